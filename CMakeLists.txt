@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tenure VERSION 0.1.0 LANGUAGES C ASM)
+
+option(TENURE_WERROR "Treat compiler warnings as errors" OFF)
+option(TENURE_DEBUG_CHECKS "Turn on DEBUG_ASSERT" OFF)
+option(TENURE_FUZZ "Build only the fuzz targets (needs clang)" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/jdk.cmake)
+include_directories(src)
+
+if(TENURE_FUZZ)
+    include(cmake/fuzz.cmake)
+    return()
+endif()
+
+# The build tree has the installed layout, so the launcher finds the VM by one relative path in both.
+set(VM_FOLDER lib/tenure)
+
+file(GLOB_RECURSE VM_SOURCES CONFIGURE_DEPENDS src/*.c src/*.S)
+file(GLOB LAUNCHER_SOURCES CONFIGURE_DEPENDS src/launcher/*.c)
+list(REMOVE_ITEM VM_SOURCES ${LAUNCHER_SOURCES})
+
+add_library(vm_objects OBJECT ${VM_SOURCES})
+
+add_library(jvm SHARED $<TARGET_OBJECTS:vm_objects>)
+set_target_properties(jvm PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${VM_FOLDER}
+    LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
+target_link_libraries(jvm PRIVATE m)
+target_link_options(jvm PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map
+    LINKER:-z,defs,-z,noexecstack,-Bsymbolic,--as-needed)
+
+# Static, because the command is in front of every run and the dynamic loader would double its cost.
+add_executable(tenure ${LAUNCHER_SOURCES})
+set_target_properties(tenure PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+target_compile_definitions(tenure PRIVATE VM_FOLDER="${VM_FOLDER}")
+target_link_options(tenure PRIVATE -static-pie)
+
+install(TARGETS tenure RUNTIME DESTINATION bin)
+install(TARGETS jvm LIBRARY DESTINATION ${VM_FOLDER})
+
+include(cmake/tests.cmake)

@@ -1,0 +1,27 @@
+# Test programs and libraries. A plain build leaves them out; the target `tests` builds them all.
+
+add_custom_target(unit_tests)
+add_custom_target(native_tests)
+add_custom_target(tests DEPENDS unit_tests native_tests)
+
+add_library(vm STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:vm_objects>)
+
+file(GLOB UNIT_TESTS CONFIGURE_DEPENDS tests/unit/*_test.c)
+foreach(source IN LISTS UNIT_TESTS)
+    cmake_path(GET source STEM name)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests/unit)
+    target_compile_definitions(${name} PRIVATE JDK_HOME="${JDK_HOME}")
+    target_link_libraries(${name} PRIVATE vm cmocka Zydis m)
+    target_link_options(${name} PRIVATE LINKER:--gc-sections,--as-needed,-z,noexecstack)
+    add_dependencies(unit_tests ${name})
+endforeach()
+
+# tests/native/NAME.c is what a probe gets from System.loadLibrary("NAME").
+file(GLOB NATIVE_TESTS CONFIGURE_DEPENDS tests/native/*.c)
+foreach(source IN LISTS NATIVE_TESTS)
+    cmake_path(GET source STEM name)
+    add_library(native_${name} MODULE EXCLUDE_FROM_ALL ${source})
+    set_target_properties(native_${name} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY tests/native)
+    add_dependencies(native_tests native_${name})
+endforeach()
