@@ -1,0 +1,50 @@
+/* Calls whose shape is known only at run time, on x86-64.
+ *
+ * Compiled Java code takes its arguments as C does (System V), but has the thread in r15 and the callee's Method in
+ * rax, and preserves only rbp and r15. */
+#pragma once
+
+#include "base/base.h"
+
+#define INT_ARGUMENT_REGISTERS 6
+#define FLOAT_ARGUMENT_REGISTERS 8
+#define MAX_STACK_ARGUMENTS 256 /* JVMS 4.3.3 allows 255 slots; JNI adds two pointers. */
+
+typedef struct {
+    uint64_t ints[INT_ARGUMENT_REGISTERS];
+    uint64_t floats[FLOAT_ARGUMENT_REGISTERS];
+} ArgumentRegisters;
+
+typedef struct {
+    ArgumentRegisters registers;
+    uint32_t int_count, float_count, stack_count;
+    uint64_t stack[MAX_STACK_ARGUMENTS];
+} Arguments;
+
+static inline void arguments_begin(Arguments *a) { a->int_count = a->float_count = a->stack_count = 0; }
+
+static inline void arguments_add_int(Arguments *a, uint64_t bits) {
+    if (a->int_count < INT_ARGUMENT_REGISTERS)
+        a->registers.ints[a->int_count++] = bits;
+    else
+        a->stack[a->stack_count++] = bits;
+}
+
+/* A float is in the low half. */
+static inline void arguments_add_float(Arguments *a, uint64_t bits) {
+    if (a->float_count < FLOAT_ARGUMENT_REGISTERS)
+        a->registers.floats[a->float_count++] = bits;
+    else
+        a->stack[a->stack_count++] = bits;
+}
+
+typedef struct {
+    uint64_t int_bits;
+    double float_bits; /* A float is in the low half. */
+} CallResult;
+
+/* Calls a C function, or compiled code with its thread and method. */
+CallResult arch_call(const void *target, const Arguments *arguments, void *thread, void *method);
+
+/* The entry of every method that has no machine code. It is code, to be called by compiled code only. */
+extern const char arch_enter_interpreter[];

@@ -1,0 +1,55 @@
+/* What every file may assume: fixed-width types, hints, assertions. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define KB ((size_t)1024)
+#define MB (KB * KB)
+#define GB (KB * MB)
+
+#define LIKELY(x) __builtin_expect(!!(x), 1)
+#define UNLIKELY(x) __builtin_expect(!!(x), 0)
+#define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define UNUSED __attribute__((unused))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* The call may stop at a safepoint, so objects may move. */
+#define MAY_GC
+/* The call may also leave a Java exception pending, and then returns NULL or false. */
+#define MAY_THROW __attribute__((warn_unused_result))
+
+/* Yields the result of a MAY_THROW call, or passes its failure up. */
+#define TRY(call)                 \
+    ({                            \
+        __auto_type ok_ = (call); \
+        if (!ok_) return 0;       \
+        ok_;                      \
+    })
+
+#define LOAD_RELAXED(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define LOAD_ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define STORE_RELAXED(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+#define STORE_RELEASE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define COMPARE_AND_SET(place, expected, value) __sync_bool_compare_and_swap(&(place), expected, value)
+#define FULL_FENCE() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+
+/* For a bug in the VM or an exhausted host, never for bad input. Prints the message and aborts. */
+_Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#define ASSERT(condition) (LIKELY(condition) ? (void)0 : fatal("%s:%d: %s", __FILE__, __LINE__, #condition))
+#define UNREACHABLE() fatal("%s:%d: unreachable", __FILE__, __LINE__)
+#ifdef TENURE_DEBUG_CHECKS
+#define DEBUG_ASSERT(condition) ASSERT(condition)
+#else
+#define DEBUG_ASSERT(condition) ((void)sizeof(!(condition)))
+#endif
+
+static inline size_t align_up(size_t value, size_t power_of_two) {
+    return (value + power_of_two - 1) & ~(power_of_two - 1);
+}

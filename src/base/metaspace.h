@@ -1,0 +1,22 @@
+/* The method area: one range below 2 GB, so that an address in it fits an object header, a 32-bit table entry and
+ * an instruction's immediate. It is handed out in chunks, mostly to arenas. */
+#pragma once
+
+#include "base/base.h"
+
+typedef uint32_t MetaRef; /* An address in the method area, or 0. */
+
+static inline void *meta_pointer(MetaRef ref) { return (void *)(uintptr_t)ref; }
+static inline MetaRef meta_ref(const void *pointer) { return (MetaRef)(uintptr_t)pointer; }
+
+/* Maps `bytes` at the lowest free place from 128 MB up, so that the heap can have the rest of the first 32 GB.
+ * Returns NULL if nothing below 2 GB is free. */
+void *low_memory_map(int area, size_t bytes);
+
+/* Zeroed and aligned to MIN(bytes, a page). `bytes` is a power of two from 256 to a page, or a multiple of a page.
+ * Thread-safe. The range is mapped on first use; exhausting it is fatal, so class loading checks its limit first. */
+void *metaspace_take(size_t bytes);
+void metaspace_give_back(void *chunk, size_t bytes);
+size_t metaspace_used_bytes(void);
+size_t metaspace_committed_bytes(void);
+size_t metaspace_reserved_bytes(void);

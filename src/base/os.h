@@ -1,0 +1,41 @@
+/* Memory, clocks and limits of the host. Every byte that the VM maps is charged to a named area. */
+#pragma once
+
+#include "base/base.h"
+
+#define OS_PAGE_BYTES (4 * KB)
+
+#define MEMORY_AREAS(X)             \
+    X(HEAP, "Java heap")            \
+    X(GC, "collector tables")       \
+    X(METASPACE, "method area")     \
+    X(CODE, "compiled code")        \
+    X(COMPILER, "compiler")         \
+    X(STACKS, "interpreter stacks") \
+    X(INTERNAL, "VM internals")
+
+#define AS_AREA(name, label) AREA_##name,
+typedef enum { MEMORY_AREAS(AS_AREA) AREA_COUNT } MemoryArea;
+#undef AS_AREA
+
+/* Maps zeroed, writable pages that cost nothing until they are touched. `address` is NULL for anywhere, else
+ * the exact place, which must be free. Returns NULL on failure. */
+void *os_map(MemoryArea area, void *address, size_t bytes);
+void os_unmap(MemoryArea area, void *address, size_t bytes);
+/* Gives the pages back to the kernel. They stay mapped and read as zero. */
+void os_discard(void *address, size_t bytes);
+size_t os_mapped_bytes(MemoryArea area);
+
+/* Zeroed C heap memory. Running out of it is fatal. */
+void *os_allocate(size_t bytes) __attribute__((returns_nonnull, malloc));
+void *os_reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
+void os_free(void *memory);
+
+int64_t os_nanos(void); /* Monotonic. */
+/* Both honour cgroup v1 and v2 limits. */
+size_t os_memory_limit(void);
+int os_processor_count(void);
+
+/* Sleeps while *word is `expected`, for at most `timeout_nanos` (negative: no limit). May wake early. */
+void os_futex_wait(uint32_t *word, uint32_t expected, int64_t timeout_nanos);
+void os_futex_wake(uint32_t *word, int waiters);

@@ -1,0 +1,34 @@
+/* Interned names in modified UTF-8: equal text means equal pointers. They live in the method area and are counted,
+ * so that they go when the last class that uses them is unloaded. All functions are thread-safe. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct Symbol {
+    uint32_t hash;
+    uint16_t references; /* Once it saturates, the symbol is permanent. */
+    uint16_t length;
+    char text[]; /* NUL-terminated; modified UTF-8 has no other NUL. */
+} Symbol;
+
+#define SYMBOL_MAX_LENGTH 65535
+
+/* The caller owns one reference. */
+Symbol *symbol_intern(const char *text, size_t length);
+Symbol *symbol_permanent(const char *text);
+/* NULL if no such symbol exists. The result is not counted: only compare it. */
+Symbol *symbol_find(const char *text, size_t length);
+Symbol *symbol_retain(Symbol *symbol);
+void symbol_release(Symbol *symbol); /* Accepts NULL. */
+
+/* The symbol for a string literal, looked up once. */
+#define SYMBOL(literal)                                              \
+    ({                                                               \
+        static Symbol *cached_;                                      \
+        if (UNLIKELY(!cached_)) cached_ = symbol_permanent(literal); \
+        cached_;                                                     \
+    })
+
+static inline void symbol_scope_end(Symbol **symbol) { symbol_release(*symbol); }
+/* Declares a variable whose reference is released at the end of the block. */
+#define SCOPED_SYMBOL __attribute__((cleanup(symbol_scope_end))) Symbol

@@ -1,0 +1,30 @@
+/* What the rest of the VM asks of the collector. */
+#pragma once
+
+#include "model/thread.h"
+
+typedef enum {
+    GC_ALLOCATION_FAILURE,
+    GC_EXPLICIT,      /* System.gc() */
+    GC_METADATA,      /* The method area has reached its threshold. */
+    GC_METADATA_LAST, /* ... its limit: soft references go too. */
+    GC_CODE_CACHE,
+    GC_INSPECTION,
+    GC_STRESS,
+} GcCause;
+
+/* Derives the heap's sizes from the flags, writes them back, and reserves it. Returns NULL, or why it cannot. */
+const char *gc_initialize(void);
+
+MAY_GC void gc_collect_full(Thread *t, GcCause cause);
+
+/* Runtime.maxMemory, totalMemory, and totalMemory less freeMemory. */
+size_t gc_max_bytes(void);
+size_t gc_committed_bytes(void);
+size_t gc_used_bytes(void);
+int64_t gc_last_full_collection_nanos(void);
+
+/* The references that collections have cleared, linked by `discovered`, for the Reference Handler. */
+Object *gc_take_pending_references(void);
+bool gc_has_pending_references(void);
+MAY_GC void gc_wait_for_pending_references(Thread *t);

@@ -1,0 +1,24 @@
+/* Raw heap memory. runtime/objects.h makes objects of it. */
+#pragma once
+
+#include "model/thread.h"
+
+/* Refills the TLAB, allocates outside it, or collects. NULL means that the heap is full. */
+MAY_GC void *heap_allocate_slow(Thread *t, size_t bytes);
+
+/* Returns zeroed memory, which the caller gives a header before its next poll; `bytes` is already aligned.
+ * The memory may be old, so stores into it need the barrier. What a TLAB holds is always young.
+ * The stress mode keeps the TLAB empty, at no cost to this path. */
+MAY_GC static inline void *heap_allocate(Thread *t, size_t bytes) {
+    char *start = t->tlab.top;
+    if (UNLIKELY(bytes > (size_t)(t->tlab.end - start))) return heap_allocate_slow(t, bytes);
+    t->tlab.top = start + bytes;
+    return start;
+}
+
+void tlab_retire(Thread *t); /* Before a thread ends. */
+size_t thread_allocated_bytes(const Thread *t);
+
+/* Keeps an object in place, for a JNI critical section. Calls nest, and collections go on meanwhile. */
+void heap_pin(Object *object);
+void heap_unpin(Object *object);

@@ -1,0 +1,23 @@
+/* Slots outside the heap that hold references for as long as their owner likes.
+ *
+ * - A slot never moves, and lies in the method area, so its address fits a MetaRef.
+ * - The cost of a minor collection follows the number of slots that hold young objects, not the number of slots.
+ * - A weak set's slot is cleared once its object is dead, after finalization; until then a minor collection may
+ *   treat it as strong.
+ * - The collector finds a Lifetime's set by itself; any other set must be registered.
+ * - Callers are running threads, or at a safepoint. Nothing here collects. */
+#pragma once
+
+#include "model/loader.h"
+
+extern RootSet permanent_roots; /* Strong, for the VM's own objects. */
+
+void root_set_register(RootSet *set);
+Ref *root_add(RootSet *set, const Object *object);
+void root_store(Ref *slot, const Object *object);
+void root_remove(RootSet *set, Ref *slot);
+/* The set that `slot` belongs to. It is a root slot. */
+RootSet *root_set_of(const Ref *slot);
+void root_set_free(RootSet *set);
+
+static inline Object *root_get(const Ref *slot) { return ref_decode(*slot); }

@@ -1,0 +1,19 @@
+/* The interpreter, as the rest of the VM sees it. */
+#pragma once
+
+#include "model/hooks.h"
+
+bool interpreter_invoke(Thread *t, Method *method, const Slot *args, Slot *result); /* hooks.invoke */
+
+/* Runs a method of any kind, in whichever engine is ready. Its arguments are already at thread_free_slots(t): the
+ * side stack always has room there for the longest argument list. An exception is left pending. */
+MAY_GC Slot interpreter_call(Thread *t, Method *method, Slot *args);
+
+/* For deoptimization. Pushes an interpreted frame that is about to run the instruction at `bci` and whose locals start
+ * at `locals`: at thread_free_slots(t), or just above the operands that an interpreted caller keeps across its call.
+ * The caller fills in the slots and `lock`. It cannot fail: the side stack has a reserve for this. */
+Frame *interpreter_push_frame(Thread *t, MethodBody *body, int bci, Slot *locals);
+
+/* Runs the top frame from its pc, or throws the pending exception there, until the youngest frame that has
+ * `returns_to_c` ends. The frames in between are at invoke instructions whose arguments are gone. */
+MAY_GC Slot interpreter_resume(Thread *t);

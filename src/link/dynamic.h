@@ -1,0 +1,22 @@
+/* Linking through java.lang.invoke (JVMS 5.4.3.5, 5.4.3.6). link/resolve.h calls these, records their failures and
+ * publishes the first result when threads race. */
+#pragma once
+
+#include "model/thread.h"
+
+typedef struct {
+    Method *adapter;  /* Static, with its class initialized and kept alive by the caller's lifetime. */
+    Object *appendix; /* May be NULL, and then is not pushed. */
+} DynamicLink;
+
+/* JVMS 2.9.3: a native varargs method of MethodHandle or VarHandle. */
+bool method_is_signature_polymorphic(const Method *method);
+/* The METHOD_INVOKE_BASIC or METHOD_LINK_TO_ method for this call's descriptor; NULL if `polymorphic` is not one of
+ * those five jumps. Never collects. */
+Method *dynamic_jump_method(Method *polymorphic, const Symbol *descriptor);
+
+MAY_THROW bool dynamic_link_polymorphic(Thread *t, Class *caller, Method *polymorphic, Symbol *descriptor,
+                                        DynamicLink *link);
+MAY_THROW bool dynamic_link_call_site(Thread *t, ConstantPool *pool, int index, DynamicLink *link);
+/* A MethodType, MethodHandle or Dynamic entry. */
+MAY_THROW bool dynamic_link_constant(Thread *t, ConstantPool *pool, int index, Object **value);

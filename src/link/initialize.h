@@ -1,0 +1,12 @@
+/* Linking and initialization (JVMS 5.4.1, 5.4.2, 5.5). */
+#pragma once
+
+#include "model/thread.h"
+
+MAY_THROW bool class_link(Thread *t, Class *type);
+MAY_THROW bool class_initialize_slow(Thread *t, Class *type);
+
+/* Succeeds also while this very thread is initializing the class. */
+MAY_THROW static inline bool class_initialize(Thread *t, Class *type) {
+    return LIKELY(class_is_initialized(type)) || class_initialize_slow(t, type);
+}

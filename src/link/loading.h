@@ -1,0 +1,49 @@
+/* Loading (JVMS 5.3): from a name or from bytes to a Class that has its layout, tables and mirror. */
+#pragma once
+
+#include "heap/handles.h"
+
+/* The record of a ClassLoader object, made on demand; the boot loader for NULL. Never collects. The caller keeps the
+ * object reachable for as long as it uses the record. */
+Loader *loader_of(Object *class_loader);
+static inline Object *loader_object(const Loader *loader) {
+    return loader->object ? ref_decode(*loader->object) : NULL;
+}
+
+/* `name` may be an array's. Throws NoClassDefFoundError if there is no such class. */
+MAY_THROW Class *class_load(Thread *t, Loader *loader, Symbol *name);
+/* As Class.forName needs it: a loader's ClassNotFoundException stays pending as it is, and a miss of the boot loader
+ * returns NULL with nothing pending. */
+MAY_GC Class *class_find(Thread *t, Loader *loader, Symbol *name);
+/* Only what the loader has already defined or initiated. Never collects; any thread may call it, in any state. */
+Class *class_find_loaded(Loader *loader, const Symbol *name);
+/* The class for the field descriptor (or V) that `descriptor` starts with. */
+MAY_THROW Class *class_load_descriptor(Thread *t, Loader *loader, const char *descriptor);
+MAY_THROW Class *class_array_of(Thread *t, Class *component);
+/* Loads and initializes a class of the boot loader. */
+MAY_THROW Class *boot_class(Thread *t, const char *name);
+
+typedef struct {
+    Symbol *name; /* NULL takes the name in the bytes. */
+    Bytes bytes;  /* Outside the heap. */
+    Loader *loader;
+    Handle protection_domain, class_data; /* Their slots may be NULL. */
+    const char *source;                   /* For logs; may be NULL. */
+    Class *lookup;                        /* Of JVM_LookupDefineClass, with its four flags: */
+    bool is_nestmate, is_hidden, is_strong, has_vm_annotations;
+} ClassDefinition;
+
+MAY_THROW Class *class_define(Thread *t, const ClassDefinition *definition);
+
+/* Opens java_home/lib/modules, and loads the well-known, primitive and primitive array classes with their mirrors.
+ * The heap and `t` exist; no bytecode has run. Returns NULL, or why it cannot. */
+const char *loading_bootstrap(Thread *t, const char *java_home);
+/* -Xbootclasspath/a and --patch-module; before loading_bootstrap. A path list is separated by colons. */
+void boot_path_append(const char *paths);
+void boot_path_patch_module(const char *module, const char *paths);
+
+/* Between these calls the memory of unloaded classes is kept, so that a thread in a safe region, such as the
+ * compiler's, can go on reading them. They nest. */
+void unloading_pause_freeing(void);
+void unloading_resume_freeing(void);
+void unloading_unload_unreached(void); /* hooks.unload_classes */

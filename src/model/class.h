@@ -1,0 +1,133 @@
+/* Classes, fields and run-time constant pools: what a run adds to a ClassFile. All of it is in the method area. */
+#pragma once
+
+#include "classfile/classfile.h"
+#include "model/loader.h"
+
+typedef struct Method Method;
+typedef struct Thread Thread;
+
+typedef struct Field {
+    Class *holder;
+    Symbol *name, *descriptor;
+    uint32_t offset; /* In the instance or, if static, in the holder's mirror. */
+    uint16_t access;
+    char type;
+    bool is_stable;
+} Field;
+
+/* Resolved entries by tag; 0 until resolved, then published by a release store and never changed:
+ * Class: a Class. Fieldref: a Field. Methodref and InterfaceMethodref: the resolved Method, before selection.
+ * String, MethodType, MethodHandle and Dynamic: a root slot (a Ref *) with the object; a primitive is boxed. */
+typedef struct ConstantPool {
+    Class *holder;
+    const ClassFile *file;
+    struct ResolutionFailure *failures;
+    MetaRef resolved[];
+} ConstantPool;
+
+typedef enum {
+    CLASS_LOADED,
+    CLASS_LINKED, /* Verified and prepared. */
+    CLASS_INITIALIZING,
+    CLASS_FAILED,
+    CLASS_INITIALIZED,
+} ClassState;
+
+/* How the collector finds an object's size and references. */
+typedef enum {
+    SHAPE_PLAIN,
+    SHAPE_REFERENCE, /* A java.lang.ref.Reference: `referent` and `discovered` are left out of ref_offsets. */
+    SHAPE_MIRROR,    /* A java.lang.Class, with static fields after its own: see model/well_known.h. */
+    SHAPE_LOADER,    /* A ClassLoader, which keeps its Loader's lifetime alive. */
+    SHAPE_REF_ARRAY,
+    SHAPE_PRIMITIVE_ARRAY,
+    SHAPE_PRIMITIVE, /* int.class and its kin: there are no instances. */
+} Shape;
+
+typedef enum { STRENGTH_STRONG, STRENGTH_SOFT, STRENGTH_WEAK, STRENGTH_FINAL, STRENGTH_PHANTOM } Strength;
+
+#define DISPLAY_DEPTH 8
+
+/* A supertype that is not in the display. For an interface of a concrete class, `methods` is a Method *[] with the
+ * selected method for each of the interface's table_index values. */
+typedef struct {
+    MetaRef type;
+    MetaRef methods;
+} Secondary;
+
+struct Class {
+    uint32_t instance_bytes;
+    uint8_t shape, state, strength;
+    uint8_t element_shift; /* Of an array class. */
+    uint32_t ref_count;
+    /* This class's place in the displays of its subtypes, or DISPLAY_DEPTH if it is among their secondaries: an
+     * interface, a deep class, or an array of either. */
+    uint8_t depth;
+    char primitive; /* The descriptor letter of a primitive class, else 0. */
+    bool has_finalizer, is_hidden;
+    const uint32_t *ref_offsets; /* Of all reference fields of an instance, rising. */
+    Lifetime *lifetime;
+    /* An open-addressed table of all secondary supertypes, the class itself included if it is one. A search for T
+     * starts at T->hash & secondary_mask and goes up to the first empty entry; it never wraps. */
+    const Secondary *secondaries;
+    uint32_t secondary_mask, hash;
+    Class *component; /* Of an array class. */
+    Ref *mirror;
+    MetaRef display[DISPLAY_DEPTH]; /* The supertype at each depth; 0 beyond the class's own. */
+
+    Symbol *name; /* As in a class file: java/lang/String, [I; "int" for a primitive. */
+    Loader *loader;
+    Package *package;
+    Class *super, **interfaces;
+    Class *array_class, *nest_host; /* Both made on demand. */
+    const ClassFile *file;          /* NULL for arrays and primitives. */
+    ConstantPool *pool;
+    Field *fields;   /* Declared ones, parallel to file->fields. */
+    Method *methods; /* Declared ones, parallel to file->methods. */
+    uint16_t interface_count, field_count, method_count, access;
+    uint32_t vtable_length;
+    Thread *initializer; /* While CLASS_INITIALIZING. */
+    Class *next_in_lifetime;
+
+    /* The hierarchy, for the compiler. Guarded by hierarchy_lock. */
+    Class *first_subclass, *next_sibling;
+    /* Of an interface: NULL if no class implements it, the interface itself if several do, else the one class that
+     * every implementing class is or extends. It stays conservative when classes are unloaded. */
+    Class *implementor;
+    struct Dependent *dependents; /* Compiled code that assumes something about the subtypes. */
+
+    Method *vtable[]; /* Filled when the class is defined. Array classes have Object's. */
+};
+
+extern Lock hierarchy_lock;
+
+static inline bool class_is_interface(const Class *type) { return type->access & ACC_INTERFACE; }
+static inline bool class_is_array(const Class *type) { return type->component != NULL; }
+static inline bool class_is_initialized(const Class *type) { return LOAD_ACQUIRE(type->state) == CLASS_INITIALIZED; }
+static inline Object *class_mirror(const Class *type) { return ref_decode(*type->mirror); }
+
+static inline const Secondary *class_find_secondary(const Class *type, const Class *super) {
+    for (const Secondary *entry = &type->secondaries[super->hash & type->secondary_mask]; entry->type; entry++)
+        if (entry->type == meta_ref(super)) return entry;
+    return NULL;
+}
+
+static inline bool class_is_subtype(const Class *type, const Class *super) {
+    if (super->depth < DISPLAY_DEPTH) return type->display[super->depth] == meta_ref(super);
+    return class_find_secondary(type, super) != NULL;
+}
+
+static inline bool object_is_instance(const Object *object, const Class *type) {
+    return object && class_is_subtype(object_class(object), type);
+}
+
+/* Declared members only; NULL if there is none. A NULL descriptor matches any. */
+Field *class_declared_field(const Class *type, const Symbol *name, const Symbol *descriptor);
+Method *class_declared_method(const Class *type, const Symbol *name, const Symbol *descriptor);
+/* For members of JDK classes that the VM relies on: searches superclasses too, and a miss is fatal. */
+Field *class_known_field(const Class *type, const char *name);
+Method *class_known_method(const Class *type, const char *name, const char *descriptor);
+
+/* As Class.getName() has it: java.lang.String, [I, Foo$$Lambda$1/0x0000000008001000. */
+const char *class_external_name(Arena *scratch, const Class *type);

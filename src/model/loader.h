@@ -1,0 +1,50 @@
+/* Who defines classes, and how long they live. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/symbol.h"
+#include "base/table.h"
+#include "model/object.h"
+
+typedef struct RootChunk RootChunk;
+
+/* Slots outside the heap that hold references: see heap/roots.h. Zero-filled memory is an empty strong set. */
+typedef struct {
+    RootChunk *chunks;
+    Ref *free_slots;
+    bool is_weak;
+    Lock lock;
+} RootSet;
+
+/* What is unloaded together: a loader with its classes, or one hidden class that may die before its loader.
+ * A collection that unloads traces `roots` only once it has reached the lifetime: through an instance, a mirror or a
+ * frame of one of its classes, or through its ClassLoader object. The roots hold the mirrors and that object. */
+typedef struct Lifetime {
+    struct Lifetime *next;
+    Arena arena;
+    RootSet roots;
+    Class *classes;    /* Linked by next_in_lifetime; array classes are with their element's. */
+    bool is_permanent; /* Of the boot, platform and application loaders. */
+    bool is_reached;   /* The collector's mark. */
+    bool is_dead;
+    uint32_t holds; /* Above 0 it counts as reached: while a class is being defined and has no mirror yet. */
+    struct Loader *loader;
+} Lifetime;
+
+/* All that are not dead. Changed only by a running thread or at a safepoint. */
+extern Lifetime *lifetimes;
+
+typedef struct Module Module;
+typedef struct Package Package;
+
+typedef struct Loader {
+    Lifetime *lifetime;
+    Ref *object;    /* The ClassLoader; NULL for the boot loader. */
+    Lock lock;      /* Guards the tables. */
+    Table classes;  /* Name to Class, for those that this loader defined or initiated. */
+    Table packages; /* Name to Package. */
+    Module *unnamed_module;
+    bool is_privileged; /* Boot or platform. */
+} Loader;
+
+extern Loader *boot_loader;

@@ -1,0 +1,81 @@
+/* The record of a thread that can run Java code, and the frames on its side stack. */
+#pragma once
+
+#include "model/method.h"
+
+#include <pthread.h>
+
+typedef enum {
+    FRAME_INTERPRETED,
+    FRAME_NATIVE,   /* A native method; its arguments are its locals. */
+    FRAME_COMPILED, /* Stands for a run of compiled frames on the native stack: see thread/compiled_frame.h. */
+    FRAME_REPLACED, /* Was interpreted, and now runs as compiled code in the frames above it. Walks skip it. */
+} FrameKind;
+
+/* On the side stack a frame is: its locals, this record, its operands. A callee's locals start at the arguments
+ * that its caller pushed, and every slot from a callee's `locals` up belongs to the callee. */
+typedef struct Frame {
+    struct Frame *caller;
+    Slot *locals;
+    union {
+        MethodBody *body; /* FRAME_INTERPRETED, FRAME_REPLACED */
+        Method *native;   /* FRAME_NATIVE */
+    };
+    union {
+        const uint8_t *pc; /* In body->quick: the instruction that is running, saved before any call out. */
+        void **exit_fp;    /* FRAME_COMPILED: the frame pointer of the stub through which compiled code last left. */
+    };
+    Slot *top; /* The first slot that a call made on this frame's behalf may use. */
+    Ref lock;  /* What a synchronized method has locked, else 0. */
+    uint8_t kind;
+    bool returns_to_c; /* The first frame of a run of the interpreter's loop. */
+    Slot operands[];
+} Frame;
+
+typedef enum {
+    THREAD_RUNNING, /* In Java or VM code: it may touch the heap, and must poll. */
+    THREAD_SAFE,    /* Blocked or in native code: it touches no reference, and holds up nobody. */
+} ThreadState;
+
+typedef struct {
+    char *top, *end; /* Memory in between is zero. */
+} Tlab;
+
+/* One acquisition of a monitor. */
+typedef struct {
+    Ref object;
+    uint32_t is_recursive; /* An older entry has the same object. */
+} HeldLock;
+
+typedef struct HandleBlock HandleBlock;
+
+struct Thread {
+    const void *jni_functions; /* First, so that a Thread * is its JNIEnv *. */
+    Tlab tlab;
+    /* Code polls by comparing the native stack pointer with this. It is stack_limit, or UINTPTR_MAX while the thread
+     * is asked to stop, so one compare checks for both overflow and safepoints. */
+    uintptr_t poll_limit;
+    Frame *frame;  /* The top one, or NULL. */
+    Ref exception; /* Pending, or 0. */
+    Ref object;    /* Its java.lang.Thread. */
+    /* All the monitors that it holds, oldest first. The entry below `locks` is zero, so locks_top[-1] can be read. */
+    HeldLock *locks_top, *locks_end, *locks;
+    uint32_t state;
+
+    uintptr_t stack_limit; /* Java code stays above it on the native stack; C code has a zone below it. */
+    Slot *side_stack, *side_stack_limit;
+
+    Ref *handles_top, *handles_end;
+    HandleBlock *handle_block;
+
+    Thread *next;
+    pthread_t pthread;
+    uint32_t hash_state;    /* The generator of identity hashes. */
+    Ref blocked_on;         /* The monitor that it is trying to enter or is waiting on. */
+    size_t allocated_bytes; /* Up to the start of the current TLAB. */
+};
+
+extern __thread Thread *current_thread; /* NULL on a thread that is not attached. */
+
+static inline Slot *thread_free_slots(const Thread *t) { return t->frame ? t->frame->top : t->side_stack; }
+static inline int frame_bci(const Frame *frame) { return (int)(frame->pc - frame->body->quick); }

@@ -1,0 +1,21 @@
+/* Stack traces. A backtrace is a compact heap object that keeps its methods' classes alive. */
+#pragma once
+
+#include "model/thread.h"
+
+/* Throwable.fillInStackTrace: sets `backtrace` and `depth`. On a full heap it leaves the trace empty. */
+MAY_GC void backtrace_fill_in(Thread *t, Object *throwable);
+
+typedef struct {
+    Method *method;
+    MethodBody *body; /* NULL for a native method. */
+    int bci;
+} TraceEntry;
+
+TraceEntry backtrace_entry(const Object *throwable, int32_t index);
+bool method_is_hidden(const Method *method); /* From stack traces. */
+
+/* Sets every field of a StackTraceElement. */
+MAY_THROW bool stack_trace_element_fill(Thread *t, Object *element, TraceEntry entry);
+/* NullPointerException.getExtendedNPEMessage; NULL if there is nothing to say. */
+const char *backtrace_null_pointer_message(Arena *scratch, const Object *exception);

@@ -1,0 +1,22 @@
+/* Calling Java from C. */
+#pragma once
+
+#include "model/hooks.h"
+
+/* Runs exactly this method: the caller has selected it and initialized its class. `args` has argument_slots slots,
+ * the receiver first; they are copied before anything can collect. `result` may be NULL. */
+MAY_THROW static inline bool call_method(Thread *t, Method *method, const Slot *args, Slot *result) {
+    Slot ignored;
+    return hooks.invoke(t, method, args, result ? result : &ignored);
+}
+
+#define ARGS(...) ((const Slot[]){__VA_ARGS__})
+
+/* For methods that the JDK is known to have. `type` is initialized. */
+MAY_THROW bool call_static(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args,
+                           Slot *result);
+/* Dispatches on args[0]. `type` declares or inherits the method. */
+MAY_THROW bool call_virtual(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args,
+                            Slot *result);
+/* Allocates an instance and runs a constructor. `args` leaves out the receiver, and its references are protected. */
+MAY_THROW Object *call_constructor(Thread *t, Class *type, const char *descriptor, const Slot *args);

@@ -1,0 +1,37 @@
+/* Throwing from C. Each throw_ function leaves an exception pending (another one, if making it fails) and returns
+ * false, so that a caller can `return throw_new(...)`. All may collect. */
+#pragma once
+
+#include "model/thread.h"
+
+static inline bool exception_is_pending(const Thread *t) { return t->exception != 0; }
+static inline Object *exception_take(Thread *t) {
+    Object *exception = ref_decode(t->exception);
+    t->exception = 0;
+    return exception;
+}
+static inline bool throw_object(Thread *t, const Object *exception) {
+    t->exception = ref_encode(exception);
+    return false;
+}
+bool exception_pending_is(const Thread *t, const char *class_name); /* Or a subclass of that boot class. */
+
+/* `class_name` is a boot class, such as "java/lang/InternalError". A NULL format gives no message. */
+bool throw_new(Thread *t, const char *class_name, const char *format, ...) PRINTF_LIKE(3, 4);
+bool throw_with_cause(Thread *t, const char *class_name, Object *cause, const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* What instructions throw, with HotSpot's messages. */
+bool throw_null_pointer(Thread *t);
+bool throw_array_index(Thread *t, int32_t index, int32_t length);
+bool throw_array_store(Thread *t, const Class *value);
+bool throw_class_cast(Thread *t, const Class *from, const Class *to);
+bool throw_division_by_zero(Thread *t);
+
+/* These two run no Java code, and work on a full stack and a full heap. */
+bool throw_stack_overflow(Thread *t);
+bool throw_out_of_memory(Thread *t, const char *message);
+
+/* At boot, once Throwable is initialized. */
+MAY_THROW bool exceptions_preallocate(Thread *t);
+/* Prints the exception and its causes on stderr without running Java code: for failures during boot. */
+void exception_print(Thread *t, Object *exception);

@@ -1,0 +1,20 @@
+/* Java monitors, without a record for each.
+ *
+ * - An object is locked while its header has HEADER_LOCKED. Its owner is the thread whose lock stack holds it, with
+ *   one entry for each acquisition.
+ * - Threads that block on it or wait on it queue in a side table, keyed by its identity hash. HEADER_CONTENDED tells
+ *   the owner that it must wake one when it unlocks.
+ * - Compiled code inlines: set HEADER_LOCKED atomically if it is clear, and push; pop the top entry if it is the
+ *   object and not recursive, and clear HEADER_LOCKED atomically unless HEADER_CONTENDED is set. It calls these
+ *   functions, having changed nothing, in every other case. */
+#pragma once
+
+#include "model/thread.h"
+
+MAY_GC void monitor_enter(Thread *t, Object *object);
+/* False, with nothing thrown, if the thread does not own it. Never collects. */
+bool monitor_exit(Thread *t, Object *object);
+bool monitor_is_held(const Thread *t, const Object *object);
+
+MAY_THROW bool monitor_wait(Thread *t, Object *object, int64_t millis);
+MAY_THROW bool monitor_notify(Thread *t, Object *object, bool all);

@@ -1,0 +1,24 @@
+/* Making and copying objects. A full heap throws OutOfMemoryError. */
+#pragma once
+
+#include "heap/barrier.h"
+#include "heap/handles.h"
+#include "model/well_known.h"
+
+/* The class is concrete, and initialized or being initialized. A finalizer is registered by Object.<init>. */
+MAY_THROW Object *object_new(Thread *t, Class *type);
+MAY_THROW Object *object_clone(Thread *t, Object *original);
+MAY_THROW bool object_register_finalizer(Thread *t, Object *object);
+int32_t object_identity_hash(Thread *t, Object *object); /* Never collects. */
+
+/* `type` is the array class. A negative length throws NegativeArraySizeException. */
+MAY_THROW Object *array_new(Thread *t, Class *type, int32_t length);
+MAY_THROW Object *array_new_multi(Thread *t, Class *type, const int32_t *counts, int rank);
+MAY_THROW Object *array_of_bytes(Thread *t, const void *data, size_t length);
+/* System.arraycopy, with all its checks. It collects only when it throws. */
+MAY_THROW bool array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count);
+
+/* `type` is a primitive's letter. */
+MAY_THROW Object *box_new(Thread *t, char type, Slot value);
+/* The letter of the primitive that `box` holds, with its value; 0 if it is no box. */
+char box_value(const Object *box, Slot *value);

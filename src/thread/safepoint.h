@@ -1,0 +1,32 @@
+/* Stopping the world. A running thread polls; a thread in a safe region is stopped already, and waits on leaving. */
+#pragma once
+
+#include "model/thread.h"
+
+#define POLL_REQUESTED UINTPTR_MAX
+
+MAY_GC void safepoint_block(Thread *t); /* Waits out the safepoint, if one is asked for. */
+
+MAY_GC static inline void safepoint_poll(Thread *t) {
+    if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_block(t);
+}
+
+void safepoint_notify_safe(Thread *t);
+
+static inline void safe_region_enter(Thread *t) {
+    STORE_RELEASE(t->state, THREAD_SAFE);
+    if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_notify_safe(t);
+}
+
+/* The store must be seen before the load; it pairs with the fence in safepoint_begin. */
+MAY_GC static inline void safe_region_leave(Thread *t) {
+    __atomic_exchange_n(&t->state, THREAD_RUNNING, __ATOMIC_SEQ_CST);
+    safepoint_poll(t);
+}
+
+/* The running thread `t` stops all others and does the work itself. Others may get their turn first. No nesting. */
+MAY_GC void safepoint_begin(Thread *t);
+void safepoint_end(Thread *t);
+bool safepoint_is_active(void);
+
+extern Thread *threads; /* Linked by `next`. It does not change during a safepoint. */

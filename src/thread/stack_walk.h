@@ -1,0 +1,23 @@
+/* The one walk over Java frames, youngest first, whichever engine runs them. Inlined methods show as frames.
+ * The thread is the caller or is stopped. A walk of the caller's own stack survives collections and calls into Java. */
+#pragma once
+
+#include "thread/compiled_frame.h"
+
+typedef struct {
+    Method *method;
+    MethodBody *body; /* NULL for a native method. */
+    int bci;
+
+    const Frame *frame;
+    CompiledFrame compiled;
+    const Position *position;
+    bool started;
+} StackWalk;
+
+/* for (StackWalk walk = stack_walk_begin(t); stack_walk_next(&walk);) */
+static inline StackWalk stack_walk_begin(const Thread *t) { return (StackWalk){.frame = t->frame}; }
+bool stack_walk_next(StackWalk *walk);
+Object *stack_walk_local(const StackWalk *walk, int index);
+
+void frames_visit(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type));
