@@ -1,6 +1,32 @@
-#include <stdio.h>
+#include "launcher/launcher.h"
 
-int main(void) {
-    fputs("tenure: the launcher is not built yet\n", stderr);
-    return 1;
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *vm_library(void) {
+    const char *self = realpath("/proc/self/exe", NULL);
+    if (!self) fail("cannot find its own folder through /proc/self/exe: %s", strerror(errno));
+    const char *vm = text("%s/" VM_FOLDER "/libjvm.so", parent_of(self, 2));
+    if (access(vm, R_OK) != 0) fail("cannot read the VM, %s: %s. Build or install Tenure again.", vm, strerror(errno));
+    return vm;
+}
+
+int main(int argc, char **argv) {
+    bool print_home = argc > 1 && strcmp(argv[1], "--home") == 0;
+    if (print_home && argc > 2) fail("--home takes no further arguments.");
+
+    const char *jdk = jdk_find();
+    const char *home = overlay_home(jdk, vm_library());
+    if (print_home) {
+        if (puts(home) == EOF || fflush(stdout) != 0) fail("cannot write to standard output: %s", strerror(errno));
+        return 0;
+    }
+
+    unsetenv("JDK_ALTERNATE_VM"); /* With it, the JDK's launcher would silently load another VM. */
+    argv[0] = text("%s/bin/java", home);
+    execv(argv[0], argv);
+    fail("cannot run %s: %s", argv[0], strerror(errno));
 }

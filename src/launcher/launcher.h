@@ -1,0 +1,26 @@
+/* The `tenure` command: find a JDK, keep an overlay of it that holds our VM, and become the overlay's `java`.
+ *
+ * The process lives for a fraction of a millisecond and ends in exec, so strings are allocated and never freed. */
+#pragma once
+
+#include <stdbool.h>
+
+/* In an overlay, the link to the JDK under it. */
+#define OVERLAY_JDK_LINK "tenure-jdk"
+
+/* Prints one message on stderr and exits with status 1. */
+__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
+
+__attribute__((returns_nonnull, format(printf, 1, 2))) char *text(const char *format, ...);
+
+/* The folder `levels` above an absolute path. */
+char *parent_of(const char *path, int levels);
+
+/* The real path of the JDK that JAVA_HOME, or else PATH, names. Fails unless Tenure supports its release. */
+const char *jdk_find(void);
+
+/* Returns the real path of a folder, made if need be, that only this user can change or replace; else NULL. */
+char *private_folder(const char *path);
+
+/* The home of an up-to-date overlay of `jdk` whose VM is the library `vm`. */
+const char *overlay_home(const char *jdk, const char *vm);

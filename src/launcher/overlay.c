@@ -1,0 +1,220 @@
+/* The overlay: a JDK home, in the user's cache, that is the real JDK in all but its VM.
+ *
+ * - The JDK's launchers take their home from /proc/self/exe, so those in bin/ are copies. The rest is links.
+ * - Its path depends only on the paths of the JDK and the VM, so a JAVA_HOME that names it outlives updates of both.
+ * - Beside it lies a stamp: a hash of the state of the JDK and of the overlay, written last. A writer holds the
+ *   stamp's lock and replaces each entry by a rename, so programs that run from the overlay are not disturbed. */
+#include "launcher/launcher.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *jdk;
+    const char *vm;
+    const char *home;
+    const char *stamp;
+    const char *draft; /* Where an entry is made before it is renamed into place. */
+} Overlay;
+
+/* The folders that are real, each after its parent. */
+static const char *const real_folders[] = {"", "/bin", "/lib", "/lib/server"};
+enum { REAL_FOLDER_COUNT = sizeof real_folders / sizeof *real_folders };
+
+/* The JDK's own list may offer other VMs. */
+static const char vm_list[] = "-server KNOWN\n-client IGNORE\n";
+
+#define FNV_BASIS UINT64_C(0xcbf29ce484222325)
+#define FNV_PRIME UINT64_C(0x100000001b3)
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++) hash = (hash ^ ((const uint8_t *)bytes)[i]) * FNV_PRIME;
+    return hash;
+}
+
+static uint64_t hash_string(uint64_t hash, const char *string) { return hash_bytes(hash, string, strlen(string) + 1); }
+
+static uint64_t hash_file_state(uint64_t hash, const char *home, const char *entry) {
+    struct stat status = {0};
+    stat(text("%s%s", home, entry), &status);
+    int64_t state[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    return hash_bytes(hash, state, sizeof state);
+}
+
+static uint64_t jdk_state(const Overlay *overlay) {
+    uint64_t hash = hash_string(FNV_BASIS, TENURE_VERSION);
+    hash = hash_file_state(hash, overlay->jdk, "/release");
+    hash = hash_file_state(hash, overlay->jdk, "/bin/java");
+    for (int i = 0; i < REAL_FOLDER_COUNT; i++) hash = hash_file_state(hash, overlay->jdk, real_folders[i]);
+    return hash;
+}
+
+/* The overlay's folders count too. If a cleaner of old files took libjava.so, `java` would go back to HotSpot. */
+static uint64_t stamp_for(const Overlay *overlay, uint64_t jdk) {
+    uint64_t hash = jdk;
+    for (int i = 0; i < REAL_FOLDER_COUNT; i++) hash = hash_file_state(hash, overlay->home, real_folders[i]);
+    return hash;
+}
+
+static bool is_current(const Overlay *overlay) {
+    int file = open(overlay->stamp, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    uint64_t stamp;
+    bool whole = read(file, &stamp, sizeof stamp) == sizeof stamp;
+    close(file);
+    return whole && stamp == stamp_for(overlay, jdk_state(overlay));
+}
+
+static bool publish_draft(const Overlay *overlay, const char *entry) {
+    return rename(overlay->draft, text("%s%s", overlay->home, entry)) == 0;
+}
+
+static int open_draft(const Overlay *overlay, mode_t mode) {
+    return open(overlay->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+}
+
+static bool put_link(const Overlay *overlay, const char *entry, const char *target) {
+    return symlink(target, overlay->draft) == 0 && publish_draft(overlay, entry);
+}
+
+static bool put_text(const Overlay *overlay, const char *entry, const char *content) {
+    int file = open_draft(overlay, 0644);
+    if (file < 0) return false;
+    bool written = dprintf(file, "%s", content) >= 0;
+    return close(file) == 0 && written && publish_draft(overlay, entry);
+}
+
+static bool put_program(const Overlay *overlay, const char *entry, const char *original) {
+    int from = open(original, O_RDONLY | O_CLOEXEC);
+    if (from < 0) return false;
+    int to = open_draft(overlay, 0755);
+    ssize_t copied = -1;
+    while (to >= 0 && (copied = sendfile(to, from, NULL, INT32_MAX)) > 0) {
+    }
+    close(from);
+    return to >= 0 && close(to) == 0 && copied == 0 && publish_draft(overlay, entry);
+}
+
+/* Whether the overlay has its own `entry`, whatever the JDK holds there. */
+static bool is_own(const char *entry) {
+    for (int i = 0; i < REAL_FOLDER_COUNT; i++)
+        if (strcmp(entry, real_folders[i]) == 0) return true;
+    return strcmp(entry, "/lib/jvm.cfg") == 0 || strcmp(entry, "/" OVERLAY_JDK_LINK) == 0;
+}
+
+static bool adopt_entry(const Overlay *overlay, const char *entry) {
+    const char *original = text("%s%s", overlay->jdk, entry);
+    struct stat status;
+    if (strcmp(parent_of(entry, 1), "/bin") == 0 && stat(original, &status) == 0 && S_ISREG(status.st_mode))
+        return put_program(overlay, entry, original);
+    return put_link(overlay, entry, original);
+}
+
+static bool drop_entry_if_gone(const Overlay *overlay, const char *entry) {
+    struct stat status;
+    return lstat(text("%s%s", overlay->jdk, entry), &status) == 0 || remove(text("%s%s", overlay->home, entry)) == 0;
+}
+
+static bool visit_entries(const Overlay *overlay, const char *home, const char *folder,
+                          bool (*visit)(const Overlay *, const char *entry)) {
+    DIR *listing = opendir(text("%s%s", home, folder));
+    if (!listing) return false;
+    bool ok = true;
+    for (const struct dirent *found; ok && (found = readdir(listing));) {
+        const char *entry = text("%s/%s", folder, found->d_name);
+        if (found->d_name[0] != '.' && !is_own(entry)) ok = visit(overlay, entry);
+    }
+    closedir(listing);
+    return ok;
+}
+
+static bool mirror_folder(const Overlay *overlay, const char *folder) {
+    return visit_entries(overlay, overlay->home, folder, drop_entry_if_gone) &&
+           visit_entries(overlay, overlay->jdk, folder, adopt_entry);
+}
+
+static bool write_overlay(const Overlay *overlay, int stamp_file) {
+    uint64_t jdk = jdk_state(overlay); /* Taken first, so that an update during the copy leaves the stamp stale. */
+    unlink(overlay->draft);            /* From a writer that was killed. */
+    for (int i = 0; i < REAL_FOLDER_COUNT; i++)
+        if (mkdir(text("%s%s", overlay->home, real_folders[i]), 0755) != 0 && errno != EEXIST) return false;
+    /* bin/ comes last: a launcher is never there without the VM. */
+    if (!(put_link(overlay, "/" OVERLAY_JDK_LINK, overlay->jdk) &&
+          put_link(overlay, "/lib/server/libjvm.so", overlay->vm) && put_text(overlay, "/lib/jvm.cfg", vm_list) &&
+          mirror_folder(overlay, "") && mirror_folder(overlay, "/lib") && mirror_folder(overlay, "/bin")))
+        return false;
+    uint64_t stamp = stamp_for(overlay, jdk);
+    return write(stamp_file, &stamp, sizeof stamp) == sizeof stamp;
+}
+
+static bool bring_up_to_date(const Overlay *overlay) {
+    if (is_current(overlay)) return true;
+    int stamp_file = open(overlay->stamp, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (stamp_file < 0) return false;
+    bool ok = flock(stamp_file, LOCK_EX) == 0 && (is_current(overlay) || write_overlay(overlay, stamp_file));
+    close(stamp_file);
+    return ok;
+}
+
+/* The JDK splits library paths at colons, and decodes java.home in whatever locale a run happens to have. */
+static bool suits_java_home(const char *path) {
+    for (; *path; path++)
+        if (*path == ':' || (unsigned char)*path > '~') return false;
+    return true;
+}
+
+/* Returns NULL, and sets `problem`, if the overlay cannot be kept in the folder `cache`. */
+static const char *overlay_in(const char *cache, const char *jdk, const char *vm, const char **problem) {
+    struct statvfs file_system;
+    const char *folder = private_folder(cache);
+    if (!folder) {
+        *problem = "it cannot be made, or other users could change it";
+    } else if (!suits_java_home(folder)) {
+        *problem = "its path has a colon or is not ASCII";
+    } else if (statvfs(folder, &file_system) == 0 && (file_system.f_flag & ST_NOEXEC)) {
+        *problem = "its file system is mounted noexec";
+    } else {
+        const char *home = text("%s/home-%016" PRIx64, folder, hash_string(hash_string(FNV_BASIS, jdk), vm));
+        Overlay overlay = {jdk, vm, home, text("%s.stamp", home), text("%s.draft", home)};
+        if (bring_up_to_date(&overlay)) return home;
+        *problem = strerror(errno);
+    }
+    return NULL;
+}
+
+/* `entry` under the folder that an environment variable names; NULL if it names none. */
+static const char *under_variable(const char *variable, const char *entry) {
+    const char *folder = getenv(variable);
+    return folder && folder[0] == '/' ? text("%s/%s", folder, entry) : NULL;
+}
+
+const char *overlay_home(const char *jdk, const char *vm) {
+    const char *user_home = under_variable("HOME", "");
+    const char *per_user = text("tenure-%u", geteuid());
+    const char *caches[] = {
+        under_variable("XDG_CACHE_HOME", "tenure"),
+        user_home && access(user_home, F_OK) == 0 ? text("%s.cache/tenure", user_home) : NULL,
+        under_variable("TMPDIR", per_user),
+        text("/tmp/%s", per_user),
+        text("/var/tmp/%s", per_user),
+    };
+    const char *tried = "";
+    for (size_t i = 0; i < sizeof caches / sizeof *caches; i++) {
+        if (!caches[i]) continue;
+        const char *problem;
+        const char *home = overlay_in(caches[i], jdk, vm, &problem);
+        if (home) return home;
+        tried = text("%s\n  %s: %s", tried, caches[i], problem);
+    }
+    fail("no folder can hold its view of the JDK. Set XDG_CACHE_HOME to a private, writable folder. Tried:%s", tried);
+}

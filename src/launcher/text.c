@@ -1,0 +1,31 @@
+#include "launcher/launcher.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("tenure: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(1);
+}
+
+char *text(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *result;
+    if (vasprintf(&result, format, arguments) < 0) fail("out of memory");
+    va_end(arguments);
+    return result;
+}
+
+char *parent_of(const char *path, int levels) {
+    char *parent = text("%s", path);
+    for (char *slash; levels > 0 && (slash = strrchr(parent, '/')); levels--) slash[slash == parent] = '\0';
+    return parent;
+}
