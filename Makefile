@@ -1,19 +1,24 @@
-# A thin front for CMake. CONTRIBUTING.md lists the targets.
+# A thin front for CMake. docs/building.md lists the targets.
 
 BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
 NINJA = ninja -C $(BUILD) -j $(JOBS) -k 0
+WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)"
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all objects undefined debug unit native install clean
+.NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
+.PHONY: all objects undefined debug run test unit native fuzz bench lint format install clean
 
 all: $(BUILD)/build.ninja
-	@$(NINJA)
+	@$(NINJA) >&2
 
 $(BUILD)/build.ninja:
-	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) >&2
+
+packages-%:
+	@scripts/install-packages $*
 
 objects: $(BUILD)/build.ninja
 	@$(NINJA) vm_objects
@@ -25,7 +30,13 @@ undefined: $(BUILD)/build.ninja
 debug:
 	@$(MAKE) BUILD=build-debug CMAKE_FLAGS=-DTENURE_DEBUG_CHECKS=ON
 
-# `make unit` runs every unit test, `make unit NAME=arena` only tests/unit/arena_test.c.
+run: packages-build all
+	@$(WITH_JDK) $(BUILD)/bin/tenure $(or $(ARGS),examples/Car.java)
+
+test: packages-test $(BUILD)/build.ninja
+	@$(NINJA) all tests
+	@tests/run --build $(BUILD) $(ARGS)
+
 UNIT_TESTS = $(if $(NAME),$(NAME)_test,$(basename $(notdir $(wildcard tests/unit/*_test.c))))
 unit: $(BUILD)/build.ninja
 	@$(NINJA) build.ninja $(UNIT_TESTS)
@@ -34,7 +45,21 @@ unit: $(BUILD)/build.ninja
 native: $(BUILD)/build.ninja
 	@$(NINJA) native_tests
 
-install: all
+fuzz: packages-fuzz
+	@$(MAKE) BUILD=build-fuzz CMAKE_FLAGS='-DTENURE_FUZZ=ON -DCMAKE_C_COMPILER=clang'
+
+bench: packages-test all
+	@$(WITH_JDK) bench/run --vm $(BUILD)/bin/tenure setup $(ARGS)
+	@$(WITH_JDK) bench/run --vm $(BUILD)/bin/tenure bench $(ARGS)
+
+lint: packages-lint $(BUILD)/build.ninja
+	@$(NINJA) build.ninja
+	@scripts/lint $(BUILD) $(ARGS)
+
+format: packages-lint
+	@scripts/lint --format
+
+install: packages-build all
 	@cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:

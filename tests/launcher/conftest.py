@@ -1,0 +1,45 @@
+"""Each test starts in an empty folder, with an empty cache and a plain environment."""
+
+import os
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import JDK, compile_java  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def plain_environment(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    for name in list(os.environ):
+        if "JAVA" in name or name in ("CLASSPATH", "JDK_ALTERNATE_VM"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("JAVA_HOME", str(JDK))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    for name, folder in (("XDG_CACHE_HOME", "cache"), ("HOME", "home"), ("TMPDIR", "tmp")):
+        (tmp_path / folder).mkdir(mode=0o700)
+        monkeypatch.setenv(name, str(tmp_path / folder))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def classes(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A folder that holds Show.class."""
+    folder = tmp_path_factory.mktemp("classes")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"):
+            monkeypatch.delenv(name, raising=False)
+        return compile_java(folder, Path(__file__).parent / "programs/Show.java")
+
+
+@pytest.fixture
+def jar(classes: Path, tmp_path: Path) -> Path:
+    """A jar whose main class is Show, alone in its folder."""
+    path = tmp_path / "jars/show.jar"
+    path.parent.mkdir()
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        archive.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nMain-Class: Show\n")
+        archive.write(classes / "Show.class", "Show.class")
+    return path

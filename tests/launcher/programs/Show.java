@@ -1,0 +1,45 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
+/** Does the one thing that its first argument names, so that a test can see what the command line did. */
+public class Show {
+  public static void main(String[] args) throws Exception {
+    List<String> rest = Arrays.asList(args).subList(1, args.length);
+    switch (args[0]) {
+      case "echo" -> rest.forEach(System.out::println);
+      case "property" -> rest.forEach(name -> System.out.println(System.getProperty(name)));
+      case "stdin" -> System.in.transferTo(System.out);
+      case "exit" -> System.exit(Integer.parseInt(args[1]));
+      case "throw" -> throw new IllegalStateException(args[1]);
+      case "assertions" -> System.out.println(assertionsRun());
+      case "open" -> System.out.println(String.class.getDeclaredField("value").trySetAccessible());
+      case "heap" -> System.out.println(Runtime.getRuntime().maxMemory() >> 20);
+      case "maps" -> System.out.print(Files.readString(Path.of("/proc/self/maps")));
+      case "child" -> runChild();
+      case "hook" -> waitWithHook();
+      default -> throw new IllegalArgumentException(args[0]);
+    }
+  }
+
+  static boolean assertionsRun() {
+    boolean ran = false;
+    assert ran = true;
+    return ran;
+  }
+
+  static void runChild() throws Exception {
+    String java = System.getProperty("java.home") + "/bin/java";
+    String classPath = System.getProperty("java.class.path");
+    ProcessBuilder child = new ProcessBuilder(java, "-cp", classPath, "Show", "property", "java.vm.name");
+    child.environment().clear();
+    System.exit(child.inheritIO().start().waitFor());
+  }
+
+  static void waitWithHook() throws InterruptedException {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook ran")));
+    System.out.println("ready");
+    Thread.sleep(60_000);
+  }
+}

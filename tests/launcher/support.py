@@ -1,0 +1,51 @@
+"""What the launcher's tests share: where things are, and how a command is run."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TENURE_BUILD", ROOT / "build"))
+TENURE = BUILD / "bin/tenure"
+JDK = Path(subprocess.check_output([ROOT / "scripts/find-jdk"], text=True).strip())
+VM_NAME = "Tenure 64-Bit Server VM"
+SECONDS = 60
+
+Result = subprocess.CompletedProcess[str]
+
+
+def run(*command: str | Path, stdin: str = "") -> Result:
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=SECONDS)
+
+
+def lines(*command: str | Path) -> list[str]:
+    """The standard output of a command that must succeed with nothing on standard error."""
+    result = run(*command)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout.splitlines()
+
+
+def refusal(*command: str | Path) -> str:
+    """The message of a command that must fail cleanly: status 1, a few lines on standard error, no stack trace."""
+    result = run(*command)
+    assert (result.returncode, result.stdout) == (1, ""), result.stderr
+    assert 1 <= len(result.stderr.splitlines()) <= 4, result.stderr
+    assert "\tat " not in result.stderr
+    return result.stderr
+
+
+def home(tenure: Path = TENURE) -> Path:
+    (line,) = lines(tenure, "--home")
+    return Path(line)
+
+
+def write(path: Path, content: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode())
+    return path
+
+
+def compile_java(folder: Path, *sources: Path) -> Path:
+    """Compile with the stock JDK, so that a test's input does not depend on Tenure."""
+    lines(JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-d", folder, *sources)
+    return folder
