@@ -1,0 +1,59 @@
+/* What every JNI and JVM_ function needs.
+ *
+ * - A JNIEnv * is a Thread *, a jmethodID a Method *, a jfieldID a Field *.
+ * - A jobject is the address of a Ref slot: a handle, a root slot, or an argument of a FRAME_NATIVE. Null is NULL.
+ * - Native code runs in a safe region. A function that touches the heap starts with VM_ENTRY:
+ *
+ *       VM_EXPORT jclass JVM_Example(JNIEnv *env, jclass element) {
+ *           VM_ENTRY(env);
+ *           return jni_local_class(t, TRY(class_array_of(t, jni_class(element))));
+ *       } */
+#pragma once
+
+#include "heap/handles.h"
+#include "model/well_known.h"
+#include "thread/safepoint.h"
+
+#include <jni.h>
+
+#define VM_EXPORT __attribute__((visibility("default")))
+
+extern const struct JNINativeInterface_ jni_functions; /* For Thread.jni_functions. */
+
+static inline Thread *jni_thread(JNIEnv *env) { return (Thread *)env; }
+static inline JNIEnv *jni_env(Thread *t) { return (JNIEnv *)t; }
+
+static inline Thread *vm_entry_begin(Thread *t) {
+    safe_region_leave(t);
+    return t;
+}
+static inline void vm_entry_end(Thread *const *t) { safe_region_enter(*t); }
+
+/* Declares `t`, and runs as VM code to the end of the block. It opens no HANDLE_SCOPE: handles made after it are the
+ * caller's local references. So make a result with jni_local outside any HANDLE_SCOPE. */
+#define VM_ENTRY(env) __attribute__((cleanup(vm_entry_end))) Thread *const t = vm_entry_begin(jni_thread(env))
+
+static inline Thread *native_scope_begin(Thread *t) {
+    safe_region_enter(t);
+    return t;
+}
+static inline void native_scope_end(Thread *const *t) { safe_region_leave(*t); }
+
+/* The reverse, for VM code that calls native code or blocks: a safe region to the end of the block. MAY_GC. */
+#define NATIVE_SCOPE(t) \
+    __attribute__((cleanup(native_scope_end))) UNUSED Thread *const native_scope_ = native_scope_begin(t)
+
+static inline Object *jni_object(jobject reference) { return reference ? ref_decode(*(Ref *)reference) : NULL; }
+static inline Class *jni_class(jclass reference) { return mirror_class(jni_object(reference)); } /* Not null. */
+static inline Handle jni_handle(jobject reference) { return (Handle){(Ref *)reference}; }        /* Null has no slot. */
+
+/* A new local reference; NULL for NULL. Never collects. */
+static inline jobject jni_local(Thread *t, const Object *object) {
+    return object ? (jobject)handle_new(t, object).slot : NULL;
+}
+static inline jclass jni_local_class(Thread *t, const Class *type) {
+    return type ? jni_local(t, class_mirror(type)) : NULL;
+}
+
+static inline Method *jni_method(jmethodID id) { return (Method *)id; }
+static inline Field *jni_field(jfieldID id) { return (Field *)id; }
