@@ -73,6 +73,12 @@ struct Thread {
     uint32_t hash_state;    /* The generator of identity hashes. */
     Ref blocked_on;         /* The monitor that it is trying to enter or is waiting on. */
     size_t allocated_bytes; /* Up to the start of the current TLAB. */
+
+    Thread *previous;
+    int32_t native_id; /* The kernel's. */
+    uint32_t signals;  /* The futex on which it blocks: see runtime/park.h. */
+    size_t side_stack_bytes;
+    int64_t blocked_count, waited_count; /* Contended entries; waits, parks and sleeps. */
 };
 
 extern __thread Thread *current_thread; /* NULL on a thread that is not attached. */

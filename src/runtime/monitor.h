@@ -18,3 +18,8 @@ bool monitor_is_held(const Thread *t, const Object *object);
 
 MAY_THROW bool monitor_wait(Thread *t, Object *object, int64_t millis);
 MAY_THROW bool monitor_notify(Thread *t, Object *object, bool all);
+
+/* For a thread that ends while it holds monitors, as JNI allows. */
+void monitor_release_all(Thread *t);
+/* At a safepoint. NULL if the object is not locked. */
+Thread *monitor_owner(const Object *object);

@@ -1,0 +1,53 @@
+/* The life of a java.lang.Thread. It is alive while its `eetop` points to a thread record. */
+#pragma once
+
+#include "base/vector.h"
+#include "model/thread.h"
+
+/* Thread.threadStatus, in JVMTI's state bits. */
+typedef enum {
+    STATUS_NEW = 0,
+    STATUS_TERMINATED = 0x2,
+    STATUS_RUNNABLE = 0x5,
+    STATUS_SLEEPING = 0xe1,
+    STATUS_IN_WAIT = 0x191,
+    STATUS_IN_TIMED_WAIT = 0x1a1,
+    STATUS_PARKED = 0x291,
+    STATUS_PARKED_TIMED = 0x2a1,
+    STATUS_BLOCKED = 0x401,
+} ThreadStatus;
+
+static inline Object *java_thread_object(const Thread *t) { return ref_decode(t->object); }
+/* NULL unless the thread is alive. The record stays valid until the caller's next call marked MAY_GC, or to the end
+ * of the safepoint that the caller has begun. */
+Thread *java_thread_record(const Object *thread);
+
+ThreadStatus java_thread_status(const Object *thread);
+void java_thread_set_status(Thread *t, ThreadStatus status);
+int64_t java_thread_id(const Object *thread);
+bool java_thread_is_daemon(const Object *thread);
+Object *java_thread_name(const Object *thread);
+
+/* At a safepoint: whether Java code can see the thread, as it can all that are alive but the VM's own. */
+bool java_thread_is_visible(const Thread *t);
+/* A Thread[] of those. */
+MAY_THROW Object *java_threads_all(Thread *t);
+
+typedef struct {
+    int32_t live, daemon, peak;
+    int64_t started;
+} ThreadCounts;
+
+ThreadCounts java_thread_counts(void);
+void java_threads_reset_peak(void);
+
+/* Makes the system and main thread groups, and the main thread's object. */
+MAY_THROW bool java_thread_bootstrap(Thread *t);
+Object *java_thread_system_group(void);
+/* Gives an attached thread its object. A NULL `group` is the main group; a NULL `name` lets the JDK choose. */
+MAY_THROW bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemon);
+MAY_THROW bool java_thread_start(Thread *t, Object *thread); /* Thread.start0 */
+/* Reports a pending exception as uncaught, releases the thread's monitors and ends its object's life. */
+MAY_GC void java_thread_end(Thread *t);
+/* Waits until no thread but `t` keeps the VM alive. */
+MAY_GC void java_threads_await_others(Thread *t);
