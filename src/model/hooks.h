@@ -34,6 +34,10 @@ typedef struct {
 
     /* link/. At a safepoint, after a full marking: unloads the lifetimes that were not reached. */
     void (*unload_classes)(void);
+
+    /* gc/, which sets it itself. MAY_GC. Collects, and returns the heap_try_allocate that follows; NULL if it is full.
+     */
+    void *(*collect)(Thread *t, size_t bytes, bool is_stress);
 } Hooks;
 
 extern Hooks hooks;

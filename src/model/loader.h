@@ -10,8 +10,7 @@ typedef struct RootChunk RootChunk;
 
 /* Slots outside the heap that hold references: see heap/roots.h. Zero-filled memory is an empty strong set. */
 typedef struct {
-    RootChunk *chunks;
-    Ref *free_slots;
+    RootChunk *chunks, *with_room;
     bool is_weak;
     Lock lock;
 } RootSet;

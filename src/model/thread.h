@@ -72,7 +72,8 @@ struct Thread {
     pthread_t pthread;
     uint32_t hash_state;    /* The generator of identity hashes. */
     Ref blocked_on;         /* The monitor that it is trying to enter or is waiting on. */
-    size_t allocated_bytes; /* Up to the start of the current TLAB. */
+    size_t allocated_bytes; /* Includes all of the current TLAB. */
+    uint32_t tlab_bytes;    /* The size of its latest TLAB; 0 if it has had none since the last collection. */
 
     Thread *previous;
     int32_t native_id; /* The kernel's. */

@@ -1,0 +1,69 @@
+/* The stream of decisions that the VM takes, each with its cause and its numbers. Lower rooms emit; inspect/ reads.
+ *
+ * A reader is called on the emitting thread, perhaps at a safepoint, so it may neither touch the heap nor poll. */
+#pragma once
+
+#include "base/base.h"
+
+typedef enum { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_COUNT } Pool;
+typedef enum { COLLECTION_MINOR, COLLECTION_FULL, COLLECTION_KIND_COUNT } CollectionKind;
+
+typedef struct {
+    const char *collector;
+    size_t max_bytes, reserved_bytes;
+} HeapCreated;
+
+typedef struct {
+    uint32_t id; /* Counts collections of all kinds, from 0. */
+    CollectionKind kind;
+    const char *cause;  /* As HotSpot's logs word it. */
+    const char *reason; /* Why it is full, if the cause does not say; else NULL. */
+    int64_t nanos;
+    size_t before[POOL_COUNT], after[POOL_COUNT], budget[POOL_COUNT];
+    size_t promoted_bytes;
+    bool promotion_failed;
+} CollectionEnded;
+
+typedef struct {
+    const char *reason;
+    size_t budget[POOL_COUNT];
+} HeapResized;
+
+typedef struct {
+    int threshold;
+    size_t target_bytes; /* What the survivors should not exceed. */
+} TenuringChanged;
+
+typedef struct {
+    const char *reason;
+    size_t requested_bytes, used_bytes;
+} HeapExhausted;
+
+#define EVENTS(X)                          \
+    X(HEAP_CREATED, HeapCreated, created)  \
+    X(COLLECTION, CollectionEnded, ended)  \
+    X(HEAP_RESIZED, HeapResized, resized)  \
+    X(TENURING, TenuringChanged, tenuring) \
+    X(HEAP_EXHAUSTED, HeapExhausted, exhausted)
+
+#define AS_KIND(name, ...) EVENT_##name,
+#define AS_MEMBER(name, Type, member) Type member;
+typedef enum { EVENTS(AS_KIND) } EventKind;
+typedef struct {
+    EventKind kind;
+    union {
+        EVENTS(AS_MEMBER)
+    };
+} Event;
+#undef AS_KIND
+#undef AS_MEMBER
+
+typedef struct EventReader {
+    void (*read)(const Event *event);
+    struct EventReader *next;
+} EventReader;
+
+void events_subscribe(EventReader *reader); /* For good. */
+void events_emit(const Event *event);
+
+#define EMIT(name, ...) events_emit(&(Event){.kind = EVENT_##name, __VA_ARGS__})

@@ -1,0 +1,33 @@
+/* The heap's pools and collectors, as java.lang.management shows them. Callers are running threads. */
+#pragma once
+
+#include "base/events.h"
+
+typedef struct {
+    size_t initial, used, committed, max; /* `committed` is the pool's budget. used <= committed <= max. */
+} PoolUsage;
+
+const char *gc_pool_name(Pool pool);
+PoolUsage gc_pool_usage(Pool pool);
+PoolUsage gc_pool_peak(Pool pool);
+void gc_pool_reset_peak(Pool pool);
+PoolUsage gc_pool_after_collection(Pool pool); /* After the latest one that covered the pool. */
+PoolUsage gc_heap_usage(void);
+
+typedef struct {
+    const char *name;
+    int64_t count, nanos;
+    /* The latest collection, if there has been one. Times are os_nanos(). */
+    int64_t last_start, last_end;
+    PoolUsage before[POOL_COUNT], after[POOL_COUNT];
+} CollectorUsage;
+
+const CollectorUsage *gc_collector_usage(CollectionKind kind);
+static inline bool gc_collector_covers(CollectionKind kind, Pool pool) {
+    return kind == COLLECTION_FULL || pool != POOL_OLD;
+}
+
+/* For the collector itself. */
+void usage_initialize(void);
+void usage_collection_begins(CollectionKind kind);
+const CollectorUsage *usage_collection_ends(CollectionKind kind);
