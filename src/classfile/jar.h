@@ -1,0 +1,15 @@
+/* Jars on the boot path: zip files, with zip64 and with anything in front of them, such as a shell script.
+ * An open jar is immutable, and any thread may use it. */
+#pragma once
+
+#include "classfile/classfile.h"
+
+typedef struct Jar Jar;
+
+/* On failure returns NULL and sets `problem` to a constant text. */
+Jar *jar_open(const char *path, const char **problem);
+void jar_close(Jar *jar);
+
+/* Reads an entry such as "a/B.class" into `scratch`. If there is none, data is NULL and so is `problem`; if it is
+ * there but cannot be read, `problem` says why. */
+Bytes jar_read(const Jar *jar, Arena *scratch, const char *name, const char **problem);

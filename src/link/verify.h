@@ -1,0 +1,9 @@
+/* Verification of bytecode (JVMS 4.10). */
+#pragma once
+
+#include "model/thread.h"
+
+/* Checks the methods of one class, whose supertypes have been verified. The caller decides whether the class needs it:
+ * one that was parsed as `trusted` has no stack maps, and must not come here. May load classes, so the caller holds no
+ * lock. Throws VerifyError, ClassFormatError, or what loading threw. */
+MAY_THROW bool class_verify(Thread *t, Class *type);
