@@ -21,6 +21,8 @@ void *arena_allocate_aligned(Arena *arena, size_t bytes, size_t alignment) __att
 void *arena_copy(Arena *arena, const void *data, size_t bytes) __attribute__((returns_nonnull));
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void arena_free(Arena *arena); /* Leaves it empty and usable. */
+/* Freed scratch chunks are kept, up to a few MB, for the next arena. This gives them back to the kernel. */
+void arena_trim(void);
 
 #define ARENA_NEW(arena, Type) ((Type *)arena_allocate(arena, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, sizeof(Type) * (size_t)(count)))

@@ -13,6 +13,10 @@ static inline MetaRef meta_ref(const void *pointer) { return (MetaRef)(uintptr_t
  * Returns NULL if nothing below 2 GB is free. */
 void *low_memory_map(int area, size_t bytes);
 
+#define METASPACE_SMALLEST_CHUNK 256
+
+/* The smallest chunk that holds `bytes`. */
+size_t metaspace_chunk_bytes(size_t bytes);
 /* Zeroed and aligned to MIN(bytes, a page). `bytes` is a power of two from 256 to a page, or a multiple of a page.
  * Thread-safe. The range is mapped on first use; exhausting it is fatal, so class loading checks its limit first. */
 void *metaspace_take(size_t bytes);

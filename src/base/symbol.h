@@ -20,6 +20,15 @@ Symbol *symbol_permanent(const char *text);
 Symbol *symbol_find(const char *text, size_t length);
 Symbol *symbol_retain(Symbol *symbol);
 void symbol_release(Symbol *symbol); /* Accepts NULL. */
+size_t symbol_count(void);
+
+/* The same for many symbols at the price of one lock. In between, call no other symbol function. */
+void symbol_batch_begin(void);
+Symbol *symbol_batch_intern(const char *text, size_t length);
+void symbol_batch_release(Symbol *symbol);
+void symbol_batch_end(void);
+
+uint32_t text_hash(const char *text, size_t length);
 
 /* The symbol for a string literal, looked up once. */
 #define SYMBOL(literal)                                              \

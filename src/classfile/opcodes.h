@@ -253,3 +253,15 @@ typedef struct {
 /* For verified or trusted code. */
 Instruction instruction_decode(const Bytecode *code, int bci);
 SwitchCase instruction_case(const Instruction *instruction, int i); /* Keys rise with i. */
+
+/* For any code: 0 if the opcode is unknown, or the instruction is ill formed or runs past the end. */
+int instruction_checked_length(const Bytecode *code, int bci);
+
+/* The places that an instruction can jump to, a switch's default first. Falling through is not among them. */
+static inline int instruction_target_count(const Instruction *instruction) {
+    uint8_t effects = opcode_info[instruction->opcode].effects;
+    return effects & SWITCHES ? instruction->value + 1 : effects & BRANCHES ? 1 : 0;
+}
+static inline int instruction_target(const Instruction *instruction, int i) {
+    return i ? instruction_case(instruction, i - 1).target : instruction->target;
+}

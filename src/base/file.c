@@ -1,0 +1,32 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_open(File *file, const char *path) {
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->descriptor < 0) return false;
+    struct stat status;
+    if (fstat(file->descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        file_close(file);
+        return false;
+    }
+    file->length = (uint64_t)status.st_size;
+    return true;
+}
+
+void file_close(File *file) { close(file->descriptor); }
+
+bool file_read(const File *file, uint64_t offset, void *buffer, size_t bytes) {
+    if (!file_has_range(file, offset, bytes)) return false;
+    for (size_t done = 0; done < bytes;) {
+        ssize_t got = pread(file->descriptor, (char *)buffer + done, bytes - done, (off_t)(offset + done));
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,142 @@
+/* Pages are handed out first fit from a bitmap. Smaller chunks are buddies within a page, so a page whose chunks have
+ * all come back is whole again and returns to the kernel. Free memory is zero, but for the links of free chunks. */
+#include "base/metaspace.h"
+
+#include "base/lock.h"
+#include "base/os.h"
+
+#include <string.h>
+
+#define LOW_MEMORY_START (128 * MB)
+#define LOW_MEMORY_END (2 * GB)
+#define LOW_MEMORY_STEP (4 * MB)
+#define RESERVED_BYTES GB
+#define PAGE_COUNT (RESERVED_BYTES / OS_PAGE_BYTES)
+#define ORDERS 4 /* Of chunks below a page. */
+
+typedef struct {
+    MetaRef next, previous;
+    uint32_t bytes;
+} FreeChunk;
+
+static Lock lock; /* Guards all of these. */
+static char *base;
+static size_t used_bytes, committed_bytes;
+static uint64_t pages_taken[PAGE_COUNT / 64];
+/* For each power of two, a page below which no run of that many free pages starts. */
+static uint32_t search_from[32];
+static uint16_t free_chunk_starts[PAGE_COUNT]; /* For each page, a bit for each place where a free chunk starts. */
+static MetaRef free_chunks[ORDERS];
+
+void *low_memory_map(int area, size_t bytes) {
+    for (size_t address = LOW_MEMORY_START; address + bytes <= LOW_MEMORY_END; address += LOW_MEMORY_STEP) {
+        void *memory = os_map(area, (void *)address, bytes);
+        if (memory) return memory;
+    }
+    return NULL;
+}
+
+/* The first page from `page` up to `end` that is taken, or free; else `end`. */
+static size_t find_page(size_t page, size_t end, bool taken) {
+    for (; page < end; page = (page | 63) + 1) {
+        uint64_t bits = (taken ? pages_taken[page / 64] : ~pages_taken[page / 64]) >> page % 64;
+        if (bits) return MIN(page + __builtin_ctzll(bits), end);
+    }
+    return end;
+}
+
+static void flip_pages(size_t first, size_t count) {
+    for (size_t page = first; page < first + count; page++) pages_taken[page / 64] ^= UINT64_C(1) << page % 64;
+}
+
+static char *take_pages(size_t count) {
+    if (!base && !(base = low_memory_map(AREA_METASPACE, RESERVED_BYTES)))
+        fatal("cannot reserve %zu MB below 2 GB for the method area", RESERVED_BYTES / MB);
+    int power = 63 - __builtin_clzll(count);
+    size_t first = search_from[power];
+    for (;;) {
+        first = find_page(first, PAGE_COUNT, false);
+        if (first + count > PAGE_COUNT) fatal("the method area is full");
+        size_t obstacle = find_page(first, first + count, true);
+        if (obstacle == first + count) break;
+        first = obstacle;
+    }
+    if (count == (size_t)1 << power) search_from[power] = (uint32_t)(first + count);
+    flip_pages(first, count);
+    committed_bytes += count * OS_PAGE_BYTES;
+    return base + first * OS_PAGE_BYTES;
+}
+
+static void give_back_pages(char *memory, size_t count) {
+    size_t first = (size_t)(memory - base) / OS_PAGE_BYTES;
+    os_discard(memory, count * OS_PAGE_BYTES);
+    flip_pages(first, count);
+    committed_bytes -= count * OS_PAGE_BYTES;
+    for (size_t power = 0; power < COUNT_OF(search_from); power++)
+        search_from[power] = (uint32_t)MIN(search_from[power], first - MIN(first, ((size_t)1 << power) - 1));
+}
+
+static MetaRef *free_list(size_t bytes) { return &free_chunks[__builtin_ctzll(bytes / METASPACE_SMALLEST_CHUNK)]; }
+static uint16_t *start_bits(const void *chunk) { return &free_chunk_starts[((char *)chunk - base) / OS_PAGE_BYTES]; }
+static uint16_t start_bit(const void *chunk) { return 1 << meta_ref(chunk) % OS_PAGE_BYTES / METASPACE_SMALLEST_CHUNK; }
+
+static void link_chunk(FreeChunk *chunk, size_t bytes) {
+    MetaRef *list = free_list(bytes);
+    *chunk = (FreeChunk){.next = *list, .bytes = (uint32_t)bytes};
+    if (*list) ((FreeChunk *)meta_pointer(*list))->previous = meta_ref(chunk);
+    *list = meta_ref(chunk);
+    *start_bits(chunk) ^= start_bit(chunk);
+}
+
+static void unlink_chunk(FreeChunk *chunk) {
+    FreeChunk *next = meta_pointer(chunk->next), *previous = meta_pointer(chunk->previous);
+    *(previous ? &previous->next : free_list(chunk->bytes)) = chunk->next;
+    if (next) next->previous = chunk->previous;
+    *start_bits(chunk) ^= start_bit(chunk);
+    *chunk = (FreeChunk){0};
+}
+
+static char *take_chunk(size_t bytes) {
+    if (bytes >= OS_PAGE_BYTES) return take_pages(bytes / OS_PAGE_BYTES);
+    char *chunk = meta_pointer(*free_list(bytes));
+    if (chunk) {
+        unlink_chunk((FreeChunk *)chunk);
+    } else {
+        chunk = take_chunk(2 * bytes);
+        link_chunk((FreeChunk *)(chunk + bytes), bytes);
+    }
+    return chunk;
+}
+
+size_t metaspace_chunk_bytes(size_t bytes) {
+    if (bytes > OS_PAGE_BYTES) return align_up(bytes, OS_PAGE_BYTES);
+    size_t chunk = METASPACE_SMALLEST_CHUNK;
+    while (chunk < bytes) chunk *= 2;
+    return chunk;
+}
+
+void *metaspace_take(size_t bytes) {
+    LOCK_SCOPE(&lock);
+    used_bytes += bytes;
+    return take_chunk(bytes);
+}
+
+void metaspace_give_back(void *chunk, size_t bytes) {
+    if (bytes < OS_PAGE_BYTES) memset(chunk, 0, bytes);
+    LOCK_SCOPE(&lock);
+    used_bytes -= bytes;
+    for (; bytes < OS_PAGE_BYTES; bytes *= 2) {
+        FreeChunk *buddy = meta_pointer(meta_ref(chunk) ^ bytes);
+        if (!(*start_bits(buddy) & start_bit(buddy)) || buddy->bytes != bytes) {
+            link_chunk(chunk, bytes);
+            return;
+        }
+        unlink_chunk(buddy);
+        chunk = meta_pointer(meta_ref(chunk) & ~bytes);
+    }
+    give_back_pages(chunk, bytes / OS_PAGE_BYTES);
+}
+
+size_t metaspace_used_bytes(void) { return LOAD_RELAXED(used_bytes); }
+size_t metaspace_committed_bytes(void) { return LOAD_RELAXED(committed_bytes); }
+size_t metaspace_reserved_bytes(void) { return RESERVED_BYTES; }

@@ -1,0 +1,64 @@
+#include "base/os.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define NANOS_PER_SECOND 1000000000
+
+static size_t mapped_bytes[AREA_COUNT];
+
+void *os_map(MemoryArea area, void *address, size_t bytes) {
+    int options = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED_NOREPLACE : 0);
+    void *memory = mmap(address, bytes, PROT_READ | PROT_WRITE, options, -1, 0);
+    if (memory == MAP_FAILED) return NULL;
+    if (address && memory != address) { /* Kernels before 4.17 take the address as a hint. */
+        munmap(memory, bytes);
+        return NULL;
+    }
+    /* Where huge pages are the default, one touched byte of a sparse range would cost 2 MB. */
+    if (bytes >= 2 * MB) madvise(memory, bytes, MADV_NOHUGEPAGE);
+    __atomic_add_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
+    return memory;
+}
+
+void os_unmap(MemoryArea area, void *address, size_t bytes) {
+    if (munmap(address, bytes) != 0) fatal("cannot unmap %zu bytes: %s", bytes, strerror(errno));
+    __atomic_sub_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
+}
+
+void os_discard(void *address, size_t bytes) {
+    /* The kernel refuses pages that the program has locked. */
+    if (madvise(address, bytes, MADV_DONTNEED) != 0) memset(address, 0, bytes);
+}
+
+size_t os_mapped_bytes(MemoryArea area) { return LOAD_RELAXED(mapped_bytes[area]); }
+
+static void *or_out_of_memory(void *memory, size_t bytes) {
+    if (!memory) fatal("out of native memory for %zu bytes", bytes);
+    return memory;
+}
+
+void *os_allocate(size_t bytes) { return or_out_of_memory(calloc(1, MAX(bytes, 1)), bytes); }
+void *os_reallocate(void *memory, size_t bytes) { return or_out_of_memory(realloc(memory, MAX(bytes, 1)), bytes); }
+void os_free(void *memory) { free(memory); }
+
+int64_t os_nanos(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
+}
+
+void os_futex_wait(uint32_t *word, uint32_t expected, int64_t timeout_nanos) {
+    struct timespec timeout = {timeout_nanos / NANOS_PER_SECOND, timeout_nanos % NANOS_PER_SECOND};
+    int saved = errno; /* A wait may come between a system call of JNI code and its look at errno. */
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, timeout_nanos < 0 ? NULL : &timeout);
+    errno = saved;
+}
+
+void os_futex_wake(uint32_t *word, int waiters) { syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, waiters); }

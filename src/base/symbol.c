@@ -1,0 +1,173 @@
+/* One open-addressed table of 32-bit addresses, under one lock that the parser takes once for a whole class.
+ * Symbols are packed into slabs, and a dead one's place goes to the next of its size. */
+#include "base/symbol.h"
+
+#include "base/lock.h"
+#include "base/metaspace.h"
+#include "base/os.h"
+
+#include <string.h>
+
+#define PERMANENT UINT16_MAX
+#define GRAIN 4
+#define SLAB_BYTES (64 * KB)
+#define LARGEST_PACKED 512
+#define FIRST_CAPACITY (16 * 1024)
+
+/* An entry's spare bits hold part of the hash, which saves most visits to symbols that do not match. Addresses are
+ * below 2 GB and aligned to the grain. */
+#define CHECK_BITS 0x80000003u
+
+static Lock lock; /* Guards all of these, and the reference counts. */
+static uint32_t *entries;
+static uint32_t count, capacity;
+static char *slab_top, *slab_end;
+static MetaRef free_places[LARGEST_PACKED / GRAIN + 1]; /* Linked through `hash`. */
+
+static uint64_t mix(uint64_t a, uint64_t b) {
+    __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+#define LOAD_UNALIGNED(Type, address)            \
+    ({                                           \
+        Type value_;                             \
+        memcpy(&value_, address, sizeof value_); \
+        value_;                                  \
+    })
+
+uint32_t text_hash(const char *text, size_t length) {
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = (length + 1) * odd, last = 0;
+    if (length >= 8) {
+        for (size_t i = 0; i + 8 < length; i += 8) hash = mix(hash ^ LOAD_UNALIGNED(uint64_t, text + i), odd);
+        last = LOAD_UNALIGNED(uint64_t, text + length - 8);
+    } else if (length >= 4) {
+        last = (uint64_t)LOAD_UNALIGNED(uint32_t, text) << 32 | LOAD_UNALIGNED(uint32_t, text + length - 4);
+    } else if (length) {
+        last = (uint8_t)text[0] << 16 | (uint8_t)text[length / 2] << 8 | (uint8_t)text[length - 1];
+    }
+    return (uint32_t)(mix(hash ^ last, odd) * odd >> 32);
+}
+
+static uint32_t check_of(uint32_t hash) { return (hash & 0x80000000u) | (hash >> 29 & 3); }
+static Symbol *symbol_in(uint32_t entry) { return meta_pointer(entry & ~CHECK_BITS); }
+static size_t symbol_bytes(size_t length) { return align_up(sizeof(Symbol) + length + 1, GRAIN); }
+
+static Symbol *take_place(size_t bytes) {
+    if (bytes > LARGEST_PACKED) return metaspace_take(metaspace_chunk_bytes(bytes));
+    Symbol *place = meta_pointer(free_places[bytes / GRAIN]);
+    if (place) {
+        free_places[bytes / GRAIN] = place->hash;
+        return place;
+    }
+    if ((size_t)(slab_end - slab_top) < bytes) {
+        slab_top = metaspace_take(SLAB_BYTES);
+        slab_end = slab_top + SLAB_BYTES;
+    }
+    slab_top += bytes;
+    return (Symbol *)(slab_top - bytes);
+}
+
+static void give_back_place(Symbol *symbol) {
+    size_t bytes = symbol_bytes(symbol->length);
+    if (bytes > LARGEST_PACKED) {
+        metaspace_give_back(symbol, metaspace_chunk_bytes(bytes));
+    } else {
+        symbol->hash = free_places[bytes / GRAIN];
+        free_places[bytes / GRAIN] = meta_ref(symbol);
+    }
+}
+
+static NOINLINE void grow(void) {
+    uint32_t *old = entries, old_capacity = capacity;
+    capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
+    entries = os_map(AREA_INTERNAL, NULL, capacity * sizeof *entries);
+    if (!entries) fatal("out of native memory for the symbol table");
+    for (uint32_t i = 0; i < old_capacity; i++) {
+        if (!old[i]) continue;
+        uint32_t place = symbol_in(old[i])->hash;
+        while (entries[place & (capacity - 1)]) place++;
+        entries[place & (capacity - 1)] = old[i];
+    }
+    if (old) os_unmap(AREA_INTERNAL, old, old_capacity * sizeof *entries);
+}
+
+/* The entry that has the text, or the empty one where it belongs. */
+static ALWAYS_INLINE uint32_t *entry_for(const char *text, size_t length, uint32_t hash) {
+    uint32_t check = check_of(hash);
+    for (uint32_t i = hash;; i++) {
+        uint32_t *entry = &entries[i & (capacity - 1)];
+        if (!*entry) return entry;
+        if ((*entry & CHECK_BITS) != check) continue;
+        const Symbol *symbol = symbol_in(*entry);
+        if (symbol->hash == hash && symbol->length == length && memcmp(symbol->text, text, length) == 0) return entry;
+    }
+}
+
+void symbol_batch_begin(void) { lock_acquire(&lock); }
+void symbol_batch_end(void) { lock_release(&lock); }
+
+Symbol *symbol_batch_intern(const char *text, size_t length) {
+    ASSERT(length <= SYMBOL_MAX_LENGTH);
+    if (UNLIKELY(count >= capacity / 4 * 3)) grow();
+    uint32_t hash = text_hash(text, length), *entry = entry_for(text, length, hash);
+    Symbol *symbol = symbol_in(*entry);
+    if (symbol) {
+        symbol->references += symbol->references != PERMANENT;
+        return symbol;
+    }
+    symbol = take_place(symbol_bytes(length));
+    *symbol = (Symbol){.hash = hash, .references = 1, .length = (uint16_t)length};
+    memcpy(symbol->text, text, length);
+    symbol->text[length] = 0;
+    *entry = meta_ref(symbol) | check_of(hash);
+    count++;
+    return symbol;
+}
+
+void symbol_batch_release(Symbol *symbol) {
+    DEBUG_ASSERT(symbol->references > 0);
+    if (symbol->references == PERMANENT || --symbol->references > 0) return;
+    uint32_t mask = capacity - 1, gap = symbol->hash & mask;
+    while (symbol_in(entries[gap]) != symbol) gap = (gap + 1) & mask;
+    for (uint32_t i = (gap + 1) & mask; entries[i]; i = (i + 1) & mask) {
+        if (((i - symbol_in(entries[i])->hash) & mask) < ((i - gap) & mask)) continue;
+        entries[gap] = entries[i];
+        gap = i;
+    }
+    entries[gap] = 0;
+    count--;
+    give_back_place(symbol);
+}
+
+Symbol *symbol_intern(const char *text, size_t length) {
+    LOCK_SCOPE(&lock);
+    return symbol_batch_intern(text, length);
+}
+
+Symbol *symbol_permanent(const char *text) {
+    LOCK_SCOPE(&lock);
+    Symbol *symbol = symbol_batch_intern(text, strlen(text));
+    symbol->references = PERMANENT;
+    return symbol;
+}
+
+Symbol *symbol_find(const char *text, size_t length) {
+    LOCK_SCOPE(&lock);
+    return count ? symbol_in(*entry_for(text, length, text_hash(text, length))) : NULL;
+}
+
+Symbol *symbol_retain(Symbol *symbol) {
+    LOCK_SCOPE(&lock);
+    symbol->references += symbol->references != PERMANENT;
+    return symbol;
+}
+
+void symbol_release(Symbol *symbol) {
+    if (!symbol) return;
+    LOCK_SCOPE(&lock);
+    symbol_batch_release(symbol);
+}
+
+size_t symbol_count(void) { return LOAD_RELAXED(count); }

@@ -1,0 +1,56 @@
+/* Open addressing with linear probing. Removal closes the gap, so there are no tombstones. */
+#include "base/table.h"
+
+#include "base/os.h"
+
+static uint32_t home_of(const Table *table, const void *key) {
+    return (uint32_t)((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (table->capacity - 1);
+}
+
+/* The entry that has the key, or the empty one where it belongs. */
+static TableEntry *entry_for(const Table *table, const void *key) {
+    uint32_t i = home_of(table, key);
+    while (table->entries[i].key && table->entries[i].key != key) i = (i + 1) & (table->capacity - 1);
+    return &table->entries[i];
+}
+
+void *table_get(const Table *table, const void *key) { return table->count ? entry_for(table, key)->value : NULL; }
+
+static void grow(Table *table) {
+    Table old = *table;
+    table->capacity = old.capacity ? 2 * old.capacity : 4;
+    table->entries = os_allocate(table->capacity * sizeof(TableEntry));
+    for (uint32_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].key) *entry_for(table, old.entries[i].key) = old.entries[i];
+    os_free(old.entries);
+}
+
+void table_put(Table *table, const void *key, void *value) {
+    DEBUG_ASSERT(key);
+    TableEntry *entry = table->capacity ? entry_for(table, key) : NULL;
+    if (!entry || !entry->key) {
+        if (table->count >= table->capacity / 4 * 3) grow(table);
+        entry = entry_for(table, key);
+        table->count++;
+    }
+    *entry = (TableEntry){key, value};
+}
+
+void table_remove(Table *table, const void *key) {
+    if (!table->count) return;
+    TableEntry *entries = table->entries;
+    uint32_t gap = (uint32_t)(entry_for(table, key) - entries), mask = table->capacity - 1;
+    if (!entries[gap].key) return;
+    for (uint32_t i = (gap + 1) & mask; entries[i].key; i = (i + 1) & mask) {
+        if (((i - home_of(table, entries[i].key)) & mask) < ((i - gap) & mask)) continue;
+        entries[gap] = entries[i];
+        gap = i;
+    }
+    entries[gap] = (TableEntry){0};
+    table->count--;
+}
+
+void table_free(Table *table) {
+    os_free(table->entries);
+    *table = (Table){0};
+}

@@ -1,0 +1,241 @@
+/* Record layouts are those of PKWARE's APPNOTE.TXT, section 4.3. Only the central directory stays in memory. */
+#include "classfile/jar.h"
+
+#include "base/file.h"
+#include "base/os.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+#include <zlib.h>
+
+#define PACKED __attribute__((packed))
+
+typedef struct PACKED {
+    uint32_t signature;
+    uint16_t disk, directory_disk, entries_here, entries;
+    uint32_t directory_bytes, directory_offset;
+    uint16_t comment_length;
+} End;
+
+typedef struct PACKED {
+    uint32_t signature, disk;
+    uint64_t end_offset;
+    uint32_t disks;
+} Locator64;
+
+typedef struct PACKED {
+    uint32_t signature;
+    uint64_t record_bytes;
+    uint16_t made_by, needs;
+    uint32_t disk, directory_disk;
+    uint64_t entries_here, entries, directory_bytes, directory_offset;
+} End64;
+
+typedef struct PACKED {
+    uint32_t signature;
+    uint16_t made_by, needs, flags, method, time, date;
+    uint32_t crc, packed_bytes, bytes;
+    uint16_t name_length, extra_length, comment_length, disk, internal_attributes;
+    uint32_t external_attributes, offset;
+    char name[];
+} Entry;
+
+typedef struct PACKED {
+    uint32_t signature;
+    uint16_t needs, flags, method, time, date;
+    uint32_t crc, packed_bytes, bytes;
+    uint16_t name_length, extra_length;
+} LocalHeader;
+
+enum {
+    LOCAL_SIGNATURE = 0x04034b50,
+    ENTRY_SIGNATURE = 0x02014b50,
+    END_SIGNATURE = 0x06054b50,
+    END64_SIGNATURE = 0x06064b50,
+    LOCATOR64_SIGNATURE = 0x07064b50,
+    EXTRA_ZIP64 = 1,
+    FLAG_ENCRYPTED = 1,
+    STORED = 0,
+    DEFLATED = 8,
+    BEST_DEFLATE_RATIO = 1032,
+};
+
+struct Jar {
+    File file;
+    uint64_t prefix_bytes; /* What offsets do not count. */
+    char *directory;
+    uint32_t *index; /* Open-addressed by name: an entry's place in the directory, plus 1. */
+    uint32_t index_mask;
+};
+
+static const char damaged[] = "the jar is damaged";
+
+static size_t entry_bytes(const Entry *entry) {
+    return sizeof *entry + entry->name_length + entry->extra_length + entry->comment_length;
+}
+
+static const Entry *entry_at(const Jar *jar, size_t place) { return (const Entry *)(jar->directory + place); }
+
+static uint32_t *index_slot(const Jar *jar, const char *name, size_t length) {
+    for (uint32_t i = text_hash(name, length);; i++) {
+        uint32_t *slot = &jar->index[i & jar->index_mask];
+        if (!*slot) return slot;
+        const Entry *entry = entry_at(jar, *slot - 1);
+        if (entry->name_length == length && memcmp(entry->name, name, length) == 0) return slot;
+    }
+}
+
+static bool index_directory(Jar *jar, size_t bytes) {
+    size_t count = 0, capacity = 1;
+    for (size_t place = 0; place < bytes; place += entry_bytes(entry_at(jar, place)), count++) {
+        const Entry *entry = entry_at(jar, place);
+        if (bytes - place < sizeof *entry || entry->signature != ENTRY_SIGNATURE || bytes - place < entry_bytes(entry))
+            return false;
+    }
+    while (capacity <= 2 * count) capacity *= 2;
+    jar->index = os_allocate(capacity * sizeof *jar->index);
+    jar->index_mask = (uint32_t)capacity - 1;
+    for (size_t place = 0; place < bytes; place += entry_bytes(entry_at(jar, place)))
+        *index_slot(jar, entry_at(jar, place)->name, entry_at(jar, place)->name_length) = (uint32_t)place + 1;
+    return true;
+}
+
+/* A prefix makes the locator's offset wrong, so the usual place, just before the locator, is tried too. */
+static bool find_end64(const Jar *jar, uint64_t *position, End64 *end) {
+    Locator64 locator;
+    uint64_t place = *position - sizeof locator;
+    if (!file_read(&jar->file, place, &locator, sizeof locator) || locator.signature != LOCATOR64_SIGNATURE)
+        return false;
+    uint64_t candidates[] = {place - sizeof *end, locator.end_offset};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (file_read(&jar->file, candidates[i], end, sizeof *end) && end->signature == END64_SIGNATURE) {
+            *position = candidates[i];
+            return true;
+        }
+    return false;
+}
+
+/* Whether the end record at `position` has a directory in front of it; if so, reads that. */
+static bool read_directory(Jar *jar, const End *end, uint64_t position, size_t *directory_bytes) {
+    End64 end64;
+    bool is_zip64 = find_end64(jar, &position, &end64);
+    uint64_t bytes = is_zip64 ? end64.directory_bytes : end->directory_bytes;
+    uint64_t offset = is_zip64 ? end64.directory_offset : end->directory_offset;
+    if (bytes > position || bytes > INT32_MAX || offset > position - bytes) return false;
+    uint32_t signature = ENTRY_SIGNATURE;
+    if (bytes && !file_read(&jar->file, position - bytes, &signature, sizeof signature)) return false;
+    if (signature != ENTRY_SIGNATURE) return false;
+    jar->prefix_bytes = position - bytes - offset;
+    jar->directory = os_reallocate(jar->directory, bytes);
+    *directory_bytes = bytes;
+    return file_read(&jar->file, position - bytes, jar->directory, bytes);
+}
+
+static const char *read_index(Jar *jar) {
+    SCRATCH_ARENA(scratch);
+    size_t length = MIN(jar->file.length, sizeof(End) + UINT16_MAX), directory_bytes;
+    uint64_t start = jar->file.length - length;
+    char *tail = arena_allocate(&scratch, length);
+    if (!file_read(&jar->file, start, tail, length)) return "cannot read the jar";
+    for (ptrdiff_t i = (ptrdiff_t)length - (ptrdiff_t)sizeof(End); i >= 0; i--) {
+        const End *end = (const End *)(tail + i);
+        if (end->signature != END_SIGNATURE || end->comment_length > length - i - sizeof *end) continue;
+        if (read_directory(jar, end, start + i, &directory_bytes))
+            return index_directory(jar, directory_bytes) ? NULL : damaged;
+    }
+    return "not a jar: it has no zip directory";
+}
+
+Jar *jar_open(const char *path, const char **problem) {
+    File file;
+    *problem = "cannot open the jar";
+    if (!file_open(&file, path)) return NULL;
+    Jar *jar = os_allocate(sizeof *jar);
+    jar->file = file;
+    if (!(*problem = read_index(jar))) return jar;
+    jar_close(jar);
+    return NULL;
+}
+
+void jar_close(Jar *jar) {
+    file_close(&jar->file);
+    os_free(jar->directory);
+    os_free(jar->index);
+    os_free(jar);
+}
+
+static struct {
+    __typeof__(inflateInit2_) *begin;
+    __typeof__(inflate) *run;
+    __typeof__(inflateEnd) *end;
+} zlib;
+
+static void load_zlib(void) {
+    void *library = dlopen("libz.so.1", RTLD_LAZY);
+    if (!library) return;
+    zlib.begin = dlsym(library, "inflateInit2_");
+    zlib.run = dlsym(library, "inflate");
+    zlib.end = dlsym(library, "inflateEnd");
+}
+
+static const char *unpack(uint8_t *packed, size_t packed_bytes, uint8_t *data, size_t bytes) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_zlib);
+    if (!zlib.begin) return "cannot load libz.so.1";
+    z_stream stream = {.next_in = packed, .avail_in = (uInt)packed_bytes, .next_out = data, .avail_out = (uInt)bytes};
+    if (zlib.begin(&stream, -MAX_WBITS, ZLIB_VERSION, sizeof stream) != Z_OK) return "cannot start zlib";
+    bool is_whole = zlib.run(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
+    zlib.end(&stream);
+    return is_whole ? NULL : damaged;
+}
+
+/* Each of the values that is all ones has its true value in the zip64 extra field, in this order. */
+static void widen(const Entry *entry, uint64_t *const values[3]) {
+    const char *p = entry->name + entry->name_length, *end = p + entry->extra_length;
+    struct {
+        uint16_t tag, length;
+    } field;
+    for (; end - p >= (ptrdiff_t)sizeof field; p += field.length) {
+        memcpy(&field, p, sizeof field);
+        p += sizeof field;
+        if (field.length > end - p) return;
+        if (field.tag != EXTRA_ZIP64) continue;
+        for (size_t i = 0, used = 0; i < 3 && used + sizeof(uint64_t) <= field.length; i++)
+            if (*values[i] == UINT32_MAX) {
+                memcpy(values[i], p + used, sizeof(uint64_t));
+                used += sizeof(uint64_t);
+            }
+        return;
+    }
+}
+
+static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry, Bytes *result) {
+    if (entry->flags & FLAG_ENCRYPTED) return "the jar entry is encrypted";
+    if (entry->method != STORED && entry->method != DEFLATED) return "the jar entry has an unknown compression method";
+    uint64_t bytes = entry->bytes, packed_bytes = entry->packed_bytes, offset = entry->offset;
+    widen(entry, (uint64_t *const[]){&bytes, &packed_bytes, &offset});
+    if (bytes > INT32_MAX || packed_bytes > INT32_MAX) return "the jar entry is too large";
+    if (entry->method == STORED ? bytes != packed_bytes : bytes > packed_bytes * BEST_DEFLATE_RATIO) return damaged;
+
+    LocalHeader header;
+    offset += jar->prefix_bytes;
+    if (!file_read(&jar->file, offset, &header, sizeof header) || header.signature != LOCAL_SIGNATURE) return damaged;
+    offset += sizeof header + header.name_length + header.extra_length;
+    if (!file_has_range(&jar->file, offset, packed_bytes)) return damaged;
+    uint8_t *packed = arena_allocate(scratch, packed_bytes), *data = packed;
+    if (!file_read(&jar->file, offset, packed, packed_bytes)) return damaged;
+    if (entry->method == DEFLATED) {
+        const char *problem = unpack(packed, packed_bytes, data = arena_allocate(scratch, bytes), bytes);
+        if (problem) return problem;
+    }
+    *result = (Bytes){data, (uint32_t)bytes};
+    return NULL;
+}
+
+Bytes jar_read(const Jar *jar, Arena *scratch, const char *name, const char **problem) {
+    Bytes result = {0};
+    uint32_t slot = *index_slot(jar, name, strlen(name));
+    *problem = slot ? read_entry(jar, scratch, entry_at(jar, slot - 1), &result) : NULL;
+    return result;
+}
