@@ -1,6 +1,7 @@
 /* The record of a thread that can run Java code, and the frames on its side stack. */
 #pragma once
 
+#include "base/vector.h"
 #include "model/method.h"
 
 #include <pthread.h>
@@ -67,6 +68,9 @@ struct Thread {
 
     Ref *handles_top, *handles_end;
     HandleBlock *handle_block;
+    struct LocalFrame *local_frame; /* See jdk/jni_locals.h. */
+    VECTOR(Ref *) deleted_locals;
+    void **fault_recovery; /* Set during an Unsafe access outside the heap. */
 
     Thread *next;
     pthread_t pthread;
