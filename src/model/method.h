@@ -51,6 +51,7 @@ typedef struct MethodBody {
      * engine's hook, which sets them again. */
     int32_t calls_left, loops_left;
     uint16_t site_count;
+    uint16_t max_locals;            /* The bytecode's, one load nearer. */
     uint64_t handlers_entered;      /* Bit i % 64 is set when handler i first catches something. */
     const FrameMaps *frame_maps;    /* Made on demand. */
     struct CompileHistory *history; /* The engine's. */
@@ -87,6 +88,7 @@ static inline MethodBody *method_body(Method *method) {
     return LIKELY(body) ? body : method_body_make(method);
 }
 CallSite *method_body_site(const MethodBody *body, int bci);
+const FrameMaps *method_body_frame_maps(MethodBody *body); /* Thread-safe, and never collects. */
 
 /* The method that a virtual or interface call of `resolved` runs on an instance of `type`; NULL if `type` does not
  * implement the interface. */

@@ -30,8 +30,13 @@ typedef struct Frame {
     Ref lock;  /* What a synchronized method has locked, else 0. */
     uint8_t kind;
     bool returns_to_c; /* The first frame of a run of the interpreter's loop. */
+    bool is_entering;  /* No instruction has run yet, and all arguments count as live. */
     Slot operands[];
 } Frame;
+
+/* Mapped past side_stack_limit, and seldom touched. Only a frame's record is checked against the limit, so this holds
+ * the largest operand stack, then the largest frame that deoptimization can make, then a call's arguments. */
+#define SIDE_STACK_RESERVE_BYTES (1664 * KB)
 
 typedef enum {
     THREAD_RUNNING, /* In Java or VM code: it may touch the heap, and must poll. */
