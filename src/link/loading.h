@@ -35,6 +35,20 @@ typedef struct {
 
 MAY_THROW Class *class_define(Thread *t, const ClassDefinition *definition);
 
+/* Under a security manager, asks it whether code of `domain` (may be NULL) in `loader` may use the class. */
+MAY_THROW bool class_check_package_access(Thread *t, Loader *loader, Class *type, Object *domain);
+
+/* `type` will not be unloaded before `lifetime` is. Whatever a loader has found is kept already. Never collects. */
+void lifetime_keep_class(Lifetime *lifetime, const Class *type);
+
+typedef struct {
+    uint64_t loaded, unloaded; /* Since the start, without array and primitive classes. */
+} ClassCounts;
+ClassCounts class_counts(void);
+
+extern bool loading_allow_preview; /* --enable-preview */
+extern bool loading_verbose;       /* -verbose:class */
+
 /* Opens java_home/lib/modules, and loads the well-known, primitive and primitive array classes with their mirrors.
  * The heap and `t` exist; no bytecode has run. Returns NULL, or why it cannot. */
 const char *loading_bootstrap(Thread *t, const char *java_home);

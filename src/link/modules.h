@@ -27,10 +27,12 @@ static inline Module *class_module(const Class *type) { return type->package->mo
 static inline Object *module_object(const Module *module) {
     return module->object ? ref_decode(*module->object) : NULL;
 }
-Module *module_of(Object *module); /* The record of a java.lang.Module. */
+Module *module_of(Object *module); /* The record of a java.lang.Module; NULL if it was never defined. */
 
 /* "p.C is in module m of loader 'app'", for the tail of an error message. */
 const char *class_describe_place(Arena *scratch, const Class *type);
+/* The same, followed by ", parent loader 'app'" unless the loader is one of the JDK's. */
+const char *class_describe_place_and_parent(Arena *scratch, const Class *type);
 /* "p.C and q.D are in module m of loader 'app'" if that is so, else both descriptions with "; " between. */
 const char *class_describe_places(Arena *scratch, const Class *first, const Class *second);
 /* 'bootstrap', 'app', 'name' @1b6d3586 or p.Loader @1b6d3586. */

@@ -49,8 +49,8 @@ typedef enum { STRENGTH_STRONG, STRENGTH_SOFT, STRENGTH_WEAK, STRENGTH_FINAL, ST
 
 #define DISPLAY_DEPTH 8
 
-/* A supertype that is not in the display. For an interface of a concrete class, `methods` is a Method *[] with the
- * selected method for each of the interface's table_index values. */
+/* A supertype that is not in the display. For an interface of a class, even an abstract one, `methods` is a Method *[]
+ * with the selected method for each of the interface's table_index values. */
 typedef struct {
     MetaRef type;
     MetaRef methods;
@@ -76,7 +76,7 @@ struct Class {
     Ref *mirror;
     MetaRef display[DISPLAY_DEPTH]; /* The supertype at each depth; 0 beyond the class's own. */
 
-    Symbol *name; /* As in a class file: java/lang/String, [I; "int" for a primitive. */
+    Symbol *name; /* As in a class file, even if hidden: java/lang/String, [I; "int" for a primitive. */
     Loader *loader;
     Package *package;
     Class *super, **interfaces;
@@ -87,7 +87,10 @@ struct Class {
     Method *methods; /* Declared ones, parallel to file->methods. */
     uint16_t interface_count, field_count, method_count, access;
     uint32_t vtable_length;
-    Thread *initializer; /* While CLASS_INITIALIZING. */
+    uint32_t gaps[3];     /* The offset of a free 1, 2 and 4 bytes in an instance, or 0: a subclass may fill them. */
+    MetaRef member_index; /* Of a class with many members: see class_index_members. */
+    bool is_reflection_accessor; /* Extends MagicAccessorImpl, and so is neither verified nor checked for access. */
+    Thread *initializer;         /* While CLASS_INITIALIZING. */
     Class *next_in_lifetime;
 
     /* The hierarchy, for the compiler. Guarded by hierarchy_lock. */
@@ -97,7 +100,7 @@ struct Class {
     Class *implementor;
     struct Dependent *dependents; /* Compiled code that assumes something about the subtypes. */
 
-    Method *vtable[]; /* Filled when the class is defined. Array classes have Object's. */
+    Method *vtable[]; /* Filled when the class is defined. Array classes have Object's. No interface method is in it. */
 };
 
 extern Lock hierarchy_lock;
@@ -122,6 +125,18 @@ static inline bool object_is_instance(const Object *object, const Class *type) {
     return object && class_is_subtype(object_class(object), type);
 }
 
+static inline const Class *class_element(const Class *type) {
+    while (type->component) type = type->component;
+    return type;
+}
+
+#define CLASS_FOR_EACH_SECONDARY(class, entry)                                            \
+    for (const Secondary *entry = (class)->secondaries;                                   \
+         entry->type || entry <= &(class)->secondaries[(class)->secondary_mask]; entry++) \
+        if (entry->type)
+
+/* Once the members are in place: if there are many, hashes them so that the next two need no search. */
+void class_index_members(Class *type);
 /* Declared members only; NULL if there is none. A NULL descriptor matches any. */
 Field *class_declared_field(const Class *type, const Symbol *name, const Symbol *descriptor);
 Method *class_declared_method(const Class *type, const Symbol *name, const Symbol *descriptor);

@@ -28,6 +28,7 @@ typedef struct Lifetime {
     bool is_dead;
     uint32_t holds; /* Above 0 it counts as reached: while a class is being defined and has no mirror yet. */
     struct Loader *loader;
+    Table kept; /* The other lifetimes that `roots` keeps alive. */
 } Lifetime;
 
 /* All that are not dead. Changed only by a running thread or at a safepoint. */
@@ -38,12 +39,14 @@ typedef struct Package Package;
 
 typedef struct Loader {
     Lifetime *lifetime;
-    Ref *object;    /* The ClassLoader; NULL for the boot loader. */
-    Lock lock;      /* Guards the tables. */
-    Table classes;  /* Name to Class, for those that this loader defined or initiated. */
-    Table packages; /* Name to Package. */
-    Module *unnamed_module;
-    bool is_privileged; /* Boot or platform. */
+    Ref *object;       /* The ClassLoader; NULL for the boot loader. */
+    Lock lock;         /* Guards the tables. */
+    Table classes;     /* Name to Class, for those that this loader defined or initiated. */
+    Table packages;    /* Name to Package. */
+    Table constraints; /* Name to the loader constraint on it, until the name is in `classes`. */
+    Module *unnamed_module, *named_modules;
+    bool is_for_reflection; /* A DelegatingClassLoader: its classes resolve through its parent. */
+    bool is_privileged;     /* Boot or platform. */
 } Loader;
 
 extern Loader *boot_loader;

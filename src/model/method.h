@@ -99,5 +99,8 @@ static inline Method *method_select(Method *resolved, const Class *type) {
     return entry ? ((Method **)meta_pointer(entry->methods))[resolved->table_index] : NULL;
 }
 
-/* As HotSpot's messages have it: void java.lang.Object.wait(long). */
+/* As HotSpot's messages have it: void java.lang.Object.wait(long). `holder` may be NULL, and is then left out. */
 const char *method_external_name(Arena *scratch, const Method *method);
+const char *method_describe(Arena *scratch, const Class *holder, const Symbol *name, const Symbol *descriptor);
+/* The type that `descriptor` starts with, as source code has it: java.lang.String[]. */
+const char *descriptor_external_name(Arena *scratch, const char *descriptor);

@@ -21,29 +21,34 @@
     X(MemberName, "java/lang/invoke/MemberName")     \
     X(ResolvedMethodName, "java/lang/invoke/ResolvedMethodName")
 
-#define KNOWN_FIELDS(X)         \
-    X(Class, classLoader)       \
-    X(Class, module)            \
-    X(Class, componentType)     \
-    X(Class, classData)         \
-    X(String, value)            \
-    X(String, coder)            \
-    X(Throwable, backtrace)     \
-    X(Throwable, depth)         \
-    X(Throwable, detailMessage) \
-    X(Throwable, cause)         \
-    X(Thread, eetop)            \
-    X(Thread, threadStatus)     \
-    X(Thread, interrupted)      \
-    X(Reference, referent)      \
-    X(Reference, next)          \
-    X(Reference, discovered)    \
-    X(SoftReference, timestamp) \
-    X(SoftReference, clock)     \
-    X(MethodHandle, form)       \
-    X(LambdaForm, vmentry)      \
-    X(MemberName, clazz)        \
-    X(MemberName, flags)        \
+#define KNOWN_FIELDS(X)             \
+    X(Class, classLoader)           \
+    X(Class, module)                \
+    X(Class, componentType)         \
+    X(Class, classData)             \
+    X(ClassLoader, parent)          \
+    X(ClassLoader, parallelLockMap) \
+    X(ClassLoader, unnamedModule)   \
+    X(Module, name)                 \
+    X(Module, loader)               \
+    X(String, value)                \
+    X(String, coder)                \
+    X(Throwable, backtrace)         \
+    X(Throwable, depth)             \
+    X(Throwable, detailMessage)     \
+    X(Throwable, cause)             \
+    X(Thread, eetop)                \
+    X(Thread, threadStatus)         \
+    X(Thread, interrupted)          \
+    X(Reference, referent)          \
+    X(Reference, next)              \
+    X(Reference, discovered)        \
+    X(SoftReference, timestamp)     \
+    X(SoftReference, clock)         \
+    X(MethodHandle, form)           \
+    X(LambdaForm, vmentry)          \
+    X(MemberName, clazz)            \
+    X(MemberName, flags)            \
     X(MemberName, method)
 
 /* Fields that the VM adds after the declared ones, unseen by reflection. A pointer is an int that holds a MetaRef.
@@ -75,8 +80,9 @@ typedef struct {
 extern KnownClasses known;
 extern KnownOffsets offsets;
 
-Class *primitive_class(char type);       /* 'V' included. */
-Class *primitive_array_class(char type); /* int[] for 'I'. */
+extern Class *primitive_classes['Z' - 'A' + 1];
+static inline Class *primitive_class(char type) { return primitive_classes[type - 'A']; } /* 'V' included. */
+static inline Class *primitive_array_class(char type) { return primitive_class(type)->array_class; }
 
 static inline Class *mirror_class(const Object *mirror) {
     return meta_pointer(FIELD(mirror, MetaRef, offsets.Class_vm_class));
