@@ -4,11 +4,17 @@
  * rax, and preserves only rbp and r15. */
 #pragma once
 
-#include "base/base.h"
-
 #define INT_ARGUMENT_REGISTERS 6
 #define FLOAT_ARGUMENT_REGISTERS 8
 #define MAX_STACK_ARGUMENTS 256 /* JVMS 4.3.3 allows 255 slots; JNI adds two pointers. */
+
+/* Offsets in Arguments, for calls.S. */
+#define ARGUMENTS_FLOAT_COUNT 116
+#define ARGUMENTS_STACK_COUNT 120
+#define ARGUMENTS_STACK 128
+
+#ifndef __ASSEMBLER__
+#include "base/base.h"
 
 typedef struct {
     uint64_t ints[INT_ARGUMENT_REGISTERS];
@@ -20,6 +26,10 @@ typedef struct {
     uint32_t int_count, float_count, stack_count;
     uint64_t stack[MAX_STACK_ARGUMENTS];
 } Arguments;
+
+_Static_assert(offsetof(Arguments, float_count) == ARGUMENTS_FLOAT_COUNT, "calls.S");
+_Static_assert(offsetof(Arguments, stack_count) == ARGUMENTS_STACK_COUNT, "calls.S");
+_Static_assert(offsetof(Arguments, stack) == ARGUMENTS_STACK, "calls.S");
 
 static inline void arguments_begin(Arguments *a) { a->int_count = a->float_count = a->stack_count = 0; }
 
@@ -48,3 +58,12 @@ CallResult arch_call(const void *target, const Arguments *arguments, void *threa
 
 /* The entry of every method that has no machine code. It is code, to be called by compiled code only. */
 extern const char arch_enter_interpreter[];
+extern const void *arch_interpreter_stub; /* Where it jumps; set before any code is compiled. */
+
+/* What a stub saves just below its frame pointer when compiled code calls the VM, by register number. */
+typedef struct {
+    uint64_t values[32];
+} SavedRegisters;
+
+static inline SavedRegisters *saved_registers(void **stub_fp) { return (SavedRegisters *)stub_fp - 1; }
+#endif

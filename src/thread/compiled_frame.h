@@ -2,9 +2,8 @@
  * FRAME_COMPILED record on the side stack. */
 #pragma once
 
+#include "model/code.h"
 #include "model/thread.h"
-
-typedef struct Safepoint Safepoint;
 
 typedef struct {
     void **fp;
@@ -13,16 +12,15 @@ typedef struct {
     const Safepoint *safepoint;
 } CompiledFrame;
 
-/* A bytecode position. One in an inlined method has the position of the call as its caller. */
-typedef struct {
-    MetaRef body; /* A MethodBody. */
-    uint16_t bci;
-    uint16_t caller; /* Private to model/code.h. */
-} Position;
-
 /* From the youngest frame of the run to the oldest; false when there are no more. */
 bool compiled_frame_first(const Frame *run, CompiledFrame *frame);
 bool compiled_frame_next(CompiledFrame *frame);
+
+bool compiled_frame_awaits_deoptimization(const CompiledFrame *frame);
+/* Makes the frame enter the deoptimizer when its callee returns. Its thread is stopped. */
+void compiled_frame_deoptimize_later(const CompiledFrame *frame);
+/* The bits of a value in the frame's state; it is not a removed object. */
+Slot compiled_frame_value(const CompiledFrame *frame, StateValue value);
 
 /* From the innermost inlined method to the compiled one; NULL when there are no more. */
 const Position *compiled_frame_position(const CompiledFrame *frame);
@@ -35,3 +33,6 @@ void compiled_frames_visit(const Frame *run, RefVisitor *visitor, void (*reach_c
 /* Calls method->entry. The arguments are on the side stack, with room for a Frame after them, and from now on belong
  * to the callee. An exception is left pending. */
 MAY_GC Slot compiled_call(Thread *t, Method *method, Slot *args);
+/* Runs the rest of the top, interpreted, frame in code that was compiled to start at its pc. Afterwards that frame is
+ * still FRAME_REPLACED, unless deoptimization has put interpreted frames in its place. */
+MAY_GC Slot compiled_call_osr(Thread *t, const Code *code);

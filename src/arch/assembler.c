@@ -1,0 +1,315 @@
+#include "arch/assembler.h"
+
+#include <string.h>
+
+#define LONGEST_INSTRUCTION 16
+
+static void grow(Assembler *a) {
+    a->capacity = MAX(2 * a->capacity, 2048);
+    uint8_t *bytes = arena_allocate(a->arena, a->capacity);
+    if (a->size) memcpy(bytes, a->bytes, a->size);
+    a->bytes = bytes;
+}
+
+/* Makes room for one instruction, whose bytes `put` then adds unchecked. */
+static void begin(Assembler *a) {
+    if (UNLIKELY(a->size + LONGEST_INSTRUCTION > a->capacity)) grow(a);
+}
+
+static void put(Assembler *a, int byte) { a->bytes[a->size++] = (uint8_t)byte; }
+
+static void put_bytes(Assembler *a, int64_t value, uint32_t count) {
+    memcpy(a->bytes + a->size, &value, count);
+    a->size += count;
+}
+
+static void patch(uint8_t *field_end, int32_t value) { memcpy(field_end - sizeof value, &value, sizeof value); }
+
+void assembler_copy_to(const Assembler *a, uint8_t *destination) {
+    memcpy(destination, a->bytes, a->size);
+    for (uint32_t i = 0; i < a->relocations.count; i++) {
+        uint8_t *end = destination + a->relocations.items[i].end;
+        intptr_t distance = (intptr_t)a->relocations.items[i].target - (intptr_t)end;
+        ASSERT(fits_int32(distance));
+        patch(end, (int32_t)distance);
+    }
+}
+
+void asm_byte(Assembler *a, int byte) {
+    begin(a);
+    put(a, byte);
+}
+
+void asm_int32(Assembler *a, int32_t value) {
+    begin(a);
+    put_bytes(a, value, 4);
+}
+
+void asm_align(Assembler *a, uint32_t alignment) {
+    static const char *const nops[] = {"\x90",
+                                       "\x66\x90",
+                                       "\x0f\x1f\0",
+                                       "\x0f\x1f\x40\0",
+                                       "\x0f\x1f\x44\0\0",
+                                       "\x66\x0f\x1f\x44\0\0",
+                                       "\x0f\x1f\x80\0\0\0\0",
+                                       "\x0f\x1f\x84\0\0\0\0\0"};
+    for (uint32_t missing; (missing = -a->size & (alignment - 1));) {
+        uint32_t count = MIN(missing, COUNT_OF(nops));
+        begin(a);
+        memcpy(a->bytes + a->size, nops[count - 1], count);
+        a->size += count;
+    }
+}
+
+static int high_bit(int r) { return r == NO_REGISTER ? 0 : r >> 3 & 1; }
+
+/* REX.R, REX.X and REX.B. */
+static int extension_bits(int r, Operand operand) {
+    return high_bit(r) << 2 | high_bit(operand.index) << 1 | high_bit(operand.base);
+}
+
+static void put_operand(Assembler *a, int r, Operand operand) {
+    int reg = (r & 7) << 3, base = operand.base & 7;
+    if (!operand.is_memory) return put(a, 0xc0 | reg | base);
+    int index = operand.shift << 6 | (operand.index == NO_REGISTER ? RSP : operand.index & 7) << 3;
+    if (operand.base == NO_REGISTER) {
+        put(a, reg | RSP);
+        put(a, index | RBP);
+        return put_bytes(a, operand.displacement, 4);
+    }
+    int mode = !operand.displacement && base != RBP ? 0 : fits_int8(operand.displacement) ? 0x40 : 0x80;
+    if (operand.index != NO_REGISTER || base == RSP) {
+        put(a, mode | reg | RSP);
+        put(a, index | base);
+    } else {
+        put(a, mode | reg | base);
+    }
+    if (mode == 0x40) put(a, operand.displacement);
+    if (mode == 0x80) put_bytes(a, operand.displacement, 4);
+}
+
+/* Without a REX prefix, these numbers would name ah to bh. */
+static bool needs_rex_as_byte(int r) { return r >= RSP && r <= RDI; }
+
+static void encode(Assembler *a, Width width, uint32_t encoding, int r, Operand operand, bool force_rex) {
+    begin(a);
+    if (width == WORD) put(a, 0x66);
+    uint32_t prefix = encoding & 0xff000000;
+    if (prefix) put(a, (int)(prefix >> 24) | (prefix == PREFIX_66 ? 0 : 0x80));
+    int rex = (width == QWORD) << 3 | extension_bits(r, operand);
+    if (rex || force_rex) put(a, 0x40 | rex);
+    if (encoding & 0xff0000) put(a, (int)(encoding >> 16));
+    if (encoding & 0xff00) put(a, (int)(encoding >> 8));
+    put(a, (int)encoding - (width == BYTE)); /* Each byte form comes just before the wider one. */
+    put_operand(a, r, operand);
+}
+
+static bool operand_needs_rex_as_byte(Operand operand) { return !operand.is_memory && needs_rex_as_byte(operand.base); }
+
+void asm_op(Assembler *a, Width width, Encoding encoding, Register r, Operand operand) {
+    bool byte_operand = width == BYTE || encoding == X_MOVZX8 || encoding == X_MOVSX8;
+    bool force_rex = (width == BYTE && needs_rex_as_byte(r)) || (byte_operand && operand_needs_rex_as_byte(operand));
+    encode(a, width, encoding, r, operand, force_rex);
+}
+
+/* For instructions whose register field extends the opcode. */
+static void encode_extended(Assembler *a, Width width, uint32_t encoding, int extension, Operand operand) {
+    encode(a, width, encoding, extension, operand, width == BYTE && operand_needs_rex_as_byte(operand));
+}
+
+void asm_scalar(Assembler *a, bool is_double, Width int_width, Encoding encoding, Register r, Operand operand) {
+    encode(a, int_width, (is_double ? PREFIX_F2 : PREFIX_F3) | encoding, r, operand, false);
+}
+
+void asm_vex(Assembler *a, Encoding encoding, bool wide, bool is_256, Register r, Register source, Operand operand) {
+    uint32_t prefix = encoding & 0xff000000, escape = encoding >> 8 & 0xff;
+    int implied = prefix == PREFIX_66 ? 1 : prefix == PREFIX_F3 ? 2 : prefix == PREFIX_F2 ? 3 : 0;
+    int map = escape == 0x38 ? 2 : escape == 0x3a ? 3 : 1, extension = extension_bits(r, operand);
+    int tail = (source == NO_REGISTER ? 15 : ~source & 15) << 3 | is_256 << 2 | implied;
+    begin(a);
+    if (map == 1 && !wide && !(extension & 3)) {
+        put(a, 0xc5);
+        put(a, (~extension & 4) << 5 | tail);
+    } else {
+        put(a, 0xc4);
+        put(a, (~extension & 7) << 5 | map);
+        put(a, wide << 7 | tail);
+    }
+    put(a, (int)encoding);
+    put_operand(a, r, operand);
+}
+
+void asm_immediate(Assembler *a, Width width, Encoding encoding, Operand operand, int32_t value) {
+    uint32_t bytes = 1u << MIN(width, DWORD);
+    if (encoding == X_TEST || encoding == X_STORE) {
+        encode_extended(a, width, encoding == X_TEST ? 0xf7 : 0xc7, 0, operand);
+    } else if (width != BYTE && fits_int8(value)) {
+        encode_extended(a, width, 0x83, (int)encoding >> 3, operand);
+        bytes = 1;
+    } else {
+        encode_extended(a, width, 0x81, (int)encoding >> 3, operand);
+    }
+    put_bytes(a, value, bytes);
+}
+
+void asm_multiply_immediate(Assembler *a, Width width, Register r, Operand operand, int32_t value) {
+    encode(a, width, fits_int8(value) ? 0x6b : 0x69, r, operand, false);
+    put_bytes(a, value, fits_int8(value) ? 1 : 4);
+}
+
+void asm_shift(Assembler *a, Width width, Shift shift, Register r, int count) {
+    encode_extended(a, width, count == 1 ? 0xd1 : 0xc1, shift, in_register(r));
+    if (count != 1) put(a, count);
+}
+
+void asm_shift_by_cl(Assembler *a, Width width, Shift shift, Register r) {
+    encode_extended(a, width, 0xd3, shift, in_register(r));
+}
+
+void asm_unary(Assembler *a, Width width, Unary unary, Operand operand) {
+    encode_extended(a, width, 0xf7, unary, operand);
+}
+
+/* For instructions that hold their register, if any, in the opcode. */
+static void put_rex(Assembler *a, Width width, Register r) {
+    begin(a);
+    if (width == QWORD || high_bit(r)) put(a, 0x40 | (width == QWORD) << 3 | high_bit(r));
+}
+
+void asm_sign_extend_rax(Assembler *a, Width width) {
+    put_rex(a, width, RAX);
+    put(a, 0x99);
+}
+
+void asm_byte_swap(Assembler *a, Width width, Register r) {
+    put_rex(a, width, r);
+    put(a, 0x0f);
+    put(a, 0xc8 | (r & 7));
+}
+
+void asm_set(Assembler *a, ConditionCode cc, Register r) {
+    encode(a, DWORD, 0x0f90 | cc, 0, in_register(r), needs_rex_as_byte(r));
+}
+
+void asm_bit_test_and_set(Assembler *a, Operand operand, int bit) {
+    encode_extended(a, DWORD, 0x0fba, 5, operand);
+    put(a, bit);
+}
+
+void asm_lock(Assembler *a) { asm_byte(a, 0xf0); }
+
+void asm_pause(Assembler *a) {
+    asm_byte(a, 0xf3);
+    put(a, 0x90);
+}
+
+void asm_load(Assembler *a, Width width, Register r, Operand from) {
+    if (operand_is(from, r)) return;
+    if (from.is_memory && register_is_float(r))
+        asm_scalar(a, width == QWORD, DWORD, X_FLOAD, r, from);
+    else if (from.is_memory || (!register_is_float(r) && !register_is_float(from.base)))
+        asm_op(a, width, X_LOAD, r, from);
+    else if (!register_is_float(r))
+        asm_op(a, width, X_MOVD_FROM_XMM, from.base, in_register(r));
+    else if (!register_is_float(from.base))
+        asm_op(a, width, X_MOVD_TO_XMM, r, from);
+    else
+        asm_op(a, DWORD, X_MOVAPS, r, from);
+}
+
+void asm_store(Assembler *a, Width width, Operand to, Register r) {
+    if (!to.is_memory)
+        asm_load(a, width, to.base, in_register(r));
+    else if (register_is_float(r))
+        asm_scalar(a, width == QWORD, DWORD, X_FSTORE, r, to);
+    else
+        asm_op(a, width, X_STORE, r, to);
+}
+
+void asm_load_constant(Assembler *a, Register r, int64_t value) {
+    if (value < 0 && fits_int32(value)) return asm_immediate(a, QWORD, X_STORE, in_register(r), (int32_t)value);
+    bool is_narrow = value == (uint32_t)value;
+    put_rex(a, is_narrow ? DWORD : QWORD, r);
+    put(a, 0xb8 | (r & 7));
+    put_bytes(a, value, is_narrow ? 4 : 8);
+}
+
+void asm_push(Assembler *a, Operand operand) {
+    if (operand.is_memory) return encode_extended(a, DWORD, 0xff, 6, operand);
+    put_rex(a, DWORD, operand.base);
+    put(a, 0x50 | (operand.base & 7));
+}
+
+void asm_enter(Assembler *a, int32_t frame_bytes) {
+    asm_push(a, in_register(RBP));
+    asm_load(a, QWORD, RBP, in_register(RSP));
+    if (frame_bytes) asm_immediate(a, QWORD, X_SUB, in_register(RSP), frame_bytes);
+}
+
+void asm_leave(Assembler *a) { asm_byte(a, 0xc9); }
+void asm_return(Assembler *a) { asm_byte(a, 0xc3); }
+void asm_breakpoint(Assembler *a) { asm_byte(a, 0xcc); }
+
+void asm_bind(Assembler *a, Label *label) {
+    label->bound = a->size + 1;
+    for (uint32_t end = label->last_use, previous; end; end = previous) {
+        memcpy(&previous, a->bytes + end - sizeof previous, sizeof previous);
+        patch(a->bytes + end, (int32_t)(a->size - end));
+    }
+}
+
+void asm_label_distance(Assembler *a, Label *label) {
+    asm_int32(a, (int32_t)(label->bound ? label->bound - 1 - (a->size + 4) : label->last_use));
+    if (!label->bound) label->last_use = a->size;
+}
+
+static void put_near_jump(Assembler *a, ConditionCode cc) {
+    if (cc != CC_ALWAYS) asm_byte(a, 0x0f);
+    asm_byte(a, cc == CC_ALWAYS ? 0xe9 : 0x80 | (int)cc);
+}
+
+uint32_t asm_skip(Assembler *a, ConditionCode cc) {
+    asm_byte(a, cc == CC_ALWAYS ? 0xeb : 0x70 | (int)cc);
+    put(a, 0);
+    return a->size;
+}
+
+static void set_short_distance(Assembler *a, uint32_t end, int64_t distance) {
+    ASSERT(fits_int8(distance));
+    a->bytes[end - 1] = (uint8_t)distance;
+}
+
+void asm_land(Assembler *a, uint32_t skip) { set_short_distance(a, skip, a->size - skip); }
+
+void asm_jump(Assembler *a, ConditionCode cc, Label *label) {
+    int64_t short_distance = (int64_t)label->bound - 1 - (a->size + 2);
+    if (label->bound && fits_int8(short_distance)) return set_short_distance(a, asm_skip(a, cc), short_distance);
+    put_near_jump(a, cc);
+    asm_label_distance(a, label);
+}
+
+void asm_label_address(Assembler *a, Register r, Label *label) {
+    asm_byte(a, 0x48 | high_bit(r) << 2);
+    put(a, X_LEA);
+    put(a, (r & 7) << 3 | RBP);
+    asm_label_distance(a, label);
+}
+
+static void put_relocation(Assembler *a, const void *target) {
+    asm_int32(a, 0);
+    VECTOR_PUSH_IN(a->arena, &a->relocations, ((Relocation){a->size, target}));
+}
+
+void asm_jump_to(Assembler *a, ConditionCode cc, const void *target) {
+    put_near_jump(a, cc);
+    put_relocation(a, target);
+}
+
+void asm_call_to(Assembler *a, const void *target) {
+    asm_byte(a, 0xe8);
+    put_relocation(a, target);
+}
+
+void asm_jump_indirect(Assembler *a, Operand operand) { encode_extended(a, DWORD, 0xff, 4, operand); }
+void asm_call_indirect(Assembler *a, Operand operand) { encode_extended(a, DWORD, 0xff, 2, operand); }

@@ -1,0 +1,13 @@
+/* The optional instructions that generated code may use. SSE2 is the floor. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct {
+    bool sse4_1, popcnt, lzcnt, bmi1, bmi2, fma, avx2;
+} CpuFeatures;
+
+extern CpuFeatures cpu;
+
+/* `baseline` turns them all off. */
+void cpu_detect(bool baseline);

@@ -1,0 +1,160 @@
+/* A compiled method: its machine code, and what the collector, the unwinder and deoptimization need to know about each
+ * place where that code can stop. */
+#pragma once
+
+#include "model/method.h"
+
+/* A bytecode position. One in an inlined method has the position of the call as its caller. */
+typedef struct {
+    MetaRef body; /* A MethodBody. */
+    uint16_t bci;
+    uint16_t caller; /* An index in Code.positions, or NO_POSITION. */
+} Position;
+
+#define NO_POSITION UINT16_MAX
+
+/* Why compiled code gave a frame back to the interpreter, and whether compiling again can avoid it. */
+#define TRAP_REASONS(X)                                                         \
+    X(UNREACHED, true) /* The code had never run. */                            \
+    X(NULL_CHECK, true)                                                         \
+    X(RANGE_CHECK, true)                                                        \
+    X(CLASS_CHECK, true) /* A cast or an array store failed. */                 \
+    X(ZERO_CHECK, true)                                                         \
+    X(RECEIVER, true)   /* A class that the site had not seen. */               \
+    X(EXCEPTION, true)  /* One arrived where none had before. */                \
+    X(INTRINSIC, true)  /* A case that an intrinsic leaves to the Java code. */ \
+    X(LOOP_LIMIT, true) /* A check that was moved out of a loop. */             \
+    X(INTERPRET, false) /* A linkage error, or another thread's class initialization. */
+
+#define AS_REASON(name, ...) TRAP_##name,
+typedef enum { TRAP_REASONS(AS_REASON) TRAP_REASON_COUNT } TrapReason;
+#undef AS_REASON
+
+typedef enum {
+    SAFEPOINT_TRAP,    /* A failed guard. It has a state but no map: the frame is gone before anything can collect. */
+    SAFEPOINT_UNWINDS, /* A call whose exception leaves the frame. */
+    SAFEPOINT_LANDS,   /* A call whose exception goes to a landing pad. */
+    SAFEPOINT_DEOPTIMIZES, /* A call whose exception the interpreter must handle. */
+} SafepointKind;
+
+typedef struct Safepoint {
+    uint32_t pc;   /* The offset of the return address, or one more than that of an instruction that may fault. */
+    uint32_t data; /* The offset in Code.data of a trap's state, or of a call's record. */
+    uint16_t position;
+    uint8_t kind;
+    uint8_t reason; /* Of a trap. */
+} Safepoint;
+
+/* Code.data is a stream of unsigned LEB128 numbers.
+ *
+ *   call:   state, landing pad (for SAFEPOINT_LANDS), mask of registers with references, n, n bytes of slot bits
+ *   state:  caller's state + 1 (or 0), position, Resumption, operand count, lock, n, n * (slot index, value)
+ *   value:  payload * 4 + ValueTag; for VALUE_BITS the payload says whether the bits follow or are zero
+ *   object: class, array length, locks held, n, n * (offset, type letter, value) */
+typedef enum {
+    VALUE_LOCATION, /* A register number, or FIRST_SLOT_LOCATION plus a spill slot. */
+    VALUE_BITS,
+    VALUE_ROOT,    /* The address of a root slot. */
+    VALUE_REMOVED, /* The offset of an object that was never allocated. */
+} ValueTag;
+
+#define FIRST_SLOT_LOCATION 32
+
+/* How the interpreter goes on from a state. */
+typedef enum {
+    RESUME_AT,    /* Runs the instruction. */
+    RESUME_AFTER, /* The invoke instruction is under way, and its arguments are gone. */
+    RESUME_THROW, /* Throws the only operand at the instruction. */
+} Resumption;
+
+/* The word below a frame pointer keeps the return address of a frame that awaits deoptimization. Spill slots follow. */
+static inline int32_t spill_slot_offset(uint32_t slot) { return -16 - 8 * (int32_t)slot; }
+
+typedef enum { MODE_QUICK, MODE_PROFILING, MODE_OPTIMIZED } CompileMode;
+
+typedef enum {
+    CODE_INSTALLED,
+    CODE_RETIRED, /* Nothing enters it, but its frames may finish. */
+    CODE_INVALID, /* An assumption has failed: its frames are deoptimized before they run again. */
+} CodeState;
+
+typedef enum {
+    ASSUMES_TARGET,    /* Every concrete subclass of `type` selects `target` for `method`. */
+    ASSUMES_LEAF,      /* `type` has no subclass. */
+    ASSUMES_CALL_SITE, /* The java.lang.invoke.CallSite in `site` has the target in `site_target`. */
+} AssumptionKind;
+
+typedef struct Dependent {
+    struct Dependent *next, **link; /* In the list of its class, or in that of all call sites. */
+    Code *code;
+    AssumptionKind kind;
+    Class *type;
+    union {
+        struct {
+            Method *method, *target;
+        };
+        struct {
+            Ref *site, *site_target;
+        };
+    };
+} Dependent;
+
+#define NO_OSR (-1)
+
+struct Code {
+    Code *next, **link; /* In the list of all code. */
+    Code *next_osr;     /* Of the same method. */
+    MethodBody *body;
+    uint8_t *start;
+    uint32_t bytes, metadata_bytes, id;
+    int32_t osr_bci;
+    uint32_t traps;
+    uint8_t mode, state;
+    bool is_on_stack; /* Valid during a sweep. */
+
+    uint32_t safepoint_count, dependent_count, root_count, class_count;
+    const Safepoint *safepoints; /* By rising pc. */
+    const Position *positions;
+    const uint8_t *data;
+    Dependent *dependents;
+    const MetaRef *roots;   /* Root slots that it owns, each in the set of a lifetime that it mentions. */
+    const MetaRef *classes; /* One of each lifetime that it mentions and that can end. */
+};
+
+static inline uint64_t read_number(const uint8_t **cursor) {
+    uint64_t number = 0;
+    for (int shift = 0;; shift += 7) {
+        uint8_t byte = *(*cursor)++;
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) return number;
+    }
+}
+
+const Safepoint *code_safepoint(const Code *code, const void *pc); /* NULL if there is none. */
+
+typedef struct {
+    const uint8_t *state;
+    const void *landing_pad;
+    uint32_t register_mask, slot_bytes;
+    const uint8_t *slot_bits;
+} SafepointRecord;
+
+SafepointRecord code_record(const Code *code, const Safepoint *safepoint);
+
+typedef struct {
+    ValueTag tag;
+    uint64_t payload;
+} StateValue;
+
+/* One interpreter frame's worth of a state. */
+typedef struct {
+    const uint8_t *caller; /* NULL for the outermost. */
+    const Position *position;
+    Resumption resumption;
+    uint32_t operand_count, value_count;
+    StateValue lock;
+    const uint8_t *values; /* Read each with read_number, for its index, and code_read_value. */
+} StateRecord;
+
+StateRecord code_read_state(const Code *code, const uint8_t *state);
+StateValue code_read_value(const uint8_t **cursor);

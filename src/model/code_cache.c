@@ -1,0 +1,120 @@
+/* A block is a run of granules. It starts with the end of its first granule holding the owner, so that the code itself
+ * is aligned. A byte for each granule tells how far back towards the block's start to go. */
+#include "model/code_cache.h"
+
+#include "base/os.h"
+#include "base/vector.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#define GRANULE 16
+#define HEADER_BYTES GRANULE
+
+typedef struct {
+    uint32_t first, count; /* Granules. */
+} Span;
+
+static struct {
+    Lock lock; /* Guards `free`, `top` and the counts. */
+    uint8_t *base, *steps_back;
+    size_t bytes, used, peak;
+    uint32_t top;
+    VECTOR(Span) free; /* By address, never adjacent. */
+} cache;
+
+const void *code_lazy_deoptimization_pc;
+
+bool code_cache_initialize(size_t bytes) {
+    bytes = align_up(MIN(bytes, 2 * GB - OS_PAGE_BYTES), OS_PAGE_BYTES);
+    cache.base = os_map(AREA_CODE, NULL, bytes);
+    cache.steps_back = os_map(AREA_CODE, NULL, align_up(bytes / GRANULE, OS_PAGE_BYTES));
+    if (!cache.base || !cache.steps_back || mprotect(cache.base, bytes, PROT_READ | PROT_WRITE | PROT_EXEC))
+        return false;
+    cache.bytes = bytes;
+    cache.top = (CODE_ALIGNMENT - HEADER_BYTES) / GRANULE;
+    return true;
+}
+
+/* One byte more, so that a return address at the very end still lies in the block. */
+static uint32_t granules_for(size_t bytes) {
+    return (uint32_t)(align_up(HEADER_BYTES + bytes + 1, CODE_ALIGNMENT) / GRANULE);
+}
+
+static void remove_free_span(uint32_t i) {
+    Span *spans = cache.free.items;
+    memmove(&spans[i], &spans[i + 1], (--cache.free.count - i) * sizeof(Span));
+}
+
+static bool take_granules(uint32_t count, uint32_t *first) {
+    for (uint32_t i = 0; i < cache.free.count; i++) {
+        Span *span = &cache.free.items[i];
+        if (span->count < count) continue;
+        *first = span->first;
+        span->first += count;
+        span->count -= count;
+        if (!span->count) remove_free_span(i);
+        return true;
+    }
+    if ((size_t)cache.top + count > cache.bytes / GRANULE) return false;
+    *first = cache.top;
+    cache.top += count;
+    return true;
+}
+
+uint8_t *code_cache_allocate(Code *owner, size_t bytes) {
+    LOCK_SCOPE(&cache.lock);
+    uint32_t count = granules_for(bytes), first;
+    if (!take_granules(count, &first)) return NULL;
+    for (uint32_t i = 0; i < count; i++) cache.steps_back[first + i] = (uint8_t)MIN(i, UINT8_MAX);
+    cache.used += (size_t)count * GRANULE;
+    cache.peak = MAX(cache.peak, cache.used);
+    uint8_t *block = cache.base + (size_t)first * GRANULE;
+    *(Code **)block = owner;
+    return block + HEADER_BYTES;
+}
+
+static void discard_whole_pages(Span span) {
+    size_t from = align_up((size_t)span.first * GRANULE, OS_PAGE_BYTES);
+    size_t to = (size_t)(span.first + span.count) * GRANULE & ~(OS_PAGE_BYTES - 1);
+    if (to >= from + 16 * OS_PAGE_BYTES) os_discard(cache.base + from, to - from);
+}
+
+void code_cache_free(uint8_t *start, size_t bytes) {
+    LOCK_SCOPE(&cache.lock);
+    Span span = {(uint32_t)((size_t)(start - HEADER_BYTES - cache.base) / GRANULE), granules_for(bytes)};
+    *(Code **)(start - HEADER_BYTES) = NULL;
+    cache.used -= (size_t)span.count * GRANULE;
+    uint32_t i = 0;
+    for (uint32_t high = cache.free.count; i < high;) {
+        uint32_t middle = (i + high) / 2;
+        if (cache.free.items[middle].first < span.first)
+            i = middle + 1;
+        else
+            high = middle;
+    }
+    if (i < cache.free.count && cache.free.items[i].first == span.first + span.count) {
+        span.count += cache.free.items[i].count;
+        remove_free_span(i);
+    }
+    if (i > 0 && cache.free.items[i - 1].first + cache.free.items[i - 1].count == span.first) {
+        cache.free.items[--i].count += span.count;
+    } else {
+        VECTOR_PUSH(&cache.free, span);
+        memmove(&cache.free.items[i + 1], &cache.free.items[i], (cache.free.count - 1 - i) * sizeof(Span));
+        cache.free.items[i] = span;
+    }
+    discard_whole_pages(cache.free.items[i]);
+}
+
+size_t code_cache_used_bytes(void) { return LOAD_RELAXED(cache.used); }
+size_t code_cache_peak_bytes(void) { return LOAD_RELAXED(cache.peak); }
+
+bool code_cache_contains(const void *pc) { return (uintptr_t)pc - (uintptr_t)cache.base < cache.bytes; }
+
+Code *code_find(const void *pc) {
+    if (!code_cache_contains(pc)) return NULL;
+    size_t granule = (size_t)((const uint8_t *)pc - cache.base) / GRANULE;
+    while (cache.steps_back[granule]) granule -= cache.steps_back[granule];
+    return *(Code **)(cache.base + granule * GRANULE);
+}
