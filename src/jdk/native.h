@@ -8,5 +8,10 @@ const char *native_initialize(const char *library_folder);
 
 Slot native_call(Thread *t, Method *method, Slot *args); /* hooks.call_native */
 
+/* Finds the method's builtin or JNI function, and publishes it in the Method. */
+MAY_THROW void *native_bind(Thread *t, Method *method);
 /* RegisterNatives for one method; NULL unbinds it. */
 void native_register(Method *method, void *function);
+
+/* Decodes text from the command line or the system as the JDK does, by the locale. */
+MAY_THROW Object *native_platform_string(Thread *t, const char *text);

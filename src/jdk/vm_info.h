@@ -26,3 +26,5 @@ typedef struct {
 } VmInfo;
 
 extern VmInfo vm_info;
+
+const char *vm_info_property(const char *key); /* NULL if it is not set. */

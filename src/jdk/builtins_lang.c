@@ -1,0 +1,85 @@
+/* The natives of java.lang that no library supplies, and those that are too hot for JNI. */
+#include "jdk/builtins.h"
+#include "runtime/backtrace.h"
+#include "runtime/exceptions.h"
+#include "runtime/monitor.h"
+#include "runtime/objects.h"
+#include "runtime/strings.h"
+
+#include <math.h>
+
+#define OBJECT "java/lang/Object"
+#define CLASS "java/lang/Class"
+#define SYSTEM "java/lang/System"
+#define THREAD "java/lang/Thread"
+
+BUILTIN(object_get_class, OBJECT, "getClass", NULL) {
+    return slot_object(class_mirror(object_class(argument_object(args, 0))));
+}
+
+BUILTIN(identity_hash_code, SYSTEM, "identityHashCode", NULL) {
+    return slot_int(args[0].ref ? object_identity_hash(t, argument_object(args, 0)) : 0);
+}
+BUILTIN_ALIAS(identity_hash_code, OBJECT, "hashCode", NULL);
+
+BUILTIN(clone_object, OBJECT, "clone", NULL) { return slot_object(object_clone(t, argument_object(args, 0))); }
+
+BUILTIN(object_wait, OBJECT, "wait", NULL) { return slot_int(monitor_wait(t, argument_object(args, 0), args[1].l)); }
+
+BUILTIN(notify, OBJECT, "notify", NULL) { return slot_int(monitor_notify(t, argument_object(args, 0), false)); }
+
+BUILTIN(notify_all, OBJECT, "notifyAll", NULL) { return slot_int(monitor_notify(t, argument_object(args, 0), true)); }
+
+BUILTIN(arraycopy, SYSTEM, "arraycopy", NULL) {
+    return slot_int(array_copy(t, argument_object(args, 0), args[1].i, argument_object(args, 2), args[3].i, args[4].i));
+}
+
+BUILTIN(get_current_thread, THREAD, "currentThread", NULL) { return (Slot){.l = t->object}; }
+
+BUILTIN(holds_lock, THREAD, "holdsLock", NULL) {
+    return slot_int(args[0].ref ? monitor_is_held(t, argument_object(args, 0)) : throw_null_pointer(t));
+}
+
+static const Class *receiver_class(const Slot *args) { return mirror_class(argument_object(args, 0)); }
+
+BUILTIN(is_instance, CLASS, "isInstance", NULL) {
+    const Class *type = receiver_class(args);
+    return slot_int(!type->primitive && object_is_instance(argument_object(args, 1), type));
+}
+
+BUILTIN(is_assignable_from, CLASS, "isAssignableFrom", NULL) {
+    if (!args[1].ref) return slot_int(throw_null_pointer(t));
+    const Class *super = receiver_class(args), *type = mirror_class(argument_object(args, 1));
+    return slot_int(type->primitive || super->primitive ? type == super : class_is_subtype(type, super));
+}
+
+BUILTIN(is_array, CLASS, "isArray", NULL) { return slot_int(class_is_array(receiver_class(args))); }
+
+BUILTIN(is_primitive, CLASS, "isPrimitive", NULL) { return slot_int(receiver_class(args)->primitive != 0); }
+
+BUILTIN(is_interface, CLASS, "isInterface", NULL) { return slot_int(class_is_interface(receiver_class(args))); }
+
+BUILTIN(is_hidden, CLASS, "isHidden", NULL) { return slot_int(receiver_class(args)->is_hidden); }
+
+BUILTIN(get_superclass, CLASS, "getSuperclass", NULL) {
+    const Class *type = receiver_class(args);
+    return slot_object(type->super && !class_is_interface(type) ? class_mirror(type->super) : NULL);
+}
+
+BUILTIN(same_bits, "java/lang/Float", "floatToRawIntBits", NULL) { return args[0]; }
+BUILTIN_ALIAS(same_bits, "java/lang/Float", "intBitsToFloat", NULL);
+BUILTIN_ALIAS(same_bits, "java/lang/Double", "doubleToRawLongBits", NULL);
+BUILTIN_ALIAS(same_bits, "java/lang/Double", "longBitsToDouble", NULL);
+
+BUILTIN(square_root, "java/lang/StrictMath", "sqrt", NULL) { return (Slot){.d = sqrt(args[0].d)}; }
+
+BUILTIN(intern, "java/lang/String", "intern", NULL) { return slot_object(string_intern(t, argument_object(args, 0))); }
+
+BUILTIN(fill_in_stack_trace, "java/lang/Throwable", "fillInStackTrace", NULL) {
+    backtrace_fill_in(t, argument_object(args, 0));
+    return args[0];
+}
+
+/* No compiler here has vectors, so the Vector API runs as plain Java. */
+BUILTIN(get_max_lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", NULL) { return slot_int(-1); }
+BUILTIN_ALIAS(builtin_nothing, "jdk/internal/vm/vector/VectorSupport", "registerNatives", NULL);

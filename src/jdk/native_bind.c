@@ -1,0 +1,138 @@
+/* Finding the code of a native method: a builtin, else a function with its JNI name in a library. */
+#include "classfile/descriptor.h"
+#include "jdk/builtins.h"
+#include "jdk/jni_support.h"
+#include "jdk/native.h"
+#include "link/loading.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/strings.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+#define ESCAPE_BYTES 6 /* _0xxxx */
+
+extern const BuiltinEntry __start_builtins[], __stop_builtins[];
+
+static void *libjava;
+
+const char *native_initialize(const char *library_folder) {
+    SCRATCH_ARENA(scratch);
+    libjava = dlopen(arena_format(&scratch, "%s/libjava.so", library_folder), RTLD_LAZY);
+    return libjava ? NULL : dlerror();
+}
+
+Object *native_platform_string(Thread *t, const char *text) {
+    const char *end = text;
+    while (*end > 0) end++;
+    if (!*end) return string_from_c(t, text);
+
+    jstring (*decode)(JNIEnv *, const char *) = dlsym(libjava, "JNU_NewStringPlatform");
+    HANDLE_SCOPE(t);
+    jstring string;
+    {
+        NATIVE_SCOPE(t);
+        string = decode(jni_env(t), text);
+    }
+    return jni_object(string);
+}
+
+Slot builtin_nothing(UNUSED Thread *t, UNUSED Slot *args) { return NO_RESULT; }
+
+Builtin *builtin_find(const Method *method) {
+    if (method->holder->loader != boot_loader) return NULL;
+    for (const BuiltinEntry *entry = __start_builtins; entry != __stop_builtins; entry++) {
+        if (entry->name[0] == method->name->text[0] && strcmp(entry->name, method->name->text) == 0 &&
+            strcmp(entry->holder, method->holder->name->text) == 0 &&
+            (!entry->descriptor || strcmp(entry->descriptor, method->descriptor->text) == 0))
+            return entry->function;
+    }
+    return NULL;
+}
+
+static unsigned next_utf16_unit(const char **text) {
+    unsigned unit = (uint8_t) * (*text)++;
+    if (unit < 0x80) return unit;
+    int continuations = unit < 0xe0 ? 1 : 2;
+    unit &= continuations == 1 ? 0x1f : 0x0f;
+    while (continuations-- > 0) unit = unit << 6 | (*(*text)++ & 0x3f);
+    return unit;
+}
+
+/* Appends a part of a JNI name ("Resolving Native Method Names"), and returns its end. NULL if the part has none,
+ * because a digit would be read as an escape. */
+static char *mangle(char *out, const char *text, const char *end) {
+    bool follows_separator = true;
+    while (text < end) {
+        unsigned unit = next_utf16_unit(&text);
+        if (follows_separator && unit >= '0' && unit <= '3') return NULL;
+        follows_separator = unit == '/';
+        if (unit - '0' < 10 || (unit | 0x20) - 'a' < 26)
+            *out++ = (char)unit;
+        else if (unit == '/')
+            *out++ = '_';
+        else if (unit == '_' || unit == ';' || unit == '[')
+            out = stpcpy(out, unit == '_' ? "_1" : unit == ';' ? "_2" : "_3");
+        else
+            out += sprintf(out, "_0%04x", unit);
+    }
+    *out = '\0';
+    return out;
+}
+
+/* Writes the short name and the long one, as far as they exist, and returns how many do. */
+static int jni_names(Arena *scratch, const Method *method, const char *names[2]) {
+    const Symbol *holder = method->holder->name, *name = method->name, *descriptor = method->descriptor;
+    size_t most_bytes = sizeof "Java____" + ESCAPE_BYTES * ((size_t)holder->length + name->length + descriptor->length);
+    char *text = arena_allocate(scratch, most_bytes);
+    char *end = TRY(mangle(stpcpy(text, "Java_"), holder->text, holder->text + holder->length));
+    end = TRY(mangle(stpcpy(end, "_"), name->text, name->text + name->length));
+    names[0] = arena_format(scratch, "%s", text);
+    names[1] = text;
+    return mangle(stpcpy(end, "__"), descriptor->text + 1, descriptor_result(descriptor->text) - 1) ? 2 : 1;
+}
+
+static MAY_THROW bool find_in_loader(Thread *t, const Loader *loader, const char *name, void **function) {
+    Object *string = TRY(string_from_c(t, name));
+    Slot address;
+    TRY(call_static(t, known.ClassLoader, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J",
+                    ARGS(slot_object(loader_object(loader)), slot_object(string)), &address));
+    *function = (void *)address.l;
+    return true;
+}
+
+static MAY_THROW void *find_function(Thread *t, const Method *method) {
+    SCRATCH_ARENA(scratch);
+    const char *names[2];
+    int count = jni_names(&scratch, method, names);
+    const Loader *loader = method->holder->loader;
+    void *function = NULL;
+    if (loader == boot_loader) {
+        NATIVE_SCOPE(t); /* dlsym waits while another thread runs a library's constructors. */
+        for (int i = 0; i < count && !function; i++) function = dlsym(libjava, names[i]);
+    }
+    for (int i = 0; i < count && !function; i++) TRY(find_in_loader(t, loader, names[i], &function));
+    if (!function) throw_new(t, "java/lang/UnsatisfiedLinkError", "'%s'", method_external_name(&scratch, method));
+    return function;
+}
+
+static void *bind_builtin(Method *method) {
+    void *builtin = TRY(builtin_find(method));
+    method->is_builtin = true;
+    STORE_RELEASE(method->native, builtin);
+    return builtin;
+}
+
+void *native_bind(Thread *t, Method *method) {
+    void *function = bind_builtin(method);
+    if (function) return function;
+    function = TRY(find_function(t, method));
+    STORE_RELEASE(method->native, function);
+    return function;
+}
+
+void native_register(Method *method, void *function) {
+    if (!bind_builtin(method)) STORE_RELEASE(method->native, function);
+}

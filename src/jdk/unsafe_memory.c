@@ -1,0 +1,167 @@
+/* Unsafe: loads, stores and copies. A place is a base object and a byte offset, or a null base and an address. */
+#include "heap/barrier.h"
+#include "jdk/builtins.h"
+#include "jdk/unsafe.h"
+#include "runtime/exceptions.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <ucontext.h>
+
+/* Slots of an access: the receiver, the base, the offset, then the values. */
+enum { BASE = 1, OFFSET = 2, VALUE = 4 };
+
+static void *place(const Slot *base) { return (void *)((uintptr_t)ref_decode(base[0].ref) + base[OFFSET - BASE].l); }
+
+static void abandon_access(void) { __builtin_longjmp(current_thread->fault_recovery, 1); }
+
+bool unsafe_recover_from_fault(Thread *t, void *context) {
+    if (!t || !t->fault_recovery) return false;
+    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] = (greg_t)abandon_access;
+    return true;
+}
+
+/* An access touches nothing but its memory, so it can be abandoned at any instruction. */
+static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const Slot *), const Slot *args) {
+    void *recovery[5]; /* The size that __builtin_setjmp prescribes. */
+    Slot result = NO_RESULT;
+    if (__builtin_setjmp(recovery)) {
+        t->fault_recovery = NULL;
+        throw_new(t, "java/lang/InternalError", "a fault occurred in an unsafe memory access operation");
+        return NO_RESULT;
+    }
+    t->fault_recovery = recovery;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    result = access(args);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    t->fault_recovery = NULL;
+    return result;
+}
+
+/* A builtin whose body, which has `args`, may fault unless `is_in_heap`. */
+#define GUARDED(name, is_in_heap)                                                    \
+    static Slot name(const Slot *args);                                              \
+    BUILTIN(name##_builtin, UNSAFE, #name, NULL) {                                   \
+        return is_in_heap ? name(args) : guard_against_faults(t, name, args);        \
+    }                                                                                \
+    static Slot name(const Slot *args)
+#define ACCESS(name) GUARDED(name, args[BASE].ref)
+
+/* `Bits` is an integer of the type's size and signedness, and `widen` makes a Slot of one. */
+#define LOADS_AND_STORES(Type, Bits, widen)                                                               \
+    ACCESS(get##Type) { return widen(*(volatile Bits *)place(&args[BASE])); }                             \
+    ACCESS(put##Type) {                                                                                   \
+        *(volatile Bits *)place(&args[BASE]) = (Bits)args[VALUE].l;                                       \
+        return NO_RESULT;                                                                                 \
+    }                                                                                                     \
+    ACCESS(get##Type##Volatile) { return widen(__atomic_load_n((Bits *)place(&args[BASE]), __ATOMIC_SEQ_CST)); } \
+    ACCESS(put##Type##Volatile) {                                                                         \
+        __atomic_store_n((Bits *)place(&args[BASE]), (Bits)args[VALUE].l, __ATOMIC_SEQ_CST);              \
+        return NO_RESULT;                                                                                 \
+    }
+
+static Slot slot_boolean(uint8_t bits) { return slot_int(bits != 0); }
+
+LOADS_AND_STORES(Boolean, uint8_t, slot_boolean)
+LOADS_AND_STORES(Byte, int8_t, slot_int)
+LOADS_AND_STORES(Char, uint16_t, slot_int)
+LOADS_AND_STORES(Short, int16_t, slot_int)
+LOADS_AND_STORES(Int, int32_t, slot_int)
+LOADS_AND_STORES(Float, int32_t, slot_int)
+LOADS_AND_STORES(Long, int64_t, slot_long)
+LOADS_AND_STORES(Double, int64_t, slot_long)
+
+ACCESS(compareAndExchangeInt) {
+    return slot_int(__sync_val_compare_and_swap((int32_t *)place(&args[BASE]), args[VALUE].i, args[VALUE + 1].i));
+}
+ACCESS(compareAndSetInt) { return slot_int(compareAndExchangeInt(args).i == args[VALUE].i); }
+
+ACCESS(compareAndExchangeLong) {
+    return slot_long(__sync_val_compare_and_swap((int64_t *)place(&args[BASE]), args[VALUE].l, args[VALUE + 2].l));
+}
+ACCESS(compareAndSetLong) { return slot_int(compareAndExchangeLong(args).l == args[VALUE].l); }
+
+ACCESS(getReference) { return (Slot){.l = LOAD_RELAXED(*(Ref *)place(&args[BASE]))}; }
+ACCESS(getReferenceVolatile) { return (Slot){.l = __atomic_load_n((Ref *)place(&args[BASE]), __ATOMIC_SEQ_CST)}; }
+
+/* Memory outside the heap has no cards. */
+ACCESS(putReference) {
+    if (args[BASE].ref)
+        heap_store(place(&args[BASE]), args[VALUE].ref);
+    else
+        STORE_RELAXED(*(Ref *)place(&args[BASE]), args[VALUE].ref);
+    return NO_RESULT;
+}
+
+ACCESS(putReferenceVolatile) {
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    putReference(args);
+    FULL_FENCE();
+    return NO_RESULT;
+}
+
+ACCESS(compareAndExchangeReference) {
+    if (!args[BASE].ref) return compareAndExchangeInt(args);
+    return (Slot){.l = heap_compare_and_exchange(place(&args[BASE]), args[VALUE].ref, args[VALUE + 1].ref)};
+}
+ACCESS(compareAndSetReference) { return slot_int(compareAndExchangeReference(args).ref == args[VALUE].ref); }
+
+BUILTIN(get_uncompressed_object, UNSAFE, "getUncompressedObject", NULL) { return slot_object(*(Object **)args[1].l); }
+
+BUILTIN(load_fence, UNSAFE, "loadFence", NULL) {
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return NO_RESULT;
+}
+
+BUILTIN(store_fence, UNSAFE, "storeFence", NULL) {
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    return NO_RESULT;
+}
+
+BUILTIN(full_fence, UNSAFE, "fullFence", NULL) {
+    FULL_FENCE();
+    return NO_RESULT;
+}
+
+ACCESS(setMemory0) {
+    memset(place(&args[BASE]), args[VALUE + 2].i, args[VALUE].l);
+    return NO_RESULT;
+}
+
+/* Slots of a copy, after the source's base and offset. */
+enum { TARGET_BASE = 4, BYTES = 7, ELEMENT_BYTES = 9 };
+#define COPY(name) GUARDED(name, args[BASE].ref && args[TARGET_BASE].ref)
+
+COPY(copyMemory0) {
+    memmove(place(&args[TARGET_BASE]), place(&args[BASE]), args[BYTES].l);
+    return NO_RESULT;
+}
+
+#define SWAP_EACH(bits, start, bytes)                                                                  \
+    for (Unaligned##bits *element = (void *)(start); element != (void *)((start) + (bytes)); element++) \
+    *element = __builtin_bswap##bits(*element)
+
+COPY(copySwapMemory0) {
+    size_t bytes = args[BYTES].l;
+    char *target = memmove(place(&args[TARGET_BASE]), place(&args[BASE]), bytes);
+    typedef uint16_t Unaligned16 __attribute__((aligned(1)));
+    typedef uint32_t Unaligned32 __attribute__((aligned(1)));
+    typedef uint64_t Unaligned64 __attribute__((aligned(1)));
+    switch (args[ELEMENT_BYTES].l) {
+    case 2: SWAP_EACH(16, target, bytes); break;
+    case 4: SWAP_EACH(32, target, bytes); break;
+    default: SWAP_EACH(64, target, bytes); break;
+    }
+    return NO_RESULT;
+}
+
+BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", NULL) { return slot_long((intptr_t)malloc(args[1].l)); }
+
+BUILTIN(reallocate_memory, UNSAFE, "reallocateMemory0", NULL) {
+    return slot_long((intptr_t)realloc((void *)args[1].l, args[3].l));
+}
+
+BUILTIN(free_memory, UNSAFE, "freeMemory0", NULL) {
+    free((void *)args[1].l);
+    return NO_RESULT;
+}
