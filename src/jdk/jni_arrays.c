@@ -105,19 +105,19 @@ static void set_region(JNIEnv *env, jarray reference, jsize start, jsize count, 
     if (region && count) memcpy(region, buffer, bytes_of(array, count));
 }
 
-#define PRIMITIVE_ARRAYS(Type, CType, letter, member)                                                          \
+#define PRIMITIVE_ARRAYS(Type, CType, letter, member)                                                           \
     jarray jni_New##Type##Array(JNIEnv *env, jsize length) { return new_primitive_array(env, letter, length); } \
-    CType *jni_Get##Type##ArrayElements(JNIEnv *env, jarray array, jboolean *is_copy) {                        \
-        return get_elements(env, array, is_copy);                                                              \
-    }                                                                                                          \
-    void jni_Release##Type##ArrayElements(JNIEnv *env, jarray array, CType *copy, jint mode) {                 \
-        release_elements(env, array, copy, mode);                                                              \
-    }                                                                                                          \
-    void jni_Get##Type##ArrayRegion(JNIEnv *env, jarray array, jsize start, jsize count, CType *buffer) {      \
-        get_region(env, array, start, count, buffer);                                                          \
-    }                                                                                                          \
+    CType *jni_Get##Type##ArrayElements(JNIEnv *env, jarray array, jboolean *is_copy) {                         \
+        return get_elements(env, array, is_copy);                                                               \
+    }                                                                                                           \
+    void jni_Release##Type##ArrayElements(JNIEnv *env, jarray array, CType *copy, jint mode) {                  \
+        release_elements(env, array, copy, mode);                                                               \
+    }                                                                                                           \
+    void jni_Get##Type##ArrayRegion(JNIEnv *env, jarray array, jsize start, jsize count, CType *buffer) {       \
+        get_region(env, array, start, count, buffer);                                                           \
+    }                                                                                                           \
     void jni_Set##Type##ArrayRegion(JNIEnv *env, jarray array, jsize start, jsize count, const CType *buffer) { \
-        set_region(env, array, start, count, buffer);                                                          \
+        set_region(env, array, start, count, buffer);                                                           \
     }
 JNI_PRIMITIVES(PRIMITIVE_ARRAYS)
 

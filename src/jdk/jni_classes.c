@@ -1,4 +1,5 @@
 /* JNI: classes and their members. */
+#include "heap/barrier.h"
 #include "jdk/jni_functions.h"
 #include "jdk/native.h"
 #include "jdk/reflect.h"
@@ -210,8 +211,8 @@ jint jni_RegisterNatives(JNIEnv *env, jclass class, const JNINativeMethod *nativ
             throw_new(t, "java/lang/NoSuchMethodError", "Method '%s' is not declared as native",
                       method_external_name(&scratch, method));
         else
-            throw_new(t, "java/lang/NoSuchMethodError", "Method %s.%s%s not found",
-                      class_external_name(&scratch, type), native->name, native->signature);
+            throw_new(t, "java/lang/NoSuchMethodError", "Method %s.%s%s not found", class_external_name(&scratch, type),
+                      native->name, native->signature);
         return JNI_ERR;
     }
     return JNI_OK;

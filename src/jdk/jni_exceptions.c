@@ -61,7 +61,8 @@ void jni_ExceptionDescribe(JNIEnv *env) {
         t->object ? object_load_ref(ref_decode(t->object), class_known_field(known.Thread, "name")->offset) : NULL;
     if (name) fprintf(stderr, "Exception in thread \"%s\" ", string_to_utf8(&scratch, name));
     if (call_virtual(t, known.Throwable, "printStackTrace", "()V", ARGS(slot_object(exception)), NULL)) return;
-    fprintf(stderr, ". Uncaught exception of type %s.\n", class_external_name(&scratch, object_class(exception_take(t))));
+    fprintf(stderr, ". Uncaught exception of type %s.\n",
+            class_external_name(&scratch, object_class(exception_take(t))));
 }
 
 void jni_FatalError(JNIEnv *env, const char *message) {

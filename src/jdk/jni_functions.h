@@ -15,17 +15,17 @@
     X(Double, jdouble, 'D', d)
 
 #define JNI_VARIADIC_FAMILY(X, name) X(name) X(name##V) X(name##A)
-#define JNI_CALL_FAMILY(X, Type) \
-    JNI_VARIADIC_FAMILY(X, Call##Type##Method) \
+#define JNI_CALL_FAMILY(X, Type)                         \
+    JNI_VARIADIC_FAMILY(X, Call##Type##Method)           \
     JNI_VARIADIC_FAMILY(X, CallNonvirtual##Type##Method) \
     JNI_VARIADIC_FAMILY(X, CallStatic##Type##Method)
 #define JNI_VALUE_FAMILY(X, Type) \
-    JNI_CALL_FAMILY(X, Type) \
+    JNI_CALL_FAMILY(X, Type)      \
     X(Get##Type##Field) X(Set##Type##Field) X(GetStatic##Type##Field) X(SetStatic##Type##Field)
 #define JNI_PRIMITIVE_FAMILY(X, Type) \
-    JNI_VALUE_FAMILY(X, Type) \
-    X(New##Type##Array) X(Get##Type##ArrayElements) X(Release##Type##ArrayElements) \
-    X(Get##Type##ArrayRegion) X(Set##Type##ArrayRegion)
+    JNI_VALUE_FAMILY(X, Type)         \
+    X(New##Type##Array)               \
+    X(Get##Type##ArrayElements) X(Release##Type##ArrayElements) X(Get##Type##ArrayRegion) X(Set##Type##ArrayRegion)
 
 /* clang-format off */
 #define JNI_FUNCTIONS(X)                                                                                         \

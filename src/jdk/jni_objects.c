@@ -112,35 +112,35 @@ static Slot construct(JNIEnv *env, jclass class, jmethodID id, Values values) {
 
 /* Defines a function in its three forms. `outcome` is a Slot computed from the parameters, `id` and `values`, and
  * `finish` is the statement that returns it as `result`. */
-#define VARIADIC_FAMILY(CType, name, outcome, finish, ...)             \
-    CType name(JNIEnv *env, __VA_ARGS__, jmethodID id, ...) {          \
-        va_list list;                                                  \
-        va_start(list, id);                                            \
-        Values values = {.list = &list};                               \
-        UNUSED Slot result = outcome;                                  \
-        va_end(list);                                                  \
-        finish;                                                        \
-    }                                                                  \
-    CType name##V(JNIEnv *env, __VA_ARGS__, jmethodID id, va_list given) { \
-        va_list list;                                                  \
-        va_copy(list, given);                                          \
-        Values values = {.list = &list};                               \
-        UNUSED Slot result = outcome;                                  \
-        va_end(list);                                                  \
-        finish;                                                        \
-    }                                                                  \
+#define VARIADIC_FAMILY(CType, name, outcome, finish, ...)                       \
+    CType name(JNIEnv *env, __VA_ARGS__, jmethodID id, ...) {                    \
+        va_list list;                                                            \
+        va_start(list, id);                                                      \
+        Values values = {.list = &list};                                         \
+        UNUSED Slot result = outcome;                                            \
+        va_end(list);                                                            \
+        finish;                                                                  \
+    }                                                                            \
+    CType name##V(JNIEnv *env, __VA_ARGS__, jmethodID id, va_list given) {       \
+        va_list list;                                                            \
+        va_copy(list, given);                                                    \
+        Values values = {.list = &list};                                         \
+        UNUSED Slot result = outcome;                                            \
+        va_end(list);                                                            \
+        finish;                                                                  \
+    }                                                                            \
     CType name##A(JNIEnv *env, __VA_ARGS__, jmethodID id, const jvalue *array) { \
-        Values values = {.array = array};                              \
-        UNUSED Slot result = outcome;                                  \
-        finish;                                                        \
+        Values values = {.array = array};                                        \
+        UNUSED Slot result = outcome;                                            \
+        finish;                                                                  \
     }
 
-#define CALLS(Type, CType, finish)                                                                              \
-    VARIADIC_FAMILY(CType, jni_Call##Type##Method, call_from_native(env, object, id, true, values), finish,     \
-                    jobject object)                                                                             \
-    VARIADIC_FAMILY(CType, jni_CallNonvirtual##Type##Method, call_from_native(env, object, id, false, values),  \
-                    finish, jobject object, UNUSED jclass class)                                                \
-    VARIADIC_FAMILY(CType, jni_CallStatic##Type##Method, call_from_native(env, NULL, id, false, values), finish, \
+#define CALLS(Type, CType, finish)                                                                                     \
+    VARIADIC_FAMILY(CType, jni_Call##Type##Method, call_from_native(env, object, id, true, values), finish,            \
+                    jobject object)                                                                                    \
+    VARIADIC_FAMILY(CType, jni_CallNonvirtual##Type##Method, call_from_native(env, object, id, false, values), finish, \
+                    jobject object, UNUSED jclass class)                                                               \
+    VARIADIC_FAMILY(CType, jni_CallStatic##Type##Method, call_from_native(env, NULL, id, false, values), finish,       \
                     UNUSED jclass class)
 
 #define PRIMITIVE_CALLS(Type, CType, letter, member) CALLS(Type, CType, return (CType)result.member)
@@ -156,27 +156,27 @@ static void *static_field(UNUSED jclass class, jfieldID id) {
     return (char *)class_mirror(jni_field(id)->holder) + jni_field(id)->offset;
 }
 
-#define PRIMITIVE_FIELD(name, CType, letter, address)                            \
-    CType jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {       \
-        VM_ENTRY(env);                                                           \
-        return *(CType *)address(holder, id);                                    \
-    }                                                                            \
-    void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, CType value) { \
-        VM_ENTRY(env);                                                           \
+#define PRIMITIVE_FIELD(name, CType, letter, address)                                    \
+    CType jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {               \
+        VM_ENTRY(env);                                                                   \
+        return *(CType *)address(holder, id);                                            \
+    }                                                                                    \
+    void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, CType value) {   \
+        VM_ENTRY(env);                                                                   \
         *(CType *)address(holder, id) = letter == 'Z' ? (CType)((int)value & 1) : value; \
     }
 #define PRIMITIVE_FIELDS(Type, CType, letter, member)    \
     PRIMITIVE_FIELD(Type, CType, letter, instance_field) \
     PRIMITIVE_FIELD(Static##Type, CType, letter, static_field)
 
-#define REFERENCE_FIELD(name, address)                                             \
-    jobject jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {       \
-        VM_ENTRY(env);                                                             \
-        return local_new(t, ref_decode(*(Ref *)address(holder, id)));              \
-    }                                                                              \
+#define REFERENCE_FIELD(name, address)                                                   \
+    jobject jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {             \
+        VM_ENTRY(env);                                                                   \
+        return local_new(t, ref_decode(*(Ref *)address(holder, id)));                    \
+    }                                                                                    \
     void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, jobject value) { \
-        VM_ENTRY(env);                                                             \
-        heap_store(address(holder, id), ref_encode(jni_object(value)));            \
+        VM_ENTRY(env);                                                                   \
+        heap_store(address(holder, id), ref_encode(jni_object(value)));                  \
     }
 
 JNI_PRIMITIVES(PRIMITIVE_FIELDS)

@@ -20,15 +20,21 @@ static jobject add_global(JNIEnv *env, RootSet *set, jobject reference) {
     return (jobject)root_add(set, TRY(jni_object(reference)));
 }
 
-/* NULL for a local reference. */
-static RootSet *set_of(jobject reference) {
-    return metaspace_contains(reference) ? root_set_of((Ref *)reference) : NULL;
+static bool is_local(const Thread *t, jobject reference) {
+    bool is_argument = (Slot *)reference >= t->side_stack && (Slot *)reference < thread_free_slots(t);
+    return is_argument || handles_contain(t, (Ref *)reference);
+}
+
+/* NULL for a local reference. Its address, which is seldom as low as a root slot's, usually saves the search. */
+static RootSet *set_of(const Thread *t, jobject reference) {
+    bool is_low = reference && meta_pointer(meta_ref(reference)) == (void *)reference;
+    return is_low && !is_local(t, reference) ? root_set_of((Ref *)reference) : NULL;
 }
 
 /* A reference of the wrong kind is left alone: libraries get away with that on HotSpot. */
 static void remove_global(JNIEnv *env, RootSet *set, jobject reference) {
     VM_ENTRY(env);
-    if (set_of(reference) == set) root_remove(set, (Ref *)reference);
+    if (set_of(t, reference) == set) root_remove(set, (Ref *)reference);
 }
 
 jobject jni_NewGlobalRef(JNIEnv *env, jobject reference) { return add_global(env, &globals, reference); }
@@ -43,7 +49,7 @@ jobject jni_NewLocalRef(JNIEnv *env, jobject reference) {
 
 void jni_DeleteLocalRef(JNIEnv *env, jobject reference) {
     VM_ENTRY(env);
-    if (!jni_object(reference) || set_of(reference)) return;
+    if (!jni_object(reference) || set_of(t, reference)) return;
     Ref *slot = (Ref *)reference;
     *slot = 0;
     VECTOR_PUSH(&t->deleted_locals, slot);
@@ -74,9 +80,8 @@ jboolean jni_IsSameObject(JNIEnv *env, jobject first, jobject second) {
 
 jobjectRefType jni_GetObjectRefType(JNIEnv *env, jobject reference) {
     VM_ENTRY(env);
-    const RootSet *set = set_of(reference);
+    const RootSet *set = set_of(t, reference);
     if (set == &globals) return JNIGlobalRefType;
     if (set == &weak_globals) return JNIWeakGlobalRefType;
-    bool is_argument = (Slot *)reference >= t->side_stack && (Slot *)reference < thread_free_slots(t);
-    return is_argument || handles_contain(t, (Ref *)reference) ? JNILocalRefType : JNIInvalidRefType;
+    return is_local(t, reference) ? JNILocalRefType : JNIInvalidRefType;
 }

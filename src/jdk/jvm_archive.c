@@ -11,11 +11,11 @@ VM_EXPORT jlong JVM_GetRandomSeedForDumping(void) { return 0; }
 VM_EXPORT void JVM_InitializeFromArchive(UNUSED JNIEnv *env, UNUSED jclass class) {}
 
 /* After the answers above, only an explicit request for an archive leads to any of these. */
-#define NEEDS_ARCHIVE(name)                                                                            \
-    VM_EXPORT jobject name(JNIEnv *env) {                                                              \
-        VM_ENTRY(env);                                                                                 \
+#define NEEDS_ARCHIVE(name)                                                                                  \
+    VM_EXPORT jobject name(JNIEnv *env) {                                                                    \
+        VM_ENTRY(env);                                                                                       \
         throw_new(t, "java/lang/UnsupportedOperationException", "Tenure has no class data sharing archive"); \
-        return NULL;                                                                                   \
+        return NULL;                                                                                         \
     }
 NEEDS_ARCHIVE(JVM_DefineArchivedModules)
 NEEDS_ARCHIVE(JVM_DumpClassListToFile)

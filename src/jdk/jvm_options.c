@@ -98,7 +98,8 @@ VM_EXPORT jboolean JVM_DesiredAssertionStatus(JNIEnv *env, UNUSED jclass unused,
 
 static MAY_THROW bool fill_directives(Thread *t, jobject directives, bool of_packages) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < vm_info.assertions.count; i++) count += vm_info.assertions.items[i].is_package == of_packages;
+    for (uint32_t i = 0; i < vm_info.assertions.count; i++)
+        count += vm_info.assertions.items[i].is_package == of_packages;
     jobjectArray names = TRY(new_strings(t, count));
     jarray states = TRY(jni_local(t, array_new(t, primitive_array_class('Z'), (int32_t)count)));
     for (uint32_t i = 0, next = 0; next < count; i++) {

@@ -52,8 +52,8 @@ VM_EXPORT jboolean JVM_IsUseContainerSupport(void) { return JNI_TRUE; }
 
 VM_EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
 
-VM_EXPORT void JVM_ArrayCopy(JNIEnv *env, UNUSED jclass class, jobject from, jint from_index, jobject to,
-                             jint to_index, jint count) {
+VM_EXPORT void JVM_ArrayCopy(JNIEnv *env, UNUSED jclass class, jobject from, jint from_index, jobject to, jint to_index,
+                             jint count) {
     VM_ENTRY(env);
     UNUSED bool copied = array_copy(t, jni_object(from), from_index, jni_object(to), to_index, count);
 }

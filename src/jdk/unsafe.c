@@ -86,8 +86,8 @@ BUILTIN(define_class, UNSAFE, "defineClass0", NULL) {
     const Object *array = argument_object(args, ARRAY);
     int32_t start = args[START].i, length = args[LENGTH].i;
     if (start < 0 || start > array_length(array) - length) {
-        throw_new(t, "java/lang/ArrayIndexOutOfBoundsException",
-                  "Array region %d..%ld out of bounds for length %d", start, (long)start + length, array_length(array));
+        throw_new(t, "java/lang/ArrayIndexOutOfBoundsException", "Array region %d..%ld out of bounds for length %d",
+                  start, (long)start + length, array_length(array));
         return NO_RESULT;
     }
     SCRATCH_ARENA(scratch);

@@ -39,25 +39,25 @@ static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const Slot *
 }
 
 /* A builtin whose body, which has `args`, may fault unless `is_in_heap`. */
-#define GUARDED(name, is_in_heap)                                                    \
-    static Slot name(const Slot *args);                                              \
-    BUILTIN(name##_builtin, UNSAFE, #name, NULL) {                                   \
-        return is_in_heap ? name(args) : guard_against_faults(t, name, args);        \
-    }                                                                                \
+#define GUARDED(name, is_in_heap)                                             \
+    static Slot name(const Slot *args);                                       \
+    BUILTIN(name##_builtin, UNSAFE, #name, NULL) {                            \
+        return is_in_heap ? name(args) : guard_against_faults(t, name, args); \
+    }                                                                         \
     static Slot name(const Slot *args)
 #define ACCESS(name) GUARDED(name, args[BASE].ref)
 
 /* `Bits` is an integer of the type's size and signedness, and `widen` makes a Slot of one. */
-#define LOADS_AND_STORES(Type, Bits, widen)                                                               \
-    ACCESS(get##Type) { return widen(*(volatile Bits *)place(&args[BASE])); }                             \
-    ACCESS(put##Type) {                                                                                   \
-        *(volatile Bits *)place(&args[BASE]) = (Bits)args[VALUE].l;                                       \
-        return NO_RESULT;                                                                                 \
-    }                                                                                                     \
+#define LOADS_AND_STORES(Type, Bits, widen)                                                                      \
+    ACCESS(get##Type) { return widen(*(volatile Bits *)place(&args[BASE])); }                                    \
+    ACCESS(put##Type) {                                                                                          \
+        *(volatile Bits *)place(&args[BASE]) = (Bits)args[VALUE].l;                                              \
+        return NO_RESULT;                                                                                        \
+    }                                                                                                            \
     ACCESS(get##Type##Volatile) { return widen(__atomic_load_n((Bits *)place(&args[BASE]), __ATOMIC_SEQ_CST)); } \
-    ACCESS(put##Type##Volatile) {                                                                         \
-        __atomic_store_n((Bits *)place(&args[BASE]), (Bits)args[VALUE].l, __ATOMIC_SEQ_CST);              \
-        return NO_RESULT;                                                                                 \
+    ACCESS(put##Type##Volatile) {                                                                                \
+        __atomic_store_n((Bits *)place(&args[BASE]), (Bits)args[VALUE].l, __ATOMIC_SEQ_CST);                     \
+        return NO_RESULT;                                                                                        \
     }
 
 static Slot slot_boolean(uint8_t bits) { return slot_int(bits != 0); }
@@ -130,14 +130,14 @@ ACCESS(setMemory0) {
 
 /* Slots of a copy, after the source's base and offset. */
 enum { TARGET_BASE = 4, BYTES = 7, ELEMENT_BYTES = 9 };
-#define COPY(name) GUARDED(name, args[BASE].ref && args[TARGET_BASE].ref)
+#define COPY(name) GUARDED(name, args[BASE].ref &&args[TARGET_BASE].ref)
 
 COPY(copyMemory0) {
     memmove(place(&args[TARGET_BASE]), place(&args[BASE]), args[BYTES].l);
     return NO_RESULT;
 }
 
-#define SWAP_EACH(bits, start, bytes)                                                                  \
+#define SWAP_EACH(bits, start, bytes)                                                                   \
     for (Unaligned##bits *element = (void *)(start); element != (void *)((start) + (bytes)); element++) \
     *element = __builtin_bswap##bits(*element)
 
