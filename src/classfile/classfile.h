@@ -28,6 +28,9 @@ enum {
     ACC_MODULE = 0x8000,
 };
 
+/* The major version of each release's class files. */
+enum { JAVA_1 = 45, JAVA_4 = 48, JAVA_5, JAVA_6, JAVA_7, JAVA_8, JAVA_9, JAVA_11 = 55, JAVA_12, JAVA_16 = 60, JAVA_17 };
+
 typedef enum {
     CONSTANT_Unusable = 0,
     CONSTANT_Utf8 = 1,
@@ -81,6 +84,9 @@ typedef struct {
     uint16_t count;
 } Constants;
 
+static inline ConstantTag constant_tag(const Constants *c, int index) { /* For any index from 0 up. */
+    return index < c->count ? c->tags[index] : CONSTANT_Unusable;
+}
 static inline uint16_t constant_first(const Constants *c, int index) { return (uint16_t)c->words[index]; }
 static inline uint16_t constant_second(const Constants *c, int index) { return (uint16_t)(c->words[index] >> 16); }
 static inline Symbol *constant_utf8(const Constants *c, int index) { return meta_pointer(c->words[index]); }
@@ -131,6 +137,13 @@ typedef enum {
 /* The attribute's content, after its name and length. Repeated line and variable tables are merged. */
 Bytes attribute_find(Attributes attributes, AttributeKind kind);
 
+typedef struct {
+    AttributeKind kind;
+    Bytes content;
+} Attribute;
+
+Attributes attributes_store(Arena *arena, const Attribute *list, int count); /* 0 for none. */
+
 static inline uint16_t read_u16(const uint8_t *p) { return (uint16_t)(p[0] << 8 | p[1]); }
 static inline uint32_t read_u32(const uint8_t *p) { return (uint32_t)read_u16(p) << 16 | read_u16(p + 2); }
 
@@ -149,6 +162,8 @@ typedef struct {
 static inline const Handler *bytecode_handlers(const Bytecode *code) {
     return (const Handler *)(code->bytes + align_up(code->length, _Alignof(Handler)));
 }
+/* With room for the instructions and the handlers, which the caller fills. */
+Bytecode *bytecode_new(Arena *arena, Bytecode header);
 int bytecode_line(const Bytecode *code, int bci); /* -1 if unknown. */
 
 /* A field, a method or a record component. */
@@ -169,7 +184,7 @@ typedef struct {
     uint16_t major, minor, access, annotations;
     uint16_t this_class, super_class; /* Class indices; super_class is 0 for Object. */
     uint16_t interface_count, field_count, method_count, bootstrap_count, component_count;
-    bool is_record;
+    bool is_record; /* Final, a subclass of java.lang.Record, and with a Record attribute. */
     Attributes attributes;
     const uint16_t *interfaces;
     const MemberInfo *fields, *methods, *components;
@@ -178,6 +193,7 @@ typedef struct {
 
 typedef struct {
     bool trusted;       /* Will not be verified: skip the checks of names and descriptors, and drop stack maps. */
+    bool relaxed_names; /* Let names hold any character, as HotSpot does for the platform and application loaders. */
     bool privileged;    /* Record the ANNOTATION_ bits. */
     bool allow_preview; /* --enable-preview */
     const char *name;   /* The expected name, for messages; may be NULL. */
