@@ -20,3 +20,6 @@ MAY_THROW bool dynamic_link_polymorphic(Thread *t, Class *caller, Method *polymo
 MAY_THROW bool dynamic_link_call_site(Thread *t, ConstantPool *pool, int index, DynamicLink *link);
 /* A MethodType, MethodHandle or Dynamic entry. */
 MAY_THROW bool dynamic_link_constant(Thread *t, ConstantPool *pool, int index, Object **value);
+
+/* A Class[] with the parameters of a method descriptor, as the loader of `from` sees them. */
+MAY_THROW Object *dynamic_parameter_types(Thread *t, Class *from, const Symbol *descriptor, bool check_access);

@@ -1,0 +1,161 @@
+/* How the JDK's libverify reads a class: the original bytecode and constant pool indices. It checks an index's range
+ * and tag before it asks for the entry. */
+#include "jdk/reflect_support.h"
+#include "link/access.h"
+
+#include <string.h>
+
+typedef struct {
+    jint start, end, target, catch_type;
+} VerifierHandler;
+
+/* The caller's reference keeps the class, and so all that is returned here, alive. */
+static const Class *class_of(JNIEnv *env, jclass mirror) {
+    VM_ENTRY(env);
+    return jni_class(mirror);
+}
+
+static const Constants *constants_of(JNIEnv *env, jclass mirror) { return &class_of(env, mirror)->file->constants; }
+static const Method *method_of(JNIEnv *env, jclass mirror, jint index) {
+    return &class_of(env, mirror)->methods[index];
+}
+
+static const Bytecode *code_of(JNIEnv *env, jclass mirror, jint index) {
+    static const Bytecode none;
+    const Bytecode *code = meta_pointer(method_of(env, mirror, index)->info->bytecode);
+    return code ? code : &none;
+}
+
+static IndexList exceptions_of(JNIEnv *env, jclass mirror, jint index) {
+    return index_list(method_of(env, mirror, index)->info->attributes, ATTRIBUTE_Exceptions);
+}
+
+/* Classes. */
+
+VM_EXPORT const char *JVM_GetClassNameUTF(JNIEnv *env, jclass mirror) { return class_of(env, mirror)->name->text; }
+VM_EXPORT void JVM_ReleaseUTF(UNUSED const char *text) {}
+VM_EXPORT jint JVM_GetClassFieldsCount(JNIEnv *env, jclass mirror) { return class_of(env, mirror)->field_count; }
+VM_EXPORT jint JVM_GetClassMethodsCount(JNIEnv *env, jclass mirror) { return class_of(env, mirror)->method_count; }
+
+VM_EXPORT jboolean JVM_IsSameClassPackage(JNIEnv *env, jclass first, jclass second) {
+    return class_same_package(class_of(env, first), class_of(env, second));
+}
+
+VM_EXPORT jint JVM_GetFieldIxModifiers(JNIEnv *env, jclass mirror, jint index) {
+    return class_of(env, mirror)->fields[index].access & FIELD_MODIFIERS;
+}
+
+/* Methods. */
+
+VM_EXPORT const char *JVM_GetMethodIxNameUTF(JNIEnv *env, jclass mirror, jint index) {
+    return method_of(env, mirror, index)->name->text;
+}
+
+VM_EXPORT const char *JVM_GetMethodIxSignatureUTF(JNIEnv *env, jclass mirror, jint index) {
+    return method_of(env, mirror, index)->descriptor->text;
+}
+
+VM_EXPORT jint JVM_GetMethodIxModifiers(JNIEnv *env, jclass mirror, jint index) {
+    return method_of(env, mirror, index)->access & METHOD_MODIFIERS;
+}
+
+VM_EXPORT jint JVM_GetMethodIxArgsSize(JNIEnv *env, jclass mirror, jint index) {
+    return method_of(env, mirror, index)->argument_slots;
+}
+
+VM_EXPORT jboolean JVM_IsConstructorIx(JNIEnv *env, jclass mirror, jint index) {
+    return method_is_constructor(method_of(env, mirror, index));
+}
+
+/* A class's methods are exactly those of its class file. */
+VM_EXPORT jboolean JVM_IsVMGeneratedMethodIx(UNUSED JNIEnv *env, UNUSED jclass mirror, UNUSED jint index) {
+    return false;
+}
+
+VM_EXPORT jint JVM_GetMethodIxLocalsCount(JNIEnv *env, jclass mirror, jint index) {
+    return code_of(env, mirror, index)->max_locals;
+}
+
+VM_EXPORT jint JVM_GetMethodIxMaxStack(JNIEnv *env, jclass mirror, jint index) {
+    return code_of(env, mirror, index)->max_stack;
+}
+
+VM_EXPORT jint JVM_GetMethodIxByteCodeLength(JNIEnv *env, jclass mirror, jint index) {
+    return code_of(env, mirror, index)->length;
+}
+
+VM_EXPORT void JVM_GetMethodIxByteCode(JNIEnv *env, jclass mirror, jint index, unsigned char *bytes) {
+    const Bytecode *code = code_of(env, mirror, index);
+    memcpy(bytes, code->bytes, code->length);
+}
+
+VM_EXPORT jint JVM_GetMethodIxExceptionTableLength(JNIEnv *env, jclass mirror, jint index) {
+    return code_of(env, mirror, index)->handler_count;
+}
+
+VM_EXPORT void JVM_GetMethodIxExceptionTableEntry(JNIEnv *env, jclass mirror, jint index, jint handler_index,
+                                                  VerifierHandler *entry) {
+    const Handler *handler = &bytecode_handlers(code_of(env, mirror, index))[handler_index];
+    *entry = (VerifierHandler){handler->start, handler->end, handler->target, handler->catch_type};
+}
+
+VM_EXPORT jint JVM_GetMethodIxExceptionsCount(JNIEnv *env, jclass mirror, jint index) {
+    return exceptions_of(env, mirror, index).count;
+}
+
+VM_EXPORT void JVM_GetMethodIxExceptionIndexes(JNIEnv *env, jclass mirror, jint index, unsigned short *indices) {
+    IndexList list = exceptions_of(env, mirror, index);
+    for (int i = 0; i < list.count; i++) indices[i] = index_list_get(list, i);
+}
+
+/* The constant pool. */
+
+VM_EXPORT jint JVM_GetClassCPEntriesCount(JNIEnv *env, jclass mirror) {
+    const ClassFile *file = class_of(env, mirror)->file;
+    return file ? file->constants.count : 0;
+}
+
+VM_EXPORT void JVM_GetClassCPTypes(JNIEnv *env, jclass mirror, unsigned char *tags) {
+    const ClassFile *file = class_of(env, mirror)->file;
+    if (file) memcpy(tags, file->constants.tags, file->constants.count);
+}
+
+VM_EXPORT const char *JVM_GetCPClassNameUTF(JNIEnv *env, jclass mirror, jint index) {
+    return constant_text(constants_of(env, mirror), index)->text;
+}
+
+VM_EXPORT const char *JVM_GetCPMethodClassNameUTF(JNIEnv *env, jclass mirror, jint index) {
+    return JVM_GetCPClassNameUTF(env, mirror, constant_first(constants_of(env, mirror), index));
+}
+
+VM_EXPORT const char *JVM_GetCPFieldClassNameUTF(JNIEnv *env, jclass mirror, jint index) {
+    return JVM_GetCPMethodClassNameUTF(env, mirror, index);
+}
+
+VM_EXPORT const char *JVM_GetCPMethodNameUTF(JNIEnv *env, jclass mirror, jint index) {
+    return constant_member_name(constants_of(env, mirror), index)->text;
+}
+
+VM_EXPORT const char *JVM_GetCPMethodSignatureUTF(JNIEnv *env, jclass mirror, jint index) {
+    return constant_member_descriptor(constants_of(env, mirror), index)->text;
+}
+
+VM_EXPORT const char *JVM_GetCPFieldSignatureUTF(JNIEnv *env, jclass mirror, jint index) {
+    return JVM_GetCPMethodSignatureUTF(env, mirror, index);
+}
+
+/* These two answer -1 unless `declarer` itself declares the member that the entry names. */
+
+VM_EXPORT jint JVM_GetCPFieldModifiers(JNIEnv *env, jclass mirror, jint index, jclass declarer) {
+    const Constants *constants = constants_of(env, mirror);
+    const Field *field = class_declared_field(class_of(env, declarer), constant_member_name(constants, index),
+                                              constant_member_descriptor(constants, index));
+    return field ? field->access & FIELD_MODIFIERS : -1;
+}
+
+VM_EXPORT jint JVM_GetCPMethodModifiers(JNIEnv *env, jclass mirror, jint index, jclass declarer) {
+    const Constants *constants = constants_of(env, mirror);
+    const Method *method = class_declared_method(class_of(env, declarer), constant_member_name(constants, index),
+                                                 constant_member_descriptor(constants, index));
+    return method ? method->access & METHOD_MODIFIERS : -1;
+}

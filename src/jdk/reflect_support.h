@@ -1,0 +1,83 @@
+/* What the natives of reflection, method handles and stack walking share. */
+#pragma once
+
+#include "jdk/jni_support.h"
+#include "link/loading.h"
+#include "runtime/exceptions.h"
+#include "runtime/objects.h"
+
+/* The offset of a field of a JDK class, looked up once: each use must always see the same declaring class. */
+#define OFFSET_OF(object, name)                                                            \
+    ({                                                                                     \
+        static uint32_t offset_;                                                           \
+        if (UNLIKELY(!LOAD_RELAXED(offset_)))                                              \
+            STORE_RELAXED(offset_, class_known_field(object_class(object), name)->offset); \
+        LOAD_RELAXED(offset_);                                                             \
+    })
+#define NAMED_FIELD(object, Type, name) FIELD(object, Type, OFFSET_OF(object, name))
+#define NAMED_REF(object, name) object_load_ref(object, OFFSET_OF(object, name))
+
+/* Stores the result of an expression that may collect, may be null, and may throw, which is passed up. */
+#define TRY_STORE(t, handle, name, value)                                                  \
+    do {                                                                                   \
+        const Object *value_ = (value);                                                    \
+        if (exception_is_pending(t)) return 0;                                             \
+        object_store_ref(handle_get(handle), OFFSET_OF(handle_get(handle), name), value_); \
+    } while (0)
+
+/* The flags that the Java API shows; a class file's other bits mean nothing. */
+#define METHOD_MODIFIERS                                                                                               \
+    (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED | ACC_BRIDGE | ACC_VARARGS | \
+     ACC_NATIVE | ACC_ABSTRACT | ACC_STRICT | ACC_SYNTHETIC)
+#define FIELD_MODIFIERS                                                                                 \
+    (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_VOLATILE | ACC_TRANSIENT | \
+     ACC_SYNTHETIC | ACC_ENUM)
+
+#define ILLEGAL_ARGUMENT "java/lang/IllegalArgumentException"
+
+static inline bool method_is_constructor(const Method *method) { return method->name == SYMBOL("<init>"); }
+static inline bool method_is_class_initializer(const Method *method) { return method->name == SYMBOL("<clinit>"); }
+
+static inline bool class_is_boot(const Class *type, const Symbol *name) {
+    return type->name == name && type->loader == boot_loader;
+}
+
+static inline Object *class_protection_domain(const Class *type) {
+    return object_load_ref(class_mirror(type), offsets.Class_vm_protection_domain);
+}
+
+bool class_is_record(const Class *type);
+/* Not even reflection may change such a field. */
+bool field_is_trusted_final(const Field *field);
+
+/* An attribute that is a count and that many 16-bit numbers; empty if it is absent. */
+typedef struct {
+    const uint8_t *data;
+    int count;
+} IndexList;
+
+static inline IndexList index_list(Attributes attributes, AttributeKind kind) {
+    Bytes bytes = attribute_find(attributes, kind);
+    return bytes.data ? (IndexList){bytes.data + 2, read_u16(bytes.data)} : (IndexList){0};
+}
+static inline int index_list_get(IndexList list, int i) { return read_u16(list.data + 2 * i); }
+
+MAY_THROW static inline Object *array_of(Thread *t, Class *component, int32_t length) {
+    return array_new(t, TRY(class_array_of(t, component)), length);
+}
+/* A Class[]. Something else keeps the classes alive. */
+MAY_THROW Object *array_of_mirrors(Thread *t, Class *const *classes, int32_t count);
+
+/* These two return NULL also if the attribute is absent. */
+MAY_GC Object *reflect_attribute_bytes(Thread *t, Attributes attributes, AttributeKind kind);
+MAY_GC Object *reflect_generic_signature(Thread *t, const Class *holder, Attributes attributes);
+
+/* For an index that Java code supplies. `tags` has a bit for each ConstantTag that will do. */
+MAY_THROW bool reflect_check_constant(Thread *t, const Constants *constants, int index, uint32_t tags);
+
+/* A widening primitive conversion (JLS 5.1.2), or none at all. Any other throws IllegalArgumentException. */
+MAY_THROW bool reflect_widen(Thread *t, Slot *value, char from, char to);
+MAY_THROW bool reflect_unbox(Thread *t, const Object *box, char to, Slot *value);
+
+/* Makes a java.lang.invoke.MemberName stand for a call of `method` with no dispatch. */
+MAY_THROW bool member_name_set_direct(Thread *t, Handle member, Method *method);
