@@ -87,7 +87,9 @@ struct Thread {
     Thread *previous;
     int32_t native_id; /* The kernel's. */
     uint32_t signals;  /* The futex on which it blocks: see runtime/park.h. */
-    size_t side_stack_bytes;
+    size_t stack_bytes;  /* What Java code may use of each stack. */
+    uint32_t spin_budget; /* How long it tries for a monitor before it blocks. */
+    bool is_foreign; /* Made by an embedder or a library, and attached. */
     int64_t blocked_count, waited_count; /* Contended entries; waits, parks and sleeps. */
 };
 

@@ -1,7 +1,6 @@
 /* The life of a java.lang.Thread. It is alive while its `eetop` points to a thread record. */
 #pragma once
 
-#include "base/vector.h"
 #include "model/thread.h"
 
 /* Thread.threadStatus, in JVMTI's state bits. */
@@ -18,17 +17,18 @@ typedef enum {
 } ThreadStatus;
 
 static inline Object *java_thread_object(const Thread *t) { return ref_decode(t->object); }
-/* NULL unless the thread is alive. The record stays valid until the caller's next call marked MAY_GC, or to the end
- * of the safepoint that the caller has begun. */
+/* NULL unless the thread is alive. Outside a safepoint the thread may end at any time, and its record, which is
+ * never freed, may pass to another. */
 Thread *java_thread_record(const Object *thread);
 
 ThreadStatus java_thread_status(const Object *thread);
 void java_thread_set_status(Thread *t, ThreadStatus status);
 int64_t java_thread_id(const Object *thread);
 bool java_thread_is_daemon(const Object *thread);
+int32_t java_thread_priority(const Object *thread);
 Object *java_thread_name(const Object *thread);
 
-/* At a safepoint: whether Java code can see the thread, as it can all that are alive but the VM's own. */
+/* At a safepoint: whether the thread has a java.lang.Thread that is alive. The compiler's threads have none. */
 bool java_thread_is_visible(const Thread *t);
 /* A Thread[] of those. */
 MAY_THROW Object *java_threads_all(Thread *t);
@@ -47,6 +47,8 @@ Object *java_thread_system_group(void);
 /* Gives an attached thread its object. A NULL `group` is the main group; a NULL `name` lets the JDK choose. */
 MAY_THROW bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemon);
 MAY_THROW bool java_thread_start(Thread *t, Object *thread); /* Thread.start0 */
+/* Starts a daemon of the system group that runs `body`, which never returns, in place of run(). */
+MAY_THROW bool java_thread_start_service(Thread *t, const char *name, void (*body)(Thread *t, void *argument));
 /* Reports a pending exception as uncaught, releases the thread's monitors and ends its object's life. */
 MAY_GC void java_thread_end(Thread *t);
 /* Waits until no thread but `t` keeps the VM alive. */

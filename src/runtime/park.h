@@ -17,6 +17,7 @@ int64_t deadline_after_millis(int64_t millis); /* On the clock of os_nanos. */
 void thread_signal(Thread *target, uint32_t signal);
 /* Blocks in a safe region until one of `signals` is set, and clears and returns those that are; 0 at the deadline. */
 MAY_GC uint32_t thread_await(Thread *t, uint32_t signals, int64_t deadline);
+bool thread_is_interrupted(const Thread *t);
 bool thread_take_interrupt(Thread *t); /* Thread.interrupted() */
 
 enum { SIGNAL_PERMIT = 1, SIGNAL_INTERRUPT = 2, SIGNAL_MONITOR = 4 };

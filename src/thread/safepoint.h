@@ -30,3 +30,7 @@ void safepoint_end(Thread *t);
 bool safepoint_is_active(void);
 
 extern Thread *threads; /* Linked by `next`. It does not change during a safepoint. */
+
+/* These wait out a safepoint, so the caller is in a safe region or is not attached. So is `t`. */
+void threads_add(Thread *t);
+void threads_remove(Thread *t);

@@ -12,6 +12,19 @@ void thread_detach(Thread *t);
  * Java code and never delays the exit. False if the system refuses a thread. */
 bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, void *argument), void *argument);
 
+/* thread_spawn in steps, so that the parent can fill in the record before the child runs. thread_create returns NULL
+ * if there is no memory; a record that cannot be launched must be discarded. */
+MAY_GC Thread *thread_create(size_t stack_bytes);
+bool thread_launch(Thread *child, const char *name, void (*body)(Thread *t, void *argument), void *argument);
+MAY_GC void thread_discard(Thread *child);
+
+/* The size of native stack that leaves Java code `stack_bytes`, 0 for -Xss. */
+size_t thread_native_stack_bytes(size_t stack_bytes);
+void thread_set_native_name(const char *name); /* Of the calling thread, for ps and debuggers. */
+void thread_set_stack_limit(Thread *t, uintptr_t limit); /* By the running thread itself. */
+
+extern const void *thread_jni_functions; /* What each new record starts with. */
+
 /* At a safepoint: the references in the thread's record, handles, lock stack and frames. `reach_class` is called,
  * unless NULL, for the holder of each method that has a frame. */
 void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type));

@@ -1,0 +1,227 @@
+#include "runtime/java_thread.h"
+
+#include "base/vector.h"
+#include "heap/roots.h"
+#include "link/initialize.h"
+#include "link/loading.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/monitor.h"
+#include "runtime/objects.h"
+#include "runtime/strings.h"
+#include "thread/safepoint.h"
+#include "thread/threads.h"
+
+#include <stdio.h>
+
+#define NORMAL_PRIORITY 5
+
+static struct {
+    uint32_t daemon, priority, name, tid, stackSize;
+} fields;
+
+static Class *group_class;
+static Ref *system_group, *main_group;
+
+static Lock counts_lock; /* Guards these three. */
+static ThreadCounts counts;
+static int32_t keeping_alive; /* Threads that are not daemons. */
+static Condition last_has_ended;
+
+Thread *java_thread_record(const Object *thread) { return LOAD_ACQUIRE(FIELD(thread, Thread *, offsets.Thread_eetop)); }
+int64_t java_thread_id(const Object *thread) { return FIELD(thread, int64_t, fields.tid); }
+bool java_thread_is_daemon(const Object *thread) { return FIELD(thread, bool, fields.daemon); }
+int32_t java_thread_priority(const Object *thread) { return FIELD(thread, int32_t, fields.priority); }
+Object *java_thread_name(const Object *thread) { return object_load_ref(thread, fields.name); }
+Object *java_thread_system_group(void) { return root_get(system_group); }
+
+ThreadStatus java_thread_status(const Object *thread) {
+    return LOAD_ACQUIRE(FIELD(thread, int32_t, offsets.Thread_threadStatus));
+}
+
+void java_thread_set_status(Thread *t, ThreadStatus status) {
+    if (t->object) STORE_RELEASE(FIELD(java_thread_object(t), int32_t, offsets.Thread_threadStatus), status);
+}
+
+static void set_record(Object *thread, Thread *record) {
+    STORE_RELEASE(FIELD(thread, Thread *, offsets.Thread_eetop), record);
+}
+
+/* A thread that is being attached has no id until its constructor is done. */
+bool java_thread_is_visible(const Thread *t) {
+    return t->object && java_thread_record(java_thread_object(t)) && java_thread_id(java_thread_object(t)) != 0;
+}
+
+Object *java_threads_all(Thread *t) {
+    HANDLE_SCOPE(t);
+    SCRATCH_ARENA(scratch);
+    Class *array_class = TRY(class_array_of(t, known.Thread));
+    VECTOR(Handle) found = {0};
+    safepoint_begin(t);
+    for (Thread *other = threads; other; other = other->next)
+        if (java_thread_is_visible(other)) VECTOR_PUSH_IN(&scratch, &found, handle_new(t, java_thread_object(other)));
+    safepoint_end(t);
+    Object *array = TRY(array_new(t, array_class, (int32_t)found.count));
+    for (uint32_t i = 0; i < found.count; i++) /* Oldest first. */
+        array_store_ref(array, (int32_t)i, handle_get(found.items[found.count - 1 - i]));
+    return array;
+}
+
+ThreadCounts java_thread_counts(void) {
+    LOCK_SCOPE(&counts_lock);
+    return counts;
+}
+
+void java_threads_reset_peak(void) {
+    LOCK_SCOPE(&counts_lock);
+    counts.peak = counts.live;
+}
+
+static void count_start(bool is_daemon) {
+    LOCK_SCOPE(&counts_lock);
+    counts.started++;
+    counts.live++;
+    counts.peak = MAX(counts.peak, counts.live);
+    counts.daemon += is_daemon;
+    keeping_alive += !is_daemon;
+}
+
+static void count_end(bool is_daemon, bool has_run) {
+    LOCK_SCOPE(&counts_lock);
+    counts.started -= !has_run;
+    counts.live--;
+    counts.daemon -= is_daemon;
+    if (!is_daemon && --keeping_alive <= 1) condition_broadcast(&last_has_ended);
+}
+
+void java_threads_await_others(Thread *t) {
+    int32_t own = t->object && !java_thread_is_daemon(java_thread_object(t));
+    safe_region_enter(t);
+    lock_acquire(&counts_lock);
+    while (keeping_alive > own) condition_wait(&last_has_ended, &counts_lock, -1);
+    lock_release(&counts_lock);
+    safe_region_leave(t);
+}
+
+static MAY_THROW bool construct(Thread *t, Handle thread, Handle group, const char *name) {
+    Object *text = name ? TRY(string_from_c(t, name)) : NULL;
+    const char *descriptor =
+        name ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
+    return call_method(t, class_known_method(known.Thread, "<init>", descriptor),
+                       ARGS(slot_object(handle_get(thread)), slot_object(handle_get(group)), slot_object(text)), NULL);
+}
+
+/* What Thread.start does for a thread that Java code starts. */
+static MAY_THROW bool join_group(Thread *t, Handle thread, Handle group) {
+    return call_virtual(t, group_class, "add", "(Ljava/lang/Thread;)V",
+                        ARGS(slot_object(handle_get(group)), slot_object(handle_get(thread))), NULL);
+}
+
+bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemon) {
+    HANDLE_SCOPE(t);
+    Handle its_group = handle_new(t, group ? group : root_get(main_group));
+    Handle thread = handle_new(t, TRY(object_new(t, known.Thread)));
+    /* The constructor copies these from the current thread, which is the one under construction. */
+    FIELD(handle_get(thread), int32_t, fields.priority) = NORMAL_PRIORITY;
+    FIELD(handle_get(thread), bool, fields.daemon) = is_daemon;
+    set_record(handle_get(thread), t);
+    t->object = *thread.slot;
+    if (!construct(t, thread, its_group, name) || !join_group(t, thread, its_group)) {
+        set_record(handle_get(thread), NULL);
+        t->object = 0;
+        return false;
+    }
+    java_thread_set_status(t, STATUS_RUNNABLE);
+    count_start(is_daemon);
+    return true;
+}
+
+bool java_thread_bootstrap(Thread *t) {
+#define FIND(name) fields.name = class_known_field(known.Thread, #name)->offset
+    FIND(daemon), FIND(priority), FIND(name), FIND(tid), FIND(stackSize);
+#undef FIND
+    group_class = TRY(boot_class(t, "java/lang/ThreadGroup"));
+    system_group = root_add(&permanent_roots, TRY(call_constructor(t, group_class, "()V", NULL)));
+    Object *name = TRY(string_from_c(t, "main"));
+    Object *group = TRY(call_constructor(t, group_class, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                                         ARGS(slot_object(NULL), slot_object(root_get(system_group)), slot_object(name))));
+    main_group = root_add(&permanent_roots, group);
+    return class_initialize(t, known.Thread) && java_thread_adopt(t, NULL, "main", false);
+}
+
+static void report_uncaught(Thread *t) {
+    Object *exception = exception_take(t);
+    if (call_virtual(t, known.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
+                     ARGS(slot_object(java_thread_object(t)), slot_object(exception)), NULL))
+        return;
+    SCRATCH_ARENA(scratch);
+    fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+            class_external_name(&scratch, object_class(exception_take(t))),
+            string_to_utf8(&scratch, java_thread_name(java_thread_object(t))));
+}
+
+void java_thread_end(Thread *t) {
+    if (t->object) {
+        if (exception_is_pending(t)) report_uncaught(t);
+        if (!call_virtual(t, known.Thread, "exit", "()V", ARGS(slot_object(java_thread_object(t))), NULL))
+            exception_take(t);
+    }
+    monitor_release_all(t);
+    if (!t->object) return;
+
+    /* Thread.join waits on the thread's own monitor, and whoever returns from it must find the counts true. */
+    monitor_enter(t, java_thread_object(t));
+    Object *thread = java_thread_object(t);
+    java_thread_set_status(t, STATUS_TERMINATED);
+    count_end(java_thread_is_daemon(thread), true);
+    set_record(thread, NULL);
+    ASSERT(monitor_notify(t, thread, true));
+    monitor_exit(t, thread);
+    t->object = 0;
+}
+
+static void run_java(Thread *t, UNUSED void *argument) {
+    UNUSED bool ended_normally =
+        call_virtual(t, known.Thread, "run", "()V", ARGS(slot_object(java_thread_object(t))), NULL);
+    java_thread_end(t);
+}
+
+static bool throw_no_thread(Thread *t) {
+    return throw_out_of_memory(
+        t, "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+static MAY_THROW bool start(Thread *t, Handle thread, void (*body)(Thread *t, void *argument)) {
+    int64_t stack_bytes = FIELD(handle_get(thread), int64_t, fields.stackSize);
+    Thread *child = thread_create((size_t)MAX(stack_bytes, 0));
+    if (!child) return throw_no_thread(t);
+
+    SCRATCH_ARENA(scratch);
+    Object *object = handle_get(thread);
+    bool is_daemon = java_thread_is_daemon(object);
+    child->object = ref_encode(object);
+    java_thread_set_status(child, STATUS_RUNNABLE);
+    set_record(object, child);
+    count_start(is_daemon);
+    if (thread_launch(child, string_to_utf8(&scratch, java_thread_name(object)), body, NULL)) return true;
+
+    count_end(is_daemon, false);
+    set_record(object, NULL);
+    java_thread_set_status(child, STATUS_NEW);
+    thread_discard(child);
+    return throw_no_thread(t);
+}
+
+bool java_thread_start(Thread *t, Object *thread) {
+    if (java_thread_record(thread)) return throw_new(t, "java/lang/IllegalThreadStateException", NULL);
+    HANDLE_SCOPE(t);
+    return start(t, handle_new(t, thread), run_java);
+}
+
+bool java_thread_start_service(Thread *t, const char *name, void (*body)(Thread *t, void *argument)) {
+    HANDLE_SCOPE(t);
+    Handle group = {system_group}, thread = handle_new(t, TRY(object_new(t, known.Thread)));
+    TRY(construct(t, thread, group, name));
+    FIELD(handle_get(thread), bool, fields.daemon) = true;
+    return join_group(t, thread, group) && start(t, thread, body);
+}

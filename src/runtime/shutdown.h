@@ -1,0 +1,16 @@
+/* The end of the process. */
+#pragma once
+
+#include "model/thread.h"
+
+/* `action` runs when the VM ends, with all other threads stopped. Called during start-up. */
+void shutdown_add_action(void (*action)(void));
+/* Stops all other threads for good, so that no daemon runs while the process is taken apart, and runs the actions. */
+void shutdown_stop_world(Thread *t);
+_Noreturn void shutdown_halt(Thread *t, int status);
+
+extern void (*shutdown_exit_hook)(int status); /* The embedder's, from the option "exit"; may be NULL. */
+
+/* Obeys -XX:OnOutOfMemoryError, -XX:+CrashOnOutOfMemoryError and -XX:+ExitOnOutOfMemoryError, before the error is
+ * thrown. Never collects. */
+void out_of_memory_report(const char *message);

@@ -1,0 +1,90 @@
+#include "thread/safepoint.h"
+
+#include "arch/spin.h"
+#include "base/os.h"
+
+#include <limits.h>
+#include <sched.h>
+
+#define SPINS_BEFORE_SLEEP 100
+/* safe_region_enter has no fence, so a thread may turn safe without seeing the request, and wake nobody. */
+#define RECHECK_NANOS 200000
+
+Thread *threads;
+
+static Lock world_lock = {.rank = 1}; /* Guards `threads`. The coordinator holds it for the whole safepoint. */
+static uint32_t epoch;                /* Odd from the request to the end of a safepoint; stopped threads sleep on it. */
+static uint32_t stopped_count;        /* Threads inside safepoint_block. */
+static uint32_t coordinator_sleeps;
+static bool is_active;
+
+void threads_add(Thread *t) {
+    LOCK_SCOPE(&world_lock);
+    t->next = threads;
+    if (threads) threads->previous = t;
+    threads = t;
+}
+
+void threads_remove(Thread *t) {
+    LOCK_SCOPE(&world_lock);
+    *(t->previous ? &t->previous->next : &threads) = t->next;
+    if (t->next) t->next->previous = t->previous;
+}
+
+void safepoint_notify_safe(UNUSED Thread *t) {
+    if (__atomic_exchange_n(&coordinator_sleeps, 0, __ATOMIC_SEQ_CST)) os_futex_wake(&coordinator_sleeps, 1);
+}
+
+void safepoint_block(Thread *t) {
+    while (LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED) {
+        __atomic_add_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST); /* Pairs with the epoch's change in safepoint_end. */
+        STORE_RELEASE(t->state, THREAD_SAFE);
+        safepoint_notify_safe(t);
+        for (uint32_t seen; (seen = LOAD_ACQUIRE(epoch)) & 1;) os_futex_wait(&epoch, seen, -1);
+        __atomic_exchange_n(&t->state, THREAD_RUNNING, __ATOMIC_SEQ_CST);
+        __atomic_sub_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST);
+    }
+}
+
+static bool is_safe(const Thread *thread) { return LOAD_ACQUIRE(thread->state) == THREAD_SAFE; }
+
+/* A thread that has once been seen safe polls before it touches anything, so each needs to be seen only once. */
+static void await_safe(const Thread *thread, int *spins_left) {
+    while (!is_safe(thread)) {
+        if (*spins_left > 0) {
+            --*spins_left;
+            arch_spin_pause();
+            continue;
+        }
+        __atomic_exchange_n(&coordinator_sleeps, 1, __ATOMIC_SEQ_CST);
+        if (!is_safe(thread)) os_futex_wait(&coordinator_sleeps, 1, RECHECK_NANOS);
+        STORE_RELAXED(coordinator_sleeps, 0);
+    }
+}
+
+void safepoint_begin(Thread *t) {
+    safe_region_enter(t);
+    /* Else a thread that asks for safepoints in a loop would starve those that the last one stopped. */
+    if (LOAD_RELAXED(stopped_count) > 0) sched_yield();
+    lock_acquire(&world_lock);
+    STORE_RELAXED(t->state, THREAD_RUNNING);
+
+    __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
+    for (Thread *other = threads; other; other = other->next)
+        if (other != t) STORE_RELEASE(other->poll_limit, POLL_REQUESTED);
+    FULL_FENCE(); /* Pairs with safe_region_leave. */
+    int spins_left = SPINS_BEFORE_SLEEP;
+    for (Thread *other = threads; other; other = other->next)
+        if (other != t) await_safe(other, &spins_left);
+    STORE_RELAXED(is_active, true);
+}
+
+void safepoint_end(UNUSED Thread *t) {
+    STORE_RELAXED(is_active, false);
+    for (Thread *other = threads; other; other = other->next) STORE_RELEASE(other->poll_limit, other->stack_limit);
+    __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
+    lock_release(&world_lock);
+    if (LOAD_ACQUIRE(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
+}
+
+bool safepoint_is_active(void) { return LOAD_RELAXED(is_active); }

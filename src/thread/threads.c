@@ -1,0 +1,194 @@
+#include "thread/threads.h"
+
+#include "base/flags.h"
+#include "base/os.h"
+#include "heap/allocate.h"
+#include "heap/handles.h"
+#include "thread/safepoint.h"
+#include "thread/stack_walk.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* Below stack_limit, for the VM's and the libraries' C code: libnet puts 64 KB buffers on the stack. */
+#define NATIVE_ZONE_BYTES (96 * KB)
+#define THREAD_LOCAL_BYTES (16 * KB) /* The C library keeps its own data at the top of a stack. */
+#define SMALLEST_STACK_BYTES (96 * KB)
+#define LARGEST_STACK_BYTES (4 * GB)
+/* Above side_stack_limit: room for the largest frame that a class file can ask for, and the frames inlined in it. */
+#define SIDE_STACK_RESERVE_BYTES (1280 * KB)
+#define SIGNAL_STACK_BYTES (64 * KB)
+#define FIRST_LOCK_CAPACITY 7
+
+const void *thread_jni_functions;
+
+typedef struct {
+    Thread thread;
+    void (*body)(Thread *t, void *argument);
+    void *argument;
+    char name[16]; /* As much as the kernel keeps. */
+    bool has_signal_stack;
+} Record;
+
+/* Records are reused but never freed, so that it is always safe to signal a thread that may just have ended. */
+static Lock spare_lock;
+static Thread *spare_records;
+
+static Thread *record_take(void) {
+    LOCK_SCOPE(&spare_lock);
+    Thread *t = spare_records;
+    if (!t) return os_allocate(sizeof(Record));
+    spare_records = t->next;
+    return memset(t, 0, sizeof(Record));
+}
+
+static size_t java_stack_bytes(size_t requested) {
+    size_t bytes = requested ? requested : (size_t)flags.ThreadStackSize * KB;
+    return align_up(MIN(MAX(bytes, SMALLEST_STACK_BYTES), LARGEST_STACK_BYTES), OS_PAGE_BYTES);
+}
+
+size_t thread_native_stack_bytes(size_t stack_bytes) {
+    return java_stack_bytes(stack_bytes) + NATIVE_ZONE_BYTES + THREAD_LOCAL_BYTES;
+}
+
+/* One mapping holds the side stack, its reserve and the signal stack. An interpreted frame is smaller than HotSpot's,
+ * so a side stack of the size that the user asked for allows at least as deep a recursion. */
+static size_t mapping_bytes(size_t stack_bytes) { return stack_bytes + SIDE_STACK_RESERVE_BYTES + SIGNAL_STACK_BYTES; }
+
+static uint32_t next_hash_seed(void) {
+    static uint32_t count;
+    return __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) * 0x9e3779b9u | 1;
+}
+
+static void change_list(void (*change)(Thread *), Thread *thread) {
+    Thread *t = current_thread;
+    if (t) safe_region_enter(t);
+    change(thread);
+    if (t) safe_region_leave(t);
+}
+
+Thread *thread_create(size_t stack_bytes) {
+    stack_bytes = java_stack_bytes(stack_bytes);
+    Slot *side_stack = os_map(AREA_STACKS, NULL, mapping_bytes(stack_bytes));
+    if (!side_stack) return NULL;
+    Thread *t = record_take();
+    t->jni_functions = thread_jni_functions;
+    t->state = THREAD_SAFE;
+    t->stack_bytes = stack_bytes;
+    t->side_stack = side_stack;
+    t->side_stack_limit = side_stack + stack_bytes / sizeof(Slot);
+    t->locks = t->locks_top = (HeldLock *)os_allocate((FIRST_LOCK_CAPACITY + 1) * sizeof(HeldLock)) + 1;
+    t->locks_end = t->locks + FIRST_LOCK_CAPACITY;
+    t->hash_state = next_hash_seed();
+    change_list(threads_add, t);
+    return t;
+}
+
+void thread_discard(Thread *child) {
+    change_list(threads_remove, child);
+    handles_free(child);
+    os_free(child->locks - 1);
+    os_unmap(AREA_STACKS, child->side_stack, mapping_bytes(child->stack_bytes));
+    LOCK_SCOPE(&spare_lock);
+    child->next = spare_records;
+    spare_records = child;
+}
+
+void thread_set_stack_limit(Thread *t, uintptr_t limit) {
+    uintptr_t old = t->stack_limit;
+    t->stack_limit = limit;
+    COMPARE_AND_SET(t->poll_limit, old, limit); /* If a safepoint is asked for, its end copies the new limit. */
+}
+
+static uintptr_t find_stack_limit(size_t stack_bytes) {
+    pthread_attr_t attributes;
+    void *bottom;
+    size_t size;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) fatal("cannot find the bounds of a thread's stack");
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0), lowest = (uintptr_t)bottom + NATIVE_ZONE_BYTES;
+    return here > lowest + stack_bytes ? here - stack_bytes : lowest;
+}
+
+/* So that even an overflow in native code gets its crash report. An embedder's own signal stack is left in place. */
+static bool install_signal_stack(const Thread *t) {
+    stack_t ours = {.ss_sp = (char *)t->side_stack_limit + SIDE_STACK_RESERVE_BYTES, .ss_size = SIGNAL_STACK_BYTES};
+    stack_t old;
+    if (sigaltstack(&ours, &old) != 0) return false;
+    if (old.ss_flags & SS_DISABLE) return true;
+    sigaltstack(&old, NULL);
+    return false;
+}
+
+static void occupy(Thread *t) {
+    current_thread = t;
+    t->pthread = pthread_self();
+    t->native_id = gettid();
+    ((Record *)t)->has_signal_stack = install_signal_stack(t);
+    uintptr_t limit = find_stack_limit(t->stack_bytes);
+    safe_region_leave(t);
+    thread_set_stack_limit(t, limit);
+}
+
+Thread *thread_attach(size_t stack_bytes) {
+    Thread *t = thread_create(stack_bytes);
+    if (!t) return NULL;
+    t->is_foreign = true;
+    occupy(t);
+    return t;
+}
+
+void thread_detach(Thread *t) {
+    tlab_retire(t);
+    safe_region_enter(t);
+    if (((Record *)t)->has_signal_stack) sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    current_thread = NULL;
+    thread_discard(t);
+}
+
+void thread_set_native_name(const char *name) { prctl(PR_SET_NAME, name); }
+
+static void *run_thread(void *argument) {
+    Record *record = argument;
+    thread_set_native_name(record->name);
+    occupy(&record->thread);
+    record->body(&record->thread, record->argument);
+    thread_detach(&record->thread);
+    return NULL;
+}
+
+bool thread_launch(Thread *child, const char *name, void (*body)(Thread *t, void *argument), void *argument) {
+    Record *record = (Record *)child;
+    record->body = body;
+    record->argument = argument;
+    snprintf(record->name, sizeof record->name, "%s", name);
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, thread_native_stack_bytes(child->stack_bytes));
+    pthread_t pthread;
+    int error = pthread_create(&pthread, &attributes, run_thread, record);
+    pthread_attr_destroy(&attributes);
+    return error == 0;
+}
+
+bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, void *argument), void *argument) {
+    Thread *child = TRY(thread_create(stack_bytes));
+    if (thread_launch(child, name, body, argument)) return true;
+    thread_discard(child);
+    return false;
+}
+
+void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type)) {
+    visitor->visit(visitor, &t->object);
+    visitor->visit(visitor, &t->exception);
+    visitor->visit(visitor, &t->blocked_on);
+    for (HeldLock *held = t->locks; held < t->locks_top; held++) visitor->visit(visitor, &held->object);
+    handles_visit(t, visitor);
+    frames_visit(t, visitor, reach_class);
+}
