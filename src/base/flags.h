@@ -5,8 +5,12 @@
 
 typedef bool FlagBool;
 typedef int64_t FlagInt;
-typedef size_t FlagSize; /* Takes the suffixes k, m, g and t. */
-typedef double FlagDouble;
+typedef int64_t FlagCount;    /* Not negative. */
+typedef int64_t FlagPositive; /* At least 1. */
+typedef int64_t FlagPercent;  /* 0 to 100. */
+typedef int64_t FlagAge;      /* 0 to 16, which no object reaches. */
+typedef size_t FlagSize;
+typedef double FlagDouble; /* A percentage. */
 typedef const char *FlagText;
 
 /*    type    name    default    meaning */
@@ -17,34 +21,48 @@ typedef const char *FlagText;
     X(Size, MaxNewSize, 0, "Largest young generation (-Xmn)")                                                        \
     X(Size, MaxRAM, 0, "Memory limit from which the default heap is derived; by default the machine's or cgroup's")  \
     X(Double, MaxRAMPercentage, 25, "Default largest heap, as a percentage of the memory limit")                     \
-    X(Int, NewRatio, 2, "Size of the old generation over that of the young one")                                     \
-    X(Int, SurvivorRatio, 8, "Size of Eden over that of one survivor space")                                         \
-    X(Int, MaxTenuringThreshold, 15, "Age at which an object is always promoted")                                    \
-    X(Int, TargetSurvivorRatio, 50, "Percentage of a survivor space above which the tenuring threshold drops")       \
+    X(Double, MinRAMPercentage, 50, "The same where the limit is under 250 MB")                                      \
+    X(Double, InitialRAMPercentage, 0, "Default smallest heap, as a percentage of the memory limit")                 \
+    X(Count, NewRatio, 2, "Size of the old generation over that of the young one")                                   \
+    X(Positive, SurvivorRatio, 8, "Size of Eden over that of one survivor space")                                    \
+    X(Age, MaxTenuringThreshold, 15, "Age at which an object is always promoted")                                    \
+    X(Percent, TargetSurvivorRatio, 50, "Percentage of a survivor space above which the tenuring threshold drops")   \
     X(Size, PretenureSizeThreshold, 0, "Objects this large that miss the TLAB start old; 0 for never")               \
     X(Bool, HandlePromotionFailure, true, "Try a minor collection if the average promotion would fit")               \
     X(Bool, UseTLAB, true, "Allocate from thread-local buffers")                                                     \
     X(Size, TLABSize, 0, "Size of a thread-local buffer; 0 adapts it")                                               \
-    X(Int, TLABWasteTargetPercent, 1, "Percentage of Eden that thread-local buffers may waste")                      \
-    X(Int, SoftRefLRUPolicyMSPerMB, 1000, "Milliseconds that a soft reference survives for each free MB of heap")    \
+    X(Percent, TLABWasteTargetPercent, 1, "Percentage of Eden that thread-local buffers may waste")                  \
+    X(Count, SoftRefLRUPolicyMSPerMB, 1000, "Milliseconds that a soft reference survives for each free MB of heap")  \
     X(Bool, UseSerialGC, false, "Copying young collector and mark-compact old collector, on one thread")             \
     X(Bool, DisableExplicitGC, false, "Ignore System.gc()")                                                          \
     X(Bool, AlwaysPreTouch, false, "Touch the heap's pages at start-up")                                             \
-    X(Int, CollectAtEvery, 0, "Debugging: move objects at every Nth allocation")                                     \
+    X(Count, CollectAtEvery, 0, "Debugging: move objects at every Nth allocation")                                   \
     X(Bool, VerifyHeap, false, "Debugging: check the heap before and after each collection")                         \
     X(Size, MaxMetaspaceSize, 0, "Largest method area; 0 for no limit but its reserved range")                       \
     X(Size, MetaspaceSize, 21 * MB, "Size of the method area that first prompts class unloading")                    \
     X(Size, MaxDirectMemorySize, 0, "Limit for direct buffers; by default the largest heap")                         \
-    X(Int, ThreadStackSize, 1024, "Stack of each Java thread in KB (-Xss)")                                          \
+    X(Count, ThreadStackSize, 1024, "Stack of each Java thread in KB (-Xss)")                                        \
     X(Int, ActiveProcessorCount, -1, "Number of processors to report and use; by default the machine's or cgroup's") \
+    X(Bool, UseContainerSupport, true, "Obey the memory and processor limits of control groups")                     \
+    X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError of any kind")           \
+    X(Bool, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError of any kind")   \
+    X(Text, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")      \
+    X(Text, ErrorFile, "", "File that gets a copy of a crash report; %p is the process id")                          \
+    X(Bool, ReduceSignalUsage, false, "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone (-Xrs)")                      \
+    X(Bool, MaxFDLimit, true, "Raise the limit on open files as far as is allowed")                                  \
+    X(Bool, IgnoreUnrecognizedVMOptions, false, "Pass over unknown options")                                         \
+    X(Bool, PrintFlagsFinal, false, "List each flag with its value")                                                 \
+    X(Bool, PrintCommandLineFlags, false, "List the flags that differ from their defaults")                          \
+    X(Bool, PrintIgnoredFlags, false, "List the given HotSpot flags that have no meaning here")                      \
+    X(Bool, PrintFlagsHelp, false, "Print this list at exit")                                                        \
     X(Bool, BytecodeVerificationRemote, true, "Verify classes of all loaders but the boot loader")                   \
     X(Bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes too")                                \
     X(Bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")                 \
-    X(Int, MaxJavaStackTraceDepth, 1024, "Most frames in a stack trace; 0 for all")                                  \
+    X(Count, MaxJavaStackTraceDepth, 1024, "Most frames in a stack trace; 0 for all")                                \
     X(Bool, UseCompiler, true, "Compile hot methods (-Xint turns this off)")                                         \
     X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                               \
     X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")      \
-    X(Int, CompileThreshold, 200, "Calls after which a method is compiled")                                          \
+    X(Count, CompileThreshold, 200, "Calls after which a method is compiled")                                        \
     X(Size, ReservedCodeCacheSize, 240 * MB, "Largest amount of compiled code")
 
 #define AS_VALUE(type, name, ...) Flag##type name;
@@ -60,3 +78,30 @@ typedef struct {
 
 extern Flags flags;
 extern FlagsGiven flags_given;
+
+typedef enum { FLAG_BOOL, FLAG_INT, FLAG_SIZE, FLAG_DOUBLE, FLAG_TEXT } FlagKind;
+
+/* One row of the table, for those that go through all flags or find one by name. */
+typedef struct {
+    const char *name, *meaning;
+    FlagKind kind;
+    int64_t least, most; /* Of a FLAG_INT. */
+    void *value;         /* In `flags`. */
+    const void *default_value;
+    bool is_given;
+} Flag;
+
+int flag_count(void);
+Flag flag_at(int index);
+int flag_index(const char *name, size_t length); /* -1 if there is none. */
+
+/* Sets the flag and marks it as given. A FLAG_BOOL takes "true" or "false"; a FLAG_TEXT keeps the pointer.
+ * False if the text is no value of this flag. */
+bool flag_set(int index, const char *text);
+/* `value` is the flag's value or default_value. The result may lie in `buffer`. */
+#define FLAG_TEXT_BYTES 32
+const char *flag_text(const Flag *flag, const void *value, char buffer[FLAG_TEXT_BYTES]);
+bool flag_has_default_value(const Flag *flag);
+
+/* A decimal or 0x number with an optional suffix k, m, g or t. */
+bool parse_size(const char *text, size_t *size);

@@ -16,9 +16,7 @@
 
 #define NORMAL_PRIORITY 5
 
-static struct {
-    uint32_t daemon, priority, name, tid, stackSize;
-} fields;
+static struct { uint32_t daemon, priority, name, tid, stackSize; } fields;
 
 static Class *group_class;
 static Ref *system_group, *main_group;
@@ -143,8 +141,9 @@ bool java_thread_bootstrap(Thread *t) {
     group_class = TRY(boot_class(t, "java/lang/ThreadGroup"));
     system_group = root_add(&permanent_roots, TRY(call_constructor(t, group_class, "()V", NULL)));
     Object *name = TRY(string_from_c(t, "main"));
-    Object *group = TRY(call_constructor(t, group_class, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
-                                         ARGS(slot_object(NULL), slot_object(root_get(system_group)), slot_object(name))));
+    Object *group =
+        TRY(call_constructor(t, group_class, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                             ARGS(slot_object(NULL), slot_object(root_get(system_group)), slot_object(name))));
     main_group = root_add(&permanent_roots, group);
     return class_initialize(t, known.Thread) && java_thread_adopt(t, NULL, "main", false);
 }

@@ -18,8 +18,6 @@
 #define THREAD_LOCAL_BYTES (16 * KB) /* The C library keeps its own data at the top of a stack. */
 #define SMALLEST_STACK_BYTES (96 * KB)
 #define LARGEST_STACK_BYTES (4 * GB)
-/* Above side_stack_limit: room for the largest frame that a class file can ask for, and the frames inlined in it. */
-#define SIDE_STACK_RESERVE_BYTES (1280 * KB)
 #define SIGNAL_STACK_BYTES (64 * KB)
 #define FIRST_LOCK_CAPACITY 7
 
@@ -90,6 +88,7 @@ Thread *thread_create(size_t stack_bytes) {
 void thread_discard(Thread *child) {
     change_list(threads_remove, child);
     handles_free(child);
+    VECTOR_FREE(&child->deleted_locals);
     os_free(child->locks - 1);
     os_unmap(AREA_STACKS, child->side_stack, mapping_bytes(child->stack_bytes));
     LOCK_SCOPE(&spare_lock);
