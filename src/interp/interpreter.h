@@ -11,7 +11,8 @@ MAY_GC Slot interpreter_call(Thread *t, Method *method, Slot *args);
 
 /* For deoptimization. Pushes an interpreted frame that is about to run the instruction at `bci` and whose locals start
  * at `locals`: at thread_free_slots(t), or just above the operands that an interpreted caller keeps across its call.
- * The caller fills in the slots and `lock`. It cannot fail: the side stack has a reserve for this. */
+ * The caller fills in the slots and `lock`, and sets `top` past the operands. It cannot fail: the side stack has a
+ * reserve for this. */
 Frame *interpreter_push_frame(Thread *t, MethodBody *body, int bci, Slot *locals);
 
 /* Runs the top frame from its pc, or throws the pending exception there, until the youngest frame that has

@@ -1,0 +1,39 @@
+/* Finding the handler for an exception in an interpreted frame (JVMS 2.10). */
+#include "heap/handles.h"
+#include "interp/internal.h"
+#include "link/resolve.h"
+#include "runtime/exceptions.h"
+
+/* A failure to resolve the catch type replaces the pending exception, which later handlers then get. */
+MAY_GC static Class *resolve_catch_type(Thread *t, ConstantPool *pool, int index) {
+    HANDLE_SCOPE(t);
+    Handle exception = handle_new(t, exception_take(t));
+    Class *type = TRY(resolve_class(t, pool, index));
+    throw_object(t, handle_get(exception));
+    return type;
+}
+
+MAY_GC static bool handler_matches(Thread *t, ConstantPool *pool, const Handler *handler) {
+    if (!handler->catch_type) return true;
+    Class *type = meta_pointer(LOAD_ACQUIRE(pool->resolved[handler->catch_type]));
+    if (UNLIKELY(!type)) type = TRY(resolve_catch_type(t, pool, handler->catch_type));
+    return class_is_subtype(object_class(ref_decode(t->exception)), type);
+}
+
+bool frame_catch(Thread *t, Frame *frame) {
+    MethodBody *body = frame->body;
+    const Handler *handlers = bytecode_handlers(body->bytecode);
+    int bci = frame_bci(frame);
+    frame->top = frame->operands; /* A callee may have overwritten the arguments. */
+    for (int i = 0; i < body->bytecode->handler_count; i++) {
+        const Handler *handler = &handlers[i];
+        if (bci < handler->start || bci >= handler->end || !handler_matches(t, body->pool, handler)) continue;
+        uint64_t bit = (uint64_t)1 << (i % 64);
+        if (!(LOAD_RELAXED(body->handlers_entered) & bit))
+            __atomic_fetch_or(&body->handlers_entered, bit, __ATOMIC_RELAXED);
+        frame->pc = &body->quick[handler->target];
+        *frame->top++ = slot_object(exception_take(t));
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,32 @@
+/* Reading and writing a field of any type, volatile or not. */
+#pragma once
+
+#include "heap/barrier.h"
+#include "model/class.h"
+
+static inline Slot field_read(const Field *field, const Object *object) {
+    switch (field->type) {
+    case 'Z':
+    case 'B': return slot_int(LOAD_ACQUIRE(FIELD(object, int8_t, field->offset)));
+    case 'C': return slot_int(LOAD_ACQUIRE(FIELD(object, uint16_t, field->offset)));
+    case 'S': return slot_int(LOAD_ACQUIRE(FIELD(object, int16_t, field->offset)));
+    case 'J':
+    case 'D': return slot_long(LOAD_ACQUIRE(FIELD(object, int64_t, field->offset)));
+    default: return slot_int(LOAD_ACQUIRE(FIELD(object, int32_t, field->offset)));
+    }
+}
+
+static inline void field_write(const Field *field, Object *object, Slot value) {
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    switch (field->type) {
+    case 'Z': STORE_RELAXED(FIELD(object, int8_t, field->offset), value.i & 1); break;
+    case 'B': STORE_RELAXED(FIELD(object, int8_t, field->offset), (int8_t)value.i); break;
+    case 'C':
+    case 'S': STORE_RELAXED(FIELD(object, int16_t, field->offset), (int16_t)value.i); break;
+    case 'J':
+    case 'D': STORE_RELAXED(FIELD(object, int64_t, field->offset), value.l); break;
+    case 'L': heap_store(&FIELD(object, Ref, field->offset), value.ref); break;
+    default: STORE_RELAXED(FIELD(object, int32_t, field->offset), value.i); break;
+    }
+    if (field->access & ACC_VOLATILE) FULL_FENCE();
+}

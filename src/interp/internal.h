@@ -1,0 +1,41 @@
+/* What the parts of the interpreter share: the loop, and the slower work that it calls out for. */
+#pragma once
+
+#include "interp/interpreter.h"
+
+/* Where the record of a frame whose locals start at `locals` lies. */
+static inline Frame *frame_record(const MethodBody *body, Slot *locals) { return (Frame *)(locals + body->max_locals); }
+
+static inline Frame *frame_push(Thread *t, Frame *caller, MethodBody *body, Slot *locals) {
+    Frame *frame = frame_record(body, locals);
+    frame->caller = caller;
+    frame->locals = locals;
+    frame->body = body;
+    frame->pc = body->quick;
+    frame->lock = 0;
+    frame->kind = FRAME_INTERPRETED;
+    frame->returns_to_c = frame->is_entering = false;
+    return t->frame = frame;
+}
+
+/* calls.c. For a call that is past a stack limit: true if it may use the reserve, which ends at `needed`. */
+MAY_THROW bool stack_overflow_unless_reserved(Thread *t, const void *needed);
+/* Calls the hook for a hot method, polls and locks, as far as each is due. False if the frame has been popped again
+ * because there is compiled code to call. */
+MAY_GC bool frame_enter(Thread *t, Frame *frame);
+/* Releases a synchronized method's monitor. A failure replaces the pending exception. */
+MAY_THROW bool frame_unlock(Thread *t, Frame *frame);
+/* The method at the end of a chain of jumps, which takes a prefix of the same arguments. */
+MAY_THROW Method *follow_jumps(Thread *t, Method *jump, Slot *args);
+/* Runs a native method, or throws for one that is abstract or unselectable. */
+MAY_GC Slot call_without_bytecode(Thread *t, Method *method, Slot *args);
+
+/* quicken.c: links the instruction at the frame's pc, and rewrites it. */
+MAY_THROW bool quicken(Thread *t, const Frame *frame);
+/* Initializes the class that the checking instruction at `pc` needs, and drops the check once that is over. */
+MAY_THROW bool initialize_for(Thread *t, Class *type, const uint8_t *pc, int unchecked_opcode);
+/* The class that the invokeinterface of `site` names. */
+MAY_THROW Class *named_interface(Thread *t, const MethodBody *body, const CallSite *site);
+
+/* catch.c. If the top frame catches the pending exception, takes it and sets the frame to run the handler. */
+MAY_GC bool frame_catch(Thread *t, Frame *frame);

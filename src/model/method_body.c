@@ -1,0 +1,117 @@
+/* Making a method ready to run: its call sites, its counters and the interpreter's copy of its code. */
+#include "base/flags.h"
+#include "model/quick.h"
+#include "model/well_known.h"
+
+#define FIRST_VERSION_WITHOUT_JSR 51
+#define LOOPS_PER_CALL 10
+
+static int next_bci(const Bytecode *code, int bci) {
+    int bytes = opcode_info[code->bytes[bci]].bytes;
+    return LIKELY(bytes) ? bci + bytes : instruction_decode(code, bci).next;
+}
+
+static int count_sites(const Bytecode *code) {
+    int count = 0;
+    for (int bci = 0; bci < code->length; bci = next_bci(code, bci))
+        count += code->bytes[bci] >= OP_invokevirtual && code->bytes[bci] <= OP_invokedynamic;
+    return count;
+}
+
+static bool is_number(const MethodBody *body, int index) {
+    ConstantTag tag = body->pool->file->constants.tags[index];
+    return tag >= CONSTANT_Integer && tag <= CONSTANT_Double;
+}
+
+static uint8_t int_return_opcode(char type) {
+    return type == 'I' ? OP_ireturn : type == 'Z' ? OP_return_boolean : OP_return_narrow;
+}
+
+/* Makes the changes that need no linking: see model/quick.h. */
+static void prepare_instruction(MethodBody *body, int bci) {
+    uint8_t *pc = &body->quick[bci];
+    switch (*pc) {
+    case OP_aload_0:
+        if (bci + 1 < body->bytecode->length && pc[1] == OP_getfield) *pc = OP_aload_0_before_getfield;
+        break;
+    case OP_ldc:
+        if (is_number(body, pc[1])) *pc = OP_ldc_number;
+        break;
+    case OP_ldc_w:
+    case OP_ldc2_w:
+        if (is_number(body, read_u16(pc + 1))) *pc = *pc == OP_ldc_w ? OP_ldc_w_number : OP_ldc2_number;
+        quick_set_operand(pc, read_u16(pc + 1));
+        break;
+    case OP_sipush:
+    case OP_ifeq ... OP_goto:
+    case OP_ifnull:
+    case OP_ifnonnull:
+    case OP_getstatic ... OP_putfield:
+    case OP_new:
+    case OP_anewarray:
+    case OP_multianewarray:
+    case OP_checkcast:
+    case OP_instanceof: quick_set_operand(pc, read_u16(pc + 1)); break;
+    case OP_invokevirtual ... OP_invokedynamic:
+        if (*pc >= OP_invokeinterface) pc[3] = OP_skip_2;
+        body->sites[body->site_count].bci = (uint16_t)bci;
+        quick_set_operand(pc, body->site_count++);
+        break;
+    case OP_ireturn: *pc = int_return_opcode(body->method->result_type); break;
+    case OP_return:
+        if (body->method->holder == known.Object && body->method->name == SYMBOL("<init>"))
+            *pc = OP_return_from_object_init;
+        break;
+    default: break;
+    }
+}
+
+/* Stands in for code whose subroutines do not fit a method once inlined. It has frame maps, but never runs. */
+static const Bytecode *placeholder_for(Arena *arena, const Bytecode *original) {
+    static const uint8_t instructions[] = {OP_aconst_null, OP_athrow};
+    Bytecode *code = arena_allocate(arena, sizeof(Bytecode) + sizeof instructions);
+    *code = (Bytecode){.max_stack = 1, .max_locals = original->max_locals, .length = sizeof instructions};
+    memcpy(code->bytes, instructions, sizeof instructions);
+    return code;
+}
+
+static int32_t saturate(int64_t count) { return (int32_t)MIN(count, INT32_MAX); }
+
+MethodBody *method_body_make(Method *method) {
+    Class *holder = method->holder;
+    Arena *arena = &holder->lifetime->arena;
+    const Bytecode *original = meta_pointer(method->info->bytecode);
+    const Bytecode *code =
+        holder->file->major < FIRST_VERSION_WITHOUT_JSR ? subroutines_inline(arena, original) : original;
+    bool can_run = code != NULL;
+    if (!can_run) code = placeholder_for(arena, original);
+
+    size_t sites_offset = align_up(sizeof(MethodBody) + code->length, _Alignof(CallSite));
+    MethodBody *body = arena_allocate(arena, sites_offset + sizeof(CallSite) * (size_t)count_sites(code));
+    body->method = method;
+    body->pool = holder->pool;
+    body->bytecode = code;
+    body->sites = (CallSite *)((char *)body + sites_offset);
+    body->max_locals = code->max_locals;
+    body->calls_left = flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold);
+    body->loops_left = saturate(LOOPS_PER_CALL * (int64_t)saturate(flags.CompileThreshold));
+    memcpy(body->quick, code->bytes, code->length);
+    for (int bci = 0; bci < code->length; bci = next_bci(code, bci)) prepare_instruction(body, bci);
+    if (!can_run) {
+        body->quick[0] = OP_jsr; /* For which the interpreter throws. */
+        body->calls_left = INT32_MAX;
+    }
+
+    /* The loser of a race leaves its copy in the arena. */
+    return COMPARE_AND_SET(method->body, NULL, body) ? body : LOAD_ACQUIRE(method->body);
+}
+
+CallSite *method_body_site(const MethodBody *body, int bci) { return &body->sites[quick_operand(&body->quick[bci])]; }
+
+const FrameMaps *method_body_frame_maps(MethodBody *body) {
+    const FrameMaps *maps = LOAD_ACQUIRE(body->frame_maps);
+    if (LIKELY(maps)) return maps;
+    maps = frame_maps_compute(&body->method->holder->lifetime->arena, &body->pool->file->constants, body->bytecode);
+    STORE_RELEASE(body->frame_maps, maps);
+    return maps;
+}
