@@ -69,7 +69,8 @@ bool frame_enter(Thread *t, Frame *frame) {
 /* Its arguments are roots, by the method's descriptor, until it is popped. */
 static Frame *native_frame_push(Thread *t, Method *method, Slot *args) {
     Frame *frame = (Frame *)(args + method->argument_slots);
-    *frame = (Frame){.caller = t->frame, .locals = args, .native = method, .top = frame->operands, .kind = FRAME_NATIVE};
+    *frame =
+        (Frame){.caller = t->frame, .locals = args, .native = method, .top = frame->operands, .kind = FRAME_NATIVE};
     return t->frame = frame;
 }
 
@@ -150,4 +151,3 @@ Frame *interpreter_push_frame(Thread *t, MethodBody *body, int bci, Slot *locals
     frame->top = frame->operands;
     return frame;
 }
-

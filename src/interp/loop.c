@@ -6,11 +6,11 @@
 #include "classfile/descriptor.h"
 #include "heap/allocate.h"
 #include "interp/arithmetic.h"
-#include "interp/fields.h"
 #include "interp/internal.h"
 #include "link/resolve.h"
 #include "model/quick.h"
 #include "runtime/exceptions.h"
+#include "runtime/fields.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 #include "thread/compiled_frame.h"
@@ -106,9 +106,9 @@ MAY_THROW static NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Sl
 #define NEXT(bytes) goto *handlers[LOAD_RELAXED(*(pc += (bytes)))]
 #define SAVE() (frame->pc = pc, frame->top = sp)
 #define POLL_IS_DUE() (LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)
-#define CHECK(call)                          \
-    do {                                     \
-        SAVE();                              \
+#define CHECK(call)                           \
+    do {                                      \
+        SAVE();                               \
         if (UNLIKELY(!(call))) goto throwing; \
     } while (0)
 #define THROW(call) (SAVE(), (void)(call), ({ goto throwing; }))
@@ -117,27 +117,27 @@ MAY_THROW static NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Sl
 #define RESOLVED(Type, index) ((Type *)meta_pointer(frame->body->pool->resolved[index]))
 #define CONSTANTS (&frame->body->pool->file->constants)
 #define SITE (&frame->body->sites[OPERAND])
-#define STATIC_FIELD(Type)                                      \
-    ({                                                          \
-        const Field *field_ = RESOLVED(Field, OPERAND);         \
+#define STATIC_FIELD(Type)                                         \
+    ({                                                             \
+        const Field *field_ = RESOLVED(Field, OPERAND);            \
         FIELD(class_mirror(field_->holder), Type, field_->offset); \
     })
-#define NON_NULL(slot)                           \
-    ({                                           \
-        Ref ref_ = (slot).ref;                   \
-        if (UNLIKELY(!ref_)) goto null_pointer;  \
-        ref_decode(ref_);                        \
+#define NON_NULL(slot)                          \
+    ({                                          \
+        Ref ref_ = (slot).ref;                  \
+        if (UNLIKELY(!ref_)) goto null_pointer; \
+        ref_decode(ref_);                       \
     })
 /* The address of an element, given the slots of the array and, after it, the index. */
-#define ELEMENT(Type, slots)                                         \
-    ({                                                               \
-        Object *array_ = NON_NULL((slots)[0]);                       \
-        uint32_t index_ = (uint32_t)(slots)[1].i;                    \
-        if (UNLIKELY(index_ >= (uint32_t)array_length(array_))) {    \
-            args = (slots);                                          \
-            goto bad_index;                                          \
-        }                                                            \
-        &ARRAY_DATA(array_, Type)[index_];                           \
+#define ELEMENT(Type, slots)                                      \
+    ({                                                            \
+        Object *array_ = NON_NULL((slots)[0]);                    \
+        uint32_t index_ = (uint32_t)(slots)[1].i;                 \
+        if (UNLIKELY(index_ >= (uint32_t)array_length(array_))) { \
+            args = (slots);                                       \
+            goto bad_index;                                       \
+        }                                                         \
+        &ARRAY_DATA(array_, Type)[index_];                        \
     })
 
 /* These expand to whole handlers. A value takes `width` slots. */
@@ -154,39 +154,39 @@ MAY_THROW static NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Sl
     sp[-(popped)] = (value);                 \
     sp += (width) - (popped);                \
     NEXT(bytes)
-#define STORE_ELEMENT(Type, value, width)                 \
-    *ELEMENT(Type, sp - 2 - (width)) = (Type)(value);     \
-    sp -= 2 + (width);                                    \
+#define STORE_ELEMENT(Type, value, width)             \
+    *ELEMENT(Type, sp - 2 - (width)) = (Type)(value); \
+    sp -= 2 + (width);                                \
     NEXT(1)
-#define STORE_FIELD(Type, value, width)                                    \
-    FIELD(NON_NULL(sp[-1 - (width)]), Type, OPERAND) = (Type)(value);      \
-    sp -= 1 + (width);                                                     \
+#define STORE_FIELD(Type, value, width)                               \
+    FIELD(NON_NULL(sp[-1 - (width)]), Type, OPERAND) = (Type)(value); \
+    sp -= 1 + (width);                                                \
     NEXT(3)
 #define INT_OPERATION(operator) REPLACE(2, slot_int(sp[-2].i operator sp[-1].i), 1, 1)
 #define LONG_OPERATION(operator) REPLACE(4, slot_long(sp[-4].l operator sp[-2].l), 2, 1)
 #define FLOAT_OPERATION(operator) REPLACE(2, slot_float(sp[-2].f operator sp[-1].f), 1, 1)
 #define DOUBLE_OPERATION(operator) REPLACE(4, slot_double(sp[-4].d operator sp[-2].d), 2, 1)
-#define JUMP(distance)                                                                              \
-    do {                                                                                            \
-        intptr_t distance_ = (distance);                                                            \
-        pc += distance_;                                                                            \
+#define JUMP(distance)                                                                                    \
+    do {                                                                                                  \
+        intptr_t distance_ = (distance);                                                                  \
+        pc += distance_;                                                                                  \
         if (distance_ <= 0 && UNLIKELY(POLL_IS_DUE() || --frame->body->loops_left <= 0)) goto loop_event; \
-        NEXT(0);                                                                                    \
+        NEXT(0);                                                                                          \
     } while (0)
 /* The condition sees the popped operands from sp[0] up. */
-#define BRANCH_IF(popped, condition)         \
-    sp -= (popped);                          \
-    if (condition) JUMP((int16_t)OPERAND);   \
+#define BRANCH_IF(popped, condition)       \
+    sp -= (popped);                        \
+    if (condition) JUMP((int16_t)OPERAND); \
     NEXT(3)
-#define RETURN(value, width)                                          \
-    result = (value);                                                 \
+#define RETURN(value, width)                                            \
+    result = (value);                                                   \
     if (UNLIKELY(frame->lock | frame->returns_to_c)) goto leave_slowly; \
-    sp = locals;                                                      \
-    t->frame = frame = frame->caller;                                 \
-    locals = frame->locals;                                           \
-    pc = frame->pc;                                                   \
-    if (width) *sp = result;                                          \
-    sp += (width);                                                    \
+    sp = locals;                                                        \
+    t->frame = frame = frame->caller;                                   \
+    locals = frame->locals;                                             \
+    pc = frame->pc;                                                     \
+    if (width) *sp = result;                                            \
+    sp += (width);                                                      \
     NEXT(3)
 
 Slot interpreter_resume(Thread *t) {

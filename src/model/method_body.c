@@ -1,9 +1,9 @@
 /* Making a method ready to run: its call sites, its counters and the interpreter's copy of its code. */
 #include "base/flags.h"
+#include "model/method.h"
 #include "model/quick.h"
 #include "model/well_known.h"
 
-#define FIRST_VERSION_WITHOUT_JSR 51
 #define LOOPS_PER_CALL 10
 
 static int next_bci(const Bytecode *code, int bci) {
@@ -82,7 +82,7 @@ MethodBody *method_body_make(Method *method) {
     Arena *arena = &holder->lifetime->arena;
     const Bytecode *original = meta_pointer(method->info->bytecode);
     const Bytecode *code =
-        holder->file->major < FIRST_VERSION_WITHOUT_JSR ? subroutines_inline(arena, original) : original;
+        holder->file->major < JAVA_7 ? subroutines_inline(arena, original) : original;
     bool can_run = code != NULL;
     if (!can_run) code = placeholder_for(arena, original);
 

@@ -6,6 +6,11 @@
 /* Throwable.fillInStackTrace: sets `backtrace` and `depth`. On a full heap it leaves the trace empty. */
 MAY_GC void backtrace_fill_in(Thread *t, Object *throwable);
 
+/* For an error that is thrown on a full heap: the first gives it room for a short trace, and the second, which never
+ * collects, fills that. */
+MAY_THROW bool backtrace_reserve(Thread *t, Object *throwable);
+void backtrace_fill_in_reserved(Thread *t, Object *throwable);
+
 typedef struct {
     Method *method;
     MethodBody *body; /* NULL for a native method. */

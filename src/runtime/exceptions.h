@@ -26,6 +26,7 @@ bool throw_array_index(Thread *t, int32_t index, int32_t length);
 bool throw_array_store(Thread *t, const Class *value);
 bool throw_class_cast(Thread *t, const Class *from, const Class *to);
 bool throw_division_by_zero(Thread *t);
+bool throw_illegal_monitor_state(Thread *t);
 
 /* These two run no Java code, and work on a full stack and a full heap. */
 bool throw_stack_overflow(Thread *t);

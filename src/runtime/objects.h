@@ -7,6 +7,17 @@
 
 /* The class is concrete, and initialized or being initialized. A finalizer is registered by Object.<init>. */
 MAY_THROW Object *object_new(Thread *t, Class *type);
+/* NULL, with nothing thrown, if the TLAB has no room. Never collects. */
+static inline Object *object_new_in_tlab(Thread *t, const Class *type) {
+    Object *object = (Object *)t->tlab.top;
+    if (UNLIKELY(type->instance_bytes > (size_t)(t->tlab.end - t->tlab.top))) return NULL;
+    t->tlab.top += type->instance_bytes;
+    object->header = meta_ref(type);
+    return object;
+}
+/* These two return NULL on a full heap, with nothing thrown. */
+MAY_GC Object *object_try_new(Thread *t, const Class *type);
+MAY_GC Object *array_try_new(Thread *t, const Class *type, int32_t length);
 MAY_THROW Object *object_clone(Thread *t, Object *original);
 MAY_THROW bool object_register_finalizer(Thread *t, Object *object);
 int32_t object_identity_hash(Thread *t, Object *object); /* Never collects. */

@@ -6,6 +6,7 @@
 /* Reads modified UTF-8, and standard UTF-8 too. */
 MAY_THROW Object *string_from_utf8(Thread *t, const char *text, size_t length);
 MAY_THROW Object *string_from_c(Thread *t, const char *text);
+MAY_GC Object *string_try_from_ascii(Thread *t, const char *text); /* NULL on a full heap, with nothing thrown. */
 MAY_THROW Object *string_from_utf16(Thread *t, const uint16_t *chars, int32_t length);
 
 /* The table of interned strings is weak. */

@@ -1,0 +1,38 @@
+#include "runtime/calls.h"
+
+#include "classfile/descriptor.h"
+#include "link/initialize.h"
+#include "runtime/exceptions.h"
+#include "runtime/objects.h"
+
+bool call_static(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args, Slot *result) {
+    return call_method(t, class_known_method(type, name, descriptor), args, result);
+}
+
+bool call_virtual(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args, Slot *result) {
+    if (!args[0].ref) return throw_null_pointer(t);
+    Method *resolved = class_known_method(type, name, descriptor);
+    return call_method(t, method_select(resolved, object_class(ref_decode(args[0].ref))), args, result);
+}
+
+Object *call_constructor(Thread *t, Class *type, const char *descriptor, const Slot *args) {
+    HANDLE_SCOPE(t);
+    Method *constructor = class_known_method(type, "<init>", descriptor);
+    int count = constructor->argument_slots;
+    Slot copy[count];
+    Handle handles[count];
+    int index = 1;
+    for (const char *p = descriptor + 1; *p != ')'; p = descriptor_next(p)) {
+        char kind = descriptor_type(p);
+        for (int end = index + type_slots(kind); index < end; index++) {
+            copy[index] = args[index - 1];
+            handles[index] = kind == 'L' ? handle_new(t, ref_decode(copy[index].ref)) : (Handle){NULL};
+        }
+    }
+    TRY(class_initialize(t, type));
+    handles[0] = handle_new(t, TRY(object_new(t, type)));
+    for (int i = 0; i < index; i++)
+        if (handles[i].slot) copy[i] = slot_object(handle_get(handles[i]));
+    TRY(call_method(t, constructor, copy, NULL));
+    return handle_get(handles[0]);
+}

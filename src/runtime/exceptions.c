@@ -1,0 +1,171 @@
+#include "runtime/exceptions.h"
+
+#include "heap/roots.h"
+#include "link/loading.h"
+#include "link/modules.h"
+#include "runtime/backtrace.h"
+#include "runtime/calls.h"
+#include "runtime/objects.h"
+#include "runtime/strings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SPARE_ERRORS 4
+#define MOST_CAUSES_PRINTED 16 /* A chain of causes can be a cycle. */
+
+static Class *out_of_memory_class, *stack_overflow_class;
+/* OutOfMemoryErrors for a heap with no room for another. Each spare is thrown once, with a stack trace; after them the
+ * last one, which has none and cannot be changed, is shared. */
+static Ref *spare_errors[SPARE_ERRORS], *last_error;
+static uint32_t spares_taken;
+
+bool exception_pending_is(const Thread *t, const char *class_name) {
+    if (!t->exception) return false;
+    for (const Class *type = object_class(ref_decode(t->exception)); type; type = type->super)
+        if (type->loader == boot_loader && strcmp(type->name->text, class_name) == 0) return true;
+    return false;
+}
+
+MAY_THROW static Object *format_string(Thread *t, const char *format, va_list values) {
+    char *text;
+    int length = vasprintf(&text, format, values);
+    if (length < 0) fatal("no memory for the message of an exception");
+    Object *string = string_from_utf8(t, text, (size_t)length);
+    free(text);
+    return string;
+}
+
+static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format, va_list values) {
+    HANDLE_SCOPE(t);
+    Handle cause_handle = handle_new(t, cause);
+    t->exception = 0;
+    Handle message = handle_new(t, format ? TRY(format_string(t, format, values)) : NULL);
+    Class *type = TRY(boot_class(t, class_name));
+    Object *exception = TRY(
+        call_constructor(t, type, format ? "(Ljava/lang/String;)V" : "()V", ARGS(slot_object(handle_get(message)))));
+    if (cause) object_store_ref(exception, offsets.Throwable_cause, handle_get(cause_handle));
+    return throw_object(t, exception);
+}
+
+bool throw_new(Thread *t, const char *class_name, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    throw_formatted(t, class_name, NULL, format, values);
+    va_end(values);
+    return false;
+}
+
+bool throw_with_cause(Thread *t, const char *class_name, Object *cause, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    throw_formatted(t, class_name, cause, format, values);
+    va_end(values);
+    return false;
+}
+
+bool throw_null_pointer(Thread *t) { return throw_new(t, "java/lang/NullPointerException", NULL); }
+
+bool throw_array_index(Thread *t, int32_t index, int32_t length) {
+    return throw_new(t, "java/lang/ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", index,
+                     length);
+}
+
+bool throw_array_store(Thread *t, const Class *value) {
+    SCRATCH_ARENA(scratch);
+    return throw_new(t, "java/lang/ArrayStoreException", "%s", class_external_name(&scratch, value));
+}
+
+bool throw_class_cast(Thread *t, const Class *from, const Class *to) {
+    SCRATCH_ARENA(scratch);
+    return throw_new(t, "java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)",
+                     class_external_name(&scratch, from), class_external_name(&scratch, to),
+                     class_describe_places(&scratch, from, to));
+}
+
+bool throw_division_by_zero(Thread *t) { return throw_new(t, "java/lang/ArithmeticException", "/ by zero"); }
+
+bool throw_illegal_monitor_state(Thread *t) {
+    return throw_new(t, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+}
+
+/* An error whose constructor has not run, which Throwable allows for. NULL on a full heap. */
+MAY_GC static Object *error_try_new(Thread *t, const Class *type, const char *message) {
+    HANDLE_SCOPE(t);
+    Handle text = handle_new(t, message ? TRY(string_try_from_ascii(t, message)) : NULL);
+    Object *error = TRY(object_try_new(t, type));
+    object_store_ref(error, offsets.Throwable_detailMessage, handle_get(text));
+    return error;
+}
+
+static bool throw_spare_error(Thread *t) {
+    uint32_t index = LOAD_RELAXED(spares_taken);
+    if (index < SPARE_ERRORS) index = __atomic_fetch_add(&spares_taken, 1, __ATOMIC_RELAXED);
+    if (index >= SPARE_ERRORS) return throw_object(t, root_get(last_error));
+    Object *error = root_get(spare_errors[index]);
+    root_remove(&permanent_roots, spare_errors[index]);
+    backtrace_fill_in_reserved(t, error);
+    return throw_object(t, error);
+}
+
+static bool throw_without_java(Thread *t, const Class *type, const char *message) {
+    if (!LOAD_ACQUIRE(last_error)) fatal("out of memory during start-up: %s", message ? message : "stack");
+    HANDLE_SCOPE(t);
+    t->exception = 0;
+    Handle error = handle_new(t, error_try_new(t, type, message));
+    if (!handle_get(error)) return throw_spare_error(t);
+    backtrace_fill_in(t, handle_get(error));
+    if (type == out_of_memory_class && !object_load_ref(handle_get(error), offsets.Throwable_backtrace) &&
+        LOAD_RELAXED(spares_taken) < SPARE_ERRORS)
+        return throw_spare_error(t);
+    return throw_object(t, handle_get(error));
+}
+
+bool throw_stack_overflow(Thread *t) { return throw_without_java(t, stack_overflow_class, NULL); }
+
+bool throw_out_of_memory(Thread *t, const char *message) { return throw_without_java(t, out_of_memory_class, message); }
+
+MAY_THROW static Ref *preallocate_error(Thread *t) {
+    Object *error = error_try_new(t, out_of_memory_class, "Java heap space");
+    if (error) return root_add(&permanent_roots, error);
+    throw_out_of_memory(t, "Java heap space");
+    return NULL;
+}
+
+bool exceptions_preallocate(Thread *t) {
+    out_of_memory_class = TRY(boot_class(t, "java/lang/OutOfMemoryError"));
+    stack_overflow_class = TRY(boot_class(t, "java/lang/StackOverflowError"));
+    for (int i = 0; i < SPARE_ERRORS; i++) {
+        spare_errors[i] = TRY(preallocate_error(t));
+        TRY(backtrace_reserve(t, root_get(spare_errors[i])));
+    }
+    STORE_RELEASE(last_error, TRY(preallocate_error(t)));
+    return true;
+}
+
+static void print_one(Arena *scratch, const Object *exception) {
+    const Object *message = object_load_ref(exception, offsets.Throwable_detailMessage);
+    const char *text = message ? string_to_utf8(scratch, message) : NULL;
+    fprintf(stderr, "%s%s%s\n", class_external_name(scratch, object_class(exception)), text ? ": " : "",
+            text ? text : "");
+    for (int32_t i = 0; i < FIELD(exception, int32_t, offsets.Throwable_depth); i++) {
+        TraceEntry entry = backtrace_entry(exception, i);
+        fprintf(stderr, "\tat %s.%s(", class_external_name(scratch, entry.method->holder), entry.method->name->text);
+        if (entry.body)
+            fprintf(stderr, "line %d)\n", bytecode_line(entry.body->bytecode, entry.bci));
+        else
+            fputs("Native Method)\n", stderr);
+    }
+}
+
+void exception_print(UNUSED Thread *t, Object *exception) {
+    SCRATCH_ARENA(scratch);
+    for (int i = 0; exception && i < MOST_CAUSES_PRINTED; i++) {
+        if (i) fputs("Caused by: ", stderr);
+        print_one(&scratch, exception);
+        Object *cause = object_load_ref(exception, offsets.Throwable_cause);
+        exception = cause == exception ? NULL : cause;
+    }
+}

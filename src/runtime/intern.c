@@ -1,0 +1,103 @@
+/* The table of interned strings. Its entries are weak root slots, so collections never look at the table itself: an
+ * entry whose slot has been cleared is reused, or dropped when the table is next rebuilt. */
+#include "heap/roots.h"
+#include "runtime/string_layout.h"
+#include "runtime/strings.h"
+
+#include <string.h>
+
+#define SMALLEST_CAPACITY 1024
+
+typedef struct {
+    uint32_t hash;
+    MetaRef slot; /* 0 if the entry has never been used. */
+} Entry;
+
+typedef struct {
+    const void *bytes;
+    int32_t length; /* In bytes. */
+    int coder;
+    uint32_t hash;
+} Key;
+
+static Lock table_lock = {.rank = 1}; /* Guards the rest. */
+static RootSet slots = {.is_weak = true};
+static Entry *entries;
+static uint32_t used, capacity;
+
+static Key key_of(const void *bytes, int32_t length, int coder) {
+    return (Key){bytes, length, coder, text_hash(bytes, (size_t)length)};
+}
+
+static Object *entry_string(const Entry *entry) { return root_get(meta_pointer(entry->slot)); }
+
+static bool key_matches(const Key *key, const Object *string) {
+    return string_coder(string) == key->coder && array_length(string_value(string)) == key->length &&
+           memcmp(string_bytes(string), key->bytes, (size_t)key->length) == 0;
+}
+
+/* Returns the entry that has the key or, failing that, one that can take it. */
+static Entry *search(const Key *key) {
+    Entry *cleared = NULL;
+    for (uint32_t i = key->hash;; i++) {
+        Entry *entry = &entries[i & (capacity - 1)];
+        if (!entry->slot) return cleared ? cleared : entry;
+        if (entry->hash != key->hash) continue;
+        const Object *string = entry_string(entry);
+        if (!string)
+            cleared = entry;
+        else if (key_matches(key, string))
+            return entry;
+    }
+}
+
+/* Leaves the table at most half full. */
+static void rebuild(void) {
+    Entry *old = entries;
+    uint32_t old_capacity = capacity;
+    if (!old) root_set_register(&slots);
+    for (uint32_t i = 0; i < old_capacity; i++) {
+        if (!old[i].slot || entry_string(&old[i])) continue;
+        root_remove(&slots, meta_pointer(old[i].slot));
+        old[i].slot = 0;
+        used--;
+    }
+    for (capacity = SMALLEST_CAPACITY; capacity / 2 < used;) capacity *= 2;
+    entries = os_allocate(capacity * sizeof(Entry));
+    for (uint32_t i = 0; i < old_capacity; i++) {
+        if (!old[i].slot) continue;
+        uint32_t place = old[i].hash;
+        while (entries[place & (capacity - 1)].slot) place++;
+        entries[place & (capacity - 1)] = old[i];
+    }
+    os_free(old);
+}
+
+/* The interned string with this key. If there is none, `string`, which may be NULL, becomes it. */
+static Object *find_or_add(const Key *key, Object *string) {
+    LOCK_SCOPE(&table_lock);
+    if (used >= capacity / 4 * 3) rebuild();
+    Entry *entry = search(key);
+    if (entry->slot && entry_string(entry)) return entry_string(entry);
+    if (!string) return NULL;
+    if (entry->slot) {
+        root_store(meta_pointer(entry->slot), string);
+    } else {
+        *entry = (Entry){key->hash, meta_ref(root_add(&slots, string))};
+        used++;
+    }
+    return string;
+}
+
+Object *string_intern(UNUSED Thread *t, Object *string) {
+    Key key = key_of(string_bytes(string), array_length(string_value(string)), string_coder(string));
+    return find_or_add(&key, string);
+}
+
+Object *string_intern_symbol(Thread *t, const Symbol *symbol) {
+    if (UNLIKELY(!text_is_ascii(symbol->text, symbol->length)))
+        return string_intern(t, TRY(string_from_utf8(t, symbol->text, symbol->length)));
+    Key key = {symbol->text, symbol->length, CODER_LATIN1, symbol->hash};
+    Object *found = find_or_add(&key, NULL);
+    return found ? found : find_or_add(&key, TRY(string_from_utf8(t, symbol->text, symbol->length)));
+}

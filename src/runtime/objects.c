@@ -1,0 +1,154 @@
+#include "runtime/objects.h"
+
+#include "heap/allocate.h"
+#include "link/loading.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/fields.h"
+
+#include <string.h>
+
+static Object *or_out_of_memory(Thread *t, Object *object) {
+    if (UNLIKELY(!object)) throw_out_of_memory(t, "Java heap space");
+    return object;
+}
+
+Object *object_try_new(Thread *t, const Class *type) {
+    Object *object = TRY(heap_allocate(t, type->instance_bytes));
+    object->header = meta_ref(type);
+    return object;
+}
+
+Object *object_new(Thread *t, Class *type) { return or_out_of_memory(t, object_try_new(t, type)); }
+
+Object *array_try_new(Thread *t, const Class *type, int32_t length) {
+    Object *array = TRY(heap_allocate(t, array_bytes(type->element_shift, length)));
+    array->header = meta_ref(type);
+    FIELD(array, int32_t, ARRAY_LENGTH_OFFSET) = length;
+    return array;
+}
+
+static NOINLINE Object *throw_bad_length(Thread *t, int32_t length) {
+    if (length < 0)
+        throw_new(t, "java/lang/NegativeArraySizeException", "%d", length);
+    else
+        throw_out_of_memory(t, "Requested array size exceeds VM limit");
+    return NULL;
+}
+
+Object *array_new(Thread *t, Class *type, int32_t length) {
+    if (UNLIKELY((uint32_t)length > ARRAY_MAX_LENGTH)) return throw_bad_length(t, length);
+    return or_out_of_memory(t, array_try_new(t, type, length));
+}
+
+MAY_THROW static Object *array_new_nested(Thread *t, Class *type, const int32_t *counts, int rank) {
+    HANDLE_SCOPE(t);
+    Handle outer = handle_new(t, TRY(array_new(t, type, counts[0])));
+    for (int32_t i = 0; rank > 1 && i < counts[0]; i++) {
+        Object *inner = TRY(array_new_nested(t, type->component, counts + 1, rank - 1));
+        array_store_ref(handle_get(outer), i, inner);
+    }
+    return handle_get(outer);
+}
+
+Object *array_new_multi(Thread *t, Class *type, const int32_t *counts, int rank) {
+    for (int i = 0; i < rank; i++)
+        if (counts[i] < 0) return throw_bad_length(t, counts[i]);
+    return array_new_nested(t, type, counts, rank);
+}
+
+Object *array_of_bytes(Thread *t, const void *data, size_t length) {
+    Object *array = TRY(array_new(t, primitive_array_class('B'), (int32_t)MIN(length, INT32_MAX)));
+    if (length) memcpy(ARRAY_DATA(array, char), data, length);
+    return array;
+}
+
+bool object_register_finalizer(Thread *t, Object *object) {
+    static Method *registrar;
+    HANDLE_SCOPE(t);
+    Handle handle = handle_new(t, object);
+    if (!LOAD_ACQUIRE(registrar))
+        STORE_RELEASE(registrar, class_known_method(TRY(boot_class(t, "java/lang/ref/Finalizer")), "register",
+                                                    "(Ljava/lang/Object;)V"));
+    return call_method(t, registrar, ARGS(slot_object(handle_get(handle))), NULL);
+}
+
+/* Word by word, so that a racing store cannot tear a reference or a long. */
+static void copy_body(Object *to, const Object *from, size_t bytes) {
+    for (size_t offset = sizeof(Object); offset < bytes; offset += sizeof(uint64_t))
+        FIELD(to, uint64_t, offset) = LOAD_RELAXED(FIELD(from, uint64_t, offset));
+}
+
+Object *object_clone(Thread *t, Object *original) {
+    Class *type = object_class(original);
+    if (!class_is_array(type) && (!class_is_subtype(type, known.Cloneable) || type->shape != SHAPE_PLAIN)) {
+        SCRATCH_ARENA(scratch);
+        throw_new(t, "java/lang/CloneNotSupportedException", "%s", class_external_name(&scratch, type));
+        return NULL;
+    }
+    HANDLE_SCOPE(t);
+    Handle handle = handle_new(t, original);
+    size_t bytes = object_bytes(original);
+    Object *copy = TRY(or_out_of_memory(t, heap_allocate(t, bytes)));
+    copy->header = meta_ref(type);
+    if (type->shape == SHAPE_PRIMITIVE_ARRAY)
+        return (Object *)memcpy(copy + 1, handle_get(handle) + 1, bytes - sizeof(Object)) - 1;
+    copy_body(copy, handle_get(handle), bytes);
+    barrier_after_stores((Ref *)(copy + 1), (bytes - sizeof(Object)) / sizeof(Ref));
+    if (!type->has_finalizer) return copy;
+    handle_set(handle, copy);
+    TRY(object_register_finalizer(t, copy));
+    return handle_get(handle);
+}
+
+/* Marsaglia's xorshift. */
+static uint32_t next_hash(Thread *t) {
+    uint32_t x = t->hash_state;
+    x ^= x << 13;
+    x ^= x >> 17;
+    x ^= x << 5;
+    t->hash_state = x;
+    return MAX(x >> 1, 1);
+}
+
+int32_t object_identity_hash(Thread *t, Object *object) {
+    if (!LOAD_RELAXED(object->hash)) COMPARE_AND_SET(object->hash, 0, next_hash(t));
+    return (int32_t)LOAD_RELAXED(object->hash);
+}
+
+typedef struct {
+    char type;
+    const char *name;
+    const Field *value; /* Found when it is first needed. */
+} BoxKind;
+
+static BoxKind box_kinds[] = {
+    {'I', "java/lang/Integer", NULL},   {'J', "java/lang/Long", NULL},   {'Z', "java/lang/Boolean", NULL},
+    {'C', "java/lang/Character", NULL}, {'D', "java/lang/Double", NULL}, {'F', "java/lang/Float", NULL},
+    {'B', "java/lang/Byte", NULL},      {'S', "java/lang/Short", NULL},
+};
+
+Object *box_new(Thread *t, char type, Slot value) {
+    BoxKind *kind = box_kinds;
+    while (kind->type != type) kind++;
+    const Field *field = LOAD_ACQUIRE(kind->value);
+    if (UNLIKELY(!field))
+        STORE_RELEASE(kind->value, field = class_known_field(TRY(boot_class(t, kind->name)), "value"));
+    Object *box = TRY(object_new(t, field->holder));
+    field_write(field, box, value);
+    return box;
+}
+
+char box_value(const Object *box, Slot *value) {
+    const Class *type = box ? object_class(box) : NULL;
+    if (!type || type->loader != boot_loader) return 0;
+    for (BoxKind *kind = box_kinds; kind < box_kinds + COUNT_OF(box_kinds); kind++) {
+        const Field *field = LOAD_ACQUIRE(kind->value);
+        if (!field && strcmp(type->name->text, kind->name) == 0)
+            STORE_RELEASE(kind->value, field = class_known_field(type, "value"));
+        if (!field || field->holder != type) continue;
+        *value = field_read(field, box);
+        return kind->type;
+    }
+    return 0;
+}
