@@ -6,6 +6,7 @@
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/objects.h"
+#include "runtime/shutdown.h"
 #include "runtime/strings.h"
 
 #include <stdarg.h>
@@ -125,7 +126,10 @@ static bool throw_without_java(Thread *t, const Class *type, const char *message
 
 bool throw_stack_overflow(Thread *t) { return throw_without_java(t, stack_overflow_class, NULL); }
 
-bool throw_out_of_memory(Thread *t, const char *message) { return throw_without_java(t, out_of_memory_class, message); }
+bool throw_out_of_memory(Thread *t, const char *message) {
+    out_of_memory_report(message);
+    return throw_without_java(t, out_of_memory_class, message);
+}
 
 MAY_THROW static Ref *preallocate_error(Thread *t) {
     Object *error = error_try_new(t, out_of_memory_class, "Java heap space");
