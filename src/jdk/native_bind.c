@@ -1,7 +1,7 @@
 /* Finding the code of a native method: a builtin, else a function with its JNI name in a library. */
 #include "classfile/descriptor.h"
 #include "jdk/builtins.h"
-#include "jdk/jni_support.h"
+#include "jdk/jni_locals.h"
 #include "jdk/native.h"
 #include "link/loading.h"
 #include "runtime/calls.h"
@@ -30,13 +30,14 @@ Object *native_platform_string(Thread *t, const char *text) {
     if (!*end) return string_from_c(t, text);
 
     jstring (*decode)(JNIEnv *, const char *) = dlsym(libjava, "JNU_NewStringPlatform");
-    HANDLE_SCOPE(t);
-    jstring string;
-    {
-        NATIVE_SCOPE(t);
-        string = decode(jni_env(t), text);
-    }
-    return jni_object(string);
+    LocalFrame frame;
+    local_frame_open(t, &frame, false);
+    safe_region_enter(t);
+    jstring decoded = decode(jni_env(t), text);
+    safe_region_leave(t);
+    Object *string = jni_object(decoded);
+    local_frame_close(t, &frame);
+    return string;
 }
 
 Slot builtin_nothing(UNUSED Thread *t, UNUSED Slot *args) { return NO_RESULT; }

@@ -85,12 +85,13 @@ struct Thread {
     uint32_t tlab_bytes;    /* The size of its latest TLAB; 0 if it has had none since the last collection. */
 
     Thread *previous;
-    int32_t native_id; /* The kernel's. */
-    uint32_t signals;  /* The futex on which it blocks: see runtime/park.h. */
-    size_t stack_bytes;  /* What Java code may use of each stack. */
-    uint32_t spin_budget; /* How long it tries for a monitor before it blocks. */
-    bool is_foreign; /* Made by an embedder or a library, and attached. */
-    int64_t blocked_count, waited_count; /* Contended entries; waits, parks and sleeps. */
+    int32_t native_id;                                 /* The kernel's. */
+    uint32_t signals;                                  /* The futex on which it blocks: see runtime/park.h. */
+    size_t stack_bytes;                                /* What Java code may use of each stack. */
+    uint32_t spin_budget;                              /* How long it tries for a monitor before it blocks. */
+    bool is_foreign;                                   /* Made by an embedder or a library, and attached. */
+    int64_t blocked_count, waited_count;               /* Contended entries; waits, parks and sleeps. */
+    int64_t blocked_nanos, waited_nanos, status_since; /* See java_threads_time_stalls. */
 };
 
 extern __thread Thread *current_thread; /* NULL on a thread that is not attached. */

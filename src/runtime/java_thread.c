@@ -37,8 +37,38 @@ ThreadStatus java_thread_status(const Object *thread) {
     return LOAD_ACQUIRE(FIELD(thread, int32_t, offsets.Thread_threadStatus));
 }
 
+bool java_threads_time_stalls;
+
+/* The time in the thread's present status. */
+static StallTimes current_stall(const Thread *t, int64_t since, int64_t now) {
+    ThreadStatus status = java_thread_status(java_thread_object(t));
+    if (!since || status <= STATUS_RUNNABLE) return (StallTimes){0};
+    return status == STATUS_BLOCKED ? (StallTimes){.blocked_nanos = now - since}
+                                    : (StallTimes){.waited_nanos = now - since};
+}
+
+StallTimes java_thread_stall_times(const Thread *t) {
+    StallTimes stall = current_stall(t, t->status_since, os_nanos());
+    return (StallTimes){t->blocked_nanos + stall.blocked_nanos, t->waited_nanos + stall.waited_nanos};
+}
+
+void java_thread_reset_stall_times(Thread *t) {
+    t->blocked_nanos = t->waited_nanos = 0;
+    t->status_since = os_nanos();
+}
+
+/* Atomic, because a notifying thread sets the status of the one that it notifies. */
+static NOINLINE void end_stall(Thread *t) {
+    int64_t now = os_nanos();
+    StallTimes stall = current_stall(t, __atomic_exchange_n(&t->status_since, now, __ATOMIC_RELAXED), now);
+    __atomic_add_fetch(&t->blocked_nanos, stall.blocked_nanos, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&t->waited_nanos, stall.waited_nanos, __ATOMIC_RELAXED);
+}
+
 void java_thread_set_status(Thread *t, ThreadStatus status) {
-    if (t->object) STORE_RELEASE(FIELD(java_thread_object(t), int32_t, offsets.Thread_threadStatus), status);
+    if (!t->object) return;
+    if (UNLIKELY(LOAD_RELAXED(java_threads_time_stalls))) end_stall(t);
+    STORE_RELEASE(FIELD(java_thread_object(t), int32_t, offsets.Thread_threadStatus), status);
 }
 
 static void set_record(Object *thread, Thread *record) {

@@ -34,6 +34,16 @@ bool java_thread_is_visible(const Thread *t);
 MAY_THROW Object *java_threads_all(Thread *t);
 
 typedef struct {
+    int64_t blocked_nanos, waited_nanos;
+} StallTimes;
+
+/* While this is set, each thread adds up how long it is blocked and how long it waits. */
+extern bool java_threads_time_stalls;
+/* These two at a safepoint. The times include a stall that is under way. */
+StallTimes java_thread_stall_times(const Thread *t);
+void java_thread_reset_stall_times(Thread *t);
+
+typedef struct {
     int32_t live, daemon, peak;
     int64_t started;
 } ThreadCounts;

@@ -141,8 +141,18 @@ Thread *thread_attach(size_t stack_bytes) {
     return t;
 }
 
+static size_t allocated_by_ended;
+
+size_t threads_allocated_bytes(void) {
+    size_t bytes = allocated_by_ended;
+    for (const Thread *thread = threads; thread; thread = thread->next) bytes += thread_allocated_bytes(thread);
+    return bytes;
+}
+
 void thread_detach(Thread *t) {
     tlab_retire(t);
+    __atomic_add_fetch(&allocated_by_ended, thread_allocated_bytes(t), __ATOMIC_RELAXED);
+    t->allocated_bytes = 0;
     safe_region_enter(t);
     if (((Record *)t)->has_signal_stack) sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     current_thread = NULL;

@@ -20,8 +20,10 @@ MAY_GC void thread_discard(Thread *child);
 
 /* The size of native stack that leaves Java code `stack_bytes`, 0 for -Xss. */
 size_t thread_native_stack_bytes(size_t stack_bytes);
-void thread_set_native_name(const char *name); /* Of the calling thread, for ps and debuggers. */
+void thread_set_native_name(const char *name);           /* Of the calling thread, for ps and debuggers. */
 void thread_set_stack_limit(Thread *t, uintptr_t limit); /* By the running thread itself. */
+
+size_t threads_allocated_bytes(void); /* At a safepoint. Threads that have ended count too. */
 
 extern const void *thread_jni_functions; /* What each new record starts with. */
 
