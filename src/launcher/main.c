@@ -14,6 +14,11 @@ static const char *vm_library(void) {
     return vm;
 }
 
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-help") == 0 || strcmp(word, "-h") == 0 ||
+           strcmp(word, "-?") == 0;
+}
+
 int main(int argc, char **argv) {
     bool print_home = argc > 1 && strcmp(argv[1], "--home") == 0;
     if (print_home && argc > 2) fail("--home takes no further arguments.");
@@ -27,6 +32,7 @@ int main(int argc, char **argv) {
 
     unsetenv("JDK_ALTERNATE_VM"); /* With it, the JDK's launcher would silently load another VM. */
     argv[0] = text("%s/bin/java", home);
-    execv(argv[0], argv);
+    bool prints_help = argc == 2 && asks_for_help(argv[1]);
+    execv(argv[0], prints_help ? (char *[]){argv[0], "-XX:+PrintFlagsHelp", "--help", NULL} : argv);
     fail("cannot run %s: %s", argv[0], strerror(errno));
 }

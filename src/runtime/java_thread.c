@@ -145,7 +145,7 @@ static MAY_THROW bool join_group(Thread *t, Handle thread, Handle group) {
                         ARGS(slot_object(handle_get(group)), slot_object(handle_get(thread))), NULL);
 }
 
-bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemon) {
+static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_daemon, bool joins_group) {
     HANDLE_SCOPE(t);
     Handle its_group = handle_new(t, group ? group : root_get(main_group));
     Handle thread = handle_new(t, TRY(object_new(t, known.Thread)));
@@ -154,7 +154,7 @@ bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemo
     FIELD(handle_get(thread), bool, fields.daemon) = is_daemon;
     set_record(handle_get(thread), t);
     t->object = *thread.slot;
-    if (!construct(t, thread, its_group, name) || !join_group(t, thread, its_group)) {
+    if (!construct(t, thread, its_group, name) || (joins_group && !join_group(t, thread, its_group))) {
         set_record(handle_get(thread), NULL);
         t->object = 0;
         return false;
@@ -162,6 +162,10 @@ bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemo
     java_thread_set_status(t, STATUS_RUNNABLE);
     count_start(is_daemon);
     return true;
+}
+
+bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemon) {
+    return adopt(t, group, name, is_daemon, true);
 }
 
 bool java_thread_bootstrap(Thread *t) {
@@ -175,7 +179,8 @@ bool java_thread_bootstrap(Thread *t) {
         TRY(call_constructor(t, group_class, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
                              ARGS(slot_object(NULL), slot_object(root_get(system_group)), slot_object(name))));
     main_group = root_add(&permanent_roots, group);
-    return class_initialize(t, known.Thread) && java_thread_adopt(t, NULL, "main", false);
+    /* System.initPhase1 adds the main thread to its group. */
+    return class_initialize(t, known.Thread) && adopt(t, NULL, "main", false, false);
 }
 
 static void report_uncaught(Thread *t) {

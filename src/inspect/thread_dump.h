@@ -1,0 +1,9 @@
+/* What each thread is doing, in the format of HotSpot's thread dumps. */
+#pragma once
+
+#include "thread/stack_walk.h"
+
+MAY_GC void thread_dump_print(Thread *t); /* On standard output, for SIGQUIT. */
+
+/* java.lang.Thread.run(Thread.java:840). Safe in a signal handler. */
+void frame_describe(const StackWalk *walk, char *text, size_t capacity);

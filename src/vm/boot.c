@@ -1,0 +1,134 @@
+#include "vm/boot.h"
+
+#include "base/flags.h"
+#include "engine/engine.h"
+#include "gc/gc.h"
+#include "inspect/thread_dump.h"
+#include "interp/interpreter.h"
+#include "jdk/jni_support.h"
+#include "jdk/native.h"
+#include "jdk/vm_info.h"
+#include "link/initialize.h"
+#include "link/loading.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/java_thread.h"
+#include "runtime/shutdown.h"
+#include "runtime/signals.h"
+#include "runtime/strings.h"
+#include "thread/threads.h"
+#include "vm/faults.h"
+#include "vm/flag_lists.h"
+#include "vm/options.h"
+#include "vm/properties.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void connect_rooms(void) {
+    thread_jni_functions = &jni_functions;
+    hooks.invoke = interpreter_invoke;
+    hooks.call_native = native_call;
+    hooks.unload_classes = unloading_unload_unreached;
+}
+
+static void print_requested_lists(void) {
+    if (flags.PrintCommandLineFlags) flags_print_command_line();
+    if (flags.PrintFlagsFinal) flags_print_final();
+    if (flags.PrintFlagsHelp) shutdown_add_action(flags_print_help); /* After the launcher's own text. */
+    fflush(stdout);
+}
+
+/* All that comes before the first bytecode. Returns NULL, or why it cannot. */
+static const char *prepare(const char *home) {
+    connect_rooms();
+    flags_derive();
+    const char *problem = engine_initialize() ?: gc_initialize();
+    if (problem) return problem;
+    properties_add_facts();
+    print_requested_lists();
+    faults_install_handlers(options.abort_hook);
+    signals_prepare_process();
+    Thread *t = thread_attach(0);
+    if (!t) return "There is no memory for the main thread's stack.";
+    return native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home);
+}
+
+/* The class gives its constants dummy values, which must be replaced before Unsafe reads them. */
+static MAY_THROW bool set_unsafe_constants(Thread *t) {
+    const Class *type = TRY(boot_class(t, "jdk/internal/misc/UnsafeConstants"));
+#define CONSTANT(Type, name) FIELD(class_mirror(type), Type, class_known_field(type, name)->offset)
+    CONSTANT(int32_t, "ADDRESS_SIZE0") = sizeof(void *);
+    CONSTANT(int32_t, "PAGE_SIZE") = OS_PAGE_BYTES;
+    CONSTANT(bool, "UNALIGNED_ACCESS") = true;
+#undef CONSTANT
+    return true;
+}
+
+static MAY_THROW bool start_core_library(Thread *t, Class *system) {
+    TRY(java_thread_bootstrap(t));
+    TRY(class_initialize(t, known.Module));
+    TRY(boot_class(t, "java/lang/reflect/Method"));
+    TRY(boot_class(t, "java/lang/ref/Finalizer"));
+    return call_static(t, system, "initPhase1", "()V", NULL, NULL) && exceptions_preallocate(t);
+}
+
+/* Their initializers use each other, so two threads that began at different ends would deadlock. */
+static MAY_THROW bool initialize_method_handles(Thread *t) {
+    return class_initialize(t, known.MethodHandle) && class_initialize(t, known.ResolvedMethodName) &&
+           class_initialize(t, known.MemberName) && boot_class(t, "java/lang/invoke/MethodHandleNatives");
+}
+
+static MAY_THROW bool start_management_agent(Thread *t) {
+    Slot loader;
+    TRY(call_static(t, known.ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", NULL, &loader));
+    Class *agent = TRY(class_load(t, loader_of(ref_decode(loader.ref)), SYMBOL("jdk/internal/agent/Agent")));
+    return class_initialize(t, agent) && call_static(t, agent, "startAgent", "()V", NULL, NULL);
+}
+
+static MAY_THROW bool start_library(Thread *t) {
+    TRY(class_initialize(t, known.String));
+    Class *system = TRY(boot_class(t, "java/lang/System"));
+    TRY(class_initialize(t, known.Class));
+    TRY(set_unsafe_constants(t));
+    TRY(start_core_library(t, system));
+    engine_start(t);
+    TRY(signals_start(t, thread_dump_print));
+    TRY(initialize_method_handles(t));
+
+    Slot status;
+    TRY(call_static(t, system, "initPhase2", "(ZZ)I", ARGS(slot_int(true), slot_int(false)), &status));
+    if (status.i != 0) shutdown_halt(t, EXIT_FAILURE); /* It has told stderr what is wrong with the modules. */
+    TRY(call_static(t, system, "initPhase3", "()V", NULL, NULL));
+    return !options.starts_management_agent || start_management_agent(t);
+}
+
+jint vm_boot(const JavaVMInitArgs *arguments) {
+    vm_info.start_nanos = os_nanos();
+    const char *problem = properties_add_defaults();
+    const char *home = vm_info_property("java.home"); /* The VM's files are here, whatever -D says. */
+    if (!problem && !options_parse(arguments)) return JNI_EINVAL;
+    problem = problem ?: prepare(home);
+    if (problem) {
+        fprintf(stderr, "%s\n", problem);
+        return JNI_ERR;
+    }
+
+    Thread *t = current_thread;
+    if (!start_library(t)) {
+        fputs("Error occurred during initialization of VM\n", stderr);
+        exception_print(t, exception_take(t));
+        shutdown_halt(t, EXIT_FAILURE);
+    }
+    vm_info.ready_nanos = os_nanos();
+    return JNI_OK;
+}
+
+void vm_shut_down(Thread *t) {
+    java_threads_await_others(t);
+    exception_take(t);
+    Class *shutdown = boot_class(t, "java/lang/Shutdown");
+    if (!shutdown || !call_static(t, shutdown, "shutdown", "()V", NULL, NULL)) exception_take(t);
+    java_thread_end(t);
+    shutdown_stop_world(t);
+}

@@ -1,0 +1,120 @@
+/* The Invocation API of JNI. A process has one VM, once. */
+#include "jdk/jni_locals.h"
+#include "jdk/vm_info.h"
+#include "runtime/exceptions.h"
+#include "runtime/java_thread.h"
+#include "thread/threads.h"
+#include "vm/boot.h"
+
+typedef enum { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_ENDED } VmState;
+static VmState state;
+
+jboolean JVM_IsSupportedJNIVersion(jint version);
+
+/* The VM's own libraries call back while it boots. */
+static bool is_usable(void) {
+    VmState now = LOAD_ACQUIRE(state);
+    return now == VM_BOOTING || now == VM_RUNNING;
+}
+
+static jint get_env(UNUSED JavaVM *vm, void **env, jint version) {
+    *env = NULL;
+    if (!current_thread || !is_usable()) return JNI_EDETACHED;
+    if (!JVM_IsSupportedJNIVersion(version)) return JNI_EVERSION;
+    *env = jni_env(current_thread);
+    return JNI_OK;
+}
+
+static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
+    *env = NULL;
+    if (!is_usable()) return JNI_ERR;
+    if (!current_thread) {
+        if (arguments && !JVM_IsSupportedJNIVersion(arguments->version)) arguments = NULL;
+        Thread *t = thread_attach(0);
+        if (!t) return JNI_ENOMEM;
+        if (!java_thread_adopt(t, arguments ? jni_object(arguments->group) : NULL, arguments ? arguments->name : NULL,
+                               is_daemon)) {
+            thread_detach(t);
+            return JNI_ERR;
+        }
+        safe_region_enter(t);
+    }
+    *env = jni_env(current_thread);
+    return JNI_OK;
+}
+
+static jint attach_user(UNUSED JavaVM *vm, void **env, void *arguments) { return attach(env, arguments, false); }
+static jint attach_daemon(UNUSED JavaVM *vm, void **env, void *arguments) { return attach(env, arguments, true); }
+
+static jint detach(UNUSED JavaVM *vm) {
+    Thread *t = current_thread;
+    if (!t || !is_usable()) return JNI_OK;
+    if (t->frame) return JNI_ERR;
+    safe_region_leave(t);
+    java_thread_end(t);
+    while (local_frame_pop(t)) continue;
+    thread_detach(t);
+    return JNI_OK;
+}
+
+static jint destroy(UNUSED JavaVM *vm) {
+    if (LOAD_ACQUIRE(state) != VM_RUNNING || (current_thread && current_thread->frame)) return JNI_ERR;
+    Thread *t = current_thread;
+    if (t) {
+        safe_region_leave(t);
+    } else {
+        t = thread_attach(0);
+        if (!t) return JNI_ENOMEM;
+        /* On a full heap the thread goes without an object, and the process still ends. */
+        if (!java_thread_adopt(t, NULL, "DestroyJavaVM", false)) exception_take(t);
+    }
+    vm_shut_down(t);
+    STORE_RELEASE(state, VM_ENDED);
+    safe_region_enter(t);
+    return JNI_OK;
+}
+
+static const struct JNIInvokeInterface_ invoke_functions = {
+    .DestroyJavaVM = destroy,
+    .AttachCurrentThread = attach_user,
+    .DetachCurrentThread = detach,
+    .GetEnv = get_env,
+    .AttachCurrentThreadAsDaemon = attach_daemon,
+};
+static JavaVM java_vm = &invoke_functions;
+
+static bool has_init_args(jint version) { return version != JNI_VERSION_1_1 && JVM_IsSupportedJNIVersion(version); }
+
+VM_EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
+    if (!has_init_args(((JavaVMInitArgs *)arguments)->version)) return JNI_EVERSION;
+    if (!COMPARE_AND_SET(state, VM_ABSENT, VM_BOOTING)) return is_usable() ? JNI_EEXIST : JNI_ERR;
+    vm_info.java_vm = &java_vm;
+    jint status = vm_boot(arguments);
+    STORE_RELEASE(state, status == JNI_OK ? VM_RUNNING : VM_ENDED);
+    *vm = status == JNI_OK ? &java_vm : NULL;
+    *env = status == JNI_OK ? jni_env(current_thread) : NULL;
+    if (status == JNI_OK) safe_region_enter(current_thread);
+    return status;
+}
+
+VM_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count) {
+    bool exists = is_usable();
+    if (count) *count = exists;
+    if (exists && capacity > 0) *vms = &java_vm;
+    return JNI_OK;
+}
+
+/* The start of JNI 1.1's arguments, through which the JDK's launcher asks how large to make the main thread's stack. */
+typedef struct {
+    jint version;
+    char **properties;
+    jint check_source, native_stack_bytes, java_stack_bytes;
+} OldInitArgs;
+
+VM_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void *arguments) {
+    OldInitArgs *old = arguments;
+    if (old->version != JNI_VERSION_1_1) return has_init_args(old->version) ? JNI_OK : JNI_ERR;
+    old->version = JNI_VERSION_1_2;
+    old->java_stack_bytes = (jint)thread_native_stack_bytes(0);
+    return JNI_ERR;
+}

@@ -1,0 +1,334 @@
+#include "vm/options.h"
+
+#include "base/flags.h"
+#include "inspect/gc_log.h"
+#include "jdk/vm_info.h"
+#include "link/loading.h"
+#include "runtime/shutdown.h"
+#include "vm/properties.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SMALLEST_STACK_KB 136 /* HotSpot's. The launcher gives the main thread exactly what -Xss says. */
+#define OPTIONS_FILE "-XX:VMOptionsFile="
+
+Arena options_arena;
+Options options;
+
+static VECTOR(const char *) ignored;
+
+OptionVerdict option_refuse(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    return OPTION_REFUSED;
+}
+
+OptionVerdict option_warn(const char *option, const char *reason) {
+    fprintf(stderr, "Tenure warning: %s has no effect: %s\n", option, reason);
+    return OPTION_TAKEN;
+}
+
+OptionVerdict option_ignore(const char *option) {
+    VECTOR_PUSH(&ignored, option);
+    return OPTION_TAKEN;
+}
+
+/* What follows the prefix; NULL if the text does not start with it. */
+static const char *after(const char *text, const char *prefix) {
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+static const char *text_between(const char *start, const char *end) {
+    return arena_format(&options_arena, "%.*s", (int)(end - start), start);
+}
+
+#define SET_FLAG(name, value) (flags.name = (value), flags_given.name = true)
+
+static OptionVerdict parse_property(UNUSED const char *option, const char *text) {
+    const char *end = strchrnul(text, '=');
+    property_set(text_between(text, end), *end ? end + 1 : "");
+    if (after(text, "com.sun.management") && !options.starts_management_agent) {
+        options.starts_management_agent = true;
+        property_add_numbered("jdk.module.addmods", "jdk.management.agent");
+    }
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_heap_size(const char *option, const char *text) {
+    char which = option[strlen("-Xm")];
+    size_t bytes;
+    if (!parse_size(text, &bytes) || (bytes == 0 && which != 's'))
+        return option_refuse("Invalid %s size: %s. Give a whole number with an optional k, m or g, as in %.4s512m.",
+                             which == 'x'   ? "maximum heap"
+                             : which == 's' ? "initial heap"
+                                            : "young generation",
+                             option, option);
+    if (which == 'x') SET_FLAG(MaxHeapSize, bytes);
+    if (which == 's') SET_FLAG(InitialHeapSize, bytes);
+    if (which == 'n') SET_FLAG(NewSize, bytes), SET_FLAG(MaxNewSize, bytes);
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_stack_size(const char *option, const char *text) {
+    size_t bytes;
+    if (!parse_size(text, &bytes) || bytes > GB || (bytes > 0 && bytes < SMALLEST_STACK_KB * KB))
+        return option_refuse("Invalid thread stack size: %s. Give a size from %dk to 1g.", option, SMALLEST_STACK_KB);
+    SET_FLAG(ThreadStackSize, (int64_t)(align_up(bytes, KB) / KB));
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_assertions(const char *option, const char *name) {
+    bool is_enabled = option[1] == 'e';
+    if (*name && *name != ':') return OPTION_UNKNOWN;
+    if (!*name || !*++name) {
+        vm_info.user_assertions = is_enabled;
+        return OPTION_TAKEN;
+    }
+    size_t length = strlen(name);
+    bool is_package = length >= 3 && strcmp(name + length - 3, "...") == 0;
+    AssertionOption assertion = {text_between(name, name + length - 3 * is_package), is_package, is_enabled};
+    VECTOR_PUSH(&vm_info.assertions, assertion);
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_system_assertions(const char *option, UNUSED const char *rest) {
+    vm_info.system_assertions = option[1] == 'e';
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_patch_module(const char *option, const char *text) {
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text) return option_refuse("Invalid option %s: give --patch-module MODULE=PATH.", option);
+    boot_path_patch_module(text_between(text, equals), equals + 1);
+    property_add_numbered("jdk.module.patch", text);
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_boot_path(UNUSED const char *option, const char *paths) {
+    const char *key = "jdk.boot.class.path.append", *earlier = vm_info_property(key);
+    boot_path_append(paths);
+    property_set(key, earlier ? arena_format(&options_arena, "%s:%s", earlier, paths) : paths);
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_mode(const char *option, UNUSED const char *rest) {
+    SET_FLAG(UseCompiler, strcmp(option, "-Xint") != 0);
+    SET_FLAG(CompileAtOnce, strcmp(option, "-Xcomp") == 0);
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_verify(UNUSED const char *option, const char *scope) {
+    bool all = !*scope || strcmp(scope, ":all") == 0, none = strcmp(scope, ":none") == 0;
+    if (!all && !none && strcmp(scope, ":remote") != 0) return OPTION_UNKNOWN;
+    SET_FLAG(BytecodeVerificationLocal, all);
+    SET_FLAG(BytecodeVerificationRemote, !none);
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_verbose(const char *option, const char *subject) {
+    if (!*subject || strcmp(subject, ":class") == 0)
+        loading_verbose = true;
+    else if (strcmp(subject, ":gc") == 0)
+        gc_log_enable(false);
+    else if (strcmp(subject, ":jni") == 0 || strcmp(subject, ":module") == 0)
+        return option_warn(option, "Tenure has no such log");
+    else
+        return OPTION_UNKNOWN;
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict enable_preview(UNUSED const char *option, UNUSED const char *rest) {
+    loading_allow_preview = true;
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict refuse_agent(const char *option, UNUSED const char *rest) {
+    return option_refuse("Tenure cannot run agents or debuggers: %s", option);
+}
+
+static OptionVerdict parse_flag(const char *option, UNUSED const char *rest) { return flag_option_parse(option); }
+static OptionVerdict parse_log(const char *option, UNUSED const char *rest) { return log_option_parse(option); }
+static OptionVerdict ignore(const char *option, UNUSED const char *rest) { return option_ignore(option); }
+
+/* A pattern that ends in * is a prefix. Each row has one of the other three. */
+static const struct {
+    const char *pattern;
+    OptionVerdict (*parse)(const char *option, const char *rest);
+    const char *same_as;
+    const char *property; /* If it ends in a dot, the option may repeat, and the JDK expects the values numbered. */
+} known_options[] = {
+    {"-D*", .parse = parse_property},
+    {"-XX:*", .parse = parse_flag},
+    {"-Xmx*", .parse = parse_heap_size},
+    {"-Xms*", .parse = parse_heap_size},
+    {"-Xmn*", .parse = parse_heap_size},
+    {"-Xss*", .parse = parse_stack_size},
+    {"-Xint", .parse = parse_mode},
+    {"-Xcomp", .parse = parse_mode},
+    {"-Xmixed", .parse = parse_mode},
+    {"-Xbatch", .same_as = "-XX:-BackgroundCompilation"},
+    {"-Xrs", .same_as = "-XX:+ReduceSignalUsage"},
+    {"-Xverify*", .parse = parse_verify},
+    {"-Xfuture", .same_as = "-Xverify:all"},
+    {"-Xbootclasspath/a:*", .parse = parse_boot_path},
+    {"-Xlog*", .parse = parse_log},
+    {"-verbose*", .parse = parse_verbose},
+    {"-ea*", .parse = parse_assertions},
+    {"-da*", .parse = parse_assertions},
+    {"-enableassertions*", .parse = parse_assertions},
+    {"-disableassertions*", .parse = parse_assertions},
+    {"-esa", .parse = parse_system_assertions},
+    {"-dsa", .parse = parse_system_assertions},
+    {"-enablesystemassertions", .parse = parse_system_assertions},
+    {"-disablesystemassertions", .parse = parse_system_assertions},
+    {"--add-modules=*", .property = "jdk.module.addmods."},
+    {"--add-reads=*", .property = "jdk.module.addreads."},
+    {"--add-exports=*", .property = "jdk.module.addexports."},
+    {"--add-opens=*", .property = "jdk.module.addopens."},
+    {"--enable-native-access=*", .property = "jdk.module.enable.native.access."},
+    {"--module-path=*", .property = "jdk.module.path"},
+    {"--upgrade-module-path=*", .property = "jdk.module.upgrade.path"},
+    {"--limit-modules=*", .property = "jdk.module.limitmods"},
+    {"--patch-module=*", .parse = parse_patch_module},
+    {"--enable-preview", .parse = enable_preview},
+    {"-javaagent:*", .parse = refuse_agent},
+    {"-agentlib:*", .parse = refuse_agent},
+    {"-agentpath:*", .parse = refuse_agent},
+    {"-Xrun*", .parse = refuse_agent},
+    {"--illegal-access=*", .parse = ignore},
+    {"-Xshare:*", .parse = ignore},
+    {"-Xcheck:jni", .parse = ignore},
+    {"-Xnoclassgc", .parse = ignore},
+    {"-Xdebug", .parse = ignore},
+    {"-Xnoagent", .parse = ignore},
+    {"-Xmaxf*", .parse = ignore},
+    {"-Xminf*", .parse = ignore},
+};
+
+static OptionVerdict parse_known(const char *option) {
+    for (size_t i = 0; i < COUNT_OF(known_options); i++) {
+        const char *pattern = known_options[i].pattern, *property = known_options[i].property;
+        size_t length = strcspn(pattern, "*");
+        if (strncmp(option, pattern, length) != 0 || (option[length] && !pattern[length])) continue;
+        if (known_options[i].parse) return known_options[i].parse(option, option + length);
+        if (known_options[i].same_as) return parse_known(known_options[i].same_as);
+        const char *last = property + strlen(property) - 1;
+        if (*last == '.')
+            property_add_numbered(text_between(property, last), option + length);
+        else
+            property_set(property, option + length);
+        return OPTION_TAKEN;
+    }
+    return OPTION_UNKNOWN;
+}
+
+typedef VECTOR(const char *) OptionList;
+
+/* Options are separated by white space. Single or double quotes protect it, and are dropped. */
+static bool split_options(OptionList *list, const char *text, const char *origin) {
+    char *out = arena_allocate(&options_arena, strlen(text) + 1);
+    for (;;) {
+        while (isspace((unsigned char)*text)) text++;
+        if (!*text) return true;
+        VECTOR_PUSH(list, out);
+        char quote = 0;
+        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? 0 : *text;
+            else
+                *out++ = *text;
+        }
+        *out++ = '\0';
+        if (quote) return option_refuse("Unmatched quote in %s", origin) == OPTION_TAKEN;
+    }
+}
+
+static bool add_options_file(OptionList *list, const char *path) {
+    FILE *file = fopen(path, "re");
+    char *text = NULL;
+    size_t capacity = 0;
+    bool is_empty = file && getdelim(&text, &capacity, '\0', file) < 0;
+    bool is_read = file && !ferror(file);
+    if (!is_read) option_refuse("Cannot read the options file %s: %s", path, strerror(errno));
+    is_read = is_read && (is_empty || split_options(list, text, path));
+    free(text);
+    if (file) fclose(file);
+    return is_read;
+}
+
+static bool add_variable(OptionList *list, const char *name) {
+    const char *text = secure_getenv(name);
+    if (!text) return true;
+    fprintf(stderr, "Picked up %s: %s\n", name, text);
+    return split_options(list, text, name);
+}
+
+static bool gather(OptionList *all, const JavaVMInitArgs *arguments) {
+    OptionList given = {0};
+    bool is_good = add_variable(&given, "JAVA_TOOL_OPTIONS");
+    for (int i = 0; i < arguments->nOptions; i++) {
+        const JavaVMOption *option = &arguments->options[i];
+        if (strcmp(option->optionString, "exit") == 0)
+            shutdown_exit_hook = option->extraInfo;
+        else if (strcmp(option->optionString, "abort") == 0)
+            options.abort_hook = option->extraInfo;
+        else
+            VECTOR_PUSH(&given, arena_format(&options_arena, "%s", option->optionString));
+    }
+    is_good = is_good && add_variable(&given, "_JAVA_OPTIONS");
+    for (uint32_t i = 0; is_good && i < given.count; i++) {
+        const char *path = after(given.items[i], OPTIONS_FILE);
+        if (path)
+            is_good = add_options_file(all, path);
+        else
+            VECTOR_PUSH(all, given.items[i]);
+    }
+    VECTOR_FREE(&given);
+    return is_good;
+}
+
+/* The launcher passes these as options, but the user did not give them. */
+static bool is_from_launcher(const char *option) {
+    return after(option, "-Djava.class.path=") || after(option, "-Dsun.java.command=") ||
+           after(option, "-Dsun.java.launcher");
+}
+
+static bool parse_option(const char *option, bool may_be_unknown) {
+    if (!is_from_launcher(option)) VECTOR_PUSH(&vm_info.arguments, option);
+    OptionVerdict verdict = strcmp(option, "vfprintf") == 0 ? option_ignore(option) : parse_known(option);
+    if (verdict != OPTION_UNKNOWN) return verdict == OPTION_TAKEN;
+    if (flags.IgnoreUnrecognizedVMOptions || (may_be_unknown && (after(option, "-X") || *option == '_')))
+        return option_ignore(option) == OPTION_TAKEN;
+
+    const char *flag = after(option, "-XX:"), *nearest = flag ? flag_option_nearest(option) : NULL;
+    if (nearest)
+        option_refuse("Unrecognized VM option '%s'. Did you mean '%s'?", flag, nearest);
+    else if (flag)
+        option_refuse("Unrecognized VM option '%s'. tenure --help lists the flags.", flag);
+    else
+        option_refuse("Unrecognized option: %s", option);
+    return false;
+}
+
+bool options_parse(const JavaVMInitArgs *arguments) {
+    OptionList all = {0};
+    bool is_good = gather(&all, arguments);
+    for (uint32_t i = 0; i < all.count; i++) /* It covers the options before it, too. */
+        if (strcmp(all.items[i], "-XX:+IgnoreUnrecognizedVMOptions") == 0) flags.IgnoreUnrecognizedVMOptions = true;
+    for (uint32_t i = 0; is_good && i < all.count; i++)
+        is_good = parse_option(all.items[i], arguments->ignoreUnrecognized);
+    for (uint32_t i = 0; is_good && flags.PrintIgnoredFlags && i < ignored.count; i++)
+        printf("Ignored: %s\n", ignored.items[i]);
+    VECTOR_FREE(&all);
+    VECTOR_FREE(&ignored);
+    return is_good;
+}

@@ -1,0 +1,35 @@
+/* From the options of JNI_CreateJavaVM and the environment to `flags` and `vm_info`. Start-up has one thread. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <jni.h>
+
+/* Holds the options' text for good. */
+extern Arena options_arena;
+
+typedef struct {
+    bool starts_management_agent;
+    void (*abort_hook)(void);
+} Options;
+
+extern Options options;
+
+/* False, after a message on stderr, if an option is refused. */
+bool options_parse(const JavaVMInitArgs *arguments);
+
+/* What follows serves the files that parse options. */
+typedef enum { OPTION_TAKEN, OPTION_REFUSED, OPTION_UNKNOWN } OptionVerdict;
+
+OptionVerdict option_refuse(const char *format, ...) PRINTF_LIKE(1, 2);
+/* For a request that Tenure cannot meet, and without which the program still runs correctly. */
+OptionVerdict option_warn(const char *option, const char *reason);
+/* For an option that only tunes HotSpot. */
+OptionVerdict option_ignore(const char *option);
+
+OptionVerdict flag_option_parse(const char *option); /* Starts with -XX: */
+const char *flag_option_nearest(const char *option); /* The known name that it most resembles, or NULL. */
+OptionVerdict log_option_parse(const char *option);  /* Starts with -Xlog */
+
+/* Fills in the flags that follow from others. */
+void flags_derive(void);
