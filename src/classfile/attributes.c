@@ -29,17 +29,18 @@ Bytes attribute_find(Attributes attributes, AttributeKind kind) {
     return (Bytes){0};
 }
 
-Bytecode *bytecode_new(Arena *arena, Bytecode header) {
-    size_t bytes = sizeof header + align_up(header.length, _Alignof(Handler)) + header.handler_count * sizeof(Handler);
+Bytecode *bytecode_new(Arena *arena, const Bytecode *header) {
+    size_t bytes =
+        sizeof *header + align_up(header->length, _Alignof(Handler)) + header->handler_count * sizeof(Handler);
     Bytecode *code = arena_allocate_aligned(arena, bytes, _Alignof(Bytecode));
-    *code = header;
+    *code = *header;
     return code;
 }
 
 int bytecode_line(const Bytecode *code, int bci) {
     Bytes table = attribute_find(code->attributes, ATTRIBUTE_LineNumberTable);
     int line = -1, nearest = 0;
-    for (uint32_t i = 2; i < table.length; i += 4) {
+    for (uint32_t i = 2; i < table.length; i += LINE_ENTRY_BYTES) {
         int start = read_u16(table.data + i);
         if (start == bci) return read_u16(table.data + i + 2);
         if (start < bci && start >= nearest) {

@@ -134,6 +134,8 @@ typedef enum {
     ATTRIBUTE_PermittedSubclasses,
 } AttributeKind;
 
+enum { LINE_ENTRY_BYTES = 4, VARIABLE_ENTRY_BYTES = 10 };
+
 /* The attribute's content, after its name and length. Repeated line and variable tables are merged. */
 Bytes attribute_find(Attributes attributes, AttributeKind kind);
 
@@ -163,7 +165,7 @@ static inline const Handler *bytecode_handlers(const Bytecode *code) {
     return (const Handler *)(code->bytes + align_up(code->length, _Alignof(Handler)));
 }
 /* With room for the instructions and the handlers, which the caller fills. */
-Bytecode *bytecode_new(Arena *arena, Bytecode header);
+Bytecode *bytecode_new(Arena *arena, const Bytecode *header);
 int bytecode_line(const Bytecode *code, int bci); /* -1 if unknown. */
 
 /* A field, a method or a record component. */

@@ -5,21 +5,22 @@
 
 /* Returns code that does the same without jsr and ret, with its handlers and line numbers, or `code` itself if it has
  * none. So neither engine nor collector ever sees a return address. NULL if the result would not fit a method. */
-const Bytecode *subroutines_inline(Arena *arena, const Bytecode *code);
+const Bytecode *subroutines_inline(Arena *arena, const Constants *constants, const Bytecode *code);
 
 /* Which slots the collector must visit just before the instruction at `bci` runs. */
 typedef struct {
     uint16_t stack_depth;
-    /* Bit i for local i if it holds a reference that may still be read, by a handler too; bit max_locals + i for
-     * operand i if it is a reference. */
+    /* Bit i for local i, and bit max_locals + i for operand i, if it holds a reference on every path. A local counts
+     * even if it is never read again: programs rely on that to keep a lock file or a logger alive in main. */
     const uint64_t *bits;
 } FrameMap;
 
 typedef struct FrameMaps FrameMaps;
 
 /* Analyses the method once. The result is compact, and lives in `arena`. */
-const FrameMaps *frame_maps_compute(Arena *arena, const Constants *constants, const Bytecode *code);
-/* `bits` has room for max_locals + max_stack bits, and is what the result points to. */
+const FrameMaps *frame_maps_compute(Arena *arena, const Constants *constants, const MemberInfo *method,
+                                    const Bytecode *code);
+/* `bits` has (max_locals + max_stack) / 64 + 1 words, and is what the result points to. */
 FrameMap frame_maps_at(const FrameMaps *maps, int bci, uint64_t *bits);
 
 /* The text that says what was null at `bci`, as in JEP 358, or NULL if that instruction throws no such exception. */

@@ -9,8 +9,6 @@ enum { IN_CLASS = 1, IN_FIELD = 2, IN_METHOD = 4, IN_CODE = 8, IN_COMPONENT = 16
 
 #define DROPPED (-1)
 #define ATTRIBUTE_KINDS (ATTRIBUTE_PermittedSubclasses + 1)
-#define LINE_BYTES 4
-#define VARIABLE_BYTES 10
 
 /* All the entries of a table that may come in several attributes, after room for their count. */
 typedef struct {
@@ -244,8 +242,8 @@ static void merge_table(Parser *p, MergedTable *table, Bytes more) {
 }
 
 static bool check_lines(Parser *p, Owner *owner, Bytes content) {
-    REQUIRE(p, is_table(content, LINE_BYTES), "LineNumberTable attribute has wrong length");
-    for (uint32_t i = 2; i < content.length && !p->options.trusted; i += LINE_BYTES)
+    REQUIRE(p, is_table(content, LINE_ENTRY_BYTES), "LineNumberTable attribute has wrong length");
+    for (uint32_t i = 2; i < content.length && !p->options.trusted; i += LINE_ENTRY_BYTES)
         REQUIRE(p, read_u16(content.data + i) < owner->code->length, "Invalid pc in LineNumberTable");
     merge_table(p, &owner->lines, content);
     return true;
@@ -266,8 +264,8 @@ static bool check_variable(Parser *p, const Bytecode *code, const uint8_t *entry
 
 static bool check_variable_table(Parser *p, Owner *owner, Bytes content, bool is_generic) {
     const char *table = is_generic ? "LocalVariableTypeTable" : "LocalVariableTable";
-    REQUIRE(p, is_table(content, VARIABLE_BYTES), "%s has wrong length", table);
-    for (uint32_t i = 2; i < content.length && !p->options.trusted; i += VARIABLE_BYTES)
+    REQUIRE(p, is_table(content, VARIABLE_ENTRY_BYTES), "%s has wrong length", table);
+    for (uint32_t i = 2; i < content.length && !p->options.trusted; i += VARIABLE_ENTRY_BYTES)
         TRY(check_variable(p, owner->code, content.data + i, table, is_generic));
     merge_table(p, is_generic ? &owner->variable_types : &owner->variables, content);
     return true;
@@ -289,14 +287,14 @@ static uint64_t variable_key(const uint8_t *entry) {
 static bool check_variables_agree(Parser *p, const MergedTable *variables, const MergedTable *types) {
     if (!variables->data || p->options.trusted || p->file.major < JAVA_5) return true;
     KeySet declared = key_set_new(p->scratch, read_u16(variables->data));
-    for (uint32_t i = 2; i < variables->length; i += VARIABLE_BYTES) {
+    for (uint32_t i = 2; i < variables->length; i += VARIABLE_ENTRY_BYTES) {
         const uint8_t *entry = variables->data + i;
         REQUIRE(p, key_set_add(&declared, variable_key(entry)), "Duplicated LocalVariableTable attribute entry '%s'",
                 utf8_at(p, read_u16(entry + 4))->text);
     }
     if (!types->data || variables->length == 2) return true;
     KeySet typed = key_set_new(p->scratch, read_u16(types->data));
-    for (uint32_t i = 2; i < types->length; i += VARIABLE_BYTES) {
+    for (uint32_t i = 2; i < types->length; i += VARIABLE_ENTRY_BYTES) {
         const uint8_t *entry = types->data + i;
         const char *name = utf8_at(p, read_u16(entry + 4))->text;
         REQUIRE(p, *key_set_place(&declared, variable_key(entry)), "LVTT entry for '%s' does not match any LVT entry",
@@ -337,7 +335,7 @@ static bool parse_code(Parser *p, Owner *owner, Bytes content) {
     header.handler_count = take_u16(p);
     const uint8_t *handlers = TRY(take_bytes(p, header.handler_count * sizeof(Handler)));
 
-    Bytecode *code = bytecode_new(p->arena, header);
+    Bytecode *code = bytecode_new(p->arena, &header);
     memcpy(code->bytes, instructions, length);
     TRY(read_handlers(p, code, handlers));
     Owner inner = {.place = IN_CODE, .code = code};

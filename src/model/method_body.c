@@ -82,7 +82,7 @@ MethodBody *method_body_make(Method *method) {
     Arena *arena = &holder->lifetime->arena;
     const Bytecode *original = meta_pointer(method->info->bytecode);
     const Bytecode *code =
-        holder->file->major < JAVA_7 ? subroutines_inline(arena, original) : original;
+        holder->file->major < JAVA_7 ? subroutines_inline(arena, &holder->file->constants, original) : original;
     bool can_run = code != NULL;
     if (!can_run) code = placeholder_for(arena, original);
 
@@ -111,7 +111,8 @@ CallSite *method_body_site(const MethodBody *body, int bci) { return &body->site
 const FrameMaps *method_body_frame_maps(MethodBody *body) {
     const FrameMaps *maps = LOAD_ACQUIRE(body->frame_maps);
     if (LIKELY(maps)) return maps;
-    maps = frame_maps_compute(&body->method->holder->lifetime->arena, &body->pool->file->constants, body->bytecode);
+    maps = frame_maps_compute(&body->method->holder->lifetime->arena, &body->pool->file->constants, body->method->info,
+                              body->bytecode);
     STORE_RELEASE(body->frame_maps, maps);
     return maps;
 }

@@ -1,0 +1,26 @@
+/* Inlining jsr and ret takes two steps: subroutines_trace.c finds the copies that each instruction needs, and
+ * subroutines_emit.c lays them out as code. */
+#pragma once
+
+#include "base/vector.h"
+#include "classfile/opcodes.h"
+
+/* One instruction, as it runs with one set of return addresses still to be used. */
+typedef struct Copy {
+    int bci;
+    const struct Context *context;
+    int rank;             /* Of its context: 0 outside all subroutines, then in the order of discovery. */
+    int stack_depth;      /* Before it runs. */
+    struct Copy *sibling; /* Another of the same instruction. */
+    struct Copy *next;    /* Where control goes on if it does not branch; for goto, jsr and ret too. May be NULL. */
+    struct Copy **targets;
+    struct Copy **handlers; /* For each of the method's, the copy of its start if it covers this; NULL if none does. */
+
+    int new_bci, new_end;
+    bool is_far; /* Its jumps need 32 bits. */
+} Copy;
+
+typedef VECTOR(Copy *) Copies;
+
+/* The first is the method's entry. False if there are more than a method could hold. */
+bool subroutines_trace(Arena *scratch, const Constants *constants, const Bytecode *code, Copies *copies);
