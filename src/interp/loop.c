@@ -3,6 +3,13 @@
  * - `pc`, `sp` and `locals` are the top frame's, and `sp` is just past its operands. SAVE() puts them in the frame
  *   before anything that may collect, throw or walk the stack; the instruction's operands are still on the stack then.
  * - Anything that the loop keeps across such a call can be rebuilt from t->frame. */
+
+/* Each of these passes moves work into a dispatch that all handlers share, instead of leaving each its own jump. */
+#ifndef __clang__
+#pragma GCC optimize("no-tree-vectorize", "no-tree-slp-vectorize", "no-gcse", "no-crossjumping", "no-tree-pre", \
+                     "no-code-hoisting")
+#endif
+
 #include "classfile/descriptor.h"
 #include "heap/allocate.h"
 #include "interp/arithmetic.h"
