@@ -1,0 +1,41 @@
+/* The steps that make a Class of a ClassFile, once its supertypes are loaded. */
+#pragma once
+
+#include "link/loading.h"
+#include "model/well_known.h"
+
+/* layout.c: makes `fields`, and sets the shape, size and reference map of an instance. */
+void layout_instance(Class *type);
+/* Gives the static fields their offsets. Returns the size of the mirror. */
+uint32_t layout_statics(Class *type, uint32_t *ref_count);
+
+/* tables.c: `draft` has its members and supertypes. Returns a copy of it in the method area, with its vtable. */
+Class *tables_finish_class(const Class *draft);
+/* Fills the display and the secondaries, with the methods that interface calls select. */
+void tables_add_supertypes(Class *type);
+/* The same for an array class, once every supertype of its component has an array class. */
+void tables_add_array_supertypes(Class *array);
+/* JVMS 5.4.3.3: the non-abstract ones among the maximally specific superinterface methods. Stores at most `capacity`,
+ * and returns how many there are. */
+int find_default_methods(const Class *type, const Symbol *name, const Symbol *descriptor, Method **found, int capacity);
+
+/* mirror.c. The two handles may be without a slot. The class's lifetime is held or reachable. */
+MAY_THROW bool mirror_create(Thread *t, Class *type, Handle protection_domain, Handle class_data);
+
+/* supertypes.c: loads and checks the direct supertypes of `draft`, which has its members (JVMS 5.3.5). */
+MAY_THROW bool supertypes_resolve(Thread *t, Class *draft, Handle protection_domain);
+/* Throws ClassCircularityError if this thread is in the middle of that for the class. */
+MAY_THROW bool supertypes_check_circularity(Thread *t, const Loader *loader, const Symbol *name);
+
+/* arrays.c: these have no mirror yet. */
+Class *primitive_class_build(char letter);
+Class *array_class_build(Class *component);
+
+/* define.c: as class_define for the boot loader, but if another thread was first, returns its class. */
+MAY_THROW Class *class_define_from_boot_path(Thread *t, const ClassDefinition *definition);
+
+/* boot_loader.c: NULL with nothing pending if the boot loader has no such class. */
+MAY_GC Class *boot_loader_load(Thread *t, Symbol *name);
+
+/* False only while the first classes are loaded, before java.lang.Class has a layout. */
+static inline bool mirrors_can_be_made(void) { return offsets.Class_vm_class && primitive_classes['V' - 'A']; }

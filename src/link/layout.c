@@ -1,0 +1,134 @@
+/* Where fields lie. The layout depends on the declared fields alone, in their order, as programs that use Unsafe on a
+ * look-alike class expect. */
+#include "classfile/descriptor.h"
+#include "link/build.h"
+
+#include <string.h>
+
+/* A buddy allocator over 8-byte words: it leaves at most one gap of each smaller size. */
+typedef struct {
+    uint32_t end;
+    uint32_t gaps[3];
+} Space;
+
+static uint32_t space_take(Space *space, int shift) {
+    if (shift == 3) return (space->end += 8) - 8;
+    uint32_t offset = space->gaps[shift];
+    space->gaps[shift] = 0;
+    if (offset) return offset;
+    offset = space_take(space, shift + 1);
+    space->gaps[shift] = offset + (1u << shift);
+    return offset;
+}
+
+/* References come first, so those of one class lie together and above those of its superclass. Returns their number. */
+static uint32_t place_fields(Class *type, Space *space, uint16_t static_flag) {
+    uint32_t ref_count = 0;
+    for (int i = 0; i < type->field_count; i++) {
+        Field *field = &type->fields[i];
+        if ((field->access & ACC_STATIC) != static_flag || field->type != 'L') continue;
+        field->offset = space_take(space, type_shift('L'));
+        ref_count++;
+    }
+    for (int shift = 3; shift >= 0; shift--)
+        for (int i = 0; i < type->field_count; i++) {
+            Field *field = &type->fields[i];
+            if ((field->access & ACC_STATIC) == static_flag && field->type != 'L' && type_shift(field->type) == shift)
+                field->offset = space_take(space, shift);
+        }
+    return ref_count;
+}
+
+static void make_fields(Class *type) {
+    const ClassFile *file = type->file;
+    type->field_count = file->field_count;
+    type->fields = file->field_count ? ARENA_ARRAY(&type->lifetime->arena, Field, file->field_count) : NULL;
+    for (int i = 0; i < file->field_count; i++) {
+        const MemberInfo *info = &file->fields[i];
+        Symbol *descriptor = constant_utf8(&file->constants, info->descriptor);
+        type->fields[i] = (Field){.name = constant_utf8(&file->constants, info->name),
+                                  .descriptor = descriptor,
+                                  .access = info->access,
+                                  .type = descriptor_type(descriptor->text),
+                                  .is_stable = info->annotations & ANNOTATION_STABLE};
+    }
+}
+
+static void choose_shape(Class *type) {
+    if (type->super) {
+        type->shape = type->super->shape;
+        type->strength = type->super->strength;
+    }
+    if (type->loader != boot_loader || type->is_hidden) return;
+    const Symbol *name = type->name;
+    if (name == SYMBOL("java/lang/Class")) type->shape = SHAPE_MIRROR;
+    if (name == SYMBOL("java/lang/ClassLoader")) type->shape = SHAPE_LOADER;
+    if (name == SYMBOL("java/lang/ref/Reference")) type->shape = SHAPE_REFERENCE;
+    if (name == SYMBOL("java/lang/ref/SoftReference")) type->strength = STRENGTH_SOFT;
+    if (name == SYMBOL("java/lang/ref/WeakReference")) type->strength = STRENGTH_WEAK;
+    if (name == SYMBOL("java/lang/ref/FinalReference")) type->strength = STRENGTH_FINAL;
+    if (name == SYMBOL("java/lang/ref/PhantomReference")) type->strength = STRENGTH_PHANTOM;
+}
+
+#define AS_PATH(name, path) UNUSED static const char path_of_##name[] = path;
+KNOWN_CLASSES(AS_PATH)
+
+#define AS_INJECTED(holder, name, type) {path_of_##holder, sizeof path_of_##holder - 1, &offsets.holder##_##name, type},
+static const struct {
+    const char *holder;
+    size_t holder_length;
+    uint32_t *offset;
+    char type;
+} injected_fields[] = {INJECTED_FIELDS(AS_INJECTED)};
+
+/* Returns how many references it has put in `refs`. */
+static uint32_t inject_fields(const Class *type, Space *space, uint32_t *refs) {
+    uint32_t ref_count = 0;
+    for (size_t i = 0; i < COUNT_OF(injected_fields); i++) {
+        if (injected_fields[i].holder_length != type->name->length ||
+            strcmp(injected_fields[i].holder, type->name->text) != 0)
+            continue;
+        *injected_fields[i].offset = space_take(space, type_shift(injected_fields[i].type));
+        if (injected_fields[i].type == 'L') refs[ref_count++] = *injected_fields[i].offset;
+    }
+    return ref_count;
+}
+
+static bool is_traced_specially(const Class *type, const Field *field) {
+    return type->shape == SHAPE_REFERENCE && type->super->shape != SHAPE_REFERENCE &&
+           (field->name == SYMBOL("referent") || field->name == SYMBOL("discovered"));
+}
+
+void layout_instance(Class *type) {
+    make_fields(type);
+    choose_shape(type);
+    const Class *super = type->super;
+    Space space = {.end = super ? super->instance_bytes : sizeof(Object)};
+    if (super) {
+        memcpy(space.gaps, super->gaps, sizeof space.gaps);
+        type->ref_offsets = super->ref_offsets;
+        type->ref_count = super->ref_count;
+    }
+    uint32_t declared_refs = place_fields(type, &space, 0);
+    uint32_t injected[COUNT_OF(injected_fields)];
+    uint32_t injected_refs = type->loader == boot_loader && !type->is_hidden ? inject_fields(type, &space, injected) : 0;
+    type->instance_bytes = space.end;
+    memcpy(type->gaps, space.gaps, sizeof space.gaps);
+    if (declared_refs + injected_refs == 0) return;
+
+    uint32_t *refs = ARENA_ARRAY(&type->lifetime->arena, uint32_t, type->ref_count + declared_refs + injected_refs);
+    if (type->ref_count) memcpy(refs, type->ref_offsets, type->ref_count * sizeof *refs);
+    for (int i = 0; i < type->field_count; i++) {
+        const Field *field = &type->fields[i];
+        if (field->type == 'L' && !(field->access & ACC_STATIC) && !is_traced_specially(type, field))
+            refs[type->ref_count++] = field->offset;
+    }
+    for (uint32_t i = 0; i < injected_refs; i++) refs[type->ref_count++] = injected[i];
+    type->ref_offsets = refs;
+}
+
+uint32_t layout_statics(Class *type, uint32_t *ref_count) {
+    Space space = {.end = known.Class->instance_bytes};
+    *ref_count = place_fields(type, &space, ACC_STATIC);
+    return space.end;
+}

@@ -1,0 +1,167 @@
+/* Unloading classes (JLS 12.7), and the size of the method area that prompts it. */
+#include "base/flags.h"
+#include "base/os.h"
+#include "gc/gc.h"
+#include "heap/roots.h"
+#include "link/dictionary.h"
+#include "link/hierarchy.h"
+#include "link/lifetime.h"
+#include "link/modules.h"
+#include "model/hooks.h"
+#include "runtime/exceptions.h"
+#include "thread/safepoint.h"
+
+#define WORTH_COLLECTING_BYTES (2 * MB)
+#define FREEING_PATIENCE_NANOS 1000000000
+
+static struct {
+    Lock lock;
+    Condition emptied;
+    Lifetime *dead; /* Unlinked from all that lives, but not yet freed. */
+    uint32_t pauses;
+} graveyard = {.lock.rank = 1};
+
+static size_t threshold;        /* Of the method area's use, above MetaspaceSize; moved by each full collection. */
+static size_t mortal_bytes_new; /* Put into lifetimes that can die, since the last full collection. */
+
+static bool is_dead_class(MetaRef type) { return type && ((const Class *)meta_pointer(type))->lifetime->is_dead; }
+
+static void forget_dead_receivers(const Class *type) {
+    for (int i = 0; i < type->method_count; i++) {
+        const Method *method = &type->methods[i];
+        if (method->kind != METHOD_BYTECODE || !method->body) continue;
+        for (int k = 0; k < method->body->site_count; k++) {
+            CallSite *site = &method->body->sites[k];
+            if (site->kind == SITE_ADAPTER) continue;
+            if (is_dead_class(site->receivers[1])) site->receivers[1] = 0;
+            if (is_dead_class(site->receivers[0])) {
+                site->receivers[0] = site->receivers[1];
+                site->receivers[1] = 0;
+            }
+        }
+    }
+}
+
+static bool is_of_loader(const Lifetime *lifetime) { return lifetime->loader->lifetime == lifetime; }
+
+static void unlink_dead(Lifetime *dead) {
+    lock_acquire(&hierarchy_lock);
+    for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
+        for (Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
+            hierarchy_forget_dead(type);
+            forget_dead_receivers(type);
+        }
+    lock_release(&hierarchy_lock);
+
+    for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
+        if (!is_of_loader(lifetime)) continue;
+        dictionary_forget_dead(lifetime->loader);
+        modules_forget_dead(lifetime->loader);
+    }
+    for (Lifetime *lifetime = dead; lifetime; lifetime = lifetime->next) {
+        for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime)
+            if (type->file) loading_note_unloaded(type);
+        if (is_of_loader(lifetime))
+            dictionary_drop_constraints(lifetime->loader);
+        else
+            lifetime->loader = NULL; /* It may be freed first. */
+        root_set_free(&lifetime->roots);
+    }
+}
+
+static void lifetime_free(Lifetime *lifetime) {
+    for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
+        symbol_release(type->name);
+        if (type->file) classfile_release_symbols(type->file);
+    }
+    if (lifetime->loader) {
+        table_free(&lifetime->loader->classes);
+        modules_free(lifetime->loader);
+    }
+    table_free(&lifetime->kept);
+    Arena arena = lifetime->arena;
+    arena_free(&arena);
+}
+
+/* The caller holds the graveyard's lock. */
+static void empty_graveyard(void) {
+    if (graveyard.pauses || !graveyard.dead) return;
+    while (graveyard.dead) {
+        Lifetime *lifetime = graveyard.dead;
+        graveyard.dead = lifetime->next;
+        lifetime_free(lifetime);
+    }
+    condition_broadcast(&graveyard.emptied);
+}
+
+void unloading_pause_freeing(void) {
+    LOCK_SCOPE(&graveyard.lock);
+    graveyard.pauses++;
+}
+
+void unloading_resume_freeing(void) {
+    LOCK_SCOPE(&graveyard.lock);
+    graveyard.pauses--;
+    empty_graveyard();
+}
+
+void unloading_unload_unreached(void) {
+    Lifetime *dead = NULL, **dead_end = &dead;
+    size_t living_bytes = 0;
+    for (Lifetime **link = &lifetimes; *link;) {
+        Lifetime *lifetime = *link;
+        if (lifetime->is_permanent || lifetime->is_reached || lifetime->holds) {
+            living_bytes += lifetime->arena.bytes;
+            link = &lifetime->next;
+            continue;
+        }
+        lifetime->is_dead = true;
+        *link = lifetime->next;
+        lifetime->next = NULL;
+        *dead_end = lifetime;
+        dead_end = &lifetime->next;
+    }
+    if (dead) {
+        if (hooks.drop_dead_code) hooks.drop_dead_code();
+        unlink_dead(dead);
+        LOCK_SCOPE(&graveyard.lock);
+        *dead_end = graveyard.dead;
+        graveyard.dead = dead;
+        empty_graveyard();
+    }
+    /* Growing in proportion keeps the total cost of these collections linear. */
+    threshold = metaspace_used_bytes() + living_bytes / 2;
+    mortal_bytes_new = 0;
+}
+
+MAY_GC static void await_freeing(Thread *t) {
+    safe_region_enter(t);
+    lock_acquire(&graveyard.lock);
+    int64_t deadline = os_nanos() + FREEING_PATIENCE_NANOS;
+    for (int64_t left = FREEING_PATIENCE_NANOS; graveyard.dead && left > 0; left = deadline - os_nanos())
+        condition_wait(&graveyard.emptied, &graveyard.lock, left);
+    lock_release(&graveyard.lock);
+    safe_region_leave(t);
+}
+
+/* What is left of the range is for what classes allocate as they run, which cannot fail. */
+static size_t metaspace_limit(void) {
+    size_t most = metaspace_reserved_bytes() / 4 * 3;
+    return flags.MaxMetaspaceSize ? MIN(flags.MaxMetaspaceSize, most) : most;
+}
+
+bool lifetime_make_room(Thread *t, bool is_permanent, size_t bytes) {
+    if (!is_permanent) __atomic_fetch_add(&mortal_bytes_new, bytes, __ATOMIC_RELAXED);
+    if (metaspace_used_bytes() + bytes > metaspace_limit()) {
+        gc_collect_full(t, GC_METADATA);
+        await_freeing(t);
+        if (metaspace_used_bytes() + bytes <= metaspace_limit()) return true;
+        gc_collect_full(t, GC_METADATA_LAST);
+        await_freeing(t);
+        return metaspace_used_bytes() + bytes <= metaspace_limit() || throw_out_of_memory(t, "Metaspace");
+    }
+    if (metaspace_used_bytes() + bytes > MAX(threshold, flags.MetaspaceSize) &&
+        (flags_given.MetaspaceSize || LOAD_RELAXED(mortal_bytes_new) > WORTH_COLLECTING_BYTES))
+        gc_collect_full(t, GC_METADATA);
+    return true;
+}

@@ -1,0 +1,92 @@
+/* Finding the members that a class declares. */
+#include "model/method.h"
+
+#include <string.h>
+
+#define INDEXED_MEMBER_COUNT 32 /* Above this, a search costs more than the index does. */
+
+/* Two open-addressed tables, of methods and then of fields. An entry is a member's index plus one. */
+typedef struct {
+    uint32_t method_mask, field_mask; /* 0 if that table is left out. */
+    uint16_t entries[];
+} MemberIndex;
+
+static uint32_t member_hash(const Symbol *name, const Symbol *descriptor) {
+    return (uint32_t)(((uint64_t)meta_ref(name) * 31 + meta_ref(descriptor)) * 0x9e3779b97f4a7c15u >> 40);
+}
+
+static uint32_t mask_for(uint32_t count) {
+    return count > INDEXED_MEMBER_COUNT ? UINT32_MAX >> __builtin_clz(count + count / 2) : 0;
+}
+
+static void index_insert(uint16_t *entries, uint32_t mask, uint32_t hash, int member) {
+    while (entries[hash & mask]) hash++;
+    entries[hash & mask] = (uint16_t)(member + 1);
+}
+
+void class_index_members(Class *type) {
+    uint32_t method_mask = mask_for(type->method_count), field_mask = mask_for(type->field_count);
+    if (!method_mask && !field_mask) return;
+    MemberIndex *index =
+        arena_allocate(&type->lifetime->arena, sizeof(MemberIndex) + (method_mask + field_mask + 2) * sizeof(uint16_t));
+    index->method_mask = method_mask;
+    index->field_mask = field_mask;
+    for (int i = 0; method_mask && i < type->method_count; i++)
+        index_insert(index->entries, method_mask, member_hash(type->methods[i].name, type->methods[i].descriptor), i);
+    for (int i = 0; field_mask && i < type->field_count; i++)
+        index_insert(index->entries + method_mask + 1, field_mask,
+                     member_hash(type->fields[i].name, type->fields[i].descriptor), i);
+    type->member_index = meta_ref(index);
+}
+
+Method *class_declared_method(const Class *type, const Symbol *name, const Symbol *descriptor) {
+    const MemberIndex *index = meta_pointer(type->member_index);
+    if (index && index->method_mask && descriptor) {
+        for (uint32_t hash = member_hash(name, descriptor); index->entries[hash & index->method_mask]; hash++) {
+            Method *method = &type->methods[index->entries[hash & index->method_mask] - 1];
+            if (method->name == name && method->descriptor == descriptor) return method;
+        }
+        return NULL;
+    }
+    for (int i = 0; i < type->method_count; i++) {
+        Method *method = &type->methods[i];
+        if (method->name == name && (!descriptor || method->descriptor == descriptor)) return method;
+    }
+    return NULL;
+}
+
+Field *class_declared_field(const Class *type, const Symbol *name, const Symbol *descriptor) {
+    const MemberIndex *index = meta_pointer(type->member_index);
+    if (index && index->field_mask && descriptor) {
+        const uint16_t *entries = index->entries + index->method_mask + 1;
+        for (uint32_t hash = member_hash(name, descriptor); entries[hash & index->field_mask]; hash++) {
+            Field *field = &type->fields[entries[hash & index->field_mask] - 1];
+            if (field->name == name && field->descriptor == descriptor) return field;
+        }
+        return NULL;
+    }
+    for (int i = 0; i < type->field_count; i++) {
+        Field *field = &type->fields[i];
+        if (field->name == name && (!descriptor || field->descriptor == descriptor)) return field;
+    }
+    return NULL;
+}
+
+Field *class_known_field(const Class *type, const char *name) {
+    const Symbol *symbol = symbol_find(name, strlen(name));
+    for (const Class *holder = type; holder; holder = holder->super) {
+        Field *field = class_declared_field(holder, symbol, NULL);
+        if (field) return field;
+    }
+    fatal("the JDK's %s has no field %s", type->name->text, name);
+}
+
+Method *class_known_method(const Class *type, const char *name, const char *descriptor) {
+    const Symbol *name_symbol = symbol_find(name, strlen(name));
+    const Symbol *descriptor_symbol = descriptor ? symbol_find(descriptor, strlen(descriptor)) : NULL;
+    for (const Class *holder = type; holder && (descriptor_symbol || !descriptor); holder = holder->super) {
+        Method *method = class_declared_method(holder, name_symbol, descriptor_symbol);
+        if (method) return method;
+    }
+    fatal("the JDK's %s has no method %s%s", type->name->text, name, descriptor ? descriptor : "");
+}

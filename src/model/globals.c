@@ -1,0 +1,14 @@
+/* The VM-wide variables that the model's headers declare. */
+#include "model/hooks.h"
+#include "model/well_known.h"
+
+Hooks hooks;
+__thread Thread *current_thread;
+
+KnownClasses known;
+KnownOffsets offsets;
+Class *primitive_classes['Z' - 'A' + 1];
+
+Lifetime *lifetimes;
+Loader *boot_loader;
+Lock hierarchy_lock = {.rank = 1};
