@@ -24,9 +24,10 @@ const char *class_explain_module_denial(Arena *scratch, const Class *accessor, c
     const char *from = describe_module(scratch, class_module(accessor));
     const char *to = describe_module(scratch, class_module(type));
     const char *name = class_external_name(scratch, class_element(type));
-    const char *reason = module_reads(class_module(accessor), class_module(type))
-                             ? arena_format(scratch, "%s does not export %.*s to %s", to, type->package->name->length, name, from)
-                             : arena_format(scratch, "%s does not read %s", from, to);
+    const char *reason =
+        module_reads(class_module(accessor), class_module(type))
+            ? arena_format(scratch, "%s does not export %.*s to %s", to, type->package->name->length, name, from)
+            : arena_format(scratch, "%s does not read %s", from, to);
     return arena_format(scratch, "class %s (in %s) cannot access class %s (in %s) because %s",
                         class_external_name(scratch, accessor), from, name, to, reason);
 }

@@ -23,8 +23,9 @@ Class *primitive_class_build(char letter) {
 
 static Symbol *array_name(const Class *component) {
     SCRATCH_ARENA(scratch);
-    const char *name = component->primitive ? arena_format(&scratch, "[%c", component->primitive)
-                                            : arena_format(&scratch, component->component ? "[%s" : "[L%s;", component->name->text);
+    const char *name = component->primitive
+                           ? arena_format(&scratch, "[%c", component->primitive)
+                           : arena_format(&scratch, component->component ? "[%s" : "[L%s;", component->name->text);
     return symbol_intern(name, strlen(name));
 }
 

@@ -1,6 +1,7 @@
 /* The steps that make a Class of a ClassFile, once its supertypes are loaded. */
 #pragma once
 
+#include "base/flags.h"
 #include "link/loading.h"
 #include "model/well_known.h"
 
@@ -31,11 +32,23 @@ MAY_THROW bool supertypes_check_circularity(Thread *t, const Loader *loader, con
 Class *primitive_class_build(char letter);
 Class *array_class_build(Class *component);
 
-/* define.c: as class_define for the boot loader, but if another thread was first, returns its class. */
-MAY_THROW Class *class_define_from_boot_path(Thread *t, const ClassDefinition *definition);
-
-/* boot_loader.c: NULL with nothing pending if the boot loader has no such class. */
+/* boot_loader.c. Opening returns NULL, or why it cannot. */
+const char *boot_loader_open(const char *java_home);
+/* NULL with nothing pending if the boot loader has no such class. */
 MAY_GC Class *boot_loader_load(Thread *t, Symbol *name);
+
+/* overriding.c: the loader constraints that overriding and implementing impose (JVMS 5.4.2). */
+MAY_THROW bool overriding_constrain_loaders(Thread *t, const Class *type);
+
+/* A loader that is not parallel capable is locked while it loads or defines a class. */
+MAY_GC void loader_lock(Thread *t, const Loader *loader);
+void loader_unlock(Thread *t, const Loader *loader);
+
+/* Its classes are neither verified nor checked for their names and flags. */
+static inline bool loader_is_trusted(const Loader *loader) {
+    return loader->is_for_reflection ||
+           !(loader == boot_loader ? flags.BytecodeVerificationLocal : flags.BytecodeVerificationRemote);
+}
 
 /* False only while the first classes are loaded, before java.lang.Class has a layout. */
 static inline bool mirrors_can_be_made(void) { return offsets.Class_vm_class && primitive_classes['V' - 'A']; }

@@ -21,7 +21,9 @@ const char *class_describe_kind(const Class *type) {
     return type->file && type->access & ACC_ABSTRACT ? "abstract class" : "class";
 }
 
-static bool starts_with(const char *text, const char *prefix) { return text && strncmp(text, prefix, strlen(prefix)) == 0; }
+static bool starts_with(const char *text, const char *prefix) {
+    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* The JDK's own modules all have its version, which would say nothing. */
 static bool shows_version(const Module *module) {
@@ -38,7 +40,8 @@ static const char *describe_module_and_loader(Arena *scratch, const Class *type)
 }
 
 const char *class_describe_place(Arena *scratch, const Class *type) {
-    return arena_format(scratch, "%s is in %s", class_external_name(scratch, type), describe_module_and_loader(scratch, type));
+    return arena_format(scratch, "%s is in %s", class_external_name(scratch, type),
+                        describe_module_and_loader(scratch, type));
 }
 
 const char *class_describe_place_and_parent(Arena *scratch, const Class *type) {
@@ -50,7 +53,8 @@ const char *class_describe_place_and_parent(Arena *scratch, const Class *type) {
 
 const char *class_describe_places(Arena *scratch, const Class *first, const Class *second) {
     if (class_module(first) != class_module(second))
-        return arena_format(scratch, "%s; %s", class_describe_place(scratch, first), class_describe_place(scratch, second));
+        return arena_format(scratch, "%s; %s", class_describe_place(scratch, first),
+                            class_describe_place(scratch, second));
     return arena_format(scratch, "%s and %s are in %s", class_external_name(scratch, first),
                         class_external_name(scratch, second), describe_module_and_loader(scratch, first));
 }

@@ -60,12 +60,13 @@ static const Class *settle_constraint(Loader *loader, const Class *type) {
 
 static bool throw_violation(Thread *t, const Loader *loader, const Class *type, const Class *demanded) {
     SCRATCH_ARENA(scratch);
-    return throw_new(t, LINKAGE_ERROR,
-                     "loader constraint violation: loader %s wants to load %s %s. A different %s with the same name was "
-                     "previously loaded by %s. (%s)",
-                     loader_describe(&scratch, loader), class_describe_kind(type), class_external_name(&scratch, type),
-                     class_describe_kind(demanded), loader_describe(&scratch, demanded->loader),
-                     class_describe_place_and_parent(&scratch, demanded));
+    return throw_new(
+        t, LINKAGE_ERROR,
+        "loader constraint violation: loader %s wants to load %s %s. A different %s with the same name was "
+        "previously loaded by %s. (%s)",
+        loader_describe(&scratch, loader), class_describe_kind(type), class_external_name(&scratch, type),
+        class_describe_kind(demanded), loader_describe(&scratch, demanded->loader),
+        class_describe_place_and_parent(&scratch, demanded));
 }
 
 bool dictionary_throw_duplicate(Thread *t, const Loader *loader, const Class *existing) {

@@ -9,6 +9,13 @@
 #define INCOMPATIBLE_CHANGE_ERROR "java/lang/IncompatibleClassChangeError"
 #define LINKAGE_ERROR "java/lang/LinkageError"
 #define NO_CLASS_DEF_FOUND_ERROR "java/lang/NoClassDefFoundError"
+#define NO_SUCH_METHOD_ERROR "java/lang/NoSuchMethodError"
+
+/* For recursion over supertypes, which passes through no Java frame. It may go a little past Java's limit: an
+ * overflow is rare here, and can leave a class unusable. */
+MAY_THROW static inline bool check_recursion(Thread *t) {
+    return (uintptr_t)__builtin_frame_address(0) + 16 * KB >= t->stack_limit || throw_stack_overflow(t);
+}
 
 /* Throws as throw_new does, and is NULL: for a function that returns a pointer. */
 #define THROW_NULL(...) ((void)throw_new(__VA_ARGS__), NULL)

@@ -111,7 +111,8 @@ void layout_instance(Class *type) {
     }
     uint32_t declared_refs = place_fields(type, &space, 0);
     uint32_t injected[COUNT_OF(injected_fields)];
-    uint32_t injected_refs = type->loader == boot_loader && !type->is_hidden ? inject_fields(type, &space, injected) : 0;
+    uint32_t injected_refs =
+        type->loader == boot_loader && !type->is_hidden ? inject_fields(type, &space, injected) : 0;
     type->instance_bytes = space.end;
     memcpy(type->gaps, space.gaps, sizeof space.gaps);
     if (declared_refs + injected_refs == 0) return;

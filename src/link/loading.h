@@ -22,6 +22,8 @@ MAY_THROW Class *class_load_descriptor(Thread *t, Loader *loader, const char *de
 MAY_THROW Class *class_array_of(Thread *t, Class *component);
 /* Loads and initializes a class of the boot loader. */
 MAY_THROW Class *boot_class(Thread *t, const char *name);
+/* The name of a class or package with slashes for its dots. The caller owns a reference. NULL if it is too long. */
+Symbol *string_to_internal_name(const Object *string);
 
 typedef struct {
     Symbol *name; /* NULL takes the name in the bytes. */
@@ -33,6 +35,7 @@ typedef struct {
     bool is_nestmate, is_hidden, is_strong, has_vm_annotations;
 } ClassDefinition;
 
+/* If the boot loader has a class of that name already, that is the result; any other loader throws LinkageError. */
 MAY_THROW Class *class_define(Thread *t, const ClassDefinition *definition);
 
 /* Under a security manager, asks it whether code of `domain` (may be NULL) in `loader` may use the class. */

@@ -18,7 +18,8 @@ bool mirror_create(Thread *t, Class *type, Handle protection_domain, Handle clas
     object_store_ref(mirror, offsets.Class_classLoader, loader_object(type->loader));
     object_store_ref(mirror, offsets.Class_module, module_object(class_module(type)));
     if (type->component) object_store_ref(mirror, offsets.Class_componentType, class_mirror(type->component));
-    if (protection_domain.slot) object_store_ref(mirror, offsets.Class_vm_protection_domain, handle_get(protection_domain));
+    if (protection_domain.slot)
+        object_store_ref(mirror, offsets.Class_vm_protection_domain, handle_get(protection_domain));
     if (class_data.slot) object_store_ref(mirror, offsets.Class_classData, handle_get(class_data));
     type->mirror = root_add(&type->lifetime->roots, mirror);
     return true;

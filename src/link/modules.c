@@ -80,7 +80,8 @@ Package *package_of_class(Loader *loader, const Symbol *class_name) {
     Package *package = table_get(&loader->packages, name);
     if (package) return package;
     /* Until java.base is defined, the boot loader has no other module. */
-    return package_add(loader == boot_loader && !java_base_module->object ? java_base_module : loader->unnamed_module, name);
+    return package_add(loader == boot_loader && !java_base_module->object ? java_base_module : loader->unnamed_module,
+                       name);
 }
 
 static const char *copy_text(Loader *loader, const char *text) {

@@ -16,7 +16,8 @@ struct Module {
 struct Package {
     Symbol *name; /* With slashes; empty for the unnamed package. */
     Module *module;
-    const char *location; /* In the boot loader: where its first class came from. NULL until there is one. */
+    const char
+        *location; /* In the boot loader: the path of its first class, "" for the image. NULL until there is one. */
     bool is_exported, is_exported_to_unnamed;
 };
 

@@ -33,7 +33,8 @@ static uint32_t fill_vtable(const Class *type, Method **vtable) {
     uint32_t length = type->super ? type->super->vtable_length : 0;
     for (uint32_t slot = 0; slot < length; slot++) {
         Method *inherited = vtable[slot] = type->super->vtable[slot];
-        Method *method = class_is_interface(type) ? NULL : declared_virtual(type, inherited->name, inherited->descriptor);
+        Method *method =
+            class_is_interface(type) ? NULL : declared_virtual(type, inherited->name, inherited->descriptor);
         if (!method || !overrides_slot(type, slot)) continue;
         vtable[slot] = method;
         /* It may stand for the slot only if whatever overrides the slot from now on overrides it too. */
@@ -71,7 +72,8 @@ Class *tables_finish_class(const Class *draft) {
     return type;
 }
 
-int find_default_methods(const Class *type, const Symbol *name, const Symbol *descriptor, Method **found, int capacity) {
+int find_default_methods(const Class *type, const Symbol *name, const Symbol *descriptor, Method **found,
+                         int capacity) {
     SCRATCH_ARENA(scratch);
     Method *small[16];
     VECTOR(Method *) specific = {small, 0, COUNT_OF(small)};
@@ -225,16 +227,19 @@ static void set_depth(Class *type, int depth) {
 /* `own` is the class's table, or NULL while it shares its superclass's. */
 static void select_interface_methods(Class *type, Secondary *own) {
     bool adds_interfaces = false;
-    for (int i = 0; i < type->interface_count; i++) adds_interfaces |= !class_is_subtype(type->super, type->interfaces[i]);
+    for (int i = 0; i < type->interface_count; i++)
+        adds_interfaces |= !class_is_subtype(type->super, type->interfaces[i]);
     const Secondary *first = type->secondaries, *end = first + type->secondary_mask + 1;
     while (end->type) end++;
     for (const Secondary *entry = first; entry != end; entry++) {
         const Class *interface = meta_pointer(entry->type);
         if (!interface || !class_is_interface(interface)) continue;
         const Secondary *inherited = class_find_secondary(type->super, interface);
-        Method **methods = select_all(type, interface, inherited ? meta_pointer(inherited->methods) : NULL, adds_interfaces);
+        Method **methods =
+            select_all(type, interface, inherited ? meta_pointer(inherited->methods) : NULL, adds_interfaces);
         if (meta_ref(methods) == entry->methods) continue;
-        if (!own) type->secondaries = own = arena_copy(&type->lifetime->arena, first, (end + 1 - first) * sizeof *first);
+        if (!own)
+            type->secondaries = own = arena_copy(&type->lifetime->arena, first, (end + 1 - first) * sizeof *first);
         own[entry - first].methods = meta_ref(methods);
     }
 }

@@ -90,7 +90,12 @@ struct Class {
     uint32_t gaps[3];     /* The offset of a free 1, 2 and 4 bytes in an instance, or 0: a subclass may fill them. */
     MetaRef member_index; /* Of a class with many members: see class_index_members. */
     bool is_reflection_accessor; /* Extends MagicAccessorImpl, and so is neither verified nor checked for access. */
-    Thread *initializer;         /* While CLASS_INITIALIZING. */
+    bool has_final_methods;      /* Declares one that a subclass might try to override. */
+    bool has_default_methods;    /* An interface that declares one. */
+    union {
+        Thread *initializer; /* While CLASS_INITIALIZING. */
+        Ref *failure;        /* Once CLASS_FAILED: a Throwable that says why, or NULL. */
+    };
     Class *next_in_lifetime;
 
     /* The hierarchy, for the compiler. Guarded by hierarchy_lock. */
@@ -144,5 +149,6 @@ Method *class_declared_method(const Class *type, const Symbol *name, const Symbo
 Field *class_known_field(const Class *type, const char *name);
 Method *class_known_method(const Class *type, const char *name, const char *descriptor);
 
+const char *name_with_dots(Arena *scratch, const Symbol *name);
 /* As Class.getName() has it: java.lang.String, [I, Foo$$Lambda$1/0x0000000008001000. */
 const char *class_external_name(Arena *scratch, const Class *type);

@@ -9,9 +9,14 @@ static char *copy_dotted(char *to, const char *from, size_t length) {
     return to;
 }
 
+const char *name_with_dots(Arena *scratch, const Symbol *name) {
+    char *text = arena_allocate(scratch, name->length + 1u);
+    copy_dotted(text, name->text, name->length);
+    return text;
+}
+
 const char *class_external_name(Arena *scratch, const Class *type) {
-    char *name = arena_allocate(scratch, type->name->length + 1u);
-    copy_dotted(name, type->name->text, type->name->length);
+    const char *name = name_with_dots(scratch, type->name);
     const Class *element = class_element(type);
     if (!element->is_hidden) return name;
     bool is_array = element != type;

@@ -1,0 +1,122 @@
+/* Where the boot loader finds classes. One of a named module comes from that module's patches or else from the JDK's
+ * image; any other comes from the appended path. */
+#include "base/file.h"
+#include "base/vector.h"
+#include "classfile/jar.h"
+#include "classfile/jimage.h"
+#include "classfile/names.h"
+#include "link/build.h"
+#include "link/errors.h"
+#include "link/modules.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* A folder or a jar. One that is neither is passed over, as on any class path. */
+typedef struct {
+    const char *module; /* That it patches; NULL if it is appended. */
+    const char *path;
+    Jar *jar;
+    bool is_opened, is_folder;
+} PathEntry;
+
+static Jimage *image;
+static VECTOR(PathEntry) entries; /* Filled before there is a second thread. */
+static Lock opening_lock = {.rank = 1};
+static Arena texts;
+
+static void add_entries(const char *module, const char *paths) {
+    while (*paths) {
+        int length = (int)strcspn(paths, ":");
+        if (length)
+            VECTOR_PUSH(&entries, ((PathEntry){.module = module, .path = arena_format(&texts, "%.*s", length, paths)}));
+        paths += length + (paths[length] == ':');
+    }
+}
+
+void boot_path_append(const char *paths) { add_entries(NULL, paths); }
+
+void boot_path_patch_module(const char *module, const char *paths) {
+    add_entries(arena_format(&texts, "%s", module), paths);
+}
+
+const char *boot_loader_open(const char *java_home) {
+    SCRATCH_ARENA(scratch);
+    const char *problem, *path = arena_format(&scratch, "%s/lib/modules", java_home);
+    image = jimage_open(path, &problem);
+    /* Nothing could be thrown yet, so an image that cannot be read, such as a compressed one, is refused here. */
+    if (image && !jimage_read(image, &scratch, "java.base", "java/lang/Object.class", &problem).data && !problem)
+        problem = "the module image has no java.lang.Object";
+    return !problem ? NULL : arena_format(&texts, "%s: %s", path, problem);
+}
+
+static void open_entry(PathEntry *entry) {
+    LOCK_SCOPE(&opening_lock);
+    if (entry->is_opened) return;
+    struct stat status;
+    const char *problem;
+    entry->is_folder = stat(entry->path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (!entry->is_folder) entry->jar = jar_open(entry->path, &problem);
+    entry->is_opened = true;
+}
+
+static Bytes read_file(Arena *scratch, const char *path, const char **problem) {
+    File file;
+    if (!file_open(&file, path)) return (Bytes){0};
+    uint8_t *data = file.length <= INT32_MAX ? arena_allocate(scratch, file.length) : NULL;
+    bool is_read = data && file_read(&file, 0, data, file.length);
+    file_close(&file);
+    if (!is_read) *problem = "cannot read the file";
+    return is_read ? (Bytes){data, (uint32_t)file.length} : (Bytes){0};
+}
+
+typedef struct {
+    Bytes bytes;
+    const char *problem;
+    const char *path; /* NULL for the image. */
+} Found;
+
+static Found search(Arena *scratch, const char *module, const char *resource) {
+    Found found = {0};
+    for (uint32_t i = 0; i < entries.count; i++) {
+        PathEntry *entry = &entries.items[i];
+        if (module && entry->module ? strcmp(module, entry->module) != 0 : module != entry->module) continue;
+        open_entry(entry);
+        if (entry->jar)
+            found.bytes = jar_read(entry->jar, scratch, resource, &found.problem);
+        else if (entry->is_folder)
+            found.bytes = read_file(scratch, arena_format(scratch, "%s/%s", entry->path, resource), &found.problem);
+        if (!found.bytes.data && !found.problem) continue;
+        found.path = entry->path;
+        return found;
+    }
+    if (module) found.bytes = jimage_read(image, scratch, module, resource, &found.problem);
+    return found;
+}
+
+static const char *module_name_for(const Symbol *class_name) {
+    if (!java_base_module->object) return java_base_module->name;
+    const char *slash = TRY(strrchr(class_name->text, '/'));
+    const Symbol *name = TRY(symbol_find(class_name->text, (size_t)(slash - class_name->text)));
+    return TRY(package_find(boot_loader, name))->module->name;
+}
+
+Class *boot_loader_load(Thread *t, Symbol *name) {
+    /* This also keeps ".." out of the path of a file. */
+    if (!class_name_is_valid(name->text, name->length)) return NULL;
+    const char *module = module_name_for(name);
+    if (!module && !entries.count) return NULL;
+    SCRATCH_ARENA(scratch);
+    char *resource = arena_allocate(&scratch, name->length + sizeof ".class");
+    memcpy(stpcpy(resource, name->text), ".class", sizeof ".class");
+    Found found = search(&scratch, module, resource);
+    if (found.problem)
+        return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "%s (%s: %s)", name->text,
+                          found.path ? found.path : "lib/modules", found.problem);
+    if (!found.bytes.data) return NULL;
+    ClassDefinition definition = {.name = name, .bytes = found.bytes, .loader = boot_loader, .source = found.path};
+    if (loading_verbose && !found.path) definition.source = arena_format(&scratch, "jrt:/%s", module);
+    Class *type = TRY(class_define(t, &definition));
+    if (!LOAD_RELAXED(type->package->location)) STORE_RELAXED(type->package->location, found.path ? found.path : "");
+    return type;
+}

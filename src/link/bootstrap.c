@@ -1,0 +1,59 @@
+/* The first classes. They are loaded without mirrors, which need the layout of java.lang.Class, and get them after. */
+#include "link/build.h"
+#include "link/lifetime.h"
+
+#define PRIMITIVES "ZBCSIJFDV" /* void comes last: see mirrors_can_be_made. */
+
+static const char *load_known_classes(Thread *t) {
+#define AS_ROW(name, path) {&known.name, path},
+    static const struct {
+        Class **place;
+        const char *name;
+    } rows[] = {KNOWN_CLASSES(AS_ROW)};
+#undef AS_ROW
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        *rows[i].place = class_find(t, boot_loader, symbol_permanent(rows[i].name));
+        if (!*rows[i].place)
+            return arena_format(&boot_loader->lifetime->arena, "cannot load the JDK's %s", rows[i].name);
+    }
+    return NULL;
+}
+
+static void find_known_fields(void) {
+#define AS_ROW(holder, name) {&known.holder, #name, &offsets.holder##_##name},
+    static const struct {
+        Class **holder;
+        const char *name;
+        uint32_t *offset;
+    } rows[] = {KNOWN_FIELDS(AS_ROW)};
+#undef AS_ROW
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const Field *field = class_known_field(*rows[i].holder, rows[i].name);
+        uint32_t static_refs;
+        if (field->access & ACC_STATIC) layout_statics(field->holder, &static_refs);
+        *rows[i].offset = field->offset;
+    }
+}
+
+static MAY_THROW bool make_first_mirrors(Thread *t) {
+    for (Class *type = boot_loader->lifetime->classes; type; type = type->next_in_lifetime)
+        TRY(mirror_create(t, type, (Handle){0}, (Handle){0}));
+    for (const char *letter = PRIMITIVES; *letter; letter++) {
+        Class *type = primitive_class_build(*letter);
+        TRY(mirror_create(t, type, (Handle){0}, (Handle){0}));
+        lifetime_add_class(type);
+        primitive_classes[*letter - 'A'] = type;
+        if (*letter != 'V') TRY(class_array_of(t, type));
+    }
+    return true;
+}
+
+const char *loading_bootstrap(Thread *t, const char *java_home) {
+    loading_note_start();
+    boot_loader_create();
+    const char *problem = boot_loader_open(java_home);
+    if (!problem) problem = load_known_classes(t);
+    if (problem) return problem;
+    find_known_fields();
+    return make_first_mirrors(t) ? NULL : "the heap is too small for the first classes";
+}

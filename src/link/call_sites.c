@@ -1,0 +1,177 @@
+/* Linking invoke instructions (JVMS 6.5), and the errors of method selection (JVMS 5.4.6). */
+#include "heap/roots.h"
+#include "link/build.h"
+#include "link/dynamic.h"
+#include "link/errors.h"
+#include "link/failures.h"
+#include "link/modules.h"
+#include "link/resolve.h"
+
+#define CONFLICTS_SHOWN 8
+
+bool link_throw_not_implemented(Thread *t, const Class *receiver, const Class *interface) {
+    SCRATCH_ARENA(scratch);
+    return throw_new(t, INCOMPATIBLE_CHANGE_ERROR, "Class %s does not implement the requested interface %s",
+                     class_external_name(&scratch, receiver), class_external_name(&scratch, interface));
+}
+
+static bool throw_conflict(Thread *t, const Class *type, const Method *method) {
+    SCRATCH_ARENA(scratch);
+    Method *found[CONFLICTS_SHOWN];
+    int count = find_default_methods(type, method->name, method->descriptor, found, CONFLICTS_SHOWN);
+    const char *list = "";
+    for (int i = 0; i < MIN(count, CONFLICTS_SHOWN); i++)
+        list = arena_format(&scratch, "%s %s.%s", list, found[i]->holder->name->text, method->name->text);
+    return throw_new(t, INCOMPATIBLE_CHANGE_ERROR, "Conflicting default methods:%s", list);
+}
+
+bool link_throw_unselectable(Thread *t, const Method *selected, const Class *receiver) {
+    SCRATCH_ARENA(scratch);
+    if (selected->kind == METHOD_UNSELECTABLE)
+        return selected->access & ACC_PUBLIC
+                   ? throw_conflict(t, selected->holder, selected)
+                   : throw_new(t, ILLEGAL_ACCESS_ERROR, "'%s'", method_external_name(&scratch, selected));
+    if (!receiver) return throw_new(t, ABSTRACT_METHOD_ERROR, "'%s'", method_external_name(&scratch, selected));
+    return throw_new(t, ABSTRACT_METHOD_ERROR,
+                     "Receiver class %s does not define or inherit an implementation of the resolved method 'abstract "
+                     "%s' of %s %s.",
+                     class_external_name(&scratch, receiver),
+                     method_describe(&scratch, NULL, selected->name, selected->descriptor),
+                     class_describe_kind(selected->holder), class_external_name(&scratch, selected->holder));
+}
+
+static bool is_direct_superinterface(const Class *type, const Class *interface) {
+    for (int i = 0; i < type->interface_count; i++)
+        if (type->interfaces[i] == interface) return true;
+    return false;
+}
+
+static MAY_THROW bool check_special(Thread *t, const Class *accessor, const Class *named, const Method *resolved) {
+    SCRATCH_ARENA(scratch);
+    if (resolved->name == SYMBOL("<init>") && resolved->holder != named)
+        return throw_new(t, NO_SUCH_METHOD_ERROR, "%s: method '%s' not found", class_external_name(&scratch, named),
+                         method_describe(&scratch, NULL, resolved->name, resolved->descriptor));
+    if (!accessor || !class_is_interface(named) || accessor == named || accessor->is_reflection_accessor ||
+        is_direct_superinterface(accessor, named))
+        return true;
+    return throw_new(t, INCOMPATIBLE_CHANGE_ERROR,
+                     "Interface method reference: '%s', is in an indirect superinterface of %s",
+                     method_describe(&scratch, named, resolved->name, resolved->descriptor),
+                     class_external_name(&scratch, accessor));
+}
+
+Method *select_special(Thread *t, Class *accessor, Class *type, Method *resolved) {
+    TRY(check_special(t, accessor, type, resolved));
+    Method *selected = resolved;
+    const Class *start = type;
+    if (accessor && accessor != type && resolved->name != SYMBOL("<init>") && !class_is_interface(type) &&
+        class_is_subtype(accessor, type))
+        start = accessor->super;
+    for (const Class *holder = start; holder != type; holder = holder->super) {
+        Method *method = class_declared_method(holder, resolved->name, resolved->descriptor);
+        if (!method || method_is_static(method)) continue;
+        selected = method;
+        break;
+    }
+    bool is_abstract = selected->access & ACC_ABSTRACT;
+    if (class_is_interface(selected->holder) && selected->holder != start) {
+        int count = find_default_methods(start, resolved->name, resolved->descriptor, &selected, 1);
+        if (count > 1) {
+            throw_conflict(t, start, resolved);
+            return NULL;
+        }
+        is_abstract = count == 0;
+    }
+    if (!is_abstract) return selected;
+    SCRATCH_ARENA(scratch);
+    return THROW_NULL(t, ABSTRACT_METHOD_ERROR, "'%s'",
+                      method_describe(&scratch, type, resolved->name, resolved->descriptor));
+}
+
+/* Threads that race store the same values. */
+static bool publish(CallSite *site, SiteKind kind, const Method *target) {
+    STORE_RELAXED(site->target, meta_ref(target));
+    STORE_RELEASE(site->kind, kind);
+    return true;
+}
+
+/* `link` is NULL after a failure. The first thread's outcome holds for all. */
+static MAY_THROW bool settle_adapter(Thread *t, ConstantPool *pool, CallSite *site, const DynamicLink *link) {
+    RootSet *roots = &pool->holder->lifetime->roots;
+    Ref *appendix = link && link->appendix ? root_add(roots, link->appendix) : NULL;
+    lock_acquire(&outcome_lock);
+    bool has_failed = failure_is_recorded(pool, site), is_first = !has_failed && site->kind == SITE_UNLINKED;
+    if (is_first && link) {
+        site->appendix = meta_ref(appendix);
+        publish(site, SITE_ADAPTER, link->adapter);
+    } else if (is_first) {
+        failure_record(t, pool, site);
+    }
+    bool is_linked = site->kind != SITE_UNLINKED;
+    lock_release(&outcome_lock);
+    if (appendix && !is_first) root_remove(roots, appendix);
+    if (has_failed) return failure_throw_again(t, pool, site);
+    if (is_linked) exception_take(t);
+    return is_linked;
+}
+
+static MAY_THROW bool link_polymorphic(Thread *t, ConstantPool *pool, CallSite *site, Method *method, int index) {
+    Symbol *descriptor = constant_member_descriptor(&pool->file->constants, index);
+    const Method *jump = dynamic_jump_method(method, descriptor);
+    if (jump) return publish(site, SITE_DIRECT, jump);
+    DynamicLink link;
+    return settle_adapter(t, pool, site,
+                          dynamic_link_polymorphic(t, pool->holder, method, descriptor, &link) ? &link : NULL);
+}
+
+static bool link_dispatch(CallSite *site, Method *resolved, const Class *named) {
+    if (resolved->table_index < 0 || resolved->access & ACC_FINAL) return publish(site, SITE_DIRECT, resolved);
+    if (named->access & ACC_FINAL) {
+        const Method *selected = method_select(resolved, named);
+        if (selected->kind == METHOD_BYTECODE || selected->kind == METHOD_NATIVE)
+            return publish(site, SITE_DIRECT, selected);
+    }
+    return publish(site, class_is_interface(resolved->holder) ? SITE_INTERFACE : SITE_VIRTUAL, resolved);
+}
+
+/* invokestatic and invokespecial take either kind of reference, and have a message of their own for the wrong one. */
+static MAY_THROW bool check_tag(Thread *t, const Constants *constants, int index, const Class *named) {
+    if (class_is_interface(named) == (constants->tags[index] == CONSTANT_InterfaceMethodref)) return true;
+    SCRATCH_ARENA(scratch);
+    return throw_new(t, INCOMPATIBLE_CHANGE_ERROR, "Method '%s' must be %sMethodref constant",
+                     method_describe(&scratch, named, constant_member_name(constants, index),
+                                     constant_member_descriptor(constants, index)),
+                     class_is_interface(named) ? "Interface" : "");
+}
+
+static MAY_THROW bool check_static(Thread *t, Opcode opcode, const Class *named, const Method *method) {
+    if (method_is_static(method) == (opcode == OP_invokestatic)) return true;
+    SCRATCH_ARENA(scratch);
+    const char *expectation = opcode == OP_invokestatic    ? "Expected static"
+                              : opcode == OP_invokevirtual ? "Expecting non-static"
+                                                           : "Expected instance not static";
+    return throw_new(t, INCOMPATIBLE_CHANGE_ERROR, "%s method '%s'", expectation,
+                     method_describe(&scratch, named, method->name, method->descriptor));
+}
+
+bool link_call_site(Thread *t, MethodBody *body, CallSite *site) {
+    ConstantPool *pool = body->pool;
+    const uint8_t *instruction = &body->bytecode->bytes[site->bci];
+    Opcode opcode = instruction[0];
+    int index = read_u16(instruction + 1);
+    if (failure_is_recorded(pool, site)) return failure_throw_again(t, pool, site);
+    if (opcode == OP_invokedynamic) {
+        DynamicLink link;
+        return settle_adapter(t, pool, site, dynamic_link_call_site(t, pool, index, &link) ? &link : NULL);
+    }
+    const Constants *constants = &pool->file->constants;
+    Class *named = TRY(resolve_class(t, pool, constant_first(constants, index)));
+    if (opcode == OP_invokestatic || opcode == OP_invokespecial) TRY(check_tag(t, constants, index, named));
+    Method *method = TRY(resolve_method(t, pool, index));
+    TRY(check_static(t, opcode, named, method));
+    if (method_is_signature_polymorphic(method)) return link_polymorphic(t, pool, site, method, index);
+    if (opcode == OP_invokestatic) return publish(site, SITE_DIRECT, method);
+    if (opcode == OP_invokespecial)
+        return publish(site, SITE_DIRECT, TRY(select_special(t, pool->holder, named, method)));
+    return link_dispatch(site, method, named);
+}

@@ -1,0 +1,150 @@
+/* From bytes to a Class (JVMS 5.3.5). */
+#include "arch/calls.h"
+#include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
+#include "heap/roots.h"
+#include "link/access.h"
+#include "link/build.h"
+#include "link/dictionary.h"
+#include "link/errors.h"
+#include "link/hierarchy.h"
+#include "link/lifetime.h"
+#include "link/modules.h"
+
+#include <string.h>
+
+bool loading_allow_preview;
+
+static MAY_THROW const ClassFile *parse(Thread *t, const ClassDefinition *definition, Lifetime *lifetime) {
+    const Loader *loader = definition->loader;
+    ParseOptions options = {.trusted = loader_is_trusted(loader),
+                            .relaxed_names = loader->lifetime->is_permanent && !flags.BytecodeVerificationLocal,
+                            .privileged = loader->is_privileged || definition->has_vm_annotations,
+                            .allow_preview = loading_allow_preview,
+                            .name = definition->name ? definition->name->text : NULL};
+    ClassError error;
+    const ClassFile *file = classfile_parse(&lifetime->arena, definition->bytes, &options, &error);
+    return file ? file : THROW_NULL(t, error.exception, "%s", error.message);
+}
+
+static MAY_THROW Symbol *checked_name(Thread *t, const ClassDefinition *definition, const ClassFile *file) {
+    Symbol *own = constant_text(&file->constants, file->this_class), *name = definition->name ? definition->name : own;
+    if (name != own && !definition->is_hidden)
+        return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "%s (wrong name: %s)", own->text, name->text);
+    if (definition->loader->is_privileged || strncmp(name->text, "java/", strlen("java/")) != 0) return name;
+    SCRATCH_ARENA(scratch);
+    return THROW_NULL(t, "java/lang/SecurityException", "Prohibited package name: %.*s",
+                      (int)(strrchr(name->text, '/') - name->text), name_with_dots(&scratch, name));
+}
+
+static void make_methods(Class *draft) {
+    const ClassFile *file = draft->file;
+    draft->method_count = file->method_count;
+    if (file->method_count) draft->methods = ARENA_ARRAY(&draft->lifetime->arena, Method, file->method_count);
+    for (int i = 0; i < file->method_count; i++) {
+        const MemberInfo *info = &file->methods[i];
+        Symbol *descriptor = constant_utf8(&file->constants, info->descriptor);
+        int slots = !(info->access & ACC_STATIC);
+        const char *p = descriptor->text + 1;
+        for (; *p != ')'; p = descriptor_next(p)) slots += type_slots(*p);
+        draft->methods[i] = (Method){.entry = arch_enter_interpreter,
+                                     .holder = draft,
+                                     .name = constant_utf8(&file->constants, info->name),
+                                     .descriptor = descriptor,
+                                     .info = info,
+                                     .table_index = -1,
+                                     .access = info->access,
+                                     .annotations = info->annotations,
+                                     .argument_slots = (uint16_t)slots,
+                                     .kind = info->bytecode              ? METHOD_BYTECODE
+                                             : info->access & ACC_NATIVE ? METHOD_NATIVE
+                                                                         : METHOD_ABSTRACT,
+                                     .result_type = descriptor_type(p + 1)};
+        if ((info->access & (ACC_FINAL | ACC_PRIVATE | ACC_STATIC)) == ACC_FINAL) draft->has_final_methods = true;
+        if (class_is_interface(draft) && !(info->access & (ACC_STATIC | ACC_ABSTRACT)))
+            draft->has_default_methods = true;
+    }
+}
+
+/* A finalize() that does nothing needs no call (JLS 12.6). */
+static bool has_finalizer(const Class *draft) {
+    const Method *own = class_declared_method(draft, SYMBOL("finalize"), SYMBOL("()V"));
+    if (!own || own->access & (ACC_STATIC | ACC_PRIVATE)) return draft->super && draft->super->has_finalizer;
+    const Bytecode *code = meta_pointer(own->info->bytecode);
+    return !code || code->length != 1 || code->bytes[0] != OP_return;
+}
+
+static void make_pool(Class *type) {
+    const ClassFile *file = type->file;
+    type->pool = arena_allocate(&type->lifetime->arena, sizeof(ConstantPool) + file->constants.count * sizeof(MetaRef));
+    type->pool->holder = type;
+    type->pool->file = file;
+    /* No loader could answer for a hidden class. */
+    type->pool->resolved[file->this_class] = meta_ref(type);
+}
+
+/* The result has everything but a mirror, and nothing knows of it yet. */
+static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Lifetime *lifetime, const ClassFile *file) {
+    Class draft = {.is_hidden = definition->is_hidden,
+                   .lifetime = lifetime,
+                   .name = TRY(checked_name(t, definition, file)),
+                   .loader = definition->loader,
+                   .file = file,
+                   .access = file->access};
+    draft.package = package_of_class(draft.loader, draft.name);
+    if (definition->is_nestmate) draft.nest_host = TRY(class_nest_host(t, definition->lookup));
+    TRY(supertypes_resolve(t, &draft, definition->protection_domain));
+    make_methods(&draft);
+    layout_instance(&draft);
+    class_index_members(&draft);
+    draft.has_finalizer = has_finalizer(&draft);
+    Class *type = tables_finish_class(&draft);
+    tables_add_supertypes(type);
+    make_pool(type);
+    if (type->nest_host)
+        lifetime_keep_class(lifetime, type->nest_host);
+    else if (type->is_hidden)
+        type->nest_host = type;
+    return type;
+}
+
+/* Returns the class that has the name afterwards. */
+static MAY_THROW Class *install(Thread *t, const ClassDefinition *definition, Class *type) {
+    if (mirrors_can_be_made()) TRY(mirror_create(t, type, definition->protection_domain, definition->class_data));
+    Class *named = type->is_hidden ? type : dictionary_reserve(t, type);
+    if (named != type) {
+        root_remove(&type->lifetime->roots, type->mirror);
+        if (!named || type->loader == boot_loader) return named;
+        dictionary_throw_duplicate(t, type->loader, named);
+        return NULL;
+    }
+    symbol_retain(type->name);
+    lifetime_add_class(type);
+    hierarchy_add(t, type);
+    if (!type->is_hidden) dictionary_publish(type);
+    loading_note_loaded(type, definition->source);
+    return type;
+}
+
+static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, Lifetime *lifetime) {
+    const ClassFile *file = TRY(parse(t, definition, lifetime));
+    Class *type = build(t, definition, lifetime, file);
+    if (type) type = install(t, definition, type);
+    if (!type || type->file != file) classfile_release_symbols(file);
+    return type;
+}
+
+Class *class_define(Thread *t, const ClassDefinition *definition) {
+    HANDLE_SCOPE(t);
+    Loader *loader = definition->loader;
+    handle_new(t, loader_object(loader));
+    bool dies_alone = definition->is_hidden && !definition->is_strong;
+    if (mirrors_can_be_made())
+        TRY(lifetime_make_room(t, loader->lifetime->is_permanent && !dies_alone, definition->bytes.length));
+    Lifetime *lifetime = dies_alone ? lifetime_create(loader) : loader->lifetime;
+    if (!definition->is_hidden) loader_lock(t, loader);
+    Class *type = define_in(t, definition, lifetime);
+    if (!definition->is_hidden) loader_unlock(t, loader);
+    if (dies_alone) lifetime->holds--;
+    return type;
+}

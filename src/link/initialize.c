@@ -1,0 +1,175 @@
+#include "link/initialize.h"
+
+#include "classfile/descriptor.h"
+#include "heap/roots.h"
+#include "link/build.h"
+#include "link/errors.h"
+#include "link/verify.h"
+#include "runtime/calls.h"
+#include "runtime/objects.h"
+#include "runtime/strings.h"
+#include "thread/safepoint.h"
+
+#include <string.h>
+
+#define INITIALIZER_ERROR "java/lang/ExceptionInInitializerError"
+
+/* The initialization lock of every class: it guards `state` from CLASS_LINKED on, and `initializer`. */
+static Lock states_lock;
+static Condition state_changed;
+static uint32_t waiting_threads;
+
+/* Threads that race do the same checks, which have no effect but to load classes. */
+bool class_link(Thread *t, Class *type) {
+    if (LIKELY(LOAD_ACQUIRE(type->state) != CLASS_LOADED)) return true;
+    TRY(check_recursion(t));
+    HANDLE_SCOPE(t);
+    handle_new(t, class_mirror(type));
+    if (type->super) TRY(class_link(t, type->super));
+    for (int i = 0; i < type->interface_count; i++) TRY(class_link(t, type->interfaces[i]));
+    if (!loader_is_trusted(type->loader) && !type->is_reflection_accessor) TRY(class_verify(t, type));
+    TRY(overriding_constrain_loaders(t, type));
+    COMPARE_AND_SET(type->state, CLASS_LOADED, CLASS_LINKED);
+    return true;
+}
+
+static bool belongs_to_another(const Thread *t, const Class *type) {
+    return type->state == CLASS_INITIALIZING && type->initializer != t;
+}
+
+/* Steps 1 to 6 of JVMS 5.5. Returns the state that it found; after CLASS_LINKED the class is this thread's. */
+MAY_GC static ClassState claim(Thread *t, Class *type) {
+    lock_acquire(&states_lock);
+    while (belongs_to_another(t, type)) {
+        lock_release(&states_lock);
+        safe_region_enter(t);
+        lock_acquire(&states_lock);
+        waiting_threads++;
+        while (belongs_to_another(t, type)) condition_wait(&state_changed, &states_lock, -1);
+        waiting_threads--;
+        lock_release(&states_lock);
+        safe_region_leave(t);
+        lock_acquire(&states_lock);
+    }
+    ClassState found = type->state;
+    if (found == CLASS_LINKED) {
+        type->initializer = t;
+        STORE_RELEASE(type->state, CLASS_INITIALIZING);
+    }
+    lock_release(&states_lock);
+    return found;
+}
+
+static void finish(Class *type, ClassState state, Ref *failure) {
+    LOCK_SCOPE(&states_lock);
+    type->failure = failure;
+    STORE_RELEASE(type->state, state);
+    if (waiting_threads) condition_broadcast(&state_changed);
+}
+
+static MAY_THROW bool set_constant_fields(Thread *t, const Class *type) {
+    const Constants *constants = &type->file->constants;
+    for (int i = 0; i < type->field_count; i++) {
+        const Field *field = &type->fields[i];
+        if (!(field->access & ACC_STATIC)) continue;
+        Bytes value = attribute_find(type->file->fields[i].attributes, ATTRIBUTE_ConstantValue);
+        if (!value.data) continue;
+        int index = read_u16(value.data);
+        if (field->type == 'L') {
+            Object *text = TRY(string_intern_symbol(t, constant_text(constants, index)));
+            object_store_ref(class_mirror(type), field->offset, text);
+            continue;
+        }
+        int shift = type_shift(field->type);
+        uint64_t bits = shift == 3 ? constant_wide(constants, index) : constants->words[index];
+        if (field->type == 'Z') bits &= 1;
+        memcpy((char *)class_mirror(type) + field->offset, &bits, (size_t)1 << shift); /* Little-endian. */
+    }
+    return true;
+}
+
+/* Without this, interfaces that are reached by many paths would be visited by each. */
+static bool awaits_default_methods(const Thread *t, const Class *interface) {
+    CLASS_FOR_EACH_SECONDARY(interface, entry) {
+        const Class *super = meta_pointer(entry->type);
+        if (super->has_default_methods && !class_is_initialized(super) && LOAD_RELAXED(super->initializer) != t)
+            return true;
+    }
+    return false;
+}
+
+static MAY_THROW bool initialize_interfaces(Thread *t, const Class *type) {
+    for (int i = 0; i < type->interface_count; i++) {
+        Class *interface = type->interfaces[i];
+        if (!awaits_default_methods(t, interface)) continue;
+        TRY(check_recursion(t) && initialize_interfaces(t, interface));
+        if (interface->has_default_methods) TRY(class_initialize(t, interface));
+    }
+    return true;
+}
+
+/* What later users of a failed class get as their error's cause. It has the trace of the pending exception, but does
+ * not keep that or its classes alive. NULL if it cannot be made. */
+MAY_GC static Object *describe_failure(Thread *t, Handle thrown) {
+    SCRATCH_ARENA(scratch);
+    const Object *thread = ref_decode(t->object);
+    if (!thread || !class_is_initialized(known.Throwable)) return NULL;
+    const Object *name = object_load_ref(thread, class_known_field(known.Thread, "name")->offset);
+    const Object *message = object_load_ref(handle_get(thrown), offsets.Throwable_detailMessage);
+    throw_new(t, INITIALIZER_ERROR, "Exception %s%s%s [in thread \"%s\"]",
+              class_external_name(&scratch, object_class(handle_get(thrown))), message ? ": " : "",
+              message ? string_to_utf8(&scratch, message) : "", name ? string_to_utf8(&scratch, name) : "");
+    if (!exception_pending_is(t, INITIALIZER_ERROR)) return NULL;
+    Handle summary = handle_new(t, exception_take(t));
+    Slot trace;
+    TRY(call_virtual(t, known.Throwable, "getOurStackTrace", "()[Ljava/lang/StackTraceElement;",
+                     ARGS(slot_object(handle_get(thrown))), &trace));
+    object_store_ref(handle_get(summary), class_known_field(known.Throwable, "stackTrace")->offset,
+                     ref_decode(trace.ref));
+    object_store_ref(handle_get(summary), offsets.Throwable_backtrace, NULL);
+    return handle_get(summary);
+}
+
+/* Steps 7, 11 and 12. Returns false. */
+static bool fail(Thread *t, Class *type) {
+    Handle thrown = handle_new(t, exception_take(t));
+    Object *summary = describe_failure(t, thrown);
+    finish(type, CLASS_FAILED, summary ? root_add(&type->lifetime->roots, summary) : NULL);
+    throw_object(t, handle_get(thrown));
+    if (exception_pending_is(t, "java/lang/Error")) return false;
+    exception_take(t);
+    Class *wrapper = TRY(boot_class(t, INITIALIZER_ERROR));
+    return throw_object(
+        t, TRY(call_constructor(t, wrapper, "(Ljava/lang/Throwable;)V", ARGS(slot_object(handle_get(thrown))))));
+}
+
+static bool throw_failed_before(Thread *t, const Class *type) {
+    SCRATCH_ARENA(scratch);
+    const char *name = class_external_name(&scratch, type);
+    if (!type->failure) return throw_new(t, NO_CLASS_DEF_FOUND_ERROR, "Could not initialize class %s", name);
+    return throw_with_cause(t, NO_CLASS_DEF_FOUND_ERROR, root_get(type->failure), "Could not initialize class %s",
+                            name);
+}
+
+static MAY_THROW bool run_initializers(Thread *t, const Class *type) {
+    TRY(set_constant_fields(t, type));
+    if (type->super && !class_is_interface(type)) {
+        if (!class_is_initialized(type->super)) TRY(check_recursion(t) && class_initialize_slow(t, type->super));
+        TRY(initialize_interfaces(t, type));
+    }
+    Method *initializer = class_declared_method(type, SYMBOL("<clinit>"), SYMBOL("()V"));
+    return !initializer || call_method(t, initializer, NULL, NULL);
+}
+
+bool class_initialize_slow(Thread *t, Class *type) {
+    /* The usual case, while a <clinit> runs. Only this thread can have made it so, or can end it. */
+    if (LOAD_RELAXED(type->initializer) == t) return true;
+    HANDLE_SCOPE(t);
+    handle_new(t, class_mirror(type));
+    TRY(class_link(t, type));
+    ClassState found = claim(t, type);
+    if (found != CLASS_LINKED) return found != CLASS_FAILED || throw_failed_before(t, type);
+    if (!run_initializers(t, type)) return fail(t, type);
+    finish(type, CLASS_INITIALIZED, NULL);
+    return true;
+}
