@@ -35,12 +35,14 @@ VM_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
 static MAY_THROW jclass hand_over(Thread *t, Class *type, Loader *loader, jclass caller, bool initializes) {
     jclass result = jni_local_class(t, type);
     if (caller)
-        TRY(class_check_package_access(t, loader, type, object_load_ref(jni_object(caller), offsets.Class_vm_protection_domain)));
+        TRY(class_check_package_access(t, loader, type,
+                                       object_load_ref(jni_object(caller), offsets.Class_vm_protection_domain)));
     return !initializes || class_initialize(t, type) ? result : NULL;
 }
 
 /* Class.forName. */
-VM_EXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initializes, jobject class_loader, jclass caller) {
+VM_EXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean initializes, jobject class_loader,
+                                         jclass caller) {
     VM_ENTRY(env);
     Loader *loader = loader_of(jni_object(class_loader));
     SCOPED_SYMBOL *symbol = name_symbol(name);
@@ -65,10 +67,12 @@ VM_EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring 
 }
 
 /* `name` may be NULL. */
-static MAY_THROW Class *define(Thread *t, const char *name, const jbyte *bytes, jsize length, ClassDefinition definition) {
+static MAY_THROW Class *define(Thread *t, const char *name, const jbyte *bytes, jsize length,
+                               ClassDefinition definition) {
     SCOPED_SYMBOL *symbol = name_symbol(name);
     if (name && !symbol)
-        return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "Class name exceeds maximum length of %d: %s", SYMBOL_MAX_LENGTH, name);
+        return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "Class name exceeds maximum length of %d: %s", SYMBOL_MAX_LENGTH,
+                          name);
     definition.name = symbol;
     definition.bytes = (Bytes){(const uint8_t *)bytes, (uint32_t)MAX(length, 0)};
     return class_define(t, &definition);
@@ -83,7 +87,8 @@ VM_EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobjec
     return jni_local_class(t, define(t, name, bytes, length, definition));
 }
 
-VM_EXPORT jclass JVM_DefineClass(JNIEnv *env, const char *name, jobject class_loader, const jbyte *bytes, jsize length, jobject domain) {
+VM_EXPORT jclass JVM_DefineClass(JNIEnv *env, const char *name, jobject class_loader, const jbyte *bytes, jsize length,
+                                 jobject domain) {
     return JVM_DefineClassWithSource(env, name, class_loader, bytes, length, domain, NULL);
 }
 
@@ -105,6 +110,7 @@ VM_EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup, const char *n
     Class *type = TRY(define(t, name, bytes, length, definition));
     jclass result = jni_local_class(t, type);
     if (!class_same_package(type, host))
-        return THROW_NULL(t, "java/lang/IllegalArgumentException", "Lookup class and defined class are in different packages");
+        return THROW_NULL(t, "java/lang/IllegalArgumentException",
+                          "Lookup class and defined class are in different packages");
     return (initializes ? class_initialize(t, type) : class_link(t, type)) ? result : NULL;
 }

@@ -12,14 +12,17 @@
 
 #define ILLEGAL_ARGUMENT "java/lang/IllegalArgumentException"
 
-static const char *text_of(Arena *scratch, const Object *string) { return string ? string_to_utf8(scratch, string) : NULL; }
+static const char *text_of(Arena *scratch, const Object *string) {
+    return string ? string_to_utf8(scratch, string) : NULL;
+}
 
 static bool is_java_package(const Symbol *name) {
     return strncmp(name->text, "java", strlen("java")) == 0 && strchr("/", name->text[strlen("java")]);
 }
 
 /* Counts the packages that it has filled in, even if it fails. */
-static MAY_THROW bool read_packages(Thread *t, const Loader *loader, const Object *strings, Symbol **names, ModuleDefinition *definition) {
+static MAY_THROW bool read_packages(Thread *t, const Loader *loader, const Object *strings, Symbol **names,
+                                    ModuleDefinition *definition) {
     for (int32_t i = 0; strings && i < array_length(strings); i++) {
         const Object *string = array_load_ref(strings, i);
         Symbol *name = object_is_instance(string, known.String) ? string_to_internal_name(string) : NULL;
@@ -27,13 +30,15 @@ static MAY_THROW bool read_packages(Thread *t, const Loader *loader, const Objec
         names[definition->package_count++] = name;
         if (loader->is_privileged || !is_java_package(name)) continue;
         SCRATCH_ARENA(scratch);
-        return throw_new(t, ILLEGAL_ARGUMENT, "Class loader (instance of): %s tried to define prohibited package name: %s",
-                         class_external_name(&scratch, object_class(loader_object(loader))), name_with_dots(&scratch, name));
+        return throw_new(
+            t, ILLEGAL_ARGUMENT, "Class loader (instance of): %s tried to define prohibited package name: %s",
+            class_external_name(&scratch, object_class(loader_object(loader))), name_with_dots(&scratch, name));
     }
     return true;
 }
 
-VM_EXPORT void JVM_DefineModule(JNIEnv *env, jobject module, jboolean is_open, jstring version, jstring location, jobjectArray packages) {
+VM_EXPORT void JVM_DefineModule(JNIEnv *env, jobject module, jboolean is_open, jstring version, jstring location,
+                                jobjectArray packages) {
     VM_ENTRY(env);
     SCRATCH_ARENA(scratch);
     Object *object = jni_object(module);
@@ -73,7 +78,8 @@ MAY_GC static Package *package_to_export(Thread *t, jobject from, jstring name) 
     SCOPED_SYMBOL *symbol = string_to_internal_name(jni_object(name));
     Package *package = symbol ? package_find(module->loader, symbol) : NULL;
     if (package && package->module == module) return package;
-    return THROW_NULL(t, ILLEGAL_ARGUMENT, "Package %s not found in from_module %s", symbol ? symbol->text : "", module->name);
+    return THROW_NULL(t, ILLEGAL_ARGUMENT, "Package %s not found in from_module %s", symbol ? symbol->text : "",
+                      module->name);
 }
 
 VM_EXPORT void JVM_AddModuleExports(JNIEnv *env, jobject from, jstring name, jobject to) {

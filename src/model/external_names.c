@@ -29,7 +29,8 @@ static size_t external_bytes(size_t descriptor_length) { return descriptor_lengt
 
 static char *write_type(char *to, const char *descriptor) {
     const char *element = descriptor + strspn(descriptor, "[");
-    to = *element == 'L' ? copy_dotted(to, element + 1, strcspn(element + 1, ";")) : stpcpy(to, primitive_name(*element));
+    to = *element == 'L' ? copy_dotted(to, element + 1, strcspn(element + 1, ";"))
+                         : stpcpy(to, primitive_name(*element));
     for (; descriptor != element; descriptor++) to = stpcpy(to, "[]");
     return to;
 }
