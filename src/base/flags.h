@@ -63,6 +63,18 @@ typedef const char *FlagText;
     X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                               \
     X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")      \
     X(Count, CompileThreshold, 200, "Calls after which a method is compiled")                                        \
+    X(Count, OptimizeThreshold, 5000, "Calls of quick code after which a method is profiled and then optimized")     \
+    X(Count, TieredStopAtLevel, 4, "1 stops at quick code, and 0 only interprets")                                   \
+    X(Bool, UseCpuFeatures, true, "Let compiled code use the instructions that this processor has beyond SSE2")      \
+    X(Bool, PrintCompilation, false, "Print a line for each compiled method, and for each that is dropped")          \
+    X(Bool, PerfMap, false, "Name compiled code for perf, in /tmp/perf-PID.map")                                     \
+    X(Bool, PrintDeoptimization, false, "Debugging: print a line for each deoptimization")                           \
+    X(Text, PrintIR, NULL, "Debugging: print the compiler's graph for methods whose full name holds this text")      \
+    X(Bool, VerifyIR, false, "Debugging: check the compiler's graph after each pass")                                \
+    X(Count, DeoptimizeAtRandom, 0, "Debugging: leave compiled code about once in this many statements")             \
+    X(Count, CompileFirst, 0, "Debugging: skip the compilations numbered below this")                                \
+    X(Count, CompileLast, INT32_MAX, "Debugging: skip the compilations numbered above this")                         \
+    X(Text, DisablePasses, NULL, "Debugging: the optional compiler passes to leave out, by name")                    \
     X(Size, ReservedCodeCacheSize, 240 * MB, "Largest amount of compiled code")
 
 #define AS_VALUE(type, name, ...) Flag##type name;

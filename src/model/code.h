@@ -79,9 +79,10 @@ typedef enum {
 } CodeState;
 
 typedef enum {
-    ASSUMES_TARGET,    /* Every concrete subclass of `type` selects `target` for `method`. */
-    ASSUMES_LEAF,      /* `type` has no subclass. */
-    ASSUMES_CALL_SITE, /* The java.lang.invoke.CallSite in `site` has the target in `site_target`. */
+    ASSUMES_TARGET,       /* Every concrete subclass of `type` selects `target` for `method`. */
+    ASSUMES_LEAF,         /* `type` has no subclass. */
+    ASSUMES_NO_FINALIZER, /* Neither `type` nor a subclass has one. */
+    ASSUMES_CALL_SITE,    /* The java.lang.invoke.CallSite in `site` has the target in `site_target`. */
 } AssumptionKind;
 
 typedef struct Dependent {
@@ -110,7 +111,8 @@ struct Code {
     int32_t osr_bci;
     uint32_t traps;
     uint8_t mode, state;
-    bool is_on_stack; /* Valid during a sweep. */
+    bool is_on_stack;      /* Valid during a sweep. */
+    int32_t heat_at_sweep; /* Of counting code: its counter when a sweep last looked. */
 
     uint32_t safepoint_count, dependent_count, root_count, class_count;
     const Safepoint *safepoints; /* By rising pc. */
