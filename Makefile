@@ -9,7 +9,7 @@ WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)"
 MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
-.PHONY: all objects undefined debug run test unit native fuzz bench lint format install clean
+.PHONY: all objects undefined debug run test unit native compare fuzz bench lint format install clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -44,6 +44,10 @@ unit: $(BUILD)/build.ninja
 
 native: $(BUILD)/build.ninja
 	@$(NINJA) native_tests
+
+compare: packages-test all
+	@tests/generator/run --keep $(BUILD)/generated --modes-of $(BUILD)/bin/tenure $(ARGS) \
+		"$$(scripts/find-jdk)/bin/java -Xint"
 
 fuzz: packages-fuzz
 	@$(MAKE) BUILD=build-fuzz CMAKE_FLAGS='-DTENURE_FUZZ=ON -DCMAKE_C_COMPILER=clang'

@@ -104,7 +104,8 @@ public class EveryOpcode {
         for (var sample : samples.entrySet()) {
             String type = sample.getKey();
             for (String place : List.of("?_0", "?_1", "?_2", "?_3", "? byte=200", "wide ? short=300")) {
-                String code = "?load_0 " + place.replace("?", "?store") + " " + place.replace("?", "?load") + " ?return";
+                String code = "?load_0 " + place.replace("?", "?store") + " " + place.replace("?", "?load")
+                        + " ?return";
                 check("(" + type + ")" + type, code.replace("?", prefix(type)), sample.getValue(), sample.getValue());
             }
         }
@@ -132,11 +133,13 @@ public class EveryOpcode {
                 fails(descriptor, access.replace("?index", index), ArrayIndexOutOfBoundsException.class, sample.stored);
 
             String name = type.substring(0, 1), field = "Field=EveryOpcode.static" + name + ":" + type;
-            check(descriptor, load + "putstatic " + field + " getstatic " + field + leave, sample.loaded, sample.stored);
+            check(descriptor, load + "putstatic " + field + " getstatic " + field + leave, sample.loaded,
+                    sample.stored);
             for (String instanceName : "CJL".contains(name) ? List.of(name, "volatile" + name) : List.of(name)) {
                 field = "Field=EveryOpcode." + instanceName + ":" + type;
                 String both = "(LEveryOpcode;" + carrier + ")" + carrier;
-                check(both, "aload_0 " + prefix(type) + "load_1 putfield " + field + " aload_0 getfield " + field + leave,
+                check(both, "aload_0 " + prefix(type) + "load_1 putfield " + field + " aload_0 getfield " + field
+                        + leave,
                       sample.loaded, new EveryOpcode(), sample.stored);
                 fails(both, "aload_0 getfield " + field + leave, NullPointerException.class, null, sample.stored);
             }
@@ -230,7 +233,8 @@ public class EveryOpcode {
     static void branches() throws Exception {
         String answer = " >yes iconst_0 ireturn yes: iconst_1 ireturn";
         // Whether each is taken for less, equal and greater.
-        Map<String, String> tests = Map.of("eq", "010", "ne", "101", "lt", "100", "ge", "011", "gt", "001", "le", "110");
+        Map<String, String> tests = Map.of("eq", "010", "ne", "101", "lt", "100", "ge", "011", "gt", "001", "le",
+                "110");
         for (var test : tests.entrySet())
             for (int order = -1; order <= 1; order++) {
                 int taken = test.getValue().charAt(order + 1) - '0';
@@ -247,7 +251,8 @@ public class EveryOpcode {
             check(descriptor, "aload_0 ldc_w String=text if_acmpne" + answer, isNull, value);
         }
         for (String jump : List.of("goto >", "goto_w >>"))
-            check("(I)I", "iconst_0 top: iload_0 ifeq >end iload_0 iadd iinc byte=0 byte=-1 " + jump + "top end: ireturn",
+            check("(I)I", "iconst_0 top: iload_0 ifeq >end iload_0 iadd iinc byte=0 byte=-1 " + jump
+                    + "top end: ireturn",
                   5050, 100);
         check("(I)I", "jsr >one jsr_w >>one jsr >ten iload_0 ireturn one: astore_1 iinc byte=0 byte=1 ret byte=1 "
               + "ten: wide astore short=300 iinc byte=0 byte=10 wide ret short=300", 12, 0);
@@ -265,7 +270,8 @@ public class EveryOpcode {
         String takesObject = "(" + OBJECT + ")", builder = "java/lang/StringBuilder";
         check("()I", "new Class=" + builder + " dup bipush byte=9 invokespecial Method=" + builder + ".<init>:(I)V "
               + "invokevirtual Method=" + builder + ".capacity:()I ireturn", 9);
-        String length = "aload_0 invokeinterface InterfaceMethod=java/lang/CharSequence.length:()I byte=1 byte=0 ireturn";
+        String length =
+                "aload_0 invokeinterface InterfaceMethod=java/lang/CharSequence.length:()I byte=1 byte=0 ireturn";
         check(takesObject + "I", length, 4, "text");
         fails(takesObject + "I", length, IncompatibleClassChangeError.class, 1);
         fails(takesObject + "I", length, NullPointerException.class, (Object) null);
@@ -356,12 +362,14 @@ public class EveryOpcode {
             body.putShort((short) 0x21).putShort(constant("Class", "Case"));
             body.putShort(constant("Class", "java/lang/Object")).putInt(0).putShort((short) 5);
             method(body, "run", descriptor, code);
-            for (String type : List.of("Z", "B", "C", "S")) method(body, "narrow" + type, "(I)" + type, "iload_0 ireturn");
+            for (String type : List.of("Z", "B", "C", "S"))
+                method(body, "narrow" + type, "(I)" + type, "iload_0 ireturn");
             body.putShort((short) 1).putShort(constant("Utf8", "BootstrapMethods")).putInt(10).putShort((short) 2);
             for (String bootstrap : List.of("linkCall:" + BOOTSTRAP_HEAD
                     + "Ljava/lang/invoke/MethodType;)Ljava/lang/invoke/CallSite;",
                     "linkConstant:" + BOOTSTRAP_HEAD + "Ljava/lang/Class;)" + OBJECT))
-                body.putShort(labels.isEmpty() ? constant("MethodHandle", "EveryOpcode." + bootstrap) : 0).putShort((short) 0);
+                body.putShort(labels.isEmpty() ? constant("MethodHandle", "EveryOpcode." + bootstrap) : 0)
+                        .putShort((short) 0);
 
             ByteBuffer file = ByteBuffer.allocate(4096);
             file.putInt(0xcafebabe).putInt(labels.isEmpty() ? 61 : 49); // Old code needs no stack maps, and has jsr.
@@ -428,7 +436,8 @@ public class EveryOpcode {
                 case "Double" -> tag(6).writeDouble(Double.parseDouble(value));
                 case "Class" -> entry(7, constant("Utf8", value));
                 case "String" -> entry(8, constant("Utf8", value));
-                case "Field", "Method", "InterfaceMethod" -> entry(kind.equals("Field") ? 9 : kind.equals("Method") ? 10 : 11,
+                case "Field", "Method", "InterfaceMethod" -> entry(kind.equals("Field") ? 9
+                        : kind.equals("Method") ? 10 : 11,
                         constant("Class", value.substring(0, dot)), constant("NameAndType", value.substring(dot + 1)));
                 case "NameAndType" -> entry(12, constant("Utf8", value.substring(0, colon)),
                         constant("Utf8", value.substring(colon + 1)));

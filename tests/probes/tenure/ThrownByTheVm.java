@@ -70,7 +70,8 @@ public class ThrownByTheVm {
         expectCopy(index + "source index -1 out of bounds for int[3]", ints, -1, ints, 0, 0);
         expectCopy(index + "destination index -1 out of bounds for object array[3]", objects, 0, objects, -1, 0);
         expectCopy(index + "length -1 is negative", ints, 0, ints, 0, -1);
-        expectCopy(index + "last source index 2147483649 out of bounds for int[3]", ints, 2, ints, 0, Integer.MAX_VALUE);
+        expectCopy(index + "last source index 2147483649 out of bounds for int[3]", ints, 2, ints, 0,
+                Integer.MAX_VALUE);
         expectCopy(index + "last destination index 4 out of bounds for int[3]", ints, 0, ints, 4, 0);
     }
 
