@@ -10,7 +10,6 @@ add_compile_options(
     -fno-omit-frame-pointer                  # One frame chain through C and compiled Java.
     -fno-strict-aliasing                     # The heap is read as many types.
     -fwrapv -ffp-contract=off -fno-math-errno # Java's arithmetic.
-    -mpopcnt                                 # Compaction counts mark bits for every reference.
     -fvisibility=hidden -ftls-model=initial-exec
     -ffunction-sections)
 

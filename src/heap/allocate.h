@@ -7,7 +7,7 @@
 MAY_GC void *heap_allocate_slow(Thread *t, size_t bytes);
 
 /* Returns zeroed memory, which the caller gives a header before its next poll; `bytes` is already aligned.
- * The memory may be old, so stores into it need the barrier. What a TLAB holds is always young.
+ * The memory is young, or old with its cards dirty, so stores into it need no barrier until that poll.
  * The stress mode keeps the TLAB empty, at no cost to this path. */
 MAY_GC static inline void *heap_allocate(Thread *t, size_t bytes) {
     char *start = t->tlab.top;
@@ -16,7 +16,14 @@ MAY_GC static inline void *heap_allocate(Thread *t, size_t bytes) {
     return start;
 }
 
-void tlab_retire(Thread *t); /* Before a thread ends. */
+/* For the collector: the same memory, not yet zeroed, if a budget has room for it. Never collects. */
+void *heap_try_allocate(size_t bytes);
+bool heap_allocates_old(size_t bytes);
+/* At a safepoint, once all TLABs are retired: no region is allocated from any longer. */
+void heap_close_eden(void);
+void heap_close_old(void);
+
+void tlab_retire(Thread *t); /* Before a collection, and before a thread ends. */
 size_t thread_allocated_bytes(const Thread *t);
 
 /* Keeps an object in place, for a JNI critical section. Calls nest, and collections go on meanwhile. */

@@ -1,4 +1,10 @@
-/* Every reference load and store in the heap goes through here. Compiled code inlines the same card mark. */
+/* Every reference load and store in the heap goes through here. Compiled code inlines the same two barriers.
+ *
+ * - After a store, under every collector: dirty the card of the slot.
+ * - Before a store, if barrier_has_snapshot: if card_table[SNAPSHOT_CARD] is not 0, pass what the slot holds to
+ *   barrier_keep_alive. A load of Reference.referent does the same with what it has loaded. The card changes only at
+ *   a safepoint, and none may come between the test and the store.
+ * - Neither is needed for a store into an object that was allocated since the last safepoint. */
 #pragma once
 
 #include "model/object.h"
@@ -10,10 +16,29 @@
 /* One byte for each 512 bytes of the first 32 GB. It lies below 2 GB. A store dirties the card of the slot itself. */
 extern uint8_t *card_table;
 
+#define SNAPSHOT_CARD 0 /* No object has this card. It is set during a concurrent marking. */
+
+extern bool barrier_has_snapshot; /* Fixed at start-up. */
+
+/* Tells a concurrent marking of an object that it might miss. `ref` may be 0. Never collects, and needs no frame. */
+void barrier_keep_alive(Ref ref);
+
+static inline bool barrier_is_marking(void) { return UNLIKELY(card_table[SNAPSHOT_CARD]); }
+static inline void barrier_before_store(const Ref *slot) {
+    if (barrier_is_marking()) barrier_keep_alive(LOAD_RELAXED(*slot));
+}
+/* For a slot that does not keep its object alive: a referent, or a weak root. */
+static inline Ref heap_load_weak(const Ref *slot) {
+    Ref ref = LOAD_RELAXED(*slot);
+    if (barrier_is_marking()) barrier_keep_alive(ref);
+    return ref;
+}
+
 static inline void barrier_after_store(const Ref *slot) { card_table[(uintptr_t)slot >> CARD_SHIFT] = CARD_DIRTY; }
 void barrier_after_stores(const Ref *first, size_t count);
 
 static inline void heap_store(Ref *slot, Ref value) {
+    barrier_before_store(slot);
     STORE_RELAXED(*slot, value);
     barrier_after_store(slot);
 }
@@ -21,11 +46,12 @@ static inline void heap_store(Ref *slot, Ref value) {
 /* Sequentially consistent. Returns what the slot held. */
 static inline Ref heap_compare_and_exchange(Ref *slot, Ref expected, Ref value) {
     Ref found = __sync_val_compare_and_swap(slot, expected, value);
+    if (barrier_is_marking()) barrier_keep_alive(found);
     barrier_after_store(slot);
     return found;
 }
 
-/* Like memmove, but no reference is ever seen torn. */
+/* Like memmove, but with both barriers, and no reference is ever seen torn. */
 void heap_copy_refs(Ref *to, const Ref *from, size_t count);
 
 static inline Object *object_load_ref(const Object *object, size_t offset) {

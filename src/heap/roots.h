@@ -2,12 +2,12 @@
  *
  * - A slot never moves, and lies in the method area, so its address fits a MetaRef.
  * - The cost of a minor collection follows the number of slots that hold young objects, not the number of slots.
- * - A weak set's slot is cleared once its object is dead, after finalization; until then a minor collection may
- *   treat it as strong.
+ * - A weak set's slot is cleared once its object is dead, after finalization. Read it with root_get.
  * - The collector finds a Lifetime's set by itself; any other set must be registered.
  * - Callers are running threads, or at a safepoint. Nothing here collects. */
 #pragma once
 
+#include "heap/barrier.h"
 #include "model/loader.h"
 
 extern RootSet permanent_roots; /* Strong, for the VM's own objects. */
@@ -20,4 +20,17 @@ void root_remove(RootSet *set, Ref *slot);
 RootSet *root_set_of(const Ref *slot);
 void root_set_free(RootSet *set);
 
-static inline Object *root_get(const Ref *slot) { return ref_decode(*slot); }
+static inline Object *root_get(const Ref *slot) { return ref_decode(heap_load_weak(slot)); }
+
+/* For the collector. It may visit one set while threads run; all else is for a safepoint. */
+typedef enum { ROOTS_STRONG, ROOTS_WEAK } RootStrength;
+
+void root_set_visit(const RootSet *set, RefVisitor *visitor);
+void roots_visit_registered(RootStrength strength, RefVisitor *visitor);
+void roots_visit_all(RefVisitor *visitor); /* Of both strengths, and of all lifetimes. */
+
+/* A root is watched if it may refer into a young or tracked region, and such roots are all that a minor pause needs. */
+void roots_visit_watched(RootStrength strength, RefVisitor *visitor);
+void roots_watch_fewer(void); /* After objects have left those regions. */
+void roots_watch_again(void); /* After more regions have become tracked. */
+bool root_is_watched(const Ref *slot);

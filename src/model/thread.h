@@ -83,6 +83,7 @@ struct Thread {
     Ref blocked_on;         /* The monitor that it is trying to enter or is waiting on. */
     size_t allocated_bytes; /* Includes all of the current TLAB. */
     uint32_t tlab_bytes;    /* The size of its latest TLAB; 0 if it has had none since the last collection. */
+    struct SnapshotBuffer *snapshot_buffer; /* See heap/snapshot.h. */
 
     Thread *previous;
     int32_t native_id;                                 /* The kernel's. */

@@ -1,0 +1,174 @@
+/* Where new objects go: a TLAB, shared Eden, a run of regions, or the old generation. */
+#include "heap/allocate.h"
+
+#include "base/flags.h"
+#include "base/lock.h"
+#include "heap/bitmap.h"
+#include "heap/snapshot.h"
+#include "model/hooks.h"
+
+#include <string.h>
+
+#define SMALLEST_TLAB_BYTES (2 * KB)
+#define LARGEST_TLAB_BYTES (64 * KB) /* It is zeroed at once, and should still be in the cache when it is used. */
+#define TLAB_REFILL_WASTE 32         /* A TLAB is given up only with less than this fraction left. */
+
+static Lock lock = {.rank = 200}; /* Guards changes of the two open regions, and all direct allocation in the old. */
+static RegionId eden_region, old_region;
+static uint32_t allocating_threads; /* Those that have had a TLAB since the last collection. */
+
+static size_t room_in(RegionId id) { return id ? REGION_BYTES - LOAD_RELAXED(regions[id].top) : 0; }
+
+/* Charges `least` to `most` bytes to a pool, and returns how many; 0 if there is no room. */
+static size_t charge(Pool pool, size_t least, size_t most) {
+    for (;;) {
+        size_t used = LOAD_RELAXED(heap.used[pool]), total = heap_used_bytes();
+        if (used + least > heap.budget[pool] || total + least > heap.capacity) return 0;
+        size_t bytes = MIN(most, MIN(heap.budget[pool] - used, heap.capacity - total));
+        if (COMPARE_AND_SET(heap.used[pool], used, used + bytes)) return bytes;
+    }
+}
+
+static void refund(Pool pool, size_t bytes) {
+    if (bytes) __atomic_sub_fetch(&heap.used[pool], bytes, __ATOMIC_RELAXED);
+}
+
+/* Takes `least` to *bytes from the region, and says how many. */
+static char *bump(RegionId id, size_t least, size_t *bytes) {
+    while (id) {
+        uint32_t top = LOAD_RELAXED(regions[id].top);
+        if (top + least > REGION_BYTES) break;
+        size_t taken = MIN(*bytes, REGION_BYTES - top);
+        if (!COMPARE_AND_SET(regions[id].top, top, top + taken)) continue;
+        *bytes = taken;
+        return region_start(id) + top;
+    }
+    return NULL;
+}
+
+/* The caller holds the lock. Of the open region and a new one, the emptier stays open. */
+static char *bump_or_open(RegionId *open, unsigned traits, size_t least, size_t *bytes) {
+    char *start = bump(*open, least, bytes);
+    if (start) return start;
+    RegionId id = TRY(region_take(traits));
+    start = bump(id, least, bytes);
+    if (room_in(id) > room_in(*open)) STORE_RELEASE(*open, id);
+    return start;
+}
+
+static char *allocate_in_eden(size_t least, size_t *bytes) {
+    size_t charged = *bytes = TRY(charge(POOL_EDEN, least, *bytes));
+    char *start = bump(LOAD_ACQUIRE(eden_region), least, bytes);
+    if (!start) {
+        LOCK_SCOPE(&lock);
+        start = bump_or_open(&eden_region, REGION_YOUNG, least, bytes);
+    }
+    refund(POOL_EDEN, start ? charged - *bytes : charged);
+    return start;
+}
+
+static char *allocate_in_old(size_t bytes) {
+    LOCK_SCOPE(&lock);
+    char *start = TRY(bump_or_open(&old_region, REGION_OLD, bytes, &bytes));
+    bitmap_set(heap.starts, ref_encode((Object *)start));
+    return start;
+}
+
+static char *allocate_large(Pool pool, size_t bytes) {
+    RegionId id = TRY(region_take_run(bytes, pool == POOL_OLD ? REGION_OLD | REGION_TRACKED : REGION_YOUNG));
+    /* The run may have had to pass over free regions that are resident. */
+    regions_trim(regions_budget_bytes() / 8 * 9);
+    return region_start(id);
+}
+
+bool heap_allocates_old(size_t bytes) {
+    return bytes > heap.budget[POOL_EDEN] || (flags.PretenureSizeThreshold && bytes >= flags.PretenureSizeThreshold);
+}
+
+void *heap_try_allocate(size_t bytes) {
+    Pool pool = heap_allocates_old(bytes) ? POOL_OLD : POOL_EDEN;
+    bool is_large = bytes > LARGE_OBJECT_BYTES;
+    if (pool == POOL_EDEN && !is_large) return allocate_in_eden(bytes, &bytes);
+    TRY(charge(pool, bytes, bytes));
+    char *start = is_large ? allocate_large(pool, bytes) : allocate_in_old(bytes);
+    if (!start)
+        refund(pool, bytes);
+    else if (pool == POOL_OLD)
+        barrier_after_stores((Ref *)start, bytes / sizeof(Ref));
+    return start;
+}
+
+static void zero(char *start, size_t bytes) {
+    for (char *end = start + bytes, *next; start < end; start = next) {
+        next = MIN(end, region_start(region_at(start) + 1));
+        if (!regions[region_at(start)].is_zero) memset(start, 0, (size_t)(next - start));
+    }
+}
+
+/* A thread's TLABs double from one refill to the next. On average each thread leaves half of one unused. */
+static size_t next_tlab_bytes(const Thread *t) {
+    if (flags.TLABSize) return align_up(MIN(MAX(flags.TLABSize, SMALLEST_TLAB_BYTES), REGION_BYTES), OBJECT_ALIGNMENT);
+    size_t waste = heap.budget[POOL_EDEN] / 100 * (size_t)flags.TLABWasteTargetPercent;
+    size_t share = 2 * waste / MAX(LOAD_RELAXED(allocating_threads), 1);
+    size_t bytes = MIN(2 * (size_t)t->tlab_bytes, MIN(share, LARGEST_TLAB_BYTES));
+    return align_up(MAX(bytes, SMALLEST_TLAB_BYTES), SMALLEST_TLAB_BYTES);
+}
+
+static size_t tlab_room(const Thread *t) { return (size_t)(t->tlab.end - t->tlab.top); }
+
+static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
+    size_t wanted = next_tlab_bytes(t), size = wanted;
+    if (bytes > size || tlab_room(t) > size / TLAB_REFILL_WASTE || heap_allocates_old(bytes)) return NULL;
+    char *start = TRY(allocate_in_eden(bytes, &size));
+    zero(start, size);
+    if (!t->tlab_bytes) __atomic_add_fetch(&allocating_threads, 1, __ATOMIC_RELAXED);
+    t->tlab_bytes = (uint32_t)wanted;
+    t->allocated_bytes += size - tlab_room(t);
+    t->tlab = (Tlab){start + bytes, start + size};
+    return start;
+}
+
+static bool is_time_for_stress(void) {
+    static int64_t allocations;
+    return flags.CollectAtEvery > 0 &&
+           __atomic_add_fetch(&allocations, 1, __ATOMIC_RELAXED) % flags.CollectAtEvery == 0;
+}
+
+void *heap_allocate_slow(Thread *t, size_t bytes) {
+    char *start = flags.UseTLAB && !flags.CollectAtEvery ? allocate_in_new_tlab(t, bytes) : NULL;
+    if (start) return start;
+    bool is_stress = is_time_for_stress();
+    if (!is_stress) start = heap_try_allocate(bytes);
+    if (!start) start = TRY(hooks.collect(t, bytes, is_stress));
+    zero(start, bytes);
+    t->allocated_bytes += bytes;
+    return start;
+}
+
+void heap_close_eden(void) {
+    eden_region = 0;
+    allocating_threads = 0;
+}
+
+void heap_close_old(void) { old_region = 0; }
+
+void tlab_retire(Thread *t) {
+    t->allocated_bytes -= tlab_room(t);
+    t->tlab = (Tlab){0};
+    t->tlab_bytes = 0;
+    snapshot_flush(t);
+}
+
+size_t thread_allocated_bytes(const Thread *t) {
+    /* Another thread's TLAB may change between the loads. */
+    size_t room = (size_t)(LOAD_RELAXED(t->tlab.end) - LOAD_RELAXED(t->tlab.top));
+    return LOAD_RELAXED(t->allocated_bytes) - (room <= REGION_BYTES ? room : 0);
+}
+
+void heap_pin(Object *object) { __atomic_add_fetch(&regions[region_at(object)].pins, 1, __ATOMIC_RELAXED); }
+
+/* An unbalanced release is ignored. */
+void heap_unpin(Object *object) {
+    uint32_t *pins = &regions[region_at(object)].pins;
+    for (uint32_t count; (count = LOAD_RELAXED(*pins)) && !COMPARE_AND_SET(*pins, count, count - 1);) continue;
+}

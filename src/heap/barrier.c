@@ -1,0 +1,64 @@
+#include "heap/barrier.h"
+
+#include "base/lock.h"
+#include "heap/bitmap.h"
+#include "heap/snapshot.h"
+
+#include <string.h>
+
+uint8_t *card_table;
+bool barrier_has_snapshot;
+
+static Lock lock; /* Guards the list. */
+static SnapshotBuffer *handed_over;
+
+void snapshot_flush(Thread *t) {
+    if (!t->snapshot_buffer) return;
+    LOCK_SCOPE(&lock);
+    t->snapshot_buffer->next = handed_over;
+    handed_over = t->snapshot_buffer;
+    t->snapshot_buffer = NULL;
+}
+
+SnapshotBuffer *snapshot_take(void) {
+    LOCK_SCOPE(&lock);
+    SnapshotBuffer *buffer = TRY(handed_over);
+    handed_over = buffer->next;
+    return buffer;
+}
+
+void barrier_keep_alive(Ref ref) {
+    if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref)) return;
+    Thread *t = current_thread;
+    if (!t->snapshot_buffer) t->snapshot_buffer = os_allocate(sizeof(SnapshotBuffer));
+    SnapshotBuffer *buffer = t->snapshot_buffer;
+    buffer->refs[buffer->count++] = ref;
+    if (buffer->count == COUNT_OF(buffer->refs)) snapshot_flush(t);
+}
+
+void barrier_after_stores(const Ref *first, size_t count) {
+    if (!count) return;
+    size_t card = (uintptr_t)first >> CARD_SHIFT, last = (uintptr_t)(first + count - 1) >> CARD_SHIFT;
+    if (card == last)
+        card_table[card] = CARD_DIRTY;
+    else
+        memset(&card_table[card], CARD_DIRTY, last - card + 1);
+}
+
+/* One vector load or store. It may split at a cache line, but never within a reference. */
+typedef Ref FourRefs __attribute__((vector_size(16), aligned(sizeof(Ref))));
+
+void heap_copy_refs(Ref *to, const Ref *from, size_t count) {
+    if (barrier_is_marking())
+        for (size_t i = 0; i < count; i++) barrier_keep_alive(LOAD_RELAXED(to[i]));
+    if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
+        size_t i = 0;
+        for (; i + 4 <= count; i += 4) *(volatile FourRefs *)&to[i] = *(const volatile FourRefs *)&from[i];
+        for (; i < count; i++) STORE_RELAXED(to[i], LOAD_RELAXED(from[i]));
+    } else {
+        size_t i = count;
+        for (; i >= 4; i -= 4) *(volatile FourRefs *)&to[i - 4] = *(const volatile FourRefs *)&from[i - 4];
+        for (; i > 0; i--) STORE_RELAXED(to[i - 1], LOAD_RELAXED(from[i - 1]));
+    }
+    barrier_after_stores(to, count);
+}

@@ -1,0 +1,43 @@
+/* Side tables with a bit for each place where an object can start. Word N covers card N. */
+#pragma once
+
+#include "heap/regions.h"
+
+_Static_assert(CARD_BYTES == 64 * OBJECT_ALIGNMENT, "a word of a bitmap covers one card");
+
+static inline uint64_t bitmap_bit(Ref ref) { return UINT64_C(1) << ref % 64; }
+static inline bool bitmap_test(const uint64_t *bitmap, Ref ref) {
+    return LOAD_RELAXED(bitmap[ref / 64]) & bitmap_bit(ref);
+}
+static inline void bitmap_set(uint64_t *bitmap, Ref ref) { bitmap[ref / 64] |= bitmap_bit(ref); }
+/* True for the one caller that sets it. */
+static inline bool bitmap_set_shared(uint64_t *bitmap, Ref ref) {
+    uint64_t bit = bitmap_bit(ref);
+    return !(__atomic_fetch_or(&bitmap[ref / 64], bit, __ATOMIC_RELAXED) & bit);
+}
+
+/* The object of the lowest bit of a card's word. */
+static inline Object *bitmap_lowest(size_t card, uint64_t bits) {
+    return ref_decode((Ref)(card * 64) + (Ref)__builtin_ctzll(bits));
+}
+
+typedef struct {
+    const uint64_t *bitmap;
+    size_t card, end_card;
+    uint64_t bits;
+} BitmapWalk;
+
+static inline Object *bitmap_next(BitmapWalk *walk) {
+    while (!walk->bits) {
+        if (++walk->card >= walk->end_card) return NULL;
+        walk->bits = walk->bitmap[walk->card];
+    }
+    Object *object = bitmap_lowest(walk->card, walk->bits);
+    walk->bits &= walk->bits - 1;
+    return object;
+}
+
+/* for (BitmapWalk walk = bitmap_walk(bitmap, id); (object = bitmap_next(&walk));) */
+static inline BitmapWalk bitmap_walk(const uint64_t *bitmap, RegionId id) {
+    return (BitmapWalk){bitmap, region_first_card(id) - 1, region_first_card(id + 1), 0};
+}

@@ -1,0 +1,100 @@
+/* The heap: one reserved range of equal regions, each free or part of a generation.
+ *
+ * - Budgets count bytes, not regions. The range is several times the largest heap, since addresses cost nothing.
+ * - A small object lies within one region. A large one has a run of regions to itself.
+ * - Regions are numbered from address 0, so a reference gives its region by one shift, and null's has no traits. */
+#pragma once
+
+#include "base/events.h"
+#include "base/vector.h"
+#include "heap/barrier.h"
+
+#define REGION_SHIFT 18
+#define REGION_BYTES ((size_t)1 << REGION_SHIFT)
+#define LARGE_OBJECT_BYTES (REGION_BYTES / 2) /* Anything bigger is large. */
+#define HEAP_END (32 * GB)
+#define HEAP_MOST_BYTES (30 * GB) /* The first 2 GB are for what must be addressed in 32 bits. */
+#define CARD_BYTES ((size_t)1 << CARD_SHIFT)
+#define REGION_CARDS (REGION_BYTES / CARD_BYTES)
+
+typedef uint32_t RegionId; /* 0 is none. */
+
+/* A free region has no traits. */
+enum {
+    REGION_YOUNG = 1,
+    REGION_OLD = 2,
+    REGION_LARGE = 4,
+    REGION_TRACKED = 8,    /* Old, and each old slot that refers into it is on a dirty card or a remembered one. */
+    REGION_COLLECTED = 16, /* The pause that is under way moves its objects, or may free it. */
+    REGION_FIXED = 32,     /* Collected, but large or pinned: what lives stays in place. */
+    REGION_MARKING = 64,   /* The marking that is under way decides which of its objects live. */
+};
+
+typedef struct {
+    uint32_t top;  /* The bytes in use from its start. */
+    uint32_t live; /* What the latest marking found. */
+    RegionId head; /* Of a large object's run. */
+    uint32_t pins;
+    bool is_zero;                /* Above `top`, or all of it if it is free. A free one that is zero is not resident. */
+    uint8_t age;                 /* Of a tracked large object: the collections that it has survived as such. */
+    VECTOR(uint32_t) remembered; /* Cards, if it is tracked. */
+} Region;
+
+typedef struct {
+    RegionId first, end; /* All that have ever been used. */
+    RegionId limit;
+    size_t capacity; /* What all pools together may hold. */
+    size_t used[POOL_COUNT], budget[POOL_COUNT];
+    size_t resident_regions; /* Used or free. */
+    /* A bit for each 8 bytes, so a word for each card. See heap/bitmap.h. */
+    uint64_t *starts; /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */
+    uint64_t *marks;  /* Clear between markings. */
+} Heap;
+
+extern Heap heap;
+extern Region regions[HEAP_END / REGION_BYTES];
+extern uint8_t region_traits[HEAP_END / REGION_BYTES];
+
+static inline RegionId region_at(const void *address) { return (RegionId)((uintptr_t)address >> REGION_SHIFT); }
+static inline RegionId region_of(Ref ref) { return ref >> (REGION_SHIFT - REF_SHIFT); }
+static inline unsigned traits_of(Ref ref) { return LOAD_RELAXED(region_traits[region_of(ref)]); }
+static inline char *region_start(RegionId id) { return (char *)((uintptr_t)id << REGION_SHIFT); }
+static inline Object *region_object(RegionId id) { return (Object *)region_start(id); }
+static inline size_t region_first_card(RegionId id) { return (size_t)id * REGION_CARDS; }
+static inline bool region_is_run_head(RegionId id) {
+    return (region_traits[id] & REGION_LARGE) && regions[id].head == id;
+}
+static inline size_t heap_used_bytes(void) {
+    return LOAD_RELAXED(heap.used[POOL_EDEN]) + LOAD_RELAXED(heap.used[POOL_SURVIVOR]) +
+           LOAD_RELAXED(heap.used[POOL_OLD]);
+}
+
+#define FOR_EACH_REGION(id, traits)                     \
+    for (RegionId id = heap.first; id < heap.end; id++) \
+        if (region_traits[id] & (traits))
+#define FOR_EACH_IN_RUN(id, first) \
+    for (RegionId id = first; id < heap.end && (region_traits[id] & REGION_LARGE) && regions[id].head == (first); id++)
+
+bool regions_reserve(size_t max_bytes);
+/* A side table with `bytes` for each card of the heap, to be indexed by card. NULL if there is no room. */
+void *regions_map_table(size_t bytes);
+void regions_clear_table(void *table, size_t bytes); /* And gives its pages back. */
+
+/* These are thread-safe, and leave heap.used to the caller. The first two return 0 if the range has no room. */
+RegionId region_take(unsigned traits);
+RegionId region_take_run(size_t bytes, unsigned traits);
+void region_free(RegionId id); /* The whole run, given its head. */
+/* At a safepoint: the free region `to` takes the place and the contents of `from`, which becomes free. */
+void region_move(RegionId to, RegionId from);
+
+void region_clean_cards(RegionId id);
+void region_clear_starts(RegionId id);
+void region_untrack(RegionId id);
+
+/* Gives free regions back to the kernel until `bytes` are resident, or none is left. */
+void regions_trim(size_t bytes);
+size_t regions_budget_bytes(void);
+/* Gives back the unused ends of regions, if they have come to matter. At a safepoint, with none being allocated from.
+ */
+void regions_trim_ends(void);
+void regions_touch(size_t bytes); /* Makes that much resident, for good. */

@@ -1,0 +1,147 @@
+/* Root slots lie in aligned chunks, so a slot's address gives its chunk. Chunks are watched as a whole. */
+#include "heap/roots.h"
+
+#include "heap/regions.h"
+
+#define CHUNK_BYTES METASPACE_SMALLEST_CHUNK
+#define CHUNK_SLOTS 56
+#define ALL_TAKEN ((UINT64_C(1) << CHUNK_SLOTS) - 1)
+
+struct RootChunk {
+    RootSet *set;
+    uint64_t taken;
+    MetaRef next, next_with_room;
+    uint32_t watch_position; /* In `watched`, from 1; 0 if it is not there. */
+    Ref slots[CHUNK_SLOTS];  /* A free one is 0. */
+};
+_Static_assert(sizeof(RootChunk) <= CHUNK_BYTES, "a chunk fits its alignment");
+
+RootSet permanent_roots;
+
+static Lock lock; /* Guards both vectors. */
+static VECTOR(RootSet *) registered;
+static VECTOR(RootChunk *) watched;
+
+static RootChunk *chunk_of(const Ref *slot) { return (RootChunk *)((uintptr_t)slot & ~(uintptr_t)(CHUNK_BYTES - 1)); }
+static bool needs_watching(Ref ref) { return traits_of(ref) & (REGION_YOUNG | REGION_TRACKED); }
+static bool has_strength(const RootSet *set, RootStrength strength) { return set->is_weak == (strength == ROOTS_WEAK); }
+
+static void watch(RootChunk *chunk) {
+    if (LOAD_RELAXED(chunk->watch_position)) return;
+    LOCK_SCOPE(&lock);
+    if (chunk->watch_position) return;
+    VECTOR_PUSH(&watched, chunk);
+    STORE_RELAXED(chunk->watch_position, watched.count);
+}
+
+static void unwatch(RootChunk *chunk) {
+    RootChunk *last = watched.items[--watched.count];
+    watched.items[chunk->watch_position - 1] = last;
+    last->watch_position = chunk->watch_position;
+    chunk->watch_position = 0;
+}
+
+void root_set_register(RootSet *set) {
+    LOCK_SCOPE(&lock);
+    VECTOR_PUSH(&registered, set);
+}
+
+static Ref *take_slot(RootSet *set) {
+    LOCK_SCOPE(&set->lock);
+    RootChunk *chunk = set->with_room;
+    if (!chunk) {
+        chunk = set->with_room = metaspace_take(CHUNK_BYTES);
+        chunk->set = set;
+        chunk->next = meta_ref(set->chunks);
+        STORE_RELEASE(set->chunks, chunk);
+    }
+    int index = __builtin_ctzll(~chunk->taken);
+    chunk->taken |= UINT64_C(1) << index;
+    if (chunk->taken == ALL_TAKEN) set->with_room = meta_pointer(chunk->next_with_room);
+    return &chunk->slots[index];
+}
+
+Ref *root_add(RootSet *set, const Object *object) {
+    Ref *slot = take_slot(set);
+    root_store(slot, object);
+    return slot;
+}
+
+void root_store(Ref *slot, const Object *object) {
+    Ref ref = ref_encode(object);
+    if (barrier_is_marking()) {
+        if (!chunk_of(slot)->set->is_weak) barrier_keep_alive(LOAD_RELAXED(*slot));
+        barrier_keep_alive(ref); /* It may be the mirror of a class that only a profile had mentioned. */
+    }
+    STORE_RELEASE(*slot, ref);
+    if (needs_watching(ref)) watch(chunk_of(slot));
+}
+
+void root_remove(RootSet *set, Ref *slot) {
+    root_store(slot, NULL);
+    LOCK_SCOPE(&set->lock);
+    RootChunk *chunk = chunk_of(slot);
+    if (chunk->taken == ALL_TAKEN) {
+        chunk->next_with_room = meta_ref(set->with_room);
+        set->with_room = chunk;
+    }
+    chunk->taken &= ~(UINT64_C(1) << (slot - chunk->slots));
+}
+
+RootSet *root_set_of(const Ref *slot) { return chunk_of(slot)->set; }
+
+void root_set_free(RootSet *set) {
+    LOCK_SCOPE(&lock);
+    while (set->chunks) {
+        RootChunk *chunk = set->chunks;
+        set->chunks = meta_pointer(chunk->next);
+        if (chunk->watch_position) unwatch(chunk);
+        metaspace_give_back(chunk, CHUNK_BYTES);
+    }
+    set->with_room = NULL;
+}
+
+static void visit_chunk(RootChunk *chunk, RefVisitor *visitor) {
+    for (int i = 0; i < CHUNK_SLOTS; i++)
+        if (LOAD_RELAXED(chunk->slots[i])) visitor->visit(visitor, &chunk->slots[i]);
+}
+
+void root_set_visit(const RootSet *set, RefVisitor *visitor) {
+    for (RootChunk *chunk = LOAD_ACQUIRE(set->chunks); chunk; chunk = meta_pointer(chunk->next))
+        visit_chunk(chunk, visitor);
+}
+
+void roots_visit_registered(RootStrength strength, RefVisitor *visitor) {
+    if (strength == ROOTS_STRONG) root_set_visit(&permanent_roots, visitor);
+    for (uint32_t i = 0; i < registered.count; i++)
+        if (has_strength(registered.items[i], strength)) root_set_visit(registered.items[i], visitor);
+}
+
+void roots_visit_all(RefVisitor *visitor) {
+    roots_visit_registered(ROOTS_STRONG, visitor);
+    roots_visit_registered(ROOTS_WEAK, visitor);
+    for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
+        root_set_visit(&lifetime->roots, visitor);
+}
+
+void roots_visit_watched(RootStrength strength, RefVisitor *visitor) {
+    for (uint32_t i = 0; i < watched.count; i++)
+        if (has_strength(watched.items[i]->set, strength)) visit_chunk(watched.items[i], visitor);
+}
+
+void roots_watch_fewer(void) {
+    for (uint32_t i = watched.count; i-- > 0;) {
+        RootChunk *chunk = watched.items[i];
+        int slot = 0;
+        while (slot < CHUNK_SLOTS && !needs_watching(chunk->slots[slot])) slot++;
+        if (slot == CHUNK_SLOTS) unwatch(chunk);
+    }
+}
+
+static void watch_if_needed(UNUSED RefVisitor *self, Ref *slot) {
+    if (needs_watching(*slot)) watch(chunk_of(slot));
+}
+
+void roots_watch_again(void) { roots_visit_all(&(RefVisitor){watch_if_needed}); }
+
+bool root_is_watched(const Ref *slot) { return chunk_of(slot)->watch_position != 0; }
