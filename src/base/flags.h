@@ -35,6 +35,8 @@ typedef const char *FlagText;
     X(Count, SoftRefLRUPolicyMSPerMB, 1000, "Milliseconds that a soft reference survives for each free MB of heap")  \
     X(Bool, UseSerialGC, false, "Copying young collector and mark-compact old collector, on one thread")             \
     X(Bool, DisableExplicitGC, false, "Ignore System.gc()")                                                          \
+    X(Bool, UseGCOverheadLimit, true, "Throw OutOfMemoryError once collections stop freeing useful space")           \
+    X(Count, IdleCollectionSeconds, 5, "Idleness after which the heap is collected and shrunk; 0 for never")         \
     X(Bool, AlwaysPreTouch, false, "Touch the heap's pages at start-up")                                             \
     X(Count, CollectAtEvery, 0, "Debugging: move objects at every Nth allocation")                                   \
     X(Bool, VerifyHeap, false, "Debugging: check the heap before and after each collection")                         \

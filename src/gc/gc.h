@@ -11,6 +11,7 @@ typedef enum {
     GC_CODE_CACHE,
     GC_INSPECTION,
     GC_STRESS,
+    GC_IDLE,
 } GcCause;
 
 /* Derives the heap's sizes from the flags, writes them back, and reserves it. Returns NULL, or why it cannot. */

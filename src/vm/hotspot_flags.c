@@ -106,7 +106,7 @@ const char hotspot_tuning_flags[] =
     "UseCondCardMark UseContainerCpuShares UseCountLeadingZerosInstruction UseCountTrailingZerosInstruction "
     "UseCountedLoopSafepoints UseCounterDecay UseCriticalJavaThreadPriority UseDivMod "
     "UseDynamicNumberOfCompilerThreads UseDynamicNumberOfGCThreads UseEmptySlotsInSupers UseFMA UseFPUForSpilling "
-    "UseFastJNIAccessors UseFastStosb UseFastUnorderedTimeStamps UseGCOverheadLimit UseHeavyMonitors UseHugeTLBFS "
+    "UseFastJNIAccessors UseFastStosb UseFastUnorderedTimeStamps UseHeavyMonitors UseHugeTLBFS "
     "UseInlineCaches UseInterpreter UseJVMCICompiler UseJumpTables UseLargePages UseLargePagesIndividualAllocation "
     "UseLinuxPosixThreadCPUClocks UseLoopCounter UseLoopInvariantCodeMotion UseLoopPredicate "
     "UseMaximumCompactionOnSystemGC UseNUMA UseNUMAInterleaving UseNewLongLShift UseNotificationThread "

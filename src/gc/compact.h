@@ -1,0 +1,14 @@
+/* The full collection: marks the whole heap and slides what lives together. Everything is old afterwards. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct {
+    int workers;
+    bool clears_soft;
+    bool is_thorough; /* Else a region with little garbage stays as it is. */
+} CompactionPlan;
+
+void compact(const CompactionPlan *plan);
+/* Right after a compaction: moves whole regions down, large objects included, so that the free ones form one run. */
+void compact_regions(void);

@@ -1,0 +1,480 @@
+#include "gc/evacuate.h"
+
+#include "base/lock.h"
+#include "gc/promote.h"
+#include "gc/references.h"
+#include "gc/remember.h"
+#include "gc/slots.h"
+#include "heap/bitmap.h"
+#include "heap/roots.h"
+#include "thread/safepoint.h"
+#include "thread/threads.h"
+
+#include <string.h>
+
+/* A task is the address of a slot that refers to a collected object, or an array and the index to go on from. */
+#define TASK_IS_OLD 1u
+#define TASK_IS_ARRAY 2u
+#define TASK_INDEX_SHIFT 2
+#define ARRAY_PART 256
+#define CARD_BATCH 32
+#define CARDS_AHEAD 4
+#define REGION_BATCH 32
+#define REGIONS_WORTH_SHARING 256
+#define LARGE_RECLAIM_TRIES 15 /* So that long-lived arrays add nothing to a minor pause. */
+
+typedef union {
+    Object fields;
+    uint64_t bits;
+} Header;
+
+typedef struct {
+    Object *object;
+    Header header;
+} Stayer;
+
+typedef struct {
+    WorkStack stack;
+    CopyBuffer survivor, old;
+    size_t survivors_by_age[AGE_COUNT];
+    size_t tenured_bytes;
+    VECTOR(Stayer) stayers;
+    DirtyCards cards;
+    int index;
+    uint32_t next_card CACHE_ALIGNED;
+} CACHE_ALIGNED Copier;
+
+static EvacuationPlan plan;
+static Copier copiers[MOST_WORKERS];
+static Discovered discovered;
+static VECTOR(RegionId) collected;
+static uint32_t next_region;
+static bool has_failed;
+static Lock large_lock; /* Guards a large object's change of generation. */
+
+static unsigned age_in(uint32_t header) { return (header & HEADER_AGE_MASK) >> HEADER_AGE_SHIFT; }
+static uint32_t aged(uint32_t header) {
+    return age_in(header) < AGE_COUNT - 1 ? header + (1u << HEADER_AGE_SHIFT) : header;
+}
+static Class *class_in(uint32_t header) { return meta_pointer(header & HEADER_CLASS_MASK); }
+
+/* The caller has reserved room. */
+static ALWAYS_INLINE Task *queue_slot(Task *top, Ref *slot, Task is_old) {
+    Ref ref = *slot;
+    unsigned traits = traits_of(ref);
+    if (traits & REGION_COLLECTED) {
+        __builtin_prefetch(ref_decode(ref), 1);
+        *top++ = (uintptr_t)slot | is_old;
+    } else if (UNLIKELY(traits & (REGION_YOUNG | REGION_TRACKED)) && is_old) {
+        remember_slot(slot, ref);
+    }
+    return top;
+}
+
+static void queue_slots(Copier *copier, Ref *first, Ref *end, Task is_old) {
+    work_reserve(&copier->stack, (size_t)(end - first));
+    Task *top = copier->stack.top;
+    while (end > first) top = queue_slot(top, --end, is_old);
+    copier->stack.top = top;
+}
+
+static void scan_array_part(Copier *copier, Object *array, uint32_t part, Task is_old) {
+    Ref *first = ARRAY_DATA(array, Ref) + (size_t)part * ARRAY_PART,
+        *end = ARRAY_DATA(array, Ref) + array_length(array);
+    if (end - first > ARRAY_PART) {
+        end = first + ARRAY_PART;
+        work_push(&copier->stack,
+                  (Task)ref_encode(array) << 32 | (part + 1) << TASK_INDEX_SHIFT | TASK_IS_ARRAY | is_old);
+    }
+    queue_slots(copier, first, end, is_old);
+}
+
+typedef struct {
+    Copier *copier;
+    Task is_old;
+} FieldScan;
+
+static void queue_field(void *context, Ref *slot) {
+    const FieldScan *scan = context;
+    queue_slots(scan->copier, slot, slot + 1, scan->is_old);
+}
+
+/* `object` is in its final place. */
+static NOINLINE void scan_unusual(Copier *copier, Object *object, const Class *type, Task is_old) {
+    if (type->shape == SHAPE_REF_ARRAY) {
+        scan_array_part(copier, object, 0, is_old);
+        return;
+    }
+    FieldScan scan = {copier, is_old};
+    visit_strong_fields(object, type, queue_field, &scan);
+    if (type->shape == SHAPE_REFERENCE && !((traits_of(*referent_slot(object)) & REGION_COLLECTED) &&
+                                            references_discover(&discovered, copier->index, object)))
+        queue_field(&scan, referent_slot(object));
+}
+
+static ALWAYS_INLINE void scan(Copier *copier, Object *object, const Class *type, Task is_old) {
+    if (LIKELY(type->shape == SHAPE_PLAIN)) {
+        uint32_t count = type->ref_count;
+        const uint32_t *field_offsets = type->ref_offsets;
+        work_reserve(&copier->stack, count);
+        Task *top = copier->stack.top;
+        while (count-- > 0) top = queue_slot(top, &FIELD(object, Ref, field_offsets[count]), is_old);
+        copier->stack.top = top;
+    } else if (type->shape != SHAPE_PRIMITIVE_ARRAY) {
+        scan_unusual(copier, object, type, is_old);
+    }
+}
+
+static void set_run_traits(RegionId head, unsigned traits) {
+    FOR_EACH_IN_RUN(id, head) {
+        if (traits & REGION_OLD) region_clean_cards(id);
+        STORE_RELEASE(region_traits[id], (uint8_t)(REGION_LARGE | (id == head ? traits : traits & ~REGION_TRACKED)));
+    }
+}
+
+/* Returns its new traits, or 0 if another worker was first. */
+static unsigned settle_large(Copier *copier, Object *object) {
+    LOCK_SCOPE(&large_lock);
+    RegionId head = region_at(object);
+    unsigned traits = region_traits[head];
+    if (!(traits & REGION_COLLECTED)) return 0;
+    if (traits & REGION_OLD)
+        return __atomic_and_fetch(&region_traits[head], (uint8_t) ~(REGION_COLLECTED | REGION_FIXED), __ATOMIC_RELEASE);
+
+    size_t bytes = object_bytes(object);
+    if (age_in(object->header) < plan.tenuring_threshold &&
+        pool_charge(POOL_SURVIVOR, bytes, heap.budget[POOL_SURVIVOR])) {
+        object->header = aged(object->header);
+        copier->survivors_by_age[age_in(object->header)] += bytes;
+        traits = REGION_YOUNG;
+    } else {
+        if (__atomic_add_fetch(&heap.used[POOL_OLD], bytes, __ATOMIC_RELAXED) > plan.old_limit)
+            STORE_RELAXED(has_failed, true);
+        copier->tenured_bytes += bytes;
+        /* The old slots that refer to it are all on dirty cards now, so tracking it is free. */
+        traits = object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY ? REGION_OLD | REGION_TRACKED : REGION_OLD;
+    }
+    set_run_traits(head, traits);
+    return traits;
+}
+
+/* Returns what the object is forwarded to, which is `to` unless another worker was first. */
+static ALWAYS_INLINE Ref forward(Object *object, Header seen, Ref to, bool shared) {
+    Header forwarded = {.fields = {seen.fields.header | HEADER_FORWARDED, to}};
+    if (!shared) {
+        ((Header *)object)->bits = forwarded.bits;
+        return to;
+    }
+    return __atomic_compare_exchange_n(&((Header *)object)->bits, &seen.bits, forwarded.bits, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE)
+               ? to
+               : seen.fields.hash;
+}
+
+static NOINLINE Ref keep_in_place(Copier *copier, Object *object, Header header) {
+    const Class *type = class_in(header.fields.header);
+    Ref ref = ref_encode(object);
+    if (LOAD_ACQUIRE(region_traits[region_at(object)]) & REGION_LARGE) {
+        unsigned traits = settle_large(copier, object);
+        if (traits) scan(copier, object, type, traits & REGION_OLD ? TASK_IS_OLD : 0);
+        return ref;
+    }
+    Header stayed = {.fields = {header.fields.header | HEADER_FORWARDED, ref}}, seen = header;
+    if (!__atomic_compare_exchange_n(&((Header *)object)->bits, &seen.bits, stayed.bits, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE))
+        return seen.fields.hash;
+    VECTOR_PUSH(&copier->stayers, ((Stayer){object, header}));
+    scan(copier, object, type, TASK_IS_OLD);
+    return ref;
+}
+
+static ALWAYS_INLINE char *buffer_take(CopyBuffer *buffer, size_t bytes) {
+    char *start = buffer->top;
+    if (UNLIKELY(bytes > (size_t)(buffer->end - start))) return NULL;
+    buffer->top = start + bytes;
+    return start;
+}
+
+static NOINLINE char *refill_and_take(CopyBuffer *buffer, Pool pool, size_t bytes) {
+    size_t limit = pool == POOL_OLD ? plan.old_limit : heap.budget[POOL_SURVIVOR];
+    return buffer_refill(buffer, pool, bytes, limit) ? buffer_take(buffer, bytes) : NULL;
+}
+
+/* Most objects take two moves, which may overlap. */
+static ALWAYS_INLINE void copy_body(char *to, const char *from, size_t bytes) {
+    if (bytes <= 32) {
+        if (bytes == 8) return;
+        memcpy(to, from, 16);
+        memcpy(to + bytes - 16, from + bytes - 16, 16);
+    } else if (bytes <= 64) {
+        memcpy(to, from, 32);
+        memcpy(to + bytes - 32, from + bytes - 32, 32);
+    } else {
+        memcpy(to, from, bytes);
+    }
+}
+
+/* `ref` was in a collected region when its slot was queued. Returns where the object is now. */
+static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
+    Object *object = ref_decode(ref);
+    Header header = {.bits = LOAD_ACQUIRE(((Header *)object)->bits)};
+    if (header.fields.header & HEADER_FORWARDED) return header.fields.hash;
+    unsigned traits = traits_of(ref);
+    if (UNLIKELY(traits & (REGION_FIXED | REGION_LARGE))) return keep_in_place(copier, object, header);
+
+    const Class *type = class_in(header.fields.header);
+    size_t bytes = instance_or_array_bytes(object, type);
+    Header new_header = header;
+    char *to = NULL;
+    if (age_in(header.fields.header) < plan.tenuring_threshold && (traits & REGION_YOUNG)) {
+        to = buffer_take(&copier->survivor, bytes);
+        if (!to && LOAD_RELAXED(heap.used[POOL_SURVIVOR]) < heap.budget[POOL_SURVIVOR])
+            to = refill_and_take(&copier->survivor, POOL_SURVIVOR, bytes);
+    }
+    bool is_old = !to;
+    if (is_old) {
+        to = buffer_take(&copier->old, bytes) ?: refill_and_take(&copier->old, POOL_OLD, bytes);
+        if (UNLIKELY(!to)) {
+            STORE_RELAXED(has_failed, true);
+            return keep_in_place(copier, object, header);
+        }
+    } else {
+        new_header.fields.header = aged(header.fields.header);
+    }
+    copy_body(to, (char *)object, bytes);
+    ((Header *)to)->bits = new_header.bits;
+
+    Ref moved = ref_encode((Object *)to), winner = forward(object, header, moved, shared);
+    if (UNLIKELY(winner != moved)) {
+        (is_old ? &copier->old : &copier->survivor)->top = to;
+        return winner;
+    }
+    if (!is_old) {
+        copier->survivors_by_age[age_in(new_header.fields.header)] += bytes;
+    } else {
+        copier->tenured_bytes += bytes;
+        if (shared && copier->old.is_hole)
+            bitmap_set_shared(heap.starts, moved);
+        else
+            bitmap_set(heap.starts, moved);
+    }
+    scan(copier, (Object *)to, type, is_old ? TASK_IS_OLD : 0);
+    return moved;
+}
+
+static ALWAYS_INLINE void drain_as(Copier *copier, bool shared) {
+    while (!work_is_empty(&copier->stack)) {
+        if (shared) work_share(&copier->stack);
+        Task task = *--copier->stack.top;
+        if (UNLIKELY(task & TASK_IS_ARRAY)) {
+            scan_array_part(copier, ref_decode((Ref)(task >> 32)), (uint32_t)task >> TASK_INDEX_SHIFT,
+                            task & TASK_IS_OLD);
+            continue;
+        }
+        Ref *slot = (Ref *)(task & ~(Task)TASK_IS_OLD);
+        Ref moved = *slot = copy(copier, *slot, shared);
+        if (task & TASK_IS_OLD) remember_slot(slot, moved);
+    }
+}
+
+static NOINLINE void drain_alone(Copier *copier) { drain_as(copier, false); }
+static NOINLINE void drain_shared(Copier *copier) { drain_as(copier, true); }
+static void drain(Copier *copier) { (plan.workers > 1 ? drain_shared : drain_alone)(copier); }
+
+typedef struct {
+    Task *top;
+    uintptr_t start;
+} CardScan;
+
+static ALWAYS_INLINE void queue_if_on_card(void *context, Ref *slot) {
+    CardScan *scan = context;
+    if ((uintptr_t)slot - scan->start < CARD_BYTES) scan->top = queue_slot(scan->top, slot, TASK_IS_OLD);
+}
+
+static ALWAYS_INLINE void scan_on_card(CardScan *scan, Object *object) {
+    const Class *type = object_class(object);
+    if (type->shape < SHAPE_REF_ARRAY) {
+        visit_slots(object, type, queue_if_on_card, scan);
+    } else if (type->shape == SHAPE_REF_ARRAY) {
+        Ref *data = ARRAY_DATA(object, Ref), *end = MIN(data + array_length(object), (Ref *)(scan->start + CARD_BYTES));
+        for (Ref *slot = MAX(data, (Ref *)scan->start); slot < end; slot++)
+            scan->top = queue_slot(scan->top, slot, TASK_IS_OLD);
+    }
+}
+
+static void prefetch_card(const DirtyCard *card) {
+    __builtin_prefetch(ref_decode(card->before));
+    for (size_t line = 0; line < CARD_BYTES; line += 64) __builtin_prefetch((char *)(card->card * CARD_BYTES + line));
+}
+
+static void scan_cards(Copier *copier, const DirtyCards *cards, uint32_t first, uint32_t end) {
+    work_reserve(&copier->stack, (end - first) * CARD_BYTES / sizeof(Ref));
+    CardScan scan = {.top = copier->stack.top};
+    for (uint32_t i = first; i < end; i++) {
+        if (i + CARDS_AHEAD < cards->count) prefetch_card(&cards->items[i + CARDS_AHEAD]);
+        DirtyCard card = cards->items[i];
+        scan.start = card.card * CARD_BYTES;
+        if (card.before) scan_on_card(&scan, ref_decode(card.before));
+        for (; card.starts; card.starts &= card.starts - 1) scan_on_card(&scan, bitmap_lowest(card.card, card.starts));
+    }
+    copier->stack.top = scan.top;
+}
+
+static bool holds_references(RegionId id) {
+    return !(region_traits[id] & REGION_LARGE) ||
+           object_class(region_object(regions[id].head))->shape != SHAPE_PRIMITIVE_ARRAY;
+}
+
+static void take_dirty_cards(int worker) {
+    for (RegionId first; (first = workers_claim(&next_region, REGION_BATCH)) < heap.end;)
+        for (RegionId id = first; id < MIN(first + REGION_BATCH, heap.end); id++)
+            if ((region_traits[id] & (REGION_OLD | REGION_COLLECTED)) == REGION_OLD && holds_references(id))
+                remember_take_dirty_cards(id, &copiers[worker].cards);
+}
+
+static void queue_root(UNUSED RefVisitor *self, Ref *slot) {
+    if (traits_of(*slot) & REGION_COLLECTED) work_push(&copiers[0].stack, (uintptr_t)slot);
+}
+
+static void trace(int worker) {
+    Copier *copier = &copiers[worker];
+    drain(copier);
+    for (int i = 0; i < plan.workers; i++) {
+        Copier *owner = &copiers[(worker + i) % plan.workers];
+        for (uint32_t first; (first = workers_claim(&owner->next_card, CARD_BATCH)) < owner->cards.count;) {
+            scan_cards(copier, &owner->cards, first, MIN(first + CARD_BATCH, owner->cards.count));
+            drain(copier);
+        }
+    }
+    while (work_steal(&copier->stack)) drain(copier);
+}
+
+static bool is_in_old_object(const Ref *slot) {
+    /* Roots are below the heap. A collected region in which something lives will be old. */
+    return region_traits[region_at(slot)] & (REGION_OLD | REGION_COLLECTED);
+}
+
+static bool survives(Ref *slot) {
+    if (traits_of(*slot) & REGION_COLLECTED) {
+        const Object *object = ref_decode(*slot);
+        if (!(object->header & HEADER_FORWARDED)) return false;
+        *slot = object->hash;
+    }
+    if (is_in_old_object(slot)) remember_slot(slot, *slot);
+    return true;
+}
+
+static void keep_alive(Ref *slot) {
+    if (!survives(slot)) work_push(&copiers[0].stack, (uintptr_t)slot | (is_in_old_object(slot) ? TASK_IS_OLD : 0));
+}
+
+static void finish(void) { drain_alone(&copiers[0]); }
+
+static void collect_region(RegionId id) {
+    bool is_fixed = (region_traits[id] & REGION_LARGE) || regions[id].pins;
+    remember_dirty_again(id);
+    region_traits[id] |= REGION_COLLECTED | (is_fixed ? REGION_FIXED : 0);
+    VECTOR_PUSH(&collected, id);
+}
+
+static void consider_reclaiming(RegionId id) {
+    if (holds_references(id) || regions[id].age == LARGE_RECLAIM_TRIES) {
+        region_untrack(id);
+    } else if (plan.reclaims_large) {
+        regions[id].age++;
+        collect_region(id);
+    }
+}
+
+static void choose_regions(void) {
+    collected.count = 0;
+    FOR_EACH_REGION(id, REGION_YOUNG | REGION_TRACKED) {
+        unsigned traits = region_traits[id];
+        if (!(traits & REGION_YOUNG)) {
+            if (traits & REGION_LARGE) consider_reclaiming(id);
+        } else if (!(traits & REGION_LARGE) || regions[id].head == id) {
+            collect_region(id);
+        }
+    }
+    for (uint32_t i = 0; i < plan.old_region_count; i++) {
+        RegionId id = plan.old_regions[i];
+        collect_region(id);
+        region_untrack(id);
+        region_clean_cards(id);
+        heap.used[POOL_OLD] -= regions[id].top;
+    }
+    heap.used[POOL_EDEN] = heap.used[POOL_SURVIVOR] = 0;
+}
+
+/* Slots that refer to stayers may have been left on dirty cards, which is harmless. */
+static void restore_stayers(Copier *copier, Evacuation *result) {
+    for (uint32_t i = 0; i < copier->stayers.count; i++) {
+        Stayer stayer = copier->stayers.items[i];
+        *stayer.object = stayer.header.fields;
+        RegionId id = region_at(stayer.object);
+        if (region_traits[id] & REGION_COLLECTED) {
+            region_traits[id] = REGION_OLD;
+            region_clear_starts(id);
+            heap.used[POOL_OLD] += regions[id].top;
+            result->promoted_bytes += regions[id].top;
+        }
+        bitmap_set(heap.starts, ref_encode(stayer.object));
+    }
+    VECTOR_FREE(&copier->stayers);
+}
+
+static void conclude(Copier *copier, Evacuation *result) {
+    buffer_return_rest(&copier->survivor, POOL_SURVIVOR);
+    buffer_return_rest(&copier->old, POOL_OLD);
+    copier->survivor = (CopyBuffer){0};
+    restore_stayers(copier, result);
+    for (int age = 0; age < AGE_COUNT; age++) {
+        result->survivors_by_age[age] += copier->survivors_by_age[age];
+        result->copied_bytes += copier->survivors_by_age[age];
+        copier->survivors_by_age[age] = 0;
+    }
+    result->promoted_bytes += copier->tenured_bytes;
+    result->copied_bytes += copier->tenured_bytes;
+    result->dirty_cards += copier->cards.count;
+    copier->tenured_bytes = copier->next_card = 0;
+    if (copier->cards.count < copier->cards.capacity / 8) VECTOR_FREE(&copier->cards);
+    copier->cards.count = 0;
+    work_release(&copier->stack);
+}
+
+static void free_dead_regions(void) {
+    for (uint32_t i = 0; i < collected.count; i++) {
+        RegionId id = collected.items[i];
+        unsigned traits = region_traits[id];
+        if (!(traits & REGION_COLLECTED)) continue;
+        if ((traits & REGION_LARGE) && (traits & REGION_OLD)) heap.used[POOL_OLD] -= object_bytes(region_object(id));
+        region_free(id);
+    }
+}
+
+Evacuation evacuate(const EvacuationPlan *wanted) {
+    plan = *wanted;
+    has_failed = false;
+    for (int worker = 0; worker < plan.workers; worker++) copiers[worker].index = worker;
+    choose_regions();
+    next_region = heap.first;
+    workers_run(heap.end - heap.first < REGIONS_WORTH_SHARING ? 1 : plan.workers, take_dirty_cards);
+
+    RefVisitor roots = {queue_root};
+    for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, &roots, NULL);
+    roots_visit_watched(ROOTS_STRONG, &roots);
+    references_open(&discovered, false);
+    workers_run(plan.workers, trace);
+    references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = true});
+
+    Evacuation result = {.has_failed = has_failed};
+    for (int worker = 0; worker < plan.workers; worker++) conclude(&copiers[worker], &result);
+    free_dead_regions();
+    roots_watch_fewer();
+    return result;
+}
+
+void evacuate_close_old(void) {
+    for (int worker = 0; worker < MOST_WORKERS; worker++)
+        if (copiers[worker].old.region) copiers[worker].old = (CopyBuffer){0};
+}

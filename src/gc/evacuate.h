@@ -1,0 +1,28 @@
+/* Copying: empties the young generation, and any old regions that the caller has chosen, in one pause.
+ *
+ * An object that is pinned, or for which there is no room, is forwarded to itself; its region becomes old with all
+ * such objects in place. A large object is never copied: its run changes generation. */
+#pragma once
+
+#include "heap/regions.h"
+
+#define AGE_COUNT 16
+
+typedef struct {
+    int workers;
+    unsigned tenuring_threshold; /* An object of this age is promoted. */
+    size_t old_limit;
+    bool reclaims_large;         /* Tracked arrays of numbers. Not while anything else is looking at old regions. */
+    const RegionId *old_regions; /* Tracked, small and not pinned. */
+    uint32_t old_region_count;
+} EvacuationPlan;
+
+typedef struct {
+    size_t survivors_by_age[AGE_COUNT];
+    size_t promoted_bytes, copied_bytes, dirty_cards;
+    bool has_failed;
+} Evacuation;
+
+Evacuation evacuate(const EvacuationPlan *plan);
+/* Promotion goes on in new regions from now on. */
+void evacuate_close_old(void);

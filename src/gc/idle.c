@@ -1,0 +1,53 @@
+#include "gc/idle.h"
+
+#include "base/flags.h"
+#include "gc/collector.h"
+#include "gc/sizing.h"
+#include "gc/usage.h"
+#include "thread/safepoint.h"
+#include "thread/threads.h"
+
+#include <unistd.h>
+
+#define WORTH_WATCHING_BYTES (24 * MB)
+#define WORTH_COLLECTING_BYTES (16 * MB)
+#define IDLE_BYTES_PER_SECOND MB
+#define STACK_BYTES (128 * KB)
+
+static size_t resident_bytes(void) { return LOAD_RELAXED(heap.resident_regions) * REGION_BYTES; }
+
+static int64_t collection_count(void) {
+    return gc_collector_usage(COLLECTION_MINOR)->count + gc_collector_usage(COLLECTION_FULL)->count;
+}
+
+static void give_back(Thread *t) {
+    safepoint_begin(t);
+    sizing_after_idleness();
+    pause_full(GC_IDLE, NULL, FULL_QUICK);
+    regions_trim(flags_given.InitialHeapSize ? flags.InitialHeapSize : 0);
+    safepoint_end(t);
+}
+
+/* A quiet period is one with no collection and little allocation. After giving back, it waits for another burst. */
+static void watch(Thread *t, UNUSED void *argument) {
+    size_t settled = flags_given.InitialHeapSize ? flags.InitialHeapSize : 0;
+    for (int64_t count_then = -1;;) {
+        int64_t count = collection_count();
+        size_t used = heap_used_bytes();
+        safe_region_enter(t);
+        for (unsigned left = (unsigned)flags.IdleCollectionSeconds; left;) left = sleep(left);
+        safe_region_leave(t);
+        bool is_quiet = collection_count() == count &&
+                        heap_used_bytes() < used + (size_t)flags.IdleCollectionSeconds * IDLE_BYTES_PER_SECOND;
+        if (!is_quiet || count == count_then || resident_bytes() < settled + WORTH_COLLECTING_BYTES) continue;
+        give_back(t);
+        count_then = collection_count();
+    }
+}
+
+void idle_start_watching(UNUSED Thread *t) {
+    static bool is_watching;
+    if (resident_bytes() < WORTH_WATCHING_BYTES || !flags.IdleCollectionSeconds || flags.AlwaysPreTouch) return;
+    if (COMPARE_AND_SET(is_watching, false, true) && !thread_spawn("GC idle watch", STACK_BYTES, watch, NULL))
+        STORE_RELAXED(is_watching, false);
+}

@@ -1,0 +1,39 @@
+#include "gc/promote.h"
+
+#define BUFFER_BYTES (32 * KB)
+
+static size_t charge(Pool pool, size_t least, size_t most, size_t limit) {
+    for (;;) {
+        size_t used = LOAD_RELAXED(heap.used[pool]);
+        if (used + least > limit) return 0;
+        size_t bytes = MIN(most, (limit - used) & ~(OBJECT_ALIGNMENT - 1));
+        if (COMPARE_AND_SET(heap.used[pool], used, used + bytes)) return bytes;
+    }
+}
+
+static void refund(Pool pool, size_t bytes) { __atomic_sub_fetch(&heap.used[pool], bytes, __ATOMIC_RELAXED); }
+
+bool pool_charge(Pool pool, size_t bytes, size_t limit) { return charge(pool, bytes, bytes, limit); }
+
+void buffer_return_rest(CopyBuffer *buffer, Pool pool) {
+    size_t rest = (size_t)(buffer->end - buffer->top);
+    if (!rest) return;
+    regions[buffer->region].top -= rest;
+    refund(pool, rest);
+    buffer->end = buffer->top;
+}
+
+bool buffer_refill(CopyBuffer *buffer, Pool pool, size_t bytes, size_t limit) {
+    if (LOAD_RELAXED(heap.used[pool]) + bytes > limit + (size_t)(buffer->end - buffer->top)) return false;
+    buffer_return_rest(buffer, pool);
+    if (!buffer->region || regions[buffer->region].top + bytes > REGION_BYTES) {
+        RegionId id = TRY(region_take(pool == POOL_OLD ? REGION_OLD : REGION_YOUNG));
+        buffer->region = id;
+    }
+    Region *region = &regions[buffer->region];
+    size_t granted = TRY(charge(pool, bytes, MIN(MAX(bytes, BUFFER_BYTES), REGION_BYTES - region->top), limit));
+    buffer->top = region_start(buffer->region) + region->top;
+    buffer->end = buffer->top + granted;
+    region->top += granted;
+    return true;
+}

@@ -1,0 +1,55 @@
+#include "gc/remember.h"
+
+#include "base/lock.h"
+#include "gc/workers.h"
+
+#define MOST_CARDS_FOR_LARGE 64 /* Past these, an object is too popular to be worth trying to reclaim early. */
+#define MOST_CARDS 16384        /* Past these, a region would take too long to evacuate. */
+
+static struct { Lock lock; } CACHE_ALIGNED stripes[16]; /* Each guards the remembered cards of some regions. */
+
+/* Searches down to `*searched`, and then falls back on what an earlier search has found. */
+static Ref object_before(size_t card, size_t *searched, Ref earlier) {
+    size_t word = card, lowest = *searched;
+    *searched = card;
+    while (word-- > lowest)
+        if (heap.starts[word]) return (Ref)(word * 64) + 63 - (Ref)__builtin_clzll(heap.starts[word]);
+    return earlier;
+}
+
+void remember_take_dirty_cards(RegionId id, DirtyCards *cards) {
+    size_t first = region_first_card(id), searched = first;
+    uint64_t *words = (uint64_t *)&card_table[first], any = 0;
+    for (size_t i = 0; i < REGION_CARDS / 8; i++) any |= words[i];
+    if (!any) return;
+
+    bool is_large = region_traits[id] & REGION_LARGE;
+    Ref before = is_large ? ref_encode(region_object(regions[id].head)) : 0;
+    for (size_t i = 0; i < REGION_CARDS / 8; i++) {
+        for (uint64_t dirty = words[i]; dirty; dirty &= dirty - 1) { /* CARD_DIRTY is a single bit. */
+            size_t card = first + 8 * i + (size_t)__builtin_ctzll(dirty) / 8;
+            if (!is_large) before = object_before(card, &searched, before);
+            VECTOR_PUSH(cards, ((DirtyCard){is_large ? 0 : heap.starts[card], (uint32_t)card, before}));
+        }
+        words[i] = CARD_CLEAN;
+    }
+}
+
+void remember_tracked_slot(const Ref *slot, RegionId target) {
+    if (region_at(slot) == target) return;
+    LOCK_SCOPE(&stripes[target % COUNT_OF(stripes)].lock);
+    unsigned traits = LOAD_RELAXED(region_traits[target]);
+    __auto_type cards = &regions[target].remembered;
+    uint32_t card = (uint32_t)((uintptr_t)slot >> CARD_SHIFT);
+    if (!(traits & REGION_TRACKED) || (cards->count && cards->items[cards->count - 1] == card)) return;
+    if (cards->count < (traits & REGION_LARGE ? MOST_CARDS_FOR_LARGE : MOST_CARDS))
+        VECTOR_PUSH(cards, card);
+    else
+        region_untrack(target);
+}
+
+void remember_dirty_again(RegionId id) {
+    __auto_type cards = &regions[id].remembered;
+    for (uint32_t i = 0; i < cards->count; i++) card_table[cards->items[i]] = CARD_DIRTY;
+    cards->count = 0;
+}

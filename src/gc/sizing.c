@@ -1,0 +1,181 @@
+#include "gc/sizing.h"
+
+#include "base/flags.h"
+
+#define GRAIN (64 * KB)
+#define SMALLEST_HEAP_BYTES (2 * MB)
+#define SMALLEST_YOUNG_BYTES (3 * GRAIN)
+#define FIRST_EDEN_BYTES (4 * MB)
+#define MODEST_EDEN_BYTES (32 * MB) /* Eden may grow to this whatever the live data. */
+#define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
+#define LEAST_HEADROOM_BYTES (8 * MB)
+#define GROW_ABOVE_SHARE 0.05 /* Of the time, spent in minor pauses. */
+#define SHRINK_BELOW_SHARE 0.005
+#define OLD_SHARE 0.05 /* Of the time, for collecting the old generation. */
+#define RECENT_WEIGHT 0.3
+
+static struct {
+    size_t least_young, most_young, least_old, most_old;
+    size_t survivor_ratio;
+    size_t initial[POOL_COUNT];
+} limits;
+
+static size_t wanted_young, live_old;
+static unsigned tenuring_threshold;
+static double average_promoted, average_pause, average_period;
+static int minors_at_this_size;
+static int64_t last_minor_end, last_old_end;
+static size_t promoted_since_old;
+
+static size_t round_down(size_t bytes) { return bytes / GRAIN * GRAIN; }
+static size_t clamp(size_t value, size_t least, size_t most) { return MAX(least, MIN(value, most)); }
+static double blend(double average, double latest) { return average + RECENT_WEIGHT * (latest - average); }
+
+static size_t survivor_in(size_t young) { return MAX(round_down(young / (limits.survivor_ratio + 2)), GRAIN); }
+static size_t eden_in(size_t young) { return young - 2 * survivor_in(young); }
+static size_t young_around(size_t eden) { return eden + 2 * (eden / limits.survivor_ratio); }
+
+/* An old generation that nears the limit squeezes the young one, leaving as much again for what it promotes. */
+static void apply_young(const char *reason) {
+    size_t room = flags.MaxHeapSize - MIN(heap.used[POOL_OLD], flags.MaxHeapSize);
+    size_t young = clamp(round_down(MIN(wanted_young, room / 3 * 2)), limits.least_young, limits.most_young);
+    if (eden_in(young) == heap.budget[POOL_EDEN]) return;
+    heap.budget[POOL_EDEN] = eden_in(young);
+    heap.budget[POOL_SURVIVOR] = survivor_in(young);
+    minors_at_this_size = 0;
+    if (reason) EMIT(HEAP_RESIZED, .resized = {reason, {eden_in(young), survivor_in(young), heap.budget[POOL_OLD]}});
+}
+
+static void set_old_budget(size_t bytes, const char *reason) {
+    bytes = clamp(align_up(bytes, GRAIN), limits.least_old, limits.most_old);
+    if (bytes == heap.budget[POOL_OLD]) return;
+    heap.budget[POOL_OLD] = bytes;
+    EMIT(HEAP_RESIZED, .resized = {reason, {heap.budget[POOL_EDEN], heap.budget[POOL_SURVIVOR], bytes}});
+}
+
+static const char *derive_heap_limits(void) {
+    if (!flags.MaxHeapSize) {
+        double share = (double)(flags.MaxRAM ?: os_memory_limit()) * flags.MaxRAMPercentage / 100;
+        size_t asked = MAX(flags.InitialHeapSize, flags.NewSize + flags.NewSize / 2);
+        flags.MaxHeapSize = MAX(asked, clamp((size_t)share, SMALLEST_HEAP_BYTES, HEAP_MOST_BYTES));
+    }
+    if (flags.MaxHeapSize > HEAP_END) return "The heap cannot be larger than 32 GB, as references have 32 bits";
+    if (flags.MaxHeapSize < SMALLEST_HEAP_BYTES) return "Too small maximum heap: it must be at least 2 MB";
+    if (flags_given.InitialHeapSize && flags.InitialHeapSize > flags.MaxHeapSize)
+        return "Initial heap size set to a larger value than the maximum heap size";
+    flags.MaxHeapSize = MIN(align_up(flags.MaxHeapSize, MB), HEAP_MOST_BYTES);
+    flags.InitialHeapSize = MIN(align_up(flags.InitialHeapSize, MB), flags.MaxHeapSize);
+    return NULL;
+}
+
+static void derive_young_limits(void) {
+    size_t max = flags.MaxHeapSize, parts = (size_t)flags.NewRatio + 1;
+    size_t most = flags.MaxNewSize ?: MAX(flags.NewSize, max / parts);
+    limits.most_young = clamp(round_down(most), SMALLEST_YOUNG_BYTES, max - round_down(max / 16));
+    size_t least = flags.NewSize ?: MAX(flags.InitialHeapSize / parts, MIN(max / 64, MB));
+    limits.least_young = clamp(round_down(least), SMALLEST_YOUNG_BYTES, limits.most_young);
+
+    bool is_sized = flags.NewSize || flags.MaxNewSize || flags_given.NewRatio;
+    limits.survivor_ratio = is_sized || flags.InitialHeapSize || flags_given.SurvivorRatio ? (size_t)flags.SurvivorRatio
+                                                                                           : FREE_SURVIVOR_RATIO;
+    limits.most_old = max - (is_sized ? limits.most_young : limits.least_young);
+    limits.least_old = MIN(flags.InitialHeapSize - MIN(flags.InitialHeapSize, limits.least_young), limits.most_old);
+}
+
+const char *sizing_initialize(void) {
+    const char *problem = derive_heap_limits();
+    if (problem) return problem;
+    derive_young_limits();
+    heap.capacity = flags.MaxHeapSize - survivor_in(flags.MaxHeapSize - limits.most_old);
+    wanted_young = young_around(FIRST_EDEN_BYTES);
+    apply_young(NULL);
+    heap.budget[POOL_OLD] = clamp(2 * LEAST_HEADROOM_BYTES, limits.least_old, limits.most_old);
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) limits.initial[pool] = heap.budget[pool];
+    tenuring_threshold = (unsigned)flags.MaxTenuringThreshold;
+    last_minor_end = last_old_end = os_nanos();
+
+    flags.NewSize = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
+    flags.MaxNewSize = limits.most_young;
+    flags.InitialHeapSize = flags.InitialHeapSize ?: MIN(flags.NewSize + heap.budget[POOL_OLD], flags.MaxHeapSize);
+    return NULL;
+}
+
+size_t sizing_initial_bytes(Pool pool) { return limits.initial[pool]; }
+
+size_t sizing_max_bytes(Pool pool) {
+    if (pool == POOL_OLD) return limits.most_old;
+    return pool == POOL_SURVIVOR ? survivor_in(limits.most_young)
+                                 : eden_in(limits.most_young) + 2 * GRAIN * (limits.least_young < limits.most_young);
+}
+
+unsigned sizing_tenuring_threshold(void) { return tenuring_threshold; }
+
+const char *sizing_objection_to_minor(size_t usable_old_bytes) {
+    if (usable_old_bytes >= heap.used[POOL_EDEN] + heap.used[POOL_SURVIVOR]) return NULL;
+    if (!flags.HandlePromotionFailure) return "the old generation could not take all of the young one";
+    if (usable_old_bytes > (size_t)average_promoted) return NULL;
+    average_promoted *= 1 - RECENT_WEIGHT; /* Else one burst would rule out minor collections for good. */
+    return "the old generation could not take the average promotion";
+}
+
+/* The lowest age at which the survivors up to it exceed their target. */
+static void adapt_tenuring(const Evacuation *evacuation) {
+    size_t target = heap.budget[POOL_SURVIVOR] / 100 * (size_t)flags.TargetSurvivorRatio, total = 0;
+    unsigned age = 1;
+    while (age < AGE_COUNT && (total += evacuation->survivors_by_age[age]) <= target) age++;
+    age = MIN(age, (unsigned)flags.MaxTenuringThreshold);
+    if (age != tenuring_threshold) EMIT(TENURING, .tenuring = {(int)age, target});
+    tenuring_threshold = age;
+}
+
+static void adapt_young(void) {
+    size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
+    size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 2) / 2));
+    double share = average_pause / average_period;
+    const char *reason = "the heap is nearly full";
+    if (minors_at_this_size >= 2 && share > GROW_ABOVE_SHARE && young < most) {
+        wanted_young = MIN(2 * young, most);
+        reason = "minor collections take over 5% of the time";
+    } else if (minors_at_this_size >= 8 && share < SHRINK_BELOW_SHARE) {
+        wanted_young = MAX(young / 2, young_around(FIRST_EDEN_BYTES));
+        reason = "minor collections take under 0.5% of the time";
+    }
+    apply_young(reason);
+}
+
+void sizing_after_minor(const Evacuation *evacuation, int64_t pause_nanos) {
+    int64_t now = os_nanos();
+    double pause = (double)pause_nanos, period = (double)MAX(now - last_minor_end, 1);
+    average_pause = minors_at_this_size ? blend(average_pause, pause) : pause;
+    average_period = minors_at_this_size ? blend(average_period, period) : period;
+    minors_at_this_size++;
+    last_minor_end = now;
+    average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
+    promoted_since_old += evacuation->promoted_bytes;
+    adapt_young();
+    adapt_tenuring(evacuation);
+}
+
+/* Enough headroom to hold collecting to its share of the time at the recent rate of promotion, within bounds. */
+void sizing_after_old(size_t live_bytes, int64_t nanos) {
+    int64_t now = os_nanos();
+    double rate = (double)promoted_since_old / (double)MAX(now - nanos - last_old_end, 1);
+    size_t headroom = clamp((size_t)(rate * (double)nanos / OLD_SHARE), live_bytes / 4, live_bytes);
+    live_old = live_bytes;
+    promoted_since_old = 0;
+    last_old_end = now;
+    set_old_budget(live_bytes + MAX(headroom, LEAST_HEADROOM_BYTES), "the live data has changed");
+    apply_young("the live data has changed");
+}
+
+void sizing_make_old_room(size_t bytes) {
+    size_t needed = heap.used[POOL_OLD] + bytes;
+    if (needed > heap.budget[POOL_OLD] && needed <= heap.capacity)
+        set_old_budget(needed + bytes / 4, "a large object needs room");
+    if (needed > heap.budget[POOL_OLD] && needed <= heap.capacity) heap.budget[POOL_OLD] = needed;
+}
+
+void sizing_after_idleness(void) {
+    wanted_young = young_around(FIRST_EDEN_BYTES);
+    apply_young("the program is idle");
+}

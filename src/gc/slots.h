@@ -1,0 +1,38 @@
+/* Where an object's references are. These are inlined with `visit`, so each user gets a loop of its own. */
+#pragma once
+
+#include "model/well_known.h"
+
+typedef void SlotVisit(void *context, Ref *slot);
+
+static inline Ref *referent_slot(const Object *reference) { return &FIELD(reference, Ref, offsets.Reference_referent); }
+static inline Ref *discovered_slot(const Object *reference) {
+    return &FIELD(reference, Ref, offsets.Reference_discovered);
+}
+
+static inline size_t instance_or_array_bytes(const Object *object, const Class *type) {
+    if (LIKELY(type->shape == SHAPE_PLAIN)) return type->instance_bytes;
+    if (type->shape >= SHAPE_REF_ARRAY) return array_bytes(type->element_shift, array_length(object));
+    return type->shape == SHAPE_MIRROR ? FIELD(object, uint32_t, offsets.Class_vm_bytes) : type->instance_bytes;
+}
+
+/* Of an instance: all but a Reference's referent. */
+static ALWAYS_INLINE void visit_strong_fields(Object *object, const Class *type, SlotVisit *visit, void *context) {
+    const uint32_t *field_offsets = type->ref_offsets;
+    for (uint32_t i = type->ref_count; i-- > 0;) visit(context, &FIELD(object, Ref, field_offsets[i]));
+    if (LIKELY(type->shape == SHAPE_PLAIN)) return;
+    if (type->shape == SHAPE_REFERENCE) visit(context, discovered_slot(object));
+    if (type->shape != SHAPE_MIRROR) return;
+    Ref *statics = &FIELD(object, Ref, type->instance_bytes);
+    for (uint32_t i = FIELD(object, uint32_t, offsets.Class_vm_static_refs); i-- > 0;) visit(context, &statics[i]);
+}
+
+static ALWAYS_INLINE void visit_slots(Object *object, const Class *type, SlotVisit *visit, void *context) {
+    if (type->shape < SHAPE_REF_ARRAY) {
+        visit_strong_fields(object, type, visit, context);
+        if (UNLIKELY(type->shape == SHAPE_REFERENCE)) visit(context, referent_slot(object));
+    } else if (type->shape == SHAPE_REF_ARRAY) {
+        for (Ref *slot = ARRAY_DATA(object, Ref), *end = slot + array_length(object); slot < end; slot++)
+            visit(context, slot);
+    }
+}

@@ -1,0 +1,77 @@
+#include "gc/usage.h"
+
+#include "gc/collector.h"
+#include "gc/sizing.h"
+
+static CollectorUsage collectors[COLLECTION_KIND_COUNT];
+static PoolUsage peaks[POOL_COUNT], after_collection[POOL_COUNT];
+static int64_t start_nanos;
+
+const char *gc_pool_name(Pool pool) { return collector->pool_names[pool]; }
+
+/* A full collection may leave more than the old generation's limit. The excess takes Eden's room, and shows there. */
+static size_t used_in(Pool pool) {
+    size_t old = LOAD_RELAXED(heap.used[POOL_OLD]), excess = old - MIN(old, sizing_max_bytes(POOL_OLD));
+    return pool == POOL_OLD ? old - excess : LOAD_RELAXED(heap.used[pool]) + (pool == POOL_EDEN ? excess : 0);
+}
+
+PoolUsage gc_pool_usage(Pool pool) {
+    size_t max = sizing_max_bytes(pool), used = MIN(used_in(pool), max);
+    return (PoolUsage){sizing_initial_bytes(pool), used, MIN(MAX(heap.budget[pool], used), max), max};
+}
+
+PoolUsage gc_pool_peak(Pool pool) {
+    PoolUsage now = gc_pool_usage(pool);
+    now.used = MAX(now.used, peaks[pool].used);
+    now.committed = MAX(now.committed, peaks[pool].committed);
+    return now;
+}
+
+void gc_pool_reset_peak(Pool pool) { peaks[pool] = gc_pool_usage(pool); }
+PoolUsage gc_pool_after_collection(Pool pool) { return after_collection[pool]; }
+
+size_t gc_max_bytes(void) { return heap.capacity; }
+size_t gc_used_bytes(void) { return MIN(heap_used_bytes(), heap.capacity); }
+
+size_t gc_committed_bytes(void) {
+    size_t bytes = 0;
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) bytes += MAX(heap.budget[pool], used_in(pool));
+    return MIN(bytes, heap.capacity);
+}
+
+PoolUsage gc_heap_usage(void) {
+    size_t initial = 0, used = gc_used_bytes(), committed = gc_committed_bytes();
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) initial += sizing_initial_bytes(pool);
+    return (PoolUsage){MIN(initial, heap.capacity), used, MAX(committed, used), heap.capacity};
+}
+
+const CollectorUsage *gc_collector_usage(CollectionKind kind) { return &collectors[kind]; }
+int64_t gc_last_full_collection_nanos(void) { return collectors[COLLECTION_FULL].last_end ?: start_nanos; }
+
+void usage_initialize(void) {
+    start_nanos = os_nanos();
+    for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++)
+        collectors[kind].name = collector->kind_names[kind];
+    for (Pool pool = 0; pool < POOL_COUNT; pool++)
+        after_collection[pool] = (PoolUsage){.initial = sizing_initial_bytes(pool), .max = sizing_max_bytes(pool)};
+}
+
+void usage_collection_begins(CollectionKind kind) {
+    collectors[kind].last_start = os_nanos();
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+        collectors[kind].before[pool] = gc_pool_usage(pool);
+        peaks[pool] = gc_pool_peak(pool);
+    }
+}
+
+const CollectorUsage *usage_collection_ends(CollectionKind kind) {
+    CollectorUsage *usage = &collectors[kind];
+    usage->last_end = os_nanos();
+    usage->nanos += usage->last_end - usage->last_start;
+    usage->count++;
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+        usage->after[pool] = gc_pool_usage(pool);
+        if (gc_collector_covers(kind, pool)) after_collection[pool] = usage->after[pool];
+    }
+    return usage;
+}

@@ -1,0 +1,138 @@
+#include "gc/workers.h"
+
+#include "arch/spin.h"
+#include "base/lock.h"
+#include "base/os.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+
+#define WORKER_STACK_BYTES (256 * KB)
+#define KEPT_TASKS 4096
+#define OFFER_TASKS 1024
+#define SPINS 200
+#define YIELDS 50
+#define NAP_NANOS 50000
+
+static struct { uint32_t turn; /* Odd while it has a job. */ } CACHE_ALIGNED helpers[MOST_WORKERS];
+
+static int hired = 1, run_size;
+static void (*current_job)(int worker);
+static uint32_t unfinished;
+
+static struct {
+    Lock lock;
+    uint32_t count, idle;
+    Task tasks[OFFER_TASKS];
+} offer;
+
+uint32_t work_is_wanted CACHE_ALIGNED;
+
+static void await_change(uint32_t *word, uint32_t value) {
+    for (int spins = 0; LOAD_ACQUIRE(*word) == value; spins++)
+        if (spins < SPINS)
+            arch_spin_pause();
+        else
+            os_futex_wait(word, value, -1);
+}
+
+static void *serve(void *argument) {
+    int worker = (int)(intptr_t)argument;
+    pthread_setname_np(pthread_self(), "GC worker");
+    for (uint32_t turn = 0;; turn++) {
+        await_change(&helpers[worker].turn, turn);
+        current_job(worker);
+        if (__atomic_sub_fetch(&unfinished, 1, __ATOMIC_ACQ_REL) == 0) os_futex_wake(&unfinished, 1);
+    }
+    return NULL;
+}
+
+int workers_hire(int wanted) {
+    if (hired >= wanted) return wanted;
+    sigset_t others; /* The program's signals are not for these threads; faults are. */
+    sigfillset(&others);
+    sigdelset(&others, SIGSEGV);
+    sigdelset(&others, SIGBUS);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    pthread_attr_setsigmask_np(&attributes, &others);
+    for (pthread_t thread; hired < MIN(wanted, MOST_WORKERS); hired++)
+        if (pthread_create(&thread, &attributes, serve, (void *)(intptr_t)hired) != 0) break;
+    pthread_attr_destroy(&attributes);
+    return hired;
+}
+
+void workers_run(int count, void (*job)(int worker)) {
+    current_job = job;
+    run_size = count;
+    unfinished = (uint32_t)count - 1;
+    offer.idle = work_is_wanted = 0;
+    for (int worker = 1; worker < count; worker++) {
+        __atomic_add_fetch(&helpers[worker].turn, 1, __ATOMIC_RELEASE);
+        os_futex_wake(&helpers[worker].turn, 1);
+    }
+    job(0);
+    for (uint32_t left; (left = LOAD_ACQUIRE(unfinished));) await_change(&unfinished, left);
+}
+
+void work_grow(WorkStack *stack, size_t room) {
+    size_t count = (size_t)(stack->top - stack->base), capacity = MAX(2 * (count + room), KEPT_TASKS);
+    stack->base = os_reallocate(stack->base, capacity * sizeof(Task));
+    stack->top = stack->base + count;
+    stack->end = stack->base + capacity;
+}
+
+void work_release(WorkStack *stack) {
+    stack->top = stack->base;
+    if (stack->end - stack->base <= KEPT_TASKS) return;
+    os_free(stack->base);
+    *stack = (WorkStack){0};
+}
+
+/* The oldest tasks tend to be the biggest. The newest fill their place. */
+void work_offer(WorkStack *stack) {
+    LOCK_SCOPE(&offer.lock);
+    if (offer.count || !offer.idle) return;
+    size_t count = MIN((size_t)(stack->top - stack->base) / 2, OFFER_TASKS);
+    memcpy(offer.tasks, stack->base, count * sizeof(Task));
+    stack->top -= count;
+    memcpy(stack->base, stack->top, count * sizeof(Task));
+    STORE_RELAXED(offer.count, (uint32_t)count);
+    STORE_RELAXED(work_is_wanted, false);
+}
+
+static void await_offer(void) {
+    for (int tries = 0; !LOAD_RELAXED(offer.count) && LOAD_RELAXED(offer.idle) < (uint32_t)run_size; tries++)
+        if (tries < SPINS)
+            arch_spin_pause();
+        else if (tries < SPINS + YIELDS)
+            sched_yield();
+        else
+            os_futex_wait(&offer.count, 0, NAP_NANOS);
+}
+
+bool work_steal(WorkStack *stack) {
+    if (run_size == 1) return false;
+    LOCK_SCOPE(&offer.lock);
+    STORE_RELAXED(offer.idle, offer.idle + 1);
+    while (!offer.count) {
+        if (offer.idle == (uint32_t)run_size) {
+            os_futex_wake(&offer.count, INT_MAX);
+            return false;
+        }
+        STORE_RELAXED(work_is_wanted, true);
+        lock_release(&offer.lock);
+        await_offer();
+        lock_acquire(&offer.lock);
+    }
+    work_reserve(stack, offer.count);
+    stack->top = mempcpy(stack->top, offer.tasks, offer.count * sizeof(Task));
+    STORE_RELAXED(offer.count, 0);
+    STORE_RELAXED(offer.idle, offer.idle - 1);
+    STORE_RELAXED(work_is_wanted, offer.idle > 0);
+    return true;
+}

@@ -1,0 +1,46 @@
+/* The threads that share a collector's work, and the stacks on which they keep it. The caller is worker 0. */
+#pragma once
+
+#include "base/base.h"
+
+#define MOST_WORKERS 64
+#define CACHE_ALIGNED __attribute__((aligned(64)))
+
+/* How many of `wanted` there are, after starting any that are missing: the system may refuse threads. */
+int workers_hire(int wanted);
+/* Runs `job` on workers 0 to count - 1, and waits for them. They have been hired. */
+void workers_run(int count, void (*job)(int worker));
+
+/* The next index of a range that workers share out. */
+static inline uint32_t workers_claim(uint32_t *next, uint32_t count) {
+    return __atomic_fetch_add(next, count, __ATOMIC_RELAXED);
+}
+
+typedef uint64_t Task;
+
+/* Private to its worker, so pushing and popping need no atomics. Zero-filled memory is an empty stack. */
+typedef struct {
+    Task *base, *top, *end;
+} WorkStack;
+
+void work_grow(WorkStack *stack, size_t room);
+void work_release(WorkStack *stack); /* Drops its tasks, and its memory unless that is small. */
+
+static inline bool work_is_empty(const WorkStack *stack) { return stack->top == stack->base; }
+static inline void work_reserve(WorkStack *stack, size_t room) {
+    if (UNLIKELY((size_t)(stack->end - stack->top) < room)) work_grow(stack, room);
+}
+static inline void work_push(WorkStack *stack, Task task) {
+    work_reserve(stack, 1);
+    *stack->top++ = task;
+}
+
+/* Balancing. A busy worker that sees an idle one offers its oldest tasks, and the first to ask steals them. */
+extern uint32_t work_is_wanted;
+
+void work_offer(WorkStack *stack);
+static inline void work_share(WorkStack *stack) {
+    if (UNLIKELY(LOAD_RELAXED(work_is_wanted)) && stack->top - stack->base > 1) work_offer(stack);
+}
+/* Waits for tasks. False once every worker of the run is waiting here. */
+bool work_steal(WorkStack *stack);
