@@ -25,3 +25,7 @@ foreach(source IN LISTS NATIVE_TESTS)
     set_target_properties(native_${name} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY tests/native)
     add_dependencies(native_tests native_${name})
 endforeach()
+
+add_executable(embed EXCLUDE_FROM_ALL tests/launcher/programs/embed.c)
+set_target_properties(embed PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+add_dependencies(tests embed)

@@ -1,5 +1,6 @@
 #include "base/cgroup.h"
 
+#include "base/flags.h"
 #include "base/os.h"
 
 #include <fcntl.h>
@@ -116,7 +117,10 @@ CgroupLimits cgroup_limits(const char *groups_file, const char *mounts_file) {
 
 static CgroupLimits own_limits;
 
-static void read_own_limits(void) { own_limits = cgroup_limits("/proc/self/cgroup", "/proc/self/mountinfo"); }
+static void read_own_limits(void) {
+    own_limits = flags.UseContainerSupport ? cgroup_limits("/proc/self/cgroup", "/proc/self/mountinfo")
+                                           : (CgroupLimits){SIZE_MAX, INT_MAX};
+}
 
 static const CgroupLimits *process_limits(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

@@ -48,7 +48,7 @@ VM_EXPORT jint JVM_ActiveProcessorCount(void) {
     return flags.ActiveProcessorCount > 0 ? (jint)flags.ActiveProcessorCount : os_processor_count();
 }
 
-VM_EXPORT jboolean JVM_IsUseContainerSupport(void) { return JNI_TRUE; }
+VM_EXPORT jboolean JVM_IsUseContainerSupport(void) { return flags.UseContainerSupport; }
 
 VM_EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
 

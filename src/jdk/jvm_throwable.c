@@ -3,10 +3,12 @@
 #include "jdk/jni_support.h"
 #include "runtime/backtrace.h"
 #include "runtime/exceptions.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/strings.h"
 
 VM_EXPORT void JVM_FillInStackTrace(JNIEnv *env, jobject throwable) {
     VM_ENTRY(env);
+    out_of_memory_notice(t, jni_object(throwable));
     backtrace_fill_in(t, jni_object(throwable));
 }
 

@@ -6,7 +6,7 @@
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/objects.h"
-#include "runtime/shutdown.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/strings.h"
 
 #include <stdarg.h>

@@ -10,7 +10,3 @@ void shutdown_stop_world(Thread *t);
 _Noreturn void shutdown_halt(Thread *t, int status);
 
 extern void (*shutdown_exit_hook)(int status); /* The embedder's, from the option "exit"; may be NULL. */
-
-/* Obeys -XX:OnOutOfMemoryError, -XX:+CrashOnOutOfMemoryError and -XX:+ExitOnOutOfMemoryError, before the error is
- * thrown. Never collects. */
-void out_of_memory_report(const char *message);

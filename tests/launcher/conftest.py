@@ -26,12 +26,12 @@ def plain_environment(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
 
 @pytest.fixture(scope="session")
 def classes(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """A folder that holds Show.class."""
+    """A folder that holds the classes of programs/."""
     folder = tmp_path_factory.mktemp("classes")
     with pytest.MonkeyPatch.context() as monkeypatch:
         for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"):
             monkeypatch.delenv(name, raising=False)
-        return compile_java(folder, Path(__file__).parent / "programs/Show.java")
+        return compile_java(folder, *Path(__file__).parent.glob("programs/*.java"))
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -34,6 +36,17 @@ def refusal(*command: str | Path) -> str:
     return result.stderr
 
 
+@contextmanager
+def started(*command: str | Path) -> Iterator[subprocess.Popen[str]]:
+    """A command that has printed "ready". It is killed afterwards."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout and process.stdout.readline() == "ready\n"
+            yield process
+        finally:
+            process.kill()
+
+
 def home(tenure: Path = TENURE) -> Path:
     (line,) = lines(tenure, "--home")
     return Path(line)
@@ -47,5 +60,6 @@ def write(path: Path, content: str) -> Path:
 
 def compile_java(folder: Path, *sources: Path) -> Path:
     """Compile with the stock JDK, so that a test's input does not depend on Tenure."""
-    lines(JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-d", folder, *sources)
+    options = ["-J-XX:TieredStopAtLevel=1", "-XDignore.symbol.file", "-encoding", "UTF-8"]
+    lines(JDK / "bin/javac", *options, "-d", folder, *sources)
     return folder

@@ -1,13 +1,11 @@
 """`tenure` takes what `java` takes."""
 
 import re
-import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import JDK, ROOT, SECONDS, TENURE, VM_NAME, compile_java, lines, run, write
+from support import JDK, ROOT, TENURE, VM_NAME, compile_java, lines, run, write
 
 
 def test_version_keeps_the_shape_that_scripts_parse() -> None:
@@ -133,14 +131,3 @@ def test_uncaught_exception(classes: Path) -> None:
     assert result.stderr.startswith(
         'Exception in thread "main" java.lang.IllegalStateException: broken\n\tat Show.main(Show.java:'
     )
-
-
-def test_shutdown_hooks_run_on_sigterm(classes: Path) -> None:
-    with subprocess.Popen([str(TENURE), "-cp", classes, "Show", "hook"], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout and process.stdout.readline() == "ready\n"
-            process.terminate()
-            assert process.wait(SECONDS) == 128 + signal.SIGTERM
-            assert process.stdout.read() == "hook ran\n"
-        finally:
-            process.kill()

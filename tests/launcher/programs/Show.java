@@ -16,6 +16,8 @@ public class Show {
       case "assertions" -> System.out.println(assertionsRun());
       case "open" -> System.out.println(String.class.getDeclaredField("value").trySetAccessible());
       case "heap" -> System.out.println(Runtime.getRuntime().maxMemory() >> 20);
+      case "processors" -> System.out.println(Runtime.getRuntime().availableProcessors());
+      case "crash" -> crash();
       case "maps" -> System.out.print(Files.readString(Path.of("/proc/self/maps")));
       case "child" -> runChild();
       case "hook" -> waitWithHook();
@@ -27,6 +29,12 @@ public class Show {
     boolean ran = false;
     assert ran = true;
     return ran;
+  }
+
+  static void crash() throws ReflectiveOperationException {
+    var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+    field.setAccessible(true);
+    ((sun.misc.Unsafe) field.get(null)).putInt(8, 0);
   }
 
   static void runChild() throws Exception {

@@ -1,0 +1,62 @@
+#include "runtime/out_of_memory.h"
+
+#include "base/flags.h"
+#include "model/well_known.h"
+#include "runtime/backtrace.h"
+#include "runtime/strings.h"
+#include "thread/stack_walk.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define OUT_OF_MEMORY_STATUS 3
+
+/* %p stands for the process id. */
+static void run_command(const char *command, const char *message) {
+    SCRATCH_ARENA(scratch);
+    const char *expanded = "";
+    for (const char *mark; (mark = strstr(command, "%p")); command = mark + 2)
+        expanded = arena_format(&scratch, "%s%.*s%d", expanded, (int)(mark - command), command, getpid());
+    expanded = arena_format(&scratch, "%s%s", expanded, command);
+    printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n#   Executing /bin/sh -c \"%s\"...\n",
+           message, flags.OnOutOfMemoryError, expanded);
+    fflush(stdout);
+    if (system(expanded) == -1) perror("Cannot run the command of -XX:OnOutOfMemoryError");
+}
+
+void out_of_memory_report(const char *message) {
+    static bool has_reported;
+    if (!COMPARE_AND_SET(has_reported, false, true)) return;
+    if (*flags.OnOutOfMemoryError) run_command(flags.OnOutOfMemoryError, message);
+    if (!flags.CrashOnOutOfMemoryError && !flags.ExitOnOutOfMemoryError) return;
+    printf("%s due to java.lang.OutOfMemoryError: %s\n", flags.CrashOnOutOfMemoryError ? "Aborting" : "Terminating",
+           message);
+    fflush(NULL);
+    if (flags.CrashOnOutOfMemoryError) fatal("OutOfMemoryError: %s", message);
+    _exit(OUT_OF_MEMORY_STATUS);
+}
+
+/* Reflection and method handles make the error for someone else, and FileChannel.map catches its own. */
+static bool is_library_failure(const Method *maker) {
+    const char *holder = maker->holder->name->text;
+    return maker->holder->loader == boot_loader && !method_is_hidden(maker) &&
+           !strstr(holder, "jdk/internal/reflect/") && strcmp(holder, "sun/nio/ch/FileChannelImpl") != 0;
+}
+
+void out_of_memory_notice(const Thread *t, const Object *throwable) {
+    if (!flags.ExitOnOutOfMemoryError && !flags.CrashOnOutOfMemoryError && !*flags.OnOutOfMemoryError) return;
+    const Class *type = object_class(throwable);
+    if (type->name != SYMBOL("java/lang/OutOfMemoryError")) return;
+
+    const Object *message = NULL; /* The constructor has yet to store it. */
+    StackWalk walk = stack_walk_begin(t);
+    bool has_frame;
+    while ((has_frame = stack_walk_next(&walk)) && class_is_subtype(type, walk.method->holder))
+        if (walk.method->holder == known.Throwable && walk.method->descriptor == SYMBOL("(Ljava/lang/String;)V"))
+            message = stack_walk_local(&walk, 1);
+    if (!has_frame || !is_library_failure(walk.method)) return;
+    SCRATCH_ARENA(scratch);
+    out_of_memory_report(message ? string_to_utf8(&scratch, message) : "native memory");
+}
