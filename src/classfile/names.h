@@ -4,6 +4,7 @@
 #include "base/base.h"
 
 #define MAX_ARRAY_DIMENSIONS 255
+#define MAX_ARGUMENT_SLOTS 255
 
 /* Modified UTF-8 (JVMS 4.4.7). Class files before version 48 may spell a character in more bytes than it needs. */
 bool utf8_is_valid(const uint8_t *bytes, size_t length, bool allow_overlong);

@@ -1,5 +1,6 @@
 /* The ClassFile structure, its fields and its methods (JVMS 4.1, 4.5, 4.6). Messages are those that HotSpot gives. */
 #include "classfile/descriptor.h"
+#include "classfile/names.h"
 #include "classfile/parser.h"
 
 #include <stdarg.h>
@@ -8,7 +9,6 @@
 #define MAGIC 0xcafebabe
 #define NEWEST_MAJOR JAVA_17
 #define PREVIEW_MINOR 65535
-#define MAX_ARGUMENT_SLOTS 255
 
 #define VISIBILITY (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED)
 #define CLASS_BITS \

@@ -1,9 +1,44 @@
-/* How the JDK's libverify reads a class: the original bytecode and constant pool indices. It checks an index's range
- * and tag before it asks for the entry. */
+/* Running the JDK's libverify, and how it reads a class: the original bytecode and constant pool indices. It checks an
+ * index's range and tag before it asks for the entry. */
+#include "jdk/jni_locals.h"
+#include "jdk/native.h"
 #include "jdk/reflect_support.h"
 #include "link/access.h"
+#include "runtime/exceptions.h"
 
+#include <dlfcn.h>
 #include <string.h>
+
+typedef enum { UNVERIFIABLE, VERIFIED, NO_MEMORY, ILL_FORMED } Verdict;
+typedef jboolean VerifyClass(JNIEnv *env, jclass mirror, char *message, jint message_bytes, jint major);
+
+static VerifyClass *load_libverify(void) {
+    static VerifyClass *entry;
+    void *library = LOAD_ACQUIRE(entry) ? NULL : native_open_jdk_library("libverify.so");
+    if (library) STORE_RELEASE(entry, dlsym(library, "VerifyClassForMajorVersion"));
+    return LOAD_ACQUIRE(entry);
+}
+
+bool old_verifier_run(Thread *t, Class *type) {
+    char message[1024] = "";
+    LocalFrame frame;
+    local_frame_open(t, &frame, false);
+    jclass mirror = jni_local_class(t, type);
+    safe_region_enter(t);
+    VerifyClass *verify = load_libverify();
+    Verdict verdict = verify ? verify(jni_env(t), mirror, message, sizeof message, type->file->major) : UNVERIFIABLE;
+    safe_region_leave(t);
+    local_frame_close(t, &frame);
+
+    if (exception_is_pending(t)) return false; /* From loading a class. */
+    if (!verify) return throw_new(t, "java/lang/VerifyError", "Could not link verifier: %s", dlerror());
+    switch (verdict) {
+    case VERIFIED: return true;
+    case NO_MEMORY: return throw_out_of_memory(t, "Out of native memory while verifying a class");
+    case ILL_FORMED: return throw_new(t, "java/lang/ClassFormatError", "%s", message);
+    default: return throw_new(t, "java/lang/VerifyError", "%s", message);
+    }
+}
 
 typedef struct {
     jint start, end, target, catch_type;

@@ -3,8 +3,14 @@
 
 #include "model/hooks.h"
 
-/* Opens libjava from the JDK's folder of libraries, before any bytecode runs. Returns NULL, or why it cannot. */
+/* Opens libjava from the JDK's folder of libraries, before any bytecode runs. The text must last.
+ * Returns NULL, or why it cannot. */
 const char *native_initialize(const char *library_folder);
+
+/* Opens another library of that folder, such as "libverify.so". NULL if it cannot, and then dlerror says why. */
+void *native_open_jdk_library(const char *name);
+
+MAY_THROW bool old_verifier_run(Thread *t, Class *type); /* hooks.verify_by_inference */
 
 Slot native_call(Thread *t, Method *method, Slot *args); /* hooks.call_native */
 

@@ -16,11 +16,17 @@
 
 extern const BuiltinEntry __start_builtins[], __stop_builtins[];
 
+static const char *jdk_library_folder;
 static void *libjava;
 
-const char *native_initialize(const char *library_folder) {
+void *native_open_jdk_library(const char *name) {
     SCRATCH_ARENA(scratch);
-    libjava = dlopen(arena_format(&scratch, "%s/libjava.so", library_folder), RTLD_LAZY);
+    return dlopen(arena_format(&scratch, "%s/%s", jdk_library_folder, name), RTLD_LAZY);
+}
+
+const char *native_initialize(const char *library_folder) {
+    jdk_library_folder = library_folder;
+    libjava = native_open_jdk_library("libjava.so");
     return libjava ? NULL : dlerror();
 }
 

@@ -19,6 +19,8 @@ typedef struct {
 
     /* jdk/: binds the method of the FRAME_NATIVE on top if need be, and calls it. The caller has locked. */
     Slot (*call_native)(Thread *t, Method *method, Slot *args);
+    /* jdk/. MAY_THROW. Verifies a class that needs no stack maps (JVMS 4.10.2). */
+    bool (*verify_by_inference)(Thread *t, Class *type);
 
     /* engine/. MAY_GC. The method's new frame is on top, at bci 0, and has not locked yet. If body->compiled is set
      * afterwards, the interpreter takes the frame back and calls that. */

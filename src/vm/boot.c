@@ -29,6 +29,7 @@ static void connect_rooms(void) {
     thread_jni_functions = &jni_functions;
     hooks.invoke = interpreter_invoke;
     hooks.call_native = native_call;
+    hooks.verify_by_inference = old_verifier_run;
     hooks.unload_classes = unloading_unload_unreached;
 }
 
