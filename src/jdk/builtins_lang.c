@@ -4,6 +4,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/strings.h"
 
 #include <math.h>
@@ -76,6 +77,7 @@ BUILTIN(square_root, "java/lang/StrictMath", "sqrt", NULL) { return (Slot){.d = 
 BUILTIN(intern, "java/lang/String", "intern", NULL) { return slot_object(string_intern(t, argument_object(args, 0))); }
 
 BUILTIN(fill_in_stack_trace, "java/lang/Throwable", "fillInStackTrace", NULL) {
+    out_of_memory_notice(t, argument_object(args, 0));
     backtrace_fill_in(t, argument_object(args, 0));
     return args[0];
 }

@@ -205,6 +205,9 @@ void flags_derive(void) {
         size_t small = share_of_memory(flags.MinRAMPercentage);
         flags.MaxHeapSize = small < SMALL_MEMORY_HEAP_BYTES ? small : 0;
     }
-    if (!flags_given.InitialHeapSize && flags.InitialRAMPercentage > 0)
-        flags.InitialHeapSize = share_of_memory(flags.InitialRAMPercentage);
+    if (!flags_given.InitialHeapSize && flags.InitialRAMPercentage > 0) {
+        size_t largest = flags.MaxHeapSize ?: MIN(share_of_memory(flags.MaxRAMPercentage), 31 * GB);
+        flags.InitialHeapSize = MIN(share_of_memory(flags.InitialRAMPercentage), largest);
+        flags_given.InitialHeapSize = true;
+    }
 }

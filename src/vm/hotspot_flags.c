@@ -94,7 +94,7 @@ const char hotspot_tuning_flags[] =
     "Tier3CompileThreshold= Tier3DelayOff= Tier3DelayOn= Tier3InvocationThreshold= Tier3InvokeNotifyFreqLog= "
     "Tier3LoadFeedback= Tier3MinInvocationThreshold= Tier4BackEdgeThreshold= Tier4CompileThreshold= "
     "Tier4InvocationThreshold= Tier4LoadFeedback= Tier4MinInvocationThreshold= TieredCompilation "
-    "TieredCompileTaskTimeout= TieredRateUpdateMaxTime= TieredRateUpdateMinTime= TieredStopAtLevel= TimeLinearScan "
+    "TieredCompileTaskTimeout= TieredRateUpdateMaxTime= TieredRateUpdateMinTime= TimeLinearScan "
     "TraceJVMTI= TrackedInitializationLimit= TrapBasedNullChecks TrapBasedRangeChecks TrimNativeHeapInterval= "
     "TrustFinalNonStaticFields TypeProfileArgsLimit= TypeProfileLevel= TypeProfileMajorReceiverPercent= "
     "TypeProfileParmsLimit= TypeProfileWidth= UnguardOnExecutionViolation= UnlockDiagnosticVMOptions "

@@ -98,7 +98,7 @@ def test_help_and_manual_list_every_flag() -> None:
 
 
 def test_tuning_flags_are_silent_and_listed_on_request(classes: Path) -> None:
-    tuning = ["-XX:TieredStopAtLevel=1", "-XX:+UseStringDeduplication", "-Xshare:auto"]
+    tuning = ["-XX:MaxInlineLevel=15", "-XX:+UseStringDeduplication", "-Xshare:auto"]
     assert lines(TENURE, *tuning, "-cp", classes, "Show", "echo") == []
     listed = lines(TENURE, "-XX:+PrintIgnoredFlags", "-Xmx64m", *tuning, "-cp", classes, "Show", "echo")
     assert listed == [f"Ignored: {option}" for option in tuning]
