@@ -13,6 +13,8 @@
 
 #include <string.h>
 
+#define TOLERATED_WASTE_BYTES (64 * KB)
+
 bool loading_allow_preview;
 
 static MAY_THROW const ClassFile *parse(Thread *t, const ClassDefinition *definition, Lifetime *lifetime) {
@@ -30,11 +32,13 @@ static MAY_THROW const ClassFile *parse(Thread *t, const ClassDefinition *defini
 static MAY_THROW Symbol *checked_name(Thread *t, const ClassDefinition *definition, const ClassFile *file) {
     Symbol *own = constant_text(&file->constants, file->this_class), *name = definition->name ? definition->name : own;
     if (name != own && !definition->is_hidden)
-        return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "%s (wrong name: %s)", own->text, name->text);
+        return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "%s (wrong name: %s)", name->text, own->text);
     if (definition->loader->is_privileged || strncmp(name->text, "java/", strlen("java/")) != 0) return name;
     SCRATCH_ARENA(scratch);
-    return THROW_NULL(t, "java/lang/SecurityException", "Prohibited package name: %.*s",
-                      (int)(strrchr(name->text, '/') - name->text), name_with_dots(&scratch, name));
+    return THROW_NULL(t, "java/lang/SecurityException",
+                      "Class loader (instance of): %s tried to load prohibited package name: %.*s",
+                      loader_describe(&scratch, definition->loader), (int)(strrchr(name->text, '/') - name->text),
+                      name_with_dots(&scratch, name));
 }
 
 static void make_methods(Class *draft) {
@@ -83,17 +87,24 @@ static void make_pool(Class *type) {
     type->pool->resolved[file->this_class] = meta_ref(type);
 }
 
+/* Makes the checks that can fail, and loads the supertypes. */
+static MAY_THROW bool begin_draft(Thread *t, const ClassDefinition *definition, Lifetime *lifetime,
+                                  const ClassFile *file, Class *draft) {
+    *draft = (Class){.is_hidden = definition->is_hidden,
+                     .lifetime = lifetime,
+                     .name = TRY(checked_name(t, definition, file)),
+                     .loader = definition->loader,
+                     .file = file,
+                     .access = file->access};
+    draft->package = package_of_class(draft->loader, draft->name);
+    if (definition->is_nestmate) draft->nest_host = TRY(class_nest_host(t, definition->lookup));
+    return supertypes_resolve(t, draft, definition->protection_domain);
+}
+
 /* The result has everything but a mirror, and nothing knows of it yet. */
 static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Lifetime *lifetime, const ClassFile *file) {
-    Class draft = {.is_hidden = definition->is_hidden,
-                   .lifetime = lifetime,
-                   .name = TRY(checked_name(t, definition, file)),
-                   .loader = definition->loader,
-                   .file = file,
-                   .access = file->access};
-    draft.package = package_of_class(draft.loader, draft.name);
-    if (definition->is_nestmate) draft.nest_host = TRY(class_nest_host(t, definition->lookup));
-    TRY(supertypes_resolve(t, &draft, definition->protection_domain));
+    Class draft;
+    TRY(begin_draft(t, definition, lifetime, file, &draft));
     make_methods(&draft);
     layout_instance(&draft);
     class_index_members(&draft);
@@ -126,11 +137,31 @@ static MAY_THROW Class *install(Thread *t, const ClassDefinition *definition, Cl
     return type;
 }
 
+/* Tries the definition in an arena of its own. Its supertypes stay loaded, so no loader is asked twice. */
+static MAY_THROW bool rehearse(Thread *t, const ClassDefinition *definition) {
+    Lifetime trial = {.arena.in_metaspace = true};
+    const ClassFile *file = parse(t, definition, &trial);
+    Class draft;
+    bool can_succeed = file && begin_draft(t, definition, &trial, file, &draft);
+    if (can_succeed && !draft.is_hidden && draft.loader != boot_loader) {
+        const Class *existing = dictionary_get(draft.loader, draft.name);
+        if (existing) can_succeed = dictionary_throw_duplicate(t, draft.loader, existing);
+    }
+    if (file) classfile_release_symbols(file);
+    arena_free(&trial.arena);
+    return can_succeed;
+}
+
+/* What a failed definition has put in the arena stays there, so a loader that fails often has to rehearse. */
 static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, Lifetime *lifetime) {
-    const ClassFile *file = TRY(parse(t, definition, lifetime));
-    Class *type = build(t, definition, lifetime, file);
+    if (LOAD_RELAXED(lifetime->wasted_bytes) > TOLERATED_WASTE_BYTES + LOAD_RELAXED(lifetime->arena.bytes) / 16)
+        TRY(rehearse(t, definition));
+    const ClassFile *file = parse(t, definition, lifetime);
+    Class *type = file ? build(t, definition, lifetime, file) : NULL;
     if (type) type = install(t, definition, type);
-    if (!type || type->file != file) classfile_release_symbols(file);
+    if (type && type->file == file) return type;
+    if (file) classfile_release_symbols(file);
+    __atomic_fetch_add(&lifetime->wasted_bytes, definition->bytes.length, __ATOMIC_RELAXED);
     return type;
 }
 

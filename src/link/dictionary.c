@@ -152,7 +152,11 @@ const char *dictionary_constrain(Arena *scratch, Loader *first, Loader *second, 
         /* Only the JDK's own loaders define these, and each name once. */
         if (strncmp(p + 1, "java/", strlen("java/")) == 0) continue;
         SCOPED_SYMBOL *name = symbol_intern(p + 1, strcspn(p + 1, ";"));
-        if (!constrain_name((Loader *[]){first, second}, name)) return descriptor_external_name(scratch, p);
+        if (constrain_name((Loader *[]){first, second}, name)) continue;
+        const char *start = p;
+        while (start != descriptor->text && start[-1] == '[') start--;
+        const char *dotted = name_with_dots(scratch, name);
+        return start == p ? dotted : arena_format(scratch, "%.*sL%s;", (int)(p - start), start, dotted);
     }
     return NULL;
 }

@@ -9,15 +9,16 @@ static MAY_THROW bool constrain_override(Thread *t, const Class *type, const Met
     const Class *super = overridden->holder;
     const char *disputed = dictionary_constrain(&scratch, type->loader, super->loader, overridden->descriptor);
     return !disputed ||
-           throw_new(t, LINKAGE_ERROR,
-                     "loader constraint violation for class %1$s: when selecting overriding method '%2$s' the class "
-                     "loader %3$s of the selected method's type %1$s and the class loader %4$s for its super type %5$s "
-                     "have different Class objects for the type %6$s used in the signature (%7$s; %8$s)",
-                     class_external_name(&scratch, type),
-                     method_describe(&scratch, type, overridden->name, overridden->descriptor),
-                     loader_describe(&scratch, type->loader), loader_describe(&scratch, super->loader),
-                     class_external_name(&scratch, super), disputed, class_describe_place_and_parent(&scratch, type),
-                     class_describe_place_and_parent(&scratch, super));
+           throw_new(
+               t, LINKAGE_ERROR,
+               "loader constraint violation for class %1$s: when selecting overriding method '%2$s' the class "
+               "loader %3$s of the selected method's type %1$s, and the class loader %4$s for its super type %5$s "
+               "have different Class objects for the type %6$s used in the signature (%7$s; %8$s)",
+               class_external_name(&scratch, type),
+               method_describe(&scratch, type, overridden->name, overridden->descriptor),
+               loader_describe(&scratch, type->loader), loader_describe(&scratch, super->loader),
+               class_external_name(&scratch, super), disputed, class_describe_place_and_parent(&scratch, type),
+               class_describe_place_and_parent(&scratch, super));
 }
 
 static MAY_THROW bool constrain_implementation(Thread *t, const Class *type, const Method *declared,

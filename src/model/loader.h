@@ -28,7 +28,8 @@ typedef struct Lifetime {
     bool is_dead;
     uint32_t holds; /* Above 0 it counts as reached: while a class is being defined and has no mirror yet. */
     struct Loader *loader;
-    Table kept; /* The other lifetimes that `roots` keeps alive. */
+    size_t wasted_bytes; /* Of class files whose definition failed. */
+    Table kept;          /* The other lifetimes that `roots` keeps alive. */
 } Lifetime;
 
 /* All that are not dead. Changed only by a running thread or at a safepoint. */
