@@ -76,6 +76,8 @@ static Frame *native_frame_push(Thread *t, Method *method, Slot *args) {
 
 Slot call_without_bytecode(Thread *t, Method *method, Slot *args) {
     if (UNLIKELY(method->kind != METHOD_NATIVE)) {
+        Method *real = link_method_behind(t, method);
+        if (real) return interpreter_call(t, real, args);
         link_throw_unselectable(t, method, method_is_static(method) ? NULL : object_class(ref_decode(args[0].ref)));
         return (Slot){0};
     }

@@ -6,6 +6,7 @@
 #include "link/failures.h"
 #include "link/modules.h"
 #include "link/resolve.h"
+#include "thread/stack_walk.h"
 
 #define CONFLICTS_SHOWN 8
 
@@ -38,6 +39,13 @@ bool link_throw_unselectable(Thread *t, const Method *selected, const Class *rec
                      class_external_name(&scratch, receiver),
                      method_describe(&scratch, NULL, selected->name, selected->descriptor),
                      class_describe_kind(selected->holder), class_external_name(&scratch, selected->holder));
+}
+
+Method *link_method_behind(const Thread *t, const Method *selected) {
+    if (selected->kind != METHOD_UNSELECTABLE || selected->access & ACC_PUBLIC) return NULL;
+    StackWalk walk = stack_walk_begin(t);
+    if (!stack_walk_next(&walk) || !walk.body || walk.body->bytecode->bytes[walk.bci] != OP_invokevirtual) return NULL;
+    return class_declared_method(selected->holder, selected->name, selected->descriptor);
 }
 
 static bool is_direct_superinterface(const Class *type, const Class *interface) {

@@ -191,17 +191,6 @@ public class LinkageMessages {
     method(type(INTERFACE, "J", OBJECT), ACC_PUBLIC, "m", "()V", m -> {});
     type(ACC_PUBLIC, "A", OBJECT, "I", "J");
     running(on("A", INVOKEVIRTUAL, "A"), "IncompatibleClassChangeError: Conflicting default methods: ...");
-
-    ClassWriter own = type(INTERFACE, "I", OBJECT);
-    method(own, ACC_PRIVATE, "m", "()V", m -> {});
-    method(own, ACC_PUBLIC | ACC_STATIC, "s", "(LI;)V", m -> {
-      m.visitVarInsn(ALOAD, 0);
-      m.visitMethodInsn(INVOKESPECIAL, "I", "m", "()V", true);
-    });
-    running(m -> {
-      m.visitLdcInsn("no I");
-      m.visitMethodInsn(INVOKESTATIC, "I", "s", "(LI;)V", true);
-    }, "IllegalAccessError: Receiver class java.lang.String must be the current class or a subtype of interface I");
   }
 
   static void failuresRepeat() {

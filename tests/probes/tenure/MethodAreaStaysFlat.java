@@ -30,24 +30,26 @@ public class MethodAreaStaysFlat {
   }
 
   public static void main(String[] args) throws Exception {
+    byte[] hidden = large("Hidden", "java/lang/Object");
     for (int i = 0; i < ROUNDS; i++) {
-      MethodHandles.lookup().defineHiddenClass(large("Hidden", "java/lang/Object", i), false);
+      MethodHandles.lookup().defineHiddenClass(renamed(hidden, i), false);
     }
+    byte[] twice = large("Twice", "java/lang/Object");
+    byte[] orphan = large("Orphan", "Missing");
     Definer loader = new Definer();
-    loader.define(large("Twice", "java/lang/Object", 0));
+    loader.define(twice);
     for (int i = 0; i < ROUNDS; i++) {
-      byte[] whole = large("Twice", "java/lang/Object", i);
-      refuse(loader, whole);
-      refuse(loader, Arrays.copyOf(whole, whole.length - 1));
-      refuse(loader, large("Orphan", "Missing", i));
+      refuse(loader, renamed(twice, i));
+      refuse(loader, Arrays.copyOf(twice, twice.length + 1));
+      refuse(loader, renamed(orphan, i));
     }
-    loader.define(large("Afterwards", "java/lang/Object", 0));
+    loader.define(large("Afterwards", "java/lang/Object"));
     whatKeepsAClass();
     System.out.println("ok MethodAreaStaysFlat");
   }
 
   static void whatKeepsAClass() throws Exception {
-    byte[] bytes = large("Kept", "java/lang/Object", 0);
+    byte[] bytes = large("Kept", "java/lang/Object");
     var strong = new WeakReference<>(MethodHandles.lookup().defineHiddenClass(bytes, true, ClassOption.STRONG).lookupClass());
     Class<?> type = MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass();
     Object array = java.lang.reflect.Array.newInstance(type, 0);
@@ -76,10 +78,17 @@ public class MethodAreaStaysFlat {
     check(false, "the definition fails");
   }
 
-  static byte[] large(String name, String parent, int id) {
+  /** Changes the name of the source file, which takes up most of the first half. */
+  static byte[] renamed(byte[] bytes, int id) {
+    byte[] digits = String.valueOf(1_000 + id).getBytes();
+    System.arraycopy(digits, 0, bytes, 10_000, digits.length);
+    return bytes;
+  }
+
+  static byte[] large(String name, String parent) {
     ClassWriter writer = new ClassWriter(0);
     writer.visit(V17, ACC_PUBLIC, name, null, parent, null);
-    writer.visitSource("x".repeat(20_000) + id, "d".repeat(20_000));
+    writer.visitSource("x".repeat(20_000), "d".repeat(20_000));
     return writer.toByteArray();
   }
 
