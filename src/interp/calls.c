@@ -50,7 +50,7 @@ bool frame_enter(Thread *t, Frame *frame) {
     MethodBody *body = frame->body;
     frame->top = frame->operands;
     frame->is_entering = true;
-    safepoint_poll(t);
+    safepoint_poll_in_java(t);
     if (body->calls_left <= 0 && !exception_is_pending(t)) {
         if (hooks.method_is_hot)
             hooks.method_is_hot(t, body);

@@ -96,7 +96,7 @@ static NOINLINE void push_boxed_constant(Frame *frame) {
 }
 
 MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *body, Slot *result) {
-    safepoint_poll(t);
+    safepoint_poll_in_java(t);
     if (body->loops_left > 0 || exception_is_pending(t)) return LOOP_CONTINUES;
     if (hooks.loop_is_hot) return hooks.loop_is_hot(t, result);
     body->loops_left = INT32_MAX;
@@ -658,7 +658,7 @@ zero_divisor: THROW(throw_division_by_zero(t));
 bad_index: THROW(throw_array_index(t, args[1].i, array_length(ref_decode(args[0].ref))));
 throwing: /* The frame's pc has been saved. */
     if (frame_catch(t, frame)) {
-        safepoint_poll(t); /* Handlers can form a loop that has no branch. */
+        safepoint_poll_in_java(t); /* Handlers can form a loop that has no branch. */
         goto reload;
     }
     result = slot_int(0);

@@ -49,26 +49,20 @@ VM_EXPORT void JVM_SetNativeThreadName(JNIEnv *env, jobject thread, jstring name
         thread_set_native_name(string_to_utf8(&scratch, jni_object(name)));
 }
 
-static void refuse_if_alive(Thread *t, jobject thread, const char *what) {
-    if (java_thread_record(jni_object(thread)))
-        throw_new(t, "java/lang/UnsupportedOperationException", "Tenure cannot %s", what);
-}
-
 VM_EXPORT void JVM_StopThread(JNIEnv *env, jobject thread, jobject exception) {
     VM_ENTRY(env);
-    if (jni_object(thread) == java_thread_object(t))
-        throw_object(t, jni_object(exception));
-    else
-        refuse_if_alive(t, thread, "stop another thread");
+    java_thread_stop(t, jni_handle(thread), jni_handle(exception));
 }
 
 VM_EXPORT void JVM_SuspendThread(JNIEnv *env, jobject thread) {
     VM_ENTRY(env);
-    refuse_if_alive(t, thread, "suspend a thread");
+    java_thread_set_suspended(t, jni_handle(thread), true);
 }
 
-/* No thread is ever suspended, and resuming one that is not has no effect. */
-VM_EXPORT void JVM_ResumeThread(UNUSED JNIEnv *env, UNUSED jobject thread) {}
+VM_EXPORT void JVM_ResumeThread(JNIEnv *env, jobject thread) {
+    VM_ENTRY(env);
+    java_thread_set_suspended(t, jni_handle(thread), false);
+}
 
 VM_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, UNUSED jclass type) {
     VM_ENTRY(env);

@@ -86,12 +86,14 @@ struct Thread {
     struct SnapshotBuffer *snapshot_buffer; /* See heap/snapshot.h. */
 
     Thread *previous;
-    int32_t native_id;                                 /* The kernel's. */
-    uint32_t signals;                                  /* The futex on which it blocks: see runtime/park.h. */
-    size_t stack_bytes;                                /* What Java code may use of each stack. */
-    uint32_t spin_budget;                              /* How long it tries for a monitor before it blocks. */
-    bool is_foreign;                                   /* Made by an embedder or a library, and attached. */
-    int64_t blocked_count, waited_count;               /* Contended entries; waits, parks and sleeps. */
+    int32_t native_id;                   /* The kernel's. */
+    uint32_t signals;                    /* The futex on which it blocks: see runtime/park.h. */
+    size_t stack_bytes;                  /* What Java code may use of each stack. */
+    uint32_t spin_budget;                /* How long it tries for a monitor before it blocks. */
+    bool is_foreign;                     /* Made by an embedder or a library, and attached. */
+    bool is_suspended;                   /* By Thread.suspend. Others change this and the next only at a safepoint. */
+    Ref stop_exception;                  /* From Thread.stop, until the thread next polls in Java code. */
+    int64_t blocked_count, waited_count; /* Contended entries; waits, parks and sleeps. */
     int64_t blocked_nanos, waited_nanos, status_since; /* See java_threads_time_stalls. */
 };
 

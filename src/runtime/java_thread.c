@@ -8,6 +8,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
+#include "runtime/park.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
@@ -16,7 +17,7 @@
 
 #define NORMAL_PRIORITY 5
 
-static struct { uint32_t daemon, priority, name, tid, stackSize; } fields;
+static struct { uint32_t daemon, priority, name, tid, stackSize, stillborn; } fields;
 
 static Class *group_class;
 static Ref *system_group, *main_group;
@@ -170,7 +171,7 @@ bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemo
 
 bool java_thread_bootstrap(Thread *t) {
 #define FIND(name) fields.name = class_known_field(known.Thread, #name)->offset
-    FIND(daemon), FIND(priority), FIND(name), FIND(tid), FIND(stackSize);
+    FIND(daemon), FIND(priority), FIND(name), FIND(tid), FIND(stackSize), FIND(stillborn);
 #undef FIND
     group_class = TRY(boot_class(t, "java/lang/ThreadGroup"));
     system_group = root_add(&permanent_roots, TRY(call_constructor(t, group_class, "()V", NULL)));
@@ -181,6 +182,30 @@ bool java_thread_bootstrap(Thread *t) {
     main_group = root_add(&permanent_roots, group);
     /* System.initPhase1 adds the main thread to its group. */
     return class_initialize(t, known.Thread) && adopt(t, NULL, "main", false, false);
+}
+
+void java_thread_stop(Thread *t, Handle thread, Handle exception) {
+    safepoint_begin(t);
+    Object *object = handle_get(thread);
+    Thread *target = java_thread_record(object);
+    if (!target) {
+        FIELD(object, bool, fields.stillborn) = true;
+    } else if (target == t) {
+        throw_object(t, handle_get(exception));
+    } else {
+        target->stop_exception = *exception.slot;
+        FIELD(object, bool, offsets.Thread_interrupted) = true; /* So that it leaves a wait, a sleep or a park. */
+        park_interrupt(object);
+    }
+    safepoint_end(t);
+}
+
+void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended) {
+    safepoint_begin(t);
+    Thread *target = java_thread_record(handle_get(thread));
+    if (target) STORE_RELAXED(target->is_suspended, is_suspended);
+    safepoint_end(t);
+    safepoint_poll(t);
 }
 
 static void report_uncaught(Thread *t) {
@@ -216,6 +241,7 @@ void java_thread_end(Thread *t) {
 
 static void run_java(Thread *t, UNUSED void *argument) {
     UNUSED bool ended_normally =
+        FIELD(java_thread_object(t), bool, fields.stillborn) ||
         call_virtual(t, known.Thread, "run", "()V", ARGS(slot_object(java_thread_object(t))), NULL);
     java_thread_end(t);
 }

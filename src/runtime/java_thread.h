@@ -1,7 +1,7 @@
 /* The life of a java.lang.Thread. It is alive while its `eetop` points to a thread record. */
 #pragma once
 
-#include "model/thread.h"
+#include "heap/handles.h"
 
 /* Thread.threadStatus, in JVMTI's state bits. */
 typedef enum {
@@ -59,6 +59,8 @@ MAY_THROW bool java_thread_adopt(Thread *t, Object *group, const char *name, boo
 MAY_THROW bool java_thread_start(Thread *t, Object *thread); /* Thread.start0 */
 /* Starts a daemon of the system group that runs `body`, which never returns, in place of run(). */
 MAY_THROW bool java_thread_start_service(Thread *t, const char *name, void (*body)(Thread *t, void *argument));
+MAY_GC void java_thread_stop(Thread *t, Handle thread, Handle exception);
+MAY_GC void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended);
 /* Reports a pending exception as uncaught, releases the thread's monitors and ends its object's life. */
 MAY_GC void java_thread_end(Thread *t);
 /* Waits until no thread but `t` keeps the VM alive. */

@@ -35,15 +35,28 @@ void safepoint_notify_safe(UNUSED Thread *t) {
     if (__atomic_exchange_n(&coordinator_sleeps, 0, __ATOMIC_SEQ_CST)) os_futex_wake(&coordinator_sleeps, 1);
 }
 
+static uint32_t current_epoch(void) { return __atomic_load_n(&epoch, __ATOMIC_SEQ_CST); }
+static bool must_wait(const Thread *t, uint32_t at_epoch) { return (at_epoch & 1) || LOAD_RELAXED(t->is_suspended); }
+
 void safepoint_block(Thread *t) {
-    while (LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED) {
+    while (must_wait(t, current_epoch())) {
         __atomic_add_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST); /* Pairs with the epoch's change in safepoint_end. */
         STORE_RELEASE(t->state, THREAD_SAFE);
         safepoint_notify_safe(t);
-        for (uint32_t seen; (seen = LOAD_ACQUIRE(epoch)) & 1;) os_futex_wait(&epoch, seen, -1);
+        for (uint32_t seen; must_wait(t, seen = current_epoch());) os_futex_wait(&epoch, seen, -1);
         __atomic_exchange_n(&t->state, THREAD_RUNNING, __ATOMIC_SEQ_CST);
         __atomic_sub_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST);
     }
+}
+
+void safepoint_block_in_java(Thread *t) {
+    safepoint_block(t);
+    if (!t->stop_exception) return;
+    t->exception = t->stop_exception;
+    t->stop_exception = 0;
+    /* A coordinator changes the epoch first, so a request that this store wipes out is seen by the load after it. */
+    __atomic_store_n(&t->poll_limit, t->stack_limit, __ATOMIC_SEQ_CST);
+    if (current_epoch() & 1) STORE_RELEASE(t->poll_limit, POLL_REQUESTED);
 }
 
 static bool is_safe(const Thread *thread) { return LOAD_ACQUIRE(thread->state) == THREAD_SAFE; }
@@ -81,7 +94,9 @@ void safepoint_begin(Thread *t) {
 
 void safepoint_end(UNUSED Thread *t) {
     STORE_RELAXED(is_active, false);
-    for (Thread *other = threads; other; other = other->next) STORE_RELEASE(other->poll_limit, other->stack_limit);
+    for (Thread *other = threads; other; other = other->next)
+        STORE_RELEASE(other->poll_limit,
+                      other->is_suspended || other->stop_exception ? POLL_REQUESTED : other->stack_limit);
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
     lock_release(&world_lock);
     if (LOAD_ACQUIRE(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);

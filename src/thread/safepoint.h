@@ -5,10 +5,17 @@
 
 #define POLL_REQUESTED UINTPTR_MAX
 
-MAY_GC void safepoint_block(Thread *t); /* Waits out the safepoint, if one is asked for. */
+MAY_GC void safepoint_block(Thread *t); /* Waits out the safepoint, if one is asked for, and any suspension. */
 
 MAY_GC static inline void safepoint_poll(Thread *t) {
     if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_block(t);
+}
+
+/* The same where Java code can throw: it leaves pending the exception of a Thread.stop. */
+MAY_GC void safepoint_block_in_java(Thread *t);
+
+MAY_GC static inline void safepoint_poll_in_java(Thread *t) {
+    if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_block_in_java(t);
 }
 
 void safepoint_notify_safe(Thread *t);

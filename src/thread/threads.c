@@ -196,6 +196,7 @@ bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, 
 void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type)) {
     visitor->visit(visitor, &t->object);
     visitor->visit(visitor, &t->exception);
+    visitor->visit(visitor, &t->stop_exception);
     visitor->visit(visitor, &t->blocked_on);
     for (HeldLock *held = t->locks; held < t->locks_top; held++) visitor->visit(visitor, &held->object);
     handles_visit(t, visitor);
