@@ -221,6 +221,7 @@ static void report_uncaught(Thread *t) {
 
 void java_thread_end(Thread *t) {
     if (t->object) {
+        t->stop_exception = 0; /* Too late. */
         if (exception_is_pending(t)) report_uncaught(t);
         if (!call_virtual(t, known.Thread, "exit", "()V", ARGS(slot_object(java_thread_object(t))), NULL))
             exception_take(t);
