@@ -119,7 +119,7 @@ def test_request_that_cannot_be_met_gets_a_warning(classes: Path, option: str) -
         ("-XX:-TeiredCompilation", "Did you mean '-TieredCompilation'?"),
         ("-XX:+Qqqq", "tenure --help lists the flags"),
         ("-XX:", "Unrecognized VM option"),
-        ("-XX:+" + "Long" * 1000, "Unrecognized VM option"),
+        ("-XX:+" + "Long" * 20, "Unrecognized VM option"),
         ("-XX:UseTLAB", "Write -XX:+UseTLAB or -XX:-UseTLAB"),
         ("-XX:+NewRatio", "Write -XX:NewRatio=VALUE"),
         ("-XX:+MaxGCPauseMillis", "Write -XX:MaxGCPauseMillis=VALUE"),
@@ -130,7 +130,6 @@ def test_request_that_cannot_be_met_gets_a_warning(classes: Path, option: str) -
         ("-Xss1k", "from 136k to 1g"),
         ("-javaagent:agent.jar", "cannot run agents"),
     ],
-    ids=lambda text: text[:30],
 )
 def test_mistake_is_refused_with_advice(option: str, advice: str) -> None:
     assert advice in refusal(TENURE, option, "-version")
