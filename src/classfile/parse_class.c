@@ -92,7 +92,7 @@ bool check_class_access(Parser *p, uint16_t *access) {
     if (*access & since(p, JAVA_9, ACC_MODULE))
         return parser_fail_with(p, "java/lang/NoClassDefFoundError",
                                 "%s is not a class because access_flag ACC_MODULE is set", p->options.name);
-    *access &= CLASS_BITS | VISIBILITY | ACC_STATIC;
+    *access &= CLASS_BITS | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC;
     if (*access & ACC_INTERFACE) *access |= before(p, JAVA_6, ACC_ABSTRACT);
     bool is_legal = *access & ACC_INTERFACE
                         ? *access & ACC_ABSTRACT && !(*access & since(p, JAVA_5, ACC_SUPER | ACC_ENUM))

@@ -31,7 +31,7 @@ static inline void vm_entry_end(Thread *const *t) { safe_region_enter(*t); }
 
 /* Declares `t`, and runs as VM code to the end of the block. It opens no HANDLE_SCOPE: handles made after it are the
  * caller's local references. So make a result with jni_local outside any HANDLE_SCOPE. */
-#define VM_ENTRY(env) __attribute__((cleanup(vm_entry_end))) Thread *const t = vm_entry_begin(jni_thread(env))
+#define VM_ENTRY(env) __attribute__((cleanup(vm_entry_end))) UNUSED Thread *const t = vm_entry_begin(jni_thread(env))
 
 static inline Thread *native_scope_begin(Thread *t) {
     safe_region_enter(t);

@@ -87,7 +87,7 @@ VM_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) {
 }
 
 VM_EXPORT void *JVM_RawMonitorCreate(void) {
-    pthread_mutex_t *mutex = os_allocate(sizeof *mutex);
+    pthread_mutex_t *mutex = os_allocate(sizeof(pthread_mutex_t));
     pthread_mutex_init(mutex, NULL);
     return mutex;
 }
