@@ -183,7 +183,7 @@ static bool say_operand(Message *m, int bci, int above, int path, int nesting) {
     case OP_sipush: say(m, arena_format(m->scratch, "%d", (uint16_t)pusher.value)); return true;
     case OP_iaload:
     case OP_aaload:
-        if (!say_operand(m, source, 1, path + 1, nesting)) say(m, "...");
+        if (!say_operand(m, source, 1, path + 1, nesting)) say(m, "<array>");
         say(m, "[");
         if (!say_operand(m, source, 0, path, nesting + 1)) say(m, "...");
         say(m, "]");

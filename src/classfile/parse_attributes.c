@@ -67,9 +67,9 @@ static bool check_constant_value(Parser *p, Owner *owner, Bytes content) {
 }
 
 static bool check_signature(Parser *p, UNUSED Owner *owner, Bytes content) {
-    REQUIRE(p, content.length == 2, "Wrong Signature attribute length %u", content.length);
+    REQUIRE(p, content.length == 2, "Invalid Signature attribute length %u", content.length);
     REQUIRE(p, has_tag(p, read_u16(content.data), CONSTANT_Utf8),
-            "Invalid constant pool index %d in Signature attribute", read_u16(content.data));
+            "Invalid Signature attribute at constant pool index %d", read_u16(content.data));
     return true;
 }
 
@@ -252,7 +252,7 @@ static bool check_lines(Parser *p, Owner *owner, Bytes content) {
 static bool check_variable(Parser *p, const Bytecode *code, const uint8_t *entry, const char *table, bool is_generic) {
     int start = read_u16(entry), length = read_u16(entry + 2), name = read_u16(entry + 4);
     int type = read_u16(entry + 6), slot = read_u16(entry + 8);
-    REQUIRE(p, start < code->length, "Invalid pc %d in %s", start, table);
+    REQUIRE(p, start < code->length, "Invalid start_pc %d in %s", start, table);
     REQUIRE(p, start + length <= code->length, "Invalid length %d in %s", length, table);
     REQUIRE(p, has_tag(p, name, CONSTANT_Utf8), "Name index %d in %s has bad constant type", name, table);
     REQUIRE(p, has_tag(p, type, CONSTANT_Utf8), "Signature index %d in %s has bad constant type", type, table);
@@ -405,11 +405,8 @@ static const AttributeRow *row_named(Parser *p, int index) {
 static bool bad_attribute_name(Parser *p, int place, int index) {
     if (place == IN_CLASS) return parser_fail(p, "Attribute name has bad constant pool index %d", index);
     if (place == IN_COMPONENT) return parser_fail(p, "Invalid Record attribute name at %d", index);
-    return parser_fail(p, "Invalid %s attribute name at %d",
-                       place == IN_METHOD ? "method"
-                       : place == IN_CODE ? "code"
-                                          : "field",
-                       index);
+    if (place & IN_FIELD) return parser_fail(p, "Invalid field attribute index %d", index);
+    return parser_fail(p, "Invalid %s attribute name index %d", place == IN_METHOD ? "method" : "code", index);
 }
 
 static bool repeated_attribute(Parser *p, int place, const AttributeRow *row) {

@@ -4,6 +4,7 @@
 #include "jdk/native.h"
 #include "jdk/reflect_support.h"
 #include "link/access.h"
+#include "link/verify.h"
 #include "runtime/exceptions.h"
 
 #include <dlfcn.h>
@@ -67,7 +68,13 @@ static IndexList exceptions_of(JNIEnv *env, jclass mirror, jint index) {
 
 /* Classes. */
 
-VM_EXPORT const char *JVM_GetClassNameUTF(JNIEnv *env, jclass mirror) { return class_of(env, mirror)->name->text; }
+/* The only hidden class that libverify can meet is the one being verified. */
+VM_EXPORT const char *JVM_GetClassNameUTF(JNIEnv *env, jclass mirror) {
+    const Class *type = class_of(env, mirror);
+    SCOPED_SYMBOL *hidden = verify_hidden_name(type);
+    return (hidden ?: type->name)->text;
+}
+
 VM_EXPORT void JVM_ReleaseUTF(UNUSED const char *text) {}
 VM_EXPORT jint JVM_GetClassFieldsCount(JNIEnv *env, jclass mirror) { return class_of(env, mirror)->field_count; }
 VM_EXPORT jint JVM_GetClassMethodsCount(JNIEnv *env, jclass mirror) { return class_of(env, mirror)->method_count; }
@@ -156,7 +163,8 @@ VM_EXPORT void JVM_GetClassCPTypes(JNIEnv *env, jclass mirror, unsigned char *ta
 }
 
 VM_EXPORT const char *JVM_GetCPClassNameUTF(JNIEnv *env, jclass mirror, jint index) {
-    return constant_text(constants_of(env, mirror), index)->text;
+    const ClassFile *file = class_of(env, mirror)->file;
+    return index == file->this_class ? JVM_GetClassNameUTF(env, mirror) : constant_text(&file->constants, index)->text;
 }
 
 VM_EXPORT const char *JVM_GetCPMethodClassNameUTF(JNIEnv *env, jclass mirror, jint index) {

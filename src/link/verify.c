@@ -45,15 +45,17 @@ static bool is_protected_elsewhere(VerifierHost *verifier_host, const Symbol *ho
 }
 
 /* The dot keeps it apart from the name of every class that a loader can find. */
-static Symbol *hidden_name(Arena *scratch, const Class *type) {
-    const char *text = arena_format(scratch, "%.1000s.%#x", type->name->text, meta_ref(type));
+Symbol *verify_hidden_name(const Class *type) {
+    if (!type->is_hidden) return NULL;
+    SCRATCH_ARENA(scratch);
+    const char *text = arena_format(&scratch, "%.1000s.%#x", type->name->text, meta_ref(type));
     return symbol_intern(text, strlen(text));
 }
 
 bool class_verify(Thread *t, Class *type) {
+    SCOPED_SYMBOL *hidden = verify_hidden_name(type);
     if (type->file->major < JAVA_6) return hooks.verify_by_inference(t, type);
     SCRATCH_ARENA(scratch);
-    SCOPED_SYMBOL *hidden = type->is_hidden ? hidden_name(&scratch, type) : NULL;
     Host host = {{load, class_is_interface, class_is_subtype, is_protected_elsewhere, hidden ?: type->name}, t, type};
     VerifierError error;
     if (classfile_verify(type->file, &host.host, &scratch, &error)) return true;

@@ -7,3 +7,7 @@
  * one that was parsed as `trusted` has no stack maps, and must not come here. May load classes, so the caller holds no
  * lock. Throws VerifyError, ClassFormatError, or what loading threw. */
 MAY_THROW bool class_verify(Thread *t, Class *type);
+
+/* The name under which a hidden class is verified, and NULL for any other class. The caller owns one reference, and
+ * class_verify holds another while it runs. */
+Symbol *verify_hidden_name(const Class *type);
