@@ -13,7 +13,7 @@
 #define SCRATCH_SIZES 8
 #define LARGEST_SCRATCH_CHUNK (SMALLEST_SCRATCH_CHUNK << (SCRATCH_SIZES - 1))
 #define CACHE_LIMIT (4 * MB)
-#define LARGEST_METASPACE_CHUNK (256 * KB)
+#define LARGEST_METASPACE_CHUNK (64 * KB)
 
 /* With AddressSanitizer each scratch allocation is a heap block of its own, so that overruns show. */
 #if defined(__has_feature)

@@ -64,6 +64,7 @@ static char *take_pages(size_t count) {
     if (count == (size_t)1 << power) search_from[power] = (uint32_t)(first + count);
     flip_pages(first, count);
     committed_bytes += count * OS_PAGE_BYTES;
+    if (count > 1) os_populate(base + first * OS_PAGE_BYTES, count * OS_PAGE_BYTES);
     return base + first * OS_PAGE_BYTES;
 }
 

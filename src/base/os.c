@@ -37,6 +37,8 @@ void os_discard(void *address, size_t bytes) {
     if (madvise(address, bytes, MADV_DONTNEED) != 0) memset(address, 0, bytes);
 }
 
+void os_populate(void *address, size_t bytes) { madvise(address, bytes, MADV_POPULATE_WRITE); }
+
 size_t os_mapped_bytes(MemoryArea area) { return LOAD_RELAXED(mapped_bytes[area]); }
 
 static void *or_out_of_memory(void *memory, size_t bytes) {

@@ -24,6 +24,8 @@ void *os_map(MemoryArea area, void *address, size_t bytes);
 void os_unmap(MemoryArea area, void *address, size_t bytes);
 /* Gives the pages back to the kernel. They stay mapped and read as zero. */
 void os_discard(void *address, size_t bytes);
+/* For pages that are about to be written: one call costs less than a fault for each. It is only a hint. */
+void os_populate(void *address, size_t bytes);
 size_t os_mapped_bytes(MemoryArea area);
 
 /* Zeroed C heap memory. Running out of it is fatal. */

@@ -11,8 +11,9 @@
 #define PERMANENT UINT16_MAX
 #define GRAIN 4
 #define SLAB_BYTES (64 * KB)
+#define LOOK_AHEAD 16
 #define LARGEST_PACKED 512
-#define FIRST_CAPACITY (16 * 1024)
+#define FIRST_CAPACITY (32 * 1024) /* What the smallest program needs. */
 
 /* An entry's spare bits hold part of the hash, which saves most visits to symbols that do not match. Addresses are
  * below 2 GB and aligned to the grain. */
@@ -84,7 +85,9 @@ static NOINLINE void grow(void) {
     capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
     entries = os_map(AREA_INTERNAL, NULL, capacity * sizeof *entries);
     if (!entries) fatal("out of native memory for the symbol table");
+    os_populate(entries, capacity * sizeof *entries);
     for (uint32_t i = 0; i < old_capacity; i++) {
+        if (i + LOOK_AHEAD < old_capacity) __builtin_prefetch(symbol_in(old[i + LOOK_AHEAD]));
         if (!old[i]) continue;
         uint32_t place = symbol_in(old[i])->hash;
         while (entries[place & (capacity - 1)]) place++;
@@ -108,10 +111,11 @@ static ALWAYS_INLINE uint32_t *entry_for(const char *text, size_t length, uint32
 void symbol_batch_begin(void) { lock_acquire(&lock); }
 void symbol_batch_end(void) { lock_release(&lock); }
 
-Symbol *symbol_batch_intern(const char *text, size_t length) {
+/* The caller holds the lock. */
+static Symbol *intern(const char *text, size_t length, uint32_t hash) {
     ASSERT(length <= SYMBOL_MAX_LENGTH);
     if (UNLIKELY(count >= capacity / 4 * 3)) grow();
-    uint32_t hash = text_hash(text, length), *entry = entry_for(text, length, hash);
+    uint32_t *entry = entry_for(text, length, hash);
     Symbol *symbol = symbol_in(*entry);
     if (symbol) {
         symbol->references += symbol->references != PERMANENT;
@@ -143,12 +147,26 @@ void symbol_batch_release(Symbol *symbol) {
 
 Symbol *symbol_intern(const char *text, size_t length) {
     LOCK_SCOPE(&lock);
-    return symbol_batch_intern(text, length);
+    return intern(text, length, text_hash(text, length));
+}
+
+void symbol_intern_all(SymbolRequest *requests, int request_count) {
+    SymbolRequest *end = requests + request_count;
+    LOCK_SCOPE(&lock);
+    if (!capacity) grow();
+    for (SymbolRequest *request = requests; request != end; request++) {
+        request->hash = text_hash(request->text, request->length);
+        __builtin_prefetch(&entries[request->hash & (capacity - 1)]);
+    }
+    for (const SymbolRequest *request = requests; request != end; request++)
+        __builtin_prefetch(symbol_in(entries[request->hash & (capacity - 1)]));
+    for (const SymbolRequest *request = requests; request != end; request++)
+        *request->result = meta_ref(intern(request->text, request->length, request->hash));
 }
 
 Symbol *symbol_permanent(const char *text) {
     LOCK_SCOPE(&lock);
-    Symbol *symbol = symbol_batch_intern(text, strlen(text));
+    Symbol *symbol = intern(text, strlen(text), text_hash(text, strlen(text)));
     symbol->references = PERMANENT;
     return symbol;
 }

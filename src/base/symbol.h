@@ -22,9 +22,17 @@ Symbol *symbol_retain(Symbol *symbol);
 void symbol_release(Symbol *symbol); /* Accepts NULL. */
 size_t symbol_count(void);
 
-/* The same for many symbols at the price of one lock. In between, call no other symbol function. */
+typedef struct {
+    const char *text;
+    uint32_t length, hash;
+    uint32_t *result; /* Gets the symbol's address. */
+} SymbolRequest;
+
+/* Interns a few dozen texts at the price of one lock, and of cache misses that overlap. It fills in `hash`. */
+void symbol_intern_all(SymbolRequest *requests, int request_count);
+
+/* Releases many symbols at the price of one lock. In between, call no other symbol function. */
 void symbol_batch_begin(void);
-Symbol *symbol_batch_intern(const char *text, size_t length);
 void symbol_batch_release(Symbol *symbol);
 void symbol_batch_end(void);
 

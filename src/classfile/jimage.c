@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "base/table.h"
 
 #include <string.h>
 
@@ -15,7 +16,15 @@ typedef struct {
     uint32_t magic, version, flags, resource_count, table_length, locations_bytes, strings_bytes;
 } Header;
 
+/* The names of modules, folders and extensions, which many resources share, as they have been read. */
+typedef struct {
+    Lock lock;
+    Table texts; /* From offset to text. */
+    Arena arena;
+} SharedNames;
+
 struct Jimage {
+    SharedNames *shared;
     File file;
     uint32_t table_length;
     uint64_t offsets, locations, strings, resources; /* Where each part starts. */
@@ -47,11 +56,15 @@ Jimage *jimage_open(const char *path, const char **problem) {
         file_close(&image.file);
         return NULL;
     }
+    image.shared = os_allocate(sizeof *image.shared);
     return memcpy(os_allocate(sizeof image), &image, sizeof image);
 }
 
 void jimage_close(Jimage *image) {
     file_close(&image->file);
+    table_free(&image->shared->texts);
+    arena_free(&image->shared->arena);
+    os_free(image->shared);
     os_free(image);
 }
 
@@ -70,6 +83,16 @@ static const char *read_string(const Jimage *image, Arena *scratch, uint64_t off
         if (memchr(text, 0, read_up_to(image, image->strings + offset, image->resources, text, room))) return text;
     }
     return NULL;
+}
+
+static const char *read_shared_string(const Jimage *image, Arena *scratch, uint64_t offset) {
+    if (offset == 0) return "";
+    SharedNames *shared = image->shared;
+    LOCK_SCOPE(&shared->lock);
+    const char *text = table_get(&shared->texts, (const void *)offset);
+    if (text || !(text = read_string(image, scratch, offset))) return text;
+    table_put(&shared->texts, (const void *)offset, arena_copy(&shared->arena, text, strlen(text) + 1));
+    return text;
 }
 
 /* Each property is a byte with its kind and width, then a big-endian value. */
@@ -92,10 +115,15 @@ static bool read_location(const Jimage *image, uint32_t index, Location *locatio
 static bool name_location(const Jimage *image, Arena *scratch, const Location *location, const char **module,
                           const char **name) {
     const char *parts[EXTENSION + 1];
-    for (int i = MODULE; i <= EXTENSION; i++) parts[i] = TRY(read_string(image, scratch, location->properties[i]));
+    for (int i = MODULE; i <= EXTENSION; i++)
+        parts[i] = TRY((i == BASE ? read_string : read_shared_string)(image, scratch, location->properties[i]));
     *module = parts[MODULE];
-    *name = arena_format(scratch, "%s%s%s%s%s", parts[PARENT], *parts[PARENT] ? "/" : "", parts[BASE],
-                         *parts[EXTENSION] ? "." : "", parts[EXTENSION]);
+    char *end =
+        arena_allocate(scratch, strlen(parts[PARENT]) + strlen(parts[BASE]) + strlen(parts[EXTENSION]) + sizeof "/.");
+    *name = end;
+    if (*parts[PARENT]) end = stpcpy(stpcpy(end, parts[PARENT]), "/");
+    end = stpcpy(end, parts[BASE]);
+    if (*parts[EXTENSION]) stpcpy(stpcpy(end, "."), parts[EXTENSION]);
     return true;
 }
 

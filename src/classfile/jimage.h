@@ -1,5 +1,5 @@
 /* The JDK's lib/modules. Everything is read with pread, so no page of the file counts as resident memory.
- * An open image is immutable, and any thread may use it. */
+ * Any thread may use an open image. */
 #pragma once
 
 #include "classfile/classfile.h"

@@ -37,12 +37,23 @@ bool check_method(Parser *p, const Symbol *name, const Symbol *descriptor) {
     return is_valid || illegal_descriptor(p, "Method", name->text, descriptor);
 }
 
-static bool read_utf8(Parser *p, uint32_t *word) {
+typedef struct {
+    SymbolRequest requests[32];
+    int count;
+} PendingTexts;
+
+static void intern_pending(PendingTexts *pending) {
+    symbol_intern_all(pending->requests, pending->count);
+    pending->count = 0;
+}
+
+static bool read_utf8(Parser *p, PendingTexts *pending, uint32_t *word) {
     uint16_t length = take_u16(p);
     const uint8_t *text = TRY(take_bytes(p, length));
     REQUIRE(p, p->options.trusted || utf8_is_valid(text, length, p->file.major < JAVA_4),
             "Illegal UTF8 string in constant pool");
-    *word = meta_ref(symbol_batch_intern((const char *)text, length));
+    pending->requests[pending->count++] = (SymbolRequest){.text = (const char *)text, .length = length, .result = word};
+    if (pending->count == COUNT_OF(pending->requests)) intern_pending(pending);
     return true;
 }
 
@@ -52,13 +63,13 @@ static int first_version_with(int tag) {
 }
 
 /* An entry gets its tag once it is whole, so that a failure releases exactly the symbols that were made. */
-static bool read_entries(Parser *p, uint8_t *tags, uint32_t *words, int count) {
+static bool read_entries(Parser *p, PendingTexts *pending, uint8_t *tags, uint32_t *words, int count) {
     for (int i = 1; i < count; i++) {
         int tag = take_u8(p);
         REQUIRE(p, p->file.major >= first_version_with(tag), "Class file version does not support constant tag %d",
                 tag);
         switch (tag) {
-        case CONSTANT_Utf8: TRY(read_utf8(p, &words[i])); break;
+        case CONSTANT_Utf8: TRY(read_utf8(p, pending, &words[i])); break;
         case CONSTANT_Integer:
         case CONSTANT_Float: words[i] = take_u32(p); break;
         case CONSTANT_Long:
@@ -198,9 +209,9 @@ bool parse_constants(Parser *p) {
     uint32_t *words = arena_allocate_aligned(p->arena, count * (sizeof *words + 1), sizeof *words);
     uint8_t *tags = (uint8_t *)(words + count);
     p->file.constants = (Constants){tags, words, count};
-    symbol_batch_begin();
-    bool is_read = read_entries(p, tags, words, count);
-    symbol_batch_end();
+    PendingTexts pending = {0};
+    bool is_read = read_entries(p, &pending, tags, words, count);
+    intern_pending(&pending);
     if (!is_read || p->module_tag) return is_read;
     for (int i = 1; i < count; i++) TRY(check_operands(p, i));
     for (int i = 1; i < count && !p->options.trusted; i++) TRY(check_texts(p, i));
