@@ -14,15 +14,20 @@ typedef struct {
 } HeapCreated;
 
 typedef struct {
-    uint32_t id; /* Counts collections of all kinds, from 0. */
-    CollectionKind kind;
-    const char *cause;  /* As HotSpot's logs word it. */
-    const char *reason; /* Why it is full, if the cause does not say; else NULL. */
+    uint32_t id;               /* Counts pauses of all kinds, from 0. */
+    const char *pause, *cause; /* As HotSpot's logs word them. The pauses within a concurrent cycle have no cause. */
+    const char *reason;        /* Why it is full, if the cause does not say; else NULL. */
     int64_t nanos;
     size_t before[POOL_COUNT], after[POOL_COUNT], budget[POOL_COUNT];
     size_t promoted_bytes;
-    bool promotion_failed;
+    int workers; /* 0 where none were needed. */
+    bool promotion_failed, interrupts_cycle;
 } CollectionEnded;
+
+typedef struct {
+    const char *name;
+    int64_t nanos;
+} ConcurrentPhaseEnded;
 
 typedef struct {
     const char *reason;
@@ -42,6 +47,7 @@ typedef struct {
 #define EVENTS(X)                          \
     X(HEAP_CREATED, HeapCreated, created)  \
     X(COLLECTION, CollectionEnded, ended)  \
+    X(PHASE, ConcurrentPhaseEnded, phase)  \
     X(HEAP_RESIZED, HeapResized, resized)  \
     X(TENURING, TenuringChanged, tenuring) \
     X(HEAP_EXHAUSTED, HeapExhausted, exhausted)

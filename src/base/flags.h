@@ -14,69 +14,83 @@ typedef double FlagDouble; /* A percentage. */
 typedef const char *FlagText;
 
 /*    type    name    default    meaning */
-#define FLAGS(X)                                                                                                     \
-    X(Size, MaxHeapSize, 0, "Largest heap (-Xmx); by default a share of the memory limit")                           \
-    X(Size, InitialHeapSize, 0, "Smallest heap (-Xms); by default the heap follows the live data")                   \
-    X(Size, NewSize, 0, "Smallest young generation (-Xmn)")                                                          \
-    X(Size, MaxNewSize, 0, "Largest young generation (-Xmn)")                                                        \
-    X(Size, MaxRAM, 0, "Memory limit from which the default heap is derived; by default the machine's or cgroup's")  \
-    X(Double, MaxRAMPercentage, 25, "Default largest heap, as a percentage of the memory limit")                     \
-    X(Double, MinRAMPercentage, 50, "The same where the limit is under 250 MB")                                      \
-    X(Double, InitialRAMPercentage, 0, "Default smallest heap, as a percentage of the memory limit")                 \
-    X(Count, NewRatio, 2, "Size of the old generation over that of the young one")                                   \
-    X(Positive, SurvivorRatio, 8, "Size of Eden over that of one survivor space")                                    \
-    X(Age, MaxTenuringThreshold, 15, "Age at which an object is always promoted")                                    \
-    X(Percent, TargetSurvivorRatio, 50, "Percentage of a survivor space above which the tenuring threshold drops")   \
-    X(Size, PretenureSizeThreshold, 0, "Objects this large that miss the TLAB start old; 0 for never")               \
-    X(Bool, HandlePromotionFailure, true, "Try a minor collection if the average promotion would fit")               \
-    X(Bool, UseTLAB, true, "Allocate from thread-local buffers")                                                     \
-    X(Size, TLABSize, 0, "Size of a thread-local buffer; 0 adapts it")                                               \
-    X(Percent, TLABWasteTargetPercent, 1, "Percentage of Eden that thread-local buffers may waste")                  \
-    X(Count, SoftRefLRUPolicyMSPerMB, 1000, "Milliseconds that a soft reference survives for each free MB of heap")  \
-    X(Bool, UseSerialGC, false, "Copying young collector and mark-compact old collector, on one thread")             \
-    X(Bool, DisableExplicitGC, false, "Ignore System.gc()")                                                          \
-    X(Bool, UseGCOverheadLimit, true, "Throw OutOfMemoryError once collections stop freeing useful space")           \
-    X(Count, IdleCollectionSeconds, 5, "Idleness after which the heap is collected and shrunk; 0 for never")         \
-    X(Bool, AlwaysPreTouch, false, "Touch the heap's pages at start-up")                                             \
-    X(Count, CollectAtEvery, 0, "Debugging: move objects at every Nth allocation")                                   \
-    X(Bool, VerifyHeap, false, "Debugging: check the heap before and after each collection")                         \
-    X(Size, MaxMetaspaceSize, 0, "Largest method area; 0 for no limit but its reserved range")                       \
-    X(Size, MetaspaceSize, 21 * MB, "Size of the method area that first prompts class unloading")                    \
-    X(Size, MaxDirectMemorySize, 0, "Limit for direct buffers; by default the largest heap")                         \
-    X(Count, ThreadStackSize, 1024, "Stack of each Java thread in KB (-Xss)")                                        \
-    X(Int, ActiveProcessorCount, -1, "Number of processors to report and use; by default the machine's or cgroup's") \
-    X(Bool, UseContainerSupport, true, "Obey the memory and processor limits of control groups")                     \
-    X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError of any kind")           \
-    X(Bool, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError of any kind")   \
-    X(Text, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")      \
-    X(Text, ErrorFile, "", "File that gets a copy of a crash report; %p is the process id")                          \
-    X(Bool, ReduceSignalUsage, false, "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone (-Xrs)")                      \
-    X(Bool, MaxFDLimit, true, "Raise the limit on open files as far as is allowed")                                  \
-    X(Bool, IgnoreUnrecognizedVMOptions, false, "Pass over unknown options")                                         \
-    X(Bool, PrintFlagsFinal, false, "List each flag with its value")                                                 \
-    X(Bool, PrintCommandLineFlags, false, "List the flags that differ from their defaults")                          \
-    X(Bool, PrintIgnoredFlags, false, "List the given HotSpot flags that have no meaning here")                      \
-    X(Bool, PrintFlagsHelp, false, "Print this list at exit")                                                        \
-    X(Bool, BytecodeVerificationRemote, true, "Verify classes of all loaders but the boot loader")                   \
-    X(Bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes too")                                \
-    X(Bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")                 \
-    X(Count, MaxJavaStackTraceDepth, 1024, "Most frames in a stack trace; 0 for all")                                \
-    X(Bool, UseCompiler, true, "Compile hot methods (-Xint turns this off)")                                         \
-    X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                               \
-    X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")      \
-    X(Count, CompileThreshold, 200, "Calls after which a method is compiled")                                        \
-    X(Count, OptimizeThreshold, 5000, "Calls of quick code after which a method is profiled and then optimized")     \
-    X(Count, TieredStopAtLevel, 4, "1 stops at quick code, and 0 only interprets")                                   \
-    X(Bool, UseCpuFeatures, true, "Let compiled code use the instructions that this processor has beyond SSE2")      \
-    X(Bool, PrintCompilation, false, "Print a line for each compiled method, and for each that is dropped")          \
-    X(Bool, PerfMap, false, "Name compiled code for perf, in /tmp/perf-PID.map")                                     \
-    X(Bool, PrintDeoptimization, false, "Debugging: print a line for each deoptimization")                           \
-    X(Text, PrintIR, NULL, "Debugging: print the compiler's graph for methods whose full name holds this text")      \
-    X(Bool, VerifyIR, false, "Debugging: check the compiler's graph after each pass")                                \
-    X(Count, DeoptimizeAtRandom, 0, "Debugging: leave compiled code about once in this many statements")             \
-    X(Count, CompileFirst, 0, "Debugging: skip the compilations numbered below this")                                \
-    X(Count, CompileLast, INT32_MAX, "Debugging: skip the compilations numbered above this")                         \
-    X(Text, DisablePasses, NULL, "Debugging: the optional compiler passes to leave out, by name")                    \
+#define FLAGS(X)                                                                                                       \
+    X(Size, MaxHeapSize, 0, "Largest heap (-Xmx); by default a share of the memory limit")                             \
+    X(Size, InitialHeapSize, 0, "Smallest heap (-Xms); by default the heap follows the live data")                     \
+    X(Size, NewSize, 0, "Smallest young generation (-Xmn)")                                                            \
+    X(Size, MaxNewSize, 0, "Largest young generation (-Xmn)")                                                          \
+    X(Size, MaxRAM, 0, "Memory limit from which the default heap is derived; by default the machine's or cgroup's")    \
+    X(Double, MaxRAMPercentage, 25, "Default largest heap, as a percentage of the memory limit")                       \
+    X(Double, MinRAMPercentage, 50, "The same where the limit is under 250 MB")                                        \
+    X(Double, InitialRAMPercentage, 0, "Default smallest heap, as a percentage of the memory limit")                   \
+    X(Count, NewRatio, 2, "Size of the old generation over that of the young one")                                     \
+    X(Positive, SurvivorRatio, 8, "Size of Eden over that of one survivor space")                                      \
+    X(Age, MaxTenuringThreshold, 15, "Age at which an object is always promoted")                                      \
+    X(Percent, TargetSurvivorRatio, 50, "Percentage of a survivor space above which the tenuring threshold drops")     \
+    X(Size, PretenureSizeThreshold, 0, "Objects this large that miss the TLAB start old; 0 for never")                 \
+    X(Bool, HandlePromotionFailure, true, "Try a minor collection if the average promotion would fit")                 \
+    X(Bool, UseTLAB, true, "Allocate from thread-local buffers")                                                       \
+    X(Size, TLABSize, 0, "Size of a thread-local buffer; 0 adapts it")                                                 \
+    X(Percent, TLABWasteTargetPercent, 1, "Percentage of Eden that thread-local buffers may waste")                    \
+    X(Count, SoftRefLRUPolicyMSPerMB, 1000, "Milliseconds that a soft reference survives for each free MB of heap")    \
+    X(Bool, UseSerialGC, false, "Copying young collector and mark-compact old collector, on one thread")               \
+    X(Bool, UseParallelGC, false, "The same on several threads")                                                       \
+    X(Bool, UseParNewGC, false, "The same with several threads for the young collector only")                          \
+    X(Bool, UseConcMarkSweepGC, false,                                                                                 \
+      "Parallel young collector; the old generation is marked and swept concurrently")                                 \
+    X(Bool, UseG1GC, false, "Parallel young collector; the old generation is marked concurrently and copied in steps") \
+    X(Count, ParallelGCThreads, 0, "Workers in a pause; by default it follows the processors and the work")            \
+    X(Count, ConcGCThreads, 0, "Workers in a concurrent phase; by default a quarter of those")                         \
+    X(Positive, MaxGCPauseMillis, 200, "Goal for minor pauses; for collectors other than G1 only if given")            \
+    X(Percent, InitiatingHeapOccupancyPercent, 45, "If given, G1 also marks when old objects fill this much of -Xmx")  \
+    X(Percent, G1MixedGCLiveThresholdPercent, 85, "G1 leaves alone a region of which this much is live")               \
+    X(Percent, G1HeapWastePercent, 5, "G1 leaves alone garbage up to this percentage of the old generation")           \
+    X(Percent, CMSInitiatingOccupancyFraction, 92, "CMS marks when this much of the largest old generation is in use") \
+    X(Bool, UseCMSInitiatingOccupancyOnly, false, "CMS marks only then, and not to follow the live data")              \
+    X(Bool, ExplicitGCInvokesConcurrent, false, "Under CMS and G1, System.gc() runs a concurrent cycle")               \
+    X(Bool, DisableExplicitGC, false, "Ignore System.gc()")                                                            \
+    X(Bool, UseGCOverheadLimit, true, "Throw OutOfMemoryError once collections stop freeing useful space")             \
+    X(Count, IdleCollectionSeconds, 5, "Idleness after which the heap is collected and shrunk; 0 for never")           \
+    X(Bool, AlwaysPreTouch, false, "Touch the heap's pages at start-up")                                               \
+    X(Count, CollectAtEvery, 0, "Debugging: move objects at every Nth allocation")                                     \
+    X(Bool, VerifyHeap, false, "Debugging: check the heap before and after each collection")                           \
+    X(Size, MaxMetaspaceSize, 0, "Largest method area; 0 for no limit but its reserved range")                         \
+    X(Size, MetaspaceSize, 21 * MB, "Size of the method area that first prompts class unloading")                      \
+    X(Size, MaxDirectMemorySize, 0, "Limit for direct buffers; by default the largest heap")                           \
+    X(Count, ThreadStackSize, 1024, "Stack of each Java thread in KB (-Xss)")                                          \
+    X(Int, ActiveProcessorCount, -1, "Number of processors to report and use; by default the machine's or cgroup's")   \
+    X(Bool, UseContainerSupport, true, "Obey the memory and processor limits of control groups")                       \
+    X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError of any kind")             \
+    X(Bool, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError of any kind")     \
+    X(Text, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")        \
+    X(Text, ErrorFile, "", "File that gets a copy of a crash report; %p is the process id")                            \
+    X(Bool, ReduceSignalUsage, false, "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone (-Xrs)")                        \
+    X(Bool, MaxFDLimit, true, "Raise the limit on open files as far as is allowed")                                    \
+    X(Bool, IgnoreUnrecognizedVMOptions, false, "Pass over unknown options")                                           \
+    X(Bool, PrintFlagsFinal, false, "List each flag with its value")                                                   \
+    X(Bool, PrintCommandLineFlags, false, "List the flags that differ from their defaults")                            \
+    X(Bool, PrintIgnoredFlags, false, "List the given HotSpot flags that have no meaning here")                        \
+    X(Bool, PrintFlagsHelp, false, "Print this list at exit")                                                          \
+    X(Bool, BytecodeVerificationRemote, true, "Verify classes of all loaders but the boot loader")                     \
+    X(Bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes too")                                  \
+    X(Bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")                   \
+    X(Count, MaxJavaStackTraceDepth, 1024, "Most frames in a stack trace; 0 for all")                                  \
+    X(Bool, UseCompiler, true, "Compile hot methods (-Xint turns this off)")                                           \
+    X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                                 \
+    X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")        \
+    X(Count, CompileThreshold, 200, "Calls after which a method is compiled")                                          \
+    X(Count, OptimizeThreshold, 5000, "Calls of quick code after which a method is profiled and then optimized")       \
+    X(Count, TieredStopAtLevel, 4, "1 stops at quick code, and 0 only interprets")                                     \
+    X(Bool, UseCpuFeatures, true, "Let compiled code use the instructions that this processor has beyond SSE2")        \
+    X(Bool, PrintCompilation, false, "Print a line for each compiled method, and for each that is dropped")            \
+    X(Bool, PerfMap, false, "Name compiled code for perf, in /tmp/perf-PID.map")                                       \
+    X(Bool, PrintDeoptimization, false, "Debugging: print a line for each deoptimization")                             \
+    X(Text, PrintIR, NULL, "Debugging: print the compiler's graph for methods whose full name holds this text")        \
+    X(Bool, VerifyIR, false, "Debugging: check the compiler's graph after each pass")                                  \
+    X(Count, DeoptimizeAtRandom, 0, "Debugging: leave compiled code about once in this many statements")               \
+    X(Count, CompileFirst, 0, "Debugging: skip the compilations numbered below this")                                  \
+    X(Count, CompileLast, INT32_MAX, "Debugging: skip the compilations numbered above this")                           \
+    X(Text, DisablePasses, NULL, "Debugging: the optional compiler passes to leave out, by name")                      \
     X(Size, ReservedCodeCacheSize, 240 * MB, "Largest amount of compiled code")
 
 #define AS_VALUE(type, name, ...) Flag##type name;

@@ -2,19 +2,20 @@
 #include "base/flags.h"
 #include "gc/collector.h"
 #include "gc/compact.h"
+#include "gc/cycle.h"
 #include "gc/idle.h"
+#include "gc/pause.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "heap/allocate.h"
-#include "model/hooks.h"
+#include "heap/bitmap.h"
 #include "thread/safepoint.h"
 
 #define STRESS_MINORS_PER_FULL 16
-#define TIGHT_PERCENT 5 /* Of the heap, left free by a full collection. */
+#define STRESS_MINORS_PER_CYCLE_ABORT 256 /* Most concurrent cycles should get to their end. */
+#define TIGHT_PERCENT 5                   /* Of the heap, left free by a full collection. */
 #define FUTILE_COLLECTIONS 5
 #define FUTILE_NANOS 1500000000
-
-const Collector *collector;
 
 /* Threads that find Eden full queue here, in a safe region, so that only the first stops the world. */
 static Lock gate;
@@ -50,6 +51,11 @@ static void *grow_and_allocate(size_t bytes) {
     return heap_try_allocate(bytes);
 }
 
+static void *overrun_and_allocate(size_t bytes) {
+    if (heap_allocates_old(bytes)) sizing_overrun_old(bytes);
+    return heap_try_allocate(bytes);
+}
+
 static void *give_up(size_t bytes, const char *reason) {
     streak.count = 0; /* The program's handler may need the little that is left. */
     EMIT(HEAP_EXHAUSTED, .exhausted = {reason, bytes, heap_used_bytes()});
@@ -71,7 +77,8 @@ static void *make_room(size_t bytes) {
     if (bytes > heap.capacity) return last_resort(bytes, false);
     const char *reason = collector->collect_young(GC_ALLOCATION_FAILURE);
     if (!reason) {
-        void *memory = heap_try_allocate(bytes);
+        /* A concurrent collector lets the old generation overrun its budget until the next cycle has ended. */
+        void *memory = collector->sweeper ? overrun_and_allocate(bytes) : heap_try_allocate(bytes);
         if (memory) return memory;
         reason = "an object does not fit";
     }
@@ -83,12 +90,14 @@ static void *make_room(size_t bytes) {
 
 static void collect_for_stress(void) {
     static unsigned count;
-    const char *reason = ++count % STRESS_MINORS_PER_FULL ? collector->collect_young(GC_STRESS) : "it is its turn";
+    unsigned period = collector->sweeper ? STRESS_MINORS_PER_CYCLE_ABORT : STRESS_MINORS_PER_FULL;
+    const char *reason = ++count % period ? collector->collect_young(GC_STRESS) : "it is its turn";
     if (reason) pause_full(GC_STRESS, reason, FULL_THOROUGH);
 }
 
-MAY_GC static void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
-    idle_start_watching(t);
+void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
+    idle_start_watching();
+    cycle_prepare();
     safe_region_enter(t);
     LOCK_SCOPE(&gate);
     safe_region_leave(t);
@@ -103,6 +112,11 @@ MAY_GC static void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress
 }
 
 void gc_collect_full(Thread *t, GcCause cause) {
+    idle_start_watching();
+    if (collector->sweeper && (cause == GC_METADATA || (cause == GC_EXPLICIT && flags.ExplicitGCInvokesConcurrent))) {
+        cycle_run(t, cause);
+        return;
+    }
     safepoint_begin(t);
     pause_full(cause, NULL,
                cause == GC_METADATA_LAST ? FULL_LAST_RESORT
@@ -111,15 +125,12 @@ void gc_collect_full(Thread *t, GcCause cause) {
     safepoint_end(t);
 }
 
-const char *gc_initialize(void) {
-    collector = &serial_collector;
-    flags.UseSerialGC = true;
-    const char *problem = sizing_initialize();
-    if (problem) return problem;
-    if (!regions_reserve(flags.MaxHeapSize)) return "Could not reserve enough space for object heap";
-    if (flags.AlwaysPreTouch) regions_touch(flags.InitialHeapSize);
-    usage_initialize();
-    hooks.collect = collect_and_allocate;
-    EMIT(HEAP_CREATED, .created = {collector->name, flags.MaxHeapSize, (heap.limit - heap.first) * REGION_BYTES});
-    return NULL;
+void gc_for_each_object(void (*visit)(Object *object, void *context), void *context) {
+    pause_full(GC_INSPECTION, NULL, FULL_QUICK);
+    FOR_EACH_REGION(id, REGION_OLD) {
+        Object *object;
+        if (region_is_run_head(id)) visit(region_object(id), context);
+        if (region_traits[id] & REGION_LARGE) continue;
+        for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) visit(object, context);
+    }
 }

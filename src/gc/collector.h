@@ -4,27 +4,33 @@
 #include "gc/evacuate.h"
 #include "gc/gc.h"
 
+/* What a collector does with the result of a concurrent marking: see gc/cycle.h. */
+typedef struct {
+    const char *phase; /* As the log has it. */
+    /* In the remark pause, once the dead objects are gone from heap.starts: sets `needs_sweep` where it should. */
+    void (*begin)(void);
+    void (*sweep)(RegionId id); /* While threads run, on several workers. */
+    void (*end)(void);          /* In the cleanup pause. May be NULL. */
+    void (*forget)(void);       /* Before a full collection. */
+    /* Old bytes that are known to be dead and that will be used again. */
+    size_t (*reclaimable_bytes)(void);
+    bool (*wants_pause)(void); /* To reclaim some of them. May be NULL. */
+    bool counts_as_full;       /* In JMX. */
+} Sweeper;
+
 typedef struct {
     const char *name; /* As the log has it. The others are JMX's. */
     const char *pool_names[POOL_COUNT];
     const char *kind_names[COLLECTION_KIND_COUNT];
     bool has_parallel_minor, has_parallel_full;
-    /* Eden is full, or the old generation has no room for an object. Returns NULL, or why the whole heap must be
-     * collected. */
+    /* Eden is full, or the old generation has no room for an object, or a cycle is wanted. Returns NULL, or why the
+     * whole heap must be collected. */
     const char *(*collect_young)(GcCause cause);
+    const Sweeper *sweeper; /* NULL unless it marks concurrently. */
 } Collector;
 
-extern const Collector serial_collector;
+extern const Collector serial_collector, parnew_collector, parallel_collector, cms_collector, g1_collector;
 extern const Collector *collector;
 
-/* The pauses that a policy is made of, with their logging, checks and sizing. All threads are stopped. */
-EvacuationPlan pause_plan_minor(void);
-Evacuation pause_minor(GcCause cause, const EvacuationPlan *plan);
-
-typedef enum {
-    FULL_QUICK,
-    FULL_THOROUGH,
-    FULL_LAST_RESORT, /* Soft references go too. */
-} FullEffort;
-
-void pause_full(GcCause cause, const char *reason, FullEffort effort);
+const char *serial_collect_young(GcCause cause);
+MAY_GC void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress); /* hooks.collect */

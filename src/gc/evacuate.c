@@ -380,7 +380,7 @@ static void collect_region(RegionId id) {
 static void consider_reclaiming(RegionId id) {
     if (holds_references(id) || regions[id].age == LARGE_RECLAIM_TRIES) {
         region_untrack(id);
-    } else if (plan.reclaims_large) {
+    } else if (!(region_traits[id] & REGION_MARKING)) { /* Else the marker may hold it. */
         regions[id].age++;
         collect_region(id);
     }
@@ -447,7 +447,7 @@ static void free_dead_regions(void) {
         RegionId id = collected.items[i];
         unsigned traits = region_traits[id];
         if (!(traits & REGION_COLLECTED)) continue;
-        if ((traits & REGION_LARGE) && (traits & REGION_OLD)) heap.used[POOL_OLD] -= object_bytes(region_object(id));
+        if ((traits & REGION_LARGE) && (traits & REGION_OLD)) heap.used[POOL_OLD] -= regions_run_bytes(id);
         region_free(id);
     }
 }

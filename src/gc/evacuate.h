@@ -1,7 +1,8 @@
 /* Copying: empties the young generation, and any old regions that the caller has chosen, in one pause.
  *
  * An object that is pinned, or for which there is no room, is forwarded to itself; its region becomes old with all
- * such objects in place. A large object is never copied: its run changes generation. */
+ * such objects in place. A large object is never copied: its run changes generation. An old one without
+ * references is freed too, if it is tracked and nothing refers to it. */
 #pragma once
 
 #include "heap/regions.h"
@@ -12,7 +13,6 @@ typedef struct {
     int workers;
     unsigned tenuring_threshold; /* An object of this age is promoted. */
     size_t old_limit;
-    bool reclaims_large;         /* Tracked arrays of numbers. Not while anything else is looking at old regions. */
     const RegionId *old_regions; /* Tracked, small and not pinned. */
     uint32_t old_region_count;
 } EvacuationPlan;
@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     size_t survivors_by_age[AGE_COUNT];
     size_t promoted_bytes, copied_bytes, dirty_cards;
+    int64_t nanos; /* Left to the caller. */
     bool has_failed;
 } Evacuation;
 

@@ -17,7 +17,10 @@ typedef enum {
 /* Derives the heap's sizes from the flags, writes them back, and reserves it. Returns NULL, or why it cannot. */
 const char *gc_initialize(void);
 
+/* Collects the whole heap and unloads classes. Under a concurrent collector, only the caller may have to wait. */
 MAY_GC void gc_collect_full(Thread *t, GcCause cause);
+/* At a safepoint that the caller has begun: collects, so objects move, and then visits each live one. */
+void gc_for_each_object(void (*visit)(Object *object, void *context), void *context);
 
 /* Runtime.maxMemory, totalMemory, and totalMemory less freeMemory. */
 size_t gc_max_bytes(void);

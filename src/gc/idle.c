@@ -2,6 +2,8 @@
 
 #include "base/flags.h"
 #include "gc/collector.h"
+#include "gc/cycle.h"
+#include "gc/pause.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "thread/safepoint.h"
@@ -11,6 +13,7 @@
 
 #define WORTH_WATCHING_BYTES (24 * MB)
 #define WORTH_COLLECTING_BYTES (16 * MB)
+#define QUICKLY_COMPACTED_BYTES (64 * MB)
 #define IDLE_BYTES_PER_SECOND MB
 #define STACK_BYTES (128 * KB)
 
@@ -20,10 +23,29 @@ static int64_t collection_count(void) {
     return gc_collector_usage(COLLECTION_MINOR)->count + gc_collector_usage(COLLECTION_FULL)->count;
 }
 
+static bool has_garbage_to_evacuate(void) {
+    return collector->sweeper->wants_pause && collector->sweeper->wants_pause();
+}
+
+/* A request may come at any moment, so a concurrent collector keeps its pauses short even now. */
+static void collect_concurrently(Thread *t) {
+    for (bool has_marked = false;;) {
+        safepoint_begin(t);
+        bool has_mixed = has_garbage_to_evacuate() && !collector->collect_young(GC_IDLE);
+        safepoint_end(t);
+        if (has_mixed) continue;
+        if (has_marked) return;
+        cycle_run(t, GC_IDLE);
+        has_marked = true;
+    }
+}
+
 static void give_back(Thread *t) {
+    bool is_concurrent = collector->sweeper && LOAD_RELAXED(heap.used[POOL_OLD]) > QUICKLY_COMPACTED_BYTES;
+    if (is_concurrent) collect_concurrently(t);
     safepoint_begin(t);
     sizing_after_idleness();
-    pause_full(GC_IDLE, NULL, FULL_QUICK);
+    if (!is_concurrent) pause_full(GC_IDLE, NULL, FULL_QUICK);
     regions_trim(flags_given.InitialHeapSize ? flags.InitialHeapSize : 0);
     safepoint_end(t);
 }
@@ -45,7 +67,7 @@ static void watch(Thread *t, UNUSED void *argument) {
     }
 }
 
-void idle_start_watching(UNUSED Thread *t) {
+void idle_start_watching(void) {
     static bool is_watching;
     if (resident_bytes() < WORTH_WATCHING_BYTES || !flags.IdleCollectionSeconds || flags.AlwaysPreTouch) return;
     if (COMPARE_AND_SET(is_watching, false, true) && !thread_spawn("GC idle watch", STACK_BYTES, watch, NULL))

@@ -1,13 +1,18 @@
-/* What every pause does around its work. */
+#include "gc/pause.h"
+
 #include "base/flags.h"
 #include "gc/collector.h"
 #include "gc/compact.h"
+#include "gc/cycle.h"
 #include "gc/references.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "gc/verify.h"
 #include "heap/allocate.h"
 #include "thread/safepoint.h"
+
+#define MINOR_BYTES_PER_WORKER MB /* With less to do, waking a worker costs more than it saves. */
+#define OLD_BYTES_PER_WORKER (8 * MB)
 
 static const char *const cause_names[] = {
     [GC_ALLOCATION_FAILURE] = "Allocation Failure",
@@ -22,57 +27,96 @@ static const char *const cause_names[] = {
 
 static uint32_t next_id;
 static int64_t start_nanos;
+static CollectionEnded report;
+static size_t last_minor_work;
 
-static void begin(CollectionKind kind) {
+static void begin(const char *name, const char *cause) {
     for (Thread *t = threads; t; t = t->next) tlab_retire(t);
     heap_close_eden();
-    if (flags.VerifyHeap) verify_heap("before a collection");
-    usage_collection_begins(kind);
+    if (flags.VerifyHeap) verify_heap("before", name);
+    report = (CollectionEnded){.id = next_id++, .pause = name, .cause = cause};
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) report.before[pool] = gc_pool_usage(pool).used;
     start_nanos = os_nanos();
 }
 
-static void end(CollectionEnded ended, GcCause cause) {
+static void end(void) {
     references_publish();
     regions_trim(regions_budget_bytes());
-    const CollectorUsage *usage = usage_collection_ends(ended.kind);
-    ended.id = next_id++;
-    ended.cause = cause_names[cause];
-    ended.nanos = usage->last_end - usage->last_start;
+    report.nanos = os_nanos() - start_nanos;
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
-        ended.before[pool] = usage->before[pool].used;
-        ended.after[pool] = usage->after[pool].used;
-        ended.budget[pool] = usage->after[pool].committed;
+        PoolUsage usage = gc_pool_usage(pool);
+        report.after[pool] = usage.used;
+        report.budget[pool] = usage.committed;
     }
-    EMIT(COLLECTION, .ended = ended);
+    EMIT(COLLECTION, .ended = report);
     if (!flags.VerifyHeap) return;
-    verify_heap(ended.kind == COLLECTION_FULL ? "after a full collection" : "after a minor collection");
+    verify_heap("after", report.pause);
     verify_poison_free_regions();
 }
 
-EvacuationPlan pause_plan_minor(void) {
-    return (EvacuationPlan){.workers = 1,
-                            .tenuring_threshold = sizing_tenuring_threshold(),
-                            .old_limit = sizing_max_bytes(POOL_OLD),
-                            .reclaims_large = true};
+/* A number of workers that the user has set is always used in full. */
+static int workers_for(bool is_parallel, size_t shares) {
+    size_t most = is_parallel ? (size_t)flags.ParallelGCThreads : 1;
+    return workers_hire((int)(flags_given.ParallelGCThreads ? most : MIN(most, shares + 1)));
 }
 
-Evacuation pause_minor(GcCause cause, const EvacuationPlan *plan) {
-    begin(COLLECTION_MINOR);
+int pause_old_workers(void) {
+    return workers_for(collector->has_parallel_full, heap_used_bytes() / OLD_BYTES_PER_WORKER);
+}
+
+EvacuationPlan pause_plan_minor(void) {
+    return (EvacuationPlan){.workers =
+                                workers_for(collector->has_parallel_minor, last_minor_work / MINOR_BYTES_PER_WORKER),
+                            .tenuring_threshold = sizing_tenuring_threshold(),
+                            .old_limit = sizing_max_bytes(POOL_OLD)};
+}
+
+static void close_old(void) {
+    heap_close_old();
+    evacuate_close_old();
+}
+
+Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
+    begin(starts_cycle             ? "Young (Concurrent Start)"
+          : plan->old_region_count ? "Young (Mixed)"
+                                   : "Young",
+          cause_names[cause]);
+    usage_collection_begins(COLLECTION_MINOR);
+    if (starts_cycle) plan->tenuring_threshold = 0;
     Evacuation result = evacuate(plan);
-    if (cause != GC_STRESS) sizing_after_minor(&result, os_nanos() - start_nanos);
-    end((CollectionEnded){.kind = COLLECTION_MINOR,
-                          .promoted_bytes = result.promoted_bytes,
-                          .promotion_failed = result.has_failed},
-        cause);
+    result.nanos = os_nanos() - start_nanos;
+    last_minor_work = result.copied_bytes + result.dirty_cards * CARD_BYTES;
+    if (cause == GC_ALLOCATION_FAILURE) sizing_after_minor(&result, !plan->old_region_count);
+    if (starts_cycle) {
+        close_old();
+        cycle_start();
+    }
+    usage_collection_ends(COLLECTION_MINOR);
+    report.workers = plan->workers;
+    report.promoted_bytes = result.promoted_bytes;
+    report.promotion_failed = result.has_failed;
+    end();
     return result;
 }
 
 void pause_full(GcCause cause, const char *reason, FullEffort effort) {
-    begin(COLLECTION_FULL);
-    heap_close_old();
-    evacuate_close_old();
-    compact(
-        &(CompactionPlan){.workers = 1, .clears_soft = effort == FULL_LAST_RESORT, .is_thorough = effort > FULL_QUICK});
+    begin("Full", cause_names[cause]);
+    usage_collection_begins(COLLECTION_FULL);
+    report.reason = reason;
+    report.workers = pause_old_workers();
+    report.interrupts_cycle = cycle_abandon();
+    close_old();
+    if (collector->sweeper) collector->sweeper->forget();
+    compact(&(CompactionPlan){report.workers, .clears_soft = effort == FULL_LAST_RESORT,
+                              .is_thorough = effort > FULL_QUICK});
     sizing_after_old(heap.used[POOL_OLD], os_nanos() - start_nanos);
-    end((CollectionEnded){.kind = COLLECTION_FULL, .reason = reason}, cause);
+    usage_collection_ends(COLLECTION_FULL);
+    end();
+}
+
+void pause_of_cycle(const char *name, void (*work)(void)) {
+    begin(name, NULL);
+    heap_close_old();
+    work();
+    end();
 }

@@ -1,5 +1,7 @@
 #include "gc/promote.h"
 
+#include "gc/free_lists.h"
+
 #define BUFFER_BYTES (32 * KB)
 
 static size_t charge(Pool pool, size_t least, size_t most, size_t limit) {
@@ -17,13 +19,24 @@ bool pool_charge(Pool pool, size_t bytes, size_t limit) { return charge(pool, by
 
 void buffer_return_rest(CopyBuffer *buffer, Pool pool) {
     size_t rest = (size_t)(buffer->end - buffer->top);
-    if (!rest) return;
-    regions[buffer->region].top -= rest;
-    refund(pool, rest);
+    if (buffer->is_hole) {
+        free_lists_add(buffer->top, rest);
+    } else if (rest) {
+        regions[buffer->region].top -= rest;
+        refund(pool, rest);
+    }
     buffer->end = buffer->top;
 }
 
+static bool refill_from_hole(CopyBuffer *buffer, size_t bytes) {
+    char *hole = TRY(free_lists_take(&bytes));
+    buffer_return_rest(buffer, POOL_OLD);
+    *buffer = (CopyBuffer){hole, hole + bytes, buffer->region, .is_hole = true};
+    return true;
+}
+
 bool buffer_refill(CopyBuffer *buffer, Pool pool, size_t bytes, size_t limit) {
+    if (pool == POOL_OLD && refill_from_hole(buffer, bytes)) return true;
     if (LOAD_RELAXED(heap.used[pool]) + bytes > limit + (size_t)(buffer->end - buffer->top)) return false;
     buffer_return_rest(buffer, pool);
     if (!buffer->region || regions[buffer->region].top + bytes > REGION_BYTES) {
@@ -34,6 +47,7 @@ bool buffer_refill(CopyBuffer *buffer, Pool pool, size_t bytes, size_t limit) {
     size_t granted = TRY(charge(pool, bytes, MIN(MAX(bytes, BUFFER_BYTES), REGION_BYTES - region->top), limit));
     buffer->top = region_start(buffer->region) + region->top;
     buffer->end = buffer->top + granted;
+    buffer->is_hole = false;
     region->top += granted;
     return true;
 }

@@ -1,7 +1,9 @@
 #include "gc/remember.h"
 
 #include "base/lock.h"
+#include "gc/slots.h"
 #include "gc/workers.h"
+#include "heap/bitmap.h"
 
 #define MOST_CARDS_FOR_LARGE 64 /* Past these, an object is too popular to be worth trying to reclaim early. */
 #define MOST_CARDS 16384        /* Past these, a region would take too long to evacuate. */
@@ -52,4 +54,27 @@ void remember_dirty_again(RegionId id) {
     __auto_type cards = &regions[id].remembered;
     for (uint32_t i = 0; i < cards->count; i++) card_table[cards->items[i]] = CARD_DIRTY;
     cards->count = 0;
+}
+
+/* A store that this misses has dirtied its card. */
+static ALWAYS_INLINE void remember_if_tracked(void *region, Ref *slot) {
+    Ref ref = LOAD_RELAXED(*slot);
+    if ((traits_of(ref) & (REGION_TRACKED | REGION_LARGE)) == REGION_TRACKED && region_of(ref) != *(RegionId *)region)
+        remember_tracked_slot(slot, region_of(ref));
+}
+
+void remember_region(RegionId id) {
+    Object *object;
+    if (!(region_traits[id] & REGION_LARGE)) {
+        for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));)
+            visit_slots(object, object_class(object), remember_if_tracked, &id);
+        return;
+    }
+    object = region_object(regions[id].head);
+    if (object_class(object)->shape == SHAPE_REF_ARRAY) {
+        Ref *data = ARRAY_DATA(object, Ref), *end = MIN(data + array_length(object), (Ref *)region_start(id + 1));
+        for (Ref *slot = MAX(data, (Ref *)region_start(id)); slot < end; slot++) remember_if_tracked(&id, slot);
+    } else if (regions[id].head == id) {
+        visit_slots(object, object_class(object), remember_if_tracked, &id);
+    }
 }

@@ -22,6 +22,9 @@ void remember_take_dirty_cards(RegionId id, DirtyCards *cards);
 void remember_tracked_slot(const Ref *slot, RegionId target); /* Thread-safe. */
 void remember_dirty_again(RegionId id);                       /* Dirties and forgets the cards that it remembers. */
 
+/* Remembers an old region's slots that refer into small tracked regions. Threads may be running. */
+void remember_region(RegionId id);
+
 /* `slot` is old, and holds `ref`. */
 static inline void remember_slot(const Ref *slot, Ref ref) {
     unsigned traits = traits_of(ref);

@@ -2,6 +2,10 @@
 
 #include "base/flags.h"
 
+#include <math.h>
+
+#define NANOS_PER_MILLI 1e6
+#define PAUSE_MARGIN 0.7 /* Of the goal: pauses vary. */
 #define GRAIN (64 * KB)
 #define SMALLEST_HEAP_BYTES (2 * MB)
 #define SMALLEST_YOUNG_BYTES (3 * GRAIN)
@@ -18,6 +22,7 @@ static struct {
     size_t least_young, most_young, least_old, most_old;
     size_t survivor_ratio;
     size_t initial[POOL_COUNT];
+    double pause_goal;
 } limits;
 
 static size_t wanted_young, live_old;
@@ -26,6 +31,7 @@ static double average_promoted, average_pause, average_period;
 static int minors_at_this_size;
 static int64_t last_minor_end, last_old_end;
 static size_t promoted_since_old;
+static bool has_overrun;
 
 static size_t round_down(size_t bytes) { return bytes / GRAIN * GRAIN; }
 static size_t clamp(size_t value, size_t least, size_t most) { return MAX(least, MIN(value, most)); }
@@ -82,7 +88,8 @@ static void derive_young_limits(void) {
     limits.least_old = MIN(flags.InitialHeapSize - MIN(flags.InitialHeapSize, limits.least_young), limits.most_old);
 }
 
-const char *sizing_initialize(void) {
+const char *sizing_initialize(bool has_pause_goal) {
+    limits.pause_goal = has_pause_goal ? (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI : INFINITY;
     const char *problem = derive_heap_limits();
     if (problem) return problem;
     derive_young_limits();
@@ -104,19 +111,22 @@ size_t sizing_initial_bytes(Pool pool) { return limits.initial[pool]; }
 
 size_t sizing_max_bytes(Pool pool) {
     if (pool == POOL_OLD) return limits.most_old;
-    return pool == POOL_SURVIVOR ? survivor_in(limits.most_young)
-                                 : eden_in(limits.most_young) + 2 * GRAIN * (limits.least_young < limits.most_young);
+    return pool == POOL_SURVIVOR ? survivor_in(limits.most_young) : eden_in(limits.most_young);
 }
 
 unsigned sizing_tenuring_threshold(void) { return tenuring_threshold; }
 
-const char *sizing_objection_to_minor(size_t usable_old_bytes) {
-    if (usable_old_bytes >= heap.used[POOL_EDEN] + heap.used[POOL_SURVIVOR]) return NULL;
+const char *sizing_objection_to_minor(size_t scattered_bytes) {
+    size_t room = limits.most_old - MIN(heap.used[POOL_OLD], limits.most_old);
+    if (room >= heap.used[POOL_EDEN] + heap.used[POOL_SURVIVOR]) return NULL;
     if (!flags.HandlePromotionFailure) return "the old generation could not take all of the young one";
-    if (usable_old_bytes > (size_t)average_promoted) return NULL;
+    if (room + scattered_bytes > (size_t)average_promoted) return NULL;
     average_promoted *= 1 - RECENT_WEIGHT; /* Else one burst would rule out minor collections for good. */
     return "the old generation could not take the average promotion";
 }
+
+/* Copies are made before their originals are freed, so this bounds how far the heap overshoots. */
+size_t sizing_mixed_bytes(void) { return MAX(heap.used[POOL_OLD] / 16, heap.budget[POOL_SURVIVOR]); }
 
 /* The lowest age at which the survivors up to it exceed their target. */
 static void adapt_tenuring(const Evacuation *evacuation) {
@@ -133,8 +143,12 @@ static void adapt_young(void) {
     size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 2) / 2));
     double share = average_pause / average_period;
     const char *reason = "the heap is nearly full";
-    if (minors_at_this_size >= 2 && share > GROW_ABOVE_SHARE && young < most) {
-        wanted_young = MIN(2 * young, most);
+    double within_goal = limits.pause_goal * PAUSE_MARGIN / average_pause; /* The factor by which a pause may grow. */
+    if (minors_at_this_size >= 2 && within_goal < 0.9) {
+        wanted_young = (size_t)((double)young * MAX(within_goal, 0.5));
+        reason = "minor collections take longer than their goal";
+    } else if (minors_at_this_size >= 2 && share > GROW_ABOVE_SHARE && young < most && within_goal > 1.2) {
+        wanted_young = MIN((size_t)((double)young * MIN(within_goal, 2)), most);
         reason = "minor collections take over 5% of the time";
     } else if (minors_at_this_size >= 8 && share < SHRINK_BELOW_SHARE) {
         wanted_young = MAX(young / 2, young_around(FIRST_EDEN_BYTES));
@@ -143,16 +157,18 @@ static void adapt_young(void) {
     apply_young(reason);
 }
 
-void sizing_after_minor(const Evacuation *evacuation, int64_t pause_nanos) {
+void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
     int64_t now = os_nanos();
-    double pause = (double)pause_nanos, period = (double)MAX(now - last_minor_end, 1);
-    average_pause = minors_at_this_size ? blend(average_pause, pause) : pause;
-    average_period = minors_at_this_size ? blend(average_period, period) : period;
-    minors_at_this_size++;
+    double pause = (double)MAX(evacuation->nanos, 1), period = (double)MAX(now - last_minor_end, 1);
     last_minor_end = now;
-    average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
-    promoted_since_old += evacuation->promoted_bytes;
-    adapt_young();
+    if (was_young_only) {
+        average_pause = minors_at_this_size ? blend(average_pause, pause) : pause;
+        average_period = minors_at_this_size ? blend(average_period, period) : period;
+        minors_at_this_size++;
+        average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
+        adapt_young();
+    }
+    promoted_since_old += was_young_only ? evacuation->promoted_bytes : (size_t)average_promoted;
     adapt_tenuring(evacuation);
 }
 
@@ -163,6 +179,7 @@ void sizing_after_old(size_t live_bytes, int64_t nanos) {
     size_t headroom = clamp((size_t)(rate * (double)nanos / OLD_SHARE), live_bytes / 4, live_bytes);
     live_old = live_bytes;
     promoted_since_old = 0;
+    has_overrun = false;
     last_old_end = now;
     set_old_budget(live_bytes + MAX(headroom, LEAST_HEADROOM_BYTES), "the live data has changed");
     apply_young("the live data has changed");
@@ -174,6 +191,13 @@ void sizing_make_old_room(size_t bytes) {
         set_old_budget(needed + bytes / 4, "a large object needs room");
     if (needed > heap.budget[POOL_OLD] && needed <= heap.capacity) heap.budget[POOL_OLD] = needed;
 }
+
+void sizing_overrun_old(size_t bytes) {
+    has_overrun |= heap.used[POOL_OLD] + bytes > heap.budget[POOL_OLD];
+    if (heap.used[POOL_OLD] + bytes <= limits.most_old) sizing_make_old_room(bytes);
+}
+
+bool sizing_old_has_overrun(void) { return has_overrun; }
 
 void sizing_after_idleness(void) {
     wanted_young = young_around(FIRST_EDEN_BYTES);

@@ -4,18 +4,23 @@
 #include "gc/evacuate.h"
 
 /* Derives the limits from the flags, and writes them back. Returns NULL, or why it cannot. */
-const char *sizing_initialize(void);
+const char *sizing_initialize(bool has_pause_goal);
 
 size_t sizing_initial_bytes(Pool pool);
 size_t sizing_max_bytes(Pool pool);
 unsigned sizing_tenuring_threshold(void);
 
-/* The promotion guarantee. NULL if a minor collection may go ahead, else why not. */
-const char *sizing_objection_to_minor(size_t usable_old_bytes);
+/* The promotion guarantee. NULL if a minor collection may go ahead, else why not. `scattered_bytes` are free in
+ * the old generation, but in pieces that may not fit. */
+const char *sizing_objection_to_minor(size_t scattered_bytes);
+size_t sizing_mixed_bytes(void); /* How much a pause may copy within the old generation. */
 
-void sizing_after_minor(const Evacuation *evacuation, int64_t pause_nanos);
+void sizing_after_minor(const Evacuation *evacuation, bool was_young_only);
 /* After the old generation has been collected, which took `nanos` of work. */
 void sizing_after_old(size_t live_bytes, int64_t nanos);
 /* Raises the old generation's budget so that it can take `bytes` more, if it may. */
 void sizing_make_old_room(size_t bytes);
+/* The same, but notes that it is due for collection. */
+void sizing_overrun_old(size_t bytes);
+bool sizing_old_has_overrun(void);
 void sizing_after_idleness(void);

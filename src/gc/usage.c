@@ -1,6 +1,7 @@
 #include "gc/usage.h"
 
 #include "gc/collector.h"
+#include "gc/free_lists.h"
 #include "gc/sizing.h"
 
 static CollectorUsage collectors[COLLECTION_KIND_COUNT];
@@ -11,7 +12,8 @@ const char *gc_pool_name(Pool pool) { return collector->pool_names[pool]; }
 
 /* A full collection may leave more than the old generation's limit. The excess takes Eden's room, and shows there. */
 static size_t used_in(Pool pool) {
-    size_t old = LOAD_RELAXED(heap.used[POOL_OLD]), excess = old - MIN(old, sizing_max_bytes(POOL_OLD));
+    size_t taken = LOAD_RELAXED(heap.used[POOL_OLD]), holes = free_lists_bytes(), old = taken - MIN(holes, taken);
+    size_t excess = old - MIN(old, sizing_max_bytes(POOL_OLD));
     return pool == POOL_OLD ? old - excess : LOAD_RELAXED(heap.used[pool]) + (pool == POOL_EDEN ? excess : 0);
 }
 
@@ -31,7 +33,9 @@ void gc_pool_reset_peak(Pool pool) { peaks[pool] = gc_pool_usage(pool); }
 PoolUsage gc_pool_after_collection(Pool pool) { return after_collection[pool]; }
 
 size_t gc_max_bytes(void) { return heap.capacity; }
-size_t gc_used_bytes(void) { return MIN(heap_used_bytes(), heap.capacity); }
+size_t gc_used_bytes(void) {
+    return MIN(used_in(POOL_EDEN) + used_in(POOL_SURVIVOR) + used_in(POOL_OLD), heap.capacity);
+}
 
 size_t gc_committed_bytes(void) {
     size_t bytes = 0;

@@ -7,11 +7,12 @@
 #include "thread/safepoint.h"
 #include "thread/threads.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define POISON 0xdb
 
-static const char *moment;
+static char moment[64];
 static uint64_t *seen;
 static WorkStack young;
 static const char *holder_kind;
@@ -70,6 +71,7 @@ static void check_old_slot(UNUSED void *context, Ref *slot) {
     unsigned traits = traits_of(*slot);
     if (card_table[card] == CARD_DIRTY) return;
     if (traits & REGION_YOUNG) fail(slot, "which is young, on a clean card");
+    if (regions[region_at(slot)].needs_sweep || regions[region_at(holder)].needs_sweep) return;
     if ((traits & REGION_TRACKED) && region_of(*slot) != region_at(slot) &&
         !is_remembered(card, &regions[region_of(*slot)]))
         fail(slot, "whose region does not remember it");
@@ -103,9 +105,9 @@ static void check_pools(void) {
               young_bytes, old_bytes, heap.used[POOL_EDEN] + heap.used[POOL_SURVIVOR], heap.used[POOL_OLD]);
 }
 
-void verify_heap(const char *when) {
+void verify_heap(const char *when, const char *pause) {
     if (!seen && !(seen = regions_map_table(sizeof(uint64_t)))) fatal("no memory to check the heap");
-    moment = when;
+    snprintf(moment, sizeof moment, "%s Pause %s", when, pause);
     holder = NULL;
     check_pools();
     holder_kind = "a thread";

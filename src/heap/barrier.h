@@ -29,7 +29,7 @@ static inline void barrier_before_store(const Ref *slot) {
 }
 /* For a slot that does not keep its object alive: a referent, or a weak root. */
 static inline Ref heap_load_weak(const Ref *slot) {
-    Ref ref = LOAD_RELAXED(*slot);
+    Ref ref = LOAD_ACQUIRE(*slot);
     if (barrier_is_marking()) barrier_keep_alive(ref);
     return ref;
 }

@@ -70,6 +70,12 @@ bool regions_reserve(size_t max_bytes) {
     return false;
 }
 
+size_t regions_run_bytes(RegionId head) {
+    size_t bytes = 0;
+    FOR_EACH_IN_RUN(id, head) bytes += regions[id].top;
+    return bytes;
+}
+
 void region_clean_cards(RegionId id) { memset(&card_table[region_first_card(id)], CARD_CLEAN, REGION_CARDS); }
 void region_clear_starts(RegionId id) {
     memset(&heap.starts[region_first_card(id)], 0, REGION_CARDS * sizeof(uint64_t));
@@ -184,7 +190,8 @@ void regions_trim(size_t bytes) {
 }
 
 size_t regions_budget_bytes(void) {
-    return heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR] + heap.budget[POOL_OLD];
+    return heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR] +
+           MAX(heap.budget[POOL_OLD], LOAD_RELAXED(heap.used[POOL_OLD]));
 }
 
 void regions_trim_ends(void) {

@@ -36,6 +36,7 @@ typedef struct {
     RegionId head; /* Of a large object's run. */
     uint32_t pins;
     bool is_zero;                /* Above `top`, or all of it if it is free. A free one that is zero is not resident. */
+    bool needs_sweep;            /* See gc/cycle.h. */
     uint8_t age;                 /* Of a tracked large object: the collections that it has survived as such. */
     VECTOR(uint32_t) remembered; /* Cards, if it is tracked. */
 } Region;
@@ -87,6 +88,7 @@ void region_free(RegionId id); /* The whole run, given its head. */
 /* At a safepoint: the free region `to` takes the place and the contents of `from`, which becomes free. */
 void region_move(RegionId to, RegionId from);
 
+size_t regions_run_bytes(RegionId head);
 void region_clean_cards(RegionId id);
 void region_clear_starts(RegionId id);
 void region_untrack(RegionId id);

@@ -25,16 +25,19 @@ static size_t total_megabytes(const size_t bytes[POOL_COUNT]) {
 
 static void log_collection(const CollectionEnded *gc) {
     static const char *const pools[POOL_COUNT] = {"Eden", "Survivor", "Tenured"};
+    if (gc->interrupts_cycle) log_line("gc", "GC(%u) Concurrent cycle abandoned", gc->id);
+    if (gc->promotion_failed) log_line("gc", "GC(%u) Promotion failed", gc->id);
     if (has_details) {
         if (gc->reason) log_line("gc,ergo", "GC(%u) Full because %s", gc->id, gc->reason);
+        if (gc->workers > 1) log_line("gc,task", "GC(%u) Using %d workers", gc->id, gc->workers);
         for (Pool pool = 0; pool < POOL_COUNT; pool++)
             log_line("gc,heap", "GC(%u) %s: %zuK->%zuK(%zuK)", gc->id, pools[pool], gc->before[pool] / KB,
                      gc->after[pool] / KB, gc->budget[pool] / KB);
-        log_line("gc,heap", "GC(%u) Promoted: %zuK%s", gc->id, gc->promoted_bytes / KB,
-                 gc->promotion_failed ? " (promotion failed)" : "");
+        if (gc->promoted_bytes) log_line("gc,heap", "GC(%u) Promoted: %zuK", gc->id, gc->promoted_bytes / KB);
     }
-    log_line("gc", "GC(%u) Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", gc->id,
-             gc->kind == COLLECTION_FULL ? "Full" : "Young", gc->cause, total_megabytes(gc->before),
+    char cause[64] = "";
+    if (gc->cause) snprintf(cause, sizeof cause, " (%s)", gc->cause);
+    log_line("gc", "GC(%u) Pause %s%s %zuM->%zuM(%zuM) %.3fms", gc->id, gc->pause, cause, total_megabytes(gc->before),
              total_megabytes(gc->after), total_megabytes(gc->budget), (double)gc->nanos / 1e6);
 }
 
@@ -58,6 +61,8 @@ static void read_event(const Event *event) {
     if (!LOAD_RELAXED(is_enabled)) return;
     if (event->kind == EVENT_HEAP_CREATED) log_line("gc", "Using %s", event->created.collector);
     if (event->kind == EVENT_COLLECTION) log_collection(&event->ended);
+    if (event->kind == EVENT_PHASE)
+        log_line("gc", "Concurrent %s %.3fms", event->phase.name, (double)event->phase.nanos / 1e6);
     if (has_details) log_detail(event);
 }
 

@@ -24,6 +24,7 @@ static int quicken_ldc(Thread *t, ConstantPool *pool, Opcode opcode, int index) 
 }
 
 static int getfield_opcode(const Field *field) {
+    if (field->holder == known.Reference && field->offset == offsets.Reference_referent) return OP_getfield_any;
     if (field->access & ACC_VOLATILE) return type_shift(field->type) == 2 ? OP_getfield_volatile_4 : OP_getfield_any;
     switch (type_shift(field->type)) {
     case 0: return OP_getfield_1;

@@ -10,6 +10,7 @@
  *       } */
 #pragma once
 
+#include "heap/barrier.h"
 #include "heap/handles.h"
 #include "model/well_known.h"
 #include "thread/safepoint.h"
@@ -43,7 +44,9 @@ static inline void native_scope_end(Thread *const *t) { safe_region_leave(*t); }
 #define NATIVE_SCOPE(t) \
     __attribute__((cleanup(native_scope_end))) UNUSED Thread *const native_scope_ = native_scope_begin(t)
 
-static inline Object *jni_object(jobject reference) { return reference ? ref_decode(*(Ref *)reference) : NULL; }
+static inline Object *jni_object(jobject reference) {
+    return reference ? ref_decode(heap_load_weak((Ref *)reference)) : NULL;
+}
 static inline Class *jni_class(jclass reference) { return mirror_class(jni_object(reference)); } /* Not null. */
 static inline Handle jni_handle(jobject reference) { return (Handle){(Ref *)reference}; }        /* Null has no slot. */
 

@@ -81,7 +81,7 @@ ACCESS(compareAndExchangeLong) {
 }
 ACCESS(compareAndSetLong) { return slot_int(compareAndExchangeLong(args).l == args[VALUE].l); }
 
-ACCESS(getReference) { return (Slot){.l = LOAD_RELAXED(*(Ref *)place(&args[BASE]))}; }
+ACCESS(getReference) { return (Slot){.l = heap_load_weak(place(&args[BASE]))}; }
 ACCESS(getReferenceVolatile) { return (Slot){.l = __atomic_load_n((Ref *)place(&args[BASE]), __ATOMIC_SEQ_CST)}; }
 
 /* Memory outside the heap has no cards. */

@@ -12,6 +12,7 @@ static inline Slot field_read(const Field *field, const Object *object) {
     case 'S': return slot_int(LOAD_ACQUIRE(FIELD(object, int16_t, field->offset)));
     case 'J':
     case 'D': return slot_long(LOAD_ACQUIRE(FIELD(object, int64_t, field->offset)));
+    case 'L': return slot_int((int32_t)heap_load_weak(&FIELD(object, Ref, field->offset))); /* It may be a referent. */
     default: return slot_int(LOAD_ACQUIRE(FIELD(object, int32_t, field->offset)));
     }
 }

@@ -78,7 +78,7 @@ static OptionVerdict warn_if_on(const Setting *setting, const char *reason) {
     return setting->sign == '-' ? OPTION_TAKEN : option_warn(setting->option, reason);
 }
 
-#define ONE_COLLECTOR "Tenure has only the Serial collector"
+#define OTHER_COLLECTOR "Tenure's collectors are Serial, Parallel, CMS and G1"
 #define NO_DUMPS "Tenure cannot write heap dumps"
 
 /* HotSpot's flags that are neither in our table nor without meaning. A name that ends in = takes a value. */
@@ -97,14 +97,10 @@ static const struct {
     {"NeverTenure", stand_for, "-XX:MaxTenuringThreshold=16"},
     {"PrintGC", log_collections, "-Xlog:gc"},
     {"PrintGCDetails", log_collections, "-Xlog:gc*"},
-    {"UseG1GC", warn_if_on, ONE_COLLECTOR},
-    {"UseParallelGC", warn_if_on, ONE_COLLECTOR},
-    {"UseParallelOldGC", warn_if_on, ONE_COLLECTOR},
-    {"UseParNewGC", warn_if_on, ONE_COLLECTOR},
-    {"UseConcMarkSweepGC", warn_if_on, ONE_COLLECTOR},
-    {"UseZGC", warn_if_on, ONE_COLLECTOR},
-    {"UseShenandoahGC", warn_if_on, ONE_COLLECTOR},
-    {"UseEpsilonGC", warn_if_on, ONE_COLLECTOR},
+    {"UseParallelOldGC", stand_for, "-XX:+UseParallelGC"},
+    {"UseZGC", warn_if_on, OTHER_COLLECTOR},
+    {"UseShenandoahGC", warn_if_on, OTHER_COLLECTOR},
+    {"UseEpsilonGC", warn_if_on, OTHER_COLLECTOR},
     {"HeapDumpOnOutOfMemoryError", warn_if_on, NO_DUMPS},
     {"HeapDumpBeforeFullGC", warn_if_on, NO_DUMPS},
     {"HeapDumpAfterFullGC", warn_if_on, NO_DUMPS},

@@ -1,0 +1,50 @@
+/* Start-up: which collector, with how many workers, on how big a heap. */
+#include "base/flags.h"
+#include "gc/collector.h"
+#include "gc/sizing.h"
+#include "gc/usage.h"
+#include "gc/workers.h"
+#include "model/hooks.h"
+
+#define ONE_WORKER_EACH_UP_TO 8 /* Processors. Past these, five for every eight, as in HotSpot. */
+
+const Collector *collector;
+
+static const Collector *choose_collector(void) {
+    bool is_parallel = flags.UseParallelGC, has_parnew = flags.UseParNewGC || flags.UseConcMarkSweepGC;
+    if (flags.UseSerialGC + is_parallel + has_parnew + flags.UseG1GC > 1) return NULL;
+    if (flags.UseG1GC) return &g1_collector;
+    if (is_parallel) return &parallel_collector;
+    if (has_parnew) {
+        flags.UseParNewGC = true;
+        return flags.UseConcMarkSweepGC ? &cms_collector : &parnew_collector;
+    }
+    flags.UseSerialGC = true;
+    return &serial_collector;
+}
+
+static void choose_workers(void) {
+    if (!collector->has_parallel_minor) return;
+    if (!flags.ParallelGCThreads) {
+        int processors = os_processor_count(), beyond = MAX(processors - ONE_WORKER_EACH_UP_TO, 0);
+        flags.ParallelGCThreads = processors - beyond + beyond * 5 / 8;
+    }
+    flags.ParallelGCThreads = MIN(flags.ParallelGCThreads, MOST_WORKERS);
+    if (collector->sweeper)
+        flags.ConcGCThreads = MIN(flags.ConcGCThreads ?: MAX((flags.ParallelGCThreads + 2) / 4, 1), MOST_WORKERS);
+}
+
+const char *gc_initialize(void) {
+    collector = choose_collector();
+    if (!collector) return "Multiple garbage collectors selected";
+    choose_workers();
+    barrier_has_snapshot = collector->sweeper != NULL;
+    const char *problem = sizing_initialize(flags.UseG1GC || flags_given.MaxGCPauseMillis);
+    if (problem) return problem;
+    if (!regions_reserve(flags.MaxHeapSize)) return "Could not reserve enough space for object heap";
+    if (flags.AlwaysPreTouch) regions_touch(flags.InitialHeapSize);
+    usage_initialize();
+    hooks.collect = collect_and_allocate;
+    EMIT(HEAP_CREATED, .created = {collector->name, flags.MaxHeapSize, (heap.limit - heap.first) * REGION_BYTES});
+    return NULL;
+}

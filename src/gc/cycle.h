@@ -1,0 +1,21 @@
+/* A concurrent cycle: a snapshot, marking while threads run, a remark pause, the collector's sweep, a cleanup pause.
+ *
+ * - The snapshot is taken with the young generation empty, and covers the objects that are old then. All later ones
+ *   count as live.
+ * - The thread that drives a cycle is a running one, and its workers stop when it is asked to poll. So a pause never
+ *   overlaps concurrent work. */
+#pragma once
+
+#include "gc/gc.h"
+
+MAY_GC void cycle_prepare(void); /* Starts that thread, if the collector needs it. */
+/* Runs a whole cycle that starts after the call, or a full collection in its place, and waits for its end. */
+MAY_GC void cycle_run(Thread *t, GcCause cause);
+
+/* The rest is for a safepoint. */
+
+/* Whether the next minor pause should start one: because of `cause`, because the old generation's occupancy has
+ * reached `threshold` or, if `adapts`, because it is about to outgrow its budget. */
+bool cycle_is_due(GcCause cause, size_t threshold, bool adapts);
+void cycle_start(void);
+bool cycle_abandon(void); /* False if none was under way. */

@@ -1,0 +1,19 @@
+/* The pauses that a collector is made of, with their logging, checks and sizing. All threads are stopped. */
+#pragma once
+
+#include "gc/evacuate.h"
+#include "gc/gc.h"
+
+EvacuationPlan pause_plan_minor(void);
+/* With `starts_cycle` it promotes everything, and then takes the snapshot for a concurrent marking. */
+Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle);
+
+typedef enum {
+    FULL_QUICK,
+    FULL_THOROUGH,
+    FULL_LAST_RESORT, /* Soft references go too. */
+} FullEffort;
+
+void pause_full(GcCause cause, const char *reason, FullEffort effort);
+void pause_of_cycle(const char *name, void (*work)(void));
+int pause_old_workers(void);
