@@ -4,6 +4,7 @@
 #include "link/modules.h"
 #include "link/resolve.h"
 #include "runtime/objects.h"
+#include "runtime/strings.h"
 
 bool class_can_access(const Class *accessor, const Class *type) {
     if (class_same_package(accessor, type) || accessor->is_reflection_accessor) return true;
@@ -50,18 +51,50 @@ static bool lists_nest_member(const Class *host, const Class *member) {
     return false;
 }
 
+/* The constant that the NestHost attribute names, or 0. */
+static int claimed_host(const Class *type) {
+    Bytes claim =
+        type->file && !type->is_hidden ? attribute_find(type->file->attributes, ATTRIBUTE_NestHost) : (Bytes){0};
+    return claim.data ? read_u16(claim.data) : 0;
+}
+
 Class *class_nest_host(Thread *t, Class *type) {
     Class *host = LOAD_ACQUIRE(type->nest_host);
     if (host) return host;
-    Bytes claim = type->file ? attribute_find(type->file->attributes, ATTRIBUTE_NestHost) : (Bytes){0};
-    if (claim.data) {
-        host = resolve_class(t, type->pool, read_u16(claim.data));
+    int claim = claimed_host(type);
+    if (claim) {
+        host = resolve_class(t, type->pool, claim);
         if (!host && exception_pending_is(t, "java/lang/VirtualMachineError")) return NULL;
         if (!host) exception_take(t);
     }
     if (!host || !host->file || !class_same_package(host, type) || !lists_nest_member(host, type)) host = type;
     STORE_RELEASE(type->nest_host, host);
     return host;
+}
+
+/* NULL unless the class has been refused by the nest that it claims. */
+MAY_GC static const char *explain_lone_class(Thread *t, Arena *scratch, const Class *type) {
+    int claim = claimed_host(type);
+    if (!claim || LOAD_ACQUIRE(type->nest_host) != type) return NULL;
+    const char *name = class_external_name(scratch, type);
+    const Class *host = resolve_class(t, type->pool, claim);
+    if (host)
+        return arena_format(scratch, "Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s", name,
+                            loader_describe(scratch, type->loader), class_external_name(scratch, host),
+                            loader_describe(scratch, host->loader),
+                            class_same_package(host, type) ? "current type is not listed as a nest member"
+                                                           : "types are in different packages");
+    const Object *error = exception_take(t), *message = object_load_ref(error, offsets.Throwable_detailMessage);
+    return arena_format(scratch, "Nest host resolution of %s with host %s failed: %s: %s", name,
+                        name_with_dots(scratch, constant_text(&type->file->constants, claim)),
+                        class_external_name(scratch, object_class(error)),
+                        message ? string_to_utf8(scratch, message) : "");
+}
+
+const char *class_explain_nests(Thread *t, Arena *scratch, const Class *a, const Class *b) {
+    const char *first = explain_lone_class(t, scratch, a), *second = explain_lone_class(t, scratch, b);
+    if (first && second) return arena_format(scratch, ", (%s, %s)", first, second);
+    return first || second ? arena_format(scratch, ", (%s)", first ? first : second) : "";
 }
 
 bool class_are_nestmates(Thread *t, Class *a, Class *b) {

@@ -110,7 +110,7 @@ static MAY_THROW bool initialize_interfaces(Thread *t, const Class *type) {
 
 /* What later users of a failed class get as their error's cause. It has the trace of the pending exception, but does
  * not keep that or its classes alive. NULL if it cannot be made. */
-MAY_GC static Object *describe_failure(Thread *t, Handle thrown) {
+MAY_GC static Object *describe_failure(Thread *t, Handle thrown, bool is_short_of_room) {
     SCRATCH_ARENA(scratch);
     const Object *thread = ref_decode(t->object);
     if (!thread || !class_is_initialized(known.Throwable)) return NULL;
@@ -121,6 +121,8 @@ MAY_GC static Object *describe_failure(Thread *t, Handle thrown) {
               message ? string_to_utf8(&scratch, message) : "", name ? string_to_utf8(&scratch, name) : "");
     if (!exception_pending_is(t, INITIALIZER_ERROR)) return NULL;
     Handle summary = handle_new(t, exception_take(t));
+    /* Short of stack or memory, the classes that make traces could fail to initialize as well. */
+    if (is_short_of_room) return handle_get(summary);
     Slot trace;
     TRY(call_virtual(t, known.Throwable, "getOurStackTrace", "()[Ljava/lang/StackTraceElement;",
                      ARGS(slot_object(handle_get(thrown))), &trace));
@@ -132,8 +134,9 @@ MAY_GC static Object *describe_failure(Thread *t, Handle thrown) {
 
 /* Steps 7, 11 and 12. Returns false. */
 static bool fail(Thread *t, Class *type) {
+    bool is_short_of_room = exception_pending_is(t, "java/lang/VirtualMachineError");
     Handle thrown = handle_new(t, exception_take(t));
-    Object *summary = describe_failure(t, thrown);
+    Object *summary = describe_failure(t, thrown, is_short_of_room);
     finish(type, CLASS_FAILED, summary ? root_add(&type->lifetime->roots, summary) : NULL);
     throw_object(t, handle_get(thrown));
     if (exception_pending_is(t, "java/lang/Error")) return false;

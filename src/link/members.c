@@ -86,10 +86,11 @@ Field *resolve_field_in(Thread *t, Class *accessor, Class *type, Symbol *name, S
     Class *holder = field->holder;
     if (!member_is_accessible(t, accessor, type, holder, field->access)) {
         if (exception_is_pending(t)) return NULL;
-        return THROW_NULL(t, ILLEGAL_ACCESS_ERROR, "class %s tried to access %sfield %s.%s (%s)",
+        const char *nests = field->access & ACC_PRIVATE ? class_explain_nests(t, &scratch, accessor, holder) : "";
+        return THROW_NULL(t, ILLEGAL_ACCESS_ERROR, "class %s tried to access %sfield %s.%s (%s)%s",
                           class_external_name(&scratch, accessor), describe_access(field->access),
                           class_external_name(&scratch, holder), name->text,
-                          class_describe_places(&scratch, accessor, holder));
+                          class_describe_places(&scratch, accessor, holder), nests);
     }
     const char *disputed = constrain(&scratch, accessor, holder, descriptor);
     if (!disputed) return field;
@@ -110,10 +111,11 @@ static MAY_THROW bool check_method_access(Thread *t, Class *accessor, Class *nam
     if (member_is_accessible(t, accessor, named, method->holder, method->access)) return true;
     if (exception_is_pending(t)) return false;
     SCRATCH_ARENA(scratch);
-    return throw_new(t, ILLEGAL_ACCESS_ERROR, "class %s tried to access %s%smethod '%s' (%s)",
+    const char *nests = method->access & ACC_PRIVATE ? class_explain_nests(t, &scratch, accessor, method->holder) : "";
+    return throw_new(t, ILLEGAL_ACCESS_ERROR, "class %s tried to access %s%smethod '%s' (%s)%s",
                      class_external_name(&scratch, accessor), method->access & ACC_ABSTRACT ? "abstract " : "",
                      describe_access(method->access), method_external_name(&scratch, method),
-                     class_describe_places(&scratch, accessor, method->holder));
+                     class_describe_places(&scratch, accessor, method->holder), nests);
 }
 
 static MAY_THROW bool constrain_method(Thread *t, const Class *accessor, const Class *named, const Method *method) {

@@ -143,15 +143,19 @@ public class LinkageMessages {
 
   static void nests() {
     String denied = "IllegalAccessError: class User tried to access private method 'void A.m()' (User and A" + HERE;
-    for (String claim : new String[] {"A", "Missing", "Stranger"}) {
+    Map.of("A", "nothing",
+        "Missing", denied + ", (Nest host resolution of User with host Missing failed: java.lang.NoClassDefFoundError:"
+            + " Missing)",
+        "Stranger", denied + ", (Type User (loader: 'world' @) is not a nest member of type Stranger (loader: 'world' @):"
+            + " current type is not listed as a nest member)").forEach((claim, expected) -> {
       ClassWriter host = type(ACC_PUBLIC, "A", OBJECT);
       host.visitNestMember("User");
       method(host, ACC_STATIC | ACC_PRIVATE, "m", "()V", m -> {});
       type(ACC_PUBLIC, "Stranger", OBJECT);
       user(m -> call(m, INVOKESTATIC, "A")).visitNestHost(claim);
-      expect(claim.equals("A") ? "nothing" : denied + "...", LinkageMessages::runUser);
+      expect(expected, LinkageMessages::runUser);
       fresh();
-    }
+    });
   }
 
   static void kinds() {
