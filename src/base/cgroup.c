@@ -130,7 +130,8 @@ static const CgroupLimits *process_limits(void) {
 
 size_t os_memory_limit(void) {
     size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    return MIN(physical, process_limits()->memory_bytes);
+    size_t usable = MIN(physical, os_address_space_limit());
+    return MIN(usable, process_limits()->memory_bytes);
 }
 
 int os_processor_count(void) {

@@ -11,6 +11,7 @@
 #define LOW_MEMORY_END (2 * GB)
 #define LOW_MEMORY_STEP (4 * MB)
 #define RESERVED_BYTES GB
+#define ADDRESS_SPACE_SHARE 8 /* Under ulimit -v it takes this fraction at most. */
 #define PAGE_COUNT (RESERVED_BYTES / OS_PAGE_BYTES)
 #define ORDERS 4 /* Of chunks below a page. */
 
@@ -21,7 +22,7 @@ typedef struct {
 
 static Lock lock; /* Guards all of these. */
 static char *base;
-static size_t used_bytes, committed_bytes;
+static size_t page_count, used_bytes, committed_bytes;
 static uint64_t pages_taken[PAGE_COUNT / 64];
 /* For each power of two, a page below which no run of that many free pages starts. */
 static uint32_t search_from[32];
@@ -49,14 +50,20 @@ static void flip_pages(size_t first, size_t count) {
     for (size_t page = first; page < first + count; page++) pages_taken[page / 64] ^= UINT64_C(1) << page % 64;
 }
 
+bool metaspace_reserve(void) {
+    if (base) return true;
+    size_t share = os_address_space_limit() / ADDRESS_SPACE_SHARE;
+    page_count = MIN(RESERVED_BYTES, share) / OS_PAGE_BYTES;
+    return (base = low_memory_map(AREA_METASPACE, page_count * OS_PAGE_BYTES));
+}
+
 static char *take_pages(size_t count) {
-    if (!base && !(base = low_memory_map(AREA_METASPACE, RESERVED_BYTES)))
-        fatal("cannot reserve %zu MB below 2 GB for the method area", RESERVED_BYTES / MB);
+    if (!metaspace_reserve()) fatal("cannot reserve the method area");
     int power = 63 - __builtin_clzll(count);
     size_t first = search_from[power];
     for (;;) {
-        first = find_page(first, PAGE_COUNT, false);
-        if (first + count > PAGE_COUNT) fatal("the method area is full");
+        first = find_page(first, page_count, false);
+        if (first + count > page_count) fatal("the method area is full");
         size_t obstacle = find_page(first, first + count, true);
         if (obstacle == first + count) break;
         first = obstacle;
@@ -140,4 +147,4 @@ void metaspace_give_back(void *chunk, size_t bytes) {
 
 size_t metaspace_used_bytes(void) { return LOAD_RELAXED(used_bytes); }
 size_t metaspace_committed_bytes(void) { return LOAD_RELAXED(committed_bytes); }
-size_t metaspace_reserved_bytes(void) { return RESERVED_BYTES; }
+size_t metaspace_reserved_bytes(void) { return page_count * OS_PAGE_BYTES; }

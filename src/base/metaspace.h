@@ -13,6 +13,8 @@ static inline MetaRef meta_ref(const void *pointer) { return (MetaRef)(uintptr_t
  * Returns NULL if nothing below 2 GB is free. */
 void *low_memory_map(int area, size_t bytes);
 
+bool metaspace_reserve(void); /* Maps the range, unless its first use has. False if there is no room. */
+
 #define METASPACE_SMALLEST_CHUNK 256
 
 /* The smallest chunk that holds `bytes`. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -49,6 +50,11 @@ static void *or_out_of_memory(void *memory, size_t bytes) {
 void *os_allocate(size_t bytes) { return or_out_of_memory(calloc(1, MAX(bytes, 1)), bytes); }
 void *os_reallocate(void *memory, size_t bytes) { return or_out_of_memory(realloc(memory, MAX(bytes, 1)), bytes); }
 void os_free(void *memory) { free(memory); }
+
+size_t os_address_space_limit(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
+}
 
 int64_t os_nanos(void) {
     struct timespec now;

@@ -33,7 +33,8 @@ void *os_allocate(size_t bytes) __attribute__((returns_nonnull, malloc));
 void *os_reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
 void os_free(void *memory);
 
-int64_t os_nanos(void); /* Monotonic. */
+int64_t os_nanos(void);              /* Monotonic. */
+size_t os_address_space_limit(void); /* ulimit -v; SIZE_MAX for none. */
 /* Both honour cgroup v1 and v2 limits. */
 size_t os_memory_limit(void);
 int os_processor_count(void);

@@ -58,6 +58,7 @@ bool regions_reserve(size_t max_bytes) {
     /* Under a limit on address space, a tighter range will do. */
     for (size_t factor = RANGE_OVER_HEAP; factor > 0; factor /= 2) {
         size_t bytes = MIN(align_up(max_bytes * factor + SPARE_RANGE_BYTES, HUGE_PAGE_BYTES), HEAP_MOST_BYTES);
+        if (factor > 1 && bytes > os_address_space_limit() / 4) continue;
         char *start = os_map(AREA_HEAP, (void *)(HEAP_END - bytes), bytes);
         if (!start) continue;
         madvise(start + SMALL_PAGES_BYTES, bytes - SMALL_PAGES_BYTES, MADV_HUGEPAGE);

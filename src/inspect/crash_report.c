@@ -3,9 +3,11 @@
 #include "base/flags.h"
 #include "engine/engine.h"
 #include "inspect/thread_dump.h"
+#include "model/code_cache.h"
 #include "thread/stack_walk.h"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <setjmp.h>
@@ -17,6 +19,7 @@
 
 #define MOST_NATIVE_FRAMES 32
 #define MOST_JAVA_FRAMES 64
+#define MOST_SECONDS 10 /* The unwinder may want a lock that the crash has left locked. */
 #define LINE_BYTES 1024
 
 static pid_t reporter;
@@ -53,13 +56,19 @@ static void say_native_frame(const char *pc) {
         say("\t%p", pc);
 }
 
-/* By frame pointers. A library that keeps none hides its callers, or ends the list. */
+/* The unwinder knows C code and ends at compiled Java code, whose frames are chained by frame pointers. */
 static void say_native_stack(const ucontext_t *context) {
     say("Native stack:");
-    say_native_frame((const char *)context->uc_mcontext.gregs[REG_RIP]);
-    void **below = (void **)context->uc_mcontext.gregs[REG_RSP], **fp = (void **)context->uc_mcontext.gregs[REG_RBP];
-    for (int i = 1; i < MOST_NATIVE_FRAMES && fp >= below && fp[1]; i++, below = fp + 1, fp = *fp)
-        say_native_frame(fp[1]);
+    void *pc = (void *)context->uc_mcontext.gregs[REG_RIP], *frames[MOST_NATIVE_FRAMES];
+    say_native_frame(pc);
+    if (code_cache_contains(pc)) {
+        void **fp = (void **)context->uc_mcontext.gregs[REG_RBP];
+        for (int i = 1; i < MOST_NATIVE_FRAMES && fp && fp[1]; i++, fp = *fp) say_native_frame(fp[1]);
+        return;
+    }
+    int count = backtrace(frames, MOST_NATIVE_FRAMES), i = 0;
+    while (i < count && frames[i++] != pc) continue; /* The handler's own. */
+    while (i < count) say_native_frame(frames[i++]);
 }
 
 static void say_java_stack(const Thread *t) {
@@ -78,11 +87,12 @@ void crash_report(int number, const siginfo_t *info, const void *context) {
 
     char name[16] = "";
     prctl(PR_GET_NAME, name);
+    alarm(MOST_SECONDS);
     open_error_file();
     say("Tenure " TENURE_VERSION " has crashed: SIG%s in thread \"%s\" of process %d", sigabbrev_np(number), name,
         getpid());
     if (info->si_code > 0) say("Address: %p", info->si_addr);
-    if (!sigsetjmp(next_section, true)) say_native_stack(context);
     if (!sigsetjmp(next_section, true))
         if (current_thread) say_java_stack(current_thread);
+    if (!sigsetjmp(next_section, true)) say_native_stack(context);
 }

@@ -44,6 +44,7 @@ static void print_requested_lists(void) {
 static const char *prepare(const char *home) {
     connect_rooms();
     flags_derive();
+    if (!metaspace_reserve()) return "Could not reserve the method area below 2 GB";
     const char *problem = engine_initialize() ?: gc_initialize();
     if (problem) return problem;
     properties_add_facts();

@@ -1,9 +1,9 @@
 /* Options that start with -XX: */
 #include "base/flags.h"
 #include "base/os.h"
-#include "inspect/gc_log.h"
 #include "vm/hotspot_flags.h"
 #include "vm/options.h"
+#include "vm/properties.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -66,6 +66,11 @@ static OptionVerdict set_fraction(const Setting *setting, const char *name) {
     return OPTION_TAKEN;
 }
 
+static OptionVerdict set_property(const Setting *setting, const char *key) {
+    property_set(key, setting->value);
+    return OPTION_TAKEN;
+}
+
 static OptionVerdict stand_for(const Setting *setting, const char *option) {
     return setting->sign == '+' ? flag_option_parse(option) : OPTION_TAKEN;
 }
@@ -79,6 +84,7 @@ static OptionVerdict warn_if_on(const Setting *setting, const char *reason) {
 }
 
 #define OTHER_COLLECTOR "Tenure's collectors are Serial, Parallel, CMS and G1"
+#define OWN_OVERHEAD_RULE "-XX:+UseGCOverheadLimit has its own rule for when collections stop paying"
 #define NO_DUMPS "Tenure cannot write heap dumps"
 
 /* HotSpot's flags that are neither in our table nor without meaning. A name that ends in = takes a value. */
@@ -105,6 +111,9 @@ static const struct {
     {"HeapDumpBeforeFullGC", warn_if_on, NO_DUMPS},
     {"HeapDumpAfterFullGC", warn_if_on, NO_DUMPS},
     {"StartFlightRecording=", warn_if_on, "Tenure has no flight recorder"},
+    {"GCTimeLimit=", warn_if_on, OWN_OVERHEAD_RULE},
+    {"GCHeapFreeLimit=", warn_if_on, OWN_OVERHEAD_RULE},
+    {"AutoBoxCacheMax=", set_property, "java.lang.Integer.IntegerCache.high"},
     {"OnError=", warn_if_on, "Tenure runs no command after a crash"},
     {"CompressedClassSpaceSize=", warn_if_on, "all class data is in one area, which -XX:MaxMetaspaceSize limits"},
 };

@@ -52,6 +52,12 @@ def test_crash_on_out_of_memory(classes: Path) -> None:
     assert "\tat Exhaust.take(Exhaust.java:" in result.stderr
 
 
+@pytest.mark.parametrize("megabytes", [1000, 3000])
+def test_default_sizes_fit_a_limited_address_space(classes: Path, megabytes: int) -> None:
+    (heap,) = lines("prlimit", f"--as={megabytes << 20}", TENURE, "-cp", classes, "Show", "heap")
+    assert megabytes / 5 < int(heap) <= megabytes / 4
+
+
 def test_crash_report_shows_the_java_stack(classes: Path, tmp_path: Path) -> None:
     result = run(*NO_CORE, TENURE, "-XX:ErrorFile=crash-%p.log", "-cp", classes, "Show", "crash")
     assert (result.returncode, result.stdout) == (-signal.SIGABRT, "")
