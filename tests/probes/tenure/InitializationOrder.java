@@ -73,7 +73,8 @@ public class InitializationOrder {
     same("java.lang.NoClassDefFoundError: Could not initialize class InitializationOrder$UsesBroken",
         thrownBy(() -> new UsesBroken()).toString());
     Throwable why = thrownBy(() -> log.add("" + Broken.VALUE)).getCause();
-    same("java.lang.ExceptionInInitializerError: Exception " + first.getCause() + " [in thread \"main\"]", why.toString());
+    same("java.lang.ExceptionInInitializerError: Exception " + first.getCause() + " [in thread \"main\"]",
+        why.toString());
     same(List.of(first.getCause().getStackTrace()), List.of(why.getStackTrace()));
     System.out.println("ok InitializationOrder");
   }

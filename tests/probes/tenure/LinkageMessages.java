@@ -93,7 +93,8 @@ public class LinkageMessages {
   }
 
   static void definitions() {
-    expect("NoClassDefFoundError: p/Asked (wrong name: p/Own)", () -> world.define("p.Asked", type(0, "p/Own", OBJECT)));
+    expect("NoClassDefFoundError: p/Asked (wrong name: p/Own)",
+        () -> world.define("p.Asked", type(0, "p/Own", OBJECT)));
     expect("SecurityException: Class loader (instance of): 'world' @ tried to load prohibited package name: java.x",
         () -> world.define(null, type(0, "java/x/A", OBJECT)));
     world.define("A", type(0, "A", OBJECT));
@@ -146,8 +147,8 @@ public class LinkageMessages {
     Map.of("A", "nothing",
         "Missing", denied + ", (Nest host resolution of User with host Missing failed: java.lang.NoClassDefFoundError:"
             + " Missing)",
-        "Stranger", denied + ", (Type User (loader: 'world' @) is not a nest member of type Stranger (loader: 'world' @):"
-            + " current type is not listed as a nest member)").forEach((claim, expected) -> {
+        "Stranger", denied + ", (Type User (loader: 'world' @) is not a nest member of type Stranger (loader:"
+            + " 'world' @): current type is not listed as a nest member)").forEach((claim, expected) -> {
       ClassWriter host = type(ACC_PUBLIC, "A", OBJECT);
       host.visitNestMember("User");
       method(host, ACC_STATIC | ACC_PRIVATE, "m", "()V", m -> {});

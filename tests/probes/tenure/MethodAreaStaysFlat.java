@@ -50,7 +50,8 @@ public class MethodAreaStaysFlat {
 
   static void whatKeepsAClass() throws Exception {
     byte[] bytes = large("Kept", "java/lang/Object");
-    var strong = new WeakReference<>(MethodHandles.lookup().defineHiddenClass(bytes, true, ClassOption.STRONG).lookupClass());
+    var strong =
+        new WeakReference<>(MethodHandles.lookup().defineHiddenClass(bytes, true, ClassOption.STRONG).lookupClass());
     Class<?> type = MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass();
     Object array = java.lang.reflect.Array.newInstance(type, 0);
     var ofArray = new WeakReference<>(type);

@@ -15,6 +15,7 @@ import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Type;
@@ -86,7 +87,8 @@ public class ModuleAccess {
       layer(loader, ModuleDescriptor.newModule("late").packages(Set.of("loose")).build());
       throw new AssertionError("a package was defined twice");
     } catch (LayerInstantiationException e) {
-      same("Package loose for module late is already in the unnamed module defined to the class loader", e.getMessage());
+      same("Package loose for module late is already in the unnamed module defined to the class loader",
+          e.getMessage());
     }
     return loader;
   }
@@ -98,7 +100,7 @@ public class ModuleAccess {
   }
 
   static ModuleLayer.Controller layer(ClassLoader loader, ModuleDescriptor... modules) {
-    List<ModuleReference> references = List.of(modules).stream().<ModuleReference>map(d -> new ModuleReference(d, null) {
+    List<ModuleReference> references = Stream.of(modules).<ModuleReference>map(d -> new ModuleReference(d, null) {
       @Override
       public ModuleReader open() {
         throw new UnsupportedOperationException();
@@ -115,7 +117,7 @@ public class ModuleAccess {
         return Set.copyOf(references);
       }
     };
-    List<String> roots = List.of(modules).stream().map(ModuleDescriptor::name).toList();
+    List<String> roots = Stream.of(modules).map(ModuleDescriptor::name).toList();
     Configuration configuration = ModuleLayer.boot().configuration().resolve(finder, ModuleFinder.of(), roots);
     return ModuleLayer.defineModules(configuration, List.of(ModuleLayer.boot()), name -> loader);
   }
