@@ -22,7 +22,7 @@ typedef struct {
 
 static Lock lock; /* Guards all of these. */
 static char *base;
-static size_t page_count, used_bytes, committed_bytes;
+static size_t page_count, used_bytes, peak_bytes, committed_bytes;
 static uint64_t pages_taken[PAGE_COUNT / 64];
 /* For each power of two, a page below which no run of that many free pages starts. */
 static uint32_t search_from[32];
@@ -126,6 +126,7 @@ size_t metaspace_chunk_bytes(size_t bytes) {
 void *metaspace_take(size_t bytes) {
     LOCK_SCOPE(&lock);
     used_bytes += bytes;
+    peak_bytes = MAX(peak_bytes, used_bytes);
     return take_chunk(bytes);
 }
 
@@ -145,6 +146,12 @@ void metaspace_give_back(void *chunk, size_t bytes) {
     give_back_pages(chunk, bytes / OS_PAGE_BYTES);
 }
 
+void metaspace_reset_peak(void) {
+    LOCK_SCOPE(&lock);
+    peak_bytes = used_bytes;
+}
+
 size_t metaspace_used_bytes(void) { return LOAD_RELAXED(used_bytes); }
+size_t metaspace_peak_bytes(void) { return LOAD_RELAXED(peak_bytes); }
 size_t metaspace_committed_bytes(void) { return LOAD_RELAXED(committed_bytes); }
 size_t metaspace_reserved_bytes(void) { return page_count * OS_PAGE_BYTES; }

@@ -24,5 +24,7 @@ size_t metaspace_chunk_bytes(size_t bytes);
 void *metaspace_take(size_t bytes);
 void metaspace_give_back(void *chunk, size_t bytes);
 size_t metaspace_used_bytes(void);
+size_t metaspace_peak_bytes(void);
+void metaspace_reset_peak(void);
 size_t metaspace_committed_bytes(void);
 size_t metaspace_reserved_bytes(void);

@@ -10,8 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NANOS_PER_SECOND 1000000000
-
 static size_t mapped_bytes[AREA_COUNT];
 
 void *os_map(MemoryArea area, void *address, size_t bytes) {

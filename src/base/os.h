@@ -33,6 +33,8 @@ void *os_allocate(size_t bytes) __attribute__((returns_nonnull, malloc));
 void *os_reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
 void os_free(void *memory);
 
+#define NANOS_PER_MILLI 1000000
+#define NANOS_PER_SECOND 1000000000
 int64_t os_nanos(void);              /* Monotonic. */
 size_t os_address_space_limit(void); /* ulimit -v; SIZE_MAX for none. */
 /* Both honour cgroup v1 and v2 limits. */

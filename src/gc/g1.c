@@ -11,7 +11,6 @@
 
 #include <stdlib.h>
 
-#define NANOS_PER_MILLI 1e6
 #define LEAST_OLD_SHARE 0.25 /* Of the goal, however long the young part takes. */
 #define CARD_WORK 128        /* Scanning a card takes about as long as copying this many bytes. */
 #define RECENT_WEIGHT 0.3

@@ -9,8 +9,6 @@
 
 #include <limits.h>
 
-#define NANOS_PER_MILLI 1000000
-
 static Ref *pending;         /* A root, made on first use. */
 static uint32_t has_pending; /* For the Reference Handler to sleep on, as it cannot read a root meanwhile. */
 static int64_t clock_millis, first_nanos;

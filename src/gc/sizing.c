@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define NANOS_PER_MILLI 1e6
 #define PAUSE_MARGIN 0.7 /* Of the goal: pauses vary. */
 #define GRAIN (64 * KB)
 #define SMALLEST_HEAP_BYTES (2 * MB)

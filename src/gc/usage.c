@@ -1,5 +1,6 @@
 #include "gc/usage.h"
 
+#include "base/flags.h"
 #include "gc/collector.h"
 #include "gc/free_lists.h"
 #include "gc/sizing.h"
@@ -56,6 +57,8 @@ void usage_initialize(void) {
     start_nanos = os_nanos();
     for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++)
         collectors[kind].name = collector->kind_names[kind];
+    collectors[COLLECTION_MINOR].threads = collector->has_parallel_minor ? (int)flags.ParallelGCThreads : 1;
+    collectors[COLLECTION_FULL].threads = collector->has_parallel_full ? (int)flags.ParallelGCThreads : 1;
     for (Pool pool = 0; pool < POOL_COUNT; pool++)
         after_collection[pool] = (PoolUsage){.initial = sizing_initial_bytes(pool), .max = sizing_max_bytes(pool)};
 }
@@ -66,6 +69,8 @@ void usage_collection_begins(CollectionKind kind) {
         collectors[kind].before[pool] = gc_pool_usage(pool);
         peaks[pool] = gc_pool_peak(pool);
     }
+    for (OffHeapPool pool = 0; pool < OFF_HEAP_COUNT; pool++)
+        collectors[kind].off_heap_before[pool] = off_heap_usage(pool);
 }
 
 const CollectorUsage *usage_collection_ends(CollectionKind kind) {
@@ -77,5 +82,6 @@ const CollectorUsage *usage_collection_ends(CollectionKind kind) {
         usage->after[pool] = gc_pool_usage(pool);
         if (gc_collector_covers(kind, pool)) after_collection[pool] = usage->after[pool];
     }
+    for (OffHeapPool pool = 0; pool < OFF_HEAP_COUNT; pool++) usage->off_heap_after[pool] = off_heap_usage(pool);
     return usage;
 }

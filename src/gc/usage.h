@@ -1,4 +1,4 @@
-/* The heap's pools and collectors, as java.lang.management shows them. Callers are running threads. */
+/* The memory pools and collectors, as java.lang.management shows them. Callers are running threads. */
 #pragma once
 
 #include "base/events.h"
@@ -14,12 +14,22 @@ void gc_pool_reset_peak(Pool pool);
 PoolUsage gc_pool_after_collection(Pool pool); /* After the latest one that covered the pool. */
 PoolUsage gc_heap_usage(void);
 
+typedef enum { OFF_HEAP_METASPACE, OFF_HEAP_CODE, OFF_HEAP_COUNT } OffHeapPool;
+#define NO_POOL_LIMIT SIZE_MAX /* Java reads it as -1. */
+
+const char *off_heap_name(OffHeapPool pool);
+PoolUsage off_heap_usage(OffHeapPool pool);
+PoolUsage off_heap_peak(OffHeapPool pool);
+void off_heap_reset_peak(OffHeapPool pool);
+
 typedef struct {
     const char *name;
+    int threads; /* The most that it uses. */
     int64_t count, nanos;
     /* The latest collection, if there has been one. Times are os_nanos(). */
     int64_t last_start, last_end;
     PoolUsage before[POOL_COUNT], after[POOL_COUNT];
+    PoolUsage off_heap_before[OFF_HEAP_COUNT], off_heap_after[OFF_HEAP_COUNT];
 } CollectorUsage;
 
 const CollectorUsage *gc_collector_usage(CollectionKind kind);

@@ -137,7 +137,7 @@ void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, jarray array, UNUSED void *e
 
 Object *jni_direct_buffer(Thread *t, void *address, int32_t capacity) {
     Class *type = TRY(boot_class(t, "java/nio/DirectByteBuffer"));
-    return call_constructor(t, type, "(JI)V", ARGS(slot_long((intptr_t)address), slot_long(0), slot_int(capacity)));
+    return call_constructor(t, type, "(JI)V", ARGS(SLOTS_LONG((intptr_t)address), slot_int(capacity)));
 }
 
 jobject jni_NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity) {

@@ -6,8 +6,6 @@
 #include "runtime/objects.h"
 #include "runtime/strings.h"
 
-#define NANOS_PER_MILLI 1000000
-
 VM_EXPORT void JVM_GC(void) {
     VM_ENTRY(jni_env(current_thread));
     if (!flags.DisableExplicitGC) gc_collect_full(t, GC_EXPLICIT);

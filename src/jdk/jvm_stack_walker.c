@@ -80,7 +80,7 @@ VM_EXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jlong mode, jin
     TRY(fill_batch(t, &cursor, mode, frames, count, &end));
     Slot result;
     TRY(call_method(t, class_known_method(walker_class, "doStackWalk", "(JIIII)Ljava/lang/Object;"),
-                    ARGS(slot_object(jni_object(walker)), slot_long((intptr_t)&cursor), slot_int(0), slot_int(skip),
+                    ARGS(slot_object(jni_object(walker)), SLOTS_LONG((intptr_t)&cursor), slot_int(skip),
                          slot_int(count), slot_int(start), slot_int(end)),
                     &result));
     return jni_local(t, ref_decode(result.ref));

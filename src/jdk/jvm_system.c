@@ -11,9 +11,6 @@
 #include <stdio.h>
 #include <time.h>
 
-#define NANOS_PER_SECOND 1000000000
-#define NANOS_PER_MILLI 1000000
-
 static struct timespec time_of_day(void) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);

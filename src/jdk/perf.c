@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define PERF "jdk/internal/perf/Perf"
-#define NANOS_PER_SECOND 1000000000
 
 /* Slots of createLong and createByteArray. */
 enum { NAME = 1, VALUE = 4, MAX_LENGTH };

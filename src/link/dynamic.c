@@ -17,7 +17,6 @@
 #define STRING "Ljava/lang/String;"
 #define INVOKE(name) "Ljava/lang/invoke/" name ";"
 
-static Slot slot_handle(Handle handle) { return slot_object(handle_get(handle)); }
 static Slot slot_class(const Class *type) { return slot_object(class_mirror(type)); }
 
 MAY_THROW static Class *linker_class(Thread *t) { return boot_class(t, "java/lang/invoke/MethodHandleNatives"); }

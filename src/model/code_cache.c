@@ -109,6 +109,12 @@ void code_cache_free(uint8_t *start, size_t bytes) {
 
 size_t code_cache_used_bytes(void) { return LOAD_RELAXED(cache.used); }
 size_t code_cache_peak_bytes(void) { return LOAD_RELAXED(cache.peak); }
+size_t code_cache_committed_bytes(void) { return align_up((size_t)LOAD_RELAXED(cache.top) * GRANULE, OS_PAGE_BYTES); }
+
+void code_cache_reset_peak(void) {
+    LOCK_SCOPE(&cache.lock);
+    cache.peak = cache.used;
+}
 
 bool code_cache_contains(const void *pc) { return (uintptr_t)pc - (uintptr_t)cache.base < cache.bytes; }
 

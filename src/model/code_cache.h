@@ -12,6 +12,8 @@ uint8_t *code_cache_allocate(Code *owner, size_t bytes);
 void code_cache_free(uint8_t *start, size_t bytes);
 size_t code_cache_used_bytes(void);
 size_t code_cache_peak_bytes(void);
+void code_cache_reset_peak(void);
+size_t code_cache_committed_bytes(void);
 
 bool code_cache_contains(const void *pc);
 /* The method whose code `pc` is in or ends at; NULL for a stub or an address outside the cache. It takes no lock. */

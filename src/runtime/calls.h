@@ -1,6 +1,7 @@
 /* Calling Java from C. */
 #pragma once
 
+#include "heap/handles.h"
 #include "model/hooks.h"
 
 /* Runs exactly this method: the caller has selected it and initialized its class. `args` has argument_slots slots,
@@ -11,6 +12,9 @@ MAY_THROW static inline bool call_method(Thread *t, Method *method, const Slot *
 }
 
 #define ARGS(...) ((const Slot[]){__VA_ARGS__})
+#define SLOTS_LONG(value) slot_long(value), slot_long(0)
+
+static inline Slot slot_handle(Handle handle) { return slot_object(handle_get(handle)); }
 
 /* For methods that the JDK is known to have. `type` is initialized. */
 MAY_THROW bool call_static(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args,

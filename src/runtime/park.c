@@ -10,7 +10,6 @@
 #include <time.h>
 
 #define ASLEEP 0x80000000u /* In Thread.signals: a signal must come with a system call. */
-#define NANOS_PER_MILLI 1000000
 
 static int64_t deadline_after_nanos(int64_t nanos) {
     int64_t deadline;

@@ -1,0 +1,30 @@
+/* Who holds which lock, and who waits for whom. Everything here runs at a safepoint, and its references are raw. */
+#pragma once
+
+#include "base/vector.h"
+#include "model/thread.h"
+
+#define NO_FRAME (-1)
+
+typedef struct {
+    Object *object;
+    int depth; /* Of the frame that locked it, counted from the youngest; NO_FRAME if JNI did. */
+} HeldMonitor;
+
+typedef VECTOR(HeldMonitor) HeldMonitors;
+typedef VECTOR(Object *) ObjectList;
+
+/* Youngest first, and without the one that the thread is waiting on. */
+HeldMonitors thread_held_monitors(Arena *scratch, const Thread *thread);
+
+/* The monitor that the thread is entering or waiting on, or the blocker that it is parked for; else NULL. */
+Object *thread_awaited_lock(const Thread *thread);
+/* The java.lang.Thread that holds that monitor, or owns that blocker exclusively; else NULL. */
+Object *thread_awaited_owner(const Thread *thread);
+
+/* Every AbstractOwnableSynchronizer in the heap that has an owner. It walks the whole heap. */
+ObjectList synchronizers_owned(Arena *scratch);
+Object *synchronizer_owner(const Object *synchronizer);
+
+/* The java.lang.Threads that are part of a cycle, each cycle's together. Parked threads count if `of_synchronizers`. */
+ObjectList threads_deadlocked(Arena *scratch, bool of_synchronizers);
