@@ -150,9 +150,8 @@ static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_
     HANDLE_SCOPE(t);
     Handle its_group = handle_new(t, group ? group : root_get(main_group));
     Handle thread = handle_new(t, TRY(object_new(t, known.Thread)));
-    /* The constructor copies these from the current thread, which is the one under construction. */
+    /* The constructor copies this from the current thread, which is the one under construction. */
     FIELD(handle_get(thread), int32_t, fields.priority) = NORMAL_PRIORITY;
-    FIELD(handle_get(thread), bool, fields.daemon) = is_daemon;
     set_record(handle_get(thread), t);
     t->object = *thread.slot;
     if (!construct(t, thread, its_group, name) || (joins_group && !join_group(t, thread, its_group))) {
@@ -160,6 +159,7 @@ static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_
         t->object = 0;
         return false;
     }
+    FIELD(handle_get(thread), bool, fields.daemon) = is_daemon; /* The constructor has cleared it. */
     java_thread_set_status(t, STATUS_RUNNABLE);
     count_start(is_daemon);
     return true;
