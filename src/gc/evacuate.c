@@ -200,10 +200,16 @@ static NOINLINE char *refill_and_take(CopyBuffer *buffer, Pool pool, size_t byte
     return buffer_refill(buffer, pool, bytes, limit) ? buffer_take(buffer, bytes) : NULL;
 }
 
-/* Most objects take two moves, which may overlap. */
-static ALWAYS_INLINE void copy_body(char *to, const char *from, size_t bytes) {
-    if (bytes <= 32) {
-        if (bytes == 8) return;
+/* All but the header. Most objects take two moves, which may overlap. */
+static ALWAYS_INLINE void copy_body(char *to, const char *from, size_t whole) {
+    size_t bytes = whole - sizeof(Object);
+    to += sizeof(Object);
+    from += sizeof(Object);
+    if (bytes <= 16) {
+        if (!bytes) return;
+        memcpy(to, from, 8);
+        memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes <= 32) {
         memcpy(to, from, 16);
         memcpy(to + bytes - 16, from + bytes - 16, 16);
     } else if (bytes <= 64) {

@@ -106,18 +106,18 @@ static void zero(char *start, size_t bytes) {
 }
 
 /* A thread's TLABs double from one refill to the next. On average each thread leaves half of one unused. */
-static size_t next_tlab_bytes(const Thread *t) {
+static size_t next_tlab_bytes(const Thread *t, size_t object_bytes) {
     if (flags.TLABSize) return align_up(MIN(MAX(flags.TLABSize, SMALLEST_TLAB_BYTES), REGION_BYTES), OBJECT_ALIGNMENT);
     size_t waste = heap.budget[POOL_EDEN] / 100 * (size_t)flags.TLABWasteTargetPercent;
     size_t share = 2 * waste / MAX(LOAD_RELAXED(allocating_threads), 1);
-    size_t bytes = MIN(2 * (size_t)t->tlab_bytes, MIN(share, LARGEST_TLAB_BYTES));
+    size_t bytes = MIN(2 * MAX(t->tlab_bytes, object_bytes), MIN(share, LARGEST_TLAB_BYTES));
     return align_up(MAX(bytes, SMALLEST_TLAB_BYTES), SMALLEST_TLAB_BYTES);
 }
 
 static size_t tlab_room(const Thread *t) { return (size_t)(t->tlab.end - t->tlab.top); }
 
 static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
-    size_t wanted = next_tlab_bytes(t), size = wanted;
+    size_t wanted = next_tlab_bytes(t, bytes), size = wanted;
     if (bytes > size || tlab_room(t) > size / TLAB_REFILL_WASTE || heap_allocates_old(bytes)) return NULL;
     char *start = TRY(allocate_in_eden(bytes, &size));
     zero(start, size);

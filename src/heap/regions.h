@@ -74,7 +74,8 @@ static inline size_t heap_used_bytes(void) {
     for (RegionId id = heap.first; id < heap.end; id++) \
         if (region_traits[id] & (traits))
 #define FOR_EACH_IN_RUN(id, first) \
-    for (RegionId id = first; id < heap.end && (region_traits[id] & REGION_LARGE) && regions[id].head == (first); id++)
+    for (RegionId id = first;      \
+         id < heap.limit && (LOAD_RELAXED(region_traits[id]) & REGION_LARGE) && regions[id].head == (first); id++)
 
 bool regions_reserve(size_t max_bytes);
 /* A side table with `bytes` for each card of the heap, to be indexed by card. NULL if there is no room. */
