@@ -19,6 +19,8 @@
 
 static size_t resident_bytes(void) { return LOAD_RELAXED(heap.resident_regions) * REGION_BYTES; }
 
+static size_t kept_bytes(void) { return flags_given.InitialHeapSize ? flags.InitialHeapSize : 0; }
+
 static int64_t collection_count(void) {
     return gc_collector_usage(COLLECTION_MINOR)->count + gc_collector_usage(COLLECTION_FULL)->count;
 }
@@ -46,14 +48,14 @@ static void give_back(Thread *t) {
     safepoint_begin(t);
     sizing_after_idleness();
     if (!is_concurrent) pause_full(GC_IDLE, NULL, FULL_QUICK);
-    regions_trim(flags_given.InitialHeapSize ? flags.InitialHeapSize : 0);
+    regions_trim(kept_bytes());
     safepoint_end(t);
 }
 
-/* A quiet period is one with no collection and little allocation. After giving back, it waits for another burst. */
+/* A quiet period is one with no collection and little allocation. It is worth a collection only if the heap has grown
+ * well past where the last one left it. */
 static void watch(Thread *t, UNUSED void *argument) {
-    size_t settled = flags_given.InitialHeapSize ? flags.InitialHeapSize : 0;
-    for (int64_t count_then = -1;;) {
+    for (size_t settled = 0;;) {
         int64_t count = collection_count();
         size_t used = heap_used_bytes();
         safe_region_enter(t);
@@ -61,9 +63,10 @@ static void watch(Thread *t, UNUSED void *argument) {
         safe_region_leave(t);
         bool is_quiet = collection_count() == count &&
                         heap_used_bytes() < used + (size_t)flags.IdleCollectionSeconds * IDLE_BYTES_PER_SECOND;
-        if (!is_quiet || count == count_then || resident_bytes() < settled + WORTH_COLLECTING_BYTES) continue;
+        settled = MAX(MIN(settled, resident_bytes()), kept_bytes());
+        if (!is_quiet || resident_bytes() < settled + MAX(settled / 4, WORTH_COLLECTING_BYTES)) continue;
         give_back(t);
-        count_then = collection_count();
+        settled = resident_bytes();
     }
 }
 

@@ -43,7 +43,7 @@ static size_t young_around(size_t eden) { return eden + 2 * (eden / limits.survi
 /* An old generation that nears the limit squeezes the young one, leaving as much again for what it promotes. */
 static void apply_young(const char *reason) {
     size_t room = flags.MaxHeapSize - MIN(heap.used[POOL_OLD], flags.MaxHeapSize);
-    size_t young = clamp(round_down(MIN(wanted_young, room / 3 * 2)), limits.least_young, limits.most_young);
+    size_t young = clamp(round_down(MIN(wanted_young, room / 2)), limits.least_young, limits.most_young);
     if (eden_in(young) == heap.budget[POOL_EDEN]) return;
     heap.budget[POOL_EDEN] = eden_in(young);
     heap.budget[POOL_SURVIVOR] = survivor_in(young);
