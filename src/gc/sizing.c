@@ -3,6 +3,7 @@
 #include "base/flags.h"
 
 #include <math.h>
+#include <string.h>
 
 #define PAUSE_MARGIN 0.7 /* Of the goal: pauses vary. */
 #define GRAIN (64 * KB)
@@ -11,6 +12,7 @@
 #define FIRST_EDEN_BYTES (4 * MB)
 #define MODEST_EDEN_BYTES (32 * MB) /* Eden may grow to this whatever the live data. */
 #define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
+#define LASTING_PERCENT 80
 #define LEAST_HEADROOM_BYTES (8 * MB)
 #define GROW_ABOVE_SHARE 0.05 /* Of the time, spent in minor pauses. */
 #define SHRINK_BELOW_SHARE 0.005
@@ -20,6 +22,7 @@
 static struct {
     size_t least_young, most_young, least_old, most_old;
     size_t survivor_ratio;
+    bool has_free_survivors;
     size_t initial[POOL_COUNT];
     double pause_goal;
 } limits;
@@ -81,8 +84,8 @@ static void derive_young_limits(void) {
     limits.least_young = clamp(round_down(least), SMALLEST_YOUNG_BYTES, limits.most_young);
 
     bool is_sized = flags.NewSize || flags.MaxNewSize || flags_given.NewRatio;
-    limits.survivor_ratio = is_sized || flags.InitialHeapSize || flags_given.SurvivorRatio ? (size_t)flags.SurvivorRatio
-                                                                                           : FREE_SURVIVOR_RATIO;
+    limits.has_free_survivors = !is_sized && !flags.InitialHeapSize && !flags_given.SurvivorRatio;
+    limits.survivor_ratio = limits.has_free_survivors ? FREE_SURVIVOR_RATIO : (size_t)flags.SurvivorRatio;
     limits.most_old = max - (is_sized ? limits.most_young : limits.least_young);
     limits.least_old = MIN(flags.InitialHeapSize - MIN(flags.InitialHeapSize, limits.least_young), limits.most_old);
 }
@@ -127,17 +130,28 @@ const char *sizing_objection_to_minor(size_t scattered_bytes) {
 /* Copies are made before their originals are freed, so this bounds how far the heap overshoots. */
 size_t sizing_mixed_bytes(void) { return MAX(heap.used[POOL_OLD] / 16, heap.budget[POOL_SURVIVOR]); }
 
+/* The lowest age at which objects have all but stopped dying, so that copying them again would gain nothing. */
+static unsigned lasting_age(const size_t survivors_by_age[AGE_COUNT]) {
+    static size_t earlier[AGE_COUNT];
+    unsigned age = 2;
+    while (age < AGE_COUNT && survivors_by_age[age] < MAX(earlier[age - 1] / 100 * LASTING_PERCENT, GRAIN)) age++;
+    memcpy(earlier, survivors_by_age, sizeof earlier);
+    return age;
+}
+
 /* The lowest age at which the survivors up to it exceed their target. */
 static void adapt_tenuring(const Evacuation *evacuation) {
     size_t target = heap.budget[POOL_SURVIVOR] / 100 * (size_t)flags.TargetSurvivorRatio, total = 0;
     unsigned age = 1;
     while (age < AGE_COUNT && (total += evacuation->survivors_by_age[age]) <= target) age++;
+    unsigned lasting = lasting_age(evacuation->survivors_by_age);
+    if (limits.has_free_survivors && !flags_given.MaxTenuringThreshold) age = MIN(age, lasting);
     age = MIN(age, (unsigned)flags.MaxTenuringThreshold);
     if (age != tenuring_threshold) EMIT(TENURING, .tenuring = {(int)age, target});
     tenuring_threshold = age;
 }
 
-static void adapt_young(void) {
+static void adapt_young(double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
     size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 2) / 2));
     double share = average_pause / average_period;
@@ -146,7 +160,8 @@ static void adapt_young(void) {
     if (minors_at_this_size >= 2 && within_goal < 0.9) {
         wanted_young = (size_t)((double)young * MAX(within_goal, 0.5));
         reason = "minor collections take longer than their goal";
-    } else if (minors_at_this_size >= 2 && share > GROW_ABOVE_SHARE && young < most && within_goal > 1.2) {
+    } else if (minors_at_this_size >= 2 && MIN(share, latest_share) > GROW_ABOVE_SHARE && young < most &&
+               within_goal > 1.2) {
         wanted_young = MIN((size_t)((double)young * MIN(within_goal, 2)), most);
         reason = "minor collections take over 5% of the time";
     } else if (minors_at_this_size >= 8 && share < SHRINK_BELOW_SHARE) {
@@ -165,7 +180,7 @@ void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
         average_period = minors_at_this_size ? blend(average_period, period) : period;
         minors_at_this_size++;
         average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
-        adapt_young();
+        adapt_young(pause / period);
     }
     promoted_since_old += was_young_only ? evacuation->promoted_bytes : (size_t)average_promoted;
     adapt_tenuring(evacuation);

@@ -179,7 +179,9 @@ def test_cycles_start_at_the_occupancy_asked_for(classes: Path, flags: list[str]
 
 @pytest.mark.parametrize("collector", [SERIAL, G1])
 def test_an_idle_process_gives_memory_back(classes: Path, collector: str) -> None:
-    assert "(Idle)" in "\n".join(output(classes, "idleAfterBurst", collector, "-Xlog:gc", "-XX:IdleCollectionSeconds=1"))
+    assert "(Idle)" in "\n".join(
+        output(classes, "idleAfterBurst", collector, "-Xlog:gc", "-XX:IdleCollectionSeconds=1")
+    )
 
 
 def test_pretouch_makes_the_initial_heap_resident(classes: Path) -> None:
