@@ -1,5 +1,6 @@
 #include "inspect/thread_dump.h"
 
+#include "inspect/thread_locks.h"
 #include "runtime/java_thread.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
@@ -35,10 +36,14 @@ static const char *describe_status(ThreadStatus status) {
     UNREACHABLE();
 }
 
-static void print_monitor(Arena *scratch, const char *relation, Ref ref) {
-    const Object *object = ref_decode(ref);
+static void print_monitor(Arena *scratch, const char *relation, const Object *object) {
     printf("\t- %s <0x%016" PRIxPTR "> (a %s)\n", relation, (uintptr_t)object,
            class_external_name(scratch, object_class(object)));
+}
+
+static void print_held(Arena *scratch, const HeldMonitors *held, int depth) {
+    for (uint32_t i = 0; i < held->count; i++)
+        if (held->items[i].depth == depth) print_monitor(scratch, "locked", held->items[i].object);
 }
 
 static void print_thread(const Thread *thread) {
@@ -49,16 +54,33 @@ static void print_thread(const Thread *thread) {
            string_to_utf8(&scratch, java_thread_name(object)), java_thread_id(object),
            java_thread_is_daemon(object) ? " daemon" : "", java_thread_priority(object), (const void *)thread,
            thread->native_id, describe_status(status));
-    Ref blocked_on = thread->blocked_on;
-    for (StackWalk walk = stack_walk_begin(thread); stack_walk_next(&walk); blocked_on = 0) {
+    const Object *awaited = thread_awaited_lock(thread);
+    const char *relation = status == STATUS_BLOCKED ? "waiting to lock"
+                           : thread->blocked_on     ? "waiting on"
+                                                    : "parking to wait for ";
+    HeldMonitors held = thread_held_monitors(&scratch, thread);
+    int depth = 0;
+    for (StackWalk walk = stack_walk_begin(thread); stack_walk_next(&walk); depth++) {
         char text[1024];
         frame_describe(&walk, text, sizeof text);
         printf("\tat %s\n", text);
-        if (blocked_on)
-            print_monitor(&scratch, status == STATUS_BLOCKED ? "waiting to lock" : "waiting on", blocked_on);
+        if (awaited && depth == 0) print_monitor(&scratch, relation, awaited);
+        print_held(&scratch, &held, depth);
     }
-    for (const HeldLock *held = thread->locks_top; held-- > thread->locks;)
-        if (!held->is_recursive && held->object != thread->blocked_on) print_monitor(&scratch, "locked", held->object);
+    print_held(&scratch, &held, NO_FRAME);
+}
+
+static void print_deadlocks(void) {
+    SCRATCH_ARENA(scratch);
+    ObjectList stuck = threads_deadlocked(&scratch, true);
+    if (stuck.count > 0) puts("\nFound a Java-level deadlock:");
+    for (uint32_t i = 0; i < stuck.count; i++) {
+        const Thread *thread = java_thread_record(stuck.items[i]);
+        printf("\"%s\" waits for a %s, which is held by \"%s\"\n",
+               string_to_utf8(&scratch, java_thread_name(stuck.items[i])),
+               class_external_name(&scratch, object_class(thread_awaited_lock(thread))),
+               string_to_utf8(&scratch, java_thread_name(thread_awaited_owner(thread))));
+    }
 }
 
 void thread_dump_print(Thread *t) {
@@ -68,6 +90,7 @@ void thread_dump_print(Thread *t) {
     while (oldest->next) oldest = oldest->next;
     for (const Thread *thread = oldest; thread; thread = thread->previous)
         if (java_thread_is_visible(thread)) print_thread(thread);
+    print_deadlocks();
     putchar('\n');
     fflush(stdout);
     safepoint_end(t);

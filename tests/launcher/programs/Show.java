@@ -20,6 +20,7 @@ public class Show {
       case "crash" -> crash();
       case "maps" -> System.out.print(Files.readString(Path.of("/proc/self/maps")));
       case "child" -> runChild();
+      case "deadlock" -> deadlock();
       case "hook" -> waitWithHook();
       default -> throw new IllegalArgumentException(args[0]);
     }
@@ -43,6 +44,32 @@ public class Show {
     ProcessBuilder child = new ProcessBuilder(java, "-cp", classPath, "Show", "property", "java.vm.name");
     child.environment().clear();
     System.exit(child.inheritIO().start().waitFor());
+  }
+
+  static void deadlock() throws InterruptedException {
+    var lock = new java.util.concurrent.locks.ReentrantLock();
+    Thread other = new Thread(() -> {
+      synchronized (Show.class) {
+        lock.lock();
+      }
+    }, "other");
+    Thread main = Thread.currentThread();
+    lock.lock();
+    other.start();
+    awaitState(other, Thread.State.WAITING);
+    new Thread(() -> {
+      awaitState(main, Thread.State.BLOCKED);
+      System.out.println("ready");
+    }).start();
+    synchronized (Show.class) {
+      lock.unlock();
+    }
+  }
+
+  static void awaitState(Thread thread, Thread.State state) {
+    while (thread.getState() != state) {
+      Thread.yield();
+    }
   }
 
   static void waitWithHook() throws InterruptedException {
