@@ -76,6 +76,10 @@ static NOINLINE int32_t lookupswitch_offset(const uint8_t *pc, int32_t key) {
     return (int32_t)read_u32(operands);
 }
 
+static int aload_0_opcode(int next) {
+    return next == OP_getfield_4 ? OP_aload_0_getfield_4 : next == OP_getfield_1 ? OP_aload_0_getfield_1 : OP_aload_0;
+}
+
 static int getstatic_opcode(const Field *field) {
     static const uint8_t by_shift[] = {OP_getstatic_1, OP_getstatic_any, OP_getstatic_4, OP_getstatic_8};
     return field->access & ACC_VOLATILE ? OP_getstatic_any : by_shift[type_shift(field->type)];
@@ -185,6 +189,21 @@ MAY_THROW static NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Sl
     sp -= (popped);                        \
     if (condition) JUMP((int16_t)OPERAND); \
     NEXT(3)
+/* Calls `callee`, whose `body` is ready, with `args`. */
+#define ENTER()                                                                                                     \
+    if (LOAD_RELAXED(body->compiled)) goto invoke_compiled;                                                         \
+    frame = frame_push(t, frame, body, args);                                                                       \
+    locals = args;                                                                                                  \
+    sp = frame->operands;                                                                                           \
+    pc = body->quick;                                                                                               \
+    if (UNLIKELY(--body->calls_left <= 0 || POLL_IS_DUE() || callee->access & ACC_SYNCHRONIZED)) goto enter_slowly; \
+    NEXT(0)
+#define INVOKE()                                                                                            \
+    SAVE();                                                                                                 \
+    if (UNLIKELY(callee->kind != METHOD_BYTECODE)) goto invoke_other_kind;                                  \
+    body = LOAD_ACQUIRE(callee->body);                                                                      \
+    if (UNLIKELY(!body || frame_record(body, args) > (Frame *)t->side_stack_limit)) goto invoke_unprepared; \
+    ENTER()
 #define RETURN(value, width)                                            \
     result = (value);                                                   \
     if (UNLIKELY(frame->lock | frame->returns_to_c)) goto leave_slowly; \
@@ -205,6 +224,7 @@ Slot interpreter_resume(Thread *t) {
     Frame *frame;
     /* Passed between handlers, never across a dispatch. */
     Method *callee;
+    MethodBody *body;
     Slot *args, result;
 
 reload:
@@ -274,6 +294,10 @@ op_lstore_3: op_dstore_3: POP_TO(locals[3], 2, 1);
 op_iinc:
     locals[pc[1]] = slot_int(locals[pc[1]].i + (int8_t)pc[2]);
     NEXT(3);
+op_iinc_goto:
+    locals[pc[1]] = slot_int(locals[pc[1]].i + (int8_t)pc[2]);
+    pc += 3;
+    JUMP((int16_t)OPERAND);
 op_wide: {
     Slot *local = &locals[read_u16(pc + 2)];
     switch (pc[1]) {
@@ -423,8 +447,11 @@ link:
 
     /* Instance fields. */
 op_aload_0_before_getfield:
-    if (pc[1] != OP_getfield) quick_rewrite(pc, pc[1] == OP_getfield_4 ? OP_aload_0_getfield_4 : OP_aload_0);
+    if (pc[1] != OP_getfield) quick_rewrite(pc, aload_0_opcode(pc[1]));
     goto op_aload_0;
+op_aload_0_getfield_1:
+    if (UNLIKELY(!locals[0].ref)) goto op_aload_0;
+    PUSH(slot_int(FIELD(ref_decode(locals[0].ref), int8_t, quick_operand(pc + 1))), 1, 4);
 op_aload_0_getfield_4:
     if (UNLIKELY(!locals[0].ref)) goto op_aload_0;
     PUSH(slot_int(FIELD(ref_decode(locals[0].ref), int32_t, quick_operand(pc + 1))), 1, 4);
@@ -522,7 +549,7 @@ op_invoke_static_checking:
 op_invoke_static:
     callee = meta_pointer(SITE->target);
     args = sp - callee->argument_slots;
-    goto invoke;
+    INVOKE();
 op_invoke_object_init:
     if (LIKELY(!object_class(NON_NULL(sp[-1]))->has_finalizer)) {
         sp--;
@@ -532,7 +559,7 @@ op_invoke_direct:
     callee = meta_pointer(SITE->target);
     args = sp - callee->argument_slots;
     NON_NULL(args[0]);
-    goto invoke;
+    INVOKE();
 op_invoke_adapter: {
     const CallSite *site = SITE;
     /* Nothing lies above the youngest frame, so there is always a slot for it. */
@@ -555,7 +582,7 @@ op_invoke_interface: {
     if (UNLIKELY(!entry)) THROW(link_throw_not_implemented(t, type, target->holder));
     record_receiver(site, type);
     callee = ((Method **)meta_pointer(entry->methods))[target->table_index];
-    goto invoke;
+    INVOKE();
 }
 op_invoke_virtual: {
     CallSite *site = SITE;
@@ -565,28 +592,20 @@ op_invoke_virtual: {
     record_receiver(site, type);
     callee = type->vtable[target->table_index];
 }
-invoke: {
-    SAVE();
-    if (UNLIKELY(callee->kind != METHOD_BYTECODE)) goto invoke_other_kind;
-    MethodBody *body = LOAD_ACQUIRE(callee->body);
-    if (UNLIKELY(!body || frame_record(body, args) > (Frame *)t->side_stack_limit)) {
-        sp = args;
-        body = prepare_call(t, callee, sp);
-        if (!body) goto throwing;
-        args = sp;
-        callee = body->method;
-    }
-    if (LOAD_RELAXED(body->compiled)) goto invoke_compiled;
-    frame = frame_push(t, frame, body, args);
-    locals = args;
-    sp = frame->operands;
-    pc = body->quick;
-    if (LIKELY(--body->calls_left > 0 && !POLL_IS_DUE() && !(callee->access & ACC_SYNCHRONIZED))) NEXT(0);
+invoke:
+    INVOKE();
+invoke_unprepared:
+    sp = args;
+    body = prepare_call(t, callee, sp);
+    if (!body) goto throwing;
+    args = sp;
+    callee = body->method;
+    ENTER();
+enter_slowly:
     if (frame_enter(t, frame)) goto reload;
     callee = frame->body->method;
     args = locals;
     frame = t->frame;
-}
     /* These leave the result in the first argument's slot, where a void one does no harm. */
 invoke_compiled: {
     int width = type_slots(callee->result_type);

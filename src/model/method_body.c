@@ -6,16 +6,13 @@
 
 #define LOOPS_PER_CALL 10
 
+/* Each step through a method waits for this load, so the table is a small one. */
 static int next_bci(const Bytecode *code, int bci) {
-    int bytes = opcode_info[code->bytes[bci]].bytes;
+#define AS_BYTES(name, code, bytes, ...) [code] = (bytes),
+    static const uint8_t instruction_bytes[OPCODE_COUNT] = {OPCODES(AS_BYTES)};
+#undef AS_BYTES
+    int bytes = instruction_bytes[code->bytes[bci]];
     return LIKELY(bytes) ? bci + bytes : instruction_decode(code, bci).next;
-}
-
-static int count_sites(const Bytecode *code) {
-    int count = 0;
-    for (int bci = 0; bci < code->length; bci = next_bci(code, bci))
-        count += code->bytes[bci] >= OP_invokevirtual && code->bytes[bci] <= OP_invokedynamic;
-    return count;
 }
 
 static bool is_number(const MethodBody *body, int index) {
@@ -27,12 +24,16 @@ static uint8_t int_return_opcode(char type) {
     return type == 'I' ? OP_ireturn : type == 'Z' ? OP_return_boolean : OP_return_narrow;
 }
 
-/* Makes the changes that need no linking: see model/quick.h. */
-static void prepare_instruction(MethodBody *body, int bci) {
+/* Makes the changes that need no linking: see model/quick.h. Until make_sites, each invoke's operand is the bci of the
+ * one before it. */
+static void prepare_instruction(MethodBody *body, int bci, int *last_invoke) {
     uint8_t *pc = &body->quick[bci];
     switch (*pc) {
     case OP_aload_0:
         if (bci + 1 < body->bytecode->length && pc[1] == OP_getfield) *pc = OP_aload_0_before_getfield;
+        break;
+    case OP_iinc:
+        if (bci + 3 < body->bytecode->length && pc[3] == OP_goto) *pc = OP_iinc_goto;
         break;
     case OP_ldc:
         if (is_number(body, pc[1])) *pc = OP_ldc_number;
@@ -54,8 +55,9 @@ static void prepare_instruction(MethodBody *body, int bci) {
     case OP_instanceof: quick_set_operand(pc, read_u16(pc + 1)); break;
     case OP_invokevirtual ... OP_invokedynamic:
         if (*pc >= OP_invokeinterface) pc[3] = OP_skip_2;
-        body->sites[body->site_count].bci = (uint16_t)bci;
-        quick_set_operand(pc, body->site_count++);
+        quick_set_operand(pc, (uint16_t)*last_invoke);
+        *last_invoke = bci;
+        body->site_count++;
         break;
     case OP_ireturn: *pc = int_return_opcode(body->method->result_type); break;
     case OP_return:
@@ -63,6 +65,16 @@ static void prepare_instruction(MethodBody *body, int bci) {
             *pc = OP_return_from_object_init;
         break;
     default: break;
+    }
+}
+
+static void make_sites(MethodBody *body, Arena *arena, int last_invoke) {
+    body->sites = ARENA_ARRAY(arena, CallSite, body->site_count);
+    for (int index = body->site_count - 1, bci = last_invoke; index >= 0; index--) {
+        uint8_t *pc = &body->quick[bci];
+        body->sites[index].bci = (uint16_t)bci;
+        bci = quick_operand(pc);
+        quick_set_operand(pc, (uint16_t)index);
     }
 }
 
@@ -86,17 +98,17 @@ MethodBody *method_body_make(Method *method) {
     bool can_run = code != NULL;
     if (!can_run) code = placeholder_for(arena, original);
 
-    size_t sites_offset = align_up(sizeof(MethodBody) + code->length, _Alignof(CallSite));
-    MethodBody *body = arena_allocate(arena, sites_offset + sizeof(CallSite) * (size_t)count_sites(code));
+    MethodBody *body = arena_allocate(arena, sizeof(MethodBody) + code->length);
     body->method = method;
     body->pool = holder->pool;
     body->bytecode = code;
-    body->sites = (CallSite *)((char *)body + sites_offset);
     body->max_locals = code->max_locals;
     body->calls_left = flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold);
     body->loops_left = saturate(LOOPS_PER_CALL * (int64_t)saturate(flags.CompileThreshold));
     memcpy(body->quick, code->bytes, code->length);
-    for (int bci = 0; bci < code->length; bci = next_bci(code, bci)) prepare_instruction(body, bci);
+    int last_invoke = 0;
+    for (int bci = 0; bci < code->length; bci = next_bci(code, bci)) prepare_instruction(body, bci, &last_invoke);
+    if (body->site_count) make_sites(body, arena, last_invoke);
     if (!can_run) {
         body->quick[0] = OP_jsr; /* For which the interpreter throws. */
         body->calls_left = INT32_MAX;

@@ -1,6 +1,7 @@
 /* The opcodes that only MethodBody.quick has, and how that copy differs from the bytecode.
  *
  * - Constant pool indices, sipush's value and the offsets of 3-byte branches are in the processor's byte order.
+ * - An opcode that names two instructions runs both. The second is left in place, as a branch may lead to it.
  * - Linking an instruction first stores its operand, if that changes, and then its opcode. Threads that race store
  *   the same operand, and one that still sees the old opcode takes its operand from the bytecode. */
 #pragma once
@@ -23,7 +24,9 @@
     X(ldc_w_class)                                                                          \
     X(ldc_boxed) /* A dynamic constant of a primitive type, in any width. */                \
     X(aload_0_before_getfield)                                                              \
+    X(aload_0_getfield_1)                                                                   \
     X(aload_0_getfield_4)                                                                   \
+    X(iinc_goto)                                                                            \
     X(getfield_1)                                                                           \
     X(getfield_char)                                                                        \
     X(getfield_short)                                                                       \
