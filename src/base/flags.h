@@ -75,6 +75,7 @@ typedef const char *FlagText;
     X(Bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes too")                                  \
     X(Bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")                   \
     X(Count, MaxJavaStackTraceDepth, 1024, "Most frames in a stack trace; 0 for all")                                  \
+    X(Bool, LinkCommonCallSites, true, "Link lambdas, concatenation and record methods without method handles")        \
     X(Bool, UseCompiler, true, "Compile hot methods (-Xint turns this off)")                                           \
     X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                                 \
     X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")        \

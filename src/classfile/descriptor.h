@@ -42,4 +42,5 @@ static inline int descriptor_parameter_slots(const char *method) {
     return slots;
 }
 
-const char *primitive_name(char type); /* "int" for 'I'. */
+const char *primitive_name(char type);   /* "int" for 'I'. */
+bool type_widens_to(char from, char to); /* By a widening primitive conversion (JLS 5.1.2). */

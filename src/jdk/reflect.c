@@ -148,6 +148,7 @@ VM_EXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv *env, jclass mirror, jb
 }
 
 static bool method_is_listed(const Method *method, bool constructors, bool public_only) {
+    if (method->holder->is_hidden && method->name == SYMBOL(LAMBDA_FACTORY)) return false;
     return is_listed(method->access, public_only) && method_is_constructor(method) == constructors &&
            !method_is_class_initializer(method);
 }

@@ -7,25 +7,11 @@
 #include "link/resolve.h"
 #include "runtime/calls.h"
 
-#include <string.h>
-
 static bool throw_mismatch(Thread *t) { return throw_new(t, ILLEGAL_ARGUMENT, "argument type mismatch"); }
-
-static const char *wider_types(char type) {
-    switch (type) {
-    case 'B': return "SIJFD";
-    case 'S':
-    case 'C': return "IJFD";
-    case 'I': return "JFD";
-    case 'J': return "FD";
-    case 'F': return "D";
-    default: return "";
-    }
-}
 
 bool reflect_widen(Thread *t, Slot *value, char from, char to) {
     if (from == to) return true;
-    if (!strchr(wider_types(from), to)) return throw_mismatch(t);
+    if (!type_widens_to(from, to)) return throw_mismatch(t);
     int64_t integer = from == 'J' ? value->l : value->i;
     if (to == 'J') *value = (Slot){.l = integer};
     if (to == 'F') *value = (Slot){.f = (float)integer};

@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "heap/roots.h"
 #include "link/access.h"
+#include "link/dynamic_common.h"
 #include "link/initialize.h"
 #include "link/loading.h"
 #include "link/resolve.h"
@@ -25,7 +26,7 @@ MAY_THROW static Object *object_array_new(Thread *t, Class *component, int32_t l
     return array_new(t, TRY(class_array_of(t, component)), length);
 }
 
-MAY_THROW static Class *load_type(Thread *t, Class *from, const char *field, bool check_access) {
+Class *dynamic_load_type(Thread *t, Class *from, const char *field, bool check_access) {
     Class *type = TRY(class_load_descriptor(t, from->loader, field));
     if (check_access && !type->primitive) TRY(class_check_access(t, from, type));
     return type;
@@ -38,7 +39,7 @@ Object *dynamic_parameter_types(Thread *t, Class *from, const Symbol *descriptor
     Handle types = handle_new(t, TRY(object_array_new(t, known.Class, count)));
     const char *p = descriptor->text + 1;
     for (int32_t i = 0; i < count; i++, p = descriptor_next(p)) {
-        Class *type = TRY(load_type(t, from, p, check_access));
+        Class *type = TRY(dynamic_load_type(t, from, p, check_access));
         array_store_ref(handle_get(types), i, class_mirror(type));
     }
     return handle_get(types);
@@ -48,7 +49,7 @@ MAY_THROW static Object *method_type(Thread *t, Class *caller, const Symbol *des
     HANDLE_SCOPE(t);
     Class *linker = TRY(linker_class(t));
     Handle parameters = handle_new(t, TRY(dynamic_parameter_types(t, caller, descriptor, true)));
-    Class *returned = TRY(load_type(t, caller, descriptor_result(descriptor->text), true));
+    Class *returned = TRY(dynamic_load_type(t, caller, descriptor_result(descriptor->text), true));
     Slot result;
     TRY(call_static(t, linker, "findMethodHandleType", "(" CLASS "[" CLASS ")" INVOKE("MethodType"),
                     ARGS(slot_class(returned), slot_handle(parameters)), &result));
@@ -58,7 +59,7 @@ MAY_THROW static Object *method_type(Thread *t, Class *caller, const Symbol *des
 /* The MethodType for a method's descriptor, the Class for a field's. */
 MAY_THROW static Object *member_type(Thread *t, Class *caller, const Symbol *descriptor) {
     if (descriptor->text[0] == '(') return method_type(t, caller, descriptor);
-    return class_mirror(TRY(load_type(t, caller, descriptor->text, true)));
+    return class_mirror(TRY(dynamic_load_type(t, caller, descriptor->text, true)));
 }
 
 MAY_THROW static bool check_reference_tag(Thread *t, const ConstantPool *pool, int member, const Class *holder) {
@@ -187,7 +188,8 @@ MAY_THROW static bool call_site(Thread *t, ConstantPool *pool, int index, Dynami
 }
 
 bool dynamic_link_call_site(Thread *t, ConstantPool *pool, int index, DynamicLink *link) {
-    return call_site(t, pool, index, link) || bootstrap_failed(t);
+    if (link_common_site(t, pool, index, link)) return true;
+    return (!exception_is_pending(t) && call_site(t, pool, index, link)) || bootstrap_failed(t);
 }
 
 bool dynamic_link_polymorphic(Thread *t, Class *caller, Method *polymorphic, Symbol *descriptor, DynamicLink *link) {

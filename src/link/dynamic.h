@@ -21,5 +21,10 @@ MAY_THROW bool dynamic_link_call_site(Thread *t, ConstantPool *pool, int index, 
 /* A MethodType, MethodHandle or Dynamic entry. */
 MAY_THROW bool dynamic_link_constant(Thread *t, ConstantPool *pool, int index, Object **value);
 
+/* The adapter in a lambda's class, which the JDK's own lambda classes lack and reflection does not show. */
+#define LAMBDA_FACTORY "get$Lambda"
+
+/* The class for the field descriptor that `field` starts with. */
+MAY_THROW Class *dynamic_load_type(Thread *t, Class *from, const char *field, bool check_access);
 /* A Class[] with the parameters of a method descriptor, as the loader of `from` sees them. */
 MAY_THROW Object *dynamic_parameter_types(Thread *t, Class *from, const Symbol *descriptor, bool check_access);

@@ -128,9 +128,22 @@ static BoxKind box_kinds[] = {
     {'B', "java/lang/Byte", NULL},      {'S', "java/lang/Short", NULL},
 };
 
-Object *box_new(Thread *t, char type, Slot value) {
+static BoxKind *box_kind(char type) {
     BoxKind *kind = box_kinds;
     while (kind->type != type) kind++;
+    return kind;
+}
+
+const char *box_name(char type) { return box_kind(type)->name; }
+
+char box_type(const Class *box) {
+    for (size_t i = 0; box->loader == boot_loader && i < COUNT_OF(box_kinds); i++)
+        if (strcmp(box->name->text, box_kinds[i].name) == 0) return box_kinds[i].type;
+    return 0;
+}
+
+Object *box_new(Thread *t, char type, Slot value) {
+    BoxKind *kind = box_kind(type);
     const Field *field = LOAD_ACQUIRE(kind->value);
     if (UNLIKELY(!field))
         STORE_RELEASE(kind->value, field = class_known_field(TRY(boot_class(t, kind->name)), "value"));

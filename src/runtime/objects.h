@@ -31,5 +31,7 @@ MAY_THROW bool array_copy(Thread *t, Object *from, int32_t from_index, Object *t
 
 /* `type` is a primitive's letter. */
 MAY_THROW Object *box_new(Thread *t, char type, Slot value);
+const char *box_name(char type);
+char box_type(const Class *box); /* 0 if the class is no box. */
 /* The letter of the primitive that `box` holds, with its value; 0 if it is no box. */
 char box_value(const Object *box, Slot *value);

@@ -56,6 +56,10 @@ const char *properties_add_defaults(void) {
 }
 
 void properties_add_facts(void) {
+    /* These two steer the JDK's own linking of lambdas. */
+    if (vm_info_property("jdk.internal.lambda.dumpProxyClasses") ||
+        vm_info_property("jdk.internal.lambda.disableEagerInitialization"))
+        flags.LinkCommonCallSites = false;
     property_set("java.vm.specification.name", "Java Virtual Machine Specification");
     property_set("java.vm.specification.vendor", "Oracle Corporation");
     property_set("java.vm.specification.version", "17");
