@@ -172,7 +172,7 @@ static void *static_field(UNUSED jclass class, jfieldID id) {
 #define REFERENCE_FIELD(name, address)                                                   \
     jobject jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {             \
         VM_ENTRY(env);                                                                   \
-        return local_new(t, ref_decode(*(Ref *)address(holder, id)));                    \
+        return local_new(t, ref_decode(heap_load_weak(address(holder, id))));            \
     }                                                                                    \
     void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, jobject value) { \
         VM_ENTRY(env);                                                                   \
