@@ -308,7 +308,8 @@ static ALWAYS_INLINE void scan_on_card(CardScan *scan, Object *object) {
     }
 }
 
-static void prefetch_card(const DirtyCard *card) {
+/* GCC drops the call of a function that only prefetches. */
+static ALWAYS_INLINE void prefetch_card(const DirtyCard *card) {
     __builtin_prefetch(ref_decode(card->before));
     for (size_t line = 0; line < CARD_BYTES; line += 64) __builtin_prefetch((char *)(card->card * CARD_BYTES + line));
 }
