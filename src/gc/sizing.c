@@ -21,6 +21,7 @@
 
 static struct {
     size_t least_young, most_young, least_old, most_old;
+    size_t granted_young; /* By -Xms: growing to this costs nothing that the user has not offered. */
     size_t survivor_ratio;
     bool has_free_survivors;
     size_t initial[POOL_COUNT];
@@ -80,14 +81,18 @@ static void derive_young_limits(void) {
     size_t max = flags.MaxHeapSize, parts = (size_t)flags.NewRatio + 1;
     size_t most = flags.MaxNewSize ?: MAX(flags.NewSize, max / parts);
     limits.most_young = clamp(round_down(most), SMALLEST_YOUNG_BYTES, max - round_down(max / 16));
-    size_t least = flags.NewSize ?: MAX(flags.InitialHeapSize / parts, MIN(max / 64, MB));
+    /* A pause goal comes before the share that -Xms implies. */
+    limits.granted_young = flags.NewSize ?: MIN(flags.InitialHeapSize / parts, limits.most_young);
+    bool is_free = isfinite(limits.pause_goal) && !flags.NewSize && !flags_given.NewRatio;
+    size_t least = flags.NewSize ?: MAX(is_free ? 0 : limits.granted_young, MIN(max / 64, MB));
     limits.least_young = clamp(round_down(least), SMALLEST_YOUNG_BYTES, limits.most_young);
 
     bool is_sized = flags.NewSize || flags.MaxNewSize || flags_given.NewRatio;
     limits.has_free_survivors = !is_sized && !flags.InitialHeapSize && !flags_given.SurvivorRatio;
     limits.survivor_ratio = limits.has_free_survivors ? FREE_SURVIVOR_RATIO : (size_t)flags.SurvivorRatio;
     limits.most_old = max - (is_sized ? limits.most_young : limits.least_young);
-    limits.least_old = MIN(flags.InitialHeapSize - MIN(flags.InitialHeapSize, limits.least_young), limits.most_old);
+    size_t young = MAX(limits.least_young, round_down(limits.granted_young));
+    limits.least_old = MIN(flags.InitialHeapSize - MIN(flags.InitialHeapSize, young), limits.most_old);
 }
 
 const char *sizing_initialize(bool has_pause_goal) {
@@ -96,7 +101,7 @@ const char *sizing_initialize(bool has_pause_goal) {
     if (problem) return problem;
     derive_young_limits();
     heap.capacity = flags.MaxHeapSize - survivor_in(flags.MaxHeapSize - limits.most_old);
-    wanted_young = young_around(FIRST_EDEN_BYTES);
+    wanted_young = MAX(young_around(FIRST_EDEN_BYTES), MIN(limits.granted_young, young_around(MODEST_EDEN_BYTES)));
     apply_young(NULL);
     heap.budget[POOL_OLD] = clamp(2 * LEAST_HEADROOM_BYTES, limits.least_old, limits.most_old);
     for (Pool pool = 0; pool < POOL_COUNT; pool++) limits.initial[pool] = heap.budget[pool];
@@ -154,6 +159,7 @@ static void adapt_tenuring(const Evacuation *evacuation) {
 static void adapt_young(double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
     size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 2) / 2));
+    most = MAX(most, limits.granted_young);
     double share = average_pause / average_period;
     const char *reason = "the heap is nearly full";
     double within_goal = limits.pause_goal * PAUSE_MARGIN / average_pause; /* The factor by which a pause may grow. */

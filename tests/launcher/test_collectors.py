@@ -152,6 +152,10 @@ def test_g1_shrinks_eden_to_its_pause_goal(classes: Path) -> None:
     assert "longer than their goal" in log(classes, "longPauses", G1, "-XX:MaxGCPauseMillis=1", "-XX:MaxNewSize=32m")
 
 
+def test_a_big_initial_heap_does_not_override_the_pause_goal(classes: Path) -> None:
+    assert max(eden_budgets(log(classes, "garbage", G1, "-Xms1g"))) < 128 * 1024
+
+
 def test_cms_promotes_into_holes(classes: Path) -> None:
     text = log(classes, "turnover", CMS, "-Xmx64m", "-Xmn2m", "-XX:MaxTenuringThreshold=0")
     promoted = sum(int(kilobytes) for kilobytes in re.findall(r"Promoted: (\d+)K", text))
