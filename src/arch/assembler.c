@@ -241,6 +241,11 @@ void asm_push(Assembler *a, Operand operand) {
     put(a, 0x50 | (operand.base & 7));
 }
 
+void asm_pop(Assembler *a, Register r) {
+    put_rex(a, DWORD, r);
+    put(a, 0x58 | (r & 7));
+}
+
 void asm_enter(Assembler *a, int32_t frame_bytes) {
     asm_push(a, in_register(RBP));
     asm_load(a, QWORD, RBP, in_register(RSP));

@@ -179,6 +179,7 @@ void asm_store(Assembler *a, Width width, Operand to, Register r);
 void asm_load_constant(Assembler *a, Register r, int64_t value); /* Keeps the flags. */
 
 void asm_push(Assembler *a, Operand operand);
+void asm_pop(Assembler *a, Register r);
 void asm_enter(Assembler *a, int32_t frame_bytes);
 void asm_leave(Assembler *a);
 void asm_return(Assembler *a);

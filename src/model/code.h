@@ -107,7 +107,7 @@ struct Code {
     Code *next_osr;     /* Of the same method. */
     MethodBody *body;
     uint8_t *start;
-    uint32_t bytes, metadata_bytes, id;
+    uint32_t bytes, metadata_bytes, frame_bytes, id;
     int32_t osr_bci;
     uint32_t traps;
     uint8_t mode, state;

@@ -1,0 +1,100 @@
+/* What the compiler may take for granted about the classes that are loaded. */
+#include "classfile/descriptor.h"
+#include "jit/compilation.h"
+#include "jit/fold.h"
+#include "link/loading.h"
+#include "model/well_known.h"
+
+#include <string.h>
+
+/* A wider hierarchy is not searched: it seldom has one answer, and would soon break it. */
+#define MOST_SUBCLASSES 256
+
+void mention_class(Compilation *c, Class *type) {
+    if (type->lifetime->is_permanent) return;
+    FOR_EACH(known_type, c->classes)
+        if (known_type->lifetime == type->lifetime) return;
+    VECTOR_PUSH_IN(&c->arena, &c->classes, type);
+}
+
+static bool is_concrete(const Class *type) { return !(type->access & (ACC_ABSTRACT | ACC_INTERFACE)); }
+
+bool assumption_allows(const Dependent *assumption, const Class *subtype) {
+    switch (assumption->kind) {
+    case ASSUMES_TARGET: return !is_concrete(subtype) || method_select(assumption->method, subtype) == assumption->target;
+    case ASSUMES_LEAF: return subtype == assumption->type;
+    case ASSUMES_NO_FINALIZER: return !subtype->has_finalizer;
+    default: UNREACHABLE();
+    }
+}
+
+/* Walks the subtree of `root` from the top. */
+static const Class *next_in_subtree(const Class *root, const Class *type) {
+    if (type->first_subclass) return type->first_subclass;
+    while (type != root && !type->next_sibling) type = type->super;
+    return type == root ? NULL : type->next_sibling;
+}
+
+bool assumption_holds(const Dependent *assumption) {
+    int count = 0;
+    for (const Class *type = assumption->type; type; type = next_in_subtree(assumption->type, type))
+        if (++count > MOST_SUBCLASSES || !assumption_allows(assumption, type)) return false;
+    return true;
+}
+
+static bool assume(Compilation *c, Dependent assumption) {
+    FOR_EACH(made, c->assumptions)
+        if (made.kind == assumption.kind && made.type == assumption.type && made.method == assumption.method)
+            return made.target == assumption.target;
+    lock_acquire(&hierarchy_lock);
+    bool holds = assumption_holds(&assumption);
+    lock_release(&hierarchy_lock);
+    if (!holds) return false;
+    mention_class(c, assumption.type);
+    VECTOR_PUSH_IN(&c->arena, &c->assumptions, assumption);
+    return true;
+}
+
+static Method *some_target(const Class *root, Method *method) {
+    LOCK_SCOPE(&hierarchy_lock);
+    for (const Class *type = root; type; type = next_in_subtree(root, type))
+        if (is_concrete(type)) return method_select(method, type);
+    return NULL;
+}
+
+/* Arrays are not in the hierarchy, and are subtypes of Object. */
+static bool has_known_subclasses(const Class *type) { return type != known.Object && !class_is_array(type) && !class_is_interface(type); }
+
+Method *assume_single_target(Compilation *c, Class *type, Method *method) {
+    Method *target = has_known_subclasses(type) ? some_target(type, method) : NULL;
+    if (!target || !assume(c, (Dependent){.kind = ASSUMES_TARGET, .type = type, .method = method, .target = target})) return NULL;
+    mention_class(c, target->holder);
+    return target;
+}
+
+bool assume_leaf(Compilation *c, Class *type) {
+    return class_is_exact(type) ||
+           (has_known_subclasses(type) && is_concrete(type) && assume(c, (Dependent){.kind = ASSUMES_LEAF, .type = type}));
+}
+
+bool assume_no_finalizer(Compilation *c, Class *type) {
+    return has_known_subclasses(type) && assume(c, (Dependent){.kind = ASSUMES_NO_FINALIZER, .type = type});
+}
+
+/* The verifier lets any reference pass for an interface. */
+static Class *verified_type(const Class *context, const char *descriptor) {
+    if (*descriptor == '[') {
+        Class *component = verified_type(context, descriptor + 1);
+        Class *array = component ? LOAD_ACQUIRE(component->array_class) : NULL;
+        return array ? array : LOAD_ACQUIRE(known.Object->array_class);
+    }
+    if (*descriptor != 'L') return primitive_class(*descriptor);
+    const Symbol *name = symbol_find(descriptor + 1, (size_t)(strchr(descriptor, ';') - descriptor - 1));
+    Class *type = name ? class_find_loaded(context->loader, name) : NULL;
+    return type && !class_is_interface(type) ? type : NULL;
+}
+
+Stamp stamp_of_descriptor(const Class *context, const char *descriptor) {
+    if (descriptor_type(descriptor) != 'L') return stamp_of_letter(*descriptor);
+    return stamp_of_class(verified_type(context, descriptor), false);
+}

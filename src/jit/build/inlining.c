@@ -1,0 +1,73 @@
+/* Which calls are replaced by the method's body. */
+#include "classfile/descriptor.h"
+#include "jit/build/builder.h"
+
+/* In bytes of bytecode. */
+#define TRIVIAL_BYTES 12
+#define SMALL_BYTES 35
+#define HOT_BYTES 325
+#define QUICK_BUDGET 1000
+#define OPTIMIZED_BUDGET 4000
+#define LARGE_CODE_BYTES 2500 /* Of machine code: a method that compiled to more is better shared. */
+
+#define DEEPEST_LEVEL 12
+/* These two bound even what the JDK asks to have inlined. */
+#define DEEPEST_FORCED_LEVEL 80
+#define MOST_NODES 20000
+
+#define COLD_FREQUENCY 0.01f
+#define HOT_FREQUENCY 0.15f
+
+static bool is_forced(const Method *method) { return method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM); }
+
+/* Method handles put several frames between two real methods, and those do not count. */
+static bool is_too_deep(const Builder *b, const Method *method) {
+    int level = 0, repeats = 0;
+    for (const Scope *s = b->scope; s; s = s->caller) {
+        level += !is_forced(s->body->method) && !s->body->method->holder->is_hidden;
+        repeats += s->body->method == method;
+    }
+    return level > DEEPEST_LEVEL || repeats > is_optimizing(b);
+}
+
+static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
+    int bytes = body->bytecode->length;
+    if (frequency < COLD_FREQUENCY) return false;
+    if (!is_optimizing(b)) return bytes <= SMALL_BYTES && b->inlined_bytes < QUICK_BUDGET && !map_of(b, body)->has_loops;
+    if (b->inlined_bytes + bytes > OPTIMIZED_BUDGET) return false;
+
+    if (bytes > SMALL_BYTES && history_of(body)->optimized_bytes > LARGE_CODE_BYTES) return false;
+    return bytes <= SMALL_BYTES || (bytes <= HOT_BYTES && frequency >= HOT_FREQUENCY);
+}
+
+bool is_worth_inlining(Builder *b, const Method *method, float share) {
+    if (method->kind != METHOD_BYTECODE || method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK)) return false;
+    MethodBody *body = LOAD_ACQUIRE(method->body);
+    if (!body || !is_compilable(body) || b->scope->level >= DEEPEST_FORCED_LEVEL || b->g->node_count > MOST_NODES) return false;
+    if (is_forced(method)) return true;
+    if (is_too_deep(b, method)) return false;
+    return body->bytecode->length <= TRIVIAL_BYTES || is_worth_its_size(b, body, b->block->frequency * share);
+}
+
+/* The callee knows its receiver's class, which the caller may have found out in a way that left no stamp. */
+static Node *as_instance_of(Builder *b, Node *receiver, Class *holder) {
+    if (class_is_interface(holder) || op_has(receiver->op, FLOATS)) return receiver;
+    Stamp stamp = stamp_intersection(TYPE_REF, receiver->stamp, stamp_of_class(holder, true));
+    if (stamp_equal(stamp, receiver->stamp)) return receiver;
+    Node *refined = NODE(b->g, IR_REFINE, TYPE_REF, receiver);
+    refined->stamp = stamp;
+    return add(b, refined);
+}
+
+void inline_call(Builder *b, Call call) {
+    MethodBody *body = call.method->body;
+    Scope *caller = b->scope, *s = scope_new(b, body, map_of(b, body));
+    if (!is_forced(call.method)) b->inlined_bytes += body->bytecode->length;
+    s->returns = call.results;
+    for (int i = 0, slot = 0; i < call.count; slot += 1 + type_is_wide(call.args[i++]->type)) s->slots[slot] = call.args[i];
+    if (!method_is_static(call.method)) s->slots[0] = as_instance_of(b, s->slots[0], call.method->holder);
+    b->scope = s;
+    scope_lock(b);
+    parse_scope(b, s, 0);
+    b->scope = caller;
+}

@@ -1,0 +1,45 @@
+/* One run of the compiler, and what it may know about the rest of the VM. */
+#pragma once
+
+#include "jit/compiler.h"
+#include "jit/ir.h"
+
+typedef struct {
+    CompileTask task;
+    Thread *thread;
+    Arena arena;
+    Graph graph;
+    VECTOR(Dependent) assumptions;
+    VECTOR(Class *) classes; /* One of each lifetime that the code mentions and that can end. */
+    Nodes objects;           /* Every OBJECT node; no two have the same object. */
+    bool has_failed;         /* A class died meanwhile. What is read from the heap is null from then on. */
+} Compilation;
+
+/* assumptions.c */
+void mention_class(Compilation *c, Class *type); /* The code is dropped when the class is unloaded. */
+/* Each of these three either makes the code depend on its answer, or returns NULL or false. */
+Method *assume_single_target(Compilation *c, Class *type, Method *method);
+bool assume_leaf(Compilation *c, Class *type);
+bool assume_no_finalizer(Compilation *c, Class *type);
+/* What the verifier guarantees of a value declared by this field descriptor in `context`. */
+Stamp stamp_of_descriptor(const Class *context, const char *descriptor);
+
+/* constants.c. These return an OBJECT or a CONSTANT. */
+Node *constant_in_root(Compilation *c, Ref *slot, Class *owner);
+Node *constant_mirror(Compilation *c, Class *type);
+/* These return NULL if the value may still change. `object` is any node. */
+Node *constant_field(Compilation *c, Node *object, const Field *field);
+Node *constant_element(Compilation *c, Node *array, Node *index, char letter);
+Node *constant_length(Compilation *c, Node *array);
+Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter);
+/* What invokeBasic calls for a MethodHandle, and what a MemberName names. NULL unless the node is an OBJECT. */
+Method *constant_handle_entry(Compilation *c, Node *handle);
+Method *constant_member_method(Compilation *c, Node *member_name);
+bool field_never_changes(const Field *field); /* Once its object's constructor has stored it. */
+/* Gives back the root slots that the compilation made; those in use only if `all`. */
+void constants_release(Compilation *c, bool all);
+
+/* The steps, in order. */
+void build_graph(Compilation *c);
+void optimize(Compilation *c);
+Code *generate_code(Compilation *c);

@@ -1,0 +1,168 @@
+/* Objects and fields that are constant. The code reaches an object through a root slot of the lifetime from which it
+ * was found, so it keeps nothing alive that would not be anyway. */
+#include "classfile/descriptor.h"
+#include "heap/roots.h"
+#include "jit/compilation.h"
+#include "jit/fold.h"
+#include "model/well_known.h"
+#include "runtime/fields.h"
+#include "runtime/objects.h"
+#include "thread/safepoint.h"
+
+#include <string.h>
+
+static Compilation *begin_reading(Compilation *c) {
+    safe_region_leave(c->thread);
+    FOR_EACH(type, c->classes) c->has_failed |= type->lifetime->is_dead;
+    return c;
+}
+
+static void end_reading(Compilation **c) { safe_region_enter((*c)->thread); }
+
+/* To the end of the block no object moves. The heap may be read unless the compilation has failed. */
+#define READING_HEAP(c) __attribute__((cleanup(end_reading))) UNUSED Compilation *reading_ = begin_reading(c)
+
+/* `slot` already holds the object, or is NULL. */
+static Node *object_node(Compilation *c, const Object *object, Ref *slot, Lifetime *owner) {
+    if (!object) return constant_null(&c->graph);
+    FOR_EACH(node, c->objects)
+        if (*node->object->slot == ref_encode(object)) return node;
+    Node *node = node_new(&c->graph, IR_OBJECT, TYPE_REF, 0, NULL);
+    node->stamp = (Stamp){.type = object_class(object), .non_null = true, .exact = true};
+    node->object = ARENA_NEW(&c->arena, ObjectConstant);
+    *node->object = (ObjectConstant){.slot = slot ? slot : root_add(&owner->roots, object), .owner = owner, .is_owned = !slot};
+    if (node->stamp.type == known.Class) node->object->mirror_of = mirror_class(object);
+    VECTOR_PUSH_IN(&c->arena, &c->objects, node);
+    return node;
+}
+
+Node *constant_in_root(Compilation *c, Ref *slot, Class *owner) {
+    mention_class(c, owner);
+    READING_HEAP(c);
+    return object_node(c, c->has_failed ? NULL : root_get(slot), slot, owner->lifetime);
+}
+
+Node *constant_mirror(Compilation *c, Class *type) {
+    FOR_EACH(node, c->objects)
+        if (node->object->mirror_of == type) return node;
+    return constant_in_root(c, type->mirror, type);
+}
+
+static const ObjectConstant *object_of(Node *node) { return node_origin(node)->op == IR_OBJECT ? node_origin(node)->object : NULL; }
+
+static Node *value_node(Compilation *c, char letter, Slot value, Lifetime *owner) {
+    if (letter == 'L') return object_node(c, ref_decode(value.ref), NULL, owner);
+    return constant(&c->graph, type_of_letter(letter), value.l);
+}
+
+static bool is_in_package(const Class *type, const char *prefix) {
+    size_t length = strlen(prefix);
+    return type->loader == boot_loader && !strncmp(type->name->text, prefix, length) && !strchr(type->name->text + length, '/');
+}
+
+/* Reflection may set any other final field. */
+bool field_never_changes(const Field *field) {
+    const Class *holder = field->holder;
+    if ((field->access & (ACC_FINAL | ACC_STATIC)) != ACC_FINAL) return false;
+    return holder->is_hidden || holder->file->is_record || holder == known.String ||
+           (field->name == SYMBOL("value") && holder->access & ACC_FINAL && is_in_package(holder, "java/lang/"));
+}
+
+static bool is_trusted_final(const Field *field) {
+    const Class *holder = field->holder;
+    if (!(field->access & ACC_FINAL)) return false;
+    if (field->access & ACC_STATIC) /* System.setOut and its kin store into final fields. */
+        return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System");
+    return field_never_changes(field) || is_in_package(holder, "java/lang/invoke/") ||
+           is_in_package(holder, "java/util/concurrent/atomic/") || is_in_package(holder, "jdk/internal/reflect/");
+}
+
+static bool is_call_site_target(const Field *field) {
+    return field->name == SYMBOL("target") && field->holder->name == SYMBOL("java/lang/invoke/CallSite");
+}
+
+static uint32_t call_site_target_offset;
+
+bool call_site_assumption_holds(const Dependent *assumption) {
+    return object_load_ref(root_get(assumption->site), call_site_target_offset) == root_get(assumption->site_target);
+}
+
+static void assume_call_site(Compilation *c, ObjectConstant *site, ObjectConstant *target, const Field *field) {
+    call_site_target_offset = field->offset;
+    site->is_used = target->is_used = true;
+    Dependent assumption = {.kind = ASSUMES_CALL_SITE, .site = site->slot, .site_target = target->slot};
+    VECTOR_PUSH_IN(&c->arena, &c->assumptions, assumption);
+}
+
+static Node *with_stable_rank(Node *node, int rank) {
+    if (node->op == IR_OBJECT) node->object->stable_rank = (uint8_t)MAX(node->object->stable_rank, rank);
+    return node;
+}
+
+Node *constant_field(Compilation *c, Node *object, const Field *field) {
+    const ObjectConstant *holder = object_of(object);
+    bool is_final = holder && is_trusted_final(field);
+    if (!holder || (!is_final && !field->is_stable)) return NULL;
+    if (!(field->access & ACC_STATIC) && !class_is_subtype(node_origin(object)->stamp.type, field->holder)) return NULL;
+    READING_HEAP(c);
+    if (c->has_failed) return NULL;
+    Slot value = field_read(field, root_get(holder->slot));
+    if (!value.l && (!is_final || is_call_site_target(field))) return NULL;
+    Node *node = value_node(c, field->type, value, holder->owner);
+    if (is_call_site_target(field)) assume_call_site(c, node_origin(object)->object, node->object, field);
+    return field->is_stable ? with_stable_rank(node, (int)strspn(field->descriptor->text, "[")) : node;
+}
+
+Node *constant_element(Compilation *c, Node *array, Node *index, char letter) {
+    const ObjectConstant *holder = object_of(array);
+    if (!holder || !holder->stable_rank || !is_constant(index)) return NULL;
+    const Class *type = node_origin(array)->stamp.type;
+    if (!class_is_array(type) || (type->component->primitive ? type->component->primitive : 'L') != letter) return NULL;
+    READING_HEAP(c);
+    if (c->has_failed || (uint64_t)index->bits >= (uint64_t)array_length(root_get(holder->slot))) return NULL;
+    size_t offset = (size_t)array_base(type->element_shift) + ((size_t)index->bits << type->element_shift);
+    Slot value = field_read(&(Field){.type = letter}, (const Object *)((const char *)root_get(holder->slot) + offset));
+    return value.l ? with_stable_rank(value_node(c, letter, value, holder->owner), holder->stable_rank - 1) : NULL;
+}
+
+Node *constant_length(Compilation *c, Node *array) {
+    const ObjectConstant *holder = object_of(array);
+    if (!holder || !class_is_array(node_origin(array)->stamp.type)) return NULL;
+    READING_HEAP(c);
+    return c->has_failed ? NULL : constant_int(&c->graph, array_length(root_get(holder->slot)));
+}
+
+Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter) {
+    mention_class(c, owner);
+    READING_HEAP(c);
+    Slot value = {.l = 0};
+    if (!c->has_failed) box_value(root_get(slot), &value);
+    return value_node(c, letter, value, NULL);
+}
+
+static Method *method_of_object(Compilation *c, Node *node, const Class *type, Method *(*read)(const Object *)) {
+    const ObjectConstant *holder = object_of(node);
+    if (!holder || !class_is_subtype(node_origin(node)->stamp.type, type)) return NULL;
+    READING_HEAP(c);
+    Method *method = c->has_failed ? NULL : read(root_get(holder->slot));
+    if (method) mention_class(c, method->holder);
+    return method;
+}
+
+Method *constant_handle_entry(Compilation *c, Node *handle) { return method_of_object(c, handle, known.MethodHandle, method_handle_entry); }
+
+static Method *method_if_any(const Object *member_name) {
+    return FIELD(member_name, Ref, offsets.MemberName_method) ? member_name_method(member_name) : NULL;
+}
+
+Method *constant_member_method(Compilation *c, Node *member_name) { return method_of_object(c, member_name, known.MemberName, method_if_any); }
+
+void constants_release(Compilation *c, bool all) {
+    READING_HEAP(c);
+    FOR_EACH(node, c->objects) {
+        ObjectConstant *object = node->object;
+        if (!object->is_owned || (object->is_used && !all)) continue;
+        if (!object->owner->is_dead) root_remove(&object->owner->roots, object->slot);
+        object->is_owned = false;
+    }
+}

@@ -1,0 +1,212 @@
+/* Constant folding and algebra. A rule makes no new node but constants. */
+#include "jit/fold.h"
+
+#include <math.h>
+
+static int bits_of(Type type) { return type == TYPE_LONG ? 64 : 32; }
+
+static double float_value(const Node *node) {
+    Slot slot = slot_long(node->bits);
+    return node->type == TYPE_FLOAT ? slot.f : slot.d;
+}
+
+static Node *constant_float(Graph *g, Type type, double value) {
+    Slot slot = {0};
+    if (type == TYPE_FLOAT)
+        slot.f = (float)value;
+    else
+        slot.d = value;
+    return constant(g, type, slot.l);
+}
+
+static int64_t evaluate_integers(const Node *node, int64_t a, int64_t b) {
+    int width = bits_of(node->type), count = (int)(b & (width - 1));
+    uint64_t unsigned_a = width == 32 ? (uint32_t)a : (uint64_t)a;
+    switch (node->op) {
+    case IR_ADD: return a + b;
+    case IR_SUB: return a - b;
+    case IR_MUL: return a * b;
+    case IR_DIV: return b == -1 ? -a : a / b;
+    case IR_REM: return b == -1 ? 0 : a % b;
+    case IR_AND: return a & b;
+    case IR_OR: return a | b;
+    case IR_XOR: return a ^ b;
+    case IR_SHL: return (int64_t)(unsigned_a << count);
+    case IR_SHR: return a >> count;
+    case IR_USHR: return (int64_t)(unsigned_a >> count);
+    case IR_ROTATE: return (int64_t)(unsigned_a << count | unsigned_a >> (-count & (width - 1)));
+    case IR_MULTIPLY_HIGH: return (int64_t)((__int128)a * b >> 64);
+    default: UNREACHABLE();
+    }
+}
+
+/* Rounding twice, to a double and then to a float, is exact for these four operations. */
+static Node *fold_floats(Graph *g, Node *node, Node *a, Node *b) {
+    if (!is_constant(b)) return node;
+    double y = float_value(b);
+    int exponent;
+    if (!is_constant(a)) {
+        if (node->op == IR_DIV && frexp(y, &exponent) == 0.5 && exponent > -100 && exponent < 100) {
+            node->op = IR_MUL;
+            node->inputs[1] = constant_float(g, node->type, 1 / y);
+        }
+        return node;
+    }
+    double x = float_value(a);
+    double result = node->op == IR_ADD ? x + y : node->op == IR_SUB ? x - y : node->op == IR_MUL ? x * y : x / y;
+    return isnan(result) ? node : constant_float(g, node->type, result);
+}
+
+static Node *rewrite(Graph *g, Node *node, Op op, Node *a, Node *b) {
+    node->op = op;
+    node->inputs[0] = a;
+    node->inputs[1] = b;
+    return fold(g, node);
+}
+
+static bool has_constant_operand(const Node *node, Op op) { return node->op == op && is_constant(node->inputs[1]); }
+static bool is_power_of_two(int64_t value) { return value > 0 && !(value & (value - 1)); }
+static bool is_natural(const Node *node) { return node->type == TYPE_INT && node->stamp.min >= 0; }
+
+static Node *fold_mask(Graph *g, Node *node, Node *a, int64_t mask) {
+    if (!mask) return node->inputs[1];
+    if (mask == -1 || (is_natural(a) && is_power_of_two(mask + 1) && a->stamp.max <= mask)) return a;
+    if (has_constant_operand(a, IR_AND))
+        return rewrite(g, node, IR_AND, a->inputs[0], constant(g, node->type, mask & a->inputs[1]->bits));
+    if (a->op == IR_NARROW && mask > 0 && mask <= (a->bits == 'B' ? UINT8_MAX : UINT16_MAX))
+        return rewrite(g, node, IR_AND, a->inputs[0], node->inputs[1]);
+    return node;
+}
+
+static Node *fold_with_constant(Graph *g, Node *node, Node *a, int64_t value) {
+    Type type = node->type;
+    switch (node->op) {
+    case IR_ADD:
+        if (has_constant_operand(a, IR_ADD))
+            return rewrite(g, node, IR_ADD, a->inputs[0], constant(g, type, value + a->inputs[1]->bits));
+        return value ? node : a;
+    case IR_SUB: return rewrite(g, node, IR_ADD, a, constant(g, type, -value));
+    case IR_MUL:
+        if (is_power_of_two(value)) return rewrite(g, node, IR_SHL, a, constant_int(g, __builtin_ctzll((uint64_t)value)));
+        return value ? node : node->inputs[1];
+    case IR_DIV:
+        if (is_natural(a) && is_power_of_two(value))
+            return rewrite(g, node, IR_SHR, a, constant_int(g, __builtin_ctzll((uint64_t)value)));
+        return value == 1 ? a : node;
+    case IR_REM:
+        if (is_natural(a) && is_power_of_two(value)) return rewrite(g, node, IR_AND, a, constant(g, type, value - 1));
+        return value == 1 || value == -1 ? constant(g, type, 0) : node;
+    case IR_AND: return fold_mask(g, node, a, value);
+    case IR_OR:
+    case IR_XOR: return value ? node : a;
+    case IR_SHL ... IR_ROTATE: return value & (bits_of(type) - 1) ? node : a;
+    default: return node;
+    }
+}
+
+static bool is_negation(const Node *node, Node *of) { return node->op == IR_NEG && node_same_value(node->inputs[0], of); }
+
+static Node *fold_rotation(Graph *g, Node *node, const Node *left, const Node *right) {
+    if (left->op != IR_SHL || right->op != IR_USHR || !node_same_value(left->inputs[0], right->inputs[0])) return node;
+    Node *up = left->inputs[1], *down = right->inputs[1];
+    bool is_whole = is_constant(up) && is_constant(down) ? !((up->bits + down->bits) & (bits_of(node->type) - 1))
+                                                         : is_negation(down, up) || is_negation(up, down);
+    return is_whole ? rewrite(g, node, IR_ROTATE, left->inputs[0], up) : node;
+}
+
+static Node *fold_binary(Graph *g, Node *node) {
+    Node *a = node->inputs[0], *b = node->inputs[1];
+    if (op_has(node->op, COMMUTES) && is_constant(a) && !is_constant(b)) return rewrite(g, node, node->op, b, a);
+    if (type_is_float(node->type)) return fold_floats(g, node, a, b);
+    if (is_constant(b)) {
+        bool divides_by_zero = (node->op == IR_DIV || node->op == IR_REM) && !b->bits; /* In dead code. */
+        if (divides_by_zero) return b;
+        if (is_constant(a)) return constant(g, node->type, evaluate_integers(node, a->bits, b->bits));
+        return fold_with_constant(g, node, a, b->bits);
+    }
+    if (node_same_value(a, b)) {
+        if (node->op == IR_AND || node->op == IR_OR) return a;
+        if (node->op == IR_SUB || node->op == IR_XOR) return constant(g, node->type, 0);
+    }
+    if (node->op == IR_SUB && a->op == IR_ADD && node_same_value(a->inputs[0], b)) return a->inputs[1];
+    if (node->op == IR_OR) return a->op == IR_SHL ? fold_rotation(g, node, a, b) : fold_rotation(g, node, b, a);
+    return node;
+}
+
+static int64_t saturate(double value, Type type) {
+    int64_t max = type == TYPE_INT ? INT32_MAX : INT64_MAX;
+    if (isnan(value)) return 0;
+    return value >= (double)max ? max : value <= (double)(-max - 1) ? -max - 1 : (int64_t)value;
+}
+
+static Node *fold_conversion(Graph *g, Node *node, Node *a) {
+    if (a->op == IR_CONVERT && a->type == TYPE_LONG && node->type == TYPE_INT && a->inputs[0]->type == TYPE_INT)
+        return a->inputs[0];
+    if (!is_constant(a)) return node;
+    if (type_is_float(a->type)) {
+        if (!type_is_float(node->type)) return constant(g, node->type, saturate(float_value(a), node->type));
+        return isnan(float_value(a)) ? node : constant_float(g, node->type, float_value(a));
+    }
+    if (node->type == TYPE_FLOAT) return constant_float(g, TYPE_FLOAT, (float)a->bits);
+    return node->type == TYPE_DOUBLE ? constant_float(g, TYPE_DOUBLE, (double)a->bits) : constant(g, node->type, a->bits);
+}
+
+static Node *fold_narrowing(Graph *g, Node *node, Node *a) {
+    Stamp range = stamp_of_letter((char)node->bits);
+    if (a->stamp.min >= range.min && a->stamp.max <= range.max) return a;
+    if (!is_constant(a)) return node;
+    return constant_int(g, node->bits == 'B' ? (int8_t)a->bits : node->bits == 'C' ? (uint16_t)a->bits : (int16_t)a->bits);
+}
+
+static Node *fold_bit_query(Graph *g, Node *node, const Node *a) {
+    if (!is_constant(a)) return node;
+    int width = bits_of(a->type);
+    uint64_t bits = width == 32 ? (uint32_t)a->bits : (uint64_t)a->bits;
+    if (node->op == IR_BIT_COUNT) return constant_int(g, __builtin_popcountll(bits));
+    if (!bits) return constant_int(g, width);
+    return constant_int(g, node->op == IR_LEADING_ZEROS ? __builtin_clzll(bits) - (64 - width) : __builtin_ctzll(bits));
+}
+
+static Node *fold_comparison(Graph *g, Node *node, const Node *a, const Node *b) {
+    if (!is_constant(a) || !is_constant(b)) return node;
+    if (!type_is_float(a->type)) return constant_int(g, (a->bits > b->bits) - (a->bits < b->bits));
+    double x = float_value(a), y = float_value(b);
+    return constant_int(g, isunordered(x, y) ? (int32_t)node->bits : (x > y) - (x < y));
+}
+
+static Node *fold_selection(Graph *g, Node *node) {
+    Test test = node_test(node);
+    Outcome outcome = fold_test(g, &test);
+    Node *yes = node->inputs[2], *no = node->inputs[3];
+    if (outcome != OUTCOME_UNKNOWN) return outcome ? yes : no;
+    if (yes == no) return yes;
+    node_set_test(node, test);
+    if (node->type == TYPE_INT)
+        node->stamp = stamp_union(TYPE_INT, stamp_given(test, yes, yes->stamp), stamp_given(test_not(test), no, no->stamp));
+    return node;
+}
+
+static Node *simplify(Graph *g, Node *node) {
+    Node *a = node->input_count ? node->inputs[0] : NULL;
+    switch (node->op) {
+    case IR_ADD ... IR_REM:
+    case IR_AND ... IR_MULTIPLY_HIGH: return fold_binary(g, node);
+    case IR_NEG: return is_constant(a) && !type_is_float(a->type) ? constant(g, a->type, -a->bits) : node;
+    case IR_LEADING_ZEROS ... IR_BIT_COUNT: return fold_bit_query(g, node, a);
+    case IR_CONVERT: return fold_conversion(g, node, a);
+    case IR_NARROW: return fold_narrowing(g, node, a);
+    case IR_REINTERPRET: return is_constant(a) ? constant(g, node->type, a->bits) : a->op == IR_REINTERPRET ? a->inputs[0] : node;
+    case IR_COMPARE: return fold_comparison(g, node, a, node->inputs[1]);
+    case IR_SELECT: return fold_selection(g, node);
+    case IR_LENGTH: return node_origin(a)->op == IR_NEW_ARRAY ? node_current(node_origin(a)->inputs[1]) : node;
+    case IR_CLASS_OF: return a->stamp.exact ? constant_address(g, a->stamp.type) : node;
+    default: return node;
+    }
+}
+
+Node *fold(Graph *g, Node *node) {
+    Node *result = simplify(g, node);
+    if (result != node || node->type != TYPE_INT || !op_has(node->op, PURE)) return result;
+    node->stamp = stamp_of_arithmetic(node);
+    return node->stamp.min == node->stamp.max ? constant_int(g, node->stamp.min) : node;
+}

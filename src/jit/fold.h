@@ -1,0 +1,26 @@
+/* What can be decided about a node from its inputs alone. */
+#pragma once
+
+#include "jit/ir.h"
+
+/* fold.c. Returns an existing node with the same value, or `node`, which may have been rewritten and has its stamp. */
+Node *fold(Graph *g, Node *node);
+
+typedef enum { OUTCOME_FALSE, OUTCOME_TRUE, OUTCOME_UNKNOWN } Outcome;
+
+/* fold_tests.c. Also brings the test into its simplest form. */
+Outcome fold_test(Graph *g, Test *test);
+Outcome test_outcome_for(Test test, Stamp a, Stamp b); /* Given what is known of its operands. */
+/* What is known of `value`, an operand of the test, where the test holds. */
+Stamp stamp_given(Test test, Node *value, Stamp stamp);
+
+/* stamp.c */
+Stamp stamp_range(int64_t min, int64_t max); /* Every int, if those overflow. */
+Stamp stamp_of_letter(char letter);
+Stamp stamp_of_class(Class *type, bool non_null);
+Stamp stamp_union(Type type, Stamp a, Stamp b);
+Stamp stamp_intersection(Type type, Stamp a, Stamp b);
+bool stamp_equal(Stamp a, Stamp b);
+Stamp stamp_of_phi(const Node *phi);
+Stamp stamp_of_arithmetic(const Node *node); /* Of an int. */
+bool class_is_exact(const Class *type);      /* No other class can ever be its subtype. */

@@ -1,0 +1,54 @@
+/* What running a method has taught the compiler: counts from profiling code, and the traps that were taken.
+ * It lives as long as the method, in the method area, so that compiled code reaches it by a 32-bit address. */
+#pragma once
+
+#include "model/code.h"
+
+#define PROFILED_RECEIVERS 4
+
+typedef struct {
+    struct {
+        MetaRef type;
+        uint32_t count;
+    } rows[PROFILED_RECEIVERS];
+    uint32_t others;
+} ReceiverCounts;
+
+typedef enum {
+    NOTE_TRAPS,     /* A bit for each TrapReason. */
+    NOTE_EDGES,     /* A branch's taken and untaken counts; a switch's, one for each distinct target. */
+    NOTE_LOOP,      /* How often it was entered, and how often its header ran. */
+    NOTE_RECEIVERS, /* A ReceiverCounts. */
+} NoteKind;
+
+typedef struct Note {
+    struct Note *next;
+    uint16_t bci;
+    uint8_t kind;
+    uint32_t cells[];
+} Note;
+
+/* Code that is not yet optimized counts its heat down, by this much for a call and by 1 for a turn of a loop. */
+#define HEAT_OF_CALL 8
+
+typedef struct CompileHistory {
+    int32_t heat[MODE_OPTIMIZED]; /* By CompileMode. */
+    Note *notes;
+    uint32_t optimized_bytes; /* Of its latest optimized code. */
+    /* The rest is the engine's. */
+    Code *osr_code;
+    uint32_t requests; /* In the queue, or being compiled. */
+    uint8_t mode;      /* Of the next compilation. */
+    uint8_t recompilations;
+    bool is_profiled; /* Profiling code has counted to its end. */
+} CompileHistory;
+
+/* All are thread-safe, and never collect. */
+CompileHistory *history_of(MethodBody *body);
+uint32_t *history_cells(const MethodBody *body, int bci, NoteKind kind); /* NULL if there is no such note. */
+uint32_t *history_make_cells(MethodBody *body, int bci, NoteKind kind, size_t bytes);
+
+void history_record_trap(MethodBody *body, int bci, TrapReason reason);
+bool history_has_trapped(const MethodBody *body, int bci, TrapReason reason);
+
+void history_forget_dead_classes(void); /* At a safepoint. */

@@ -1,0 +1,366 @@
+/* The compiler's graph: SSA values in basic blocks.
+ *
+ * - A node's place in its block is its place in time. Constants and removed objects belong to no block.
+ * - There are no lists of uses. A pass replaces a node by pointing it at another, and graph_resolve then updates
+ *   every input.
+ * - A block with several successors is their only predecessor, so no edge is critical.
+ * - What a node's Stamp says holds wherever the node is available. */
+#pragma once
+
+#include "base/vector.h"
+#include "model/code.h"
+
+#include <stdio.h>
+
+typedef struct Node Node;
+typedef struct Block Block;
+typedef struct Loop Loop;
+typedef VECTOR(Node *) Nodes;
+typedef VECTOR(Block *) Blocks;
+
+/* An address in the method area is an int. */
+typedef enum { TYPE_VOID, TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_REF } Type;
+
+static inline Type type_of_letter(char letter) {
+    switch (letter) {
+    case 'V': return TYPE_VOID;
+    case 'J': return TYPE_LONG;
+    case 'F': return TYPE_FLOAT;
+    case 'D': return TYPE_DOUBLE;
+    case 'A':
+    case 'L':
+    case '[': return TYPE_REF;
+    default: return TYPE_INT;
+    }
+}
+static inline bool type_is_float(Type type) { return type == TYPE_FLOAT || type == TYPE_DOUBLE; }
+static inline bool type_is_wide(Type type) { return type == TYPE_LONG || type == TYPE_DOUBLE; }
+
+enum {
+    REMOVABLE = 1 << 0,            /* Needed only for its value. */
+    PURE = 1 << 1 | REMOVABLE,     /* ... which its inputs decide. */
+    COMMUTES = 1 << 2,
+    FLOATS = 1 << 3 | REMOVABLE,   /* Belongs to no block. */
+    CLOBBERS = 1 << 4,             /* Any memory may differ afterwards. */
+    COLLECTS = 1 << 5,             /* Is a safepoint. */
+    SPILLS = 1 << 6,               /* Keeps no register. */
+    ENDS = 1 << 7,
+};
+
+/*    name  effects     inputs; what else it carries */
+#define IR_OPS(X) \
+    X(CONSTANT, FLOATS)         /* bits */ \
+    X(OBJECT, FLOATS)           /* object */ \
+    X(REMOVED, FLOATS)          /* locks held, field values; removed. Only states refer to it. */ \
+    X(PARAMETER, 0)             /* bits: its number */ \
+    X(PHI, REMOVABLE)           /* one for each predecessor */ \
+    X(REFINE, REMOVABLE)        /* value: the same, with what a branch has shown about it */ \
+    X(THREAD, PURE) \
+    X(ADD, PURE | COMMUTES) \
+    X(SUB, PURE) \
+    X(MUL, PURE | COMMUTES) \
+    X(DIV, PURE)                /* An integer divisor is not 0. */ \
+    X(REM, PURE)                /* Integers only. */ \
+    X(NEG, PURE) \
+    X(AND, PURE | COMMUTES) \
+    X(OR, PURE | COMMUTES) \
+    X(XOR, PURE | COMMUTES) \
+    X(SHL, PURE) \
+    X(SHR, PURE) \
+    X(USHR, PURE) \
+    X(ROTATE, PURE)             /* Leftwards. */ \
+    X(MULTIPLY_HIGH, PURE | COMMUTES) \
+    X(ABS, PURE)                /* This and the next three take floats only. */ \
+    X(SQRT, PURE) \
+    X(FMA, PURE) \
+    X(ROUND, PURE)              /* bits: a Rounding */ \
+    X(LEADING_ZEROS, PURE) \
+    X(TRAILING_ZEROS, PURE) \
+    X(BIT_COUNT, PURE) \
+    X(REVERSE_BYTES, PURE) \
+    X(CONVERT, PURE)            /* As Java casts. */ \
+    X(NARROW, PURE)             /* bits: the letter B, C or S */ \
+    X(REINTERPRET, PURE) \
+    X(COMPARE, PURE)            /* Yields -1, 0 or 1; bits: what NaN yields */ \
+    X(SELECT, PURE)             /* a, b, if true, if false; test */ \
+    X(LENGTH, PURE) \
+    X(CLASS_OF, REMOVABLE)      /* Never shared: a class's address does not keep the class alive. */ \
+    X(FIND_METHOD, 0)           /* receiver; method, of an interface. Traps if the receiver lacks it. */ \
+    X(LOAD, REMOVABLE)          /* base, index; access */ \
+    X(STORE, 0)                 /* base, index, value; access */ \
+    X(COMPARE_EXCHANGE, CLOBBERS) /* base, index, value, expected; access. Yields what it found. */ \
+    X(EXCHANGE, CLOBBERS)       /* base, index, value; access */ \
+    X(FETCH_ADD, CLOBBERS)      /* base, index, value; access */ \
+    X(FENCE, CLOBBERS)          /* bits: a Fence */ \
+    X(NEW, REMOVABLE | COLLECTS) /* class */ \
+    X(NEW_ARRAY, COLLECTS)      /* class, length; bits: log2 of an element's size */ \
+    X(MONITOR_ENTER, CLOBBERS | COLLECTS) \
+    X(MONITOR_EXIT, CLOBBERS)   /* Traps if the thread is not the owner. */ \
+    X(GUARD, 0)                 /* a, b and maybe a value, which it then refines; test. Traps unless the test holds. */ \
+    X(POLL, COLLECTS)           /* First in a loop's header, and runs on back edges; bits: a counter's address */ \
+    X(CALL, CLOBBERS | COLLECTS | SPILLS) /* arguments, Method */ \
+    X(CALL_VM, CLOBBERS | COLLECTS | SPILLS) /* two arguments; bits: a RuntimeCall */ \
+    X(CALL_LEAF, 0)             /* arguments; leaf */ \
+    X(EXCEPTION, 0)             /* Takes the pending one. */ \
+    X(KEEP_ALIVE, 0) \
+    X(COUNT, 0)                 /* bits: a counter's address */ \
+    X(COUNT_RECEIVER, 0)        /* receiver; bits: the address of a ReceiverCounts */ \
+    X(GOTO, ENDS) \
+    X(IF, ENDS)                 /* a, b; test. The first successor is for true. */ \
+    X(SWITCH, ENDS)             /* key; table. The first successor is the default. */ \
+    X(CATCH, ENDS)              /* After a call. The second successor is for its exception. */ \
+    X(RETURN, ENDS) \
+    X(UNWIND, ENDS)             /* exception */ \
+    X(TRAP, ENDS) \
+    X(DEAD_END, ENDS)           /* After a call that only throws. */
+
+#define AS_OP(name, ...) IR_##name,
+typedef enum { IR_OPS(AS_OP) IR_OP_COUNT } Op;
+#undef AS_OP
+
+extern const uint8_t op_effects[IR_OP_COUNT];
+static inline bool op_has(Op op, int effects) { return (op_effects[op] & effects) == effects; }
+
+typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
+typedef enum { FENCE_COMPILER, FENCE_FULL, FENCE_PAUSE } Fence;
+
+/* None of the comparisons holds for NaN. */
+#define TEST_KINDS(X) \
+    X(EQ) \
+    X(LT) \
+    X(LE)       /* Floats only. */ \
+    X(BELOW)    /* Unsigned. */ \
+    X(EXACT)    /* The class of a, which is not null, is b. */ \
+    X(INSTANCE) /* a is an instance of the class b. */ \
+    X(CASTABLE) /* ... or is null. */ \
+    X(READY)    /* The class a is initialized, or this thread is initializing it. */ \
+    X(COUNTDOWN) /* Decrements the counter at a, and holds while that is not negative. */
+
+#define AS_TEST(name) TEST_##name,
+typedef enum { TEST_KINDS(AS_TEST) } TestKind;
+#undef AS_TEST
+
+typedef struct {
+    TestKind kind;
+    bool negated;
+    Node *a, *b;
+} Test;
+
+static inline Test test_not(Test test) { return (Test){test.kind, !test.negated, test.a, test.b}; }
+
+/* Accesses with different aliases never overlap. Those of fields are hashed, and their offsets tell them apart. */
+#define ALIAS_COUNT 64
+#define ARRAY_ALIASES 8
+enum { ALIAS_IMMUTABLE = ALIAS_COUNT, ALIAS_UNKNOWN };
+uint8_t alias_of_elements(char letter);
+uint8_t alias_of_field(const Field *field);
+
+typedef enum {
+    BASE_OBJECT,  /* With Unsafe it may be null, and the index is then an address. */
+    BASE_CLASS,   /* The class of the object. */
+    BASE_ADDRESS, /* An int or a long. */
+} BaseKind;
+
+/* Reaches base + (index << shift) + offset. An int index is not negative. */
+typedef struct {
+    int32_t offset;
+    uint8_t shift, alias, base_kind;
+    char letter;
+    const Field *field; /* If it is to one. */
+} Access;
+
+typedef struct {
+    Ref *slot;
+    Lifetime *owner; /* Has the slot among its roots. */
+    Class *mirror_of; /* If it is a java.lang.Class. */
+    bool is_owned;   /* The slot was made for this compilation. */
+    bool is_used;    /* The code or its states refer to it. */
+    uint8_t stable_rank; /* For how many levels of array the non-zero elements never change. */
+} ObjectConstant;
+
+typedef struct {
+    const void *function;
+    uint64_t writes; /* A bit for each alias. */
+} Leaf;
+
+typedef struct {
+    int32_t key;
+    uint32_t successor;
+} SwitchEntry;
+typedef VECTOR(SwitchEntry) SwitchTable; /* By rising key. */
+
+/* One allocation. Each REMOVED node is its contents at some time. */
+typedef struct {
+    Class *type;
+    int32_t length;
+    VECTOR(Access) fields; /* Those that are ever stored. */
+    uint32_t encoded;     /* Where its latest record starts in Code.data, plus 1. */
+} RemovedObject;
+
+typedef struct {
+    union {
+        struct {
+            int32_t min, max; /* Of an int. */
+        };
+        Class *type; /* Of a reference: a supertype, or NULL. It is an interface only if a test has shown that. */
+    };
+    bool non_null, exact;
+} Stamp;
+
+/* An instruction, in a method that may be inlined. */
+typedef struct Place {
+    MethodBody *body;
+    struct Place *caller;
+    uint16_t bci;
+    uint32_t number; /* Its index in Code.positions, plus 1, once it has one. */
+} Place;
+
+/* What the interpreter needs to take a frame over. States share their callers. */
+typedef struct State {
+    struct State *caller;
+    Place *place;
+    uint8_t resumption;
+    uint32_t operand_count, count;
+    uint32_t *slots; /* Of each value: a local's index, or max_locals plus an operand's. */
+    Node **values;   /* The first has no slot: it is what a synchronized method has locked, or null. */
+    uint32_t visit;
+    uint32_t encoded; /* Where its latest record starts in Code.data, plus 1. */
+} State;
+
+struct Node {
+    uint8_t op, type;
+    uint8_t test, reason;  /* A TestKind; the TrapReason of a node that traps. */
+    uint8_t on_exception;  /* The SafepointKind of a node that collects. */
+    bool negated;
+    bool checks_null;   /* Its first input may be null, and it then traps. */
+    bool skips_barrier; /* A store into an object that must still be young. */
+    bool tests_non_null; /* Set by lowering: the test's first operand is not null. */
+    bool is_weak;       /* A load of a Reference's referent. */
+    uint32_t id, input_count;
+    Node **inputs;
+    Block *block;
+    Node *replacement;
+    State *state;
+    Place *place; /* What a trap is blamed on; its state may be from earlier. */
+    Stamp stamp;
+    union {
+        int64_t bits; /* An int is sign-extended; a float is in the low half. */
+        Access access;
+        ObjectConstant *object;
+        RemovedObject *removed;
+        Method *method;
+        Leaf leaf;
+        SwitchTable *table;
+    };
+};
+
+struct Block {
+    uint32_t id;
+    uint32_t number;  /* Its index in Graph.blocks. */
+    float frequency;  /* Runs for each entry of the method. */
+    bool is_cold;
+    Nodes phis, nodes;
+    Node *end;
+    Blocks predecessors, successors;
+    Block *dominator;
+    uint32_t tree_first, tree_last; /* The numbers of its subtree, in a walk of the dominator tree. */
+    Loop *loop;                     /* The innermost. */
+};
+
+/* The header's first predecessor is the only one outside the loop, and has no other successor. */
+struct Loop {
+    Block *header;
+    Loop *parent;
+    uint32_t number, depth;
+    bool has_inner;
+    Blocks blocks; /* In order, with those of inner loops. */
+};
+
+typedef struct {
+    Arena *arena;
+    Block *entry;
+    Blocks blocks;         /* After graph_order: the reachable ones, each after its dominator, cold ones last. */
+    Blocks flow;           /* The same, each after all its predecessors but those of back edges. */
+    VECTOR(Loop *) loops;  /* Inner ones first. An irreducible graph has none. */
+    bool is_irreducible;
+    uint32_t node_count, block_count, visit;
+    Node *constants[64];   /* A cache. */
+} Graph;
+
+/* ir.c */
+Node *node_new(Graph *g, Op op, Type type, uint32_t input_count, Node *const *inputs);
+#define NODE(g, op, type, ...) node_new(g, op, type, COUNT_OF(((Node *[]){__VA_ARGS__})), (Node *[]){__VA_ARGS__})
+Node *node_with_test(Graph *g, Op op, Type type, Test test, Node *third, Node *fourth); /* NULL ends the inputs. */
+Node *node_copy(Graph *g, const Node *original);
+void node_add_input(Graph *g, Node *phi, Node *input);
+Node *constant(Graph *g, Type type, int64_t bits);
+static inline Node *constant_int(Graph *g, int32_t value) { return constant(g, TYPE_INT, value); }
+static inline Node *constant_null(Graph *g) { return constant(g, TYPE_REF, 0); }
+static inline Node *constant_address(Graph *g, const void *address) { return constant_int(g, (int32_t)meta_ref(address)); }
+
+static inline bool is_constant(const Node *node) { return node->op == IR_CONSTANT; }
+static inline bool is_constant_equal(const Node *node, int64_t bits) { return is_constant(node) && node->bits == bits; }
+static inline void *node_address(const Node *node) { return is_constant(node) ? meta_pointer((MetaRef)node->bits) : NULL; }
+static inline Test node_test(const Node *node) { return (Test){node->test, node->negated, node->inputs[0], node->inputs[1]}; }
+void node_set_test(Node *node, Test test);
+
+static inline Node *node_current(Node *node) {
+    while (node->replacement) node = node->replacement;
+    return node;
+}
+/* The value that a REFINE or a GUARD stands for; NULL for other nodes. */
+static inline Node *node_refined(const Node *node) {
+    return node->op == IR_REFINE ? node->inputs[0] : node->op == IR_GUARD && node->type ? node->inputs[2] : NULL;
+}
+static inline Node *node_origin(Node *node) {
+    for (Node *inner; (inner = node_refined(node = node_current(node)));) node = inner;
+    return node;
+}
+static inline bool node_same_value(Node *a, Node *b) {
+    a = node_origin(a), b = node_origin(b);
+    return a == b || (is_constant(a) && is_constant(b) && a->bits == b->bits && a->type == b->type);
+}
+bool node_is_removable(const Node *node);
+uint64_t node_writes(const Node *node); /* A bit for each alias. */
+void node_resolve_inputs(Node *node);
+
+Block *block_new(Graph *g, float frequency);
+void block_append(Graph *g, Block *block, Node *node);
+void block_add_phi(Graph *g, Block *block, Node *phi);
+void block_set_end(Block *block, Node *end);
+void block_link(Graph *g, Block *from, Block *to);
+void block_goto(Graph *g, Block *from, Block *to);
+uint32_t block_predecessor_index(const Block *block, const Block *predecessor);
+void block_remove_predecessor(Block *block, uint32_t index);
+void block_keep_successor(Graph *g, Block *block, uint32_t index); /* Ends it with a GOTO instead. */
+static inline bool block_dominates(const Block *a, const Block *b) {
+    return a->tree_first <= b->tree_first && b->tree_first <= a->tree_last;
+}
+static inline Node *block_poll(const Block *block) {
+    return block->nodes.count && block->nodes.items[0]->op == IR_POLL ? block->nodes.items[0] : NULL;
+}
+static inline bool loop_contains(const Loop *loop, const Block *block) {
+    const Loop *inner = block ? block->loop : NULL;
+    while (inner && inner->depth > loop->depth) inner = inner->parent;
+    return inner == loop;
+}
+
+/* The state with `map` applied to each value, those in removed objects included. Unchanged parts are shared. */
+State *state_map(Graph *g, State *state, Node *(*map)(void *context, Node *value), void *context);
+/* Calls `visit` for each value, those in removed objects included, but skips frames that have the current
+ * Graph.visit number, and gives it to the others. */
+void state_visit(Graph *g, State *state, void (*visit)(void *context, Node **value), void *context);
+
+void graph_resolve(Graph *g); /* Also drops replaced nodes from their blocks. */
+
+/* order.c: drops unreachable blocks, and finds the order, the dominators and the loops. */
+void graph_order(Graph *g);
+
+/* ir_print.c, ir_verify.c */
+void graph_print(const Graph *g, FILE *out);
+const char *graph_verify(Graph *g); /* NULL, or what is wrong. */
+
+/* The body may add items, and then sees them too. */
+#define FOR_EACH(item, vector) \
+    for (uint32_t item##_index = 0, item##_once = 0; !item##_once && item##_index < (vector).count; item##_index++) \
+        for (__auto_type item = (item##_once = 1, (vector).items[item##_index]); item##_once; item##_once = 0)

@@ -1,0 +1,44 @@
+/* The passes of each mode. */
+#include "base/flags.h"
+#include "jit/compilation.h"
+#include "jit/passes/passes.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    void (*run)(Graph *g);
+} Pass;
+
+#define PASS(name) {#name, name}
+
+static const Pass quick_passes[] = {PASS(number_values), {0}};
+
+static const Pass optimizing_passes[] = {
+    PASS(simplify_flow), PASS(number_values), PASS(simplify_flow), PASS(remove_allocations), PASS(hoist_invariants), PASS(number_values),
+    PASS(hoist_range_checks), PASS(hoist_invariants), PASS(number_values), PASS(remove_dead_code), PASS(select_values), PASS(simplify_flow), {0},
+};
+
+static void inspect(Compilation *c, const char *step, bool prints) {
+    if (prints) {
+        fprintf(stderr, "== %u after %s\n", c->task.id, step);
+        graph_print(&c->graph, stderr);
+    }
+    const char *fault = flags.VerifyIR ? graph_verify(&c->graph) : NULL;
+    if (fault) {
+        graph_print(&c->graph, stderr);
+        fatal("compiling %s, after %s: %s", method_external_name(&c->arena, c->task.body->method), step, fault);
+    }
+}
+
+void optimize(Compilation *c) {
+    bool prints = flags.PrintIR && strstr(method_external_name(&c->arena, c->task.body->method), flags.PrintIR);
+    inspect(c, "parsing", prints);
+    for (const Pass *pass = c->task.mode == MODE_OPTIMIZED ? optimizing_passes : quick_passes; pass->name; pass++) {
+        if (flags.DisablePasses && strstr(flags.DisablePasses, pass->name)) continue;
+        pass->run(&c->graph);
+        inspect(c, pass->name, prints);
+    }
+    lower(&c->graph);
+    inspect(c, "lower", prints);
+}

@@ -1,0 +1,16 @@
+/* Each pass takes an ordered, resolved graph and leaves one. */
+#pragma once
+
+#include "jit/ir.h"
+
+void simplify_flow(Graph *g);
+void number_values(Graph *g);
+void remove_allocations(Graph *g);
+void hoist_invariants(Graph *g);
+void hoist_range_checks(Graph *g);
+void select_values(Graph *g);
+void remove_dead_code(Graph *g);
+void lower(Graph *g); /* The last: stamps no longer hold after it. */
+
+/* simplify_flow.c: the one value that a phi can have, or NULL. */
+Node *phi_single_value(Node *phi);

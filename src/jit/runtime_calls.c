@@ -1,0 +1,32 @@
+#include "jit/runtime_calls.h"
+
+#include "runtime/exceptions.h"
+#include "runtime/monitor.h"
+#include "runtime/objects.h"
+#include "thread/safepoint.h"
+
+#include <string.h>
+
+#define RUNTIME(name) static uint32_t run_##name(UNUSED Thread *t, UNUSED uint32_t first, UNUSED uint32_t second)
+
+RUNTIME(poll) { return safepoint_poll(t), 0; }
+RUNTIME(new_object) { return ref_encode(object_new(t, meta_pointer(first))); }
+RUNTIME(new_array) { return ref_encode(array_new(t, meta_pointer(first), (int32_t)second)); }
+
+RUNTIME(new_multi_array) {
+    int32_t counts[UINT8_MAX], rank = array_length(ref_decode(second));
+    memcpy(counts, ARRAY_DATA(ref_decode(second), int32_t), (size_t)rank * sizeof *counts);
+    return ref_encode(array_new_multi(t, meta_pointer(first), counts, rank));
+}
+
+RUNTIME(monitor_enter) { return monitor_enter(t, ref_decode(first)), 0; }
+RUNTIME(monitor_exit) { return monitor_exit(t, ref_decode(first)); }
+RUNTIME(keep_alive) { return barrier_keep_alive(first), first; }
+RUNTIME(throw_null) { return throw_null_pointer(t); }
+RUNTIME(throw_index) { return throw_array_index(t, (int32_t)first, (int32_t)second); }
+RUNTIME(throw_cast) { return throw_class_cast(t, object_class(ref_decode(first)), meta_pointer(second)); }
+RUNTIME(throw_store) { return throw_array_store(t, object_class(ref_decode(first))); }
+RUNTIME(throw_zero) { return throw_division_by_zero(t); }
+
+#define AS_FUNCTION(name, function) run_##function,
+RuntimeFunction *const runtime_functions[] = {RUNTIME_CALLS(AS_FUNCTION)};

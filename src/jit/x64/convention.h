@@ -1,0 +1,25 @@
+/* How compiled code uses the registers; arch/calls.h has the calls.
+ *
+ * - rax, r11 and xmm15 are scratch: they hold nothing from one node to the next.
+ * - A register with a 32-bit value has its upper half clear, so that a reference or an index can be part of an address. */
+#pragma once
+
+#include "arch/assembler.h"
+#include "model/thread.h"
+
+typedef uint32_t RegisterSet;
+
+#define THREAD_REGISTER R15
+#define FLOAT_SCRATCH XMM15
+#define KEPT_BY_C (1u << RBX | 1u << R12 | 1u << R13 | 1u << R14)
+#define ALLOCATABLE_INTS (KEPT_BY_C | 1u << RCX | 1u << RDX | 1u << RSI | 1u << RDI | 1u << R8 | 1u << R9 | 1u << R10)
+#define ALLOCATABLE_FLOATS (0x7fffu << XMM0)
+#define ALLOCATABLE (ALLOCATABLE_INTS | ALLOCATABLE_FLOATS)
+
+static const Register int_argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
+
+#define FOR_EACH_REGISTER(r, set) \
+    for (int64_t r##_rest = (set), r; r##_rest && (r = __builtin_ctzll((uint64_t)r##_rest), true); r##_rest &= r##_rest - 1)
+
+#define THREAD_FIELD(name) at(THREAD_REGISTER, offsetof(Thread, name))
+static inline Operand at_object(Register ref, int32_t offset) { return at_indexed(NO_REGISTER, ref, REF_SHIFT, offset); }

@@ -1,0 +1,121 @@
+/* The fast paths of allocation, locking and interface dispatch. */
+#include "jit/x64/emitter.h"
+
+#define LONGEST_INLINE_ARRAY (1 << 20)
+
+static SlowPath *runtime_path(Emitter *e, const Node *node, RuntimeCall call, Register first, Register second) {
+    SlowPath *path = slow_path(e, node, emit_runtime_call);
+    path->call = call;
+    path->first = first;
+    path->second = second;
+    path->result = e->result;
+    if (!runtime_call_is_quiet(call)) path->safepoint = describe_call(e, node);
+    return path;
+}
+
+static Register use_unless_constant(Emitter *e, Node *value) { return is_constant(value) ? NO_REGISTER : use(e, value); }
+
+static void store_word(Emitter *e, Operand to, const Node *value, Register r) {
+    if (r == NO_REGISTER)
+        asm_immediate(e->a, DWORD, X_STORE, to, (int32_t)value->bits);
+    else
+        asm_store(e->a, DWORD, to, r);
+}
+
+/* A negative length is a huge size here, and so takes the slow path. */
+static void emit_allocation(Emitter *e, Node *node) {
+    Assembler *a = e->a;
+    Node *length = node->op == IR_NEW_ARRAY ? node->inputs[1] : NULL;
+    Register type = use_unless_constant(e, node->inputs[0]);
+    bool has_fixed_size = !length || (is_constant(length) && (uint64_t)length->bits <= LONGEST_INLINE_ARRAY);
+    Register count = has_fixed_size ? NO_REGISTER : use(e, length), result = define_apart(e, node);
+    SlowPath *path = runtime_path(e, node, length ? RUNTIME_NEW_ARRAY : RUNTIME_NEW_OBJECT, type, count);
+    int shift = (int)node->bits;
+    asm_load(a, QWORD, result, THREAD_FIELD(tlab.top));
+    if (has_fixed_size) {
+        size_t bytes = length ? array_bytes(shift, (int32_t)length->bits) : ((Class *)node_address(node->inputs[0]))->instance_bytes;
+        asm_op(a, QWORD, X_LEA, RAX, at(result, (int32_t)bytes));
+    } else {
+        asm_op(a, QWORD, X_LEA, RAX, at_indexed(result, count, shift, array_base(shift) + (int32_t)OBJECT_ALIGNMENT - 1));
+        asm_immediate(a, QWORD, X_AND, in_register(RAX), -(int32_t)OBJECT_ALIGNMENT);
+    }
+    asm_op(a, QWORD, X_CMP, RAX, THREAD_FIELD(tlab.end));
+    asm_jump(a, CC_A, path->entry);
+    asm_store(a, QWORD, THREAD_FIELD(tlab.top), RAX);
+    store_word(e, at(result, offsetof(Object, header)), node->inputs[0], type);
+    if (length) store_word(e, at(result, ARRAY_LENGTH_OFFSET), length, count);
+    asm_shift(a, QWORD, SHIFT_SHR, result, REF_SHIFT);
+    asm_bind(a, &path->exit);
+}
+
+static Operand top_lock(size_t field) { return at(R11, (int32_t)field - (int32_t)sizeof(HeldLock)); }
+
+static void emit_monitor_enter(Emitter *e, Node *node) {
+    Assembler *a = e->a;
+    Register object = use(e, node->inputs[0]);
+    SlowPath *path = runtime_path(e, node, RUNTIME_MONITOR_ENTER, object, NO_REGISTER);
+    asm_load(a, QWORD, R11, THREAD_FIELD(locks_top));
+    asm_op(a, QWORD, X_CMP, R11, THREAD_FIELD(locks_end));
+    asm_jump(a, CC_E, path->entry);
+    asm_load_constant(a, RAX, true);
+    asm_op(a, DWORD, X_CMP, object, top_lock(offsetof(HeldLock, object)));
+    uint32_t is_recursive = asm_skip(a, CC_E);
+    asm_load_constant(a, RAX, false);
+    asm_lock(a);
+    asm_bit_test_and_set(a, at_object(object, offsetof(Object, header)), __builtin_ctz(HEADER_LOCKED));
+    asm_jump(a, CC_B, path->entry);
+    asm_land(a, is_recursive);
+    asm_immediate(a, QWORD, X_ADD, in_register(R11), sizeof(HeldLock));
+    asm_store(a, DWORD, top_lock(offsetof(HeldLock, object)), object);
+    asm_store(a, DWORD, top_lock(offsetof(HeldLock, is_recursive)), RAX);
+    asm_store(a, QWORD, THREAD_FIELD(locks_top), R11);
+    asm_bind(a, &path->exit);
+}
+
+static void emit_monitor_exit(Emitter *e, Node *node) {
+    Assembler *a = e->a;
+    Register object = use(e, node->inputs[0]);
+    Operand header = at_object(object, offsetof(Object, header));
+    SlowPath *path = runtime_path(e, node, RUNTIME_MONITOR_EXIT, object, NO_REGISTER);
+    path->failure = trap_label(e, node);
+    asm_load(a, QWORD, R11, THREAD_FIELD(locks_top));
+    asm_op(a, DWORD, X_CMP, object, top_lock(offsetof(HeldLock, object)));
+    asm_jump(a, CC_NE, path->entry);
+    asm_immediate(a, DWORD, X_CMP, top_lock(offsetof(HeldLock, is_recursive)), 0);
+    uint32_t is_recursive = asm_skip(a, CC_NE);
+    asm_load(a, DWORD, RAX, header);
+    asm_immediate(a, DWORD, X_AND, in_register(RAX), (int32_t)~HEADER_CONTENDED); /* If it is set, the swap fails. */
+    asm_op(a, DWORD, X_LEA, R11, at(RAX, -(int32_t)HEADER_LOCKED));
+    asm_lock(a);
+    asm_op(a, DWORD, X_CMPXCHG, R11, header);
+    asm_jump(a, CC_NE, path->entry);
+    asm_land(a, is_recursive);
+    asm_immediate(a, QWORD, X_SUB, THREAD_FIELD(locks_top), sizeof(HeldLock));
+    asm_bind(a, &path->exit);
+}
+
+static void search_on(Emitter *e, SlowPath *path) {
+    try_next_secondary(e, &path->exit);
+    asm_jump(e->a, CC_ALWAYS, path->failure);
+}
+
+static void emit_find_method(Emitter *e, Node *node) {
+    Register receiver = use(e, node->inputs[0]), result = define(e, node);
+    SlowPath *path = slow_path(e, node, search_on);
+    path->failure = trap_label(e, node);
+    expect_fault(e, node);
+    load_class(e, RAX, receiver);
+    find_secondary(e, node->method->holder, &path->exit);
+    asm_jump(e->a, CC_NE, path->entry);
+    asm_load(e->a, DWORD, RAX, at(RAX, offsetof(Secondary, methods)));
+    asm_load(e->a, DWORD, result, at(RAX, node->method->table_index * (int32_t)sizeof(Method *)));
+}
+
+void emit_objects(Emitter *e, Node *node) {
+    switch (node->op) {
+    case IR_MONITOR_ENTER: return emit_monitor_enter(e, node);
+    case IR_MONITOR_EXIT: return emit_monitor_exit(e, node);
+    case IR_FIND_METHOD: return emit_find_method(e, node);
+    default: return emit_allocation(e, node);
+    }
+}

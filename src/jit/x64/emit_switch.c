@@ -1,0 +1,69 @@
+/* Switches: a binary search down to runs of keys that are dense enough for a table. */
+#include "jit/x64/emitter.h"
+
+#define LEAST_TABLE_CASES 4
+#define MOST_SLOTS_FOR_A_CASE 4
+
+typedef struct {
+    Emitter *e;
+    const Block *block;
+    Register key;
+} Switch;
+
+static Label *label_of(const Switch *s, uint32_t successor) { return &info_of(s->e, s->block->successors.items[successor])->start; }
+
+/* Each entry of the table is the distance from its own end to the target. */
+static void emit_table(const Switch *s, const SwitchEntry *first, const SwitchEntry *last) {
+    Assembler *a = s->e->a;
+    Label table = {0};
+    asm_load(a, DWORD, RAX, in_register(s->key));
+    if (first->key) asm_immediate(a, DWORD, X_SUB, in_register(RAX), first->key);
+    asm_immediate(a, DWORD, X_CMP, in_register(RAX), last->key - first->key);
+    asm_jump(a, CC_A, label_of(s, 0));
+    asm_label_address(a, R11, &table);
+    asm_op(a, QWORD, X_LEA, R11, at_indexed(R11, RAX, 2, sizeof(int32_t)));
+    asm_op(a, QWORD, X_MOVSXD, RAX, at(R11, -(int32_t)sizeof(int32_t)));
+    asm_op(a, QWORD, X_ADD, RAX, in_register(R11));
+    asm_jump_indirect(a, in_register(RAX));
+    asm_align(a, sizeof(int32_t));
+    asm_bind(a, &table);
+    for (int64_t key = first->key; first <= last; key++) asm_label_distance(a, label_of(s, first->key == key ? first++->successor : 0));
+}
+
+static void test_key(const Switch *s, const SwitchEntry *entry) {
+    asm_immediate(s->e->a, DWORD, X_CMP, in_register(s->key), entry->key);
+    asm_jump(s->e->a, CC_E, label_of(s, entry->successor));
+}
+
+static void emit_search(const Switch *s, const SwitchEntry *entries, uint32_t count) {
+    if (count < LEAST_TABLE_CASES) {
+        for (uint32_t i = 0; i < count; i++) test_key(s, &entries[i]);
+        return asm_jump(s->e->a, CC_ALWAYS, label_of(s, 0));
+    }
+    if ((int64_t)entries[count - 1].key - entries[0].key < (int64_t)count * MOST_SLOTS_FOR_A_CASE) return emit_table(s, entries, &entries[count - 1]);
+    uint32_t middle = count / 2;
+    Label above = {0};
+    test_key(s, &entries[middle]);
+    asm_jump(s->e->a, CC_G, &above);
+    emit_search(s, entries, middle);
+    asm_bind(s->e->a, &above);
+    emit_search(s, entries + middle + 1, count - middle - 1);
+}
+
+/* A target that has one key and most of the calls is tried first. */
+static void test_dominant_key(const Switch *s, const SwitchTable *table) {
+    const SwitchEntry *dominant = NULL;
+    for (uint32_t i = 0; i < table->count; i++) {
+        if (s->block->successors.items[table->items[i].successor]->frequency <= 0.6f * s->block->frequency) continue;
+        if (dominant) return;
+        dominant = &table->items[i];
+    }
+    if (dominant && table->count > 1) test_key(s, dominant);
+}
+
+void emit_switch(Emitter *e, Node *node) {
+    Switch s = {e, node->block, use(e, node->inputs[0])};
+    FOR_EACH(successor, s.block->successors) inherit_registers(e, successor);
+    test_dominant_key(&s, node->table);
+    emit_search(&s, node->table->items, node->table->count);
+}

@@ -1,0 +1,196 @@
+/* The records of model/code.h: where the code can stop, and what is live there. */
+#include "jit/x64/emitter.h"
+#include "model/code_cache.h"
+
+#include <string.h>
+
+static void write_number(Emitter *e, uint64_t number) {
+    for (; number >= 0x80; number >>= 7) VECTOR_PUSH_IN(e->g->arena, &e->data, (uint8_t)(number | 0x80));
+    VECTOR_PUSH_IN(e->g->arena, &e->data, (uint8_t)number);
+}
+
+static uint16_t position_of(Emitter *e, Place *place) {
+    if (!place) return NO_POSITION;
+    if (!place->number) {
+        Position position = {meta_ref(place->body), place->bci, position_of(e, place->caller)};
+        VECTOR_PUSH_IN(e->g->arena, &e->positions, position);
+        place->number = e->positions.count;
+    }
+    return (uint16_t)(place->number - 1);
+}
+
+/* Drops the record that has just been written at `start` if it equals the one at `*earlier` - 1. Returns its offset. */
+static uint32_t share_record(Emitter *e, uint32_t start, uint32_t *earlier) {
+    uint32_t bytes = e->data.count - start;
+    if (*earlier && *earlier - 1 + bytes <= start && !memcmp(e->data.items + *earlier - 1, e->data.items + start, bytes))
+        e->data.count = start;
+    else
+        *earlier = start + 1;
+    return *earlier - 1;
+}
+
+static void write_value(Emitter *e, Node *node) {
+    const Value *value = value_of(e, node);
+    if (node->op == IR_REMOVED) return write_number(e, (node->removed->encoded - 1) * 4ull + VALUE_REMOVED);
+    if (node->op == IR_OBJECT) {
+        node->object->is_used = true;
+        return write_number(e, meta_ref(node->object->slot) * 4ull + VALUE_ROOT);
+    }
+    if (!is_constant(node)) {
+        ASSERT(value->reg != NO_REGISTER || value->slot != NO_SLOT);
+        return write_number(e, (uint64_t)(value->reg == NO_REGISTER ? FIRST_SLOT_LOCATION + value->slot : value->reg) * 4 + VALUE_LOCATION);
+    }
+    write_number(e, (node->bits != 0) * 4u + VALUE_BITS);
+    if (node->bits) write_number(e, type_is_wide(node->type) ? (uint64_t)node->bits : (uint32_t)node->bits);
+}
+
+/* Within one state an allocation always has the same contents, and so the same record. That is its identity. */
+static void write_removed_objects(Emitter *e, Node *const *values, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const Node *node = values[i];
+        if (node->op != IR_REMOVED) continue;
+        write_removed_objects(e, node->inputs, node->input_count);
+        RemovedObject *object = node->removed;
+        uint32_t start = e->data.count;
+        write_number(e, meta_ref(object->type));
+        write_number(e, (uint32_t)object->length);
+        write_number(e, (uint64_t)node->inputs[0]->bits);
+        write_number(e, object->fields.count);
+        FOR_EACH(field, object->fields) {
+            write_number(e, (uint32_t)field.offset);
+            write_number(e, (uint8_t)field.letter);
+            write_value(e, node->inputs[field_index + 1]);
+        }
+        share_record(e, start, &object->encoded);
+    }
+}
+
+static uint32_t write_state(Emitter *e, State *state) {
+    uint32_t caller = state->caller ? write_state(e, state->caller) + 1 : 0;
+    write_removed_objects(e, state->values, state->count);
+    uint32_t start = e->data.count, written = 0;
+    write_number(e, caller);
+    write_number(e, position_of(e, state->place));
+    write_number(e, state->resumption);
+    write_number(e, state->operand_count);
+    write_value(e, state->values[0]);
+    /* A slot that is left out is zero. */
+    for (uint32_t i = 1; i < state->count; i++) written += !is_constant_equal(state->values[i], 0);
+    write_number(e, written);
+    for (uint32_t i = 1; i < state->count; i++) {
+        if (is_constant_equal(state->values[i], 0)) continue;
+        write_number(e, state->slots[i]);
+        write_value(e, state->values[i]);
+    }
+    return share_record(e, start, &state->encoded);
+}
+
+PendingSafepoint describe_call(Emitter *e, const Node *node) {
+    PendingSafepoint pending = {.safepoint = {.data = write_state(e, node->state), .position = position_of(e, node->state->place), .kind = node->on_exception}};
+    if (node->on_exception == SAFEPOINT_LANDS) pending.landing_pad = &info_of(e, node->block->successors.items[1])->start;
+    pending.slot_bits = arena_allocate(e->g->arena, e->slots_busy_until.count / 8 + 1);
+    uint32_t kept = 0;
+    FOR_EACH(reference, e->references) {
+        if (!outlives_inputs(e, reference)) continue;
+        e->references.items[kept++] = reference;
+        const Value *value = value_of(e, reference);
+        if (value->reg != NO_REGISTER) pending.references |= 1u << value->reg;
+        if (value->reg != NO_REGISTER && !(e->now.clean >> value->reg & 1)) continue;
+        ASSERT(value->slot != NO_SLOT);
+        pending.slot_bits[value->slot / 8] |= (uint8_t)(1 << value->slot % 8);
+        pending.slot_bytes = MAX(pending.slot_bytes, (uint32_t)value->slot / 8 + 1);
+    }
+    e->references.count = kept;
+    return pending;
+}
+
+void add_safepoint(Emitter *e, PendingSafepoint pending) {
+    pending.safepoint.pc += e->a->size;
+    VECTOR_PUSH_IN(e->g->arena, &e->safepoints, pending);
+}
+
+static Safepoint describe_trap(Emitter *e, const Node *node, TrapReason reason) {
+    uint32_t state = write_state(e, node->state);
+    return (Safepoint){.data = state, .position = position_of(e, node->place ? node->place : node->state->place), .kind = SAFEPOINT_TRAP, .reason = reason};
+}
+
+SlowPath *slow_path(Emitter *e, const Node *node, void (*emit)(Emitter *e, SlowPath *path)) {
+    SlowPath *path = ARENA_NEW(e->g->arena, SlowPath);
+    *path = (SlowPath){.entry = &path->own_entry, .emit = emit, .node = node, .result = NO_REGISTER, .first = NO_REGISTER, .second = NO_REGISTER};
+    VECTOR_PUSH_IN(e->g->arena, &e->slow_paths, path);
+    return path;
+}
+
+static void call_trap_stub(Emitter *e, PendingSafepoint pending) {
+    asm_call_to(e->a, stubs.trap);
+    add_safepoint(e, pending);
+}
+
+static void emit_trap_path(Emitter *e, SlowPath *path) { call_trap_stub(e, path->safepoint); }
+
+void emit_trap(Emitter *e, const Node *node) { call_trap_stub(e, (PendingSafepoint){.safepoint = describe_trap(e, node, node->reason)}); }
+
+Label *trap_label(Emitter *e, const Node *node) {
+    SlowPath *path = slow_path(e, node, emit_trap_path);
+    path->safepoint.safepoint = describe_trap(e, node, node->reason);
+    return path->entry;
+}
+
+void expect_fault(Emitter *e, const Node *node) {
+    bool is_access = node->op >= IR_LOAD && node->op <= IR_FETCH_ADD;
+    if (!node->checks_null && !(is_access && node->state)) return;
+    PendingSafepoint pending = {.safepoint = describe_trap(e, node, node->checks_null ? TRAP_NULL_CHECK : node->reason)};
+    pending.safepoint.pc = 1;
+    add_safepoint(e, pending);
+}
+
+static void write_call_records(Emitter *e) {
+    uint32_t previous = 0;
+    for (uint32_t i = 0; i < e->safepoints.count; i++) {
+        PendingSafepoint *pending = &e->safepoints.items[i];
+        if (pending->safepoint.kind == SAFEPOINT_TRAP) continue;
+        uint32_t start = e->data.count;
+        write_number(e, pending->safepoint.data);
+        if (pending->landing_pad) write_number(e, pending->landing_pad->bound - 1);
+        write_number(e, pending->references);
+        write_number(e, pending->slot_bytes);
+        for (uint32_t j = 0; j < pending->slot_bytes; j++) VECTOR_PUSH_IN(e->g->arena, &e->data, pending->slot_bits[j]);
+        pending->safepoint.data = share_record(e, start, &previous);
+    }
+}
+
+static void *append(char **cursor, const void *data, size_t bytes) {
+    void *start = *cursor;
+    if (data && bytes) memcpy(start, data, bytes);
+    *cursor += bytes;
+    return start;
+}
+
+Code *assemble_code(Emitter *e) {
+    Compilation *c = e->c;
+    if (e->positions.count >= NO_POSITION) return NULL;
+    write_call_records(e);
+    VECTOR(MetaRef) roots = {0}, classes = {0};
+    FOR_EACH(node, c->objects)
+        if (node->object->is_owned && node->object->is_used) VECTOR_PUSH_IN(&c->arena, &roots, meta_ref(node->object->slot));
+    FOR_EACH(type, c->classes) VECTOR_PUSH_IN(&c->arena, &classes, meta_ref(type));
+    size_t bytes = sizeof(Code) + c->assumptions.count * sizeof(Dependent) + e->safepoints.count * sizeof(Safepoint) +
+                   e->positions.count * sizeof(Position) + (roots.count + classes.count) * sizeof(MetaRef) + e->data.count;
+    Code *code = os_allocate(bytes);
+    *code = (Code){.body = c->task.body, .bytes = e->a->size, .metadata_bytes = (uint32_t)bytes, .id = c->task.id, .osr_bci = c->task.osr_bci,
+                   .mode = c->task.mode, .safepoint_count = e->safepoints.count, .dependent_count = c->assumptions.count,
+                   .root_count = roots.count, .class_count = classes.count};
+    code->start = code_cache_allocate(code, code->bytes);
+    if (!code->start) return os_free(code), NULL;
+    assembler_copy_to(e->a, code->start);
+
+    char *cursor = (char *)(code + 1);
+    code->dependents = append(&cursor, c->assumptions.items, c->assumptions.count * sizeof(Dependent));
+    code->safepoints = (Safepoint *)cursor;
+    FOR_EACH(pending, e->safepoints) append(&cursor, &pending.safepoint, sizeof(Safepoint));
+    code->positions = append(&cursor, e->positions.items, e->positions.count * sizeof(Position));
+    code->roots = append(&cursor, roots.items, roots.count * sizeof(MetaRef));
+    code->classes = append(&cursor, classes.items, classes.count * sizeof(MetaRef));
+    code->data = append(&cursor, e->data.items, e->data.count);
+    return code;
+}
