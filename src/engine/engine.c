@@ -1,7 +1,57 @@
 #include "engine/engine.h"
 
-const char *engine_initialize(void) { return NULL; }
-void engine_start(UNUSED Thread *t) {}
-bool engine_describe_pc(UNUSED const void *pc, UNUSED char *text, UNUSED size_t capacity) { return false; }
-bool engine_handle_fault(UNUSED int signal, UNUSED void *context) { return false; }
-EngineCounters engine_counters(void) { return (EngineCounters){0}; }
+#include "arch/cpu.h"
+#include "base/flags.h"
+#include "engine/installed.h"
+#include "engine/log.h"
+#include "engine/queue.h"
+#include "engine/tiering.h"
+#include "jit/history.h"
+#include "jit/x64/stubs.h"
+#include "model/code_cache.h"
+
+#include <stdio.h>
+
+#define SMALLEST_CODE_CACHE (64 * KB)
+
+static void drop_dead_code(void) {
+    queue_forget_dead_classes();
+    history_forget_dead_classes();
+    drop_code_of_dead_classes();
+}
+
+const char *engine_initialize(void) {
+    if (!flags.UseCompiler || !flags.TieredStopAtLevel) return NULL;
+    if (flags.ReservedCodeCacheSize < SMALLEST_CODE_CACHE) return "Invalid ReservedCodeCacheSize: it must be at least 64k";
+    if (!code_cache_initialize(flags.ReservedCodeCacheSize)) return "Could not reserve executable memory for compiled code; -Xint needs none";
+    if (flags.CompileAtOnce) flags.BackgroundCompilation = false;
+    cpu_detect(!flags.UseCpuFeatures);
+    log_start();
+    hooks.method_is_hot = tiering_method_is_hot;
+    hooks.loop_is_hot = tiering_loop_is_hot;
+    hooks.class_added = invalidate_for_class;
+    hooks.call_site_changed = invalidate_for_call_site;
+    hooks.drop_dead_code = drop_dead_code;
+    return NULL;
+}
+
+void engine_start(UNUSED Thread *t) { tiering_start(); }
+
+bool engine_describe_pc(const void *pc, char *text, size_t capacity) {
+    const Code *code = code_find(pc);
+    if (!code) return false;
+    int length = snprintf(text, capacity, "compilation %u + %#tx: ", code->id, (const uint8_t *)pc - code->start);
+    if ((size_t)length < capacity) describe_body(code->body, text + length, capacity - (size_t)length);
+    return true;
+}
+
+bool engine_handle_fault(UNUSED int signal, void *context) {
+    const uint8_t *after = context_pc(context) + 1;
+    const Code *code = code_find(after);
+    const Safepoint *safepoint = code ? code_safepoint(code, after) : NULL;
+    if (!safepoint || safepoint->kind != SAFEPOINT_TRAP) return false;
+    context_call(context, stubs.trap, after);
+    return true;
+}
+
+EngineCounters engine_counters(void) { return (EngineCounters){queue_compile_nanos(), code_cache_used_bytes(), code_cache_peak_bytes()}; }

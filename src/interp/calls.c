@@ -8,11 +8,9 @@
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
 
-/* JEP 270: a @ReservedStackAccess method and its callees may go this far past the limits, to leave a lock whole. */
-#define RESERVED_STACK_BYTES (8 * KB)
 #define RESERVED_STACK_FRAMES 16
 
-static bool is_in_reserved_method(const Thread *t) {
+bool is_in_reserved_method(const Thread *t) {
     StackWalk walk = stack_walk_begin(t);
     for (int i = 0; i < RESERVED_STACK_FRAMES && stack_walk_next(&walk); i++)
         if (walk.method->annotations & ANNOTATION_RESERVED_STACK) return true;

@@ -9,6 +9,10 @@ bool interpreter_invoke(Thread *t, Method *method, const Slot *args, Slot *resul
  * side stack always has room there for the longest argument list. An exception is left pending. */
 MAY_GC Slot interpreter_call(Thread *t, Method *method, Slot *args);
 
+/* JEP 270: a @ReservedStackAccess method and its callees may go this far past the limits, to leave a lock whole. */
+#define RESERVED_STACK_BYTES (8 * KB)
+bool is_in_reserved_method(const Thread *t);
+
 /* For deoptimization. Pushes an interpreted frame that is about to run the instruction at `bci` and whose locals start
  * at `locals`: at thread_free_slots(t), or just above the operands that an interpreted caller keeps across its call.
  * The caller fills in the slots and `lock`, and sets `top` past the operands. It cannot fail: the side stack has a

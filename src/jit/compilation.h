@@ -36,7 +36,8 @@ Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter);
 Method *constant_handle_entry(Compilation *c, Node *handle);
 Method *constant_member_method(Compilation *c, Node *member_name);
 bool field_never_changes(const Field *field); /* Once its object's constructor has stored it. */
-/* Gives back the root slots that the compilation made; those in use only if `all`. */
+MAY_GC Compilation *resume_running(Compilation *c); /* Leaves the safe region, and updates has_failed. */
+/* By the running thread: gives back the root slots that the compilation made; those in use only if `all`. */
 void constants_release(Compilation *c, bool all);
 
 /* The steps, in order. */

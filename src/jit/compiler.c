@@ -3,6 +3,7 @@
 #include "jit/compilation.h"
 #include "model/code_cache.h"
 #include "model/well_known.h"
+#include "thread/safepoint.h"
 
 int32_t *random_trap_countdown;
 
@@ -11,14 +12,22 @@ bool is_compilable(const MethodBody *body) {
     return body->quick[0] != OP_jsr && !(method->holder == known.Object && method->name == SYMBOL("<init>"));
 }
 
-Code *compile(Thread *t, const CompileTask *task) {
+static void free_memory(Code *code) {
+    code_cache_free(code->start, code->bytes);
+    os_free(code);
+}
+
+CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     Compilation c = {.task = *task, .thread = t, .graph = {.arena = &c.arena}};
+    safe_region_enter(t);
     build_graph(&c);
     optimize(&c);
-    Code *code = c.has_failed ? NULL : generate_code(&c);
-    constants_release(&c, !code);
+    *code = generate_code(&c);
+    resume_running(&c);
+    if (*code && c.has_failed) free_memory(*code), *code = NULL;
+    constants_release(&c, !*code);
     arena_free(&c.arena);
-    return code;
+    return *code ? COMPILED : c.has_failed ? CLASS_HAS_DIED : CACHE_IS_FULL;
 }
 
 void code_free(Code *code) {
@@ -26,6 +35,5 @@ void code_free(Code *code) {
         Ref *slot = meta_pointer(code->roots[i]);
         root_remove(root_set_of(slot), slot);
     }
-    code_cache_free(code->start, code->bytes);
-    os_free(code);
+    free_memory(code);
 }

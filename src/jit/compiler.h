@@ -15,9 +15,11 @@ typedef struct {
 /* False for Object.<init>, which the compiler knows by heart, and for code that only throws a linkage error. */
 bool is_compilable(const MethodBody *body);
 
-/* `t` is in a safe region, which it leaves only for moments, and the freeing of unloaded classes is paused.
- * Returns code in the cache that is not yet installed; NULL if the cache is full or a class that it needs has died. */
-Code *compile(Thread *t, const CompileTask *task);
+typedef enum { COMPILED, CLASS_HAS_DIED, CACHE_IS_FULL } CompileOutcome;
+
+/* The freeing of unloaded classes is paused. `t` works in a safe region, and is running again on return: it must
+ * install or free the code before its next safepoint. */
+MAY_GC CompileOutcome compile(Thread *t, const CompileTask *task, Code **code);
 
 /* By a running thread or at a safepoint. The code is in no list and on no stack. */
 void code_free(Code *code);

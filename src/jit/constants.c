@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-static Compilation *begin_reading(Compilation *c) {
+Compilation *resume_running(Compilation *c) {
     safe_region_leave(c->thread);
     FOR_EACH(type, c->classes) c->has_failed |= type->lifetime->is_dead;
     return c;
@@ -20,7 +20,7 @@ static Compilation *begin_reading(Compilation *c) {
 static void end_reading(Compilation **c) { safe_region_enter((*c)->thread); }
 
 /* To the end of the block no object moves. The heap may be read unless the compilation has failed. */
-#define READING_HEAP(c) __attribute__((cleanup(end_reading))) UNUSED Compilation *reading_ = begin_reading(c)
+#define READING_HEAP(c) __attribute__((cleanup(end_reading))) UNUSED Compilation *reading_ = resume_running(c)
 
 /* `slot` already holds the object, or is NULL. */
 static Node *object_node(Compilation *c, const Object *object, Ref *slot, Lifetime *owner) {
@@ -158,11 +158,9 @@ static Method *method_if_any(const Object *member_name) {
 Method *constant_member_method(Compilation *c, Node *member_name) { return method_of_object(c, member_name, known.MemberName, method_if_any); }
 
 void constants_release(Compilation *c, bool all) {
-    READING_HEAP(c);
     FOR_EACH(node, c->objects) {
         ObjectConstant *object = node->object;
         if (!object->is_owned || (object->is_used && !all)) continue;
         if (!object->owner->is_dead) root_remove(&object->owner->roots, object->slot);
-        object->is_owned = false;
     }
 }

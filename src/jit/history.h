@@ -37,10 +37,9 @@ typedef struct CompileHistory {
     uint32_t optimized_bytes; /* Of its latest optimized code. */
     /* The rest is the engine's. */
     Code *osr_code;
-    uint32_t requests; /* In the queue, or being compiled. */
-    uint8_t mode;      /* Of the next compilation. */
+    bool is_requested[2]; /* In the queue or being compiled: the method, and one of its loops. */
+    uint32_t reminders;   /* Requests since its last compilation. */
     uint8_t recompilations;
-    bool is_profiled; /* Profiling code has counted to its end. */
 } CompileHistory;
 
 /* All are thread-safe, and never collect. */

@@ -282,7 +282,7 @@ typedef struct {
     Blocks blocks;         /* After graph_order: the reachable ones, each after its dominator, cold ones last. */
     Blocks flow;           /* The same, each after all its predecessors but those of back edges. */
     VECTOR(Loop *) loops;  /* Inner ones first. An irreducible graph has none. */
-    bool is_irreducible;
+    bool is_irreducible; /* The bytecode was, so a cycle may have several entries. Each still has a POLL. */
     uint32_t node_count, block_count, visit;
     Node *constants[64];   /* A cache. */
 } Graph;

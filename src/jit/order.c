@@ -72,13 +72,6 @@ static void number_dominator_tree(Graph *g, Blocks order) {
 
 static bool is_back_edge(const Block *from, const Block *to) { return from->number >= to->number; }
 
-static bool has_irreducible_edge(Blocks order) {
-    FOR_EACH(block, order)
-        FOR_EACH(successor, block->successors)
-            if (is_back_edge(block, successor) && !block_dominates(successor, block)) return true;
-    return false;
-}
-
 /* Inner loops have been found, as their headers come later. */
 static void find_loop(Graph *g, Block *header, Blocks *work) {
     FOR_EACH(predecessor, header->predecessors)
@@ -180,17 +173,11 @@ static void move_cold_blocks_last(Graph *g, Blocks placed) {
 
 void graph_order(Graph *g) {
     Blocks order = reverse_postorder(g), work = {0};
-    improve_dominators(order);
+    /* One round is exact unless an edge enters a cycle from the side. */
+    while (improve_dominators(order) && g->is_irreducible) continue;
     number_dominator_tree(g, order);
     g->loops.count = 0;
-    /* One round is exact unless an edge enters a cycle from the side. */
-    g->is_irreducible = has_irreducible_edge(order);
-    if (g->is_irreducible) {
-        while (improve_dominators(order)) continue;
-        number_dominator_tree(g, order);
-    } else {
-        for (uint32_t i = order.count; i--;) find_loop(g, order.items[i], &work);
-    }
+    for (uint32_t i = order.count; !g->is_irreducible && i--;) find_loop(g, order.items[i], &work);
     for (uint32_t i = g->loops.count; i--;) {
         Loop *loop = g->loops.items[i];
         loop->depth = loop->parent ? loop->parent->depth + 1 : 1;

@@ -9,7 +9,7 @@
 
 #define RUNTIME(name) static uint32_t run_##name(UNUSED Thread *t, UNUSED uint32_t first, UNUSED uint32_t second)
 
-RUNTIME(poll) { return safepoint_poll(t), 0; }
+RUNTIME(poll) { return safepoint_poll_in_java(t), 0; }
 RUNTIME(new_object) { return ref_encode(object_new(t, meta_pointer(first))); }
 RUNTIME(new_array) { return ref_encode(array_new(t, meta_pointer(first), (int32_t)second)); }
 

@@ -111,6 +111,8 @@ struct Code {
     int32_t osr_bci;
     uint32_t traps;
     uint8_t mode, state;
+    bool counts_heat;
+    bool is_outdated; /* It has trapped so often that new code has been asked for. */
     bool is_on_stack;      /* Valid during a sweep. */
     int32_t heat_at_sweep; /* Of counting code: its counter when a sweep last looked. */
 
@@ -119,8 +121,8 @@ struct Code {
     const Position *positions;
     const uint8_t *data;
     Dependent *dependents;
-    const MetaRef *roots;   /* Root slots that it owns, each in the set of a lifetime that it mentions. */
-    const MetaRef *classes; /* One of each lifetime that it mentions and that can end. */
+    MetaRef *roots;   /* Root slots that it owns, each in the set of a lifetime that it mentions. */
+    MetaRef *classes; /* One of each lifetime that it mentions and that can end. */
 };
 
 static inline uint64_t read_number(const uint8_t **cursor) {

@@ -89,7 +89,7 @@ static Slot run_compiled(Thread *t, const void *entry, Method *method, const Arg
     *run = (Frame){.caller = t->frame, .locals = free_slots, .top = run->operands, .kind = FRAME_COMPILED};
     t->frame = run;
     CallResult result = arch_call(entry, arguments, t, method);
-    if (t->frame == run) t->frame = run->caller;
+    if (t->frame == run && run->kind == FRAME_COMPILED) t->frame = run->caller;
     if (method->result_type == 'F' || method->result_type == 'D') return (Slot){.d = result.float_bits};
     return slot_long((int64_t)result.int_bits);
 }

@@ -72,7 +72,7 @@ const char hotspot_tuning_flags[] =
     "PerfDataSaveFile= PerfDataSaveToFile PerfDisableSharedMem PerfMaxStringConstLength= PreTouchParallelChunkSize= "
     "PreferContainerQuotaForCPUCount PreferInterpreterNativeStubs PrefetchCopyIntervalInBytes= PrefetchFieldsAhead= "
     "PrefetchScanIntervalInBytes= PreserveAllAnnotations PreserveFramePointer PrintAssembly PrintClassHistogram "
-    "PrintCodeCache PrintCodeCacheOnCompilation PrintCompilation PrintConcurrentLocks PrintExtendedThreadInfo "
+    "PrintCodeCache PrintCodeCacheOnCompilation PrintConcurrentLocks PrintExtendedThreadInfo "
     "PrintHeapAtSIGBREAK PrintInlining PrintNMTStatistics PrintSharedDictionary PrintStringTableStatistics "
     "PrintTieredEvents PrintVMOptions PrintWarnings ProcessDistributionStride= ProfileInterpreter "
     "ProfileMaturityPercentage= ProfiledCodeHeapSize= PromotedPadding= QueuedAllocationWarningCount= RTMRetryCount= "

@@ -137,10 +137,9 @@ static bool find_loop(Mapper *m, BytecodeBlock *header, BytecodeBlocks *work) {
 
 static void find_loops(Mapper *m) {
     BytecodeBlocks work = {0};
-    bool is_reducible = true;
-    FOR_EACH(block, m->map->blocks) is_reducible &= find_loop(m, block, &work);
+    FOR_EACH(block, m->map->blocks) m->map->is_irreducible |= !find_loop(m, block, &work);
     FOR_EACH(block, m->map->blocks)
-        if (block->is_header && !is_reducible) memset(block->assigned, 0xff, m->map->words * sizeof(uint64_t));
+        if (block->is_header && m->map->is_irreducible) memset(block->assigned, 0xff, m->map->words * sizeof(uint64_t));
 }
 
 /* What a handler reads is live throughout the block. Returns whether live_in has grown. */

@@ -26,7 +26,7 @@ typedef struct {
     BytecodeBlocks blocks;       /* Those that the entry reaches, in reverse postorder. */
     bool *leaves_dead;           /* By the bci of a load or a store: nothing reads the local afterwards. */
     uint32_t words;
-    bool has_loops;
+    bool has_loops, is_irreducible;
 } BlockMap;
 
 BlockMap *block_map_new(Arena *arena, const Bytecode *code, int entry_bci);

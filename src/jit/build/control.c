@@ -18,6 +18,7 @@ Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map) {
     *s = (Scope){.caller = b->scope, .body = body, .map = map, .level = b->scope ? b->scope->level + 1 : 0, .max_locals = body->max_locals};
     s->slots = ARENA_ARRAY(b->g->arena, Node *, body->max_locals + body->bytecode->max_stack + 1);
     s->arrivals = ARENA_ARRAY(b->g->arena, Arrivals, map->blocks.count);
+    b->g->is_irreducible |= map->is_irreducible;
     mention_class(b->c, body->method->holder);
     return s;
 }

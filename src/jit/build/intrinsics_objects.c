@@ -95,7 +95,7 @@ INTRINSIC(allocate_instance) {
     return yield(b, call, new_object(b, type));
 }
 
-INTRINSIC(clone) {
+INTRINSIC(clone_array) {
     Stamp stamp = call.args[0]->stamp;
     if (!stamp.type || !class_is_subtype(stamp.type, known.Cloneable) || !class_is_array(stamp.type)) return false;
     Node *length = length_of(b, call.args[0]), *zero = constant_int(b->g, 0);
@@ -142,7 +142,7 @@ const Intrinsic object_intrinsics[] = {
     ROW(OBJECT, "<init>", "", construct, 0),
     ROW(OBJECT, "getClass", "", get_class, 0),
     ROW(OBJECT, "hashCode", "", hash_code, 0),
-    ROW(OBJECT, "clone", "", clone, 0),
+    ROW(OBJECT, "clone", "", clone_array, 0),
     ROW("java/lang/System", "identityHashCode", "", hash_code, 0),
     ROW("java/lang/System", "nanoTime", "", nano_time, 0),
     ROW(CLASS, "isInstance", "", is_instance, 0),

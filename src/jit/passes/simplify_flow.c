@@ -20,6 +20,11 @@ static bool remove_phis(Graph *g) {
     return has_removed;
 }
 
+static bool can_absorb_successor(const Graph *g, const Block *block) {
+    const Block *next = block->end && block->end->op == IR_GOTO ? block->successors.items[0] : NULL;
+    return next && next->predecessors.count == 1 && !(g->is_irreducible && block_poll(next));
+}
+
 static void absorb_successor(Graph *g, Block *block) {
     Block *next = block->successors.items[0];
     FOR_EACH(node, next->nodes)
@@ -35,7 +40,7 @@ void simplify_flow(Graph *g) {
     graph_resolve(g);
     bool has_joined = false;
     FOR_EACH(block, g->flow)
-        for (; block->end && block->end->op == IR_GOTO && block->successors.items[0]->predecessors.count == 1; has_joined = true)
+        for (; can_absorb_successor(g, block); has_joined = true)
             absorb_successor(g, block);
     if (has_joined) graph_order(g);
 }

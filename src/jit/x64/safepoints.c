@@ -178,7 +178,7 @@ Code *assemble_code(Emitter *e) {
                    e->positions.count * sizeof(Position) + (roots.count + classes.count) * sizeof(MetaRef) + e->data.count;
     Code *code = os_allocate(bytes);
     *code = (Code){.body = c->task.body, .bytes = e->a->size, .metadata_bytes = (uint32_t)bytes, .id = c->task.id, .osr_bci = c->task.osr_bci,
-                   .mode = c->task.mode, .safepoint_count = e->safepoints.count, .dependent_count = c->assumptions.count,
+                   .mode = c->task.mode, .counts_heat = c->task.counts_heat, .safepoint_count = e->safepoints.count, .dependent_count = c->assumptions.count,
                    .root_count = roots.count, .class_count = classes.count};
     code->start = code_cache_allocate(code, code->bytes);
     if (!code->start) return os_free(code), NULL;

@@ -1,0 +1,127 @@
+/* From a compiled frame to interpreted ones, one for each method that was inlined at its place. */
+#include "arch/calls.h"
+#include "base/flags.h"
+#include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
+#include "engine/log.h"
+#include "engine/queue.h"
+#include "engine/removed_objects.h"
+#include "engine/tiering.h"
+#include "engine/transitions.h"
+#include "interp/interpreter.h"
+#include "jit/x64/convention.h"
+#include "runtime/exceptions.h"
+#include "runtime/monitor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Thread *t;
+    CompiledFrame compiled;
+    Slot *first_locals;
+    Frame *outermost;
+    RemovedObjects removed;
+} Rebuilder;
+
+static void restore(Rebuilder *r, StateValue value, Slot *slot) {
+    if (value.tag == VALUE_REMOVED)
+        removed_objects_request(&r->removed, value, &slot->ref);
+    else
+        *slot = compiled_frame_value(&r->compiled, value);
+}
+
+static void restore_reference(Rebuilder *r, StateValue value, Ref *ref) {
+    if (value.tag == VALUE_REMOVED)
+        removed_objects_request(&r->removed, value, ref);
+    else
+        *ref = compiled_frame_value(&r->compiled, value).ref;
+}
+
+/* A slot that the state leaves out is dead, but the collector may still look at it. */
+static StateRecord rebuild_frames(Rebuilder *r, const uint8_t *encoded) {
+    StateRecord state = code_read_state(r->compiled.code, encoded);
+    if (state.caller) rebuild_frames(r, state.caller);
+    MethodBody *body = meta_pointer(state.position->body);
+    Slot *locals = state.caller ? r->t->frame->top : r->first_locals;
+    Frame *frame = interpreter_push_frame(r->t, body, state.position->bci, locals);
+    if (!state.caller) r->outermost = frame;
+    uint32_t operand_count = state.resumption == RESUME_THROW ? 0 : state.operand_count;
+    memset(locals, 0, body->max_locals * sizeof(Slot));
+    memset(frame->operands, 0, operand_count * sizeof(Slot));
+    frame->top += operand_count;
+    restore_reference(r, state.lock, &frame->lock);
+    const uint8_t *cursor = state.values;
+    for (uint32_t i = 0; i < state.value_count; i++) {
+        uint64_t index = read_number(&cursor);
+        StateValue value = code_read_value(&cursor);
+        if (index < body->max_locals)
+            restore(r, value, &locals[index]);
+        else if (state.resumption == RESUME_THROW)
+            restore_reference(r, value, &r->t->exception);
+        else
+            restore(r, value, &frame->operands[index - body->max_locals]);
+    }
+    return state;
+}
+
+static void finish_call(Frame *frame, const SavedRegisters *registers) {
+    const MethodBody *body = frame->body;
+    Instruction invoke = instruction_decode(body->bytecode, frame_bci(frame));
+    char type = *descriptor_result(constant_member_descriptor(&body->pool->file->constants, invoke.index)->text);
+    *frame->top = slot_long((int64_t)registers->values[type == 'F' || type == 'D' ? XMM0 : RAX]);
+    frame->top += type_slots(type);
+    frame->pc = &body->quick[invoke.next];
+}
+
+/* Without their objects the frames cannot run, not even their handlers. */
+static void abandon_frames(Thread *t, const Frame *outermost) {
+    for (Frame *frame = NULL; frame != outermost; t->frame = frame->caller) {
+        frame = t->frame;
+        if (frame->lock) monitor_exit(t, ref_decode(frame->lock));
+    }
+}
+
+/* Returns whether the method should be compiled again. */
+static bool note_cause(Thread *t, const CompiledFrame *frame, CompileMode *mode) {
+    const Safepoint *safepoint = frame->safepoint;
+    bool is_trap = safepoint->kind == SAFEPOINT_TRAP;
+    bool is_for_exception = safepoint->kind == SAFEPOINT_DEOPTIMIZES && exception_is_pending(t);
+    TrapReason reason = is_trap ? safepoint->reason : is_for_exception ? TRAP_EXCEPTION : TRAP_INTERPRET;
+    log_deoptimization(frame, reason);
+    if (flags.DeoptimizeAtRandom && *random_trap_countdown < 0) *random_trap_countdown = (int32_t)(random() % (2 * flags.DeoptimizeAtRandom));
+    return tiering_note_trap(frame->code, compiled_frame_position(frame), reason, mode);
+}
+
+/* The dead frame stays on the native stack until the interpreter is done with the method. A loop's frame instead
+ * returns at once, to the interpreter that it came from. */
+Continuation deoptimize(Thread *t, void **fp) {
+    Frame *run = t->frame;
+    Rebuilder r = {.t = t, .first_locals = run->top};
+    compiled_frame_first(run, &r.compiled);
+    r.removed = (RemovedObjects){.frame = &r.compiled};
+    const Code *code = r.compiled.code;
+    MethodBody *body = code->body;
+    CompileMode mode;
+    bool is_outdated = note_cause(t, &r.compiled, &mode), is_loop = code->osr_bci != NO_OSR, returns_to_c = true;
+    run->exit_fp = r.compiled.fp;
+    if (is_loop) {
+        r.first_locals = run->caller->locals;
+        returns_to_c = run->caller->returns_to_c;
+        t->frame = run->caller->caller;
+    }
+    StateRecord top = rebuild_frames(&r, code_record(code, r.compiled.safepoint).state);
+    r.outermost->returns_to_c = returns_to_c;
+    if (top.resumption == RESUME_AFTER && !exception_is_pending(t)) finish_call(t->frame, saved_registers(fp));
+
+    /* From here on, objects may move and the code may be freed. */
+    if (!removed_objects_make(t, &r.removed)) {
+        abandon_frames(t, r.outermost);
+        if (!is_loop) return transition_return(t, r.compiled.fp, 'V', slot_int(0));
+        t->frame = r.outermost;
+        t->frame->kind = FRAME_REPLACED;
+    }
+    if (is_outdated) queue_request(t, body, NO_OSR, mode);
+    if (is_loop) return (Continuation){r.compiled.fp, 0};
+    return transition_return(t, r.compiled.fp, body->method->result_type, interpreter_resume(t));
+}

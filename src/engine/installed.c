@@ -1,0 +1,210 @@
+/* hierarchy_lock guards every list here, and each Code's state. */
+#include "engine/installed.h"
+
+#include "arch/calls.h"
+#include "engine/log.h"
+#include "engine/tiering.h"
+#include "heap/roots.h"
+#include "jit/compiler.h"
+#include "jit/history.h"
+#include "thread/compiled_frame.h"
+#include "thread/safepoint.h"
+
+static Code *all_code;
+static Dependent *call_site_dependents;
+static size_t retired_bytes;
+
+#define LIST_PUSH(head, item) \
+    do { \
+        (item)->link = (head); \
+        (item)->next = *(item)->link; \
+        if ((item)->next) (item)->next->link = &(item)->next; \
+        *(item)->link = (item); \
+    } while (0)
+#define LIST_REMOVE(item) \
+    do { \
+        *(item)->link = (item)->next; \
+        if ((item)->next) (item)->next->link = (item)->link; \
+    } while (0)
+
+static Code **osr_link(const MethodBody *body, int bci) {
+    Code **link = &body->history->osr_code;
+    while (*link && (*link)->osr_bci != bci) link = &(*link)->next_osr;
+    return link;
+}
+
+Code *code_for_loop(const MethodBody *body, int bci) {
+    if (!body->history || !LOAD_RELAXED(body->history->osr_code)) return NULL;
+    LOCK_SCOPE(&hierarchy_lock);
+    return *osr_link(body, bci);
+}
+
+static void stop_using(Code *code, CodeState state, const char *why) {
+    bool was_installed = code->state == CODE_INSTALLED;
+    code->state = MAX(code->state, state);
+    if (!was_installed) return;
+    retired_bytes += code->bytes + code->metadata_bytes;
+    log_retirement(code, why);
+    MethodBody *body = code->body;
+    if (code->osr_bci != NO_OSR) {
+        *osr_link(body, code->osr_bci) = code->next_osr;
+    } else if (body->compiled == code) {
+        STORE_RELEASE(body->compiled, NULL);
+        STORE_RELEASE(body->method->entry, arch_enter_interpreter);
+    }
+}
+
+void code_retire(Code *code, const char *why) {
+    LOCK_SCOPE(&hierarchy_lock);
+    stop_using(code, CODE_RETIRED, why);
+}
+
+static bool assumptions_hold(const Code *code) {
+    for (uint32_t i = 0; i < code->dependent_count; i++) {
+        const Dependent *dependent = &code->dependents[i];
+        if (!(dependent->kind == ASSUMES_CALL_SITE ? call_site_assumption_holds(dependent) : assumption_holds(dependent))) return false;
+    }
+    return true;
+}
+
+bool code_install(Code *code) {
+    LOCK_SCOPE(&hierarchy_lock);
+    if (!assumptions_hold(code)) return code_free(code), false;
+    for (Dependent *dependent = code->dependents; dependent < code->dependents + code->dependent_count; dependent++) {
+        dependent->code = code;
+        LIST_PUSH(dependent->kind == ASSUMES_CALL_SITE ? &call_site_dependents : &dependent->type->dependents, dependent);
+    }
+    LIST_PUSH(&all_code, code);
+    MethodBody *body = code->body;
+    Code *old = code->osr_bci == NO_OSR ? body->compiled : *osr_link(body, code->osr_bci);
+    if (code->osr_bci == NO_OSR) {
+        STORE_RELEASE(body->method->entry, code->start);
+        STORE_RELEASE(body->compiled, code);
+    }
+    if (old) stop_using(old, CODE_RETIRED, "replaced");
+    if (code->osr_bci != NO_OSR) *osr_link(body, code->osr_bci) = code;
+    return true;
+}
+
+static void forget_assumptions(Code *code) {
+    for (uint32_t i = 0; i < code->dependent_count; i++) LIST_REMOVE(&code->dependents[i]);
+    code->dependent_count = 0;
+}
+
+/* At a safepoint: notes which code has frames, and has those of invalid code deoptimized. */
+static void visit_stacks(void) {
+    for (const Thread *thread = threads; thread; thread = thread->next)
+        for (const Frame *run = thread->frame; run; run = run->caller) {
+            CompiledFrame frame;
+            for (bool more = run->kind == FRAME_COMPILED && compiled_frame_first(run, &frame); more; more = compiled_frame_next(&frame)) {
+                frame.code->is_on_stack = true;
+                if (frame.code->state == CODE_INVALID) compiled_frame_deoptimize_later(&frame);
+            }
+        }
+}
+
+typedef VECTOR(Code *) CodeList;
+
+static void find_broken_by_class(const Class *supertype, const void *type, CodeList *broken) {
+    for (const Dependent *dependent = supertype->dependents; dependent; dependent = dependent->next)
+        if (!assumption_allows(dependent, type)) VECTOR_PUSH(broken, dependent->code);
+}
+
+/* Assumptions are only ever about classes, not interfaces. */
+static void broken_by_class(const void *type, CodeList *broken) {
+    for (const Class *super = ((const Class *)type)->super; super; super = super->super) find_broken_by_class(super, type, broken);
+}
+
+static void broken_by_call_sites(UNUSED const void *unused, CodeList *broken) {
+    for (const Dependent *dependent = call_site_dependents; dependent; dependent = dependent->next)
+        if (!call_site_assumption_holds(dependent)) VECTOR_PUSH(broken, dependent->code);
+}
+
+/* The assumptions stay listed until the safepoint, so that another thread that breaks one waits for it too. */
+MAY_GC static void invalidate(Thread *t, void (*find)(const void *cause, CodeList *broken), const void *cause) {
+    CodeList broken = {0};
+    lock_acquire(&hierarchy_lock);
+    find(cause, &broken);
+    lock_release(&hierarchy_lock);
+    if (!broken.count) return;
+    safepoint_begin(t);
+    lock_acquire(&hierarchy_lock);
+    broken.count = 0;
+    find(cause, &broken);
+    for (uint32_t i = 0; i < broken.count; i++) {
+        if (broken.items[i]->state == CODE_INSTALLED) tiering_note_invalidation(broken.items[i]->body);
+        stop_using(broken.items[i], CODE_INVALID, "an assumption failed");
+        forget_assumptions(broken.items[i]);
+    }
+    lock_release(&hierarchy_lock);
+    visit_stacks();
+    safepoint_end(t);
+    VECTOR_FREE(&broken);
+}
+
+void invalidate_for_class(Thread *t, Class *type) { invalidate(t, broken_by_class, type); }
+void invalidate_for_call_site(Thread *t, UNUSED Object *call_site) { invalidate(t, broken_by_call_sites, NULL); }
+
+static bool is_cold(Code *code) {
+    if (!code->counts_heat) return false;
+    int32_t before = code->heat_at_sweep;
+    code->heat_at_sweep = code->body->history->heat[code->mode];
+    return before == code->heat_at_sweep;
+}
+
+static void sweep(Eviction eviction) {
+    LOCK_SCOPE(&hierarchy_lock);
+    for (Code *code = all_code; code; code = code->next) code->is_on_stack = false;
+    visit_stacks();
+    for (Code *code = all_code, *next; code; code = next) {
+        next = code->next;
+        if (code->is_on_stack) continue;
+        if (code->state == CODE_INSTALLED && (eviction == EVICT_ALL || (eviction == EVICT_COLD && is_cold(code)))) {
+            stop_using(code, CODE_RETIRED, "evicted");
+            tiering_start_over(code->body);
+        }
+        if (code->state == CODE_INSTALLED) continue;
+        forget_assumptions(code);
+        LIST_REMOVE(code);
+        code_free(code);
+    }
+    retired_bytes = 0;
+}
+
+void code_sweep(Thread *t, Eviction eviction) {
+    safepoint_begin(t);
+    sweep(eviction);
+    safepoint_end(t);
+}
+
+size_t code_retired_bytes(void) { return LOAD_RELAXED(retired_bytes); }
+
+static bool is_dead(const Lifetime *lifetime) { return lifetime->is_dead; }
+
+/* Code can be on a stack although a class that only its guards mention has died. It must not refer to that later. */
+static bool forget_dead_classes(Code *code) {
+    uint32_t classes = 0, roots = 0;
+    for (uint32_t i = 0; i < code->class_count; i++)
+        if (!is_dead(((Class *)meta_pointer(code->classes[i]))->lifetime)) code->classes[classes++] = code->classes[i];
+    if (classes == code->class_count) return false;
+    for (uint32_t i = 0; i < code->root_count; i++) {
+        const char *set = (const char *)root_set_of(meta_pointer(code->roots[i]));
+        if (!is_dead((const Lifetime *)(set - offsetof(Lifetime, roots)))) code->roots[roots++] = code->roots[i];
+    }
+    code->class_count = classes;
+    code->root_count = roots;
+    return true;
+}
+
+void drop_code_of_dead_classes(void) {
+    bool has_dropped = false;
+    lock_acquire(&hierarchy_lock);
+    for (Code *code = all_code; code; code = code->next) {
+        if (!forget_dead_classes(code)) continue;
+        stop_using(code, CODE_INVALID, "a class was unloaded");
+        forget_assumptions(code);
+        has_dropped = true;
+    }
+    lock_release(&hierarchy_lock);
+    if (has_dropped) sweep(EVICT_NOTHING);
+}

@@ -1,0 +1,20 @@
+/* The code that is in use: its installation, its assumptions, and its end. Callers are running threads. */
+#pragma once
+
+#include "model/code.h"
+#include "model/thread.h"
+
+/* Makes it the method's code, or its loop's. If an assumption no longer holds, frees it and returns false. */
+bool code_install(Code *code);
+void code_retire(Code *code, const char *why);
+Code *code_for_loop(const MethodBody *body, int bci); /* NULL if there is none. */
+
+MAY_GC void invalidate_for_class(Thread *t, Class *type);          /* hooks.class_added */
+MAY_GC void invalidate_for_call_site(Thread *t, Object *call_site); /* hooks.call_site_changed */
+void drop_code_of_dead_classes(void);                              /* At a safepoint. */
+
+typedef enum { EVICT_NOTHING, EVICT_COLD, EVICT_ALL } Eviction;
+
+/* Frees the code that is neither installed nor on a stack. Cold code is what has not run since the last sweep. */
+MAY_GC void code_sweep(Thread *t, Eviction eviction);
+size_t code_retired_bytes(void);

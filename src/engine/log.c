@@ -1,0 +1,66 @@
+#include "engine/log.h"
+
+#include "base/flags.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define NAME_BYTES 512
+
+static const char *const mode_names[] = {"quick", "profiling", "optimized"};
+#define AS_NAME(name, ...) #name,
+static const char *const reason_names[] = {TRAP_REASONS(AS_NAME)};
+
+static int64_t start_nanos;
+static int perf_map = -1;
+
+/* perf looks for this very name. Another user may have put a file or a link there, so it is always made anew. */
+void log_start(void) {
+    start_nanos = os_nanos();
+    if (!flags.PerfMap) return;
+    char path[32];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    unlink(path);
+    perf_map = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (perf_map < 0) perror(path);
+}
+
+/* A name may hold any character, and must not start a line of its own. */
+void describe_body(const MethodBody *body, char *text, size_t capacity) {
+    const Method *method = body->method;
+    snprintf(text, capacity, "%s.%s%s", method->holder->name->text, method->name->text, method->descriptor->text);
+    for (; *text; text++)
+        if ((uint8_t)*text < ' ') *text = '?';
+}
+
+static void print_line(const Code *code, const char *event) {
+    char name[NAME_BYTES], loop[16] = "";
+    describe_body(code->body, name, sizeof name);
+    if (code->osr_bci != NO_OSR) snprintf(loop, sizeof loop, " @ %d", code->osr_bci);
+    dprintf(STDOUT_FILENO, "%7ld %5u %-9s %s%s: %s\n", (os_nanos() - start_nanos) / 1000000, code->id, mode_names[code->mode], name, loop, event);
+}
+
+void log_compilation(const Code *code, int64_t nanos) {
+    char text[NAME_BYTES];
+    if (perf_map >= 0) {
+        describe_body(code->body, text, sizeof text);
+        dprintf(perf_map, "%lx %x %s [%s]\n", (uintptr_t)code->start, code->bytes, text, mode_names[code->mode]);
+    }
+    if (!flags.PrintCompilation) return;
+    snprintf(text, sizeof text, "%u bytes to %u of code and %u of data in %ld us", code->body->bytecode->length, code->bytes, code->metadata_bytes, nanos / 1000);
+    print_line(code, text);
+}
+
+void log_retirement(const Code *code, const char *why) {
+    if (flags.PrintCompilation) print_line(code, why);
+}
+
+void log_deoptimization(const CompiledFrame *frame, TrapReason reason) {
+    if (!flags.PrintDeoptimization) return;
+    const Position *position = compiled_frame_position(frame);
+    char name[NAME_BYTES], event[2 * NAME_BYTES];
+    describe_body(meta_pointer(position->body), name, sizeof name);
+    snprintf(event, sizeof event, "deoptimized for %s at %d in %s", reason_names[reason], position->bci, name);
+    print_line(frame->code, event);
+}

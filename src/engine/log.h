@@ -1,0 +1,12 @@
+/* PrintCompilation, PrintDeoptimization and PerfMap. */
+#pragma once
+
+#include "thread/compiled_frame.h"
+
+void log_start(void);
+void log_compilation(const Code *code, int64_t nanos);
+void log_retirement(const Code *code, const char *why);
+void log_deoptimization(const CompiledFrame *frame, TrapReason reason);
+
+/* Such as "java/lang/String.hashCode()I". Safe in a signal handler. */
+void describe_body(const MethodBody *body, char *text, size_t capacity);

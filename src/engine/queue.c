@@ -1,0 +1,158 @@
+#include "engine/queue.h"
+
+#include "base/flags.h"
+#include "engine/installed.h"
+#include "engine/log.h"
+#include "engine/tiering.h"
+#include "engine/transitions.h"
+#include "jit/history.h"
+#include "link/loading.h"
+#include "model/code_cache.h"
+#include "thread/safepoint.h"
+#include "thread/threads.h"
+
+#define COMPILER_STACK_BYTES (4 * MB)
+#define SWEEP_BYTES (512 * KB)
+#define IDLE_NANOS 1000000000
+/* Cold code is looked for once the cache has grown by this share since the last time, and no more often than this. */
+#define EVICTION_GROWTH 1.25
+#define EVICTION_LEAST_BYTES (4 * MB)
+#define EVICTION_NANOS 10000000000
+
+typedef VECTOR(CompileTask) Tasks;
+
+static struct {
+    Lock lock; /* Guards the rest, and each history's is_requested. */
+    Condition has_work, has_finished;
+    Tasks waiting[MODE_OPTIMIZED + 1];
+    enum { NOT_STARTED, STARTED, REFUSED } thread;
+    bool is_idle;
+    uint32_t next_id;
+    int64_t compile_nanos;
+} queue;
+
+static bool *request_flag(const CompileTask *task) { return &history_of(task->body)->is_requested[task->osr_bci != NO_OSR]; }
+
+/* What is still interpreted loses most by waiting, and then what runs profiling code. */
+static Tasks *most_urgent(void) {
+    static const CompileMode order[] = {MODE_QUICK, MODE_OPTIMIZED, MODE_PROFILING};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (queue.waiting[order[i]].count) return &queue.waiting[order[i]];
+    return NULL;
+}
+
+/* A method that waits asks again at intervals of its counter, so the busiest has asked most often. */
+static uint32_t urgency_of(const CompileTask *task) { return task->body->history->reminders; }
+
+static bool take_task(CompileTask *task) {
+    LOCK_SCOPE(&queue.lock);
+    Tasks *tasks = most_urgent();
+    if (!tasks) return false;
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < MIN(tasks->count, 256); i++)
+        if (urgency_of(&tasks->items[i]) > urgency_of(&tasks->items[best])) best = i;
+    *task = tasks->items[best];
+    tasks->items[best] = tasks->items[--tasks->count];
+    task->id = ++queue.next_id;
+    return true;
+}
+
+static void finish_task(const CompileTask *task, int64_t nanos) {
+    LOCK_SCOPE(&queue.lock);
+    *request_flag(task) = false;
+    task->body->history->reminders = 0;
+    queue.compile_nanos += nanos;
+    if (!flags.BackgroundCompilation) condition_broadcast(&queue.has_finished);
+}
+
+/* A method that does not fit a full cache stays as it is, and asks again later. */
+MAY_GC static void run_task(Thread *t, const CompileTask *task) {
+    static int64_t last_clearing;
+    int64_t start = os_nanos();
+    Code *code = NULL;
+    bool is_wanted = task->id >= flags.CompileFirst && task->id <= flags.CompileLast;
+    CompileOutcome outcome = is_wanted ? compile(t, task, &code) : CLASS_HAS_DIED;
+    if (code) tiering_prepare_counter(code);
+    if (code && code_install(code)) log_compilation(code, os_nanos() - start);
+    if (!is_wanted) tiering_give_up(task->body);
+    finish_task(task, os_nanos() - start);
+    if (outcome != CACHE_IS_FULL) return;
+    bool is_hopeless = start - last_clearing < EVICTION_NANOS / 10;
+    if (!is_hopeless) code_sweep(t, EVICT_ALL), last_clearing = start;
+}
+
+MAY_GC static void tidy_up(Thread *t) {
+    static size_t bytes_at_eviction = EVICTION_LEAST_BYTES;
+    static int64_t last_eviction;
+    bool has_grown = (double)code_cache_used_bytes() > EVICTION_GROWTH * (double)bytes_at_eviction;
+    if (has_grown && os_nanos() - last_eviction > EVICTION_NANOS) {
+        code_sweep(t, EVICT_COLD);
+        bytes_at_eviction = MAX(code_cache_used_bytes(), EVICTION_LEAST_BYTES);
+        last_eviction = os_nanos();
+    } else if (code_retired_bytes() > MAX(SWEEP_BYTES, code_cache_used_bytes() / 8)) {
+        code_sweep(t, EVICT_NOTHING);
+    }
+}
+
+MAY_GC static void await_work(Thread *t) {
+    safe_region_enter(t);
+    lock_acquire(&queue.lock);
+    queue.is_idle = true;
+    for (int64_t deadline = os_nanos() + IDLE_NANOS; !most_urgent();) {
+        int64_t left = deadline - os_nanos();
+        if (left <= 0) arena_trim();
+        condition_wait(&queue.has_work, &queue.lock, left <= 0 ? -1 : left);
+    }
+    queue.is_idle = false;
+    lock_release(&queue.lock);
+    safe_region_leave(t);
+}
+
+static void serve(Thread *t, UNUSED void *argument) {
+    transitions_generate_stubs();
+    for (;;) {
+        await_work(t);
+        unloading_pause_freeing();
+        CompileTask task;
+        if (take_task(&task)) run_task(t, &task);
+        unloading_resume_freeing();
+        tidy_up(t);
+    }
+}
+
+/* Returns whether this call has to start the thread. */
+static bool enqueue(CompileTask task) {
+    LOCK_SCOPE(&queue.lock);
+    if (*request_flag(&task) || queue.thread == REFUSED) return false;
+    *request_flag(&task) = true;
+    VECTOR_PUSH(&queue.waiting[task.mode], task);
+    if (queue.is_idle) condition_broadcast(&queue.has_work);
+    queue.is_idle = false;
+    return queue.thread == NOT_STARTED && (queue.thread = STARTED);
+}
+
+void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode) {
+    CompileTask task = {.body = body, .osr_bci = osr_bci, .mode = mode, .counts_heat = tiering_counts_heat(mode)};
+    bool *is_requested = request_flag(&task);
+    body->history->reminders++;
+    if (!LOAD_RELAXED(*is_requested) && enqueue(task) && !thread_spawn("Compiler", COMPILER_STACK_BYTES, serve, NULL)) {
+        LOCK_SCOPE(&queue.lock);
+        queue.thread = REFUSED;
+        condition_broadcast(&queue.has_finished);
+    }
+    if (flags.BackgroundCompilation) return;
+    safe_region_enter(t);
+    lock_acquire(&queue.lock);
+    while (*is_requested && queue.thread != REFUSED) condition_wait(&queue.has_finished, &queue.lock, -1);
+    lock_release(&queue.lock);
+    safe_region_leave(t);
+}
+
+void queue_forget_dead_classes(void) {
+    LOCK_SCOPE(&queue.lock);
+    for (Tasks *tasks = queue.waiting; tasks < queue.waiting + COUNT_OF(queue.waiting); tasks++)
+        for (uint32_t i = tasks->count; i--;)
+            if (tasks->items[i].body->method->holder->lifetime->is_dead) tasks->items[i] = tasks->items[--tasks->count];
+}
+
+int64_t queue_compile_nanos(void) { return LOAD_RELAXED(queue.compile_nanos); }

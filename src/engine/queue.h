@@ -1,0 +1,10 @@
+/* The compiler's thread, and the work that waits for it. */
+#pragma once
+
+#include "jit/compiler.h"
+
+/* Does nothing if the method, or for OSR one of its loops, is waiting already. Without BackgroundCompilation it
+ * returns when the work is done. */
+MAY_GC void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode);
+void queue_forget_dead_classes(void); /* At a safepoint. */
+int64_t queue_compile_nanos(void);

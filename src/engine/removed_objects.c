@@ -1,0 +1,82 @@
+#include "engine/removed_objects.h"
+
+#include "runtime/exceptions.h"
+#include "runtime/fields.h"
+#include "runtime/monitor.h"
+#include "runtime/objects.h"
+
+typedef struct {
+    Field field;
+    Slot value;
+    Handle reference;
+    const RemovedRecord *inner;
+} RemovedField;
+
+struct RemovedRecord {
+    uint64_t offset; /* In the code's data, which is its identity. */
+    Class *type;
+    int32_t length;
+    uint32_t locks, field_count;
+    RemovedField *fields;
+    Handle made;
+};
+
+static RemovedRecord *read_record(RemovedObjects *removed, uint64_t offset) {
+    for (uint32_t i = 0; i < removed->objects.count; i++)
+        if (removed->objects.items[i]->offset == offset) return removed->objects.items[i];
+    const uint8_t *cursor = removed->frame->code->data + offset;
+    RemovedRecord *record = ARENA_NEW(&removed->arena, RemovedRecord);
+    record->offset = offset;
+    record->type = meta_pointer((MetaRef)read_number(&cursor));
+    record->length = (int32_t)read_number(&cursor);
+    record->locks = (uint32_t)read_number(&cursor);
+    record->field_count = (uint32_t)read_number(&cursor);
+    record->fields = ARENA_ARRAY(&removed->arena, RemovedField, record->field_count);
+    for (RemovedField *field = record->fields; field < record->fields + record->field_count; field++) {
+        field->field.offset = (uint32_t)read_number(&cursor);
+        field->field.type = (char)read_number(&cursor);
+        StateValue value = code_read_value(&cursor);
+        if (value.tag == VALUE_REMOVED)
+            field->inner = read_record(removed, value.payload);
+        else
+            field->value = compiled_frame_value(removed->frame, value);
+    }
+    VECTOR_PUSH_IN(&removed->arena, &removed->objects, record);
+    return record;
+}
+
+void removed_objects_request(RemovedObjects *removed, StateValue value, Ref *slot) {
+    VECTOR_PUSH_IN(&removed->arena, &removed->requests, ((RemovedRequest){read_record(removed, value.payload), slot}));
+}
+
+MAY_THROW static bool make_object(Thread *t, RemovedRecord *record) {
+    Object *object = TRY(class_is_array(record->type) ? array_new(t, record->type, record->length) : object_new(t, record->type));
+    record->made = handle_new(t, object);
+    for (const RemovedField *field = record->fields; field < record->fields + record->field_count; field++) {
+        Handle reference = field->inner ? field->inner->made : field->reference;
+        field_write(&field->field, object, reference.slot ? slot_object(handle_get(reference)) : field->value);
+    }
+    return true;
+}
+
+MAY_THROW static bool make_all(Thread *t, const RemovedObjects *removed) {
+    HANDLE_SCOPE(t);
+    RemovedRecord *const *records = removed->objects.items;
+    for (uint32_t i = 0; i < removed->objects.count; i++)
+        for (RemovedField *field = records[i]->fields; field < records[i]->fields + records[i]->field_count; field++)
+            if (field->field.type == 'L') field->reference = handle_new(t, ref_decode(field->value.ref));
+    Handle exception = handle_new(t, exception_take(t));
+    for (uint32_t i = 0; i < removed->objects.count; i++) TRY(make_object(t, records[i]));
+    for (uint32_t i = 0; i < removed->objects.count; i++)
+        for (uint32_t lock = 0; lock < records[i]->locks; lock++) monitor_enter(t, handle_get(records[i]->made));
+    throw_object(t, handle_get(exception));
+    for (uint32_t i = 0; i < removed->requests.count; i++) *removed->requests.items[i].slot = *removed->requests.items[i].object->made.slot;
+    return true;
+}
+
+bool removed_objects_make(Thread *t, RemovedObjects *removed) {
+    if (!removed->objects.count) return true;
+    bool is_made = make_all(t, removed);
+    arena_free(&removed->arena);
+    return is_made;
+}

@@ -1,0 +1,150 @@
+#include "engine/tiering.h"
+
+#include "base/flags.h"
+#include "classfile/opcodes.h"
+#include "engine/installed.h"
+#include "engine/prelink.h"
+#include "engine/queue.h"
+#include "jit/history.h"
+#include "runtime/exceptions.h"
+#include "thread/compiled_frame.h"
+
+/* Counts after which a method that is waiting asks again. */
+#define CALLS_WHILE_WAITING 100
+#define LOOPS_WHILE_WAITING 500
+#define HEAT_WHILE_WAITING 4000
+
+#define PROFILING_SHARE 4    /* Profiling lasts for this fraction of OptimizeThreshold. */
+#define LEAF_BYTES 35        /* A method this small that has no call and no loop gains nothing from a profile. */
+#define MOST_DOUBLINGS 16
+#define TRAPS_TO_RETIRE 16   /* Times the number that has it compiled again. */
+
+static bool is_started;
+
+void tiering_start(void) { STORE_RELEASE(is_started, true); }
+
+static int32_t saturate(int64_t count) { return (int32_t)MIN(count, INT32_MAX); }
+
+bool tiering_counts_heat(CompileMode mode) { return mode != MODE_OPTIMIZED && flags.TieredStopAtLevel > 1; }
+
+void tiering_prepare_counter(const Code *code) {
+    CompileHistory *history = code->body->history;
+    int64_t heat = flags.OptimizeThreshold * HEAT_OF_CALL;
+    if (code->counts_heat) history->heat[code->mode] = saturate(code->mode == MODE_QUICK ? heat : heat / PROFILING_SHARE);
+    if (code->mode == MODE_OPTIMIZED && code->osr_bci == NO_OSR) history->optimized_bytes = code->bytes;
+    if (code->osr_bci != NO_OSR) code->body->loops_left = 0;
+}
+
+static bool is_small_leaf(const MethodBody *body) {
+    const Bytecode *code = body->bytecode;
+    if (body->site_count || code->length > LEAF_BYTES) return false;
+    for (int bci = 0; bci < code->length;) {
+        Instruction instruction = instruction_decode(code, bci);
+        if (instruction_target_count(&instruction)) return false;
+        bci = instruction.next;
+    }
+    return true;
+}
+
+static CompileMode first_mode(const MethodBody *body) {
+    if (flags.TieredStopAtLevel <= 1) return MODE_QUICK;
+    return !flags.OptimizeThreshold || is_small_leaf(body) ? MODE_OPTIMIZED : MODE_QUICK;
+}
+
+static bool may_compile(MethodBody *body) {
+    if (is_compilable(body)) return LOAD_ACQUIRE(is_started);
+    tiering_give_up(body);
+    return false;
+}
+
+void tiering_method_is_hot(Thread *t, MethodBody *body) {
+    body->calls_left = flags.CompileAtOnce ? 0 : CALLS_WHILE_WAITING;
+    if (!may_compile(body) || LOAD_ACQUIRE(body->compiled)) return;
+    if (flags.CompileAtOnce) prelink(t, body);
+    queue_request(t, body, NO_OSR, first_mode(body));
+}
+
+void tiering_start_over(MethodBody *body) { body->calls_left = flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold); }
+void tiering_give_up(MethodBody *body) { body->calls_left = body->loops_left = INT32_MAX; }
+
+/* A method whose assumptions keep failing waits longer each time. */
+void tiering_note_invalidation(MethodBody *body) {
+    uint8_t *count = &body->history->recompilations;
+    body->calls_left = *count < 4 ? 0 : saturate((int64_t)CALLS_WHILE_WAITING << (*count - 4));
+    if (*count < MOST_DOUBLINGS) ++*count;
+}
+
+/* A loop is compiled only if the frame is still in it when the method's own code is ready. */
+LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result) {
+    Frame *frame = t->frame;
+    MethodBody *body = frame->body;
+    int bci = frame_bci(frame);
+    body->loops_left = LOOPS_WHILE_WAITING;
+    if (!may_compile(body)) return LOOP_CONTINUES;
+    const Code *code = LOAD_ACQUIRE(body->compiled);
+    if (!code) {
+        queue_request(t, body, NO_OSR, first_mode(body));
+        return LOOP_CONTINUES;
+    }
+    if (frame->top != frame->operands) return LOOP_CONTINUES;
+    if (!code_for_loop(body, bci)) queue_request(t, body, bci, code->mode);
+    code = code_for_loop(body, bci);
+    if (!code || (uintptr_t)__builtin_frame_address(0) - code->frame_bytes < t->stack_limit) return LOOP_CONTINUES;
+    body->loops_left = 0; /* The next frame that reaches a back edge need not wait. */
+    *result = compiled_call_osr(t, code);
+    if (frame->kind == FRAME_REPLACED) return LOOP_RETURNED;
+    body->loops_left = MAX(body->loops_left, 1);
+    return LOOP_CONTINUES;
+}
+
+void tiering_code_is_hot(Thread *t, MethodBody *body) {
+    const Code *code = LOAD_ACQUIRE(body->compiled);
+    if (!code || !code->counts_heat || body->history->heat[code->mode] >= 0) return;
+    body->history->heat[code->mode] = HEAT_WHILE_WAITING;
+    queue_request(t, body, NO_OSR, code->mode + 1);
+}
+
+/* The frame moves to better code by way of the interpreter, which enters that at the next back edge. */
+uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED uint32_t second) {
+    CompiledFrame frame;
+    compiled_frame_first(t->frame, &frame);
+    const Code *code = frame.code, *regular = LOAD_ACQUIRE(code->body->compiled);
+    MethodBody *body = code->body;
+    body->history->heat[code->mode] = HEAT_WHILE_WAITING;
+    if (code->osr_bci == NO_OSR && (!regular || regular->mode <= code->mode)) {
+        queue_request(t, body, NO_OSR, regular && regular->mode < code->mode ? code->mode : code->mode + 1);
+        return 0;
+    }
+    StateRecord state = code_read_state(code, code_record(code, frame.safepoint).state);
+    if (state.caller || state.operand_count) return 0;
+    const Code *better = code_for_loop(body, state.position->bci);
+    if (!better || better->mode <= code->mode) {
+        queue_request(t, body, state.position->bci, code->mode + 1);
+        return 0;
+    }
+    body->loops_left = 0;
+    compiled_frame_deoptimize_later(&frame);
+    return 0;
+}
+
+#define AS_IS_AVOIDABLE(name, is_avoidable) is_avoidable,
+static const bool is_avoidable[] = {TRAP_REASONS(AS_IS_AVOIDABLE)};
+
+/* Code goes on being used while it is compiled again, unless it traps far more often. */
+bool tiering_note_trap(Code *code, const Position *position, TrapReason reason, CompileMode *mode) {
+    if (!is_avoidable[reason]) return false;
+    history_record_trap(meta_pointer(position->body), position->bci, reason);
+    CompileHistory *history = code->body->history;
+    uint32_t traps = ++code->traps, enough = (flags.CompileAtOnce ? 1u : code->mode == MODE_OPTIMIZED ? 8u : 3u) << history->recompilations;
+    if (code->state != CODE_INSTALLED || traps < enough) return false;
+    bool is_first = !code->is_outdated;
+    code->is_outdated = true;
+    if (is_first && history->recompilations < MOST_DOUBLINGS) history->recompilations++;
+    if (flags.CompileAtOnce || code->osr_bci != NO_OSR || traps >= TRAPS_TO_RETIRE * enough) {
+        code_retire(code, "too many traps");
+        code->body->calls_left = 0;
+    }
+    bool needs_profile = reason == TRAP_UNREACHED || reason == TRAP_RECEIVER;
+    *mode = code->mode == MODE_OPTIMIZED && needs_profile && flags.OptimizeThreshold ? MODE_PROFILING : code->mode;
+    return !flags.CompileAtOnce && code->osr_bci == NO_OSR;
+}

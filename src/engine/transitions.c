@@ -1,0 +1,87 @@
+#include "engine/transitions.h"
+
+#include "arch/calls.h"
+#include "base/flags.h"
+#include "classfile/descriptor.h"
+#include "engine/tiering.h"
+#include "interp/interpreter.h"
+#include "jit/compiler.h"
+#include "model/well_known.h"
+#include "runtime/exceptions.h"
+#include "thread/compiled_frame.h"
+#include "thread/safepoint.h"
+#include "thread/threads.h"
+
+static Continuation unwind(Thread *t, void **fp) {
+    t->frame->exit_fp = fp;
+    CompiledFrame frame;
+    for (bool more = compiled_frame_first(t->frame, &frame); more; more = compiled_frame_next(&frame)) {
+        if (compiled_frame_awaits_deoptimization(&frame)) break;
+        if (frame.safepoint->kind == SAFEPOINT_UNWINDS) continue;
+        if (frame.safepoint->kind == SAFEPOINT_LANDS)
+            frame.callee_fp[1] = (void *)code_record(frame.code, frame.safepoint).landing_pad;
+        else
+            compiled_frame_deoptimize_later(&frame);
+        break;
+    }
+    return (Continuation){frame.callee_fp, 0};
+}
+
+Continuation transition_return(Thread *t, void **fp, char result_type, Slot result) {
+    if (UNLIKELY(exception_is_pending(t))) return unwind(t, fp);
+    return (Continuation){fp, type_slots(result_type) == 2 ? (uint64_t)result.l : result.ref};
+}
+
+static void take_arguments(const Method *method, void **fp, Slot *slot) {
+    const ArgumentRegisters *registers = (ArgumentRegisters *)fp - 1;
+    const uint64_t *ints = registers->ints, *floats = registers->floats, *stack = (uint64_t *)fp + 2;
+    if (!method_is_static(method)) slot++->l = (int64_t)*ints++;
+    for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
+        if (*p == 'F' || *p == 'D')
+            slot->l = (int64_t)(floats < registers->floats + FLOAT_ARGUMENT_REGISTERS ? *floats++ : *stack++);
+        else
+            slot->l = (int64_t)(ints < registers->ints + INT_ARGUMENT_REGISTERS ? *ints++ : *stack++);
+        slot += type_slots(*p);
+    }
+}
+
+/* The method has code, so it came here from that code's prologue: for a safepoint, its heat, or the stack's limit. */
+MAY_GC static NOINLINE Slot call_after_checks(Thread *t, Method *method, Slot *args, uintptr_t needed) {
+    Frame *frame = (Frame *)(args + method->argument_slots); /* Only protects the arguments. */
+    *frame = (Frame){.caller = t->frame, .locals = args, .native = method, .top = frame->operands, .kind = FRAME_NATIVE};
+    t->frame = frame;
+    safepoint_poll_in_java(t);
+    tiering_code_is_hot(t, method->body);
+    t->frame = frame->caller;
+    if (exception_is_pending(t)) return slot_int(0);
+    if (needed >= t->stack_limit) return interpreter_call(t, method, args);
+
+    if (t->is_in_reserve || !(method->annotations & ANNOTATION_RESERVED_STACK || is_in_reserved_method(t))) return slot_int(throw_stack_overflow(t));
+    t->is_in_reserve = true;
+    thread_set_stack_limit(t, t->stack_limit - 2 * RESERVED_STACK_BYTES);
+    Slot result = interpreter_call(t, method, args);
+    thread_set_stack_limit(t, t->stack_limit + 2 * RESERVED_STACK_BYTES);
+    t->is_in_reserve = false;
+    return result;
+}
+
+/* Exercises the deoptimization of frames that are waiting for a call to return. */
+static NOINLINE void deoptimize_caller_at_random(const Thread *t) {
+    CompiledFrame frame;
+    if (--*random_trap_countdown < 0 && compiled_frame_first(t->frame, &frame)) compiled_frame_deoptimize_later(&frame);
+}
+
+static Continuation enter_interpreter(Thread *t, void **fp, Method *method) {
+    Slot *args = thread_free_slots(t);
+    take_arguments(method, fp, args);
+    if (UNLIKELY(flags.DeoptimizeAtRandom)) deoptimize_caller_at_random(t);
+    const Code *code = method->kind == METHOD_BYTECODE && method->body ? LOAD_ACQUIRE(method->body->compiled) : NULL;
+    Slot result = code ? call_after_checks(t, method, args, (uintptr_t)fp - code->frame_bytes) : interpreter_call(t, method, args);
+    return transition_return(t, fp, method->result_type, result);
+}
+
+void transitions_generate_stubs(void) {
+    stubs_generate(&(StubTargets){enter_interpreter, deoptimize, unwind, tiering_compiled_loop_is_hot});
+    random_trap_countdown = ARENA_NEW(&boot_loader->lifetime->arena, int32_t);
+    STORE_RELEASE(class_known_method(known.Object, "hashCode", "()I")->entry, stubs.hash_code);
+}
