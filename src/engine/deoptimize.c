@@ -89,7 +89,8 @@ static bool note_cause(Thread *t, const CompiledFrame *frame, CompileMode *mode)
     bool is_for_exception = safepoint->kind == SAFEPOINT_DEOPTIMIZES && exception_is_pending(t);
     TrapReason reason = is_trap ? safepoint->reason : is_for_exception ? TRAP_EXCEPTION : TRAP_INTERPRET;
     log_deoptimization(frame, reason);
-    if (flags.DeoptimizeAtRandom && *random_trap_countdown < 0) *random_trap_countdown = (int32_t)(random() % (2 * flags.DeoptimizeAtRandom));
+    if (flags.DeoptimizeAtRandom && *random_trap_countdown < 0)
+        *random_trap_countdown = (int32_t)(random() % (2 * flags.DeoptimizeAtRandom));
     return tiering_note_trap(frame->code, compiled_frame_position(frame), reason, mode);
 }
 

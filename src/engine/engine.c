@@ -22,8 +22,10 @@ static void drop_dead_code(void) {
 
 const char *engine_initialize(void) {
     if (!flags.UseCompiler || !flags.TieredStopAtLevel) return NULL;
-    if (flags.ReservedCodeCacheSize < SMALLEST_CODE_CACHE) return "Invalid ReservedCodeCacheSize: it must be at least 64k";
-    if (!code_cache_initialize(flags.ReservedCodeCacheSize)) return "Could not reserve executable memory for compiled code; -Xint needs none";
+    if (flags.ReservedCodeCacheSize < SMALLEST_CODE_CACHE)
+        return "Invalid ReservedCodeCacheSize: it must be at least 64k";
+    if (!code_cache_initialize(flags.ReservedCodeCacheSize))
+        return "Could not reserve executable memory for compiled code; -Xint needs none";
     if (flags.CompileAtOnce) flags.BackgroundCompilation = false;
     cpu_detect(!flags.UseCpuFeatures);
     log_start();
@@ -54,4 +56,6 @@ bool engine_handle_fault(UNUSED int signal, void *context) {
     return true;
 }
 
-EngineCounters engine_counters(void) { return (EngineCounters){queue_compile_nanos(), code_cache_used_bytes(), code_cache_peak_bytes()}; }
+EngineCounters engine_counters(void) {
+    return (EngineCounters){queue_compile_nanos(), code_cache_used_bytes(), code_cache_peak_bytes()};
+}

@@ -14,16 +14,16 @@ static Code *all_code;
 static Dependent *call_site_dependents;
 static size_t retired_bytes;
 
-#define LIST_PUSH(head, item) \
-    do { \
-        (item)->link = (head); \
-        (item)->next = *(item)->link; \
+#define LIST_PUSH(head, item)                                 \
+    do {                                                      \
+        (item)->link = (head);                                \
+        (item)->next = *(item)->link;                         \
         if ((item)->next) (item)->next->link = &(item)->next; \
-        *(item)->link = (item); \
+        *(item)->link = (item);                               \
     } while (0)
-#define LIST_REMOVE(item) \
-    do { \
-        *(item)->link = (item)->next; \
+#define LIST_REMOVE(item)                                    \
+    do {                                                     \
+        *(item)->link = (item)->next;                        \
         if ((item)->next) (item)->next->link = (item)->link; \
     } while (0)
 
@@ -62,7 +62,9 @@ void code_retire(Code *code, const char *why) {
 static bool assumptions_hold(const Code *code) {
     for (uint32_t i = 0; i < code->dependent_count; i++) {
         const Dependent *dependent = &code->dependents[i];
-        if (!(dependent->kind == ASSUMES_CALL_SITE ? call_site_assumption_holds(dependent) : assumption_holds(dependent))) return false;
+        if (!(dependent->kind == ASSUMES_CALL_SITE ? call_site_assumption_holds(dependent)
+                                                   : assumption_holds(dependent)))
+            return false;
     }
     return true;
 }
@@ -72,7 +74,8 @@ bool code_install(Code *code) {
     if (!assumptions_hold(code)) return code_free(code), false;
     for (Dependent *dependent = code->dependents; dependent < code->dependents + code->dependent_count; dependent++) {
         dependent->code = code;
-        LIST_PUSH(dependent->kind == ASSUMES_CALL_SITE ? &call_site_dependents : &dependent->type->dependents, dependent);
+        LIST_PUSH(dependent->kind == ASSUMES_CALL_SITE ? &call_site_dependents : &dependent->type->dependents,
+                  dependent);
     }
     LIST_PUSH(&all_code, code);
     MethodBody *body = code->body;
@@ -96,7 +99,8 @@ static void visit_stacks(void) {
     for (const Thread *thread = threads; thread; thread = thread->next)
         for (const Frame *run = thread->frame; run; run = run->caller) {
             CompiledFrame frame;
-            for (bool more = run->kind == FRAME_COMPILED && compiled_frame_first(run, &frame); more; more = compiled_frame_next(&frame)) {
+            for (bool more = run->kind == FRAME_COMPILED && compiled_frame_first(run, &frame); more;
+                 more = compiled_frame_next(&frame)) {
                 frame.code->is_on_stack = true;
                 if (frame.code->state == CODE_INVALID) compiled_frame_deoptimize_later(&frame);
             }
@@ -112,7 +116,8 @@ static void find_broken_by_class(const Class *supertype, const void *type, CodeL
 
 /* Assumptions are only ever about classes, not interfaces. */
 static void broken_by_class(const void *type, CodeList *broken) {
-    for (const Class *super = ((const Class *)type)->super; super; super = super->super) find_broken_by_class(super, type, broken);
+    for (const Class *super = ((const Class *)type)->super; super; super = super->super)
+        find_broken_by_class(super, type, broken);
 }
 
 static void broken_by_call_sites(UNUSED const void *unused, CodeList *broken) {

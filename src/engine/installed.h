@@ -9,9 +9,9 @@ bool code_install(Code *code);
 void code_retire(Code *code, const char *why);
 Code *code_for_loop(const MethodBody *body, int bci); /* NULL if there is none. */
 
-MAY_GC void invalidate_for_class(Thread *t, Class *type);          /* hooks.class_added */
+MAY_GC void invalidate_for_class(Thread *t, Class *type);           /* hooks.class_added */
 MAY_GC void invalidate_for_call_site(Thread *t, Object *call_site); /* hooks.call_site_changed */
-void drop_code_of_dead_classes(void);                              /* At a safepoint. */
+void drop_code_of_dead_classes(void);                               /* At a safepoint. */
 
 typedef enum { EVICT_NOTHING, EVICT_COLD, EVICT_ALL } Eviction;
 

@@ -38,7 +38,8 @@ static void print_line(const Code *code, const char *event) {
     char name[NAME_BYTES], loop[16] = "";
     describe_body(code->body, name, sizeof name);
     if (code->osr_bci != NO_OSR) snprintf(loop, sizeof loop, " @ %d", code->osr_bci);
-    dprintf(STDOUT_FILENO, "%7ld %5u %-9s %s%s: %s\n", (os_nanos() - start_nanos) / 1000000, code->id, mode_names[code->mode], name, loop, event);
+    dprintf(STDOUT_FILENO, "%7ld %5u %-9s %s%s: %s\n", (os_nanos() - start_nanos) / 1000000, code->id,
+            mode_names[code->mode], name, loop, event);
 }
 
 void log_compilation(const Code *code, int64_t nanos) {
@@ -48,7 +49,8 @@ void log_compilation(const Code *code, int64_t nanos) {
         dprintf(perf_map, "%lx %x %s [%s]\n", (uintptr_t)code->start, code->bytes, text, mode_names[code->mode]);
     }
     if (!flags.PrintCompilation) return;
-    snprintf(text, sizeof text, "%u bytes to %u of code and %u of data in %ld us", code->body->bytecode->length, code->bytes, code->metadata_bytes, nanos / 1000);
+    snprintf(text, sizeof text, "%u bytes to %u of code and %u of data in %ld us", code->body->bytecode->length,
+             code->bytes, code->metadata_bytes, nanos / 1000);
     print_line(code, text);
 }
 

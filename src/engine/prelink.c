@@ -17,10 +17,12 @@ MAY_THROW static bool link_instruction(Thread *t, MethodBody *body, const Instru
     int index = instruction->index;
     switch (instruction->opcode) {
     case OP_getstatic ... OP_putfield:
-        return !is_at_hand(body, constant_first(constants, index)) || link_field_access(t, body, instruction->opcode, index);
+        return !is_at_hand(body, constant_first(constants, index)) ||
+               link_field_access(t, body, instruction->opcode, index);
     case OP_invokevirtual ... OP_invokeinterface: {
         CallSite *site = method_body_site(body, instruction->bci);
-        return site->kind != SITE_UNLINKED || !is_at_hand(body, constant_first(constants, index)) || link_call_site(t, body, site);
+        return site->kind != SITE_UNLINKED || !is_at_hand(body, constant_first(constants, index)) ||
+               link_call_site(t, body, site);
     }
     case OP_ldc:
         if (constant_tag(constants, index) == CONSTANT_String) return resolve_constant(t, body->pool, index);
@@ -34,7 +36,8 @@ MAY_THROW static bool link_instruction(Thread *t, MethodBody *body, const Instru
     }
 }
 
-/* Making a linkage error runs Java code, which must not come back here. The error comes again when the instruction runs. */
+/* Making a linkage error runs Java code, which must not come back here. The error comes again when the instruction
+ * runs. */
 void prelink(Thread *t, MethodBody *body) {
     static __thread bool is_busy;
     if (is_busy) return;

@@ -31,7 +31,9 @@ static struct {
     int64_t compile_nanos;
 } queue;
 
-static bool *request_flag(const CompileTask *task) { return &history_of(task->body)->is_requested[task->osr_bci != NO_OSR]; }
+static bool *request_flag(const CompileTask *task) {
+    return &history_of(task->body)->is_requested[task->osr_bci != NO_OSR];
+}
 
 /* What is still interpreted loses most by waiting, and then what runs profiling code. */
 static Tasks *most_urgent(void) {

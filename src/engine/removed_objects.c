@@ -50,7 +50,8 @@ void removed_objects_request(RemovedObjects *removed, StateValue value, Ref *slo
 }
 
 MAY_THROW static bool make_object(Thread *t, RemovedRecord *record) {
-    Object *object = TRY(class_is_array(record->type) ? array_new(t, record->type, record->length) : object_new(t, record->type));
+    Object *object =
+        TRY(class_is_array(record->type) ? array_new(t, record->type, record->length) : object_new(t, record->type));
     record->made = handle_new(t, object);
     for (const RemovedField *field = record->fields; field < record->fields + record->field_count; field++) {
         Handle reference = field->inner ? field->inner->made : field->reference;
@@ -70,7 +71,8 @@ MAY_THROW static bool make_all(Thread *t, const RemovedObjects *removed) {
     for (uint32_t i = 0; i < removed->objects.count; i++)
         for (uint32_t lock = 0; lock < records[i]->locks; lock++) monitor_enter(t, handle_get(records[i]->made));
     throw_object(t, handle_get(exception));
-    for (uint32_t i = 0; i < removed->requests.count; i++) *removed->requests.items[i].slot = *removed->requests.items[i].object->made.slot;
+    for (uint32_t i = 0; i < removed->requests.count; i++)
+        *removed->requests.items[i].slot = *removed->requests.items[i].object->made.slot;
     return true;
 }
 

@@ -14,10 +14,10 @@
 #define LOOPS_WHILE_WAITING 500
 #define HEAT_WHILE_WAITING 4000
 
-#define PROFILING_SHARE 4    /* Profiling lasts for this fraction of OptimizeThreshold. */
-#define LEAF_BYTES 35        /* A method this small that has no call and no loop gains nothing from a profile. */
+#define PROFILING_SHARE 4 /* Profiling lasts for this fraction of OptimizeThreshold. */
+#define LEAF_BYTES 35     /* A method this small that has no call and no loop gains nothing from a profile. */
 #define MOST_DOUBLINGS 16
-#define TRAPS_TO_RETIRE 16   /* Times the number that has it compiled again. */
+#define TRAPS_TO_RETIRE 16 /* Times the number that has it compiled again. */
 
 static bool is_started;
 
@@ -30,7 +30,8 @@ bool tiering_counts_heat(CompileMode mode) { return mode != MODE_OPTIMIZED && fl
 void tiering_prepare_counter(const Code *code) {
     CompileHistory *history = code->body->history;
     int64_t heat = flags.OptimizeThreshold * HEAT_OF_CALL;
-    if (code->counts_heat) history->heat[code->mode] = saturate(code->mode == MODE_QUICK ? heat : heat / PROFILING_SHARE);
+    if (code->counts_heat)
+        history->heat[code->mode] = saturate(code->mode == MODE_QUICK ? heat : heat / PROFILING_SHARE);
     if (code->mode == MODE_OPTIMIZED && code->osr_bci == NO_OSR) history->optimized_bytes = code->bytes;
     if (code->osr_bci != NO_OSR) code->body->loops_left = 0;
 }
@@ -64,7 +65,9 @@ void tiering_method_is_hot(Thread *t, MethodBody *body) {
     queue_request(t, body, NO_OSR, first_mode(body));
 }
 
-void tiering_start_over(MethodBody *body) { body->calls_left = flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold); }
+void tiering_start_over(MethodBody *body) {
+    body->calls_left = flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold);
+}
 void tiering_give_up(MethodBody *body) { body->calls_left = body->loops_left = INT32_MAX; }
 
 /* A method whose assumptions keep failing waits longer each time. */
@@ -135,7 +138,10 @@ bool tiering_note_trap(Code *code, const Position *position, TrapReason reason, 
     if (!is_avoidable[reason]) return false;
     history_record_trap(meta_pointer(position->body), position->bci, reason);
     CompileHistory *history = code->body->history;
-    uint32_t traps = ++code->traps, enough = (flags.CompileAtOnce ? 1u : code->mode == MODE_OPTIMIZED ? 8u : 3u) << history->recompilations;
+    uint32_t traps = ++code->traps, enough = (flags.CompileAtOnce            ? 1u
+                                              : code->mode == MODE_OPTIMIZED ? 8u
+                                                                             : 3u)
+                                             << history->recompilations;
     if (code->state != CODE_INSTALLED || traps < enough) return false;
     bool is_first = !code->is_outdated;
     code->is_outdated = true;

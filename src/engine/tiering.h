@@ -12,7 +12,8 @@ MAY_GC LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result); /* hooks.loop_i
 MAY_GC void tiering_code_is_hot(Thread *t, MethodBody *body);
 MAY_GC uint32_t tiering_compiled_loop_is_hot(Thread *t, uint32_t, uint32_t);
 
-/* Notes a trap. If it is time to compile again, returns true with what to ask for, once the frame has been dealt with. */
+/* Notes a trap. If it is time to compile again, returns true with what to ask for, once the frame has been dealt with.
+ */
 bool tiering_note_trap(Code *code, const Position *position, TrapReason reason, CompileMode *mode);
 void tiering_note_invalidation(MethodBody *body);
 void tiering_start_over(MethodBody *body); /* It must become hot again. */

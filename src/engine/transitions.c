@@ -48,7 +48,8 @@ static void take_arguments(const Method *method, void **fp, Slot *slot) {
 /* The method has code, so it came here from that code's prologue: for a safepoint, its heat, or the stack's limit. */
 MAY_GC static NOINLINE Slot call_after_checks(Thread *t, Method *method, Slot *args, uintptr_t needed) {
     Frame *frame = (Frame *)(args + method->argument_slots); /* Only protects the arguments. */
-    *frame = (Frame){.caller = t->frame, .locals = args, .native = method, .top = frame->operands, .kind = FRAME_NATIVE};
+    *frame =
+        (Frame){.caller = t->frame, .locals = args, .native = method, .top = frame->operands, .kind = FRAME_NATIVE};
     t->frame = frame;
     safepoint_poll_in_java(t);
     tiering_code_is_hot(t, method->body);
@@ -56,7 +57,8 @@ MAY_GC static NOINLINE Slot call_after_checks(Thread *t, Method *method, Slot *a
     if (exception_is_pending(t)) return slot_int(0);
     if (needed >= t->stack_limit) return interpreter_call(t, method, args);
 
-    if (t->is_in_reserve || !(method->annotations & ANNOTATION_RESERVED_STACK || is_in_reserved_method(t))) return slot_int(throw_stack_overflow(t));
+    if (t->is_in_reserve || !(method->annotations & ANNOTATION_RESERVED_STACK || is_in_reserved_method(t)))
+        return slot_int(throw_stack_overflow(t));
     t->is_in_reserve = true;
     thread_set_stack_limit(t, t->stack_limit - 2 * RESERVED_STACK_BYTES);
     Slot result = interpreter_call(t, method, args);
@@ -76,7 +78,8 @@ static Continuation enter_interpreter(Thread *t, void **fp, Method *method) {
     take_arguments(method, fp, args);
     if (UNLIKELY(flags.DeoptimizeAtRandom)) deoptimize_caller_at_random(t);
     const Code *code = method->kind == METHOD_BYTECODE && method->body ? LOAD_ACQUIRE(method->body->compiled) : NULL;
-    Slot result = code ? call_after_checks(t, method, args, (uintptr_t)fp - code->frame_bytes) : interpreter_call(t, method, args);
+    Slot result = code ? call_after_checks(t, method, args, (uintptr_t)fp - code->frame_bytes)
+                       : interpreter_call(t, method, args);
     return transition_return(t, fp, method->result_type, result);
 }
 

@@ -12,7 +12,7 @@
 
 void mention_class(Compilation *c, Class *type) {
     if (type->lifetime->is_permanent) return;
-    FOR_EACH(known_type, c->classes)
+    FOR_EACH (known_type, c->classes)
         if (known_type->lifetime == type->lifetime) return;
     VECTOR_PUSH_IN(&c->arena, &c->classes, type);
 }
@@ -21,7 +21,8 @@ static bool is_concrete(const Class *type) { return !(type->access & (ACC_ABSTRA
 
 bool assumption_allows(const Dependent *assumption, const Class *subtype) {
     switch (assumption->kind) {
-    case ASSUMES_TARGET: return !is_concrete(subtype) || method_select(assumption->method, subtype) == assumption->target;
+    case ASSUMES_TARGET:
+        return !is_concrete(subtype) || method_select(assumption->method, subtype) == assumption->target;
     case ASSUMES_LEAF: return subtype == assumption->type;
     case ASSUMES_NO_FINALIZER: return !subtype->has_finalizer;
     default: UNREACHABLE();
@@ -43,7 +44,7 @@ bool assumption_holds(const Dependent *assumption) {
 }
 
 static bool assume(Compilation *c, Dependent assumption) {
-    FOR_EACH(made, c->assumptions)
+    FOR_EACH (made, c->assumptions)
         if (made.kind == assumption.kind && made.type == assumption.type && made.method == assumption.method)
             return made.target == assumption.target;
     lock_acquire(&hierarchy_lock);
@@ -63,18 +64,21 @@ static Method *some_target(const Class *root, Method *method) {
 }
 
 /* Arrays are not in the hierarchy, and are subtypes of Object. */
-static bool has_known_subclasses(const Class *type) { return type != known.Object && !class_is_array(type) && !class_is_interface(type); }
+static bool has_known_subclasses(const Class *type) {
+    return type != known.Object && !class_is_array(type) && !class_is_interface(type);
+}
 
 Method *assume_single_target(Compilation *c, Class *type, Method *method) {
     Method *target = has_known_subclasses(type) ? some_target(type, method) : NULL;
-    if (!target || !assume(c, (Dependent){.kind = ASSUMES_TARGET, .type = type, .method = method, .target = target})) return NULL;
+    if (!target || !assume(c, (Dependent){.kind = ASSUMES_TARGET, .type = type, .method = method, .target = target}))
+        return NULL;
     mention_class(c, target->holder);
     return target;
 }
 
 bool assume_leaf(Compilation *c, Class *type) {
-    return class_is_exact(type) ||
-           (has_known_subclasses(type) && is_concrete(type) && assume(c, (Dependent){.kind = ASSUMES_LEAF, .type = type}));
+    return class_is_exact(type) || (has_known_subclasses(type) && is_concrete(type) &&
+                                    assume(c, (Dependent){.kind = ASSUMES_LEAF, .type = type}));
 }
 
 bool assume_no_finalizer(Compilation *c, Class *type) {

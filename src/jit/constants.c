@@ -13,7 +13,7 @@
 
 Compilation *resume_running(Compilation *c) {
     safe_region_leave(c->thread);
-    FOR_EACH(type, c->classes) c->has_failed |= type->lifetime->is_dead;
+    FOR_EACH (type, c->classes) c->has_failed |= type->lifetime->is_dead;
     return c;
 }
 
@@ -25,12 +25,13 @@ static void end_reading(Compilation **c) { safe_region_enter((*c)->thread); }
 /* `slot` already holds the object, or is NULL. */
 static Node *object_node(Compilation *c, const Object *object, Ref *slot, Lifetime *owner) {
     if (!object) return constant_null(&c->graph);
-    FOR_EACH(node, c->objects)
+    FOR_EACH (node, c->objects)
         if (*node->object->slot == ref_encode(object)) return node;
     Node *node = node_new(&c->graph, IR_OBJECT, TYPE_REF, 0, NULL);
     node->stamp = (Stamp){.type = object_class(object), .non_null = true, .exact = true};
     node->object = ARENA_NEW(&c->arena, ObjectConstant);
-    *node->object = (ObjectConstant){.slot = slot ? slot : root_add(&owner->roots, object), .owner = owner, .is_owned = !slot};
+    *node->object =
+        (ObjectConstant){.slot = slot ? slot : root_add(&owner->roots, object), .owner = owner, .is_owned = !slot};
     if (node->stamp.type == known.Class) node->object->mirror_of = mirror_class(object);
     VECTOR_PUSH_IN(&c->arena, &c->objects, node);
     return node;
@@ -43,12 +44,14 @@ Node *constant_in_root(Compilation *c, Ref *slot, Class *owner) {
 }
 
 Node *constant_mirror(Compilation *c, Class *type) {
-    FOR_EACH(node, c->objects)
+    FOR_EACH (node, c->objects)
         if (node->object->mirror_of == type) return node;
     return constant_in_root(c, type->mirror, type);
 }
 
-static const ObjectConstant *object_of(Node *node) { return node_origin(node)->op == IR_OBJECT ? node_origin(node)->object : NULL; }
+static const ObjectConstant *object_of(Node *node) {
+    return node_origin(node)->op == IR_OBJECT ? node_origin(node)->object : NULL;
+}
 
 static Node *value_node(Compilation *c, char letter, Slot value, Lifetime *owner) {
     if (letter == 'L') return object_node(c, ref_decode(value.ref), NULL, owner);
@@ -57,7 +60,8 @@ static Node *value_node(Compilation *c, char letter, Slot value, Lifetime *owner
 
 static bool is_in_package(const Class *type, const char *prefix) {
     size_t length = strlen(prefix);
-    return type->loader == boot_loader && !strncmp(type->name->text, prefix, length) && !strchr(type->name->text + length, '/');
+    return type->loader == boot_loader && !strncmp(type->name->text, prefix, length) &&
+           !strchr(type->name->text + length, '/');
 }
 
 /* Reflection may set any other final field. */
@@ -149,16 +153,20 @@ static Method *method_of_object(Compilation *c, Node *node, const Class *type, M
     return method;
 }
 
-Method *constant_handle_entry(Compilation *c, Node *handle) { return method_of_object(c, handle, known.MethodHandle, method_handle_entry); }
+Method *constant_handle_entry(Compilation *c, Node *handle) {
+    return method_of_object(c, handle, known.MethodHandle, method_handle_entry);
+}
 
 static Method *method_if_any(const Object *member_name) {
     return FIELD(member_name, Ref, offsets.MemberName_method) ? member_name_method(member_name) : NULL;
 }
 
-Method *constant_member_method(Compilation *c, Node *member_name) { return method_of_object(c, member_name, known.MemberName, method_if_any); }
+Method *constant_member_method(Compilation *c, Node *member_name) {
+    return method_of_object(c, member_name, known.MemberName, method_if_any);
+}
 
 void constants_release(Compilation *c, bool all) {
-    FOR_EACH(node, c->objects) {
+    FOR_EACH (node, c->objects) {
         ObjectConstant *object = node->object;
         if (!object->is_owned || (object->is_used && !all)) continue;
         if (!object->owner->is_dead) root_remove(&object->owner->roots, object->slot);

@@ -87,7 +87,8 @@ static Node *fold_with_constant(Graph *g, Node *node, Node *a, int64_t value) {
         return value ? node : a;
     case IR_SUB: return rewrite(g, node, IR_ADD, a, constant(g, type, -value));
     case IR_MUL:
-        if (is_power_of_two(value)) return rewrite(g, node, IR_SHL, a, constant_int(g, __builtin_ctzll((uint64_t)value)));
+        if (is_power_of_two(value))
+            return rewrite(g, node, IR_SHL, a, constant_int(g, __builtin_ctzll((uint64_t)value)));
         return value ? node : node->inputs[1];
     case IR_DIV:
         if (is_natural(a) && is_power_of_two(value))
@@ -104,7 +105,9 @@ static Node *fold_with_constant(Graph *g, Node *node, Node *a, int64_t value) {
     }
 }
 
-static bool is_negation(const Node *node, Node *of) { return node->op == IR_NEG && node_same_value(node->inputs[0], of); }
+static bool is_negation(const Node *node, Node *of) {
+    return node->op == IR_NEG && node_same_value(node->inputs[0], of);
+}
 
 static Node *fold_rotation(Graph *g, Node *node, const Node *left, const Node *right) {
     if (left->op != IR_SHL || right->op != IR_USHR || !node_same_value(left->inputs[0], right->inputs[0])) return node;
@@ -148,14 +151,17 @@ static Node *fold_conversion(Graph *g, Node *node, Node *a) {
         return isnan(float_value(a)) ? node : constant_float(g, node->type, float_value(a));
     }
     if (node->type == TYPE_FLOAT) return constant_float(g, TYPE_FLOAT, (float)a->bits);
-    return node->type == TYPE_DOUBLE ? constant_float(g, TYPE_DOUBLE, (double)a->bits) : constant(g, node->type, a->bits);
+    return node->type == TYPE_DOUBLE ? constant_float(g, TYPE_DOUBLE, (double)a->bits)
+                                     : constant(g, node->type, a->bits);
 }
 
 static Node *fold_narrowing(Graph *g, Node *node, Node *a) {
     Stamp range = stamp_of_letter((char)node->bits);
     if (a->stamp.min >= range.min && a->stamp.max <= range.max) return a;
     if (!is_constant(a)) return node;
-    return constant_int(g, node->bits == 'B' ? (int8_t)a->bits : node->bits == 'C' ? (uint16_t)a->bits : (int16_t)a->bits);
+    return constant_int(g, node->bits == 'B'   ? (int8_t)a->bits
+                           : node->bits == 'C' ? (uint16_t)a->bits
+                                               : (int16_t)a->bits);
 }
 
 static Node *fold_bit_query(Graph *g, Node *node, const Node *a) {
@@ -182,7 +188,8 @@ static Node *fold_selection(Graph *g, Node *node) {
     if (yes == no) return yes;
     node_set_test(node, test);
     if (node->type == TYPE_INT)
-        node->stamp = stamp_union(TYPE_INT, stamp_given(test, yes, yes->stamp), stamp_given(test_not(test), no, no->stamp));
+        node->stamp =
+            stamp_union(TYPE_INT, stamp_given(test, yes, yes->stamp), stamp_given(test_not(test), no, no->stamp));
     return node;
 }
 
@@ -195,7 +202,8 @@ static Node *simplify(Graph *g, Node *node) {
     case IR_LEADING_ZEROS ... IR_BIT_COUNT: return fold_bit_query(g, node, a);
     case IR_CONVERT: return fold_conversion(g, node, a);
     case IR_NARROW: return fold_narrowing(g, node, a);
-    case IR_REINTERPRET: return is_constant(a) ? constant(g, node->type, a->bits) : a->op == IR_REINTERPRET ? a->inputs[0] : node;
+    case IR_REINTERPRET:
+        return is_constant(a) ? constant(g, node->type, a->bits) : a->op == IR_REINTERPRET ? a->inputs[0] : node;
     case IR_COMPARE: return fold_comparison(g, node, a, node->inputs[1]);
     case IR_SELECT: return fold_selection(g, node);
     case IR_LENGTH: return node_origin(a)->op == IR_NEW_ARRAY ? node_current(node_origin(a)->inputs[1]) : node;

@@ -2,10 +2,13 @@
 #include "jit/fold.h"
 #include "model/well_known.h"
 
-static Outcome either(bool is_true, bool is_false) { return is_true ? OUTCOME_TRUE : is_false ? OUTCOME_FALSE : OUTCOME_UNKNOWN; }
+static Outcome either(bool is_true, bool is_false) {
+    return is_true ? OUTCOME_TRUE : is_false ? OUTCOME_FALSE : OUTCOME_UNKNOWN;
+}
 
 static Outcome compare_ints(TestKind kind, Stamp a, Stamp b) {
-    if (kind == TEST_EQ) return either(a.min == a.max && b.min == b.max && a.min == b.min, a.max < b.min || a.min > b.max);
+    if (kind == TEST_EQ)
+        return either(a.min == a.max && b.min == b.max && a.min == b.min, a.max < b.min || a.min > b.max);
     if (kind == TEST_LT) return either(a.max < b.min, a.min >= b.max);
     if (b.min < 0) return OUTCOME_UNKNOWN;
     return either(a.min >= 0 && a.max < b.min, a.max < 0 || a.min >= b.max || !b.max);
@@ -13,7 +16,9 @@ static Outcome compare_ints(TestKind kind, Stamp a, Stamp b) {
 
 static Outcome compare_longs(TestKind kind, const Node *a, const Node *b) {
     if (!is_constant(a) || !is_constant(b)) return OUTCOME_UNKNOWN;
-    return kind == TEST_EQ ? a->bits == b->bits : kind == TEST_LT ? a->bits < b->bits : (uint64_t)a->bits < (uint64_t)b->bits;
+    return kind == TEST_EQ   ? a->bits == b->bits
+           : kind == TEST_LT ? a->bits < b->bits
+                             : (uint64_t)a->bits < (uint64_t)b->bits;
 }
 
 /* No object is of both `type` and what the stamp says. */
@@ -88,7 +93,8 @@ static bool look_through_selection(Test *test, const Node *select) {
     if (!is_constant(select->inputs[2]) || !is_constant(select->inputs[3])) return false;
     bool if_true = outcome_with(*test, select, select->inputs[2]->bits);
     if (if_true == outcome_with(*test, select, select->inputs[3]->bits)) return false;
-    *test = (Test){select->test, select->negated == if_true, node_current(select->inputs[0]), node_current(select->inputs[1])};
+    *test = (Test){select->test, select->negated == if_true, node_current(select->inputs[0]),
+                   node_current(select->inputs[1])};
     return true;
 }
 
@@ -103,7 +109,8 @@ static Node *as_int(Graph *g, Node *wide) {
 static Node *owner_of_mirror(const Node *node) {
     if (node->op != IR_LOAD || node->access.base_kind != BASE_ADDRESS) return NULL;
     const Node *slot = node_current(node->inputs[0]);
-    bool is_mirror = slot->op == IR_LOAD && slot->access.base_kind == BASE_CLASS && slot->access.offset == offsetof(Class, mirror);
+    bool is_mirror =
+        slot->op == IR_LOAD && slot->access.base_kind == BASE_CLASS && slot->access.offset == offsetof(Class, mirror);
     return is_mirror ? node_current(slot->inputs[0]) : NULL;
 }
 
@@ -118,7 +125,8 @@ static bool simplify_comparison(Graph *g, Test *test) {
         return true;
     }
     if (b->op == IR_OBJECT && b->object->mirror_of && owner_of_mirror(node_origin(a))) {
-        *test = (Test){TEST_EXACT, test->negated, owner_of_mirror(node_origin(a)), constant_address(g, b->object->mirror_of)};
+        *test = (Test){TEST_EXACT, test->negated, owner_of_mirror(node_origin(a)),
+                       constant_address(g, b->object->mirror_of)};
         return true;
     }
     if (a->type != TYPE_INT || is_constant(a) == is_constant(b)) return false;
@@ -134,7 +142,8 @@ static bool simplify_class_test(Graph *g, Test *test) {
         test->kind = TEST_INSTANCE;
     } else if (stamp.non_null && type && class_is_exact(type)) {
         test->kind = TEST_EXACT;
-    } else if (test->kind == TEST_INSTANCE && type && (type == known.Object || (stamp.type && class_is_subtype(stamp.type, type)))) {
+    } else if (test->kind == TEST_INSTANCE && type &&
+               (type == known.Object || (stamp.type && class_is_subtype(stamp.type, type)))) {
         *test = (Test){TEST_EQ, !test->negated, test->a, constant_null(g)};
     } else {
         return false;
@@ -178,8 +187,10 @@ static Stamp type_given(Test test, const Node *other) {
 
 Stamp stamp_given(Test test, Node *value, Stamp stamp) {
     bool is_a = node_same_value(test.a, value);
-    if (test.kind > TEST_CASTABLE || (!is_a && (test.kind > TEST_BELOW || !node_same_value(test.b, value)))) return stamp;
+    if (test.kind > TEST_CASTABLE || (!is_a && (test.kind > TEST_BELOW || !node_same_value(test.b, value))))
+        return stamp;
     const Node *other = is_a ? test.b : test.a;
-    if (value->type == TYPE_INT) return stamp_intersection(TYPE_INT, stamp, range_given(test, is_a, stamp, other->stamp));
+    if (value->type == TYPE_INT)
+        return stamp_intersection(TYPE_INT, stamp, range_given(test, is_a, stamp, other->stamp));
     return value->type == TYPE_REF ? stamp_intersection(TYPE_REF, stamp, type_given(test, other)) : stamp;
 }

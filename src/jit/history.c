@@ -13,7 +13,8 @@ static VECTOR(ReceiverNote) receiver_notes;
 static Lifetime *lifetime_of(const MethodBody *body) { return body->method->holder->lifetime; }
 
 CompileHistory *history_of(MethodBody *body) {
-    if (!LOAD_ACQUIRE(body->history)) COMPARE_AND_SET(body->history, NULL, ARENA_NEW(&lifetime_of(body)->arena, CompileHistory));
+    if (!LOAD_ACQUIRE(body->history))
+        COMPARE_AND_SET(body->history, NULL, ARENA_NEW(&lifetime_of(body)->arena, CompileHistory));
     return body->history;
 }
 

@@ -74,7 +74,8 @@ Node *constant(Graph *g, Type type, int64_t bits) {
 
 bool node_is_removable(const Node *node) {
     if (node->op == IR_CALL_LEAF) return !node->leaf.writes;
-    if (node->op == IR_NEW_ARRAY) return is_constant(node->inputs[1]) && node->inputs[1]->bits >= 0 && node->inputs[1]->bits < 1024;
+    if (node->op == IR_NEW_ARRAY)
+        return is_constant(node->inputs[1]) && node->inputs[1]->bits >= 0 && node->inputs[1]->bits < 1024;
     if (node->op == IR_LOAD) return !node->state;
     return op_has(node->op, REMOVABLE) && !node->checks_null;
 }
@@ -137,7 +138,7 @@ uint32_t block_predecessor_index(const Block *block, const Block *predecessor) {
 void block_remove_predecessor(Block *block, uint32_t index) {
     size_t after = --block->predecessors.count - index;
     memmove(&block->predecessors.items[index], &block->predecessors.items[index + 1], after * sizeof(Block *));
-    FOR_EACH(phi, block->phis) {
+    FOR_EACH (phi, block->phis) {
         memmove(&phi->inputs[index], &phi->inputs[index + 1], after * sizeof(Node *));
         phi->input_count--;
     }
@@ -145,7 +146,7 @@ void block_remove_predecessor(Block *block, uint32_t index) {
 
 void block_keep_successor(Graph *g, Block *block, uint32_t index) {
     Block *kept = block->successors.items[index];
-    FOR_EACH(successor, block->successors)
+    FOR_EACH (successor, block->successors)
         if (successor != kept) block_remove_predecessor(successor, 0);
     block->successors.items[0] = kept;
     block->successors.count = 1;
@@ -212,7 +213,7 @@ static void resolve_node(Graph *g, Node *node) {
 
 static void resolve_nodes(Graph *g, Nodes *nodes) {
     uint32_t kept = 0;
-    FOR_EACH(node, *nodes) {
+    FOR_EACH (node, *nodes) {
         if (node->replacement) continue;
         resolve_node(g, node);
         nodes->items[kept++] = node;
@@ -222,7 +223,7 @@ static void resolve_nodes(Graph *g, Nodes *nodes) {
 
 void graph_resolve(Graph *g) {
     g->visit++;
-    FOR_EACH(block, g->blocks) {
+    FOR_EACH (block, g->blocks) {
         resolve_nodes(g, &block->phis);
         resolve_nodes(g, &block->nodes);
         resolve_node(g, block->end);

@@ -37,82 +37,82 @@ static inline bool type_is_float(Type type) { return type == TYPE_FLOAT || type 
 static inline bool type_is_wide(Type type) { return type == TYPE_LONG || type == TYPE_DOUBLE; }
 
 enum {
-    REMOVABLE = 1 << 0,            /* Needed only for its value. */
-    PURE = 1 << 1 | REMOVABLE,     /* ... which its inputs decide. */
+    REMOVABLE = 1 << 0,        /* Needed only for its value. */
+    PURE = 1 << 1 | REMOVABLE, /* ... which its inputs decide. */
     COMMUTES = 1 << 2,
-    FLOATS = 1 << 3 | REMOVABLE,   /* Belongs to no block. */
-    CLOBBERS = 1 << 4,             /* Any memory may differ afterwards. */
-    COLLECTS = 1 << 5,             /* Is a safepoint. */
-    SPILLS = 1 << 6,               /* Keeps no register. */
+    FLOATS = 1 << 3 | REMOVABLE, /* Belongs to no block. */
+    CLOBBERS = 1 << 4,           /* Any memory may differ afterwards. */
+    COLLECTS = 1 << 5,           /* Is a safepoint. */
+    SPILLS = 1 << 6,             /* Keeps no register. */
     ENDS = 1 << 7,
 };
 
 /*    name  effects     inputs; what else it carries */
-#define IR_OPS(X) \
-    X(CONSTANT, FLOATS)         /* bits */ \
-    X(OBJECT, FLOATS)           /* object */ \
-    X(REMOVED, FLOATS)          /* locks held, field values; removed. Only states refer to it. */ \
-    X(PARAMETER, 0)             /* bits: its number */ \
-    X(PHI, REMOVABLE)           /* one for each predecessor */ \
-    X(REFINE, REMOVABLE)        /* value: the same, with what a branch has shown about it */ \
-    X(THREAD, PURE) \
-    X(ADD, PURE | COMMUTES) \
-    X(SUB, PURE) \
-    X(MUL, PURE | COMMUTES) \
-    X(DIV, PURE)                /* An integer divisor is not 0. */ \
-    X(REM, PURE)                /* Integers only. */ \
-    X(NEG, PURE) \
-    X(AND, PURE | COMMUTES) \
-    X(OR, PURE | COMMUTES) \
-    X(XOR, PURE | COMMUTES) \
-    X(SHL, PURE) \
-    X(SHR, PURE) \
-    X(USHR, PURE) \
-    X(ROTATE, PURE)             /* Leftwards. */ \
-    X(MULTIPLY_HIGH, PURE | COMMUTES) \
-    X(ABS, PURE)                /* This and the next three take floats only. */ \
-    X(SQRT, PURE) \
-    X(FMA, PURE) \
-    X(ROUND, PURE)              /* bits: a Rounding */ \
-    X(LEADING_ZEROS, PURE) \
-    X(TRAILING_ZEROS, PURE) \
-    X(BIT_COUNT, PURE) \
-    X(REVERSE_BYTES, PURE) \
-    X(CONVERT, PURE)            /* As Java casts. */ \
-    X(NARROW, PURE)             /* bits: the letter B, C or S */ \
-    X(REINTERPRET, PURE) \
-    X(COMPARE, PURE)            /* Yields -1, 0 or 1; bits: what NaN yields */ \
-    X(SELECT, PURE)             /* a, b, if true, if false; test */ \
-    X(LENGTH, PURE) \
-    X(CLASS_OF, REMOVABLE)      /* Never shared: a class's address does not keep the class alive. */ \
-    X(FIND_METHOD, 0)           /* receiver; method, of an interface. Traps if the receiver lacks it. */ \
-    X(LOAD, REMOVABLE)          /* base, index; access */ \
-    X(STORE, 0)                 /* base, index, value; access */ \
-    X(COMPARE_EXCHANGE, CLOBBERS) /* base, index, value, expected; access. Yields what it found. */ \
-    X(EXCHANGE, CLOBBERS)       /* base, index, value; access */ \
-    X(FETCH_ADD, CLOBBERS)      /* base, index, value; access */ \
-    X(FENCE, CLOBBERS)          /* bits: a Fence */ \
-    X(NEW, REMOVABLE | COLLECTS) /* class */ \
-    X(NEW_ARRAY, COLLECTS)      /* class, length; bits: log2 of an element's size */ \
-    X(MONITOR_ENTER, CLOBBERS | COLLECTS) \
-    X(MONITOR_EXIT, CLOBBERS)   /* Traps if the thread is not the owner. */ \
-    X(GUARD, 0)                 /* a, b and maybe a value, which it then refines; test. Traps unless the test holds. */ \
-    X(POLL, COLLECTS)           /* First in a loop's header, and runs on back edges; bits: a counter's address */ \
-    X(CALL, CLOBBERS | COLLECTS | SPILLS) /* arguments, Method */ \
-    X(CALL_VM, CLOBBERS | COLLECTS | SPILLS) /* two arguments; bits: a RuntimeCall */ \
-    X(CALL_LEAF, 0)             /* arguments; leaf */ \
-    X(EXCEPTION, 0)             /* Takes the pending one. */ \
-    X(KEEP_ALIVE, 0) \
-    X(COUNT, 0)                 /* bits: a counter's address */ \
-    X(COUNT_RECEIVER, 0)        /* receiver; bits: the address of a ReceiverCounts */ \
-    X(GOTO, ENDS) \
-    X(IF, ENDS)                 /* a, b; test. The first successor is for true. */ \
-    X(SWITCH, ENDS)             /* key; table. The first successor is the default. */ \
-    X(CATCH, ENDS)              /* After a call. The second successor is for its exception. */ \
-    X(RETURN, ENDS) \
-    X(UNWIND, ENDS)             /* exception */ \
-    X(TRAP, ENDS) \
-    X(DEAD_END, ENDS)           /* After a call that only throws. */
+#define IR_OPS(X)                                                                                                     \
+    X(CONSTANT, FLOATS)  /* bits */                                                                                   \
+    X(OBJECT, FLOATS)    /* object */                                                                                 \
+    X(REMOVED, FLOATS)   /* locks held, field values; removed. Only states refer to it. */                            \
+    X(PARAMETER, 0)      /* bits: its number */                                                                       \
+    X(PHI, REMOVABLE)    /* one for each predecessor */                                                               \
+    X(REFINE, REMOVABLE) /* value: the same, with what a branch has shown about it */                                 \
+    X(THREAD, PURE)                                                                                                   \
+    X(ADD, PURE | COMMUTES)                                                                                           \
+    X(SUB, PURE)                                                                                                      \
+    X(MUL, PURE | COMMUTES)                                                                                           \
+    X(DIV, PURE) /* An integer divisor is not 0. */                                                                   \
+    X(REM, PURE) /* Integers only. */                                                                                 \
+    X(NEG, PURE)                                                                                                      \
+    X(AND, PURE | COMMUTES)                                                                                           \
+    X(OR, PURE | COMMUTES)                                                                                            \
+    X(XOR, PURE | COMMUTES)                                                                                           \
+    X(SHL, PURE)                                                                                                      \
+    X(SHR, PURE)                                                                                                      \
+    X(USHR, PURE)                                                                                                     \
+    X(ROTATE, PURE) /* Leftwards. */                                                                                  \
+    X(MULTIPLY_HIGH, PURE | COMMUTES)                                                                                 \
+    X(ABS, PURE) /* This and the next three take floats only. */                                                      \
+    X(SQRT, PURE)                                                                                                     \
+    X(FMA, PURE)                                                                                                      \
+    X(ROUND, PURE) /* bits: a Rounding */                                                                             \
+    X(LEADING_ZEROS, PURE)                                                                                            \
+    X(TRAILING_ZEROS, PURE)                                                                                           \
+    X(BIT_COUNT, PURE)                                                                                                \
+    X(REVERSE_BYTES, PURE)                                                                                            \
+    X(CONVERT, PURE) /* As Java casts. */                                                                             \
+    X(NARROW, PURE)  /* bits: the letter B, C or S */                                                                 \
+    X(REINTERPRET, PURE)                                                                                              \
+    X(COMPARE, PURE) /* Yields -1, 0 or 1; bits: what NaN yields */                                                   \
+    X(SELECT, PURE)  /* a, b, if true, if false; test */                                                              \
+    X(LENGTH, PURE)                                                                                                   \
+    X(CLASS_OF, REMOVABLE)        /* Never shared: a class's address does not keep the class alive. */                \
+    X(FIND_METHOD, 0)             /* receiver; method, of an interface. Traps if the receiver lacks it. */            \
+    X(LOAD, REMOVABLE)            /* base, index; access */                                                           \
+    X(STORE, 0)                   /* base, index, value; access */                                                    \
+    X(COMPARE_EXCHANGE, CLOBBERS) /* base, index, value, expected; access. Yields what it found. */                   \
+    X(EXCHANGE, CLOBBERS)         /* base, index, value; access */                                                    \
+    X(FETCH_ADD, CLOBBERS)        /* base, index, value; access */                                                    \
+    X(FENCE, CLOBBERS)            /* bits: a Fence */                                                                 \
+    X(NEW, REMOVABLE | COLLECTS)  /* class */                                                                         \
+    X(NEW_ARRAY, COLLECTS)        /* class, length; bits: log2 of an element's size */                                \
+    X(MONITOR_ENTER, CLOBBERS | COLLECTS)                                                                             \
+    X(MONITOR_EXIT, CLOBBERS) /* Traps if the thread is not the owner. */                                             \
+    X(GUARD, 0)               /* a, b and maybe a value, which it then refines; test. Traps unless the test holds. */ \
+    X(POLL, COLLECTS)         /* First in a loop's header, and runs on back edges; bits: a counter's address */       \
+    X(CALL, CLOBBERS | COLLECTS | SPILLS)    /* arguments, Method */                                                  \
+    X(CALL_VM, CLOBBERS | COLLECTS | SPILLS) /* two arguments; bits: a RuntimeCall */                                 \
+    X(CALL_LEAF, 0)                          /* arguments; leaf */                                                    \
+    X(EXCEPTION, 0)                          /* Takes the pending one. */                                             \
+    X(KEEP_ALIVE, 0)                                                                                                  \
+    X(COUNT, 0)          /* bits: a counter's address */                                                              \
+    X(COUNT_RECEIVER, 0) /* receiver; bits: the address of a ReceiverCounts */                                        \
+    X(GOTO, ENDS)                                                                                                     \
+    X(IF, ENDS)     /* a, b; test. The first successor is for true. */                                                \
+    X(SWITCH, ENDS) /* key; table. The first successor is the default. */                                             \
+    X(CATCH, ENDS)  /* After a call. The second successor is for its exception. */                                    \
+    X(RETURN, ENDS)                                                                                                   \
+    X(UNWIND, ENDS) /* exception */                                                                                   \
+    X(TRAP, ENDS)                                                                                                     \
+    X(DEAD_END, ENDS) /* After a call that only throws. */
 
 #define AS_OP(name, ...) IR_##name,
 typedef enum { IR_OPS(AS_OP) IR_OP_COUNT } Op;
@@ -125,15 +125,15 @@ typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
 typedef enum { FENCE_COMPILER, FENCE_FULL, FENCE_PAUSE } Fence;
 
 /* None of the comparisons holds for NaN. */
-#define TEST_KINDS(X) \
-    X(EQ) \
-    X(LT) \
-    X(LE)       /* Floats only. */ \
-    X(BELOW)    /* Unsigned. */ \
-    X(EXACT)    /* The class of a, which is not null, is b. */ \
-    X(INSTANCE) /* a is an instance of the class b. */ \
-    X(CASTABLE) /* ... or is null. */ \
-    X(READY)    /* The class a is initialized, or this thread is initializing it. */ \
+#define TEST_KINDS(X)                                                                 \
+    X(EQ)                                                                             \
+    X(LT)                                                                             \
+    X(LE)        /* Floats only. */                                                   \
+    X(BELOW)     /* Unsigned. */                                                      \
+    X(EXACT)     /* The class of a, which is not null, is b. */                       \
+    X(INSTANCE)  /* a is an instance of the class b. */                               \
+    X(CASTABLE)  /* ... or is null. */                                                \
+    X(READY)     /* The class a is initialized, or this thread is initializing it. */ \
     X(COUNTDOWN) /* Decrements the counter at a, and holds while that is not negative. */
 
 #define AS_TEST(name) TEST_##name,
@@ -171,10 +171,10 @@ typedef struct {
 
 typedef struct {
     Ref *slot;
-    Lifetime *owner; /* Has the slot among its roots. */
-    Class *mirror_of; /* If it is a java.lang.Class. */
-    bool is_owned;   /* The slot was made for this compilation. */
-    bool is_used;    /* The code or its states refer to it. */
+    Lifetime *owner;     /* Has the slot among its roots. */
+    Class *mirror_of;    /* If it is a java.lang.Class. */
+    bool is_owned;       /* The slot was made for this compilation. */
+    bool is_used;        /* The code or its states refer to it. */
     uint8_t stable_rank; /* For how many levels of array the non-zero elements never change. */
 } ObjectConstant;
 
@@ -194,7 +194,7 @@ typedef struct {
     Class *type;
     int32_t length;
     VECTOR(Access) fields; /* Those that are ever stored. */
-    uint32_t encoded;     /* Where its latest record starts in Code.data, plus 1. */
+    uint32_t encoded;      /* Where its latest record starts in Code.data, plus 1. */
 } RemovedObject;
 
 typedef struct {
@@ -229,13 +229,13 @@ typedef struct State {
 
 struct Node {
     uint8_t op, type;
-    uint8_t test, reason;  /* A TestKind; the TrapReason of a node that traps. */
-    uint8_t on_exception;  /* The SafepointKind of a node that collects. */
+    uint8_t test, reason; /* A TestKind; the TrapReason of a node that traps. */
+    uint8_t on_exception; /* The SafepointKind of a node that collects. */
     bool negated;
-    bool checks_null;   /* Its first input may be null, and it then traps. */
-    bool skips_barrier; /* A store into an object that must still be young. */
+    bool checks_null;    /* Its first input may be null, and it then traps. */
+    bool skips_barrier;  /* A store into an object that must still be young. */
     bool tests_non_null; /* Set by lowering: the test's first operand is not null. */
-    bool is_weak;       /* A load of a Reference's referent. */
+    bool is_weak;        /* A load of a Reference's referent. */
     uint32_t id, input_count;
     Node **inputs;
     Block *block;
@@ -256,8 +256,8 @@ struct Node {
 
 struct Block {
     uint32_t id;
-    uint32_t number;  /* Its index in Graph.blocks. */
-    float frequency;  /* Runs for each entry of the method. */
+    uint32_t number; /* Its index in Graph.blocks. */
+    float frequency; /* Runs for each entry of the method. */
     bool is_cold;
     Nodes phis, nodes;
     Node *end;
@@ -279,12 +279,12 @@ struct Loop {
 typedef struct {
     Arena *arena;
     Block *entry;
-    Blocks blocks;         /* After graph_order: the reachable ones, each after its dominator, cold ones last. */
-    Blocks flow;           /* The same, each after all its predecessors but those of back edges. */
-    VECTOR(Loop *) loops;  /* Inner ones first. An irreducible graph has none. */
-    bool is_irreducible; /* The bytecode was, so a cycle may have several entries. Each still has a POLL. */
+    Blocks blocks;        /* After graph_order: the reachable ones, each after its dominator, cold ones last. */
+    Blocks flow;          /* The same, each after all its predecessors but those of back edges. */
+    VECTOR(Loop *) loops; /* Inner ones first. An irreducible graph has none. */
+    bool is_irreducible;  /* The bytecode was, so a cycle may have several entries. Each still has a POLL. */
     uint32_t node_count, block_count, visit;
-    Node *constants[64];   /* A cache. */
+    Node *constants[64]; /* A cache. */
 } Graph;
 
 /* ir.c */
@@ -296,12 +296,18 @@ void node_add_input(Graph *g, Node *phi, Node *input);
 Node *constant(Graph *g, Type type, int64_t bits);
 static inline Node *constant_int(Graph *g, int32_t value) { return constant(g, TYPE_INT, value); }
 static inline Node *constant_null(Graph *g) { return constant(g, TYPE_REF, 0); }
-static inline Node *constant_address(Graph *g, const void *address) { return constant_int(g, (int32_t)meta_ref(address)); }
+static inline Node *constant_address(Graph *g, const void *address) {
+    return constant_int(g, (int32_t)meta_ref(address));
+}
 
 static inline bool is_constant(const Node *node) { return node->op == IR_CONSTANT; }
 static inline bool is_constant_equal(const Node *node, int64_t bits) { return is_constant(node) && node->bits == bits; }
-static inline void *node_address(const Node *node) { return is_constant(node) ? meta_pointer((MetaRef)node->bits) : NULL; }
-static inline Test node_test(const Node *node) { return (Test){node->test, node->negated, node->inputs[0], node->inputs[1]}; }
+static inline void *node_address(const Node *node) {
+    return is_constant(node) ? meta_pointer((MetaRef)node->bits) : NULL;
+}
+static inline Test node_test(const Node *node) {
+    return (Test){node->test, node->negated, node->inputs[0], node->inputs[1]};
+}
 void node_set_test(Node *node, Test test);
 
 static inline Node *node_current(Node *node) {
@@ -361,6 +367,6 @@ void graph_print(const Graph *g, FILE *out);
 const char *graph_verify(Graph *g); /* NULL, or what is wrong. */
 
 /* The body may add items, and then sees them too. */
-#define FOR_EACH(item, vector) \
+#define FOR_EACH(item, vector)                                                                                      \
     for (uint32_t item##_index = 0, item##_once = 0; !item##_once && item##_index < (vector).count; item##_index++) \
         for (__auto_type item = (item##_once = 1, (vector).items[item##_index]); item##_once; item##_once = 0)

@@ -75,26 +75,26 @@ static void print_node(const Printer *p, Node *node) {
     print_details(p, node);
     print_state(p, node->state);
     if (op_has(node->op, ENDS))
-        FOR_EACH(successor, node->block->successors) fprintf(p->out, " b%u", successor->number);
+        FOR_EACH (successor, node->block->successors) fprintf(p->out, " b%u", successor->number);
     fputc('\n', p->out);
 }
 
 void graph_print(const Graph *g, FILE *out) {
     Printer p = {out, ARENA_ARRAY(g->arena, uint32_t, g->node_count)};
     uint32_t count = 0;
-    FOR_EACH(block, g->blocks) {
-        FOR_EACH(phi, block->phis) p.numbers[phi->id] = count++;
-        FOR_EACH(node, block->nodes)
+    FOR_EACH (block, g->blocks) {
+        FOR_EACH (phi, block->phis) p.numbers[phi->id] = count++;
+        FOR_EACH (node, block->nodes)
             if (node->type) p.numbers[node->id] = count++;
     }
-    FOR_EACH(block, g->blocks) {
+    FOR_EACH (block, g->blocks) {
         fprintf(out, "b%u:", block->number);
         if (block->predecessors.count > 1)
-            FOR_EACH(predecessor, block->predecessors) fprintf(out, " b%u", predecessor->number);
+            FOR_EACH (predecessor, block->predecessors) fprintf(out, " b%u", predecessor->number);
         if (block->frequency != 1) fprintf(out, " x%.3g", (double)block->frequency);
         fputs(block->is_cold ? " cold\n" : "\n", out);
-        FOR_EACH(phi, block->phis) print_node(&p, phi);
-        FOR_EACH(node, block->nodes) print_node(&p, node);
+        FOR_EACH (phi, block->phis) print_node(&p, phi);
+        FOR_EACH (node, block->nodes) print_node(&p, node);
         print_node(&p, block->end);
     }
 }

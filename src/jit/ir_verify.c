@@ -45,7 +45,7 @@ static void check_edge(Verifier *v, const Block *to) {
     while (index < to->predecessors.count && to->predecessors.items[index] != v->block) index++;
     require(v, index < to->predecessors.count, "an edge is known at one end only");
     require(v, v->block->successors.count == 1 || to->predecessors.count == 1, "an edge is critical");
-    FOR_EACH(phi, to->phis) {
+    FOR_EACH (phi, to->phis) {
         require(v, phi->input_count == to->predecessors.count, "a successor's phi has the wrong number of inputs");
         if (v->fault) return;
         check_use(v, &phi->inputs[index]);
@@ -55,12 +55,12 @@ static void check_edge(Verifier *v, const Block *to) {
 
 const char *graph_verify(Graph *g) {
     Verifier v = {.g = g, .defined = ARENA_ARRAY(g->arena, bool, g->node_count)};
-    FOR_EACH(block, g->blocks) {
+    FOR_EACH (block, g->blocks) {
         v.block = block;
-        FOR_EACH(phi, block->phis) v.defined[phi->id] = true;
-        FOR_EACH(node, block->nodes) check_node(&v, node);
+        FOR_EACH (phi, block->phis) v.defined[phi->id] = true;
+        FOR_EACH (node, block->nodes) check_node(&v, node);
         check_node(&v, block->end);
-        FOR_EACH(successor, block->successors) check_edge(&v, successor);
+        FOR_EACH (successor, block->successors) check_edge(&v, successor);
     }
     return v.fault;
 }

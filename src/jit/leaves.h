@@ -26,4 +26,6 @@ int32_t leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, in
 int32_t leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 int32_t leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 
-static inline bool range_fits(int32_t index, int32_t count, int32_t length) { return (index | count) >= 0 && count <= length - index; }
+static inline bool range_fits(int32_t index, int32_t count, int32_t length) {
+    return (index | count) >= 0 && count <= length - index;
+}

@@ -4,10 +4,13 @@
 
 #include <string.h>
 
-static char *element(Ref array, int32_t index, int shift) { return (char *)ref_decode(array) + array_base(shift) + ((size_t)index << shift); }
+static char *element(Ref array, int32_t index, int shift) {
+    return (char *)ref_decode(array) + array_base(shift) + ((size_t)index << shift);
+}
 
 static bool ranges_fit(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
-    return range_fits(from_index, count, array_length(ref_decode(from))) && range_fits(to_index, count, array_length(ref_decode(to)));
+    return range_fits(from_index, count, array_length(ref_decode(from))) &&
+           range_fits(to_index, count, array_length(ref_decode(to)));
 }
 
 static ALWAYS_INLINE int32_t copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, int shift) {
@@ -16,8 +19,10 @@ static ALWAYS_INLINE int32_t copy(Ref from, int32_t from_index, Ref to, int32_t 
     return 0;
 }
 
-#define COPIER(shift) \
-    static int32_t copy_##shift(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) { return copy(from, from_index, to, to_index, count, shift); }
+#define COPIER(shift)                                                                                    \
+    static int32_t copy_##shift(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) { \
+        return copy(from, from_index, to, to_index, count, shift);                                       \
+    }
 COPIER(0)
 COPIER(1)
 COPIER(2)
@@ -45,10 +50,13 @@ int32_t leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, in
     const Class *source = object_class(ref_decode(from)), *target = object_class(ref_decode(to));
     if (source->shape == SHAPE_PRIMITIVE_ARRAY && source == target)
         return copy(from, from_index, to, to_index, count, source->element_shift);
-    if (source->shape != SHAPE_REF_ARRAY || target->shape != SHAPE_REF_ARRAY || !ranges_fit(from, from_index, to, to_index, count))
+    if (source->shape != SHAPE_REF_ARRAY || target->shape != SHAPE_REF_ARRAY ||
+        !ranges_fit(from, from_index, to, to_index, count))
         return LEAF_DECLINES;
-    Ref *to_slot = ARRAY_DATA(ref_decode(to), Ref) + to_index, *from_slot = ARRAY_DATA(ref_decode(from), Ref) + from_index;
-    if (source != target && !class_is_subtype(source, target)) return copy_checking(to_slot, from_slot, count, target->component);
+    Ref *to_slot = ARRAY_DATA(ref_decode(to), Ref) + to_index,
+        *from_slot = ARRAY_DATA(ref_decode(from), Ref) + from_index;
+    if (source != target && !class_is_subtype(source, target))
+        return copy_checking(to_slot, from_slot, count, target->component);
     heap_copy_refs(to_slot, from_slot, (size_t)count);
     return 0;
 }
@@ -68,4 +76,6 @@ int32_t leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t 
     return ~0;
 }
 
-int32_t leaf_is_assignable(MetaRef to, MetaRef from) { return to == from || class_is_subtype(meta_pointer(from), meta_pointer(to)); }
+int32_t leaf_is_assignable(MetaRef to, MetaRef from) {
+    return to == from || class_is_subtype(meta_pointer(from), meta_pointer(to));
+}

@@ -46,27 +46,32 @@ int32_t leaf_latin1_hash(Ref bytes) {
     if (UNLIKELY(!bytes)) return LEAF_DECLINES;
     const uint8_t *p = bytes_of(bytes), *end = p + length_of(bytes);
     uint32_t hash = 0;
-    for (; end - p >= 4; p += 4) hash = hash * (31 * 31 * 31 * 31) + (uint32_t)(p[0] * (31 * 31 * 31) + p[1] * (31 * 31) + p[2] * 31 + p[3]);
+    for (; end - p >= 4; p += 4)
+        hash = hash * (31 * 31 * 31 * 31) + (uint32_t)(p[0] * (31 * 31 * 31) + p[1] * (31 * 31) + p[2] * 31 + p[3]);
     while (p < end) hash = 31 * hash + *p++;
     return (int32_t)hash;
 }
 
 int32_t leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
-    if (UNLIKELY(!bytes || (uint32_t)ch > UINT8_MAX || !range_fits(from, end - from, length_of(bytes)))) return LEAF_DECLINES;
+    if (UNLIKELY(!bytes || (uint32_t)ch > UINT8_MAX || !range_fits(from, end - from, length_of(bytes))))
+        return LEAF_DECLINES;
     const uint8_t *found = memchr(bytes_of(bytes) + from, ch, (size_t)(end - from));
     return found ? (int32_t)(found - bytes_of(bytes)) : -1;
 }
 
 int32_t leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
-    if (UNLIKELY(!bytes || !pattern || pattern_count < 1 || pattern_count > length_of(pattern) || count < 0 || count > length_of(bytes) || from < 0))
+    if (UNLIKELY(!bytes || !pattern || pattern_count < 1 || pattern_count > length_of(pattern) || count < 0 ||
+                 count > length_of(bytes) || from < 0))
         return LEAF_DECLINES;
     const uint8_t *text = bytes_of(bytes), *wanted = bytes_of(pattern);
     int32_t last = count - pattern_count, i = from;
     __m128i head = _mm_set1_epi8((char)wanted[0]), tail = _mm_set1_epi8((char)wanted[pattern_count - 1]);
     for (; i <= last - (LANES - 1); i += LANES) {
-        __m128i both = _mm_and_si128(_mm_cmpeq_epi8(load(text + i), head), _mm_cmpeq_epi8(load(text + i + pattern_count - 1), tail));
+        __m128i both = _mm_and_si128(_mm_cmpeq_epi8(load(text + i), head),
+                                     _mm_cmpeq_epi8(load(text + i + pattern_count - 1), tail));
         for (unsigned found = (unsigned)_mm_movemask_epi8(both); found; found &= found - 1)
-            if (!memcmp(text + i + __builtin_ctz(found), wanted, (size_t)pattern_count)) return i + __builtin_ctz(found);
+            if (!memcmp(text + i + __builtin_ctz(found), wanted, (size_t)pattern_count))
+                return i + __builtin_ctz(found);
     }
     for (; i <= last; i++)
         if (text[i] == wanted[0] && !memcmp(text + i, wanted, (size_t)pattern_count)) return i;
@@ -100,13 +105,15 @@ int32_t leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
     int32_t i = 0;
     for (; i <= count - LANES / 2; i += LANES / 2)
-        _mm_storeu_si128((__m128i *)(chars + i), _mm_unpacklo_epi8(_mm_loadl_epi64((const __m128i *)(bytes + i)), _mm_setzero_si128()));
+        _mm_storeu_si128((__m128i *)(chars + i),
+                         _mm_unpacklo_epi8(_mm_loadl_epi64((const __m128i *)(bytes + i)), _mm_setzero_si128()));
     for (; i < count; i++) chars[i] = bytes[i];
     return 0;
 }
 
 /* Copies chars up to the first that is above `highest`, and returns how many that were. */
-static ALWAYS_INLINE int32_t deflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, uint16_t highest) {
+static ALWAYS_INLINE int32_t deflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
+                                     uint16_t highest) {
     const uint16_t *chars = chars_at(from, from_index, count);
     uint8_t *bytes = bytes_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;

@@ -10,13 +10,25 @@ typedef struct {
     void (*run)(Graph *g);
 } Pass;
 
-#define PASS(name) {#name, name}
+#define PASS(name) \
+    { #name, name }
 
 static const Pass quick_passes[] = {PASS(number_values), {0}};
 
 static const Pass optimizing_passes[] = {
-    PASS(simplify_flow), PASS(number_values), PASS(simplify_flow), PASS(remove_allocations), PASS(hoist_invariants), PASS(number_values),
-    PASS(hoist_range_checks), PASS(hoist_invariants), PASS(number_values), PASS(remove_dead_code), PASS(select_values), PASS(simplify_flow), {0},
+    PASS(simplify_flow),
+    PASS(number_values),
+    PASS(simplify_flow),
+    PASS(remove_allocations),
+    PASS(hoist_invariants),
+    PASS(number_values),
+    PASS(hoist_range_checks),
+    PASS(hoist_invariants),
+    PASS(number_values),
+    PASS(remove_dead_code),
+    PASS(select_values),
+    PASS(simplify_flow),
+    {0},
 };
 
 static void inspect(Compilation *c, const char *step, bool prints) {

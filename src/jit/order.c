@@ -27,7 +27,7 @@ static Blocks reverse_postorder(Graph *g) {
         seen[successor->id] = true;
     }
     Blocks order = {first, (uint32_t)(end - first), (uint32_t)(end - first)};
-    FOR_EACH(block, order) {
+    FOR_EACH (block, order) {
         block->number = block_index;
         block->dominator = NULL;
         block->loop = NULL;
@@ -49,7 +49,7 @@ static bool improve_dominators(Blocks order) {
     bool changed = false;
     for (uint32_t i = 1; i < order.count; i++) {
         Block *block = order.items[i], *found = NULL;
-        FOR_EACH(predecessor, block->predecessors)
+        FOR_EACH (predecessor, block->predecessors)
             if (predecessor->dominator || !predecessor->number)
                 found = found ? common_dominator(found, predecessor) : predecessor;
         changed |= found != block->dominator;
@@ -74,7 +74,7 @@ static bool is_back_edge(const Block *from, const Block *to) { return from->numb
 
 /* Inner loops have been found, as their headers come later. */
 static void find_loop(Graph *g, Block *header, Blocks *work) {
-    FOR_EACH(predecessor, header->predecessors)
+    FOR_EACH (predecessor, header->predecessors)
         if (is_back_edge(predecessor, header)) VECTOR_PUSH_IN(g->arena, work, predecessor);
     if (!work->count) return;
     Loop *loop = header->loop = ARENA_NEW(g->arena, Loop);
@@ -92,7 +92,7 @@ static void find_loop(Graph *g, Block *header, Blocks *work) {
         } else {
             block->loop = loop;
         }
-        FOR_EACH(predecessor, block->predecessors) VECTOR_PUSH_IN(g->arena, work, predecessor);
+        FOR_EACH (predecessor, block->predecessors) VECTOR_PUSH_IN(g->arena, work, predecessor);
     }
 }
 
@@ -119,7 +119,7 @@ static void release(Layout *l, const Block *from, Block *to) {
 static void place(Layout *l, Block *block) {
     VECTOR_PUSH_IN(l->g->arena, &l->placed, block);
     Block *likeliest = NULL;
-    FOR_EACH(successor, block->successors)
+    FOR_EACH (successor, block->successors)
         if (!likeliest || successor->frequency > likeliest->frequency) likeliest = successor;
     for (uint32_t i = block->successors.count; i--;)
         if (block->successors.items[i] != likeliest) release(l, block, block->successors.items[i]);
@@ -128,10 +128,12 @@ static void place(Layout *l, Block *block) {
 
 /* Keeps each loop's blocks together. */
 static Blocks lay_out(Graph *g, Blocks order) {
-    Layout l = {g, ARENA_ARRAY(g->arena, uint32_t, order.count), ARENA_ARRAY(g->arena, Blocks, g->loops.count + 1),
+    Layout l = {g,
+                ARENA_ARRAY(g->arena, uint32_t, order.count),
+                ARENA_ARRAY(g->arena, Blocks, g->loops.count + 1),
                 {ARENA_ARRAY(g->arena, Block *, order.count), 0, order.count}};
-    FOR_EACH(block, order)
-        FOR_EACH(predecessor, block->predecessors) l.waiting[block->number] += !is_back_edge(predecessor, block);
+    FOR_EACH (block, order)
+        FOR_EACH (predecessor, block->predecessors) l.waiting[block->number] += !is_back_edge(predecessor, block);
     place(&l, g->entry);
     for (Loop *loop = NULL; l.placed.count < order.count;) {
         Blocks *ready = ready_in(&l, loop);
@@ -150,7 +152,7 @@ static Blocks lay_out(Graph *g, Blocks order) {
 /* A block that is not cold has such a predecessor before it, and so such a dominator. */
 static bool is_cold(const Block *block) {
     bool has_warm_source = false;
-    FOR_EACH(predecessor, block->predecessors)
+    FOR_EACH (predecessor, block->predecessors)
         has_warm_source |= !is_back_edge(predecessor, block) && !predecessor->is_cold;
     if (!has_warm_source || block->end->op == IR_TRAP) return true;
     const Block *source = block->predecessors.items[0];
@@ -166,9 +168,9 @@ static void move_cold_blocks_last(Graph *g, Blocks placed) {
     for (uint32_t i = 1; i < placed.count; i++) placed.items[i]->is_cold = is_cold(placed.items[i]);
     g->blocks = (Blocks){ARENA_ARRAY(g->arena, Block *, placed.count), 0, placed.count};
     for (int cold = 0; cold < 2; cold++)
-        FOR_EACH(block, placed)
+        FOR_EACH (block, placed)
             if (block->is_cold == cold) g->blocks.items[g->blocks.count++] = block;
-    FOR_EACH(block, g->blocks) block->number = block_index;
+    FOR_EACH (block, g->blocks) block->number = block_index;
 }
 
 void graph_order(Graph *g) {
@@ -183,7 +185,7 @@ void graph_order(Graph *g) {
         loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
     }
     Blocks placed = lay_out(g, order);
-    FOR_EACH(block, placed)
+    FOR_EACH (block, placed)
         for (Loop *loop = block->loop; loop; loop = loop->parent) VECTOR_PUSH_IN(g->arena, &loop->blocks, block);
     g->flow = placed;
     move_cold_blocks_last(g, placed);

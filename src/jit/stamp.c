@@ -39,13 +39,15 @@ static Class *common_supertype(Class *a, Class *b) {
 
 Stamp stamp_union(Type type, Stamp a, Stamp b) {
     if (type == TYPE_INT) return stamp_range(MIN(a.min, b.min), MAX(a.max, b.max));
-    return (Stamp){.type = common_supertype(a.type, b.type), .non_null = a.non_null && b.non_null,
+    return (Stamp){.type = common_supertype(a.type, b.type),
+                   .non_null = a.non_null && b.non_null,
                    .exact = a.exact && b.exact && a.type == b.type};
 }
 
 /* Where both cannot hold, the code is dead and either will do. Of two unrelated types it keeps b's. */
 Stamp stamp_intersection(Type type, Stamp a, Stamp b) {
-    if (type == TYPE_INT) return MAX(a.min, b.min) <= MIN(a.max, b.max) ? stamp_range(MAX(a.min, b.min), MIN(a.max, b.max)) : a;
+    if (type == TYPE_INT)
+        return MAX(a.min, b.min) <= MIN(a.max, b.max) ? stamp_range(MAX(a.min, b.min), MIN(a.max, b.max)) : a;
     bool a_is_better = !b.type || (a.type && !b.exact && class_is_subtype(a.type, b.type));
     Stamp both = a_is_better ? a : b;
     both.non_null = a.non_null || b.non_null;
@@ -72,7 +74,8 @@ Stamp stamp_of_phi(const Node *phi) {
 static int64_t all_bits_up_to(int32_t value) { return value ? UINT32_MAX >> __builtin_clz((uint32_t)value) : 0; }
 
 static Stamp stamp_of_product(Stamp a, Stamp b) {
-    int64_t corners[] = {(int64_t)a.min * b.min, (int64_t)a.min * b.max, (int64_t)a.max * b.min, (int64_t)a.max * b.max};
+    int64_t corners[] = {(int64_t)a.min * b.min, (int64_t)a.min * b.max, (int64_t)a.max * b.min,
+                         (int64_t)a.max * b.max};
     return stamp_range(MIN(MIN(corners[0], corners[1]), MIN(corners[2], corners[3])),
                        MAX(MAX(corners[0], corners[1]), MAX(corners[2], corners[3])));
 }

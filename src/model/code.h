@@ -112,7 +112,7 @@ struct Code {
     uint32_t traps;
     uint8_t mode, state;
     bool counts_heat;
-    bool is_outdated; /* It has trapped so often that new code has been asked for. */
+    bool is_outdated;      /* It has trapped so often that new code has been asked for. */
     bool is_on_stack;      /* Valid during a sweep. */
     int32_t heat_at_sweep; /* Of counting code: its counter when a sweep last looked. */
 

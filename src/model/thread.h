@@ -69,7 +69,7 @@ struct Thread {
     uint32_t state;
 
     uintptr_t stack_limit; /* Java code stays above it on the native stack; C code has a zone below it. */
-    bool is_in_reserve; /* Its limit has been lowered for a @ReservedStackAccess method. */
+    bool is_in_reserve;    /* Its limit has been lowered for a @ReservedStackAccess method. */
     Slot *side_stack, *side_stack_limit;
 
     Ref *handles_top, *handles_end;

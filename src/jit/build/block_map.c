@@ -25,7 +25,8 @@ static void start_block(Mapper *m, int bci) {
 
 /* The builder can repeat such an instruction for each way that an inlined method returns. */
 static bool decides_on_result(const Bytecode *code, int bci) {
-    return bci < code->length && (code->bytes[bci] == OP_ifeq || code->bytes[bci] == OP_ifne || code->bytes[bci] == OP_ireturn);
+    return bci < code->length &&
+           (code->bytes[bci] == OP_ifeq || code->bytes[bci] == OP_ifne || code->bytes[bci] == OP_ireturn);
 }
 
 static void scan_instructions(Mapper *m) {
@@ -39,12 +40,14 @@ static void scan_instructions(Mapper *m) {
         Instruction instruction = instruction_decode(m->code, bci);
         uint8_t effects = opcode_info[instruction.opcode].effects;
         if (effects & (LOADS | STORES))
-            VECTOR_PUSH_IN(m->arena, &m->accesses, ((LocalAccess){(uint16_t)bci, (uint16_t)instruction.index, effects}));
+            VECTOR_PUSH_IN(m->arena, &m->accesses,
+                           ((LocalAccess){(uint16_t)bci, (uint16_t)instruction.index, effects}));
         bci = instruction.next;
         if (!(effects & (BRANCHES | STOPS))) continue;
         VECTOR_PUSH_IN(m->arena, &m->jumps, instruction);
         start_block(m, bci);
-        for (int i = 0; i < instruction_target_count(&instruction); i++) start_block(m, instruction_target(&instruction, i));
+        for (int i = 0; i < instruction_target_count(&instruction); i++)
+            start_block(m, instruction_target(&instruction, i));
     }
 }
 
@@ -63,9 +66,11 @@ static void connect_blocks(Mapper *m) {
         while (access < m->accesses.count && m->accesses.items[access].bci < bci) access++;
         block->access_count = access - block->first_access;
 
-        const Instruction *last = jump < m->jumps.count && m->jumps.items[jump].bci < bci ? &m->jumps.items[jump++] : NULL;
+        const Instruction *last =
+            jump < m->jumps.count && m->jumps.items[jump].bci < bci ? &m->jumps.items[jump++] : NULL;
         block->ends_in_throw = last && last->opcode == OP_athrow;
-        for (int i = 0; last && i < instruction_target_count(last); i++) add_successor(m, block, instruction_target(last, i));
+        for (int i = 0; last && i < instruction_target_count(last); i++)
+            add_successor(m, block, instruction_target(last, i));
         if (!last || !(opcode_info[last->opcode].effects & STOPS)) add_successor(m, block, bci);
         for (int i = 0; i < m->code->handler_count; i++) {
             if (block->start < handlers[i].start || block->start >= handlers[i].end) continue;
@@ -99,7 +104,7 @@ static void order_blocks(Mapper *m, BytecodeBlock *entry) {
         stack[depth++].next = 0;
     }
     m->map->blocks = (BytecodeBlocks){first, (uint32_t)(end - first), (uint32_t)(end - first)};
-    FOR_EACH(block, m->map->blocks) block->order = block_index, block->mark = NULL;
+    FOR_EACH (block, m->map->blocks) block->order = block_index, block->mark = NULL;
 }
 
 static uint64_t *set_new(const Mapper *m) { return ARENA_ARRAY(m->arena, uint64_t, m->map->words); }
@@ -117,7 +122,7 @@ static void join_loop(Mapper *m, BytecodeBlock *header, BytecodeBlock *block, By
 
 /* Returns false if the loop can also be entered from the side. */
 static bool find_loop(Mapper *m, BytecodeBlock *header, BytecodeBlocks *work) {
-    FOR_EACH(latch, header->predecessors) {
+    FOR_EACH (latch, header->predecessors) {
         if (latch->order < header->order) continue;
         if (!header->is_header) header->assigned = set_new(m);
         header->is_header = m->map->has_loops = true;
@@ -127,7 +132,7 @@ static bool find_loop(Mapper *m, BytecodeBlock *header, BytecodeBlocks *work) {
     bool is_reducible = true;
     while (work->count) {
         const BytecodeBlock *block = work->items[--work->count];
-        FOR_EACH(predecessor, block->predecessors) {
+        FOR_EACH (predecessor, block->predecessors) {
             is_reducible &= predecessor->order >= header->order;
             if (predecessor->order >= header->order) join_loop(m, header, predecessor, work);
         }
@@ -137,8 +142,8 @@ static bool find_loop(Mapper *m, BytecodeBlock *header, BytecodeBlocks *work) {
 
 static void find_loops(Mapper *m) {
     BytecodeBlocks work = {0};
-    FOR_EACH(block, m->map->blocks) m->map->is_irreducible |= !find_loop(m, block, &work);
-    FOR_EACH(block, m->map->blocks)
+    FOR_EACH (block, m->map->blocks) m->map->is_irreducible |= !find_loop(m, block, &work);
+    FOR_EACH (block, m->map->blocks)
         if (block->is_header && m->map->is_irreducible) memset(block->assigned, 0xff, m->map->words * sizeof(uint64_t));
 }
 
@@ -147,7 +152,7 @@ static bool flow_backwards(Mapper *m, BytecodeBlock *block, uint64_t *live, uint
     size_t bytes = m->map->words * sizeof(uint64_t);
     memset(live, 0, bytes);
     memset(caught, 0, bytes);
-    FOR_EACH(successor, block->successors)
+    FOR_EACH (successor, block->successors)
         for (uint32_t i = 0; i < m->map->words; i++) {
             live[i] |= successor->live_in[i];
             if (successor_index >= block->successors.count - block->handler_count) caught[i] |= successor->live_in[i];
@@ -167,7 +172,7 @@ static bool flow_backwards(Mapper *m, BytecodeBlock *block, uint64_t *live, uint
 
 static void find_liveness(Mapper *m) {
     uint64_t *live = set_new(m), *caught = set_new(m);
-    FOR_EACH(block, m->map->blocks) block->live_in = set_new(m);
+    FOR_EACH (block, m->map->blocks) block->live_in = set_new(m);
     for (bool again = true; again; again &= m->map->has_loops) {
         again = false;
         for (uint32_t i = m->map->blocks.count; i--;) again |= flow_backwards(m, m->map->blocks.items[i], live, caught);
@@ -200,14 +205,15 @@ Type block_map_entry_type(Arena *arena, const BlockMap *map, const Bytecode *cod
     bool *seen = ARENA_ARRAY(arena, bool, map->blocks.count);
     BytecodeBlocks work = {0};
     VECTOR_PUSH_IN(arena, &work, map->blocks.items[0]);
-    FOR_EACH(block, work) {
+    FOR_EACH (block, work) {
         uint32_t first_successor = 0;
         for (int bci = block->start; bci < block->end;) {
             Instruction instruction = instruction_decode(code, bci);
             const OpcodeInfo *info = &opcode_info[instruction.opcode];
             bci = instruction.next;
             if (!(info->effects & (LOADS | STORES)) || instruction.index != local) continue;
-            if (info->effects & LOADS) return instruction.opcode == OP_iinc ? TYPE_INT : type_of_letter(info->pushes[0]);
+            if (info->effects & LOADS)
+                return instruction.opcode == OP_iinc ? TYPE_INT : type_of_letter(info->pushes[0]);
             first_successor = block->successors.count - block->handler_count; /* Only a handler sees the old value. */
             break;
         }

@@ -5,7 +5,9 @@
 #define GUESSED_EXIT 0.125f
 
 static const BytecodeBlock *block_at(const Builder *b, int bci) { return b->scope->map->starting_at[bci]; }
-static bool leaves_loop(const Builder *b, int bci) { return block_at(b, bci)->loop_depth < b->scope->current->loop_depth; }
+static bool leaves_loop(const Builder *b, int bci) {
+    return block_at(b, bci)->loop_depth < b->scope->current->loop_depth;
+}
 
 /* `counts` may be NULL. A block that is known to have run is kept: it would only trap and be compiled again. */
 static bool is_left_out(const Builder *b, int bci, const uint32_t *count, uint64_t total) {
@@ -31,7 +33,8 @@ static void take(Builder *b, Test test, int bci, const uint32_t *counter) {
 static Node *in_frame(const Builder *b, Node *value) {
     const Scope *s = b->scope;
     for (int i = 0; value->type == TYPE_REF && i < s->max_locals + s->depth; i++)
-        if (s->slots[i] && s->slots[i]->type == TYPE_REF && node_origin(s->slots[i]) == node_origin(value)) return s->slots[i];
+        if (s->slots[i] && s->slots[i]->type == TYPE_REF && node_origin(s->slots[i]) == node_origin(value))
+            return s->slots[i];
     return value;
 }
 
@@ -51,7 +54,8 @@ void build_branch(Builder *b, Test test) {
         if (count) add_count(b, count);
         return arrive(b, s, targets[way], NULL);
     }
-    float taken = weight_of(b, targets[0], counts, total), untaken = weight_of(b, targets[1], total ? counts + 1 : NULL, total);
+    float taken = weight_of(b, targets[0], counts, total),
+          untaken = weight_of(b, targets[1], total ? counts + 1 : NULL, total);
     Edge other = fork_path(b, test, taken / (taken + untaken));
     other.depth = s->depth;
     other.slots = arena_copy(b->g->arena, s->slots, (size_t)(s->max_locals + s->depth) * sizeof(Node *));
@@ -90,13 +94,14 @@ void build_switch(Builder *b, Node *key) {
     uint64_t total = 0;
     for (uint32_t i = 0; counts && is_optimizing(b) && i < targets.count; i++) total += counts[i];
     float *weights = ARENA_ARRAY(arena, float, targets.count), sum = 0;
-    FOR_EACH(bci, targets) sum += weights[bci_index] = weight_of(b, bci, total ? &counts[bci_index] : NULL, total);
+    FOR_EACH (bci, targets) sum += weights[bci_index] = weight_of(b, bci, total ? &counts[bci_index] : NULL, total);
     Node *node = NODE(b->g, IR_SWITCH, TYPE_VOID, key);
     node->table = table;
     Edge from = leave(b, NULL);
     block_set_end(from.block, node);
-    FOR_EACH(bci, targets) {
-        resume(b, (Edge){.block = block_new(b->g, from.block->frequency * weights[bci_index] / sum), .checkpoint = from.checkpoint});
+    FOR_EACH (bci, targets) {
+        resume(b, (Edge){.block = block_new(b->g, from.block->frequency * weights[bci_index] / sum),
+                         .checkpoint = from.checkpoint});
         block_link(b->g, from.block, b->block);
         if (counts) add_count(b, &counts[bci_index]);
         arrive(b, s, bci, NULL);

@@ -52,7 +52,7 @@ typedef struct {
     /* A state from which the interpreter can reach the present by repeating only what has no effect; or NULL. */
     State *checkpoint;
     Block *nowhere; /* Stands in for `block` then. */
-    Table maps; /* MethodBody to BlockMap. */
+    Table maps;     /* MethodBody to BlockMap. */
     int inlined_bytes;
 } Builder;
 
@@ -112,7 +112,9 @@ void build_switch(Builder *b, Node *key);
 bool is_linked(const MethodBody *body, const Instruction *instruction);
 typedef enum { HAS_NEVER_RUN, MAY_HAVE_RUN, HAS_RUN } Evidence;
 Evidence evidence_of(const MethodBody *body, const BytecodeBlock *block);
-static inline void *resolved(const MethodBody *body, int index) { return meta_pointer(LOAD_ACQUIRE(body->pool->resolved[index])); }
+static inline void *resolved(const MethodBody *body, int index) {
+    return meta_pointer(LOAD_ACQUIRE(body->pool->resolved[index]));
+}
 
 /* throwing.c */
 SafepointKind exception_route(const Builder *b, bool can_land);
@@ -154,7 +156,7 @@ typedef struct {
 } Call;
 
 void build_invoke(Builder *b);
-void call_plainly(Builder *b, Call call); /* Neither inlined nor an intrinsic. */
+void call_plainly(Builder *b, Call call);                              /* Neither inlined nor an intrinsic. */
 bool is_worth_inlining(Builder *b, const Method *method, float share); /* Of the calls that get here. */
 void inline_call(Builder *b, Call call);
 

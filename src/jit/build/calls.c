@@ -9,7 +9,8 @@ static void call_known(Builder *b, Call call);
 
 static void check_interface(Builder *b, Call *call) {
     if (!call->interface) return;
-    guard(b, (Test){TEST_INSTANCE, false, call->args[0], constant_address(b->g, call->interface)}, NULL, TRAP_INTERPRET);
+    guard(b, (Test){TEST_INSTANCE, false, call->args[0], constant_address(b->g, call->interface)}, NULL,
+          TRAP_INTERPRET);
     call->interface = NULL;
 }
 
@@ -130,10 +131,12 @@ static void call_virtually(Builder *b, Call call, const CallSite *site) {
     bool type_is_useful = type && class_is_subtype(type, holder);
     Method *target = NULL;
     if (type_is_useful && (receiver->stamp.exact || class_is_array(type))) target = method_select(call.method, type);
-    if (!target) target = assume_single_target(b->c, type_is_useful && !class_is_interface(type) ? type : holder, call.method);
+    if (!target)
+        target = assume_single_target(b->c, type_is_useful && !class_is_interface(type) ? type : holder, call.method);
     if (target) return call_known(b, with_receiver(b, call, receiver, target));
     if (is_profiling(b))
-        add_with_bits(b, NODE(b->g, IR_COUNT_RECEIVER, TYPE_VOID, receiver), meta_ref(profile_cells(b, NOTE_RECEIVERS, sizeof(ReceiverCounts))));
+        add_with_bits(b, NODE(b->g, IR_COUNT_RECEIVER, TYPE_VOID, receiver),
+                      meta_ref(profile_cells(b, NOTE_RECEIVERS, sizeof(ReceiverCounts))));
     call_by_receiver(b, call, site);
 }
 
@@ -150,7 +153,9 @@ static void call_handle(Builder *b, Call call) {
     call_through(b, call, method_of_member(b, load_injected(b, form, offsets.LambdaForm_vmentry, 'L')));
 }
 
-static Method *select_or_null(Method *method, Ref receiver) { return method_select(method, object_class(ref_decode(receiver))); }
+static Method *select_or_null(Method *method, Ref receiver) {
+    return method_select(method, object_class(ref_decode(receiver)));
+}
 
 /* The linkTo jumps: the last argument names the method that gets the others. */
 static void call_member(Builder *b, Call call) {
@@ -206,7 +211,7 @@ static void go_on_after(Builder *b, const Edges *results) {
     Scope *s = b->scope;
     int depth = s->depth;
     if (results->count < 2 || s->instruction.next != s->current->end) return push(b, join(b, results));
-    FOR_EACH(edge, *results) {
+    FOR_EACH (edge, *results) {
         resume(b, edge);
         s->depth = depth;
         push(b, edge.value);
@@ -221,7 +226,8 @@ void build_invoke(Builder *b) {
     Call call = {.method = meta_pointer(site->target), .results = &results};
     call.result_type = type_of_letter(call.method->result_type);
     bool has_appendix = site->kind == SITE_ADAPTER && site->appendix;
-    pop_arguments(b, &call, has_appendix ? constant_in_root(b->c, meta_pointer(site->appendix), s->body->method->holder) : NULL);
+    pop_arguments(b, &call,
+                  has_appendix ? constant_in_root(b->c, meta_pointer(site->appendix), s->body->method->holder) : NULL);
     if (s->instruction.opcode == OP_invokeinterface)
         call.interface = resolved(s->body, constant_first(&s->body->pool->file->constants, s->instruction.index));
     if (site->kind != SITE_ADAPTER && method_is_static(call.method))

@@ -15,7 +15,11 @@ const BlockMap *map_of(Builder *b, MethodBody *body) {
 
 Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map) {
     Scope *s = ARENA_NEW(b->g->arena, Scope);
-    *s = (Scope){.caller = b->scope, .body = body, .map = map, .level = b->scope ? b->scope->level + 1 : 0, .max_locals = body->max_locals};
+    *s = (Scope){.caller = b->scope,
+                 .body = body,
+                 .map = map,
+                 .level = b->scope ? b->scope->level + 1 : 0,
+                 .max_locals = body->max_locals};
     s->slots = ARENA_ARRAY(b->g->arena, Node *, body->max_locals + body->bytecode->max_stack + 1);
     s->arrivals = ARENA_ARRAY(b->g->arena, Arrivals, map->blocks.count);
     b->g->is_irreducible |= map->is_irreducible;
@@ -100,7 +104,8 @@ static void open_loop(Builder *b, const BytecodeBlock *block, Arrivals *loop) {
 }
 
 static void trap_at_random(Builder *b) {
-    guard(b, (Test){TEST_COUNTDOWN, false, constant_address(b->g, random_trap_countdown), constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
+    guard(b, (Test){TEST_COUNTDOWN, false, constant_address(b->g, random_trap_countdown), constant_int(b->g, 0)}, NULL,
+          TRAP_INTERPRET);
 }
 
 static void parse_block(Builder *b, const BytecodeBlock *block) {
@@ -108,7 +113,8 @@ static void parse_block(Builder *b, const BytecodeBlock *block) {
     s->current = block;
     for (int bci = block->start; bci < block->end && !b->is_dead; bci = s->instruction.next) {
         begin_instruction(s, bci);
-        if (UNLIKELY(flags.DeoptimizeAtRandom) && opcode_info[s->instruction.opcode].effects & (THROWS | BRANCHES)) trap_at_random(b);
+        if (UNLIKELY(flags.DeoptimizeAtRandom) && opcode_info[s->instruction.opcode].effects & (THROWS | BRANCHES))
+            trap_at_random(b);
         build_instruction(b);
     }
     arrive(b, s, block->end, NULL);
@@ -120,7 +126,7 @@ static bool is_parsed_per_path(const Scope *s, const BytecodeBlock *block, const
     if (block->is_header || edges->count > 8) return false;
     if (opcode >= OP_ireturn && opcode <= OP_return) return !s->lock;
     if (opcode != OP_ifeq && opcode != OP_ifne) return false;
-    FOR_EACH(edge, *edges)
+    FOR_EACH (edge, *edges)
         if (is_constant(edge.slots[s->max_locals + edge.depth - 1])) return true;
     return false;
 }
@@ -135,7 +141,7 @@ void parse_scope(Builder *b, Scope *s, int bci) {
         Edges edges = arrivals->pending;
         arrivals->pending = (Edges){0};
         if (is_parsed_per_path(s, block, &edges)) {
-            FOR_EACH(edge, edges) resume(b, edge), parse_block(b, block);
+            FOR_EACH (edge, edges) resume(b, edge), parse_block(b, block);
         } else if (edges.count) {
             join(b, &edges);
             if (block->is_header) open_loop(b, block, arrivals);
@@ -155,11 +161,13 @@ static void enter_by_call(Builder *b) {
     const Method *method = s->body->method;
     int slot = 0;
     if (!method_is_static(method))
-        s->slots[slot++] = add_parameter(b, TYPE_REF, stamp_of_class(class_is_interface(method->holder) ? NULL : method->holder, true));
+        s->slots[slot++] = add_parameter(
+            b, TYPE_REF, stamp_of_class(class_is_interface(method->holder) ? NULL : method->holder, true));
     for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
         Type type = type_of_letter(*p);
         /* The verifier lets any int pass for a narrower one. */
-        s->slots[slot] = add_parameter(b, type, type == TYPE_INT ? stamp_of_letter('I') : stamp_of_descriptor(method->holder, p));
+        s->slots[slot] =
+            add_parameter(b, type, type == TYPE_INT ? stamp_of_letter('I') : stamp_of_descriptor(method->holder, p));
         slot += 1 + type_is_wide(type);
     }
     scope_lock(b);

@@ -18,7 +18,9 @@
 #define COLD_FREQUENCY 0.01f
 #define HOT_FREQUENCY 0.15f
 
-static bool is_forced(const Method *method) { return method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM); }
+static bool is_forced(const Method *method) {
+    return method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM);
+}
 
 /* Method handles put several frames between two real methods, and those do not count. */
 static bool is_too_deep(const Builder *b, const Method *method) {
@@ -33,7 +35,8 @@ static bool is_too_deep(const Builder *b, const Method *method) {
 static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
     int bytes = body->bytecode->length;
     if (frequency < COLD_FREQUENCY) return false;
-    if (!is_optimizing(b)) return bytes <= SMALL_BYTES && b->inlined_bytes < QUICK_BUDGET && !map_of(b, body)->has_loops;
+    if (!is_optimizing(b))
+        return bytes <= SMALL_BYTES && b->inlined_bytes < QUICK_BUDGET && !map_of(b, body)->has_loops;
     if (b->inlined_bytes + bytes > OPTIMIZED_BUDGET) return false;
 
     if (bytes > SMALL_BYTES && history_of(body)->optimized_bytes > LARGE_CODE_BYTES) return false;
@@ -41,9 +44,11 @@ static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
 }
 
 bool is_worth_inlining(Builder *b, const Method *method, float share) {
-    if (method->kind != METHOD_BYTECODE || method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK)) return false;
+    if (method->kind != METHOD_BYTECODE || method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK))
+        return false;
     MethodBody *body = LOAD_ACQUIRE(method->body);
-    if (!body || !is_compilable(body) || b->scope->level >= DEEPEST_FORCED_LEVEL || b->g->node_count > MOST_NODES) return false;
+    if (!body || !is_compilable(body) || b->scope->level >= DEEPEST_FORCED_LEVEL || b->g->node_count > MOST_NODES)
+        return false;
     if (is_forced(method)) return true;
     if (is_too_deep(b, method)) return false;
     return body->bytecode->length <= TRIVIAL_BYTES || is_worth_its_size(b, body, b->block->frequency * share);
@@ -64,7 +69,8 @@ void inline_call(Builder *b, Call call) {
     Scope *caller = b->scope, *s = scope_new(b, body, map_of(b, body));
     if (!is_forced(call.method)) b->inlined_bytes += body->bytecode->length;
     s->returns = call.results;
-    for (int i = 0, slot = 0; i < call.count; slot += 1 + type_is_wide(call.args[i++]->type)) s->slots[slot] = call.args[i];
+    for (int i = 0, slot = 0; i < call.count; slot += 1 + type_is_wide(call.args[i++]->type))
+        s->slots[slot] = call.args[i];
     if (!method_is_static(call.method)) s->slots[0] = as_instance_of(b, s->slots[0], call.method->holder);
     b->scope = s;
     scope_lock(b);

@@ -36,7 +36,8 @@ static Node *load_constant(Builder *b, int index) {
     if (!entry) return trap(b, TRAP_UNREACHED), NULL;
     if (constant_tag(constants, index) == CONSTANT_Class) return constant_mirror(b->c, entry);
     char letter = 'L';
-    if (constant_tag(constants, index) == CONSTANT_Dynamic) letter = descriptor_type(constant_member_descriptor(constants, index)->text);
+    if (constant_tag(constants, index) == CONSTANT_Dynamic)
+        letter = descriptor_type(constant_member_descriptor(constants, index)->text);
     Class *holder = body->method->holder;
     return letter == 'L' ? constant_in_root(b->c, entry, holder) : constant_unboxed(b->c, entry, holder, letter);
 }
@@ -52,14 +53,16 @@ static void build_binary(Builder *b, Op op, const OpcodeInfo *info) {
     Node *right = pop(b, type_of_letter(info->pops[1])), *left = pop(b, type);
     if (op == IR_REM && type_is_float(type)) return push(b, float_remainder(b, left, right));
     if (info->effects & THROWS)
-        right = check(b, (Test){TEST_EQ, true, right, constant(b->g, type, 0)}, right, TRAP_ZERO_CHECK, RUNTIME_THROW_ZERO, NULL, NULL);
+        right = check(b, (Test){TEST_EQ, true, right, constant(b->g, type, 0)}, right, TRAP_ZERO_CHECK,
+                      RUNTIME_THROW_ZERO, NULL, NULL);
     push(b, ADD(b, op, type, left, right));
 }
 
 /* `relation` counts from 0 through ==, !=, <, >=, > and <=, as the opcodes do. */
 static void build_comparison(Builder *b, int relation, Node *left, Node *right) {
     bool is_swapped = relation >= 4;
-    build_branch(b, (Test){relation < 2 ? TEST_EQ : TEST_LT, relation & 1, is_swapped ? right : left, is_swapped ? left : right});
+    build_branch(b, (Test){relation < 2 ? TEST_EQ : TEST_LT, relation & 1, is_swapped ? right : left,
+                           is_swapped ? left : right});
 }
 
 static void build_class_test(Builder *b) {
@@ -72,7 +75,8 @@ static void build_class_test(Builder *b) {
     }
     Node *type = constant_address(b->g, resolved(s->body, s->instruction.index));
     if (!is_cast) return push(b, add_boolean(b, (Test){TEST_INSTANCE, false, object, type}));
-    push(b, check(b, (Test){TEST_CASTABLE, false, object, type}, object, TRAP_CLASS_CHECK, RUNTIME_THROW_CAST, object, type));
+    push(b, check(b, (Test){TEST_CASTABLE, false, object, type}, object, TRAP_CLASS_CHECK, RUNTIME_THROW_CAST, object,
+                  type));
 }
 
 /* If the thread blocks, it has the lock by the time that the frame can be deoptimized. */
@@ -130,7 +134,8 @@ void build_instruction(Builder *b) {
         return;
     case OP_istore ... OP_astore: return set_local(b, instruction->index, pop(b, operand));
     case OP_iinc:
-        return set_local(b, instruction->index, ADD(b, IR_ADD, TYPE_INT, s->slots[instruction->index], constant_int(g, instruction->value)));
+        return set_local(b, instruction->index,
+                         ADD(b, IR_ADD, TYPE_INT, s->slots[instruction->index], constant_int(g, instruction->value)));
     case OP_iaload ... OP_saload: return build_array_load(b, element_letters[opcode - OP_iaload]);
     case OP_iastore ... OP_sastore: return build_array_store(b, element_letters[opcode - OP_iastore]);
     case OP_pop ... OP_swap: return build_shuffle(s, info);
@@ -141,12 +146,14 @@ void build_instruction(Builder *b) {
     case OP_i2b ... OP_i2s: return push(b, narrow(b, "BCS"[opcode - OP_i2b], pop(b, TYPE_INT)));
     case OP_lcmp ... OP_dcmpg:
         right = pop(b, operand);
-        return push(b, add_with_bits(b, NODE(g, IR_COMPARE, TYPE_INT, pop(b, operand), right), opcode == OP_fcmpl || opcode == OP_dcmpl ? -1 : 1));
+        return push(b, add_with_bits(b, NODE(g, IR_COMPARE, TYPE_INT, pop(b, operand), right),
+                                     opcode == OP_fcmpl || opcode == OP_dcmpl ? -1 : 1));
     case OP_ifeq ... OP_ifle: return build_comparison(b, (int)opcode - OP_ifeq, pop(b, TYPE_INT), constant_int(g, 0));
     case OP_if_icmpeq ... OP_if_acmpne:
         right = pop(b, operand);
         return build_comparison(b, ((int)opcode - OP_if_icmpeq) % 6, pop(b, operand), right);
-    case OP_ifnull ... OP_ifnonnull: return build_comparison(b, (int)opcode - OP_ifnull, pop(b, TYPE_REF), constant_null(g));
+    case OP_ifnull ... OP_ifnonnull:
+        return build_comparison(b, (int)opcode - OP_ifnull, pop(b, TYPE_REF), constant_null(g));
     case OP_goto: return arrive(b, s, instruction->target, NULL);
     case OP_tableswitch ... OP_lookupswitch: return build_switch(b, pop(b, TYPE_INT));
     case OP_ireturn ... OP_areturn: return build_return(b, pop(b, operand));

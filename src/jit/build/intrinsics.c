@@ -26,7 +26,8 @@ static const Intrinsic *find_intrinsic(const Method *method) {
     const Namesakes *namesakes = table_get(&by_name, method->name);
     for (uint32_t i = 0; namesakes && i < namesakes->count; i++) {
         const Intrinsic *row = namesakes->items[i];
-        if (!strcmp(row->holder, method->holder->name->text) && !strncmp(row->descriptor, method->descriptor->text, strlen(row->descriptor)))
+        if (!strcmp(row->holder, method->holder->name->text) &&
+            !strncmp(row->descriptor, method->descriptor->text, strlen(row->descriptor)))
             return row;
     }
     return NULL;

@@ -19,7 +19,8 @@ extern const Intrinsic number_intrinsics[], object_intrinsics[], array_intrinsic
 bool is_unsafe_accessor(const Method *method);
 bool build_unsafe_access(Builder *b, Call call);
 
-#define ROW(holder, name, descriptor, build, variant) {holder, name, descriptor, build, variant, NULL}
+#define ROW(holder, name, descriptor, build, variant) \
+    { holder, name, descriptor, build, variant, NULL }
 #define INTRINSIC(name) static bool name(Builder *b, Call call, UNUSED const Intrinsic *self)
 
 static inline bool yield(Builder *b, Call call, Node *result) { return leave_to(b, call.results, result), true; }

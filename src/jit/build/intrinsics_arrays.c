@@ -5,7 +5,9 @@
 enum { READS, WRITES };
 
 static uint64_t alias_bit(char letter) { return (uint64_t)1 << alias_of_elements(letter); }
-static Test was_done(Builder *b, Node *result) { return (Test){TEST_EQ, true, result, constant_int(b->g, LEAF_DECLINES)}; }
+static Test was_done(Builder *b, Node *result) {
+    return (Test){TEST_EQ, true, result, constant_int(b->g, LEAF_DECLINES)};
+}
 
 INTRINSIC(by_leaf) {
     if (has_trapped(b, TRAP_INTRINSIC)) return false;
@@ -38,7 +40,9 @@ INTRINSIC(array_copy) {
 }
 
 /* StringUTF16's callers have checked the index. */
-static Access utf16_access(void) { return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'}; }
+static Access utf16_access(void) {
+    return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'};
+}
 
 INTRINSIC(get_char) { return yield(b, call, add_load(b, check_null(b, call.args[0]), call.args[1], utf16_access())); }
 
@@ -50,7 +54,8 @@ INTRINSIC(put_char) {
 #define LATIN1 "java/lang/StringLatin1"
 #define UTF16 "java/lang/StringUTF16"
 #define CODING "java/lang/StringCoding"
-#define LEAF(holder, name, descriptor, effect, function) {holder, name, descriptor, by_leaf, effect, function}
+#define LEAF(holder, name, descriptor, effect, function) \
+    { holder, name, descriptor, by_leaf, effect, function }
 
 const Intrinsic array_intrinsics[] = {
     ROW("java/lang/System", "arraycopy", "", array_copy, 0),

@@ -6,17 +6,20 @@
 INTRINSIC(operation) {
     Op op = self->variant;
     bool is_supported = op == IR_FMA ? cpu.fma : op == IR_BIT_COUNT ? cpu.popcnt : true;
-    return is_supported && yield(b, call, add(b, node_new(b->g, op, call.result_type, (uint32_t)call.count, call.args)));
+    return is_supported &&
+           yield(b, call, add(b, node_new(b->g, op, call.result_type, (uint32_t)call.count, call.args)));
 }
 
 INTRINSIC(rounding) {
-    return cpu.sse4_1 && yield(b, call, add_with_bits(b, NODE(b->g, IR_ROUND, TYPE_DOUBLE, call.args[0]), self->variant));
+    return cpu.sse4_1 &&
+           yield(b, call, add_with_bits(b, NODE(b->g, IR_ROUND, TYPE_DOUBLE, call.args[0]), self->variant));
 }
 
 /* The variant says whether it is the larger. */
 INTRINSIC(extreme) {
     Node **args = call.args;
-    return yield(b, call, add_select(b, (Test){TEST_LT, false, args[0], args[1]}, args[self->variant], args[!self->variant]));
+    return yield(b, call,
+                 add_select(b, (Test){TEST_LT, false, args[0], args[1]}, args[self->variant], args[!self->variant]));
 }
 
 INTRINSIC(absolute) {
@@ -28,7 +31,8 @@ INTRINSIC(absolute) {
 
 /* The library's own function, so that both engines give the same bits. It uses neither its JNIEnv nor its class. */
 INTRINSIC(strict_math) {
-    const void *function = call.method->kind == METHOD_NATIVE && !call.method->is_builtin ? LOAD_ACQUIRE(call.method->native) : NULL;
+    const void *function =
+        call.method->kind == METHOD_NATIVE && !call.method->is_builtin ? LOAD_ACQUIRE(call.method->native) : NULL;
     return function && yield(b, call, add_leaf(b, TYPE_DOUBLE, (Leaf){function, 0}, call.count, call.args));
 }
 
@@ -41,12 +45,12 @@ INTRINSIC(check_index_range) {
 
 #define MATH "java/lang/Math"
 #define STRICT_MATH "java/lang/StrictMath"
-#define BIT_OPERATIONS(holder) \
-    ROW(holder, "numberOfLeadingZeros", "", operation, IR_LEADING_ZEROS), \
-    ROW(holder, "numberOfTrailingZeros", "", operation, IR_TRAILING_ZEROS), \
-    ROW(holder, "bitCount", "", operation, IR_BIT_COUNT), \
-    ROW(holder, "reverseBytes", "", operation, IR_REVERSE_BYTES), \
-    ROW(holder, "rotateLeft", "", operation, IR_ROTATE)
+#define BIT_OPERATIONS(holder)                                                  \
+    ROW(holder, "numberOfLeadingZeros", "", operation, IR_LEADING_ZEROS),       \
+        ROW(holder, "numberOfTrailingZeros", "", operation, IR_TRAILING_ZEROS), \
+        ROW(holder, "bitCount", "", operation, IR_BIT_COUNT),                   \
+        ROW(holder, "reverseBytes", "", operation, IR_REVERSE_BYTES),           \
+        ROW(holder, "rotateLeft", "", operation, IR_ROTATE)
 #define STRICT(name) ROW(STRICT_MATH, name, "", strict_math, 0)
 
 const Intrinsic number_intrinsics[] = {
@@ -62,8 +66,20 @@ const Intrinsic number_intrinsics[] = {
     ROW(MATH, "max", "(II", extreme, true),
     ROW(MATH, "max", "(JJ", extreme, true),
     ROW(MATH, "abs", "", absolute, 0),
-    STRICT("sin"), STRICT("cos"), STRICT("tan"), STRICT("asin"), STRICT("acos"), STRICT("atan"), STRICT("atan2"),
-    STRICT("log"), STRICT("log10"), STRICT("log1p"), STRICT("expm1"), STRICT("sinh"), STRICT("cosh"), STRICT("tanh"),
+    STRICT("sin"),
+    STRICT("cos"),
+    STRICT("tan"),
+    STRICT("asin"),
+    STRICT("acos"),
+    STRICT("atan"),
+    STRICT("atan2"),
+    STRICT("log"),
+    STRICT("log10"),
+    STRICT("log1p"),
+    STRICT("expm1"),
+    STRICT("sinh"),
+    STRICT("cosh"),
+    STRICT("tanh"),
     BIT_OPERATIONS("java/lang/Integer"),
     BIT_OPERATIONS("java/lang/Long"),
     ROW("java/lang/Float", "floatToRawIntBits", "", operation, IR_REINTERPRET),

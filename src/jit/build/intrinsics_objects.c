@@ -11,7 +11,9 @@ INTRINSIC(construct) {
     Stamp stamp = call.args[0]->stamp;
     if (stamp.exact && stamp.type->has_finalizer) return call_plainly(b, call), true;
     if (!stamp.exact && !(stamp.type && assume_no_finalizer(b->c, stamp.type)))
-        call_unless(b, call, is_zero(b, load_metadata(b, call.args[0], BASE_CLASS, offsetof(Class, has_finalizer), 'Z')), 1 - RARE);
+        call_unless(b, call,
+                    is_zero(b, load_metadata(b, call.args[0], BASE_CLASS, offsetof(Class, has_finalizer), 'Z')),
+                    1 - RARE);
     return yield(b, call, NULL);
 }
 
@@ -33,32 +35,42 @@ INTRINSIC(hash_code) {
     return yield(b, call, hash);
 }
 
-static Class *class_in(Node *mirror) { return node_origin(mirror)->op == IR_OBJECT ? node_origin(mirror)->object->mirror_of : NULL; }
-
-static Node *load_class(Builder *b, Node *mirror) {
-    return class_in(mirror) ? constant_address(b->g, class_in(mirror)) : load_injected(b, mirror, offsets.Class_vm_class, 'I');
+static Class *class_in(Node *mirror) {
+    return node_origin(mirror)->op == IR_OBJECT ? node_origin(mirror)->object->mirror_of : NULL;
 }
 
-INTRINSIC(is_instance) { return yield(b, call, add_boolean(b, (Test){TEST_INSTANCE, false, call.args[1], load_class(b, call.args[0])})); }
+static Node *load_class(Builder *b, Node *mirror) {
+    return class_in(mirror) ? constant_address(b->g, class_in(mirror))
+                            : load_injected(b, mirror, offsets.Class_vm_class, 'I');
+}
+
+INTRINSIC(is_instance) {
+    return yield(b, call, add_boolean(b, (Test){TEST_INSTANCE, false, call.args[1], load_class(b, call.args[0])}));
+}
 
 INTRINSIC(cast) {
     if (has_trapped(b, TRAP_INTRINSIC)) return false;
-    return yield(b, call, guard(b, (Test){TEST_CASTABLE, false, call.args[1], load_class(b, call.args[0])}, call.args[1], TRAP_INTRINSIC));
+    return yield(b, call,
+                 guard(b, (Test){TEST_CASTABLE, false, call.args[1], load_class(b, call.args[0])}, call.args[1],
+                       TRAP_INTRINSIC));
 }
 
 INTRINSIC(is_assignable) {
     call_unless(b, call, test_not(is_zero(b, call.args[1])), 1 - RARE);
     Node *classes[] = {load_class(b, call.args[0]), load_class(b, call.args[1])};
     if (is_constant(classes[0]) && is_constant(classes[1]))
-        return yield(b, call, constant_int(b->g, leaf_is_assignable((MetaRef)classes[0]->bits, (MetaRef)classes[1]->bits)));
+        return yield(b, call,
+                     constant_int(b->g, leaf_is_assignable((MetaRef)classes[0]->bits, (MetaRef)classes[1]->bits)));
     return yield(b, call, add_leaf(b, TYPE_INT, (Leaf){leaf_is_assignable, 0}, 2, classes));
 }
 
 /* Whether any of the bits of `mask` is set in a member of the class. */
 static bool yield_class_bits(Builder *b, Call call, size_t offset, char letter, int32_t mask) {
     Node *type = load_class(b, call.args[0]);
-    if (is_constant(type)) return yield(b, call, constant_int(b->g, (FIELD(node_address(type), int32_t, offset) & mask) != 0));
-    Node *bits = ADD(b, IR_AND, TYPE_INT, load_metadata(b, type, BASE_ADDRESS, offset, letter), constant_int(b->g, mask));
+    if (is_constant(type))
+        return yield(b, call, constant_int(b->g, (FIELD(node_address(type), int32_t, offset) & mask) != 0));
+    Node *bits =
+        ADD(b, IR_AND, TYPE_INT, load_metadata(b, type, BASE_ADDRESS, offset, letter), constant_int(b->g, mask));
     return yield(b, call, add_boolean(b, test_not(is_zero(b, bits))));
 }
 
@@ -79,7 +91,8 @@ INTRINSIC(new_array_by_mirror) {
     Node *component = load_class(b, call.args[0]);
     Class *type = is_constant(component) ? LOAD_ACQUIRE(((Class *)node_address(component))->array_class) : NULL;
     if (type) return yield(b, call, new_array(b, constant_address(b->g, type), type->element_shift, call.args[1]));
-    Access access = {.offset = offsetof(Class, array_class), .alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS, .letter = 'I'};
+    Access access = {
+        .offset = offsetof(Class, array_class), .alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS, .letter = 'I'};
     Node *array_class = add_load(b, component, constant_int(b->g, 0), access);
     call_unless(b, call, test_not(is_zero(b, array_class)), 1 - RARE);
     call_unless(b, call, is_zero(b, load_metadata(b, component, BASE_ADDRESS, offsetof(Class, primitive), 'B')), 0.99f);
@@ -91,7 +104,8 @@ INTRINSIC(new_array_by_mirror) {
 
 INTRINSIC(allocate_instance) {
     Class *type = class_in(call.args[1]);
-    if (!type || type->shape >= SHAPE_REF_ARRAY || type == known.Class || type->access & (ACC_ABSTRACT | ACC_INTERFACE)) return false;
+    if (!type || type->shape >= SHAPE_REF_ARRAY || type == known.Class || type->access & (ACC_ABSTRACT | ACC_INTERFACE))
+        return false;
     return yield(b, call, new_object(b, type));
 }
 
@@ -107,7 +121,8 @@ INTRINSIC(clone_array) {
 }
 
 INTRINSIC(current_thread_object) {
-    Node *thread = load_metadata(b, add(b, node_new(b->g, IR_THREAD, TYPE_LONG, 0, NULL)), BASE_ADDRESS, offsetof(Thread, object), 'L');
+    Node *thread = load_metadata(b, add(b, node_new(b->g, IR_THREAD, TYPE_LONG, 0, NULL)), BASE_ADDRESS,
+                                 offsetof(Thread, object), 'L');
     thread->stamp = stamp_of_class(known.Thread, true);
     return yield(b, call, thread);
 }
@@ -117,7 +132,8 @@ INTRINSIC(caller_class) {
     const Scope *caller = b->scope->caller;
     if (!caller || !(b->scope->body->method->annotations & ANNOTATION_CALLER_SENSITIVE)) return false;
     const Method *method = caller->body->method;
-    bool is_skipped = method->holder->is_reflection_accessor || method->annotations & (ANNOTATION_LAMBDA_FORM | ANNOTATION_CALLER_SENSITIVE);
+    bool is_skipped = method->holder->is_reflection_accessor ||
+                      method->annotations & (ANNOTATION_LAMBDA_FORM | ANNOTATION_CALLER_SENSITIVE);
     return !is_skipped && yield(b, call, constant_mirror(b->c, method->holder));
 }
 
@@ -129,7 +145,9 @@ INTRINSIC(refers_to) {
 INTRINSIC(keep_alive) { return add(b, NODE(b->g, IR_KEEP_ALIVE, TYPE_VOID, call.args[0])), yield(b, call, NULL); }
 INTRINSIC(fence) { return add_fence(b, self->variant), yield(b, call, NULL); }
 INTRINSIC(first_argument) { return yield(b, call, call.args[0]); }
-INTRINSIC(is_compile_constant) { return yield(b, call, constant_int(b->g, op_has(node_origin(call.args[0])->op, FLOATS))); }
+INTRINSIC(is_compile_constant) {
+    return yield(b, call, constant_int(b->g, op_has(node_origin(call.args[0])->op, FLOATS)));
+}
 
 /* It is said to write everything, so that no work moves out from between two readings. */
 INTRINSIC(nano_time) { return yield(b, call, add_leaf(b, TYPE_LONG, (Leaf){os_nanos, UINT64_MAX}, 0, NULL)); }

@@ -25,13 +25,16 @@ static int take_word(const char **text, const char *const *words) {
 }
 
 static bool parse_accessor(const Method *method, Accessor *accessor) {
-    static const char *const verbs[] = {"getAndSet", "getAndAdd", "get", "put", "compareAndSet", "weakCompareAndSet", "compareAndExchange", NULL};
-    static const Verb meanings[] = {GET_AND_SET, GET_AND_ADD, GET, PUT, COMPARE_AND_STORE, COMPARE_AND_STORE, COMPARE_AND_EXCHANGE};
+    static const char *const verbs[] = {"getAndSet",         "getAndAdd",          "get", "put", "compareAndSet",
+                                        "weakCompareAndSet", "compareAndExchange", NULL};
+    static const Verb meanings[] = {GET_AND_SET,       GET_AND_ADD,         GET, PUT, COMPARE_AND_STORE,
+                                    COMPARE_AND_STORE, COMPARE_AND_EXCHANGE};
     static const char *const types[] = {"Reference", "Int", "Long", "Byte", "Short", "Char", "Float", "Double", NULL};
     static const char *const modes[] = {"Plain", "Unaligned", "Opaque", "Acquire", "Release", "Volatile", NULL};
     const char *name = method->name->text, *descriptor = method->descriptor->text;
     int verb = take_word(&name, verbs), type = take_word(&name, types), mode = take_word(&name, modes);
-    if (verb < 0 || type < 0 || *name || take_word(&descriptor, (const char *[]){"(Ljava/lang/Object;J", NULL}) < 0) return false;
+    if (verb < 0 || type < 0 || *name || take_word(&descriptor, (const char *[]){"(Ljava/lang/Object;J", NULL}) < 0)
+        return false;
     *accessor = (Accessor){meanings[verb], "LIJBSCFD"[type], mode < 2 ? PLAIN : mode < 5 ? ORDERED : SEQUENTIAL};
     if (strstr(descriptor, "Z)")) return false; /* It has a byte order. */
     return accessor->verb <= PUT || type < 3;
@@ -39,7 +42,8 @@ static bool parse_accessor(const Method *method, Accessor *accessor) {
 
 bool is_unsafe_accessor(const Method *method) {
     Accessor accessor;
-    return method->holder->name == SYMBOL("jdk/internal/misc/Unsafe") && method->holder->loader == boot_loader && parse_accessor(method, &accessor);
+    return method->holder->name == SYMBOL("jdk/internal/misc/Unsafe") && method->holder->loader == boot_loader &&
+           parse_accessor(method, &accessor);
 }
 
 static uint8_t alias_in(const Node *base, Accessor accessor) {
@@ -51,7 +55,8 @@ static uint8_t alias_in(const Node *base, Accessor accessor) {
 /* Memory outside the heap may fault, which the interpreter's builtin turns into an InternalError. */
 static Node *add_access(Builder *b, Op op, Type type, Call call, Accessor accessor, Node *value, Node *expected) {
     Node *base = call.args[1];
-    Node *node = node_new(b->g, op, type, 2u + (value != NULL) + (expected != NULL), (Node *[]){base, call.args[2], value, expected});
+    Node *node = node_new(b->g, op, type, 2u + (value != NULL) + (expected != NULL),
+                          (Node *[]){base, call.args[2], value, expected});
     node->access = (Access){.alias = alias_in(base, accessor), .letter = accessor.letter};
     if (type) node->stamp = stamp_of_letter(accessor.letter);
     if (!base->stamp.non_null && accessor.letter != 'L') {
@@ -83,7 +88,9 @@ bool build_unsafe_access(Builder *b, Call call) {
         result = add_access(b, IR_COMPARE_EXCHANGE, type, call, accessor, call.args[4], call.args[3]);
         if (accessor.verb == COMPARE_AND_STORE) result = add_boolean(b, (Test){TEST_EQ, false, result, call.args[3]});
         break;
-    default: result = add_access(b, accessor.verb == GET_AND_SET ? IR_EXCHANGE : IR_FETCH_ADD, type, call, accessor, call.args[3], NULL);
+    default:
+        result = add_access(b, accessor.verb == GET_AND_SET ? IR_EXCHANGE : IR_FETCH_ADD, type, call, accessor,
+                            call.args[3], NULL);
     }
     return yield(b, call, result);
 }

@@ -5,10 +5,12 @@
 #include "model/well_known.h"
 
 static bool is_field_ready(const MethodBody *body, Opcode opcode, const Field *field) {
-    bool is_static = opcode == OP_getstatic || opcode == OP_putstatic, stores = opcode == OP_putstatic || opcode == OP_putfield;
+    bool is_static = opcode == OP_getstatic || opcode == OP_putstatic,
+         stores = opcode == OP_putstatic || opcode == OP_putfield;
     if (is_static != !!(field->access & ACC_STATIC)) return false;
     if (!stores || !(field->access & ACC_FINAL)) return true;
-    return field->holder == body->method->holder && body->method->name == (is_static ? SYMBOL("<clinit>") : SYMBOL("<init>"));
+    return field->holder == body->method->holder &&
+           body->method->name == (is_static ? SYMBOL("<clinit>") : SYMBOL("<init>"));
 }
 
 static bool is_resolved(const MethodBody *body, const Instruction *instruction) {
@@ -22,7 +24,8 @@ static bool is_resolved(const MethodBody *body, const Instruction *instruction) 
     if (!entry) return false;
     switch (instruction->opcode) {
     case OP_getstatic ... OP_putfield: return is_field_ready(body, instruction->opcode, entry);
-    case OP_new: return !(type->access & (ACC_INTERFACE | ACC_ABSTRACT)) && !class_is_array(type) && type != known.Class;
+    case OP_new:
+        return !(type->access & (ACC_INTERFACE | ACC_ABSTRACT)) && !class_is_array(type) && type != known.Class;
     case OP_anewarray: return LOAD_ACQUIRE(type->array_class) != NULL;
     default: return true;
     }

@@ -20,7 +20,8 @@ void add_fence(Builder *b, Fence fence) { add_with_bits(b, node_new(b->g, IR_FEN
 
 Access element_access(char letter) {
     int shift = type_shift(letter);
-    return (Access){.offset = array_base(shift), .shift = (uint8_t)shift, .alias = alias_of_elements(letter), .letter = letter};
+    return (Access){
+        .offset = array_base(shift), .shift = (uint8_t)shift, .alias = alias_of_elements(letter), .letter = letter};
 }
 
 Node *load_metadata(Builder *b, Node *base, BaseKind kind, size_t offset, char letter) {
@@ -29,10 +30,13 @@ Node *load_metadata(Builder *b, Node *base, BaseKind kind, size_t offset, char l
 }
 
 Node *load_injected(Builder *b, Node *object, uint32_t offset, char letter) {
-    return add_load(b, object, constant_int(b->g, 0), (Access){.offset = (int32_t)offset, .alias = ALIAS_UNKNOWN, .letter = letter});
+    return add_load(b, object, constant_int(b->g, 0),
+                    (Access){.offset = (int32_t)offset, .alias = ALIAS_UNKNOWN, .letter = letter});
 }
 
-static bool is_referent(const Field *field) { return field->holder == known.Reference && field->offset == offsets.Reference_referent; }
+static bool is_referent(const Field *field) {
+    return field->holder == known.Reference && field->offset == offsets.Reference_referent;
+}
 
 static Access field_access(const Field *field) {
     uint8_t alias = field_never_changes(field) ? ALIAS_IMMUTABLE : alias_of_field(field);
@@ -47,7 +51,8 @@ static Node *initial_value(Node *object, const Field *field) {
     const Nodes *nodes = &origin->block->nodes;
     for (uint32_t i = nodes->count; i-- && nodes->items[i] != origin;) {
         const Node *store = nodes->items[i];
-        if (store->op == IR_STORE && store->access.field == field && node_origin(store->inputs[0]) == origin) return store->inputs[2];
+        if (store->op == IR_STORE && store->access.field == field && node_origin(store->inputs[0]) == origin)
+            return store->inputs[2];
     }
     return NULL;
 }
@@ -87,7 +92,8 @@ Node *length_of(Builder *b, Node *array) {
 
 static Node *check_index(Builder *b, Node *array, Node *index) {
     Node *length = length_of(b, array);
-    return check(b, (Test){TEST_BELOW, false, index, length}, index, TRAP_RANGE_CHECK, RUNTIME_THROW_INDEX, index, length);
+    return check(b, (Test){TEST_BELOW, false, index, length}, index, TRAP_RANGE_CHECK, RUNTIME_THROW_INDEX, index,
+                 length);
 }
 
 static Class *component_of(const Node *array) { return array->stamp.type ? array->stamp.type->component : NULL; }
@@ -124,7 +130,8 @@ static Node *element_class(Builder *b, Node *array) {
 
 static bool was_loaded_from(Node *value, Node *array) {
     value = node_origin(value);
-    return value->op == IR_LOAD && value->access.alias == alias_of_elements('L') && node_same_value(value->inputs[0], array);
+    return value->op == IR_LOAD && value->access.alias == alias_of_elements('L') &&
+           node_same_value(value->inputs[0], array);
 }
 
 void build_array_store(Builder *b, char letter) {
@@ -132,7 +139,8 @@ void build_array_store(Builder *b, char letter) {
     index = check_index(b, array, index);
     if (letter == 'B') value = byte_or_boolean(b, array, value);
     if (letter == 'L' && !is_constant(value) && !was_loaded_from(value, array))
-        check(b, (Test){TEST_CASTABLE, false, value, element_class(b, array)}, NULL, TRAP_CLASS_CHECK, RUNTIME_THROW_STORE, value, NULL);
+        check(b, (Test){TEST_CASTABLE, false, value, element_class(b, array)}, NULL, TRAP_CLASS_CHECK,
+              RUNTIME_THROW_STORE, value, NULL);
     add_store(b, array, index, value, element_access(letter));
 }
 
@@ -159,7 +167,9 @@ Node *new_array(Builder *b, Node *type, int element_shift, Node *length) {
     return array;
 }
 
-static Node *new_array_of(Builder *b, Class *type, Node *length) { return new_array(b, constant_address(b->g, type), type->element_shift, length); }
+static Node *new_array_of(Builder *b, Class *type, Node *length) {
+    return new_array(b, constant_address(b->g, type), type->element_shift, length);
+}
 
 static Node *new_multi_array(Builder *b, Class *type, int rank) {
     Node *counts = new_array_of(b, primitive_array_class('I'), constant_int(b->g, rank));

@@ -126,12 +126,13 @@ Node *join(Builder *b, const Edges *edges) {
     resume(b, edges->count ? edges->items[0] : (Edge){0});
     if (edges->count < 2) return edges->count ? edges->items[0].value : NULL;
     b->block = block_new(b->g, 0);
-    FOR_EACH(edge, *edges) {
+    FOR_EACH (edge, *edges) {
         block_goto(b->g, edge.block, b->block);
         b->block->frequency += edge.block->frequency;
         if (edge.checkpoint != b->checkpoint) b->checkpoint = NULL;
     }
     Scope *s = b->scope;
-    for (int slot = 0; edges->items[0].slots && slot < s->max_locals + s->depth; slot++) s->slots[slot] = join_values(b, edges, slot);
+    for (int slot = 0; edges->items[0].slots && slot < s->max_locals + s->depth; slot++)
+        s->slots[slot] = join_values(b, edges, slot);
     return join_values(b, edges, VALUE_SLOT);
 }

@@ -2,8 +2,12 @@
 #include "jit/build/builder.h"
 #include "model/well_known.h"
 
-static bool covers(const Handler *handler, const Scope *s) { return s->instruction.bci >= handler->start && s->instruction.bci < handler->end; }
-static bool was_entered(const Scope *s, int handler) { return LOAD_RELAXED(s->body->handlers_entered) >> handler % 64 & 1; }
+static bool covers(const Handler *handler, const Scope *s) {
+    return s->instruction.bci >= handler->start && s->instruction.bci < handler->end;
+}
+static bool was_entered(const Scope *s, int handler) {
+    return LOAD_RELAXED(s->body->handlers_entered) >> handler % 64 & 1;
+}
 
 SafepointKind exception_route(const Builder *b, bool can_land) {
     bool is_protected = false, is_expected = false;
@@ -19,7 +23,9 @@ SafepointKind exception_route(const Builder *b, bool can_land) {
     return can_land && (is_expected || has_trapped(b, TRAP_EXCEPTION)) ? SAFEPOINT_LANDS : SAFEPOINT_DEOPTIMIZES;
 }
 
-static void throw_in_interpreter(Builder *b, Scope *s, Node *exception) { trap_with(b, TRAP_EXCEPTION, state_throwing(b, s, exception)); }
+static void throw_in_interpreter(Builder *b, Scope *s, Node *exception) {
+    trap_with(b, TRAP_EXCEPTION, state_throwing(b, s, exception));
+}
 
 static void try_handlers(Builder *b, Scope *s, Node *exception) {
     const Bytecode *code = s->body->bytecode;
@@ -69,10 +75,13 @@ static void add_call_with(Builder *b, Node *call, State *state, float throw_prob
     if (call->on_exception == SAFEPOINT_LANDS) land(b, throw_probability);
 }
 
-void add_call(Builder *b, Node *call) { add_call_with(b, call, state_new(b, b->scope, RESUME_AFTER, b->scope->depth), RARE); }
+void add_call(Builder *b, Node *call) {
+    add_call_with(b, call, state_new(b, b->scope, RESUME_AFTER, b->scope->depth), RARE);
+}
 
 static Node *vm_call_node(Builder *b, RuntimeCall call, Type type, Node *first, Node *second) {
-    Node *zero = constant_int(b->g, 0), *node = NODE(b->g, IR_CALL_VM, type, first ? first : zero, second ? second : zero);
+    Node *zero = constant_int(b->g, 0),
+         *node = NODE(b->g, IR_CALL_VM, type, first ? first : zero, second ? second : zero);
     node->bits = call;
     return node;
 }
@@ -96,5 +105,6 @@ Node *check(Builder *b, Test test, Node *value, TrapReason reason, RuntimeCall t
 
 Node *check_null(Builder *b, Node *object) {
     if (object->stamp.non_null) return object;
-    return check(b, (Test){TEST_EQ, true, object, constant_null(b->g)}, object, TRAP_NULL_CHECK, RUNTIME_THROW_NULL, NULL, NULL);
+    return check(b, (Test){TEST_EQ, true, object, constant_null(b->g)}, object, TRAP_NULL_CHECK, RUNTIME_THROW_NULL,
+                 NULL, NULL);
 }

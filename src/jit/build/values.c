@@ -46,18 +46,24 @@ Node *narrow(Builder *b, char letter, Node *value) {
 Place *place_of(Builder *b, Scope *scope) {
     if (!scope->place) {
         scope->place = ARENA_NEW(b->g->arena, Place);
-        *scope->place = (Place){scope->body, scope->caller ? place_of(b, scope->caller) : NULL, (uint16_t)scope->instruction.bci, 0};
+        *scope->place = (Place){scope->body, scope->caller ? place_of(b, scope->caller) : NULL,
+                                (uint16_t)scope->instruction.bci, 0};
     }
     return scope->place;
 }
 
 State *state_new(Builder *b, Scope *scope, Resumption resumption, int depth) {
-    if (scope->caller && !scope->caller_state) scope->caller_state = state_new(b, scope->caller, RESUME_AFTER, scope->caller->depth);
+    if (scope->caller && !scope->caller_state)
+        scope->caller_state = state_new(b, scope->caller, RESUME_AFTER, scope->caller->depth);
     uint32_t count = 1, slot_count = (uint32_t)(scope->max_locals + depth);
     for (uint32_t i = 0; i < slot_count; i++) count += scope->slots[i] != NULL;
     State *state = arena_allocate(b->g->arena, sizeof(State) + count * (sizeof(Node *) + sizeof(uint32_t)));
-    *state = (State){.caller = scope->caller_state, .place = place_of(b, scope), .resumption = resumption,
-                     .operand_count = (uint32_t)depth, .count = 1, .values = (Node **)(state + 1)};
+    *state = (State){.caller = scope->caller_state,
+                     .place = place_of(b, scope),
+                     .resumption = resumption,
+                     .operand_count = (uint32_t)depth,
+                     .count = 1,
+                     .values = (Node **)(state + 1)};
     state->slots = (uint32_t *)(state->values + count);
     state->values[0] = scope->lock ? scope->lock : constant_null(b->g);
     for (uint32_t i = 0; i < slot_count; i++) {
@@ -84,7 +90,9 @@ State *checkpoint_here(Builder *b) {
     return b->checkpoint;
 }
 
-bool has_trapped(const Builder *b, TrapReason reason) { return history_has_trapped(b->scope->body, b->scope->instruction.bci, reason); }
+bool has_trapped(const Builder *b, TrapReason reason) {
+    return history_has_trapped(b->scope->body, b->scope->instruction.bci, reason);
+}
 
 uint32_t *profile_cells(Builder *b, NoteKind kind, size_t bytes) {
     const Scope *s = b->scope;

@@ -20,8 +20,9 @@ static Fact **facts_about(Facts *facts, Node *value) {
     return newest;
 }
 
-#define FOR_EACH_FACT(fact, facts, value) \
-    for (const Fact *fact = *facts_about(facts, value), *newest_ = fact; fact && newest_->number - fact->number < MOST_FACTS; fact = fact->older)
+#define FOR_EACH_FACT(fact, facts, value)                                \
+    for (const Fact *fact = *facts_about(facts, value), *newest_ = fact; \
+         fact && newest_->number - fact->number < MOST_FACTS; fact = fact->older)
 
 static void add_about(Facts *facts, Node *value, Test test, Node *guard) {
     Fact **newest = facts_about(facts, value), *fact = ARENA_NEW(facts->g->arena, Fact);
@@ -38,7 +39,7 @@ void facts_add(Facts *facts, Test test, Node *guard) {
 Stamp facts_stamp(Facts *facts, Node *value) {
     Stamp stamp = value->stamp;
     if (op_has(value->op, FLOATS) || (value->type != TYPE_INT && value->type != TYPE_REF)) return stamp;
-    FOR_EACH_FACT(fact, facts, value) stamp = stamp_given(fact->test, value, stamp);
+    FOR_EACH_FACT (fact, facts, value) stamp = stamp_given(fact->test, value, stamp);
     return stamp;
 }
 
@@ -47,7 +48,7 @@ static bool relates(Test test, TestKind kind, Node *a, Node *b) {
 }
 
 static const Fact *find(Facts *facts, TestKind kind, Node *a, Node *b) {
-    FOR_EACH_FACT(fact, facts, op_has(a->op, FLOATS) ? b : a)
+    FOR_EACH_FACT (fact, facts, op_has(a->op, FLOATS) ? b : a)
         if (relates(fact->test, kind, a, b) || (kind == TEST_EQ && relates(fact->test, kind, b, a))) return fact;
     return NULL;
 }
@@ -75,16 +76,19 @@ static bool is_index_of(Facts *facts, Node *index, Node *length) {
     const Node *origin = node_origin(index);
     for (uint32_t i = 0; origin->op == IR_AND && i < 2; i++) {
         Node *size = decremented(facts, origin->inputs[i]), *mask = node_origin(origin->inputs[i]);
-        if (size && node_same_value(size, length) && mask->inputs[1]->bits == -1 && facts_stamp(facts, length).min > 0) return true;
+        if (size && node_same_value(size, length) && mask->inputs[1]->bits == -1 && facts_stamp(facts, length).min > 0)
+            return true;
     }
     Node *from = decremented(facts, index);
-    bool is_natural = facts_stamp(facts, index).min >= 0 || (from && facts_stamp(facts, from).min + origin->inputs[1]->bits >= 0);
+    bool is_natural =
+        facts_stamp(facts, index).min >= 0 || (from && facts_stamp(facts, from).min + origin->inputs[1]->bits >= 0);
     return is_natural && (is_less(facts, index, length) || (from && is_at_most(facts, from, length)));
 }
 
 static Outcome deduce(Facts *facts, Test test) {
     if (test.kind > TEST_BELOW || type_is_float(test.a->type) || test.a->type == TYPE_REF) return OUTCOME_UNKNOWN;
-    if (test.kind == TEST_BELOW) return test.a->type == TYPE_INT && is_index_of(facts, test.a, test.b) ? OUTCOME_TRUE : OUTCOME_UNKNOWN;
+    if (test.kind == TEST_BELOW)
+        return test.a->type == TYPE_INT && is_index_of(facts, test.a, test.b) ? OUTCOME_TRUE : OUTCOME_UNKNOWN;
     if (is_less(facts, test.a, test.b)) return test.kind == TEST_LT;
     return is_less(facts, test.b, test.a) ? OUTCOME_FALSE : OUTCOME_UNKNOWN;
 }

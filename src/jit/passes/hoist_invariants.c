@@ -2,7 +2,9 @@
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
-static bool is_array(const Node *value) { return value->stamp.non_null && value->stamp.type && class_is_array(value->stamp.type); }
+static bool is_array(const Node *value) {
+    return value->stamp.non_null && value->stamp.type && class_is_array(value->stamp.type);
+}
 
 /* The load may run where the program would not have run it, so its inputs themselves must show that it is safe. */
 static bool is_safe_load(const Node *load) {
@@ -10,7 +12,8 @@ static bool is_safe_load(const Node *load) {
     const Field *field = load->access.field;
     if (load->state) return false;
     if (load->access.base_kind == BASE_ADDRESS) return base->op == IR_THREAD;
-    if (load->access.base_kind == BASE_CLASS) return base->stamp.non_null && load->access.offset == offsetof(Class, component);
+    if (load->access.base_kind == BASE_CLASS)
+        return base->stamp.non_null && load->access.offset == offsetof(Class, component);
     if (field && field->access & ACC_STATIC) return class_is_initialized(field->holder);
     if (field) return base->stamp.non_null && base->stamp.type && class_is_subtype(base->stamp.type, field->holder);
     const Node *length = index->op == IR_GUARD && index->test == TEST_BELOW ? node_origin(index->inputs[1]) : NULL;
@@ -18,7 +21,9 @@ static bool is_safe_load(const Node *load) {
            load->access.alias == alias_of_elements(load->access.letter);
 }
 
-static bool is_safe_test(const Node *node) { return node->test != TEST_COUNTDOWN && (node->test != TEST_EXACT || node->inputs[0]->stamp.non_null); }
+static bool is_safe_test(const Node *node) {
+    return node->test != TEST_COUNTDOWN && (node->test != TEST_EXACT || node->inputs[0]->stamp.non_null);
+}
 
 static bool can_move(const Node *node, uint64_t writes, bool may_speculate) {
     const Node *divisor = node->input_count == 2 ? node->inputs[1] : NULL;
@@ -31,7 +36,8 @@ static bool can_move(const Node *node, uint64_t writes, bool may_speculate) {
     }
     case IR_LENGTH: return is_array(node->inputs[0]);
     case IR_DIV:
-    case IR_REM: return type_is_float(node->type) || is_constant(divisor) || (node->type == TYPE_INT && divisor->stamp.min > 0);
+    case IR_REM:
+        return type_is_float(node->type) || is_constant(divisor) || (node->type == TYPE_INT && divisor->stamp.min > 0);
     default: return op_has(node->op, PURE);
     }
 }
@@ -45,10 +51,10 @@ static bool has_invariant_inputs(const Loop *loop, const Node *node) {
 static void hoist_from(Graph *g, const Loop *loop) {
     uint64_t writes = loop_writes(loop);
     bool may_speculate = loop_may_speculate(loop);
-    FOR_EACH(block, loop->blocks) {
+    FOR_EACH (block, loop->blocks) {
         if (!loop_often_runs(loop, block)) continue;
         uint32_t kept = 0;
-        FOR_EACH(node, block->nodes) {
+        FOR_EACH (node, block->nodes) {
             if (!has_invariant_inputs(loop, node) || !can_move(node, writes, may_speculate))
                 block->nodes.items[kept++] = node;
             else if (node->op == IR_GUARD)
@@ -60,4 +66,6 @@ static void hoist_from(Graph *g, const Loop *loop) {
     }
 }
 
-void hoist_invariants(Graph *g) { FOR_EACH(loop, g->loops) hoist_from(g, loop); }
+void hoist_invariants(Graph *g) {
+    FOR_EACH (loop, g->loops) hoist_from(g, loop);
+}

@@ -18,13 +18,18 @@ static Node *before_loop(Hoister *h, Node *node) {
     return folded;
 }
 
-static Node *widen(Hoister *h, Node *value) { return before_loop(h, NODE(h->g, IR_CONVERT, TYPE_LONG, node_current(value))); }
+static Node *widen(Hoister *h, Node *value) {
+    return before_loop(h, NODE(h->g, IR_CONVERT, TYPE_LONG, node_current(value)));
+}
 static Node *long_constant(Hoister *h, int64_t value) { return constant(h->g, TYPE_LONG, value); }
-static Node *plus(Hoister *h, Node *a, int64_t b) { return before_loop(h, NODE(h->g, IR_ADD, TYPE_LONG, a, long_constant(h, b))); }
+static Node *plus(Hoister *h, Node *a, int64_t b) {
+    return before_loop(h, NODE(h->g, IR_ADD, TYPE_LONG, a, long_constant(h, b)));
+}
 
 static void require_less(Hoister *h, Node *a, Node *b) {
     Test test = {TEST_LT, false, a, b};
-    if (fold_test(h->g, &test) != OUTCOME_TRUE) loop_add_guard(h->g, h->loop, node_with_test(h->g, IR_GUARD, TYPE_VOID, test, NULL, NULL));
+    if (fold_test(h->g, &test) != OUTCOME_TRUE)
+        loop_add_guard(h->g, h->loop, node_with_test(h->g, IR_GUARD, TYPE_VOID, test, NULL, NULL));
 }
 
 /* 1 if the value rises with the counter, -1 if it falls, and 0 if it is not a linear function of it. */
@@ -67,7 +72,8 @@ static void tighten_last(Hoister *h) {
     int64_t stride = h->counter.step > 0 ? h->counter.step : -(int64_t)h->counter.step;
     if (stride == 1) return;
     Op toward = h->counter.step > 0 ? IR_ADD : IR_SUB;
-    Node *span = before_loop(h, toward == IR_ADD ? NODE(h->g, IR_SUB, TYPE_LONG, h->last, h->first) : NODE(h->g, IR_SUB, TYPE_LONG, h->first, h->last));
+    Node *span = before_loop(h, toward == IR_ADD ? NODE(h->g, IR_SUB, TYPE_LONG, h->last, h->first)
+                                                 : NODE(h->g, IR_SUB, TYPE_LONG, h->first, h->last));
     Node *whole = before_loop(h, NODE(h->g, IR_AND, TYPE_LONG, span, long_constant(h, -(stride & -stride))));
     h->last = before_loop(h, NODE(h->g, toward, TYPE_LONG, h->first, whole));
 }
@@ -87,20 +93,22 @@ static void hoist_check(Hoister *h, Node *guard) {
 }
 
 static void hoist_for_counter(Hoister *h) {
-    FOR_EACH(block, h->loop->blocks) {
+    FOR_EACH (block, h->loop->blocks) {
         if (!block_dominates(h->counter.inside, block) || !loop_often_runs(h->loop, block)) continue;
-        FOR_EACH(node, block->nodes)
-            if (node->op == IR_GUARD && node->test == TEST_BELOW && !node->negated && node->type == TYPE_INT) hoist_check(h, node);
+        FOR_EACH (node, block->nodes)
+            if (node->op == IR_GUARD && node->test == TEST_BELOW && !node->negated && node->type == TYPE_INT)
+                hoist_check(h, node);
     }
 }
 
 void hoist_range_checks(Graph *g) {
-    FOR_EACH(loop, g->loops) {
+    FOR_EACH (loop, g->loops) {
         /* The checks before the loop cost as much as a few turns' worth. */
         if (!loop_may_speculate(loop) || loop->header->frequency < 4 * loop_preheader(loop)->frequency) continue;
-        FOR_EACH(phi, loop->header->phis) {
+        FOR_EACH (phi, loop->header->phis) {
             Hoister h = {.g = g, .loop = loop};
-            if (loop_find_counter(loop, phi, &h.counter) && loop_is_invariant(loop, node_origin(h.counter.limit))) hoist_for_counter(&h);
+            if (loop_find_counter(loop, phi, &h.counter) && loop_is_invariant(loop, node_origin(h.counter.limit)))
+                hoist_for_counter(&h);
         }
     }
 }

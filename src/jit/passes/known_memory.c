@@ -2,18 +2,19 @@
 
 #include <string.h>
 
-#define RETAIN_IF(memory, access, condition) \
-    do { \
-        uint32_t kept = 0; \
-        for (uint32_t i = 0; i < (memory)->count; i++) { \
-            Node *access = (memory)->accesses[i]; \
+#define RETAIN_IF(memory, access, condition)                    \
+    do {                                                        \
+        uint32_t kept = 0;                                      \
+        for (uint32_t i = 0; i < (memory)->count; i++) {        \
+            Node *access = (memory)->accesses[i];               \
             if (condition) (memory)->accesses[kept++] = access; \
-        } \
-        (memory)->count = kept; \
+        }                                                       \
+        (memory)->count = kept;                                 \
     } while (0)
 
 static bool has_same_form(const Access *a, const Access *b) {
-    return a->offset == b->offset && a->alias == b->alias && a->letter == b->letter && a->shift == b->shift && a->base_kind == b->base_kind;
+    return a->offset == b->offset && a->alias == b->alias && a->letter == b->letter && a->shift == b->shift &&
+           a->base_kind == b->base_kind;
 }
 
 Node *memory_value(const KnownMemory *memory, const Node *load) {
@@ -50,7 +51,8 @@ void memory_apply(KnownMemory *memory, Node *node) {
         return;
     }
     if (node->op == IR_STORE) RETAIN_IF(memory, known, !may_overlap(known, node));
-    if (memory->count == MOST_KNOWN_ACCESSES) memmove(memory->accesses, memory->accesses + 1, --memory->count * sizeof(Node *));
+    if (memory->count == MOST_KNOWN_ACCESSES)
+        memmove(memory->accesses, memory->accesses + 1, --memory->count * sizeof(Node *));
     memory->accesses[memory->count++] = node;
 }
 

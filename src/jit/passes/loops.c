@@ -6,8 +6,8 @@
 
 uint64_t loop_writes(const Loop *loop) {
     uint64_t writes = 0;
-    FOR_EACH(block, loop->blocks)
-        FOR_EACH(node, block->nodes) writes |= node_writes(node);
+    FOR_EACH (block, loop->blocks)
+        FOR_EACH (node, block->nodes) writes |= node_writes(node);
     return writes;
 }
 
@@ -42,7 +42,8 @@ static bool dominates_back_edges(const Loop *loop, const Block *block) {
 bool loop_find_counter(const Loop *loop, Node *phi, Counter *counter) {
     *counter = (Counter){.phi = phi, .step = phi->type == TYPE_INT ? step_of(phi) : 0};
     Counter found = *counter;
-    for (const Block *block = counter->step ? loop->header->predecessors.items[1] : loop->header; block != loop->header; block = block->dominator) {
+    for (const Block *block = counter->step ? loop->header->predecessors.items[1] : loop->header; block != loop->header;
+         block = block->dominator) {
         const Block *source = block->dominator;
         if (block->predecessors.count != 1 || source->end->op != IR_IF) continue;
         Test test = source->successors.items[0] == block ? node_test(source->end) : test_not(node_test(source->end));
@@ -65,7 +66,9 @@ bool loop_may_speculate(const Loop *loop) {
     return poll && !(place && history_has_trapped(place->body, place->bci, TRAP_LOOP_LIMIT));
 }
 
-bool loop_often_runs(const Loop *loop, const Block *block) { return !block->is_cold && block->frequency >= OFTEN * loop->header->frequency; }
+bool loop_often_runs(const Loop *loop, const Block *block) {
+    return !block->is_cold && block->frequency >= OFTEN * loop->header->frequency;
+}
 
 static Node *value_on_entry(void *header, Node *value) {
     return value->op == IR_PHI && value->block == header ? node_current(value->inputs[0]) : value;

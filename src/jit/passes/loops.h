@@ -4,7 +4,9 @@
 #include "jit/ir.h"
 
 static inline Block *loop_preheader(const Loop *loop) { return loop->header->predecessors.items[0]; }
-static inline bool loop_is_invariant(const Loop *loop, Node *value) { return !loop_contains(loop, node_current(value)->block); }
+static inline bool loop_is_invariant(const Loop *loop, Node *value) {
+    return !loop_contains(loop, node_current(value)->block);
+}
 
 uint64_t loop_writes(const Loop *loop); /* A bit for each alias. */
 
@@ -12,7 +14,7 @@ uint64_t loop_writes(const Loop *loop); /* A bit for each alias. */
 typedef struct {
     Node *phi, *limit;
     int32_t step;
-    bool is_inclusive;  /* It may equal the limit. */
+    bool is_inclusive;   /* It may equal the limit. */
     const Block *inside; /* The test holds in the blocks that this one dominates. */
 } Counter;
 

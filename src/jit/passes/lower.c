@@ -9,7 +9,8 @@ static bool has_test(const Node *node) { return node->op == IR_IF || node->op ==
 static void fold_address(Graph *g, Node *node) {
     Node *index = node_origin(node->inputs[1]), *rest = constant_int(g, 0);
     int64_t added = index->bits;
-    if (index->op == IR_ADD && is_constant(index->inputs[1]) && (index->type == TYPE_LONG || (index->inputs[0]->stamp.min >= 0))) {
+    if (index->op == IR_ADD && is_constant(index->inputs[1]) &&
+        (index->type == TYPE_LONG || (index->inputs[0]->stamp.min >= 0))) {
         added = index->inputs[1]->bits;
         rest = index->inputs[0];
     } else if (!is_constant(index)) {
@@ -17,7 +18,8 @@ static void fold_address(Graph *g, Node *node) {
         rest = index;
     }
     if (added < -(1 << 24) || added > 1 << 24) return;
-    if (node_origin(rest)->op == IR_CONVERT && node_origin(rest)->inputs[0]->type == TYPE_INT && node_origin(rest)->inputs[0]->stamp.min >= 0)
+    if (node_origin(rest)->op == IR_CONVERT && node_origin(rest)->inputs[0]->type == TYPE_INT &&
+        node_origin(rest)->inputs[0]->stamp.min >= 0)
         rest = node_origin(rest)->inputs[0];
     node->access.offset += (int32_t)added * (1 << node->access.shift);
     node->inputs[1] = rest;
@@ -39,7 +41,8 @@ static void strip_inputs(Graph *g, Node *node) {
 }
 
 static bool is_null_check(const Node *node) {
-    return node->op == IR_GUARD && node->test == TEST_EQ && node->negated && node->inputs[0]->type == TYPE_REF && is_constant(node->inputs[1]) && !op_has(node->inputs[0]->op, FLOATS);
+    return node->op == IR_GUARD && node->test == TEST_EQ && node->negated && node->inputs[0]->type == TYPE_REF &&
+           is_constant(node->inputs[1]) && !op_has(node->inputs[0]->op, FLOATS);
 }
 
 /* Whether the first thing that the node does is to touch the first page of the object that `check` is for. */
@@ -52,14 +55,15 @@ static bool can_fault_for(const Node *node, const Node *check) {
     case IR_LOAD:
     case IR_STORE:
         if (node->access.base_kind == BASE_CLASS) return true;
-        return !node->state && is_constant_equal(node->inputs[1], 0) && (size_t)node->access.offset < OS_PAGE_BYTES - sizeof(Slot);
+        return !node->state && is_constant_equal(node->inputs[1], 0) &&
+               (size_t)node->access.offset < OS_PAGE_BYTES - sizeof(Slot);
     default: return false;
     }
 }
 
 static void drop_null_checks(Block *block) {
     uint32_t kept = 0;
-    FOR_EACH(node, block->nodes) {
+    FOR_EACH (node, block->nodes) {
         Node *previous = kept ? block->nodes.items[kept - 1] : NULL;
         if (previous && is_null_check(previous) && can_fault_for(node, previous)) {
             node->checks_null = true;
@@ -74,28 +78,28 @@ static void drop_null_checks(Block *block) {
 
 static void skip_barriers(Block *block) {
     const Node *youngest = NULL;
-    FOR_EACH(node, block->nodes) {
+    FOR_EACH (node, block->nodes) {
         if (op_has(node->op, COLLECTS)) youngest = node->op == IR_NEW || node->op == IR_NEW_ARRAY ? node : NULL;
         if (node->op == IR_STORE) node->skips_barrier = node->inputs[0] == youngest && node->access.letter == 'L';
     }
 }
 
 void lower(Graph *g) {
-    FOR_EACH(block, g->blocks) {
-        FOR_EACH(node, block->nodes) use_stamps(g, node);
+    FOR_EACH (block, g->blocks) {
+        FOR_EACH (node, block->nodes) use_stamps(g, node);
         use_stamps(g, block->end);
     }
     g->visit++;
-    FOR_EACH(block, g->blocks) {
-        FOR_EACH(phi, block->phis) strip_inputs(g, phi);
-        FOR_EACH(node, block->nodes) strip_inputs(g, node);
+    FOR_EACH (block, g->blocks) {
+        FOR_EACH (phi, block->phis) strip_inputs(g, phi);
+        FOR_EACH (node, block->nodes) strip_inputs(g, node);
         strip_inputs(g, block->end);
     }
-    FOR_EACH(block, g->blocks)
-        FOR_EACH(node, block->nodes)
+    FOR_EACH (block, g->blocks)
+        FOR_EACH (node, block->nodes)
             if (node->op == IR_GUARD) node->type = TYPE_VOID, node->input_count = 2;
     remove_dead_code(g);
-    FOR_EACH(block, g->blocks) {
+    FOR_EACH (block, g->blocks) {
         drop_null_checks(block);
         skip_barriers(block);
     }

@@ -24,7 +24,8 @@ static uint32_t hash_of(const Node *node) {
 }
 
 static bool is_equivalent(const Node *a, const Node *b) {
-    if (a->op != b->op || a->type != b->type || a->bits != b->bits || a->test != b->test || a->negated != b->negated) return false;
+    if (a->op != b->op || a->type != b->type || a->bits != b->bits || a->test != b->test || a->negated != b->negated)
+        return false;
     for (uint32_t i = 0; i < a->input_count; i++)
         if (!node_same_value(a->inputs[i], b->inputs[i])) return false;
     return true;
@@ -57,7 +58,8 @@ static Node *visit_refinement(Node *node, Node *value) {
 }
 
 static void cut_successors(Numbering *n, Block *block) {
-    FOR_EACH(successor, block->successors) block_remove_predecessor(successor, block_predecessor_index(successor, block));
+    FOR_EACH (successor, block->successors)
+        block_remove_predecessor(successor, block_predecessor_index(successor, block));
     block->successors.count = 0;
     n->has_cut_edges = true;
 }
@@ -69,7 +71,8 @@ static Node *visit_guard(Numbering *n, Node *guard) {
     if (outcome == OUTCOME_FALSE) return NULL;
     if (outcome == OUTCOME_UNKNOWN) {
         if (value && (value->type == TYPE_INT || value->type == TYPE_REF))
-            guard->stamp = stamp_given(node_test(guard), value, stamp_intersection(value->type, value->stamp, guard->stamp));
+            guard->stamp =
+                stamp_given(node_test(guard), value, stamp_intersection(value->type, value->stamp, guard->stamp));
         facts_add(&n->facts, node_test(guard), guard);
         return guard;
     }
@@ -94,7 +97,8 @@ static Node *visit(Numbering *n, Node *node) {
     if (node->op == IR_GUARD) return visit_guard(n, node);
     if (node->op == IR_REFINE) return visit_refinement(node, node->inputs[0]);
     Node *same = node->op == IR_SELECT ? visit_selection(n, node) : node;
-    if (node->op == IR_LOAD && node->access.alias != ALIAS_UNKNOWN && (same = memory_value(&n->memory, node))) return same;
+    if (node->op == IR_LOAD && node->access.alias != ALIAS_UNKNOWN && (same = memory_value(&n->memory, node)))
+        return same;
     if (same && same != node) return same;
     if ((same = fold(n->g, node)) != node) return same;
     if (op_has(node->op, PURE)) return share(n, node);
@@ -103,21 +107,22 @@ static Node *visit(Numbering *n, Node *node) {
 }
 
 static void visit_nodes(Numbering *n, Block *block) {
-    FOR_EACH(node, block->nodes) {
+    FOR_EACH (node, block->nodes) {
         Node *same = visit(n, node);
         if (same) {
             if (same != node) node->replacement = same;
             continue;
         }
         block->nodes.count = node_index;
-        *node = (Node){.op = IR_TRAP, .id = node->id, .reason = node->reason, .state = node->state, .place = node->place};
+        *node =
+            (Node){.op = IR_TRAP, .id = node->id, .reason = node->reason, .state = node->state, .place = node->place};
         block_set_end(block, node);
         return cut_successors(n, block);
     }
 }
 
 static uint32_t switch_successor(const Node *end) {
-    FOR_EACH(entry, *end->table)
+    FOR_EACH (entry, *end->table)
         if (entry.key == end->inputs[0]->bits) return entry.successor;
     return 0;
 }
@@ -142,7 +147,7 @@ static Stamp stamp_of_counter(const Loop *loop, Node *phi) {
 
 /* The stamp of an input that has not been visited yet is weaker than it might be, but true. */
 static void visit_phis(Block *block) {
-    FOR_EACH(phi, block->phis) {
+    FOR_EACH (phi, block->phis) {
         phi->replacement = phi_single_value(phi);
         if (phi->replacement || (phi->type != TYPE_INT && phi->type != TYPE_REF)) continue;
         phi->stamp = stamp_intersection(phi->type, phi->stamp, stamp_of_phi(phi));
@@ -154,7 +159,7 @@ static void visit_phis(Block *block) {
 static void enter(Numbering *n, Block *block) {
     n->facts.block = block;
     n->memory.count = 0;
-    FOR_EACH(predecessor, block->predecessors) {
+    FOR_EACH (predecessor, block->predecessors) {
         const KnownMemory *memory = n->memory_after[predecessor->number];
         if (!memory && is_loop_header(block)) break;
         if (!predecessor_index && memory)
@@ -165,7 +170,9 @@ static void enter(Numbering *n, Block *block) {
     if (is_loop_header(block) && n->memory.count) memory_forget(&n->memory, loop_writes(block->loop));
     const Block *source = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
     if (source && source->end->op == IR_IF && source == block->dominator)
-        facts_add(&n->facts, source->successors.items[0] == block ? node_test(source->end) : test_not(node_test(source->end)), NULL);
+        facts_add(&n->facts,
+                  source->successors.items[0] == block ? node_test(source->end) : test_not(node_test(source->end)),
+                  NULL);
 }
 
 static bool is_cut_off(const Graph *g, const Block *block) {
@@ -179,7 +186,7 @@ void number_values(Graph *g) {
     n.table = ARENA_ARRAY(g->arena, Node *, n.mask + 1);
     n.memory_after = ARENA_ARRAY(g->arena, KnownMemory *, g->blocks.count);
     Block **walk = ARENA_ARRAY(g->arena, Block *, g->blocks.count);
-    FOR_EACH(block, g->blocks) walk[block->tree_first] = block;
+    FOR_EACH (block, g->blocks) walk[block->tree_first] = block;
     for (uint32_t i = 0; i < g->blocks.count; i++) {
         Block *block = walk[i];
         if (is_cut_off(g, block)) {

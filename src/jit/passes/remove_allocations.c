@@ -22,7 +22,7 @@ typedef struct {
     Candidate **by_id;
     uint32_t id_count;
     VECTOR(Candidate *) candidates;
-    Node **contents;       /* Of each candidate at the current place: a REMOVED node, or NULL. */
+    Node **contents;        /* Of each candidate at the current place: a REMOVED node, or NULL. */
     Node ***contents_after; /* By block number. */
     State *last_state, *last_mapped;
 } Remover;
@@ -36,7 +36,8 @@ static Candidate *candidate_of(const Remover *r, Node *value) {
 static void consider(Remover *r, Node *node) {
     Class *type = node->op == IR_NEW || node->op == IR_NEW_ARRAY ? node_address(node->inputs[0]) : NULL;
     const Node *length = node->op == IR_NEW_ARRAY ? node_origin(node->inputs[1]) : NULL;
-    if (!type || type->has_finalizer || (length ? !is_constant(length) || (uint64_t)length->bits > LONGEST_ARRAY : type->shape != SHAPE_PLAIN))
+    if (!type || type->has_finalizer ||
+        (length ? !is_constant(length) || (uint64_t)length->bits > LONGEST_ARRAY : type->shape != SHAPE_PLAIN))
         return;
     Candidate *candidate = r->by_id[node->id] = ARENA_NEW(r->g->arena, Candidate);
     *candidate = (Candidate){.allocation = node, .object = ARENA_NEW(r->g->arena, RemovedObject)};
@@ -50,8 +51,9 @@ static Access place_reached(const RemovedObject *object, const Node *node) {
     Access access = node->access;
     if (access.field) return class_is_subtype(object->type, access.field->holder) ? access : (Access){0};
     const Class *component = object->type->component;
-    bool is_element = component && access.base_kind == BASE_OBJECT && index->type == TYPE_INT && access.shift == object->type->element_shift &&
-                      access.alias == alias_of_elements(access.letter) && access.alias == alias_of_elements(component->primitive ? component->primitive : 'L');
+    bool is_element = component && access.base_kind == BASE_OBJECT && index->type == TYPE_INT &&
+                      access.shift == object->type->element_shift && access.alias == alias_of_elements(access.letter) &&
+                      access.alias == alias_of_elements(component->primitive ? component->primitive : 'L');
     if (!is_element || !is_constant(index) || (uint64_t)index->bits >= (uint64_t)object->length) return (Access){0};
     access.offset += (int32_t)index->bits << access.shift;
     return access;
@@ -59,7 +61,7 @@ static Access place_reached(const RemovedObject *object, const Node *node) {
 
 /* Its index among a REMOVED node's inputs, or 0. */
 static uint32_t field_input(const RemovedObject *object, Access access) {
-    FOR_EACH(field, object->fields)
+    FOR_EACH (field, object->fields)
         if (field.offset == access.offset) return field_index + 1;
     return 0;
 }
@@ -93,14 +95,16 @@ static bool is_locked_in_balance(const Remover *r, const Candidate *candidate) {
     int *held = ARENA_ARRAY(r->g->arena, int, r->g->blocks.count); /* On entry, plus 1. */
     const Block *home = candidate->allocation->block;
     held[home->number] = 1;
-    FOR_EACH(block, r->g->flow) {
+    FOR_EACH (block, r->g->flow) {
         int count = held[block->number];
         if (!block_dominates(home, block)) continue;
-        FOR_EACH(node, block->nodes) {
+        FOR_EACH (node, block->nodes) {
             bool is_monitor = node->op == IR_MONITOR_ENTER || node->op == IR_MONITOR_EXIT;
-            if (is_monitor && candidate_of(r, node->inputs[0]) == candidate && !(count += node->op == IR_MONITOR_ENTER ? 1 : -1)) return false;
+            if (is_monitor && candidate_of(r, node->inputs[0]) == candidate &&
+                !(count += node->op == IR_MONITOR_ENTER ? 1 : -1))
+                return false;
         }
-        FOR_EACH(successor, block->successors) {
+        FOR_EACH (successor, block->successors) {
             if (successor == home || !block_dominates(home, successor)) continue;
             if (held[successor->number] && held[successor->number] != count) return false;
             held[successor->number] = count;
@@ -110,17 +114,18 @@ static bool is_locked_in_balance(const Remover *r, const Candidate *candidate) {
 }
 
 static void find_candidates(Remover *r) {
-    FOR_EACH(block, r->g->flow)
-        FOR_EACH(node, block->nodes) consider(r, node);
+    FOR_EACH (block, r->g->flow)
+        FOR_EACH (node, block->nodes) consider(r, node);
     if (!r->candidates.count) return;
-    FOR_EACH(block, r->g->flow) {
-        FOR_EACH(phi, block->phis) check_uses(r, phi);
-        FOR_EACH(node, block->nodes) check_uses(r, node);
+    FOR_EACH (block, r->g->flow) {
+        FOR_EACH (phi, block->phis) check_uses(r, phi);
+        FOR_EACH (node, block->nodes) check_uses(r, node);
         check_uses(r, block->end);
     }
     uint32_t kept = 0;
-    FOR_EACH(candidate, r->candidates) {
-        candidate->escapes |= kept == MOST_CANDIDATES || (!candidate->escapes && candidate->is_locked && !is_locked_in_balance(r, candidate));
+    FOR_EACH (candidate, r->candidates) {
+        candidate->escapes |= kept == MOST_CANDIDATES ||
+                              (!candidate->escapes && candidate->is_locked && !is_locked_in_balance(r, candidate));
         if (!candidate->escapes) r->candidates.items[candidate->number = kept++] = candidate;
     }
     r->candidates.count = kept;
@@ -132,7 +137,7 @@ static Node *fresh_contents(Graph *g, RemovedObject *object) {
     Node *contents = node_new(g, IR_REMOVED, TYPE_REF, object->fields.count + 1, NULL);
     contents->removed = object;
     contents->inputs[0] = constant_int(g, 0);
-    FOR_EACH(field, object->fields) contents->inputs[field_index + 1] = zero_for(g, field);
+    FOR_EACH (field, object->fields) contents->inputs[field_index + 1] = zero_for(g, field);
     return contents;
 }
 
@@ -143,9 +148,10 @@ static void set_input(Remover *r, const Candidate *candidate, uint32_t input, No
 }
 
 static bool differs_on_entry(const Remover *r, const Block *block, const Candidate *candidate, uint32_t input) {
-    FOR_EACH(predecessor, block->predecessors) {
+    FOR_EACH (predecessor, block->predecessors) {
         Node **contents = r->contents_after[predecessor->number];
-        if (!contents || contents[candidate->number]->inputs[input] != r->contents[candidate->number]->inputs[input]) return true;
+        if (!contents || contents[candidate->number]->inputs[input] != r->contents[candidate->number]->inputs[input])
+            return true;
     }
     return false;
 }
@@ -154,12 +160,13 @@ static bool differs_on_entry(const Remover *r, const Block *block, const Candida
 static void enter(Remover *r, Block *block, Nodes *phis) {
     size_t bytes = r->candidates.count * sizeof(Node *);
     r->last_state = NULL;
-    r->contents = block->predecessors.count ? arena_copy(r->g->arena, r->contents_after[block->predecessors.items[0]->number], bytes)
-                                            : arena_allocate(r->g->arena, bytes);
-    FOR_EACH(candidate, r->candidates) {
+    r->contents = block->predecessors.count
+                      ? arena_copy(r->g->arena, r->contents_after[block->predecessors.items[0]->number], bytes)
+                      : arena_allocate(r->g->arena, bytes);
+    FOR_EACH (candidate, r->candidates) {
         const Block *home = candidate->allocation->block;
         if (block->predecessors.count < 2 || home == block || !block_dominates(home, block)) continue;
-        FOR_EACH(field, candidate->object->fields) {
+        FOR_EACH (field, candidate->object->fields) {
             if (!differs_on_entry(r, block, candidate, field_index + 1)) continue;
             Node *phi = node_new(r->g, IR_PHI, type_of_letter(field.letter), block->predecessors.count, NULL);
             phi->bits = (int64_t)candidate->number << 32 | (field_index + 1);
@@ -184,14 +191,18 @@ static void rewrite_state(Remover *r, Node *node) {
 
 /* Returns whether the node stays. */
 static bool rewrite(Remover *r, Node *node) {
-    Node *object = node->op == IR_NEW || node->op == IR_NEW_ARRAY ? node : node->op == IR_GUARD ? node_refined(node) : node->input_count ? node->inputs[0] : NULL;
+    Node *object = node->op == IR_NEW || node->op == IR_NEW_ARRAY ? node
+                   : node->op == IR_GUARD                         ? node_refined(node)
+                   : node->input_count                            ? node->inputs[0]
+                                                                  : NULL;
     const Candidate *candidate = object && object->type == TYPE_REF ? candidate_of(r, object) : NULL;
     if (!candidate || node->op == IR_GUARD) return rewrite_state(r, node), true;
     const Node *contents = r->contents[candidate->number];
     if (node == candidate->allocation) {
         r->contents[candidate->number] = fresh_contents(r->g, candidate->object);
     } else if (node->op == IR_MONITOR_ENTER || node->op == IR_MONITOR_EXIT) {
-        set_input(r, candidate, 0, constant_int(r->g, (int32_t)contents->inputs[0]->bits + (node->op == IR_MONITOR_ENTER ? 1 : -1)));
+        set_input(r, candidate, 0,
+                  constant_int(r->g, (int32_t)contents->inputs[0]->bits + (node->op == IR_MONITOR_ENTER ? 1 : -1)));
     } else if (node->op != IR_REFINE) {
         uint32_t input = field_input(candidate->object, place_reached(candidate->object, node));
         if (node->op == IR_STORE)
@@ -204,8 +215,9 @@ static bool rewrite(Remover *r, Node *node) {
 
 /* A guard that refined a removed object keeps only its test. */
 static void drop_refinements(Remover *r, Block *block) {
-    FOR_EACH(node, block->nodes)
-        if (node->op == IR_GUARD && node->type == TYPE_REF && candidate_of(r, node)) node->type = TYPE_VOID, node->input_count = 2;
+    FOR_EACH (node, block->nodes)
+        if (node->op == IR_GUARD && node->type == TYPE_REF && candidate_of(r, node))
+            node->type = TYPE_VOID, node->input_count = 2;
 }
 
 static bool remove_once(Graph *g) {
@@ -214,19 +226,20 @@ static bool remove_once(Graph *g) {
     if (!r.candidates.count) return false;
     r.contents_after = ARENA_ARRAY(g->arena, Node **, g->blocks.count);
     Nodes phis = {0};
-    FOR_EACH(block, g->flow) {
+    FOR_EACH (block, g->flow) {
         enter(&r, block, &phis);
         uint32_t kept = 0;
-        FOR_EACH(node, block->nodes)
+        FOR_EACH (node, block->nodes)
             if (rewrite(&r, node)) block->nodes.items[kept++] = node;
         block->nodes.count = kept;
         rewrite_state(&r, block->end);
         r.contents_after[block->number] = r.contents;
     }
-    FOR_EACH(block, g->flow) drop_refinements(&r, block);
-    FOR_EACH(phi, phis)
-        FOR_EACH(predecessor, phi->block->predecessors)
-            phi->inputs[predecessor_index] = r.contents_after[predecessor->number][phi->bits >> 32]->inputs[(uint32_t)phi->bits];
+    FOR_EACH (block, g->flow) drop_refinements(&r, block);
+    FOR_EACH (phi, phis)
+        FOR_EACH (predecessor, phi->block->predecessors)
+            phi->inputs[predecessor_index] =
+                r.contents_after[predecessor->number][phi->bits >> 32]->inputs[(uint32_t)phi->bits];
     graph_resolve(g);
     return true;
 }

@@ -25,7 +25,7 @@ static void need_with_inputs(Marker *m, Node *root) {
 
 static void sweep(const Marker *m, Nodes *nodes) {
     uint32_t kept = 0;
-    FOR_EACH(node, *nodes)
+    FOR_EACH (node, *nodes)
         if (m->is_needed[node->id]) nodes->items[kept++] = node;
     nodes->count = kept;
 }
@@ -33,12 +33,12 @@ static void sweep(const Marker *m, Nodes *nodes) {
 void remove_dead_code(Graph *g) {
     Marker m = {.g = g, .is_needed = ARENA_ARRAY(g->arena, bool, g->node_count)};
     g->visit++;
-    FOR_EACH(block, g->blocks) {
-        FOR_EACH(node, block->nodes)
+    FOR_EACH (block, g->blocks) {
+        FOR_EACH (node, block->nodes)
             if (!node_is_removable(node)) need_with_inputs(&m, node);
         need_with_inputs(&m, block->end);
     }
-    FOR_EACH(block, g->blocks) {
+    FOR_EACH (block, g->blocks) {
         sweep(&m, &block->phis);
         sweep(&m, &block->nodes);
     }

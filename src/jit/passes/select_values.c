@@ -8,13 +8,15 @@
 
 static bool is_cheap_side(const Block *side) {
     if (side->end->op != IR_GOTO || side->nodes.count > MOST_NODES) return false;
-    FOR_EACH(node, side->nodes)
-        if (node->op < IR_ADD || node->op > IR_ROTATE || node->op == IR_DIV || node->op == IR_REM || type_is_float(node->type)) return false;
+    FOR_EACH (node, side->nodes)
+        if (node->op < IR_ADD || node->op > IR_ROTATE || node->op == IR_DIV || node->op == IR_REM ||
+            type_is_float(node->type))
+            return false;
     return true;
 }
 
 static bool has_cheap_phis(const Block *merge) {
-    FOR_EACH(phi, merge->phis)
+    FOR_EACH (phi, merge->phis)
         if (type_is_float(phi->type)) return false;
     return merge->phis.count <= MOST_PHIS;
 }
@@ -25,16 +27,19 @@ static bool convert(Graph *g, Block *block) {
     Block *yes = block->successors.items[0], *no = block->successors.items[1];
     if (!is_cheap_side(yes) || !is_cheap_side(no)) return false;
     Block *merge = yes->successors.items[0];
-    if (merge != no->successors.items[0] || merge->predecessors.count != 2 || block_poll(merge) || !has_cheap_phis(merge)) return false;
+    if (merge != no->successors.items[0] || merge->predecessors.count != 2 || block_poll(merge) ||
+        !has_cheap_phis(merge))
+        return false;
     if (merge->phis.count && MIN(yes->frequency, no->frequency) < LEAST_PROBABILITY * block->frequency) return false;
 
-    FOR_EACH(side, block->successors) {
-        FOR_EACH(node, side->nodes) block_append(g, block, node);
+    FOR_EACH (side, block->successors) {
+        FOR_EACH (node, side->nodes) block_append(g, block, node);
         side->nodes.count = 0;
     }
     uint32_t from_yes = block_predecessor_index(merge, yes);
-    FOR_EACH(phi, merge->phis) {
-        Node *select = node_with_test(g, IR_SELECT, phi->type, node_test(branch), phi->inputs[from_yes], phi->inputs[!from_yes]);
+    FOR_EACH (phi, merge->phis) {
+        Node *select =
+            node_with_test(g, IR_SELECT, phi->type, node_test(branch), phi->inputs[from_yes], phi->inputs[!from_yes]);
         select->stamp = phi->stamp;
         block_append(g, block, phi->replacement = select);
     }
@@ -44,7 +49,7 @@ static bool convert(Graph *g, Block *block) {
 
 void select_values(Graph *g) {
     bool has_converted = false;
-    FOR_EACH(block, g->flow) has_converted |= convert(g, block);
+    FOR_EACH (block, g->flow) has_converted |= convert(g, block);
     if (!has_converted) return;
     graph_order(g);
     simplify_flow(g);

@@ -14,8 +14,8 @@ Node *phi_single_value(Node *phi) {
 
 static bool remove_phis(Graph *g) {
     bool has_removed = false;
-    FOR_EACH(block, g->flow)
-        FOR_EACH(phi, block->phis)
+    FOR_EACH (block, g->flow)
+        FOR_EACH (phi, block->phis)
             if (!phi->replacement && (phi->replacement = phi_single_value(phi))) has_removed = true;
     return has_removed;
 }
@@ -27,11 +27,12 @@ static bool can_absorb_successor(const Graph *g, const Block *block) {
 
 static void absorb_successor(Graph *g, Block *block) {
     Block *next = block->successors.items[0];
-    FOR_EACH(node, next->nodes)
+    FOR_EACH (node, next->nodes)
         if (node->op != IR_POLL) block_append(g, block, node); /* Its loop is gone. */
     block_set_end(block, next->end);
     block->successors = next->successors;
-    FOR_EACH(successor, block->successors) successor->predecessors.items[block_predecessor_index(successor, next)] = block;
+    FOR_EACH (successor, block->successors)
+        successor->predecessors.items[block_predecessor_index(successor, next)] = block;
     next->end = NULL;
 }
 
@@ -39,8 +40,7 @@ void simplify_flow(Graph *g) {
     while (remove_phis(g)) continue;
     graph_resolve(g);
     bool has_joined = false;
-    FOR_EACH(block, g->flow)
-        for (; can_absorb_successor(g, block); has_joined = true)
-            absorb_successor(g, block);
+    FOR_EACH (block, g->flow)
+        for (; can_absorb_successor(g, block); has_joined = true) absorb_successor(g, block);
     if (has_joined) graph_order(g);
 }

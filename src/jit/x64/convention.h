@@ -1,7 +1,8 @@
 /* How compiled code uses the registers; arch/calls.h has the calls.
  *
  * - rax, r11 and xmm15 are scratch: they hold nothing from one node to the next.
- * - A register with a 32-bit value has its upper half clear, so that a reference or an index can be part of an address. */
+ * - A register with a 32-bit value has its upper half clear, so that a reference or an index can be part of an address.
+ */
 #pragma once
 
 #include "arch/assembler.h"
@@ -18,8 +19,11 @@ typedef uint32_t RegisterSet;
 
 static const Register int_argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
 
-#define FOR_EACH_REGISTER(r, set) \
-    for (int64_t r##_rest = (set), r; r##_rest && (r = __builtin_ctzll((uint64_t)r##_rest), true); r##_rest &= r##_rest - 1)
+#define FOR_EACH_REGISTER(r, set)                                                                  \
+    for (int64_t r##_rest = (set), r; r##_rest && (r = __builtin_ctzll((uint64_t)r##_rest), true); \
+         r##_rest &= r##_rest - 1)
 
 #define THREAD_FIELD(name) at(THREAD_REGISTER, offsetof(Thread, name))
-static inline Operand at_object(Register ref, int32_t offset) { return at_indexed(NO_REGISTER, ref, REF_SHIFT, offset); }
+static inline Operand at_object(Register ref, int32_t offset) {
+    return at_indexed(NO_REGISTER, ref, REF_SHIFT, offset);
+}

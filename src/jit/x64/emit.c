@@ -40,7 +40,7 @@ static void patch_field(Emitter *e, uint32_t end, int32_t value) {
 static void place_parameters(Emitter *e) {
     Assignment *entry = info_of(e, e->g->entry)->entry = ARENA_NEW(e->g->arena, Assignment);
     uint32_t counts[3] = {0};
-    FOR_EACH(node, e->g->entry->nodes) {
+    FOR_EACH (node, e->g->entry->nodes) {
         if (node->op != IR_PARAMETER) continue;
         Operand location = argument_location(node->type, counts, true);
         node->bits = location.displacement; /* 0 if it is in a register. */
@@ -101,7 +101,8 @@ static void emit_goto(Emitter *e, const Block *to) {
 static const Block *destination_of(Emitter *e, const Block *side, const Block *sibling) {
     const Block *join = !side->nodes.count && side->end->op == IR_GOTO ? side->successors.items[0] : NULL;
     /* The rarer side must not decide where the values are to be. */
-    if (join && !block_poll(join) && (info_of(e, join)->entry || (!side->is_cold && side->frequency >= 0.5f * sibling->frequency))) {
+    if (join && !block_poll(join) &&
+        (info_of(e, join)->entry || (!side->is_cold && side->frequency >= 0.5f * sibling->frequency))) {
         plan_edge(e, side, join);
         info_of(e, side)->is_skipped = !e->moves.count;
         e->moves.count = 0;
@@ -181,27 +182,33 @@ static void emit_in_turn(Emitter *e, Node *node) {
 
 static void emit_block(Emitter *e, const Block *block) {
     const Loop *loop = block->loop;
-    if (e->c->task.mode == MODE_OPTIMIZED && loop && loop->header == block && !loop->has_inner && !block->is_cold) asm_align(e->a, LOOP_ALIGNMENT);
+    if (e->c->task.mode == MODE_OPTIMIZED && loop && loop->header == block && !loop->has_inner && !block->is_cold)
+        asm_align(e->a, LOOP_ALIGNMENT);
     asm_bind(e->a, &info_of(e, block)->start);
     registers_enter_block(e, block);
-    FOR_EACH(node, block->nodes) emit_in_turn(e, node);
+    FOR_EACH (node, block->nodes) emit_in_turn(e, node);
     emit_in_turn(e, block->end);
 }
 
 Code *generate_code(Compilation *c) {
     Graph *g = &c->graph;
-    Emitter *e = &(Emitter){.c = c, .g = g, .a = &(Assembler){.arena = g->arena}, .values = ARENA_ARRAY(g->arena, Value, g->node_count),
-                            .blocks = ARENA_ARRAY(g->arena, BlockInfo, g->blocks.count), .loop_ends = ARENA_ARRAY(g->arena, uint32_t, g->loops.count)};
+    Emitter *e = &(Emitter){.c = c,
+                            .g = g,
+                            .a = &(Assembler){.arena = g->arena},
+                            .values = ARENA_ARRAY(g->arena, Value, g->node_count),
+                            .blocks = ARENA_ARRAY(g->arena, BlockInfo, g->blocks.count),
+                            .loop_ends = ARENA_ARRAY(g->arena, uint32_t, g->loops.count)};
     find_liveness(e);
     place_parameters(e);
     FrameSizeFields fields = emit_prologue(e);
-    FOR_EACH(block, g->blocks)
+    FOR_EACH (block, g->blocks)
         if (!info_of(e, block)->is_skipped) emit_block(e, block);
-    FOR_EACH(path, e->slow_paths) {
+    FOR_EACH (path, e->slow_paths) {
         asm_bind(e->a, path->entry);
         path->emit(e, path);
     }
-    int32_t frame_bytes = (int32_t)align_up((1 + e->slots_busy_until.count + e->stack_argument_count) * sizeof(Slot), 16);
+    int32_t frame_bytes =
+        (int32_t)align_up((1 + e->slots_busy_until.count + e->stack_argument_count) * sizeof(Slot), 16);
     patch_field(e, fields.check, -frame_bytes);
     patch_field(e, fields.reserve, frame_bytes);
     Code *code = assemble_code(e);

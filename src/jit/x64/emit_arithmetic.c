@@ -14,8 +14,10 @@ static void emit_with_immediate(Emitter *e, Node *node, Encoding encoding) {
     if (node->op == IR_MUL && !a.is_memory && (value == 3 || value == 5 || value == 9))
         return asm_op(e->a, width, X_LEA, result, at_indexed(a.base, a.base, __builtin_ctz((unsigned)value - 1), 0));
     if (node->op == IR_MUL) return asm_multiply_immediate(e->a, width, result, a, value);
-    if (node->op == IR_ADD && !a.is_memory && a.base != result) return asm_op(e->a, width, X_LEA, result, at(a.base, value));
-    if (node->op == IR_AND && (value == UINT8_MAX || value == UINT16_MAX)) return asm_op(e->a, DWORD, value == UINT8_MAX ? X_MOVZX8 : X_MOVZX16, result, a);
+    if (node->op == IR_ADD && !a.is_memory && a.base != result)
+        return asm_op(e->a, width, X_LEA, result, at(a.base, value));
+    if (node->op == IR_AND && (value == UINT8_MAX || value == UINT16_MAX))
+        return asm_op(e->a, DWORD, value == UINT8_MAX ? X_MOVZX8 : X_MOVZX16, result, a);
     asm_load(e->a, width, result, a);
     asm_immediate(e->a, width, encoding, in_register(result), value);
 }
@@ -38,7 +40,9 @@ static void emit_binary(Emitter *e, Node *node, Encoding encoding) {
     }
     Operand a = is_float ? in_register(use(e, left)) : use_anywhere(e, left), b = use_anywhere(e, right);
     Register result = define(e, node);
-    if (is_float && cpu.avx2) return asm_vex(e->a, (node->type == TYPE_DOUBLE ? PREFIX_F2 : PREFIX_F3) | encoding, false, false, result, a.base, b);
+    if (is_float && cpu.avx2)
+        return asm_vex(e->a, (node->type == TYPE_DOUBLE ? PREFIX_F2 : PREFIX_F3) | encoding, false, false, result,
+                       a.base, b);
     if (!operand_is(b, result) || operand_is(a, result)) {
         if (!is_float && node->op == IR_ADD && !a.is_memory && !b.is_memory && a.base != result)
             return asm_op(e->a, width, X_LEA, result, at_indexed(a.base, b.base, 0, 0));
@@ -147,7 +151,8 @@ static void emit_shift(Emitter *e, Node *node, Shift shift, int prefix) {
         asm_load(e->a, width, result, value);
         return asm_shift(e->a, width, shift, result, (int)count->bits & (bits_of(node) - 1));
     }
-    if (cpu.bmi2 && prefix) return asm_vex(e->a, prefix | X_SHIFT_BY_REGISTER, width == QWORD, false, result, by, value);
+    if (cpu.bmi2 && prefix)
+        return asm_vex(e->a, prefix | X_SHIFT_BY_REGISTER, width == QWORD, false, result, by, value);
     asm_load(e->a, width, RAX, value);
     asm_load(e->a, QWORD, R11, in_register(RCX));
     asm_load(e->a, DWORD, RCX, in_register(by));
@@ -188,7 +193,8 @@ static void emit_zero_count(Emitter *e, Node *node) {
 static void emit_saturation(Emitter *e, SlowPath *path) {
     const Node *node = path->node;
     asm_op(e->a, DWORD, X_XORPS, FLOAT_SCRATCH, in_register(FLOAT_SCRATCH));
-    asm_op(e->a, DWORD, node->inputs[0]->type == TYPE_DOUBLE ? X_UCOMISD : X_UCOMISS, path->first, in_register(FLOAT_SCRATCH));
+    asm_op(e->a, DWORD, node->inputs[0]->type == TYPE_DOUBLE ? X_UCOMISD : X_UCOMISS, path->first,
+           in_register(FLOAT_SCRATCH));
     uint32_t is_number = asm_skip(e->a, CC_NP);
     asm_load_constant(e->a, path->result, 0);
     asm_land(e->a, is_number);
@@ -227,7 +233,8 @@ static void emit_comparison(Emitter *e, Node *node) {
     /* Unordered operands compare as below, so those of fcmpg are swapped and its result negated. */
     bool is_float = type_is_float(type), is_swapped = is_float && node->bits > 0;
     if (is_float)
-        asm_op(e->a, DWORD, type == TYPE_DOUBLE ? X_UCOMISD : X_UCOMISS, is_swapped ? right : left, in_register(is_swapped ? left : right));
+        asm_op(e->a, DWORD, type == TYPE_DOUBLE ? X_UCOMISD : X_UCOMISS, is_swapped ? right : left,
+               in_register(is_swapped ? left : right));
     else
         asm_op(e->a, QWORD, X_CMP, left, in_register(right));
     asm_set(e->a, is_float ? CC_A : CC_G, is_swapped ? R11 : RAX);
@@ -250,7 +257,9 @@ void emit_arithmetic(Emitter *e, Node *node) {
     case IR_MUL: return emit_binary(e, node, is_float ? X_FMUL : X_IMUL);
     case IR_DIV:
     case IR_REM: return is_float ? emit_binary(e, node, X_FDIV) : emit_division(e, node);
-    case IR_NEG: return is_float ? emit_sign_change(e, node) : asm_unary(e->a, width_of(node), UNARY_NEG, in_register(copy_of_input(e, node)));
+    case IR_NEG:
+        return is_float ? emit_sign_change(e, node)
+                        : asm_unary(e->a, width_of(node), UNARY_NEG, in_register(copy_of_input(e, node)));
     case IR_AND: return emit_binary(e, node, X_AND);
     case IR_OR: return emit_binary(e, node, X_OR);
     case IR_XOR: return emit_binary(e, node, X_XOR);
@@ -275,7 +284,8 @@ void emit_arithmetic(Emitter *e, Node *node) {
     case IR_BIT_COUNT: return emit_unary(e, node, width_of(node->inputs[0]), X_POPCNT);
     case IR_REVERSE_BYTES: return asm_byte_swap(e->a, width_of(node), copy_of_input(e, node));
     case IR_CONVERT: return emit_conversion(e, node);
-    case IR_NARROW: return emit_unary(e, node, DWORD, node->bits == 'B' ? X_MOVSX8 : node->bits == 'C' ? X_MOVZX16 : X_MOVSX16);
+    case IR_NARROW:
+        return emit_unary(e, node, DWORD, node->bits == 'B' ? X_MOVSX8 : node->bits == 'C' ? X_MOVZX16 : X_MOVSX16);
     case IR_REINTERPRET: return (void)copy_of_input(e, node);
     case IR_COMPARE: return emit_comparison(e, node);
     default: UNREACHABLE();

@@ -5,15 +5,18 @@
 enum { INTS, FLOATS_PASSED, ON_STACK };
 
 Operand argument_location(Type type, uint32_t counts[3], bool is_incoming) {
-    if (type_is_float(type) && counts[FLOATS_PASSED] < FLOAT_ARGUMENT_REGISTERS) return in_register(XMM0 + counts[FLOATS_PASSED]++);
-    if (!type_is_float(type) && counts[INTS] < INT_ARGUMENT_REGISTERS) return in_register(int_argument_registers[counts[INTS]++]);
+    if (type_is_float(type) && counts[FLOATS_PASSED] < FLOAT_ARGUMENT_REGISTERS)
+        return in_register(XMM0 + counts[FLOATS_PASSED]++);
+    if (!type_is_float(type) && counts[INTS] < INT_ARGUMENT_REGISTERS)
+        return in_register(int_argument_registers[counts[INTS]++]);
     int32_t offset = (int32_t)(counts[ON_STACK]++ * sizeof(Slot));
     return is_incoming ? at(RBP, 2 * (int32_t)sizeof(void *) + offset) : at(RSP, offset);
 }
 
 static void pass_arguments(Emitter *e, const Node *node) {
     uint32_t counts[3] = {0}, count = node->input_count - (node->op == IR_CALL);
-    for (uint32_t i = 0; i < count; i++) add_move(e, argument_location(node->inputs[i]->type, counts, false), node->inputs[i]);
+    for (uint32_t i = 0; i < count; i++)
+        add_move(e, argument_location(node->inputs[i]->type, counts, false), node->inputs[i]);
     if (node->op == IR_CALL) add_move(e, in_register(RAX), node->inputs[count]);
     e->stack_argument_count = MAX(e->stack_argument_count, counts[ON_STACK]);
     emit_moves(e);
@@ -40,7 +43,8 @@ void emit_call(Emitter *e, Node *node) {
         add_safepoint(e, describe_call(e, node));
     }
     e->locked = 0;
-    if (node->type && outlives_node(e, node)) asm_load(e->a, width_of(node), define_apart(e, node), in_register(type_is_float(node->type) ? XMM0 : RAX));
+    if (node->type && outlives_node(e, node))
+        asm_load(e->a, width_of(node), define_apart(e, node), in_register(type_is_float(node->type) ? XMM0 : RAX));
 }
 
 void emit_runtime_call(Emitter *e, SlowPath *path) {

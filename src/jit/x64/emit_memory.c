@@ -51,7 +51,8 @@ static void emit_card_mark(Emitter *e, Operand slot) {
 static void emit_load(Emitter *e, Node *node) {
     AddressParts parts = prepare_address(e, node);
     Register result = define(e, node);
-    Operand address = node->access.base_kind == BASE_CLASS ? at(RAX, node->access.offset) : address_in(e, node, parts, RAX);
+    Operand address =
+        node->access.base_kind == BASE_CLASS ? at(RAX, node->access.offset) : address_in(e, node, parts, RAX);
     expect_fault(e, node);
     if (node->access.base_kind == BASE_CLASS) load_class(e, RAX, parts.base);
     switch (node->access.letter) {
@@ -91,7 +92,11 @@ static void emit_atomic(Emitter *e, Node *node) {
     load_value(e, RAX, node->inputs[node->op == IR_COMPARE_EXCHANGE ? 3 : 2]);
     expect_fault(e, node);
     if (node->op != IR_EXCHANGE) asm_lock(e->a);
-    asm_op(e->a, width, node->op == IR_EXCHANGE ? X_XCHG : node->op == IR_FETCH_ADD ? X_XADD : X_CMPXCHG, value, address);
+    asm_op(e->a, width,
+           node->op == IR_EXCHANGE    ? X_XCHG
+           : node->op == IR_FETCH_ADD ? X_XADD
+                                      : X_CMPXCHG,
+           value, address);
     asm_load(e->a, width, result, in_register(RAX));
     if (node->type != TYPE_REF) return;
     emit_card_mark(e, address);
@@ -114,7 +119,8 @@ void emit_memory(Emitter *e, Node *node) {
     case IR_CLASS_OF: {
         Register object = use(e, node->inputs[0]), result = define(e, node);
         expect_fault(e, node);
-        return node->op == IR_LENGTH ? asm_load(e->a, DWORD, result, at_object(object, ARRAY_LENGTH_OFFSET)) : load_class(e, result, object);
+        return node->op == IR_LENGTH ? asm_load(e->a, DWORD, result, at_object(object, ARRAY_LENGTH_OFFSET))
+                                     : load_class(e, result, object);
     }
     default: return emit_atomic(e, node);
     }

@@ -13,7 +13,9 @@ static SlowPath *runtime_path(Emitter *e, const Node *node, RuntimeCall call, Re
     return path;
 }
 
-static Register use_unless_constant(Emitter *e, Node *value) { return is_constant(value) ? NO_REGISTER : use(e, value); }
+static Register use_unless_constant(Emitter *e, Node *value) {
+    return is_constant(value) ? NO_REGISTER : use(e, value);
+}
 
 static void store_word(Emitter *e, Operand to, const Node *value, Register r) {
     if (r == NO_REGISTER)
@@ -33,10 +35,12 @@ static void emit_allocation(Emitter *e, Node *node) {
     int shift = (int)node->bits;
     asm_load(a, QWORD, result, THREAD_FIELD(tlab.top));
     if (has_fixed_size) {
-        size_t bytes = length ? array_bytes(shift, (int32_t)length->bits) : ((Class *)node_address(node->inputs[0]))->instance_bytes;
+        size_t bytes = length ? array_bytes(shift, (int32_t)length->bits)
+                              : ((Class *)node_address(node->inputs[0]))->instance_bytes;
         asm_op(a, QWORD, X_LEA, RAX, at(result, (int32_t)bytes));
     } else {
-        asm_op(a, QWORD, X_LEA, RAX, at_indexed(result, count, shift, array_base(shift) + (int32_t)OBJECT_ALIGNMENT - 1));
+        asm_op(a, QWORD, X_LEA, RAX,
+               at_indexed(result, count, shift, array_base(shift) + (int32_t)OBJECT_ALIGNMENT - 1));
         asm_immediate(a, QWORD, X_AND, in_register(RAX), -(int32_t)OBJECT_ALIGNMENT);
     }
     asm_op(a, QWORD, X_CMP, RAX, THREAD_FIELD(tlab.end));

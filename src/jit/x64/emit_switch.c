@@ -10,7 +10,9 @@ typedef struct {
     Register key;
 } Switch;
 
-static Label *label_of(const Switch *s, uint32_t successor) { return &info_of(s->e, s->block->successors.items[successor])->start; }
+static Label *label_of(const Switch *s, uint32_t successor) {
+    return &info_of(s->e, s->block->successors.items[successor])->start;
+}
 
 /* Each entry of the table is the distance from its own end to the target. */
 static void emit_table(const Switch *s, const SwitchEntry *first, const SwitchEntry *last) {
@@ -27,7 +29,8 @@ static void emit_table(const Switch *s, const SwitchEntry *first, const SwitchEn
     asm_jump_indirect(a, in_register(RAX));
     asm_align(a, sizeof(int32_t));
     asm_bind(a, &table);
-    for (int64_t key = first->key; first <= last; key++) asm_label_distance(a, label_of(s, first->key == key ? first++->successor : 0));
+    for (int64_t key = first->key; first <= last; key++)
+        asm_label_distance(a, label_of(s, first->key == key ? first++->successor : 0));
 }
 
 static void test_key(const Switch *s, const SwitchEntry *entry) {
@@ -40,7 +43,8 @@ static void emit_search(const Switch *s, const SwitchEntry *entries, uint32_t co
         for (uint32_t i = 0; i < count; i++) test_key(s, &entries[i]);
         return asm_jump(s->e->a, CC_ALWAYS, label_of(s, 0));
     }
-    if ((int64_t)entries[count - 1].key - entries[0].key < (int64_t)count * MOST_SLOTS_FOR_A_CASE) return emit_table(s, entries, &entries[count - 1]);
+    if ((int64_t)entries[count - 1].key - entries[0].key < (int64_t)count * MOST_SLOTS_FOR_A_CASE)
+        return emit_table(s, entries, &entries[count - 1]);
     uint32_t middle = count / 2;
     Label above = {0};
     test_key(s, &entries[middle]);
@@ -63,7 +67,7 @@ static void test_dominant_key(const Switch *s, const SwitchTable *table) {
 
 void emit_switch(Emitter *e, Node *node) {
     Switch s = {e, node->block, use(e, node->inputs[0])};
-    FOR_EACH(successor, s.block->successors) inherit_registers(e, successor);
+    FOR_EACH (successor, s.block->successors) inherit_registers(e, successor);
     test_dominant_key(&s, node->table);
     emit_search(&s, node->table->items, node->table->count);
 }

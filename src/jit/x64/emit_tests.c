@@ -41,7 +41,8 @@ static ConditionCode compare_integers(Emitter *e, ReadyTest ready) {
     Width width = width_of(test.a);
     bool is_mirrored = !is_immediate(test.b) && is_immediate(test.a);
     if (is_immediate(test.b) || is_mirrored)
-        compare_with_constant(e, width, is_mirrored ? ready.b : ready.a, (int32_t)(is_mirrored ? test.a : test.b)->bits);
+        compare_with_constant(e, width, is_mirrored ? ready.b : ready.a,
+                              (int32_t)(is_mirrored ? test.a : test.b)->bits);
     else
         asm_op(e->a, width, X_CMP, ready.a.base, ready.b);
     if (test.kind == TEST_EQ) return CC_E;
@@ -53,7 +54,8 @@ static void compare_floats(Emitter *e, ReadyTest ready) {
 }
 
 static bool sets_flags(Test test) {
-    return test.kind == TEST_COUNTDOWN || (test.kind <= TEST_EXACT && !(test.kind == TEST_EQ && type_is_float(test.a->type)));
+    return test.kind == TEST_COUNTDOWN ||
+           (test.kind <= TEST_EXACT && !(test.kind == TEST_EQ && type_is_float(test.a->type)));
 }
 
 /* Returns the condition under which the test holds. */
@@ -92,7 +94,9 @@ static void leave_if(Exits *exits, ConditionCode cc, bool outcome) {
         exits->skips[exits->skip_count++] = asm_skip(exits->e->a, cc);
 }
 
-static void conclude(Exits *exits, ConditionCode if_true) { asm_jump(exits->e->a, if_true ^ !exits->jumping_outcome, exits->target); }
+static void conclude(Exits *exits, ConditionCode if_true) {
+    asm_jump(exits->e->a, if_true ^ !exits->jumping_outcome, exits->target);
+}
 
 void find_secondary(Emitter *e, const Class *type, Label *again) {
     asm_load(e->a, DWORD, R11, at(RAX, offsetof(Class, secondary_mask)));
@@ -187,5 +191,6 @@ void emit_select(Emitter *e, Node *node) {
     Node *other = has_yes ? no : yes;
     if (!has_yes) load_value(e, result, no);
     if (op_has(other->op, FLOATS)) load_value(e, RAX, other);
-    asm_op(e->a, width_of(node), X_CMOV | (holds ^ has_yes), result, op_has(other->op, FLOATS) ? in_register(RAX) : location_of(e, other));
+    asm_op(e->a, width_of(node), X_CMOV | (holds ^ has_yes), result,
+           op_has(other->op, FLOATS) ? in_register(RAX) : location_of(e, other));
 }

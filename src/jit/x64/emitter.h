@@ -78,8 +78,8 @@ struct Emitter {
     Compilation *c;
     Graph *g;
     Assembler *a;
-    Value *values;      /* By id. */
-    BlockInfo *blocks;  /* By number. */
+    Value *values;       /* By id. */
+    BlockInfo *blocks;   /* By number. */
     uint32_t *loop_ends; /* By number: the last position of the loop's blocks that lie together. */
     bool makes_calls;
 
@@ -102,9 +102,15 @@ struct Emitter {
 static inline Value *value_of(const Emitter *e, const Node *node) { return &e->values[node->id]; }
 static inline BlockInfo *info_of(const Emitter *e, const Block *block) { return &e->blocks[block->number]; }
 static inline Width width_of(const Node *node) { return type_is_wide(node->type) ? QWORD : DWORD; }
-static inline bool is_immediate(const Node *node) { return is_constant(node) && !type_is_float(node->type) && fits_int32(node->bits); }
-static inline bool outlives_inputs(const Emitter *e, const Node *node) { return value_of(e, node)->dies_at > 2 * e->position; }
-static inline bool outlives_node(const Emitter *e, const Node *node) { return value_of(e, node)->dies_at > 2 * e->position + 1; }
+static inline bool is_immediate(const Node *node) {
+    return is_constant(node) && !type_is_float(node->type) && fits_int32(node->bits);
+}
+static inline bool outlives_inputs(const Emitter *e, const Node *node) {
+    return value_of(e, node)->dies_at > 2 * e->position;
+}
+static inline bool outlives_node(const Emitter *e, const Node *node) {
+    return value_of(e, node)->dies_at > 2 * e->position + 1;
+}
 
 /* liveness.c */
 void find_liveness(Emitter *e);
@@ -117,9 +123,9 @@ void assign(Assignment *assignment, Register r, Node *value, bool is_clean);
 RegisterSet registers_for(Type type);
 uint32_t next_use(Emitter *e, const Node *value);
 Operand slot_of(Emitter *e, const Node *value);
-Operand location_of(Emitter *e, const Node *value); /* It is not a constant. */
-void load_constant(Emitter *e, Register r, Node *value); /* Keeps the flags. */
-void load_value(Emitter *e, Register r, Node *value);    /* Wherever it is, without giving it a register. */
+Operand location_of(Emitter *e, const Node *value);          /* It is not a constant. */
+void load_constant(Emitter *e, Register r, Node *value);     /* Keeps the flags. */
+void load_value(Emitter *e, Register r, Node *value);        /* Wherever it is, without giving it a register. */
 Register preferred_for(const Emitter *e, const Node *value); /* May be NO_REGISTER. */
 Register use(Emitter *e, Node *value);
 Operand use_anywhere(Emitter *e, Node *value);
@@ -133,7 +139,7 @@ void release_registers(Emitter *e, RegisterSet set);
 
 /* moves.c */
 void add_move(Emitter *e, Operand to, Node *value);
-void emit_moves(Emitter *e); /* As if all at once. */
+void emit_moves(Emitter *e);                                    /* As if all at once. */
 void plan_edge(Emitter *e, const Block *from, const Block *to); /* Adds its moves. */
 void inherit_registers(Emitter *e, const Block *successor);
 

@@ -49,7 +49,7 @@ static void scan_node(Scan *scan, Node *node) {
 
 static void scan_phi_inputs(Scan *scan, const Block *successor) {
     uint32_t index = successor->phis.count ? block_predecessor_index(successor, scan->block) : 0;
-    FOR_EACH(phi, successor->phis) {
+    FOR_EACH (phi, successor->phis) {
         note_input(scan, &phi->inputs[index]);
         Value *target = value_of(scan->e, phi), *source = value_of(scan->e, phi->inputs[index]);
         target->last_position = MAX(target->last_position, scan->position); /* Its slot is written here. */
@@ -60,14 +60,15 @@ static void scan_phi_inputs(Scan *scan, const Block *successor) {
 /* From each use back to the definition. */
 static void mark_live(Emitter *e, Node *node, Blocks *work) {
     Value *value = value_of(e, node);
-    for (const Use *user = value->users; user; user = user->next) VECTOR_PUSH_IN(e->g->arena, work, e->g->blocks.items[user->position]);
+    for (const Use *user = value->users; user; user = user->next)
+        VECTOR_PUSH_IN(e->g->arena, work, e->g->blocks.items[user->position]);
     while (work->count) {
         const Block *block = work->items[--work->count];
         BlockInfo *info = info_of(e, block);
         if (info->last_marked == node || block == node->block) continue;
         info->last_marked = node;
         VECTOR_PUSH_IN(e->g->arena, &info->live_in, node);
-        FOR_EACH(predecessor, block->predecessors) {
+        FOR_EACH (predecessor, block->predecessors) {
             value->last_position = MAX(value->last_position, info_of(e, predecessor)->last_position);
             VECTOR_PUSH_IN(e->g->arena, work, predecessor);
         }
@@ -77,26 +78,27 @@ static void mark_live(Emitter *e, Node *node, Blocks *work) {
 void find_liveness(Emitter *e) {
     Graph *g = e->g;
     uint32_t position = 1;
-    FOR_EACH(block, g->blocks) {
+    FOR_EACH (block, g->blocks) {
         info_of(e, block)->first_position = position;
         info_of(e, block)->last_position = position += block->nodes.count + 1;
         position++;
     }
-    FOR_EACH(loop, g->loops)
-        FOR_EACH(block, loop->blocks)
+    FOR_EACH (loop, g->loops)
+        FOR_EACH (block, loop->blocks)
             if (block->is_cold == loop->header->is_cold) e->loop_ends[loop->number] = info_of(e, block)->last_position;
-    for (uint32_t id = 0; id < g->node_count; id++) e->values[id] = (Value){.reg = NO_REGISTER, .hint = NO_REGISTER, .slot = NO_SLOT};
+    for (uint32_t id = 0; id < g->node_count; id++)
+        e->values[id] = (Value){.reg = NO_REGISTER, .hint = NO_REGISTER, .slot = NO_SLOT};
     Scan scan = {.e = e};
     for (uint32_t number = g->blocks.count; number--;) {
         const Block *block = scan.block = g->blocks.items[number];
         scan.position = info_of(e, block)->last_position;
         g->visit++;
-        FOR_EACH(successor, block->successors) scan_phi_inputs(&scan, successor);
+        FOR_EACH (successor, block->successors) scan_phi_inputs(&scan, successor);
         scan_node(&scan, block->end);
         for (uint32_t i = block->nodes.count; i--;) scan_node(&scan, block->nodes.items[i]);
     }
     Blocks work = {0};
-    FOR_EACH(node, scan.shared) mark_live(e, node, &work);
+    FOR_EACH (node, scan.shared) mark_live(e, node, &work);
 }
 
 static void extend_life(void *context, Node **used) {
@@ -115,14 +117,15 @@ static void extend_by_node(Scan *scan, Node *node, uint32_t position) {
 void find_last_uses(Emitter *e, const Block *block) {
     const BlockInfo *info = info_of(e, block);
     Scan scan = {.e = e, .position = LIVES_ON};
-    FOR_EACH(node, info->live_in) value_of(e, node)->dies_at = 0;
-    FOR_EACH(phi, block->phis) value_of(e, phi)->dies_at = 0;
-    FOR_EACH(successor, block->successors) {
-        FOR_EACH(node, info_of(e, successor)->live_in) extend_life(&scan, &node);
+    FOR_EACH (node, info->live_in) value_of(e, node)->dies_at = 0;
+    FOR_EACH (phi, block->phis) value_of(e, phi)->dies_at = 0;
+    FOR_EACH (successor, block->successors) {
+        FOR_EACH (node, info_of(e, successor)->live_in) extend_life(&scan, &node);
         uint32_t index = successor->phis.count ? block_predecessor_index(successor, block) : 0;
-        FOR_EACH(phi, successor->phis) extend_life(&scan, &phi->inputs[index]);
+        FOR_EACH (phi, successor->phis) extend_life(&scan, &phi->inputs[index]);
     }
     e->g->visit++;
     extend_by_node(&scan, block->end, info->last_position);
-    for (uint32_t i = block->nodes.count; i--;) extend_by_node(&scan, block->nodes.items[i], info->first_position + 1 + i);
+    for (uint32_t i = block->nodes.count; i--;)
+        extend_by_node(&scan, block->nodes.items[i], info->first_position + 1 + i);
 }

@@ -8,7 +8,9 @@
 #define SPARE_FLOATS 4
 #define OFTEN 0.3f
 
-static bool is_same_place(Operand a, Operand b) { return a.is_memory == b.is_memory && a.base == b.base && a.displacement == b.displacement; }
+static bool is_same_place(Operand a, Operand b) {
+    return a.is_memory == b.is_memory && a.base == b.base && a.displacement == b.displacement;
+}
 
 void add_move(Emitter *e, Operand to, Node *value) {
     bool floats = op_has(value->op, FLOATS);
@@ -26,7 +28,8 @@ static void emit_move(Emitter *e, const Move *move) {
 static void emit_constant_move(Emitter *e, const Move *move) {
     Node *value = move->value;
     if (!move->to.is_memory) {
-        if (is_constant_equal(value, 0) && !register_is_float(move->to.base)) return asm_op(e->a, DWORD, X_XOR, move->to.base, move->to);
+        if (is_constant_equal(value, 0) && !register_is_float(move->to.base))
+            return asm_op(e->a, DWORD, X_XOR, move->to.base, move->to);
         return load_constant(e, move->to.base, value);
     }
     if (is_constant(value) && (width_of(value) == DWORD || fits_int32(value->bits)))
@@ -74,7 +77,9 @@ void emit_moves(Emitter *e) {
     e->moves.count = 0;
 }
 
-void inherit_registers(Emitter *e, const Block *successor) { info_of(e, successor)->entry = arena_copy(e->g->arena, &e->now, sizeof e->now); }
+void inherit_registers(Emitter *e, const Block *successor) {
+    info_of(e, successor)->entry = arena_copy(e->g->arena, &e->now, sizeof e->now);
+}
 
 static bool is_clean_now(const Emitter *e, const Node *value) {
     Register r = value_of(e, value)->reg;
@@ -90,15 +95,18 @@ static void place(Assignment *entry, Node *value, Register wanted, RegisterSet a
         assign(entry, __builtin_ctz(free & ~avoided ? free & ~avoided : free), value, is_clean);
 }
 
-static Register register_now(const Emitter *e, const Node *value) { return op_has(value->op, FLOATS) ? NO_REGISTER : value_of(e, value)->reg; }
+static Register register_now(const Emitter *e, const Node *value) {
+    return op_has(value->op, FLOATS) ? NO_REGISTER : value_of(e, value)->reg;
+}
 
 static void choose_for_join(Emitter *e, Assignment *entry, const Block *to, uint32_t edge) {
-    FOR_EACH(node, info_of(e, to)->live_in) {
+    FOR_EACH (node, info_of(e, to)->live_in) {
         const Value *value = value_of(e, node);
         /* Other paths are not made to store what only this one has stored. */
-        if (value->reg != NO_REGISTER) assign(entry, value->reg, node, is_clean_now(e, node) && block_dominates(value->stored_in, to));
+        if (value->reg != NO_REGISTER)
+            assign(entry, value->reg, node, is_clean_now(e, node) && block_dominates(value->stored_in, to));
     }
-    FOR_EACH(phi, to->phis) {
+    FOR_EACH (phi, to->phis) {
         Register source = register_now(e, phi->inputs[edge]);
         place(entry, phi, source == NO_REGISTER ? preferred_for(e, phi) : source, e->now.taken, false);
     }
@@ -119,7 +127,8 @@ static float weight_in(Emitter *e, const Loop *loop, const Node *node) {
     float weight = 0;
     uint32_t number = loop->header->number;
     next_use(e, node);
-    for (const Use *use = value_of(e, node)->uses; use && use->position <= e->loop_ends[loop->number]; use = use->next) {
+    for (const Use *use = value_of(e, node)->uses; use && use->position <= e->loop_ends[loop->number];
+         use = use->next) {
         if (use->position < info_of(e, loop->header)->first_position) continue;
         while (e->blocks[number].last_position < use->position) number++;
         /* An inner loop loads what it needs by itself. */
@@ -132,8 +141,8 @@ static float weight_in(Emitter *e, const Loop *loop, const Node *node) {
 /* The share of its turns in which the loop calls. */
 static float call_rate(const Loop *loop) {
     float calls = 0;
-    FOR_EACH(block, loop->blocks)
-        FOR_EACH(node, block->nodes)
+    FOR_EACH (block, loop->blocks)
+        FOR_EACH (node, block->nodes)
             if (op_has(node->op, SPILLS) || node->op == IR_CALL_LEAF) calls += block->frequency + 1e-9f;
     return calls / (loop->header->frequency + 1e-9f);
 }
@@ -144,11 +153,13 @@ static void choose_for_loop(Emitter *e, Assignment *entry, const Loop *loop) {
     Candidate *candidates = ARENA_ARRAY(e->g->arena, Candidate, header->phis.count + live_in->count);
     uint32_t count = 0, kept = 0;
     float calls = call_rate(loop);
-    FOR_EACH(phi, header->phis) candidates[count++] = (Candidate){phi, 2 * weight_in(e, loop, phi) + 1e-9f};
-    for (uint32_t i = 0; calls < OFTEN && i < live_in->count; i++) candidates[count++] = (Candidate){live_in->items[i], weight_in(e, loop, live_in->items[i])};
+    FOR_EACH (phi, header->phis) candidates[count++] = (Candidate){phi, 2 * weight_in(e, loop, phi) + 1e-9f};
+    for (uint32_t i = 0; calls < OFTEN && i < live_in->count; i++)
+        candidates[count++] = (Candidate){live_in->items[i], weight_in(e, loop, live_in->items[i])};
     qsort(candidates, count, sizeof *candidates, by_falling_weight);
 
-    int room[] = {__builtin_popcount(ALLOCATABLE_INTS) - SPARE_INTS, __builtin_popcount(ALLOCATABLE_FLOATS) - SPARE_FLOATS};
+    int room[] = {__builtin_popcount(ALLOCATABLE_INTS) - SPARE_INTS,
+                  __builtin_popcount(ALLOCATABLE_FLOATS) - SPARE_FLOATS};
     for (uint32_t i = 0; i < count && candidates[i].weight > 0; i++)
         if (room[type_is_float(candidates[i].value->type)]-- > 0) candidates[kept++] = candidates[i];
     /* First those that can stay where they are. */
@@ -164,7 +175,7 @@ static void choose_for_loop(Emitter *e, Assignment *entry, const Loop *loop) {
 }
 
 static Register register_on_entry(const Assignment *entry, const Node *value) {
-    FOR_EACH_REGISTER(r, entry->taken & registers_for(value->type))
+    FOR_EACH_REGISTER (r, entry->taken & registers_for(value->type))
         if (entry->holders[r] == value) return r;
     return NO_REGISTER;
 }
@@ -180,14 +191,14 @@ void plan_edge(Emitter *e, const Block *from, const Block *to) {
             choose_for_join(e, info->entry, to, edge);
     }
     const Assignment *entry = info->entry;
-    FOR_EACH(node, info->live_in) {
+    FOR_EACH (node, info->live_in) {
         if (is_clean_now(e, node)) continue;
         Register r = register_on_entry(entry, node);
         if (r == NO_REGISTER || entry->clean >> r & 1) add_move(e, slot_of(e, node), node);
     }
-    FOR_EACH(phi, to->phis)
+    FOR_EACH (phi, to->phis)
         if (register_on_entry(entry, phi) == NO_REGISTER) add_move(e, slot_of(e, phi), phi->inputs[edge]);
-    FOR_EACH_REGISTER(r, entry->taken) {
+    FOR_EACH_REGISTER (r, entry->taken) {
         Node *holder = entry->holders[r];
         add_move(e, in_register(r), holder->op == IR_PHI && holder->block == to ? holder->inputs[edge] : holder);
     }

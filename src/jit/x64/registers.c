@@ -26,19 +26,19 @@ static void bind(Emitter *e, Register r, Node *value, bool is_clean) {
 
 void registers_enter_block(Emitter *e, const Block *block) {
     const BlockInfo *info = info_of(e, block);
-    FOR_EACH_REGISTER(r, e->now.taken) unbind(e, r);
+    FOR_EACH_REGISTER (r, e->now.taken) unbind(e, r);
     e->block = block;
     e->position = info->first_position;
     e->now = *info->entry;
-    FOR_EACH_REGISTER(r, e->now.taken) {
+    FOR_EACH_REGISTER (r, e->now.taken) {
         value_of(e, e->now.holders[r])->reg = (int8_t)r;
         value_of(e, e->now.holders[r])->dies_at = 0;
     }
     find_last_uses(e, block);
     e->references.count = 0;
-    FOR_EACH(node, info->live_in)
+    FOR_EACH (node, info->live_in)
         if (node->type == TYPE_REF) VECTOR_PUSH_IN(e->g->arena, &e->references, node);
-    FOR_EACH(phi, block->phis)
+    FOR_EACH (phi, block->phis)
         if (phi->type == TYPE_REF) VECTOR_PUSH_IN(e->g->arena, &e->references, phi);
     registers_finish_node(e, NULL);
 }
@@ -48,7 +48,7 @@ void registers_finish_node(Emitter *e, Node *node) {
         bind(e, e->result, node, false);
         if (node->type == TYPE_REF) VECTOR_PUSH_IN(e->g->arena, &e->references, node);
     }
-    FOR_EACH_REGISTER(r, e->now.taken)
+    FOR_EACH_REGISTER (r, e->now.taken)
         if (!outlives_node(e, e->now.holders[r])) unbind(e, r);
     e->result = NO_REGISTER;
     e->locked = 0;
@@ -57,7 +57,8 @@ void registers_finish_node(Emitter *e, Node *node) {
 
 uint32_t next_use(Emitter *e, const Node *node) {
     Value *value = value_of(e, node);
-    for (; value->uses && value->uses->position < e->position; value->uses = value->uses->next) value->previous_use = value->uses->position;
+    for (; value->uses && value->uses->position < e->position; value->uses = value->uses->next)
+        value->previous_use = value->uses->position;
     return value->uses ? value->uses->position : FAR_AWAY;
 }
 
@@ -102,7 +103,7 @@ static void store_if_dirty(Emitter *e, Register r) {
 }
 
 void store_survivors(Emitter *e, RegisterSet set) {
-    FOR_EACH_REGISTER(r, e->now.taken & set) {
+    FOR_EACH_REGISTER (r, e->now.taken & set) {
         Node *holder = e->now.holders[r];
         if (!outlives_inputs(e, holder)) continue;
         RegisterSet refuge = registers_for(holder->type) & ~set & ~e->now.taken;
@@ -117,12 +118,14 @@ void store_survivors(Emitter *e, RegisterSet set) {
     }
 }
 
-void release_registers(Emitter *e, RegisterSet set) { FOR_EACH_REGISTER(r, e->now.taken & set) unbind(e, r); }
+void release_registers(Emitter *e, RegisterSet set) {
+    FOR_EACH_REGISTER (r, e->now.taken & set) unbind(e, r);
+}
 
 static Register evict(Emitter *e, RegisterSet candidates) {
     Register victim = NO_REGISTER;
     uint64_t best = 0;
-    FOR_EACH_REGISTER(r, candidates) {
+    FOR_EACH_REGISTER (r, candidates) {
         uint64_t distance = distance_to_use(e, e->now.holders[r]) - e->position + 1;
         uint64_t score = e->now.clean >> r & 1 ? 2 * distance : distance;
         if (score > best) best = score, victim = r;
@@ -136,11 +139,11 @@ static Register evict(Emitter *e, RegisterSet candidates) {
 Register preferred_for(const Emitter *e, const Node *node) {
     const Value *value = value_of(e, node);
     const Assignment *entry = value->phi ? info_of(e, value->phi->block)->entry : NULL;
-    FOR_EACH_REGISTER(r, entry ? entry->taken : 0)
+    FOR_EACH_REGISTER (r, entry ? entry->taken : 0)
         if (entry->holders[r] == value->phi) return r;
     /* A value that is loaded again in a loop had best be where the header expects it. */
     entry = e->block->loop ? info_of(e, e->block->loop->header)->entry : NULL;
-    FOR_EACH_REGISTER(r, entry ? entry->taken : 0)
+    FOR_EACH_REGISTER (r, entry ? entry->taken : 0)
         if (entry->holders[r] == node) return r;
     return value->hint;
 }
@@ -201,7 +204,8 @@ Operand use_anywhere(Emitter *e, Node *node) {
     if (op_has(node->op, FLOATS) || value->reg != NO_REGISTER) return in_register(use(e, node));
     next_use(e, node);
     bool is_needed_soon = value->uses && value->uses->next && value->uses->next->position < e->position + 8;
-    return is_needed_soon && registers_for(node->type) & ~e->now.taken & ~e->locked ? in_register(use(e, node)) : slot_of(e, node);
+    return is_needed_soon && registers_for(node->type) & ~e->now.taken & ~e->locked ? in_register(use(e, node))
+                                                                                    : slot_of(e, node);
 }
 
 Register define_apart(Emitter *e, const Node *node) { return e->result = take(e, node->type, preferred_for(e, node)); }
@@ -212,7 +216,8 @@ Register define(Emitter *e, const Node *node) {
         Register r = value_of(e, node->inputs[i])->reg;
         if (r != NO_REGISTER && !outlives_node(e, node->inputs[i])) dying |= 1u << r & registers_for(node->type);
     }
-    Register preferred = preferred_for(e, node), first = node->input_count ? value_of(e, node->inputs[0])->reg : NO_REGISTER;
+    Register preferred = preferred_for(e, node),
+             first = node->input_count ? value_of(e, node->inputs[0])->reg : NO_REGISTER;
     bool is_free = is_in(registers_for(node->type) & ~e->now.taken & ~e->locked, preferred);
     if (is_free || !dying) return define_apart(e, node);
     return e->result = is_in(dying, preferred) ? preferred : is_in(dying, first) ? first : __builtin_ctz(dying);

@@ -22,7 +22,8 @@ static uint16_t position_of(Emitter *e, Place *place) {
 /* Drops the record that has just been written at `start` if it equals the one at `*earlier` - 1. Returns its offset. */
 static uint32_t share_record(Emitter *e, uint32_t start, uint32_t *earlier) {
     uint32_t bytes = e->data.count - start;
-    if (*earlier && *earlier - 1 + bytes <= start && !memcmp(e->data.items + *earlier - 1, e->data.items + start, bytes))
+    if (*earlier && *earlier - 1 + bytes <= start &&
+        !memcmp(e->data.items + *earlier - 1, e->data.items + start, bytes))
         e->data.count = start;
     else
         *earlier = start + 1;
@@ -38,7 +39,9 @@ static void write_value(Emitter *e, Node *node) {
     }
     if (!is_constant(node)) {
         ASSERT(value->reg != NO_REGISTER || value->slot != NO_SLOT);
-        return write_number(e, (uint64_t)(value->reg == NO_REGISTER ? FIRST_SLOT_LOCATION + value->slot : value->reg) * 4 + VALUE_LOCATION);
+        return write_number(e,
+                            (uint64_t)(value->reg == NO_REGISTER ? FIRST_SLOT_LOCATION + value->slot : value->reg) * 4 +
+                                VALUE_LOCATION);
     }
     write_number(e, (node->bits != 0) * 4u + VALUE_BITS);
     if (node->bits) write_number(e, type_is_wide(node->type) ? (uint64_t)node->bits : (uint32_t)node->bits);
@@ -56,7 +59,7 @@ static void write_removed_objects(Emitter *e, Node *const *values, uint32_t coun
         write_number(e, (uint32_t)object->length);
         write_number(e, (uint64_t)node->inputs[0]->bits);
         write_number(e, object->fields.count);
-        FOR_EACH(field, object->fields) {
+        FOR_EACH (field, object->fields) {
             write_number(e, (uint32_t)field.offset);
             write_number(e, (uint8_t)field.letter);
             write_value(e, node->inputs[field_index + 1]);
@@ -86,11 +89,14 @@ static uint32_t write_state(Emitter *e, State *state) {
 }
 
 PendingSafepoint describe_call(Emitter *e, const Node *node) {
-    PendingSafepoint pending = {.safepoint = {.data = write_state(e, node->state), .position = position_of(e, node->state->place), .kind = node->on_exception}};
-    if (node->on_exception == SAFEPOINT_LANDS) pending.landing_pad = &info_of(e, node->block->successors.items[1])->start;
+    PendingSafepoint pending = {.safepoint = {.data = write_state(e, node->state),
+                                              .position = position_of(e, node->state->place),
+                                              .kind = node->on_exception}};
+    if (node->on_exception == SAFEPOINT_LANDS)
+        pending.landing_pad = &info_of(e, node->block->successors.items[1])->start;
     pending.slot_bits = arena_allocate(e->g->arena, e->slots_busy_until.count / 8 + 1);
     uint32_t kept = 0;
-    FOR_EACH(reference, e->references) {
+    FOR_EACH (reference, e->references) {
         if (!outlives_inputs(e, reference)) continue;
         e->references.items[kept++] = reference;
         const Value *value = value_of(e, reference);
@@ -111,12 +117,20 @@ void add_safepoint(Emitter *e, PendingSafepoint pending) {
 
 static Safepoint describe_trap(Emitter *e, const Node *node, TrapReason reason) {
     uint32_t state = write_state(e, node->state);
-    return (Safepoint){.data = state, .position = position_of(e, node->place ? node->place : node->state->place), .kind = SAFEPOINT_TRAP, .reason = reason};
+    return (Safepoint){.data = state,
+                       .position = position_of(e, node->place ? node->place : node->state->place),
+                       .kind = SAFEPOINT_TRAP,
+                       .reason = reason};
 }
 
 SlowPath *slow_path(Emitter *e, const Node *node, void (*emit)(Emitter *e, SlowPath *path)) {
     SlowPath *path = ARENA_NEW(e->g->arena, SlowPath);
-    *path = (SlowPath){.entry = &path->own_entry, .emit = emit, .node = node, .result = NO_REGISTER, .first = NO_REGISTER, .second = NO_REGISTER};
+    *path = (SlowPath){.entry = &path->own_entry,
+                       .emit = emit,
+                       .node = node,
+                       .result = NO_REGISTER,
+                       .first = NO_REGISTER,
+                       .second = NO_REGISTER};
     VECTOR_PUSH_IN(e->g->arena, &e->slow_paths, path);
     return path;
 }
@@ -128,7 +142,9 @@ static void call_trap_stub(Emitter *e, PendingSafepoint pending) {
 
 static void emit_trap_path(Emitter *e, SlowPath *path) { call_trap_stub(e, path->safepoint); }
 
-void emit_trap(Emitter *e, const Node *node) { call_trap_stub(e, (PendingSafepoint){.safepoint = describe_trap(e, node, node->reason)}); }
+void emit_trap(Emitter *e, const Node *node) {
+    call_trap_stub(e, (PendingSafepoint){.safepoint = describe_trap(e, node, node->reason)});
+}
 
 Label *trap_label(Emitter *e, const Node *node) {
     SlowPath *path = slow_path(e, node, emit_trap_path);
@@ -139,7 +155,8 @@ Label *trap_label(Emitter *e, const Node *node) {
 void expect_fault(Emitter *e, const Node *node) {
     bool is_access = node->op >= IR_LOAD && node->op <= IR_FETCH_ADD;
     if (!node->checks_null && !(is_access && node->state)) return;
-    PendingSafepoint pending = {.safepoint = describe_trap(e, node, node->checks_null ? TRAP_NULL_CHECK : node->reason)};
+    PendingSafepoint pending = {.safepoint =
+                                    describe_trap(e, node, node->checks_null ? TRAP_NULL_CHECK : node->reason)};
     pending.safepoint.pc = 1;
     add_safepoint(e, pending);
 }
@@ -171,15 +188,25 @@ Code *assemble_code(Emitter *e) {
     if (e->positions.count >= NO_POSITION) return NULL;
     write_call_records(e);
     VECTOR(MetaRef) roots = {0}, classes = {0};
-    FOR_EACH(node, c->objects)
-        if (node->object->is_owned && node->object->is_used) VECTOR_PUSH_IN(&c->arena, &roots, meta_ref(node->object->slot));
-    FOR_EACH(type, c->classes) VECTOR_PUSH_IN(&c->arena, &classes, meta_ref(type));
+    FOR_EACH (node, c->objects)
+        if (node->object->is_owned && node->object->is_used)
+            VECTOR_PUSH_IN(&c->arena, &roots, meta_ref(node->object->slot));
+    FOR_EACH (type, c->classes) VECTOR_PUSH_IN(&c->arena, &classes, meta_ref(type));
     size_t bytes = sizeof(Code) + c->assumptions.count * sizeof(Dependent) + e->safepoints.count * sizeof(Safepoint) +
-                   e->positions.count * sizeof(Position) + (roots.count + classes.count) * sizeof(MetaRef) + e->data.count;
+                   e->positions.count * sizeof(Position) + (roots.count + classes.count) * sizeof(MetaRef) +
+                   e->data.count;
     Code *code = os_allocate(bytes);
-    *code = (Code){.body = c->task.body, .bytes = e->a->size, .metadata_bytes = (uint32_t)bytes, .id = c->task.id, .osr_bci = c->task.osr_bci,
-                   .mode = c->task.mode, .counts_heat = c->task.counts_heat, .safepoint_count = e->safepoints.count, .dependent_count = c->assumptions.count,
-                   .root_count = roots.count, .class_count = classes.count};
+    *code = (Code){.body = c->task.body,
+                   .bytes = e->a->size,
+                   .metadata_bytes = (uint32_t)bytes,
+                   .id = c->task.id,
+                   .osr_bci = c->task.osr_bci,
+                   .mode = c->task.mode,
+                   .counts_heat = c->task.counts_heat,
+                   .safepoint_count = e->safepoints.count,
+                   .dependent_count = c->assumptions.count,
+                   .root_count = roots.count,
+                   .class_count = classes.count};
     code->start = code_cache_allocate(code, code->bytes);
     if (!code->start) return os_free(code), NULL;
     assembler_copy_to(e->a, code->start);
@@ -187,7 +214,7 @@ Code *assemble_code(Emitter *e) {
     char *cursor = (char *)(code + 1);
     code->dependents = append(&cursor, c->assumptions.items, c->assumptions.count * sizeof(Dependent));
     code->safepoints = (Safepoint *)cursor;
-    FOR_EACH(pending, e->safepoints) append(&cursor, &pending.safepoint, sizeof(Safepoint));
+    FOR_EACH (pending, e->safepoints) append(&cursor, &pending.safepoint, sizeof(Safepoint));
     code->positions = append(&cursor, e->positions.items, e->positions.count * sizeof(Position));
     code->roots = append(&cursor, roots.items, roots.count * sizeof(MetaRef));
     code->classes = append(&cursor, classes.items, classes.count * sizeof(MetaRef));

@@ -40,7 +40,7 @@ static Operand saved(Register r) { return at(RBP, (int32_t)(sizeof(uint64_t) * (
 
 static void save_registers(Assembler *a) {
     asm_enter(a, sizeof(SavedRegisters));
-    FOR_EACH_REGISTER(r, ALLOCATABLE | 1u << RAX) asm_store(a, QWORD, saved(r), r);
+    FOR_EACH_REGISTER (r, ALLOCATABLE | 1u << RAX) asm_store(a, QWORD, saved(r), r);
 }
 
 static const void *runtime_stub(Assembler *a, RuntimeFunction *function, const StubTargets *targets) {
@@ -57,7 +57,7 @@ static const void *runtime_stub(Assembler *a, RuntimeFunction *function, const S
     asm_load(a, QWORD, R11, in_register(RAX));
     asm_land(a, is_well);
     /* Even with an exception, as the caller may be deoptimized and its state refer to them. */
-    FOR_EACH_REGISTER(r, ALLOCATABLE) asm_load(a, QWORD, r, saved(r));
+    FOR_EACH_REGISTER (r, ALLOCATABLE) asm_load(a, QWORD, r, saved(r));
     asm_load(a, QWORD, RBP, in_register(R11));
     asm_leave(a);
     asm_return(a);
@@ -67,7 +67,8 @@ static const void *runtime_stub(Assembler *a, RuntimeFunction *function, const S
 static const void *interpreter_stub(Assembler *a, const StubTargets *targets) {
     asm_enter(a, sizeof(ArgumentRegisters));
     for (int i = 0; i < INT_ARGUMENT_REGISTERS + FLOAT_ARGUMENT_REGISTERS; i++)
-        asm_store(a, QWORD, at(RSP, 8 * i), i < INT_ARGUMENT_REGISTERS ? int_argument_registers[i] : XMM0 + i - INT_ARGUMENT_REGISTERS);
+        asm_store(a, QWORD, at(RSP, 8 * i),
+                  i < INT_ARGUMENT_REGISTERS ? int_argument_registers[i] : XMM0 + i - INT_ARGUMENT_REGISTERS);
     asm_load(a, QWORD, RDX, in_register(RAX));
     call_and_continue(a, targets->enter_interpreter);
     return finish(a);
@@ -148,13 +149,16 @@ void stubs_generate(const StubTargets *targets) {
     stubs.unwind = finish(a);
 
     for (int call = 0; call < RUNTIME_CALL_COUNT; call++)
-        stubs.runtime[call] = runtime_stub(a, call == RUNTIME_LOOP_IS_HOT ? targets->loop_is_hot : runtime_functions[call], targets);
+        stubs.runtime[call] =
+            runtime_stub(a, call == RUNTIME_LOOP_IS_HOT ? targets->loop_is_hot : runtime_functions[call], targets);
     stubs.is_subtype = subtype_stub(a);
     stubs.count_receiver = receiver_stub(a);
     stubs.hash_code = hash_code_stub(a);
 }
 
-const uint8_t *context_pc(const void *context) { return (const uint8_t *)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]; }
+const uint8_t *context_pc(const void *context) {
+    return (const uint8_t *)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+}
 
 /* Compiled code keeps nothing below its stack pointer, and the kernel keeps the signal's frame clear of that word. */
 void context_call(void *context, const void *target, const void *return_address) {
