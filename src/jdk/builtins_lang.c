@@ -72,6 +72,8 @@ BUILTIN_ALIAS(same_bits, "java/lang/Float", "intBitsToFloat", NULL);
 BUILTIN_ALIAS(same_bits, "java/lang/Double", "doubleToRawLongBits", NULL);
 BUILTIN_ALIAS(same_bits, "java/lang/Double", "longBitsToDouble", NULL);
 
+BUILTIN(fma_double, "java/lang/Math", "fma", "(DDD)D") { return (Slot){.d = fma(args[0].d, args[2].d, args[4].d)}; }
+BUILTIN(fma_float, "java/lang/Math", "fma", "(FFF)F") { return (Slot){.f = fmaf(args[0].f, args[1].f, args[2].f)}; }
 BUILTIN(square_root, "java/lang/StrictMath", "sqrt", NULL) { return (Slot){.d = sqrt(args[0].d)}; }
 
 BUILTIN(intern, "java/lang/String", "intern", NULL) { return slot_object(string_intern(t, argument_object(args, 0))); }

@@ -41,6 +41,11 @@ static MAY_THROW Symbol *checked_name(Thread *t, const ClassDefinition *definiti
                       name_with_dots(&scratch, name));
 }
 
+/* Math.fma's bytecode goes through BigDecimal, and counts on the VM to use the instruction instead. */
+static bool is_replaced_by_builtin(const Class *draft, const Method *method) {
+    return method->name == SYMBOL("fma") && draft->name == SYMBOL("java/lang/Math") && draft->loader == boot_loader;
+}
+
 static void make_methods(Class *draft) {
     const ClassFile *file = draft->file;
     draft->method_count = file->method_count;
@@ -67,6 +72,7 @@ static void make_methods(Class *draft) {
         if ((info->access & (ACC_FINAL | ACC_PRIVATE | ACC_STATIC)) == ACC_FINAL) draft->has_final_methods = true;
         if (class_is_interface(draft) && !(info->access & (ACC_STATIC | ACC_ABSTRACT)))
             draft->has_default_methods = true;
+        if (is_replaced_by_builtin(draft, &draft->methods[i])) draft->methods[i].kind = METHOD_NATIVE;
     }
 }
 
