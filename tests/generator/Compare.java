@@ -10,8 +10,13 @@ import java.util.stream.LongStream;
 public final class Compare {
     private static final String USAGE =
             "usage: run [--seeds FIRST[-LAST]] [--keep FOLDER] [--reduce] [--modes-of TENURE] [VM...]";
-    private static final List<String> MODES = List.of("-Xint", "-Xcomp", "-Xbatch -XX:CompileThreshold=20",
-            "-Xbatch -XX:CompileThreshold=5 -XX:CollectAtEvery=997");
+    private static final List<String> MODES = List.of(
+            "-Xint",
+            "-Xcomp",
+            "-Xcomp -XX:OptimizeThreshold=0 -XX:+VerifyIR",
+            "-Xbatch -XX:CompileThreshold=2 -XX:OptimizeThreshold=8 -XX:+VerifyIR",
+            "-Xbatch -XX:CompileThreshold=20 -XX:OptimizeThreshold=0 -XX:-UseCpuFeatures",
+            "-Xbatch -XX:CompileThreshold=5 -XX:OptimizeThreshold=5 -XX:DeoptimizeAtRandom=50 -XX:CollectAtEvery=997");
     private static final int BATCH = 20;
 
     private final List<String> vms = new ArrayList<>();
