@@ -14,7 +14,15 @@ static bool illegal_name(Parser *p, const char *kind, const Symbol *name) {
                             p->options.name);
 }
 
+static bool has_illegal_class_name(const char *descriptor) {
+    for (const char *name, *end; (name = strchr(descriptor, 'L')) && (end = strchr(++name, ';')); descriptor = end)
+        if (*name == '[' || !class_name_is_valid(name, (size_t)(end - name))) return true;
+    return false;
+}
+
 static bool illegal_descriptor(Parser *p, const char *kind, const char *name, const Symbol *descriptor) {
+    REQUIRE(p, !has_illegal_class_name(descriptor->text),
+            "Class name is empty or contains illegal character in descriptor");
     return parser_fail_with(p, CLASS_FORMAT_ERROR, "%s \"%s\" in class %s has illegal signature \"%s\"", kind, name,
                             p->options.name, descriptor->text);
 }

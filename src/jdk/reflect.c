@@ -38,8 +38,7 @@ Object *reflect_attribute_bytes(Thread *t, Attributes attributes, AttributeKind 
 Object *reflect_generic_signature(Thread *t, const Class *holder, Attributes attributes) {
     Bytes bytes = attribute_find(attributes, ATTRIBUTE_Signature);
     if (!bytes.data) return NULL;
-    const Symbol *text = constant_utf8(&holder->file->constants, read_u16(bytes.data));
-    return string_from_utf8(t, text->text, text->length);
+    return string_intern_symbol(t, constant_utf8(&holder->file->constants, read_u16(bytes.data)));
 }
 
 MAY_THROW static Object *type_mirror(Thread *t, const Class *holder, const char *field) {

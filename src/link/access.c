@@ -73,17 +73,21 @@ Class *class_nest_host(Thread *t, Class *type) {
 }
 
 /* NULL unless the class has been refused by the nest that it claims. */
-MAY_GC static const char *explain_lone_class(Thread *t, Arena *scratch, const Class *type) {
+MAY_GC static const char *explain_lone_class(Thread *t, Arena *scratch, Class *type) {
     int claim = claimed_host(type);
-    if (!claim || LOAD_ACQUIRE(type->nest_host) != type) return NULL;
+    if (!claim || class_nest_host(t, type) != type) {
+        exception_take(t); /* The error that is being explained takes its place. */
+        return NULL;
+    }
     const char *name = class_external_name(scratch, type);
     const Class *host = resolve_class(t, type->pool, claim);
     if (host)
         return arena_format(scratch, "Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s", name,
                             loader_describe(scratch, type->loader), class_external_name(scratch, host),
                             loader_describe(scratch, host->loader),
-                            class_same_package(host, type) ? "current type is not listed as a nest member"
-                                                           : "types are in different packages");
+                            !host->file                      ? "host is not an instance class"
+                            : class_same_package(host, type) ? "current type is not listed as a nest member"
+                                                             : "types are in different packages");
     const Object *error = exception_take(t), *message = object_load_ref(error, offsets.Throwable_detailMessage);
     return arena_format(scratch, "Nest host resolution of %s with host %s failed: %s: %s", name,
                         name_with_dots(scratch, constant_text(&type->file->constants, claim)),
@@ -91,7 +95,7 @@ MAY_GC static const char *explain_lone_class(Thread *t, Arena *scratch, const Cl
                         message ? string_to_utf8(scratch, message) : "");
 }
 
-const char *class_explain_nests(Thread *t, Arena *scratch, const Class *a, const Class *b) {
+const char *class_explain_nests(Thread *t, Arena *scratch, Class *a, Class *b) {
     const char *first = explain_lone_class(t, scratch, a), *second = explain_lone_class(t, scratch, b);
     if (first && second) return arena_format(scratch, ", (%s, %s)", first, second);
     return first || second ? arena_format(scratch, ", (%s)", first ? first : second) : "";

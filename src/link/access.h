@@ -19,6 +19,6 @@ MAY_GC bool member_is_accessible(Thread *t, Class *accessor, Class *named, Class
 /* A class whose claim to a nest fails is its own host. Only a VirtualMachineError is thrown. */
 MAY_THROW Class *class_nest_host(Thread *t, Class *type);
 /* For the end of an error message: why either class is not in the nest that it claims; else "". */
-MAY_GC const char *class_explain_nests(Thread *t, Arena *scratch, const Class *a, const Class *b);
+MAY_GC const char *class_explain_nests(Thread *t, Arena *scratch, Class *a, Class *b);
 /* False also if an error is pending, as above. */
 MAY_GC bool class_are_nestmates(Thread *t, Class *a, Class *b);

@@ -26,6 +26,38 @@ static bool throw_conflict(Thread *t, const Class *type, const Method *method) {
     return throw_new(t, INCOMPATIBLE_CHANGE_ERROR, "Conflicting default methods:%s", list);
 }
 
+static bool inherits_default_methods(const Class *type) {
+    CLASS_FOR_EACH_SECONDARY(type, entry) {
+        if (((const Class *)meta_pointer(entry->type))->has_default_methods) return true;
+    }
+    return false;
+}
+
+/* The wording depends on the call that selected the method, which is in the top frame unless the VM made it. */
+static bool throw_abstract(Thread *t, const Method *selected, const Class *receiver) {
+    StackWalk walk = stack_walk_begin(t);
+    Opcode opcode = stack_walk_next(&walk) && walk.body ? walk.body->bytecode->bytes[walk.bci] : OP_nop;
+    if (opcode == OP_invokevirtual && class_is_interface(selected->holder) && inherits_default_methods(receiver))
+        return throw_new(t, ABSTRACT_METHOD_ERROR, "Method %s.%s%s is abstract", receiver->name->text,
+                         selected->name->text, selected->descriptor->text);
+    const Method *resolved = opcode == OP_invokevirtual || opcode == OP_invokeinterface
+                                 ? meta_pointer(LOAD_RELAXED(method_body_site(walk.body, walk.bci)->target))
+                                 : NULL;
+    if (!resolved || resolved->name != selected->name || resolved->descriptor != selected->descriptor)
+        resolved = selected;
+    SCRATCH_ARENA(scratch);
+    const char *selection =
+        resolved == selected || class_is_interface(selected->holder)
+            ? ""
+            : arena_format(&scratch, " Selected method is 'abstract %s'.", method_external_name(&scratch, selected));
+    return throw_new(t, ABSTRACT_METHOD_ERROR,
+                     "Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of "
+                     "%s %s.%s",
+                     class_external_name(&scratch, receiver), resolved->access & ACC_ABSTRACT ? "abstract " : "",
+                     method_describe(&scratch, NULL, resolved->name, resolved->descriptor),
+                     class_describe_kind(resolved->holder), class_external_name(&scratch, resolved->holder), selection);
+}
+
 bool link_throw_unselectable(Thread *t, const Method *selected, const Class *receiver) {
     SCRATCH_ARENA(scratch);
     if (selected->kind == METHOD_UNSELECTABLE)
@@ -33,12 +65,7 @@ bool link_throw_unselectable(Thread *t, const Method *selected, const Class *rec
                    ? throw_conflict(t, selected->holder, selected)
                    : throw_new(t, ILLEGAL_ACCESS_ERROR, "'%s'", method_external_name(&scratch, selected));
     if (!receiver) return throw_new(t, ABSTRACT_METHOD_ERROR, "'%s'", method_external_name(&scratch, selected));
-    return throw_new(t, ABSTRACT_METHOD_ERROR,
-                     "Receiver class %s does not define or inherit an implementation of the resolved method 'abstract "
-                     "%s' of %s %s.",
-                     class_external_name(&scratch, receiver),
-                     method_describe(&scratch, NULL, selected->name, selected->descriptor),
-                     class_describe_kind(selected->holder), class_external_name(&scratch, selected->holder));
+    return throw_abstract(t, selected, receiver);
 }
 
 Method *link_method_behind(const Thread *t, const Method *selected) {

@@ -75,6 +75,22 @@ MAY_THROW static bool check_reference_tag(Thread *t, const ConstantPool *pool, i
                      tag_names[!class_is_interface(holder)], tag_names[class_is_interface(holder)]);
 }
 
+/* The member is resolved before its type (JVMS 5.4.3.5). The JDK does that later, so only a failure needs it here. */
+MAY_THROW static Object *handle_type(Thread *t, const ConstantPool *pool, int member, Class *holder) {
+    const Constants *constants = &pool->file->constants;
+    Symbol *name = constant_member_name(constants, member), *descriptor = constant_member_descriptor(constants, member);
+    Object *type = member_type(t, pool->holder, descriptor);
+    if (type) return type;
+    Handle error = handle_new(t, exception_take(t));
+    ConstantTag tag = constants->tags[member];
+    if (tag == CONSTANT_Fieldref)
+        TRY(resolve_field_in(t, pool->holder, holder, name, descriptor));
+    else
+        TRY(resolve_method_in(t, pool->holder, holder, name, descriptor, tag == CONSTANT_InterfaceMethodref));
+    throw_object(t, handle_get(error));
+    return NULL;
+}
+
 MAY_THROW static Object *method_handle(Thread *t, ConstantPool *pool, int index) {
     HANDLE_SCOPE(t);
     const Constants *constants = &pool->file->constants;
@@ -82,7 +98,7 @@ MAY_THROW static Object *method_handle(Thread *t, ConstantPool *pool, int index)
     Class *linker = TRY(linker_class(t));
     Class *holder = TRY(resolve_class(t, pool, constant_first(constants, member)));
     TRY(check_reference_tag(t, pool, member, holder));
-    Handle type = handle_new(t, TRY(member_type(t, pool->holder, constant_member_descriptor(constants, member))));
+    Handle type = handle_new(t, TRY(handle_type(t, pool, member, holder)));
     Object *name = TRY(string_intern_symbol(t, constant_member_name(constants, member)));
     Slot result;
     TRY(call_static(

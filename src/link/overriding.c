@@ -52,8 +52,9 @@ bool overriding_constrain_loaders(Thread *t, const Class *type) {
         for (int i = 0; i < interface->method_count; i++) {
             Method *declared = &interface->methods[i];
             const Method *selected = method_select(declared, type);
-            if (selected->holder->loader != interface->loader && selected->kind != METHOD_UNSELECTABLE)
-                TRY(constrain_implementation(t, type, declared, selected));
+            if (selected->holder->loader == interface->loader || selected->kind == METHOD_UNSELECTABLE) continue;
+            TRY(inherited && selected->holder == type ? constrain_override(t, type, declared)
+                                                      : constrain_implementation(t, type, declared, selected));
         }
     }
     return true;

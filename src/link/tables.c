@@ -19,11 +19,12 @@ static Method *declared_virtual(const Class *type, const Symbol *name, const Sym
     return method && is_virtual(method) ? method : NULL;
 }
 
-/* Overriding is transitive, so it is enough to override any method that the slot has held. */
+/* Overriding is transitive since Java 7, so it is enough to override any method that the slot has held. */
 static bool overrides_slot(const Class *type, uint32_t slot) {
     for (const Class *super = type->super; super && slot < super->vtable_length; super = super->super) {
         const Method *held = super->vtable[slot];
         if (!is_package_private(held) || held->holder->package == type->package) return true;
+        if (type->file->major < JAVA_7) break;
     }
     return false;
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import jdk.internal.org.objectweb.asm.ClassWriter;
+import jdk.internal.org.objectweb.asm.Handle;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Type;
 
@@ -56,6 +57,8 @@ public class LinkageMessages {
     nests();
     kinds();
     selection();
+    transitiveOverriding(V1_6, "nothing");
+    transitiveOverriding(V1_7, "NoSuchMethodError: 'void java.lang.Object.m()'");
     failuresRepeat();
     constraints();
     mismatches.forEach(System.err::println);
@@ -93,6 +96,8 @@ public class LinkageMessages {
   }
 
   static void definitions() {
+    type(ACC_PUBLIC, "A", OBJECT).visitField(0, "f", "[La//b;", null, null);
+    loading("A", "ClassFormatError: Class name is empty or contains illegal character in descriptor in class file A");
     expect("NoClassDefFoundError: p/Asked (wrong name: p/Own)",
         () -> world.define("p.Asked", type(0, "p/Own", OBJECT)));
     expect("SecurityException: Class loader (instance of): 'world' @ tried to load prohibited package name: java.x",
@@ -143,10 +148,18 @@ public class LinkageMessages {
   }
 
   static void nests() {
+    method(type(ACC_PUBLIC, "p/A", OBJECT), ACC_STATIC | ACC_PRIVATE, "m", "()V", m -> {});
+    user(m -> call(m, INVOKESTATIC, "p/A")).visitNestHost("p/A");
+    expect("IllegalAccessError: class User tried to access private method 'void p.A.m()' (User and p.A" + HERE
+        + ", (Type User (loader: 'world' @) is not a nest member of type p.A (loader: 'world' @): types are in"
+        + " different packages)", LinkageMessages::runUser);
+    fresh();
     String denied = "IllegalAccessError: class User tried to access private method 'void A.m()' (User and A" + HERE;
     Map.of("A", "nothing",
         "Missing", denied + ", (Nest host resolution of User with host Missing failed: java.lang.NoClassDefFoundError:"
             + " Missing)",
+        "[LA;", denied + ", (Type User (loader: 'world' @) is not a nest member of type [LA; (loader: 'world' @):"
+            + " host is not an instance class)",
         "Stranger", denied + ", (Type User (loader: 'world' @) is not a nest member of type Stranger (loader:"
             + " 'world' @): current type is not listed as a nest member)").forEach((claim, expected) -> {
       ClassWriter host = type(ACC_PUBLIC, "A", OBJECT);
@@ -163,6 +176,7 @@ public class LinkageMessages {
     running(m -> m.visitFieldInsn(GETSTATIC, OBJECT, "f", "I"), "NoSuchFieldError: f");
     running(m -> m.visitMethodInsn(INVOKESTATIC, OBJECT, "m", "()[[Ljava/lang/String;", false),
         "NoSuchMethodError: 'java.lang.String[][] java.lang.Object.m()'");
+    running(m -> m.visitLdcInsn(new Handle(H_GETSTATIC, OBJECT, "f", "LMissing;", false)), "NoSuchFieldError: f");
     type(ACC_PUBLIC, "A", "java/util/ArrayList");
     running(m -> {
       m.visitTypeInsn(NEW, "A");
@@ -185,6 +199,17 @@ public class LinkageMessages {
   }
 
   static void selection() {
+    method(type(ACC_PUBLIC, "Top", OBJECT), ACC_PUBLIC, "m", "()V", m -> {});
+    type(ACC_PUBLIC | ACC_ABSTRACT, "Middle", "Top").visitMethod(ACC_PUBLIC | ACC_ABSTRACT, "m", "()V", null, null);
+    type(ACC_PUBLIC, "A", "Middle");
+    running(on("A", INVOKEVIRTUAL, "Top"), "AbstractMethodError: Receiver class A does not define or inherit an"
+        + " implementation of the resolved method 'void m()' of class Top. Selected method is 'abstract void"
+        + " Middle.m()'.");
+    ClassWriter mixed = type(INTERFACE, "I", OBJECT);
+    mixed.visitMethod(ACC_PUBLIC | ACC_ABSTRACT, "m", "()V", null, null);
+    method(mixed, ACC_PUBLIC, "other", "()V", m -> {});
+    type(ACC_PUBLIC, "A", OBJECT, "I");
+    running(on("A", INVOKEVIRTUAL, "A"), "AbstractMethodError: Method A.m()V is abstract");
     type(INTERFACE, "I", OBJECT).visitMethod(ACC_PUBLIC | ACC_ABSTRACT, "m", "()V", null, null);
     type(ACC_PUBLIC, "A", OBJECT, "I");
     running(on("A", INVOKEINTERFACE, "I"), "AbstractMethodError: Receiver class A does not define or inherit an"
@@ -196,6 +221,14 @@ public class LinkageMessages {
     method(type(INTERFACE, "J", OBJECT), ACC_PUBLIC, "m", "()V", m -> {});
     type(ACC_PUBLIC, "A", OBJECT, "I", "J");
     running(on("A", INVOKEVIRTUAL, "A"), "IncompatibleClassChangeError: Conflicting default methods: ...");
+  }
+
+  /** A's method, which throws, overrides Top's past a package-private one only since Java 7. */
+  static void transitiveOverriding(int version, String expected) {
+    method(type(ACC_PUBLIC, "p/Top", OBJECT), ACC_PUBLIC, "m", "()V", m -> {});
+    method(type(ACC_PUBLIC, "p/Middle", "p/Top"), 0, "m", "()V", m -> {});
+    method(type(version, ACC_PUBLIC, "A", "p/Middle"), ACC_PUBLIC, "m", "()V", m -> call(m, INVOKESTATIC, OBJECT));
+    running(on("A", INVOKEVIRTUAL, "p/Top"), expected);
   }
 
   static void failuresRepeat() {
@@ -247,6 +280,10 @@ public class LinkageMessages {
         + " A.m(X)' the class loader 'world' @ of the selected method's type A, and the class loader 'parent' @ for its"
         + " super type Lib have different Class objects for the type X used in the signature (...");
     twoWorlds(INTERFACE);
+    type(ACC_PUBLIC, "Middle", OBJECT, "Lib");
+    method(type(ACC_PUBLIC, "A", "Middle"), ACC_PUBLIC, "m", "(LX;)V", m -> {});
+    running(make, "LinkageError: loader constraint violation for class A: when selecting overriding method...");
+    twoWorlds(INTERFACE);
     method(type(ACC_PUBLIC, "A", OBJECT, "Lib"), ACC_PUBLIC, "m", "(LX;)V", m -> {});
     running(make, "LinkageError: loader constraint violation in interface itable initialization for class A: when"
         + " selecting method 'void Lib.m(X)' the class loader 'parent' @ for super interface Lib, and the class loader"
@@ -258,8 +295,12 @@ public class LinkageMessages {
   }
 
   static ClassWriter type(int access, String name, String parent, String... interfaces) {
+    return type(V17, access, name, parent, interfaces);
+  }
+
+  static ClassWriter type(int version, int access, String name, String parent, String... interfaces) {
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-    writer.visit(V17, access, name, null, parent, interfaces);
+    writer.visit(version, access, name, null, parent, interfaces);
     if ((access & ACC_INTERFACE) == 0) {
       method(writer, ACC_PUBLIC, "<init>", "()V", m -> {
         m.visitVarInsn(ALOAD, 0);
