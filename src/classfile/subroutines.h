@@ -5,6 +5,11 @@
 #include "base/vector.h"
 #include "classfile/opcodes.h"
 
+typedef struct {
+    int handler; /* Its index in the method's table. */
+    const struct Copy *target;
+} Catch;
+
 /* One instruction, as it runs with one set of return addresses still to be used. */
 typedef struct Copy {
     int bci;
@@ -14,7 +19,7 @@ typedef struct Copy {
     struct Copy *sibling; /* Another of the same instruction. */
     struct Copy *next;    /* Where control goes on if it does not branch; for goto, jsr and ret too. May be NULL. */
     struct Copy **targets;
-    struct Copy **handlers; /* For each of the method's, the copy of its start if it covers this; NULL if none does. */
+    VECTOR(Catch) catches; /* The handlers that cover it, last first. */
 
     int new_bci, new_end;
     bool is_far; /* Its jumps need 32 bits. */

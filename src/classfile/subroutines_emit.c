@@ -109,8 +109,9 @@ static bool make_handlers(Emitter *e, Handlers *handlers) {
     for (int index = 0; index < e->code->handler_count; index++) {
         uint32_t first = handlers->count;
         for (uint32_t i = 0; i < e->copies.count; i++) {
-            const Copy *copy = e->copies.items[i], *target = copy->handlers ? copy->handlers[index] : NULL;
-            if (!target) continue;
+            Copy *copy = e->copies.items[i];
+            if (!copy->catches.count || copy->catches.items[copy->catches.count - 1].handler != index) continue;
+            const Copy *target = copy->catches.items[--copy->catches.count].target;
             Handler handler = {copy->new_bci, covered_end(e, copy), target->new_bci,
                                bytecode_handlers(e->code)[index].catch_type};
             Handler *last = handlers->count > first ? &handlers->items[handlers->count - 1] : NULL;

@@ -166,12 +166,12 @@ static int step(Tracer *tracer, const Instruction *instruction, int top) {
 
 static void follow_handlers(Tracer *tracer, Copy *copy) {
     const Bytecode *code = tracer->code;
-    for (int i = 0; i < code->handler_count; i++) {
+    for (int i = code->handler_count - 1; i >= 0; i--) {
         const Handler *handler = &bytecode_handlers(code)[i];
         if (!covers(handler, copy->bci)) continue;
-        if (!copy->handlers) copy->handlers = ARENA_ARRAY(tracer->scratch, Copy *, code->handler_count);
         const Context *context = context_at(tracer, handler->target, &tracer->before, code->max_locals);
-        copy->handlers[i] = copy_for(tracer, handler->target, context, 1);
+        Catch entry = {i, copy_for(tracer, handler->target, context, 1)};
+        VECTOR_PUSH_IN(tracer->scratch, &copy->catches, entry);
     }
 }
 
