@@ -199,6 +199,12 @@ void asm_bit_test_and_set(Assembler *a, Operand operand, int bit) {
 
 void asm_lock(Assembler *a) { asm_byte(a, 0xf0); }
 
+void asm_clear_upper_halves(Assembler *a) {
+    asm_byte(a, 0xc5);
+    put(a, 0xf8);
+    put(a, 0x77);
+}
+
 void asm_pause(Assembler *a) {
     asm_byte(a, 0xf3);
     put(a, 0x90);

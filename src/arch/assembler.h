@@ -172,6 +172,7 @@ void asm_set(Assembler *a, ConditionCode cc, Register r);
 void asm_bit_test_and_set(Assembler *a, Operand operand, int bit);
 void asm_lock(Assembler *a);
 void asm_pause(Assembler *a);
+void asm_clear_upper_halves(Assembler *a); /* vzeroupper */
 
 /* Between a register of either kind and a register or memory. They emit nothing for a move to itself. */
 void asm_load(Assembler *a, Width width, Register r, Operand from);

@@ -9,6 +9,8 @@ void cpu_detect(bool baseline) {
     unsigned a, b, c = 0, d;
     __get_cpuid(0x80000001, &a, &b, &c, &d);
     __builtin_cpu_init();
+    unsigned extended = 0;
+    __get_cpuid_count(7, 0, &a, &extended, &b, &d);
     cpu = (CpuFeatures){
         .sse4_1 = __builtin_cpu_supports("sse4.1"),
         .popcnt = __builtin_cpu_supports("popcnt"),
@@ -17,5 +19,9 @@ void cpu_detect(bool baseline) {
         .bmi2 = __builtin_cpu_supports("bmi2"),
         .fma = __builtin_cpu_supports("fma"),
         .avx2 = __builtin_cpu_supports("avx2"),
+.sse4_2 = __builtin_cpu_supports("sse4.2"),
+.pclmul = __builtin_cpu_supports("pclmul"),
+.aes = __builtin_cpu_supports("aes"),
+.sha = extended & bit_SHA,
     };
 }

@@ -4,7 +4,7 @@
 #include "base/base.h"
 
 typedef struct {
-    bool sse4_1, popcnt, lzcnt, bmi1, bmi2, fma, avx2;
+    bool sse4_1, sse4_2, popcnt, lzcnt, bmi1, bmi2, fma, avx2, pclmul, aes, sha;
 } CpuFeatures;
 
 extern CpuFeatures cpu;

@@ -1,6 +1,7 @@
 #include "engine/transitions.h"
 
 #include "arch/calls.h"
+#include "arch/cpu.h"
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "engine/tiering.h"
@@ -84,6 +85,7 @@ static Continuation enter_interpreter(Thread *t, void **fp, Method *method) {
 }
 
 void transitions_generate_stubs(void) {
+    cpu_detect(!flags.UseCpuFeatures);
     stubs_generate(&(StubTargets){enter_interpreter, deoptimize, unwind, tiering_compiled_loop_is_hot});
     random_trap_countdown = ARENA_NEW(&boot_loader->lifetime->arena, int32_t);
     STORE_RELEASE(class_known_method(known.Object, "hashCode", "()I")->entry, stubs.hash_code);

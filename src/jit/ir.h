@@ -101,6 +101,8 @@ enum {
     X(CALL, CLOBBERS | COLLECTS | SPILLS)    /* arguments, Method */                                                  \
     X(CALL_VM, CLOBBERS | COLLECTS | SPILLS) /* two arguments; bits: a RuntimeCall */                                 \
     X(CALL_LEAF, 0)                          /* arguments; leaf */                                                    \
+    X(VECTOR_LOOP, CLOBBERS | SPILLS) /* vector_loop, which says what its inputs are */ \
+    X(VECTOR_RESULT, REMOVABLE) /* Of the reduction in the VECTOR_LOOP just before it. */ \
     X(EXCEPTION, 0)                          /* Takes the pending one. */                                             \
     X(KEEP_ALIVE, 0)                                                                                                  \
     X(COUNT, 0)          /* bits: a counter's address */                                                              \
@@ -251,6 +253,7 @@ struct Node {
         Method *method;
         Leaf leaf;
         SwitchTable *table;
+        struct VectorLoop *vector_loop;
     };
 };
 
@@ -308,6 +311,8 @@ static inline void *node_address(const Node *node) {
 static inline Test node_test(const Node *node) {
     return (Test){node->test, node->negated, node->inputs[0], node->inputs[1]};
 }
+static inline bool node_has_test(const Node *node) { return node->op == IR_IF || node->op == IR_GUARD || node->op == IR_SELECT; }
+static inline bool node_is_access(const Node *node) { return node->op >= IR_LOAD && node->op <= IR_FETCH_ADD; }
 void node_set_test(Node *node, Test test);
 
 static inline Node *node_current(Node *node) {
@@ -363,6 +368,7 @@ void graph_resolve(Graph *g); /* Also drops replaced nodes from their blocks. */
 void graph_order(Graph *g);
 
 /* ir_print.c, ir_verify.c */
+extern const char *const op_names[], *const test_names[]; /* Each ends with NULL. */
 void graph_print(const Graph *g, FILE *out);
 const char *graph_verify(Graph *g); /* NULL, or what is wrong. */
 

@@ -10,8 +10,8 @@ typedef struct {
 } Printer;
 
 #define AS_NAME(name, ...) #name,
-static const char *const op_names[] = {IR_OPS(AS_NAME)};
-static const char *const test_names[] = {TEST_KINDS(AS_NAME)};
+const char *const op_names[] = {IR_OPS(AS_NAME) NULL};
+const char *const test_names[] = {TEST_KINDS(AS_NAME) NULL};
 #undef AS_NAME
 
 static void print_lower(const Printer *p, const char *prefix, const char *name) {
@@ -54,7 +54,7 @@ static void print_details(const Printer *p, const Node *node) {
         if (node->access.field) fprintf(p->out, " %s", node->access.field->name->text);
         break;
     case IR_CALL: {
-        const Method *method = node_address(node->inputs[node->input_count - 1]);
+        const Method *method = node->input_count ? node_address(node->inputs[node->input_count - 1]) : NULL;
         if (method) fprintf(p->out, " %s.%s", method->holder->name->text, method->name->text);
         break;
     }
@@ -65,13 +65,24 @@ static void print_details(const Printer *p, const Node *node) {
     if (node->skips_barrier) fputs(" skips_barrier", p->out);
 }
 
+static bool is_class_input(const Node *node, uint32_t i) {
+    if (node->op == IR_NEW || node->op == IR_NEW_ARRAY) return i == 0;
+    return node_has_test(node) && (node->test == TEST_READY ? i == 0 : i == 1 && node->test >= TEST_EXACT && node->test <= TEST_CASTABLE);
+}
+
 static void print_node(const Printer *p, Node *node) {
     fputc(' ', p->out);
     if (node->type) print_value(p, node), fputs(" =", p->out);
     print_lower(p, " ", op_names[node->op]);
-    if (node->op == IR_IF || node->op == IR_GUARD || node->op == IR_SELECT)
+    if (node_has_test(node))
         print_lower(p, node->negated ? " !" : " ", test_names[node->test]);
-    for (uint32_t i = 0; i < node->input_count; i++) print_value(p, node->inputs[i]);
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        const Class *type = is_class_input(node, i) ? node_address(node->inputs[i]) : NULL;
+        if (type)
+            fprintf(p->out, " #%s", type->name->text);
+        else
+            print_value(p, node->inputs[i]);
+    }
     print_details(p, node);
     print_state(p, node->state);
     if (op_has(node->op, ENDS))

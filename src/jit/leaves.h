@@ -26,6 +26,25 @@ int32_t leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, in
 int32_t leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 int32_t leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 
+/* leaves_digests.c: each needs a feature of the processor. */
+int32_t leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count);
+int32_t leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end);
+int32_t leaf_sha256(Ref state, Ref round_constants, Ref bytes, int32_t from);
+int32_t leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
+int32_t leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
+int32_t leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state, Ref subkey);
+
+/* leaves_big_integers.c */
+int32_t leaf_multiply(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref z);
+int32_t leaf_square(Ref x, int32_t words, Ref z, int32_t z_words);
+int32_t leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t inverse, Ref result);
+int32_t leaf_montgomery_square(Ref a, Ref n, int32_t words, int64_t inverse, Ref result);
+
 static inline bool range_fits(int32_t index, int32_t count, int32_t length) {
     return (index | count) >= 0 && count <= length - index;
+}
+
+/* NULL unless the range is in the byte[]. */
+static inline uint8_t *bytes_at(Ref array, int32_t index, int32_t count) {
+    return array && range_fits(index, count, array_length(ref_decode(array))) ? ARRAY_DATA(ref_decode(array), uint8_t) + index : NULL;
 }

@@ -95,9 +95,7 @@ static uint16_t *chars_at(Ref array, int32_t index, int32_t count) {
     return (uint16_t *)((char *)ref_decode(array) + array_base(shift)) + index;
 }
 
-static uint8_t *bytes_at(Ref array, int32_t index, int32_t count) {
-    return array && range_fits(index, count, length_of(array)) ? bytes_of(array) + index : NULL;
-}
+
 
 int32_t leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     const uint8_t *bytes = bytes_at(from, from_index, count);

@@ -26,8 +26,7 @@ static const Pass optimizing_passes[] = {
     PASS(hoist_invariants),
     PASS(number_values),
     PASS(remove_dead_code),
-    PASS(select_values),
-    PASS(simplify_flow),
+    PASS(select_values), PASS(simplify_flow), PASS(vectorize),
     {0},
 };
 

@@ -54,6 +54,7 @@ typedef struct {
     Block *nowhere; /* Stands in for `block` then. */
     Table maps;     /* MethodBody to BlockMap. */
     int inlined_bytes;
+    float peak_frequency; /* Of the loops so far. */
 } Builder;
 
 static inline bool is_optimizing(const Builder *b) { return b->c->task.mode == MODE_OPTIMIZED; }

@@ -90,6 +90,7 @@ static void open_loop(Builder *b, const BytecodeBlock *block, Arrivals *loop) {
     loop->header = block_new(b->g, b->block->frequency * trips);
     block_goto(b->g, b->block, loop->header);
     b->block = loop->header;
+    b->peak_frequency = MAX(b->peak_frequency, b->block->frequency);
     loop->phis = ARENA_ARRAY(b->g->arena, Node *, s->max_locals + s->depth);
     for (int i = 0; i < s->max_locals + s->depth; i++) {
         if (!s->slots[i] || (i < s->max_locals && !set_has(block->assigned, (uint32_t)i))) continue;

@@ -16,7 +16,9 @@
 #define MOST_NODES 20000
 
 #define COLD_FREQUENCY 0.01f
-#define HOT_FREQUENCY 0.15f
+#define HOT_FREQUENCY 0.1f
+#define USUAL_NODES 600
+#define PEAK_SHARE 20
 
 static bool is_forced(const Method *method) {
     return method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM);
@@ -40,7 +42,9 @@ static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
     if (b->inlined_bytes + bytes > OPTIMIZED_BUDGET) return false;
 
     if (bytes > SMALL_BYTES && history_of(body)->optimized_bytes > LARGE_CODE_BYTES) return false;
-    return bytes <= SMALL_BYTES || (bytes <= HOT_BYTES && frequency >= HOT_FREQUENCY);
+    /* The larger the graph, the more a call must be worth; and beside a very hot loop, little is. */
+    float size = (float)b->g->node_count / USUAL_NODES, worth = frequency / (1 + size * size) / MAX(1, b->peak_frequency / PEAK_SHARE);
+    return bytes <= SMALL_BYTES ? worth >= COLD_FREQUENCY : bytes <= HOT_BYTES && worth >= HOT_FREQUENCY;
 }
 
 bool is_worth_inlining(Builder *b, const Method *method, float share) {

@@ -10,6 +10,9 @@ typedef struct Intrinsic {
     bool (*build)(Builder *b, Call call, const struct Intrinsic *self);
     int variant;
     const void *leaf;
+    const char *writes;    /* The letters of the arrays that the leaf stores into. */
+    const bool *feature;   /* Of the processor, which it needs. */
+    const char *fields[2]; /* Arrays of ints that it takes first, in place of the receiver. */
 } Intrinsic;
 
 /* Each ends with a row of zeros. */
@@ -19,8 +22,8 @@ extern const Intrinsic number_intrinsics[], object_intrinsics[], array_intrinsic
 bool is_unsafe_accessor(const Method *method);
 bool build_unsafe_access(Builder *b, Call call);
 
-#define ROW(holder, name, descriptor, build, variant) \
-    { holder, name, descriptor, build, variant, NULL }
+#define ROW(holder, name, descriptor, build, which) \
+    {holder, name, descriptor, build, .variant = (which)}
 #define INTRINSIC(name) static bool name(Builder *b, Call call, UNUSED const Intrinsic *self)
 
 static inline bool yield(Builder *b, Call call, Node *result) { return leave_to(b, call.results, result), true; }

@@ -1,22 +1,58 @@
-/* Bulk work on arrays and strings. */
+/* Bulk work on arrays: copies, strings, digests and big integers. */
+#include "arch/cpu.h"
 #include "jit/build/intrinsics.h"
 #include "jit/leaves.h"
+#include "model/well_known.h"
 
-enum { READS, WRITES };
+#define MOST_LEAF_ARGUMENTS 8
 
 static uint64_t alias_bit(char letter) { return (uint64_t)1 << alias_of_elements(letter); }
-static Test was_done(Builder *b, Node *result) {
-    return (Test){TEST_EQ, true, result, constant_int(b->g, LEAF_DECLINES)};
-}
+static Test was_done(Builder *b, Node *result) { return (Test){TEST_EQ, true, result, constant_int(b->g, LEAF_DECLINES)}; }
 
-INTRINSIC(by_leaf) {
-    if (has_trapped(b, TRAP_INTRINSIC)) return false;
+/* Traps if the leaf declines, and the interpreter then makes the call. */
+static Node *try_leaf(Builder *b, Leaf leaf, int count, Node *const *args) {
     checkpoint(b);
-    Leaf leaf = {self->leaf, self->variant == WRITES ? alias_bit('B') | alias_bit('C') : 0};
-    Node *result = add_leaf(b, TYPE_INT, leaf, call.count, call.args);
+    Node *result = add_leaf(b, TYPE_INT, leaf, count, args);
     guard(b, was_done(b, result), NULL, TRAP_INTRINSIC);
     if (leaf.writes) b->checkpoint = NULL;
-    return yield(b, call, call.result_type ? result : NULL);
+    return result;
+}
+
+static Leaf leaf_of(const Intrinsic *row) {
+    Leaf leaf = {row->leaf, 0};
+    for (const char *letter = row->writes; *letter; letter++) leaf.writes |= alias_bit(*letter);
+    return leaf;
+}
+
+static bool is_usable(Builder *b, const Intrinsic *row) { return (!row->feature || *row->feature) && !has_trapped(b, TRAP_INTRINSIC); }
+
+/* A method that returns an array returns the last one that it was given. */
+INTRINSIC(by_leaf) {
+    if (!is_usable(b, self)) return false;
+    Node *args[MOST_LEAF_ARGUMENTS], *last_array = NULL;
+    int count = 0;
+    for (int i = 0; i < 2 && self->fields[i]; i++) {
+        const Field *field = class_declared_field(call.method->holder, symbol_permanent(self->fields[i]), SYMBOL("[I"));
+        if (!field) return false;
+        args[count++] = load_field(b, field->access & ACC_STATIC ? constant_mirror(b->c, field->holder) : call.args[0], field);
+    }
+    for (int i = !method_is_static(call.method); i < call.count; i++) {
+        args[count++] = call.args[i];
+        if (call.args[i]->type == TYPE_REF) last_array = call.args[i];
+    }
+    Node *result = try_leaf(b, leaf_of(self), count, args);
+    return yield(b, call, call.result_type == TYPE_REF ? last_array : call.result_type ? result : NULL);
+}
+
+/* BigInteger.implMultiplyToLen makes the product's array, unless it is given one. */
+INTRINSIC(multiply) {
+    if (!is_usable(b, self)) return false;
+    call_unless(b, call, (Test){TEST_EQ, false, call.args[4], constant_null(b->g)}, 0.99f);
+    Node *words = ADD(b, IR_ADD, TYPE_INT, call.args[1], call.args[3]);
+    guard(b, (Test){TEST_LT, true, words, constant_int(b->g, 0)}, NULL, TRAP_INTRINSIC);
+    Node *product = new_array(b, constant_address(b->g, primitive_array_class('I')), 2, words);
+    try_leaf(b, leaf_of(self), 5, (Node *[]){call.args[0], call.args[1], call.args[2], call.args[3], product});
+    return yield(b, call, product);
 }
 
 static char element_letter(const Node *array) {
@@ -29,20 +65,16 @@ INTRINSIC(array_copy) {
     Leaf leaf = {leaf_copy_any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};
     if (letter && letter != 'L' && letter == element_letter(call.args[0]))
         leaf.function = leaf_copy_primitives[call.args[2]->stamp.type->element_shift];
-    if (has_trapped(b, TRAP_INTRINSIC)) {
+    if (has_trapped(b, TRAP_INTRINSIC))
         call_unless(b, call, was_done(b, add_leaf(b, TYPE_INT, leaf, call.count, call.args)), 0.9f);
-    } else {
-        checkpoint(b);
-        guard(b, was_done(b, add_leaf(b, TYPE_INT, leaf, call.count, call.args)), NULL, TRAP_INTRINSIC);
-    }
+    else
+        try_leaf(b, leaf, call.count, call.args);
     b->checkpoint = NULL;
     return yield(b, call, NULL);
 }
 
 /* StringUTF16's callers have checked the index. */
-static Access utf16_access(void) {
-    return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'};
-}
+static Access utf16_access(void) { return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'}; }
 
 INTRINSIC(get_char) { return yield(b, call, add_load(b, check_null(b, call.args[0]), call.args[1], utf16_access())); }
 
@@ -54,26 +86,37 @@ INTRINSIC(put_char) {
 #define LATIN1 "java/lang/StringLatin1"
 #define UTF16 "java/lang/StringUTF16"
 #define CODING "java/lang/StringCoding"
-#define LEAF(holder, name, descriptor, effect, function) \
-    { holder, name, descriptor, by_leaf, effect, function }
+#define AES "com/sun/crypto/provider/AESCrypt"
+#define BIG_INTEGER "java/math/BigInteger"
+#define LEAF(holder, name, descriptor, function, ...) {holder, name, descriptor, by_leaf, .leaf = function, .writes = __VA_ARGS__}
 
 const Intrinsic array_intrinsics[] = {
     ROW("java/lang/System", "arraycopy", "", array_copy, 0),
-    LEAF("jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", READS, leaf_mismatch),
-    LEAF(LATIN1, "equals", "", READS, leaf_bytes_equal),
-    LEAF(LATIN1, "compareTo", "([B[B)", READS, leaf_latin1_compare),
-    LEAF(LATIN1, "hashCode", "", READS, leaf_latin1_hash),
-    LEAF(LATIN1, "indexOfChar", "", READS, leaf_latin1_index_of_char),
-    LEAF(LATIN1, "indexOf", "([BI[BII)", READS, leaf_latin1_index_of),
-    LEAF(LATIN1, "inflate", "([BI[CII)", WRITES, leaf_inflate),
-    LEAF(LATIN1, "inflate", "([BI[BII)", WRITES, leaf_inflate),
-    LEAF(UTF16, "compress", "([CI[BII)", WRITES, leaf_compress),
-    LEAF(UTF16, "compress", "([BI[BII)", WRITES, leaf_compress),
+    LEAF("jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", leaf_mismatch, ""),
+    LEAF(LATIN1, "equals", "", leaf_bytes_equal, ""),
+    LEAF(LATIN1, "compareTo", "([B[B)", leaf_latin1_compare, ""),
+    LEAF(LATIN1, "hashCode", "", leaf_latin1_hash, ""),
+    LEAF(LATIN1, "indexOfChar", "", leaf_latin1_index_of_char, ""),
+    LEAF(LATIN1, "indexOf", "([BI[BII)", leaf_latin1_index_of, ""),
+    LEAF(LATIN1, "inflate", "([BI[CII)", leaf_inflate, "C"),
+    LEAF(LATIN1, "inflate", "([BI[BII)", leaf_inflate, "B"),
+    LEAF(UTF16, "compress", "([CI[BII)", leaf_compress, "B"),
+    LEAF(UTF16, "compress", "([BI[BII)", leaf_compress, "B"),
     ROW(UTF16, "getChar", "", get_char, 0),
     ROW(UTF16, "putChar", "", put_char, 0),
-    LEAF(CODING, "hasNegatives", "", READS, leaf_has_negatives),
-    LEAF(CODING, "implEncodeISOArray", "", WRITES, leaf_encode_latin1),
-    LEAF(CODING, "implEncodeAsciiArray", "", WRITES, leaf_encode_ascii),
-    LEAF("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "", WRITES, leaf_encode_latin1),
+    LEAF(CODING, "hasNegatives", "", leaf_has_negatives, ""),
+    LEAF(CODING, "implEncodeISOArray", "", leaf_encode_latin1, "B"),
+    LEAF(CODING, "implEncodeAsciiArray", "", leaf_encode_ascii, "B"),
+    LEAF("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "", leaf_encode_latin1, "B"),
+    LEAF("java/util/zip/CRC32", "updateBytes0", "", leaf_crc32, "", &cpu.pclmul),
+    LEAF("java/util/zip/CRC32C", "updateBytes", "", leaf_crc32c, "", &cpu.sse4_2),
+    LEAF("sun/security/provider/SHA2", "implCompress0", "", leaf_sha256, "I", &cpu.sha, {"state", "ROUND_CONSTS"}),
+    LEAF(AES, "implEncryptBlock", "", leaf_aes_encrypt, "B", &cpu.aes, {"K"}),
+    LEAF(AES, "implDecryptBlock", "", leaf_aes_decrypt, "B", &cpu.aes, {"K"}),
+    LEAF("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)", leaf_ghash, "J", &cpu.pclmul),
+    {BIG_INTEGER, "implMultiplyToLen", "", multiply, .leaf = leaf_multiply, .writes = "I"},
+    LEAF(BIG_INTEGER, "implSquareToLen", "", leaf_square, "I"),
+    LEAF(BIG_INTEGER, "implMontgomeryMultiply", "", leaf_montgomery_multiply, "I"),
+    LEAF(BIG_INTEGER, "implMontgomerySquare", "", leaf_montgomery_square, "I"),
     {0},
 };

@@ -3,8 +3,8 @@
 #include "base/os.h"
 #include "jit/passes/passes.h"
 
-static bool is_access(const Node *node) { return node->op >= IR_LOAD && node->op <= IR_FETCH_ADD; }
-static bool has_test(const Node *node) { return node->op == IR_IF || node->op == IR_GUARD || node->op == IR_SELECT; }
+
+
 
 static void fold_address(Graph *g, Node *node) {
     Node *index = node_origin(node->inputs[1]), *rest = constant_int(g, 0);
@@ -26,8 +26,8 @@ static void fold_address(Graph *g, Node *node) {
 }
 
 static void use_stamps(Graph *g, Node *node) {
-    if (has_test(node)) node->tests_non_null = node->inputs[0]->type == TYPE_REF && node->inputs[0]->stamp.non_null;
-    if (is_access(node)) fold_address(g, node);
+    if (node_has_test(node)) node->tests_non_null = node->inputs[0]->type == TYPE_REF && node->inputs[0]->stamp.non_null;
+    if (node_is_access(node)) fold_address(g, node);
     /* `bits` tells the back end that the dividend, or the int that is widened, is not negative. */
     if (node->op == IR_DIV || node->op == IR_REM || node->op == IR_CONVERT)
         node->bits = node->inputs[0]->type == TYPE_INT && node->inputs[0]->stamp.min >= 0;

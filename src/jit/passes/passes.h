@@ -9,6 +9,7 @@ void remove_allocations(Graph *g);
 void hoist_invariants(Graph *g);
 void hoist_range_checks(Graph *g);
 void select_values(Graph *g);
+void vectorize(Graph *g); /* Only lower may follow it. */
 void remove_dead_code(Graph *g);
 void lower(Graph *g); /* The last: stamps no longer hold after it. */
 

@@ -161,6 +161,8 @@ static void emit_node(Emitter *e, Node *node) {
     }
     case IR_POLL: return emit_poll(e, node);
     case IR_CALL ... IR_CALL_LEAF: return emit_call(e, node);
+    case IR_VECTOR_LOOP: return emit_vector_loop(e, node);
+    case IR_VECTOR_RESULT: return asm_load(e->a, width_of(node), define(e, node), in_register(R11));
     case IR_EXCEPTION:
         asm_load(e->a, DWORD, define(e, node), THREAD_FIELD(exception));
         return asm_immediate(e->a, DWORD, X_STORE, THREAD_FIELD(exception), 0);

@@ -172,6 +172,7 @@ void emit_arithmetic(Emitter *e, Node *node);
 void emit_memory(Emitter *e, Node *node);
 void emit_objects(Emitter *e, Node *node);
 void emit_switch(Emitter *e, Node *node);
+void emit_vector_loop(Emitter *e, Node *node);
 
 /* emit_calls.c */
 Operand argument_location(Type type, uint32_t counts[3], bool is_incoming);

@@ -153,8 +153,8 @@ Label *trap_label(Emitter *e, const Node *node) {
 }
 
 void expect_fault(Emitter *e, const Node *node) {
-    bool is_access = node->op >= IR_LOAD && node->op <= IR_FETCH_ADD;
-    if (!node->checks_null && !(is_access && node->state)) return;
+    
+    if (!node->checks_null && !(node_is_access(node) && node->state)) return;
     PendingSafepoint pending = {.safepoint =
                                     describe_trap(e, node, node->checks_null ? TRAP_NULL_CHECK : node->reason)};
     pending.safepoint.pc = 1;
