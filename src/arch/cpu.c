@@ -19,9 +19,9 @@ void cpu_detect(bool baseline) {
         .bmi2 = __builtin_cpu_supports("bmi2"),
         .fma = __builtin_cpu_supports("fma"),
         .avx2 = __builtin_cpu_supports("avx2"),
-.sse4_2 = __builtin_cpu_supports("sse4.2"),
-.pclmul = __builtin_cpu_supports("pclmul"),
-.aes = __builtin_cpu_supports("aes"),
-.sha = extended & bit_SHA,
+        .sse4_2 = __builtin_cpu_supports("sse4.2"),
+        .pclmul = __builtin_cpu_supports("pclmul"),
+        .aes = __builtin_cpu_supports("aes"),
+        .sha = extended & bit_SHA,
     };
 }

@@ -1,6 +1,5 @@
 #include "engine/engine.h"
 
-
 #include "base/flags.h"
 #include "engine/installed.h"
 #include "engine/log.h"
@@ -27,7 +26,7 @@ const char *engine_initialize(void) {
     if (!code_cache_initialize(flags.ReservedCodeCacheSize))
         return "Could not reserve executable memory for compiled code; -Xint needs none";
     if (flags.CompileAtOnce) flags.BackgroundCompilation = false;
-    
+
     log_start();
     hooks.method_is_hot = tiering_method_is_hot;
     hooks.loop_is_hot = tiering_loop_is_hot;

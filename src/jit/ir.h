@@ -101,8 +101,8 @@ enum {
     X(CALL, CLOBBERS | COLLECTS | SPILLS)    /* arguments, Method */                                                  \
     X(CALL_VM, CLOBBERS | COLLECTS | SPILLS) /* two arguments; bits: a RuntimeCall */                                 \
     X(CALL_LEAF, 0)                          /* arguments; leaf */                                                    \
-    X(VECTOR_LOOP, CLOBBERS | SPILLS) /* vector_loop, which says what its inputs are */ \
-    X(VECTOR_RESULT, REMOVABLE) /* Of the reduction in the VECTOR_LOOP just before it. */ \
+    X(VECTOR_LOOP, CLOBBERS | SPILLS)        /* vector_loop, which says what its inputs are */                        \
+    X(VECTOR_RESULT, REMOVABLE)              /* Of the reduction in the VECTOR_LOOP just before it. */                \
     X(EXCEPTION, 0)                          /* Takes the pending one. */                                             \
     X(KEEP_ALIVE, 0)                                                                                                  \
     X(COUNT, 0)          /* bits: a counter's address */                                                              \
@@ -233,8 +233,9 @@ struct Node {
     uint8_t op, type;
     uint8_t test, reason; /* A TestKind; the TrapReason of a node that traps. */
     uint8_t on_exception; /* The SafepointKind of a node that collects. */
+    uint8_t null_reason;
     bool negated;
-    bool checks_null;    /* Its first input may be null, and it then traps. */
+    bool checks_null;    /* Its first input may be null, and it then traps for null_reason. */
     bool skips_barrier;  /* A store into an object that must still be young. */
     bool tests_non_null; /* Set by lowering: the test's first operand is not null. */
     bool is_weak;        /* A load of a Reference's referent. */
@@ -311,7 +312,9 @@ static inline void *node_address(const Node *node) {
 static inline Test node_test(const Node *node) {
     return (Test){node->test, node->negated, node->inputs[0], node->inputs[1]};
 }
-static inline bool node_has_test(const Node *node) { return node->op == IR_IF || node->op == IR_GUARD || node->op == IR_SELECT; }
+static inline bool node_has_test(const Node *node) {
+    return node->op == IR_IF || node->op == IR_GUARD || node->op == IR_SELECT;
+}
 static inline bool node_is_access(const Node *node) { return node->op >= IR_LOAD && node->op <= IR_FETCH_ADD; }
 void node_set_test(Node *node, Test test);
 

@@ -67,15 +67,15 @@ static void print_details(const Printer *p, const Node *node) {
 
 static bool is_class_input(const Node *node, uint32_t i) {
     if (node->op == IR_NEW || node->op == IR_NEW_ARRAY) return i == 0;
-    return node_has_test(node) && (node->test == TEST_READY ? i == 0 : i == 1 && node->test >= TEST_EXACT && node->test <= TEST_CASTABLE);
+    return node_has_test(node) &&
+           (node->test == TEST_READY ? i == 0 : i == 1 && node->test >= TEST_EXACT && node->test <= TEST_CASTABLE);
 }
 
 static void print_node(const Printer *p, Node *node) {
     fputc(' ', p->out);
     if (node->type) print_value(p, node), fputs(" =", p->out);
     print_lower(p, " ", op_names[node->op]);
-    if (node_has_test(node))
-        print_lower(p, node->negated ? " !" : " ", test_names[node->test]);
+    if (node_has_test(node)) print_lower(p, node->negated ? " !" : " ", test_names[node->test]);
     for (uint32_t i = 0; i < node->input_count; i++) {
         const Class *type = is_class_input(node, i) ? node_address(node->inputs[i]) : NULL;
         if (type)

@@ -46,5 +46,7 @@ static inline bool range_fits(int32_t index, int32_t count, int32_t length) {
 
 /* NULL unless the range is in the byte[]. */
 static inline uint8_t *bytes_at(Ref array, int32_t index, int32_t count) {
-    return array && range_fits(index, count, array_length(ref_decode(array))) ? ARRAY_DATA(ref_decode(array), uint8_t) + index : NULL;
+    return array && range_fits(index, count, array_length(ref_decode(array)))
+               ? ARRAY_DATA(ref_decode(array), uint8_t) + index
+               : NULL;
 }

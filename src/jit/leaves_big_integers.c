@@ -8,7 +8,9 @@
 
 typedef unsigned __int128 Wide;
 
-static bool has_words(Ref array, int32_t count) { return array && count > 0 && count <= array_length(ref_decode(array)); }
+static bool has_words(Ref array, int32_t count) {
+    return array && count > 0 && count <= array_length(ref_decode(array));
+}
 static int32_t limbs_for(int32_t words) { return (words + 1) / 2; }
 
 static void read_limbs(uint64_t *limbs, Ref array, int32_t count) {
@@ -43,7 +45,8 @@ static void multiply(uint64_t *product, Ref x, int32_t x_words, Ref y, int32_t y
 }
 
 int32_t leaf_multiply(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref z) {
-    if (x_words > MOST_WORDS || y_words > MOST_WORDS || !has_words(x, x_words) || !has_words(y, y_words) || !has_words(z, x_words + y_words))
+    if (x_words > MOST_WORDS || y_words > MOST_WORDS || !has_words(x, x_words) || !has_words(y, y_words) ||
+        !has_words(z, x_words + y_words))
         return LEAF_DECLINES;
     uint64_t product[2 * MOST_LIMBS];
     multiply(product, x, x_words, y, y_words);
@@ -51,7 +54,9 @@ int32_t leaf_multiply(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref z) {
     return 0;
 }
 
-int32_t leaf_square(Ref x, int32_t words, Ref z, int32_t z_words) { return z_words == 2 * words ? leaf_multiply(x, words, x, words, z) : LEAF_DECLINES; }
+int32_t leaf_square(Ref x, int32_t words, Ref z, int32_t z_words) {
+    return z_words == 2 * words ? leaf_multiply(x, words, x, words, z) : LEAF_DECLINES;
+}
 
 /* Returns the borrow. */
 static bool subtract(uint64_t *difference, const uint64_t *a, const uint64_t *b, int32_t count) {
@@ -66,14 +71,16 @@ static bool subtract(uint64_t *difference, const uint64_t *a, const uint64_t *b,
 
 /* a * b / 2^(32 * words) modulo n. `inverse` is -1 / n modulo 2^64. */
 int32_t leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t inverse, Ref result) {
-    if (words > MOST_WORDS || words % 2 || !has_words(a, words) || !has_words(b, words) || !has_words(n, words) || !has_words(result, words))
+    if (words > MOST_WORDS || words % 2 || !has_words(a, words) || !has_words(b, words) || !has_words(n, words) ||
+        !has_words(result, words))
         return LEAF_DECLINES;
     uint64_t product[2 * MOST_LIMBS], modulus[MOST_LIMBS], smaller[MOST_LIMBS], overflow = 0;
     int32_t count = words / 2;
     multiply(product, a, words, b, words);
     read_limbs(modulus, n, words);
     for (int32_t i = 0; i < count; i++) {
-        Wide top = (Wide)add_multiple(product + i, modulus, count, product[i] * (uint64_t)inverse) + product[count + i] + overflow;
+        Wide top = (Wide)add_multiple(product + i, modulus, count, product[i] * (uint64_t)inverse) +
+                   product[count + i] + overflow;
         product[count + i] = (uint64_t)top;
         overflow = (uint64_t)(top >> 64);
     }
@@ -83,4 +90,6 @@ int32_t leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t inv
     return 0;
 }
 
-int32_t leaf_montgomery_square(Ref a, Ref n, int32_t words, int64_t inverse, Ref result) { return leaf_montgomery_multiply(a, a, n, words, inverse, result); }
+int32_t leaf_montgomery_square(Ref a, Ref n, int32_t words, int64_t inverse, Ref result) {
+    return leaf_montgomery_multiply(a, a, n, words, inverse, result);
+}

@@ -33,8 +33,10 @@ __attribute__((target("pclmul"))) int32_t leaf_crc32(int32_t crc, Ref bytes, int
     const uint8_t *p = bytes_at(bytes, from, count);
     if (UNLIKELY(!p)) return LEAF_DECLINES;
     if (count < 2 * BLOCK_BYTES) return (int32_t)~crc32_of_bytes(~(uint32_t)crc, p, count);
-    if (!LOAD_RELAXED(factors)) STORE_RELAXED(factors, (uint64_t)times_power_of_x(1u << 31, 95) << 32 | times_power_of_x(1u << 31, 159));
-    __m128i by = _mm_set_epi64x((int64_t)(factors >> 32), (uint32_t)factors), block = _mm_xor_si128(load(p), _mm_cvtsi32_si128(~crc));
+    if (!LOAD_RELAXED(factors))
+        STORE_RELAXED(factors, (uint64_t)times_power_of_x(1u << 31, 95) << 32 | times_power_of_x(1u << 31, 159));
+    __m128i by = _mm_set_epi64x((int64_t)(factors >> 32), (uint32_t)factors),
+            block = _mm_xor_si128(load(p), _mm_cvtsi32_si128(~crc));
     for (p += BLOCK_BYTES, count -= BLOCK_BYTES; count >= BLOCK_BYTES; p += BLOCK_BYTES, count -= BLOCK_BYTES)
         block = _mm_clmulepi64_si128(block, by, 0x00) ^ _mm_clmulepi64_si128(block, by, 0x11) ^ load(p);
     return (int32_t)~crc32_of_bytes(crc32_of_bytes(0, (const uint8_t *)&block, BLOCK_BYTES), p, count);
@@ -45,7 +47,8 @@ __attribute__((target("sse4.2"))) int32_t leaf_crc32c(int32_t crc, Ref bytes, in
     const uint8_t *p = bytes_at(bytes, from, count);
     if (UNLIKELY(!p)) return LEAF_DECLINES;
     uint64_t value = (uint32_t)crc, word;
-    for (; count >= (int32_t)sizeof word; p += sizeof word, count -= (int32_t)sizeof word) value = _mm_crc32_u64(value, *(uint64_t *)memcpy(&word, p, sizeof word));
+    for (; count >= (int32_t)sizeof word; p += sizeof word, count -= (int32_t)sizeof word)
+        value = _mm_crc32_u64(value, *(uint64_t *)memcpy(&word, p, sizeof word));
     while (count--) value = _mm_crc32_u8((uint32_t)value, *p++);
     return (int32_t)value;
 }
@@ -61,7 +64,8 @@ __attribute__((target("sha,sse4.1"))) int32_t leaf_sha256(Ref state, Ref round_c
         if (i < 4) {
             w[i] = load_big_endian_words(block + BLOCK_BYTES * i);
         } else {
-            __m128i partial = _mm_add_epi32(_mm_sha256msg1_epu32(w[i % 4], w[(i + 1) % 4]), _mm_alignr_epi8(w[(i + 3) % 4], w[(i + 2) % 4], 4));
+            __m128i partial = _mm_add_epi32(_mm_sha256msg1_epu32(w[i % 4], w[(i + 1) % 4]),
+                                            _mm_alignr_epi8(w[(i + 3) % 4], w[(i + 2) % 4], 4));
             w[i % 4] = _mm_sha256msg2_epu32(partial, w[(i + 3) % 4]);
         }
         __m128i sums = _mm_add_epi32(w[i % 4], load(ints_of(round_constants) + 4 * i));
@@ -76,23 +80,27 @@ __attribute__((target("sha,sse4.1"))) int32_t leaf_sha256(Ref state, Ref round_c
 }
 
 /* The JDK keeps the round keys as big-endian words, and for decryption has the last of them first. */
-__attribute__((target("aes,ssse3"))) static ALWAYS_INLINE int32_t aes(Ref keys, const uint8_t *in, uint8_t *out, bool decrypts) {
+__attribute__((target("aes,ssse3"))) static ALWAYS_INLINE int32_t aes(Ref keys, const uint8_t *in, uint8_t *out,
+                                                                      bool decrypts) {
     if (UNLIKELY(!keys || !in || !out)) return LEAF_DECLINES;
     const int32_t *key = ints_of(keys);
     int count = array_length(ref_decode(keys)) / 4;
     __m128i block = load(in) ^ load_big_endian_words(key + 4 * decrypts);
     for (int i = 1 + decrypts; i < count - !decrypts; i++)
-        block = decrypts ? _mm_aesdec_si128(block, load_big_endian_words(key + 4 * i)) : _mm_aesenc_si128(block, load_big_endian_words(key + 4 * i));
+        block = decrypts ? _mm_aesdec_si128(block, load_big_endian_words(key + 4 * i))
+                         : _mm_aesenc_si128(block, load_big_endian_words(key + 4 * i));
     __m128i last = load_big_endian_words(decrypts ? key : key + 4 * (count - 1));
     _mm_storeu_si128((__m128i *)out, decrypts ? _mm_aesdeclast_si128(block, last) : _mm_aesenclast_si128(block, last));
     return 0;
 }
 
-__attribute__((target("aes,ssse3"))) int32_t leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index) {
+__attribute__((target("aes,ssse3"))) int32_t leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out,
+                                                              int32_t out_index) {
     return aes(keys, bytes_at(in, in_index, BLOCK_BYTES), bytes_at(out, out_index, BLOCK_BYTES), false);
 }
 
-__attribute__((target("aes,ssse3"))) int32_t leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index) {
+__attribute__((target("aes,ssse3"))) int32_t leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out,
+                                                              int32_t out_index) {
     return aes(keys, bytes_at(in, in_index, BLOCK_BYTES), bytes_at(out, out_index, BLOCK_BYTES), true);
 }
 
@@ -100,7 +108,8 @@ __attribute__((target("aes,ssse3"))) int32_t leaf_aes_decrypt(Ref keys, Ref in, 
 __attribute__((target("pclmul"))) static Wide field_product(Wide x, Wide y) {
     __m128i a = (__m128i)x, b = (__m128i)y;
     Wide middle = (Wide)(_mm_clmulepi64_si128(a, b, 0x01) ^ _mm_clmulepi64_si128(a, b, 0x10));
-    Wide low = (Wide)_mm_clmulepi64_si128(a, b, 0x00) ^ middle << 64, high = (Wide)_mm_clmulepi64_si128(a, b, 0x11) ^ middle >> 64;
+    Wide low = (Wide)_mm_clmulepi64_si128(a, b, 0x00) ^ middle << 64,
+         high = (Wide)_mm_clmulepi64_si128(a, b, 0x11) ^ middle >> 64;
     Wide kept = high << 1 | low >> 127, excess = low << 1;
     excess ^= excess << 127 ^ excess << 126 ^ excess << 121;
     return kept ^ excess ^ excess >> 1 ^ excess >> 2 ^ excess >> 7;
@@ -108,8 +117,11 @@ __attribute__((target("pclmul"))) static Wide field_product(Wide x, Wide y) {
 
 __attribute__((target("pclmul"))) int32_t leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state, Ref subkey) {
     const uint8_t *p = (uint32_t)blocks <= INT32_MAX / BLOCK_BYTES ? bytes_at(bytes, from, blocks * BLOCK_BYTES) : NULL;
-    if (UNLIKELY(!p || !state || !subkey || array_length(ref_decode(state)) < 2 || array_length(ref_decode(subkey)) < 2)) return LEAF_DECLINES;
-    uint64_t *halves = ARRAY_DATA(ref_decode(state), uint64_t), *key = ARRAY_DATA(ref_decode(subkey), uint64_t), block[2];
+    if (UNLIKELY(!p || !state || !subkey || array_length(ref_decode(state)) < 2 ||
+                 array_length(ref_decode(subkey)) < 2))
+        return LEAF_DECLINES;
+    uint64_t *halves = ARRAY_DATA(ref_decode(state), uint64_t), *key = ARRAY_DATA(ref_decode(subkey), uint64_t),
+             block[2];
     Wide hash = (Wide)halves[0] << 64 | halves[1], factor = (Wide)key[0] << 64 | key[1];
     for (; blocks--; p += BLOCK_BYTES) {
         memcpy(block, p, sizeof block);

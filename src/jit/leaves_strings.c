@@ -95,8 +95,6 @@ static uint16_t *chars_at(Ref array, int32_t index, int32_t count) {
     return (uint16_t *)((char *)ref_decode(array) + array_base(shift)) + index;
 }
 
-
-
 int32_t leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     const uint8_t *bytes = bytes_at(from, from_index, count);
     uint16_t *chars = chars_at(to, to_index, count);

@@ -37,7 +37,9 @@ static inline Class *text_class(const char *name) {
 
 static inline const char *next_word(IrReader *r) { return strtok_r(NULL, " ", &r->rest); }
 static inline int number_in(const char *word) { return (int)strtol(word + 1, NULL, 10); }
-static inline bool is_numbered(const char *word, const char *letters) { return strchr(letters, word[0]) && word[1] >= '0' && word[1] <= '9'; }
+static inline bool is_numbered(const char *word, const char *letters) {
+    return strchr(letters, word[0]) && word[1] >= '0' && word[1] <= '9';
+}
 static inline Type type_named(char letter) { return (Type)(strchr("vijfda", letter) - "vijfda"); }
 
 static inline int index_among(const char *const *names, const char *word) {
@@ -56,7 +58,8 @@ static inline Block *text_block(IrReader *r, const char *word) {
 static inline Node *text_value(IrReader *r, const char *word) {
     if (!strcmp(word, "null")) return constant_null(r->g);
     if (word[0] == '#') return constant_address(r->g, text_class(word + 1));
-    if (word[0] == '-' || (word[0] >= '0' && word[0] <= '9')) return constant(r->g, strchr(word, 'J') ? TYPE_LONG : TYPE_INT, strtoll(word, NULL, 10));
+    if (word[0] == '-' || (word[0] >= '0' && word[0] <= '9'))
+        return constant(r->g, strchr(word, 'J') ? TYPE_LONG : TYPE_INT, strtoll(word, NULL, 10));
     if (!is_numbered(word, "ijfda")) return NULL;
     Node **value = &r->values[number_in(word)];
     return *value ? *value : (*value = node_new(r->g, IR_PHI, type_named(word[0]), 0, NULL));
@@ -76,14 +79,20 @@ static inline void read_detail(IrReader *r, Node *node, const char *word) {
     } else if (is_numbered(word, "b")) {
         VECTOR_PUSH_IN(r->g->arena, &r->block->successors, text_block(r, word));
     } else if (word[1] == '+') {
-        node->access = (Access){.letter = word[0], .offset = number_in(word + 1), .shift = (uint8_t)type_shift(word[0]), .alias = alias_of_elements(word[0])};
+        node->access = (Access){.letter = word[0],
+                                .offset = number_in(word + 1),
+                                .shift = (uint8_t)type_shift(word[0]),
+                                .alias = alias_of_elements(word[0])};
     } else if (!strcmp(word, "non_null")) {
         node->stamp.non_null = true;
     } else if (word[0] == '#') {
         node->stamp.type = text_class(word + 1);
     } else {
         const Field *field = &text_class("Point")->fields[index_among((const char *[]){"x", "y", "next", NULL}, word)];
-        node->access = (Access){.letter = node->access.letter, .offset = node->access.offset, .alias = alias_of_field(field), .field = field};
+        node->access = (Access){.letter = node->access.letter,
+                                .offset = node->access.offset,
+                                .alias = alias_of_field(field),
+                                .field = field};
     }
 }
 
@@ -96,10 +105,13 @@ static inline void read_node(IrReader *r, const char *word) {
         node->negated = word[0] == '!';
         node->test = (uint8_t)index_among(test_names, word + node->negated);
     }
-    for (word = next_word(r); word && node->op != IR_PARAMETER && (input = text_value(r, word)); word = next_word(r)) node_add_input(r->g, node, input);
+    for (word = next_word(r); word && node->op != IR_PARAMETER && (input = text_value(r, word)); word = next_word(r))
+        node_add_input(r->g, node, input);
     for (; word; word = next_word(r)) read_detail(r, node, word);
-    if (node->op == IR_GUARD && name) node->stamp = stamp_given(node_test(node), node->inputs[2], node->inputs[2]->stamp);
-    if (node->op == IR_NEW) node->stamp = (Stamp){.type = node_address(node->inputs[0]), .non_null = true, .exact = true};
+    if (node->op == IR_GUARD && name)
+        node->stamp = stamp_given(node_test(node), node->inputs[2], node->inputs[2]->stamp);
+    if (node->op == IR_NEW)
+        node->stamp = (Stamp){.type = node_address(node->inputs[0]), .non_null = true, .exact = true};
     if (node->type == TYPE_INT && op_has(node->op, PURE)) node->stamp = stamp_of_arithmetic(node);
     if (name && r->values[number_in(name)]) r->values[number_in(name)]->replacement = node;
     if (name) r->values[number_in(name)] = node;
@@ -125,7 +137,7 @@ static inline void graph_read(Graph *g, const char *text) {
         (line[0] == 'b' ? read_block_line : read_node)(&r, next_word(&r));
     }
     for (Block **block = r.blocks; *block; block++)
-        FOR_EACH(successor, (*block)->successors)
+        FOR_EACH (successor, (*block)->successors)
             if (!successor->predecessors.count) VECTOR_PUSH_IN(g->arena, &successor->predecessors, *block);
     g->entry = r.blocks[0];
     graph_order(g);
@@ -143,7 +155,8 @@ static inline void assert_pass(void (*pass)(Graph *g), const char *before, const
     FILE *out = open_memstream(&text, &length);
     graph_print(&g, out);
     fclose(out);
-    const char *fault = graph_verify(&g), *expected = after ? after : before, *found = arena_copy(&arena, text, length + 1);
+    const char *fault = graph_verify(&g), *expected = after ? after : before,
+               *found = arena_copy(&arena, text, length + 1);
     free(text);
     if (fault || strcmp(found, expected) != 0) fail_msg("%s\n%s", fault ? fault : "the pass gave", found);
 }

@@ -8,7 +8,8 @@
 static const char *const names[][16] = {
     {"al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"},
     {"ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8w", "r9w", "r10w", "r11w", "r12w", "r13w", "r14w", "r15w"},
-    {"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d", "r15d"},
+    {"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d",
+     "r15d"},
     {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"},
 };
 
@@ -23,12 +24,12 @@ static ZydisDisassembledInstruction take_instruction(void) {
     return instruction;
 }
 
-#define ASSERT_EMITTED(...) \
-    do { \
-        char expected[96]; \
-        snprintf(expected, sizeof expected, __VA_ARGS__); \
+#define ASSERT_EMITTED(...)                                            \
+    do {                                                               \
+        char expected[96];                                             \
+        snprintf(expected, sizeof expected, __VA_ARGS__);              \
         ZydisDisassembledInstruction instruction = take_instruction(); \
-        assert_string_equal(instruction.text, expected); \
+        assert_string_equal(instruction.text, expected);               \
     } while (0)
 
 TEST(every_pair_of_registers_in_every_width) {
@@ -93,10 +94,8 @@ TEST(jumps_reach_their_label_from_both_sides) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_pair_of_registers_in_every_width),
-        cmocka_unit_test(every_form_of_address),
-        cmocka_unit_test(constants_take_their_shortest_form),
-        cmocka_unit_test(vector_and_float_instructions),
+        cmocka_unit_test(every_pair_of_registers_in_every_width),  cmocka_unit_test(every_form_of_address),
+        cmocka_unit_test(constants_take_their_shortest_form),      cmocka_unit_test(vector_and_float_instructions),
         cmocka_unit_test(jumps_reach_their_label_from_both_sides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,7 +43,8 @@ static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
 
     if (bytes > SMALL_BYTES && history_of(body)->optimized_bytes > LARGE_CODE_BYTES) return false;
     /* The larger the graph, the more a call must be worth; and beside a very hot loop, little is. */
-    float size = (float)b->g->node_count / USUAL_NODES, worth = frequency / (1 + size * size) / MAX(1, b->peak_frequency / PEAK_SHARE);
+    float size = (float)b->g->node_count / USUAL_NODES,
+          worth = frequency / (1 + size * size) / MAX(1, b->peak_frequency / PEAK_SHARE);
     return bytes <= SMALL_BYTES ? worth >= COLD_FREQUENCY : bytes <= HOT_BYTES && worth >= HOT_FREQUENCY;
 }
 

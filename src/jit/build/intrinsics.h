@@ -23,7 +23,7 @@ bool is_unsafe_accessor(const Method *method);
 bool build_unsafe_access(Builder *b, Call call);
 
 #define ROW(holder, name, descriptor, build, which) \
-    {holder, name, descriptor, build, .variant = (which)}
+    { holder, name, descriptor, build, .variant = (which) }
 #define INTRINSIC(name) static bool name(Builder *b, Call call, UNUSED const Intrinsic *self)
 
 static inline bool yield(Builder *b, Call call, Node *result) { return leave_to(b, call.results, result), true; }

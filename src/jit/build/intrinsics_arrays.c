@@ -7,7 +7,9 @@
 #define MOST_LEAF_ARGUMENTS 8
 
 static uint64_t alias_bit(char letter) { return (uint64_t)1 << alias_of_elements(letter); }
-static Test was_done(Builder *b, Node *result) { return (Test){TEST_EQ, true, result, constant_int(b->g, LEAF_DECLINES)}; }
+static Test was_done(Builder *b, Node *result) {
+    return (Test){TEST_EQ, true, result, constant_int(b->g, LEAF_DECLINES)};
+}
 
 /* Traps if the leaf declines, and the interpreter then makes the call. */
 static Node *try_leaf(Builder *b, Leaf leaf, int count, Node *const *args) {
@@ -24,7 +26,9 @@ static Leaf leaf_of(const Intrinsic *row) {
     return leaf;
 }
 
-static bool is_usable(Builder *b, const Intrinsic *row) { return (!row->feature || *row->feature) && !has_trapped(b, TRAP_INTRINSIC); }
+static bool is_usable(Builder *b, const Intrinsic *row) {
+    return (!row->feature || *row->feature) && !has_trapped(b, TRAP_INTRINSIC);
+}
 
 /* A method that returns an array returns the last one that it was given. */
 INTRINSIC(by_leaf) {
@@ -34,7 +38,8 @@ INTRINSIC(by_leaf) {
     for (int i = 0; i < 2 && self->fields[i]; i++) {
         const Field *field = class_declared_field(call.method->holder, symbol_permanent(self->fields[i]), SYMBOL("[I"));
         if (!field) return false;
-        args[count++] = load_field(b, field->access & ACC_STATIC ? constant_mirror(b->c, field->holder) : call.args[0], field);
+        args[count++] =
+            load_field(b, field->access & ACC_STATIC ? constant_mirror(b->c, field->holder) : call.args[0], field);
     }
     for (int i = !method_is_static(call.method); i < call.count; i++) {
         args[count++] = call.args[i];
@@ -74,7 +79,9 @@ INTRINSIC(array_copy) {
 }
 
 /* StringUTF16's callers have checked the index. */
-static Access utf16_access(void) { return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'}; }
+static Access utf16_access(void) {
+    return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'};
+}
 
 INTRINSIC(get_char) { return yield(b, call, add_load(b, check_null(b, call.args[0]), call.args[1], utf16_access())); }
 
@@ -88,7 +95,8 @@ INTRINSIC(put_char) {
 #define CODING "java/lang/StringCoding"
 #define AES "com/sun/crypto/provider/AESCrypt"
 #define BIG_INTEGER "java/math/BigInteger"
-#define LEAF(holder, name, descriptor, function, ...) {holder, name, descriptor, by_leaf, .leaf = function, .writes = __VA_ARGS__}
+#define LEAF(holder, name, descriptor, function, ...) \
+    { holder, name, descriptor, by_leaf, .leaf = function, .writes = __VA_ARGS__ }
 
 const Intrinsic array_intrinsics[] = {
     ROW("java/lang/System", "arraycopy", "", array_copy, 0),

@@ -3,9 +3,6 @@
 #include "base/os.h"
 #include "jit/passes/passes.h"
 
-
-
-
 static void fold_address(Graph *g, Node *node) {
     Node *index = node_origin(node->inputs[1]), *rest = constant_int(g, 0);
     int64_t added = index->bits;
@@ -26,7 +23,8 @@ static void fold_address(Graph *g, Node *node) {
 }
 
 static void use_stamps(Graph *g, Node *node) {
-    if (node_has_test(node)) node->tests_non_null = node->inputs[0]->type == TYPE_REF && node->inputs[0]->stamp.non_null;
+    if (node_has_test(node))
+        node->tests_non_null = node->inputs[0]->type == TYPE_REF && node->inputs[0]->stamp.non_null;
     if (node_is_access(node)) fold_address(g, node);
     /* `bits` tells the back end that the dividend, or the int that is widened, is not negative. */
     if (node->op == IR_DIV || node->op == IR_REM || node->op == IR_CONVERT)
@@ -67,6 +65,7 @@ static void drop_null_checks(Block *block) {
         Node *previous = kept ? block->nodes.items[kept - 1] : NULL;
         if (previous && is_null_check(previous) && can_fault_for(node, previous)) {
             node->checks_null = true;
+            node->null_reason = previous->reason;
             node->state = previous->state;
             node->place = previous->place;
             kept--;

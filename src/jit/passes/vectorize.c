@@ -64,18 +64,23 @@ static bool add_access(Vectorizer *v, Node *node) {
     Access access = node->access;
     Node *array = node_origin(node->inputs[0]), *offset = NULL;
     int64_t displacement = 0;
-    bool is_plain = access.alias < ARRAY_ALIASES && access.letter != 'L' && access.shift == plan->shift && type_shift(access.letter) == plan->shift;
+    bool is_plain = access.alias < ARRAY_ALIASES && access.letter != 'L' && access.shift == plan->shift &&
+                    type_shift(access.letter) == plan->shift;
     if (!is_plain || node->state || node->inputs[1]->type != TYPE_INT || !loop_is_invariant(v->loop, array) ||
         !split_index(v, node->inputs[1], &offset, &displacement) || displacement < -(1 << 20) || displacement > 1 << 20)
         return false;
     if (!offset) offset = constant_int(v->g, 0);
     uint32_t stream = 0;
-    while (stream < plan->stream_count && !(v->inputs.items[plan->streams[stream].array] == array && node_same_value(v->inputs.items[plan->streams[stream].offset], offset)))
+    while (stream < plan->stream_count && !(v->inputs.items[plan->streams[stream].array] == array &&
+                                            node_same_value(v->inputs.items[plan->streams[stream].offset], offset)))
         stream++;
     if (stream == MOST_VECTOR_STREAMS) return false;
-    if (stream == plan->stream_count) plan->streams[plan->stream_count++] = (VectorStream){add_input(v, array), add_input(v, offset), access.alias};
+    if (stream == plan->stream_count)
+        plan->streams[plan->stream_count++] = (VectorStream){add_input(v, array), add_input(v, offset), access.alias};
     int source = node->op == IR_STORE ? step_for(v, node->inputs[2]) : 0;
-    VectorStep step = {.kind = node->op == IR_STORE ? VECTOR_STORE : VECTOR_LOAD, .a = (uint8_t)stream, .b = (uint8_t)source,
+    VectorStep step = {.kind = node->op == IR_STORE ? VECTOR_STORE : VECTOR_LOAD,
+                       .a = (uint8_t)stream,
+                       .b = (uint8_t)source,
                        .immediate = access.offset + (int32_t)displacement * (1 << access.shift)};
     return source != NO_STEP && add_step(v, node, step) != NO_STEP;
 }
@@ -96,14 +101,17 @@ static bool has_vector_form(const Vectorizer *v, const Node *node) {
     case IR_NARROW: return type_shift((char)node->bits) >= shift;
     case IR_SELECT: {
         Node *const *in = node->inputs;
-        bool chooses_operand = (node_same_value(in[0], in[2]) && node_same_value(in[1], in[3])) || (node_same_value(in[0], in[3]) && node_same_value(in[1], in[2]));
+        bool chooses_operand = (node_same_value(in[0], in[2]) && node_same_value(in[1], in[3])) ||
+                               (node_same_value(in[0], in[3]) && node_same_value(in[1], in[2]));
         return shift == 2 && node->type == TYPE_INT && node->test == TEST_LT && chooses_operand;
     }
     default: return false;
     }
 }
 
-static bool is_reduction(const Vectorizer *v, const Node *node) { return v->accumulator && node_origin(v->accumulator->inputs[1]) == node; }
+static bool is_reduction(const Vectorizer *v, const Node *node) {
+    return v->accumulator && node_origin(v->accumulator->inputs[1]) == node;
+}
 
 /* A node without a step is harmless until a store or the reduction needs it. */
 static void add_operation(Vectorizer *v, Node *node) {
@@ -114,21 +122,23 @@ static void add_operation(Vectorizer *v, Node *node) {
     if (is_shift) step.immediate = (int32_t)node->inputs[1]->bits & ((8 << v->plan->shift) - 1);
     Node *first = node->inputs[0], *second = is_unary ? first : node->inputs[1];
     if (is_reduction(v, node)) {
-        bool is_associative = !type_is_float(node->type) && v->plan->shift >= 2 && (node->op == IR_SELECT || (op_has(node->op, COMMUTES) && node->op != IR_MUL));
+        bool is_associative = !type_is_float(node->type) && v->plan->shift >= 2 &&
+                              (node->op == IR_SELECT || (op_has(node->op, COMMUTES) && node->op != IR_MUL));
         if (!is_associative || (node_origin(first) != v->accumulator && node_origin(second) != v->accumulator)) return;
         step.kind = VECTOR_REDUCTION;
         first = second = node_origin(first) == v->accumulator ? second : first;
     }
     int a = step_for(v, first), b = a == NO_STEP ? a : step_for(v, second);
     step.a = (uint8_t)a, step.b = (uint8_t)b;
-    if (b != NO_STEP && add_step(v, step.kind == VECTOR_REDUCTION ? NULL : node, step) != NO_STEP) v->plan->reduces |= step.kind == VECTOR_REDUCTION;
+    if (b != NO_STEP && add_step(v, step.kind == VECTOR_REDUCTION ? NULL : node, step) != NO_STEP)
+        v->plan->reduces |= step.kind == VECTOR_REDUCTION;
 }
 
 static bool plan_body(Vectorizer *v, const Block *body) {
     bool has_effect = false;
-    FOR_EACH(node, body->nodes)
+    FOR_EACH (node, body->nodes)
         if (node->op == IR_LOAD || node->op == IR_STORE) v->plan->shift = node->access.shift;
-    FOR_EACH(node, body->nodes) {
+    FOR_EACH (node, body->nodes) {
         if (node->op == IR_LOAD || node->op == IR_STORE) {
             if (!add_access(v, node)) return false;
             has_effect |= node->op == IR_STORE;
@@ -138,13 +148,15 @@ static bool plan_body(Vectorizer *v, const Block *body) {
             return false;
         }
     }
-    return v->plan->stream_count && v->inputs.count <= MOST_VECTOR_INPUTS && (v->accumulator ? v->plan->reduces : has_effect);
+    return v->plan->stream_count && v->inputs.count <= MOST_VECTOR_INPUTS &&
+           (v->accumulator ? v->plan->reduces : has_effect);
 }
 
 static bool find_shape(Vectorizer *v) {
     const Block *header = v->loop->header;
-    if (v->loop->blocks.count != 2 || header->phis.count > 2 || header->nodes.count != 1 || header->is_cold) return false;
-    FOR_EACH(phi, header->phis) {
+    if (v->loop->blocks.count != 2 || header->phis.count > 2 || header->nodes.count != 1 || header->is_cold)
+        return false;
+    FOR_EACH (phi, header->phis) {
         if (!loop_find_counter(v->loop, phi, &v->counter) || v->counter.step != 1) continue;
         v->accumulator = header->phis.count == 2 ? header->phis.items[!phi_index] : NULL;
         return !v->counter.is_inclusive && loop_is_invariant(v->loop, v->counter.limit);
@@ -165,9 +177,12 @@ static void vectorize_loop(Graph *g, const Loop *loop) {
     turns->vector_loop = v.plan;
     turns->stamp = v.counter.phi->stamp;
     block_append(g, preheader, turns);
-    if (v.accumulator) block_append(g, preheader, v.accumulator->inputs[0] = node_new(g, IR_VECTOR_RESULT, v.accumulator->type, 0, NULL));
+    if (v.accumulator)
+        block_append(g, preheader,
+                     v.accumulator->inputs[0] = node_new(g, IR_VECTOR_RESULT, v.accumulator->type, 0, NULL));
 }
 
 void vectorize(Graph *g) {
-    if (cpu.avx2) FOR_EACH(loop, g->loops) vectorize_loop(g, loop);
+    if (cpu.avx2)
+        FOR_EACH (loop, g->loops) vectorize_loop(g, loop);
 }

@@ -26,7 +26,11 @@ static void vex(Emitter *e, int encoding, Register r, Register source, Operand o
 static int encoding_of(VectorStep step, int shift) {
     static const int adds[] = {0xfc, 0xfd, 0xfe, 0xd4}, subtractions[] = {0xf8, 0xf9, 0xfa, 0xfb};
     if (type_is_float(step.type)) {
-        int encoding = step.op == IR_ADD ? X_FADD : step.op == IR_SUB ? X_FSUB : step.op == IR_MUL ? X_FMUL : step.op == IR_DIV ? X_FDIV : X_SQRT;
+        int encoding = step.op == IR_ADD   ? X_FADD
+                       : step.op == IR_SUB ? X_FSUB
+                       : step.op == IR_MUL ? X_FMUL
+                       : step.op == IR_DIV ? X_FDIV
+                                           : X_SQRT;
         return step.type == TYPE_DOUBLE ? PREFIX_66 | encoding : encoding;
     }
     switch (step.op) {
@@ -44,14 +48,23 @@ static int encoding_of(VectorStep step, int shift) {
 
 static void emit_operation(Emitter *e, Register r, VectorStep step, int shift) {
     int encoding = encoding_of(step, shift);
-    if (step.op < IR_SHL || step.op > IR_USHR) return vex(e, encoding, r, step.op == IR_SQRT ? NO_REGISTER : XMM0 + step.a, in_register(XMM0 + step.b));
-    vex(e, encoding, step.op == IR_SHL ? 6 : step.op == IR_SHR ? 4 : 2, r, in_register(XMM0 + step.a)); /* The number extends the opcode. */
+    if (step.op < IR_SHL || step.op > IR_USHR)
+        return vex(e, encoding, r, step.op == IR_SQRT ? NO_REGISTER : XMM0 + step.a, in_register(XMM0 + step.b));
+    vex(e, encoding,
+        step.op == IR_SHL   ? 6
+        : step.op == IR_SHR ? 4
+                            : 2,
+        r, in_register(XMM0 + step.a)); /* The number extends the opcode. */
     asm_byte(e->a, step.immediate);
 }
 
-static Operand element(const VectorLoop *plan, VectorStep step) { return at_indexed(stream_registers[step.a], COUNTER, plan->shift, step.immediate); }
+static Operand element(const VectorLoop *plan, VectorStep step) {
+    return at_indexed(stream_registers[step.a], COUNTER, plan->shift, step.immediate);
+}
 
-static void broadcast(Emitter *e, Register r, int shift) { vex(e, PREFIX_66 | 0x0f3800 | (shift < 2 ? 0x78 + shift : 0x56 + shift), r, NO_REGISTER, in_register(r)); }
+static void broadcast(Emitter *e, Register r, int shift) {
+    vex(e, PREFIX_66 | 0x0f3800 | (shift < 2 ? 0x78 + shift : 0x56 + shift), r, NO_REGISTER, in_register(r));
+}
 
 /* Puts the bits of each scalar in the low lane of its vector, and the other inputs in their registers. */
 static void place_inputs(Emitter *e, const Node *node) {
@@ -122,7 +135,8 @@ static void emit_turns(Emitter *e, const VectorLoop *plan) {
         if (step.kind == VECTOR_LOAD) vex(e, V_LOAD, XMM0 + i, NO_REGISTER, element(plan, step));
         if (step.kind == VECTOR_STORE) vex(e, V_STORE, XMM0 + step.b, NO_REGISTER, element(plan, step));
         if (step.kind == VECTOR_OPERATION) emit_operation(e, XMM0 + i, step, plan->shift);
-        if (step.kind == VECTOR_REDUCTION) vex(e, encoding_of(step, plan->shift), ACCUMULATOR, ACCUMULATOR, in_register(XMM0 + step.a));
+        if (step.kind == VECTOR_REDUCTION)
+            vex(e, encoding_of(step, plan->shift), ACCUMULATOR, ACCUMULATOR, in_register(XMM0 + step.a));
     }
     asm_immediate(e->a, QWORD, X_ADD, in_register(COUNTER), VECTOR_BYTES >> plan->shift);
     asm_op(e->a, QWORD, X_CMP, RSP, THREAD_FIELD(poll_limit));
@@ -143,7 +157,8 @@ void emit_vector_loop(Emitter *e, Node *node) {
     asm_op(e->a, QWORD, X_CMP, COUNTER, in_register(LAST_START));
     asm_jump(e->a, CC_G, &done);
     for (const VectorStep *first = steps; first < end; first++)
-        for (const VectorStep *second = first + 1; second < end; second++) leave_if_overlapping(e, plan, *first, *second, &done);
+        for (const VectorStep *second = first + 1; second < end; second++)
+            leave_if_overlapping(e, plan, *first, *second, &done);
     for (const VectorStep *step = steps; step < end; step++) {
         if (step->kind == VECTOR_BROADCAST) broadcast(e, XMM0 + (step - steps), plan->shift);
         if (step->kind == VECTOR_REDUCTION) start_reduction(e, *step, plan->shift);

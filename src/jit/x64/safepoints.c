@@ -153,10 +153,10 @@ Label *trap_label(Emitter *e, const Node *node) {
 }
 
 void expect_fault(Emitter *e, const Node *node) {
-    
+
     if (!node->checks_null && !(node_is_access(node) && node->state)) return;
     PendingSafepoint pending = {.safepoint =
-                                    describe_trap(e, node, node->checks_null ? TRAP_NULL_CHECK : node->reason)};
+                                    describe_trap(e, node, node->checks_null ? node->null_reason : node->reason)};
     pending.safepoint.pc = 1;
     add_safepoint(e, pending);
 }
