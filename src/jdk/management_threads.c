@@ -10,7 +10,8 @@
 #include <time.h>
 
 #define THREAD_INFO "java/lang/management/ThreadInfo"
-#define STATE_IN_NATIVE 0x400000 /* JVMTI's. */
+
+enum { STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000 }; /* JVMTI's. */
 
 typedef VECTOR(Thread *) ThreadList;
 
@@ -66,7 +67,8 @@ static Snapshot snapshot_take(Thread *t, Arena *scratch, const Thread *thread, D
         .thread = handle_new(t, java_thread_object(thread)),
         .lock = handle_new(t, thread_awaited_lock(thread)),
         .lock_owner = handle_new(t, thread_awaited_owner(thread)),
-        .state = java_thread_status(java_thread_object(thread)) | (runs_native_code(thread) ? STATE_IN_NATIVE : 0),
+        .state = java_thread_status(java_thread_object(thread)) | (runs_native_code(thread) ? STATE_IN_NATIVE : 0) |
+                 (thread->is_suspended ? STATE_SUSPENDED : 0),
         .blocked_count = thread->blocked_count,
         .waited_count = thread->waited_count,
         .blocked_millis = java_threads_time_stalls ? stalls.blocked_nanos / NANOS_PER_MILLI : NOT_AVAILABLE,

@@ -65,6 +65,7 @@ public class ManagementThreads {
         }
     }
 
+    @SuppressWarnings("removal")
     static void checkHeldLocks() throws InterruptedException {
         BEAN.setThreadContentionMonitoringEnabled(true);
         Holder holder = new Holder();
@@ -95,6 +96,10 @@ public class ManagementThreads {
         check(info(parked).getLockOwnerId() == waiter.getId(), info(parked));
         until(() -> info(blocked).getBlockedTime() > 0 && info(waiter).getWaitedTime() > 0);
         check(BEAN.findDeadlockedThreads() == null, "a chain is no deadlock");
+
+        parked.suspend();
+        check(info(parked).isSuspended() && !info(waiter).isSuspended(), "suspended");
+        parked.resume();
 
         BEAN.setThreadContentionMonitoringEnabled(false);
         check(info(blocked).getBlockedTime() == -1, "times when switched off");
