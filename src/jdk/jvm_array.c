@@ -1,6 +1,8 @@
 /* java.lang.reflect.Array. */
+#include "jdk/builtins.h"
 #include "jdk/reflect_support.h"
 
+#define ARRAY "java/lang/reflect/Array"
 #define MAX_DIMENSIONS 255 /* JVMS 4.3.2 */
 
 /* libjava names a primitive type as the newarray instruction does. */
@@ -8,8 +10,7 @@ static char type_of_code(int code) { return "ZCFDBSIJ"[code - 4]; }
 
 static bool throw_null(Thread *t) { return throw_new(t, "java/lang/NullPointerException", NULL); }
 
-MAY_THROW static Object *checked_array(Thread *t, jobject reference, bool must_be_primitive) {
-    Object *array = jni_object(reference);
+MAY_THROW static Object *checked_array(Thread *t, Object *array, bool must_be_primitive) {
     if (!array)
         throw_null(t);
     else if (!class_is_array(object_class(array)))
@@ -61,24 +62,35 @@ static void primitive_store(void *place, char type, Slot value) {
     }
 }
 
+/* Dynamic languages and serializers call getLength, get, set and newArray in their inner loops, so those are builtins
+ * too. */
+
+MAY_GC static int32_t length_of(Thread *t, Object *array) { return array_length(TRY(checked_array(t, array, false))); }
+
 VM_EXPORT jint JVM_GetArrayLength(JNIEnv *env, jobject array) {
     VM_ENTRY(env);
-    return array_length(TRY(checked_array(t, array, false)));
+    return length_of(t, jni_object(array));
 }
 
-VM_EXPORT jobject JVM_GetArrayElement(JNIEnv *env, jobject reference, jint index) {
-    VM_ENTRY(env);
-    const Object *array = TRY(checked_array(t, reference, false));
-    TRY(check_index(t, array, index));
+BUILTIN(get_length, ARRAY, "getLength", NULL) { return slot_int(length_of(t, argument_object(args, 0))); }
+
+MAY_GC static Object *get_element(Thread *t, Object *array, int32_t index) {
+    TRY(checked_array(t, array, false) && check_index(t, array, index));
     char type = element_type(array);
-    if (!type) return jni_local(t, array_load_ref(array, index));
-    return jni_local(t, box_new(t, type, primitive_load(element_address(array, index), type)));
+    return type ? box_new(t, type, primitive_load(element_address(array, index), type)) : array_load_ref(array, index);
 }
+
+VM_EXPORT jobject JVM_GetArrayElement(JNIEnv *env, jobject array, jint index) {
+    VM_ENTRY(env);
+    return jni_local(t, get_element(t, jni_object(array), index));
+}
+
+BUILTIN(get, ARRAY, "get", NULL) { return slot_object(get_element(t, argument_object(args, 0), args[1].i)); }
 
 VM_EXPORT jvalue JVM_GetPrimitiveArrayElement(JNIEnv *env, jobject reference, jint index, jint code) {
     VM_ENTRY(env);
     jvalue result = {.j = 0};
-    const Object *array = checked_array(t, reference, true);
+    const Object *array = checked_array(t, jni_object(reference), true);
     if (!array || !check_index(t, array, index)) return result;
     Slot value = primitive_load(element_address(array, index), element_type(array));
     if (reflect_widen(t, &value, element_type(array), type_of_code(code)))
@@ -86,11 +98,8 @@ VM_EXPORT jvalue JVM_GetPrimitiveArrayElement(JNIEnv *env, jobject reference, ji
     return result;
 }
 
-VM_EXPORT void JVM_SetArrayElement(JNIEnv *env, jobject reference, jint index, jobject element) {
-    VM_ENTRY(env);
-    Object *array = checked_array(t, reference, false);
-    if (!array || !check_index(t, array, index)) return;
-    const Object *object = jni_object(element);
+MAY_GC static void set_element(Thread *t, Object *array, int32_t index, const Object *object) {
+    if (!checked_array(t, array, false) || !check_index(t, array, index)) return;
     char type = element_type(array);
     if (type) {
         Slot value;
@@ -102,10 +111,20 @@ VM_EXPORT void JVM_SetArrayElement(JNIEnv *env, jobject reference, jint index, j
     }
 }
 
+VM_EXPORT void JVM_SetArrayElement(JNIEnv *env, jobject array, jint index, jobject element) {
+    VM_ENTRY(env);
+    set_element(t, jni_object(array), index, jni_object(element));
+}
+
+BUILTIN(set, ARRAY, "set", NULL) {
+    set_element(t, argument_object(args, 0), args[1].i, argument_object(args, 2));
+    return NO_RESULT;
+}
+
 VM_EXPORT void JVM_SetPrimitiveArrayElement(JNIEnv *env, jobject reference, jint index, jvalue element,
                                             unsigned char code) {
     VM_ENTRY(env);
-    const Object *array = checked_array(t, reference, true);
+    const Object *array = checked_array(t, jni_object(reference), true);
     if (!array || !check_index(t, array, index)) return;
     Slot value = primitive_load(&element, type_of_code(code));
     if (reflect_widen(t, &value, type_of_code(code), element_type(array)))
@@ -122,15 +141,21 @@ MAY_THROW static bool check_creation(Thread *t, const Object *component, const i
     return (element->primitive != 'V' && rank <= MAX_DIMENSIONS) || throw_new(t, ILLEGAL_ARGUMENT, NULL);
 }
 
+MAY_THROW static Object *create(Thread *t, const Object *component, int32_t length) {
+    TRY(check_creation(t, component, &length, 1));
+    return array_of(t, mirror_class(component), length);
+}
+
 VM_EXPORT jobject JVM_NewArray(JNIEnv *env, jclass component, jint length) {
     VM_ENTRY(env);
-    TRY(check_creation(t, jni_object(component), &length, 1));
-    return jni_local(t, array_of(t, jni_class(component), length));
+    return jni_local(t, create(t, jni_object(component), length));
 }
+
+BUILTIN(new_array, ARRAY, "newArray", NULL) { return slot_object(create(t, argument_object(args, 0), args[1].i)); }
 
 VM_EXPORT jobject JVM_NewMultiArray(JNIEnv *env, jclass component, jintArray dimensions) {
     VM_ENTRY(env);
-    const Object *lengths = TRY(checked_array(t, dimensions, true));
+    const Object *lengths = TRY(checked_array(t, jni_object(dimensions), true));
     int32_t counts[MAX_DIMENSIONS] = {0}, rank = array_length(lengths);
     for (int i = 0; i < MIN(rank, MAX_DIMENSIONS); i++) counts[i] = ARRAY_DATA(lengths, int32_t)[i];
     TRY(check_creation(t, jni_object(component), counts, rank));

@@ -145,6 +145,11 @@ VM_EXPORT jint JVM_GetClassAccessFlags(JNIEnv *env, jclass mirror) {
     return jni_class(mirror)->access;
 }
 
+/* Each reflective access that is checked asks. */
+BUILTIN(get_class_access_flags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", NULL) {
+    return slot_int(mirror_class(argument_object(args, 0))->access);
+}
+
 VM_EXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
     const Class *type = jni_class(mirror);
