@@ -44,12 +44,33 @@ typedef struct {
     size_t requested_bytes, used_bytes;
 } HeapExhausted;
 
-#define EVENTS(X)                          \
-    X(HEAP_CREATED, HeapCreated, created)  \
-    X(COLLECTION, CollectionEnded, ended)  \
-    X(PHASE, ConcurrentPhaseEnded, phase)  \
-    X(HEAP_RESIZED, HeapResized, resized)  \
-    X(TENURING, TenuringChanged, tenuring) \
+typedef struct {
+    int threshold; /* For the next minor collection. */
+    size_t target_bytes;
+    const size_t *bytes_by_age; /* In the survivor space. */
+    int age_count;
+} SurvivorsCounted;
+
+typedef struct {
+    const struct Class *type;
+    const char *source; /* Of a loaded class, while loading_verbose is set; may be NULL. */
+} ClassEvent;
+
+typedef struct {
+    int64_t requested_nanos, reached_nanos; /* From os_nanos. */
+} SafepointEnding;
+
+#define EVENTS(X)                                                                   \
+    X(HEAP_CREATED, HeapCreated, created)                                           \
+    X(COLLECTION, CollectionEnded, ended)                                           \
+    X(PHASE, ConcurrentPhaseEnded, phase)                                           \
+    X(HEAP_RESIZED, HeapResized, resized)                                           \
+    X(TENURING, TenuringChanged, tenuring)                                          \
+    X(COLLECTION_BEGUN, CollectionEnded, begun) /* With no figures but `before`. */ \
+    X(SURVIVORS, SurvivorsCounted, survivors)                                       \
+    X(CLASS_LOADED, ClassEvent, loaded)                                             \
+    X(CLASS_UNLOADED, ClassEvent, unloaded)                                         \
+    X(SAFEPOINT, SafepointEnding, safepoint)                                        \
     X(HEAP_EXHAUSTED, HeapExhausted, exhausted)
 
 #define AS_KIND(name, ...) EVENT_##name,

@@ -63,6 +63,20 @@ typedef const char *FlagText;
     X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError of any kind")             \
     X(Bool, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError of any kind")     \
     X(Text, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")        \
+    X(Bool, HeapDumpOnOutOfMemoryError, false, "Write an HPROF file when the heap or the method area first runs out")  \
+    X(Text, HeapDumpPath, "", "File or folder for that dump; %p is the process id")                                    \
+    X(Bool, DisableAttachMechanism, false, "Let no tool attach")                                                       \
+    X(Bool, StartAttachListener, false, "Listen for tools from the start, and not only once one asks")                 \
+    X(Bool, UsePerfData, true, "Publish counters for jps and jstat")                                                   \
+    X(Bool, PerfDisableSharedMem, false, "The same as -XX:-UsePerfData")                                               \
+    X(Bool, PrintGC, false, "Log gc, to standard output or the file of -Xloggc")                                       \
+    X(Bool, PrintGCDetails, false, "Log gc* there")                                                                    \
+    X(Bool, PrintTenuringDistribution, false, "Log gc+age=trace there")                                                \
+    X(Bool, PrintGCApplicationStoppedTime, false, "Log safepoint there")                                               \
+    X(Bool, PrintGCDateStamps, false, "Start each line there with the date")                                           \
+    X(Bool, UseGCLogFileRotation, false, "Rotate the file of -Xloggc by the next two flags")                           \
+    X(Count, NumberOfGCLogFiles, 5, "Older files to keep")                                                             \
+    X(Size, GCLogFileSize, 20 * MB, "Size at which the next file is begun")                                            \
     X(Text, ErrorFile, "", "File that gets a copy of a crash report; %p is the process id")                            \
     X(Bool, ReduceSignalUsage, false, "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone (-Xrs)")                        \
     X(Bool, MaxFDLimit, true, "Raise the limit on open files as far as is allowed")                                    \

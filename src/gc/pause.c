@@ -36,6 +36,7 @@ static void begin(const char *name, const char *cause) {
     if (flags.VerifyHeap) verify_heap("before", name);
     report = (CollectionEnded){.id = next_id++, .pause = name, .cause = cause};
     for (Pool pool = 0; pool < POOL_COUNT; pool++) report.before[pool] = gc_pool_usage(pool).used;
+    EMIT(COLLECTION_BEGUN, .begun = report);
     start_nanos = os_nanos();
 }
 

@@ -154,6 +154,7 @@ static void adapt_tenuring(const Evacuation *evacuation) {
     age = MIN(age, (unsigned)flags.MaxTenuringThreshold);
     if (age != tenuring_threshold) EMIT(TENURING, .tenuring = {(int)age, target});
     tenuring_threshold = age;
+    EMIT(SURVIVORS, .survivors = {(int)age, target, evacuation->survivors_by_age, AGE_COUNT});
 }
 
 static void adapt_young(double latest_share) {

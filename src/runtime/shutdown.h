@@ -3,7 +3,7 @@
 
 #include "model/thread.h"
 
-/* `action` runs when the VM ends, with all other threads stopped. Called during start-up. */
+/* `action` runs when the VM ends, with all other threads stopped. One running thread at a time adds them. */
 void shutdown_add_action(void (*action)(void));
 /* Stops all other threads for good, so that no daemon runs while the process is taken apart, and runs the actions. */
 void shutdown_stop_world(Thread *t);

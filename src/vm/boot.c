@@ -3,7 +3,6 @@
 #include "base/flags.h"
 #include "engine/engine.h"
 #include "gc/gc.h"
-#include "inspect/thread_dump.h"
 #include "interp/interpreter.h"
 #include "jdk/jni_support.h"
 #include "jdk/native.h"
@@ -21,6 +20,7 @@
 #include "vm/flag_lists.h"
 #include "vm/options.h"
 #include "vm/properties.h"
+#include "vm/tools.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,7 +95,7 @@ static MAY_THROW bool start_library(Thread *t) {
     TRY(set_unsafe_constants(t));
     TRY(start_core_library(t, system));
     engine_start(t);
-    TRY(signals_start(t, thread_dump_print));
+    TRY(tools_start(t));
     TRY(initialize_method_handles(t));
 
     Slot status;

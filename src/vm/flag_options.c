@@ -75,17 +75,13 @@ static OptionVerdict stand_for(const Setting *setting, const char *option) {
     return setting->sign == '+' ? flag_option_parse(option) : OPTION_TAKEN;
 }
 
-static OptionVerdict log_collections(const Setting *setting, const char *selection) {
-    return setting->sign == '+' ? log_option_parse(selection) : OPTION_TAKEN;
-}
-
 static OptionVerdict warn_if_on(const Setting *setting, const char *reason) {
     return setting->sign == '-' ? OPTION_TAKEN : option_warn(setting->option, reason);
 }
 
 #define OTHER_COLLECTOR "Tenure's collectors are Serial, Parallel, CMS and G1"
 #define OWN_OVERHEAD_RULE "-XX:+UseGCOverheadLimit has its own rule for when collections stop paying"
-#define NO_DUMPS "Tenure cannot write heap dumps"
+#define NO_DUMPS "Tenure dumps the heap on request and on OutOfMemoryError only"
 
 /* HotSpot's flags that are neither in our table nor without meaning. A name that ends in = takes a value. */
 static const struct {
@@ -101,13 +97,10 @@ static const struct {
     {"InitialRAMFraction=", set_fraction, "InitialRAMPercentage"},
     {"AlwaysTenure", stand_for, "-XX:MaxTenuringThreshold=0"},
     {"NeverTenure", stand_for, "-XX:MaxTenuringThreshold=16"},
-    {"PrintGC", log_collections, "-Xlog:gc"},
-    {"PrintGCDetails", log_collections, "-Xlog:gc*"},
     {"UseParallelOldGC", stand_for, "-XX:+UseParallelGC"},
     {"UseZGC", warn_if_on, OTHER_COLLECTOR},
     {"UseShenandoahGC", warn_if_on, OTHER_COLLECTOR},
     {"UseEpsilonGC", warn_if_on, OTHER_COLLECTOR},
-    {"HeapDumpOnOutOfMemoryError", warn_if_on, NO_DUMPS},
     {"HeapDumpBeforeFullGC", warn_if_on, NO_DUMPS},
     {"HeapDumpAfterFullGC", warn_if_on, NO_DUMPS},
     {"StartFlightRecording=", warn_if_on, "Tenure has no flight recorder"},
@@ -205,6 +198,7 @@ static size_t share_of_memory(double percentage) {
 }
 
 void flags_derive(void) {
+    if (flags.PrintGC || flags.PrintGCDetails) log_option_parse(flags.PrintGCDetails ? "-Xlog:gc*" : "-Xlog:gc");
     if (flags.ThreadStackSize == 0) flags.ThreadStackSize = DEFAULT_STACK_KB;
     if (flags.MaxHeapSize == 0) {
         size_t small = share_of_memory(flags.MinRAMPercentage);

@@ -104,7 +104,7 @@ def test_tuning_flags_are_silent_and_listed_on_request(classes: Path) -> None:
     assert listed == [f"Ignored: {option}" for option in tuning]
 
 
-@pytest.mark.parametrize("option", ["-XX:+UseZGC", "-XX:+HeapDumpOnOutOfMemoryError", "-Xlog:safepoint"])
+@pytest.mark.parametrize("option", ["-XX:+UseZGC", "-XX:+HeapDumpAfterFullGC", "-Xlog:jni"])
 def test_request_that_cannot_be_met_gets_a_warning(classes: Path, option: str) -> None:
     result = run(TENURE, option, "-cp", classes, "Show", "echo", "ran")
     assert (result.returncode, result.stdout) == (0, "ran\n")
