@@ -9,7 +9,7 @@ import java.util.function.Supplier;
  */
 final class Statements {
     private static final int DEEPEST = 4;
-    private static final int USUAL_TRIPS = 12;
+    private static final int USUAL_TRIPS = 12, IDIOM_COST = 20;
     private static final String CAUGHT_CLASSES = "ArithmeticException NullPointerException ClassCastException "
             + "IndexOutOfBoundsException ArrayStoreException Failure";
 
@@ -58,6 +58,7 @@ final class Statements {
                 weigh(3 * nesting, this::conditional),
                 weigh(scope.affords(3 * USUAL_TRIPS) ? 5 * nesting : 0, this::loop),
                 weigh(3 * nesting, this::attempt),
+                weigh(scope.affords(IDIOM_COST) ? 6 * nesting : 0, this::idiom),
                 weigh(nesting, this::selection),
                 weigh(nesting, this::typeTest),
                 weigh(nesting, () -> "synchronized (%s) %s".formatted(
@@ -142,6 +143,14 @@ final class Statements {
         boolean catchesAll = dice.percent(scope.risk > 5 ? 60 : 97);
         if (catchesAll) text += handler("RuntimeException");
         return !catchesAll || dice.percent(20) ? text + "\nfinally " + block() : text;
+    }
+
+    /** Most idioms can throw, and the rest of the method should still run. */
+    private String idiom() {
+        scope.spend(IDIOM_COST);
+        Scope inner = scope.inner();
+        String text = new Idioms(dice, inner, () -> block(inner.inner(), "")).any();
+        return "try {\n" + text.indent(4) + "}" + handler("RuntimeException");
     }
 
     private String handler(String caught) {
