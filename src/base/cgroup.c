@@ -134,6 +134,8 @@ size_t os_memory_limit(void) {
     return MIN(usable, process_limits()->memory_bytes);
 }
 
+size_t os_cgroup_memory_limit(void) { return process_limits()->memory_bytes; }
+
 int os_processor_count(void) {
     cpu_set_t allowed;
     bool fits = sched_getaffinity(0, sizeof allowed, &allowed) == 0;

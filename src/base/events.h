@@ -5,6 +5,8 @@
 
 #include "base/base.h"
 
+#define AGE_COUNT 16
+
 typedef enum { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_COUNT } Pool;
 typedef enum { COLLECTION_MINOR, COLLECTION_FULL, COLLECTION_KIND_COUNT } CollectionKind;
 
@@ -20,6 +22,9 @@ typedef struct {
     int64_t nanos;
     size_t before[POOL_COUNT], after[POOL_COUNT], budget[POOL_COUNT];
     size_t promoted_bytes;
+    /* Of a minor pause: what it promoted below its threshold for want of survivor space, and what stayed young. */
+    size_t overflow_bytes, survivors_by_age[AGE_COUNT];
+    unsigned tenuring_threshold;
     int workers; /* 0 where none were needed. */
     bool promotion_failed, interrupts_cycle;
 } CollectionEnded;

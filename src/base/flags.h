@@ -19,6 +19,7 @@ typedef const char *FlagText;
     X(Size, InitialHeapSize, 0, "Smallest heap (-Xms); by default the heap follows the live data")                     \
     X(Size, NewSize, 0, "Smallest young generation (-Xmn)")                                                            \
     X(Size, MaxNewSize, 0, "Largest young generation (-Xmn)")                                                          \
+    X(Size, MemoryLimit, 0, "Most memory for the whole process; by default the cgroup's limit; 0 for none")            \
     X(Size, MaxRAM, 0, "Memory limit from which the default heap is derived; by default the machine's or cgroup's")    \
     X(Double, MaxRAMPercentage, 25, "Default largest heap, as a percentage of the memory limit")                       \
     X(Double, MinRAMPercentage, 50, "The same where the limit is under 250 MB")                                        \
@@ -60,6 +61,7 @@ typedef const char *FlagText;
     X(Count, ThreadStackSize, 1024, "Stack of each Java thread in KB (-Xss)")                                          \
     X(Int, ActiveProcessorCount, -1, "Number of processors to report and use; by default the machine's or cgroup's")   \
     X(Bool, UseContainerSupport, true, "Obey the memory and processor limits of control groups")                       \
+    X(Bool, ExplainErrors, true, "Say what held the memory, or which jar won, after an uncaught error")                \
     X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError of any kind")             \
     X(Bool, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError of any kind")     \
     X(Text, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")        \

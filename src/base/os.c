@@ -1,7 +1,11 @@
 #include "base/os.h"
 
+#include "base/lock.h"
+#include "base/table.h"
+
 #include <errno.h>
 #include <linux/futex.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,6 +15,10 @@
 #include <unistd.h>
 
 static size_t mapped_bytes[AREA_COUNT];
+static ptrdiff_t allocated_bytes;
+
+static Lock mappings_lock;
+static Table mappings; /* From an address to its whole pages in bytes, plus its area. */
 
 void *os_map(MemoryArea area, void *address, size_t bytes) {
     int options = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED_NOREPLACE : 0);
@@ -23,10 +31,15 @@ void *os_map(MemoryArea area, void *address, size_t bytes) {
     /* Where huge pages are the default, one touched byte of a sparse range would cost 2 MB. */
     if (bytes >= 2 * MB) madvise(memory, bytes, MADV_NOHUGEPAGE);
     __atomic_add_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
+    LOCK_SCOPE(&mappings_lock);
+    table_put(&mappings, memory, (void *)(align_up(bytes, OS_PAGE_BYTES) + area));
     return memory;
 }
 
 void os_unmap(MemoryArea area, void *address, size_t bytes) {
+    lock_acquire(&mappings_lock);
+    table_remove(&mappings, address);
+    lock_release(&mappings_lock);
     if (munmap(address, bytes) != 0) fatal("cannot unmap %zu bytes: %s", bytes, strerror(errno));
     __atomic_sub_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
 }
@@ -40,14 +53,38 @@ void os_populate(void *address, size_t bytes) { madvise(address, bytes, MADV_POP
 
 size_t os_mapped_bytes(MemoryArea area) { return LOAD_RELAXED(mapped_bytes[area]); }
 
+void os_for_each_mapping(void (*visit)(MemoryArea area, const char *start, size_t bytes, void *context),
+                         void *context) {
+    LOCK_SCOPE(&mappings_lock);
+    TABLE_FOR_EACH(&mappings, entry) {
+        size_t area = (size_t)entry->value % OS_PAGE_BYTES;
+        visit((MemoryArea)area, entry->key, (size_t)entry->value - area, context);
+    }
+}
+
+static void count_block(void *memory, ptrdiff_t sign) {
+    if (memory) __atomic_add_fetch(&allocated_bytes, sign * (ptrdiff_t)malloc_usable_size(memory), __ATOMIC_RELAXED);
+}
+
 static void *or_out_of_memory(void *memory, size_t bytes) {
     if (!memory) fatal("out of native memory for %zu bytes", bytes);
+    count_block(memory, 1);
     return memory;
 }
 
 void *os_allocate(size_t bytes) { return or_out_of_memory(calloc(1, MAX(bytes, 1)), bytes); }
-void *os_reallocate(void *memory, size_t bytes) { return or_out_of_memory(realloc(memory, MAX(bytes, 1)), bytes); }
-void os_free(void *memory) { free(memory); }
+
+void *os_reallocate(void *memory, size_t bytes) {
+    count_block(memory, -1);
+    return or_out_of_memory(realloc(memory, MAX(bytes, 1)), bytes);
+}
+
+void os_free(void *memory) {
+    count_block(memory, -1);
+    free(memory);
+}
+
+size_t os_allocated_bytes(void) { return (size_t)MAX(LOAD_RELAXED(allocated_bytes), 0); }
 
 size_t os_address_space_limit(void) {
     struct rlimit limit;

@@ -37,7 +37,7 @@ typedef struct {
     WorkStack stack;
     CopyBuffer survivor, old;
     size_t survivors_by_age[AGE_COUNT];
-    size_t tenured_bytes;
+    size_t tenured_bytes, overflow_bytes;
     VECTOR(Stayer) stayers;
     DirtyCards cards;
     int index;
@@ -151,6 +151,7 @@ static unsigned settle_large(Copier *copier, Object *object) {
         if (__atomic_add_fetch(&heap.used[POOL_OLD], bytes, __ATOMIC_RELAXED) > plan.old_limit)
             STORE_RELAXED(has_failed, true);
         copier->tenured_bytes += bytes;
+        if (age_in(object->header) < plan.tenuring_threshold) copier->overflow_bytes += bytes;
         /* The old slots that refer to it are all on dirty cards now, so tracking it is free. */
         traits = object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY ? REGION_OLD | REGION_TRACKED : REGION_OLD;
     }
@@ -236,6 +237,7 @@ static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
         to = buffer_take(&copier->survivor, bytes);
         if (!to && LOAD_RELAXED(heap.used[POOL_SURVIVOR]) < heap.budget[POOL_SURVIVOR])
             to = refill_and_take(&copier->survivor, POOL_SURVIVOR, bytes);
+        if (!to) copier->overflow_bytes += bytes;
     }
     bool is_old = !to;
     if (is_old) {
@@ -443,7 +445,8 @@ static void conclude(Copier *copier, Evacuation *result) {
     result->promoted_bytes += copier->tenured_bytes;
     result->copied_bytes += copier->tenured_bytes;
     result->dirty_cards += copier->cards.count;
-    copier->tenured_bytes = copier->next_card = 0;
+    result->overflow_bytes += copier->overflow_bytes;
+    copier->tenured_bytes = copier->overflow_bytes = copier->next_card = 0;
     if (copier->cards.count < copier->cards.capacity / 8) VECTOR_FREE(&copier->cards);
     copier->cards.count = 0;
     work_release(&copier->stack);

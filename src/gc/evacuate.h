@@ -7,8 +7,6 @@
 
 #include "heap/regions.h"
 
-#define AGE_COUNT 16
-
 typedef struct {
     int workers;
     unsigned tenuring_threshold; /* An object of this age is promoted. */
@@ -19,7 +17,7 @@ typedef struct {
 
 typedef struct {
     size_t survivors_by_age[AGE_COUNT];
-    size_t promoted_bytes, copied_bytes, dirty_cards;
+    size_t promoted_bytes, overflow_bytes, copied_bytes, dirty_cards;
     int64_t nanos; /* Left to the caller. */
     bool has_failed;
 } Evacuation;

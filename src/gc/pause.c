@@ -11,6 +11,8 @@
 #include "heap/allocate.h"
 #include "thread/safepoint.h"
 
+#include <string.h>
+
 #define MINOR_BYTES_PER_WORKER MB /* With less to do, waking a worker costs more than it saves. */
 #define OLD_BYTES_PER_WORKER (8 * MB)
 
@@ -95,6 +97,9 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
     usage_collection_ends(COLLECTION_MINOR);
     report.workers = plan->workers;
     report.promoted_bytes = result.promoted_bytes;
+    report.overflow_bytes = MIN(result.overflow_bytes, result.promoted_bytes);
+    memcpy(report.survivors_by_age, result.survivors_by_age, sizeof report.survivors_by_age);
+    report.tenuring_threshold = plan->tenuring_threshold;
     report.promotion_failed = result.has_failed;
     end();
     return result;

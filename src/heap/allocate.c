@@ -91,10 +91,12 @@ void *heap_try_allocate(size_t bytes) {
     if (pool == POOL_EDEN && !is_large) return allocate_in_eden(bytes, &bytes);
     TRY(charge(pool, bytes, bytes));
     char *start = is_large ? allocate_large(pool, bytes) : allocate_in_old(bytes);
-    if (!start)
+    if (!start) {
         refund(pool, bytes);
-    else if (pool == POOL_OLD)
+    } else if (pool == POOL_OLD) {
         barrier_after_stores((Ref *)start, bytes / sizeof(Ref));
+        __atomic_add_fetch(&heap.pretenured_bytes, bytes, __ATOMIC_RELAXED);
+    }
     return start;
 }
 
@@ -125,6 +127,7 @@ static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
     t->tlab_bytes = (uint32_t)wanted;
     t->allocated_bytes += size - tlab_room(t);
     t->tlab = (Tlab){start + bytes, start + size};
+    if (UNLIKELY(hooks.allocated)) hooks.allocated(t, (Object *)start, size);
     return start;
 }
 
@@ -142,6 +145,7 @@ void *heap_allocate_slow(Thread *t, size_t bytes) {
     if (!start) start = TRY(hooks.collect(t, bytes, is_stress));
     zero(start, bytes);
     t->allocated_bytes += bytes;
+    if (UNLIKELY(hooks.allocated)) hooks.allocated(t, (Object *)start, bytes);
     return start;
 }
 

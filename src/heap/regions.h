@@ -46,6 +46,7 @@ typedef struct {
     RegionId limit;
     size_t capacity; /* What all pools together may hold. */
     size_t used[POOL_COUNT], budget[POOL_COUNT];
+    size_t pretenured_bytes; /* All that has ever been allocated old. */
     size_t resident_regions; /* Used or free. */
     /* A bit for each 8 bytes, so a word for each card. See heap/bitmap.h. */
     uint64_t *starts; /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */

@@ -40,6 +40,19 @@ typedef struct {
     /* gc/, which sets it itself. MAY_GC. Collects, and returns the heap_try_allocate that follows; NULL if it is full.
      */
     void *(*collect)(Thread *t, size_t bytes, bool is_stress);
+    /* engine/. MAY_GC. Frees all compiled code that is not on a stack. */
+    void (*evict_code)(Thread *t);
+
+    /* inspect/. Each of these may be NULL. */
+    /* MAY_GC. An OutOfMemoryError is about to be thrown, so the frames still hold what has filled the memory. */
+    void (*out_of_memory)(Thread *t);
+    /* MAY_GC. The exception has ended its thread, and the thread's handler has run. */
+    void (*uncaught)(Thread *t, Object *exception);
+    /* Never collects. `object` has no header yet, and is the first in `bytes` that the thread has taken from the heap.
+     */
+    void (*allocated)(Thread *t, Object *object, size_t bytes);
+    /* Never collects. The top frame is about to run the instruction at its pc: see interpreter_start_stepping. */
+    void (*step)(Thread *t);
 } Hooks;
 
 extern Hooks hooks;
