@@ -137,7 +137,7 @@ MAY_GC static void invalidate(Thread *t, void (*find)(const void *cause, CodeLis
     broken.count = 0;
     find(cause, &broken);
     for (uint32_t i = 0; i < broken.count; i++) {
-        if (broken.items[i]->state == CODE_INSTALLED) tiering_note_invalidation(broken.items[i]->body);
+        if (broken.items[i]->state == CODE_INSTALLED) tiering_back_off(broken.items[i]->body);
         stop_using(broken.items[i], CODE_INVALID, "an assumption failed");
         forget_assumptions(broken.items[i]);
     }

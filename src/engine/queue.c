@@ -13,6 +13,7 @@
 
 #define COMPILER_STACK_BYTES (4 * MB)
 #define SWEEP_BYTES (512 * KB)
+#define CLEARING_NANOS 1000000000 /* A cache that is too small is not emptied more often than this. */
 #define IDLE_NANOS 1000000000
 /* Cold code is looked for once the cache has grown by this share since the last time, and no more often than this. */
 #define EVICTION_GROWTH 1.25
@@ -79,8 +80,10 @@ MAY_GC static void run_task(Thread *t, const CompileTask *task) {
     if (!is_wanted) tiering_give_up(task->body);
     finish_task(task, os_nanos() - start);
     if (outcome != CACHE_IS_FULL) return;
-    bool is_hopeless = start - last_clearing < EVICTION_NANOS / 10;
-    if (!is_hopeless) code_sweep(t, EVICT_ALL), last_clearing = start;
+    tiering_back_off(task->body);
+    if (start - last_clearing < CLEARING_NANOS) return;
+    last_clearing = start;
+    code_sweep(t, EVICT_ALL);
 }
 
 MAY_GC static void tidy_up(Thread *t) {
@@ -134,7 +137,7 @@ static bool enqueue(CompileTask task) {
 }
 
 void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode) {
-    CompileTask task = {.body = body, .osr_bci = osr_bci, .mode = mode, .counts_heat = tiering_counts_heat(mode)};
+    CompileTask task = {.body = body, .osr_bci = osr_bci, .mode = mode, .counts_heat = tiering_counts_heat(body, mode)};
     bool *is_requested = request_flag(&task);
     body->history->reminders++;
     if (!LOAD_RELAXED(*is_requested) && enqueue(task) && !thread_spawn("Compiler", COMPILER_STACK_BYTES, serve, NULL)) {

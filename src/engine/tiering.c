@@ -14,8 +14,9 @@
 #define LOOPS_WHILE_WAITING 500
 #define HEAT_WHILE_WAITING 4000
 
-#define PROFILING_SHARE 4 /* Profiling lasts for this fraction of OptimizeThreshold. */
-#define LEAF_BYTES 35     /* A method this small that has no call and no loop gains nothing from a profile. */
+#define PROFILING_SHARE 4          /* Profiling lasts for this fraction of OptimizeThreshold. */
+#define LEAF_BYTES 35              /* A method this small that has no call and no loop gains nothing from a profile. */
+#define MOST_OPTIMIZED_BYTES 20000 /* A larger method stays quick, so that it cannot hold up the queue. */
 #define MOST_DOUBLINGS 16
 #define TRAPS_TO_RETIRE 16 /* Times the number that has it compiled again. */
 
@@ -25,7 +26,13 @@ void tiering_start(void) { STORE_RELEASE(is_started, true); }
 
 static int32_t saturate(int64_t count) { return (int32_t)MIN(count, INT32_MAX); }
 
-bool tiering_counts_heat(CompileMode mode) { return mode != MODE_OPTIMIZED && flags.TieredStopAtLevel > 1; }
+static bool may_optimize(const MethodBody *body) {
+    return flags.TieredStopAtLevel > 1 && body->bytecode->length <= MOST_OPTIMIZED_BYTES;
+}
+
+bool tiering_counts_heat(const MethodBody *body, CompileMode mode) {
+    return mode != MODE_OPTIMIZED && may_optimize(body);
+}
 
 void tiering_prepare_counter(const Code *code) {
     CompileHistory *history = code->body->history;
@@ -48,7 +55,7 @@ static bool is_small_leaf(const MethodBody *body) {
 }
 
 static CompileMode first_mode(const MethodBody *body) {
-    if (flags.TieredStopAtLevel <= 1) return MODE_QUICK;
+    if (!may_optimize(body)) return MODE_QUICK;
     return !flags.OptimizeThreshold || is_small_leaf(body) ? MODE_OPTIMIZED : MODE_QUICK;
 }
 
@@ -70,8 +77,7 @@ void tiering_start_over(MethodBody *body) {
 }
 void tiering_give_up(MethodBody *body) { body->calls_left = body->loops_left = INT32_MAX; }
 
-/* A method whose assumptions keep failing waits longer each time. */
-void tiering_note_invalidation(MethodBody *body) {
+void tiering_back_off(MethodBody *body) {
     uint8_t *count = &body->history->recompilations;
     body->calls_left = *count < 4 ? 0 : saturate((int64_t)CALLS_WHILE_WAITING << (*count - 4));
     if (*count < MOST_DOUBLINGS) ++*count;

@@ -15,9 +15,9 @@ MAY_GC uint32_t tiering_compiled_loop_is_hot(Thread *t, uint32_t, uint32_t);
 /* Notes a trap. If it is time to compile again, returns true with what to ask for, once the frame has been dealt with.
  */
 bool tiering_note_trap(Code *code, const Position *position, TrapReason reason, CompileMode *mode);
-void tiering_note_invalidation(MethodBody *body);
+void tiering_back_off(MethodBody *body);   /* Its code was lost. Each time that happens, it waits longer for more. */
 void tiering_start_over(MethodBody *body); /* It must become hot again. */
 void tiering_give_up(MethodBody *body);
 
-bool tiering_counts_heat(CompileMode mode);
+bool tiering_counts_heat(const MethodBody *body, CompileMode mode);
 void tiering_prepare_counter(const Code *code); /* Just before it is installed. */

@@ -1,6 +1,7 @@
 /* Objects and fields that are constant. The code reaches an object through a root slot of the lifetime from which it
  * was found, so it keeps nothing alive that would not be anyway. */
 #include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
 #include "heap/roots.h"
 #include "jit/compilation.h"
 #include "jit/fold.h"
@@ -64,11 +65,38 @@ static bool is_in_package(const Class *type, const char *prefix) {
            !strchr(type->name->text + length, '/');
 }
 
+enum { STORES_UNKNOWN, STORES_IN_INITIALIZERS, STORES_ELSEWHERE };
+
+static bool stores_final_field(const Method *method) {
+    const Bytecode *code = method->kind == METHOD_BYTECODE ? meta_pointer(method->info->bytecode) : NULL;
+    const Constants *constants = &method->holder->file->constants;
+    for (int bci = 0; code && bci < code->length;) {
+        Instruction store = instruction_decode(code, bci);
+        bci = store.next;
+        if (store.opcode != OP_putstatic && store.opcode != OP_putfield) continue;
+        if (method->name == (store.opcode == OP_putstatic ? SYMBOL("<clinit>") : SYMBOL("<init>"))) continue;
+        const Field *field = class_declared_field(method->holder, constant_member_name(constants, store.index),
+                                                  constant_member_descriptor(constants, store.index));
+        if (field && field->access & ACC_FINAL) return true;
+    }
+    return false;
+}
+
+/* Before version 53, any method of a class may store into its final fields, and generated code does. */
+static bool is_final_in_fact(const Field *field) {
+    Class *holder = field->holder;
+    if (!(field->access & ACC_FINAL) || holder->file->major >= JAVA_9) return field->access & ACC_FINAL;
+    for (int i = 0; holder->final_stores == STORES_UNKNOWN && i < holder->method_count; i++)
+        if (stores_final_field(&holder->methods[i])) holder->final_stores = STORES_ELSEWHERE;
+    if (holder->final_stores == STORES_UNKNOWN) holder->final_stores = STORES_IN_INITIALIZERS;
+    return holder->final_stores == STORES_IN_INITIALIZERS;
+}
+
 /* Reflection may set any other final field. */
 bool field_never_changes(const Field *field) {
     const Class *holder = field->holder;
     if ((field->access & (ACC_FINAL | ACC_STATIC)) != ACC_FINAL) return false;
-    return holder->is_hidden || holder->file->is_record || holder == known.String ||
+    return (holder->is_hidden && is_final_in_fact(field)) || holder->file->is_record || holder == known.String ||
            (field->name == SYMBOL("value") && holder->access & ACC_FINAL && is_in_package(holder, "java/lang/"));
 }
 
@@ -76,7 +104,7 @@ static bool is_trusted_final(const Field *field) {
     const Class *holder = field->holder;
     if (!(field->access & ACC_FINAL)) return false;
     if (field->access & ACC_STATIC) /* System.setOut and its kin store into final fields. */
-        return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System");
+        return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System") && is_final_in_fact(field);
     return field_never_changes(field) || is_in_package(holder, "java/lang/invoke/") ||
            is_in_package(holder, "java/util/concurrent/atomic/") || is_in_package(holder, "jdk/internal/reflect/");
 }

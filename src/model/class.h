@@ -93,8 +93,9 @@ struct Class {
     bool has_final_methods;      /* Declares one that a subclass might try to override. */
     bool has_default_methods;    /* An interface that declares one. */
     union {
-        Thread *initializer; /* While CLASS_INITIALIZING. */
-        Ref *failure;        /* Once CLASS_FAILED: a Throwable that says why, or NULL. */
+        uint8_t final_stores; /* The compiler's: where its final fields are stored, once it has looked. */
+        Thread *initializer;  /* While CLASS_INITIALIZING. */
+        Ref *failure;         /* Once CLASS_FAILED: a Throwable that says why, or NULL. */
     };
     Class *next_in_lifetime;
 

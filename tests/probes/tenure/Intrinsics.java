@@ -1,0 +1,258 @@
+// Each intrinsic and each kind of vector loop gives what its Java body gives, at all small lengths and alignments.
+// The same work runs interpreted, compiled, and compiled for a processor with nothing beyond SSE2.
+//
+// flags: -Xmx64m
+// exit: 0
+// limit: 120
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.reflect.Array;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+
+public class Intrinsics {
+    static final int LONGEST = 70;
+    static final long[] EDGES = {0, 1, -1, 2, -2, 31, 32, 63, 64, 255, 0x8000, Integer.MAX_VALUE, Integer.MIN_VALUE,
+        0xffffffffL, 1L << 32, Long.MAX_VALUE, Long.MIN_VALUE, 0x0123456789abcdefL};
+    static final double[] REALS = {0, -0.0, 0.5, -0.5, 1.5, -2.5, 1e300, -1e-320, 0x1p52, Double.NaN, 1 / 0.0, -1 / 0.0};
+    static final Class<?>[] TYPES = {Object.class, String.class, CharSequence.class, int.class, int[].class,
+        Object[].class, String[].class, Number.class, Integer.class};
+    static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+    static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
+    static final VarHandle OBJECTS = MethodHandles.arrayElementVarHandle(Object[].class);
+    static final Random random = new Random(1);
+    static long sum;
+
+    interface Section {
+        void run(int length, int offset) throws Exception;
+    }
+
+    static void add(long value) { sum = sum * 1000003 + value; }
+    static void add(boolean value) { add(value ? 1 : 0); }
+    static void add(double value) { add(Double.doubleToLongBits(value)); }
+    static void add(byte[] bytes) { for (byte b : bytes) add(b); }
+    static void add(String text) { for (int i = 0; i < text.length(); i++) add(text.charAt(i)); }
+
+    static byte[] bytes(int length) {
+        byte[] bytes = new byte[length];
+        random.nextBytes(bytes);
+        return bytes;
+    }
+
+    static void numbers(int i, int j) {
+        long a = EDGES[i % EDGES.length], b = EDGES[(i / 3 + 2 * j) % EDGES.length];
+        int m = (int) a, n = (int) b;
+        add(Integer.numberOfLeadingZeros(m) + 99 * Integer.numberOfTrailingZeros(m) + 9999 * Integer.bitCount(m));
+        add(Long.numberOfLeadingZeros(a) + 99 * Long.numberOfTrailingZeros(a) + 9999 * Long.bitCount(a));
+        add(Integer.reverseBytes(m) ^ Long.reverseBytes(a) ^ Math.multiplyHigh(a, b));
+        add(Integer.rotateLeft(m, n) + 3 * Integer.rotateRight(m, n) + Long.rotateLeft(a, n) + 3 * Long.rotateRight(a, n));
+        add(Math.min(m, n) + 3L * Math.max(m, n) + 5 * Math.min(a, b) + 7 * Math.max(a, b) + Math.abs(m) + Math.abs(a));
+        double x = REALS[i % REALS.length], y = REALS[(i / 5 + j) % REALS.length];
+        for (double value : new double[] {Math.sqrt(x), Math.rint(x), Math.floor(x), Math.ceil(x), Math.abs(x),
+                 Math.abs((float) x), Math.fma(x, y, 0.1), Math.fma((float) x, (float) y, 0.1f), Math.sin(x), Math.log(x),
+                 Math.atan2(x, y), Double.longBitsToDouble(a), Float.intBitsToFloat(m)})
+            add(value);
+    }
+
+    static void objects(int i, int j) {
+        Class<?> type = TYPES[i % TYPES.length], other = TYPES[j % TYPES.length];
+        Object value = new Object[] {"text", 1, new int[i], new String[j], null}[i % 5];
+        add(type.isInstance(value));
+        add(type.isAssignableFrom(other));
+        add((type.isArray() ? 1 : 0) + (type.isPrimitive() ? 2 : 0) + (type.isInterface() ? 4 : 0) + (type.isHidden() ? 8 : 0));
+        add(Array.newInstance(type, i).getClass().getComponentType() == type);
+        add(value == null ? System.identityHashCode(value) == 0 : value.getClass() == String.class);
+        if (type.isInstance(value)) add(type.cast(value) == value);
+        add(Objects.checkIndex(j, i + j + 1));
+    }
+
+    static void atomics(int length, int offset) {
+        int[] ints = {length, offset};
+        long[] longs = {length, offset};
+        Object[] objects = {"a", "b"};
+        add((boolean) INTS.compareAndSet(ints, 0, offset, 7));
+        add((int) INTS.getAndAdd(ints, 1, length) + 3 * (int) INTS.getAndSet(ints, 0, -1) + (int) INTS.getAcquire(ints, 1));
+        add((long) LONGS.compareAndExchange(longs, 1, (long) length, 9L) + (long) LONGS.getAndAdd(longs, 1, 1L << 40) + longs[1]);
+        add((boolean) OBJECTS.compareAndSet(objects, length & 1, "a", "c"));
+        add((String) OBJECTS.getAndSet(objects, offset & 1, "d") + objects[0] + objects[1]);
+        ByteBuffer buffer = length % 2 == 0 ? ByteBuffer.allocate(32) : ByteBuffer.allocateDirect(32);
+        buffer.order(length % 4 < 2 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN).putLong(offset, random.nextLong());
+        add(buffer.getInt(offset + 1) + buffer.getShort(offset + 3) + buffer.getChar(offset + 2) + buffer.get(offset + 7));
+    }
+
+    static void copies(int length, int offset) {
+        byte[] a = bytes(length + 9), b = a.clone();
+        System.arraycopy(a, offset, a, 4, length);
+        add(a);
+        add(Arrays.mismatch(a, offset, offset + length, b, offset, offset + length));
+        long[] longs = random.longs(length + 9).toArray(), copy = longs.clone();
+        System.arraycopy(longs, 4, longs, offset, length);
+        add(Arrays.hashCode(longs) + Arrays.mismatch(longs, copy));
+        Object[] mixed = new Object[length + 9];
+        Arrays.setAll(mixed, i -> "s" + i);
+        String[] strings = new String[length + 9];
+        System.arraycopy(mixed, offset, strings, 1, length);
+        add(Arrays.hashCode(strings));
+    }
+
+    static void strings(int length, int offset) {
+        char[] chars = new char[length + offset];
+        for (int i = 0; i < chars.length; i++) chars[i] = (char) ('a' + random.nextInt(3));
+        String plain = new String(chars, offset, length);
+        if (length > 0) chars[offset + random.nextInt(length)] = "b\u00e9\u20ac".charAt(offset % 3);
+        String text = new String(chars, offset, length);
+        add(text.equals(plain));
+        add(text.compareTo(plain) + 99 * plain.compareTo(text + "a") + text.hashCode());
+        add(text.indexOf('\u00e9') + 99 * text.indexOf('c', offset) + 9999 * plain.indexOf("abca".substring(offset % 4), offset));
+        add(new String(text.toCharArray()) + new StringBuilder(text).append('\u20ac').substring(0, length));
+        for (Charset charset : List.of(StandardCharsets.UTF_8, StandardCharsets.ISO_8859_1, StandardCharsets.US_ASCII)) {
+            add(new String(text.getBytes(charset), charset));
+            add(charset.encode(CharBuffer.wrap(chars, offset, length)).hashCode());
+        }
+    }
+
+    static void digests(int length, int offset) throws Exception {
+        byte[] data = bytes(2 * length + offset);
+        for (Checksum checksum : List.of(new CRC32(), new CRC32C())) {
+            checksum.update(data, 0, offset);
+            checksum.update(data, offset, 2 * length);
+            add(checksum.getValue());
+        }
+        MessageDigest sha = MessageDigest.getInstance(offset % 2 == 0 ? "SHA-256" : "SHA-224");
+        sha.update(data, offset, 2 * length);
+        add(sha.digest());
+        if (length % 4 != 1) return;
+        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        SecretKeySpec key = new SecretKeySpec(bytes(16 + 8 * (offset % 3)), "AES");
+        cipher.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(128, bytes(12)));
+        add(cipher.doFinal(data, offset, 2 * length));
+        cipher = Cipher.getInstance("AES/ECB/NoPadding");
+        cipher.init(Cipher.DECRYPT_MODE, key);
+        add(cipher.doFinal(data, offset, length / 8 * 16));
+    }
+
+    static void bigIntegers(int length, int offset) {
+        BigInteger a = new BigInteger(32 * length + offset, random), b = new BigInteger(32 * offset + 40, random);
+        add(a.multiply(b).hashCode() + a.pow(2).hashCode());
+        BigInteger allOnes = BigInteger.ONE.shiftLeft(32 * (length % 12 + 1)).subtract(BigInteger.ONE);
+        add(a.modPow(BigInteger.valueOf(23), offset % 2 == 0 ? allOnes : b.setBit(0)).hashCode());
+    }
+
+    static void stencil(int[] from, int[] to, int shift, int end) {
+        for (int i = 1; i < end; i++) to[i + shift] = (from[i - 1] + 2 * from[i] * from[i + 1] ^ shift) >> 2;
+    }
+
+    static void axpy(double[] x, double[] y, double a, int start, int end) {
+        for (int i = start; i < end; i++) y[i] = Math.sqrt(Math.abs(a)) + y[i] / 3 - a * x[i];
+    }
+
+    static void reductions(int[] ints, long[] longs, int start, int end) {
+        int total = 5, least = 1 << 30, most = start;
+        long parity = 3, all = -1;
+        for (int i = start; i < end; i++) total += ints[i] >>> 1;
+        for (int i = start; i < end; i++) least = Math.min(least, ints[i]);
+        for (int i = start; i < end; i++) most = Math.max(ints[i], most);
+        for (int i = start; i < end; i++) parity ^= longs[i] << 3;
+        for (int i = start; i < end; i++) all &= longs[i] | ~(1L << 40);
+        add(total + 3L * least + 5L * most + parity + all);
+    }
+
+    static void narrowLanes(byte[] bytes, char[] chars, float[] floats, int shift, int end) {
+        for (int i = 0; i < end; i++) bytes[i + shift] = (byte) (bytes[i + 4] - shift);
+        for (int i = 0; i < end; i++) chars[i] = (char) (chars[i + shift] * 31 + 40000);
+        for (int i = 0; i < end; i++) floats[i] = floats[i] * 0.1f + end;
+    }
+
+    static void loops(int length, int offset) {
+        int end = LONGEST - length, size = end + 10;
+        int[] ints = random.ints(size).toArray(), others = new int[size];
+        stencil(ints, length % 2 == 0 ? ints : others, offset, end);
+        add(Arrays.hashCode(ints) + Arrays.hashCode(others));
+        double[] x = random.doubles(size).toArray(), y = length % 2 == 0 ? x : x.clone();
+        axpy(x, y, 0.3, offset, end);
+        add(Arrays.hashCode(y));
+        reductions(ints, random.longs(size).toArray(), offset, end);
+        byte[] bytes = bytes(size);
+        char[] chars = new char[size];
+        float[] floats = new float[size];
+        Arrays.fill(chars, offset, size, (char) -offset);
+        Arrays.fill(floats, offset, size, 1.5f);
+        narrowLanes(bytes, chars, floats, offset, end);
+        add(Arrays.hashCode(bytes) + Arrays.hashCode(chars) + Arrays.hashCode(floats));
+    }
+
+    /** What the intrinsics leave to the Java code. These come last, as each one turns its intrinsic off. */
+    static void refusals(int length, int offset) {
+        Object[] mixed = {"a", offset % 2 == 0 ? "b" : 2, "c"};
+        String[] strings = new String[3];
+        for (Runnable attempt : List.<Runnable>of(() -> System.arraycopy(mixed, 0, strings, 0, 3),
+                 () -> System.arraycopy(new int[4], offset - 2, new int[4], 0, length % 6 - 1),
+                 () -> System.arraycopy(new int[4], 0, offset > 4 ? null : new long[4], 0, 1),
+                 () -> Array.newInstance(offset > 6 ? void.class : String.class, length - 3),
+                 () -> String.class.cast(mixed[1]), () -> Objects.checkIndex(offset - 1, length - 1),
+                 () -> stencil(new int[LONGEST], new int[LONGEST], offset - 3, length + 5)))
+            try {
+                attempt.run();
+            } catch (RuntimeException e) {
+                add(e.toString());
+            }
+        add(Arrays.hashCode(strings));
+    }
+
+    static void run(String name, Section section) throws Exception {
+        for (int round = 0; round < 2; round++)
+            for (int length = 0; length <= LONGEST; length++)
+                for (int offset = round; offset < 9; offset += 2) section.run(length, offset);
+        System.out.println(name + " " + sum);
+        sum = 0;
+    }
+
+    static List<String> results(String flags) throws Exception {
+        List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
+        command.addAll(List.of(flags.split(" ")));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "Intrinsics", "work"));
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        List<String> lines = process.inputReader().lines().toList();
+        if (process.waitFor() != 0) throw new AssertionError(flags + ": " + lines);
+        return lines;
+    }
+
+    public static void main(String[] args) throws Exception {
+        if (args.length > 0) {
+            run("numbers", Intrinsics::numbers);
+            run("objects", Intrinsics::objects);
+            run("atomics", Intrinsics::atomics);
+            run("loops", Intrinsics::loops);
+            run("copies", Intrinsics::copies);
+            run("strings", Intrinsics::strings);
+            run("digests", Intrinsics::digests);
+            run("big integers", Intrinsics::bigIntegers);
+            run("refusals", Intrinsics::refusals);
+            return;
+        }
+        List<String> expected = results("-Xint");
+        String early = "-Xbatch -XX:CompileThreshold=2 -XX:OptimizeThreshold=16 -XX:+VerifyIR";
+        for (String flags : List.of(early, early + " -XX:-UseCpuFeatures")) {
+            List<String> found = results(flags);
+            if (!found.equals(expected)) throw new AssertionError(flags + ": " + found + ", not " + expected);
+        }
+        System.out.println("ok Intrinsics");
+    }
+}
