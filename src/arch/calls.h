@@ -6,7 +6,6 @@
 
 #define INT_ARGUMENT_REGISTERS 6
 #define FLOAT_ARGUMENT_REGISTERS 8
-#define MAX_STACK_ARGUMENTS 256 /* JVMS 4.3.3 allows 255 slots; JNI adds two pointers. */
 
 /* Offsets in Arguments, for calls.S. */
 #define ARGUMENTS_FLOAT_COUNT 116
@@ -24,14 +23,20 @@ typedef struct {
 typedef struct {
     ArgumentRegisters registers;
     uint32_t int_count, float_count, stack_count;
-    uint64_t stack[MAX_STACK_ARGUMENTS];
+    uint64_t stack[];
 } Arguments;
 
 _Static_assert(offsetof(Arguments, float_count) == ARGUMENTS_FLOAT_COUNT, "calls.S");
 _Static_assert(offsetof(Arguments, stack_count) == ARGUMENTS_STACK_COUNT, "calls.S");
 _Static_assert(offsetof(Arguments, stack) == ARGUMENTS_STACK, "calls.S");
 
-static inline void arguments_begin(Arguments *a) { a->int_count = a->float_count = a->stack_count = 0; }
+static inline Arguments *arguments_begin(Arguments *a) {
+    a->int_count = a->float_count = a->stack_count = 0;
+    return a;
+}
+
+/* On the caller's stack, and no larger than needed: a recursion may pass through here at each level. */
+#define ARGUMENTS_FOR(most) arguments_begin(__builtin_alloca(sizeof(Arguments) + (most) * sizeof(uint64_t)))
 
 static inline void arguments_add_int(Arguments *a, uint64_t bits) {
     if (a->int_count < INT_ARGUMENT_REGISTERS)

@@ -23,6 +23,8 @@ const char *engine_initialize(void) {
     if (!flags.UseCompiler || !flags.TieredStopAtLevel) return NULL;
     if (flags.ReservedCodeCacheSize < SMALLEST_CODE_CACHE)
         return "Invalid ReservedCodeCacheSize: it must be at least 64k";
+    if (!flags_given.ReservedCodeCacheSize)
+        flags.ReservedCodeCacheSize = MIN(flags.ReservedCodeCacheSize, os_address_space_limit() / 16 & -MB);
     if (!code_cache_initialize(flags.ReservedCodeCacheSize))
         return "Could not reserve executable memory for compiled code; -Xint needs none";
     if (flags.CompileAtOnce) flags.BackgroundCompilation = false;

@@ -8,8 +8,6 @@
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 
-#define MAX_ARGUMENT_SLOTS 255 /* JVMS 4.3.3 */
-
 Object *jni_allocate_instance(Thread *t, Class *type) {
     if (type->primitive || class_is_array(type) || type->access & (ACC_ABSTRACT | ACC_INTERFACE) ||
         type == known.Class) {
@@ -79,7 +77,7 @@ static MAY_THROW Method *select_method(Thread *t, Method *method, const Object *
 /* The result is zero if an exception is pending. */
 static Slot call(Thread *t, jobject receiver, jmethodID id, bool dispatches, Values values) {
     Method *method = jni_method(id);
-    Slot args[MAX_ARGUMENT_SLOTS], *next = args, result;
+    Slot args[method->argument_slots + 1], *next = args, result;
     if (method_is_static(method)) {
         /* An inherited method's class is initialized already, unless that failed after the ID was taken. */
         if (!class_initialize(t, method->holder)) return slot_long(0);

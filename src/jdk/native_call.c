@@ -41,17 +41,16 @@ static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, co
     if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < t->stack_limit)) return slot_int(throw_stack_overflow(t));
     LocalFrame frame;
     local_frame_open(t, &frame, false);
-    Arguments arguments;
-    arguments_begin(&arguments);
-    arguments_add_int(&arguments, (uintptr_t)jni_env(t));
+    Arguments *arguments = ARGUMENTS_FOR(method->argument_slots + 2);
+    arguments_add_int(arguments, (uintptr_t)jni_env(t));
     if (method_is_static(method))
-        arguments_add_int(&arguments, (uintptr_t)jni_local_class(t, method->holder));
+        arguments_add_int(arguments, (uintptr_t)jni_local_class(t, method->holder));
     else
-        add_reference(&arguments, args++);
-    add_parameters(&arguments, method->descriptor->text, args);
+        add_reference(arguments, args++);
+    add_parameters(arguments, method->descriptor->text, args);
 
     safe_region_enter(t);
-    CallResult raw = arch_call(function, &arguments, t, method);
+    CallResult raw = arch_call(function, arguments, t, method);
     safe_region_leave(t);
 
     Slot result = exception_is_pending(t) ? NO_RESULT : result_slot(method->result_type, raw);

@@ -1,5 +1,4 @@
 /* Method.invoke and Constructor.newInstance, until the JDK generates an accessor class for a method in heavy use. */
-#include "arch/calls.h"
 #include "classfile/descriptor.h"
 #include "jdk/reflect.h"
 #include "jdk/reflect_support.h"
@@ -64,7 +63,7 @@ VM_EXPORT jobject JVM_InvokeMethod(JNIEnv *env, jobject reflected, jobject recei
     VM_ENTRY(env);
     Method *method = reflect_to_method(jni_object(reflected));
     TRY(class_initialize(t, method->holder));
-    Slot slots[MAX_STACK_ARGUMENTS], *next = slots;
+    Slot slots[method->argument_slots + 1], *next = slots;
     if (!method_is_static(method)) {
         TRY(check_receiver(t, jni_object(receiver), method->holder));
         const Class *type = object_class(jni_object(receiver));
@@ -94,7 +93,7 @@ VM_EXPORT jobject JVM_NewInstanceFromConstructor(JNIEnv *env, jobject reflected,
         return NULL;
     }
     jobject instance = jni_local(t, TRY(object_new(t, type)));
-    Slot slots[MAX_STACK_ARGUMENTS];
+    Slot slots[constructor->argument_slots];
     slots[0] = slot_object(jni_object(instance));
     TRY(unpack_arguments(t, NAMED_REF(jni_object(reflected), "parameterTypes"), jni_object(arguments), slots + 1));
     return call_method(t, constructor, slots, NULL) ? instance : throw_invocation_target(t);

@@ -3,6 +3,7 @@
 
 #include "arch/calls.h"
 #include "classfile/descriptor.h"
+#include "classfile/names.h"
 #include "model/well_known.h"
 
 #include <string.h>
@@ -38,7 +39,7 @@ static char *append_erased(char *end, const char *field) {
 }
 
 static Symbol *erase(const Symbol *descriptor) {
-    char text[MAX_STACK_ARGUMENTS * sizeof ERASED_REFERENCE];
+    char text[(MAX_ARGUMENT_SLOTS + 1) * sizeof ERASED_REFERENCE];
     char *end = text;
     const char *p = descriptor->text;
     *end++ = *p++;

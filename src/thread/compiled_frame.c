@@ -96,26 +96,24 @@ static Slot run_compiled(Thread *t, const void *entry, Method *method, const Arg
 
 /* Compiled code keeps the upper half of a register clear when it holds a 32-bit value. */
 Slot compiled_call(Thread *t, Method *method, Slot *args) {
-    Arguments arguments;
-    arguments_begin(&arguments);
+    Arguments *arguments = ARGUMENTS_FOR(method->argument_slots);
     const Slot *next = args;
-    if (!method_is_static(method)) arguments_add_int(&arguments, next++->ref);
+    if (!method_is_static(method)) arguments_add_int(arguments, next++->ref);
     for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
         if (*p == 'F' || *p == 'D')
-            arguments_add_float(&arguments, (uint64_t)next->l);
+            arguments_add_float(arguments, (uint64_t)next->l);
         else
-            arguments_add_int(&arguments, *p == 'J' ? (uint64_t)next->l : next->ref);
+            arguments_add_int(arguments, *p == 'J' ? (uint64_t)next->l : next->ref);
         next += type_slots(*p);
     }
-    return run_compiled(t, LOAD_ACQUIRE(method->entry), method, &arguments, args);
+    return run_compiled(t, LOAD_ACQUIRE(method->entry), method, arguments, args);
 }
 
 Slot compiled_call_osr(Thread *t, const Code *code) {
     Frame *frame = t->frame;
-    Arguments arguments;
-    arguments_begin(&arguments);
-    arguments_add_int(&arguments, (uintptr_t)frame->locals);
+    Arguments *arguments = ARGUMENTS_FOR(1);
+    arguments_add_int(arguments, (uintptr_t)frame->locals);
     frame->kind = FRAME_REPLACED;
-    return run_compiled(t, code->start, frame->body->method, &arguments,
+    return run_compiled(t, code->start, frame->body->method, arguments,
                         frame->operands + frame->body->bytecode->max_stack);
 }
