@@ -42,7 +42,7 @@ typedef const char *FlagText;
     X(Bool, UseG1GC, false, "Parallel young collector; the old generation is marked concurrently and copied in steps") \
     X(Count, ParallelGCThreads, 0, "Workers in a pause; by default it follows the processors and the work")            \
     X(Count, ConcGCThreads, 0, "Workers in a concurrent phase; by default a quarter of those")                         \
-    X(Positive, MaxGCPauseMillis, 200, "Goal for minor pauses; for collectors other than G1 only if given")            \
+    X(Positive, MaxGCPauseMillis, 200, "Goal for minor pauses: if given, for G1, and 50 with no collector named")      \
     X(Percent, InitiatingHeapOccupancyPercent, 45, "If given, G1 also marks when old objects fill this much of -Xmx")  \
     X(Percent, G1MixedGCLiveThresholdPercent, 85, "G1 leaves alone a region of which this much is live")               \
     X(Percent, G1HeapWastePercent, 5, "G1 leaves alone garbage up to this percentage of the old generation")           \

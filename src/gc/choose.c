@@ -6,6 +6,7 @@
 #include "gc/workers.h"
 #include "model/hooks.h"
 
+#define DEFAULT_GOAL_MILLIS 50  /* A user who names G1 gets HotSpot's goal. */
 #define ONE_WORKER_EACH_UP_TO 8 /* Processors. Past these, five for every eight, as in HotSpot. */
 
 const Collector *collector;
@@ -19,8 +20,13 @@ static const Collector *choose_collector(void) {
         flags.UseParNewGC = true;
         return flags.UseConcMarkSweepGC ? &cms_collector : &parnew_collector;
     }
-    flags.UseSerialGC = true;
-    return &serial_collector;
+    if (flags.UseSerialGC || flags_given.UseG1GC) {
+        flags.UseSerialGC = true;
+        return &serial_collector;
+    }
+    flags.UseG1GC = true;
+    if (!flags_given.MaxGCPauseMillis) flags.MaxGCPauseMillis = DEFAULT_GOAL_MILLIS;
+    return &default_collector;
 }
 
 static void choose_workers(void) {

@@ -78,7 +78,7 @@ static void *make_room(size_t bytes) {
     const char *reason = collector->collect_young(GC_ALLOCATION_FAILURE);
     if (!reason) {
         /* A concurrent collector lets the old generation overrun its budget until the next cycle has ended. */
-        void *memory = collector->sweeper ? overrun_and_allocate(bytes) : heap_try_allocate(bytes);
+        void *memory = collector_is_concurrent() ? overrun_and_allocate(bytes) : heap_try_allocate(bytes);
         if (memory) return memory;
         reason = "an object does not fit";
     }
@@ -90,14 +90,14 @@ static void *make_room(size_t bytes) {
 
 static void collect_for_stress(void) {
     static unsigned count;
-    unsigned period = collector->sweeper ? STRESS_MINORS_PER_CYCLE_ABORT : STRESS_MINORS_PER_FULL;
+    unsigned period = collector_is_concurrent() ? STRESS_MINORS_PER_CYCLE_ABORT : STRESS_MINORS_PER_FULL;
     const char *reason = ++count % period ? collector->collect_young(GC_STRESS) : "it is its turn";
     if (reason) pause_full(GC_STRESS, reason, FULL_THOROUGH);
 }
 
 void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
     idle_start_watching();
-    cycle_prepare();
+    if (collector_is_concurrent()) cycle_prepare();
     safe_region_enter(t);
     LOCK_SCOPE(&gate);
     safe_region_leave(t);
@@ -113,7 +113,8 @@ void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
 
 void gc_collect_full(Thread *t, GcCause cause) {
     idle_start_watching();
-    if (collector->sweeper && (cause == GC_METADATA || (cause == GC_EXPLICIT && flags.ExplicitGCInvokesConcurrent))) {
+    if (cause == GC_METADATA ? collector_is_concurrent()
+                             : cause == GC_EXPLICIT && flags.ExplicitGCInvokesConcurrent && collector->sweeper) {
         cycle_run(t, cause);
         return;
     }

@@ -4,6 +4,8 @@
 #include "gc/evacuate.h"
 #include "gc/gc.h"
 
+#define QUICKLY_COMPACTED_BYTES (96 * MB)
+
 /* What a collector does with the result of a concurrent marking: see gc/cycle.h. */
 typedef struct {
     const char *phase; /* As the log has it. */
@@ -26,11 +28,17 @@ typedef struct {
     /* Eden is full, or the old generation has no room for an object, or a cycle is wanted. Returns NULL, or why the
      * whole heap must be collected. */
     const char *(*collect_young)(GcCause cause);
-    const Sweeper *sweeper; /* NULL unless it marks concurrently. */
+    const Sweeper *sweeper;  /* NULL unless it marks concurrently. */
+    size_t concurrent_above; /* While the old generation's budget is no bigger, it follows the serial policy. */
 } Collector;
 
-extern const Collector serial_collector, parnew_collector, parallel_collector, cms_collector, g1_collector;
+extern const Collector serial_collector, parnew_collector, parallel_collector, cms_collector, g1_collector,
+    default_collector;
 extern const Collector *collector;
+
+static inline bool collector_is_concurrent(void) {
+    return collector->sweeper && heap.budget[POOL_OLD] > collector->concurrent_above;
+}
 
 const char *serial_collect_young(GcCause cause);
 MAY_GC void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress); /* hooks.collect */

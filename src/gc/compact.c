@@ -6,6 +6,7 @@
 #include "gc/compact.h"
 
 #include "gc/mark.h"
+#include "gc/remember.h"
 #include "gc/slots.h"
 #include "gc/workers.h"
 #include "heap/bitmap.h"
@@ -25,7 +26,7 @@ typedef struct {
 
 static Slider sliders[MOST_WORKERS];
 static Ref *destinations; /* By card. */
-static uint32_t next_region;
+static uint32_t next_region, next_slider;
 
 /* SSE2 is the processor floor, and has no instruction for this. */
 static inline Ref count_bits(uint64_t bits) {
@@ -40,13 +41,19 @@ static inline uint64_t extent(const Object *object, size_t bytes) {
     return (words < 64 ? (UINT64_C(1) << words) - 1 : UINT64_MAX) << ref_encode(object) % 64;
 }
 
-static ALWAYS_INLINE void update_slot(UNUSED void *context, Ref *slot) {
+static ALWAYS_INLINE void forward(Ref *slot) {
     Ref ref = *slot;
     if (traits_of(ref) & REGION_COLLECTED)
         *slot = destinations[ref / 64] + count_bits(heap.marks[ref / 64] & (bitmap_bit(ref) - 1));
 }
 
-static void update_root(UNUSED RefVisitor *self, Ref *slot) { update_slot(NULL, slot); }
+static void update_root(UNUSED RefVisitor *self, Ref *slot) { forward(slot); }
+
+/* The slot is in its final place. */
+static ALWAYS_INLINE void update_slot(UNUSED void *context, Ref *slot) {
+    if (UNLIKELY(traits_of(*slot) & REGION_TRACKED)) remember_tracked_slot(slot, region_of(*slot));
+    forward(slot);
+}
 
 static void visit_all_roots(RefVisitor *visitor) {
     for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, visitor, NULL);
@@ -90,8 +97,8 @@ static void move_region(RegionId id) {
             const Class *type = object_class(object);
             size_t bytes = instance_or_array_bytes(object, type);
             words &= ~extent(object, bytes);
-            visit_slots(object, type, update_slot, NULL);
             if (to != (char *)object) memmove(to, object, bytes);
+            visit_slots((Object *)to, type, update_slot, NULL);
             bitmap_set(heap.starts, ref_encode((Object *)to));
             to += bytes;
         }
@@ -108,18 +115,28 @@ static ALWAYS_INLINE void visit_region(RegionId id, SlotVisit *visit) {
         visit_slots(object, object_class(object), visit, NULL);
 }
 
-static void move_and_update(int worker) {
-    const Slider *slider = &sliders[worker];
-    for (uint32_t i = 0; i < slider->regions.count; i++) move_region(slider->regions.items[i]);
+static void move_and_update(UNUSED int worker) {
+    for (uint32_t next; (next = workers_claim(&next_slider, 1)) < MOST_WORKERS;)
+        for (uint32_t i = 0; i < sliders[next].regions.count; i++) move_region(sliders[next].regions.items[i]);
     for (RegionId first; (first = workers_claim(&next_region, REGION_BATCH)) < heap.end;)
         for (RegionId id = first; id < MIN(first + REGION_BATCH, heap.end); id++)
             if (region_traits[id] && !(region_traits[id] & REGION_COLLECTED)) visit_region(id, update_slot);
 }
 
+/* An array that minor pauses were watching stays tracked, and has its cards remembered afresh. */
+static void choose_fate_of_large(RegionId id) {
+    const Object *object = region_object(id);
+    regions[id].remembered.count = 0;
+    if (!bitmap_test(heap.marks, ref_encode(object)))
+        region_free(id);
+    else if ((region_traits[id] & REGION_YOUNG) && object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY)
+        region_traits[id] |= REGION_TRACKED;
+}
+
 static void choose_fate(RegionId id, bool is_thorough) {
     const Region *region = &regions[id];
     if (region_traits[id] & REGION_LARGE) {
-        if (region->head == id && !bitmap_test(heap.marks, ref_encode(region_object(id)))) region_free(id);
+        if (region->head == id) choose_fate_of_large(id);
     } else if (!region->live) {
         region_free(id);
     } else if (region->pins || (region->live >= DENSE_BYTES && (!is_thorough || region->live == region->top))) {
@@ -137,9 +154,8 @@ static void make_all_old(void) {
             region_free(id);
             continue;
         }
-        region_untrack(id);
         region_clean_cards(id);
-        region_traits[id] = REGION_OLD | (region_traits[id] & REGION_LARGE);
+        region_traits[id] = REGION_OLD | (region_traits[id] & (REGION_LARGE | REGION_TRACKED));
         heap.used[POOL_OLD] += regions[id].top;
     }
 }
@@ -156,6 +172,7 @@ void compact(const CompactionPlan *plan) {
     workers_run(plan->workers, plan_moves);
     visit_all_roots(&(RefVisitor){update_root});
     next_region = heap.first;
+    next_slider = 0;
     workers_run(plan->workers, move_and_update);
 
     for (int worker = 0; worker < plan->workers; worker++) {
@@ -181,6 +198,7 @@ void compact_regions(void) {
     region_drops = os_allocate((heap.end - heap.first) * sizeof *region_drops);
     RegionId to = heap.first;
     FOR_EACH_REGION(id, REGION_OLD) {
+        region_untrack(id);
         if (regions[id].pins) to = id;
         region_drops[id - heap.first] = id - to++;
     }

@@ -1,4 +1,5 @@
-/* The full collection: marks the whole heap and slides what lives together. Everything is old afterwards. */
+/* The full collection: marks the whole heap and slides what lives together. Everything is old afterwards.
+ * No small region may be tracked. */
 #pragma once
 
 #include "base/base.h"

@@ -39,7 +39,8 @@ bool cycle_is_due(GcCause cause, size_t threshold, bool adapts) {
     if (cause != GC_ALLOCATION_FAILURE || occupancy() >= threshold) return true;
     /* A cycle may overrun the budget, but must end before the limit. */
     size_t most = sizing_max_bytes(POOL_OLD), margin = MIN(MAX(2 * growth, most / 4), most / 2);
-    return adapts && (occupancy() >= MIN(heap.budget[POOL_OLD], most - margin) || sizing_old_has_overrun());
+    size_t budget = heap.budget[POOL_OLD], head_start = MIN(growth, budget / 8);
+    return adapts && (occupancy() >= MIN(budget - head_start, most - margin) || sizing_old_has_overrun());
 }
 
 /* Only the objects that exist now are left unmarked, so whatever is later put among them is born marked. */
@@ -57,6 +58,11 @@ void cycle_start(void) {
     start_nanos = os_nanos();
     used_at_start = heap.used[POOL_OLD];
     advance();
+}
+
+bool cycle_is_behind(void) {
+    size_t room = sizing_max_bytes(POOL_OLD) - MIN(used_at_start, sizing_max_bytes(POOL_OLD));
+    return barrier_is_marking() && heap.used[POOL_OLD] > used_at_start + MIN(used_at_start / 8, room / 4);
 }
 
 static void forget_marks(void) {
@@ -120,7 +126,8 @@ static bool sweep_slice(int workers) {
 
 static void clean_up(void) {
     if (collector->sweeper->end) collector->sweeper->end();
-    sizing_after_old(occupancy() - MIN(growth, occupancy() / 2), os_nanos() - start_nanos);
+    size_t newer = MIN(growth, occupancy());
+    sizing_after_old(occupancy() - newer, newer, os_nanos() - start_nanos);
     if (collector->sweeper->counts_as_full) usage_collection_ends(COLLECTION_FULL);
     advance();
 }
@@ -158,7 +165,7 @@ static void drive(Thread *t, UNUSED void *argument) {
 
 void cycle_prepare(void) {
     static bool is_starting;
-    if (!collector->sweeper || LOAD_RELAXED(has_driver) || !COMPARE_AND_SET(is_starting, false, true)) return;
+    if (LOAD_RELAXED(has_driver) || !COMPARE_AND_SET(is_starting, false, true)) return;
     STORE_RELAXED(has_driver, thread_spawn("GC cycle", STACK_BYTES, drive, NULL));
     STORE_RELEASE(is_starting, false);
 }

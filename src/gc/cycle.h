@@ -8,7 +8,7 @@
 
 #include "gc/gc.h"
 
-MAY_GC void cycle_prepare(void); /* Starts that thread, if the collector needs it. */
+MAY_GC void cycle_prepare(void); /* Starts that thread, if it is not running. */
 /* Runs a whole cycle that starts after the call, or a full collection in its place, and waits for its end. */
 MAY_GC void cycle_run(Thread *t, GcCause cause);
 
@@ -18,4 +18,6 @@ MAY_GC void cycle_run(Thread *t, GcCause cause);
  * reached `threshold` or, if `adapts`, because it is about to outgrow its budget. */
 bool cycle_is_due(GcCause cause, size_t threshold, bool adapts);
 void cycle_start(void);
+/* Whether the program is promoting faster than the marking can keep up with, so that pauses should help it. */
+bool cycle_is_behind(void);
 bool cycle_abandon(void); /* False if none was under way. */

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     size_t survivors_by_age[AGE_COUNT];
     size_t promoted_bytes, overflow_bytes, copied_bytes, dirty_cards;
-    int64_t nanos; /* Left to the caller. */
+    int64_t nanos, busy_nanos; /* Left to the caller. The second leaves out what the system gave to others. */
     bool has_failed;
 } Evacuation;
 

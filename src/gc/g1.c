@@ -76,12 +76,13 @@ static void add_old_regions(EvacuationPlan *plan) {
 
 static void learn_from(const Evacuation *result, bool was_mixed) {
     size_t work = result->copied_bytes + result->dirty_cards * CARD_WORK;
-    if (work > MB) nanos_per_work += RECENT_WEIGHT * ((double)result->nanos / (double)work - nanos_per_work);
-    if (!was_mixed) young_nanos += RECENT_WEIGHT * ((double)result->nanos - young_nanos);
+    if (work > MB) nanos_per_work += RECENT_WEIGHT * ((double)result->busy_nanos / (double)work - nanos_per_work);
+    if (!was_mixed) young_nanos += RECENT_WEIGHT * ((double)result->busy_nanos - young_nanos);
 }
 
 /* A failed evacuation turns its regions old, and the program goes on while Eden has room. */
 static const char *collect_young(GcCause cause) {
+    if (!collector_is_concurrent() && cause != GC_EXPLICIT) return serial_collect_young(cause);
     const char *objection = sizing_objection_to_minor(wants_pause() ? garbage_bytes : 0);
     if (objection) return objection;
     size_t threshold = flags_given.InitiatingHeapOccupancyPercent
@@ -107,12 +108,11 @@ static const Sweeper sweeper = {
     .wants_pause = wants_pause,
 };
 
-const Collector g1_collector = {
-    .name = "G1",
-    .pool_names = {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"},
-    .kind_names = {"G1 Young Generation", "G1 Old Generation"},
-    .has_parallel_minor = true,
-    .has_parallel_full = true,
-    .collect_young = collect_young,
-    .sweeper = &sweeper,
-};
+#define G1                                                                                                             \
+    .name = "G1", .pool_names = {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"},                                  \
+    .kind_names = {"G1 Young Generation", "G1 Old Generation"}, .has_parallel_minor = true, .has_parallel_full = true, \
+    .collect_young = collect_young, .sweeper = &sweeper
+
+const Collector g1_collector = {G1};
+/* A small heap is compacted in a pause as short as a minor one, and that takes the least memory and work. */
+const Collector default_collector = {G1, .concurrent_above = QUICKLY_COMPACTED_BYTES};

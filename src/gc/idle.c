@@ -13,7 +13,6 @@
 
 #define WORTH_WATCHING_BYTES (24 * MB)
 #define WORTH_COLLECTING_BYTES (16 * MB)
-#define QUICKLY_COMPACTED_BYTES (64 * MB)
 #define IDLE_BYTES_PER_SECOND MB
 #define STACK_BYTES (128 * KB)
 
@@ -26,7 +25,7 @@ static int64_t collection_count(void) {
 }
 
 static bool has_garbage_to_evacuate(void) {
-    return collector->sweeper->wants_pause && collector->sweeper->wants_pause();
+    return collector_is_concurrent() && collector->sweeper->wants_pause && collector->sweeper->wants_pause();
 }
 
 /* A request may come at any moment, so a concurrent collector keeps its pauses short even now. */
@@ -43,7 +42,7 @@ static void collect_concurrently(Thread *t) {
 }
 
 static void give_back(Thread *t) {
-    bool is_concurrent = collector->sweeper && LOAD_RELAXED(heap.used[POOL_OLD]) > QUICKLY_COMPACTED_BYTES;
+    bool is_concurrent = collector_is_concurrent() && LOAD_RELAXED(heap.used[POOL_OLD]) > QUICKLY_COMPACTED_BYTES;
     if (is_concurrent) collect_concurrently(t);
     safepoint_begin(t);
     sizing_after_idleness();

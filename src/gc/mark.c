@@ -12,6 +12,7 @@
 /* A task is a marked object in its low half; its high half says from which part an array is to be scanned. */
 #define ARRAY_PART 512
 #define PREFETCH_DEPTH 8
+#define TASKS_BETWEEN_CHECKS 128
 
 typedef struct {
     RefVisitor visitor; /* For roots. */
@@ -25,6 +26,7 @@ static int marker_count, running;
 static RegionId end_region;
 static Discovered discovered;
 static const Thread *yielding_thread;
+static int64_t deadline_nanos = INT64_MAX;
 static const Lifetime *newest_lifetime; /* When marking began. */
 
 static ALWAYS_INLINE void mark(Marker *marker, Ref ref, bool shared) {
@@ -86,7 +88,10 @@ static ALWAYS_INLINE void scan(Marker *marker, Task task, bool shared) {
     }
 }
 
-static bool must_yield(void) { return yielding_thread && LOAD_RELAXED(yielding_thread->poll_limit) == POLL_REQUESTED; }
+static bool must_yield(void) {
+    if (yielding_thread) return LOAD_RELAXED(yielding_thread->poll_limit) == POLL_REQUESTED;
+    return deadline_nanos != INT64_MAX && os_nanos() >= deadline_nanos;
+}
 
 /* Tasks pass through a short queue, so that each object is in the cache by the time it is scanned. */
 static ALWAYS_INLINE void drain_as(Marker *marker, bool shared) {
@@ -97,7 +102,7 @@ static ALWAYS_INLINE void drain_as(Marker *marker, bool shared) {
             Task task = queue[tail++ % PREFETCH_DEPTH] = *--marker->stack.top;
             __builtin_prefetch(ref_decode((Ref)task));
         }
-        if (head == tail || UNLIKELY(must_yield())) break;
+        if (head == tail || (head % TASKS_BETWEEN_CHECKS == 0 && must_yield())) break;
         scan(marker, queue[head++ % PREFETCH_DEPTH], shared);
         if (shared) work_share(&marker->stack);
     }
@@ -149,14 +154,20 @@ void mark_begin(bool clears_soft) {
 
 bool mark_trace(int workers, const Thread *yielder) {
     prepare_markers(workers);
-    for (int idle = workers; idle < marker_count; idle++)
-        while (!work_is_empty(&markers[idle].stack)) work_push(&markers[0].stack, *--markers[idle].stack.top);
+    for (int other = 1; other < marker_count; other++)
+        while (!work_is_empty(&markers[other].stack)) work_push(&markers[0].stack, *--markers[other].stack.top);
     running = workers;
     yielding_thread = yielder;
     workers_run(workers, trace);
     bool has_finished = !must_yield();
     yielding_thread = NULL;
     return has_finished;
+}
+
+void mark_trace_until(int workers, int64_t deadline) {
+    deadline_nanos = deadline;
+    mark_trace(workers, NULL);
+    deadline_nanos = INT64_MAX;
 }
 
 /* The snapshot covers what was reachable. This adds the lifetimes that are newer, or that the VM has picked up from

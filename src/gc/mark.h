@@ -9,6 +9,8 @@ void mark_begin(bool clears_soft);
 /* Traces all that is queued, and what the snapshot barrier has handed over. Unless `yielder` is NULL, it stops early,
  * returning false, when that thread is asked to poll. */
 bool mark_trace(int workers, const Thread *yielder);
+/* At a safepoint: does some of that, until os_nanos() reaches `deadline`. */
+void mark_trace_until(int workers, int64_t deadline);
 /* At a safepoint, if threads have run since mark_begin. */
 void mark_roots_again(void);
 /* At a safepoint, with all traced: processes references, unloads classes, and sets each small region's `live`. */

@@ -4,6 +4,7 @@
 #include "gc/collector.h"
 #include "gc/compact.h"
 #include "gc/cycle.h"
+#include "gc/mark.h"
 #include "gc/references.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
@@ -12,8 +13,11 @@
 #include "thread/safepoint.h"
 
 #include <string.h>
+#include <time.h>
 
 #define MINOR_BYTES_PER_WORKER MB /* With less to do, waking a worker costs more than it saves. */
+#define HELP_UP_TO 0.9            /* Of the goal. */
+#define HELP_PER_MINOR 2          /* Times the length of the pause itself. */
 #define OLD_BYTES_PER_WORKER (8 * MB)
 
 static const char *const cause_names[] = {
@@ -74,6 +78,12 @@ EvacuationPlan pause_plan_minor(void) {
                             .old_limit = sizing_max_bytes(POOL_OLD)};
 }
 
+static int64_t processor_nanos(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * NANOS_PER_SECOND + time.tv_nsec;
+}
+
 static void close_old(void) {
     heap_close_old();
     evacuate_close_old();
@@ -86,13 +96,18 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
           cause_names[cause]);
     usage_collection_begins(COLLECTION_MINOR);
     if (starts_cycle) plan->tenuring_threshold = 0;
+    int64_t busy_start = processor_nanos();
     Evacuation result = evacuate(plan);
+    result.busy_nanos = processor_nanos() - busy_start;
     result.nanos = os_nanos() - start_nanos;
     last_minor_work = result.copied_bytes + result.dirty_cards * CARD_BYTES;
     if (cause == GC_ALLOCATION_FAILURE) sizing_after_minor(&result, !plan->old_region_count);
     if (starts_cycle) {
         close_old();
         cycle_start();
+    } else if (cycle_is_behind()) {
+        int64_t goal_end = start_nanos + (int64_t)((double)flags.MaxGCPauseMillis * NANOS_PER_MILLI * HELP_UP_TO);
+        mark_trace_until(pause_old_workers(), MIN(goal_end, os_nanos() + HELP_PER_MINOR * result.nanos));
     }
     usage_collection_ends(COLLECTION_MINOR);
     report.workers = plan->workers;
@@ -115,7 +130,7 @@ void pause_full(GcCause cause, const char *reason, FullEffort effort) {
     if (collector->sweeper) collector->sweeper->forget();
     compact(&(CompactionPlan){report.workers, .clears_soft = effort == FULL_LAST_RESORT,
                               .is_thorough = effort > FULL_QUICK});
-    sizing_after_old(heap.used[POOL_OLD], os_nanos() - start_nanos);
+    sizing_after_old(heap.used[POOL_OLD], 0, os_nanos() - start_nanos);
     usage_collection_ends(COLLECTION_FULL);
     end();
 }

@@ -14,8 +14,10 @@
 #define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
 #define LASTING_PERCENT 80
 #define LEAST_HEADROOM_BYTES (8 * MB)
+#define MODEST_HEADROOM_BYTES (32 * MB)
 #define GROW_ABOVE_SHARE 0.05 /* Of the time, spent in minor pauses. */
 #define SHRINK_BELOW_SHARE 0.005
+#define SHRINK_AFTER_NANOS (3 * (int64_t)NANOS_PER_SECOND)
 #define OLD_SHARE 0.05 /* Of the time, for collecting the old generation. */
 #define RECENT_WEIGHT 0.3
 
@@ -30,9 +32,9 @@ static struct {
 
 static size_t wanted_young, live_old;
 static unsigned tenuring_threshold;
-static double average_promoted, average_pause, average_period;
+static double average_promoted, average_pause, average_busy, average_period;
 static int minors_at_this_size;
-static int64_t last_minor_end, last_old_end;
+static int64_t last_minor_end, last_busy_minor, last_old_end;
 static size_t promoted_since_old;
 static bool has_overrun;
 
@@ -106,7 +108,7 @@ const char *sizing_initialize(bool has_pause_goal) {
     heap.budget[POOL_OLD] = clamp(2 * LEAST_HEADROOM_BYTES, limits.least_old, limits.most_old);
     for (Pool pool = 0; pool < POOL_COUNT; pool++) limits.initial[pool] = heap.budget[pool];
     tenuring_threshold = (unsigned)flags.MaxTenuringThreshold;
-    last_minor_end = last_old_end = os_nanos();
+    last_minor_end = last_busy_minor = last_old_end = os_nanos();
 
     flags.NewSize = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
     flags.MaxNewSize = limits.most_young;
@@ -159,11 +161,13 @@ static void adapt_tenuring(const Evacuation *evacuation) {
 
 static void adapt_young(double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
-    size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 2) / 2));
+    size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
     most = MAX(most, limits.granted_young);
     double share = average_pause / average_period;
-    const char *reason = "the heap is nearly full";
-    double within_goal = limits.pause_goal * PAUSE_MARGIN / average_pause; /* The factor by which a pause may grow. */
+    if (share >= SHRINK_BELOW_SHARE) last_busy_minor = os_nanos();
+    const char *reason = "the room beside the old generation has changed";
+    /* The factor by which a pause may grow. A smaller Eden is no cure for time lost to other processes. */
+    double within_goal = limits.pause_goal * PAUSE_MARGIN / MAX(average_busy, 1);
     if (minors_at_this_size >= 2 && within_goal < 0.9) {
         wanted_young = (size_t)((double)young * MAX(within_goal, 0.5));
         reason = "minor collections take longer than their goal";
@@ -171,7 +175,8 @@ static void adapt_young(double latest_share) {
                within_goal > 1.2) {
         wanted_young = MIN((size_t)((double)young * MIN(within_goal, 2)), most);
         reason = "minor collections take over 5% of the time";
-    } else if (minors_at_this_size >= 8 && share < SHRINK_BELOW_SHARE) {
+    } else if (os_nanos() - last_busy_minor > SHRINK_AFTER_NANOS && minors_at_this_size >= 4) {
+        last_busy_minor = os_nanos();
         wanted_young = MAX(young / 2, young_around(FIRST_EDEN_BYTES));
         reason = "minor collections take under 0.5% of the time";
     }
@@ -181,9 +186,11 @@ static void adapt_young(double latest_share) {
 void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
     int64_t now = os_nanos();
     double pause = (double)MAX(evacuation->nanos, 1), period = (double)MAX(now - last_minor_end, 1);
+    double busy = (double)evacuation->busy_nanos;
     last_minor_end = now;
     if (was_young_only) {
         average_pause = minors_at_this_size ? blend(average_pause, pause) : pause;
+        average_busy = minors_at_this_size ? blend(average_busy, busy) : busy;
         average_period = minors_at_this_size ? blend(average_period, period) : period;
         minors_at_this_size++;
         average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
@@ -194,15 +201,17 @@ void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
 }
 
 /* Enough headroom to hold collecting to its share of the time at the recent rate of promotion, within bounds. */
-void sizing_after_old(size_t live_bytes, int64_t nanos) {
+void sizing_after_old(size_t live_bytes, size_t newer_bytes, int64_t nanos) {
     int64_t now = os_nanos();
     double rate = (double)promoted_since_old / (double)MAX(now - nanos - last_old_end, 1);
-    size_t headroom = clamp((size_t)(rate * (double)nanos / OLD_SHARE), live_bytes / 4, live_bytes);
+    size_t most = MAX(live_bytes / 2, MIN(live_bytes, MODEST_HEADROOM_BYTES));
+    size_t headroom = clamp((size_t)(rate * (double)nanos / OLD_SHARE), live_bytes / 4, most);
     live_old = live_bytes;
     promoted_since_old = 0;
     has_overrun = false;
     last_old_end = now;
-    set_old_budget(live_bytes + MAX(headroom, LEAST_HEADROOM_BYTES), "the live data has changed");
+    headroom = MAX(headroom, LEAST_HEADROOM_BYTES);
+    set_old_budget(live_bytes + MAX(headroom, newer_bytes + headroom / 2), "the live data has changed");
     apply_young("the live data has changed");
 }
 

@@ -16,8 +16,8 @@ const char *sizing_objection_to_minor(size_t scattered_bytes);
 size_t sizing_mixed_bytes(void); /* How much a pause may copy within the old generation. */
 
 void sizing_after_minor(const Evacuation *evacuation, bool was_young_only);
-/* After the old generation has been collected, which took `nanos` of work. */
-void sizing_after_old(size_t live_bytes, int64_t nanos);
+/* After the old generation has been collected, which took `nanos`. `newer_bytes` have arrived meanwhile. */
+void sizing_after_old(size_t live_bytes, size_t newer_bytes, int64_t nanos);
 /* Raises the old generation's budget so that it can take `bytes` more, if it may. */
 void sizing_make_old_room(size_t bytes);
 /* The same, but notes that it is due for collection. */

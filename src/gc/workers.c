@@ -17,14 +17,18 @@
 #define YIELDS 50
 #define NAP_NANOS 50000
 
-static struct { uint32_t turn; /* Odd while it has a job. */ } CACHE_ALIGNED helpers[MOST_WORKERS];
-
-static int hired = 1, run_size;
-static void (*current_job)(int worker);
-static uint32_t unfinished;
+static int hired = 1;
+static Lock lock; /* Guards the run and the offer. */
 
 static struct {
-    Lock lock;
+    void (*job)(int worker);
+    uint32_t number; /* Helpers sleep on it. */
+    uint32_t places; /* For workers; cut to `joined` when the work has run out. */
+    uint32_t joined;
+    uint32_t unfinished; /* Helpers. */
+} run;
+
+static struct {
     uint32_t count, idle;
     Task tasks[OFFER_TASKS];
 } offer;
@@ -39,13 +43,22 @@ static void await_change(uint32_t *word, uint32_t value) {
             os_futex_wait(word, value, -1);
 }
 
-static void *serve(void *argument) {
-    int worker = (int)(intptr_t)argument;
+static void *serve(UNUSED void *argument) {
     pthread_setname_np(pthread_self(), "GC worker");
-    for (uint32_t turn = 0;; turn++) {
-        await_change(&helpers[worker].turn, turn);
-        current_job(worker);
-        if (__atomic_sub_fetch(&unfinished, 1, __ATOMIC_ACQ_REL) == 0) os_futex_wake(&unfinished, 1);
+    for (uint32_t seen = 0;;) {
+        await_change(&run.number, seen);
+        lock_acquire(&lock);
+        seen = run.number;
+        uint32_t worker = run.joined;
+        bool has_place = worker < run.places;
+        if (has_place) {
+            STORE_RELAXED(run.joined, worker + 1);
+            __atomic_add_fetch(&run.unfinished, 1, __ATOMIC_RELAXED);
+        }
+        lock_release(&lock);
+        if (!has_place) continue;
+        run.job((int)worker);
+        if (__atomic_sub_fetch(&run.unfinished, 1, __ATOMIC_ACQ_REL) == 0) os_futex_wake(&run.unfinished, 1);
     }
     return NULL;
 }
@@ -61,22 +74,25 @@ int workers_hire(int wanted) {
     pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
     pthread_attr_setsigmask_np(&attributes, &others);
     for (pthread_t thread; hired < MIN(wanted, MOST_WORKERS); hired++)
-        if (pthread_create(&thread, &attributes, serve, (void *)(intptr_t)hired) != 0) break;
+        if (pthread_create(&thread, &attributes, serve, NULL) != 0) break;
     pthread_attr_destroy(&attributes);
     return hired;
 }
 
 void workers_run(int count, void (*job)(int worker)) {
-    current_job = job;
-    run_size = count;
-    unfinished = (uint32_t)count - 1;
+    lock_acquire(&lock);
+    run.job = job;
+    run.places = (uint32_t)count;
+    run.joined = 1;
     offer.idle = work_is_wanted = 0;
-    for (int worker = 1; worker < count; worker++) {
-        __atomic_add_fetch(&helpers[worker].turn, 1, __ATOMIC_RELEASE);
-        os_futex_wake(&helpers[worker].turn, 1);
-    }
+    if (count > 1) STORE_RELEASE(run.number, run.number + 1);
+    lock_release(&lock);
+    if (count > 1) os_futex_wake(&run.number, count - 1);
     job(0);
-    for (uint32_t left; (left = LOAD_ACQUIRE(unfinished));) await_change(&unfinished, left);
+    lock_acquire(&lock);
+    run.places = run.joined;
+    lock_release(&lock);
+    for (uint32_t left; (left = LOAD_ACQUIRE(run.unfinished));) await_change(&run.unfinished, left);
 }
 
 void work_grow(WorkStack *stack, size_t room) {
@@ -95,7 +111,7 @@ void work_release(WorkStack *stack) {
 
 /* The oldest tasks tend to be the biggest. The newest fill their place. */
 void work_offer(WorkStack *stack) {
-    LOCK_SCOPE(&offer.lock);
+    LOCK_SCOPE(&lock);
     if (offer.count || !offer.idle) return;
     size_t count = MIN((size_t)(stack->top - stack->base) / 2, OFFER_TASKS);
     memcpy(offer.tasks, stack->base, count * sizeof(Task));
@@ -106,7 +122,7 @@ void work_offer(WorkStack *stack) {
 }
 
 static void await_offer(void) {
-    for (int tries = 0; !LOAD_RELAXED(offer.count) && LOAD_RELAXED(offer.idle) < (uint32_t)run_size; tries++)
+    for (int tries = 0; !LOAD_RELAXED(offer.count) && LOAD_RELAXED(offer.idle) < LOAD_RELAXED(run.joined); tries++)
         if (tries < SPINS)
             arch_spin_pause();
         else if (tries < SPINS + YIELDS)
@@ -116,18 +132,18 @@ static void await_offer(void) {
 }
 
 bool work_steal(WorkStack *stack) {
-    if (run_size == 1) return false;
-    LOCK_SCOPE(&offer.lock);
+    LOCK_SCOPE(&lock);
     STORE_RELAXED(offer.idle, offer.idle + 1);
     while (!offer.count) {
-        if (offer.idle == (uint32_t)run_size) {
-            os_futex_wake(&offer.count, INT_MAX);
+        if (offer.idle == run.joined) {
+            run.places = run.joined;
+            if (run.joined > 1) os_futex_wake(&offer.count, INT_MAX);
             return false;
         }
         STORE_RELAXED(work_is_wanted, true);
-        lock_release(&offer.lock);
+        lock_release(&lock);
         await_offer();
-        lock_acquire(&offer.lock);
+        lock_acquire(&lock);
     }
     work_reserve(stack, offer.count);
     stack->top = mempcpy(stack->top, offer.tasks, offer.count * sizeof(Task));

@@ -8,7 +8,8 @@
 
 /* How many of `wanted` there are, after starting any that are missing: the system may refuse threads. */
 int workers_hire(int wanted);
-/* Runs `job` on workers 0 to count - 1, and waits for them. They have been hired. */
+/* Runs `job` on up to `count` workers, and waits for them. One that the system has not scheduled by the time the work
+ * runs out is left out, so the job must be able to finish on worker 0 alone. */
 void workers_run(int count, void (*job)(int worker));
 
 /* The next index of a range that workers share out. */

@@ -116,7 +116,9 @@ def test_large_arrays_fill_the_heap(classes: Path, collector: str) -> None:
 
 @pytest.mark.parametrize("collector", [SERIAL, G1])
 def test_minor_pauses_reclaim_large_old_arrays(classes: Path, collector: str) -> None:
-    assert "Pause Full" not in log(classes, "largeGarbage", collector, "-Xms64m", "-Xmx64m", "-Xmn4m")
+    text = log(classes, "largeGarbage", collector, "-Xms64m", "-Xmx64m", "-Xmn4m")
+    assert "Pause Full (Allocation Failure)" not in text
+    assert int(re.findall(r"Tenured: \d+K->(\d+)K", text)[-1]) < 24 * 1024
 
 
 def test_minor_pauses_clear_weak_references(classes: Path) -> None:
@@ -146,6 +148,13 @@ def test_g1_reclaims_old_garbage_in_mixed_pauses(classes: Path) -> None:
     text = log(classes, "turnover", G1, "-Xmn2m")
     assert "Pause Young (Mixed)" in text
     assert "Pause Full" not in text
+
+
+def test_the_default_compacts_a_small_heap_and_marks_a_big_one_concurrently(classes: Path) -> None:
+    small = log(classes, "turnover")
+    assert ("Pause Full" in small, "Concurrent" in small) == (True, False)
+    big = "\n".join(output(classes, "idleAfterBurst", "-Xlog:gc", "-XX:IdleCollectionSeconds=1"))
+    assert "Concurrent Start" in big
 
 
 def test_g1_shrinks_eden_to_its_pause_goal(classes: Path) -> None:

@@ -2,6 +2,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Threads rewire random graphs, and compare them with shadows that hold only numbers, while the main thread collects.
@@ -143,7 +144,10 @@ public final class GraphModel implements Runnable {
 
     @Override
     public void run() {
-        while (!stops) {
+        for (int step = 1; !stops; step++) {
+            if (step % 1_024 == 0) {
+                LockSupport.parkNanos(500_000); // Compiled code would otherwise starve the collector's threads.
+            }
             switch (random.nextInt(8)) {
                 case 0, 1 -> insert(fresh());
                 case 2 -> throughWeakReference();

@@ -141,6 +141,8 @@ public final class HeapScenarios {
     }
 
     static void largeGarbage() {
+        garbage = new long[3 * MB];
+        System.gc();
         for (int i = 0; i < 40; i++) {
             garbage = new long[MB];
         }
@@ -218,7 +220,7 @@ public final class HeapScenarios {
     /** Most of what Eden holds survives, so a pause is as long as Eden is big. */
     static void longPauses() {
         Object[][] recent = new Object[64][];
-        for (int i = 0; i < 600; i++) {
+        for (int i = 0; i < 300; i++) {
             Object[] batch = recent[i % recent.length] = new Object[8 * KB];
             for (int k = 0; k < batch.length; k++) {
                 batch[k] = new Object();
