@@ -113,26 +113,29 @@ typedef struct {
     uint32_t length;
 } Bytes;
 
-typedef enum {
-    ATTRIBUTE_ConstantValue,
-    ATTRIBUTE_StackMapTable,
-    ATTRIBUTE_Exceptions,
-    ATTRIBUTE_InnerClasses,
-    ATTRIBUTE_EnclosingMethod,
-    ATTRIBUTE_Signature,
-    ATTRIBUTE_SourceFile,
-    ATTRIBUTE_SourceDebugExtension,
-    ATTRIBUTE_LineNumberTable,
-    ATTRIBUTE_LocalVariableTable,
-    ATTRIBUTE_RuntimeVisibleAnnotations,
-    ATTRIBUTE_RuntimeVisibleParameterAnnotations,
-    ATTRIBUTE_RuntimeVisibleTypeAnnotations,
-    ATTRIBUTE_AnnotationDefault,
-    ATTRIBUTE_MethodParameters,
-    ATTRIBUTE_NestHost,
-    ATTRIBUTE_NestMembers,
-    ATTRIBUTE_PermittedSubclasses,
-} AttributeKind;
+#define KEPT_ATTRIBUTES(X)                \
+    X(ConstantValue)                      \
+    X(StackMapTable)                      \
+    X(Exceptions)                         \
+    X(InnerClasses)                       \
+    X(EnclosingMethod)                    \
+    X(Signature)                          \
+    X(SourceFile)                         \
+    X(SourceDebugExtension)               \
+    X(LineNumberTable)                    \
+    X(LocalVariableTable)                 \
+    X(RuntimeVisibleAnnotations)          \
+    X(RuntimeVisibleParameterAnnotations) \
+    X(RuntimeVisibleTypeAnnotations)      \
+    X(AnnotationDefault)                  \
+    X(MethodParameters)                   \
+    X(NestHost)                           \
+    X(NestMembers)                        \
+    X(PermittedSubclasses)
+
+#define AS_KIND(name) ATTRIBUTE_##name,
+typedef enum { KEPT_ATTRIBUTES(AS_KIND) ATTRIBUTE_KINDS } AttributeKind;
+#undef AS_KIND
 
 enum { LINE_ENTRY_BYTES = 4, VARIABLE_ENTRY_BYTES = 10 };
 

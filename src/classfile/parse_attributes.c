@@ -8,7 +8,6 @@ enum { IN_CLASS = 1, IN_FIELD = 2, IN_METHOD = 4, IN_CODE = 8, IN_COMPONENT = 16
 #define IN_DECLARATION (IN_CLASS | IN_FIELD | IN_METHOD | IN_COMPONENT)
 
 #define DROPPED (-1)
-#define ATTRIBUTE_KINDS (ATTRIBUTE_PermittedSubclasses + 1)
 
 /* All the entries of a table that may come in several attributes, after room for their count. */
 typedef struct {

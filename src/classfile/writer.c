@@ -1,30 +1,12 @@
 #include "classfile/writer.h"
 
 #include "classfile/descriptor.h"
+#include "classfile/put.h"
 
 #include <string.h>
 
-#define MAGIC 0xcafebabe
 #define SAME_FRAME_EXTENDED 251
 #define NO_FRAME_YET (-1)
-
-static void put_bytes(ClassWriter *w, ByteList *list, const void *data, size_t bytes) {
-    while (list->count + bytes > list->capacity) list->items = vector_grow(w->scratch, list->items, &list->capacity, 1);
-    if (bytes) memcpy(list->items + list->count, data, bytes);
-    list->count += bytes;
-}
-
-static void put_u8(ClassWriter *w, ByteList *list, uint8_t value) { VECTOR_PUSH_IN(w->scratch, list, value); }
-
-static void put_u16(ClassWriter *w, ByteList *list, uint16_t value) {
-    put_u8(w, list, value >> 8);
-    put_u8(w, list, value);
-}
-
-static void put_u32(ClassWriter *w, ByteList *list, uint32_t value) {
-    put_u16(w, list, value >> 16);
-    put_u16(w, list, value);
-}
 
 static void put_section(ClassWriter *w, ByteList *list, const Section *section) {
     put_u16(w, list, section->count);

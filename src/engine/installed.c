@@ -50,7 +50,7 @@ static void stop_using(Code *code, CodeState state, const char *why) {
         *osr_link(body, code->osr_bci) = code->next_osr;
     } else if (body->compiled == code) {
         STORE_RELEASE(body->compiled, NULL);
-        STORE_RELEASE(body->method->entry, arch_enter_interpreter);
+        if (!method_body_is_obsolete(body)) STORE_RELEASE(body->method->entry, arch_enter_interpreter);
     }
 }
 
@@ -81,7 +81,7 @@ bool code_install(Code *code) {
     MethodBody *body = code->body;
     Code *old = code->osr_bci == NO_OSR ? body->compiled : *osr_link(body, code->osr_bci);
     if (code->osr_bci == NO_OSR) {
-        STORE_RELEASE(body->method->entry, code->start);
+        if (!method_body_is_obsolete(body)) STORE_RELEASE(body->method->entry, code->start);
         STORE_RELEASE(body->compiled, code);
     }
     if (old) stop_using(old, CODE_RETIRED, "replaced");
@@ -149,6 +149,28 @@ MAY_GC static void invalidate(Thread *t, void (*find)(const void *cause, CodeLis
 
 void invalidate_for_class(Thread *t, Class *type) { invalidate(t, broken_by_class, type); }
 void invalidate_for_call_site(Thread *t, UNUSED Object *call_site) { invalidate(t, broken_by_call_sites, NULL); }
+
+static bool has_code_of(const Code *code, const Table *classes) {
+    if (table_get(classes, code->body->method->holder)) return true;
+    for (const Dependent *dependent = code->dependents; dependent < code->dependents + code->dependent_count;
+         dependent++)
+        if (dependent->kind == ASSUMES_VERSION && table_get(classes, dependent->type)) return true;
+    return false;
+}
+
+/* Most runs redefine nothing, so only code that is compiled after the first time pays for an exact record. */
+void invalidate_for_redefinition(const Table *classes) {
+    lock_acquire(&hierarchy_lock);
+    for (Code *code = all_code; code; code = code->next) {
+        if (compiler_lists_inlined_classes && !has_code_of(code, classes)) continue;
+        if (code->state == CODE_INSTALLED) tiering_start_over(code->body);
+        stop_using(code, CODE_INVALID, "a class was redefined");
+        forget_assumptions(code);
+    }
+    compiler_lists_inlined_classes = true;
+    lock_release(&hierarchy_lock);
+    visit_stacks();
+}
 
 static bool is_cold(Code *code) {
     if (!code->counts_heat) return false;

@@ -27,7 +27,8 @@ static struct {
     Condition has_work, has_finished;
     Tasks waiting[MODE_OPTIMIZED + 1];
     enum { NOT_STARTED, STARTED, REFUSED } thread;
-    bool is_idle;
+    bool is_idle, is_compiling;
+    uint32_t pauses;
     uint32_t next_id;
     int64_t compile_nanos;
 } queue;
@@ -38,6 +39,7 @@ static bool *request_flag(const CompileTask *task) {
 
 /* What is still interpreted loses most by waiting, and then what runs profiling code. */
 static Tasks *most_urgent(void) {
+    if (queue.pauses) return NULL;
     static const CompileMode order[] = {MODE_QUICK, MODE_OPTIMIZED, MODE_PROFILING};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (queue.waiting[order[i]].count) return &queue.waiting[order[i]];
@@ -57,6 +59,7 @@ static bool take_task(CompileTask *task) {
     *task = tasks->items[best];
     tasks->items[best] = tasks->items[--tasks->count];
     task->id = ++queue.next_id;
+    queue.is_compiling = true;
     return true;
 }
 
@@ -65,7 +68,8 @@ static void finish_task(const CompileTask *task, int64_t nanos) {
     *request_flag(task) = false;
     task->body->history->reminders = 0;
     queue.compile_nanos += nanos;
-    if (!flags.BackgroundCompilation) condition_broadcast(&queue.has_finished);
+    queue.is_compiling = false;
+    if (!flags.BackgroundCompilation || queue.pauses) condition_broadcast(&queue.has_finished);
 }
 
 /* A method that does not fit a full cache stays as it is, and asks again later. */
@@ -151,6 +155,21 @@ void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mod
     while (*is_requested && queue.thread != REFUSED) condition_wait(&queue.has_finished, &queue.lock, -1);
     lock_release(&queue.lock);
     safe_region_leave(t);
+}
+
+void queue_pause(Thread *t) {
+    safe_region_enter(t);
+    lock_acquire(&queue.lock);
+    queue.pauses++;
+    while (queue.is_compiling) condition_wait(&queue.has_finished, &queue.lock, -1);
+    lock_release(&queue.lock);
+    safe_region_leave(t);
+}
+
+void queue_resume(void) {
+    LOCK_SCOPE(&queue.lock);
+    queue.pauses--;
+    condition_broadcast(&queue.has_work);
 }
 
 void queue_forget_dead_classes(void) {

@@ -6,5 +6,8 @@
 /* Does nothing if the method, or for OSR one of its loops, is waiting already. Without BackgroundCompilation it
  * returns when the work is done. */
 MAY_GC void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode);
+/* Waits until nothing is being compiled, and keeps it so. In between, the caller runs no Java code. */
+MAY_GC void queue_pause(Thread *t);
+void queue_resume(void);
 void queue_forget_dead_classes(void); /* At a safepoint. */
 int64_t queue_compile_nanos(void);

@@ -202,6 +202,7 @@ jint jni_RegisterNatives(JNIEnv *env, jclass class, const JNINativeMethod *nativ
     const Class *type = jni_class(class);
     for (const JNINativeMethod *native = natives; native < natives + count; native++) {
         Method *method = find_method(type, native->name, native->signature);
+        if (method && method->kind != METHOD_NATIVE) method = native_behind_wrapper(method) ?: method;
         if (method && method->kind == METHOD_NATIVE) {
             native_register(method, native->fnPtr);
             continue;

@@ -33,6 +33,12 @@ static inline bool local_frame_pop(Thread *t) {
     return true;
 }
 
+/* Closes the frame of a call of native code, and those that the code has left open. */
+static inline void local_frame_leave(Thread *t, const LocalFrame *frame) {
+    while (UNLIKELY(t->local_frame != frame)) local_frame_pop(t);
+    local_frame_close(t, frame);
+}
+
 /* As jni_local, but reuses a deleted reference if it can. */
 static inline jobject local_new(Thread *t, const Object *object) {
     uint32_t first_deleted = t->local_frame ? t->local_frame->first_deleted : 0;

@@ -78,7 +78,7 @@ VM_EXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass mirror) {
 VM_EXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
     const Class *type = jni_class(mirror);
-    return jni_local(t, reflect_generic_signature(t, type, class_attributes(type)));
+    return jni_local(t, reflect_generic_signature(t, type->file, class_attributes(type)));
 }
 
 VM_EXPORT jbyteArray JVM_GetClassAnnotations(JNIEnv *env, jclass mirror) {
@@ -108,9 +108,9 @@ static InnerClass inner_class_at(IndexList list, int i) {
 }
 
 /* Whether the Class entry `index` of `user` has the name in the class file of `type`. */
-static bool names_class(const Class *user, int index, const Class *type) {
-    return index && constant_text(&user->file->constants, index) ==
-                        constant_text(&type->file->constants, type->file->this_class);
+static bool names_class(const ClassFile *user, int index, const Class *type) {
+    return index &&
+           constant_text(&user->constants, index) == constant_text(&type->file->constants, type->file->this_class);
 }
 
 /* What the class says of itself; `inner` is 0 if it is not nested. */
@@ -118,7 +118,7 @@ static InnerClass own_inner_class(const Class *type) {
     IndexList list = inner_classes(type);
     for (int i = 0; i < list.count; i++) {
         InnerClass entry = inner_class_at(list, i);
-        if (names_class(type, entry.inner, type)) return entry;
+        if (names_class(type->file, entry.inner, type)) return entry;
     }
     return (InnerClass){0};
 }
@@ -161,23 +161,25 @@ VM_EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
     SCRATCH_ARENA(scratch);
     const Class *type = jni_class(mirror);
+    ConstantPool *pool = type->pool;
     ClassList members = {0};
     IndexList list = inner_classes(type);
     for (int i = 0; i < list.count; i++) {
         InnerClass entry = inner_class_at(list, i);
-        if (entry.inner && names_class(type, entry.outer, type))
-            VECTOR_PUSH_IN(&scratch, &members, TRY(resolve_class(t, type->pool, entry.inner)));
+        if (entry.inner && names_class(pool->file, entry.outer, type))
+            VECTOR_PUSH_IN(&scratch, &members, TRY(resolve_class(t, pool, entry.inner)));
     }
     return jni_local(t, array_of_mirrors(t, members.items, members.count));
 }
 
 /* A class cannot make itself a member of another: the outer one must agree. */
 MAY_THROW static bool check_member_class(Thread *t, const Class *outer, const Class *inner) {
+    ConstantPool *pool = outer->pool;
     IndexList list = inner_classes(outer);
     for (int i = 0; i < list.count; i++) {
         InnerClass entry = inner_class_at(list, i);
-        if (!names_class(outer, entry.inner, inner) || !names_class(outer, entry.outer, outer)) continue;
-        if (TRY(resolve_class(t, outer->pool, entry.inner)) == inner) return true;
+        if (!names_class(pool->file, entry.inner, inner) || !names_class(pool->file, entry.outer, outer)) continue;
+        if (TRY(resolve_class(t, pool, entry.inner)) == inner) return true;
     }
     SCRATCH_ARENA(scratch);
     return throw_new(t, "java/lang/IncompatibleClassChangeError", "%s and %s disagree on InnerClasses attribute",
@@ -200,10 +202,10 @@ VM_EXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *env, jclass mirror) {
     const Class *type = jni_class(mirror);
     Bytes bytes = attribute_find(class_attributes(type), ATTRIBUTE_EnclosingMethod);
     if (!bytes.data) return NULL;
+    const Constants *constants = &type->file->constants;
     const Class *enclosing = TRY(resolve_class(t, type->pool, read_u16(bytes.data)));
     jobject result = jni_local(t, TRY(array_of(t, known.Object, 3)));
     array_store_ref(jni_object(result), 0, class_mirror(enclosing));
-    const Constants *constants = &type->file->constants;
     int method = read_u16(bytes.data + 2);
     if (!method) return result;
     Object *name = TRY(string_intern_symbol(t, constant_utf8(constants, constant_first(constants, method))));
@@ -228,9 +230,10 @@ VM_EXPORT jboolean JVM_AreNestMates(JNIEnv *env, jclass first, jclass second) {
 /* Appends the classes that an attribute lists, leaving out those that cannot be resolved. */
 MAY_THROW static bool append_listed(Thread *t, Arena *scratch, const Class *type, AttributeKind kind,
                                     ClassList *classes) {
+    ConstantPool *pool = type->pool;
     IndexList list = index_list(class_attributes(type), kind);
     for (int i = 0; i < list.count; i++) {
-        Class *listed = resolve_class(t, type->pool, index_list_get(list, i));
+        Class *listed = resolve_class(t, pool, index_list_get(list, i));
         if (listed) {
             if (!class_is_array(listed)) VECTOR_PUSH_IN(scratch, classes, listed);
         } else {

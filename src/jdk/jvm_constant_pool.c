@@ -3,6 +3,7 @@
 #include "jdk/reflect.h"
 #include "jdk/reflect_support.h"
 #include "link/resolve.h"
+#include "link/versions.h"
 #include "runtime/strings.h"
 
 #define TAG(name) (1u << CONSTANT_##name)
@@ -20,7 +21,7 @@ bool reflect_check_constant(Thread *t, const Constants *constants, int index, ui
 }
 
 MAY_THROW static const Constants *checked(Thread *t, jobject pool, int index, uint32_t tags) {
-    const Constants *constants = &jni_class(pool)->file->constants;
+    const Constants *constants = versions_reflected_constants(jni_class(pool));
     TRY(reflect_check_constant(t, constants, index, tags));
     return constants;
 }
@@ -35,7 +36,7 @@ VM_EXPORT jobject JVM_GetClassConstantPool(JNIEnv *env, jclass mirror) {
 
 VM_EXPORT jint JVM_ConstantPoolGetSize(JNIEnv *env, UNUSED jobject self, jobject pool) {
     VM_ENTRY(env);
-    return jni_class(pool)->file->constants.count;
+    return versions_reflected_constants(jni_class(pool))->count;
 }
 
 ACCESSOR(jbyte, GetTagAt) {
@@ -113,7 +114,8 @@ ACCESSOR(jobjectArray, GetMemberRefInfoAt) {
 MAY_GC static Class *class_at(Thread *t, jobject pool, int index, bool may_load) {
     const Class *holder = jni_class(pool);
     const Constants *constants = TRY(checked(t, pool, index, TAG(Class)));
-    if (may_load || LOAD_ACQUIRE(holder->pool->resolved[index])) return resolve_class(t, holder->pool, index);
+    ConstantPool *first = versions_first_pool(holder);
+    if (may_load || LOAD_ACQUIRE(first->resolved[index])) return resolve_class(t, first, index);
     return class_find_loaded(holder->loader, constant_text(constants, index));
 }
 

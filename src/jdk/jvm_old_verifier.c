@@ -20,16 +20,25 @@ static VerifyClass *load_libverify(void) {
     return LOAD_ACQUIRE(entry);
 }
 
-bool old_verifier_run(Thread *t, Class *type) {
+/* What this thread is verifying. The version need not be the class's current one. */
+static __thread struct Subject {
+    const Class *type;
+    const ClassFile *file;
+} subject;
+
+bool old_verifier_run(Thread *t, Class *type, const ClassFile *file) {
+    struct Subject outer = subject;
+    subject = (struct Subject){type, file};
     char message[1024] = "";
     LocalFrame frame;
     local_frame_open(t, &frame, false);
     jclass mirror = jni_local_class(t, type);
     safe_region_enter(t);
     VerifyClass *verify = load_libverify();
-    Verdict verdict = verify ? verify(jni_env(t), mirror, message, sizeof message, type->file->major) : UNVERIFIABLE;
+    Verdict verdict = verify ? verify(jni_env(t), mirror, message, sizeof message, file->major) : UNVERIFIABLE;
     safe_region_leave(t);
     local_frame_close(t, &frame);
+    subject = outer;
 
     if (exception_is_pending(t)) return false; /* From loading a class. */
     if (!verify) return throw_new(t, "java/lang/VerifyError", "Could not link verifier: %s", dlerror());
@@ -51,19 +60,24 @@ static const Class *class_of(JNIEnv *env, jclass mirror) {
     return jni_class(mirror);
 }
 
-static const Constants *constants_of(JNIEnv *env, jclass mirror) { return &class_of(env, mirror)->file->constants; }
+static const ClassFile *file_of(JNIEnv *env, jclass mirror) {
+    const Class *type = class_of(env, mirror);
+    return type == subject.type ? subject.file : type->file;
+}
+
+static const Constants *constants_of(JNIEnv *env, jclass mirror) { return &file_of(env, mirror)->constants; }
 static const Method *method_of(JNIEnv *env, jclass mirror, jint index) {
     return &class_of(env, mirror)->methods[index];
 }
 
 static const Bytecode *code_of(JNIEnv *env, jclass mirror, jint index) {
     static const Bytecode none;
-    const Bytecode *code = meta_pointer(method_of(env, mirror, index)->info->bytecode);
+    const Bytecode *code = meta_pointer(file_of(env, mirror)->methods[index].bytecode);
     return code ? code : &none;
 }
 
 static IndexList exceptions_of(JNIEnv *env, jclass mirror, jint index) {
-    return index_list(method_of(env, mirror, index)->info->attributes, ATTRIBUTE_Exceptions);
+    return index_list(file_of(env, mirror)->methods[index].attributes, ATTRIBUTE_Exceptions);
 }
 
 /* Classes. */
@@ -153,17 +167,17 @@ VM_EXPORT void JVM_GetMethodIxExceptionIndexes(JNIEnv *env, jclass mirror, jint 
 /* The constant pool. */
 
 VM_EXPORT jint JVM_GetClassCPEntriesCount(JNIEnv *env, jclass mirror) {
-    const ClassFile *file = class_of(env, mirror)->file;
+    const ClassFile *file = file_of(env, mirror);
     return file ? file->constants.count : 0;
 }
 
 VM_EXPORT void JVM_GetClassCPTypes(JNIEnv *env, jclass mirror, unsigned char *tags) {
-    const ClassFile *file = class_of(env, mirror)->file;
+    const ClassFile *file = file_of(env, mirror);
     if (file) memcpy(tags, file->constants.tags, file->constants.count);
 }
 
 VM_EXPORT const char *JVM_GetCPClassNameUTF(JNIEnv *env, jclass mirror, jint index) {
-    const ClassFile *file = class_of(env, mirror)->file;
+    const ClassFile *file = file_of(env, mirror);
     return index == file->this_class ? JVM_GetClassNameUTF(env, mirror) : constant_text(&file->constants, index)->text;
 }
 

@@ -10,12 +10,14 @@ const char *native_initialize(const char *library_folder);
 /* Opens another library of that folder, such as "libverify.so". NULL if it cannot, and then dlerror says why. */
 void *native_open_jdk_library(const char *name);
 
-MAY_THROW bool old_verifier_run(Thread *t, Class *type); /* hooks.verify_by_inference */
+MAY_THROW bool old_verifier_run(Thread *t, Class *type, const ClassFile *file); /* hooks.verify_by_inference */
 
 Slot native_call(Thread *t, Method *method, Slot *args); /* hooks.call_native */
 
 /* Finds the method's builtin or JNI function, and publishes it in the Method. */
 MAY_THROW void *native_bind(Thread *t, Method *method);
+/* The native method that an agent has put behind `wrapper`, under a name with its prefixes; NULL if there is none. */
+Method *native_behind_wrapper(const Method *wrapper);
 /* RegisterNatives for one method; NULL unbinds it. */
 void native_register(Method *method, void *function);
 

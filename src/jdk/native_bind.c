@@ -1,7 +1,9 @@
 /* Finding the code of a native method: a builtin, else a function with its JNI name in a library. */
 #include "classfile/descriptor.h"
+#include "jdk/agents.h"
 #include "jdk/builtins.h"
 #include "jdk/jni_locals.h"
+#include "jdk/jvmti.h"
 #include "jdk/native.h"
 #include "link/loading.h"
 #include "runtime/calls.h"
@@ -110,7 +112,8 @@ static MAY_THROW bool find_in_loader(Thread *t, const Loader *loader, const char
     return true;
 }
 
-static MAY_THROW void *find_function(Thread *t, const Method *method) {
+/* NULL with nothing pending if no library has it. */
+MAY_GC static void *find_function(Thread *t, const Method *method) {
     SCRATCH_ARENA(scratch);
     const char *names[2];
     int count = jni_names(&scratch, method, names);
@@ -121,8 +124,33 @@ static MAY_THROW void *find_function(Thread *t, const Method *method) {
         for (int i = 0; i < count && !function; i++) function = dlsym(libjava, names[i]);
     }
     for (int i = 0; i < count && !function; i++) TRY(find_in_loader(t, loader, names[i], &function));
-    if (!function) throw_new(t, "java/lang/UnsatisfiedLinkError", "'%s'", method_external_name(&scratch, method));
+    for (int i = 0; i < count && !function; i++) function = agents_find_symbol(t, names[i]);
     return function;
+}
+
+/* Whether `wrapper` is what an agent has left under the old name of the native method. */
+static bool wraps(const Method *wrapper, const Method *native) {
+    return native->kind == METHOD_NATIVE && wrapper->kind != METHOD_NATIVE &&
+           wrapper->descriptor == native->descriptor &&
+           strcmp(jvmti_strip_native_prefixes(native->name->text), wrapper->name->text) == 0;
+}
+
+Method *native_behind_wrapper(const Method *wrapper) {
+    const Class *type = wrapper->holder;
+    for (int i = 0; i < type->method_count; i++)
+        if (wraps(wrapper, &type->methods[i])) return &type->methods[i];
+    return NULL;
+}
+
+static MAY_THROW void *find_by_either_name(Thread *t, const Method *method) {
+    void *function = find_function(t, method);
+    const Class *type = method->holder;
+    for (int i = 0; i < type->method_count && !function && !exception_is_pending(t); i++)
+        if (wraps(&type->methods[i], method)) function = find_function(t, &type->methods[i]);
+    if (function || exception_is_pending(t)) return function;
+    SCRATCH_ARENA(scratch);
+    throw_new(t, "java/lang/UnsatisfiedLinkError", "'%s'", method_external_name(&scratch, method));
+    return NULL;
 }
 
 static void *bind_builtin(Method *method) {
@@ -135,7 +163,7 @@ static void *bind_builtin(Method *method) {
 void *native_bind(Thread *t, Method *method) {
     void *function = bind_builtin(method);
     if (function) return function;
-    function = TRY(find_function(t, method));
+    function = TRY(find_by_either_name(t, method));
     STORE_RELEASE(method->native, function);
     return function;
 }

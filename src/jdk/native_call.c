@@ -54,8 +54,7 @@ static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, co
     safe_region_leave(t);
 
     Slot result = exception_is_pending(t) ? NO_RESULT : result_slot(method->result_type, raw);
-    while (UNLIKELY(t->local_frame != &frame)) local_frame_pop(t);
-    local_frame_close(t, &frame);
+    local_frame_leave(t, &frame);
     return result;
 }
 

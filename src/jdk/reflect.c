@@ -35,10 +35,10 @@ Object *reflect_attribute_bytes(Thread *t, Attributes attributes, AttributeKind 
     return bytes.data ? array_of_bytes(t, bytes.data, bytes.length) : NULL;
 }
 
-Object *reflect_generic_signature(Thread *t, const Class *holder, Attributes attributes) {
+Object *reflect_generic_signature(Thread *t, const ClassFile *file, Attributes attributes) {
     Bytes bytes = attribute_find(attributes, ATTRIBUTE_Signature);
     if (!bytes.data) return NULL;
-    return string_intern_symbol(t, constant_utf8(&holder->file->constants, read_u16(bytes.data)));
+    return string_intern_symbol(t, constant_utf8(&file->constants, read_u16(bytes.data)));
 }
 
 MAY_THROW static Object *type_mirror(Thread *t, const Class *holder, const char *field) {
@@ -56,6 +56,7 @@ static Attributes field_attributes(const Field *field) {
 Object *reflect_from_field(Thread *t, Field *field) {
     HANDLE_SCOPE(t);
     Class *holder = field->holder;
+    const ClassFile *file = holder->file;
     Attributes attributes = field_attributes(field);
     Object *object = TRY(boot_object_new(t, FIELD_CLASS));
     NAMED_FIELD(object, int32_t, "slot") = field - holder->fields;
@@ -65,7 +66,7 @@ Object *reflect_from_field(Thread *t, Field *field) {
     TRY_STORE(t, result, "clazz", class_mirror(holder));
     TRY_STORE(t, result, "name", string_intern_symbol(t, field->name));
     TRY_STORE(t, result, "type", type_mirror(t, holder, field->descriptor->text));
-    TRY_STORE(t, result, "signature", reflect_generic_signature(t, holder, attributes));
+    TRY_STORE(t, result, "signature", reflect_generic_signature(t, file, attributes));
     TRY_STORE(t, result, "annotations", reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleAnnotations));
     return handle_get(result);
 }
@@ -73,10 +74,11 @@ Object *reflect_from_field(Thread *t, Field *field) {
 MAY_THROW static Object *exception_types(Thread *t, const Method *method) {
     HANDLE_SCOPE(t);
     const Class *holder = method->holder;
+    const Constants *constants = &holder->file->constants;
     IndexList list = index_list(method->info->attributes, ATTRIBUTE_Exceptions);
     Handle types = handle_new(t, TRY(array_of(t, known.Class, list.count)));
     for (int i = 0; i < list.count; i++) {
-        Symbol *name = constant_text(&holder->file->constants, index_list_get(list, i));
+        Symbol *name = constant_text(constants, index_list_get(list, i));
         Class *type = TRY(class_load(t, holder->loader, name));
         array_store_ref(handle_get(types), i, class_mirror(type));
     }
@@ -87,13 +89,14 @@ MAY_THROW static Object *exception_types(Thread *t, const Method *method) {
 #define TRY_FILL_EXECUTABLE(t, result, method)                                                                    \
     do {                                                                                                          \
         Class *holder_ = (method)->holder;                                                                        \
+        const ClassFile *file_ = holder_->file;                                                                   \
         Attributes attributes_ = (method)->info->attributes;                                                      \
         NAMED_FIELD(handle_get(result), int32_t, "slot") = (method)-holder_->methods;                             \
         NAMED_FIELD(handle_get(result), int32_t, "modifiers") = (method)->access & METHOD_MODIFIERS;              \
         TRY_STORE(t, result, "clazz", class_mirror(holder_));                                                     \
         TRY_STORE(t, result, "parameterTypes", dynamic_parameter_types(t, holder_, (method)->descriptor, false)); \
         TRY_STORE(t, result, "exceptionTypes", exception_types(t, method));                                       \
-        TRY_STORE(t, result, "signature", reflect_generic_signature(t, holder_, attributes_));                    \
+        TRY_STORE(t, result, "signature", reflect_generic_signature(t, file_, attributes_));                      \
         TRY_STORE(t, result, "annotations",                                                                       \
                   reflect_attribute_bytes(t, attributes_, ATTRIBUTE_RuntimeVisibleAnnotations));                  \
         TRY_STORE(t, result, "parameterAnnotations",                                                              \
@@ -203,13 +206,14 @@ VM_EXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject executable) 
     const Method *method = reflect_to_method(jni_object(executable));
     Bytes bytes = attribute_find(method->info->attributes, ATTRIBUTE_MethodParameters);
     if (!bytes.data) return NULL;
+    const Constants *constants = &method->holder->file->constants;
     int count = bytes.data[0];
     Class *parameter_class = TRY(boot_class(t, "java/lang/reflect/Parameter"));
     jobject result = jni_local(t, TRY(array_of(t, parameter_class, count)));
     for (int i = 0; i < count; i++) {
         const uint8_t *entry = bytes.data + 1 + 4 * i;
         Object *name;
-        TRY(parameter_name(t, &method->holder->file->constants, read_u16(entry), &name));
+        TRY(parameter_name(t, constants, read_u16(entry), &name));
         Object *parameter = TRY(call_constructor(
             t, parameter_class, "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V",
             ARGS(slot_object(name), slot_int(read_u16(entry + 2)), slot_object(jni_object(executable)), slot_int(i))));
@@ -228,16 +232,18 @@ MAY_GC static Object *component_accessor(Thread *t, Class *record, const Symbol 
     return NULL;
 }
 
-MAY_THROW static Object *record_component(Thread *t, Class *component_class, Class *record, const MemberInfo *info) {
+MAY_THROW static Object *record_component(Thread *t, Class *component_class, Class *record, int index) {
     HANDLE_SCOPE(t);
-    const Symbol *name = constant_utf8(&record->file->constants, info->name);
-    const Symbol *descriptor = constant_utf8(&record->file->constants, info->descriptor);
+    const ClassFile *file = record->file;
+    const MemberInfo *info = &file->components[index];
+    const Symbol *name = constant_utf8(&file->constants, info->name);
+    const Symbol *descriptor = constant_utf8(&file->constants, info->descriptor);
     Handle result = handle_new(t, TRY(object_new(t, component_class)));
     TRY_STORE(t, result, "clazz", class_mirror(record));
     TRY_STORE(t, result, "name", string_intern_symbol(t, name));
     TRY_STORE(t, result, "type", type_mirror(t, record, descriptor->text));
     TRY_STORE(t, result, "accessor", component_accessor(t, record, name, descriptor));
-    TRY_STORE(t, result, "signature", reflect_generic_signature(t, record, info->attributes));
+    TRY_STORE(t, result, "signature", reflect_generic_signature(t, file, info->attributes));
     TRY_STORE(t, result, "annotations",
               reflect_attribute_bytes(t, info->attributes, ATTRIBUTE_RuntimeVisibleAnnotations));
     TRY_STORE(t, result, "typeAnnotations",
@@ -252,7 +258,7 @@ VM_EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass mirror) {
     Class *component_class = TRY(boot_class(t, "java/lang/reflect/RecordComponent"));
     jobject result = jni_local(t, TRY(array_of(t, component_class, record->file->component_count)));
     for (int i = 0; i < record->file->component_count; i++) {
-        Object *component = TRY(record_component(t, component_class, record, &record->file->components[i]));
+        Object *component = TRY(record_component(t, component_class, record, i));
         array_store_ref(jni_object(result), i, component);
     }
     return result;

@@ -52,7 +52,7 @@ MAY_THROW Object *array_of_mirrors(Thread *t, Class *const *classes, int32_t cou
 
 /* These two return NULL also if the attribute is absent. */
 MAY_GC Object *reflect_attribute_bytes(Thread *t, Attributes attributes, AttributeKind kind);
-MAY_GC Object *reflect_generic_signature(Thread *t, const Class *holder, Attributes attributes);
+MAY_GC Object *reflect_generic_signature(Thread *t, const ClassFile *file, Attributes attributes);
 
 /* For an index that Java code supplies. `tags` has a bit for each ConstantTag that will do. */
 MAY_THROW bool reflect_check_constant(Thread *t, const Constants *constants, int index, uint32_t tags);

@@ -25,6 +25,7 @@ bool assumption_allows(const Dependent *assumption, const Class *subtype) {
         return !is_concrete(subtype) || method_select(assumption->method, subtype) == assumption->target;
     case ASSUMES_LEAF: return subtype == assumption->type;
     case ASSUMES_NO_FINALIZER: return !subtype->has_finalizer;
+    case ASSUMES_VERSION: return true;
     default: UNREACHABLE();
     }
 }
@@ -37,6 +38,7 @@ static const Class *next_in_subtree(const Class *root, const Class *type) {
 }
 
 bool assumption_holds(const Dependent *assumption) {
+    if (assumption->kind == ASSUMES_VERSION) return true; /* No class is redefined during a compilation. */
     int count = 0;
     for (const Class *type = assumption->type; type; type = next_in_subtree(assumption->type, type))
         if (++count > MOST_SUBCLASSES || !assumption_allows(assumption, type)) return false;
@@ -83,6 +85,13 @@ bool assume_leaf(Compilation *c, Class *type) {
 
 bool assume_no_finalizer(Compilation *c, Class *type) {
     return has_known_subclasses(type) && assume(c, (Dependent){.kind = ASSUMES_NO_FINALIZER, .type = type});
+}
+
+bool compiler_lists_inlined_classes;
+
+void assume_version(Compilation *c, Class *type) {
+    if (compiler_lists_inlined_classes && !type->is_hidden)
+        assume(c, (Dependent){.kind = ASSUMES_VERSION, .type = type});
 }
 
 /* The verifier lets any reference pass for an interface. */

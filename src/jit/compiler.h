@@ -30,5 +30,8 @@ bool assumption_allows(const Dependent *assumption, const Class *subtype);
 /* By a running thread. */
 bool call_site_assumption_holds(const Dependent *assumption);
 
+/* Whether code has an ASSUMES_VERSION for each class that it inlines. Set by the first redefinition. */
+extern bool compiler_lists_inlined_classes;
+
 /* DeoptimizeAtRandom: compiled code counts it down, and traps when it is negative. */
 extern int32_t *random_trap_countdown;

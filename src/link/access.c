@@ -80,6 +80,7 @@ MAY_GC static const char *explain_lone_class(Thread *t, Arena *scratch, Class *t
         return NULL;
     }
     const char *name = class_external_name(scratch, type);
+    const Symbol *claimed = constant_text(&type->file->constants, claim);
     const Class *host = resolve_class(t, type->pool, claim);
     if (host)
         return arena_format(scratch, "Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s", name,
@@ -90,8 +91,7 @@ MAY_GC static const char *explain_lone_class(Thread *t, Arena *scratch, Class *t
                                                              : "types are in different packages");
     const Object *error = exception_take(t), *message = object_load_ref(error, offsets.Throwable_detailMessage);
     return arena_format(scratch, "Nest host resolution of %s with host %s failed: %s: %s", name,
-                        name_with_dots(scratch, constant_text(&type->file->constants, claim)),
-                        class_external_name(scratch, object_class(error)),
+                        name_with_dots(scratch, claimed), class_external_name(scratch, object_class(error)),
                         message ? string_to_utf8(scratch, message) : "");
 }
 

@@ -1,7 +1,6 @@
 /* Where the boot loader finds classes. One of a named module comes from that module's patches or else from the JDK's
  * image; any other comes from the appended path. */
 #include "base/file.h"
-#include "base/vector.h"
 #include "classfile/jar.h"
 #include "classfile/jimage.h"
 #include "classfile/names.h"
@@ -13,7 +12,8 @@
 #include <sys/stat.h>
 
 /* A folder or a jar. One that is neither is passed over, as on any class path. */
-typedef struct {
+typedef struct PathEntry {
+    struct PathEntry *next;
     const char *module; /* That it patches; NULL if it is appended. */
     const char *path;
     Jar *jar;
@@ -21,24 +21,31 @@ typedef struct {
 } PathEntry;
 
 static Jimage *image;
-static VECTOR(PathEntry) entries; /* Filled before there is a second thread. */
-static Lock opening_lock = {.rank = 1};
+static PathEntry *entries;
+static Lock opening_lock = {.rank = 1}; /* Also guards the adding of entries. */
 static Arena texts;
+
+static void add_entry(const char *module, const char *path, int length) {
+    static PathEntry **end = &entries;
+    LOCK_SCOPE(&opening_lock);
+    PathEntry *entry = ARENA_NEW(&texts, PathEntry);
+    entry->module = module ? arena_format(&texts, "%s", module) : NULL;
+    entry->path = arena_format(&texts, "%.*s", length, path);
+    STORE_RELEASE(*end, entry);
+    end = &entry->next;
+}
 
 static void add_entries(const char *module, const char *paths) {
     while (*paths) {
         int length = (int)strcspn(paths, ":");
-        if (length)
-            VECTOR_PUSH(&entries, ((PathEntry){.module = module, .path = arena_format(&texts, "%.*s", length, paths)}));
+        if (length) add_entry(module, paths, length);
         paths += length + (paths[length] == ':');
     }
 }
 
 void boot_path_append(const char *paths) { add_entries(NULL, paths); }
-
-void boot_path_patch_module(const char *module, const char *paths) {
-    add_entries(arena_format(&texts, "%s", module), paths);
-}
+void boot_path_append_one(const char *path) { add_entry(NULL, path, (int)strlen(path)); }
+void boot_path_patch_module(const char *module, const char *paths) { add_entries(module, paths); }
 
 const char *boot_loader_open(const char *java_home) {
     SCRATCH_ARENA(scratch);
@@ -78,8 +85,7 @@ typedef struct {
 
 static Found search(Arena *scratch, const char *module, const char *resource) {
     Found found = {0};
-    for (uint32_t i = 0; i < entries.count; i++) {
-        PathEntry *entry = &entries.items[i];
+    for (PathEntry *entry = LOAD_ACQUIRE(entries); entry; entry = LOAD_ACQUIRE(entry->next)) {
         if (module && entry->module ? strcmp(module, entry->module) != 0 : module != entry->module) continue;
         open_entry(entry);
         if (entry->jar)
@@ -105,7 +111,7 @@ Class *boot_loader_load(Thread *t, Symbol *name) {
     /* This also keeps ".." out of the path of a file. */
     if (!class_name_is_valid(name->text, name->length)) return NULL;
     const char *module = module_name_for(name);
-    if (!module && !entries.count) return NULL;
+    if (!module && !LOAD_ACQUIRE(entries)) return NULL;
     SCRATCH_ARENA(scratch);
     char *resource = arena_allocate(&scratch, name->length + sizeof ".class");
     memcpy(stpcpy(resource, name->text), ".class", sizeof ".class");

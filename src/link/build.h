@@ -5,6 +5,10 @@
 #include "link/loading.h"
 #include "model/well_known.h"
 
+/* define.c: parses the definition's bytes as its loader requires. */
+MAY_THROW const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, Arena *arena);
+ConstantPool *pool_make(Class *type, const ClassFile *file);
+
 /* layout.c: makes `fields`, and sets the shape, size and reference map of an instance. */
 void layout_instance(Class *type);
 /* Gives the static fields their offsets. Returns the size of the mirror. */

@@ -10,6 +10,8 @@
 #include "link/hierarchy.h"
 #include "link/lifetime.h"
 #include "link/modules.h"
+#include "link/versions.h"
+#include "model/hooks.h"
 
 #include <string.h>
 
@@ -17,7 +19,7 @@
 
 bool loading_allow_preview;
 
-static MAY_THROW const ClassFile *parse(Thread *t, const ClassDefinition *definition, Lifetime *lifetime) {
+const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, Arena *arena) {
     const Loader *loader = definition->loader;
     ParseOptions options = {.trusted = loader_is_trusted(loader),
                             .relaxed_names = loader->lifetime->is_permanent && !flags.BytecodeVerificationLocal,
@@ -25,7 +27,7 @@ static MAY_THROW const ClassFile *parse(Thread *t, const ClassDefinition *defini
                             .allow_preview = loading_allow_preview,
                             .name = definition->name ? definition->name->text : NULL};
     ClassError error;
-    const ClassFile *file = classfile_parse(&lifetime->arena, definition->bytes, &options, &error);
+    const ClassFile *file = classfile_parse(arena, definition->bytes, &options, &error);
     return file ? file : THROW_NULL(t, error.exception, "%s", error.message);
 }
 
@@ -84,13 +86,14 @@ static bool has_finalizer(const Class *draft) {
     return !code || code->length != 1 || code->bytes[0] != OP_return;
 }
 
-static void make_pool(Class *type) {
-    const ClassFile *file = type->file;
-    type->pool = arena_allocate(&type->lifetime->arena, sizeof(ConstantPool) + file->constants.count * sizeof(MetaRef));
-    type->pool->holder = type;
-    type->pool->file = file;
+ConstantPool *pool_make(Class *type, const ClassFile *file) {
+    size_t bytes = offsetof(ConstantPool, resolved) + file->constants.count * sizeof(MetaRef);
+    ConstantPool *pool = arena_allocate(&type->lifetime->arena, bytes);
+    pool->holder = type;
+    pool->file = file;
     /* No loader could answer for a hidden class. */
-    type->pool->resolved[file->this_class] = meta_ref(type);
+    pool->resolved[file->this_class] = meta_ref(type);
+    return pool;
 }
 
 /* Makes the checks that can fail, and loads the supertypes. */
@@ -117,7 +120,8 @@ static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Life
     draft.has_finalizer = has_finalizer(&draft);
     Class *type = tables_finish_class(&draft);
     tables_add_supertypes(type);
-    make_pool(type);
+    type->pool = pool_make(type, file);
+    if (definition->transformation) versions_note_transformation(type, definition->transformation);
     if (type->nest_host)
         lifetime_keep_class(lifetime, type->nest_host);
     else if (type->is_hidden)
@@ -146,7 +150,7 @@ static MAY_THROW Class *install(Thread *t, const ClassDefinition *definition, Cl
 /* Tries the definition in an arena of its own. Its supertypes stay loaded, so no loader is asked twice. */
 static MAY_THROW bool rehearse(Thread *t, const ClassDefinition *definition) {
     Lifetime trial = {.arena.in_metaspace = true};
-    const ClassFile *file = parse(t, definition, &trial);
+    const ClassFile *file = definition_parse(t, definition, &trial.arena);
     Class draft;
     bool can_succeed = file && begin_draft(t, definition, &trial, file, &draft);
     if (can_succeed && !draft.is_hidden && draft.loader != boot_loader) {
@@ -162,7 +166,7 @@ static MAY_THROW bool rehearse(Thread *t, const ClassDefinition *definition) {
 static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, Lifetime *lifetime) {
     if (LOAD_RELAXED(lifetime->wasted_bytes) > TOLERATED_WASTE_BYTES + LOAD_RELAXED(lifetime->arena.bytes) / 16)
         TRY(rehearse(t, definition));
-    const ClassFile *file = parse(t, definition, lifetime);
+    const ClassFile *file = definition_parse(t, definition, &lifetime->arena);
     Class *type = file ? build(t, definition, lifetime, file) : NULL;
     if (type) type = install(t, definition, type);
     if (type && type->file == file) return type;
@@ -171,10 +175,8 @@ static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, 
     return type;
 }
 
-Class *class_define(Thread *t, const ClassDefinition *definition) {
-    HANDLE_SCOPE(t);
+static MAY_THROW Class *define(Thread *t, const ClassDefinition *definition) {
     Loader *loader = definition->loader;
-    handle_new(t, loader_object(loader));
     bool dies_alone = definition->is_hidden && !definition->is_strong;
     if (mirrors_can_be_made())
         TRY(lifetime_make_room(t, loader->lifetime->is_permanent && !dies_alone, definition->bytes.length));
@@ -184,4 +186,28 @@ Class *class_define(Thread *t, const ClassDefinition *definition) {
     if (!definition->is_hidden) loader_unlock(t, loader);
     if (dies_alone) lifetime->holds--;
     return type;
+}
+
+static MAY_THROW Class *define_transformed(Thread *t, ClassDefinition definition) {
+    SCRATCH_ARENA(scratch);
+    Transformation transformation = {.scratch = &scratch,
+                                     .name = definition.name,
+                                     .loader = definition.loader,
+                                     .protection_domain = definition.protection_domain,
+                                     .bytes = definition.bytes};
+    hooks.transform_class(t, &transformation);
+    if (!transformation.is_changed) return define(t, &definition);
+    definition.bytes = transformation.bytes;
+    definition.transformation = &transformation;
+    Class *type = TRY(define(t, &definition));
+    versions_let_module_read_agents(t, type);
+    return type;
+}
+
+Class *class_define(Thread *t, const ClassDefinition *definition) {
+    HANDLE_SCOPE(t);
+    handle_new(t, loader_object(definition->loader));
+    if (UNLIKELY(LOAD_ACQUIRE(hooks.transform_class)) && !definition->is_hidden)
+        return define_transformed(t, *definition);
+    return define(t, definition);
 }

@@ -4,6 +4,7 @@
 #include "link/errors.h"
 #include "link/lifetime.h"
 #include "link/modules.h"
+#include "model/well_known.h"
 #include "thread/safepoint.h"
 
 #include <string.h>
@@ -31,6 +32,17 @@ Class *dictionary_get(Loader *loader, const Symbol *name) {
     LOCK_SCOPE(&loader->lock);
     void *entry = table_get(&loader->classes, name);
     return (uintptr_t)entry & RESERVED ? NULL : entry;
+}
+
+void classes_visit_initiated(Loader *loader, void (*visit)(Class *type, void *context), void *context) {
+    LOCK_SCOPE(&loader->lock);
+    TABLE_FOR_EACH(&loader->classes, entry) {
+        if ((uintptr_t)entry->value & RESERVED) continue;
+        for (Class *type = entry->value; type; type = LOAD_ACQUIRE(type->array_class)) visit(type, context);
+    }
+    for (const char *letter = "ZBCSIJFD"; *letter; letter++)
+        for (Class *type = primitive_array_class(*letter); type; type = LOAD_ACQUIRE(type->array_class))
+            visit(type, context);
 }
 
 static Constraint *constraint_root(Constraint *constraint) {

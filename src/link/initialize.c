@@ -27,7 +27,7 @@ bool class_link(Thread *t, Class *type) {
     handle_new(t, class_mirror(type));
     if (type->super) TRY(class_link(t, type->super));
     for (int i = 0; i < type->interface_count; i++) TRY(class_link(t, type->interfaces[i]));
-    if (!loader_is_trusted(type->loader) && !type->is_reflection_accessor) TRY(class_verify(t, type));
+    if (!loader_is_trusted(type->loader) && !type->is_reflection_accessor) TRY(class_verify(t, type, type->file));
     TRY(overriding_constrain_loaders(t, type));
     COMPARE_AND_SET(type->state, CLASS_LOADED, CLASS_LINKED);
     return true;
@@ -68,11 +68,12 @@ static void finish(Class *type, ClassState state, Ref *failure) {
 }
 
 static MAY_THROW bool set_constant_fields(Thread *t, const Class *type) {
-    const Constants *constants = &type->file->constants;
+    const ClassFile *file = type->file;
+    const Constants *constants = &file->constants;
     for (int i = 0; i < type->field_count; i++) {
         const Field *field = &type->fields[i];
         if (!(field->access & ACC_STATIC)) continue;
-        Bytes value = attribute_find(type->file->fields[i].attributes, ATTRIBUTE_ConstantValue);
+        Bytes value = attribute_find(file->fields[i].attributes, ATTRIBUTE_ConstantValue);
         if (!value.data) continue;
         int index = read_u16(value.data);
         if (field->type == 'L') {

@@ -76,6 +76,12 @@ void lifetime_add_class(Class *type) {
     STORE_RELEASE(type->lifetime->classes, type);
 }
 
+void classes_visit_loaded(void (*visit)(Class *type, void *context), void *context) {
+    for (const Lifetime *lifetime = LOAD_ACQUIRE(lifetimes); lifetime; lifetime = lifetime->next)
+        for (Class *type = LOAD_ACQUIRE(lifetime->classes); type; type = type->next_in_lifetime)
+            if (!type->primitive) visit(type, context);
+}
+
 void lifetime_keep_class(Lifetime *lifetime, const Class *type) {
     Lifetime *other = type->lifetime;
     if (other == lifetime || other->is_permanent) return;

@@ -33,6 +33,7 @@ typedef struct {
     const char *source;                   /* For logs; may be NULL. */
     Class *lookup;                        /* Of JVM_LookupDefineClass, with its four flags: */
     bool is_nestmate, is_hidden, is_strong, has_vm_annotations;
+    const struct Transformation *transformation; /* class_define's own: how agents made `bytes`, if they did. */
 } ClassDefinition;
 
 /* If the boot loader has a class of that name already, that is the result; any other loader throws LinkageError. */
@@ -43,6 +44,11 @@ MAY_THROW bool class_check_package_access(Thread *t, Loader *loader, Class *type
 
 /* `type` will not be unloaded before `lifetime` is. Whatever a loader has found is kept already. Never collects. */
 void lifetime_keep_class(Lifetime *lifetime, const Class *type);
+
+/* Visits the classes and array classes that are loaded, or those that `loader` has defined or initiated. The thread is
+ * running; `visit` does not collect, and takes no lock. */
+void classes_visit_loaded(void (*visit)(Class *type, void *context), void *context);
+void classes_visit_initiated(Loader *loader, void (*visit)(Class *type, void *context), void *context);
 
 typedef struct {
     uint64_t loaded, unloaded; /* Since the start, without array and primitive classes. */
@@ -55,8 +61,9 @@ extern bool loading_verbose;       /* -verbose:class */
 /* Opens java_home/lib/modules, and loads the well-known, primitive and primitive array classes with their mirrors.
  * The heap and `t` exist; no bytecode has run. Returns NULL, or why it cannot. */
 const char *loading_bootstrap(Thread *t, const char *java_home);
-/* -Xbootclasspath/a and --patch-module; before loading_bootstrap. A path list is separated by colons. */
+/* -Xbootclasspath/a and --patch-module. A path list is separated by colons. */
 void boot_path_append(const char *paths);
+void boot_path_append_one(const char *path); /* At any time. */
 void boot_path_patch_module(const char *module, const char *paths);
 
 /* Between these calls the memory of unloaded classes is kept, so that a thread in a safe region, such as the

@@ -11,6 +11,7 @@ struct Module {
     Module *next;                          /* Among its loader's named modules. */
     Table grants; /* Modules that it reads and Packages exported to it by name, each with the module concerned. */
     bool is_open, reads_all_unnamed;
+    bool reads_agents; /* See versions_let_module_read_agents. */
 };
 
 struct Package {

@@ -7,6 +7,7 @@
 #include "link/hierarchy.h"
 #include "link/lifetime.h"
 #include "link/modules.h"
+#include "link/versions.h"
 #include "model/hooks.h"
 #include "runtime/exceptions.h"
 #include "thread/safepoint.h"
@@ -26,20 +27,23 @@ static size_t mortal_bytes_new; /* Put into lifetimes that can die, since the la
 
 static bool is_dead_class(MetaRef type) { return type && ((const Class *)meta_pointer(type))->lifetime->is_dead; }
 
-static void forget_dead_receivers(const Class *type) {
-    for (int i = 0; i < type->method_count; i++) {
-        const Method *method = &type->methods[i];
-        if (method->kind != METHOD_BYTECODE || !method->body) continue;
-        for (int k = 0; k < method->body->site_count; k++) {
-            CallSite *site = &method->body->sites[k];
-            if (site->kind == SITE_ADAPTER) continue;
-            if (is_dead_class(site->receivers[1])) site->receivers[1] = 0;
-            if (is_dead_class(site->receivers[0])) {
-                site->receivers[0] = site->receivers[1];
-                site->receivers[1] = 0;
-            }
+static void forget_dead_receivers_of(const MethodBody *body) {
+    for (int i = 0; body && i < body->site_count; i++) {
+        CallSite *site = &body->sites[i];
+        if (site->kind == SITE_ADAPTER) continue;
+        if (is_dead_class(site->receivers[1])) site->receivers[1] = 0;
+        if (is_dead_class(site->receivers[0])) {
+            site->receivers[0] = site->receivers[1];
+            site->receivers[1] = 0;
         }
     }
+}
+
+static void forget_dead_receivers(const Class *type) {
+    for (int i = 0; i < type->method_count; i++)
+        if (type->methods[i].kind == METHOD_BYTECODE) forget_dead_receivers_of(type->methods[i].body);
+    for (const OldVersion *old = versions_old(type); old; old = old->older)
+        for (int i = 0; i < type->method_count; i++) forget_dead_receivers_of(old->bodies[i]);
 }
 
 static bool is_of_loader(const Lifetime *lifetime) { return lifetime->loader->lifetime == lifetime; }
@@ -73,6 +77,7 @@ static void lifetime_free(Lifetime *lifetime) {
     for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
         symbol_release(type->name);
         if (type->file) classfile_release_symbols(type->file);
+        for (const OldVersion *old = versions_old(type); old; old = old->older) classfile_release_symbols(old->file);
     }
     if (lifetime->loader) {
         table_free(&lifetime->loader->classes);

@@ -52,15 +52,15 @@ Symbol *verify_hidden_name(const Class *type) {
     return symbol_intern(text, strlen(text));
 }
 
-bool class_verify(Thread *t, Class *type) {
+bool class_verify(Thread *t, Class *type, const ClassFile *file) {
     SCOPED_SYMBOL *hidden = verify_hidden_name(type);
-    if (type->file->major < JAVA_6) return hooks.verify_by_inference(t, type);
+    if (file->major < JAVA_6) return hooks.verify_by_inference(t, type, file);
     SCRATCH_ARENA(scratch);
     Host host = {{load, class_is_interface, class_is_subtype, is_protected_elsewhere, hidden ?: type->name}, t, type};
     VerifierError error;
-    if (classfile_verify(type->file, &host.host, &scratch, &error)) return true;
+    if (classfile_verify(file, &host.host, &scratch, &error)) return true;
     if (!error.exception) return false;
     /* Tools of that time rewrote code without its stack maps, and JVMS 4.10 lets such a class try the old way. */
-    if (type->file->major == JAVA_6) return hooks.verify_by_inference(t, type);
+    if (file->major == JAVA_6) return hooks.verify_by_inference(t, type, file);
     return throw_new(t, error.exception, "%s", error.message);
 }

@@ -3,10 +3,10 @@
 
 #include "model/thread.h"
 
-/* Checks the methods of one class, whose supertypes have been verified. The caller decides whether the class needs it:
+/* Checks the methods in `file`, which is a version of the class. The caller decides whether the class needs it:
  * one that was parsed as `trusted` has no stack maps, and must not come here. May load classes, so the caller holds no
  * lock. Throws VerifyError, ClassFormatError, or what loading threw. */
-MAY_THROW bool class_verify(Thread *t, Class *type);
+MAY_THROW bool class_verify(Thread *t, Class *type, const ClassFile *file);
 
 /* The name under which a hidden class is verified, and NULL for any other class. The caller owns one reference, and
  * class_verify holds another while it runs. */

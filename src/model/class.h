@@ -23,6 +23,7 @@ typedef struct ConstantPool {
     Class *holder;
     const ClassFile *file;
     struct ResolutionFailure *failures;
+    MetaRef revisions; /* 0 unless an agent has changed the class: see link/versions.h. */
     MetaRef resolved[];
 } ConstantPool;
 
@@ -81,7 +82,9 @@ struct Class {
     Package *package;
     Class *super, **interfaces;
     Class *array_class, *nest_host; /* Both made on demand. */
-    const ClassFile *file;          /* NULL for arrays and primitives. */
+    /* NULL for arrays and primitives. A redefinition replaces it, `pool` and each method's `info` and `body` at a
+     * safepoint, so a constant's index is good only with the version that it came from. Old versions stay readable. */
+    const ClassFile *file;
     ConstantPool *pool;
     Field *fields;   /* Declared ones, parallel to file->fields. */
     Method *methods; /* Declared ones, parallel to file->methods. */

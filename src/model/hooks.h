@@ -13,6 +13,8 @@ typedef enum {
                        or the pending exception. */
 } LoopOutcome;
 
+typedef struct Transformation Transformation;
+
 typedef struct {
     /* interp/: see call_method. */
     bool (*invoke)(Thread *t, Method *method, const Slot *args, Slot *result);
@@ -20,7 +22,9 @@ typedef struct {
     /* jdk/: binds the method of the FRAME_NATIVE on top if need be, and calls it. The caller has locked. */
     Slot (*call_native)(Thread *t, Method *method, Slot *args);
     /* jdk/. MAY_THROW. Verifies a class that needs no stack maps (JVMS 4.10.2). */
-    bool (*verify_by_inference)(Thread *t, Class *type);
+    bool (*verify_by_inference)(Thread *t, Class *type, const ClassFile *file);
+    /* jdk/, once an agent asks to see classes. MAY_GC. Lets the agents change a class file: see link/versions.h. */
+    void (*transform_class)(Thread *t, Transformation *transformation);
 
     /* engine/. MAY_GC. The method's new frame is on top, at bci 0, and has not locked yet. If body->compiled is set
      * afterwards, the interpreter takes the frame back and calls that. */

@@ -77,6 +77,7 @@ struct Method {
     uint8_t kind;
     char result_type;
     bool is_builtin;
+    bool is_rewritten; /* An agent may have changed what it does, so no intrinsic may stand in for it. */
 };
 
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }
@@ -87,6 +88,11 @@ static inline MethodBody *method_body(Method *method) {
     MethodBody *body = LOAD_ACQUIRE(method->body);
     return LIKELY(body) ? body : method_body_make(method);
 }
+static inline const MemberInfo *method_body_info(const MethodBody *body) {
+    return &body->pool->file->methods[body->method - body->method->holder->methods];
+}
+/* Its class has been redefined since: it serves only the frames that were running then. */
+static inline bool method_body_is_obsolete(const MethodBody *body) { return body->method->body != body; }
 CallSite *method_body_site(const MethodBody *body, int bci);
 const FrameMaps *method_body_frame_maps(MethodBody *body); /* Thread-safe, and never collects. */
 

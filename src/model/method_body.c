@@ -123,8 +123,8 @@ CallSite *method_body_site(const MethodBody *body, int bci) { return &body->site
 const FrameMaps *method_body_frame_maps(MethodBody *body) {
     const FrameMaps *maps = LOAD_ACQUIRE(body->frame_maps);
     if (LIKELY(maps)) return maps;
-    maps = frame_maps_compute(&body->method->holder->lifetime->arena, &body->pool->file->constants, body->method->info,
-                              body->bytecode);
+    maps = frame_maps_compute(&body->method->holder->lifetime->arena, &body->pool->file->constants,
+                              method_body_info(body), body->bytecode);
     STORE_RELEASE(body->frame_maps, maps);
     return maps;
 }

@@ -150,8 +150,8 @@ const char *backtrace_null_pointer_message(Arena *scratch, const Object *excepti
         return NULL;
     TraceEntry top = backtrace_entry(exception, 0);
     if (!top.body) return NULL;
-    return null_pointer_message(scratch, &top.body->pool->file->constants, top.method->info, top.body->bytecode,
-                                top.bci);
+    return null_pointer_message(scratch, &top.body->pool->file->constants, method_body_info(top.body),
+                                top.body->bytecode, top.bci);
 }
 
 /* These three return NULL also where there is no such name. */
@@ -160,9 +160,10 @@ MAY_GC static Object *interned_name(Thread *t, const char *text) {
     return text ? string_intern(t, TRY(string_from_c(t, text))) : NULL;
 }
 
-MAY_GC static Object *source_file_name(Thread *t, const Class *type) {
-    Bytes name = attribute_find(type->file->attributes, ATTRIBUTE_SourceFile);
-    return name.data ? string_intern_symbol(t, constant_utf8(&type->file->constants, read_u16(name.data))) : NULL;
+MAY_GC static Object *source_file_name(Thread *t, TraceEntry entry) {
+    const ClassFile *file = entry.body ? entry.body->pool->file : entry.method->holder->file;
+    Bytes name = attribute_find(file->attributes, ATTRIBUTE_SourceFile);
+    return name.data ? string_intern_symbol(t, constant_utf8(&file->constants, read_u16(name.data))) : NULL;
 }
 
 static Object *loader_name(const Loader *loader) {
@@ -191,7 +192,7 @@ bool stack_trace_element_fill(Thread *t, Object *element, TraceEntry entry) {
     TRY_STORE(t, handle, "declaringClassObject", class_mirror(holder));
     TRY_STORE(t, handle, "declaringClass", class_name_string(t, holder));
     TRY_STORE(t, handle, "methodName", string_intern_symbol(t, entry.method->name));
-    TRY_STORE(t, handle, "fileName", source_file_name(t, holder));
+    TRY_STORE(t, handle, "fileName", source_file_name(t, entry));
     TRY_STORE(t, handle, "classLoaderName", loader_name(holder->loader));
     TRY_STORE(t, handle, "moduleName", interned_name(t, class_module(holder)->name));
     TRY_STORE(t, handle, "moduleVersion", interned_name(t, class_module(holder)->version));

@@ -4,7 +4,9 @@
 #include "engine/engine.h"
 #include "gc/gc.h"
 #include "interp/interpreter.h"
+#include "jdk/agents.h"
 #include "jdk/jni_support.h"
+#include "jdk/jvmti.h"
 #include "jdk/native.h"
 #include "jdk/vm_info.h"
 #include "link/initialize.h"
@@ -53,7 +55,7 @@ static const char *prepare(const char *home) {
     signals_prepare_process();
     Thread *t = thread_attach(0);
     if (!t) return "There is no memory for the main thread's stack.";
-    return native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home);
+    return native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home) ?: agents_load(t);
 }
 
 /* The class gives its constants dummy values, which must be replaced before Unsafe reads them. */
@@ -102,6 +104,7 @@ static MAY_THROW bool start_library(Thread *t) {
     TRY(call_static(t, system, "initPhase2", "(ZZ)I", ARGS(slot_int(true), slot_int(false)), &status));
     if (status.i != 0) shutdown_halt(t, EXIT_FAILURE); /* It has told stderr what is wrong with the modules. */
     TRY(call_static(t, system, "initPhase3", "()V", NULL, NULL));
+    jvmti_go_live(t);
     return !options.starts_management_agent || start_management_agent(t);
 }
 

@@ -1,5 +1,6 @@
 /* The Invocation API of JNI. A process has one VM, once. */
 #include "jdk/jni_locals.h"
+#include "jdk/jvmti.h"
 #include "jdk/vm_info.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
@@ -20,6 +21,8 @@ static bool is_usable(void) {
 static jint get_env(UNUSED JavaVM *vm, void **env, jint version) {
     *env = NULL;
     if (!current_thread || !is_usable()) return JNI_EDETACHED;
+    if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
+        return jvmti_create_environment(env, version);
     if (!JVM_IsSupportedJNIVersion(version)) return JNI_EVERSION;
     *env = jni_env(current_thread);
     return JNI_OK;

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "inspect/gc_log.h"
+#include "jdk/agents.h"
 #include "jdk/vm_info.h"
 #include "link/loading.h"
 #include "runtime/shutdown.h"
@@ -151,8 +152,25 @@ static OptionVerdict enable_preview(UNUSED const char *option, UNUSED const char
     return OPTION_TAKEN;
 }
 
-static OptionVerdict refuse_agent(const char *option, UNUSED const char *rest) {
-    return option_refuse("Tenure cannot run agents or debuggers: %s", option);
+static OptionVerdict add_agent(const char *option, const char *library, bool is_path, const char *argument) {
+    const char *problem = agents_request(library, is_path, argument);
+    if (problem) return option_refuse("%s: %s", problem, option);
+    if (strcmp(library, AGENT_FOR_JAVA) == 0) property_add_numbered("jdk.module.addmods", "java.instrument");
+    return OPTION_TAKEN;
+}
+
+static OptionVerdict parse_java_agent(const char *option, const char *rest) {
+    return add_agent(option, AGENT_FOR_JAVA, false, rest);
+}
+
+static OptionVerdict parse_native_agent(const char *option, const char *rest) {
+    const char *end = strchrnul(rest, after(option, "-Xrun") ? ':' : '=');
+    return add_agent(option, text_between(rest, end), after(option, "-agentpath"), *end ? end + 1 : NULL);
+}
+
+static OptionVerdict parse_old_agent(const char *option, const char *rest) {
+    if (after(rest, "jdwp")) return parse_native_agent(option, rest);
+    return option_refuse("Tenure has no -Xrun; give -agentlib in place of %s", option);
 }
 
 static OptionVerdict parse_flag(const char *option, UNUSED const char *rest) { return flag_option_parse(option); }
@@ -200,10 +218,10 @@ static const struct {
     {"--limit-modules=*", .property = "jdk.module.limitmods"},
     {"--patch-module=*", .parse = parse_patch_module},
     {"--enable-preview", .parse = enable_preview},
-    {"-javaagent:*", .parse = refuse_agent},
-    {"-agentlib:*", .parse = refuse_agent},
-    {"-agentpath:*", .parse = refuse_agent},
-    {"-Xrun*", .parse = refuse_agent},
+    {"-javaagent:*", .parse = parse_java_agent},
+    {"-agentlib:*", .parse = parse_native_agent},
+    {"-agentpath:*", .parse = parse_native_agent},
+    {"-Xrun*", .parse = parse_old_agent},
     {"--illegal-access=*", .parse = ignore},
     {"-Xshare:*", .parse = ignore},
     {"-Xcheck:jni", .parse = ignore},

@@ -71,6 +71,7 @@ static Node *as_instance_of(Builder *b, Node *receiver, Class *holder) {
 
 void inline_call(Builder *b, Call call) {
     MethodBody *body = call.method->body;
+    assume_version(b->c, call.method->holder);
     Scope *caller = b->scope, *s = scope_new(b, body, map_of(b, body));
     if (!is_forced(call.method)) b->inlined_bytes += body->bytecode->length;
     s->returns = call.results;

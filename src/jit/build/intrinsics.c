@@ -17,7 +17,7 @@ static void index_intrinsics(const Intrinsic *row) {
 }
 
 static const Intrinsic *find_intrinsic(const Method *method) {
-    if (method->holder->loader != boot_loader) return NULL;
+    if (method->holder->loader != boot_loader || method->is_rewritten) return NULL;
     if (!by_name.count) {
         index_intrinsics(number_intrinsics);
         index_intrinsics(object_intrinsics);
@@ -38,6 +38,7 @@ bool has_intrinsic(const Method *method) { return find_intrinsic(method) != NULL
 bool build_intrinsic(Builder *b, Call call) {
     if (is_unsafe_accessor(call.method)) return build_unsafe_access(b, call);
     const Intrinsic *row = find_intrinsic(call.method);
+    if (row && call.method->kind == METHOD_BYTECODE) assume_version(b->c, call.method->holder);
     return row && row->build(b, call, row);
 }
 

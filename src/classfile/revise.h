@@ -1,0 +1,28 @@
+/* What an agent's change of a loaded class needs from class files. */
+#pragma once
+
+#include "classfile/classfile.h"
+
+/* A class file that parses to the same ClassFile, with the same constant indices. It lacks the attributes that the
+ * parser drops, which a run cannot observe. */
+Bytes classfile_unparse(Arena *scratch, const ClassFile *file);
+
+/* The first difference that a redefinition may not make. */
+typedef enum {
+    SHAPE_IS_SAME,
+    CHANGES_NAME,
+    CHANGES_SUPERTYPES,
+    CHANGES_CLASS_MODIFIERS,
+    CHANGES_CLASS_ATTRIBUTE, /* The nest, the record's components or the permitted subclasses. */
+    CHANGES_FIELDS,
+    ADDS_METHOD,
+    DELETES_METHOD,
+    CHANGES_METHOD_MODIFIERS,
+} ShapeChange;
+
+/* `revised` is newly parsed. If it has the shape of `old`, this also puts its methods in the same order. */
+ShapeChange classfile_match_shape(const ClassFile *old, const ClassFile *revised);
+
+/* Rewrites the annotations of the newly parsed `revised` to refer to `known`, which is returned, or to a longer copy of
+ * it in `arena`. NULL if that would pass the limit of a constant pool. */
+const Constants *classfile_renumber_annotations(Arena *arena, const ClassFile *revised, const Constants *known);

@@ -1,0 +1,55 @@
+/* The versions of a class that agents change.
+ *
+ * - A retransformation starts from the class's base: the bytes that were defined or redefined, as the agents that
+ *   cannot retransform left them. While the base is the first version, it is written from that, and no bytes are kept.
+ * - Frames and stack traces may refer to any version, so all last as long as the class.
+ * - A reflection object parses its annotations late, against the class's constants at that time. So the annotations of
+ *   all versions refer to the first version's constants, which only ever get longer. */
+#pragma once
+
+#include "classfile/revise.h"
+#include "link/loading.h"
+
+/* One class file on its way through the agents. */
+typedef struct Transformation {
+    Arena *scratch;     /* Holds what the agents return. */
+    const Symbol *name; /* May be NULL. */
+    Loader *loader;
+    Handle protection_domain; /* Its slot may be NULL. */
+    Class *redefined;         /* NULL for a definition. */
+    bool is_retransformation;
+    Bytes bytes; /* Replaced by each agent that changes them. */
+    Bytes base;  /* If an agent that can retransform has changed them: what the first of those was given. */
+    bool is_changed;
+} Transformation;
+
+typedef struct OldVersion {
+    const struct OldVersion *older;
+    const ClassFile *file;
+    MethodBody *bodies[]; /* Parallel to the methods; NULL for one that never ran. */
+} OldVersion;
+
+const OldVersion *versions_old(const Class *type); /* The newest, or NULL. */
+ConstantPool *versions_first_pool(const Class *type);
+const Constants *versions_reflected_constants(const Class *type);
+Bytes versions_base(Arena *scratch, const Class *type);
+
+/* The class is being built from bytes that agents have changed. */
+void versions_note_transformation(Class *type, const Transformation *transformation);
+/* Code that an agent has put into a named module may call the agent's own classes. */
+MAY_GC void versions_let_module_read_agents(Thread *t, const Class *type);
+
+/* Parses and, unless `change` gets a difference in shape, verifies a new version. It keeps nothing. */
+MAY_THROW bool version_check(Thread *t, Class *type, Bytes bytes, ShapeChange *change);
+
+typedef struct {
+    ConstantPool *pool;
+    const Constants *reflected;
+    Bytes base;
+} NewVersion;
+
+/* For bytes that have passed version_check. The caller alone may change the class until it has installed the result. */
+MAY_THROW bool version_make(Thread *t, const Transformation *transformation, NewVersion *version);
+/* At a safepoint, when no compiled code is left of the current version and none is being made. */
+void version_install(const NewVersion *version);
+void version_discard(const NewVersion *version);

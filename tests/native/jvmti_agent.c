@@ -1,0 +1,44 @@
+/* A native agent that prints what JVMTI answers, also where it asks for too much. */
+#include <jvmti.h>
+#include <stdio.h>
+#include <string.h>
+
+static void say(const char *what, int answer) {
+    printf("%s %d\n", what, answer);
+    fflush(stdout);
+}
+
+static void on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
+    jint count;
+    jthread *threads;
+    jclass object = (*jni)->FindClass(jni, "java/lang/Object");
+    say("missing function", (*env)->GetAllThreads(env, &count, &threads));
+    say("without capability", (*env)->RetransformClasses(env, 1, &object));
+    say("not a class", (*env)->IsModifiableClass(env, thread, &(jboolean){0}));
+}
+
+JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *argument, void *reserved) {
+    (void)reserved;
+    if (argument && strcmp(argument, "fail") == 0) return JNI_ERR;
+    jvmtiEnv *env;
+    say("future version", (*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION_INTERFACE_JVMTI | 99 << 16));
+    if ((*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION) != JNI_OK) return JNI_ERR;
+    jint count;
+    jclass *classes;
+    say("too early", (*env)->GetLoadedClasses(env, &count, &classes));
+    say("missing capability", (*env)->AddCapabilities(env, &(jvmtiCapabilities){.can_tag_objects = 1}));
+    say("missing event", (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL));
+    jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init};
+    (*env)->SetEventCallbacks(env, &callbacks, sizeof callbacks);
+    return (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
+}
+
+JNIEXPORT jint Agent_OnAttach(JavaVM *vm, char *argument, void *reserved) {
+    (void)vm, (void)reserved;
+    say(argument, 0);
+    return JNI_OK;
+}
+
+JNIEXPORT void Agent_OnUnload(JavaVM *vm) { say("unloaded", !vm); }
+
+JNIEXPORT jint Java_Wrapped_answer(JNIEnv *jni, jclass type) { return jni && type ? 42 : 0; }
