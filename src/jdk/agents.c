@@ -16,14 +16,14 @@
 typedef struct {
     const char *library, *argument;
     bool is_path;
-} Request;
+} Order;
 
 typedef struct Agent {
     struct Agent *next;
     void *handle;
 } Agent;
 
-static VECTOR(Request) requests;
+static VECTOR(Order) orders;
 static Agent *agents; /* Never shortened. */
 
 static const char *objection_to(const char *library) {
@@ -32,14 +32,14 @@ static const char *objection_to(const char *library) {
 }
 
 const char *agents_request(const char *library, bool is_path, const char *argument) {
-    VECTOR_PUSH(&requests, ((Request){library, argument, is_path}));
+    VECTOR_PUSH(&orders, ((Order){library, argument, is_path}));
     return objection_to(library);
 }
 
-static void *open_library(Arena *scratch, Request request) {
+static void *open_library(Arena *scratch, Order order) {
     /* dlopen takes no name to mean the program itself. */
-    if (request.is_path) return dlopen(*request.library ? request.library : "./", RTLD_LAZY);
-    const char *file = arena_format(scratch, "lib%s.so", request.library);
+    if (order.is_path) return dlopen(*order.library ? order.library : "./", RTLD_LAZY);
+    const char *file = arena_format(scratch, "lib%s.so", order.library);
     return native_open_jdk_library(file) ?: dlopen(file, RTLD_LAZY);
 }
 
@@ -51,22 +51,22 @@ static void add_agent(void *handle) {
 }
 
 /* In a safe region. */
-static const char *call_entry(Arena *scratch, Request request, const char *entry, int *status) {
-    void *handle = open_library(scratch, request);
-    if (!handle) return arena_format(scratch, "Could not find agent library %s: %s", request.library, dlerror());
+static const char *call_entry(Arena *scratch, Order order, const char *entry, int *status) {
+    void *handle = open_library(scratch, order);
+    if (!handle) return arena_format(scratch, "Could not find agent library %s: %s", order.library, dlerror());
     jint (*function)(JavaVM *, char *, void *) = dlsym(handle, entry);
-    if (!function) return arena_format(scratch, "The agent library %s has no %s", request.library, entry);
+    if (!function) return arena_format(scratch, "The agent library %s has no %s", order.library, entry);
     add_agent(handle); /* First, since it may call its own native methods. */
-    char *argument = request.argument ? arena_format(scratch, "%s", request.argument) : NULL;
+    char *argument = order.argument ? arena_format(scratch, "%s", order.argument) : NULL;
     *status = function(vm_info.java_vm, argument, NULL);
     return NULL;
 }
 
-MAY_GC static const char *start_agent(Thread *t, Arena *scratch, Request request, const char *entry, int *status) {
+MAY_GC static const char *start_agent(Thread *t, Arena *scratch, Order order, const char *entry, int *status) {
     LocalFrame frame;
     local_frame_open(t, &frame, false);
     safe_region_enter(t);
-    const char *problem = call_entry(scratch, request, entry, status);
+    const char *problem = call_entry(scratch, order, entry, status);
     safe_region_leave(t);
     local_frame_leave(t, &frame);
     exception_take(t);
@@ -83,12 +83,12 @@ static void unload_agents(void) {
 
 const char *agents_load(Thread *t) {
     static Arena texts; /* An agent may keep its argument. */
-    for (uint32_t i = 0; i < requests.count; i++) {
-        Request request = requests.items[i];
+    for (uint32_t i = 0; i < orders.count; i++) {
+        Order order = orders.items[i];
         int status = 0;
-        const char *problem = start_agent(t, &texts, request, "Agent_OnLoad", &status);
+        const char *problem = start_agent(t, &texts, order, "Agent_OnLoad", &status);
         if (problem) return problem;
-        if (status != JNI_OK) return arena_format(&texts, "The agent library %s failed to start", request.library);
+        if (status != JNI_OK) return arena_format(&texts, "The agent library %s failed to start", order.library);
     }
     jvmti_end_loading();
     shutdown_add_action(unload_agents);
@@ -102,14 +102,29 @@ static MAY_THROW bool load_module(Thread *t, const char *name) {
                        NULL);
 }
 
-const char *agents_attach(Thread *t, Arena *scratch, const char *library, bool is_path, const char *argument,
-                          int *status) {
-    if (objection_to(library)) return objection_to(library);
-    if (strcmp(library, AGENT_FOR_JAVA) == 0 && !load_module(t, "java.instrument")) {
-        exception_take(t);
-        return "The module java.instrument could not be loaded";
-    }
-    return start_agent(t, scratch, (Request){library, argument, is_path}, "Agent_OnAttach", status);
+MAY_GC static bool attach(const Request *request, Order order) {
+    if (objection_to(order.library)) return request_refuse(request, "%s", objection_to(order.library));
+    if (strcmp(order.library, AGENT_FOR_JAVA) == 0) TRY(load_module(request->thread, "java.instrument"));
+    int status = 0;
+    const char *problem = start_agent(request->thread, request->scratch, order, "Agent_OnAttach", &status);
+    if (problem) return request_refuse(request, "%s", problem);
+    fprintf(request->out, "return code: %d\n", status);
+    return true;
+}
+
+bool command_load(const Request *request) {
+    const char *const *words = request->words;
+    return attach(request, (Order){words[0], words[2], .is_path = strcmp(words[1], "true") == 0});
+}
+
+bool command_agent_load(const Request *request) {
+    if (request->word_count < 1 || request->word_count > 2)
+        return request_refuse(request, "Give the path of a library or a jar, and at most one argument for it.");
+    const char *path = request->words[0], *argument = request->word_count > 1 ? request->words[1] : NULL;
+    const char *suffix = strrchr(path, '.');
+    if (!suffix || strcmp(suffix, ".jar") != 0) return attach(request, (Order){path, argument, .is_path = true});
+    if (argument) path = arena_format(request->scratch, "%s=%s", path, argument);
+    return attach(request, (Order){AGENT_FOR_JAVA, path, .is_path = false});
 }
 
 void *agents_find_symbol(Thread *t, const char *name) {

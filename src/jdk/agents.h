@@ -1,7 +1,7 @@
 /* Agent libraries: -agentlib, -agentpath, and those that a tool has a running VM load. */
 #pragma once
 
-#include "model/thread.h"
+#include "inspect/commands.h"
 
 #define AGENT_FOR_JAVA "instrument" /* The JDK's library that runs a -javaagent. */
 
@@ -9,8 +9,8 @@
 const char *agents_request(const char *library, bool is_path, const char *argument);
 /* Before any bytecode runs: calls each Agent_OnLoad. Returns NULL, or why it cannot. */
 MAY_GC const char *agents_load(Thread *t);
-/* Calls the library's Agent_OnAttach, whose result `status` gets. Returns NULL, or why it cannot, in `scratch`. */
-MAY_GC const char *agents_attach(Thread *t, Arena *scratch, const char *library, bool is_path, const char *argument,
-                                 int *status);
+/* These two call a library's Agent_OnAttach: for the Attach API, and for jcmd. */
+MAY_GC bool command_load(const Request *request);
+MAY_GC bool command_agent_load(const Request *request);
 /* Agents may supply native methods. NULL if none has the symbol. */
 MAY_GC void *agents_find_symbol(Thread *t, const char *name);

@@ -4,11 +4,15 @@
 #include "inspect/attach.h"
 #include "inspect/commands.h"
 #include "inspect/thread_dump.h"
+#include "jdk/agents.h"
 #include "runtime/signals.h"
 
 static const Command commands[] = {
     {"jcmd", command_jcmd, .traits = COMMAND_IS_OPERATION},
+    {"load", command_load, .traits = COMMAND_IS_OPERATION | COMMAND_RUNS_JAVA},
 
+    {"JVMTI.agent_load", command_agent_load, "PATH [ARGUMENT]", "Load a Java agent or a native one.",
+     COMMAND_RUNS_JAVA},
     {"help", command_help, "[-all | COMMAND]", "List the commands, or describe one.", 0},
 };
 

@@ -39,7 +39,7 @@ def refusal(*command: str | Path) -> str:
 @contextmanager
 def started(*command: str | Path) -> Iterator[subprocess.Popen[str]]:
     """A command that has printed "ready". It is killed afterwards."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout and process.stdout.readline() == "ready\n"
             yield process

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from support import BUILD, JDK, TENURE, lines, refusal, run, started
+from support import BUILD, JDK, SECONDS, TENURE, lines, refusal, run, started
 
 SOURCES = Path(__file__).parent / "programs/agents"
 NATIVE_AGENT = BUILD / "tests/native/libjvmti_agent.so"
@@ -103,9 +103,16 @@ def test_attach_from_hotspot(built: Path) -> None:
         assert "Could not find agent library absent" in missing
         assert "Agent JAR not found" in no_jar
         assert loaded == ["loaded", "loaded"]
-        assert process.stdout
-        output = process.stdout.read().splitlines()
+        output = process.communicate(timeout=SECONDS)[0].splitlines()
     assert output[-5:] == ["attached 0", "agentmain from outside", "awaitAgent ok", "inlined ok", "unloaded 0"]
+
+
+def test_jcmd_loads_an_agent(built: Path) -> None:
+    jar = agent_jar(built)
+    with started(*command(built, jar, [], ["awaitAgent"])) as process:
+        jcmd: list[str | Path] = [JDK / "bin/jcmd", "-J-XX:TieredStopAtLevel=1", str(process.pid)]
+        assert lines(*jcmd, "JVMTI.agent_load", f'"{jar}"', "word")[1:] == ["return code: 0"]
+        assert process.communicate(timeout=SECONDS)[0] == "agentmain word\nawaitAgent ok\n"
 
 
 def test_native_agent_gets_errors_for_what_is_missing(built: Path) -> None:

@@ -358,5 +358,6 @@ public class Scenarios {
         for (int i = 0; i < HOT; i++) expect(1, Leaf.fixed());
         System.out.println("ready");
         while (agent == null) Thread.sleep(10);
+        System.in.read(); // The tool has had its answer once this is closed.
     }
 }
