@@ -25,7 +25,6 @@ MAY_THROW static bool link_instruction(Thread *t, MethodBody *body, const Instru
                link_call_site(t, body, site);
     }
     case OP_ldc:
-        if (constant_tag(constants, index) == CONSTANT_String) return resolve_constant(t, body->pool, index);
         if (constant_tag(constants, index) != CONSTANT_Class) return true;
         __attribute__((fallthrough));
     case OP_new:

@@ -1,5 +1,6 @@
 #include "jit/runtime_calls.h"
 
+#include "link/resolve.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
@@ -19,6 +20,7 @@ RUNTIME(new_multi_array) {
     return ref_encode(array_new_multi(t, meta_pointer(first), counts, rank));
 }
 
+RUNTIME(resolve_string) { return *TRY(resolve_constant(t, meta_pointer(first), (int)second)); }
 RUNTIME(monitor_enter) { return monitor_enter(t, ref_decode(first)), 0; }
 RUNTIME(monitor_exit) { return monitor_exit(t, ref_decode(first)); }
 RUNTIME(keep_alive) { return barrier_keep_alive(first), first; }

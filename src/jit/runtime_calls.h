@@ -9,6 +9,7 @@
     X(NEW_OBJECT, new_object)           /* class */                                       \
     X(NEW_ARRAY, new_array)             /* class, length */                               \
     X(NEW_MULTI_ARRAY, new_multi_array) /* class, int[] of lengths */                     \
+    X(RESOLVE_STRING, resolve_string)   /* constant pool, index */                        \
     X(MONITOR_ENTER, monitor_enter)     /* object */                                      \
     X(MONITOR_EXIT, monitor_exit)       /* object. Yields whether the thread owned it. */ \
     X(KEEP_ALIVE, keep_alive)           /* object: the snapshot barrier */                \

@@ -1,4 +1,5 @@
 /* What each instruction adds to the graph. */
+#include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "jit/build/builder.h"
 
@@ -33,6 +34,10 @@ static Node *load_constant(Builder *b, int index) {
     default: break;
     }
     void *entry = resolved(body, index);
+    /* Interning it ahead of time would change what String.intern returns meanwhile. */
+    if (!entry && flags.CompileAtOnce && constant_tag(constants, index) == CONSTANT_String)
+        return call_vm(b, RUNTIME_RESOLVE_STRING, TYPE_REF, constant_address(b->g, body->pool),
+                       constant_int(b->g, index));
     if (!entry) return trap(b, TRAP_UNREACHED), NULL;
     if (constant_tag(constants, index) == CONSTANT_Class) return constant_mirror(b->c, entry);
     char letter = 'L';
