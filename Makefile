@@ -9,7 +9,7 @@ WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)"
 MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
-.PHONY: all objects undefined debug run test unit native compare fuzz bench lint format install clean
+.PHONY: all objects undefined debug run test test-ecosystem unit native compare fuzz bench lint format install clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -36,6 +36,13 @@ run: packages-build all
 test: packages-test $(BUILD)/build.ninja
 	@$(NINJA) all tests
 	@tests/run --build $(BUILD) $(ARGS)
+
+test-ecosystem: packages-ecosystem all $(BUILD)/spark/pyspark
+	@TENURE_BUILD=$(BUILD) pytest-3 -v --tb=short tests/ecosystem $(ARGS)
+
+# Debian has no Spark. The job is in Java, so it needs none of the Python packages that pyspark depends on.
+$(BUILD)/spark/pyspark:
+	@micromamba create -q -y -p "$(abspath $(@D))" -c conda-forge --no-deps pyspark=4.1
 
 UNIT_TESTS = $(if $(NAME),$(NAME)_test,$(basename $(notdir $(wildcard tests/unit/*_test.c))))
 unit: $(BUILD)/build.ninja

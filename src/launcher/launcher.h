@@ -8,6 +8,10 @@
 /* In an overlay, the link to the JDK under it. */
 #define OVERLAY_JDK_LINK "tenure-jdk"
 
+/* An overlay's bin/jshell is this script, and the JDK's launcher lies beside it under that name. */
+extern const char jshell_script[];
+#define JSHELL_LAUNCHER ".jshell"
+
 /* Prints one message on stderr and exits with status 1. */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 

@@ -87,8 +87,8 @@ static bool put_link(const Overlay *overlay, const char *entry, const char *targ
     return symlink(target, overlay->draft) == 0 && publish_draft(overlay, entry);
 }
 
-static bool put_text(const Overlay *overlay, const char *entry, const char *content) {
-    int file = open_draft(overlay, 0644);
+static bool put_text(const Overlay *overlay, const char *entry, const char *content, mode_t mode) {
+    int file = open_draft(overlay, mode);
     if (file < 0) return false;
     bool written = dprintf(file, "%s", content) >= 0;
     return close(file) == 0 && written && publish_draft(overlay, entry);
@@ -114,6 +114,8 @@ static bool is_own(const char *entry) {
 
 static bool adopt_entry(const Overlay *overlay, const char *entry) {
     const char *original = text("%s%s", overlay->jdk, entry);
+    if (strcmp(entry, "/bin/jshell") == 0)
+        return put_program(overlay, "/bin/" JSHELL_LAUNCHER, original) && put_text(overlay, entry, jshell_script, 0755);
     struct stat status;
     if (strcmp(parent_of(entry, 1), "/bin") == 0 && stat(original, &status) == 0 && S_ISREG(status.st_mode))
         return put_program(overlay, entry, original);
@@ -150,7 +152,7 @@ static bool write_overlay(const Overlay *overlay, int stamp_file) {
         if (mkdir(text("%s%s", overlay->home, real_folders[i]), 0755) != 0 && errno != EEXIST) return false;
     /* bin/ comes last: a launcher is never there without the VM. */
     if (!(put_link(overlay, "/" OVERLAY_JDK_LINK, overlay->jdk) &&
-          put_link(overlay, "/lib/server/libjvm.so", overlay->vm) && put_text(overlay, "/lib/jvm.cfg", vm_list) &&
+          put_link(overlay, "/lib/server/libjvm.so", overlay->vm) && put_text(overlay, "/lib/jvm.cfg", vm_list, 0644) &&
           mirror_folder(overlay, "") && mirror_folder(overlay, "/lib") && mirror_folder(overlay, "/bin")))
         return false;
     uint64_t stamp = stamp_for(overlay, jdk);

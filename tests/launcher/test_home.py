@@ -103,7 +103,7 @@ def test_twenty_first_runs_at_once() -> None:
         results = list(pool.map(lambda _: run(TENURE, "-fullversion"), range(20)))
     expected = run(JDK / "bin/java", "-fullversion").stderr
     assert {(result.returncode, result.stderr) for result in results} == {(0, expected)}
-    assert {path.name for path in home().glob("bin/*")} == {path.name for path in JDK.glob("bin/*")}
+    assert {path.name for path in home().glob("bin/[!.]*")} == {path.name for path in JDK.glob("bin/*")}
     assert not list(Path(os.environ["HOME"]).iterdir()), "no run gave up on the first cache"
 
 

@@ -1,0 +1,49 @@
+"""Build tools, and the JVMs that they start."""
+
+import shutil
+from pathlib import Path
+from textwrap import dedent
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from .software import PROGRAMS, Vm, class_path, run, write
+
+
+def test_ant(vm: Vm) -> None:
+    shutil.copytree(PROGRAMS / "project", ".", dirs_exist_ok=True)
+    output = run("ant")
+    assert f"[echo] Ant runs on {vm.name}" in output
+    assert f"[java] 168 primes on {vm.name}" in output
+
+
+def test_maven_with_forked_junit(vm: Vm) -> None:
+    shutil.copytree(PROGRAMS / "project", ".", dirs_exist_ok=True)
+    run("cp", "--recursive", "--symbolic-link", "/usr/share/maven-repo", "repository")  # Maven writes to it.
+    output = run("mvn", "--offline", "--batch-mode", "--show-version", "-Dmaven.repo.local=repository", "package")
+    assert f"runtime: {vm.home}" in output
+    report = ElementTree.parse("target/surefire-reports/TEST-PrimesTest.xml").getroot()
+    assert [report.get(count) for count in ("tests", "failures", "errors")] == ["3", "0", "0"]
+    properties = {entry.get("name"): entry.get("value", "") for entry in report.iter("property")}
+    assert properties["java.vm.name"] == vm.name
+    assert "surefirebooter" in properties["sun.java.command"]
+    with ZipFile("target/primes-1.jar") as archive:
+        assert "Primes.class" in archive.namelist()
+
+
+def test_jshell(vm: Vm) -> None:
+    script = """
+        int twice(int x) { return x + x; }
+        int call() { return twice(21); }
+        System.out.println(call());
+        int twice(int x) { return -x; }
+        System.out.println(call());
+        record Point(int x, int y) {}
+        System.out.println(IntStream.range(0, 2).mapToObj(i -> new Point(i, i * i)).toList());
+        System.out.println(new org.objenesis.ObjenesisStd().newInstance(Object.class).getClass());
+        System.out.println(System.getProperty("java.vm.name"));
+        /exit
+    """
+    preferences = f"-J-Djava.util.prefs.userRoot={Path.cwd()}"
+    output = run("jshell", preferences, "--class-path", class_path("objenesis"), write("script.jsh", dedent(script)))
+    points = "[Point[x=0, y=0], Point[x=1, y=1]]"
+    assert output.splitlines() == ["42", "-21", points, "class java.lang.Object", vm.name]
