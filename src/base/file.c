@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 bool file_open(File *file, const char *path) {
@@ -29,4 +32,31 @@ bool file_read(const File *file, uint64_t offset, void *buffer, size_t bytes) {
             return false;
     }
     return true;
+}
+
+bool file_write(int descriptor, const void *data, size_t bytes) {
+    for (size_t done = 0; done < bytes;) {
+        ssize_t put = write(descriptor, (const char *)data + done, bytes - done);
+        if (put >= 0)
+            done += (size_t)put;
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+const char *file_name_expand(Arena *arena, const char *name) {
+    enum { VALUE_BYTES = 32 };
+    char *result = arena_allocate(arena, strlen(name) * VALUE_BYTES / 2 + 1), *to = result;
+    time_t now = time(NULL);
+    while (*name) {
+        if (name[0] != '%' || (name[1] != 'p' && name[1] != 't')) {
+            *to++ = *name++;
+            continue;
+        }
+        to += name[1] == 'p' ? (size_t)snprintf(to, VALUE_BYTES, "%d", getpid())
+                             : strftime(to, VALUE_BYTES, "%F_%H-%M-%S", localtime_r(&now, &(struct tm){0}));
+        name += 2;
+    }
+    return result;
 }

@@ -1,7 +1,7 @@
-/* Reading parts of a file that stays open. Any number of threads may read at once. */
+/* Reading parts of a file that stays open, by any number of threads at once; and writing files. */
 #pragma once
 
-#include "base/base.h"
+#include "base/arena.h"
 
 typedef struct {
     int descriptor;
@@ -16,3 +16,8 @@ static inline bool file_has_range(const File *file, uint64_t offset, uint64_t by
 }
 /* All of the range, or false. */
 bool file_read(const File *file, uint64_t offset, void *buffer, size_t bytes);
+
+/* All of the bytes, or false with errno set. */
+bool file_write(int descriptor, const void *data, size_t bytes);
+/* Puts the process id for each %p of a name that the user gave, and the date and time for each %t. */
+const char *file_name_expand(Arena *arena, const char *name);

@@ -58,5 +58,6 @@ bool engine_handle_fault(UNUSED int signal, void *context) {
 }
 
 EngineCounters engine_counters(void) {
-    return (EngineCounters){queue_compile_nanos(), code_cache_used_bytes(), code_cache_peak_bytes()};
+    return (EngineCounters){queue_compile_nanos(), code_cache_used_bytes(), code_cache_peak_bytes(),
+                            queue_compile_counts()};
 }

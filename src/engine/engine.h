@@ -15,8 +15,14 @@ bool engine_describe_pc(const void *pc, char *text, size_t capacity);
 bool engine_handle_fault(int signal, void *context);
 
 typedef struct {
+    int64_t installed, failed;
+    int64_t outdated; /* What they assumed had ceased to hold by the time they were done. */
+} CompileCounts;
+
+typedef struct {
     int64_t compile_nanos;
     size_t code_bytes, peak_code_bytes;
+    CompileCounts compilations;
 } EngineCounters;
 
 EngineCounters engine_counters(void);

@@ -31,6 +31,7 @@ static struct {
     uint32_t pauses;
     uint32_t next_id;
     int64_t compile_nanos;
+    CompileCounts counts;
 } queue;
 
 static bool *request_flag(const CompileTask *task) {
@@ -63,8 +64,9 @@ static bool take_task(CompileTask *task) {
     return true;
 }
 
-static void finish_task(const CompileTask *task, int64_t nanos) {
+static void finish_task(const CompileTask *task, int64_t nanos, int64_t *count) {
     LOCK_SCOPE(&queue.lock);
+    ++*count;
     *request_flag(task) = false;
     task->body->history->reminders = 0;
     queue.compile_nanos += nanos;
@@ -80,9 +82,13 @@ MAY_GC static void run_task(Thread *t, const CompileTask *task) {
     bool is_wanted = task->id >= flags.CompileFirst && task->id <= flags.CompileLast;
     CompileOutcome outcome = is_wanted ? compile(t, task, &code) : CLASS_HAS_DIED;
     if (code) tiering_prepare_counter(code);
-    if (code && code_install(code)) log_compilation(code, os_nanos() - start);
+    bool is_installed = code && code_install(code);
+    if (is_installed) log_compilation(code, os_nanos() - start);
     if (!is_wanted) tiering_give_up(task->body);
-    finish_task(task, os_nanos() - start);
+    finish_task(task, os_nanos() - start,
+                is_installed ? &queue.counts.installed
+                : code       ? &queue.counts.outdated
+                             : &queue.counts.failed);
     if (outcome != CACHE_IS_FULL) return;
     tiering_back_off(task->body);
     if (start - last_clearing < CLEARING_NANOS) return;
@@ -180,3 +186,8 @@ void queue_forget_dead_classes(void) {
 }
 
 int64_t queue_compile_nanos(void) { return LOAD_RELAXED(queue.compile_nanos); }
+
+CompileCounts queue_compile_counts(void) {
+    LOCK_SCOPE(&queue.lock);
+    return queue.counts;
+}

@@ -1,6 +1,7 @@
 /* The compiler's thread, and the work that waits for it. */
 #pragma once
 
+#include "engine/engine.h"
 #include "jit/compiler.h"
 
 /* Does nothing if the method, or for OSR one of its loops, is waiting already. Without BackgroundCompilation it
@@ -11,3 +12,4 @@ MAY_GC void queue_pause(Thread *t);
 void queue_resume(void);
 void queue_forget_dead_classes(void); /* At a safepoint. */
 int64_t queue_compile_nanos(void);
+CompileCounts queue_compile_counts(void);

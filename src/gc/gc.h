@@ -10,6 +10,7 @@ typedef enum {
     GC_METADATA_LAST, /* ... its limit: soft references go too. */
     GC_CODE_CACHE,
     GC_INSPECTION,
+    GC_COMMAND, /* jcmd GC.run */
     GC_STRESS,
     GC_IDLE,
 } GcCause;

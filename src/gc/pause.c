@@ -27,6 +27,7 @@ static const char *const cause_names[] = {
     [GC_METADATA_LAST] = "Metadata GC Clear Soft References",
     [GC_CODE_CACHE] = "CodeCache GC Threshold",
     [GC_INSPECTION] = "Heap Inspection Initiated GC",
+    [GC_COMMAND] = "Diagnostic Command",
     [GC_STRESS] = "CollectAtEvery",
     [GC_IDLE] = "Idle",
 };

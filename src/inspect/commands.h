@@ -15,8 +15,9 @@ typedef struct {
 } Request;
 
 typedef enum {
-    COMMAND_IS_OPERATION = 1, /* Named by the attach protocol itself, as "load" is, and not by a line of jcmd. */
-    COMMAND_RUNS_JAVA = 2,    /* Its thread needs a java.lang.Thread. The others work on a full heap. */
+    COMMAND_IS_OPERATION = 1,   /* Named by the attach protocol itself, as "load" is, and not by a line of jcmd. */
+    COMMAND_RUNS_JAVA = 2,      /* Its thread needs a java.lang.Thread. The others work on a full heap. */
+    COMMAND_IS_NOT_FOR_JMX = 4, /* It writes files, runs code or opens ports, which a remote client must not ask for. */
 } CommandTraits;
 
 typedef struct {

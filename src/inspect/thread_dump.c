@@ -1,23 +1,38 @@
 #include "inspect/thread_dump.h"
 
+#include "base/file.h"
+#include "base/flags.h"
 #include "inspect/thread_locks.h"
+#include "link/modules.h"
+#include "model/well_known.h"
 #include "runtime/java_thread.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
 
-void frame_describe(const StackWalk *walk, char *text, size_t capacity) {
+#define PLACE_BYTES 300
+
+static void describe_place(const StackWalk *walk, char text[PLACE_BYTES]) {
     const Class *holder = walk->method->holder;
     Bytes source = attribute_find(holder->file->attributes, ATTRIBUTE_SourceFile);
     const char *file = source.data ? constant_utf8(&holder->file->constants, read_u16(source.data))->text : NULL;
     int line = walk->body && file ? bytecode_line(walk->body->bytecode, walk->bci) : -1;
-    char number[16] = "";
-    if (line >= 0) snprintf(number, sizeof number, ":%d", line);
-    snprintf(text, capacity, "%s.%s(%s%s)", holder->name->text, walk->method->name->text,
-             walk->body ? file ?: "Unknown Source" : "Native Method", number);
+    if (line >= 0)
+        snprintf(text, PLACE_BYTES, "%s:%d", file, line);
+    else
+        snprintf(text, PLACE_BYTES, "%s", walk->body ? file ?: "Unknown Source" : "Native Method");
+}
+
+void frame_describe(const StackWalk *walk, char *text, size_t capacity) {
+    char place[PLACE_BYTES];
+    describe_place(walk, place);
+    snprintf(text, capacity, "%s.%s(%s)", walk->method->holder->name->text, walk->method->name->text, place);
     for (char *slash = text; (slash = strchr(slash, '/'));) *slash = '.';
 }
 
@@ -36,62 +51,167 @@ static const char *describe_status(ThreadStatus status) {
     UNREACHABLE();
 }
 
-static void print_monitor(Arena *scratch, const char *relation, const Object *object) {
-    printf("\t- %s <0x%016" PRIxPTR "> (a %s)\n", relation, (uintptr_t)object,
-           class_external_name(scratch, object_class(object)));
+static const char *describe_activity(const Thread *thread, ThreadStatus status) {
+    if (status == STATUS_RUNNABLE) return "runnable";
+    if (status == STATUS_BLOCKED) return "waiting for monitor entry";
+    return thread->blocked_on ? "in Object.wait()" : "waiting on condition";
 }
 
-static void print_held(Arena *scratch, const HeldMonitors *held, int depth) {
-    for (uint32_t i = 0; i < held->count; i++)
-        if (held->items[i].depth == depth) print_monitor(scratch, "locked", held->items[i].object);
+typedef struct {
+    FILE *out;
+    Arena scratch; /* For text; emptied after each thread. */
+} Dump;
+
+static const char *name_of(Dump *dump, const Object *thread) {
+    return string_to_utf8(&dump->scratch, java_thread_name(thread));
 }
 
-static void print_thread(const Thread *thread) {
-    SCRATCH_ARENA(scratch);
+static const char *kind_of(Dump *dump, const Object *object) {
+    const char *name = class_external_name(&dump->scratch, object_class(object));
+    if (object_class(object) != known.Class) return name;
+    return arena_format(&dump->scratch, "%s for %s", name, class_external_name(&dump->scratch, mirror_class(object)));
+}
+
+static void print_lock(Dump *dump, const char *relation, const Object *object) {
+    fprintf(dump->out, "\t- %s<0x%016" PRIxPTR "> (a %s)\n", relation, (uintptr_t)object, kind_of(dump, object));
+}
+
+static void print_frame(Dump *dump, const StackWalk *walk) {
+    const Class *holder = walk->method->holder;
+    char place[PLACE_BYTES];
+    describe_place(walk, place);
+    const char *module = class_module_label(&dump->scratch, holder);
+    fprintf(dump->out, "\tat %s.%s(%s%s%s)\n", class_external_name(&dump->scratch, holder), walk->method->name->text,
+            module ?: "", module ? "/" : "", place);
+}
+
+static void print_stack(Dump *dump, const Thread *thread) {
+    const Object *awaited = thread_awaited_lock(thread);
+    const char *relation = java_thread_status(java_thread_object(thread)) == STATUS_BLOCKED ? "waiting to lock "
+                           : thread->blocked_on                                             ? "waiting on "
+                                                                                            : "parking to wait for  ";
+    HeldMonitors held = thread_held_monitors(&dump->scratch, thread);
+    int64_t depth = 0, most = flags.MaxJavaStackTraceDepth ?: INT64_MAX;
+    for (StackWalk walk = stack_walk_begin(thread); depth < most && stack_walk_next(&walk); depth++) {
+        print_frame(dump, &walk);
+        if (awaited && depth == 0) print_lock(dump, relation, awaited);
+        for (uint32_t i = 0; i < held.count; i++)
+            if (held.items[i].depth == depth) print_lock(dump, "locked ", held.items[i].object);
+    }
+    for (uint32_t i = 0; i < held.count; i++)
+        if (held.items[i].depth == NO_FRAME || held.items[i].depth >= depth)
+            print_lock(dump, "locked ", held.items[i].object);
+    arena_free(&dump->scratch);
+}
+
+static void print_thread(Dump *dump, const Thread *thread) {
     const Object *object = java_thread_object(thread);
     ThreadStatus status = java_thread_status(object);
-    printf("\n\"%s\" #%" PRId64 "%s prio=%d tid=%p nid=0x%x\n   java.lang.Thread.State: %s\n",
-           string_to_utf8(&scratch, java_thread_name(object)), java_thread_id(object),
-           java_thread_is_daemon(object) ? " daemon" : "", java_thread_priority(object), (const void *)thread,
-           thread->native_id, describe_status(status));
-    const Object *awaited = thread_awaited_lock(thread);
-    const char *relation = status == STATUS_BLOCKED ? "waiting to lock"
-                           : thread->blocked_on     ? "waiting on"
-                                                    : "parking to wait for ";
-    HeldMonitors held = thread_held_monitors(&scratch, thread);
-    int depth = 0;
-    for (StackWalk walk = stack_walk_begin(thread); stack_walk_next(&walk); depth++) {
-        char text[1024];
-        frame_describe(&walk, text, sizeof text);
-        printf("\tat %s\n", text);
-        if (awaited && depth == 0) print_monitor(&scratch, relation, awaited);
-        print_held(&scratch, &held, depth);
+    fprintf(dump->out, "\"%s\" #%" PRId64 "%s prio=%d ", name_of(dump, object), java_thread_id(object),
+            java_thread_is_daemon(object) ? " daemon" : "", java_thread_priority(object));
+    clockid_t clock;
+    struct timespec cpu;
+    if (thread->native_id) {
+        fprintf(dump->out, "os_prio=%d ", getpriority(PRIO_PROCESS, (id_t)thread->native_id));
+        if (pthread_getcpuclockid(thread->pthread, &clock) == 0 && clock_gettime(clock, &cpu) == 0) {
+            long hundredths = cpu.tv_sec * 100000 + cpu.tv_nsec / 10000;
+            fprintf(dump->out, "cpu=%ld.%02ldms ", hundredths / 100, hundredths % 100);
+        }
     }
-    print_held(&scratch, &held, NO_FRAME);
+    fprintf(dump->out, "tid=0x%016" PRIxPTR " nid=0x%x %s\n   java.lang.Thread.State: %s\n", (uintptr_t)thread,
+            thread->native_id, describe_activity(thread, status), describe_status(status));
+    print_stack(dump, thread);
+    fputc('\n', dump->out);
 }
 
-static void print_deadlocks(void) {
-    SCRATCH_ARENA(scratch);
-    ObjectList stuck = threads_deadlocked(&scratch, true);
-    if (stuck.count > 0) puts("\nFound a Java-level deadlock:");
-    for (uint32_t i = 0; i < stuck.count; i++) {
-        const Thread *thread = java_thread_record(stuck.items[i]);
-        printf("\"%s\" waits for a %s, which is held by \"%s\"\n",
-               string_to_utf8(&scratch, java_thread_name(stuck.items[i])),
-               class_external_name(&scratch, object_class(thread_awaited_lock(thread))),
-               string_to_utf8(&scratch, java_thread_name(thread_awaited_owner(thread))));
+static void print_synchronizers(Dump *dump, const Thread *thread, const ObjectList *owned) {
+    fputs("   Locked ownable synchronizers:\n", dump->out);
+    bool has_any = false;
+    for (uint32_t i = 0; i < owned->count; i++) {
+        if (synchronizer_owner(owned->items[i]) != java_thread_object(thread)) continue;
+        print_lock(dump, "", owned->items[i]);
+        has_any = true;
     }
+    fputs(has_any ? "\n" : "\t- None\n\n", dump->out);
 }
 
-void thread_dump_print(Thread *t) {
+/* Returns the number of threads in the cycle that `members` starts with. */
+static uint32_t print_deadlock(Dump *dump, Object *const *members) {
+    fputs("\nFound one Java-level deadlock:\n=============================\n", dump->out);
+    uint32_t count = 0;
+    for (const Object *owner = NULL; owner != members[0]; count++) {
+        const Thread *thread = java_thread_record(members[count]);
+        const Object *lock = thread_awaited_lock(thread);
+        owner = thread_awaited_owner(thread);
+        fprintf(dump->out, "\"%s\":\n  ", name_of(dump, members[count]));
+        if (thread->blocked_on)
+            fprintf(dump->out, "waiting to lock monitor 0x%016" PRIxPTR " (object 0x%016" PRIxPTR ", a %s),\n",
+                    (uintptr_t)lock, (uintptr_t)lock, class_external_name(&dump->scratch, object_class(lock)));
+        else
+            fprintf(dump->out, "waiting for ownable synchronizer 0x%016" PRIxPTR ", (a %s),\n", (uintptr_t)lock,
+                    kind_of(dump, lock));
+        fprintf(dump->out, "  which is held by \"%s\"\n\n", name_of(dump, owner));
+    }
+    fputs("Java stack information for the threads listed above:\n"
+          "===================================================\n",
+          dump->out);
+    for (uint32_t i = 0; i < count; i++) {
+        fprintf(dump->out, "\"%s\":\n", name_of(dump, members[i]));
+        print_stack(dump, java_thread_record(members[i]));
+    }
+    return count;
+}
+
+static MAY_GC void write_dump(Thread *t, FILE *out, bool with_synchronizers) {
+    char date[32];
+    time_t now = time(NULL);
+    strftime(date, sizeof date, "%F %T", localtime_r(&now, &(struct tm){0}));
+    fprintf(out, "%s\nFull thread dump Tenure 64-Bit Server VM (" TENURE_VERSION "):\n\n", date);
+    SCRATCH_ARENA(lists);
+    Dump dump = {.out = out};
     safepoint_begin(t);
-    puts("Full thread dump Tenure 64-Bit Server VM (" TENURE_VERSION "):");
+    ObjectList owned = with_synchronizers ? synchronizers_owned(&lists) : (ObjectList){0};
     const Thread *oldest = threads;
     while (oldest->next) oldest = oldest->next;
-    for (const Thread *thread = oldest; thread; thread = thread->previous)
-        if (java_thread_is_visible(thread)) print_thread(thread);
-    print_deadlocks();
-    putchar('\n');
-    fflush(stdout);
+    for (const Thread *thread = oldest; thread; thread = thread->previous) {
+        if (!java_thread_is_visible(thread)) continue;
+        print_thread(&dump, thread);
+        if (with_synchronizers) print_synchronizers(&dump, thread, &owned);
+    }
+    ObjectList stuck = threads_deadlocked(&lists, true);
+    int deadlocks = 0;
+    for (uint32_t i = 0; i < stuck.count; deadlocks++) i += print_deadlock(&dump, &stuck.items[i]);
     safepoint_end(t);
+    if (deadlocks) fprintf(out, "\nFound %d deadlock%s.\n\n", deadlocks, deadlocks > 1 ? "s" : "");
+    arena_free(&dump.scratch);
+}
+
+/* By way of memory, so that the program goes on even if nobody reads its output. */
+void thread_dump_print(Thread *t) {
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out) return;
+    write_dump(t, out, false);
+    fclose(out);
+    safe_region_enter(t);
+    if (text) file_write(STDOUT_FILENO, text, length);
+    safe_region_leave(t);
+    free(text);
+}
+
+bool command_thread_print(const Request *request) {
+    TRY(request_allows_only(request, (const char *[]){"-l", "-e", NULL}));
+    write_dump(request->thread, request->out, request_has(request, "-l"));
+    return true;
+}
+
+bool operation_thread_dump(const Request *request) {
+    write_dump(request->thread, request->out, strstr(request->words[0], "-l"));
+    return true;
+}
+
+bool operation_data_dump(const Request *request) {
+    thread_dump_print(request->thread);
+    return true;
 }

@@ -2,7 +2,7 @@
 #include "jdk/management.h"
 
 #include "engine/engine.h"
-#include "inspect/gc_log.h"
+#include "inspect/event_log.h"
 #include "runtime/java_thread.h"
 
 #include <time.h>
@@ -21,12 +21,12 @@ enum {
     HAS_HELD_MONITORS = 1 << 5,
     HAS_HELD_SYNCHRONIZERS = 1 << 6,
     HAS_ALLOCATED_BYTES = 1 << 7,
-    /* The next bit would promise diagnostic commands. */
+    HAS_COMMANDS = 1 << 8,
 };
 
 static jint get_features(UNUSED JNIEnv *env, uint32_t *features) {
     *features = HAS_THRESHOLDS | HAS_COMPILE_TIME | HAS_STALL_TIMES | HAS_OWN_CPU_TIME | HAS_OTHERS_CPU_TIME |
-                HAS_HELD_MONITORS | HAS_HELD_SYNCHRONIZERS | HAS_ALLOCATED_BYTES;
+                HAS_HELD_MONITORS | HAS_HELD_SYNCHRONIZERS | HAS_ALLOCATED_BYTES | HAS_COMMANDS;
     return 0;
 }
 
@@ -86,7 +86,6 @@ static bool times_cpu = true, counts_allocation = true;
 
 static bool *switch_place(Switch which) {
     switch (which) {
-    case VERBOSE_CLASS: return &loading_verbose;
     case STALL_TIMING: return &java_threads_time_stalls;
     case CPU_TIMING: return &times_cpu;
     case ALLOCATION_COUNTING: return &counts_allocation;
@@ -95,19 +94,22 @@ static bool *switch_place(Switch which) {
 }
 
 static jboolean get_switch(UNUSED JNIEnv *env, Switch which) {
-    return which == VERBOSE_GC ? gc_log_is_enabled() : LOAD_RELAXED(*switch_place(which));
+    if (which != VERBOSE_GC && which != VERBOSE_CLASS) return LOAD_RELAXED(*switch_place(which));
+    return LOAD_RELAXED(log_stdout.levels[which == VERBOSE_GC ? TOPIC_GC : TOPIC_CLASS_LOAD]) >= LEVEL_INFO;
 }
 
 /* Returns what it was. */
 static jboolean set_switch(JNIEnv *env, Switch which, jboolean is_on) {
     VM_ENTRY(env);
     bool was_on = get_switch(env, which);
-    if (which != VERBOSE_GC)
+    if (which == VERBOSE_GC) {
+        event_log_switch(TOPIC_GC, is_on);
+    } else if (which == VERBOSE_CLASS) {
+        event_log_switch(TOPIC_CLASS_LOAD, is_on);
+        event_log_switch(TOPIC_CLASS_UNLOAD, is_on);
+    } else {
         STORE_RELAXED(*switch_place(which), is_on);
-    else if (is_on)
-        gc_log_enable(false);
-    else
-        gc_log_disable();
+    }
     return was_on;
 }
 
@@ -123,14 +125,11 @@ static jboolean reset_statistic(JNIEnv *env, jvalue subject, Statistic statistic
     return false;
 }
 
-static jlong refuse(JNIEnv *env, const char *what) {
+static jlong refuse_internal(JNIEnv *env) {
     VM_ENTRY(env);
-    return throw_new(t, "java/lang/UnsupportedOperationException", "Tenure does not support %s", what);
+    return throw_new(t, "java/lang/UnsupportedOperationException",
+                     "Tenure does not support HotSpot's internal management functions");
 }
-
-static jlong refuse_heap_dump(JNIEnv *env) { return refuse(env, "heap dumps"); }
-static jlong refuse_commands(JNIEnv *env) { return refuse(env, "diagnostic commands"); }
-static jlong refuse_internal(JNIEnv *env) { return refuse(env, "HotSpot's internal management functions"); }
 
 /* libmanagement calls each entry by its place. */
 static const void *const functions[] = {
@@ -161,17 +160,17 @@ static const void *const functions[] = {
     management_last_collection,
     management_cpu_time,
     management_cpu_times,
-    refuse_heap_dump,
+    management_dump_heap,
     [30] = management_find_deadlocks,
     management_set_option,
     management_allocated_total,
     management_dump_threads,
     management_notify_of_collections,
-    refuse_commands,
-    refuse_commands,
-    refuse_commands,
-    refuse_commands,
-    refuse_commands,
+    management_command_names,
+    management_describe_commands,
+    management_describe_arguments,
+    management_run_command,
+    management_notify_of_commands,
 };
 
 VM_EXPORT const void *JVM_GetManagement(jint version) { return version == INTERFACE_VERSION ? functions : NULL; }

@@ -84,3 +84,24 @@ jint management_option_count(void);
 jobjectArray management_option_names(JNIEnv *env);
 jint management_options(JNIEnv *env, jobjectArray names, OptionRecord *records, jint capacity);
 void management_set_option(JNIEnv *env, jstring name, jvalue value);
+
+/* management_commands.c */
+
+typedef struct {
+    const char *name, *summary, *impact, *permission_class, *permission_name, *permission_action;
+    jint argument_count;
+    jboolean is_enabled;
+} CommandRecord;
+
+typedef struct {
+    const char *name, *meaning, *type, *default_text;
+    jboolean is_mandatory, is_option, is_repeated;
+    jint position;
+} ArgumentRecord;
+
+jint management_dump_heap(JNIEnv *env, jstring path, jboolean of_live_only);
+jobjectArray management_command_names(JNIEnv *env);
+void management_describe_commands(JNIEnv *env, jobjectArray names, CommandRecord *records);
+void management_describe_arguments(JNIEnv *env, jstring name, ArgumentRecord *records);
+jstring management_run_command(JNIEnv *env, jstring line);
+void management_notify_of_commands(JNIEnv *env, jboolean is_wanted);

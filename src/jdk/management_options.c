@@ -1,5 +1,5 @@
 /* HotSpotDiagnosticMXBean's view of the flags. */
-#include "base/flags.h"
+#include "inspect/live_flags.h"
 #include "jdk/management.h"
 #include "jdk/native.h"
 #include "runtime/strings.h"
@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { TYPE_BOOLEAN = 1, TYPE_STRING, TYPE_LONG, TYPE_DOUBLE };
-enum { ORIGIN_DEFAULT = 1, ORIGIN_COMMAND_LINE, ORIGIN_ERGONOMIC = 6 };
+enum { ORIGIN_DEFAULT = 1, ORIGIN_COMMAND_LINE, ORIGIN_MANAGEMENT, ORIGIN_ERGONOMIC = 6 };
 
 /* Libraries work out the sizes of objects from these flags of HotSpot's. Here they cannot vary. */
 static bool yes = true;
@@ -56,7 +56,9 @@ static MAY_THROW bool describe(Thread *t, Flag flag, OptionRecord *record) {
         if (text) record->value.l = jni_local(t, TRY(native_platform_string(t, text)));
     }
     }
-    record->origin = flag.is_given                   ? ORIGIN_COMMAND_LINE
+    record->is_writable = flag_is_writable(&flag);
+    record->origin = flag_was_changed(&flag)         ? ORIGIN_MANAGEMENT
+                     : flag.is_given                 ? ORIGIN_COMMAND_LINE
                      : flag_has_default_value(&flag) ? ORIGIN_DEFAULT
                                                      : ORIGIN_ERGONOMIC;
     record->is_external = true;
@@ -77,7 +79,14 @@ jint management_options(JNIEnv *env, jobjectArray names, OptionRecord *records, 
     return found;
 }
 
-void management_set_option(JNIEnv *env, UNUSED jstring name, UNUSED jvalue value) {
+/* The JDK has checked that the flag is writable, and that the value has its type. */
+void management_set_option(JNIEnv *env, jstring name, jvalue value) {
     VM_ENTRY(env);
-    throw_new(t, ILLEGAL_ARGUMENT, "Tenure's flags cannot be changed while it runs");
+    SCRATCH_ARENA(scratch);
+    Flag flag = option_at(option_index(jni_object(name)));
+    const char *text = flag.kind == FLAG_TEXT ? native_platform_text(t, &scratch, jni_object(value.l))
+                       : value.z              ? "true"
+                                              : "false";
+    const char *problem = text ? flag_change(&scratch, flag.name, text) : NULL;
+    if (problem) throw_new(t, ILLEGAL_ARGUMENT, "%s", problem);
 }

@@ -23,3 +23,5 @@ void native_register(Method *method, void *function);
 
 /* Decodes text from the command line or the system as the JDK does, by the locale. */
 MAY_THROW Object *native_platform_string(Thread *t, const char *text);
+/* The reverse, for the name of a file. */
+MAY_THROW char *native_platform_text(Thread *t, Arena *scratch, Object *string);

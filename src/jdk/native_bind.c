@@ -12,6 +12,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ESCAPE_BYTES 6 /* _0xxxx */
@@ -46,6 +47,20 @@ Object *native_platform_string(Thread *t, const char *text) {
     Object *string = jni_object(decoded);
     local_frame_close(t, &frame);
     return string;
+}
+
+char *native_platform_text(Thread *t, Arena *scratch, Object *string) {
+    char *(*encode)(JNIEnv *, jstring, jboolean *) = dlsym(libjava, "JNU_GetStringPlatformChars");
+    LocalFrame frame;
+    local_frame_open(t, &frame, false);
+    jstring local = jni_local(t, string);
+    safe_region_enter(t);
+    char *encoded = encode(jni_env(t), local, NULL);
+    safe_region_leave(t);
+    local_frame_close(t, &frame);
+    char *text = arena_format(scratch, "%s", TRY(encoded));
+    free(encoded);
+    return text;
 }
 
 Slot builtin_nothing(UNUSED Thread *t, UNUSED Slot *args) { return NO_RESULT; }

@@ -1,15 +1,21 @@
 /* jdk.internal.perf.Perf. The JDK's counters live in private memory, which no other process can read. */
+#include "inspect/perf_file.h"
 #include "jdk/builtins.h"
 #include "jdk/jni_functions.h"
 #include "jdk/vm_info.h"
-#include "runtime/exceptions.h"
+#include "runtime/named_fields.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define PERF "jdk/internal/perf/Perf"
 
 /* Slots of createLong and createByteArray. */
 enum { NAME = 1, VALUE = 4, MAX_LENGTH };
+/* Slots of attach. */
+enum { PROCESS = 2, MODE };
+#define READ_ONLY 0
 
 BUILTIN_ALIAS(builtin_nothing, PERF, "registerNatives", NULL);
 
@@ -35,8 +41,21 @@ BUILTIN(create_byte_array, PERF, "createByteArray", NULL) {
     return new_counter(t, ARRAY_DATA(value, int8_t), array_length(value), MAX(args[MAX_LENGTH].i, 0));
 }
 
+/* Lets jps and jstat themselves run on Tenure. */
 BUILTIN(attach, PERF, "attach", NULL) {
-    throw_new(t, "java/lang/IllegalArgumentException", "Tenure cannot map a VM's performance counters");
+    int process = args[PROCESS].i ?: getpid();
+    size_t bytes;
+    void *memory = args[MODE].i == READ_ONLY ? perf_file_map(process, &bytes) : NULL;
+    if (!memory)
+        return slot_int(
+            throw_new(t, "java/lang/IllegalArgumentException", "Could not map the counters of process %d", process));
+    Object *buffer = jni_direct_buffer(t, memory, (int32_t)bytes);
+    if (!buffer) munmap(memory, bytes);
+    return slot_object(buffer);
+}
+
+BUILTIN(detach, PERF, "detach", NULL) {
+    const Object *buffer = argument_object(args, 1);
+    munmap(NAMED_FIELD(buffer, void *, "address"), (size_t)NAMED_FIELD(buffer, int32_t, "capacity"));
     return NO_RESULT;
 }
-BUILTIN_ALIAS(builtin_nothing, PERF, "detach", NULL);

@@ -49,7 +49,6 @@ static MAY_THROW bool make_first_mirrors(Thread *t) {
 }
 
 const char *loading_bootstrap(Thread *t, const char *java_home) {
-    loading_note_start();
     boot_loader_create();
     const char *problem = boot_loader_open(java_home);
     if (!problem) problem = load_known_classes(t);

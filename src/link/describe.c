@@ -58,3 +58,9 @@ const char *class_describe_places(Arena *scratch, const Class *first, const Clas
     return arena_format(scratch, "%s and %s are in %s", class_external_name(scratch, first),
                         class_external_name(scratch, second), describe_module_and_loader(scratch, first));
 }
+
+const char *class_module_label(Arena *scratch, const Class *type) {
+    const Module *module = class_module(type);
+    return module->name && module->version ? arena_format(scratch, "%s@%s", module->name, module->version)
+                                           : module->name;
+}

@@ -15,8 +15,6 @@ void lifetime_add_class(Class *type);
 /* Before `bytes` more go into the lifetime: collects if unloading is due, and throws if the limit would be passed. */
 MAY_THROW bool lifetime_make_room(Thread *t, bool is_permanent, size_t bytes);
 
-/* tally.c. Starts the log's clock. */
-void loading_note_start(void);
-/* Counts a defined class, and logs it on request. */
+/* tally.c. These count a class, and emit its event. */
 void loading_note_loaded(const Class *type, const char *source);
 void loading_note_unloaded(const Class *type);

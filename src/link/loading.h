@@ -56,7 +56,7 @@ typedef struct {
 ClassCounts class_counts(void);
 
 extern bool loading_allow_preview; /* --enable-preview */
-extern bool loading_verbose;       /* -verbose:class */
+extern bool loading_verbose;       /* Emit an event, with the source, for each class that is loaded. */
 
 /* Opens java_home/lib/modules, and loads the well-known, primitive and primitive array classes with their mirrors.
  * The heap and `t` exist; no bytecode has run. Returns NULL, or why it cannot. */

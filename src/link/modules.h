@@ -39,6 +39,8 @@ const char *class_describe_place_and_parent(Arena *scratch, const Class *type);
 const char *class_describe_places(Arena *scratch, const Class *first, const Class *second);
 /* 'bootstrap', 'app', 'name' @1b6d3586 or p.Loader @1b6d3586. */
 const char *loader_describe(Arena *scratch, const Loader *loader);
+/* java.base@17.0.2; NULL for a class of an unnamed module. */
+const char *class_module_label(Arena *scratch, const Class *type);
 /* "interface", "abstract class" or "class". */
 const char *class_describe_kind(const Class *type);
 

@@ -4,6 +4,7 @@
 #include "model/well_known.h"
 #include "runtime/backtrace.h"
 #include "runtime/strings.h"
+#include "thread/safepoint.h"
 #include "thread/stack_walk.h"
 
 #include <stdio.h>
@@ -26,7 +27,9 @@ static void run_command(const char *command, const char *message) {
     if (system(expanded) == -1) perror("Cannot run the command of -XX:OnOutOfMemoryError");
 }
 
-void out_of_memory_report(const char *message) {
+void (*out_of_memory_dump_heap)(Thread *t, const char *message);
+
+static void obey_flags(const char *message) {
     static bool has_reported;
     if (!COMPARE_AND_SET(has_reported, false, true)) return;
     if (*flags.OnOutOfMemoryError) run_command(flags.OnOutOfMemoryError, message);
@@ -36,6 +39,26 @@ void out_of_memory_report(const char *message) {
     fflush(NULL);
     if (flags.CrashOnOutOfMemoryError) fatal("OutOfMemoryError: %s", message);
     _exit(OUT_OF_MEMORY_STATUS);
+}
+
+/* Other threads that run out wait for the dump, since their error may end the process or free what fills the heap. */
+static MAY_GC void dump_once(Thread *t, const char *message) {
+    enum { NOT_DUMPED, DUMPING, DUMPED };
+    static uint32_t progress;
+    if (COMPARE_AND_SET(progress, NOT_DUMPED, DUMPING)) {
+        out_of_memory_dump_heap(t, message);
+        STORE_RELEASE(progress, DUMPED);
+        os_futex_wake(&progress, INT32_MAX);
+    }
+    safe_region_enter(t);
+    while (LOAD_ACQUIRE(progress) == DUMPING) os_futex_wait(&progress, DUMPING, -1);
+    safe_region_leave(t);
+}
+
+void out_of_memory_report(Thread *t, const char *message) {
+    bool would_dump_tell = !strstr(message, "native");
+    if (flags.HeapDumpOnOutOfMemoryError && out_of_memory_dump_heap && would_dump_tell) dump_once(t, message);
+    obey_flags(message);
 }
 
 /* Reflection and method handles make the error for someone else, and FileChannel.map catches its own. */
@@ -58,5 +81,5 @@ void out_of_memory_notice(const Thread *t, const Object *throwable) {
             message = stack_walk_local(&walk, 1);
     if (!has_frame || !is_library_failure(walk.method)) return;
     SCRATCH_ARENA(scratch);
-    out_of_memory_report(message ? string_to_utf8(&scratch, message) : "native memory");
+    obey_flags(message ? string_to_utf8(&scratch, message) : "native memory");
 }

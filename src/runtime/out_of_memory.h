@@ -1,9 +1,11 @@
-/* -XX:OnOutOfMemoryError, -XX:+CrashOnOutOfMemoryError and -XX:+ExitOnOutOfMemoryError. Nothing here collects. */
+/* -XX:OnOutOfMemoryError, -XX:+CrashOnOutOfMemoryError and -XX:+ExitOnOutOfMemoryError. */
 #pragma once
 
 #include "model/thread.h"
 
-/* Obeys them, before the VM throws the error. */
-void out_of_memory_report(const char *message);
-/* For each throwable under construction: obeys them if the class library has run out, as of direct memory. */
+/* Obeys them, and -XX:+HeapDumpOnOutOfMemoryError, before the VM throws the error. */
+MAY_GC void out_of_memory_report(Thread *t, const char *message);
+extern void (*out_of_memory_dump_heap)(Thread *t, const char *message); /* Set during start-up. */
+/* For each throwable under construction: obeys them if the class library has run out, as of direct memory.
+ * Never collects. */
 void out_of_memory_notice(const Thread *t, const Object *throwable);

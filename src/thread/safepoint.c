@@ -1,6 +1,7 @@
 #include "thread/safepoint.h"
 
 #include "arch/spin.h"
+#include "base/events.h"
 #include "base/os.h"
 
 #include <limits.h>
@@ -17,6 +18,7 @@ static uint32_t epoch;                /* Odd from the request to the end of a sa
 static uint32_t stopped_count;        /* Threads inside safepoint_block. */
 static uint32_t coordinator_sleeps;
 static bool is_active;
+static SafepointEnding times;
 
 void threads_add(Thread *t) {
     LOCK_SCOPE(&world_lock);
@@ -82,6 +84,7 @@ void safepoint_begin(Thread *t) {
     lock_acquire(&world_lock);
     STORE_RELAXED(t->state, THREAD_RUNNING);
 
+    times.requested_nanos = os_nanos();
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
     for (Thread *other = threads; other; other = other->next)
         if (other != t) STORE_RELEASE(other->poll_limit, POLL_REQUESTED);
@@ -89,10 +92,12 @@ void safepoint_begin(Thread *t) {
     int spins_left = SPINS_BEFORE_SLEEP;
     for (Thread *other = threads; other; other = other->next)
         if (other != t) await_safe(other, &spins_left);
+    times.reached_nanos = os_nanos();
     STORE_RELAXED(is_active, true);
 }
 
 void safepoint_end(UNUSED Thread *t) {
+    EMIT(SAFEPOINT, .safepoint = times);
     STORE_RELAXED(is_active, false);
     for (Thread *other = threads; other; other = other->next)
         STORE_RELEASE(other->poll_limit,

@@ -3,6 +3,8 @@
 #include "base/flags.h"
 #include "engine/engine.h"
 #include "gc/gc.h"
+#include "inspect/event_log.h"
+#include "inspect/live_flags.h"
 #include "interp/interpreter.h"
 #include "jdk/agents.h"
 #include "jdk/jni_support.h"
@@ -36,8 +38,8 @@ static void connect_rooms(void) {
 }
 
 static void print_requested_lists(void) {
-    if (flags.PrintCommandLineFlags) flags_print_command_line();
-    if (flags.PrintFlagsFinal) flags_print_final();
+    if (flags.PrintCommandLineFlags) flags_print_command_line(stdout);
+    if (flags.PrintFlagsFinal) flags_print_final(stdout);
     if (flags.PrintFlagsHelp) shutdown_add_action(flags_print_help); /* After the launcher's own text. */
     fflush(stdout);
 }
@@ -46,13 +48,16 @@ static void print_requested_lists(void) {
 static const char *prepare(const char *home) {
     connect_rooms();
     flags_derive();
+    signals_prepare_process();
+    log_flags_apply();
+    log_open(vm_info.start_nanos);
+    event_log_start();
     if (!metaspace_reserve()) return "Could not reserve the method area below 2 GB";
     const char *problem = engine_initialize() ?: gc_initialize();
     if (problem) return problem;
     properties_add_facts();
     print_requested_lists();
     faults_install_handlers(options.abort_hook);
-    signals_prepare_process();
     Thread *t = thread_attach(0);
     if (!t) return "There is no memory for the main thread's stack.";
     return native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home) ?: agents_load(t);

@@ -198,7 +198,6 @@ static size_t share_of_memory(double percentage) {
 }
 
 void flags_derive(void) {
-    if (flags.PrintGC || flags.PrintGCDetails) log_option_parse(flags.PrintGCDetails ? "-Xlog:gc*" : "-Xlog:gc");
     if (flags.ThreadStackSize == 0) flags.ThreadStackSize = DEFAULT_STACK_KB;
     if (flags.MaxHeapSize == 0) {
         size_t small = share_of_memory(flags.MinRAMPercentage);

@@ -1,7 +1,6 @@
 #include "vm/options.h"
 
 #include "base/flags.h"
-#include "inspect/gc_log.h"
 #include "jdk/agents.h"
 #include "jdk/vm_info.h"
 #include "link/loading.h"
@@ -136,15 +135,11 @@ static OptionVerdict parse_verify(UNUSED const char *option, const char *scope) 
 }
 
 static OptionVerdict parse_verbose(const char *option, const char *subject) {
-    if (!*subject || strcmp(subject, ":class") == 0)
-        loading_verbose = true;
-    else if (strcmp(subject, ":gc") == 0)
-        gc_log_enable(false);
-    else if (strcmp(subject, ":jni") == 0 || strcmp(subject, ":module") == 0)
+    if (!*subject || strcmp(subject, ":class") == 0) return log_option_parse("-Xlog:class+load,class+unload");
+    if (strcmp(subject, ":gc") == 0) return log_option_parse("-Xlog:gc");
+    if (strcmp(subject, ":jni") == 0 || strcmp(subject, ":module") == 0)
         return option_warn(option, "Tenure has no such log");
-    else
-        return OPTION_UNKNOWN;
-    return OPTION_TAKEN;
+    return OPTION_UNKNOWN;
 }
 
 static OptionVerdict enable_preview(UNUSED const char *option, UNUSED const char *rest) {

@@ -31,5 +31,7 @@ OptionVerdict flag_option_parse(const char *option); /* Starts with -XX: */
 const char *flag_option_nearest(const char *option); /* The known name that it most resembles, or NULL. */
 OptionVerdict log_option_parse(const char *option);  /* Starts with -Xlog */
 
+void log_flags_apply(void); /* Those of Java 8, once all options are known. */
+
 /* Fills in the flags that follow from others. */
 void flags_derive(void);

@@ -3,16 +3,55 @@
 #include "base/flags.h"
 #include "inspect/attach.h"
 #include "inspect/commands.h"
+#include "inspect/heap_dump.h"
+#include "inspect/live_flags.h"
+#include "inspect/memory_commands.h"
+#include "inspect/perf_counters.h"
 #include "inspect/thread_dump.h"
 #include "jdk/agents.h"
+#include "jdk/tool_commands.h"
+#include "jdk/vm_info.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/signals.h"
 
 static const Command commands[] = {
     {"jcmd", command_jcmd, .traits = COMMAND_IS_OPERATION},
     {"load", command_load, .traits = COMMAND_IS_OPERATION | COMMAND_RUNS_JAVA},
+    {"threaddump", operation_thread_dump, .traits = COMMAND_IS_OPERATION},
+    {"datadump", operation_data_dump, .traits = COMMAND_IS_OPERATION},
+    {"inspectheap", operation_inspect_heap, .traits = COMMAND_IS_OPERATION},
+    {"dumpheap", operation_dump_heap, .traits = COMMAND_IS_OPERATION},
+    {"printflag", operation_print_flag, .traits = COMMAND_IS_OPERATION},
+    {"setflag", command_set_flag, .traits = COMMAND_IS_OPERATION},
+    {"properties", command_system_properties, .traits = COMMAND_IS_OPERATION | COMMAND_RUNS_JAVA},
+    {"agentProperties", operation_agent_properties, .traits = COMMAND_IS_OPERATION | COMMAND_RUNS_JAVA},
 
+    {"GC.class_histogram", command_class_histogram, "", "Collect, and count the live objects of each class.", 0},
+    {"GC.heap_dump", command_heap_dump, "[-overwrite] FILE", "Collect, and write the heap in the HPROF format.",
+     COMMAND_IS_NOT_FOR_JMX},
+    {"GC.heap_info", command_heap_info, NULL, "Print the size and the use of each part of the heap.", 0},
+    {"GC.run", command_collect, NULL, "Collect the whole heap.", 0},
     {"JVMTI.agent_load", command_agent_load, "PATH [ARGUMENT]", "Load a Java agent or a native one.",
-     COMMAND_RUNS_JAVA},
+     COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"ManagementAgent.start", command_start_agent, "jmxremote.port=PORT [jmxremote.SETTING=VALUE ...]",
+     "Serve JMX on a network port.", COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"ManagementAgent.start_local", command_start_local_agent, NULL, "Serve JMX to clients on this machine.",
+     COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"ManagementAgent.stop", command_stop_agent, NULL, "Undo ManagementAgent.start.",
+     COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"Thread.print", command_thread_print, "[-l]",
+     "Print each thread's stack and monitors, and any deadlock. -l collects, and adds java.util.concurrent's locks.",
+     0},
+    {"VM.classloaders", command_class_loaders, "[show-classes]", "Print the tree of class loaders.", 0},
+    {"VM.command_line", command_command_line, NULL, "Print the command line.", 0},
+    {"VM.flags", command_flags, "[-all]", "Print the flags that are set, or all.", 0},
+    {"VM.metaspace", command_metaspace, "", "Print the size and the use of the method area.", 0},
+    {"VM.native_memory", command_native_memory, "[summary] [scale=KB|MB|GB]",
+     "Print the memory that each part of the VM has reserved and holds.", 0},
+    {"VM.set_flag", command_set_flag, "NAME VALUE", "Set HeapDumpOnOutOfMemoryError or HeapDumpPath.", 0},
+    {"VM.system_properties", command_system_properties, NULL, "Print the system properties.", COMMAND_RUNS_JAVA},
+    {"VM.uptime", command_uptime, "[-date]", "Print the time since the VM started.", 0},
+    {"VM.version", command_version, NULL, "Print the versions of the VM and the JDK.", 0},
     {"help", command_help, "[-all | COMMAND]", "List the commands, or describe one.", 0},
 };
 
@@ -25,6 +64,8 @@ static void answer_quit_signal(Thread *t) {
 
 bool tools_start(Thread *t) {
     commands_install(commands, COUNT_OF(commands));
+    out_of_memory_dump_heap = heap_dump_on_error;
+    if (flags.UsePerfData && !flags.PerfDisableSharedMem) perf_counters_start(vm_info.start_nanos, perf_describe_vm);
     if (!flags.DisableAttachMechanism) {
         attach_prepare();
         /* Under -Xrs the signal by which a client asks would end the process. */

@@ -89,7 +89,7 @@ def test_reduced_signal_usage_leaves_sigterm_alone(classes: Path) -> None:
 def test_sigquit_prints_the_threads_and_the_program_goes_on(classes: Path) -> None:
     with started(TENURE, "-cp", classes, "Show", "hook") as process:
         process.send_signal(signal.SIGQUIT)
-        assert process.stdout and process.stdout.readline().startswith("Full thread dump")
+        assert process.stdout and any(line.startswith("Full thread dump") for line in process.stdout)
         process.terminate()
         dump = process.stdout.read()
     assert re.search(r'"main" #1 .*\tat Show.waitWithHook\(Show.java:\d+\).*"Finalizer".*hook ran\n$', dump, re.S)
@@ -98,9 +98,9 @@ def test_sigquit_prints_the_threads_and_the_program_goes_on(classes: Path) -> No
 def test_sigquit_names_a_deadlock(classes: Path) -> None:
     with started(TENURE, "-cp", classes, "Show", "deadlock") as process:
         process.send_signal(signal.SIGQUIT)
-        assert process.stdout and process.stdout.readline().startswith("Full thread dump")
+        assert process.stdout and any(line.startswith("Full thread dump") for line in process.stdout)
         process.terminate()
         dump = process.stdout.read()
-    assert re.search(r"\tat Show.lambda.*\n\t- locked <\w+> \(a java.lang.Class\)", dump)
-    assert '"main" waits for a java.lang.Class, which is held by "other"' in dump
-    assert 'ReentrantLock$NonfairSync, which is held by "main"' in dump
+    assert re.search(r"\tat Show.lambda.*\n\t- locked <\w+> \(a java.lang.Class for Show\)", dump)
+    assert 'a java.lang.Class),\n  which is held by "other"' in dump
+    assert 'ReentrantLock$NonfairSync),\n  which is held by "main"' in dump

@@ -1,0 +1,9 @@
+/* Turns the VM's events into the lines of its logs. */
+#pragma once
+
+#include "inspect/log.h"
+
+/* After the options have set the outputs' levels. To name the collector, it must precede gc_initialize. */
+void event_log_start(void);
+/* Turns a topic on or off on standard output while the VM runs. */
+void event_log_switch(LogTopic topic, bool is_on);

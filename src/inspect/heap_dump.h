@@ -1,0 +1,12 @@
+/* Heap dumps in the HPROF format. A dump collects first, so it holds only live objects. */
+#pragma once
+
+#include "inspect/commands.h"
+
+/* Returns 0 or an errno. A file that exists is left alone, and one that cannot be finished is removed. */
+MAY_GC int heap_dump_write(Thread *t, const char *path);
+/* -XX:+HeapDumpOnOutOfMemoryError, once the flag has been checked. */
+MAY_GC void heap_dump_on_error(Thread *t, const char *message);
+
+bool command_heap_dump(const Request *request);
+bool operation_dump_heap(const Request *request);

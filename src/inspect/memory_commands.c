@@ -1,0 +1,98 @@
+#include "inspect/memory_commands.h"
+
+#include "gc/gc.h"
+#include "gc/usage.h"
+#include "link/loading.h"
+#include "thread/safepoint.h"
+
+#include <malloc.h>
+#include <string.h>
+#include <sys/mman.h>
+
+bool command_collect(const Request *request) {
+    gc_collect_full(request->thread, GC_COMMAND);
+    return true;
+}
+
+static void print_pool(FILE *out, const char *indent, const char *name, PoolUsage usage) {
+    fprintf(out, "%s%-*s total %zuK, used %zuK, max %zuK\n", indent, 22 - (int)strlen(indent), name,
+            usage.committed / KB, usage.used / KB, usage.max / KB);
+}
+
+bool command_heap_info(const Request *request) {
+    print_pool(request->out, " ", "heap", gc_heap_usage());
+    for (Pool pool = 0; pool < POOL_COUNT; pool++)
+        print_pool(request->out, "  ", gc_pool_name(pool), gc_pool_usage(pool));
+    PoolUsage metaspace = off_heap_usage(OFF_HEAP_METASPACE);
+    fprintf(request->out, " Metaspace       used %zuK, committed %zuK, reserved %zuK\n", metaspace.used / KB,
+            metaspace.committed / KB, metaspace_reserved_bytes() / KB);
+    return true;
+}
+
+bool command_metaspace(const Request *request) {
+    TRY(request_allows_only(request, (const char *[]){"basic", NULL}));
+    size_t loaders = 0, classes = 0, class_bytes = 0;
+    safepoint_begin(request->thread);
+    for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
+        loaders += lifetime->loader->lifetime == lifetime;
+        class_bytes += lifetime->arena.bytes;
+        for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) classes += type->file != NULL;
+    }
+    PoolUsage usage = off_heap_usage(OFF_HEAP_METASPACE);
+    safepoint_end(request->thread);
+    fprintf(request->out,
+            "Total Usage - %zu loaders, %zu classes:\n"
+            "  used %zuK, committed %zuK, reserved %zuK\n"
+            "  Classes and methods: %zuK\n"
+            "  Symbols (%zu) and root slots: %zuK\n",
+            loaders, classes, usage.used / KB, usage.committed / KB, metaspace_reserved_bytes() / KB, class_bytes / KB,
+            symbol_count(), (usage.used - MIN(class_bytes, usage.used)) / KB);
+    if (usage.max == NO_POOL_LIMIT)
+        fputs("MaxMetaspaceSize: unlimited\n", request->out);
+    else
+        fprintf(request->out, "MaxMetaspaceSize: %zuK\n", usage.max / KB);
+    return true;
+}
+
+typedef struct {
+    size_t reserved[AREA_COUNT], resident[AREA_COUNT];
+} AreaSizes;
+
+static void measure_mapping(MemoryArea area, const char *start, size_t bytes, void *context) {
+    AreaSizes *sizes = context;
+    sizes->reserved[area] += bytes;
+    uint8_t pages[16 * KB];
+    for (size_t done = 0, part; done < bytes; done += part) {
+        part = MIN(bytes - done, sizeof pages * OS_PAGE_BYTES);
+        if (mincore((void *)(start + done), part, pages) != 0) return;
+        for (size_t i = 0; i < part / OS_PAGE_BYTES; i++) sizes->resident[area] += (pages[i] & 1) * OS_PAGE_BYTES;
+    }
+}
+
+/* The VM commits a page by touching it, so what it has committed is what is resident. */
+bool command_native_memory(const Request *request) {
+#define AS_LABEL(name, label) label,
+    static const char *const labels[] = {MEMORY_AREAS(AS_LABEL)};
+    TRY(request_allows_only(request, (const char *[]){"summary", "scale=KB", "scale=MB", "scale=GB", NULL}));
+    size_t scale = request_has(request, "scale=GB") ? GB : request_has(request, "scale=MB") ? MB : KB;
+    const char *unit = scale == GB ? "GB" : scale == MB ? "MB" : "KB";
+    AreaSizes sizes = {0};
+    safe_region_enter(request->thread);
+    os_for_each_mapping(measure_mapping, &sizes);
+    struct mallinfo2 c_heap = mallinfo2();
+    safe_region_leave(request->thread);
+    size_t reserved = 0, resident = 0;
+    for (MemoryArea area = 0; area < AREA_COUNT; area++) {
+        reserved += sizes.reserved[area];
+        resident += sizes.resident[area];
+    }
+    fprintf(request->out, "\nNative Memory Tracking:\n\nTotal: reserved=%zu%s, committed=%zu%s\n", reserved / scale,
+            unit, resident / scale, unit);
+    for (MemoryArea area = 0; area < AREA_COUNT; area++)
+        fprintf(request->out, "-%26s (reserved=%zu%s, committed=%zu%s)\n", labels[area], sizes.reserved[area] / scale,
+                unit, sizes.resident[area] / scale, unit);
+    fprintf(request->out,
+            "\nNot in the total: native stacks, libraries, mapped files, and malloc=%zu%s, of which the VM has %zu%s\n",
+            (c_heap.uordblks + c_heap.hblkhd) / scale, unit, os_allocated_bytes() / scale, unit);
+    return true;
+}

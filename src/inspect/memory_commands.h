@@ -1,0 +1,14 @@
+/* The commands that tell where memory has gone. Those that look at objects collect first. */
+#pragma once
+
+#include "inspect/commands.h"
+
+bool command_collect(const Request *request);
+bool command_heap_info(const Request *request);
+bool command_metaspace(const Request *request);
+bool command_native_memory(const Request *request);
+
+/* class_reports.c */
+bool command_class_histogram(const Request *request);
+bool operation_inspect_heap(const Request *request);
+bool command_class_loaders(const Request *request);

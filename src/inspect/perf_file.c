@@ -1,0 +1,176 @@
+#include "inspect/perf_file.h"
+
+#include "base/file.h"
+#include "base/lock.h"
+#include "inspect/attach.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FOLDER_PREFIX TOOLS_FOLDER "/hsperfdata_"
+
+typedef struct {
+    uint8_t magic[4], is_little_endian, major, minor, is_ready;
+    uint32_t used, overflow;
+    int64_t changed_at; /* When entries were last added. */
+    uint32_t first_entry, count;
+} Prologue;
+
+typedef struct {
+    uint32_t bytes, name_offset, length; /* A number has no length. */
+    uint8_t type, is_supported, unit, variability;
+    uint32_t value_offset;
+} Entry;
+
+enum { VARIES = 3 };
+
+static Lock lock; /* Orders the making of the file and its removal. */
+static bool has_ended;
+static int file = -1;
+static char *path;
+
+void perf_table_restart(PerfTable *table) {
+    table->used = sizeof(Prologue);
+    table->count = 0;
+}
+
+static void *add_entry(PerfTable *table, const char *name, PerfUnit unit, size_t length) {
+    size_t value_offset = align_up(sizeof(Entry) + strlen(name) + 1, sizeof(int64_t));
+    size_t bytes = value_offset + align_up(length ?: 1, sizeof(int64_t));
+    ASSERT(table->used + bytes <= PERF_FILE_BYTES);
+    uint8_t *start = table->bytes + table->used;
+    *(Entry *)start = (Entry){.bytes = (uint32_t)bytes,
+                              .name_offset = sizeof(Entry),
+                              .length = (uint32_t)length,
+                              .type = length ? 'B' : 'J',
+                              .is_supported = strncmp(name, "java.", strlen("java.")) == 0,
+                              .unit = unit,
+                              .variability = VARIES,
+                              .value_offset = (uint32_t)value_offset};
+    memcpy(start + sizeof(Entry), name, strlen(name) + 1);
+    table->used += bytes;
+    table->count++;
+    return start + value_offset;
+}
+
+void perf_table_number(PerfTable *table, const char *name, PerfUnit unit, int64_t value) {
+    *(int64_t *)add_entry(table, name, unit, 0) = value;
+}
+
+void perf_table_text(PerfTable *table, const char *name, const char *text, size_t capacity) {
+    strncpy(add_entry(table, name, UNIT_TEXT, capacity), text, capacity - 1);
+}
+
+static bool write_table(const PerfTable *table, size_t bytes, bool is_ready) {
+    *(Prologue *)table->bytes = (Prologue){.magic = {0xca, 0xfe, 0xc0, 0xc0},
+                                           .is_little_endian = true,
+                                           .major = 2,
+                                           .is_ready = is_ready,
+                                           .used = table->used,
+                                           .first_entry = sizeof(Prologue),
+                                           .count = table->count};
+    return pwrite(file, table->bytes, bytes, 0) == (ssize_t)bytes;
+}
+
+/* Its path is in `path`. One that others could write to is not used. */
+static DIR *open_own_folder(void) {
+    char names[4 * KB];
+    struct passwd record, *user = NULL;
+    getpwuid_r(geteuid(), &record, names, sizeof names, &user);
+    int length =
+        user ? asprintf(&path, FOLDER_PREFIX "%s", user->pw_name) : asprintf(&path, FOLDER_PREFIX "%u", geteuid());
+    if (length < 0) return NULL;
+    mkdir(path, 0755);
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0) return NULL;
+    struct stat status;
+    bool is_safe = fstat(folder, &status) == 0 && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+    DIR *listing = is_safe ? fdopendir(folder) : NULL;
+    if (!listing) close(folder);
+    return listing;
+}
+
+/* A VM keeps its file locked, which shows that it lives even where the folder is shared between containers. */
+static void remove_stale_files(DIR *folder) {
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char *end;
+        long process = strtol(entry->d_name, &end, 10);
+        if (*end || process <= 0 || process > INT_MAX) continue;
+        if (process != getpid() && (kill((pid_t)process, 0) == 0 || errno != ESRCH)) continue;
+        int other = openat(dirfd(folder), entry->d_name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (other < 0 || flock(other, LOCK_EX | LOCK_NB) == 0) unlinkat(dirfd(folder), entry->d_name, 0);
+        if (other >= 0) close(other);
+    }
+}
+
+static void discard(void) {
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s/%d", path, getpid());
+    unlink(name);
+}
+
+static bool make_file(DIR *folder, const PerfTable *table) {
+    char name[16];
+    snprintf(name, sizeof name, "%d", getpid());
+    LOCK_SCOPE(&lock);
+    if (has_ended) return false;
+    file = openat(dirfd(folder), name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0) return false;
+    flock(file, LOCK_EX | LOCK_NB);
+    /* Readers insist on whole pages. */
+    if (write_table(table, align_up(table->used, OS_PAGE_BYTES), false) && write_table(table, sizeof(Prologue), true))
+        return true;
+    discard();
+    close(file);
+    file = -1;
+    return false;
+}
+
+bool perf_file_create(const PerfTable *table) {
+    DIR *folder = TRY(open_own_folder());
+    remove_stale_files(folder);
+    bool is_made = make_file(folder, table);
+    closedir(folder);
+    return is_made;
+}
+
+void perf_file_update(const PerfTable *table) { write_table(table, table->used, true); }
+
+void perf_file_remove(void) {
+    LOCK_SCOPE(&lock);
+    has_ended = true;
+    if (file >= 0) discard();
+}
+
+void *perf_file_map(int process, size_t *bytes) {
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, FOLDER_PREFIX "*/%d", process);
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found) != 0) return NULL;
+    const char *newest = NULL; /* The others are left over from earlier processes. */
+    struct stat status, latest = {0};
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (lstat(found.gl_pathv[i], &status) == 0 && S_ISREG(status.st_mode) && status.st_ctime >= latest.st_ctime)
+            newest = found.gl_pathv[i], latest = status;
+    File other;
+    bool is_open = newest && file_open(&other, newest);
+    globfree(&found);
+    if (!is_open) return NULL;
+    *bytes = MIN(other.length, (size_t)INT32_MAX);
+    void *memory =
+        *bytes >= sizeof(Prologue) ? mmap(NULL, *bytes, PROT_READ, MAP_SHARED, other.descriptor, 0) : MAP_FAILED;
+    file_close(&other);
+    return memory == MAP_FAILED ? NULL : memory;
+}

@@ -1,0 +1,119 @@
+#include "jdk/tool_commands.h"
+
+#include "base/flags.h"
+#include "jdk/management.h"
+#include "jdk/native.h"
+#include "link/initialize.h"
+#include "link/modules.h"
+#include "runtime/calls.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+#define LONGEST_PERF_TEXT (4 * KB)
+
+bool command_version(const Request *request) {
+    fprintf(request->out, "%s version %s\nJDK %s\n", vm_info_property("java.vm.name"), TENURE_VERSION,
+            java_base_module->version ?: vm_info_property("java.vm.specification.version"));
+    return true;
+}
+
+bool command_uptime(const Request *request) {
+    TRY(request_allows_only(request, (const char *[]){"-date", NULL}));
+    int64_t now = os_nanos(), millis = millis_since_start(now);
+    if (request_has(request, "-date")) {
+        char date[40];
+        time_t seconds = management_wall_clock_millis(now) / 1000;
+        strftime(date, sizeof date, "%FT%T%z", localtime_r(&seconds, &(struct tm){0}));
+        fprintf(request->out, "%s: ", date);
+    }
+    fprintf(request->out, "%" PRId64 ".%03" PRId64 " s\n", millis / 1000, millis % 1000);
+    return true;
+}
+
+bool command_command_line(const Request *request) {
+    fputs("VM Arguments:\njvm_args: ", request->out);
+    for (uint32_t i = 0; i < vm_info.arguments.count; i++) fprintf(request->out, "%s ", vm_info.arguments.items[i]);
+    fprintf(request->out, "\njava_command: %s\njava_class_path (initial): %s\nLauncher Type: %s\n",
+            vm_info_property("sun.java.command") ?: "<unknown>", vm_info_property("java.class.path"),
+            vm_info_property("sun.java.launcher") ?: "generic");
+    return true;
+}
+
+static MAY_THROW bool print_serialized(const Request *request, const char *method) {
+    Thread *t = request->thread;
+    Slot result;
+    TRY(call_static(t, TRY(boot_class(t, "jdk/internal/vm/VMSupport")), method, "()[B", NULL, &result));
+    const Object *bytes = ref_decode(result.ref);
+    fwrite(ARRAY_DATA(bytes, char), 1, (size_t)array_length(bytes), request->out);
+    return true;
+}
+
+bool command_system_properties(const Request *request) {
+    return print_serialized(request, "serializePropertiesToByteArray");
+}
+
+bool operation_agent_properties(const Request *request) {
+    return print_serialized(request, "serializeAgentPropertiesToByteArray");
+}
+
+/* `argument` may be NULL. */
+static MAY_THROW bool call_agent(Thread *t, const char *method, const char *argument) {
+    Class *modules = TRY(boot_class(t, "jdk/internal/module/Modules"));
+    TRY(call_static(t, modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;",
+                    ARGS(slot_object(TRY(native_platform_string(t, "jdk.management.agent")))), NULL));
+    Slot loader;
+    TRY(call_static(t, known.ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", NULL, &loader));
+    Class *agent = TRY(class_load(t, loader_of(ref_decode(loader.ref)), SYMBOL("jdk/internal/agent/Agent")));
+    TRY(class_initialize(t, agent));
+    if (!argument) return call_static(t, agent, method, "()V", NULL, NULL);
+    return call_static(t, agent, method, "(Ljava/lang/String;)V",
+                       ARGS(slot_object(TRY(native_platform_string(t, argument)))), NULL);
+}
+
+bool command_start_local_agent(const Request *request) {
+    return call_agent(request->thread, "startLocalManagementAgent", NULL);
+}
+
+bool command_start_agent(const Request *request) {
+    const char *settings = "";
+    for (int i = 0; i < request->word_count; i++)
+        settings =
+            arena_format(request->scratch, "%s%scom.sun.management.%s", settings, i ? "," : "", request->words[i]);
+    return call_agent(request->thread, "startRemoteManagementAgent", settings);
+}
+
+bool command_stop_agent(const Request *request) {
+    return call_agent(request->thread, "stopRemoteManagementAgent", NULL);
+}
+
+static void add_text(PerfTable *table, const char *name, const char *text) {
+    if (text) perf_table_text(table, name, text, strnlen(text, LONGEST_PERF_TEXT) + 1);
+}
+
+static const char *joined_arguments(void) {
+    static char text[LONGEST_PERF_TEXT];
+    if (*text) return text;
+    size_t length = 0;
+    for (uint32_t i = 0; i < vm_info.arguments.count && length < sizeof text; i++)
+        length +=
+            (size_t)snprintf(text + length, sizeof text - length, "%s%s", i ? " " : "", vm_info.arguments.items[i]);
+    return text;
+}
+
+void perf_describe_vm(PerfTable *table) {
+    perf_table_number(table, "sun.rt.createVmBeginTime", UNIT_NONE, management_wall_clock_millis(vm_info.start_nanos));
+    add_text(table, "sun.rt.javaCommand", vm_info_property("sun.java.command") ?: "");
+    add_text(table, "java.rt.vmArgs", joined_arguments());
+    add_text(table, "java.rt.vmFlags", "");
+    add_text(table, "sun.rt.jvmCapabilities", flags.DisableAttachMechanism ? "00" : "10");
+#define ADD_PROPERTY(key) add_text(table, "java.property." key, vm_info_property(key))
+    ADD_PROPERTY("java.home");
+    ADD_PROPERTY("java.class.path");
+    ADD_PROPERTY("java.vm.name");
+    ADD_PROPERTY("java.vm.vendor");
+    ADD_PROPERTY("java.vm.version");
+    ADD_PROPERTY("java.vm.info");
+    ADD_PROPERTY("java.vm.specification.version");
+}

@@ -1,0 +1,17 @@
+/* What tools ask about this run, and what the class library has to answer. */
+#pragma once
+
+#include "inspect/commands.h"
+#include "inspect/perf_file.h"
+
+bool command_version(const Request *request);
+bool command_uptime(const Request *request);
+bool command_command_line(const Request *request);
+bool command_system_properties(const Request *request); /* Also the operation. */
+bool operation_agent_properties(const Request *request);
+
+bool command_start_local_agent(const Request *request);
+bool command_start_agent(const Request *request);
+bool command_stop_agent(const Request *request);
+
+void perf_describe_vm(PerfTable *table);
