@@ -187,7 +187,7 @@ static void sweep(Eviction eviction) {
         next = code->next;
         if (code->is_on_stack) continue;
         if (code->state == CODE_INSTALLED && (eviction == EVICT_ALL || (eviction == EVICT_COLD && is_cold(code)))) {
-            stop_using(code, CODE_RETIRED, "evicted");
+            stop_using(code, CODE_RETIRED, eviction == EVICT_ALL ? "evicted for room" : "evicted as cold");
             tiering_start_over(code->body);
         }
         if (code->state == CODE_INSTALLED) continue;

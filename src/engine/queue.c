@@ -15,7 +15,8 @@
 #define SWEEP_BYTES (512 * KB)
 #define CLEARING_NANOS 1000000000 /* A cache that is too small is not emptied more often than this. */
 #define IDLE_NANOS 1000000000
-/* Cold code is looked for once the cache has grown by this share since the last time, and no more often than this. */
+/* Cold code is looked for once the cache has grown by this factor since the last time, and is either half full or
+ * past this size and this interval. */
 #define EVICTION_GROWTH 1.25
 #define EVICTION_LEAST_BYTES (4 * MB)
 #define EVICTION_NANOS 10000000000
@@ -97,12 +98,14 @@ MAY_GC static void run_task(Thread *t, const CompileTask *task) {
 }
 
 MAY_GC static void tidy_up(Thread *t) {
-    static size_t bytes_at_eviction = EVICTION_LEAST_BYTES;
+    static size_t bytes_at_eviction;
     static int64_t last_eviction;
-    bool has_grown = (double)code_cache_used_bytes() > EVICTION_GROWTH * (double)bytes_at_eviction;
-    if (has_grown && os_nanos() - last_eviction > EVICTION_NANOS) {
+    size_t used = code_cache_used_bytes();
+    bool is_due = used > flags.ReservedCodeCacheSize / 2 ||
+                  (used > EVICTION_LEAST_BYTES && os_nanos() - last_eviction > EVICTION_NANOS);
+    if (is_due && (double)used > EVICTION_GROWTH * (double)bytes_at_eviction) {
         code_sweep(t, EVICT_COLD);
-        bytes_at_eviction = MAX(code_cache_used_bytes(), EVICTION_LEAST_BYTES);
+        bytes_at_eviction = code_cache_used_bytes();
         last_eviction = os_nanos();
     } else if (code_retired_bytes() > MAX(SWEEP_BYTES, code_cache_used_bytes() / 8)) {
         code_sweep(t, EVICT_NOTHING);

@@ -35,6 +35,11 @@ Continuation transition_return(Thread *t, void **fp, char result_type, Slot resu
 
 static void take_arguments(const Method *method, void **fp, Slot *slot) {
     const ArgumentRegisters *registers = (ArgumentRegisters *)fp - 1;
+    if (LIKELY(method->takes_words && method->argument_slots <= INT_ARGUMENT_REGISTERS)) {
+        for (int i = 0; i < INT_ARGUMENT_REGISTERS; i++)
+            slot[i].l = (int64_t)LOAD_RELAXED(registers->ints[i]); /* One by one, as stored. */
+        return;
+    }
     const uint64_t *ints = registers->ints, *floats = registers->floats, *stack = (uint64_t *)fp + 2;
     if (!method_is_static(method)) slot++->l = (int64_t)*ints++;
     for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {

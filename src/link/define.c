@@ -57,7 +57,11 @@ static void make_methods(Class *draft) {
         Symbol *descriptor = constant_utf8(&file->constants, info->descriptor);
         int slots = !(info->access & ACC_STATIC);
         const char *p = descriptor->text + 1;
-        for (; *p != ')'; p = descriptor_next(p)) slots += type_slots(*p);
+        bool takes_words = true;
+        for (; *p != ')'; p = descriptor_next(p)) {
+            slots += type_slots(*p);
+            takes_words &= *p != 'J' && *p != 'F' && *p != 'D';
+        }
         draft->methods[i] = (Method){.entry = arch_enter_interpreter,
                                      .holder = draft,
                                      .name = constant_utf8(&file->constants, info->name),
@@ -70,7 +74,8 @@ static void make_methods(Class *draft) {
                                      .kind = info->bytecode              ? METHOD_BYTECODE
                                              : info->access & ACC_NATIVE ? METHOD_NATIVE
                                                                          : METHOD_ABSTRACT,
-                                     .result_type = descriptor_type(p + 1)};
+                                     .result_type = descriptor_type(p + 1),
+                                     .takes_words = takes_words};
         if ((info->access & (ACC_FINAL | ACC_PRIVATE | ACC_STATIC)) == ACC_FINAL) draft->has_final_methods = true;
         if (class_is_interface(draft) && !(info->access & (ACC_STATIC | ACC_ABSTRACT)))
             draft->has_default_methods = true;

@@ -31,6 +31,12 @@ bool compiled_frame_first(const Frame *run, CompiledFrame *frame) {
 
 bool compiled_frame_next(CompiledFrame *frame) { return frame_above(frame->fp, frame); }
 
+void compiled_frame_forget_loads(const Thread *thread) {
+    CompiledFrame frame;
+    if (thread->frame && thread->frame->kind == FRAME_COMPILED && compiled_frame_first(thread->frame, &frame))
+        compiled_frame_deoptimize_later(&frame);
+}
+
 const Position *compiled_frame_position(const CompiledFrame *frame) {
     return &frame->code->positions[frame->safepoint->position];
 }
@@ -84,7 +90,8 @@ void compiled_frames_visit(const Frame *run, RefVisitor *visitor, void (*reach_c
     }
 }
 
-static Slot run_compiled(Thread *t, const void *entry, Method *method, const Arguments *arguments, Slot *free_slots) {
+static ALWAYS_INLINE Slot run_compiled(Thread *t, const void *entry, Method *method, const Arguments *arguments,
+                                       Slot *free_slots) {
     Frame *run = (Frame *)free_slots;
     *run = (Frame){.caller = t->frame, .locals = free_slots, .top = run->operands, .kind = FRAME_COMPILED};
     t->frame = run;
@@ -97,6 +104,10 @@ static Slot run_compiled(Thread *t, const void *entry, Method *method, const Arg
 /* Compiled code keeps the upper half of a register clear when it holds a 32-bit value. */
 Slot compiled_call(Thread *t, Method *method, Slot *args) {
     Arguments *arguments = ARGUMENTS_FOR(method->argument_slots);
+    if (LIKELY(method->takes_words && method->argument_slots <= INT_ARGUMENT_REGISTERS)) {
+        for (int i = 0; i < INT_ARGUMENT_REGISTERS; i++) arguments->registers.ints[i] = args[i].ref;
+        return run_compiled(t, LOAD_ACQUIRE(method->entry), method, arguments, args);
+    }
     const Slot *next = args;
     if (!method_is_static(method)) arguments_add_int(arguments, next++->ref);
     for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {

@@ -19,6 +19,9 @@ bool compiled_frame_next(CompiledFrame *frame);
 bool compiled_frame_awaits_deoptimization(const CompiledFrame *frame);
 /* Makes the frame enter the deoptimizer when its callee returns. Its thread is stopped. */
 void compiled_frame_deoptimize_later(const CompiledFrame *frame);
+/* Makes a stopped thread read memory afresh. Only its youngest frame can hold what it loaded before it stopped, since
+ * compiled code keeps no loaded field across a call. */
+void compiled_frame_forget_loads(const Thread *thread);
 /* The bits of a value in the frame's state; it is not a removed object. */
 Slot compiled_frame_value(const CompiledFrame *frame, StateValue value);
 

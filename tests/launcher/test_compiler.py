@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from support import SECONDS, TENURE, lines, refusal, run
+from support import SECONDS, TENURE, lines, refusal, run, write
 
 
 def log(classes: Path, work: str, *flags: str) -> list[str]:
@@ -14,51 +14,61 @@ def about(name: str, output: list[str]) -> list[str]:
     return [line for line in output if name in line]
 
 
-def test_a_hot_method_goes_through_every_mode(classes):
+def test_a_hot_method_goes_through_every_mode(classes: Path) -> None:
     modes = [line.split()[2] for line in about(" bytes to ", about("Compiled.main", log(classes, "late-null")))]
     assert list(dict.fromkeys(modes)) == ["quick", "profiling", "optimized"]
 
 
-def test_stopping_at_level_1_leaves_quick_code(classes):
+def test_stopping_at_level_1_leaves_quick_code(classes: Path) -> None:
     assert {line.split()[2] for line in log(classes, "late-null", "-XX:TieredStopAtLevel=1")[:-1]} == {"quick"}
 
 
-def test_a_trap_that_keeps_coming_is_compiled_in(classes):
+def test_a_trap_that_keeps_coming_is_compiled_in(classes: Path) -> None:
     output = log(classes, "late-null", "-XX:+PrintDeoptimization")
     assert output[-1] == "sum 100000"
     assert 0 < len(about("deoptimized", about("Compiled.", output))) < 200
 
 
-def test_random_deoptimization_changes_nothing(classes):
+def test_random_deoptimization_changes_nothing(classes: Path) -> None:
     output = log(classes, "late-null", "-XX:+PrintDeoptimization", "-XX:DeoptimizeAtRandom=500")
     assert output[-1] == "sum 100000"
     assert len(about("deoptimized for INTERPRET", output)) > 200
 
 
-def test_a_full_code_cache_is_emptied_and_used_again(classes):
-    output = log(classes, "kept-copies", "-XX:ReservedCodeCacheSize=64k")
+def test_a_full_code_cache_is_emptied_and_used_again(classes: Path) -> None:
+    output = log(classes, "kept-copies", "-XX:ReservedCodeCacheSize=64k", "-XX:TieredStopAtLevel=1")
     assert "sum 450000" in output
-    first_eviction = output.index(about(": evicted", output)[0])
+    first_eviction = output.index(about(": evicted for room", output)[0])
     assert about(" bytes to ", output[first_eviction:])
 
 
-def test_code_goes_with_its_class(classes):
+def test_cold_code_is_evicted_before_the_cache_is_full(classes: Path) -> None:
+    output = log(classes, "kept-copies", "-XX:ReservedCodeCacheSize=150k")
+    assert "sum 450000" in output
+    assert about("applyAsInt", about(": evicted as cold", output))
+    assert not about(": evicted for room", output)
+
+
+def test_code_goes_with_its_class(classes: Path) -> None:
     assert len(about(": a class was unloaded", about("applyAsInt", log(classes, "dropped-copies")))) >= 19
 
 
-def test_only_the_numbered_range_is_compiled(classes):
+def test_only_the_numbered_range_is_compiled(classes: Path) -> None:
     output = log(classes, "late-null", "-XX:CompileFirst=3", "-XX:CompileLast=5")
     assert {line.split()[1] for line in output[:-1]} == {"3", "4", "5"}
 
 
-def test_the_graph_is_printed_after_each_pass_that_runs(classes):
+def test_the_graph_is_printed_after_each_pass_that_runs(classes: Path) -> None:
     flags = ["-Xbatch", "-XX:PrintIR=Compiled.main", "-XX:DisablePasses=vectorize"]
-    steps = {line.split()[-1] for line in about("== ", run(TENURE, *flags, "-cp", classes, "Compiled", "late-null").stderr.splitlines())}
+    steps = {
+        line.split()[-1]
+        for line in about("== ", run(TENURE, *flags, "-cp", classes, "Compiled", "late-null").stderr.splitlines())
+    }
     assert {"parsing", "number_values", "hoist_invariants", "lower"} <= steps
     assert "vectorize" not in steps
 
 
-def test_the_perf_map_names_compiled_code(classes):
+def test_the_perf_map_names_compiled_code(classes: Path) -> None:
     with subprocess.Popen([TENURE, "-Xbatch", "-XX:+PerfMap", "-cp", classes, "Compiled", "late-null"]) as process:
         assert process.wait(SECONDS) == 0
     path = Path(f"/tmp/perf-{process.pid}.map")
@@ -67,5 +77,36 @@ def test_the_perf_map_names_compiled_code(classes):
     assert " Compiled.valueOf(LCompiled;)I [quick]\n" in text
 
 
-def test_a_code_cache_too_small_for_the_stubs_is_refused():
+def test_a_code_cache_too_small_for_the_stubs_is_refused() -> None:
     assert "ReservedCodeCacheSize" in refusal(TENURE, "-XX:ReservedCodeCacheSize=1k", "-version")
+
+
+CLOSING_SCOPE = """
+import jdk.incubator.foreign.*;
+
+public class Closing {
+    static long spin(MemorySegment segment, long turns) {
+        long sum = 0;
+        while (turns-- != 0) sum += MemoryAccess.getByteAtOffset(segment, 0);
+        return sum;
+    }
+
+    public static void main(String[] args) throws Exception {
+        ResourceScope scope = ResourceScope.newSharedScope();
+        MemorySegment segment = MemorySegment.allocateNative(8, scope);
+        for (int i = 0; i < 2000; i++) spin(segment, 100);
+        Thread reader = new Thread(() -> spin(segment, -1));
+        reader.start();
+        Thread.sleep(200);
+        scope.close();
+        reader.join();
+    }
+}
+"""
+
+
+def test_a_compiled_loop_sees_its_memory_scope_closed(tmp_path: Path) -> None:
+    source = write(tmp_path / "Closing.java", CLOSING_SCOPE)
+    result = run(TENURE, "-Xbatch", "--add-modules", "jdk.incubator.foreign", source)
+    assert result.returncode == 0, result.stderr
+    assert "IllegalStateException: This segment is already closed" in result.stderr
