@@ -37,8 +37,7 @@ Field *lookup_field(const Class *type, const Symbol *name, const Symbol *descrip
 
 static Method *lookup_in_interfaces(const Class *type, const Symbol *name, const Symbol *descriptor) {
     Method *found = NULL;
-    if (find_default_methods(type, name, descriptor, &found, 1) == 1) return found;
-    found = NULL;
+    if (find_default_methods(type, name, descriptor, &found, 1)) return found;
     /* Any would do; the most specific makes the best messages. */
     CLASS_FOR_EACH_SECONDARY(type, entry) {
         const Class *interface = meta_pointer(entry->type);

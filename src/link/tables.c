@@ -6,6 +6,7 @@
 #include "base/vector.h"
 #include "link/build.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_virtual(const Method *method) {
@@ -73,6 +74,10 @@ Class *tables_finish_class(const Class *draft) {
     return type;
 }
 
+static int compare_holders(const void *a, const void *b) {
+    return strcmp((*(Method *const *)a)->holder->name->text, (*(Method *const *)b)->holder->name->text);
+}
+
 int find_default_methods(const Class *type, const Symbol *name, const Symbol *descriptor, Method **found,
                          int capacity) {
     SCRATCH_ARENA(scratch);
@@ -90,6 +95,8 @@ int find_default_methods(const Class *type, const Symbol *name, const Symbol *de
         specific.count = kept;
         VECTOR_PUSH_IN(&scratch, &specific, method);
     }
+    /* The order of the secondaries depends on what else the run has loaded. */
+    if (specific.count > 1) qsort(specific.items, specific.count, sizeof *specific.items, compare_holders);
     int count = 0;
     for (uint32_t i = 0; i < specific.count; i++) {
         if (specific.items[i]->access & ACC_ABSTRACT) continue;

@@ -220,7 +220,8 @@ public class LinkageMessages {
     method(type(INTERFACE, "I", OBJECT), ACC_PUBLIC, "m", "()V", m -> {});
     method(type(INTERFACE, "J", OBJECT), ACC_PUBLIC, "m", "()V", m -> {});
     type(ACC_PUBLIC, "A", OBJECT, "I", "J");
-    running(on("A", INVOKEVIRTUAL, "A"), "IncompatibleClassChangeError: Conflicting default methods: ...");
+    expect("nothing", () -> world.loadClass("J")); // The order of loading makes no difference.
+    running(on("A", INVOKEVIRTUAL, "A"), "IncompatibleClassChangeError: Conflicting default methods: I.m J.m");
   }
 
   /** A's method, which throws, overrides Top's past a package-private one only since Java 7. */
