@@ -23,6 +23,13 @@ list(REMOVE_ITEM VM_SOURCES ${LAUNCHER_SOURCES})
 
 add_library(vm_objects OBJECT ${VM_SOURCES})
 
+find_file(D3_SCRIPT d3.min.js PATHS /usr/share/javascript/d3 REQUIRED DOC "D3 3.5, from the package libjs-d3")
+cmake_path(GET D3_SCRIPT PARENT_PATH D3_FOLDER)
+file(GLOB PAGE_PARTS CONFIGURE_DEPENDS src/inspect/pages/*)
+set_source_files_properties(src/inspect/pages.c PROPERTIES
+    COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}/src/inspect/pages;-Wa,-I${D3_FOLDER}"
+    OBJECT_DEPENDS "${PAGE_PARTS};${D3_SCRIPT}")
+
 add_library(jvm SHARED $<TARGET_OBJECTS:vm_objects>)
 set_target_properties(jvm PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${VM_FOLDER}

@@ -9,7 +9,7 @@ WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)"
 MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
-.PHONY: all objects undefined debug run test test-ecosystem unit native compare fuzz bench lint format install clean
+.PHONY: all objects undefined debug run test test-ecosystem test-pages unit native compare fuzz bench lint format install clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -31,7 +31,7 @@ debug:
 	@$(MAKE) BUILD=build-debug CMAKE_FLAGS=-DTENURE_DEBUG_CHECKS=ON
 
 run: packages-build all
-	@$(WITH_JDK) $(BUILD)/bin/tenure $(or $(ARGS),examples/Car.java)
+	@$(WITH_JDK) $(BUILD)/bin/tenure $(or $(ARGS),--explain=short examples/Car.java)
 
 test: packages-test $(BUILD)/build.ninja
 	@$(NINJA) all tests
@@ -43,6 +43,9 @@ test-ecosystem: packages-ecosystem all $(BUILD)/spark/pyspark
 # Debian has no Spark. The job is in Java, so it needs none of the Python packages that pyspark depends on.
 $(BUILD)/spark/pyspark:
 	@micromamba create -q -y -p "$(abspath $(@D))" -c conda-forge --no-deps pyspark=4.1
+
+test-pages: packages-pages all
+	@TENURE_BUILD=$(abspath $(BUILD)) $(WITH_JDK) pytest-3 -q --tb=short tests/pages
 
 UNIT_TESTS = $(if $(NAME),$(NAME)_test,$(basename $(notdir $(wildcard tests/unit/*_test.c))))
 unit: $(BUILD)/build.ninja

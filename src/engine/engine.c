@@ -19,6 +19,8 @@ static void drop_dead_code(void) {
     drop_code_of_dead_classes();
 }
 
+static void evict_code(Thread *t) { code_sweep(t, EVICT_ALL); }
+
 const char *engine_initialize(void) {
     if (!flags.UseCompiler || !flags.TieredStopAtLevel) return NULL;
     if (flags.ReservedCodeCacheSize < SMALLEST_CODE_CACHE)
@@ -35,6 +37,7 @@ const char *engine_initialize(void) {
     hooks.class_added = invalidate_for_class;
     hooks.call_site_changed = invalidate_for_call_site;
     hooks.drop_dead_code = drop_dead_code;
+    hooks.evict_code = evict_code;
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 /* Start-up: which collector, with how many workers, on how big a heap. */
 #include "base/flags.h"
 #include "gc/collector.h"
+#include "gc/limit.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "gc/workers.h"
@@ -45,7 +46,7 @@ const char *gc_initialize(void) {
     if (!collector) return "Multiple garbage collectors selected";
     choose_workers();
     barrier_has_snapshot = collector->sweeper != NULL;
-    const char *problem = sizing_initialize(flags.UseG1GC || flags_given.MaxGCPauseMillis);
+    const char *problem = limit_initialize() ?: sizing_initialize(flags.UseG1GC || flags_given.MaxGCPauseMillis);
     if (problem) return problem;
     if (!regions_reserve(flags.MaxHeapSize)) return "Could not reserve enough space for object heap";
     if (flags.AlwaysPreTouch) regions_touch(flags.InitialHeapSize);

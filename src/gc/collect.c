@@ -4,6 +4,7 @@
 #include "gc/compact.h"
 #include "gc/cycle.h"
 #include "gc/idle.h"
+#include "gc/limit.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
@@ -19,6 +20,7 @@
 
 /* Threads that find Eden full queue here, in a safe region, so that only the first stops the world. */
 static Lock gate;
+static HeapExhausted exhausted; /* The latest failure, guarded by the gate. */
 
 /* A run of full collections that have each left the heap tight. */
 static struct {
@@ -58,7 +60,7 @@ static void *overrun_and_allocate(size_t bytes) {
 
 static void *give_up(size_t bytes, const char *reason) {
     streak.count = 0; /* The program's handler may need the little that is left. */
-    EMIT(HEAP_EXHAUSTED, .exhausted = {reason, bytes, heap_used_bytes()});
+    exhausted = (HeapExhausted){reason, bytes, heap_used_bytes()};
     return NULL;
 }
 
@@ -106,23 +108,35 @@ void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
 
     safepoint_begin(t);
     if (is_stress) collect_for_stress();
+    limit_fit_heap();
     memory = heap_try_allocate(bytes) ?: make_room(bytes);
+    safepoint_end(t);
+    if (memory) return memory;
+
+    bool has_widened = limit_widen_heap(t);
+    safepoint_begin(t);
+    if (has_widened && has_free_percent(TIGHT_PERCENT)) memory = grow_and_allocate(bytes);
+    if (!memory) {
+        limit_note_failure();
+        EMIT(HEAP_EXHAUSTED, .exhausted = exhausted);
+    }
     safepoint_end(t);
     return memory;
 }
 
 void gc_collect_full(Thread *t, GcCause cause) {
     idle_start_watching();
-    if (cause == GC_METADATA ? collector_is_concurrent()
-                             : cause == GC_EXPLICIT && flags.ExplicitGCInvokesConcurrent && collector->sweeper) {
+    if (cause == GC_METADATA || cause == GC_NATIVE_GROWTH
+            ? collector_is_concurrent()
+            : cause == GC_EXPLICIT && flags.ExplicitGCInvokesConcurrent && collector->sweeper) {
         cycle_run(t, cause);
         return;
     }
     safepoint_begin(t);
     pause_full(cause, NULL,
-               cause == GC_METADATA_LAST ? FULL_LAST_RESORT
-               : cause == GC_METADATA    ? FULL_QUICK
-                                         : FULL_THOROUGH);
+               cause == GC_METADATA_LAST || cause == GC_LIMIT_LAST ? FULL_LAST_RESORT
+               : cause == GC_METADATA || cause == GC_NATIVE_GROWTH ? FULL_QUICK
+                                                                   : FULL_THOROUGH);
     safepoint_end(t);
 }
 

@@ -13,6 +13,9 @@ typedef enum {
     GC_COMMAND, /* jcmd GC.run */
     GC_STRESS,
     GC_IDLE,
+    GC_NATIVE_GROWTH, /* Unreachable objects may own much native memory. */
+    GC_LIMIT,         /* The process is near its memory limit. */
+    GC_LIMIT_LAST,    /* ... still: soft references go too. */
 } GcCause;
 
 /* Derives the heap's sizes from the flags, writes them back, and reserves it. Returns NULL, or why it cannot. */

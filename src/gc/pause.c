@@ -30,6 +30,9 @@ static const char *const cause_names[] = {
     [GC_COMMAND] = "Diagnostic Command",
     [GC_STRESS] = "CollectAtEvery",
     [GC_IDLE] = "Idle",
+    [GC_NATIVE_GROWTH] = "Native Growth",
+    [GC_LIMIT] = "Memory Limit",
+    [GC_LIMIT_LAST] = "Memory Limit Clear Soft References",
 };
 
 static uint32_t next_id;

@@ -23,6 +23,8 @@
 
 static struct {
     size_t least_young, most_young, least_old, most_old;
+    size_t ceiling; /* -Xmx, or less under a memory limit. */
+    size_t unlimited_old, unlimited_capacity;
     size_t granted_young; /* By -Xms: growing to this costs nothing that the user has not offered. */
     size_t survivor_ratio;
     bool has_free_survivors;
@@ -48,7 +50,7 @@ static size_t young_around(size_t eden) { return eden + 2 * (eden / limits.survi
 
 /* An old generation that nears the limit squeezes the young one, leaving as much again for what it promotes. */
 static void apply_young(const char *reason) {
-    size_t room = flags.MaxHeapSize - MIN(heap.used[POOL_OLD], flags.MaxHeapSize);
+    size_t room = limits.ceiling - MIN(heap.used[POOL_OLD], limits.ceiling);
     size_t young = clamp(round_down(MIN(wanted_young, room / 2)), limits.least_young, limits.most_young);
     if (eden_in(young) == heap.budget[POOL_EDEN]) return;
     heap.budget[POOL_EDEN] = eden_in(young);
@@ -103,6 +105,9 @@ const char *sizing_initialize(bool has_pause_goal) {
     if (problem) return problem;
     derive_young_limits();
     heap.capacity = flags.MaxHeapSize - survivor_in(flags.MaxHeapSize - limits.most_old);
+    limits.ceiling = flags.MaxHeapSize;
+    limits.unlimited_old = limits.most_old;
+    limits.unlimited_capacity = heap.capacity;
     wanted_young = MAX(young_around(FIRST_EDEN_BYTES), MIN(limits.granted_young, young_around(MODEST_EDEN_BYTES)));
     apply_young(NULL);
     heap.budget[POOL_OLD] = clamp(2 * LEAST_HEADROOM_BYTES, limits.least_old, limits.most_old);
@@ -115,6 +120,18 @@ const char *sizing_initialize(bool has_pause_goal) {
     flags.InitialHeapSize = flags.InitialHeapSize ?: MIN(flags.NewSize + heap.budget[POOL_OLD], flags.MaxHeapSize);
     return NULL;
 }
+
+/* The old generation leaves room for the whole young one, so that the copies of a minor pause fit as well. */
+void sizing_set_ceiling(size_t bytes) {
+    limits.ceiling = MIN(bytes, flags.MaxHeapSize);
+    apply_young("the room under the memory limit has changed");
+    size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
+    limits.most_old = MIN(limits.unlimited_old, bytes - MIN(young, bytes / 2));
+    heap.capacity = MIN(limits.unlimited_capacity, bytes - MIN(heap.budget[POOL_SURVIVOR], bytes / 2));
+    heap.budget[POOL_OLD] = MIN(heap.budget[POOL_OLD], limits.most_old);
+}
+
+size_t sizing_unlimited_capacity(void) { return limits.unlimited_capacity; }
 
 size_t sizing_initial_bytes(Pool pool) { return limits.initial[pool]; }
 

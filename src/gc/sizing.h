@@ -6,6 +6,10 @@
 /* Derives the limits from the flags, and writes them back. Returns NULL, or why it cannot. */
 const char *sizing_initialize(bool has_pause_goal);
 
+/* What the memory limit leaves for the heap. It lowers heap.capacity for as long as it is below -Xmx. */
+void sizing_set_ceiling(size_t bytes);
+size_t sizing_unlimited_capacity(void);
+
 size_t sizing_initial_bytes(Pool pool);
 size_t sizing_max_bytes(Pool pool);
 unsigned sizing_tenuring_threshold(void);

@@ -33,7 +33,7 @@ PoolUsage gc_pool_peak(Pool pool) {
 void gc_pool_reset_peak(Pool pool) { peaks[pool] = gc_pool_usage(pool); }
 PoolUsage gc_pool_after_collection(Pool pool) { return after_collection[pool]; }
 
-size_t gc_max_bytes(void) { return heap.capacity; }
+size_t gc_max_bytes(void) { return sizing_unlimited_capacity(); }
 size_t gc_used_bytes(void) {
     return MIN(used_in(POOL_EDEN) + used_in(POOL_SURVIVOR) + used_in(POOL_OLD), heap.capacity);
 }

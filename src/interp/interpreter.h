@@ -9,6 +9,9 @@ bool interpreter_invoke(Thread *t, Method *method, const Slot *args, Slot *resul
  * side stack always has room there for the longest argument list. An exception is left pending. */
 MAY_GC Slot interpreter_call(Thread *t, Method *method, Slot *args);
 
+/* While it is on, hooks.step is called before each instruction that any thread interprets. */
+void interpreter_set_stepping(bool is_on);
+
 /* JEP 270: a @ReservedStackAccess method and its callees may go this far past the limits, to leave a lock whole. */
 #define RESERVED_STACK_BYTES (8 * KB)
 bool is_in_reserved_method(const Thread *t);

@@ -114,7 +114,7 @@ MAY_THROW static NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Sl
     return record <= (Frame *)t->side_stack_limit || stack_overflow_unless_reserved(t, record) ? body : NULL;
 }
 
-#define NEXT(bytes) goto *handlers[LOAD_RELAXED(*(pc += (bytes)))]
+#define NEXT(bytes) goto *dispatch.current[LOAD_RELAXED(*(pc += (bytes)))]
 #define SAVE() (frame->pc = pc, frame->top = sp)
 #define POLL_IS_DUE() (LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)
 #define CHECK(call)                           \
@@ -215,10 +215,27 @@ MAY_THROW static NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Sl
     sp += (width);                                                      \
     NEXT(3)
 
+/* Stepping turns every entry of the loop's own table into `step`, so it costs nothing while it is off. */
+typedef struct {
+    const void *current[QUICK_OPCODE_END], *plain[QUICK_OPCODE_END], *step;
+} Dispatch;
+
+void interpreter_set_stepping(bool is_on) {
+    Dispatch *dispatch = (Dispatch *)interpreter_resume(NULL).l;
+    for (int opcode = 0; opcode < QUICK_OPCODE_END; opcode++)
+        STORE_RELAXED(dispatch->current[opcode],
+                      is_on && opcode != OP_skip_2 ? dispatch->step : dispatch->plain[opcode]);
+}
+
+/* Without a thread it returns its table, as only a function can name its labels. */
 Slot interpreter_resume(Thread *t) {
 #define AS_LABEL(name, ...) &&op_##name,
-    static const void *const handlers[] = {OPCODES(AS_LABEL) QUICK_OPCODES(AS_LABEL)};
+#define LABELS \
+    { OPCODES(AS_LABEL) QUICK_OPCODES(AS_LABEL) }
+    static Dispatch dispatch = {LABELS, LABELS, &&step};
+#undef LABELS
 #undef AS_LABEL
+    if (UNLIKELY(!t)) return slot_long((intptr_t)&dispatch);
     const uint8_t *pc;
     Slot *sp, *locals;
     Frame *frame;
@@ -237,6 +254,12 @@ reload:
 
     /* clang-format off */
     /* Constants. */
+step: /* An opcode that stands for two instructions runs only the first. */
+    SAVE();
+    hooks.step(t);
+    if (*pc >= OP_aload_0_before_getfield && *pc <= OP_aload_0_getfield_4) goto op_aload_0;
+    goto *dispatch.plain[*pc == OP_iinc_goto ? OP_iinc : *pc];
+
 op_nop: NEXT(1);
 op_skip_2: NEXT(2);
 op_aconst_null: op_iconst_0: op_fconst_0: PUSH(slot_int(0), 1, 1);
@@ -443,7 +466,7 @@ op_invokevirtual: op_invokespecial: op_invokestatic: op_invokeinterface: op_invo
 op_new: op_anewarray: op_multianewarray:
 link:
     CHECK(quicken(t, frame));
-    NEXT(0);
+    goto *dispatch.plain[LOAD_RELAXED(*pc)];
 
     /* Instance fields. */
 op_aload_0_before_getfield:

@@ -1,10 +1,13 @@
 /* Calling a native method whose frame is on top of the side stack. */
 #include "arch/calls.h"
 #include "classfile/descriptor.h"
+#include "gc/limit.h"
 #include "jdk/builtins.h"
 #include "jdk/jni_locals.h"
 #include "jdk/native.h"
 #include "runtime/exceptions.h"
+
+#define CALLS_PER_SAMPLE 64
 
 static void add_reference(Arguments *arguments, Slot *slot) {
     arguments_add_int(arguments, slot->ref ? (uintptr_t)&slot->ref : 0);
@@ -36,9 +39,19 @@ static Slot result_slot(char type, CallResult result) {
     }
 }
 
+/* What a library allocates and keeps, it mostly hands to Java as an address in a long. Other calls are sampled. */
+static MAY_THROW bool watch_native_memory(Thread *t, const Method *method) {
+    static __thread uint8_t calls;
+    if (method->result_type == 'J' && method_is_static(method))
+        return limit_make_room(t, 0) || throw_out_of_memory(t, LIMIT_MESSAGE);
+    if (UNLIKELY(++calls % CALLS_PER_SAMPLE == 0)) limit_notice_growth(t);
+    return true;
+}
+
 static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, const void *function) {
     /* What lies below the limit is all the stack that native code can count on. */
     if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < t->stack_limit)) return slot_int(throw_stack_overflow(t));
+    if (!watch_native_memory(t, method)) return NO_RESULT;
     LocalFrame frame;
     local_frame_open(t, &frame, false);
     Arguments *arguments = ARGUMENTS_FOR(method->argument_slots + 2);

@@ -1,4 +1,5 @@
 /* Unsafe: loads, stores and copies. A place is a base object and a byte offset, or a null base and an address. */
+#include "gc/limit.h"
 #include "heap/barrier.h"
 #include "jdk/builtins.h"
 #include "jdk/unsafe.h"
@@ -155,9 +156,13 @@ COPY(copySwapMemory0) {
     return NO_RESULT;
 }
 
-BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", NULL) { return slot_long((intptr_t)malloc(args[1].l)); }
+/* For a result of 0, the caller throws OutOfMemoryError. */
+BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", NULL) {
+    return slot_long(limit_make_room(t, (size_t)args[1].l) ? (intptr_t)malloc(args[1].l) : 0);
+}
 
 BUILTIN(reallocate_memory, UNSAFE, "reallocateMemory0", NULL) {
+    if (!limit_make_room(t, (size_t)args[3].l)) return slot_long(0);
     return slot_long((intptr_t)realloc((void *)args[1].l, args[3].l));
 }
 

@@ -26,5 +26,8 @@ const char *jdk_find(void);
 /* Returns the real path of a folder, made if need be, that only this user can change or replace; else NULL. */
 char *private_folder(const char *path);
 
+/* tenure --inspect[=FILE] PID. Returns the exit status. */
+int inspect_process(int argc, char **argv);
+
 /* The home of an up-to-date overlay of `jdk` whose VM is the library `vm`. */
 const char *overlay_home(const char *jdk, const char *vm);

@@ -20,6 +20,8 @@ static bool asks_for_help(const char *word) {
 }
 
 int main(int argc, char **argv) {
+    if (argc > 1 && (strcmp(argv[1], "--inspect") == 0 || strncmp(argv[1], "--inspect=", strlen("--inspect=")) == 0))
+        return inspect_process(argc, argv);
     bool print_home = argc > 1 && strcmp(argv[1], "--home") == 0;
     if (print_home && argc > 2) fail("--home takes no further arguments.");
 

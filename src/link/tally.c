@@ -10,7 +10,7 @@ ClassCounts class_counts(void) { return (ClassCounts){LOAD_RELAXED(counts.loaded
 
 void loading_note_loaded(const Class *type, const char *source) {
     __atomic_fetch_add(&counts.loaded, 1, __ATOMIC_RELAXED);
-    if (loading_verbose) EMIT(CLASS_LOADED, .loaded = {type, source});
+    EMIT(CLASS_LOADED, .loaded = {type, source});
 }
 
 void loading_note_unloaded(const Class *type) {

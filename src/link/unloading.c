@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "gc/gc.h"
+#include "gc/limit.h"
 #include "heap/roots.h"
 #include "link/dictionary.h"
 #include "link/hierarchy.h"
@@ -157,6 +158,7 @@ static size_t metaspace_limit(void) {
 
 bool lifetime_make_room(Thread *t, bool is_permanent, size_t bytes) {
     if (!is_permanent) __atomic_fetch_add(&mortal_bytes_new, bytes, __ATOMIC_RELAXED);
+    if (!limit_make_room(t, bytes)) return throw_out_of_memory(t, "Metaspace: " LIMIT_MESSAGE);
     if (metaspace_used_bytes() + bytes > metaspace_limit()) {
         gc_collect_full(t, GC_METADATA);
         await_freeing(t);

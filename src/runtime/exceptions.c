@@ -115,6 +115,7 @@ static bool throw_without_java(Thread *t, const Class *type, const char *message
     if (!LOAD_ACQUIRE(last_error)) fatal("out of memory during start-up: %s", message ? message : "stack");
     HANDLE_SCOPE(t);
     t->exception = 0;
+    if (type == out_of_memory_class && hooks.out_of_memory) hooks.out_of_memory(t);
     Handle error = handle_new(t, error_try_new(t, type, message));
     if (!handle_get(error)) return throw_spare_error(t);
     backtrace_fill_in(t, handle_get(error));

@@ -1,6 +1,7 @@
 #include "runtime/java_thread.h"
 
 #include "base/vector.h"
+#include "gc/limit.h"
 #include "heap/roots.h"
 #include "link/initialize.h"
 #include "link/loading.h"
@@ -209,14 +210,16 @@ void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended) {
 }
 
 static void report_uncaught(Thread *t) {
-    Object *exception = exception_take(t);
-    if (call_virtual(t, known.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
-                     ARGS(slot_object(java_thread_object(t)), slot_object(exception)), NULL))
-        return;
-    SCRATCH_ARENA(scratch);
-    fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
-            class_external_name(&scratch, object_class(exception_take(t))),
-            string_to_utf8(&scratch, java_thread_name(java_thread_object(t))));
+    HANDLE_SCOPE(t);
+    Handle exception = handle_new(t, exception_take(t));
+    if (!call_virtual(t, known.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
+                      ARGS(slot_object(java_thread_object(t)), slot_handle(exception)), NULL)) {
+        SCRATCH_ARENA(scratch);
+        fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+                class_external_name(&scratch, object_class(exception_take(t))),
+                string_to_utf8(&scratch, java_thread_name(java_thread_object(t))));
+    }
+    if (hooks.uncaught) hooks.uncaught(t, handle_get(exception));
 }
 
 void java_thread_end(Thread *t) {
@@ -247,12 +250,16 @@ static void run_java(Thread *t, UNUSED void *argument) {
     java_thread_end(t);
 }
 
+#define NEW_THREAD_BYTES (64 * KB) /* What one usually makes resident. */
+
 static bool throw_no_thread(Thread *t) {
     return throw_out_of_memory(
         t, "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
 static MAY_THROW bool start(Thread *t, Handle thread, void (*body)(Thread *t, void *argument)) {
+    if (!limit_make_room(t, NEW_THREAD_BYTES))
+        return throw_out_of_memory(t, "unable to create native thread: " LIMIT_MESSAGE);
     int64_t stack_bytes = FIELD(handle_get(thread), int64_t, fields.stackSize);
     Thread *child = thread_create((size_t)MAX(stack_bytes, 0));
     if (!child) return throw_no_thread(t);

@@ -1,6 +1,7 @@
 #include "runtime/out_of_memory.h"
 
 #include "base/flags.h"
+#include "model/hooks.h"
 #include "model/well_known.h"
 #include "runtime/backtrace.h"
 #include "runtime/strings.h"
@@ -68,8 +69,7 @@ static bool is_library_failure(const Method *maker) {
            !strstr(holder, "jdk/internal/reflect/") && strcmp(holder, "sun/nio/ch/FileChannelImpl") != 0;
 }
 
-void out_of_memory_notice(const Thread *t, const Object *throwable) {
-    if (!flags.ExitOnOutOfMemoryError && !flags.CrashOnOutOfMemoryError && !*flags.OnOutOfMemoryError) return;
+void out_of_memory_notice(Thread *t, const Object *throwable) {
     const Class *type = object_class(throwable);
     if (type->name != SYMBOL("java/lang/OutOfMemoryError")) return;
 
@@ -82,4 +82,5 @@ void out_of_memory_notice(const Thread *t, const Object *throwable) {
     if (!has_frame || !is_library_failure(walk.method)) return;
     SCRATCH_ARENA(scratch);
     obey_flags(message ? string_to_utf8(&scratch, message) : "native memory");
+    if (hooks.out_of_memory) hooks.out_of_memory(t);
 }

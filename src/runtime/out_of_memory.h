@@ -6,6 +6,5 @@
 /* Obeys them, and -XX:+HeapDumpOnOutOfMemoryError, before the VM throws the error. */
 MAY_GC void out_of_memory_report(Thread *t, const char *message);
 extern void (*out_of_memory_dump_heap)(Thread *t, const char *message); /* Set during start-up. */
-/* For each throwable under construction: obeys them if the class library has run out, as of direct memory.
- * Never collects. */
-void out_of_memory_notice(const Thread *t, const Object *throwable);
+/* For each throwable under construction: obeys them if the class library has run out, as of direct memory. */
+MAY_GC void out_of_memory_notice(Thread *t, const Object *throwable);

@@ -4,7 +4,9 @@
 #include "engine/engine.h"
 #include "gc/gc.h"
 #include "inspect/event_log.h"
+#include "inspect/explain/explain.h"
 #include "inspect/live_flags.h"
+#include "inspect/steps/steps.h"
 #include "interp/interpreter.h"
 #include "jdk/agents.h"
 #include "jdk/jni_support.h"
@@ -53,6 +55,8 @@ static const char *prepare(const char *home) {
     log_open(vm_info.start_nanos);
     event_log_start();
     if (!metaspace_reserve()) return "Could not reserve the method area below 2 GB";
+    explain_start(vm_info_property("java.class.path"));
+    steps_start(vm_info_property("java.class.path"));
     const char *problem = engine_initialize() ?: gc_initialize();
     if (problem) return problem;
     properties_add_facts();

@@ -18,6 +18,11 @@ static void print_default(const Flag *flag) {
 }
 
 void flags_print_help(void) {
+    puts("Tenure's own options:\n"
+         "    --explain[=short|FILE.html|FILE.json]\n        At exit, say where the memory is and what holds it\n"
+         "    --inspect[=FILE.html|FILE.json] PID\n        The same for a program that is running on Tenure\n"
+         "    --steps=FILE.html\n        Record the program's own bytecode, and write a page that steps through it\n"
+         "    --home\n        Print a JAVA_HOME whose tools run on Tenure\n");
     puts("Tenure's flags, with their defaults:");
     for (int i = 0; i < flag_count(); i++) {
         Flag flag = flag_at(i);

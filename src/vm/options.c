@@ -1,6 +1,8 @@
 #include "vm/options.h"
 
 #include "base/flags.h"
+#include "inspect/explain/explain.h"
+#include "inspect/steps/steps.h"
 #include "jdk/agents.h"
 #include "jdk/vm_info.h"
 #include "link/loading.h"
@@ -168,6 +170,17 @@ static OptionVerdict parse_old_agent(const char *option, const char *rest) {
     return option_refuse("Tenure has no -Xrun; give -agentlib in place of %s", option);
 }
 
+static OptionVerdict parse_explain(const char *option, const char *file) {
+    const char *problem = explain_request(strchr(option, '=') ? file : NULL);
+    return problem ? option_refuse("Cannot write the file of %s: %s", option, problem) : OPTION_TAKEN;
+}
+
+static OptionVerdict parse_steps(const char *option, const char *file) {
+    const char *problem = steps_request(file);
+    return problem ? option_refuse("Cannot write the file of %s: %s. Give --steps=FILE.html.", option, problem)
+                   : OPTION_TAKEN;
+}
+
 static OptionVerdict parse_flag(const char *option, UNUSED const char *rest) { return flag_option_parse(option); }
 static OptionVerdict parse_log(const char *option, UNUSED const char *rest) { return log_option_parse(option); }
 static OptionVerdict ignore(const char *option, UNUSED const char *rest) { return option_ignore(option); }
@@ -212,6 +225,10 @@ static const struct {
     {"--upgrade-module-path=*", .property = "jdk.module.upgrade.path"},
     {"--limit-modules=*", .property = "jdk.module.limitmods"},
     {"--patch-module=*", .parse = parse_patch_module},
+    {"--explain", .parse = parse_explain},
+    {"--explain=*", .parse = parse_explain},
+    {"--steps", .parse = parse_steps},
+    {"--steps=*", .parse = parse_steps},
     {"--enable-preview", .parse = enable_preview},
     {"-javaagent:*", .parse = parse_java_agent},
     {"-agentlib:*", .parse = parse_native_agent},

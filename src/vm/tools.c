@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "inspect/attach.h"
 #include "inspect/commands.h"
+#include "inspect/explain/explain.h"
 #include "inspect/heap_dump.h"
 #include "inspect/live_flags.h"
 #include "inspect/memory_commands.h"
@@ -39,6 +40,7 @@ static const Command commands[] = {
      COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
     {"ManagementAgent.stop", command_stop_agent, NULL, "Undo ManagementAgent.start.",
      COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"Tenure.explain", command_explain, "[text|short|json|html]", "Say where the memory is, and what holds it.", 0},
     {"Thread.print", command_thread_print, "[-l]",
      "Print each thread's stack and monitors, and any deadlock. -l collects, and adds java.util.concurrent's locks.",
      0},

@@ -1,0 +1,22 @@
+/* What the kernel says is resident. Where /proc cannot be read, every count is 0. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct {
+    size_t anonymous_bytes, file_bytes; /* Together, the resident set size. */
+} ProcessMemory;
+
+ProcessMemory process_memory(void);
+
+#define PAGES_AHEAD_BYTES (2 * MB) /* A huge page makes this much resident past the last byte that was touched. */
+
+typedef struct {
+    int descriptor;
+} PageMap;
+
+PageMap page_map_open(void);
+void page_map_close(PageMap *map);
+/* The anonymous memory in a range. A page that has only been read is the kernel's zero page, and does not count. */
+size_t page_map_resident(const PageMap *map, const void *start, size_t bytes);
+size_t page_map_library_data(const PageMap *map); /* The written variables of the program and all its libraries. */

@@ -1,0 +1,91 @@
+/* Where the resident memory is. The VM's own mappings are counted page by page. The rest belongs to malloc, whose
+ * counters say how much is in use but not which pages, so each share of it is capped by what is left to explain. */
+#include "base/process_memory.h"
+#include "heap/regions.h"
+#include "inspect/explain/report.h"
+#include "link/loading.h"
+#include "model/well_known.h"
+#include "thread/safepoint.h"
+
+#include <malloc.h>
+
+#define AS_LABEL(name, label) label,
+static const char *const area_labels[] = {MEMORY_AREAS(AS_LABEL)};
+#undef AS_LABEL
+
+typedef struct {
+    PageMap pages;
+    size_t resident[AREA_COUNT];
+} Census;
+
+static void count_mapping(MemoryArea area, const char *start, size_t bytes, void *context) {
+    Census *census = context;
+    if (area != AREA_HEAP) census->resident[area] += page_map_resident(&census->pages, start, bytes);
+}
+
+static size_t native_stack_bytes(const PageMap *pages) {
+    size_t resident = 0;
+    for (const Thread *t = threads; t; t = t->next) {
+        pthread_attr_t attributes;
+        if (!t->stack_limit || pthread_getattr_np(t->pthread, &attributes) != 0) continue;
+        void *bottom;
+        size_t bytes;
+        pthread_attr_getstack(&attributes, &bottom, &bytes);
+        pthread_attr_destroy(&attributes);
+        resident += page_map_resident(pages, bottom, bytes);
+    }
+    return resident;
+}
+
+static size_t direct_buffer_bytes(void) {
+    const Class *bits = class_find_loaded(boot_loader, SYMBOL("java/nio/Bits"));
+    if (!bits || !class_is_initialized(bits)) return 0;
+    const Object *counter = object_load_ref(class_mirror(bits), class_known_field(bits, "RESERVED_MEMORY")->offset);
+    return (size_t)FIELD(counter, int64_t, class_known_field(object_class(counter), "value")->offset);
+}
+
+/* Adds an area of at most `*left` bytes, and takes it from them. */
+static void add_area(Report *report, const char *name, size_t bytes, size_t *left) {
+    bytes = MIN(bytes, *left);
+    *left -= bytes;
+    amounts_add(&report->arena, &report->areas, name, bytes, 0);
+}
+
+/* Eden and the survivors share the young regions' count, and the free regions are kept for Eden to fill again. */
+static void add_heap(Report *report, const PageMap *pages, size_t *left) {
+    size_t young = 0, old = 0, spare = 0;
+    for (RegionId id = heap.first; id < MIN(heap.end + PAGES_AHEAD_BYTES / REGION_BYTES, heap.limit); id++) {
+        size_t *sum = region_traits[id] & REGION_YOUNG ? &young : region_traits[id] & REGION_OLD ? &old : &spare;
+        *sum += page_map_resident(pages, region_start(id), REGION_BYTES);
+    }
+    size_t survivors = MIN(heap.used[POOL_SURVIVOR], young);
+    add_area(report, "Eden", young - survivors, left);
+    add_area(report, "survivors", survivors, left);
+    add_area(report, "old generation", old, left);
+    add_area(report, "free heap", spare, left);
+}
+
+void report_add_areas(Report *report) {
+    Census census = {page_map_open(), {0}};
+    size_t stacks = native_stack_bytes(&census.pages);
+    os_for_each_mapping(count_mapping, &census);
+    struct mallinfo2 blocks = mallinfo2();
+    ProcessMemory process = process_memory();
+    size_t left = report->resident_bytes = process.anonymous_bytes + process.file_bytes;
+
+    add_heap(report, &census.pages, &left);
+    add_area(report, area_labels[AREA_METASPACE], census.resident[AREA_METASPACE], &left);
+    add_area(report, area_labels[AREA_CODE], census.resident[AREA_CODE], &left);
+    add_area(report, "Java stacks", census.resident[AREA_STACKS], &left);
+    add_area(report, "native stacks", stacks, &left);
+    add_area(report, area_labels[AREA_GC], census.resident[AREA_GC], &left);
+    add_area(report, "mapped files", process.file_bytes, &left);
+    size_t in_use = blocks.uordblks + blocks.hblkhd, own = os_allocated_bytes(), direct = direct_buffer_bytes();
+    size_t own_pages = census.resident[AREA_INTERNAL] + census.resident[AREA_COMPILER];
+    add_area(report, area_labels[AREA_INTERNAL], own_pages + page_map_library_data(&census.pages) + own, &left);
+    add_area(report, "direct buffers", direct, &left);
+    add_area(report, "native libraries", in_use - MIN(in_use, own + direct), &left);
+    add_area(report, "free in malloc", blocks.fordblks, &left);
+    add_area(report, "unattributed", left, &left);
+    page_map_close(&census.pages);
+}

@@ -1,0 +1,194 @@
+#include "inspect/explain/history.h"
+
+#include "base/flags.h"
+#include "heap/regions.h"
+#include "inspect/explain/sites.h"
+
+#include <string.h>
+
+#define KEPT_COLLECTIONS 16
+#define TIMELINE_POINTS 512
+#define LONGEST_CALLER 160
+#define WORTH_ADVICE_BYTES (4 * MB)
+
+typedef struct {
+    uint32_t id;
+    double seconds;
+    int64_t nanos;
+    const char *cause, *reason;
+    size_t before, after, old_before, old_budget;
+    bool is_concurrent;
+    char caller[LONGEST_CALLER];
+} Record;
+
+/* Events come at a safepoint, one at a time. */
+static int64_t start_nanos;
+static Collections totals; /* Its causes are in the C heap. */
+static Record records[KEPT_COLLECTIONS];
+static size_t record_count, promoted[PROMOTION_REASON_COUNT], old_budget;
+static HeapExhausted exhausted;
+static TimePoint timeline[TIMELINE_POINTS];
+static size_t point_count, pauses_per_point = 1, pauses_in_last_point;
+
+double history_seconds(void) { return (double)(os_nanos() - start_nanos) / NANOS_PER_SECOND; }
+
+static size_t sum_of(const size_t pools[POOL_COUNT]) {
+    return pools[POOL_EDEN] + pools[POOL_SURVIVOR] + pools[POOL_OLD];
+}
+
+static TimePoint merged(TimePoint first, TimePoint second) {
+    return (TimePoint){second.seconds, MAX(first.pause_millis, second.pause_millis), MAX(first.before, second.before),
+                       MIN(first.after, second.after), first.is_full || second.is_full};
+}
+
+/* A full timeline is halved, and each point stands for twice as many pauses from then on. */
+static void add_point(TimePoint point) {
+    if (point_count && pauses_in_last_point < pauses_per_point) {
+        timeline[point_count - 1] = merged(timeline[point_count - 1], point);
+        pauses_in_last_point++;
+        return;
+    }
+    if (point_count == TIMELINE_POINTS) {
+        point_count /= 2;
+        pauses_per_point *= 2;
+        for (size_t i = 0; i < point_count; i++) timeline[i] = merged(timeline[2 * i], timeline[2 * i + 1]);
+    }
+    timeline[point_count++] = point;
+    pauses_in_last_point = 1;
+}
+
+static bool is_explicit(const char *cause) { return strcmp(cause, "System.gc()") == 0; }
+
+static void add_record(const CollectionEnded *pause, bool is_concurrent) {
+    Record *record = &records[record_count++ % KEPT_COLLECTIONS];
+    *record = (Record){pause->id,     history_seconds(),     pause->nanos,         pause->cause,
+                       pause->reason, sum_of(pause->before), sum_of(pause->after), pause->before[POOL_OLD],
+                       old_budget,    is_concurrent,         "an unknown caller"};
+    if (is_explicit(pause->cause) && current_thread)
+        site_describe(current_thread, record->caller, sizeof record->caller);
+    amounts_add(NULL, &totals.causes, pause->reason ?: pause->cause, 0, 1);
+}
+
+static void add_minor(const CollectionEnded *pause, bool starts_cycle) {
+    PromotionReason reason = starts_cycle                                              ? PROMOTED_BY_CYCLE
+                             : pause->tenuring_threshold >= flags.MaxTenuringThreshold ? PROMOTED_BY_AGE
+                                                                                       : PROMOTED_BY_DYNAMIC_AGE;
+    promoted[reason] += pause->promoted_bytes - pause->overflow_bytes;
+    promoted[PROMOTED_BY_OVERFLOW] += pause->overflow_bytes;
+    memcpy(totals.survivors_by_age, pause->survivors_by_age, sizeof totals.survivors_by_age);
+    totals.tenuring_threshold = pause->tenuring_threshold;
+}
+
+static void read_event(const Event *event) {
+    if (event->kind == EVENT_HEAP_CREATED) old_budget = heap.budget[POOL_OLD];
+    if (event->kind == EVENT_HEAP_EXHAUSTED) exhausted = event->exhausted;
+    if (event->kind != EVENT_COLLECTION) return;
+    const CollectionEnded *pause = &event->ended;
+    bool is_full = strcmp(pause->pause, "Full") == 0, starts_cycle = strstr(pause->pause, "Concurrent Start") != NULL;
+    add_point((TimePoint){(float)history_seconds(), (float)pause->nanos / NANOS_PER_MILLI, sum_of(pause->before),
+                          sum_of(pause->after), is_full});
+    if (pause->cause) {
+        totals.counts[is_full ? COLLECTION_FULL : COLLECTION_MINOR]++;
+        totals.nanos[is_full ? COLLECTION_FULL : COLLECTION_MINOR] += pause->nanos;
+        if (is_full || starts_cycle) add_record(pause, starts_cycle);
+        if (!is_full) add_minor(pause, starts_cycle);
+    }
+    old_budget = heap.budget[POOL_OLD];
+}
+
+void history_start(void) {
+    static EventReader reader = {.read = read_event};
+    start_nanos = os_nanos();
+    totals.tenuring_threshold = (unsigned)flags.MaxTenuringThreshold;
+    events_subscribe(&reader);
+}
+
+/* By the start of the cause's name in the log. */
+static const struct {
+    const char *cause, *because, *advice;
+} other_causes[] = {
+    {"Metadata GC Threshold", "the method area had grown enough to look for classes to unload",
+     "A larger -XX:MetaspaceSize puts that off."},
+    {"Metadata GC Clear", "the method area had reached its limit",
+     "Free the class loaders that this report names, or raise -XX:MaxMetaspaceSize."},
+    {"CodeCache", "the space for compiled code was full", "Raise -XX:ReservedCodeCacheSize."},
+    {"Heap ", "a tool asked to see the live objects", NULL},
+    {"CollectAtEvery", "-XX:CollectAtEvery asked for it", NULL},
+    {"Idle", "the program had gone quiet, so memory could be given back",
+     "-XX:IdleCollectionSeconds=0 turns that off."},
+    {"Native Growth", "memory outside the heap had grown, and unreachable objects might own it",
+     "Close streams, Deflaters and the like when they are done with."},
+    {"Memory Limit", "the process was near its memory limit", "Raise -XX:MemoryLimit, or hold less."},
+};
+
+static const char *allocation_advice(Arena *arena, const Record *record) {
+    if (record->after > heap.capacity / 4 * 3)
+        return "The live data nearly fills the heap: hold less, or raise -Xmx or the memory limit.";
+    if (record->after > record->before / 4 * 3)
+        return arena_format(arena, "The live data is growing: if that is meant, -Xms%zum skips this collection.",
+                            2 * record->before / MB + 1);
+    return "Objects died after they were promoted: a larger young generation (-Xmn) lets more of them die young.";
+}
+
+static FullCollection explain_record(Arena *arena, const Record *record) {
+    const char *because = arena_format(arena, "of %s; more than that is unknown", record->cause), *advice = NULL;
+    if (is_explicit(record->cause)) {
+        because = arena_format(arena, "%s called System.gc()", record->caller);
+        advice = "Remove the call, or give -XX:+DisableExplicitGC.";
+    } else if (strcmp(record->cause, "Allocation Failure") == 0) {
+        because = arena_format(arena, "%s (the old generation held %s, with a budget of %s)",
+                               record->reason ?: "the old generation was due", size_text(arena, record->old_before),
+                               size_text(arena, record->old_budget));
+        if (!record->is_concurrent) advice = allocation_advice(arena, record);
+    }
+    for (size_t i = 0; i < COUNT_OF(other_causes); i++) {
+        if (strncmp(record->cause, other_causes[i].cause, strlen(other_causes[i].cause)) != 0) continue;
+        because = other_causes[i].because;
+        advice = other_causes[i].advice;
+    }
+    const char *sentence =
+        record->is_concurrent
+            ? arena_format(arena, "A concurrent cycle began because %s.", because)
+            : arena_format(arena, "The whole heap was collected because %s. In %ld ms it went from %s to %s.", because,
+                           record->nanos / NANOS_PER_MILLI, size_text(arena, record->before),
+                           size_text(arena, record->after));
+    return (FullCollection){record->id, record->seconds, sentence, advice};
+}
+
+/* Early promotion matters only if the old generation has had to be collected. */
+static const char *promotion_advice(void) {
+    static const char *const advice[PROMOTION_REASON_COUNT] = {
+        [PROMOTED_BY_DYNAMIC_AGE] = "Most were promoted before the highest age, because they crowded the survivor "
+                                    "space or had stopped dying. If they die later, raise -Xmn.",
+        [PROMOTED_BY_OVERFLOW] = "Most did not fit the survivor space. If they die soon, raise -Xmn or lower "
+                                 "-XX:SurvivorRatio.",
+        [PROMOTED_BY_SIZE] =
+            "Most were too large to start young. Raise -Xmn, or -XX:PretenureSizeThreshold if it is set.",
+    };
+    PromotionReason most = 0;
+    for (PromotionReason reason = 0; reason < PROMOTION_REASON_COUNT; reason++)
+        if (promoted[reason] > promoted[most]) most = reason;
+    return record_count && promoted[most] >= WORTH_ADVICE_BYTES ? advice[most] : NULL;
+}
+
+void report_add_collections(Report *report) {
+#define AS_LABEL(name, label) label,
+    static const char *const reasons[] = {PROMOTION_REASONS(AS_LABEL)};
+#undef AS_LABEL
+    Arena *arena = &report->arena;
+    Collections *result = &report->collections;
+    *result = totals;
+    result->causes = (Amounts){0};
+    for (uint32_t i = 0; i < totals.causes.count; i++) VECTOR_PUSH_IN(arena, &result->causes, totals.causes.items[i]);
+    for (size_t i = record_count - MIN(record_count, KEPT_COLLECTIONS); i < record_count; i++)
+        VECTOR_PUSH_IN(arena, &result->latest, explain_record(arena, &records[i % KEPT_COLLECTIONS]));
+    for (size_t i = 0; i < point_count; i++) VECTOR_PUSH_IN(arena, &result->timeline, timeline[i]);
+    promoted[PROMOTED_BY_SIZE] = heap.pretenured_bytes;
+    for (PromotionReason reason = 0; reason < PROMOTION_REASON_COUNT; reason++)
+        amounts_add(arena, &result->promotions, reasons[reason], promoted[reason], 0);
+    result->promotion_advice = promotion_advice();
+    if (exhausted.reason)
+        result->exhaustion = arena_format(arena, "An allocation of %s failed with %s in use: %s.",
+                                          size_text(arena, exhausted.requested_bytes),
+                                          size_text(arena, exhausted.used_bytes), exhausted.reason);
+}

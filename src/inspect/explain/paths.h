@@ -1,0 +1,11 @@
+/* Nodes and paths of the heap graph, in the words of source code. */
+#pragma once
+
+#include "inspect/explain/heap_graph.h"
+
+const char *type_text(Arena *arena, const Class *type); /* java.util.HashMap$Node[] */
+const char *node_text(Arena *arena, const HeapGraph *graph, NodeId node);
+/* The last step of the shortest path to the node: HashMap.table. */
+const char *step_text(Arena *arena, const HeapGraph *graph, NodeId node);
+/* All of that path: static Cache.entries -> HashMap.table. */
+const char *path_text(Arena *arena, const HeapGraph *graph, NodeId node);

@@ -1,0 +1,119 @@
+const MB = 1024 * 1024;
+const AREA_COLOURS = ["#2f8f5b", "#5a9e3a", "#1d6b4f", "#6f9483", "#7a52b3", "#a8509e", "#b7791f", "#96601a",
+  "#5b6b9e", "#6b7785", "#3f5f8f", "#c2410c", "#b0303f", "#a0756c", "#444"];
+
+function drawAreas() {
+  const areas = data.areas.map((area, i) => ({ ...area, colour: AREA_COLOURS[i] }));
+  const tiles = d3.layout.treemap().size([720, 290]).value((area) => area.bytes).sort((a, b) => a.value - b.value)
+    .nodes({ children: areas.filter((area) => area.bytes) }).filter((tile) => tile.name);
+  const cell = d3.select("#map").selectAll("g").data(tiles).enter().append("g")
+    .attr("transform", (tile) => `translate(${tile.x},${tile.y})`);
+  cell.append("rect").attr("rx", 3).attr("fill", (tile) => tile.colour)
+    .attr("width", (tile) => Math.max(tile.dx - 2, 0)).attr("height", (tile) => Math.max(tile.dy - 2, 0));
+  cell.append("title").text((tile) => `${tile.name}: ${size(tile.bytes)}`);
+  const roomy = cell.filter((tile) => tile.dx > Math.max(tile.name.length, 8) * 7.5 + 10 && tile.dy > 42);
+  roomy.append("text").attr("x", 7).attr("y", 18).text((tile) => tile.name);
+  roomy.append("text").attr("x", 7).attr("y", 35).text((tile) => size(tile.bytes));
+  fill("areas", areas.map((area) => {
+    const swatch = make("span.swatch");
+    swatch.style.background = area.colour;
+    return make("tr", make("td", swatch, area.name), make("td.number", size(area.bytes)));
+  }));
+}
+
+function share(bytes, whole) {
+  const part = make("span");
+  part.style.width = `${(100 * bytes) / whole}%`;
+  return [make("span.size.number", size(bytes)), make("span.bar", part)];
+}
+
+function fold(isOpen, heading, ...body) {
+  const details = make("details", make("summary", heading), body);
+  details.open = isOpen;
+  return details;
+}
+
+function branch(node, whole) {
+  const heading = [share(node.bytes, whole), make("code", node.field), " ", make("span.faint", node.type)];
+  if (!node.children.length) return make("div.leaf", heading);
+  return fold(node.children.length < 6, heading, node.children.map((child) => branch(child, whole)));
+}
+
+function drawRetainers() {
+  const { heap, retainers } = data;
+  const whole = Math.max(heap.reachable_bytes, ...retainers.map((retainer) => retainer.bytes));
+  const part = (amount) => make("p.faint", `${size(amount.bytes)} in ${amount.objects} of `, make("code", amount.name));
+  fill("retainers",
+    make("p", `${heap.objects} objects of ${size(heap.reachable_bytes)} are strongly reachable. `,
+      `The heap has ${size(heap.used_bytes)} in use, of at most ${size(heap.max_bytes)}. `,
+      retainers.length > 0 && !retainers[0].stands_out && "No holder stands out."),
+    heap.caveat && make("p.warning", heap.caveat),
+    retainers.map((retainer) => fold(retainer.stands_out,
+      [share(retainer.bytes, whole), make(retainer.stands_out ? "code.warning" : "code", retainer.path)],
+      retainer.direct_bytes > 0 && make("p.faint", `${size(retainer.direct_bytes)} in direct buffers`),
+      retainer.classes.map(part),
+      retainer.sites.map((site) => make("p.faint", `about ${size(site.bytes)} allocated at `, make("code", site.name))),
+      branch(retainer.tree, whole))),
+    fold(false, "By class", heap.classes.map(part)));
+}
+
+function drawLoaders() {
+  fill("loaders", data.loaders.length === 0 && make("p.faint", "The program has no class loader of its own."),
+    data.loaders.map((group) => make("p", `${group.count} of `, make("code", group.type),
+      `, with ${group.classes} classes such as `, make("code", group.example_class),
+      `: ${size(group.method_area_bytes)} of method area and ${size(group.heap_bytes)} of heap.`, make("br"),
+      group.condition, group.path && [": ", make("code.warning", group.path)])));
+}
+
+/** Draws the axes of a chart that starts at zero, and returns it with its scales. */
+function chart(id, right, top) {
+  const svg = d3.select(id);
+  const { width, height } = svg.node().viewBox.baseVal;
+  const x = d3.scale.linear().domain([0, right]).range([44, width - 12]);
+  const y = d3.scale.linear().domain([0, top || 1]).nice().range([height - 20, 8]);
+  svg.append("g").attr("class", "axis").attr("transform", `translate(0,${y(0)})`).call(d3.svg.axis().scale(x).ticks(8));
+  svg.append("g").attr("class", "axis").attr("transform", `translate(${x(0)},0)`)
+    .call(d3.svg.axis().scale(y).orient("left").ticks(4));
+  return { svg, x, y };
+}
+
+function drawBars({ svg, x, y }, bars, width) {
+  svg.selectAll("rect").data(bars).enter().append("rect").attr("class", (bar) => (bar.full ? "full" : "minor"))
+    .attr("x", (bar) => x(bar.x) - width / 2).attr("width", width)
+    .attr("y", (bar) => y(bar.y)).attr("height", (bar) => y(0) - y(bar.y))
+    .append("title").text((bar) => bar.title);
+}
+
+function drawCharts({ timeline, survivors_by_age: ages, tenuring_threshold: threshold }) {
+  const points = [[0, 0], ...timeline.flatMap((pause) => [[pause.seconds, pause.before], [pause.seconds, pause.after]]),
+    [data.seconds, data.heap.used_bytes]];
+  const heap = chart("#heap", data.seconds, d3.max(points, (point) => point[1] / MB));
+  heap.svg.append("path").attr("class", "used")
+    .attr("d", d3.svg.line().x((point) => heap.x(point[0])).y((point) => heap.y(point[1] / MB))(points));
+  drawBars(chart("#pauses", data.seconds, d3.max(timeline, (pause) => pause.pause_ms)),
+    timeline.map((pause) => ({ x: pause.seconds, y: pause.pause_ms, full: pause.full, title: `${pause.pause_ms} ms` })), 3);
+  fill("threshold", `Survivors, KB, by age (threshold ${threshold})`);
+  drawBars(chart("#ages", ages.length, d3.max(ages) / 1024),
+    ages.map((bytes, age) => ({ x: age, y: bytes / 1024, title: `age ${age}: ${size(bytes)}` })), 12);
+}
+
+function drawCollections(all) {
+  drawCharts(all);
+  fill("promotions", all.promotions.map((part) => make("tr", make("td", part.name), make("td.number", size(part.bytes)))));
+  fill("collections",
+    make("p", `Minor pauses: ${all.minor}, in ${Math.round(all.minor_ms)} ms. `,
+      `Full ones: ${all.full}, in ${Math.round(all.full_ms)} ms.`),
+    all.causes.map((cause) => make("p.faint", `${cause.count} × ${cause.name}`)),
+    all.latest.map((full) => make("p", make("b", `GC(${full.id}) at ${full.seconds} s. `), full.why, " ",
+      make("span.faint", full.advice))),
+    make("p.faint", all.promotion_advice), make("p.warning", all.exhaustion));
+}
+
+fill("summary", `${size(data.resident_bytes)} is resident after ${data.seconds} s`,
+  data.limit_bytes > 0 && `, under a limit of ${size(data.limit_bytes)}`, ".");
+drawAreas();
+drawRetainers();
+drawLoaders();
+drawCollections(data.collections);
+fill("notes", data.notes.length === 0 && make("p.faint", "No jar is corrupt, and no uncaught error points at one."),
+  data.notes.map((note) => make("p.code", note)));

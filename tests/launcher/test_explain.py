@@ -1,0 +1,180 @@
+"""--explain, --inspect, and what follows an uncaught OutOfMemoryError."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import pytest
+from support import TENURE, lines, refusal, run, started
+
+MB = 1024 * 1024
+PLANTED = 200 * 100 * 1024
+
+
+def report(classes: Path, *words: str) -> Any:
+    """The report on Leaks. Words that start with a dash are the VM's."""
+    flags = [word for word in words if word.startswith("-")]
+    lines(TENURE, "--explain=report.json", *flags, "-cp", classes, "Leaks", *(w for w in words if w not in flags))
+    return json.loads(Path("report.json").read_text())
+
+
+def amounts(parts: Any) -> dict[str, int]:
+    return {part["name"]: part["bytes"] for part in parts}
+
+
+@pytest.mark.parametrize(
+    ("leak", "path"),
+    [
+        ("map", "static Leaks.entries -> HashMap.table"),
+        ("threadLocal", "a running thread -> Thread.threadLocals -> ThreadLocal$ThreadLocalMap.table"),
+        ("listeners", "static Leaks.bus -> Leaks$Bus.listeners -> ArrayList.elementData"),
+        ("instance", "static Leaks.plugins -> ArrayList.elementData"),
+        ("direct", "static Leaks.buffers -> ArrayList.elementData"),
+        ("small", "static Leaks.small"),
+    ],
+)
+def test_a_planted_leak_is_ranked_first(classes: Path, leak: str, path: str) -> None:
+    first, second, *_ = report(classes, "decoy", leak, "exit")["retainers"]
+    assert first["path"].startswith(path)
+    assert first["bytes"] == pytest.approx(PLANTED, rel=0.05)
+    assert first["stands_out"]
+    assert first["direct_bytes"] == (PLANTED if leak == "direct" else 0)
+    assert second["path"].startswith("static Leaks.decoy")
+
+
+def test_a_leak_has_its_allocation_site_and_no_value(classes: Path) -> None:
+    site = report(classes, "map")["retainers"][0]["sites"][0]
+    assert site["name"].startswith("Leaks.plant(Leaks.java:")
+    assert site["bytes"] == pytest.approx(PLANTED, rel=0.15)
+    assert "a field's value" not in Path("report.json").read_text()
+
+
+def test_garbage_and_soft_caches_accuse_nobody(classes: Path) -> None:
+    made = report(classes, "garbage", "soft", "dropLoaders")
+    assert not any(retainer["stands_out"] for retainer in made["retainers"])
+    assert not any(group["path"] for group in made["loaders"])
+
+
+@pytest.mark.parametrize(
+    ("pin", "condition"),
+    [
+        ("instance", "an instance of its class Leaks$Plugin is reachable"),
+        ("class", "the Class object of Leaks$Plugin is reachable"),
+        ("loader", "the loader itself is reachable"),
+    ],
+)
+def test_a_loader_is_explained_by_the_condition_that_fails(classes: Path, pin: str, condition: str) -> None:
+    group = report(classes, pin)["loaders"][0]
+    assert (group["type"], group["count"], group["condition"]) == ("Leaks$PluginLoader", 200, condition)
+    assert group["path"] == "static Leaks.plugins -> ArrayList.elementData -> Object[]"
+    assert group["heap_bytes"] == pytest.approx(PLANTED, rel=0.05)
+
+
+def test_a_full_collection_names_its_caller(classes: Path) -> None:
+    (full,) = report(classes, "gc")["collections"]["latest"]
+    assert "because Leaks.main(Leaks.java:" in full["why"]
+    assert "DisableExplicitGC" in full["advice"]
+
+
+def test_a_full_collection_for_growth_has_its_numbers(classes: Path) -> None:
+    latest = report(classes, "-XX:+UseSerialGC", "map", "listeners", "small")["collections"]["latest"]
+    assert "the old generation has reached its budget (the old generation held" in latest[0]["why"]
+    assert "-Xms" in latest[0]["advice"]
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("-Xmn60m -XX:SurvivorRatio=1 -XX:MaxTenuringThreshold=1 decoy garbage", "age"),
+        ("-Xmn60m -XX:SurvivorRatio=1 -XX:TargetSurvivorRatio=5 decoy garbage", "dynamic age"),
+        ("-Xmn8m -XX:SurvivorRatio=30 map", "survivor overflow"),
+        ("-Xmn4m large", "size"),
+    ],
+)
+def test_promotions_are_counted_by_reason(classes: Path, words: str, reason: str) -> None:
+    promotions = amounts(report(classes, *words.split())["collections"]["promotions"])
+    assert promotions[reason] > max(4 * MB, 0.8 * sum(promotions.values()))
+
+
+def test_the_text_goes_to_stderr(classes: Path) -> None:
+    result = run(TENURE, "--explain", "-cp", classes, "Leaks", "loader", "gc")
+    assert (result.returncode, result.stdout) == (0, "")
+    for question in (
+        "Where is the memory?",
+        "What holds it?",
+        "Why is this class loader alive?",
+        "Why this collection?",
+    ):
+        assert question in result.stderr
+
+
+def test_inspection_needs_no_flag_and_adds_up_to_the_kernels_count(classes: Path) -> None:
+    with started(TENURE, "-cp", classes, "Leaks", "map", "direct", "threads", "deflaters", "gc", "wait") as process:
+        assert "static Leaks.entries" in "".join(lines(TENURE, "--inspect", str(process.pid)))
+        assert lines(TENURE, "--inspect=report.json", str(process.pid)) == []
+        resident = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * 4096
+    made = json.loads(Path("report.json").read_text())
+    areas = amounts(made["areas"])
+    assert sum(areas.values()) == made["resident_bytes"] == pytest.approx(resident, rel=0.05)
+    assert areas["direct buffers"] == PLANTED
+    assert areas["old generation"] > PLANTED
+    assert areas["native libraries"] > 200 * 64 * 1024
+    assert min(areas["Java stacks"], areas["native stacks"]) >= 200 * 4096
+    assert areas["unattributed"] < resident / 10
+
+
+def test_inspection_leaves_another_program_alone() -> None:
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        assert "does not run on Tenure" in refusal(TENURE, "--inspect", str(process.pid))
+        assert process.poll() is None
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--inspect", "give --inspect PID"),
+        ("--inspect x", "no process id"),
+        ("--inspect 0", "no process id"),
+        ("--inspect=a.txt 1", "FILE.json"),
+        ("--explain=a.txt -version", ".html or .json"),
+        ("--explain=missing/a.json -version", "No such file"),
+        ("--steps -version", "--steps=FILE.html"),
+    ],
+)
+def test_a_bad_request_is_refused(words: str, message: str) -> None:
+    assert message in refusal(TENURE, *words.split())
+
+
+@pytest.mark.parametrize(
+    ("words", "holder"),
+    [
+        ("-Xmx24m Leaks local", "a local of Leaks.fillFromLocal -> ArrayList.elementData"),
+        ("-Xmx24m Leaks small!", "static Leaks.small"),
+        ("-Xmx24m -XX:+UseG1GC Leaks map!", "static Leaks.entries -> HashMap.table"),
+        ("-XX:MaxDirectMemorySize=16m Leaks direct!", "static Leaks.buffers"),
+        ("-XX:MaxMetaspaceSize=4m Leaks class!", "the Class object of Leaks$Plugin is reachable: static Leaks.plugins"),
+    ],
+)
+def test_an_uncaught_error_is_followed_by_its_holder(classes: Path, words: str, holder: str) -> None:
+    result = run(TENURE, "-cp", classes, *words.split())
+    trace, _, explanation = result.stderr.partition("Tenure, when the memory ran out")
+    assert result.returncode == 1
+    assert "java.lang.OutOfMemoryError" in trace
+    assert holder in explanation
+
+
+def test_the_full_report_after_an_uncaught_error_is_of_that_moment(classes: Path) -> None:
+    run(TENURE, "--explain=report.json", "-Xmx24m", "-cp", classes, "Leaks", "local")
+    made = json.loads(Path("report.json").read_text())
+    assert made["retainers"][0]["path"].startswith("a local of Leaks.fillFromLocal")
+    assert made["collections"]["exhaustion"].startswith("An allocation of")
+
+
+@pytest.mark.parametrize(
+    "words", ["-XX:-ExplainErrors Leaks local", "Leaks handler local", "-XX:+VerifyHeap Leaks hashes"]
+)
+def test_an_error_that_is_handled_is_not_explained(classes: Path, words: str) -> None:
+    result = run(TENURE, "-Xmx16m", "-cp", classes, *words.split())
+    assert "Tenure" not in result.stderr
+    assert result.returncode == (0 if "hashes" in words else 1)

@@ -1,0 +1,73 @@
+"""-XX:MemoryLimit, and collections for the sake of native memory."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import TENURE, refusal
+
+MB = 1024 * 1024
+LIMIT = "-XX:MemoryLimit=96m"
+
+
+def measured(classes: Path, words: str) -> tuple[int, int, str]:
+    """The exit status, the peak resident bytes and the standard error."""
+    with subprocess.Popen([TENURE, "-cp", classes, *words.split()], stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr
+        errors = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    return os.waitstatus_to_exitcode(status), usage.ru_maxrss * 1024, errors
+
+
+def test_dropped_deflaters_prompt_collections_without_a_limit(classes: Path) -> None:
+    status, peak, errors = measured(classes, "--explain -Xmx64m Leaks dropDeflaters")
+    assert status == 0
+    assert peak < 150 * MB
+    assert "memory outside the heap had grown" in errors
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Leaks threads direct instance dropDirect dropLoaders dropDeflaters garbage",
+        "-XX:+UseG1GC Leaks threads direct map dropDirect garbage",
+        "Leaks map listeners decoy decoy garbage",
+        "Leaks direct direct direct garbage",
+        "Leaks soft direct direct direct",
+    ],
+)
+def test_the_areas_share_the_limit(classes: Path, words: str) -> None:
+    status, peak, errors = measured(classes, f"{LIMIT} {words}")
+    assert (status, errors) == (0, "")
+    assert peak < 96 * MB
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("Leaks direct map!", "Java heap space"),
+        ("-Xmx1g Leaks small!", "The analysis shrank"),
+        ("Leaks map direct!", "in direct buffers"),
+        ("Leaks map direct threads!", "unable to create native thread"),
+        ("Leaks deflaters!", "native libraries"),
+    ],
+)
+def test_what_cannot_fit_gets_the_error_and_the_report(classes: Path, words: str, message: str) -> None:
+    status, peak, errors = measured(classes, f"{LIMIT} {words}")
+    assert status == 1
+    assert peak < 96 * MB
+    assert "java.lang.OutOfMemoryError" in errors
+    assert "under a limit of 96.0 MB" in errors
+    assert message in errors
+
+
+def test_the_heap_keeps_to_its_own_limit_too(classes: Path) -> None:
+    status, peak, _ = measured(classes, f"{LIMIT} -Xmx16m Leaks map")
+    assert status == 1
+    assert peak < 64 * MB
+
+
+def test_impossible_limits_are_refused() -> None:
+    assert "-Xms" in refusal(TENURE, LIMIT, "-Xms90m", "-version")
+    assert "at least 32m" in refusal(TENURE, "-XX:MemoryLimit=1m", "-version")

@@ -1,0 +1,141 @@
+"""What --steps records. tests/pages plays it in a browser."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+from support import ROOT, TENURE, Result, compile_java, run
+
+EXAMPLES = ROOT / "examples"
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return compile_java(tmp_path_factory.mktemp("examples"), *EXAMPLES.glob("steps/*.java"))
+
+
+def recording() -> Any:
+    return json.loads(Path("steps.html").read_text().split('type="application/json">')[1].split("</script>")[0])
+
+
+def states() -> Iterator[dict[str, Any]]:
+    """The whole state at each step, with the step's events."""
+    state: dict[str, Any] = {}
+    for step in recording()["steps"]:
+        state = {key: value for key, value in (state | step["changes"]).items() if value is not None}
+        yield state | {"events": step["events"]}
+
+
+def entries(state: dict[str, Any], kind: str) -> list[Any]:
+    return [value for key, value in state.items() if re.fullmatch(rf"{kind}\d+", key)]
+
+
+def changes(values: list[Any]) -> list[Any]:
+    return [value for i, value in enumerate(values) if i == 0 or value != values[i - 1]]
+
+
+def record(examples: Path, name: str) -> Result:
+    flags = re.findall(r"// Flags: (.*)", (EXAMPLES / f"steps/{name}.java").read_text())
+    return run(TENURE, "--steps=steps.html", *" ".join(flags).split(), "-cp", f"{examples}:{EXAMPLES}/steps", name)
+
+
+def test_car_has_the_frames_offsets_and_values_that_it_must() -> None:
+    result = run(TENURE, "--steps=steps.html", EXAMPLES / "Car.java")
+    assert (result.stdout, result.stderr) == ("red car number 8\nblack car number 4\n", "")
+    *running, last = states()
+    places = [[(state[f"m{f['method']}"]["name"], f["bci"]) for f in state["t1"]["frames"]] for state in running]
+
+    def main(*offsets: int) -> list[Any]:
+        return [[("Car.main", bci)] for bci in offsets]
+
+    def call(name: str, caller: int) -> list[Any]:
+        offsets = {"<init>": (0, 1, 4), "run": (0, 3, 4, 7, 8, 11, 16, 19)}[name]
+        return [[(f"Car.{name}", bci), ("Car.main", caller)] for bci in offsets]
+
+    assert places == [
+        *main(0, 3, 4), *call("<init>", 4), *main(7, 8, 9, 11, 14, 15, 17, 20, 23, 24), *call("<init>", 24),
+        *main(27, 28, 29, 31, 34, 35, 36, 39, 40), *call("run", 40), *main(43, 44), *call("run", 44), *main(47),
+    ]  # fmt: skip
+
+    state = running[places.index(main(17)[0])]  # About to store the first car's number.
+    (frame,) = state["t1"]["frames"]
+    _, first, second = frame["locals"]
+    assert (frame["stack"], second) == ([first, "8"], None)
+    assert {variable["name"] for variable in state["m1"]["variables"]} == {"args", "first", "second"}
+    assert state["s1"]["text"] == (EXAMPLES / "Car.java").read_text()
+    car = state[f"o{first}"]
+    fields = {field["name"]: field["value"] for field in car["fields"]}
+    assert (car["type"], car["bytes"], car["space"], car["age"]) == ("Car", 16, "eden", 0)
+    assert (fields["number"], state[f"o{fields['colour']}"]["text"]) == ("0", '"red"')
+    assert state["h0"]["tlab"]["start"] <= car["address"] < state["h0"]["tlab"]["top"]
+
+    resolved = [{entry["text"] for entry in s["c1"]["pool"] if entry["resolved"]} for s in (state, last)]
+    assert '"red"' in resolved[0]
+    assert {'"black"', "Car.number", "Car.run()"} <= resolved[1] - resolved[0]
+    assert entries(last, "t") == []
+
+
+def test_a_cycle_is_collected(examples: Path) -> None:
+    record(examples, "Cycle")
+    counts = [sum(o["type"] == "Cycle" for o in entries(state, "o")) for state in states()]
+    assert changes(counts) == [0, 1, 2, 0]
+
+
+def test_an_object_ages_moves_and_is_promoted(examples: Path) -> None:
+    record(examples, "Ageing")
+    keeper = [o for state in states() for o in entries(state, "o") if o["type"] == "Ageing"]
+    stages = changes([(o["space"], o["age"]) for o in keeper])
+    assert stages == [("eden", 0), ("survivor", 1), ("survivor", 2), ("survivor", 3), ("old", 3)]
+    assert len(changes([o["address"] for o in keeper])) == len(stages)
+
+
+def test_an_object_is_resurrected_once(examples: Path) -> None:
+    assert record(examples, "Resurrection").stdout == "alive: true\nalive: false\n"
+    assert any(thread["name"] == "Finalizer" for state in states() for thread in entries(state, "t"))
+    assert changes([any(o["type"] == "Resurrection" for o in entries(s, "o")) for s in states()]) == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_classes_are_initialized_at_their_first_use(examples: Path) -> None:
+    record(examples, "Initialization")
+    pairs = [{c["name"].partition("$")[2]: c["state"] for c in entries(state, "c")} for state in states()]
+    stages = changes([(pair.get("Parent"), pair.get("Child")) for pair in pairs])
+    assert stages[:2] == [(None, None), ("loaded", "loaded")]
+    assert [stage[0] for stage in stages[2:]] == ["initializing", "initialized", "initialized", "initialized"]
+    assert [stage[1] for stage in stages[-2:]] == ["initializing", "initialized"]
+
+
+def test_only_a_class_that_no_parent_has_reaches_the_child(examples: Path) -> None:
+    assert record(examples, "Delegation").stdout == "true\n"
+    *_, last = states()
+    assert {tuple(c["loaders"]) for c in entries(last, "c")} == {("AppClassLoader", "PlatformClassLoader", "Bootstrap")}
+    depths = [state["t1"]["depth"] for state in states() if "t1" in state]
+    assert changes(depths) == [1, 2, 1, 2, 1]  # The constructor, and one call of findClass.
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("HeapFull", "Java heap space"),
+        ("ArrayTooLong", "Requested array size"),
+        ("MethodAreaFull", "Metaspace"),
+        ("DirectMemoryFull", "Cannot reserve"),
+        ("TooManyThreads", "unable to create native thread"),
+    ],
+)
+def test_each_lack_of_memory_ends_its_recording(examples: Path, name: str, message: str) -> None:
+    record(examples, name)
+    assert recording()["steps"][-1]["events"][-1]["text"].startswith(f"java.lang.OutOfMemoryError: {message}")
+
+
+def test_a_long_run_is_capped_and_runs_on(classes: Path) -> None:
+    result = run(TENURE, "--steps=steps.html", "-XX:CollectAtEvery=5000", "-cp", classes, "Leaks", "map", "decoy")
+    assert result.returncode == 0
+    assert "only the first 4999 steps" in result.stderr
+    assert (recording()["capped"], len(recording()["steps"])) == (True, 5000)
