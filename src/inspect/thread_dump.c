@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/flags.h"
 #include "inspect/thread_locks.h"
+#include "link/initialize.h"
 #include "link/modules.h"
 #include "model/well_known.h"
 #include "runtime/java_thread.h"
@@ -52,7 +53,7 @@ static const char *describe_status(ThreadStatus status) {
 }
 
 static const char *describe_activity(const Thread *thread, ThreadStatus status) {
-    if (status == STATUS_RUNNABLE) return "runnable";
+    if (status == STATUS_RUNNABLE) return class_awaited_by(thread) ? "in Object.wait()" : "runnable";
     if (status == STATUS_BLOCKED) return "waiting for monitor entry";
     return thread->blocked_on ? "in Object.wait()" : "waiting on condition";
 }
@@ -90,11 +91,15 @@ static void print_stack(Dump *dump, const Thread *thread) {
     const char *relation = java_thread_status(java_thread_object(thread)) == STATUS_BLOCKED ? "waiting to lock "
                            : thread->blocked_on                                             ? "waiting on "
                                                                                             : "parking to wait for  ";
+    const Class *initializing = class_awaited_by(thread);
     HeldMonitors held = thread_held_monitors(&dump->scratch, thread);
     int64_t depth = 0, most = flags.MaxJavaStackTraceDepth ?: INT64_MAX;
     for (StackWalk walk = stack_walk_begin(thread); depth < most && stack_walk_next(&walk); depth++) {
         print_frame(dump, &walk);
         if (awaited && depth == 0) print_lock(dump, relation, awaited);
+        if (initializing && depth == 0)
+            fprintf(dump->out, "\t- waiting on the Class initialization monitor for %s\n",
+                    class_external_name(&dump->scratch, initializing));
         for (uint32_t i = 0; i < held.count; i++)
             if (held.items[i].depth == depth) print_lock(dump, "locked ", held.items[i].object);
     }

@@ -17,7 +17,7 @@
 /* The initialization lock of every class: it guards `state` from CLASS_LINKED on, and `initializer`. */
 static Lock states_lock;
 static Condition state_changed;
-static uint32_t waiting_threads;
+static Table waiting; /* From a thread to the class that it waits for. */
 
 /* Threads that race do the same checks, which have no effect but to load classes. */
 bool class_link(Thread *t, Class *type) {
@@ -44,9 +44,9 @@ MAY_GC static ClassState claim(Thread *t, Class *type) {
         lock_release(&states_lock);
         safe_region_enter(t);
         lock_acquire(&states_lock);
-        waiting_threads++;
+        table_put(&waiting, t, type);
         while (belongs_to_another(t, type)) condition_wait(&state_changed, &states_lock, -1);
-        waiting_threads--;
+        table_remove(&waiting, t);
         lock_release(&states_lock);
         safe_region_leave(t);
         lock_acquire(&states_lock);
@@ -60,11 +60,16 @@ MAY_GC static ClassState claim(Thread *t, Class *type) {
     return found;
 }
 
+const Class *class_awaited_by(const Thread *thread) {
+    LOCK_SCOPE(&states_lock);
+    return table_get(&waiting, thread);
+}
+
 static void finish(Class *type, ClassState state, Ref *failure) {
     LOCK_SCOPE(&states_lock);
     type->failure = failure;
     STORE_RELEASE(type->state, state);
-    if (waiting_threads) condition_broadcast(&state_changed);
+    if (waiting.count) condition_broadcast(&state_changed);
 }
 
 static MAY_THROW bool set_constant_fields(Thread *t, const Class *type) {

@@ -5,6 +5,8 @@
 
 MAY_THROW bool class_link(Thread *t, Class *type);
 MAY_THROW bool class_initialize_slow(Thread *t, Class *type);
+/* The class whose initialization by another thread this one waits for, or NULL. */
+const Class *class_awaited_by(const Thread *thread);
 
 /* Succeeds also while this very thread is initializing the class. */
 MAY_THROW static inline bool class_initialize(Thread *t, Class *type) {
