@@ -34,8 +34,8 @@ static int64_t credit_end_nanos;
 /* Threads queue here in a safe region. The rest is guarded by this and a running state, or by a safepoint. */
 static Lock gate;
 static bool is_making_room;
-/* Not 0 from a failure until there is room again: what the heap may have meanwhile, for handling the error. */
-static size_t grace_heap_bytes;
+/* From a failure until there is room again: what each may grow to, so that the error can be handled. */
+static struct { size_t heap_bytes, process_bytes; } grace;
 static size_t untouched_heap_bytes; /* Counted in heap.resident_regions, but never written. */
 static int64_t next_census_nanos;
 static size_t settled_malloc_bytes; /* In use after the latest collection for its sake. */
@@ -83,10 +83,13 @@ static size_t wasted_heap_bytes(void) {
     return bytes - MIN(bytes, untouched_heap_bytes);
 }
 
-/* A program that catches the error and goes on filling the heap gets no more than half of the margin this way. */
+/* A program that catches the error and goes on growing gets no more than two thirds of the margin this way. */
 void limit_note_failure(void) {
-    if (flags.MemoryLimit && (!grace_heap_bytes || limit_spare_bytes() > margin_bytes() / 2))
-        grace_heap_bytes = heap_used_bytes() + GRACE_BYTES;
+    if (!flags.MemoryLimit) return;
+    size_t bytes = counted_bytes() + GRACE_BYTES + PAGES_AHEAD_BYTES;
+    if (grace.heap_bytes && bytes > flags.MemoryLimit - margin_bytes() / 3) return;
+    grace.heap_bytes = heap_used_bytes() + GRACE_BYTES;
+    grace.process_bytes = MIN(bytes, flags.MemoryLimit - GRACE_BYTES);
 }
 
 /* Negative if the process is past its limit without any heap. */
@@ -95,12 +98,11 @@ static ptrdiff_t heap_ceiling(bool is_exact) {
     size_t counted = counted_bytes(),
            in_heap = resident_heap_bytes() - MIN(untouched_heap_bytes, resident_heap_bytes());
     size_t outside = counted - MIN(in_heap, counted);
-    return (ptrdiff_t)(flags.MemoryLimit - margin_bytes() + (grace_heap_bytes ? GRACE_BYTES : 0) - outside -
-                       wasted_heap_bytes());
+    return (ptrdiff_t)(flags.MemoryLimit - margin_bytes() - outside - wasted_heap_bytes());
 }
 
 static void apply_ceiling(ptrdiff_t ceiling) {
-    size_t bytes = (size_t)MAX(ceiling, (ptrdiff_t)MAX(2 * LEAST_HEAP_ROOM_BYTES, grace_heap_bytes));
+    size_t bytes = (size_t)MAX(ceiling, (ptrdiff_t)MAX(2 * LEAST_HEAP_ROOM_BYTES, grace.heap_bytes));
     sizing_set_ceiling(bytes / REGION_BYTES * REGION_BYTES);
     regions_trim(bytes - LEAST_HEAP_ROOM_BYTES);
 }
@@ -108,7 +110,7 @@ static void apply_ceiling(ptrdiff_t ceiling) {
 void limit_fit_heap(void) {
     if (!flags.MemoryLimit) return;
     ptrdiff_t ceiling = heap_ceiling(false);
-    if (ceiling > (ptrdiff_t)(heap_used_bytes() + 4 * GRACE_BYTES)) grace_heap_bytes = 0;
+    if (ceiling > (ptrdiff_t)(heap_used_bytes() + 4 * GRACE_BYTES)) grace.heap_bytes = grace.process_bytes = 0;
     apply_ceiling(ceiling);
     STORE_RELAXED(credit_bytes, 0); /* The heap may take what the credit counted on. */
 }
@@ -176,14 +178,15 @@ static MAY_GC void free_more(Thread *t, bool is_last_chance) {
 static MAY_GC ptrdiff_t keep_to_limit(Thread *t, ptrdiff_t bytes) {
     ptrdiff_t ceiling = heap_ceiling(false) - bytes;
     ptrdiff_t wanted = (ptrdiff_t)MAX(regions_budget_bytes(), resident_heap_bytes());
-    if (ceiling >= wanted + (ptrdiff_t)GRACE_BYTES) grace_heap_bytes = 0;
+    if (ceiling >= wanted + (ptrdiff_t)GRACE_BYTES) grace.heap_bytes = grace.process_bytes = 0;
     if (ceiling >= wanted) return ceiling - wanted;
+    if (grace.process_bytes && counted_bytes() + (size_t)bytes < grace.process_bytes) return 0;
     for (int effort = 0; (ceiling = heap_ceiling(true) - bytes) < least_heap_bytes() && effort < 2; effort++)
         free_more(t, effort > 0);
     ptrdiff_t room = ceiling - least_heap_bytes();
     if (room < 0) {
         limit_note_failure();
-        ceiling = heap_ceiling(false);
+        ceiling += bytes;
     }
     /* The heap yields half of the room, so that it need not be stopped again at once. */
     safepoint_begin(t);
@@ -226,7 +229,7 @@ bool limit_make_room(Thread *t, size_t bytes) {
 }
 
 void limit_notice_growth(Thread *t) {
-    if (!LOAD_RELAXED(is_making_room) && !LOAD_RELAXED(grace_heap_bytes)) limit_make_room(t, 0);
+    if (!LOAD_RELAXED(is_making_room) && !LOAD_RELAXED(grace.heap_bytes)) limit_make_room(t, 0);
 }
 
 bool limit_widen_heap(Thread *t) {

@@ -21,6 +21,6 @@ size_t limit_spare_bytes(void); /* What an analysis may take, the margin include
 
 /* For the collector. */
 void limit_fit_heap(void);     /* At a safepoint. */
-void limit_note_failure(void); /* At a safepoint: an OutOfMemoryError is about to be thrown. */
+void limit_note_failure(void); /* At a safepoint. An OutOfMemoryError is about to be thrown. */
 /* The heap is full, and has been collected. Frees what it can outside; true if the heap may now be larger. */
 MAY_GC bool limit_widen_heap(Thread *t);

@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+
 from support import TENURE, lines, refusal, run, started
 
 MB = 1024 * 1024
 PLANTED = 200 * 100 * 1024
 
 
-def report(classes: Path, *words: str) -> Any:
+def report(classes: Path, *words: str) -> dict[str, Any]:
     """The report on Leaks. Words that start with a dash are the VM's."""
     flags = [word for word in words if word.startswith("-")]
     lines(TENURE, "--explain=report.json", *flags, "-cp", classes, "Leaks", *(w for w in words if w not in flags))
-    return json.loads(Path("report.json").read_text())
+    return dict(json.loads(Path("report.json").read_text()))
 
 
-def amounts(parts: Any) -> dict[str, int]:
+def amounts(parts: list[dict[str, Any]]) -> dict[str, int]:
     return {part["name"]: part["bytes"] for part in parts}
 
 

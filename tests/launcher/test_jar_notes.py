@@ -4,6 +4,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+
 from support import TENURE, compile_java, run, write
 
 APP = """
@@ -12,7 +13,8 @@ public class App {
   public static void main(String[] args) throws Exception {
     if (args.length == 0) new lib.Engine().start(1);
     URL[] jar = {new java.io.File(args[0]).toURI().toURL()};
-    lib.Engine engine = (lib.Engine) new URLClassLoader(jar, null).loadClass("lib.Engine").getConstructor().newInstance();
+    Class<?> twin = new URLClassLoader(jar, null).loadClass("lib.Engine");
+    lib.Engine engine = (lib.Engine) twin.getConstructor().newInstance();
   }
 }
 """

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from support import TENURE, refusal
 
 MB = 1024 * 1024

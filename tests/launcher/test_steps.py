@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+
 from support import ROOT, TENURE, Result, compile_java, run
 
 EXAMPLES = ROOT / "examples"
@@ -17,8 +18,9 @@ def examples(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return compile_java(tmp_path_factory.mktemp("examples"), *EXAMPLES.glob("steps/*.java"))
 
 
-def recording() -> Any:
-    return json.loads(Path("steps.html").read_text().split('type="application/json">')[1].split("</script>")[0])
+def recording() -> dict[str, Any]:
+    page = Path("steps.html").read_text()
+    return dict(json.loads(page.split('type="application/json">')[1].split("</script>")[0]))
 
 
 def states() -> Iterator[dict[str, Any]]:

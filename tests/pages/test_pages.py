@@ -23,7 +23,7 @@ def tenure(*words: str | Path) -> None:
     subprocess.run([TENURE, *words], check=True, capture_output=True, timeout=SECONDS)
 
 
-def evaluate(page: Path, body: str) -> Any:
+def evaluate(page: Path, body: str) -> dict[str, Any]:
     """Fails if the page's own scripts do."""
     listen = "<script>const errors = []; onerror = (message) => errors.push(message);</script><style>"
     script = (
@@ -35,7 +35,7 @@ def evaluate(page: Path, body: str) -> Any:
     dom = subprocess.run(["chromium", *options, page.as_uri()], capture_output=True, text=True, timeout=SECONDS).stdout
     errors, result = json.loads(html.unescape(dom.split("<title>")[1].split("</title>")[0]))
     assert errors == []
-    return result
+    return dict(result)
 
 
 def test_the_report_draws_every_part_and_keeps_names_as_text(tmp_path: Path) -> None:
@@ -46,8 +46,9 @@ def test_the_report_draws_every_part_and_keeps_names_as_text(tmp_path: Path) -> 
     seen = evaluate(
         page,
         """return {
-          tiles: texts("#map title"), paths: texts("#retainers > details > summary code"), tree: texts(".leaf, summary"),
-          curve: all("#heap .used")[0].getAttribute("d"), full: all("#pauses .full").length, ages: all("#ages rect").length,
+          tiles: texts("#map title"), paths: texts("#retainers > details > summary code"),
+          tree: texts(".leaf, summary"), curve: all("#heap .used")[0].getAttribute("d"),
+          full: all("#pauses .full").length, ages: all("#ages rect").length,
           why: texts("#collections")[0], notes: texts("#notes")[0], images: all("img").length,
           fetched: performance.getEntriesByType("resource").length }""",
     )
@@ -68,13 +69,14 @@ def test_car_steps_both_ways_by_line_and_by_bytecode(tmp_path: Path) -> None:
     seen = evaluate(
         page,
         """const place = () => texts(".current .number").map(Number), seen = { places: [place()] };
-        for (const [id, times] of [["forward", 3], ["line-forward", 2], ["line-forward", 1], ["back", 1], ["line-back", 1]]) {
+        const moves = [["forward", 3], ["line-forward", 2], ["line-forward", 1], ["back", 1], ["line-back", 1]];
+        for (const [id, times] of moves) {
           click(id, times);
           seen.places.push(place());
         }
         click("line-forward", 2);
-        Object.assign(seen, { locals: texts(".local td:first-child"), objects: texts(".object"), source: texts("#source")[0],
-          arrows: all("#arrows > path").length, images: all("img").length });
+        Object.assign(seen, { locals: texts(".local td:first-child"), objects: texts(".object"),
+          source: texts("#source")[0], arrows: all("#arrows > path").length, images: all("img").length });
         all("#language")[0].value = "zh-Hans";
         all("#language")[0].onchange();
         seen.headings = texts("h2");
@@ -102,7 +104,7 @@ def test_a_collection_moves_an_object_between_spaces(tmp_path: Path) -> None:
           const space = all(".object").find((box) => box.textContent.includes("Ageing"))?.closest(".space").id;
           if (space && space !== seen.at(-1)?.[0]) seen.push([space, texts("#events")[0]]);
         }
-        return seen;""",
-    )
+        return { seen };""",
+    )["seen"]
     assert [space for space, _ in seen] == ["eden", "survivor", "old"]
     assert all("Minor collection" in events and "Moved" in events for _, events in seen[1:])
