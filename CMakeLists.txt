@@ -48,4 +48,5 @@ target_link_options(tenure PRIVATE -static-pie)
 install(TARGETS tenure RUNTIME DESTINATION bin)
 install(TARGETS jvm LIBRARY DESTINATION ${VM_FOLDER})
 
+include(cmake/package.cmake)
 include(cmake/tests.cmake)

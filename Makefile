@@ -9,7 +9,8 @@ WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)"
 MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
-.PHONY: all objects undefined debug run test test-ecosystem test-pages unit native compare fuzz bench lint format install clean
+.PHONY: all objects undefined debug run test test-ecosystem test-pages test-profilers unit native compare fuzz bench
+.PHONY: lint format install package clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -47,6 +48,9 @@ $(BUILD)/spark/pyspark:
 test-pages: packages-pages all
 	@TENURE_BUILD=$(abspath $(BUILD)) $(WITH_JDK) pytest-3 -q --tb=short tests/pages
 
+test-profilers: packages-profilers all
+	@TENURE_BUILD=$(abspath $(BUILD)) pytest-3 -v --tb=short tests/launcher/profilers.py
+
 UNIT_TESTS = $(if $(NAME),$(NAME)_test,$(basename $(notdir $(wildcard tests/unit/*_test.c))))
 unit: $(BUILD)/build.ninja
 	@$(NINJA) build.ninja $(UNIT_TESTS)
@@ -75,6 +79,9 @@ format: packages-lint
 
 install: packages-build all
 	@cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: packages-package all
+	@cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
 
 clean:
 	rm -rf build build-*/

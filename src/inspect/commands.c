@@ -5,16 +5,23 @@
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
 #include "runtime/strings.h"
+#include "thread/safepoint.h"
 
 #include <stdarg.h>
 #include <string.h>
 
 static const Command *commands;
 static size_t command_count;
+static uint32_t is_java_allowed;
 
 void commands_install(const Command *table, size_t count) {
     commands = table;
     command_count = count;
+}
+
+void commands_allow_java(void) {
+    STORE_RELEASE(is_java_allowed, true);
+    os_futex_wake(&is_java_allowed, INT32_MAX);
 }
 
 const Command *command_at(size_t index) { return index < command_count ? &commands[index] : NULL; }
@@ -61,6 +68,9 @@ bool request_allows_only(const Request *request, const char *const *options) {
 
 static MAY_THROW bool prepare_thread(Thread *t, const Command *command) {
     if (!(command->traits & COMMAND_RUNS_JAVA) || java_thread_object(t)) return true;
+    safe_region_enter(t);
+    while (!LOAD_ACQUIRE(is_java_allowed)) os_futex_wait(&is_java_allowed, false, -1);
+    safe_region_leave(t);
     return java_thread_adopt(t, java_thread_system_group(), "Attach Listener", true);
 }
 
@@ -99,6 +109,8 @@ bool command_run_line(Thread *t, const char *line, FILE *out) {
     for (const char *word; (word = next_word(&rest));) VECTOR_PUSH_IN(&scratch, &words, word);
     Request request = {t, out, &scratch, words.items, (int)words.count};
     const Command *command = command_find(name, false);
+    if (!command && strncmp(name, "JFR.", strlen("JFR.")) == 0)
+        return request_refuse(&request, "Tenure has no flight recorder.");
     if (!command) return request_refuse(&request, "Unknown diagnostic command %s. 'help' lists them.", name);
     if (!command->usage && words.count > 0) return request_refuse(&request, "%s takes no arguments.", name);
     return command_run(command, &request);

@@ -30,6 +30,7 @@ typedef struct {
 } Command;
 
 void commands_install(const Command *table, size_t count);
+void commands_allow_java(void); /* Once the class library has started. Until then, commands that need it wait. */
 const Command *command_at(size_t index); /* NULL past the last. */
 const Command *command_find(const char *name, bool is_operation);
 

@@ -301,10 +301,8 @@ static MAY_GC int write_file(Thread *t, const char *path, uint64_t *bytes) {
     gc_for_each_object(write_object, &dump);
     write_held_arrays(&dump);
     write_roots(&dump);
+    if (!hprof_close(&dump.file)) unlink(path); /* Before another thread can end the process. */
     safepoint_end(t);
-    safe_region_enter(t);
-    if (!hprof_close(&dump.file)) unlink(path);
-    safe_region_leave(t);
     table_free(&dump.texts);
     table_free(&dump.serials);
     VECTOR_FREE(&dump.found);

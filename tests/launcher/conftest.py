@@ -1,6 +1,7 @@
 """Each test starts in an empty folder, with an empty cache and a plain environment."""
 
 import os
+import shutil
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -43,3 +44,16 @@ def jar(classes: Path, tmp_path: Path) -> Path:
         archive.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nMain-Class: Show\n")
         archive.write(classes / "Show.class", "Show.class")
     return path
+
+
+@pytest.fixture
+def own_jdk(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
+    """JAVA_HOME is a JDK that the test may change."""
+    jdk = tmp_path / "some jdk"
+    shutil.copytree(JDK / "bin", jdk / "bin")
+    shutil.copy(JDK / "release", jdk)
+    (jdk / "lib").mkdir()
+    for entry in [JDK / "conf", *JDK.glob("lib/*")]:
+        (jdk / entry.relative_to(JDK)).symlink_to(entry)
+    monkeypatch.setenv("JAVA_HOME", str(jdk))
+    return jdk

@@ -1,7 +1,6 @@
 """The overlay that `tenure --home` prints: what runs from it, where it is kept, and how it is kept fresh."""
 
 import os
-import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,19 +13,6 @@ from support import BUILD, JDK, ROOT, TENURE, VM_NAME, home, lines, run, write
 def vm_name(java: Path, classes: Path) -> str:
     (name,) = lines(java, "-cp", classes, "Show", "property", "java.vm.name")
     return name
-
-
-@pytest.fixture
-def own_jdk(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
-    """JAVA_HOME is a JDK that the test may change."""
-    jdk = tmp_path / "some jdk"
-    shutil.copytree(JDK / "bin", jdk / "bin")
-    shutil.copy(JDK / "release", jdk)
-    (jdk / "lib").mkdir()
-    for entry in [JDK / "conf", *JDK.glob("lib/*")]:
-        (jdk / entry.relative_to(JDK)).symlink_to(entry)
-    monkeypatch.setenv("JAVA_HOME", str(jdk))
-    return jdk
 
 
 def test_java_home_is_the_overlay(classes: Path) -> None:

@@ -21,7 +21,9 @@ def tags(text: str) -> set[str]:
 
 @pytest.mark.parametrize("flag", ["-Xlog:gc", "-verbose:gc", "-XX:+PrintGC"])
 def test_gc_log(classes: Path, flag: str) -> None:
-    assert re.match(rf"\[0.\d{{3}}s\]\[info\]\[gc\] Using Serial\n\[[\d.]+s\]\[info\]\[gc\] {PAUSE}\n", log(classes, flag))
+    assert re.match(
+        rf"\[0.\d{{3}}s\]\[info\]\[gc\] Using Serial\n\[[\d.]+s\]\[info\]\[gc\] {PAUSE}\n", log(classes, flag)
+    )
 
 
 def test_selections_add_up_from_left_to_right(classes: Path) -> None:
@@ -37,7 +39,9 @@ def test_class_log(classes: Path) -> None:
 
 
 def test_safepoint_times_add_up(classes: Path) -> None:
-    pattern = r'"Collect", Time since last: \d+ ns, Reaching safepoint: (\d+) ns, At safepoint: (\d+) ns, Total: (\d+) ns'
+    pattern = (
+        r'"Collect", Time since last: \d+ ns, Reaching safepoint: (\d+) ns, At safepoint: (\d+) ns, Total: (\d+) ns'
+    )
     text = log(classes, "-Xlog:safepoint,gc")
     times = re.findall(pattern, text)
     assert len(times) == text.count("Pause") > 0

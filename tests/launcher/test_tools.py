@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import stat
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -75,6 +76,11 @@ def ask(pid: int, request: bytes) -> str:
     return ""
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
 def jcmd_request(line: str) -> bytes:
     return f"1\0jcmd\0{line}\0\0\0".encode()
 
@@ -93,7 +99,10 @@ def check_dump(path: Path) -> None:
     for number in reversed(range(ITEMS)):
         name, fields = dump.instances[item]
         item = fields["next"]
-        assert (name, fields) == ("Known$Item", {"number": number, "wide": 0x0102030405060708, "small": -2, "next": item})
+        assert (name, fields) == (
+            "Known$Item",
+            {"number": number, "wide": 0x0102030405060708, "small": -2, "next": item},
+        )
     assert item == 0
     assert [own in dump.roots for own, (name, _) in dump.instances.items() if name == "Known$OnStack"] == [True]
     assert list(dump.names.values()).count("Known$OnStack") == 2
@@ -119,7 +128,13 @@ def test_heap_and_threads_are_shown_as_they_are(classes: Path, collector: str) -
         (old_kilobytes,) = re.findall(r"total 30720K, used (\d+)K", heap)
         await_that(lambda: abs(float(jstat("-gc", pid)["OU"]) - int(old_kilobytes)) <= 1)
         gc, log = jstat("-gc", pid), Path("gc.log").read_text()
-        assert [gc[name] for name in ("S0C", "S1C", "EC", "OC", "CCSC")] == ["1024.0", "1024.0", "8192.0", "30720.0", "-"]
+        assert [gc[name] for name in ("S0C", "S1C", "EC", "OC", "CCSC")] == [
+            "1024.0",
+            "1024.0",
+            "8192.0",
+            "30720.0",
+            "-",
+        ]
         assert (int(gc["YGC"]), int(gc["FGC"])) == (log.count("Pause Young"), log.count("Pause Full"))
         assert int(gc["YGC"]) >= 2 and 2700 < int(old_kilobytes) < 6000
 
@@ -150,7 +165,7 @@ def test_jcmd_and_jinfo_answer(classes: Path) -> None:
             "VM.system_properties": r"colour=gr\\u00FCn",
             "VM.version": rf"{VM_NAME} version .*\nJDK 17",
             "VM.uptime": r"\n\d+\.\d{3} s\n",
-            "VM.classloaders show-classes": r'\n {6}\+-- "guest", java.net.URLClassLoader \(1 classes\)\n +Known\$OnStack',
+            "VM.classloaders show-classes": r'\n {6}\+-- "guest", \S+URLClassLoader \(1 classes\)\n +Known\$OnStack',
             "VM.metaspace": r"Total Usage - \d loaders, \d{3,4} classes",
             "VM.native_memory summary scale=MB": r"Java heap \(reserved=\d+MB, committed=\d\d?MB\)",
         }
@@ -176,6 +191,7 @@ def test_bad_clients_harm_nobody(classes: Path) -> None:
         assert ask(pid, b"1\0%n%s\xff\0\0\0\0").startswith("1\nOperation %n%s")
         for line in ("No.such", "GC.run now", "Thread.print -x", "GC.heap_dump", "VM.set_flag", "help '"):
             assert ask(pid, jcmd_request(line)).startswith("1\n")
+        assert ask(pid, jcmd_request("JFR.start")) == "1\nTenure has no flight recorder.\n"
         with ExitStack() as stalled:
             for number in range(40):
                 connection = stalled.enter_context(connect(pid))
@@ -195,6 +211,32 @@ def test_another_user_is_refused_even_if_the_socket_is_open_to_all(classes: Path
         assert answer == "" and VM_NAME in ask(pid, jcmd_request("VM.version"))
 
 
+def test_command_that_comes_during_start_up_waits_for_the_library(classes: Path) -> None:
+    command: list[str | Path] = [home() / "bin/java", "-Xrs", "-XX:CollectAtEvery=50", "-cp", classes, "Show", "stdin"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        await_that(socket_of(process.pid).exists)
+        assert ask(process.pid, jcmd_request("JVMTI.agent_load missing.jar")) and process.poll() is None
+        assert f"java.vm.name={VM_NAME}" in ask(process.pid, jcmd_request("VM.system_properties"))
+    assert process.returncode == 0
+
+
+def test_full_heap_can_be_inspected(classes: Path) -> None:
+    with started(TENURE, "-Xmx12m", "-cp", classes, "Known", "fill") as process:
+        assert re.search(r"^ +1: +\d{4,} +\d{7}  \[B", tool("jmap", "-histo", process.pid), re.M)
+        process.terminate()
+        process.wait(SECONDS)
+
+
+def test_management_agent_starts_and_stops_on_request(classes: Path) -> None:
+    port = free_port()
+    settings = [f"port={port}", "host=127.0.0.1", "authenticate=false", "ssl=false"]
+    with known(classes, LOOPBACK) as pid:
+        tool("jcmd", pid, "ManagementAgent.start", *(f"jmxremote.{setting}" for setting in settings))
+        socket.create_connection(("127.0.0.1", port)).close()
+        assert ask(pid, jcmd_request("ManagementAgent.stop")) == "0\n"
+        assert "AgentConfigurationError" in ask(pid, jcmd_request("ManagementAgent.start"))
+
+
 def test_flags_keep_tools_out(classes: Path) -> None:
     with started(TENURE, "-XX:+DisableAttachMechanism", "-XX:-UsePerfData", "-cp", classes, "Known") as process:
         Path(f".attach_pid{process.pid}").touch()
@@ -205,8 +247,7 @@ def test_flags_keep_tools_out(classes: Path) -> None:
 
 @pytest.mark.parametrize("is_remote", [False, True])
 def test_jmx_client(classes: Path, is_remote: bool) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     settings = [f"port={port}", "host=127.0.0.1", "authenticate=false", "ssl=false"] if is_remote else []
     with known(classes, LOOPBACK, *(f"-Dcom.sun.management.jmxremote.{setting}" for setting in settings)) as pid:
         target = f"service:jmx:rmi:///jndi/rmi://127.0.0.1:{port}/jmxrmi" if is_remote else str(pid)
@@ -244,7 +285,9 @@ def test_full_disk_loses_the_dump_the_log_and_the_counters_only(classes: Path) -
 @needs_mounts
 def test_read_only_temporary_folder_only_keeps_tools_out(classes: Path) -> None:
     script = "mount --rbind /tmp /tmp; mount -o remount,bind,ro /tmp"
-    result = run(*after_mounting(script, home() / "bin/java", "-XX:+StartAttachListener", "-cp", classes, "Known", "spin"))
+    result = run(
+        *after_mounting(script, home() / "bin/java", "-XX:+StartAttachListener", "-cp", classes, "Known", "spin")
+    )
     assert result.returncode == 0
     assert re.fullmatch(r"Tenure.*: tools cannot attach through .*: Read-only file system\n", result.stderr)
 

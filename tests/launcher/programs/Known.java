@@ -1,3 +1,5 @@
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
@@ -47,7 +49,14 @@ public class Known {
     deadlock();
     OnStack local = new OnStack();
     while (scenario.equals("leak")) leak.add(new byte[1000]);
-    System.out.println("ready");
+    byte[] ready = "ready\n".getBytes();
+    FileOutputStream out = new FileOutputStream(FileDescriptor.out);
+    try {
+      while (scenario.equals("fill")) leak.add(new byte[1000]);
+    } catch (OutOfMemoryError expected) {
+      // The heap stays full.
+    }
+    out.write(ready);
     Thread.sleep(Long.MAX_VALUE);
     garbage = local;
   }
