@@ -130,6 +130,8 @@ bool class_check_package_access(Thread *t, Loader *loader, Class *type, Object *
     const Class *element = class_element(type);
     loader = resolving_loader(loader);
     if (element->primitive || loader == boot_loader) return true;
+    /* The JDK's own modules lie in packages that the default manager forbids, and they may use themselves. */
+    if (object_load_ref(class_mirror(element), offsets.Class_vm_protection_domain) == domain) return true;
     for (const PackageCheck *check = checks; check; check = check->outer)
         if (check->type == element) return true;
     PackageCheck own = {element, checks};

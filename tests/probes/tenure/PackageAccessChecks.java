@@ -1,4 +1,5 @@
 // A security manager is asked about each package that code resolves a class in, and its refusal is not remembered.
+// It is not asked about a class of the code's own protection domain.
 //
 // flags: -Djava.security.manager=allow
 // exit: 0
@@ -15,7 +16,7 @@ public class PackageAccessChecks extends SecurityManager {
 
   @Override
   public void checkPackageAccess(String name) {
-    if (refuses && name.equals("java.util.zip")) {
+    if (refuses && (name.equals("java.util.zip") || name.equals("java.sql"))) {
       throw new SecurityException(name);
     }
   }
@@ -34,10 +35,12 @@ public class PackageAccessChecks extends SecurityManager {
   public static void main(String[] args) throws Exception {
     // The application loader would ask by itself about a class that it has yet to load.
     Class.forName("java.util.zip.CRC32", false, PackageAccessChecks.class.getClassLoader());
+    Object time = new java.sql.Timestamp(0);
     System.setSecurityManager(new PackageAccessChecks());
     Runnable use = () -> new java.util.zip.CRC32();
     refuses = true;
     boolean refusedFirst = isRefused(use) && isRefused(() -> new Sum());
+    time.toString(); // Resolves java.sql.Date.
     refuses = false;
     if (refusedFirst && !isRefused(use)) {
       System.out.println("ok PackageAccessChecks");
