@@ -118,7 +118,8 @@ def test_large_arrays_fill_the_heap(classes: Path, collector: str) -> None:
 def test_minor_pauses_reclaim_large_old_arrays(classes: Path, collector: str) -> None:
     text = log(classes, "largeGarbage", collector, "-Xms64m", "-Xmx64m", "-Xmn4m")
     assert "Pause Full (Allocation Failure)" not in text
-    assert int(re.findall(r"Tenured: \d+K->(\d+)K", text)[-1]) < 24 * 1024
+    after_full, after_minor = map(int, re.findall(r"Tenured: \d+K->(\d+)K", text)[:2])
+    assert after_minor < 16 * 1024 < after_full
 
 
 def test_minor_pauses_clear_weak_references(classes: Path) -> None:
