@@ -2,12 +2,10 @@
 #include "classfile/jar.h"
 
 #include "base/file.h"
+#include "base/inflate.h"
 #include "base/os.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <string.h>
-#include <zlib.h>
 
 #define PACKED __attribute__((packed))
 
@@ -58,7 +56,6 @@ enum {
     FLAG_ENCRYPTED = 1,
     STORED = 0,
     DEFLATED = 8,
-    BEST_DEFLATE_RATIO = 1032,
 };
 
 struct Jar {
@@ -165,31 +162,6 @@ void jar_close(Jar *jar) {
     os_free(jar);
 }
 
-static struct {
-    __typeof__(inflateInit2_) *begin;
-    __typeof__(inflate) *run;
-    __typeof__(inflateEnd) *end;
-} zlib;
-
-static void load_zlib(void) {
-    void *library = dlopen("libz.so.1", RTLD_LAZY);
-    if (!library) return;
-    zlib.begin = dlsym(library, "inflateInit2_");
-    zlib.run = dlsym(library, "inflate");
-    zlib.end = dlsym(library, "inflateEnd");
-}
-
-static const char *unpack(uint8_t *packed, size_t packed_bytes, uint8_t *data, size_t bytes) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_zlib);
-    if (!zlib.begin) return "cannot load libz.so.1";
-    z_stream stream = {.next_in = packed, .avail_in = (uInt)packed_bytes, .next_out = data, .avail_out = (uInt)bytes};
-    if (zlib.begin(&stream, -MAX_WBITS, ZLIB_VERSION, sizeof stream) != Z_OK) return "cannot start zlib";
-    bool is_whole = zlib.run(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
-    zlib.end(&stream);
-    return is_whole ? NULL : damaged;
-}
-
 /* Each of the values that is all ones has its true value in the zip64 extra field, in this order. */
 static void widen(const Entry *entry, uint64_t *const values[3]) {
     const char *p = entry->name + entry->name_length, *end = p + entry->extra_length;
@@ -226,7 +198,8 @@ static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry
     uint8_t *packed = arena_allocate(scratch, packed_bytes), *data = packed;
     if (!file_read(&jar->file, offset, packed, packed_bytes)) return damaged;
     if (entry->method == DEFLATED) {
-        const char *problem = unpack(packed, packed_bytes, data = arena_allocate(scratch, bytes), bytes);
+        const char *problem =
+            inflate_whole(DEFLATE_RAW, packed, packed_bytes, data = arena_allocate(scratch, bytes), bytes, damaged);
         if (problem) return problem;
     }
     *result = (Bytes){data, (uint32_t)bytes};

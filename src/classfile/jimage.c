@@ -3,12 +3,14 @@
 #include "classfile/jimage.h"
 
 #include "base/file.h"
+#include "base/inflate.h"
 #include "base/os.h"
 #include "base/table.h"
 
 #include <string.h>
 
 #define MAGIC 0xcafedada
+#define COMPRESSION_MAGIC 0xcafefafa
 #define VERSION 0x00010000
 #define HASH_PRIME 0x01000193
 
@@ -146,21 +148,44 @@ static bool find(const Jimage *image, Arena *scratch, const char *module, const 
            strcmp(name, found_name) == 0;
 }
 
+/* What stands before the bytes of a resource that jlink has compressed. */
+typedef struct __attribute__((packed)) {
+    uint32_t magic;
+    uint64_t packed_bytes, bytes;
+    uint32_t method, settings; /* Offsets of strings. */
+    uint8_t is_last;
+} CompressionHeader;
+
+static const char *decompress(const Jimage *image, Arena *scratch, uint64_t bytes, Bytes *resource) {
+    static const char damaged[] = "a compressed resource of the module image is damaged";
+    CompressionHeader header;
+    if (resource->length < sizeof header) return damaged;
+    memcpy(&header, resource->data, sizeof header);
+    const char *method = read_shared_string(image, scratch, header.method);
+    size_t packed_bytes = resource->length - sizeof header;
+    if (header.magic != COMPRESSION_MAGIC || !method) return damaged;
+    if (strcmp(method, "zip") != 0 || header.bytes != bytes)
+        return "of jlink's ways to compress a module image, only --compress=2 is supported";
+    if (bytes > INT32_MAX || bytes > packed_bytes * BEST_DEFLATE_RATIO) return damaged;
+    uint8_t *packed = (uint8_t *)resource->data + sizeof header, *data = arena_allocate(scratch, bytes);
+    *resource = (Bytes){data, (uint32_t)bytes};
+    return inflate_whole(DEFLATE_WITH_HEADER, packed, packed_bytes, data, bytes, damaged);
+}
+
 Bytes jimage_read(const Jimage *image, Arena *scratch, const char *module, const char *name, const char **problem) {
     Location location;
     *problem = NULL;
     if (!find(image, scratch, module, name, &location)) return (Bytes){0};
-    if (location.properties[COMPRESSED_BYTES]) {
-        *problem = "compressed module images are not supported: run jlink without --compress";
-        return (Bytes){0};
-    }
-    uint64_t offset = image->resources + location.properties[OFFSET], bytes = location.properties[BYTES];
-    if (bytes <= INT32_MAX && file_has_range(&image->file, offset, bytes)) {
-        uint8_t *data = arena_allocate(scratch, bytes);
-        if (file_read(&image->file, offset, data, bytes)) return (Bytes){data, (uint32_t)bytes};
-    }
+    uint64_t offset = image->resources + location.properties[OFFSET],
+             packed_bytes = location.properties[COMPRESSED_BYTES];
+    uint64_t bytes = packed_bytes ?: location.properties[BYTES];
     *problem = "the module image is truncated";
-    return (Bytes){0};
+    if (bytes > INT32_MAX || !file_has_range(&image->file, offset, bytes)) return (Bytes){0};
+    uint8_t *data = arena_allocate(scratch, bytes);
+    if (!file_read(&image->file, offset, data, bytes)) return (Bytes){0};
+    Bytes resource = {data, (uint32_t)bytes};
+    *problem = packed_bytes ? decompress(image, scratch, location.properties[BYTES], &resource) : NULL;
+    return *problem ? (Bytes){0} : resource;
 }
 
 /* The resource /packages/java.lang lists the modules that have such a folder, and whether theirs is empty. */

@@ -25,6 +25,7 @@ typedef struct {
     const char *pool_names[POOL_COUNT];
     const char *kind_names[COLLECTION_KIND_COUNT];
     bool has_parallel_minor, has_parallel_full;
+    bool reports_whole_heap; /* As its maximum, like HotSpot's G1. The others leave out a survivor space. */
     /* Eden is full, or the old generation has no room for an object, or a cycle is wanted. Returns NULL, or why the
      * whole heap must be collected. */
     const char *(*collect_young)(GcCause cause);

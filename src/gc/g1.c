@@ -111,7 +111,7 @@ static const Sweeper sweeper = {
 #define G1                                                                                                             \
     .name = "G1", .pool_names = {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"},                                  \
     .kind_names = {"G1 Young Generation", "G1 Old Generation"}, .has_parallel_minor = true, .has_parallel_full = true, \
-    .collect_young = collect_young, .sweeper = &sweeper
+    .reports_whole_heap = true, .collect_young = collect_young, .sweeper = &sweeper
 
 const Collector g1_collector = {G1};
 /* A small heap is compacted in a pause as short as a minor one, and that takes the least memory and work. */

@@ -234,7 +234,7 @@ void limit_notice_growth(Thread *t) {
 
 bool limit_widen_heap(Thread *t) {
     size_t capacity = heap.capacity;
-    if (!flags.MemoryLimit || capacity >= gc_max_bytes()) return false;
+    if (!flags.MemoryLimit || capacity >= sizing_unlimited_capacity()) return false;
     if (hooks.evict_code) hooks.evict_code(t);
     await_cleaners(t, CLEANER_START_MILLIS);
     safepoint_begin(t);

@@ -33,7 +33,7 @@ PoolUsage gc_pool_peak(Pool pool) {
 void gc_pool_reset_peak(Pool pool) { peaks[pool] = gc_pool_usage(pool); }
 PoolUsage gc_pool_after_collection(Pool pool) { return after_collection[pool]; }
 
-size_t gc_max_bytes(void) { return sizing_unlimited_capacity(); }
+size_t gc_max_bytes(void) { return collector->reports_whole_heap ? flags.MaxHeapSize : sizing_unlimited_capacity(); }
 size_t gc_used_bytes(void) {
     return MIN(used_in(POOL_EDEN) + used_in(POOL_SURVIVOR) + used_in(POOL_OLD), heap.capacity);
 }
@@ -47,7 +47,7 @@ size_t gc_committed_bytes(void) {
 PoolUsage gc_heap_usage(void) {
     size_t initial = 0, used = gc_used_bytes(), committed = gc_committed_bytes();
     for (Pool pool = 0; pool < POOL_COUNT; pool++) initial += sizing_initial_bytes(pool);
-    return (PoolUsage){MIN(initial, heap.capacity), used, MAX(committed, used), heap.capacity};
+    return (PoolUsage){MIN(initial, heap.capacity), used, MAX(committed, used), gc_max_bytes()};
 }
 
 const CollectorUsage *gc_collector_usage(CollectionKind kind) { return &collectors[kind]; }

@@ -132,3 +132,10 @@ def test_an_installed_tenure_needs_nothing_from_the_checkout(classes: Path, tmp_
     assert f"{ROOT}/" not in maps
     assert f"{BUILD}/" not in maps
     assert sorted(prefix.rglob("*")) == installed, "a run writes nothing under the prefix"
+
+
+def test_a_compressed_image_from_jlink_runs(classes: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    image = tmp_path / "image"
+    lines(home() / "bin/jlink", "--add-modules", "java.base", "--compress=2", "--output", image)
+    monkeypatch.setenv("JAVA_HOME", str(image))
+    assert lines(TENURE, "-Xmx64m", "-cp", classes, "Show", "heap") == ["64"]
