@@ -55,7 +55,8 @@ def write(name: str, content: str) -> Path:
 
 def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
+        ports = [stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
+    return ports
 
 
 def listeners(process: Process) -> list[tuple[str, int]]:

@@ -27,7 +27,8 @@ class Dump:
         self.arrays: dict[int, tuple[int, ...]] = {}
         self.edges: dict[int, list[int]] = {}
         self.roots: list[int] = []
-        assert self.take("19sIq")[:2] == (b"JAVA PROFILE 1.0.2\0", 4)
+        assert self.data.startswith(b"JAVA PROFILE 1.0.2\0")
+        assert self.take("19xIq")[0] == 4
         while self.read_record() != 0x2C:
             pass
         assert self.place == len(self.data)

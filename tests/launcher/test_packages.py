@@ -21,7 +21,10 @@ def packages(tmp_path_factory: pytest.TempPathFactory) -> Path:
 def unpack(package: Path, place: Path) -> Path:
     """Returns the prefix."""
     place.mkdir()
-    lines(*(["dpkg-deb", "-x", package, place] if package.suffix == ".deb" else ["tar", "-xf", package, "-C", place]))
+    if package.suffix == ".deb":
+        lines("dpkg-deb", "-x", package, place)
+    else:
+        lines("tar", "-xf", package, "-C", place)
     (prefix,) = place.iterdir()
     return prefix
 
