@@ -23,6 +23,9 @@ typedef enum {
 /* `revised` is newly parsed. If it has the shape of `old`, this also puts its methods in the same order. */
 ShapeChange classfile_match_shape(const ClassFile *old, const ClassFile *revised);
 
+/* Of two files of one shape, the first with good code. True only if the method does the same in both. */
+bool classfile_same_code(const ClassFile *first, const ClassFile *second, int method);
+
 /* Rewrites the annotations of the newly parsed `revised` to refer to `known`, which is returned, or to a longer copy of
  * it in `arena`. NULL if that would pass the limit of a constant pool. */
 const Constants *classfile_renumber_annotations(Arena *arena, const ClassFile *revised, const Constants *known);

@@ -46,11 +46,20 @@ static bool same_classes(const ClassFile *old, const ClassFile *revised, Attribu
     return lists_all_of(old, revised, kind, start) && lists_all_of(revised, old, kind, start);
 }
 
+static const Symbol *component_signature(const ClassFile *file, int component) {
+    Bytes index = attribute_find(file->components[component].attributes, ATTRIBUTE_Signature);
+    return index.data ? constant_utf8(&file->constants, read_u16(index.data)) : NULL;
+}
+
+static bool same_components(const ClassFile *old, const ClassFile *revised) {
+    TRY(old->is_record == revised->is_record && old->component_count == revised->component_count);
+    for (int i = 0; i < old->component_count; i++) TRY(component_signature(old, i) == component_signature(revised, i));
+    return same_members(old, old->components, revised, revised->components, old->component_count);
+}
+
 static bool same_class_attributes(const ClassFile *old, const ClassFile *revised) {
     return same_classes(old, revised, ATTRIBUTE_NestHost, 0) && same_classes(old, revised, ATTRIBUTE_NestMembers, 2) &&
-           same_classes(old, revised, ATTRIBUTE_PermittedSubclasses, 2) && old->is_record == revised->is_record &&
-           old->component_count == revised->component_count &&
-           same_members(old, old->components, revised, revised->components, old->component_count);
+           same_classes(old, revised, ATTRIBUTE_PermittedSubclasses, 2) && same_components(old, revised);
 }
 
 static ShapeChange match_methods(const ClassFile *old, const ClassFile *revised) {

@@ -200,20 +200,20 @@ static jvmtiError set_native_prefix(jvmtiEnv *env, const char *prefix) {
     return set_native_prefixes(env, prefix != NULL, (char **)&prefix);
 }
 
-/* The prefix that was applied last comes first in the name. */
-static const char *strip_prefixes(const Environment *environment, const char *name) {
-    if (!environment) return name;
-    name = strip_prefixes(environment->next, name);
-    for (uint32_t i = environment->native_prefixes.count; i--;) {
-        const char *prefix = environment->native_prefixes.items[i];
-        if (strncmp(name, prefix, strlen(prefix)) == 0) name += strlen(prefix);
-    }
-    return name;
+static size_t prefix_length(const char *name) {
+    size_t longest = 0;
+    for (const Environment *environment = jvmti_environments; environment; environment = environment->next)
+        for (uint32_t i = 0; i < environment->native_prefixes.count; i++) {
+            const char *prefix = environment->native_prefixes.items[i];
+            if (strncmp(name, prefix, strlen(prefix)) == 0) longest = MAX(longest, strlen(prefix));
+        }
+    return longest;
 }
 
 const char *jvmti_strip_native_prefixes(const char *name) {
     LOCK_SCOPE(&lock);
-    return strip_prefixes(jvmti_environments, name);
+    for (size_t length; (length = prefix_length(name));) name += length;
+    return name;
 }
 
 /* Environments. */

@@ -143,25 +143,26 @@ MAY_GC static void *find_function(Thread *t, const Method *method) {
     return function;
 }
 
-/* Whether `wrapper` is what an agent has left under the old name of the native method. */
-static bool wraps(const Method *wrapper, const Method *native) {
-    return native->kind == METHOD_NATIVE && wrapper->kind != METHOD_NATIVE &&
-           wrapper->descriptor == native->descriptor &&
-           strcmp(jvmti_strip_native_prefixes(native->name->text), wrapper->name->text) == 0;
+/* What an agent has left under the old name of a native method that it has renamed; NULL if there is none. */
+static const Method *wrapper_of(const Method *native) {
+    const char *name = jvmti_strip_native_prefixes(native->name->text);
+    if (name == native->name->text) return NULL;
+    const Method *wrapper =
+        TRY(class_declared_method(native->holder, symbol_find(name, strlen(name)), native->descriptor));
+    return wrapper->kind == METHOD_NATIVE ? NULL : wrapper;
 }
 
 Method *native_behind_wrapper(const Method *wrapper) {
     const Class *type = wrapper->holder;
-    for (int i = 0; i < type->method_count; i++)
-        if (wraps(wrapper, &type->methods[i])) return &type->methods[i];
+    for (Method *method = type->methods; method != type->methods + type->method_count; method++)
+        if (method->kind == METHOD_NATIVE && wrapper_of(method) == wrapper) return method;
     return NULL;
 }
 
 static MAY_THROW void *find_by_either_name(Thread *t, const Method *method) {
+    const Method *wrapper = wrapper_of(method);
     void *function = find_function(t, method);
-    const Class *type = method->holder;
-    for (int i = 0; i < type->method_count && !function && !exception_is_pending(t); i++)
-        if (wraps(&type->methods[i], method)) function = find_function(t, &type->methods[i]);
+    if (!function && wrapper && !exception_is_pending(t)) function = find_function(t, wrapper);
     if (function || exception_is_pending(t)) return function;
     SCRATCH_ARENA(scratch);
     throw_new(t, "java/lang/UnsatisfiedLinkError", "'%s'", method_external_name(&scratch, method));
@@ -169,7 +170,7 @@ static MAY_THROW void *find_by_either_name(Thread *t, const Method *method) {
 }
 
 static void *bind_builtin(Method *method) {
-    void *builtin = TRY(builtin_find(method));
+    void *builtin = TRY(builtin_find(wrapper_of(method) ?: method));
     method->is_builtin = true;
     STORE_RELEASE(method->native, builtin);
     return builtin;

@@ -8,14 +8,13 @@
 #include "runtime/calls.h"
 #include "runtime/named_fields.h"
 
-#include <string.h>
-
 /* Shared by the pools of all versions. It changes only at a safepoint. */
 typedef struct {
     ConstantPool *first;
     const Constants *reflected;
     Bytes base; /* Without data if it is the first version. */
     const OldVersion *old;
+    bool first_is_transformed; /* Known only of the boot loader's classes. */
 } Revisions;
 
 static Revisions *revisions_of(const Class *type) { return type->pool ? meta_pointer(type->pool->revisions) : NULL; }
@@ -49,9 +48,11 @@ static Bytes keep_bytes(const Class *type, Bytes bytes) {
 }
 
 void versions_note_transformation(Class *type, const Transformation *transformation) {
+    if (transformation->base.data) revisions_make(type)->base = keep_bytes(type, transformation->base);
+    if (type->loader != boot_loader) return;
+    revisions_make(type)->first_is_transformed = true;
     for (int i = 0; i < type->method_count; i++)
         type->methods[i].is_rewritten = type->methods[i].kind == METHOD_BYTECODE;
-    if (transformation->base.data) revisions_make(type)->base = keep_bytes(type, transformation->base);
 }
 
 void versions_let_module_read_agents(Thread *t, const Class *type) {
@@ -99,15 +100,10 @@ bool version_make(Thread *t, const Transformation *transformation, NewVersion *v
 
 void version_discard(const NewVersion *version) { classfile_release_symbols(version->pool->file); }
 
-/* Tools that edit a class keep its constants where they are, and add their own at the end. */
-static bool keeps_constants(const Constants *old, const Constants *revised) {
-    return old->count <= revised->count && memcmp(old->tags, revised->tags, old->count) == 0 &&
-           memcmp(old->words, revised->words, old->count * sizeof *old->words) == 0;
-}
-
-static bool same_instructions(const MemberInfo *first, const MemberInfo *second) {
-    const Bytecode *a = meta_pointer(first->bytecode), *b = meta_pointer(second->bytecode);
-    return a->length == b->length && a->handler_count == b->handler_count && memcmp(a->bytes, b->bytes, a->length) == 0;
+/* Intrinsics stand for the JDK's own code, so they come back when an agent undoes its change. */
+static bool is_rewritten(const Revisions *revisions, const Class *type, int method) {
+    return type->loader == boot_loader &&
+           (revisions->first_is_transformed || !classfile_same_code(revisions->first->file, type->file, method));
 }
 
 /* Class compares this count to tell whether the members and annotations that it has cached, some inherited, are stale.
@@ -131,18 +127,17 @@ void version_install(const NewVersion *version) {
     OldVersion *old = arena_allocate(&type->lifetime->arena, sizeof *old + type->method_count * sizeof(MethodBody *));
     old->older = revisions->old;
     old->file = type->file;
-    *revisions = (Revisions){revisions->first, version->reflected, version->base, old};
+    *revisions = (Revisions){revisions->first, version->reflected, version->base, old, revisions->first_is_transformed};
     version->pool->revisions = meta_ref(revisions);
     type->pool = version->pool;
     type->file = file;
 
-    bool has_same_constants = keeps_constants(&old->file->constants, &file->constants);
     for (int i = 0; i < type->method_count; i++) {
         Method *method = &type->methods[i];
         method->info = &file->methods[i];
         method->annotations = method->info->annotations;
         if (method->kind != METHOD_BYTECODE) continue;
-        method->is_rewritten |= !has_same_constants || !same_instructions(&old->file->methods[i], method->info);
+        method->is_rewritten = is_rewritten(revisions, type, i);
         old->bodies[i] = method->body;
         method->body = NULL;
         if (old->bodies[i]) method_body_make(method); /* A thread that has seen a body counts on there being one. */

@@ -103,6 +103,7 @@ static const struct {
     {"UseEpsilonGC", warn_if_on, OTHER_COLLECTOR},
     {"HeapDumpBeforeFullGC", warn_if_on, NO_DUMPS},
     {"HeapDumpAfterFullGC", warn_if_on, NO_DUMPS},
+    {"AllowRedefinitionToAddDeleteMethods", warn_if_on, "a redefinition cannot add or delete methods on Tenure"},
     {"StartFlightRecording=", warn_if_on, "Tenure has no flight recorder"},
     {"GCTimeLimit=", warn_if_on, OWN_OVERHEAD_RULE},
     {"GCHeapFreeLimit=", warn_if_on, OWN_OVERHEAD_RULE},

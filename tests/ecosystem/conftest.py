@@ -13,6 +13,7 @@ from .software import BUILD, JDK, Vm  # noqa: E402
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--hotspot", action="store_true", help="run on the stock JDK, to check the tests themselves")
+    parser.addoption("--vm-options", default="", help="options for every JVM that a test starts")
     parser.addoption("--load-seconds", type=int, default=600, help="how long Tomcat is under load")
     parser.addoption("--spark", type=Path, default=BUILD / "spark/pyspark", help="the folder with Spark's bin and jars")
 
@@ -34,4 +35,6 @@ def vm(request: pytest.FixtureRequest, tmp_path: Path, monkeypatch: pytest.Monke
         chosen = Vm(Path(home), "Tenure 64-Bit Server VM")
     monkeypatch.setenv("JAVA_HOME", str(chosen.home))
     monkeypatch.setenv("PATH", f"{chosen.home}/bin:{os.environ['PATH']}")
+    if options := request.config.getoption("vm_options"):
+        monkeypatch.setenv("JAVA_TOOL_OPTIONS", options)
     return chosen

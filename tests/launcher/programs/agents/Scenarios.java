@@ -241,10 +241,12 @@ public class Scenarios {
         expect("[1, 2] 0.50", new TreeSet<>(List.of(2, 1)) + String.format(Locale.ROOT, " %.2f", 0.5));
     }
 
-    static void refused(String reason, byte[] bytes) {
+    static void refused(String reason, byte[] bytes) { refused(reason, Leaf.class, bytes); }
+
+    static void refused(String reason, Class<?> type, byte[] bytes) {
         try {
             agent.redefineClasses(new ClassDefinition(Defaulted.class, bytes("revised", "Defaulted")),
-                    new ClassDefinition(Leaf.class, bytes));
+                    new ClassDefinition(type, bytes));
         } catch (Throwable e) {
             if (!e.toString().contains(reason)) throw new AssertionError("expected " + reason, e);
             expect(2, Leaf.fixed() + new Leaf().inherited());
@@ -266,6 +268,7 @@ public class Scenarios {
         refused("NoClassDefFoundError", bytes("first", "Greeting"));
         refused("UnsupportedClassVersionError", edit(good, node -> node.version = 99));
         refused("ClassFormatError", Arrays.copyOf(good, good.length / 2));
+        refused("Record", Names.class, bytes("revised", "Names"));
         refused("VerifyError", edit(good, breakCode));
         for (Class<?> type : List.of(int.class, int[].class, LAMBDA.getClass())) expect(false, agent.isModifiableClass(type));
     }

@@ -49,6 +49,8 @@ class Annotated {
 
 class Heir extends Annotated {}
 
+record Names(java.util.List<String> names) {}
+
 class Greeting {
     static String text() { return "a-b-c"; }
 }

@@ -23,6 +23,8 @@ class Leaf implements Defaulted {
     static IntSupplier lambda() { return () -> 2; }
 }
 
+record Names(java.util.List<Long> names) {}
+
 @Label(value = "new class", numbers = {3, 4})
 class Annotated {
     @Deprecated(since = "now")
