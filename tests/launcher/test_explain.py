@@ -1,13 +1,15 @@
 """--explain, --inspect, and what follows an uncaught OutOfMemoryError."""
 
 import json
+import os
+import pty
 import subprocess
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from support import TENURE, lines, refusal, run, started
+from support import SECONDS, TENURE, lines, refusal, run, started
 
 MB = 1024 * 1024
 PLANTED = 200 * 100 * 1024
@@ -70,6 +72,20 @@ def test_a_loader_is_explained_by_the_condition_that_fails(classes: Path, pin: s
     assert (group["type"], group["count"], group["condition"]) == ("Leaks$PluginLoader", 200, condition)
     assert group["path"] == "static Leaks.plugins -> ArrayList.elementData -> Object[]"
     assert group["heap_bytes"] == pytest.approx(PLANTED, rel=0.05)
+
+
+def test_a_loader_is_pinned_by_a_running_method(classes: Path) -> None:
+    (group,) = report(classes, "running")["loaders"]
+    assert (group["condition"], group["path"]) == ("a thread is running one of its methods", "a running method")
+
+
+def test_a_long_analysis_shows_progress_on_a_terminal(classes: Path) -> None:
+    ours, theirs = pty.openpty()
+    command: list[str | Path] = [TENURE, "--explain=report.json", "-Xmn64m", "-cp", classes, "Leaks", "small", "map"]
+    subprocess.run([*command, "listeners", "threadLocal"], stderr=theirs, check=True, timeout=SECONDS)
+    os.close(theirs)
+    assert "Tenure is tracing the heap: 1 million objects" in os.read(ours, 4096).decode()
+    os.close(ours)
 
 
 def test_a_full_collection_names_its_caller(classes: Path) -> None:

@@ -1,12 +1,13 @@
 """-XX:MemoryLimit, and collections for the sake of native memory."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import TENURE, refusal
+from support import TENURE, refusal, run, write
 
 MB = 1024 * 1024
 LIMIT = "-XX:MemoryLimit=96m"
@@ -67,6 +68,23 @@ def test_the_heap_keeps_to_its_own_limit_too(classes: Path) -> None:
     status, peak, _ = measured(classes, f"{LIMIT} -Xmx16m Leaks map")
     assert status == 1
     assert peak < 64 * MB
+
+
+def test_code_is_evicted_before_the_error(classes: Path) -> None:
+    result = run(TENURE, LIMIT, "-Xbatch", "-XX:+PrintCompilation", "-cp", classes, "Leaks", "map", "direct!")
+    assert "evicted for room" in result.stdout
+
+
+@pytest.mark.parametrize(("flag", "expected"), [("-Xmixed", 200 * MB), ("-XX:MemoryLimit=0", 0)])
+def test_the_default_is_the_cgroups_limit(tmp_path: Path, flag: str, expected: int) -> None:
+    for name in ("memory.max", "unified/memory.max", "memory/memory.limit_in_bytes"):
+        write(tmp_path / "cgroup" / name, f"{200 * MB}\n")
+    script = 'mount --bind cgroup /sys/fs/cgroup; exec "$@"'
+    result = run("unshare", "-Urm", "sh", "-ec", script, "sh", TENURE, flag, "--explain=report.json", "-version")
+    assert result.returncode == 0, result.stderr
+    made = json.loads(Path("report.json").read_text())
+    assert made["limit_bytes"] == expected
+    assert (made["heap"]["max_bytes"] > 150 * MB) == bool(expected)
 
 
 def test_impossible_limits_are_refused() -> None:

@@ -20,7 +20,8 @@ const click = (id, times = 1) => { while (times-- > 0) document.getElementById(i
 
 
 def tenure(*words: str | Path) -> None:
-    subprocess.run([TENURE, *words], check=True, capture_output=True, timeout=SECONDS)
+    environment = os.environ | {"LC_ALL": "C.UTF-8"}
+    subprocess.run([TENURE, *words], env=environment, check=True, capture_output=True, timeout=SECONDS)
 
 
 def evaluate(page: Path, body: str) -> dict[str, Any]:
@@ -39,10 +40,10 @@ def evaluate(page: Path, body: str) -> dict[str, Any]:
 
 
 def test_the_report_draws_every_part_and_keeps_names_as_text(tmp_path: Path) -> None:
-    corrupt, page = tmp_path / f"{MARKUP.replace('/', '')}.jar", tmp_path / "report.html"
+    corrupt, page = tmp_path / "<img src=x onerror=alert(1)><!--<script>库.jar", tmp_path / "report.html"
     corrupt.write_text("no jar")
-    leaks = ROOT / "tests/launcher/programs/Leaks.java"
-    tenure(f"--explain={page}", "-cp", corrupt, leaks, "map", "garbage", "gc", "decoy", "garbage")
+    tenure("-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", tmp_path, ROOT / "tests/launcher/programs/Leaks.java")
+    tenure(f"--explain={page}", "-cp", f"{corrupt}:{tmp_path}", "Leaks", "map", "garbage", "gc", "decoy", "garbage")
     seen = evaluate(
         page,
         """return {

@@ -124,9 +124,10 @@ static const struct {
 static const char *allocation_advice(Arena *arena, const Record *record) {
     if (record->after > heap.capacity / 4 * 3)
         return "The live data nearly fills the heap: hold less, or raise -Xmx or the memory limit.";
-    if (record->after > record->before / 4 * 3)
+    if (record->after > record->old_before / 10 * 9)
         return arena_format(arena, "The live data is growing: if that is meant, -Xms%zum skips this collection.",
                             2 * record->before / MB + 1);
+    if (record->after > record->old_before / 4 * 3) return NULL;
     return "Objects died after they were promoted: a larger young generation (-Xmn) lets more of them die young.";
 }
 

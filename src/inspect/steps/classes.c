@@ -39,8 +39,8 @@ void classes_remove(const Class *type) {
 
 bool classes_have(const Class *type) { return table_get(&by_class, type) != NULL; }
 
-const char *loader_text(Arena *arena, const Loader *loader) {
-    const char *name = loader == boot_loader ? "Bootstrap" : type_text(arena, object_class(loader_object(loader)));
+const char *loader_text(Arena *arena, const Object *loader) {
+    const char *name = loader ? type_text(arena, object_class(loader)) : "Bootstrap";
     for (const char *mark; (mark = strpbrk(name, ".$")) && mark[1] > '9';) name = mark + 1;
     return name;
 }
@@ -75,7 +75,7 @@ static void write_constants(Json *json, Arena *scratch, const ConstantPool *pool
         json_text(json, "text", text);
         json_bool(json, "resolved", resolved);
         if (resolved && constants->tags[index] == CONSTANT_Class)
-            json_text(json, "loader", loader_text(scratch, ((const Class *)resolved)->loader));
+            json_text(json, "loader", loader_text(scratch, loader_object(((const Class *)resolved)->loader)));
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -103,8 +103,8 @@ static void record_class(RecordedClass *recorded, uint32_t number) {
     json_open(json, "loaders", '['); /* Its own, then the parents. */
     const Object *loader = loader_object(type->loader);
     for (int i = 0; loader && i < 8; i++, loader = object_load_ref(loader, offsets.ClassLoader_parent))
-        json_text(json, NULL, loader_text(&scratch, loader_of((Object *)loader)));
-    json_text(json, NULL, loader_text(&scratch, boot_loader));
+        json_text(json, NULL, loader_text(&scratch, loader));
+    json_text(json, NULL, loader_text(&scratch, NULL));
     json_close(json, ']');
     write_statics(json, type);
     write_constants(json, &scratch, type->pool);

@@ -42,7 +42,7 @@ void classes_remove(const Class *type);
 bool classes_have(const Class *type);
 void classes_record(void);
 const RecordedMethod *method_record(const MethodBody *body); /* Of a class that has been added. */
-const char *loader_text(Arena *arena, const Loader *loader);
+const char *loader_text(Arena *arena, const Object *loader); /* NULL is the boot loader. */
 
 /* sources.c. The number of the class's source file, or 0 if that cannot be found. */
 uint32_t source_record(const Class *type);

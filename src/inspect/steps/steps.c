@@ -44,7 +44,7 @@ typedef struct {
 static const char *page_path;
 static void (*next_uncaught)(Thread *t, Object *exception);
 
-static Lock lock = {.rank = 1}; /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
+static Lock lock = {.rank = 2}; /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
 static VECTOR(RecordedThread) recorded_threads;
 static VECTOR(StepEvent) events;
 static Arena event_arena;
@@ -190,7 +190,7 @@ static void notice_class(Class *type) {
     classes_add(type);
     add_event((StepEvent){.kind = "load",
                           .text = arena_format(&event_arena, "%s (%s)", type_text(&event_arena, type),
-                                               loader_text(&event_arena, type->loader))});
+                                               loader_text(&event_arena, loader_object(type->loader)))});
     interpreter_set_stepping(true);
 }
 

@@ -29,12 +29,11 @@ public class Leaks {
     final List<Runnable> listeners = new ArrayList<>();
   }
 
-  public static class Plugin implements Runnable {
+  public static class Plugin {
     static final byte[] table = new byte[PIECE_BYTES];
 
-    @Override
-    public void run() {
-      idle();
+    public static void exit() {
+      System.exit(0);
     }
   }
 
@@ -48,7 +47,7 @@ public class Leaks {
     }
   }
 
-  public static void idle() {
+  static void idle() {
     try {
       Thread.sleep(Long.MAX_VALUE);
     } catch (InterruptedException e) {
@@ -117,6 +116,7 @@ public class Leaks {
     for (String how : args) {
       switch (how) {
         case "gc" -> System.gc();
+        case "running" -> new PluginLoader().define().getMethod("exit").invoke(null);
         case "exit" -> System.exit(0);
         case "local" -> fillFromLocal();
         case "hashes" -> checkHashes();
