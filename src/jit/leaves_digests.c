@@ -2,9 +2,11 @@
 #include "jit/leaves.h"
 
 #include <immintrin.h>
+#include <pthread.h>
 #include <string.h>
 
 #define BLOCK_BYTES 16
+#define CRC32_LANES 4
 #define CRC32_POLYNOMIAL 0xedb88320u /* Reflected, like every CRC value here: the lowest bit is the highest power. */
 
 typedef unsigned __int128 Wide;
@@ -21,25 +23,56 @@ static uint32_t times_power_of_x(uint32_t value, int power) {
     return value;
 }
 
+static struct {
+    uint32_t of_byte[UINT8_MAX + 1];
+    __m128i one_block_on, all_lanes_on;
+} crc32;
+
+/* What moves each half of a block `bits` further on. A carry-less product of reflected values of 64 and 32 bits, read
+ * as 128, has gained a factor of x^33. */
+static __m128i folding_factors(int bits) {
+    const uint32_t one = 1u << 31;
+    return _mm_set_epi64x(times_power_of_x(one, bits - 33), times_power_of_x(one, bits + 64 - 33));
+}
+
+static void prepare_crc32(void) {
+    for (uint32_t byte = 0; byte <= UINT8_MAX; byte++) crc32.of_byte[byte] = times_power_of_x(byte, 8);
+    crc32.one_block_on = folding_factors(8 * BLOCK_BYTES);
+    crc32.all_lanes_on = folding_factors(8 * BLOCK_BYTES * CRC32_LANES);
+}
+
 static uint32_t crc32_of_bytes(uint32_t crc, const uint8_t *bytes, int32_t count) {
-    while (count--) crc = times_power_of_x(crc ^ *bytes++, 8);
+    while (count--) crc = crc >> 8 ^ crc32.of_byte[(uint8_t)crc ^ *bytes++];
     return crc;
 }
 
-/* Keeps a block that leaves the same remainder as all the bytes so far. A carry-less product of reflected values of
- * 64 and 32 bits, read as 128, has gained a factor of x^33. */
+__attribute__((target("pclmul"))) static __m128i fold(__m128i block, __m128i factors, __m128i next) {
+    return _mm_clmulepi64_si128(block, factors, 0x00) ^ _mm_clmulepi64_si128(block, factors, 0x11) ^ next;
+}
+
+/* Keeps a block that leaves the same remainder as all the bytes so far; on long input, one for each of several lanes.
+ */
 __attribute__((target("pclmul"))) int32_t leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count) {
-    static uint64_t factors; /* x^(128 - 33) above x^(192 - 33). */
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     const uint8_t *p = bytes_at(bytes, from, count);
     if (UNLIKELY(!p)) return LEAF_DECLINES;
+    pthread_once(&once, prepare_crc32);
     if (count < 2 * BLOCK_BYTES) return (int32_t)~crc32_of_bytes(~(uint32_t)crc, p, count);
-    if (!LOAD_RELAXED(factors))
-        STORE_RELAXED(factors, (uint64_t)times_power_of_x(1u << 31, 95) << 32 | times_power_of_x(1u << 31, 159));
-    __m128i by = _mm_set_epi64x((int64_t)(factors >> 32), (uint32_t)factors),
-            block = _mm_xor_si128(load(p), _mm_cvtsi32_si128(~crc));
-    for (p += BLOCK_BYTES, count -= BLOCK_BYTES; count >= BLOCK_BYTES; p += BLOCK_BYTES, count -= BLOCK_BYTES)
-        block = _mm_clmulepi64_si128(block, by, 0x00) ^ _mm_clmulepi64_si128(block, by, 0x11) ^ load(p);
-    return (int32_t)~crc32_of_bytes(crc32_of_bytes(0, (const uint8_t *)&block, BLOCK_BYTES), p, count);
+    const uint8_t *end = p + count;
+    __m128i block = load(p) ^ _mm_cvtsi32_si128(~crc);
+    p += BLOCK_BYTES;
+    if (count >= 2 * CRC32_LANES * BLOCK_BYTES) {
+        __m128i lanes[CRC32_LANES] = {block};
+        for (int i = 1; i < CRC32_LANES; i++, p += BLOCK_BYTES) lanes[i] = load(p);
+        while (end - p >= CRC32_LANES * BLOCK_BYTES)
+#pragma GCC unroll 4
+            for (int i = 0; i < CRC32_LANES; i++, p += BLOCK_BYTES)
+                lanes[i] = fold(lanes[i], crc32.all_lanes_on, load(p));
+        block = lanes[0];
+        for (int i = 1; i < CRC32_LANES; i++) block = fold(block, crc32.one_block_on, lanes[i]);
+    }
+    for (; end - p >= BLOCK_BYTES; p += BLOCK_BYTES) block = fold(block, crc32.one_block_on, load(p));
+    return (int32_t)~crc32_of_bytes(crc32_of_bytes(0, (const uint8_t *)&block, BLOCK_BYTES), p, (int32_t)(end - p));
 }
 
 __attribute__((target("sse4.2"))) int32_t leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end) {

@@ -129,10 +129,10 @@ public class Intrinsics {
     }
 
     static void digests(int length, int offset) throws Exception {
-        byte[] data = bytes(2 * length + offset);
+        byte[] data = bytes(4 * length + offset);
         for (Checksum checksum : List.of(new CRC32(), new CRC32C())) {
             checksum.update(data, 0, offset);
-            checksum.update(data, offset, 2 * length);
+            checksum.update(data, offset, 4 * length - Math.min(length, offset));
             add(checksum.getValue());
         }
         MessageDigest sha = MessageDigest.getInstance(offset % 2 == 0 ? "SHA-256" : "SHA-224");
