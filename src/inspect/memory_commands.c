@@ -1,5 +1,6 @@
 #include "inspect/memory_commands.h"
 
+#include "base/process_memory.h"
 #include "gc/gc.h"
 #include "gc/usage.h"
 #include "link/loading.h"
@@ -7,7 +8,6 @@
 
 #include <malloc.h>
 #include <string.h>
-#include <sys/mman.h>
 
 bool command_collect(const Request *request) {
     gc_collect_full(request->thread, GC_COMMAND);
@@ -55,18 +55,14 @@ bool command_metaspace(const Request *request) {
 }
 
 typedef struct {
+    PageMap pages;
     size_t reserved[AREA_COUNT], resident[AREA_COUNT];
 } AreaSizes;
 
 static void measure_mapping(MemoryArea area, const char *start, size_t bytes, void *context) {
     AreaSizes *sizes = context;
     sizes->reserved[area] += bytes;
-    uint8_t pages[16 * KB];
-    for (size_t done = 0, part; done < bytes; done += part) {
-        part = MIN(bytes - done, sizeof pages * OS_PAGE_BYTES);
-        if (mincore((void *)(start + done), part, pages) != 0) return;
-        for (size_t i = 0; i < part / OS_PAGE_BYTES; i++) sizes->resident[area] += (pages[i] & 1) * OS_PAGE_BYTES;
-    }
+    sizes->resident[area] += page_map_resident(&sizes->pages, start, bytes);
 }
 
 /* The VM commits a page by touching it, so what it has committed is what is resident. */
@@ -76,9 +72,11 @@ bool command_native_memory(const Request *request) {
     TRY(request_allows_only(request, (const char *[]){"summary", "scale=KB", "scale=MB", "scale=GB", NULL}));
     size_t scale = request_has(request, "scale=GB") ? GB : request_has(request, "scale=MB") ? MB : KB;
     const char *unit = scale == GB ? "GB" : scale == MB ? "MB" : "KB";
-    AreaSizes sizes = {0};
+    AreaSizes sizes = {.pages = page_map_open()};
+    if (sizes.pages.descriptor < 0) return request_refuse(request, "Cannot read /proc/self/pagemap: %m");
     safe_region_enter(request->thread);
     os_for_each_mapping(measure_mapping, &sizes);
+    page_map_close(&sizes.pages);
     struct mallinfo2 c_heap = mallinfo2();
     safe_region_leave(request->thread);
     size_t reserved = 0, resident = 0;

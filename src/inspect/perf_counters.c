@@ -134,7 +134,6 @@ static void add_program(PerfTable *table) {
 }
 
 static void *sample(UNUSED void *argument) {
-    usleep(SAMPLE_MICROS);
     thread_set_native_name("Perf counters");
     PerfTable table = {.bytes = os_map(AREA_INTERNAL, NULL, PERF_FILE_BYTES)};
     for (bool has_file = false; table.bytes && !LOAD_RELAXED(has_ended); usleep(SAMPLE_MICROS)) {
@@ -157,7 +156,7 @@ static void end(void) {
     perf_file_remove();
 }
 
-void perf_counters_start(int64_t start_nanos, void (*describe)(PerfTable *table)) {
+void perf_counters_prepare(int64_t start_nanos, void (*describe)(PerfTable *table)) {
     static EventReader reader = {.read = read_event};
     origin_nanos = start_nanos;
     describe_vm = describe;
@@ -165,6 +164,9 @@ void perf_counters_start(int64_t start_nanos, void (*describe)(PerfTable *table)
     latest.survivor_target = (int64_t)gc_pool_usage(POOL_SURVIVOR).committed / 100 * flags.TargetSurvivorRatio;
     events_subscribe(&reader);
     shutdown_add_action(end);
+}
+
+void perf_counters_publish(void) {
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

@@ -15,9 +15,12 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#define SETTLING_NANOS (NANOS_PER_SECOND / 10)
+
 static uint32_t pending[NSIG];
 static uint32_t arrivals; /* The dispatcher sleeps on it. */
 static void (*quit_action)(Thread *t);
+static void (*settled_action)(void);
 
 static void count_signal(int number) {
     int saved = errno;
@@ -116,18 +119,24 @@ static void dispatch(Thread *t, int number) {
 }
 
 static void run_dispatcher(Thread *t, UNUSED void *argument) {
-    for (;;) {
+    for (int64_t settled_nanos = os_nanos() + SETTLING_NANOS;;) {
+        int64_t left = settled_nanos - os_nanos();
+        if (settled_action && left <= 0) {
+            settled_action();
+            settled_action = NULL;
+        }
         uint32_t seen = LOAD_ACQUIRE(arrivals);
         for (int number = 1; number < NSIG; number++)
             for (uint32_t count = __atomic_exchange_n(&pending[number], 0, __ATOMIC_SEQ_CST); count > 0; count--)
                 number == SIGQUIT ? quit_action(t) : dispatch(t, number);
         safe_region_enter(t);
-        os_futex_wait(&arrivals, seen, -1);
+        os_futex_wait(&arrivals, seen, settled_action ? left : -1);
         safe_region_leave(t);
     }
 }
 
-bool signals_start(Thread *t, void (*on_quit)(Thread *t)) {
+bool signals_start(Thread *t, void (*on_quit)(Thread *t), void (*once_settled)(void)) {
+    settled_action = once_settled;
     quit_action = on_quit;
     TRY(boot_class(t, "java/lang/Shutdown")); /* While there is surely room for it. */
     return java_thread_start_service(t, "Signal Dispatcher", run_dispatcher);

@@ -67,11 +67,12 @@ static void answer_quit_signal(Thread *t) {
 bool tools_start(Thread *t) {
     commands_install(commands, COUNT_OF(commands));
     out_of_memory_dump_heap = heap_dump_on_error;
-    if (flags.UsePerfData && !flags.PerfDisableSharedMem) perf_counters_start(vm_info.start_nanos, perf_describe_vm);
+    bool has_counters = flags.UsePerfData && !flags.PerfDisableSharedMem;
+    if (has_counters) perf_counters_prepare(vm_info.start_nanos, perf_describe_vm);
     if (!flags.DisableAttachMechanism) {
         attach_prepare();
         /* Under -Xrs the signal by which a client asks would end the process. */
         if (flags.StartAttachListener || flags.ReduceSignalUsage) attach_listen();
     }
-    return signals_start(t, answer_quit_signal);
+    return signals_start(t, answer_quit_signal, has_counters ? perf_counters_publish : NULL);
 }
