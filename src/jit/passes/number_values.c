@@ -145,6 +145,14 @@ static Stamp stamp_of_counter(const Loop *loop, Node *phi) {
     return counter.step > 0 ? stamp_range(start.min, INT32_MAX) : stamp_range(INT32_MIN, start.max);
 }
 
+/* If not, it may head a cycle that has been cut off, which is_cut_off cannot tell in an irreducible graph. A phi's only
+ * value could then be computed from the phi itself. */
+static bool has_visited_predecessor(const Numbering *n, const Block *block) {
+    FOR_EACH (predecessor, block->predecessors)
+        if (n->memory_after[predecessor->number]) return true;
+    return false;
+}
+
 /* The stamp of an input that has not been visited yet is weaker than it might be, but true. */
 static void visit_phis(Block *block) {
     FOR_EACH (phi, block->phis) {
@@ -194,7 +202,7 @@ void number_values(Graph *g) {
             continue;
         }
         enter(&n, block);
-        visit_phis(block);
+        if (has_visited_predecessor(&n, block)) visit_phis(block);
         visit_nodes(&n, block);
         visit_end(&n, block);
         if (block->successors.count) n.memory_after[block->number] = arena_copy(g->arena, &n.memory, sizeof n.memory);
