@@ -19,6 +19,7 @@
 #define HELP_UP_TO 0.9            /* Of the goal. */
 #define HELP_PER_MINOR 2          /* Times the length of the pause itself. */
 #define OLD_BYTES_PER_WORKER (8 * MB)
+#define KEEP_NANOS (3LL * NANOS_PER_SECOND)
 
 static const char *const cause_names[] = {
     [GC_ALLOCATION_FAILURE] = "Allocation Failure",
@@ -50,9 +51,22 @@ static void begin(const char *name, const char *cause) {
     start_nanos = os_nanos();
 }
 
+/* Budgets swing with each old collection, and touching memory again costs as much as copying it. So what they
+ * allowed lately is kept, unless the collection was asked for or there is a limit to keep to. */
+static size_t bytes_to_keep(void) {
+    static size_t peak;
+    static int64_t peak_nanos;
+    bool is_asked_for = report.cause == cause_names[GC_EXPLICIT] || report.cause == cause_names[GC_COMMAND];
+    if (regions_budget_bytes() >= peak || start_nanos - peak_nanos > KEEP_NANOS || is_asked_for || flags.MemoryLimit) {
+        peak = regions_budget_bytes();
+        peak_nanos = start_nanos;
+    }
+    return peak;
+}
+
 static void end(void) {
     references_publish();
-    regions_trim(regions_budget_bytes());
+    regions_trim(bytes_to_keep());
     report.nanos = os_nanos() - start_nanos;
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
         PoolUsage usage = gc_pool_usage(pool);
