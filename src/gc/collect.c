@@ -10,6 +10,7 @@
 #include "gc/usage.h"
 #include "heap/allocate.h"
 #include "heap/bitmap.h"
+#include "thread/gate.h"
 #include "thread/safepoint.h"
 
 #define STRESS_MINORS_PER_FULL 16
@@ -97,12 +98,7 @@ static void collect_for_stress(void) {
     if (reason) pause_full(GC_STRESS, reason, FULL_THOROUGH);
 }
 
-void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
-    idle_start_watching();
-    if (collector_is_concurrent()) cycle_prepare();
-    safe_region_enter(t);
-    LOCK_SCOPE(&gate);
-    safe_region_leave(t);
+MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress) {
     void *memory = is_stress ? NULL : heap_try_allocate(bytes);
     if (memory) return memory;
 
@@ -121,6 +117,15 @@ void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
         EMIT(HEAP_EXHAUSTED, .exhausted = exhausted);
     }
     safepoint_end(t);
+    return memory;
+}
+
+void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
+    idle_start_watching();
+    if (collector_is_concurrent()) cycle_prepare();
+    gate_enter(t, &gate);
+    void *memory = allocate_inside_gate(t, bytes, is_stress);
+    gate_leave(&gate);
     return memory;
 }
 

@@ -5,6 +5,7 @@
 #include "gc/gc.h"
 #include "gc/sizing.h"
 #include "model/hooks.h"
+#include "thread/gate.h"
 #include "thread/safepoint.h"
 
 #include <malloc.h>
@@ -200,22 +201,11 @@ static bool has_credit(size_t bytes) {
            os_nanos() < LOAD_RELAXED(credit_end_nanos);
 }
 
-static MAY_GC void enter_gate(Thread *t) {
-    safe_region_enter(t);
-    lock_acquire(&gate);
-    STORE_RELAXED(is_making_room, true);
-    safe_region_leave(t);
-}
-
-static void leave_gate(void) {
-    STORE_RELAXED(is_making_room, false);
-    lock_release(&gate);
-}
-
 bool limit_make_room(Thread *t, size_t bytes) {
     if (LIKELY(has_credit(bytes))) return true;
     if (flags.MemoryLimit && bytes > flags.MemoryLimit) return false;
-    enter_gate(t);
+    gate_enter(t, &gate);
+    STORE_RELAXED(is_making_room, true);
     ptrdiff_t room = 0;
     if (!has_credit(bytes)) {
         ptrdiff_t credit = follow_native_growth(t);
@@ -224,7 +214,8 @@ bool limit_make_room(Thread *t, size_t bytes) {
         STORE_RELAXED(credit_end_nanos, os_nanos() + credit / FASTEST_BYTES_PER_NANO);
         STORE_RELAXED(credit_bytes, room < 0 ? 0 : credit);
     }
-    leave_gate();
+    STORE_RELAXED(is_making_room, false);
+    gate_leave(&gate);
     return room >= 0;
 }
 

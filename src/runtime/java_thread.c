@@ -205,6 +205,7 @@ void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended) {
     safepoint_begin(t);
     Thread *target = java_thread_record(handle_get(thread));
     if (target) STORE_RELAXED(target->is_suspended, is_suspended);
+    if (target && is_suspended && target->blocked_on) monitor_wake_entrants(t, ref_decode(target->blocked_on));
     safepoint_end(t);
     safepoint_poll(t);
 }

@@ -3,6 +3,7 @@
  * - Unlocking wakes one entrant and clears HEADER_CONTENDED, so the owner can lock again at full speed until that
  *   thread runs. If more are queued, the woken thread has the duty to set the bit again.
  * - A waiting thread keeps its lock stack as it is; `blocked_on` says that it is not the owner.
+ * - A suspended thread is never queued to enter, since it could not do that duty.
  * - Only running threads look at the table, so the references that they compare do not move. */
 #include "runtime/monitor.h"
 
@@ -131,6 +132,13 @@ static MAY_GC void contend(Thread *t, Waiter *waiter) {
     java_thread_set_status(t, STATUS_RUNNABLE);
 }
 
+/* The waiter has left its ring. */
+static void wake(Waiter *waiter) {
+    Thread *thread = waiter->thread;
+    STORE_RELEASE(waiter->state, WOKEN);
+    thread_signal(thread, SIGNAL_MONITOR);
+}
+
 static NOINLINE void unlock_and_wake(Thread *t, Object *object) {
     Bucket *bucket = bucket_of(t, object);
     Thread *woken = NULL;
@@ -147,6 +155,18 @@ static NOINLINE void unlock_and_wake(Thread *t, Object *object) {
     }
     lock_release(&bucket->lock);
     if (woken) thread_signal(woken, SIGNAL_MONITOR);
+}
+
+void monitor_wake_entrants(Thread *t, Object *object) {
+    Bucket *bucket = bucket_of(t, object);
+    LOCK_SCOPE(&bucket->lock);
+    Queue **link = find_queue(bucket, object);
+    if (!*link) return;
+    for (Waiter *waiter; (waiter = (*link)->entering);) {
+        ring_remove(&(*link)->entering, waiter);
+        wake(waiter);
+    }
+    drop_if_empty(link);
 }
 
 static ALWAYS_INLINE void unlock(Thread *t, Object *object) {
@@ -258,16 +278,21 @@ bool monitor_notify(Thread *t, Object *object, bool all) {
     if (!LOAD_RELAXED(bucket->queues)) return true;
 
     LOCK_SCOPE(&bucket->lock);
-    Queue *queue = *find_queue(bucket, object);
+    Queue **link = find_queue(bucket, object), *queue = *link;
     if (!queue || !queue->waiting) return true;
     do {
         Waiter *waiter = queue->waiting;
         ring_remove(&queue->waiting, waiter);
-        ring_add(&queue->entering, waiter, false);
-        STORE_RELEASE(waiter->state, ENTERING);
         waiter->thread->blocked_count++;
         java_thread_set_status(waiter->thread, STATUS_BLOCKED);
+        if (UNLIKELY(waiter->thread->is_suspended)) {
+            wake(waiter);
+        } else {
+            ring_add(&queue->entering, waiter, false);
+            STORE_RELEASE(waiter->state, ENTERING);
+        }
     } while (all && queue->waiting);
+    drop_if_empty(link);
     mark_contended(object);
     return true;
 }

@@ -21,5 +21,7 @@ MAY_THROW bool monitor_notify(Thread *t, Object *object, bool all);
 
 /* For a thread that ends while it holds monitors, as JNI allows. */
 void monitor_release_all(Thread *t);
+/* At a safepoint, when one of them is suspended: all that are queued to enter try again. */
+void monitor_wake_entrants(Thread *t, Object *object);
 /* At a safepoint. NULL if the object is not locked. */
 Thread *monitor_owner(const Object *object);

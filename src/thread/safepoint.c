@@ -3,6 +3,7 @@
 #include "arch/spin.h"
 #include "base/events.h"
 #include "base/os.h"
+#include "thread/gate.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -19,6 +20,7 @@ static uint32_t stopped_count;        /* Threads inside safepoint_block. */
 static uint32_t coordinator_sleeps;
 static bool is_active;
 static SafepointEnding times;
+static __thread int gates_held;
 
 void threads_add(Thread *t) {
     LOCK_SCOPE(&world_lock);
@@ -38,7 +40,10 @@ void safepoint_notify_safe(UNUSED Thread *t) {
 }
 
 static uint32_t current_epoch(void) { return __atomic_load_n(&epoch, __ATOMIC_SEQ_CST); }
-static bool must_wait(const Thread *t, uint32_t at_epoch) { return (at_epoch & 1) || LOAD_RELAXED(t->is_suspended); }
+
+static bool must_wait(const Thread *t, uint32_t at_epoch) {
+    return (at_epoch & 1) || (LOAD_RELAXED(t->is_suspended) && !gates_held);
+}
 
 void safepoint_block(Thread *t) {
     while (must_wait(t, current_epoch())) {
@@ -59,6 +64,23 @@ void safepoint_block_in_java(Thread *t) {
     /* A coordinator changes the epoch first, so a request that this store wipes out is seen by the load after it. */
     __atomic_store_n(&t->poll_limit, t->stack_limit, __ATOMIC_SEQ_CST);
     if (current_epoch() & 1) STORE_RELEASE(t->poll_limit, POLL_REQUESTED);
+}
+
+void gate_enter(Thread *t, Lock *gate) {
+    for (;;) {
+        safe_region_enter(t);
+        lock_acquire(gate);
+        gates_held++;
+        safe_region_leave(t);
+        if (!t->is_suspended || gates_held > 1) return;
+        gate_leave(gate);
+        safepoint_block(t);
+    }
+}
+
+void gate_leave(Lock *gate) {
+    gates_held--;
+    lock_release(gate);
 }
 
 static bool is_safe(const Thread *thread) { return LOAD_ACQUIRE(thread->state) == THREAD_SAFE; }
