@@ -86,6 +86,7 @@ static bool stores_final_field(const Method *method) {
 static bool is_final_in_fact(const Field *field) {
     Class *holder = field->holder;
     if (!(field->access & ACC_FINAL) || holder->file->major >= JAVA_9) return field->access & ACC_FINAL;
+    if (!class_is_initialized(holder)) return false; /* Until then, initialization has the place of final_stores. */
     for (int i = 0; holder->final_stores == STORES_UNKNOWN && i < holder->method_count; i++)
         if (stores_final_field(&holder->methods[i])) holder->final_stores = STORES_ELSEWHERE;
     if (holder->final_stores == STORES_UNKNOWN) holder->final_stores = STORES_IN_INITIALIZERS;
