@@ -81,7 +81,7 @@ static void copy_body(Object *to, const Object *from, size_t bytes) {
 
 Object *object_clone(Thread *t, Object *original) {
     Class *type = object_class(original);
-    if (!class_is_array(type) && (!class_is_subtype(type, known.Cloneable) || type->shape != SHAPE_PLAIN)) {
+    if (!class_is_array(type) && (!class_is_subtype(type, known.Cloneable) || type->shape == SHAPE_REFERENCE)) {
         SCRATCH_ARENA(scratch);
         throw_new(t, "java/lang/CloneNotSupportedException", "%s", class_external_name(&scratch, type));
         return NULL;
