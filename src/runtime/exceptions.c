@@ -7,6 +7,7 @@
 #include "runtime/calls.h"
 #include "runtime/objects.h"
 #include "runtime/out_of_memory.h"
+#include "runtime/shutdown.h"
 #include "runtime/strings.h"
 
 #include <stdarg.h>
@@ -112,7 +113,10 @@ static bool throw_spare_error(Thread *t) {
 }
 
 static bool throw_without_java(Thread *t, const Class *type, const char *message) {
-    if (!LOAD_ACQUIRE(last_error)) fatal("out of memory during start-up: %s", message ? message : "stack");
+    if (!LOAD_ACQUIRE(last_error)) {
+        fprintf(stderr, "Error occurred during initialization of VM\nOut of memory: %s\n", message ? message : "stack");
+        shutdown_halt(t, EXIT_FAILURE);
+    }
     HANDLE_SCOPE(t);
     t->exception = 0;
     if (type == out_of_memory_class && hooks.out_of_memory) hooks.out_of_memory(t);

@@ -77,5 +77,9 @@ def test_heap_above_32_gb() -> None:
     assert "32 GB" in refusal(TENURE, "-Xmx33g", "-version")
 
 
+def test_method_area_too_small_to_start() -> None:
+    assert "Metaspace" in refusal(TENURE, "-XX:MaxMetaspaceSize=1k", "-version")
+
+
 def test_unknown_option() -> None:
     assert "-Xnonsense" in refusal(TENURE, "-Xnonsense", "-version")
