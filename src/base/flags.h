@@ -65,7 +65,7 @@ typedef const char *FlagText;
     X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError of any kind")             \
     X(Bool, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError of any kind")     \
     X(Text, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")        \
-    X(Bool, HeapDumpOnOutOfMemoryError, false, "Write an HPROF file when the heap or the method area first runs out")  \
+    X(Bool, HeapDumpOnOutOfMemoryError, false, "Write an HPROF file at the first OutOfMemoryError of any kind")        \
     X(Text, HeapDumpPath, "", "File or folder for that dump; %p is the process id")                                    \
     X(Bool, DisableAttachMechanism, false, "Let no tool attach")                                                       \
     X(Bool, StartAttachListener, false, "Listen for tools from the start, and not only once one asks")                 \

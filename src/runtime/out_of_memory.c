@@ -57,8 +57,7 @@ static MAY_GC void dump_once(Thread *t, const char *message) {
 }
 
 void out_of_memory_report(Thread *t, const char *message) {
-    bool would_dump_tell = !strstr(message, "native");
-    if (flags.HeapDumpOnOutOfMemoryError && out_of_memory_dump_heap && would_dump_tell) dump_once(t, message);
+    if (flags.HeapDumpOnOutOfMemoryError && out_of_memory_dump_heap) dump_once(t, message);
     obey_flags(message);
 }
 
@@ -81,6 +80,6 @@ void out_of_memory_notice(Thread *t, const Object *throwable) {
             message = stack_walk_local(&walk, 1);
     if (!has_frame || !is_library_failure(walk.method)) return;
     SCRATCH_ARENA(scratch);
-    obey_flags(message ? string_to_utf8(&scratch, message) : "native memory");
+    out_of_memory_report(t, message ? string_to_utf8(&scratch, message) : "native memory");
     if (hooks.out_of_memory) hooks.out_of_memory(t);
 }

@@ -1,9 +1,9 @@
-/* -XX:OnOutOfMemoryError, -XX:+CrashOnOutOfMemoryError and -XX:+ExitOnOutOfMemoryError. */
+/* The flags that act on the first OutOfMemoryError: dump the heap, run a command, crash or exit. */
 #pragma once
 
 #include "model/thread.h"
 
-/* Obeys them, and -XX:+HeapDumpOnOutOfMemoryError, before the VM throws the error. */
+/* Obeys them before the VM throws the error. */
 MAY_GC void out_of_memory_report(Thread *t, const char *message);
 extern void (*out_of_memory_dump_heap)(Thread *t, const char *message); /* Set during start-up. */
 /* For each throwable under construction: obeys them if the class library has run out, as of direct memory. */

@@ -13,6 +13,7 @@ NO_CORE = ["prlimit", "--core=0"]
 LIMITS = {
     "heap": ([TENURE, "-Xmx16m"], "Java heap space"),
     "array": ([TENURE, "-Xmx16m"], "Requested array size exceeds VM limit"),
+    "classes": ([TENURE, "-XX:MaxMetaspaceSize=12m"], "Metaspace"),
     "direct": ([TENURE, "-XX:MaxDirectMemorySize=1m"], "Cannot reserve 2097152 bytes of direct buffer memory"),
     "threads": (["prlimit", f"--as={9 << 30}", TENURE, "-Xmx16m"], "unable to create native thread"),
 }
@@ -34,6 +35,13 @@ def test_exit_on_out_of_memory(classes: Path, what: str) -> None:
     result = run(*exhaust(classes, what, "-XX:+ExitOnOutOfMemoryError"))
     assert result.returncode == 3
     assert result.stdout.startswith(f"Terminating due to java.lang.OutOfMemoryError: {LIMITS[what][1]}")
+
+
+@pytest.mark.parametrize("what", LIMITS)
+def test_heap_dump_on_out_of_memory(classes: Path, what: str) -> None:
+    output = lines(*exhaust(classes, what, "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=dump"))
+    assert output[-1] == "went on"
+    assert Path("dump").read_bytes().startswith(b"JAVA PROFILE")
 
 
 def test_error_that_the_program_makes_up_does_not_end_it(classes: Path) -> None:

@@ -1,3 +1,4 @@
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,14 +26,26 @@ public class Exhaust {
     after.join();
   }
 
-  static void take(String what) {
+  static void take(String what) throws IOException {
     switch (what) {
       case "heap" -> kept.add(new byte[100_000]);
       case "array" -> kept.add(new byte[Integer.MAX_VALUE]);
       case "direct" -> kept.add(ByteBuffer.allocateDirect(2 << 20));
+      case "classes" -> kept.add(new Definer().define());
       case "threads" -> startHugeThread();
       case "pretend" -> throw new OutOfMemoryError("pretended");
       default -> throw new IllegalArgumentException(what);
+    }
+  }
+
+  static class Definer extends ClassLoader {
+    static byte[] bytes;
+
+    Class<?> define() throws IOException {
+      if (bytes == null) {
+        bytes = getResourceAsStream("Exhaust.class").readAllBytes();
+      }
+      return defineClass("Exhaust", bytes, 0, bytes.length);
     }
   }
 
