@@ -8,6 +8,8 @@
 #include "thread/safepoint.h"
 
 #include <malloc.h>
+#include <signal.h>
+#include <unistd.h>
 
 #define AS_LABEL(name, label) label,
 static const char *const area_labels[] = {MEMORY_AREAS(AS_LABEL)};
@@ -27,7 +29,9 @@ static size_t native_stack_bytes(const PageMap *pages) {
     size_t resident = 0;
     for (const Thread *t = threads; t; t = t->next) {
         pthread_attr_t attributes;
-        if (!t->stack_limit || pthread_getattr_np(t->pthread, &attributes) != 0) continue;
+        /* A library's thread may have ended without detaching. */
+        if (!t->stack_limit || tgkill(getpid(), t->native_id, 0) != 0) continue;
+        if (pthread_getattr_np(t->pthread, &attributes) != 0) continue;
         void *bottom;
         size_t bytes;
         pthread_attr_getstack(&attributes, &bottom, &bytes);

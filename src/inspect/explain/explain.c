@@ -106,13 +106,20 @@ static void report_free(Report *report) {
 /* The graph stops adding nodes at half of its budget, and seldom needs the other half. */
 static size_t full_budget(void) { return MAX(heap_used_bytes(), LEAST_BUDGET_BYTES); }
 
+/* What has run out may be addresses, and a study must not turn the error into a crash. */
+static bool has_address_space(size_t bytes) {
+    os_unmap(AREA_INTERNAL, TRY(os_map(AREA_INTERNAL, NULL, bytes)), bytes);
+    return true;
+}
+
 static void study_error(Thread *t) {
     if (os_nanos() < LOAD_RELAXED(next_error_study)) return;
     safepoint_begin(t);
     int64_t start = os_nanos();
-    if (start >= next_error_study && !has_died_of_error) {
+    size_t budget = exit_format ? full_budget() : MAX(heap_used_bytes() / 8, ERROR_BUDGET_BYTES);
+    if (start >= next_error_study && !has_died_of_error && has_address_space(2 * budget)) {
         report_free(error_report);
-        error_report = report_make(exit_format ? full_budget() : MAX(heap_used_bytes() / 8, ERROR_BUDGET_BYTES));
+        error_report = report_make(budget);
         STORE_RELAXED(next_error_study, start + (os_nanos() - start) * ERROR_TIME_SHARE);
     }
     safepoint_end(t);
