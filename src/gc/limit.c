@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define SMALLEST_LIMIT_BYTES (32 * MB)
+#define TIGHT_ADDRESS_SPACE_BYTES (4 * GB)
 #define BARE_VM_BYTES (8 * MB)
 #define LEAST_MARGIN_BYTES (6 * MB)
 #define MARGIN_SHARE 16
@@ -45,6 +46,8 @@ static ptrdiff_t growth_trigger_bytes = NATIVE_ALLOWANCE_BYTES;
 static size_t margin_bytes(void) { return LEAST_MARGIN_BYTES + flags.MemoryLimit / MARGIN_SHARE; }
 
 const char *limit_initialize(void) {
+    /* Each arena that malloc makes for a thread reserves 64 MB of addresses, which stacks would then lack. */
+    if (os_address_space_limit() < TIGHT_ADDRESS_SPACE_BYTES) mallopt(M_ARENA_MAX, 1);
     if (flags_given.MemoryLimit && flags.MemoryLimit && flags.MemoryLimit < SMALLEST_LIMIT_BYTES)
         return "Too small memory limit: -XX:MemoryLimit must be at least 32m";
     size_t of_cgroup = os_cgroup_memory_limit();
