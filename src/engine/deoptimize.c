@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
+#include "engine/abandon.h"
 #include "engine/log.h"
 #include "engine/queue.h"
 #include "engine/removed_objects.h"
@@ -11,7 +12,6 @@
 #include "interp/interpreter.h"
 #include "jit/x64/convention.h"
 #include "runtime/exceptions.h"
-#include "runtime/monitor.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,14 +74,6 @@ static void finish_call(Frame *frame, const SavedRegisters *registers) {
     frame->pc = &body->quick[invoke.next];
 }
 
-/* Without their objects the frames cannot run, not even their handlers. */
-static void abandon_frames(Thread *t, const Frame *outermost) {
-    for (Frame *frame = NULL; frame != outermost; t->frame = frame->caller) {
-        frame = t->frame;
-        if (frame->lock) monitor_exit(t, ref_decode(frame->lock));
-    }
-}
-
 /* Returns whether the method should be compiled again. */
 static bool note_cause(Thread *t, const CompiledFrame *frame, CompileMode *mode) {
     const Safepoint *safepoint = frame->safepoint;
@@ -117,7 +109,7 @@ Continuation deoptimize(Thread *t, void **fp) {
 
     /* From here on, objects may move and the code may be freed. */
     if (!removed_objects_make(t, &r.removed)) {
-        abandon_frames(t, r.outermost);
+        abandon_frames(t, r.outermost, r.removed.locks);
         if (!is_loop) return transition_return(t, r.compiled.fp, 'V', slot_int(0));
         t->frame = r.outermost;
         t->frame->kind = FRAME_REPLACED;
