@@ -16,7 +16,7 @@
 static void drop_dead_code(void) {
     queue_forget_dead_classes();
     history_forget_dead_classes();
-    drop_code_of_dead_classes();
+    drop_invalid_code();
 }
 
 static void evict_code(Thread *t) { code_sweep(t, EVICT_ALL); }

@@ -59,12 +59,18 @@ void code_retire(Code *code, const char *why) {
     stop_using(code, CODE_RETIRED, why);
 }
 
+static void note_lost_call_site(const Code *code) {
+    uint8_t *count = &code->body->history->lost_call_sites;
+    *count += *count < MOST_LOST_CALL_SITES;
+}
+
 static bool assumptions_hold(const Code *code) {
     for (uint32_t i = 0; i < code->dependent_count; i++) {
         const Dependent *dependent = &code->dependents[i];
-        if (!(dependent->kind == ASSUMES_CALL_SITE ? call_site_assumption_holds(dependent)
-                                                   : assumption_holds(dependent)))
-            return false;
+        bool is_call_site = dependent->kind == ASSUMES_CALL_SITE;
+        if (is_call_site ? call_site_assumption_holds(dependent) : assumption_holds(dependent)) continue;
+        if (is_call_site) note_lost_call_site(code);
+        return false;
     }
     return true;
 }
@@ -137,7 +143,10 @@ MAY_GC static void invalidate(Thread *t, void (*find)(const void *cause, CodeLis
     broken.count = 0;
     find(cause, &broken);
     for (uint32_t i = 0; i < broken.count; i++) {
-        if (broken.items[i]->state == CODE_INSTALLED) tiering_back_off(broken.items[i]->body);
+        if (broken.items[i]->state == CODE_INSTALLED) {
+            tiering_back_off(broken.items[i]->body);
+            if (find == broken_by_call_sites) note_lost_call_site(broken.items[i]);
+        }
         stop_using(broken.items[i], CODE_INVALID, "an assumption failed");
         forget_assumptions(broken.items[i]);
     }
@@ -223,10 +232,12 @@ static bool forget_dead_classes(Code *code) {
     return true;
 }
 
-void drop_code_of_dead_classes(void) {
+/* The roots of invalid code may be all that is left of a call site's former target. */
+void drop_invalid_code(void) {
     bool has_dropped = false;
     lock_acquire(&hierarchy_lock);
     for (Code *code = all_code; code; code = code->next) {
+        has_dropped |= code->state == CODE_INVALID && code->root_count;
         if (!forget_dead_classes(code)) continue;
         stop_using(code, CODE_INVALID, "a class was unloaded");
         forget_assumptions(code);

@@ -140,6 +140,7 @@ static void mark_thread_roots(void) {
 }
 
 void mark_begin(bool clears_soft) {
+    if (hooks.drop_dead_code) hooks.drop_dead_code();
     end_region = heap.end;
     prepare_markers(1);
     references_open(&discovered, clears_soft);

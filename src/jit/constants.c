@@ -5,6 +5,7 @@
 #include "heap/roots.h"
 #include "jit/compilation.h"
 #include "jit/fold.h"
+#include "jit/history.h"
 #include "model/well_known.h"
 #include "runtime/fields.h"
 #include "runtime/objects.h"
@@ -137,6 +138,7 @@ Node *constant_field(Compilation *c, Node *object, const Field *field) {
     bool is_final = holder && is_trusted_final(field);
     if (!holder || (!is_final && !field->is_stable)) return NULL;
     if (!(field->access & ACC_STATIC) && !class_is_subtype(node_origin(object)->stamp.type, field->holder)) return NULL;
+    if (is_call_site_target(field) && history_of(c->task.body)->lost_call_sites == MOST_LOST_CALL_SITES) return NULL;
     READING_HEAP(c);
     if (c->has_failed) return NULL;
     Slot value = field_read(field, root_get(holder->slot));

@@ -31,10 +31,13 @@ typedef struct Note {
 /* Code that is not yet optimized counts its heat down, by this much for a call and by 1 for a turn of a loop. */
 #define HEAT_OF_CALL 8
 
+#define MOST_LOST_CALL_SITES 32 /* After that, a method's code reads the targets each time. */
+
 typedef struct CompileHistory {
     int32_t heat[MODE_OPTIMIZED]; /* By CompileMode. */
     Note *notes;
     uint32_t optimized_bytes; /* Of its latest optimized code. */
+    uint8_t lost_call_sites;  /* How often its code has been dropped because a CallSite got a new target. */
     /* The rest is the engine's. */
     Code *osr_code;
     bool is_requested[2]; /* In the queue or being compiled: the method, and one of its loops. */

@@ -35,7 +35,7 @@ typedef struct {
     void (*class_added)(Thread *t, Class *type);
     /* engine/. MAY_GC. The target of a java.lang.invoke.CallSite has been stored. */
     void (*call_site_changed)(Thread *t, Object *call_site);
-    /* engine/. At a safepoint, after lifetimes have been marked dead and weak roots cleared, before any is freed. */
+    /* engine/. At a safepoint: before a marking, and after one has found dead lifetimes but before any is freed. */
     void (*drop_dead_code)(void);
 
     /* link/. At a safepoint, after a full marking: unloads the lifetimes that were not reached. */

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from support import SECONDS, TENURE, lines, refusal, run, write
+from support import SECONDS, TENURE, compile_java, lines, refusal, run, write
 
 
 def log(classes: Path, work: str, *flags: str) -> list[str]:
@@ -110,3 +110,30 @@ def test_a_compiled_loop_sees_its_memory_scope_closed(tmp_path: Path) -> None:
     result = run(TENURE, "-Xbatch", "--add-modules", "jdk.incubator.foreign", source)
     assert result.returncode == 0, result.stderr
     assert "IllegalStateException: This segment is already closed" in result.stderr
+
+
+RESTLESS_SITE = """
+import java.lang.invoke.*;
+
+public class Restless {
+    static final MutableCallSite SITE = new MutableCallSite(MethodType.methodType(int.class));
+    static final MethodHandle INVOKER = SITE.dynamicInvoker();
+
+    public static void main(String[] args) throws Throwable {
+        MethodHandle[] targets = {MethodHandles.constant(int.class, 0), MethodHandles.constant(int.class, 1)};
+        int sum = 0;
+        for (int i = 0; i < 1_000_000; i++) {
+            if (i % 2000 == 0) SITE.setTarget(targets[i / 2000 % 2]);
+            sum += (int) INVOKER.invokeExact();
+        }
+        System.out.println("sum " + sum);
+    }
+}
+"""
+
+
+def test_a_call_site_that_keeps_changing_is_not_compiled_for_ever(tmp_path: Path) -> None:
+    compile_java(tmp_path, write(tmp_path / "Restless.java", RESTLESS_SITE))
+    output = lines(TENURE, "-Xbatch", "-XX:+PrintCompilation", "-cp", tmp_path, "Restless")
+    assert "sum 500000" in output
+    assert 0 < len(about(" bytes to ", about("Restless.main", output))) < 100

@@ -8,6 +8,7 @@
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MutableCallSite;
+import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -52,6 +53,24 @@ public class CompiledAssumptions {
             sum += (int) INVOKER.invokeExact();
         }
         check(sum == 45 * HOT, "a call site's new target");
+    }
+
+    static final MutableCallSite HOLDER = new MutableCallSite(MethodHandles.constant(Object.class, null));
+    static final MethodHandle GETTER = HOLDER.dynamicInvoker();
+
+    static Object held() throws Throwable { return (Object) GETTER.invokeExact(); }
+
+    static WeakReference<Object> holdAndCompile() throws Throwable {
+        HOLDER.setTarget(MethodHandles.constant(Object.class, new Object()));
+        for (int i = 0; i < HOT; i++) held();
+        return new WeakReference<>(held());
+    }
+
+    static void formerTargetIsCollected() throws Throwable {
+        WeakReference<Object> former = holdAndCompile();
+        HOLDER.setTarget(MethodHandles.constant(Object.class, null));
+        System.gc();
+        check(former.get() == null, "what a call site's former target held");
     }
 
     static final class Box {
@@ -119,6 +138,7 @@ public class CompiledAssumptions {
     public static void main(String[] args) throws Throwable {
         oldClassStoresIntoFinalField();
         callSiteChangesUnderItsCaller();
+        formerTargetIsCollected();
         removedObjectsComeBack();
         subclassGainsFinalizer();
         hoistedChecksFailInPlace();
