@@ -5,6 +5,7 @@
 #include "engine/log.h"
 #include "engine/queue.h"
 #include "engine/tiering.h"
+#include "jit/compiler.h"
 #include "jit/history.h"
 #include "jit/x64/stubs.h"
 #include "model/code_cache.h"
@@ -27,6 +28,8 @@ const char *engine_initialize(void) {
         return "Invalid ReservedCodeCacheSize: it must be at least 64k";
     if (!flags_given.ReservedCodeCacheSize)
         flags.ReservedCodeCacheSize = MIN(flags.ReservedCodeCacheSize, os_address_space_limit() / 16 & -MB);
+    if (flags.DisablePasses && !are_names_of_passes(flags.DisablePasses))
+        return "Invalid DisablePasses: docs/compiler.md lists the passes";
     if (!code_cache_initialize(flags.ReservedCodeCacheSize))
         return "Could not reserve executable memory for compiled code; -Xint needs none";
     if (flags.CompileAtOnce) flags.BackgroundCompilation = false;

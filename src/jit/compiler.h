@@ -33,5 +33,7 @@ bool call_site_assumption_holds(const Dependent *assumption);
 /* Whether code has an ASSUMES_VERSION for each class that it inlines. Set by the first redefinition. */
 extern bool compiler_lists_inlined_classes;
 
+bool are_names_of_passes(const char *list); /* For DisablePasses: they are separated by commas. */
+
 /* DeoptimizeAtRandom: compiled code counts it down, and traps when it is negative. */
 extern int32_t *random_trap_countdown;

@@ -25,6 +25,22 @@ static const Pass optimizing_passes[] = {
     PASS(vectorize),          {0},
 };
 
+static bool list_has(const char *list, const char *name) {
+    for (size_t length; list && *list; list += length + (list[length] == ','))
+        if ((length = strcspn(list, ",")) == strlen(name) && !strncmp(list, name, length)) return true;
+    return false;
+}
+
+bool are_names_of_passes(const char *list) {
+    SCRATCH_ARENA(scratch);
+    for (char *rest = arena_copy(&scratch, list, strlen(list) + 1), *name; (name = strtok_r(NULL, ",", &rest));) {
+        const Pass *pass = optimizing_passes;
+        while (pass->name && strcmp(pass->name, name) != 0) pass++;
+        if (!pass->name) return false;
+    }
+    return true;
+}
+
 static void inspect(Compilation *c, const char *step, bool prints) {
     if (prints) {
         fprintf(stderr, "== %u after %s\n", c->task.id, step);
@@ -41,7 +57,7 @@ void optimize(Compilation *c) {
     bool prints = flags.PrintIR && strstr(method_external_name(&c->arena, c->task.body->method), flags.PrintIR);
     inspect(c, "parsing", prints);
     for (const Pass *pass = c->task.mode == MODE_OPTIMIZED ? optimizing_passes : quick_passes; pass->name; pass++) {
-        if (flags.DisablePasses && strstr(flags.DisablePasses, pass->name)) continue;
+        if (list_has(flags.DisablePasses, pass->name)) continue;
         pass->run(&c->graph);
         inspect(c, pass->name, prints);
     }

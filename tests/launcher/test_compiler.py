@@ -68,6 +68,10 @@ def test_the_graph_is_printed_after_each_pass_that_runs(classes: Path) -> None:
     assert "vectorize" not in steps
 
 
+def test_an_unknown_pass_is_refused() -> None:
+    assert "DisablePasses" in refusal(TENURE, "-XX:DisablePasses=vectorize,vector", "-version")
+
+
 def test_the_perf_map_names_compiled_code(classes: Path) -> None:
     with subprocess.Popen([TENURE, "-Xbatch", "-XX:+PerfMap", "-cp", classes, "Compiled", "late-null"]) as process:
         assert process.wait(SECONDS) == 0
