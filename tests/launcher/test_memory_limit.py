@@ -1,8 +1,6 @@
 """-XX:MemoryLimit, and collections for the sake of native memory."""
 
 import json
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -15,11 +13,9 @@ LIMIT = "-XX:MemoryLimit=96m"
 
 def measured(classes: Path, words: str) -> tuple[int, int, str]:
     """The exit status, the peak resident bytes and the standard error."""
-    with subprocess.Popen([TENURE, "-cp", classes, *words.split()], stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr
-        errors = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    return os.waitstatus_to_exitcode(status), usage.ru_maxrss * 1024, errors
+    # A child of this process would inherit its peak.
+    result = run("time", "-q", "-f", "%M", "-o", "peak", TENURE, "-cp", classes, *words.split())
+    return result.returncode, int(Path("peak").read_text()) * 1024, result.stderr
 
 
 def test_dropped_deflaters_prompt_collections_without_a_limit(classes: Path) -> None:
