@@ -4,6 +4,7 @@
 #include "base/process_memory.h"
 #include "gc/gc.h"
 #include "gc/sizing.h"
+#include "model/class.h"
 #include "model/hooks.h"
 #include "thread/gate.h"
 #include "thread/safepoint.h"
@@ -40,7 +41,8 @@ static bool is_making_room;
 static struct { size_t heap_bytes, process_bytes; } grace;
 static size_t untouched_heap_bytes; /* Counted in heap.resident_regions, but never written. */
 static int64_t next_census_nanos;
-static size_t settled_malloc_bytes; /* In use after the latest collection for its sake. */
+static size_t settled_malloc_bytes;     /* In use after the latest collection for its sake. */
+static int64_t late_cleaners_end_nanos; /* Until then it may still fall. */
 static ptrdiff_t growth_trigger_bytes = NATIVE_ALLOWANCE_BYTES;
 
 static size_t margin_bytes(void) { return LEAST_MARGIN_BYTES + flags.MemoryLimit / MARGIN_SHARE; }
@@ -150,6 +152,12 @@ static size_t native_allowance(void) {
 /* Returns the growth that may pass unmeasured. The kernel's count is cheap; malloc's says whether a cleaner could help.
  */
 static MAY_GC ptrdiff_t follow_native_growth(Thread *t) {
+    if (os_nanos() < late_cleaners_end_nanos) {
+        size_t before = native_allowance();
+        size_t in_use = malloc_bytes();
+        settled_malloc_bytes = MIN(settled_malloc_bytes, in_use);
+        growth_trigger_bytes -= (ptrdiff_t)(before - MIN(native_allowance(), before));
+    }
     ptrdiff_t estimate = native_estimate(), allowance = (ptrdiff_t)native_allowance();
     growth_trigger_bytes = MIN(growth_trigger_bytes, estimate + allowance);
     if (estimate < growth_trigger_bytes) return growth_trigger_bytes - estimate;
@@ -159,6 +167,7 @@ static MAY_GC ptrdiff_t follow_native_growth(Thread *t) {
         gc_collect_full(t, GC_NATIVE_GROWTH);
         await_cleaners(t, CLEANER_START_MILLIS);
         settled_malloc_bytes = malloc_bytes();
+        late_cleaners_end_nanos = os_nanos() + (int64_t)CLEANER_MOST_MILLIS * NANOS_PER_MILLI;
         allowance = (ptrdiff_t)native_allowance();
     } else {
         allowance /= 4;
@@ -204,8 +213,17 @@ static bool has_credit(size_t bytes) {
            os_nanos() < LOAD_RELAXED(credit_end_nanos);
 }
 
+/* The thread in the gate may be waiting for it, and it may have a class to load or a native method to look up. */
+static bool runs_cleaners(const Thread *t) {
+    const Symbol *name = t->object ? object_class(ref_decode(t->object))->name : NULL;
+    return name == SYMBOL("jdk/internal/misc/InnocuousThread") ||
+           name == SYMBOL("java/lang/ref/Reference$ReferenceHandler") ||
+           name == SYMBOL("java/lang/ref/Finalizer$FinalizerThread");
+}
+
 bool limit_make_room(Thread *t, size_t bytes) {
     if (LIKELY(has_credit(bytes))) return true;
+    if (bytes <= LEAST_CREDIT_BYTES && runs_cleaners(t)) return true;
     if (flags.MemoryLimit && bytes > flags.MemoryLimit) return false;
     gate_enter(t, &gate);
     STORE_RELAXED(is_making_room, true);
@@ -213,6 +231,7 @@ bool limit_make_room(Thread *t, size_t bytes) {
     if (!has_credit(bytes)) {
         ptrdiff_t credit = follow_native_growth(t);
         if (flags.MemoryLimit) room = keep_to_limit(t, (ptrdiff_t)bytes);
+        credit = MIN(credit, (ptrdiff_t)NATIVE_ALLOWANCE_BYTES);
         credit = MAX(flags.MemoryLimit ? MIN(credit, room) : credit, (ptrdiff_t)LEAST_CREDIT_BYTES);
         STORE_RELAXED(credit_end_nanos, os_nanos() + credit / FASTEST_BYTES_PER_NANO);
         STORE_RELAXED(credit_bytes, room < 0 ? 0 : credit);

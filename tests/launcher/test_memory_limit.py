@@ -21,7 +21,7 @@ def measured(classes: Path, words: str) -> tuple[int, int, str]:
 def test_dropped_deflaters_prompt_collections_without_a_limit(classes: Path) -> None:
     status, peak, errors = measured(classes, "--explain -Xmx64m Leaks dropDeflaters")
     assert status == 0
-    assert peak < 150 * MB
+    assert peak < 120 * MB
     assert "memory outside the heap had grown" in errors
 
 
