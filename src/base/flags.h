@@ -51,10 +51,13 @@ typedef const char *FlagText;
     X(Bool, ExplicitGCInvokesConcurrent, false, "Under CMS and G1, System.gc() runs a concurrent cycle")               \
     X(Bool, DisableExplicitGC, false, "Ignore System.gc()")                                                            \
     X(Bool, UseGCOverheadLimit, true, "Throw OutOfMemoryError once collections stop freeing useful space")             \
+    X(Percent, GCTimeLimit, 50, "Share of the time that collections must take for UseGCOverheadLimit")                 \
+    X(Percent, GCHeapFreeLimit, 5, "Share of the heap that a full collection must free to count as useful")            \
     X(Count, IdleCollectionSeconds, 5, "Idleness after which the heap is collected and shrunk; 0 for never")           \
     X(Bool, AlwaysPreTouch, false, "Touch the heap's pages at start-up")                                               \
     X(Count, CollectAtEvery, 0, "Debugging: move objects at every Nth allocation")                                     \
     X(Bool, VerifyHeap, false, "Debugging: check the heap before and after each collection")                           \
+    X(Size, CompressedClassSpaceSize, GB, "Limit for the classes' own records, which are part of the method area")     \
     X(Size, MaxMetaspaceSize, 0, "Largest method area; 0 for no limit but its reserved range")                         \
     X(Size, MetaspaceSize, 21 * MB, "Size of the method area that first prompts class unloading")                      \
     X(Size, MaxDirectMemorySize, 0, "Limit for direct buffers; by default the largest heap")                           \

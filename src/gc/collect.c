@@ -15,7 +15,6 @@
 
 #define STRESS_MINORS_PER_FULL 16
 #define STRESS_MINORS_PER_CYCLE_ABORT 256 /* Most concurrent cycles should get to their end. */
-#define TIGHT_PERCENT 5                   /* Of the heap, left free by a full collection. */
 #define FUTILE_COLLECTIONS 5
 #define FUTILE_NANOS 1500000000
 
@@ -37,11 +36,11 @@ static bool has_free_percent(size_t percent) {
 static bool is_futile(void) {
     const CollectorUsage *full = gc_collector_usage(COLLECTION_FULL);
     int64_t now = os_nanos(), nanos = full->nanos + gc_collector_usage(COLLECTION_MINOR)->nanos;
-    if (has_free_percent(TIGHT_PERCENT) || !flags.UseGCOverheadLimit) {
+    if (has_free_percent((size_t)flags.GCHeapFreeLimit) || !flags.UseGCOverheadLimit) {
         streak.count = 0;
         return false;
     }
-    if (streak.count == 0 || 2 * (nanos - streak.nanos_before) < now - streak.start) {
+    if (streak.count == 0 || 100 * (nanos - streak.nanos_before) < flags.GCTimeLimit * (now - streak.start)) {
         streak.count = 0;
         streak.start = now;
         streak.nanos_before = nanos;
@@ -111,7 +110,7 @@ MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress
 
     bool has_widened = limit_widen_heap(t);
     safepoint_begin(t);
-    if (has_widened && has_free_percent(TIGHT_PERCENT)) memory = grow_and_allocate(bytes);
+    if (has_widened && has_free_percent((size_t)flags.GCHeapFreeLimit)) memory = grow_and_allocate(bytes);
     if (!memory) {
         limit_note_failure();
         EMIT(HEAP_EXHAUSTED, .exhausted = exhausted);

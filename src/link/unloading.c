@@ -7,6 +7,7 @@
 #include "link/dictionary.h"
 #include "link/hierarchy.h"
 #include "link/lifetime.h"
+#include "link/loading.h"
 #include "link/modules.h"
 #include "link/versions.h"
 #include "model/hooks.h"
@@ -156,16 +157,26 @@ static size_t metaspace_limit(void) {
     return flags.MaxMetaspaceSize ? MIN(flags.MaxMetaspaceSize, most) : most;
 }
 
+/* The message for the limit that one more class would pass; NULL if there is room. */
+static const char *limit_in_the_way(size_t bytes) {
+    if (metaspace_used_bytes() + bytes > metaspace_limit()) return "Metaspace";
+    ClassCounts counts = class_counts();
+    return (counts.loaded - counts.unloaded + 1) * sizeof(Class) > flags.CompressedClassSpaceSize
+               ? "Compressed class space"
+               : NULL;
+}
+
 bool lifetime_make_room(Thread *t, bool is_permanent, size_t bytes) {
     if (!is_permanent) __atomic_fetch_add(&mortal_bytes_new, bytes, __ATOMIC_RELAXED);
     if (!limit_make_room(t, bytes)) return throw_out_of_memory(t, "Metaspace: " LIMIT_MESSAGE);
-    if (metaspace_used_bytes() + bytes > metaspace_limit()) {
+    if (limit_in_the_way(bytes)) {
         gc_collect_full(t, GC_METADATA);
         await_freeing(t);
-        if (metaspace_used_bytes() + bytes <= metaspace_limit()) return true;
+        if (!limit_in_the_way(bytes)) return true;
         gc_collect_full(t, GC_METADATA_LAST);
         await_freeing(t);
-        return metaspace_used_bytes() + bytes <= metaspace_limit() || throw_out_of_memory(t, "Metaspace");
+        const char *limit = limit_in_the_way(bytes);
+        return !limit || throw_out_of_memory(t, limit);
     }
     if (metaspace_used_bytes() + bytes > MAX(threshold, flags.MetaspaceSize) &&
         (flags_given.MetaspaceSize || LOAD_RELAXED(mortal_bytes_new) > WORTH_COLLECTING_BYTES))

@@ -80,7 +80,6 @@ static OptionVerdict warn_if_on(const Setting *setting, const char *reason) {
 }
 
 #define OTHER_COLLECTOR "Tenure's collectors are Serial, Parallel, CMS and G1"
-#define OWN_OVERHEAD_RULE "-XX:+UseGCOverheadLimit has its own rule for when collections stop paying"
 #define NO_DUMPS "Tenure dumps the heap on request and on OutOfMemoryError only"
 
 /* HotSpot's flags that are neither in our table nor without meaning. A name that ends in = takes a value. */
@@ -105,11 +104,8 @@ static const struct {
     {"HeapDumpAfterFullGC", warn_if_on, NO_DUMPS},
     {"AllowRedefinitionToAddDeleteMethods", warn_if_on, "a redefinition cannot add or delete methods on Tenure"},
     {"StartFlightRecording=", warn_if_on, "Tenure has no flight recorder"},
-    {"GCTimeLimit=", warn_if_on, OWN_OVERHEAD_RULE},
-    {"GCHeapFreeLimit=", warn_if_on, OWN_OVERHEAD_RULE},
     {"AutoBoxCacheMax=", set_property, "java.lang.Integer.IntegerCache.high"},
     {"OnError=", warn_if_on, "Tenure runs no command after a crash"},
-    {"CompressedClassSpaceSize=", warn_if_on, "all class data is in one area, which -XX:MaxMetaspaceSize limits"},
 };
 
 /* Goes through the names of all flags, each with = at its end if it takes a value, until `visit` returns true. */

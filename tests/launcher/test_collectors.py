@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, TENURE, compile_java, lines, refusal
+from support import ROOT, TENURE, compile_java, lines, refusal, run
 
 SERIAL, PARNEW, PARALLEL = "-XX:+UseSerialGC", "-XX:+UseParNewGC", "-XX:+UseParallelGC"
 CMS, G1 = "-XX:+UseConcMarkSweepGC", "-XX:+UseG1GC"
@@ -103,6 +103,11 @@ def test_the_strict_promotion_guarantee_collects_fully_instead(classes: Path) ->
 
 def test_a_slow_leak_ends_in_an_error(classes: Path) -> None:
     assert "stopped freeing useful space" in "\n".join(output(classes, "slowLeak", "-Xmx32m", "-Xlog:gc*"))
+
+
+def test_the_limits_of_collecting_can_be_tightened(classes: Path) -> None:
+    flags = ["-Xmx32m", "-XX:GCHeapFreeLimit=30", "-XX:GCTimeLimit=0"]
+    assert "OutOfMemoryError" in run(TENURE, *flags, "-cp", classes, "HeapScenarios", "tightFit").stderr
 
 
 def test_a_program_that_just_fits_goes_on(classes: Path) -> None:

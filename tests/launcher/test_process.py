@@ -30,6 +30,11 @@ def test_program_catches_out_of_memory_and_goes_on(classes: Path, what: str) -> 
     assert last == "went on"
 
 
+def test_class_space_has_a_limit_of_its_own(classes: Path) -> None:
+    output = lines(TENURE, "-XX:CompressedClassSpaceSize=1m", "-cp", classes, "Exhaust", "classes")
+    assert output == ["caught Compressed class space", "went on"]
+
+
 @pytest.mark.parametrize("what", LIMITS)
 def test_exit_on_out_of_memory(classes: Path, what: str) -> None:
     result = run(*exhaust(classes, what, "-XX:+ExitOnOutOfMemoryError"))
