@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "base/process_memory.h"
 #include "gc/gc.h"
+#include "gc/pause.h"
 #include "gc/sizing.h"
 #include "model/class.h"
 #include "model/hooks.h"
@@ -78,7 +79,8 @@ static void count_untouched_heap(void) {
     PageMap pages = page_map_open();
     size_t touched = page_map_resident(&pages, region_start(heap.first), (heap.end - heap.first) * REGION_BYTES);
     page_map_close(&pages);
-    untouched_heap_bytes = resident_heap_bytes() - MIN(touched, resident_heap_bytes());
+    /* Some sandboxes hide the page map, as does a capability on the executable. The heap must not count twice then. */
+    untouched_heap_bytes = touched ? resident_heap_bytes() - MIN(touched, resident_heap_bytes()) : 0;
     next_census_nanos = start + (os_nanos() - start) * CENSUS_TIME_SHARE;
 }
 
@@ -196,13 +198,18 @@ static MAY_GC ptrdiff_t keep_to_limit(Thread *t, ptrdiff_t bytes) {
     if (grace.process_bytes && counted_bytes() + (size_t)bytes < grace.process_bytes) return 0;
     for (int effort = 0; (ceiling = heap_ceiling(true) - bytes) < least_heap_bytes() && effort < 2; effort++)
         free_more(t, effort > 0);
+    safepoint_begin(t);
+    /* Other threads have gone on allocating meanwhile, and their garbage is no reason to fail. */
+    if (ceiling < least_heap_bytes()) {
+        pause_full(GC_LIMIT_LAST, NULL, FULL_LAST_RESORT);
+        ceiling = heap_ceiling(true) - bytes;
+    }
     ptrdiff_t room = ceiling - least_heap_bytes();
     if (room < 0) {
         limit_note_failure();
         ceiling += bytes;
     }
     /* The heap yields half of the room, so that it need not be stopped again at once. */
-    safepoint_begin(t);
     apply_ceiling(ceiling - MAX(room, 0) / 2);
     safepoint_end(t);
     return room < 0 ? -1 : room / 2;

@@ -27,6 +27,7 @@ PoolUsage gc_pool_peak(Pool pool) {
     PoolUsage now = gc_pool_usage(pool);
     now.used = MAX(now.used, peaks[pool].used);
     now.committed = MAX(now.committed, peaks[pool].committed);
+    now.max = MAX(now.max, now.committed); /* The memory limit may have lowered it since. */
     return now;
 }
 

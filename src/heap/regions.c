@@ -1,6 +1,7 @@
 /* Free regions are taken from the lowest address, resident ones first, so the heap stays dense. */
 #include "heap/regions.h"
 
+#include "base/flags.h"
 #include "base/lock.h"
 
 #include <string.h>
@@ -178,9 +179,15 @@ static void discard(RegionId first, RegionId end) {
     heap.resident_regions -= end - first;
 }
 
+/* What was touched at start-up stays, as far as the memory limit leaves it to the heap. */
+static size_t least_resident_regions(void) {
+    size_t ceiling = heap.capacity + heap.budget[POOL_SURVIVOR];
+    return flags.MemoryLimit ? MIN(touched_regions, ceiling / REGION_BYTES) : touched_regions;
+}
+
 void regions_trim(size_t bytes) {
     LOCK_SCOPE(&lock);
-    size_t kept = MAX(bytes / REGION_BYTES, touched_regions);
+    size_t kept = MAX(bytes / REGION_BYTES, least_resident_regions());
     if (heap.resident_regions <= kept + TRIM_SLACK_REGIONS) return;
     for (RegionId end = heap.end; end > free_resident.lowest && heap.resident_regions > kept;) {
         RegionId first = end;

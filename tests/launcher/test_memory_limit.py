@@ -33,6 +33,10 @@ def test_dropped_deflaters_prompt_collections_without_a_limit(classes: Path) -> 
         "Leaks map listeners decoy decoy garbage",
         "Leaks direct direct direct garbage",
         "Leaks soft direct direct direct",
+        "-Xmn30m Leaks churn growBlock",
+        "-Xms64m -XX:+AlwaysPreTouch Leaks direct direct",
+        "Leaks growBlock",
+        "Leaks map crowd gc gc clear direct direct peaks",
     ],
 )
 def test_the_areas_share_the_limit(classes: Path, words: str) -> None:
@@ -81,6 +85,13 @@ def test_the_default_is_the_cgroups_limit(tmp_path: Path, flag: str, expected: i
     made = json.loads(Path("report.json").read_text())
     assert made["limit_bytes"] == expected
     assert (made["heap"]["max_bytes"] > 150 * MB) == bool(expected)
+
+
+def test_the_heap_has_its_room_where_the_page_map_is_hidden(classes: Path) -> None:
+    script = 'mount --bind /dev/null /proc/$$/pagemap; exec "$@"'
+    words = ["-cp", str(classes), "Leaks", "map", "listeners", "decoy", "garbage"]
+    result = run("unshare", "-Urm", "sh", "-ec", script, "sh", TENURE, LIMIT, *words)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_impossible_limits_are_refused() -> None:

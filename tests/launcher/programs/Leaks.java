@@ -1,4 +1,5 @@
 import java.io.InputStream;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -77,6 +78,9 @@ public class Leaks {
       case "small" -> {
         for (int j = 0; j < 3200; j++) small.add(new Object());
       }
+      case "crowd" -> {
+        for (int j = 0; j < 1000; j++) entries.put(i * 1000 + j, null);
+      }
       case "threads" -> daemon(Leaks::idle);
       case "deflaters" -> deflaters.add(new Deflater());
       case "dropLoaders" -> new PluginLoader().define();
@@ -94,6 +98,21 @@ public class Leaks {
   static void fillFromLocal() {
     List<long[]> local = new ArrayList<>();
     while (true) local.add(new long[1000]);
+  }
+
+  static void churn() {
+    while (true) sink = new byte[1000];
+  }
+
+  static void growBlock() throws Exception {
+    var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+    field.setAccessible(true);
+    var unsafe = (sun.misc.Unsafe) field.get(null);
+    long block = 0;
+    for (long bytes = 40 << 20; bytes < 52 << 20; bytes += 1 << 20) {
+      block = unsafe.reallocateMemory(block, bytes);
+      unsafe.setMemory(block, bytes, (byte) 1);
+    }
   }
 
   /** A report borrows each object's header, and must put it back. */
@@ -119,7 +138,12 @@ public class Leaks {
         case "running" -> new PluginLoader().define().getMethod("exit").invoke(null);
         case "exit" -> System.exit(0);
         case "local" -> fillFromLocal();
+        case "reflected" -> Leaks.class.getDeclaredMethod("fillFromLocal").invoke(null);
         case "hashes" -> checkHashes();
+        case "churn" -> daemon(Leaks::churn);
+        case "growBlock" -> growBlock();
+        case "clear" -> entries.clear();
+        case "peaks" -> ManagementFactory.getMemoryPoolMXBeans().forEach(pool -> pool.getPeakUsage());
         case "large" -> sink = new byte[6 << 20];
         case "soft" -> soft = new SoftReference<>(new byte[PIECES * PIECE_BYTES]);
         case "handler" -> Thread.setDefaultUncaughtExceptionHandler((thread, error) -> System.out.println("handled"));
