@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -94,6 +95,12 @@ def test_a_full_collection_names_its_caller(classes: Path) -> None:
     assert "DisableExplicitGC" in full["advice"]
 
 
+def test_a_collection_that_direct_buffers_need_is_not_blamed_on_the_program(classes: Path) -> None:
+    full = report(classes, "-XX:MaxDirectMemorySize=24m", "dropDirect")["collections"]["latest"]
+    (advice,) = {each["advice"] for each in full if "because java.nio.Bits.reserveMemory(" in each["why"]}
+    assert "MaxDirectMemorySize" in advice
+
+
 def test_a_full_collection_for_growth_has_its_numbers(classes: Path) -> None:
     latest = report(classes, "-XX:+UseSerialGC", "map", "listeners", "small")["collections"]["latest"]
     assert "the old generation has reached its budget (the old generation held" in latest[0]["why"]
@@ -167,6 +174,7 @@ def test_a_bad_request_is_refused(words: str, message: str) -> None:
     ("words", "holder"),
     [
         ("-Xmx24m Leaks local", "a local of Leaks.fillFromLocal -> ArrayList.elementData"),
+        ("-Xmx24m Leaks reflected", "a local of Leaks.fillFromLocal"),
         ("-Xmx24m Leaks small!", "static Leaks.small"),
         ("-Xmx24m -XX:+UseG1GC Leaks map!", "static Leaks.entries -> HashMap.table"),
         ("-XX:MaxDirectMemorySize=16m Leaks direct!", "static Leaks.buffers"),
@@ -179,6 +187,22 @@ def test_an_uncaught_error_is_followed_by_its_holder(classes: Path, words: str, 
     assert result.returncode == 1
     assert "java.lang.OutOfMemoryError" in trace
     assert holder in explanation
+
+
+@pytest.mark.parametrize(
+    ("words", "holder"),
+    [
+        ("small!", "static Leaks.small"),
+        ("crowd instance!", "an instance of its class Leaks$Plugin is reachable: static Leaks.plugins"),
+        ("crowd class!", "the Class object of Leaks$Plugin is reachable: static Leaks.plugins"),
+    ],
+)
+def test_an_analysis_that_shrinks_still_finds_the_whole_heap(classes: Path, words: str, holder: str) -> None:
+    errors = run(TENURE, "-Xmx64m", "-XX:+VerifyHeap", "-cp", classes, "Leaks", *words.split()).stderr
+    ((reachable, used),) = re.findall(r"of ([\d.]+) MB are strongly reachable; the heap has ([\d.]+) MB", errors)
+    assert "The analysis shrank" in errors
+    assert float(reachable) == pytest.approx(float(used), rel=0.05)
+    assert holder in errors
 
 
 def test_the_full_report_after_an_uncaught_error_is_of_that_moment(classes: Path) -> None:

@@ -19,6 +19,23 @@ public class App {
 }
 """
 
+HOST = """
+import java.nio.file.*;
+import java.security.*;
+public class Host extends ClassLoader {
+  static class Source extends CodeSource {
+    final String location = "of its own";
+    Source(Path folder) throws Exception { super(folder.toUri().toURL(), (CodeSigner[]) null); }
+  }
+  public static void main(String[] args) throws Exception {
+    byte[] app = Files.readAllBytes(Path.of(args[0], "App.class"));
+    var domain = new ProtectionDomain(new Source(Path.of(args[0])), null);
+    Class<?> type = new Host().defineClass("App", app, 0, app.length, domain);
+    type.getMethod("main", String[].class).invoke(null, (Object) new String[0]);
+  }
+}
+"""
+
 
 @pytest.fixture(scope="module")
 def jars(tmp_path_factory: pytest.TempPathFactory) -> Path:
@@ -58,6 +75,12 @@ def test_a_missing_class_names_its_user_and_a_corrupt_jar(jars: Path) -> None:
 def test_a_missing_main_class_names_a_corrupt_jar(jars: Path) -> None:
     (corrupt,) = notes(jars, "corrupt new")
     assert "corrupt.jar" in corrupt
+
+
+def test_a_code_source_may_have_fields_of_its_own(jars: Path, tmp_path: Path) -> None:
+    result = run(TENURE, "-cp", compile_java(tmp_path, write(tmp_path / "Host.java", HOST)), "Host", jars / "new")
+    assert result.returncode == 1
+    assert f"Tenure: App was loaded from {jars}/new." in result.stderr
 
 
 def test_a_cast_between_two_loaders_names_both_jars(jars: Path) -> None:

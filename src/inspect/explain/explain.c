@@ -126,7 +126,7 @@ static void study_error(Thread *t) {
 }
 
 static bool is_caused_by_lack_of_memory(const Object *error) {
-    for (int i = 0; error && i < MOST_CAUSES; i++, error = object_load_ref(error, offsets.Throwable_cause))
+    for (int i = 0; error && i < MOST_CAUSES; i++, error = error_cause(error))
         if (object_class(error)->name == SYMBOL("java/lang/OutOfMemoryError")) return true;
     return false;
 }

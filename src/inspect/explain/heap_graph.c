@@ -15,11 +15,14 @@
 #define NODE_BYTES (DOMINATOR_NODE_BYTES + sizeof(Vertex))
 #define PROGRESS_NODES (1 << 20)
 #define PREFETCH_DISTANCE 4
+#define SHORTCUT_BYTES 64 /* With the slack of its table. */
+#define SHORTCUT_SHARE 8  /* Of the budget. */
 
 static HeapGraph *gathering; /* For the visitors of roots, which take no context. */
 static GraphRoot root_pattern;
 
 static bool is_object(Vertex vertex) { return vertex >= FIRST_OBJECT_VERTEX; }
+static const void *key_of(Vertex vertex) { return (void *)(uintptr_t)vertex; }
 
 bool lifetime_is_lasting(const Lifetime *lifetime) {
     if (lifetime->is_permanent) return true;
@@ -153,23 +156,52 @@ static bool is_folded(const HeapGraph *g, Vertex vertex) {
     return g->folded_count && is_object(vertex) && bitmap_test(g->folded, vertex);
 }
 
+/* The objects that are yet to be traced are chained through their hashes, which takes no memory. The few that have a
+ * hash go on the stack; false if that is full. */
+static bool fold_push(HeapGraph *g, Ref *chain, Ref ref) {
+    bitmap_set(g->folded, ref);
+    Object *object = ref_decode(ref);
+    if (!object->hash) {
+        object->hash = *chain;
+        *chain = ref;
+        return true;
+    }
+    if (g->fold_stack.count && g->fold_stack.count == g->fold_stack.capacity && spent_bytes(g) >= g->budget / 4 * 3)
+        return false;
+    VECTOR_PUSH(&g->fold_stack, ref);
+    return true;
+}
+
+static const Object *fold_pop(HeapGraph *g, Ref *chain) {
+    if (!*chain) return g->fold_stack.count ? ref_decode(g->fold_stack.items[--g->fold_stack.count]) : NULL;
+    Object *object = ref_decode(*chain);
+    *chain = object->hash;
+    object->hash = 0;
+    return object;
+}
+
+static void plan_shortcut(HeapGraph *g, NodeId from, const Object *referrer, Vertex landmark) {
+    if (g->folded_referrers.count >= g->budget / SHORTCUT_SHARE / SHORTCUT_BYTES ||
+        table_get(&g->folded_referrers, key_of(landmark)))
+        return;
+    table_put(&g->folded_referrers, key_of(landmark), (void *)referrer);
+    VECTOR_PUSH(&g->waiting, ((NodeValue){from, landmark}));
+}
+
 /* Counts for `node` the object and all that only plain objects without a node lead to. */
 static void fold(HeapGraph *g, NodeId node, Ref first) {
     size_t units = 0;
-    bitmap_set(g->folded, first);
-    VECTOR_PUSH(&g->fold_stack, first);
-    while (g->fold_stack.count) {
-        const Object *object = ref_decode(g->fold_stack.items[--g->fold_stack.count]);
+    Ref chain = 0;
+    fold_push(g, &chain, first);
+    for (const Object *object; (object = fold_pop(g, &chain));) {
         units += count_object(g, object);
         g->folded_count++;
         uint32_t cursor = 0;
         for (Vertex next; (next = next_of_object(g, object, &cursor));) {
-            if (is_landmark(next) || node_of(g, next) != NO_NODE || is_folded(g, next)) continue;
-            bitmap_set(g->folded, next);
-            bool has_room = g->fold_stack.count < g->fold_stack.capacity || spent_bytes(g) < g->budget / 4 * 3;
-            if (has_room)
-                VECTOR_PUSH(&g->fold_stack, next);
-            else
+            if (node_of(g, next) != NO_NODE || is_folded(g, next)) continue;
+            if (is_landmark(next))
+                plan_shortcut(g, node, object, next);
+            else if (!fold_push(g, &chain, next))
                 units += count_object(g, ref_decode(next));
         }
     }
@@ -191,6 +223,20 @@ static NodeId add_node(HeapGraph *g, Vertex vertex) {
     return object->hash = node;
 }
 
+/* The search is depth first, so those that wait for `from` are on top. */
+static NodeId next_shortcut(HeapGraph *g, NodeId from) {
+    while (g->waiting.count && g->waiting.items[g->waiting.count - 1].node == from) {
+        Vertex vertex = g->waiting.items[--g->waiting.count].value;
+        if (node_of(g, vertex) != NO_NODE) {
+            table_remove(&g->folded_referrers, key_of(vertex));
+        } else if (g->tree.count < g->tree.most_nodes) {
+            VECTOR_PUSH(&g->shortcuts, ((NodeValue){from, g->tree.count}));
+            return add_node(g, vertex);
+        }
+    }
+    return NO_NODE;
+}
+
 static NodeId next_edge(Graph *graph, NodeId from, uint32_t *cursor) {
     HeapGraph *g = (HeapGraph *)graph;
     for (Vertex vertex; (vertex = next_of_node(g, from, cursor));) {
@@ -200,7 +246,7 @@ static NodeId next_edge(Graph *graph, NodeId from, uint32_t *cursor) {
         if (deserves_node(g, from, vertex)) return add_node(g, vertex);
         if (is_object(vertex)) fold(g, from, vertex);
     }
-    return NO_NODE;
+    return next_shortcut(g, from);
 }
 
 /* Queues the node's targets that have no path yet, and returns the new end of the queue. */
@@ -236,7 +282,17 @@ static void find_shortest_paths(HeapGraph *g) {
         NodeId node = g->lifetimes.items[i].node;
         if (node != NO_NODE && g->via[node] != NO_NODE) tail = extend_paths(g, node, tail, false);
     }
-    drain_queue(g, named, tail, false);
+    tail = drain_queue(g, named, tail, false);
+    for (uint32_t i = 0; i < g->shortcuts.count; i++) {
+        NodeId node = g->shortcuts.items[i].value;
+        if (g->via[node] != NO_NODE) {
+            table_remove(&g->folded_referrers, key_of(g->vertices[node]));
+            continue;
+        }
+        g->via[node] = g->shortcuts.items[i].node;
+        g->scratch[tail] = node;
+        tail = drain_queue(g, tail, tail + 1, false);
+    }
 }
 
 static void sum_retained(HeapGraph *g) {
@@ -264,6 +320,9 @@ static void release(HeapGraph *g) {
     VECTOR_FREE(&g->hashes);
     VECTOR_FREE(&g->folded_units);
     VECTOR_FREE(&g->fold_stack);
+    VECTOR_FREE(&g->waiting);
+    VECTOR_FREE(&g->shortcuts);
+    table_free(&g->folded_referrers);
     table_free(&g->lifetime_numbers);
     table_free(&g->root_of_node);
 }
@@ -308,6 +367,10 @@ Object *heap_graph_object(const HeapGraph *g, NodeId node) {
 
 const Lifetime *heap_graph_lifetime(const HeapGraph *g, NodeId node) {
     return node && !is_object(g->vertices[node]) ? g->lifetimes.items[g->vertices[node] - 1].lifetime : NULL;
+}
+
+const Object *heap_graph_folded_referrer(const HeapGraph *g, NodeId node) {
+    return table_get(&g->folded_referrers, key_of(g->vertices[node]));
 }
 
 const GraphRoot *heap_graph_root(const HeapGraph *g, NodeId node) {

@@ -3,7 +3,8 @@
  * - Nothing is collected or moved. While the graph is open, each of its objects has HEADER_FORWARDED set and its node
  *   in place of its hash, so a node is found without a table. Closing puts both back.
  * - A lifetime that can end is a node too, with the edges that the collector's marking follows.
- * - If memory runs short, an object without a node counts for the first node from which it was reached. */
+ * - If memory runs short, an object without a node counts for the first node from which it was reached. A class,
+ *   loader or thread behind such objects still gets a node, by a shortcut from that one. */
 #pragma once
 
 #include "base/vector.h"
@@ -49,6 +50,8 @@ typedef struct {
     VECTOR(NodeValue) hashes, folded_units;
     uint64_t *folded; /* A bitmap of the objects that have no node. */
     VECTOR(Ref) fold_stack;
+    VECTOR(NodeValue) waiting, shortcuts; /* From a node to a Vertex; and to a node, once that is made. */
+    Table folded_referrers;               /* By the Vertex at the end of a shortcut. */
     const Class *direct_buffer;
 } HeapGraph;
 
@@ -60,6 +63,9 @@ void heap_graph_close(HeapGraph *graph);
 Object *heap_graph_object(const HeapGraph *graph, NodeId node);
 const Lifetime *heap_graph_lifetime(const HeapGraph *graph, NodeId node);
 const GraphRoot *heap_graph_root(const HeapGraph *graph, NodeId node);
+
+/* If the node's path ends in a shortcut, the object that really refers to it. Else NULL. */
+const Object *heap_graph_folded_referrer(const HeapGraph *graph, NodeId node);
 
 NodeId heap_graph_node_of(const Object *object);                              /* NO_NODE if it has none. */
 size_t heap_graph_direct_bytes(const HeapGraph *graph, const Object *object); /* The native memory that it owns. */

@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "heap/regions.h"
 #include "inspect/explain/sites.h"
+#include "inspect/thread_dump.h"
 
 #include <string.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     size_t before, after, old_before, old_budget;
     bool is_concurrent;
     char caller[LONGEST_CALLER];
+    const char *callers_advice;
 } Record;
 
 /* Events come at a safepoint, one at a time. */
@@ -59,13 +61,28 @@ static void add_point(TimePoint point) {
 
 static bool is_explicit(const char *cause) { return strcmp(cause, "System.gc()") == 0; }
 
+/* The class library calls System.gc() too, and relies on it. */
+static void note_caller(Record *record, const Thread *t) {
+    for (StackWalk walk = stack_walk_begin(t); stack_walk_next(&walk);) {
+        const Class *holder = walk.method->holder;
+        const char *name = holder->name->text;
+        if (holder->is_hidden || strstr(name, "java/lang/") == name || strstr(name, "jdk/internal/reflect/")) continue;
+        frame_describe(&walk, record->caller, sizeof record->caller);
+        if (holder->name == SYMBOL("java/nio/Bits"))
+            record->callers_advice =
+                "Direct buffers were at their limit: reuse them, or raise -XX:MaxDirectMemorySize.";
+        else if (!class_is_of_jdk(holder))
+            record->callers_advice = "Remove the call, or give -XX:+DisableExplicitGC.";
+        return;
+    }
+}
+
 static void add_record(const CollectionEnded *pause, bool is_concurrent) {
     Record *record = &records[record_count++ % KEPT_COLLECTIONS];
     *record = (Record){pause->id,     history_seconds(),     pause->nanos,         pause->cause,
                        pause->reason, sum_of(pause->before), sum_of(pause->after), pause->before[POOL_OLD],
-                       old_budget,    is_concurrent,         "an unknown caller"};
-    if (is_explicit(pause->cause) && current_thread)
-        site_describe(current_thread, record->caller, sizeof record->caller);
+                       old_budget,    is_concurrent,         "an unknown caller",  NULL};
+    if (is_explicit(pause->cause) && current_thread) note_caller(record, current_thread);
     amounts_add(NULL, &totals.causes, pause->reason ?: pause->cause, 0, 1);
 }
 
@@ -113,6 +130,7 @@ static const struct {
      "Free the class loaders that this report names, or raise -XX:MaxMetaspaceSize."},
     {"CodeCache", "the space for compiled code was full", "Raise -XX:ReservedCodeCacheSize."},
     {"Heap ", "a tool asked to see the live objects", NULL},
+    {"Diagnostic Command", "a tool asked for it", NULL},
     {"CollectAtEvery", "-XX:CollectAtEvery asked for it", NULL},
     {"Idle", "the program had gone quiet, so memory could be given back",
      "-XX:IdleCollectionSeconds=0 turns that off."},
@@ -135,7 +153,7 @@ static FullCollection explain_record(Arena *arena, const Record *record) {
     const char *because = arena_format(arena, "of %s; more than that is unknown", record->cause), *advice = NULL;
     if (is_explicit(record->cause)) {
         because = arena_format(arena, "%s called System.gc()", record->caller);
-        advice = "Remove the call, or give -XX:+DisableExplicitGC.";
+        advice = record->callers_advice;
     } else if (strcmp(record->cause, "Allocation Failure") == 0) {
         because = arena_format(arena, "%s (the old generation held %s, with a budget of %s)",
                                record->reason ?: "the old generation was due", size_text(arena, record->old_before),

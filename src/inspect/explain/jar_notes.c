@@ -27,9 +27,11 @@ static const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-/* NULL if the object is. */
+/* NULL if the object is. A program's subclass may have a field of the same name, and of any type. */
 static Object *field_of(const Object *object, const char *name) {
-    return object ? object_load_ref(object, class_known_field(object_class(object), name)->offset) : NULL;
+    const Class *type = object_class(TRY(object));
+    while (type->loader != boot_loader) type = type->super;
+    return object_load_ref(object, class_known_field(type, name)->offset);
 }
 
 static char *replaced(Arena *arena, const char *text, size_t length, char from, char to) {
@@ -192,10 +194,14 @@ static MAY_GC bool note_error(Thread *t, JarNotes *notes, const Object *error) {
     return true;
 }
 
+const Object *error_cause(const Object *error) {
+    bool is_wrapper = object_class(error)->name == SYMBOL("java/lang/reflect/InvocationTargetException");
+    return is_wrapper ? field_of(error, "target") : object_load_ref(error, offsets.Throwable_cause);
+}
+
 void jar_notes_for_error(Thread *t, JarNotes *notes, Handle exception) {
     const Object *error = handle_get(exception);
-    for (int i = 0; error && i < MOST_CAUSES && !note_error(t, notes, error); i++)
-        error = object_load_ref(error, offsets.Throwable_cause);
+    for (int i = 0; error && i < MOST_CAUSES && !note_error(t, notes, error); i++) error = error_cause(error);
 }
 
 void jar_notes_for_class_path(JarNotes *notes, const char *class_path) {

@@ -14,3 +14,5 @@ MAY_GC void jar_notes_for_error(Thread *t, JarNotes *notes, Handle exception);
 void jar_notes_for_class_path(JarNotes *notes, const char *class_path); /* Its jars that cannot be read. */
 
 extern const char *jar_notes_class_path; /* The one that the VM was started with. */
+
+const Object *error_cause(const Object *error); /* As getCause() of the JDK's exceptions, but it may be the error. */

@@ -12,7 +12,8 @@
 #define MOST_GROUPS_COMPARED 200
 
 static const char *failed_condition(Arena *arena, const HeapGraph *graph, const GraphLifetime *entry) {
-    const Object *pin = heap_graph_object(graph, graph->via[entry->node]);
+    const Object *pin =
+        heap_graph_folded_referrer(graph, entry->node) ?: heap_graph_object(graph, graph->via[entry->node]);
     if (!pin) return "a thread is running one of its methods";
     const Class *type = object_class(pin);
     if (type->lifetime == entry->lifetime)
@@ -44,7 +45,8 @@ static LoaderGroup describe(Arena *arena, const HeapGraph *graph, const GraphLif
     group.condition = failed_condition(arena, graph, entry);
     group.path = path_text(arena, graph, pin ?: entry->node);
     group.heap_bytes = heap_graph_retained(graph, entry->node);
-    if (pin) group.heap_bytes = MAX(group.heap_bytes, heap_graph_retained(graph, pin));
+    if (pin && !heap_graph_folded_referrer(graph, entry->node))
+        group.heap_bytes = MAX(group.heap_bytes, heap_graph_retained(graph, pin));
     if (loader_node != NO_NODE) group.heap_bytes = MAX(group.heap_bytes, heap_graph_retained(graph, loader_node));
     return group;
 }

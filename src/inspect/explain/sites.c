@@ -35,7 +35,9 @@ bool class_is_of_jdk(const Class *type) {
            (location && starts_with(location, "jrt:"));
 }
 
-bool site_describe(const Thread *t, char *text, size_t capacity) {
+/* Main.run(Main.java:12): the thread's youngest frame outside the JDK or, if it has none, outside `java.lang`.
+ * False if there is no such frame. */
+static bool site_describe(const Thread *t, char *text, size_t capacity) {
     StackWalk walk = stack_walk_begin(t), chosen = {0};
     for (int depth = 0; depth < MOST_FRAMES_SEARCHED && stack_walk_next(&walk); depth++) {
         const Class *holder = walk.method->holder;

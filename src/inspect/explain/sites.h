@@ -7,7 +7,4 @@ void sites_start_sampling(void);
 /* At a safepoint. A sample stands for `bytes` of allocation. `site` is kept for good. */
 void sites_for_each(void (*visit)(const Object *object, const char *site, size_t bytes, void *context), void *context);
 
-/* Main.run(Main.java:12): the thread's youngest frame outside the JDK or, if it has none, outside `java.lang`.
- * False if there is no such frame. */
-bool site_describe(const Thread *t, char *text, size_t capacity);
 bool class_is_of_jdk(const Class *type);
