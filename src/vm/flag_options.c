@@ -20,16 +20,26 @@ typedef struct {
     const char *value; /* After the equals sign, or NULL. */
 } Setting;
 
+static bool is_named(const Setting *setting, const char *name, size_t length) {
+    return setting->length == length && memcmp(setting->name, name, length) == 0;
+}
+
+static bool is_of_flight_recorder(const Setting *setting) {
+    return is_named(setting, "StartFlightRecording", strlen("StartFlightRecording")) ||
+           is_named(setting, "FlightRecorderOptions", strlen("FlightRecorderOptions"));
+}
+
+/* The flight recorder's options may also have their value after a colon, or have none. */
 static Setting take_apart(const char *option) {
     Setting setting = {.option = option, .name = option + strlen("-XX:")};
     if (*setting.name == '+' || *setting.name == '-') setting.sign = *setting.name++;
-    setting.length = strcspn(setting.name, "=");
+    setting.length = strcspn(setting.name, "=:");
+    if (is_of_flight_recorder(&setting))
+        setting.value = "";
+    else
+        setting.length = strcspn(setting.name, "=");
     if (setting.name[setting.length]) setting.value = setting.name + setting.length + 1;
     return setting;
-}
-
-static bool is_named(const Setting *setting, const char *name, size_t length) {
-    return setting->length == length && memcmp(setting->name, name, length) == 0;
 }
 
 static bool has_form(const Setting *setting, bool takes_value) {
