@@ -21,6 +21,7 @@ typedef struct {
 typedef struct Agent {
     struct Agent *next;
     void *handle;
+    bool has_started; /* Else it is not told of the end. */
 } Agent;
 
 static VECTOR(Order) orders;
@@ -43,11 +44,12 @@ static void *open_library(Arena *scratch, Order order) {
     return native_open_jdk_library(file) ?: dlopen(file, RTLD_LAZY);
 }
 
-static void add_agent(void *handle) {
+static Agent *add_agent(void *handle) {
     Agent *agent = os_allocate(sizeof *agent);
     agent->handle = handle;
     do agent->next = LOAD_ACQUIRE(agents);
     while (!COMPARE_AND_SET(agents, agent->next, agent));
+    return agent;
 }
 
 /* In a safe region. */
@@ -56,9 +58,10 @@ static const char *call_entry(Arena *scratch, Order order, const char *entry, in
     if (!handle) return arena_format(scratch, "Could not find agent library %s: %s", order.library, dlerror());
     jint (*function)(JavaVM *, char *, void *) = dlsym(handle, entry);
     if (!function) return arena_format(scratch, "The agent library %s has no %s", order.library, entry);
-    add_agent(handle); /* First, since it may call its own native methods. */
+    Agent *agent = add_agent(handle); /* First, since it may call its own native methods. */
     char *argument = order.argument ? arena_format(scratch, "%s", order.argument) : NULL;
     *status = function(vm_info.java_vm, argument, NULL);
+    STORE_RELEASE(agent->has_started, *status == JNI_OK);
     return NULL;
 }
 
@@ -77,7 +80,7 @@ static void unload_agents(void) {
     jvmti_end();
     for (const Agent *agent = LOAD_ACQUIRE(agents); agent; agent = agent->next) {
         void (*function)(JavaVM *) = dlsym(agent->handle, "Agent_OnUnload");
-        if (function) function(vm_info.java_vm);
+        if (function && LOAD_ACQUIRE(agent->has_started)) function(vm_info.java_vm);
     }
 }
 

@@ -111,6 +111,7 @@ def test_jcmd_loads_an_agent(built: Path) -> None:
     jar = agent_jar(built)
     with started(*command(built, jar, [], ["awaitAgent"])) as process:
         jcmd: list[str | Path] = [JDK / "bin/jcmd", "-J-XX:TieredStopAtLevel=1", str(process.pid)]
+        assert lines(*jcmd, "JVMTI.agent_load", f'"{NATIVE_AGENT}"', "fail")[1:] == ["return code: -1"]
         assert lines(*jcmd, "JVMTI.agent_load", f'"{jar}"', "word")[1:] == ["return code: 0"]
         assert process.communicate(timeout=SECONDS)[0] == "agentmain word\nawaitAgent ok\n"
 

@@ -35,6 +35,7 @@ JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *argument, void *reserved) {
 
 JNIEXPORT jint Agent_OnAttach(JavaVM *vm, char *argument, void *reserved) {
     (void)vm, (void)reserved;
+    if (strcmp(argument, "fail") == 0) return JNI_ERR;
     say(argument, 0);
     return JNI_OK;
 }
