@@ -353,7 +353,8 @@ bool command_heap_dump(const Request *request) {
             TRY(request_allows_only(&option, (const char *[]){"-all", "-overwrite", NULL}));
     }
     if (!path) return request_refuse(request, "GC.heap_dump needs the name of a file.");
-    if (request_has(request, "-overwrite")) unlink(path);
+    struct stat old; /* A device or a link such as /dev/stdout is never removed. */
+    if (request_has(request, "-overwrite") && lstat(path, &old) == 0 && S_ISREG(old.st_mode)) unlink(path);
     return write_and_report(request->thread, path, request->out);
 }
 

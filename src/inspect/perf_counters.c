@@ -9,6 +9,7 @@
 #include "thread/threads.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define SAMPLE_MICROS 100000
@@ -19,7 +20,8 @@
 /* What changes only in a collection, or is in no state to be read during one. */
 typedef struct {
     PoolUsage pools[POOL_COUNT];
-    int64_t counts[COLLECTION_KIND_COUNT + 1], nanos[COLLECTION_KIND_COUNT + 1]; /* Last, the pauses within cycles. */
+    /* Of pauses; last, those within cycles. jstat adds them up, so a cycle must not count as a full one too. */
+    int64_t counts[COLLECTION_KIND_COUNT + 1], nanos[COLLECTION_KIND_COUNT + 1];
     const char *cause, *last_cause;
     int64_t threshold, survivor_target;
     bool is_collecting;
@@ -33,10 +35,6 @@ static bool has_ended;
 
 static void read_heap(void) {
     for (Pool pool = 0; pool < POOL_COUNT; pool++) latest.pools[pool] = gc_pool_usage(pool);
-    for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++) {
-        latest.counts[kind] = gc_collector_usage(kind)->count;
-        latest.nanos[kind] = gc_collector_usage(kind)->nanos;
-    }
 }
 
 static void read_event(const Event *event) {
@@ -54,9 +52,11 @@ static void read_event(const Event *event) {
         latest.is_collecting = false;
         latest.cause = NO_CAUSE;
         latest.last_cause = event->ended.cause ?: latest.last_cause;
-        if (event->ended.cause) return;
-        latest.counts[COLLECTION_KIND_COUNT]++;
-        latest.nanos[COLLECTION_KIND_COUNT] += event->ended.nanos;
+        CollectionKind kind = !event->ended.cause                       ? COLLECTION_KIND_COUNT
+                              : strcmp(event->ended.pause, "Full") == 0 ? COLLECTION_FULL
+                                                                        : COLLECTION_MINOR;
+        latest.counts[kind]++;
+        latest.nanos[kind] += event->ended.nanos;
     }
 }
 
@@ -162,6 +162,10 @@ void perf_counters_prepare(int64_t start_nanos, void (*describe)(PerfTable *tabl
     describe_vm = describe;
     latest.threshold = flags.MaxTenuringThreshold;
     latest.survivor_target = (int64_t)gc_pool_usage(POOL_SURVIVOR).committed / 100 * flags.TargetSurvivorRatio;
+    for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++) {
+        latest.counts[kind] = gc_collector_usage(kind)->count;
+        latest.nanos[kind] = gc_collector_usage(kind)->nanos;
+    }
     events_subscribe(&reader);
     shutdown_add_action(end);
 }

@@ -102,13 +102,15 @@ static DIR *open_own_folder(void) {
     return listing;
 }
 
+static bool is_gone(pid_t process) { return kill(process, 0) != 0 && errno == ESRCH; }
+
 /* A VM keeps its file locked, which shows that it lives even where the folder is shared between containers. */
 static void remove_stale_files(DIR *folder) {
     for (const struct dirent *entry; (entry = readdir(folder));) {
         char *end;
         long process = strtol(entry->d_name, &end, 10);
         if (*end || process <= 0 || process > INT_MAX) continue;
-        if (process != getpid() && (kill((pid_t)process, 0) == 0 || errno != ESRCH)) continue;
+        if (process != getpid() && !is_gone((pid_t)process)) continue;
         int other = openat(dirfd(folder), entry->d_name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         if (other < 0 || flock(other, LOCK_EX | LOCK_NB) == 0) unlinkat(dirfd(folder), entry->d_name, 0);
         if (other >= 0) close(other);
@@ -155,6 +157,7 @@ void perf_file_remove(void) {
 }
 
 void *perf_file_map(int process, size_t *bytes) {
+    if (is_gone(process)) return NULL; /* One that is killed leaves its file behind. */
     char pattern[64];
     snprintf(pattern, sizeof pattern, FOLDER_PREFIX "*/%d", process);
     glob_t found;

@@ -47,6 +47,12 @@ def await_that(condition: Callable[[], object]) -> None:
         time.sleep(0.02)
 
 
+def await_counters(pid: int) -> Path:
+    counters = COUNTERS / str(pid)
+    await_that(lambda: counters.exists() and counters.stat().st_size)
+    return counters
+
+
 @contextmanager
 def known(classes: Path, *flags: str) -> Iterator[int]:
     """It must still be running at the end, and then leave no file behind."""
@@ -139,6 +145,26 @@ def test_heap_and_threads_are_shown_as_they_are(classes: Path, collector: str) -
         assert int(gc["YGC"]) >= 2 and 2700 < int(old_kilobytes) < 6000
 
 
+def test_jstat_counts_a_concurrent_cycle_by_its_pauses_only(classes: Path) -> None:
+    with known(classes, "-XX:+UseConcMarkSweepGC", "-XX:+ExplicitGCInvokesConcurrent", "-Xlog:gc:gc.log") as pid:
+
+        def agrees_with_the_log() -> bool:
+            gc, log = jstat("-gc", pid), Path("gc.log").read_text()
+            logged = [len(re.findall(f"Pause ({names})", log)) for names in ("Young", "Full", "Remark|Cleanup")]
+            return [int(gc[name]) for name in ("YGC", "FGC", "CGC")] == logged and logged[-1] >= 2
+
+        await_counters(pid)
+        await_that(agrees_with_the_log)
+
+
+def test_jstat_on_tenure_does_not_find_a_killed_process(classes: Path) -> None:
+    with started(TENURE, "-cp", classes, "Known", "rest") as process:
+        counters = await_counters(process.pid)
+    result = run(home() / "bin/jstat", "-J-XX:-UsePerfData", "-gc", str(process.pid))
+    counters.unlink(missing_ok=True)
+    assert result.stdout == "" and f"{process.pid} not found" in result.stderr
+
+
 def test_jstat_has_each_view(classes: Path) -> None:
     with known(classes, *SIZES, "-Xbatch", "-Xlog:class+load,class+unload:classes.log") as pid:
         tool("jcmd", pid, "GC.run")
@@ -179,6 +205,9 @@ def test_jcmd_and_jinfo_answer(classes: Path) -> None:
         assert "cannot be changed" in run(*client("jinfo", "-flag", "NewRatio=3", pid)).stderr
         assert "File exists" in ask(pid, jcmd_request("GC.heap_dump commands"))
         assert Path("commands").read_text().startswith("help")
+        assert "file created" in ask(pid, jcmd_request("GC.heap_dump -overwrite commands"))
+        os.mkfifo("pipe")
+        assert "File exists" in ask(pid, jcmd_request("GC.heap_dump -overwrite pipe")) and Path("pipe").is_fifo()
         assert socket_of(pid).stat().st_mode == stat.S_IFSOCK | 0o600
         socket_of(pid).unlink()
         assert VM_NAME in tool("jcmd", pid, "VM.version")
@@ -245,11 +274,12 @@ def test_flags_keep_tools_out(classes: Path) -> None:
         assert not socket_of(process.pid).exists() and not (COUNTERS / str(process.pid)).exists()
 
 
-@pytest.mark.parametrize("is_remote", [False, True])
-def test_jmx_client(classes: Path, is_remote: bool) -> None:
+@pytest.mark.parametrize(("collector", "is_remote"), zip(COLLECTORS, [False, True] * 2, strict=True))
+def test_jmx_client(classes: Path, collector: str, is_remote: bool) -> None:
     port = free_port()
     settings = [f"port={port}", "host=127.0.0.1", "authenticate=false", "ssl=false"] if is_remote else []
-    with known(classes, LOOPBACK, *(f"-Dcom.sun.management.jmxremote.{setting}" for setting in settings)) as pid:
+    properties = [f"-Dcom.sun.management.jmxremote.{setting}" for setting in settings]
+    with known(classes, collector, LOOPBACK, *properties) as pid:
         target = f"service:jmx:rmi:///jndi/rmi://127.0.0.1:{port}/jmxrmi" if is_remote else str(pid)
         assert lines(JDK / "bin/java", *QUICK, "-cp", classes, "JmxClient", target, "größe.hprof") == [
             VM_NAME,
@@ -311,8 +341,7 @@ def test_jps_sees_the_program_in_spite_of_stale_files(classes: Path) -> None:
 
 def test_counters_cut_short_do_no_harm(classes: Path) -> None:
     with known(classes) as pid:
-        counters = COUNTERS / str(pid)
-        await_that(lambda: counters.exists() and counters.stat().st_size)
+        counters = await_counters(pid)
         assert stat.S_IMODE(counters.stat().st_mode) == 0o600
         os.truncate(counters, 0)
         await_that(lambda: counters.stat().st_size)
