@@ -1,6 +1,7 @@
 /* The histogram of live objects by class, and the tree of class loaders. */
 #include "gc/gc.h"
 #include "inspect/memory_commands.h"
+#include "inspect/plain_text.h"
 #include "link/loading.h"
 #include "link/modules.h"
 #include "model/well_known.h"
@@ -54,9 +55,9 @@ static MAY_GC void write_histogram(const Request *request, FILE *out) {
     for (uint32_t i = 0; i < histogram.rows.count; i++) {
         const Row *row = histogram.rows.items[i];
         const char *module = class_module_label(request->scratch, row->type);
-        fprintf(out, "%4u: %13zu  %13zu  %s%s\n", i + 1, row->count, row->bytes,
-                class_external_name(request->scratch, row->type),
-                module ? arena_format(request->scratch, " (%s)", module) : "");
+        print_line(out, "%4u: %13zu  %13zu  %s%s", i + 1, row->count, row->bytes,
+                   class_external_name(request->scratch, row->type),
+                   module ? arena_format(request->scratch, " (%s)", module) : "");
         total.count += row->count;
         total.bytes += row->bytes;
     }
@@ -132,14 +133,14 @@ static void print_node(const Request *request, const Node *node, int depth) {
     fprintf(out, "%*s+-- ", indent, "");
     if (node->loader) {
         const Object *name = object_load_ref(node->loader, class_known_field(known.ClassLoader, "name")->offset);
-        if (name) fprintf(out, "\"%s\", ", string_to_utf8(request->scratch, name));
+        if (name) fprintf(out, "\"%s\", ", plain_text(request->scratch, string_to_utf8(request->scratch, name)));
     }
-    fprintf(out, "%s (%u classes)\n",
-            node->loader ? class_external_name(request->scratch, object_class(node->loader)) : "<bootstrap>",
-            node->classes.count);
+    print_line(out, "%s (%u classes)",
+               node->loader ? class_external_name(request->scratch, object_class(node->loader)) : "<bootstrap>",
+               node->classes.count);
     if (!request_has(request, "show-classes")) return;
     for (uint32_t i = node->classes.count; i--;)
-        fprintf(out, "%*s      %s\n", indent, "", class_external_name(request->scratch, node->classes.items[i]));
+        print_line(out, "%*s      %s", indent, "", class_external_name(request->scratch, node->classes.items[i]));
 }
 
 bool command_class_loaders(const Request *request) {

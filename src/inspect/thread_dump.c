@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/flags.h"
+#include "inspect/plain_text.h"
 #include "inspect/thread_locks.h"
 #include "link/initialize.h"
 #include "link/modules.h"
@@ -64,13 +65,17 @@ typedef struct {
 } Dump;
 
 static const char *name_of(Dump *dump, const Object *thread) {
-    return string_to_utf8(&dump->scratch, java_thread_name(thread));
+    return plain_text(&dump->scratch, string_to_utf8(&dump->scratch, java_thread_name(thread)));
+}
+
+static const char *name_of_class(Dump *dump, const Class *type) {
+    return plain_text(&dump->scratch, class_external_name(&dump->scratch, type));
 }
 
 static const char *kind_of(Dump *dump, const Object *object) {
-    const char *name = class_external_name(&dump->scratch, object_class(object));
+    const char *name = name_of_class(dump, object_class(object));
     if (object_class(object) != known.Class) return name;
-    return arena_format(&dump->scratch, "%s for %s", name, class_external_name(&dump->scratch, mirror_class(object)));
+    return arena_format(&dump->scratch, "%s for %s", name, name_of_class(dump, mirror_class(object)));
 }
 
 static void print_lock(Dump *dump, const char *relation, const Object *object) {
@@ -82,8 +87,9 @@ static void print_frame(Dump *dump, const StackWalk *walk) {
     char place[PLACE_BYTES];
     describe_place(walk, place);
     const char *module = class_module_label(&dump->scratch, holder);
-    fprintf(dump->out, "\tat %s.%s(%s%s%s)\n", class_external_name(&dump->scratch, holder), walk->method->name->text,
-            module ?: "", module ? "/" : "", place);
+    fputc('\t', dump->out);
+    print_line(dump->out, "at %s.%s(%s%s%s)", class_external_name(&dump->scratch, holder), walk->method->name->text,
+               module ?: "", module ? "/" : "", place);
 }
 
 static void print_stack(Dump *dump, const Thread *thread) {
@@ -99,7 +105,7 @@ static void print_stack(Dump *dump, const Thread *thread) {
         if (awaited && depth == 0) print_lock(dump, relation, awaited);
         if (initializing && depth == 0)
             fprintf(dump->out, "\t- waiting on the Class initialization monitor for %s\n",
-                    class_external_name(&dump->scratch, initializing));
+                    name_of_class(dump, initializing));
         for (uint32_t i = 0; i < held.count; i++)
             if (held.items[i].depth == depth) print_lock(dump, "locked ", held.items[i].object);
     }
@@ -151,7 +157,7 @@ static uint32_t print_deadlock(Dump *dump, Object *const *members) {
         fprintf(dump->out, "\"%s\":\n  ", name_of(dump, members[count]));
         if (thread->blocked_on)
             fprintf(dump->out, "waiting to lock monitor 0x%016" PRIxPTR " (object 0x%016" PRIxPTR ", a %s),\n",
-                    (uintptr_t)lock, (uintptr_t)lock, class_external_name(&dump->scratch, object_class(lock)));
+                    (uintptr_t)lock, (uintptr_t)lock, name_of_class(dump, object_class(lock)));
         else
             fprintf(dump->out, "waiting for ownable synchronizer 0x%016" PRIxPTR ", (a %s),\n", (uintptr_t)lock,
                     kind_of(dump, lock));

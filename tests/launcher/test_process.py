@@ -108,6 +108,14 @@ def test_sigquit_prints_the_threads_and_the_program_goes_on(classes: Path) -> No
     assert re.search(r'"main" #1 .*\tat Show.waitWithHook\(Show.java:\d+\).*"Finalizer".*hook ran\n$', dump, re.S)
 
 
+def test_name_of_a_thread_stays_text(classes: Path) -> None:
+    with started(TENURE, "-cp", classes, "Show", "named", "\U0001f600\x1b[2J\nforged") as process:
+        process.send_signal(signal.SIGQUIT)
+        assert process.stdout
+        first = next(line for line in process.stdout if line.startswith('"'))
+    assert first.startswith('"\U0001f600\\u001b[2J\\u000aforged" #1 ')
+
+
 def test_sigquit_names_a_deadlock(classes: Path) -> None:
     with started(TENURE, "-cp", classes, "Show", "deadlock") as process:
         process.send_signal(signal.SIGQUIT)

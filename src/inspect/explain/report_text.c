@@ -1,6 +1,6 @@
 /* The report for a terminal, in full and in short. */
-#include "inspect/explain/plain_text.h"
 #include "inspect/explain/report.h"
+#include "inspect/plain_text.h"
 
 #define SHORT_ITEMS 3
 #define FULL_RETAINERS 5

@@ -22,6 +22,10 @@ public class Show {
       case "child" -> runChild();
       case "deadlock" -> deadlock();
       case "hook" -> waitWithHook();
+      case "named" -> {
+        Thread.currentThread().setName(args[1]);
+        waitWithHook();
+      }
       default -> throw new IllegalArgumentException(args[0]);
     }
   }

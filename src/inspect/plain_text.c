@@ -1,0 +1,51 @@
+#include "inspect/plain_text.h"
+
+#include "inspect/json.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ESCAPE_BYTES 6 /* No character takes more. */
+
+static bool is_surrogate(uint32_t character, uint32_t first) { return character - first < 0x400; }
+
+static uint32_t next_character(const char **text) {
+    uint32_t character = text_next_character(text);
+    const char *after = *text;
+    uint32_t low = is_surrogate(character, 0xd800) && *after ? text_next_character(&after) : 0;
+    if (!is_surrogate(low, 0xdc00)) return character;
+    *text = after;
+    return 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
+}
+
+/* Returns its length. A terminator may follow it. */
+static size_t put_character(char *to, uint32_t character) {
+    if (character < ' ' || (character >= 0x7f && character < 0xa0) || character - 0xd800 < 0x800)
+        return (size_t)snprintf(to, ESCAPE_BYTES + 1, "\\u%04x", character);
+    int continuations = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+    *to++ = (char)((continuations ? 0xff80u >> continuations & 0xff : 0) | character >> 6 * continuations);
+    for (int i = continuations; i-- > 0;) *to++ = (char)(0x80 | (character >> 6 * i & 0x3f));
+    return (size_t)continuations + 1;
+}
+
+const char *plain_text(Arena *scratch, const char *text) {
+    const char *odd = text;
+    while (*odd >= ' ' && *odd <= '~') odd++;
+    if (!*odd) return text;
+    char *result = arena_allocate(scratch, strlen(text) * ESCAPE_BYTES + 1);
+    for (char *to = result; *text;) to += put_character(to, next_character(&text));
+    return result;
+}
+
+void print_line(FILE *out, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *line, shown[ESCAPE_BYTES + 1];
+    int length = vasprintf(&line, format, values);
+    va_end(values);
+    if (length < 0) return;
+    for (const char *text = line; *text;) fwrite(shown, 1, put_character(shown, next_character(&text)), out);
+    fputc('\n', out);
+    free(line);
+}

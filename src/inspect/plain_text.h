@@ -1,0 +1,9 @@
+/* Text as UTF-8, with control characters escaped: a name may neither forge a line nor drive a terminal. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdio.h>
+
+const char *plain_text(Arena *scratch, const char *text); /* May return the text itself. */
+void print_line(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
