@@ -95,6 +95,9 @@ typedef const char *FlagText;
     X(Bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")                   \
     X(Count, MaxJavaStackTraceDepth, 1024, "Most frames in a stack trace; 0 for all")                                  \
     X(Bool, LinkCommonCallSites, true, "Link lambdas, concatenation and record methods without method handles")        \
+    X(Bool, UseSharedSpaces, true, "Use the JDK's part of the start-up cache (-Xshare:off turns this off)")            \
+    X(Text, JdkArchiveFile, NULL, "Debugging: take the archive of the JDK's classes from this file alone")             \
+    X(Text, WriteJdkArchive, NULL, "For the training run: write that archive to this file at exit")                    \
     X(Bool, UseCompiler, true, "Compile hot methods (-Xint turns this off)")                                           \
     X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                                 \
     X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")        \

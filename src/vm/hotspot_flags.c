@@ -167,7 +167,7 @@ const char hotspot_tuning_flags[] =
     "UseNewCode2 UseNewCode3 UseNewLongLShift UseNotificationThread UseOnStackReplacement UseOnlyInlinedBimorphic "
     "UseOprofile UseOptoBiasInlining UsePSAdaptiveSurvivorSizePolicy UsePopCountInstruction UseProfiledLoopPredicate "
     "UseRTMDeopt UseRTMForStackLocks UseRTMLocking UseRTMXendForLockBusy UseSHA UseSHA1Intrinsics UseSHA256Intrinsics "
-    "UseSHA3Intrinsics UseSHA512Intrinsics UseSHM UseSSE42Intrinsics UseSSE= UseSharedSpaces UseSignalChaining "
+    "UseSHA3Intrinsics UseSHA512Intrinsics UseSHM UseSSE42Intrinsics UseSSE= UseSignalChaining "
     "UseSignumIntrinsic UseSquareToLenIntrinsic UseStoreImmI16 UseStringDeduplication UseSubwordForMaxVector "
     "UseSuperWord UseSwitchProfiling UseThreadPriorities UseTransparentHugePages UseTypeProfile UseTypeSpeculation "
     "UseUnalignedAccesses UseUnalignedLoadStores UseVectorCmov UseVectorMacroLogic UseVectorStubs "

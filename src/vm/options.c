@@ -235,6 +235,7 @@ static const struct {
     {"-agentpath:*", .parse = parse_native_agent},
     {"-Xrun*", .parse = parse_old_agent},
     {"--illegal-access=*", .parse = ignore},
+    {"-Xshare:off", .same_as = "-XX:-UseSharedSpaces"},
     {"-Xshare:*", .parse = ignore},
     {"-Xcheck:jni", .parse = ignore},
     {"-Xnoclassgc", .parse = ignore},
