@@ -37,7 +37,7 @@ set_target_properties(jvm PROPERTIES
 target_link_libraries(jvm PRIVATE m)
 target_link_options(jvm PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map
-    LINKER:-z,defs,-z,noexecstack,-Bsymbolic,--as-needed)
+    LINKER:-z,defs,-z,noexecstack,-Bsymbolic,--as-needed,--build-id)
 
 # Static, because the command is in front of every run and the dynamic loader would double its cost.
 add_executable(tenure ${LAUNCHER_SOURCES})

@@ -98,6 +98,11 @@ typedef const char *FlagText;
     X(Bool, UseSharedSpaces, true, "Use the JDK's part of the start-up cache (-Xshare:off turns this off)")            \
     X(Text, JdkArchiveFile, NULL, "Debugging: take the archive of the JDK's classes from this file alone")             \
     X(Text, WriteJdkArchive, NULL, "For the training run: write that archive to this file at exit")                    \
+    X(Size, CacheFileSize, 128 * MB, "Largest file of the start-up cache for one application")                         \
+    X(Size, CacheFolderSize, 512 * MB, "Largest size of the start-up cache for all applications")                      \
+    X(Bool, PrintCacheUse, false, "Say at exit what the start-up cache gave and got")                                  \
+    X(Text, JdkRecords, NULL, "File with the JDK's cached code; by default jdk.records beside the VM")                 \
+    X(Text, WriteJdkRecords, NULL, "Training: add this run's records to that file, and use no other")                  \
     X(Bool, UseCompiler, true, "Compile hot methods (-Xint turns this off)")                                           \
     X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                                 \
     X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")        \

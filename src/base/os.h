@@ -12,6 +12,7 @@
     X(CODE, "compiled code")        \
     X(COMPILER, "compiler")         \
     X(STACKS, "interpreter stacks") \
+    X(CACHE, "start-up cache")      \
     X(INTERNAL, "VM internals")
 
 #define AS_AREA(name, label) AREA_##name,

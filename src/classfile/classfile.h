@@ -186,6 +186,7 @@ typedef struct {
 
 typedef struct {
     Constants constants;
+    uint64_t content_hash; /* Of the bytes that were parsed. */
     uint16_t major, minor, access, annotations;
     uint16_t this_class, super_class; /* Class indices; super_class is 0 for Object. */
     uint16_t interface_count, field_count, method_count, bootstrap_count, component_count;

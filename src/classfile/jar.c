@@ -182,6 +182,30 @@ static void widen(const Entry *entry, uint64_t *const values[3]) {
     }
 }
 
+/* Takes the offset of an entry's local header. Returns that of its content, or 0. */
+static uint64_t content_offset(const Jar *jar, uint64_t offset, uint64_t packed_bytes) {
+    LocalHeader header;
+    offset += jar->prefix_bytes;
+    if (!file_read(&jar->file, offset, &header, sizeof header) || header.signature != LOCAL_SIGNATURE) return 0;
+    offset += sizeof header + header.name_length + header.extra_length;
+    return file_has_range(&jar->file, offset, packed_bytes) ? offset : 0;
+}
+
+/* Whatever comes before the inner jar is a prefix like any other. */
+Jar *jar_enter(Jar *jar, const char *name) {
+    uint32_t slot = *index_slot(jar, name, strlen(name));
+    const Entry *entry = slot ? entry_at(jar, slot - 1) : NULL;
+    uint64_t start = entry && entry->method == STORED ? content_offset(jar, entry->offset, entry->bytes) : 0;
+    if (start) {
+        jar->file.length = start + entry->bytes;
+        os_free(jar->index);
+        jar->index = NULL;
+        if (!read_index(jar)) return jar;
+    }
+    jar_close(jar);
+    return NULL;
+}
+
 static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry, Bytes *result) {
     if (entry->flags & FLAG_ENCRYPTED) return "the jar entry is encrypted";
     if (entry->method != STORED && entry->method != DEFLATED) return "the jar entry has an unknown compression method";
@@ -190,11 +214,7 @@ static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry
     if (bytes > INT32_MAX || packed_bytes > INT32_MAX) return "the jar entry is too large";
     if (entry->method == STORED ? bytes != packed_bytes : bytes > packed_bytes * BEST_DEFLATE_RATIO) return damaged;
 
-    LocalHeader header;
-    offset += jar->prefix_bytes;
-    if (!file_read(&jar->file, offset, &header, sizeof header) || header.signature != LOCAL_SIGNATURE) return damaged;
-    offset += sizeof header + header.name_length + header.extra_length;
-    if (!file_has_range(&jar->file, offset, packed_bytes)) return damaged;
+    if (!(offset = content_offset(jar, offset, packed_bytes))) return damaged;
     uint8_t *packed = arena_allocate(scratch, packed_bytes), *data = packed;
     if (!file_read(&jar->file, offset, packed, packed_bytes)) return damaged;
     if (entry->method == DEFLATED) {

@@ -9,6 +9,8 @@ typedef struct Jar Jar;
 /* On failure returns NULL and sets `problem` to a constant text. */
 Jar *jar_open(const char *path, const char **problem);
 void jar_close(Jar *jar);
+/* Turns the jar into one that it holds uncompressed. If there is none, closes it and returns NULL. */
+Jar *jar_enter(Jar *jar, const char *name);
 
 /* Reads an entry such as "a/B.class" into `scratch`. If there is none, data is NULL and so is `problem`; if it is
  * there but cannot be read, `problem` says why. */

@@ -1,4 +1,5 @@
 /* The ClassFile structure, its fields and its methods (JVMS 4.1, 4.5, 4.6). Messages are those that HotSpot gives. */
+#include "base/hash.h"
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "classfile/parser.h"
@@ -239,6 +240,7 @@ const ClassFile *classfile_parse(Arena *arena, Bytes input, const ParseOptions *
     p.end = input.length ? input.data + input.length : input.data;
     if (!options->name) p.options.name = "<Unknown>";
     error->exception = NULL;
+    p.file.content_hash = hash_content(0, input.data, input.length);
     if (parse_class(&p)) return arena_copy(arena, &p.file, sizeof p.file);
     classfile_release_symbols(&p.file);
     return NULL;

@@ -4,6 +4,7 @@
 #include "link/build.h"
 #include "link/errors.h"
 #include "link/lifetime.h"
+#include "link/origin.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ Class *primitive_class_build(char letter) {
                     .loader = boot_loader,
                     .package = known.Object->package,
                     .access = ACC_PUBLIC | ACC_FINAL | ACC_ABSTRACT};
+    type->fingerprint = class_fingerprint(type);
     tables_add_supertypes(type);
     return type;
 }
@@ -51,6 +53,7 @@ Class *array_class_build(Class *component) {
                      .access = (component->access & ACC_PUBLIC) | ACC_FINAL | ACC_ABSTRACT,
                      .vtable_length = known.Object->vtable_length};
     memcpy(array->vtable, known.Object->vtable, vtable_bytes);
+    array->fingerprint = class_fingerprint(array);
     tables_add_array_supertypes(array);
     return array;
 }

@@ -57,6 +57,11 @@ const char *boot_loader_open(const char *java_home) {
     return !problem ? NULL : arena_format(&texts, "%s: %s", path, problem);
 }
 
+Bytes boot_loader_read_image(Arena *scratch, const char *module, const char *resource) {
+    const char *problem;
+    return jimage_read(image, scratch, module, resource, &problem);
+}
+
 static void open_entry(PathEntry *entry) {
     LOCK_SCOPE(&opening_lock);
     if (entry->is_opened) return;
@@ -120,7 +125,8 @@ Class *boot_loader_load(Thread *t, Symbol *name) {
         return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "%s (%s: %s)", name->text,
                           found.path ? found.path : "lib/modules", found.problem);
     if (!found.bytes.data) return NULL;
-    ClassDefinition definition = {.name = name, .bytes = found.bytes, .loader = boot_loader, .source = found.path};
+    ClassDefinition definition = {
+        .name = name, .bytes = found.bytes, .loader = boot_loader, .source = found.path, .is_from_file = true};
     if (loading_verbose && !found.path) definition.source = arena_format(&scratch, "jrt:/%s", module);
     Class *type = TRY(class_define(t, &definition));
     if (!LOAD_RELAXED(type->package->location)) STORE_RELAXED(type->package->location, found.path ? found.path : "");

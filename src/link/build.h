@@ -38,6 +38,7 @@ Class *array_class_build(Class *component);
 
 /* boot_loader.c. Opening returns NULL, or why it cannot. */
 const char *boot_loader_open(const char *java_home);
+Bytes boot_loader_read_image(Arena *scratch, const char *module, const char *resource);
 /* NULL with nothing pending if the boot loader has no such class. */
 MAY_GC Class *boot_loader_load(Thread *t, Symbol *name);
 

@@ -10,6 +10,7 @@
 #include "link/hierarchy.h"
 #include "link/lifetime.h"
 #include "link/modules.h"
+#include "link/origin.h"
 #include "link/versions.h"
 #include "model/hooks.h"
 
@@ -105,6 +106,7 @@ ConstantPool *pool_make(Class *type, const ClassFile *file) {
 static MAY_THROW bool begin_draft(Thread *t, const ClassDefinition *definition, Lifetime *lifetime,
                                   const ClassFile *file, Class *draft) {
     *draft = (Class){.is_hidden = definition->is_hidden,
+                     .has_vm_annotations = definition->has_vm_annotations,
                      .lifetime = lifetime,
                      .name = TRY(checked_name(t, definition, file)),
                      .loader = definition->loader,
@@ -123,6 +125,7 @@ static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Life
     layout_instance(&draft);
     class_index_members(&draft);
     draft.has_finalizer = has_finalizer(&draft);
+    draft.fingerprint = class_fingerprint(&draft);
     Class *type = tables_finish_class(&draft);
     tables_add_supertypes(type);
     type->pool = pool_make(type, file);
@@ -145,6 +148,7 @@ static MAY_THROW Class *install(Thread *t, const ClassDefinition *definition, Cl
         return NULL;
     }
     symbol_retain(type->name);
+    class_note_origin(type, definition);
     lifetime_add_class(type);
     hierarchy_add(t, type);
     if (!type->is_hidden) dictionary_publish(type);

@@ -56,6 +56,7 @@ bool link_common_site(Thread *t, ConstantPool *pool, int index, DynamicLink *lin
     CommonSite site = {.scratch = &scratch,
                        .pool = pool,
                        .caller = pool->holder,
+                       .number = constant_first(constants, index) + 1,
                        .constants = constants,
                        .name = constant_member_name(constants, index),
                        .descriptor = constant_member_descriptor(constants, index),
@@ -84,10 +85,8 @@ bool site_decline(Thread *t) {
 }
 
 ClassWriter site_begin_class(const CommonSite *site, const char *suffix) {
-    static uint32_t count;
-    uint32_t number = __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
     return writer_begin(site->scratch,
-                        arena_format(site->scratch, "%s$$%s$%u", site->caller->name->text, suffix, number));
+                        arena_format(site->scratch, "%s$$%s$%d", site->caller->name->text, suffix, site->number));
 }
 
 Class *site_define_class(Thread *t, Class *host, ClassWriter *w) {
@@ -102,6 +101,7 @@ Class *site_define_class(Thread *t, Class *host, ClassWriter *w) {
         .is_nestmate = true,
         .is_hidden = true,
         .is_strong = true,
+        .is_for_call_site = true,
     };
     Class *type = class_define(t, &definition);
     if (!type || !class_link(t, type)) {

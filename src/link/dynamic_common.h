@@ -18,6 +18,7 @@ typedef struct {
     Arena *scratch;
     ConstantPool *pool;
     Class *caller;
+    int number; /* For the name of its class, which must be the same in every run. */
     const Constants *constants;
     Symbol *name, *descriptor;
     Signature type;

@@ -33,6 +33,8 @@ typedef struct {
     const char *source;                   /* For logs; may be NULL. */
     Class *lookup;                        /* Of JVM_LookupDefineClass, with its four flags: */
     bool is_nestmate, is_hidden, is_strong, has_vm_annotations;
+    bool is_from_file;     /* The VM has read the bytes itself, from the JDK's image or the boot path. */
+    bool is_for_call_site; /* The VM has made them, of nothing but the constants of `lookup`. */
     const struct Transformation *transformation; /* class_define's own: how agents made `bytes`, if they did. */
 } ClassDefinition;
 

@@ -9,6 +9,7 @@
 #include "link/lifetime.h"
 #include "link/loading.h"
 #include "link/modules.h"
+#include "link/origin.h"
 #include "link/versions.h"
 #include "model/hooks.h"
 #include "runtime/exceptions.h"
@@ -78,6 +79,7 @@ static void unlink_dead(Lifetime *dead) {
 static void lifetime_free(Lifetime *lifetime) {
     for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
         symbol_release(type->name);
+        class_forget_origin(type);
         if (type->file) classfile_release_symbols(type->file);
         for (const OldVersion *old = versions_old(type); old; old = old->older) classfile_release_symbols(old->file);
     }

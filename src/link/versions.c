@@ -4,6 +4,7 @@
 #include "link/errors.h"
 #include "link/lifetime.h"
 #include "link/modules.h"
+#include "link/origin.h"
 #include "link/verify.h"
 #include "runtime/calls.h"
 #include "runtime/named_fields.h"
@@ -131,6 +132,8 @@ void version_install(const NewVersion *version) {
     version->pool->revisions = meta_ref(revisions);
     type->pool = version->pool;
     type->file = file;
+    type->fingerprint = class_fingerprint(type);
+    STORE_RELAXED(type->origin, ORIGIN_RUN_TIME);
 
     for (int i = 0; i < type->method_count; i++) {
         Method *method = &type->methods[i];

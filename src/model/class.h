@@ -48,6 +48,14 @@ typedef enum {
 
 typedef enum { STRENGTH_STRONG, STRENGTH_SOFT, STRENGTH_WEAK, STRENGTH_FINAL, STRENGTH_PHANTOM } Strength;
 
+/* See link/origin.h. */
+typedef enum {
+    ORIGIN_RUN_TIME, /* Generated, or changed by an agent. */
+    ORIGIN_FILE,
+    ORIGIN_CLAIMED, /* `source` is a Symbol with the URL of its code source, where nobody has looked yet. */
+    ORIGIN_HOST,    /* `source` is the Class for whose call site the VM made it. */
+} Origin;
+
 #define DISPLAY_DEPTH 8
 
 /* A supertype that is not in the display. For an interface of a class, even an abstract one, `methods` is a Method *[]
@@ -101,6 +109,12 @@ struct Class {
         Ref *failure;         /* Once CLASS_FAILED: a Throwable that says why, or NULL. */
     };
     Class *next_in_lifetime;
+    /* The same in every run, and equal only for classes with equal layouts, members and bytecode. It covers the
+     * supertypes as they were when the class was defined. A redefinition changes that of the class alone. */
+    uint64_t fingerprint;
+    MetaRef source;
+    uint8_t origin;
+    bool has_source_symbol, has_vm_annotations;
 
     /* The hierarchy, for the compiler. Guarded by hierarchy_lock. */
     Class *first_subclass, *next_sibling;

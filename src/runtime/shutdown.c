@@ -1,6 +1,7 @@
 #include "runtime/shutdown.h"
 
 #include "base/vector.h"
+#include "cache/session.h"
 #include "thread/safepoint.h"
 
 #include <stdio.h>
@@ -17,6 +18,7 @@ void shutdown_stop_world(Thread *t) {
     safepoint_begin(t);
     for (uint32_t i = 0; i < actions.count; i++) actions.items[i]();
     fflush(NULL);
+    cache_finish();
 }
 
 void shutdown_halt(Thread *t, int status) {

@@ -1,6 +1,7 @@
 #include "vm/boot.h"
 
 #include "base/flags.h"
+#include "cache/session.h"
 #include "engine/engine.h"
 #include "gc/gc.h"
 #include "inspect/event_log.h"
@@ -46,6 +47,11 @@ static void print_requested_lists(void) {
     fflush(stdout);
 }
 
+static void start_cache(const char *home) {
+    cache_start(&(Application){home, vm_info_property("sun.java.command"), vm_info_property("java.class.path"),
+                               vm_info_property("jdk.module.path")});
+}
+
 /* All that comes before the first bytecode. Returns NULL, or why it cannot. */
 static const char *prepare(const char *home) {
     connect_rooms();
@@ -55,6 +61,7 @@ static const char *prepare(const char *home) {
     log_open(vm_info.start_nanos);
     event_log_start();
     if (!metaspace_reserve()) return "Could not reserve the method area below 2 GB";
+    start_cache(home);
     explain_start(vm_info_property("java.class.path"));
     steps_start(vm_info_property("java.class.path"));
     const char *problem = engine_initialize() ?: gc_initialize();

@@ -85,7 +85,7 @@ void report_add_areas(Report *report) {
     add_area(report, area_labels[AREA_GC], census.resident[AREA_GC], &left);
     add_area(report, "mapped files", process.file_bytes, &left);
     size_t in_use = blocks.uordblks + blocks.hblkhd, own = os_allocated_bytes(), direct = direct_buffer_bytes();
-    size_t own_pages = census.resident[AREA_INTERNAL] + census.resident[AREA_COMPILER];
+    size_t own_pages = census.resident[AREA_INTERNAL] + census.resident[AREA_COMPILER] + census.resident[AREA_CACHE];
     add_area(report, area_labels[AREA_INTERNAL], own_pages + page_map_library_data(&census.pages) + own, &left);
     add_area(report, "direct buffers", direct, &left);
     add_area(report, "native libraries", in_use - MIN(in_use, own + direct), &left);

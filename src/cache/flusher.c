@@ -1,0 +1,175 @@
+/* The thread that takes records to the disk. It starts with the first record, and holds descriptors only while it
+ * writes, so that a program that closes them all cannot have its own files written to. */
+#include "base/flags.h"
+#include "base/os.h"
+#include "cache/folder.h"
+#include "cache/store.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define BATCH_BYTES (64 * KB)
+#define STACK_BYTES (256 * KB)
+#define SPARED_DISK_BYTES (64 * MB) /* The program's own files come first. */
+#define FIRST_COMMIT_NANOS ((int64_t)NANOS_PER_SECOND)
+#define LONGEST_COMMIT_NANOS (32 * FIRST_COMMIT_NANOS)
+#define LONGEST_EXIT_NANOS (FIRST_COMMIT_NANOS / 2) /* Only a disk in trouble needs that long. */
+
+static pid_t process;
+
+static size_t batch_capacity(void) { return store.is_for_jdk ? 256 * MB : 4 * MB; }
+
+uint8_t *flusher_reserve(size_t bytes) {
+    Batch *batch = &store.filling;
+    if (batch->bytes + bytes > batch_capacity() || batch->start + batch->bytes + bytes >= OFFSET_PENDING) return NULL;
+    if (!batch->data) batch->data = TRY(os_map(AREA_CACHE, NULL, batch_capacity()));
+    uint8_t *place = batch->data + batch->bytes;
+    if (batch->bytes < BATCH_BYTES && batch->bytes + bytes >= BATCH_BYTES) condition_broadcast(&store.changed);
+    batch->bytes += (uint32_t)bytes;
+    return place;
+}
+
+static const char *append_batch(int descriptor) {
+    const Batch *batch = &store.leaving;
+    if (!batch->bytes) return NULL;
+    uint32_t offset = record_file_append(descriptor, batch->data, batch->bytes);
+    if (!offset) return "the file cannot be written";
+    LOCK_SCOPE(&store.lock);
+    RECORD_INDEX_FOR_EACH(&store.index, entry) {
+        uint32_t place = entry->offset - OFFSET_PENDING - batch->start;
+        if (entry->offset & OFFSET_PENDING && place < batch->bytes) entry->offset = offset + place;
+    }
+    return NULL;
+}
+
+static const char *commit(int descriptor) {
+    RecordIndex snapshot = {0};
+    lock_acquire(&store.lock);
+    bool is_done = compaction_snapshot(&snapshot);
+    store.is_dirty = store.filling.bytes != 0;
+    lock_release(&store.lock);
+    is_done = is_done && record_file_commit(descriptor, store.identity, store.salt, &snapshot);
+    record_index_free(&snapshot);
+    return is_done ? NULL : "the file cannot be written";
+}
+
+/* -1 if the name now belongs to another file, or to none. */
+static int reopen(int folder) {
+    int descriptor = cache_open(folder, store.name, O_WRONLY);
+    if (descriptor < 0 || record_file_is(&store.file, descriptor)) return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+static const char *write_in(int folder, bool commits) {
+    static const char lost[] = "the file is read-only, or was removed or replaced";
+    struct statvfs disk;
+    if (fstatvfs(folder, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < SPARED_DISK_BYTES)
+        return "the disk is nearly full";
+    bool is_new = store.file.descriptor < 0;
+    if (is_new && !compaction_replace_file(folder)) return "the file cannot be made";
+    int descriptor = reopen(folder);
+    if (descriptor < 0) return lost;
+    if (compaction_is_due((size_t)lseek(descriptor, 0, SEEK_END))) {
+        close(descriptor);
+        if (!compaction_replace_file(folder)) return "the file cannot be made";
+        if ((descriptor = reopen(folder)) < 0) return lost;
+    }
+    const char *problem = append_batch(descriptor) ?: commits ? commit(descriptor) : NULL;
+    close(descriptor);
+    if (commits && !store.is_for_jdk) cache_folder_trim(folder, store.name, flags.CacheFolderSize);
+    return problem;
+}
+
+static const char *write_leaving(bool commits) {
+    if (store.file.descriptor < 0) cache_folder_make(store.folder);
+    /* The JDK's part lies with the VM, whose folder is trusted as it is. */
+    int folder = store.is_for_jdk ? open(store.folder, O_PATH | O_CLOEXEC) : cache_folder_open(store.folder);
+    if (folder < 0) return "the folder cannot be made, or another user could write to it";
+    const char *problem = write_in(folder, commits);
+    close(folder);
+    return problem;
+}
+
+static void batch_free(Batch *batch) {
+    if (batch->data) os_unmap(AREA_CACHE, batch->data, batch_capacity());
+    *batch = (Batch){.start = batch->start + batch->bytes};
+}
+
+/* Returns whether the index is due as well as the batch. */
+static bool await_work(int64_t *deadline, int64_t interval) {
+    for (;;) {
+        if (store.is_dirty && !*deadline) *deadline = os_nanos() + interval;
+        int64_t left = *deadline ? MAX(*deadline - os_nanos(), 0) : -1;
+        if (store.is_ending || left == 0) return true;
+        if (store.filling.bytes >= BATCH_BYTES) return false;
+        condition_wait(&store.changed, &store.lock, left);
+    }
+}
+
+static void *run_flusher(UNUSED void *argument) {
+    prctl(PR_SET_NAME, "Cache writer");
+    int64_t deadline = 0, interval = FIRST_COMMIT_NANOS;
+    const char *problem = NULL;
+    LOCK_SCOPE(&store.lock);
+    while (!problem) {
+        bool commits = await_work(&deadline, interval);
+        if (!store.is_dirty) break;
+        store.leaving = store.filling;
+        store.filling = (Batch){.start = store.leaving.start + store.leaving.bytes};
+        lock_release(&store.lock);
+        problem = write_leaving(commits);
+        lock_acquire(&store.lock);
+        batch_free(&store.leaving);
+        if (!commits) continue;
+        deadline = 0;
+        interval = MIN(2 * interval, LONGEST_COMMIT_NANOS);
+    }
+    store_stop_writing(problem);
+    batch_free(&store.filling);
+    store.has_flusher = false;
+    condition_broadcast(&store.changed);
+    return NULL;
+}
+
+static bool start_flusher(void) {
+    pthread_t thread;
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigfillset(&all); /* SIGXFSZ among them. */
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    bool is_started = pthread_create(&thread, &attributes, run_flusher, NULL) == 0;
+    pthread_attr_destroy(&attributes);
+    process = getpid();
+    return is_started;
+}
+
+void flusher_note_change(void) {
+    if (store.is_dirty || store.is_ending || !(store.is_written || store.has_flusher)) return;
+    store.is_dirty = true;
+    if (store.has_flusher)
+        condition_broadcast(&store.changed);
+    else if (!(store.has_flusher = start_flusher()))
+        store_stop_writing("no thread can be started");
+}
+
+void flusher_finish(void) {
+    if (getpid() != process) return; /* There is no flusher, or it stayed with the parent of a fork. */
+    LOCK_SCOPE(&store.lock);
+    store_stop_writing(NULL);
+    store.is_ending = true;
+    condition_broadcast(&store.changed);
+    int64_t deadline = os_nanos() + LONGEST_EXIT_NANOS;
+    while (store.has_flusher) {
+        int64_t left = store.is_for_jdk ? NANOS_PER_SECOND : deadline - os_nanos();
+        if (left <= 0) break;
+        condition_wait(&store.changed, &store.lock, left);
+    }
+}

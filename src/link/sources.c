@@ -1,0 +1,113 @@
+#include "link/sources.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "classfile/jar.h"
+#include "link/build.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OPEN_JARS 4
+#define FIRST_VERSIONED_RELEASE 9
+#define THIS_RELEASE 17
+
+typedef struct {
+    uint64_t key; /* Of its path; 0 in a free place. */
+    Jar *jar;     /* NULL if it is none. */
+} OpenJar;
+
+static Lock lock = {.rank = 1}; /* Guards `jars`, the latest used first, and their use. */
+static OpenJar jars[OPEN_JARS];
+
+static bool matches(Bytes bytes, uint64_t content_hash) {
+    return bytes.data && hash_content(0, bytes.data, bytes.length) == content_hash;
+}
+
+static const Jar *jar_at(const char *path, const char *inner) {
+    OpenJar found = {hash_text(hash_text(0, path), inner), NULL};
+    int place = 0;
+    while (place < OPEN_JARS - 1 && jars[place].key != found.key) place++;
+    if (jars[place].key == found.key) {
+        found = jars[place];
+    } else {
+        const char *problem;
+        if (jars[place].jar) jar_close(jars[place].jar);
+        found.jar = jar_open(path, &problem);
+        if (found.jar && inner[0]) found.jar = jar_enter(found.jar, inner);
+    }
+    memmove(jars + 1, jars, place * sizeof *jars);
+    jars[0] = found;
+    return found.jar;
+}
+
+void sources_close(void) {
+    LOCK_SCOPE(&lock);
+    for (int i = 0; i < OPEN_JARS; i++)
+        if (jars[i].jar) jar_close(jars[i].jar);
+    memset(jars, 0, sizeof jars);
+}
+
+/* `inner` is a jar or a folder in the jar, or empty. */
+static bool jar_has(Arena *scratch, const char *path, const char *inner, const char *resource, uint64_t content_hash) {
+    bool is_nested = inner[0] && strstr(inner, ".jar");
+    if (inner[0] && !is_nested) resource = arena_format(scratch, "%s/%s", inner, resource);
+    LOCK_SCOPE(&lock);
+    const Jar *jar = TRY(jar_at(path, is_nested ? inner : ""));
+    const char *problem;
+    if (matches(jar_read(jar, scratch, resource, &problem), content_hash)) return true;
+    for (int release = THIS_RELEASE; release >= FIRST_VERSIONED_RELEASE; release--) {
+        const char *versioned = arena_format(scratch, "META-INF/versions/%d/%s", release, resource);
+        if (matches(jar_read(jar, scratch, versioned, &problem), content_hash)) return true;
+    }
+    return false;
+}
+
+static bool file_has(Arena *scratch, const char *path, uint64_t content_hash) {
+    File file;
+    TRY(file_open(&file, path));
+    uint8_t *data = file.length <= INT32_MAX ? arena_allocate(scratch, file.length) : NULL;
+    bool is_read = data && file_read(&file, 0, data, file.length);
+    file_close(&file);
+    return is_read && matches((Bytes){data, (uint32_t)file.length}, content_hash);
+}
+
+static char *unescape(Arena *scratch, const char *text) {
+    char *result = arena_allocate(scratch, strlen(text) + 1), *to = result;
+    for (const unsigned char *p = (const unsigned char *)text; *p; to++) {
+        bool is_escape = p[0] == '%' && isxdigit(p[1]) && isxdigit(p[2]);
+        *to = (char)(is_escape ? strtol((char[]){(char)p[1], (char)p[2], 0}, NULL, 16) : *p);
+        p += is_escape ? 3 : 1;
+    }
+    return result;
+}
+
+static bool skip(const char **text, const char *start) {
+    TRY(strncmp(*text, start, strlen(start)) == 0);
+    *text += strlen(start);
+    return true;
+}
+
+static void trim_end(char *text) {
+    for (char *end = text + strlen(text); end != text && strchr("!/", end[-1]);) *--end = 0;
+}
+
+/* Spring Boot writes jar:file:/a.jar!/lib/b.jar!/ or jar:nested:/a.jar/!lib/b.jar!/. */
+bool source_has_class(const char *url, const Symbol *name, uint64_t content_hash) {
+    SCRATCH_ARENA(scratch);
+    const char *resource = arena_format(&scratch, "%s.class", name->text);
+    if (skip(&url, "jrt:/")) return matches(boot_loader_read_image(&scratch, url, resource), content_hash);
+    bool is_in_jar = skip(&url, "jar:");
+    TRY(skip(&url, "file:") || skip(&url, "nested:"));
+    char *path = unescape(&scratch, url), *inner = is_in_jar ? strchr(path, '!') : NULL;
+    if (inner) {
+        *inner++ = 0;
+        inner += *inner == '/';
+        trim_end(inner);
+        trim_end(path);
+    } else if (file_has(&scratch, arena_format(&scratch, "%s/%s", path, resource), content_hash)) {
+        return true;
+    }
+    return jar_has(&scratch, path, inner ?: "", resource, content_hash);
+}
