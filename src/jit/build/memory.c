@@ -160,8 +160,9 @@ Node *new_object(Builder *b, Class *type) {
 }
 
 Node *new_array(Builder *b, Node *type, int element_shift, Node *length) {
-    if (is_optimizing(b) && !has_trapped(b, TRAP_RANGE_CHECK))
-        length = guard(b, (Test){TEST_LT, true, length, constant_int(b->g, 0)}, length, TRAP_RANGE_CHECK);
+    if (is_optimizing(b) || has_trapped(b, TRAP_EXCEPTION))
+        length = check(b, (Test){TEST_LT, true, length, constant_int(b->g, 0)}, length, TRAP_RANGE_CHECK,
+                       RUNTIME_NEW_ARRAY, type, length);
     Node *array = add_allocation(b, NODE(b->g, IR_NEW_ARRAY, TYPE_REF, type, length));
     array->bits = element_shift;
     return array;

@@ -2,6 +2,8 @@
 #include "jit/build/builder.h"
 #include "model/well_known.h"
 
+#include <string.h>
+
 static bool covers(const Handler *handler, const Scope *s) {
     return s->instruction.bci >= handler->start && s->instruction.bci < handler->end;
 }
@@ -93,12 +95,51 @@ Node *call_vm(Builder *b, RuntimeCall call, Type type, Node *first, Node *second
     return node;
 }
 
+static bool catches(const Class *type, RuntimeCall thrower) {
+    static const char *const thrown[RUNTIME_CALL_COUNT] = {
+        [RUNTIME_NEW_ARRAY] = "java/lang/NegativeArraySizeException",
+        [RUNTIME_THROW_NULL] = "java/lang/NullPointerException",
+        [RUNTIME_THROW_INDEX] = "java/lang/ArrayIndexOutOfBoundsException",
+        [RUNTIME_THROW_CAST] = "java/lang/ClassCastException",
+        [RUNTIME_THROW_STORE] = "java/lang/ArrayStoreException",
+        [RUNTIME_THROW_ZERO] = "java/lang/ArithmeticException",
+    };
+    if (type->loader != boot_loader) return false;
+    return type == known.Throwable || type->name == SYMBOL("java/lang/Exception") ||
+           type->name == SYMBOL("java/lang/RuntimeException") || !strcmp(type->name->text, thrown[thrower]) ||
+           (thrower == RUNTIME_THROW_INDEX && type->name == SYMBOL("java/lang/IndexOutOfBoundsException"));
+}
+
+static bool drops_exception(const Scope *s, const Handler *handler) {
+    Opcode first = instruction_decode(s->body->bytecode, handler->target).opcode;
+    return first == OP_pop || (first == OP_astore && s->map->leaves_dead[handler->target]);
+}
+
+/* An exception that nobody looks at is not made. Returns false if its handler is not known to be of that kind. */
+static bool skip_to_handler(Builder *b, RuntimeCall thrower) {
+    for (Scope *s = b->scope; s; s = s->caller) {
+        for (int i = 0; i < s->body->bytecode->handler_count; i++) {
+            const Handler *handler = &bytecode_handlers(s->body->bytecode)[i];
+            if (!covers(handler, s)) continue;
+            const Class *type = handler->catch_type ? resolved(s->body, handler->catch_type) : known.Throwable;
+            if (type && !catches(type, thrower)) continue;
+            if (!type || !drops_exception(s, handler)) return false;
+            arrive(b, s, handler->target, constant_null(b->g));
+            return true;
+        }
+        if (s->lock) return false;
+    }
+    return false;
+}
+
 Node *check(Builder *b, Test test, Node *value, TrapReason reason, RuntimeCall thrower, Node *first, Node *second) {
     if (test_outcome_for(test, test.a->stamp, test.b->stamp) == OUTCOME_TRUE) return value;
     if (!has_trapped(b, reason)) return guard(b, test, value, reason);
     Edge passed = fork_path(b, test_not(test), RARE);
-    add_call_with(b, vm_call_node(b, thrower, TYPE_VOID, first, second), state_new(b, b->scope, RESUME_AT, 0), 1);
-    end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));
+    if (!skip_to_handler(b, thrower)) {
+        add_call_with(b, vm_call_node(b, thrower, TYPE_VOID, first, second), state_new(b, b->scope, RESUME_AT, 0), 1);
+        end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));
+    }
     resume(b, passed);
     return value ? refine(b, test, value) : NULL;
 }
