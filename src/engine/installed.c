@@ -7,11 +7,14 @@
 #include "heap/roots.h"
 #include "jit/compiler.h"
 #include "jit/history.h"
+#include "runtime/objects.h"
 #include "thread/compiled_frame.h"
 #include "thread/safepoint.h"
 
+#define CALL_SITE_LISTS 1024
+
 static Code *all_code;
-static Dependent *call_site_dependents;
+static Dependent *call_site_dependents[CALL_SITE_LISTS]; /* By the site's identity hash. */
 static size_t retired_bytes;
 
 #define LIST_PUSH(head, item)                                 \
@@ -75,12 +78,17 @@ static bool assumptions_hold(const Code *code) {
     return true;
 }
 
+static Dependent **dependents_of(Object *call_site) {
+    return &call_site_dependents[(uint32_t)object_identity_hash(current_thread, call_site) % CALL_SITE_LISTS];
+}
+
 bool code_install(Code *code) {
     LOCK_SCOPE(&hierarchy_lock);
     if (!assumptions_hold(code)) return code_free(code), false;
     for (Dependent *dependent = code->dependents; dependent < code->dependents + code->dependent_count; dependent++) {
         dependent->code = code;
-        LIST_PUSH(dependent->kind == ASSUMES_CALL_SITE ? &call_site_dependents : &dependent->type->dependents,
+        LIST_PUSH(dependent->kind == ASSUMES_CALL_SITE ? dependents_of(root_get(dependent->site))
+                                                       : &dependent->type->dependents,
                   dependent);
     }
     LIST_PUSH(&all_code, code);
@@ -126,8 +134,8 @@ static void broken_by_class(const void *type, CodeList *broken) {
         find_broken_by_class(super, type, broken);
 }
 
-static void broken_by_call_sites(UNUSED const void *unused, CodeList *broken) {
-    for (const Dependent *dependent = call_site_dependents; dependent; dependent = dependent->next)
+static void broken_by_call_sites(const void *list, CodeList *broken) {
+    for (const Dependent *dependent = *(Dependent *const *)list; dependent; dependent = dependent->next)
         if (!call_site_assumption_holds(dependent)) VECTOR_PUSH(broken, dependent->code);
 }
 
@@ -157,7 +165,9 @@ MAY_GC static void invalidate(Thread *t, void (*find)(const void *cause, CodeLis
 }
 
 void invalidate_for_class(Thread *t, Class *type) { invalidate(t, broken_by_class, type); }
-void invalidate_for_call_site(Thread *t, UNUSED Object *call_site) { invalidate(t, broken_by_call_sites, NULL); }
+void invalidate_for_call_site(Thread *t, Object *call_site) {
+    invalidate(t, broken_by_call_sites, dependents_of(call_site));
+}
 
 static bool has_code_of(const Code *code, const Table *classes) {
     if (table_get(classes, code->body->method->holder)) return true;
