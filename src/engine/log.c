@@ -58,6 +58,11 @@ void log_retirement(const Code *code, const char *why) {
     if (flags.PrintCompilation) print_line(code, why);
 }
 
+void log_refusal(const CompileTask *task) {
+    log_retirement(&(Code){.body = task->body, .id = task->id, .osr_bci = task->osr_bci, .mode = task->mode},
+                   "over the compiler's budget");
+}
+
 void log_deoptimization(const CompiledFrame *frame, TrapReason reason) {
     if (!flags.PrintDeoptimization) return;
     const Position *position = compiled_frame_position(frame);

@@ -1,10 +1,12 @@
 /* PrintCompilation, PrintDeoptimization and PerfMap. */
 #pragma once
 
+#include "jit/compiler.h"
 #include "thread/compiled_frame.h"
 
 void log_start(void);
 void log_compilation(const Code *code, int64_t nanos);
+void log_refusal(const CompileTask *task);
 void log_retirement(const Code *code, const char *why);
 void log_deoptimization(const CompiledFrame *frame, TrapReason reason);
 

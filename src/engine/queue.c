@@ -85,7 +85,11 @@ MAY_GC static void run_task(Thread *t, const CompileTask *task) {
     if (code) tiering_prepare_counter(code);
     bool is_installed = code && code_install(code);
     if (is_installed) log_compilation(code, os_nanos() - start);
-    if (!is_wanted) tiering_give_up(task->body);
+    if (outcome == OVER_BUDGET) {
+        task->body->history->modes_over_budget |= 1 << task->mode;
+        log_refusal(task);
+    }
+    if (!is_wanted || (outcome == OVER_BUDGET && !task->body->compiled)) tiering_give_up(task->body);
     finish_task(task, os_nanos() - start,
                 is_installed ? &queue.counts.installed
                 : code       ? &queue.counts.outdated
@@ -152,6 +156,7 @@ static bool enqueue(CompileTask task) {
 void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode) {
     CompileTask task = {.body = body, .osr_bci = osr_bci, .mode = mode, .counts_heat = tiering_counts_heat(body, mode)};
     bool *is_requested = request_flag(&task);
+    if (body->history->modes_over_budget >> mode & 1) return;
     body->history->reminders++;
     if (!LOAD_RELAXED(*is_requested) && enqueue(task) && !thread_spawn("Compiler", COMPILER_STACK_BYTES, serve, NULL)) {
         LOCK_SCOPE(&queue.lock);

@@ -95,7 +95,6 @@ LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result) {
         queue_request(t, body, NO_OSR, first_mode(body));
         return LOOP_CONTINUES;
     }
-    if (frame->top != frame->operands) return LOOP_CONTINUES;
     if (!code_for_loop(body, bci)) queue_request(t, body, bci, code->mode);
     code = code_for_loop(body, bci);
     if (!code || (uintptr_t)__builtin_frame_address(0) - code->frame_bytes < t->stack_limit) return LOOP_CONTINUES;
@@ -125,7 +124,7 @@ uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED u
         return 0;
     }
     StateRecord state = code_read_state(code, code_record(code, frame.safepoint).state);
-    if (state.caller || state.operand_count) return 0;
+    if (state.caller) return 0;
     const Code *better = code_for_loop(body, state.position->bci);
     if (!better || better->mode <= code->mode) {
         queue_request(t, body, state.position->bci, code->mode + 1);

@@ -1,6 +1,7 @@
 #include "gc/pause.h"
 
 #include "base/flags.h"
+#include "base/processor_time.h"
 #include "gc/collector.h"
 #include "gc/compact.h"
 #include "gc/cycle.h"
@@ -94,12 +95,6 @@ EvacuationPlan pause_plan_minor(void) {
                                 workers_for(collector->has_parallel_minor, last_minor_work / MINOR_BYTES_PER_WORKER),
                             .tenuring_threshold = sizing_tenuring_threshold(),
                             .old_limit = sizing_max_bytes(POOL_OLD)};
-}
-
-static int64_t processor_nanos(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * NANOS_PER_SECOND + time.tv_nsec;
 }
 
 static void close_old(void) {

@@ -13,7 +13,16 @@ typedef struct {
     VECTOR(Class *) classes; /* One of each lifetime that the code mentions and that can end. */
     Nodes objects;           /* Every OBJECT node; no two have the same object. */
     bool has_failed;         /* A class died meanwhile. What is read from the heap is null from then on. */
+    bool is_over_budget;     /* The graph may be incomplete, and no code is made. */
+    int64_t deadline;        /* In the thread's processor time; set once the compilation is large. */
 } Compilation;
+
+/* budget.c: the steps ask as they go, and stop early. */
+#define UNBUDGETED_BYTES MB
+bool check_budget(Compilation *c);
+static inline bool is_over_budget(Compilation *c) {
+    return UNLIKELY(c->arena.bytes > UNBUDGETED_BYTES) && check_budget(c);
+}
 
 /* assumptions.c */
 void mention_class(Compilation *c, Class *type); /* The code is dropped when the class is unloaded. */

@@ -22,12 +22,12 @@ CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     safe_region_enter(t);
     build_graph(&c);
     optimize(&c);
-    *code = generate_code(&c);
+    *code = c.is_over_budget ? NULL : generate_code(&c);
     resume_running(&c);
     if (*code && c.has_failed) free_memory(*code), *code = NULL;
     constants_release(&c, !*code);
     arena_free(&c.arena);
-    return *code ? COMPILED : c.has_failed ? CLASS_HAS_DIED : CACHE_IS_FULL;
+    return *code ? COMPILED : c.has_failed ? CLASS_HAS_DIED : c.is_over_budget ? OVER_BUDGET : CACHE_IS_FULL;
 }
 
 void code_free(Code *code) {

@@ -15,7 +15,7 @@ typedef struct {
 /* False for Object.<init>, which the compiler knows by heart, and for code that only throws a linkage error. */
 bool is_compilable(const MethodBody *body);
 
-typedef enum { COMPILED, CLASS_HAS_DIED, CACHE_IS_FULL } CompileOutcome;
+typedef enum { COMPILED, CLASS_HAS_DIED, CACHE_IS_FULL, OVER_BUDGET } CompileOutcome;
 
 /* The freeing of unloaded classes is paused. `t` works in a safe region, and is running again on return: it must
  * install or free the code before its next safepoint. */

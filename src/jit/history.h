@@ -43,6 +43,7 @@ typedef struct CompileHistory {
     bool is_requested[2]; /* In the queue or being compiled: the method, and one of its loops. */
     uint32_t reminders;   /* Requests since its last compilation. */
     uint8_t recompilations;
+    uint8_t modes_over_budget; /* A bit for each CompileMode that is not tried again. */
 } CompileHistory;
 
 /* All are thread-safe, and never collect. */

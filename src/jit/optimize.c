@@ -54,10 +54,12 @@ static void inspect(Compilation *c, const char *step, bool prints) {
 }
 
 void optimize(Compilation *c) {
+    if (c->is_over_budget) return;
     bool prints = flags.PrintIR && strstr(method_external_name(&c->arena, c->task.body->method), flags.PrintIR);
     inspect(c, "parsing", prints);
     for (const Pass *pass = c->task.mode == MODE_OPTIMIZED ? optimizing_passes : quick_passes; pass->name; pass++) {
         if (list_has(flags.DisablePasses, pass->name)) continue;
+        if (is_over_budget(c)) return;
         pass->run(&c->graph);
         inspect(c, pass->name, prints);
     }

@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+import pytest
 from support import SECONDS, TENURE, compile_java, lines, refusal, run, write
 
 
@@ -141,3 +142,94 @@ def test_a_call_site_that_keeps_changing_is_not_compiled_for_ever(tmp_path: Path
     output = lines(TENURE, "-Xbatch", "-XX:+PrintCompilation", "-cp", tmp_path, "Restless")
     assert "sum 500000" in output
     assert 0 < len(about(" bytes to ", about("Restless.main", output))) < 100
+
+
+def output_of(folder: Path, members: str, *flags: str) -> list[str]:
+    compile_java(folder, write(folder / "Main.java", "public class Main {" + members + "}"))
+    return lines(TENURE, "-Xbatch", "-XX:+PrintCompilation", *flags, "-cp", folder, "Main")
+
+
+NEGATIVE_LENGTHS = """
+public static void main(String[] args) {
+    int sum = 0;
+    for (int i = 0; i < 50_000; i++) {
+        try {
+            sum += new int[i % 2 - 1].length;
+        } catch (NegativeArraySizeException e) {
+            sum += e.getMessage().length();
+        }
+    }
+    System.out.println("sum " + sum);
+}
+"""
+
+
+@pytest.mark.parametrize("level", [1, 4])
+def test_a_negative_length_that_keeps_coming_is_compiled_in(tmp_path: Path, level: int) -> None:
+    output = output_of(tmp_path, NEGATIVE_LENGTHS, "-XX:+PrintDeoptimization", f"-XX:TieredStopAtLevel={level}")
+    assert "sum 50000" in output
+    assert len(about("deoptimized", about("Main.main", output))) < 200
+
+
+LOOP_IN_ARGUMENTS = """
+record Row(int i, long l, Object a, float f, double d, int sum) {}
+
+public static void main(String[] args) {
+    int n = args.length;
+    System.out.println(new Row(n - 1, n + (1L << 40), new StringBuilder("kept"), n + 0.5f, n + 0.25, switch (n) {
+        default -> {
+            int sum = 0;
+            for (int i = 0; i < 300_000; i++) sum += i == 250_000 ? ("late" + i).length() : new int[i % 64].length;
+            yield sum;
+        }
+    }));
+}
+"""
+
+
+def test_a_loop_is_entered_with_operands_on_the_stack(tmp_path: Path) -> None:
+    output = output_of(tmp_path, LOOP_IN_ARGUMENTS, "-Xmx16m", "-XX:+VerifyIR")
+    assert "Row[i=-1, l=1099511627776, a=kept, f=0.5, d=0.25, sum=9449482]" in output
+    assert about(" optimized ", about(" @ ", about("Main.main", output)))
+
+
+def huge_method(variables: int, statements: int) -> str:
+    """Every variable is live at every statement, which is what costs a compiler most."""
+    names = [f"v{i}" for i in range(variables)]
+    return f"""
+    static int field;
+
+    static int huge(int[] a, int x) {{
+        {"".join(f"int {name} = x++;" for name in names)}
+        {"if (a[0] < x) field++;" * statements}
+        {"".join(f"x += {name};" for name in names)}
+        return x;
+    }}
+
+    static int small(int x) {{ return x % 7; }}
+
+    public static void main(String[] args) throws Exception {{
+        int sum = 0;
+        for (int i = 0; i < 300; i++) sum += huge(new int[] {{i}}, i) + small(i);
+        System.out.println("sum " + sum);
+        System.out.println(java.nio.file.Files.readString(java.nio.file.Path.of("/proc/self/status")));
+    }}
+    """
+
+
+def peak_megabytes(output: list[str]) -> int:
+    return int(about("VmHWM", output)[0].split()[1]) // 1024
+
+
+def test_a_method_that_is_over_the_budget_is_left_to_the_interpreter(tmp_path: Path) -> None:
+    output = output_of(tmp_path, huge_method(2000, 1900))
+    interpreted = lines(TENURE, "-Xint", "-cp", tmp_path, "Main")
+    assert interpreted[0] in output
+    assert [line.split(": ")[1] for line in about("Main.huge", output)] == ["over the compiler's budget"]
+    assert about(" bytes to ", about("Main.small", output))
+    assert peak_megabytes(output) < peak_megabytes(interpreted) + 48
+
+
+def test_the_largest_ordinary_method_is_compiled_but_not_optimized(tmp_path: Path) -> None:
+    output = output_of(tmp_path, huge_method(10, 4000), "-XX:OptimizeThreshold=0")
+    assert [line.split()[2] for line in about(" bytes to ", about("Main.huge", output))] == ["quick"]

@@ -113,10 +113,13 @@ static void parse_block(Builder *b, const BytecodeBlock *block) {
     Scope *s = b->scope;
     s->current = block;
     for (int bci = block->start; bci < block->end && !b->is_dead; bci = s->instruction.next) {
+        size_t bytes = b->c->arena.bytes;
         begin_instruction(s, bci);
         if (UNLIKELY(flags.DeoptimizeAtRandom) && opcode_info[s->instruction.opcode].effects & (THROWS | BRANCHES))
             trap_at_random(b);
         build_instruction(b);
+        if (b->c->arena.bytes != bytes && is_over_budget(b->c))
+            end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));
     }
     arrive(b, s, block->end, NULL);
 }
@@ -136,7 +139,7 @@ static bool is_parsed_per_path(const Scope *s, const BytecodeBlock *block, const
  * block can be reached again later, and is then parsed again; a header never is. */
 void parse_scope(Builder *b, Scope *s, int bci) {
     arrive(b, s, bci, NULL);
-    while (s->first_pending < s->map->blocks.count) {
+    while (s->first_pending < s->map->blocks.count && !b->c->is_over_budget) {
         const BytecodeBlock *block = s->map->blocks.items[s->first_pending];
         Arrivals *arrivals = &s->arrivals[s->first_pending++];
         Edges edges = arrivals->pending;
@@ -174,8 +177,8 @@ static void enter_by_call(Builder *b) {
     scope_lock(b);
 }
 
-/* The one parameter is the address of the interpreted frame's locals. Its operand stack is empty. */
-static void enter_from_frame(Builder *b) {
+/* The one parameter is the address of the interpreted frame's locals. */
+static void enter_from_frame(Builder *b, int bci) {
     Scope *s = b->scope;
     Node *locals = add_parameter(b, TYPE_LONG, (Stamp){0}), *zero = constant_int(b->g, 0);
     Access access = {.alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS};
@@ -184,6 +187,12 @@ static void enter_from_frame(Builder *b) {
         access.letter = "VIJFDL"[block_map_entry_type(b->g->arena, s->map, s->body->bytecode, i)];
         access.offset = i * (int32_t)sizeof(Slot);
         s->slots[i] = add_load(b, locals, zero, access);
+    }
+    Operands operands = operands_at(b, s->body, bci);
+    for (; s->depth < operands.depth; s->depth++) {
+        access.letter = "VIJFDL"[(int)operands.types[s->depth]];
+        access.offset = (s->max_locals + s->depth) * (int32_t)sizeof(Slot) + (int32_t)offsetof(Frame, operands);
+        if (access.letter != 'V') s->slots[s->max_locals + s->depth] = add_load(b, locals, zero, access);
     }
     if (!(s->body->method->access & ACC_SYNCHRONIZED)) return;
     access.letter = 'L';
@@ -202,8 +211,8 @@ void build_graph(Compilation *c) {
     if (c->task.osr_bci == NO_OSR)
         enter_by_call(&b);
     else
-        enter_from_frame(&b);
+        enter_from_frame(&b, bci);
     parse_scope(&b, b.scope, bci);
     table_free(&b.maps);
-    graph_order(g);
+    if (!c->is_over_budget) graph_order(g);
 }

@@ -203,8 +203,10 @@ Code *generate_code(Compilation *c) {
     find_liveness(e);
     place_parameters(e);
     FrameSizeFields fields = emit_prologue(e);
-    FOR_EACH (block, g->blocks)
+    FOR_EACH (block, g->blocks) {
+        if (is_over_budget(c)) return NULL;
         if (!info_of(e, block)->is_skipped) emit_block(e, block);
+    }
     FOR_EACH (path, e->slow_paths) {
         asm_bind(e->a, path->entry);
         path->emit(e, path);

@@ -185,7 +185,7 @@ static void *append(char **cursor, const void *data, size_t bytes) {
 
 Code *assemble_code(Emitter *e) {
     Compilation *c = e->c;
-    if (e->positions.count >= NO_POSITION) return NULL;
+    if (e->positions.count >= NO_POSITION) return c->is_over_budget = true, NULL;
     write_call_records(e);
     VECTOR(MetaRef) roots = {0}, classes = {0};
     FOR_EACH (node, c->objects)
