@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from support import SECONDS, TENURE, compile_java, lines, refusal, run, write
 
 
