@@ -68,10 +68,11 @@ MAY_GC static Transformation *transform(Thread *t, Arena *scratch, Redefinition 
 /* No compilation spans the change, so none mixes two versions. */
 MAY_GC static void install(Thread *t, const NewVersion *versions, int count) {
     Table classes = {0};
-    for (int i = 0; i < count; i++) table_put(&classes, versions[i].pool->holder, &classes);
+    for (int i = 0; i < count; i++)
+        if (!version_is_current(&versions[i])) table_put(&classes, versions[i].pool->holder, &classes);
     queue_pause(t);
     safepoint_begin(t);
-    invalidate_for_redefinition(&classes);
+    if (classes.count) invalidate_for_redefinition(&classes);
     for (int i = 0; i < count; i++) version_install(&versions[i]);
     safepoint_end(t);
     queue_resume();

@@ -81,7 +81,8 @@ static void lifetime_free(Lifetime *lifetime) {
         symbol_release(type->name);
         class_forget_origin(type);
         if (type->file) classfile_release_symbols(type->file);
-        for (const OldVersion *old = versions_old(type); old; old = old->older) classfile_release_symbols(old->file);
+        for (const OldVersion *old = versions_old(type); old; old = old->older)
+            classfile_release_symbols(old->pool->file);
     }
     if (lifetime->loader) {
         table_free(&lifetime->loader->classes);

@@ -9,12 +9,24 @@
 #include "runtime/calls.h"
 #include "runtime/named_fields.h"
 
-/* Shared by the pools of all versions. It changes only at a safepoint. */
+#include <string.h>
+
+#define MOST_COMPARED 64 /* Of the latest versions, and of the latest bases. */
+
+typedef struct KeptBytes {
+    const struct KeptBytes *older;
+    Bytes bytes;
+} KeptBytes;
+
+/* Shared by the pools of all versions. Only the thread that redefines the class changes it: `kept` at any
+ * time, the rest at a safepoint. */
 typedef struct {
     ConstantPool *first;
     const Constants *reflected;
     Bytes base; /* Without data if it is the first version. */
-    const OldVersion *old;
+    OldVersion *old;
+    const KeptBytes *kept;     /* All bases. */
+    uint32_t hash;             /* Of the current version's bytes. */
     bool first_is_transformed; /* Known only of the boot loader's classes. */
 } Revisions;
 
@@ -24,7 +36,7 @@ static Revisions *revisions_make(Class *type) {
     if (revisions_of(type)) return revisions_of(type);
     Revisions *revisions = ARENA_NEW(&type->lifetime->arena, Revisions);
     *revisions = (Revisions){.first = type->pool, .reflected = &type->file->constants};
-    type->pool->revisions = meta_ref(revisions);
+    STORE_RELEASE(type->pool->revisions, meta_ref(revisions));
     return revisions;
 }
 
@@ -44,8 +56,17 @@ Bytes versions_base(Arena *scratch, const Class *type) {
     return kept_base(type).data ? kept_base(type) : classfile_unparse(scratch, versions_first_pool(type)->file);
 }
 
-static Bytes keep_bytes(const Class *type, Bytes bytes) {
-    return (Bytes){arena_copy(&type->lifetime->arena, bytes.data, bytes.length), bytes.length};
+static bool bytes_equal(Bytes a, Bytes b) { return a.length == b.length && memcmp(a.data, b.data, a.length) == 0; }
+
+static Bytes keep_bytes(Class *type, Bytes bytes) {
+    Revisions *revisions = revisions_make(type);
+    const KeptBytes *kept = revisions->kept;
+    for (int i = 0; kept && i < MOST_COMPARED; i++, kept = kept->older)
+        if (bytes_equal(kept->bytes, bytes)) return kept->bytes;
+    Arena *arena = &type->lifetime->arena;
+    KeptBytes added = {revisions->kept, {arena_copy(arena, bytes.data, bytes.length), bytes.length}};
+    revisions->kept = arena_copy(arena, &added, sizeof added);
+    return added.bytes;
 }
 
 void versions_note_transformation(Class *type, const Transformation *transformation) {
@@ -81,11 +102,50 @@ bool version_check(Thread *t, Class *type, Bytes bytes, ShapeChange *change) {
     return is_good;
 }
 
-bool version_make(Thread *t, const Transformation *transformation, NewVersion *version) {
-    Class *type = transformation->redefined;
+/* A new version is linked anew. That shows if linking has failed, or if it runs the program's own bootstrap methods. */
+static bool links_the_same_again(const ConstantPool *pool) {
+    const Constants *constants = &pool->file->constants;
+    for (int i = 0; i < pool->file->bootstrap_count; i++) {
+        int member = constant_second(constants, pool->file->bootstraps[i].method_handle);
+        const Symbol *holder = constant_text(constants, constant_first(constants, member));
+        if (holder != SYMBOL("java/lang/invoke/LambdaMetafactory") &&
+            holder != SYMBOL("java/lang/invoke/StringConcatFactory") &&
+            holder != SYMBOL("java/lang/runtime/ObjectMethods"))
+            return false;
+    }
+    return !LOAD_ACQUIRE(pool->failures);
+}
+
+static ConstantPool *find_by_hash(const Class *type, uint32_t hash) {
+    const Revisions *revisions = TRY(revisions_of(type));
+    if (revisions->hash == hash && type->pool != revisions->first && links_the_same_again(type->pool))
+        return type->pool;
+    const OldVersion *old = revisions->old;
+    for (int i = 0; old && i < MOST_COMPARED; i++, old = old->older)
+        if (old->hash == hash && old->pool != revisions->first && links_the_same_again(old->pool)) return old->pool;
+    return NULL;
+}
+
+/* No bytes are kept of a version, so the two are compared as they are written out. */
+static MAY_THROW bool reuse(Thread *t, const Class *type, Bytes bytes, NewVersion *version) {
+    ConstantPool *pool = find_by_hash(type, version->hash);
+    if (!pool) return true;
+    __attribute__((cleanup(arena_free))) Arena trial = {.in_metaspace = true};
+    SCRATCH_ARENA(scratch);
+    const ClassFile *file = TRY(parse(t, type, bytes, &trial));
+    classfile_match_shape(type->file, file);
+    version->reflected = versions_reflected_constants(type);
+    version->is_reused = classfile_renumber_annotations(&trial, file, version->reflected) == version->reflected &&
+                         bytes_equal(classfile_unparse(&scratch, file), classfile_unparse(&scratch, pool->file));
+    version->pool = pool;
+    classfile_release_symbols(file);
+    return true;
+}
+
+static MAY_THROW bool make_new(Thread *t, Class *type, Bytes bytes, NewVersion *version) {
     Arena *arena = &type->lifetime->arena;
-    TRY(lifetime_make_room(t, type->lifetime->is_permanent, transformation->bytes.length));
-    const ClassFile *file = TRY(parse(t, type, transformation->bytes, arena));
+    TRY(lifetime_make_room(t, type->lifetime->is_permanent, bytes.length));
+    const ClassFile *file = TRY(parse(t, type, bytes, arena));
     classfile_match_shape(type->file, file);
     version->reflected = classfile_renumber_annotations(arena, file, versions_reflected_constants(type));
     if (!version->reflected) {
@@ -93,13 +153,24 @@ bool version_make(Thread *t, const Transformation *transformation, NewVersion *v
         return throw_out_of_memory(t, "The annotations of a redefined class need too many constants");
     }
     version->pool = pool_make(type, file);
-    version->base = transformation->is_retransformation
-                        ? kept_base(type)
-                        : keep_bytes(type, transformation->base.data ? transformation->base : transformation->bytes);
     return true;
 }
 
-void version_discard(const NewVersion *version) { classfile_release_symbols(version->pool->file); }
+bool version_make(Thread *t, const Transformation *transformation, NewVersion *version) {
+    Class *type = transformation->redefined;
+    Bytes bytes = transformation->bytes;
+    *version = (NewVersion){.hash = text_hash((const char *)bytes.data, bytes.length)};
+    TRY(reuse(t, type, bytes, version));
+    if (!version->is_reused) TRY(make_new(t, type, bytes, version));
+    version->base = transformation->is_retransformation
+                        ? kept_base(type)
+                        : keep_bytes(type, transformation->base.data ? transformation->base : bytes);
+    return true;
+}
+
+void version_discard(const NewVersion *version) {
+    if (!version->is_reused) classfile_release_symbols(version->pool->file);
+}
 
 /* Intrinsics stand for the JDK's own code, so they come back when an agent undoes its change. */
 static bool is_rewritten(const Revisions *revisions, const Class *type, int method) {
@@ -121,14 +192,31 @@ static void count_redefinition(const Class *root) {
     }
 }
 
+/* The record for the version that is going. One that comes back hands on its own, which still has its bodies. */
+static OldVersion *take_record(Revisions *revisions, const NewVersion *version) {
+    const Class *type = version->pool->holder;
+    if (!version->is_reused)
+        return arena_allocate(&type->lifetime->arena, sizeof(OldVersion) + type->method_count * sizeof(MethodBody *));
+    OldVersion **link = &revisions->old;
+    while ((*link)->pool != version->pool) link = &(*link)->older;
+    OldVersion *record = *link;
+    *link = record->older;
+    return record;
+}
+
 void version_install(const NewVersion *version) {
     Class *type = version->pool->holder;
     const ClassFile *file = version->pool->file;
     Revisions *revisions = revisions_make(type);
-    OldVersion *old = arena_allocate(&type->lifetime->arena, sizeof *old + type->method_count * sizeof(MethodBody *));
+    revisions->base = version->base;
+    if (version_is_current(version)) return;
+    OldVersion *old = take_record(revisions, version);
     old->older = revisions->old;
-    old->file = type->file;
-    *revisions = (Revisions){revisions->first, version->reflected, version->base, old, revisions->first_is_transformed};
+    old->pool = type->pool;
+    old->hash = revisions->hash;
+    revisions->old = old;
+    revisions->hash = version->hash;
+    revisions->reflected = version->reflected;
     version->pool->revisions = meta_ref(revisions);
     type->pool = version->pool;
     type->file = file;
@@ -141,9 +229,10 @@ void version_install(const NewVersion *version) {
         method->annotations = method->info->annotations;
         if (method->kind != METHOD_BYTECODE) continue;
         method->is_rewritten = is_rewritten(revisions, type, i);
-        old->bodies[i] = method->body;
-        method->body = NULL;
-        if (old->bodies[i]) method_body_make(method); /* A thread that has seen a body counts on there being one. */
+        MethodBody *going = method->body;
+        method->body = old->bodies[i];
+        old->bodies[i] = going;
+        if (going) method_body(method); /* A thread that has seen a body counts on there being one. */
     }
     count_redefinition(type);
 }

@@ -2,7 +2,8 @@
  *
  * - A retransformation starts from the class's base: the bytes that were defined or redefined, as the agents that
  *   cannot retransform left them. While the base is the first version, it is written from that, and no bytes are kept.
- * - Frames and stack traces may refer to any version, so all last as long as the class.
+ * - Frames and stack traces may refer to any version, so all last as long as the class. One that an agent makes again
+ *   is used again, so an agent that retransforms without end takes no more room.
  * - A reflection object parses its annotations late, against the class's constants at that time. So the annotations of
  *   all versions refer to the first version's constants, which only ever get longer. */
 #pragma once
@@ -24,8 +25,9 @@ typedef struct Transformation {
 } Transformation;
 
 typedef struct OldVersion {
-    const struct OldVersion *older;
-    const ClassFile *file;
+    struct OldVersion *older;
+    ConstantPool *pool;
+    uint32_t hash;        /* Of the bytes that it was made from. */
     MethodBody *bodies[]; /* Parallel to the methods; NULL for one that never ran. */
 } OldVersion;
 
@@ -46,10 +48,16 @@ typedef struct {
     ConstantPool *pool;
     const Constants *reflected;
     Bytes base;
+    uint32_t hash;
+    bool is_reused; /* It is an old version, or the current one. */
 } NewVersion;
+
+static inline bool version_is_current(const NewVersion *version) {
+    return version->pool == version->pool->holder->pool;
+}
 
 /* For bytes that have passed version_check. The caller alone may change the class until it has installed the result. */
 MAY_THROW bool version_make(Thread *t, const Transformation *transformation, NewVersion *version);
-/* At a safepoint, when no compiled code is left of the current version and none is being made. */
+/* At a safepoint, when no code is being compiled and, unless it is current, none is left of the class. */
 void version_install(const NewVersion *version);
 void version_discard(const NewVersion *version);
