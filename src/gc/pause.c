@@ -65,10 +65,12 @@ static size_t bytes_to_keep(void) {
     return peak;
 }
 
-static void end(void) {
+/* `kind` is COLLECTION_KIND_COUNT if no collector's time includes the pause. */
+static void end(CollectionKind kind) {
     references_publish();
     regions_trim(bytes_to_keep());
     report.nanos = os_nanos() - start_nanos;
+    if (kind != COLLECTION_KIND_COUNT) usage_add_pause(kind, report.nanos);
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
         PoolUsage usage = gc_pool_usage(pool);
         report.after[pool] = usage.used;
@@ -129,7 +131,7 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
     memcpy(report.survivors_by_age, result.survivors_by_age, sizeof report.survivors_by_age);
     report.tenuring_threshold = plan->tenuring_threshold;
     report.promotion_failed = result.has_failed;
-    end();
+    end(COLLECTION_MINOR);
     return result;
 }
 
@@ -145,12 +147,12 @@ void pause_full(GcCause cause, const char *reason, FullEffort effort) {
                               .is_thorough = effort > FULL_QUICK});
     sizing_after_old(heap.used[POOL_OLD], 0, os_nanos() - start_nanos);
     usage_collection_ends(COLLECTION_FULL);
-    end();
+    end(COLLECTION_FULL);
 }
 
 void pause_of_cycle(const char *name, void (*work)(void)) {
     begin(name, NULL);
     heap_close_old();
     work();
-    end();
+    end(collector->sweeper->counts_as_full ? COLLECTION_FULL : COLLECTION_KIND_COUNT);
 }

@@ -74,15 +74,15 @@ void usage_collection_begins(CollectionKind kind) {
         collectors[kind].off_heap_before[pool] = off_heap_usage(pool);
 }
 
-const CollectorUsage *usage_collection_ends(CollectionKind kind) {
+void usage_collection_ends(CollectionKind kind) {
     CollectorUsage *usage = &collectors[kind];
     usage->last_end = os_nanos();
-    usage->nanos += usage->last_end - usage->last_start;
     usage->count++;
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
         usage->after[pool] = gc_pool_usage(pool);
         if (gc_collector_covers(kind, pool)) after_collection[pool] = usage->after[pool];
     }
     for (OffHeapPool pool = 0; pool < OFF_HEAP_COUNT; pool++) usage->off_heap_after[pool] = off_heap_usage(pool);
-    return usage;
 }
+
+void usage_add_pause(CollectionKind kind, int64_t nanos) { collectors[kind].nanos += nanos; }

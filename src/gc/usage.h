@@ -24,8 +24,8 @@ void off_heap_reset_peak(OffHeapPool pool);
 
 typedef struct {
     const char *name;
-    int threads; /* The most that it uses. */
-    int64_t count, nanos;
+    int threads;          /* The most that it uses. */
+    int64_t count, nanos; /* The time is that of pauses only. */
     /* The latest collection, if there has been one. Times are os_nanos(). */
     int64_t last_start, last_end;
     PoolUsage before[POOL_COUNT], after[POOL_COUNT];
@@ -40,4 +40,5 @@ static inline bool gc_collector_covers(CollectionKind kind, Pool pool) {
 /* For the collector itself. */
 void usage_initialize(void);
 void usage_collection_begins(CollectionKind kind);
-const CollectorUsage *usage_collection_ends(CollectionKind kind);
+void usage_collection_ends(CollectionKind kind);
+void usage_add_pause(CollectionKind kind, int64_t nanos);
