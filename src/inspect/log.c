@@ -7,11 +7,13 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -96,13 +98,28 @@ static void begin_file(LogOutput *output, int mode) {
     output->descriptor = descriptor;
 }
 
-/* A device, a pipe or a link such as /dev/stdout is never renamed. */
+/* So that the file is rotated, and the link stays good. The kernel follows it, as it knows which links are safe, and
+ * which stand for a descriptor, as /dev/stdout does. */
+static void follow_link(LogOutput *output) {
+    int created = access(output->path, F_OK) == 0 ? -1 : open(output->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (created >= 0) close(created);
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_MAGICLINKS};
+    int target = (int)syscall(SYS_openat2, AT_FDCWD, output->path, &how, sizeof how);
+    if (target < 0) return;
+    char name[32];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", target);
+    output->path = realpath(name, NULL) ?: output->path;
+    close(target);
+}
+
+/* Only a regular file is ever renamed. */
 static void open_file(LogOutput *output) {
     struct stat file;
+    if (lstat(output->path, &file) == 0 && S_ISLNK(file.st_mode)) follow_link(output);
     bool exists = lstat(output->path, &file) == 0;
     output->rotates = output->kept_files > 0 && (!exists || S_ISREG(file.st_mode));
     if (output->rotates) output->next_number = first_number(output);
-    if (output->rotates && exists) put_aside(output);
+    if (output->rotates && exists && file.st_size) put_aside(output);
     begin_file(output, exists && S_ISREG(file.st_mode) && !output->rotates ? O_TRUNC : 0);
     if (output->descriptor < 0) memset(output->levels, LEVEL_OFF, sizeof output->levels);
 }
