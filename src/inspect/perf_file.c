@@ -1,6 +1,5 @@
 #include "inspect/perf_file.h"
 
-#include "base/file.h"
 #include "base/lock.h"
 #include "inspect/attach.h"
 
@@ -84,7 +83,17 @@ static bool write_table(const PerfTable *table, size_t bytes, bool is_ready) {
     return pwrite(file, table->bytes, bytes, 0) == (ssize_t)bytes;
 }
 
-/* Its path is in `path`. One that others could write to is not used. */
+/* -1 also if it is a link, or if others could write to it. */
+static int open_folder_of(uid_t user, const char *folder_path) {
+    int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    if (folder < 0 || (fstat(folder, &status) == 0 && status.st_uid == user && !(status.st_mode & (S_IWGRP | S_IWOTH))))
+        return folder;
+    close(folder);
+    return -1;
+}
+
+/* Its path is in `path`. */
 static DIR *open_own_folder(void) {
     char names[4 * KB];
     struct passwd record, *user = NULL;
@@ -93,11 +102,9 @@ static DIR *open_own_folder(void) {
         user ? asprintf(&path, FOLDER_PREFIX "%s", user->pw_name) : asprintf(&path, FOLDER_PREFIX "%u", geteuid());
     if (length < 0) return NULL;
     mkdir(path, 0755);
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    int folder = open_folder_of(geteuid(), path);
     if (folder < 0) return NULL;
-    struct stat status;
-    bool is_safe = fstat(folder, &status) == 0 && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
-    DIR *listing = is_safe ? fdopendir(folder) : NULL;
+    DIR *listing = fdopendir(folder);
     if (!listing) close(folder);
     return listing;
 }
@@ -156,24 +163,37 @@ void perf_file_remove(void) {
     if (file >= 0) discard();
 }
 
+/* Anybody can make a folder of that name and put a file in it. Only a process's own user may speak for it. */
+static int open_file_of(uid_t user, const char *folder_path, const char *name, struct stat *status) {
+    int folder = open_folder_of(user, folder_path);
+    if (folder < 0) return -1;
+    int other = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    close(folder);
+    if (other < 0 || (fstat(other, status) == 0 && S_ISREG(status->st_mode) && status->st_uid == user)) return other;
+    close(other);
+    return -1;
+}
+
 void *perf_file_map(int process, size_t *bytes) {
-    if (is_gone(process)) return NULL; /* One that is killed leaves its file behind. */
-    char pattern[64];
-    snprintf(pattern, sizeof pattern, FOLDER_PREFIX "*/%d", process);
-    glob_t found;
-    if (glob(pattern, 0, NULL, &found) != 0) return NULL;
-    const char *newest = NULL; /* The others are left over from earlier processes. */
-    struct stat status, latest = {0};
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        if (lstat(found.gl_pathv[i], &status) == 0 && S_ISREG(status.st_mode) && status.st_ctime >= latest.st_ctime)
-            newest = found.gl_pathv[i], latest = status;
-    File other;
-    bool is_open = newest && file_open(&other, newest);
-    globfree(&found);
-    if (!is_open) return NULL;
-    *bytes = MIN(other.length, (size_t)INT32_MAX);
-    void *memory =
-        *bytes >= sizeof(Prologue) ? mmap(NULL, *bytes, PROT_READ, MAP_SHARED, other.descriptor, 0) : MAP_FAILED;
-    file_close(&other);
+    char name[32];
+    snprintf(name, sizeof name, "/proc/%d", process);
+    struct stat owner, status, latest = {0};
+    glob_t folders;
+    /* One that is killed leaves its file behind. */
+    if (stat(name, &owner) != 0 || glob(FOLDER_PREFIX "*", 0, NULL, &folders) != 0) return NULL;
+    int newest = -1; /* The others are left over from earlier processes. */
+    for (size_t i = 0; i < folders.gl_pathc; i++) {
+        int other = open_file_of(owner.st_uid, folders.gl_pathv[i], basename(name), &status);
+        if (other < 0) continue;
+        bool is_newer = status.st_ctime >= latest.st_ctime;
+        int unwanted = is_newer ? newest : other;
+        if (unwanted >= 0) close(unwanted);
+        if (is_newer) newest = other, latest = status;
+    }
+    globfree(&folders);
+    if (newest < 0) return NULL;
+    *bytes = (size_t)MIN(latest.st_size, INT32_MAX);
+    void *memory = *bytes >= sizeof(Prologue) ? mmap(NULL, *bytes, PROT_READ, MAP_SHARED, newest, 0) : MAP_FAILED;
+    close(newest);
     return memory == MAP_FAILED ? NULL : memory;
 }
