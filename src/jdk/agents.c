@@ -94,7 +94,7 @@ const char *agents_load(Thread *t) {
         if (status != JNI_OK) return arena_format(&texts, "The agent library %s failed to start", order.library);
     }
     jvmti_end_loading();
-    shutdown_add_action(unload_agents);
+    shutdown_farewell = unload_agents;
     return NULL;
 }
 

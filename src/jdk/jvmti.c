@@ -159,10 +159,10 @@ static jvmtiError set_notification_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmt
 }
 
 void jvmti_end_loading(void) { STORE_RELEASE(jvmti_phase, JVMTI_PHASE_PRIMORDIAL); }
+void jvmti_go_live(void) { STORE_RELEASE(jvmti_phase, JVMTI_PHASE_LIVE); }
 void jvmti_end(void) { STORE_RELEASE(jvmti_phase, JVMTI_PHASE_DEAD); }
 
-void jvmti_go_live(Thread *t) {
-    STORE_RELEASE(jvmti_phase, JVMTI_PHASE_LIVE);
+void jvmti_send_vm_init(Thread *t) {
     for (Environment *environment = jvmti_environments; environment; environment = LOAD_ACQUIRE(environment->next)) {
         if (!environment->wants_vm_init || !environment->on_vm_init) continue;
         LocalFrame frame;

@@ -8,8 +8,8 @@
 jint jvmti_create_environment(void **result, jint version); /* GetEnv */
 /* Ends the phase in which Agent_OnLoad runs. */
 void jvmti_end_loading(void);
-/* Starts the live phase and sends VMInit, which runs each premain. */
-MAY_GC void jvmti_go_live(Thread *t);
+void jvmti_go_live(void);
+MAY_GC void jvmti_send_vm_init(Thread *t); /* It runs each premain. */
 void jvmti_end(void);
 /* The name that a native method had before agents wrapped it. */
 const char *jvmti_strip_native_prefixes(const char *name);

@@ -120,8 +120,9 @@ static MAY_THROW bool start_library(Thread *t) {
     TRY(call_static(t, system, "initPhase2", "(ZZ)I", ARGS(slot_int(true), slot_int(false)), &status));
     if (status.i != 0) shutdown_halt(t, EXIT_FAILURE); /* It has told stderr what is wrong with the modules. */
     TRY(call_static(t, system, "initPhase3", "()V", NULL, NULL));
-    commands_allow_java();
-    jvmti_go_live(t);
+    jvmti_go_live();
+    commands_allow_java(); /* An agent that has been waiting to attach needs that phase, and a premain may attach. */
+    jvmti_send_vm_init(t);
     return !options.starts_management_agent || start_management_agent(t);
 }
 
