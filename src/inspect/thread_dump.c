@@ -12,12 +12,15 @@
 #include "thread/safepoint.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
+#define MOST_UNPRINTED 4
+#define PRINTING_PATIENCE_SECONDS 2
 #define PLACE_BYTES 300
 
 static void describe_place(const StackWalk *walk, char text[PLACE_BYTES]) {
@@ -197,18 +200,42 @@ static MAY_GC void write_dump(Thread *t, FILE *out, bool with_synchronizers) {
     arena_free(&dump.scratch);
 }
 
-/* By way of memory, so that the program goes on even if nobody reads its output. */
+static uint32_t unprinted; /* Dumps that wait for standard output. */
+
+static void *print_and_free(void *text) {
+    static Lock lock; /* Keeps dumps apart. */
+    LOCK_SCOPE(&lock);
+    file_write(STDOUT_FILENO, text, strlen(text));
+    free(text);
+    __atomic_sub_fetch(&unprinted, 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
+/* Nobody may be reading standard output, and the caller has other signals or clients to serve. It still waits a
+ * little, so that a SIGTERM right after the SIGQUIT does not cut the dump off. */
+static void print_aside(char *text) {
+    bool is_first = __atomic_add_fetch(&unprinted, 1, __ATOMIC_RELAXED) == 1;
+    pthread_t printer;
+    if (pthread_create(&printer, NULL, print_and_free, text) != 0) {
+        print_and_free(text); /* A process that can have no more threads is one whose dump is wanted. */
+        return;
+    }
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += is_first ? PRINTING_PATIENCE_SECONDS : 0;
+    if (pthread_clockjoin_np(printer, NULL, CLOCK_MONOTONIC, &deadline) != 0) pthread_detach(printer);
+}
+
 void thread_dump_print(Thread *t) {
     char *text;
     size_t length;
-    FILE *out = open_memstream(&text, &length);
+    FILE *out = LOAD_RELAXED(unprinted) < MOST_UNPRINTED ? open_memstream(&text, &length) : NULL;
     if (!out) return;
     write_dump(t, out, false);
     fclose(out);
     safe_region_enter(t);
-    if (text) file_write(STDOUT_FILENO, text, length);
+    if (text) print_aside(text);
     safe_region_leave(t);
-    free(text);
 }
 
 bool command_thread_print(const Request *request) {
