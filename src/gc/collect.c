@@ -10,6 +10,7 @@
 #include "gc/usage.h"
 #include "heap/allocate.h"
 #include "heap/bitmap.h"
+#include "model/well_known.h"
 #include "thread/gate.h"
 #include "thread/safepoint.h"
 
@@ -144,12 +145,26 @@ void gc_collect_full(Thread *t, GcCause cause) {
     safepoint_end(t);
 }
 
+void gc_collect_for_inspection(void) { pause_full(GC_INSPECTION, NULL, FULL_QUICK); }
+
+/* Young objects lie end to end, but for the zeros that TLABs have left. */
+static void visit_young(RegionId id, void (*visit)(Object *object, void *context), void *context) {
+    for (char *at = region_start(id), *end = at + regions[id].top; at < end;) {
+        Object *object = (Object *)at;
+        at += object->header ? object_bytes(object) : OBJECT_ALIGNMENT;
+        if (object->header) visit(object, context);
+    }
+}
+
 void gc_for_each_object(void (*visit)(Object *object, void *context), void *context) {
-    pause_full(GC_INSPECTION, NULL, FULL_QUICK);
-    FOR_EACH_REGION(id, REGION_OLD) {
+    FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) {
         Object *object;
-        if (region_is_run_head(id)) visit(region_object(id), context);
-        if (region_traits[id] & REGION_LARGE) continue;
-        for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) visit(object, context);
+        if (region_traits[id] & REGION_LARGE) {
+            if (region_is_run_head(id)) visit(region_object(id), context);
+        } else if (region_traits[id] & REGION_YOUNG) {
+            visit_young(id, visit, context);
+        } else {
+            for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) visit(object, context);
+        }
     }
 }

@@ -23,7 +23,9 @@ const char *gc_initialize(void);
 
 /* Collects the whole heap and unloads classes. Under a concurrent collector, only the caller may have to wait. */
 MAY_GC void gc_collect_full(Thread *t, GcCause cause);
-/* At a safepoint that the caller has begun: collects, so objects move, and then visits each live one. */
+/* These two are for a safepoint that the caller has begun. The first leaves only live objects, and moves them. The
+ * second also visits garbage, whose references are sound; one that is to be kept must pass through heap_load_weak. */
+void gc_collect_for_inspection(void);
 void gc_for_each_object(void (*visit)(Object *object, void *context), void *context);
 
 /* Runtime.maxMemory, totalMemory, and totalMemory less freeMemory. */

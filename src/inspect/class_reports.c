@@ -1,4 +1,4 @@
-/* The histogram of live objects by class, and the tree of class loaders. */
+/* The histogram of objects by class, and the tree of class loaders. */
 #include "gc/gc.h"
 #include "inspect/memory_commands.h"
 #include "inspect/plain_text.h"
@@ -50,6 +50,7 @@ static MAY_GC void write_histogram(const Request *request, FILE *out) {
           "-------------------------------------------------------\n",
           out);
     safepoint_begin(request->thread);
+    if (!request_has(request, "-all")) gc_collect_for_inspection();
     gc_for_each_object(count_object, &histogram);
     qsort(histogram.rows.items, histogram.rows.count, sizeof(Row *), largest_first);
     for (uint32_t i = 0; i < histogram.rows.count; i++) {

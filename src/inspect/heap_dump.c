@@ -281,11 +281,9 @@ static void write_preamble(Dump *dump) {
     for (uint32_t i = 0; i < dump->classes.count; i++) write_class(dump, dump->classes.items[i]);
 }
 
-/* The first call is the first moment after the collection, which moves objects and unloads classes. */
 static void write_object(Object *object, void *context) {
     Dump *dump = context;
     const Class *type = object_class(object);
-    if (!dump->classes.count) write_preamble(dump);
     if (dump->file.error) return;
     if (class_is_array(type))
         write_array(&dump->file, ref_encode(object), type, (char *)object + array_base(type->element_shift),
@@ -294,10 +292,12 @@ static void write_object(Object *object, void *context) {
         write_instance(&dump->file, object);
 }
 
-static MAY_GC int write_file(Thread *t, const char *path, uint64_t *bytes) {
+static MAY_GC int write_file(Thread *t, const char *path, bool of_live_only, uint64_t *bytes) {
     Dump dump = {.visitor = {note_found}};
     if (!hprof_open(&dump.file, path)) return dump.file.error;
     safepoint_begin(t);
+    if (of_live_only) gc_collect_for_inspection();
+    write_preamble(&dump);
     gc_for_each_object(write_object, &dump);
     write_held_arrays(&dump);
     write_roots(&dump);
@@ -311,14 +311,16 @@ static MAY_GC int write_file(Thread *t, const char *path, uint64_t *bytes) {
     return dump.file.error;
 }
 
-int heap_dump_write(Thread *t, const char *path) { return write_file(t, path, &(uint64_t){0}); }
+int heap_dump_write(Thread *t, const char *path, bool of_live_only) {
+    return write_file(t, path, of_live_only, &(uint64_t){0});
+}
 
-static MAY_GC bool write_and_report(Thread *t, const char *path, FILE *out) {
+static MAY_GC bool write_and_report(Thread *t, const char *path, bool of_live_only, FILE *out) {
     fprintf(out, "Dumping heap to %s ...\n", path);
     fflush(out);
     int64_t start = os_nanos();
     uint64_t bytes = 0;
-    int error = write_file(t, path, &bytes);
+    int error = write_file(t, path, of_live_only, &bytes);
     int64_t millis = (os_nanos() - start) / NANOS_PER_MILLI;
     if (error)
         fprintf(out, "Unable to create %s: %s\n", path, strerror(error));
@@ -336,7 +338,7 @@ void heap_dump_on_error(Thread *t, const char *message) {
     if (stat(path, &place) == 0 && S_ISDIR(place.st_mode))
         path = arena_format(&scratch, "%s/java_pid%d.hprof", path, getpid());
     printf("java.lang.OutOfMemoryError: %s\n", message);
-    write_and_report(t, path, stdout);
+    write_and_report(t, path, true, stdout);
 }
 
 #define NO_COMPRESSION "Tenure does not compress heap dumps. Leave out gz, and run gzip on the file."
@@ -355,11 +357,11 @@ bool command_heap_dump(const Request *request) {
     if (!path) return request_refuse(request, "GC.heap_dump needs the name of a file.");
     struct stat old; /* A device or a link such as /dev/stdout is never removed. */
     if (request_has(request, "-overwrite") && lstat(path, &old) == 0 && S_ISREG(old.st_mode)) unlink(path);
-    return write_and_report(request->thread, path, request->out);
+    return write_and_report(request->thread, path, !request_has(request, "-all"), request->out);
 }
 
 /* Its arguments are the file, -live or -all, and the level of compression. */
 bool operation_dump_heap(const Request *request) {
     if (*request->words[2]) return request_refuse(request, NO_COMPRESSION);
-    return write_and_report(request->thread, request->words[0], request->out);
+    return write_and_report(request->thread, request->words[0], !request_has(request, "-all"), request->out);
 }

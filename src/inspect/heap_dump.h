@@ -1,10 +1,10 @@
-/* Heap dumps in the HPROF format. A dump collects first, so it holds only live objects. */
+/* Heap dumps in the HPROF format. One of live objects only collects first. */
 #pragma once
 
 #include "inspect/commands.h"
 
 /* Returns 0 or an errno. A file that exists is left alone, and one that cannot be finished is removed. */
-MAY_GC int heap_dump_write(Thread *t, const char *path);
+MAY_GC int heap_dump_write(Thread *t, const char *path, bool of_live_only);
 /* -XX:+HeapDumpOnOutOfMemoryError, once the flag has been checked. */
 MAY_GC void heap_dump_on_error(Thread *t, const char *message);
 

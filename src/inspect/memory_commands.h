@@ -1,4 +1,4 @@
-/* The commands that tell where memory has gone. Those that look at objects collect first. */
+/* The commands that tell where memory has gone. */
 #pragma once
 
 #include "inspect/commands.h"

@@ -89,8 +89,9 @@ typedef struct {
 
 static void collect_if_owned(Object *object, void *argument) {
     Search *search = argument;
-    if (object_is_instance(object, search->type) && synchronizer_owner(object))
-        VECTOR_PUSH_IN(search->scratch, &search->found, object);
+    if (!object_is_instance(object, search->type) || !synchronizer_owner(object)) return;
+    Ref ref = ref_encode(object);
+    VECTOR_PUSH_IN(search->scratch, &search->found, ref_decode(heap_load_weak(&ref)));
 }
 
 ObjectList synchronizers_owned(Arena *scratch) {

@@ -22,7 +22,7 @@ Object *thread_awaited_lock(const Thread *thread);
 /* The java.lang.Thread that holds that monitor, or owns that blocker exclusively; else NULL. */
 Object *thread_awaited_owner(const Thread *thread);
 
-/* Every AbstractOwnableSynchronizer in the heap that has an owner. It collects, so objects move. */
+/* Every AbstractOwnableSynchronizer in the heap that has an owner, even if it is garbage. */
 ObjectList synchronizers_owned(Arena *scratch);
 Object *synchronizer_owner(const Object *synchronizer);
 

@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-jint management_dump_heap(JNIEnv *env, jstring path, UNUSED jboolean of_live_only) {
+jint management_dump_heap(JNIEnv *env, jstring path, jboolean of_live_only) {
     VM_ENTRY(env);
     if (!path) return throw_null_pointer(t);
     SCRATCH_ARENA(scratch);
-    int error = heap_dump_write(t, TRY(native_platform_text(t, &scratch, jni_object(path))));
+    int error = heap_dump_write(t, TRY(native_platform_text(t, &scratch, jni_object(path))), of_live_only);
     if (error) throw_new(t, "java/io/IOException", "%s", strerror(error));
     return error ? -1 : 0;
 }
