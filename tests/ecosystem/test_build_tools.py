@@ -40,10 +40,12 @@ def test_jshell(vm: Vm) -> None:
         record Point(int x, int y) {}
         System.out.println(IntStream.range(0, 2).mapToObj(i -> new Point(i, i * i)).toList());
         System.out.println(new org.objenesis.ObjenesisStd().newInstance(Object.class).getClass());
-        System.out.println(System.getProperty("java.vm.name"));
+        System.out.println(System.getProperty("java.vm.name") + System.getProperty("end"));
         /exit
     """
     preferences = f"-J-Djava.util.prefs.userRoot={Path.cwd()}"
-    output = run("jshell", preferences, "--class-path", class_path("objenesis"), write("script.jsh", dedent(script)))
+    output = run(
+        "jshell", preferences, "-R-Dend=!", "--class-path", class_path("objenesis"), write("script.jsh", dedent(script))
+    )
     points = "[Point[x=0, y=0], Point[x=1, y=1]]"
-    assert output.splitlines() == ["42", "-21", points, "class java.lang.Object", vm.name]
+    assert output.splitlines() == ["42", "-21", points, "class java.lang.Object", f"{vm.name}!"]

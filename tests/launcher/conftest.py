@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("clients", "support")
 
 from support import JDK, compile_java  # noqa: E402
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from clients import ITEMS, known, tool
 from support import JDK, TENURE, lines, run, write
-from test_tools import ITEMS, known, tool
 
 HEAP_LIBRARY = "/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar"
 READER = """

@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENURE_BUILD", ROOT / "build"))
 TENURE = BUILD / "bin/tenure"
+NATIVE_AGENT = BUILD / "tests/native/libjvmti_agent.so"
 JDK = Path(subprocess.check_output([ROOT / "scripts/find-jdk"], text=True).strip())
 VM_NAME = "Tenure 64-Bit Server VM"
 SECONDS = 60

@@ -5,10 +5,10 @@ from zipfile import ZipFile
 
 import pytest
 
-from support import BUILD, JDK, SECONDS, TENURE, lines, refusal, run, started
+from clients import COLLECTORS
+from support import JDK, NATIVE_AGENT, SECONDS, TENURE, lines, refusal, run, started
 
 SOURCES = Path(__file__).parent / "programs/agents"
-NATIVE_AGENT = BUILD / "tests/native/libjvmti_agent.so"
 ASM = [f"--add-exports=java.base/jdk.internal.org.objectweb.{package}=ALL-UNNAMED" for package in ("asm", "asm.tree")]
 MANIFEST = """Manifest-Version: 1.0
 Main-Class: Scenarios
@@ -75,6 +75,10 @@ def test_the_rest_of_instrumentation(built: Path) -> None:
     check(built, [], ["transformers", "annotations", "refusals", "queries", "searchPaths"])
 
 
+def test_redefining_again_and_again_takes_no_more_room(built: Path) -> None:
+    check(built, [], ["againAndAgain", "linkedAnew"])
+
+
 def test_boot_class_path_of_the_manifest(built: Path) -> None:
     with ZipFile("boot.jar", "w") as archive:
         archive.write(built / "first/Subjects.class", "Subjects.class")
@@ -94,9 +98,16 @@ def test_self_attach(built: Path) -> None:
     assert output == ["agentmain self", *passed(scenarios)]
 
 
-def test_attach_from_hotspot(built: Path) -> None:
+def test_premain_can_attach_another_agent(built: Path) -> None:
     jar = agent_jar(built)
-    with started(*command(built, jar, [], ["awaitAgent", "inlined"])) as process:
+    flags = ["-Djdk.attach.allowAttachSelf", f"-javaagent:{jar}=attach"]
+    assert lines(*command(built, jar, flags, [])) == ["premain attach", "agentmain self"]
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_attach_from_hotspot(built: Path, collector: str) -> None:
+    jar = agent_jar(built)
+    with started(*command(built, jar, [collector], ["awaitAgent", "inlined"])) as process:
         attach: list[str | Path] = [JDK / "bin/java", "-XX:TieredStopAtLevel=1", "-cp", jar, "Attach", str(process.pid)]
         debugger, missing, no_jar, *loaded = lines(*attach, "jdwp", "absent", "absent.jar", NATIVE_AGENT, jar)
         assert "no debugger support" in debugger
@@ -130,6 +141,11 @@ def test_native_agent_gets_errors_for_what_is_missing(built: Path) -> None:
         "nativePrefix ok",
         "unloaded 0",
     ]
+
+
+@pytest.mark.parametrize("ending", [["echo"], ["exit", "0"]])
+def test_threads_still_run_when_an_agent_is_unloaded(classes: Path, ending: list[str]) -> None:
+    assert lines(TENURE, f"-agentpath:{NATIVE_AGENT}=thread", "-cp", classes, "Show", *ending)[-1] == "unloaded 0"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TENURE, lines, refusal, run
+from support import JDK, TENURE, lines, refusal, run
 
 DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}"
 PAUSE = r"GC\(0\) Pause Young \(Allocation Failure\) \d+M->\d+M\(\d+M\) \d+\.\d{3}ms"
@@ -70,6 +70,31 @@ def test_earlier_log_is_kept(classes: Path) -> None:
     assert log(classes, "-Xlog:gc:gc.log", "-Xlog:gc:%p-%t.log") == ""
     assert Path("gc.log.0").read_text() == "earlier"
     assert [path for path in Path().iterdir() if re.fullmatch(r"\d+-\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d.log", path.name)]
+
+
+def test_file_behind_a_link_rotates_and_the_link_stays(classes: Path) -> None:
+    Path("disk").mkdir()
+    Path("link.log").symlink_to("disk/real.log")
+    whole = log(classes, "-Xlog:class+load::none", "-Xlog:class+load:link.log:none:filecount=50,filesize=4k")
+    older = sorted(Path("disk").glob("real.log.??"))
+    assert len(older) > 2 and "".join(path.read_text() for path in [*older, Path("link.log")]) == whole + "\n"
+    assert [path.is_symlink() for path in Path().glob("link*")] == [True]
+
+
+def test_file_behind_dev_stdout_never_rotates(classes: Path) -> None:
+    option = "-Xlog:class+load:/dev/stdout::filesize=1k"
+    lines("sh", "-c", 'echo earlier >out; exec "$@" >>out', "sh", TENURE, option, "-cp", classes, "Known", "exit")
+    assert list(Path().glob("out*")) == [Path("out")]
+    assert re.fullmatch(r"earlier\n.*java.lang.Object .*Known\$Item .*", Path("out").read_text(), re.S)
+
+
+def test_flags_of_java_8_mean_what_they_do_on_hotspot(classes: Path) -> None:
+    for name, java in (("tenure", TENURE), ("hotspot", JDK / "bin/java")):
+        flags = ["-XX:+UseSerialGC", "-Xmn10m", "-XX:+PrintGCDetails", f"-Xloggc:{name}.log"]
+        assert "Pause" not in "".join(lines(java, *flags, "-cp", classes, "Known", "exit"))
+        text = Path(f"{name}.log").read_text()
+        assert re.search(rf"^\[[\d.]+s\]\[info *\]\[gc +\] {PAUSE}$", text, re.M)
+        assert tags(text) > {"gc,start", "gc,heap", "gc,metaspace", "gc,cpu"}
 
 
 def test_flags_of_java_8(classes: Path) -> None:

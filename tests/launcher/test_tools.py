@@ -1,5 +1,6 @@
-"""The JDK's own clients, running on HotSpot, against programs/Known.java on Tenure."""
+"""Attaching and the counters, also where things go wrong. test_tool_values.py checks what the tools show."""
 
+import fcntl
 import os
 import pwd
 import re
@@ -7,154 +8,35 @@ import signal
 import socket
 import stat
 import subprocess
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from hprof import Dump
-from support import JDK, SECONDS, TENURE, VM_NAME, home, lines, run, started
-
-COLLECTORS = ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseConcMarkSweepGC", "-XX:+UseG1GC"]
-SIZES = ["-Xms40m", "-Xmx40m", "-Xmn10m", "-XX:SurvivorRatio=8"]
-ITEMS = 12345
-COUNTERS = Path(f"/tmp/hsperfdata_{pwd.getpwuid(os.geteuid()).pw_name}")
-QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
-LOOPBACK = "-Djava.rmi.server.hostname=127.0.0.1"
+from clients import (
+    COUNTERS,
+    ITEMS,
+    LOOPBACK,
+    ask,
+    await_counters,
+    await_that,
+    check_dump,
+    client,
+    connect,
+    free_port,
+    jcmd_request,
+    known,
+    socket_of,
+    tool,
+)
+from support import JDK, NATIVE_AGENT, SECONDS, TENURE, VM_NAME, home, lines, run, started
 
 needs_mounts = pytest.mark.skipif(run("unshare", "-Urm", "true").returncode != 0, reason="no user namespaces")
-
-
-def client(name: str, *arguments: object) -> list[str | Path]:
-    return [JDK / "bin" / name, *(f"-J{flag}" for flag in QUICK), *map(str, arguments)]
-
-
-def tool(name: str, *arguments: object) -> str:
-    return "\n".join(lines(*client(name, *arguments)))
-
-
-def jstat(option: str, pid: int) -> dict[str, str]:
-    names, values = tool("jstat", option, pid).replace("No GC", "None").splitlines()
-    return dict(zip(names.split(), values.split(), strict=False))
-
-
-def await_that(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + SECONDS
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def await_counters(pid: int) -> Path:
-    counters = COUNTERS / str(pid)
-    await_that(lambda: counters.exists() and counters.stat().st_size)
-    return counters
-
-
-@contextmanager
-def known(classes: Path, *flags: str) -> Iterator[int]:
-    """It must still be running at the end, and then leave no file behind."""
-    with started(TENURE, *flags, "-cp", classes, "Known", "rest") as process:
-        yield process.pid
-        process.terminate()
-        assert process.wait(SECONDS) == 128 + signal.SIGTERM
-        assert not socket_of(process.pid).exists() and not (COUNTERS / str(process.pid)).exists()
-
-
-def socket_of(pid: int) -> Path:
-    return Path(f"/tmp/.java_pid{pid}")
-
-
-def connect(pid: int) -> socket.socket:
-    connection = socket.socket(socket.AF_UNIX)
-    connection.connect(str(socket_of(pid)))
-    connection.settimeout(SECONDS)
-    return connection
-
-
-def ask(pid: int, request: bytes) -> str:
-    with connect(pid) as connection, suppress(ConnectionError):
-        connection.sendall(request)
-        connection.shutdown(socket.SHUT_WR)
-        return connection.makefile(errors="replace").read()
-    return ""
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
-
-
-def jcmd_request(line: str) -> bytes:
-    return f"1\0jcmd\0{line}\0\0\0".encode()
 
 
 def after_mounting(script: str, *command: str | Path) -> list[str | Path]:
     """The command, in a view of the file systems that is its own."""
     return ["unshare", "-Urm", "sh", "-ec", script + '; exec "$@"', "sh", *command]
-
-
-def check_dump(path: Path) -> None:
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600
-    dump = Dump(path)
-    statics = dump.statics("Known")
-    assert dump.arrays[statics["large"]] == tuple(range(300_000))
-    item = statics["items"]
-    for number in reversed(range(ITEMS)):
-        name, fields = dump.instances[item]
-        item = fields["next"]
-        assert (name, fields) == (
-            "Known$Item",
-            {"number": number, "wide": 0x0102030405060708, "small": -2, "next": item},
-        )
-    assert item == 0
-    assert [own in dump.roots for own, (name, _) in dump.instances.items() if name == "Known$OnStack"] == [True]
-    assert list(dump.names.values()).count("Known$OnStack") == 2
-    assert dump.instances.keys() | dump.arrays.keys() <= dump.reachable()
-
-
-@pytest.mark.parametrize("collector", COLLECTORS)
-def test_heap_and_threads_are_shown_as_they_are(classes: Path, collector: str) -> None:
-    with known(classes, collector, *SIZES, "-Xlog:gc:gc.log") as pid:
-        assert re.search(rf"^ *\d+: +{ITEMS} +{ITEMS * 32}  Known\$Item$", tool("jmap", "-histo:live", pid), re.M)
-        assert "Heap dump file created" in tool("jmap", "-dump:live,file=a dump.hprof", pid)
-        check_dump(Path("a dump.hprof"))
-
-        stacks = tool("jstack", "-l", pid)
-        left, right = (stacks.partition(f'\n"{name}" #')[2].partition('\n"')[0] for name in ("left", "right"))
-        (monitor,) = re.findall(r"Known.java:\d+\)\n\t- locked (<\w+>) \(a \[I\)", left)
-        (lock,) = re.findall(r"parking to wait for  (<\w+>)", left)
-        assert "BLOCKED" in right and f"waiting to lock {monitor}" in right
-        assert f"Locked ownable synchronizers:\n\t- {lock}" in right
-        assert 'which is held by "left"' in stacks and "Found 1 deadlock." in stacks
-
-        heap = tool("jcmd", pid, "GC.heap_info")
-        (old_kilobytes,) = re.findall(r"total 30720K, used (\d+)K", heap)
-        await_that(lambda: abs(float(jstat("-gc", pid)["OU"]) - int(old_kilobytes)) <= 1)
-        gc, log = jstat("-gc", pid), Path("gc.log").read_text()
-        assert [gc[name] for name in ("S0C", "S1C", "EC", "OC", "CCSC")] == [
-            "1024.0",
-            "1024.0",
-            "8192.0",
-            "30720.0",
-            "-",
-        ]
-        assert (int(gc["YGC"]), int(gc["FGC"])) == (log.count("Pause Young"), log.count("Pause Full"))
-        assert int(gc["YGC"]) >= 2 and 2700 < int(old_kilobytes) < 6000
-
-
-def test_jstat_counts_a_concurrent_cycle_by_its_pauses_only(classes: Path) -> None:
-    with known(classes, "-XX:+UseConcMarkSweepGC", "-XX:+ExplicitGCInvokesConcurrent", "-Xlog:gc:gc.log") as pid:
-
-        def agrees_with_the_log() -> bool:
-            gc, log = jstat("-gc", pid), Path("gc.log").read_text()
-            logged = [len(re.findall(f"Pause ({names})", log)) for names in ("Young", "Full", "Remark|Cleanup")]
-            return [int(gc[name]) for name in ("YGC", "FGC", "CGC")] == logged and logged[-1] >= 2
-
-        await_counters(pid)
-        await_that(agrees_with_the_log)
 
 
 def test_jstat_on_tenure_does_not_find_a_killed_process(classes: Path) -> None:
@@ -165,22 +47,19 @@ def test_jstat_on_tenure_does_not_find_a_killed_process(classes: Path) -> None:
     assert result.stdout == "" and f"{process.pid} not found" in result.stderr
 
 
-def test_jstat_has_each_view(classes: Path) -> None:
-    with known(classes, *SIZES, "-Xbatch", "-Xlog:class+load,class+unload:classes.log") as pid:
-        tool("jcmd", pid, "GC.run")
-        await_that(lambda: "Diagnostic Command" in tool("jstat", "-gccause", pid))
-        assert 8 < float(jstat("-gcutil", pid)["O"]) < 20
-        capacity = jstat("-gccapacity", pid)
-        assert [capacity[name] for name in ("NGCMX", "NGC", "OGCMX")] == ["10240.0", "10240.0", "30720.0"]
-        counts = jstat("-class", pid)
-        assert (int(counts["Loaded"]), counts["Unloaded"]) == (Path("classes.log").read_text().count("source:"), "1")
-        compiler = jstat("-compiler", pid)
-        assert int(compiler["Compiled"]) > 0 and compiler["Failed"] == "0"
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_jstat_on_tenure_trusts_only_a_file_of_the_process_user(classes: Path) -> None:
+    with known(classes) as pid:
+        counters = await_counters(pid)
+        command: list[str | Path] = [home() / "bin/jstat", "-J-XX:-UsePerfData", "-class", str(pid)]
+        assert lines(*command)[0].startswith("Loaded")
+        os.chown(counters, pwd.getpwnam("nobody").pw_uid, -1)
+        assert f"{pid} not found" in run(*command).stderr
 
 
 def test_jcmd_and_jinfo_answer(classes: Path) -> None:
     with known(classes, "-Dcolour=grün", "-Xmx64m") as pid:
-        assert not socket_of(pid).exists()
+        assert not [name for name in Path(f"/proc/{pid}/fd").glob("*") if name.is_socket() and int(name.name) > 2]
         expected = {
             "help": r"GC.heap_dump\nGC.heap_info\n",
             "help Thread.print": r"Syntax: Thread.print \[-l\]",
@@ -228,6 +107,21 @@ def test_bad_clients_harm_nobody(classes: Path) -> None:
             assert ask(pid, jcmd_request("GC.run")) == "0\n"
 
 
+def test_sigquit_with_an_output_that_nobody_reads_keeps_nothing_waiting(classes: Path) -> None:
+    with started(TENURE, "-cp", classes, "Known", "rest") as process:
+        output = process.stdout
+        assert output
+        room = fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, 4096)
+        with open(f"/proc/{process.pid}/fd/1", "wb") as same_pipe:
+            same_pipe.write(b"." * room)
+        process.send_signal(signal.SIGQUIT)
+        assert VM_NAME in tool("jcmd", process.pid, "VM.version")
+        for _ in range(10):
+            assert ask(process.pid, b"1\0datadump\0\0\0\0") == "0\n"
+        process.terminate()
+        assert process.wait(SECONDS) == 128 + signal.SIGTERM
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can be another user")
 def test_another_user_is_refused_even_if_the_socket_is_open_to_all(classes: Path) -> None:
     with known(classes, "-XX:+StartAttachListener") as pid:
@@ -244,14 +138,14 @@ def test_command_that_comes_during_start_up_waits_for_the_library(classes: Path)
     command: list[str | Path] = [home() / "bin/java", "-Xrs", "-XX:CollectAtEvery=50", "-cp", classes, "Show", "stdin"]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
         await_that(socket_of(process.pid).exists)
-        assert ask(process.pid, jcmd_request("JVMTI.agent_load missing.jar")) and process.poll() is None
+        assert ask(process.pid, jcmd_request(f'JVMTI.agent_load "{NATIVE_AGENT}" early')) == "0\nreturn code: 0\n"
         assert f"java.vm.name={VM_NAME}" in ask(process.pid, jcmd_request("VM.system_properties"))
     assert process.returncode == 0
 
 
 def test_full_heap_can_be_inspected(classes: Path) -> None:
     with started(TENURE, "-Xmx12m", "-cp", classes, "Known", "fill") as process:
-        assert re.search(r"^ +1: +\d{4,} +\d{7}  \[B", tool("jmap", "-histo", process.pid), re.M)
+        assert re.search(r"^ +1: +\d{4,} +\d{7}  \[B", tool("jmap", "-histo:live", process.pid), re.M)
         process.terminate()
         process.wait(SECONDS)
 
@@ -272,23 +166,6 @@ def test_flags_keep_tools_out(classes: Path) -> None:
         process.send_signal(signal.SIGQUIT)
         assert process.stdout and any(line.startswith("Full thread dump") for line in process.stdout)
         assert not socket_of(process.pid).exists() and not (COUNTERS / str(process.pid)).exists()
-
-
-@pytest.mark.parametrize(("collector", "is_remote"), zip(COLLECTORS, [False, True] * 2, strict=True))
-def test_jmx_client(classes: Path, collector: str, is_remote: bool) -> None:
-    port = free_port()
-    settings = [f"port={port}", "host=127.0.0.1", "authenticate=false", "ssl=false"] if is_remote else []
-    properties = [f"-Dcom.sun.management.jmxremote.{setting}" for setting in settings]
-    with known(classes, collector, LOOPBACK, *properties) as pid:
-        target = f"service:jmx:rmi:///jndi/rmi://127.0.0.1:{port}/jmxrmi" if is_remote else str(pid)
-        assert lines(JDK / "bin/java", *QUICK, "-cp", classes, "JmxClient", target, "größe.hprof") == [
-            VM_NAME,
-            "[left awaits right, right awaits left]",
-            "System.gc()",
-            "VM option: HeapDumpPath value: dumps  origin: MANAGEMENT (read-write)",
-            str(ITEMS),
-        ]
-    assert Dump(Path("größe.hprof")).statics("Known")["items"]
 
 
 def test_heap_is_dumped_when_it_runs_out(classes: Path) -> None:

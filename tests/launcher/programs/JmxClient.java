@@ -1,11 +1,14 @@
 import com.sun.management.GarbageCollectionNotificationInfo;
 import com.sun.management.HotSpotDiagnosticMXBean;
+import com.sun.management.ThreadMXBean;
 import com.sun.tools.attach.VirtualMachine;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
+import java.lang.management.MemoryNotificationInfo;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
 import java.lang.management.RuntimeMXBean;
-import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -18,18 +21,39 @@ import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
 
-/** Connects to a process id, as JConsole does, or to a URL. Prints what it learns, and has the heap dumped. */
+/**
+ * Connects to a process id, as JConsole does, or to a URL, and prints the collectors' totals. Given a file too, it prints
+ * what else it learns instead, and has the heap dumped there.
+ */
 public class JmxClient {
   public static void main(String[] args) throws Exception {
     String url = args[0].startsWith("service:") ? args[0] : VirtualMachine.attach(args[0]).startLocalManagementAgent();
     try (JMXConnector connector = JMXConnectorFactory.connect(new JMXServiceURL(url))) {
       MBeanServerConnection server = connector.getMBeanServerConnection();
+      if (args.length == 1) {
+        for (GarbageCollectorMXBean bean : ManagementFactory.getPlatformMXBeans(server, GarbageCollectorMXBean.class)) {
+          System.out.println(bean.getName() + "," + bean.getCollectionCount() + "," + bean.getCollectionTime());
+        }
+        return;
+      }
       readEverything(server);
       System.out.println(ManagementFactory.getPlatformMXBean(server, RuntimeMXBean.class).getVmName());
 
       ThreadMXBean threads = ManagementFactory.getPlatformMXBean(server, ThreadMXBean.class);
       System.out.println(Arrays.stream(threads.getThreadInfo(threads.findDeadlockedThreads()))
           .map(thread -> thread.getThreadName() + " awaits " + thread.getLockOwnerName()).sorted().toList());
+
+      System.out.println("main has worked: " + (threads.getThreadCpuTime(1) > 1_000_000));
+      System.out.println("main has allocated, in units of 10 MB: " + threads.getThreadAllocatedBytes(1) / 10_000_000);
+
+      MemoryPoolMXBean old = ManagementFactory.getPlatformMXBeans(server, MemoryPoolMXBean.class).stream()
+          .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported()).findFirst().get();
+      CompletableFuture<String> crossed = new CompletableFuture<>();
+      server.addNotificationListener(new ObjectName(ManagementFactory.MEMORY_MXBEAN_NAME), (notification, handback) ->
+          crossed.complete(MemoryNotificationInfo.from((CompositeData) notification.getUserData()).getPoolName()),
+          null, null);
+      old.setUsageThreshold(2_400_000);
+      System.out.println(crossed.get(50, TimeUnit.SECONDS) + " of " + old.getUsage().getMax());
 
       CompletableFuture<String> cause = new CompletableFuture<>();
       for (GarbageCollectorMXBean bean : ManagementFactory.getPlatformMXBeans(server, GarbageCollectorMXBean.class)) {

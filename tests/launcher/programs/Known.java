@@ -1,5 +1,6 @@
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.lang.management.ManagementFactory;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
@@ -21,6 +22,8 @@ public class Known {
   }
 
   static class OnStack {}
+
+  static class Litter {}
 
   static Item items;
   static long[] large = new long[300_000];
@@ -47,6 +50,9 @@ public class Known {
       return;
     }
     deadlock();
+    for (int i = 0; i < 777; i++) garbage = new Litter();
+    garbage = null;
+    if (scenario.equals("churn")) for (int i = 0; i < 2; i++) start("churn", Known::churn);
     OnStack local = new OnStack();
     while (scenario.equals("leak")) leak.add(new byte[1000]);
     byte[] ready = "ready\n".getBytes();
@@ -59,6 +65,19 @@ public class Known {
     out.write(ready);
     Thread.sleep(Long.MAX_VALUE);
     garbage = local;
+  }
+
+  /** Objects of all sizes and ages, locks that are never released, and classes that die. */
+  static void churn() throws Exception {
+    Object[] kept = new Object[4000];
+    for (int i = 0; ; i++) {
+      ReentrantLock lock = new ReentrantLock();
+      if (i % 1000 == 0) lock.lock();
+      Object rare = i % 3001 == 0 ? load("churn").getDeclaredConstructors() : i % 2003 == 0 ? new long[20_000] : null;
+      kept[i & 1023 | i >> 12 & 0x800] = new Object[] {lock, new byte[i & 511], rare};
+      if (i % 5000 == 0) garbage = ManagementFactory.getThreadMXBean().dumpAllThreads(false, true);
+      if (i % 1000 == 0) Thread.sleep(1);
+    }
   }
 
   static int recurse(int n) {

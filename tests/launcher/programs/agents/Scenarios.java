@@ -4,6 +4,7 @@ import com.sun.tools.attach.VirtualMachine;
 import java.io.IOException;
 import java.lang.instrument.*;
 import java.lang.invoke.*;
+import java.lang.management.*;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
@@ -22,9 +23,10 @@ public class Scenarios {
     static final Path FOLDER = Path.of(System.getProperty("classes"));
     static volatile Instrumentation agent;
 
-    public static void premain(String argument, Instrumentation given) {
+    public static void premain(String argument, Instrumentation given) throws Exception {
         System.out.println("premain " + argument);
         agent = given;
+        if ("attach".equals(argument)) selfAttach();
     }
 
     public static void agentmain(String argument, Instrumentation given) {
@@ -193,6 +195,46 @@ public class Scenarios {
         agent.removeTransformer(later);
         agent.retransformClasses(Greeting.class);
         expect("a-b-c", Greeting.text());
+    }
+
+    static void againAndAgain() throws Exception {
+        MemoryPoolMXBean methodArea = ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getName().equals("Metaspace")).findFirst().get();
+        ClassFileTransformer tracer = transformer("Leaf", bytes -> bytes("revised", "Leaf"));
+        long settled = 0;
+        for (int round = 0; round < 600; round++) {
+            if (round == 100) settled = methodArea.getUsage().getUsed();
+            agent.addTransformer(tracer, true);
+            agent.retransformClasses(Leaf.class);
+            agent.retransformClasses(Leaf.class);
+            expect(2, Leaf.lambda().getAsInt());
+            agent.removeTransformer(tracer);
+            agent.retransformClasses(Leaf.class);
+            expect(1, Leaf.lambda().getAsInt());
+            use("revised", Annotated.class);
+            use("first", Annotated.class, Leaf.class);
+        }
+        expect(0L, (methodArea.getUsage().getUsed() - settled) / 500_000); // New versions would take several KB a round.
+        annotations();
+    }
+
+    static int bootstraps;
+
+    public static CallSite bootstrap(MethodHandles.Lookup lookup, String name, MethodType type) {
+        return new ConstantCallSite(MethodHandles.constant(String.class, "link " + ++bootstraps));
+    }
+
+    /** The same bytes again still have their call sites linked again. */
+    static void linkedAnew() throws Exception {
+        String type = MethodType.methodType(CallSite.class, MethodHandles.Lookup.class, String.class, MethodType.class)
+                .toMethodDescriptorString();
+        byte[] bytes = edit(bytes("first", "Greeting"), node -> method(node, "text").instructions.set(
+                method(node, "text").instructions.getLast().getPrevious(), new InvokeDynamicInsnNode("text",
+                        "()Ljava/lang/String;", new Handle(H_INVOKESTATIC, "Scenarios", "bootstrap", type, false))));
+        for (int round = 1; round <= 3; round++) {
+            agent.redefineClasses(new ClassDefinition(Greeting.class, bytes));
+            expect("link " + round, Greeting.text());
+        }
     }
 
     /** The method is an intrinsic, and its module must come to read the agent's. */
