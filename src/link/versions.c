@@ -1,5 +1,6 @@
 #include "link/versions.h"
 
+#include "base/hash.h"
 #include "link/build.h"
 #include "link/errors.h"
 #include "link/lifetime.h"
@@ -26,7 +27,6 @@ typedef struct {
     Bytes base; /* Without data if it is the first version. */
     OldVersion *old;
     const KeptBytes *kept;     /* All bases. */
-    uint32_t hash;             /* Of the current version's bytes. */
     bool first_is_transformed; /* Known only of the boot loader's classes. */
 } Revisions;
 
@@ -116,30 +116,17 @@ static bool links_the_same_again(const ConstantPool *pool) {
     return !LOAD_ACQUIRE(pool->failures);
 }
 
-static ConstantPool *find_by_hash(const Class *type, uint32_t hash) {
-    const Revisions *revisions = TRY(revisions_of(type));
-    if (revisions->hash == hash && type->pool != revisions->first && links_the_same_again(type->pool))
-        return type->pool;
-    const OldVersion *old = revisions->old;
-    for (int i = 0; old && i < MOST_COMPARED; i++, old = old->older)
-        if (old->hash == hash && old->pool != revisions->first && links_the_same_again(old->pool)) return old->pool;
-    return NULL;
+static bool is_reusable_for(const ConstantPool *pool, uint64_t content_hash) {
+    return pool->file->content_hash == content_hash && links_the_same_again(pool);
 }
 
-/* No bytes are kept of a version, so the two are compared as they are written out. */
-static MAY_THROW bool reuse(Thread *t, const Class *type, Bytes bytes, NewVersion *version) {
-    ConstantPool *pool = find_by_hash(type, version->hash);
-    if (!pool) return true;
-    __attribute__((cleanup(arena_free))) Arena trial = {.in_metaspace = true};
-    SCRATCH_ARENA(scratch);
-    const ClassFile *file = TRY(parse(t, type, bytes, &trial));
-    classfile_match_shape(type->file, file);
-    version->reflected = versions_reflected_constants(type);
-    version->is_reused = classfile_renumber_annotations(&trial, file, version->reflected) == version->reflected &&
-                         bytes_equal(classfile_unparse(&scratch, file), classfile_unparse(&scratch, pool->file));
-    version->pool = pool;
-    classfile_release_symbols(file);
-    return true;
+static ConstantPool *find_reusable(const Class *type, Bytes bytes) {
+    uint64_t content_hash = hash_content(0, bytes.data, bytes.length);
+    if (is_reusable_for(type->pool, content_hash)) return type->pool;
+    const OldVersion *old = versions_old(type);
+    for (int i = 0; old && i < MOST_COMPARED; i++, old = old->older)
+        if (is_reusable_for(old->pool, content_hash)) return old->pool;
+    return NULL;
 }
 
 static MAY_THROW bool make_new(Thread *t, Class *type, Bytes bytes, NewVersion *version) {
@@ -159,9 +146,9 @@ static MAY_THROW bool make_new(Thread *t, Class *type, Bytes bytes, NewVersion *
 bool version_make(Thread *t, const Transformation *transformation, NewVersion *version) {
     Class *type = transformation->redefined;
     Bytes bytes = transformation->bytes;
-    *version = (NewVersion){.hash = text_hash((const char *)bytes.data, bytes.length)};
-    TRY(reuse(t, type, bytes, version));
-    if (!version->is_reused) TRY(make_new(t, type, bytes, version));
+    ConstantPool *same = find_reusable(type, bytes);
+    *version = (NewVersion){same, versions_reflected_constants(type), .is_reused = same != NULL};
+    if (!same) TRY(make_new(t, type, bytes, version));
     version->base = transformation->is_retransformation
                         ? kept_base(type)
                         : keep_bytes(type, transformation->base.data ? transformation->base : bytes);
@@ -213,9 +200,7 @@ void version_install(const NewVersion *version) {
     OldVersion *old = take_record(revisions, version);
     old->older = revisions->old;
     old->pool = type->pool;
-    old->hash = revisions->hash;
     revisions->old = old;
-    revisions->hash = version->hash;
     revisions->reflected = version->reflected;
     version->pool->revisions = meta_ref(revisions);
     type->pool = version->pool;

@@ -27,7 +27,6 @@ typedef struct Transformation {
 typedef struct OldVersion {
     struct OldVersion *older;
     ConstantPool *pool;
-    uint32_t hash;        /* Of the bytes that it was made from. */
     MethodBody *bodies[]; /* Parallel to the methods; NULL for one that never ran. */
 } OldVersion;
 
@@ -48,7 +47,6 @@ typedef struct {
     ConstantPool *pool;
     const Constants *reflected;
     Bytes base;
-    uint32_t hash;
     bool is_reused; /* It is an old version, or the current one. */
 } NewVersion;
 
