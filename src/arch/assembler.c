@@ -76,7 +76,9 @@ static void put_operand(Assembler *a, int r, Operand operand) {
     if (operand.base == NO_REGISTER) {
         put(a, reg | RSP);
         put(a, index | RBP);
-        return put_bytes(a, operand.displacement, 4);
+        put_bytes(a, operand.displacement, 4);
+        if (operand.index == NO_REGISTER) VECTOR_PUSH_IN(a->arena, &a->absolute_ends, a->size);
+        return;
     }
     int mode = !operand.displacement && base != RBP ? 0 : fits_int8(operand.displacement) ? 0x40 : 0x80;
     if (operand.index != NO_REGISTER || base == RSP) {

@@ -146,6 +146,7 @@ typedef struct {
     uint8_t *bytes;
     uint32_t size, capacity;
     VECTOR(Relocation) relocations;
+    VECTOR(uint32_t) absolute_ends; /* Of the 32-bit field of each operand that is at_address. */
 } Assembler;
 
 /* The targets of relocations are within 2 GB of `destination`. */

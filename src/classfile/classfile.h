@@ -97,6 +97,10 @@ static inline Symbol *constant_text(const Constants *c, int index) {
 static inline uint64_t constant_wide(const Constants *c, int index) {
     return c->words[index] | (uint64_t)c->words[index + 1] << 32;
 }
+/* The Class entry of a field or method entry; a Class entry itself. */
+static inline int class_index_of(const Constants *c, int index) {
+    return c->tags[index] == CONSTANT_Class ? index : constant_first(c, index);
+}
 /* These two serve field, method and dynamic entries, whose second operand is a NameAndType. */
 static inline Symbol *constant_member_name(const Constants *c, int index) {
     return constant_utf8(c, constant_first(c, constant_second(c, index)));

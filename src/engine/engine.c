@@ -1,12 +1,15 @@
 #include "engine/engine.h"
 
+#include "arch/cpu.h"
 #include "base/flags.h"
+#include "engine/inherit.h"
 #include "engine/installed.h"
 #include "engine/log.h"
 #include "engine/queue.h"
 #include "engine/tiering.h"
 #include "jit/compiler.h"
 #include "jit/history.h"
+#include "jit/stored/stored.h"
 #include "jit/x64/stubs.h"
 #include "model/code_cache.h"
 
@@ -35,6 +38,8 @@ const char *engine_initialize(void) {
     if (flags.CompileAtOnce) flags.BackgroundCompilation = false;
 
     log_start();
+    calls_before_engine = tiering_calls_until_hot();
+    inherit_start();
     hooks.method_is_hot = tiering_method_is_hot;
     hooks.loop_is_hot = tiering_loop_is_hot;
     hooks.class_added = invalidate_for_class;
@@ -44,7 +49,12 @@ const char *engine_initialize(void) {
     return NULL;
 }
 
-void engine_start(UNUSED Thread *t) { tiering_start(); }
+void engine_start(UNUSED Thread *t) {
+    if (!hooks.method_is_hot) return;
+    cpu_detect(!flags.UseCpuFeatures);
+    stored_start();
+    tiering_start();
+}
 
 bool engine_describe_pc(const void *pc, char *text, size_t capacity) {
     const Code *code = code_find(pc);

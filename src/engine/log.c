@@ -42,17 +42,20 @@ static void print_line(const Code *code, const char *event) {
             mode_names[code->mode], name, loop, event);
 }
 
-void log_compilation(const Code *code, int64_t nanos) {
+static void log_installation(const Code *code, const char *how, int64_t nanos) {
     char text[NAME_BYTES];
     if (perf_map >= 0) {
         describe_body(code->body, text, sizeof text);
         dprintf(perf_map, "%lx %x %s [%s]\n", (uintptr_t)code->start, code->bytes, text, mode_names[code->mode]);
     }
     if (!flags.PrintCompilation) return;
-    snprintf(text, sizeof text, "%u bytes to %u of code and %u of data in %ld us", code->body->bytecode->length,
-             code->bytes, code->metadata_bytes, nanos / 1000);
+    snprintf(text, sizeof text, "%u bytes to %u of code and %u of data%s in %ld us", code->body->bytecode->length,
+             code->bytes, code->metadata_bytes, how, nanos / 1000);
     print_line(code, text);
 }
+
+void log_compilation(const Code *code, int64_t nanos) { log_installation(code, "", nanos); }
+void log_restoration(const Code *code, int64_t nanos) { log_installation(code, " from the cache", nanos); }
 
 void log_retirement(const Code *code, const char *why) {
     if (flags.PrintCompilation) print_line(code, why);

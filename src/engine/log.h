@@ -7,6 +7,7 @@
 void log_start(void);
 void log_compilation(const Code *code, int64_t nanos);
 void log_refusal(const CompileTask *task);
+void log_restoration(const Code *code, int64_t nanos);
 void log_retirement(const Code *code, const char *why);
 void log_deoptimization(const CompiledFrame *frame, TrapReason reason);
 

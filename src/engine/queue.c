@@ -1,12 +1,15 @@
 #include "engine/queue.h"
 
 #include "base/flags.h"
+#include "engine/inherit.h"
 #include "engine/installed.h"
 #include "engine/log.h"
+#include "engine/review.h"
 #include "engine/tiering.h"
 #include "engine/transitions.h"
 #include "jit/history.h"
 #include "link/loading.h"
+#include "link/sources.h"
 #include "model/code_cache.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
@@ -29,6 +32,7 @@ static struct {
     Tasks waiting[MODE_OPTIMIZED + 1];
     enum { NOT_STARTED, STARTED, REFUSED } thread;
     bool is_idle, is_compiling;
+    bool reviews; /* There has been code with an old profile. */
     uint32_t pauses;
     uint32_t next_id;
     int64_t compile_nanos;
@@ -51,6 +55,8 @@ static Tasks *most_urgent(void) {
 /* A method that waits asks again at intervals of its counter, so the busiest has asked most often. */
 static uint32_t urgency_of(const CompileTask *task) { return task->body->history->reminders; }
 
+uint32_t queue_take_id(void) { return __atomic_add_fetch(&queue.next_id, 1, __ATOMIC_RELAXED); }
+
 static bool take_task(CompileTask *task) {
     LOCK_SCOPE(&queue.lock);
     Tasks *tasks = most_urgent();
@@ -60,7 +66,7 @@ static bool take_task(CompileTask *task) {
         if (urgency_of(&tasks->items[i]) > urgency_of(&tasks->items[best])) best = i;
     *task = tasks->items[best];
     tasks->items[best] = tasks->items[--tasks->count];
-    task->id = ++queue.next_id;
+    task->id = queue_take_id();
     queue.is_compiling = true;
     return true;
 }
@@ -76,15 +82,17 @@ static void finish_task(const CompileTask *task, int64_t nanos, int64_t *count) 
 }
 
 /* A method that does not fit a full cache stays as it is, and asks again later. */
-MAY_GC static void run_task(Thread *t, const CompileTask *task) {
+MAY_GC static void run_task(Thread *t, CompileTask *task) {
     static int64_t last_clearing;
     int64_t start = os_nanos();
     Code *code = NULL;
     bool is_wanted = task->id >= flags.CompileFirst && task->id <= flags.CompileLast;
+    task->version = inherit_choose_version(task);
     CompileOutcome outcome = is_wanted ? compile(t, task, &code) : CLASS_HAS_DIED;
     if (code) tiering_prepare_counter(code);
     bool is_installed = code && code_install(code);
     if (is_installed) log_compilation(code, os_nanos() - start);
+    if (is_installed && code->has_old_profile) queue_start_reviews();
     if (outcome == OVER_BUDGET) {
         task->body->history->modes_over_budget |= 1 << task->mode;
         log_refusal(task);
@@ -116,17 +124,22 @@ MAY_GC static void tidy_up(Thread *t) {
     }
 }
 
+static int64_t trim_time; /* When to free the memory of the last compilation; 0 once that is done. */
+
 MAY_GC static void await_work(Thread *t) {
     safe_region_enter(t);
     lock_acquire(&queue.lock);
     queue.is_idle = true;
-    for (int64_t deadline = os_nanos() + IDLE_NANOS; !most_urgent();) {
-        int64_t left = deadline - os_nanos();
-        if (left <= 0) arena_trim();
-        condition_wait(&queue.has_work, &queue.lock, left <= 0 ? -1 : left);
+    while (!most_urgent()) {
+        int64_t until_trim = trim_time - os_nanos(), until_review = queue.reviews ? review_nanos_left() : INT64_MAX;
+        if (!until_review || (trim_time && until_trim <= 0)) break;
+        int64_t left = MIN(trim_time ? until_trim : INT64_MAX, until_review);
+        condition_wait(&queue.has_work, &queue.lock, left == INT64_MAX ? -1 : left);
     }
     queue.is_idle = false;
+    bool is_time_to_trim = !most_urgent() && trim_time && trim_time <= os_nanos();
     lock_release(&queue.lock);
+    if (is_time_to_trim) sources_close(), arena_trim(), trim_time = 0;
     safe_region_leave(t);
 }
 
@@ -136,32 +149,49 @@ static void serve(Thread *t, UNUSED void *argument) {
         await_work(t);
         unloading_pause_freeing();
         CompileTask task;
-        if (take_task(&task)) run_task(t, &task);
+        if (take_task(&task)) run_task(t, &task), trim_time = os_nanos() + IDLE_NANOS;
+        if (LOAD_RELAXED(queue.reviews)) review_if_due(t);
         unloading_resume_freeing();
         tidy_up(t);
     }
 }
 
-/* Returns whether this call has to start the thread. */
-static bool enqueue(CompileTask task) {
-    LOCK_SCOPE(&queue.lock);
-    if (*request_flag(&task) || queue.thread == REFUSED) return false;
-    *request_flag(&task) = true;
-    VECTOR_PUSH(&queue.waiting[task.mode], task);
+/* With the lock, which it releases. */
+static void rouse_thread(void) {
     if (queue.is_idle) condition_broadcast(&queue.has_work);
     queue.is_idle = false;
-    return queue.thread == NOT_STARTED && (queue.thread = STARTED);
+    bool must_start = queue.thread == NOT_STARTED && (queue.thread = STARTED);
+    lock_release(&queue.lock);
+    if (!must_start || thread_spawn("Compiler", COMPILER_STACK_BYTES, serve, NULL)) return;
+    LOCK_SCOPE(&queue.lock);
+    queue.thread = REFUSED;
+    condition_broadcast(&queue.has_finished);
 }
 
-void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode) {
+void queue_start_reviews(void) {
+    if (LOAD_RELAXED(queue.reviews)) return;
+    lock_acquire(&queue.lock);
+    queue.reviews = true;
+    rouse_thread();
+}
+
+void queue_add(MethodBody *body, int32_t osr_bci, CompileMode mode) {
     CompileTask task = {.body = body, .osr_bci = osr_bci, .mode = mode, .counts_heat = tiering_counts_heat(body, mode)};
     bool *is_requested = request_flag(&task);
     if (body->history->modes_over_budget >> mode & 1) return;
+    lock_acquire(&queue.lock);
+    if (*is_requested || queue.thread == REFUSED) return lock_release(&queue.lock);
+    *is_requested = true;
+    VECTOR_PUSH(&queue.waiting[task.mode], task);
+    rouse_thread();
+}
+
+void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode) {
+    bool *is_requested = request_flag(&(CompileTask){.body = body, .osr_bci = osr_bci});
     body->history->reminders++;
-    if (!LOAD_RELAXED(*is_requested) && enqueue(task) && !thread_spawn("Compiler", COMPILER_STACK_BYTES, serve, NULL)) {
-        LOCK_SCOPE(&queue.lock);
-        queue.thread = REFUSED;
-        condition_broadcast(&queue.has_finished);
+    if (!LOAD_RELAXED(*is_requested)) {
+        if (inherit_code(t, body, osr_bci, mode)) return;
+        queue_add(body, osr_bci, mode);
     }
     if (flags.BackgroundCompilation) return;
     safe_region_enter(t);

@@ -27,7 +27,7 @@ static RemovedRecord *read_record(RemovedObjects *removed, uint64_t offset) {
     const uint8_t *cursor = removed->frame->code->data + offset;
     RemovedRecord *record = ARENA_NEW(&removed->arena, RemovedRecord);
     record->offset = offset;
-    record->type = meta_pointer((MetaRef)read_number(&cursor));
+    record->type = meta_pointer(removed->frame->code->referents[read_number(&cursor)]);
     record->length = (int32_t)read_number(&cursor);
     record->locks = (uint32_t)read_number(&cursor);
     removed->locks += record->locks;

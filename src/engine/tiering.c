@@ -2,10 +2,12 @@
 
 #include "base/flags.h"
 #include "classfile/opcodes.h"
+#include "engine/inherit.h"
 #include "engine/installed.h"
 #include "engine/prelink.h"
 #include "engine/queue.h"
 #include "jit/history.h"
+#include "jit/stored/profiles.h"
 #include "runtime/exceptions.h"
 #include "thread/compiled_frame.h"
 
@@ -13,6 +15,9 @@
 #define CALLS_WHILE_WAITING 100
 #define LOOPS_WHILE_WAITING 500
 #define HEAT_WHILE_WAITING 4000
+/* While there is stored optimized code that does not hold yet, quick code asks again after ever larger rations. */
+#define FIRST_RATION (50 * HEAT_OF_CALL)
+#define RATION_GROWTH 2
 
 #define PROFILING_SHARE 4          /* Profiling lasts for this fraction of OptimizeThreshold. */
 #define LEAF_BYTES 35              /* A method this small that has no call and no loop gains nothing from a profile. */
@@ -34,11 +39,38 @@ bool tiering_counts_heat(const MethodBody *body, CompileMode mode) {
     return mode != MODE_OPTIMIZED && may_optimize(body);
 }
 
+int32_t tiering_calls_until_hot(void) { return flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold); }
+
+static int32_t heat_of_quick_code(void) { return saturate(flags.OptimizeThreshold * HEAT_OF_CALL); }
+
+static void give_ration(CompileHistory *history, int64_t ration) {
+    history->heat[MODE_QUICK] = (int32_t)MIN(ration, history->heat_to_come);
+    history->heat_to_come -= history->heat[MODE_QUICK];
+}
+
+/* Returns false if the code has had all its heat. */
+static bool give_next_ration(Thread *t, const Code *code) {
+    CompileHistory *history = code->body->history;
+    if (code->mode != MODE_QUICK || history->heat_to_come <= 0) return false;
+    give_ration(history, RATION_GROWTH * (int64_t)(heat_of_quick_code() - history->heat_to_come));
+    inherit_code(t, code->body, NO_OSR, MODE_OPTIMIZED);
+    return true;
+}
+
+/* An earlier run's counts spare a method its profiling. */
+static CompileMode next_mode(const Code *code) {
+    return code->mode == MODE_QUICK && profile_has_stored_counts(code->body) ? MODE_OPTIMIZED : code->mode + 1;
+}
+
 void tiering_prepare_counter(const Code *code) {
     CompileHistory *history = code->body->history;
-    int64_t heat = flags.OptimizeThreshold * HEAT_OF_CALL;
-    if (code->counts_heat)
-        history->heat[code->mode] = saturate(code->mode == MODE_QUICK ? heat : heat / PROFILING_SHARE);
+    history->heat_to_come = 0;
+    if (code->counts_heat && code->mode == MODE_QUICK) {
+        history->heat_to_come = heat_of_quick_code();
+        give_ration(history, inherit_awaits_optimized(code->body) ? FIRST_RATION : INT32_MAX);
+    } else if (code->counts_heat) {
+        history->heat[code->mode] = heat_of_quick_code() / PROFILING_SHARE;
+    }
     if (code->mode == MODE_OPTIMIZED && code->osr_bci == NO_OSR) history->optimized_bytes = code->bytes;
     if (code->osr_bci != NO_OSR) code->body->loops_left = 0;
 }
@@ -54,6 +86,9 @@ static bool is_small_leaf(const MethodBody *body) {
     return true;
 }
 
+bool tiering_gains_from_profile(const MethodBody *body) { return !is_small_leaf(body); }
+bool tiering_needs_own_profile(const MethodBody *body) { return body->bytecode->length > LEAF_BYTES; }
+
 static CompileMode first_mode(const MethodBody *body) {
     if (!may_optimize(body)) return MODE_QUICK;
     return !flags.OptimizeThreshold || is_small_leaf(body) ? MODE_OPTIMIZED : MODE_QUICK;
@@ -67,14 +102,12 @@ static bool may_compile(MethodBody *body) {
 
 void tiering_method_is_hot(Thread *t, MethodBody *body) {
     body->calls_left = flags.CompileAtOnce ? 0 : CALLS_WHILE_WAITING;
-    if (!may_compile(body) || LOAD_ACQUIRE(body->compiled)) return;
+    if (!may_compile(body) || LOAD_ACQUIRE(body->compiled) || inherit_look_early(t, body)) return;
     if (flags.CompileAtOnce) prelink(t, body);
     queue_request(t, body, NO_OSR, first_mode(body));
 }
 
-void tiering_start_over(MethodBody *body) {
-    body->calls_left = flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold);
-}
+void tiering_start_over(MethodBody *body) { body->calls_left = tiering_calls_until_hot(); }
 void tiering_give_up(MethodBody *body) { body->calls_left = body->loops_left = INT32_MAX; }
 
 void tiering_back_off(MethodBody *body) {
@@ -107,9 +140,9 @@ LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result) {
 
 void tiering_code_is_hot(Thread *t, MethodBody *body) {
     const Code *code = LOAD_ACQUIRE(body->compiled);
-    if (!code || !code->counts_heat || body->history->heat[code->mode] >= 0) return;
+    if (!code || !code->counts_heat || body->history->heat[code->mode] >= 0 || give_next_ration(t, code)) return;
     body->history->heat[code->mode] = HEAT_WHILE_WAITING;
-    queue_request(t, body, NO_OSR, code->mode + 1);
+    queue_request(t, body, NO_OSR, next_mode(code));
 }
 
 /* The frame moves to better code by way of the interpreter, which enters that at the next back edge. */
@@ -118,16 +151,17 @@ uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED u
     compiled_frame_first(t->frame, &frame);
     const Code *code = frame.code, *regular = LOAD_ACQUIRE(code->body->compiled);
     MethodBody *body = code->body;
+    if (give_next_ration(t, code)) return 0;
     body->history->heat[code->mode] = HEAT_WHILE_WAITING;
     if (code->osr_bci == NO_OSR && (!regular || regular->mode <= code->mode)) {
-        queue_request(t, body, NO_OSR, regular && regular->mode < code->mode ? code->mode : code->mode + 1);
+        queue_request(t, body, NO_OSR, regular && regular->mode < code->mode ? code->mode : next_mode(code));
         return 0;
     }
     StateRecord state = code_read_state(code, code_record(code, frame.safepoint).state);
     if (state.caller) return 0;
     const Code *better = code_for_loop(body, state.position->bci);
     if (!better || better->mode <= code->mode) {
-        queue_request(t, body, state.position->bci, code->mode + 1);
+        queue_request(t, body, state.position->bci, next_mode(code));
         return 0;
     }
     body->loops_left = 0;

@@ -19,5 +19,8 @@ void tiering_back_off(MethodBody *body);   /* Its code was lost. Each time that 
 void tiering_start_over(MethodBody *body); /* It must become hot again. */
 void tiering_give_up(MethodBody *body);
 
+int32_t tiering_calls_until_hot(void);
+bool tiering_gains_from_profile(const MethodBody *body);
+bool tiering_needs_own_profile(const MethodBody *body); /* It is too large for profiling code to inline. */
 bool tiering_counts_heat(const MethodBody *body, CompileMode mode);
 void tiering_prepare_counter(const Code *code); /* Just before it is installed. */

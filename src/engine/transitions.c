@@ -1,7 +1,6 @@
 #include "engine/transitions.h"
 
 #include "arch/calls.h"
-#include "arch/cpu.h"
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "engine/tiering.h"
@@ -12,6 +11,8 @@
 #include "thread/compiled_frame.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
+
+#include <pthread.h>
 
 static Continuation unwind(Thread *t, void **fp) {
     t->frame->exit_fp = fp;
@@ -89,9 +90,13 @@ static Continuation enter_interpreter(Thread *t, void **fp, Method *method) {
     return transition_return(t, fp, method->result_type, result);
 }
 
-void transitions_generate_stubs(void) {
-    cpu_detect(!flags.UseCpuFeatures);
+static void generate_stubs(void) {
     stubs_generate(&(StubTargets){enter_interpreter, deoptimize, unwind, tiering_compiled_loop_is_hot});
     random_trap_countdown = ARENA_NEW(&boot_loader->lifetime->arena, int32_t);
     STORE_RELEASE(class_known_method(known.Object, "hashCode", "()I")->entry, stubs.hash_code);
+}
+
+void transitions_generate_stubs(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, generate_stubs);
 }

@@ -9,6 +9,9 @@ bool interpreter_invoke(Thread *t, Method *method, const Slot *args, Slot *resul
  * side stack always has room there for the longest argument list. An exception is left pending. */
 MAY_GC Slot interpreter_call(Thread *t, Method *method, Slot *args);
 
+/* Links an instruction that refers to the constant pool, as its first run would. */
+MAY_THROW bool interpreter_link(Thread *t, MethodBody *body, int bci);
+
 /* While it is on, hooks.step is called before each instruction that any thread interprets. */
 void interpreter_set_stepping(bool is_on);
 

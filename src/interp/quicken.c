@@ -113,10 +113,12 @@ static int quicken_instruction(Thread *t, MethodBody *body, int bci) {
     }
 }
 
-bool quicken(Thread *t, const Frame *frame) {
-    quick_rewrite(frame->pc, TRY(quicken_instruction(t, frame->body, frame_bci(frame))));
+bool interpreter_link(Thread *t, MethodBody *body, int bci) {
+    quick_rewrite(&body->quick[bci], TRY(quicken_instruction(t, body, bci)));
     return true;
 }
+
+bool quicken(Thread *t, const Frame *frame) { return interpreter_link(t, frame->body, frame_bci(frame)); }
 
 bool initialize_for(Thread *t, Class *type, const uint8_t *pc, int unchecked_opcode) {
     if (LOAD_ACQUIRE(type->state) == CLASS_INITIALIZING && LOAD_RELAXED(type->initializer) == t) return true;

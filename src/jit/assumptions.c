@@ -2,6 +2,7 @@
 #include "classfile/descriptor.h"
 #include "jit/compilation.h"
 #include "jit/fold.h"
+#include "jit/stored/transcript.h"
 #include "link/loading.h"
 #include "model/well_known.h"
 
@@ -95,19 +96,21 @@ void assume_version(Compilation *c, Class *type) {
 }
 
 /* The verifier lets any reference pass for an interface. */
-static Class *verified_type(const Class *context, const char *descriptor) {
+static Class *verified_type(Compilation *c, Class *context, const char *descriptor) {
     if (*descriptor == '[') {
-        Class *component = verified_type(context, descriptor + 1);
+        Class *component = verified_type(c, context, descriptor + 1);
         Class *array = component ? LOAD_ACQUIRE(component->array_class) : NULL;
         return array ? array : LOAD_ACQUIRE(known.Object->array_class);
     }
     if (*descriptor != 'L') return primitive_class(*descriptor);
     const Symbol *name = symbol_find(descriptor + 1, (size_t)(strchr(descriptor, ';') - descriptor - 1));
     Class *type = name ? class_find_loaded(context->loader, name) : NULL;
-    return type && !class_is_interface(type) ? type : NULL;
+    if (!type || class_is_interface(type)) return NULL;
+    transcribe_name(c, context, type);
+    return type;
 }
 
-Stamp stamp_of_descriptor(const Class *context, const char *descriptor) {
+Stamp stamp_of_descriptor(Compilation *c, Class *context, const char *descriptor) {
     if (descriptor_type(descriptor) != 'L') return stamp_of_letter(*descriptor);
-    return stamp_of_class(verified_type(context, descriptor), false);
+    return stamp_of_class(verified_type(c, context, descriptor), false);
 }

@@ -3,6 +3,23 @@
 
 #include "jit/compiler.h"
 #include "jit/ir.h"
+#include "jit/numbers.h"
+
+/* A field of machine code whose value is of this run alone. */
+typedef enum {
+    FIXUP_CLASS,
+    FIXUP_CLASS_HASH,
+    FIXUP_METHOD,
+    FIXUP_DATA,     /* An address below 2 GB: of a root slot, a counter or a card. */
+    FIXUP_STUB,     /* The distance to it. */
+    FIXUP_FUNCTION, /* 64 bits. */
+} FixupKind;
+
+typedef struct {
+    uint32_t end;
+    FixupKind kind;
+    const void *target;
+} Fixup;
 
 typedef struct {
     CompileTask task;
@@ -15,6 +32,10 @@ typedef struct {
     bool has_failed;         /* A class died meanwhile. What is read from the heap is null from then on. */
     bool is_over_budget;     /* The graph may be incomplete, and no code is made. */
     int64_t deadline;        /* In the thread's processor time; set once the compilation is large. */
+    bool has_old_profile;
+    VECTOR(MethodBody *) bodies; /* The method's, and then each that is inlined. */
+    VECTOR(Fixup) fixups, referents;
+    struct Transcript *transcript; /* NULL unless the code is to be stored. */
 } Compilation;
 
 /* budget.c: the steps ask as they go, and stop early. */
@@ -32,12 +53,14 @@ bool assume_leaf(Compilation *c, Class *type);
 bool assume_no_finalizer(Compilation *c, Class *type);
 void assume_version(Compilation *c, Class *type); /* The code does the work of one of its methods. */
 /* What the verifier guarantees of a value declared by this field descriptor in `context`. */
-Stamp stamp_of_descriptor(const Class *context, const char *descriptor);
+Stamp stamp_of_descriptor(Compilation *c, Class *context, const char *descriptor);
 
 /* constants.c. These return an OBJECT or a CONSTANT. */
-Node *constant_in_root(Compilation *c, Ref *slot, Class *owner);
+Node *constant_in_pool(Compilation *c, MethodBody *body, int index); /* A resolved entry that holds an object. */
+Node *constant_appendix(Compilation *c, MethodBody *body, const CallSite *site); /* Of an adapter; NULL for none. */
 Node *constant_mirror(Compilation *c, Class *type);
-/* These return NULL if the value may still change. `object` is any node. */
+/* These return NULL if the value may still change, or is the program's data and the code is not optimized. `object` is
+ * any node. */
 Node *constant_field(Compilation *c, Node *object, const Field *field);
 Node *constant_element(Compilation *c, Node *array, Node *index, char letter);
 Node *constant_length(Compilation *c, Node *array);
@@ -45,6 +68,7 @@ Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter);
 /* What invokeBasic calls for a MethodHandle, and what a MemberName names. NULL unless the node is an OBJECT. */
 Method *constant_handle_entry(Compilation *c, Node *handle);
 Method *constant_member_method(Compilation *c, Node *member_name);
+Method *target_of_object(const Object *object);     /* The same, of either kind of object, by a running thread. */
 bool field_never_changes(const Field *field);       /* Once its object's constructor has stored it. */
 MAY_GC Compilation *resume_running(Compilation *c); /* Leaves the safe region, and updates has_failed. */
 /* By the running thread: gives back the root slots that the compilation made; those in use only if `all`. */

@@ -1,15 +1,48 @@
 #include "classfile/opcodes.h"
 #include "heap/roots.h"
 #include "jit/compilation.h"
+#include "jit/stored/profiles.h"
+#include "jit/stored/transcript.h"
 #include "model/code_cache.h"
 #include "model/well_known.h"
 #include "thread/safepoint.h"
+
+#include <string.h>
 
 int32_t *random_trap_countdown;
 
 bool is_compilable(const MethodBody *body) {
     const Method *method = body->method;
     return body->quick[0] != OP_jsr && !(method->holder == known.Object && method->name == SYMBOL("<init>"));
+}
+
+#define TAKE(part, count) (code->part = append(&cursor, draft->part, (count) * sizeof *draft->part))
+
+static void *append(char **cursor, const void *data, size_t bytes) {
+    void *start = *cursor;
+    if (bytes) memcpy(start, data, bytes);
+    *cursor += bytes;
+    return start;
+}
+
+Code *code_new(const Code *draft) {
+    size_t bytes = sizeof(Code) + draft->dependent_count * sizeof(Dependent) +
+                   draft->safepoint_count * sizeof(Safepoint) + draft->position_count * sizeof(Position) +
+                   (draft->root_count + draft->class_count + draft->referent_count) * sizeof(MetaRef) +
+                   draft->data_bytes;
+    Code *code = os_allocate(bytes);
+    *code = *draft;
+    code->metadata_bytes = (uint32_t)bytes;
+    char *cursor = (char *)(code + 1);
+    TAKE(dependents, draft->dependent_count);
+    TAKE(safepoints, draft->safepoint_count);
+    TAKE(positions, draft->position_count);
+    TAKE(roots, draft->root_count);
+    TAKE(classes, draft->class_count);
+    TAKE(referents, draft->referent_count);
+    TAKE(data, draft->data_bytes);
+    code->start = code_cache_allocate(code, code->bytes);
+    return code->start ? code : (os_free(code), NULL);
 }
 
 static void free_memory(Code *code) {
@@ -20,9 +53,13 @@ static void free_memory(Code *code) {
 CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     Compilation c = {.task = *task, .thread = t, .graph = {.arena = &c.arena}};
     safe_region_enter(t);
+    transcript_begin(&c);
     build_graph(&c);
     optimize(&c);
     *code = c.is_over_budget ? NULL : generate_code(&c);
+    if (*code) store_code(&c, *code);
+    transcript_abandon(&c);
+    FOR_EACH (body, c.bodies) profile_store(body, task->mode, body == task->body);
     resume_running(&c);
     if (*code && c.has_failed) free_memory(*code), *code = NULL;
     constants_release(&c, !*code);
@@ -30,10 +67,14 @@ CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     return *code ? COMPILED : c.has_failed ? CLASS_HAS_DIED : c.is_over_budget ? OVER_BUDGET : CACHE_IS_FULL;
 }
 
-void code_free(Code *code) {
+void code_release_roots(const Code *code) {
     for (uint32_t i = 0; i < code->root_count; i++) {
         Ref *slot = meta_pointer(code->roots[i]);
         root_remove(root_set_of(slot), slot);
     }
+}
+
+void code_free(Code *code) {
+    code_release_roots(code);
     free_memory(code);
 }

@@ -10,6 +10,7 @@ typedef struct {
     CompileMode mode;
     uint32_t id;
     bool counts_heat; /* The code tells the engine when it has run enough for the next mode. */
+    int8_t version;   /* As which it is to be stored, or NO_VERSION: see jit/stored/stored.h. */
 } CompileTask;
 
 /* False for Object.<init>, which the compiler knows by heart, and for code that only throws a linkage error. */
@@ -21,8 +22,11 @@ typedef enum { COMPILED, CLASS_HAS_DIED, CACHE_IS_FULL, OVER_BUDGET } CompileOut
  * install or free the code before its next safepoint. */
 MAY_GC CompileOutcome compile(Thread *t, const CompileTask *task, Code **code);
 
+/* Copies the draft with its tables, and gives it room for its instructions. NULL if the code cache is full. */
+Code *code_new(const Code *draft);
 /* By a running thread or at a safepoint. The code is in no list and on no stack. */
 void code_free(Code *code);
+void code_release_roots(const Code *code);
 
 /* Checks a class assumption against the whole hierarchy, under hierarchy_lock, or against one new subtype. */
 bool assumption_holds(const Dependent *assumption);

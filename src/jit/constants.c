@@ -6,6 +6,7 @@
 #include "jit/compilation.h"
 #include "jit/fold.h"
 #include "jit/history.h"
+#include "jit/stored/transcript.h"
 #include "model/well_known.h"
 #include "runtime/fields.h"
 #include "runtime/objects.h"
@@ -39,7 +40,7 @@ static Node *object_node(Compilation *c, const Object *object, Ref *slot, Lifeti
     return node;
 }
 
-Node *constant_in_root(Compilation *c, Ref *slot, Class *owner) {
+static Node *constant_in_root(Compilation *c, Ref *slot, Class *owner) {
     mention_class(c, owner);
     READING_HEAP(c);
     return object_node(c, c->has_failed ? NULL : root_get(slot), slot, owner->lifetime);
@@ -48,7 +49,23 @@ Node *constant_in_root(Compilation *c, Ref *slot, Class *owner) {
 Node *constant_mirror(Compilation *c, Class *type) {
     FOR_EACH (node, c->objects)
         if (node->object->mirror_of == type) return node;
-    return constant_in_root(c, type->mirror, type);
+    Node *mirror = constant_in_root(c, type->mirror, type);
+    transcribe_mirror(c, type, mirror);
+    return mirror;
+}
+
+Node *constant_in_pool(Compilation *c, MethodBody *body, int index) {
+    Node *node = constant_in_root(c, meta_pointer(body->pool->resolved[index]), body->method->holder);
+    if (node->op == IR_OBJECT && constant_tag(&body->pool->file->constants, index) == CONSTANT_String)
+        node->object->is_public = true;
+    transcribe_pool_object(c, body, index, node);
+    return node;
+}
+
+Node *constant_appendix(Compilation *c, MethodBody *body, const CallSite *site) {
+    Node *appendix = site->appendix ? constant_in_root(c, meta_pointer(site->appendix), body->method->holder) : NULL;
+    transcribe_adapter(c, body, site, appendix);
+    return appendix;
 }
 
 static const ObjectConstant *object_of(Node *node) {
@@ -133,6 +150,34 @@ static Node *with_stable_rank(Node *node, int rank) {
     return node;
 }
 
+/* Whether the value follows from class files and the JDK alone. Stored code may hold no other. */
+static bool is_public_field(const ObjectConstant *object, const Field *field) {
+    const Class *holder = field->holder;
+    if (field->access & ACC_STATIC) {
+        /* javac's own: whether assertions are on, and the tables of enums. */
+        if (field->access & ACC_SYNTHETIC && strchr("Z[", field->descriptor->text[0])) return true;
+        /* That class's salt differs in each run. */
+        return holder->loader == boot_loader && !holder->is_hidden &&
+               holder->name != SYMBOL("java/util/ImmutableCollections");
+    }
+    if (holder->is_hidden || strstr(holder->name->text, "BoundMethodHandle")) return false; /* Bound arguments. */
+    return object->is_public || is_in_package(holder, "java/lang/invoke/") ||
+           is_in_package(holder, "java/util/concurrent/atomic/") || is_in_package(holder, "jdk/internal/reflect/");
+}
+
+/* Only optimized code gains enough from a number of the program's to give up being stored. */
+static bool may_fold(Compilation *c, char letter, bool is_public) {
+    if (is_public || letter == 'L') return true;
+    if (c->task.mode == MODE_OPTIMIZED) transcript_abandon(c);
+    return c->task.mode == MODE_OPTIMIZED;
+}
+
+/* The JDK keeps properties in strings, so only a literal is public. */
+static Node *with_publicity(Node *node, bool is_public) {
+    if (node->op == IR_OBJECT && node->stamp.type != known.String) node->object->is_public |= is_public;
+    return node;
+}
+
 Node *constant_field(Compilation *c, Node *object, const Field *field) {
     const ObjectConstant *holder = object_of(object);
     bool is_final = holder && is_trusted_final(field);
@@ -143,7 +188,11 @@ Node *constant_field(Compilation *c, Node *object, const Field *field) {
     if (c->has_failed) return NULL;
     Slot value = field_read(field, root_get(holder->slot));
     if (!value.l && (!is_final || is_call_site_target(field))) return NULL;
-    Node *node = value_node(c, field->type, value, holder->owner);
+    bool is_public = is_public_field(holder, field);
+    if (!may_fold(c, field->type, is_public)) return NULL;
+    Node *node = with_publicity(value_node(c, field->type, value, holder->owner), is_public);
+    if (field->access & ACC_STATIC) transcribe_state(c, field->holder);
+    transcribe_read(c, holder, field->offset, field->type, node);
     if (is_call_site_target(field)) assume_call_site(c, node_origin(object)->object, node->object, field);
     return field->is_stable ? with_stable_rank(node, (int)strspn(field->descriptor->text, "[")) : node;
 }
@@ -157,43 +206,51 @@ Node *constant_element(Compilation *c, Node *array, Node *index, char letter) {
     if (c->has_failed || (uint64_t)index->bits >= (uint64_t)array_length(root_get(holder->slot))) return NULL;
     size_t offset = (size_t)array_base(type->element_shift) + ((size_t)index->bits << type->element_shift);
     Slot value = field_read(&(Field){.type = letter}, (const Object *)((const char *)root_get(holder->slot) + offset));
-    return value.l ? with_stable_rank(value_node(c, letter, value, holder->owner), holder->stable_rank - 1) : NULL;
+    if (!value.l || !may_fold(c, letter, holder->is_public)) return NULL;
+    Node *node = with_publicity(value_node(c, letter, value, holder->owner), holder->is_public);
+    transcribe_element(c, holder, (int32_t)index->bits, node);
+    return with_stable_rank(node, holder->stable_rank - 1);
 }
 
 Node *constant_length(Compilation *c, Node *array) {
     const ObjectConstant *holder = object_of(array);
-    if (!holder || !class_is_array(node_origin(array)->stamp.type)) return NULL;
+    if (!holder || !class_is_array(node_origin(array)->stamp.type) || !may_fold(c, 'I', holder->is_public)) return NULL;
     READING_HEAP(c);
-    return c->has_failed ? NULL : constant_int(&c->graph, array_length(root_get(holder->slot)));
+    if (c->has_failed) return NULL;
+    Node *length = constant_int(&c->graph, array_length(root_get(holder->slot)));
+    transcribe_read(c, holder, ARRAY_LENGTH_OFFSET, 'I', length);
+    return length;
 }
 
 Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter) {
     mention_class(c, owner);
+    transcript_abandon(c);
     READING_HEAP(c);
     Slot value = {.l = 0};
     if (!c->has_failed) box_value(root_get(slot), &value);
     return value_node(c, letter, value, NULL);
 }
 
-static Method *method_of_object(Compilation *c, Node *node, const Class *type, Method *(*read)(const Object *)) {
+Method *target_of_object(const Object *object) {
+    if (object_is_instance(object, known.MethodHandle)) return method_handle_entry(object);
+    return FIELD(object, Ref, offsets.MemberName_method) ? member_name_method(object) : NULL;
+}
+
+static Method *method_of_object(Compilation *c, Node *node, const Class *type) {
     const ObjectConstant *holder = object_of(node);
     if (!holder || !class_is_subtype(node_origin(node)->stamp.type, type)) return NULL;
     READING_HEAP(c);
-    Method *method = c->has_failed ? NULL : read(root_get(holder->slot));
-    if (method) mention_class(c, method->holder);
+    Method *method = c->has_failed ? NULL : target_of_object(root_get(holder->slot));
+    if (!method) return NULL;
+    mention_class(c, method->holder);
+    transcribe_target(c, holder, method);
     return method;
 }
 
-Method *constant_handle_entry(Compilation *c, Node *handle) {
-    return method_of_object(c, handle, known.MethodHandle, method_handle_entry);
-}
-
-static Method *method_if_any(const Object *member_name) {
-    return FIELD(member_name, Ref, offsets.MemberName_method) ? member_name_method(member_name) : NULL;
-}
+Method *constant_handle_entry(Compilation *c, Node *handle) { return method_of_object(c, handle, known.MethodHandle); }
 
 Method *constant_member_method(Compilation *c, Node *member_name) {
-    return method_of_object(c, member_name, known.MemberName, method_if_any);
+    return method_of_object(c, member_name, known.MemberName);
 }
 
 void constants_release(Compilation *c, bool all) {

@@ -207,7 +207,7 @@ static Node *simplify(Graph *g, Node *node) {
     case IR_COMPARE: return fold_comparison(g, node, a, node->inputs[1]);
     case IR_SELECT: return fold_selection(g, node);
     case IR_LENGTH: return node_origin(a)->op == IR_NEW_ARRAY ? node_current(node_origin(a)->inputs[1]) : node;
-    case IR_CLASS_OF: return a->stamp.exact ? constant_address(g, a->stamp.type) : node;
+    case IR_CLASS_OF: return a->stamp.exact ? constant_class(g, a->stamp.type) : node;
     default: return node;
     }
 }

@@ -127,8 +127,8 @@ static bool simplify_comparison(Graph *g, Test *test) {
         return true;
     }
     if (b->op == IR_OBJECT && b->object->mirror_of && owner_of_mirror(node_origin(a))) {
-        *test = (Test){TEST_EXACT, test->negated, owner_of_mirror(node_origin(a)),
-                       constant_address(g, b->object->mirror_of)};
+        *test =
+            (Test){TEST_EXACT, test->negated, owner_of_mirror(node_origin(a)), constant_class(g, b->object->mirror_of)};
         return true;
     }
     if (a->type != TYPE_INT || is_constant(a) == is_constant(b)) return false;

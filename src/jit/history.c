@@ -2,6 +2,10 @@
 
 #include "base/vector.h"
 
+#include <string.h>
+
+enum { TRAPS_OF_THIS_RUN, TRAPS_OF_EARLIER_RUNS, TRAP_CELLS };
+
 typedef struct {
     Lifetime *lifetime;
     ReceiverCounts *counts;
@@ -18,36 +22,43 @@ CompileHistory *history_of(MethodBody *body) {
     return body->history;
 }
 
-uint32_t *history_cells(const MethodBody *body, int bci, NoteKind kind) {
-    const CompileHistory *history = LOAD_ACQUIRE(body->history);
-    for (Note *note = history ? LOAD_ACQUIRE(history->notes) : NULL; note; note = note->next)
-        if (note->bci == bci && note->kind == kind) return note->cells;
+static Note *find_note(const MethodBody *body, int bci, NoteKind kind) {
+    HISTORY_FOR_EACH_NOTE(body, note) {
+        if (note->bci == bci && note->kind == kind) return note;
+    }
     return NULL;
 }
 
-uint32_t *history_make_cells(MethodBody *body, int bci, NoteKind kind, size_t bytes) {
+uint32_t *history_cells(const MethodBody *body, int bci, NoteKind kind) {
+    Note *note = find_note(body, bci, kind);
+    return note ? note->cells : NULL;
+}
+
+static Note *add_note(MethodBody *body, int bci, NoteKind kind, size_t bytes) {
     CompileHistory *history = history_of(body);
-    LOCK_SCOPE(&lock);
-    uint32_t *cells = history_cells(body, bci, kind);
-    if (cells) return cells;
     Note *note = arena_allocate(&lifetime_of(body)->arena, offsetof(Note, cells) + bytes);
     note->next = history->notes;
     note->bci = (uint16_t)bci;
+    note->cell_count = (uint16_t)(bytes / sizeof *note->cells);
     note->kind = kind;
     STORE_RELEASE(history->notes, note);
     /* The compiler can outlast the class that it works on. */
     if (kind == NOTE_RECEIVERS && !lifetime_of(body)->is_dead)
         VECTOR_PUSH(&receiver_notes, ((ReceiverNote){lifetime_of(body), (ReceiverCounts *)note->cells}));
+    return note;
+}
+
+static void clear_if_old(Note *note) {
+    if (note->is_old) memset(note->cells, 0, note->cell_count * sizeof *note->cells);
+    note->is_old = false;
+}
+
+uint32_t *history_make_cells(MethodBody *body, int bci, NoteKind kind, size_t bytes) {
+    LOCK_SCOPE(&lock);
+    Note *note = find_note(body, bci, kind) ?: add_note(body, bci, kind, bytes);
+    clear_if_old(note);
+    *(kind == NOTE_TRAPS ? &body->history->has_new_traps : &body->history->has_new_counts) = true;
     return note->cells;
-}
-
-void history_record_trap(MethodBody *body, int bci, TrapReason reason) {
-    __atomic_fetch_or(history_make_cells(body, bci, NOTE_TRAPS, sizeof(uint32_t)), 1u << reason, __ATOMIC_RELAXED);
-}
-
-bool history_has_trapped(const MethodBody *body, int bci, TrapReason reason) {
-    const uint32_t *reasons = history_cells(body, bci, NOTE_TRAPS);
-    return reasons && LOAD_RELAXED(*reasons) >> reason & 1;
 }
 
 static void forget_dead_receivers(ReceiverCounts *counts) {
@@ -55,6 +66,43 @@ static void forget_dead_receivers(ReceiverCounts *counts) {
         const Class *type = meta_pointer(counts->rows[i].type);
         if (type && type->lifetime->is_dead) counts->rows[i].type = counts->rows[i].count = 0;
     }
+}
+
+void history_inherit(MethodBody *body, int bci, NoteKind kind, const uint32_t *cells, uint32_t cell_count) {
+    LOCK_SCOPE(&lock);
+    Note *own = find_note(body, bci, kind), *note = own ?: add_note(body, bci, kind, cell_count * sizeof *cells);
+    if (kind == NOTE_TRAPS) {
+        note->cells[TRAPS_OF_EARLIER_RUNS] = cells[TRAPS_OF_THIS_RUN] | cells[TRAPS_OF_EARLIER_RUNS];
+    } else if (!own) {
+        memcpy(note->cells, cells, cell_count * sizeof *cells);
+        note->is_old = true;
+        if (kind == NOTE_RECEIVERS) forget_dead_receivers((ReceiverCounts *)note->cells); /* Since they were found. */
+    }
+}
+
+bool history_has_old_counts(const MethodBody *body) {
+    HISTORY_FOR_EACH_NOTE(body, note) {
+        if (note->is_old) return true;
+    }
+    return false;
+}
+
+void history_disown(const MethodBody *body) {
+    LOCK_SCOPE(&lock);
+    HISTORY_FOR_EACH_NOTE(body, note) {
+        if (note->kind == NOTE_TRAPS) note->cells[TRAPS_OF_EARLIER_RUNS] = 0;
+        clear_if_old(note);
+    }
+}
+
+void history_record_trap(MethodBody *body, int bci, TrapReason reason) {
+    uint32_t *reasons = history_make_cells(body, bci, NOTE_TRAPS, TRAP_CELLS * sizeof *reasons);
+    __atomic_fetch_or(&reasons[TRAPS_OF_THIS_RUN], 1u << reason, __ATOMIC_RELAXED);
+}
+
+bool history_has_trapped(const MethodBody *body, int bci, TrapReason reason) {
+    const uint32_t *reasons = history_cells(body, bci, NOTE_TRAPS);
+    return reasons && (LOAD_RELAXED(reasons[TRAPS_OF_THIS_RUN]) | reasons[TRAPS_OF_EARLIER_RUNS]) >> reason & 1;
 }
 
 void history_forget_dead_classes(void) {

@@ -15,7 +15,7 @@ typedef struct {
 } ReceiverCounts;
 
 typedef enum {
-    NOTE_TRAPS,     /* A bit for each TrapReason. */
+    NOTE_TRAPS,     /* A bit for each TrapReason: a cell for this run, and one for earlier runs. */
     NOTE_EDGES,     /* A branch's taken and untaken counts; a switch's, one for each distinct target. */
     NOTE_LOOP,      /* How often it was entered, and how often its header ran. */
     NOTE_RECEIVERS, /* A ReceiverCounts. */
@@ -23,8 +23,9 @@ typedef enum {
 
 typedef struct Note {
     struct Note *next;
-    uint16_t bci;
+    uint16_t bci, cell_count;
     uint8_t kind;
+    bool is_old; /* Its counts are an earlier run's. */
     uint32_t cells[];
 } Note;
 
@@ -36,9 +37,12 @@ typedef struct Note {
 typedef struct CompileHistory {
     int32_t heat[MODE_OPTIMIZED]; /* By CompileMode. */
     Note *notes;
-    uint32_t optimized_bytes; /* Of its latest optimized code. */
-    uint8_t lost_call_sites;  /* How often its code has been dropped because a CallSite got a new target. */
+    uint32_t optimized_bytes;           /* Of its latest optimized code. */
+    uint8_t lost_call_sites;            /* How often its code has been dropped because a CallSite got a new target. */
+    bool has_new_traps, has_new_counts; /* Since they were last stored. */
     /* The rest is the engine's. */
+    uint8_t spent_versions[4]; /* Of stored code, a bit for each: the method's, then its loops'. */
+    int32_t heat_to_come;      /* Of quick code, which gets its heat in rations while stored code is due. */
     Code *osr_code;
     bool is_requested[2]; /* In the queue or being compiled: the method, and one of its loops. */
     uint32_t reminders;   /* Requests since its last compilation. */
@@ -46,10 +50,19 @@ typedef struct CompileHistory {
     uint8_t modes_over_budget; /* A bit for each CompileMode that is not tried again. */
 } CompileHistory;
 
+#define HISTORY_FOR_EACH_NOTE(body, note)                                                                \
+    for (Note *note = LOAD_ACQUIRE((body)->history) ? LOAD_ACQUIRE((body)->history->notes) : NULL; note; \
+         note = note->next)
+
 /* All are thread-safe, and never collect. */
 CompileHistory *history_of(MethodBody *body);
 uint32_t *history_cells(const MethodBody *body, int bci, NoteKind kind); /* NULL if there is no such note. */
+/* To count in. An earlier run's counts give way. */
 uint32_t *history_make_cells(MethodBody *body, int bci, NoteKind kind, size_t bytes);
+/* From an earlier run. Counts are taken only where this run has none. */
+void history_inherit(MethodBody *body, int bci, NoteKind kind, const uint32_t *cells, uint32_t cell_count);
+bool history_has_old_counts(const MethodBody *body);
+void history_disown(const MethodBody *body); /* Forgets what was inherited. */
 
 void history_record_trap(MethodBody *body, int bci, TrapReason reason);
 bool history_has_trapped(const MethodBody *body, int bci, TrapReason reason);

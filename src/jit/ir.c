@@ -72,6 +72,17 @@ Node *constant(Graph *g, Type type, int64_t bits) {
     return *cached = node;
 }
 
+Node *constant_address(Graph *g, AddressKind kind, const void *address) {
+    FOR_EACH (node, g->addresses)
+        if (node->bits == meta_ref(address)) return node;
+    Node *node = node_new(g, IR_CONSTANT, TYPE_INT, 0, NULL);
+    node->bits = meta_ref(address);
+    node->address_kind = kind;
+    node->stamp.min = 1;
+    VECTOR_PUSH_IN(g->arena, &g->addresses, node);
+    return node;
+}
+
 bool node_is_removable(const Node *node) {
     if (node->op == IR_CALL_LEAF) return !node->leaf.writes;
     if (node->op == IR_NEW_ARRAY)

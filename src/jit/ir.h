@@ -177,6 +177,7 @@ typedef struct {
     Class *mirror_of;    /* If it is a java.lang.Class. */
     bool is_owned;       /* The slot was made for this compilation. */
     bool is_used;        /* The code or its states refer to it. */
+    bool is_public;      /* What it holds comes from class files or the JDK, and is not the program's data. */
     uint8_t stable_rank; /* For how many levels of array the non-zero elements never change. */
 } ObjectConstant;
 
@@ -229,11 +230,15 @@ typedef struct State {
     uint32_t encoded; /* Where its latest record starts in Code.data, plus 1. */
 } State;
 
+/* What a constant is the address of. Only these differ from one run to the next. */
+typedef enum { NOT_AN_ADDRESS, ADDRESS_OF_CLASS, ADDRESS_OF_METHOD, ADDRESS_OF_OTHER } AddressKind;
+
 struct Node {
     uint8_t op, type;
     uint8_t test, reason; /* A TestKind; the TrapReason of a node that traps. */
     uint8_t on_exception; /* The SafepointKind of a node that collects. */
     uint8_t null_reason;
+    uint8_t address_kind;
     bool negated;
     bool checks_null;    /* Its first input may be null, and it then traps for null_reason. */
     bool skips_barrier;  /* A store into an object that must still be young. */
@@ -289,6 +294,7 @@ typedef struct {
     bool is_irreducible;  /* The bytecode was, so a cycle may have several entries. Each still has a POLL. */
     uint32_t node_count, block_count, visit;
     Node *constants[64]; /* A cache. */
+    Nodes addresses;     /* The constants that are addresses, each once. */
 } Graph;
 
 /* ir.c */
@@ -300,9 +306,9 @@ void node_add_input(Graph *g, Node *phi, Node *input);
 Node *constant(Graph *g, Type type, int64_t bits);
 static inline Node *constant_int(Graph *g, int32_t value) { return constant(g, TYPE_INT, value); }
 static inline Node *constant_null(Graph *g) { return constant(g, TYPE_REF, 0); }
-static inline Node *constant_address(Graph *g, const void *address) {
-    return constant_int(g, (int32_t)meta_ref(address));
-}
+/* An int whose stamp says only that it is positive, so that no folding makes a plain number of it. */
+Node *constant_address(Graph *g, AddressKind kind, const void *address);
+static inline Node *constant_class(Graph *g, const Class *type) { return constant_address(g, ADDRESS_OF_CLASS, type); }
 
 static inline bool is_constant(const Node *node) { return node->op == IR_CONSTANT; }
 static inline bool is_constant_equal(const Node *node, int64_t bits) { return is_constant(node) && node->bits == bits; }
@@ -332,7 +338,8 @@ static inline Node *node_origin(Node *node) {
 }
 static inline bool node_same_value(Node *a, Node *b) {
     a = node_origin(a), b = node_origin(b);
-    return a == b || (is_constant(a) && is_constant(b) && a->bits == b->bits && a->type == b->type);
+    return a == b || (is_constant(a) && is_constant(b) && a->bits == b->bits && a->type == b->type &&
+                      a->address_kind == b->address_kind);
 }
 bool node_is_removable(const Node *node);
 uint64_t node_writes(const Node *node); /* A bit for each alias. */

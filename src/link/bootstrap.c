@@ -1,5 +1,6 @@
 /* The first classes. They are loaded without mirrors, which need the layout of java.lang.Class, and get them after. */
 #include "link/build.h"
+#include "link/fingerprints.h"
 #include "link/lifetime.h"
 
 #define PRIMITIVES "ZBCSIJFDV" /* void comes last: see mirrors_can_be_made. */
@@ -43,6 +44,7 @@ static MAY_THROW bool make_first_mirrors(Thread *t) {
         TRY(mirror_create(t, type, (Handle){0}, (Handle){0}));
         lifetime_add_class(type);
         primitive_classes[*letter - 'A'] = type;
+        fingerprints_add(type);
         if (*letter != 'V') TRY(class_array_of(t, type));
     }
     return true;

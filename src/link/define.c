@@ -7,6 +7,7 @@
 #include "link/build.h"
 #include "link/dictionary.h"
 #include "link/errors.h"
+#include "link/fingerprints.h"
 #include "link/hierarchy.h"
 #include "link/lifetime.h"
 #include "link/modules.h"
@@ -150,6 +151,7 @@ static MAY_THROW Class *install(Thread *t, const ClassDefinition *definition, Cl
     symbol_retain(type->name);
     class_note_origin(type, definition);
     lifetime_add_class(type);
+    fingerprints_add(type);
     hierarchy_add(t, type);
     if (!type->is_hidden) dictionary_publish(type);
     loading_note_loaded(type, definition->source);

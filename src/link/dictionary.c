@@ -158,11 +158,25 @@ static bool constrain_name(Loader *const loaders[2], Symbol *name) {
     return true;
 }
 
+/* The next class name in a descriptor on which two loaders could differ. Only the JDK's own loaders define classes
+ * under java/, and each name once. */
+static const char *next_open_name(const char *p) {
+    while ((p = strchr(p, 'L')) && strncmp(p + 1, "java/", strlen("java/")) == 0) p = strchr(p, ';');
+    return p;
+}
+
+bool dictionary_agrees(Loader *first, Loader *second, const Symbol *descriptor) {
+    if (first == second) return true;
+    for (const char *p = next_open_name(descriptor->text); p; p = next_open_name(strchr(p, ';'))) {
+        const Symbol *name = TRY(symbol_find(p + 1, strcspn(p + 1, ";")));
+        if (TRY(dictionary_get(first, name)) != dictionary_get(second, name)) return false;
+    }
+    return true;
+}
+
 const char *dictionary_constrain(Arena *scratch, Loader *first, Loader *second, const Symbol *descriptor) {
     if (first == second) return NULL;
-    for (const char *p = strchr(descriptor->text, 'L'); p; p = strchr(strchr(p, ';'), 'L')) {
-        /* Only the JDK's own loaders define these, and each name once. */
-        if (strncmp(p + 1, "java/", strlen("java/")) == 0) continue;
+    for (const char *p = next_open_name(descriptor->text); p; p = next_open_name(strchr(p, ';'))) {
         SCOPED_SYMBOL *name = symbol_intern(p + 1, strcspn(p + 1, ";"));
         if (constrain_name((Loader *[]){first, second}, name)) continue;
         const char *start = p;

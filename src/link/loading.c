@@ -108,7 +108,7 @@ Class *boot_class(Thread *t, const char *name) {
     return class_initialize(t, type) ? type : NULL;
 }
 
-static bool has_security_manager(void) {
+bool has_security_manager(void) {
     static const Field *security;
     const Field *field = LOAD_ACQUIRE(security);
     if (!field) {

@@ -5,6 +5,7 @@
 #include "gc/limit.h"
 #include "heap/roots.h"
 #include "link/dictionary.h"
+#include "link/fingerprints.h"
 #include "link/hierarchy.h"
 #include "link/lifetime.h"
 #include "link/loading.h"
@@ -134,6 +135,7 @@ void unloading_unload_unreached(void) {
     if (dead) {
         if (hooks.drop_dead_code) hooks.drop_dead_code();
         unlink_dead(dead);
+        fingerprints_forget_dead();
         LOCK_SCOPE(&graveyard.lock);
         *dead_end = graveyard.dead;
         graveyard.dead = dead;

@@ -50,11 +50,11 @@ typedef struct Safepoint {
  *   call:   state, landing pad (for SAFEPOINT_LANDS), mask of registers with references, n, n bytes of slot bits
  *   state:  caller's state + 1 (or 0), position, Resumption, operand count, lock, n, n * (slot index, value)
  *   value:  payload * 4 + ValueTag; for VALUE_BITS the payload says whether the bits follow or are zero
- *   object: class, array length, locks held, n, n * (offset, type letter, value) */
+ *   object: its class's index in Code.referents, array length, locks held, n, n * (offset, type letter, value) */
 typedef enum {
     VALUE_LOCATION, /* A register number, or FIRST_SLOT_LOCATION plus a spill slot. */
     VALUE_BITS,
-    VALUE_ROOT,    /* The address of a root slot. */
+    VALUE_ROOT,    /* The index of a root slot in Code.referents. */
     VALUE_REMOVED, /* The offset of an object that was never allocated. */
 } ValueTag;
 
@@ -115,15 +115,18 @@ struct Code {
     bool counts_heat;
     bool is_outdated;      /* It has trapped so often that new code has been asked for. */
     bool is_on_stack;      /* Valid during a sweep. */
+    bool has_old_profile;  /* It was optimized by an earlier run's counts: see engine/review.h. */
+    uint8_t samples;       /* Of such code: how often it has been found running. */
     int32_t heat_at_sweep; /* Of counting code: its counter when a sweep last looked. */
 
-    uint32_t safepoint_count, dependent_count, root_count, class_count;
+    uint32_t safepoint_count, position_count, data_bytes, dependent_count, root_count, class_count, referent_count;
     const Safepoint *safepoints; /* By rising pc. */
     const Position *positions;
     const uint8_t *data;
     Dependent *dependents;
     MetaRef *roots;   /* Root slots that it owns, each in the set of a lifetime that it mentions. */
     MetaRef *classes; /* One of each lifetime that it mentions and that can end. */
+    const MetaRef *referents;
 };
 
 static inline uint64_t read_number(const uint8_t **cursor) {

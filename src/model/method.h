@@ -52,6 +52,9 @@ typedef struct MethodBody {
     int32_t calls_left, loops_left;
     uint16_t site_count;
     uint16_t max_locals;            /* The bytecode's, one load nearer. */
+    uint8_t looks;                  /* The engine's: how often it has looked for stored code. */
+    uint8_t stored_versions;        /* What it has found. */
+    uint8_t inherited;              /* The compiler's: a bit for each part of a stored profile that it has sought. */
     uint64_t handlers_entered;      /* Bit i % 64 is set when handler i first catches something. */
     const FrameMaps *frame_maps;    /* Made on demand. */
     struct CompileHistory *history; /* The engine's. */
@@ -82,6 +85,8 @@ struct Method {
 };
 
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }
+
+extern int32_t calls_before_engine; /* A new body's calls_left. */
 
 /* Thread-safe, and never collects. The holder is linked, or trusted. */
 MethodBody *method_body_make(Method *method);

@@ -89,6 +89,8 @@ static const Bytecode *placeholder_for(Arena *arena, const Bytecode *original) {
 
 static int32_t saturate(int64_t count) { return (int32_t)MIN(count, INT32_MAX); }
 
+int32_t calls_before_engine = INT32_MAX;
+
 MethodBody *method_body_make(Method *method) {
     Class *holder = method->holder;
     Arena *arena = &holder->lifetime->arena;
@@ -103,7 +105,7 @@ MethodBody *method_body_make(Method *method) {
     body->pool = holder->pool;
     body->bytecode = code;
     body->max_locals = code->max_locals;
-    body->calls_left = flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold);
+    body->calls_left = calls_before_engine;
     body->loops_left = saturate(LOOPS_PER_CALL * (int64_t)saturate(flags.CompileThreshold));
     memcpy(body->quick, code->bytes, code->length);
     int last_invoke = 0;

@@ -94,6 +94,11 @@ Object *string_intern(UNUSED Thread *t, Object *string) {
     return find_or_add(&key, string);
 }
 
+bool string_is_interned_ascii(const Symbol *symbol) {
+    Key key = {symbol->text, symbol->length, CODER_LATIN1, symbol->hash};
+    return text_is_ascii(symbol->text, symbol->length) && find_or_add(&key, NULL);
+}
+
 Object *string_intern_symbol(Thread *t, const Symbol *symbol) {
     if (UNLIKELY(!text_is_ascii(symbol->text, symbol->length)))
         return string_intern(t, TRY(string_from_utf8(t, symbol->text, symbol->length)));

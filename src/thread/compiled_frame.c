@@ -55,7 +55,7 @@ Slot compiled_frame_value(const CompiledFrame *frame, StateValue value) {
     switch (value.tag) {
     case VALUE_LOCATION: return *(Slot *)location_address(frame, (uint32_t)value.payload);
     case VALUE_BITS: return slot_long((int64_t)value.payload);
-    case VALUE_ROOT: return slot_long(*(Ref *)meta_pointer((MetaRef)value.payload));
+    case VALUE_ROOT: return slot_long(*(Ref *)meta_pointer(frame->code->referents[value.payload]));
     default: UNREACHABLE();
     }
 }

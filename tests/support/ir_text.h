@@ -57,7 +57,7 @@ static inline Block *text_block(IrReader *r, const char *word) {
 /* NULL if the word is not a value. */
 static inline Node *text_value(IrReader *r, const char *word) {
     if (!strcmp(word, "null")) return constant_null(r->g);
-    if (word[0] == '#') return constant_address(r->g, text_class(word + 1));
+    if (word[0] == '#') return constant_class(r->g, text_class(word + 1));
     if (word[0] == '-' || (word[0] >= '0' && word[0] <= '9'))
         return constant(r->g, strchr(word, 'J') ? TYPE_LONG : TYPE_INT, strtoll(word, NULL, 10));
     if (!is_numbered(word, "ijfda")) return NULL;

@@ -6,6 +6,7 @@
 #include "jit/fold.h"
 #include "jit/history.h"
 #include "jit/runtime_calls.h"
+#include "jit/stored/transcript.h"
 
 /* A path that has been left open. Its block is NULL if it cannot be taken. */
 typedef struct {

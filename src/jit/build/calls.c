@@ -9,8 +9,7 @@ static void call_known(Builder *b, Call call);
 
 static void check_interface(Builder *b, Call *call) {
     if (!call->interface) return;
-    guard(b, (Test){TEST_INSTANCE, false, call->args[0], constant_address(b->g, call->interface)}, NULL,
-          TRAP_INTERPRET);
+    guard(b, (Test){TEST_INSTANCE, false, call->args[0], constant_class(b->g, call->interface)}, NULL, TRAP_INTERPRET);
     call->interface = NULL;
 }
 
@@ -20,14 +19,14 @@ static void call_through(Builder *b, Call call, Node *target) {
     node->inputs[call.count] = target;
     const Method *method = call.method;
     if (call.result_type == TYPE_REF && method->kind < METHOD_INVOKE_BASIC)
-        node->stamp = stamp_of_descriptor(method->holder, descriptor_result(method->descriptor->text));
+        node->stamp = stamp_of_descriptor(b->c, method->holder, descriptor_result(method->descriptor->text));
     add_call(b, node);
     leave_to(b, call.results, call.result_type ? node : NULL);
 }
 
 void call_plainly(Builder *b, Call call) {
     mention_class(b->c, call.method->holder);
-    call_through(b, call, constant_address(b->g, call.method));
+    call_through(b, call, constant_address(b->g, ADDRESS_OF_METHOD, call.method));
 }
 
 static void call_by_table(Builder *b, Call call) {
@@ -103,7 +102,7 @@ static void call_by_receiver(Builder *b, Call call, const CallSite *site) {
     for (int i = 0; i < receivers.count && !b->is_dead; i++) {
         Class *type = receivers.rows[i].type;
         float share = receivers.rows[i].share;
-        Test matches = {TEST_EXACT, false, receiver, constant_address(b->g, type)};
+        Test matches = {TEST_EXACT, false, receiver, constant_class(b->g, type)};
         if (!class_is_subtype(type, call.method->holder) || fold_test(b->g, &matches) == OUTCOME_FALSE) continue;
         Method *target = method_select(call.method, type);
         bool is_last = i == receivers.count - 1 && receivers.is_complete && !has_skipped;
@@ -225,9 +224,7 @@ void build_invoke(Builder *b) {
     Edges results = {0};
     Call call = {.method = meta_pointer(site->target), .results = &results};
     call.result_type = type_of_letter(call.method->result_type);
-    bool has_appendix = site->kind == SITE_ADAPTER && site->appendix;
-    pop_arguments(b, &call,
-                  has_appendix ? constant_in_root(b->c, meta_pointer(site->appendix), s->body->method->holder) : NULL);
+    pop_arguments(b, &call, site->kind == SITE_ADAPTER ? constant_appendix(b->c, s->body, site) : NULL);
     if (s->instruction.opcode == OP_invokeinterface)
         call.interface = resolved(s->body, constant_first(&s->body->pool->file->constants, s->instruction.index));
     if (site->kind != SITE_ADAPTER && method_is_static(call.method))

@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "jit/build/builder.h"
+#include "jit/stored/profiles.h"
 
 #include <string.h>
 
@@ -11,6 +12,14 @@ const BlockMap *map_of(Builder *b, MethodBody *body) {
     BlockMap *map = table_get(&b->maps, body);
     if (!map) table_put(&b->maps, body, map = block_map_new(b->g->arena, body->bytecode, 0));
     return map;
+}
+
+static void use_body(Compilation *c, MethodBody *body) {
+    FOR_EACH (used, c->bodies)
+        if (used == body) return;
+    VECTOR_PUSH_IN(&c->arena, &c->bodies, body);
+    mention_class(c, body->method->holder);
+    c->has_old_profile |= profile_inherit(body, c->task.mode);
 }
 
 Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map) {
@@ -23,7 +32,7 @@ Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map) {
     s->slots = ARENA_ARRAY(b->g->arena, Node *, body->max_locals + body->bytecode->max_stack + 1);
     s->arrivals = ARENA_ARRAY(b->g->arena, Arrivals, map->blocks.count);
     b->g->is_irreducible |= map->is_irreducible;
-    mention_class(b->c, body->method->holder);
+    use_body(b->c, body);
     return s;
 }
 
@@ -105,8 +114,8 @@ static void open_loop(Builder *b, const BytecodeBlock *block, Arrivals *loop) {
 }
 
 static void trap_at_random(Builder *b) {
-    guard(b, (Test){TEST_COUNTDOWN, false, constant_address(b->g, random_trap_countdown), constant_int(b->g, 0)}, NULL,
-          TRAP_INTERPRET);
+    Node *countdown = constant_address(b->g, ADDRESS_OF_OTHER, random_trap_countdown);
+    guard(b, (Test){TEST_COUNTDOWN, false, countdown, constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
 }
 
 static void parse_block(Builder *b, const BytecodeBlock *block) {
@@ -170,8 +179,8 @@ static void enter_by_call(Builder *b) {
     for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
         Type type = type_of_letter(*p);
         /* The verifier lets any int pass for a narrower one. */
-        s->slots[slot] =
-            add_parameter(b, type, type == TYPE_INT ? stamp_of_letter('I') : stamp_of_descriptor(method->holder, p));
+        s->slots[slot] = add_parameter(
+            b, type, type == TYPE_INT ? stamp_of_letter('I') : stamp_of_descriptor(b->c, method->holder, p));
         slot += 1 + type_is_wide(type);
     }
     scope_lock(b);

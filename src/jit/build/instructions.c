@@ -36,20 +36,28 @@ static Node *load_constant(Builder *b, int index) {
     void *entry = resolved(body, index);
     /* Interning it ahead of time would change what String.intern returns meanwhile. */
     if (!entry && flags.CompileAtOnce && constant_tag(constants, index) == CONSTANT_String)
-        return call_vm(b, RUNTIME_RESOLVE_STRING, TYPE_REF, constant_address(b->g, body->pool),
+        return call_vm(b, RUNTIME_RESOLVE_STRING, TYPE_REF, constant_address(b->g, ADDRESS_OF_OTHER, body->pool),
                        constant_int(b->g, index));
     if (!entry) return trap(b, TRAP_UNREACHED), NULL;
-    if (constant_tag(constants, index) == CONSTANT_Class) return constant_mirror(b->c, entry);
+    if (constant_tag(constants, index) == CONSTANT_Class) {
+        transcribe_pool_class(b->c, body, index);
+        return constant_mirror(b->c, entry);
+    }
     char letter = 'L';
     if (constant_tag(constants, index) == CONSTANT_Dynamic)
         letter = descriptor_type(constant_member_descriptor(constants, index)->text);
-    Class *holder = body->method->holder;
-    return letter == 'L' ? constant_in_root(b->c, entry, holder) : constant_unboxed(b->c, entry, holder, letter);
+    return letter == 'L' ? constant_in_pool(b->c, body, index)
+                         : constant_unboxed(b->c, entry, body->method->holder, letter);
 }
+
+/* Stored code can name only the VM's own functions. */
+static float leaf_float_remainder(float a, float b) { return fmodf(a, b); }
+static double leaf_double_remainder(double a, double b) { return fmod(a, b); }
 
 static Node *float_remainder(Builder *b, Node *left, Node *right) {
     Node *call = NODE(b->g, IR_CALL_LEAF, left->type, left, right);
-    call->leaf.function = left->type == TYPE_FLOAT ? (const void *)fmodf : (const void *)fmod;
+    call->leaf.function =
+        left->type == TYPE_FLOAT ? (const void *)leaf_float_remainder : (const void *)leaf_double_remainder;
     return add(b, call);
 }
 
@@ -78,7 +86,8 @@ static void build_class_test(Builder *b) {
         guard(b, (Test){TEST_EQ, false, object, constant_null(b->g)}, NULL, TRAP_UNREACHED);
         return push(b, is_cast ? constant_null(b->g) : constant_int(b->g, 0));
     }
-    Node *type = constant_address(b->g, resolved(s->body, s->instruction.index));
+    transcribe_link(b->c, s->body, &s->instruction);
+    Node *type = constant_class(b->g, resolved(s->body, s->instruction.index));
     if (!is_cast) return push(b, add_boolean(b, (Test){TEST_INSTANCE, false, object, type}));
     push(b, check(b, (Test){TEST_CASTABLE, false, object, type}, object, TRAP_CLASS_CHECK, RUNTIME_THROW_CAST, object,
                   type));
@@ -103,10 +112,9 @@ static void build_monitor_exit(Builder *b) {
 }
 
 static void build_linked(Builder *b, void (*build)(Builder *b)) {
-    if (is_linked(b->scope->body, &b->scope->instruction))
-        build(b);
-    else
-        trap(b, TRAP_UNREACHED);
+    if (!is_linked(b->scope->body, &b->scope->instruction)) return trap(b, TRAP_UNREACHED);
+    transcribe_link(b->c, b->scope->body, &b->scope->instruction);
+    build(b);
 }
 
 static Node *small_float(Builder *b, Type type, int value) {

@@ -55,7 +55,7 @@ INTRINSIC(multiply) {
     call_unless(b, call, (Test){TEST_EQ, false, call.args[4], constant_null(b->g)}, 0.99f);
     Node *words = ADD(b, IR_ADD, TYPE_INT, call.args[1], call.args[3]);
     guard(b, (Test){TEST_LT, true, words, constant_int(b->g, 0)}, NULL, TRAP_INTRINSIC);
-    Node *product = new_array(b, constant_address(b->g, primitive_array_class('I')), 2, words);
+    Node *product = new_array(b, constant_class(b->g, primitive_array_class('I')), 2, words);
     try_leaf(b, leaf_of(self), 5, (Node *[]){call.args[0], call.args[1], call.args[2], call.args[3], product});
     return yield(b, call, product);
 }

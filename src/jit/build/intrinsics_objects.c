@@ -40,7 +40,7 @@ static Class *class_in(Node *mirror) {
 }
 
 static Node *load_class(Builder *b, Node *mirror) {
-    return class_in(mirror) ? constant_address(b->g, class_in(mirror))
+    return class_in(mirror) ? constant_class(b->g, class_in(mirror))
                             : load_injected(b, mirror, offsets.Class_vm_class, 'I');
 }
 
@@ -90,7 +90,7 @@ INTRINSIC(new_array_by_mirror) {
     call_unless(b, call, (Test){TEST_LT, true, call.args[1], constant_int(b->g, 0)}, 1 - RARE);
     Node *component = load_class(b, call.args[0]);
     Class *type = is_constant(component) ? LOAD_ACQUIRE(((Class *)node_address(component))->array_class) : NULL;
-    if (type) return yield(b, call, new_array(b, constant_address(b->g, type), type->element_shift, call.args[1]));
+    if (type) return yield(b, call, new_array(b, constant_class(b->g, type), type->element_shift, call.args[1]));
     Access access = {
         .offset = offsetof(Class, array_class), .alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS, .letter = 'I'};
     Node *array_class = add_load(b, component, constant_int(b->g, 0), access);

@@ -61,7 +61,7 @@ Node *load_field(Builder *b, Node *object, const Field *field) {
     Node *value = constant_field(b->c, object, field);
     if (value || (value = initial_value(object, field))) return value;
     value = add_load(b, object, constant_int(b->g, 0), field_access(field));
-    value->stamp = stamp_of_descriptor(field->holder, field->descriptor->text);
+    value->stamp = stamp_of_descriptor(b->c, field->holder, field->descriptor->text);
     value->is_weak = is_referent(field);
     if (field->access & ACC_VOLATILE) add_fence(b, FENCE_COMPILER);
     return value;
@@ -69,8 +69,9 @@ Node *load_field(Builder *b, Node *object, const Field *field) {
 
 void require_ready(Builder *b, Class *type) {
     mention_class(b->c, type);
+    transcribe_state(b->c, type);
     if (!class_is_initialized(type))
-        guard(b, (Test){TEST_READY, false, constant_address(b->g, type), constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
+        guard(b, (Test){TEST_READY, false, constant_class(b->g, type), constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
 }
 
 void build_field_access(Builder *b) {
@@ -113,17 +114,17 @@ void build_array_load(Builder *b, char letter) {
 static Node *byte_or_boolean(Builder *b, Node *array, Node *value) {
     const Class *component = component_of(array);
     if (component) return component->primitive == 'Z' ? narrow(b, 'Z', value) : value;
-    Test is_boolean = {TEST_EXACT, false, array, constant_address(b->g, primitive_array_class('Z'))};
+    Test is_boolean = {TEST_EXACT, false, array, constant_class(b->g, primitive_array_class('Z'))};
     return add_select(b, is_boolean, narrow(b, 'Z', value), value);
 }
 
 /* Most arrays are of their declared class, and optimized code bets on that. */
 static Node *element_class(Builder *b, Node *array) {
     Class *component = component_of(array);
-    if (component && (array->stamp.exact || assume_leaf(b->c, component))) return constant_address(b->g, component);
+    if (component && (array->stamp.exact || assume_leaf(b->c, component))) return constant_class(b->g, component);
     if (component && component != known.Object && is_optimizing(b) && !has_trapped(b, TRAP_RECEIVER)) {
-        guard(b, (Test){TEST_EXACT, false, array, constant_address(b->g, array->stamp.type)}, array, TRAP_RECEIVER);
-        return constant_address(b->g, component);
+        guard(b, (Test){TEST_EXACT, false, array, constant_class(b->g, array->stamp.type)}, array, TRAP_RECEIVER);
+        return constant_class(b->g, component);
     }
     return load_metadata(b, array, BASE_CLASS, offsetof(Class, component), 'I');
 }
@@ -156,7 +157,7 @@ static Node *add_allocation(Builder *b, Node *node) {
 
 Node *new_object(Builder *b, Class *type) {
     require_ready(b, type);
-    return add_allocation(b, NODE(b->g, IR_NEW, TYPE_REF, constant_address(b->g, type)));
+    return add_allocation(b, NODE(b->g, IR_NEW, TYPE_REF, constant_class(b->g, type)));
 }
 
 Node *new_array(Builder *b, Node *type, int element_shift, Node *length) {
@@ -169,13 +170,13 @@ Node *new_array(Builder *b, Node *type, int element_shift, Node *length) {
 }
 
 static Node *new_array_of(Builder *b, Class *type, Node *length) {
-    return new_array(b, constant_address(b->g, type), type->element_shift, length);
+    return new_array(b, constant_class(b->g, type), type->element_shift, length);
 }
 
 static Node *new_multi_array(Builder *b, Class *type, int rank) {
     Node *counts = new_array_of(b, primitive_array_class('I'), constant_int(b->g, rank));
     while (rank--) add_store(b, counts, constant_int(b->g, rank), pop(b, TYPE_INT), element_access('I'));
-    Node *array = call_vm(b, RUNTIME_NEW_MULTI_ARRAY, TYPE_REF, constant_address(b->g, type), counts);
+    Node *array = call_vm(b, RUNTIME_NEW_MULTI_ARRAY, TYPE_REF, constant_class(b->g, type), counts);
     array->stamp = (Stamp){.type = type, .non_null = true, .exact = true};
     return array;
 }

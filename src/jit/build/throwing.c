@@ -36,7 +36,8 @@ static void try_handlers(Builder *b, Scope *s, Node *exception) {
         if (!covers(handler, s)) continue;
         Class *type = handler->catch_type ? resolved(s->body, handler->catch_type) : known.Object;
         if (!type) return throw_in_interpreter(b, s, exception);
-        Test matches = {TEST_INSTANCE, false, exception, constant_address(b->g, type)};
+        if (handler->catch_type) transcribe_pool_class(b->c, s->body, handler->catch_type);
+        Test matches = {TEST_INSTANCE, false, exception, constant_class(b->g, type)};
         Edge other = fork_path(b, matches, was_entered(s, i) ? 0.7f : RARE);
         if (was_entered(s, i))
             arrive(b, s, handler->target, refine(b, matches, exception));
@@ -122,6 +123,7 @@ static bool skip_to_handler(Builder *b, RuntimeCall thrower) {
             const Handler *handler = &bytecode_handlers(s->body->bytecode)[i];
             if (!covers(handler, s)) continue;
             const Class *type = handler->catch_type ? resolved(s->body, handler->catch_type) : known.Throwable;
+            if (type && handler->catch_type) transcribe_pool_class(b->c, s->body, handler->catch_type);
             if (type && !catches(type, thrower)) continue;
             if (!type || !drops_exception(s, handler)) return false;
             arrive(b, s, handler->target, constant_null(b->g));

@@ -34,6 +34,7 @@ void emit_call(Emitter *e, Node *node) {
     release_registers(e, lost);
     if (node->op == IR_CALL_LEAF) {
         asm_load_constant(e->a, RAX, (intptr_t)node->leaf.function);
+        note_fixup(e, FIXUP_FUNCTION, node->leaf.function);
         asm_call_indirect(e->a, in_register(RAX));
     } else {
         if (node->op == IR_CALL)

@@ -18,10 +18,9 @@ static Register use_unless_constant(Emitter *e, Node *value) {
 }
 
 static void store_word(Emitter *e, Operand to, const Node *value, Register r) {
-    if (r == NO_REGISTER)
-        asm_immediate(e->a, DWORD, X_STORE, to, (int32_t)value->bits);
-    else
-        asm_store(e->a, DWORD, to, r);
+    if (r != NO_REGISTER) return asm_store(e->a, DWORD, to, r);
+    asm_immediate(e->a, DWORD, X_STORE, to, (int32_t)value->bits);
+    note_constant(e, value);
 }
 
 /* A negative length is a huge size here, and so takes the slow path. */

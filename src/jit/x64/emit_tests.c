@@ -36,15 +36,22 @@ static void compare_with_constant(Emitter *e, Width width, Operand operand, int3
         asm_immediate(e->a, width, X_CMP, operand, value);
 }
 
+static void compare_with_class(Emitter *e, Operand operand, const Class *type) {
+    asm_immediate(e->a, DWORD, X_CMP, operand, (int32_t)meta_ref(type));
+    note_fixup(e, FIXUP_CLASS, type);
+}
+
 static ConditionCode compare_integers(Emitter *e, ReadyTest ready) {
     Test test = ready.test;
     Width width = width_of(test.a);
     bool is_mirrored = !is_immediate(test.b) && is_immediate(test.a);
-    if (is_immediate(test.b) || is_mirrored)
-        compare_with_constant(e, width, is_mirrored ? ready.b : ready.a,
-                              (int32_t)(is_mirrored ? test.a : test.b)->bits);
-    else
+    const Node *right = is_mirrored ? test.a : test.b;
+    if (is_immediate(right)) {
+        compare_with_constant(e, width, is_mirrored ? ready.b : ready.a, (int32_t)right->bits);
+        note_constant(e, right);
+    } else {
         asm_op(e->a, width, X_CMP, ready.a.base, ready.b);
+    }
     if (test.kind == TEST_EQ) return CC_E;
     return test.kind == TEST_LT ? (is_mirrored ? CC_G : CC_L) : is_mirrored ? CC_A : CC_B;
 }
@@ -68,7 +75,7 @@ static ConditionCode set_flags(Emitter *e, ReadyTest ready) {
     } else if (test.kind == TEST_EXACT) {
         expect_fault(e, ready.node);
         load_class(e, RAX, ready.a.base);
-        asm_immediate(e->a, DWORD, X_CMP, in_register(RAX), (int32_t)test.b->bits);
+        compare_with_class(e, in_register(RAX), node_address(test.b));
         holds = CC_E;
     } else if (type_is_float(test.a->type)) {
         compare_floats(e, ready);
@@ -99,12 +106,13 @@ static void conclude(Exits *exits, ConditionCode if_true) {
 }
 
 void find_secondary(Emitter *e, const Class *type, Label *again) {
-    asm_load(e->a, DWORD, R11, at(RAX, offsetof(Class, secondary_mask)));
-    asm_immediate(e->a, DWORD, X_AND, in_register(R11), (int32_t)type->hash);
+    asm_load_constant(e->a, R11, type->hash);
+    note_fixup(e, FIXUP_CLASS_HASH, type);
+    asm_op(e->a, DWORD, X_AND, R11, at(RAX, offsetof(Class, secondary_mask)));
     asm_load(e->a, QWORD, RAX, at(RAX, offsetof(Class, secondaries)));
     asm_op(e->a, QWORD, X_LEA, RAX, at_indexed(RAX, R11, 3, 0));
     asm_bind(e->a, again);
-    asm_immediate(e->a, DWORD, X_CMP, at(RAX, offsetof(Secondary, type)), (int32_t)meta_ref(type));
+    compare_with_class(e, at(RAX, offsetof(Secondary, type)), type);
 }
 
 void try_next_secondary(Emitter *e, Label *again) {
@@ -121,7 +129,7 @@ static void test_subtype(Exits *exits, ReadyTest ready) {
         leave_if(exits, CC_E, ready.test.kind == TEST_CASTABLE);
     }
     if (!type) {
-        asm_immediate(e->a, DWORD, X_CMP, ready.b, (int32_t)meta_ref(known.Object));
+        compare_with_class(e, ready.b, known.Object);
         leave_if(exits, CC_E, true);
     }
     load_class(e, RAX, ready.a.base);
@@ -132,7 +140,7 @@ static void test_subtype(Exits *exits, ReadyTest ready) {
         asm_call_to(e->a, stubs.is_subtype);
     } else if (class_is_exact(type) || type->depth < DISPLAY_DEPTH) {
         Operand display = at(RAX, (int32_t)(offsetof(Class, display) + type->depth * sizeof(MetaRef)));
-        asm_immediate(e->a, DWORD, X_CMP, class_is_exact(type) ? in_register(RAX) : display, (int32_t)meta_ref(type));
+        compare_with_class(e, class_is_exact(type) ? in_register(RAX) : display, type);
     } else {
         Label again = {0};
         find_secondary(e, type, &again);

@@ -96,7 +96,7 @@ struct Emitter {
 
     VECTOR(PendingSafepoint) safepoints;
     VECTOR(Position) positions;
-    VECTOR(uint8_t) data;
+    Numbers data;
 };
 
 static inline Value *value_of(const Emitter *e, const Node *node) { return &e->values[node->id]; }
@@ -110,6 +110,17 @@ static inline bool outlives_inputs(const Emitter *e, const Node *node) {
 }
 static inline bool outlives_node(const Emitter *e, const Node *node) {
     return value_of(e, node)->dies_at > 2 * e->position + 1;
+}
+
+/* The code so far ends with a field that another run must fill in anew. */
+static inline void note_fixup(Emitter *e, FixupKind kind, const void *target) {
+    VECTOR_PUSH_IN(e->g->arena, &e->c->fixups, ((Fixup){e->a->size, kind, target}));
+}
+/* The code so far ends with this constant. */
+static inline void note_constant(Emitter *e, const Node *value) {
+    static const FixupKind kinds[] = {
+        [ADDRESS_OF_CLASS] = FIXUP_CLASS, [ADDRESS_OF_METHOD] = FIXUP_METHOD, [ADDRESS_OF_OTHER] = FIXUP_DATA};
+    if (value->address_kind) note_fixup(e, kinds[value->address_kind], node_address(value));
 }
 
 /* liveness.c */

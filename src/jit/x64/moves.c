@@ -32,8 +32,10 @@ static void emit_constant_move(Emitter *e, const Move *move) {
             return asm_op(e->a, DWORD, X_XOR, move->to.base, move->to);
         return load_constant(e, move->to.base, value);
     }
-    if (is_constant(value) && (width_of(value) == DWORD || fits_int32(value->bits)))
-        return asm_immediate(e->a, width_of(value), X_STORE, move->to, (int32_t)value->bits);
+    if (is_constant(value) && (width_of(value) == DWORD || fits_int32(value->bits))) {
+        asm_immediate(e->a, width_of(value), X_STORE, move->to, (int32_t)value->bits);
+        return note_constant(e, value);
+    }
     load_constant(e, R11, value);
     asm_store(e->a, width_of(value), move->to, R11);
 }

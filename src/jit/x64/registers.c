@@ -167,6 +167,7 @@ void load_constant(Emitter *e, Register r, Node *node) {
         asm_load(e->a, DWORD, r, at_address(node->object->slot));
     } else if (!register_is_float(r)) {
         asm_load_constant(e->a, r, type_is_wide(node->type) ? node->bits : (uint32_t)node->bits);
+        note_constant(e, node);
     } else if (node->bits) {
         asm_load_constant(e->a, R11, node->bits);
         asm_load(e->a, width_of(node), r, in_register(R11));

@@ -1,12 +1,15 @@
 /* The records of model/code.h: where the code can stop, and what is live there. */
 #include "jit/x64/emitter.h"
-#include "model/code_cache.h"
 
 #include <string.h>
 
-static void write_number(Emitter *e, uint64_t number) {
-    for (; number >= 0x80; number >>= 7) VECTOR_PUSH_IN(e->g->arena, &e->data, (uint8_t)(number | 0x80));
-    VECTOR_PUSH_IN(e->g->arena, &e->data, (uint8_t)number);
+static void write_number(Emitter *e, uint64_t number) { put_number(e->g->arena, &e->data, number); }
+
+static uint32_t number_referent(Emitter *e, FixupKind kind, const void *target) {
+    FOR_EACH (referent, e->c->referents)
+        if (referent.target == target) return referent_index;
+    VECTOR_PUSH_IN(e->g->arena, &e->c->referents, ((Fixup){.kind = kind, .target = target}));
+    return e->c->referents.count - 1;
 }
 
 static uint16_t position_of(Emitter *e, Place *place) {
@@ -35,7 +38,7 @@ static void write_value(Emitter *e, Node *node) {
     if (node->op == IR_REMOVED) return write_number(e, (node->removed->encoded - 1) * 4ull + VALUE_REMOVED);
     if (node->op == IR_OBJECT) {
         node->object->is_used = true;
-        return write_number(e, meta_ref(node->object->slot) * 4ull + VALUE_ROOT);
+        return write_number(e, number_referent(e, FIXUP_DATA, node->object->slot) * 4ull + VALUE_ROOT);
     }
     if (!is_constant(node)) {
         ASSERT(value->reg != NO_REGISTER || value->slot != NO_SLOT);
@@ -55,7 +58,7 @@ static void write_removed_objects(Emitter *e, Node *const *values, uint32_t coun
         write_removed_objects(e, node->inputs, node->input_count);
         RemovedObject *object = node->removed;
         uint32_t start = e->data.count;
-        write_number(e, meta_ref(object->type));
+        write_number(e, number_referent(e, FIXUP_CLASS, object->type));
         write_number(e, (uint32_t)object->length);
         write_number(e, (uint64_t)node->inputs[0]->bits);
         write_number(e, object->fields.count);
@@ -176,48 +179,51 @@ static void write_call_records(Emitter *e) {
     }
 }
 
-static void *append(char **cursor, const void *data, size_t bytes) {
-    void *start = *cursor;
-    if (data && bytes) memcpy(start, data, bytes);
-    *cursor += bytes;
-    return start;
+static void note_fixups_of_assembler(Emitter *e) {
+    Arena *arena = e->g->arena;
+    FOR_EACH (relocation, e->a->relocations)
+        VECTOR_PUSH_IN(arena, &e->c->fixups, ((Fixup){relocation.end, FIXUP_STUB, relocation.target}));
+    FOR_EACH (end, e->a->absolute_ends) {
+        MetaRef address;
+        memcpy(&address, e->a->bytes + end - sizeof address, sizeof address);
+        VECTOR_PUSH_IN(arena, &e->c->fixups, ((Fixup){end, FIXUP_DATA, meta_pointer(address)}));
+    }
 }
 
 Code *assemble_code(Emitter *e) {
     Compilation *c = e->c;
     if (e->positions.count >= NO_POSITION) return c->is_over_budget = true, NULL;
     write_call_records(e);
-    VECTOR(MetaRef) roots = {0}, classes = {0};
+    note_fixups_of_assembler(e);
+    VECTOR(MetaRef) roots = {0}, classes = {0}, referents = {0};
     FOR_EACH (node, c->objects)
         if (node->object->is_owned && node->object->is_used)
             VECTOR_PUSH_IN(&c->arena, &roots, meta_ref(node->object->slot));
     FOR_EACH (type, c->classes) VECTOR_PUSH_IN(&c->arena, &classes, meta_ref(type));
-    size_t bytes = sizeof(Code) + c->assumptions.count * sizeof(Dependent) + e->safepoints.count * sizeof(Safepoint) +
-                   e->positions.count * sizeof(Position) + (roots.count + classes.count) * sizeof(MetaRef) +
-                   e->data.count;
-    Code *code = os_allocate(bytes);
-    *code = (Code){.body = c->task.body,
-                   .bytes = e->a->size,
-                   .metadata_bytes = (uint32_t)bytes,
-                   .id = c->task.id,
-                   .osr_bci = c->task.osr_bci,
-                   .mode = c->task.mode,
-                   .counts_heat = c->task.counts_heat,
-                   .safepoint_count = e->safepoints.count,
-                   .dependent_count = c->assumptions.count,
-                   .root_count = roots.count,
-                   .class_count = classes.count};
-    code->start = code_cache_allocate(code, code->bytes);
-    if (!code->start) return os_free(code), NULL;
-    assembler_copy_to(e->a, code->start);
-
-    char *cursor = (char *)(code + 1);
-    code->dependents = append(&cursor, c->assumptions.items, c->assumptions.count * sizeof(Dependent));
-    code->safepoints = (Safepoint *)cursor;
-    FOR_EACH (pending, e->safepoints) append(&cursor, &pending.safepoint, sizeof(Safepoint));
-    code->positions = append(&cursor, e->positions.items, e->positions.count * sizeof(Position));
-    code->roots = append(&cursor, roots.items, roots.count * sizeof(MetaRef));
-    code->classes = append(&cursor, classes.items, classes.count * sizeof(MetaRef));
-    code->data = append(&cursor, e->data.items, e->data.count);
+    FOR_EACH (referent, c->referents) VECTOR_PUSH_IN(&c->arena, &referents, meta_ref(referent.target));
+    Safepoint *safepoints = ARENA_ARRAY(&c->arena, Safepoint, e->safepoints.count);
+    FOR_EACH (pending, e->safepoints) safepoints[pending_index] = pending.safepoint;
+    Code *code = code_new(&(Code){.body = c->task.body,
+                                  .bytes = e->a->size,
+                                  .id = c->task.id,
+                                  .osr_bci = c->task.osr_bci,
+                                  .mode = c->task.mode,
+                                  .counts_heat = c->task.counts_heat,
+                                  .has_old_profile = c->has_old_profile,
+                                  .safepoint_count = e->safepoints.count,
+                                  .position_count = e->positions.count,
+                                  .data_bytes = e->data.count,
+                                  .dependent_count = c->assumptions.count,
+                                  .root_count = roots.count,
+                                  .class_count = classes.count,
+                                  .referent_count = referents.count,
+                                  .safepoints = safepoints,
+                                  .positions = e->positions.items,
+                                  .data = e->data.items,
+                                  .dependents = c->assumptions.items,
+                                  .roots = roots.items,
+                                  .classes = classes.items,
+                                  .referents = referents.items});
+    if (code) assembler_copy_to(e->a, code->start);
     return code;
 }

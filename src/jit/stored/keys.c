@@ -1,0 +1,44 @@
+/* What all stored code of one run has in common. */
+#include "arch/calls.h"
+#include "arch/cpu.h"
+#include "base/flags.h"
+#include "cache/records.h"
+#include "heap/barrier.h"
+#include "jit/compiler.h"
+#include "jit/stored/format.h"
+#include "jit/stored/stored.h"
+#include "jit/x64/stubs.h"
+#include "model/well_known.h"
+
+static uint64_t setting; /* A hash of all else that shapes code; 0 while there is none. */
+
+void stored_start(void) {
+    if (flags.CompileAtOnce || flags.DeoptimizeAtRandom || flags.DisablePasses || flags.PrintIR || flags.VerifyIR ||
+        flags_given.CompileFirst || flags_given.CompileLast)
+        return;
+    uint64_t parts[] = {(uintptr_t)card_table, barrier_has_snapshot, flags.TieredStopAtLevel > 1,
+                        known.Class->fingerprint, hash_content(0, &offsets, sizeof offsets)};
+    STORE_RELEASE(setting, hash_content(hash_content(0, &cpu, sizeof cpu), parts, sizeof parts) | 1);
+}
+
+bool stored_is_usable(void) { return LOAD_ACQUIRE(setting) && !compiler_lists_inlined_classes; }
+
+uint64_t stored_key(const MethodBody *body, int32_t osr_bci, int version) {
+    const Class *holder = body->method->holder;
+    uint64_t parts[] = {holder->fingerprint, (uint64_t)(body->method - holder->methods), (uint64_t)osr_bci,
+                        (uint64_t)version};
+    return record_key(RECORD_CODE, hash_content(setting, parts, sizeof parts));
+}
+
+uint8_t stored_versions(const MethodBody *body, int32_t osr_bci) {
+    uint8_t versions = 0;
+    for (int version = 0; stored_is_usable() && version < VERSION_COUNT; version++)
+        versions |= (uint8_t)(record_exists(stored_key(body, osr_bci, version)) << version);
+    return versions;
+}
+
+const void *stub_numbered(uint32_t number) {
+    const void *const others[] = {arch_interpreter_stub, stubs.trap, stubs.unwind, stubs.is_subtype};
+    if (number < RUNTIME_CALL_COUNT) return stubs.runtime[number];
+    return number - RUNTIME_CALL_COUNT < COUNT_OF(others) ? others[number - RUNTIME_CALL_COUNT] : NULL;
+}

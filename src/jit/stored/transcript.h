@@ -1,0 +1,23 @@
+/* The premises of code that is to be stored. Whatever the compiler reads that a class's fingerprint does not decide,
+ * and that no guard checks, must be transcribed. Each function does nothing unless the compilation has a transcript. */
+#pragma once
+
+#include "classfile/opcodes.h"
+#include "jit/compilation.h"
+
+void transcript_begin(Compilation *c);
+void transcript_abandon(Compilation *c); /* The code is not to be stored after all. */
+void store_code(Compilation *c, const Code *code);
+
+void transcribe_link(Compilation *c, MethodBody *body, const Instruction *instruction);
+void transcribe_pool_class(Compilation *c, MethodBody *body, int index);
+void transcribe_name(Compilation *c, Class *context, Class *type);
+void transcribe_state(Compilation *c, Class *type); /* The code may count on its being initialized, if it is. */
+
+/* One of these follows the making of each OBJECT. `value` is that or a CONSTANT. */
+void transcribe_mirror(Compilation *c, Class *type, const Node *value);
+void transcribe_pool_object(Compilation *c, MethodBody *body, int index, const Node *value);
+void transcribe_adapter(Compilation *c, MethodBody *body, const CallSite *site, const Node *appendix);
+void transcribe_read(Compilation *c, const ObjectConstant *object, uint32_t offset, char letter, const Node *value);
+void transcribe_element(Compilation *c, const ObjectConstant *array, int32_t index, const Node *value);
+void transcribe_target(Compilation *c, const ObjectConstant *object, const Method *method);
