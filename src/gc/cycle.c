@@ -43,15 +43,10 @@ bool cycle_is_due(GcCause cause, size_t threshold, bool adapts) {
     return adapts && (occupancy() >= MIN(budget - head_start, most - margin) || sizing_old_has_overrun());
 }
 
-/* Only the objects that exist now are left unmarked, so whatever is later put among them is born marked. */
 void cycle_start(void) {
     if (collector->sweeper->counts_as_full) usage_collection_begins(COLLECTION_FULL);
     FOR_EACH_REGION(id, REGION_OLD) {
-        bool is_large = region_traits[id] & REGION_LARGE;
-        if (!is_large || regions[id].head == id) region_traits[id] |= REGION_MARKING;
-        if (is_large) continue;
-        for (size_t card = region_first_card(id); card < region_first_card(id + 1); card++)
-            heap.marks[card] = ~heap.starts[card];
+        if (!(region_traits[id] & REGION_LARGE) || regions[id].head == id) region_traits[id] |= REGION_MARKING;
     }
     mark_begin(false);
     card_table[SNAPSHOT_CARD] = true;
@@ -87,6 +82,7 @@ static void drop_dead_objects(RegionId id) {
         region_free(id);
         return;
     }
+    if (regions[id].top && regions[id].live == regions[id].top) return;
     uint64_t any = 0;
     for (size_t card = region_first_card(id); card < region_first_card(id + 1); card++)
         any |= heap.starts[card] &= heap.marks[card];

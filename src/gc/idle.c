@@ -69,9 +69,10 @@ static void watch(Thread *t, UNUSED void *argument) {
     }
 }
 
-void idle_start_watching(void) {
+void idle_start_watching(size_t coming_bytes) {
     static bool is_watching;
-    if (resident_bytes() < WORTH_WATCHING_BYTES || !flags.IdleCollectionSeconds || flags.AlwaysPreTouch) return;
+    if (!flags.IdleCollectionSeconds || flags.AlwaysPreTouch) return;
+    if (resident_bytes() + coming_bytes < WORTH_WATCHING_BYTES) return;
     if (COMPARE_AND_SET(is_watching, false, true) && !thread_spawn("GC idle watch", STACK_BYTES, watch, NULL))
         STORE_RELAXED(is_watching, false);
 }

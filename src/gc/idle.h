@@ -3,5 +3,5 @@
 
 #include "base/base.h"
 
-/* Starts that thread if the heap has become big enough to deserve it. */
-MAY_GC void idle_start_watching(void);
+/* Starts that thread if the heap is big enough to deserve it, counting an object that is about to be made. */
+MAY_GC void idle_start_watching(size_t coming_bytes);

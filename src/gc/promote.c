@@ -1,6 +1,7 @@
 #include "gc/promote.h"
 
 #include "gc/free_lists.h"
+#include "heap/bitmap.h"
 
 #define BUFFER_BYTES (32 * KB)
 
@@ -30,6 +31,9 @@ void buffer_return_rest(CopyBuffer *buffer, Pool pool) {
 
 static bool refill_from_hole(CopyBuffer *buffer, size_t bytes) {
     char *hole = TRY(free_lists_take(&bytes));
+    /* The hole lies among the objects of a snapshot, and what is put there is newer, so it is born marked. */
+    if (region_traits[region_at(hole)] & REGION_MARKING)
+        bitmap_set_range_shared(heap.marks, ref_encode((Object *)hole), bytes / OBJECT_ALIGNMENT);
     buffer_return_rest(buffer, POOL_OLD);
     *buffer = (CopyBuffer){hole, hole + bytes, buffer->region, .is_hole = true};
     return true;

@@ -16,6 +16,13 @@ static inline bool bitmap_set_shared(uint64_t *bitmap, Ref ref) {
     return !(__atomic_fetch_or(&bitmap[ref / 64], bit, __ATOMIC_RELAXED) & bit);
 }
 
+static inline void bitmap_set_range_shared(uint64_t *bitmap, Ref first, size_t count) {
+    for (size_t at = first, end = at + count, bits; at < end; at += bits) {
+        bits = MIN(end - at, 64 - at % 64);
+        __atomic_fetch_or(&bitmap[at / 64], UINT64_MAX >> (64 - bits) << at % 64, __ATOMIC_RELAXED);
+    }
+}
+
 /* The object of the lowest bit of a card's word. */
 static inline Object *bitmap_lowest(size_t card, uint64_t bits) {
     return ref_decode((Ref)(card * 64) + (Ref)__builtin_ctzll(bits));

@@ -27,10 +27,11 @@ def eden_budgets(text: str) -> list[int]:
     return [int(kilobytes) for kilobytes in re.findall(r"Eden: \d+K->\d+K\((\d+)K\)", text)]
 
 
-@pytest.mark.parametrize("workers", [1, 8])
+@pytest.mark.parametrize(("workers", "engine"), [(1, "-Xmixed"), (8, "-Xmixed"), (2, "-Xint")])
 @pytest.mark.parametrize("collector", [PARALLEL, CMS, G1])
-def test_graphs_match_their_shadows(classes: Path, collector: str, workers: int) -> None:
+def test_graphs_match_their_shadows(classes: Path, collector: str, workers: int, engine: str) -> None:
     flags = [collector, f"-XX:ParallelGCThreads={workers}", f"-XX:ConcGCThreads={workers}", CONCURRENT_GC, "-Xmn2m"]
+    flags.append(engine)
     printed = lines(TENURE, *flags, "-XX:+VerifyHeap", "-Xlog:gc*", "-cp", classes, "GraphModel", "1", "3", "20")
     text = "\n".join(printed)
     assert "done" in printed
@@ -140,7 +141,7 @@ def test_explicit_collections_can_be_disabled(classes: Path) -> None:
     assert "System.gc()" not in log(classes, "softCache", "-XX:+DisableExplicitGC")
 
 
-@pytest.mark.parametrize("collector", [SERIAL, G1])
+@pytest.mark.parametrize("collector", [SERIAL, PARALLEL, CMS, G1])
 def test_critical_sections_pin(classes: Path, collector: str) -> None:
     assert "System.gc()" in log(classes, "pinning", collector, CONCURRENT_GC, "-Xmn2m")
 
@@ -184,6 +185,34 @@ def test_cms_compacts_when_its_holes_are_too_small(classes: Path) -> None:
 
 
 @pytest.mark.parametrize(
+    ("scenario", "flags"),
+    [
+        ("burst", [CMS, "-Xmx32m", "-Xmn10m"]),
+        ("outrunMarking", [CMS, "-Xmx48m", "-Xmn4m"]),
+        ("outrunMarking", [G1, "-Xmx48m", "-Xmn4m"]),
+    ],
+)
+def test_a_cycle_that_is_too_late_gives_way_to_a_full_pause(classes: Path, scenario: str, flags: list[str]) -> None:
+    always_marking = ["-XX:CMSInitiatingOccupancyFraction=0", "-XX:InitiatingHeapOccupancyPercent=0"]
+    text = log(classes, scenario, *flags, *always_marking)
+    assert re.search(r"GC\((\d+)\) Concurrent cycle abandoned.*GC\(\1\) Pause Full", text, re.S)
+
+
+def test_cms_counts_only_its_pauses_as_collection_time(classes: Path) -> None:
+    text = "\n".join(output(classes, "oldCollectionMillis", CMS, "-Xlog:gc", "-Xmn2m"))
+    (reported,) = re.findall(r"millis (\d+)", text)
+    assert "Pause Cleanup" in text
+    assert int(reported) < 1 + sum(map(float, re.findall(r"Pause (?:Remark|Cleanup|Full).* ([\d.]+)ms", text)))
+
+
+@pytest.mark.parametrize(("collector", "in_pauses", "concurrent"), [(PARALLEL, 3, 8), (CMS, 1, 3), (G1, 1, 5)])
+def test_workers_are_as_many_as_asked_for(classes: Path, collector: str, in_pauses: int, concurrent: int) -> None:
+    flags = [collector, CONCURRENT_GC, f"-XX:ParallelGCThreads={in_pauses}", f"-XX:ConcGCThreads={concurrent}"]
+    helpers = int(output(classes, "workers", *flags)[0])
+    assert 1 + helpers == (in_pauses if collector == PARALLEL else concurrent)
+
+
+@pytest.mark.parametrize(
     "flags",
     [
         [G1, "-XX:InitiatingHeapOccupancyPercent={}"],
@@ -196,11 +225,12 @@ def test_cycles_start_at_the_occupancy_asked_for(classes: Path, flags: list[str]
     assert ("Concurrent Start" in text) == (percent == 5)
 
 
-@pytest.mark.parametrize("collector", [SERIAL, G1])
-def test_an_idle_process_gives_memory_back(classes: Path, collector: str) -> None:
-    assert "(Idle)" in "\n".join(
-        output(classes, "idleAfterBurst", collector, "-Xlog:gc", "-XX:IdleCollectionSeconds=1")
-    )
+@pytest.mark.parametrize(
+    ("scenario", "flags"),
+    [("idleAfterBurst", [SERIAL]), ("idleAfterBurst", [CMS]), ("idleAfterBurst", [G1]), ("idleAfterOneArray", [])],
+)
+def test_an_idle_process_gives_memory_back(classes: Path, scenario: str, flags: list[str]) -> None:
+    assert "(Idle)" in "\n".join(output(classes, scenario, *flags, "-Xlog:gc", "-XX:IdleCollectionSeconds=1"))
 
 
 def test_pretouch_makes_the_initial_heap_resident(classes: Path) -> None:

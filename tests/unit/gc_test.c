@@ -6,12 +6,17 @@
 #include "gc/compact.h"
 #include "gc/evacuate.h"
 #include "gc/free_lists.h"
+#include "gc/mark.h"
+#include "gc/remember.h"
 #include "gc/verify.h"
 #include "gc/workers.h"
 #include "heap/allocate.h"
 #include "heap/bitmap.h"
 #include "heap/roots.h"
+#include "heap/snapshot.h"
 #include "model/well_known.h"
+
+#include <pthread.h>
 
 #define HEAP_BYTES (64 * MB)
 #define ROOT_COUNT 64
@@ -23,7 +28,7 @@
 static Class *pair_class, *array_class, *bytes_class;
 static Ref *roots[ROOT_COUNT];
 static Random dice;
-static uint32_t last_id;
+static uint32_t last_id, next_region;
 
 static Class *class_like(Class model) {
     static Lifetime lifetime;
@@ -41,6 +46,7 @@ static int make_heap(UNUSED void **state) {
     heap.capacity = heap.budget[POOL_EDEN] = heap.budget[POOL_OLD] = HEAP_BYTES;
     heap.budget[POOL_SURVIVOR] = MB;
     dice = random_seeded(1);
+    current_thread = os_allocate(sizeof(Thread));
     if (!regions_reserve(HEAP_BYTES)) return 1;
     for (int i = 0; i < ROOT_COUNT; i++) roots[i] = root_add(&permanent_roots, NULL);
     return 0;
@@ -155,6 +161,90 @@ TEST(an_evacuation_without_room_keeps_the_graph) {
     checked_compaction(1);
 }
 
+static void remember_some(UNUSED int worker) {
+    for (RegionId id; (id = workers_claim(&next_region, 1)) < heap.end;)
+        if (region_traits[id] & REGION_OLD) remember_region(id);
+}
+
+TEST(old_regions_are_evacuated_with_or_without_room) {
+    for (int has_room = 0; has_room <= 1; has_room++) {
+        grow_graph();
+        checked_compaction(1);
+        VECTOR(RegionId) chosen = {0};
+        FOR_EACH_REGION(id, REGION_OLD) {
+            if (id % 2 || (region_traits[id] & REGION_LARGE)) continue;
+            region_traits[id] |= REGION_TRACKED;
+            VECTOR_PUSH(&chosen, id);
+        }
+        assert_true(chosen.count > 1);
+        roots_watch_again();
+        next_region = heap.first;
+        workers_run(workers_hire(4), remember_some);
+        grow_graph();
+        uint64_t digest = graph_digest();
+        Evacuation result = evacuate(&(EvacuationPlan){4, 2, has_room ? HEAP_BYTES : 0, chosen.items, chosen.count});
+        assert_unchanged(digest);
+        assert_int_equal(result.has_failed, !has_room);
+        assert_int_equal(region_traits[chosen.items[0]], has_room ? 0 : REGION_OLD);
+        VECTOR_FREE(&chosen);
+    }
+}
+
+static void begin_snapshot(void) {
+    FOR_EACH_REGION(id, REGION_OLD) region_traits[id] |= REGION_MARKING;
+    mark_begin(false);
+    card_table[SNAPSHOT_CARD] = true;
+}
+
+/* Like a remark pause. The heap check that follows fails if an object that is still reachable was not marked. */
+static void end_snapshot(void) {
+    card_table[SNAPSHOT_CARD] = false;
+    snapshot_flush(current_thread);
+    mark_trace(1, NULL);
+    mark_end();
+    FOR_EACH_REGION(id, REGION_MARKING) {
+        region_traits[id] &= ~REGION_MARKING;
+        for (size_t card = region_first_card(id); card < region_first_card(id + 1); card++)
+            heap.starts[card] &= heap.marks[card];
+    }
+    regions_clear_table(heap.marks, sizeof(uint64_t));
+}
+
+/* Moves children to where the marking will not look: an array that is newer than the snapshot. */
+static void hide_objects(Ref *hideout, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        Object *holder = random_object();
+        if (!slot_count(holder)) continue;
+        Ref *slot = slot_at(holder, random_below(&dice, slot_count(holder)));
+        heap_store(&hideout[i], *slot);
+        heap_store(slot, 0);
+    }
+}
+
+static void *mark_concurrently(void *workers) {
+    mark_trace(*(int *)workers, NULL);
+    return NULL;
+}
+
+TEST(a_concurrent_marking_finds_what_is_moved_behind_it) {
+    for (int workers = 1; workers <= 4; workers *= 4) {
+        grow_graph();
+        checked_compaction(workers);
+        begin_snapshot();
+        Object *hideout = make(array_class, OBJECT_COUNT);
+        heap_close_eden();
+        hide_objects(slot_at(hideout, 0), OBJECT_COUNT / 4);
+        pthread_t marker;
+        assert_int_equal(pthread_create(&marker, NULL, mark_concurrently, &workers), 0);
+        hide_objects(slot_at(hideout, OBJECT_COUNT / 4), OBJECT_COUNT / 4 * 3);
+        pthread_join(marker, NULL);
+        root_store(roots[1], hideout);
+        uint64_t digest = graph_digest();
+        end_snapshot();
+        assert_unchanged(digest);
+    }
+}
+
 TEST(a_pinned_object_never_moves) {
     grow_graph();
     Object *pinned = make(bytes_class, 100);
@@ -199,15 +289,23 @@ TEST(promotion_fills_holes_before_it_takes_regions) {
     free_lists_sweep(id);
     assert_true(free_lists_bytes() > REGION_BYTES / 100 * 98);
     heap.budget[POOL_SURVIVOR] = 0;
+    /* During a marking, so that what goes into the holes must count as live. */
+    heap_close_old();
+    begin_snapshot();
     grow_graph();
     checked_evacuation(4, HEAP_BYTES);
     assert_true(free_lists_bytes() < REGION_BYTES / 10);
+    uint64_t digest = graph_digest();
+    end_snapshot();
+    assert_unchanged(digest);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_number_of_workers_keeps_the_graph),
         cmocka_unit_test(an_evacuation_without_room_keeps_the_graph),
+        cmocka_unit_test(old_regions_are_evacuated_with_or_without_room),
+        cmocka_unit_test(a_concurrent_marking_finds_what_is_moved_behind_it),
         cmocka_unit_test(a_pinned_object_never_moves),
         cmocka_unit_test(compacting_regions_leaves_the_free_ones_in_one_run),
         cmocka_unit_test(promotion_fills_holes_before_it_takes_regions),

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 
@@ -89,6 +91,16 @@ public final class HeapScenarios {
         churn(16);
         checkBlocks(old);
         checkBlocks(young);
+    }
+
+    /** Each array needs, at once, the room of the one before, which only a finished marking could have freed. */
+    static void outrunMarking() {
+        int[][] old = blocks(8 * MB, KB);
+        for (int i = 0; i < 4; i++) {
+            garbage = null;
+            garbage = new Object[5 * MB];
+        }
+        checkBlocks(old);
     }
 
     /** Leaves the old generation full of holes, and then needs objects that are too big for them. */
@@ -208,8 +220,20 @@ public final class HeapScenarios {
     }
 
     static void idleAfterBurst() throws Exception {
+        idleAfter(() -> blocks(160 * MB, KB));
+    }
+
+    static void idleAfterOneArray() throws Exception {
+        idleAfter(() -> {
+            byte[] array = new byte[160 * MB];
+            Arrays.fill(array, (byte) 1);
+            return array;
+        });
+    }
+
+    static void idleAfter(Supplier<Object> burst) throws Exception {
         long before = residentMegabytes();
-        garbage = blocks(160 * MB, KB);
+        garbage = burst.get();
         check(residentMegabytes() > before + 150, "grew");
         garbage = null;
         while (residentMegabytes() > before + 30) {
@@ -240,6 +264,22 @@ public final class HeapScenarios {
     static void edenStep() {
         nextStep();
         System.out.println(Math.max(nextStep(), nextStep()));
+    }
+
+    static void workers() throws IOException {
+        System.gc();
+        int count = 0;
+        try (Stream<Path> tasks = Files.list(Path.of("/proc/self/task"))) {
+            for (Path task : tasks.toList()) {
+                count += Files.readString(task.resolve("comm")).equals("GC worker\n") ? 1 : 0;
+            }
+        }
+        System.out.println(count);
+    }
+
+    static void oldCollectionMillis() {
+        turnover();
+        System.out.println("millis " + ManagementFactory.getGarbageCollectorMXBeans().get(1).getCollectionTime());
     }
 
     static void resident() throws IOException {
