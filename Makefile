@@ -10,7 +10,7 @@ MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
 .PHONY: all objects undefined debug run test test-ecosystem test-pages test-profilers unit native compare fuzz bench
-.PHONY: lint format install package clean
+.PHONY: test-races test-collectors lint format install package clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -50,6 +50,13 @@ test-pages: packages-pages all
 
 test-profilers: packages-profilers all
 	@TENURE_BUILD=$(abspath $(BUILD)) pytest-3 -v --tb=short tests/launcher/profilers.py
+
+test-races: packages-test $(BUILD)/build.ninja
+	@$(NINJA) gc_races
+	@$(BUILD)/tests/gc_races
+
+test-collectors: packages-test all native
+	@tests/run --build $(BUILD) collectors stress
 
 UNIT_TESTS = $(if $(NAME),$(NAME)_test,$(basename $(notdir $(wildcard tests/unit/*_test.c))))
 unit: $(BUILD)/build.ninja

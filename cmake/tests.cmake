@@ -17,6 +17,14 @@ foreach(source IN LISTS UNIT_TESTS)
     add_dependencies(unit_tests ${name})
 endforeach()
 
+# The collectors' unit tests under ThreadSanitizer. These sources take the place of their plain objects in `vm`.
+file(GLOB SANITIZED_SOURCES CONFIGURE_DEPENDS src/heap/*.c src/gc/*.c src/base/lock.c)
+add_executable(gc_races EXCLUDE_FROM_ALL tests/unit/gc_test.c ${SANITIZED_SOURCES})
+set_target_properties(gc_races PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(gc_races PRIVATE -fsanitize=thread)
+target_link_libraries(gc_races PRIVATE vm cmocka m)
+target_link_options(gc_races PRIVATE -fsanitize=thread LINKER:--gc-sections,--as-needed,-z,noexecstack)
+
 # tests/native/NAME.c is what a probe gets from System.loadLibrary("NAME").
 file(GLOB NATIVE_TESTS CONFIGURE_DEPENDS tests/native/*.c)
 foreach(source IN LISTS NATIVE_TESTS)
