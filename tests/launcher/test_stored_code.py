@@ -1,0 +1,74 @@
+"""Machine code and profiles from an earlier run: they are used, and only while what the compiler read still holds."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import SECONDS, TENURE, lines
+
+CASES = "identity nullness exactClass mirror handle varHandle assertion boxes hierarchy initialization literal loading"
+OTHER = ["-Dother=true", "-ea", "-XX:AutoBoxCacheMax=200"]
+LOGGED = ["-Xbatch", "-XX:+PrintCompilation"]
+
+
+def is_log(line: str) -> bool:
+    return line.split()[0].isdigit()
+
+
+def modes(output: list[str], method: str, restored: bool) -> set[str]:
+    made = [line for line in output if f".{method}(" in line and " bytes to " in line]
+    return {line.split()[2] for line in made if ("from the cache" in line) == restored}
+
+
+def premises(classes: Path, case: str, *flags: str) -> list[str]:
+    return lines(TENURE, *LOGGED, *flags, "-cp", classes, "Premises", case)
+
+
+@pytest.mark.parametrize("case", CASES.split())
+def test_code_is_used_again_but_not_where_it_would_be_wrong(classes: Path, case: str) -> None:
+    usual, other = premises(classes, case, "-Xint"), premises(classes, case, "-Xint", *OTHER)
+    assert usual != other
+    premises(classes, case)
+    warm = premises(classes, case)
+    assert modes(warm, "applyAsInt", restored=True)  # These two have inlined the case's method.
+    assert "optimized" in modes(warm, "main", restored=True)
+    assert [line for line in warm if not is_log(line)] == usual
+    assert [line for line in premises(classes, case, *OTHER) if not is_log(line)] == other
+    assert [line for line in premises(classes, case) if not is_log(line)] == usual
+
+
+def test_a_later_run_compiles_nothing_that_an_earlier_one_did(classes: Path) -> None:
+    command: list[str | Path] = [TENURE, *LOGGED, "-cp", classes, "Drift", "0"]
+    assert modes(lines(*command), "spin", restored=False) == {"quick", "profiling", "optimized"}
+    warm = lines(*command)
+    assert "optimized" in modes(warm, "spin", restored=True)
+    assert not modes(warm, "spin", restored=False)
+
+
+def test_a_stored_profile_serves_code_that_cannot_be_used(classes: Path) -> None:
+    lines(TENURE, "-Xbatch", "-cp", classes, "Drift", "0")
+    output = lines(TENURE, *LOGGED, "-XX:+UseSerialGC", "-cp", classes, "Drift", "0")
+    assert modes(output, "spin", restored=False) == {"quick", "optimized"}
+
+
+@pytest.mark.parametrize("flag", ["-Xcomp", "-XX:+VerifyIR", "-XX:DisablePasses=vectorize"])
+def test_a_debugging_flag_has_everything_compiled_anew(classes: Path, flag: str) -> None:
+    lines(TENURE, "-Xbatch", "-cp", classes, "Drift", "0")
+    assert not [line for line in lines(TENURE, *LOGGED, flag, "-cp", classes, "Drift", "0") if "the cache" in line]
+
+
+def test_hot_code_of_an_old_profile_is_profiled_afresh(classes: Path) -> None:
+    lines(TENURE, "-Xbatch", "-cp", classes, "Drift", "0")
+    command: list[str | Path] = ["timeout", str(SECONDS), TENURE, *LOGGED, "-cp", classes, "Drift", "1", "until told"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        seen = []
+        for line in process.stdout:
+            seen.append(line)
+            if "optimized" in modes([line], "spin", restored=False) and "profiling" in modes(seen, "spin", False):
+                break
+        process.communicate("\n")
+    assert "optimized" in modes(seen, "spin", restored=True)
+    assert process.returncode == 0
+    assert modes(seen, "spin", restored=False) >= {"profiling", "optimized"}
