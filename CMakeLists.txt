@@ -40,7 +40,7 @@ target_link_options(jvm PRIVATE
     LINKER:-z,defs,-z,noexecstack,-Bsymbolic,--as-needed,--build-id)
 
 # Static, because the command is in front of every run and the dynamic loader would double its cost.
-add_executable(tenure ${LAUNCHER_SOURCES})
+add_executable(tenure ${LAUNCHER_SOURCES} src/cache/folder.c)
 set_target_properties(tenure PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 target_compile_definitions(tenure PRIVATE VM_FOLDER="${VM_FOLDER}")
 target_link_options(tenure PRIVATE -static-pie)

@@ -95,6 +95,7 @@ void record_store(uint8_t *to, uint64_t salt, uint64_t key, Bytes content) {
 Bytes record_file_read(const RecordFile *file, Arena *arena, RecordEntry entry) {
     size_t bytes = record_stored_bytes(entry.length);
     uint8_t *data = arena_allocate(arena, bytes);
+    if (!entry.length) return (Bytes){data, 0}; /* The index says it all. */
     if (!file_read(&(File){file->descriptor, LONGEST_RECORD_FILE}, entry.offset, data, bytes)) return (Bytes){0};
     Bytes content = {data, entry.length};
     uint64_t checksum = record_checksum(file->salt, entry.key, content);

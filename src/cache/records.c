@@ -51,7 +51,10 @@ static Bytes copy_pending(Arena *arena, const RecordEntry *entry) {
 static Bytes read_stored(const RecordFile *file, Arena *arena, RecordEntry entry) {
     Bytes content = record_file_read(file, arena, entry);
     if (content.data) {
-        COUNT(entry.key, read);
+        if (file == &store.jdk_file)
+            COUNT(entry.key, read_from_jdk);
+        else
+            COUNT(entry.key, read);
         return content;
     }
     COUNT(entry.key, damaged);

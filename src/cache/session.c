@@ -132,8 +132,8 @@ static void print_use(void) {
     if (store.failure) fprintf(stderr, "cache: not written: %s\n", store.failure);
     for (RecordKind kind = RECORD_NONE + 1; kind < RECORD_KIND_COUNT; kind++) {
         const RecordCounts *counts = &store.counts[kind];
-        fprintf(stderr, "cache: %s: %u used, %u refused, %u damaged, %u written, %u dropped\n", labels[kind],
-                counts->read - MIN(counts->refused, counts->read), counts->refused, counts->damaged, counts->written,
+        fprintf(stderr, "cache: %s: %u read, %u read from the JDK's, %u refused, %u damaged, %u written, %u dropped\n",
+                labels[kind], counts->read, counts->read_from_jdk, counts->refused, counts->damaged, counts->written,
                 counts->dropped);
     }
 }

@@ -14,7 +14,7 @@ typedef struct {
 #define OFFSET_PENDING ((uint32_t)1 << 31)
 
 typedef struct {
-    uint32_t read, damaged, refused, written, dropped;
+    uint32_t read, read_from_jdk, damaged, refused, written, dropped;
 } RecordCounts;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "link/errors.h"
 #include "link/initialize.h"
 #include "link/loading.h"
+#include "link/verify.h"
 #include "runtime/strings.h"
 
 #include <string.h>
@@ -56,8 +57,9 @@ VM_EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean 
     VM_ENTRY(env);
     SCOPED_SYMBOL *symbol = name_symbol(name);
     if (!symbol) return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "%s", name);
-    Loader *loader = from ? jni_class(from)->loader : boot_loader;
-    return hand_over(t, TRY(class_load(t, loader, symbol)), loader, from, initializes);
+    Class *type =
+        TRY(from ? verify_load_for_inference(t, jni_class(from), symbol) : class_load(t, boot_loader, symbol));
+    return hand_over(t, type, type->loader, NULL, initializes);
 }
 
 VM_EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring name) {

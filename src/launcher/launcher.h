@@ -29,5 +29,8 @@ char *private_folder(const char *path);
 /* tenure --inspect[=FILE] PID. Returns the exit status. */
 int inspect_process(int argc, char **argv);
 
+/* tenure --cache[=clear]. Returns the exit status. */
+int cache_command(int argc, char **argv);
+
 /* The home of an up-to-date overlay of `jdk` whose VM is the library `vm`. */
 const char *overlay_home(const char *jdk, const char *vm);

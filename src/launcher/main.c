@@ -19,9 +19,15 @@ static bool asks_for_help(const char *word) {
            strcmp(word, "-?") == 0;
 }
 
+/* With a value or without. */
+static bool is_option(const char *word, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(word, name, length) == 0 && (!word[length] || word[length] == '=');
+}
+
 int main(int argc, char **argv) {
-    if (argc > 1 && (strcmp(argv[1], "--inspect") == 0 || strncmp(argv[1], "--inspect=", strlen("--inspect=")) == 0))
-        return inspect_process(argc, argv);
+    if (argc > 1 && is_option(argv[1], "--inspect")) return inspect_process(argc, argv);
+    if (argc > 1 && is_option(argv[1], "--cache")) return cache_command(argc, argv);
     bool print_home = argc > 1 && strcmp(argv[1], "--home") == 0;
     if (print_home && argc > 2) fail("--home takes no further arguments.");
 

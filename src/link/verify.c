@@ -1,9 +1,12 @@
 #include "link/verify.h"
 
 #include "classfile/verifier.h"
+#include "heap/barrier.h"
 #include "link/access.h"
 #include "link/loading.h"
+#include "link/verify_record.h"
 #include "model/hooks.h"
+#include "model/well_known.h"
 #include "runtime/exceptions.h"
 
 #include <string.h>
@@ -14,12 +17,27 @@ typedef struct {
     const Class *type;
 } Host;
 
+/* Of the class that this thread is verifying; NULL if no record is made. */
+static __thread VerifierLoads *current_loads;
+
+static MAY_THROW Class *load_for_checking(Thread *t, const Class *type, Symbol *name) {
+    Class *loaded = TRY(class_load(t, type->loader, name));
+    if (current_loads) verifier_loads_add(current_loads, loaded);
+    return loaded;
+}
+
+Class *verify_load_for_inference(Thread *t, const Class *type, Symbol *name) {
+    Class *loaded = TRY(load_for_checking(t, type, name));
+    Object *domain = object_load_ref(class_mirror(type), offsets.Class_vm_protection_domain);
+    return class_check_package_access(t, type->loader, loaded, domain) ? loaded : NULL;
+}
+
 static const Class *load(VerifierHost *verifier_host, const char *name, size_t length) {
     const Host *host = (Host *)verifier_host;
     const Symbol *own_name = verifier_host->own_name;
     if (length == own_name->length && memcmp(name, own_name->text, length) == 0) return host->type;
     SCOPED_SYMBOL *symbol = symbol_intern(name, length);
-    return class_load(host->t, host->type->loader, symbol);
+    return load_for_checking(host->t, host->type, symbol);
 }
 
 /* Whether the member that a search from `named` finds is protected, and in another package than `accessor`. */
@@ -52,7 +70,7 @@ Symbol *verify_hidden_name(const Class *type) {
     return symbol_intern(text, strlen(text));
 }
 
-bool class_verify(Thread *t, Class *type, const ClassFile *file) {
+static MAY_THROW bool run_verifier(Thread *t, Class *type, const ClassFile *file) {
     SCOPED_SYMBOL *hidden = verify_hidden_name(type);
     if (file->major < JAVA_6) return hooks.verify_by_inference(t, type, file);
     SCRATCH_ARENA(scratch);
@@ -61,6 +79,28 @@ bool class_verify(Thread *t, Class *type, const ClassFile *file) {
     if (classfile_verify(file, &host.host, &scratch, &error)) return true;
     if (!error.exception) return false;
     /* Tools of that time rewrote code without its stack maps, and JVMS 4.10 lets such a class try the old way. */
-    if (file->major == JAVA_6) return hooks.verify_by_inference(t, type, file);
-    return throw_new(t, error.exception, "%s", error.message);
+    if (file->major > JAVA_6) return throw_new(t, error.exception, "%s", error.message);
+    current_loads = NULL; /* A record replays one verifier's loads. */
+    return hooks.verify_by_inference(t, type, file);
+}
+
+static MAY_THROW bool verify_with_record(Thread *t, Class *type, const ClassFile *file, uint64_t key) {
+    if (verify_record_replay(t, type, file, key, file->major < JAVA_6 ? verify_load_for_inference : load_for_checking))
+        return true;
+    TRY(!exception_is_pending(t));
+    SCRATCH_ARENA(scratch);
+    current_loads = ARENA_NEW(&scratch, VerifierLoads);
+    TRY(run_verifier(t, type, file));
+    if (current_loads) verify_record_write(type, file, key, current_loads);
+    return true;
+}
+
+/* A loader's code may link other classes in the middle of this. */
+bool class_verify(Thread *t, Class *type, const ClassFile *file) {
+    VerifierLoads *outer = current_loads;
+    current_loads = NULL;
+    uint64_t key = file == type->file ? verify_record_key(type) : 0;
+    bool passes = key ? verify_with_record(t, type, file, key) : run_verifier(t, type, file);
+    current_loads = outer;
+    return passes;
 }

@@ -21,7 +21,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.fixture(autouse=True)
 def vm(request: pytest.FixtureRequest, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Vm:
     for name in list(os.environ):
-        if "JAVA" in name or name in ("CLASSPATH", "JDK_ALTERNATE_VM"):
+        if "JAVA" in name or name in ("CLASSPATH", "JDK_ALTERNATE_VM", "TENURE_CACHE"):
             monkeypatch.delenv(name)
     for name in ("HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(tmp_path))

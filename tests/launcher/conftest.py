@@ -7,15 +7,16 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-pytest.register_assert_rewrite("clients", "support")
+pytest.register_assert_rewrite("cached", "clients", "support")
 
+from cached import PROGRAMS, expected  # noqa: E402
 from support import JDK, compile_java  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
 def plain_environment(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     for name in list(os.environ):
-        if "JAVA" in name or name in ("CLASSPATH", "JDK_ALTERNATE_VM"):
+        if "JAVA" in name or name in ("CLASSPATH", "JDK_ALTERNATE_VM", "TENURE_CACHE"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("JAVA_HOME", str(JDK))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
@@ -57,3 +58,26 @@ def own_jdk(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
         (jdk / entry.relative_to(JDK)).symlink_to(entry)
     monkeypatch.setenv("JAVA_HOME", str(jdk))
     return jdk
+
+
+@pytest.fixture(scope="session")
+def hot_classes(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    sources = [PROGRAMS / f"{name}.java" for name in ("Hot", "Generator", "Patcher")]
+    return compile_java(tmp_path_factory.mktemp("hot"), *sources)
+
+
+@pytest.fixture(scope="session")
+def changed_classes(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return compile_java(tmp_path_factory.mktemp("changed"), PROGRAMS / "Changed.java")
+
+
+@pytest.fixture
+def app(hot_classes: Path, tmp_path: Path) -> Path:
+    """The folder app, with classes of programs/cache that the test may change."""
+    return Path(shutil.copytree(hot_classes, tmp_path / "app"))
+
+
+@pytest.fixture
+def usual(app: Path) -> list[str]:
+    """What those print, before any change."""
+    return expected()

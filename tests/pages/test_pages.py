@@ -20,7 +20,7 @@ const click = (id, times = 1) => { while (times-- > 0) document.getElementById(i
 
 
 def tenure(*words: str | Path) -> None:
-    environment = os.environ | {"LC_ALL": "C.UTF-8"}
+    environment = os.environ | {"LC_ALL": "C.UTF-8", "TENURE_CACHE": "off"}
     subprocess.run([TENURE, *words], env=environment, check=True, capture_output=True, timeout=SECONDS)
 
 
