@@ -11,7 +11,8 @@ from support import JDK, TENURE, Result, lines, run
 PROGRAMS = Path(__file__).parent / "programs/cache"
 MARK = bytes.fromhex("51ab1e01")  # Callee.MARK
 # Without background compilation, what is compiled does not depend on timing.
-FLAGS = ["-XX:+PrintCacheUse", "-Xbatch"]
+FLAGS = ["-XX:+PrintCacheUse", "-XX:+PrintCompilation", "-Xbatch"]
+COMPILATION = re.compile(r" *\d+ +\d+ (?:quick|profiling|optimized) +([^(]+)\(")
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Run:
     output: list[str]
     notes: str
     counts: dict[str, Counter[str]]
+    restored: set[str]  # The methods whose code came from the cache.
 
     @staticmethod
     def of(result: Result) -> "Run":
@@ -28,7 +30,9 @@ class Run:
             kind: Counter({what: int(number) for number, what in re.findall(r"(\d+) ([^,]+)", figures)})
             for kind, figures in re.findall(r"^cache: (\w+): (\d.*)", result.stderr, re.MULTILINE)
         }
-        return Run(result.stdout.splitlines(), result.stderr, counts)
+        printed = [(line, COMPILATION.match(line)) for line in result.stdout.splitlines()]
+        restored = {match[1] for line, match in printed if match and "from the cache" in line}
+        return Run([line for line, match in printed if not match], result.stderr, counts, restored)
 
     def total(self, what: str) -> int:
         return sum(counts[what] for counts in self.counts.values())
@@ -39,8 +43,8 @@ class Run:
 
     @property
     def is_warm(self) -> bool:
-        """Whether it read an earlier run's records."""
-        return self.is_loaded and self.counts["verified"]["read"] > 0
+        """Whether it skipped the verifier, and ran the program's own code as an earlier run had compiled it."""
+        return self.counts["verified"]["read"] > 0 and any(name.startswith("Hot") for name in self.restored)
 
 
 def command(*options: str | Path, class_path: str = "app") -> list[str | Path]:

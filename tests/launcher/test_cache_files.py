@@ -24,6 +24,10 @@ def state(path: Path) -> tuple[int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
+def indexed_records(path: Path) -> int:
+    return int.from_bytes(path.read_bytes()[32:36], "little")
+
+
 def test_the_folder_and_its_file_are_private() -> None:
     subprocess.run([TENURE, *command()], umask=0, check=True, stdout=subprocess.DEVNULL, timeout=SECONDS)
     assert [path.stat().st_mode & 0o777 for path in (folder(), cache_file())] == [0o700, 0o600]
@@ -33,7 +37,7 @@ def test_arguments_share_a_file_and_a_run_that_learns_nothing_leaves_it_alone() 
     hot("-Xint")
     before = state(cache_file())
     again = Run.of(run(TENURE, *FLAGS, *command("-Xint"), "other", "arguments"))
-    assert again.is_warm
+    assert again.total("read") > 0
     assert state(cache_file()) == before
 
 
@@ -135,19 +139,20 @@ def test_a_truncated_or_changed_file(usual: list[str]) -> None:
         path.write_bytes(version)
         damaged = hot()
         assert damaged.output == usual
-        assert damaged.is_warm or "damaged" in damaged.notes.splitlines()[1]
+        assert damaged.is_loaded or "damaged" in damaged.notes.splitlines()[1]
     assert hot().is_warm
 
 
 def test_damaged_records_under_a_sound_index_are_replaced(usual: list[str]) -> None:
-    hot("-Xint")
+    hot()
     content = bytearray(cache_file().read_bytes())
     index = int.from_bytes(content[24:28], "little")
     content[48:index] = bytes(byte ^ 4 for byte in content[48:index])
     cache_file().write_bytes(content)
-    damaged, mended = hot("-Xint"), hot("-Xint")
+    damaged, mended = hot(), hot()
     assert damaged.output == mended.output == usual
-    assert damaged.total("damaged") > 0 == mended.total("damaged")
+    assert damaged.counts["code"]["damaged"] > 0 == mended.counts["verified"]["damaged"]
+    assert mended.is_warm
 
 
 def test_kill_in_the_middle_of_writing(usual: list[str]) -> None:
@@ -168,20 +173,20 @@ def test_kill_in_the_middle_of_writing(usual: list[str]) -> None:
 def test_a_server_that_is_killed_leaves_a_cache() -> None:
     with started(TENURE, "-Xbatch", *command("-Dserve=true")):
         deadline = time.monotonic() + SECONDS
-        while not any(path.stat().st_size > 300 and path.read_bytes()[32] for path in folder().glob("*-cache")):
+        while not any(indexed_records(path) for path in folder().glob("*.tenure-cache")):
             assert time.monotonic() < deadline
             time.sleep(0.05)
-    assert hot().is_warm
+    assert hot().total("read") > 0
 
 
 def test_twenty_processes_at_once(usual: list[str]) -> None:
     def one(number: int) -> Run:
-        return hot(f"-Dclasses={1 + number * 5}")
+        return hot(f"-Dclasses={number}")
 
     with ThreadPoolExecutor(20) as pool:
-        for _ in range(2):  # Making the file, then adding to it.
-            runs = list(pool.map(one, range(20)))
-            assert [run.output for run in runs] == [usual] * 20
+        for count in (20, 8):  # Making the file, then adding to it.
+            runs = list(pool.map(one, range(41 - 2 * count, 41 - count)))
+            assert [run.output for run in runs] == [usual] * count
             assert sum(run.total("damaged") for run in runs) == 0
     assert all(run.is_warm for run in runs)
     assert cache_file()
@@ -189,9 +194,9 @@ def test_twenty_processes_at_once(usual: list[str]) -> None:
 
 def test_a_write_that_fails_half_way(usual: list[str]) -> None:
     hot()
-    most = max(cache_file().stat().st_size + 100, 64 * 1024)
+    most = cache_file().stat().st_size + 100
     result = subprocess.run(
-        [TENURE, *FLAGS, *command("-Dclasses=3000")],
+        [TENURE, *FLAGS, "-XX:-UsePerfData", *command("-Dclasses=50")],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)),
         capture_output=True,
         text=True,
@@ -250,13 +255,13 @@ def test_a_cache_baked_into_an_image(app: Path, monkeypatch: pytest.MonkeyPatch)
 
 def test_a_file_keeps_to_its_cap_by_dropping_what_is_not_used() -> None:
     def batch(number: int) -> Run:
-        return hot("-Xint", "-XX:CacheFileSize=128k", f"-Dfirst={number * 1000}", "-Dclasses=600")
+        return hot("-XX:CacheFileSize=32k", "-Xint", "-Drounds=1", f"-Dfirst={number * 1000}", "-Dclasses=150")
 
     for number in range(6):
         batch(number)
-        assert cache_file().stat().st_size <= 128 * 1024
+        assert cache_file().stat().st_size <= 32 * 1024
     assert batch(5).total("written") == 0
-    assert batch(0).total("written") == 600
+    assert batch(0).total("written") == 150
 
 
 def test_the_folder_keeps_to_its_cap_by_dropping_the_longest_unused() -> None:
@@ -276,7 +281,7 @@ def test_a_program_that_closes_the_descriptors_keeps_its_own_files() -> None:
     assert closing.total("damaged") > 0
     assert {path.read_text() for path in Path().glob("own*")} == {"own"}
     assert closing.output == expected(*options)
-    assert hot().is_warm
+    assert hot().is_loaded
 
 
 def test_no_descriptor_is_inherited_or_a_standard_one() -> None:

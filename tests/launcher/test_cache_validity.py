@@ -7,8 +7,8 @@ from zipfile import ZipFile, ZipInfo
 
 import pytest
 
-from cached import MARK, cache_file, expected, folder, hot, replace_unnoticed
-from support import BUILD, JDK
+from cached import FLAGS, MARK, Run, cache_file, expected, folder, hot, replace_unnoticed
+from support import BUILD, JDK, TENURE, run
 
 pytestmark = pytest.mark.usefixtures("app")
 
@@ -39,6 +39,7 @@ def test_a_second_run_reads_what_the_first_wrote(usual: list[str]) -> None:
     assert first.output == second.output == usual
     assert not first.is_loaded
     assert second.is_warm
+    assert {"Hot.measure", "Hot.constants", "Hot.links", "Hot$$Lambda$1.applyAsLong"} <= second.restored
     assert second.counts["verified"]["read"] == first.counts["verified"]["written"]
     assert second.counts["verified"]["written"] == second.total("damaged") == 0
 
@@ -129,14 +130,15 @@ def test_another_working_folder(app: Path, monkeypatch: pytest.MonkeyPatch) -> N
         ["-XX:+UseSerialGC", "-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC", "-XX:+UseParallelGC", "-XX:+UseG1GC"],
         ["-Xmx16m", "-Xmx8g", "-Xmx16m"],
         ["-XX:+UseCpuFeatures", "-XX:-UseCpuFeatures", "-XX:+UseCpuFeatures"],
-        ["-XX:+LinkCommonCallSites", "-XX:-LinkCommonCallSites"],
+        ["-XX:+LinkCommonCallSites", "-XX:-LinkCommonCallSites", "-XX:+LinkCommonCallSites"],
     ],
     ids=["collector", "heap size", "processor", "call sites"],
 )
 def test_other_flags_of_the_vm(usual: list[str], options: list[str]) -> None:
     runs = [hot(option, "-Xmn2m", "-XX:+VerifyHeap") for option in options]
     assert [run.output for run in runs] == [usual] * len(options)
-    assert all(run.is_loaded and run.total("read") for run in runs[1:])
+    assert all(run.total("read") for run in runs[1:])
+    assert runs[-1].is_warm
 
 
 @pytest.mark.parametrize("options", [["-javaagent:agent.jar"], ["-javaagent:agent.jar=late", "-Dretransform=true"]])
@@ -179,12 +181,39 @@ def test_an_updated_tenure(usual: list[str]) -> None:
     assert "for another VM" in hot(vm=vm).notes
 
 
+@pytest.mark.parametrize(
+    ("url", "is_there"),
+    [
+        ("file:{}/a%20b/", True),
+        ("file:{}/versions.jar", True),
+        ("jar:file:{}/outer.jar!/classes!/", True),
+        ("jar:file:{}/outer.jar!/lib/inner.jar!/", True),
+        ("file:{}/outer.jar", False),
+        ("file:{}/other.jar", False),
+        ("jrt:/java.base", False),
+    ],
+)
+def test_code_is_kept_only_for_a_class_that_is_where_it_claims(app: Path, url: str, is_there: bool) -> None:
+    name = "Generator$Template.class"
+    content = (app / name).read_bytes()
+    shutil.copytree(app, "a b")
+    write_jar(Path("versions.jar"), {name: b"old", f"META-INF/versions/11/{name}": content})
+    write_jar(Path("other.jar"), {name: content + b" "})
+    inner = write_jar(Path("inner.jar"), {name: content})
+    write_jar(Path("outer.jar"), {"lib/inner.jar": inner, f"classes/{name}": content})
+    first, second = (Run.of(run(TENURE, *FLAGS, "-cp", app, "Generator", url.format(app.parent))) for _ in range(2))
+    assert first.output == second.output
+    assert second.is_loaded
+    assert ("Generator$Template.step" in second.restored) == is_there
+
+
 def test_no_file_holds_a_secret(monkeypatch: pytest.MonkeyPatch) -> None:
     secret = "5ec2e7f00dd15ea5"
     monkeypatch.setenv("SECRET", secret)
     runs = [hot(f"-Dword={secret}", f"-Dfactor={int(secret, 16)}") for _ in range(3)]
     assert runs[0].output == runs[2].output
     assert runs[2].is_warm
+    assert not [name for name in runs[2].restored if name.startswith("Generator$Template")]
     number = bytes.fromhex(secret)
     halves = [half for whole in (number, number[::-1]) for half in (whole[:4], whole[4:])]
     forms = [secret[:8].encode(), secret[:8].encode("utf-16-le"), *halves]

@@ -1,4 +1,8 @@
+import java.net.URL;
 import java.nio.charset.StandardCharsets;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
 import java.util.HexFormat;
 import java.util.function.LongSupplier;
 
@@ -26,10 +30,21 @@ public class Generator extends ClassLoader {
         return new String(HexFormat.of().parseHex(hex), StandardCharsets.ISO_8859_1);
     }
 
+    static byte[] template() throws Exception {
+        return Generator.class.getResourceAsStream("Generator$Template.class").readAllBytes();
+    }
+
+    /** Runs the template as it is, claiming that it came from the given URL. */
+    public static void main(String[] arguments) throws Exception {
+        var domain = new ProtectionDomain(new CodeSource(new URL(arguments[0]), (CodeSigner[]) null), null);
+        byte[] bytes = template();
+        Class<?> type = new Generator().defineClass(null, bytes, 0, bytes.length, domain);
+        System.out.println(((LongSupplier) type.getConstructor().newInstance()).getAsLong());
+    }
+
     /** Only the first one runs. */
     static long run(int first, int count, String secret) throws Exception {
-        byte[] template = Generator.class.getResourceAsStream("Generator$Template.class").readAllBytes();
-        String text = new String(template, StandardCharsets.ISO_8859_1)
+        String text = new String(template(), StandardCharsets.ISO_8859_1)
                 .replace("template-secret!", secret)
                 .replace(raw("7e3a11c0ffee5a17"), raw(secret));
         long sum = 0;

@@ -84,7 +84,7 @@ public class Hot {
             System.out.println(error.getClass().getName());
             return;
         }
-        sum += work(20_000);
+        sum += work(Integer.getInteger("rounds", 20_000));
         if (Boolean.getBoolean("retransform")) Patcher.retransform();
         sum += work(2_000) + Generator.run(Integer.getInteger("first", 0), Integer.getInteger("classes", 1), SECRET);
         if (Boolean.getBoolean("serve")) await();
