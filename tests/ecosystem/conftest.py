@@ -15,6 +15,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--hotspot", action="store_true", help="run on the stock JDK, to check the tests themselves")
     parser.addoption("--vm-options", default="", help="options for every JVM that a test starts")
     parser.addoption("--load-seconds", type=int, default=600, help="how long Tomcat is under load")
+    parser.addoption("--pause-ms", type=int, default=10, help="between the requests of each of Tomcat's 16 clients")
     parser.addoption("--spark", type=Path, default=BUILD / "spark/pyspark", help="the folder with Spark's bin and jars")
 
 

@@ -71,12 +71,13 @@ def test_tomcat_with_tls_under_load(vm: Vm, request: pytest.FixtureRequest, monk
     run("keytool", "-exportcert", *store, "-rfc", "-file", "own.pem")
     monkeypatch.setenv("CATALINA_BASE", str(Path.cwd()))
     seconds = max(1, request.config.getoption("load_seconds") // LOAD_ROUNDS)
+    pace = write("pace.lua", f"function delay() return {request.config.getoption('pause_ms')} end")
     with server(vm, port, f"{TOMCAT}/bin/catalina.sh", "run") as tomcat:
         assert fetch(port, "/page.jsp?n=21") == f"{vm.name} 42"
         sizes, served = [], 0
         for _ in range(LOAD_ROUNDS):
-            load = ["wrk", "-t1", "-c16", f"-d{seconds}", "--timeout=30", f"https://{LOOPBACK}:{port}/page.jsp?n=1"]
-            report = run(*load, seconds=seconds + 60)
+            load = ["wrk", "-t1", "-c16", f"-d{seconds}", "--timeout=30", f"--script={pace}"]
+            report = run(*load, f"https://{LOOPBACK}:{port}/page.jsp?n=1", seconds=seconds + 60)
             assert "Socket errors" not in report and "Non-2xx" not in report, report
             served += int(re.findall(r"(\d+) requests in", report)[0])
             sizes.append(resident_kb(tomcat))

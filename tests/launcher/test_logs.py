@@ -31,6 +31,12 @@ def test_selections_add_up_from_left_to_right(classes: Path) -> None:
     assert found == {"gc", "gc,init", "gc,start", "gc,heap", "gc,metaspace", "gc,cpu", "class,unload"}
 
 
+@pytest.mark.parametrize(("level", "has_ages"), [("debug", False), ("trace", True)])
+def test_age_log(classes: Path, level: str, has_ages: bool) -> None:
+    text = log(classes, f"-Xlog:gc+age={level}")
+    assert "[debug][gc,age] GC(0) Desired survivor size" in text and ("GC(0) - age   1:" in text) == has_ages
+
+
 def test_class_log(classes: Path) -> None:
     text = log(classes, "-verbose:class")
     assert "[info][class,load] java.lang.Object source: jrt:/java.base\n" in text

@@ -168,11 +168,13 @@ def test_flags_keep_tools_out(classes: Path) -> None:
         assert not socket_of(process.pid).exists() and not (COUNTERS / str(process.pid)).exists()
 
 
-def test_heap_is_dumped_when_it_runs_out(classes: Path) -> None:
+@pytest.mark.parametrize(("path", "name"), [("dumps", r"java_pid\d+.hprof"), ("dumps/of-%p", r"of-\d+")])
+def test_heap_is_dumped_when_it_runs_out(classes: Path, path: str, name: str) -> None:
     Path("dumps").mkdir()
-    flags = ["-Xmx12m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=dumps", "-XX:+ExitOnOutOfMemoryError"]
+    flags = ["-Xmx12m", "-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={path}", "-XX:+ExitOnOutOfMemoryError"]
     result = run(TENURE, *flags, "-cp", classes, "Known", "leak")
-    (dump,) = Path("dumps").glob("java_pid*.hprof")
+    (dump,) = Path("dumps").iterdir()
+    assert re.fullmatch(name, dump.name)
     assert result.returncode == 3 and f"Heap dump file created [{dump.stat().st_size} bytes" in result.stdout
     check_dump(dump)
 
