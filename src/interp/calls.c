@@ -123,6 +123,7 @@ Method *follow_jumps(Thread *t, Method *jump, Slot *args) {
 }
 
 Slot interpreter_call(Thread *t, Method *method, Slot *args) {
+    if (method->kind == METHOD_NATIVE) return call_without_bytecode(t, method, args);
     if (method->kind != METHOD_BYTECODE) {
         method = follow_jumps(t, method, args);
         if (!method) return (Slot){0};
