@@ -16,13 +16,22 @@ typedef struct {
 static const Pass quick_passes[] = {PASS(number_values), {0}};
 
 static const Pass optimizing_passes[] = {
-    PASS(simplify_flow),      PASS(number_values),
-    PASS(simplify_flow),      PASS(remove_allocations),
-    PASS(hoist_invariants),   PASS(number_values),
-    PASS(hoist_range_checks), PASS(hoist_invariants),
-    PASS(number_values),      PASS(remove_dead_code),
-    PASS(select_values),      PASS(simplify_flow),
-    PASS(vectorize),          {0},
+    PASS(simplify_flow),
+    PASS(number_values),
+    PASS(simplify_flow),
+    PASS(remove_allocations),
+    PASS(hoist_invariants),
+    PASS(number_values),
+    PASS(hoist_range_checks),
+    PASS(hoist_invariants),
+    PASS(number_values),
+    PASS(remove_dead_code),
+    PASS(select_values),
+    PASS(simplify_flow),
+    PASS(skip_empty_loops),
+    PASS(vectorize),
+    PASS(unroll),
+    {0},
 };
 
 static bool list_has(const char *list, const char *name) {

@@ -9,7 +9,9 @@ void remove_allocations(Graph *g);
 void hoist_invariants(Graph *g);
 void hoist_range_checks(Graph *g);
 void select_values(Graph *g);
-void vectorize(Graph *g); /* Only lower may follow it. */
+void skip_empty_loops(Graph *g);
+void vectorize(Graph *g); /* Only unroll and lower may follow it. */
+void unroll(Graph *g);
 void remove_dead_code(Graph *g);
 void lower(Graph *g); /* The last: stamps no longer hold after it. */
 

@@ -9,6 +9,7 @@
 #define MOST_CANDIDATES 64
 #define LONGEST_ARRAY 32
 #define MOST_ROUNDS 4
+#define MOST_BYTES (12 * MB) /* Of the compilation before a round, which may copy every state. */
 
 typedef struct {
     Node *allocation;
@@ -245,7 +246,7 @@ static bool remove_once(Graph *g) {
 }
 
 void remove_allocations(Graph *g) {
-    for (int round = 0; round < MOST_ROUNDS && !g->is_irreducible; round++) {
+    for (int round = 0; round < MOST_ROUNDS && !g->is_irreducible && g->arena->bytes < MOST_BYTES; round++) {
         remove_dead_code(g);
         if (!remove_once(g)) return;
         simplify_flow(g);
