@@ -16,9 +16,13 @@ int32_t leaf_is_assignable(MetaRef to, MetaRef from);
 /* leaves_strings.c: as the methods of StringLatin1, StringUTF16, StringCoding and the ISO-8859-1 encoder. */
 int32_t leaf_bytes_equal(Ref a, Ref b);
 int32_t leaf_latin1_compare(Ref a, Ref b);
-int32_t leaf_latin1_hash(Ref bytes);
+int32_t leaf_utf16_compare(Ref a, Ref b, int32_t a_count, int32_t b_count);
 int32_t leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end);
 int32_t leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from);
+int32_t leaf_utf16_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end);
+int32_t leaf_utf16_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from);
+int32_t leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from);
+int32_t leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index);
 int32_t leaf_has_negatives(Ref bytes, int32_t from, int32_t count);
 /* The UTF-16 side of these is a char[], or a byte[] with two bytes for each char. */
 int32_t leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
@@ -26,10 +30,22 @@ int32_t leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, in
 int32_t leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 int32_t leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 
+/* leaves_hashes.c */
+int32_t leaf_latin1_hash(Ref bytes);
+int32_t leaf_utf16_hash(Ref bytes);
+int32_t leaf_bytes_hash(Ref array);
+int32_t leaf_chars_hash(Ref array);
+int32_t leaf_shorts_hash(Ref array);
+int32_t leaf_ints_hash(Ref array);
+
 /* leaves_digests.c: each needs a feature of the processor. */
 int32_t leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count);
+int32_t leaf_crc32_at(int32_t crc, const uint8_t *address, int32_t from, int32_t count);
+int32_t leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count);
+int32_t leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count);
 int32_t leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end);
 int32_t leaf_sha256(Ref state, Ref round_constants, Ref bytes, int32_t from);
+int32_t leaf_sha512(Ref state, Ref round_constants, Ref bytes, int32_t from);
 int32_t leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
 int32_t leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
 int32_t leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state, Ref subkey);

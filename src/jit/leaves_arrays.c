@@ -1,5 +1,6 @@
 #include "heap/barrier.h"
 #include "jit/leaves.h"
+#include "jit/leaves_avx2.h"
 #include "model/class.h"
 
 #include <string.h>
@@ -65,7 +66,7 @@ int32_t leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, in
 int32_t leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t length, int32_t shift) {
     if (!a || !b) return LEAF_DECLINES; /* Memory outside the heap may fault. */
     const uint8_t *x = (uint8_t *)ref_decode(a) + a_offset, *y = (uint8_t *)ref_decode(b) + b_offset;
-    size_t bytes = (size_t)MAX(length, 0) << shift, i = 0;
+    size_t bytes = (size_t)MAX(length, 0) << shift, i = avx2_pays((int64_t)bytes) ? avx2_skip_equal(x, y, bytes) : 0;
     for (uint64_t left, right; i + sizeof left <= bytes; i += sizeof left) {
         memcpy(&left, x + i, sizeof left);
         memcpy(&right, y + i, sizeof right);

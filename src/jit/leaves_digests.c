@@ -1,5 +1,6 @@
 /* Checksums, digests and ciphers, by the instructions that the processor has for them. */
 #include "jit/leaves.h"
+#include "jit/leaves_avx2.h"
 
 #include <immintrin.h>
 #include <pthread.h>
@@ -52,10 +53,11 @@ __attribute__((target("pclmul"))) static __m128i fold(__m128i block, __m128i fac
 
 /* Keeps a block that leaves the same remainder as all the bytes so far; on long input, one for each of several lanes.
  */
-__attribute__((target("pclmul"))) int32_t leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count) {
+__attribute__((target("pclmul"))) int32_t leaf_crc32_at(int32_t crc, const uint8_t *address, int32_t from,
+                                                        int32_t count) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    const uint8_t *p = bytes_at(bytes, from, count);
-    if (UNLIKELY(!p)) return LEAF_DECLINES;
+    if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
+    const uint8_t *p = address + from;
     pthread_once(&once, prepare_crc32);
     if (count < 2 * BLOCK_BYTES) return (int32_t)~crc32_of_bytes(~(uint32_t)crc, p, count);
     const uint8_t *end = p + count;
@@ -73,6 +75,22 @@ __attribute__((target("pclmul"))) int32_t leaf_crc32(int32_t crc, Ref bytes, int
     }
     for (; end - p >= BLOCK_BYTES; p += BLOCK_BYTES) block = fold(block, crc32.one_block_on, load(p));
     return (int32_t)~crc32_of_bytes(crc32_of_bytes(0, (const uint8_t *)&block, BLOCK_BYTES), p, (int32_t)(end - p));
+}
+
+int32_t leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count) {
+    return leaf_crc32_at(crc, bytes_at(bytes, from, count), 0, count);
+}
+
+int32_t leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count) {
+    if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
+    const uint8_t *p = address + from, *end = p + count;
+    uint32_t sum = (uint16_t)adler, sum_of_sums = (uint32_t)adler >> 16;
+    for (p += avx2_adler32(&sum, &sum_of_sums, p, (size_t)count); p < end; p++) sum_of_sums += sum += *p;
+    return (int32_t)(sum_of_sums % ADLER_MODULUS << 16 | sum % ADLER_MODULUS);
+}
+
+int32_t leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count) {
+    return leaf_adler32_at(adler, bytes_at(bytes, from, count), 0, count);
 }
 
 __attribute__((target("sse4.2"))) int32_t leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end) {
@@ -109,6 +127,36 @@ __attribute__((target("sha,sse4.1"))) int32_t leaf_sha256(Ref state, Ref round_c
     _mm_storeu_si128((__m128i *)words[0], abef);
     _mm_storeu_si128((__m128i *)words[1], cdgh);
     for (int i = 0; i < 8; i++) h[i] += words[i / 2 % 2][3 - i % 2 - i / 4 * 2];
+    return 0;
+}
+
+static ALWAYS_INLINE uint64_t rotated(uint64_t word, int count) { return word >> count | word << (64 - count); }
+
+/* FIPS 180-4, 6.4.2. The working variables stay where they are, and their names move. */
+__attribute__((target("bmi,bmi2"))) int32_t leaf_sha512(Ref state, Ref round_constants, Ref bytes, int32_t from) {
+    const uint8_t *block = bytes_at(bytes, from, 8 * BLOCK_BYTES);
+    if (UNLIKELY(!block || !state)) return LEAF_DECLINES;
+    uint64_t *hash = ARRAY_DATA(ref_decode(state), uint64_t), v[8], w[16];
+    const uint64_t *constants = ARRAY_DATA(ref_decode(round_constants), uint64_t);
+    memcpy(v, hash, sizeof v);
+    memcpy(w, block, sizeof w);
+    for (int first = 0; first < 80; first += 16) {
+#pragma GCC unroll 16
+        for (int i = 0; i < 16; i++) {
+            uint64_t x = w[(i + 1) % 16], y = w[(i + 14) % 16];
+            w[i] = !first ? __builtin_bswap64(w[i])
+                          : w[i] + w[(i + 9) % 16] + (rotated(x, 1) ^ rotated(x, 8) ^ x >> 7) +
+                                (rotated(y, 19) ^ rotated(y, 61) ^ y >> 6);
+            uint64_t a = v[-i & 7], b = v[(1 - i) & 7], c = v[(2 - i) & 7], e = v[(4 - i) & 7], f = v[(5 - i) & 7],
+                     g = v[(6 - i) & 7], h = v[(7 - i) & 7];
+            h +=
+                constants[first + i] + w[i] + ((e & f) ^ (~e & g)) + (rotated(e, 14) ^ rotated(e, 18) ^ rotated(e, 41));
+            v[(3 - i) & 7] += h;
+            v[(7 - i) & 7] = h + (rotated(a, 28) ^ rotated(a, 34) ^ rotated(a, 39)) + (((a ^ b) & (b ^ c)) ^ b);
+        }
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++) hash[i] += v[i];
     return 0;
 }
 

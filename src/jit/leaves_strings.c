@@ -1,4 +1,5 @@
 #include "jit/leaves.h"
+#include "jit/leaves_avx2.h"
 #include "model/class.h"
 
 #include <emmintrin.h>
@@ -18,7 +19,7 @@ static uint64_t word_at(const uint8_t *address) {
 
 /* The first index below `count` at which they differ, or at least `count`. A byte[] fills whole words. */
 static ALWAYS_INLINE int32_t first_difference(const uint8_t *a, const uint8_t *b, int32_t count) {
-    size_t i = 0;
+    size_t i = avx2_pays(count) ? avx2_skip_equal(a, b, (size_t)count) : 0;
     for (; i + LANES <= (size_t)count; i += LANES) {
         unsigned unequal = 0xffffu ^ (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(load(a + i), load(b + i)));
         if (unequal) return (int32_t)i + __builtin_ctz(unequal);
@@ -41,15 +42,17 @@ int32_t leaf_latin1_compare(Ref a, Ref b) {
     return i < count ? bytes_of(a)[i] - bytes_of(b)[i] : length_of(a) - length_of(b);
 }
 
-/* A hash that happens to be LEAF_DECLINES is computed again by the Java code. */
-int32_t leaf_latin1_hash(Ref bytes) {
-    if (UNLIKELY(!bytes)) return LEAF_DECLINES;
-    const uint8_t *p = bytes_of(bytes), *end = p + length_of(bytes);
-    uint32_t hash = 0;
-    for (; end - p >= 4; p += 4)
-        hash = hash * (31 * 31 * 31 * 31) + (uint32_t)(p[0] * (31 * 31 * 31) + p[1] * (31 * 31) + p[2] * 31 + p[3]);
-    while (p < end) hash = 31 * hash + *p++;
-    return (int32_t)hash;
+static uint16_t element(const uint8_t *text, int32_t i, int shift) {
+    return shift ? ((const uint16_t *)text)[i] : text[i];
+}
+static bool holds(Ref bytes, int32_t count, int shift) {
+    return bytes && range_fits(0, count, length_of(bytes) >> shift);
+}
+
+int32_t leaf_utf16_compare(Ref a, Ref b, int32_t a_count, int32_t b_count) {
+    if (UNLIKELY(!holds(a, a_count, 1) || !holds(b, b_count, 1))) return LEAF_DECLINES;
+    int32_t count = MIN(a_count, b_count), i = first_difference(bytes_of(a), bytes_of(b), 2 * count) / 2;
+    return i < count ? element(bytes_of(a), i, 1) - element(bytes_of(b), i, 1) : a_count - b_count;
 }
 
 int32_t leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
@@ -59,29 +62,65 @@ int32_t leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t e
     return found ? (int32_t)(found - bytes_of(bytes)) : -1;
 }
 
-int32_t leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
-    if (UNLIKELY(!bytes || !pattern || pattern_count < 1 || pattern_count > length_of(pattern) || count < 0 ||
-                 count > length_of(bytes) || from < 0))
+static ALWAYS_INLINE __m128i equal_to(const uint8_t *text, int32_t i, uint16_t wanted, int shift) {
+    return shift ? _mm_cmpeq_epi16(load(text + 2 * i), _mm_set1_epi16((short)wanted))
+                 : _mm_cmpeq_epi8(load(text + i), _mm_set1_epi8((char)wanted));
+}
+
+/* The first place from `i` on and below `end` that has these ends, or -1. */
+static ALWAYS_INLINE int32_t find_ends(const uint8_t *text, int32_t i, int32_t end, Ends ends, int shift) {
+    if (i < end && avx2_pays((end - i) << shift)) i += avx2_skip_to_ends(text + (i << shift), end - i, ends, shift);
+    for (; i <= end - (LANES >> shift); i += LANES >> shift) {
+        int found = _mm_movemask_epi8(equal_to(text, i, ends.first, shift) &
+                                      equal_to(text, i + ends.distance, ends.last, shift));
+        if (found) return i + (__builtin_ctz((unsigned)found) >> shift);
+    }
+    for (; i < end; i++)
+        if (element(text, i, shift) == ends.first && element(text, i + ends.distance, shift) == ends.last) return i;
+    return -1;
+}
+
+static ALWAYS_INLINE int32_t index_of(Ref bytes, int32_t count, int shift, Ref pattern, int32_t pattern_count,
+                                      int pattern_shift, int32_t from) {
+    if (UNLIKELY(!holds(bytes, count, shift) || !holds(pattern, pattern_count, pattern_shift) || !pattern_count ||
+                 from < 0))
         return LEAF_DECLINES;
     const uint8_t *text = bytes_of(bytes), *wanted = bytes_of(pattern);
-    int32_t last = count - pattern_count, i = from;
-    __m128i head = _mm_set1_epi8((char)wanted[0]), tail = _mm_set1_epi8((char)wanted[pattern_count - 1]);
-    for (; i <= last - (LANES - 1); i += LANES) {
-        __m128i both = _mm_and_si128(_mm_cmpeq_epi8(load(text + i), head),
-                                     _mm_cmpeq_epi8(load(text + i + pattern_count - 1), tail));
-        for (unsigned found = (unsigned)_mm_movemask_epi8(both); found; found &= found - 1)
-            if (!memcmp(text + i + __builtin_ctz(found), wanted, (size_t)pattern_count))
-                return i + __builtin_ctz(found);
+    Ends ends = {element(wanted, 0, pattern_shift), element(wanted, pattern_count - 1, pattern_shift),
+                 pattern_count - 1};
+    for (int32_t i = from; (i = find_ends(text, i, count - ends.distance, ends, shift)) >= 0; i++) {
+        int32_t k = 1;
+        if (shift == pattern_shift && ends.distance >= LANES)
+            k = memcmp(text + (i << shift), wanted, (size_t)ends.distance << shift) ? 0 : ends.distance;
+        else
+            while (k < ends.distance && element(text, i + k, shift) == element(wanted, k, pattern_shift)) k++;
+        if (k >= ends.distance) return i;
     }
-    for (; i <= last; i++)
-        if (text[i] == wanted[0] && !memcmp(text + i, wanted, (size_t)pattern_count)) return i;
     return -1;
+}
+
+int32_t leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+    return index_of(bytes, count, 0, pattern, pattern_count, 0, from);
+}
+
+int32_t leaf_utf16_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+    return index_of(bytes, count, 1, pattern, pattern_count, 1, from);
+}
+
+int32_t leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+    return index_of(bytes, count, 1, pattern, pattern_count, 0, from);
+}
+
+int32_t leaf_utf16_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
+    if (UNLIKELY(!holds(bytes, end, 1) || from < 0)) return LEAF_DECLINES;
+    return ch == (uint16_t)ch ? find_ends(bytes_of(bytes), from, end, (Ends){(uint16_t)ch, (uint16_t)ch, 0}, 1) : -1;
 }
 
 int32_t leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
     if (UNLIKELY(!bytes || !range_fits(from, count, length_of(bytes)))) return LEAF_DECLINES;
     const uint8_t *p = bytes_of(bytes) + from;
-    for (; count >= LANES; p += LANES, count -= LANES)
+    int32_t skipped = avx2_pays(count) ? avx2_skip_ascii(p, count) : 0;
+    for (p += skipped, count -= skipped; count >= LANES; p += LANES, count -= LANES)
         if (_mm_movemask_epi8(load(p))) return true;
     uint8_t all = 0;
     while (count--) all |= *p++;
@@ -89,7 +128,7 @@ int32_t leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
 }
 
 /* NULL if the range is not in the array. */
-static uint16_t *chars_at(Ref array, int32_t index, int32_t count) {
+static ALWAYS_INLINE uint16_t *chars_at(Ref array, int32_t index, int32_t count) {
     int shift = array ? object_class(ref_decode(array))->element_shift : 0;
     if (!array || !range_fits(index, count, length_of(array) >> (1 - shift))) return NULL;
     return (uint16_t *)((char *)ref_decode(array) + array_base(shift)) + index;
@@ -99,11 +138,20 @@ int32_t leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int
     const uint8_t *bytes = bytes_at(from, from_index, count);
     uint16_t *chars = chars_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
-    int32_t i = 0;
+    int32_t i = avx2_pays(count) ? avx2_inflate(bytes, chars, count) : 0;
     for (; i <= count - LANES / 2; i += LANES / 2)
         _mm_storeu_si128((__m128i *)(chars + i),
                          _mm_unpacklo_epi8(_mm_loadl_epi64((const __m128i *)(bytes + i)), _mm_setzero_si128()));
     for (; i < count; i++) chars[i] = bytes[i];
+    return 0;
+}
+
+int32_t leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index) {
+    if (start >= end) return 0;
+    const uint16_t *source = chars_at(from, start, end - start);
+    uint16_t *target = chars_at(to, to_index, end - start);
+    if (UNLIKELY(!source || !target)) return LEAF_DECLINES;
+    memcpy(target, source, (size_t)(end - start) * sizeof *target);
     return 0;
 }
 
@@ -113,7 +161,7 @@ static ALWAYS_INLINE int32_t deflate(Ref from, int32_t from_index, Ref to, int32
     const uint16_t *chars = chars_at(from, from_index, count);
     uint8_t *bytes = bytes_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
-    int32_t i = 0;
+    int32_t i = avx2_pays(count) ? avx2_deflate(chars, bytes, count, highest) : 0;
     for (; i <= count - LANES / 2; i += LANES / 2) {
         __m128i eight = load(chars + i), excess = _mm_and_si128(eight, _mm_set1_epi16((short)~highest));
         if (_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())) != 0xffff) break;

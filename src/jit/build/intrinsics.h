@@ -12,7 +12,7 @@ typedef struct Intrinsic {
     const void *leaf;
     const char *writes;    /* The letters of the arrays that the leaf stores into. */
     const bool *feature;   /* Of the processor, which it needs. */
-    const char *fields[2]; /* Arrays of ints that it takes first, in place of the receiver. */
+    const char *fields[2]; /* Arrays that it takes first, for the receiver: of longs if it writes such, else of ints. */
 } Intrinsic;
 
 /* Each ends with a row of zeros. */

@@ -36,7 +36,8 @@ INTRINSIC(by_leaf) {
     Node *args[MOST_LEAF_ARGUMENTS], *last_array = NULL;
     int count = 0;
     for (int i = 0; i < 2 && self->fields[i]; i++) {
-        const Field *field = class_declared_field(call.method->holder, symbol_permanent(self->fields[i]), SYMBOL("[I"));
+        const Field *field = class_declared_field(call.method->holder, symbol_permanent(self->fields[i]),
+                                                  *self->writes == 'J' ? SYMBOL("[J") : SYMBOL("[I"));
         if (!field) return false;
         args[count++] =
             load_field(b, field->access & ACC_STATIC ? constant_mirror(b->c, field->holder) : call.args[0], field);
@@ -90,6 +91,7 @@ INTRINSIC(put_char) {
     return yield(b, call, NULL);
 }
 
+#define ARRAYS "java/util/Arrays"
 #define LATIN1 "java/lang/StringLatin1"
 #define UTF16 "java/lang/StringUTF16"
 #define CODING "java/lang/StringCoding"
@@ -101,6 +103,10 @@ INTRINSIC(put_char) {
 const Intrinsic array_intrinsics[] = {
     ROW("java/lang/System", "arraycopy", "", array_copy, 0),
     LEAF("jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", leaf_mismatch, ""),
+    LEAF(ARRAYS, "hashCode", "([B)", leaf_bytes_hash, ""),
+    LEAF(ARRAYS, "hashCode", "([C)", leaf_chars_hash, ""),
+    LEAF(ARRAYS, "hashCode", "([S)", leaf_shorts_hash, ""),
+    LEAF(ARRAYS, "hashCode", "([I)", leaf_ints_hash, ""),
     LEAF(LATIN1, "equals", "", leaf_bytes_equal, ""),
     LEAF(LATIN1, "compareTo", "([B[B)", leaf_latin1_compare, ""),
     LEAF(LATIN1, "hashCode", "", leaf_latin1_hash, ""),
@@ -110,6 +116,12 @@ const Intrinsic array_intrinsics[] = {
     LEAF(LATIN1, "inflate", "([BI[BII)", leaf_inflate, "B"),
     LEAF(UTF16, "compress", "([CI[BII)", leaf_compress, "B"),
     LEAF(UTF16, "compress", "([BI[BII)", leaf_compress, "B"),
+    LEAF(UTF16, "hashCode", "", leaf_utf16_hash, ""),
+    LEAF(UTF16, "compareValues", "", leaf_utf16_compare, ""),
+    LEAF(UTF16, "indexOfCharUnsafe", "", leaf_utf16_index_of_char, ""),
+    LEAF(UTF16, "indexOfUnsafe", "", leaf_utf16_index_of, ""),
+    LEAF(UTF16, "indexOfLatin1Unsafe", "", leaf_utf16_index_of_latin1, ""),
+    LEAF(UTF16, "getChars", "([BII[CI)", leaf_utf16_get_chars, "C"),
     ROW(UTF16, "getChar", "", get_char, 0),
     ROW(UTF16, "putChar", "", put_char, 0),
     LEAF(CODING, "hasNegatives", "", leaf_has_negatives, ""),
@@ -117,8 +129,12 @@ const Intrinsic array_intrinsics[] = {
     LEAF(CODING, "implEncodeAsciiArray", "", leaf_encode_ascii, "B"),
     LEAF("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "", leaf_encode_latin1, "B"),
     LEAF("java/util/zip/CRC32", "updateBytes0", "", leaf_crc32, "", &cpu.pclmul),
+    LEAF("java/util/zip/CRC32", "updateByteBuffer0", "", leaf_crc32_at, "", &cpu.pclmul),
+    LEAF("java/util/zip/Adler32", "updateBytes", "", leaf_adler32, "", &cpu.avx2),
+    LEAF("java/util/zip/Adler32", "updateByteBuffer", "", leaf_adler32_at, "", &cpu.avx2),
     LEAF("java/util/zip/CRC32C", "updateBytes", "", leaf_crc32c, "", &cpu.sse4_2),
     LEAF("sun/security/provider/SHA2", "implCompress0", "", leaf_sha256, "I", &cpu.sha, {"state", "ROUND_CONSTS"}),
+    LEAF("sun/security/provider/SHA5", "implCompress0", "", leaf_sha512, "J", &cpu.bmi2, {"state", "ROUND_CONSTS"}),
     LEAF(AES, "implEncryptBlock", "", leaf_aes_encrypt, "B", &cpu.aes, {"K"}),
     LEAF(AES, "implDecryptBlock", "", leaf_aes_decrypt, "B", &cpu.aes, {"K"}),
     LEAF("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)", leaf_ghash, "J", &cpu.pclmul),

@@ -1,12 +1,17 @@
-// Each intrinsic and each kind of vector loop gives what its Java body gives, at all small lengths and alignments.
+// Each intrinsic and each kind of vector or unrolled loop gives what its Java body gives, at all small lengths and alignments.
 // The same work runs interpreted, compiled, and compiled for a processor with nothing beyond SSE2.
 //
 // flags: -Xmx64m
 // exit: 0
 // limit: 120
 
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -14,12 +19,15 @@ import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.security.AccessController;
 import java.security.MessageDigest;
+import java.security.PrivilegedAction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
@@ -28,7 +36,7 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 public class Intrinsics {
-    static final int LONGEST = 70;
+    static final int LONGEST = 100; // Past the length at which AVX2 takes over, by more than a vector.
     static final long[] EDGES = {0, 1, -1, 2, -2, 31, 32, 63, 64, 255, 0x8000, Integer.MAX_VALUE, Integer.MIN_VALUE,
         0xffffffffL, 1L << 32, Long.MAX_VALUE, Long.MIN_VALUE, 0x0123456789abcdefL};
     static final double[] REALS = {0, -0.0, 0.5, -0.5, 1.5, -2.5, 1e300, -1e-320, 0x1p52, Double.NaN, 1 / 0.0, -1 / 0.0};
@@ -38,10 +46,11 @@ public class Intrinsics {
     static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
     static final VarHandle OBJECTS = MethodHandles.arrayElementVarHandle(Object[].class);
     static final Random random = new Random(1);
+    static final byte[] ALL_ONES = "\u00ff".repeat(20_000).getBytes(StandardCharsets.ISO_8859_1);
     static long sum;
 
     interface Section {
-        void run(int length, int offset) throws Exception;
+        void run(int length, int offset) throws Throwable;
     }
 
     static void add(long value) { sum = sum * 1000003 + value; }
@@ -67,7 +76,9 @@ public class Intrinsics {
         double x = REALS[i % REALS.length], y = REALS[(i / 5 + j) % REALS.length];
         for (double value : new double[] {Math.sqrt(x), Math.rint(x), Math.floor(x), Math.ceil(x), Math.abs(x),
                  Math.abs((float) x), Math.fma(x, y, 0.1), Math.fma((float) x, (float) y, 0.1f), Math.sin(x), Math.log(x),
-                 Math.atan2(x, y), Double.longBitsToDouble(a), Float.intBitsToFloat(m)})
+                 Math.atan2(x, y), Double.longBitsToDouble(a), Float.intBitsToFloat(m), StrictMath.sqrt(y), Math.cos(x),
+                 Math.tan(x), Math.asin(x), Math.acos(x), Math.atan(x), Math.log10(x), Math.log1p(x), Math.expm1(x),
+                 Math.sinh(x), Math.cosh(x), Math.tanh(x), Float.floatToRawIntBits(m / 3f)})
             add(value);
     }
 
@@ -81,6 +92,37 @@ public class Intrinsics {
         add(value == null ? System.identityHashCode(value) == 0 : value.getClass() == String.class);
         if (type.isInstance(value)) add(type.cast(value) == value);
         add(Objects.checkIndex(j, i + j + 1));
+        add(int[].class.getComponentType() == type);
+        add(type.hashCode() == System.identityHashCode(type));
+        add(new WeakReference<Object>(type).refersTo(other));
+        add(new PhantomReference<Object>(type, null).refersTo(other));
+        add(Thread.currentThread().getName());
+        long before = System.nanoTime();
+        VarHandle.acquireFence();
+        VarHandle.releaseFence();
+        VarHandle.fullFence();
+        Thread.onSpinWait();
+        Reference.reachabilityFence(value);
+        add(System.nanoTime() >= before);
+    }
+
+    static final MethodHandle COPY_UNLESS_EMPTY = copyUnlessEmpty();
+
+    static MethodHandle copyUnlessEmpty() {
+        try {
+            MethodHandles.Lookup lookup = MethodHandles.lookup();
+            return MethodHandles.guardWithTest(lookup.findVirtual(String.class, "isEmpty", MethodType.methodType(boolean.class)),
+                MethodHandles.identity(String.class), lookup.findConstructor(String.class, MethodType.methodType(void.class, String.class)));
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    @SuppressWarnings("removal")
+    static void handles(int length, int offset) throws Throwable {
+        String text = "a".repeat(offset), copy = (String) COPY_UNLESS_EMPTY.invokeExact(text);
+        add(copy + (copy == text));
+        add(AccessController.doPrivileged((PrivilegedAction<Integer>) () -> length));
     }
 
     static void atomics(int length, int offset) {
@@ -112,6 +154,33 @@ public class Intrinsics {
         add(Arrays.hashCode(strings));
     }
 
+    static void hashes(int length, int offset) {
+        byte[] bytes = bytes(length + offset);
+        char[] chars = new char[length];
+        short[] shorts = new short[length];
+        for (int i = 0; i < length; i++) chars[i] = (char) (shorts[i] = (short) random.nextInt());
+        add(Arrays.hashCode(offset == 0 ? null : bytes) + 3L * Arrays.hashCode(chars) + 5L * Arrays.hashCode(shorts));
+        add(Arrays.hashCode(random.ints(length).toArray()));
+        add(new String(bytes, StandardCharsets.ISO_8859_1).hashCode() + 3L * new String(chars).hashCode());
+    }
+
+    /** Finds a change or a pattern at every distance from the start and from the end. */
+    static void searches(int length, int offset) {
+        for (String filler : new String[] {"a", "\u0161"}) {
+            String before = filler.repeat(length + offset), after = filler.repeat(random.nextInt(LONGEST));
+            String middle = "x" + "\u00e9".repeat(offset * offset / 2) + (length % 2 == 0 ? "y" : "\u0179");
+            String text = before + "xay" + middle + after, other = before + "xay" + middle.replace('x', '\u00f8') + after;
+            add(text.indexOf(middle) + 999 * text.indexOf(middle, offset) + 999999 * other.indexOf(middle));
+            add(text.indexOf('y', offset) + 999 * text.indexOf(0x178) + 999999 * text.indexOf(-offset - 1));
+            add(new StringBuilder(text).indexOf(after + "z", offset) + 999 * text.indexOf("a", offset));
+            add(text.compareTo(other) + 99999 * before.compareTo(text));
+            add(text.equals(other) || !before.equals(text.substring(0, length + offset)));
+            char[] a = text.toCharArray(), b = new char[a.length + offset];
+            other.getChars(offset, a.length, b, 2 * offset);
+            add(Arrays.mismatch(a, offset, a.length, b, 2 * offset, b.length) + Arrays.hashCode(b));
+        }
+    }
+
     static void strings(int length, int offset) {
         char[] chars = new char[length + offset];
         for (int i = 0; i < chars.length; i++) chars[i] = (char) ('a' + random.nextInt(3));
@@ -130,13 +199,15 @@ public class Intrinsics {
 
     static void digests(int length, int offset) throws Exception {
         byte[] data = bytes(4 * length + offset);
-        for (Checksum checksum : List.of(new CRC32(), new CRC32C())) {
+        for (Checksum checksum : List.of(new CRC32(), new CRC32C(), new Adler32())) {
             checksum.update(data, 0, offset);
             checksum.update(data, offset, 4 * length - Math.min(length, offset));
+            checksum.update(ByteBuffer.allocateDirect(data.length).put(data).position(offset));
+            if (length == LONGEST) checksum.update(ALL_ONES, offset, ALL_ONES.length - offset);
             add(checksum.getValue());
         }
-        MessageDigest sha = MessageDigest.getInstance(offset % 2 == 0 ? "SHA-256" : "SHA-224");
-        sha.update(data, offset, 2 * length);
+        MessageDigest sha = MessageDigest.getInstance(List.of("SHA-256", "SHA-512", "SHA-224", "SHA-384").get(length % 4));
+        sha.update(data, offset, 3 * length);
         add(sha.digest());
         if (length % 4 != 1) return;
         Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
@@ -149,7 +220,7 @@ public class Intrinsics {
     }
 
     static void bigIntegers(int length, int offset) {
-        BigInteger a = new BigInteger(32 * length + offset, random), b = new BigInteger(32 * offset + 40, random);
+        BigInteger a = new BigInteger(24 * length + offset, random), b = new BigInteger(32 * offset + 40, random);
         add(a.multiply(b).hashCode() + a.pow(2).hashCode());
         BigInteger allOnes = BigInteger.ONE.shiftLeft(32 * (length % 12 + 1)).subtract(BigInteger.ONE);
         add(a.modPow(BigInteger.valueOf(23), offset % 2 == 0 ? allOnes : b.setBit(0)).hashCode());
@@ -198,6 +269,51 @@ public class Intrinsics {
         add(Arrays.hashCode(bytes) + Arrays.hashCode(chars) + Arrays.hashCode(floats));
     }
 
+    static int find(int[] ints, int wanted, int start) {
+        for (int i = start; i < ints.length; i++) if (ints[i] == wanted) return i;
+        return -1;
+    }
+
+    static long counting(int start, int end) {
+        long total = 0;
+        for (int i = start; i < end; i++) total = total * 3 + i;
+        for (int i = end; i >= start && i != Integer.MIN_VALUE; i--) total = total * 5 + i;
+        for (int i = start; i <= end && i >= start; i += 3) total = total * 7 + i;
+        int up = start, down = end;
+        while (up < end) up++;
+        while (down > start) down--;
+        return total + up + 3L * down;
+    }
+
+    static void tally(byte[] bytes, int[] counts, int start) {
+        int older = 0, old = 1;
+        for (int i = start; i < bytes.length; i++) {
+            int next = older + counts[bytes[i] & 127]++;
+            older = old;
+            old = bytes[i] == 0 ? -next : next;
+        }
+        for (int i = bytes.length - 1; i > start; i -= 2) {
+            if (bytes[i] == 1) add(Integer.toString(i));
+            bytes[i] += bytes[i - 1];
+        }
+        add(older + 3L * old);
+    }
+
+    static void unrolledLoops(int length, int offset) {
+        int turns = LONGEST - length;
+        int[] ints = random.ints(turns + 10).toArray(), counts = new int[length == LONGEST - 9 ? 120 : 128];
+        add(find(ints, ints[ints.length - 1 - offset], 1) + 999 * find(ints, 0, offset));
+        add(counting(offset, turns) + counting(Integer.MIN_VALUE, Integer.MIN_VALUE + turns));
+        add(counting(Integer.MAX_VALUE - offset - turns, Integer.MAX_VALUE - offset));
+        byte[] bytes = bytes(2 * turns + 10);
+        try {
+            tally(bytes, counts, offset);
+        } catch (ArrayIndexOutOfBoundsException e) {
+            add(e.getMessage());
+        }
+        add(Arrays.hashCode(bytes) + 3L * Arrays.hashCode(counts));
+    }
+
     /** What the intrinsics leave to the Java code. These come last, as each one turns its intrinsic off. */
     static void refusals(int length, int offset) {
         Object[] mixed = {"a", offset % 2 == 0 ? "b" : 2, "c"};
@@ -216,10 +332,10 @@ public class Intrinsics {
         add(Arrays.hashCode(strings));
     }
 
-    static void run(String name, Section section) throws Exception {
-        for (int round = 0; round < 2; round++)
+    static void run(String name, Section section) throws Throwable {
+        for (int round = 0; round < 3; round++)
             for (int length = 0; length <= LONGEST; length++)
-                for (int offset = round; offset < 9; offset += 2) section.run(length, offset);
+                for (int offset = round % 2; offset < 9; offset += 2) section.run(length, offset);
         System.out.println(name + " " + sum);
         sum = 0;
     }
@@ -234,13 +350,17 @@ public class Intrinsics {
         return lines;
     }
 
-    public static void main(String[] args) throws Exception {
+    public static void main(String[] args) throws Throwable {
         if (args.length > 0) {
             run("numbers", Intrinsics::numbers);
             run("objects", Intrinsics::objects);
+            run("handles", Intrinsics::handles);
             run("atomics", Intrinsics::atomics);
             run("loops", Intrinsics::loops);
+            run("unrolled loops", Intrinsics::unrolledLoops);
             run("copies", Intrinsics::copies);
+            run("hashes", Intrinsics::hashes);
+            run("searches", Intrinsics::searches);
             run("strings", Intrinsics::strings);
             run("digests", Intrinsics::digests);
             run("big integers", Intrinsics::bigIntegers);

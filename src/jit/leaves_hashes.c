@@ -1,0 +1,46 @@
+/* The hash codes of strings and arrays. One that happens to be LEAF_DECLINES is computed again by the Java code. */
+#include "classfile/descriptor.h"
+#include "jit/leaves.h"
+#include "jit/leaves_avx2.h"
+
+#define LEAST_FOR_VECTORS 16
+
+static ALWAYS_INLINE uint32_t element(const uint8_t *elements, int32_t i, char letter) {
+    switch (letter) {
+    case 'U': return elements[i];
+    case 'B': return (uint32_t)((const int8_t *)elements)[i];
+    case 'C': return ((const uint16_t *)elements)[i];
+    case 'S': return (uint32_t)((const int16_t *)elements)[i];
+    default: return ((const uint32_t *)elements)[i];
+    }
+}
+
+static ALWAYS_INLINE int32_t hash_of(uint32_t start, const void *p, int32_t count, char letter) {
+    int32_t i = count >= LEAST_FOR_VECTORS && cpu.avx2 ? avx2_hash(&start, p, count, letter) : 0;
+    uint32_t hash = start;
+    for (; i <= count - 4; i += 4)
+        hash = hash * (31 * 31 * 31 * 31) +
+               (element(p, i, letter) * (31 * 31 * 31) + element(p, i + 1, letter) * (31 * 31) +
+                element(p, i + 2, letter) * 31 + element(p, i + 3, letter));
+    for (; i < count; i++) hash = 31 * hash + element(p, i, letter);
+    return (int32_t)hash;
+}
+
+static ALWAYS_INLINE int32_t string_hash(Ref bytes, int shift) {
+    if (UNLIKELY(!bytes)) return LEAF_DECLINES;
+    Object *array = ref_decode(bytes);
+    return hash_of(0, ARRAY_DATA(array, uint8_t), array_length(array) >> shift, shift ? 'C' : 'U');
+}
+
+int32_t leaf_latin1_hash(Ref bytes) { return string_hash(bytes, 0); }
+int32_t leaf_utf16_hash(Ref bytes) { return string_hash(bytes, 1); }
+
+static ALWAYS_INLINE int32_t array_hash(Ref ref, char letter) {
+    Object *array = ref_decode(ref);
+    return ref ? hash_of(1, (char *)array + array_base(type_shift(letter)), array_length(array), letter) : 0;
+}
+
+int32_t leaf_bytes_hash(Ref array) { return array_hash(array, 'B'); }
+int32_t leaf_chars_hash(Ref array) { return array_hash(array, 'C'); }
+int32_t leaf_shorts_hash(Ref array) { return array_hash(array, 'S'); }
+int32_t leaf_ints_hash(Ref array) { return array_hash(array, 'I'); }
