@@ -48,5 +48,6 @@ target_link_options(tenure PRIVATE -static-pie)
 install(TARGETS tenure RUNTIME DESTINATION bin)
 install(TARGETS jvm LIBRARY DESTINATION ${VM_FOLDER})
 
+include(cmake/training.cmake)
 include(cmake/package.cmake)
 include(cmake/tests.cmake)

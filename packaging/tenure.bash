@@ -6,7 +6,7 @@ _tenure_options() {
     help=$("$1" --help 2>/dev/null)
     sed -nE 's/^    -XX:[-+](\w+)$/-XX:+\1\n-XX:-\1/p; s/^    (-XX:\w+=).*/\1/p' <<<"$help"
     grep -v -e '-XX:' <<<"$help" | grep -oE '^ {1,4}--?[a-zA-Z][-a-z]*'
-    echo --home --cache=clear -jar -cp -Xmx -Xms -Xss -Xlog:gc -verbose:gc -verbose:class
+    echo --home --prepare --cache=clear -jar -cp -Xmx -Xms -Xss -Xlog:gc -verbose:gc -verbose:class
 }
 
 _tenure() {

@@ -7,6 +7,7 @@
 enum { FREE, HELD, HELD_WITH_WAITERS };
 
 #define SPINS 100
+#define HAS_WAITERS 1u /* In a Condition's sequence. */
 
 #ifdef TENURE_DEBUG_CHECKS
 static __thread uint64_t held_ranks[4];
@@ -43,13 +44,16 @@ void lock_release(Lock *lock) {
 }
 
 void condition_wait(Condition *condition, Lock *lock, int64_t timeout_nanos) {
-    uint32_t sequence = LOAD_ACQUIRE(condition->sequence);
+    uint32_t sequence = __atomic_or_fetch(&condition->sequence, HAS_WAITERS, __ATOMIC_SEQ_CST);
     lock_release(lock);
     os_futex_wait(&condition->sequence, sequence, timeout_nanos);
     lock_acquire(lock);
 }
 
 void condition_broadcast(Condition *condition) {
-    __atomic_add_fetch(&condition->sequence, 1, __ATOMIC_SEQ_CST);
-    os_futex_wake(&condition->sequence, INT_MAX);
+    FULL_FENCE();
+    uint32_t sequence = LOAD_RELAXED(condition->sequence);
+    /* The step clears the bit. If another thread takes it first, that one wakes the same waiters. */
+    if (sequence & HAS_WAITERS && COMPARE_AND_SET(condition->sequence, sequence, sequence + 1))
+        os_futex_wake(&condition->sequence, INT_MAX);
 }

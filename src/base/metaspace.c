@@ -30,7 +30,9 @@ static uint16_t free_chunk_starts[PAGE_COUNT]; /* For each page, a bit for each 
 static MetaRef free_chunks[ORDERS];
 
 void *low_memory_map(int area, size_t bytes) {
+    size_t area_start = (uintptr_t)base, area_end = area_start + page_count * OS_PAGE_BYTES;
     for (size_t address = LOW_MEMORY_START; address + bytes <= LOW_MEMORY_END; address += LOW_MEMORY_STEP) {
+        if (base && address >= area_start && address < area_end) continue;
         void *memory = os_map(area, (void *)address, bytes);
         if (memory) return memory;
     }

@@ -5,11 +5,11 @@
 #include "base/lock.h"
 #include "base/metaspace.h"
 #include "base/os.h"
+#include "base/symbol_archive.h"
 
 #include <string.h>
 
-#define PERMANENT UINT16_MAX
-#define GRAIN 4
+#define GRAIN _Alignof(Symbol)
 #define SLAB_BYTES (64 * KB)
 #define LOOK_AHEAD 16
 #define LARGEST_PACKED 512
@@ -53,7 +53,17 @@ uint32_t text_hash(const char *text, size_t length) {
 
 static uint32_t check_of(uint32_t hash) { return (hash & 0x80000000u) | (hash >> 29 & 3); }
 static Symbol *symbol_in(uint32_t entry) { return meta_pointer(entry & ~CHECK_BITS); }
-static size_t symbol_bytes(size_t length) { return align_up(sizeof(Symbol) + length + 1, GRAIN); }
+
+/* A permanent symbol may lie in memory that cannot be written. */
+static Symbol *retain(Symbol *symbol) {
+    if (symbol->references != SYMBOL_PERMANENT) symbol->references++;
+    return symbol;
+}
+
+static Symbol *make_permanent(Symbol *symbol) {
+    if (symbol->references != SYMBOL_PERMANENT) symbol->references = SYMBOL_PERMANENT;
+    return symbol;
+}
 
 static Symbol *take_place(size_t bytes) {
     if (bytes > LARGEST_PACKED) return metaspace_take(metaspace_chunk_bytes(bytes));
@@ -117,10 +127,7 @@ static Symbol *intern(const char *text, size_t length, uint32_t hash) {
     if (UNLIKELY(count >= capacity / 4 * 3)) grow();
     uint32_t *entry = entry_for(text, length, hash);
     Symbol *symbol = symbol_in(*entry);
-    if (symbol) {
-        symbol->references += symbol->references != PERMANENT;
-        return symbol;
-    }
+    if (symbol) return retain(symbol);
     symbol = take_place(symbol_bytes(length));
     *symbol = (Symbol){.hash = hash, .references = 1, .length = (uint16_t)length};
     memcpy(symbol->text, text, length);
@@ -132,7 +139,7 @@ static Symbol *intern(const char *text, size_t length, uint32_t hash) {
 
 void symbol_batch_release(Symbol *symbol) {
     DEBUG_ASSERT(symbol->references > 0);
-    if (symbol->references == PERMANENT || --symbol->references > 0) return;
+    if (symbol->references == SYMBOL_PERMANENT || --symbol->references > 0) return;
     uint32_t mask = capacity - 1, gap = symbol->hash & mask;
     while (symbol_in(entries[gap]) != symbol) gap = (gap + 1) & mask;
     for (uint32_t i = (gap + 1) & mask; entries[i]; i = (i + 1) & mask) {
@@ -166,8 +173,29 @@ void symbol_intern_all(SymbolRequest *requests, int request_count) {
 
 Symbol *symbol_permanent(const char *text) {
     LOCK_SCOPE(&lock);
-    Symbol *symbol = intern(text, strlen(text), text_hash(text, strlen(text)));
-    symbol->references = PERMANENT;
+    return make_permanent(intern(text, strlen(text), text_hash(text, strlen(text))));
+}
+
+void symbols_seed(const void *start, size_t bytes) {
+    LOCK_SCOPE(&lock);
+    ASSERT(count == 0);
+    for (const char *next = start, *end = next + bytes; next != end; count++) {
+        const Symbol *symbol = (const Symbol *)next;
+        next += symbol_bytes(symbol->length);
+        if (UNLIKELY(count >= capacity / 4 * 3)) grow();
+        uint32_t place = symbol->hash;
+        while (entries[place & (capacity - 1)]) place++;
+        entries[place & (capacity - 1)] = meta_ref(symbol) | check_of(symbol->hash);
+    }
+}
+
+Symbol *symbol_adopt(Symbol *symbol) {
+    LOCK_SCOPE(&lock);
+    if (UNLIKELY(count >= capacity / 4 * 3)) grow();
+    uint32_t *entry = entry_for(symbol->text, symbol->length, symbol->hash);
+    if (*entry) return make_permanent(symbol_in(*entry));
+    *entry = meta_ref(symbol) | check_of(symbol->hash);
+    count++;
     return symbol;
 }
 
@@ -178,8 +206,7 @@ Symbol *symbol_find(const char *text, size_t length) {
 
 Symbol *symbol_retain(Symbol *symbol) {
     LOCK_SCOPE(&lock);
-    symbol->references += symbol->references != PERMANENT;
-    return symbol;
+    return retain(symbol);
 }
 
 void symbol_release(Symbol *symbol) {

@@ -97,17 +97,9 @@ static void start_application(const Application *application) {
     close(folder);
 }
 
-/* By default it lies beside the library, to which the home has a link. */
-static void open_jdk_part(const char *java_home) {
-    SCRATCH_ARENA(scratch);
-    const char *path = flags.JdkRecords;
-    if (!path) {
-        char library[PATH_MAX] = "";
-        if (readlink(arena_format(&scratch, "%s/lib/server/libjvm.so", java_home), library, sizeof library - 1) < 0)
-            snprintf(library, sizeof library, "%s/lib/server/", java_home);
-        path = arena_format(&scratch, "%.*sjdk.records", (int)(basename(library) - library), library);
-    }
-    jdk_problem = record_file_open(&store.jdk_file, &store.jdk_index, AT_FDCWD, path, store.identity, INDEX_MAPPED);
+static const char *open_jdk_part(const char *path) {
+    if (!path) return "there is no archive to go with";
+    return record_file_open(&store.jdk_file, &store.jdk_index, AT_FDCWD, path, store.identity, INDEX_MAPPED);
 }
 
 void cache_start(const Application *application) {
@@ -115,7 +107,7 @@ void cache_start(const Application *application) {
     if (flags.WriteJdkRecords) {
         start_training(flags.WriteJdkRecords);
     } else {
-        open_jdk_part(application->java_home);
+        jdk_problem = open_jdk_part(flags.JdkRecords ?: application->jdk_records);
         start_application(application);
     }
     store.salt = store.file.salt;

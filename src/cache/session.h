@@ -10,6 +10,7 @@ typedef struct {
     const char *java_home;
     const char *command;                  /* The main class or jar, then the arguments; NULL in an embedded VM. */
     const char *class_path, *module_path; /* May be NULL. */
+    const char *jdk_records;              /* The file that goes with the archive in use; may be NULL. */
 } Application;
 
 /* Before other threads exist. A cache that cannot be used is left out quietly. */

@@ -1,5 +1,5 @@
 /* A stored attribute is its kind, its length in one byte or, with the LONG bit, in four, and its content. */
-#include "classfile/classfile.h"
+#include "classfile/attributes.h"
 
 #include <string.h>
 
@@ -20,19 +20,29 @@ Attributes attributes_store(Arena *arena, const Attribute *list, int count) {
     return meta_ref(start);
 }
 
+static Bytes content_at(const uint8_t *p) { return *p & LONG ? (Bytes){p + 5, read_u32(p + 1)} : (Bytes){p + 2, p[1]}; }
+
 Bytes attribute_find(Attributes attributes, AttributeKind kind) {
     for (const uint8_t *p = meta_pointer(attributes); p;) {
-        Bytes content = *p & LONG ? (Bytes){p + 5, read_u32(p + 1)} : (Bytes){p + 2, p[1]};
+        Bytes content = content_at(p);
         if ((*p & KIND) == kind) return content;
         p = *p & LAST ? NULL : content.data + content.length;
     }
     return (Bytes){0};
 }
 
+size_t attributes_bytes(Attributes attributes) {
+    const uint8_t *start = meta_pointer(attributes), *p = start;
+    for (bool is_last = !p; !is_last; p = content_at(p).data + content_at(p).length) is_last = *p & LAST;
+    return (size_t)(p - start);
+}
+
+size_t bytecode_bytes(const Bytecode *code) {
+    return sizeof *code + align_up(code->length, _Alignof(Handler)) + code->handler_count * sizeof(Handler);
+}
+
 Bytecode *bytecode_new(Arena *arena, const Bytecode *header) {
-    size_t bytes =
-        sizeof *header + align_up(header->length, _Alignof(Handler)) + header->handler_count * sizeof(Handler);
-    Bytecode *code = arena_allocate_aligned(arena, bytes, _Alignof(Bytecode));
+    Bytecode *code = arena_allocate_aligned(arena, bytecode_bytes(header), _Alignof(Bytecode));
     *code = *header;
     return code;
 }

@@ -172,19 +172,31 @@ static const char *decompress(const Jimage *image, Arena *scratch, uint64_t byte
     return inflate_whole(DEFLATE_WITH_HEADER, packed, packed_bytes, data, bytes, damaged);
 }
 
+static JimageRange range_of(const Jimage *image, const Location *location) {
+    return (JimageRange){image->resources + location->properties[OFFSET],
+                         location->properties[COMPRESSED_BYTES] ?: location->properties[BYTES]};
+}
+
+JimageRange jimage_locate(const Jimage *image, Arena *scratch, const char *module, const char *name) {
+    Location location;
+    return find(image, scratch, module, name, &location) ? range_of(image, &location) : (JimageRange){0};
+}
+
+Bytes jimage_read_range(const Jimage *image, Arena *scratch, JimageRange range) {
+    if (range.bytes > INT32_MAX || !file_has_range(&image->file, range.offset, range.bytes)) return (Bytes){0};
+    uint8_t *data = arena_allocate(scratch, range.bytes);
+    return file_read(&image->file, range.offset, data, range.bytes) ? (Bytes){data, (uint32_t)range.bytes} : (Bytes){0};
+}
+
 Bytes jimage_read(const Jimage *image, Arena *scratch, const char *module, const char *name, const char **problem) {
     Location location;
     *problem = NULL;
     if (!find(image, scratch, module, name, &location)) return (Bytes){0};
-    uint64_t offset = image->resources + location.properties[OFFSET],
-             packed_bytes = location.properties[COMPRESSED_BYTES];
-    uint64_t bytes = packed_bytes ?: location.properties[BYTES];
-    *problem = "the module image is truncated";
-    if (bytes > INT32_MAX || !file_has_range(&image->file, offset, bytes)) return (Bytes){0};
-    uint8_t *data = arena_allocate(scratch, bytes);
-    if (!file_read(&image->file, offset, data, bytes)) return (Bytes){0};
-    Bytes resource = {data, (uint32_t)bytes};
-    *problem = packed_bytes ? decompress(image, scratch, location.properties[BYTES], &resource) : NULL;
+    Bytes resource = jimage_read_range(image, scratch, range_of(image, &location));
+    if (!resource.data)
+        *problem = "the module image is truncated";
+    else if (location.properties[COMPRESSED_BYTES])
+        *problem = decompress(image, scratch, location.properties[BYTES], &resource);
     return *problem ? (Bytes){0} : resource;
 }
 

@@ -14,6 +14,14 @@ void jimage_close(Jimage *image);
  * data is NULL and so is `problem`; if it is there but is damaged or compressed, `problem` says so. */
 Bytes jimage_read(const Jimage *image, Arena *scratch, const char *module, const char *name, const char **problem);
 
+/* Where a resource is stored in the file, compressed or not. */
+typedef struct {
+    uint64_t offset, bytes;
+} JimageRange;
+
+JimageRange jimage_locate(const Jimage *image, Arena *scratch, const char *module, const char *name); /* Or zeros. */
+Bytes jimage_read_range(const Jimage *image, Arena *scratch, JimageRange range);
+
 /* The module that has a package such as "java/lang", or NULL. */
 const char *jimage_package_module(const Jimage *image, Arena *scratch, const char *package, size_t length);
 

@@ -1,5 +1,7 @@
 /* Java code reads resources from lib/modules through a mapping that it asks libjimage for. That library would bring
  * the C++ runtime with it, over a megabyte, so the VM stands in for it. */
+#include "jdk/image_map.h"
+
 #include "base/file.h"
 #include "jdk/builtins.h"
 #include "jdk/jni_functions.h"
@@ -27,6 +29,12 @@ static bool map_image(const char *path) {
     file_close(&file);
     if (start != MAP_FAILED) map = start;
     return map != NULL;
+}
+
+JimageRange image_map_range(Bytes bytes) {
+    LOCK_SCOPE(&map_lock);
+    uint64_t offset = (uintptr_t)bytes.data - (uintptr_t)map;
+    return map && offset < map_bytes ? (JimageRange){offset, bytes.length} : (JimageRange){0};
 }
 
 /* On null, Java code opens the file itself. */

@@ -1,8 +1,10 @@
 /* The JVM_ functions that find and define classes. */
 #include "classfile/descriptor.h"
 #include "heap/barrier.h"
+#include "jdk/image_map.h"
 #include "jdk/jni_support.h"
 #include "link/access.h"
+#include "link/archived.h"
 #include "link/errors.h"
 #include "link/initialize.h"
 #include "link/loading.h"
@@ -77,6 +79,8 @@ static MAY_THROW Class *define(Thread *t, const char *name, const jbyte *bytes, 
                           name);
     definition.name = symbol;
     definition.bytes = (Bytes){(const uint8_t *)bytes, (uint32_t)MAX(length, 0)};
+    JimageRange range = image_map_range(definition.bytes);
+    if (range.bytes && !definition.lookup) definition_use_archive(&definition, range);
     return class_define(t, &definition);
 }
 

@@ -3,10 +3,9 @@
  * The process lives for a fraction of a millisecond and ends in exec, so strings are allocated and never freed. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/jdk_files.h"
 
-/* In an overlay, the link to the JDK under it. */
-#define OVERLAY_JDK_LINK "tenure-jdk"
+#include <stdbool.h>
 
 /* An overlay's bin/jshell is this script, and the JDK's launcher lies beside it under that name. */
 extern const char jshell_script[];
@@ -31,6 +30,9 @@ int inspect_process(int argc, char **argv);
 
 /* tenure --cache[=clear]. Returns the exit status. */
 int cache_command(int argc, char **argv);
+
+/* tenure --prepare, for the library `vm`. Returns the exit status. */
+int prepare_jdk_part(int argc, char **argv, const char *vm);
 
 /* The home of an up-to-date overlay of `jdk` whose VM is the library `vm`. */
 const char *overlay_home(const char *jdk, const char *vm);

@@ -28,6 +28,7 @@ static bool is_option(const char *word, const char *name) {
 int main(int argc, char **argv) {
     if (argc > 1 && is_option(argv[1], "--inspect")) return inspect_process(argc, argv);
     if (argc > 1 && is_option(argv[1], "--cache")) return cache_command(argc, argv);
+    if (argc > 1 && strcmp(argv[1], PREPARE_OPTION) == 0) return prepare_jdk_part(argc, argv, vm_library());
     bool print_home = argc > 1 && strcmp(argv[1], "--home") == 0;
     if (print_home && argc > 2) fail("--home takes no further arguments.");
 

@@ -4,9 +4,11 @@
 #include "classfile/jar.h"
 #include "classfile/jimage.h"
 #include "classfile/names.h"
+#include "link/archived.h"
 #include "link/build.h"
 #include "link/errors.h"
 #include "link/modules.h"
+#include "model/hooks.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -57,10 +59,7 @@ const char *boot_loader_open(const char *java_home) {
     return !problem ? NULL : arena_format(&texts, "%s: %s", path, problem);
 }
 
-Bytes boot_loader_read_image(Arena *scratch, const char *module, const char *resource) {
-    const char *problem;
-    return jimage_read(image, scratch, module, resource, &problem);
-}
+const Jimage *boot_loader_image(void) { return image; }
 
 static void open_entry(PathEntry *entry) {
     LOCK_SCOPE(&opening_lock);
@@ -88,7 +87,7 @@ typedef struct {
     const char *path; /* NULL for the image. */
 } Found;
 
-static Found search(Arena *scratch, const char *module, const char *resource) {
+static Found search_paths(Arena *scratch, const char *module, const char *resource) {
     Found found = {0};
     for (PathEntry *entry = LOAD_ACQUIRE(entries); entry; entry = LOAD_ACQUIRE(entry->next)) {
         if (module && entry->module ? strcmp(module, entry->module) != 0 : module != entry->module) continue;
@@ -101,32 +100,35 @@ static Found search(Arena *scratch, const char *module, const char *resource) {
         found.path = entry->path;
         return found;
     }
-    if (module) found.bytes = jimage_read(image, scratch, module, resource, &found.problem);
     return found;
 }
 
-static const char *module_name_for(const Symbol *class_name) {
-    if (!java_base_module->object) return java_base_module->name;
+const char *loader_module_name_for(Loader *loader, const Symbol *class_name) {
+    if (loader == boot_loader && !java_base_module->object) return java_base_module->name;
     const char *slash = TRY(strrchr(class_name->text, '/'));
     const Symbol *name = TRY(symbol_find(class_name->text, (size_t)(slash - class_name->text)));
-    return TRY(package_find(boot_loader, name))->module->name;
+    return TRY(package_find(loader, name))->module->name;
 }
 
 Class *boot_loader_load(Thread *t, Symbol *name) {
     /* This also keeps ".." out of the path of a file. */
     if (!class_name_is_valid(name->text, name->length)) return NULL;
-    const char *module = module_name_for(name);
+    const char *module = loader_module_name_for(boot_loader, name);
     if (!module && !LOAD_ACQUIRE(entries)) return NULL;
     SCRATCH_ARENA(scratch);
     char *resource = arena_allocate(&scratch, name->length + sizeof ".class");
     memcpy(stpcpy(resource, name->text), ".class", sizeof ".class");
-    Found found = search(&scratch, module, resource);
+    Found found = search_paths(&scratch, module, resource);
+    ClassDefinition definition = {.name = name, .loader = boot_loader, .source = found.path, .is_from_file = true};
+    if (module && !found.path) {
+        if (!LOAD_ACQUIRE(hooks.transform_class)) definition_use_archive(&definition, (JimageRange){0});
+        if (!definition.parsed) found.bytes = jimage_read(image, &scratch, module, resource, &found.problem);
+    }
     if (found.problem)
         return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "%s (%s: %s)", name->text,
                           found.path ? found.path : "lib/modules", found.problem);
-    if (!found.bytes.data) return NULL;
-    ClassDefinition definition = {
-        .name = name, .bytes = found.bytes, .loader = boot_loader, .source = found.path, .is_from_file = true};
+    if (!found.bytes.data && !definition.parsed) return NULL;
+    definition.bytes = found.bytes;
     if (loading_verbose && !found.path) definition.source = arena_format(&scratch, "jrt:/%s", module);
     Class *type = TRY(class_define(t, &definition));
     if (!LOAD_RELAXED(type->package->location)) STORE_RELAXED(type->package->location, found.path ? found.path : "");

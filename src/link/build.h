@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/flags.h"
+#include "classfile/jimage.h"
 #include "link/loading.h"
 #include "model/well_known.h"
 
 /* define.c: parses the definition's bytes as its loader requires. */
 MAY_THROW const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, Arena *arena);
+ParseOptions loader_parse_options(const Loader *loader);
 ConstantPool *pool_make(Class *type, const ClassFile *file);
 
 /* layout.c: makes `fields`, and sets the shape, size and reference map of an instance. */
@@ -38,7 +40,9 @@ Class *array_class_build(Class *component);
 
 /* boot_loader.c. Opening returns NULL, or why it cannot. */
 const char *boot_loader_open(const char *java_home);
-Bytes boot_loader_read_image(Arena *scratch, const char *module, const char *resource);
+const Jimage *boot_loader_image(void);
+/* The named module that a class of the loader would be in, or NULL. */
+const char *loader_module_name_for(Loader *loader, const Symbol *class_name);
 /* NULL with nothing pending if the boot loader has no such class. */
 MAY_GC Class *boot_loader_load(Thread *t, Symbol *name);
 

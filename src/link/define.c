@@ -21,13 +21,18 @@
 
 bool loading_allow_preview;
 
+ParseOptions loader_parse_options(const Loader *loader) {
+    return (ParseOptions){.trusted = loader_is_trusted(loader),
+                          .relaxed_names = loader->lifetime->is_permanent && !flags.BytecodeVerificationLocal,
+                          .privileged = loader->is_privileged,
+                          .allow_preview = loading_allow_preview};
+}
+
 const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, Arena *arena) {
-    const Loader *loader = definition->loader;
-    ParseOptions options = {.trusted = loader_is_trusted(loader),
-                            .relaxed_names = loader->lifetime->is_permanent && !flags.BytecodeVerificationLocal,
-                            .privileged = loader->is_privileged || definition->has_vm_annotations,
-                            .allow_preview = loading_allow_preview,
-                            .name = definition->name ? definition->name->text : NULL};
+    if (definition->parsed) return definition->parsed;
+    ParseOptions options = loader_parse_options(definition->loader);
+    options.privileged |= definition->has_vm_annotations;
+    options.name = definition->name ? definition->name->text : NULL;
     ClassError error;
     const ClassFile *file = classfile_parse(arena, definition->bytes, &options, &error);
     return file ? file : THROW_NULL(t, error.exception, "%s", error.message);
@@ -209,6 +214,7 @@ static MAY_THROW Class *define_transformed(Thread *t, ClassDefinition definition
     hooks.transform_class(t, &transformation);
     if (!transformation.is_changed) return define(t, &definition);
     definition.bytes = transformation.bytes;
+    definition.parsed = NULL;
     definition.transformation = &transformation;
     Class *type = TRY(define(t, &definition));
     versions_let_module_read_agents(t, type);
@@ -218,7 +224,8 @@ static MAY_THROW Class *define_transformed(Thread *t, ClassDefinition definition
 Class *class_define(Thread *t, const ClassDefinition *definition) {
     HANDLE_SCOPE(t);
     handle_new(t, loader_object(definition->loader));
-    if (UNLIKELY(LOAD_ACQUIRE(hooks.transform_class)) && !definition->is_hidden)
+    bool has_bytes = definition->bytes.data || !definition->parsed;
+    if (UNLIKELY(LOAD_ACQUIRE(hooks.transform_class)) && !definition->is_hidden && has_bytes)
         return define_transformed(t, *definition);
     return define(t, definition);
 }

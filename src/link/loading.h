@@ -28,6 +28,8 @@ Symbol *string_to_internal_name(const Object *string);
 typedef struct {
     Symbol *name; /* NULL takes the name in the bytes. */
     Bytes bytes;  /* Outside the heap. */
+    /* NULL, or what the archive has for those bytes. The boot loader then gives none. */
+    const ClassFile *parsed;
     Loader *loader;
     Handle protection_domain, class_data; /* Their slots may be NULL. */
     const char *source;                   /* For logs; may be NULL. */

@@ -97,7 +97,9 @@ static void trim_end(char *text) {
 bool source_has_class(const char *url, const Symbol *name, uint64_t content_hash) {
     SCRATCH_ARENA(scratch);
     const char *resource = arena_format(&scratch, "%s.class", name->text);
-    if (skip(&url, "jrt:/")) return matches(boot_loader_read_image(&scratch, url, resource), content_hash);
+    const char *problem;
+    if (skip(&url, "jrt:/"))
+        return matches(jimage_read(boot_loader_image(), &scratch, url, resource, &problem), content_hash);
     bool is_in_jar = skip(&url, "jar:");
     TRY(skip(&url, "file:") || skip(&url, "nested:"));
     char *path = unescape(&scratch, url), *inner = is_in_jar ? strchr(path, '!') : NULL;

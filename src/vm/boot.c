@@ -25,6 +25,7 @@
 #include "thread/threads.h"
 #include "vm/faults.h"
 #include "vm/flag_lists.h"
+#include "vm/jdk_part.h"
 #include "vm/options.h"
 #include "vm/properties.h"
 #include "vm/tools.h"
@@ -49,7 +50,7 @@ static void print_requested_lists(void) {
 
 static void start_cache(const char *home) {
     cache_start(&(Application){home, vm_info_property("sun.java.command"), vm_info_property("java.class.path"),
-                               vm_info_property("jdk.module.path")});
+                               vm_info_property("jdk.module.path"), jdk_part_open(home)});
 }
 
 /* All that comes before the first bytecode. Returns NULL, or why it cannot. */
@@ -115,10 +116,7 @@ static MAY_THROW bool start_library(Thread *t) {
     engine_start(t);
     TRY(tools_start(t));
     TRY(initialize_method_handles(t));
-
-    Slot status;
-    TRY(call_static(t, system, "initPhase2", "(ZZ)I", ARGS(slot_int(true), slot_int(false)), &status));
-    if (status.i != 0) shutdown_halt(t, EXIT_FAILURE); /* It has told stderr what is wrong with the modules. */
+    TRY(jdk_part_start_modules(t, system));
     TRY(call_static(t, system, "initPhase3", "()V", NULL, NULL));
     jvmti_go_live();
     commands_allow_java(); /* An agent that has been waiting to attach needs that phase, and a premain may attach. */

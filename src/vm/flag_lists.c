@@ -24,7 +24,8 @@ void flags_print_help(void) {
          "    --steps=FILE.html\n        Record the program's own bytecode, and write a page that steps through it\n"
          "    --cache[=clear]\n        List or empty the start-up cache; TENURE_CACHE=DIR moves it, and =off turns it "
          "off\n"
-         "    --home\n        Print a JAVA_HOME whose tools run on Tenure\n");
+         "    --home\n        Print a JAVA_HOME whose tools run on Tenure\n"
+         "    --prepare\n        Make the JDK's part of the start-up cache for all users, as installing does\n");
     puts("Tenure's flags, with their defaults:");
     for (int i = 0; i < flag_count(); i++) {
         Flag flag = flag_at(i);

@@ -62,5 +62,6 @@ def write(path: Path, content: str) -> Path:
 def compile_java(folder: Path, *sources: Path) -> Path:
     """Compile with the stock JDK, so that a test's input does not depend on Tenure."""
     options = ["-J-XX:TieredStopAtLevel=1", "-XDignore.symbol.file", "-encoding", "UTF-8"]
+    options.append("--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED")
     lines(JDK / "bin/javac", *options, "-d", folder, *sources)
     return folder

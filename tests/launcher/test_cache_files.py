@@ -139,7 +139,7 @@ def test_a_truncated_or_changed_file(usual: list[str]) -> None:
         path.write_bytes(version)
         damaged = hot()
         assert damaged.output == usual
-        assert damaged.is_loaded or "damaged" in damaged.notes.splitlines()[1]
+        assert damaged.is_loaded or "the application's part: the file is damaged" in damaged.notes
     assert hot().is_warm
 
 

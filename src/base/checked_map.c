@@ -1,0 +1,74 @@
+#include "base/checked_map.h"
+
+#include "base/hash.h"
+#include "base/os.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#define PAGES_READ_AT_ONCE 2
+
+uint32_t checked_map_checksum(const void *page) { return (uint32_t)hash_content(0, page, OS_PAGE_BYTES); }
+
+bool checked_map_create(CheckedMap *map, File file, void *address, const uint32_t *checksums) {
+    TRY(os_map(AREA_METASPACE, address, file.length));
+    if (mmap(address, file.length, PROT_NONE, MAP_PRIVATE | MAP_FIXED, file.descriptor, 0) == MAP_FAILED) {
+        os_unmap(AREA_METASPACE, address, file.length);
+        return false;
+    }
+    *map = (CheckedMap){
+        .file = file, .start = address, .checksums = checksums, .is_open = os_allocate(file.length / OS_PAGE_BYTES)};
+    return true;
+}
+
+void checked_map_destroy(CheckedMap *map) {
+    os_unmap(AREA_METASPACE, map->start, map->file.length);
+    os_free(map->is_open);
+    *map = (CheckedMap){0};
+}
+
+static size_t page_of(const CheckedMap *map, const void *address) {
+    return (size_t)((const char *)address - map->start) / OS_PAGE_BYTES;
+}
+
+static bool are_sound(CheckedMap *map, size_t first, size_t count, const char *content) {
+    for (size_t i = 0; i < count; i++) {
+        if (checked_map_checksum(content + i * OS_PAGE_BYTES) == map->checksums[first + i]) continue;
+        STORE_RELAXED(map->is_damaged, true);
+        return false;
+    }
+    return true;
+}
+
+static bool read_pages(CheckedMap *map, size_t first, size_t count, void *buffer) {
+    return file_read(&map->file, first * OS_PAGE_BYTES, buffer, count * OS_PAGE_BYTES) &&
+           are_sound(map, first, count, buffer);
+}
+
+static bool open_pages(CheckedMap *map, size_t first, size_t count, PageUse use) {
+    char *start = map->start + first * OS_PAGE_BYTES, buffer[PAGES_READ_AT_ONCE * OS_PAGE_BYTES];
+    size_t bytes = count * OS_PAGE_BYTES;
+    for (size_t done = 0; use == PAGES_UNTOUCHED && done < count; done += PAGES_READ_AT_ONCE)
+        TRY(read_pages(map, first + done, MIN(count - done, PAGES_READ_AT_ONCE), buffer));
+    TRY(mprotect(start, bytes, PROT_READ) == 0);
+    if (use == PAGES_RESIDENT) TRY(are_sound(map, first, count, start));
+    for (size_t page = first; page < first + count; page++) STORE_RELEASE(map->is_open[page], true);
+    return true;
+}
+
+bool checked_map_open(CheckedMap *map, const void *address, size_t bytes, PageUse use) {
+    if (!bytes) return true;
+    size_t page = page_of(map, address), end = page_of(map, (const char *)address + bytes - 1) + 1;
+    while (page < end && LOAD_ACQUIRE(map->is_open[page])) page++;
+    if (LIKELY(page == end)) return true;
+    LOCK_SCOPE(&map->lock);
+    for (size_t next; page < end; page = next + 1) {
+        for (next = page; next < end && !map->is_open[next];) next++;
+        if (next > page) TRY(open_pages(map, page, next - page, use));
+    }
+    return true;
+}
+
+bool checked_map_read(CheckedMap *map, const void *address, size_t bytes, void *buffer) {
+    return read_pages(map, page_of(map, address), bytes / OS_PAGE_BYTES, buffer);
+}

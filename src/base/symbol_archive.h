@@ -1,0 +1,13 @@
+/* Symbols that lie outside the method area, in memory that cannot be written and lasts for good. */
+#pragma once
+
+#include "base/symbol.h"
+
+#define SYMBOL_PERMANENT UINT16_MAX /* Their `references`. */
+
+static inline size_t symbol_bytes(size_t length) { return align_up(sizeof(Symbol) + length + 1, _Alignof(Symbol)); }
+
+/* Interns the distinct symbols that fill a range. They are the first. */
+void symbols_seed(const void *start, size_t bytes);
+/* The permanent symbol with the same text: this very one, unless there is another already. */
+Symbol *symbol_adopt(Symbol *symbol);

@@ -1,0 +1,157 @@
+/* Reading the archive. */
+#include "classfile/archive_format.h"
+
+#include "base/checked_map.h"
+#include "base/hash.h"
+#include "base/os.h"
+
+#include <string.h>
+
+static CheckedMap map;
+static ArchiveHeader *header; /* NULL unless the archive is open. */
+static bool compares_sources;
+static void (*report_damage)(void);
+static uint32_t taken_count;
+
+uint32_t archive_context(const char *module, const ParseOptions *options) {
+    return (uint32_t)hash_text(options->trusted | options->relaxed_names << 1 | options->privileged << 2, module);
+}
+
+static size_t header_bytes(size_t page_count) { return sizeof *header + page_count * sizeof *header->page_checksums; }
+
+uint64_t archive_header_checksum(const ArchiveHeader *own, size_t page_count) {
+    return hash_content(0, &own->key, header_bytes(page_count) - offsetof(ArchiveHeader, key));
+}
+
+static bool open_span(Span span, PageUse use) {
+    return checked_map_open(&map, meta_pointer(span.start), span.bytes, use);
+}
+
+static ArchiveStatus map_core(File file, ArchiveKey key, ArchiveHeader *own) {
+    size_t page_count = file.length / OS_PAGE_BYTES;
+    if (!file_read(&file, 0, own, header_bytes(page_count))) return ARCHIVE_DAMAGED;
+    if (own->key.identity != key.identity) return ARCHIVE_STALE;
+    if (own->checksum != archive_header_checksum(own, page_count)) return ARCHIVE_DAMAGED;
+    if (!checked_map_create(&map, file, (void *)ARCHIVE_START, own->page_checksums)) return ARCHIVE_NO_ROOM;
+    MetaRef start = own->parts[PART_INDEX].start;
+    if (open_span((Span){start, own->parts[PART_SYMBOLS].start - start}, PAGES_RESIDENT) &&
+        open_span(own->core_cold, PAGES_UNTOUCHED))
+        return ARCHIVE_OPEN;
+    checked_map_destroy(&map);
+    return ARCHIVE_DAMAGED;
+}
+
+ArchiveStatus archive_open(File file, ArchiveKey key, void (*on_damage)(void)) {
+    if (file.length % OS_PAGE_BYTES || file.length > ARCHIVE_MOST_BYTES) return ARCHIVE_DAMAGED;
+    ArchiveHeader *own = os_allocate(header_bytes(file.length / OS_PAGE_BYTES));
+    ArchiveStatus status = map_core(file, key, own);
+    if (status != ARCHIVE_OPEN) {
+        os_free(own);
+        return status;
+    }
+    header = own;
+    compares_sources = header->key.image_state != key.image_state;
+    report_damage = on_damage;
+    symbols_seed(meta_pointer(header->parts[PART_CORE_SYMBOLS].start), header->parts[PART_CORE_SYMBOLS].bytes);
+    return ARCHIVE_OPEN;
+}
+
+static void note_failure(void) {
+    if (LOAD_RELAXED(map.is_damaged)) report_damage();
+}
+
+ArchiveSource archive_source(const Jimage *image, JimageRange range) {
+    SCRATCH_ARENA(scratch);
+    Bytes stored = jimage_read_range(image, &scratch, range);
+    return (ArchiveSource){range, hash_content(0, stored.data, stored.length)};
+}
+
+bool archive_source_holds(const Jimage *image, const ArchiveSource *source) {
+    if (!compares_sources || archive_source(image, source->range).hash == source->hash) return true;
+    report_damage();
+    return false;
+}
+
+static bool is_core(const void *address) { return meta_ref(address) < header->parts[PART_SYMBOLS].start; }
+
+static bool open_symbol(const Symbol *symbol) {
+    return is_core(symbol) || (checked_map_open(&map, symbol, sizeof *symbol, PAGES_RESIDENT) &&
+                               checked_map_open(&map, symbol->text, symbol->length + 1u, PAGES_RESIDENT));
+}
+
+static bool open_class(const ArchivedClass *archived) {
+    if (is_core(archived)) return true;
+    TRY(checked_map_open(&map, archived, sizeof *archived, PAGES_RESIDENT));
+    TRY(open_span(archived->hot, PAGES_RESIDENT) && open_span(archived->cold, PAGES_UNTOUCHED));
+    const Constants *constants = &archived->file.constants;
+    for (int i = 1; i < constants->count; i++)
+        if (constants->tags[i] == CONSTANT_Utf8) TRY(open_symbol(constant_utf8(constants, i)));
+    return true;
+}
+
+static const ArchivedClass *find(const Symbol *name) {
+    if (!header) return NULL;
+    const IndexEntry *index = meta_pointer(header->parts[PART_INDEX].start);
+    uint32_t capacity = header->parts[PART_INDEX].bytes / sizeof *index;
+    for (uint32_t i = archive_index_home(name->hash, capacity); index[i].archived; i = (i + 1) % capacity) {
+        if (index[i].name_hash != name->hash) continue;
+        const ArchivedClass *archived = meta_pointer(index[i].archived);
+        if (!open_class(archived)) {
+            note_failure();
+            return NULL;
+        }
+        const ClassFile *file = &archived->file;
+        if (strcmp(constant_text(&file->constants, file->this_class)->text, name->text) == 0) return archived;
+    }
+    return NULL;
+}
+
+bool archive_has(const Symbol *name) { return find(name) != NULL; }
+
+/* Where this run already has a symbol of the same text, the class gets constants of its own, which name that one. */
+static const ClassFile *adopt_symbols(const ClassFile *file, Arena *arena) {
+    const Constants *constants = &file->constants;
+    uint32_t *words = NULL;
+    for (int i = 1; i < constants->count; i++) {
+        Symbol *own = constant_utf8(constants, i);
+        if (constants->tags[i] != CONSTANT_Utf8 || is_core(own)) continue;
+        const Symbol *interned = symbol_adopt(own);
+        if (interned == own) continue;
+        if (!words) words = arena_copy(arena, constants->words, constants->count * sizeof *words);
+        words[i] = meta_ref(interned);
+    }
+    if (!words) return file;
+    ClassFile *copy = arena_copy(arena, file, sizeof *file);
+    copy->constants.words = words;
+    return copy;
+}
+
+const ClassFile *archive_take(const ArchiveQuery *query, Arena *arena) {
+    const ArchivedClass *archived = TRY(find(query->name));
+    JimageRange range = archived->source.range;
+    TRY(archived->context == archive_context(query->module, &query->options));
+    TRY(!query->range.bytes || (query->range.offset == range.offset && query->range.bytes == range.bytes));
+    TRY(archive_source_holds(query->image, &archived->source));
+    __atomic_add_fetch(&taken_count, 1, __ATOMIC_RELAXED);
+    return is_core(archived) ? &archived->file : adopt_symbols(&archived->file, arena);
+}
+
+Bytes archive_read_graph(void) {
+    if (!header || !header->parts[PART_GRAPH].bytes) return (Bytes){0};
+    Span span = header->parts[PART_GRAPH];
+    size_t bytes = align_up(span.bytes, OS_PAGE_BYTES);
+    uint8_t *copy = os_map(AREA_INTERNAL, NULL, bytes);
+    if (!copy) return (Bytes){0};
+    os_populate(copy, bytes);
+    Bytes graph = {copy, span.bytes};
+    if (checked_map_read(&map, meta_pointer(span.start), bytes, copy)) return graph;
+    archive_release_graph(graph);
+    note_failure();
+    return (Bytes){0};
+}
+
+void archive_release_graph(Bytes graph) {
+    if (graph.data) os_unmap(AREA_INTERNAL, (void *)graph.data, align_up(graph.length, OS_PAGE_BYTES));
+}
+
+uint32_t archive_taken_count(void) { return LOAD_RELAXED(taken_count); }

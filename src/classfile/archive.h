@@ -1,0 +1,64 @@
+/* The archive: classes of the JDK, parsed by a training run and mapped in place by later ones. See docs/startup.md.
+ *
+ * - It lies below the method area, at one address in every process, and is never written to.
+ * - Any class may be absent or damaged, and is then parsed from the JDK's image as usual.
+ * - Once it is open, any thread may take classes from it. */
+#pragma once
+
+#include "base/file.h"
+#include "classfile/jimage.h"
+
+/* What an archive was made for. */
+typedef struct {
+    uint64_t identity;    /* Must be the same: the VM's build, and the size and date of the JDK's image. */
+    uint64_t image_state; /* Where this differs, the image may be a copy or not: each class is compared with it. */
+} ArchiveKey;
+
+typedef enum { ARCHIVE_OPEN, ARCHIVE_STALE, ARCHIVE_DAMAGED, ARCHIVE_NO_ROOM } ArchiveStatus;
+
+/* Before the first symbol is made. An open archive keeps the file. `on_damage` is called if some is found later. */
+ArchiveStatus archive_open(File file, ArchiveKey key, void (*on_damage)(void));
+
+typedef struct {
+    const Jimage *image;
+    Symbol *name;
+    const char *module;
+    ParseOptions options;
+    JimageRange range; /* Where the class file lies in the image; zeros if the caller has not looked. */
+} ArchiveQuery;
+
+/* What classfile_parse would make of that class of the image, or NULL. It may use `arena`, which lasts for good. */
+const ClassFile *archive_take(const ArchiveQuery *query, Arena *arena);
+bool archive_has(const Symbol *name);
+
+/* A resource of the image, as it was when the archive was made. */
+typedef struct {
+    JimageRange range;
+    uint64_t hash;
+} ArchiveSource;
+
+ArchiveSource archive_source(const Jimage *image, JimageRange range);
+bool archive_source_holds(const Jimage *image, const ArchiveSource *source);
+
+/* A copy of the saved module graph (link/module_graph.h), until it is released. `data` is NULL if there is none. */
+Bytes archive_read_graph(void);
+void archive_release_graph(Bytes graph);
+
+uint32_t archive_taken_count(void);
+
+typedef struct {
+    const ClassFile *file;
+    const char *module;
+    ParseOptions options;
+    ArchiveSource source;
+} ArchiveItem;
+
+typedef struct {
+    ArchiveKey key;
+    const ArchiveItem *items; /* In the order of their first use. */
+    uint32_t count;
+    uint32_t core_count; /* So many are needed by every run. */
+    Bytes graph;
+} ArchiveContent;
+
+bool archive_write(int descriptor, const ArchiveContent *content);

@@ -1,0 +1,159 @@
+#include "vm/jdk_part.h"
+
+#include "base/flags.h"
+#include "base/hash.h"
+#include "base/jdk_files.h"
+#include "cache/folder.h"
+#include "cache/session.h"
+#include "link/archived.h"
+#include "link/module_graph.h"
+#include "runtime/shutdown.h"
+#include "vm/boot_layer.h"
+#include "vm/options.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECONDS_BETWEEN_ATTEMPTS 600
+#define LEAST_MEMORY_FOR_TRAINING (512 * MB) /* In a smaller container it could take what the program needs. */
+
+static const char *home, *library_folder, *records;
+static ArchiveKey key;
+static const char *archive_problem, *graph_problem;
+static Bytes graph_to_write;
+
+static const char *path_in(const char *folder, const char *name) {
+    return arena_format(&options_arena, "%s/%s", folder, name);
+}
+
+static const char *find_library_folder(void) {
+    char library[PATH_MAX] = "";
+    if (readlink(path_in(home, "lib/server/libjvm.so"), library, sizeof library - 1) <= 0 || library[0] != '/')
+        return path_in(home, "lib/server");
+    return arena_format(&options_arena, "%.*s", (int)(strrchr(library, '/') - library), library);
+}
+
+static uint64_t image_state(void) {
+    struct stat image = {0};
+    stat(path_in(home, "lib/modules"), &image);
+    int64_t state[] = {(int64_t)image.st_ino, image.st_ctim.tv_sec, image.st_ctim.tv_nsec};
+    return hash_content(0, state, sizeof state);
+}
+
+/* Of all runs that lack the same archive, only one in a while is told to have it made. */
+static bool claim_attempt(const char *path) {
+    int file = cache_open(AT_FDCWD, path, O_RDWR | O_CREAT);
+    if (file < 0) return false;
+    uint64_t latest;
+    struct stat status;
+    bool is_due =
+        flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &status) == 0 &&
+        (read(file, &latest, sizeof latest) != sizeof latest || latest != hash_word(key.identity, key.image_state) ||
+         llabs(time(NULL) - status.st_mtime) > SECONDS_BETWEEN_ATTEMPTS);
+    latest = hash_word(key.identity, key.image_state);
+    bool is_claimed = is_due && pwrite(file, &latest, sizeof latest, 0) == sizeof latest;
+    close(file);
+    return is_claimed;
+}
+
+static bool can_train(Arena *scratch) {
+    struct stat overlay;
+    /* The first process of a container would become the parent of the trainer, and end it by ending. */
+    return !flags.JdkArchiveFile && getpid() != 1 && os_memory_limit() >= LEAST_MEMORY_FOR_TRAINING &&
+           lstat(arena_format(scratch, "%s/" OVERLAY_JDK_LINK, home), &overlay) == 0 && overlay.st_uid == geteuid() &&
+           access(arena_format(scratch, "%s/" TRAINING_FOLDER, library_folder), R_OK) == 0;
+}
+
+/* The command leaves the work to a process that is no child of this one, and ends at once. Any thread may call this. */
+static void request_training(void) {
+    static bool is_requested;
+    SCRATCH_ARENA(scratch);
+    if (!COMPARE_AND_SET(is_requested, false, true) || !can_train(&scratch) ||
+        !claim_attempt(arena_format(&scratch, "%s" OVERLAY_PART_SUFFIX ".attempt", home)))
+        return;
+    char *command = arena_format(&scratch, "%s/../../bin/tenure", library_folder);
+    char *arguments[] = {command, PREPARE_OPTION, PREPARE_IN_BACKGROUND, (char *)home, NULL};
+    pid_t child;
+    if (posix_spawn(&child, command, NULL, NULL, arguments, (char *[]){NULL}) != 0) return;
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
+}
+
+static const char no_room[] = "its address is taken";
+
+/* Returns NULL, or why it cannot be used. */
+static const char *open_archive(const char *path) {
+    static const char *const problems[] = {[ARCHIVE_STALE] = "the file is for another VM or JDK",
+                                           [ARCHIVE_DAMAGED] = "the file is damaged",
+                                           [ARCHIVE_NO_ROOM] = no_room};
+    int descriptor = cache_open(AT_FDCWD, path, O_RDONLY);
+    if (descriptor < 0) return "there is no file yet";
+    struct stat status;
+    const char *problem =
+        fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && cache_can_trust(&status)
+            ? problems[archive_open((File){descriptor, (uint64_t)status.st_size}, key, request_training)]
+            : "another user could have written the file";
+    if (problem) close(descriptor);
+    return problem;
+}
+
+/* The user's own comes first, since it is made only when the shared one will not do. */
+static const char *open_either(void) {
+    const char *own = arena_format(&options_arena, "%s" OVERLAY_PART_SUFFIX, home), *problem = NULL;
+    const char *const places[] = {own, path_in(library_folder, SHARED_PART_NAME)};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if ((problem = open_archive(arena_format(&options_arena, "%s" ARCHIVE_SUFFIX, places[i])))) continue;
+        records = arena_format(&options_arena, "%s" RECORDS_SUFFIX, places[i]);
+        return NULL;
+    }
+    if (problem != no_room) request_training();
+    return problem;
+}
+
+static void print_use(void) {
+    fprintf(stderr, "cache: the JDK's archive: %s\n", archive_problem ?: "loaded");
+    fprintf(stderr, "cache: archived classes: %u used\n", archive_taken_count());
+    fprintf(stderr, "cache: the module graph: %s\n", graph_problem ?: "restored");
+}
+
+static void write_archive(void) {
+    int file = open(flags.WriteJdkArchive, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (file >= 0 && fchmod(file, 0644) == 0 && archive_save(file, key, graph_to_write) && close(file) == 0) return;
+    fprintf(stderr, "Tenure cannot write %s: %s\n", flags.WriteJdkArchive, strerror(errno));
+    _exit(EXIT_FAILURE);
+}
+
+const char *jdk_part_open(const char *java_home) {
+    home = java_home;
+    key = (ArchiveKey){cache_identity(home), image_state()};
+    library_folder = find_library_folder();
+    archive_problem = !flags.UseSharedSpaces            ? "it is turned off"
+                      : flags.BytecodeVerificationLocal ? "the JDK's classes are to be verified"
+                      : flags.JdkArchiveFile            ? open_archive(flags.JdkArchiveFile)
+                                                        : open_either();
+    if (flags.PrintCacheUse) shutdown_add_action(print_use);
+    if (flags.WriteJdkArchive) shutdown_add_action(write_archive);
+    return records;
+}
+
+bool jdk_part_start_modules(Thread *t, Class *system) {
+    Bytes graph = archive_read_graph();
+    TRY(boot_layer_start(t, system, graph, &graph_problem));
+    if (!flags.WriteJdkArchive) {
+        archive_release_graph(graph);
+    } else if (!graph_problem) {
+        graph_to_write = graph;
+    } else if (boot_layer_is_plain()) {
+        const char *problem;
+        graph_to_write = module_graph_save(t, &options_arena, &problem);
+        if (problem) fprintf(stderr, "Tenure warning: the module graph is not archived: %s\n", problem);
+    }
+    return true;
+}

@@ -1,0 +1,230 @@
+"""The JDK's part of the start-up cache changes nothing but speed, and is made again when it no longer fits."""
+
+import os
+import random
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, JDK, SECONDS, TENURE, home, lines, refusal, run, write
+
+ARCHIVE = BUILD / "lib/tenure/jdk.archive"
+PAGE_BYTES = 4096
+OTHER_USER = 54321
+RESTORED = "restored"
+WITHHELD = "the options change it"
+
+
+def observe(*command: str | Path) -> tuple[list[str], dict[str, str]]:
+    """What the program prints, and what the VM says of the cache."""
+    result = run(command[0], "-XX:+PrintCacheUse", *command[1:])
+    assert result.returncode == 0, result.stderr
+    notes = [line for line in result.stderr.splitlines() if line.startswith("cache: ")]
+    rest = [line for line in result.stderr.splitlines() if line not in notes]
+    return result.stdout.splitlines() + rest, dict(note.split(": ", 2)[1:] for note in notes)
+
+
+def use(*command: str | Path) -> tuple[str, str]:
+    _, notes = observe(*command)
+    return notes["the JDK's archive"], notes["the module graph"]
+
+
+def archived_classes(notes: dict[str, str]) -> int:
+    return int(notes["archived classes"].split()[0])
+
+
+@pytest.fixture
+def untrained(tmp_path: Path) -> Path:
+    """The command of an installation that has no archive, as from the tarball."""
+    prefix = tmp_path / "tenure"
+    shutil.copytree(BUILD / "bin", prefix / "bin")
+    shutil.copytree(BUILD / "lib", prefix / "lib", ignore=shutil.ignore_patterns("jdk.*"))
+    return prefix / "bin/tenure"
+
+
+def await_training(tenure: Path) -> Path:
+    archive = Path(f"{home(tenure)}.jdk.archive")
+    deadline = time.monotonic() + 4 * SECONDS
+    while not archive.exists() or archive.with_suffix(".training").exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return archive
+
+
+def test_a_first_run_parses_no_class_of_the_jdk(classes: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("TENURE_CACHE", "off")
+    for java in (TENURE, home() / "bin/java"):
+        output, notes = observe(java, "-verbose:class", "--dry-run", "-cp", classes, "BootLayer")
+        assert archived_classes(notes) == sum("source: jrt:/" in line for line in output) > 200
+        assert notes["the module graph"] == RESTORED
+
+
+def test_an_embedded_vm_uses_it(classes: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:+PrintCacheUse")
+    result = run(BUILD / "tests/embed", home() / "lib/server/libjvm.so", f"-Djava.class.path={classes}")
+    assert "cache: the module graph: restored" in result.stderr
+
+
+def test_javac_gets_its_own_classes_from_it() -> None:
+    result = run(home() / "bin/javac", "-J-XX:+PrintCacheUse", write(Path("A.java"), "class A {}"))
+    notes = dict(note.split(": ", 2)[1:] for note in result.stderr.splitlines())
+    assert Path("A.class").exists() and archived_classes(notes) > 1500 and notes["the module graph"] == RESTORED
+
+
+@pytest.mark.parametrize("option", ["-Xshare:off", "-XX:-UseSharedSpaces", "-Xverify:all"])
+def test_options_that_turn_it_off(option: str) -> None:
+    _, notes = observe(TENURE, option, "-version")
+    assert archived_classes(notes) == 0 and "loaded" not in (notes["the JDK's archive"], notes["the JDK's part"])
+
+
+@pytest.mark.parametrize(
+    ("options", "graph"),
+    [
+        ("", RESTORED),
+        ("-esa -ea -XX:+UseSerialGC -Xmx6m -XX:+VerifyHeap", RESTORED),
+        ("-XX:+UseG1GC -XX:PretenureSizeThreshold=16 -XX:-UseTLAB -XX:+VerifyHeap", RESTORED),
+        ("-XX:+UseConcMarkSweepGC -XX:CollectAtEvery=4000 -XX:+VerifyHeap", RESTORED),
+        ("-XX:+UseParallelGC -Xmx20g -XX:AutoBoxCacheMax=1000 -Djava.lang.Integer.IntegerCache.high=1000", RESTORED),
+        ("--add-opens=java.base/java.lang=ALL-UNNAMED --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED", RESTORED),
+        ("--add-reads=java.sql=java.desktop,ALL-UNNAMED --add-exports=java.base/sun.nio.ch=java.sql", RESTORED),
+        ("--add-opens=absent/p=ALL-UNNAMED --enable-native-access=missing", RESTORED),
+        ("--add-modules=java.sql,ALL-DEFAULT", RESTORED),
+        ("--add-modules=java.se", WITHHELD),
+        ("--add-modules=jdk.incubator.vector", WITHHELD),
+        ("--limit-modules=java.sql", WITHHELD),
+        ("--module-path=absent", WITHHELD),
+        ("-Xbootclasspath/a:absent", WITHHELD),
+        ("-esa --add-opens=java.base/java.lang=ALL-UNNAMED", WITHHELD),
+    ],
+)
+def test_the_boot_layer_is_what_it_would_have_been(classes: Path, options: str, graph: str) -> None:
+    program: list[str | Path] = [*options.split(), "-cp", classes, "BootLayer"]
+    output, notes = observe(TENURE, *program)
+    assert notes["the module graph"] == graph
+    assert output == observe(TENURE, "-Xshare:off", *program)[0]
+
+
+def test_a_main_module_alone_gets_a_smaller_graph() -> None:
+    assert use(TENURE, "-m", "jdk.jartool/sun.tools.jar.Main", "--version") == ("loaded", WITHHELD)
+
+
+def test_a_bad_module_option_gets_the_same_message() -> None:
+    command = ["--add-opens=java.base=ALL-UNNAMED", "-version"]
+    assert refusal(TENURE, *command) == refusal(TENURE, "-Xshare:off", *command)
+
+
+def test_identity_hashes_are_the_same_and_the_order_of_sets_still_varies(classes: Path) -> None:
+    program: list[str | Path] = ["-cp", classes, "BootLayer"]
+    assert lines(TENURE, *program, "hash") == lines(TENURE, "-Xshare:off", *program, "hash")
+    assert len({lines(TENURE, *program, "order")[0] for _ in range(8)}) > 1
+
+
+def test_a_patch_wins_over_the_archive(tmp_path: Path) -> None:
+    patch = "package java.lang; public interface Cloneable { int PATCHED = 1; }"
+    source = write(tmp_path / "patch/java/lang/Cloneable.java", patch)
+    lines(home() / "bin/javac", "--patch-module=java.base=patch", "-d", "patched", source)
+    main = "public static void main(String[] args) { System.out.println(Cloneable.class.getFields().length); }"
+    show = write(tmp_path / "Show.java", f"class Show {{ {main} }}")
+    output, notes = observe(TENURE, "--patch-module=java.base=patched", show)
+    assert output == ["1"] and archived_classes(notes) > 200
+
+
+def test_damage_anywhere_changes_nothing(classes: Path, tmp_path: Path) -> None:
+    sound = ARCHIVE.read_bytes()
+    copy = tmp_path / "copy.archive"
+    program: list[str | Path] = [f"-XX:JdkArchiveFile={copy}", "-cp", classes, "BootLayer"]
+
+    def attempt(content: bytes | bytearray) -> tuple[list[str], int, str]:
+        copy.write_bytes(content)
+        copy.chmod(0o644)
+        output, notes = observe(TENURE, *program)
+        return output, archived_classes(notes), notes["the module graph"]
+
+    expected, all_classes, _ = attempt(sound)
+    for length in (0, 10, PAGE_BYTES, len(sound) - PAGE_BYTES):
+        assert attempt(sound[:length])[:2] == (expected, 0)
+
+    def flipped(pages: range) -> bytearray:
+        content = bytearray(sound)
+        for page in pages:
+            content[page * PAGE_BYTES + generator.randrange(PAGE_BYTES)] ^= 1 << generator.randrange(8)
+        return content
+
+    generator, page_count = random.Random(1), len(sound) // PAGE_BYTES
+    for page in (0, 100):
+        assert attempt(flipped(range(page, page + 1)))[:2] == (expected, 0)
+    assert attempt(flipped(range(page_count - 1, page_count)))[::2] == (expected, "there is none")
+    for start, end in ((0.12, 0.2), (0.2, 0.5), (0.87, 0.95)):
+        output, used, _ = attempt(flipped(range(int(start * page_count), int(end * page_count), 3)))
+        assert output == expected and used < all_classes
+
+
+def test_a_file_that_another_user_could_write_is_not_loaded(tmp_path: Path) -> None:
+    copy = Path(shutil.copy(ARCHIVE, tmp_path))
+    command: list[str | Path] = [TENURE, f"-XX:JdkArchiveFile={copy}", "-version"]
+    assert use(*command)[0] == "loaded"
+    for mode in (0o664, 0o646):
+        copy.chmod(mode)
+        assert use(*command)[0] == "another user could have written the file"
+    if os.geteuid() == 0:
+        copy.chmod(0o644)
+        os.chown(copy, OTHER_USER, OTHER_USER)
+        assert use(*command)[0] == "another user could have written the file"
+
+
+def test_a_changed_jdk_is_noticed_even_with_the_same_size_and_date(own_jdk: Path) -> None:
+    image = own_jdk / "lib/modules"
+    image.unlink()
+    shutil.copy2(JDK / "lib/modules", image)
+    command: list[str | Path] = [TENURE, f"-XX:JdkArchiveFile={ARCHIVE}", "-version"]
+    assert use(*command) == ("loaded", RESTORED)
+
+    before = image.stat()
+    image.write_bytes(image.read_bytes().replace(b"OpenJDK Runtime Environment", b"Changed Runtime Environment"))
+    os.utime(image, ns=(before.st_atime_ns, before.st_mtime_ns))
+    output, notes = observe(*command)
+    assert output[1].startswith("Changed Runtime") and notes["the module graph"] == "it does not fit this run"
+
+    os.utime(image)
+    assert use(*command)[0] == "the file is for another VM or JDK"
+    image.unlink()
+
+
+def test_first_runs_have_it_made_once_and_without_their_environment(
+    untrained: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Dsecret=the-secret-value")
+    requests = tmp_path / "requests"
+    real = untrained.with_name("real")
+    java = home(untrained) / "bin/java"
+    untrained.rename(real)
+    write(untrained, f'#!/bin/sh\necho "$1" >>"{requests}"\nexec "{real}" "$@"\n').chmod(0o755)
+    runs = [subprocess.Popen([java, "-version"], stderr=subprocess.PIPE) for _ in range(20)]
+    assert all(b"Tenure" in process.communicate(timeout=SECONDS)[1] for process in runs)
+
+    archive = await_training(real)
+    assert requests.read_text() == "--prepare\n"
+    assert use(java, "-version") == ("loaded", RESTORED)
+    for file in archive.parent.glob("*.jdk.*"):
+        assert b"the-secret-value" not in file.read_bytes() and bytes(tmp_path) not in file.read_bytes()
+
+
+def test_a_damaged_shared_archive_is_replaced_by_one_of_the_users_own(untrained: Path) -> None:
+    content = bytearray(ARCHIVE.read_bytes())
+    content[-PAGE_BYTES] ^= 1
+    shared = untrained.parents[1] / "lib/tenure/jdk.archive"
+    shared.write_bytes(content)
+    shared.chmod(0o644)
+    assert use(untrained, "-version") == ("loaded", "there is none")
+    await_training(untrained)
+    assert use(untrained, "-version") == ("loaded", RESTORED)
+
+
+def test_prepare_says_what_is_wrong(untrained: Path) -> None:
+    assert "no further arguments" in refusal(untrained, "--prepare", "more")
+    shutil.rmtree(untrained.parents[1] / "lib/tenure/training")
+    assert "the training run failed" in refusal(untrained, "--prepare")
+    assert [entry.name for entry in (untrained.parents[1] / "lib/tenure").iterdir()] == ["libjvm.so"]
