@@ -2,7 +2,6 @@
 
 #include "base/flags.h"
 
-#include <math.h>
 #include <string.h>
 
 #define PAUSE_MARGIN 0.7 /* Of the goal: pauses vary. */
@@ -29,7 +28,7 @@ static struct {
     size_t survivor_ratio;
     bool has_free_survivors;
     size_t initial[POOL_COUNT];
-    double pause_goal;
+    bool has_pause_goal;
 } limits;
 
 static size_t wanted_young, live_old;
@@ -87,7 +86,7 @@ static void derive_young_limits(void) {
     limits.most_young = clamp(round_down(most), SMALLEST_YOUNG_BYTES, max - round_down(max / 16));
     /* A pause goal comes before the share that -Xms implies. */
     limits.granted_young = flags.NewSize ?: MIN(flags.InitialHeapSize / parts, limits.most_young);
-    bool is_free = isfinite(limits.pause_goal) && !flags.NewSize && !flags_given.NewRatio;
+    bool is_free = limits.has_pause_goal && !flags.NewSize && !flags_given.NewRatio;
     size_t least = flags.NewSize ?: MAX(is_free ? 0 : limits.granted_young, MIN(max / 64, MB));
     limits.least_young = clamp(round_down(least), SMALLEST_YOUNG_BYTES, limits.most_young);
 
@@ -100,7 +99,7 @@ static void derive_young_limits(void) {
 }
 
 const char *sizing_initialize(bool has_pause_goal) {
-    limits.pause_goal = has_pause_goal ? (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI : INFINITY;
+    limits.has_pause_goal = has_pause_goal;
     const char *problem = derive_heap_limits();
     if (problem) return problem;
     derive_young_limits();
@@ -183,9 +182,10 @@ static void adapt_young(double latest_share) {
     double share = average_pause / average_period;
     if (share >= SHRINK_BELOW_SHARE) last_busy_minor = os_nanos();
     const char *reason = "the room beside the old generation has changed";
-    /* The factor by which a pause may grow. A smaller Eden is no cure for time lost to other processes. */
-    double within_goal = limits.pause_goal * PAUSE_MARGIN / MAX(average_busy, 1);
-    if (minors_at_this_size >= 2 && within_goal < 0.9) {
+    /* The factor by which a pause may grow. A smaller Eden is no cure for time lost to other processes.
+     * Without a goal, the flag's default still ends growth, so that pauses do not follow the live data. */
+    double within_goal = (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI * PAUSE_MARGIN / MAX(average_busy, 1);
+    if (minors_at_this_size >= 2 && within_goal < 0.9 && limits.has_pause_goal) {
         wanted_young = (size_t)((double)young * MAX(within_goal, 0.5));
         reason = "minor collections take longer than their goal";
     } else if (minors_at_this_size >= 2 && MIN(share, latest_share) > GROW_ABOVE_SHARE && young < most &&
