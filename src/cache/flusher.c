@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define BATCH_BYTES (64 * KB)
+#define TRIM_BYTES MB
 #define STACK_BYTES (256 * KB)
 #define SPARED_DISK_BYTES (64 * MB) /* The program's own files come first. */
 #define FIRST_COMMIT_NANOS ((int64_t)NANOS_PER_SECOND)
@@ -65,6 +66,15 @@ static int reopen(int folder) {
     return -1;
 }
 
+/* Others are pushed out at the first write, which is seldom at the exit, and then as the file grows. */
+static void trim_folder(int folder) {
+    static size_t next_position;
+    size_t position = store.leaving.start + store.leaving.bytes;
+    if (store.is_for_jdk || position < next_position) return;
+    next_position = position + TRIM_BYTES;
+    cache_folder_trim(folder, store.name, flags.CacheFolderSize);
+}
+
 static const char *write_in(int folder, bool commits) {
     static const char lost[] = "the file is read-only, or was removed or replaced";
     struct statvfs disk;
@@ -81,7 +91,7 @@ static const char *write_in(int folder, bool commits) {
     }
     const char *problem = append_batch(descriptor) ?: commits ? commit(descriptor) : NULL;
     close(descriptor);
-    if (commits && !store.is_for_jdk) cache_folder_trim(folder, store.name, flags.CacheFolderSize);
+    trim_folder(folder);
     return problem;
 }
 
@@ -114,7 +124,7 @@ static bool await_work(int64_t *deadline, int64_t interval) {
 static void *run_flusher(UNUSED void *argument) {
     prctl(PR_SET_NAME, "Cache writer");
     int64_t deadline = 0, interval = FIRST_COMMIT_NANOS;
-    const char *problem = NULL;
+    const char *problem = write_leaving(false); /* Nothing yet, so that the exit finds the file ready. */
     LOCK_SCOPE(&store.lock);
     while (!problem) {
         bool commits = await_work(&deadline, interval);

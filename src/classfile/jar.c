@@ -63,7 +63,7 @@ struct Jar {
     uint64_t prefix_bytes; /* What offsets do not count. */
     char *directory;
     uint32_t *index; /* Open-addressed by name: an entry's place in the directory, plus 1. */
-    uint32_t index_mask;
+    uint32_t index_mask, directory_bytes;
 };
 
 static const char damaged[] = "the jar is damaged";
@@ -93,6 +93,7 @@ static bool index_directory(Jar *jar, size_t bytes) {
     while (capacity <= 2 * count) capacity *= 2;
     jar->index = os_allocate(capacity * sizeof *jar->index);
     jar->index_mask = (uint32_t)capacity - 1;
+    jar->directory_bytes = (uint32_t)bytes;
     for (size_t place = 0; place < bytes; place += entry_bytes(entry_at(jar, place)))
         *index_slot(jar, entry_at(jar, place)->name, entry_at(jar, place)->name_length) = (uint32_t)place + 1;
     return true;
@@ -155,8 +156,22 @@ Jar *jar_open(const char *path, const char **problem) {
     return NULL;
 }
 
+void jar_suspend(Jar *jar) {
+    if (jar->file.descriptor >= 0) file_close(&jar->file);
+    jar->file.descriptor = -1;
+}
+
+bool jar_resume(Jar *jar, const char *path) {
+    File file;
+    TRY(file_open(&file, path));
+    jar->file.descriptor = file.descriptor;
+    return true;
+}
+
+size_t jar_memory_bytes(const Jar *jar) { return jar->directory_bytes + (jar->index_mask + 1ul) * sizeof *jar->index; }
+
 void jar_close(Jar *jar) {
-    file_close(&jar->file);
+    jar_suspend(jar);
     os_free(jar->directory);
     os_free(jar->index);
     os_free(jar);

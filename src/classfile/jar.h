@@ -11,6 +11,10 @@ Jar *jar_open(const char *path, const char **problem);
 void jar_close(Jar *jar);
 /* Turns the jar into one that it holds uncompressed. If there is none, closes it and returns NULL. */
 Jar *jar_enter(Jar *jar, const char *name);
+/* For a jar that is seldom read: it keeps its directory but no descriptor, and cannot be read until it is resumed. */
+void jar_suspend(Jar *jar);
+bool jar_resume(Jar *jar, const char *path);
+size_t jar_memory_bytes(const Jar *jar);
 
 /* Reads an entry such as "a/B.class" into `scratch`. If there is none, data is NULL and so is `problem`; if it is
  * there but cannot be read, `problem` says why. */

@@ -9,44 +9,61 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OPEN_JARS 4
+#define LEAST_JARS 4
+#define MOST_JARS 64
+#define DIRECTORY_BYTES (2 * MB)
 #define FIRST_VERSIONED_RELEASE 9
 #define THIS_RELEASE 17
 
 typedef struct {
     uint64_t key; /* Of its path; 0 in a free place. */
     Jar *jar;     /* NULL if it is none. */
-} OpenJar;
+} KnownJar;
 
 static Lock lock = {.rank = 1}; /* Guards `jars`, the latest used first, and their use. */
-static OpenJar jars[OPEN_JARS];
+static KnownJar jars[MOST_JARS];
 
 static bool matches(Bytes bytes, uint64_t content_hash) {
     return bytes.data && hash_content(0, bytes.data, bytes.length) == content_hash;
 }
 
-static const Jar *jar_at(const char *path, const char *inner) {
-    OpenJar found = {hash_text(hash_text(0, path), inner), NULL};
+static void close_from(int place) {
+    for (; place < MOST_JARS; place++) {
+        if (jars[place].jar) jar_close(jars[place].jar);
+        jars[place] = (KnownJar){0};
+    }
+}
+
+void sources_close(void) {
+    LOCK_SCOPE(&lock);
+    close_from(0);
+}
+
+static void keep_to_budget(void) {
     int place = 0;
-    while (place < OPEN_JARS - 1 && jars[place].key != found.key) place++;
-    if (jars[place].key == found.key) {
+    for (size_t bytes = 0; place < MOST_JARS && (place < LEAST_JARS || bytes < DIRECTORY_BYTES); place++)
+        if (jars[place].jar) bytes += jar_memory_bytes(jars[place].jar);
+    close_from(place);
+}
+
+/* The caller suspends it again: the program may close any descriptor, and expects its jars to be closed. */
+static Jar *resume_jar(const char *path, const char *inner) {
+    KnownJar found = {hash_text(hash_text(0, path), inner), NULL};
+    int place = 0;
+    while (place < MOST_JARS - 1 && jars[place].key != found.key) place++;
+    bool is_known = jars[place].key == found.key;
+    if (is_known) {
         found = jars[place];
     } else {
         const char *problem;
-        if (jars[place].jar) jar_close(jars[place].jar);
+        close_from(place);
         found.jar = jar_open(path, &problem);
         if (found.jar && inner[0]) found.jar = jar_enter(found.jar, inner);
     }
     memmove(jars + 1, jars, place * sizeof *jars);
     jars[0] = found;
-    return found.jar;
-}
-
-void sources_close(void) {
-    LOCK_SCOPE(&lock);
-    for (int i = 0; i < OPEN_JARS; i++)
-        if (jars[i].jar) jar_close(jars[i].jar);
-    memset(jars, 0, sizeof jars);
+    keep_to_budget();
+    return found.jar && (!is_known || jar_resume(found.jar, path)) ? found.jar : NULL;
 }
 
 /* `inner` is a jar or a folder in the jar, or empty. */
@@ -54,14 +71,15 @@ static bool jar_has(Arena *scratch, const char *path, const char *inner, const c
     bool is_nested = inner[0] && strstr(inner, ".jar");
     if (inner[0] && !is_nested) resource = arena_format(scratch, "%s/%s", inner, resource);
     LOCK_SCOPE(&lock);
-    const Jar *jar = TRY(jar_at(path, is_nested ? inner : ""));
+    Jar *jar = TRY(resume_jar(path, is_nested ? inner : ""));
     const char *problem;
-    if (matches(jar_read(jar, scratch, resource, &problem), content_hash)) return true;
-    for (int release = THIS_RELEASE; release >= FIRST_VERSIONED_RELEASE; release--) {
+    bool is_there = matches(jar_read(jar, scratch, resource, &problem), content_hash);
+    for (int release = THIS_RELEASE; !is_there && release >= FIRST_VERSIONED_RELEASE; release--) {
         const char *versioned = arena_format(scratch, "META-INF/versions/%d/%s", release, resource);
-        if (matches(jar_read(jar, scratch, versioned, &problem), content_hash)) return true;
+        is_there = matches(jar_read(jar, scratch, versioned, &problem), content_hash);
     }
-    return false;
+    jar_suspend(jar);
+    return is_there;
 }
 
 static bool file_has(Arena *scratch, const char *path, uint64_t content_hash) {

@@ -287,9 +287,18 @@ def test_a_program_that_closes_the_descriptors_keeps_its_own_files() -> None:
 def test_no_descriptor_is_inherited_or_a_standard_one() -> None:
     hot()
     with started("sh", "-c", 'exec "$@" 2>&-', "sh", TENURE, "-Xint", *command("-Dserve=true")) as server:
-        links = [link for link in Path(f"/proc/{server.pid}/fd").iterdir() if link.resolve() == cache_file()]
+        links = [
+            link for link in Path(f"/proc/{server.pid}/fd").iterdir() if os.path.realpath(link) == str(cache_file())
+        ]
         assert links
         for link in links:
             options = (link.parents[1] / "fdinfo" / link.name).read_text().split()[3]
             assert int(link.name) > 2
             assert int(options, 8) & os.O_CLOEXEC
+
+
+def test_looking_for_classes_in_a_jar_leaves_it_closed(app: Path) -> None:
+    jar = Path(shutil.make_archive("app", "zip", app)).resolve()
+    with started(TENURE, "-Xbatch", *command("-Dserve=true", class_path=jar.name)) as server:
+        links = [link for link in Path(f"/proc/{server.pid}/fd").iterdir() if os.path.realpath(link) == str(jar)]
+    assert len(links) == 1  # The class loader's own.
