@@ -50,9 +50,15 @@ static Node *load_constant(Builder *b, int index) {
                          : constant_unboxed(b->c, entry, body->method->holder, letter);
 }
 
+static bool is_whole(double value) { return fabs(value) < 0x1p63 && (double)(int64_t)value == value; }
+
+/* Scripting languages keep integers in doubles, and fmod takes a step for each bit of the quotient. */
+static double leaf_double_remainder(double a, double b) {
+    return is_whole(a) && is_whole(b) && b != 0 ? copysign((double)((int64_t)a % (int64_t)b), a) : fmod(a, b);
+}
+
 /* Stored code can name only the VM's own functions. */
 static float leaf_float_remainder(float a, float b) { return fmodf(a, b); }
-static double leaf_double_remainder(double a, double b) { return fmod(a, b); }
 
 static Node *float_remainder(Builder *b, Node *left, Node *right) {
     Node *call = NODE(b->g, IR_CALL_LEAF, left->type, left, right);
