@@ -11,6 +11,8 @@ from cached import FLAGS, MARK, Run, cache_file, expected, folder, hot, replace_
 from support import BUILD, JDK, TENURE, run
 
 pytestmark = pytest.mark.usefixtures("app")
+# With this, a run that finds the JDK's part stale starts no training that would outlive the test.
+BUILT_ARCHIVE = f"-XX:JdkArchiveFile={BUILD}/lib/tenure/jdk.archive"
 
 
 def check_warm(*options: str, before: list[str], class_path: str = "app") -> None:
@@ -157,7 +159,7 @@ def test_an_updated_jdk(own_jdk: Path, usual: list[str]) -> None:
     image = (JDK / "lib/modules").read_bytes()
     (own_jdk / "lib/modules").unlink()
     (own_jdk / "lib/modules").write_bytes(image.replace(b"No value present", b"No value at hand"))
-    updated = hot()
+    updated = hot(BUILT_ARCHIVE)
     assert updated.output == [line.replace("present", "at hand") for line in usual] != usual
     assert not updated.is_loaded
     (own_jdk / "lib/modules").unlink()
@@ -173,12 +175,12 @@ def test_an_updated_tenure(usual: list[str]) -> None:
     content = bytearray(library.read_bytes())
     content[content.index(b"\x14\0\0\0\x03\0\0\0GNU\0") + 12] ^= 1  # The linker's hash of the library.
     replace_unnoticed(library, bytes(content))
-    updated = hot(vm=vm)
+    updated = hot(BUILT_ARCHIVE, vm=vm)
     assert updated.output == usual
     assert not updated.is_loaded
     (new,) = set(folder().iterdir()) - {old}
     old.replace(new)
-    assert "for another VM" in hot(vm=vm).notes
+    assert "application's part: the file is for another VM" in hot(BUILT_ARCHIVE, vm=vm).notes
 
 
 @pytest.mark.parametrize(
