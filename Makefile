@@ -10,7 +10,7 @@ MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
 .PHONY: all objects undefined debug run test test-ecosystem test-pages test-profilers unit native compare fuzz bench
-.PHONY: test-races test-collectors lint format install package clean
+.PHONY: test-races test-collectors test-memory lint format install package clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -44,6 +44,9 @@ test-ecosystem: packages-ecosystem all $(BUILD)/spark/pyspark
 # Debian has no Spark. The job is in Java, so it needs none of the Python packages that pyspark depends on.
 $(BUILD)/spark/pyspark:
 	@micromamba create -q -y -p "$(abspath $(@D))" -c conda-forge --no-deps pyspark=4.1
+
+test-memory: packages-test all
+	@$(WITH_JDK) bench/check-memory $(BUILD)/bin/tenure $(ARGS)
 
 test-pages: packages-pages all
 	@TENURE_BUILD=$(abspath $(BUILD)) $(WITH_JDK) pytest-3 -q --tb=short tests/pages

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Bits of an entry in /proc/self/pagemap. */
@@ -12,22 +13,50 @@
 #define PAGE_OF_FILE (UINT64_C(1) << 61)
 #define PAGE_EXCLUSIVE (UINT64_C(1) << 56)
 
+/* A kernel stack of 16 KB, a record of 6 to 10, and page tables for the thread's own stacks. */
+#define KERNEL_BYTES_PER_THREAD (32 * KB)
+
+#define COUNTS_FILE "/proc/self/statm"
+#define PAGES_FILE "/proc/self/pagemap"
+
+static int kept_counts = -1, kept_pages = -1;
+
+/* Not in the place of a standard stream that the process was started without. */
+static int open_to_keep(const char *path) {
+    int first = open(path, O_RDONLY | O_CLOEXEC);
+    if (first < 0) return first;
+    int kept = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(first);
+    return kept;
+}
+
+void process_memory_keep_open(void) {
+    if (kept_counts < 0) kept_counts = open_to_keep(COUNTS_FILE);
+    if (kept_pages < 0) kept_pages = open_to_keep(PAGES_FILE);
+}
+
 ProcessMemory process_memory(void) {
     char text[128] = "", *next = text;
-    int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    int descriptor = kept_counts >= 0 ? kept_counts : open(COUNTS_FILE, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return (ProcessMemory){0};
-    bool is_read = read(descriptor, text, sizeof text - 1) > 0;
-    close(descriptor);
+    bool is_read = pread(descriptor, text, sizeof text - 1, 0) > 0;
+    if (descriptor != kept_counts) close(descriptor);
     if (!is_read) return (ProcessMemory){0};
     strtoul(next, &next, 10); /* The address space. */
     size_t resident = strtoul(next, &next, 10), of_files = strtoul(next, &next, 10);
     return (ProcessMemory){(resident - of_files) * OS_PAGE_BYTES, of_files * OS_PAGE_BYTES};
 }
 
-PageMap page_map_open(void) { return (PageMap){open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC)}; }
+/* The folder has a link for each thread, besides the usual two. */
+size_t process_kernel_bytes(void) {
+    struct stat folder;
+    return stat("/proc/self/task", &folder) == 0 ? folder.st_nlink * KERNEL_BYTES_PER_THREAD : 0;
+}
+
+PageMap page_map_open(void) { return (PageMap){kept_pages >= 0 ? kept_pages : open(PAGES_FILE, O_RDONLY | O_CLOEXEC)}; }
 
 void page_map_close(PageMap *map) {
-    if (map->descriptor >= 0) close(map->descriptor);
+    if (map->descriptor >= 0 && map->descriptor != kept_pages) close(map->descriptor);
 }
 
 size_t page_map_resident(const PageMap *map, const void *start, size_t bytes) {

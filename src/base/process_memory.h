@@ -7,7 +7,12 @@ typedef struct {
     size_t anonymous_bytes, file_bytes; /* Together, the resident set size. */
 } ProcessMemory;
 
+/* From now on no count needs a free file descriptor. Before there are other threads. */
+void process_memory_keep_open(void);
+
 ProcessMemory process_memory(void);
+/* An estimate of what the kernel holds for the threads. It is not resident in the process, but a cgroup counts it. */
+size_t process_kernel_bytes(void);
 
 #define PAGES_AHEAD_BYTES (2 * MB) /* A huge page makes this much resident past the last byte that was touched. */
 

@@ -25,26 +25,37 @@
 #define NATIVE_ALLOWANCE_BYTES (32 * MB)
 #define FASTEST_BYTES_PER_NANO 4 /* At which a process makes pages resident. */
 #define LEAST_CREDIT_BYTES (256 * KB)
+#define SLIPS_OF_A_THREAD 8
+#define SLIPS_IN_ALL 64
 #define CENSUS_TIME_SHARE 200
 #define CLEANER_POLL_MILLIS 2
 #define CLEANER_START_MILLIS 20
 #define CLEANER_LAST_CHANCE_MILLIS 200
 #define CLEANER_MOST_MILLIS 1000
 
-/* Until either runs out, no measurement is needed. */
-static ptrdiff_t credit_bytes;
-static int64_t credit_end_nanos;
+/* What is checked now and then, by one thread at a time. */
+typedef struct {
+    ptrdiff_t credit_bytes; /* Until either of these runs out, no measurement is needed. */
+    int64_t credit_end_nanos;
+    Lock gate;
+    bool is_busy;
+} Watch;
 
-/* Threads queue here in a safe region. The rest is guarded by this and a running state, or by a safepoint. */
-static Lock gate;
-static bool is_making_room;
+/* Each has its own gate, so that a thread that allocates nothing from malloc does not wait for cleaners in vain. */
+static Watch limit_watch, growth_watch;
+
+/* Guarded by the limit's gate and a running state, or by a safepoint. */
 /* From a failure until there is room again: what each may grow to, so that the error can be handled. */
 static struct { size_t heap_bytes, process_bytes; } grace;
 static size_t untouched_heap_bytes; /* Counted in heap.resident_regions, but never written. */
 static int64_t next_census_nanos;
+
+/* Guarded by the growth's gate. */
 static size_t settled_malloc_bytes;     /* In use after the latest collection for its sake. */
 static int64_t late_cleaners_end_nanos; /* Until then it may still fall. */
 static ptrdiff_t growth_trigger_bytes = NATIVE_ALLOWANCE_BYTES;
+
+static uint32_t growth_round, slips; /* The measurements of growth, and the requests let through during the latest. */
 
 static size_t margin_bytes(void) { return LEAST_MARGIN_BYTES + flags.MemoryLimit / MARGIN_SHARE; }
 
@@ -57,6 +68,7 @@ const char *limit_initialize(void) {
     if (!flags_given.MemoryLimit && of_cgroup >= SMALLEST_LIMIT_BYTES && of_cgroup == os_memory_limit())
         flags.MemoryLimit = of_cgroup;
     if (!flags.MemoryLimit) return NULL;
+    process_memory_keep_open();
     flags.MemoryLimit = MIN(flags.MemoryLimit, (size_t)PTRDIFF_MAX / 2);
     if (flags_given.InitialHeapSize && flags.InitialHeapSize > flags.MemoryLimit - BARE_VM_BYTES - LEAST_MARGIN_BYTES)
         return "The initial heap (-Xms) does not fit beside the VM in the memory limit (-XX:MemoryLimit, or the "
@@ -71,7 +83,7 @@ static size_t resident_heap_bytes(void) { return LOAD_RELAXED(heap.resident_regi
 
 static size_t counted_bytes(void) {
     ProcessMemory process = process_memory();
-    return process.anonymous_bytes + MIN(process.file_bytes, COUNTED_FILE_BYTES);
+    return process.anonymous_bytes + MIN(process.file_bytes, COUNTED_FILE_BYTES) + process_kernel_bytes();
 }
 
 static void count_untouched_heap(void) {
@@ -120,7 +132,7 @@ void limit_fit_heap(void) {
     ptrdiff_t ceiling = heap_ceiling(false);
     if (ceiling > (ptrdiff_t)(heap_used_bytes() + 4 * GRACE_BYTES)) grace.heap_bytes = grace.process_bytes = 0;
     apply_ceiling(ceiling);
-    STORE_RELAXED(credit_bytes, 0); /* The heap may take what the credit counted on. */
+    STORE_RELAXED(limit_watch.credit_bytes, 0); /* The heap may take what the credit counted on. */
 }
 
 static size_t malloc_bytes(void) {
@@ -144,7 +156,10 @@ static MAY_GC void await_cleaners(Thread *t, int start_millis) {
     safe_region_leave(t);
 }
 
-static ptrdiff_t native_estimate(void) { return (ptrdiff_t)(process_memory().anonymous_bytes - resident_heap_bytes()); }
+static ptrdiff_t native_estimate(void) {
+    size_t resident = process_memory().anonymous_bytes;
+    return (ptrdiff_t)(resident ? resident - resident_heap_bytes() : malloc_bytes());
+}
 
 /* As much again as is in use, so that the number of collections follows the logarithm of a steady growth. */
 static size_t native_allowance(void) {
@@ -153,7 +168,9 @@ static size_t native_allowance(void) {
 
 /* Returns the growth that may pass unmeasured. The kernel's count is cheap; malloc's says whether a cleaner could help.
  */
-static MAY_GC ptrdiff_t follow_native_growth(Thread *t) {
+static MAY_GC ptrdiff_t follow_native_growth(Thread *t, UNUSED ptrdiff_t bytes) {
+    STORE_RELAXED(slips, 0);
+    STORE_RELAXED(growth_round, growth_round + 1);
     if (os_nanos() < late_cleaners_end_nanos) {
         size_t before = native_allowance();
         size_t in_use = malloc_bytes();
@@ -215,9 +232,9 @@ static MAY_GC ptrdiff_t keep_to_limit(Thread *t, ptrdiff_t bytes) {
     return room < 0 ? -1 : room / 2;
 }
 
-static bool has_credit(size_t bytes) {
-    return __atomic_sub_fetch(&credit_bytes, (ptrdiff_t)MIN(bytes, HEAP_END), __ATOMIC_RELAXED) > 0 &&
-           os_nanos() < LOAD_RELAXED(credit_end_nanos);
+static bool has_credit(Watch *watch, size_t bytes) {
+    return __atomic_sub_fetch(&watch->credit_bytes, (ptrdiff_t)MIN(bytes, HEAP_END), __ATOMIC_RELAXED) > 0 &&
+           os_nanos() < LOAD_RELAXED(watch->credit_end_nanos);
 }
 
 /* The thread in the gate may be waiting for it, and it may have a class to load or a native method to look up. */
@@ -228,28 +245,46 @@ static bool runs_cleaners(const Thread *t) {
            name == SYMBOL("java/lang/ref/Finalizer$FinalizerThread");
 }
 
-bool limit_make_room(Thread *t, size_t bytes) {
-    if (LIKELY(has_credit(bytes))) return true;
+/* `measure` returns the growth that may pass unmeasured, or a negative number to refuse the request. */
+static MAY_GC bool pass(Thread *t, Watch *watch, size_t bytes, ptrdiff_t (*measure)(Thread *t, ptrdiff_t bytes)) {
+    if (LIKELY(has_credit(watch, bytes))) return true;
     if (bytes <= LEAST_CREDIT_BYTES && runs_cleaners(t)) return true;
-    if (flags.MemoryLimit && bytes > flags.MemoryLimit) return false;
-    gate_enter(t, &gate);
-    STORE_RELAXED(is_making_room, true);
+    gate_enter(t, &watch->gate);
+    STORE_RELAXED(watch->is_busy, true);
     ptrdiff_t room = 0;
-    if (!has_credit(bytes)) {
-        ptrdiff_t credit = follow_native_growth(t);
-        if (flags.MemoryLimit) room = keep_to_limit(t, (ptrdiff_t)bytes);
-        credit = MIN(credit, (ptrdiff_t)NATIVE_ALLOWANCE_BYTES);
-        credit = MAX(flags.MemoryLimit ? MIN(credit, room) : credit, (ptrdiff_t)LEAST_CREDIT_BYTES);
-        STORE_RELAXED(credit_end_nanos, os_nanos() + credit / FASTEST_BYTES_PER_NANO);
-        STORE_RELAXED(credit_bytes, room < 0 ? 0 : credit);
+    if (!has_credit(watch, bytes)) {
+        room = measure(t, (ptrdiff_t)bytes);
+        ptrdiff_t credit = MAX(MIN(room, (ptrdiff_t)NATIVE_ALLOWANCE_BYTES), (ptrdiff_t)LEAST_CREDIT_BYTES);
+        STORE_RELAXED(watch->credit_end_nanos, os_nanos() + credit / FASTEST_BYTES_PER_NANO);
+        STORE_RELAXED(watch->credit_bytes, room < 0 ? 0 : credit);
     }
-    STORE_RELAXED(is_making_room, false);
-    gate_leave(&gate);
+    STORE_RELAXED(watch->is_busy, false);
+    gate_leave(&watch->gate);
     return room >= 0;
 }
 
+bool limit_make_room(Thread *t, size_t bytes) {
+    return !flags.MemoryLimit || (bytes <= flags.MemoryLimit && pass(t, &limit_watch, bytes, keep_to_limit));
+}
+
+/* Threads that allocate wait for a collection, so as not to outrun it. Reading a class takes a few small requests too,
+ * which are let through. */
+static bool may_slip_by(size_t bytes) {
+    static __thread uint32_t own_round, own_slips;
+    if (!LOAD_RELAXED(growth_watch.is_busy) || bytes > LEAST_CREDIT_BYTES) return false;
+    uint32_t round = LOAD_RELAXED(growth_round);
+    own_slips = own_round == round ? own_slips + 1 : 1;
+    own_round = round;
+    return own_slips <= SLIPS_OF_A_THREAD && __atomic_add_fetch(&slips, 1, __ATOMIC_RELAXED) <= SLIPS_IN_ALL;
+}
+
+bool limit_make_native_room(Thread *t, size_t bytes) {
+    return (may_slip_by(bytes) || pass(t, &growth_watch, bytes, follow_native_growth)) && limit_make_room(t, bytes);
+}
+
 void limit_notice_growth(Thread *t) {
-    if (!LOAD_RELAXED(is_making_room) && !LOAD_RELAXED(grace.heap_bytes)) limit_make_room(t, 0);
+    if (!LOAD_RELAXED(limit_watch.is_busy) && !LOAD_RELAXED(growth_watch.is_busy) && !LOAD_RELAXED(grace.heap_bytes))
+        limit_make_native_room(t, 0);
 }
 
 bool limit_widen_heap(Thread *t) {

@@ -14,6 +14,8 @@ const char *limit_initialize(void);
  * is freed: the caller then throws OutOfMemoryError. It may wait for cleaners. */
 MAY_GC bool limit_make_room(Thread *t, size_t bytes);
 #define LIMIT_MESSAGE "the process has reached its memory limit (-XX:MemoryLimit)"
+/* The same for memory from malloc, which objects may own: if that has grown much, it collects without a limit too. */
+MAY_GC bool limit_make_native_room(Thread *t, size_t bytes);
 /* The same for a caller that can neither fail nor wait for another thread, as it may be a cleaner. */
 MAY_GC void limit_notice_growth(Thread *t);
 

@@ -19,9 +19,15 @@ static uint32_t next_character(const char **text) {
     return 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
 }
 
+/* Besides those of ASCII and Latin-1: the ends of lines and paragraphs, and all that change the direction of text. */
+static bool is_control(uint32_t character) {
+    return character < ' ' || character - 0x7f < 0x21 || character == 0x61c || character - 0x200e < 2 ||
+           character - 0x2028 < 7 || character - 0x2066 < 4;
+}
+
 /* Returns its length. A terminator may follow it. */
 static size_t put_character(char *to, uint32_t character) {
-    if (character < ' ' || (character >= 0x7f && character < 0xa0) || character - 0xd800 < 0x800)
+    if (is_control(character) || character - 0xd800 < 0x800)
         return (size_t)snprintf(to, ESCAPE_BYTES + 1, "\\u%04x", character);
     int continuations = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
     *to++ = (char)((continuations ? 0xff80u >> continuations & 0xff : 0) | character >> 6 * continuations);

@@ -53,7 +53,7 @@ static bool may_be_address(uint64_t bits) {
 static MAY_THROW bool watch_native_memory(Thread *t, const Method *method) {
     static __thread uint8_t calls;
     if (may_allocate(method) && LOAD_RELAXED(has_new_address)) {
-        if (!limit_make_room(t, 0)) return throw_out_of_memory(t, LIMIT_MESSAGE);
+        if (!limit_make_native_room(t, 0)) return throw_out_of_memory(t, LIMIT_MESSAGE);
         STORE_RELAXED(has_new_address, false);
     } else if (UNLIKELY(++calls % CALLS_PER_SAMPLE == 0)) {
         limit_notice_growth(t);

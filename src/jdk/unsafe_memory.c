@@ -159,14 +159,15 @@ COPY(copySwapMemory0) {
 
 /* For a result of 0, the caller throws OutOfMemoryError. */
 BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", NULL) {
-    return slot_long(limit_make_room(t, (size_t)args[1].l) ? (intptr_t)malloc(args[1].l) : 0);
+    return slot_long(limit_make_native_room(t, (size_t)args[1].l) ? (intptr_t)malloc(args[1].l) : 0);
 }
 
 #define REMAPPED_BLOCK_BYTES (32 * MB) /* From this size on, realloc moves a block's pages and makes no copy. */
 
 BUILTIN(reallocate_memory, UNSAFE, "reallocateMemory0", NULL) {
     size_t bytes = (size_t)args[3].l, held = malloc_usable_size((void *)args[1].l);
-    if (bytes > held && !limit_make_room(t, held < REMAPPED_BLOCK_BYTES ? bytes : bytes - held)) return slot_long(0);
+    if (bytes > held && !limit_make_native_room(t, held < REMAPPED_BLOCK_BYTES ? bytes : bytes - held))
+        return slot_long(0);
     return slot_long((intptr_t)realloc((void *)args[1].l, args[3].l));
 }
 

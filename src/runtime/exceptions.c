@@ -133,7 +133,9 @@ bool throw_stack_overflow(Thread *t) { return throw_without_java(t, stack_overfl
 
 bool throw_out_of_memory(Thread *t, const char *message) {
     out_of_memory_report(t, message);
-    return throw_without_java(t, out_of_memory_class, message);
+    throw_without_java(t, out_of_memory_class, message);
+    if (out_of_memory_made) out_of_memory_made(t, ref_decode(t->exception));
+    return false;
 }
 
 MAY_THROW static Ref *preallocate_error(Thread *t) {

@@ -1,6 +1,7 @@
 #include "runtime/out_of_memory.h"
 
 #include "base/flags.h"
+#include "heap/handles.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
 #include "runtime/backtrace.h"
@@ -29,6 +30,7 @@ static void run_command(const char *command, const char *message) {
 }
 
 void (*out_of_memory_dump_heap)(Thread *t, const char *message);
+void (*out_of_memory_made)(const Thread *t, const Object *error);
 
 static void obey_flags(const char *message) {
     static bool has_reported;
@@ -80,6 +82,9 @@ void out_of_memory_notice(Thread *t, const Object *throwable) {
             message = stack_walk_local(&walk, 1);
     if (!has_frame || !is_library_failure(walk.method)) return;
     SCRATCH_ARENA(scratch);
+    HANDLE_SCOPE(t);
+    Handle error = handle_new(t, (Object *)throwable);
     out_of_memory_report(t, message ? string_to_utf8(&scratch, message) : "native memory");
     if (hooks.out_of_memory) hooks.out_of_memory(t);
+    if (out_of_memory_made) out_of_memory_made(t, handle_get(error));
 }

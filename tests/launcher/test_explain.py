@@ -4,13 +4,14 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from support import SECONDS, TENURE, lines, refusal, run, started
+from support import BUILD, ROOT, SECONDS, TENURE, lines, refusal, run, started
 
 MB = 1024 * 1024
 PLANTED = 200 * 100 * 1024
@@ -57,7 +58,7 @@ def test_a_leak_has_its_allocation_site_and_no_value(classes: Path) -> None:
 def test_garbage_and_soft_caches_accuse_nobody(classes: Path) -> None:
     made = report(classes, "garbage", "soft", "dropLoaders")
     assert not any(retainer["stands_out"] for retainer in made["retainers"])
-    assert not any(group["path"] for group in made["loaders"])
+    assert not any(pin["path"] for group in made["loaders"] for pin in group["pins"])
 
 
 @pytest.mark.parametrize(
@@ -70,14 +71,33 @@ def test_garbage_and_soft_caches_accuse_nobody(classes: Path) -> None:
 )
 def test_a_loader_is_explained_by_the_condition_that_fails(classes: Path, pin: str, condition: str) -> None:
     group = report(classes, pin)["loaders"][0]
-    assert (group["type"], group["count"], group["condition"]) == ("Leaks$PluginLoader", 200, condition)
-    assert group["path"] == "static Leaks.plugins -> ArrayList.elementData -> Object[]"
+    assert (group["type"], group["count"]) == ("Leaks$PluginLoader", 200)
+    assert group["pins"] == [
+        {"condition": condition, "path": "static Leaks.plugins -> ArrayList.elementData -> Object[]"}
+    ]
     assert group["heap_bytes"] == pytest.approx(PLANTED, rel=0.05)
+
+
+def test_each_condition_that_fails_has_its_own_path(classes: Path) -> None:
+    groups = report(classes, "everyPin")["loaders"]
+    assert {pin["condition"]: pin["path"].split()[1] for pin in groups[0]["pins"]} == {
+        "an instance of its class Leaks$Plugin is reachable": "Leaks.plugins",
+        "the Class object of Leaks$Plugin is reachable": "Leaks.entries",
+        "the loader itself is reachable": "Leaks.small",
+    }
+
+
+def test_the_middle_of_a_long_path_is_left_out(classes: Path) -> None:
+    groups = report(classes, "chain")["loaders"]
+    assert [(group["count"], group["pins"][0]["path"]) for group in groups] == [
+        (170, "static Leaks.chain -> Object[] -> ... -> Object[]"),
+        (30, "static Leaks.chain -> Object[]"),
+    ]
 
 
 def test_a_loader_is_pinned_by_a_running_method(classes: Path) -> None:
     (group,) = report(classes, "running")["loaders"]
-    assert (group["condition"], group["path"]) == ("a thread is running one of its methods", "a running method")
+    assert group["pins"][0] == {"condition": "a thread is running one of its methods", "path": "a running method"}
 
 
 def test_a_long_analysis_shows_progress_on_a_terminal(classes: Path) -> None:
@@ -89,22 +109,57 @@ def test_a_long_analysis_shows_progress_on_a_terminal(classes: Path) -> None:
     os.close(ours)
 
 
-def test_a_full_collection_names_its_caller(classes: Path) -> None:
-    (full,) = report(classes, "gc")["collections"]["latest"]
+def test_a_slow_inspection_shows_progress_on_a_terminal(classes: Path) -> None:
+    ours, theirs = pty.openpty()
+    with started(TENURE, "-cp", classes, "Leaks", "wait") as process:
+        lines(TENURE, "--inspect", str(process.pid))
+        process.send_signal(signal.SIGSTOP)
+        command: list[str | Path] = [TENURE, "--inspect=report.html", str(process.pid)]
+        with subprocess.Popen(command, stderr=theirs) as inspection:
+            os.close(theirs)
+            shown = os.read(ours, 4096).decode()
+            process.send_signal(signal.SIGCONT)
+    os.close(ours)
+    assert "is analysing its heap: 1 s" in shown
+    assert inspection.returncode == 0
+
+
+@pytest.mark.parametrize("flags", ["-Xmixed", "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent"])
+def test_a_full_collection_names_its_caller(classes: Path, flags: str) -> None:
+    (full,) = report(classes, *flags.split(), "gc")["collections"]["explained"]
     assert "because Leaks.main(Leaks.java:" in full["why"]
     assert "DisableExplicitGC" in full["advice"]
 
 
+def test_a_caller_with_no_frame_is_unknown(classes: Path) -> None:
+    (full,) = report(classes, "namelessGc")["collections"]["explained"]
+    assert "because an unknown caller called System.gc()" in full["why"]
+    assert full["advice"] is None
+
+
+def test_every_full_collection_is_in_a_sentence_and_repeats_share_one(classes: Path) -> None:
+    made = report(classes, "namelessGc", "manyGcs", "gc")["collections"]
+    first, *repeats, last = made["explained"]
+    assert made["full"] == 202
+    assert "an unknown caller" in first["why"]
+    assert [each["count"] for each in repeats] == [1, 1, 1, 1, 196]
+    assert "collected 196 times because Leaks.plant(" in repeats[-1]["why"]
+    assert (repeats[-1]["id"], repeats[-1]["last_id"], last["id"]) == (5, 200, 201)
+    assert "because Leaks.main(" in last["why"]
+
+
 def test_a_collection_that_direct_buffers_need_is_not_blamed_on_the_program(classes: Path) -> None:
-    full = report(classes, "-XX:MaxDirectMemorySize=24m", "dropDirect")["collections"]["latest"]
+    full = report(classes, "-XX:MaxDirectMemorySize=24m", "dropDirect")["collections"]["explained"]
     (advice,) = {each["advice"] for each in full if "because java.nio.Bits.reserveMemory(" in each["why"]}
     assert "MaxDirectMemorySize" in advice
 
 
-def test_a_full_collection_for_growth_has_its_numbers(classes: Path) -> None:
-    latest = report(classes, "-XX:+UseSerialGC", "map", "listeners", "small")["collections"]["latest"]
-    assert "the old generation has reached its budget (the old generation held" in latest[0]["why"]
-    assert "-Xms" in latest[0]["advice"]
+def test_a_full_collection_for_growth_has_its_numbers_and_advice_that_helps(classes: Path) -> None:
+    words = ["-XX:+UseSerialGC", "map", "listeners", "threadLocal"]
+    before = report(classes, *words)["collections"]["explained"]
+    assert "the old generation has reached its budget (the old generation held" in before[0]["why"]
+    (flag,) = re.findall(r"-Xms\d+m", before[0]["advice"])
+    assert report(classes, flag, *words)["collections"]["full"] < len(before)
 
 
 @pytest.mark.parametrize(
@@ -119,6 +174,31 @@ def test_a_full_collection_for_growth_has_its_numbers(classes: Path) -> None:
 def test_promotions_are_counted_by_reason(classes: Path, words: str, reason: str) -> None:
     promotions = amounts(report(classes, *words.split())["collections"]["promotions"])
     assert promotions[reason] > max(4 * MB, 0.8 * sum(promotions.values()))
+
+
+def test_make_run_ends_with_a_short_explanation() -> None:
+    result = run("make", "-C", ROOT, "-o", "all", "-o", "packages-build", f"BUILD={BUILD}", "run")
+    assert (result.returncode, "black car number 4" in result.stdout) == (0, True)
+    explanation = result.stderr[result.stderr.index("Tenure, at exit:") :].splitlines()
+    assert re.match(r"Where is the memory\? [\d.]+ MB is resident: ", explanation[1])
+    assert "  No holder stands out." in explanation
+    assert len(explanation) <= 8
+
+
+def test_memory_that_no_allocator_counts_is_unattributed(classes: Path) -> None:
+    assert amounts(report(classes, "mapped")["areas"])["unattributed"] == pytest.approx(PLANTED, rel=0.05)
+
+
+def test_what_cannot_be_measured_is_unknown(classes: Path) -> None:
+    result = run("prlimit", "--nofile=64", TENURE, "-cp", classes, "Leaks", "allFiles", "tooLong")
+    assert "Where is the memory? That is unknown" in result.stderr
+
+
+def test_names_cannot_drive_the_terminal_or_turn_its_text(classes: Path) -> None:
+    corrupt = Path("库\x1b[2J\u202e\u2066\u200f\u2028.jar")
+    corrupt.write_text("no jar")
+    errors = run(TENURE, "--explain", "-cp", f"{classes}:{corrupt}", "Leaks").stderr
+    assert r"库\u001b[2J\u202e\u2066\u200f\u2028.jar is on the class path" in errors
 
 
 def test_the_text_goes_to_stderr(classes: Path) -> None:
@@ -137,8 +217,11 @@ def test_inspection_needs_no_flag_and_adds_up_to_the_kernels_count(classes: Path
     with started(TENURE, "-cp", classes, "Leaks", "map", "direct", "threads", "deflaters", "gc", "wait") as process:
         assert "static Leaks.entries" in "".join(lines(TENURE, "--inspect", str(process.pid)))
         assert lines(TENURE, "--inspect=report.json", str(process.pid)) == []
+        assert lines(TENURE, "--inspect=report.html", str(process.pid)) == []
         resident = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * 4096
     made = json.loads(Path("report.json").read_text())
+    page = json.loads(Path("report.html").read_text().split('type="application/json">')[1].split("</script>")[0])
+    assert page["retainers"][0]["path"] == made["retainers"][0]["path"]
     areas = amounts(made["areas"])
     assert sum(areas.values()) == made["resident_bytes"] == pytest.approx(resident, rel=0.05)
     assert areas["direct buffers"] == PLANTED
@@ -199,10 +282,34 @@ def test_an_uncaught_error_is_followed_by_its_holder(classes: Path, words: str, 
 )
 def test_an_analysis_that_shrinks_still_finds_the_whole_heap(classes: Path, words: str, holder: str) -> None:
     errors = run(TENURE, "-Xmx64m", "-XX:+VerifyHeap", "-cp", classes, "Leaks", *words.split()).stderr
-    ((reachable, used),) = re.findall(r"of ([\d.]+) MB are strongly reachable; the heap has ([\d.]+) MB", errors)
+    ((reachable, used),) = re.findall(
+        r"([\d.]+) MB in \d+ objects is strongly reachable; the heap has ([\d.]+) MB", errors
+    )
     assert "The analysis shrank" in errors
     assert float(reachable) == pytest.approx(float(used), rel=0.05)
     assert holder in errors
+
+
+@pytest.mark.parametrize(
+    ("words", "moment"),
+    [
+        ("map catchOnce clear listeners tooLong", "when the memory ran out"),
+        ("map catch catch clear listeners tooLong", ""),  # There may be no time left for a study at the throw.
+        ("map catchOnce clear listeners throw", "after the error had ended its thread"),
+    ],
+)
+def test_the_report_is_not_of_an_earlier_error(classes: Path, words: str, moment: str) -> None:
+    errors = run(TENURE, "-cp", classes, "Leaks", *words.split()).stderr
+    assert f"Tenure, {moment}" in errors
+    assert "static Leaks.bus" in errors
+    assert "static Leaks.entries" not in errors
+
+
+def test_the_report_has_memory_when_no_address_is_left(classes: Path) -> None:
+    words = ["-Xint", "-Xmx64m", "-cp", str(classes), "Leaks", "addresses", "decoy", "tooLong"]
+    result = run("prlimit", f"--as={2500 * MB}", TENURE, *words)
+    assert result.returncode == 1
+    assert "static Leaks.decoy" in result.stderr
 
 
 def test_the_full_report_after_an_uncaught_error_is_of_that_moment(classes: Path) -> None:

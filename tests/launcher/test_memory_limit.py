@@ -5,16 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from support import TENURE, refusal, run, write
+from support import TENURE, lines, refusal, run, write
 
 MB = 1024 * 1024
+KERNEL_THREAD_BYTES = 26 * 1024  # Its stack, its record and one page table.
 LIMIT = "-XX:MemoryLimit=96m"
 
 
-def measured(classes: Path, words: str) -> tuple[int, int, str]:
+def measured(classes: Path, words: str, *wrapper: str) -> tuple[int, int, str]:
     """The exit status, the peak resident bytes and the standard error."""
     # A child of this process would inherit its peak.
-    result = run("time", "-q", "-f", "%M", "-o", "peak", TENURE, "-cp", classes, *words.split())
+    result = run("time", "-q", "-f", "%M", "-o", "peak", *wrapper, TENURE, "-cp", classes, *words.split())
     return result.returncode, int(Path("peak").read_text()) * 1024, result.stderr
 
 
@@ -23,6 +24,11 @@ def test_dropped_deflaters_prompt_collections_without_a_limit(classes: Path) -> 
     assert status == 0
     assert peak < 120 * MB
     assert "memory outside the heap had grown" in errors
+
+
+@pytest.mark.parametrize("flag", ["-Xmixed", "-XX:MemoryLimit=1g"])
+def test_classes_are_defined_while_a_thread_waits_for_cleaners(classes: Path, flag: str) -> None:
+    assert lines(TENURE, flag, "-Xmn32m", "-cp", classes, "Leaks", "defineDuringCleaning") == []
 
 
 @pytest.mark.parametrize(
@@ -36,6 +42,7 @@ def test_dropped_deflaters_prompt_collections_without_a_limit(classes: Path) -> 
         "-Xmn30m Leaks churn growBlock",
         "-Xms64m -XX:+AlwaysPreTouch Leaks direct direct",
         "Leaks growBlock",
+        "Leaks holes map listeners",  # Only if malloc is trimmed.
         "Leaks map crowd gc gc clear direct direct peaks",
     ],
 )
@@ -62,6 +69,21 @@ def test_what_cannot_fit_gets_the_error_and_the_report(classes: Path, words: str
     assert "java.lang.OutOfMemoryError" in errors
     assert "under a limit of 96.0 MB" in errors
     assert message in errors
+
+
+def test_threads_leave_room_for_what_the_kernel_holds_for_them(classes: Path) -> None:
+    status, peak, errors = measured(classes, "-XX:MemoryLimit=48m Leaks countThreads")
+    assert status == 0
+    assert int(errors) > 200
+    assert peak + int(errors) * KERNEL_THREAD_BYTES < 48 * MB
+
+
+def test_the_limit_holds_when_no_file_descriptor_is_free(classes: Path) -> None:
+    words = f"{LIMIT} -XX:MaxDirectMemorySize=200m Leaks direct allFiles direct!"
+    status, peak, errors = measured(classes, words, "prlimit", "--nofile=64")
+    assert status == 1
+    assert peak < 96 * MB
+    assert "under a limit of 96.0 MB: direct buffers" in errors
 
 
 def test_the_heap_keeps_to_its_own_limit_too(classes: Path) -> None:

@@ -40,10 +40,12 @@ def evaluate(page: Path, body: str) -> dict[str, Any]:
 
 
 def test_the_report_draws_every_part_and_keeps_names_as_text(tmp_path: Path) -> None:
-    corrupt, page = tmp_path / "<img src=x onerror=alert(1)><!--<script>库.jar", tmp_path / "report.html"
+    corrupt, page = tmp_path / "<img src=x onerror=alert(1)><!--<script>库\u202e.jar", tmp_path / "report.html"
     corrupt.write_text("no jar")
     tenure("-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", tmp_path, ROOT / "tests/launcher/programs/Leaks.java")
     tenure(f"--explain={page}", "-cp", f"{corrupt}:{tmp_path}", "Leaks", "map", "garbage", "gc", "decoy", "garbage")
+    tenure(f"--explain={tmp_path}/loaders.html", "-cp", tmp_path, "Leaks", "everyPin")
+    assert len(evaluate(tmp_path / "loaders.html", 'return { pins: texts("#loaders li code") }')["pins"]) == 3
     seen = evaluate(
         page,
         """return {
@@ -59,7 +61,7 @@ def test_the_report_draws_every_part_and_keeps_names_as_text(tmp_path: Path) -> 
     assert seen["curve"].count("L") > 4 and "NaN" not in seen["curve"]
     assert seen["full"] >= 1 and seen["ages"] == 16
     assert "called System.gc()" in seen["why"]
-    assert str(corrupt) in seen["notes"]
+    assert str(corrupt).replace("\u202e", r"\u202e") in seen["notes"]
     assert (seen["images"], seen["fetched"]) == (0, 0)
 
 

@@ -27,6 +27,10 @@ void amounts_keep_largest(Amounts *amounts, uint32_t most) {
 const char *size_text(Arena *arena, size_t bytes) {
     if (bytes < KB) return arena_format(arena, "%zu B", bytes);
     if (bytes < MB) return arena_format(arena, "%zu KB", bytes / KB);
+    if (bytes >= GB) {
+        size_t hundredths = (bytes / KB * 100 + MB / 2) / MB;
+        return arena_format(arena, "%zu.%02zu GB", hundredths / 100, hundredths % 100);
+    }
     size_t tenths = (bytes * 10 + MB / 2) / MB;
     return arena_format(arena, "%zu.%zu MB", tenths / 10, tenths % 10);
 }

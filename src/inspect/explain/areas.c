@@ -70,11 +70,12 @@ static void add_heap(Report *report, const PageMap *pages, size_t *left) {
 }
 
 void report_add_areas(Report *report) {
+    ProcessMemory process = process_memory();
+    if (!process.anonymous_bytes) return;
     Census census = {page_map_open(), {0}};
     size_t stacks = native_stack_bytes(&census.pages);
     os_for_each_mapping(count_mapping, &census);
     struct mallinfo2 blocks = mallinfo2();
-    ProcessMemory process = process_memory();
     size_t left = report->resident_bytes = process.anonymous_bytes + process.file_bytes;
 
     add_heap(report, &census.pages, &left);

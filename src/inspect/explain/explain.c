@@ -1,8 +1,9 @@
 #include "inspect/explain/explain.h"
 
 #include "base/flags.h"
-#include "gc/limit.h"
-#include "heap/regions.h"
+#include "base/process_memory.h"
+#include "heap/barrier.h"
+#include "inspect/explain/error_studies.h"
 #include "inspect/explain/history.h"
 #include "inspect/explain/jar_notes.h"
 #include "inspect/explain/progress.h"
@@ -16,13 +17,9 @@
 #include "thread/stack_walk.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAST_BUDGET_BYTES (32 * MB)
-#define ERROR_BUDGET_BYTES (8 * MB) /* Or an eighth of the heap: the program may catch the error and go on. */
-#define ERROR_TIME_SHARE 20         /* A program that keeps catching it spends this fraction of its time here. */
 #define MOST_CAUSES 16
 #define MOST_KEPT_NOTES 64
 
@@ -43,12 +40,11 @@ static const Format formats[] = {
 static const Format *exit_format; /* NULL without --explain. */
 static const char *exit_path;     /* NULL for stderr. */
 
-static Lock lock = {.rank = 1}; /* Guards the rest. */
-static JarNotes kept_notes;
-/* From the latest OutOfMemoryError that there was time to study, in case it is not caught. */
+/* Under --explain, of the first uncaught OutOfMemoryError. It stands in for the report at exit. */
 static Report *error_report;
-static int64_t next_error_study;
-static bool has_died_of_error;
+
+static Lock lock = {.rank = 1}; /* A running thread holds it to use the notes. */
+static JarNotes kept_notes;
 
 static const Format *format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
@@ -56,41 +52,10 @@ static const Format *format_named(const char *name) {
     return NULL;
 }
 
-static void study_heap(Report *report, size_t wanted_bytes) {
-    size_t budget = MIN(wanted_bytes, limit_spare_bytes());
-    HeapGraph graph;
-    if (!heap_graph_open(&graph, budget)) {
-        report->caveat = "There was no memory to analyse the heap, so its holders are unknown.";
-        return;
-    }
-    report->reachable_bytes = graph.reachable_bytes;
-    report->object_count = graph.object_count;
-    report_add_retainers(report, &graph);
-    report_add_loaders(report, &graph);
-    if (graph.folded_count || graph.tree.edge_count == graph.tree.most_edges)
-        report->caveat = arena_format(
-            &report->arena,
-            "The analysis shrank to fit in %s%s: shared objects may count for the first holder found, and classes are "
-            "counted among %u objects only.",
-            size_text(&report->arena, budget), budget < wanted_bytes ? " under the memory limit" : "",
-            graph.tree.count);
-    heap_graph_close(&graph);
-    arena_trim();
-    malloc_trim(0);
-}
-
-/* At a safepoint. The areas come first, so that they leave out what the analysis takes. */
-static Report *report_make(size_t budget) {
-    Report *report = os_allocate(sizeof *report);
-    report->seconds = history_seconds();
-    report->limit_bytes = flags.MemoryLimit;
-    report->heap_used_bytes = heap_used_bytes();
-    report->heap_max_bytes = heap.capacity;
-    report_add_areas(report);
-    report_add_collections(report);
-    study_heap(report, budget);
+/* At a safepoint. */
+static Report *with_notes(Report *report) {
     JarNotes notes = {0};
-    jar_notes_for_class_path(&notes, jar_notes_class_path);
+    if (!kept_notes.lines.count) jar_notes_for_class_path(&notes, jar_notes_class_path);
     const JarNotes *source = kept_notes.lines.count ? &kept_notes : &notes;
     for (uint32_t i = 0; i < source->lines.count; i++)
         VECTOR_PUSH_IN(&report->arena, &report->notes, arena_format(&report->arena, "%s", source->lines.items[i]));
@@ -98,64 +63,46 @@ static Report *report_make(size_t budget) {
     return report;
 }
 
-static void report_free(Report *report) {
-    if (report) arena_free(&report->arena);
-    os_free(report);
-}
-
-/* The graph stops adding nodes at half of its budget, and seldom needs the other half. */
-static size_t full_budget(void) { return MAX(heap_used_bytes(), LEAST_BUDGET_BYTES); }
-
-/* What has run out may be addresses, and a study must not turn the error into a crash. */
-static bool has_address_space(size_t bytes) {
-    os_unmap(AREA_INTERNAL, TRY(os_map(AREA_INTERNAL, NULL, bytes)), bytes);
-    return true;
-}
-
-static void study_error(Thread *t) {
-    if (os_nanos() < LOAD_RELAXED(next_error_study)) return;
-    safepoint_begin(t);
-    int64_t start = os_nanos();
-    size_t budget = exit_format ? full_budget() : MAX(heap_used_bytes() / 8, ERROR_BUDGET_BYTES);
-    if (start >= next_error_study && !has_died_of_error && has_address_space(2 * budget)) {
-        report_free(error_report);
-        error_report = report_make(budget);
-        STORE_RELAXED(next_error_study, start + (os_nanos() - start) * ERROR_TIME_SHARE);
-    }
-    safepoint_end(t);
-}
-
-static bool is_caused_by_lack_of_memory(const Object *error) {
+static const Object *lack_of_memory_behind(const Object *error) {
     for (int i = 0; error && i < MOST_CAUSES; i++, error = error_cause(error))
-        if (object_class(error)->name == SYMBOL("java/lang/OutOfMemoryError")) return true;
-    return false;
+        if (object_class(error)->name == SYMBOL("java/lang/OutOfMemoryError")) return error;
+    return NULL;
 }
 
-/* In one write, so that other threads' lines stay out of it. */
-static void write_to_stderr(const char *heading, const Format *format, Report *report) {
-    char *text;
+/* For stderr, in one piece so that other threads' lines stay out of it. From malloc; NULL if that fails. */
+static char *headed_text(Report *report, const Format *format, const char *remark) {
+    char *text = NULL;
     size_t length;
-    FILE *out = open_memstream(&text, &length);
-    if (!out) return;
-    print_line(out, "%s", heading);
+    FILE *out = TRY(open_memstream(&text, &length));
+    print_line(out, "Tenure, %s%s:", report->moment, remark);
     format->write(report, out);
-    if (fclose(out) == 0) fwrite(text, 1, length, stderr);
+    fclose(out);
+    return text;
+}
+
+static void print_and_free(char *text) {
+    if (text) fputs(text, stderr);
     free(text);
 }
 
-static void explain_error(void) {
-    LOCK_SCOPE(&lock);
-    if (!error_report || has_died_of_error) return;
-    has_died_of_error = exit_format != NULL; /* The report at exit is then this one, with the frames still there. */
-    if (exit_format && !exit_path) return;
-    Report copy = *error_report; /* The short form sorts the areas. */
-    copy.arena = (Arena){0};
-    copy.areas.items = arena_copy(&copy.arena, copy.areas.items, copy.areas.count * sizeof(Amount));
-    write_to_stderr("Tenure, when the memory ran out (--explain says more):", format_named("short"), &copy);
-    arena_free(&copy.arena);
-    if (exit_format) return;
-    report_free(error_report);
-    error_report = NULL;
+static MAY_GC void explain_error(Thread *t, Handle exception) {
+    safepoint_begin(t);
+    error_reserve_release();
+    const Object *error = lack_of_memory_behind(handle_get(exception));
+    Report *report = error_report ? NULL : error_studies_take(error);
+    bool is_printed_at_exit = exit_format && !exit_path;
+    char *text = NULL;
+    if (report && !is_printed_at_exit)
+        text = headed_text(report, format_named("short"), exit_format ? "" : " (--explain says more)");
+    if (exit_format && !error_report)
+        error_report = report;
+    else
+        report_free(report);
+    error_reserve_restore();
+    safepoint_end(t);
+    safe_region_enter(t);
+    print_and_free(text);
+    safe_region_leave(t);
 }
 
 static void print_notes(JarNotes *notes) {
@@ -178,11 +125,11 @@ static bool has_own_handler(const Thread *t) {
 
 static void explain_uncaught(Thread *t, Object *exception) {
     if (has_own_handler(t)) return;
-    if (is_caused_by_lack_of_memory(exception)) {
-        explain_error();
+    HANDLE_SCOPE(t);
+    if (lack_of_memory_behind(exception)) {
+        explain_error(t, handle_new(t, exception));
         return;
     }
-    HANDLE_SCOPE(t);
     JarNotes notes = {0};
     jar_notes_for_error(t, &notes, handle_new(t, exception));
     print_notes(&notes);
@@ -202,11 +149,11 @@ static void explain_failed_launch(void) {
 
 static void explain_at_exit(void) {
     progress_is_wanted = true;
-    Report *report = has_died_of_error ? error_report : report_make(full_budget());
+    error_reserve_release();
+    Report *report = with_notes(error_report ?: report_make("at exit", report_full_budget()));
     if (!exit_path) {
         fflush(stdout);
-        write_to_stderr(has_died_of_error ? "Tenure, when the memory ran out:" : "Tenure, at exit:", exit_format,
-                        report);
+        print_and_free(headed_text(report, exit_format, ""));
         return;
     }
     FILE *out = fopen(exit_path, "we");
@@ -228,11 +175,12 @@ void explain_start(const char *class_path) {
     jar_notes_class_path = class_path;
     history_start();
     if (flags.ExplainErrors) {
-        hooks.out_of_memory = study_error;
+        error_studies_start(exit_format != NULL);
         hooks.uncaught = explain_uncaught;
         shutdown_add_action(explain_failed_launch);
     }
     if (!exit_format) return;
+    process_memory_keep_open();
     sites_start_sampling();
     shutdown_add_action(explain_at_exit);
 }
@@ -241,7 +189,7 @@ bool command_explain(const Request *request) {
     const Format *format = request->word_count ? format_named(request->words[0]) : formats;
     if (!format || request->word_count > 1) return request_refuse(request, "Give one of text, short, json and html.");
     safepoint_begin(request->thread);
-    Report *report = report_make(full_budget());
+    Report *report = with_notes(report_make("while the program ran", report_full_budget()));
     safepoint_end(request->thread);
     format->write(report, request->out);
     report_free(report);

@@ -249,8 +249,16 @@ static NodeId next_edge(Graph *graph, NodeId from, uint32_t *cursor) {
     return next_shortcut(g, from);
 }
 
+bool heap_graph_is_part_of(const HeapGraph *g, NodeId node, const GraphLifetime *entry) {
+    const Object *object = heap_graph_object(g, node);
+    if (!object) return node == entry->node;
+    const Class *type = object_class(object);
+    return type->lifetime == entry->lifetime || represented_lifetime(g, object, type) == g->vertices[entry->node];
+}
+
 /* Queues the node's targets that have no path yet, and returns the new end of the queue. */
 static uint32_t extend_paths(HeapGraph *g, NodeId from, uint32_t tail, bool only_landmarks) {
+    if (g->avoided && heap_graph_is_part_of(g, from, g->avoided)) return tail;
     uint32_t cursor = 0;
     for (Vertex vertex; (vertex = next_of_node(g, from, &cursor));) {
         NodeId node = node_of(g, vertex);
@@ -274,7 +282,7 @@ static uint32_t drain_queue(HeapGraph *g, uint32_t head, uint32_t tail, bool pre
 
 /* Paths that start at a class or a Thread come first, as every step of them has a name. A stack slot or a constant of
  * compiled code is often just a copy of a static. */
-static void find_shortest_paths(HeapGraph *g) {
+static uint32_t find_direct_paths(HeapGraph *g) {
     memset(g->via, 0xff, g->tree.count * sizeof *g->via);
     g->scratch[0] = g->via[0] = 0;
     uint32_t named = drain_queue(g, 0, 1, true), tail = extend_paths(g, 0, named, false);
@@ -282,7 +290,16 @@ static void find_shortest_paths(HeapGraph *g) {
         NodeId node = g->lifetimes.items[i].node;
         if (node != NO_NODE && g->via[node] != NO_NODE) tail = extend_paths(g, node, tail, false);
     }
-    tail = drain_queue(g, named, tail, false);
+    return drain_queue(g, named, tail, false);
+}
+
+uint32_t heap_graph_find_paths_around(HeapGraph *g, const GraphLifetime *entry) {
+    g->avoided = entry;
+    return find_direct_paths(g);
+}
+
+static void find_shortest_paths(HeapGraph *g) {
+    uint32_t tail = find_direct_paths(g);
     for (uint32_t i = 0; i < g->shortcuts.count; i++) {
         NodeId node = g->shortcuts.items[i].value;
         if (g->via[node] != NO_NODE) {

@@ -53,11 +53,18 @@ typedef struct {
     VECTOR(NodeValue) waiting, shortcuts; /* From a node to a Vertex; and to a node, once that is made. */
     Table folded_referrers;               /* By the Vertex at the end of a shortcut. */
     const Class *direct_buffer;
+    const GraphLifetime *avoided; /* Paths end at its parts. */
 } HeapGraph;
 
 /* Takes about `budget` bytes at most. False if even its address space cannot be had. */
 bool heap_graph_open(HeapGraph *graph, size_t budget);
 void heap_graph_close(HeapGraph *graph);
+
+/* The parts of a lifetime are its own node, its loader, its Class objects and their instances. */
+bool heap_graph_is_part_of(const HeapGraph *graph, NodeId node, const GraphLifetime *entry);
+/* Replaces the paths with those that pass through no part of the lifetime, and no shortcut. The nodes that still have
+ * one are listed in `scratch`, nearest first; returns their number. */
+uint32_t heap_graph_find_paths_around(HeapGraph *graph, const GraphLifetime *entry);
 
 /* Each is NULL if the node is something else. */
 Object *heap_graph_object(const HeapGraph *graph, NodeId node);

@@ -7,17 +7,20 @@
 
 #include <string.h>
 
-#define KEPT_COLLECTIONS 16
+#define RECORDS_OF_A_KIND 5 /* The last of them stands for all the later ones too. */
+#define MOST_RECORDS 200    /* Past this, callers that are new are not told apart. */
 #define TIMELINE_POINTS 512
 #define LONGEST_CALLER 160
 #define WORTH_ADVICE_BYTES (4 * MB)
 
+/* Collections of one kind: they have the same cause, reason and caller. */
 typedef struct {
-    uint32_t id;
-    double seconds;
-    int64_t nanos;
+    uint32_t id, last_id;
+    size_t count;
+    double seconds; /* Of the first. */
+    int64_t nanos;  /* Of all. */
     const char *cause, *reason;
-    size_t before, after, old_before, old_budget;
+    size_t before, after, old_before, old_budget; /* Of the last. */
     bool is_concurrent;
     char caller[LONGEST_CALLER];
     const char *callers_advice;
@@ -25,9 +28,9 @@ typedef struct {
 
 /* Events come at a safepoint, one at a time. */
 static int64_t start_nanos;
-static Collections totals; /* Its causes are in the C heap. */
-static Record records[KEPT_COLLECTIONS];
-static size_t record_count, promoted[PROMOTION_REASON_COUNT], old_budget;
+static Collections totals;
+static VECTOR(Record) records;
+static size_t promoted[PROMOTION_REASON_COUNT], old_budget;
 static HeapExhausted exhausted;
 static TimePoint timeline[TIMELINE_POINTS];
 static size_t point_count, pauses_per_point = 1, pauses_in_last_point;
@@ -77,13 +80,53 @@ static void note_caller(Record *record, const Thread *t) {
     }
 }
 
+static bool is_alike(const Record *a, const Record *b) {
+    return a->cause == b->cause && a->reason == b->reason && a->is_concurrent == b->is_concurrent &&
+           strcmp(a->caller, b->caller) == 0;
+}
+
+/* The record that is to count this one too; NULL if it gets its own. */
+static Record *find_group(const Record *record) {
+    Record *latest = NULL;
+    int alike = 0;
+    for (uint32_t i = 0; i < records.count; i++) {
+        if (!is_alike(&records.items[i], record)) continue;
+        latest = &records.items[i];
+        alike++;
+    }
+    return alike == RECORDS_OF_A_KIND || records.count >= MOST_RECORDS ? latest : NULL;
+}
+
 static void add_record(const CollectionEnded *pause, bool is_concurrent) {
-    Record *record = &records[record_count++ % KEPT_COLLECTIONS];
-    *record = (Record){pause->id,     history_seconds(),     pause->nanos,         pause->cause,
-                       pause->reason, sum_of(pause->before), sum_of(pause->after), pause->before[POOL_OLD],
-                       old_budget,    is_concurrent,         "an unknown caller",  NULL};
-    if (is_explicit(pause->cause) && current_thread) note_caller(record, current_thread);
-    amounts_add(NULL, &totals.causes, pause->reason ?: pause->cause, 0, 1);
+    Record record = {.id = pause->id,
+                     .last_id = pause->id,
+                     .count = 1,
+                     .seconds = history_seconds(),
+                     .nanos = pause->nanos,
+                     .cause = pause->cause,
+                     .reason = pause->reason,
+                     .before = sum_of(pause->before),
+                     .after = sum_of(pause->after),
+                     .old_before = pause->before[POOL_OLD],
+                     .old_budget = old_budget,
+                     .is_concurrent = is_concurrent,
+                     .caller = "an unknown caller"};
+    if (is_explicit(pause->cause) && current_thread) note_caller(&record, current_thread);
+    Record *group = find_group(&record);
+    if (!group && is_explicit(pause->cause) && records.count >= MOST_RECORDS) {
+        snprintf(record.caller, sizeof record.caller, "one of many other callers");
+        record.callers_advice = NULL;
+        group = find_group(&record);
+    }
+    if (!group) {
+        VECTOR_PUSH(&records, record);
+        return;
+    }
+    record.id = group->id;
+    record.seconds = group->seconds;
+    record.count += group->count;
+    record.nanos += group->nanos;
+    *group = record;
 }
 
 static void add_minor(const CollectionEnded *pause, bool starts_cycle) {
@@ -149,15 +192,26 @@ static const char *allocation_advice(Arena *arena, const Record *record) {
     return "Objects died after they were promoted: a larger young generation (-Xmn) lets more of them die young.";
 }
 
+static const char *sentence_for(Arena *arena, const Record *record, const char *because) {
+    const char *times = record->count > 1 ? arena_format(arena, " %zu times", record->count) : "";
+    const char *before = size_text(arena, record->before), *after = size_text(arena, record->after);
+    int64_t millis = record->nanos / NANOS_PER_MILLI;
+    if (record->is_concurrent)
+        return arena_format(arena, "A concurrent cycle began%s because %s. The heap held %s.", times, because, before);
+    return arena_format(arena, "The whole heap was collected%s because %s. That took %ld ms%s went from %s to %s.",
+                        times, because, millis, *times ? " in all, and the last time it" : ", and it", before, after);
+}
+
 static FullCollection explain_record(Arena *arena, const Record *record) {
     const char *because = arena_format(arena, "of %s; more than that is unknown", record->cause), *advice = NULL;
     if (is_explicit(record->cause)) {
         because = arena_format(arena, "%s called System.gc()", record->caller);
         advice = record->callers_advice;
     } else if (strcmp(record->cause, "Allocation Failure") == 0) {
-        because = arena_format(arena, "%s (the old generation held %s, with a budget of %s)",
-                               record->reason ?: "the old generation was due", size_text(arena, record->old_before),
-                               size_text(arena, record->old_budget));
+        because =
+            arena_format(arena, "%s (%sthe old generation held %s, with a budget of %s)",
+                         record->reason ?: "the old generation was due", record->count > 1 ? "the last time, " : "",
+                         size_text(arena, record->old_before), size_text(arena, record->old_budget));
         if (!record->is_concurrent) advice = allocation_advice(arena, record);
     }
     for (size_t i = 0; i < COUNT_OF(other_causes); i++) {
@@ -165,13 +219,8 @@ static FullCollection explain_record(Arena *arena, const Record *record) {
         because = other_causes[i].because;
         advice = other_causes[i].advice;
     }
-    const char *sentence =
-        record->is_concurrent
-            ? arena_format(arena, "A concurrent cycle began because %s.", because)
-            : arena_format(arena, "The whole heap was collected because %s. In %ld ms it went from %s to %s.", because,
-                           record->nanos / NANOS_PER_MILLI, size_text(arena, record->before),
-                           size_text(arena, record->after));
-    return (FullCollection){record->id, record->seconds, sentence, advice};
+    return (FullCollection){
+        record->id, record->last_id, record->count, record->seconds, sentence_for(arena, record, because), advice};
 }
 
 /* Early promotion matters only if the old generation has had to be collected. */
@@ -187,7 +236,7 @@ static const char *promotion_advice(void) {
     PromotionReason most = 0;
     for (PromotionReason reason = 0; reason < PROMOTION_REASON_COUNT; reason++)
         if (promoted[reason] > promoted[most]) most = reason;
-    return record_count && promoted[most] >= WORTH_ADVICE_BYTES ? advice[most] : NULL;
+    return records.count && promoted[most] >= WORTH_ADVICE_BYTES ? advice[most] : NULL;
 }
 
 void report_add_collections(Report *report) {
@@ -197,10 +246,8 @@ void report_add_collections(Report *report) {
     Arena *arena = &report->arena;
     Collections *result = &report->collections;
     *result = totals;
-    result->causes = (Amounts){0};
-    for (uint32_t i = 0; i < totals.causes.count; i++) VECTOR_PUSH_IN(arena, &result->causes, totals.causes.items[i]);
-    for (size_t i = record_count - MIN(record_count, KEPT_COLLECTIONS); i < record_count; i++)
-        VECTOR_PUSH_IN(arena, &result->latest, explain_record(arena, &records[i % KEPT_COLLECTIONS]));
+    for (uint32_t i = 0; i < records.count; i++)
+        VECTOR_PUSH_IN(arena, &result->explained, explain_record(arena, &records.items[i]));
     for (size_t i = 0; i < point_count; i++) VECTOR_PUSH_IN(arena, &result->timeline, timeline[i]);
     promoted[PROMOTED_BY_SIZE] = heap.pretenured_bytes;
     for (PromotionReason reason = 0; reason < PROMOTION_REASON_COUNT; reason++)

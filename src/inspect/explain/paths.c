@@ -76,19 +76,31 @@ static bool is_mirror(const HeapGraph *graph, NodeId node) {
     return object && object_class(object)->shape == SHAPE_MIRROR;
 }
 
+/* The last node of the path's beginning. */
+static NodeId end_of_beginning(const HeapGraph *graph, NodeId node, NodeId *memo) {
+    NodeId ahead = node, behind = node;
+    for (int i = 0; i < STEPS_AT_EACH_END; i++) ahead = graph->via[ahead];
+    for (; ahead && !(memo && memo[behind]); ahead = graph->via[ahead]) behind = graph->via[behind];
+    NodeId end = ahead ? memo[behind] : behind;
+    for (; memo && node != behind; node = graph->via[node]) memo[node] = end;
+    return end;
+}
+
 /* A path is read from its end, and a run of equal steps, as along a list, is written once. */
-const char *path_text(Arena *arena, const HeapGraph *graph, NodeId node) {
+const char *path_text(Arena *arena, const HeapGraph *graph, NodeId node, NodeId *memo) {
     SCRATCH_ARENA(scratch);
-    uint32_t length = 0;
-    for (NodeId step = node; step; step = graph->via[step]) length++;
     const char *path = NULL, *later = "";
-    for (uint32_t i = 0; i < length; i++, node = graph->via[node]) {
-        bool is_in_middle = i >= STEPS_AT_EACH_END && length - i > STEPS_AT_EACH_END;
-        if (is_in_middle && i > STEPS_AT_EACH_END) continue;
+    for (int i = 0; node; i++, node = graph->via[node]) {
+        NodeId resumed = i == STEPS_AT_EACH_END ? end_of_beginning(graph, node, memo) : node;
+        if (resumed != node) {
+            path = arena_format(&scratch, "... -> %s", path);
+            later = "";
+            node = resumed;
+        }
         if (path && is_mirror(graph, node) && strncmp(later, "static ", strlen("static ")) == 0 &&
             !heap_graph_object(graph, graph->via[node]))
             continue; /* The static's name says which class. */
-        const char *step = is_in_middle ? "..." : step_text(&scratch, graph, node);
+        const char *step = step_text(&scratch, graph, node);
         if (strcmp(step, later) != 0) path = path ? arena_format(&scratch, "%s -> %s", step, path) : step;
         later = step;
     }

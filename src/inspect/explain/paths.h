@@ -7,5 +7,6 @@ const char *type_text(Arena *arena, const Class *type); /* java.util.HashMap$Nod
 const char *node_text(Arena *arena, const HeapGraph *graph, NodeId node);
 /* The last step of the shortest path to the node: HashMap.table. */
 const char *step_text(Arena *arena, const HeapGraph *graph, NodeId node);
-/* All of that path: static Cache.entries -> HashMap.table. */
-const char *path_text(Arena *arena, const HeapGraph *graph, NodeId node);
+/* All of that path: static Cache.entries -> HashMap.table. For many paths give a `memo`, a zeroed word for each node,
+ * so that a long list is walked only once. Else it may be NULL. */
+const char *path_text(Arena *arena, const HeapGraph *graph, NodeId node, NodeId *memo);

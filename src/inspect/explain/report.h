@@ -32,15 +32,26 @@ typedef struct {
     const Branch *tree;
 } Retainer;
 
-/* Class loaders of one class that are alive for one reason. */
+typedef enum { PIN_INSTANCE, PIN_LOADER, PIN_CLASS, PIN_METHOD, PIN_KIND_COUNT } PinKind;
+
+/* A condition for unloading that fails. */
+typedef struct {
+    PinKind kind;
+    const char *condition, *path; /* With no path, the condition says why there is none. */
+} Pin;
+
+/* Class loaders of one class that share their first pin. The other pins are those of the example. */
 typedef struct {
     const char *type, *example_class;
-    const char *condition, *path; /* The path is NULL if none is known. */
-    size_t count, class_count, method_area_bytes, heap_bytes;
+    const GraphLifetime *example; /* While the graph is open. */
+    Pin pins[PIN_KIND_COUNT];
+    size_t pin_count, count, class_count, method_area_bytes, heap_bytes;
 } LoaderGroup;
 
+/* One full collection or concurrent cycle, or `count` of them that had one cause. */
 typedef struct {
-    uint32_t id;
+    uint32_t id, last_id;
+    size_t count;
     double seconds;
     const char *sentence, *advice; /* The advice may be NULL. */
 } FullCollection;
@@ -65,8 +76,7 @@ typedef enum { PROMOTION_REASONS(AS_REASON) PROMOTION_REASON_COUNT } PromotionRe
 typedef struct {
     size_t counts[COLLECTION_KIND_COUNT];
     int64_t nanos[COLLECTION_KIND_COUNT];
-    Amounts causes; /* Of all full collections and concurrent cycles. */
-    VECTOR(FullCollection) latest;
+    VECTOR(FullCollection) explained;
     Amounts promotions;
     const char *promotion_advice, *exhaustion; /* Each may be NULL. */
     size_t survivors_by_age[AGE_COUNT];
@@ -76,8 +86,9 @@ typedef struct {
 
 typedef struct {
     Arena arena;
+    const char *moment; /* "at exit" */
     double seconds;
-    size_t resident_bytes, limit_bytes; /* No limit is 0. */
+    size_t resident_bytes, limit_bytes; /* 0 if unknown, and for no limit. */
     Amounts areas;                      /* They add up to resident_bytes. */
 
     size_t heap_used_bytes, heap_max_bytes, reachable_bytes, object_count;
@@ -90,9 +101,14 @@ typedef struct {
     VECTOR(const char *) notes;
 } Report;
 
+/* At a safepoint. The analysis of the heap takes about `budget` bytes at most, and less under a memory limit. */
+Report *report_make(const char *moment, size_t budget);
+size_t report_full_budget(void);
+void report_free(Report *report);
+
 void report_add_areas(Report *report);
 void report_add_retainers(Report *report, HeapGraph *graph);
-void report_add_loaders(Report *report, const HeapGraph *graph);
+void report_add_loaders(Report *report, HeapGraph *graph); /* Last: it replaces the graph's paths. */
 
 void report_write_text(Report *report, FILE *out);
 void report_write_short(Report *report, FILE *out);

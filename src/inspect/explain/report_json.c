@@ -2,13 +2,13 @@
 #include "inspect/explain/report.h"
 #include "inspect/json.h"
 
-/* Either key may be NULL, to leave that number out. */
-static void write_amounts(Json *json, const char *key, const Amounts *amounts, const char *bytes, const char *count) {
+/* `count` is that number's key, or NULL to leave it out. */
+static void write_amounts(Json *json, const char *key, const Amounts *amounts, const char *count) {
     json_open(json, key, '[');
     for (uint32_t i = 0; i < amounts->count; i++) {
         json_open(json, NULL, '{');
         json_text(json, "name", amounts->items[i].name);
-        if (bytes) json_number(json, bytes, (int64_t)amounts->items[i].bytes);
+        json_number(json, "bytes", (int64_t)amounts->items[i].bytes);
         if (count) json_number(json, count, (int64_t)amounts->items[i].count);
         json_close(json, '}');
     }
@@ -34,8 +34,8 @@ static void write_retainer(Json *json, const Retainer *retainer) {
     json_number(json, "direct_bytes", (int64_t)retainer->direct_bytes);
     json_number(json, "objects", (int64_t)retainer->object_count);
     json_bool(json, "stands_out", retainer->stands_out);
-    write_amounts(json, "classes", &retainer->classes, "bytes", "objects");
-    write_amounts(json, "sites", &retainer->sites, "bytes", "samples");
+    write_amounts(json, "classes", &retainer->classes, "objects");
+    write_amounts(json, "sites", &retainer->sites, "samples");
     write_branch(json, "tree", retainer->tree);
     json_close(json, '}');
 }
@@ -47,7 +47,7 @@ static void write_heap(Json *json, const Report *report) {
     json_number(json, "reachable_bytes", (int64_t)report->reachable_bytes);
     json_number(json, "objects", (int64_t)report->object_count);
     json_text(json, "caveat", report->caveat);
-    write_amounts(json, "classes", &report->classes, "bytes", "objects");
+    write_amounts(json, "classes", &report->classes, "objects");
     json_close(json, '}');
 }
 
@@ -59,8 +59,14 @@ static void write_loaders(Json *json, const LoaderGroup *group) {
     json_text(json, "example_class", group->example_class);
     json_number(json, "method_area_bytes", (int64_t)group->method_area_bytes);
     json_number(json, "heap_bytes", (int64_t)group->heap_bytes);
-    json_text(json, "condition", group->condition);
-    json_text(json, "path", group->path);
+    json_open(json, "pins", '[');
+    for (const Pin *pin = group->pins; pin != group->pins + group->pin_count; pin++) {
+        json_open(json, NULL, '{');
+        json_text(json, "condition", pin->condition);
+        json_text(json, "path", pin->path);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
     json_close(json, '}');
 }
 
@@ -85,19 +91,20 @@ static void write_collections(Json *json, const Collections *collections) {
     json_decimal(json, "minor_ms", (double)collections->nanos[COLLECTION_MINOR] / NANOS_PER_MILLI);
     json_number(json, "full", (int64_t)collections->counts[COLLECTION_FULL]);
     json_decimal(json, "full_ms", (double)collections->nanos[COLLECTION_FULL] / NANOS_PER_MILLI);
-    write_amounts(json, "causes", &collections->causes, NULL, "count");
-    json_open(json, "latest", '[');
-    for (uint32_t i = 0; i < collections->latest.count; i++) {
-        const FullCollection *full = &collections->latest.items[i];
+    json_open(json, "explained", '[');
+    for (uint32_t i = 0; i < collections->explained.count; i++) {
+        const FullCollection *full = &collections->explained.items[i];
         json_open(json, NULL, '{');
         json_number(json, "id", full->id);
+        json_number(json, "last_id", full->last_id);
+        json_number(json, "count", (int64_t)full->count);
         json_decimal(json, "seconds", full->seconds);
         json_text(json, "why", full->sentence);
         json_text(json, "advice", full->advice);
         json_close(json, '}');
     }
     json_close(json, ']');
-    write_amounts(json, "promotions", &collections->promotions, "bytes", NULL);
+    write_amounts(json, "promotions", &collections->promotions, NULL);
     json_text(json, "promotion_advice", collections->promotion_advice);
     json_text(json, "exhaustion", collections->exhaustion);
     json_number(json, "tenuring_threshold", collections->tenuring_threshold);
@@ -111,10 +118,11 @@ static void write_collections(Json *json, const Collections *collections) {
 void report_write_json(Report *report, FILE *out) {
     Json *json = &(Json){.out = out};
     json_open(json, NULL, '{');
+    json_text(json, "moment", report->moment);
     json_decimal(json, "seconds", report->seconds);
     json_number(json, "resident_bytes", (int64_t)report->resident_bytes);
     json_number(json, "limit_bytes", (int64_t)report->limit_bytes);
-    write_amounts(json, "areas", &report->areas, "bytes", NULL);
+    write_amounts(json, "areas", &report->areas, NULL);
     write_heap(json, report);
     json_open(json, "retainers", '[');
     for (uint32_t i = 0; i < report->retainers.count; i++) write_retainer(json, &report->retainers.items[i]);

@@ -3,6 +3,7 @@
 #include "inspect/plain_text.h"
 
 #define SHORT_ITEMS 3
+#define SHORT_RETAINER_BYTES (512 * KB) /* Smaller ones are the class library's own, in most programs. */
 #define FULL_RETAINERS 5
 #define FULL_CLASSES 5
 
@@ -11,12 +12,15 @@
 static size_t percent(size_t part, size_t whole) { return whole ? (200 * part / whole + 1) / 2 : 0; }
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
-static const char *limit_text(Report *report) {
-    return report->limit_bytes ? arena_format(&report->arena, ", under a limit of %s", SIZE(report->limit_bytes)) : "";
+static const char *resident_text(Report *report) {
+    if (!report->resident_bytes) return "That is unknown, as /proc/self/statm cannot be read";
+    return arena_format(&report->arena, "%s is resident%s%s", SIZE(report->resident_bytes),
+                        report->limit_bytes ? ", under a limit of " : "",
+                        report->limit_bytes ? SIZE(report->limit_bytes) : "");
 }
 
 static void write_areas(Report *report, FILE *out) {
-    print_line(out, "Where is the memory? %s is resident%s.", SIZE(report->resident_bytes), limit_text(report));
+    print_line(out, "Where is the memory? %s.", resident_text(report));
     for (uint32_t i = 0; i < report->areas.count; i++) {
         const Amount *area = &report->areas.items[i];
         print_line(out, "  %10s %3zu%%  %s", SIZE(area->bytes), percent(area->bytes, report->resident_bytes),
@@ -31,18 +35,19 @@ static void write_retainer(Report *report, const Retainer *retainer, bool has_de
     for (const Amount *part = retainer->classes.items; part != retainer->classes.items + retainer->classes.count;
          part++)
         if (percent(part->bytes, retainer->bytes) >= 10)
-            print_line(out, "%14s%s in %zu of %s", "", SIZE(part->bytes), part->count, part->name);
+            print_line(out, "%14s%s in %zu instance%s of %s", "", SIZE(part->bytes), part->count, plural(part->count),
+                       part->name);
     for (const Amount *site = retainer->sites.items; site != retainer->sites.items + retainer->sites.count; site++)
         print_line(out, "%14sabout %s allocated at %s", "", SIZE(site->bytes), site->name);
 }
 
-static void write_retainers(Report *report, uint32_t most, FILE *out) {
-    print_line(out, "What holds it? %zu objects of %s are strongly reachable; the heap has %s in use, of at most %s.",
-               report->object_count, SIZE(report->reachable_bytes), SIZE(report->heap_used_bytes),
+static void write_retainers(Report *report, uint32_t most, size_t least_bytes, FILE *out) {
+    print_line(out, "What holds it? %s in %zu objects is strongly reachable; the heap has %s in use, of at most %s.",
+               SIZE(report->reachable_bytes), report->object_count, SIZE(report->heap_used_bytes),
                SIZE(report->heap_max_bytes));
     if (report->caveat) print_line(out, "  %s", report->caveat);
     if (report->retainers.count && !report->retainers.items[0].stands_out) print_line(out, "  No holder stands out.");
-    for (uint32_t i = 0; i < MIN(report->retainers.count, most); i++)
+    for (uint32_t i = 0; i < MIN(report->retainers.count, most) && report->retainers.items[i].bytes >= least_bytes; i++)
         write_retainer(report, &report->retainers.items[i], report->retainers.items[i].bytes >= MB, out);
 }
 
@@ -50,7 +55,8 @@ static void write_classes(Report *report, FILE *out) {
     if (report->classes.count) print_line(out, "  By class:");
     for (uint32_t i = 0; i < MIN(report->classes.count, FULL_CLASSES); i++) {
         const Amount *part = &report->classes.items[i];
-        print_line(out, "  %10s  %zu of %s", SIZE(part->bytes), part->count, part->name);
+        print_line(out, "  %10s  %zu instance%s of %s", SIZE(part->bytes), part->count, plural(part->count),
+                   part->name);
     }
 }
 
@@ -58,29 +64,35 @@ static void write_loaders(Report *report, uint32_t most, FILE *out) {
     print_line(out, "Why is this class loader alive?");
     for (uint32_t i = 0; i < MIN(report->loaders.count, most); i++) {
         const LoaderGroup *group = &report->loaders.items[i];
-        print_line(out, "  %zu of %s, with %zu class%s such as %s: %s of method area and %s of heap", group->count,
-                   group->type, group->class_count, group->class_count == 1 ? "" : "es", group->example_class,
-                   SIZE(group->method_area_bytes), SIZE(group->heap_bytes));
-        print_line(out, "      %s%s%s", group->condition, group->path ? ": " : "", group->path ?: "");
+        print_line(out, "  %zu instance%s of %s, with %zu class%s such as %s: %s of method area and %s of heap",
+                   group->count, plural(group->count), group->type, group->class_count,
+                   group->class_count == 1 ? "" : "es", group->example_class, SIZE(group->method_area_bytes),
+                   SIZE(group->heap_bytes));
+        for (const Pin *pin = group->pins; pin != group->pins + group->pin_count; pin++) {
+            const char *also = pin == group->pins ? "" : group->count == 1 ? "and " : "and, for at least one, ";
+            print_line(out, "      %s%s%s%s", also, pin->condition, pin->path ? ": " : "", pin->path ?: "");
+        }
     }
+}
+
+static void write_pause_counts(const Collections *all, const char *heading, FILE *out) {
+    print_line(out, "%s %zu minor pause%s took %ld ms, and %zu full one%s %ld ms.", heading,
+               all->counts[COLLECTION_MINOR], plural(all->counts[COLLECTION_MINOR]),
+               all->nanos[COLLECTION_MINOR] / NANOS_PER_MILLI, all->counts[COLLECTION_FULL],
+               plural(all->counts[COLLECTION_FULL]), all->nanos[COLLECTION_FULL] / NANOS_PER_MILLI);
 }
 
 static void write_collections(Report *report, FILE *out) {
     const Collections *all = &report->collections;
-    print_line(out, "Why this collection? %zu minor pause%s took %ld ms, and %zu full one%s %ld ms.",
-               all->counts[COLLECTION_MINOR], plural(all->counts[COLLECTION_MINOR]),
-               all->nanos[COLLECTION_MINOR] / NANOS_PER_MILLI, all->counts[COLLECTION_FULL],
-               plural(all->counts[COLLECTION_FULL]), all->nanos[COLLECTION_FULL] / NANOS_PER_MILLI);
-    size_t total = 0;
-    for (uint32_t i = 0; i < all->causes.count; i++) total += all->causes.items[i].count;
-    if (total > all->latest.count) {
-        for (uint32_t i = 0; i < all->causes.count; i++)
-            print_line(out, "  %10zu  %s", all->causes.items[i].count, all->causes.items[i].name);
-        print_line(out, "  The latest %u:", all->latest.count);
-    }
+    write_pause_counts(all, "Why this collection?", out);
     const char *last_advice = NULL;
-    for (const FullCollection *full = all->latest.items; full != all->latest.items + all->latest.count; full++) {
-        print_line(out, "  GC(%u) at %ld ms: %s", full->id, (int64_t)(full->seconds * 1000), full->sentence);
+    for (uint32_t i = 0; i < all->explained.count; i++) {
+        const FullCollection *full = &all->explained.items[i];
+        int64_t millis = (int64_t)(full->seconds * 1000);
+        if (full->count == 1)
+            print_line(out, "  GC(%u) at %ld ms: %s", full->id, millis, full->sentence);
+        else
+            print_line(out, "  GC(%u) at %ld ms, up to GC(%u): %s", full->id, millis, full->last_id, full->sentence);
         if (full->advice && full->advice != last_advice) print_line(out, "      %s", full->advice);
         last_advice = full->advice;
     }
@@ -93,7 +105,7 @@ static void write_collections(Report *report, FILE *out) {
 void report_write_text(Report *report, FILE *out) {
     write_areas(report, out);
     fputc('\n', out);
-    write_retainers(report, FULL_RETAINERS, out);
+    write_retainers(report, FULL_RETAINERS, 0, out);
     write_classes(report, out);
     fputc('\n', out);
     if (report->loaders.count) {
@@ -106,13 +118,15 @@ void report_write_text(Report *report, FILE *out) {
 }
 
 void report_write_short(Report *report, FILE *out) {
-    amounts_keep_largest(&report->areas, SHORT_ITEMS);
+    Amounts areas = {0};
+    for (uint32_t i = 0; i < report->areas.count; i++) VECTOR_PUSH_IN(&report->arena, &areas, report->areas.items[i]);
+    amounts_keep_largest(&areas, SHORT_ITEMS);
     const char *largest = "";
-    for (uint32_t i = 0; i < report->areas.count; i++)
-        largest = arena_format(&report->arena, "%s%s %s %s", largest, i ? "," : ":", report->areas.items[i].name,
-                               SIZE(report->areas.items[i].bytes));
-    print_line(out, "Where is the memory? %s is resident%s%s.", SIZE(report->resident_bytes), limit_text(report),
-               largest);
-    write_retainers(report, SHORT_ITEMS, out);
-    if (report->loaders.count && report->loaders.items[0].path) write_loaders(report, 1, out);
+    for (uint32_t i = 0; i < areas.count; i++)
+        largest = arena_format(&report->arena, "%s%s %s %s", largest, i ? "," : ":", areas.items[i].name,
+                               SIZE(areas.items[i].bytes));
+    print_line(out, "Where is the memory? %s%s.", resident_text(report), largest);
+    write_retainers(report, SHORT_ITEMS, SHORT_RETAINER_BYTES, out);
+    if (report->loaders.count && report->loaders.items[0].pins[0].path) write_loaders(report, 1, out);
+    write_pause_counts(&report->collections, "Collections:", out);
 }

@@ -147,7 +147,7 @@ static void describe(Survey *s, uint32_t index) {
     while (end->first_child && end->first_child->bytes * 100 >= retainer->bytes * NEARLY_ALL_PERCENT)
         end = end->first_child;
     retainer->type = end->type;
-    retainer->path = path_text(&s->report->arena, s->graph, ((const Twig *)end)->node);
+    retainer->path = path_text(&s->report->arena, s->graph, ((const Twig *)end)->node, NULL);
     retainer->stands_out =
         retainer->bytes >= MAX(STANDS_OUT_BYTES, heap_graph_retained(s->graph, 0) / STANDS_OUT_SHARE);
     retainer->classes = largest_classes(s, &s->classes[index], MOST_DETAILS);

@@ -2,6 +2,8 @@ const MB = 1024 * 1024;
 const AREA_COLOURS = ["#2f8f5b", "#5a9e3a", "#1d6b4f", "#6f9483", "#7a52b3", "#a8509e", "#b7791f", "#96601a",
   "#5b6b9e", "#6b7785", "#3f5f8f", "#c2410c", "#b0303f", "#a0756c", "#444"];
 
+const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
 function drawAreas() {
   const areas = data.areas.map((area, i) => ({ ...area, colour: AREA_COLOURS[i] }));
   const tiles = d3.layout.treemap().size([720, 290]).value((area) => area.bytes).sort((a, b) => a.value - b.value)
@@ -42,9 +44,10 @@ function branch(node, whole) {
 function drawRetainers() {
   const { heap, retainers } = data;
   const whole = Math.max(heap.reachable_bytes, ...retainers.map((retainer) => retainer.bytes));
-  const part = (amount) => make("p.faint", `${size(amount.bytes)} in ${amount.objects} of `, make("code", amount.name));
+  const part = (amount) => make("p.faint", `${size(amount.bytes)} in ${counted(amount.objects, "instance")} of `,
+    make("code", amount.name));
   fill("retainers",
-    make("p", `${heap.objects} objects of ${size(heap.reachable_bytes)} are strongly reachable. `,
+    make("p", `${size(heap.reachable_bytes)} in ${counted(heap.objects, "object")} is strongly reachable. `,
       `The heap has ${size(heap.used_bytes)} in use, of at most ${size(heap.max_bytes)}. `,
       retainers.length > 0 && !retainers[0].stands_out && "No holder stands out."),
     heap.caveat && make("p.warning", heap.caveat),
@@ -59,10 +62,11 @@ function drawRetainers() {
 
 function drawLoaders() {
   fill("loaders", data.loaders.length === 0 && make("p.faint", "The program has no class loader of its own."),
-    data.loaders.map((group) => make("p", `${group.count} of `, make("code", group.type),
-      `, with ${group.classes} classes such as `, make("code", group.example_class),
-      `: ${size(group.method_area_bytes)} of method area and ${size(group.heap_bytes)} of heap.`, make("br"),
-      group.condition, group.path && [": ", make("code.warning", group.path)])));
+    data.loaders.map((group) => make("div", `${counted(group.count, "instance")} of `, make("code", group.type),
+      `, with ${counted(group.classes, "class", "classes")} such as `, make("code", group.example_class),
+      `: ${size(group.method_area_bytes)} of method area and ${size(group.heap_bytes)} of heap`,
+      make("ul", group.pins.map((pin, i) => make("li", i > 0 && (group.count > 1 ? "and, for at least one, " : "and "),
+        pin.condition, pin.path && [": ", make("code.warning", pin.path)]))))));
 }
 
 /** Draws the axes of a chart that starts at zero, and returns it with its scales. */
@@ -92,7 +96,7 @@ function drawCharts({ timeline, survivors_by_age: ages, tenuring_threshold: thre
     .attr("d", d3.svg.line().x((point) => heap.x(point[0])).y((point) => heap.y(point[1] / MB))(points));
   drawBars(chart("#pauses", data.seconds, d3.max(timeline, (pause) => pause.pause_ms)),
     timeline.map((pause) => ({ x: pause.seconds, y: pause.pause_ms, full: pause.full, title: `${pause.pause_ms} ms` })), 3);
-  fill("threshold", `Survivors, KB, by age (threshold ${threshold})`);
+  fill("threshold", `Survivors of the last minor pause, KB, by age (promoted at ${threshold})`);
   drawBars(chart("#ages", ages.length, d3.max(ages) / 1024),
     ages.map((bytes, age) => ({ x: age, y: bytes / 1024, title: `age ${age}: ${size(bytes)}` })), 12);
 }
@@ -101,15 +105,17 @@ function drawCollections(all) {
   drawCharts(all);
   fill("promotions", all.promotions.map((part) => make("tr", make("td", part.name), make("td.number", size(part.bytes)))));
   fill("collections",
-    make("p", `Minor pauses: ${all.minor}, in ${Math.round(all.minor_ms)} ms. `,
-      `Full ones: ${all.full}, in ${Math.round(all.full_ms)} ms.`),
-    all.causes.map((cause) => make("p.faint", `${cause.count} × ${cause.name}`)),
-    all.latest.map((full) => make("p", make("b", `GC(${full.id}) at ${full.seconds} s. `), full.why, " ",
-      make("span.faint", full.advice))),
-    make("p.faint", all.promotion_advice), make("p.warning", all.exhaustion));
+    make("p", `${counted(all.minor, "minor pause")} took ${Math.round(all.minor_ms)} ms, `,
+      `and ${counted(all.full, "full one")} ${Math.round(all.full_ms)} ms.`),
+    make("table", all.explained.map((full, i) => make("tr",
+      make("td.when", make("b", `GC(${full.id})`, full.count > 1 && ` to GC(${full.last_id})`)),
+      make("td.number.faint", `${full.seconds.toFixed(3)} s`),
+      make("td", full.why, full.advice !== all.explained[i - 1]?.advice && make("div.advice", full.advice))))),
+    make("p.advice", all.promotion_advice), make("p.warning", all.exhaustion));
 }
 
-fill("summary", `${size(data.resident_bytes)} is resident after ${data.seconds} s`,
+fill("summary", `After ${data.seconds} s, ${data.moment}: `,
+  data.resident_bytes > 0 ? `${size(data.resident_bytes)} is resident` : "what is resident is unknown",
   data.limit_bytes > 0 && `, under a limit of ${size(data.limit_bytes)}`, ".");
 drawAreas();
 drawRetainers();

@@ -57,6 +57,7 @@ function drawCode() {
   fill("source-name", label("source"), " ", make("span.faint", source?.name));
   listing("source", source ? source.text.trimEnd().split(/\r\n?|\n/).map((text, i) => [i + 1, text]) : [], place?.line);
   if (!source) fill("source", make("span.faint", label("noSource")));
+  fill("method-name", label("bytecode"), " ", make("span.faint", place?.method.name));
   listing("bytecode", place ? place.method.code.map(({ bci, text }) => [bci, text]) : [], place?.bci);
 }
 
@@ -67,10 +68,11 @@ function drawFrame(frame, isRunning) {
     const shown = variable?.descriptor === "Z" ? ({ 0: "false", 1: "true" }[content] ?? content) : content;
     return make("tr.local", make("td.code", make("span.faint", slot), " ", variable?.name), make("td", value(shown)));
   };
+  const operands = frame.stack.filter((item) => item !== null).map(value);
   return make(isRunning ? "div.box.frame.running" : "div.box.frame",
     make("b.code", method.name), make("span.faint", ` · pc ${frame.bci}`),
     make("div.faint", label("locals")), make("table", frame.locals.map(local)),
-    make("div.operands", make("span.faint", label("operands"), " "), frame.stack.filter((item) => item !== null).map(value)));
+    make("div.operands", make("span.faint", label("operands"), " "), operands.length ? operands : make("span", label("empty"))));
 }
 
 function drawThreads() {
@@ -84,11 +86,12 @@ function drawThreads() {
 function drawPool(key, pool) {
   const before = entryAt(key, now - 1)?.pool;
   const row = (entry, i) => make(before?.[i] && before[i].resolved !== entry.resolved ? "tr.changed" : "tr",
-    make("td.code", `#${entry.index} ${entry.text}`),
-    make(entry.resolved ? "td.resolved" : "td.faint", entry.loader ?? label(entry.resolved ? "resolved" : "symbolic")));
+    make("td.code.faint", `#${entry.index}`),
+    make("td.code.constant", entry.text, entry.loader && make("span.faint", ` · ${entry.loader}`)),
+    make(entry.resolved ? "td.resolved" : "td.faint", label(entry.resolved ? "resolved" : "symbolic")));
   const details = make("details",
     make("summary.faint", `${label("pool")}: ${pool.filter((entry) => entry.resolved).length}/${pool.length} ${label("resolved")}`),
-    make("table", pool.map(row)));
+    make("table.pool", pool.map(row)));
   details.open = !closedPools.has(key);
   details.ontoggle = () => {
     closedPools[details.open ? "delete" : "add"](key);
@@ -100,7 +103,7 @@ function drawPool(key, pool) {
 function drawClasses() {
   fill("classes", entriesAt("c", now).map(([key, type]) => make("div.box.class", make("b.code", type.name),
     make("div.stages", type.state === "failed" ? make("b.warning", label("failed"))
-      : STAGES.map((stage, i) => make(i <= STAGES.indexOf(type.state) ? "span.done" : "span", label(stage)))),
+      : STAGES.map((stage) => [stage !== STAGES[0] && " → ", make(stage === type.state ? "b" : "span", label(stage))])),
     make("div.faint", `${label("loader")}: ${type.loaders.join(" → ")}`),
     make("table", type.statics.map((field) => make("tr", make("td.code", `static ${field.name}`), make("td", value(field.value))))),
     drawPool(key, type.pool))));
@@ -119,7 +122,7 @@ function reachable() {
 
 function layout(object) {
   const row = (offset, name, content) => make("tr", make("td.code", make("span.faint", `+${offset} `), name), make("td", content));
-  const header = [`${label("age")} ${object.age}`, object.hash && `${label("hash")} ${object.hash.toString(16)}`,
+  const header = [label("classPointer"), `${label("age")} ${object.age}`, object.hash && `${label("hash")} ${object.hash.toString(16)}`,
     object.locked && label("locked")];
   const rows = [row(0, label("header"), header.filter(Boolean).join(", "))];
   let end = 8;
@@ -192,6 +195,7 @@ function drawEvents() {
       `${label(event.kind)}: ${event.text}`, event.before > 0 && `, ${size(event.before)} → ${size(event.after)}`)),
     objects("collected", changedObjects().filter(([, object]) => !object).map(([key]) => key)),
     objects("moved", movedObjects()),
+    now === 0 && make("span.faint", label("keys")),
     now === steps.length - 1 && make("span", label(data.capped ? "capped" : "end")));
 }
 
