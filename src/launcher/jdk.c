@@ -45,7 +45,8 @@ const char *jdk_find(void) {
     Jdk jdk;
     const char *java_home = getenv("JAVA_HOME");
     bool named = java_home && *java_home;
-    if (named && !read_home(java_home, &jdk)) fail("JAVA_HOME is %s, which is not a JDK. " ADVICE, java_home);
+    if (named && !read_home(java_home, &jdk))
+        fail("JAVA_HOME is %s, which is not a JDK: it has no release file with a version. " ADVICE, java_home);
     if (!named && !search_path(&jdk)) fail("no JDK was found: JAVA_HOME is not set, and PATH has none. " ADVICE);
 
     if (strtol(jdk.version, NULL, 10) != SUPPORTED_RELEASE)

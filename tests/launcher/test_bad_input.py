@@ -17,7 +17,7 @@ def test_no_jdk(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
 def test_java_home_that_is_no_jdk_is_not_passed_over(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
     monkeypatch.setenv("PATH", str(JDK / "bin"))
-    assert f"JAVA_HOME is {tmp_path}, which is not a JDK" in refusal(TENURE, "-version")
+    assert f"JAVA_HOME is {tmp_path}, which is not a JDK: it has no release file" in refusal(TENURE, "-version")
 
 
 @pytest.mark.parametrize("version", ["1.8.0_392", "11.0.17", "21", "25.0.2", "170"])
