@@ -16,6 +16,9 @@ uint64_t class_fingerprint(const Class *type) {
     uint64_t parts[] = {type->file->content_hash, traits, type->super ? type->super->fingerprint : 0};
     hash = hash_content(hash, parts, sizeof parts);
     for (int i = 0; i < type->interface_count; i++) hash = hash_word(hash, type->interfaces[i]->fingerprint);
+    /* Run-time packages decide what overrides what, and so the vtable's layout. */
+    for (const Class *super = type->super; super; super = super->super)
+        hash = hash_word(hash, super->package == type->package);
     return hash;
 }
 
