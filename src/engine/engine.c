@@ -56,6 +56,13 @@ void engine_start(UNUSED Thread *t) {
     tiering_start();
 }
 
+void engine_loosen_final(Thread *t, const Field *field) {
+    Class *holder = field->holder;
+    if ((field->access & (ACC_STATIC | ACC_FINAL)) != (ACC_STATIC | ACC_FINAL) || holder->loader == boot_loader) return;
+    STORE_RELAXED(holder->has_loose_finals, true);
+    invalidate_for_loose_finals(t, holder);
+}
+
 bool engine_describe_pc(const void *pc, char *text, size_t capacity) {
     const Code *code = code_find(pc);
     if (!code) return false;

@@ -128,10 +128,15 @@ static void find_broken_by_class(const Class *supertype, const void *type, CodeL
         if (!assumption_allows(dependent, type)) VECTOR_PUSH(broken, dependent->code);
 }
 
-/* Assumptions are only ever about classes, not interfaces. */
+/* Assumptions about subtypes are only ever made of classes, not of interfaces. */
 static void broken_by_class(const void *type, CodeList *broken) {
     for (const Class *super = ((const Class *)type)->super; super; super = super->super)
         find_broken_by_class(super, type, broken);
+}
+
+static void broken_by_loose_finals(const void *type, CodeList *broken) {
+    for (const Dependent *dependent = ((const Class *)type)->dependents; dependent; dependent = dependent->next)
+        if (dependent->kind == ASSUMES_FINALS) VECTOR_PUSH(broken, dependent->code);
 }
 
 static void broken_by_call_sites(const void *list, CodeList *broken) {
@@ -165,6 +170,7 @@ MAY_GC static void invalidate(Thread *t, void (*find)(const void *cause, CodeLis
 }
 
 void invalidate_for_class(Thread *t, Class *type) { invalidate(t, broken_by_class, type); }
+void invalidate_for_loose_finals(Thread *t, Class *type) { invalidate(t, broken_by_loose_finals, type); }
 void invalidate_for_call_site(Thread *t, Object *call_site) {
     invalidate(t, broken_by_call_sites, dependents_of(call_site));
 }

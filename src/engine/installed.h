@@ -11,6 +11,7 @@ Code *code_for_loop(const MethodBody *body, int bci); /* NULL if there is none. 
 
 MAY_GC void invalidate_for_class(Thread *t, Class *type);           /* hooks.class_added */
 MAY_GC void invalidate_for_call_site(Thread *t, Object *call_site); /* hooks.call_site_changed */
+MAY_GC void invalidate_for_loose_finals(Thread *t, Class *type);
 void drop_invalid_code(void); /* At a safepoint. That includes what mentions a dead class. */
 /* At a safepoint, with the compiler paused, before the classes that are the table's keys get new versions. */
 void invalidate_for_redefinition(const Table *classes);

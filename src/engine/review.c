@@ -40,7 +40,7 @@ static void profile_afresh(const Code *code) {
 /* A frame that stays in a loop moves on by way of the interpreter, once the method has other code. */
 static void sample(const CompiledFrame *frame) {
     Code *code = frame->code;
-    if (!code->has_old_profile) return;
+    if (!code->has_old_profile || code->state == CODE_INVALID) return; /* Its methods may have been unloaded. */
     if (code->samples < SAMPLES_TO_PROFILE) {
         if (++code->samples == SAMPLES_TO_PROFILE) profile_afresh(code);
         return;

@@ -1,5 +1,6 @@
 /* JNI: making objects, calling their methods, reaching their fields and monitors. */
 #include "classfile/descriptor.h"
+#include "engine/engine.h"
 #include "jdk/jni_functions.h"
 #include "link/initialize.h"
 #include "link/resolve.h"
@@ -161,6 +162,7 @@ static void *static_field(UNUSED jclass class, jfieldID id) {
     }                                                                                    \
     void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, CType value) {   \
         VM_ENTRY(env);                                                                   \
+        engine_loosen_final(t, jni_field(id));                                           \
         *(CType *)address(holder, id) = letter == 'Z' ? (CType)((int)value & 1) : value; \
     }
 #define PRIMITIVE_FIELDS(Type, CType, letter, member)    \
@@ -174,6 +176,7 @@ static void *static_field(UNUSED jclass class, jfieldID id) {
     }                                                                                    \
     void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, jobject value) { \
         VM_ENTRY(env);                                                                   \
+        engine_loosen_final(t, jni_field(id));                                           \
         heap_store(address(holder, id), ref_encode(jni_object(value)));                  \
     }
 

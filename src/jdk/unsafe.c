@@ -2,6 +2,7 @@
 #include "jdk/unsafe.h"
 
 #include "classfile/descriptor.h"
+#include "engine/engine.h"
 #include "jdk/builtins.h"
 #include "jdk/jni_functions.h"
 #include "jdk/reflect.h"
@@ -34,8 +35,17 @@ BUILTIN(object_field_offset, UNSAFE, "objectFieldOffset0", NULL) {
     return field ? slot_long(field->offset) : NO_RESULT;
 }
 
+/* Reflection asks for an offset just to read, unless the program has taken `final` out of the Field's modifiers. */
+static bool is_asked_for_reading(const Thread *t, const Object *reflected) {
+    StackWalk walk = stack_walk_begin(t);
+    while (TRY(stack_walk_next(&walk)) && walk.method->holder->name == SYMBOL(UNSAFE)) continue;
+    return walk.method->holder->name == SYMBOL("jdk/internal/reflect/UnsafeFieldAccessorImpl") &&
+           FIELD(reflected, int32_t, class_known_field(object_class(reflected), "modifiers")->offset) & ACC_FINAL;
+}
+
 BUILTIN(static_field_offset, UNSAFE, "staticFieldOffset0", NULL) {
     const Field *field = reflected_field(t, argument_object(args, 1), true);
+    if (field && !is_asked_for_reading(t, argument_object(args, 1))) engine_loosen_final(t, field);
     return field ? slot_long(field->offset) : NO_RESULT;
 }
 

@@ -26,7 +26,8 @@ bool assumption_allows(const Dependent *assumption, const Class *subtype) {
         return !is_concrete(subtype) || method_select(assumption->method, subtype) == assumption->target;
     case ASSUMES_LEAF: return subtype == assumption->type;
     case ASSUMES_NO_FINALIZER: return !subtype->has_finalizer;
-    case ASSUMES_VERSION: return true;
+    case ASSUMES_VERSION:
+    case ASSUMES_FINALS: return true;
     default: UNREACHABLE();
     }
 }
@@ -40,6 +41,7 @@ static const Class *next_in_subtree(const Class *root, const Class *type) {
 
 bool assumption_holds(const Dependent *assumption) {
     if (assumption->kind == ASSUMES_VERSION) return true; /* No class is redefined during a compilation. */
+    if (assumption->kind == ASSUMES_FINALS) return !LOAD_RELAXED(assumption->type->has_loose_finals);
     int count = 0;
     for (const Class *type = assumption->type; type; type = next_in_subtree(assumption->type, type))
         if (++count > MOST_SUBCLASSES || !assumption_allows(assumption, type)) return false;
@@ -86,6 +88,10 @@ bool assume_leaf(Compilation *c, Class *type) {
 
 bool assume_no_finalizer(Compilation *c, Class *type) {
     return has_known_subclasses(type) && assume(c, (Dependent){.kind = ASSUMES_NO_FINALIZER, .type = type});
+}
+
+bool assume_finals(Compilation *c, Class *type) {
+    return type->loader == boot_loader || assume(c, (Dependent){.kind = ASSUMES_FINALS, .type = type});
 }
 
 bool compiler_lists_inlined_classes;

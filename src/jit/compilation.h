@@ -47,10 +47,11 @@ static inline bool is_over_budget(Compilation *c) {
 
 /* assumptions.c */
 void mention_class(Compilation *c, Class *type); /* The code is dropped when the class is unloaded. */
-/* Each of these three either makes the code depend on its answer, or returns NULL or false. */
+/* Each of these four either makes the code depend on its answer, or returns NULL or false. */
 Method *assume_single_target(Compilation *c, Class *type, Method *method);
 bool assume_leaf(Compilation *c, Class *type);
 bool assume_no_finalizer(Compilation *c, Class *type);
+bool assume_finals(Compilation *c, Class *type);  /* Those of the boot loader's classes are simply trusted. */
 void assume_version(Compilation *c, Class *type); /* The code does the work of one of its methods. */
 /* What the verifier guarantees of a value declared by this field descriptor in `context`. */
 Stamp stamp_of_descriptor(Compilation *c, Class *context, const char *descriptor);

@@ -7,6 +7,7 @@
 #include "jit/fold.h"
 #include "jit/history.h"
 #include "jit/stored/transcript.h"
+#include "link/modules.h"
 #include "model/well_known.h"
 #include "runtime/fields.h"
 #include "runtime/objects.h"
@@ -119,13 +120,21 @@ bool field_never_changes(const Field *field) {
            (field->name == SYMBOL("value") && holder->access & ACC_FINAL && is_in_package(holder, "java/lang/"));
 }
 
+#define ATOMICS "java/util/concurrent/atomic/"
+
+/* Handles, accessors and updaters, whose fields hold offsets and types. */
+static bool describes_members(const Class *type) {
+    return is_in_package(type, "java/lang/invoke/") || is_in_package(type, "jdk/internal/reflect/") ||
+           (is_in_package(type, ATOMICS) && strstr(type->name->text, "FieldUpdater"));
+}
+
 static bool is_trusted_final(const Field *field) {
     const Class *holder = field->holder;
     if (!(field->access & ACC_FINAL)) return false;
     if (field->access & ACC_STATIC) /* System.setOut and its kin store into final fields. */
-        return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System") && is_final_in_fact(field);
-    return field_never_changes(field) || is_in_package(holder, "java/lang/invoke/") ||
-           is_in_package(holder, "java/util/concurrent/atomic/") || is_in_package(holder, "jdk/internal/reflect/");
+        return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System") &&
+               !LOAD_RELAXED(holder->has_loose_finals) && is_final_in_fact(field);
+    return field_never_changes(field) || describes_members(holder) || is_in_package(holder, ATOMICS);
 }
 
 static bool is_call_site_target(const Field *field) {
@@ -157,12 +166,11 @@ static bool is_public_field(const ObjectConstant *object, const Field *field) {
         /* javac's own: whether assertions are on, and the tables of enums. */
         if (field->access & ACC_SYNTHETIC && strchr("Z[", field->descriptor->text[0])) return true;
         /* That class's salt differs in each run. */
-        return holder->loader == boot_loader && !holder->is_hidden &&
+        return holder->loader == boot_loader && class_module(holder)->name && !holder->is_hidden &&
                holder->name != SYMBOL("java/util/ImmutableCollections");
     }
     if (holder->is_hidden || strstr(holder->name->text, "BoundMethodHandle")) return false; /* Bound arguments. */
-    return object->is_public || is_in_package(holder, "java/lang/invoke/") ||
-           is_in_package(holder, "java/util/concurrent/atomic/") || is_in_package(holder, "jdk/internal/reflect/");
+    return object->is_public || describes_members(holder);
 }
 
 /* Only optimized code gains enough from a number of the program's to give up being stored. */
@@ -190,6 +198,7 @@ Node *constant_field(Compilation *c, Node *object, const Field *field) {
     if (!value.l && (!is_final || is_call_site_target(field))) return NULL;
     bool is_public = is_public_field(holder, field);
     if (!may_fold(c, field->type, is_public)) return NULL;
+    if (is_final && field->access & ACC_STATIC && !assume_finals(c, field->holder)) return NULL;
     Node *node = with_publicity(value_node(c, field->type, value, holder->owner), is_public);
     if (field->access & ACC_STATIC) transcribe_state(c, field->holder);
     transcribe_read(c, holder, field->offset, field->type, node);

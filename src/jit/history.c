@@ -80,6 +80,13 @@ void history_inherit(MethodBody *body, int bci, NoteKind kind, const uint32_t *c
     }
 }
 
+bool history_has_counts(const MethodBody *body) {
+    HISTORY_FOR_EACH_NOTE(body, note) {
+        if (note->kind != NOTE_TRAPS) return true;
+    }
+    return false;
+}
+
 bool history_has_old_counts(const MethodBody *body) {
     HISTORY_FOR_EACH_NOTE(body, note) {
         if (note->is_old) return true;

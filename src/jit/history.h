@@ -61,6 +61,7 @@ uint32_t *history_cells(const MethodBody *body, int bci, NoteKind kind); /* NULL
 uint32_t *history_make_cells(MethodBody *body, int bci, NoteKind kind, size_t bytes);
 /* From an earlier run. Counts are taken only where this run has none. */
 void history_inherit(MethodBody *body, int bci, NoteKind kind, const uint32_t *cells, uint32_t cell_count);
+bool history_has_counts(const MethodBody *body);
 bool history_has_old_counts(const MethodBody *body);
 void history_disown(const MethodBody *body); /* Forgets what was inherited. */
 

@@ -115,6 +115,7 @@ struct Class {
     MetaRef source;
     uint8_t origin;
     bool has_source_symbol, has_vm_annotations;
+    bool has_loose_finals; /* The program may store into its static final fields: see engine_loosen_final. */
 
     /* The hierarchy, for the compiler. Guarded by hierarchy_lock. */
     Class *first_subclass, *next_sibling;

@@ -84,6 +84,7 @@ typedef enum {
     ASSUMES_NO_FINALIZER, /* Neither `type` nor a subclass has one. */
     ASSUMES_CALL_SITE,    /* The java.lang.invoke.CallSite in `site` has the target in `site_target`. */
     ASSUMES_VERSION,      /* `type` is not redefined: the code has inlined a method of it. */
+    ASSUMES_FINALS,       /* The static final fields of `type` keep their values. */
 } AssumptionKind;
 
 typedef struct Dependent {

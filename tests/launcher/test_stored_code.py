@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from cached import cache_file
 from support import SECONDS, TENURE, lines
 
-CASES = "identity nullness exactClass mirror handle varHandle assertion boxes hierarchy initialization literal loading"
+CASES = """identity nullness exactClass mirror handle varHandle assertion boxes hierarchy initialization literal loading
+overriding"""
 OTHER = ["-Dother=true", "-ea", "-XX:AutoBoxCacheMax=200"]
 LOGGED = ["-Xbatch", "-XX:+PrintCompilation"]
 
@@ -36,6 +38,23 @@ def test_code_is_used_again_but_not_where_it_would_be_wrong(classes: Path, case:
     assert [line for line in warm if not is_log(line)] == usual
     assert [line for line in premises(classes, case, *OTHER) if not is_log(line)] == other
     assert [line for line in premises(classes, case) if not is_log(line)] == usual
+
+
+@pytest.mark.parametrize("means", ["unsafe", "reflection"])
+def test_a_static_final_that_is_set_by_force_has_its_new_value(classes: Path, means: str) -> None:
+    command: list[str | Path] = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", classes, "Premises", "forced"]
+    interpreted = lines(TENURE, "-Xint", *command, means)
+    assert lines(TENURE, "-Xbatch", *command) != interpreted
+    warm = lines(TENURE, *LOGGED, *command, means)
+    assert modes(warm, "applyAsInt", restored=True)
+    assert [line for line in warm if not is_log(line)] == interpreted
+
+
+@pytest.mark.parametrize("path", ["-Djava.class.path=", "-Xbootclasspath/a:"])
+def test_no_number_of_the_program_is_stored(classes: Path, path: str) -> None:
+    number = 0x2B5EC7
+    assert lines(TENURE, "-Xbatch", f"-Dnumber={number}", f"{path}{classes}", "Confidant") == [str(60_000 * number)]
+    assert number.to_bytes(4, "little") not in cache_file().read_bytes()
 
 
 def test_a_later_run_compiles_nothing_that_an_earlier_one_did(classes: Path) -> None:
@@ -72,3 +91,4 @@ def test_hot_code_of_an_old_profile_is_profiled_afresh(classes: Path) -> None:
     assert "optimized" in modes(seen, "spin", restored=True)
     assert process.returncode == 0
     assert modes(seen, "spin", restored=False) >= {"profiling", "optimized"}
+    assert "profiling" in modes(seen, "mix", restored=False)  # Or its old counts would have spin reviewed for ever.

@@ -1,4 +1,5 @@
 /* The records of model/code.h: where the code can stop, and what is live there. */
+#include "jit/history.h"
 #include "jit/x64/emitter.h"
 
 #include <string.h>
@@ -190,8 +191,18 @@ static void note_fixups_of_assembler(Emitter *e) {
     }
 }
 
+/* A review finds the inlined methods by their positions, and one that cannot stop has none so far. */
+static void add_positions_of_profiled_bodies(Emitter *e) {
+    Table placed = {0};
+    FOR_EACH (position, e->positions) table_put(&placed, meta_pointer(position.body), e);
+    FOR_EACH (body, e->c->bodies)
+        if (history_has_counts(body) && !table_get(&placed, body)) position_of(e, &(Place){.body = body});
+    table_free(&placed);
+}
+
 Code *assemble_code(Emitter *e) {
     Compilation *c = e->c;
+    if (c->task.mode == MODE_OPTIMIZED) add_positions_of_profiled_bodies(e);
     if (e->positions.count >= NO_POSITION) return c->is_over_budget = true, NULL;
     write_call_records(e);
     note_fixups_of_assembler(e);

@@ -2,8 +2,14 @@
 public class Drift {
     static long sum;
 
+    /** Too large for profiling code to inline, and with nothing at which its code could stop. */
+    static int mix(int x) {
+        x = (x & 1) == 0 ? x * 31 + (x >>> 3) : x * 17 ^ x >>> 5;
+        return (x & 2) == 0 ? x * 13 + (x >>> 7) : x * 11 ^ x >>> 9;
+    }
+
     static void spin(int rare, int turns) {
-        for (int i = 0; i < turns; i++) sum += (i & 1023) == 0 == (rare == 0) ? Long.hashCode(sum) : i;
+        for (int i = 0; i < turns; i++) sum += mix(i) + ((i & 1023) == 0 == (rare == 0) ? Long.hashCode(sum) : i);
     }
 
     public static void main(String[] args) throws java.io.IOException {

@@ -4,7 +4,12 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.function.IntUnaryOperator;
+import sun.misc.Unsafe;
 
 /** Each case has a hot method, named as the case is, about which the compiler learns something that -Dother changes. */
 public class Premises {
@@ -104,12 +109,55 @@ public class Premises {
         static boolean isDue(int i) { return !other || i > CALLS / 2; }
     }
 
-    /** Defines Guest itself, and says when it is asked for Comparable. */
+    public static class Upper implements IntUnaryOperator {
+        int value() { return 1; }
+
+        @Override
+        public int applyAsInt(int i) { return value(); }
+    }
+
+    /** It overrides only if it has Upper's loader. */
+    public static class Lower extends Upper {
+        @Override
+        int value() { return 2; }
+    }
+
+    static final StringBuilder FORCED = new StringBuilder("1");
+
+    /** Each run calls this a few times before it replaces the object, as a test does that puts in a mock. */
+    static int forced(int i) { return FORCED.length(); }
+
+    static void force(String means) throws ReflectiveOperationException {
+        Field field = Premises.class.getDeclaredField("FORCED"), instance = Unsafe.class.getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        Unsafe unsafe = (Unsafe) instance.get(null);
+        if (means.equals("unsafe")) {
+            unsafe.putObject(unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field), new StringBuilder("22"));
+            return;
+        }
+        Method all = Class.class.getDeclaredMethod("getDeclaredFields0", boolean.class);
+        all.setAccessible(true);
+        for (Field member : (Field[]) all.invoke(Field.class, false)) {
+            if (member.getName().equals("modifiers"))
+                unsafe.putInt(field, unsafe.objectFieldOffset(member), Modifier.STATIC);
+        }
+        field.setAccessible(true);
+        field.set(null, new StringBuilder("22"));
+    }
+
+    /** Defines some classes itself, and says when it is asked for Comparable. */
     static class Host extends ClassLoader {
+        final List<String> own;
+
+        Host(ClassLoader parent, String... own) {
+            super(parent);
+            this.own = List.of(own);
+        }
+
         @Override
         protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
             if (name.equals("java.lang.Comparable")) System.out.println("asked at " + progress);
-            if (!name.equals("Premises$Guest")) return super.loadClass(name, resolve);
+            if (!own.contains(name)) return super.loadClass(name, resolve);
             try (InputStream in = Premises.class.getResourceAsStream(name + ".class")) {
                 byte[] bytes = in.readAllBytes();
                 return defineClass(name, bytes, 0, bytes.length, Premises.class.getProtectionDomain());
@@ -118,8 +166,8 @@ public class Premises {
             }
         }
 
-        static IntUnaryOperator newGuest() throws ReflectiveOperationException {
-            return (IntUnaryOperator) new Host().loadClass("Premises$Guest").getConstructor().newInstance();
+        IntUnaryOperator make() throws ReflectiveOperationException {
+            return (IntUnaryOperator) loadClass(own.get(0)).getConstructor().newInstance();
         }
     }
 
@@ -140,7 +188,11 @@ public class Premises {
                 Class.forName("Premises$Late", false, Premises.class.getClassLoader());
                 return Premises::initialization;
             case "literal": return Premises::literal;
-            case "loading": return Host.newGuest();
+            case "loading": return new Host(Premises.class.getClassLoader(), "Premises$Guest").make();
+            case "overriding":
+                Host parent = new Host(Premises.class.getClassLoader(), "Premises$Upper");
+                return new Host(parent, "Premises$Lower", other ? "" : "Premises$Upper").make();
+            case "forced": return Premises::forced;
             default: throw new IllegalArgumentException(name);
         }
     }
@@ -150,6 +202,7 @@ public class Premises {
         long sum = 0;
         for (progress = 0; progress < CALLS; progress++) {
             sum += work.applyAsInt(progress);
+            if (progress == 50 && args.length > 1) force(args[1]);
             if (progress == 1000) {
                 String made = "late ".concat("literal");
                 System.out.println("interned first: " + (made.intern() == made));
