@@ -20,7 +20,7 @@ typedef struct {
     uint32_t hash;
 } Key;
 
-static Lock table_lock = {.rank = 1}; /* Guards the rest. */
+static Lock table_lock = {.rank = 2}; /* Guards the rest. */
 static RootSet slots = {.is_weak = true};
 static Entry *entries;
 static uint32_t used, capacity;
