@@ -77,7 +77,7 @@ final class Loading {
 
     /** What a run does whose options rule the saved module graph out. */
     static void resolveModules() throws Exception {
-        Class.forName("jdk.internal.module.SystemModules$default", false, null);
+        Class.forName(Object.class.getModule(), "jdk.internal.module.SystemModules$default");
         ModuleFinder none = ModuleFinder.of(new File("absent").toPath());
         ModuleFinder all = ModuleFinder.compose(ModuleFinder.ofSystem(), none);
         Configuration.empty().resolveAndBind(all, none, Set.of("java.base"));

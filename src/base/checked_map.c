@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 
 #define PAGES_READ_AT_ONCE 2
+/* Where opening goes on from an open page, it takes this many more, since its cost is mostly that of the call. */
+static const size_t pages_ahead[] = {[PAGES_RESIDENT] = 2, [PAGES_UNTOUCHED] = 3};
 
 uint32_t checked_map_checksum(const void *page) { return (uint32_t)hash_content(0, page, OS_PAGE_BYTES); }
 
@@ -64,7 +66,10 @@ bool checked_map_open(CheckedMap *map, const void *address, size_t bytes, PageUs
     LOCK_SCOPE(&map->lock);
     for (size_t next; page < end; page = next + 1) {
         for (next = page; next < end && !map->is_open[next];) next++;
-        if (next > page) TRY(open_pages(map, page, next - page, use));
+        if (next == page) continue;
+        size_t most = MIN(next + pages_ahead[use], map->file.length / OS_PAGE_BYTES), far = next;
+        while (page && map->is_open[page - 1] && far < most && !map->is_open[far]) far++;
+        TRY(open_pages(map, page, far - page, use));
     }
     return true;
 }

@@ -189,14 +189,16 @@ void symbols_seed(const void *start, size_t bytes) {
     }
 }
 
-Symbol *symbol_adopt(Symbol *symbol) {
+void symbols_adopt(Symbol **symbols, int symbol_count) {
     LOCK_SCOPE(&lock);
-    if (UNLIKELY(count >= capacity / 4 * 3)) grow();
-    uint32_t *entry = entry_for(symbol->text, symbol->length, symbol->hash);
-    if (*entry) return make_permanent(symbol_in(*entry));
-    *entry = meta_ref(symbol) | check_of(symbol->hash);
-    count++;
-    return symbol;
+    for (int i = 0; i < symbol_count; i++) __builtin_prefetch(&entries[symbols[i]->hash & (capacity - 1)]);
+    for (int i = 0; i < symbol_count; i++) {
+        if (UNLIKELY(count >= capacity / 4 * 3)) grow();
+        uint32_t *entry = entry_for(symbols[i]->text, symbols[i]->length, symbols[i]->hash);
+        count += !*entry;
+        if (!*entry) *entry = meta_ref(symbols[i]) | check_of(symbols[i]->hash);
+        symbols[i] = make_permanent(symbol_in(*entry));
+    }
 }
 
 Symbol *symbol_find(const char *text, size_t length) {

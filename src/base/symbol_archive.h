@@ -9,5 +9,6 @@ static inline size_t symbol_bytes(size_t length) { return align_up(sizeof(Symbol
 
 /* Interns the distinct symbols that fill a range. They are the first. */
 void symbols_seed(const void *start, size_t bytes);
-/* The permanent symbol with the same text: this very one, unless there is another already. */
-Symbol *symbol_adopt(Symbol *symbol);
+/* Interns a few dozen more. Where another has the same text already, that one is made permanent and put in its place.
+ */
+void symbols_adopt(Symbol **symbols, int symbol_count);

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define SYMBOLS_AT_ONCE 64
+
 static CheckedMap map;
 static ArchiveHeader *header; /* NULL unless the archive is open. */
 static bool compares_sources;
@@ -75,8 +77,13 @@ bool archive_source_holds(const Jimage *image, const ArchiveSource *source) {
 static bool is_core(const void *address) { return meta_ref(address) < header->parts[PART_SYMBOLS].start; }
 
 static bool open_symbol(const Symbol *symbol) {
-    return is_core(symbol) || (checked_map_open(&map, symbol, sizeof *symbol, PAGES_RESIDENT) &&
-                               checked_map_open(&map, symbol->text, symbol->length + 1u, PAGES_RESIDENT));
+    return checked_map_open(&map, symbol, sizeof *symbol, PAGES_RESIDENT) &&
+           checked_map_open(&map, symbol->text, symbol->length + 1u, PAGES_RESIDENT);
+}
+
+/* Whether the word would be the address of a symbol that is neither in the core nor with its class. */
+static bool is_elsewhere(const ArchivedClass *archived, MetaRef word) {
+    return word >= header->parts[PART_SYMBOLS].start && word < archived->hot.start;
 }
 
 static bool open_class(const ArchivedClass *archived) {
@@ -85,7 +92,8 @@ static bool open_class(const ArchivedClass *archived) {
     TRY(open_span(archived->hot, PAGES_RESIDENT) && open_span(archived->cold, PAGES_UNTOUCHED));
     const Constants *constants = &archived->file.constants;
     for (int i = 1; i < constants->count; i++)
-        if (constants->tags[i] == CONSTANT_Utf8) TRY(open_symbol(constant_utf8(constants, i)));
+        if (is_elsewhere(archived, constants->words[i]) && constants->tags[i] == CONSTANT_Utf8)
+            TRY(open_symbol(constant_utf8(constants, i)));
     return true;
 }
 
@@ -112,13 +120,20 @@ bool archive_has(const Symbol *name) { return find(name) != NULL; }
 static const ClassFile *adopt_symbols(const ClassFile *file, Arena *arena) {
     const Constants *constants = &file->constants;
     uint32_t *words = NULL;
-    for (int i = 1; i < constants->count; i++) {
-        Symbol *own = constant_utf8(constants, i);
-        if (constants->tags[i] != CONSTANT_Utf8 || is_core(own)) continue;
-        const Symbol *interned = symbol_adopt(own);
-        if (interned == own) continue;
-        if (!words) words = arena_copy(arena, constants->words, constants->count * sizeof *words);
-        words[i] = meta_ref(interned);
+    for (int next = 1; next < constants->count;) {
+        Symbol *symbols[SYMBOLS_AT_ONCE];
+        int indices[SYMBOLS_AT_ONCE], count = 0;
+        for (; next < constants->count && count < SYMBOLS_AT_ONCE; next++) {
+            symbols[count] = constant_utf8(constants, next);
+            indices[count] = next;
+            count += (constants->tags[next] == CONSTANT_Utf8) & !is_core(symbols[count]);
+        }
+        symbols_adopt(symbols, count);
+        for (int i = 0; i < count; i++) {
+            if (symbols[i] == constant_utf8(constants, indices[i])) continue;
+            if (!words) words = arena_copy(arena, constants->words, constants->count * sizeof *words);
+            words[indices[i]] = meta_ref(symbols[i]);
+        }
     }
     if (!words) return file;
     ClassFile *copy = arena_copy(arena, file, sizeof *file);

@@ -115,7 +115,7 @@ static const BootstrapMethod *put_bootstraps(Writer *w, const BootstrapMethod *m
 static MetaRef put_class(Writer *w, const ArchiveItem *item) {
     ArchivedClass *archived = ARENA_NEW(&w->scratch, ArchivedClass);
     ClassFile *file = memcpy(&archived->file, item->file, sizeof *file);
-    MetaRef hot = top_of(w, w->hot), cold = top_of(w, PART_COLD);
+    MetaRef hot = put(w, w->hot, archived, sizeof *archived, _Alignof(ArchivedClass)), cold = top_of(w, PART_COLD);
     put_constants(w, &file->constants);
     file->attributes = put_attributes(w, w->hot, file->attributes);
     file->interfaces = PUT_ARRAY(w, file->interfaces, file->interface_count);
@@ -127,7 +127,8 @@ static MetaRef put_class(Writer *w, const ArchiveItem *item) {
     archived->cold = (Span){cold, top_of(w, PART_COLD) - cold};
     archived->source = item->source;
     archived->context = archive_context(item->module, &item->options);
-    return put(w, w->hot, archived, sizeof *archived, _Alignof(ArchivedClass));
+    memcpy(w->parts[w->hot].items + (hot - w->starts[w->hot]), archived, sizeof *archived);
+    return hot;
 }
 
 static void lay_out(Writer *w) {

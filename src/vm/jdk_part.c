@@ -18,12 +18,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #define SECONDS_BETWEEN_ATTEMPTS 600
 #define LEAST_MEMORY_FOR_TRAINING (512 * MB) /* In a smaller container it could take what the program needs. */
+#define LEAST_FREE_DISK_BYTES (128 * MB)
 
 static const char *home, *library_folder, *records;
 static ArchiveKey key;
@@ -52,23 +54,24 @@ static uint64_t image_state(void) {
 static bool claim_attempt(const char *path) {
     int file = cache_open(AT_FDCWD, path, O_RDWR | O_CREAT);
     if (file < 0) return false;
-    uint64_t latest;
+    ArchiveKey latest;
     struct stat status;
-    bool is_due =
-        flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &status) == 0 &&
-        (read(file, &latest, sizeof latest) != sizeof latest || latest != hash_word(key.identity, key.image_state) ||
-         llabs(time(NULL) - status.st_mtime) > SECONDS_BETWEEN_ATTEMPTS);
-    latest = hash_word(key.identity, key.image_state);
-    bool is_claimed = is_due && pwrite(file, &latest, sizeof latest, 0) == sizeof latest;
+    bool is_mine = flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &status) == 0;
+    bool is_recent = is_mine && read(file, &latest, sizeof latest) == sizeof latest &&
+                     memcmp(&latest, &key, sizeof key) == 0 &&
+                     llabs(time(NULL) - status.st_mtime) <= SECONDS_BETWEEN_ATTEMPTS;
+    bool is_claimed = is_mine && !is_recent && pwrite(file, &key, sizeof key, 0) == sizeof key;
     close(file);
     return is_claimed;
 }
 
 static bool can_train(Arena *scratch) {
     struct stat overlay;
+    struct statvfs disk;
     /* The first process of a container would become the parent of the trainer, and end it by ending. */
     return !flags.JdkArchiveFile && getpid() != 1 && os_memory_limit() >= LEAST_MEMORY_FOR_TRAINING &&
            lstat(arena_format(scratch, "%s/" OVERLAY_JDK_LINK, home), &overlay) == 0 && overlay.st_uid == geteuid() &&
+           statvfs(home, &disk) == 0 && disk.f_bavail * disk.f_frsize >= LEAST_FREE_DISK_BYTES &&
            access(arena_format(scratch, "%s/" TRAINING_FOLDER, library_folder), R_OK) == 0;
 }
 
