@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import time
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -130,6 +131,13 @@ def test_a_patch_wins_over_the_archive(tmp_path: Path) -> None:
     show = write(tmp_path / "Show.java", f"class Show {{ {main} }}")
     output, notes = observe(TENURE, "--patch-module=java.base=patched", show)
     assert output == ["1"] and archived_classes(notes) > 200
+
+
+def test_an_agent_can_change_classes_that_the_archive_has(classes: Path) -> None:
+    with ZipFile("agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nPremain-Class: Rewording\n")
+    output, notes = observe(TENURE, "-javaagent:agent.jar", "-cp", classes, "Rewording")
+    assert output == ["No value patched", "JAVAC"] and notes["the module graph"] == RESTORED
 
 
 def test_damage_anywhere_changes_nothing(classes: Path, tmp_path: Path) -> None:
