@@ -10,6 +10,7 @@
 #include "interp/interpreter.h"
 #include "jit/history.h"
 #include "jit/stored/stored.h"
+#include "link/loading.h"
 #include "runtime/exceptions.h"
 
 /* The calls at which a method looks. Its code can be used once all that it mentions has been loaded. */
@@ -48,6 +49,7 @@ static int unspent_versions(MethodBody *body, int32_t osr_bci) {
 }
 
 static bool install(Thread *t, MethodBody *body, int32_t osr_bci, int version) {
+    if (has_security_manager()) return false; /* A sandboxed class might forge its fingerprint. */
     int64_t start = os_nanos();
     transitions_generate_stubs();
     Code *code = TRY(restore_code(t, body, osr_bci, version, interpreter_link));

@@ -95,11 +95,11 @@ static MAY_THROW bool verify_with_record(Thread *t, Class *type, const ClassFile
     return true;
 }
 
-/* A loader's code may link other classes in the middle of this. */
+/* A loader's code may link other classes in the middle of this. A sandboxed class might forge its fingerprint. */
 bool class_verify(Thread *t, Class *type, const ClassFile *file) {
     VerifierLoads *outer = current_loads;
     current_loads = NULL;
-    uint64_t key = file == type->file ? verify_record_key(type) : 0;
+    uint64_t key = file == type->file && !has_security_manager() ? verify_record_key(type) : 0;
     bool passes = key ? verify_with_record(t, type, file, key) : run_verifier(t, type, file);
     current_loads = outer;
     return passes;

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cached import cache_file
-from support import SECONDS, TENURE, lines
+from support import SECONDS, TENURE, lines, run
 
 CASES = """identity nullness exactClass mirror handle varHandle assertion boxes hierarchy initialization literal loading
 overriding"""
@@ -92,3 +92,12 @@ def test_hot_code_of_an_old_profile_is_profiled_afresh(classes: Path) -> None:
     assert process.returncode == 0
     assert modes(seen, "spin", restored=False) >= {"profiling", "optimized"}
     assert "profiling" in modes(seen, "mix", restored=False)  # Or its old counts would have spin reviewed for ever.
+
+
+def test_a_sandbox_takes_neither_verdicts_nor_code(classes: Path) -> None:
+    lines(TENURE, "-Xbatch", "-cp", classes, "Drift", "0")
+    result = run(TENURE, *LOGGED, "-XX:+PrintCacheUse", "-Djava.security.manager", "-cp", classes, "Drift", "0")
+    assert "the application's part: loaded" in result.stderr
+    assert "verified: 0 read" in result.stderr
+    assert modes(result.stdout.splitlines(), "spin", restored=False)
+    assert not modes(result.stdout.splitlines(), "spin", restored=True)
