@@ -94,6 +94,12 @@ def test_an_object_ages_moves_and_is_promoted(examples: Path) -> None:
     assert len(changes([o["address"] for o in keeper])) == len(stages)
 
 
+def test_instructions_show_their_operands(examples: Path) -> None:
+    record(examples, "Ageing")
+    code = "\n".join(instruction["text"] for instruction in next(states())["m1"]["code"])
+    assert re.search(r"ldc #\d+ 10485760\nnewarray byte\n", code)
+
+
 def test_an_object_is_resurrected_once(examples: Path) -> None:
     assert record(examples, "Resurrection").stdout == "alive: true\nalive: false\n"
     assert any(thread["name"] == "Finalizer" for state in states() for thread in entries(state, "t"))

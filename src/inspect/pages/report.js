@@ -104,6 +104,7 @@ function drawCharts({ timeline, survivors_by_age: ages, tenuring_threshold: thre
 function drawCollections(all) {
   drawCharts(all);
   fill("promotions", all.promotions.map((part) => make("tr", make("td", part.name), make("td.number", size(part.bytes)))));
+  fill("promotion-advice", all.promotion_advice);
   fill("collections",
     make("p", `${counted(all.minor, "minor pause")} took ${Math.round(all.minor_ms)} ms, `,
       `and ${counted(all.full, "full one")} ${Math.round(all.full_ms)} ms.`),
@@ -111,7 +112,7 @@ function drawCollections(all) {
       make("td.when", make("b", `GC(${full.id})`, full.count > 1 && ` to GC(${full.last_id})`)),
       make("td.number.faint", `${full.seconds.toFixed(3)} s`),
       make("td", full.why, full.advice !== all.explained[i - 1]?.advice && make("div.advice", full.advice))))),
-    make("p.advice", all.promotion_advice), make("p.warning", all.exhaustion));
+    make("p.warning", all.exhaustion));
 }
 
 fill("summary", `After ${data.seconds} s, ${data.moment}: `,

@@ -127,7 +127,8 @@ function layout(object) {
   const rows = [row(0, label("header"), header.filter(Boolean).join(", "))];
   let end = 8;
   const gapUpTo = (offset) => {
-    if (offset > end) rows.push(row(end, make("span.faint", label(object.whole ? "padding" : "hidden")), size(offset - end)));
+    const isPadding = object.whole || (object.type.endsWith("[]") && offset < object.bytes);
+    if (offset > end) rows.push(row(end, make("span.faint", label(isPadding ? "padding" : "hidden")), size(offset - end)));
   };
   for (const field of [...object.fields].sort((a, b) => a.offset - b.offset)) {
     gapUpTo(field.offset);

@@ -45,6 +45,24 @@ const char *loader_text(Arena *arena, const Object *loader) {
     return name;
 }
 
+static const char *real_text(Arena *arena, uint64_t bits, bool is_float) {
+    Slot value = {.l = (int64_t)bits};
+    char text[40];
+    real_format(text, sizeof text, is_float ? value.f : value.d, is_float);
+    return arena_format(arena, "%s", text);
+}
+
+/* A number needs no resolving, so it shows with its instruction and not in the pool. NULL for any other entry. */
+static const char *number_describe(Arena *arena, const Constants *constants, int index) {
+    switch (constant_tag(constants, index)) {
+    case CONSTANT_Integer: return arena_format(arena, "%d", (int32_t)constants->words[index]);
+    case CONSTANT_Long: return arena_format(arena, "%ld", (int64_t)constant_wide(constants, index));
+    case CONSTANT_Float: return real_text(arena, constants->words[index], true);
+    case CONSTANT_Double: return real_text(arena, constant_wide(constants, index), false);
+    default: return NULL;
+    }
+}
+
 /* NULL for an entry that only serves others. */
 static const char *constant_describe(Arena *arena, const Constants *constants, int index) {
     switch (constant_tag(constants, index)) {
@@ -144,9 +162,12 @@ static const char *instruction_text(Arena *arena, const MethodBody *body, const 
     if (info->effects & BRANCHES) return arena_format(arena, "%s %d", info->name, instruction->target);
     if (instruction->opcode == OP_iinc) return arena_format(arena, "%s %d, %d", info->name, index, instruction->value);
     if (info->effects & (LOADS | STORES)) return arena_format(arena, "%s %d", info->name, index);
-    if (written == OP_bipush || written == OP_sipush || written == OP_newarray)
+    if (written == OP_newarray)
+        return arena_format(arena, "%s %s", info->name, primitive_name("ZCFDBSIJ"[(instruction->value - 4) & 7]));
+    if (written == OP_bipush || written == OP_sipush)
         return arena_format(arena, "%s %d", info->name, instruction->value);
-    return arena_format(arena, "%s #%d %s", info->name, index, constant_describe(arena, constants, index) ?: "");
+    const char *operand = constant_describe(arena, constants, index) ?: number_describe(arena, constants, index);
+    return arena_format(arena, "%s #%d %s", info->name, index, operand ?: "");
 }
 
 static void write_variables(Json *json, const MethodBody *body) {

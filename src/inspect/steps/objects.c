@@ -35,8 +35,7 @@ static uint32_t follow(const Object *object) {
     return last_number;
 }
 
-/* The fewest digits that read back as the same number. */
-static void format_real(char *text, size_t capacity, double number, bool is_float) {
+void real_format(char *text, size_t capacity, double number, bool is_float) {
     for (int digits = 6; digits <= 17; digits++) {
         snprintf(text, capacity, "%.*g", digits, number);
         if ((is_float ? strtof(text, NULL) : strtod(text, NULL)) == number) break;
@@ -56,7 +55,7 @@ void value_write(Json *json, const char *key, char type, Slot value) {
     if (type == 'L' || type == 'Z')
         snprintf(text, sizeof text, "%s", type == 'Z' ? (value.i ? "true" : "false") : value.ref ? "..." : "null");
     else if (type == 'F' || type == 'D')
-        format_real(text, sizeof text, type == 'F' ? value.f : value.d, type == 'F');
+        real_format(text, sizeof text, type == 'F' ? value.f : value.d, type == 'F');
     else if (type == 'C' && value.i >= ' ' && value.i <= '~')
         snprintf(text, sizeof text, "'%c'", value.i);
     else

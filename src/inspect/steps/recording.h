@@ -28,6 +28,8 @@ void recording_write(FILE *out); /* The steps, with commas between them. */
 /* objects.c. A value is text, or the number of an object, which is followed from then on until it is collected. */
 #define MOST_OBJECTS 200
 void value_write(Json *json, const char *key, char type, Slot value);
+/* The fewest digits that read back as the same number. */
+void real_format(char *text, size_t capacity, double number, bool is_float);
 void objects_record(const Thread *t); /* Those that are followed, and the heap. */
 
 /* classes.c */
