@@ -33,16 +33,18 @@ static size_t page_of(const CheckedMap *map, const void *address) {
     return (size_t)((const char *)address - map->start) / OS_PAGE_BYTES;
 }
 
-static bool are_sound(CheckedMap *map, size_t first, size_t count, const char *content) {
-    for (size_t i = 0; i < count; i++) {
-        if (checked_map_checksum(content + i * OS_PAGE_BYTES) == map->checksums[first + i]) continue;
-        STORE_RELAXED(map->is_damaged, true);
-        return false;
-    }
+static bool are_sound(const CheckedMap *map, size_t first, size_t count, const char *content) {
+    for (size_t i = 0; i < count; i++)
+        TRY(checked_map_checksum(content + i * OS_PAGE_BYTES) == map->checksums[first + i]);
     return true;
 }
 
-static bool read_pages(CheckedMap *map, size_t first, size_t count, void *buffer) {
+static bool note_damage(CheckedMap *map) {
+    STORE_RELAXED(map->is_damaged, true);
+    return false;
+}
+
+static bool read_pages(const CheckedMap *map, size_t first, size_t count, void *buffer) {
     return file_read(&map->file, first * OS_PAGE_BYTES, buffer, count * OS_PAGE_BYTES) &&
            are_sound(map, first, count, buffer);
 }
@@ -50,10 +52,12 @@ static bool read_pages(CheckedMap *map, size_t first, size_t count, void *buffer
 static bool open_pages(CheckedMap *map, size_t first, size_t count, PageUse use) {
     char *start = map->start + first * OS_PAGE_BYTES, buffer[PAGES_READ_AT_ONCE * OS_PAGE_BYTES];
     size_t bytes = count * OS_PAGE_BYTES;
-    for (size_t done = 0; use == PAGES_UNTOUCHED && done < count; done += PAGES_READ_AT_ONCE)
-        TRY(read_pages(map, first + done, MIN(count - done, PAGES_READ_AT_ONCE), buffer));
+    /* Where reading fails the mapping decides, since the program may have closed the descriptor. */
+    bool is_checked = use == PAGES_UNTOUCHED;
+    for (size_t done = 0; is_checked && done < count; done += PAGES_READ_AT_ONCE)
+        is_checked = read_pages(map, first + done, MIN(count - done, PAGES_READ_AT_ONCE), buffer);
     TRY(mprotect(start, bytes, PROT_READ) == 0);
-    if (use == PAGES_RESIDENT) TRY(are_sound(map, first, count, start));
+    if (!is_checked && !are_sound(map, first, count, start)) return note_damage(map);
     for (size_t page = first; page < first + count; page++) STORE_RELEASE(map->is_open[page], true);
     return true;
 }
@@ -75,5 +79,5 @@ bool checked_map_open(CheckedMap *map, const void *address, size_t bytes, PageUs
 }
 
 bool checked_map_read(CheckedMap *map, const void *address, size_t bytes, void *buffer) {
-    return read_pages(map, page_of(map, address), bytes / OS_PAGE_BYTES, buffer);
+    return read_pages(map, page_of(map, address), bytes / OS_PAGE_BYTES, buffer) || note_damage(map);
 }

@@ -1,5 +1,8 @@
 #include "base/file.h"
 
+#include "base/lock.h"
+#include "base/vector.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -8,8 +11,28 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Closing any descriptor of a file releases the locks that the process has on it, and a program may lock its own jar.
+ * So that of a locked file is parked instead, until the file is opened again. */
+static VECTOR(int) parked;
+static Lock parked_lock;
+
+static int take_parked(const char *path) {
+    struct stat wanted, status;
+    if (!LOAD_RELAXED(parked.count) || stat(path, &wanted) != 0) return -1;
+    LOCK_SCOPE(&parked_lock);
+    for (uint32_t i = 0; i < parked.count; i++) {
+        int descriptor = parked.items[i];
+        if (fstat(descriptor, &status) != 0 || status.st_dev != wanted.st_dev || status.st_ino != wanted.st_ino)
+            continue;
+        parked.items[i] = parked.items[--parked.count];
+        return descriptor;
+    }
+    return -1;
+}
+
 bool file_open(File *file, const char *path) {
-    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    file->descriptor = take_parked(path);
+    if (file->descriptor < 0) file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file->descriptor < 0) return false;
     struct stat status;
     if (fstat(file->descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
@@ -20,7 +43,15 @@ bool file_open(File *file, const char *path) {
     return true;
 }
 
-void file_close(File *file) { close(file->descriptor); }
+void file_close(File *file) {
+    struct flock any = {.l_type = F_WRLCK}; /* This kind of query sees the process's own locks too. */
+    if (fcntl(file->descriptor, F_OFD_GETLK, &any) != 0 || any.l_type == F_UNLCK) {
+        close(file->descriptor);
+        return;
+    }
+    LOCK_SCOPE(&parked_lock);
+    VECTOR_PUSH(&parked, file->descriptor);
+}
 
 bool file_read(const File *file, uint64_t offset, void *buffer, size_t bytes) {
     if (!file_has_range(file, offset, bytes)) return false;

@@ -1,5 +1,5 @@
 /* The thread that takes records to the disk. It starts with the first record, and holds descriptors only while it
- * writes, so that a program that closes them all cannot have its own files written to. */
+ * writes, since a program may close them all in between and give their numbers to its own files. */
 #include "base/flags.h"
 #include "base/os.h"
 #include "cache/folder.h"

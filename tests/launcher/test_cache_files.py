@@ -1,5 +1,6 @@
 """Where the cache lies, who may have written it, its limits, and what damage and a bad disk do to a run."""
 
+import fcntl
 import os
 import random
 import resource
@@ -282,6 +283,7 @@ def test_a_program_that_closes_the_descriptors_keeps_its_own_files() -> None:
     assert {path.read_text() for path in Path().glob("own*")} == {"own"}
     assert closing.output == expected(*options)
     assert hot().is_loaded
+    assert not list(folder().parent.glob("*.attempt"))  # The archive was not taken for damaged.
 
 
 def test_no_descriptor_is_inherited_or_a_standard_one() -> None:
@@ -302,3 +304,12 @@ def test_looking_for_classes_in_a_jar_leaves_it_closed(app: Path) -> None:
     with started(TENURE, "-Xbatch", *command("-Dserve=true", class_path=jar.name)) as server:
         links = [link for link in Path(f"/proc/{server.pid}/fd").iterdir() if os.path.realpath(link) == str(jar)]
     assert len(links) == 1  # The class loader's own.
+
+
+def test_a_program_keeps_its_lock_on_its_own_jar(app: Path) -> None:
+    jar = Path(shutil.make_archive("app", "zip", app)).resolve()
+    with started(TENURE, "-Xbatch", *command("-Dserve=true", f"-Dlock={jar}", class_path=jar.name)) as server:
+        links = [link for link in Path(f"/proc/{server.pid}/fd").iterdir() if os.path.realpath(link) == str(jar)]
+        with jar.open("ab") as file, pytest.raises(BlockingIOError):
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    assert len(links) == 3  # The program's, its class loader's, and one for all of the VM's looks.

@@ -63,20 +63,28 @@ public class Hot {
     static void takeDescriptors() throws Exception {
         Method close = Class.forName("sun.nio.ch.FileDispatcherImpl").getDeclaredMethod("closeIntFD", int.class);
         close.setAccessible(true);
+        List<Integer> taken = new ArrayList<>();
         for (int number = 3; number < 32; number++) {
             Path link = Path.of("/proc/self/fd/" + number);
             if (!Files.isSymbolicLink(link)) continue;
-            if (Files.readSymbolicLink(link).toString().endsWith(".tenure-cache")) close.invoke(null, number);
+            String name = Files.readSymbolicLink(link).toString();
+            if (name.matches(".*[.](tenure-cache|archive|records)")) taken.add(number);
         }
+        for (int number : taken) close.invoke(null, number);
         for (int i = 0; i < 8; i++) {
             Path file = Files.writeString(Files.createTempFile(Path.of("."), "own", ""), "own");
             OWN_FILES.add(new RandomAccessFile(file.toFile(), "rw"));
         }
+        System.out.println(Class.forName("java.text.MessageFormat")); // From pages that are still closed.
     }
 
     public static void main(String[] arguments) throws Exception {
         if (Boolean.getBoolean("announce")) System.out.println("ready");
         if (Boolean.getBoolean("close")) takeDescriptors();
+        if (System.getProperty("lock") != null) {
+            OWN_FILES.add(new RandomAccessFile(System.getProperty("lock"), "rw"));
+            OWN_FILES.get(0).getChannel().lock();
+        }
         long sum;
         try {
             sum = Checked.widen(7);
