@@ -34,6 +34,11 @@ def test_debian_package_depends_on_the_jdk(packages: Path) -> None:
     assert "openjdk-17-jdk-headless" in depends and "libc6 (>=" in depends
 
 
+def test_debian_package_hears_of_an_update_of_the_jdk(packages: Path) -> None:
+    (interest,) = lines("dpkg-deb", "--info", *packages.glob("*.deb"), "triggers")
+    assert interest.split() == ["interest-noawait", "/usr/lib/jvm"]
+
+
 @pytest.mark.parametrize("pattern", ["*.deb", "*.tar.gz"])
 def test_it_runs_javac_before_and_after_a_jdk_update(packages: Path, own_jdk: Path, pattern: str) -> None:
     (package,) = packages.glob(pattern)
