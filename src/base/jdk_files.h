@@ -10,6 +10,7 @@
 #define OVERLAY_PART_SUFFIX ".jdk"
 #define ARCHIVE_SUFFIX ".archive"
 #define RECORDS_SUFFIX ".records"
+#define ATTEMPT_SUFFIX ".attempt" /* Says when a run last asked for a training. */
 
 #define TRAINING_FOLDER "training" /* Beside the VM's library. */
 #define PREPARE_OPTION "--prepare"

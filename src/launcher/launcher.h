@@ -6,6 +6,8 @@
 #include "base/jdk_files.h"
 
 #include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
 
 /* An overlay's bin/jshell is this script, and the JDK's launcher lies beside it under that name. */
 extern const char jshell_script[];
@@ -36,3 +38,19 @@ int prepare_jdk_part(int argc, char **argv, const char *vm);
 
 /* The home of an up-to-date overlay of `jdk` whose VM is the library `vm`. */
 const char *overlay_home(const char *jdk, const char *vm);
+/* Where this user's overlays are made, or NULL. */
+const char *overlay_folder(void);
+
+/* The JDK's part of the cache, as a training has left it beside an overlay. */
+typedef struct {
+    const char *home;
+    const char *jdk, *vm; /* NULL for one that is gone. */
+    uint64_t bytes;
+    time_t used;
+} OwnPart;
+
+/* Those in a folder of overlays, the latest used first. */
+OwnPart *own_parts_list(const char *folder, int *count);
+bool own_part_remove(const OwnPart *part);
+/* Removes those whose JDK or VM is gone, and all but the few latest used. */
+void own_parts_trim(const char *folder);

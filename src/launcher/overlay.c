@@ -175,8 +175,8 @@ static bool suits_java_home(const char *path) {
     return true;
 }
 
-/* Returns NULL, and sets `problem`, if the overlay cannot be kept in the folder `cache`. */
-static const char *overlay_in(const char *cache, const char *jdk, const char *vm, const char **problem) {
+/* The real path of the folder `cache`; or NULL, with `problem` set, if no overlay can be kept there. */
+static const char *suitable_folder(const char *cache, const char **problem) {
     struct statvfs file_system;
     const char *folder = private_folder(cache);
     if (!folder) {
@@ -186,11 +186,18 @@ static const char *overlay_in(const char *cache, const char *jdk, const char *vm
     } else if (statvfs(folder, &file_system) == 0 && (file_system.f_flag & ST_NOEXEC)) {
         *problem = "its file system is mounted noexec";
     } else {
-        const char *home = text("%s/home-%016" PRIx64, folder, hash_string(hash_string(FNV_BASIS, jdk), vm));
-        Overlay overlay = {jdk, vm, home, text("%s.stamp", home), text("%s.draft", home)};
-        if (bring_up_to_date(&overlay)) return home;
-        *problem = strerror(errno);
+        return folder;
     }
+    return NULL;
+}
+
+static const char *overlay_in(const char *cache, const char *jdk, const char *vm, const char **problem) {
+    const char *folder = suitable_folder(cache, problem);
+    if (!folder) return NULL;
+    const char *home = text("%s/home-%016" PRIx64, folder, hash_string(hash_string(FNV_BASIS, jdk), vm));
+    Overlay overlay = {jdk, vm, home, text("%s.stamp", home), text("%s.draft", home)};
+    if (bring_up_to_date(&overlay)) return home;
+    *problem = strerror(errno);
     return NULL;
 }
 
@@ -200,23 +207,41 @@ static const char *under_variable(const char *variable, const char *entry) {
     return folder && folder[0] == '/' ? text("%s/%s", folder, entry) : NULL;
 }
 
-const char *overlay_home(const char *jdk, const char *vm) {
+enum { CACHE_COUNT = 5 };
+typedef struct {
+    const char *paths[CACHE_COUNT]; /* The best first; NULL where the environment names none. */
+} Caches;
+
+static Caches possible_caches(void) {
     const char *user_home = under_variable("HOME", "");
     const char *per_user = text("tenure-%u", geteuid());
-    const char *caches[] = {
+    return (Caches){{
         under_variable("XDG_CACHE_HOME", "tenure"),
         user_home && access(user_home, F_OK) == 0 ? text("%s.cache/tenure", user_home) : NULL,
         under_variable("TMPDIR", per_user),
         text("/tmp/%s", per_user),
         text("/var/tmp/%s", per_user),
-    };
+    }};
+}
+
+const char *overlay_folder(void) {
+    Caches caches = possible_caches();
+    for (int i = 0; i < CACHE_COUNT; i++) {
+        const char *problem, *folder = caches.paths[i] ? suitable_folder(caches.paths[i], &problem) : NULL;
+        if (folder && access(folder, W_OK) == 0) return folder;
+    }
+    return NULL;
+}
+
+const char *overlay_home(const char *jdk, const char *vm) {
+    Caches caches = possible_caches();
     const char *tried = "";
-    for (size_t i = 0; i < sizeof caches / sizeof *caches; i++) {
-        if (!caches[i]) continue;
+    for (int i = 0; i < CACHE_COUNT; i++) {
+        if (!caches.paths[i]) continue;
         const char *problem;
-        const char *home = overlay_in(caches[i], jdk, vm, &problem);
+        const char *home = overlay_in(caches.paths[i], jdk, vm, &problem);
         if (home) return home;
-        tried = text("%s\n  %s: %s", tried, caches[i], problem);
+        tried = text("%s\n  %s: %s", tried, caches.paths[i], problem);
     }
     fail("no folder can hold its view of the JDK. Set XDG_CACHE_HOME to a private, writable folder. Tried:%s", tried);
 }

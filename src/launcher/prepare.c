@@ -84,19 +84,29 @@ static void prepare(const char *vm, const char *part, const char *home) {
     if (!home) setenv("XDG_CACHE_HOME", training.folder, true);
     training.java = text("%s/bin/java", home ?: overlay_home(jdk, vm));
     bool is_trained = train(&training);
+    if (home) own_parts_trim(parent_of(home, 1));
     remove_tree(training.folder);
     if (!is_trained) fail("the training run failed.");
 }
 
-/* Keeps nothing of the program's that anybody could be waiting for: its terminal, pipes, folder or signal mask. */
+/* Keeps nothing of the program's that anybody could be waiting for: its terminal, pipes, folder or signals' state.
+ * The program waits for the fork, so it is rid of this process by the time that it goes on. */
 static void leave_the_program(void) {
-    if (fork() != 0) _exit(0);
-    setsid();
-    setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
-    sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL);
-    if (chdir("/") != 0) _exit(1);
     closefrom(0);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) open("/dev/null", O_RDWR);
+    if (chdir("/") != 0 || setsid() < 0 || fork() != 0) _exit(0);
+    for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL);
+}
+
+/* Where Linux shares the processors among sessions, a process's priority counts only within its own. */
+static void lower_priority(void) {
+    FILE *session = fopen("/proc/self/autogroup", "we");
+    if (session) {
+        fprintf(session, "%d", LOWEST_PRIORITY);
+        fclose(session);
+    }
+    setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
 }
 
 int prepare_jdk_part(int argc, char **argv, const char *vm) {
@@ -105,6 +115,7 @@ int prepare_jdk_part(int argc, char **argv, const char *vm) {
         prepare(vm, text("%s/" SHARED_PART_NAME, parent_of(vm, 1)), NULL);
     } else if (argc == 4 && strcmp(argv[2], PREPARE_IN_BACKGROUND) == 0 && argv[3][0] == '/') {
         leave_the_program();
+        lower_priority();
         prepare(vm, text("%s" OVERLAY_PART_SUFFIX, argv[3]), argv[3]);
     } else {
         fail(PREPARE_OPTION " takes no further arguments.");

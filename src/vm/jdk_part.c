@@ -13,6 +13,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +26,8 @@
 #include <unistd.h>
 
 #define SECONDS_BETWEEN_ATTEMPTS 600
+#define MOST_DOUBLINGS 10 /* A week. */
+#define GO_BETWEEN_STACK_BYTES (64 * KB)
 #define LEAST_MEMORY_FOR_TRAINING (512 * MB) /* In a smaller container it could take what the program needs. */
 #define LEAST_FREE_DISK_BYTES (128 * MB)
 
@@ -50,17 +54,25 @@ static uint64_t image_state(void) {
     return hash_content(0, state, sizeof state);
 }
 
-/* Of all runs that lack the same archive, only one in a while is told to have it made. */
+typedef struct {
+    ArchiveKey key;
+    uint64_t repeats;
+} Attempt;
+
+/* Of all runs that lack the same archive, only one in a while is told to have it made. The while doubles, since what
+ * has failed may fail for good. */
 static bool claim_attempt(const char *path) {
     int file = cache_open(AT_FDCWD, path, O_RDWR | O_CREAT);
     if (file < 0) return false;
-    ArchiveKey latest;
+    Attempt latest;
     struct stat status;
     bool is_mine = flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &status) == 0;
-    bool is_recent = is_mine && read(file, &latest, sizeof latest) == sizeof latest &&
-                     memcmp(&latest, &key, sizeof key) == 0 &&
-                     llabs(time(NULL) - status.st_mtime) <= SECONDS_BETWEEN_ATTEMPTS;
-    bool is_claimed = is_mine && !is_recent && pwrite(file, &key, sizeof key, 0) == sizeof key;
+    bool is_repeat =
+        is_mine && read(file, &latest, sizeof latest) == sizeof latest && memcmp(&latest.key, &key, sizeof key) == 0;
+    bool is_recent = is_repeat && llabs(time(NULL) - status.st_mtime) <= SECONDS_BETWEEN_ATTEMPTS
+                                                                             << MIN(latest.repeats, MOST_DOUBLINGS);
+    Attempt own = {key, is_repeat ? latest.repeats + 1 : 0};
+    bool is_claimed = is_mine && !is_recent && pwrite(file, &own, sizeof own, 0) == sizeof own;
     close(file);
     return is_claimed;
 }
@@ -75,18 +87,33 @@ static bool can_train(Arena *scratch) {
            access(arena_format(scratch, "%s/" TRAINING_FOLDER, library_folder), R_OK) == 0;
 }
 
+static int run_command(void *words) {
+    char **arguments = words;
+    pid_t child;
+    if (posix_spawn(&child, arguments[0], NULL, NULL, arguments, (char *[]){NULL}) == 0) waitpid(child, NULL, 0);
+    return 0;
+}
+
+/* Through a child that has no exit signal, so that the program gets no SIGCHLD and its `wait` finds nothing. */
+static void run_unnoticed(Arena *scratch, char **arguments) {
+    char *stack = arena_allocate(scratch, GO_BETWEEN_STACK_BYTES);
+    sigset_t all, usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    pid_t child = clone(run_command, stack + GO_BETWEEN_STACK_BYTES, CLONE_VM | CLONE_VFORK, arguments);
+    if (child > 0) waitpid(child, NULL, __WCLONE);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+}
+
 /* The command leaves the work to a process that is no child of this one, and ends at once. Any thread may call this. */
 static void request_training(void) {
     static bool is_requested;
     SCRATCH_ARENA(scratch);
     if (!COMPARE_AND_SET(is_requested, false, true) || !can_train(&scratch) ||
-        !claim_attempt(arena_format(&scratch, "%s" OVERLAY_PART_SUFFIX ".attempt", home)))
+        !claim_attempt(arena_format(&scratch, "%s" OVERLAY_PART_SUFFIX ATTEMPT_SUFFIX, home)))
         return;
     char *command = arena_format(&scratch, "%s/../../bin/tenure", library_folder);
-    char *arguments[] = {command, PREPARE_OPTION, PREPARE_IN_BACKGROUND, (char *)home, NULL};
-    pid_t child;
-    if (posix_spawn(&child, command, NULL, NULL, arguments, (char *[]){NULL}) != 0) return;
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
+    run_unnoticed(&scratch, (char *[]){command, PREPARE_OPTION, PREPARE_IN_BACKGROUND, (char *)home, NULL});
 }
 
 static const char no_room[] = "its address is taken";
@@ -112,11 +139,13 @@ static const char *open_either(void) {
     const char *own = arena_format(&options_arena, "%s" OVERLAY_PART_SUFFIX, home), *problem = NULL;
     const char *const places[] = {own, path_in(library_folder, SHARED_PART_NAME)};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if ((problem = open_archive(arena_format(&options_arena, "%s" ARCHIVE_SUFFIX, places[i])))) continue;
+        problem = open_archive(arena_format(&options_arena, "%s" ARCHIVE_SUFFIX, places[i]));
+        if (problem == no_room) return problem; /* A new one would have the same address. */
+        if (problem) continue;
         records = arena_format(&options_arena, "%s" RECORDS_SUFFIX, places[i]);
         return NULL;
     }
-    if (problem != no_room) request_training();
+    request_training();
     return problem;
 }
 

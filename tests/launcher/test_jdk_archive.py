@@ -3,7 +3,9 @@
 import os
 import random
 import shutil
+import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 from zipfile import ZipFile
@@ -229,6 +231,83 @@ def test_a_damaged_shared_archive_is_replaced_by_one_of_the_users_own(untrained:
     assert use(untrained, "-version") == ("loaded", "there is none")
     await_training(untrained)
     assert use(untrained, "-version") == ("loaded", RESTORED)
+
+
+def test_the_program_notices_nothing_of_a_training(untrained: Path, classes: Path) -> None:
+    java = home(untrained) / "bin/java"
+    report = Path("report").resolve()
+    stand_in = f'#!/bin/sh\n{{ nice; cat /proc/self/autogroup; ls -l /proc/self/fd; echo end; }} >"{report}"\nexit 1\n'
+    java.rename(java.with_name("real"))
+    write(java, stand_in).chmod(0o755)
+    with Path("inherited").open("w") as inherited:
+        result = subprocess.run(
+            [java.with_name("real"), "-cp", classes, "Show", "status"],
+            preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD]),
+            pass_fds=[inherited.fileno()],
+            capture_output=True,
+            text=True,
+            timeout=SECONDS,
+        )
+    assert "ShdPnd:\t0000000000000000" in result.stdout
+    deadline = time.monotonic() + SECONDS
+    while not report.exists() or not report.read_text().endswith("end\n"):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    seen = report.read_text()
+    assert seen.startswith("19\n") and " nice 0" not in seen and "inherited" not in seen and "pipe:" not in seen
+
+
+def count_requests(tenure: Path) -> Path:
+    """Puts in the command's place one that only adds a line to the file that is returned."""
+    requests = write(Path("requests").resolve(), "")
+    write(tenure, f'#!/bin/sh\necho >>"{requests}"\n')
+    return requests
+
+
+def test_a_training_that_keeps_failing_is_tried_ever_more_seldom(untrained: Path) -> None:
+    overlay = home(untrained)
+    requests, counts = count_requests(untrained), []
+    for minutes in (9, 11, 11, 21, 21, 0):
+        assert run(overlay / "bin/java", "-version").returncode == 0
+        counts.append(len(requests.read_text()))
+        os.utime(f"{overlay}.jdk.attempt", (time.time() - 60 * minutes,) * 2)
+    assert counts == [1, 1, 2, 2, 3, 3]
+
+
+def test_no_training_where_the_archives_address_is_taken(untrained: Path) -> None:
+    overlay = home(untrained)
+    Path(shutil.copy(ARCHIVE, f"{overlay}.jdk.archive")).chmod(0o644)
+    requests = count_requests(untrained)
+    embedder = """if True:
+        import ctypes as c, mmap, sys
+        c.CDLL(None).mmap(c.c_void_p(65 << 20), c.c_size_t(4096), 0, mmap.MAP_PRIVATE | mmap.MAP_ANON, -1, c.c_long())
+        vm, env, arguments = c.c_void_p(), c.c_void_p(), (c.c_int * 6)(0x10008)
+        sys.exit(c.CDLL(sys.argv[1], c.RTLD_GLOBAL).JNI_CreateJavaVM(c.byref(vm), c.byref(env), arguments))"""
+    lines(sys.executable, "-c", embedder, overlay / "lib/server/libjvm.so")
+    assert requests.read_text() == ""
+
+
+def test_the_users_own_parts_are_few_and_can_be_listed_and_cleared(
+    untrained: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    overlay = home(untrained)
+    for days in range(1, 11):
+        other = overlay.with_name(f"home-{days}")
+        (other / "lib/server").mkdir(parents=True)
+        (other / "tenure-jdk").symlink_to(JDK)
+        (other / "lib/server/libjvm.so").symlink_to("gone" if days == 1 else BUILD / "lib/tenure/libjvm.so")
+        for suffix in ("archive", "records"):
+            os.utime(write(Path(f"{other}.jdk.{suffix}"), "old"), (time.time() - days * 86400,) * 2)
+    assert lines(untrained, "--cache")[3].endswith(f"a removed Tenure under {JDK.resolve()}")
+    run(untrained, "-version")
+    await_training(untrained)
+    kept = {overlay.name, *(f"home-{days}" for days in range(2, 9))}
+    assert {path.name.split(".")[0] for path in overlay.parent.glob("*.jdk.*")} == kept
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("TENURE_CACHE", "elsewhere")
+        assert len(lines(untrained, "--cache=clear")) == 1
+    assert lines(untrained, "--cache=clear")[-1].startswith("Removed 8 archives, ")
+    assert not list(overlay.parent.glob("*.jdk.*"))
 
 
 def test_prepare_says_what_is_wrong(untrained: Path) -> None:

@@ -19,6 +19,7 @@ public class Show {
       case "processors" -> System.out.println(Runtime.getRuntime().availableProcessors());
       case "crash" -> crash();
       case "maps" -> System.out.print(Files.readString(Path.of("/proc/self/maps")));
+      case "status" -> System.out.print(Files.readString(Path.of("/proc/self/status")));
       case "child" -> runChild();
       case "deadlock" -> deadlock();
       case "hook" -> waitWithHook();
