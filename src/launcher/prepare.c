@@ -5,8 +5,10 @@
  * environment and a folder of their own, from which the results are renamed into place. */
 #include "launcher/launcher.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
@@ -22,6 +24,7 @@ enum { MOST_SECONDS = 300, LOWEST_PRIORITY = 19, OPEN_FOLDERS = 16 };
 
 #define FIRST "first"
 #define RESULT "result"
+#define WORK_SUFFIX ".training"
 
 typedef struct {
     const char *java, *class_path;
@@ -36,6 +39,16 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 static void remove_tree(const char *path) { nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS); }
+
+/* With the folder's lock held, any working folder in it is that of a training that was killed. */
+static void remove_abandoned(const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch("*" SHARED_PART_NAME WORK_SUFFIX, entry->d_name, 0) == 0)
+            remove_tree(text("%s/%s", folder, entry->d_name));
+    closedir(listing);
+}
 
 static _Noreturn void become_java(const Training *training, const char *const *options, const char *task) {
     const char *command[16] = {training->java, "-XX:-UsePerfData", "-Xmx256m", "-cp", training->class_path};
@@ -74,12 +87,13 @@ static bool train(const Training *training) {
 
 /* `home` is NULL for an overlay of the training's own, which leaves nothing in the cache of whoever installs Tenure. */
 static void prepare(const char *vm, const char *part, const char *home) {
-    Training training = {
-        .class_path = text("%s/" TRAINING_FOLDER, parent_of(vm, 1)), .part = part, .folder = text("%s.training", part)};
+    Training training = {.class_path = text("%s/" TRAINING_FOLDER, parent_of(vm, 1)),
+                         .part = part,
+                         .folder = text("%s" WORK_SUFFIX, part)};
     const char *jdk = home ? NULL : jdk_find();
     int lock = open(parent_of(part, 1), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock >= 0) flock(lock, LOCK_EX);
-    remove_tree(training.folder); /* From a training that was killed. */
+    remove_abandoned(parent_of(part, 1));
     if (mkdir(training.folder, S_IRWXU) != 0) fail("cannot write to %s: %s", parent_of(part, 1), strerror(errno));
     if (!home) setenv("XDG_CACHE_HOME", training.folder, true);
     training.java = text("%s/bin/java", home ?: overlay_home(jdk, vm));

@@ -298,6 +298,7 @@ def test_the_users_own_parts_are_few_and_can_be_listed_and_cleared(
         (other / "lib/server/libjvm.so").symlink_to("gone" if days == 1 else BUILD / "lib/tenure/libjvm.so")
         for suffix in ("archive", "records"):
             os.utime(write(Path(f"{other}.jdk.{suffix}"), "old"), (time.time() - days * 86400,) * 2)
+    write(overlay.with_name("home-1.jdk.training") / "first.archive", "of a training that was killed")
     assert lines(untrained, "--cache")[3].endswith(f"a removed Tenure under {JDK.resolve()}")
     run(untrained, "-version")
     await_training(untrained)
