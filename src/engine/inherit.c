@@ -94,11 +94,12 @@ void inherit_no_more(MethodBody *body) {
 }
 
 /* Quick code that follows optimized code would be ready too late to be of use. The JDK's part is for every program,
- * so it holds nothing that a profile has shaped. */
+ * so it holds nothing that a profile has shaped. Another run may be within the budget, and needs its counters. */
 int8_t inherit_choose_version(const CompileTask *task) {
     MethodBody *body = task->body;
     bool is_optimized = task->mode == MODE_OPTIMIZED;
     if (task->mode == MODE_PROFILING || (!is_optimized && body->history->optimized_bytes)) return NO_VERSION;
+    if (body->history->modes_over_budget) return NO_VERSION;
     if (is_optimized && records_are_for_jdk() && tiering_gains_from_profile(body)) return NO_VERSION;
     int first = is_optimized ? VERSION_FIRST_OPTIMIZED : VERSION_FIRST_QUICK;
     if (spend(body, task->osr_bci, first)) return (int8_t)first;

@@ -97,7 +97,8 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
         task->body->history->modes_over_budget |= 1 << task->mode;
         log_refusal(task);
     }
-    if (!is_wanted || (outcome == OVER_BUDGET && !task->body->compiled)) tiering_give_up(task->body);
+    if (!is_wanted || (outcome == OVER_BUDGET && task->mode == MODE_QUICK && !task->body->compiled))
+        tiering_give_up(task->body);
     finish_task(task, os_nanos() - start,
                 is_installed ? &queue.counts.installed
                 : code       ? &queue.counts.outdated
@@ -176,9 +177,9 @@ void queue_start_reviews(void) {
 }
 
 void queue_add(MethodBody *body, int32_t osr_bci, CompileMode mode) {
-    CompileTask task = {.body = body, .osr_bci = osr_bci, .mode = mode, .counts_heat = tiering_counts_heat(body, mode)};
+    CompileTask task = tiering_task(body, osr_bci, mode);
     bool *is_requested = request_flag(&task);
-    if (body->history->modes_over_budget >> mode & 1) return;
+    if (body->history->modes_over_budget >> task.mode & 1) return;
     lock_acquire(&queue.lock);
     if (*is_requested || queue.thread == REFUSED) return lock_release(&queue.lock);
     *is_requested = true;

@@ -32,12 +32,18 @@ void tiering_start(void) { STORE_RELEASE(is_started, true); }
 static int32_t saturate(int64_t count) { return (int32_t)MIN(count, INT32_MAX); }
 
 static bool may_optimize(const MethodBody *body) {
-    return flags.TieredStopAtLevel > 1 && body->bytecode->length <= MOST_OPTIMIZED_BYTES;
+    const CompileHistory *history = LOAD_ACQUIRE(body->history);
+    return flags.TieredStopAtLevel > 1 && body->bytecode->length <= MOST_OPTIMIZED_BYTES &&
+           !(history && LOAD_RELAXED(history->modes_over_budget));
 }
 
-bool tiering_counts_heat(const MethodBody *body, CompileMode mode) {
-    return mode != MODE_OPTIMIZED && may_optimize(body);
+CompileTask tiering_task(MethodBody *body, int32_t osr_bci, CompileMode mode) {
+    if (!may_optimize(body)) return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = MODE_QUICK};
+    return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = mode, .counts_heat = mode != MODE_OPTIMIZED};
 }
+
+/* Code without counters is the last that a method gets, whatever its mode. */
+static CompileMode rank(const Code *code) { return code->counts_heat ? code->mode : MODE_OPTIMIZED; }
 
 int32_t tiering_calls_until_hot(void) { return flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold); }
 
@@ -153,14 +159,14 @@ uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED u
     MethodBody *body = code->body;
     if (give_next_ration(t, code)) return 0;
     body->history->heat[code->mode] = HEAT_WHILE_WAITING;
-    if (code->osr_bci == NO_OSR && (!regular || regular->mode <= code->mode)) {
+    if (code->osr_bci == NO_OSR && (!regular || rank(regular) <= code->mode)) {
         queue_request(t, body, NO_OSR, regular && regular->mode < code->mode ? code->mode : next_mode(code));
         return 0;
     }
     StateRecord state = code_read_state(code, code_record(code, frame.safepoint).state);
     if (state.caller) return 0;
     const Code *better = code_for_loop(body, state.position->bci);
-    if (!better || better->mode <= code->mode) {
+    if (!better || rank(better) <= code->mode) {
         queue_request(t, body, state.position->bci, next_mode(code));
         return 0;
     }

@@ -234,3 +234,48 @@ def test_a_method_that_is_over_the_budget_is_left_to_the_interpreter(tmp_path: P
 def test_the_largest_ordinary_method_is_compiled_but_not_optimized(tmp_path: Path) -> None:
     output = output_of(tmp_path, huge_method(10, 4000), "-XX:OptimizeThreshold=0")
     assert [line.split()[2] for line in about(" bytes to ", about("Main.huge", output))] == ["quick"]
+
+
+def costly_to_inline(calls: int, turns: int) -> str:
+    """Only optimized code inlines `roomy`, and pays for all its unused variables at each branch of each copy."""
+    return f"""
+    static int roomy(int x) {{
+        long {", ".join(f"v{i}" for i in range(10_000))};
+        {"".join(f"if ((x & {1 << i}) != 0) x = x * 5 + 3;" for i in range(5))}
+        return x;
+    }}
+
+    static int caller(int x) {{
+        for (int i = 0; i < {turns}; i++) {{ {"x = roomy(x + i) >>> 1;" * 30} }}
+        return x;
+    }}
+
+    public static void main(String[] args) {{
+        int sum = 0;
+        for (int i = 0; i < {calls}; i++) sum += caller(i);
+        System.out.println("sum " + sum);
+    }}
+    """
+
+
+def history_of_caller(folder: Path, members: str, *flags: str) -> list[str]:
+    output = output_of(folder, members, *flags)
+    assert lines(TENURE, "-Xint", "-cp", folder, "Main")[0] in output
+    return [line for line in about("Main.caller", output) if not line.endswith("replaced")]
+
+
+@pytest.mark.parametrize(("threshold", "before"), [(100, ["quick", "profiling"]), (0, [])])
+def test_a_method_that_cannot_be_optimized_ends_in_quick_code(
+    tmp_path: Path, threshold: int, before: list[str]
+) -> None:
+    events = history_of_caller(tmp_path, costly_to_inline(3000, 1), f"-XX:OptimizeThreshold={threshold}")
+    assert [line.split()[2] for line in events] == [*before, "optimized", "quick"]
+    assert events[-2].endswith("over the compiler's budget")
+
+
+def test_a_frame_that_cannot_be_optimized_moves_to_quick_code(tmp_path: Path) -> None:
+    flags = ["-XX:OptimizeThreshold=100", "-XX:+PrintDeoptimization"]
+    refused, compiled, left = history_of_caller(tmp_path, costly_to_inline(1, 20_000), *flags)[-3:]
+    assert refused.endswith("over the compiler's budget")
+    assert compiled.split()[2] == "quick" and " @ " in compiled
+    assert left.split()[2] == "profiling" and "deoptimized" in left
