@@ -113,6 +113,7 @@ typedef const char *FlagText;
     X(Bool, PrintCompilation, false, "Print a line for each compiled method, and for each that is dropped")            \
     X(Bool, PerfMap, false, "Name compiled code for perf, in /tmp/perf-PID.map")                                       \
     X(Bool, PrintDeoptimization, false, "Debugging: print a line for each deoptimization")                             \
+    X(Bool, PrintIntrinsics, false, "Debugging: list the intrinsics, and name each that is compiled in")               \
     X(Text, PrintIR, NULL, "Debugging: print the compiler's graph for methods whose full name holds this text")        \
     X(Bool, VerifyIR, false, "Debugging: check the compiler's graph after each pass")                                  \
     X(Count, DeoptimizeAtRandom, 0, "Debugging: leave compiled code about once in this many statements")               \

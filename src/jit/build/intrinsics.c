@@ -1,18 +1,28 @@
 /* Finding a method's intrinsic. */
 #include "jit/build/intrinsics.h"
 
+#include "base/flags.h"
+
 #include <string.h>
+#include <unistd.h>
 
 typedef VECTOR(const Intrinsic *) Namesakes;
 
 static Table by_name; /* Symbol to Namesakes. Only the compiler's thread uses it. */
 
+static void print_row(const char *event, const Intrinsic *row) {
+    if (flags.PrintIntrinsics)
+        dprintf(STDOUT_FILENO, "intrinsic %s: %s.%s%s\n", event, row->holder, row->name, row->descriptor);
+}
+
 static void index_intrinsics(const Intrinsic *row) {
     for (; row->name; row++) {
+        if (row->feature && !*row->feature) continue;
         Symbol *name = symbol_permanent(row->name);
         Namesakes *namesakes = table_get(&by_name, name);
         if (!namesakes) table_put(&by_name, name, namesakes = os_allocate(sizeof *namesakes));
         VECTOR_PUSH(namesakes, row);
+        print_row("known", row);
     }
 }
 
@@ -39,7 +49,9 @@ bool build_intrinsic(Builder *b, Call call) {
     if (is_unsafe_accessor(call.method)) return build_unsafe_access(b, call);
     const Intrinsic *row = find_intrinsic(call.method);
     if (row && call.method->kind == METHOD_BYTECODE) assume_version(b->c, call.method->holder);
-    return row && row->build(b, call, row);
+    if (!row || !row->build(b, call, row)) return false;
+    print_row("used", row);
+    return true;
 }
 
 Node *add_leaf(Builder *b, Type type, Leaf leaf, int count, Node *const *args) {

@@ -24,6 +24,8 @@ bool build_unsafe_access(Builder *b, Call call);
 
 #define ROW(holder, name, descriptor, build, which) \
     { holder, name, descriptor, build, .variant = (which) }
+#define ROW_IF(has_feature, holder, name, build, which) \
+    { holder, name, "", build, .variant = (which), .feature = &(has_feature) }
 #define INTRINSIC(name) static bool name(Builder *b, Call call, UNUSED const Intrinsic *self)
 
 static inline bool yield(Builder *b, Call call, Node *result) { return leave_to(b, call.results, result), true; }

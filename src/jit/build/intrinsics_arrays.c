@@ -26,13 +26,9 @@ static Leaf leaf_of(const Intrinsic *row) {
     return leaf;
 }
 
-static bool is_usable(Builder *b, const Intrinsic *row) {
-    return (!row->feature || *row->feature) && !has_trapped(b, TRAP_INTRINSIC);
-}
-
 /* A method that returns an array returns the last one that it was given. */
 INTRINSIC(by_leaf) {
-    if (!is_usable(b, self)) return false;
+    if (has_trapped(b, TRAP_INTRINSIC)) return false;
     Node *args[MOST_LEAF_ARGUMENTS], *last_array = NULL;
     int count = 0;
     for (int i = 0; i < 2 && self->fields[i]; i++) {
@@ -52,7 +48,7 @@ INTRINSIC(by_leaf) {
 
 /* BigInteger.implMultiplyToLen makes the product's array, unless it is given one. */
 INTRINSIC(multiply) {
-    if (!is_usable(b, self)) return false;
+    if (has_trapped(b, TRAP_INTRINSIC)) return false;
     call_unless(b, call, (Test){TEST_EQ, false, call.args[4], constant_null(b->g)}, 0.99f);
     Node *words = ADD(b, IR_ADD, TYPE_INT, call.args[1], call.args[3]);
     guard(b, (Test){TEST_LT, true, words, constant_int(b->g, 0)}, NULL, TRAP_INTRINSIC);

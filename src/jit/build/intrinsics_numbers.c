@@ -4,15 +4,11 @@
 
 /* The variant is the Op. */
 INTRINSIC(operation) {
-    Op op = self->variant;
-    bool is_supported = op == IR_FMA ? cpu.fma : op == IR_BIT_COUNT ? cpu.popcnt : true;
-    return is_supported &&
-           yield(b, call, add(b, node_new(b->g, op, call.result_type, (uint32_t)call.count, call.args)));
+    return yield(b, call, add(b, node_new(b->g, self->variant, call.result_type, (uint32_t)call.count, call.args)));
 }
 
 INTRINSIC(rounding) {
-    return cpu.sse4_1 &&
-           yield(b, call, add_with_bits(b, NODE(b->g, IR_ROUND, TYPE_DOUBLE, call.args[0]), self->variant));
+    return yield(b, call, add_with_bits(b, NODE(b->g, IR_ROUND, TYPE_DOUBLE, call.args[0]), self->variant));
 }
 
 /* The variant says whether it is the larger. */
@@ -48,7 +44,7 @@ INTRINSIC(check_index_range) {
 #define BIT_OPERATIONS(holder)                                                  \
     ROW(holder, "numberOfLeadingZeros", "", operation, IR_LEADING_ZEROS),       \
         ROW(holder, "numberOfTrailingZeros", "", operation, IR_TRAILING_ZEROS), \
-        ROW(holder, "bitCount", "", operation, IR_BIT_COUNT),                   \
+        ROW_IF(cpu.popcnt, holder, "bitCount", operation, IR_BIT_COUNT),        \
         ROW(holder, "reverseBytes", "", operation, IR_REVERSE_BYTES),           \
         ROW(holder, "rotateLeft", "", operation, IR_ROTATE)
 #define STRICT(name) ROW(STRICT_MATH, name, "", strict_math, 0)
@@ -56,11 +52,11 @@ INTRINSIC(check_index_range) {
 const Intrinsic number_intrinsics[] = {
     ROW(MATH, "sqrt", "", operation, IR_SQRT),
     ROW(STRICT_MATH, "sqrt", "", operation, IR_SQRT),
-    ROW(MATH, "fma", "", operation, IR_FMA),
+    ROW_IF(cpu.fma, MATH, "fma", operation, IR_FMA),
     ROW(MATH, "multiplyHigh", "", operation, IR_MULTIPLY_HIGH),
-    ROW(MATH, "rint", "", rounding, ROUND_NEAREST),
-    ROW(MATH, "floor", "", rounding, ROUND_DOWN),
-    ROW(MATH, "ceil", "", rounding, ROUND_UP),
+    ROW_IF(cpu.sse4_1, MATH, "rint", rounding, ROUND_NEAREST),
+    ROW_IF(cpu.sse4_1, MATH, "floor", rounding, ROUND_DOWN),
+    ROW_IF(cpu.sse4_1, MATH, "ceil", rounding, ROUND_UP),
     ROW(MATH, "min", "(II", extreme, false),
     ROW(MATH, "min", "(JJ", extreme, false),
     ROW(MATH, "max", "(II", extreme, true),

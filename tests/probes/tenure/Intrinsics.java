@@ -1,5 +1,5 @@
 // Each intrinsic and each kind of vector or unrolled loop gives what its Java body gives, at all small lengths and alignments.
-// The same work runs interpreted, compiled, and compiled for a processor with nothing beyond SSE2.
+// The same work runs interpreted, compiled, and compiled for a processor with nothing beyond SSE2. It must reach every intrinsic.
 //
 // flags: -Xmx64m
 // exit: 0
@@ -19,6 +19,7 @@ import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.security.AccessControlContext;
 import java.security.AccessController;
 import java.security.MessageDigest;
 import java.security.PrivilegedAction;
@@ -27,6 +28,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -124,6 +127,9 @@ public class Intrinsics {
         String text = "a".repeat(offset), copy = (String) COPY_UNLESS_EMPTY.invokeExact(text);
         add(copy + (copy == text));
         add(AccessController.doPrivileged((PrivilegedAction<Integer>) () -> length));
+        AccessControlContext context = new AccessControlContext(AccessController.getContext(), (current, assigned) -> current);
+        add(AccessController.doPrivileged((PrivilegedAction<Boolean>) () ->
+            AccessController.getContext().getDomainCombiner() == context.getDomainCombiner(), context));
     }
 
     static void atomics(int length, int offset) {
@@ -138,6 +144,26 @@ public class Intrinsics {
         ByteBuffer buffer = length % 2 == 0 ? ByteBuffer.allocate(32) : ByteBuffer.allocateDirect(32);
         buffer.order(length % 4 < 2 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN).putLong(offset, random.nextLong());
         add(buffer.getInt(offset + 1) + buffer.getShort(offset + 3) + buffer.getChar(offset + 2) + buffer.get(offset + 7));
+    }
+
+    /** Unsafe's accessors, for one type of element and in every access mode. */
+    static void accessModes(int length, int offset) throws Throwable {
+        if (length >= 16) return;
+        Object[] values = {(byte) -offset, (short) (-999 * offset), (char) (9999 * offset), -offset << 20,
+            (long) -offset << 40, offset / -3f, offset / -3.0, "abcdefghi".substring(offset).intern()};
+        Object value = values[length % 8];
+        Class<?> type = MethodType.methodType(value.getClass()).unwrap().returnType();
+        Object array = Array.newInstance(type, 3);
+        VarHandle elements = MethodHandles.arrayElementVarHandle(array.getClass());
+        for (VarHandle.AccessMode mode : VarHandle.AccessMode.values()) {
+            if (!elements.isAccessModeSupported(mode)) continue;
+            List<Object> arguments = new ArrayList<>(List.of(array, 1));
+            int count = elements.accessModeType(mode).parameterCount();
+            if (count == 4) arguments.add(Array.get(array, length / 8));
+            if (count > 2) arguments.add(value);
+            add(String.valueOf(elements.toMethodHandle(mode).invokeWithArguments(arguments)));
+            for (int i = 0; i < 3; i++) add(String.valueOf(Array.get(array, i)));
+        }
     }
 
     static void copies(int length, int offset) {
@@ -351,12 +377,21 @@ public class Intrinsics {
         return lines;
     }
 
+    /** Takes the lines of one kind out of the output of PrintIntrinsics. */
+    static Set<String> take(List<String> lines, String prefix) {
+        Set<String> names = new TreeSet<>();
+        for (String line : lines) if (line.startsWith(prefix)) names.add(line.substring(prefix.length()));
+        lines.removeIf(line -> line.startsWith(prefix));
+        return names;
+    }
+
     public static void main(String[] args) throws Throwable {
         if (args.length > 0) {
             run("numbers", Intrinsics::numbers);
             run("objects", Intrinsics::objects);
             run("handles", Intrinsics::handles);
             run("atomics", Intrinsics::atomics);
+            run("access modes", Intrinsics::accessModes);
             run("loops", Intrinsics::loops);
             run("unrolled loops", Intrinsics::unrolledLoops);
             run("copies", Intrinsics::copies);
@@ -370,8 +405,11 @@ public class Intrinsics {
         }
         List<String> expected = results("-Xint");
         String early = "-Xbatch -XX:CompileThreshold=2 -XX:OptimizeThreshold=16 -XX:+VerifyIR";
-        for (String flags : List.of(early, early + " -XX:-UseCpuFeatures")) {
-            List<String> found = results(flags);
+        for (String flags : List.of(early + " -XX:+PrintIntrinsics", early + " -XX:-UseCpuFeatures")) {
+            List<String> found = new ArrayList<>(results(flags));
+            Set<String> missed = take(found, "intrinsic known: ");
+            boolean wasListed = missed.removeAll(take(found, "intrinsic used: "));
+            if (flags.endsWith("Intrinsics") && (!wasListed || !missed.isEmpty())) throw new AssertionError("not reached: " + missed);
             if (!found.equals(expected)) throw new AssertionError(flags + ": " + found + ", not " + expected);
         }
         System.out.println("ok Intrinsics");
