@@ -202,5 +202,5 @@ void mark_abandon(void) {
         os_free(markers[marker_count - 1].live);
     }
     references_abandon(&discovered);
-    for (SnapshotBuffer *buffer; (buffer = snapshot_take());) os_free(buffer);
+    snapshot_discard();
 }

@@ -6,11 +6,15 @@
 
 #include <string.h>
 
+#define UNFILTERED_BUFFERS 2048 /* 4 MB. Until so many wait, repeats cost less than the filter's table. */
+
 uint8_t *card_table;
 bool barrier_has_snapshot;
 
-static Lock lock; /* Guards the list. */
+static Lock lock; /* Guards the list and its length. */
 static SnapshotBuffer *handed_over;
+static uint32_t backlog;
+static bool has_filtered; /* Whether heap.recorded has any bit set. */
 
 void snapshot_flush(Thread *t) {
     if (!t->snapshot_buffer) return;
@@ -18,17 +22,33 @@ void snapshot_flush(Thread *t) {
     t->snapshot_buffer->next = handed_over;
     handed_over = t->snapshot_buffer;
     t->snapshot_buffer = NULL;
+    STORE_RELAXED(backlog, backlog + 1);
 }
 
 SnapshotBuffer *snapshot_take(void) {
     LOCK_SCOPE(&lock);
     SnapshotBuffer *buffer = TRY(handed_over);
     handed_over = buffer->next;
+    STORE_RELAXED(backlog, backlog - 1);
     return buffer;
 }
 
+void snapshot_discard(void) {
+    for (SnapshotBuffer *buffer; (buffer = snapshot_take());) os_free(buffer);
+    if (has_filtered) regions_clear_table(heap.recorded, sizeof(uint64_t));
+    has_filtered = false;
+}
+
+/* A loop can record the same objects at a gigabyte a second for as long as the marking has not reached them. */
+static bool is_repeat(Ref ref) {
+    if (LIKELY(LOAD_RELAXED(backlog) < UNFILTERED_BUFFERS)) return false;
+    if (bitmap_test(heap.recorded, ref)) return true;
+    if (!LOAD_RELAXED(has_filtered)) STORE_RELAXED(has_filtered, true);
+    return !bitmap_set_shared(heap.recorded, ref);
+}
+
 void barrier_keep_alive(Ref ref) {
-    if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref)) return;
+    if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref) || is_repeat(ref)) return;
     Thread *t = current_thread;
     if (!t->snapshot_buffer) t->snapshot_buffer = os_allocate(sizeof(SnapshotBuffer));
     SnapshotBuffer *buffer = t->snapshot_buffer;

@@ -67,7 +67,8 @@ bool regions_reserve(size_t max_bytes) {
         heap.limit = REGION_COUNT;
         heap.starts = regions_map_table(sizeof(uint64_t));
         heap.marks = regions_map_table(sizeof(uint64_t));
-        return heap.starts && heap.marks;
+        heap.recorded = regions_map_table(sizeof(uint64_t));
+        return heap.starts && heap.marks && heap.recorded;
     }
     return false;
 }

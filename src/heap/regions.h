@@ -49,8 +49,9 @@ typedef struct {
     size_t pretenured_bytes; /* All that has ever been allocated old. */
     size_t resident_regions; /* Used or free. */
     /* A bit for each 8 bytes, so a word for each card. See heap/bitmap.h. */
-    uint64_t *starts; /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */
-    uint64_t *marks;  /* Clear between markings. */
+    uint64_t *starts;   /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */
+    uint64_t *marks;    /* Clear between markings. */
+    uint64_t *recorded; /* Of some that the snapshot barrier has seen. Clear between markings. */
 } Heap;
 
 extern Heap heap;

@@ -12,3 +12,4 @@ typedef struct SnapshotBuffer {
 
 void snapshot_flush(Thread *t);      /* By the thread itself, or at a safepoint. */
 SnapshotBuffer *snapshot_take(void); /* One that was handed over, for the caller to free; or NULL. */
+void snapshot_discard(void);         /* At a safepoint, when a marking ends. */

@@ -245,6 +245,27 @@ TEST(a_concurrent_marking_finds_what_is_moved_behind_it) {
     }
 }
 
+/* Twice, since what one marking has recorded must not count for the next. */
+TEST(a_marking_that_lags_is_not_flooded_with_repeats) {
+    for (int round = 0; round < 2; round++) {
+        grow_graph();
+        checked_compaction(1);
+        begin_snapshot();
+        Object *hideout = make(array_class, OBJECT_COUNT);
+        heap_close_eden();
+        Ref unmarked = 0;
+        while (!unmarked || bitmap_test(heap.marks, unmarked)) unmarked = ref_encode(random_object());
+        size_t before = os_allocated_bytes();
+        for (size_t i = 0; i < 16 * MB / sizeof(Ref); i++) barrier_keep_alive(unmarked);
+        assert_true(os_allocated_bytes() < before + 8 * MB);
+        hide_objects(slot_at(hideout, 0), OBJECT_COUNT);
+        root_store(roots[2 + round], hideout);
+        uint64_t digest = graph_digest();
+        end_snapshot();
+        assert_unchanged(digest);
+    }
+}
+
 TEST(a_pinned_object_never_moves) {
     grow_graph();
     Object *pinned = make(bytes_class, 100);
@@ -306,6 +327,7 @@ int main(void) {
         cmocka_unit_test(an_evacuation_without_room_keeps_the_graph),
         cmocka_unit_test(old_regions_are_evacuated_with_or_without_room),
         cmocka_unit_test(a_concurrent_marking_finds_what_is_moved_behind_it),
+        cmocka_unit_test(a_marking_that_lags_is_not_flooded_with_repeats),
         cmocka_unit_test(a_pinned_object_never_moves),
         cmocka_unit_test(compacting_regions_leaves_the_free_ones_in_one_run),
         cmocka_unit_test(promotion_fills_holes_before_it_takes_regions),
