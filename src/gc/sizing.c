@@ -68,7 +68,8 @@ static void set_old_budget(size_t bytes, const char *reason) {
 static const char *derive_heap_limits(void) {
     if (!flags.MaxHeapSize) {
         double share = (double)(flags.MaxRAM ?: os_memory_limit()) * flags.MaxRAMPercentage / 100;
-        size_t asked = MAX(flags.InitialHeapSize, flags.NewSize + flags.NewSize / 2);
+        size_t around_young = MAX(flags.NewSize, MIN(flags.NewSize + flags.NewSize / 2, HEAP_MOST_BYTES));
+        size_t asked = MAX(flags.InitialHeapSize, around_young);
         flags.MaxHeapSize = MAX(asked, clamp((size_t)share, SMALLEST_HEAP_BYTES, HEAP_MOST_BYTES));
     }
     if (flags.MaxHeapSize > HEAP_END) return "The heap cannot be larger than 32 GB, as references have 32 bits";

@@ -107,6 +107,8 @@ static const struct {
     {"AlwaysTenure", stand_for, "-XX:MaxTenuringThreshold=0"},
     {"NeverTenure", stand_for, "-XX:MaxTenuringThreshold=16"},
     {"UseParallelOldGC", stand_for, "-XX:+UseParallelGC"},
+    {"ParallelCMSThreads=", set_alias, "ConcGCThreads"},
+    {"ExplicitGCInvokesConcurrentAndUnloadsClasses", stand_for, "-XX:+ExplicitGCInvokesConcurrent"},
     {"UseZGC", warn_if_on, OTHER_COLLECTOR},
     {"UseShenandoahGC", warn_if_on, OTHER_COLLECTOR},
     {"UseEpsilonGC", warn_if_on, OTHER_COLLECTOR},

@@ -2,12 +2,13 @@
 
 const char hotspot_tuning_flags[] =
     /* Of Java 8, and still common in launch scripts. */
-    "AggressiveOpts CMSClassUnloadingEnabled CMSEdenChunksRecordAlways "
+    "AggressiveOpts CMSClassUnloadingEnabled CMSConcurrentMTEnabled CMSEdenChunksRecordAlways "
+    "CMSFullGCsBeforeCompaction= CMSIncrementalMode CMSIncrementalPacing CMSPermGenSweepingEnabled "
     "CMSMaxAbortablePrecleanTime= CMSParallelInitialMarkEnabled CMSParallelRemarkEnabled CMSScavengeBeforeRemark "
     "CMSWaitDuration= ParGCCardsPerStrideChunk= PrintAdaptiveSizePolicy "
     "PrintGCApplicationConcurrentTime PrintGCCause PrintGCTimeStamps "
     "PrintHeapAtGC PrintPromotionFailure PrintReferenceGC UseCGroupMemoryLimitForHeap "
-    "UseFastAccessorMethods "
+    "UseCMSCompactAtFullCollection UseFastAccessorMethods "
     /* Of Java 17: the product, diagnostic and experimental flags. */
     "AVX3Threshold= AdaptiveSizeDecrementScaleFactor= AdaptiveSizeMajorGCDecayTimeScale= "
     "AdaptiveSizePolicyCollectionCostMargin= AdaptiveSizePolicyInitializingSteps= AdaptiveSizePolicyOutputInterval= "

@@ -29,6 +29,8 @@ LAUNCH_LINES = {
         CMSInitiatingOccupancyFraction=75 +UseCMSInitiatingOccupancyOnly CMSWaitDuration=10000
         +CMSClassUnloadingEnabled +PrintGCDetails +PrintGCDateStamps +PrintHeapAtGC +PrintTenuringDistribution
         +PrintGCApplicationStoppedTime +UseGCLogFileRotation NumberOfGCLogFiles=10 GCLogFileSize=10M""",
+    "cms": """+UseConcMarkSweepGC +UseCMSCompactAtFullCollection CMSFullGCsBeforeCompaction=0
+        CMSInitiatingOccupancyFraction=70 SoftRefLRUPolicyMSPerMB=0 -XX:-UseParNewGC""",
 }
 
 
@@ -73,10 +75,13 @@ def test_final_flags_show_value_and_origin() -> None:
         ("-XX:MaxPermSize=64m", "MaxMetaspaceSize", 64 * MB),
         ("-XX:PermSize=8m", "MetaspaceSize", 8 * MB),
         ("-XX:+AlwaysTenure", "MaxTenuringThreshold", 0),
+        ("-XX:ParallelCMSThreads=3", "ConcGCThreads", 3),
+        ("-XX:+ExplicitGCInvokesConcurrentAndUnloadsClasses", "ExplicitGCInvokesConcurrent", "true"),
+        ("-Xmn24g", "MaxHeapSize", 30 * 1024 * MB),
         ("-Xss136k", "ThreadStackSize", 136),
     ],
 )
-def test_option_sets_flag(options: str, name: str, value: int) -> None:
+def test_option_sets_flag(options: str, name: str, value: int | str) -> None:
     assert final_flags(*options.split())[name][0] == str(value)
 
 
