@@ -41,12 +41,17 @@ static void collect_concurrently(Thread *t) {
     }
 }
 
+static bool should_compact(void) {
+    return !collector_is_concurrent() ||
+           LOAD_RELAXED(heap.used[POOL_OLD]) <= QUICKLY_COMPACTED_BYTES + collector->sweeper->reclaimable_bytes();
+}
+
+/* The cycle may find that little lives, and leave it scattered over all the regions. */
 static void give_back(Thread *t) {
-    bool is_concurrent = collector_is_concurrent() && LOAD_RELAXED(heap.used[POOL_OLD]) > QUICKLY_COMPACTED_BYTES;
-    if (is_concurrent) collect_concurrently(t);
+    if (!should_compact()) collect_concurrently(t);
     safepoint_begin(t);
     sizing_after_idleness();
-    if (!is_concurrent) pause_full(GC_IDLE, NULL, FULL_QUICK);
+    if (should_compact()) pause_full(GC_IDLE, NULL, FULL_QUICK);
     regions_trim(kept_bytes());
     safepoint_end(t);
 }

@@ -58,6 +58,7 @@ def test_classic_policies_bind_other_collectors(probes: Path, collector: str, na
     [
         ([SERIAL], ["Copy", "MarkSweepCompact", "Eden Space", "Survivor Space", "Tenured Gen"]),
         ([PARALLEL], ["PS Scavenge", "PS MarkSweep", "PS Eden Space", "PS Survivor Space", "PS Old Gen"]),
+        ([PARNEW], ["ParNew", "MarkSweepCompact", "Par Eden Space", "Par Survivor Space", "Tenured Gen"]),
         ([PARNEW, CMS], ["ParNew", "ConcurrentMarkSweep", "Par Eden Space", "Par Survivor Space", "CMS Old Gen"]),
         ([G1], ["G1 Young Generation", "G1 Old Generation", "G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"]),
     ],
@@ -151,10 +152,29 @@ def test_concurrent_cycles_unload_classes(classes: Path, collector: str) -> None
     assert "Pause Full" not in log(classes, "unloading", collector, CONCURRENT_GC)
 
 
+@pytest.mark.parametrize("collector", [CMS, G1])
+def test_a_growing_method_area_starts_a_cycle(classes: Path, collector: str) -> None:
+    text = log(classes, "unloadingUnasked", collector, "-XX:MetaspaceSize=1m")
+    assert "(Concurrent Start) (Metadata GC Threshold)" in text
+    assert "Pause Full" not in text
+
+
+@pytest.mark.parametrize("collector", [SERIAL, PARNEW, PARALLEL, CMS, G1])
+def test_old_referents_are_cleared_queued_and_finalized(classes: Path, collector: str) -> None:
+    text = log(classes, "oldReferents", collector, CONCURRENT_GC, "-XX:SoftRefLRUPolicyMSPerMB=0")
+    assert ("Pause Full" in text) == (collector not in (CMS, G1))
+
+
 def test_g1_reclaims_old_garbage_in_mixed_pauses(classes: Path) -> None:
     text = log(classes, "turnover", G1, "-Xmn2m")
     assert "Pause Young (Mixed)" in text
     assert "Pause Full" not in text
+
+
+def test_g1_takes_the_emptiest_regions_first(classes: Path) -> None:
+    text = log(classes, "unevenGarbage", G1, CONCURRENT_GC, "-Xms256m", "-Xmn4m", "-XX:MaxGCPauseMillis=60000")
+    first, *rest = (int(before) - int(after) for before, after in re.findall(r"Mixed.* (\d+)M->(\d+)M", text))
+    assert first > 25 > sum(rest[:2]) > 0
 
 
 def test_the_default_compacts_a_small_heap_and_marks_a_big_one_concurrently(classes: Path) -> None:
@@ -225,9 +245,21 @@ def test_cycles_start_at_the_occupancy_asked_for(classes: Path, flags: list[str]
     assert ("Concurrent Start" in text) == (percent == 5)
 
 
+@pytest.mark.parametrize("sign", ["+", "-"])
+def test_cms_follows_the_live_data_unless_told_not_to(classes: Path, sign: str) -> None:
+    text = log(classes, "turnover", CMS, f"-XX:{sign}UseCMSInitiatingOccupancyOnly", "-Xmx256m", "-Xmn8m")
+    assert ("Concurrent Start" in text) == (sign == "-")
+
+
 @pytest.mark.parametrize(
     ("scenario", "flags"),
-    [("idleAfterBurst", [SERIAL]), ("idleAfterBurst", [CMS]), ("idleAfterBurst", [G1]), ("idleAfterOneArray", [])],
+    [
+        ("idleAfterBurst", [SERIAL]),
+        ("idleAfterOneArray", []),
+        ("idleAfterSparseBurst", []),
+        ("idleAfterSparseBurst", [CMS]),
+        ("idleAfterSparseBurst", [G1]),
+    ],
 )
 def test_an_idle_process_gives_memory_back(classes: Path, scenario: str, flags: list[str]) -> None:
     assert "(Idle)" in "\n".join(output(classes, scenario, *flags, "-Xlog:gc", "-XX:IdleCollectionSeconds=1"))

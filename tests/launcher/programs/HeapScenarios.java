@@ -1,5 +1,7 @@
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Proxy;
@@ -9,6 +11,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
@@ -189,6 +193,50 @@ public final class HeapScenarios {
         check(ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() > before, "unloaded");
     }
 
+    /** Nothing asks for a collection but the growth of the method area. */
+    static void unloadingUnasked() {
+        while (ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() == 0) {
+            throwAwayClass();
+        }
+    }
+
+    /** Each kind of reference, with a referent that is old by the time it dies. */
+    static void oldReferents() throws InterruptedException {
+        CountDownLatch finalized = new CountDownLatch(1);
+        Object[] referents = {new Object(), new Object(), new Object(), new Object() {
+            @Override
+            @SuppressWarnings("deprecation")
+            protected void finalize() {
+                finalized.countDown();
+            }
+        }};
+        ReferenceQueue<Object> queue = new ReferenceQueue<>();
+        Set<Object> references = Set.of(new SoftReference<>(referents[0], queue),
+                new WeakReference<>(referents[1], queue), new PhantomReference<>(referents[2], queue));
+        System.gc();
+        Thread.sleep(5); // The clock of soft references counts milliseconds.
+        System.gc();
+        check(queue.poll() == null && finalized.getCount() == 1, "kept");
+        Arrays.fill(referents, null);
+        System.gc();
+        check(references.equals(Set.of(queue.remove(), queue.remove(), queue.remove())), "queued");
+        finalized.await();
+    }
+
+    /** Half of the old regions end up a tenth live and the others seven tenths, in stripes. */
+    static void unevenGarbage() {
+        int[][] blocks = blocks(64 * MB, KB);
+        System.gc();
+        for (int i = 0; i < blocks.length; i++) {
+            if (i % 10 >= (i / (4 * KB) % 2 == 0 ? 1 : 7)) {
+                blocks[i] = null;
+            }
+        }
+        System.gc();
+        churn(64);
+        checkBlocks(blocks);
+    }
+
     /** zlib works on Java arrays in JNI critical sections, while another thread forces collections of both kinds. */
     static void pinning() throws Exception {
         Thread collector = new Thread(() -> {
@@ -229,6 +277,17 @@ public final class HeapScenarios {
             Arrays.fill(array, (byte) 1);
             return array;
         });
+    }
+
+    /** The few survivors lie in every region, so only moving them frees any. */
+    static void idleAfterSparseBurst() throws Exception {
+        int[][] kept = new int[160 * KB / 50 + 1][];
+        idleAfter(() -> {
+            int[][] blocks = blocks(160 * MB, KB);
+            Arrays.setAll(kept, i -> blocks[50 * i]);
+            return blocks;
+        });
+        check(kept[1][0] == 50, "kept");
     }
 
     static void idleAfter(Supplier<Object> burst) throws Exception {
