@@ -322,6 +322,11 @@ static inline bool node_has_test(const Node *node) {
     return node->op == IR_IF || node->op == IR_GUARD || node->op == IR_SELECT;
 }
 static inline bool node_is_access(const Node *node) { return node->op >= IR_LOAD && node->op <= IR_FETCH_ADD; }
+/* 0 unless the reference's stamp has an array class. */
+static inline char element_letter(const Node *array) {
+    const Class *component = array->stamp.type ? array->stamp.type->component : NULL;
+    return !component ? 0 : component->primitive ? component->primitive : 'L';
+}
 void node_set_test(Node *node, Test test);
 
 static inline Node *node_current(Node *node) {

@@ -240,6 +240,30 @@ TEST(a_load_from_what_may_be_null_stays_in_its_loop) {
                 NULL);
 }
 
+TEST(a_load_from_another_kind_of_array_stays_in_its_loop) {
+    assert_pass(hoist_invariants,
+                "b0:\n"
+                "  a0 = parameter #[I non_null\n"
+                "  i1 = length a0\n"
+                "  i2 = guard below 0 i1 0 [ ]\n"
+                "  goto b1\n"
+                "b1: b0 b1 x9\n"
+                "  poll [ ]\n"
+                "  i3 = load a0 i2 I+12\n"
+                "  j4 = load a0 i2 J+16\n"
+                "  goto b1\n",
+                "b0:\n"
+                "  a0 = parameter\n"
+                "  i1 = length a0\n"
+                "  i2 = guard below 0 i1 0 [ ]\n"
+                "  i3 = load a0 i2 I+12\n"
+                "  goto b1\n"
+                "b1: b0 b1 x9\n"
+                "  poll [ ]\n"
+                "  j4 = load a0 i2 J+16\n"
+                "  goto b1\n");
+}
+
 TEST(a_local_object_becomes_values_and_a_description) {
     assert_pass(remove_allocations,
                 "b0:\n"
@@ -559,6 +583,7 @@ int main(void) {
         cmocka_unit_test(a_range_check_moves_before_its_loop),
         cmocka_unit_test(a_guard_and_its_load_leave_a_loop_but_a_stored_field_stays),
         cmocka_unit_test(a_load_from_what_may_be_null_stays_in_its_loop),
+        cmocka_unit_test(a_load_from_another_kind_of_array_stays_in_its_loop),
         cmocka_unit_test(a_local_object_becomes_values_and_a_description),
         cmocka_unit_test(an_object_that_is_stored_stays),
         cmocka_unit_test(an_even_choice_becomes_a_conditional_move),

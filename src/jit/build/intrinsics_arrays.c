@@ -57,11 +57,6 @@ INTRINSIC(multiply) {
     return yield(b, call, product);
 }
 
-static char element_letter(const Node *array) {
-    const Class *component = array->stamp.type ? array->stamp.type->component : NULL;
-    return !component ? 0 : component->primitive ? component->primitive : 'L';
-}
-
 INTRINSIC(array_copy) {
     char letter = element_letter(call.args[2]);
     Leaf leaf = {leaf_copy_any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};

@@ -47,9 +47,8 @@ bool is_unsafe_accessor(const Method *method) {
 }
 
 static uint8_t alias_in(const Node *base, Accessor accessor) {
-    const Class *component = base->stamp.type ? base->stamp.type->component : NULL;
-    if (accessor.ordering != PLAIN || !component || !base->stamp.non_null) return ALIAS_UNKNOWN;
-    return alias_of_elements(component->primitive ? component->primitive : 'L');
+    if (accessor.ordering != PLAIN || !element_letter(base) || !base->stamp.non_null) return ALIAS_UNKNOWN;
+    return alias_of_elements(element_letter(base));
 }
 
 /* Memory outside the heap may fault, which the interpreter's builtin turns into an InternalError. */

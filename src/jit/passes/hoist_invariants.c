@@ -1,10 +1,9 @@
 /* Moves what does not change in a loop to the block before it. A guard then fails early, before the first turn. */
+#include "jit/fold.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
-static bool is_array(const Node *value) {
-    return value->stamp.non_null && value->stamp.type && class_is_array(value->stamp.type);
-}
+static bool is_array(const Node *value) { return value->stamp.non_null && element_letter(value); }
 
 /* The load may run where the program would not have run it, so its inputs themselves must show that it is safe. */
 static bool is_safe_load(const Node *load) {
@@ -13,12 +12,13 @@ static bool is_safe_load(const Node *load) {
     if (load->state) return false;
     if (load->access.base_kind == BASE_ADDRESS) return base->op == IR_THREAD;
     if (load->access.base_kind == BASE_CLASS)
-        return base->stamp.non_null && load->access.offset == offsetof(Class, component);
+        return is_array(base) && load->access.offset == offsetof(Class, component);
     if (field && field->access & ACC_STATIC) return class_is_initialized(field->holder);
     if (field) return base->stamp.non_null && base->stamp.type && class_is_subtype(base->stamp.type, field->holder);
     const Node *length = index->op == IR_GUARD && index->test == TEST_BELOW ? node_origin(index->inputs[1]) : NULL;
     return is_array(base) && length && length->op == IR_LENGTH && node_same_value(length->inputs[0], base) &&
-           load->access.alias == alias_of_elements(load->access.letter);
+           load->access.alias == alias_of_elements(load->access.letter) &&
+           load->access.alias == alias_of_elements(element_letter(base));
 }
 
 static bool is_safe_test(const Node *node) {
@@ -48,6 +48,25 @@ static bool has_invariant_inputs(const Loop *loop, const Node *node) {
     return true;
 }
 
+/* The old one may hold only in the loop: an input may have been replaced by one that says less. */
+static Stamp stamp_before_loop(Node *node) {
+    Node *refined = node_refined(node);
+    if (refined) return stamp_given(node_test(node), refined, refined->stamp);
+    if (node->op == IR_LOAD && node->access.alias == alias_of_elements('L'))
+        return stamp_of_class(node->inputs[0]->stamp.type->component, false);
+    if (node->type != TYPE_INT || !op_has(node->op, PURE)) return node->stamp;
+    node->stamp = stamp_of_letter('I');
+    return stamp_of_arithmetic(node);
+}
+
+static void hoist(Graph *g, const Loop *loop, Node *node) {
+    node->stamp = stamp_before_loop(node);
+    if (node->op == IR_GUARD)
+        loop_add_guard(g, loop, node);
+    else
+        block_append(g, loop_preheader(loop), node);
+}
+
 static void hoist_from(Graph *g, const Loop *loop) {
     uint64_t writes = loop_writes(loop);
     bool may_speculate = loop_may_speculate(loop);
@@ -55,12 +74,10 @@ static void hoist_from(Graph *g, const Loop *loop) {
         if (!loop_often_runs(loop, block)) continue;
         uint32_t kept = 0;
         FOR_EACH (node, block->nodes) {
-            if (!has_invariant_inputs(loop, node) || !can_move(node, writes, may_speculate))
-                block->nodes.items[kept++] = node;
-            else if (node->op == IR_GUARD)
-                loop_add_guard(g, loop, node);
+            if (has_invariant_inputs(loop, node) && can_move(node, writes, may_speculate))
+                hoist(g, loop, node);
             else
-                block_append(g, loop_preheader(loop), node);
+                block->nodes.items[kept++] = node;
         }
         block->nodes.count = kept;
     }
