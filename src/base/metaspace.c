@@ -56,7 +56,9 @@ bool metaspace_reserve(void) {
     if (base) return true;
     size_t share = os_address_space_limit() / ADDRESS_SPACE_SHARE;
     page_count = MIN(RESERVED_BYTES, share) / OS_PAGE_BYTES;
-    return (base = low_memory_map(AREA_METASPACE, page_count * OS_PAGE_BYTES));
+    base = TRY(low_memory_map(AREA_METASPACE, page_count * OS_PAGE_BYTES));
+    os_populate_huge_page(base); /* The smallest program fills most of it. */
+    return true;
 }
 
 static char *take_pages(size_t count) {

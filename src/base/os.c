@@ -29,7 +29,7 @@ void *os_map(MemoryArea area, void *address, size_t bytes) {
         return NULL;
     }
     /* Where huge pages are the default, one touched byte of a sparse range would cost 2 MB. */
-    if (bytes >= 2 * MB) madvise(memory, bytes, MADV_NOHUGEPAGE);
+    if (bytes >= OS_HUGE_PAGE_BYTES) madvise(memory, bytes, MADV_NOHUGEPAGE);
     __atomic_add_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
     LOCK_SCOPE(&mappings_lock);
     table_put(&mappings, memory, (void *)(align_up(bytes, OS_PAGE_BYTES) + area));
@@ -50,6 +50,13 @@ void os_discard(void *address, size_t bytes) {
 }
 
 void os_populate(void *address, size_t bytes) { madvise(address, bytes, MADV_POPULATE_WRITE); }
+
+void os_populate_huge_page(void *address) {
+    madvise(address, OS_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    os_populate(address, OS_PAGE_BYTES);
+    /* Or the kernel would fill the holes that os_discard makes. */
+    madvise(address, OS_HUGE_PAGE_BYTES, MADV_NOHUGEPAGE);
+}
 
 size_t os_mapped_bytes(MemoryArea area) { return LOAD_RELAXED(mapped_bytes[area]); }
 

@@ -4,6 +4,7 @@
 #include "base/base.h"
 
 #define OS_PAGE_BYTES (4 * KB)
+#define OS_HUGE_PAGE_BYTES (2 * MB)
 
 #define MEMORY_AREAS(X)             \
     X(HEAP, "Java heap")            \
@@ -27,6 +28,8 @@ void os_unmap(MemoryArea area, void *address, size_t bytes);
 void os_discard(void *address, size_t bytes);
 /* For pages that are about to be written: one call costs less than a fault for each. It is only a hint. */
 void os_populate(void *address, size_t bytes);
+/* The same for an aligned huge page that is untouched so far, which costs less still. */
+void os_populate_huge_page(void *address);
 size_t os_mapped_bytes(MemoryArea area);
 /* `visit` may neither map nor unmap. */
 void os_for_each_mapping(void (*visit)(MemoryArea area, const char *start, size_t bytes, void *context), void *context);

@@ -11,7 +11,6 @@
 #define RANGE_OVER_HEAP 4
 #define SPARE_RANGE_BYTES (64 * MB)
 #define SMALL_PAGES_BYTES (8 * MB) /* Past these, a huge page's waste is small beside its speed. */
-#define HUGE_PAGE_BYTES (2 * MB)
 #define TRIM_SLACK_REGIONS 8
 #define WORTH_TRIMMING_BYTES (32 * KB)
 
@@ -58,7 +57,7 @@ bool regions_reserve(size_t max_bytes) {
     card_table = TRY(low_memory_map(AREA_GC, HEAP_END / CARD_BYTES));
     /* Under a limit on address space, a tighter range will do. */
     for (size_t factor = RANGE_OVER_HEAP; factor > 0; factor /= 2) {
-        size_t bytes = MIN(align_up(max_bytes * factor + SPARE_RANGE_BYTES, HUGE_PAGE_BYTES), HEAP_MOST_BYTES);
+        size_t bytes = MIN(align_up(max_bytes * factor + SPARE_RANGE_BYTES, OS_HUGE_PAGE_BYTES), HEAP_MOST_BYTES);
         if (factor > 1 && bytes > os_address_space_limit() / 4) continue;
         char *start = os_map(AREA_HEAP, (void *)(HEAP_END - bytes), bytes);
         if (!start) continue;

@@ -91,7 +91,7 @@ static MAY_THROW bool check_final_methods(Thread *t, const Class *type) {
     for (int i = 0; i < file->method_count; i++) {
         const Symbol *name = constant_utf8(&file->constants, file->methods[i].name);
         const Symbol *descriptor = constant_utf8(&file->constants, file->methods[i].descriptor);
-        if (file->methods[i].access & (ACC_PRIVATE | ACC_STATIC) || name->text[0] == '<') continue;
+        if (file->methods[i].access & (ACC_PRIVATE | ACC_STATIC) || name == SYMBOL("<init>")) continue;
         for (const Class *super = type->super; super; super = super->super) {
             const Method *other = super->has_final_methods ? class_declared_method(super, name, descriptor) : NULL;
             if (!other || (other->access & (ACC_FINAL | ACC_PRIVATE | ACC_STATIC)) != ACC_FINAL) continue;
