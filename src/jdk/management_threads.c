@@ -173,7 +173,7 @@ void management_reset_stall_times(Thread *t, jlong id) {
     safepoint_end(t);
 }
 
-/* Measures. The thread is the caller, or is stopped. */
+/* Measures. The thread is the caller, or is stopped, or for its CPU time at least cannot end. */
 
 typedef jlong Measure(const Thread *thread);
 
@@ -181,7 +181,7 @@ typedef jlong Measure(const Thread *thread);
 enum { CLOCK_KIND_MASK = 3, CLOCK_KIND_USER = 1 };
 
 static jlong cpu_nanos(const Thread *thread, bool with_system_time) {
-    if (!thread->native_id) return 0; /* It has been started, but has not run yet. */
+    if (!LOAD_ACQUIRE(thread->native_id)) return 0; /* It has been started, but has not run yet. */
     clockid_t clock;
     if (pthread_getcpuclockid(thread->pthread, &clock) != 0) return NOT_AVAILABLE;
     struct timespec time;
@@ -196,15 +196,15 @@ static jlong all_nanos(const Thread *thread) { return cpu_nanos(thread, true); }
 static jlong user_nanos(const Thread *thread) { return cpu_nanos(thread, false); }
 static jlong allocated_bytes(const Thread *thread) { return (jlong)thread_allocated_bytes(thread); }
 
-static jlong measure_one(JNIEnv *env, jlong id, Measure *measure) {
-    VM_ENTRY(env);
-    if (!id || id == java_thread_id(java_thread_object(t))) return measure(t);
-    jlong value = NOT_AVAILABLE;
-    safepoint_begin(t);
-    for (const Thread *thread = threads; thread; thread = thread->next)
-        if (java_thread_is_visible(thread) && java_thread_id(java_thread_object(thread)) == id) value = measure(thread);
-    safepoint_end(t);
-    return value;
+static bool is_own_id(const Thread *t, jlong id) { return !id || id == java_thread_id(java_thread_object(t)); }
+
+/* At a safepoint, or while the list is held. In the latter case a thread may give up its object at any time. */
+static jlong measure_one(jlong id, Measure *measure) {
+    for (const Thread *thread = threads; thread; thread = thread->next) {
+        const Object *object = ref_decode(LOAD_ACQUIRE(thread->object));
+        if (object && java_thread_id(object) == id && java_thread_record(object) == thread) return measure(thread);
+    }
+    return NOT_AVAILABLE;
 }
 
 static void measure_each(JNIEnv *env, jlongArray ids, jlongArray values, Measure *measure) {
@@ -217,15 +217,29 @@ static void measure_each(JNIEnv *env, jlongArray ids, jlongArray values, Measure
     safepoint_end(t);
 }
 
+/* Monitors ask this of each thread in turn, so it stops none. */
 jlong management_cpu_time(JNIEnv *env, jlong id, jboolean with_system_time) {
-    return measure_one(env, id, with_system_time ? all_nanos : user_nanos);
+    VM_ENTRY(env);
+    Measure *measure = with_system_time ? all_nanos : user_nanos;
+    if (is_own_id(t, id)) return measure(t);
+    threads_hold(t);
+    jlong nanos = measure_one(id, measure);
+    threads_release();
+    return nanos;
 }
 
 void management_cpu_times(JNIEnv *env, jlongArray ids, jlongArray times, jboolean with_system_time) {
     measure_each(env, ids, times, with_system_time ? all_nanos : user_nanos);
 }
 
-jlong management_allocated(JNIEnv *env, jlong id) { return measure_one(env, id, allocated_bytes); }
+jlong management_allocated(JNIEnv *env, jlong id) {
+    VM_ENTRY(env);
+    if (is_own_id(t, id)) return allocated_bytes(t);
+    safepoint_begin(t);
+    jlong bytes = measure_one(id, allocated_bytes);
+    safepoint_end(t);
+    return bytes;
+}
 
 void management_allocated_each(JNIEnv *env, jlongArray ids, jlongArray bytes) {
     measure_each(env, ids, bytes, allocated_bytes);

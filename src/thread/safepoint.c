@@ -35,6 +35,14 @@ void threads_remove(Thread *t) {
     if (t->next) t->next->previous = t->previous;
 }
 
+void threads_hold(Thread *t) {
+    safe_region_enter(t);
+    lock_acquire(&world_lock);
+    STORE_RELAXED(t->state, THREAD_RUNNING);
+}
+
+void threads_release(void) { lock_release(&world_lock); }
+
 void safepoint_notify_safe(UNUSED Thread *t) {
     if (__atomic_exchange_n(&coordinator_sleeps, 0, __ATOMIC_SEQ_CST)) os_futex_wake(&coordinator_sleeps, 1);
 }

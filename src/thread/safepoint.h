@@ -41,3 +41,7 @@ extern Thread *threads; /* Linked by `next`. It does not change during a safepoi
 /* These wait out a safepoint, so the caller is in a safe region or is not attached. So is `t`. */
 void threads_add(Thread *t);
 void threads_remove(Thread *t);
+
+/* Keeps the list as it is, and safepoints away, but stops nobody. Until the release, `t` must not poll. */
+MAY_GC void threads_hold(Thread *t);
+void threads_release(void);

@@ -126,7 +126,7 @@ static bool install_signal_stack(const Thread *t) {
 static void occupy(Thread *t) {
     current_thread = t;
     t->pthread = pthread_self();
-    t->native_id = gettid();
+    STORE_RELEASE(t->native_id, gettid());
     ((Record *)t)->has_signal_stack = install_signal_stack(t);
     uintptr_t limit = find_stack_limit(t->stack_bytes);
     safe_region_leave(t);

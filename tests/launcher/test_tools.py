@@ -143,6 +143,11 @@ def test_command_that_comes_during_start_up_waits_for_the_library(classes: Path)
     assert process.returncode == 0
 
 
+def test_reading_the_cpu_time_of_a_thread_stops_no_other(classes: Path) -> None:
+    stops = lines(TENURE, "-Xint", "-Xlog:safepoint", "-cp", classes, "Known", "poll")
+    assert stops and [line for line in stops if '"Collect"' not in line] == []
+
+
 def test_full_heap_can_be_inspected(classes: Path) -> None:
     with started(TENURE, "-Xmx12m", "-cp", classes, "Known", "fill") as process:
         assert re.search(r"^ +1: +\d{4,} +\d{7}  \[B", tool("jmap", "-histo:live", process.pid), re.M)

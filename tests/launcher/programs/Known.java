@@ -1,10 +1,12 @@
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -49,6 +51,10 @@ public class Known {
       for (long end = System.nanoTime() + 2_000_000_000L; System.nanoTime() < end; ) large[0] += recurse(25);
       return;
     }
+    if (scenario.equals("poll")) {
+      pollCpuTimes();
+      return;
+    }
     deadlock();
     for (int i = 0; i < 777; i++) garbage = new Litter();
     garbage = null;
@@ -77,6 +83,19 @@ public class Known {
       kept[i & 1023 | i >> 12 & 0x800] = new Object[] {lock, new byte[i & 511], rare};
       if (i % 5000 == 0) garbage = ManagementFactory.getThreadMXBean().dumpAllThreads(false, true);
       if (i % 1000 == 0) Thread.sleep(1);
+    }
+  }
+
+  /** Asks for the time of threads as they start, run and end. */
+  static void pollCpuTimes() {
+    ThreadMXBean bean = ManagementFactory.getThreadMXBean();
+    for (int i = 0; i < 200; i++) {
+      CountDownLatch wasSeen = new CountDownLatch(1);
+      long id = start("polled", wasSeen::await).getId();
+      while (bean.getThreadCpuTime(id) == 0) Thread.yield();
+      if (bean.getThreadCpuTime(id) < 0) throw new AssertionError("a living thread has no time");
+      wasSeen.countDown();
+      while (bean.getThreadUserTime(id) >= 0) Thread.yield();
     }
   }
 
