@@ -30,6 +30,7 @@ typedef struct {
 } CollectionEnded;
 
 typedef struct {
+    uint32_t id; /* Of the pause that began it. */
     const char *name;
     int64_t nanos;
 } ConcurrentPhaseEnded;

@@ -20,6 +20,7 @@ static uint32_t turn; /* Odd during a cycle. It changes only at a safepoint, and
 static bool has_driver;
 static const Thread *driver;
 static uint32_t next_region;
+static uint32_t phase_id; /* That of the pause which began the phase. */
 static int64_t start_nanos;
 static size_t used_at_start, growth; /* Of the old generation, until the latest remark. */
 
@@ -50,6 +51,7 @@ void cycle_start(void) {
     }
     mark_begin(false);
     card_table[SNAPSHOT_CARD] = true;
+    phase_id = pause_id();
     start_nanos = os_nanos();
     used_at_start = heap.used[POOL_OLD];
     advance();
@@ -101,6 +103,7 @@ static void remark(void) {
     collector->sweeper->begin();
     forget_marks();
     next_region = heap.first;
+    phase_id = pause_id();
 }
 
 static bool must_yield(void) { return LOAD_RELAXED(driver->poll_limit) == POLL_REQUESTED; }
@@ -134,7 +137,7 @@ MAY_GC static bool run_phase(Thread *t, uint32_t my_turn, const char *phase, boo
     int64_t start = os_nanos();
     while (turn == my_turn && !slice(workers_hire((int)flags.ConcGCThreads))) safepoint_poll(t);
     if (turn != my_turn) return false;
-    EMIT(PHASE, .phase = {phase, os_nanos() - start});
+    EMIT(PHASE, .phase = {phase_id, phase, os_nanos() - start});
     safepoint_begin(t);
     bool goes_on = turn == my_turn;
     if (goes_on) pause_of_cycle(pause, work);

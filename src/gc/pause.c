@@ -52,6 +52,8 @@ static void begin(const char *name, const char *cause) {
     start_nanos = os_nanos();
 }
 
+uint32_t pause_id(void) { return report.id; }
+
 /* Budgets swing with each old collection, and touching memory again costs as much as copying it. So what they
  * allowed lately is kept, unless the collection was asked for or there is a limit to keep to. */
 static size_t bytes_to_keep(void) {

@@ -16,4 +16,5 @@ typedef enum {
 
 void pause_full(GcCause cause, const char *reason, FullEffort effort);
 void pause_of_cycle(const char *name, void (*work)(void));
+uint32_t pause_id(void); /* Of the one under way. */
 int pause_old_workers(void);

@@ -18,9 +18,20 @@ static size_t used_in(Pool pool) {
     return pool == POOL_OLD ? old - excess : LOAD_RELAXED(heap.used[pool]) + (pool == POOL_EDEN ? excess : 0);
 }
 
+static size_t free_budget(Pool pool, size_t used) {
+    size_t budget = MIN(heap.budget[pool], sizing_max_bytes(pool));
+    return budget - MIN(used, budget);
+}
+
+/* Where the generations have no fixed border, their budgets may claim the same free room. The younger pool gets it. */
 PoolUsage gc_pool_usage(Pool pool) {
-    size_t max = sizing_max_bytes(pool), used = MIN(used_in(pool), max);
-    return (PoolUsage){sizing_initial_bytes(pool), used, MIN(MAX(heap.budget[pool], used), max), max};
+    size_t used[POOL_COUNT], room = heap.capacity, spare = 0;
+    for (Pool each = 0; each < POOL_COUNT; each++) {
+        used[each] = MIN(used_in(each), sizing_max_bytes(each));
+        room -= MIN(used[each], room);
+    }
+    for (Pool each = 0; each <= pool; each++, room -= spare) spare = MIN(free_budget(each, used[each]), room);
+    return (PoolUsage){sizing_initial_bytes(pool), used[pool], used[pool] + spare, sizing_max_bytes(pool)};
 }
 
 PoolUsage gc_pool_peak(Pool pool) {

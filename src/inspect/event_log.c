@@ -3,10 +3,14 @@
 #include "base/events.h"
 #include "base/flags.h"
 #include "gc/usage.h"
+#include "inspect/memory_commands.h"
 #include "link/loading.h"
+#include "runtime/shutdown.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #define INFO(topic, ...) log_line(TOPIC_##topic, LEVEL_INFO, __VA_ARGS__)
@@ -129,7 +133,9 @@ static void read_event(const Event *event) {
         break;
     case EVENT_COLLECTION_BEGUN: log_beginning(&event->begun); break;
     case EVENT_COLLECTION: log_collection(&event->ended); break;
-    case EVENT_PHASE: INFO(GC, "Concurrent %s " MILLIS, event->phase.name, MILLIS_OF(event->phase.nanos)); break;
+    case EVENT_PHASE:
+        INFO(GC, "GC(%u) Concurrent %s " MILLIS, event->phase.id, event->phase.name, MILLIS_OF(event->phase.nanos));
+        break;
     case EVENT_HEAP_RESIZED:
         INFO(GC_ERGO, "Eden %zuK, Survivor %zuK, Tenured %zuK because %s", event->resized.budget[POOL_EDEN] / KB,
              event->resized.budget[POOL_SURVIVOR] / KB, event->resized.budget[POOL_OLD] / KB, event->resized.reason);
@@ -150,7 +156,19 @@ static void read_event(const Event *event) {
     }
 }
 
-void event_log_start(void) {
+static void log_heap_at_exit(void) {
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out) return;
+    fputs("Heap\n", out);
+    heap_info_print(out);
+    fclose(out);
+    for (char *rest = text; rest && *rest;) INFO(GC_HEAP_EXIT, "%s", strsep(&rest, "\n"));
+    free(text);
+}
+
+static void follow_levels(void) {
     static EventReader reader = {.read = read_event};
     STORE_RELAXED(loading_verbose, log_wants(TOPIC_CLASS_LOAD, LEVEL_INFO));
     for (LogTopic topic = 0; topic < TOPIC_COUNT; topic++)
@@ -158,7 +176,12 @@ void event_log_start(void) {
             events_subscribe(&reader);
 }
 
+void event_log_start(void) {
+    if (log_wants(TOPIC_GC_HEAP_EXIT, LEVEL_INFO)) shutdown_add_action(log_heap_at_exit);
+    follow_levels();
+}
+
 void event_log_switch(LogTopic topic, bool is_on) {
     STORE_RELAXED(log_stdout.levels[topic], is_on ? LEVEL_INFO : LEVEL_OFF);
-    event_log_start();
+    follow_levels();
 }

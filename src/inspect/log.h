@@ -10,6 +10,7 @@
     X(GC_START, "gc,start")         \
     X(GC_TASK, "gc,task")           \
     X(GC_HEAP, "gc,heap")           \
+    X(GC_HEAP_EXIT, "gc,heap,exit") \
     X(GC_METASPACE, "gc,metaspace") \
     X(GC_CPU, "gc,cpu")             \
     X(GC_ERGO, "gc,ergo")           \

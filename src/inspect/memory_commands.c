@@ -19,13 +19,16 @@ static void print_pool(FILE *out, const char *indent, const char *name, PoolUsag
             usage.committed / KB, usage.used / KB, usage.max / KB);
 }
 
-bool command_heap_info(const Request *request) {
-    print_pool(request->out, " ", "heap", gc_heap_usage());
-    for (Pool pool = 0; pool < POOL_COUNT; pool++)
-        print_pool(request->out, "  ", gc_pool_name(pool), gc_pool_usage(pool));
+void heap_info_print(FILE *out) {
+    print_pool(out, " ", "heap", gc_heap_usage());
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) print_pool(out, "  ", gc_pool_name(pool), gc_pool_usage(pool));
     PoolUsage metaspace = off_heap_usage(OFF_HEAP_METASPACE);
-    fprintf(request->out, " Metaspace       used %zuK, committed %zuK, reserved %zuK\n", metaspace.used / KB,
+    fprintf(out, " Metaspace       used %zuK, committed %zuK, reserved %zuK\n", metaspace.used / KB,
             metaspace.committed / KB, metaspace_reserved_bytes() / KB);
+}
+
+bool command_heap_info(const Request *request) {
+    heap_info_print(request->out);
     return true;
 }
 

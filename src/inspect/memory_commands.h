@@ -3,6 +3,8 @@
 
 #include "inspect/commands.h"
 
+void heap_info_print(FILE *out);
+
 bool command_collect(const Request *request);
 bool command_heap_info(const Request *request);
 bool command_metaspace(const Request *request);

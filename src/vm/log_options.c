@@ -90,8 +90,8 @@ static LogOutput *file_named(const char *name) {
 }
 
 static LogOutput *output_named(const char *name) {
-    if (!*name || strcmp(name, "stdout") == 0) return &log_stdout;
-    if (strcmp(name, "stderr") == 0) return &log_stderr;
+    if (!*name || strcmp(name, "stdout") == 0 || strcmp(name, "#0") == 0) return &log_stdout;
+    if (strcmp(name, "stderr") == 0 || strcmp(name, "#1") == 0) return &log_stderr;
     return file_named(strncmp(name, "file=", strlen("file=")) == 0 ? strchr(name, '=') + 1 : name);
 }
 

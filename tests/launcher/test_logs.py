@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from clients import COLLECTORS
 from support import JDK, TENURE, lines, refusal, run
 
 DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}"
@@ -28,7 +29,33 @@ def test_gc_log(classes: Path, flag: str) -> None:
 
 def test_selections_add_up_from_left_to_right(classes: Path) -> None:
     found = tags(log(classes, "-Xlog:safepoint", "-Xlog:disable", "-Xlog:gc*,gc+ergo=off,unload+class"))
-    assert found == {"gc", "gc,init", "gc,start", "gc,heap", "gc,metaspace", "gc,cpu", "class,unload"}
+    assert found == {"gc", "gc,init", "gc,start", "gc,heap", "gc,heap,exit", "gc,metaspace", "gc,cpu", "class,unload"}
+
+
+def test_standard_streams_have_numbers_too(classes: Path) -> None:
+    result = run(TENURE, "-Xlog:gc:#1:none", "-Xlog:gc+init:#0:none", "-cp", classes, "Show", "echo")
+    assert result.stderr.startswith("Using ") and result.stdout.startswith("Version: ")
+
+
+def test_heap_is_described_at_exit(classes: Path) -> None:
+    text = log(classes, "-Xlog:gc+heap*::none")
+    (kept,) = re.findall(r"Tenured: \d+K->(\d+)K\S+\nHeap\n", text)
+    assert re.search(rf"\n  Tenured Gen +total \d+K, used {kept}K, max \d+K\n Metaspace +used [^\n]*$", text)
+
+
+@pytest.mark.parametrize("collector", ["-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC"])
+def test_concurrent_phase_has_the_number_of_the_pause_that_began_it(classes: Path, collector: str) -> None:
+    flags = [collector, "-XX:+ExplicitGCInvokesConcurrent", "-Xlog:gc::none"]
+    text = "\n".join(lines(TENURE, *flags, "-cp", classes, "Known", "exit"))
+    marking = r"GC\((\d+)\) Pause Young \(Concurrent Start\).*\nGC\(\1\) Concurrent Mark [\d.]+ms\n"
+    assert re.search(marking + r"GC\((\d+)\) Pause Remark.*\nGC\(\2\) Concurrent ", text)
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_heap_is_never_shown_larger_than_its_limit(classes: Path, collector: str) -> None:
+    flags = [collector, "-XX:+ExplicitGCInvokesConcurrent", "-Xmx32m", "-Xlog:gc"]
+    text = run(TENURE, *flags, "-cp", classes, "Known", "leak").stdout
+    assert 28 <= max(map(int, re.findall(r"M\((\d+)M\)", text))) <= 32
 
 
 @pytest.mark.parametrize(("level", "has_ages"), [("debug", False), ("trace", True)])
@@ -100,7 +127,7 @@ def test_flags_of_java_8_mean_what_they_do_on_hotspot(classes: Path) -> None:
         assert "Pause" not in "".join(lines(java, *flags, "-cp", classes, "Known", "exit"))
         text = Path(f"{name}.log").read_text()
         assert re.search(rf"^\[[\d.]+s\]\[info *\]\[gc +\] {PAUSE}$", text, re.M)
-        assert tags(text) > {"gc,start", "gc,heap", "gc,metaspace", "gc,cpu"}
+        assert tags(text) > {"gc,start", "gc,heap", "gc,heap,exit", "gc,metaspace", "gc,cpu"}
 
 
 def test_flags_of_java_8(classes: Path) -> None:
