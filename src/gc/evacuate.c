@@ -144,7 +144,7 @@ static unsigned settle_large(Copier *copier, Object *object) {
     size_t bytes = object_bytes(object);
     if (age_in(object->header) < plan.tenuring_threshold &&
         pool_charge(POOL_SURVIVOR, bytes, heap.budget[POOL_SURVIVOR])) {
-        object->header = aged(object->header);
+        STORE_RELAXED(object->header, aged(object->header)); /* Other workers are reading it. */
         copier->survivors_by_age[age_in(object->header)] += bytes;
         traits = REGION_YOUNG;
     } else {
