@@ -122,16 +122,35 @@ def test_sigquit_with_an_output_that_nobody_reads_keeps_nothing_waiting(classes:
         assert process.wait(SECONDS) == 128 + signal.SIGTERM
 
 
+def version_for(user: str, pid: int) -> str:
+    entry = pwd.getpwnam(user)
+    os.setegid(entry.pw_gid)
+    os.seteuid(entry.pw_uid)
+    try:
+        return ask(pid, jcmd_request("VM.version"))
+    finally:
+        os.seteuid(0)
+        os.setegid(0)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can be another user")
+def test_only_the_own_user_and_root_may_attach(classes: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("TENURE_CACHE", "off")
+    user = ["setpriv", "--reuid=nobody", f"--regid={pwd.getpwnam('nobody').pw_gid}", "--clear-groups"]
+    reads_all = ["--securebits=+no_setuid_fixup", "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+    with started(*user, *reads_all, home() / "bin/java", "-XX:-UsePerfData", "-cp", classes, "Known") as process:
+        assert VM_NAME in tool("jcmd", process.pid, "VM.version")
+        socket_of(process.pid).chmod(0o666)
+        assert VM_NAME in version_for("nobody", process.pid) and version_for("daemon", process.pid) == ""
+        process.terminate()
+        process.wait(SECONDS)
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can be another user")
 def test_another_user_is_refused_even_if_the_socket_is_open_to_all(classes: Path) -> None:
     with known(classes, "-XX:+StartAttachListener") as pid:
         socket_of(pid).chmod(0o666)
-        os.seteuid(pwd.getpwnam("nobody").pw_uid)
-        try:
-            answer = ask(pid, jcmd_request("VM.version"))
-        finally:
-            os.seteuid(0)
-        assert answer == "" and VM_NAME in ask(pid, jcmd_request("VM.version"))
+        assert version_for("nobody", pid) == "" and VM_NAME in version_for("root", pid)
 
 
 def test_command_that_comes_during_start_up_waits_for_the_library(classes: Path) -> None:
@@ -151,6 +170,18 @@ def test_reading_the_cpu_time_of_a_thread_stops_no_other(classes: Path) -> None:
 def test_full_heap_can_be_inspected(classes: Path) -> None:
     with started(TENURE, "-Xmx12m", "-cp", classes, "Known", "fill") as process:
         assert re.search(r"^ +1: +\d{4,} +\d{7}  \[B", tool("jmap", "-histo:live", process.pid), re.M)
+        process.terminate()
+        process.wait(SECONDS)
+
+
+def test_heap_dump_is_streamed(classes: Path) -> None:
+    def peak_kilobytes() -> int:
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0])
+
+    with started(TENURE, "-Xmx64m", "-XX:+StartAttachListener", "-cp", classes, "Known", "fill") as process:
+        before = peak_kilobytes()
+        assert "file created" in ask(process.pid, jcmd_request("GC.heap_dump -all full.hprof"))
+        assert Path("full.hprof").stat().st_size > 50 << 20 and peak_kilobytes() - before < 8 << 10
         process.terminate()
         process.wait(SECONDS)
 
