@@ -135,6 +135,11 @@ size_t sizing_unlimited_capacity(void) { return limits.unlimited_capacity; }
 
 size_t sizing_initial_bytes(Pool pool) { return limits.initial[pool]; }
 
+size_t sizing_least_bytes(Pool pool) {
+    if (pool == POOL_OLD) return MIN(limits.least_old, limits.most_old);
+    return pool == POOL_SURVIVOR ? survivor_in(limits.least_young) : eden_in(limits.least_young);
+}
+
 size_t sizing_max_bytes(Pool pool) {
     if (pool == POOL_OLD) return limits.most_old;
     return pool == POOL_SURVIVOR ? survivor_in(limits.most_young) : eden_in(limits.most_young);

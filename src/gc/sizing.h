@@ -10,6 +10,7 @@ const char *sizing_initialize(bool has_pause_goal);
 void sizing_set_ceiling(size_t bytes);
 size_t sizing_unlimited_capacity(void);
 
+size_t sizing_least_bytes(Pool pool); /* Below which its budget never falls. */
 size_t sizing_initial_bytes(Pool pool);
 size_t sizing_max_bytes(Pool pool);
 unsigned sizing_tenuring_threshold(void);

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "engine/engine.h"
+#include "gc/sizing.h"
 #include "gc/usage.h"
 #include "link/loading.h"
 #include "runtime/java_thread.h"
@@ -79,11 +80,14 @@ static void add_space(PerfTable *table, const char *group, PoolUsage usage) {
     add_member(table, group, "maxCapacity", UNIT_BYTES, (int64_t)usage.max);
 }
 
-static void add_generation(PerfTable *table, const char *group, PoolUsage first, PoolUsage survivor, int spaces) {
-    add_member(table, group, "spaces", UNIT_NONE, spaces);
-    add_member(table, group, "capacity", UNIT_BYTES, (int64_t)(first.committed + 2 * survivor.committed));
-    add_member(table, group, "minCapacity", UNIT_BYTES, (int64_t)(first.initial + 2 * survivor.initial));
-    add_member(table, group, "maxCapacity", UNIT_BYTES, (int64_t)(first.max + 2 * survivor.max));
+static void add_generation(PerfTable *table, const char *group, const PoolUsage *pools, Pool first, size_t survivors) {
+    size_t capacity = pools[first].committed + survivors * pools[POOL_SURVIVOR].committed;
+    size_t least = sizing_least_bytes(first) + survivors * sizing_least_bytes(POOL_SURVIVOR);
+    size_t most = pools[first].max + survivors * pools[POOL_SURVIVOR].max;
+    add_member(table, group, "spaces", UNIT_NONE, (int64_t)(1 + survivors));
+    add_member(table, group, "capacity", UNIT_BYTES, (int64_t)capacity);
+    add_member(table, group, "minCapacity", UNIT_BYTES, (int64_t)MIN(least, capacity));
+    add_member(table, group, "maxCapacity", UNIT_BYTES, (int64_t)most);
 }
 
 static void add_heap(PerfTable *table) {
@@ -91,11 +95,11 @@ static void add_heap(PerfTable *table) {
     PoolUsage from = now.pools[POOL_SURVIVOR], to = from;
     to.used = 0;
     bool has_flipped = now.counts[COLLECTION_MINOR] % 2;
-    add_generation(table, "generation.0", now.pools[POOL_EDEN], from, 3);
+    add_generation(table, "generation.0", now.pools, POOL_EDEN, 2);
     add_space(table, "generation.0.space.0", now.pools[POOL_EDEN]);
     add_space(table, "generation.0.space.1", has_flipped ? to : from);
     add_space(table, "generation.0.space.2", has_flipped ? from : to);
-    add_generation(table, "generation.1", now.pools[POOL_OLD], (PoolUsage){0}, 1);
+    add_generation(table, "generation.1", now.pools, POOL_OLD, 0);
     add_space(table, "generation.1.space.0", now.pools[POOL_OLD]);
     for (int i = 0; i <= COLLECTION_KIND_COUNT; i++) {
         char group[24];

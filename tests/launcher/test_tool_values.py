@@ -76,7 +76,8 @@ def check_counters(pid: int) -> None:
     assert int(gc["YGC"]) >= 2 and float(gc["GCT"]) == pytest.approx(sum(pauses(".")) / 1000, abs=0.001)
     assert float(jstat("-gcutil", pid)["O"]) == pytest.approx(100 * old_kilobytes / 30720, abs=0.02)
     capacity = jstat("-gccapacity", pid)
-    assert [capacity[name] for name in ("NGCMX", "NGC", "OGCMX")] == ["10240.0", "10240.0", "30720.0"]
+    assert [capacity[name] for name in ("NGCMN", "NGC", "NGCMX")] == ["10240.0"] * 3
+    assert [capacity[name] for name in ("OGCMN", "OGC", "OGCMX")] == ["30720.0"] * 3
     counts = jstat("-class", pid)
     assert (int(counts["Loaded"]), counts["Unloaded"]) == (Path("classes.log").read_text().count("source:"), "1")
     compiler = jstat("-compiler", pid)
@@ -120,6 +121,15 @@ def test_each_tool_shows_true_values(classes: Path, collector: str) -> None:
         settings = f"jmxremote.port={port} jmxremote.host=127.0.0.1 jmxremote.authenticate=false jmxremote.ssl=false"
         assert ask(pid, jcmd_request(f"ManagementAgent.start {settings}")) == "0\n"
         check_collector_beans(classes, f"service:jmx:rmi:///jndi/rmi://127.0.0.1:{port}/jmxrmi")
+
+
+def test_a_heap_that_has_shrunk_is_not_below_its_minimum(classes: Path) -> None:
+    with known(classes) as pid:
+        await_counters(pid)
+        await_that(lambda: jstat("-gccause", pid)["LGCC"] == "System.gc()")
+        sizes = jstat("-gccapacity", pid)
+    for generation in ("NGC", "OGC"):
+        assert float(sizes[f"{generation}MN"]) < float(sizes[generation]) < float(sizes[f"{generation}MX"])
 
 
 def test_a_concurrent_cycle_counts_by_its_pauses_only(classes: Path) -> None:
