@@ -29,16 +29,16 @@ typedef union {
 } Header;
 
 typedef struct {
-    Object *object;
-    Header header;
-} Stayer;
+    Ref ref;
+    uint32_t hash;
+} SavedHash;
 
 typedef struct {
     WorkStack stack;
     CopyBuffer survivor, old;
     size_t survivors_by_age[AGE_COUNT];
     size_t tenured_bytes, overflow_bytes;
-    VECTOR(Stayer) stayers;
+    VECTOR(SavedHash) hashes; /* Of the objects that stay in place and have one. */
     DirtyCards cards;
     int index;
     uint32_t next_card CACHE_ALIGNED;
@@ -184,7 +184,10 @@ static NOINLINE Ref keep_in_place(Copier *copier, Object *object, Header header)
     if (!__atomic_compare_exchange_n(&((Header *)object)->bits, &seen.bits, stayed.bits, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))
         return seen.fields.hash;
-    VECTOR_PUSH(&copier->stayers, ((Stayer){object, header}));
+    /* No marking covers a collected region, so its bits are free. A list could take as much memory as Eden. */
+    bitmap_set_shared(heap.marks, ref);
+    STORE_RELAXED(regions[region_of(ref)].has_stayers, true);
+    if (header.fields.hash) VECTOR_PUSH(&copier->hashes, ((SavedHash){ref, header.fields.hash}));
     scan(copier, object, type, TASK_IS_OLD);
     return ref;
 }
@@ -416,27 +419,26 @@ static void choose_regions(void) {
 }
 
 /* Slots that refer to stayers may have been left on dirty cards, which is harmless. */
-static void restore_stayers(Copier *copier, Evacuation *result) {
-    for (uint32_t i = 0; i < copier->stayers.count; i++) {
-        Stayer stayer = copier->stayers.items[i];
-        *stayer.object = stayer.header.fields;
-        RegionId id = region_at(stayer.object);
-        if (region_traits[id] & REGION_COLLECTED) {
-            region_traits[id] = REGION_OLD;
-            region_clear_starts(id);
-            heap.used[POOL_OLD] += regions[id].top;
-            result->promoted_bytes += regions[id].top;
-        }
-        bitmap_set(heap.starts, ref_encode(stayer.object));
-    }
-    VECTOR_FREE(&copier->stayers);
+static void restore_stayers(RegionId id, Evacuation *result) {
+    size_t card = region_first_card(id);
+    memcpy(&heap.starts[card], &heap.marks[card], REGION_CARDS * sizeof(uint64_t));
+    memset(&heap.marks[card], 0, REGION_CARDS * sizeof(uint64_t));
+    Object *object;
+    for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));)
+        *object = (Object){.header = object->header & ~HEADER_FORWARDED};
+    regions[id].has_stayers = false;
+    region_traits[id] = REGION_OLD;
+    heap.used[POOL_OLD] += regions[id].top;
+    result->promoted_bytes += regions[id].top;
 }
 
 static void conclude(Copier *copier, Evacuation *result) {
     buffer_return_rest(&copier->survivor, POOL_SURVIVOR);
     buffer_return_rest(&copier->old, POOL_OLD);
     copier->survivor = (CopyBuffer){0};
-    restore_stayers(copier, result);
+    for (uint32_t i = 0; i < copier->hashes.count; i++)
+        ref_decode(copier->hashes.items[i].ref)->hash = copier->hashes.items[i].hash;
+    VECTOR_FREE(&copier->hashes);
     for (int age = 0; age < AGE_COUNT; age++) {
         result->survivors_by_age[age] += copier->survivors_by_age[age];
         result->copied_bytes += copier->survivors_by_age[age];
@@ -478,6 +480,8 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = true});
 
     Evacuation result = {.has_failed = has_failed};
+    for (uint32_t i = 0; i < collected.count; i++)
+        if (regions[collected.items[i]].has_stayers) restore_stayers(collected.items[i], &result);
     for (int worker = 0; worker < plan.workers; worker++) conclude(&copiers[worker], &result);
     free_dead_regions();
     roots_watch_fewer();

@@ -37,6 +37,7 @@ typedef struct {
     uint32_t pins;
     bool is_zero;                /* Above `top`, or all of it if it is free. A free one that is zero is not resident. */
     bool needs_sweep;            /* See gc/cycle.h. */
+    bool has_stayers;            /* During an evacuation: some of its objects stay in place. */
     uint8_t age;                 /* Of a tracked large object: the collections that it has survived as such. */
     VECTOR(uint32_t) remembered; /* Cards, if it is tracked. */
 } Region;

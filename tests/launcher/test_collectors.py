@@ -97,6 +97,12 @@ def test_a_failed_promotion_loses_nothing(classes: Path, collector: str) -> None
     assert "Promotion failed" in log(classes, "burst", collector, "-XX:ParallelGCThreads=3", "-Xmx32m", "-Xmn10m")
 
 
+def test_a_failed_promotion_needs_little_memory(classes: Path) -> None:
+    text = "\n".join(output(classes, "burstOfSmallObjects", SERIAL, "-Xlog:gc", "-Xmx60m", "-Xmn40m"))
+    (grown,) = re.findall(r"Promotion failed.*grew (\d+)", text, re.S)
+    assert int(grown) < 18
+
+
 def test_the_strict_promotion_guarantee_collects_fully_instead(classes: Path) -> None:
     text = log(classes, "burst", SERIAL, "-Xms32m", "-Xmx32m", "-Xmn10m", "-XX:-HandlePromotionFailure")
     assert "could not take all of the young one" in text

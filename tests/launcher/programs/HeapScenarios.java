@@ -65,6 +65,10 @@ public final class HeapScenarios {
         return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) * 4 / KB;
     }
 
+    static long peakMegabytes() throws IOException {
+        return Long.parseLong(Files.readString(Path.of("/proc/self/status")).split("VmHWM:\\s*")[1].split(" ")[0]) / KB;
+    }
+
     static void garbage() {
         churn(64);
     }
@@ -95,6 +99,21 @@ public final class HeapScenarios {
         churn(16);
         checkBlocks(old);
         checkBlocks(young);
+    }
+
+    /** The same with the smallest objects, of which a failed promotion leaves millions in place. */
+    static void burstOfSmallObjects() throws IOException {
+        int[][] old = blocks(18 * MB, KB);
+        System.gc();
+        churn(256);
+        long before = peakMegabytes();
+        Object[] chain = null;
+        for (int i = 0; i < 34 * MB / 16; i++) {
+            chain = new Object[] {chain};
+        }
+        garbage = chain;
+        checkBlocks(old);
+        System.out.println("grew " + (peakMegabytes() - before));
     }
 
     /** Each array needs, at once, the room of the one before, which only a finished marking could have freed. */
