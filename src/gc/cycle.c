@@ -127,7 +127,10 @@ static void clean_up(void) {
     if (collector->sweeper->end) collector->sweeper->end();
     size_t newer = MIN(growth, occupancy());
     sizing_after_old(occupancy() - newer, newer, os_nanos() - start_nanos);
-    if (collector->sweeper->counts_as_full) usage_collection_ends(COLLECTION_FULL);
+    if (collector->sweeper->counts_as_full)
+        usage_collection_ends(COLLECTION_FULL);
+    else
+        usage_pool_collected(POOL_OLD);
     advance();
 }
 

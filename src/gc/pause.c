@@ -127,6 +127,7 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
         mark_trace_until(pause_old_workers(), MIN(goal_end, os_nanos() + HELP_PER_MINOR * result.nanos));
     }
     usage_collection_ends(COLLECTION_MINOR);
+    if (plan->old_region_count) usage_pool_collected(POOL_OLD);
     report.workers = plan->workers;
     report.promoted_bytes = result.promoted_bytes;
     report.overflow_bytes = MIN(result.overflow_bytes, result.promoted_bytes);

@@ -7,7 +7,14 @@
 
 static CollectorUsage collectors[COLLECTION_KIND_COUNT];
 static PoolUsage peaks[POOL_COUNT], after_collection[POOL_COUNT];
+static int64_t pool_collections[POOL_COUNT];
 static int64_t start_nanos;
+
+/* Kept apart until the collection ends, as the program may ask for the previous one in the middle of a cycle. */
+static struct {
+    int64_t nanos;
+    PoolUsage pools[POOL_COUNT], off_heap[OFF_HEAP_COUNT];
+} beginnings[COLLECTION_KIND_COUNT];
 
 const char *gc_pool_name(Pool pool) { return collector->pool_names[pool]; }
 
@@ -44,6 +51,7 @@ PoolUsage gc_pool_peak(Pool pool) {
 
 void gc_pool_reset_peak(Pool pool) { peaks[pool] = gc_pool_usage(pool); }
 PoolUsage gc_pool_after_collection(Pool pool) { return after_collection[pool]; }
+int64_t gc_pool_collections(Pool pool) { return pool_collections[pool]; }
 
 size_t gc_max_bytes(void) { return collector->reports_whole_heap ? flags.MaxHeapSize : sizing_unlimited_capacity(); }
 size_t gc_used_bytes(void) {
@@ -76,24 +84,33 @@ void usage_initialize(void) {
 }
 
 void usage_collection_begins(CollectionKind kind) {
-    collectors[kind].last_start = os_nanos();
+    beginnings[kind].nanos = os_nanos();
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
-        collectors[kind].before[pool] = gc_pool_usage(pool);
+        beginnings[kind].pools[pool] = gc_pool_usage(pool);
         peaks[pool] = gc_pool_peak(pool);
     }
-    for (OffHeapPool pool = 0; pool < OFF_HEAP_COUNT; pool++)
-        collectors[kind].off_heap_before[pool] = off_heap_usage(pool);
+    for (OffHeapPool pool = 0; pool < OFF_HEAP_COUNT; pool++) beginnings[kind].off_heap[pool] = off_heap_usage(pool);
+}
+
+void usage_pool_collected(Pool pool) {
+    after_collection[pool] = gc_pool_usage(pool);
+    pool_collections[pool]++;
 }
 
 void usage_collection_ends(CollectionKind kind) {
     CollectorUsage *usage = &collectors[kind];
+    usage->last_start = beginnings[kind].nanos;
     usage->last_end = os_nanos();
     usage->count++;
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+        usage->before[pool] = beginnings[kind].pools[pool];
         usage->after[pool] = gc_pool_usage(pool);
-        if (gc_collector_covers(kind, pool)) after_collection[pool] = usage->after[pool];
+        if (gc_collector_covers(kind, pool)) usage_pool_collected(pool);
     }
-    for (OffHeapPool pool = 0; pool < OFF_HEAP_COUNT; pool++) usage->off_heap_after[pool] = off_heap_usage(pool);
+    for (OffHeapPool pool = 0; pool < OFF_HEAP_COUNT; pool++) {
+        usage->off_heap_before[pool] = beginnings[kind].off_heap[pool];
+        usage->off_heap_after[pool] = off_heap_usage(pool);
+    }
 }
 
 void usage_add_pause(CollectionKind kind, int64_t nanos) { collectors[kind].nanos += nanos; }

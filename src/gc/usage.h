@@ -12,6 +12,7 @@ PoolUsage gc_pool_usage(Pool pool);
 PoolUsage gc_pool_peak(Pool pool);
 void gc_pool_reset_peak(Pool pool);
 PoolUsage gc_pool_after_collection(Pool pool); /* After the latest one that covered the pool. */
+int64_t gc_pool_collections(Pool pool);        /* How often that has been renewed. */
 PoolUsage gc_heap_usage(void);
 
 typedef enum { OFF_HEAP_METASPACE, OFF_HEAP_CODE, OFF_HEAP_COUNT } OffHeapPool;
@@ -41,4 +42,5 @@ static inline bool gc_collector_covers(CollectionKind kind, Pool pool) {
 void usage_initialize(void);
 void usage_collection_begins(CollectionKind kind);
 void usage_collection_ends(CollectionKind kind);
+void usage_pool_collected(Pool pool); /* For work on it that counts as no collection of it. */
 void usage_add_pause(CollectionKind kind, int64_t nanos);

@@ -40,7 +40,7 @@ static Condition news;
 static Sensor sensors[ALL_POOLS][WATCH_COUNT];
 static bool has_listeners[COLLECTION_KIND_COUNT];
 static Collection *queue, **queue_end = &queue;
-static int64_t noted_counts[COLLECTION_KIND_COUNT];
+static int64_t noted_counts[COLLECTION_KIND_COUNT], noted_pool_counts[POOL_COUNT];
 static int queued;
 static bool has_news;
 
@@ -74,11 +74,6 @@ static bool measure_usage(void) {
 }
 
 static void note_collection(CollectionKind kind, const CollectorUsage *usage, const char *cause) {
-    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
-        measure(pool, WATCHES_USAGE, usage->before[pool]);
-        measure(pool, WATCHES_USAGE, usage->after[pool]);
-        if (gc_collector_covers(kind, pool)) measure(pool, WATCHES_COLLECTIONS, usage->after[pool]);
-    }
     if (!has_listeners[kind] || queued == MOST_QUEUED) return;
     Collection *collection = os_allocate(sizeof *collection);
     *collection = (Collection){.kind = kind, .cause = cause, .usage = *usage};
@@ -90,8 +85,14 @@ static void note_collection(CollectionKind kind, const CollectorUsage *usage, co
 
 /* Only some pauses end what counts as a collection. */
 static void read_event(const Event *event) {
-    if (event->kind != EVENT_COLLECTION) return;
+    if (event->kind != EVENT_COLLECTION_BEGUN && event->kind != EVENT_COLLECTION) return;
     LOCK_SCOPE(&lock);
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+        measure(pool, WATCHES_USAGE, gc_pool_usage(pool));
+        if (gc_pool_collections(pool) != noted_pool_counts[pool])
+            measure(pool, WATCHES_COLLECTIONS, gc_pool_after_collection(pool));
+        noted_pool_counts[pool] = gc_pool_collections(pool);
+    }
     for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++) {
         const CollectorUsage *usage = gc_collector_usage(kind);
         if (usage->count != noted_counts[kind]) note_collection(kind, usage, event->ended.cause ?: "No GC");
@@ -103,6 +104,7 @@ static void subscribe(void) {
     static EventReader reader = {.read = read_event};
     for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++)
         noted_counts[kind] = gc_collector_usage(kind)->count;
+    for (Pool pool = 0; pool < POOL_COUNT; pool++) noted_pool_counts[pool] = gc_pool_collections(pool);
     events_subscribe(&reader);
 }
 

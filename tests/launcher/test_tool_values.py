@@ -21,7 +21,7 @@ from clients import (
     tool,
 )
 from hprof import Dump
-from support import JDK, VM_NAME, lines
+from support import JDK, TENURE, VM_NAME, lines
 
 SIZES = ["-Xms40m", "-Xmx40m", "-Xmn10m", "-XX:SurvivorRatio=8"]
 LOGS = ["-Xlog:gc:gc.log", "-Xlog:class+load:classes.log"]
@@ -146,6 +146,17 @@ def test_a_concurrent_cycle_counts_by_its_pauses_only(classes: Path) -> None:
         assert logged[-1] >= 2
         url = f"service:jmx:rmi:///jndi/rmi://127.0.0.1:{port}/jmxrmi"
         check_collector_beans(classes, url, full_pauses="Full|Remark|Cleanup", full_ends="Full|Cleanup")
+
+
+@pytest.mark.parametrize("collector", ["-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC"])
+def test_beans_follow_concurrent_cycles(classes: Path, collector: str) -> None:
+    assert lines(
+        TENURE, collector, "-XX:+ExplicitGCInvokesConcurrent", "-Xms200m", *LOGS, "-cp", classes, "Cycles"
+    ) == [
+        "each collection ends after its start: true",
+        "the usage after a cycle has the live data: true",
+    ]
+    assert not pauses("Full")
 
 
 @pytest.mark.parametrize("collector", COLLECTORS)
