@@ -64,6 +64,7 @@ record Program(String name, String source) {
                 case "apply" -> override("public int apply", Type.INT, List.of(Type.INT, Type.DOUBLE));
                 case "methods" -> {
                     for (int i = 0; i < 4; i++) addMethod(dice.between(4, 12), OVERRIDE_BUDGET, BUDGET);
+                    for (int i = 0; i < 3; i++) addEchoes();
                     yield methods.toString();
                 }
                 case "calls" -> callees.stream().map(Writer::callFromMain).collect(joining("\n"));
@@ -109,6 +110,14 @@ record Program(String name, String source) {
             String head = "static " + locking() + scope.method.result.source + " " + method;
             methods.append(method(head, scope, parameters, statements)).append('\n');
             callees.add(new Scope.Callee(method, scope.method.result, parameters, scope.method.cost + 1));
+        }
+
+        /** In a method of their own they run in every round, and so get a profile. */
+        private void addEchoes() {
+            Scope scope = new Scope(new Scope.Method(Type.INT, List.of(), 0, 0));
+            String method = "method" + callees.size(), body = new Echoes(dice, scope).statements() + "return 0;";
+            methods.append("static int %s() {\n%s}\n\n".formatted(method, body.indent(4)));
+            callees.add(new Scope.Callee(method, Type.INT, List.of(), BUDGET));
         }
 
         private String override(String head, Type result, List<Type> parameters) {

@@ -59,6 +59,7 @@ final class Statements {
                 weigh(scope.affords(3 * USUAL_TRIPS) ? 5 * nesting : 0, this::loop),
                 weigh(3 * nesting, this::attempt),
                 weigh(scope.affords(IDIOM_COST) ? 6 * nesting : 0, this::idiom),
+                weigh(scope.affords(IDIOM_COST) ? 2 * nesting : 0, this::echoes),
                 weigh(nesting, this::selection),
                 weigh(nesting, this::typeTest),
                 weigh(nesting, () -> "synchronized (%s) %s".formatted(
@@ -150,6 +151,12 @@ final class Statements {
         scope.spend(IDIOM_COST);
         Scope inner = scope.inner();
         String text = new Idioms(dice, inner, () -> block(inner.inner(), "")).any();
+        return "try {\n" + text.indent(4) + "}" + handler("RuntimeException");
+    }
+
+    private String echoes() {
+        scope.spend(IDIOM_COST);
+        String text = new Echoes(dice, scope.inner()).statements();
         return "try {\n" + text.indent(4) + "}" + handler("RuntimeException");
     }
 
