@@ -26,7 +26,7 @@ static const Pass optimizing_passes[] = {
     PASS(hoist_invariants),
     PASS(number_values),
     PASS(remove_dead_code),
-    PASS(select_values),
+    PASS(select_values), /* What it moves keeps stamps that hold on one side only, so no numbering may follow. */
     PASS(simplify_flow),
     PASS(skip_empty_loops),
     PASS(vectorize),
