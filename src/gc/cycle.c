@@ -17,7 +17,7 @@
 #define STRESS_MINORS_PER_CYCLE 4
 
 static uint32_t turn; /* Odd during a cycle. It changes only at a safepoint, and its waiters sleep on it. */
-static bool has_driver;
+static SpawnState driver_state;
 static const Thread *driver;
 static uint32_t next_region;
 static uint32_t phase_id; /* That of the pause which began the phase. */
@@ -25,6 +25,8 @@ static int64_t start_nanos;
 static size_t used_at_start, growth; /* Of the old generation, until the latest remark. */
 
 static bool is_under_way(void) { return turn & 1; }
+
+static bool has_driver(void) { return LOAD_RELAXED(driver_state) == SPAWN_DONE; }
 
 static void advance(void) {
     __atomic_add_fetch(&turn, 1, __ATOMIC_RELEASE);
@@ -35,7 +37,7 @@ static size_t occupancy(void) { return heap.used[POOL_OLD] - collector->sweeper-
 
 bool cycle_is_due(GcCause cause, size_t threshold, bool adapts) {
     static unsigned stress_count;
-    if (is_under_way() || !LOAD_RELAXED(has_driver)) return false;
+    if (is_under_way() || !has_driver()) return false;
     if (cause == GC_STRESS) return ++stress_count % STRESS_MINORS_PER_CYCLE == 0;
     if (cause != GC_ALLOCATION_FAILURE || occupancy() >= threshold) return true;
     /* A cycle may overrun the budget, but must end before the limit. */
@@ -165,19 +167,14 @@ static void drive(Thread *t, UNUSED void *argument) {
     }
 }
 
-void cycle_prepare(void) {
-    static bool is_starting;
-    if (LOAD_RELAXED(has_driver) || !COMPARE_AND_SET(is_starting, false, true)) return;
-    STORE_RELAXED(has_driver, thread_spawn("GC cycle", STACK_BYTES, drive, NULL));
-    STORE_RELEASE(is_starting, false);
-}
+void cycle_prepare(void) { thread_spawn_once(&driver_state, "GC cycle", STACK_BYTES, drive); }
 
 void cycle_run(Thread *t, GcCause cause) {
     cycle_prepare();
     if (is_under_way()) await_next_turn(t, turn);
     safepoint_begin(t);
     if (!is_under_way()) {
-        const char *reason = has_driver ? collector->collect_young(cause) : "no thread can be started for a cycle";
+        const char *reason = has_driver() ? collector->collect_young(cause) : "no thread can be started for a cycle";
         if (reason) pause_full(cause, reason, FULL_QUICK);
     }
     safepoint_end(t);

@@ -75,9 +75,8 @@ static void watch(Thread *t, UNUSED void *argument) {
 }
 
 void idle_start_watching(size_t coming_bytes) {
-    static bool is_watching;
+    static SpawnState watcher;
     if (!flags.IdleCollectionSeconds || flags.AlwaysPreTouch) return;
     if (resident_bytes() + coming_bytes < WORTH_WATCHING_BYTES) return;
-    if (COMPARE_AND_SET(is_watching, false, true) && !thread_spawn("GC idle watch", STACK_BYTES, watch, NULL))
-        STORE_RELAXED(is_watching, false);
+    thread_spawn_once(&watcher, "GC idle watch", STACK_BYTES, watch);
 }

@@ -198,10 +198,10 @@ static void deliver_forever(Thread *t, UNUSED void *argument) {
 }
 
 static MAY_THROW bool start_delivery(Thread *t) {
-    static bool is_subscribed, is_started;
+    static bool is_subscribed;
+    static SpawnState deliverer;
     if (COMPARE_AND_SET(is_subscribed, false, true)) subscribe();
-    if (!COMPARE_AND_SET(is_started, false, true) || thread_spawn(THREAD_NAME, 0, deliver_forever, NULL)) return true;
-    STORE_RELEASE(is_started, false);
+    if (thread_spawn_once(&deliverer, THREAD_NAME, 0, deliver_forever)) return true;
     return throw_out_of_memory(t, "unable to create native thread for memory notifications");
 }
 

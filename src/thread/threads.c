@@ -193,6 +193,13 @@ bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, 
     return false;
 }
 
+bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes, void (*body)(Thread *t, void *unused)) {
+    if (!COMPARE_AND_SET(*state, SPAWN_NOT_YET, SPAWN_UNDER_WAY)) return true;
+    bool is_spawned = thread_spawn(name, stack_bytes, body, NULL);
+    STORE_RELEASE(*state, is_spawned ? SPAWN_DONE : SPAWN_NOT_YET);
+    return is_spawned;
+}
+
 void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type)) {
     visitor->visit(visitor, &t->object);
     visitor->visit(visitor, &t->exception);

@@ -12,6 +12,11 @@ void thread_detach(Thread *t);
  * Java code and never delays the exit. False if the system refuses a thread. */
 bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, void *argument), void *argument);
 
+typedef enum { SPAWN_NOT_YET, SPAWN_UNDER_WAY, SPAWN_DONE } SpawnState;
+
+/* For a thread of which there is one, however many ask at once. After a refusal, the next call tries again. */
+bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes, void (*body)(Thread *t, void *unused));
+
 /* thread_spawn in steps, so that the parent can fill in the record before the child runs. thread_create returns NULL
  * if there is no memory; a record that cannot be launched must be discarded. */
 MAY_GC Thread *thread_create(size_t stack_bytes);
