@@ -14,7 +14,7 @@
 #include "runtime/exceptions.h"
 
 /* The calls at which a method looks. Its code can be used once all that it mentions has been loaded. */
-static const int32_t calls_at_look[] = {3, 12, 48};
+static const int32_t calls_at_look[] = {8, 20, 48};
 #define LOOKS ((int)COUNT_OF(calls_at_look))
 
 #define ALL_VERSIONS ((1 << VERSION_COUNT) - 1)
