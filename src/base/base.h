@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Libraries such as JOL and JMH trust only a VM whose name holds "OpenJDK" or "HotSpot". */
+#define VM_NAME "Tenure 64-Bit Server VM for OpenJDK"
+
 #define KB ((size_t)1024)
 #define MB (KB * KB)
 #define GB (KB * MB)

@@ -180,7 +180,7 @@ static MAY_GC void write_dump(Thread *t, FILE *out, bool with_synchronizers) {
     char date[32];
     time_t now = time(NULL);
     strftime(date, sizeof date, "%F %T", localtime_r(&now, &(struct tm){0}));
-    fprintf(out, "%s\nFull thread dump Tenure 64-Bit Server VM (" TENURE_VERSION "):\n\n", date);
+    fprintf(out, "%s\nFull thread dump " VM_NAME " (" TENURE_VERSION "):\n\n", date);
     SCRATCH_ARENA(lists);
     Dump dump = {.out = out};
     safepoint_begin(t);

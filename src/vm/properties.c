@@ -63,7 +63,7 @@ void properties_add_facts(void) {
     property_set("java.vm.specification.name", "Java Virtual Machine Specification");
     property_set("java.vm.specification.vendor", "Oracle Corporation");
     property_set("java.vm.specification.version", "17");
-    property_set("java.vm.name", "Tenure 64-Bit Server VM");
+    property_set("java.vm.name", VM_NAME);
     property_set("java.vm.vendor", "The Tenure project");
     property_set("java.vm.version", TENURE_VERSION);
     property_set("java.vm.info", !flags.UseCompiler    ? "interpreted mode"

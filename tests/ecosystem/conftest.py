@@ -33,7 +33,7 @@ def vm(request: pytest.FixtureRequest, tmp_path: Path, monkeypatch: pytest.Monke
         chosen = Vm(JDK, "OpenJDK 64-Bit Server VM")
     else:
         home = subprocess.check_output([BUILD / "bin/tenure", "--home"], text=True).strip()
-        chosen = Vm(Path(home), "Tenure 64-Bit Server VM")
+        chosen = Vm(Path(home), "Tenure 64-Bit Server VM for OpenJDK")
     monkeypatch.setenv("JAVA_HOME", str(chosen.home))
     monkeypatch.setenv("PATH", f"{chosen.home}/bin:{os.environ['PATH']}")
     if options := request.config.getoption("vm_options"):

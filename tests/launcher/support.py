@@ -11,7 +11,7 @@ BUILD = Path(os.environ.get("TENURE_BUILD", ROOT / "build"))
 TENURE = BUILD / "bin/tenure"
 NATIVE_AGENT = BUILD / "tests/native/libjvmti_agent.so"
 JDK = Path(subprocess.check_output([ROOT / "scripts/find-jdk"], text=True).strip())
-VM_NAME = "Tenure 64-Bit Server VM"
+VM_NAME = "Tenure 64-Bit Server VM for OpenJDK"
 SECONDS = 60
 
 Result = subprocess.CompletedProcess[str]
