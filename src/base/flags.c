@@ -12,20 +12,22 @@ static const Flags defaults = {FLAGS(AS_DEFAULT)};
 Flags flags = {FLAGS(AS_DEFAULT)};
 FlagsGiven flags_given;
 
-#define KIND_Bool FLAG_BOOL, 0, 0
-#define KIND_Int FLAG_INT, INT32_MIN, INT32_MAX
-#define KIND_Count FLAG_INT, 0, INT32_MAX
-#define KIND_Positive FLAG_INT, 1, INT32_MAX
-#define KIND_Percent FLAG_INT, 0, 100
-#define KIND_Age FLAG_INT, 0, 16
-#define KIND_Size FLAG_SIZE, 0, 0
-#define KIND_Double FLAG_DOUBLE, 0, 100
-#define KIND_Text FLAG_TEXT, 0, 0
+#define KIND_Bool FLAG_BOOL, false, 0, 0
+#define KIND_Int FLAG_INT, false, INT32_MIN, INT32_MAX
+#define KIND_Count FLAG_INT, false, 0, INT32_MAX
+#define KIND_Positive FLAG_INT, false, 1, INT32_MAX
+#define KIND_Percent FLAG_INT, false, 0, 100
+#define KIND_Age FLAG_INT, false, 0, 16
+#define KIND_Size FLAG_SIZE, false, 0, 0
+#define KIND_Double FLAG_DOUBLE, false, 0, 100
+#define KIND_Text FLAG_TEXT, false, 0, 0
+#define KIND_Lines FLAG_TEXT, true, 0, 0
 
 /* The rows hold no pointers, so they need no relocation, and a run without flags never touches them. */
 typedef struct {
     char name[48], meaning[112];
     FlagKind kind;
+    bool adds_lines;
     int32_t least, most;
     uint16_t offset;
 } Row;
@@ -42,6 +44,7 @@ Flag flag_at(int index) {
     return (Flag){.name = row->name,
                   .meaning = row->meaning,
                   .kind = row->kind,
+                  .adds_lines = row->adds_lines,
                   .least = row->least,
                   .most = row->most,
                   .value = (char *)&flags + row->offset,
@@ -84,19 +87,25 @@ static bool parse_double(const Flag *flag, const char *text, double *result) {
     return true;
 }
 
-bool flag_set(int index, const char *text) {
-    Flag flag = flag_at(index);
-    switch (flag.kind) {
+bool flag_parse(const Flag *flag, const char *text, void *value) {
+    switch (flag->kind) {
     case FLAG_BOOL:
         if (strcmp(text, "true") != 0 && strcmp(text, "false") != 0) return false;
-        *(bool *)flag.value = *text == 't';
-        break;
-    case FLAG_INT: TRY(parse_int(&flag, text, flag.value)); break;
-    case FLAG_SIZE: TRY(parse_size(text, flag.value)); break;
-    case FLAG_DOUBLE: TRY(parse_double(&flag, text, flag.value)); break;
-    case FLAG_TEXT: *(const char **)flag.value = text; break;
+        *(bool *)value = *text == 't';
+        return true;
+    case FLAG_INT: return parse_int(flag, text, value);
+    case FLAG_SIZE: return parse_size(text, value);
+    case FLAG_DOUBLE: return parse_double(flag, text, value);
+    case FLAG_TEXT: *(const char **)value = text; return true;
     }
-    return *given(index) = true;
+    UNREACHABLE();
+}
+
+bool flag_set(int index, const char *text) {
+    Flag flag = flag_at(index);
+    TRY(flag_parse(&flag, text, flag.value));
+    *given(index) = true;
+    return true;
 }
 
 const char *flag_text(const Flag *flag, const void *value, char buffer[FLAG_TEXT_BYTES]) {

@@ -3,6 +3,8 @@
 
 #include "base/base.h"
 
+#include <stdio.h>
+
 typedef bool FlagBool;
 typedef int64_t FlagInt;
 typedef int64_t FlagCount;    /* Not negative. */
@@ -12,6 +14,7 @@ typedef int64_t FlagAge;      /* 0 to 16, which no object reaches. */
 typedef size_t FlagSize;
 typedef double FlagDouble; /* A percentage. */
 typedef const char *FlagText;
+typedef const char *FlagLines; /* Each setting adds a line. */
 
 /*    type    name    default    meaning */
 #define FLAGS(X)                                                                                                       \
@@ -60,6 +63,7 @@ typedef const char *FlagText;
     X(Size, CompressedClassSpaceSize, GB, "Limit for the classes' own records, which are part of the method area")     \
     X(Size, MaxMetaspaceSize, 0, "Largest method area; 0 for no limit but its reserved range")                         \
     X(Size, MetaspaceSize, 21 * MB, "Size of the method area that first prompts class unloading")                      \
+    X(Bool, ClassUnloading, true, "Unload classes that are out of use (-Xnoclassgc turns this off)")                   \
     X(Size, MaxDirectMemorySize, 0, "Limit for direct buffers; by default the largest heap")                           \
     X(Count, ThreadStackSize, 1024, "Stack of each Java thread in KB (-Xss)")                                          \
     X(Int, ActiveProcessorCount, -1, "Number of processors to report and use; by default the machine's or cgroup's")   \
@@ -67,11 +71,16 @@ typedef const char *FlagText;
     X(Bool, ExplainErrors, true, "Say what held the memory, or which jar won, after an uncaught error")                \
     X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError of any kind")             \
     X(Bool, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError of any kind")     \
-    X(Text, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")        \
+    X(Lines, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")       \
     X(Bool, HeapDumpOnOutOfMemoryError, false, "Write an HPROF file at the first OutOfMemoryError of any kind")        \
     X(Text, HeapDumpPath, "", "File or folder for that dump; %p is the process id")                                    \
     X(Bool, DisableAttachMechanism, false, "Let no tool attach")                                                       \
     X(Bool, StartAttachListener, false, "Listen for tools from the start, and not only once one asks")                 \
+    X(Bool, EnableDynamicAgentLoading, true, "Let tools load agents into the running VM")                              \
+    X(Bool, ManagementServer, false, "Start the JMX agent")                                                            \
+    X(Bool, PrintConcurrentLocks, false, "List java.util.concurrent's locks in the thread dump of SIGQUIT")            \
+    X(Bool, PrintNMTStatistics, false, "Print the report of VM.native_memory at exit")                                 \
+    X(Text, DumpLoadedClassList, NULL, "File that gets the name of each class that the JDK's own loaders load")        \
     X(Bool, UsePerfData, true, "Publish counters for jps and jstat")                                                   \
     X(Bool, PerfDisableSharedMem, false, "The same as -XX:-UsePerfData")                                               \
     X(Bool, PrintGC, false, "Log gc, to standard output or the file of -Xloggc")                                       \
@@ -82,10 +91,19 @@ typedef const char *FlagText;
     X(Bool, UseGCLogFileRotation, false, "Rotate the file of -Xloggc by the next two flags")                           \
     X(Count, NumberOfGCLogFiles, 5, "Older files to keep")                                                             \
     X(Size, GCLogFileSize, 20 * MB, "Size at which the next file is begun")                                            \
-    X(Text, ErrorFile, "", "File that gets a copy of a crash report; %p is the process id")                            \
+    X(Text, ErrorFile, "", "File for the report of a crash, in place of hs_err_pid%p.log; %p is the process id")       \
+    X(Bool, ErrorFileToStderr, false, "Write that report to standard error instead")                                   \
+    X(Bool, ErrorFileToStdout, false, "Write that report to standard output instead")                                  \
+    X(Bool, SuppressFatalErrorMessage, false, "Write no such report")                                                  \
+    X(Lines, OnError, "", "Shell command to run after a crash; %p is the process id")                                  \
+    X(Bool, CreateCoredumpOnCrash, true, "End a crash by SIGABRT, which may dump core, and not with status 1")         \
     X(Bool, ReduceSignalUsage, false, "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone (-Xrs)")                        \
     X(Bool, MaxFDLimit, true, "Raise the limit on open files as far as is allowed")                                    \
     X(Bool, IgnoreUnrecognizedVMOptions, false, "Pass over unknown options")                                           \
+    X(Bool, DisplayVMOutputToStderr, false, "Print the VM's own lists, traces and thread dumps on standard error")     \
+    X(Bool, PrintWarnings, true, "Warn of options that have no effect")                                                \
+    X(Bool, PrintVMOptions, false, "List the given -XX options")                                                       \
+    X(Bool, PrintFlagsInitial, false, "List each flag with its default, and exit")                                     \
     X(Bool, PrintFlagsFinal, false, "List each flag with its value")                                                   \
     X(Bool, PrintCommandLineFlags, false, "List the flags that differ from their defaults")                            \
     X(Bool, PrintIgnoredFlags, false, "List the given HotSpot flags that have no meaning here")                        \
@@ -93,9 +111,12 @@ typedef const char *FlagText;
     X(Bool, BytecodeVerificationRemote, true, "Verify classes of all loaders but the boot loader")                     \
     X(Bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes too")                                  \
     X(Bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")                   \
+    X(Bool, StackTraceInThrowable, true, "Record the stack in each exception")                                         \
+    X(Bool, ShowHiddenFrames, false, "Show the frames of lambdas and method handles in the traces of exceptions")      \
     X(Count, MaxJavaStackTraceDepth, 1024, "Most frames in a stack trace; 0 for all")                                  \
     X(Bool, LinkCommonCallSites, true, "Link lambdas, concatenation and record methods without method handles")        \
     X(Bool, UseSharedSpaces, true, "Use the JDK's part of the start-up cache (-Xshare:off turns this off)")            \
+    X(Bool, DumpSharedSpaces, false, "Exit at once, as the start-up cache needs no such step (-Xshare:dump)")          \
     X(Text, JdkArchiveFile, NULL, "Debugging: take the archive of the JDK's classes from this file alone")             \
     X(Text, WriteJdkArchive, NULL, "For the training run: write that archive to this file at exit")                    \
     X(Size, CacheFileSize, 128 * MB, "Largest file of the start-up cache for one application")                         \
@@ -109,9 +130,13 @@ typedef const char *FlagText;
     X(Count, CompileThreshold, 200, "Calls after which a method is compiled")                                          \
     X(Count, OptimizeThreshold, 5000, "Calls of quick code after which a method is profiled and then optimized")       \
     X(Count, TieredStopAtLevel, 4, "1 stops at quick code, and 0 only interprets")                                     \
+    X(Lines, CompileCommand, "", "A command to the compiler, such as exclude,java.lang.String::indexOf")               \
+    X(Text, CompileCommandFile, NULL, "File with one such command on each line")                                       \
+    X(Lines, CompileOnly, "", "Compile only these classes or methods, which are separated by commas")                  \
     X(Bool, UseCpuFeatures, true, "Let compiled code use the instructions that this processor has beyond SSE2")        \
     X(Bool, PrintCompilation, false, "Print a line for each compiled method, and for each that is dropped")            \
     X(Bool, PerfMap, false, "Name compiled code for perf, in /tmp/perf-PID.map")                                       \
+    X(Bool, DumpPerfMapAtExit, false, "Write that file at exit, for the code that exists then")                        \
     X(Bool, PrintDeoptimization, false, "Debugging: print a line for each deoptimization")                             \
     X(Bool, PrintIntrinsics, false, "Debugging: list the intrinsics, and name each that is compiled in")               \
     X(Text, PrintIR, NULL, "Debugging: print the compiler's graph for methods whose full name holds this text")        \
@@ -136,13 +161,17 @@ typedef struct {
 extern Flags flags;
 extern FlagsGiven flags_given;
 
+/* Where the VM prints its own lists and traces. */
+static inline FILE *vm_output(void) { return flags.DisplayVMOutputToStderr ? stderr : stdout; }
+
 typedef enum { FLAG_BOOL, FLAG_INT, FLAG_SIZE, FLAG_DOUBLE, FLAG_TEXT } FlagKind;
 
 /* One row of the table, for those that go through all flags or find one by name. */
 typedef struct {
     const char *name, *meaning;
     FlagKind kind;
-    int64_t least, most; /* Of a FLAG_INT. */
+    bool adds_lines;     /* Of a FLAG_TEXT. */
+    int64_t least, most; /* Of a number. */
     void *value;         /* In `flags`. */
     const void *default_value;
     bool is_given;
@@ -155,6 +184,7 @@ int flag_index(const char *name, size_t length); /* -1 if there is none. */
 /* Sets the flag and marks it as given. A FLAG_BOOL takes "true" or "false"; a FLAG_TEXT keeps the pointer.
  * False if the text is no value of this flag. */
 bool flag_set(int index, const char *text);
+bool flag_parse(const Flag *flag, const char *text, void *value); /* The same, into `value` alone. */
 /* `value` is the flag's value or default_value. The result may lie in `buffer`. */
 #define FLAG_TEXT_BYTES 32
 const char *flag_text(const Flag *flag, const void *value, char buffer[FLAG_TEXT_BYTES]);
