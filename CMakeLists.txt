@@ -16,6 +16,7 @@ endif()
 
 # The build tree has the installed layout, so the launcher finds the VM by one relative path in both.
 set(VM_FOLDER lib/tenure)
+set(SHARED_OVERLAY libexec/tenure/home)
 
 file(GLOB_RECURSE VM_SOURCES CONFIGURE_DEPENDS src/*.c src/*.S)
 file(GLOB LAUNCHER_SOURCES CONFIGURE_DEPENDS src/launcher/*.c)
@@ -42,7 +43,7 @@ target_link_options(jvm PRIVATE
 # Static, because the command is in front of every run and the dynamic loader would double its cost.
 add_executable(tenure ${LAUNCHER_SOURCES} src/cache/folder.c)
 set_target_properties(tenure PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
-target_compile_definitions(tenure PRIVATE VM_FOLDER="${VM_FOLDER}")
+target_compile_definitions(tenure PRIVATE VM_FOLDER="${VM_FOLDER}" SHARED_OVERLAY="${SHARED_OVERLAY}")
 target_link_options(tenure PRIVATE -static-pie)
 
 install(TARGETS tenure RUNTIME DESTINATION bin)

@@ -8,18 +8,27 @@ add_custom_command(OUTPUT ${TRAINING_FOLDER}/Training.class
         ${TRAINING_SOURCES}
     DEPENDS ${TRAINING_SOURCES})
 
+# An update of the JDK can give its files older times than the part has, so each build compares their state instead.
+set(JDK_STATE ${PROJECT_BINARY_DIR}/jdk.state)
+add_custom_target(jdk_state COMMAND ${PROJECT_SOURCE_DIR}/scripts/note-jdk-state ${JDK_STATE} BYPRODUCTS ${JDK_STATE}
+    COMMENT "Looking for a change of the JDK")
+
 # A VM that is being debugged may well fail its training. It runs without the files, so the build goes on.
 set(JDK_PART ${PROJECT_BINARY_DIR}/${VM_FOLDER}/jdk)
 add_custom_command(OUTPUT ${JDK_PART}.archive
-    COMMAND ${CMAKE_COMMAND} -E env JAVA_HOME=${JDK_HOME} $<TARGET_FILE:tenure> --prepare || true
-    DEPENDS jvm tenure ${TRAINING_FOLDER}/Training.class
+    COMMAND sh -c [[JAVA_HOME=$("$0") "$1" --prepare || true]] ${PROJECT_SOURCE_DIR}/scripts/find-jdk $<TARGET_FILE:tenure>
+    DEPENDS jvm tenure ${TRAINING_FOLDER}/Training.class ${JDK_STATE}
+    VERBATIM
     COMMENT "Training the JDK's part of the start-up cache")
 add_custom_target(jdk_part ALL DEPENDS ${JDK_PART}.archive)
 
 install(DIRECTORY ${TRAINING_FOLDER} DESTINATION ${VM_FOLDER})
-# The files suit only this machine's JDK, so packages leave them out.
+# The part and the shared overlay suit only this machine's JDK, so packages leave them out.
+cmake_path(GET SHARED_OVERLAY PARENT_PATH OVERLAY_FOLDER)
 install(CODE "
     if(NOT \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\" MATCHES _CPack_Packages)
         file(INSTALL \"${JDK_PART}.archive\" \"${JDK_PART}.records\" OPTIONAL
             DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${VM_FOLDER}\")
+        file(INSTALL \"${PROJECT_BINARY_DIR}/${SHARED_OVERLAY}\" OPTIONAL USE_SOURCE_PERMISSIONS MESSAGE_NEVER
+            DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${OVERLAY_FOLDER}\")
     endif()")

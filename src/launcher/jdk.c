@@ -41,21 +41,34 @@ static bool search_path(Jdk *jdk) {
     return false;
 }
 
-const char *jdk_find(void) {
-    Jdk jdk;
+/* Returns NULL, or why there is no JDK to use. */
+static const char *choose(Jdk *jdk) {
     const char *java_home = getenv("JAVA_HOME");
     bool named = java_home && *java_home;
-    if (named && !read_home(java_home, &jdk))
-        fail("JAVA_HOME is %s, which is not a JDK: it has no release file with a version. " ADVICE, java_home);
-    if (!named && !search_path(&jdk)) fail("no JDK was found: JAVA_HOME is not set, and PATH has none. " ADVICE);
+    if (named && !read_home(java_home, jdk))
+        return text("JAVA_HOME is %s, which is not a JDK: it has no release file with a version.", java_home);
+    if (!named && !search_path(jdk)) return "no JDK was found: JAVA_HOME is not set, and PATH has none.";
 
-    if (strtol(jdk.version, NULL, 10) != SUPPORTED_RELEASE)
-        fail("the JDK at %s (from %s) is release %s, and Tenure needs release %d. " ADVICE, jdk.home,
-             named ? "JAVA_HOME" : "PATH", jdk.version, SUPPORTED_RELEASE);
+    if (strtol(jdk->version, NULL, 10) != SUPPORTED_RELEASE)
+        return text("the JDK at %s (from %s) is release %s, and Tenure needs release %d.", jdk->home,
+                    named ? "JAVA_HOME" : "PATH", jdk->version, SUPPORTED_RELEASE);
 
     static const char *const parts[] = {"bin/java", "lib/modules", "lib/libjava.so"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (access(text("%s/%s", jdk.home, parts[i]), R_OK) != 0)
-            fail("the JDK at %s has no readable %s. " ADVICE, jdk.home, parts[i]);
-    return jdk.home;
+        if (access(text("%s/%s", jdk->home, parts[i]), R_OK) != 0)
+            return text("the JDK at %s has no readable %s.", jdk->home, parts[i]);
+    return NULL;
+}
+
+const char *jdk_find(const char **problem) {
+    Jdk jdk = {0};
+    const char *cause = choose(&jdk);
+    *problem = cause ? text("%s " ADVICE, cause) : NULL;
+    return cause ? NULL : jdk.home;
+}
+
+const char *jdk_require(void) {
+    const char *problem, *jdk = jdk_find(&problem);
+    if (!jdk) fail("%s", problem);
+    return jdk;
 }

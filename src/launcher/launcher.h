@@ -21,8 +21,11 @@ __attribute__((returns_nonnull, format(printf, 1, 2))) char *text(const char *fo
 /* The folder `levels` above an absolute path. */
 char *parent_of(const char *path, int levels);
 
-/* The real path of the JDK that JAVA_HOME, or else PATH, names. Fails unless Tenure supports its release. */
-const char *jdk_find(void);
+/* The real path of the JDK that JAVA_HOME, or else PATH, names. NULL, with `problem` set, if Tenure cannot
+ * run under it. */
+const char *jdk_find(const char **problem);
+/* The same, but it fails with that problem. */
+const char *jdk_require(void);
 
 /* Returns the real path of a folder, made if need be, that only this user can change or replace; else NULL. */
 char *private_folder(const char *path);
@@ -36,8 +39,12 @@ int cache_command(int argc, char **argv);
 /* tenure --prepare, for the library `vm`. Returns the exit status. */
 int prepare_jdk_part(int argc, char **argv, const char *vm);
 
-/* The home of an up-to-date overlay of `jdk` whose VM is the library `vm`. */
-const char *overlay_home(const char *jdk, const char *vm);
+/* The home of an overlay of `jdk` whose VM is the library `vm`; or NULL, with a line in `tried` for each place. */
+const char *overlay_home(const char *jdk, const char *vm, const char **tried);
+/* The same, but it fails if there is none. */
+const char *overlay_require_home(const char *jdk, const char *vm);
+/* Makes or renews the installation's overlay. The caller keeps other writers out. */
+void overlay_write_shared(const char *jdk, const char *vm);
 /* Where this user's overlays are made, or NULL. */
 const char *overlay_folder(void);
 

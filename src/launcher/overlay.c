@@ -3,7 +3,8 @@
  * - The JDK's launchers take their home from /proc/self/exe, so those in bin/ are copies. The rest is links.
  * - Its path depends only on the paths of the JDK and the VM, so a JAVA_HOME that names it outlives updates of both.
  * - Beside it lies a stamp: a hash of the state of the JDK and of the overlay, written last. A writer holds the
- *   stamp's lock and replaces each entry by a rename, so programs that run from the overlay are not disturbed. */
+ *   stamp's lock and replaces each entry by a rename, so programs that run from the overlay are not disturbed.
+ * - The installation has one more, for users who can write nowhere. Only `tenure --prepare` writes that. */
 #include "launcher/launcher.h"
 
 #include <dirent.h>
@@ -21,7 +22,7 @@
 
 typedef struct {
     const char *jdk;
-    const char *vm;
+    const char *vm; /* As the overlay's link spells it. */
     const char *home;
     const char *stamp;
     const char *draft; /* Where an entry is made before it is renamed into place. */
@@ -145,16 +146,20 @@ static bool mirror_folder(const Overlay *overlay, const char *folder) {
            visit_entries(overlay, overlay->jdk, folder, adopt_entry);
 }
 
-static bool write_overlay(const Overlay *overlay, int stamp_file) {
-    uint64_t jdk = jdk_state(overlay); /* Taken first, so that an update during the copy leaves the stamp stale. */
-    unlink(overlay->draft);            /* From a writer that was killed. */
+static bool write_entries(const Overlay *overlay) {
+    unlink(overlay->draft); /* From a writer that was killed. */
     for (int i = 0; i < REAL_FOLDER_COUNT; i++)
         if (mkdir(text("%s%s", overlay->home, real_folders[i]), 0755) != 0 && errno != EEXIST) return false;
     /* bin/ comes last: a launcher is never there without the VM. */
-    if (!(put_link(overlay, "/" OVERLAY_JDK_LINK, overlay->jdk) &&
-          put_link(overlay, "/lib/server/libjvm.so", overlay->vm) && put_text(overlay, "/lib/jvm.cfg", vm_list, 0644) &&
-          mirror_folder(overlay, "") && mirror_folder(overlay, "/lib") && mirror_folder(overlay, "/bin")))
-        return false;
+    return put_link(overlay, "/" OVERLAY_JDK_LINK, overlay->jdk) &&
+           put_link(overlay, "/lib/server/libjvm.so", overlay->vm) &&
+           put_text(overlay, "/lib/jvm.cfg", vm_list, 0644) && mirror_folder(overlay, "") &&
+           mirror_folder(overlay, "/lib") && mirror_folder(overlay, "/bin");
+}
+
+static bool write_overlay(const Overlay *overlay, int stamp_file) {
+    uint64_t jdk = jdk_state(overlay); /* Taken first, so that an update during the copy leaves the stamp stale. */
+    if (!write_entries(overlay)) return false;
     uint64_t stamp = stamp_for(overlay, jdk);
     return write(stamp_file, &stamp, sizeof stamp) == sizeof stamp;
 }
@@ -175,27 +180,30 @@ static bool suits_java_home(const char *path) {
     return true;
 }
 
+/* Why no program can run from an overlay in `folder`, or NULL. */
+static const char *unfit_for_overlays(const char *folder) {
+    struct statvfs file_system;
+    if (!suits_java_home(folder)) return "its path has a colon or is not ASCII";
+    bool is_noexec = statvfs(folder, &file_system) == 0 && (file_system.f_flag & ST_NOEXEC);
+    return is_noexec ? "its file system is mounted noexec" : NULL;
+}
+
 /* The real path of the folder `cache`; or NULL, with `problem` set, if no overlay can be kept there. */
 static const char *suitable_folder(const char *cache, const char **problem) {
-    struct statvfs file_system;
     const char *folder = private_folder(cache);
-    if (!folder) {
-        *problem = "it cannot be made, or other users could change it";
-    } else if (!suits_java_home(folder)) {
-        *problem = "its path has a colon or is not ASCII";
-    } else if (statvfs(folder, &file_system) == 0 && (file_system.f_flag & ST_NOEXEC)) {
-        *problem = "its file system is mounted noexec";
-    } else {
-        return folder;
-    }
-    return NULL;
+    *problem = folder ? unfit_for_overlays(folder) : "it cannot be made, or other users could change it";
+    return *problem ? NULL : folder;
+}
+
+static Overlay overlay_at(const char *home, const char *jdk, const char *vm) {
+    return (Overlay){jdk, vm, home, text("%s.stamp", home), text("%s.draft", home)};
 }
 
 static const char *overlay_in(const char *cache, const char *jdk, const char *vm, const char **problem) {
     const char *folder = suitable_folder(cache, problem);
     if (!folder) return NULL;
     const char *home = text("%s/home-%016" PRIx64, folder, hash_string(hash_string(FNV_BASIS, jdk), vm));
-    Overlay overlay = {jdk, vm, home, text("%s.stamp", home), text("%s.draft", home)};
+    Overlay overlay = overlay_at(home, jdk, vm);
     if (bring_up_to_date(&overlay)) return home;
     *problem = strerror(errno);
     return NULL;
@@ -233,15 +241,45 @@ const char *overlay_folder(void) {
     return NULL;
 }
 
-const char *overlay_home(const char *jdk, const char *vm) {
+static const char *shared_home(const char *vm) { return text("%s/" SHARED_OVERLAY, parent_of(vm, 3)); }
+
+/* It has no stamp, since copying a prefix into an image changes the times that a stamp is made of. */
+static const char *shared_overlay(const char *jdk, const char *vm, const char **problem) {
+    const char *home = shared_home(vm), *its_jdk = realpath(text("%s/" OVERLAY_JDK_LINK, home), NULL);
+    if (!its_jdk || access(text("%s/bin/java", home), X_OK) != 0) {
+        *problem = "`tenure " PREPARE_OPTION "` has not made it";
+    } else {
+        *problem = strcmp(its_jdk, jdk) == 0 ? unfit_for_overlays(home) : "it is for another JDK";
+    }
+    return *problem ? NULL : home;
+}
+
+void overlay_write_shared(const char *jdk, const char *vm) {
+    /* The link is relative, so that the prefix may be moved. */
+    Overlay overlay = overlay_at(shared_home(vm), jdk, "../../../../../" VM_FOLDER "/libjvm.so");
+    umask(S_IWGRP | S_IWOTH);
+    mkdir(parent_of(overlay.home, 2), 0755);
+    mkdir(parent_of(overlay.home, 1), 0755);
+    if (!write_entries(&overlay)) fail("cannot write to %s: %s", overlay.home, strerror(errno));
+}
+
+const char *overlay_home(const char *jdk, const char *vm, const char **tried) {
     Caches caches = possible_caches();
-    const char *tried = "";
+    const char *problem;
+    *tried = "";
     for (int i = 0; i < CACHE_COUNT; i++) {
         if (!caches.paths[i]) continue;
-        const char *problem;
         const char *home = overlay_in(caches.paths[i], jdk, vm, &problem);
         if (home) return home;
-        tried = text("%s\n  %s: %s", tried, caches.paths[i], problem);
+        *tried = text("%s\n  %s: %s", *tried, caches.paths[i], problem);
     }
+    const char *home = shared_overlay(jdk, vm, &problem);
+    if (!home) *tried = text("%s\n  %s: %s", *tried, shared_home(vm), problem);
+    return home;
+}
+
+const char *overlay_require_home(const char *jdk, const char *vm) {
+    const char *tried, *home = overlay_home(jdk, vm, &tried);
+    if (home) return home;
     fail("no folder can hold its view of the JDK. Set XDG_CACHE_HOME to a private, writable folder. Tried:%s", tried);
 }

@@ -2,7 +2,9 @@
  *
  * The first boots without an archive, and saves the module graph and the classes of an empty program. The second boots
  * with those, as users' programs will, and saves all that the training loads and compiles. Both have a fixed
- * environment and a folder of their own, from which the results are renamed into place. */
+ * environment and a folder of their own, from which the results are renamed into place.
+ *
+ * The VM asks for the same in the background, when it finds no part that fits. */
 #include "launcher/launcher.h"
 
 #include <dirent.h>
@@ -15,12 +17,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_SECONDS = 300, LOWEST_PRIORITY = 19, OPEN_FOLDERS = 16 };
+enum { MOST_SECONDS = 120, LOWEST_PRIORITY = 19, OPEN_FOLDERS = 16 };
 
 #define FIRST "first"
 #define RESULT "result"
@@ -57,18 +62,31 @@ static _Noreturn void become_java(const Training *training, const char *const *o
     while (*options) command[count++] = *options++;
     command[count++] = "Training";
     command[count] = task;
-    alarm(MOST_SECONDS);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (chdir(training->folder) == 0 && dup2(nowhere, STDIN_FILENO) >= 0 && dup2(nowhere, STDOUT_FILENO) >= 0)
         execve(command[0], (char **)command, (char *[]){"LC_ALL=C.UTF-8", "TZ=UTC", "TENURE_CACHE=off", NULL});
     fail("cannot run %s: %s", command[0], strerror(errno));
 }
 
+/* It only interrupts a wait, and comes again in case it fell between two. */
+static void time_out(int signal_number) {
+    (void)signal_number;
+    alarm(1);
+}
+
+static void limit_time(void) {
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = time_out}, NULL);
+    alarm(MOST_SECONDS);
+}
+
 static bool run(const Training *training, const char *const *options, const char *task) {
     pid_t child = fork();
     if (child == 0) become_java(training, options, task);
+    if (child < 0) return false;
     int status;
-    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) kill(child, SIGKILL);
+    return status == 0;
 }
 
 static bool publish(const Training *training, const char *suffix) {
@@ -90,24 +108,39 @@ static void prepare(const char *vm, const char *part, const char *home) {
     Training training = {.class_path = text("%s/" TRAINING_FOLDER, parent_of(vm, 1)),
                          .part = part,
                          .folder = text("%s" WORK_SUFFIX, part)};
-    const char *jdk = home ? NULL : jdk_find();
+    const char *jdk = home ? NULL : jdk_require();
+    limit_time();
     int lock = open(parent_of(part, 1), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (lock >= 0) flock(lock, LOCK_EX);
+    if (lock >= 0 && flock(lock, LOCK_EX) != 0 && errno == EINTR) fail("another training does not end.");
     remove_abandoned(parent_of(part, 1));
     if (mkdir(training.folder, S_IRWXU) != 0) fail("cannot write to %s: %s", parent_of(part, 1), strerror(errno));
     if (!home) setenv("XDG_CACHE_HOME", training.folder, true);
-    training.java = text("%s/bin/java", home ?: overlay_home(jdk, vm));
+    training.java = text("%s/bin/java", home ?: overlay_require_home(jdk, vm));
     bool is_trained = train(&training);
     if (home) own_parts_trim(parent_of(home, 1));
     remove_tree(training.folder);
+    if (!home) overlay_write_shared(jdk, vm);
     if (!is_trained) fail("the training run failed.");
 }
 
-/* Keeps nothing of the program's that anybody could be waiting for: its terminal, pipes, folder or signals' state.
- * The program waits for the fork, so it is rid of this process by the time that it goes on. */
-static void leave_the_program(void) {
+/* Somebody could be waiting for the end of one of the program's pipes. */
+static void close_inherited_files(void) {
     closefrom(0);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) open("/dev/null", O_RDWR);
+}
+
+/* A user has one background training at a time. The lock is a name in the abstract namespace of sockets: it depends on
+ * no folder, and the kernel frees it however the holder ends. Nothing listens on it. */
+static bool take_users_turn(void) {
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "tenure-training-%u", geteuid());
+    int lock = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return lock >= 0 && bind(lock, (struct sockaddr *)&name, sizeof name) == 0;
+}
+
+/* Keeps nothing else of the program's: its terminal, its folder or its signals' state.
+ * The program waits for the fork, so it is rid of this process by the time that it goes on. */
+static void leave_the_program(void) {
     if (chdir("/") != 0 || setsid() < 0 || fork() != 0) _exit(0);
     for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL);
@@ -123,14 +156,24 @@ static void lower_priority(void) {
     setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
 }
 
+static void prepare_in_background(const char *vm, const char *home) {
+    const char *part = text("%s" OVERLAY_PART_SUFFIX, home);
+    close_inherited_files();
+    if (!take_users_turn()) {
+        unlink(text("%s" ATTEMPT_SUFFIX, part)); /* Nothing has failed, so the next run may ask again. */
+        return;
+    }
+    leave_the_program();
+    lower_priority();
+    prepare(vm, part, home);
+}
+
 int prepare_jdk_part(int argc, char **argv, const char *vm) {
     signal(SIGCHLD, SIG_DFL);
     if (argc == 2) {
         prepare(vm, text("%s/" SHARED_PART_NAME, parent_of(vm, 1)), NULL);
     } else if (argc == 4 && strcmp(argv[2], PREPARE_IN_BACKGROUND) == 0 && argv[3][0] == '/') {
-        leave_the_program();
-        lower_priority();
-        prepare(vm, text("%s" OVERLAY_PART_SUFFIX, argv[3]), argv[3]);
+        prepare_in_background(vm, argv[3]);
     } else {
         fail(PREPARE_OPTION " takes no further arguments.");
     }

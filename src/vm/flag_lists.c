@@ -1,5 +1,6 @@
 #include "vm/flag_lists.h"
 
+#include "base/command_help.h"
 #include "base/flags.h"
 
 #include <stdio.h>
@@ -18,14 +19,7 @@ static void print_default(const Flag *flag) {
 }
 
 void flags_print_help(void) {
-    puts("Tenure's own options:\n"
-         "    --explain[=short|FILE.html|FILE.json]\n        At exit, say where the memory is and what holds it\n"
-         "    --inspect[=FILE.html|FILE.json] PID\n        The same for a program that is running on Tenure\n"
-         "    --steps=FILE.html\n        Record the program's own bytecode, and write a page that steps through it\n"
-         "    --cache[=clear]\n        List or empty the start-up cache; TENURE_CACHE=DIR moves it, and =off turns it "
-         "off\n"
-         "    --home\n        Print a JAVA_HOME whose tools run on Tenure\n"
-         "    --prepare\n        Make the JDK's part of the start-up cache for all users, as installing does\n");
+    puts(COMMAND_HELP);
     puts("Tenure's flags, with their defaults:");
     for (int i = 0; i < flag_count(); i++) {
         Flag flag = flag_at(i);

@@ -11,6 +11,7 @@
 #include "vm/boot_layer.h"
 #include "vm/options.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -41,9 +42,9 @@ static const char *path_in(const char *folder, const char *name) {
 }
 
 static const char *find_library_folder(void) {
-    char library[PATH_MAX] = "";
-    if (readlink(path_in(home, "lib/server/libjvm.so"), library, sizeof library - 1) <= 0 || library[0] != '/')
-        return path_in(home, "lib/server");
+    Dl_info self;
+    char library[PATH_MAX];
+    if (!dladdr(find_library_folder, &self) || !realpath(self.dli_fname, library)) return path_in(home, "lib/server");
     return arena_format(&options_arena, "%.*s", (int)(strrchr(library, '/') - library), library);
 }
 

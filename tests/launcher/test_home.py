@@ -134,6 +134,13 @@ def test_an_installed_tenure_needs_nothing_from_the_checkout(classes: Path, tmp_
     assert sorted(prefix.rglob("*")) == installed, "a run writes nothing under the prefix"
 
 
+def test_help_needs_no_usable_jdk(own_jdk: Path) -> None:
+    write(own_jdk / "release", 'JAVA_VERSION="11.0.2"\n')
+    result = run(TENURE, "--help")
+    assert result.returncode == 0 and result.stdout.startswith("Usage: tenure") and "--explain" in result.stdout
+    assert "is release 11.0.2" in result.stderr
+
+
 def test_a_compressed_image_from_jlink_runs(classes: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     image = tmp_path / "image"
     lines(home() / "bin/jlink", "--add-modules", "java.base", "--compress=2", "--output", image)

@@ -7,12 +7,13 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
-from support import BUILD, JDK, SECONDS, TENURE, home, lines, refusal, run, write
+from support import BUILD, JDK, ROOT, SECONDS, TENURE, home, lines, refusal, run, write
 
 ARCHIVE = BUILD / "lib/tenure/jdk.archive"
 PAGE_BYTES = 4096
@@ -39,9 +40,21 @@ def archived_classes(notes: dict[str, str]) -> int:
     return int(notes["archived classes"].split()[0])
 
 
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 4 * SECONDS
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def is_any_training() -> bool:
+    return f"@tenure-training-{os.geteuid()}@" in Path("/proc/net/unix").read_text()
+
+
 @pytest.fixture
 def untrained(tmp_path: Path) -> Path:
-    """The command of an installation that has no archive, as from the tarball."""
+    """The command of an installation that has no archive, as from the tarball. No earlier test's training is left."""
+    wait_until(lambda: not is_any_training())
     prefix = tmp_path / "tenure"
     shutil.copytree(BUILD / "bin", prefix / "bin")
     shutil.copytree(BUILD / "lib", prefix / "lib", ignore=shutil.ignore_patterns("jdk.*"))
@@ -50,10 +63,7 @@ def untrained(tmp_path: Path) -> Path:
 
 def await_training(tenure: Path) -> Path:
     archive = Path(f"{home(tenure)}.jdk.archive")
-    deadline = time.monotonic() + 4 * SECONDS
-    while not archive.exists() or archive.with_suffix(".training").exists():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    wait_until(lambda: archive.exists() and not archive.with_suffix(".training").exists())
     return archive
 
 
@@ -249,12 +259,66 @@ def test_the_program_notices_nothing_of_a_training(untrained: Path, classes: Pat
             timeout=SECONDS,
         )
     assert "ShdPnd:\t0000000000000000" in result.stdout
-    deadline = time.monotonic() + SECONDS
-    while not report.exists() or not report.read_text().endswith("end\n"):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    wait_until(lambda: report.exists() and report.read_text().endswith("end\n"))
     seen = report.read_text()
     assert seen.startswith("19\n") and " nice 0" not in seen and "inherited" not in seen and "pipe:" not in seen
+
+
+def start_endless_training(tenure: Path) -> tuple[int, int]:
+    """The process ids of a trainer and of its run, which never ends."""
+    java = home(tenure) / "bin/java"
+    ids = Path("ids").resolve()
+    java.rename(java.with_name("real"))
+    write(java, f'#!/bin/sh\necho $PPID $$ >"{ids}"\nexec sleep 600\n').chmod(0o755)
+    run(java.with_name("real"), "-version")
+    wait_until(lambda: ids.exists() and ids.read_text().endswith("\n"))
+    trainer, its_run = map(int, ids.read_text().split())
+    return trainer, its_run
+
+
+def has_ended(process: int) -> bool:
+    try:
+        return "\tZ" in Path(f"/proc/{process}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_a_user_has_one_training_whatever_the_folder(
+    untrained: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    trainer, _ = start_endless_training(untrained)
+    try:
+        for number in range(5):
+            monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / f"cache{number}"))
+            assert run(untrained, "-version").returncode == 0
+        assert not list(tmp_path.glob("cache?/tenure/*.jdk.*"))
+    finally:
+        os.kill(trainer, signal.SIGKILL)
+    wait_until(lambda: not is_any_training())
+    run(untrained, "-version")
+    await_training(untrained)
+
+
+@pytest.mark.parametrize("end", [signal.SIGALRM, signal.SIGKILL], ids=["out of time", "killed"])
+def test_a_training_run_ends_with_its_trainer(untrained: Path, end: signal.Signals) -> None:
+    trainer, its_run = start_endless_training(untrained)
+    os.kill(trainer, end)
+    wait_until(lambda: has_ended(trainer) and has_ended(its_run))
+    assert not is_any_training()
+
+
+def test_the_build_notices_an_update_of_the_jdk_that_has_older_files(own_jdk: Path) -> None:
+    (own_jdk / "include").symlink_to(JDK / "include")
+    note = [ROOT / "scripts/note-jdk-state", "state"]
+    lines(*note)
+    os.utime("state", (0, 0))
+    lines(*note)
+    assert Path("state").stat().st_mtime == 0
+    (own_jdk / "lib/modules").unlink()
+    os.utime(write(own_jdk / "lib/modules", "an update"), (0, 0))
+    lines(*note)
+    assert Path("state").stat().st_mtime > 0
+    assert "jdk.state" in lines("ninja", "-C", BUILD, "-t", "inputs", "lib/tenure/jdk.archive")
 
 
 def count_requests(tenure: Path) -> Path:
