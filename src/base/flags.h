@@ -59,6 +59,8 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Count, IdleCollectionSeconds, 5, "Idleness after which the heap is collected and shrunk; 0 for never")           \
     X(Bool, AlwaysPreTouch, false, "Touch the heap's pages at start-up")                                               \
     X(Count, CollectAtEvery, 0, "Debugging: move objects at every Nth allocation")                                     \
+    X(Count, RefuseMemoryAt, 0, "Debugging: refuse the Nth request for memory")                                        \
+    X(Count, RefuseMemoryFor, 1, "Debugging: how many requests in a row RefuseMemoryAt refuses")                       \
     X(Bool, VerifyHeap, false, "Debugging: check the heap before and after each collection")                           \
     X(Size, CompressedClassSpaceSize, GB, "Limit for the classes' own records, which are part of the method area")     \
     X(Size, MaxMetaspaceSize, 0, "Largest method area; 0 for no limit but its reserved range")                         \
