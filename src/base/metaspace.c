@@ -3,16 +3,15 @@
 #include "base/metaspace.h"
 
 #include "base/lock.h"
-#include "base/os.h"
+#include "base/reservation.h"
 
 #include <string.h>
 
-#define LOW_MEMORY_START (128 * MB)
-#define LOW_MEMORY_END (2 * GB)
-#define LOW_MEMORY_STEP (4 * MB)
 #define RESERVED_BYTES GB
+#define SCARCE_BYTES (128 * MB) /* With less room than this, it takes what it would leave to others. */
+#define LEAST_BYTES (8 * MB)
 #define ADDRESS_SPACE_SHARE 8 /* Under ulimit -v it takes this fraction at most. */
-#define PAGE_COUNT (RESERVED_BYTES / OS_PAGE_BYTES)
+#define PAGE_COUNT (LOW_MEMORY_END / OS_PAGE_BYTES)
 #define ORDERS 4 /* Of chunks below a page. */
 
 typedef struct {
@@ -21,23 +20,14 @@ typedef struct {
 } FreeChunk;
 
 static Lock lock; /* Guards all of these. */
+static Reservation reservation = {.area = AREA_METASPACE};
 static char *base;
 static size_t page_count, used_bytes, peak_bytes, committed_bytes;
-static uint64_t pages_taken[PAGE_COUNT / 64];
+static uint64_t pages_taken[PAGE_COUNT / 64]; /* The holes of the reservation count as taken. */
 /* For each power of two, a page below which no run of that many free pages starts. */
 static uint32_t search_from[32];
 static uint16_t free_chunk_starts[PAGE_COUNT]; /* For each page, a bit for each place where a free chunk starts. */
 static MetaRef free_chunks[ORDERS];
-
-void *low_memory_map(int area, size_t bytes) {
-    size_t area_start = (uintptr_t)base, area_end = area_start + page_count * OS_PAGE_BYTES;
-    for (size_t address = LOW_MEMORY_START; address + bytes <= LOW_MEMORY_END; address += LOW_MEMORY_STEP) {
-        if (base && address >= area_start && address < area_end) continue;
-        void *memory = os_map(area, (void *)address, bytes);
-        if (memory) return memory;
-    }
-    return NULL;
-}
 
 /* The first page from `page` up to `end` that is taken, or free; else `end`. */
 static size_t find_page(size_t page, size_t end, bool taken) {
@@ -52,26 +42,55 @@ static void flip_pages(size_t first, size_t count) {
     for (size_t page = first; page < first + count; page++) pages_taken[page / 64] ^= UINT64_C(1) << page % 64;
 }
 
+static void reserve_lowest(BreakPolicy policy, uintptr_t end, size_t least_bytes) {
+    AddressRanges free = {0};
+    ranges_add_free(&free, (AddressRange){LOW_MEMORY_START, end}, policy);
+    size_t room = ranges_bytes(&free), left = MIN(RESERVED_BYTES, os_address_space_limit() / ADDRESS_SPACE_SHARE);
+    /* AddressSanitizer takes all that lies above low memory, so the heap will need most of it. */
+    if (os_is_all_mapped((void *)LOW_MEMORY_END, 2 * GB)) left = MIN(left, MAX(room / 4, SCARCE_BYTES));
+    for (uint32_t i = 0; room >= least_bytes && left && i < free.count; i++) {
+        size_t bytes = MIN(range_bytes(free.items[i]), left);
+        if (reservation_add(&reservation, free.items[i].start, bytes)) left -= bytes;
+    }
+    VECTOR_FREE(&free);
+}
+
+static size_t page_at(uintptr_t address) { return (address - (uintptr_t)base) / OS_PAGE_BYTES; }
+
 bool metaspace_reserve(void) {
     if (base) return true;
-    size_t share = os_address_space_limit() / ADDRESS_SPACE_SHARE;
-    page_count = MIN(RESERVED_BYTES, share) / OS_PAGE_BYTES;
-    base = TRY(low_memory_map(AREA_METASPACE, page_count * OS_PAGE_BYTES));
+    const AddressRanges *pieces = &reservation.pieces;
+    reserve_lowest(SPARE_THE_BREAK, CARD_TABLE_START, SCARCE_BYTES);
+    if (!pieces->count) reserve_lowest(CROWD_THE_BREAK, LOW_MEMORY_END, LEAST_BYTES);
+    TRY(pieces->count);
+    AddressRange span = reservation_span(&reservation);
+    if (!reservation_commit(&reservation, (char *)span.start + OS_HUGE_PAGE_BYTES)) {
+        reservation_release(&reservation);
+        return false;
+    }
+    base = (char *)span.start;
+    page_count = page_at(span.end);
+    for (uint32_t i = 1; i < pieces->count; i++) {
+        size_t hole = page_at(pieces->items[i - 1].end);
+        flip_pages(hole, page_at(pieces->items[i].start) - hole);
+    }
     os_populate_huge_page(base); /* The smallest program fills most of it. */
     return true;
 }
 
+/* NULL if the range is full, or the kernel refuses. */
 static char *take_pages(size_t count) {
-    if (!metaspace_reserve()) fatal("cannot reserve the method area");
+    TRY(metaspace_reserve());
     int power = 63 - __builtin_clzll(count);
     size_t first = search_from[power];
     for (;;) {
         first = find_page(first, page_count, false);
-        if (first + count > page_count) fatal("the method area is full");
+        TRY(first + count <= page_count);
         size_t obstacle = find_page(first, first + count, true);
         if (obstacle == first + count) break;
         first = obstacle;
     }
+    TRY(reservation_commit(&reservation, base + (first + count) * OS_PAGE_BYTES));
     if (count == (size_t)1 << power) search_from[power] = (uint32_t)(first + count);
     flip_pages(first, count);
     committed_bytes += count * OS_PAGE_BYTES;
@@ -114,7 +133,7 @@ static char *take_chunk(size_t bytes) {
     if (chunk) {
         unlink_chunk((FreeChunk *)chunk);
     } else {
-        chunk = take_chunk(2 * bytes);
+        chunk = TRY(take_chunk(2 * bytes));
         link_chunk((FreeChunk *)(chunk + bytes), bytes);
     }
     return chunk;
@@ -129,9 +148,11 @@ size_t metaspace_chunk_bytes(size_t bytes) {
 
 void *metaspace_take(size_t bytes) {
     LOCK_SCOPE(&lock);
+    void *chunk = take_chunk(bytes);
+    if (!chunk) fatal("the method area is full");
     used_bytes += bytes;
     peak_bytes = MAX(peak_bytes, used_bytes);
-    return take_chunk(bytes);
+    return chunk;
 }
 
 void metaspace_give_back(void *chunk, size_t bytes) {
@@ -158,4 +179,4 @@ void metaspace_reset_peak(void) {
 size_t metaspace_used_bytes(void) { return LOAD_RELAXED(used_bytes); }
 size_t metaspace_peak_bytes(void) { return LOAD_RELAXED(peak_bytes); }
 size_t metaspace_committed_bytes(void) { return LOAD_RELAXED(committed_bytes); }
-size_t metaspace_reserved_bytes(void) { return page_count * OS_PAGE_BYTES; }
+size_t metaspace_reserved_bytes(void) { return ranges_bytes(&reservation.pieces); }

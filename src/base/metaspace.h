@@ -1,4 +1,4 @@
-/* The method area: one range below 2 GB, so that an address in it fits an object header, a 32-bit table entry and
+/* The method area: addresses below 2 GB, so that an address in it fits an object header, a 32-bit table entry and
  * an instruction's immediate. It is handed out in chunks, mostly to arenas. */
 #pragma once
 
@@ -8,10 +8,6 @@ typedef uint32_t MetaRef; /* An address in the method area, or 0. */
 
 static inline void *meta_pointer(MetaRef ref) { return (void *)(uintptr_t)ref; }
 static inline MetaRef meta_ref(const void *pointer) { return (MetaRef)(uintptr_t)pointer; }
-
-/* Maps `bytes` at the lowest free place from 128 MB up, so that the heap can have the rest of the first 32 GB.
- * Returns NULL if nothing below 2 GB is free. */
-void *low_memory_map(int area, size_t bytes);
 
 bool metaspace_reserve(void); /* Maps the range, unless its first use has. False if there is no room. */
 

@@ -20,14 +20,20 @@ static ptrdiff_t allocated_bytes;
 static Lock mappings_lock;
 static Table mappings; /* From an address to its whole pages in bytes, plus its area. */
 
-void *os_map(MemoryArea area, void *address, size_t bytes) {
+static void *map_pages(void *address, size_t bytes, int protection) {
     int options = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED_NOREPLACE : 0);
-    void *memory = mmap(address, bytes, PROT_READ | PROT_WRITE, options, -1, 0);
+    void *memory = mmap(address, bytes, protection, options, -1, 0);
     if (memory == MAP_FAILED) return NULL;
     if (address && memory != address) { /* Kernels before 4.17 take the address as a hint. */
         munmap(memory, bytes);
+        errno = EEXIST;
         return NULL;
     }
+    return memory;
+}
+
+static void *map_area(MemoryArea area, void *address, size_t bytes, int protection) {
+    void *memory = TRY(map_pages(address, bytes, protection));
     /* Where huge pages are the default, one touched byte of a sparse range would cost 2 MB. */
     if (bytes >= OS_HUGE_PAGE_BYTES) madvise(memory, bytes, MADV_NOHUGEPAGE);
     __atomic_add_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
@@ -35,6 +41,25 @@ void *os_map(MemoryArea area, void *address, size_t bytes) {
     table_put(&mappings, memory, (void *)(align_up(bytes, OS_PAGE_BYTES) + area));
     return memory;
 }
+
+void *os_map(MemoryArea area, void *address, size_t bytes) {
+    return map_area(area, address, bytes, PROT_READ | PROT_WRITE);
+}
+
+void *os_reserve(MemoryArea area, void *address, size_t bytes) { return map_area(area, address, bytes, PROT_NONE); }
+
+bool os_commit(void *address, size_t bytes, bool is_executable) {
+    return mprotect(address, bytes, PROT_READ | PROT_WRITE | (is_executable ? PROT_EXEC : 0)) == 0;
+}
+
+bool os_is_unmapped(void *address, size_t bytes) {
+    /* The kernel looks for a mapping in the way before it looks at any limit. */
+    if (!map_pages(address, bytes, PROT_NONE)) return errno != EEXIST;
+    munmap(address, bytes);
+    return true;
+}
+
+bool os_is_all_mapped(void *address, size_t bytes) { return msync(address, bytes, MS_ASYNC) == 0; }
 
 void os_unmap(MemoryArea area, void *address, size_t bytes) {
     lock_acquire(&mappings_lock);
@@ -45,8 +70,9 @@ void os_unmap(MemoryArea area, void *address, size_t bytes) {
 }
 
 void os_discard(void *address, size_t bytes) {
-    /* The kernel refuses pages that the program has locked. */
-    if (madvise(address, bytes, MADV_DONTNEED) != 0) memset(address, 0, bytes);
+    if (madvise(address, bytes, MADV_DONTNEED) == 0) return;
+    /* The program has locked the pages. Kernels before 5.18 never take those back. */
+    if (madvise(address, bytes, MADV_DONTNEED_LOCKED) != 0) memset(address, 0, bytes);
 }
 
 void os_populate(void *address, size_t bytes) { madvise(address, bytes, MADV_POPULATE_WRITE); }

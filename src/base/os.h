@@ -23,6 +23,12 @@ typedef enum { MEMORY_AREAS(AS_AREA) AREA_COUNT } MemoryArea;
 /* Maps zeroed, writable pages that cost nothing until they are touched. `address` is NULL for anywhere, else
  * the exact place, which must be free. Returns NULL on failure. */
 void *os_map(MemoryArea area, void *address, size_t bytes);
+/* The same, but the pages cannot be touched until they are committed. See base/reservation.h. */
+void *os_reserve(MemoryArea area, void *address, size_t bytes);
+bool os_commit(void *address, size_t bytes, bool is_executable); /* False if the kernel refuses. */
+/* Of any owner's mappings. Where a range is partly mapped, both are false. */
+bool os_is_unmapped(void *address, size_t bytes);
+bool os_is_all_mapped(void *address, size_t bytes);
 void os_unmap(MemoryArea area, void *address, size_t bytes);
 /* Gives the pages back to the kernel. They stay mapped and read as zero. */
 void os_discard(void *address, size_t bytes);

@@ -10,11 +10,11 @@
  *   graph */
 #pragma once
 
+#include "base/reservation.h"
 #include "base/symbol_archive.h"
 #include "classfile/archive.h"
 
-#define ARCHIVE_START (64 * MB)
-#define ARCHIVE_MOST_BYTES (64 * MB)
+#define ARCHIVE_MOST_BYTES (LOW_MEMORY_END - ARCHIVE_START)
 
 typedef enum {
     PART_HEADER,

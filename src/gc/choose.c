@@ -48,8 +48,8 @@ const char *gc_initialize(void) {
     barrier_has_snapshot = collector->sweeper != NULL;
     const char *problem = limit_initialize() ?: sizing_initialize(flags.UseG1GC || flags_given.MaxGCPauseMillis);
     if (problem) return problem;
-    if (!regions_reserve(flags.MaxHeapSize)) return "Could not reserve enough space for object heap";
-    if (flags.AlwaysPreTouch) regions_touch(flags.InitialHeapSize);
+    if (!regions_reserve(flags.MaxHeapSize) || (flags.AlwaysPreTouch && !regions_touch(flags.InitialHeapSize)))
+        return "Could not reserve enough space for object heap: the kernel refused it (see ulimit -v and -d)";
     usage_initialize();
     hooks.collect = collect_and_allocate;
     EMIT(HEAP_CREATED, .created = {collector->name, flags.MaxHeapSize, (heap.limit - heap.first) * REGION_BYTES});

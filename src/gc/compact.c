@@ -25,7 +25,6 @@ typedef struct {
 } CACHE_ALIGNED Slider;
 
 static Slider sliders[MOST_WORKERS];
-static Ref *destinations; /* By card. */
 static uint32_t next_region, next_slider;
 
 /* SSE2 is the processor floor, and has no instruction for this. */
@@ -44,7 +43,7 @@ static inline uint64_t extent(const Object *object, size_t bytes) {
 static ALWAYS_INLINE void forward(Ref *slot) {
     Ref ref = *slot;
     if (traits_of(ref) & REGION_COLLECTED)
-        *slot = destinations[ref / 64] + count_bits(heap.marks[ref / 64] & (bitmap_bit(ref) - 1));
+        *slot = heap.destinations[ref / 64] + count_bits(heap.marks[ref / 64] & (bitmap_bit(ref) - 1));
 }
 
 static void update_root(UNUSED RefVisitor *self, Ref *slot) { forward(slot); }
@@ -78,7 +77,7 @@ static void plan_region(Slider *slider, RegionId id) {
         heap.marks[card] = words;
         if (regions[slider->regions.items[slider->filling]].top + total > REGION_BYTES) slider->filling++;
         RegionId to = slider->regions.items[slider->filling];
-        destinations[card] = ref_encode((Object *)(region_start(to) + regions[to].top));
+        heap.destinations[card] = ref_encode((Object *)(region_start(to) + regions[to].top));
         regions[to].top += total;
     }
 }
@@ -92,7 +91,7 @@ static void plan_moves(int worker) {
 static void move_region(RegionId id) {
     for (size_t card = region_first_card(id); card < region_first_card(id + 1); card++) {
         uint64_t words = heap.marks[card];
-        for (char *to = words ? (char *)ref_decode(destinations[card]) : NULL; words;) {
+        for (char *to = words ? (char *)ref_decode(heap.destinations[card]) : NULL; words;) {
             Object *object = bitmap_lowest(card, words);
             const Class *type = object_class(object);
             size_t bytes = instance_or_array_bytes(object, type);
@@ -161,7 +160,6 @@ static void make_all_old(void) {
 }
 
 void compact(const CompactionPlan *plan) {
-    if (!destinations && !(destinations = regions_map_table(sizeof(Ref)))) fatal("no memory for a full collection");
     FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) region_traits[id] |= REGION_MARKING;
     mark_begin(plan->clears_soft);
     mark_trace(plan->workers, NULL);
@@ -182,7 +180,7 @@ void compact(const CompactionPlan *plan) {
     make_all_old();
     roots_watch_fewer();
     regions_clear_table(heap.marks, sizeof(uint64_t));
-    regions_clear_table(destinations, sizeof(Ref));
+    regions_clear_table(heap.destinations, sizeof(Ref));
     regions_trim_ends();
 }
 
@@ -200,6 +198,8 @@ void compact_regions(void) {
     FOR_EACH_REGION(id, REGION_OLD) {
         region_untrack(id);
         if (regions[id].pins) to = id;
+        size_t count = region_is_run_head(id) ? align_up(regions_run_bytes(id), REGION_BYTES) / REGION_BYTES : 1;
+        to = regions_first_fit(to, count);
         region_drops[id - heap.first] = id - to++;
     }
     visit_all_roots(&(RefVisitor){drop_root});

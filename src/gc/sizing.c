@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include <stdio.h>
+
 #define PAUSE_MARGIN 0.7 /* Of the goal: pauses vary. */
 #define GRAIN (64 * KB)
 #define SMALLEST_HEAP_BYTES (2 * MB)
@@ -65,6 +67,22 @@ static void set_old_budget(size_t bytes, const char *reason) {
     EMIT(HEAP_RESIZED, .resized = {reason, {heap.budget[POOL_EDEN], heap.budget[POOL_SURVIVOR], bytes}});
 }
 
+/* A host may have taken most of the addresses that a reference can name. */
+static const char *fit_into_free_addresses(void) {
+    size_t room = regions_room();
+    if (flags.MaxHeapSize <= room) return NULL;
+    if (room < MAX(MAX(flags.InitialHeapSize, flags.NewSize), SMALLEST_HEAP_BYTES))
+        return "Could not reserve enough space for object heap: it must lie in the first 32 GB of addresses, and the "
+               "process has too much else mapped there";
+    if (flags_given.MaxHeapSize)
+        fprintf(stderr,
+                "Tenure: warning: the heap is limited to %zu MB, since no more is free in the first 32 GB of "
+                "addresses\n",
+                room / MB);
+    flags.MaxHeapSize = room;
+    return NULL;
+}
+
 static const char *derive_heap_limits(void) {
     if (!flags.MaxHeapSize) {
         double share = (double)(flags.MaxRAM ?: os_memory_limit()) * flags.MaxRAMPercentage / 100;
@@ -78,7 +96,7 @@ static const char *derive_heap_limits(void) {
         return "Initial heap size set to a larger value than the maximum heap size";
     flags.MaxHeapSize = MIN(align_up(flags.MaxHeapSize, MB), HEAP_MOST_BYTES);
     flags.InitialHeapSize = MIN(align_up(flags.InitialHeapSize, MB), flags.MaxHeapSize);
-    return NULL;
+    return fit_into_free_addresses();
 }
 
 static void derive_young_limits(void) {

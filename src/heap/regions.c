@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "base/lock.h"
+#include "base/reservation.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -11,6 +12,7 @@
 #define RANGE_OVER_HEAP 4
 #define SPARE_RANGE_BYTES (64 * MB)
 #define SMALL_PAGES_BYTES (8 * MB) /* Past these, a huge page's waste is small beside its speed. */
+#define MOST_TABLES 6
 #define TRIM_SLACK_REGIONS 8
 #define WORTH_TRIMMING_BYTES (32 * KB)
 
@@ -23,7 +25,16 @@ typedef struct {
     RegionId lowest; /* No member is below it. */
 } RegionSet;
 
+typedef struct {
+    Reservation pages;
+    size_t bytes; /* For each card. */
+} SideTable;
+
 static Lock lock; /* Guards these, heap.end and heap.resident_regions. */
+static Reservation heap_pages = {.area = AREA_HEAP};
+static Reservation card_pages = {.area = AREA_GC};
+static SideTable tables[MOST_TABLES];
+static size_t table_count;
 static RegionSet free_resident, free_zero;
 static size_t touched_regions;
 
@@ -43,9 +54,31 @@ static RegionId set_lowest(RegionSet *set) {
     return 0;
 }
 
+static bool commit_table(SideTable *table, RegionId end) {
+    char *start = (char *)reservation_span(&table->pages).start;
+    return reservation_commit(&table->pages, start + region_first_card(end - heap.first) * table->bytes);
+}
+
+/* One region more than is asked for, so that a wide load may pass the end of the last object. */
+static bool commit(RegionId end) {
+    end++;
+    for (size_t i = 0; i < table_count; i++) TRY(commit_table(&tables[i], end));
+    TRY(reservation_commit(&card_pages, &card_table[region_first_card(end)]));
+    /* The kernel gives a huge page only where all of it is usable. */
+    return reservation_commit(&heap_pages, (void *)align_up((uintptr_t)region_start(end), OS_HUGE_PAGE_BYTES));
+}
+
 void *regions_map_table(size_t bytes) {
-    char *table = os_map(AREA_GC, NULL, region_first_card(heap.limit - heap.first) * bytes);
-    return table ? table - region_first_card(heap.first) * bytes : NULL;
+    LOCK_SCOPE(&lock);
+    TRY(table_count < MOST_TABLES);
+    SideTable table = {{.area = AREA_GC}, bytes};
+    char *start = TRY(reservation_add(&table.pages, 0, region_first_card(heap.limit + 1 - heap.first) * bytes));
+    if (heap.end > heap.first && !commit_table(&table, heap.end + 1)) {
+        reservation_release(&table.pages);
+        return NULL;
+    }
+    tables[table_count++] = table;
+    return start - region_first_card(heap.first) * bytes;
 }
 
 void regions_clear_table(void *table, size_t bytes) {
@@ -53,23 +86,94 @@ void regions_clear_table(void *table, size_t bytes) {
                align_up(region_first_card(heap.end - heap.first) * bytes, OS_PAGE_BYTES));
 }
 
-bool regions_reserve(size_t max_bytes) {
-    card_table = TRY(low_memory_map(AREA_GC, HEAP_END / CARD_BYTES));
+/* Low memory counts only if the rest is too small for `bytes`. */
+static AddressRanges find_room(size_t bytes) {
+    AddressRanges free = {0};
+    ranges_add_free(&free, (AddressRange){LOW_MEMORY_END, HEAP_END}, SPARE_THE_BREAK);
+    if (ranges_bytes(&free) >= MIN(bytes, HEAP_MOST_BYTES)) return free;
+    AddressRanges all = {0};
+    ranges_add_free(&all, (AddressRange){LOW_MEMORY_START, CARD_TABLE_START}, SPARE_THE_BREAK);
+    for (uint32_t i = 0; i < free.count; i++) VECTOR_PUSH(&all, free.items[i]);
+    VECTOR_FREE(&free);
+    return all;
+}
+
+size_t regions_room(void) {
+    AddressRanges free = find_room(HEAP_MOST_BYTES);
+    size_t bytes = MIN(ranges_bytes(&free), HEAP_MOST_BYTES);
+    VECTOR_FREE(&free);
+    return bytes;
+}
+
+/* The highest range that holds all, which is best for large arrays; else as many of the highest as it takes. */
+static bool reserve_from(const AddressRanges *free, size_t bytes) {
+    for (uint32_t i = free->count; i-- > 0;)
+        if (range_bytes(free->items[i]) >= bytes)
+            return reservation_add(&heap_pages, free->items[i].end - bytes, bytes);
+    size_t surplus = ranges_bytes(free) - MIN(ranges_bytes(free), bytes);
+    for (uint32_t i = 0; i < free->count; i++) {
+        size_t skipped = MIN(surplus, range_bytes(free->items[i])), taken = range_bytes(free->items[i]) - skipped;
+        surplus -= skipped;
+        if (!taken || reservation_add(&heap_pages, free->items[i].start + skipped, taken)) continue;
+        reservation_release(&heap_pages);
+        break;
+    }
+    return heap_pages.pieces.count > 0;
+}
+
+static bool reserve_range(size_t max_bytes) {
     /* Under a limit on address space, a tighter range will do. */
     for (size_t factor = RANGE_OVER_HEAP; factor > 0; factor /= 2) {
-        size_t bytes = MIN(align_up(max_bytes * factor + SPARE_RANGE_BYTES, OS_HUGE_PAGE_BYTES), HEAP_MOST_BYTES);
+        size_t bytes = MIN(align_up(max_bytes * factor + SPARE_RANGE_BYTES, RESERVATION_GRAIN), HEAP_MOST_BYTES);
         if (factor > 1 && bytes > os_address_space_limit() / 4) continue;
-        char *start = os_map(AREA_HEAP, (void *)(HEAP_END - bytes), bytes);
-        if (!start) continue;
-        madvise(start + SMALL_PAGES_BYTES, bytes - SMALL_PAGES_BYTES, MADV_HUGEPAGE);
-        heap.first = heap.end = free_resident.lowest = free_zero.lowest = region_at(start);
-        heap.limit = REGION_COUNT;
-        heap.starts = regions_map_table(sizeof(uint64_t));
-        heap.marks = regions_map_table(sizeof(uint64_t));
-        heap.recorded = regions_map_table(sizeof(uint64_t));
-        return heap.starts && heap.marks && heap.recorded;
+        if (reservation_add(&heap_pages, HEAP_END - bytes, bytes)) return true;
+        AddressRanges free = find_room(max_bytes + SPARE_RANGE_BYTES);
+        bool is_reserved = reserve_from(&free, bytes);
+        VECTOR_FREE(&free);
+        if (is_reserved) return true;
     }
     return false;
+}
+
+/* The last region of each piece stays unused: see commit. */
+static void lay_out_regions(void) {
+    const AddressRanges *pieces = &heap_pages.pieces;
+    AddressRange span = reservation_span(&heap_pages);
+    heap.first = heap.end = free_resident.lowest = free_zero.lowest = region_at((void *)span.start);
+    heap.limit = region_at((void *)span.end) - 1;
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        AddressRange piece = pieces->items[i];
+        uintptr_t huge = MAX(piece.start, span.start + SMALL_PAGES_BYTES);
+        if (huge < piece.end) madvise((void *)huge, piece.end - huge, MADV_HUGEPAGE);
+    }
+}
+
+static bool reserve_cards(void) {
+    size_t bytes = HEAP_END / CARD_BYTES;
+    card_table = TRY(reservation_add(&card_pages, CARD_TABLE_START, bytes));
+    /* Of the cards below the heap's, only this one is ever used. */
+    card_pages.committed_end = (uintptr_t)&card_table[region_first_card(heap.first)];
+    return os_commit(&card_table[SNAPSHOT_CARD], OS_PAGE_BYTES, false);
+}
+
+bool regions_reserve(size_t max_bytes) {
+    TRY(reserve_range(max_bytes));
+    lay_out_regions();
+    TRY(reserve_cards());
+    heap.starts = TRY(regions_map_table(sizeof *heap.starts));
+    heap.marks = TRY(regions_map_table(sizeof *heap.marks));
+    heap.recorded = TRY(regions_map_table(sizeof *heap.recorded));
+    heap.destinations = TRY(regions_map_table(sizeof *heap.destinations));
+    return commit(heap.first);
+}
+
+RegionId regions_first_fit(RegionId from, size_t count) {
+    for (uint32_t i = 0; i < heap_pages.pieces.count; i++) {
+        AddressRange piece = heap_pages.pieces.items[i];
+        RegionId first = MAX(from, region_at((void *)piece.start));
+        if (first + count < region_at((void *)piece.end)) return first;
+    }
+    return 0;
 }
 
 size_t regions_run_bytes(RegionId head) {
@@ -88,12 +192,17 @@ void region_untrack(RegionId id) {
     VECTOR_FREE(&regions[id].remembered);
 }
 
-static void extend_to(RegionId end) {
-    for (RegionId id = heap.end; id < end; id++) {
+static bool extend_to(RegionId end) {
+    if (end <= heap.end) return true;
+    TRY(commit(end));
+    for (RegionId id = heap.end, own = 0; id < end; id++) {
+        if (own < id) own = regions_first_fit(id, 1);
         regions[id].is_zero = true;
-        set_add(&free_zero, id);
+        regions[id].is_foreign = id != own;
+        if (id == own) set_add(&free_zero, id);
     }
-    if (end > heap.end) STORE_RELEASE(heap.end, end);
+    STORE_RELEASE(heap.end, end);
+    return true;
 }
 
 static void occupy(RegionId id, unsigned traits) {
@@ -109,9 +218,8 @@ RegionId region_take(unsigned traits) {
     RegionId id = set_lowest(&free_resident);
     if (!id) id = set_lowest(&free_zero);
     if (!id) {
-        if (heap.end == heap.limit) return 0;
-        id = heap.end;
-        extend_to(id + 1);
+        id = TRY(regions_first_fit(heap.end, 1));
+        TRY(extend_to(id + 1));
     }
     occupy(id, traits);
     return id;
@@ -121,16 +229,16 @@ static RegionId find_run(size_t count) {
     RegionId first = MIN(free_resident.lowest, free_zero.lowest);
     for (RegionId id = first; id < heap.end && id - first < count; id++) {
         if (id % 64 == 0 && !(free_resident.words[id / 64] | free_zero.words[id / 64])) id = MIN(id + 64, heap.end) - 1;
-        if (region_traits[id]) first = id + 1;
+        if (region_traits[id] || regions[id].is_foreign) first = id + 1;
     }
-    return first + count <= heap.limit ? first : 0;
+    return regions_first_fit(first, count);
 }
 
 RegionId region_take_run(size_t bytes, unsigned traits) {
     LOCK_SCOPE(&lock);
     size_t count = align_up(bytes, REGION_BYTES) / REGION_BYTES;
     RegionId first = TRY(find_run(count));
-    extend_to(first + (RegionId)count);
+    TRY(extend_to(first + (RegionId)count));
     for (RegionId id = first; id < first + count; id++) {
         regions[id].head = first;
         regions[id].top = (uint32_t)MIN(bytes - (id - first) * REGION_BYTES, REGION_BYTES);
@@ -212,12 +320,17 @@ void regions_trim_ends(void) {
     }
 }
 
-void regions_touch(size_t bytes) {
+bool regions_touch(size_t bytes) {
     LOCK_SCOPE(&lock);
-    touched_regions = heap.resident_regions =
-        MIN(align_up(bytes, REGION_BYTES) / REGION_BYTES, heap.limit - heap.first);
-    heap.end = heap.first + (RegionId)touched_regions;
-    for (RegionId id = heap.first; id < heap.end; id++) set_add(&free_resident, id);
-    for (volatile char *page = region_start(heap.first); page < region_start(heap.end); page += OS_PAGE_BYTES)
-        *page = 0;
+    for (; touched_regions * REGION_BYTES < bytes; touched_regions++) {
+        RegionId id = regions_first_fit(heap.end, 1);
+        if (!id) break;
+        TRY(extend_to(id + 1));
+        set_remove(&free_zero, id);
+        regions[id].is_zero = false;
+        set_add(&free_resident, id);
+        heap.resident_regions++;
+        for (volatile char *page = region_start(id); page < region_start(id + 1); page += OS_PAGE_BYTES) *page = 0;
+    }
+    return true;
 }

@@ -1,4 +1,5 @@
-/* The heap: one reserved range of equal regions, each free or part of a generation.
+/* The heap: one reserved range of equal regions, each free or part of a generation. The range has holes where
+ * the host has something mapped.
  *
  * - Budgets count bytes, not regions. The range is several times the largest heap, since addresses cost nothing.
  * - A small object lies within one region. A large one has a run of regions to itself.
@@ -13,7 +14,7 @@
 #define REGION_BYTES ((size_t)1 << REGION_SHIFT)
 #define LARGE_OBJECT_BYTES (REGION_BYTES / 2) /* Anything bigger is large. */
 #define HEAP_END (32 * GB)
-#define HEAP_MOST_BYTES (30 * GB) /* The first 2 GB are for what must be addressed in 32 bits. */
+#define HEAP_MOST_BYTES (30 * GB) /* It uses low memory only where the host leaves no other room. */
 #define CARD_BYTES ((size_t)1 << CARD_SHIFT)
 #define REGION_CARDS (REGION_BYTES / CARD_BYTES)
 
@@ -36,6 +37,7 @@ typedef struct {
     RegionId head; /* Of a large object's run. */
     uint32_t pins;
     bool is_zero;                /* Above `top`, or all of it if it is free. A free one that is zero is not resident. */
+    bool is_foreign;             /* In a hole of the range. It has no traits, and is zero but never free. */
     bool needs_sweep;            /* See gc/cycle.h. */
     bool has_stayers;            /* During an evacuation: some of its objects stay in place. */
     uint8_t age;                 /* Of a tracked large object: the collections that it has survived as such. */
@@ -53,6 +55,7 @@ typedef struct {
     uint64_t *starts;   /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */
     uint64_t *marks;    /* Clear between markings. */
     uint64_t *recorded; /* Of some that the snapshot barrier has seen. Clear between markings. */
+    Ref *destinations;  /* One for each card. See gc/compact.c. */
 } Heap;
 
 extern Heap heap;
@@ -80,18 +83,22 @@ static inline size_t heap_used_bytes(void) {
     for (RegionId id = first;      \
          id < heap.limit && (LOAD_RELAXED(region_traits[id]) & REGION_LARGE) && regions[id].head == (first); id++)
 
+size_t regions_room(void); /* The largest heap that the free addresses of the process allow. */
 bool regions_reserve(size_t max_bytes);
-/* A side table with `bytes` for each card of the heap, to be indexed by card. NULL if there is no room. */
+/* A side table with `bytes` for each card of the heap, to be indexed by card. It grows with the heap.
+ * NULL if there is no room. */
 void *regions_map_table(size_t bytes);
 void regions_clear_table(void *table, size_t bytes); /* And gives its pages back. */
 
-/* These are thread-safe, and leave heap.used to the caller. The first two return 0 if the range has no room. */
+/* These are thread-safe, and leave heap.used to the caller. The first two return 0 if the range has no room, or
+ * the kernel refuses the memory. */
 RegionId region_take(unsigned traits);
 RegionId region_take_run(size_t bytes, unsigned traits);
 void region_free(RegionId id); /* The whole run, given its head. */
 /* At a safepoint: the free region `to` takes the place and the contents of `from`, which becomes free. */
 void region_move(RegionId to, RegionId from);
 
+RegionId regions_first_fit(RegionId from, size_t count); /* The first run of that many that has no hole in it. */
 size_t regions_run_bytes(RegionId head);
 void region_clean_cards(RegionId id);
 void region_clear_starts(RegionId id);
@@ -103,4 +110,4 @@ size_t regions_budget_bytes(void);
 /* Gives back the unused ends of regions, if they have come to matter. At a safepoint, with none being allocated from.
  */
 void regions_trim_ends(void);
-void regions_touch(size_t bytes); /* Makes that much resident, for good. */
+bool regions_touch(size_t bytes); /* Makes that much resident, for good. False if the kernel refuses. */

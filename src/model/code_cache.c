@@ -2,11 +2,9 @@
  * is aligned. A byte for each granule tells how far back towards the block's start to go. */
 #include "model/code_cache.h"
 
-#include "base/os.h"
-#include "base/vector.h"
+#include "base/reservation.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #define GRANULE 16
 #define HEADER_BYTES GRANULE
@@ -17,23 +15,27 @@ typedef struct {
 
 static struct {
     Lock lock; /* Guards `free`, `top` and the counts. */
+    Reservation code_pages, step_pages;
     uint8_t *base, *steps_back;
     size_t bytes, used, peak;
     uint32_t top;
     VECTOR(Span) free; /* By address, never adjacent. */
-} cache;
+} cache = {.code_pages = {.area = AREA_CODE, .is_executable = true}, .step_pages = {.area = AREA_CODE}};
 
 const void *code_lazy_deoptimization_pc;
 
+static bool commit(size_t granules) {
+    return reservation_commit(&cache.step_pages, cache.steps_back + granules) &&
+           reservation_commit(&cache.code_pages, cache.base + granules * GRANULE);
+}
+
 bool code_cache_initialize(size_t bytes) {
     bytes = align_up(MIN(bytes, 2 * GB - OS_PAGE_BYTES), OS_PAGE_BYTES);
-    cache.base = os_map(AREA_CODE, NULL, bytes);
-    cache.steps_back = os_map(AREA_CODE, NULL, align_up(bytes / GRANULE, OS_PAGE_BYTES));
-    if (!cache.base || !cache.steps_back || mprotect(cache.base, bytes, PROT_READ | PROT_WRITE | PROT_EXEC))
-        return false;
+    cache.base = TRY(reservation_add(&cache.code_pages, 0, bytes));
+    cache.steps_back = TRY(reservation_add(&cache.step_pages, 0, bytes / GRANULE));
     cache.bytes = bytes;
     cache.top = (CODE_ALIGNMENT - HEADER_BYTES) / GRANULE;
-    return true;
+    return commit(cache.top);
 }
 
 /* One byte more, so that a return address at the very end still lies in the block. */
@@ -56,9 +58,9 @@ static bool take_granules(uint32_t count, uint32_t *first) {
         if (!span->count) remove_free_span(i);
         return true;
     }
-    if ((size_t)cache.top + count > cache.bytes / GRANULE) return false;
+    if ((size_t)cache.top + count > cache.bytes / GRANULE || !commit(cache.top + count)) return false;
     *first = cache.top;
-    cache.top += count;
+    STORE_RELAXED(cache.top, cache.top + count);
     return true;
 }
 
@@ -121,6 +123,7 @@ bool code_cache_contains(const void *pc) { return (uintptr_t)pc - (uintptr_t)cac
 Code *code_find(const void *pc) {
     if (!code_cache_contains(pc)) return NULL;
     size_t granule = (size_t)((const uint8_t *)pc - cache.base) / GRANULE;
+    if (granule >= LOAD_RELAXED(cache.top)) return NULL;
     while (cache.steps_back[granule]) granule -= cache.steps_back[granule];
     return *(Code **)(cache.base + granule * GRANULE);
 }

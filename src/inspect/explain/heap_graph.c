@@ -11,7 +11,6 @@
 
 #include <string.h>
 
-#define FIRST_OBJECT_VERTEX ((Vertex)((HEAP_END - HEAP_MOST_BYTES) >> REF_SHIFT))
 #define NODE_BYTES (DOMINATOR_NODE_BYTES + sizeof(Vertex))
 #define PROGRESS_NODES (1 << 20)
 #define PREFETCH_DISTANCE 4
@@ -21,7 +20,7 @@
 static HeapGraph *gathering; /* For the visitors of roots, which take no context. */
 static GraphRoot root_pattern;
 
-static bool is_object(Vertex vertex) { return vertex >= FIRST_OBJECT_VERTEX; }
+static bool is_object(Vertex vertex) { return region_of(vertex) >= heap.first; }
 static const void *key_of(Vertex vertex) { return (void *)(uintptr_t)vertex; }
 
 bool lifetime_is_lasting(const Lifetime *lifetime) {
