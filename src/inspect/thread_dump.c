@@ -65,6 +65,7 @@ static const char *describe_activity(const Thread *thread, ThreadStatus status) 
 typedef struct {
     FILE *out;
     Arena scratch; /* For text; emptied after each thread. */
+    LockOwners owners;
 } Dump;
 
 static const char *name_of(Dump *dump, const Object *thread) {
@@ -102,6 +103,7 @@ static void print_stack(Dump *dump, const Thread *thread) {
                                                                                             : "parking to wait for  ";
     const Class *initializing = class_awaited_by(thread);
     HeldMonitors held = thread_held_monitors(&dump->scratch, thread);
+    uint32_t next = 0; /* The depths of monitors rise, but for those without a frame. */
     int64_t depth = 0, most = flags.MaxJavaStackTraceDepth ?: INT64_MAX;
     for (StackWalk walk = stack_walk_begin(thread); depth < most && stack_walk_next(&walk); depth++) {
         print_frame(dump, &walk);
@@ -109,8 +111,8 @@ static void print_stack(Dump *dump, const Thread *thread) {
         if (initializing && depth == 0)
             fprintf(dump->out, "\t- waiting on the Class initialization monitor for %s\n",
                     name_of_class(dump, initializing));
-        for (uint32_t i = 0; i < held.count; i++)
-            if (held.items[i].depth == depth) print_lock(dump, "locked ", held.items[i].object);
+        for (; next < held.count && held.items[next].depth <= depth; next++)
+            if (held.items[next].depth == depth) print_lock(dump, "locked ", held.items[next].object);
     }
     for (uint32_t i = 0; i < held.count; i++)
         if (held.items[i].depth == NO_FRAME || held.items[i].depth >= depth)
@@ -138,15 +140,11 @@ static void print_thread(Dump *dump, const Thread *thread) {
     fputc('\n', dump->out);
 }
 
-static void print_synchronizers(Dump *dump, const Thread *thread, const ObjectList *owned) {
+static void print_synchronizers(Dump *dump, const Thread *thread) {
     fputs("   Locked ownable synchronizers:\n", dump->out);
-    bool has_any = false;
-    for (uint32_t i = 0; i < owned->count; i++) {
-        if (synchronizer_owner(owned->items[i]) != java_thread_object(thread)) continue;
-        print_lock(dump, "", owned->items[i]);
-        has_any = true;
-    }
-    fputs(has_any ? "\n" : "\t- None\n\n", dump->out);
+    ObjectList owned = thread_owned_synchronizers(&dump->owners, thread);
+    for (uint32_t i = 0; i < owned.count; i++) print_lock(dump, "", owned.items[i]);
+    fputs(owned.count ? "\n" : "\t- None\n\n", dump->out);
 }
 
 /* Returns the number of threads in the cycle that `members` starts with. */
@@ -156,7 +154,7 @@ static uint32_t print_deadlock(Dump *dump, Object *const *members) {
     for (const Object *owner = NULL; owner != members[0]; count++) {
         const Thread *thread = java_thread_record(members[count]);
         const Object *lock = thread_awaited_lock(thread);
-        owner = thread_awaited_owner(thread);
+        owner = thread_awaited_owner(&dump->owners, thread);
         fprintf(dump->out, "\"%s\":\n  ", name_of(dump, members[count]));
         if (thread->blocked_on)
             fprintf(dump->out, "waiting to lock monitor 0x%016" PRIxPTR " (object 0x%016" PRIxPTR ", a %s),\n",
@@ -184,20 +182,21 @@ static MAY_GC void write_dump(Thread *t, FILE *out, bool with_synchronizers) {
     SCRATCH_ARENA(lists);
     Dump dump = {.out = out};
     safepoint_begin(t);
-    ObjectList owned = with_synchronizers ? synchronizers_owned(&lists) : (ObjectList){0};
+    if (with_synchronizers) lock_owners_find_synchronizers(&dump.owners, &lists);
     const Thread *oldest = threads;
     while (oldest->next) oldest = oldest->next;
     for (const Thread *thread = oldest; thread; thread = thread->previous) {
         if (!java_thread_is_visible(thread)) continue;
         print_thread(&dump, thread);
-        if (with_synchronizers) print_synchronizers(&dump, thread, &owned);
+        if (with_synchronizers) print_synchronizers(&dump, thread);
     }
-    ObjectList stuck = threads_deadlocked(&lists, true);
+    ObjectList stuck = threads_deadlocked(&dump.owners, &lists, true);
     int deadlocks = 0;
     for (uint32_t i = 0; i < stuck.count; deadlocks++) i += print_deadlock(&dump, &stuck.items[i]);
     safepoint_end(t);
     if (deadlocks) fprintf(out, "\nFound %d deadlock%s.\n\n", deadlocks, deadlocks > 1 ? "s" : "");
     arena_free(&dump.scratch);
+    lock_owners_free(&dump.owners);
 }
 
 static uint32_t unprinted; /* Dumps that wait for standard output. */

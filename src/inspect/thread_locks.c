@@ -6,7 +6,6 @@
 #include "link/loading.h"
 #include "model/well_known.h"
 #include "runtime/java_thread.h"
-#include "runtime/monitor.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
 
@@ -21,41 +20,63 @@ static int local_unlocked_by(const Bytecode *code, const Handler *handler) {
     return load.opcode == OP_aload && code->bytes[load.next] == OP_monitorexit ? load.index : NO_LOCAL;
 }
 
-/* Gives the frame the youngest monitor from `*next` on that is `object` or, failing that, an instance of `type`. */
-static void claim(HeldMonitors *held, uint32_t *next, const Object *object, const Class *type, int depth) {
-    for (uint32_t i = *next; i < held->count; i++) {
-        HeldMonitor *monitor = &held->items[i];
+/* Monitors are given to frames in order, youngest first. A frame's may be missing, if the compiler has removed it. The
+ * tables keep such frames from each searching all the rest. */
+typedef struct {
+    HeldMonitors *held;
+    uint32_t next;
+    Table ends;          /* From an object to the index after its oldest entry. */
+    Table missing_types; /* No monitor from `next` on is an instance of these. */
+} Claims;
+
+/* Gives the frame the next monitor that is `object` or an instance of `type`. False if there is none. */
+static bool claim(Claims *claims, const Object *object, const Class *type, int depth) {
+    for (uint32_t i = claims->next; i < claims->held->count; i++) {
+        HeldMonitor *monitor = &claims->held->items[i];
         if (monitor->object != object && !(type && object_is_instance(monitor->object, type))) continue;
         monitor->depth = depth;
-        *next = i + 1;
-        return;
+        claims->next = i + 1;
+        return true;
     }
+    return false;
 }
 
-static void claim_blocks(HeldMonitors *held, uint32_t *next, const StackWalk *walk, int depth) {
+static void claim_object(Claims *claims, const Object *object, int depth) {
+    if (object && (uintptr_t)table_get(&claims->ends, object) > claims->next) claim(claims, object, NULL, depth);
+}
+
+static void claim_instance(Claims *claims, Class *type, int depth) {
+    if (!table_get(&claims->missing_types, type) && !claim(claims, NULL, type, depth))
+        table_put(&claims->missing_types, type, type);
+}
+
+static void claim_blocks(Claims *claims, const StackWalk *walk, int depth) {
     const Bytecode *code = walk->body->bytecode;
     for (const Handler *handler = bytecode_handlers(code), *end = handler + code->handler_count; handler != end;
          handler++) {
         if (walk->bci < handler->start || walk->bci >= handler->end) continue;
         int local = local_unlocked_by(code, handler);
-        if (local != NO_LOCAL) claim(held, next, stack_walk_local(walk, local), NULL, depth);
+        if (local != NO_LOCAL) claim_object(claims, stack_walk_local(walk, local), depth);
     }
 }
 
 static void find_depths(HeldMonitors *held, const Thread *thread) {
-    uint32_t next = 0;
+    Claims claims = {.held = held};
+    for (uintptr_t i = 0; i < held->count; i++) table_put(&claims.ends, held->items[i].object, (void *)(i + 1));
     StackWalk walk = stack_walk_begin(thread);
-    for (int depth = 0; next < held->count && stack_walk_next(&walk); depth++) {
-        if (walk.body) claim_blocks(held, &next, &walk, depth);
+    for (int depth = 0; claims.next < held->count && stack_walk_next(&walk); depth++) {
+        if (walk.body) claim_blocks(&claims, &walk, depth);
         const Method *method = walk.method;
         bool is_entering = depth == 0 && walk.bci <= 0 && thread->blocked_on;
         if (!(method->access & ACC_SYNCHRONIZED) || is_entering) continue;
         /* Compiled code need not keep the receiver in a local, so its class has to do. */
         if (method_is_static(method))
-            claim(held, &next, class_mirror(method->holder), NULL, depth);
+            claim_object(&claims, class_mirror(method->holder), depth);
         else
-            claim(held, &next, NULL, method->holder, depth);
+            claim_instance(&claims, method->holder, depth);
     }
+    table_free(&claims.ends);
+    table_free(&claims.missing_types);
 }
 
 HeldMonitors thread_held_monitors(Arena *scratch, const Thread *thread) {
@@ -75,7 +96,7 @@ static const Class *synchronizer_class(void) {
     return class_find_loaded(boot_loader, SYMBOL("java/util/concurrent/locks/AbstractOwnableSynchronizer"));
 }
 
-Object *synchronizer_owner(const Object *synchronizer) {
+static Object *synchronizer_owner(const Object *synchronizer) {
     static uint32_t offset;
     if (!offset) offset = class_known_field(synchronizer_class(), "exclusiveOwnerThread")->offset;
     return object_load_ref(synchronizer, offset);
@@ -84,20 +105,43 @@ Object *synchronizer_owner(const Object *synchronizer) {
 typedef struct {
     Arena *scratch;
     const Class *type;
-    ObjectList found;
+    Table *by_owner;
 } Search;
 
 static void collect_if_owned(Object *object, void *argument) {
     Search *search = argument;
     if (!object_is_instance(object, search->type) || !synchronizer_owner(object)) return;
+    ObjectList *owned = table_get(search->by_owner, synchronizer_owner(object));
+    if (!owned) {
+        owned = ARENA_ARRAY(search->scratch, ObjectList, 1);
+        table_put(search->by_owner, synchronizer_owner(object), owned);
+    }
     Ref ref = ref_encode(object);
-    VECTOR_PUSH_IN(search->scratch, &search->found, ref_decode(heap_load_weak(&ref)));
+    VECTOR_PUSH_IN(search->scratch, owned, ref_decode(heap_load_weak(&ref)));
 }
 
-ObjectList synchronizers_owned(Arena *scratch) {
-    Search search = {.scratch = scratch, .type = synchronizer_class()};
+void lock_owners_find_synchronizers(LockOwners *owners, Arena *scratch) {
+    Search search = {scratch, synchronizer_class(), &owners->synchronizers};
     if (search.type) gc_for_each_object(collect_if_owned, &search);
-    return search.found;
+}
+
+ObjectList thread_owned_synchronizers(const LockOwners *owners, const Thread *thread) {
+    const ObjectList *owned = table_get(&owners->synchronizers, java_thread_object(thread));
+    return owned ? *owned : (ObjectList){0};
+}
+
+/* A waiting thread keeps its entries of the monitor that it has given up. */
+static Thread *monitor_owner(LockOwners *owners, const Object *object) {
+    if (!(object->header & HEADER_LOCKED)) return NULL;
+    for (Thread *thread = owners->monitors.count ? NULL : threads; thread; thread = thread->next)
+        for (const HeldLock *held = thread->locks; held < thread->locks_top; held++)
+            if (held->object != thread->blocked_on) table_put(&owners->monitors, ref_decode(held->object), thread);
+    return table_get(&owners->monitors, object);
+}
+
+void lock_owners_free(LockOwners *owners) {
+    table_free(&owners->monitors);
+    table_free(&owners->synchronizers);
 }
 
 static ThreadStatus status_of(const Thread *thread) { return java_thread_status(java_thread_object(thread)); }
@@ -111,33 +155,33 @@ Object *thread_awaited_lock(const Thread *thread) {
     return object_load_ref(java_thread_object(thread), class_known_field(known.Thread, "parkBlocker")->offset);
 }
 
-Object *thread_awaited_owner(const Thread *thread) {
+Object *thread_awaited_owner(LockOwners *owners, const Thread *thread) {
     const Object *lock = TRY(thread_awaited_lock(thread));
-    if (!is_parked(thread)) return java_thread_object(TRY(monitor_owner(lock)));
+    if (!is_parked(thread)) return java_thread_object(TRY(monitor_owner(owners, lock)));
     return object_is_instance(lock, TRY(synchronizer_class())) ? synchronizer_owner(lock) : NULL;
 }
 
 /* The living thread without which this one cannot go on, or NULL. */
-static const Thread *awaited_thread(const Thread *thread, bool of_synchronizers) {
+static const Thread *awaited_thread(LockOwners *owners, const Thread *thread, bool of_synchronizers) {
     if (!java_thread_is_visible(thread)) return NULL;
     if (status_of(thread) != STATUS_BLOCKED && !(of_synchronizers && is_parked(thread))) return NULL;
-    return java_thread_record(TRY(thread_awaited_owner(thread)));
+    return java_thread_record(TRY(thread_awaited_owner(owners, thread)));
 }
 
 /* A thread awaits at most one other, so a path that meets itself has found a cycle, and one that meets an earlier path
  * has nothing new to find. */
-ObjectList threads_deadlocked(Arena *scratch, bool of_synchronizers) {
+ObjectList threads_deadlocked(LockOwners *owners, Arena *scratch, bool of_synchronizers) {
     ObjectList deadlocked = {0};
     Table path_starts = {0};
     for (Thread *start = threads; start; start = start->next) {
         const Thread *thread = start;
-        for (; thread && !table_get(&path_starts, thread); thread = awaited_thread(thread, of_synchronizers))
+        for (; thread && !table_get(&path_starts, thread); thread = awaited_thread(owners, thread, of_synchronizers))
             table_put(&path_starts, thread, start);
         if (!thread || table_get(&path_starts, thread) != start) continue;
         const Thread *member = thread;
         do {
             VECTOR_PUSH_IN(scratch, &deadlocked, java_thread_object(member));
-            member = awaited_thread(member, of_synchronizers);
+            member = awaited_thread(owners, member, of_synchronizers);
         } while (member != thread);
     }
     table_free(&path_starts);

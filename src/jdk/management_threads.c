@@ -18,21 +18,17 @@ typedef VECTOR(Thread *) ThreadList;
 /* At a safepoint. The threads with the ids in a long[], NULL for one that is not alive; without an array, all. */
 static ThreadList find_threads(Thread *t, Arena *scratch, const Object *ids) {
     ThreadList found = {0};
+    if (ids) {
+        for (int32_t i = 0; i < array_length(ids); i++) {
+            int64_t id = ARRAY_DATA(ids, int64_t)[i];
+            VECTOR_PUSH_IN(scratch, &found, id ? java_thread_by_id(id) : t);
+        }
+        return found;
+    }
     Thread *oldest = threads;
     while (oldest->next) oldest = oldest->next;
     for (Thread *thread = oldest; thread; thread = thread->previous)
         if (java_thread_is_visible(thread)) VECTOR_PUSH_IN(scratch, &found, thread);
-    if (!ids) return found;
-
-    Table by_id = {0};
-    for (uint32_t i = 0; i < found.count; i++)
-        table_put(&by_id, (void *)java_thread_id(java_thread_object(found.items[i])), found.items[i]);
-    found.count = 0;
-    for (int32_t i = 0; i < array_length(ids); i++) {
-        int64_t id = ARRAY_DATA(ids, int64_t)[i];
-        VECTOR_PUSH_IN(scratch, &found, id ? table_get(&by_id, (void *)id) : t);
-    }
-    table_free(&by_id);
     return found;
 }
 
@@ -61,14 +57,21 @@ static bool runs_native_code(const Thread *thread) {
            frame->kind == FRAME_NATIVE && frame->native->kind == METHOD_NATIVE && !frame->native->is_builtin;
 }
 
-static Snapshot snapshot_take(Thread *t, Arena *scratch, const Thread *thread, DumpOptions options) {
+static Snapshot snapshot_take(Thread *t, Arena *scratch, LockOwners *owners, const Thread *thread,
+                              DumpOptions options) {
+    const Object *lock = thread_awaited_lock(thread), *lock_owner = thread_awaited_owner(owners, thread);
+    ThreadStatus status = java_thread_status(java_thread_object(thread));
+    if (status == STATUS_BLOCKED && !lock_owner) { /* It has only to be given a processor. */
+        status = STATUS_RUNNABLE;
+        lock = NULL;
+    }
     StallTimes stalls = java_thread_stall_times(thread);
     Snapshot snapshot = {
         .thread = handle_new(t, java_thread_object(thread)),
-        .lock = handle_new(t, thread_awaited_lock(thread)),
-        .lock_owner = handle_new(t, thread_awaited_owner(thread)),
-        .state = java_thread_status(java_thread_object(thread)) | (runs_native_code(thread) ? STATE_IN_NATIVE : 0) |
-                 (thread->is_suspended ? STATE_SUSPENDED : 0),
+        .lock = handle_new(t, lock),
+        .lock_owner = handle_new(t, lock_owner),
+        .state =
+            status | (runs_native_code(thread) ? STATE_IN_NATIVE : 0) | (thread->is_suspended ? STATE_SUSPENDED : 0),
         .blocked_count = thread->blocked_count,
         .waited_count = thread->waited_count,
         .blocked_millis = java_threads_time_stalls ? stalls.blocked_nanos / NANOS_PER_MILLI : NOT_AVAILABLE,
@@ -82,6 +85,9 @@ static Snapshot snapshot_take(Thread *t, Arena *scratch, const Thread *thread, D
         VECTOR_PUSH_IN(scratch, &snapshot.depths,
                        monitor->depth < (int)snapshot.trace.count ? monitor->depth : NO_FRAME);
     }
+    ObjectList owned = thread_owned_synchronizers(owners, thread);
+    for (uint32_t i = 0; i < owned.count; i++)
+        VECTOR_PUSH_IN(scratch, &snapshot.synchronizers, handle_new(t, owned.items[i]));
     return snapshot;
 }
 
@@ -89,15 +95,12 @@ static Snapshot snapshot_take(Thread *t, Arena *scratch, const Thread *thread, D
 static MAY_GC Snapshot *snapshots_take(Thread *t, Arena *scratch, jlongArray ids, DumpOptions options, int32_t *count) {
     safepoint_begin(t);
     ThreadList found = find_threads(t, scratch, jni_object(ids));
-    ObjectList owned = options.with_synchronizers ? synchronizers_owned(scratch) : (ObjectList){0};
+    LockOwners owners = {0};
+    if (options.with_synchronizers) lock_owners_find_synchronizers(&owners, scratch);
     Snapshot *snapshots = ARENA_ARRAY(scratch, Snapshot, found.count);
-    for (uint32_t i = 0; i < found.count; i++) {
-        if (!found.items[i]) continue;
-        snapshots[i] = snapshot_take(t, scratch, found.items[i], options);
-        for (uint32_t k = 0; k < owned.count; k++)
-            if (synchronizer_owner(owned.items[k]) == handle_get(snapshots[i].thread))
-                VECTOR_PUSH_IN(scratch, &snapshots[i].synchronizers, handle_new(t, owned.items[k]));
-    }
+    for (uint32_t i = 0; i < found.count; i++)
+        if (found.items[i]) snapshots[i] = snapshot_take(t, scratch, &owners, found.items[i], options);
+    lock_owners_free(&owners);
     safepoint_end(t);
     *count = (int32_t)found.count;
     return snapshots;
@@ -156,7 +159,9 @@ jobjectArray management_find_deadlocks(JNIEnv *env, jboolean of_monitors_only) {
     SCRATCH_ARENA(scratch);
     Handles handles = {0};
     safepoint_begin(t);
-    ObjectList deadlocked = threads_deadlocked(&scratch, !of_monitors_only);
+    LockOwners owners = {0};
+    ObjectList deadlocked = threads_deadlocked(&owners, &scratch, !of_monitors_only);
+    lock_owners_free(&owners);
     for (uint32_t i = 0; i < deadlocked.count; i++)
         VECTOR_PUSH_IN(&scratch, &handles, handle_new(t, deadlocked.items[i]));
     safepoint_end(t);
@@ -198,13 +203,10 @@ static jlong allocated_bytes(const Thread *thread) { return (jlong)thread_alloca
 
 static bool is_own_id(const Thread *t, jlong id) { return !id || id == java_thread_id(java_thread_object(t)); }
 
-/* At a safepoint, or while the list is held. In the latter case a thread may give up its object at any time. */
+/* At a safepoint, or while the list is held. */
 static jlong measure_one(jlong id, Measure *measure) {
-    for (const Thread *thread = threads; thread; thread = thread->next) {
-        const Object *object = ref_decode(LOAD_ACQUIRE(thread->object));
-        if (object && java_thread_id(object) == id && java_thread_record(object) == thread) return measure(thread);
-    }
-    return NOT_AVAILABLE;
+    const Thread *thread = java_thread_by_id(id);
+    return thread ? measure(thread) : NOT_AVAILABLE;
 }
 
 static void measure_each(JNIEnv *env, jlongArray ids, jlongArray values, Measure *measure) {

@@ -1,6 +1,7 @@
 /* The record of a thread that can run Java code, and the frames on its side stack. */
 #pragma once
 
+#include "base/table.h"
 #include "base/vector.h"
 #include "model/method.h"
 
@@ -50,7 +51,8 @@ typedef struct {
 /* One acquisition of a monitor. */
 typedef struct {
     Ref object;
-    uint32_t is_recursive; /* An older entry has the same object. */
+    uint16_t is_recursive; /* An older entry has the same object. */
+    uint16_t is_indexed;   /* In Thread.lock_index, and so are all older entries. Pushing an entry clears it. */
 } HeldLock;
 
 typedef struct HandleBlock HandleBlock;
@@ -82,6 +84,7 @@ struct Thread {
     pthread_t pthread;
     uint32_t hash_state;    /* The generator of identity hashes. */
     Ref blocked_on;         /* The monitor that it is trying to enter or is waiting on. */
+    Table lock_index;       /* For a deep lock stack: from an object to the position, from 1, of its oldest entry. */
     size_t allocated_bytes; /* Includes all of the current TLAB. */
     uint32_t tlab_bytes;    /* The size of its latest TLAB; 0 if it has had none since the last collection. */
     struct SnapshotBuffer *snapshot_buffer; /* See heap/snapshot.h. */
@@ -101,4 +104,8 @@ struct Thread {
 extern __thread Thread *current_thread; /* NULL on a thread that is not attached. */
 
 static inline Slot *thread_free_slots(const Thread *t) { return t->frame ? t->frame->top : t->side_stack; }
+static inline void thread_drop_lock_index(Thread *t) {
+    for (HeldLock *held = t->locks; held < t->locks_top && held->is_indexed; held++) held->is_indexed = false;
+    if (t->lock_index.capacity) table_free(&t->lock_index);
+}
 static inline int frame_bci(const Frame *frame) { return (int)(frame->pc - frame->body->quick); }

@@ -23,8 +23,9 @@ static struct { uint32_t daemon, priority, name, tid, stackSize, stillborn; } fi
 static Class *group_class;
 static Ref *system_group, *main_group;
 
-static Lock counts_lock; /* Guards these three. */
+static Lock counts_lock; /* Guards these four. */
 static ThreadCounts counts;
+static Table by_id;           /* Of the living threads, to their records. */
 static int32_t keeping_alive; /* Threads that are not daemons. */
 static Condition last_has_ended;
 
@@ -107,8 +108,16 @@ void java_threads_reset_peak(void) {
     counts.peak = counts.live;
 }
 
-static void count_start(bool is_daemon) {
+Thread *java_thread_by_id(int64_t id) {
     LOCK_SCOPE(&counts_lock);
+    return id ? table_get(&by_id, (void *)id) : NULL;
+}
+
+static void count_start(Thread *t) {
+    const Object *thread = java_thread_object(t);
+    bool is_daemon = java_thread_is_daemon(thread);
+    LOCK_SCOPE(&counts_lock);
+    if (java_thread_id(thread)) table_put(&by_id, (void *)java_thread_id(thread), t);
     counts.started++;
     counts.live++;
     counts.peak = MAX(counts.peak, counts.live);
@@ -116,8 +125,10 @@ static void count_start(bool is_daemon) {
     keeping_alive += !is_daemon;
 }
 
-static void count_end(bool is_daemon, bool has_run) {
+static void count_end(const Object *thread, bool has_run) {
+    bool is_daemon = java_thread_is_daemon(thread);
     LOCK_SCOPE(&counts_lock);
+    table_remove(&by_id, (void *)java_thread_id(thread));
     counts.started -= !has_run;
     counts.live--;
     counts.daemon -= is_daemon;
@@ -162,7 +173,7 @@ static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_
     }
     FIELD(handle_get(thread), bool, fields.daemon) = is_daemon; /* The constructor has cleared it. */
     java_thread_set_status(t, STATUS_RUNNABLE);
-    count_start(is_daemon);
+    count_start(t);
     return true;
 }
 
@@ -237,7 +248,7 @@ void java_thread_end(Thread *t) {
     monitor_enter(t, java_thread_object(t));
     Object *thread = java_thread_object(t);
     java_thread_set_status(t, STATUS_TERMINATED);
-    count_end(java_thread_is_daemon(thread), true);
+    count_end(thread, true);
     set_record(thread, NULL);
     ASSERT(monitor_notify(t, thread, true));
     monitor_exit(t, thread);
@@ -267,14 +278,13 @@ static MAY_THROW bool start(Thread *t, Handle thread, void (*body)(Thread *t, vo
 
     SCRATCH_ARENA(scratch);
     Object *object = handle_get(thread);
-    bool is_daemon = java_thread_is_daemon(object);
     child->object = ref_encode(object);
     java_thread_set_status(child, STATUS_RUNNABLE);
     set_record(object, child);
-    count_start(is_daemon);
+    count_start(child);
     if (thread_launch(child, string_to_utf8(&scratch, java_thread_name(object)), body, NULL)) return true;
 
-    count_end(is_daemon, false);
+    count_end(object, false);
     set_record(object, NULL);
     java_thread_set_status(child, STATUS_NEW);
     thread_discard(child);

@@ -20,6 +20,7 @@ static inline Object *java_thread_object(const Thread *t) { return ref_decode(t-
 /* NULL unless the thread is alive. Outside a safepoint the thread may end at any time, and its record, which is
  * never freed, may pass to another. */
 Thread *java_thread_record(const Object *thread);
+Thread *java_thread_by_id(int64_t id); /* The same holds. */
 
 ThreadStatus java_thread_status(const Object *thread);
 void java_thread_set_status(Thread *t, ThreadStatus status);

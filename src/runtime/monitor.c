@@ -15,11 +15,10 @@
 #include "runtime/park.h"
 #include "thread/safepoint.h"
 
-#include <string.h>
-
 #define BUCKET_COUNT 256
 #define LEAST_SPINS 16
 #define MOST_SPINS 512
+#define MOST_ENTRIES_SEARCHED 32 /* Of a lock stack; older ones are found through its index. */
 
 typedef enum { WAITING, ENTERING, WOKEN, WOKEN_WITH_DUTY } WaiterState;
 
@@ -181,7 +180,24 @@ static HeldLock *newest_entry(const Thread *t, const Object *object) {
     return NULL;
 }
 
-bool monitor_is_held(const Thread *t, const Object *object) { return newest_entry(t, object) != NULL; }
+/* Adds the entries that have been pushed since the last time, which lie above all the others. Popping leaves stale keys
+ * behind, so the index starts afresh once they are the majority. */
+static NOINLINE void index_lock_stack(Thread *t) {
+    if (t->lock_index.count > 2 * (size_t)(t->locks_top - t->locks)) thread_drop_lock_index(t);
+    for (HeldLock *held = t->locks_top - 1; held >= t->locks && !held->is_indexed; held--) {
+        held->is_indexed = true;
+        if (!held->is_recursive) table_put(&t->lock_index, ref_decode(held->object), (void *)(held - t->locks + 1));
+    }
+}
+
+bool monitor_is_held(Thread *t, const Object *object) {
+    if (!(LOAD_RELAXED(object->header) & HEADER_LOCKED)) return false;
+    ptrdiff_t count = t->locks_top - t->locks;
+    if (LIKELY(count <= MOST_ENTRIES_SEARCHED)) return newest_entry(t, object) != NULL;
+    index_lock_stack(t);
+    ptrdiff_t position = (ptrdiff_t)table_get(&t->lock_index, object);
+    return position && position <= count && t->locks[position - 1].object == ref_encode(object);
+}
 
 static NOINLINE void grow_lock_stack(Thread *t) {
     size_t count = (size_t)(t->locks_end - t->locks), capacity = 2 * count + 1;
@@ -191,17 +207,17 @@ static NOINLINE void grow_lock_stack(Thread *t) {
 }
 
 static NOINLINE MAY_GC HeldLock enter_locked(Thread *t, Object *object) {
-    if (monitor_is_held(t, object)) return (HeldLock){ref_encode(object), true};
-    if (spin_for(t, object)) return (HeldLock){ref_encode(object), false};
+    if (monitor_is_held(t, object)) return (HeldLock){.object = ref_encode(object), .is_recursive = true};
+    if (spin_for(t, object)) return (HeldLock){.object = ref_encode(object)};
     t->blocked_on = ref_encode(object);
     contend(t, &(Waiter){.thread = t, .state = WOKEN});
-    HeldLock held = {t->blocked_on, false};
+    HeldLock held = {.object = t->blocked_on};
     t->blocked_on = 0;
     return held;
 }
 
 void monitor_enter(Thread *t, Object *object) {
-    HeldLock held = LIKELY(try_lock(object)) ? (HeldLock){ref_encode(object), false} : enter_locked(t, object);
+    HeldLock held = LIKELY(try_lock(object)) ? (HeldLock){.object = ref_encode(object)} : enter_locked(t, object);
     if (UNLIKELY(t->locks_top == t->locks_end)) grow_lock_stack(t);
     *t->locks_top++ = held;
 }
@@ -211,7 +227,8 @@ bool monitor_exit(Thread *t, Object *object) {
     if (UNLIKELY(held.object != ref_encode(object))) {
         HeldLock *entry = TRY(newest_entry(t, object));
         held = *entry;
-        memmove(entry, entry + 1, (size_t)(t->locks_top - entry - 1) * sizeof *entry);
+        for (; entry + 1 < t->locks_top; entry++)
+            *entry = (HeldLock){.object = entry[1].object, .is_recursive = entry[1].is_recursive};
     }
     t->locks_top--;
     if (!held.is_recursive) unlock(t, object);
@@ -220,12 +237,6 @@ bool monitor_exit(Thread *t, Object *object) {
 
 void monitor_release_all(Thread *t) {
     while (t->locks_top > t->locks) monitor_exit(t, ref_decode(t->locks_top[-1].object));
-}
-
-Thread *monitor_owner(const Object *object) {
-    for (Thread *thread = threads; thread; thread = thread->next)
-        if (thread->blocked_on != ref_encode(object) && monitor_is_held(thread, object)) return thread;
-    return NULL;
 }
 
 static bool throw_not_owner(Thread *t) {
@@ -245,16 +256,12 @@ static bool stop_waiting(Thread *t, Bucket *bucket, Waiter *waiter) {
     return true;
 }
 
-bool monitor_wait(Thread *t, Object *object, int64_t millis) {
-    if (millis < 0) return throw_new(t, "java/lang/IllegalArgumentException", "timeout value is negative");
-    if (!monitor_is_held(t, object)) return throw_not_owner(t);
-    if (thread_take_interrupt(t)) return throw_interrupted(t);
-
+/* Returns whether the thread was notified. */
+static MAY_GC bool await_notification(Thread *t, Object *object, int64_t millis, bool heeds_interrupts) {
     int64_t deadline = millis ? deadline_after_millis(millis) : NO_DEADLINE;
     Waiter waiter = {.thread = t, .state = WAITING};
     Bucket *bucket = bucket_of(t, object);
     t->blocked_on = ref_encode(object);
-    t->waited_count++;
     lock_acquire(&bucket->lock);
     ring_add(&ensure_queue(bucket, object)->waiting, &waiter, false);
     lock_release(&bucket->lock);
@@ -262,13 +269,23 @@ bool monitor_wait(Thread *t, Object *object, int64_t millis) {
     unlock(t, object);
 
     while (thread_await(t, SIGNAL_MONITOR | SIGNAL_INTERRUPT, deadline))
-        if (LOAD_ACQUIRE(waiter.state) != WAITING || thread_is_interrupted(t)) break;
+        if (LOAD_ACQUIRE(waiter.state) != WAITING || (heeds_interrupts && thread_is_interrupted(t))) break;
     bool was_notified = LOAD_ACQUIRE(waiter.state) != WAITING || !stop_waiting(t, bucket, &waiter);
     contend(t, &waiter);
     t->blocked_on = 0;
-    /* JLS 17.2.4: a thread that has taken a notification returns normally, with any interrupt still pending. */
-    return was_notified || !thread_take_interrupt(t) || throw_interrupted(t);
+    return was_notified;
 }
+
+bool monitor_wait(Thread *t, Object *object, int64_t millis) {
+    t->waited_count++;
+    if (millis < 0) return throw_new(t, "java/lang/IllegalArgumentException", "timeout value is negative");
+    if (!monitor_is_held(t, object)) return throw_not_owner(t);
+    if (thread_take_interrupt(t)) return throw_interrupted(t);
+    /* JLS 17.2.4: a thread that has taken a notification returns normally, with any interrupt still pending. */
+    return await_notification(t, object, millis, true) || !thread_take_interrupt(t) || throw_interrupted(t);
+}
+
+void monitor_wait_uninterruptibly(Thread *t, Object *object) { await_notification(t, object, 0, false); }
 
 /* A notified thread sleeps on, queued to enter, until the owner unlocks. */
 bool monitor_notify(Thread *t, Object *object, bool all) {

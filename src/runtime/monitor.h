@@ -14,14 +14,13 @@
 MAY_GC void monitor_enter(Thread *t, Object *object);
 /* False, with nothing thrown, if the thread does not own it. Never collects. */
 bool monitor_exit(Thread *t, Object *object);
-bool monitor_is_held(const Thread *t, const Object *object);
+bool monitor_is_held(Thread *t, const Object *object);
 
 MAY_THROW bool monitor_wait(Thread *t, Object *object, int64_t millis);
+MAY_GC void monitor_wait_uninterruptibly(Thread *t, Object *object); /* The thread owns it. */
 MAY_THROW bool monitor_notify(Thread *t, Object *object, bool all);
 
 /* For a thread that ends while it holds monitors, as JNI allows. */
 void monitor_release_all(Thread *t);
 /* At a safepoint, when one of them is suspended: all that are queued to enter try again. */
 void monitor_wake_entrants(Thread *t, Object *object);
-/* At a safepoint. NULL if the object is not locked. */
-Thread *monitor_owner(const Object *object);

@@ -31,11 +31,13 @@ static uint32_t take_signals(Thread *t, uint32_t signals) {
 
 uint32_t thread_await(Thread *t, uint32_t signals, int64_t deadline) {
     safe_region_enter(t);
-    for (uint32_t seen; !((seen = __atomic_or_fetch(&t->signals, ASLEEP, __ATOMIC_SEQ_CST)) & signals);) {
-        int64_t timeout = -1;
-        if (deadline != NO_DEADLINE && (timeout = deadline - os_nanos()) <= 0) break;
-        os_futex_wait(&t->signals, seen, timeout);
-    }
+    /* It sleeps even if the deadline has come already: a back-off loop asks for a nanosecond to give up the processor.
+     */
+    do {
+        uint32_t seen = __atomic_or_fetch(&t->signals, ASLEEP, __ATOMIC_SEQ_CST);
+        if (seen & signals) break;
+        os_futex_wait(&t->signals, seen, deadline == NO_DEADLINE ? -1 : MAX(deadline - os_nanos(), 1));
+    } while (deadline == NO_DEADLINE || os_nanos() < deadline);
     uint32_t taken = take_signals(t, signals);
     safe_region_leave(t);
     return taken;
@@ -58,6 +60,7 @@ static int64_t wall_clock_millis(void) {
 }
 
 void park(Thread *t, bool is_absolute, int64_t time) {
+    t->waited_count++;
     if (take_signals(t, SIGNAL_PERMIT) || thread_is_interrupted(t) || time < 0) return;
     int64_t deadline = NO_DEADLINE;
     if (is_absolute) {
@@ -67,7 +70,6 @@ void park(Thread *t, bool is_absolute, int64_t time) {
     } else if (time > 0) {
         deadline = deadline_after_nanos(time);
     }
-    t->waited_count++;
     java_thread_set_status(t, time ? STATUS_PARKED_TIMED : STATUS_PARKED);
     thread_await(t, SIGNAL_PERMIT, deadline);
     java_thread_set_status(t, STATUS_RUNNABLE);
@@ -85,13 +87,13 @@ void park_interrupt(const Object *thread) {
 
 bool park_sleep(Thread *t, int64_t millis) {
     if (millis < 0) return throw_new(t, "java/lang/IllegalArgumentException", "timeout value is negative");
+    t->waited_count += !thread_is_interrupted(t);
     if (millis == 0) {
         safe_region_enter(t);
         sched_yield();
         safe_region_leave(t);
     } else if (!thread_is_interrupted(t)) {
         int64_t deadline = deadline_after_millis(millis);
-        t->waited_count++;
         java_thread_set_status(t, STATUS_SLEEPING);
         while (thread_await(t, SIGNAL_INTERRUPT, deadline) && !thread_is_interrupted(t)) continue;
         java_thread_set_status(t, STATUS_RUNNABLE);

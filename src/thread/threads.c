@@ -89,6 +89,7 @@ void thread_discard(Thread *child) {
     change_list(threads_remove, child);
     handles_free(child);
     VECTOR_FREE(&child->deleted_locals);
+    thread_drop_lock_index(child);
     os_free(child->locks - 1);
     os_unmap(AREA_STACKS, child->side_stack, mapping_bytes(child->stack_bytes));
     LOCK_SCOPE(&spare_lock);
@@ -205,6 +206,7 @@ void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Clas
     visitor->visit(visitor, &t->exception);
     visitor->visit(visitor, &t->stop_exception);
     visitor->visit(visitor, &t->blocked_on);
+    thread_drop_lock_index(t); /* Its keys are addresses. */
     for (HeldLock *held = t->locks; held < t->locks_top; held++) visitor->visit(visitor, &held->object);
     handles_visit(t, visitor);
     frames_visit(t, visitor, reach_class);

@@ -70,7 +70,7 @@ static void emit_monitor_enter(Emitter *e, Node *node) {
     asm_land(a, is_recursive);
     asm_immediate(a, QWORD, X_ADD, in_register(R11), sizeof(HeldLock));
     asm_store(a, DWORD, top_lock(offsetof(HeldLock, object)), object);
-    asm_store(a, DWORD, top_lock(offsetof(HeldLock, is_recursive)), RAX);
+    asm_store(a, DWORD, top_lock(offsetof(HeldLock, is_recursive)), RAX); /* And is_indexed. */
     asm_store(a, QWORD, THREAD_FIELD(locks_top), R11);
     asm_bind(a, &path->exit);
 }
@@ -84,7 +84,7 @@ static void emit_monitor_exit(Emitter *e, Node *node) {
     asm_load(a, QWORD, R11, THREAD_FIELD(locks_top));
     asm_op(a, DWORD, X_CMP, object, top_lock(offsetof(HeldLock, object)));
     asm_jump(a, CC_NE, path->entry);
-    asm_immediate(a, DWORD, X_CMP, top_lock(offsetof(HeldLock, is_recursive)), 0);
+    asm_immediate(a, BYTE, X_CMP, top_lock(offsetof(HeldLock, is_recursive)), 0);
     uint32_t is_recursive = asm_skip(a, CC_NE);
     asm_load(a, DWORD, RAX, header);
     asm_immediate(a, DWORD, X_AND, in_register(RAX), (int32_t)~HEADER_CONTENDED); /* If it is set, the swap fails. */
