@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,8 +82,10 @@ static bool parse_int(const Flag *flag, const char *text, int64_t *result) {
 
 static bool parse_double(const Flag *flag, const char *text, double *result) {
     char *end;
-    double number = strtod(text, &end);
-    if (end == text || *end || !(number >= flag->least && number <= flag->most)) return false;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* The JDK sets the user's, whose point may be a comma. */
+    double number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    if (end == text || *end || !(number >= (double)flag->least && number <= (double)flag->most)) return false;
     *result = number;
     return true;
 }

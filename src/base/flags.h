@@ -112,6 +112,10 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Bool, PrintFlagsHelp, false, "Print this list at exit")                                                          \
     X(Bool, BytecodeVerificationRemote, true, "Verify classes of all loaders but the boot loader")                     \
     X(Bool, BytecodeVerificationLocal, false, "Verify the boot loader's classes too")                                  \
+    X(Bool, CheckJNICalls, false, "Check the arguments of JNI calls (-Xcheck:jni)")                                    \
+    X(Bool, EnableContended, true, "Pad fields and classes marked @Contended")                                         \
+    X(Bool, RestrictContended, true, "Obey @Contended only in the JDK")                                                \
+    X(Count, ContendedPaddingWidth, 128, "Bytes of that padding")                                                      \
     X(Bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException")                   \
     X(Bool, StackTraceInThrowable, true, "Record the stack in each exception")                                         \
     X(Bool, ShowHiddenFrames, false, "Show the frames of lambdas and method handles in the traces of exceptions")      \

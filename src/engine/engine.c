@@ -37,6 +37,7 @@ const char *engine_initialize(void) {
         return "Could not reserve executable memory for compiled code; -Xint needs none";
     if (flags.CompileAtOnce) flags.BackgroundCompilation = false;
 
+    cpu_detect(!flags.UseCpuFeatures);
     log_start();
     calls_before_engine = tiering_calls_until_hot();
     inherit_start();
@@ -51,7 +52,6 @@ const char *engine_initialize(void) {
 
 void engine_start(UNUSED Thread *t) {
     if (!hooks.method_is_hot) return;
-    cpu_detect(!flags.UseCpuFeatures);
     stored_start();
     tiering_start();
 }

@@ -4,6 +4,7 @@
 #include "engine/installed.h"
 #include "engine/queue.h"
 #include "engine/tiering.h"
+#include "jit/compile_commands.h"
 #include "jit/history.h"
 #include "jit/stored/profiles.h"
 #include "thread/compiled_frame.h"
@@ -31,6 +32,7 @@ static void profile_afresh(const Code *code) {
         MethodBody *body = i < code->position_count ? meta_pointer(code->positions[i].body) : code->body;
         if (!profile_disown(body)) continue;
         inherit_no_more(body);
+        if (!compile_commands_allow(body->method)) continue;
         if (body == code->body || tiering_needs_own_profile(body)) queue_add(body, NO_OSR, MODE_PROFILING);
     }
     const Code *regular = LOAD_ACQUIRE(code->body->compiled);

@@ -6,6 +6,7 @@
 #include "engine/installed.h"
 #include "engine/prelink.h"
 #include "engine/queue.h"
+#include "jit/compile_commands.h"
 #include "jit/history.h"
 #include "jit/stored/profiles.h"
 #include "runtime/exceptions.h"
@@ -101,7 +102,7 @@ static CompileMode first_mode(const MethodBody *body) {
 }
 
 static bool may_compile(MethodBody *body) {
-    if (is_compilable(body)) return LOAD_ACQUIRE(is_started);
+    if (is_compilable(body) && compile_commands_allow(body->method)) return LOAD_ACQUIRE(is_started);
     tiering_give_up(body);
     return false;
 }

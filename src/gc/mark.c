@@ -1,5 +1,6 @@
 #include "gc/mark.h"
 
+#include "base/flags.h"
 #include "gc/references.h"
 #include "gc/slots.h"
 #include "heap/bitmap.h"
@@ -147,7 +148,7 @@ void mark_begin(bool clears_soft) {
     newest_lifetime = lifetimes;
     for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
         lifetime->is_reached = false;
-        if (lifetime->is_permanent || lifetime->holds) reach_lifetime(&markers[0], lifetime);
+        if (lifetime->is_permanent || lifetime->holds || !flags.ClassUnloading) reach_lifetime(&markers[0], lifetime);
     }
     roots_visit_registered(ROOTS_STRONG, &markers[0].visitor);
     mark_thread_roots();

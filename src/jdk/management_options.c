@@ -4,41 +4,21 @@
 #include "jdk/native.h"
 #include "runtime/strings.h"
 
-#include <string.h>
-
 enum { TYPE_BOOLEAN = 1, TYPE_STRING, TYPE_LONG, TYPE_DOUBLE };
 enum { ORIGIN_DEFAULT = 1, ORIGIN_COMMAND_LINE, ORIGIN_MANAGEMENT, ORIGIN_ERGONOMIC = 6 };
 
-/* Libraries work out the sizes of objects from these flags of HotSpot's. Here they cannot vary. */
-static bool yes = true;
-static int64_t object_alignment = OBJECT_ALIGNMENT;
-#define FACT(label, flag_kind, place) \
-    { .name = label, .kind = flag_kind, .value = place, .default_value = place }
-static const Flag facts[] = {
-    FACT("UseCompressedOops", FLAG_BOOL, &yes),
-    FACT("UseCompressedClassPointers", FLAG_BOOL, &yes),
-    FACT("CompactStrings", FLAG_BOOL, &yes),
-    FACT("ObjectAlignmentInBytes", FLAG_INT, &object_alignment),
-};
-
-jint management_option_count(void) { return flag_count() + (jint)COUNT_OF(facts); }
-
-static Flag option_at(int index) { return index < flag_count() ? flag_at(index) : facts[index - flag_count()]; }
-
-/* -1 if there is none. */
-static int option_index(const Object *name) {
+jint management_option_count(void) {
     SCRATCH_ARENA(scratch);
-    const char *text = string_to_utf8(&scratch, name);
-    for (int i = 0; i < management_option_count(); i++)
-        if (strcmp(option_at(i).name, text) == 0) return i;
-    return -1;
+    return (jint)flags_all(&scratch).count;
 }
 
 jobjectArray management_option_names(JNIEnv *env) {
     VM_ENTRY(env);
-    jobjectArray names = jni_local(t, TRY(array_of(t, known.String, management_option_count())));
-    for (int i = 0; i < management_option_count(); i++) {
-        const Object *name = TRY(string_from_c(t, option_at(i).name));
+    SCRATCH_ARENA(scratch);
+    FlagList all = flags_all(&scratch);
+    jobjectArray names = jni_local(t, TRY(array_of(t, known.String, (int32_t)all.count)));
+    for (int32_t i = 0; i < (int32_t)all.count; i++) {
+        const Object *name = TRY(string_from_c(t, all.items[i].name));
         array_store_ref(jni_object(names), i, name);
     }
     return names;
@@ -69,11 +49,14 @@ static MAY_THROW bool describe(Thread *t, Flag flag, OptionRecord *record) {
 /* Describes those named, or all, and returns how many exist. */
 jint management_options(JNIEnv *env, jobjectArray names, OptionRecord *records, jint capacity) {
     VM_ENTRY(env);
-    jint found = 0, count = names ? array_length(jni_object(names)) : management_option_count();
+    SCRATCH_ARENA(scratch);
+    FlagList all = names ? (FlagList){0} : flags_all(&scratch);
+    jint found = 0, count = names ? array_length(jni_object(names)) : (jint)all.count;
     for (jint i = 0; i < MIN(count, capacity); i++) {
-        int index = names ? option_index(array_load_ref(jni_object(names), i)) : i;
-        if (index < 0) continue;
-        TRY(describe(t, option_at(index), &records[i]));
+        Flag flag = names ? (Flag){0} : all.items[i];
+        if (names && !flag_find(&scratch, string_to_utf8(&scratch, array_load_ref(jni_object(names), i)), &flag))
+            continue;
+        TRY(describe(t, flag, &records[i]));
         found++;
     }
     return found;
@@ -83,7 +66,8 @@ jint management_options(JNIEnv *env, jobjectArray names, OptionRecord *records, 
 void management_set_option(JNIEnv *env, jstring name, jvalue value) {
     VM_ENTRY(env);
     SCRATCH_ARENA(scratch);
-    Flag flag = option_at(option_index(jni_object(name)));
+    Flag flag;
+    ASSERT(flag_find(&scratch, string_to_utf8(&scratch, jni_object(name)), &flag));
     const char *text = flag.kind == FLAG_TEXT ? native_platform_text(t, &scratch, jni_object(value.l))
                        : value.z              ? "true"
                                               : "false";

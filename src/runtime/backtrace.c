@@ -52,6 +52,8 @@ bool method_is_hidden(const Method *method) {
     return (method->annotations & ANNOTATION_HIDDEN) || method->holder->is_hidden;
 }
 
+static bool is_left_out(const Method *method) { return method_is_hidden(method) && !flags.ShowHiddenFrames; }
+
 static bool is_own_method(const Method *method, const Symbol *name, const Class *thrown) {
     return method->name == name && class_is_subtype(thrown, method->holder);
 }
@@ -63,11 +65,11 @@ static void capture_stack(const Thread *t, Arena *scratch, const Class *thrown, 
     while (has_frame && is_own_method(walk.method, SYMBOL("fillInStackTrace"), thrown))
         has_frame = stack_walk_next(&walk);
     while (has_frame && is_own_method(walk.method, SYMBOL("<init>"), thrown)) has_frame = stack_walk_next(&walk);
-    capture->top_is_hidden = has_frame && method_is_hidden(walk.method);
+    capture->top_is_hidden = has_frame && is_left_out(walk.method);
 
     const Class *last_kept = NULL;
     for (; has_frame && capture->frames.count < limit; has_frame = stack_walk_next(&walk)) {
-        if (method_is_hidden(walk.method)) continue;
+        if (is_left_out(walk.method)) continue;
         TraceFrame frame = {meta_ref(walk.body), walk.bci};
         if (!walk.body) frame = (TraceFrame){meta_ref(walk.method), NATIVE_BCI};
         VECTOR_PUSH_IN(scratch, &capture->frames, frame);
@@ -105,6 +107,7 @@ MAY_GC static Object *backtrace_try_new(Thread *t, uint32_t frames, int32_t mirr
 }
 
 static uint32_t frame_limit(void) {
+    if (!flags.StackTraceInThrowable) return 0;
     return flags.MaxJavaStackTraceDepth > 0 ? (uint32_t)MIN(flags.MaxJavaStackTraceDepth, INT32_MAX / 4)
                                             : INT32_MAX / 4;
 }

@@ -4,6 +4,7 @@
 #include "cache/session.h"
 #include "engine/engine.h"
 #include "gc/gc.h"
+#include "inspect/class_list.h"
 #include "inspect/event_log.h"
 #include "inspect/explain/explain.h"
 #include "inspect/live_flags.h"
@@ -42,10 +43,25 @@ static void connect_rooms(void) {
 }
 
 static void print_requested_lists(void) {
-    if (flags.PrintCommandLineFlags) flags_print_command_line(stdout);
-    if (flags.PrintFlagsFinal) flags_print_final(stdout);
+    if (flags.PrintCommandLineFlags) flags_print_command_line(vm_output());
+    if (flags.PrintFlagsFinal) flags_print_final(vm_output());
     if (flags.PrintFlagsHelp) shutdown_add_action(flags_print_help); /* After the launcher's own text. */
     fflush(stdout);
+}
+
+/* Some options ask for an answer in place of a run. */
+static void exit_if_only_asked(void) {
+    if (options.prints_version)
+        fputs(VM_NAME " (" TENURE_VERSION ") for linux-amd64\n", vm_output());
+    else if (flags.PrintFlagsInitial)
+        flags_print_initial(vm_output());
+    else if (flags.DumpSharedSpaces)
+        option_warn("-Xshare:dump", "Tenure fills its start-up cache by itself, and writes no SharedArchiveFile");
+    else
+        return;
+    fflush(stdout);
+    if (shutdown_exit_hook) shutdown_exit_hook(EXIT_SUCCESS);
+    exit(EXIT_SUCCESS);
 }
 
 static void start_cache(const char *home) {
@@ -55,12 +71,15 @@ static void start_cache(const char *home) {
 
 /* All that comes before the first bytecode. Returns NULL, or why it cannot. */
 static const char *prepare(const char *home) {
+    exit_if_only_asked();
     connect_rooms();
     flags_derive();
     signals_prepare_process();
     log_flags_apply();
+    compile_flags_apply();
     log_open(vm_info.start_nanos);
     event_log_start();
+    class_list_start();
     if (!metaspace_reserve()) return "Could not reserve the method area below 2 GB";
     start_cache(home);
     explain_start(vm_info_property("java.class.path"));
@@ -121,7 +140,7 @@ static MAY_THROW bool start_library(Thread *t) {
     jvmti_go_live();
     commands_allow_java(); /* An agent that has been waiting to attach needs that phase, and a premain may attach. */
     jvmti_send_vm_init(t);
-    return !options.starts_management_agent || start_management_agent(t);
+    return !flags.ManagementServer || start_management_agent(t);
 }
 
 jint vm_boot(const JavaVMInitArgs *arguments) {

@@ -1,7 +1,7 @@
 /* Options that start with -XX: */
 #include "base/flags.h"
 #include "base/os.h"
-#include "vm/hotspot_flags.h"
+#include "inspect/live_flags.h"
 #include "vm/options.h"
 #include "vm/properties.h"
 
@@ -35,7 +35,7 @@ static Setting take_apart(const char *option) {
     if (*setting.name == '+' || *setting.name == '-') setting.sign = *setting.name++;
     setting.length = strcspn(setting.name, "=:");
     if (is_of_flight_recorder(&setting))
-        setting.value = "";
+        setting.value = "default";
     else
         setting.length = strcspn(setting.name, "=");
     if (setting.name[setting.length]) setting.value = setting.name + setting.length + 1;
@@ -54,14 +54,24 @@ static bool has_form(const Setting *setting, bool takes_value) {
     return false;
 }
 
+static const char *value_of(const Setting *setting) {
+    return setting->value ?: setting->sign == '+' ? "true" : "false";
+}
+
+static OptionVerdict refuse_value(const Setting *setting, const Flag *flag) {
+    if (flag->kind == FLAG_SIZE || (flag->kind == FLAG_INT && flag->most == INT64_MAX))
+        return option_refuse("Invalid value in %s. Give a whole number with an optional k, m or g.", setting->option);
+    if (flag->most == INT64_MAX) return option_refuse("Invalid value in %s. Give a number.", setting->option);
+    return option_refuse("Invalid value in %s. Give a %snumber from %" PRId64 " to %" PRId64 ".", setting->option,
+                         flag->kind == FLAG_INT ? "whole " : "", flag->least, flag->most);
+}
+
 static OptionVerdict set_declared(const Setting *setting, int index) {
     Flag flag = flag_at(index);
     if (!has_form(setting, flag.kind != FLAG_BOOL)) return OPTION_REFUSED;
-    if (flag_set(index, setting->value ? setting->value : setting->sign == '+' ? "true" : "false")) return OPTION_TAKEN;
-    if (flag.kind == FLAG_SIZE)
-        return option_refuse("Invalid value in %s. Give a whole number with an optional k, m or g.", setting->option);
-    return option_refuse("Invalid value in %s. Give a %snumber from %" PRId64 " to %" PRId64 ".", setting->option,
-                         flag.kind == FLAG_INT ? "whole " : "", flag.least, flag.most);
+    const char *value = value_of(setting), *earlier = flag.adds_lines ? *(const char **)flag.value : "";
+    if (*earlier) value = arena_format(&options_arena, "%s\n%s", earlier, value);
+    return flag_set(index, value) ? OPTION_TAKEN : refuse_value(setting, &flag);
 }
 
 static OptionVerdict set_alias(const Setting *setting, const char *name) {
@@ -85,76 +95,45 @@ static OptionVerdict stand_for(const Setting *setting, const char *option) {
     return setting->sign == '+' ? flag_option_parse(option) : OPTION_TAKEN;
 }
 
-static OptionVerdict warn_if_on(const Setting *setting, const char *reason) {
-    return setting->sign == '-' ? OPTION_TAKEN : option_warn(setting->option, reason);
-}
-
-#define OTHER_COLLECTOR "Tenure's collectors are Serial, Parallel, CMS and G1"
-#define NO_DUMPS "Tenure dumps the heap on request and on OutOfMemoryError only"
-
-/* HotSpot's flags that are neither in our table nor without meaning. A name that ends in = takes a value. */
+/* HotSpot's flags that stand for something else. */
 static const struct {
     const char *name;
     OptionVerdict (*apply)(const Setting *setting, const char *detail);
     const char *detail;
 } translations[] = {
-    {"MaxPermSize=", set_alias, "MaxMetaspaceSize"},
-    {"PermSize=", set_alias, "MetaspaceSize"},
-    {"MinHeapSize=", set_alias, "InitialHeapSize"},
-    {"MaxRAMFraction=", set_fraction, "MaxRAMPercentage"},
-    {"MinRAMFraction=", set_fraction, "MinRAMPercentage"},
-    {"InitialRAMFraction=", set_fraction, "InitialRAMPercentage"},
+    {"MaxPermSize", set_alias, "MaxMetaspaceSize"},
+    {"PermSize", set_alias, "MetaspaceSize"},
+    {"MinHeapSize", set_alias, "InitialHeapSize"},
+    {"MaxRAMFraction", set_fraction, "MaxRAMPercentage"},
+    {"DefaultMaxRAMFraction", set_fraction, "MaxRAMPercentage"},
+    {"MinRAMFraction", set_fraction, "MinRAMPercentage"},
+    {"InitialRAMFraction", set_fraction, "InitialRAMPercentage"},
     {"AlwaysTenure", stand_for, "-XX:MaxTenuringThreshold=0"},
     {"NeverTenure", stand_for, "-XX:MaxTenuringThreshold=16"},
     {"UseParallelOldGC", stand_for, "-XX:+UseParallelGC"},
-    {"ParallelCMSThreads=", set_alias, "ConcGCThreads"},
+    {"ParallelCMSThreads", set_alias, "ConcGCThreads"},
     {"ExplicitGCInvokesConcurrentAndUnloadsClasses", stand_for, "-XX:+ExplicitGCInvokesConcurrent"},
-    {"UseZGC", warn_if_on, OTHER_COLLECTOR},
-    {"UseShenandoahGC", warn_if_on, OTHER_COLLECTOR},
-    {"UseEpsilonGC", warn_if_on, OTHER_COLLECTOR},
-    {"HeapDumpBeforeFullGC", warn_if_on, NO_DUMPS},
-    {"HeapDumpAfterFullGC", warn_if_on, NO_DUMPS},
-    {"AllowRedefinitionToAddDeleteMethods", warn_if_on, "a redefinition cannot add or delete methods on Tenure"},
-    {"StartFlightRecording=", warn_if_on, "Tenure has no flight recorder"},
-    {"AutoBoxCacheMax=", set_property, "java.lang.Integer.IntegerCache.high"},
-    {"OnError=", warn_if_on, "Tenure runs no command after a crash"},
+    {"VerifyBeforeGC", stand_for, "-XX:+VerifyHeap"},
+    {"VerifyAfterGC", stand_for, "-XX:+VerifyHeap"},
+    {"CreateMinidumpOnCrash", set_alias, "CreateCoredumpOnCrash"},
+    {"AutoBoxCacheMax", set_property, "java.lang.Integer.IntegerCache.high"},
 };
-
-/* Goes through the names of all flags, each with = at its end if it takes a value, until `visit` returns true. */
-typedef bool NameVisitor(const char *name, size_t length, bool takes_value, void *context);
-
-static bool visit_words(const char *words, NameVisitor *visit, void *context) {
-    while (*words) {
-        size_t length = strcspn(words, "= ");
-        if (visit(words, length, words[length] == '=', context)) return true;
-        words += length + strspn(words + length, "= ");
-    }
-    return false;
-}
-
-typedef struct {
-    const Setting *setting;
-    bool takes_value;
-} Match;
-
-static bool matches(const char *name, size_t length, bool takes_value, void *context) {
-    Match *match = context;
-    match->takes_value = takes_value;
-    return is_named(match->setting, name, length);
-}
 
 OptionVerdict flag_option_parse(const char *option) {
     Setting setting = take_apart(option);
     int index = flag_index(setting.name, setting.length);
     if (index >= 0) return set_declared(&setting, index);
-    Match match = {.setting = &setting};
-    for (size_t i = 0; i < COUNT_OF(translations); i++) {
-        if (!visit_words(translations[i].name, matches, &match)) continue;
-        if (!has_form(&setting, match.takes_value)) return OPTION_REFUSED;
-        return translations[i].apply(&setting, translations[i].detail);
-    }
-    if (!visit_words(hotspot_tuning_flags, matches, &match)) return OPTION_UNKNOWN;
-    return has_form(&setting, match.takes_value) ? option_ignore(option) : OPTION_REFUSED;
+    Flag flag;
+    const HotSpotFlagGroup *group = hotspot_flag_find(&options_arena, setting.name, setting.length, &flag);
+    if (!group) return OPTION_UNKNOWN;
+    if (!has_form(&setting, flag.kind != FLAG_BOOL)) return OPTION_REFUSED;
+    if (!flag_parse(&flag, value_of(&setting), flag.value)) return refuse_value(&setting, &flag);
+    hotspot_flag_note(flag.name, value_of(&setting));
+    for (size_t i = 0; i < COUNT_OF(translations); i++)
+        if (strcmp(translations[i].name, flag.name) == 0)
+            return translations[i].apply(&setting, translations[i].detail);
+    if (!group->objection) return option_ignore(option);
+    return flag_has_default_value(&flag) ? OPTION_TAKEN : option_warn(option, group->objection);
 }
 
 /* Levenshtein's, without regard to case. `second` is at most LONGEST_NAME long. */
@@ -172,34 +151,22 @@ static size_t edit_distance(const char *first, size_t first_length, const char *
     return row[second_length];
 }
 
-typedef struct {
-    Setting setting;
-    size_t distance;
-    const char *best;
-} Nearest;
-
-static bool consider(const char *name, size_t length, bool takes_value, void *context) {
-    Nearest *nearest = context;
-    const Setting *given = &nearest->setting;
-    size_t distance = edit_distance(name, length, given->name, given->length);
-    if (distance >= nearest->distance) return false;
-    nearest->distance = distance;
-    nearest->best = takes_value ? arena_format(&options_arena, "%.*s=%s", (int)length, name, given->value ?: "VALUE")
-                                : arena_format(&options_arena, "%c%.*s", given->sign ?: '+', (int)length, name);
-    return false;
-}
-
 const char *flag_option_nearest(const char *option) {
-    Nearest nearest = {.setting = take_apart(option)};
-    if (nearest.setting.length > LONGEST_NAME) return NULL;
-    nearest.distance = nearest.setting.length / 2 + 1;
-    for (int i = 0; i < flag_count(); i++) {
-        Flag flag = flag_at(i);
-        consider(flag.name, strlen(flag.name), flag.kind != FLAG_BOOL, &nearest);
+    Setting given = take_apart(option);
+    if (given.length > LONGEST_NAME) return NULL;
+    SCRATCH_ARENA(scratch);
+    FlagList all = flags_all(&scratch);
+    const Flag *best = NULL;
+    size_t least = given.length / 2 + 1;
+    for (const Flag *flag = all.items; flag < all.items + all.count; flag++) {
+        size_t distance = edit_distance(flag->name, strlen(flag->name), given.name, given.length);
+        if (distance >= least) continue;
+        least = distance;
+        best = flag;
     }
-    for (size_t i = 0; i < COUNT_OF(translations); i++) visit_words(translations[i].name, consider, &nearest);
-    visit_words(hotspot_tuning_flags, consider, &nearest);
-    return nearest.best;
+    if (!best) return NULL;
+    return best->kind == FLAG_BOOL ? arena_format(&options_arena, "%c%s", given.sign ?: '+', best->name)
+                                   : arena_format(&options_arena, "%s=%s", best->name, given.value ?: "VALUE");
 }
 
 static size_t share_of_memory(double percentage) {

@@ -9,15 +9,15 @@
 #include "runtime/shutdown.h"
 #include "vm/properties.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SMALLEST_STACK_KB 136 /* HotSpot's. The launcher gives the main thread exactly what -Xss says. */
+#define WIDEST_PADDING 8192
 #define OPTIONS_FILE "-XX:VMOptionsFile="
+#define FLAGS_FILE "-XX:Flags="
 
 Arena options_arena;
 Options options;
@@ -34,7 +34,7 @@ OptionVerdict option_refuse(const char *format, ...) {
 }
 
 OptionVerdict option_warn(const char *option, const char *reason) {
-    fprintf(stderr, "Tenure warning: %s has no effect: %s\n", option, reason);
+    if (flags.PrintWarnings) fprintf(stderr, "Tenure warning: %s has no effect: %s\n", option, reason);
     return OPTION_TAKEN;
 }
 
@@ -58,10 +58,7 @@ static const char *text_between(const char *start, const char *end) {
 static OptionVerdict parse_property(UNUSED const char *option, const char *text) {
     const char *end = strchrnul(text, '=');
     property_set(text_between(text, end), *end ? end + 1 : "");
-    if (after(text, "com.sun.management") && !options.starts_management_agent) {
-        options.starts_management_agent = true;
-        property_add_numbered("jdk.module.addmods", "jdk.management.agent");
-    }
+    if (after(text, "com.sun.management")) SET_FLAG(ManagementServer, true);
     return OPTION_TAKEN;
 }
 
@@ -144,6 +141,11 @@ static OptionVerdict parse_verbose(const char *option, const char *subject) {
     return OPTION_UNKNOWN;
 }
 
+static OptionVerdict ask_for_version(UNUSED const char *option, UNUSED const char *rest) {
+    options.prints_version = true;
+    return OPTION_TAKEN;
+}
+
 static OptionVerdict enable_preview(UNUSED const char *option, UNUSED const char *rest) {
     loading_allow_preview = true;
     return OPTION_TAKEN;
@@ -184,15 +186,22 @@ static OptionVerdict parse_steps(const char *option, const char *file) {
 static OptionVerdict parse_flag(const char *option, UNUSED const char *rest) { return flag_option_parse(option); }
 static OptionVerdict parse_log(const char *option, UNUSED const char *rest) { return log_option_parse(option); }
 static OptionVerdict ignore(const char *option, UNUSED const char *rest) { return option_ignore(option); }
+static OptionVerdict take(UNUSED const char *option, UNUSED const char *rest) { return OPTION_TAKEN; }
 
-/* A pattern that ends in * is a prefix. Each row has one of the other three. */
+static OptionVerdict parse_illegal_access(const char *option, const char *mode) {
+    return strcmp(mode, "deny") == 0 ? OPTION_TAKEN : option_warn(option, "Java 17 always denies it; give --add-opens");
+}
+
+/* A pattern that ends in * is a prefix. Each row has one of the other fields. */
 static const struct {
     const char *pattern;
     OptionVerdict (*parse)(const char *option, const char *rest);
     const char *same_as;
+    const char *warning;
     const char *property; /* If it ends in a dot, the option may repeat, and the JDK expects the values numbered. */
 } known_options[] = {
     {"-D*", .parse = parse_property},
+    {FLAGS_FILE "*", .parse = take},
     {"-XX:*", .parse = parse_flag},
     {"-Xmx*", .parse = parse_heap_size},
     {"-Xms*", .parse = parse_heap_size},
@@ -234,11 +243,15 @@ static const struct {
     {"-agentlib:*", .parse = parse_native_agent},
     {"-agentpath:*", .parse = parse_native_agent},
     {"-Xrun*", .parse = parse_old_agent},
-    {"--illegal-access=*", .parse = ignore},
+    {"--illegal-access=*", .parse = parse_illegal_access},
     {"-Xshare:off", .same_as = "-XX:-UseSharedSpaces"},
-    {"-Xshare:*", .parse = ignore},
-    {"-Xcheck:jni", .parse = ignore},
-    {"-Xnoclassgc", .parse = ignore},
+    {"-Xshare:auto", .same_as = "-XX:+UseSharedSpaces"},
+    {"-Xshare:on", .warning = "Tenure uses its start-up cache if there is one, and else starts without it"},
+    {"-Xshare:dump", .same_as = "-XX:+DumpSharedSpaces"},
+    {"-Xinternalversion", .parse = ask_for_version},
+    {"-Xprof", .warning = "Java 17 has no such profiler"},
+    {"-Xcheck:jni", .same_as = "-XX:+CheckJNICalls"},
+    {"-Xnoclassgc", .same_as = "-XX:-ClassUnloading"},
     {"-Xdebug", .parse = ignore},
     {"-Xnoagent", .parse = ignore},
     {"-Xmaxf*", .parse = ignore},
@@ -252,6 +265,7 @@ static OptionVerdict parse_known(const char *option) {
         if (strncmp(option, pattern, length) != 0 || (option[length] && !pattern[length])) continue;
         if (known_options[i].parse) return known_options[i].parse(option, option + length);
         if (known_options[i].same_as) return parse_known(known_options[i].same_as);
+        if (known_options[i].warning) return option_warn(option, known_options[i].warning);
         const char *last = property + strlen(property) - 1;
         if (*last == '.')
             property_add_numbered(text_between(property, last), option + length);
@@ -262,45 +276,11 @@ static OptionVerdict parse_known(const char *option) {
     return OPTION_UNKNOWN;
 }
 
-typedef VECTOR(const char *) OptionList;
-
-/* Options are separated by white space. Single or double quotes protect it, and are dropped. */
-static bool split_options(OptionList *list, const char *text, const char *origin) {
-    char *out = arena_allocate(&options_arena, strlen(text) + 1);
-    for (;;) {
-        while (isspace((unsigned char)*text)) text++;
-        if (!*text) return true;
-        VECTOR_PUSH(list, out);
-        char quote = 0;
-        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
-            if (quote ? *text == quote : *text == '"' || *text == '\'')
-                quote = quote ? 0 : *text;
-            else
-                *out++ = *text;
-        }
-        *out++ = '\0';
-        if (quote) return option_refuse("Unmatched quote in %s", origin) == OPTION_TAKEN;
-    }
-}
-
-static bool add_options_file(OptionList *list, const char *path) {
-    FILE *file = fopen(path, "re");
-    char *text = NULL;
-    size_t capacity = 0;
-    bool is_empty = file && getdelim(&text, &capacity, '\0', file) < 0;
-    bool is_read = file && !ferror(file);
-    if (!is_read) option_refuse("Cannot read the options file %s: %s", path, strerror(errno));
-    is_read = is_read && (is_empty || split_options(list, text, path));
-    free(text);
-    if (file) fclose(file);
-    return is_read;
-}
-
 static bool add_variable(OptionList *list, const char *name) {
     const char *text = secure_getenv(name);
     if (!text) return true;
     fprintf(stderr, "Picked up %s: %s\n", name, text);
-    return split_options(list, text, name);
+    return option_text_split(list, text, name);
 }
 
 static bool gather(OptionList *all, const JavaVMInitArgs *arguments) {
@@ -319,12 +299,34 @@ static bool gather(OptionList *all, const JavaVMInitArgs *arguments) {
     for (uint32_t i = 0; is_good && i < given.count; i++) {
         const char *path = after(given.items[i], OPTIONS_FILE);
         if (path)
-            is_good = add_options_file(all, path);
+            is_good = option_file_split(all, path);
         else
             VECTOR_PUSH(all, given.items[i]);
     }
     VECTOR_FREE(&given);
     return is_good;
+}
+
+/* The flags of the last -XX:Flags come before all other options. They are written without -XX:. */
+static bool put_flags_file_first(OptionList *all) {
+    const char *path = NULL;
+    for (uint32_t i = 0; i < all->count; i++) path = after(all->items[i], FLAGS_FILE) ?: path;
+    if (!path) return true;
+    OptionList joined = {0};
+    bool is_good = option_file_split(&joined, path);
+    for (uint32_t i = 0; i < joined.count; i++)
+        if (!after(joined.items[i], "-XX:")) joined.items[i] = arena_format(&options_arena, "-XX:%s", joined.items[i]);
+    for (uint32_t i = 0; i < all->count; i++) VECTOR_PUSH(&joined, all->items[i]);
+    VECTOR_FREE(all);
+    *all = joined;
+    return is_good;
+}
+
+/* These flags cover the options before them, too. */
+static void parse_if_early(const char *option) {
+    const char *name = after(option, "-XX:+") ?: after(option, "-XX:-");
+    if (name && (strcmp(name, "IgnoreUnrecognizedVMOptions") == 0 || strcmp(name, "PrintWarnings") == 0))
+        flag_option_parse(option);
 }
 
 /* The launcher passes these as options, but the user did not give them. */
@@ -350,16 +352,24 @@ static bool parse_option(const char *option, bool may_be_unknown) {
     return false;
 }
 
+static bool has_valid_padding(void) {
+    if (flags.ContendedPaddingWidth <= WIDEST_PADDING && flags.ContendedPaddingWidth % 8 == 0) return true;
+    option_refuse("Invalid value of -XX:ContendedPaddingWidth. Give a multiple of 8 from 0 to %d.", WIDEST_PADDING);
+    return false;
+}
+
 bool options_parse(const JavaVMInitArgs *arguments) {
     OptionList all = {0};
-    bool is_good = gather(&all, arguments);
-    for (uint32_t i = 0; i < all.count; i++) /* It covers the options before it, too. */
-        if (strcmp(all.items[i], "-XX:+IgnoreUnrecognizedVMOptions") == 0) flags.IgnoreUnrecognizedVMOptions = true;
+    bool is_good = gather(&all, arguments) && put_flags_file_first(&all);
+    for (uint32_t i = 0; i < all.count; i++) parse_if_early(all.items[i]);
     for (uint32_t i = 0; is_good && i < all.count; i++)
         is_good = parse_option(all.items[i], arguments->ignoreUnrecognized);
     for (uint32_t i = 0; is_good && flags.PrintIgnoredFlags && i < ignored.count; i++)
-        printf("Ignored: %s\n", ignored.items[i]);
+        fprintf(vm_output(), "Ignored: %s\n", ignored.items[i]);
+    for (uint32_t i = 0; is_good && flags.PrintVMOptions && i < all.count; i++)
+        if (after(all.items[i], "-XX:")) fprintf(vm_output(), "VM option '%s'\n", after(all.items[i], "-XX:"));
+    if (flags.ManagementServer) property_add_numbered("jdk.module.addmods", "jdk.management.agent");
     VECTOR_FREE(&all);
     VECTOR_FREE(&ignored);
-    return is_good;
+    return is_good && has_valid_padding();
 }

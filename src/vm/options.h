@@ -1,15 +1,16 @@
 /* From the options of JNI_CreateJavaVM and the environment to `flags` and `vm_info`. Start-up has one thread. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/vector.h"
 
 #include <jni.h>
+#include <stdio.h>
 
 /* Holds the options' text for good. */
 extern Arena options_arena;
 
 typedef struct {
-    bool starts_management_agent;
+    bool prints_version; /* -Xinternalversion */
     void (*abort_hook)(void);
 } Options;
 
@@ -27,11 +28,22 @@ OptionVerdict option_warn(const char *option, const char *reason);
 /* For an option that only tunes HotSpot. */
 OptionVerdict option_ignore(const char *option);
 
+typedef VECTOR(const char *) OptionList;
+
+/* Returns NULL, or why it cannot. */
+const char *option_file_read(const char *path, const char **text);
+/* Options are separated by white space. Single or double quotes protect it, and are dropped. Where an option could
+ * start, # starts a comment. False if the text is refused. */
+bool option_text_split(OptionList *list, const char *text, const char *origin);
+bool option_file_split(OptionList *list, const char *path);
+
 OptionVerdict flag_option_parse(const char *option); /* Starts with -XX: */
 const char *flag_option_nearest(const char *option); /* The known name that it most resembles, or NULL. */
 OptionVerdict log_option_parse(const char *option);  /* Starts with -Xlog */
 
-void log_flags_apply(void); /* Those of Java 8, once all options are known. */
+/* These two come once all options are known. */
+void log_flags_apply(void); /* Those of Java 8. */
+void compile_flags_apply(void);
 
 /* Fills in the flags that follow from others. */
 void flags_derive(void);

@@ -1,6 +1,7 @@
 /* Invoke instructions: finding out which method a call runs. */
 #include "classfile/descriptor.h"
 #include "jit/build/builder.h"
+#include "jit/compile_commands.h"
 #include "model/well_known.h"
 
 #define LEAST_SHARE 0.15f /* Of a site's calls, for a receiver class to get a test of its own. */
@@ -182,13 +183,26 @@ static void call_member(Builder *b, Call call) {
     call_through(b, call, target);
 }
 
+/* The arguments are computed, and nothing is called. A method that does anything is called, to the same effect. */
+static bool build_blackhole(Builder *b, Call call) {
+    const Method *method = call.method;
+    if (method->kind != METHOD_BYTECODE || !method_has_option(method, COMPILE_BLACKHOLE)) return false;
+    const MethodBody *body = LOAD_ACQUIRE(method->body);
+    if (!body || body->bytecode->bytes[0] != OP_return || method->access & ACC_SYNCHRONIZED) return false;
+    mention_class(b->c, method->holder);
+    assume_version(b->c, method->holder);
+    for (int i = 0; i < call.count; i++) add(b, NODE(b->g, IR_KEEP_ALIVE, TYPE_VOID, call.args[i]));
+    leave_to(b, call.results, NULL);
+    return true;
+}
+
 /* The receiver has been checked for null. */
 static void call_known(Builder *b, Call call) {
     check_interface(b, &call);
     if (b->is_dead) return;
     if (call.method->kind == METHOD_INVOKE_BASIC) return call_handle(b, call);
     if (call.method->kind > METHOD_INVOKE_BASIC) return call_member(b, call);
-    if (build_intrinsic(b, call)) return;
+    if (build_intrinsic(b, call) || build_blackhole(b, call)) return;
     if (is_worth_inlining(b, call.method, 1))
         inline_call(b, call);
     else

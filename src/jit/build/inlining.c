@@ -1,11 +1,13 @@
 /* Which calls are replaced by the method's body. */
 #include "classfile/descriptor.h"
 #include "jit/build/builder.h"
+#include "jit/compile_commands.h"
 
 /* In bytes of bytecode. */
 #define TRIVIAL_BYTES 12
 #define SMALL_BYTES 35
 #define HOT_BYTES 325
+#define COMMANDED_BYTES 8000
 #define QUICK_BUDGET 1000
 #define OPTIMIZED_BUDGET 4000
 #define LARGE_CODE_BYTES 2500 /* Of machine code: a method that compiled to more is better shared. */
@@ -54,8 +56,12 @@ bool is_worth_inlining(Builder *b, const Method *method, float share) {
     MethodBody *body = LOAD_ACQUIRE(method->body);
     if (!body || !is_compilable(body) || b->scope->level >= DEEPEST_FORCED_LEVEL || b->g->node_count > MOST_NODES)
         return false;
+    if (method_has_option(method, COMPILE_EXCLUDE) || method_has_option(method, COMPILE_BLACKHOLE)) return false;
+    bool is_commanded = method_has_option(method, COMPILE_INLINE);
+    if (!is_commanded && method_has_option(method, COMPILE_DONT_INLINE)) return false;
     if (is_forced(method)) return true;
     if (is_too_deep(b, method)) return false;
+    if (is_commanded) return body->bytecode->length <= COMMANDED_BYTES;
     return body->bytecode->length <= TRIVIAL_BYTES || is_worth_its_size(b, body, b->block->frequency * share);
 }
 

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "cache/records.h"
 #include "heap/barrier.h"
+#include "jit/compile_commands.h"
 #include "jit/compiler.h"
 #include "jit/stored/format.h"
 #include "jit/stored/stored.h"
@@ -16,8 +17,8 @@ void stored_start(void) {
     if (flags.CompileAtOnce || flags.DeoptimizeAtRandom || flags.DisablePasses || flags.PrintIR || flags.VerifyIR ||
         flags_given.CompileFirst || flags_given.CompileLast)
         return;
-    uint64_t parts[] = {(uintptr_t)card_table, barrier_has_snapshot, flags.TieredStopAtLevel > 1,
-                        known.Class->fingerprint, hash_content(0, &offsets, sizeof offsets)};
+    uint64_t parts[] = {(uintptr_t)card_table,    barrier_has_snapshot,    flags.TieredStopAtLevel > 1,
+                        known.Class->fingerprint, compile_commands_hash(), hash_content(0, &offsets, sizeof offsets)};
     STORE_RELEASE(setting, hash_content(hash_content(0, &cpu, sizeof cpu), parts, sizeof parts) | 1);
 }
 
