@@ -70,7 +70,7 @@ MAY_GC static const char *start_agent(Thread *t, Arena *scratch, Order order, co
     local_frame_open(t, &frame, false);
     safe_region_enter(t);
     const char *problem = call_entry(scratch, order, entry, status);
-    safe_region_leave(t);
+    return_from_native(t);
     local_frame_leave(t, &frame);
     exception_take(t);
     return problem;

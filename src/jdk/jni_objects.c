@@ -157,7 +157,7 @@ static void *static_field(UNUSED jclass class, jfieldID id) {
 
 #define PRIMITIVE_FIELD(name, CType, letter, address)                                    \
     CType jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {               \
-        VM_ENTRY(env);                                                                   \
+        VM_ACCESS_ENTRY(env);                                                            \
         return *(CType *)address(holder, id);                                            \
     }                                                                                    \
     void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, CType value) {   \

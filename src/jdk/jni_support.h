@@ -10,6 +10,7 @@
  *       } */
 #pragma once
 
+#include "arch/float_mode.h"
 #include "heap/barrier.h"
 #include "heap/handles.h"
 #include "model/well_known.h"
@@ -32,13 +33,26 @@ static inline void vm_entry_end(Thread *const *t) { safe_region_enter(*t); }
 
 /* Declares `t`, and runs as VM code to the end of the block. It opens no HANDLE_SCOPE: handles made after it are the
  * caller's local references. So make a result with jni_local outside any HANDLE_SCOPE. */
-#define VM_ENTRY(env) __attribute__((cleanup(vm_entry_end))) UNUSED Thread *const t = vm_entry_begin(jni_thread(env))
+#define VM_ENTRY(env)      \
+    STANDARD_FLOAT_MODE(); \
+    VM_ACCESS_ENTRY(env)
+
+/* The same in the caller's floating-point mode, which is quicker. For a function that only moves data: it must not
+ * compute with floats, allocate in the heap, throw or call Java. */
+#define VM_ACCESS_ENTRY(env) \
+    __attribute__((cleanup(vm_entry_end))) UNUSED Thread *const t = vm_entry_begin(jni_thread(env))
 
 static inline Thread *native_scope_begin(Thread *t) {
     safe_region_enter(t);
     return t;
 }
-static inline void native_scope_end(Thread *const *t) { safe_region_leave(*t); }
+
+/* Ends a safe region in which a library's code has run. */
+MAY_GC static inline void return_from_native(Thread *t) {
+    float_mode_reset();
+    safe_region_leave(t);
+}
+static inline void native_scope_end(Thread *const *t) { return_from_native(*t); }
 
 /* The reverse, for VM code that calls native code or blocks: a safe region to the end of the block. MAY_GC. */
 #define NATIVE_SCOPE(t) \

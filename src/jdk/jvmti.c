@@ -170,7 +170,7 @@ void jvmti_send_vm_init(Thread *t) {
         jthread thread = jni_local(t, ref_decode(t->object));
         safe_region_enter(t);
         environment->on_vm_init((jvmtiEnv *)environment, jni_env(t), thread);
-        safe_region_leave(t);
+        return_from_native(t);
         local_frame_leave(t, &frame);
         exception_take(t);
     }

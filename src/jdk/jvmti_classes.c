@@ -149,7 +149,7 @@ MAY_GC static void offer_class(Thread *t, Environment *environment, Transformati
     callback((jvmtiEnv *)environment, jni_env(t), redefined, loader,
              transformation->name ? transformation->name->text : NULL, domain, (jint)given.length, given.data, &length,
              &data);
-    safe_region_leave(t);
+    return_from_native(t);
     local_frame_leave(t, &frame);
     exception_take(t);
 

@@ -77,7 +77,7 @@ static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, co
 
     safe_region_enter(t);
     CallResult raw = arch_call(function, arguments, t, method);
-    safe_region_leave(t);
+    return_from_native(t);
     if (may_allocate(method) && may_be_address(raw.int_bits)) STORE_RELAXED(has_new_address, true);
 
     Slot result = exception_is_pending(t) ? NO_RESULT : result_slot(method->result_type, raw);

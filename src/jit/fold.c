@@ -1,6 +1,7 @@
 /* Constant folding and algebra. A rule makes no new node but constants. */
 #include "jit/fold.h"
 
+#include <float.h>
 #include <math.h>
 
 static int bits_of(Type type) { return type == TYPE_LONG ? 64 : 32; }
@@ -40,13 +41,17 @@ static int64_t evaluate_integers(const Node *node, int64_t a, int64_t b) {
     }
 }
 
+/* A power of two, far from the ends of a float's range. Folding calls no library, as its results may be stored. */
+static bool has_exact_inverse(double value) {
+    return value > 0x1p-100 && value < 0x1p100 && !((uint64_t)(Slot){.d = value}.l << (64 - (DBL_MANT_DIG - 1)));
+}
+
 /* Rounding twice, to a double and then to a float, is exact for these four operations. */
 static Node *fold_floats(Graph *g, Node *node, Node *a, Node *b) {
     if (!is_constant(b)) return node;
     double y = float_value(b);
-    int exponent;
     if (!is_constant(a)) {
-        if (node->op == IR_DIV && frexp(y, &exponent) == 0.5 && exponent > -100 && exponent < 100) {
+        if (node->op == IR_DIV && has_exact_inverse(y)) {
             node->op = IR_MUL;
             node->inputs[1] = constant_float(g, node->type, 1 / y);
         }

@@ -1,5 +1,6 @@
 #include "runtime/shutdown.h"
 
+#include "arch/float_mode.h"
 #include "base/vector.h"
 #include "cache/session.h"
 #include "thread/safepoint.h"
@@ -22,6 +23,7 @@ MAY_GC static void say_farewell(Thread *t) {
     safe_region_enter(t);
     while (!COMPARE_AND_SET(ender, NULL, t)) pause();
     if (shutdown_farewell) shutdown_farewell();
+    float_mode_reset();
     safe_region_leave(t);
 }
 

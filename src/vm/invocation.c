@@ -29,6 +29,7 @@ static jint get_env(UNUSED JavaVM *vm, void **env, jint version) {
 }
 
 static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
+    STANDARD_FLOAT_MODE();
     *env = NULL;
     if (!is_usable()) return JNI_ERR;
     if (!current_thread) {
@@ -50,6 +51,7 @@ static jint attach_user(UNUSED JavaVM *vm, void **env, void *arguments) { return
 static jint attach_daemon(UNUSED JavaVM *vm, void **env, void *arguments) { return attach(env, arguments, true); }
 
 static jint detach(UNUSED JavaVM *vm) {
+    STANDARD_FLOAT_MODE();
     Thread *t = current_thread;
     if (!t || !is_usable()) return JNI_OK;
     if (t->frame) return JNI_ERR;
@@ -61,6 +63,7 @@ static jint detach(UNUSED JavaVM *vm) {
 }
 
 static jint destroy(UNUSED JavaVM *vm) {
+    STANDARD_FLOAT_MODE();
     if (LOAD_ACQUIRE(state) != VM_RUNNING || (current_thread && current_thread->frame)) return JNI_ERR;
     Thread *t = current_thread;
     if (t) {
@@ -89,6 +92,7 @@ static JavaVM java_vm = &invoke_functions;
 static bool has_init_args(jint version) { return version != JNI_VERSION_1_1 && JVM_IsSupportedJNIVersion(version); }
 
 VM_EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
+    STANDARD_FLOAT_MODE();
     if (!has_init_args(((JavaVMInitArgs *)arguments)->version)) return JNI_EVERSION;
     if (!COMPARE_AND_SET(state, VM_ABSENT, VM_BOOTING)) return is_usable() ? JNI_EEXIST : JNI_ERR;
     vm_info.java_vm = &java_vm;

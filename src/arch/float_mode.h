@@ -1,0 +1,44 @@
+/* The thread's floating-point mode: rounding, flushing of subnormals, and which exceptions trap.
+ *
+ * Java code and the VM's own run in the standard mode (JVMS 2.8), and a new thread inherits it from them. Foreign code
+ * may have any other. So a function that foreign code calls starts with STANDARD_FLOAT_MODE, and one that calls foreign
+ * code then calls float_mode_reset. Both only read the mode unless it differs. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct {
+    uint32_t sse; /* MXCSR */
+    uint16_t x87; /* The control word, from which the C library takes its rounding. */
+} FloatMode;
+
+#define SSE_STANDARD_MODE 0x1f80
+#define SSE_STATUS_BITS 0x3f
+#define X87_STANDARD_MODE 0x37f
+
+static inline bool float_mode_is_standard(FloatMode mode) {
+    return !(((mode.sse & ~SSE_STATUS_BITS) ^ SSE_STANDARD_MODE) | (mode.x87 ^ X87_STANDARD_MODE));
+}
+
+/* The x87's status is cleared, since an exception that it has recorded would trap once it is unmasked. */
+static inline void float_mode_set(FloatMode mode) {
+    __asm__ volatile("ldmxcsr %0; fnclex; fldcw %1" : : "m"(mode.sse), "m"(mode.x87) : "memory");
+}
+
+/* Returns the mode that the thread had. */
+static inline FloatMode float_mode_reset(void) {
+    uint32_t sse;
+    uint16_t x87;
+    __asm__ volatile("stmxcsr %0; fnstcw %1" : "=m"(sse), "=m"(x87));
+    FloatMode found = {sse, x87};
+    if (UNLIKELY(!float_mode_is_standard(found))) float_mode_set((FloatMode){SSE_STANDARD_MODE, X87_STANDARD_MODE});
+    return found;
+}
+
+static inline void float_mode_restore(const FloatMode *mode) {
+    if (UNLIKELY(!float_mode_is_standard(*mode))) float_mode_set(*mode);
+}
+
+/* To the end of the block, where the caller gets its own mode back. */
+#define STANDARD_FLOAT_MODE() \
+    __attribute__((cleanup(float_mode_restore))) UNUSED const FloatMode callers_float_mode_ = float_mode_reset()
