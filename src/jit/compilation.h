@@ -70,7 +70,6 @@ Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter);
 Method *constant_handle_entry(Compilation *c, Node *handle);
 Method *constant_member_method(Compilation *c, Node *member_name);
 Method *target_of_object(const Object *object);     /* The same, of either kind of object, by a running thread. */
-bool field_never_changes(const Field *field);       /* Once its object's constructor has stored it. */
 MAY_GC Compilation *resume_running(Compilation *c); /* Leaves the safe region, and updates has_failed. */
 /* By the running thread: gives back the root slots that the compilation made; those in use only if `all`. */
 void constants_release(Compilation *c, bool all);

@@ -112,8 +112,8 @@ static bool is_final_in_fact(const Field *field) {
     return holder->final_stores == STORES_IN_INITIALIZERS;
 }
 
-/* Reflection may set any other final field. */
-bool field_never_changes(const Field *field) {
+/* Those that HotSpot too takes for constant in a constant object. */
+static bool is_value_field(const Field *field) {
     const Class *holder = field->holder;
     if ((field->access & (ACC_FINAL | ACC_STATIC)) != ACC_FINAL) return false;
     return (holder->is_hidden && is_final_in_fact(field)) || holder->file->is_record || holder == known.String ||
@@ -134,7 +134,7 @@ static bool is_trusted_final(const Field *field) {
     if (field->access & ACC_STATIC) /* System.setOut and its kin store into final fields. */
         return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System") &&
                !LOAD_RELAXED(holder->has_loose_finals) && is_final_in_fact(field);
-    return field_never_changes(field) || describes_members(holder) || is_in_package(holder, ATOMICS);
+    return is_value_field(field) || describes_members(holder) || is_in_package(holder, ATOMICS);
 }
 
 static bool is_call_site_target(const Field *field) {

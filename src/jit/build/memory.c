@@ -38,16 +38,17 @@ static bool is_referent(const Field *field) {
     return field->holder == known.Reference && field->offset == offsets.Reference_referent;
 }
 
+/* A final field is like any other: Unsafe, reflection and JNI store into those too. */
 static Access field_access(const Field *field) {
-    uint8_t alias = field_never_changes(field) ? ALIAS_IMMUTABLE : alias_of_field(field);
-    if (field->access & ACC_VOLATILE || is_referent(field)) alias = ALIAS_UNKNOWN;
+    uint8_t alias = field->access & ACC_VOLATILE || is_referent(field) ? ALIAS_UNKNOWN : alias_of_field(field);
     return (Access){.offset = (int32_t)field->offset, .alias = alias, .letter = field->type, .field = field};
 }
 
-/* What an inlined constructor has put in a field that never changes: this is how a lambda's captures are known. */
+/* The object that an inlined constructor has put in a final field: this is how a lambda's captures are known. */
 static Node *initial_value(Node *object, const Field *field) {
     const Node *origin = node_origin(object);
-    if (origin->op != IR_NEW || !field->holder->is_hidden || !field_never_changes(field)) return NULL;
+    if (origin->op != IR_NEW || !field->holder->is_hidden || !(field->access & ACC_FINAL) || field->type != 'L')
+        return NULL;
     const Nodes *nodes = &origin->block->nodes;
     for (uint32_t i = nodes->count; i-- && nodes->items[i] != origin;) {
         const Node *store = nodes->items[i];
@@ -59,12 +60,17 @@ static Node *initial_value(Node *object, const Field *field) {
 
 Node *load_field(Builder *b, Node *object, const Field *field) {
     Node *value = constant_field(b->c, object, field);
-    if (value || (value = initial_value(object, field))) return value;
+    if (value) return value;
+    Node *initial = initial_value(object, field);
+    if (initial && has_trapped(b, TRAP_RECEIVER)) initial = NULL;
     value = add_load(b, object, constant_int(b->g, 0), field_access(field));
     value->stamp = stamp_of_descriptor(b->c, field->holder, field->descriptor->text);
     value->is_weak = is_referent(field);
     if (field->access & ACC_VOLATILE) add_fence(b, FENCE_COMPILER);
-    return value;
+    if (!initial) return value;
+    /* The passes remove this test, unless something in between may have stored into the field. */
+    guard(b, (Test){TEST_EQ, false, value, initial}, NULL, TRAP_RECEIVER);
+    return initial;
 }
 
 void require_ready(Builder *b, Class *type) {
