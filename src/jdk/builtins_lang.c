@@ -2,6 +2,7 @@
 #include "jdk/builtins.h"
 #include "runtime/backtrace.h"
 #include "runtime/exceptions.h"
+#include "runtime/math_functions.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 #include "runtime/out_of_memory.h"
@@ -74,6 +75,10 @@ BUILTIN_ALIAS(same_bits, "java/lang/Double", "longBitsToDouble", NULL);
 
 BUILTIN(fma_double, "java/lang/Math", "fma", "(DDD)D") { return (Slot){.d = fma(args[0].d, args[2].d, args[4].d)}; }
 BUILTIN(fma_float, "java/lang/Math", "fma", "(FFF)F") { return (Slot){.f = fmaf(args[0].f, args[1].f, args[2].f)}; }
+#define MATH_BUILTIN(name) \
+    BUILTIN(name##_builtin, "java/lang/Math", #name, "(D)D") { return (Slot){.d = math_##name(args[0].d)}; }
+UNARY_MATH_FUNCTIONS(MATH_BUILTIN)
+BUILTIN(pow_builtin, "java/lang/Math", "pow", "(DD)D") { return (Slot){.d = math_pow(args[0].d, args[2].d)}; }
 BUILTIN(square_root, "java/lang/StrictMath", "sqrt", NULL) { return (Slot){.d = sqrt(args[0].d)}; }
 
 BUILTIN(intern, "java/lang/String", "intern", NULL) { return slot_object(string_intern(t, argument_object(args, 0))); }

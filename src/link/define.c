@@ -14,6 +14,7 @@
 #include "link/origin.h"
 #include "link/versions.h"
 #include "model/hooks.h"
+#include "runtime/math_functions.h"
 
 #include <string.h>
 
@@ -50,9 +51,12 @@ static MAY_THROW Symbol *checked_name(Thread *t, const ClassDefinition *definiti
                       name_with_dots(&scratch, name));
 }
 
-/* Math.fma's bytecode goes through BigDecimal, and counts on the VM to use the instruction instead. */
+/* Math's bytecode counts on the VM for these: its fma goes through BigDecimal, and the rest are StrictMath's. */
 static bool is_replaced_by_builtin(const Class *draft, const Method *method) {
-    return method->name == SYMBOL("fma") && draft->name == SYMBOL("java/lang/Math") && draft->loader == boot_loader;
+    if (draft->name != SYMBOL("java/lang/Math") || draft->loader != boot_loader) return false;
+#define IS_NAMED(function) method->name == SYMBOL(#function) ||
+    return UNARY_MATH_FUNCTIONS(IS_NAMED) method->name == SYMBOL("pow") || method->name == SYMBOL("fma");
+#undef IS_NAMED
 }
 
 static void make_methods(Class *draft) {

@@ -1,6 +1,7 @@
 /* Math, and the bit operations of the boxes. */
 #include "arch/cpu.h"
 #include "jit/build/intrinsics.h"
+#include "runtime/math_functions.h"
 
 /* The variant is the Op. */
 INTRINSIC(operation) {
@@ -25,7 +26,17 @@ INTRINSIC(absolute) {
     return yield(b, call, add_select(b, is_negative, ADD(b, IR_NEG, value->type, value), value));
 }
 
-/* The library's own function, so that both engines give the same bits. It uses neither its JNIEnv nor its class. */
+INTRINSIC(math_function) {
+    return yield(b, call, add_leaf(b, TYPE_DOUBLE, (Leaf){self->leaf, 0}, call.count, call.args));
+}
+
+INTRINSIC(power) {
+    bool is_square = is_constant(call.args[1]) && call.args[1]->bits == (Slot){.d = 2}.l;
+    return is_square ? yield(b, call, ADD(b, IR_MUL, TYPE_DOUBLE, call.args[0], call.args[0]))
+                     : math_function(b, call, self);
+}
+
+/* The JDK's own function, so that both engines give the same bits. It uses neither its JNIEnv nor its class. */
 INTRINSIC(strict_math) {
     const void *function =
         call.method->kind == METHOD_NATIVE && !call.method->is_builtin ? LOAD_ACQUIRE(call.method->native) : NULL;
@@ -47,6 +58,7 @@ INTRINSIC(check_index_range) {
         ROW_IF(cpu.popcnt, holder, "bitCount", operation, IR_BIT_COUNT),        \
         ROW(holder, "reverseBytes", "", operation, IR_REVERSE_BYTES),           \
         ROW(holder, "rotateLeft", "", operation, IR_ROTATE)
+#define FROM_C_LIBRARY(name) {MATH, #name, "(D)D", math_function, .leaf = math_##name},
 #define STRICT(name) ROW(STRICT_MATH, name, "", strict_math, 0)
 
 const Intrinsic number_intrinsics[] = {
@@ -62,6 +74,7 @@ const Intrinsic number_intrinsics[] = {
     ROW(MATH, "max", "(II", extreme, true),
     ROW(MATH, "max", "(JJ", extreme, true),
     ROW(MATH, "abs", "", absolute, 0),
+    {MATH, "pow", "(DD)D", power, .leaf = math_pow},
     STRICT("sin"),
     STRICT("cos"),
     STRICT("tan"),
@@ -83,5 +96,6 @@ const Intrinsic number_intrinsics[] = {
     ROW("java/lang/Double", "doubleToRawLongBits", "", operation, IR_REINTERPRET),
     ROW("java/lang/Double", "longBitsToDouble", "", operation, IR_REINTERPRET),
     ROW("jdk/internal/util/Preconditions", "checkIndex", "(II", check_index_range, 0),
+    UNARY_MATH_FUNCTIONS(FROM_C_LIBRARY) /* Each with its comma. */
     {0},
 };

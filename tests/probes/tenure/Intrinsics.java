@@ -81,6 +81,8 @@ public class Intrinsics {
                  Math.abs((float) x), Math.fma(x, y, 0.1), Math.fma((float) x, (float) y, 0.1f), Math.sin(x), Math.log(x),
                  Math.atan2(x, y), Double.longBitsToDouble(a), Float.intBitsToFloat(m), StrictMath.sqrt(y), Math.cos(x),
                  Math.tan(x), Math.asin(x), Math.acos(x), Math.atan(x), Math.log10(x), Math.log1p(x), Math.expm1(x),
+                 Math.exp(x), Math.pow(x, y), Math.pow(x, 2), StrictMath.sin(x), StrictMath.cos(x), StrictMath.tan(x),
+                 StrictMath.log(x), StrictMath.log10(x),
                  Math.sinh(x), Math.cosh(x), Math.tanh(x), Float.floatToRawIntBits(m / 3f), x % y, x % b, a % y,
                  (double) a % b})
             add(value);
