@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "heap/bitmap.h"
+#include "heap/elements.h"
 #include "heap/snapshot.h"
 
 #include <string.h>
@@ -65,20 +66,9 @@ void barrier_after_stores(const Ref *first, size_t count) {
         memset(&card_table[card], CARD_DIRTY, last - card + 1);
 }
 
-/* One vector load or store. It may split at a cache line, but never within a reference. */
-typedef Ref FourRefs __attribute__((vector_size(16), aligned(sizeof(Ref))));
-
 void heap_copy_refs(Ref *to, const Ref *from, size_t count) {
     if (barrier_is_marking())
         for (size_t i = 0; i < count; i++) barrier_keep_alive(LOAD_RELAXED(to[i]));
-    if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
-        size_t i = 0;
-        for (; i + 4 <= count; i += 4) *(volatile FourRefs *)&to[i] = *(const volatile FourRefs *)&from[i];
-        for (; i < count; i++) STORE_RELAXED(to[i], LOAD_RELAXED(from[i]));
-    } else {
-        size_t i = count;
-        for (; i >= 4; i -= 4) *(volatile FourRefs *)&to[i - 4] = *(const volatile FourRefs *)&from[i - 4];
-        for (; i > 0; i--) STORE_RELAXED(to[i - 1], LOAD_RELAXED(from[i - 1]));
-    }
+    elements_copy(to, from, count * sizeof(Ref));
     barrier_after_stores(to, count);
 }

@@ -1,5 +1,6 @@
 /* JNI: arrays and direct buffers. */
 #include "heap/allocate.h"
+#include "heap/elements.h"
 #include "jdk/jni_functions.h"
 #include "link/initialize.h"
 #include "link/loading.h"
@@ -8,10 +9,9 @@
 #include "runtime/objects.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 jsize jni_GetArrayLength(JNIEnv *env, jarray array) {
-    VM_ENTRY(env);
+    VM_ACCESS_ENTRY(env);
     return array_length(jni_object(array));
 }
 
@@ -70,13 +70,14 @@ static void *get_elements(JNIEnv *env, jarray reference, jboolean *is_copy) {
     size_t bytes = bytes_of(array, array_length(array));
     void *copy = TRY(malloc(MAX(bytes, 1)));
     if (is_copy) *is_copy = JNI_TRUE;
-    return memcpy(copy, elements_of(array), bytes);
+    elements_copy(copy, elements_of(array), bytes);
+    return copy;
 }
 
 static void release_elements(JNIEnv *env, jarray reference, void *copy, jint mode) {
     VM_ENTRY(env);
     Object *array = jni_object(reference);
-    if (mode != JNI_ABORT) memcpy(elements_of(array), copy, bytes_of(array, array_length(array)));
+    if (mode != JNI_ABORT) elements_copy(elements_of(array), copy, bytes_of(array, array_length(array)));
     if (mode != JNI_COMMIT) free(copy);
 }
 
@@ -95,14 +96,14 @@ static void get_region(JNIEnv *env, jarray reference, jsize start, jsize count, 
     VM_ENTRY(env);
     Object *array = jni_object(reference);
     const char *region = region_of(t, array, start, count);
-    if (region && count) memcpy(buffer, region, bytes_of(array, count));
+    if (region) elements_copy(buffer, region, bytes_of(array, count));
 }
 
 static void set_region(JNIEnv *env, jarray reference, jsize start, jsize count, const void *buffer) {
     VM_ENTRY(env);
     Object *array = jni_object(reference);
     char *region = region_of(t, array, start, count);
-    if (region && count) memcpy(region, buffer, bytes_of(array, count));
+    if (region) elements_copy(region, buffer, bytes_of(array, count));
 }
 
 #define PRIMITIVE_ARRAYS(Type, CType, letter, member)                                                           \
@@ -122,7 +123,7 @@ static void set_region(JNIEnv *env, jarray reference, jsize start, jsize count, 
 JNI_PRIMITIVES(PRIMITIVE_ARRAYS)
 
 void *jni_GetPrimitiveArrayCritical(JNIEnv *env, jarray reference, jboolean *is_copy) {
-    VM_ENTRY(env);
+    VM_ACCESS_ENTRY(env);
     Object *array = jni_object(reference);
     heap_pin(array);
     if (is_copy) *is_copy = JNI_FALSE;
@@ -131,7 +132,7 @@ void *jni_GetPrimitiveArrayCritical(JNIEnv *env, jarray reference, jboolean *is_
 
 /* The mode concerns only a copy. */
 void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, jarray array, UNUSED void *elements, UNUSED jint mode) {
-    VM_ENTRY(env);
+    VM_ACCESS_ENTRY(env);
     heap_unpin(jni_object(array));
 }
 

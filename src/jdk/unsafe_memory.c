@@ -1,13 +1,13 @@
 /* Unsafe: loads, stores and copies. A place is a base object and a byte offset, or a null base and an address. */
 #include "gc/limit.h"
 #include "heap/barrier.h"
+#include "heap/elements.h"
 #include "jdk/builtins.h"
 #include "jdk/unsafe.h"
 #include "runtime/exceptions.h"
 
 #include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 #include <ucontext.h>
 
 /* Slots of an access: the receiver, the base, the offset, then the values. */
@@ -126,7 +126,7 @@ BUILTIN(full_fence, UNSAFE, "fullFence", NULL) {
 }
 
 ACCESS(setMemory0) {
-    memset(place(&args[BASE]), args[VALUE + 2].i, args[VALUE].l);
+    elements_fill(place(&args[BASE]), (uint8_t)args[VALUE + 2].i, args[VALUE].l);
     return NO_RESULT;
 }
 
@@ -135,25 +135,12 @@ enum { TARGET_BASE = 4, BYTES = 7, ELEMENT_BYTES = 9 };
 #define COPY(name) GUARDED(name, args[BASE].ref &&args[TARGET_BASE].ref)
 
 COPY(copyMemory0) {
-    memmove(place(&args[TARGET_BASE]), place(&args[BASE]), args[BYTES].l);
+    elements_copy(place(&args[TARGET_BASE]), place(&args[BASE]), args[BYTES].l);
     return NO_RESULT;
 }
 
-#define SWAP_EACH(bits, start, bytes)                                                                   \
-    for (Unaligned##bits *element = (void *)(start); element != (void *)((start) + (bytes)); element++) \
-    *element = __builtin_bswap##bits(*element)
-
 COPY(copySwapMemory0) {
-    size_t bytes = args[BYTES].l;
-    char *target = memmove(place(&args[TARGET_BASE]), place(&args[BASE]), bytes);
-    typedef uint16_t Unaligned16 __attribute__((aligned(1)));
-    typedef uint32_t Unaligned32 __attribute__((aligned(1)));
-    typedef uint64_t Unaligned64 __attribute__((aligned(1)));
-    switch (args[ELEMENT_BYTES].l) {
-    case 2: SWAP_EACH(16, target, bytes); break;
-    case 4: SWAP_EACH(32, target, bytes); break;
-    default: SWAP_EACH(64, target, bytes); break;
-    }
+    elements_copy_swapping(place(&args[TARGET_BASE]), place(&args[BASE]), args[BYTES].l, args[ELEMENT_BYTES].l);
     return NO_RESULT;
 }
 

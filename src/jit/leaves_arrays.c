@@ -1,4 +1,5 @@
 #include "heap/barrier.h"
+#include "heap/elements.h"
 #include "jit/leaves.h"
 #include "jit/leaves_avx2.h"
 #include "model/class.h"
@@ -14,21 +15,21 @@ static bool ranges_fit(Ref from, int32_t from_index, Ref to, int32_t to_index, i
            range_fits(to_index, count, array_length(ref_decode(to)));
 }
 
-static ALWAYS_INLINE int32_t copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, int shift) {
+static ALWAYS_INLINE LeafResult copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, int shift) {
     if (UNLIKELY(!from || !to || !ranges_fit(from, from_index, to, to_index, count))) return LEAF_DECLINES;
-    memmove(element(to, to_index, shift), element(from, from_index, shift), (size_t)count << shift);
+    elements_copy(element(to, to_index, shift), element(from, from_index, shift), (size_t)count << shift);
     return 0;
 }
 
-#define COPIER(shift)                                                                                    \
-    static int32_t copy_##shift(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) { \
-        return copy(from, from_index, to, to_index, count, shift);                                       \
+#define COPIER(shift)                                                                                       \
+    static LeafResult copy_##shift(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) { \
+        return copy(from, from_index, to, to_index, count, shift);                                          \
     }
 COPIER(0)
 COPIER(1)
 COPIER(2)
 COPIER(3)
-int32_t (*const leaf_copy_primitives[4])(Ref, int32_t, Ref, int32_t, int32_t) = {copy_0, copy_1, copy_2, copy_3};
+LeafResult (*const leaf_copy_primitives[4])(Ref, int32_t, Ref, int32_t, int32_t) = {copy_0, copy_1, copy_2, copy_3};
 
 static bool all_fit(const Ref *refs, int32_t count, const Class *type) {
     for (int32_t i = 0; i < count; i++)
@@ -37,7 +38,7 @@ static bool all_fit(const Ref *refs, int32_t count, const Class *type) {
 }
 
 /* Another thread may change the source after it has been checked, so what is stored is a private copy. */
-static int32_t copy_checking(Ref *to, const Ref *from, int32_t count, const Class *type) {
+static LeafResult copy_checking(Ref *to, const Ref *from, int32_t count, const Class *type) {
     Ref held[256];
     if ((size_t)count > COUNT_OF(held)) return LEAF_DECLINES;
     for (int32_t i = 0; i < count; i++) held[i] = LOAD_RELAXED(from[i]);
@@ -46,7 +47,7 @@ static int32_t copy_checking(Ref *to, const Ref *from, int32_t count, const Clas
     return 0;
 }
 
-int32_t leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     if (UNLIKELY(!from || !to)) return LEAF_DECLINES;
     const Class *source = object_class(ref_decode(from)), *target = object_class(ref_decode(to));
     if (source->shape == SHAPE_PRIMITIVE_ARRAY && source == target)
@@ -63,7 +64,7 @@ int32_t leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, in
 }
 
 /* The index of the first elements that differ; else the complement of how many are left to compare, which is none. */
-int32_t leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t length, int32_t shift) {
+LeafResult leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t length, int32_t shift) {
     if (!a || !b) return LEAF_DECLINES; /* Memory outside the heap may fault. */
     const uint8_t *x = (uint8_t *)ref_decode(a) + a_offset, *y = (uint8_t *)ref_decode(b) + b_offset;
     size_t bytes = (size_t)MAX(length, 0) << shift, i = avx2_pays((int64_t)bytes) ? avx2_skip_equal(x, y, bytes) : 0;

@@ -44,7 +44,7 @@ static void multiply(uint64_t *product, Ref x, int32_t x_words, Ref y, int32_t y
     for (int32_t i = 0; i < limbs_for(y_words); i++) product[count + i] = add_multiple(product + i, a, count, b[i]);
 }
 
-int32_t leaf_multiply(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref z) {
+LeafResult leaf_multiply(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref z) {
     if (x_words > MOST_WORDS || y_words > MOST_WORDS || !has_words(x, x_words) || !has_words(y, y_words) ||
         !has_words(z, x_words + y_words))
         return LEAF_DECLINES;
@@ -54,7 +54,7 @@ int32_t leaf_multiply(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref z) {
     return 0;
 }
 
-int32_t leaf_square(Ref x, int32_t words, Ref z, int32_t z_words) {
+LeafResult leaf_square(Ref x, int32_t words, Ref z, int32_t z_words) {
     return z_words == 2 * words ? leaf_multiply(x, words, x, words, z) : LEAF_DECLINES;
 }
 
@@ -70,7 +70,7 @@ static bool subtract(uint64_t *difference, const uint64_t *a, const uint64_t *b,
 }
 
 /* a * b / 2^(32 * words) modulo n. `inverse` is -1 / n modulo 2^64. */
-int32_t leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t inverse, Ref result) {
+LeafResult leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t inverse, Ref result) {
     if (words > MOST_WORDS || words % 2 || !has_words(a, words) || !has_words(b, words) || !has_words(n, words) ||
         !has_words(result, words))
         return LEAF_DECLINES;
@@ -90,6 +90,6 @@ int32_t leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t inv
     return 0;
 }
 
-int32_t leaf_montgomery_square(Ref a, Ref n, int32_t words, int64_t inverse, Ref result) {
+LeafResult leaf_montgomery_square(Ref a, Ref n, int32_t words, int64_t inverse, Ref result) {
     return leaf_montgomery_multiply(a, a, n, words, inverse, result);
 }

@@ -53,8 +53,8 @@ __attribute__((target("pclmul"))) static __m128i fold(__m128i block, __m128i fac
 
 /* Keeps a block that leaves the same remainder as all the bytes so far; on long input, one for each of several lanes.
  */
-__attribute__((target("pclmul"))) int32_t leaf_crc32_at(int32_t crc, const uint8_t *address, int32_t from,
-                                                        int32_t count) {
+__attribute__((target("pclmul"))) LeafResult leaf_crc32_at(int32_t crc, const uint8_t *address, int32_t from,
+                                                           int32_t count) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
     const uint8_t *p = address + from;
@@ -77,11 +77,11 @@ __attribute__((target("pclmul"))) int32_t leaf_crc32_at(int32_t crc, const uint8
     return (int32_t)~crc32_of_bytes(crc32_of_bytes(0, (const uint8_t *)&block, BLOCK_BYTES), p, (int32_t)(end - p));
 }
 
-int32_t leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count) {
+LeafResult leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count) {
     return leaf_crc32_at(crc, bytes_at(bytes, from, count), 0, count);
 }
 
-int32_t leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count) {
+LeafResult leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count) {
     if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
     const uint8_t *p = address + from, *end = p + count;
     uint32_t sum = (uint16_t)adler, sum_of_sums = (uint32_t)adler >> 16;
@@ -89,11 +89,11 @@ int32_t leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int
     return (int32_t)(sum_of_sums % ADLER_MODULUS << 16 | sum % ADLER_MODULUS);
 }
 
-int32_t leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count) {
+LeafResult leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count) {
     return leaf_adler32_at(adler, bytes_at(bytes, from, count), 0, count);
 }
 
-__attribute__((target("sse4.2"))) int32_t leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end) {
+__attribute__((target("sse4.2"))) LeafResult leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end) {
     int32_t count = end - from;
     const uint8_t *p = bytes_at(bytes, from, count);
     if (UNLIKELY(!p)) return LEAF_DECLINES;
@@ -105,7 +105,7 @@ __attribute__((target("sse4.2"))) int32_t leaf_crc32c(int32_t crc, Ref bytes, in
 }
 
 /* FIPS 180-4, 6.2.2, four rounds at a time. */
-__attribute__((target("sha,sse4.1"))) int32_t leaf_sha256(Ref state, Ref round_constants, Ref bytes, int32_t from) {
+__attribute__((target("sha,sse4.1"))) LeafResult leaf_sha256(Ref state, Ref round_constants, Ref bytes, int32_t from) {
     const uint8_t *block = bytes_at(bytes, from, 4 * BLOCK_BYTES);
     if (UNLIKELY(!block || !state)) return LEAF_DECLINES;
     int32_t *h = ints_of(state);
@@ -133,7 +133,7 @@ __attribute__((target("sha,sse4.1"))) int32_t leaf_sha256(Ref state, Ref round_c
 static ALWAYS_INLINE uint64_t rotated(uint64_t word, int count) { return word >> count | word << (64 - count); }
 
 /* FIPS 180-4, 6.4.2. The working variables stay where they are, and their names move. */
-__attribute__((target("bmi,bmi2"))) int32_t leaf_sha512(Ref state, Ref round_constants, Ref bytes, int32_t from) {
+__attribute__((target("bmi,bmi2"))) LeafResult leaf_sha512(Ref state, Ref round_constants, Ref bytes, int32_t from) {
     const uint8_t *block = bytes_at(bytes, from, 8 * BLOCK_BYTES);
     if (UNLIKELY(!block || !state)) return LEAF_DECLINES;
     uint64_t *hash = ARRAY_DATA(ref_decode(state), uint64_t), v[8], w[16];
@@ -161,8 +161,8 @@ __attribute__((target("bmi,bmi2"))) int32_t leaf_sha512(Ref state, Ref round_con
 }
 
 /* The JDK keeps the round keys as big-endian words, and for decryption has the last of them first. */
-__attribute__((target("aes,ssse3"))) static ALWAYS_INLINE int32_t aes(Ref keys, const uint8_t *in, uint8_t *out,
-                                                                      bool decrypts) {
+__attribute__((target("aes,ssse3"))) static ALWAYS_INLINE LeafResult aes(Ref keys, const uint8_t *in, uint8_t *out,
+                                                                         bool decrypts) {
     if (UNLIKELY(!keys || !in || !out)) return LEAF_DECLINES;
     const int32_t *key = ints_of(keys);
     int count = array_length(ref_decode(keys)) / 4;
@@ -175,13 +175,13 @@ __attribute__((target("aes,ssse3"))) static ALWAYS_INLINE int32_t aes(Ref keys, 
     return 0;
 }
 
-__attribute__((target("aes,ssse3"))) int32_t leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out,
-                                                              int32_t out_index) {
+__attribute__((target("aes,ssse3"))) LeafResult leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out,
+                                                                 int32_t out_index) {
     return aes(keys, bytes_at(in, in_index, BLOCK_BYTES), bytes_at(out, out_index, BLOCK_BYTES), false);
 }
 
-__attribute__((target("aes,ssse3"))) int32_t leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out,
-                                                              int32_t out_index) {
+__attribute__((target("aes,ssse3"))) LeafResult leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out,
+                                                                 int32_t out_index) {
     return aes(keys, bytes_at(in, in_index, BLOCK_BYTES), bytes_at(out, out_index, BLOCK_BYTES), true);
 }
 
@@ -196,7 +196,8 @@ __attribute__((target("pclmul"))) static Wide field_product(Wide x, Wide y) {
     return kept ^ excess ^ excess >> 1 ^ excess >> 2 ^ excess >> 7;
 }
 
-__attribute__((target("pclmul"))) int32_t leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state, Ref subkey) {
+__attribute__((target("pclmul"))) LeafResult leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state,
+                                                        Ref subkey) {
     const uint8_t *p = (uint32_t)blocks <= INT32_MAX / BLOCK_BYTES ? bytes_at(bytes, from, blocks * BLOCK_BYTES) : NULL;
     if (UNLIKELY(!p || !state || !subkey || array_length(ref_decode(state)) < 2 ||
                  array_length(ref_decode(subkey)) < 2))

@@ -1,4 +1,4 @@
-/* The hash codes of strings and arrays. One that happens to be LEAF_DECLINES is computed again by the Java code. */
+/* The hash codes of strings and arrays. */
 #include "classfile/descriptor.h"
 #include "jit/leaves.h"
 #include "jit/leaves_avx2.h"
@@ -26,21 +26,21 @@ static ALWAYS_INLINE int32_t hash_of(uint32_t start, const void *p, int32_t coun
     return (int32_t)hash;
 }
 
-static ALWAYS_INLINE int32_t string_hash(Ref bytes, int shift) {
+static ALWAYS_INLINE LeafResult string_hash(Ref bytes, int shift) {
     if (UNLIKELY(!bytes)) return LEAF_DECLINES;
     Object *array = ref_decode(bytes);
     return hash_of(0, ARRAY_DATA(array, uint8_t), array_length(array) >> shift, shift ? 'C' : 'U');
 }
 
-int32_t leaf_latin1_hash(Ref bytes) { return string_hash(bytes, 0); }
-int32_t leaf_utf16_hash(Ref bytes) { return string_hash(bytes, 1); }
+LeafResult leaf_latin1_hash(Ref bytes) { return string_hash(bytes, 0); }
+LeafResult leaf_utf16_hash(Ref bytes) { return string_hash(bytes, 1); }
 
 static ALWAYS_INLINE int32_t array_hash(Ref ref, char letter) {
     Object *array = ref_decode(ref);
     return ref ? hash_of(1, (char *)array + array_base(type_shift(letter)), array_length(array), letter) : 0;
 }
 
-int32_t leaf_bytes_hash(Ref array) { return array_hash(array, 'B'); }
-int32_t leaf_chars_hash(Ref array) { return array_hash(array, 'C'); }
-int32_t leaf_shorts_hash(Ref array) { return array_hash(array, 'S'); }
-int32_t leaf_ints_hash(Ref array) { return array_hash(array, 'I'); }
+LeafResult leaf_bytes_hash(Ref array) { return array_hash(array, 'B'); }
+LeafResult leaf_chars_hash(Ref array) { return array_hash(array, 'C'); }
+LeafResult leaf_shorts_hash(Ref array) { return array_hash(array, 'S'); }
+LeafResult leaf_ints_hash(Ref array) { return array_hash(array, 'I'); }

@@ -1,3 +1,4 @@
+#include "heap/elements.h"
 #include "jit/leaves.h"
 #include "jit/leaves_avx2.h"
 #include "model/class.h"
@@ -31,12 +32,12 @@ static ALWAYS_INLINE int32_t first_difference(const uint8_t *a, const uint8_t *b
     return count;
 }
 
-int32_t leaf_bytes_equal(Ref a, Ref b) {
+LeafResult leaf_bytes_equal(Ref a, Ref b) {
     if (UNLIKELY(!a || !b)) return LEAF_DECLINES;
     return length_of(a) == length_of(b) && first_difference(bytes_of(a), bytes_of(b), length_of(a)) == length_of(a);
 }
 
-int32_t leaf_latin1_compare(Ref a, Ref b) {
+LeafResult leaf_latin1_compare(Ref a, Ref b) {
     if (UNLIKELY(!a || !b)) return LEAF_DECLINES;
     int32_t count = MIN(length_of(a), length_of(b)), i = first_difference(bytes_of(a), bytes_of(b), count);
     return i < count ? bytes_of(a)[i] - bytes_of(b)[i] : length_of(a) - length_of(b);
@@ -49,13 +50,13 @@ static bool holds(Ref bytes, int32_t count, int shift) {
     return bytes && range_fits(0, count, length_of(bytes) >> shift);
 }
 
-int32_t leaf_utf16_compare(Ref a, Ref b, int32_t a_count, int32_t b_count) {
+LeafResult leaf_utf16_compare(Ref a, Ref b, int32_t a_count, int32_t b_count) {
     if (UNLIKELY(!holds(a, a_count, 1) || !holds(b, b_count, 1))) return LEAF_DECLINES;
     int32_t count = MIN(a_count, b_count), i = first_difference(bytes_of(a), bytes_of(b), 2 * count) / 2;
     return i < count ? element(bytes_of(a), i, 1) - element(bytes_of(b), i, 1) : a_count - b_count;
 }
 
-int32_t leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
+LeafResult leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
     if (UNLIKELY(!bytes || (uint32_t)ch > UINT8_MAX || !range_fits(from, end - from, length_of(bytes))))
         return LEAF_DECLINES;
     const uint8_t *found = memchr(bytes_of(bytes) + from, ch, (size_t)(end - from));
@@ -80,8 +81,8 @@ static ALWAYS_INLINE int32_t find_ends(const uint8_t *text, int32_t i, int32_t e
     return -1;
 }
 
-static ALWAYS_INLINE int32_t index_of(Ref bytes, int32_t count, int shift, Ref pattern, int32_t pattern_count,
-                                      int pattern_shift, int32_t from) {
+static ALWAYS_INLINE LeafResult index_of(Ref bytes, int32_t count, int shift, Ref pattern, int32_t pattern_count,
+                                         int pattern_shift, int32_t from) {
     if (UNLIKELY(!holds(bytes, count, shift) || !holds(pattern, pattern_count, pattern_shift) || !pattern_count ||
                  from < 0))
         return LEAF_DECLINES;
@@ -99,24 +100,24 @@ static ALWAYS_INLINE int32_t index_of(Ref bytes, int32_t count, int shift, Ref p
     return -1;
 }
 
-int32_t leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+LeafResult leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
     return index_of(bytes, count, 0, pattern, pattern_count, 0, from);
 }
 
-int32_t leaf_utf16_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+LeafResult leaf_utf16_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
     return index_of(bytes, count, 1, pattern, pattern_count, 1, from);
 }
 
-int32_t leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+LeafResult leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
     return index_of(bytes, count, 1, pattern, pattern_count, 0, from);
 }
 
-int32_t leaf_utf16_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
+LeafResult leaf_utf16_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
     if (UNLIKELY(!holds(bytes, end, 1) || from < 0)) return LEAF_DECLINES;
     return ch == (uint16_t)ch ? find_ends(bytes_of(bytes), from, end, (Ends){(uint16_t)ch, (uint16_t)ch, 0}, 1) : -1;
 }
 
-int32_t leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
+LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
     if (UNLIKELY(!bytes || !range_fits(from, count, length_of(bytes)))) return LEAF_DECLINES;
     const uint8_t *p = bytes_of(bytes) + from;
     int32_t skipped = avx2_pays(count) ? avx2_skip_ascii(p, count) : 0;
@@ -134,7 +135,7 @@ static ALWAYS_INLINE uint16_t *chars_at(Ref array, int32_t index, int32_t count)
     return (uint16_t *)((char *)ref_decode(array) + array_base(shift)) + index;
 }
 
-int32_t leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+LeafResult leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     const uint8_t *bytes = bytes_at(from, from_index, count);
     uint16_t *chars = chars_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
@@ -146,18 +147,18 @@ int32_t leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int
     return 0;
 }
 
-int32_t leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index) {
+LeafResult leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index) {
     if (start >= end) return 0;
     const uint16_t *source = chars_at(from, start, end - start);
     uint16_t *target = chars_at(to, to_index, end - start);
     if (UNLIKELY(!source || !target)) return LEAF_DECLINES;
-    memcpy(target, source, (size_t)(end - start) * sizeof *target);
+    elements_copy(target, source, (size_t)(end - start) * sizeof *target);
     return 0;
 }
 
 /* Copies chars up to the first that is above `highest`, and returns how many that were. */
-static ALWAYS_INLINE int32_t deflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
-                                     uint16_t highest) {
+static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
+                                        uint16_t highest) {
     const uint16_t *chars = chars_at(from, from_index, count);
     uint8_t *bytes = bytes_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
@@ -171,15 +172,15 @@ static ALWAYS_INLINE int32_t deflate(Ref from, int32_t from_index, Ref to, int32
     return i;
 }
 
-int32_t leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+LeafResult leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     return deflate(from, from_index, to, to_index, count, UINT8_MAX);
 }
 
-int32_t leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+LeafResult leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     return deflate(from, from_index, to, to_index, count, INT8_MAX);
 }
 
-int32_t leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
-    int32_t copied = leaf_encode_latin1(from, from_index, to, to_index, count);
+LeafResult leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+    LeafResult copied = leaf_encode_latin1(from, from_index, to, to_index, count);
     return copied == count || copied == LEAF_DECLINES ? copied : 0;
 }

@@ -1,9 +1,8 @@
 /* System.arraycopy, with HotSpot's messages. */
 #include "classfile/descriptor.h"
+#include "heap/elements.h"
 #include "runtime/exceptions.h"
 #include "runtime/objects.h"
-
-#include <string.h>
 
 #define BAD_STORE "java/lang/ArrayStoreException"
 #define BAD_INDEX "java/lang/ArrayIndexOutOfBoundsException"
@@ -71,8 +70,8 @@ bool array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t
 
     if (!has_refs) {
         int shift = from_type->element_shift, base = array_base(shift);
-        memmove((char *)to + base + ((size_t)to_index << shift), (char *)from + base + ((size_t)from_index << shift),
-                (size_t)count << shift);
+        elements_copy((char *)to + base + ((size_t)to_index << shift),
+                      (char *)from + base + ((size_t)from_index << shift), (size_t)count << shift);
     } else if (from_type == to_type || class_is_subtype(from_type, to_type)) {
         if (count) heap_copy_refs(ARRAY_DATA(to, Ref) + to_index, ARRAY_DATA(from, Ref) + from_index, (size_t)count);
     } else {

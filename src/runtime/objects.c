@@ -1,6 +1,7 @@
 #include "runtime/objects.h"
 
 #include "heap/allocate.h"
+#include "heap/elements.h"
 #include "link/loading.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
@@ -73,12 +74,6 @@ bool object_register_finalizer(Thread *t, Object *object) {
     return call_method(t, registrar, ARGS(slot_object(handle_get(handle))), NULL);
 }
 
-/* Word by word, so that a racing store cannot tear a reference or a long. */
-static void copy_body(Object *to, const Object *from, size_t bytes) {
-    for (size_t offset = sizeof(Object); offset < bytes; offset += sizeof(uint64_t))
-        FIELD(to, uint64_t, offset) = LOAD_RELAXED(FIELD(from, uint64_t, offset));
-}
-
 Object *object_clone(Thread *t, Object *original) {
     Class *type = object_class(original);
     if (!class_is_array(type) && (!class_is_subtype(type, known.Cloneable) || type->shape == SHAPE_REFERENCE)) {
@@ -91,9 +86,8 @@ Object *object_clone(Thread *t, Object *original) {
     size_t bytes = object_bytes(original);
     Object *copy = TRY(or_out_of_memory(t, heap_allocate(t, bytes)));
     copy->header = meta_ref(type);
-    if (type->shape == SHAPE_PRIMITIVE_ARRAY)
-        return (Object *)memcpy(copy + 1, handle_get(handle) + 1, bytes - sizeof(Object)) - 1;
-    copy_body(copy, handle_get(handle), bytes);
+    elements_copy(copy + 1, handle_get(handle) + 1, bytes - sizeof(Object));
+    if (type->shape == SHAPE_PRIMITIVE_ARRAY) return copy;
     barrier_after_stores((Ref *)(copy + 1), (bytes - sizeof(Object)) / sizeof(Ref));
     if (!type->has_finalizer) return copy;
     handle_set(handle, copy);

@@ -7,17 +7,20 @@
 #define MOST_LEAF_ARGUMENTS 8
 
 static uint64_t alias_bit(char letter) { return (uint64_t)1 << alias_of_elements(letter); }
-static Test was_done(Builder *b, Node *result) {
-    return (Test){TEST_EQ, true, result, constant_int(b->g, LEAF_DECLINES)};
-}
 
-/* Traps if the leaf declines, and the interpreter then makes the call. */
-static Node *try_leaf(Builder *b, Leaf leaf, int count, Node *const *args) {
-    checkpoint(b);
-    Node *result = add_leaf(b, TYPE_INT, leaf, count, args);
-    guard(b, was_done(b, result), NULL, TRAP_INTRINSIC);
-    if (leaf.writes) b->checkpoint = NULL;
-    return result;
+/* If the leaf declines, the method is called after all: by the interpreter after a trap, and from then on by the code.
+ */
+static Node *try_leaf(Builder *b, Call call, Leaf leaf, int count, Node *const *args) {
+    bool may_trap = !has_trapped(b, TRAP_INTRINSIC);
+    if (may_trap) checkpoint(b);
+    Node *result = add_leaf(b, TYPE_LONG, leaf, count, args);
+    Test was_done = {TEST_EQ, true, result, constant(b->g, TYPE_LONG, LEAF_DECLINES)};
+    if (may_trap)
+        guard(b, was_done, NULL, TRAP_INTRINSIC);
+    else
+        call_unless(b, call, was_done, 0.9f);
+    if (leaf.writes || !may_trap) b->checkpoint = NULL;
+    return ADD(b, IR_CONVERT, TYPE_INT, result);
 }
 
 static Leaf leaf_of(const Intrinsic *row) {
@@ -28,7 +31,6 @@ static Leaf leaf_of(const Intrinsic *row) {
 
 /* A method that returns an array returns the last one that it was given. */
 INTRINSIC(by_leaf) {
-    if (has_trapped(b, TRAP_INTRINSIC)) return false;
     Node *args[MOST_LEAF_ARGUMENTS], *last_array = NULL;
     int count = 0;
     for (int i = 0; i < 2 && self->fields[i]; i++) {
@@ -42,7 +44,7 @@ INTRINSIC(by_leaf) {
         args[count++] = call.args[i];
         if (call.args[i]->type == TYPE_REF) last_array = call.args[i];
     }
-    Node *result = try_leaf(b, leaf_of(self), count, args);
+    Node *result = try_leaf(b, call, leaf_of(self), count, args);
     return yield(b, call, call.result_type == TYPE_REF ? last_array : call.result_type ? result : NULL);
 }
 
@@ -53,7 +55,7 @@ INTRINSIC(multiply) {
     Node *words = ADD(b, IR_ADD, TYPE_INT, call.args[1], call.args[3]);
     guard(b, (Test){TEST_LT, true, words, constant_int(b->g, 0)}, NULL, TRAP_INTRINSIC);
     Node *product = new_array(b, constant_class(b->g, primitive_array_class('I')), 2, words);
-    try_leaf(b, leaf_of(self), 5, (Node *[]){call.args[0], call.args[1], call.args[2], call.args[3], product});
+    try_leaf(b, call, leaf_of(self), 5, (Node *[]){call.args[0], call.args[1], call.args[2], call.args[3], product});
     return yield(b, call, product);
 }
 
@@ -62,11 +64,7 @@ INTRINSIC(array_copy) {
     Leaf leaf = {leaf_copy_any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};
     if (letter && letter != 'L' && letter == element_letter(call.args[0]))
         leaf.function = leaf_copy_primitives[call.args[2]->stamp.type->element_shift];
-    if (has_trapped(b, TRAP_INTRINSIC))
-        call_unless(b, call, was_done(b, add_leaf(b, TYPE_INT, leaf, call.count, call.args)), 0.9f);
-    else
-        try_leaf(b, leaf, call.count, call.args);
-    b->checkpoint = NULL;
+    try_leaf(b, call, leaf, call.count, call.args);
     return yield(b, call, NULL);
 }
 
