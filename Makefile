@@ -38,12 +38,17 @@ test: packages-test $(BUILD)/build.ninja
 	@$(NINJA) all tests
 	@tests/run --build $(BUILD) $(ARGS)
 
-test-ecosystem: packages-ecosystem all $(BUILD)/spark/pyspark
-	@TENURE_BUILD=$(BUILD) pytest-3 -v --tb=short tests/ecosystem $(ARGS)
+# Debian lacks these. They run on the installed JDK, so they need none of the packages that they depend on.
+CONDA_SOFTWARE = pyspark gradle opensearch trino-server
+VERSION_OF_pyspark = 4.1
+VERSION_OF_gradle = 9
+VERSION_OF_opensearch = 2.19.1
+VERSION_OF_trino-server = 434
+$(BUILD)/software/%:
+	@micromamba create -q -y -p "$(abspath $@)" -c conda-forge --no-deps $*=$(VERSION_OF_$*)
 
-# Debian has no Spark. The job is in Java, so it needs none of the Python packages that pyspark depends on.
-$(BUILD)/spark/pyspark:
-	@micromamba create -q -y -p "$(abspath $(@D))" -c conda-forge --no-deps pyspark=4.1
+test-ecosystem: packages-ecosystem all $(CONDA_SOFTWARE:%=$(BUILD)/software/%)
+	@TENURE_BUILD=$(BUILD) pytest-3 -v --tb=short tests/ecosystem $(ARGS)
 
 test-memory: packages-test all
 	@$(WITH_JDK) bench/check-memory $(BUILD)/bin/tenure $(ARGS)

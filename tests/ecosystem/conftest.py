@@ -8,7 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("ecosystem.software")
 
-from .software import BUILD, JDK, Vm  # noqa: E402
+from .software import BUILD, JDK, SOFTWARE, Vm  # noqa: E402
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -16,7 +16,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--vm-options", default="", help="options for every JVM that a test starts")
     parser.addoption("--load-seconds", type=int, default=600, help="how long Tomcat is under load")
     parser.addoption("--pause-ms", type=int, default=10, help="between the requests of each of Tomcat's 16 clients")
-    parser.addoption("--spark", type=Path, default=BUILD / "spark/pyspark", help="the folder with Spark's bin and jars")
+    parser.addoption("--starts", type=int, default=1000, help="how often JPype is started")
+    parser.addoption(
+        "--spark", type=Path, default=SOFTWARE / "pyspark/pyspark", help="the folder with Spark's bin and jars"
+    )
 
 
 @pytest.fixture(autouse=True)

@@ -1,18 +1,22 @@
 """Running commands and servers."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(__file__).parent / "programs"
 BUILD = Path(os.environ.get("TENURE_BUILD", ROOT / "build")).resolve()
+SOFTWARE = BUILD / "software"  # From conda-forge, a folder for each package.
 JDK = Path(subprocess.check_output([ROOT / "scripts/find-jdk"], text=True).strip())
 LOOPBACK = "127.0.0.1"
 LOOPBACK_IN_PROC = ("0100007F", "0000000000000000FFFF00000100007F")
@@ -57,6 +61,16 @@ def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
         ports = [stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
     return ports
+
+
+def ask(port: int, method: str, path: str, body: str = "", **headers: str) -> dict[str, Any]:
+    """The answer, in JSON, to a request that must succeed. An underscore in a header's name stands for a hyphen."""
+    with closing(HTTPConnection(LOOPBACK, port, timeout=SECONDS)) as connection:
+        connection.request(method, path, body.encode(), {key.replace("_", "-"): text for key, text in headers.items()})
+        response = connection.getresponse()
+        answer = response.read()
+    assert response.status < 300, answer
+    return dict(json.loads(answer))
 
 
 def listeners(process: Process) -> list[tuple[str, int]]:

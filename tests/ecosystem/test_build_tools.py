@@ -1,12 +1,15 @@
 """Build tools, and the JVMs that they start."""
 
+import re
 import shutil
 from pathlib import Path
 from textwrap import dedent
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from .software import PROGRAMS, Vm, class_path, run, write
+import pytest
+
+from .software import LOOPBACK, PROGRAMS, SOFTWARE, Vm, class_path, run, write
 
 
 def test_ant(vm: Vm) -> None:
@@ -28,6 +31,25 @@ def test_maven_with_forked_junit(vm: Vm) -> None:
     assert "surefirebooter" in properties["sun.java.command"]
     with ZipFile("target/primes-1.jar") as archive:
         assert "Primes.class" in archive.namelist()
+
+
+def test_gradle_with_its_daemon(vm: Vm, monkeypatch: pytest.MonkeyPatch) -> None:
+    shutil.copytree(PROGRAMS / "project", ".", dirs_exist_ok=True)
+    monkeypatch.setenv("GRADLE_USER_HOME", str(Path.cwd() / "gradle"))
+    monkeypatch.setenv("GRADLE_DAEMON_BIND_ADDRESS", LOOPBACK)
+    gradle: list[str | Path] = [SOFTWARE / "gradle/bin/gradle", "--offline", "--console=plain"]
+    try:
+        first = run(*gradle, "--daemon", "build", "run")
+        source = Path("src/main/java/Primes.java")
+        source.write_text(source.read_text().replace("primes on", "primes again on"))
+        second = run(*gradle, "--daemon", "build", "run")
+    finally:
+        run(*gradle, "--stop")
+    assert f"168 primes on {vm.name}" in first and f"168 primes again on {vm.name}" in second
+    (daemon,) = re.findall(rf"Daemon \d+ runs on {vm.name}", first)
+    assert daemon in second
+    report = ElementTree.parse("build/test-results/test/TEST-PrimesTest.xml").getroot()
+    assert [report.get(count) for count in ("tests", "failures", "errors")] == ["3", "0", "0"]
 
 
 def test_jshell(vm: Vm) -> None:

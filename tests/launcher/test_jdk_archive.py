@@ -309,7 +309,7 @@ def test_a_training_run_ends_with_its_trainer(untrained: Path, end: signal.Signa
 
 def test_the_build_notices_an_update_of_the_jdk_that_has_older_files(own_jdk: Path) -> None:
     (own_jdk / "include").symlink_to(JDK / "include")
-    note = [ROOT / "scripts/note-jdk-state", "state"]
+    note = [ROOT / "scripts/note-jdk-state", Path("state")]
     lines(*note)
     os.utime("state", (0, 0))
     lines(*note)
