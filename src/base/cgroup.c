@@ -67,13 +67,32 @@ typedef struct {
     const char *root, *point;
 } Mount;
 
+/* What is left of `path` after the folders of `prefix`, or NULL if it does not start with them. */
+static const char *path_below(const char *path, const char *prefix) {
+    size_t length = strcmp(prefix, "/") == 0 ? 0 : strlen(prefix);
+    if (strncmp(path, prefix, length) != 0 || (path[length] && path[length] != '/')) return NULL;
+    return strcmp(path + length, "/") == 0 ? "" : path + length;
+}
+
+/* The group's path within the mount, or NULL if the mount shows another part of the hierarchy. In a cgroup namespace
+ * both paths may start with "/..". The names on the way down from there are hidden, so only the top can be read. */
+static const char *place_in_mount(const char *group, const char *root) {
+    const char *place = path_below(group, root);
+    if (place) return path_below(place, "/..") ? NULL : place;
+    while (*root && path_below(root, "/..")) {
+        root = path_below(root, "/..");
+        group = path_below(group, "/..") ?: group;
+    }
+    return *root || path_below(group, "/..") ? NULL : "";
+}
+
 /* A group is bound by its ancestors too, as far as the mount shows them. */
 static void apply_group(CgroupLimits *limits, FILE *groups, Mount mount, const char *controller) {
     char group[PATH_MAX], folder[2 * PATH_MAX];
     if (!find_group(groups, controller, group)) return;
-    size_t hidden = strcmp(mount.root, "/") == 0 ? 0 : strlen(mount.root);
-    bool is_below = strncmp(group, mount.root, hidden) == 0 && group[hidden] == '/' && group[hidden + 1];
-    snprintf(folder, sizeof folder, "%s%s", mount.point, is_below ? group + hidden : "");
+    const char *place = place_in_mount(group, mount.root);
+    if (!place) return;
+    snprintf(folder, sizeof folder, "%s%s", mount.point, place);
     bool is_unified = !*controller;
     for (;;) {
         if (strcmp(controller, "cpu") != 0) apply_memory(limits, folder, is_unified);
@@ -84,6 +103,18 @@ static void apply_group(CgroupLimits *limits, FILE *groups, Mount mount, const c
     }
 }
 
+/* The kernel writes spaces and backslashes in a path as three octal digits. */
+static const char *unescape(char *path) {
+    char *to = TRY(path);
+    for (const char *from = path; *from; to++) {
+        bool is_escape = from[0] == '\\' && strspn(from + 1, "01234567") >= 3;
+        *to = (char)(is_escape ? (from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0') : from[0]);
+        from += is_escape ? 4 : 1;
+    }
+    *to = 0;
+    return path;
+}
+
 /* ID PARENT DEVICE ROOT POINT OPTIONS... - TYPE SOURCE CONTROLLERS */
 static void apply_mount(CgroupLimits *limits, FILE *groups, char *line) {
     char *tail = strstr(line, " - cgroup");
@@ -92,8 +123,8 @@ static void apply_mount(CgroupLimits *limits, FILE *groups, char *line) {
     tail += strlen(" - ");
     for (int i = 0; i < 3; i++) strsep(&line, " ");
     Mount mount;
-    mount.root = strsep(&line, " ");
-    mount.point = strsep(&line, " ");
+    mount.root = unescape(strsep(&line, " "));
+    mount.point = unescape(strsep(&line, " "));
     const char *type = strsep(&tail, " ");
     strsep(&tail, " ");
     const char *controllers = strsep(&tail, "\n");

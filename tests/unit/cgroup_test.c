@@ -81,6 +81,31 @@ TEST(a_container_sees_its_own_group_at_the_mount_point) {
     assert_limits("4:memory:/docker/1f/inner\n", SEPARATE("/docker/1f"), 32 * MB, INT_MAX);
 }
 
+#define MOUNT(root, point) "31 20 0:26 " root " " point " ro - cgroup2 cgroup2 rw\n"
+
+TEST(a_mount_of_another_group_sets_no_limit) {
+    put("other/memory.max", "67108864\n");
+    put("other/cpu.max", "100000 100000\n");
+    assert_limits("0::/\n", MOUNT("/../watched.scope", "other"), SIZE_MAX, INT_MAX);
+    assert_limits("0::/pod\n", MOUNT("/pod/child", "other"), SIZE_MAX, INT_MAX);
+    assert_limits("0::/pod2\n", MOUNT("/pod", "other"), SIZE_MAX, INT_MAX);
+    assert_limits("0::/../moved\n", MOUNT("/", "other"), SIZE_MAX, INT_MAX);
+    assert_limits("0::/../../moved\n", MOUNT("/..", "other"), SIZE_MAX, INT_MAX);
+    assert_limits("4:memory:/docker/2e\n", "31 20 0:26 /docker/1f other ro - cgroup cgroup rw,memory\n", SIZE_MAX,
+                  INT_MAX);
+}
+
+TEST(an_ancestor_outside_the_namespace_binds) {
+    put("above/memory.max", "67108864\n");
+    assert_limits("0::/\n", MOUNT("/../..", "above"), 64 * MB, INT_MAX);
+    assert_limits("0::/../moved\n", MOUNT("/../..", "above"), 64 * MB, INT_MAX);
+}
+
+TEST(paths_may_have_spaces_and_backslashes) {
+    put("my groups/memory.max", "67108864\n");
+    assert_limits("0::/a\\x2db.scope\n", MOUNT("/a\\134x2db.scope", "my\\040groups"), 64 * MB, INT_MAX);
+}
+
 TEST(missing_or_garbled_files_set_no_limit) {
     CgroupLimits limits = cgroup_limits("absent", "absent");
     assert_true(limits.memory_bytes == SIZE_MAX && limits.processors == INT_MAX);
