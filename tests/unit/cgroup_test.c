@@ -121,6 +121,9 @@ int main(void) {
         IN_FOLDER(the_tightest_ancestor_binds),
         IN_FOLDER(version_1_has_a_group_for_each_controller),
         IN_FOLDER(a_container_sees_its_own_group_at_the_mount_point),
+        IN_FOLDER(a_mount_of_another_group_sets_no_limit),
+        IN_FOLDER(an_ancestor_outside_the_namespace_binds),
+        IN_FOLDER(paths_may_have_spaces_and_backslashes),
         IN_FOLDER(missing_or_garbled_files_set_no_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
