@@ -166,14 +166,15 @@ void flusher_note_change(void) {
     store.is_dirty = true;
     if (store.has_flusher)
         condition_broadcast(&store.changed);
-    else if (!(store.has_flusher = start_flusher()))
-        store_stop_writing("no thread can be started");
+    else
+        store.is_dirty = store.has_flusher = start_flusher(); /* After a refusal, the next change tries again. */
 }
 
 void flusher_finish(void) {
     if (getpid() != process) return; /* There is no flusher, or it stayed with the parent of a fork. */
     LOCK_SCOPE(&store.lock);
-    store_stop_writing(NULL);
+    if (!store.has_flusher) flusher_note_change(); /* Its thread may have been refused. */
+    store_stop_writing(store.is_written && !store.has_flusher ? "no thread can be started" : NULL);
     store.is_ending = true;
     condition_broadcast(&store.changed);
     int64_t deadline = os_nanos() + LONGEST_EXIT_NANOS;

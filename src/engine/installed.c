@@ -42,6 +42,13 @@ Code *code_for_loop(const MethodBody *body, int bci) {
     return *osr_link(body, bci);
 }
 
+bool code_any_has_old_profile(void) {
+    LOCK_SCOPE(&hierarchy_lock);
+    for (const Code *code = all_code; code; code = code->next)
+        if (code->has_old_profile && code->state == CODE_INSTALLED) return true;
+    return false;
+}
+
 static void stop_using(Code *code, CodeState state, const char *why) {
     bool was_installed = code->state == CODE_INSTALLED;
     code->state = MAX(code->state, state);

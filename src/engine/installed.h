@@ -8,6 +8,7 @@
 bool code_install(Code *code);
 void code_retire(Code *code, const char *why);
 Code *code_for_loop(const MethodBody *body, int bci); /* NULL if there is none. */
+bool code_any_has_old_profile(void);
 
 MAY_GC void invalidate_for_class(Thread *t, Class *type);           /* hooks.class_added */
 MAY_GC void invalidate_for_call_site(Thread *t, Object *call_site); /* hooks.call_site_changed */

@@ -17,6 +17,7 @@
 #define COMPILER_STACK_BYTES (4 * MB)
 #define SWEEP_BYTES (512 * KB)
 #define CLEARING_NANOS 1000000000 /* A cache that is too small is not emptied more often than this. */
+#define RESPAWN_NANOS (50 * NANOS_PER_MILLI)
 #define IDLE_NANOS 1000000000
 /* Cold code is looked for once the cache has grown by this factor since the last time, and is either half full or
  * past this size and this interval. */
@@ -31,8 +32,8 @@ static struct {
     Condition has_work, has_finished;
     Tasks waiting[MODE_OPTIMIZED + 1];
     enum { NOT_STARTED, STARTED, REFUSED } thread;
+    int64_t respawn_nanos; /* After a refusal, tasks wait, and the first request past this time tries again. */
     bool is_idle, is_compiling;
-    bool reviews; /* There has been code with an old profile. */
     uint32_t pauses;
     uint32_t next_id;
     int64_t compile_nanos;
@@ -132,7 +133,7 @@ MAY_GC static void await_work(Thread *t) {
     lock_acquire(&queue.lock);
     queue.is_idle = true;
     while (!most_urgent()) {
-        int64_t until_trim = trim_time - os_nanos(), until_review = queue.reviews ? review_nanos_left() : INT64_MAX;
+        int64_t until_trim = trim_time - os_nanos(), until_review = review_nanos_left();
         if (!until_review || (trim_time && until_trim <= 0)) break;
         int64_t left = MIN(trim_time ? until_trim : INT64_MAX, until_review);
         condition_wait(&queue.has_work, &queue.lock, left == INT64_MAX ? -1 : left);
@@ -151,7 +152,7 @@ static void serve(Thread *t, UNUSED void *argument) {
         unloading_pause_freeing();
         CompileTask task;
         if (take_task(&task)) run_task(t, &task), trim_time = os_nanos() + IDLE_NANOS;
-        if (LOAD_RELAXED(queue.reviews)) review_if_due(t);
+        review_if_due(t);
         unloading_resume_freeing();
         tidy_up(t);
     }
@@ -161,18 +162,19 @@ static void serve(Thread *t, UNUSED void *argument) {
 static void rouse_thread(void) {
     if (queue.is_idle) condition_broadcast(&queue.has_work);
     queue.is_idle = false;
-    bool must_start = queue.thread == NOT_STARTED && (queue.thread = STARTED);
+    bool must_start = queue.thread == NOT_STARTED || (queue.thread == REFUSED && os_nanos() >= queue.respawn_nanos);
+    if (must_start) queue.thread = STARTED;
     lock_release(&queue.lock);
     if (!must_start || thread_spawn("Compiler", COMPILER_STACK_BYTES, serve, NULL)) return;
     LOCK_SCOPE(&queue.lock);
     queue.thread = REFUSED;
+    queue.respawn_nanos = os_nanos() + RESPAWN_NANOS;
     condition_broadcast(&queue.has_finished);
 }
 
 void queue_start_reviews(void) {
-    if (LOAD_RELAXED(queue.reviews)) return;
+    if (!review_note_old_code() && LOAD_RELAXED(queue.thread) != REFUSED) return;
     lock_acquire(&queue.lock);
-    queue.reviews = true;
     rouse_thread();
 }
 
@@ -181,7 +183,7 @@ void queue_add(MethodBody *body, int32_t osr_bci, CompileMode mode) {
     bool *is_requested = request_flag(&task);
     if (body->history->modes_over_budget >> task.mode & 1) return;
     lock_acquire(&queue.lock);
-    if (*is_requested || queue.thread == REFUSED) return lock_release(&queue.lock);
+    if (*is_requested) return lock_release(&queue.lock);
     *is_requested = true;
     VECTOR_PUSH(&queue.waiting[task.mode], task);
     rouse_thread();
@@ -193,6 +195,9 @@ void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mod
     if (!LOAD_RELAXED(*is_requested)) {
         if (inherit_code(t, body, osr_bci, mode)) return;
         queue_add(body, osr_bci, mode);
+    } else if (LOAD_RELAXED(queue.thread) == REFUSED) {
+        lock_acquire(&queue.lock);
+        rouse_thread();
     }
     if (flags.BackgroundCompilation) return;
     safe_region_enter(t);

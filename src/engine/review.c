@@ -18,11 +18,22 @@
 #define LONGEST_INTERVAL_NANOS (10 * (int64_t)NANOS_PER_SECOND)
 #define GROWTH 200
 #define IDLE_SHARE 10 /* A process that has used less than this fraction of the interval is not stopped. */
+#define MISSES_TO_SLOW_DOWN 32
 
-static int64_t due, interval = FIRST_INTERVAL_NANOS;
+/* Only the compiler's thread lowers it. */
+static enum { PACE_NONE, PACE_SLOWING, PACE_BRISK } pace;
+
+static int64_t due, interval = FIRST_INTERVAL_NANOS, wait;
+static uint32_t misses; /* Samples in a row that found nothing to do. */
+
+bool review_note_old_code(void) { return __atomic_exchange_n(&pace, PACE_BRISK, __ATOMIC_SEQ_CST) != PACE_BRISK; }
 
 int64_t review_nanos_left(void) {
-    if (!due) due = os_nanos() + interval;
+    if (LOAD_RELAXED(pace) == PACE_NONE) return INT64_MAX;
+    if (!due || (LOAD_RELAXED(pace) == PACE_BRISK && misses >= MISSES_TO_SLOW_DOWN)) {
+        due = os_nanos() + interval;
+        misses = 0;
+    }
     return MAX(due - os_nanos(), 0);
 }
 
@@ -44,11 +55,13 @@ static void sample(const CompiledFrame *frame) {
     Code *code = frame->code;
     if (!code->has_old_profile || code->state == CODE_INVALID) return; /* Its methods may have been unloaded. */
     if (code->samples < SAMPLES_TO_PROFILE) {
+        misses = 0;
         if (++code->samples == SAMPLES_TO_PROFILE) profile_afresh(code);
         return;
     }
     const Code *regular = LOAD_ACQUIRE(code->body->compiled);
     if (regular && regular->has_old_profile) return;
+    misses = 0;
     code_retire(code, "its profile is old");
     compiled_frame_deoptimize_later(frame);
 }
@@ -68,16 +81,24 @@ static bool has_been_idle(void) {
     return used * (NANOS_PER_SECOND / CLOCKS_PER_SEC) < interval / IDLE_SHARE;
 }
 
+/* Code that is installed meanwhile is either found by the search, or sets the pace after this has. */
+static void slow_down(void) {
+    __atomic_store_n(&pace, PACE_SLOWING, __ATOMIC_SEQ_CST);
+    if (!code_any_has_old_profile()) COMPARE_AND_SET(pace, PACE_SLOWING, PACE_NONE);
+}
+
 void review_if_due(Thread *t) {
     if (review_nanos_left()) return;
     bool is_idle = has_been_idle();
     if (!is_idle) {
+        misses++;
         safepoint_begin(t);
         for (const Thread *thread = threads; thread; thread = thread->next) sample_thread(thread);
         safepoint_end(t);
     }
-    static int64_t wait;
+    bool is_fruitless = misses >= MISSES_TO_SLOW_DOWN;
+    if (is_fruitless) slow_down();
     interval = MIN(interval + interval / GROWTH, LONGEST_INTERVAL_NANOS);
-    wait = is_idle ? MIN(MAX(2 * wait, interval), LONGEST_INTERVAL_NANOS) : interval;
+    wait = is_idle || is_fruitless ? MIN(MAX(2 * wait, interval), LONGEST_INTERVAL_NANOS) : interval;
     due = os_nanos() + wait;
 }
