@@ -1,12 +1,14 @@
 /* One open-addressed table of 32-bit addresses, under one lock that the parser takes once for a whole class.
- * Symbols are packed into slabs, and a dead one's place goes to the next of its size. */
+ * Symbols are packed into slabs, and a dead one's place goes to the next of its size or, with its whole slab, back. */
 #include "base/symbol.h"
 
 #include "base/lock.h"
 #include "base/metaspace.h"
 #include "base/os.h"
 #include "base/symbol_archive.h"
+#include "base/vector.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define GRAIN _Alignof(Symbol)
@@ -19,10 +21,17 @@
  * below 2 GB and aligned to the grain. */
 #define CHECK_BITS 0x80000003u
 
+typedef struct {
+    MetaRef start;
+    uint32_t filled_bytes, free_bytes; /* The second is counted only during a trim. */
+} Slab;
+
 static Lock lock; /* Guards all of these, and the reference counts. */
 static uint32_t *entries;
 static uint32_t count, capacity;
 static char *slab_top, *slab_end;
+static VECTOR(Slab) full_slabs;
+static size_t bytes_freed;                              /* Into free places, since the last trim. */
 static MetaRef free_places[LARGEST_PACKED / GRAIN + 1]; /* Linked through `hash`. */
 
 static uint64_t mix(uint64_t a, uint64_t b) {
@@ -73,6 +82,10 @@ static Symbol *take_place(size_t bytes) {
         return place;
     }
     if ((size_t)(slab_end - slab_top) < bytes) {
+        if (slab_top) {
+            char *start = slab_end - SLAB_BYTES;
+            VECTOR_PUSH(&full_slabs, ((Slab){meta_ref(start), (uint32_t)(slab_top - start), 0}));
+        }
         slab_top = metaspace_take(SLAB_BYTES);
         slab_end = slab_top + SLAB_BYTES;
     }
@@ -87,12 +100,13 @@ static void give_back_place(Symbol *symbol) {
     } else {
         symbol->hash = free_places[bytes / GRAIN];
         free_places[bytes / GRAIN] = meta_ref(symbol);
+        bytes_freed += bytes;
     }
 }
 
-static NOINLINE void grow(void) {
+static NOINLINE void resize(uint32_t new_capacity) {
     uint32_t *old = entries, old_capacity = capacity;
-    capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
+    capacity = new_capacity;
     entries = os_map(AREA_INTERNAL, NULL, capacity * sizeof *entries);
     if (!entries) fatal("out of native memory for the symbol table");
     os_populate(entries, capacity * sizeof *entries);
@@ -104,6 +118,53 @@ static NOINLINE void grow(void) {
         entries[place & (capacity - 1)] = old[i];
     }
     if (old) os_unmap(AREA_INTERNAL, old, old_capacity * sizeof *entries);
+}
+
+static void grow(void) { resize(capacity ? 2 * capacity : FIRST_CAPACITY); }
+
+static int compare_place_with_slab(const void *place, const void *slab) {
+    MetaRef address = *(const MetaRef *)place, start = ((const Slab *)slab)->start;
+    return address < start ? -1 : address >= start + SLAB_BYTES;
+}
+
+static Slab *full_slab_of(MetaRef place) {
+    return bsearch(&place, full_slabs.items, full_slabs.count, sizeof(Slab), compare_place_with_slab);
+}
+
+static MetaRef *next_free_place(MetaRef place) { return &((Symbol *)meta_pointer(place))->hash; }
+static bool is_empty(const Slab *slab) { return slab && slab->free_bytes == slab->filled_bytes; }
+
+static void free_empty_slabs(void) {
+    qsort(full_slabs.items, full_slabs.count, sizeof(Slab), compare_place_with_slab); /* A slab starts with a place. */
+    for (uint32_t grains = 0; grains < COUNT_OF(free_places); grains++)
+        for (MetaRef place = free_places[grains]; place; place = *next_free_place(place)) {
+            Slab *slab = full_slab_of(place);
+            if (slab) slab->free_bytes += grains * GRAIN;
+        }
+    for (uint32_t grains = 0; grains < COUNT_OF(free_places); grains++)
+        for (MetaRef *link = &free_places[grains]; *link;)
+            if (is_empty(full_slab_of(*link)))
+                *link = *next_free_place(*link);
+            else
+                link = next_free_place(*link);
+    uint32_t kept = 0;
+    for (const Slab *slab = full_slabs.items; slab != full_slabs.items + full_slabs.count; slab++)
+        if (is_empty(slab))
+            metaspace_give_back(meta_pointer(slab->start), SLAB_BYTES);
+        else
+            full_slabs.items[kept++] = (Slab){slab->start, slab->filled_bytes, 0};
+    full_slabs.count = kept;
+}
+
+/* Waiting for a fixed share to be freed keeps the total cost linear. */
+void symbols_trim(void) {
+    LOCK_SCOPE(&lock);
+    if (!full_slabs.count || bytes_freed < MAX(full_slabs.count / 8, 4) * SLAB_BYTES) return;
+    bytes_freed = 0;
+    free_empty_slabs();
+    uint32_t enough = capacity;
+    while (enough > FIRST_CAPACITY && count < enough / 8) enough /= 2;
+    if (enough < capacity) resize(enough);
 }
 
 /* The entry that has the text, or the empty one where it belongs. */

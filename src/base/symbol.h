@@ -35,6 +35,7 @@ void symbol_intern_all(SymbolRequest *requests, int request_count);
 void symbol_batch_begin(void);
 void symbol_batch_release(Symbol *symbol);
 void symbol_batch_end(void);
+void symbols_trim(void); /* Gives back the memory of dead symbols, if many have died. */
 
 uint32_t text_hash(const char *text, size_t length);
 

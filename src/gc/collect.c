@@ -3,7 +3,6 @@
 #include "gc/collector.h"
 #include "gc/compact.h"
 #include "gc/cycle.h"
-#include "gc/idle.h"
 #include "gc/limit.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
@@ -121,7 +120,6 @@ MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress
 }
 
 void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
-    idle_start_watching(bytes);
     if (collector_is_concurrent()) cycle_prepare();
     gate_enter(t, &gate);
     void *memory = allocate_inside_gate(t, bytes, is_stress);
@@ -130,7 +128,6 @@ void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
 }
 
 void gc_collect_full(Thread *t, GcCause cause) {
-    idle_start_watching(0);
     if (cause == GC_METADATA || cause == GC_NATIVE_GROWTH
             ? collector_is_concurrent()
             : cause == GC_EXPLICIT && flags.ExplicitGCInvokesConcurrent && collector->sweeper) {

@@ -1,7 +1,6 @@
-/* Giving memory back: a thread that collects and shrinks the heap once the program has gone quiet after a burst. */
+/* Giving memory back: a thread that collects the heap, and trims what else has grown, while the program is quiet. */
 #pragma once
 
 #include "base/base.h"
 
-/* Starts that thread if the heap is big enough to deserve it, counting an object that is about to be made. */
-MAY_GC void idle_start_watching(size_t coming_bytes);
+MAY_GC bool idle_start_watching(void); /* False if the system refuses the thread. */

@@ -1,6 +1,7 @@
 #include "gc/native_growth.h"
 
 #include "base/arena.h"
+#include "base/c_heap.h"
 #include "base/os.h"
 #include "base/process_memory.h"
 #include "gc/gc.h"
@@ -8,7 +9,6 @@
 #include "heap/regions.h"
 #include "thread/safepoint.h"
 
-#include <malloc.h>
 #include <unistd.h>
 
 #define NATIVE_ALLOWANCE_BYTES (32 * MB)
@@ -29,9 +29,18 @@ static ptrdiff_t growth_trigger_bytes = NATIVE_ALLOWANCE_BYTES;
 
 static uint32_t growth_round, slips; /* The measurements of growth, and the requests let through during the latest. */
 
+static ptrdiff_t resident_outside_heap(void) {
+    size_t resident = process_memory().anonymous_bytes;
+    return (ptrdiff_t)(resident ? resident - LOAD_RELAXED(heap.resident_regions) * REGION_BYTES : c_heap_used_bytes());
+}
+
+/* For a malloc that keeps no count, the kernel's stands in, once the free pages have been taken out of it. */
 static size_t malloc_bytes(void) {
-    struct mallinfo2 blocks = mallinfo2();
-    return blocks.uordblks + blocks.hblkhd;
+    size_t bytes = c_heap_used_bytes();
+    if (bytes) return bytes;
+    c_heap_trim();
+    ptrdiff_t resident = resident_outside_heap();
+    return (size_t)MAX(resident, 0);
 }
 
 /* Cleaners run on Java threads that the VM knows nothing of, so this waits until memory stops being freed. */
@@ -47,13 +56,8 @@ void await_cleaners(Thread *t, bool is_last_chance) {
         if (in_use + OS_PAGE_BYTES < before) deadline = waited + start_millis / 2;
     }
     arena_trim();
-    malloc_trim(0);
+    c_heap_trim();
     safe_region_leave(t);
-}
-
-static ptrdiff_t native_estimate(void) {
-    size_t resident = process_memory().anonymous_bytes;
-    return (ptrdiff_t)(resident ? resident - LOAD_RELAXED(heap.resident_regions) * REGION_BYTES : malloc_bytes());
 }
 
 /* As much again as is in use, so that the number of collections follows the logarithm of a steady growth. */
@@ -72,7 +76,7 @@ static MAY_GC ptrdiff_t follow_native_growth(Thread *t, UNUSED ptrdiff_t bytes) 
         settled_malloc_bytes = MIN(settled_malloc_bytes, in_use);
         growth_trigger_bytes -= (ptrdiff_t)(before - MIN(native_allowance(), before));
     }
-    ptrdiff_t estimate = native_estimate(), allowance = (ptrdiff_t)native_allowance();
+    ptrdiff_t estimate = resident_outside_heap(), allowance = (ptrdiff_t)native_allowance();
     growth_trigger_bytes = MIN(growth_trigger_bytes, estimate + allowance);
     if (estimate < growth_trigger_bytes) return growth_trigger_bytes - estimate;
     size_t in_use = malloc_bytes();
@@ -86,7 +90,7 @@ static MAY_GC ptrdiff_t follow_native_growth(Thread *t, UNUSED ptrdiff_t bytes) 
     } else {
         allowance /= 4;
     }
-    growth_trigger_bytes = native_estimate() + allowance;
+    growth_trigger_bytes = resident_outside_heap() + allowance;
     return allowance;
 }
 

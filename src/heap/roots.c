@@ -77,26 +77,52 @@ void root_store(Ref *slot, const Object *object) {
     if (needs_watching(ref)) watch(chunk_of(slot));
 }
 
+static void note_room(RootSet *set, RootChunk *chunk) {
+    chunk->next_with_room = meta_ref(set->with_room);
+    set->with_room = chunk;
+}
+
 void root_remove(RootSet *set, Ref *slot) {
     root_store(slot, NULL);
     LOCK_SCOPE(&set->lock);
     RootChunk *chunk = chunk_of(slot);
-    if (chunk->taken == ALL_TAKEN) {
-        chunk->next_with_room = meta_ref(set->with_room);
-        set->with_room = chunk;
-    }
+    if (chunk->taken == ALL_TAKEN) note_room(set, chunk);
     chunk->taken &= ~(UINT64_C(1) << (slot - chunk->slots));
 }
 
 RootSet *root_set_of(const Ref *slot) { return chunk_of(slot)->set; }
+
+static void free_chunk(RootChunk *chunk) {
+    if (chunk->watch_position) unwatch(chunk);
+    metaspace_give_back(chunk, CHUNK_BYTES);
+}
+
+static void trim(RootSet *set) {
+    RootChunk *chunk = set->chunks;
+    set->chunks = set->with_room = NULL;
+    for (RootChunk *next; chunk; chunk = next) {
+        next = meta_pointer(chunk->next);
+        if (!chunk->taken) {
+            free_chunk(chunk);
+            continue;
+        }
+        chunk->next = meta_ref(set->chunks);
+        set->chunks = chunk;
+        if (chunk->taken != ALL_TAKEN) note_room(set, chunk);
+    }
+}
+
+void roots_trim_registered(void) {
+    LOCK_SCOPE(&lock);
+    for (uint32_t i = 0; i < registered.count; i++) trim(registered.items[i]);
+}
 
 void root_set_free(RootSet *set) {
     LOCK_SCOPE(&lock);
     while (set->chunks) {
         RootChunk *chunk = set->chunks;
         set->chunks = meta_pointer(chunk->next);
-        if (chunk->watch_position) unwatch(chunk);
-        metaspace_give_back(chunk, CHUNK_BYTES);
+        free_chunk(chunk);
     }
     set->with_room = NULL;
 }

@@ -27,6 +27,7 @@ typedef enum { ROOTS_STRONG, ROOTS_WEAK } RootStrength;
 
 void root_set_visit(const RootSet *set, RefVisitor *visitor);
 void roots_visit_registered(RootStrength strength, RefVisitor *visitor);
+void roots_trim_registered(void);          /* Frees the chunks whose slots have all been removed. */
 void roots_visit_all(RefVisitor *visitor); /* Of both strengths, and of all lifetimes. */
 
 /* A root is watched if it may refer into a young or tracked region, and such roots are all that a minor pause needs. */

@@ -174,12 +174,13 @@ void perf_counters_prepare(int64_t start_nanos, void (*describe)(PerfTable *tabl
     shutdown_add_action(end);
 }
 
-void perf_counters_publish(void) {
+bool perf_counters_publish(void) {
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_create(&thread, &attributes, sample, NULL); /* Without it, the VM is merely unseen. */
+    bool is_started = pthread_create(&thread, &attributes, sample, NULL) == 0;
     pthread_attr_destroy(&attributes);
+    return is_started;
 }

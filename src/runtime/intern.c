@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define SMALLEST_CAPACITY 1024
+#define WORTH_SHRINKING (32 * 1024) /* Entries. */
 
 typedef struct {
     uint32_t hash;
@@ -52,16 +53,9 @@ static Entry *search(const Key *key) {
 }
 
 /* Leaves the table at most half full. */
-static void rebuild(void) {
+static void resize(void) {
     Entry *old = entries;
     uint32_t old_capacity = capacity;
-    if (!old) root_set_register(&slots);
-    for (uint32_t i = 0; i < old_capacity; i++) {
-        if (!old[i].slot || entry_string(&old[i])) continue;
-        root_remove(&slots, meta_pointer(old[i].slot));
-        old[i].slot = 0;
-        used--;
-    }
     for (capacity = SMALLEST_CAPACITY; capacity / 2 < used;) capacity *= 2;
     entries = os_allocate(capacity * sizeof(Entry));
     for (uint32_t i = 0; i < old_capacity; i++) {
@@ -71,6 +65,41 @@ static void rebuild(void) {
         entries[place & (capacity - 1)] = old[i];
     }
     os_free(old);
+}
+
+static void rebuild(void) {
+    if (!entries) root_set_register(&slots);
+    for (Entry *entry = entries; entry != entries + capacity; entry++) {
+        if (!entry->slot || entry_string(entry)) continue;
+        root_remove(&slots, meta_pointer(entry->slot));
+        entry->slot = 0;
+        used--;
+    }
+    resize();
+}
+
+typedef struct {
+    RefVisitor visitor;
+    uint32_t count;
+} SlotCount;
+
+static void count_slot(RefVisitor *self, UNUSED Ref *slot) { ((SlotCount *)self)->count++; }
+
+/* The strings that live get new slots, since a few of them would hold on to most of the old chunks. */
+void string_table_shrink(void) {
+    LOCK_SCOPE(&table_lock);
+    if (used < WORTH_SHRINKING) return;
+    SlotCount live = {{count_slot}, 0};
+    root_set_visit(&slots, &live.visitor);
+    if (live.count > used / 2) return;
+    /* While there are no slots, an entry holds the reference itself. */
+    for (Entry *entry = entries; entry != entries + capacity; entry++)
+        if (entry->slot) entry->slot = *(Ref *)meta_pointer(entry->slot);
+    root_set_free(&slots);
+    used = live.count;
+    resize();
+    for (Entry *entry = entries; entry != entries + capacity; entry++)
+        if (entry->slot) entry->slot = meta_ref(root_add(&slots, ref_decode(entry->slot)));
 }
 
 /* The interned string with this key. If there is none, `string`, which may be NULL, becomes it. */

@@ -15,12 +15,13 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#define RETRY_NANOS NANOS_PER_SECOND
 #define SETTLING_NANOS (NANOS_PER_SECOND / 10)
 
 static uint32_t pending[NSIG];
 static uint32_t arrivals; /* The dispatcher sleeps on it. */
 static void (*quit_action)(Thread *t);
-static void (*settled_action)(void);
+static bool (*settled_action)(void);
 
 static void count_signal(int number) {
     int saved = errno;
@@ -122,8 +123,9 @@ static void run_dispatcher(Thread *t, UNUSED void *argument) {
     for (int64_t settled_nanos = os_nanos() + SETTLING_NANOS;;) {
         int64_t left = settled_nanos - os_nanos();
         if (settled_action && left <= 0) {
-            settled_action();
-            settled_action = NULL;
+            if (settled_action()) settled_action = NULL;
+            left = RETRY_NANOS;
+            settled_nanos = os_nanos() + left;
         }
         uint32_t seen = LOAD_ACQUIRE(arrivals);
         for (int number = 1; number < NSIG; number++)
@@ -135,7 +137,7 @@ static void run_dispatcher(Thread *t, UNUSED void *argument) {
     }
 }
 
-bool signals_start(Thread *t, void (*on_quit)(Thread *t), void (*once_settled)(void)) {
+bool signals_start(Thread *t, void (*on_quit)(Thread *t), bool (*once_settled)(void)) {
     settled_action = once_settled;
     quit_action = on_quit;
     TRY(boot_class(t, "java/lang/Shutdown")); /* While there is surely room for it. */

@@ -6,9 +6,9 @@
 /* What the JDK expects of the process: broken pipes and oversized files are errors, not deaths, and the limit on
  * open files is as high as it may be. */
 void signals_prepare_process(void);
-/* Starts the dispatcher, which calls `on_quit` for each SIGQUIT. It also calls `once_settled`, unless that is NULL,
- * when the process has run for a tenth of a second: a shorter run then pays for no thread to wait on. */
-MAY_THROW bool signals_start(Thread *t, void (*on_quit)(Thread *t), void (*once_settled)(void));
+/* Starts the dispatcher, which calls `on_quit` for each SIGQUIT. It also calls `once_settled`, when the process has
+ * run for a tenth of a second, so that a shorter run pays for no other thread; and again until that succeeds. */
+MAY_THROW bool signals_start(Thread *t, void (*on_quit)(Thread *t), bool (*once_settled)(void));
 
 /* Handlers as Signal.handle0 has them; any other value is the address of a C function. */
 enum { HANDLER_REFUSED = -1, HANDLER_DEFAULT = 0, HANDLER_IGNORE = 1, HANDLER_JAVA = 2 };

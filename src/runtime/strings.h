@@ -12,6 +12,7 @@ MAY_THROW Object *string_from_utf16(Thread *t, const uint16_t *chars, int32_t le
 /* The table of interned strings is weak. */
 MAY_THROW Object *string_intern(Thread *t, Object *string);
 MAY_THROW Object *string_intern_symbol(Thread *t, const Symbol *symbol);
+void string_table_shrink(void); /* At a safepoint, after a full marking. It acts once half of the strings are dead. */
 bool string_is_interned_ascii(const Symbol *symbol); /* Then that allocates nothing. */
 
 int32_t string_length(const Object *string);

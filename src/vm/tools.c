@@ -1,6 +1,7 @@
 #include "vm/tools.h"
 
 #include "base/flags.h"
+#include "gc/idle.h"
 #include "inspect/attach.h"
 #include "inspect/commands.h"
 #include "inspect/explain/explain.h"
@@ -64,15 +65,18 @@ static void answer_quit_signal(Thread *t) {
         thread_dump_print(t);
 }
 
+static bool has_counters(void) { return flags.UsePerfData && !flags.PerfDisableSharedMem; }
+
+static bool start_late_threads(void) { return idle_start_watching() && (!has_counters() || perf_counters_publish()); }
+
 bool tools_start(Thread *t) {
     commands_install(commands, COUNT_OF(commands));
     out_of_memory_dump_heap = heap_dump_on_error;
-    bool has_counters = flags.UsePerfData && !flags.PerfDisableSharedMem;
-    if (has_counters) perf_counters_prepare(vm_info.start_nanos, perf_describe_vm);
+    if (has_counters()) perf_counters_prepare(vm_info.start_nanos, perf_describe_vm);
     if (!flags.DisableAttachMechanism) {
         attach_prepare();
         /* Under -Xrs the signal by which a client asks would end the process. */
         if (flags.StartAttachListener || flags.ReduceSignalUsage) attach_listen();
     }
-    return signals_start(t, answer_quit_signal, has_counters ? perf_counters_publish : NULL);
+    return signals_start(t, answer_quit_signal, start_late_threads);
 }

@@ -1,0 +1,7 @@
+/* What malloc holds, whether it is glibc's or one that the user has preloaded. */
+#pragma once
+
+#include "base/base.h"
+
+size_t c_heap_used_bytes(void); /* In blocks that have not been freed. 0 if this malloc does not say. */
+void c_heap_trim(void);         /* Gives free pages back to the kernel, as far as this malloc can be asked to. */
