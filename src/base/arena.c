@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include "base/ledger.h"
 #include "base/metaspace.h"
 #include "base/os.h"
 
@@ -56,6 +57,7 @@ static ArenaChunk *scratch_take(size_t bytes) {
     }
     ArenaChunk *chunk = os_map(AREA_INTERNAL, NULL, bytes);
     if (!chunk) fatal("out of native memory for %zu bytes", bytes);
+    ledger_note(bytes);
     return chunk;
 }
 

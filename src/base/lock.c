@@ -37,6 +37,12 @@ void lock_acquire(Lock *lock) {
     if (UNLIKELY(!COMPARE_AND_SET(lock->word, FREE, HELD))) acquire_contended(lock);
 }
 
+bool lock_try_acquire(Lock *lock) {
+    TRY(COMPARE_AND_SET(lock->word, FREE, HELD));
+    note_acquired(lock);
+    return true;
+}
+
 void lock_release(Lock *lock) {
     note_released(lock);
     if (UNLIKELY(__atomic_exchange_n(&lock->word, FREE, __ATOMIC_RELEASE) == HELD_WITH_WAITERS))

@@ -17,6 +17,7 @@ typedef struct {
 } Condition;
 
 void lock_acquire(Lock *lock);
+bool lock_try_acquire(Lock *lock);
 void lock_release(Lock *lock);
 /* May wake early. A negative timeout means no limit. */
 void condition_wait(Condition *condition, Lock *lock, int64_t timeout_nanos);

@@ -2,6 +2,7 @@
  * all come back is whole again and returns to the kernel. Free memory is zero, but for the links of free chunks. */
 #include "base/metaspace.h"
 
+#include "base/ledger.h"
 #include "base/lock.h"
 #include "base/reservation.h"
 
@@ -94,6 +95,7 @@ static char *take_pages(size_t count) {
     if (count == (size_t)1 << power) search_from[power] = (uint32_t)(first + count);
     flip_pages(first, count);
     committed_bytes += count * OS_PAGE_BYTES;
+    ledger_note(count * OS_PAGE_BYTES);
     if (count > 1) os_populate(base + first * OS_PAGE_BYTES, count * OS_PAGE_BYTES);
     return base + first * OS_PAGE_BYTES;
 }

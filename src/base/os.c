@@ -1,5 +1,6 @@
 #include "base/os.h"
 
+#include "base/ledger.h"
 #include "base/lock.h"
 #include "base/table.h"
 
@@ -102,6 +103,7 @@ static void count_block(void *memory, ptrdiff_t sign) {
 static void *or_out_of_memory(void *memory, size_t bytes) {
     if (!memory) fatal("out of native memory for %zu bytes", bytes);
     count_block(memory, 1);
+    ledger_note(bytes);
     return memory;
 }
 

@@ -1,6 +1,7 @@
 #include "gc/evacuate.h"
 
 #include "base/lock.h"
+#include "gc/overflow.h"
 #include "gc/promote.h"
 #include "gc/references.h"
 #include "gc/remember.h"
@@ -47,6 +48,7 @@ typedef struct {
 static EvacuationPlan plan;
 static Copier copiers[MOST_WORKERS];
 static Discovered discovered;
+static Overflow unscanned;
 static VECTOR(RegionId) collected;
 static uint32_t next_region;
 static bool has_failed;
@@ -99,8 +101,17 @@ static void queue_field(void *context, Ref *slot) {
     queue_slots(scan->copier, slot, slot + 1, scan->is_old);
 }
 
-/* `object` is in its final place. */
+/* Reserves room for an object's tasks. False if there is none, and the object has been put off. */
+static ALWAYS_INLINE bool can_scan_now(Copier *copier, const Object *object, size_t tasks) {
+    if (LIKELY(work_try_reserve(&copier->stack, tasks))) return true;
+    if (overflow_add(&unscanned, ref_encode(object))) return false;
+    work_grow(&copier->stack, tasks);
+    return true;
+}
+
+/* `object` is in its final place. The later parts of an array find the room that its first had. */
 static NOINLINE void scan_unusual(Copier *copier, Object *object, const Class *type, Task is_old) {
+    if (!can_scan_now(copier, object, type->ref_count + ARRAY_PART + 1)) return;
     if (type->shape == SHAPE_REF_ARRAY) {
         scan_array_part(copier, object, 0, is_old);
         return;
@@ -116,7 +127,7 @@ static ALWAYS_INLINE void scan(Copier *copier, Object *object, const Class *type
     if (LIKELY(type->shape == SHAPE_PLAIN)) {
         uint32_t count = type->ref_count;
         const uint32_t *field_offsets = type->ref_offsets;
-        work_reserve(&copier->stack, count);
+        if (!can_scan_now(copier, object, count)) return;
         Task *top = copier->stack.top;
         while (count-- > 0) top = queue_slot(top, &FIELD(object, Ref, field_offsets[count]), is_old);
         copier->stack.top = top;
@@ -288,8 +299,25 @@ static ALWAYS_INLINE void drain_as(Copier *copier, bool shared) {
     }
 }
 
-static NOINLINE void drain_alone(Copier *copier) { drain_as(copier, false); }
-static NOINLINE void drain_shared(Copier *copier) { drain_as(copier, true); }
+static bool is_in_old_object(const void *address) {
+    /* Roots are below the heap. A collected region in which something lives will be old. */
+    return region_traits[region_at(address)] & (REGION_OLD | REGION_COLLECTED);
+}
+
+static void scan_put_off(void *copier, Object *object) {
+    scan(copier, object, class_in(LOAD_RELAXED(object->header)), is_in_old_object(object) ? TASK_IS_OLD : 0);
+}
+
+static NOINLINE void drain_alone(Copier *copier) {
+    do drain_as(copier, false);
+    while (overflow_take(&unscanned, scan_put_off, copier));
+}
+
+static NOINLINE void drain_shared(Copier *copier) {
+    do drain_as(copier, true);
+    while (overflow_take(&unscanned, scan_put_off, copier));
+}
+
 static void drain(Copier *copier) { (plan.workers > 1 ? drain_shared : drain_alone)(copier); }
 
 typedef struct {
@@ -344,8 +372,14 @@ static void take_dirty_cards(int worker) {
                 remember_take_dirty_cards(id, &copiers[worker].cards);
 }
 
+/* While no other worker runs. */
+static void queue_alone(Task task) {
+    if (!work_try_reserve(&copiers[0].stack, 1)) drain_alone(&copiers[0]);
+    work_push(&copiers[0].stack, task);
+}
+
 static void queue_root(UNUSED RefVisitor *self, Ref *slot) {
-    if (traits_of(*slot) & REGION_COLLECTED) work_push(&copiers[0].stack, (uintptr_t)slot);
+    if (traits_of(*slot) & REGION_COLLECTED) queue_alone((uintptr_t)slot);
 }
 
 static void trace(int worker) {
@@ -361,11 +395,6 @@ static void trace(int worker) {
     while (work_steal(&copier->stack)) drain(copier);
 }
 
-static bool is_in_old_object(const Ref *slot) {
-    /* Roots are below the heap. A collected region in which something lives will be old. */
-    return region_traits[region_at(slot)] & (REGION_OLD | REGION_COLLECTED);
-}
-
 static bool survives(Ref *slot) {
     if (traits_of(*slot) & REGION_COLLECTED) {
         const Object *object = ref_decode(*slot);
@@ -377,7 +406,7 @@ static bool survives(Ref *slot) {
 }
 
 static void keep_alive(Ref *slot) {
-    if (!survives(slot)) work_push(&copiers[0].stack, (uintptr_t)slot | (is_in_old_object(slot) ? TASK_IS_OLD : 0));
+    if (!survives(slot)) queue_alone((uintptr_t)slot | (is_in_old_object(slot) ? TASK_IS_OLD : 0));
 }
 
 static void finish(void) { drain_alone(&copiers[0]); }
@@ -472,10 +501,10 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     next_region = heap.first;
     workers_run(heap.end - heap.first < REGIONS_WORTH_SHARING ? 1 : plan.workers, take_dirty_cards);
 
+    references_open(&discovered, false);
     RefVisitor roots = {queue_root};
     for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, &roots, NULL);
     roots_visit_watched(ROOTS_STRONG, &roots);
-    references_open(&discovered, false);
     workers_run(plan.workers, trace);
     references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = true});
 
@@ -483,6 +512,7 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     for (uint32_t i = 0; i < collected.count; i++)
         if (regions[collected.items[i]].has_stayers) restore_stayers(collected.items[i], &result);
     for (int worker = 0; worker < plan.workers; worker++) conclude(&copiers[worker], &result);
+    overflow_clear(&unscanned);
     free_dead_regions();
     roots_watch_fewer();
     return result;

@@ -3,35 +3,47 @@
 #include "base/flags.h"
 #include "base/process_memory.h"
 #include "gc/gc.h"
+#include "gc/native_blocks.h"
 #include "gc/native_growth.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
 #include "gc/watch.h"
 #include "model/hooks.h"
+#include "thread/gate.h"
 #include "thread/safepoint.h"
 
 #include <malloc.h>
 
 #define SMALLEST_LIMIT_BYTES (32 * MB)
+#define LARGEST_LIMIT_BYTES ((size_t)PTRDIFF_MAX / 2)
 #define TIGHT_ADDRESS_SPACE_BYTES (4 * GB)
 #define BARE_VM_BYTES (8 * MB)
-#define LEAST_MARGIN_BYTES (6 * MB)
-#define MARGIN_SHARE 16
-#define GRACE_BYTES (2 * MB) /* Of the margin, for handling the error. */
 #define LEAST_HEAP_ROOM_BYTES (2 * MB)
-/* The kernel can drop the pages of a mapped file. This many cover the libraries and the JDK's image. */
-#define COUNTED_FILE_BYTES (32 * MB)
-#define CENSUS_TIME_SHARE 200
+#define CLEANER_REQUEST_BYTES (256 * KB) /* Up to this, a thread that runs cleaners is never refused. */
+#define NATIVE_CALL_BYTES (256 * KB)     /* What one call of native code is taken to touch. */
+#define UNREPORTED_BYTES (2 * MB)        /* What an analysis leaves of the limit. */
 
-static Watch limit_watch;
+typedef struct {
+    size_t bytes;
+    LedgerLine line;
+    Promise *promise; /* NULL for memory that is touched at once. */
+} Request;
 
-/* Guarded by the limit's gate and a running state, or by a safepoint. */
-/* From a failure until there is room again: what each may grow to, so that the error can be handled. */
-static struct { size_t heap_bytes, process_bytes; } grace;
-static size_t untouched_heap_bytes; /* Counted in heap.resident_regions, but never written. */
-static int64_t next_census_nanos;
+/* Threads that have been refused queue here, and one at a time frees memory. */
+static Lock gate;
+static bool is_freeing;
+static uint32_t refusals; /* Of requests for which everything was tried. */
 
-static size_t margin_bytes(void) { return LEAST_MARGIN_BYTES + flags.MemoryLimit / MARGIN_SHARE; }
+static void find_touched(void) {
+    regions_find_touched();
+    native_blocks_find_touched();
+}
+
+static void set_limit(size_t bytes) {
+    if (bytes) process_memory_keep_open();
+    STORE_RELAXED(flags.MemoryLimit, bytes);
+    ledger_set_limit(bytes ?: flags.RefuseMemoryAt ? LARGEST_LIMIT_BYTES : 0);
+}
 
 const char *limit_initialize(void) {
     /* Each arena that malloc makes for a thread reserves 64 MB of addresses, which stacks would then lack. */
@@ -41,77 +53,77 @@ const char *limit_initialize(void) {
     size_t of_cgroup = os_cgroup_memory_limit();
     if (!flags_given.MemoryLimit && of_cgroup >= SMALLEST_LIMIT_BYTES && of_cgroup == os_memory_limit())
         flags.MemoryLimit = of_cgroup;
+    ledger_hooks.find_touched = find_touched;
+    set_limit(MIN(flags.MemoryLimit, LARGEST_LIMIT_BYTES));
     if (!flags.MemoryLimit) return NULL;
-    process_memory_keep_open();
-    flags.MemoryLimit = MIN(flags.MemoryLimit, (size_t)PTRDIFF_MAX / 2);
-    if (flags_given.InitialHeapSize && flags.InitialHeapSize > flags.MemoryLimit - BARE_VM_BYTES - LEAST_MARGIN_BYTES)
+    if (flags_given.InitialHeapSize && flags.InitialHeapSize > flags.MemoryLimit - BARE_VM_BYTES - ledger_margin(0))
         return "The initial heap (-Xms) does not fit beside the VM in the memory limit (-XX:MemoryLimit, or the "
                "cgroup's)";
     bool has_share = flags_given.MaxRAM || flags_given.MaxRAMPercentage || flags_given.MinRAMPercentage;
-    size_t most = MIN(flags.MemoryLimit - margin_bytes() - BARE_VM_BYTES, MIN(os_memory_limit(), HEAP_MOST_BYTES));
+    size_t most = MIN(flags.MemoryLimit - ledger_margin(flags.MemoryLimit) - BARE_VM_BYTES,
+                      MIN(os_memory_limit(), HEAP_MOST_BYTES));
     if (!flags_given.MaxHeapSize && !has_share) flags.MaxHeapSize = MAX(most / MB * MB, flags.InitialHeapSize);
     return NULL;
 }
 
 static size_t resident_heap_bytes(void) { return LOAD_RELAXED(heap.resident_regions) * REGION_BYTES; }
 
-static size_t counted_bytes(void) {
-    ProcessMemory process = process_memory();
-    return process.anonymous_bytes + MIN(process.file_bytes, COUNTED_FILE_BYTES) + process_kernel_bytes();
-}
-
-static void count_untouched_heap(void) {
-    int64_t start = os_nanos();
-    PageMap pages = page_map_open();
-    size_t touched = page_map_resident(&pages, region_start(heap.first), (heap.end - heap.first) * REGION_BYTES);
-    page_map_close(&pages);
-    /* Some sandboxes hide the page map, as does a capability on the executable. The heap must not count twice then. */
-    untouched_heap_bytes = touched ? resident_heap_bytes() - MIN(touched, resident_heap_bytes()) : 0;
-    next_census_nanos = start + (os_nanos() - start) * CENSUS_TIME_SHARE;
-}
-
-/* The ends of regions that no object fits, as far as they may be resident. Budgets do not count them. */
+/* The ends of regions that no object fits. Budgets do not count them. */
 static size_t wasted_heap_bytes(void) {
     size_t bytes = 0;
     FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) bytes += REGION_BYTES - LOAD_RELAXED(regions[id].top);
-    return bytes - MIN(bytes, untouched_heap_bytes);
+    return bytes;
 }
 
-/* A program that catches the error and goes on growing gets no more than two thirds of the margin this way. */
-void limit_note_failure(void) {
-    if (!flags.MemoryLimit) return;
-    size_t bytes = counted_bytes() + GRACE_BYTES + PAGES_AHEAD_BYTES;
-    if (grace.heap_bytes && bytes > flags.MemoryLimit - margin_bytes() / 3) return;
-    grace.heap_bytes = heap_used_bytes() + GRACE_BYTES;
-    grace.process_bytes = MIN(bytes, flags.MemoryLimit - GRACE_BYTES);
-}
-
-/* Negative if the process is past its limit without any heap. */
+/* What the heap's objects may take. It is negative if the process is past its limit without any. */
 static ptrdiff_t heap_ceiling(bool is_exact) {
-    if (is_exact || os_nanos() > next_census_nanos) count_untouched_heap();
-    size_t counted = counted_bytes(),
-           in_heap = resident_heap_bytes() - MIN(untouched_heap_bytes, resident_heap_bytes());
-    size_t outside = counted - MIN(in_heap, counted);
-    return (ptrdiff_t)(flags.MemoryLimit - margin_bytes() - outside - wasted_heap_bytes());
+    ptrdiff_t room = ledger_room(LINE_GROWTH, is_exact);
+    regions_fit_huge_pages((size_t)MAX(room, 0) / 2);
+    return room + (ptrdiff_t)(resident_heap_bytes() - wasted_heap_bytes());
 }
 
 static void apply_ceiling(ptrdiff_t ceiling) {
-    size_t bytes = (size_t)MAX(ceiling, (ptrdiff_t)MAX(2 * LEAST_HEAP_ROOM_BYTES, grace.heap_bytes));
+    size_t bytes = (size_t)MAX(ceiling, (ptrdiff_t)(2 * LEAST_HEAP_ROOM_BYTES));
     sizing_set_ceiling(bytes / REGION_BYTES * REGION_BYTES);
     regions_trim(bytes - LEAST_HEAP_ROOM_BYTES);
 }
 
 void limit_fit_heap(void) {
-    if (!flags.MemoryLimit) return;
-    ptrdiff_t ceiling = heap_ceiling(false);
-    if (ceiling > (ptrdiff_t)(heap_used_bytes() + 4 * GRACE_BYTES)) grace.heap_bytes = grace.process_bytes = 0;
-    apply_ceiling(ceiling);
-    STORE_RELAXED(limit_watch.credit_bytes, 0); /* The heap may take what the credit counted on. */
+    if (ledger_is_kept()) apply_ceiling(heap_ceiling(false));
 }
 
 /* Young objects count twice, as a minor pause copies them. */
-static ptrdiff_t least_heap_bytes(void) {
-    return (ptrdiff_t)(2 * heap_used_bytes() - LOAD_RELAXED(heap.used[POOL_OLD]) + LEAST_HEAP_ROOM_BYTES);
+static size_t least_heap_bytes(void) {
+    return heap_used_bytes() + LOAD_RELAXED(heap.used[POOL_EDEN]) + LOAD_RELAXED(heap.used[POOL_SURVIVOR]) +
+           LEAST_HEAP_ROOM_BYTES;
+}
+
+/* Growth outside the heap leaves the heap what it needs to go on, so that the error comes where the memory went. */
+static bool ask(const Request *request) {
+    size_t least = request->line == LINE_GROWTH && !ledger_is_in_grace() ? least_heap_bytes() : 0;
+    size_t spared = least - MIN(resident_heap_bytes(), least);
+    if (!request->promise) return ledger_take_sparing(request->bytes, request->line, spared);
+    TRY(ledger_promise_sparing(request->bytes, request->line, spared));
+    request->promise->bytes += request->bytes;
+    return true;
+}
+
+/* At a safepoint. The heap yields half of the room, so that it need not be stopped again at once. */
+static bool ask_after_trimming(const Request *request) {
+    regions_trim_all();
+    arena_trim();
+    ptrdiff_t ceiling = heap_ceiling(true);
+    TRY(ask(request));
+    ceiling -= (ptrdiff_t)request->bytes;
+    apply_ceiling(ceiling - MAX(ceiling - (ptrdiff_t)least_heap_bytes(), 0) / 2);
+    return true;
+}
+
+static MAY_GC bool stop_and_ask(Thread *t, const Request *request) {
+    safepoint_begin(t);
+    bool is_granted = ask_after_trimming(request);
+    safepoint_end(t);
+    return is_granted;
 }
 
 static MAY_GC void free_more(Thread *t, bool is_last_chance) {
@@ -120,44 +132,67 @@ static MAY_GC void free_more(Thread *t, bool is_last_chance) {
     await_cleaners(t, is_last_chance);
 }
 
-/* Returns the growth that may pass unmeasured, or a negative number if `bytes` do not fit. */
-static MAY_GC ptrdiff_t keep_to_limit(Thread *t, ptrdiff_t bytes) {
-    ptrdiff_t ceiling = heap_ceiling(false) - bytes;
-    ptrdiff_t wanted = (ptrdiff_t)MAX(regions_budget_bytes(), resident_heap_bytes());
-    if (ceiling >= wanted + (ptrdiff_t)GRACE_BYTES) grace.heap_bytes = grace.process_bytes = 0;
-    if (ceiling >= wanted) return ceiling - wanted;
-    if (grace.process_bytes && counted_bytes() + (size_t)bytes < grace.process_bytes) return 0;
-    for (int effort = 0; (ceiling = heap_ceiling(true) - bytes) < least_heap_bytes() && effort < 2; effort++)
+static MAY_GC bool free_and_ask(Thread *t, const Request *request, uint32_t earlier_refusals) {
+    if (ask(request) || stop_and_ask(t, request)) return true;
+    if (refusals != earlier_refusals) return false; /* All has been tried while this thread waited. */
+    for (int effort = 0; effort < 2; effort++) {
         free_more(t, effort > 0);
-    safepoint_begin(t);
+        if (stop_and_ask(t, request)) return true;
+    }
     /* Other threads have gone on allocating meanwhile, and their garbage is no reason to fail. */
-    if (ceiling < least_heap_bytes()) {
-        pause_full(GC_LIMIT_LAST, NULL, FULL_LAST_RESORT);
-        ceiling = heap_ceiling(true) - bytes;
-    }
-    ptrdiff_t room = ceiling - least_heap_bytes();
-    if (room < 0) {
+    safepoint_begin(t);
+    pause_full(GC_LIMIT_LAST, NULL, FULL_LAST_RESORT);
+    bool is_granted = ask_after_trimming(request);
+    if (!is_granted) {
+        STORE_RELAXED(refusals, refusals + 1);
         limit_note_failure();
-        ceiling += bytes;
     }
-    /* The heap yields half of the room, so that it need not be stopped again at once. */
-    apply_ceiling(ceiling - MAX(room, 0) / 2);
     safepoint_end(t);
-    return room < 0 ? -1 : room / 2;
+    return is_granted;
 }
 
-bool limit_make_room(Thread *t, size_t bytes) {
-    return !flags.MemoryLimit || (bytes <= flags.MemoryLimit && watch_pass(t, &limit_watch, bytes, keep_to_limit));
+static MAY_GC bool grant(Thread *t, Request request) {
+    if (!ledger_is_kept() || ask(&request)) return true;
+    if (request.bytes > LOAD_RELAXED(ledger_limit)) return false;
+    if (request.bytes <= CLEANER_REQUEST_BYTES && runs_cleaners(t)) return true;
+    uint32_t earlier_refusals = LOAD_RELAXED(refusals);
+    gate_enter(t, &gate);
+    STORE_RELAXED(is_freeing, true);
+    bool is_granted = free_and_ask(t, &request, earlier_refusals);
+    STORE_RELAXED(is_freeing, false);
+    gate_leave(&gate);
+    return is_granted;
 }
+
+bool limit_make_room(Thread *t, size_t bytes) { return grant(t, (Request){bytes, LINE_GROWTH, NULL}); }
+bool limit_promise(Thread *t, Promise *promise, size_t bytes) {
+    return grant(t, (Request){bytes, LINE_GROWTH, promise});
+}
+bool limit_make_running_room(Thread *t, size_t bytes) { return grant(t, (Request){bytes, LINE_RUNNING, NULL}); }
 
 bool limit_make_native_room(Thread *t, size_t bytes) {
     native_growth_follow(t, bytes);
     return limit_make_room(t, bytes);
 }
 
-void limit_notice_growth(Thread *t) {
-    if (!LOAD_RELAXED(limit_watch.is_busy) && !native_growth_is_busy() && !LOAD_RELAXED(grace.heap_bytes))
-        limit_make_native_room(t, 0);
+bool limit_is_near(int native_calls) { return ledger_rough_room() < (size_t)native_calls * NATIVE_CALL_BYTES; }
+
+/* A call may well be one that frees memory, prints the error or ends the process. So once one has been refused, the
+ * next are let through for as long as the process does not grow. */
+bool limit_admit_native_call(Thread *t) {
+    static ptrdiff_t room_at_refusal;
+    if (!native_growth_is_busy() && !LOAD_RELAXED(is_freeing) && !ledger_is_in_grace()) native_growth_follow(t, 0);
+    if (ledger_take(0, LINE_RUNNING)) return true;
+    if (ledger_room(LINE_RUNNING, false) + (ptrdiff_t)NATIVE_CALL_BYTES > LOAD_RELAXED(room_at_refusal)) return true;
+    bool is_granted = limit_make_running_room(t, 0);
+    STORE_RELAXED(room_at_refusal, MIN(ledger_room(LINE_RUNNING, false), 0));
+    return is_granted;
+}
+
+void limit_note_failure(void) {
+    if (!ledger_is_kept()) return;
+    ledger_give_grace();
+    apply_ceiling(heap_ceiling(false));
 }
 
 bool limit_widen_heap(Thread *t) {
@@ -173,6 +208,6 @@ bool limit_widen_heap(Thread *t) {
 
 size_t limit_spare_bytes(void) {
     if (!flags.MemoryLimit) return SIZE_MAX;
-    size_t taken = counted_bytes() + GRACE_BYTES + resident_heap_bytes() / 64; /* The last is a bitmap of the heap. */
-    return MAX(flags.MemoryLimit - MIN(taken, flags.MemoryLimit), MB);
+    size_t kept = UNREPORTED_BYTES + resident_heap_bytes() / 64; /* The last is a bitmap of the heap. */
+    return (size_t)MAX(ledger_room(LINE_LIMIT, true) - (ptrdiff_t)kept, (ptrdiff_t)MB);
 }

@@ -1,10 +1,8 @@
-/* One limit for the whole process, and collections prompted by growth outside the heap. docs/limit.md has the policy.
- *
- * - The kernel's count of resident memory is the measure, so memory of every origin counts.
- * - The heap may have what the rest leaves of the limit, less a margin for what grows between two measurements.
- * - A measurement is taken before each collection, and whenever the memory could have run out since the last one. */
+/* One limit for the whole process: what is freed when base/ledger.h refuses a request, and how the heap is fitted into
+ * what the rest leaves. docs/limit.md has the policy. */
 #pragma once
 
+#include "base/ledger.h"
 #include "model/thread.h"
 
 /* Settles flags.MemoryLimit, and the default heap under it. Returns NULL, or why the flags cannot be met. */
@@ -14,10 +12,16 @@ const char *limit_initialize(void);
  * is freed: the caller then throws OutOfMemoryError. It may wait for cleaners. */
 MAY_GC bool limit_make_room(Thread *t, size_t bytes);
 #define LIMIT_MESSAGE "the process has reached its memory limit (-XX:MemoryLimit)"
+/* The same for memory that is not touched at once. It is added to the promise. */
+MAY_GC bool limit_promise(Thread *t, Promise *promise, size_t bytes);
+/* The same for what code needs in order to run at all, which is the last to be refused. */
+MAY_GC bool limit_make_running_room(Thread *t, size_t bytes);
 /* The same for memory from malloc, which objects may own: if that has grown much, it collects without a limit too. */
 MAY_GC bool limit_make_native_room(Thread *t, size_t bytes);
-/* The same for a caller that can neither fail nor wait for another thread, as it may be a cleaner. */
-MAY_GC void limit_notice_growth(Thread *t);
+
+/* Native code takes memory without asking, so its calls are checked now and then. False to refuse this one. */
+MAY_GC bool limit_admit_native_call(Thread *t);
+bool limit_is_near(int native_calls); /* Whether so many could pass it. There is a limit. */
 
 size_t limit_spare_bytes(void); /* What an analysis may take, the margin included. SIZE_MAX without a limit. */
 

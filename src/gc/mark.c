@@ -1,6 +1,7 @@
 #include "gc/mark.h"
 
 #include "base/flags.h"
+#include "gc/overflow.h"
 #include "gc/references.h"
 #include "gc/slots.h"
 #include "heap/bitmap.h"
@@ -26,9 +27,25 @@ static Marker markers[MOST_WORKERS];
 static int marker_count, running;
 static RegionId end_region;
 static Discovered discovered;
+static Overflow unscanned;
 static const Thread *yielding_thread;
 static int64_t deadline_nanos = INT64_MAX;
 static const Lifetime *newest_lifetime; /* When marking began. */
+
+static NOINLINE void queue_on_full_stack(Marker *marker, Task task) {
+    bool is_whole_object = task == (Ref)task;
+    if (work_try_grow(&marker->stack, 1) || !is_whole_object || !overflow_add(&unscanned, (Ref)task))
+        work_push(&marker->stack, task);
+}
+
+static ALWAYS_INLINE void queue_task(Marker *marker, Task task) {
+    if (LIKELY(marker->stack.top != marker->stack.end))
+        *marker->stack.top++ = task;
+    else
+        queue_on_full_stack(marker, task);
+}
+
+static void queue_put_off(void *marker, Object *object) { queue_task(marker, ref_encode(object)); }
 
 static ALWAYS_INLINE void mark(Marker *marker, Ref ref, bool shared) {
     if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref)) return;
@@ -36,7 +53,7 @@ static ALWAYS_INLINE void mark(Marker *marker, Ref ref, bool shared) {
         STORE_RELAXED(heap.marks[ref / 64], heap.marks[ref / 64] | bitmap_bit(ref));
     else if (!bitmap_set_shared(heap.marks, ref))
         return;
-    work_push(&marker->stack, ref);
+    queue_task(marker, ref);
 }
 
 static ALWAYS_INLINE void mark_slot_alone(void *marker, Ref *slot) { mark(marker, LOAD_RELAXED(*slot), false); }
@@ -107,7 +124,7 @@ static ALWAYS_INLINE void drain_as(Marker *marker, bool shared) {
         scan(marker, queue[head++ % PREFETCH_DEPTH], shared);
         if (shared) work_share(&marker->stack);
     }
-    while (head < tail) work_push(&marker->stack, queue[head++ % PREFETCH_DEPTH]);
+    while (head < tail) queue_task(marker, queue[head++ % PREFETCH_DEPTH]);
 }
 
 static NOINLINE void drain_alone(Marker *marker) { drain_as(marker, false); }
@@ -120,11 +137,15 @@ static bool take_snapshot_buffer(Marker *marker) {
     return true;
 }
 
+static bool take_more(Marker *marker) {
+    return overflow_take(&unscanned, queue_put_off, marker) || take_snapshot_buffer(marker);
+}
+
 /* A worker that yields keeps its tasks, but goes on stealing until all have stopped. */
 static void trace(int worker) {
     Marker *marker = &markers[worker];
     do (running > 1 ? drain_shared : drain_alone)(marker);
-    while ((!must_yield() && take_snapshot_buffer(marker)) || work_steal(&marker->stack));
+    while ((!must_yield() && take_more(marker)) || work_steal(&marker->stack));
 }
 
 static void prepare_markers(int count) {
@@ -157,7 +178,7 @@ void mark_begin(bool clears_soft) {
 bool mark_trace(int workers, const Thread *yielder) {
     prepare_markers(workers);
     for (int other = 1; other < marker_count; other++)
-        while (!work_is_empty(&markers[other].stack)) work_push(&markers[0].stack, *--markers[other].stack.top);
+        while (!work_is_empty(&markers[other].stack)) queue_task(&markers[0], *--markers[other].stack.top);
     running = workers;
     yielding_thread = yielder;
     workers_run(workers, trace);
@@ -172,6 +193,14 @@ void mark_trace_until(int workers, int64_t deadline) {
     deadline_nanos = INT64_MAX;
 }
 
+static void mark_recorded(void) {
+    FOR_EACH_REGION(id, REGION_MARKING) {
+        const Object *object;
+        for (BitmapWalk walk = bitmap_walk(heap.recorded, id); (object = bitmap_next(&walk));)
+            mark(&markers[0], ref_encode(object), false);
+    }
+}
+
 /* The snapshot covers what was reachable. This adds the lifetimes that are newer, or that the VM has picked up from
  * its own tables. */
 void mark_roots_again(void) {
@@ -181,11 +210,16 @@ void mark_roots_again(void) {
         if (is_new || lifetime->holds) reach_lifetime(&markers[0], lifetime);
     }
     mark_thread_roots();
+    if (snapshot_was_refused()) mark_recorded();
 }
 
 static bool survives(Ref *slot) { return !(traits_of(*slot) & REGION_MARKING) || bitmap_test(heap.marks, *slot); }
 static void keep_alive(Ref *slot) { mark(&markers[0], *slot, false); }
-static void finish(void) { drain_alone(&markers[0]); }
+
+static void finish(void) {
+    do drain_alone(&markers[0]);
+    while (overflow_take(&unscanned, queue_put_off, &markers[0]));
+}
 
 void mark_end(void) {
     references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = false});
@@ -202,6 +236,7 @@ void mark_abandon(void) {
         work_release(&markers[marker_count - 1].stack);
         os_free(markers[marker_count - 1].live);
     }
+    overflow_clear(&unscanned);
     references_abandon(&discovered);
     snapshot_discard();
 }

@@ -9,6 +9,8 @@
 
 #include <limits.h>
 
+#define GRANTED_REFERENCES 16384 /* For each worker, however short memory is, so that every trace clears some. */
+
 static Ref *pending;         /* A root, made on first use. */
 static uint32_t has_pending; /* For the Reference Handler to sleep on, as it cannot read a root meanwhile. */
 static int64_t clock_millis, first_nanos;
@@ -32,7 +34,11 @@ bool references_discover(Discovered *discovered, int worker, Object *reference) 
     if (strength == STRENGTH_SOFT && !discovered->clears_soft && was_used_lately(reference)) return false;
     /* A FinalReference keeps its referent for the finalizer, and has `next` set from then on. */
     if (strength == STRENGTH_FINAL && LOAD_RELAXED(*next_slot(reference))) return false;
-    VECTOR_PUSH(&discovered->found[worker].references, reference);
+    __auto_type found = &discovered->found[worker];
+    if (found->was_refused) return false;
+    found->was_refused = found->references.count >= GRANTED_REFERENCES && !VECTOR_TRY_RESERVE(&found->references);
+    if (found->was_refused) return false;
+    VECTOR_PUSH(&found->references, ref_encode(reference));
     return true;
 }
 
@@ -52,7 +58,7 @@ static void process(Discovered *discovered, const Trace *trace, Strength stronge
     for (int worker = 0; worker < MOST_WORKERS; worker++) {
         __auto_type found = &discovered->found[worker].references;
         for (uint32_t i = 0; i < found->count; i++) {
-            Object *reference = found->items[i];
+            Object *reference = ref_decode(found->items[i]);
             Strength strength = object_class(reference)->strength;
             Ref *referent = referent_slot(reference);
             if (strength < strongest || strength > weakest || !*referent || trace->survives(referent)) continue;
@@ -68,9 +74,10 @@ static void process(Discovered *discovered, const Trace *trace, Strength stronge
 static void resurrect_for_finalizers(Discovered *discovered, const Trace *trace) {
     for (int worker = 0; worker < MOST_WORKERS; worker++) {
         __auto_type found = &discovered->found[worker].references;
-        for (uint32_t i = 0; i < found->count; i++)
-            if (object_class(found->items[i])->strength == STRENGTH_FINAL)
-                trace->keep_alive(referent_slot(found->items[i]));
+        for (uint32_t i = 0; i < found->count; i++) {
+            const Object *reference = ref_decode(found->items[i]);
+            if (object_class(reference)->strength == STRENGTH_FINAL) trace->keep_alive(referent_slot(reference));
+        }
     }
     trace->finish();
 }
@@ -95,8 +102,11 @@ void references_process(Discovered *discovered, const Trace *trace) {
 }
 
 void references_abandon(Discovered *discovered) {
-    for (int worker = 0; worker < MOST_WORKERS; worker++)
-        if (discovered->found[worker].references.items) VECTOR_FREE(&discovered->found[worker].references);
+    for (int worker = 0; worker < MOST_WORKERS; worker++) {
+        if (!discovered->found[worker].references.items) continue;
+        VECTOR_FREE(&discovered->found[worker].references);
+        discovered->found[worker].was_refused = false;
+    }
 }
 
 void references_publish(void) {

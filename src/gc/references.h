@@ -11,7 +11,8 @@
 typedef struct {
     bool is_open, clears_soft;
     struct {
-        VECTOR(Object *) references;
+        VECTOR(Ref) references;
+        bool was_refused; /* The list could not grow. The rest count as strong, until the next trace. */
     } CACHE_ALIGNED found[MOST_WORKERS];
 } Discovered;
 

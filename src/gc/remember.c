@@ -44,7 +44,7 @@ void remember_tracked_slot(const Ref *slot, RegionId target) {
     __auto_type cards = &regions[target].remembered;
     uint32_t card = (uint32_t)((uintptr_t)slot >> CARD_SHIFT);
     if (!(traits & REGION_TRACKED) || (cards->count && cards->items[cards->count - 1] == card)) return;
-    if (cards->count < (traits & REGION_LARGE ? MOST_CARDS_FOR_LARGE : MOST_CARDS))
+    if (cards->count < (traits & REGION_LARGE ? MOST_CARDS_FOR_LARGE : MOST_CARDS) && VECTOR_TRY_RESERVE(cards))
         VECTOR_PUSH(cards, card);
     else
         region_untrack(target);

@@ -13,8 +13,7 @@ static bool has_credit(Watch *watch, size_t bytes) {
            os_nanos() < LOAD_RELAXED(watch->credit_end_nanos);
 }
 
-/* The thread in the gate may be waiting for it, and it may have a class to load or a native method to look up. */
-static bool runs_cleaners(const Thread *t) {
+bool runs_cleaners(const Thread *t) {
     const Symbol *name = t->object ? object_class(ref_decode(t->object))->name : NULL;
     return name == SYMBOL("jdk/internal/misc/InnocuousThread") ||
            name == SYMBOL("java/lang/ref/Reference$ReferenceHandler") ||

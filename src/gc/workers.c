@@ -2,7 +2,7 @@
 
 #include "arch/spin.h"
 #include "base/lock.h"
-#include "base/os.h"
+#include "base/vector.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -95,15 +95,39 @@ void workers_run(int count, void (*job)(int worker)) {
     for (uint32_t left; (left = LOAD_ACQUIRE(run.unfinished));) await_change(&run.unfinished, left);
 }
 
+static size_t task_count(const WorkStack *stack) { return (size_t)(stack->top - stack->base); }
+
+static void move_stack(WorkStack *stack, Task *base, size_t count, size_t capacity) {
+    stack->base = base;
+    stack->top = base + count;
+    stack->end = base + capacity;
+}
+
+static void grow_anyway(WorkStack *stack, size_t room) {
+    size_t count = task_count(stack), capacity = MAX(count + room + OFFER_TASKS, KEPT_TASKS);
+    move_stack(stack, os_reallocate(stack->base, capacity * sizeof(Task)), count, capacity);
+}
+
+bool work_try_grow(WorkStack *stack, size_t room) {
+    size_t count = task_count(stack), capacity = 2 * (count + room);
+    if (count <= OFFER_TASKS) {
+        grow_anyway(stack, room);
+        return true;
+    }
+    if (stack->was_refused) return false;
+    Task *base = vector_try_resize(stack->base, count * sizeof(Task), capacity * sizeof(Task));
+    if (base) move_stack(stack, base, count, capacity);
+    stack->was_refused = !base;
+    return base;
+}
+
 void work_grow(WorkStack *stack, size_t room) {
-    size_t count = (size_t)(stack->top - stack->base), capacity = MAX(2 * (count + room), KEPT_TASKS);
-    stack->base = os_reallocate(stack->base, capacity * sizeof(Task));
-    stack->top = stack->base + count;
-    stack->end = stack->base + capacity;
+    if (!work_try_grow(stack, room)) grow_anyway(stack, room);
 }
 
 void work_release(WorkStack *stack) {
     stack->top = stack->base;
+    stack->was_refused = false;
     if (stack->end - stack->base <= KEPT_TASKS) return;
     os_free(stack->base);
     *stack = (WorkStack){0};

@@ -22,12 +22,18 @@ typedef uint64_t Task;
 /* Private to its worker, so pushing and popping need no atomics. Zero-filled memory is an empty stack. */
 typedef struct {
     Task *base, *top, *end;
+    bool was_refused; /* It does not ask for more memory again until it is released. */
 } WorkStack;
 
-void work_grow(WorkStack *stack, size_t room);
-void work_release(WorkStack *stack); /* Drops its tasks, and its memory unless that is small. */
+bool work_try_grow(WorkStack *stack, size_t room); /* A stack that is nearly empty is never refused. */
+void work_grow(WorkStack *stack, size_t room);     /* If that is refused, by little more than `room`. */
+void work_release(WorkStack *stack);               /* Drops its tasks, and its memory unless that is small. */
 
 static inline bool work_is_empty(const WorkStack *stack) { return stack->top == stack->base; }
+/* After a refusal the caller keeps the work elsewhere: see gc/overflow.h. */
+static inline bool work_try_reserve(WorkStack *stack, size_t room) {
+    return LIKELY((size_t)(stack->end - stack->top) >= room) || work_try_grow(stack, room);
+}
 static inline void work_reserve(WorkStack *stack, size_t room) {
     if (UNLIKELY((size_t)(stack->end - stack->top) < room)) work_grow(stack, room);
 }

@@ -1,5 +1,6 @@
 #include "heap/barrier.h"
 
+#include "base/ledger.h"
 #include "base/lock.h"
 #include "heap/bitmap.h"
 #include "heap/elements.h"
@@ -16,6 +17,7 @@ static Lock lock; /* Guards the list and its length. */
 static SnapshotBuffer *handed_over;
 static uint32_t backlog;
 static bool has_filtered; /* Whether heap.recorded has any bit set. */
+static bool was_refused;
 
 void snapshot_flush(Thread *t) {
     if (!t->snapshot_buffer) return;
@@ -37,22 +39,37 @@ SnapshotBuffer *snapshot_take(void) {
 void snapshot_discard(void) {
     for (SnapshotBuffer *buffer; (buffer = snapshot_take());) os_free(buffer);
     if (has_filtered) regions_clear_table(heap.recorded, sizeof(uint64_t));
-    has_filtered = false;
+    has_filtered = was_refused = false;
+}
+
+bool snapshot_was_refused(void) { return LOAD_RELAXED(was_refused); }
+
+/* True for the first caller with this object. */
+static bool record(Ref ref) {
+    if (bitmap_test(heap.recorded, ref)) return false;
+    if (!LOAD_RELAXED(has_filtered)) STORE_RELAXED(has_filtered, true);
+    return bitmap_set_shared(heap.recorded, ref);
 }
 
 /* A loop can record the same objects at a gigabyte a second for as long as the marking has not reached them. */
-static bool is_repeat(Ref ref) {
-    if (LIKELY(LOAD_RELAXED(backlog) < UNFILTERED_BUFFERS)) return false;
-    if (bitmap_test(heap.recorded, ref)) return true;
-    if (!LOAD_RELAXED(has_filtered)) STORE_RELAXED(has_filtered, true);
-    return !bitmap_set_shared(heap.recorded, ref);
+static bool is_repeat(Ref ref) { return UNLIKELY(LOAD_RELAXED(backlog) >= UNFILTERED_BUFFERS) && !record(ref); }
+
+static NOINLINE SnapshotBuffer *try_new_buffer(void) {
+    if (snapshot_was_refused()) return NULL;
+    if (ledger_take(sizeof(SnapshotBuffer), LINE_OPTIONAL)) return os_allocate(sizeof(SnapshotBuffer));
+    STORE_RELAXED(was_refused, true);
+    return NULL;
 }
 
 void barrier_keep_alive(Ref ref) {
     if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref) || is_repeat(ref)) return;
     Thread *t = current_thread;
-    if (!t->snapshot_buffer) t->snapshot_buffer = os_allocate(sizeof(SnapshotBuffer));
+    if (!t->snapshot_buffer) t->snapshot_buffer = try_new_buffer();
     SnapshotBuffer *buffer = t->snapshot_buffer;
+    if (UNLIKELY(!buffer)) {
+        record(ref);
+        return;
+    }
     buffer->refs[buffer->count++] = ref;
     if (buffer->count == COUNT_OF(buffer->refs)) snapshot_flush(t);
 }

@@ -2,7 +2,9 @@
 #include "heap/regions.h"
 
 #include "base/flags.h"
+#include "base/ledger.h"
 #include "base/lock.h"
+#include "base/process_memory.h"
 #include "base/reservation.h"
 
 #include <string.h>
@@ -12,7 +14,7 @@
 #define RANGE_OVER_HEAP 4
 #define SPARE_RANGE_BYTES (64 * MB)
 #define SMALL_PAGES_BYTES (8 * MB) /* Past these, a huge page's waste is small beside its speed. */
-#define MOST_TABLES 6
+#define MOST_TABLES 8
 #define TRIM_SLACK_REGIONS 8
 #define WORTH_TRIMMING_BYTES (32 * KB)
 
@@ -37,6 +39,8 @@ static SideTable tables[MOST_TABLES];
 static size_t table_count;
 static RegionSet free_resident, free_zero;
 static size_t touched_regions;
+static bool has_huge_pages;
+static size_t untouched_bytes; /* What the ledger has promised to the heap. It is changed atomically. */
 
 static RegionSet *set_for(RegionId id) { return regions[id].is_zero ? &free_zero : &free_resident; }
 static bool set_has(const RegionSet *set, RegionId id) { return set->words[id / 64] >> id % 64 & 1; }
@@ -135,17 +139,28 @@ static bool reserve_range(size_t max_bytes) {
     return false;
 }
 
+static void advise_huge_pages(bool are_wanted) {
+    uintptr_t first = reservation_span(&heap_pages).start + SMALL_PAGES_BYTES;
+    for (uint32_t i = 0; i < heap_pages.pieces.count; i++) {
+        AddressRange piece = heap_pages.pieces.items[i];
+        uintptr_t start = MAX(piece.start, first);
+        if (start < piece.end) madvise((void *)start, piece.end - start, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    }
+    has_huge_pages = are_wanted;
+}
+
+void regions_fit_huge_pages(size_t room) {
+    LOCK_SCOPE(&lock);
+    size_t holes = (heap.end - heap.first - heap.resident_regions) * REGION_BYTES;
+    if (has_huge_pages != (holes <= room)) advise_huge_pages(!has_huge_pages);
+}
+
 /* The last region of each piece stays unused: see commit. */
 static void lay_out_regions(void) {
-    const AddressRanges *pieces = &heap_pages.pieces;
     AddressRange span = reservation_span(&heap_pages);
     heap.first = heap.end = free_resident.lowest = free_zero.lowest = region_at((void *)span.start);
     heap.limit = region_at((void *)span.end) - 1;
-    for (uint32_t i = 0; i < pieces->count; i++) {
-        AddressRange piece = pieces->items[i];
-        uintptr_t huge = MAX(piece.start, span.start + SMALL_PAGES_BYTES);
-        if (huge < piece.end) madvise((void *)huge, piece.end - huge, MADV_HUGEPAGE);
-    }
+    advise_huge_pages(true);
 }
 
 static bool reserve_cards(void) {
@@ -205,6 +220,67 @@ static bool extend_to(RegionId end) {
     return true;
 }
 
+/* Once the regions are occupied, so that regions_find_touched does not settle the promise too early. */
+static void hold_until_touched(Promise promise) {
+    if (promise.bytes) __atomic_add_fetch(&untouched_bytes, promise.bytes, __ATOMIC_RELEASE);
+}
+
+/* For pages that become resident when their region is next used, which asks for nothing. */
+static void promise_anyway(size_t bytes) {
+    if (!ledger_is_kept()) return;
+    ledger_promise_anyway(bytes);
+    hold_until_touched((Promise){bytes});
+}
+
+/* Nothing is written past the end of a large object. */
+static size_t writable_bytes(RegionId id) {
+    unsigned traits = LOAD_RELAXED(region_traits[id]);
+    if (traits & REGION_LARGE) return align_up(LOAD_RELAXED(regions[id].top), OS_PAGE_BYTES);
+    return traits || !LOAD_RELAXED(regions[id].is_zero) ? REGION_BYTES : 0;
+}
+
+/* It takes no lock, as the thread that asks the ledger for a region holds that. */
+void regions_find_touched(void) {
+    size_t before = LOAD_ACQUIRE(untouched_bytes), writable = 0, touched = 0;
+    PageMap pages = page_map_open();
+    for (RegionId id = heap.first, end = LOAD_ACQUIRE(heap.end); id < end;) {
+        const char *start = region_start(id);
+        size_t bytes = 0;
+        while (id < end && start + bytes == region_start(id)) bytes += writable_bytes(id++);
+        touched += page_map_resident(&pages, start, bytes);
+        writable += bytes;
+    }
+    page_map_close(&pages);
+    /* Some sandboxes hide the page map, as does a capability on the executable. The heap must not count twice then. */
+    size_t untouched = touched ? writable - touched : 0;
+    if (untouched > before) {
+        promise_anyway(untouched - before);
+    } else {
+        __atomic_sub_fetch(&untouched_bytes, before - untouched, __ATOMIC_RELAXED);
+        ledger_settle(before - untouched);
+    }
+}
+
+static void discard(RegionId first, RegionId end) {
+    os_discard(region_start(first), (end - first) * REGION_BYTES);
+    os_discard(&heap.starts[region_first_card(first)], region_first_card(end - first) * sizeof(uint64_t));
+    for (RegionId id = first; id < end; id++) {
+        set_remove(&free_resident, id);
+        regions[id].is_zero = true;
+        set_add(&free_zero, id);
+    }
+    heap.resident_regions -= end - first;
+}
+
+static void trim_to(size_t kept) {
+    for (RegionId end = heap.end; end > free_resident.lowest && heap.resident_regions > kept;) {
+        RegionId first = end;
+        while (set_has(&free_resident, first - 1) && heap.resident_regions - (end - first) > kept) first--;
+        if (first < end) discard(first, end);
+        end = first - 1;
+    }
+}
+
 static void occupy(RegionId id, unsigned traits) {
     set_remove(set_for(id), id);
     heap.resident_regions += regions[id].is_zero;
@@ -221,7 +297,10 @@ RegionId region_take(unsigned traits) {
         id = TRY(regions_first_fit(heap.end, 1));
         TRY(extend_to(id + 1));
     }
+    Promise promise = {0};
+    if (regions[id].is_zero) TRY(promise_add(&promise, REGION_BYTES, LINE_HEAP));
     occupy(id, traits);
+    hold_until_touched(promise);
     return id;
 }
 
@@ -234,22 +313,36 @@ static RegionId find_run(size_t count) {
     return regions_first_fit(first, count);
 }
 
+static bool promise_run(Promise *promise, RegionId first, size_t count) {
+    size_t bytes = 0;
+    for (RegionId id = first; id < first + count; id++) bytes += regions[id].is_zero ? REGION_BYTES : 0;
+    return !bytes || promise_add(promise, bytes, LINE_HEAP);
+}
+
 RegionId region_take_run(size_t bytes, unsigned traits) {
     LOCK_SCOPE(&lock);
     size_t count = align_up(bytes, REGION_BYTES) / REGION_BYTES;
     RegionId first = TRY(find_run(count));
     TRY(extend_to(first + (RegionId)count));
+    Promise promise = {0};
+    if (!promise_run(&promise, first, count)) {
+        trim_to(0); /* The run may have had to pass over free regions that are resident. */
+        TRY(promise_run(&promise, first, count));
+    }
     for (RegionId id = first; id < first + count; id++) {
         regions[id].head = first;
         regions[id].top = (uint32_t)MIN(bytes - (id - first) * REGION_BYTES, REGION_BYTES);
         occupy(id, REGION_LARGE | (id == first ? traits : traits & ~REGION_TRACKED));
     }
+    hold_until_touched(promise);
     return first;
 }
 
 static void vacate(RegionId id) {
+    size_t unwritten = REGION_BYTES - writable_bytes(id);
     STORE_RELAXED(region_traits[id], 0);
     regions[id] = (Region){0};
+    if (unwritten) promise_anyway(unwritten);
     set_add(&free_resident, id);
 }
 
@@ -265,6 +358,7 @@ void region_free(RegionId id) {
 
 void region_move(RegionId to, RegionId from) {
     LOCK_SCOPE(&lock);
+    bool may_keep_both = !regions[to].is_zero || ledger_take(REGION_BYTES, LINE_HEAP);
     occupy(to, region_traits[from]);
     regions[to] = regions[from];
     regions[to].is_zero = false;
@@ -274,17 +368,7 @@ void region_move(RegionId to, RegionId from) {
         memcpy(&heap.starts[region_first_card(to)], &heap.starts[region_first_card(from)],
                REGION_CARDS * sizeof(uint64_t));
     vacate(from);
-}
-
-static void discard(RegionId first, RegionId end) {
-    os_discard(region_start(first), (end - first) * REGION_BYTES);
-    os_discard(&heap.starts[region_first_card(first)], region_first_card(end - first) * sizeof(uint64_t));
-    for (RegionId id = first; id < end; id++) {
-        set_remove(&free_resident, id);
-        regions[id].is_zero = true;
-        set_add(&free_zero, id);
-    }
-    heap.resident_regions -= end - first;
+    if (!may_keep_both) discard(from, from + 1);
 }
 
 /* What was touched at start-up stays, as far as the memory limit leaves it to the heap. */
@@ -296,13 +380,12 @@ static size_t least_resident_regions(void) {
 void regions_trim(size_t bytes) {
     LOCK_SCOPE(&lock);
     size_t kept = MAX(bytes / REGION_BYTES, least_resident_regions());
-    if (heap.resident_regions <= kept + TRIM_SLACK_REGIONS) return;
-    for (RegionId end = heap.end; end > free_resident.lowest && heap.resident_regions > kept;) {
-        RegionId first = end;
-        while (set_has(&free_resident, first - 1) && heap.resident_regions - (end - first) > kept) first--;
-        if (first < end) discard(first, end);
-        end = first - 1;
-    }
+    if (heap.resident_regions > kept + TRIM_SLACK_REGIONS) trim_to(kept);
+}
+
+void regions_trim_all(void) {
+    LOCK_SCOPE(&lock);
+    trim_to(0);
 }
 
 size_t regions_budget_bytes(void) {
@@ -316,7 +399,9 @@ void regions_trim_ends(void) {
     if (touched_regions || waste < heap.used[POOL_OLD] / 8 + 4 * MB) return;
     FOR_EACH_REGION(id, REGION_OLD) {
         size_t used = align_up(regions[id].top, OS_PAGE_BYTES);
-        if (REGION_BYTES - used >= WORTH_TRIMMING_BYTES) os_discard(region_start(id) + used, REGION_BYTES - used);
+        if (REGION_BYTES - used < WORTH_TRIMMING_BYTES) continue;
+        os_discard(region_start(id) + used, REGION_BYTES - used);
+        if (!(region_traits[id] & REGION_LARGE)) promise_anyway(REGION_BYTES - used);
     }
 }
 

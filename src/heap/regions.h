@@ -91,7 +91,7 @@ void *regions_map_table(size_t bytes);
 void regions_clear_table(void *table, size_t bytes); /* And gives its pages back. */
 
 /* These are thread-safe, and leave heap.used to the caller. The first two return 0 if the range has no room, or
- * the kernel refuses the memory. */
+ * the kernel or the ledger refuses the memory. */
 RegionId region_take(unsigned traits);
 RegionId region_take_run(size_t bytes, unsigned traits);
 void region_free(RegionId id); /* The whole run, given its head. */
@@ -106,6 +106,11 @@ void region_untrack(RegionId id);
 
 /* Gives free regions back to the kernel until `bytes` are resident, or none is left. */
 void regions_trim(size_t bytes);
+void regions_trim_all(void); /* Those that were touched at start-up too. */
+/* The ledger counts regions as promised until this finds them touched. */
+void regions_find_touched(void);
+/* The kernel may fill the holes of a heap in huge pages. This forbids that while they would not fit in `room`. */
+void regions_fit_huge_pages(size_t room);
 size_t regions_budget_bytes(void);
 /* Gives back the unused ends of regions, if they have come to matter. At a safepoint, with none being allocated from.
  */

@@ -12,4 +12,5 @@ typedef struct SnapshotBuffer {
 
 void snapshot_flush(Thread *t);      /* By the thread itself, or at a safepoint. */
 SnapshotBuffer *snapshot_take(void); /* One that was handed over, for the caller to free; or NULL. */
+bool snapshot_was_refused(void);     /* Memory for a buffer. From then on objects are only in heap.recorded. */
 void snapshot_discard(void);         /* At a safepoint, when a marking ends. */

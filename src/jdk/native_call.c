@@ -55,8 +55,8 @@ static MAY_THROW bool watch_native_memory(Thread *t, const Method *method) {
     if (may_allocate(method) && LOAD_RELAXED(has_new_address)) {
         if (!limit_make_native_room(t, 0)) return throw_out_of_memory(t, LIMIT_MESSAGE);
         STORE_RELAXED(has_new_address, false);
-    } else if (UNLIKELY(++calls % CALLS_PER_SAMPLE == 0)) {
-        limit_notice_growth(t);
+    } else if (UNLIKELY(++calls % CALLS_PER_SAMPLE == 0 || (ledger_is_kept() && limit_is_near(CALLS_PER_SAMPLE)))) {
+        if (!limit_admit_native_call(t)) return throw_out_of_memory(t, LIMIT_MESSAGE);
     }
     return true;
 }
