@@ -23,6 +23,10 @@ const FrameMaps *frame_maps_compute(Arena *arena, const Constants *constants, co
 /* `bits` has (max_locals + max_stack) / 64 + 1 words, and is what the result points to. */
 FrameMap frame_maps_at(const FrameMaps *maps, int bci, uint64_t *bits);
 
+/* Whether on every path each monitorexit undoes the latest monitorenter, and the method ends with none left. False
+ * also where that cannot be shown. */
+bool monitors_pair_up(const Constants *constants, const Bytecode *code);
+
 /* The text that says what was null at `bci`, as in JEP 358, or NULL if that instruction throws no such exception. */
 const char *null_pointer_message(Arena *scratch, const Constants *constants, const MemberInfo *method,
                                  const Bytecode *code, int bci);

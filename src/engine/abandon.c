@@ -37,6 +37,7 @@ static int monitors_entered(const Bytecode *code, int bci) {
 
 void abandon_frames(Thread *t, const Frame *outermost, uint32_t never_taken) {
     int held = -(int)never_taken;
+    t->owes_stack_overflow = false; /* Its debtor may be among them. */
     for (const Frame *frame = NULL; frame != outermost; t->frame = frame->caller) {
         frame = t->frame;
         held += !!(frame->body->method->access & ACC_SYNCHRONIZED);

@@ -129,7 +129,7 @@ LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result) {
     MethodBody *body = frame->body;
     int bci = frame_bci(frame);
     body->loops_left = LOOPS_WHILE_WAITING;
-    if (!may_compile(body)) return LOOP_CONTINUES;
+    if (!may_compile(body) || t->owes_stack_overflow) return LOOP_CONTINUES;
     const Code *code = LOAD_ACQUIRE(body->compiled);
     if (!code) {
         queue_request(t, body, NO_OSR, first_mode(body));

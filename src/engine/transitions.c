@@ -64,8 +64,7 @@ MAY_GC static NOINLINE Slot call_after_checks(Thread *t, Method *method, Slot *a
     if (exception_is_pending(t)) return slot_int(0);
     if (needed >= t->stack_limit) return interpreter_call(t, method, args);
 
-    if (t->is_in_reserve || !(method->annotations & ANNOTATION_RESERVED_STACK || is_in_reserved_method(t)))
-        return slot_int(throw_stack_overflow(t));
+    if (t->is_in_reserve || !stack_reserve_claim(t)) return slot_int(throw_stack_overflow(t));
     t->is_in_reserve = true;
     thread_set_stack_limit(t, t->stack_limit - 2 * RESERVED_STACK_BYTES);
     Slot result = interpreter_call(t, method, args);

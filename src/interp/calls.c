@@ -5,29 +5,8 @@
 #include "model/well_known.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
+#include "thread/compiled_frame.h"
 #include "thread/safepoint.h"
-#include "thread/stack_walk.h"
-
-#define RESERVED_STACK_FRAMES 16
-
-bool is_in_reserved_method(const Thread *t) {
-    StackWalk walk = stack_walk_begin(t);
-    for (int i = 0; i < RESERVED_STACK_FRAMES && stack_walk_next(&walk); i++)
-        if (walk.method->annotations & ANNOTATION_RESERVED_STACK) return true;
-    return false;
-}
-
-NOINLINE bool stack_overflow_unless_reserved(Thread *t, const void *needed) {
-    bool fits = (const char *)needed <= (const char *)t->side_stack_limit + RESERVED_STACK_BYTES &&
-                (uintptr_t)__builtin_frame_address(0) >= t->stack_limit - RESERVED_STACK_BYTES;
-    return (fits && is_in_reserved_method(t)) || throw_stack_overflow(t);
-}
-
-MAY_THROW static ALWAYS_INLINE bool stacks_have_room(Thread *t, const void *needed) {
-    return LIKELY(needed <= (const void *)t->side_stack_limit &&
-                  (uintptr_t)__builtin_frame_address(0) >= t->stack_limit) ||
-           stack_overflow_unless_reserved(t, needed);
-}
 
 static Object *monitor_of_call(const Method *method, const Slot *args) {
     return method_is_static(method) ? class_mirror(method->holder) : ref_decode(args[0].ref);

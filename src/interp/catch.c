@@ -35,5 +35,7 @@ bool frame_catch(Thread *t, Frame *frame) {
         *frame->top++ = slot_object(exception_take(t));
         return true;
     }
+    if (UNLIKELY(body->has_unpaired_monitors)) unpaired_monitors_unwind(t, frame);
+    if (UNLIKELY(t->owes_stack_overflow)) stack_reserve_settle(t);
     return false;
 }

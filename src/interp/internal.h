@@ -18,10 +18,20 @@ static inline Frame *frame_push(Thread *t, Frame *caller, MethodBody *body, Slot
     return t->frame = frame;
 }
 
-/* calls.c. For a call that is past a stack limit: true if it may use the reserve, which ends at `needed`. */
+/* reserved_stack.c. For a call that is past a stack limit: true if it may use the reserve, which ends at `needed`. */
 MAY_THROW bool stack_overflow_unless_reserved(Thread *t, const void *needed);
-/* Calls the hook for a hot method, polls and locks, as far as each is due. False if the frame has been popped again
- * because there is compiled code to call. */
+/* The top frame ends while the thread owes_stack_overflow. False if it is to end with the pending exception. */
+MAY_GC bool stack_reserve_settle(Thread *t);
+
+/* For a call. `needed` is how far it takes the side stack. */
+MAY_THROW static ALWAYS_INLINE bool stacks_have_room(Thread *t, const void *needed) {
+    return LIKELY(needed <= (const void *)t->side_stack_limit &&
+                  (uintptr_t)__builtin_frame_address(0) >= t->stack_limit) ||
+           stack_overflow_unless_reserved(t, needed);
+}
+
+/* calls.c. Calls the hook for a hot method, polls and locks, as far as each is due. False if the frame has been popped
+ * again because there is compiled code to call. */
 MAY_GC bool frame_enter(Thread *t, Frame *frame);
 /* Releases a synchronized method's monitor. A failure replaces the pending exception. */
 MAY_THROW bool frame_unlock(Thread *t, Frame *frame);
@@ -36,6 +46,13 @@ MAY_THROW bool quicken(Thread *t, const Frame *frame);
 MAY_THROW bool initialize_for(Thread *t, Class *type, const uint8_t *pc, int unchecked_opcode);
 /* The class that the invokeinterface of `site` names. */
 MAY_THROW Class *named_interface(Thread *t, const MethodBody *body, const CallSite *site);
+
+/* monitors.c, for the top frame if its method has_unpaired_monitors. The operand is not null, and is a root. */
+MAY_GC void unpaired_monitor_enter(Thread *t, Frame *frame, const Slot *operand);
+MAY_THROW bool unpaired_monitor_exit(Thread *t, Frame *frame, Object *object);
+MAY_THROW bool unpaired_monitors_allow_return(Thread *t, const Frame *frame);
+/* An exception ends the frame. If it has monitors left, they are exited, and the exception is replaced. */
+MAY_GC void unpaired_monitors_unwind(Thread *t, const Frame *frame);
 
 /* catch.c. If the top frame catches the pending exception, takes it and sets the frame to run the handler. */
 MAY_GC bool frame_catch(Thread *t, Frame *frame);

@@ -17,7 +17,8 @@ void interpreter_set_stepping(bool is_on);
 
 /* JEP 270: a @ReservedStackAccess method and its callees may go this far past the limits, to leave a lock whole. */
 #define RESERVED_STACK_BYTES (8 * KB)
-bool is_in_reserved_method(const Thread *t);
+/* False unless the thread is in such a method, which will then throw StackOverflowError when it returns. */
+bool stack_reserve_claim(Thread *t);
 
 /* For deoptimization. Pushes an interpreted frame that is about to run the instruction at `bci` and whose locals start
  * at `locals`: at thread_free_slots(t), or just above the operands that an interpreted caller keeps across its call.

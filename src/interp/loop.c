@@ -14,6 +14,7 @@
 #include "heap/allocate.h"
 #include "interp/arithmetic.h"
 #include "interp/internal.h"
+#include "link/errors.h"
 #include "link/resolve.h"
 #include "model/quick.h"
 #include "runtime/exceptions.h"
@@ -48,6 +49,14 @@ MAY_THROW static NOINLINE Method *select_checking(Thread *t, const MethodBody *b
         if (site->kind != SITE_DIRECT) record_receiver(site, type);
     }
     return site->kind == SITE_DIRECT ? target : method_select(target, type);
+}
+
+MAY_THROW static NOINLINE bool check_special_receiver(Thread *t, const Class *receiver, const Class *interface) {
+    if (class_is_subtype(receiver, interface)) return true;
+    SCRATCH_ARENA(scratch);
+    return throw_new(t, ILLEGAL_ACCESS_ERROR,
+                     "Receiver class %s must be the current class or a subtype of interface %s",
+                     class_external_name(&scratch, receiver), class_external_name(&scratch, interface));
 }
 
 /* MethodBody.quick is aligned, so padding by address is padding by bci. */
@@ -565,6 +574,15 @@ op_monitorexit:
     if (UNLIKELY(!monitor_exit(t, NON_NULL(sp[-1])))) THROW(throw_illegal_monitor_state(t));
     sp--;
     NEXT(1);
+op_monitor_unpaired:
+    SAVE();
+    NON_NULL(sp[-1]);
+    if (frame->body->bytecode->bytes[frame_bci(frame)] == OP_monitorenter)
+        unpaired_monitor_enter(t, frame, sp - 1);
+    else
+        CHECK(unpaired_monitor_exit(t, frame, ref_decode(sp[-1].ref)));
+    sp--;
+    NEXT(1);
 
     /* Calls. Each sets `callee` and `args`. */
 op_invoke_static_checking:
@@ -583,6 +601,10 @@ op_invoke_direct:
     args = sp - callee->argument_slots;
     NON_NULL(args[0]);
     INVOKE();
+op_invoke_direct_checking:
+    args = sp - ((Method *)meta_pointer(SITE->target))->argument_slots;
+    CHECK(check_special_receiver(t, object_class(NON_NULL(args[0])), frame->body->method->holder));
+    goto op_invoke_direct;
 op_invoke_adapter: {
     const CallSite *site = SITE;
     /* Nothing lies above the youngest frame, so there is always a slot for it. */
@@ -633,6 +655,8 @@ enter_slowly:
 invoke_compiled: {
     int width = type_slots(callee->result_type);
     sp = args;
+    /* Code that makes no call checks no limit, yet a trap in it runs this loop again, further down the stack. */
+    if (UNLIKELY(!stacks_have_room(t, sp))) goto throwing;
     result = compiled_call(t, callee, sp);
     *sp = result;
     sp += width;
@@ -665,6 +689,11 @@ op_lreturn: op_dreturn: RETURN(sp[-2], 2);
 op_return_boolean: RETURN(slot_int(sp[-1].i & 1), 1);
 op_return_narrow: RETURN(slot_int(narrow_int(frame->body->method->result_type, sp[-1].i)), 1);
 op_return: RETURN(slot_int(0), 0);
+op_return_checking:
+    if (frame->body->has_unpaired_monitors) CHECK(unpaired_monitors_allow_return(t, frame));
+    SAVE();
+    if (UNLIKELY(t->owes_stack_overflow) && !stack_reserve_settle(t)) goto unwinding;
+    goto *dispatch.plain[quick_return_opcode(frame->body->bytecode->bytes[frame_bci(frame)], frame->body->method->result_type)];
 op_return_from_object_init:
     if (object_class(ref_decode(locals[0].ref))->has_finalizer)
         CHECK(object_register_finalizer(t, ref_decode(locals[0].ref)));
@@ -703,6 +732,7 @@ throwing: /* The frame's pc has been saved. */
         safepoint_poll_in_java(t); /* Handlers can form a loop that has no branch. */
         goto reload;
     }
+unwinding:
     result = slot_int(0);
     if (!frame->lock) goto leave;
     pc = frame->pc;

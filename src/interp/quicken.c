@@ -70,6 +70,7 @@ static int quicken_invoke(Thread *t, MethodBody *body, int bci, Opcode opcode) {
         return site->kind == SITE_INTERFACE && named == target->holder ? OP_invoke_interface
                                                                        : OP_invoke_interface_checking;
     }
+    if (opcode == OP_invokespecial && special_receiver_bound(body, target)) return OP_invoke_direct_checking;
     if (site->kind == SITE_VIRTUAL) return OP_invoke_virtual;
     if (site->kind == SITE_INTERFACE) return OP_invoke_interface;
     if (method_is_static(target))

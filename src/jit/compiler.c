@@ -13,7 +13,8 @@ int32_t *random_trap_countdown;
 
 bool is_compilable(const MethodBody *body) {
     const Method *method = body->method;
-    return body->quick[0] != OP_jsr && !(method->holder == known.Object && method->name == SYMBOL("<init>"));
+    return body->quick[0] != OP_jsr && !body->has_unpaired_monitors &&
+           !(method->holder == known.Object && method->name == SYMBOL("<init>"));
 }
 
 #define TAKE(part, count) (code->part = append(&cursor, draft->part, (count) * sizeof *draft->part))

@@ -55,6 +55,7 @@ typedef struct MethodBody {
     uint8_t looks;                  /* The engine's: how often it has looked for stored code. */
     uint8_t stored_versions;        /* What it has found. */
     uint8_t inherited;              /* The compiler's: a bit for each part of a stored profile that it has sought. */
+    bool has_unpaired_monitors;     /* Or may have: see interp/monitors.c. */
     uint64_t handlers_entered;      /* Bit i % 64 is set when handler i first catches something. */
     const FrameMaps *frame_maps;    /* Made on demand. */
     struct CompileHistory *history; /* The engine's. */
@@ -109,6 +110,12 @@ static inline Method *method_select(Method *resolved, const Class *type) {
     if (!class_is_interface(resolved->holder)) return type->vtable[resolved->table_index];
     const Secondary *entry = class_find_secondary(type, resolved->holder);
     return entry ? ((Method **)meta_pointer(entry->methods))[resolved->table_index] : NULL;
+}
+
+/* The interface that the receiver of an invokespecial in `body` must implement, which no verifier checks; or NULL. */
+static inline Class *special_receiver_bound(const MethodBody *body, const Method *target) {
+    Class *holder = body->method->holder;
+    return class_is_interface(holder) && target->name != SYMBOL("<init>") ? holder : NULL;
 }
 
 /* As HotSpot's messages have it: void java.lang.Object.wait(long). `holder` may be NULL, and is then left out. */

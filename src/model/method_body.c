@@ -20,10 +20,6 @@ static bool is_number(const MethodBody *body, int index) {
     return tag >= CONSTANT_Integer && tag <= CONSTANT_Double;
 }
 
-static uint8_t int_return_opcode(char type) {
-    return type == 'I' ? OP_ireturn : type == 'Z' ? OP_return_boolean : OP_return_narrow;
-}
-
 /* Makes the changes that need no linking: see model/quick.h. Until make_sites, each invoke's operand is the bci of the
  * one before it. */
 static void prepare_instruction(MethodBody *body, int bci, int *last_invoke) {
@@ -59,12 +55,30 @@ static void prepare_instruction(MethodBody *body, int bci, int *last_invoke) {
         *last_invoke = bci;
         body->site_count++;
         break;
-    case OP_ireturn: *pc = int_return_opcode(body->method->result_type); break;
+    case OP_ireturn: *pc = quick_return_opcode(*pc, body->method->result_type); break;
     case OP_return:
         if (body->method->holder == known.Object && body->method->name == SYMBOL("<init>"))
             *pc = OP_return_from_object_init;
         break;
+    case OP_monitorenter:
+    case OP_monitorexit: body->has_unpaired_monitors = true; break; /* Until prepare_checks knows better. */
     default: break;
+    }
+}
+
+/* The boot loader's classes are trusted, as they are by the verifier. */
+static void prepare_checks(MethodBody *body) {
+    const Bytecode *code = body->bytecode;
+    const Class *holder = body->method->holder;
+    if (body->has_unpaired_monitors)
+        body->has_unpaired_monitors =
+            holder->loader != boot_loader && !monitors_pair_up(&holder->file->constants, code);
+    if (!body->has_unpaired_monitors && !(body->method->annotations & ANNOTATION_RESERVED_STACK)) return;
+    for (int bci = 0; bci < code->length; bci = next_bci(code, bci)) {
+        Opcode opcode = code->bytes[bci];
+        if (opcode >= OP_ireturn && opcode <= OP_return) body->quick[bci] = OP_return_checking;
+        if ((opcode == OP_monitorenter || opcode == OP_monitorexit) && body->has_unpaired_monitors)
+            body->quick[bci] = OP_monitor_unpaired;
     }
 }
 
@@ -111,6 +125,7 @@ MethodBody *method_body_make(Method *method) {
     int last_invoke = 0;
     for (int bci = 0; bci < code->length; bci = next_bci(code, bci)) prepare_instruction(body, bci, &last_invoke);
     if (body->site_count) make_sites(body, arena, last_invoke);
+    prepare_checks(body);
     if (!can_run) {
         body->quick[0] = OP_jsr; /* For which the interpreter throws. */
         body->calls_left = INT32_MAX;

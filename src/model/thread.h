@@ -70,8 +70,9 @@ struct Thread {
     HeldLock *locks_top, *locks_end, *locks;
     uint32_t state;
 
-    uintptr_t stack_limit; /* Java code stays above it on the native stack; C code has a zone below it. */
-    bool is_in_reserve;    /* Its limit has been lowered for a @ReservedStackAccess method. */
+    uintptr_t stack_limit;    /* Java code stays above it on the native stack; C code has a zone below it. */
+    bool is_in_reserve;       /* Its limit has been lowered for a @ReservedStackAccess method. */
+    bool owes_stack_overflow; /* Such a method has used the reserve: see interp/reserved_stack.c. */
     Slot *side_stack, *side_stack_limit;
 
     Ref *handles_top, *handles_end;

@@ -131,6 +131,11 @@ static bool throw_without_java(Thread *t, const Class *type, const char *message
 
 bool throw_stack_overflow(Thread *t) { return throw_without_java(t, stack_overflow_class, NULL); }
 
+bool throw_delayed_stack_overflow(Thread *t) {
+    return throw_without_java(t, stack_overflow_class,
+                              "Delayed StackOverflowError due to ReservedStackAccess annotated method");
+}
+
 bool throw_out_of_memory(Thread *t, const char *message) {
     out_of_memory_report(t, message);
     throw_without_java(t, out_of_memory_class, message);

@@ -30,6 +30,7 @@ bool throw_illegal_monitor_state(Thread *t);
 
 /* These two run no Java code, and work on a full stack and a full heap. */
 bool throw_stack_overflow(Thread *t);
+bool throw_delayed_stack_overflow(Thread *t);
 bool throw_out_of_memory(Thread *t, const char *message);
 
 /* At boot, once Throwable is initialized. */

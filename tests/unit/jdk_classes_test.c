@@ -1,4 +1,4 @@
-/* The image reader, the parser, the verifier and the frame maps, on the JDK's own classes. */
+/* The image reader, the parser, the verifier and the analyses of flow, on the JDK's own classes. */
 #include "../support/random.h"
 #include "../support/subject.h"
 #include "../support/unit.h"
@@ -71,6 +71,8 @@ TEST(a_sample_of_all_classes_verifies_and_has_sound_frame_maps) {
         VerifierError error;
         if (!classfile_verify(file, &host, &scratch, &error)) fail_msg("%s", error.message);
         check_all_frame_maps(file);
+        for (const MemberInfo *method = file->methods; method < file->methods + file->method_count; method++)
+            if (method->bytecode) assert_true(monitors_pair_up(&file->constants, meta_pointer(method->bytecode)));
         count++;
     }
     assert_true(count > 5000 / SAMPLE_STRIDE);

@@ -241,6 +241,7 @@ void build_invoke(Builder *b) {
     pop_arguments(b, &call, site->kind == SITE_ADAPTER ? constant_appendix(b->c, s->body, site) : NULL);
     if (s->instruction.opcode == OP_invokeinterface)
         call.interface = resolved(s->body, constant_first(&s->body->pool->file->constants, s->instruction.index));
+    if (s->instruction.opcode == OP_invokespecial) call.interface = special_receiver_bound(s->body, call.method);
     if (site->kind != SITE_ADAPTER && method_is_static(call.method))
         require_ready(b, call.method->holder);
     else if (site->kind != SITE_ADAPTER)

@@ -16,6 +16,7 @@
 /* These two bound even what the JDK asks to have inlined. */
 #define DEEPEST_FORCED_LEVEL 80
 #define MOST_NODES 20000
+#define MOST_INLINED_SLOTS 8192 /* A trap puts them all in the side stack's reserve. */
 
 #define COLD_FREQUENCY 0.01f
 #define HOT_FREQUENCY 0.1f
@@ -34,6 +35,12 @@ static bool is_too_deep(const Builder *b, const Method *method) {
         repeats += s->body->method == method;
     }
     return level > DEEPEST_LEVEL || repeats > is_optimizing(b);
+}
+
+static bool frames_fit(const Builder *b, const MethodBody *callee) {
+    int slots = callee->max_locals + callee->bytecode->max_stack;
+    for (const Scope *s = b->scope; s->caller; s = s->caller) slots += s->max_locals + s->body->bytecode->max_stack;
+    return slots <= MOST_INLINED_SLOTS;
 }
 
 static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
@@ -59,6 +66,7 @@ bool is_worth_inlining(Builder *b, const Method *method, float share) {
     if (method_has_option(method, COMPILE_EXCLUDE) || method_has_option(method, COMPILE_BLACKHOLE)) return false;
     bool is_commanded = method_has_option(method, COMPILE_INLINE);
     if (!is_commanded && method_has_option(method, COMPILE_DONT_INLINE)) return false;
+    if (!frames_fit(b, body)) return false;
     if (is_forced(method)) return true;
     if (is_too_deep(b, method)) return false;
     if (is_commanded) return body->bytecode->length <= COMMANDED_BYTES;
