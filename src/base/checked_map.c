@@ -14,7 +14,7 @@ uint32_t checked_map_checksum(const void *page) { return (uint32_t)hash_content(
 
 bool checked_map_create(CheckedMap *map, File file, void *address, const uint32_t *checksums) {
     TRY(os_map(AREA_METASPACE, address, file.length));
-    if (mmap(address, file.length, PROT_NONE, MAP_PRIVATE | MAP_FIXED, file.descriptor, 0) == MAP_FAILED) {
+    if (mmap(address, file.length, PROT_NONE, MAP_PRIVATE | MAP_FIXED, file.descriptor.number, 0) == MAP_FAILED) {
         os_unmap(AREA_METASPACE, address, file.length);
         return false;
     }

@@ -1,6 +1,8 @@
 #include "base/process_memory.h"
 
+#include "base/descriptor.h"
 #include "base/os.h"
+#include "base/standard_streams.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -19,28 +21,24 @@
 #define COUNTS_FILE "/proc/self/statm"
 #define PAGES_FILE "/proc/self/pagemap"
 
-static int kept_counts = -1, kept_pages = -1;
+static Descriptor kept_counts, kept_pages;
 
-/* Not in the place of a standard stream that the process was started without. */
-static int open_to_keep(const char *path) {
-    int first = open(path, O_RDONLY | O_CLOEXEC);
-    if (first < 0) return first;
-    int kept = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(first);
-    return kept;
+static void keep_open(Descriptor *kept, const char *path) {
+    if (!kept->is_open) *kept = descriptor_keep(above_standard_streams(open(path, O_RDONLY | O_CLOEXEC)));
 }
 
 void process_memory_keep_open(void) {
-    if (kept_counts < 0) kept_counts = open_to_keep(COUNTS_FILE);
-    if (kept_pages < 0) kept_pages = open_to_keep(PAGES_FILE);
+    keep_open(&kept_counts, COUNTS_FILE);
+    keep_open(&kept_pages, PAGES_FILE);
 }
 
 ProcessMemory process_memory(void) {
     char text[128] = "", *next = text;
-    int descriptor = kept_counts >= 0 ? kept_counts : open(COUNTS_FILE, O_RDONLY | O_CLOEXEC);
+    int kept = descriptor_number_to_read(&kept_counts);
+    int descriptor = kept >= 0 ? kept : open(COUNTS_FILE, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return (ProcessMemory){0};
     bool is_read = pread(descriptor, text, sizeof text - 1, 0) > 0;
-    if (descriptor != kept_counts) close(descriptor);
+    if (kept < 0) close(descriptor);
     if (!is_read) return (ProcessMemory){0};
     strtoul(next, &next, 10); /* The address space. */
     size_t resident = strtoul(next, &next, 10), of_files = strtoul(next, &next, 10);
@@ -53,10 +51,13 @@ size_t process_kernel_bytes(void) {
     return stat("/proc/self/task", &folder) == 0 ? folder.st_nlink * KERNEL_BYTES_PER_THREAD : 0;
 }
 
-PageMap page_map_open(void) { return (PageMap){kept_pages >= 0 ? kept_pages : open(PAGES_FILE, O_RDONLY | O_CLOEXEC)}; }
+PageMap page_map_open(void) {
+    int kept = descriptor_number_to_read(&kept_pages);
+    return (PageMap){kept >= 0 ? kept : open(PAGES_FILE, O_RDONLY | O_CLOEXEC), kept >= 0};
+}
 
 void page_map_close(PageMap *map) {
-    if (map->descriptor >= 0 && map->descriptor != kept_pages) close(map->descriptor);
+    if (map->descriptor >= 0 && !map->is_kept) close(map->descriptor);
 }
 
 size_t page_map_resident(const PageMap *map, const void *start, size_t bytes) {

@@ -18,6 +18,7 @@ size_t process_kernel_bytes(void);
 
 typedef struct {
     int descriptor;
+    bool is_kept;
 } PageMap;
 
 PageMap page_map_open(void);

@@ -63,13 +63,13 @@ static int by_offset(const void *a, const void *b) {
 }
 
 /* Neighbours go in one call. Gives the entries their new offsets. */
-static bool copy_records(int from, int to, RecordIndex *index) {
+static bool copy_records(const Descriptor *from, const Descriptor *to, RecordIndex *index) {
     SCRATCH_ARENA(scratch);
     RecordEntry **order = ARENA_ARRAY(&scratch, RecordEntry *, index->count);
     size_t count = 0;
     RECORD_INDEX_FOR_EACH(index, entry) if (entry->offset) order[count++] = entry;
     qsort(order, count, sizeof *order, by_offset);
-    off_t position = lseek(to, 0, SEEK_CUR);
+    off_t position = lseek(descriptor_number(to), 0, SEEK_CUR);
     for (size_t i = 0; i < count;) {
         off_t start = order[i]->offset;
         size_t bytes = 0;
@@ -77,7 +77,7 @@ static bool copy_records(int from, int to, RecordIndex *index) {
             order[i]->offset = (uint32_t)(position + bytes);
             bytes += record_stored_bytes(order[i]->length);
         }
-        TRY(sendfile(to, from, &start, bytes) == (ssize_t)bytes);
+        TRY(sendfile(descriptor_number(to), descriptor_number(from), &start, bytes) == (ssize_t)bytes);
         position += (off_t)bytes;
     }
     return true;
@@ -85,12 +85,14 @@ static bool copy_records(int from, int to, RecordIndex *index) {
 
 /* A thread may be about to read with the old descriptor, so its number must not become another file's. */
 static void switch_to(RecordFile file, const RecordIndex *kept) {
-    bool replaces = record_file_is(&store.file, store.file.descriptor);
-    int old = replaces ? fcntl(store.file.descriptor, F_DUPFD_CLOEXEC, 0) : -1; /* To free its pages with no lock. */
+    int number = descriptor_number(&store.file.descriptor);
+    Descriptor old =
+        descriptor_keep(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)); /* Frees its pages with no lock. */
     lock_acquire(&store.lock);
-    if (replaces && dup3(file.descriptor, store.file.descriptor, O_CLOEXEC) >= 0) {
-        close(file.descriptor);
-        file.descriptor = store.file.descriptor;
+    number = descriptor_number(&store.file.descriptor);
+    if (number >= 0 && dup3(descriptor_number(&file.descriptor), number, O_CLOEXEC) >= 0) {
+        descriptor_close(&file.descriptor);
+        file.descriptor = descriptor_keep(number);
     }
     store.file = file;
     RECORD_INDEX_FOR_EACH(&store.index, entry) {
@@ -99,35 +101,34 @@ static void switch_to(RecordFile file, const RecordIndex *kept) {
         entry->offset = moved ? moved->offset : 0;
     }
     lock_release(&store.lock);
-    if (old >= 0) close(old);
+    descriptor_close(&old);
 }
 
-static bool fill_draft(int folder, int draft, RecordIndex *kept) {
+static bool fill_draft(const Descriptor *folder, const Descriptor *draft, RecordIndex *kept) {
     lock_acquire(&store.lock);
     bool has_snapshot = compaction_snapshot(kept);
     lock_release(&store.lock);
     TRY(has_snapshot && record_file_begin(draft));
-    int old = cache_open(folder, store.name, O_RDONLY);
-    bool is_copied = copy_records(record_file_is(&store.file, old) ? old : -1, draft, kept);
-    if (old >= 0) close(old);
+    Descriptor old = flusher_reopen(folder, O_RDONLY);
+    bool is_copied = copy_records(&old, draft, kept);
+    descriptor_close(&old);
     return is_copied && record_file_commit(draft, store.identity, store.salt, kept) &&
-           (!store.is_for_jdk || fchmod(draft, 0644) == 0);
+           (!store.is_for_jdk || fchmod(descriptor_number(draft), 0644) == 0);
 }
 
-bool compaction_replace_file(int folder) {
+bool compaction_replace_file(const Descriptor *folder) {
     char name[NAME_MAX + 1];
     snprintf(name, sizeof name, "%d-%jx" CACHE_DRAFT_SUFFIX, getpid(), (uintmax_t)os_nanos());
-    int draft = cache_open(folder, name, O_RDWR | O_CREAT | O_EXCL);
-    TRY(draft >= 0);
+    Descriptor draft = descriptor_keep(cache_open(descriptor_number(folder), name, O_RDWR | O_CREAT | O_EXCL));
+    TRY(draft.is_open);
     RecordIndex kept = {0};
-    struct stat status;
-    bool is_done = fill_draft(folder, draft, &kept) && fstat(draft, &status) == 0 &&
-                   renameat(folder, name, folder, store.name) == 0;
+    bool is_done =
+        fill_draft(folder, &draft, &kept) && renameat(descriptor_number(folder), name, folder->number, store.name) == 0;
     if (is_done) {
-        switch_to((RecordFile){draft, status.st_dev, status.st_ino, store.salt}, &kept);
+        switch_to((RecordFile){draft, store.salt}, &kept);
     } else {
-        unlinkat(folder, name, 0);
-        close(draft);
+        unlinkat(descriptor_number(folder), name, 0);
+        descriptor_close(&draft);
     }
     record_index_free(&kept);
     return is_done;

@@ -34,10 +34,10 @@ uint8_t *flusher_reserve(size_t bytes) {
     return place;
 }
 
-static const char *append_batch(int descriptor) {
+static const char *append_batch(const Descriptor *file) {
     const Batch *batch = &store.leaving;
     if (!batch->bytes) return NULL;
-    uint32_t offset = record_file_append(descriptor, batch->data, batch->bytes);
+    uint32_t offset = record_file_append(file, batch->data, batch->bytes);
     if (!offset) return "the file cannot be written";
     LOCK_SCOPE(&store.lock);
     RECORD_INDEX_FOR_EACH(&store.index, entry) {
@@ -47,23 +47,21 @@ static const char *append_batch(int descriptor) {
     return NULL;
 }
 
-static const char *commit(int descriptor) {
+static const char *commit(const Descriptor *file) {
     RecordIndex snapshot = {0};
     lock_acquire(&store.lock);
     bool is_done = compaction_snapshot(&snapshot);
     store.is_dirty = store.filling.bytes != 0;
     lock_release(&store.lock);
-    is_done = is_done && record_file_commit(descriptor, store.identity, store.salt, &snapshot);
+    is_done = is_done && record_file_commit(file, store.identity, store.salt, &snapshot);
     record_index_free(&snapshot);
     return is_done ? NULL : "the file cannot be written";
 }
 
-/* -1 if the name now belongs to another file, or to none. */
-static int reopen(int folder) {
-    int descriptor = cache_open(folder, store.name, O_WRONLY);
-    if (descriptor < 0 || record_file_is(&store.file, descriptor)) return descriptor;
-    close(descriptor);
-    return -1;
+Descriptor flusher_reopen(const Descriptor *folder, int options) {
+    Descriptor file = descriptor_keep(cache_open(descriptor_number(folder), store.name, options));
+    if (!descriptors_share_file(&file, &store.file.descriptor)) descriptor_close(&file);
+    return file;
 }
 
 /* Others are pushed out at the first write, which is seldom at the exit, and then as the file grows. */
@@ -75,33 +73,34 @@ static void trim_folder(int folder) {
     cache_folder_trim(folder, store.name, flags.CacheFolderSize);
 }
 
-static const char *write_in(int folder, bool commits) {
+static const char *write_in(const Descriptor *folder, bool commits) {
     static const char lost[] = "the file is read-only, or was removed or replaced";
     struct statvfs disk;
-    if (fstatvfs(folder, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < SPARED_DISK_BYTES)
+    if (fstatvfs(folder->number, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < SPARED_DISK_BYTES)
         return "the disk is nearly full";
-    bool is_new = store.file.descriptor < 0;
+    bool is_new = !store.file.descriptor.is_open;
     if (is_new && !compaction_replace_file(folder)) return "the file cannot be made";
-    int descriptor = reopen(folder);
-    if (descriptor < 0) return lost;
-    if (compaction_is_due((size_t)lseek(descriptor, 0, SEEK_END))) {
-        close(descriptor);
+    Descriptor file = flusher_reopen(folder, O_WRONLY);
+    if (file.is_open && compaction_is_due((size_t)lseek(file.number, 0, SEEK_END))) {
+        descriptor_close(&file);
         if (!compaction_replace_file(folder)) return "the file cannot be made";
-        if ((descriptor = reopen(folder)) < 0) return lost;
+        file = flusher_reopen(folder, O_WRONLY);
     }
-    const char *problem = append_batch(descriptor) ?: commits ? commit(descriptor) : NULL;
-    close(descriptor);
-    trim_folder(folder);
+    if (!file.is_open) return lost;
+    const char *problem = append_batch(&file) ?: commits ? commit(&file) : NULL;
+    descriptor_close(&file);
+    trim_folder(descriptor_number(folder));
     return problem;
 }
 
 static const char *write_leaving(bool commits) {
-    if (store.file.descriptor < 0) cache_folder_make(store.folder);
+    if (!store.file.descriptor.is_open) cache_folder_make(store.folder);
     /* The JDK's part lies with the VM, whose folder is trusted as it is. */
-    int folder = store.is_for_jdk ? open(store.folder, O_PATH | O_CLOEXEC) : cache_folder_open(store.folder);
-    if (folder < 0) return "the folder cannot be made, or another user could write to it";
-    const char *problem = write_in(folder, commits);
-    close(folder);
+    Descriptor folder =
+        descriptor_keep(store.is_for_jdk ? open(store.folder, O_PATH | O_CLOEXEC) : cache_folder_open(store.folder));
+    if (!folder.is_open) return "the folder cannot be made, or another user could write to it";
+    const char *problem = write_in(&folder, commits);
+    descriptor_close(&folder);
     return problem;
 }
 

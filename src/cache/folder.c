@@ -1,5 +1,7 @@
 #include "cache/folder.h"
 
+#include "base/standard_streams.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -39,13 +41,6 @@ static bool has_trusted_owner(const struct stat *status) { return status->st_uid
 /* With an access control list, the group's bits are the most that any other user is granted. */
 bool cache_can_trust(const struct stat *status) {
     return has_trusted_owner(status) && !(status->st_mode & (S_IWGRP | S_IWOTH));
-}
-
-static int above_standard_streams(int descriptor) {
-    if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
-    int higher = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(descriptor);
-    return higher;
 }
 
 int cache_open(int folder, const char *name, int options) {

@@ -31,7 +31,7 @@ static bool map_index(const File *file, const Header *header, RecordIndex *index
     char *pages = TRY(os_map(AREA_CACHE, NULL, bytes));
     off_t start = (off_t)(header->index_offset - skipped);
     *index = (RecordIndex){(RecordEntry *)(pages + skipped), header->capacity, 0};
-    if (mmap(pages, bytes, PROT_READ, MAP_PRIVATE | MAP_FIXED, file->descriptor, start) != MAP_FAILED &&
+    if (mmap(pages, bytes, PROT_READ, MAP_PRIVATE | MAP_FIXED, file->descriptor.number, start) != MAP_FAILED &&
         index_checksum(index) == header->index_checksum)
         return true;
     os_unmap(AREA_CACHE, pages, bytes);
@@ -50,36 +50,27 @@ static bool copy_index(const File *file, const Header *header, RecordIndex *inde
 
 static const char *read_file(RecordFile *result, RecordIndex *index, uint64_t identity, IndexAccess access) {
     struct stat status;
-    if (fstat(result->descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return "it is not a file";
+    if (fstat(result->descriptor.number, &status) != 0 || !S_ISREG(status.st_mode)) return "it is not a file";
     if (!cache_can_trust(&status)) return "another user could have written the file";
     Header header;
-    File file = {result->descriptor, (uint64_t)status.st_size};
+    File file = {result->descriptor, (uint64_t)status.st_size, NULL};
     if (!file_read(&file, 0, &header, sizeof header) || header.checksum != header_checksum(&header)) return damaged;
     if (header.identity != identity) return "the file is for another VM or JDK";
-    file.length = (uint64_t)MAX(lseek(file.descriptor, 0, SEEK_END), 0); /* It may have grown since fstat. */
+    file.length = (uint64_t)MAX(lseek(file.descriptor.number, 0, SEEK_END), 0); /* It may have grown since fstat. */
     if (!file_has_range(&file, header.index_offset, header.capacity * sizeof(RecordEntry))) return damaged;
     if (!(access == INDEX_MAPPED ? map_index : copy_index)(&file, &header, index)) return damaged;
     index->count = header.count;
-    *result = (RecordFile){file.descriptor, status.st_dev, status.st_ino, header.salt};
+    result->salt = header.salt;
     return NULL;
 }
 
 const char *record_file_open(RecordFile *file, RecordIndex *index, int folder, const char *name, uint64_t identity,
                              IndexAccess access) {
-    *file = (RecordFile){.descriptor = cache_open(folder, name, O_RDONLY)};
-    if (file->descriptor < 0) return errno == ENOENT ? "there is no file yet" : "the file cannot be opened";
+    *file = (RecordFile){.descriptor = descriptor_keep(cache_open(folder, name, O_RDONLY))};
+    if (!file->descriptor.is_open) return errno == ENOENT ? "there is no file yet" : "the file cannot be opened";
     const char *problem = read_file(file, index, identity, access);
-    if (problem) {
-        close(file->descriptor);
-        file->descriptor = -1;
-    }
+    if (problem) descriptor_close(&file->descriptor);
     return problem;
-}
-
-bool record_file_is(const RecordFile *file, int descriptor) {
-    struct stat status;
-    return file->descriptor >= 0 && fstat(descriptor, &status) == 0 && status.st_dev == file->device &&
-           status.st_ino == file->inode;
 }
 
 static uint64_t record_checksum(uint64_t salt, uint64_t key, Bytes content) {
@@ -96,29 +87,33 @@ Bytes record_file_read(const RecordFile *file, Arena *arena, RecordEntry entry) 
     size_t bytes = record_stored_bytes(entry.length);
     uint8_t *data = arena_allocate(arena, bytes);
     if (!entry.length) return (Bytes){data, 0}; /* The index says it all. */
-    if (!file_read(&(File){file->descriptor, LONGEST_RECORD_FILE}, entry.offset, data, bytes)) return (Bytes){0};
+    if (!file_read(&(File){file->descriptor, LONGEST_RECORD_FILE, NULL}, entry.offset, data, bytes)) return (Bytes){0};
     Bytes content = {data, entry.length};
     uint64_t checksum = record_checksum(file->salt, entry.key, content);
     return memcmp(data + entry.length, &checksum, sizeof checksum) == 0 ? content : (Bytes){0};
 }
 
-bool record_file_begin(int descriptor) { return file_write(descriptor, &(Header){0}, sizeof(Header)); }
+bool record_file_begin(const Descriptor *file) {
+    return file_write(descriptor_number(file), &(Header){0}, sizeof(Header));
+}
 
 /* One call, so that another process's bytes cannot come in between. */
-uint32_t record_file_append(int descriptor, const void *data, size_t bytes) {
+uint32_t record_file_append(const Descriptor *file, const void *data, size_t bytes) {
+    int descriptor = descriptor_number(file);
     if (fcntl(descriptor, F_SETFL, O_APPEND) != 0 || write(descriptor, data, bytes) != (ssize_t)bytes) return 0;
     off_t end = lseek(descriptor, 0, SEEK_CUR);
     return end > (off_t)bytes && end <= LONGEST_RECORD_FILE ? (uint32_t)(end - bytes) : 0;
 }
 
-bool record_file_commit(int descriptor, uint64_t identity, uint64_t salt, const RecordIndex *index) {
+bool record_file_commit(const Descriptor *file, uint64_t identity, uint64_t salt, const RecordIndex *index) {
     Header header = {.identity = identity,
                      .salt = salt,
                      .index_checksum = index_checksum(index),
-                     .index_offset = TRY(record_file_append(descriptor, index->slots, record_index_bytes(index))),
+                     .index_offset = TRY(record_file_append(file, index->slots, record_index_bytes(index))),
                      .capacity = index->capacity,
                      .count = index->count};
     header.checksum = header_checksum(&header);
+    int descriptor = descriptor_number(file);
     /* With O_APPEND, Linux would ignore the offset. */
     return fcntl(descriptor, F_SETFL, 0) == 0 && pwrite(descriptor, &header, sizeof header, 0) == sizeof header;
 }

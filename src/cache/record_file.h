@@ -5,19 +5,16 @@
  * - The header, the index and each record have a checksum, so nothing needs to be synced. */
 #pragma once
 
+#include "base/descriptor.h"
 #include "cache/record_index.h"
 #include "classfile/classfile.h"
-
-#include <sys/types.h>
 
 #define RECORD_CHECKSUM_BYTES sizeof(uint64_t)
 #define LONGEST_RECORD_FILE ((uint32_t)INT32_MAX)
 
 typedef struct {
-    int descriptor; /* -1 for no file. */
-    dev_t device;
-    ino_t inode;
-    /* Random, and part of each checksum: if the program closes the descriptor, what takes its number is no record. */
+    Descriptor descriptor; /* Not open if there is no file. */
+    /* Random, and part of each checksum, so that the bytes of another file are no record. */
     uint64_t salt;
 } RecordFile;
 
@@ -27,14 +24,12 @@ typedef enum { INDEX_COPIED, INDEX_MAPPED } IndexAccess; /* A mapped one is read
 const char *record_file_open(RecordFile *file, RecordIndex *index, int folder, const char *name, uint64_t identity,
                              IndexAccess access);
 Bytes record_file_read(const RecordFile *file, Arena *arena, RecordEntry entry);
-/* Whether `descriptor` is open on that file. */
-bool record_file_is(const RecordFile *file, int descriptor);
 
 /* What a record takes in a file, and its form there. */
 static inline size_t record_stored_bytes(size_t length) { return length + RECORD_CHECKSUM_BYTES; }
 void record_store(uint8_t *to, uint64_t salt, uint64_t key, Bytes content);
 
 /* These take a descriptor for writing. */
-bool record_file_begin(int descriptor);
-uint32_t record_file_append(int descriptor, const void *data, size_t bytes); /* The offset, or 0 on failure. */
-bool record_file_commit(int descriptor, uint64_t identity, uint64_t salt, const RecordIndex *index);
+bool record_file_begin(const Descriptor *file);
+uint32_t record_file_append(const Descriptor *file, const void *data, size_t bytes); /* The offset, or 0 on failure. */
+bool record_file_commit(const Descriptor *file, uint64_t identity, uint64_t salt, const RecordIndex *index);

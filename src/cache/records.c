@@ -1,7 +1,7 @@
 #include "base/flags.h"
 #include "cache/store.h"
 
-Store store = {.file.descriptor = -1, .jdk_file.descriptor = -1};
+Store store;
 
 #define COUNT(key, what) __atomic_fetch_add(&store.counts[(key)&RECORD_KIND_MASK].what, 1, __ATOMIC_RELAXED)
 

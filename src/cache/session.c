@@ -111,7 +111,8 @@ void cache_start(const Application *application) {
         start_application(application);
     }
     store.salt = store.file.salt;
-    if (store.is_written && store.file.descriptor < 0 && getrandom(&store.salt, sizeof store.salt, GRND_NONBLOCK) < 0)
+    if (store.is_written && !store.file.descriptor.is_open &&
+        getrandom(&store.salt, sizeof store.salt, GRND_NONBLOCK) < 0)
         store.salt = (uint64_t)os_nanos();
 }
 

@@ -48,10 +48,11 @@ void store_stop_writing(const char *reason); /* With the lock. */
 uint8_t *flusher_reserve(size_t bytes);
 void flusher_note_change(void); /* With the lock. */
 void flusher_finish(void);
+Descriptor flusher_reopen(const Descriptor *folder, int options); /* Not open if the name has gone to another file. */
 
 /* compaction.c, for the flusher: puts a file with only the records that are worth keeping in place of the old one, if
  * there is any. */
 bool compaction_is_due(size_t file_bytes);
-bool compaction_replace_file(int folder);
+bool compaction_replace_file(const Descriptor *folder);
 /* With the lock: the entries that a later run should see. */
 bool compaction_snapshot(RecordIndex *snapshot);

@@ -156,15 +156,13 @@ Jar *jar_open(const char *path, const char **problem) {
     return NULL;
 }
 
-void jar_suspend(Jar *jar) {
-    if (jar->file.descriptor >= 0) file_close(&jar->file);
-    jar->file.descriptor = -1;
-}
+void jar_suspend(Jar *jar) { file_close(&jar->file); }
 
 bool jar_resume(Jar *jar, const char *path) {
     File file;
     TRY(file_open(&file, path));
-    jar->file.descriptor = file.descriptor;
+    file.length = jar->file.length; /* That of a nested jar ends before the file does. */
+    jar->file = file;
     return true;
 }
 

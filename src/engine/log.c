@@ -1,5 +1,7 @@
 #include "engine/log.h"
 
+#include "base/console.h"
+#include "base/file.h"
 #include "base/flags.h"
 
 #include <fcntl.h>
@@ -13,7 +15,8 @@ static const char *const mode_names[] = {"quick", "profiling", "optimized"};
 static const char *const reason_names[] = {TRAP_REASONS(AS_NAME)};
 
 static int64_t start_nanos;
-static int perf_map = -1;
+static File perf_map;
+static Lock perf_map_lock;
 
 /* perf looks for this very name. Another user may have put a file or a link there, so it is always made anew. */
 void log_start(void) {
@@ -22,8 +25,8 @@ void log_start(void) {
     char path[32];
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
     unlink(path);
-    perf_map = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (perf_map < 0) perror(path);
+    if (!file_begin_appending(&perf_map, open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600), path))
+        fprintf(console_errors(), "%s: %m\n", path);
 }
 
 /* A name may hold any character, and must not start a line of its own. */
@@ -38,16 +41,22 @@ static void print_line(const Code *code, const char *event) {
     char name[NAME_BYTES], loop[16] = "";
     describe_body(code->body, name, sizeof name);
     if (code->osr_bci != NO_OSR) snprintf(loop, sizeof loop, " @ %d", code->osr_bci);
-    dprintf(STDOUT_FILENO, "%7ld %5u %-9s %s%s: %s\n", (os_nanos() - start_nanos) / 1000000, code->id,
+    fprintf(console_output(), "%7ld %5u %-9s %s%s: %s\n", (os_nanos() - start_nanos) / 1000000, code->id,
             mode_names[code->mode], name, loop, event);
+}
+
+static void add_to_perf_map(const Code *code) {
+    char name[NAME_BYTES], line[2 * NAME_BYTES];
+    describe_body(code->body, name, sizeof name);
+    int length = snprintf(line, sizeof line, "%lx %x %s [%s]\n", (uintptr_t)code->start, code->bytes, name,
+                          mode_names[code->mode]);
+    LOCK_SCOPE(&perf_map_lock);
+    file_append(&perf_map, line, (size_t)length);
 }
 
 static void log_installation(const Code *code, const char *how, int64_t nanos) {
     char text[NAME_BYTES];
-    if (perf_map >= 0) {
-        describe_body(code->body, text, sizeof text);
-        dprintf(perf_map, "%lx %x %s [%s]\n", (uintptr_t)code->start, code->bytes, text, mode_names[code->mode]);
-    }
+    if (flags.PerfMap) add_to_perf_map(code);
     if (!flags.PrintCompilation) return;
     snprintf(text, sizeof text, "%u bytes to %u of code and %u of data%s in %ld us", code->body->bytecode->length,
              code->bytes, code->metadata_bytes, how, nanos / 1000);

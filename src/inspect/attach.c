@@ -3,6 +3,9 @@
  */
 #include "inspect/attach.h"
 
+#include "base/console.h"
+#include "base/descriptor.h"
+#include "base/standard_streams.h"
 #include "inspect/commands.h"
 #include "runtime/shutdown.h"
 #include "thread/safepoint.h"
@@ -25,15 +28,16 @@
 enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_BAD_VERSION = 101 };
 
 typedef struct {
-    int socket;
+    Descriptor socket;
     char *bytes;        /* The request, then the reply. NULL if the place is free. */
     size_t done, total; /* `total` is 0 until there is a reply. */
     int64_t active_nanos;
 } Client;
 
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
-static int listener = -1;     /* Belongs to the serving thread. */
-static int new_listener = -1; /* On its way to that thread. */
+static Descriptor listener;     /* Belongs to the serving thread. */
+static Descriptor new_listener; /* On its way to that thread. */
+static Lock new_listener_lock;
 static Client clients[MOST_CLIENTS];
 
 static bool may_attach(uid_t user, gid_t group) { return user == 0 || (user == geteuid() && group == getegid()); }
@@ -56,14 +60,14 @@ bool attach_is_requested(void) { return has_request_file(".") || has_request_fil
 
 static void drop(Client *client) {
     if (!client->bytes) return;
-    close(client->socket);
+    descriptor_close(&client->socket);
     os_free(client->bytes);
     *client = (Client){0};
 }
 
 /* When all places are taken, the client that has been silent for longest loses its own. */
 static void admit(void) {
-    int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int socket = accept4(descriptor_number(&listener), NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (socket < 0) {
         usleep(100000); /* Without a free descriptor the connection stays pending, and poll would not sleep. */
         return;
@@ -78,7 +82,9 @@ static void admit(void) {
     for (Client *client = clients; client != clients + MOST_CLIENTS; client++)
         if (client->active_nanos < place->active_nanos) place = client;
     drop(place);
-    *place = (Client){.socket = socket, .bytes = os_allocate(REQUEST_BYTES), .active_nanos = os_nanos()};
+    *place = (Client){.socket = descriptor_keep(above_standard_streams(socket)),
+                      .bytes = os_allocate(REQUEST_BYTES),
+                      .active_nanos = os_nanos()};
 }
 
 static MAY_GC int perform(Thread *t, const char *const *strings, FILE *out) {
@@ -114,8 +120,9 @@ static MAY_GC bool answer(Thread *t, Client *client, const char *const *strings)
 /* False once the connection is of no more use. */
 static MAY_GC bool advance(Thread *t, Client *client) {
     char *at = client->bytes + client->done;
-    ssize_t moved = client->total ? send(client->socket, at, client->total - client->done, MSG_NOSIGNAL)
-                                  : recv(client->socket, at, REQUEST_BYTES - client->done, 0);
+    int socket = descriptor_number(&client->socket);
+    ssize_t moved = client->total ? send(socket, at, client->total - client->done, MSG_NOSIGNAL)
+                                  : recv(socket, at, REQUEST_BYTES - client->done, 0);
     if (moved <= 0) return moved < 0 && (errno == EAGAIN || errno == EINTR);
     client->done += (size_t)moved;
     client->active_nanos = os_nanos();
@@ -131,21 +138,28 @@ static MAY_GC bool advance(Thread *t, Client *client) {
     return answer(t, client, strings);
 }
 
-static void take_new_listener(void) {
-    int taken = __atomic_exchange_n(&new_listener, -1, __ATOMIC_SEQ_CST);
-    if (taken < 0) return;
-    if (listener >= 0) close(listener);
-    listener = taken;
+static void renew_listener(void) {
+    LOCK_SCOPE(&new_listener_lock);
+    if (new_listener.is_open) {
+        descriptor_close(&listener);
+        listener = new_listener;
+        new_listener = (Descriptor){0};
+    }
+    if (!listener.is_open || descriptor_number(&listener) >= 0) return;
+    /* The program has closed it. A client that finds no socket asks for a new one. */
+    descriptor_close(&listener);
+    remove_socket();
 }
 
 static void serve(Thread *t, UNUSED void *argument) {
     safe_region_enter(t);
     for (;;) {
-        take_new_listener();
-        struct pollfd waits[MOST_CLIENTS + 1] = {[MOST_CLIENTS] = {.fd = listener, .events = POLLIN}};
-        for (int i = 0; i < MOST_CLIENTS; i++)
-            waits[i] = (struct pollfd){.fd = clients[i].bytes ? clients[i].socket : -1,
-                                       .events = clients[i].total ? POLLOUT : POLLIN};
+        renew_listener();
+        struct pollfd waits[MOST_CLIENTS + 1] = {[MOST_CLIENTS] = {descriptor_number(&listener), POLLIN, 0}};
+        for (int i = 0; i < MOST_CLIENTS; i++) {
+            waits[i] = (struct pollfd){descriptor_number(&clients[i].socket), clients[i].total ? POLLOUT : POLLIN, 0};
+            if (waits[i].fd < 0) drop(&clients[i]);
+        }
         if (poll(waits, COUNT_OF(waits), LOOK_FOR_NEW_SOCKET_MILLIS) <= 0) continue;
         for (int i = 0; i < MOST_CLIENTS; i++)
             if (waits[i].revents && !advance(t, &clients[i])) drop(&clients[i]);
@@ -158,12 +172,12 @@ static int make_socket(void) {
     struct sockaddr_un draft = {.sun_family = AF_UNIX};
     snprintf(draft.sun_path, sizeof draft.sun_path, "%.64s.tmp", address.sun_path);
     unlink(draft.sun_path);
-    int made = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int made = above_standard_streams(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (made >= 0 && fchmod(made, 0600) == 0 && bind(made, (struct sockaddr *)&draft, sizeof draft) == 0 &&
         lchown(draft.sun_path, geteuid(), getegid()) == 0 && listen(made, MOST_CLIENTS) == 0 &&
         rename(draft.sun_path, address.sun_path) == 0)
         return made;
-    fprintf(stderr, "Tenure: tools cannot attach through %s: %m\n", address.sun_path);
+    fprintf(console_errors(), "Tenure: tools cannot attach through %s: %m\n", address.sun_path);
     unlink(draft.sun_path);
     if (made >= 0) close(made);
     return -1;
@@ -172,11 +186,12 @@ static int make_socket(void) {
 void attach_listen(void) {
     static bool is_served;
     if (is_served && access(address.sun_path, F_OK) == 0) return;
-    int made = make_socket();
-    if (made < 0) return;
-    int unused = __atomic_exchange_n(&new_listener, made, __ATOMIC_SEQ_CST);
-    if (unused >= 0) close(unused);
-    if (is_served) return;
+    lock_acquire(&new_listener_lock);
+    Descriptor made = descriptor_keep(make_socket());
+    descriptor_close(&new_listener);
+    new_listener = made;
+    lock_release(&new_listener_lock);
+    if (is_served || !made.is_open) return;
     is_served = thread_spawn("Attach Listener", 0, serve, NULL);
     if (is_served)
         shutdown_add_action(remove_socket);

@@ -1,6 +1,6 @@
 #include "inspect/log.h"
 
-#include "base/file.h"
+#include "base/console.h"
 #include "base/lock.h"
 #include "base/os.h"
 
@@ -21,8 +21,8 @@
 #define USUAL_KEPT_FILES 5
 #define USUAL_FILE_BYTES (20 * MB)
 
-LogOutput log_stderr = {.decorators = USUAL_DECORATORS, .descriptor = STDERR_FILENO};
-LogOutput log_stdout = {.decorators = USUAL_DECORATORS, .descriptor = STDOUT_FILENO, .next = &log_stderr};
+LogOutput log_stderr = {.decorators = USUAL_DECORATORS};
+LogOutput log_stdout = {.decorators = USUAL_DECORATORS, .next = &log_stderr};
 
 static Lock lock; /* Guards the outputs' files and widths. */
 static int64_t origin_nanos;
@@ -45,17 +45,14 @@ LogOutput *log_file(const char *path) {
     while (*link && strcmp((*link)->path, path) != 0) link = &(*link)->next;
     if (*link) return *link;
     *link = os_allocate(sizeof **link);
-    **link = (LogOutput){.path = path,
-                         .decorators = USUAL_DECORATORS,
-                         .kept_files = USUAL_KEPT_FILES,
-                         .file_bytes = USUAL_FILE_BYTES,
-                         .descriptor = -1};
+    **link = (LogOutput){
+        .path = path, .decorators = USUAL_DECORATORS, .kept_files = USUAL_KEPT_FILES, .file_bytes = USUAL_FILE_BYTES};
     return *link;
 }
 
 static void warn_once(LogOutput *output, const char *action) {
     if (output->path && !output->has_failed)
-        fprintf(stderr, "Tenure warning: cannot %s the log file %s: %m\n", action, output->path);
+        fprintf(console_errors(), "Tenure warning: cannot %s the log file %s: %m\n", action, output->path);
     output->has_failed = true;
 }
 
@@ -90,12 +87,7 @@ static void put_aside(LogOutput *output) {
 static void begin_file(LogOutput *output, int mode) {
     int descriptor = open(output->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | mode, 0666);
     output->written_bytes = 0;
-    if (descriptor < 0) {
-        warn_once(output, "open");
-        return;
-    }
-    if (output->descriptor >= 0) close(output->descriptor);
-    output->descriptor = descriptor;
+    if (!file_begin_appending(&output->file, descriptor, output->path)) warn_once(output, "open");
 }
 
 /* So that the file is rotated, and the link stays good. The kernel follows it, as it knows which links are safe, and
@@ -121,7 +113,7 @@ static void open_file(LogOutput *output) {
     if (output->rotates) output->next_number = first_number(output);
     if (output->rotates && exists && file.st_size) put_aside(output);
     begin_file(output, exists && S_ISREG(file.st_mode) && !output->rotates ? O_TRUNC : 0);
-    if (output->descriptor < 0) memset(output->levels, LEVEL_OFF, sizeof output->levels);
+    if (!output->file.descriptor.is_open) memset(output->levels, LEVEL_OFF, sizeof output->levels);
 }
 
 void log_open(int64_t start_nanos) {
@@ -171,6 +163,11 @@ static void describe(LogDecorator decorator, const Moment *moment, char text[DEC
     }
 }
 
+static bool put_line(LogOutput *output, const char *line, size_t bytes) {
+    if (output->path) return file_append(&output->file, line, bytes);
+    return console_write(output == &log_stdout ? STDOUT_FILENO : STDERR_FILENO, line, bytes);
+}
+
 static void write_line(LogOutput *output, const Moment *moment, const char *message) {
     char head[DECORATOR_COUNT * (DECORATION_BYTES + 2)] = "", *end = head, *line;
     for (LogDecorator decorator = 0; decorator < DECORATOR_COUNT; decorator++) {
@@ -182,7 +179,7 @@ static void write_line(LogOutput *output, const Moment *moment, const char *mess
     }
     int length = asprintf(&line, "%s%s%s\n", head, *head ? " " : "", message);
     if (length < 0) return;
-    if (file_write(output->descriptor, line, (size_t)length))
+    if (put_line(output, line, (size_t)length))
         output->written_bytes += (size_t)length;
     else
         warn_once(output, "write");

@@ -2,7 +2,7 @@
  * the topics that it has selected, down to some level. */
 #pragma once
 
-#include "base/base.h"
+#include "base/file.h"
 
 #define LOG_TOPICS(X)               \
     X(GC, "gc")                     \
@@ -54,7 +54,7 @@ typedef struct LogOutput {
     size_t file_bytes;   /* At which it rotates; 0 for never. */
 
     struct LogOutput *next;
-    int descriptor;
+    File file;
     bool rotates, has_failed;
     size_t written_bytes, next_number;
     int widths[DECORATOR_COUNT]; /* Each decoration is padded to the widest so far. */

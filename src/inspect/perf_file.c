@@ -1,6 +1,8 @@
 #include "inspect/perf_file.h"
 
+#include "base/descriptor.h"
 #include "base/lock.h"
+#include "base/standard_streams.h"
 #include "inspect/attach.h"
 
 #include <dirent.h>
@@ -37,7 +39,7 @@ enum { VARIES = 3 };
 
 static Lock lock; /* Orders the making of the file and its removal. */
 static bool has_ended;
-static int file = -1;
+static Descriptor file;
 static char *path;
 
 void perf_table_restart(PerfTable *table) {
@@ -80,7 +82,7 @@ static bool write_table(const PerfTable *table, size_t bytes, bool is_ready) {
                                            .used = table->used,
                                            .first_entry = sizeof(Prologue),
                                            .count = table->count};
-    return pwrite(file, table->bytes, bytes, 0) == (ssize_t)bytes;
+    return pwrite(descriptor_number(&file), table->bytes, bytes, 0) == (ssize_t)bytes;
 }
 
 /* -1 also if it is a link, or if others could write to it. */
@@ -124,10 +126,14 @@ static void remove_stale_files(DIR *folder) {
     }
 }
 
+static const char *own_path(char name[PATH_MAX]) {
+    snprintf(name, PATH_MAX, "%s/%d", path, getpid());
+    return name;
+}
+
 static void discard(void) {
     char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/%d", path, getpid());
-    unlink(name);
+    unlink(own_path(name));
 }
 
 static bool make_file(DIR *folder, const PerfTable *table) {
@@ -135,15 +141,15 @@ static bool make_file(DIR *folder, const PerfTable *table) {
     snprintf(name, sizeof name, "%d", getpid());
     LOCK_SCOPE(&lock);
     if (has_ended) return false;
-    file = openat(dirfd(folder), name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0) return false;
-    flock(file, LOCK_EX | LOCK_NB);
+    int made = openat(dirfd(folder), name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    file = descriptor_keep(above_standard_streams(made));
+    TRY(file.is_open);
+    flock(file.number, LOCK_EX | LOCK_NB);
     /* Readers insist on whole pages. */
     if (write_table(table, align_up(table->used, OS_PAGE_BYTES), false) && write_table(table, sizeof(Prologue), true))
         return true;
     discard();
-    close(file);
-    file = -1;
+    descriptor_close(&file);
     return false;
 }
 
@@ -155,12 +161,20 @@ bool perf_file_create(const PerfTable *table) {
     return is_made;
 }
 
-void perf_file_update(const PerfTable *table) { write_table(table, table->used, true); }
+void perf_file_update(const PerfTable *table) {
+    if (write_table(table, table->used, true) || errno != EBADF) return;
+    char name[PATH_MAX];
+    Descriptor again = descriptor_open_again(&file, own_path(name), O_RDWR | O_NOFOLLOW);
+    if (!again.is_open) return;
+    flock(again.number, LOCK_EX | LOCK_NB);
+    LOCK_SCOPE(&lock);
+    file = again;
+}
 
 void perf_file_remove(void) {
     LOCK_SCOPE(&lock);
     has_ended = true;
-    if (file >= 0) discard();
+    if (file.is_open) discard();
 }
 
 /* Anybody can make a folder of that name and put a file in it. Only a process's own user may speak for it. */

@@ -25,7 +25,7 @@ static bool map_image(const char *path) {
     TRY(file_open(&file, path));
     map_bytes = file.length;
     void *start =
-        map_bytes <= INT32_MAX ? mmap(NULL, map_bytes, PROT_READ, MAP_SHARED, file.descriptor, 0) : MAP_FAILED;
+        map_bytes <= INT32_MAX ? mmap(NULL, map_bytes, PROT_READ, MAP_SHARED, file.descriptor.number, 0) : MAP_FAILED;
     file_close(&file);
     if (start != MAP_FAILED) map = start;
     return map != NULL;

@@ -1,5 +1,6 @@
 /* The host as the JDK sees it: clocks, processors, libraries, and the C helpers of its native code.
  * Functions without VM_ENTRY stay in their caller's safe region, and may block. */
+#include "base/console.h"
 #include "base/flags.h"
 #include "jdk/builtins.h"
 #include "jdk/jni_support.h"
@@ -114,13 +115,13 @@ VM_EXPORT int jio_snprintf(char *buffer, size_t bytes, const char *format, ...) 
 }
 
 VM_EXPORT int jio_vfprintf(FILE *file, const char *format, va_list arguments) {
-    return vfprintf(file, format, arguments);
+    return (console_hook ?: vfprintf)(file, format, arguments);
 }
 
 VM_EXPORT int jio_fprintf(FILE *file, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vfprintf(file, format, arguments);
+    int length = jio_vfprintf(file, format, arguments);
     va_end(arguments);
     return length;
 }

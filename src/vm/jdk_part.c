@@ -129,7 +129,8 @@ static const char *open_archive(const char *path) {
     struct stat status;
     const char *problem =
         fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && cache_can_trust(&status)
-            ? problems[archive_open((File){descriptor, (uint64_t)status.st_size}, key, request_training)]
+            ? problems[archive_open((File){descriptor_keep(descriptor), (uint64_t)status.st_size, NULL}, key,
+                                    request_training)]
             : "another user could have written the file";
     if (problem) close(descriptor);
     return problem;

@@ -36,18 +36,19 @@ enum { FEW_KEYS = 12 };
 /* With `random`, the index is nonsense under a right checksum. */
 static void write_file(int descriptor, Random *random) {
     RecordIndex index = {0};
-    assert_true(ftruncate(descriptor, 0) == 0 && lseek(descriptor, 0, SEEK_SET) == 0 && record_file_begin(descriptor));
+    Descriptor file = descriptor_keep(descriptor);
+    assert_true(ftruncate(descriptor, 0) == 0 && lseek(descriptor, 0, SEEK_SET) == 0 && record_file_begin(&file));
     assert_true(record_index_reserve(&index, FEW_KEYS));
     for (uint32_t number = 0; number < FEW_KEYS; number++) {
         uint8_t stored[LONGEST + RECORD_CHECKSUM_BYTES];
         Bytes content = content_of(number, 0);
         content.length %= 40;
         record_store(stored, SALT, key_of(number), content);
-        uint32_t offset = record_file_append(descriptor, stored, record_stored_bytes(content.length));
+        uint32_t offset = record_file_append(&file, stored, record_stored_bytes(content.length));
         record_index_put(&index, (RecordEntry){.key = key_of(number), .offset = offset, .length = content.length});
     }
     for (int i = 0; random && i < 8; i++) random_damage(random, (uint8_t *)index.slots, record_index_bytes(&index));
-    assert_true(record_file_commit(descriptor, IDENTITY, SALT, &index));
+    assert_true(record_file_commit(&file, IDENTITY, SALT, &index));
     record_index_free(&index);
 }
 
@@ -66,7 +67,7 @@ static int read_file(IndexAccess access, bool may_be_empty) {
         count += found.data != NULL;
     }
     if (access == INDEX_COPIED) record_index_free(&index);
-    close(file.descriptor);
+    descriptor_close(&file.descriptor);
     return count;
 }
 

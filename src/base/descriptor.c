@@ -1,0 +1,51 @@
+#include "base/descriptor.h"
+
+#include "base/standard_streams.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The signal for asynchronous input, which is never turned on. The kernel keeps it with each opening of a file. */
+#define MARK 61
+
+Descriptor descriptor_keep(int number) {
+    struct stat status;
+    if (number < 0 || fstat(number, &status) != 0) return (Descriptor){0};
+    return (Descriptor){number, true, fcntl(number, F_SETSIG, MARK) == 0, status.st_dev, status.st_ino};
+}
+
+static int no_number(void) {
+    errno = EBADF;
+    return -1;
+}
+
+static bool is_same_file(const Descriptor *descriptor, const struct stat *status) {
+    return status->st_dev == descriptor->device && status->st_ino == descriptor->inode;
+}
+
+int descriptor_number_to_read(const Descriptor *descriptor) {
+    struct stat status;
+    bool is_same = descriptor->is_open && fstat(descriptor->number, &status) == 0 && is_same_file(descriptor, &status);
+    return is_same ? descriptor->number : no_number();
+}
+
+int descriptor_number(const Descriptor *descriptor) {
+    if (descriptor->is_marked && fcntl(descriptor->number, F_GETSIG) != MARK) return no_number();
+    return descriptor_number_to_read(descriptor);
+}
+
+void descriptor_close(Descriptor *descriptor) {
+    int number = descriptor_number(descriptor);
+    if (number >= 0) close(number);
+    *descriptor = (Descriptor){0};
+}
+
+Descriptor descriptor_open_again(const Descriptor *lost, const char *path, int options) {
+    struct stat status;
+    if (!lost->is_open || !path || stat(path, &status) != 0 || !is_same_file(lost, &status)) return (Descriptor){0};
+    Descriptor again = descriptor_keep(above_standard_streams(open(path, options | O_CLOEXEC | O_NOCTTY)));
+    if (!descriptors_share_file(&again, lost)) descriptor_close(&again);
+    return again;
+}
