@@ -12,7 +12,10 @@
 
 #define REGION_COUNT (HEAP_END / REGION_BYTES)
 #define RANGE_OVER_HEAP 4
+#define WORST_RANGE_OVER_HEAP 2 /* An object may leave half of its regions unused. */
 #define SPARE_RANGE_BYTES (64 * MB)
+#define WIDENING_BYTES (8 * MB)
+#define SPARED_ADDRESS_BYTES (32 * MB)
 #define SMALL_PAGES_BYTES (8 * MB) /* Past these, a huge page's waste is small beside its speed. */
 #define MOST_TABLES 8
 #define TRIM_SLACK_REGIONS 8
@@ -39,6 +42,7 @@ static SideTable tables[MOST_TABLES];
 static size_t table_count;
 static RegionSet free_resident, free_zero;
 static size_t touched_regions;
+static bool can_widen; /* The range is one piece, and may grow up to HEAP_END. */
 static bool has_huge_pages;
 static size_t untouched_bytes; /* What the ledger has promised to the heap. It is changed atomically. */
 
@@ -125,18 +129,37 @@ static bool reserve_from(const AddressRanges *free, size_t bytes) {
     return heap_pages.pieces.count > 0;
 }
 
+static size_t range_for(size_t bytes) {
+    return MIN(align_up(bytes + SPARE_RANGE_BYTES, RESERVATION_GRAIN), HEAP_MOST_BYTES);
+}
+
+static bool reserve_anywhere(size_t bytes, size_t least_bytes) {
+    if (reservation_add(&heap_pages, HEAP_END - bytes, bytes)) return true;
+    AddressRanges free = find_room(least_bytes);
+    bool is_reserved = reserve_from(&free, bytes);
+    VECTOR_FREE(&free);
+    return is_reserved;
+}
+
+/* Under a limit on address space, stacks need their share. The range then starts tight, below room to grow into. */
 static bool reserve_range(size_t max_bytes) {
-    /* Under a limit on address space, a tighter range will do. */
-    for (size_t factor = RANGE_OVER_HEAP; factor > 0; factor /= 2) {
-        size_t bytes = MIN(align_up(max_bytes * factor + SPARE_RANGE_BYTES, RESERVATION_GRAIN), HEAP_MOST_BYTES);
-        if (factor > 1 && bytes > os_address_space_limit() / 4) continue;
-        if (reservation_add(&heap_pages, HEAP_END - bytes, bytes)) return true;
-        AddressRanges free = find_room(max_bytes + SPARE_RANGE_BYTES);
-        bool is_reserved = reserve_from(&free, bytes);
-        VECTOR_FREE(&free);
-        if (is_reserved) return true;
-    }
-    return false;
+    size_t ample = range_for(max_bytes * RANGE_OVER_HEAP), tight = range_for(max_bytes);
+    if (ample <= os_address_space_limit() / 4 && reserve_anywhere(ample, tight)) return true;
+    size_t widest = range_for(max_bytes * WORST_RANGE_OVER_HEAP);
+    can_widen = reservation_add(&heap_pages, HEAP_END - widest, tight);
+    return can_widen || reserve_anywhere(tight, tight);
+}
+
+/* It leaves some addresses over, so that the program can still be told that its heap is full. */
+static bool widen_range(void) {
+    AddressRange *range = heap_pages.pieces.items;
+    size_t bytes = MIN(WIDENING_BYTES, HEAP_END - range->end);
+    TRY(can_widen && bytes);
+    void *spared = TRY(os_reserve(AREA_HEAP, NULL, SPARED_ADDRESS_BYTES));
+    bool is_widened = os_reserve(AREA_HEAP, (void *)range->end, bytes);
+    os_unmap(AREA_HEAP, spared, SPARED_ADDRESS_BYTES);
+    if (is_widened) range->end += bytes;
+    return is_widened;
 }
 
 static void advise_huge_pages(bool are_wanted) {
@@ -159,7 +182,7 @@ void regions_fit_huge_pages(size_t room) {
 static void lay_out_regions(void) {
     AddressRange span = reservation_span(&heap_pages);
     heap.first = heap.end = free_resident.lowest = free_zero.lowest = region_at((void *)span.start);
-    heap.limit = region_at((void *)span.end) - 1;
+    heap.limit = region_at((void *)(can_widen ? HEAP_END : span.end)) - 1;
     advise_huge_pages(true);
 }
 
@@ -289,21 +312,6 @@ static void occupy(RegionId id, unsigned traits) {
     STORE_RELAXED(region_traits[id], (uint8_t)traits);
 }
 
-RegionId region_take(unsigned traits) {
-    LOCK_SCOPE(&lock);
-    RegionId id = set_lowest(&free_resident);
-    if (!id) id = set_lowest(&free_zero);
-    if (!id) {
-        id = TRY(regions_first_fit(heap.end, 1));
-        TRY(extend_to(id + 1));
-    }
-    Promise promise = {0};
-    if (regions[id].is_zero) TRY(promise_add(&promise, REGION_BYTES, LINE_HEAP));
-    occupy(id, traits);
-    hold_until_touched(promise);
-    return id;
-}
-
 static RegionId find_run(size_t count) {
     RegionId first = MIN(free_resident.lowest, free_zero.lowest);
     for (RegionId id = first; id < heap.end && id - first < count; id++) {
@@ -319,10 +327,31 @@ static bool promise_run(Promise *promise, RegionId first, size_t count) {
     return !bytes || promise_add(promise, bytes, LINE_HEAP);
 }
 
+static RegionId find_run_or_widen(size_t count) {
+    RegionId first = find_run(count);
+    while (!first && widen_range()) first = find_run(count);
+    return first;
+}
+
+RegionId region_take(unsigned traits) {
+    LOCK_SCOPE(&lock);
+    RegionId id = set_lowest(&free_resident);
+    if (!id) id = set_lowest(&free_zero);
+    if (!id) {
+        id = TRY(find_run_or_widen(1));
+        TRY(extend_to(id + 1));
+    }
+    Promise promise = {0};
+    if (regions[id].is_zero) TRY(promise_add(&promise, REGION_BYTES, LINE_HEAP));
+    occupy(id, traits);
+    hold_until_touched(promise);
+    return id;
+}
+
 RegionId region_take_run(size_t bytes, unsigned traits) {
     LOCK_SCOPE(&lock);
     size_t count = align_up(bytes, REGION_BYTES) / REGION_BYTES;
-    RegionId first = TRY(find_run(count));
+    RegionId first = TRY(find_run_or_widen(count));
     TRY(extend_to(first + (RegionId)count));
     Promise promise = {0};
     if (!promise_run(&promise, first, count)) {
