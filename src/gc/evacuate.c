@@ -1,6 +1,7 @@
 #include "gc/evacuate.h"
 
 #include "base/lock.h"
+#include "base/processor_time.h"
 #include "gc/overflow.h"
 #include "gc/promote.h"
 #include "gc/references.h"
@@ -494,6 +495,7 @@ static void free_dead_regions(void) {
 }
 
 Evacuation evacuate(const EvacuationPlan *wanted) {
+    int64_t start = processor_nanos();
     plan = *wanted;
     has_failed = false;
     for (int worker = 0; worker < plan.workers; worker++) copiers[worker].index = worker;
@@ -505,16 +507,18 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     RefVisitor roots = {queue_root};
     for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, &roots, NULL);
     roots_visit_watched(ROOTS_STRONG, &roots);
+    int64_t root_nanos = processor_nanos() - start;
     workers_run(plan.workers, trace);
     references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = true});
 
-    Evacuation result = {.has_failed = has_failed};
+    Evacuation result = {.has_failed = has_failed, .root_nanos = root_nanos};
     for (uint32_t i = 0; i < collected.count; i++)
         if (regions[collected.items[i]].has_stayers) restore_stayers(collected.items[i], &result);
     for (int worker = 0; worker < plan.workers; worker++) conclude(&copiers[worker], &result);
     overflow_clear(&unscanned);
     free_dead_regions();
     roots_watch_fewer();
+    result.busy_nanos = processor_nanos() - start;
     return result;
 }
 

@@ -18,7 +18,9 @@ typedef struct {
 typedef struct {
     size_t survivors_by_age[AGE_COUNT];
     size_t promoted_bytes, overflow_bytes, copied_bytes, dirty_cards;
-    int64_t nanos, busy_nanos; /* Left to the caller. The second leaves out what the system gave to others. */
+    int64_t nanos;      /* Left to the caller. */
+    int64_t busy_nanos; /* Leaves out what the system gave to others. */
+    int64_t root_nanos; /* The part of that which went into finding the roots and the dirty cards. */
     bool has_failed;
 } Evacuation;
 

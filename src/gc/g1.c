@@ -76,7 +76,8 @@ static void add_old_regions(EvacuationPlan *plan) {
 
 static void learn_from(const Evacuation *result, bool was_mixed) {
     size_t work = result->copied_bytes + result->dirty_cards * CARD_WORK;
-    if (work > MB) nanos_per_work += RECENT_WEIGHT * ((double)result->busy_nanos / (double)work - nanos_per_work);
+    double nanos = (double)(result->busy_nanos - result->root_nanos);
+    if (work > MB) nanos_per_work += RECENT_WEIGHT * (nanos / (double)work - nanos_per_work);
     if (!was_mixed) young_nanos += RECENT_WEIGHT * ((double)result->busy_nanos - young_nanos);
 }
 

@@ -1,7 +1,6 @@
 #include "gc/pause.h"
 
 #include "base/flags.h"
-#include "base/processor_time.h"
 #include "gc/collector.h"
 #include "gc/compact.h"
 #include "gc/cycle.h"
@@ -113,9 +112,7 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
           cause_names[cause]);
     usage_collection_begins(COLLECTION_MINOR);
     if (starts_cycle) plan->tenuring_threshold = 0;
-    int64_t busy_start = processor_nanos();
     Evacuation result = evacuate(plan);
-    result.busy_nanos = processor_nanos() - busy_start;
     result.nanos = os_nanos() - start_nanos;
     last_minor_work = result.copied_bytes + result.dirty_cards * CARD_BYTES;
     if (cause == GC_ALLOCATION_FAILURE) sizing_after_minor(&result, !plan->old_region_count);

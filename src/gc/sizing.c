@@ -20,6 +20,7 @@
 #define SHRINK_BELOW_SHARE 0.005
 #define SHRINK_AFTER_NANOS (3 * (int64_t)NANOS_PER_SECOND)
 #define OLD_SHARE 0.05 /* Of the time, for collecting the old generation. */
+#define SMALL_OBJECT_BYTES 16
 #define RECENT_WEIGHT 0.3
 
 static struct {
@@ -35,7 +36,8 @@ static struct {
 
 static size_t wanted_young, live_old;
 static unsigned tenuring_threshold;
-static double average_promoted, average_pause, average_busy, average_period;
+static double average_promoted, average_pause, average_period;
+static double average_busy, average_roots, average_barren; /* Processor time of a pause, and two parts of it. */
 static int minors_at_this_size;
 static int64_t last_minor_end, last_busy_minor, last_old_end;
 static size_t promoted_since_old;
@@ -199,6 +201,26 @@ static void adapt_tenuring(const Evacuation *evacuation) {
     EMIT(SURVIVORS, .survivors = {(int)age, target, evacuation->survivors_by_age, AGE_COUNT});
 }
 
+/* The factor by which Eden may grow, if only the time beyond `fixed_nanos` follows its size. That time may always be
+ * half of the fixed one, since a smaller Eden would then bring many more pauses that are hardly shorter. */
+static double factor_within_goal(double fixed_nanos) {
+    double goal = (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI * PAUSE_MARGIN;
+    return MAX(goal - fixed_nanos, fixed_nanos / 2) / MAX(average_busy - fixed_nanos, 1);
+}
+
+/* An estimate of the time spent on dirty cards that led to no survivor. They may or may not follow Eden's size, so
+ * they end its growth, but do not shrink it. */
+static double barren_nanos(const Evacuation *evacuation) {
+    size_t cards = evacuation->dirty_cards, fruitful = MIN(cards, evacuation->copied_bytes / SMALL_OBJECT_BYTES);
+    double share =
+        (double)((cards - fruitful) * CARD_BYTES) / (double)(cards * CARD_BYTES + evacuation->copied_bytes + 1);
+    return share * (double)(evacuation->busy_nanos - evacuation->root_nanos);
+}
+
+static double blend_at_this_size(double average, double latest) {
+    return minors_at_this_size ? blend(average, latest) : latest;
+}
+
 static void adapt_young(double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
     size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
@@ -206,11 +228,12 @@ static void adapt_young(double latest_share) {
     double share = average_pause / average_period;
     if (share >= SHRINK_BELOW_SHARE) last_busy_minor = os_nanos();
     const char *reason = "the room beside the old generation has changed";
-    /* The factor by which a pause may grow. A smaller Eden is no cure for time lost to other processes.
+    /* A smaller Eden is no cure for time lost to other processes.
      * Without a goal, the flag's default still ends growth, so that pauses do not follow the live data. */
-    double within_goal = (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI * PAUSE_MARGIN / MAX(average_busy, 1);
-    if (minors_at_this_size >= 2 && within_goal < 0.9 && limits.has_pause_goal) {
-        wanted_young = (size_t)((double)young * MAX(within_goal, 0.5));
+    double within_goal = factor_within_goal(average_roots),
+           shrinking = factor_within_goal(average_roots + average_barren);
+    if (minors_at_this_size >= 2 && shrinking < 0.9 && limits.has_pause_goal) {
+        wanted_young = (size_t)((double)young * MAX(shrinking, 0.5));
         reason = "minor collections take longer than their goal";
     } else if (minors_at_this_size >= 2 && MIN(share, latest_share) > GROW_ABOVE_SHARE && young < most &&
                within_goal > 1.2) {
@@ -227,12 +250,13 @@ static void adapt_young(double latest_share) {
 void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
     int64_t now = os_nanos();
     double pause = (double)MAX(evacuation->nanos, 1), period = (double)MAX(now - last_minor_end, 1);
-    double busy = (double)evacuation->busy_nanos;
     last_minor_end = now;
     if (was_young_only) {
-        average_pause = minors_at_this_size ? blend(average_pause, pause) : pause;
-        average_busy = minors_at_this_size ? blend(average_busy, busy) : busy;
-        average_period = minors_at_this_size ? blend(average_period, period) : period;
+        average_pause = blend_at_this_size(average_pause, pause);
+        average_busy = blend_at_this_size(average_busy, (double)evacuation->busy_nanos);
+        average_roots = blend_at_this_size(average_roots, (double)evacuation->root_nanos);
+        average_barren = blend_at_this_size(average_barren, barren_nanos(evacuation));
+        average_period = blend_at_this_size(average_period, period);
         minors_at_this_size++;
         average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
         adapt_young(pause / period);
