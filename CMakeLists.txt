@@ -37,6 +37,7 @@ set_target_properties(jvm PROPERTIES
     LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
 target_link_libraries(jvm PRIVATE m)
 target_link_options(jvm PRIVATE
+    -static-libgcc # A crash cannot load the unwinder, and start-up should not.
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map
     LINKER:-z,defs,-z,noexecstack,-Bsymbolic,--as-needed,--build-id)
 

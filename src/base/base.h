@@ -44,6 +44,7 @@
 
 /* For a bug in the VM or an exhausted host, never for bad input. Prints the message and aborts. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
+extern __thread const char *fatal_message; /* For the report of the crash; NULL until then. */
 
 #define ASSERT(condition) (LIKELY(condition) ? (void)0 : fatal("%s:%d: %s", __FILE__, __LINE__, #condition))
 #define UNREACHABLE() fatal("%s:%d: unreachable", __FILE__, __LINE__)

@@ -66,6 +66,11 @@ typedef struct {
     int64_t requested_nanos, reached_nanos; /* From os_nanos. */
 } SafepointEnding;
 
+typedef struct {
+    const struct Method *method;
+    const char *what; /* A literal that says what has become of its compiled code. */
+} CodeEvent;
+
 #define EVENTS(X)                                                                   \
     X(HEAP_CREATED, HeapCreated, created)                                           \
     X(COLLECTION, CollectionEnded, ended)                                           \
@@ -76,6 +81,7 @@ typedef struct {
     X(SURVIVORS, SurvivorsCounted, survivors)                                       \
     X(CLASS_LOADED, ClassEvent, loaded)                                             \
     X(CLASS_UNLOADED, ClassEvent, unloaded)                                         \
+    X(CODE, CodeEvent, code)                                                        \
     X(SAFEPOINT, SafepointEnding, safepoint)                                        \
     X(HEAP_EXHAUSTED, HeapExhausted, exhausted)
 

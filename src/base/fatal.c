@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+__thread const char *fatal_message;
+
 void fatal(const char *format, ...) {
     char message[1024];
     va_list arguments;
@@ -11,5 +13,6 @@ void fatal(const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     fprintf(stderr, "Tenure: fatal error: %s\n", message);
+    fatal_message = message;
     abort();
 }

@@ -2,6 +2,7 @@
 #include "engine/installed.h"
 
 #include "arch/calls.h"
+#include "base/events.h"
 #include "engine/log.h"
 #include "engine/tiering.h"
 #include "heap/roots.h"
@@ -49,12 +50,19 @@ bool code_any_has_old_profile(void) {
     return false;
 }
 
+void code_for_each(void (*visit)(const Code *code, void *context), void *context) {
+    LOCK_SCOPE(&hierarchy_lock);
+    for (const Code *code = all_code; code; code = code->next)
+        if (code->state != CODE_INVALID) visit(code, context); /* An invalid one's class may be gone. */
+}
+
 static void stop_using(Code *code, CodeState state, const char *why) {
     bool was_installed = code->state == CODE_INSTALLED;
     code->state = MAX(code->state, state);
     if (!was_installed) return;
     retired_bytes += code->bytes + code->metadata_bytes;
     log_retirement(code, why);
+    EMIT(CODE, .code = {code->body->method, why});
     MethodBody *body = code->body;
     if (code->osr_bci != NO_OSR) {
         *osr_link(body, code->osr_bci) = code->next_osr;
@@ -106,6 +114,7 @@ bool code_install(Code *code) {
         STORE_RELEASE(body->compiled, code);
     }
     if (old) stop_using(old, CODE_RETIRED, "replaced");
+    EMIT(CODE, .code = {code->body->method, "installed"});
     if (code->osr_bci != NO_OSR) *osr_link(body, code->osr_bci) = code;
     return true;
 }

@@ -22,3 +22,5 @@ typedef enum { EVICT_NOTHING, EVICT_COLD, EVICT_ALL } Eviction;
 /* Frees the code that is neither installed nor on a stack. Cold code is what has not run since the last sweep. */
 MAY_GC void code_sweep(Thread *t, Eviction eviction);
 size_t code_retired_bytes(void);
+void code_for_each(void (*visit)(const Code *code, void *context),
+                   void *context); /* It holds hierarchy_lock meanwhile. */

@@ -1,98 +1,266 @@
+/* A crash may have damaged anything, and left any lock held. So the report has a stack of its own, calls no malloc, and
+ * is made in steps: one that faults or hangs is given up, and the next one follows. */
 #include "inspect/crash_report.h"
 
+#include "arch/call_on_stack.h"
+#include "base/file.h"
 #include "base/flags.h"
-#include "engine/engine.h"
+#include "base/shell.h"
+#include "inspect/crash_file.h"
+#include "inspect/native_stack.h"
+#include "inspect/plain_text.h"
 #include "inspect/thread_dump.h"
+#include "inspect/vm_state.h"
 #include "model/code_cache.h"
-#include "thread/stack_walk.h"
+#include "runtime/shutdown.h"
 
-#include <dlfcn.h>
-#include <execinfo.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define MOST_NATIVE_FRAMES 32
 #define MOST_JAVA_FRAMES 64
-#define MOST_SECONDS 10 /* The unwinder may want a lock that the crash has left locked. */
+#define SECONDS_PER_STEP 2
 #define LINE_BYTES 1024
+#define REPORT_STACK_BYTES (128 * KB)
+#define STACK_WORDS 32
+#define INSTRUCTION_BYTES 32
 
-static pid_t reporter;
-static sigjmp_buf next_section; /* Where a fault inside the report goes on. */
-static int error_file = -1;
+static FILE *out;
+static const char *wanted_path, *command;
 
-PRINTF_LIKE(1, 2) static void say(const char *format, ...) {
-    char line[LINE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line - 1, format, arguments);
-    va_end(arguments);
-    size_t length = strlen(line);
-    line[length++] = '\n';
-    UNUSED ssize_t written = write(STDERR_FILENO, line, length);
-    if (error_file >= 0) written = write(error_file, line, length);
+static struct {
+    pid_t reporter;
+    int signal;
+    const siginfo_t *info;
+    const ucontext_t *context;
+    NativeStack stack;
+    bool is_in_step;
+    sigjmp_buf next_step;
+    int file;
+    bool is_on_stderr; /* What is written now goes there too. */
+} crash;
+
+static ssize_t write_out(UNUSED void *cookie, const char *text, size_t bytes) {
+    /* On a full disk, the rest goes to standard error. */
+    if (crash.file >= 0 && !file_write(crash.file, text, bytes)) crash.file = -1;
+    if (crash.is_on_stderr || crash.file < 0) file_write(STDERR_FILENO, text, bytes);
+    return (ssize_t)bytes;
 }
 
-static void open_error_file(void) {
-    const char *pattern = flags.ErrorFile, *mark = strstr(pattern, "%p");
-    char path[PATH_MAX];
-    if (mark) snprintf(path, sizeof path, "%.*s%d%s", (int)(mark - pattern), pattern, getpid(), mark + 2);
-    if (*pattern) error_file = open(mark ? path : pattern, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
+/* So that the end of the program neither cuts the report off nor hides the crash. */
+static void await_abort(void) {
+    while (LOAD_ACQUIRE(crash.reporter)) pause();
 }
 
-static void say_native_frame(const char *pc) {
-    char text[LINE_BYTES];
-    Dl_info place;
-    if (engine_describe_pc(pc, text, sizeof text))
-        say("\t%p %s", pc, text);
-    else if (dladdr(pc, &place))
-        say("\t%p %s+0x%tx %s", pc, basename(place.dli_fname), pc - (char *)place.dli_fbase, place.dli_sname ?: "");
-    else
-        say("\t%p", pc);
+void crash_report_prepare(void) {
+    static Arena texts;
+    static char line[LINE_BYTES];
+    wanted_path = *flags.ErrorFile ? file_name_expand(&texts, flags.ErrorFile) : "";
+    command = *flags.OnError ? command_expand(&texts, flags.OnError) : NULL;
+    out = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_out});
+    if (out) setvbuf(out, line, _IOLBF, sizeof line);
+    shutdown_add_action(await_abort);
 }
 
-/* The unwinder knows C code and ends at compiled Java code, whose frames are chained by frame pointers. */
-static void say_native_stack(const ucontext_t *context) {
-    say("Native stack:");
-    void *pc = (void *)context->uc_mcontext.gregs[REG_RIP], *frames[MOST_NATIVE_FRAMES];
-    say_native_frame(pc);
-    if (code_cache_contains(pc)) {
-        void **fp = (void **)context->uc_mcontext.gregs[REG_RBP];
-        for (int i = 1; i < MOST_NATIVE_FRAMES && fp && fp[1]; i++, fp = *fp) say_native_frame(fp[1]);
-        return;
+static void give_up_step(UNUSED int number) {
+    if (gettid() != crash.reporter)
+        tgkill(getpid(), crash.reporter, SIGALRM);
+    else if (LOAD_ACQUIRE(crash.is_in_step))
+        siglongjmp(crash.next_step, 1);
+}
+
+/* Returns what the step does; true if it is given up. */
+static bool try_step(bool (*step)(size_t index), size_t index) {
+    if (sigsetjmp(crash.next_step, true)) {
+        STORE_RELEASE(crash.is_in_step, false);
+        return true;
     }
-    int count = backtrace(frames, MOST_NATIVE_FRAMES), i = 0;
-    while (i < count && frames[i++] != pc) continue; /* The handler's own. */
-    while (i < count) say_native_frame(frames[i++]);
+    alarm(SECONDS_PER_STEP);
+    STORE_RELEASE(crash.is_in_step, true);
+    bool has_more = step(index);
+    fflush(out);
+    STORE_RELEASE(crash.is_in_step, false);
+    return has_more;
 }
 
-static void say_java_stack(const Thread *t) {
-    say("Java stack:");
-    StackWalk walk = stack_walk_begin(t);
+static bool print_java_name(UNUSED size_t index) {
+    thread_name_print(out, current_thread);
+    return false;
+}
+
+static bool print_signal(UNUSED size_t index) {
+    fprintf(out, "Tenure " TENURE_VERSION " has crashed: SIG%s in thread \"", sigabbrev_np(crash.signal));
+    return false;
+}
+
+static bool print_cause(UNUSED size_t index) {
+    fprintf(out, "\" (%d) of process %d\n", gettid(), getpid());
+    if (fatal_message) fprintf(out, "Cause: %s\n", fatal_message);
+    if (crash.info->si_code > 0)
+        fprintf(out, "Address: 0x%tx\n", (ptrdiff_t)crash.info->si_addr);
+    else if (crash.info->si_code == SI_USER)
+        fprintf(out, "Sent by process %d\n", crash.info->si_pid);
+    return false;
+}
+
+static bool print_native_name(UNUSED size_t index) {
+    char name[16] = "";
+    prctl(PR_GET_NAME, name);
+    plain_text_print(out, name);
+    return false;
+}
+
+static bool capture_native_stack(UNUSED size_t index) {
+    native_stack_capture(crash.context, &crash.stack);
+    return false;
+}
+
+static bool print_native_frame(size_t index) {
+    if (index == 0) fputs("Native stack:\n", out);
+    if (index >= (size_t)crash.stack.count) return false;
+    native_frame_print(out, &crash.stack, (int)index);
+    return true;
+}
+
+/* Unless compiled code has left through a stub, its record does not say where it is. Then this prints the youngest
+ * frame, and makes the record lead to the next. */
+static void enter_compiled_run(Frame *run) {
+    int i = 0;
+    while (i < crash.stack.count && !code_cache_contains(crash.stack.frames[i].pc)) i++;
+    const Code *code = i < crash.stack.count ? code_find(crash.stack.frames[i].pc) : NULL;
+    if (!code) return;
+    char text[LINE_BYTES];
+    frame_describe(&(StackWalk){.method = code->body->method}, text, sizeof text);
+    *strrchr(text, '(') = '\0';
+    fputs("\tat ", out);
+    plain_text_print(out, text);
+    fputs("(Compiled Code)\n", out);
+    run->exit_fp = crash.stack.frames[i].fp;
+}
+
+static bool print_java_stack(UNUSED size_t index) {
+    if (!current_thread || !current_thread->frame) return false;
+    fputs("Java stack:\n", out);
+    StackWalk walk = stack_walk_begin(current_thread);
+    Frame run = *walk.frame;
+    if (run.kind == FRAME_COMPILED) {
+        enter_compiled_run(&run);
+        walk.frame = &run;
+    }
     for (int i = 0; i < MOST_JAVA_FRAMES && stack_walk_next(&walk); i++) {
         char text[LINE_BYTES];
         frame_describe(&walk, text, sizeof text);
-        say("\tat %s", text);
+        fputs("\tat ", out);
+        plain_text_print(out, text);
+        fputc('\n', out);
     }
+    return false;
+}
+
+static bool print_registers(UNUSED size_t index) {
+#define REGISTER(name) \
+    { #name, REG_##name }
+    static const struct {
+        char name[4];
+        uint8_t number;
+    } registers[] = {REGISTER(RAX), REGISTER(RBX), REGISTER(RCX), REGISTER(RDX), REGISTER(RSP), REGISTER(RBP),
+                     REGISTER(RSI), REGISTER(RDI), REGISTER(R8),  REGISTER(R9),  REGISTER(R10), REGISTER(R11),
+                     REGISTER(R12), REGISTER(R13), REGISTER(R14), REGISTER(R15), REGISTER(RIP), REGISTER(EFL)};
+    fputs("\nRegisters:", out);
+    for (size_t i = 0; i < COUNT_OF(registers); i++)
+        fprintf(out, "%s%3s=0x%016llx", i % 4 ? " " : "\n\t", registers[i].name,
+                crash.context->uc_mcontext.gregs[registers[i].number]);
+    fputc('\n', out);
+    return false;
+}
+
+/* These two copy first, so that a fault leaves no half line. */
+static bool print_instructions(UNUSED size_t index) {
+    uint8_t bytes[INSTRUCTION_BYTES];
+    memcpy(bytes, (const void *)crash.context->uc_mcontext.gregs[REG_RIP], sizeof bytes);
+    fputs("Instructions at RIP:\n\t", out);
+    for (size_t i = 0; i < sizeof bytes; i++) fprintf(out, "%02x%c", bytes[i], i + 1 < sizeof bytes ? ' ' : '\n');
+    return false;
+}
+
+static bool print_stack_top(UNUSED size_t index) {
+    uintptr_t words[STACK_WORDS];
+    memcpy(words, (const void *)crash.context->uc_mcontext.gregs[REG_RSP], sizeof words);
+    fputs("Words at RSP:", out);
+    for (size_t i = 0; i < STACK_WORDS; i++) fprintf(out, "%s0x%016lx", i % 4 ? " " : "\n\t", words[i]);
+    fputc('\n', out);
+    return false;
+}
+
+static bool print_vm_state(size_t index) {
+    if (index == 0) fputc('\n', out);
+    return vm_state_print_section(out, index);
+}
+
+static char report_path[PATH_MAX];
+
+static bool is_wanted_on(const char *device, bool flag) { return flag || strcmp(wanted_path, device) == 0; }
+
+static bool open_file(UNUSED size_t index) {
+    if (is_wanted_on("/dev/stdout", flags.ErrorFileToStdout))
+        crash.file = STDOUT_FILENO;
+    else if (!is_wanted_on("/dev/stderr", flags.ErrorFileToStderr))
+        crash.file = crash_file_open(wanted_path, report_path);
+    return false;
+}
+
+static bool name_file(UNUSED size_t index) {
+    if (crash.file < 0 || !*report_path) return false;
+    crash.file = -1;
+    fprintf(out, "The whole report is in %s\n", report_path);
+    return false;
+}
+
+static void write_report(void) {
+    crash.file = -1;
+    try_step(open_file, 0);
+    crash.is_on_stderr = true;
+    try_step(print_signal, 0);
+    if (!current_thread || !current_thread->object || try_step(print_java_name, 0)) try_step(print_native_name, 0);
+    try_step(print_cause, 0);
+    try_step(capture_native_stack, 0);
+    try_step(print_java_stack, 0);
+    for (size_t i = 0; i <= MOST_NATIVE_FRAMES && try_step(print_native_frame, i); i++) continue;
+    crash.is_on_stderr = false;
+    try_step(print_registers, 0);
+    try_step(print_instructions, 0);
+    try_step(print_stack_top, 0);
+    for (size_t i = 0; try_step(print_vm_state, i); i++) continue;
+    try_step(name_file, 0);
+}
+
+static void handle_crash(void) {
+    /* A fault inside the report must not overwrite the first signal's context, which lies on the signal stack. */
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up_step}, NULL);
+    static const int needed[] = {SIGALRM, SIGSEGV, SIGBUS, SIGABRT};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(needed); i++) sigaddset(&set, needed[i]);
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+    if (out && !flags.SuppressFatalErrorMessage) write_report();
+    alarm(0);
+    if (command && system(command) == -1) dprintf(STDERR_FILENO, "Cannot run the command of -XX:OnError: %m\n");
 }
 
 void crash_report(int number, const siginfo_t *info, const void *context) {
-    if (LOAD_ACQUIRE(reporter) == gettid()) siglongjmp(next_section, 1);
-    while (!COMPARE_AND_SET(reporter, 0, gettid())) pause();
-
-    char name[16] = "";
-    prctl(PR_GET_NAME, name);
-    alarm(MOST_SECONDS);
-    open_error_file();
-    say("Tenure " TENURE_VERSION " has crashed: SIG%s in thread \"%s\" of process %d", sigabbrev_np(number), name,
-        getpid());
-    if (info->si_code > 0) say("Address: %p", info->si_addr);
-    if (!sigsetjmp(next_section, true))
-        if (current_thread) say_java_stack(current_thread);
-    if (!sigsetjmp(next_section, true)) say_native_stack(context);
+    static char stack[REPORT_STACK_BYTES] __attribute__((aligned(16)));
+    if (LOAD_ACQUIRE(crash.reporter) == gettid()) {
+        give_up_step(number);
+        signal(SIGABRT, SIG_DFL);
+        abort();
+    }
+    while (!COMPARE_AND_SET(crash.reporter, 0, gettid())) pause();
+    crash.signal = number;
+    crash.info = info;
+    crash.context = context;
+    arch_call_on_stack(handle_crash, stack + sizeof stack);
+    if (!flags.CreateCoredumpOnCrash) _exit(EXIT_FAILURE);
 }

@@ -118,6 +118,14 @@ void flags_print_command_line(FILE *out) {
     fputc('\n', out);
 }
 
+void flags_print_own(FILE *out) {
+    for (int i = 0; i < flag_count(); i++) {
+        Flag flag = flag_at(i);
+        print_if_set(out, &flag);
+    }
+    fputc('\n', out);
+}
+
 bool command_flags(const Request *request) {
     TRY(request_allows_only(request, (const char *[]){"-all", NULL}));
     (request_has(request, "-all") ? flags_print_final : flags_print_command_line)(request->out);

@@ -16,6 +16,8 @@ const char *flag_change(Arena *scratch, const char *name, const char *text);
 void flags_print_final(FILE *out);        /* -XX:+PrintFlagsFinal */
 void flags_print_initial(FILE *out);      /* -XX:+PrintFlagsInitial */
 void flags_print_command_line(FILE *out); /* -XX:+PrintCommandLineFlags */
+/* The same for those that Tenure reads, without allocating. */
+void flags_print_own(FILE *out);
 
 bool command_flags(const Request *request);
 bool command_set_flag(const Request *request); /* Also the operation. */

@@ -44,14 +44,19 @@ const char *plain_text(Arena *scratch, const char *text) {
     return result;
 }
 
+void plain_text_print(FILE *out, const char *text) {
+    char shown[ESCAPE_BYTES + 1];
+    while (*text) fwrite(shown, 1, put_character(shown, next_character(&text)), out);
+}
+
 void print_line(FILE *out, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    char *line, shown[ESCAPE_BYTES + 1];
+    char *line;
     int length = vasprintf(&line, format, values);
     va_end(values);
     if (length < 0) return;
-    for (const char *text = line; *text;) fwrite(shown, 1, put_character(shown, next_character(&text)), out);
+    plain_text_print(out, line);
     fputc('\n', out);
     free(line);
 }

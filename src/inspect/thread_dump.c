@@ -204,7 +204,7 @@ static uint32_t unprinted; /* Dumps that wait for standard output. */
 static void *print_and_free(void *text) {
     static Lock lock; /* Keeps dumps apart. */
     LOCK_SCOPE(&lock);
-    file_write(STDOUT_FILENO, text, strlen(text));
+    file_write(fileno(vm_output()), text, strlen(text));
     free(text);
     __atomic_sub_fetch(&unprinted, 1, __ATOMIC_RELAXED);
     return NULL;
@@ -230,7 +230,7 @@ void thread_dump_print(Thread *t) {
     size_t length;
     FILE *out = LOAD_RELAXED(unprinted) < MOST_UNPRINTED ? open_memstream(&text, &length) : NULL;
     if (!out) return;
-    write_dump(t, out, false);
+    write_dump(t, out, flags.PrintConcurrentLocks);
     fclose(out);
     safe_region_enter(t);
     if (text) print_aside(text);

@@ -1,5 +1,6 @@
 #include "jdk/agents.h"
 
+#include "base/flags.h"
 #include "jdk/jni_locals.h"
 #include "jdk/jvmti.h"
 #include "jdk/native.h"
@@ -106,6 +107,8 @@ static MAY_THROW bool load_module(Thread *t, const char *name) {
 }
 
 MAY_GC static bool attach(const Request *request, Order order) {
+    if (!flags.EnableDynamicAgentLoading)
+        return request_refuse(request, "Dynamic agent loading is turned off by -XX:-EnableDynamicAgentLoading.");
     if (objection_to(order.library)) return request_refuse(request, "%s", objection_to(order.library));
     if (strcmp(order.library, AGENT_FOR_JAVA) == 0) TRY(load_module(request->thread, "java.instrument"));
     int status = 0;

@@ -32,12 +32,16 @@ bool command_uptime(const Request *request) {
     return true;
 }
 
-bool command_command_line(const Request *request) {
-    fputs("VM Arguments:\njvm_args: ", request->out);
-    for (uint32_t i = 0; i < vm_info.arguments.count; i++) fprintf(request->out, "%s ", vm_info.arguments.items[i]);
-    fprintf(request->out, "\njava_command: %s\njava_class_path (initial): %s\nLauncher Type: %s\n",
+void command_line_print(FILE *out) {
+    fputs("VM Arguments:\njvm_args: ", out);
+    for (uint32_t i = 0; i < vm_info.arguments.count; i++) fprintf(out, "%s ", vm_info.arguments.items[i]);
+    fprintf(out, "\njava_command: %s\njava_class_path (initial): %s\nLauncher Type: %s\n",
             vm_info_property("sun.java.command") ?: "<unknown>", vm_info_property("java.class.path"),
             vm_info_property("sun.java.launcher") ?: "generic");
+}
+
+bool command_command_line(const Request *request) {
+    command_line_print(request->out);
     return true;
 }
 

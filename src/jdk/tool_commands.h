@@ -4,6 +4,8 @@
 #include "inspect/commands.h"
 #include "inspect/perf_file.h"
 
+void command_line_print(FILE *out);
+
 bool command_version(const Request *request);
 bool command_uptime(const Request *request);
 bool command_command_line(const Request *request);

@@ -1,6 +1,7 @@
 #include "runtime/out_of_memory.h"
 
 #include "base/flags.h"
+#include "base/shell.h"
 #include "heap/handles.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
@@ -16,13 +17,9 @@
 
 #define OUT_OF_MEMORY_STATUS 3
 
-/* %p stands for the process id. */
 static void run_command(const char *command, const char *message) {
     SCRATCH_ARENA(scratch);
-    const char *expanded = "";
-    for (const char *mark; (mark = strstr(command, "%p")); command = mark + 2)
-        expanded = arena_format(&scratch, "%s%.*s%d", expanded, (int)(mark - command), command, getpid());
-    expanded = arena_format(&scratch, "%s%s", expanded, command);
+    const char *expanded = command_expand(&scratch, command);
     printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n#   Executing /bin/sh -c \"%s\"...\n",
            message, flags.OnOutOfMemoryError, expanded);
     fflush(stdout);

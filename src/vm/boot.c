@@ -5,15 +5,18 @@
 #include "engine/engine.h"
 #include "gc/gc.h"
 #include "inspect/class_list.h"
+#include "inspect/crash_report.h"
 #include "inspect/event_log.h"
 #include "inspect/explain/explain.h"
 #include "inspect/live_flags.h"
 #include "inspect/steps/steps.h"
+#include "inspect/vm_state.h"
 #include "interp/interpreter.h"
 #include "jdk/agents.h"
 #include "jdk/jni_support.h"
 #include "jdk/jvmti.h"
 #include "jdk/native.h"
+#include "jdk/tool_commands.h"
 #include "jdk/vm_info.h"
 #include "link/initialize.h"
 #include "link/loading.h"
@@ -80,6 +83,8 @@ static const char *prepare(const char *home) {
     log_open(vm_info.start_nanos);
     event_log_start();
     class_list_start();
+    vm_state_prepare(vm_info.start_nanos, command_line_print);
+    crash_report_prepare();
     if (!metaspace_reserve()) return "Could not reserve the method area below 2 GB";
     start_cache(home);
     explain_start(vm_info_property("java.class.path"));

@@ -10,6 +10,7 @@
 #include "inspect/memory_commands.h"
 #include "inspect/perf_counters.h"
 #include "inspect/thread_dump.h"
+#include "inspect/vm_state.h"
 #include "jdk/agents.h"
 #include "jdk/tool_commands.h"
 #include "jdk/vm_info.h"
@@ -48,10 +49,12 @@ static const Command commands[] = {
     {"VM.classloaders", command_class_loaders, "[show-classes]", "Print the tree of class loaders.", 0},
     {"VM.command_line", command_command_line, NULL, "Print the command line.", 0},
     {"VM.flags", command_flags, "[-all]", "Print the flags that are set, or all.", 0},
+    {"VM.info", command_vm_info, NULL, "Print the flags, the heap, the latest events, the threads and the mappings.",
+     0},
     {"VM.metaspace", command_metaspace, "", "Print the size and the use of the method area.", 0},
     {"VM.native_memory", command_native_memory, "[summary] [scale=KB|MB|GB]",
      "Print the memory that each part of the VM has reserved and holds.", 0},
-    {"VM.set_flag", command_set_flag, "NAME VALUE", "Set HeapDumpOnOutOfMemoryError or HeapDumpPath.", 0},
+    {"VM.set_flag", command_set_flag, "NAME VALUE", "Set one of the flags that can change while the VM runs.", 0},
     {"VM.system_properties", command_system_properties, NULL, "Print the system properties.", COMMAND_RUNS_JAVA},
     {"VM.uptime", command_uptime, "[-date]", "Print the time since the VM started.", 0},
     {"VM.version", command_version, NULL, "Print the versions of the VM and the JDK.", 0},

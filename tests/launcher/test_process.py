@@ -62,6 +62,7 @@ def test_command_on_out_of_memory(classes: Path) -> None:
 def test_crash_on_out_of_memory(classes: Path) -> None:
     result = run(*NO_CORE, *exhaust(classes, "heap", "-XX:+CrashOnOutOfMemoryError"))
     assert result.returncode == -signal.SIGABRT
+    assert "Cause: OutOfMemoryError: Java heap space\n" in result.stderr
     assert "\tat Exhaust.take(Exhaust.java:" in result.stderr
 
 
@@ -76,7 +77,7 @@ def test_crash_report_shows_the_java_stack(classes: Path, tmp_path: Path) -> Non
     assert (result.returncode, result.stdout) == (-signal.SIGABRT, "")
     assert re.search(r"SIGSEGV.*Address: 0x8\n.*\tat Show.crash\(Show.java:\d+\)\n\tat Show.main", result.stderr, re.S)
     (copy,) = tmp_path.glob("crash-[0-9]*.log")
-    assert copy.read_text() == result.stderr
+    assert copy.read_text().startswith(result.stderr.rpartition("The whole report")[0])
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
