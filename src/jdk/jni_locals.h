@@ -48,6 +48,11 @@ static inline jobject local_new(Thread *t, const Object *object) {
     return (jobject)slot;
 }
 
+static inline void local_delete(Thread *t, Ref *slot) {
+    *slot = 0;
+    VECTOR_PUSH(&t->deleted_locals, slot);
+}
+
 static inline jclass local_new_class(Thread *t, const Class *type) {
     return type ? local_new(t, class_mirror(type)) : NULL;
 }

@@ -37,6 +37,9 @@ static void remove_global(JNIEnv *env, RootSet *set, jobject reference) {
     if (set_of(t, reference) == set) root_remove(set, (Ref *)reference);
 }
 
+/* Unlike jni_object, it does not keep the object of a weak reference alive. So the result is only to be compared. */
+static Ref peek(jobject reference) { return reference ? LOAD_RELAXED(*(Ref *)reference) : 0; }
+
 jobject jni_NewGlobalRef(JNIEnv *env, jobject reference) { return add_global(env, &globals, reference); }
 void jni_DeleteGlobalRef(JNIEnv *env, jobject reference) { remove_global(env, &globals, reference); }
 jweak jni_NewWeakGlobalRef(JNIEnv *env, jobject reference) { return add_global(env, &weak_globals, reference); }
@@ -49,10 +52,7 @@ jobject jni_NewLocalRef(JNIEnv *env, jobject reference) {
 
 void jni_DeleteLocalRef(JNIEnv *env, jobject reference) {
     VM_ENTRY(env);
-    if (!jni_object(reference) || set_of(t, reference)) return;
-    Ref *slot = (Ref *)reference;
-    *slot = 0;
-    VECTOR_PUSH(&t->deleted_locals, slot);
+    if (peek(reference) && !set_of(t, reference)) local_delete(t, (Ref *)reference);
 }
 
 jint jni_EnsureLocalCapacity(UNUSED JNIEnv *env, jint capacity) {
@@ -75,7 +75,7 @@ jobject jni_PopLocalFrame(JNIEnv *env, jobject result) {
 
 jboolean jni_IsSameObject(JNIEnv *env, jobject first, jobject second) {
     VM_ENTRY(env);
-    return jni_object(first) == jni_object(second);
+    return peek(first) == peek(second);
 }
 
 jobjectRefType jni_GetObjectRefType(JNIEnv *env, jobject reference) {

@@ -84,7 +84,7 @@ ACCESS(compareAndExchangeLong) {
 ACCESS(compareAndSetLong) { return slot_int(compareAndExchangeLong(args).l == args[VALUE].l); }
 
 ACCESS(getReference) { return (Slot){.l = heap_load_weak(place(&args[BASE]))}; }
-ACCESS(getReferenceVolatile) { return (Slot){.l = __atomic_load_n((Ref *)place(&args[BASE]), __ATOMIC_SEQ_CST)}; }
+ACCESS(getReferenceVolatile) { return getReference(args); } /* The load acquires, and volatile stores have the fence. */
 
 /* Memory outside the heap has no cards. */
 ACCESS(putReference) {

@@ -91,6 +91,9 @@ static bool look_through_comparison(Test *test, const Node *compare) {
 
 static bool look_through_selection(Test *test, const Node *select) {
     if (!is_constant(select->inputs[2]) || !is_constant(select->inputs[3])) return false;
+    if (node_current(select->inputs[0])->is_fleeting ||
+        (select->inputs[1] && node_current(select->inputs[1])->is_fleeting))
+        return false;
     /* A class's address does not keep the class alive until the later test. */
     if (select->test > TEST_BELOW && !is_constant(select->inputs[1])) return false;
     bool if_true = outcome_with(*test, select, select->inputs[2]->bits);

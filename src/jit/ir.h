@@ -244,6 +244,7 @@ struct Node {
     bool skips_barrier;  /* A store into an object that must still be young. */
     bool tests_non_null; /* Set by lowering: the test's first operand is not null. */
     bool is_weak;        /* A load of a Reference's referent. */
+    bool is_fleeting; /* The same without the barrier. Its one use comes before any safepoint, and must stay there. */
     uint32_t id, input_count;
     Node **inputs;
     Block *block;

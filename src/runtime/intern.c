@@ -70,7 +70,7 @@ static void resize(void) {
 static void rebuild(void) {
     if (!entries) root_set_register(&slots);
     for (Entry *entry = entries; entry != entries + capacity; entry++) {
-        if (!entry->slot || entry_string(entry)) continue;
+        if (!entry->slot || LOAD_RELAXED(*(Ref *)meta_pointer(entry->slot))) continue; /* This keeps nothing alive. */
         root_remove(&slots, meta_pointer(entry->slot));
         entry->slot = 0;
         used--;

@@ -139,6 +139,7 @@ INTRINSIC(caller_class) {
 
 INTRINSIC(refers_to) {
     Node *referent = load_injected(b, call.args[0], offsets.Reference_referent, 'L');
+    referent->is_fleeting = true;
     return yield(b, call, add_boolean(b, (Test){TEST_EQ, false, referent, call.args[1]}));
 }
 
