@@ -16,7 +16,7 @@ jsize jni_GetArrayLength(JNIEnv *env, jarray array) {
 }
 
 jobjectArray jni_NewObjectArray(JNIEnv *env, jsize length, jclass element, jobject initial) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     Class *type = TRY(class_array_of(t, jni_class(element)));
     TRY(class_initialize(t, type->component));
     Object *array = TRY(array_new(t, type, length));
@@ -60,7 +60,7 @@ static char *elements_of(Object *array) { return (char *)array + array_base(obje
 static size_t bytes_of(const Object *array, jsize count) { return (size_t)count << object_class(array)->element_shift; }
 
 static jarray new_primitive_array(JNIEnv *env, char type, jsize length) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     return local_new(t, array_new(t, primitive_array_class(type), length));
 }
 
@@ -142,7 +142,7 @@ Object *jni_direct_buffer(Thread *t, void *address, int32_t capacity) {
 }
 
 jobject jni_NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     return local_new(t, jni_direct_buffer(t, address, (int32_t)capacity));
 }
 

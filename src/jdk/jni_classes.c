@@ -32,7 +32,7 @@ static MAY_THROW Symbol *class_name_symbol(Thread *t, const char *name) {
 }
 
 jclass jni_DefineClass(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize length) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     SCOPED_SYMBOL *symbol = NULL;
     if (name && !(symbol = class_name_symbol(t, name))) return NULL;
     ClassDefinition definition = {
@@ -59,7 +59,7 @@ static MAY_THROW Loader *context_loader(Thread *t) {
 }
 
 jclass jni_FindClass(JNIEnv *env, const char *name) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     /* Libraries take "Lp/C;" for "p/C", because HotSpot does. */
     size_t length = name ? strlen(name) : 0;
     bool is_descriptor = length > 2 && length <= SYMBOL_MAX_LENGTH && name[0] == 'L' && name[length - 1] == ';';
@@ -119,7 +119,7 @@ static Method *find_method(const Class *type, const char *name, const char *desc
 }
 
 static jmethodID method_id(JNIEnv *env, jclass class, const char *name, const char *descriptor, bool is_static) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     Class *type = jni_class(class);
     if (!name) name = "<init>";
     TRY(class_initialize(t, type));
@@ -152,11 +152,15 @@ static Field *find_field(const Class *type, const char *name, const char *descri
 }
 
 static jfieldID field_id(JNIEnv *env, jclass class, const char *name, const char *descriptor, bool is_static) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     Class *type = jni_class(class);
     TRY(class_initialize(t, type));
     Field *field = find_field(type, name, descriptor, is_static);
-    if (field) return (jfieldID)field;
+    if (field) {
+        /* Initializing a class leaves out the interfaces that have only fields. A constant needs no code to run. */
+        TRY(field_is_constant(field) ? field_set_constant_early(t, field) : class_initialize(t, field->holder));
+        return (jfieldID)field;
+    }
     SCRATCH_ARENA(scratch);
     if (is_static)
         throw_new(t, "java/lang/NoSuchFieldError", "%s", name);
@@ -174,26 +178,26 @@ jfieldID jni_GetStaticFieldID(JNIEnv *env, jclass class, const char *name, const
 }
 
 jmethodID jni_FromReflectedMethod(JNIEnv *env, jobject executable) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     Method *method = reflect_to_method(jni_object(executable));
     TRY(class_initialize(t, method->holder));
     return (jmethodID)method;
 }
 
 jfieldID jni_FromReflectedField(JNIEnv *env, jobject reflected) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     Field *field = reflect_to_field(jni_object(reflected));
     TRY(class_initialize(t, field->holder));
     return (jfieldID)field;
 }
 
 jobject jni_ToReflectedMethod(JNIEnv *env, UNUSED jclass class, jmethodID id, UNUSED jboolean is_static) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     return local_new(t, reflect_from_method(t, jni_method(id)));
 }
 
 jobject jni_ToReflectedField(JNIEnv *env, UNUSED jclass class, jfieldID id, UNUSED jboolean is_static) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     return local_new(t, reflect_from_field(t, jni_field(id)));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jdk/jni_locals.h"
+#include "runtime/exceptions.h"
 
 /*    name     C type    letter  member of Slot */
 #define JNI_PRIMITIVES(X)        \
@@ -59,6 +60,25 @@
 #define AS_PROTOTYPE(name) __attribute__((visibility("hidden"))) __typeof__(*jni_functions.name) jni_##name;
 JNI_FUNCTIONS(AS_PROTOTYPE)
 #undef AS_PROTOTYPE
+
+typedef struct {
+    Thread *thread;
+    jobject exception;
+} SetAside;
+
+static inline SetAside exception_set_aside(Thread *t) { return (SetAside){t, local_new(t, exception_take(t))}; }
+
+static inline void exception_put_back(const SetAside *aside) {
+    if (LIKELY(!aside->exception)) return;
+    if (!exception_is_pending(aside->thread)) throw_object(aside->thread, jni_object(aside->exception));
+    local_delete(aside->thread, (Ref *)aside->exception);
+}
+
+/* VM_ENTRY for a JNI function that may run Java code. JNI forbids calling it while an exception is pending, but
+ * libraries do, since it works on HotSpot: that exception is pending again afterwards, unless another is thrown. */
+#define JAVA_ENTRY(env) \
+    VM_ENTRY(env);      \
+    __attribute__((cleanup(exception_put_back))) UNUSED const SetAside set_aside_ = exception_set_aside(t)
 
 /* Checks and initializes a class that JNI or Unsafe is to instantiate, and makes a blank instance. */
 MAY_THROW Object *jni_allocate_instance(Thread *t, Class *type);

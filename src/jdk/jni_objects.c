@@ -22,7 +22,7 @@ Object *jni_allocate_instance(Thread *t, Class *type) {
 }
 
 jobject jni_AllocObject(JNIEnv *env, jclass class) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     return local_new(t, jni_allocate_instance(t, jni_class(class)));
 }
 
@@ -97,13 +97,13 @@ static Slot call(Thread *t, jobject receiver, jmethodID id, bool dispatches, Val
 
 /* A reference comes back as a local one, in `l`. */
 static Slot call_from_native(JNIEnv *env, jobject receiver, jmethodID id, bool dispatches, Values values) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     Slot result = call(t, receiver, id, dispatches, values);
     return jni_method(id)->result_type == 'L' ? slot_long((intptr_t)local_new(t, ref_decode(result.ref))) : result;
 }
 
 static Slot construct(JNIEnv *env, jclass class, jmethodID id, Values values) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     jobject object = local_new(t, jni_allocate_instance(t, jni_class(class)));
     if (object) call(t, object, id, false, values);
     return slot_long(exception_is_pending(t) ? 0 : (intptr_t)object);

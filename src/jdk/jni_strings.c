@@ -6,12 +6,12 @@
 #include <stdlib.h>
 
 jstring jni_NewString(JNIEnv *env, const jchar *chars, jsize length) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     return local_new(t, string_from_utf16(t, chars, length));
 }
 
 jstring jni_NewStringUTF(JNIEnv *env, const char *text) {
-    VM_ENTRY(env);
+    JAVA_ENTRY(env);
     return text ? local_new(t, string_from_c(t, text)) : NULL;
 }
 

@@ -46,7 +46,7 @@ static bool is_asked_for_reading(const Thread *t, const Object *reflected) {
 BUILTIN(static_field_offset, UNSAFE, "staticFieldOffset0", NULL) {
     const Field *field = reflected_field(t, argument_object(args, 1), true);
     if (field && !is_asked_for_reading(t, argument_object(args, 1))) engine_loosen_final(t, field);
-    return field ? slot_long(field->offset) : NO_RESULT;
+    return field && field_set_constant_early(t, field) ? slot_long(field->offset) : NO_RESULT;
 }
 
 BUILTIN(static_field_base, UNSAFE, "staticFieldBase0", NULL) {

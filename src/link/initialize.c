@@ -72,26 +72,41 @@ static void finish(Class *type, ClassState state, Ref *failure) {
     if (waiting.count) condition_broadcast(&state_changed);
 }
 
-static MAY_THROW bool set_constant_fields(Thread *t, const Class *type) {
-    const ClassFile *file = type->file;
-    const Constants *constants = &file->constants;
-    for (int i = 0; i < type->field_count; i++) {
-        const Field *field = &type->fields[i];
-        if (!(field->access & ACC_STATIC)) continue;
-        Bytes value = attribute_find(file->fields[i].attributes, ATTRIBUTE_ConstantValue);
-        if (!value.data) continue;
-        int index = read_u16(value.data);
-        if (field->type == 'L') {
-            Object *text = TRY(string_intern_symbol(t, constant_text(constants, index)));
-            object_store_ref(class_mirror(type), field->offset, text);
-            continue;
-        }
-        int shift = type_shift(field->type);
-        uint64_t bits = shift == 3 ? constant_wide(constants, index) : constants->words[index];
-        if (field->type == 'Z') bits &= 1;
-        memcpy((char *)class_mirror(type) + field->offset, &bits, (size_t)1 << shift); /* Little-endian. */
+static Bytes constant_value_of(const Field *field) {
+    const Class *type = field->holder;
+    return attribute_find(type->file->fields[field - type->fields].attributes, ATTRIBUTE_ConstantValue);
+}
+
+static MAY_THROW bool set_constant_field(Thread *t, const Field *field) {
+    Bytes value = constant_value_of(field);
+    if (!value.data) return true;
+    const Class *type = field->holder;
+    const Constants *constants = &type->file->constants;
+    int index = read_u16(value.data);
+    if (field->type == 'L') {
+        Object *text = TRY(string_intern_symbol(t, constant_text(constants, index)));
+        object_store_ref(class_mirror(type), field->offset, text);
+        return true;
     }
+    int shift = type_shift(field->type);
+    uint64_t bits = shift == 3 ? constant_wide(constants, index) : constants->words[index];
+    if (field->type == 'Z') bits &= 1;
+    memcpy((char *)class_mirror(type) + field->offset, &bits, (size_t)1 << shift); /* Little-endian. */
     return true;
+}
+
+static MAY_THROW bool set_constant_fields(Thread *t, const Class *type) {
+    for (const Field *field = type->fields; field != type->fields + type->field_count; field++)
+        if (field->access & ACC_STATIC) TRY(set_constant_field(t, field));
+    return true;
+}
+
+bool field_is_constant(const Field *field) {
+    return (field->access & (ACC_STATIC | ACC_FINAL)) == (ACC_STATIC | ACC_FINAL) && constant_value_of(field).data;
+}
+
+bool field_set_constant_early(Thread *t, const Field *field) {
+    return class_is_initialized(field->holder) || !field_is_constant(field) || set_constant_field(t, field);
 }
 
 /* Without this, interfaces that are reached by many paths would be visited by each. */
