@@ -151,6 +151,10 @@ typedef struct {
     Bytes content;
 } Attribute;
 
+enum { NOT_CONTENDED = -1, CONTENDED_ALONE = 0 };
+/* What @Contended says of a class or a field: one of those, or the index of the constant that names its group. */
+int contention_group(const Constants *constants, Attributes attributes);
+
 Attributes attributes_store(Arena *arena, const Attribute *list, int count); /* 0 for none. */
 
 static inline uint16_t read_u16(const uint8_t *p) { return (uint16_t)(p[0] << 8 | p[1]); }

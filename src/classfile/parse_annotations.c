@@ -49,15 +49,34 @@ static size_t skip_values(Bytes content, size_t at, bool are_named, int depth) {
     return at;
 }
 
-uint16_t parse_annotations(const Constants *constants, Bytes content) {
+/* Returns the bits of all the annotations. `*place` gets the offset of the one that has `sought` as its bit. */
+static uint16_t scan(const Constants *constants, Bytes content, uint16_t sought, size_t *place) {
     uint16_t bits = 0;
     size_t at = 2;
     for (int count = content.length >= 2 ? read_u16(content.data) : 0; count > 0; count--) {
         size_t next = skip_values(content, at + 2, true, 0);
         if (next == SIZE_MAX) break;
         int type = read_u16(content.data + at);
-        if (constant_tag(constants, type) == CONSTANT_Utf8) bits |= bit_of(constant_utf8(constants, type));
+        uint16_t bit = constant_tag(constants, type) == CONSTANT_Utf8 ? bit_of(constant_utf8(constants, type)) : 0;
+        if (bit & sought) *place = at;
+        bits |= bit;
         at = next;
     }
     return bits;
+}
+
+uint16_t parse_annotations(const Constants *constants, Bytes content) {
+    return scan(constants, content, 0, &(size_t){0});
+}
+
+int contention_group(const Constants *constants, Attributes attributes) {
+    enum { COUNT_AT = 2, TAG_AT = 6, VALUE_AT = 7 }; /* In an annotation whose first element is a constant. */
+    Bytes content = attribute_find(attributes, ATTRIBUTE_RuntimeVisibleAnnotations);
+    size_t at = 0;
+    if (!(scan(constants, content, ANNOTATION_CONTENDED, &at) & ANNOTATION_CONTENDED)) return NOT_CONTENDED;
+    const uint8_t *annotation = content.data + at;
+    if (read_u16(annotation + COUNT_AT) != 1 || annotation[TAG_AT] != 's') return CONTENDED_ALONE;
+    int name = read_u16(annotation + VALUE_AT);
+    return constant_tag(constants, name) == CONSTANT_Utf8 && constant_utf8(constants, name)->length ? name
+                                                                                                    : CONTENDED_ALONE;
 }

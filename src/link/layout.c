@@ -1,9 +1,13 @@
 /* Where fields lie. The layout depends on the declared fields alone, in their order, as programs that use Unsafe on a
- * look-alike class expect. */
+ * look-alike class expect. @Contended puts padding around the fields of a class, or around each group of fields. */
+#include "base/vector.h"
 #include "classfile/descriptor.h"
 #include "link/build.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#define SET_ASIDE 1 /* As the offset of a field that is to be placed later. */
 
 /* A buddy allocator over 8-byte words: it leaves at most one gap of each smaller size. */
 typedef struct {
@@ -21,22 +25,71 @@ static uint32_t space_take(Space *space, int shift) {
     return offset;
 }
 
-/* References come first, so those of one class lie together and above those of its superclass. Returns their number. */
-static uint32_t place_fields(Class *type, Space *space, uint16_t static_flag) {
-    uint32_t ref_count = 0;
-    for (int i = 0; i < type->field_count; i++) {
-        Field *field = &type->fields[i];
-        if ((field->access & ACC_STATIC) != static_flag || field->type != 'L') continue;
-        field->offset = space_take(space, type_shift('L'));
-        ref_count++;
-    }
+/* Starts a stretch that shares no cache line with what has come before. */
+static void space_pad(Space *space) { *space = (Space){.end = space->end + (uint32_t)flags.ContendedPaddingWidth}; }
+
+static int contention_of(const Class *type, uint16_t annotations, Attributes attributes) {
+    if (!flags.EnableContended || (flags.RestrictContended && !(annotations & ANNOTATION_CONTENDED)))
+        return NOT_CONTENDED;
+    return contention_group(&type->file->constants, attributes);
+}
+
+typedef struct {
+    Field *field;
+    int group;
+} GroupedField;
+
+typedef VECTOR(GroupedField) GroupedFields;
+
+/* References come first, so that they lie together, and then the other fields by falling size. */
+static void place_fields(Field *fields, int count, Space *space, uint16_t static_flag) {
+    for (Field *field = fields; field != fields + count; field++)
+        if ((field->access & ACC_STATIC) == static_flag && field->type == 'L' && field->offset != SET_ASIDE)
+            field->offset = space_take(space, type_shift('L'));
     for (int shift = 3; shift >= 0; shift--)
-        for (int i = 0; i < type->field_count; i++) {
-            Field *field = &type->fields[i];
-            if ((field->access & ACC_STATIC) == static_flag && field->type != 'L' && type_shift(field->type) == shift)
+        for (Field *field = fields; field != fields + count; field++)
+            if ((field->access & ACC_STATIC) == static_flag && field->type != 'L' && type_shift(field->type) == shift &&
+                field->offset != SET_ASIDE)
                 field->offset = space_take(space, shift);
-        }
-    return ref_count;
+}
+
+static uint32_t count_references(const Class *type, uint16_t static_flag) {
+    uint32_t count = 0;
+    for (int i = 0; i < type->field_count; i++)
+        count += (type->fields[i].access & ACC_STATIC) == static_flag && type->fields[i].type == 'L';
+    return count;
+}
+
+static GroupedFields set_contended_aside(Class *type, Arena *scratch) {
+    GroupedFields contended = {0};
+    for (int i = 0; i < type->field_count; i++) {
+        const MemberInfo *info = &type->file->fields[i];
+        int group =
+            info->access & ACC_STATIC ? NOT_CONTENDED : contention_of(type, info->annotations, info->attributes);
+        if (group == NOT_CONTENDED) continue;
+        type->fields[i].offset = SET_ASIDE;
+        VECTOR_PUSH_IN(scratch, &contended, ((GroupedField){&type->fields[i], group}));
+    }
+    return contended;
+}
+
+static int compare_groups(const void *left, const void *right) {
+    const GroupedField *a = left, *b = right;
+    return a->group != b->group ? a->group - b->group : (int)(a->field - b->field);
+}
+
+static void place_contended(GroupedFields contended, Space *space) {
+    if (contended.count) qsort(contended.items, contended.count, sizeof *contended.items, compare_groups);
+    for (uint32_t i = 0; i < contended.count; i++) {
+        GroupedField member = contended.items[i];
+        if (member.group == CONTENDED_ALONE || i == 0 || member.group != contended.items[i - 1].group) space_pad(space);
+        member.field->offset = space_take(space, type_shift(member.field->type));
+    }
+}
+
+static int compare_offsets(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
 }
 
 static void make_fields(Class *type) {
@@ -109,10 +162,17 @@ void layout_instance(Class *type) {
         type->ref_offsets = super->ref_offsets;
         type->ref_count = super->ref_count;
     }
-    uint32_t declared_refs = place_fields(type, &space, 0);
+    SCRATCH_ARENA(scratch);
+    GroupedFields contended = set_contended_aside(type, &scratch);
+    bool is_contended = contention_of(type, type->file->annotations, type->file->attributes) != NOT_CONTENDED;
+    if (is_contended) space_pad(&space);
+    place_fields(type->fields, type->field_count, &space, 0);
+    uint32_t declared_refs = count_references(type, 0);
     uint32_t injected[COUNT_OF(injected_fields)];
     uint32_t injected_refs =
         type->loader == boot_loader && !type->is_hidden ? inject_fields(type, &space, injected) : 0;
+    place_contended(contended, &space);
+    if (is_contended || contended.count) space_pad(&space);
     type->instance_bytes = space.end;
     memcpy(type->gaps, space.gaps, sizeof space.gaps);
     if (declared_refs + injected_refs == 0) return;
@@ -125,11 +185,13 @@ void layout_instance(Class *type) {
             refs[type->ref_count++] = field->offset;
     }
     for (uint32_t i = 0; i < injected_refs; i++) refs[type->ref_count++] = injected[i];
+    if (contended.count) qsort(refs, type->ref_count, sizeof *refs, compare_offsets);
     type->ref_offsets = refs;
 }
 
 uint32_t layout_statics(Class *type, uint32_t *ref_count) {
     Space space = {.end = known.Class->instance_bytes};
-    *ref_count = place_fields(type, &space, ACC_STATIC);
+    place_fields(type->fields, type->field_count, &space, ACC_STATIC);
+    *ref_count = count_references(type, ACC_STATIC);
     return space.end;
 }

@@ -13,7 +13,9 @@ uint64_t class_fingerprint(const Class *type) {
     const Loader *loader = type->loader;
     uint64_t traits = (loader == boot_loader) | loader->is_privileged << 1 | loader_is_trusted(loader) << 2 |
                       type->is_hidden << 3 | type->has_vm_annotations << 4;
-    uint64_t parts[] = {type->file->content_hash, traits, type->super ? type->super->fingerprint : 0};
+    uint64_t padding =
+        flags.EnableContended ? (uint64_t)flags.ContendedPaddingWidth << 2 | flags.RestrictContended << 1 | 1 : 0;
+    uint64_t parts[] = {type->file->content_hash, traits, padding, type->super ? type->super->fingerprint : 0};
     hash = hash_content(hash, parts, sizeof parts);
     for (int i = 0; i < type->interface_count; i++) hash = hash_word(hash, type->interfaces[i]->fingerprint);
     /* Run-time packages decide what overrides what, and so the vtable's layout. */
