@@ -10,7 +10,7 @@
 #include "interp/interpreter.h"
 #include "jit/history.h"
 #include "jit/stored/stored.h"
-#include "link/loading.h"
+#include "link/package_access.h"
 #include "runtime/exceptions.h"
 
 /* The calls at which a method looks. Its code can be used once all that it mentions has been loaded. */

@@ -8,6 +8,7 @@
 #include "link/errors.h"
 #include "link/initialize.h"
 #include "link/loading.h"
+#include "link/package_access.h"
 #include "link/verify.h"
 #include "runtime/strings.h"
 
@@ -37,9 +38,7 @@ VM_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
 
 static MAY_THROW jclass hand_over(Thread *t, Class *type, Loader *loader, jclass caller, bool initializes) {
     jclass result = jni_local_class(t, type);
-    if (caller)
-        TRY(class_check_package_access(t, loader, type,
-                                       object_load_ref(jni_object(caller), offsets.Class_vm_protection_domain)));
+    if (caller) TRY(class_check_package_access(t, loader, type, class_protection_domain(jni_class(caller))));
     return !initializes || class_initialize(t, type) ? result : NULL;
 }
 

@@ -171,8 +171,6 @@ MAY_THROW static bool check_method_kind(Thread *t, const Method *method, const R
         return throw_new(t, INCOMPATIBLE, "%s method '%s'",
                          method_is_static(method) ? "Expecting non-static" : "Expected static",
                          method_external_name(&scratch, method));
-    if (request->kind == REF_invokeSpecial && (method->access & ACC_ABSTRACT))
-        return throw_new(t, "java/lang/AbstractMethodError", "'%s'", method_external_name(&scratch, method));
     return true;
 }
 
@@ -189,6 +187,8 @@ MAY_GC static bool resolve_method_member(Thread *t, Handle member, const Request
     if (method_is_signature_polymorphic(method)) {
         method = dynamic_jump_method(method, request->descriptor);
         if (!method) return not_found(t, request);
+    } else if (kind == REF_invokeSpecial) {
+        method = TRY(select_special(t, request->accessor, named, method));
     }
     return dispatches ? member_set_dispatched(t, member, method, named) : member_name_set_direct(t, member, method);
 }

@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "classfile/jimage.h"
+#include "link/loader_lock.h"
 #include "link/loading.h"
 #include "model/well_known.h"
 
@@ -25,6 +26,8 @@ void tables_add_array_supertypes(Class *array);
 /* JVMS 5.4.3.3: the non-abstract ones among the maximally specific superinterface methods. Stores at most `capacity`,
  * and returns how many there are. */
 int find_default_methods(const Class *type, const Symbol *name, const Symbol *descriptor, Method **found, int capacity);
+/* The METHOD_UNSELECTABLE that stands for the conflicting defaults which `type` inherits for `method`. */
+Method *conflict_stand_in(Class *type, const Method *method);
 
 /* mirror.c. The two handles may be without a slot. The class's lifetime is held or reachable. */
 MAY_THROW bool mirror_create(Thread *t, Class *type, Handle protection_domain, Handle class_data);
@@ -49,9 +52,8 @@ MAY_GC Class *boot_loader_load(Thread *t, Symbol *name);
 /* overriding.c: the loader constraints that overriding and implementing impose (JVMS 5.4.2). */
 MAY_THROW bool overriding_constrain_loaders(Thread *t, const Class *type);
 
-/* A loader that is not parallel capable is locked while it loads or defines a class. */
-MAY_GC void loader_lock(Thread *t, const Loader *loader);
-void loader_unlock(Thread *t, const Loader *loader);
+/* loading.c: the loader through which this one's classes resolve names. */
+Loader *loader_for_resolving(Loader *loader);
 
 /* Its classes are neither verified nor checked for their names and flags. */
 static inline bool loader_is_trusted(const Loader *loader) {

@@ -95,10 +95,16 @@ static MAY_THROW bool check_special(Thread *t, const Class *accessor, const Clas
                      class_external_name(&scratch, accessor));
 }
 
+static bool throw_abstract_special(Thread *t, const Class *named, const Method *resolved) {
+    SCRATCH_ARENA(scratch);
+    return throw_new(t, ABSTRACT_METHOD_ERROR, "'%s'",
+                     method_describe(&scratch, named, resolved->name, resolved->descriptor));
+}
+
 Method *select_special(Thread *t, Class *accessor, Class *type, Method *resolved) {
     TRY(check_special(t, accessor, type, resolved));
     Method *selected = resolved;
-    const Class *start = type;
+    Class *start = type;
     if (accessor && accessor != type && resolved->name != SYMBOL("<init>") && !class_is_interface(type) &&
         class_is_subtype(accessor, type))
         start = accessor->super;
@@ -111,16 +117,13 @@ Method *select_special(Thread *t, Class *accessor, Class *type, Method *resolved
     bool is_abstract = selected->access & ACC_ABSTRACT;
     if (class_is_interface(selected->holder) && selected->holder != start) {
         int count = find_default_methods(start, resolved->name, resolved->descriptor, &selected, 1);
-        if (count > 1) {
-            throw_conflict(t, start, resolved);
-            return NULL;
-        }
+        if (count > 1) return conflict_stand_in(start, resolved);
+        /* As on HotSpot, only a call of it fails. */
+        if (count == 0 && is_abstract && inherits_default_methods(start)) return selected;
         is_abstract = count == 0;
     }
-    if (!is_abstract) return selected;
-    SCRATCH_ARENA(scratch);
-    return THROW_NULL(t, ABSTRACT_METHOD_ERROR, "'%s'",
-                      method_describe(&scratch, type, resolved->name, resolved->descriptor));
+    if (is_abstract) TRY(throw_abstract_special(t, type, resolved));
+    return selected;
 }
 
 /* Threads that race store the same values. */
@@ -206,7 +209,9 @@ bool link_call_site(Thread *t, MethodBody *body, CallSite *site) {
     TRY(check_static(t, opcode, named, method));
     if (method_is_signature_polymorphic(method)) return link_polymorphic(t, pool, site, method, index);
     if (opcode == OP_invokestatic) return publish(site, SITE_DIRECT, method);
-    if (opcode == OP_invokespecial)
-        return publish(site, SITE_DIRECT, TRY(select_special(t, pool->holder, named, method)));
-    return link_dispatch(site, method, named);
+    if (opcode != OP_invokespecial) return link_dispatch(site, method, named);
+    const Method *selected = TRY(select_special(t, pool->holder, named, method));
+    if (selected->kind == METHOD_UNSELECTABLE) return link_throw_unselectable(t, selected, NULL);
+    return selected->kind == METHOD_ABSTRACT ? throw_abstract_special(t, named, method)
+                                             : publish(site, SITE_DIRECT, selected);
 }

@@ -4,6 +4,7 @@
 #include "link/dictionary.h"
 #include "link/dynamic.h"
 #include "link/loading.h"
+#include "link/package_access.h"
 #include "link/resolve.h"
 #include "runtime/strings.h"
 
@@ -12,9 +13,8 @@ Class *foresee_class(const ConstantPool *pool, int index) {
     if (type) return type;
     const Class *accessor = pool->holder;
     if (LOAD_RELAXED(pool->failures) || accessor->loader->is_for_reflection) return NULL;
-    if (accessor->loader != boot_loader && has_security_manager()) return NULL;
     type = TRY(class_find_loaded(accessor->loader, constant_text(&pool->file->constants, index)));
-    return class_can_access(accessor, type) ? type : NULL;
+    return class_can_access(accessor, type) && package_access_is_settled(accessor, type) ? type : NULL;
 }
 
 /* Interning a literal early would change what String.intern returns meanwhile. */

@@ -7,24 +7,11 @@
 #include "link/errors.h"
 #include "link/initialize.h"
 #include "runtime/calls.h"
-#include "runtime/monitor.h"
 #include "runtime/strings.h"
 
 #include <string.h>
 
-static bool needs_locking(const Loader *loader) {
-    return loader->object && !object_load_ref(loader_object(loader), offsets.ClassLoader_parallelLockMap);
-}
-
-void loader_lock(Thread *t, const Loader *loader) {
-    if (needs_locking(loader)) monitor_enter(t, loader_object(loader));
-}
-
-void loader_unlock(Thread *t, const Loader *loader) {
-    if (needs_locking(loader)) monitor_exit(t, loader_object(loader));
-}
-
-static Loader *resolving_loader(Loader *loader) {
+Loader *loader_for_resolving(Loader *loader) {
     return loader->is_for_reflection ? loader_of(object_load_ref(loader_object(loader), offsets.ClassLoader_parent))
                                      : loader;
 }
@@ -43,7 +30,7 @@ MAY_GC static Class *ask_loader(Thread *t, Loader *loader, Symbol *name) {
 }
 
 MAY_GC static Class *find_by_plain_name(Thread *t, Loader *loader, Symbol *name) {
-    loader = resolving_loader(loader);
+    loader = loader_for_resolving(loader);
     Class *type = dictionary_get(loader, name);
     if (LIKELY(type)) return type;
     TRY(supertypes_check_circularity(t, loader, name));
@@ -51,8 +38,12 @@ MAY_GC static Class *find_by_plain_name(Thread *t, Loader *loader, Symbol *name)
     HANDLE_SCOPE(t);
     handle_new(t, loader_object(loader));
     loader_lock(t, loader);
+    loader_await_load(t, loader, name);
+    PendingLoad load;
+    loader_begin_load(t, loader, name, &load);
     type = dictionary_get(loader, name);
     if (!type) type = ask_loader(t, loader, name);
+    loader_end_load(t, loader, &load);
     loader_unlock(t, loader);
     return type;
 }
@@ -106,41 +97,6 @@ Class *boot_class(Thread *t, const char *name) {
     SCOPED_SYMBOL *symbol = symbol_intern(name, strlen(name));
     Class *type = TRY(class_load(t, boot_loader, symbol));
     return class_initialize(t, type) ? type : NULL;
-}
-
-bool has_security_manager(void) {
-    static const Field *security;
-    const Field *field = LOAD_ACQUIRE(security);
-    if (!field) {
-        field = class_known_field(TRY(dictionary_get(boot_loader, SYMBOL("java/lang/System"))), "security");
-        STORE_RELEASE(security, field);
-    }
-    return object_load_ref(class_mirror(field->holder), field->offset) != NULL;
-}
-
-typedef struct PackageCheck {
-    const Class *type;
-    struct PackageCheck *outer;
-} PackageCheck;
-
-bool class_check_package_access(Thread *t, Loader *loader, Class *type, Object *domain) {
-    /* A program's own manager may need the very class that it is asked about. */
-    static __thread PackageCheck *checks;
-    if (!domain || loader == boot_loader || !has_security_manager()) return true;
-    const Class *element = class_element(type);
-    loader = resolving_loader(loader);
-    if (element->primitive || loader == boot_loader) return true;
-    /* The JDK's own modules lie in packages that the default manager forbids, and they may use themselves. */
-    if (object_load_ref(class_mirror(element), offsets.Class_vm_protection_domain) == domain) return true;
-    for (const PackageCheck *check = checks; check; check = check->outer)
-        if (check->type == element) return true;
-    PackageCheck own = {element, checks};
-    checks = &own;
-    bool is_allowed = call_virtual(
-        t, known.ClassLoader, "checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V",
-        ARGS(slot_object(loader_object(loader)), slot_object(class_mirror(element)), slot_object(domain)), NULL);
-    checks = own.outer;
-    return is_allowed;
 }
 
 Symbol *string_to_internal_name(const Object *string) {

@@ -43,10 +43,6 @@ typedef struct {
 /* If the boot loader has a class of that name already, that is the result; any other loader throws LinkageError. */
 MAY_THROW Class *class_define(Thread *t, const ClassDefinition *definition);
 
-bool has_security_manager(void);
-/* Under a security manager, asks it whether code of `domain` (may be NULL) in `loader` may use the class. */
-MAY_THROW bool class_check_package_access(Thread *t, Loader *loader, Class *type, Object *domain);
-
 /* `type` will not be unloaded before `lifetime` is. Whatever a loader has found is kept already. Never collects. */
 void lifetime_keep_class(Lifetime *lifetime, const Class *type);
 

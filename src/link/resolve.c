@@ -8,6 +8,7 @@
 #include "link/errors.h"
 #include "link/failures.h"
 #include "link/loading.h"
+#include "link/package_access.h"
 #include "model/well_known.h"
 #include "runtime/strings.h"
 
@@ -37,8 +38,7 @@ static MAY_THROW bool check_not_failed(Thread *t, const ConstantPool *pool, int 
 
 static MAY_THROW Class *find_accessible_class(Thread *t, const Class *accessor, Symbol *name) {
     Class *type = TRY(class_load(t, accessor->loader, name));
-    TRY(class_check_package_access(t, accessor->loader, type,
-                                   object_load_ref(class_mirror(accessor), offsets.Class_vm_protection_domain)));
+    TRY(class_check_package_access(t, accessor->loader, type, class_protection_domain(accessor)));
     return class_check_access(t, accessor, type) ? type : NULL;
 }
 

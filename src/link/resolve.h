@@ -28,7 +28,8 @@ bool link_throw_not_implemented(Thread *t, const Class *receiver, const Class *i
 MAY_THROW Field *resolve_field_in(Thread *t, Class *accessor, Class *type, Symbol *name, Symbol *descriptor);
 MAY_THROW Method *resolve_method_in(Thread *t, Class *accessor, Class *type, Symbol *name, Symbol *descriptor,
                                     bool is_interface_method);
-/* The method that invokespecial runs (JVMS 6.5), given the class that it names. */
+/* The method that invokespecial runs (JVMS 6.5), given the class that it names. Where inherited defaults conflict, or
+ * one has been made abstract again, the result is a method that throws when it is called. */
 MAY_THROW Method *select_special(Thread *t, Class *accessor, Class *type, Method *resolved);
 /* JVMS 5.4.3.2 and 5.4.3.3 alone: NULL if there is none, and nothing is thrown. */
 Field *lookup_field(const Class *type, const Symbol *name, const Symbol *descriptor);

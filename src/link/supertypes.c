@@ -3,6 +3,7 @@
 #include "link/build.h"
 #include "link/errors.h"
 #include "link/modules.h"
+#include "link/package_access.h"
 
 #include <string.h>
 
@@ -128,7 +129,10 @@ bool supertypes_resolve(Thread *t, Class *draft, Handle protection_domain) {
     if (!draft->is_hidden) TRY(supertypes_check_circularity(t, draft->loader, draft->name));
     Draft own = {draft, drafts};
     drafts = &own;
+    PendingLoad load;
+    if (!draft->is_hidden) loader_begin_load(t, draft->loader, draft->name, &load);
     bool are_loaded = load_all(t, draft, protection_domain);
+    if (!draft->is_hidden) loader_end_load(t, draft->loader, &load);
     drafts = own.outer;
     if (!are_loaded) return false;
 

@@ -121,6 +121,25 @@ static Method *make_unselectable(Class *type, Class *holder, const Method *model
     return method;
 }
 
+typedef struct Conflict {
+    struct Conflict *next;
+    Method *stand_in;
+} Conflict;
+
+/* Threads that race may each make one, which does no harm. */
+Method *conflict_stand_in(Class *type, const Method *method) {
+    Lifetime *lifetime = type->lifetime;
+    for (const Conflict *made = LOAD_ACQUIRE(lifetime->conflicts); made; made = made->next) {
+        Method *stand_in = made->stand_in;
+        if (stand_in->holder == type && stand_in->name == method->name && stand_in->descriptor == method->descriptor)
+            return stand_in;
+    }
+    Conflict *conflict = ARENA_NEW(&lifetime->arena, Conflict);
+    *conflict = (Conflict){LOAD_ACQUIRE(lifetime->conflicts), make_unselectable(type, type, method)};
+    STORE_RELEASE(lifetime->conflicts, conflict);
+    return conflict->stand_in;
+}
+
 /* JVMS 5.4.6. `inherited` is the superclass's choice, or NULL if it does not implement the interface. */
 static Method *select_for_interface(Class *type, Method *resolved, Method *inherited, bool adds_interfaces) {
     for (const Class *holder = type; holder; holder = inherited ? NULL : holder->super) {

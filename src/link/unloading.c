@@ -87,6 +87,7 @@ static void lifetime_free(Lifetime *lifetime) {
     }
     if (lifetime->loader) {
         table_free(&lifetime->loader->classes);
+        table_free(&lifetime->loader->allowed_uses);
         modules_free(lifetime->loader);
     }
     table_free(&lifetime->kept);

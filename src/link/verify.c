@@ -4,6 +4,7 @@
 #include "heap/barrier.h"
 #include "link/access.h"
 #include "link/loading.h"
+#include "link/package_access.h"
 #include "link/verify_record.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
@@ -23,13 +24,15 @@ static __thread VerifierLoads *current_loads;
 static MAY_THROW Class *load_for_checking(Thread *t, const Class *type, Symbol *name) {
     Class *loaded = TRY(class_load(t, type->loader, name));
     if (current_loads) verifier_loads_add(current_loads, loaded);
+    /* This counts as a use, which a later manager is not asked about. */
+    if (!has_security_manager())
+        TRY(class_check_package_access(t, type->loader, loaded, class_protection_domain(type)));
     return loaded;
 }
 
 Class *verify_load_for_inference(Thread *t, const Class *type, Symbol *name) {
     Class *loaded = TRY(load_for_checking(t, type, name));
-    Object *domain = object_load_ref(class_mirror(type), offsets.Class_vm_protection_domain);
-    return class_check_package_access(t, type->loader, loaded, domain) ? loaded : NULL;
+    return class_check_package_access(t, type->loader, loaded, class_protection_domain(type)) ? loaded : NULL;
 }
 
 static const Class *load(VerifierHost *verifier_host, const char *name, size_t length) {

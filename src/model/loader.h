@@ -28,8 +28,9 @@ typedef struct Lifetime {
     bool is_dead;
     uint32_t holds; /* Above 0 it counts as reached: while a class is being defined and has no mirror yet. */
     struct Loader *loader;
-    size_t wasted_bytes; /* Of class files whose definition failed. */
-    Table kept;          /* The other lifetimes that `roots` keeps alive. */
+    size_t wasted_bytes;        /* Of class files whose definition failed. */
+    Table kept;                 /* The other lifetimes that `roots` keeps alive. */
+    struct Conflict *conflicts; /* See conflict_stand_in. */
 } Lifetime;
 
 /* All that are not dead. Changed only by a running thread or at a safepoint. */
@@ -40,11 +41,13 @@ typedef struct Package Package;
 
 typedef struct Loader {
     Lifetime *lifetime;
-    Ref *object;       /* The ClassLoader; NULL for the boot loader. */
-    Lock lock;         /* Guards the tables. */
-    Table classes;     /* Name to Class, for those that this loader defined or initiated. */
-    Table packages;    /* Name to Package. */
-    Table constraints; /* Name to the loader constraint on it, until the name is in `classes`. */
+    Ref *object;                       /* The ClassLoader; NULL for the boot loader. */
+    Lock lock;                         /* Guards the tables. */
+    Table classes;                     /* Name to Class, for those that this loader defined or initiated. */
+    Table packages;                    /* Name to Package. */
+    Table constraints;                 /* Name to the loader constraint on it, until the name is in `classes`. */
+    Table allowed_uses;                /* See link/package_access.c. */
+    struct PendingLoad *pending_loads; /* See link/loader_lock.h. */
     Module *unnamed_module, *named_modules;
     bool is_for_reflection; /* A DelegatingClassLoader: its classes resolve through its parent. */
     bool is_privileged;     /* Boot or platform. */

@@ -4,21 +4,22 @@
 
 #include "model/class.h"
 
-#define KNOWN_CLASSES(X)                             \
-    X(Object, "java/lang/Object")                    \
-    X(Cloneable, "java/lang/Cloneable")              \
-    X(Serializable, "java/io/Serializable")          \
-    X(Class, "java/lang/Class")                      \
-    X(String, "java/lang/String")                    \
-    X(ClassLoader, "java/lang/ClassLoader")          \
-    X(Module, "java/lang/Module")                    \
-    X(Throwable, "java/lang/Throwable")              \
-    X(Thread, "java/lang/Thread")                    \
-    X(Reference, "java/lang/ref/Reference")          \
-    X(SoftReference, "java/lang/ref/SoftReference")  \
-    X(MethodHandle, "java/lang/invoke/MethodHandle") \
-    X(LambdaForm, "java/lang/invoke/LambdaForm")     \
-    X(MemberName, "java/lang/invoke/MemberName")     \
+#define KNOWN_CLASSES(X)                                  \
+    X(Object, "java/lang/Object")                         \
+    X(Cloneable, "java/lang/Cloneable")                   \
+    X(Serializable, "java/io/Serializable")               \
+    X(Class, "java/lang/Class")                           \
+    X(String, "java/lang/String")                         \
+    X(ClassLoader, "java/lang/ClassLoader")               \
+    X(Module, "java/lang/Module")                         \
+    X(ProtectionDomain, "java/security/ProtectionDomain") \
+    X(Throwable, "java/lang/Throwable")                   \
+    X(Thread, "java/lang/Thread")                         \
+    X(Reference, "java/lang/ref/Reference")               \
+    X(SoftReference, "java/lang/ref/SoftReference")       \
+    X(MethodHandle, "java/lang/invoke/MethodHandle")      \
+    X(LambdaForm, "java/lang/invoke/LambdaForm")          \
+    X(MemberName, "java/lang/invoke/MemberName")          \
     X(ResolvedMethodName, "java/lang/invoke/ResolvedMethodName")
 
 #define KNOWN_FIELDS(X)             \
@@ -61,7 +62,8 @@
     X(Class, vm_signers, 'L')                                                   \
     X(ClassLoader, vm_loader, 'I') /* 0 until the VM first needs the record. */ \
     X(Module, vm_module, 'I')                                                   \
-    X(MemberName, vm_offset, 'I') /* Of a field. */                             \
+    X(ProtectionDomain, vm_number, 'I') /* 0 until it is needed. */             \
+    X(MemberName, vm_offset, 'I')       /* Of a field. */                       \
     X(ResolvedMethodName, vm_method, 'I')                                       \
     X(ResolvedMethodName, vm_holder, 'L') /* The mirror that keeps vm_method alive. */
 
