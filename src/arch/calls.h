@@ -59,7 +59,7 @@ typedef struct {
 } CallResult;
 
 /* Calls a C function, or compiled code with its thread and method. */
-CallResult arch_call(const void *target, const Arguments *arguments, void *thread, void *method);
+MAY_GC CallResult arch_call(const void *target, const Arguments *arguments, void *thread, void *method);
 
 /* The entry of every method that has no machine code. It is code, to be called by compiled code only. */
 extern const char arch_enter_interpreter[];

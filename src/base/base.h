@@ -22,10 +22,21 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* The call may stop at a safepoint, so objects may move. */
-#define MAY_GC
+/* The marks that scripts/check-gc reads. They do not change the generated code. */
+#ifdef TENURE_CHECK_GC
+#define GC_MARK(name) __attribute__((annotate(name)))
+#else
+#define GC_MARK(name)
+#endif
+/* The call may stop at a safepoint, so objects may move. It marks a function, a function pointer or a typedef. */
+#define MAY_GC GC_MARK("MAY_GC")
 /* The call may also leave a Java exception pending, and then returns NULL or false. */
-#define MAY_THROW __attribute__((warn_unused_result))
+#define MAY_THROW __attribute__((warn_unused_result)) GC_MARK("MAY_THROW")
+/* MAY_GC for a function that itself lets other threads collect. Every other MAY_GC follows from these. */
+#define GC_POINT GC_MARK("GC_POINT")
+/* No collection can happen here, for a reason that the check cannot see: while this variable or field is in use, or
+ * during the marked calls that this function makes. */
+#define GC_SAFE(reason) GC_MARK("GC_SAFE")
 
 /* Yields the result of a MAY_THROW call, or passes its failure up. */
 #define TRY(call)                 \

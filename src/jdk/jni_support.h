@@ -18,7 +18,7 @@
 
 #include <jni.h>
 
-#define VM_EXPORT __attribute__((visibility("default")))
+#define VM_EXPORT MAY_GC __attribute__((visibility("default")))
 
 extern const struct JNINativeInterface_ jni_functions; /* For Thread.jni_functions. */
 

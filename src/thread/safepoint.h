@@ -5,7 +5,7 @@
 
 #define POLL_REQUESTED UINTPTR_MAX
 
-MAY_GC void safepoint_block(Thread *t); /* Waits out the safepoint, if one is asked for, and any suspension. */
+GC_POINT void safepoint_block(Thread *t); /* Waits out the safepoint, if one is asked for, and any suspension. */
 
 MAY_GC static inline void safepoint_poll(Thread *t) {
     if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_block(t);
@@ -20,7 +20,7 @@ MAY_GC static inline void safepoint_poll_in_java(Thread *t) {
 
 void safepoint_notify_safe(Thread *t);
 
-static inline void safe_region_enter(Thread *t) {
+GC_POINT static inline void safe_region_enter(Thread *t) {
     STORE_RELEASE(t->state, THREAD_SAFE);
     if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_notify_safe(t);
 }
