@@ -32,6 +32,7 @@ LedgerHooks ledger_hooks;
 size_t ledger_limit;
 
 static size_t bound, promised;
+static __thread size_t debt;
 
 static Lock lock; /* Guards changes of the rest, readings, and new promises. */
 static size_t lines[LINE_COUNT];
@@ -145,6 +146,19 @@ void ledger_note_slowly(size_t bytes) {
     bool is_past = LOAD_RELAXED(bound) + bytes > lines[LINE_RUNNING];
     lock_release(&lock);
     if (is_past && ledger_hooks.overdrawn) ledger_hooks.overdrawn();
+}
+
+bool ledger_take_or_owe(size_t bytes) {
+    if (bytes < LEAST_UNSEEN_BYTES || ledger_take(bytes, LINE_RUNNING)) return true;
+    debt = MAX(debt, bytes);
+    if (ledger_hooks.overdrawn) ledger_hooks.overdrawn();
+    return false;
+}
+
+size_t ledger_collect_debt(void) {
+    size_t bytes = debt;
+    debt = 0;
+    return bytes;
 }
 
 bool promise_add(Promise *promise, size_t bytes, LedgerLine line) {

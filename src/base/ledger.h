@@ -48,6 +48,11 @@ static inline void ledger_note(size_t bytes) {
     if (ledger_is_kept()) ledger_note_slowly(bytes);
 }
 
+/* For a table that is due to grow, under a lock, but can go on as it is for a while. After a refusal the thread owes
+ * the memory: it has to make room for it at its next call. */
+bool ledger_take_or_owe(size_t bytes);
+size_t ledger_collect_debt(void); /* The calling thread's. */
+
 /* What one user has been promised. Zero-filled memory is an empty one. */
 typedef struct {
     size_t bytes;

@@ -2,6 +2,7 @@
  * Symbols are packed into slabs, and a dead one's place goes to the next of its size or, with its whole slab, back. */
 #include "base/symbol.h"
 
+#include "base/ledger.h"
 #include "base/lock.h"
 #include "base/metaspace.h"
 #include "base/os.h"
@@ -185,7 +186,9 @@ void symbol_batch_end(void) { lock_release(&lock); }
 /* The caller holds the lock. */
 static Symbol *intern(const char *text, size_t length, uint32_t hash) {
     ASSERT(length <= SYMBOL_MAX_LENGTH);
-    if (UNLIKELY(count >= capacity / 4 * 3)) grow();
+    if (UNLIKELY(count >= capacity / 4 * 3) &&
+        (count >= capacity / 16 * 15 || ledger_take_or_owe(2 * sizeof *entries * capacity)))
+        grow();
     uint32_t *entry = entry_for(text, length, hash);
     Symbol *symbol = symbol_in(*entry);
     if (symbol) return retain(symbol);

@@ -82,7 +82,7 @@ static void finish_task(const CompileTask *task, int64_t nanos, int64_t *count) 
     if (!flags.BackgroundCompilation || queue.pauses) condition_broadcast(&queue.has_finished);
 }
 
-/* A method that does not fit a full cache stays as it is, and asks again later. */
+/* A method that does not fit a full cache, or a full memory, stays as it is, and asks again later. */
 MAY_GC static void run_task(Thread *t, CompileTask *task) {
     static int64_t last_clearing;
     int64_t start = os_nanos();
@@ -104,9 +104,8 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
                 is_installed ? &queue.counts.installed
                 : code       ? &queue.counts.outdated
                              : &queue.counts.failed);
-    if (outcome != CACHE_IS_FULL) return;
-    tiering_back_off(task->body);
-    if (start - last_clearing < CLEARING_NANOS) return;
+    if (outcome == CACHE_IS_FULL || outcome == LACKS_MEMORY) tiering_back_off(task->body);
+    if (outcome != CACHE_IS_FULL || start - last_clearing < CLEARING_NANOS) return;
     last_clearing = start;
     code_sweep(t, EVICT_ALL);
 }

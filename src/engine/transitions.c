@@ -8,6 +8,7 @@
 #include "jit/compiler.h"
 #include "model/well_known.h"
 #include "runtime/exceptions.h"
+#include "runtime/running_room.h"
 #include "thread/compiled_frame.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
@@ -54,14 +55,12 @@ static void take_arguments(const Method *method, void **fp, Slot *slot) {
 
 /* The method has code, so it came here from that code's prologue: for a safepoint, its heat, or the stack's limit. */
 MAY_GC static NOINLINE Slot call_after_checks(Thread *t, Method *method, Slot *args, uintptr_t needed) {
-    Frame *frame = (Frame *)(args + method->argument_slots); /* Only protects the arguments. */
-    *frame =
-        (Frame){.caller = t->frame, .locals = args, .native = method, .top = frame->operands, .kind = FRAME_NATIVE};
-    t->frame = frame;
+    Frame *frame = native_frame_push(t, method, args);
     safepoint_poll_in_java(t);
     tiering_code_is_hot(t, method->body);
     t->frame = frame->caller;
     if (exception_is_pending(t)) return slot_int(0);
+    if (needed < t->stack_granted && !running_room_for_call(t, method, args, needed)) return slot_int(0);
     if (needed >= t->stack_limit) return interpreter_call(t, method, args);
 
     if (t->is_in_reserve || !stack_reserve_claim(t)) return slot_int(throw_stack_overflow(t));

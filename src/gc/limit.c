@@ -11,6 +11,8 @@
 #include "model/hooks.h"
 #include "thread/gate.h"
 #include "thread/safepoint.h"
+#include "thread/stack_grant.h"
+#include "thread/stack_trim.h"
 
 #include <malloc.h>
 
@@ -39,6 +41,10 @@ static void find_touched(void) {
     native_blocks_find_touched();
 }
 
+static void settle_at_next_call(void) {
+    if (current_thread) stacks_revoke(current_thread);
+}
+
 static void set_limit(size_t bytes) {
     if (bytes) process_memory_keep_open();
     STORE_RELAXED(flags.MemoryLimit, bytes);
@@ -53,7 +59,7 @@ const char *limit_initialize(void) {
     size_t of_cgroup = os_cgroup_memory_limit();
     if (!flags_given.MemoryLimit && of_cgroup >= SMALLEST_LIMIT_BYTES && of_cgroup == os_memory_limit())
         flags.MemoryLimit = of_cgroup;
-    ledger_hooks.find_touched = find_touched;
+    ledger_hooks = (LedgerHooks){find_touched, settle_at_next_call};
     set_limit(MIN(flags.MemoryLimit, LARGEST_LIMIT_BYTES));
     if (!flags.MemoryLimit) return NULL;
     if (flags_given.InitialHeapSize && flags.InitialHeapSize > flags.MemoryLimit - BARE_VM_BYTES - ledger_margin(0))
@@ -119,9 +125,17 @@ static bool ask_after_trimming(const Request *request) {
     return true;
 }
 
+static void trim_stacks(void) {
+    for (Thread *thread = threads; thread; thread = thread->next) thread_trim_stacks(thread);
+}
+
 static MAY_GC bool stop_and_ask(Thread *t, const Request *request) {
     safepoint_begin(t);
     bool is_granted = ask_after_trimming(request);
+    if (!is_granted) {
+        trim_stacks();
+        is_granted = ask_after_trimming(request);
+    }
     safepoint_end(t);
     return is_granted;
 }
@@ -201,6 +215,7 @@ bool limit_widen_heap(Thread *t) {
     if (hooks.evict_code) hooks.evict_code(t);
     await_cleaners(t, false);
     safepoint_begin(t);
+    trim_stacks();
     apply_ceiling(heap_ceiling(true));
     safepoint_end(t);
     return heap.capacity > capacity + MB;

@@ -43,12 +43,20 @@ bool frame_enter(Thread *t, Frame *frame) {
     return true;
 }
 
-/* Its arguments are roots, by the method's descriptor, until it is popped. */
-static Frame *native_frame_push(Thread *t, Method *method, Slot *args) {
-    Frame *frame = (Frame *)(args + method->argument_slots);
-    *frame =
-        (Frame){.caller = t->frame, .locals = args, .native = method, .top = frame->operands, .kind = FRAME_NATIVE};
-    return t->frame = frame;
+/* False if the call is past a stack's limit. `needed` is how far it takes the side stack. */
+MAY_THROW static bool check_stack_limits(Thread *t, const void *needed) {
+    return (needed <= (const void *)t->side_stack_limit && (uintptr_t)__builtin_frame_address(0) >= t->stack_limit) ||
+           stack_overflow_unless_reserved(t, needed);
+}
+
+NOINLINE bool make_room_for_call(Thread *t, Method *method, Slot *args) {
+    return running_room_for_call(t, method, args, UINTPTR_MAX) && check_stack_limits(t, args);
+}
+
+NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Slot *args) {
+    TRY(running_room_for_call(t, method, args, UINTPTR_MAX));
+    MethodBody *body = method_body(method);
+    return check_stack_limits(t, frame_record(body, args)) ? body : NULL;
 }
 
 Slot call_without_bytecode(Thread *t, Method *method, Slot *args) {
@@ -58,7 +66,7 @@ Slot call_without_bytecode(Thread *t, Method *method, Slot *args) {
         link_throw_unselectable(t, method, method_is_static(method) ? NULL : object_class(ref_decode(args[0].ref)));
         return (Slot){0};
     }
-    if (UNLIKELY(!stacks_have_room(t, args))) return (Slot){0};
+    if (UNLIKELY(!stacks_have_room(t, method, args))) return (Slot){0};
     Frame *frame = native_frame_push(t, method, args);
     if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) frame_lock(t, frame, method);
     Builtin *builtin = LOAD_ACQUIRE(method->is_builtin) ? (Builtin *)method->native : NULL;
@@ -108,8 +116,11 @@ Slot interpreter_call(Thread *t, Method *method, Slot *args) {
         if (!method) return (Slot){0};
         if (method->kind != METHOD_BYTECODE) return call_without_bytecode(t, method, args);
     }
-    MethodBody *body = method_body(method);
-    if (UNLIKELY(!stacks_have_room(t, frame_record(body, args)))) return (Slot){0};
+    MethodBody *body = LOAD_ACQUIRE(method->body);
+    if (UNLIKELY(!body || !stacks_are_granted(t, frame_record(body, args)))) {
+        body = prepare_call(t, method, args);
+        if (!body) return (Slot){0};
+    }
     if (LOAD_ACQUIRE(body->compiled)) return compiled_call(t, method, args);
 
     Frame *frame = frame_push(t, t->frame, body, args);

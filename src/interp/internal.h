@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interp/interpreter.h"
+#include "runtime/running_room.h"
 
 /* Where the record of a frame whose locals start at `locals` lies. */
 static inline Frame *frame_record(const MethodBody *body, Slot *locals) { return (Frame *)(locals + body->max_locals); }
@@ -23,14 +24,15 @@ MAY_THROW bool stack_overflow_unless_reserved(Thread *t, const void *needed);
 /* The top frame ends while the thread owes_stack_overflow. False if it is to end with the pending exception. */
 MAY_GC bool stack_reserve_settle(Thread *t);
 
-/* For a call. `needed` is how far it takes the side stack. */
-MAY_THROW static ALWAYS_INLINE bool stacks_have_room(Thread *t, const void *needed) {
-    return LIKELY(needed <= (const void *)t->side_stack_limit &&
-                  (uintptr_t)__builtin_frame_address(0) >= t->stack_limit) ||
-           stack_overflow_unless_reserved(t, needed);
+/* calls.c. For a method's first call, and for one whose frame is past a stack's grant. */
+MAY_THROW MethodBody *prepare_call(Thread *t, Method *method, Slot *args);
+/* The same for a call that makes no interpreted frame. */
+MAY_THROW bool make_room_for_call(Thread *t, Method *method, Slot *args);
+MAY_THROW static ALWAYS_INLINE bool stacks_have_room(Thread *t, Method *method, Slot *args) {
+    return LIKELY(stacks_are_granted(t, args)) || make_room_for_call(t, method, args);
 }
 
-/* calls.c. Calls the hook for a hot method, polls and locks, as far as each is due. False if the frame has been popped
+/* Calls the hook for a hot method, polls and locks, as far as each is due. False if the frame has been popped
  * again because there is compiled code to call. */
 MAY_GC bool frame_enter(Thread *t, Frame *frame);
 /* Releases a synchronized method's monitor. A failure replaces the pending exception. */
@@ -48,7 +50,7 @@ MAY_THROW bool initialize_for(Thread *t, Class *type, const uint8_t *pc, int unc
 MAY_THROW Class *named_interface(Thread *t, const MethodBody *body, const CallSite *site);
 
 /* monitors.c, for the top frame if its method has_unpaired_monitors. The operand is not null, and is a root. */
-MAY_GC void unpaired_monitor_enter(Thread *t, Frame *frame, const Slot *operand);
+MAY_THROW bool unpaired_monitor_enter(Thread *t, Frame *frame, const Slot *operand);
 MAY_THROW bool unpaired_monitor_exit(Thread *t, Frame *frame, Object *object);
 MAY_THROW bool unpaired_monitors_allow_return(Thread *t, const Frame *frame);
 /* An exception ends the frame. If it has monitors left, they are exited, and the exception is replaced. */

@@ -116,13 +116,6 @@ MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *b
     return LOOP_CONTINUES;
 }
 
-/* For a method's first call, and for a call that is past the side stack's limit. */
-MAY_THROW static NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Slot *args) {
-    MethodBody *body = method_body(method);
-    const Frame *record = frame_record(body, args);
-    return record <= (Frame *)t->side_stack_limit || stack_overflow_unless_reserved(t, record) ? body : NULL;
-}
-
 #define NEXT(bytes) goto *dispatch.current[LOAD_RELAXED(*(pc += (bytes)))]
 #define SAVE() (frame->pc = pc, frame->top = sp)
 #define POLL_IS_DUE() (LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)
@@ -207,11 +200,11 @@ MAY_THROW static NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Sl
     pc = body->quick;                                                                                               \
     if (UNLIKELY(--body->calls_left <= 0 || POLL_IS_DUE() || callee->access & ACC_SYNCHRONIZED)) goto enter_slowly; \
     NEXT(0)
-#define INVOKE()                                                                                            \
-    SAVE();                                                                                                 \
-    if (UNLIKELY(callee->kind != METHOD_BYTECODE)) goto invoke_other_kind;                                  \
-    body = LOAD_ACQUIRE(callee->body);                                                                      \
-    if (UNLIKELY(!body || frame_record(body, args) > (Frame *)t->side_stack_limit)) goto invoke_unprepared; \
+#define INVOKE()                                                                                              \
+    SAVE();                                                                                                   \
+    if (UNLIKELY(callee->kind != METHOD_BYTECODE)) goto invoke_other_kind;                                    \
+    body = LOAD_ACQUIRE(callee->body);                                                                        \
+    if (UNLIKELY(!body || frame_record(body, args) > (Frame *)t->side_stack_granted)) goto invoke_unprepared; \
     ENTER()
 #define RETURN(value, width)                                            \
     result = (value);                                                   \
@@ -578,7 +571,7 @@ op_monitor_unpaired:
     SAVE();
     NON_NULL(sp[-1]);
     if (frame->body->bytecode->bytes[frame_bci(frame)] == OP_monitorenter)
-        unpaired_monitor_enter(t, frame, sp - 1);
+        CHECK(unpaired_monitor_enter(t, frame, sp - 1));
     else
         CHECK(unpaired_monitor_exit(t, frame, ref_decode(sp[-1].ref)));
     sp--;
@@ -656,7 +649,7 @@ invoke_compiled: {
     int width = type_slots(callee->result_type);
     sp = args;
     /* Code that makes no call checks no limit, yet a trap in it runs this loop again, further down the stack. */
-    if (UNLIKELY(!stacks_have_room(t, sp))) goto throwing;
+    if (UNLIKELY(!stacks_have_room(t, callee, sp))) goto throwing;
     result = compiled_call(t, callee, sp);
     *sp = result;
     sp += width;

@@ -31,15 +31,17 @@ static bool exit_entered(Thread *t, Entered **link) {
     return was_held;
 }
 
-void unpaired_monitor_enter(Thread *t, Frame *frame, const Slot *operand) {
+bool unpaired_monitor_enter(Thread *t, Frame *frame, const Slot *operand) {
+    TRY(running_room_settle(t)); /* A loop can enter monitors without end, and make no call. */
     monitor_enter(t, ref_decode(operand->ref));
     if (lacks_own_monitor(frame)) {
         frame->lock = operand->ref;
-        return;
+        return true;
     }
     Entered *entered = os_allocate(sizeof *entered);
     *entered = (Entered){newest, frame, root_add(&permanent_roots, ref_decode(operand->ref))};
     newest = entered;
+    return true;
 }
 
 bool unpaired_monitor_exit(Thread *t, Frame *frame, Object *object) {

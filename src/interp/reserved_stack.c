@@ -5,17 +5,12 @@
 #include "runtime/exceptions.h"
 #include "thread/stack_walk.h"
 
-#define RESERVED_STACK_FRAMES 16 /* How far below the top such a method is sought. */
-
 /* Gives the debt to the youngest such method that the walk has yet to reach. */
 static bool pass_debt(Thread *t, StackWalk *walk) {
-    for (int i = 0; i < RESERVED_STACK_FRAMES && stack_walk_next(walk); i++) {
-        if (!walk->body || !(walk->method->annotations & ANNOTATION_RESERVED_STACK)) continue;
-        if (walk->position) compiled_frame_deoptimize_later(&walk->compiled);
-        t->owes_stack_overflow = true;
-        return true;
-    }
-    return false;
+    TRY(stack_walk_to_reserved_method(walk));
+    if (walk->position) compiled_frame_deoptimize_later(&walk->compiled);
+    t->owes_stack_overflow = true;
+    return true;
 }
 
 bool stack_reserve_claim(Thread *t) {

@@ -1,13 +1,11 @@
 /* Unsafe: loads, stores and copies. A place is a base object and a byte offset, or a null base and an address. */
-#include "gc/limit.h"
+#include "gc/native_blocks.h"
 #include "heap/barrier.h"
 #include "heap/elements.h"
 #include "jdk/builtins.h"
 #include "jdk/unsafe.h"
 #include "runtime/exceptions.h"
 
-#include <malloc.h>
-#include <stdlib.h>
 #include <ucontext.h>
 
 /* Slots of an access: the receiver, the base, the offset, then the values. */
@@ -146,19 +144,14 @@ COPY(copySwapMemory0) {
 
 /* For a result of 0, the caller throws OutOfMemoryError. */
 BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", NULL) {
-    return slot_long(limit_make_native_room(t, (size_t)args[1].l) ? (intptr_t)malloc(args[1].l) : 0);
+    return slot_long((intptr_t)native_block_allocate(t, (size_t)args[1].l));
 }
 
-#define REMAPPED_BLOCK_BYTES (32 * MB) /* From this size on, realloc moves a block's pages and makes no copy. */
-
 BUILTIN(reallocate_memory, UNSAFE, "reallocateMemory0", NULL) {
-    size_t bytes = (size_t)args[3].l, held = malloc_usable_size((void *)args[1].l);
-    if (bytes > held && !limit_make_native_room(t, held < REMAPPED_BLOCK_BYTES ? bytes : bytes - held))
-        return slot_long(0);
-    return slot_long((intptr_t)realloc((void *)args[1].l, args[3].l));
+    return slot_long((intptr_t)native_block_resize(t, (void *)args[1].l, (size_t)args[3].l));
 }
 
 BUILTIN(free_memory, UNSAFE, "freeMemory0", NULL) {
-    free((void *)args[1].l);
+    native_block_free((void *)args[1].l);
     return NO_RESULT;
 }

@@ -5,8 +5,19 @@
 #define MOST_BYTES (32 * MB)
 #define MOST_NANOS NANOS_PER_SECOND
 
+/* A step may take as much again as all before it. */
+bool promise_work_space(Compilation *c) {
+    size_t bytes = MAX(c->arena.bytes, UNBUDGETED_BYTES);
+    if (bytes <= c->work_space.bytes) return true;
+    promise_settle(&c->work_space);
+    if (promise_add(&c->work_space, bytes, LINE_OPTIONAL)) return true;
+    c->is_over_budget = c->lacks_memory = true;
+    return false;
+}
+
 bool check_budget(Compilation *c) {
     int64_t now = processor_nanos();
     if (!c->deadline) c->deadline = now + MOST_NANOS;
-    return c->is_over_budget |= c->arena.bytes > MOST_BYTES || now > c->deadline;
+    c->is_over_budget |= c->arena.bytes > MOST_BYTES || now > c->deadline;
+    return c->is_over_budget || !promise_work_space(c);
 }

@@ -1,6 +1,7 @@
 /* One run of the compiler, and what it may know about the rest of the VM. */
 #pragma once
 
+#include "base/ledger.h"
 #include "jit/compiler.h"
 #include "jit/ir.h"
 #include "jit/numbers.h"
@@ -31,6 +32,8 @@ typedef struct {
     Nodes objects;           /* Every OBJECT node; no two have the same object. */
     bool has_failed;         /* A class died meanwhile. What is read from the heap is null from then on. */
     bool is_over_budget;     /* The graph may be incomplete, and no code is made. */
+    bool lacks_memory;       /* It is over budget only because the ledger has refused. */
+    Promise work_space;      /* What it may take before it next asks. */
     int64_t deadline;        /* In the thread's processor time; set once the compilation is large. */
     bool has_old_profile;
     VECTOR(MethodBody *) bodies; /* The method's, and then each that is inlined. */
@@ -40,6 +43,7 @@ typedef struct {
 
 /* budget.c: the steps ask as they go, and stop early. */
 #define UNBUDGETED_BYTES MB
+bool promise_work_space(Compilation *c);
 bool check_budget(Compilation *c);
 static inline bool is_over_budget(Compilation *c) {
     return UNLIKELY(c->arena.bytes > UNBUDGETED_BYTES) && check_budget(c);

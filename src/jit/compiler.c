@@ -31,6 +31,7 @@ Code *code_new(const Code *draft) {
                    draft->safepoint_count * sizeof(Safepoint) + draft->position_count * sizeof(Position) +
                    (draft->root_count + draft->class_count + draft->referent_count) * sizeof(MetaRef) +
                    draft->data_bytes;
+    TRY(ledger_take(bytes + draft->bytes, LINE_OPTIONAL));
     Code *code = os_allocate(bytes);
     *code = *draft;
     code->metadata_bytes = (uint32_t)bytes;
@@ -53,6 +54,8 @@ static void free_memory(Code *code) {
 
 CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     Compilation c = {.task = *task, .thread = t, .graph = {.arena = &c.arena}};
+    *code = NULL;
+    if (!promise_work_space(&c)) return LACKS_MEMORY;
     safe_region_enter(t);
     transcript_begin(&c);
     build_graph(&c);
@@ -65,6 +68,8 @@ CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     if (*code && c.has_failed) free_memory(*code), *code = NULL;
     constants_release(&c, !*code);
     arena_free(&c.arena);
+    promise_settle(&c.work_space);
+    if (c.lacks_memory && !c.has_failed) return LACKS_MEMORY;
     return *code ? COMPILED : c.has_failed ? CLASS_HAS_DIED : c.is_over_budget ? OVER_BUDGET : CACHE_IS_FULL;
 }
 

@@ -16,13 +16,14 @@ typedef struct {
 /* False for Object.<init>, which the compiler knows by heart, and for code that only throws a linkage error. */
 bool is_compilable(const MethodBody *body);
 
-typedef enum { COMPILED, CLASS_HAS_DIED, CACHE_IS_FULL, OVER_BUDGET } CompileOutcome;
+typedef enum { COMPILED, CLASS_HAS_DIED, CACHE_IS_FULL, OVER_BUDGET, LACKS_MEMORY } CompileOutcome;
 
 /* The freeing of unloaded classes is paused. `t` works in a safe region, and is running again on return: it must
  * install or free the code before its next safepoint. */
 MAY_GC CompileOutcome compile(Thread *t, const CompileTask *task, Code **code);
 
-/* Copies the draft with its tables, and gives it room for its instructions. NULL if the code cache is full. */
+/* Copies the draft with its tables, and gives it room for its instructions. NULL if the code cache is full, or
+ * the ledger refuses. */
 Code *code_new(const Code *draft);
 /* By a running thread or at a safepoint. The code is in no list and on no stack. */
 void code_free(Code *code);

@@ -4,13 +4,19 @@
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
+#include "runtime/running_room.h"
 #include "thread/safepoint.h"
 
 #include <string.h>
 
 #define RUNTIME(name) static uint32_t run_##name(UNUSED Thread *t, UNUSED uint32_t first, UNUSED uint32_t second)
 
-RUNTIME(poll) { return safepoint_poll_in_java(t), 0; }
+/* A frame may reach past the stack's grant, and its loops would then come here at each turn. */
+RUNTIME(poll) {
+    safepoint_poll_in_java(t);
+    return !exception_is_pending(t) && running_room_settle(t);
+}
+
 RUNTIME(new_object) { return ref_encode(object_new(t, meta_pointer(first))); }
 RUNTIME(new_array) { return ref_encode(array_new(t, meta_pointer(first), (int32_t)second)); }
 

@@ -14,6 +14,8 @@ void lifetime_add_class(Class *type);
 
 /* Before `bytes` more go into the lifetime: collects if unloading is due, and throws if the limit would be passed. */
 MAY_THROW bool lifetime_make_room(Thread *t, bool is_permanent, size_t bytes);
+/* The same for what classes take as they run, which may go a little further. NULL, or the message for the error. */
+MAY_GC const char *lifetime_make_running_room(Thread *t, size_t bytes);
 
 /* tally.c. These count a class, and emit its event. */
 void loading_note_loaded(const Class *type, const char *source);

@@ -17,6 +17,9 @@
 #include "thread/safepoint.h"
 
 #define WORTH_COLLECTING_BYTES (2 * MB)
+#define RUNNING_EXCESS_BYTES MB /* Over MaxMetaspaceSize, besides a 16th of that. */
+#define GRACE_BYTES (128 * KB)  /* After each error, for its handler. */
+#define MOST_GRACE_BYTES (512 * KB)
 #define FREEING_PATIENCE_NANOS 1000000000
 
 static struct {
@@ -28,6 +31,7 @@ static struct {
 
 static size_t threshold;        /* Of the method area's use, above MetaspaceSize; moved by each full collection. */
 static size_t mortal_bytes_new; /* Put into lifetimes that can die, since the last full collection. */
+static size_t running_grace;
 
 static bool is_dead_class(MetaRef type) { return type && ((const Class *)meta_pointer(type))->lifetime->is_dead; }
 
@@ -157,7 +161,7 @@ MAY_GC static void await_freeing(Thread *t) {
     safe_region_leave(t);
 }
 
-/* What is left of the range is for what classes allocate as they run, which cannot fail. */
+/* What is left of the range is for what classes allocate as they run. */
 static size_t metaspace_limit(void) {
     size_t most = metaspace_reserved_bytes() / 4 * 3;
     return flags.MaxMetaspaceSize ? MIN(flags.MaxMetaspaceSize, most) : most;
@@ -172,18 +176,39 @@ static const char *limit_in_the_way(size_t bytes) {
                : NULL;
 }
 
+/* The last of the range is for what is taken where no error can be thrown. */
+static const char *running_limit_in_the_way(size_t bytes) {
+    size_t grace = LOAD_RELAXED(running_grace), most = flags.MaxMetaspaceSize;
+    bool is_full = metaspace_committed_bytes() + bytes > metaspace_reserved_bytes() / 8 * 7 + grace ||
+                   (most && metaspace_used_bytes() + bytes > most + most / 16 + RUNNING_EXCESS_BYTES + grace);
+    return is_full ? "Metaspace" : NULL;
+}
+
+/* Returns what is still in the way after all that can be has been unloaded. */
+MAY_GC static const char *unload_for(Thread *t, size_t bytes, const char *(*in_the_way)(size_t bytes)) {
+    gc_collect_full(t, GC_METADATA);
+    await_freeing(t);
+    TRY(in_the_way(bytes));
+    gc_collect_full(t, GC_METADATA_LAST);
+    await_freeing(t);
+    return in_the_way(bytes);
+}
+
+const char *lifetime_make_running_room(Thread *t, size_t bytes) {
+    const char *limit =
+        UNLIKELY(running_limit_in_the_way(bytes)) ? unload_for(t, bytes, running_limit_in_the_way) : NULL;
+    if (limit) STORE_RELAXED(running_grace, MIN(LOAD_RELAXED(running_grace) + GRACE_BYTES, MOST_GRACE_BYTES));
+    return limit ?: !bytes || limit_make_running_room(t, bytes) ? NULL : "Metaspace: " LIMIT_MESSAGE;
+}
+
 bool lifetime_make_room(Thread *t, bool is_permanent, size_t bytes) {
     if (!is_permanent) __atomic_fetch_add(&mortal_bytes_new, bytes, __ATOMIC_RELAXED);
     if (!limit_make_room(t, bytes)) return throw_out_of_memory(t, "Metaspace: " LIMIT_MESSAGE);
     if (limit_in_the_way(bytes)) {
-        gc_collect_full(t, GC_METADATA);
-        await_freeing(t);
-        if (!limit_in_the_way(bytes)) return true;
-        gc_collect_full(t, GC_METADATA_LAST);
-        await_freeing(t);
-        const char *limit = limit_in_the_way(bytes);
+        const char *limit = unload_for(t, bytes, limit_in_the_way);
         return !limit || throw_out_of_memory(t, limit);
     }
+    STORE_RELAXED(running_grace, 0);
     if (metaspace_used_bytes() + bytes > MAX(threshold, flags.MetaspaceSize) &&
         (flags_given.MetaspaceSize || LOAD_RELAXED(mortal_bytes_new) > WORTH_COLLECTING_BYTES))
         gc_collect_full(t, GC_METADATA);

@@ -5,6 +5,7 @@
 #include "model/well_known.h"
 
 #define LOOPS_PER_CALL 10
+#define SHORTEST_INVOKE_BYTES 3
 
 /* Each step through a method waits for this load, so the table is a small one. */
 static int next_bci(const Bytecode *code, int bci) {
@@ -104,6 +105,11 @@ static const Bytecode *placeholder_for(Arena *arena, const Bytecode *original) {
 static int32_t saturate(int64_t count) { return (int32_t)MIN(count, INT32_MAX); }
 
 int32_t calls_before_engine = INT32_MAX;
+
+size_t method_body_most_bytes(const Method *method) {
+    size_t length = ((const Bytecode *)meta_pointer(method->info->bytecode))->length;
+    return sizeof(MethodBody) + length + length / SHORTEST_INVOKE_BYTES * sizeof(CallSite);
+}
 
 MethodBody *method_body_make(Method *method) {
     Class *holder = method->holder;

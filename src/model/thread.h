@@ -60,7 +60,7 @@ typedef struct HandleBlock HandleBlock;
 struct Thread {
     const void *jni_functions; /* First, so that a Thread * is its JNIEnv *. */
     Tlab tlab;
-    /* Code polls by comparing the native stack pointer with this. It is stack_limit, or UINTPTR_MAX while the thread
+    /* Code polls by comparing the native stack pointer with this. It is stack_granted, or UINTPTR_MAX while the thread
      * is asked to stop, so one compare checks for both overflow and safepoints. */
     uintptr_t poll_limit;
     Frame *frame;  /* The top one, or NULL. */
@@ -74,6 +74,8 @@ struct Thread {
     bool is_in_reserve;       /* Its limit has been lowered for a @ReservedStackAccess method. */
     bool owes_stack_overflow; /* Such a method has used the reserve: see interp/reserved_stack.c. */
     Slot *side_stack, *side_stack_limit;
+    uintptr_t stack_granted; /* What calls are checked against: see thread/stack_grant.h. */
+    Slot *side_stack_granted;
 
     Ref *handles_top, *handles_end;
     HandleBlock *handle_block;
@@ -108,5 +110,12 @@ static inline Slot *thread_free_slots(const Thread *t) { return t->frame ? t->fr
 static inline void thread_drop_lock_index(Thread *t) {
     for (HeldLock *held = t->locks; held < t->locks_top && held->is_indexed; held++) held->is_indexed = false;
     if (t->lock_index.capacity) table_free(&t->lock_index);
+}
+/* Its arguments are roots, by the method's descriptor, until it is popped. Walks show it only for a native method. */
+static inline Frame *native_frame_push(Thread *t, Method *method, Slot *args) {
+    Frame *frame = (Frame *)(args + method->argument_slots);
+    *frame =
+        (Frame){.caller = t->frame, .locals = args, .native = method, .top = frame->operands, .kind = FRAME_NATIVE};
+    return t->frame = frame;
 }
 static inline int frame_bci(const Frame *frame) { return (int)(frame->pc - frame->body->quick); }

@@ -70,7 +70,7 @@ void safepoint_block_in_java(Thread *t) {
     t->exception = t->stop_exception;
     t->stop_exception = 0;
     /* A coordinator changes the epoch first, so a request that this store wipes out is seen by the load after it. */
-    __atomic_store_n(&t->poll_limit, t->stack_limit, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&t->poll_limit, t->stack_granted, __ATOMIC_SEQ_CST);
     if (current_epoch() & 1) STORE_RELEASE(t->poll_limit, POLL_REQUESTED);
 }
 
@@ -130,8 +130,9 @@ void safepoint_end(UNUSED Thread *t) {
     EMIT(SAFEPOINT, .safepoint = times);
     STORE_RELAXED(is_active, false);
     for (Thread *other = threads; other; other = other->next)
-        STORE_RELEASE(other->poll_limit,
-                      other->is_suspended || other->stop_exception ? POLL_REQUESTED : other->stack_limit);
+        STORE_RELEASE(other->poll_limit, other->is_suspended || other->stop_exception
+                                             ? POLL_REQUESTED
+                                             : LOAD_RELAXED(other->stack_granted));
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
     lock_release(&world_lock);
     if (LOAD_ACQUIRE(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);

@@ -7,6 +7,7 @@
 #include "model/class.h"
 #include "model/loader.h"
 #include "thread/safepoint.h"
+#include "thread/stack_grant.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -62,14 +63,16 @@ static void drop_pages(uintptr_t start, uintptr_t end) {
 }
 
 /* A thread may be running on a stack that its host has made for a coroutine. */
-static void trim_native_stack(const Thread *thread, uintptr_t stack_pointer, size_t margin) {
+static void trim_native_stack(Thread *thread, uintptr_t stack_pointer, size_t margin) {
     pthread_attr_t attributes;
     if (pthread_getattr_np(thread->pthread, &attributes) != 0) return;
     void *bottom;
     size_t size;
     pthread_attr_getstack(&attributes, &bottom, &size);
     pthread_attr_destroy(&attributes);
-    if (stack_pointer - (uintptr_t)bottom < size) drop_pages((uintptr_t)bottom, stack_pointer - margin);
+    if (stack_pointer - (uintptr_t)bottom >= size) return;
+    drop_pages((uintptr_t)bottom, stack_pointer - margin);
+    stacks_lower_grant(thread, (StackDepth){stack_pointer - margin, thread->side_stack_limit});
 }
 
 bool thread_trim_stacks(Thread *thread) {
@@ -79,8 +82,9 @@ bool thread_trim_stacks(Thread *thread) {
     if (is_parked || (is_blocked && is_in_jdk_io(thread)))
         trim_native_stack(thread, call.stack_pointer, is_parked ? PARKED_MARGIN_BYTES : IO_MARGIN_BYTES);
     if (is_parked || !thread->frame || is_in_native_method(thread)) {
-        drop_pages((uintptr_t)thread_free_slots(thread) + SIDE_MARGIN_BYTES,
-                   (uintptr_t)thread->side_stack + thread->stack_bytes + SIDE_STACK_RESERVE_BYTES);
+        const Slot *kept = thread_free_slots(thread) + SIDE_MARGIN_BYTES / sizeof(Slot);
+        stacks_lower_grant(thread, (StackDepth){0, kept});
+        drop_pages((uintptr_t)kept, (uintptr_t)thread->side_stack + thread->stack_bytes + SIDE_STACK_RESERVE_BYTES);
         drop_pages((uintptr_t)thread->locks_top, (uintptr_t)thread->locks_end);
     }
     return is_blocked;

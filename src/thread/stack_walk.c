@@ -2,6 +2,8 @@
 
 #include "classfile/descriptor.h"
 
+#define RESERVED_STACK_FRAMES 16
+
 static bool walk_at_position(StackWalk *walk, const Position *position) {
     walk->position = position;
     walk->body = meta_pointer(position->body);
@@ -43,6 +45,12 @@ bool stack_walk_next(StackWalk *walk) {
     walk->started = true;
     while (walk->frame && !walk_into_record(walk, walk->frame)) walk->frame = walk->frame->caller;
     return walk->frame != NULL;
+}
+
+bool stack_walk_to_reserved_method(StackWalk *walk) {
+    for (int i = 0; i < RESERVED_STACK_FRAMES && stack_walk_next(walk); i++)
+        if (walk->body && walk->method->annotations & ANNOTATION_RESERVED_STACK) return true;
+    return false;
 }
 
 static size_t map_words(const MethodBody *body) { return (body->max_locals + body->bytecode->max_stack) / 64u + 1; }

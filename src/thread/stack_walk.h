@@ -18,6 +18,7 @@ typedef struct {
 /* for (StackWalk walk = stack_walk_begin(t); stack_walk_next(&walk);) */
 static inline StackWalk stack_walk_begin(const Thread *t) { return (StackWalk){.frame = t->frame}; }
 bool stack_walk_next(StackWalk *walk);
+bool stack_walk_to_reserved_method(StackWalk *walk); /* A @ReservedStackAccess one, among the next few frames. */
 Object *stack_walk_local(const StackWalk *walk, int index);
 
 void frames_visit(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type));

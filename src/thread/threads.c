@@ -5,6 +5,7 @@
 #include "heap/allocate.h"
 #include "heap/handles.h"
 #include "thread/safepoint.h"
+#include "thread/stack_grant.h"
 #include "thread/stack_walk.h"
 
 #include <signal.h>
@@ -98,9 +99,8 @@ void thread_discard(Thread *child) {
 }
 
 void thread_set_stack_limit(Thread *t, uintptr_t limit) {
-    uintptr_t old = t->stack_limit;
     t->stack_limit = limit;
-    COMPARE_AND_SET(t->poll_limit, old, limit); /* If a safepoint is asked for, its end copies the new limit. */
+    stacks_follow_limit(t);
 }
 
 static uintptr_t find_stack_limit(size_t stack_bytes) {
@@ -131,7 +131,9 @@ static void occupy(Thread *t) {
     ((Record *)t)->has_signal_stack = install_signal_stack(t);
     uintptr_t limit = find_stack_limit(t->stack_bytes);
     safe_region_leave(t);
+    stacks_revoke(t);
     thread_set_stack_limit(t, limit);
+    stacks_grant(t, (StackDepth){(uintptr_t)__builtin_frame_address(0), t->side_stack});
 }
 
 Thread *thread_attach(size_t stack_bytes) {

@@ -1,0 +1,50 @@
+#include "runtime/running_room.h"
+
+#include "gc/limit.h"
+#include "link/lifetime.h"
+#include "runtime/exceptions.h"
+#include "thread/stack_walk.h"
+
+static StackDepth depth_of(const Slot *side, uintptr_t native) {
+    return (StackDepth){MIN(native, (uintptr_t)__builtin_frame_address(0)), side};
+}
+
+/* An error inside a @ReservedStackAccess method could leave a lock broken, so that takes from the margin. */
+static MAY_THROW bool refuse(Thread *t, const char *message) {
+    StackWalk walk = stack_walk_begin(t);
+    return stack_walk_to_reserved_method(&walk) || throw_out_of_memory(t, message);
+}
+
+static MAY_THROW bool make_room_for_stacks(Thread *t, StackDepth depth) {
+    bool is_revoked = stacks_are_revoked(t);
+    const char *obstacle = is_revoked ? lifetime_make_running_room(t, 0) : NULL;
+    size_t bytes = stacks_bytes_to_grant(t, depth) + (is_revoked ? ledger_collect_debt() : 0);
+    if (!obstacle && (bytes || is_revoked) && !limit_make_running_room(t, bytes))
+        obstacle = is_revoked ? LIMIT_MESSAGE : "unable to grow a thread's stack: " LIMIT_MESSAGE;
+    if (obstacle) TRY(refuse(t, obstacle));
+    stacks_grant(t, depth);
+    return true;
+}
+
+static MAY_THROW bool make_room_for_frame(Thread *t, Method *method, Slot *args, uintptr_t native) {
+    if (method->kind != METHOD_BYTECODE) return make_room_for_stacks(t, depth_of(args, native));
+    if (!LOAD_ACQUIRE(method->body)) {
+        const char *obstacle = lifetime_make_running_room(t, method_body_most_bytes(method));
+        if (obstacle) TRY(refuse(t, obstacle));
+    }
+    const Slot *record = args + method_body(method)->max_locals;
+    return (stacks_are_granted(t, record) && native >= t->stack_granted) ||
+           make_room_for_stacks(t, depth_of(record, native));
+}
+
+bool running_room_for_call(Thread *t, Method *method, Slot *args, uintptr_t native) {
+    Frame *frame = native_frame_push(t, method, args);
+    bool has_room = make_room_for_frame(t, method, args, native);
+    t->frame = frame->caller;
+    return has_room;
+}
+
+bool running_room_settle(Thread *t) {
+    const Slot *side = (const Slot *)t->frame ?: t->side_stack;
+    return stacks_are_granted(t, side) || make_room_for_stacks(t, depth_of(side, UINTPTR_MAX));
+}
