@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define AS_DEFAULT(type, name, value, ...) .name = value,
 static const Flags defaults = {FLAGS(AS_DEFAULT)};
@@ -37,6 +38,9 @@ typedef struct {
 static const Row rows[] = {FLAGS(AS_ROW)};
 
 static bool *given(int index) { return (bool *)&flags_given + index; }
+
+FILE *vm_output(void) { return flags.DisplayVMOutputToStderr ? console_errors() : console_output(); }
+int vm_output_descriptor(void) { return flags.DisplayVMOutputToStderr ? STDERR_FILENO : STDOUT_FILENO; }
 
 int flag_count(void) { return COUNT_OF(rows); }
 

@@ -1,9 +1,7 @@
 /* Every -XX flag, declared once. Read one as `flags.Name`; `flags_given.Name` says whether the user set it. */
 #pragma once
 
-#include "base/base.h"
-
-#include <stdio.h>
+#include "base/console.h"
 
 typedef bool FlagBool;
 typedef int64_t FlagInt;
@@ -168,7 +166,8 @@ extern Flags flags;
 extern FlagsGiven flags_given;
 
 /* Where the VM prints its own lists and traces. */
-static inline FILE *vm_output(void) { return flags.DisplayVMOutputToStderr ? stderr : stdout; }
+FILE *vm_output(void);
+int vm_output_descriptor(void);
 
 typedef enum { FLAG_BOOL, FLAG_INT, FLAG_SIZE, FLAG_DOUBLE, FLAG_TEXT } FlagKind;
 

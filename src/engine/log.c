@@ -1,33 +1,19 @@
 #include "engine/log.h"
 
-#include "base/console.h"
-#include "base/file.h"
 #include "base/flags.h"
+#include "engine/perf_map.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define NAME_BYTES 512
 
-static const char *const mode_names[] = {"quick", "profiling", "optimized"};
+const char *const mode_names[] = {"quick", "profiling", "optimized"};
 #define AS_NAME(name, ...) #name,
 static const char *const reason_names[] = {TRAP_REASONS(AS_NAME)};
 
 static int64_t start_nanos;
-static File perf_map;
-static Lock perf_map_lock;
 
-/* perf looks for this very name. Another user may have put a file or a link there, so it is always made anew. */
-void log_start(void) {
-    start_nanos = os_nanos();
-    if (!flags.PerfMap) return;
-    char path[32];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    unlink(path);
-    if (!file_begin_appending(&perf_map, open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600), path))
-        fprintf(console_errors(), "%s: %m\n", path);
-}
+void log_start(void) { start_nanos = os_nanos(); }
 
 /* A name may hold any character, and must not start a line of its own. */
 void describe_body(const MethodBody *body, char *text, size_t capacity) {
@@ -41,22 +27,13 @@ static void print_line(const Code *code, const char *event) {
     char name[NAME_BYTES], loop[16] = "";
     describe_body(code->body, name, sizeof name);
     if (code->osr_bci != NO_OSR) snprintf(loop, sizeof loop, " @ %d", code->osr_bci);
-    fprintf(console_output(), "%7ld %5u %-9s %s%s: %s\n", (os_nanos() - start_nanos) / 1000000, code->id,
+    fprintf(vm_output(), "%7ld %5u %-9s %s%s: %s\n", (os_nanos() - start_nanos) / 1000000, code->id,
             mode_names[code->mode], name, loop, event);
-}
-
-static void add_to_perf_map(const Code *code) {
-    char name[NAME_BYTES], line[2 * NAME_BYTES];
-    describe_body(code->body, name, sizeof name);
-    int length = snprintf(line, sizeof line, "%lx %x %s [%s]\n", (uintptr_t)code->start, code->bytes, name,
-                          mode_names[code->mode]);
-    LOCK_SCOPE(&perf_map_lock);
-    file_append(&perf_map, line, (size_t)length);
 }
 
 static void log_installation(const Code *code, const char *how, int64_t nanos) {
     char text[NAME_BYTES];
-    if (flags.PerfMap) add_to_perf_map(code);
+    if (flags.PerfMap) perf_map_add(code);
     if (!flags.PrintCompilation) return;
     snprintf(text, sizeof text, "%u bytes to %u of code and %u of data%s in %ld us", code->body->bytecode->length,
              code->bytes, code->metadata_bytes, how, nanos / 1000);

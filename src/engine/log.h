@@ -1,8 +1,10 @@
-/* PrintCompilation, PrintDeoptimization and PerfMap. */
+/* PrintCompilation and PrintDeoptimization. */
 #pragma once
 
 #include "jit/compiler.h"
 #include "thread/compiled_frame.h"
+
+extern const char *const mode_names[];
 
 void log_start(void);
 void log_compilation(const Code *code, int64_t nanos);

@@ -43,7 +43,7 @@ static void log_beginning(const CollectionEnded *gc) {
     pause.name = gc->pause;
     pause.metaspace_bytes = metaspace_used_bytes();
     log_pause(TOPIC_GC_START, gc, "");
-    if (log_wants(TOPIC_GC_CPU, LEVEL_INFO)) getrusage(RUSAGE_SELF, &pause.times);
+    getrusage(RUSAGE_SELF, &pause.times);
 }
 
 static int64_t nanos_between(struct timeval from, struct timeval to) {
@@ -157,6 +157,7 @@ static void read_event(const Event *event) {
 }
 
 static void log_heap_at_exit(void) {
+    if (!log_wants(TOPIC_GC_HEAP_EXIT, LEVEL_INFO)) return;
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);
@@ -168,7 +169,7 @@ static void log_heap_at_exit(void) {
     free(text);
 }
 
-static void follow_levels(void) {
+void event_log_follow_levels(void) {
     static EventReader reader = {.read = read_event};
     STORE_RELAXED(loading_verbose, log_wants(TOPIC_CLASS_LOAD, LEVEL_INFO));
     for (LogTopic topic = 0; topic < TOPIC_COUNT; topic++)
@@ -177,11 +178,11 @@ static void follow_levels(void) {
 }
 
 void event_log_start(void) {
-    if (log_wants(TOPIC_GC_HEAP_EXIT, LEVEL_INFO)) shutdown_add_action(log_heap_at_exit);
-    follow_levels();
+    shutdown_add_action(log_heap_at_exit);
+    event_log_follow_levels();
 }
 
 void event_log_switch(LogTopic topic, bool is_on) {
     STORE_RELAXED(log_stdout.levels[topic], is_on ? LEVEL_INFO : LEVEL_OFF);
-    follow_levels();
+    event_log_follow_levels();
 }

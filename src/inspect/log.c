@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/os.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -27,7 +28,7 @@ LogOutput log_stdout = {.decorators = USUAL_DECORATORS, .next = &log_stderr};
 static Lock lock; /* Guards the outputs' files and widths. */
 static int64_t origin_nanos;
 
-#define FOR_EACH_OUTPUT(output) for (LogOutput *output = &log_stdout; output; output = output->next)
+#define FOR_EACH_OUTPUT(output) for (LogOutput *output = &log_stdout; output; output = LOAD_ACQUIRE(output->next))
 
 const char *log_topic_tags(LogTopic topic) {
 #define AS_TAGS(name, tags) tags,
@@ -40,19 +41,26 @@ const char *log_level_name(LogLevel level) {
     return names[level];
 }
 
-LogOutput *log_file(const char *path) {
+LogOutput *log_file(const char *name) {
+    static Arena memory;
     LogOutput **link = &log_stderr.next;
-    while (*link && strcmp((*link)->path, path) != 0) link = &(*link)->next;
+    while (*link && strcmp((*link)->name, name) != 0) link = &(*link)->next;
     if (*link) return *link;
-    *link = os_allocate(sizeof **link);
-    **link = (LogOutput){
-        .path = path, .decorators = USUAL_DECORATORS, .kept_files = USUAL_KEPT_FILES, .file_bytes = USUAL_FILE_BYTES};
-    return *link;
+    LogOutput *output = ARENA_NEW(&memory, LogOutput);
+    *output = (LogOutput){.name = arena_format(&memory, "%s", name),
+                          .path = file_name_expand(&memory, name),
+                          .decorators = USUAL_DECORATORS,
+                          .kept_files = USUAL_KEPT_FILES,
+                          .file_bytes = USUAL_FILE_BYTES};
+    STORE_RELEASE(*link, output);
+    return output;
 }
 
 static void warn_once(LogOutput *output, const char *action) {
+    int cause = errno;
     if (output->path && !output->has_failed)
         fprintf(console_errors(), "Tenure warning: cannot %s the log file %s: %m\n", action, output->path);
+    errno = cause;
     output->has_failed = true;
 }
 
@@ -121,6 +129,38 @@ void log_open(int64_t start_nanos) {
     for (LogOutput *output = log_stderr.next; output; output = output->next) open_file(output);
 }
 
+static bool has_topic(const LogOutput *output) {
+    for (LogTopic topic = 0; topic < TOPIC_COUNT; topic++)
+        if (output->levels[topic] != LEVEL_OFF) return true;
+    return false;
+}
+
+bool log_change(LogOutput *output, const LogOutput *draft) {
+    /* Opening may block. It needs no lock, since nobody writes to an output that has no topic. */
+    if (output->path && !output->file.descriptor.is_open && has_topic(draft)) {
+        output->kept_files = draft->kept_files;
+        open_file(output);
+        if (!output->file.descriptor.is_open) return false;
+    }
+    LOCK_SCOPE(&lock);
+    output->decorators = draft->decorators;
+    output->file_bytes = draft->file_bytes; /* The count of an open file stays, as the older files' names follow it. */
+    for (LogTopic topic = 0; topic < TOPIC_COUNT; topic++) STORE_RELAXED(output->levels[topic], draft->levels[topic]);
+    if (output->file.descriptor.is_open && !has_topic(output)) file_close(&output->file);
+    return true;
+}
+
+static void rotate(LogOutput *output) {
+    put_aside(output);
+    begin_file(output, 0);
+}
+
+void log_rotate(void) {
+    LOCK_SCOPE(&lock);
+    FOR_EACH_OUTPUT (output)
+        if (has_topic(output) && output->rotates) rotate(output);
+}
+
 bool log_wants(LogTopic topic, LogLevel level) {
     FOR_EACH_OUTPUT (output)
         if (LOAD_RELAXED(output->levels[topic]) >= level) return true;
@@ -184,9 +224,7 @@ static void write_line(LogOutput *output, const Moment *moment, const char *mess
     else
         warn_once(output, "write");
     free(line);
-    if (!output->rotates || !output->file_bytes || output->written_bytes < output->file_bytes) return;
-    put_aside(output);
-    begin_file(output, 0);
+    if (output->rotates && output->file_bytes && output->written_bytes >= output->file_bytes) rotate(output);
 }
 
 void log_line(LogTopic topic, LogLevel level, const char *format, ...) {

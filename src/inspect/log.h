@@ -54,6 +54,7 @@ typedef struct LogOutput {
     size_t file_bytes;   /* At which it rotates; 0 for never. */
 
     struct LogOutput *next;
+    const char *name; /* Of a file: as it was given, with any %p or %t. */
     File file;
     bool rotates, has_failed;
     size_t written_bytes, next_number;
@@ -62,13 +63,18 @@ typedef struct LogOutput {
 
 /* Options fill these in. The other outputs follow on their list. */
 extern LogOutput log_stdout, log_stderr;
-LogOutput *log_file(const char *path); /* Made on first use. The text must last. */
+LogOutput *log_file(const char *name); /* Made on first use, and never freed. By one thread at a time. */
 
 const char *log_topic_tags(LogTopic topic);
 const char *log_level_name(LogLevel level);
 
 /* Opens the files. One that cannot be opened is a warning. Uptime counts from `start_nanos`. */
 void log_open(int64_t start_nanos);
+
+/* While the VM runs, by one thread at a time: gives the output the draft's levels, decorators and rotation. A file is
+ * open while it has a topic. False, with errno set, if it cannot be opened. */
+bool log_change(LogOutput *output, const LogOutput *draft);
+void log_rotate(void); /* Begins the next file of each output that rotates. */
 
 bool log_wants(LogTopic topic, LogLevel level);
 void log_line(LogTopic topic, LogLevel level, const char *format, ...) PRINTF_LIKE(3, 4);

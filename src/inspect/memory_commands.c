@@ -1,12 +1,10 @@
 #include "inspect/memory_commands.h"
 
-#include "base/process_memory.h"
 #include "gc/gc.h"
 #include "gc/usage.h"
 #include "link/loading.h"
 #include "thread/safepoint.h"
 
-#include <malloc.h>
 #include <string.h>
 
 bool command_collect(const Request *request) {
@@ -54,46 +52,5 @@ bool command_metaspace(const Request *request) {
         fputs("MaxMetaspaceSize: unlimited\n", request->out);
     else
         fprintf(request->out, "MaxMetaspaceSize: %zuK\n", usage.max / KB);
-    return true;
-}
-
-typedef struct {
-    PageMap pages;
-    size_t reserved[AREA_COUNT], resident[AREA_COUNT];
-} AreaSizes;
-
-static void measure_mapping(MemoryArea area, const char *start, size_t bytes, void *context) {
-    AreaSizes *sizes = context;
-    sizes->reserved[area] += bytes;
-    sizes->resident[area] += page_map_resident(&sizes->pages, start, bytes);
-}
-
-/* The VM commits a page by touching it, so what it has committed is what is resident. */
-bool command_native_memory(const Request *request) {
-#define AS_LABEL(name, label) label,
-    static const char *const labels[] = {MEMORY_AREAS(AS_LABEL)};
-    TRY(request_allows_only(request, (const char *[]){"summary", "scale=KB", "scale=MB", "scale=GB", NULL}));
-    size_t scale = request_has(request, "scale=GB") ? GB : request_has(request, "scale=MB") ? MB : KB;
-    const char *unit = scale == GB ? "GB" : scale == MB ? "MB" : "KB";
-    AreaSizes sizes = {.pages = page_map_open()};
-    if (sizes.pages.descriptor < 0) return request_refuse(request, "Cannot read /proc/self/pagemap: %m");
-    safe_region_enter(request->thread);
-    os_for_each_mapping(measure_mapping, &sizes);
-    page_map_close(&sizes.pages);
-    struct mallinfo2 c_heap = mallinfo2();
-    safe_region_leave(request->thread);
-    size_t reserved = 0, resident = 0;
-    for (MemoryArea area = 0; area < AREA_COUNT; area++) {
-        reserved += sizes.reserved[area];
-        resident += sizes.resident[area];
-    }
-    fprintf(request->out, "\nNative Memory Tracking:\n\nTotal: reserved=%zu%s, committed=%zu%s\n", reserved / scale,
-            unit, resident / scale, unit);
-    for (MemoryArea area = 0; area < AREA_COUNT; area++)
-        fprintf(request->out, "-%26s (reserved=%zu%s, committed=%zu%s)\n", labels[area], sizes.reserved[area] / scale,
-                unit, sizes.resident[area] / scale, unit);
-    fprintf(request->out,
-            "\nNot in the total: native stacks, libraries, mapped files, and malloc=%zu%s, of which the VM has %zu%s\n",
-            (c_heap.uordblks + c_heap.hblkhd) / scale, unit, os_allocated_bytes() / scale, unit);
     return true;
 }

@@ -8,7 +8,6 @@ void heap_info_print(FILE *out);
 bool command_collect(const Request *request);
 bool command_heap_info(const Request *request);
 bool command_metaspace(const Request *request);
-bool command_native_memory(const Request *request);
 
 /* class_reports.c */
 bool command_class_histogram(const Request *request);

@@ -1,6 +1,5 @@
 #include "inspect/thread_dump.h"
 
-#include "base/file.h"
 #include "base/flags.h"
 #include "inspect/plain_text.h"
 #include "inspect/thread_locks.h"
@@ -204,7 +203,7 @@ static uint32_t unprinted; /* Dumps that wait for standard output. */
 static void *print_and_free(void *text) {
     static Lock lock; /* Keeps dumps apart. */
     LOCK_SCOPE(&lock);
-    file_write(fileno(vm_output()), text, strlen(text));
+    console_write(vm_output_descriptor(), text, strlen(text));
     free(text);
     __atomic_sub_fetch(&unprinted, 1, __ATOMIC_RELAXED);
     return NULL;

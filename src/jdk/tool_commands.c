@@ -1,6 +1,7 @@
 #include "jdk/tool_commands.h"
 
 #include "base/flags.h"
+#include "engine/perf_map.h"
 #include "jdk/management.h"
 #include "jdk/native.h"
 #include "link/initialize.h"
@@ -12,6 +13,12 @@
 #include <time.h>
 
 #define LONGEST_PERF_TEXT (4 * KB)
+
+bool command_perf_map(const Request *request) {
+    if (!perf_map_write()) return request_refuse(request, "Cannot write %s: %m", perf_map_path());
+    fprintf(request->out, "The map is in %s\n", perf_map_path());
+    return true;
+}
 
 bool command_version(const Request *request) {
     fprintf(request->out, "%s version %s\nJDK %s\n", vm_info_property("java.vm.name"), TENURE_VERSION,

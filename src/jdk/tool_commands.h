@@ -6,6 +6,7 @@
 
 void command_line_print(FILE *out);
 
+bool command_perf_map(const Request *request);
 bool command_version(const Request *request);
 bool command_uptime(const Request *request);
 bool command_command_line(const Request *request);

@@ -1,13 +1,16 @@
 #include "vm/tools.h"
 
 #include "base/flags.h"
+#include "engine/perf_map.h"
 #include "gc/idle.h"
 #include "inspect/attach.h"
 #include "inspect/commands.h"
 #include "inspect/explain/explain.h"
 #include "inspect/heap_dump.h"
 #include "inspect/live_flags.h"
+#include "inspect/log_command.h"
 #include "inspect/memory_commands.h"
+#include "inspect/native_memory.h"
 #include "inspect/perf_counters.h"
 #include "inspect/thread_dump.h"
 #include "inspect/vm_state.h"
@@ -15,6 +18,7 @@
 #include "jdk/tool_commands.h"
 #include "jdk/vm_info.h"
 #include "runtime/out_of_memory.h"
+#include "runtime/shutdown.h"
 #include "runtime/signals.h"
 
 static const Command commands[] = {
@@ -29,6 +33,8 @@ static const Command commands[] = {
     {"properties", command_system_properties, .traits = COMMAND_IS_OPERATION | COMMAND_RUNS_JAVA},
     {"agentProperties", operation_agent_properties, .traits = COMMAND_IS_OPERATION | COMMAND_RUNS_JAVA},
 
+    {"Compiler.perfmap", command_perf_map, NULL, "Name the compiled code for perf, in /tmp/perf-PID.map.",
+     COMMAND_IS_NOT_FOR_JMX},
     {"GC.class_histogram", command_class_histogram, "[-all]",
      "Count the objects of each class. It collects first, except with -all.", 0},
     {"GC.heap_dump", command_heap_dump, "[-all] [-overwrite] FILE",
@@ -51,9 +57,12 @@ static const Command commands[] = {
     {"VM.flags", command_flags, "[-all]", "Print the flags that are set, or all.", 0},
     {"VM.info", command_vm_info, NULL, "Print the flags, the heap, the latest events, the threads and the mappings.",
      0},
+    {"VM.log", command_log,
+     "list | disable | rotate | [output=FILE] [what=TAGS] [decorators=LIST] [output_options=LIST]",
+     "List or change the logs of -Xlog.", COMMAND_IS_NOT_FOR_JMX},
     {"VM.metaspace", command_metaspace, "", "Print the size and the use of the method area.", 0},
-    {"VM.native_memory", command_native_memory, "[summary] [scale=KB|MB|GB]",
-     "Print the memory that each part of the VM has reserved and holds.", 0},
+    {"VM.native_memory", command_native_memory, "[summary | baseline | summary.diff] [scale=KB|MB|GB]",
+     "Print the memory that each part of the VM has reserved and holds, or compare it with a baseline.", 0},
     {"VM.set_flag", command_set_flag, "NAME VALUE", "Set one of the flags that can change while the VM runs.", 0},
     {"VM.system_properties", command_system_properties, NULL, "Print the system properties.", COMMAND_RUNS_JAVA},
     {"VM.uptime", command_uptime, "[-date]", "Print the time since the VM started.", 0},
@@ -74,6 +83,8 @@ static bool start_late_threads(void) { return idle_start_watching() && (!has_cou
 
 bool tools_start(Thread *t) {
     commands_install(commands, COUNT_OF(commands));
+    perf_map_start();
+    if (flags.PrintNMTStatistics) shutdown_add_action(native_memory_print_at_exit);
     out_of_memory_dump_heap = heap_dump_on_error;
     if (has_counters()) perf_counters_prepare(vm_info.start_nanos, perf_describe_vm);
     if (!flags.DisableAttachMechanism) {

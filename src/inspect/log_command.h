@@ -1,0 +1,6 @@
+/* jcmd's VM.log, which changes the logs while the VM runs. */
+#pragma once
+
+#include "inspect/commands.h"
+
+bool command_log(const Request *request);

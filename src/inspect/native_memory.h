@@ -1,0 +1,7 @@
+/* The memory of each part of the VM, in the format of HotSpot's Native Memory Tracking. */
+#pragma once
+
+#include "inspect/commands.h"
+
+bool command_native_memory(const Request *request);
+void native_memory_print_at_exit(void); /* -XX:+PrintNMTStatistics */
