@@ -3,7 +3,6 @@
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
-#include "engine/abandon.h"
 #include "engine/log.h"
 #include "engine/queue.h"
 #include "engine/removed_objects.h"
@@ -21,6 +20,7 @@ typedef struct {
     CompiledFrame compiled;
     Slot *first_locals;
     Frame *outermost;
+    const Frame *first_with_removed; /* The oldest that has a removed object. */
     RemovedObjects removed;
 } Rebuilder;
 
@@ -62,7 +62,12 @@ static StateRecord rebuild_frames(Rebuilder *r, const uint8_t *encoded) {
         else
             restore(r, value, &frame->operands[index - body->max_locals]);
     }
+    if (!r->first_with_removed && r->removed.requests.count) r->first_with_removed = frame;
     return state;
+}
+
+static void step_past_call(Frame *frame) {
+    frame->pc = &frame->body->quick[instruction_decode(frame->body->bytecode, frame_bci(frame)).next];
 }
 
 static void finish_call(Frame *frame, const SavedRegisters *registers) {
@@ -71,7 +76,19 @@ static void finish_call(Frame *frame, const SavedRegisters *registers) {
     char type = *descriptor_result(constant_member_descriptor(&body->pool->file->constants, invoke.index)->text);
     *frame->top = slot_long((int64_t)registers->values[type == 'F' || type == 'D' ? XMM0 : RAX]);
     frame->top += type_slots(type);
-    frame->pc = &body->quick[invoke.next];
+    step_past_call(frame);
+}
+
+/* The heap has had no room for the removed objects, so each frame that may lack one gets OutOfMemoryError, even if its
+ * callee has caught that. Their handlers run: the compiler removes nothing that those need. */
+MAY_GC static void throw_down_to(Thread *t, const Frame *oldest) {
+    while (t->frame != oldest) {
+        t->frame->returns_to_c = true;
+        interpreter_resume(t);
+        if (exception_is_pending(t)) continue;
+        throw_out_of_memory(t, "Java heap space");
+        step_past_call(t->frame);
+    }
 }
 
 /* Returns whether the method should be compiled again. */
@@ -108,12 +125,7 @@ Continuation deoptimize(Thread *t, void **fp) {
     if (top.resumption == RESUME_AFTER && !exception_is_pending(t)) finish_call(t->frame, saved_registers(fp));
 
     /* From here on, objects may move and the code may be freed. */
-    if (!removed_objects_make(t, &r.removed)) {
-        abandon_frames(t, r.outermost, r.removed.locks);
-        if (!is_loop) return transition_return(t, r.compiled.fp, 'V', slot_int(0));
-        t->frame = r.outermost;
-        t->frame->kind = FRAME_REPLACED;
-    }
+    if (!removed_objects_make(t, &r.removed)) throw_down_to(t, r.first_with_removed);
     if (is_outdated) queue_request(t, body, NO_OSR, mode);
     if (is_loop) return (Continuation){r.compiled.fp, 0};
     return transition_return(t, r.compiled.fp, body->method->result_type, interpreter_resume(t));

@@ -58,7 +58,7 @@ void engine_start(UNUSED Thread *t) {
 
 void engine_loosen_final(Thread *t, const Field *field) {
     Class *holder = field->holder;
-    if ((field->access & (ACC_STATIC | ACC_FINAL)) != (ACC_STATIC | ACC_FINAL) || holder->loader == boot_loader) return;
+    if ((field->access & (ACC_STATIC | ACC_FINAL)) != (ACC_STATIC | ACC_FINAL) || finals_are_trusted(holder)) return;
     STORE_RELAXED(holder->has_loose_finals, true);
     invalidate_for_loose_finals(t, holder);
 }

@@ -30,7 +30,6 @@ static RemovedRecord *read_record(RemovedObjects *removed, uint64_t offset) {
     record->type = meta_pointer(removed->frame->code->referents[read_number(&cursor)]);
     record->length = (int32_t)read_number(&cursor);
     record->locks = (uint32_t)read_number(&cursor);
-    removed->locks += record->locks;
     record->field_count = (uint32_t)read_number(&cursor);
     record->fields = ARENA_ARRAY(&removed->arena, RemovedField, record->field_count);
     for (RemovedField *field = record->fields; field < record->fields + record->field_count; field++) {

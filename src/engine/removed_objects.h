@@ -16,7 +16,6 @@ typedef struct {
     Arena arena;
     VECTOR(RemovedRecord *) objects; /* Each after those that it refers to. */
     VECTOR(RemovedRequest) requests;
-    uint32_t locks; /* Held on all of them. */
 } RemovedObjects;
 
 /* The slot, which is outside the heap, stays as it is until the objects are made. Never collects. */

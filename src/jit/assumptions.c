@@ -1,6 +1,7 @@
 /* What the compiler may take for granted about the classes that are loaded. */
 #include "classfile/descriptor.h"
 #include "jit/compilation.h"
+#include "jit/compiler.h"
 #include "jit/fold.h"
 #include "jit/stored/transcript.h"
 #include "link/loading.h"
@@ -90,8 +91,15 @@ bool assume_no_finalizer(Compilation *c, Class *type) {
     return has_known_subclasses(type) && assume(c, (Dependent){.kind = ASSUMES_NO_FINALIZER, .type = type});
 }
 
+bool finals_are_trusted(const Class *type) {
+    const char *name = type->name->text;
+    return type->loader == boot_loader &&
+           (type == known.String || !strncmp(name, "java/lang/invoke/", strlen("java/lang/invoke/")) ||
+            !strncmp(name, "jdk/internal/misc/", strlen("jdk/internal/misc/")));
+}
+
 bool assume_finals(Compilation *c, Class *type) {
-    return type->loader == boot_loader || assume(c, (Dependent){.kind = ASSUMES_FINALS, .type = type});
+    return finals_are_trusted(type) || assume(c, (Dependent){.kind = ASSUMES_FINALS, .type = type});
 }
 
 bool compiler_lists_inlined_classes;

@@ -16,6 +16,10 @@ typedef struct {
 /* False for Object.<init>, which the compiler knows by heart, and for code that only throws a linkage error. */
 bool is_compilable(const MethodBody *body);
 
+/* Whether the class's static finals are constants whatever a program does. They describe the VM, nearly all code counts
+ * on them, and libraries ask for their offsets just to read them. */
+bool finals_are_trusted(const Class *type);
+
 typedef enum { COMPILED, CLASS_HAS_DIED, CACHE_IS_FULL, OVER_BUDGET, LACKS_MEMORY } CompileOutcome;
 
 /* The freeing of unloaded classes is paused. `t` works in a safe region, and is running again on return: it must

@@ -226,6 +226,8 @@ typedef struct State {
     uint32_t operand_count, count;
     uint32_t *slots; /* Of each value: a local's index, or max_locals plus an operand's. */
     Node **values;   /* The first has no slot: it is what a synchronized method has locked, or null. */
+    /* The locals that are live in the handler of an OutOfMemoryError, or NULL: at the instruction, and after a call. */
+    const uint64_t *handler_locals[2];
     uint32_t visit;
     uint32_t encoded; /* Where its latest record starts in Code.data, plus 1. */
 } State;

@@ -52,6 +52,21 @@ Place *place_of(Builder *b, Scope *scope) {
     return scope->place;
 }
 
+static bool catches_out_of_memory(const MethodBody *body, const Handler *handler) {
+    if (!handler->catch_type) return true;
+    const Symbol *name = constant_text(&body->pool->file->constants, handler->catch_type);
+    return name == SYMBOL("java/lang/Throwable") || name == SYMBOL("java/lang/Error") ||
+           name == SYMBOL("java/lang/VirtualMachineError") || name == SYMBOL("java/lang/OutOfMemoryError");
+}
+
+static const uint64_t *handler_locals(const Scope *scope, int bci) {
+    const Bytecode *code = scope->body->bytecode;
+    for (const Handler *h = bytecode_handlers(code); h < bytecode_handlers(code) + code->handler_count; h++)
+        if (bci >= h->start && bci < h->end && catches_out_of_memory(scope->body, h))
+            return scope->map->starting_at[h->target]->live_in;
+    return NULL;
+}
+
 State *state_new(Builder *b, Scope *scope, Resumption resumption, int depth) {
     if (scope->caller && !scope->caller_state)
         scope->caller_state = state_new(b, scope->caller, RESUME_AFTER, scope->caller->depth);
@@ -64,6 +79,8 @@ State *state_new(Builder *b, Scope *scope, Resumption resumption, int depth) {
                      .operand_count = (uint32_t)depth,
                      .count = 1,
                      .values = (Node **)(state + 1)};
+    state->handler_locals[0] = handler_locals(scope, scope->instruction.bci);
+    if (resumption == RESUME_AFTER) state->handler_locals[1] = handler_locals(scope, scope->instruction.next);
     state->slots = (uint32_t *)(state->values + count);
     state->values[0] = scope->lock ? scope->lock : constant_null(b->g);
     for (uint32_t i = 0; i < slot_count; i++) {

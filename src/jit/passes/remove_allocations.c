@@ -2,6 +2,7 @@
  * values, and states describe it so that deoptimization can make it after all. An object that was stored only into
  * such an object is removed by the next round. */
 #include "classfile/descriptor.h"
+#include "jit/build/block_map.h"
 #include "jit/passes/passes.h"
 
 #include <string.h>
@@ -84,7 +85,28 @@ static bool is_harmless_use(Remover *r, Candidate *candidate, const Node *user, 
     }
 }
 
+static bool is_needed_by_handler(const State *state, uint32_t slot) {
+    for (size_t i = 0; i < COUNT_OF(state->handler_locals); i++)
+        if (state->handler_locals[i] && slot < state->place->body->max_locals &&
+            set_has(state->handler_locals[i], slot))
+            return true;
+    return false;
+}
+
+/* Deoptimization may find no room for the removed objects. The handlers of that error must be able to run even so. */
+static void check_state(Remover *r, const Node *user) {
+    bool is_monitor = user->op == IR_MONITOR_ENTER || user->op == IR_MONITOR_EXIT;
+    const Candidate *locked = is_monitor ? candidate_of(r, user->inputs[0]) : NULL; /* The state goes with it. */
+    for (const State *state = user->state; state; state = state->caller)
+        for (uint32_t i = 1; (state->handler_locals[0] || state->handler_locals[1]) && i < state->count; i++) {
+            Candidate *candidate = state->values[i]->type == TYPE_REF ? candidate_of(r, state->values[i]) : NULL;
+            if (candidate && candidate != locked && is_needed_by_handler(state, state->slots[i]))
+                candidate->escapes = true;
+        }
+}
+
 static void check_uses(Remover *r, const Node *user) {
+    check_state(r, user);
     for (uint32_t i = 0; i < user->input_count; i++) {
         Candidate *candidate = user->inputs[i]->type == TYPE_REF ? candidate_of(r, user->inputs[i]) : NULL;
         if (candidate && !is_harmless_use(r, candidate, user, i)) candidate->escapes = true;
