@@ -173,6 +173,16 @@ void metaspace_give_back(void *chunk, size_t bytes) {
     give_back_pages(chunk, bytes / OS_PAGE_BYTES);
 }
 
+void metaspace_count_out(size_t bytes) {
+    LOCK_SCOPE(&lock);
+    used_bytes -= bytes;
+}
+
+void metaspace_count_in(size_t bytes) {
+    LOCK_SCOPE(&lock);
+    used_bytes += bytes;
+}
+
 void metaspace_reset_peak(void) {
     LOCK_SCOPE(&lock);
     peak_bytes = used_bytes;

@@ -19,6 +19,10 @@ size_t metaspace_chunk_bytes(size_t bytes);
  * Thread-safe. The range is mapped on first use; exhausting it is fatal, so class loading checks its limit first. */
 void *metaspace_take(size_t bytes);
 void metaspace_give_back(void *chunk, size_t bytes);
+/* For a chunk that is here only for its low address: out of the used bytes once taken, and back in before it is freed.
+ */
+void metaspace_count_out(size_t bytes);
+void metaspace_count_in(size_t bytes);
 size_t metaspace_used_bytes(void);
 size_t metaspace_peak_bytes(void);
 void metaspace_reset_peak(void);

@@ -44,6 +44,7 @@ static void unwatch(RootChunk *chunk) {
 void root_set_register(RootSet *set) {
     LOCK_SCOPE(&lock);
     VECTOR_PUSH(&registered, set);
+    set->is_registered = true;
 }
 
 static Ref *take_slot(RootSet *set) {
@@ -51,6 +52,7 @@ static Ref *take_slot(RootSet *set) {
     RootChunk *chunk = set->with_room;
     if (!chunk) {
         chunk = set->with_room = metaspace_take(CHUNK_BYTES);
+        if (set->is_registered) metaspace_count_out(CHUNK_BYTES); /* It is no class's data. */
         chunk->set = set;
         chunk->next = meta_ref(set->chunks);
         STORE_RELEASE(set->chunks, chunk);
@@ -94,6 +96,7 @@ RootSet *root_set_of(const Ref *slot) { return chunk_of(slot)->set; }
 
 static void free_chunk(RootChunk *chunk) {
     if (chunk->watch_position) unwatch(chunk);
+    if (chunk->set->is_registered) metaspace_count_in(CHUNK_BYTES);
     metaspace_give_back(chunk, CHUNK_BYTES);
 }
 

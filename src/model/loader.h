@@ -11,7 +11,7 @@ typedef struct RootChunk RootChunk;
 /* Slots outside the heap that hold references: see heap/roots.h. Zero-filled memory is an empty strong set. */
 typedef struct {
     RootChunk *chunks, *with_room;
-    bool is_weak;
+    bool is_weak, is_registered;
     Lock lock;
 } RootSet;
 
