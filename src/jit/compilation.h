@@ -55,7 +55,7 @@ void mention_class(Compilation *c, Class *type); /* The code is dropped when the
 Method *assume_single_target(Compilation *c, Class *type, Method *method);
 bool assume_leaf(Compilation *c, Class *type);
 bool assume_no_finalizer(Compilation *c, Class *type);
-bool assume_finals(Compilation *c, Class *type);  /* Those of the boot loader's classes are simply trusted. */
+bool assume_finals(Compilation *c, Class *type);  /* Its static finals keep their values. */
 void assume_version(Compilation *c, Class *type); /* The code does the work of one of its methods. */
 /* What the verifier guarantees of a value declared by this field descriptor in `context`. */
 Stamp stamp_of_descriptor(Compilation *c, Class *context, const char *descriptor);
