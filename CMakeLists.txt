@@ -36,10 +36,11 @@ set_target_properties(jvm PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${VM_FOLDER}
     LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
 target_link_libraries(jvm PRIVATE m)
+# nodelete: a host may call dlclose, but the VM's threads and signal handlers outlive DestroyJavaVM.
 target_link_options(jvm PRIVATE
     -static-libgcc # A crash cannot load the unwinder, and start-up should not.
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map
-    LINKER:-z,defs,-z,noexecstack,-Bsymbolic,--as-needed,--build-id)
+    LINKER:-z,defs,-z,nodelete,-z,noexecstack,-Bsymbolic,--as-needed,--build-id)
 
 # Static, because the command is in front of every run and the dynamic loader would double its cost.
 add_executable(tenure ${LAUNCHER_SOURCES} src/cache/folder.c)

@@ -98,6 +98,10 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Lines, OnError, "", "Shell command to run after a crash; %p is the process id")                                  \
     X(Bool, CreateCoredumpOnCrash, true, "End a crash by SIGABRT, which may dump core, and not with status 1")         \
     X(Bool, ReduceSignalUsage, false, "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone (-Xrs)")                        \
+    X(Bool, UseSignalChaining, true, "Pass signals that are not the VM's own on to the host's handlers")               \
+    X(Bool, AllowUserSignalHandlers, false,                                                                            \
+      "Leave the host's fault handlers first; they call JVM_handle_linux_signal")                                      \
+    X(Bool, AdjustStackSizeForTLS, true, "Add the size of the host's thread-local data to each thread's stack")        \
     X(Bool, MaxFDLimit, true, "Raise the limit on open files as far as is allowed")                                    \
     X(Bool, IgnoreUnrecognizedVMOptions, false, "Pass over unknown options")                                           \
     X(Bool, DisplayVMOutputToStderr, false, "Print the VM's own lists, traces and thread dumps on standard error")     \

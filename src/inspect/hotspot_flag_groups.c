@@ -43,10 +43,10 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
     {.is_fixed = true, .objection = "give -Xcomp instead", .words = "+UseInterpreter "},
     {.is_fixed = true,
      .objection = "Tenure keeps to HotSpot's default here",
-     .words = "-AdjustStackSizeForTLS -AllowParallelDefineClass -AllowUserSignalHandlers -AlwaysLockClassLoader "
+     .words = "-AllowParallelDefineClass -AlwaysLockClassLoader "
               "+DisplayVMOutput +DumpPrivateMappingsInCore +DumpSharedMappingsInCore -IgnoreEmptyClassPaths "
               "+JavaMonitorsInStackTrace -PreserveAllAnnotations RefDiscoveryPolicy=0 +RegisterFinalizersAtInit "
-              "-RelaxAccessControlCheck +RestrictReservedStack UnguardOnExecutionViolation=0 +UseSignalChaining "},
+              "-RelaxAccessControlCheck +RestrictReservedStack UnguardOnExecutionViolation=0 "},
     {.is_fixed = true,
      .objection = "the report of a crash has a fixed time, and nothing waits after it",
      .words = "ErrorLogTimeout=10 -ShowMessageBoxOnError "},

@@ -3,17 +3,27 @@
 #include "arch/float_mode.h"
 #include "base/vector.h"
 #include "cache/session.h"
+#include "runtime/signals.h"
 #include "thread/safepoint.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#define GUEST_PATIENCE_SECONDS 2
 
 typedef void (*Action)(void);
 static VECTOR(Action) actions;
 
+static bool is_forked;
+static bool is_exiting, has_guests, is_watched;
+
 void (*shutdown_farewell)(void);
 void (*shutdown_exit_hook)(int status);
+void (*shutdown_abort_hook)(void);
+
+static void note_fork(void) { is_forked = true; }
+void shutdown_watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+bool shutdown_is_in_forked_child(void) { return is_forked; }
 
 void shutdown_add_action(void (*action)(void)) { VECTOR_PUSH(&actions, action); }
 
@@ -28,16 +38,52 @@ MAY_GC static void say_farewell(Thread *t) {
 }
 
 void shutdown_stop_world(Thread *t) {
+    static bool is_done; /* An exit handler may ask for the end once more. */
     say_farewell(t);
     safepoint_begin(t);
+    if (is_done) return;
+    is_done = true;
     for (uint32_t i = 0; i < actions.count; i++) actions.items[i]();
-    fflush(NULL);
     cache_finish();
 }
 
-void shutdown_halt(Thread *t, int status) {
+static void *release_guests_late(UNUSED void *argument) {
+    for (unsigned left = GUEST_PATIENCE_SECONDS; left;) left = sleep(left);
+    safepoint_end_if_abandoned();
+    return NULL;
+}
+
+/* An exit handler may wait for a thread of its library, which in turn waits for the world to go on. */
+static void watch_exit(void) {
+    FULL_FENCE();
+    if (!LOAD_RELAXED(is_exiting) || !LOAD_RELAXED(has_guests) || !COMPARE_AND_SET(is_watched, false, true)) return;
+    pthread_t watcher;
+    if (pthread_create(&watcher, NULL, release_guests_late, NULL) == 0) pthread_detach(watcher);
+}
+
+void shutdown_note_guest(void) {
+    STORE_RELAXED(has_guests, true);
+    watch_exit();
+}
+
+static void begin_exit(Thread *t) {
+    if (is_forked) return;
     shutdown_stop_world(t);
-    safe_region_enter(t); /* A library's exit handler may still call JNI. */
+    safepoint_abandon(t);
+    STORE_RELAXED(is_exiting, true);
+    watch_exit();
+}
+
+void shutdown_abandon_start(Thread *t) {
+    begin_exit(t);
+    signals_hand_back();
+    if (shutdown_abort_hook) shutdown_abort_hook();
+    if (shutdown_exit_hook) shutdown_exit_hook(EXIT_FAILURE);
+    exit(EXIT_FAILURE);
+}
+
+void shutdown_halt(Thread *t, int status) {
+    begin_exit(t);
     if (shutdown_exit_hook) shutdown_exit_hook(status);
     exit(status);
 }

@@ -19,7 +19,9 @@
 #define SETTLING_NANOS (NANOS_PER_SECOND / 10)
 
 static uint32_t pending[NSIG];
-static uint32_t arrivals; /* The dispatcher sleeps on it. */
+static uint32_t arrivals;                /* The dispatcher sleeps on it. */
+static struct sigaction displaced[NSIG]; /* By count_signal. */
+static bool was_taken[NSIG];
 static void (*quit_action)(Thread *t);
 static bool (*settled_action)(void);
 
@@ -31,12 +33,24 @@ static void count_signal(int number) {
     errno = saved;
 }
 
-/* Unlike SIG_IGN, a handler is not inherited by child processes. */
-static void disregard_signal(UNUSED int number) {}
-
 static sighandler_t install(int number, sighandler_t handler) {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART}, old;
-    return sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+    if (sigaction(number, &action, &old) != 0) return SIG_ERR;
+    if (handler == count_signal && old.sa_handler != count_signal) {
+        displaced[number] = old;
+        STORE_RELEASE(was_taken[number], true);
+    }
+    return old.sa_handler;
+}
+
+void signals_hand_back(void) {
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction current;
+        if (!LOAD_ACQUIRE(was_taken[number]) || sigaction(number, NULL, &current) != 0) continue;
+        /* A tool may send SIGQUIT to what it still takes for a VM, and that must not dump core. */
+        bool is_deadly = number == SIGQUIT && displaced[number].sa_handler == SIG_DFL && !shutdown_is_in_forked_child();
+        if (current.sa_handler == count_signal && !is_deadly) sigaction(number, &displaced[number], NULL);
+    }
 }
 
 static bool is_ignored(int number) {
@@ -47,8 +61,8 @@ static bool is_ignored(int number) {
 static bool ends_process(int number) { return number == SIGHUP || number == SIGINT || number == SIGTERM; }
 
 void signals_prepare_process(void) {
-    install(SIGPIPE, disregard_signal);
-    install(SIGXFSZ, disregard_signal);
+    shutdown_watch_forks();
+    pthread_atfork(NULL, NULL, signals_hand_back);
     if (!flags.ReduceSignalUsage) {
         install(SIGQUIT, count_signal);
         sigset_t wanted; /* The parent process may have left them blocked. */

@@ -3,9 +3,10 @@
 
 #include "model/thread.h"
 
-/* What the JDK expects of the process: broken pipes and oversized files are errors, not deaths, and the limit on
- * open files is as high as it may be. */
+/* What the JDK expects of the process: SIGQUIT is handled, and the limit on open files is as high as it may be. */
 void signals_prepare_process(void);
+/* Puts back the host's actions, where there is no dispatcher any more: after DestroyJavaVM, and in a forked child. */
+void signals_hand_back(void);
 /* Starts the dispatcher, which calls `on_quit` for each SIGQUIT. It also calls `once_settled`, when the process has
  * run for a tenth of a second, so that a shorter run pays for no other thread; and again until that succeeds. */
 MAY_THROW bool signals_start(Thread *t, void (*on_quit)(Thread *t), bool (*once_settled)(void));

@@ -19,6 +19,7 @@ static uint32_t epoch;                /* Odd from the request to the end of a sa
 static uint32_t stopped_count;        /* Threads inside safepoint_block. */
 static uint32_t coordinator_sleeps;
 static bool is_active;
+static Thread *abandoner;
 static SafepointEnding times;
 static __thread int gates_held;
 
@@ -54,6 +55,7 @@ static bool must_wait(const Thread *t, uint32_t at_epoch) {
 }
 
 void safepoint_block(Thread *t) {
+    if (safepoint_is_abandoned_by(t)) safepoint_end_if_abandoned();
     while (must_wait(t, current_epoch())) {
         __atomic_add_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST); /* Pairs with the epoch's change in safepoint_end. */
         STORE_RELEASE(t->state, THREAD_SAFE);
@@ -139,3 +141,16 @@ void safepoint_end(UNUSED Thread *t) {
 }
 
 bool safepoint_is_active(void) { return LOAD_RELAXED(is_active); }
+
+void safepoint_abandon(Thread *t) {
+    STORE_RELAXED(t->poll_limit, POLL_REQUESTED);
+    safe_region_enter(t);
+    STORE_RELEASE(abandoner, t);
+}
+
+void safepoint_end_if_abandoned(void) {
+    Thread *t = __atomic_exchange_n(&abandoner, NULL, __ATOMIC_SEQ_CST);
+    if (t) safepoint_end(t);
+}
+
+bool safepoint_is_abandoned_by(const Thread *t) { return LOAD_RELAXED(abandoner) == t; }

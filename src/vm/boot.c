@@ -1,5 +1,6 @@
 #include "vm/boot.h"
 
+#include "base/console.h"
 #include "base/flags.h"
 #include "cache/session.h"
 #include "engine/engine.h"
@@ -37,6 +38,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static const char *home; /* The VM's files are here, whatever -D says. */
+
 static void connect_rooms(void) {
     thread_jni_functions = &jni_functions;
     hooks.invoke = interpreter_invoke;
@@ -49,7 +52,6 @@ static void print_requested_lists(void) {
     if (flags.PrintCommandLineFlags) flags_print_command_line(vm_output());
     if (flags.PrintFlagsFinal) flags_print_final(vm_output());
     if (flags.PrintFlagsHelp) shutdown_add_action(flags_print_help); /* After the launcher's own text. */
-    fflush(stdout);
 }
 
 /* Some options ask for an answer in place of a run. */
@@ -62,22 +64,20 @@ static void exit_if_only_asked(void) {
         option_warn("-Xshare:dump", "Tenure fills its start-up cache by itself, and writes no SharedArchiveFile");
     else
         return;
-    fflush(stdout);
     if (shutdown_exit_hook) shutdown_exit_hook(EXIT_SUCCESS);
     exit(EXIT_SUCCESS);
 }
 
-static void start_cache(const char *home) {
+static void start_cache(void) {
     cache_start(&(Application){home, vm_info_property("sun.java.command"), vm_info_property("java.class.path"),
                                vm_info_property("jdk.module.path"), jdk_part_open(home)});
 }
 
-/* All that comes before the first bytecode. Returns NULL, or why it cannot. */
-static const char *prepare(const char *home) {
+/* These two come before the first bytecode. They return NULL, or why they cannot. */
+static const char *set_up_rooms(void) {
     exit_if_only_asked();
     connect_rooms();
     flags_derive();
-    signals_prepare_process();
     log_flags_apply();
     compile_flags_apply();
     log_open(vm_info.start_nanos);
@@ -85,15 +85,20 @@ static const char *prepare(const char *home) {
     class_list_start();
     vm_state_prepare(vm_info.start_nanos, command_line_print);
     crash_report_prepare();
-    if (!metaspace_reserve()) return "Could not reserve the method area below 2 GB";
-    start_cache(home);
+    if (!metaspace_reserve())
+        return "Could not reserve the method area: it must lie in the first 2 GB of addresses, and the process has "
+               "filled those, or is at its limit (see ulimit -v and -d)";
+    start_cache();
     explain_start(vm_info_property("java.class.path"));
     steps_start(vm_info_property("java.class.path"));
-    const char *problem = engine_initialize() ?: gc_initialize();
-    if (problem) return problem;
+    return engine_initialize() ?: gc_initialize();
+}
+
+static const char *enter_process(void) {
+    signals_prepare_process();
     properties_add_facts();
     print_requested_lists();
-    faults_install_handlers(options.abort_hook);
+    faults_install_handlers();
     Thread *t = thread_attach(0);
     if (!t) return "There is no memory for the main thread's stack.";
     return native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home) ?: agents_load(t);
@@ -148,22 +153,30 @@ static MAY_THROW bool start_library(Thread *t) {
     return !flags.ManagementServer || start_management_agent(t);
 }
 
-jint vm_boot(const JavaVMInitArgs *arguments) {
-    vm_info.start_nanos = os_nanos();
-    const char *problem = properties_add_defaults();
-    const char *home = vm_info_property("java.home"); /* The VM's files are here, whatever -D says. */
-    if (!problem && !options_parse(arguments)) return JNI_EINVAL;
-    problem = problem ?: prepare(home);
-    if (problem) {
-        fprintf(stderr, "%s\n", problem);
-        return JNI_ERR;
-    }
+static jint refuse(const char *problem) {
+    fprintf(console_errors(), "%s\n", problem);
+    return JNI_ERR;
+}
 
+jint vm_prepare(const JavaVMInitArgs *arguments) {
+    vm_info.start_nanos = os_nanos();
+    options_take_hooks(arguments);
+    const char *problem = properties_add_defaults();
+    if (problem) return refuse(problem);
+    home = vm_info_property("java.home");
+    if (!options_parse(arguments)) return options.has_unknown ? JNI_ERR : JNI_EINVAL;
+    problem = set_up_rooms();
+    return problem ? refuse(problem) : JNI_OK;
+}
+
+jint vm_boot(void) {
+    const char *problem = enter_process();
+    if (problem) return refuse(problem);
     Thread *t = current_thread;
     if (!start_library(t)) {
-        fputs("Error occurred during initialization of VM\n", stderr);
+        fputs("Error occurred during initialization of VM\n", console_errors());
         exception_print(t, exception_take(t));
-        shutdown_halt(t, EXIT_FAILURE);
+        shutdown_abandon_start(t);
     }
     vm_info.ready_nanos = os_nanos();
     return JNI_OK;

@@ -5,8 +5,11 @@
 
 #include <jni.h>
 
-/* Makes the calling thread the main thread, and leaves it running. Returns a JNI status, after a message on stderr
- * unless it is JNI_OK. A failure once Java code has run ends the process. */
-jint vm_boot(const JavaVMInitArgs *arguments);
+/* These return a JNI status, after a message unless it is JNI_OK. The first reads the options and reserves memory. It
+ * starts no thread and installs no handler, so that vm/pristine.h can undo it. */
+jint vm_prepare(const JavaVMInitArgs *arguments);
+/* Makes the calling thread the main thread, and leaves it running. A failure once Java code has run ends the process.
+ */
+jint vm_boot(void);
 /* Waits for the other threads that keep the VM alive, runs the shutdown hooks, and stops all threads for good. */
 void vm_shut_down(Thread *t);

@@ -124,7 +124,7 @@ bool boot_layer_start(Thread *t, Class *system, Bytes graph, const char **proble
 
     Slot status;
     TRY(call_static(t, system, "initPhase2", "(ZZ)I", ARGS(slot_int(true), slot_int(false)), &status));
-    if (status.i != 0) shutdown_halt(t, EXIT_FAILURE); /* It has told stderr what is wrong with the modules. */
+    if (status.i != 0) shutdown_abandon_start(t); /* It has told stderr what is wrong with the modules. */
     if (!is_restored) return true;
     module_graph_finish(t);
     if (!needs_adjusting || adjust_layer(t, system)) return true;

@@ -2,42 +2,52 @@
 
 #include "engine/engine.h"
 #include "inspect/crash_report.h"
+#include "jdk/jni_support.h"
 #include "jdk/unsafe.h"
+#include "runtime/shutdown.h"
+#include "runtime/signal_chain.h"
 
-#include <signal.h>
+#include <errno.h>
 #include <stdlib.h>
 
-static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-static struct sigaction earlier[NSIG];
-static void (*on_abort)(void);
+/* Not deferred, so that the report can get past a fault of its own. */
+#define FAULT_OPTIONS (SA_ONSTACK | SA_NODEFER | SA_RESTART)
 
-/* An embedder may have its own use for faults. */
-static bool pass_on(int number, siginfo_t *info, void *context) {
-    const struct sigaction *action = &earlier[number];
-    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) return false;
-    if (action->sa_flags & SA_SIGINFO)
-        action->sa_sigaction(number, info, context);
-    else
-        action->sa_handler(number);
-    return true;
+static bool recover(int number, siginfo_t *info, void *context) {
+    TRY(current_thread && (number == SIGSEGV || number == SIGBUS) && !signal_was_sent(info));
+    return engine_handle_fault(number, context) ||
+           (number == SIGBUS && unsafe_recover_from_fault(current_thread, context));
 }
 
-static void handle_fault(int number, siginfo_t *info, void *context) {
-    if (current_thread && (number == SIGSEGV || number == SIGBUS)) {
-        if (engine_handle_fault(number, context)) return;
-        if (number == SIGBUS && unsafe_recover_from_fault(current_thread, context)) return;
-    }
-    if (pass_on(number, info, context)) return;
+static _Noreturn void crash(int number, siginfo_t *info, void *context) {
     crash_report(number, info, context);
     signal(SIGABRT, SIG_DFL);
-    if (on_abort) on_abort();
+    if (shutdown_abort_hook) shutdown_abort_hook();
     abort();
 }
 
-void faults_install_handlers(void (*abort_hook)(void)) {
-    on_abort = abort_hook;
-    /* Not deferred, so that the report can get past a fault of its own. */
-    struct sigaction action = {.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
-        sigaction(fault_signals[i], &action, &earlier[fault_signals[i]]);
+static bool is_write_error(int number) { return number == SIGPIPE || number == SIGXFSZ; }
+
+/* Broken pipes and oversized files are errors, not deaths. Unlike SIG_IGN, a handler is not inherited by children. */
+static void handle_signal(int number, siginfo_t *info, void *context) {
+    int saved = errno;
+    if (!recover(number, info, context) && !signal_chain_pass_on(number, info, context) && !is_write_error(number))
+        crash(number, info, context);
+    errno = saved;
+}
+
+/* For a host whose own handler comes first. Returns whether the signal was the VM's. */
+VM_EXPORT int JVM_handle_linux_signal(int number, siginfo_t *info, void *context, int aborts_if_unknown) {
+    if (is_write_error(number) || (info && context && recover(number, info, context))) return true;
+    if (aborts_if_unknown && info && context) crash(number, info, context);
+    return false;
+}
+
+void faults_install_handlers(void) {
+    static const int shared[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPIPE, SIGXFSZ};
+    signal_chain_install(shared, COUNT_OF(shared), handle_signal, FAULT_OPTIONS);
+    /* The VM wants this one only for its report, so it gives way to any action of the host. */
+    struct sigaction current;
+    if (sigaction(SIGABRT, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+        sigaction(SIGABRT, &(struct sigaction){.sa_sigaction = crash, .sa_flags = SA_SIGINFO | FAULT_OPTIONS}, NULL);
 }

@@ -1,5 +1,4 @@
-/* Signals that a thread raises by what it does. */
+/* The signals that faults and failed writes raise. What is not the VM's goes to the host, or ends in a crash report. */
 #pragma once
 
-/* `abort_hook`, unless NULL, is called after a crash report. */
-void faults_install_handlers(void (*abort_hook)(void));
+void faults_install_handlers(void);

@@ -1,26 +1,33 @@
-/* The Invocation API of JNI. A process has one VM, once. */
+/* The Invocation API of JNI. A process has one VM, once; only a start that has failed early can be tried again. */
 #include "jdk/jni_locals.h"
 #include "jdk/jvmti.h"
 #include "jdk/vm_info.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
+#include "runtime/shutdown.h"
+#include "runtime/signals.h"
 #include "thread/threads.h"
 #include "vm/boot.h"
+#include "vm/pristine.h"
 
-typedef enum { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_ENDED } VmState;
-static VmState state;
+#include <limits.h>
+
+enum { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_ENDED };
+static uint32_t state;
+static pthread_key_t attachment; /* Its destructor sees a thread end. */
 
 jboolean JVM_IsSupportedJNIVersion(jint version);
 
 /* The VM's own libraries call back while it boots. */
 static bool is_usable(void) {
-    VmState now = LOAD_ACQUIRE(state);
+    uint32_t now = LOAD_ACQUIRE(state);
     return now == VM_BOOTING || now == VM_RUNNING;
 }
 
 static jint get_env(UNUSED JavaVM *vm, void **env, jint version) {
     *env = NULL;
-    if (!current_thread || !is_usable()) return JNI_EDETACHED;
+    /* An exit handler that asks first is told to keep out, which leaves the world stopped. */
+    if (!current_thread || !is_usable() || safepoint_is_abandoned_by(current_thread)) return JNI_EDETACHED;
     if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
         return jvmti_create_environment(env, version);
     if (!JVM_IsSupportedJNIVersion(version)) return JNI_EVERSION;
@@ -33,6 +40,8 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
     *env = NULL;
     if (!is_usable()) return JNI_ERR;
     if (!current_thread) {
+        if (shutdown_is_in_forked_child()) return JNI_ERR;
+        shutdown_note_guest();
         if (arguments && !JVM_IsSupportedJNIVersion(arguments->version)) arguments = NULL;
         Thread *t = thread_attach(0);
         if (!t) return JNI_ENOMEM;
@@ -42,6 +51,7 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
             return JNI_ERR;
         }
         safe_region_enter(t);
+        pthread_setspecific(attachment, (void *)1);
     }
     *env = jni_env(current_thread);
     return JNI_OK;
@@ -53,7 +63,7 @@ static jint attach_daemon(UNUSED JavaVM *vm, void **env, void *arguments) { retu
 static jint detach(UNUSED JavaVM *vm) {
     STANDARD_FLOAT_MODE();
     Thread *t = current_thread;
-    if (!t || !is_usable()) return JNI_OK;
+    if (!t || !is_usable() || shutdown_is_in_forked_child()) return JNI_OK;
     if (t->frame) return JNI_ERR;
     safe_region_leave(t);
     java_thread_end(t);
@@ -62,9 +72,22 @@ static jint detach(UNUSED JavaVM *vm) {
     return JNI_OK;
 }
 
+/* A thread that ends while it is attached would hold up DestroyJavaVM for ever. The destructors of other keys may
+ * still use the VM, so this one waits for their last round. */
+static void detach_at_end(void *round) {
+    if ((intptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS)
+        pthread_setspecific(attachment, (char *)round + 1);
+    else
+        detach(NULL);
+}
+
 static jint destroy(UNUSED JavaVM *vm) {
     STANDARD_FLOAT_MODE();
     if (LOAD_ACQUIRE(state) != VM_RUNNING || (current_thread && current_thread->frame)) return JNI_ERR;
+    if (shutdown_is_in_forked_child()) {
+        STORE_RELEASE(state, VM_ENDED);
+        return JNI_OK;
+    }
     Thread *t = current_thread;
     if (t) {
         safe_region_leave(t);
@@ -76,6 +99,7 @@ static jint destroy(UNUSED JavaVM *vm) {
     }
     vm_shut_down(t);
     STORE_RELEASE(state, VM_ENDED);
+    signals_hand_back();
     safe_region_enter(t);
     return JNI_OK;
 }
@@ -95,17 +119,33 @@ VM_EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
     STANDARD_FLOAT_MODE();
     if (!has_init_args(((JavaVMInitArgs *)arguments)->version)) return JNI_EVERSION;
     if (!COMPARE_AND_SET(state, VM_ABSENT, VM_BOOTING)) return is_usable() ? JNI_EEXIST : JNI_ERR;
+    *vm = NULL;
+    *env = NULL;
+    pristine_save();
     vm_info.java_vm = &java_vm;
-    jint status = vm_boot(arguments);
+    jint status = vm_prepare(arguments);
+    if (status != JNI_OK) {
+        pristine_restore(&state);
+        STORE_RELEASE(state, VM_ABSENT);
+        return status;
+    }
+    pristine_forget();
+    status = pthread_key_create(&attachment, detach_at_end) == 0 ? vm_boot() : JNI_ERR;
     STORE_RELEASE(state, status == JNI_OK ? VM_RUNNING : VM_ENDED);
-    *vm = status == JNI_OK ? &java_vm : NULL;
-    *env = status == JNI_OK ? jni_env(current_thread) : NULL;
-    if (status == JNI_OK) safe_region_enter(current_thread);
-    return status;
+    if (status != JNI_OK) {
+        signals_hand_back();
+        return status;
+    }
+    *vm = &java_vm;
+    *env = jni_env(current_thread);
+    safe_region_enter(current_thread);
+    pthread_setspecific(attachment, (void *)1);
+    return JNI_OK;
 }
 
 VM_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count) {
-    bool exists = is_usable();
+    /* The host's other threads get no VM that is half made. */
+    bool exists = LOAD_ACQUIRE(state) == VM_RUNNING || (is_usable() && current_thread);
     if (count) *count = exists;
     if (exists && capacity > 0) *vms = &java_vm;
     return JNI_OK;

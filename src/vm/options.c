@@ -1,5 +1,6 @@
 #include "vm/options.h"
 
+#include "base/console.h"
 #include "base/flags.h"
 #include "inspect/explain/explain.h"
 #include "inspect/steps/steps.h"
@@ -27,14 +28,14 @@ static VECTOR(const char *) ignored;
 OptionVerdict option_refuse(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vfprintf(console_errors(), format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    fputc('\n', console_errors());
     return OPTION_REFUSED;
 }
 
 OptionVerdict option_warn(const char *option, const char *reason) {
-    if (flags.PrintWarnings) fprintf(stderr, "Tenure warning: %s has no effect: %s\n", option, reason);
+    if (flags.PrintWarnings) fprintf(console_errors(), "Tenure warning: %s has no effect: %s\n", option, reason);
     return OPTION_TAKEN;
 }
 
@@ -279,8 +280,24 @@ static OptionVerdict parse_known(const char *option) {
 static bool add_variable(OptionList *list, const char *name) {
     const char *text = secure_getenv(name);
     if (!text) return true;
-    fprintf(stderr, "Picked up %s: %s\n", name, text);
+    fprintf(console_errors(), "Picked up %s: %s\n", name, text);
     return option_text_split(list, text, name);
+}
+
+static bool take_hook(const JavaVMOption *option) {
+    if (strcmp(option->optionString, "exit") == 0)
+        shutdown_exit_hook = option->extraInfo;
+    else if (strcmp(option->optionString, "abort") == 0)
+        shutdown_abort_hook = option->extraInfo;
+    else if (strcmp(option->optionString, "vfprintf") == 0)
+        console_hook = option->extraInfo;
+    else
+        return false;
+    return true;
+}
+
+void options_take_hooks(const JavaVMInitArgs *arguments) {
+    for (int i = 0; i < arguments->nOptions; i++) take_hook(&arguments->options[i]);
 }
 
 static bool gather(OptionList *all, const JavaVMInitArgs *arguments) {
@@ -288,12 +305,7 @@ static bool gather(OptionList *all, const JavaVMInitArgs *arguments) {
     bool is_good = add_variable(&given, "JAVA_TOOL_OPTIONS");
     for (int i = 0; i < arguments->nOptions; i++) {
         const JavaVMOption *option = &arguments->options[i];
-        if (strcmp(option->optionString, "exit") == 0)
-            shutdown_exit_hook = option->extraInfo;
-        else if (strcmp(option->optionString, "abort") == 0)
-            options.abort_hook = option->extraInfo;
-        else
-            VECTOR_PUSH(&given, arena_format(&options_arena, "%s", option->optionString));
+        if (!take_hook(option)) VECTOR_PUSH(&given, arena_format(&options_arena, "%s", option->optionString));
     }
     is_good = is_good && add_variable(&given, "_JAVA_OPTIONS");
     for (uint32_t i = 0; is_good && i < given.count; i++) {
@@ -337,11 +349,11 @@ static bool is_from_launcher(const char *option) {
 
 static bool parse_option(const char *option, bool may_be_unknown) {
     if (!is_from_launcher(option)) VECTOR_PUSH(&vm_info.arguments, option);
-    OptionVerdict verdict = strcmp(option, "vfprintf") == 0 ? option_ignore(option) : parse_known(option);
+    OptionVerdict verdict = parse_known(option);
     if (verdict != OPTION_UNKNOWN) return verdict == OPTION_TAKEN;
-    if (flags.IgnoreUnrecognizedVMOptions || (may_be_unknown && (after(option, "-X") || *option == '_')))
-        return option_ignore(option) == OPTION_TAKEN;
+    if (flags.IgnoreUnrecognizedVMOptions || may_be_unknown) return option_ignore(option) == OPTION_TAKEN;
 
+    options.has_unknown = true;
     const char *flag = after(option, "-XX:"), *nearest = flag ? flag_option_nearest(option) : NULL;
     if (nearest)
         option_refuse("Unrecognized VM option '%s'. Did you mean '%s'?", flag, nearest);

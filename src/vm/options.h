@@ -11,12 +11,13 @@ extern Arena options_arena;
 
 typedef struct {
     bool prints_version; /* -Xinternalversion */
-    void (*abort_hook)(void);
+    bool has_unknown;
 } Options;
 
 extern Options options;
 
-/* False, after a message on stderr, if an option is refused. */
+void options_take_hooks(const JavaVMInitArgs *arguments); /* First, so that the embedder gets every message. */
+/* False, after a message, if an option is refused. */
 bool options_parse(const JavaVMInitArgs *arguments);
 
 /* What follows serves the files that parse options. */
