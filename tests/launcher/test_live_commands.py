@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from clients import ask, await_that, jcmd_request, known, socket_of, tool
-from support import NATIVE_AGENT, TENURE, VM_NAME, lines
+from support import NATIVE_AGENT, SECONDS, TENURE, VM_NAME, lines, started
 
 LISTENING = "-XX:+StartAttachListener"
 
@@ -62,12 +62,17 @@ def test_perf_map_on_request(classes: Path) -> None:
 
 
 def test_native_memory_is_compared_with_a_baseline(classes: Path) -> None:
-    with known(classes, LISTENING, "-XX:IdleCollectionSeconds=0") as pid:
-        assert "No baseline" in command(pid, "VM.native_memory summary.diff", succeeds=False)
-        assert command(pid, "VM.native_memory baseline") == "Baseline taken\n"
-        command(pid, "GC.run")  # It moves the objects, and frees their pages.
-        assert re.search(r"Java heap \(.*committed=\d+KB [-+]\d+KB\)", command(pid, "VM.native_memory summary.diff"))
-        assert "+" not in command(pid, "VM.native_memory summary")
+    with started(TENURE, LISTENING, "-cp", classes, "Options", "grow") as process:
+        assert process.stdin and process.stdout
+        assert "No baseline" in command(process.pid, "VM.native_memory summary.diff", succeeds=False)
+        assert command(process.pid, "VM.native_memory baseline") == "Baseline taken\n"
+        print(file=process.stdin, flush=True)
+        assert process.stdout.readline() == "grown\n"
+        difference = command(process.pid, "VM.native_memory summary.diff scale=MB")
+        assert re.search(r"Java heap \(.*committed=\d+MB \+3\dMB\)", difference), difference
+        assert "+" not in command(process.pid, "VM.native_memory summary")
+        process.stdin.close()
+        assert process.wait(SECONDS) == 0
 
 
 def test_reports_at_exit(classes: Path) -> None:
