@@ -1,10 +1,9 @@
 #include "inspect/native_memory.h"
 
+#include "base/c_heap.h"
 #include "base/flags.h"
 #include "base/process_memory.h"
 #include "thread/safepoint.h"
-
-#include <malloc.h>
 
 #define NO_PAGE_MAP "Cannot read /proc/self/pagemap: %m"
 
@@ -43,8 +42,7 @@ static bool measure(Summary *summary) {
     if (measurement.pages.descriptor < 0) return false;
     os_for_each_mapping(measure_mapping, &measurement);
     page_map_close(&measurement.pages);
-    struct mallinfo2 c_heap = mallinfo2();
-    summary->c_heap = c_heap.uordblks + c_heap.hblkhd;
+    summary->c_heap = c_heap_used_bytes();
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* Where the resident memory is. The VM's own mappings are counted page by page. The rest belongs to malloc, whose
  * counters say how much is in use but not which pages, so each share of it is capped by what is left to explain. */
+#include "base/c_heap.h"
 #include "base/process_memory.h"
 #include "heap/regions.h"
 #include "inspect/explain/report.h"
@@ -76,7 +77,7 @@ void report_add_areas(Report *report) {
     Census census = {page_map_open(), {0}};
     size_t stacks = native_stack_bytes(&census.pages);
     os_for_each_mapping(count_mapping, &census);
-    struct mallinfo2 blocks = mallinfo2();
+    size_t in_use = c_heap_used_bytes(), free_in_malloc = mallinfo2().fordblks;
     size_t left = report->resident_bytes = process.anonymous_bytes + process.file_bytes;
 
     add_heap(report, &census.pages, &left);
@@ -86,12 +87,12 @@ void report_add_areas(Report *report) {
     add_area(report, "native stacks", stacks, &left);
     add_area(report, area_labels[AREA_GC], census.resident[AREA_GC], &left);
     add_area(report, "mapped files", process.file_bytes, &left);
-    size_t in_use = blocks.uordblks + blocks.hblkhd, own = os_allocated_bytes(), direct = direct_buffer_bytes();
+    size_t own = os_allocated_bytes(), direct = direct_buffer_bytes();
     size_t own_pages = census.resident[AREA_INTERNAL] + census.resident[AREA_COMPILER] + census.resident[AREA_CACHE];
     add_area(report, area_labels[AREA_INTERNAL], own_pages + page_map_library_data(&census.pages) + own, &left);
     add_area(report, "direct buffers", direct, &left);
     add_area(report, "native libraries", in_use - MIN(in_use, own + direct), &left);
-    add_area(report, "free in malloc", blocks.fordblks, &left);
+    add_area(report, "free in malloc", free_in_malloc, &left);
     add_area(report, "unattributed", left, &left);
     page_map_close(&census.pages);
 }

@@ -1,11 +1,10 @@
 #include "inspect/explain/report.h"
 
+#include "base/c_heap.h"
 #include "base/flags.h"
 #include "gc/limit.h"
 #include "heap/regions.h"
 #include "inspect/explain/history.h"
-
-#include <malloc.h>
 
 #define LEAST_BUDGET_BYTES (32 * MB)
 
@@ -29,7 +28,7 @@ static void study_heap(Report *report, size_t wanted_bytes) {
             graph.tree.count);
     heap_graph_close(&graph);
     arena_trim();
-    malloc_trim(0);
+    c_heap_trim();
 }
 
 /* The areas come first, so that they leave out what the analysis takes. */
