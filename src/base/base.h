@@ -32,6 +32,8 @@
 #define MAY_GC GC_MARK("MAY_GC")
 /* The call may also leave a Java exception pending, and then returns NULL or false. */
 #define MAY_THROW __attribute__((warn_unused_result)) GC_MARK("MAY_THROW")
+/* The call collects only if it returns NULL or false, so raw references are still valid after it has succeeded. */
+#define MAY_GC_ON_FAILURE GC_MARK("MAY_GC_ON_FAILURE")
 /* MAY_GC for a function that itself lets other threads collect. Every other MAY_GC follows from these. */
 #define GC_POINT GC_MARK("GC_POINT")
 /* No collection can happen here, for a reason that the check cannot see: while this variable or field is in use, or
