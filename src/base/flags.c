@@ -84,11 +84,18 @@ static bool parse_int(const Flag *flag, const char *text, int64_t *result) {
     return true;
 }
 
+/* The JDK sets the user's locale, whose point may be a comma. glibc has this one ready, and need not free it. */
+static locale_t plain_locale(void) { return newlocale(LC_ALL_MASK, "C", NULL); }
+
+static void format_double(double number, char buffer[FLAG_TEXT_BYTES]) {
+    locale_t earlier = uselocale(plain_locale());
+    snprintf(buffer, FLAG_TEXT_BYTES, "%f", number);
+    uselocale(earlier);
+}
+
 static bool parse_double(const Flag *flag, const char *text, double *result) {
     char *end;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* The JDK sets the user's, whose point may be a comma. */
-    double number = strtod_l(text, &end, plain);
-    freelocale(plain);
+    double number = strtod_l(text, &end, plain_locale());
     if (end == text || *end || !(number >= (double)flag->least && number <= (double)flag->most)) return false;
     *result = number;
     return true;
@@ -121,7 +128,7 @@ const char *flag_text(const Flag *flag, const void *value, char buffer[FLAG_TEXT
     case FLAG_TEXT: return *(const char *const *)value ? *(const char *const *)value : "";
     case FLAG_INT: snprintf(buffer, FLAG_TEXT_BYTES, "%" PRId64, *(const int64_t *)value); break;
     case FLAG_SIZE: snprintf(buffer, FLAG_TEXT_BYTES, "%zu", *(const size_t *)value); break;
-    case FLAG_DOUBLE: snprintf(buffer, FLAG_TEXT_BYTES, "%f", *(const double *)value); break;
+    case FLAG_DOUBLE: format_double(*(const double *)value, buffer); break;
     }
     return buffer;
 }

@@ -15,13 +15,16 @@
 #include "runtime/shutdown.h"
 
 #include <setjmp.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #define MOST_JAVA_FRAMES 64
-#define SECONDS_PER_STEP 2
+#define STEP_MILLIS 2000
+#define HURRIED_STEP_MILLIS 250 /* What has stopped one step may stop many. */
 #define LINE_BYTES 1024
 #define REPORT_STACK_BYTES (128 * KB)
 #define STACK_WORDS 32
@@ -36,16 +39,20 @@ static struct {
     const siginfo_t *info;
     const ucontext_t *context;
     NativeStack stack;
-    bool is_in_step;
+    bool is_in_step, is_hurried;
     sigjmp_buf next_step;
     int file;
     bool is_on_stderr; /* What is written now goes there too. */
+    bool is_stderr_stuck;
 } crash;
 
 static ssize_t write_out(UNUSED void *cookie, const char *text, size_t bytes) {
     /* On a full disk, the rest goes to standard error. */
     if (crash.file >= 0 && !file_write(crash.file, text, bytes)) crash.file = -1;
-    if (crash.is_on_stderr || crash.file < 0) file_write(STDERR_FILENO, text, bytes);
+    if (crash.is_stderr_stuck || (!crash.is_on_stderr && crash.file >= 0)) return (ssize_t)bytes;
+    STORE_RELEASE(crash.is_stderr_stuck, true); /* It stays so if nobody reads, and the step is given up. */
+    file_write(STDERR_FILENO, text, bytes);
+    STORE_RELEASE(crash.is_stderr_stuck, false);
     return (ssize_t)bytes;
 }
 
@@ -64,7 +71,8 @@ void crash_report_prepare(void) {
     shutdown_add_action(await_abort);
 }
 
-static void give_up_step(UNUSED int number) {
+static void give_up_step(int number) {
+    crash.is_hurried |= number == SIGALRM;
     if (gettid() != crash.reporter)
         tgkill(getpid(), crash.reporter, SIGALRM);
     else if (LOAD_ACQUIRE(crash.is_in_step))
@@ -75,9 +83,11 @@ static void give_up_step(UNUSED int number) {
 static bool try_step(bool (*step)(size_t index), size_t index) {
     if (sigsetjmp(crash.next_step, true)) {
         STORE_RELEASE(crash.is_in_step, false);
+        if (crash.is_stderr_stuck) __fpurge(out); /* The file has that line already. */
         return true;
     }
-    alarm(SECONDS_PER_STEP);
+    int millis = crash.is_hurried ? HURRIED_STEP_MILLIS : STEP_MILLIS;
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {millis / 1000, millis % 1000 * 1000}}, NULL);
     STORE_RELEASE(crash.is_in_step, true);
     bool has_more = step(index);
     fflush(out);

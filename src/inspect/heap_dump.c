@@ -337,8 +337,8 @@ void heap_dump_on_error(Thread *t, const char *message) {
     struct stat place;
     if (stat(path, &place) == 0 && S_ISDIR(place.st_mode))
         path = arena_format(&scratch, "%s/java_pid%d.hprof", path, getpid());
-    printf("java.lang.OutOfMemoryError: %s\n", message);
-    write_and_report(t, path, true, stdout);
+    fprintf(vm_output(), "java.lang.OutOfMemoryError: %s\n", message);
+    write_and_report(t, path, true, vm_output());
 }
 
 #define NO_COMPRESSION "Tenure does not compress heap dumps. Leave out gz, and run gzip on the file."

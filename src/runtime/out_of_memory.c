@@ -20,9 +20,10 @@
 static void run_command(const char *command, const char *message) {
     SCRATCH_ARENA(scratch);
     const char *expanded = command_expand(&scratch, command);
-    printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n#   Executing /bin/sh -c \"%s\"...\n",
-           message, flags.OnOutOfMemoryError, expanded);
-    fflush(stdout);
+    fprintf(
+        vm_output(),
+        "#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n#   Executing /bin/sh -c \"%s\"...\n",
+        message, flags.OnOutOfMemoryError, expanded);
     if (system(expanded) == -1) perror("Cannot run the command of -XX:OnOutOfMemoryError");
 }
 
@@ -34,8 +35,8 @@ static void obey_flags(const char *message) {
     if (!COMPARE_AND_SET(has_reported, false, true)) return;
     if (*flags.OnOutOfMemoryError) run_command(flags.OnOutOfMemoryError, message);
     if (!flags.CrashOnOutOfMemoryError && !flags.ExitOnOutOfMemoryError) return;
-    printf("%s due to java.lang.OutOfMemoryError: %s\n", flags.CrashOnOutOfMemoryError ? "Aborting" : "Terminating",
-           message);
+    fprintf(vm_output(), "%s due to java.lang.OutOfMemoryError: %s\n",
+            flags.CrashOnOutOfMemoryError ? "Aborting" : "Terminating", message);
     fflush(NULL);
     if (flags.CrashOnOutOfMemoryError) fatal("OutOfMemoryError: %s", message);
     _exit(OUT_OF_MEMORY_STATUS);

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_STACK_KB 1024
@@ -95,6 +96,11 @@ static OptionVerdict stand_for(const Setting *setting, const char *option) {
     return setting->sign == '+' ? flag_option_parse(option) : OPTION_TAKEN;
 }
 
+/* Tenure uses all of the processor's extensions, or none. */
+static OptionVerdict limit_instructions(const Setting *setting, const char *highest_used) {
+    return atoi(setting->value) < atoi(highest_used) ? flag_option_parse("-XX:-UseCpuFeatures") : OPTION_TAKEN;
+}
+
 /* HotSpot's flags that stand for something else. */
 static const struct {
     const char *name;
@@ -115,6 +121,8 @@ static const struct {
     {"ExplicitGCInvokesConcurrentAndUnloadsClasses", stand_for, "-XX:+ExplicitGCInvokesConcurrent"},
     {"VerifyBeforeGC", stand_for, "-XX:+VerifyHeap"},
     {"VerifyAfterGC", stand_for, "-XX:+VerifyHeap"},
+    {"UseAVX", limit_instructions, "2"},
+    {"UseSSE", limit_instructions, "4"},
     {"CreateMinidumpOnCrash", set_alias, "CreateCoredumpOnCrash"},
     {"AutoBoxCacheMax", set_property, "java.lang.Integer.IntegerCache.high"},
 };

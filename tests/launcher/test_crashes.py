@@ -1,13 +1,15 @@
 """The report that a crash leaves."""
 
+import fcntl
 import os
 import re
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, TENURE, Result, run, write
+from support import BUILD, SECONDS, TENURE, Result, run, write
 
 THREAD = "request-worker-número-17\\u000aforged"
 LAST_SECTION = "/proc/self/maps:\n"
@@ -103,6 +105,17 @@ def test_report_goes_to_a_stream(classes: Path, tmp_path: Path, option: str) -> 
     result = crash(classes, "store", f"-XX:{option}")
     assert LAST_SECTION in (result.stdout if "Stdout" in option else result.stderr)
     assert not list(tmp_path.glob("*.log"))
+
+
+def test_report_is_written_though_nobody_reads_standard_error(classes: Path, tmp_path: Path) -> None:
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    command: list[str | Path] = [TENURE, "-XX:-CreateCoredumpOnCrash", "-cp", classes, "Show", "crash"]
+    status = subprocess.run(command, stderr=writer, timeout=SECONDS).returncode
+    os.close(reader)
+    os.close(writer)
+    (path,) = tmp_path.glob("hs_err_pid*.log")
+    assert status == 1 and path.read_text().count("has crashed") == 1 and "at Show.crash" in path.read_text()
 
 
 def test_commands_run_after_the_report(classes: Path) -> None:

@@ -45,7 +45,7 @@ def test_flags_of_hotspot_take_its_values_and_are_silent_with_our_own() -> None:
 
 def test_answers_are_true(classes: Path) -> None:
     given = ["-XX:+UseG1GC", "-XX:G1HeapRegionSize=4m", "-XX:+UseZGC", "-XX:-UseCompressedOops", "-Xmx64m"]
-    given += ["-XX:MaxInlineLevel=3", "-XX:MaxInlineLevel=1k", "-XX:CompileThresholdScaling=0.5"]
+    given += ["-XX:MaxInlineLevel=3", "-XX:MaxInlineLevel=1k", "-XX:CompileThresholdScaling=0.5", "-XX:UseAVX=0"]
     expected = {
         "UseZGC": "false",
         "UseCompressedOops": "true",
@@ -55,6 +55,8 @@ def test_answers_are_true(classes: Path) -> None:
         "CompileThresholdScaling": "0.5",
         "OmitStackTraceInFastThrow": "false",
         "OnError": "",
+        "UseAVX": "0",
+        "UseCpuFeatures": "false",
     }
     answers = values(classes, [*expected, "G1HeapRegionSize"], *given)
     (shift,) = re.findall(r"#define REGION_SHIFT (\d+)", (ROOT / "src/heap/regions.h").read_text())
