@@ -2,6 +2,7 @@
 
 #include "arch/spin.h"
 #include "base/lock.h"
+#include "base/native_stack.h"
 #include "base/vector.h"
 
 #include <limits.h>
@@ -71,7 +72,7 @@ int workers_hire(int wanted) {
     sigdelset(&others, SIGBUS);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, native_stack_bytes_for(WORKER_STACK_BYTES));
     pthread_attr_setsigmask_np(&attributes, &others);
     for (pthread_t thread; hired < MIN(wanted, MOST_WORKERS); hired++)
         if (pthread_create(&thread, &attributes, serve, NULL) != 0) break;

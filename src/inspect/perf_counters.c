@@ -1,6 +1,7 @@
 #include "inspect/perf_counters.h"
 
 #include "base/flags.h"
+#include "base/native_stack.h"
 #include "engine/engine.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
@@ -178,7 +179,7 @@ bool perf_counters_publish(void) {
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, native_stack_bytes_for(STACK_BYTES));
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     bool is_started = pthread_create(&thread, &attributes, sample, NULL) == 0;
     pthread_attr_destroy(&attributes);

@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "heap/allocate.h"
 #include "heap/handles.h"
+#include "thread/host_stacks.h"
 #include "thread/safepoint.h"
 #include "thread/stack_grant.h"
 #include "thread/stack_walk.h"
@@ -14,11 +15,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* Below stack_limit, for the VM's and the libraries' C code: libnet puts 64 KB buffers on the stack. */
-#define NATIVE_ZONE_BYTES (96 * KB)
 #define THREAD_LOCAL_BYTES (16 * KB) /* The C library keeps its own data at the top of a stack. */
 #define SMALLEST_STACK_BYTES (96 * KB)
 #define LARGEST_STACK_BYTES (4 * GB)
+#define ENDLESS_STACK_BYTES GB /* As under ulimit -s unlimited. */
+#define USUAL_HOST_STACK_BYTES (8 * MB)
 #define SIGNAL_STACK_BYTES (64 * KB)
 #define FIRST_LOCK_CAPACITY 7
 
@@ -30,6 +31,7 @@ typedef struct {
     void *argument;
     char name[16]; /* As much as the kernel keeps. */
     bool has_signal_stack;
+    uint8_t blocked_faults; /* A bit for each of fault_signals that was blocked when it attached. */
 } Record;
 
 /* Records are reused but never freed, so that it is always safe to signal a thread that may just have ended. */
@@ -50,7 +52,7 @@ static size_t java_stack_bytes(size_t requested) {
 }
 
 size_t thread_native_stack_bytes(size_t stack_bytes) {
-    return java_stack_bytes(stack_bytes) + NATIVE_ZONE_BYTES + THREAD_LOCAL_BYTES;
+    return native_stack_bytes_for(java_stack_bytes(stack_bytes) + NATIVE_ZONE_BYTES + THREAD_LOCAL_BYTES);
 }
 
 /* One mapping holds the side stack, its reserve and the signal stack. An interpreted frame is smaller than HotSpot's,
@@ -103,17 +105,6 @@ void thread_set_stack_limit(Thread *t, uintptr_t limit) {
     stacks_follow_limit(t);
 }
 
-static uintptr_t find_stack_limit(size_t stack_bytes) {
-    pthread_attr_t attributes;
-    void *bottom;
-    size_t size;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) fatal("cannot find the bounds of a thread's stack");
-    pthread_attr_getstack(&attributes, &bottom, &size);
-    pthread_attr_destroy(&attributes);
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0), lowest = (uintptr_t)bottom + NATIVE_ZONE_BYTES;
-    return here > lowest + stack_bytes ? here - stack_bytes : lowest;
-}
-
 /* So that even an overflow in native code gets its crash report. An embedder's own signal stack is left in place. */
 static bool install_signal_stack(const Thread *t) {
     stack_t ours = {.ss_sp = (char *)t->side_stack_limit + SIDE_STACK_RESERVE_BYTES, .ss_size = SIGNAL_STACK_BYTES};
@@ -124,21 +115,41 @@ static bool install_signal_stack(const Thread *t) {
     return false;
 }
 
+/* Compiled code relies on faults, and the kernel kills a process whose thread has blocked one. */
+static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+
+static void mask_faults(int how, unsigned chosen, sigset_t *before) {
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+        if (chosen >> i & 1) sigaddset(&set, fault_signals[i]);
+    pthread_sigmask(how, &set, before);
+}
+
+static uint8_t unblock_faults(void) {
+    sigset_t before;
+    mask_faults(SIG_UNBLOCK, ~0u, &before);
+    unsigned blocked = 0;
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+        blocked |= (unsigned)sigismember(&before, fault_signals[i]) << i;
+    return (uint8_t)blocked;
+}
+
 static void occupy(Thread *t) {
     current_thread = t;
     t->pthread = pthread_self();
     STORE_RELEASE(t->native_id, gettid());
     ((Record *)t)->has_signal_stack = install_signal_stack(t);
-    uintptr_t limit = find_stack_limit(t->stack_bytes);
+    ((Record *)t)->blocked_faults = unblock_faults();
     safe_region_leave(t);
-    stacks_revoke(t);
-    thread_set_stack_limit(t, limit);
-    stacks_grant(t, (StackDepth){(uintptr_t)__builtin_frame_address(0), t->side_stack});
+    host_stacks_set_limit(t);
 }
 
 Thread *thread_attach(size_t stack_bytes) {
-    Thread *t = thread_create(stack_bytes);
-    if (!t) return NULL;
+    size_t room = TRY(host_stacks_survey());
+    /* As in HotSpot, the host has chosen the size of the stack, whatever -Xss says. */
+    size_t all = MAX(room > ENDLESS_STACK_BYTES ? USUAL_HOST_STACK_BYTES : room, java_stack_bytes(0));
+    Thread *t = TRY(thread_create(stack_bytes ?: all) ?: thread_create(stack_bytes));
     t->is_foreign = true;
     occupy(t);
     return t;
@@ -158,6 +169,7 @@ void thread_detach(Thread *t) {
     t->allocated_bytes = 0;
     safe_region_enter(t);
     if (((Record *)t)->has_signal_stack) sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    if (((Record *)t)->blocked_faults) mask_faults(SIG_BLOCK, ((Record *)t)->blocked_faults, NULL);
     current_thread = NULL;
     thread_discard(t);
 }
@@ -167,6 +179,7 @@ void thread_set_native_name(const char *name) { prctl(PR_SET_NAME, name); }
 static void *run_thread(void *argument) {
     Record *record = argument;
     thread_set_native_name(record->name);
+    host_stacks_survey();
     occupy(&record->thread);
     record->body(&record->thread, record->argument);
     thread_detach(&record->thread);

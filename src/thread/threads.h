@@ -4,7 +4,7 @@
 #include "model/thread.h"
 
 /* Gives the calling native thread a record and its stacks' limits, and leaves it running. `stack_bytes` is what Java
- * code may use, 0 for -Xss. NULL if there is no memory. */
+ * code may use, 0 for all that its stack has. NULL if there is no memory, or too little of the stack is left. */
 MAY_GC Thread *thread_attach(size_t stack_bytes);
 void thread_detach(Thread *t);
 

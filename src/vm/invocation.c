@@ -6,6 +6,7 @@
 #include "runtime/java_thread.h"
 #include "runtime/shutdown.h"
 #include "runtime/signals.h"
+#include "thread/host_stacks.h"
 #include "thread/threads.h"
 #include "vm/boot.h"
 #include "vm/pristine.h"
@@ -66,6 +67,7 @@ static jint detach(UNUSED JavaVM *vm) {
     if (!t || !is_usable() || shutdown_is_in_forked_child()) return JNI_OK;
     if (t->frame) return JNI_ERR;
     safe_region_leave(t);
+    host_stacks_set_limit(t);
     java_thread_end(t);
     while (local_frame_pop(t)) continue;
     thread_detach(t);
@@ -91,6 +93,7 @@ static jint destroy(UNUSED JavaVM *vm) {
     Thread *t = current_thread;
     if (t) {
         safe_region_leave(t);
+        host_stacks_set_limit(t);
     } else {
         t = thread_attach(0);
         if (!t) return JNI_ENOMEM;
