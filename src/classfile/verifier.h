@@ -9,7 +9,7 @@ typedef struct VerifierHost VerifierHost;
 /* What the verifier asks about other classes. It asks only where names alone cannot decide. */
 struct VerifierHost {
     /* The class that the verified one means by a name that is not an array's. NULL ends verification. */
-    const Class *(*load)(VerifierHost *host, const char *name, size_t length);
+    MAY_GC const Class *(*load)(VerifierHost *host, const char *name, size_t length);
     bool (*is_interface)(const Class *type);
     bool (*is_subclass)(const Class *type, const Class *super);
     /* Whether the field or method of a constant is a protected one that the verified class inherits from another
@@ -26,4 +26,4 @@ typedef struct {
 } VerifierError;
 
 /* `file` was not parsed as trusted. The error's message is in `scratch`. */
-bool classfile_verify(const ClassFile *file, VerifierHost *host, Arena *scratch, VerifierError *error);
+MAY_GC bool classfile_verify(const ClassFile *file, VerifierHost *host, Arena *scratch, VerifierError *error);

@@ -54,16 +54,16 @@ bool verify_fail_type(Verifier *v, const char *headline, Type found, const char 
 /* verify_frames.c */
 bool verify_read_frames(Verifier *v); /* And makes the method's first frame the current one. */
 void verify_enter_frame(Verifier *v, const StackMapFrame *frame);
-bool verify_fall_into(Verifier *v, const StackMapFrame *frame);
-bool verify_branch(Verifier *v, int target);
-bool verify_handlers(Verifier *v); /* Those that cover the current instruction. */
+MAY_GC bool verify_fall_into(Verifier *v, const StackMapFrame *frame);
+MAY_GC bool verify_branch(Verifier *v, int target);
+MAY_GC bool verify_handlers(Verifier *v); /* Those that cover the current instruction. */
 
 /* verify_instructions.c */
-bool verify_instruction(Verifier *v, const Instruction *instruction);
+MAY_GC bool verify_instruction(Verifier *v, const Instruction *instruction);
 
 /* verify_members.c */
-bool verify_field_access(Verifier *v, const Instruction *instruction);
-bool verify_invoke(Verifier *v, const Instruction *instruction);
+MAY_GC bool verify_field_access(Verifier *v, const Instruction *instruction);
+MAY_GC bool verify_invoke(Verifier *v, const Instruction *instruction);
 
 static inline Type verify_class_type(const Verifier *v, int index) {
     return index == v->file->this_class ? v->own_type : type_named(constant_text(v->constants, index));
@@ -71,7 +71,7 @@ static inline Type verify_class_type(const Verifier *v, int index) {
 
 bool verify_constant(Verifier *v, int index, uint32_t tags); /* A set of 1 << tag. */
 /* That the operand in that slot, which may just have been popped, can be assigned to `wanted`. */
-bool verify_operand(Verifier *v, int slot, Type wanted, const char *headline);
+MAY_GC bool verify_operand(Verifier *v, int slot, Type wanted, const char *headline);
 bool verify_underflow(Verifier *v);
 bool verify_overflow(Verifier *v);
 
@@ -84,7 +84,7 @@ static inline bool verify_push(Verifier *v, Type type) {
 }
 
 /* What it pops stays readable at stack[depth]. */
-static inline bool verify_pop(Verifier *v, Type wanted) {
+MAY_GC static inline bool verify_pop(Verifier *v, Type wanted) {
     bool is_wide = type_is_wide(wanted);
     if (UNLIKELY(v->depth <= is_wide)) return verify_underflow(v);
     v->depth -= 1 + is_wide;

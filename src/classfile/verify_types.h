@@ -48,4 +48,4 @@ const char *type_describe(Arena *scratch, Type type);
 
 typedef enum { ASSIGNABLE, NOT_ASSIGNABLE, LOADING_FAILED } Assignability;
 
-Assignability type_assignability(VerifierHost *host, Type from, Type to);
+MAY_GC Assignability type_assignability(VerifierHost *host, Type from, Type to);

@@ -14,7 +14,7 @@ typedef struct {
 } Watch;
 
 /* `measure` returns the growth that may pass unmeasured, or a negative number to refuse the request. */
-MAY_GC bool watch_pass(Thread *t, Watch *watch, size_t bytes, ptrdiff_t (*measure)(Thread *t, ptrdiff_t bytes));
+MAY_GC bool watch_pass(Thread *t, Watch *watch, size_t bytes, MAY_GC ptrdiff_t (*measure)(Thread *t, ptrdiff_t bytes));
 
 /* A thread in a gate may be waiting for such a one, which may have a class to load or a native method to look up. */
 bool runs_cleaners(const Thread *t);

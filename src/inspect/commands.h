@@ -22,8 +22,8 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    /* MAY_GC, inside a handle scope. False is failure: `out` says why, or an exception is pending. */
-    bool (*run)(const Request *request);
+    /* It runs inside a handle scope. False is failure: `out` says why, or an exception is pending. */
+    MAY_GC bool (*run)(const Request *request);
     const char *usage; /* Of the words. NULL: there may be none. Not for operations. */
     const char *summary;
     CommandTraits traits;
@@ -45,5 +45,5 @@ bool request_has(const Request *request, const char *option);
 /* Refuses the first word that is neither one of the `options`, which end with NULL, nor that with =true or =false. */
 bool request_allows_only(const Request *request, const char *const *options);
 
-bool command_jcmd(const Request *request); /* The operation that carries jcmd's lines. */
+MAY_GC bool command_jcmd(const Request *request); /* The operation that carries jcmd's lines. */
 bool command_help(const Request *request);

@@ -8,5 +8,5 @@ MAY_GC int heap_dump_write(Thread *t, const char *path, bool of_live_only);
 /* -XX:+HeapDumpOnOutOfMemoryError, once the flag has been checked. */
 MAY_GC void heap_dump_on_error(Thread *t, const char *message);
 
-bool command_heap_dump(const Request *request);
-bool operation_dump_heap(const Request *request);
+MAY_GC bool command_heap_dump(const Request *request);
+MAY_GC bool operation_dump_heap(const Request *request);

@@ -3,4 +3,4 @@
 
 #include "inspect/commands.h"
 
-bool command_log(const Request *request);
+MAY_GC bool command_log(const Request *request);

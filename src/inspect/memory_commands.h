@@ -5,11 +5,11 @@
 
 void heap_info_print(FILE *out);
 
-bool command_collect(const Request *request);
+MAY_GC bool command_collect(const Request *request);
 bool command_heap_info(const Request *request);
-bool command_metaspace(const Request *request);
+MAY_GC bool command_metaspace(const Request *request);
 
 /* class_reports.c */
-bool command_class_histogram(const Request *request);
-bool operation_inspect_heap(const Request *request);
-bool command_class_loaders(const Request *request);
+MAY_GC bool command_class_histogram(const Request *request);
+MAY_GC bool operation_inspect_heap(const Request *request);
+MAY_GC bool command_class_loaders(const Request *request);

@@ -3,5 +3,5 @@
 
 #include "inspect/commands.h"
 
-bool command_native_memory(const Request *request);
+MAY_GC bool command_native_memory(const Request *request);
 void native_memory_print_at_exit(void); /* -XX:+PrintNMTStatistics */

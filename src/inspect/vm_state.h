@@ -10,4 +10,4 @@ void vm_state_prepare(int64_t start_nanos, void (*print_arguments)(FILE *out));
 bool vm_state_print_section(FILE *out, size_t index);    /* False past the last. */
 void thread_name_print(FILE *out, const Thread *thread); /* It has a java.lang.Thread. */
 
-bool command_vm_info(const Request *request);
+MAY_GC bool command_vm_info(const Request *request);

@@ -36,7 +36,7 @@ MAY_THROW static ALWAYS_INLINE bool stacks_have_room(Thread *t, Method *method, 
  * again because there is compiled code to call. */
 MAY_GC bool frame_enter(Thread *t, Frame *frame);
 /* Releases a synchronized method's monitor. A failure replaces the pending exception. */
-MAY_THROW bool frame_unlock(Thread *t, Frame *frame);
+MAY_THROW MAY_GC_ON_FAILURE bool frame_unlock(Thread *t, Frame *frame);
 /* The method at the end of a chain of jumps, which takes a prefix of the same arguments. */
 MAY_THROW Method *follow_jumps(Thread *t, Method *jump, Slot *args);
 /* Runs a native method, or throws for one that is abstract or unselectable. */

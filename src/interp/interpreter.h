@@ -3,7 +3,7 @@
 
 #include "model/hooks.h"
 
-bool interpreter_invoke(Thread *t, Method *method, const Slot *args, Slot *result); /* hooks.invoke */
+MAY_GC bool interpreter_invoke(Thread *t, Method *method, const Slot *args, Slot *result); /* hooks.invoke */
 
 /* Runs a method of any kind, in whichever engine is ready. Its arguments are already at thread_free_slots(t): the
  * side stack always has room there for the longest argument list. An exception is left pending. */

@@ -14,16 +14,16 @@ jlong management_wall_clock_millis(int64_t nanos); /* Of a time from os_nanos. *
 
 /* management_threads.c. A thread id of 0 means the caller. */
 
-jint management_thread_info(JNIEnv *env, jlongArray ids, jint max_depth, jobjectArray infos);
-jobjectArray management_dump_threads(JNIEnv *env, jlongArray ids, jboolean with_monitors, jboolean with_synchronizers,
-                                     jint max_depth);
-jobjectArray management_find_deadlocks(JNIEnv *env, jboolean of_monitors_only);
-jobjectArray management_find_monitor_deadlocks(JNIEnv *env);
-jlong management_cpu_time(JNIEnv *env, jlong id, jboolean with_system_time);
-void management_cpu_times(JNIEnv *env, jlongArray ids, jlongArray times, jboolean with_system_time);
-jlong management_allocated(JNIEnv *env, jlong id);
-void management_allocated_each(JNIEnv *env, jlongArray ids, jlongArray bytes);
-jlong management_allocated_total(JNIEnv *env);
+MAY_GC jint management_thread_info(JNIEnv *env, jlongArray ids, jint max_depth, jobjectArray infos);
+MAY_GC jobjectArray management_dump_threads(JNIEnv *env, jlongArray ids, jboolean with_monitors,
+                                            jboolean with_synchronizers, jint max_depth);
+MAY_GC jobjectArray management_find_deadlocks(JNIEnv *env, jboolean of_monitors_only);
+MAY_GC jobjectArray management_find_monitor_deadlocks(JNIEnv *env);
+MAY_GC jlong management_cpu_time(JNIEnv *env, jlong id, jboolean with_system_time);
+MAY_GC void management_cpu_times(JNIEnv *env, jlongArray ids, jlongArray times, jboolean with_system_time);
+MAY_GC jlong management_allocated(JNIEnv *env, jlong id);
+MAY_GC void management_allocated_each(JNIEnv *env, jlongArray ids, jlongArray bytes);
+MAY_GC jlong management_allocated_total(JNIEnv *env);
 MAY_GC void management_reset_stall_times(Thread *t, jlong id); /* Here 0 means all threads. */
 
 /* management_memory.c. Pools are numbered: those of the heap as in Pool, then those of OffHeapPool. */
@@ -44,14 +44,14 @@ typedef struct {
     jint attribute_count;
 } CollectionRecord;
 
-jobjectArray management_pools(JNIEnv *env, jobject manager);
-jobjectArray management_managers(JNIEnv *env, jobject pool);
-jobject management_total_usage(JNIEnv *env, jboolean of_heap);
-jobject management_pool_usage(JNIEnv *env, jobject pool);
-jobject management_pool_peak(JNIEnv *env, jobject pool);
-jobject management_pool_after_collection(JNIEnv *env, jobject pool);
+MAY_GC jobjectArray management_pools(JNIEnv *env, jobject manager);
+MAY_GC jobjectArray management_managers(JNIEnv *env, jobject pool);
+MAY_GC jobject management_total_usage(JNIEnv *env, jboolean of_heap);
+MAY_GC jobject management_pool_usage(JNIEnv *env, jobject pool);
+MAY_GC jobject management_pool_peak(JNIEnv *env, jobject pool);
+MAY_GC jobject management_pool_after_collection(JNIEnv *env, jobject pool);
 jint management_collector_attributes(JNIEnv *env, jobject collector, CollectorAttribute *attributes, jint capacity);
-void management_last_collection(JNIEnv *env, jobject collector, CollectionRecord *record);
+MAY_GC void management_last_collection(JNIEnv *env, jobject collector, CollectionRecord *record);
 
 /* These take beans that the VM has made. */
 int pool_of_bean(const Object *bean);
@@ -66,9 +66,9 @@ MAY_THROW bool collection_fill_usage(Thread *t, const CollectorUsage *collection
 
 /* management_notify.c */
 
-void management_set_sensor(JNIEnv *env, jobject pool, jint threshold_kind, jobject sensor);
-jlong management_set_threshold(JNIEnv *env, jobject pool, jint threshold_kind, jlong bytes);
-void management_notify_of_collections(JNIEnv *env, jobject collector, jboolean is_wanted);
+MAY_GC void management_set_sensor(JNIEnv *env, jobject pool, jint threshold_kind, jobject sensor);
+MAY_GC jlong management_set_threshold(JNIEnv *env, jobject pool, jint threshold_kind, jlong bytes);
+MAY_GC void management_notify_of_collections(JNIEnv *env, jobject collector, jboolean is_wanted);
 
 /* management_options.c */
 
@@ -81,9 +81,9 @@ typedef struct {
 } OptionRecord;
 
 jint management_option_count(void);
-jobjectArray management_option_names(JNIEnv *env);
-jint management_options(JNIEnv *env, jobjectArray names, OptionRecord *records, jint capacity);
-void management_set_option(JNIEnv *env, jstring name, jvalue value);
+MAY_GC jobjectArray management_option_names(JNIEnv *env);
+MAY_GC jint management_options(JNIEnv *env, jobjectArray names, OptionRecord *records, jint capacity);
+MAY_GC void management_set_option(JNIEnv *env, jstring name, jvalue value);
 
 /* management_commands.c */
 
@@ -99,9 +99,9 @@ typedef struct {
     jint position;
 } ArgumentRecord;
 
-jint management_dump_heap(JNIEnv *env, jstring path, jboolean of_live_only);
-jobjectArray management_command_names(JNIEnv *env);
-void management_describe_commands(JNIEnv *env, jobjectArray names, CommandRecord *records);
-void management_describe_arguments(JNIEnv *env, jstring name, ArgumentRecord *records);
-jstring management_run_command(JNIEnv *env, jstring line);
+MAY_GC jint management_dump_heap(JNIEnv *env, jstring path, jboolean of_live_only);
+MAY_GC jobjectArray management_command_names(JNIEnv *env);
+MAY_GC void management_describe_commands(JNIEnv *env, jobjectArray names, CommandRecord *records);
+MAY_GC void management_describe_arguments(JNIEnv *env, jstring name, ArgumentRecord *records);
+MAY_GC jstring management_run_command(JNIEnv *env, jstring line);
 void management_notify_of_commands(JNIEnv *env, jboolean is_wanted);

@@ -12,7 +12,7 @@ void *native_open_jdk_library(const char *name);
 
 MAY_THROW bool old_verifier_run(Thread *t, Class *type, const ClassFile *file); /* hooks.verify_by_inference */
 
-Slot native_call(Thread *t, Method *method, Slot *args); /* hooks.call_native */
+MAY_GC Slot native_call(Thread *t, Method *method, Slot *args); /* hooks.call_native */
 
 /* Finds the method's builtin or JNI function, and publishes it in the Method. */
 MAY_THROW void *native_bind(Thread *t, Method *method);

@@ -58,8 +58,8 @@ MAY_GC Object *reflect_generic_signature(Thread *t, const ClassFile *file, Attri
 MAY_THROW bool reflect_check_constant(Thread *t, const Constants *constants, int index, uint32_t tags);
 
 /* A widening primitive conversion (JLS 5.1.2), or none at all. Any other throws IllegalArgumentException. */
-MAY_THROW bool reflect_widen(Thread *t, Slot *value, char from, char to);
-MAY_THROW bool reflect_unbox(Thread *t, const Object *box, char to, Slot *value);
+MAY_THROW MAY_GC_ON_FAILURE bool reflect_widen(Thread *t, Slot *value, char from, char to);
+MAY_THROW MAY_GC_ON_FAILURE bool reflect_unbox(Thread *t, const Object *box, char to, Slot *value);
 
 /* Makes a java.lang.invoke.MemberName stand for a call of `method` with no dispatch. */
 MAY_THROW bool member_name_set_direct(Thread *t, Handle member, Method *method);

@@ -10,11 +10,11 @@ bool command_perf_map(const Request *request);
 bool command_version(const Request *request);
 bool command_uptime(const Request *request);
 bool command_command_line(const Request *request);
-bool command_system_properties(const Request *request); /* Also the operation. */
-bool operation_agent_properties(const Request *request);
+MAY_GC bool command_system_properties(const Request *request); /* Also the operation. */
+MAY_GC bool operation_agent_properties(const Request *request);
 
-bool command_start_local_agent(const Request *request);
-bool command_start_agent(const Request *request);
-bool command_stop_agent(const Request *request);
+MAY_GC bool command_start_local_agent(const Request *request);
+MAY_GC bool command_start_agent(const Request *request);
+MAY_GC bool command_stop_agent(const Request *request);
 
 void perf_describe_vm(PerfTable *table);

@@ -61,24 +61,25 @@ void assume_version(Compilation *c, Class *type); /* The code does the work of o
 Stamp stamp_of_descriptor(Compilation *c, Class *context, const char *descriptor);
 
 /* constants.c. These return an OBJECT or a CONSTANT. */
-Node *constant_in_pool(Compilation *c, MethodBody *body, int index); /* A resolved entry that holds an object. */
-Node *constant_appendix(Compilation *c, MethodBody *body, const CallSite *site); /* Of an adapter; NULL for none. */
-Node *constant_mirror(Compilation *c, Class *type);
+MAY_GC Node *constant_in_pool(Compilation *c, MethodBody *body, int index); /* A resolved entry that holds an object. */
+MAY_GC Node *constant_appendix(Compilation *c, MethodBody *body,
+                               const CallSite *site); /* Of an adapter; NULL for none. */
+MAY_GC Node *constant_mirror(Compilation *c, Class *type);
 /* These return NULL if the value may still change, or is the program's data and the code is not optimized. `object` is
  * any node. */
-Node *constant_field(Compilation *c, Node *object, const Field *field);
-Node *constant_element(Compilation *c, Node *array, Node *index, char letter);
-Node *constant_length(Compilation *c, Node *array);
-Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter);
+MAY_GC Node *constant_field(Compilation *c, Node *object, const Field *field);
+MAY_GC Node *constant_element(Compilation *c, Node *array, Node *index, char letter);
+MAY_GC Node *constant_length(Compilation *c, Node *array);
+MAY_GC Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter);
 /* What invokeBasic calls for a MethodHandle, and what a MemberName names. NULL unless the node is an OBJECT. */
-Method *constant_handle_entry(Compilation *c, Node *handle);
-Method *constant_member_method(Compilation *c, Node *member_name);
+MAY_GC Method *constant_handle_entry(Compilation *c, Node *handle);
+MAY_GC Method *constant_member_method(Compilation *c, Node *member_name);
 Method *target_of_object(const Object *object);     /* The same, of either kind of object, by a running thread. */
 MAY_GC Compilation *resume_running(Compilation *c); /* Leaves the safe region, and updates has_failed. */
 /* By the running thread: gives back the root slots that the compilation made; those in use only if `all`. */
 void constants_release(Compilation *c, bool all);
 
 /* The steps, in order. */
-void build_graph(Compilation *c);
+MAY_GC void build_graph(Compilation *c);
 void optimize(Compilation *c);
 Code *generate_code(Compilation *c);

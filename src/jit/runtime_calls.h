@@ -24,7 +24,7 @@ typedef enum { RUNTIME_CALLS(AS_CALL) RUNTIME_LOOP_IS_HOT /* The engine's. */, R
 #undef AS_CALL
 
 /* Arguments and results are references, ints or addresses in the method area. */
-typedef uint32_t RuntimeFunction(Thread *t, uint32_t first, uint32_t second);
+typedef MAY_GC uint32_t RuntimeFunction(Thread *t, uint32_t first, uint32_t second);
 
 extern RuntimeFunction *const runtime_functions[RUNTIME_LOOP_IS_HOT];
 

@@ -13,7 +13,7 @@ void dictionary_publish(Class *type);
 
 /* Records `loader` as an initiating loader of the class, which then lives as long as it does. */
 MAY_THROW bool dictionary_record(Thread *t, Loader *loader, Class *type);
-bool dictionary_throw_duplicate(Thread *t, const Loader *loader, const Class *existing);
+MAY_GC_ON_FAILURE bool dictionary_throw_duplicate(Thread *t, const Loader *loader, const Class *existing);
 
 /* Constrains the two loaders to agree on each class in the descriptor. Returns NULL, or the name of the first class on
  * which they cannot, with dots. */

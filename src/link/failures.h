@@ -11,4 +11,4 @@ bool failure_is_recorded(const ConstantPool *pool, const void *subject);
 /* Records the pending exception if it is a LinkageError. The caller holds outcome_lock. */
 void failure_record(Thread *t, ConstantPool *pool, const void *subject);
 /* Throws a new error like the recorded one, in place of any that is pending. Returns false. */
-bool failure_throw_again(Thread *t, const ConstantPool *pool, const void *subject);
+MAY_GC_ON_FAILURE bool failure_throw_again(Thread *t, const ConstantPool *pool, const void *subject);

@@ -7,4 +7,4 @@
 Class *foresee_class(const ConstantPool *pool, int index); /* What it would resolve to, or NULL. */
 bool foresee_constant(const ConstantPool *pool, int index);
 /* `named` is the class that the instruction names. It has been linked before, between classes of these fingerprints. */
-bool foresee_link(Thread *t, const MethodBody *body, int bci, Class *named);
+MAY_GC bool foresee_link(Thread *t, const MethodBody *body, int bci, Class *named);

@@ -22,4 +22,4 @@ void loader_unlock(Thread *t, const Loader *loader);
 /* The caller of these three has locked the loader. */
 MAY_GC void loader_await_load(Thread *t, Loader *loader, const Symbol *name);
 void loader_begin_load(Thread *t, Loader *loader, const Symbol *name, PendingLoad *load);
-void loader_end_load(Thread *t, Loader *loader, PendingLoad *load);
+MAY_GC void loader_end_load(Thread *t, Loader *loader, PendingLoad *load);

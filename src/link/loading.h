@@ -61,7 +61,7 @@ extern bool loading_verbose;       /* Emit an event, with the source, for each c
 
 /* Opens java_home/lib/modules, and loads the well-known, primitive and primitive array classes with their mirrors.
  * The heap and `t` exist; no bytecode has run. Returns NULL, or why it cannot. */
-const char *loading_bootstrap(Thread *t, const char *java_home);
+MAY_GC const char *loading_bootstrap(Thread *t, const char *java_home);
 /* -Xbootclasspath/a and --patch-module. A path list is separated by colons. */
 void boot_path_append(const char *paths);
 void boot_path_append_one(const char *path); /* At any time. */

@@ -17,11 +17,11 @@ MAY_THROW Field *link_field_access(Thread *t, MethodBody *body, Opcode opcode, i
 MAY_THROW bool link_call_site(Thread *t, MethodBody *body, CallSite *site);
 
 /* For a call that selected a METHOD_ABSTRACT or METHOD_UNSELECTABLE. `receiver` may be NULL. Returns false. */
-bool link_throw_unselectable(Thread *t, const Method *selected, const Class *receiver);
+MAY_GC_ON_FAILURE bool link_throw_unselectable(Thread *t, const Method *selected, const Class *receiver);
 /* Only invokeinterface needs the selected method to be public. If the top frame's invokevirtual has selected a
  * stand-in for one that is not, returns that method; else NULL. */
 Method *link_method_behind(const Thread *t, const Method *selected);
-bool link_throw_not_implemented(Thread *t, const Class *receiver, const Class *interface);
+MAY_GC_ON_FAILURE bool link_throw_not_implemented(Thread *t, const Class *receiver, const Class *interface);
 
 /* The same rules without a constant pool, for method handles and JNI. Access and loader constraints are checked
  * against `accessor` unless it is NULL. */

@@ -17,21 +17,22 @@ static inline bool throw_object(Thread *t, const Object *exception) {
 bool exception_pending_is(const Thread *t, const char *class_name); /* Or a subclass of that boot class. */
 
 /* `class_name` is a boot class, such as "java/lang/InternalError". A NULL format gives no message. */
-bool throw_new(Thread *t, const char *class_name, const char *format, ...) PRINTF_LIKE(3, 4);
-bool throw_with_cause(Thread *t, const char *class_name, Object *cause, const char *format, ...) PRINTF_LIKE(4, 5);
+MAY_GC_ON_FAILURE bool throw_new(Thread *t, const char *class_name, const char *format, ...) PRINTF_LIKE(3, 4);
+MAY_GC_ON_FAILURE bool throw_with_cause(Thread *t, const char *class_name, Object *cause, const char *format, ...)
+    PRINTF_LIKE(4, 5);
 
 /* What instructions throw, with HotSpot's messages. */
-bool throw_null_pointer(Thread *t);
-bool throw_array_index(Thread *t, int32_t index, int32_t length);
-bool throw_array_store(Thread *t, const Class *value);
-bool throw_class_cast(Thread *t, const Class *from, const Class *to);
-bool throw_division_by_zero(Thread *t);
-bool throw_illegal_monitor_state(Thread *t);
+MAY_GC_ON_FAILURE bool throw_null_pointer(Thread *t);
+MAY_GC_ON_FAILURE bool throw_array_index(Thread *t, int32_t index, int32_t length);
+MAY_GC_ON_FAILURE bool throw_array_store(Thread *t, const Class *value);
+MAY_GC_ON_FAILURE bool throw_class_cast(Thread *t, const Class *from, const Class *to);
+MAY_GC_ON_FAILURE bool throw_division_by_zero(Thread *t);
+MAY_GC_ON_FAILURE bool throw_illegal_monitor_state(Thread *t);
 
 /* These two run no Java code, and work on a full stack and a full heap. */
-bool throw_stack_overflow(Thread *t);
-bool throw_delayed_stack_overflow(Thread *t);
-bool throw_out_of_memory(Thread *t, const char *message);
+MAY_GC_ON_FAILURE bool throw_stack_overflow(Thread *t);
+MAY_GC_ON_FAILURE bool throw_delayed_stack_overflow(Thread *t);
+MAY_GC_ON_FAILURE bool throw_out_of_memory(Thread *t, const char *message);
 
 /* At boot, once Throwable is initialized. */
 MAY_THROW bool exceptions_preallocate(Thread *t);

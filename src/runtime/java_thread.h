@@ -59,7 +59,7 @@ Object *java_thread_system_group(void);
 MAY_THROW bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemon);
 MAY_THROW bool java_thread_start(Thread *t, Object *thread); /* Thread.start0 */
 /* Starts a daemon of the system group that runs `body`, which never returns, in place of run(). */
-MAY_THROW bool java_thread_start_service(Thread *t, const char *name, void (*body)(Thread *t, void *argument));
+MAY_THROW bool java_thread_start_service(Thread *t, const char *name, MAY_GC void (*body)(Thread *t, void *argument));
 MAY_GC void java_thread_stop(Thread *t, Handle thread, Handle exception);
 MAY_GC void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended);
 /* Reports a pending exception as uncaught, releases the thread's monitors and ends its object's life. */

@@ -9,7 +9,7 @@ void signals_prepare_process(void);
 void signals_hand_back(void);
 /* Starts the dispatcher, which calls `on_quit` for each SIGQUIT. It also calls `once_settled`, when the process has
  * run for a tenth of a second, so that a shorter run pays for no other thread; and again until that succeeds. */
-MAY_THROW bool signals_start(Thread *t, void (*on_quit)(Thread *t), bool (*once_settled)(void));
+MAY_THROW bool signals_start(Thread *t, MAY_GC void (*on_quit)(Thread *t), MAY_GC bool (*once_settled)(void));
 
 /* Handlers as Signal.handle0 has them; any other value is the address of a C function. */
 enum { HANDLER_REFUSED = -1, HANDLER_DEFAULT = 0, HANDLER_IGNORE = 1, HANDLER_JAVA = 2 };

@@ -37,7 +37,7 @@ void safepoint_end(Thread *t);
 bool safepoint_is_active(void);
 /* `t` goes into a safe region, and leaves the world stopped. That ends when it comes out, or when any thread says so.
  */
-void safepoint_abandon(Thread *t);
+MAY_GC void safepoint_abandon(Thread *t);
 void safepoint_end_if_abandoned(void);
 bool safepoint_is_abandoned_by(const Thread *t);
 

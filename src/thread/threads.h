@@ -6,16 +6,17 @@
 /* Gives the calling native thread a record and its stacks' limits, and leaves it running. `stack_bytes` is what Java
  * code may use, 0 for all that its stack has. NULL if there is no memory, or too little of the stack is left. */
 MAY_GC Thread *thread_attach(size_t stack_bytes);
-void thread_detach(Thread *t);
+MAY_GC void thread_detach(Thread *t);
 
 /* Runs `body` on a new attached thread, which is detached when that returns. Without a Java object it is unseen by
  * Java code and never delays the exit. False if the system refuses a thread. */
-bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, void *argument), void *argument);
+MAY_GC bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, void *argument), void *argument);
 
 typedef enum { SPAWN_NOT_YET, SPAWN_UNDER_WAY, SPAWN_DONE } SpawnState;
 
 /* For a thread of which there is one, however many ask at once. After a refusal, the next call tries again. */
-bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes, void (*body)(Thread *t, void *unused));
+MAY_GC bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes,
+                              void (*body)(Thread *t, void *unused));
 
 /* thread_spawn in steps, so that the parent can fill in the record before the child runs. thread_create returns NULL
  * if there is no memory; a record that cannot be launched must be discarded. */

@@ -10,6 +10,6 @@
 jint vm_prepare(const JavaVMInitArgs *arguments);
 /* Makes the calling thread the main thread, and leaves it running. A failure once Java code has run ends the process.
  */
-jint vm_boot(void);
+MAY_GC jint vm_boot(void);
 /* Waits for the other threads that keep the VM alive, runs the shutdown hooks, and stops all threads for good. */
-void vm_shut_down(Thread *t);
+MAY_GC void vm_shut_down(Thread *t);

@@ -7,4 +7,4 @@
 const char *explain_request(const char *file);
 /* Before the heap is made. */
 void explain_start(const char *class_path);
-bool command_explain(const Request *request); /* Tenure.explain [text|short|json|html] */
+MAY_GC bool command_explain(const Request *request); /* Tenure.explain [text|short|json|html] */

@@ -98,9 +98,9 @@ void resume(Builder *b, Edge edge);
 Node *join(Builder *b, const Edges *edges); /* Goes on after all of them, and returns their value. */
 
 /* control.c */
-void parse_scope(Builder *b, Scope *scope, int bci);
+MAY_GC void parse_scope(Builder *b, Scope *scope, int bci);
 Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map);
-void scope_lock(Builder *b);
+MAY_GC void scope_lock(Builder *b);
 void scope_unlock(Builder *b, const Scope *scope, State *state);
 const BlockMap *map_of(Builder *b, MethodBody *body);
 void arrive(Builder *b, Scope *scope, int bci, Node *exception); /* A handler gets the exception; else NULL. */
@@ -142,18 +142,18 @@ void add_fence(Builder *b, Fence fence);
 Access element_access(char letter);
 Node *load_metadata(Builder *b, Node *base, BaseKind kind, size_t offset, char letter); /* It never changes. */
 Node *load_injected(Builder *b, Node *object, uint32_t offset, char letter);
-Node *load_field(Builder *b, Node *object, const Field *field);
-Node *length_of(Builder *b, Node *array);
+MAY_GC Node *load_field(Builder *b, Node *object, const Field *field);
+MAY_GC Node *length_of(Builder *b, Node *array);
 void require_ready(Builder *b, Class *type);
 Node *new_object(Builder *b, Class *type);
 Node *new_array(Builder *b, Node *type, int element_shift, Node *length);
-void build_field_access(Builder *b);
-void build_array_load(Builder *b, char letter);
-void build_array_store(Builder *b, char letter);
+MAY_GC void build_field_access(Builder *b);
+MAY_GC void build_array_load(Builder *b, char letter);
+MAY_GC void build_array_store(Builder *b, char letter);
 void build_allocation(Builder *b);
 
 /* instructions.c */
-void build_instruction(Builder *b);
+MAY_GC void build_instruction(Builder *b);
 
 /* calls.c, inlining.c */
 typedef struct {
@@ -165,11 +165,11 @@ typedef struct {
     Edges *results;
 } Call;
 
-void build_invoke(Builder *b);
+MAY_GC void build_invoke(Builder *b);
 void call_plainly(Builder *b, Call call);                              /* Neither inlined nor an intrinsic. */
 bool is_worth_inlining(Builder *b, const Method *method, float share); /* Of the calls that get here. */
-void inline_call(Builder *b, Call call);
+MAY_GC void inline_call(Builder *b, Call call);
 
 /* intrinsics.c. Returns false, having added nothing that has an effect, if the call must be made after all. */
-bool build_intrinsic(Builder *b, Call call);
+MAY_GC bool build_intrinsic(Builder *b, Call call);
 bool has_intrinsic(const Method *method);

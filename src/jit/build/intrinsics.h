@@ -4,10 +4,13 @@
 
 #include "jit/build/builder.h"
 
+struct Intrinsic;
+typedef MAY_GC bool IntrinsicBuilder(Builder *b, Call call, const struct Intrinsic *self);
+
 typedef struct Intrinsic {
     const char *holder, *name;
     const char *descriptor; /* How it starts. */
-    bool (*build)(Builder *b, Call call, const struct Intrinsic *self);
+    IntrinsicBuilder *build;
     int variant;
     const void *leaf;
     const char *writes;    /* The letters of the arrays that the leaf stores into. */
@@ -26,7 +29,9 @@ bool build_unsafe_access(Builder *b, Call call);
     { holder, name, descriptor, build, .variant = (which) }
 #define ROW_IF(has_feature, holder, name, build, which) \
     { holder, name, "", build, .variant = (which), .feature = &(has_feature) }
-#define INTRINSIC(name) static bool name(Builder *b, Call call, UNUSED const Intrinsic *self)
+#define INTRINSIC(name)           \
+    static IntrinsicBuilder name; \
+    static bool name(Builder *b, Call call, UNUSED const Intrinsic *self)
 
 static inline bool yield(Builder *b, Call call, Node *result) { return leave_to(b, call.results, result), true; }
 Node *add_leaf(Builder *b, Type type, Leaf leaf, int count, Node *const *args);

@@ -31,4 +31,4 @@ static inline Method *take_method(Reader *r) {
     return &holder->methods[take(r)];
 }
 
-bool premises_hold(Reader *r); /* Reads all that comes before the code. */
+MAY_GC bool premises_hold(Reader *r); /* Reads all that comes before the code. */

@@ -16,8 +16,8 @@ bool stored_is_usable(void); /* False under the compiler's debugging flags, and 
 uint8_t stored_versions(const MethodBody *body, int32_t osr_bci); /* A bit for each that exists. */
 
 /* Links the instruction as running it would. It is called only where that runs no code and cannot fail. */
-typedef bool InstructionLinker(Thread *t, MethodBody *body, int bci);
+typedef MAY_GC bool InstructionLinker(Thread *t, MethodBody *body, int bci);
 
 /* By a running thread with no pending exception, which must install or free the code before its next safepoint.
  * Returns NULL if a premise does not hold, or not yet. The program cannot tell that it was tried. */
-Code *restore_code(Thread *t, MethodBody *body, int32_t osr_bci, int version, InstructionLinker *link);
+MAY_GC Code *restore_code(Thread *t, MethodBody *body, int32_t osr_bci, int version, InstructionLinker *link);

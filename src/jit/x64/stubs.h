@@ -13,11 +13,11 @@ typedef struct {
 /* The engine's side. `fp` is the stub's frame pointer. */
 typedef struct {
     /* The ArgumentRegisters are just below `fp`. */
-    Continuation (*enter_interpreter)(Thread *t, void **fp, Method *method);
+    MAY_GC Continuation (*enter_interpreter)(Thread *t, void **fp, Method *method);
     /* The SavedRegisters are just below `fp`. */
-    Continuation (*deoptimize)(Thread *t, void **fp);
+    MAY_GC Continuation (*deoptimize)(Thread *t, void **fp);
     /* An exception is pending. */
-    Continuation (*unwind)(Thread *t, void **fp);
+    MAY_GC Continuation (*unwind)(Thread *t, void **fp);
     RuntimeFunction *loop_is_hot;
 } StubTargets;
 
