@@ -14,7 +14,7 @@ static bool mark_instructions(Verifier *v) {
     return true;
 }
 
-static bool check_handler(Verifier *v, const Handler *handler) {
+MAY_GC static bool check_handler(Verifier *v, const Handler *handler) {
     if (!v->marks[handler->start] || !v->marks[handler->end])
         return verify_fail_format(v, "Illegal exception table range");
     if (!v->marks[handler->target]) return verify_fail_format(v, "Illegal exception table handler");
@@ -30,7 +30,7 @@ static bool check_handler(Verifier *v, const Handler *handler) {
         handler->catch_type);
 }
 
-static bool check_tables(Verifier *v) {
+MAY_GC static bool check_tables(Verifier *v) {
     for (int i = 0; i < v->code->handler_count; i++) TRY(check_handler(v, &bytecode_handlers(v->code)[i]));
     Bytes variables = attribute_find(v->code->attributes, ATTRIBUTE_LocalVariableTable);
     for (uint32_t i = 2; i < variables.length; i += VARIABLE_ENTRY_BYTES) {
@@ -40,7 +40,7 @@ static bool check_tables(Verifier *v) {
     return true;
 }
 
-static bool check_instructions(Verifier *v) {
+MAY_GC static bool check_instructions(Verifier *v) {
     const Bytecode *code = v->code;
     bool is_reached = true; /* From the instruction before. */
     for (int next_frame = 0; v->bci < code->length;) {
@@ -63,7 +63,7 @@ static bool check_instructions(Verifier *v) {
 }
 
 /* The spare slots let a check look at the one after any local or operand. */
-static bool check_method(Verifier v, const MemberInfo *method) {
+MAY_GC static bool check_method(Verifier v, const MemberInfo *method) {
     SCRATCH_ARENA(scratch);
     v.scratch = &scratch;
     v.method = method;

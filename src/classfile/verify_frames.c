@@ -145,7 +145,7 @@ static const char *headline_of(Verifier *v, Flow flow) {
     return arena_format(v->scratch, "%s%d", flow.headline, flow.frame->bci);
 }
 
-static bool match_slots(Verifier *v, Flow flow, const Type *slots, const TypeList *list, const char *place) {
+MAY_GC static bool match_slots(Verifier *v, Flow flow, const Type *slots, const TypeList *list, const char *place) {
     for (; list->before; list = list->before) {
         int slot = list->before->slots;
         Type found = slots[slot];
@@ -161,7 +161,7 @@ static bool match_slots(Verifier *v, Flow flow, const Type *slots, const TypeLis
     return true;
 }
 
-static bool match_frame(Verifier *v, Flow flow, const Type *stack, int depth) {
+MAY_GC static bool match_frame(Verifier *v, Flow flow, const Type *stack, int depth) {
     if (depth != flow.frame->stack->slots)
         return verify_fail(v, headline_of(v, flow), "Current frame's stack size doesn't match stackmap.");
     TRY(match_slots(v, flow, v->locals, flow.frame->locals, "locals"));

@@ -8,12 +8,12 @@
 
 static Type object_type(void) { return type_named(SYMBOL("java/lang/Object")); }
 
-static bool pop_as_listed(Verifier *v, const char *pops) {
+MAY_GC static bool pop_as_listed(Verifier *v, const char *pops) {
     if (!*pops) return true;
     return pop_as_listed(v, pops + 1) && (*pops == 'A' ? verify_pop_reference(v) : verify_pop(v, type_of_kind(*pops)));
 }
 
-static bool check_as_listed(Verifier *v, const Instruction *instruction) {
+MAY_GC static bool check_as_listed(Verifier *v, const Instruction *instruction) {
     const OpcodeInfo *info = &opcode_info[instruction->opcode];
     TRY(pop_as_listed(v, info->pops));
     if (*info->pushes) return verify_push(v, type_of_kind(*info->pushes));
@@ -38,7 +38,7 @@ static bool check_local(Verifier *v, int index, char kind) {
                             kind == 'A' ? "reference type" : type_describe(v->scratch, wanted));
 }
 
-static bool check_store(Verifier *v, const Instruction *instruction) {
+MAY_GC static bool check_store(Verifier *v, const Instruction *instruction) {
     TRY(pop_as_listed(v, opcode_info[instruction->opcode].pops));
     Type type = v->stack[v->depth];
     int index = instruction->index;
@@ -107,7 +107,7 @@ static bool pop_array(Verifier *v, char element) {
 
 static const char array_elements[] = "IJFDLBCS"; /* In the order of the opcodes. */
 
-static bool check_array_load(Verifier *v, Opcode opcode) {
+MAY_GC static bool check_array_load(Verifier *v, Opcode opcode) {
     TRY(verify_pop(v, type_of_kind('I')) && pop_array(v, array_elements[opcode - OP_iaload]));
     if (opcode != OP_aaload) return verify_push(v, type_of_kind(*opcode_info[opcode].pushes));
     Type element = v->stack[v->depth];
@@ -115,12 +115,12 @@ static bool check_array_load(Verifier *v, Opcode opcode) {
     return verify_push(v, element);
 }
 
-static bool check_array_store(Verifier *v, Opcode opcode) {
+MAY_GC static bool check_array_store(Verifier *v, Opcode opcode) {
     return verify_pop(v, opcode == OP_aastore ? object_type() : type_of_kind(opcode_info[opcode].pops[2])) &&
            verify_pop(v, type_of_kind('I')) && pop_array(v, array_elements[opcode - OP_iastore]);
 }
 
-static bool check_switch(Verifier *v, const Instruction *instruction) {
+MAY_GC static bool check_switch(Verifier *v, const Instruction *instruction) {
     for (int i = v->bci + 1; i % 4 && v->file->major < JAVA_7; i++)
         if (v->code->bytes[i]) return verify_fail(v, "Nonzero padding byte in lookupswitch or tableswitch", BAD_CODE);
     for (int i = 1; i < instruction->value && instruction->opcode == OP_lookupswitch; i++)
@@ -129,7 +129,7 @@ static bool check_switch(Verifier *v, const Instruction *instruction) {
     return check_as_listed(v, instruction);
 }
 
-static bool check_return(Verifier *v, Opcode opcode) {
+MAY_GC static bool check_return(Verifier *v, Opcode opcode) {
     if (opcode == OP_return) {
         if (v->result.kind != 'V')
             return verify_fail(v, "Method expects a return value", "Its result is of type %s.",
@@ -142,7 +142,7 @@ static bool check_return(Verifier *v, Opcode opcode) {
                           v->result.kind == 'V' ? "Method does not expect a return value" : "Bad return type");
 }
 
-static bool check_primitive_array(Verifier *v, int code) {
+MAY_GC static bool check_primitive_array(Verifier *v, int code) {
     static const char elements[] = "ZCFDBSIJ";
     if (code < FIRST_ARRAY_TYPE || code >= FIRST_ARRAY_TYPE + (int)strlen(elements))
         return verify_fail(v, "Illegal primitive array type", "There is no type %d.", code);
@@ -150,7 +150,7 @@ static bool check_primitive_array(Verifier *v, int code) {
            verify_push(v, (Type){.rank = 1, .kind = elements[code - FIRST_ARRAY_TYPE]});
 }
 
-static bool check_class_instruction(Verifier *v, const Instruction *instruction) {
+MAY_GC static bool check_class_instruction(Verifier *v, const Instruction *instruction) {
     TRY(verify_constant(v, instruction->index, 1 << CONSTANT_Class));
     Type type = verify_class_type(v, instruction->index);
     switch (instruction->opcode) {

@@ -15,7 +15,7 @@ static Member member_at(const Verifier *v, int index) {
 
 /* JVMS 4.10.1.8: a class reaches what is protected in another package only through its own kind of object, which has
  * just been popped. */
-static bool check_protected(Verifier *v, const Member *member, Type object, const char *headline) {
+MAY_GC static bool check_protected(Verifier *v, const Member *member, Type object, const char *headline) {
     if (member->holder == v->file->this_class || type_equals(object, v->own_type)) return true;
     const Symbol *holder = constant_text(v->constants, member->holder);
     if (object.rank && member->name == SYMBOL("clone")) return true; /* An array's is public. */
@@ -35,7 +35,7 @@ static bool declares_field(const Verifier *v, const Member *member) {
     return false;
 }
 
-static bool pop_field_holder(Verifier *v, const Member *field, bool is_write) {
+MAY_GC static bool pop_field_holder(Verifier *v, const Member *field, bool is_write) {
     Type holder = verify_class_type(v, field->holder);
     if (holder.rank)
         return verify_fail(v, "Expecting reference to class", "Type %s has no fields.",
@@ -72,7 +72,7 @@ static bool is_own_or_super(const Verifier *v, Type type) {
            (v->file->super_class && type_equals(type, verify_class_type(v, v->file->super_class)));
 }
 
-static bool check_construction(Verifier *v, const Member *constructor) {
+MAY_GC static bool check_construction(Verifier *v, const Member *constructor) {
     TRY(verify_pop_reference(v));
     Type blank = v->stack[v->depth], holder = verify_class_type(v, constructor->holder), made = v->own_type;
     if (blank.kind == KIND_UNINITIALIZED_THIS) {
@@ -100,7 +100,7 @@ static bool check_construction(Verifier *v, const Member *constructor) {
     return true;
 }
 
-static bool check_special_holder(Verifier *v, int index, Type holder) {
+MAY_GC static bool check_special_holder(Verifier *v, int index, Type holder) {
     if (is_own_or_super(v, holder)) return true;
     for (int i = 0; i < v->file->interface_count; i++)
         if (type_equals(holder, verify_class_type(v, v->file->interfaces[i]))) return true;
@@ -115,7 +115,7 @@ static bool check_special_holder(Verifier *v, int index, Type holder) {
                        type_describe(v->scratch, holder), type_describe(v->scratch, v->own_type));
 }
 
-static bool pop_receiver(Verifier *v, const Instruction *instruction, const Member *method) {
+MAY_GC static bool pop_receiver(Verifier *v, const Instruction *instruction, const Member *method) {
     if (method->name->text[0] == '<') return check_construction(v, method);
     Type holder = verify_class_type(v, method->holder);
     if (instruction->opcode == OP_invokespecial)

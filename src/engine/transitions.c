@@ -78,7 +78,7 @@ static NOINLINE void deoptimize_caller_at_random(const Thread *t) {
     if (--*random_trap_countdown < 0 && compiled_frame_first(t->frame, &frame)) compiled_frame_deoptimize_later(&frame);
 }
 
-static Continuation enter_interpreter(Thread *t, void **fp, Method *method) {
+MAY_GC static Continuation enter_interpreter(Thread *t, void **fp, Method *method) {
     Slot *args = thread_free_slots(t);
     take_arguments(method, fp, args);
     if (UNLIKELY(flags.DeoptimizeAtRandom)) deoptimize_caller_at_random(t);

@@ -156,7 +156,7 @@ MAY_GC static void await_next_turn(Thread *t, uint32_t seen) {
     safe_region_leave(t);
 }
 
-static void drive(Thread *t, UNUSED void *argument) {
+MAY_GC static void drive(Thread *t, UNUSED void *argument) {
     driver = t;
     for (;;) {
         uint32_t my_turn = turn;

@@ -20,7 +20,7 @@ bool runs_cleaners(const Thread *t) {
            name == SYMBOL("java/lang/ref/Finalizer$FinalizerThread");
 }
 
-bool watch_pass(Thread *t, Watch *watch, size_t bytes, ptrdiff_t (*measure)(Thread *t, ptrdiff_t bytes)) {
+bool watch_pass(Thread *t, Watch *watch, size_t bytes, MAY_GC ptrdiff_t (*measure)(Thread *t, ptrdiff_t bytes)) {
     if (LIKELY(has_credit(watch, bytes))) return true;
     if (bytes <= WATCH_LEAST_CREDIT_BYTES && runs_cleaners(t)) return true;
     gate_enter(t, &watch->gate);

@@ -222,6 +222,7 @@ typedef struct {
     const void *current[QUICK_OPCODE_END], *plain[QUICK_OPCODE_END], *step;
 } Dispatch;
 
+GC_SAFE("Without a thread, interpreter_resume runs nothing.")
 void interpreter_set_stepping(bool is_on) {
     Dispatch *dispatch = (Dispatch *)interpreter_resume(NULL).l;
     for (int opcode = 0; opcode < QUICK_OPCODE_END; opcode++)
@@ -696,7 +697,7 @@ leave_slowly:
         frame->pc = pc;
         frame->top = frame->operands;
         *sp = result; /* Unlocking collects only if it throws. */
-        if (frame_unlock(t, frame)) result = *sp;
+        result = frame_unlock(t, frame) ? *sp : (Slot){0};
     }
 leave: /* With `result`, or with an exception pending. */
     t->frame = frame->caller;

@@ -20,7 +20,9 @@ static bool lacks_own_monitor(const Frame *frame) {
     return frame->body->method->access & ACC_SYNCHRONIZED && !frame->lock;
 }
 
-static bool throw_unpaired(Thread *t) { return throw_new(t, "java/lang/IllegalMonitorStateException", NULL); }
+MAY_GC_ON_FAILURE static bool throw_unpaired(Thread *t) {
+    return throw_new(t, "java/lang/IllegalMonitorStateException", NULL);
+}
 
 static bool exit_entered(Thread *t, Entered **link) {
     Entered *entered = *link;

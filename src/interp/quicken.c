@@ -10,7 +10,7 @@
 
 /* The quicken_ functions return the new opcode, or 0 when they throw. */
 
-static int quicken_ldc(Thread *t, ConstantPool *pool, Opcode opcode, int index) {
+MAY_GC static int quicken_ldc(Thread *t, ConstantPool *pool, Opcode opcode, int index) {
     const Constants *constants = &pool->file->constants;
     if (constants->tags[index] == CONSTANT_Class) {
         TRY(resolve_class(t, pool, index));
@@ -44,7 +44,7 @@ static int putfield_opcode(const Field *field) {
     }
 }
 
-static int quicken_instance_field(Thread *t, MethodBody *body, int bci, Opcode opcode, int index) {
+MAY_GC static int quicken_instance_field(Thread *t, MethodBody *body, int bci, Opcode opcode, int index) {
     const Field *field = TRY(link_field_access(t, body, opcode, index));
     int general = opcode == OP_getfield ? OP_getfield_any : OP_putfield_any;
     if (field->offset > UINT16_MAX) return general;
@@ -60,7 +60,7 @@ Class *named_interface(Thread *t, const MethodBody *body, const CallSite *site) 
     return LIKELY(type) ? type : resolve_class(t, pool, index);
 }
 
-static int quicken_invoke(Thread *t, MethodBody *body, int bci, Opcode opcode) {
+MAY_GC static int quicken_invoke(Thread *t, MethodBody *body, int bci, Opcode opcode) {
     CallSite *site = method_body_site(body, bci);
     if (LOAD_ACQUIRE(site->kind) == SITE_UNLINKED) TRY(link_call_site(t, body, site));
     const Method *target = meta_pointer(site->target);
@@ -79,13 +79,13 @@ static int quicken_invoke(Thread *t, MethodBody *body, int bci, Opcode opcode) {
                                                                               : OP_invoke_direct;
 }
 
-static bool throw_not_instantiable(Thread *t, const Class *type) {
+MAY_GC_ON_FAILURE static bool throw_not_instantiable(Thread *t, const Class *type) {
     SCRATCH_ARENA(scratch);
     return throw_new(t, type == known.Class ? "java/lang/IllegalAccessError" : "java/lang/InstantiationError", "%s",
                      class_external_name(&scratch, type));
 }
 
-static int quicken_class_use(Thread *t, ConstantPool *pool, Opcode opcode, int index) {
+MAY_GC static int quicken_class_use(Thread *t, ConstantPool *pool, Opcode opcode, int index) {
     Class *type = TRY(resolve_class(t, pool, index));
     switch (opcode) {
     case OP_new:
@@ -99,7 +99,7 @@ static int quicken_class_use(Thread *t, ConstantPool *pool, Opcode opcode, int i
     }
 }
 
-static int quicken_instruction(Thread *t, MethodBody *body, int bci) {
+MAY_GC static int quicken_instruction(Thread *t, MethodBody *body, int bci) {
     const uint8_t *original = &body->bytecode->bytes[bci];
     Opcode opcode = *original;
     int index = opcode == OP_ldc ? original[1] : read_u16(original + 1);

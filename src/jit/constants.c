@@ -21,7 +21,7 @@ Compilation *resume_running(Compilation *c) {
     return c;
 }
 
-static void end_reading(Compilation **c) { safe_region_enter((*c)->thread); }
+MAY_GC static void end_reading(Compilation **c) { safe_region_enter((*c)->thread); }
 
 /* To the end of the block no object moves. The heap may be read unless the compilation has failed. */
 #define READING_HEAP(c) __attribute__((cleanup(end_reading))) UNUSED Compilation *reading_ = resume_running(c)
@@ -41,7 +41,7 @@ static Node *object_node(Compilation *c, const Object *object, Ref *slot, Lifeti
     return node;
 }
 
-static Node *constant_in_root(Compilation *c, Ref *slot, Class *owner) {
+MAY_GC static Node *constant_in_root(Compilation *c, Ref *slot, Class *owner) {
     mention_class(c, owner);
     READING_HEAP(c);
     return object_node(c, c->has_failed ? NULL : root_get(slot), slot, owner->lifetime);
@@ -245,7 +245,7 @@ Method *target_of_object(const Object *object) {
     return FIELD(object, Ref, offsets.MemberName_method) ? member_name_method(object) : NULL;
 }
 
-static Method *method_of_object(Compilation *c, Node *node, const Class *type) {
+MAY_GC static Method *method_of_object(Compilation *c, Node *node, const Class *type) {
     const ObjectConstant *holder = object_of(node);
     if (!holder || !class_is_subtype(node_origin(node)->stamp.type, type)) return NULL;
     READING_HEAP(c);

@@ -9,7 +9,9 @@
 
 #include <string.h>
 
-#define RUNTIME(name) static uint32_t run_##name(UNUSED Thread *t, UNUSED uint32_t first, UNUSED uint32_t second)
+#define RUNTIME(name)                  \
+    static RuntimeFunction run_##name; \
+    static uint32_t run_##name(UNUSED Thread *t, UNUSED uint32_t first, UNUSED uint32_t second)
 
 /* A frame may reach past the stack's grant, and its loops would then come here at each turn. */
 RUNTIME(poll) {

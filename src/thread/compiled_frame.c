@@ -90,8 +90,8 @@ void compiled_frames_visit(const Frame *run, RefVisitor *visitor, void (*reach_c
     }
 }
 
-static ALWAYS_INLINE Slot run_compiled(Thread *t, const void *entry, Method *method, const Arguments *arguments,
-                                       Slot *free_slots) {
+MAY_GC static ALWAYS_INLINE Slot run_compiled(Thread *t, const void *entry, Method *method, const Arguments *arguments,
+                                              Slot *free_slots) {
     Frame *run = (Frame *)free_slots;
     *run = (Frame){.caller = t->frame, .locals = free_slots, .top = run->operands, .kind = FRAME_COMPILED};
     t->frame = run;

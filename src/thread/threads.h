@@ -10,18 +10,19 @@ MAY_GC void thread_detach(Thread *t);
 
 /* Runs `body` on a new attached thread, which is detached when that returns. Without a Java object it is unseen by
  * Java code and never delays the exit. False if the system refuses a thread. */
-MAY_GC bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, void *argument), void *argument);
+MAY_GC bool thread_spawn(const char *name, size_t stack_bytes, MAY_GC void (*body)(Thread *t, void *argument),
+                         void *argument);
 
 typedef enum { SPAWN_NOT_YET, SPAWN_UNDER_WAY, SPAWN_DONE } SpawnState;
 
 /* For a thread of which there is one, however many ask at once. After a refusal, the next call tries again. */
 MAY_GC bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes,
-                              void (*body)(Thread *t, void *unused));
+                              MAY_GC void (*body)(Thread *t, void *unused));
 
 /* thread_spawn in steps, so that the parent can fill in the record before the child runs. thread_create returns NULL
  * if there is no memory; a record that cannot be launched must be discarded. */
 MAY_GC Thread *thread_create(size_t stack_bytes);
-bool thread_launch(Thread *child, const char *name, void (*body)(Thread *t, void *argument), void *argument);
+bool thread_launch(Thread *child, const char *name, MAY_GC void (*body)(Thread *t, void *argument), void *argument);
 MAY_GC void thread_discard(Thread *child);
 
 /* The size of native stack that leaves Java code `stack_bytes`, 0 for -Xss. */
