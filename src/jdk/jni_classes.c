@@ -118,7 +118,7 @@ static Method *find_method(const Class *type, const char *name, const char *desc
     return method && method->descriptor == descriptor_symbol ? method : NULL;
 }
 
-static jmethodID method_id(JNIEnv *env, jclass class, const char *name, const char *descriptor, bool is_static) {
+MAY_GC static jmethodID method_id(JNIEnv *env, jclass class, const char *name, const char *descriptor, bool is_static) {
     JAVA_ENTRY(env);
     Class *type = jni_class(class);
     if (!name) name = "<init>";
@@ -151,7 +151,7 @@ static Field *find_field(const Class *type, const char *name, const char *descri
     return NULL;
 }
 
-static jfieldID field_id(JNIEnv *env, jclass class, const char *name, const char *descriptor, bool is_static) {
+MAY_GC static jfieldID field_id(JNIEnv *env, jclass class, const char *name, const char *descriptor, bool is_static) {
     JAVA_ENTRY(env);
     Class *type = jni_class(class);
     TRY(class_initialize(t, type));

@@ -8,9 +8,9 @@
 /* libjava names a primitive type as the newarray instruction does. */
 static char type_of_code(int code) { return "ZCFDBSIJ"[code - 4]; }
 
-static bool throw_null(Thread *t) { return throw_new(t, "java/lang/NullPointerException", NULL); }
+MAY_GC_ON_FAILURE static bool throw_null(Thread *t) { return throw_new(t, "java/lang/NullPointerException", NULL); }
 
-MAY_THROW static Object *checked_array(Thread *t, Object *array, bool must_be_primitive) {
+MAY_THROW MAY_GC_ON_FAILURE static Object *checked_array(Thread *t, Object *array, bool must_be_primitive) {
     if (!array)
         throw_null(t);
     else if (!class_is_array(object_class(array)))
@@ -22,7 +22,7 @@ MAY_THROW static Object *checked_array(Thread *t, Object *array, bool must_be_pr
     return NULL;
 }
 
-MAY_THROW static bool check_index(Thread *t, const Object *array, int32_t index) {
+MAY_THROW MAY_GC_ON_FAILURE static bool check_index(Thread *t, const Object *array, int32_t index) {
     return (uint32_t)index < (uint32_t)array_length(array) ||
            throw_new(t, "java/lang/ArrayIndexOutOfBoundsException", NULL);
 }
@@ -131,7 +131,8 @@ VM_EXPORT void JVM_SetPrimitiveArrayElement(JNIEnv *env, jobject reference, jint
         primitive_store(element_address(array, index), element_type(array), value);
 }
 
-MAY_THROW static bool check_creation(Thread *t, const Object *component, const int32_t *counts, int rank) {
+MAY_THROW MAY_GC_ON_FAILURE static bool check_creation(Thread *t, const Object *component, const int32_t *counts,
+                                                       int rank) {
     if (!component) return throw_null(t);
     if (rank < 1 || rank > MAX_DIMENSIONS) return throw_new(t, ILLEGAL_ARGUMENT, "Wrong number of dimensions");
     for (int i = 0; i < rank; i++)

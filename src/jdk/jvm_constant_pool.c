@@ -85,7 +85,7 @@ ACCESSOR(jint, GetNameAndTypeRefIndexAt) {
     return constant_second(TRY(checked(t, pool, index, MEMBER_TAGS | TAG(InvokeDynamic))), index);
 }
 
-static jobjectArray string_array(Thread *t, Symbol *const *texts, int count) {
+MAY_GC static jobjectArray string_array(Thread *t, Symbol *const *texts, int count) {
     jobject result = jni_local(t, TRY(array_of(t, known.String, count)));
     for (int i = 0; i < count; i++) {
         Object *string = TRY(string_from_utf8(t, texts[i]->text, texts[i]->length));
@@ -119,7 +119,7 @@ MAY_GC static Class *class_at(Thread *t, jobject pool, int index, bool may_load)
     return class_find_loaded(holder->loader, constant_text(constants, index));
 }
 
-static jobject method_at(Thread *t, jobject pool, int index, bool may_load) {
+MAY_GC static jobject method_at(Thread *t, jobject pool, int index, bool may_load) {
     const Constants *constants = TRY(checked(t, pool, index, METHOD_TAGS));
     const Class *type = TRY(class_at(t, pool, constant_first(constants, index), may_load));
     Method *method =
@@ -129,7 +129,7 @@ static jobject method_at(Thread *t, jobject pool, int index, bool may_load) {
     return NULL;
 }
 
-static jobject field_at(Thread *t, jobject pool, int index, bool may_load) {
+MAY_GC static jobject field_at(Thread *t, jobject pool, int index, bool may_load) {
     const Constants *constants = TRY(checked(t, pool, index, TAG(Fieldref)));
     const Class *type = TRY(class_at(t, pool, constant_first(constants, index), may_load));
     Field *field =

@@ -21,8 +21,8 @@ static bool is_java_package(const Symbol *name) {
 }
 
 /* Counts the packages that it has filled in, even if it fails. */
-static MAY_THROW bool read_packages(Thread *t, const Loader *loader, const Object *strings, Symbol **names,
-                                    ModuleDefinition *definition) {
+static MAY_THROW MAY_GC_ON_FAILURE bool read_packages(Thread *t, const Loader *loader, const Object *strings,
+                                                      Symbol **names, ModuleDefinition *definition) {
     for (int32_t i = 0; strings && i < array_length(strings); i++) {
         const Object *string = array_load_ref(strings, i);
         Symbol *name = object_is_instance(string, known.String) ? string_to_internal_name(string) : NULL;

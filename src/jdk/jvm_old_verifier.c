@@ -55,28 +55,28 @@ typedef struct {
 } VerifierHandler;
 
 /* The caller's reference keeps the class, and so all that is returned here, alive. */
-static const Class *class_of(JNIEnv *env, jclass mirror) {
+MAY_GC static const Class *class_of(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
     return jni_class(mirror);
 }
 
-static const ClassFile *file_of(JNIEnv *env, jclass mirror) {
+MAY_GC static const ClassFile *file_of(JNIEnv *env, jclass mirror) {
     const Class *type = class_of(env, mirror);
     return type == subject.type ? subject.file : type->file;
 }
 
-static const Constants *constants_of(JNIEnv *env, jclass mirror) { return &file_of(env, mirror)->constants; }
-static const Method *method_of(JNIEnv *env, jclass mirror, jint index) {
+MAY_GC static const Constants *constants_of(JNIEnv *env, jclass mirror) { return &file_of(env, mirror)->constants; }
+MAY_GC static const Method *method_of(JNIEnv *env, jclass mirror, jint index) {
     return &class_of(env, mirror)->methods[index];
 }
 
-static const Bytecode *code_of(JNIEnv *env, jclass mirror, jint index) {
+MAY_GC static const Bytecode *code_of(JNIEnv *env, jclass mirror, jint index) {
     static const Bytecode none;
     const Bytecode *code = meta_pointer(file_of(env, mirror)->methods[index].bytecode);
     return code ? code : &none;
 }
 
-static IndexList exceptions_of(JNIEnv *env, jclass mirror, jint index) {
+MAY_GC static IndexList exceptions_of(JNIEnv *env, jclass mirror, jint index) {
     return index_list(file_of(env, mirror)->methods[index].attributes, ATTRIBUTE_Exceptions);
 }
 

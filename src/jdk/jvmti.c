@@ -74,7 +74,7 @@ static const void *thread_key(const Thread *t, jthread thread) {
     return id ? (const void *)(uintptr_t)(id << 1 | 1) : t;
 }
 
-static jvmtiError set_thread_storage(jvmtiEnv *env, jthread thread, const void *data) {
+MAY_GC static jvmtiError set_thread_storage(jvmtiEnv *env, jthread thread, const void *data) {
     JVMTI_ENTRY(env);
     const void *key = thread_key(t, thread);
     JVMTI_REQUIRE(key, INVALID_THREAD);
@@ -86,7 +86,7 @@ static jvmtiError set_thread_storage(jvmtiEnv *env, jthread thread, const void *
     return JVMTI_ERROR_NONE;
 }
 
-static jvmtiError get_thread_storage(jvmtiEnv *env, jthread thread, void **data) {
+MAY_GC static jvmtiError get_thread_storage(jvmtiEnv *env, jthread thread, void **data) {
     JVMTI_ENTRY(env);
     const void *key = thread_key(t, thread);
     JVMTI_REQUIRE(key, INVALID_THREAD);

@@ -35,7 +35,7 @@ static void list_class(Class *type, void *context) {
     if (type->mirror) VECTOR_PUSH(&listing->classes, jni_local(listing->t, root_get(type->mirror)));
 }
 
-static jvmtiError hand_over(jvmtiEnv *env, Listing *listing, jint *count, jclass **classes) {
+MAY_GC static jvmtiError hand_over(jvmtiEnv *env, Listing *listing, jint *count, jclass **classes) {
     size_t bytes = listing->classes.count * sizeof(jclass);
     jvmtiError error = (*env)->Allocate(env, (jlong)bytes, (unsigned char **)classes);
     if (!error && bytes) memcpy(*classes, listing->classes.items, bytes);
@@ -44,7 +44,7 @@ static jvmtiError hand_over(jvmtiEnv *env, Listing *listing, jint *count, jclass
     return error;
 }
 
-static jvmtiError get_loaded_classes(jvmtiEnv *env, jint *count, jclass **classes) {
+MAY_GC static jvmtiError get_loaded_classes(jvmtiEnv *env, jint *count, jclass **classes) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(count && classes, NULL_POINTER);
     Listing listing = {.t = t};
@@ -52,7 +52,7 @@ static jvmtiError get_loaded_classes(jvmtiEnv *env, jint *count, jclass **classe
     return hand_over(env, &listing, count, classes);
 }
 
-static jvmtiError get_loader_classes(jvmtiEnv *env, jobject loader, jint *count, jclass **classes) {
+MAY_GC static jvmtiError get_loader_classes(jvmtiEnv *env, jobject loader, jint *count, jclass **classes) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(count && classes, NULL_POINTER);
     JVMTI_REQUIRE(is_loader_or_null(loader), ILLEGAL_ARGUMENT);
@@ -61,7 +61,7 @@ static jvmtiError get_loader_classes(jvmtiEnv *env, jobject loader, jint *count,
     return hand_over(env, &listing, count, classes);
 }
 
-static jvmtiError get_object_size(jvmtiEnv *env, jobject object, jlong *bytes) {
+MAY_GC static jvmtiError get_object_size(jvmtiEnv *env, jobject object, jlong *bytes) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(jni_object(object), INVALID_OBJECT);
     JVMTI_REQUIRE(bytes, NULL_POINTER);
@@ -69,7 +69,7 @@ static jvmtiError get_object_size(jvmtiEnv *env, jobject object, jlong *bytes) {
     return JVMTI_ERROR_NONE;
 }
 
-static jvmtiError get_named_module(jvmtiEnv *env, jobject loader, const char *package_name, jobject *module) {
+MAY_GC static jvmtiError get_named_module(jvmtiEnv *env, jobject loader, const char *package_name, jobject *module) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(package_name && module, NULL_POINTER);
     JVMTI_REQUIRE(is_loader_or_null(loader), ILLEGAL_ARGUMENT);
@@ -118,7 +118,7 @@ static MAY_THROW bool append_to_system_loader(Thread *t, const char *path) {
     return throw_new(t, NO_SUCH_METHOD_ERROR, "appendToClassPathForInstrumentation");
 }
 
-static jvmtiError add_to_system_search(jvmtiEnv *env, const char *path) {
+MAY_GC static jvmtiError add_to_system_search(jvmtiEnv *env, const char *path) {
     JVMTI_REQUIRE(path, NULL_POINTER);
     if (LOAD_ACQUIRE(jvmti_phase) == JVMTI_PHASE_ONLOAD) {
         append_to_property("java.class.path", path);
@@ -173,7 +173,7 @@ void jvmti_transform_class(Thread *t, Transformation *transformation) {
 
 /* Redefinition. */
 
-static jvmtiError is_modifiable(jvmtiEnv *env, jclass mirror, jboolean *result) {
+MAY_GC static jvmtiError is_modifiable(jvmtiEnv *env, jclass mirror, jboolean *result) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(class_of(mirror), INVALID_CLASS);
     JVMTI_REQUIRE(result, NULL_POINTER);
@@ -212,7 +212,7 @@ MAY_GC static jvmtiError redefine(Thread *t, const Redefinition *requests, int c
     return exception_is_pending(t) ? error_of_exception(t) : errors[change];
 }
 
-static jvmtiError redefine_from_bytes(jvmtiEnv *env, jint count, const jvmtiClassDefinition *definitions) {
+MAY_GC static jvmtiError redefine_from_bytes(jvmtiEnv *env, jint count, const jvmtiClassDefinition *definitions) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(jvmti_environment(env)->capabilities.can_redefine_classes, MUST_POSSESS_CAPABILITY);
     JVMTI_REQUIRE(count >= 0, ILLEGAL_ARGUMENT);
@@ -229,7 +229,7 @@ static jvmtiError redefine_from_bytes(jvmtiEnv *env, jint count, const jvmtiClas
     return redefine(t, requests, count);
 }
 
-static jvmtiError retransform(jvmtiEnv *env, jint count, const jclass *classes) {
+MAY_GC static jvmtiError retransform(jvmtiEnv *env, jint count, const jclass *classes) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(jvmti_environment(env)->capabilities.can_retransform_classes, MUST_POSSESS_CAPABILITY);
     JVMTI_REQUIRE(count >= 0, ILLEGAL_ARGUMENT);

@@ -58,7 +58,7 @@ typedef enum {
     COLLECTOR_ATTRIBUTE_COUNT = 401,
 } Counter;
 
-static jlong get_counter(JNIEnv *env, jobject bean, Counter counter) {
+MAY_GC static jlong get_counter(JNIEnv *env, jobject bean, Counter counter) {
     VM_ENTRY(env);
     switch (counter) {
     case CLASSES_LOADED: return (jlong)class_counts().loaded;
@@ -99,7 +99,7 @@ static jboolean get_switch(UNUSED JNIEnv *env, Switch which) {
 }
 
 /* Returns what it was. */
-static jboolean set_switch(JNIEnv *env, Switch which, jboolean is_on) {
+MAY_GC static jboolean set_switch(JNIEnv *env, Switch which, jboolean is_on) {
     VM_ENTRY(env);
     bool was_on = get_switch(env, which);
     if (which == VERBOSE_GC) {
@@ -115,7 +115,7 @@ static jboolean set_switch(JNIEnv *env, Switch which, jboolean is_on) {
 
 typedef enum { PEAK_THREADS = 801, STALL_TIMES = 803, PEAK_USAGE = 805 } Statistic;
 
-static jboolean reset_statistic(JNIEnv *env, jvalue subject, Statistic statistic) {
+MAY_GC static jboolean reset_statistic(JNIEnv *env, jvalue subject, Statistic statistic) {
     VM_ENTRY(env);
     switch (statistic) {
     case PEAK_THREADS: java_threads_reset_peak(); return true;
@@ -125,7 +125,7 @@ static jboolean reset_statistic(JNIEnv *env, jvalue subject, Statistic statistic
     return false;
 }
 
-static jlong refuse_internal(JNIEnv *env) {
+MAY_GC static jlong refuse_internal(JNIEnv *env) {
     VM_ENTRY(env);
     return throw_new(t, "java/lang/UnsupportedOperationException",
                      "Tenure does not support HotSpot's internal management functions");

@@ -76,13 +76,13 @@ jstring management_run_command(JNIEnv *env, jstring line) {
     FILE *out = open_memstream(&text, &length);
     bool succeeded = out && command_run_line(t, string_to_utf8(&scratch, jni_object(line)), out);
     if (out) fclose(out);
-    Object *result = succeeded && text ? string_from_utf8(t, text, length) : NULL;
+    jstring result = succeeded && text ? jni_local(t, string_from_utf8(t, text, length)) : NULL;
     if (!text)
         throw_out_of_memory(t, "Out of native memory for a command's output");
     else if (!succeeded)
         throw_new(t, ILLEGAL_ARGUMENT, "%s", text);
     free(text);
-    return jni_local(t, result);
+    return result;
 }
 
 /* The set of commands never changes. */

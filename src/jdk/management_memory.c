@@ -90,8 +90,8 @@ int pool_of_bean(const Object *bean) { return index_of_bean(pool_beans, ALL_POOL
 static int manager_of_bean(const Object *bean) { return index_of_bean(manager_beans, ALL_MANAGERS, bean); }
 CollectionKind collector_of_bean(const Object *bean) { return manager_of_bean(bean); }
 
-static jobjectArray bean_array(Thread *t, const char *interface, Object *(*bean_of)(Thread *t, int index),
-                               const int *indices, int count) {
+MAY_GC static jobjectArray bean_array(Thread *t, const char *interface, MAY_GC Object *(*bean_of)(Thread *t, int index),
+                                      const int *indices, int count) {
     jobjectArray array = jni_local(t, TRY(array_of(t, TRY(boot_class(t, interface)), count)));
     for (int i = 0; i < count; i++) {
         const Object *bean = TRY(bean_of(t, indices[i]));

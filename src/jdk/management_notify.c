@@ -171,7 +171,7 @@ static MAY_THROW bool deliver_sensor(Thread *t, Sensor *sensor) {
     return call_virtual(t, type, "clear", "()V", ARGS(slot_object(root_get(seen.object))), NULL);
 }
 
-static void await_news(Thread *t) {
+MAY_GC static void await_news(Thread *t) {
     lock_acquire(&lock);
     int64_t timeout = measure_usage() ? USAGE_CHECK_NANOS : -1;
     lock_release(&lock);
@@ -182,7 +182,7 @@ static void await_news(Thread *t) {
 }
 
 /* What a listener throws, or a full heap, costs one notification. */
-static void deliver_forever(Thread *t, UNUSED void *argument) {
+MAY_GC static void deliver_forever(Thread *t, UNUSED void *argument) {
     for (;; await_news(t)) {
         /* It makes its own object, and so inherits no loader and no permissions from the thread that caused it. */
         if (!t->object && !java_thread_adopt(t, java_thread_system_group(), THREAD_NAME, true)) {

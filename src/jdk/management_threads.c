@@ -131,7 +131,7 @@ static MAY_THROW Object *thread_info_new(Thread *t, const Snapshot *snapshot) {
 }
 
 /* Fills `infos`, or a new array if that is NULL. */
-static jobjectArray dump(Thread *t, jlongArray ids, DumpOptions options, jobjectArray infos) {
+MAY_GC static jobjectArray dump(Thread *t, jlongArray ids, DumpOptions options, jobjectArray infos) {
     SCRATCH_ARENA(scratch);
     int32_t count;
     const Snapshot *snapshots = snapshots_take(t, &scratch, ids, options, &count);
@@ -209,7 +209,7 @@ static jlong measure_one(jlong id, Measure *measure) {
     return thread ? measure(thread) : NOT_AVAILABLE;
 }
 
-static void measure_each(JNIEnv *env, jlongArray ids, jlongArray values, Measure *measure) {
+MAY_GC static void measure_each(JNIEnv *env, jlongArray ids, jlongArray values, Measure *measure) {
     VM_ENTRY(env);
     SCRATCH_ARENA(scratch);
     safepoint_begin(t);

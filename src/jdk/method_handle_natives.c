@@ -149,7 +149,7 @@ typedef struct {
 } Request;
 
 /* A speculative miss is common as the JDK starts, so it costs no exception. Returns false. */
-static bool not_found(Thread *t, const Request *request) {
+MAY_GC static bool not_found(Thread *t, const Request *request) {
     if (request->is_speculative) return false;
     if (request->kind <= REF_putStatic) return throw_new(t, "java/lang/NoSuchFieldError", "field resolution failed");
     return throw_new(t, "java/lang/NoSuchMethodError", "method resolution failed");
@@ -274,7 +274,7 @@ BUILTIN_ALIAS(builtin_nothing, NATIVES, "clearCallSiteContext", NULL);
 
 /* Bytecode links these per call site, so only reflection and JNI come here. */
 
-static Slot refuse_reflection(Thread *t, const char *name) {
+MAY_GC static Slot refuse_reflection(Thread *t, const char *name) {
     throw_new(t, "java/lang/UnsupportedOperationException", "MethodHandle.%s cannot be invoked reflectively", name);
     return NO_RESULT;
 }

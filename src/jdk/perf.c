@@ -24,7 +24,7 @@ BUILTIN(high_res_counter, PERF, "highResCounter", NULL) { return slot_long(os_na
 BUILTIN(high_res_frequency, PERF, "highResFrequency", NULL) { return slot_long(NANOS_PER_SECOND); }
 
 /* A counter lasts as long as the VM. */
-static Slot new_counter(Thread *t, const void *value, int32_t value_bytes, int32_t bytes) {
+MAY_GC static Slot new_counter(Thread *t, const void *value, int32_t value_bytes, int32_t bytes) {
     void *memory = os_allocate(MAX(bytes, 1));
     memcpy(memory, value, MIN(value_bytes, bytes));
     return slot_object(jni_direct_buffer(t, memory, bytes));

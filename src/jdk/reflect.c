@@ -155,7 +155,7 @@ static bool method_is_listed(const Method *method, bool constructors, bool publi
            !method_is_class_initializer(method);
 }
 
-static jobjectArray declared_executables(Thread *t, Class *type, bool constructors, bool public_only) {
+MAY_GC static jobjectArray declared_executables(Thread *t, Class *type, bool constructors, bool public_only) {
     if (type->file) TRY(class_link(t, type));
     int32_t count = 0;
     for (int i = 0; i < type->method_count; i++)

@@ -6,7 +6,9 @@
 #include "link/resolve.h"
 #include "runtime/calls.h"
 
-static bool throw_mismatch(Thread *t) { return throw_new(t, ILLEGAL_ARGUMENT, "argument type mismatch"); }
+MAY_GC_ON_FAILURE static bool throw_mismatch(Thread *t) {
+    return throw_new(t, ILLEGAL_ARGUMENT, "argument type mismatch");
+}
 
 bool reflect_widen(Thread *t, Slot *value, char from, char to) {
     if (from == to) return true;
@@ -24,8 +26,8 @@ bool reflect_unbox(Thread *t, const Object *box, char to, Slot *value) {
     return from ? reflect_widen(t, value, from, to) : throw_mismatch(t);
 }
 
-/* It collects only when it throws. */
-MAY_THROW static bool unpack_arguments(Thread *t, const Object *types, const Object *arguments, Slot *slots) {
+MAY_THROW MAY_GC_ON_FAILURE static bool unpack_arguments(Thread *t, const Object *types, const Object *arguments,
+                                                         Slot *slots) {
     int32_t count = array_length(types);
     if (count != (arguments ? array_length(arguments) : 0))
         return throw_new(t, ILLEGAL_ARGUMENT, "wrong number of arguments");
@@ -44,7 +46,7 @@ MAY_THROW static bool unpack_arguments(Thread *t, const Object *types, const Obj
 }
 
 /* Replaces the pending exception. Returns NULL. */
-static jobject throw_invocation_target(Thread *t) {
+MAY_GC static jobject throw_invocation_target(Thread *t) {
     HANDLE_SCOPE(t);
     Handle cause = handle_new(t, exception_take(t));
     Class *wrapper = TRY(boot_class(t, "java/lang/reflect/InvocationTargetException"));

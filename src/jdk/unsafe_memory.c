@@ -22,7 +22,7 @@ bool unsafe_recover_from_fault(Thread *t, void *context) {
 }
 
 /* An access touches nothing but its memory, so it can be abandoned at any instruction. */
-static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const Slot *), const Slot *args) {
+MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const Slot *), const Slot *args) {
     void *recovery[5]; /* The size that __builtin_setjmp prescribes. */
     Slot result = NO_RESULT;
     if (__builtin_setjmp(recovery)) {

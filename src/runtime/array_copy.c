@@ -12,7 +12,7 @@ static const char *element_kind(const Class *array) {
     return array->shape == SHAPE_REF_ARRAY ? "object array" : primitive_name(array->component->primitive);
 }
 
-static NOINLINE bool throw_bad_kinds(Thread *t, const Class *from, const Class *to) {
+MAY_GC_ON_FAILURE static NOINLINE bool throw_bad_kinds(Thread *t, const Class *from, const Class *to) {
     if (class_is_array(from) && class_is_array(to))
         return throw_new(t, BAD_STORE, TYPE_MISMATCH, element_kind(from), element_kind(to));
     SCRATCH_ARENA(scratch);
@@ -21,13 +21,13 @@ static NOINLINE bool throw_bad_kinds(Thread *t, const Class *from, const Class *
                      class_external_name(&scratch, class_is_array(from) ? to : from));
 }
 
-static bool throw_outside(Thread *t, const char *which, int64_t index, const Object *array) {
+MAY_GC_ON_FAILURE static bool throw_outside(Thread *t, const char *which, int64_t index, const Object *array) {
     return throw_new(t, BAD_INDEX, "arraycopy: %s index %lld out of bounds for %s[%d]", which, (long long)index,
                      element_kind(object_class(array)), array_length(array));
 }
 
-static NOINLINE bool throw_bad_range(Thread *t, const Object *from, int64_t from_index, const Object *to,
-                                     int64_t to_index, int32_t count) {
+MAY_GC_ON_FAILURE static NOINLINE bool throw_bad_range(Thread *t, const Object *from, int64_t from_index,
+                                                       const Object *to, int64_t to_index, int32_t count) {
     if (from_index < 0) return throw_outside(t, "source", from_index, from);
     if (to_index < 0) return throw_outside(t, "destination", to_index, to);
     if (count < 0) return throw_new(t, BAD_INDEX, "arraycopy: length %d is negative", count);
@@ -35,7 +35,7 @@ static NOINLINE bool throw_bad_range(Thread *t, const Object *from, int64_t from
     return throw_outside(t, "last destination", to_index + count, to);
 }
 
-static bool throw_bad_element(Thread *t, const Class *from, const Class *to) {
+MAY_GC_ON_FAILURE static bool throw_bad_element(Thread *t, const Class *from, const Class *to) {
     SCRATCH_ARENA(scratch);
     const char *source = class_external_name(&scratch, from), *destination = class_external_name(&scratch, to);
     if (!class_is_subtype(to, from)) return throw_new(t, BAD_STORE, TYPE_MISMATCH, source, destination);

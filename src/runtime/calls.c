@@ -19,7 +19,7 @@ Object *call_constructor(Thread *t, Class *type, const char *descriptor, const S
     HANDLE_SCOPE(t);
     Method *constructor = class_known_method(type, "<init>", descriptor);
     int count = constructor->argument_slots;
-    Slot copy[count];
+    GC_SAFE("Its references are read again from the handles.") Slot copy[count];
     Handle handles[count];
     int index = 1;
     for (const char *p = descriptor + 1; *p != ')'; p = descriptor_next(p)) {

@@ -221,7 +221,7 @@ void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended) {
     safepoint_poll(t);
 }
 
-static void report_uncaught(Thread *t) {
+MAY_GC static void report_uncaught(Thread *t) {
     HANDLE_SCOPE(t);
     Handle exception = handle_new(t, exception_take(t));
     if (!call_virtual(t, known.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
@@ -251,11 +251,11 @@ void java_thread_end(Thread *t) {
     count_end(thread, true);
     set_record(thread, NULL);
     ASSERT(monitor_notify(t, thread, true));
-    monitor_exit(t, thread);
+    monitor_exit(t, java_thread_object(t));
     t->object = 0;
 }
 
-static void run_java(Thread *t, UNUSED void *argument) {
+MAY_GC static void run_java(Thread *t, UNUSED void *argument) {
     UNUSED bool ended_normally =
         FIELD(java_thread_object(t), bool, fields.stillborn) ||
         call_virtual(t, known.Thread, "run", "()V", ARGS(slot_object(java_thread_object(t))), NULL);
@@ -264,12 +264,12 @@ static void run_java(Thread *t, UNUSED void *argument) {
 
 #define NEW_THREAD_BYTES (64 * KB) /* What one usually makes resident. */
 
-static bool throw_no_thread(Thread *t) {
+MAY_GC_ON_FAILURE static bool throw_no_thread(Thread *t) {
     return throw_out_of_memory(
         t, "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
-static MAY_THROW bool start(Thread *t, Handle thread, void (*body)(Thread *t, void *argument)) {
+static MAY_THROW bool start(Thread *t, Handle thread, MAY_GC void (*body)(Thread *t, void *argument)) {
     if (!limit_make_room(t, NEW_THREAD_BYTES))
         return throw_out_of_memory(t, "unable to create native thread: " LIMIT_MESSAGE);
     int64_t stack_bytes = FIELD(handle_get(thread), int64_t, fields.stackSize);
@@ -297,7 +297,7 @@ bool java_thread_start(Thread *t, Object *thread) {
     return start(t, handle_new(t, thread), run_java);
 }
 
-bool java_thread_start_service(Thread *t, const char *name, void (*body)(Thread *t, void *argument)) {
+bool java_thread_start_service(Thread *t, const char *name, MAY_GC void (*body)(Thread *t, void *argument)) {
     HANDLE_SCOPE(t);
     Handle group = {system_group}, thread = handle_new(t, TRY(object_new(t, known.Thread)));
     TRY(construct(t, thread, group, name));

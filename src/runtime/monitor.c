@@ -239,11 +239,13 @@ void monitor_release_all(Thread *t) {
     while (t->locks_top > t->locks) monitor_exit(t, ref_decode(t->locks_top[-1].object));
 }
 
-static bool throw_not_owner(Thread *t) {
+MAY_GC_ON_FAILURE static bool throw_not_owner(Thread *t) {
     return throw_new(t, "java/lang/IllegalMonitorStateException", "current thread is not owner");
 }
 
-static bool throw_interrupted(Thread *t) { return throw_new(t, "java/lang/InterruptedException", NULL); }
+MAY_GC_ON_FAILURE static bool throw_interrupted(Thread *t) {
+    return throw_new(t, "java/lang/InterruptedException", NULL);
+}
 
 /* Leaves the wait set; false if a notification has come first. */
 static bool stop_waiting(Thread *t, Bucket *bucket, Waiter *waiter) {

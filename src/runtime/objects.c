@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-static Object *or_out_of_memory(Thread *t, Object *object) {
+MAY_GC static Object *or_out_of_memory(Thread *t, Object *object) {
     if (UNLIKELY(!object)) throw_out_of_memory(t, "Java heap space");
     return object;
 }
@@ -29,7 +29,7 @@ Object *array_try_new(Thread *t, const Class *type, int32_t length) {
     return array;
 }
 
-static NOINLINE Object *throw_bad_length(Thread *t, int32_t length) {
+MAY_GC static NOINLINE Object *throw_bad_length(Thread *t, int32_t length) {
     if (length < 0)
         throw_new(t, "java/lang/NegativeArraySizeException", "%d", length);
     else
@@ -136,7 +136,7 @@ char box_type(const Class *box) {
     return 0;
 }
 
-Object *box_new(Thread *t, char type, Slot value) {
+Object *box_new(Thread *t, char type, GC_SAFE("It is a primitive.") Slot value) {
     BoxKind *kind = box_kind(type);
     const Field *field = LOAD_ACQUIRE(kind->value);
     if (UNLIKELY(!field))

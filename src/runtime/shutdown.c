@@ -66,7 +66,7 @@ void shutdown_note_guest(void) {
     watch_exit();
 }
 
-static void begin_exit(Thread *t) {
+MAY_GC static void begin_exit(Thread *t) {
     if (is_forked) return;
     shutdown_stop_world(t);
     safepoint_abandon(t);

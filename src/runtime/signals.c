@@ -22,8 +22,8 @@ static uint32_t pending[NSIG];
 static uint32_t arrivals;                /* The dispatcher sleeps on it. */
 static struct sigaction displaced[NSIG]; /* By count_signal. */
 static bool was_taken[NSIG];
-static void (*quit_action)(Thread *t);
-static bool (*settled_action)(void);
+static MAY_GC void (*quit_action)(Thread *t);
+static MAY_GC bool (*settled_action)(void);
 
 static void count_signal(int number) {
     int saved = errno;
@@ -124,7 +124,7 @@ static MAY_THROW bool run_handler_here(Thread *t, Class *signal_class, int numbe
 }
 
 /* A process whose heap is full, or that can have no more threads, must still end when it is told to. */
-static void dispatch(Thread *t, int number) {
+MAY_GC static void dispatch(Thread *t, int number) {
     Class *signal_class = boot_class(t, "jdk/internal/misc/Signal");
     if (signal_class && call_static(t, signal_class, "dispatch", "(I)V", ARGS(slot_int(number)), NULL)) return;
     exception_take(t);
@@ -133,7 +133,7 @@ static void dispatch(Thread *t, int number) {
     if (ends_process(number)) shutdown_halt(t, 128 + number);
 }
 
-static void run_dispatcher(Thread *t, UNUSED void *argument) {
+MAY_GC static void run_dispatcher(Thread *t, UNUSED void *argument) {
     for (int64_t settled_nanos = os_nanos() + SETTLING_NANOS;;) {
         int64_t left = settled_nanos - os_nanos();
         if (settled_action && left <= 0) {
@@ -151,7 +151,7 @@ static void run_dispatcher(Thread *t, UNUSED void *argument) {
     }
 }
 
-bool signals_start(Thread *t, void (*on_quit)(Thread *t), bool (*once_settled)(void)) {
+bool signals_start(Thread *t, MAY_GC void (*on_quit)(Thread *t), MAY_GC bool (*once_settled)(void)) {
     settled_action = once_settled;
     quit_action = on_quit;
     TRY(boot_class(t, "java/lang/Shutdown")); /* While there is surely room for it. */
