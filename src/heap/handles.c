@@ -44,4 +44,13 @@ bool handles_contain(const Thread *t, const Ref *slot) {
     return false;
 }
 
+size_t handles_count_since(const Thread *t, HandleMark mark) {
+    size_t count = 0;
+    for (HandleBlock *block = t->handle_block; block; block = block->below) {
+        if (block->slots + BLOCK_SLOTS == mark.end) return count + (size_t)(used_end(t, block) - mark.top);
+        count += (size_t)(used_end(t, block) - block->slots);
+    }
+    return count;
+}
+
 void handles_free(Thread *t) { handles_restore(&(HandleMark){.thread = t}); }

@@ -21,6 +21,7 @@ void handles_grow(Thread *t);
 void handles_pop_blocks(HandleMark mark);
 void handles_visit(Thread *t, RefVisitor *visitor);
 bool handles_contain(const Thread *t, const Ref *slot);
+size_t handles_count_since(const Thread *t, HandleMark mark);
 void handles_free(Thread *t);
 
 /* Never collects. */

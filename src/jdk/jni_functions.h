@@ -61,6 +61,24 @@
 JNI_FUNCTIONS(AS_PROTOTYPE)
 #undef AS_PROTOTYPE
 
+/* The arguments of a call, in one of JNI's two forms. */
+typedef struct {
+    va_list *list;
+    const jvalue *array;
+} Values;
+
+/* The next one, whose type has this letter. */
+static inline jvalue values_take(Values *values, char type) {
+    if (!values->list) return *values->array++;
+    switch (type) {
+    case 'L': return (jvalue){.l = va_arg(*values->list, jobject)};
+    case 'J': return (jvalue){.j = va_arg(*values->list, jlong)};
+    case 'F': return (jvalue){.f = (jfloat)va_arg(*values->list, jdouble)};
+    case 'D': return (jvalue){.d = va_arg(*values->list, jdouble)};
+    default: return (jvalue){.i = va_arg(*values->list, jint)}; /* The narrower members are its low bytes. */
+    }
+}
+
 typedef struct {
     Thread *thread;
     jobject exception;

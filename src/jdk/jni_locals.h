@@ -11,10 +11,11 @@ typedef struct LocalFrame {
     HandleMark handles;
     uint32_t first_deleted; /* Entries of deleted_locals below this belong to outer frames. */
     bool is_pushed;         /* By PushLocalFrame, and so in the C heap. */
+    FrameChecks checks;
 } LocalFrame;
 
 static inline void local_frame_open(Thread *t, LocalFrame *frame, bool is_pushed) {
-    *frame = (LocalFrame){t->local_frame, handles_mark(t), t->deleted_locals.count, is_pushed};
+    *frame = (LocalFrame){t->local_frame, handles_mark(t), t->deleted_locals.count, is_pushed, {0}};
     t->local_frame = frame;
 }
 
@@ -46,6 +47,12 @@ static inline jobject local_new(Thread *t, const Object *object) {
     Ref *slot = t->deleted_locals.items[--t->deleted_locals.count];
     *slot = ref_encode(object);
     return (jobject)slot;
+}
+
+/* Whether it is one of the thread's local references, even a deleted one. */
+static inline bool local_is_of(const Thread *t, jobject reference) {
+    bool is_argument = (Slot *)reference >= t->side_stack && (Slot *)reference < thread_free_slots(t);
+    return is_argument || handles_contain(t, (Ref *)reference);
 }
 
 static inline void local_delete(Thread *t, Ref *slot) {

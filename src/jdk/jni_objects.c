@@ -26,36 +26,16 @@ jobject jni_AllocObject(JNIEnv *env, jclass class) {
     return local_new(t, jni_allocate_instance(t, jni_class(class)));
 }
 
-/* The arguments of a call, in one of JNI's two forms. */
-typedef struct {
-    va_list *list;
-    const jvalue *array;
-} Values;
-
-static Slot slot_from_list(char type, va_list *list) {
+static Slot slot_from_value(char type, jvalue value) {
     switch (type) {
-    case 'L': return slot_object(jni_object(va_arg(*list, jobject)));
-    case 'Z': return slot_int((jboolean)va_arg(*list, jint) != 0);
-    case 'B': return slot_int((jbyte)va_arg(*list, jint));
-    case 'C': return slot_int((jchar)va_arg(*list, jint));
-    case 'S': return slot_int((jshort)va_arg(*list, jint));
-    case 'J': return slot_long(va_arg(*list, jlong));
-    case 'F': return (Slot){.f = (jfloat)va_arg(*list, jdouble)};
-    case 'D': return (Slot){.d = va_arg(*list, jdouble)};
-    default: return slot_int(va_arg(*list, jint));
-    }
-}
-
-static Slot slot_from_value(char type, const jvalue *value) {
-    switch (type) {
-    case 'L': return slot_object(jni_object(value->l));
-    case 'Z': return slot_int(value->z != 0);
-    case 'B': return slot_int(value->b);
-    case 'C': return slot_int(value->c);
-    case 'S': return slot_int(value->s);
+    case 'L': return slot_object(jni_object(value.l));
+    case 'Z': return slot_int(value.z != 0);
+    case 'B': return slot_int(value.b);
+    case 'C': return slot_int(value.c);
+    case 'S': return slot_int(value.s);
     case 'J':
-    case 'D': return slot_long(value->j);
-    default: return slot_int(value->i);
+    case 'D': return slot_long(value.j);
+    default: return slot_int(value.i);
     }
 }
 
@@ -89,15 +69,25 @@ static Slot call(Thread *t, jobject receiver, jmethodID id, bool dispatches, Val
     }
     for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
         char type = descriptor_type(p);
-        *next = values.list ? slot_from_list(type, values.list) : slot_from_value(type, values.array++);
+        *next = slot_from_value(type, values_take(&values, type));
         next += type_slots(type);
     }
     return call_method(t, method, args, &result) ? result : slot_long(0);
 }
 
-/* A reference comes back as a local one, in `l`. */
-static Slot call_from_native(JNIEnv *env, jobject receiver, jmethodID id, bool dispatches, Values values) {
+/* The ID of a method that the class inherits from interfaces stands for whichever invokespecial selects among them. */
+static MAY_THROW Method *select_nonvirtual(Thread *t, Class *named, Method *method) {
+    bool is_inherited = class_is_interface(method->holder) && named != method->holder &&
+                        lookup_method(named, method->name, method->descriptor) == method;
+    return is_inherited ? select_special(t, NULL, named, method) : method;
+}
+
+/* `named` is the class of a nonvirtual call, or NULL. A reference comes back as a local one, in `l`. */
+static Slot call_from_native(JNIEnv *env, jobject receiver, jclass named, jmethodID id, bool dispatches,
+                             Values values) {
     JAVA_ENTRY(env);
+    if (jni_object(named)) id = (jmethodID)select_nonvirtual(t, jni_class(named), jni_method(id));
+    if (!id) return slot_long(0);
     Slot result = call(t, receiver, id, dispatches, values);
     return jni_method(id)->result_type == 'L' ? slot_long((intptr_t)local_new(t, ref_decode(result.ref))) : result;
 }
@@ -135,11 +125,11 @@ static Slot construct(JNIEnv *env, jclass class, jmethodID id, Values values) {
     }
 
 #define CALLS(Type, CType, finish)                                                                                     \
-    VARIADIC_FAMILY(CType, jni_Call##Type##Method, call_from_native(env, object, id, true, values), finish,            \
+    VARIADIC_FAMILY(CType, jni_Call##Type##Method, call_from_native(env, object, NULL, id, true, values), finish,      \
                     jobject object)                                                                                    \
-    VARIADIC_FAMILY(CType, jni_CallNonvirtual##Type##Method, call_from_native(env, object, id, false, values), finish, \
-                    jobject object, UNUSED jclass class)                                                               \
-    VARIADIC_FAMILY(CType, jni_CallStatic##Type##Method, call_from_native(env, NULL, id, false, values), finish,       \
+    VARIADIC_FAMILY(CType, jni_CallNonvirtual##Type##Method, call_from_native(env, object, class, id, false, values),  \
+                    finish, jobject object, jclass class)                                                              \
+    VARIADIC_FAMILY(CType, jni_CallStatic##Type##Method, call_from_native(env, NULL, NULL, id, false, values), finish, \
                     UNUSED jclass class)
 
 #define PRIMITIVE_CALLS(Type, CType, letter, member) CALLS(Type, CType, return (CType)result.member)

@@ -20,15 +20,10 @@ static jobject add_global(JNIEnv *env, RootSet *set, jobject reference) {
     return (jobject)root_add(set, TRY(jni_object(reference)));
 }
 
-static bool is_local(const Thread *t, jobject reference) {
-    bool is_argument = (Slot *)reference >= t->side_stack && (Slot *)reference < thread_free_slots(t);
-    return is_argument || handles_contain(t, (Ref *)reference);
-}
-
 /* NULL for a local reference. Its address, which is seldom as low as a root slot's, usually saves the search. */
 static RootSet *set_of(const Thread *t, jobject reference) {
     bool is_low = reference && meta_pointer(meta_ref(reference)) == (void *)reference;
-    return is_low && !is_local(t, reference) ? root_set_of((Ref *)reference) : NULL;
+    return is_low && !local_is_of(t, reference) ? root_set_of((Ref *)reference) : NULL;
 }
 
 /* A reference of the wrong kind is left alone: libraries get away with that on HotSpot. */
@@ -83,5 +78,5 @@ jobjectRefType jni_GetObjectRefType(JNIEnv *env, jobject reference) {
     const RootSet *set = set_of(t, reference);
     if (set == &globals) return JNIGlobalRefType;
     if (set == &weak_globals) return JNIWeakGlobalRefType;
-    return is_local(t, reference) ? JNILocalRefType : JNIInvalidRefType;
+    return local_is_of(t, reference) ? JNILocalRefType : JNIInvalidRefType;
 }

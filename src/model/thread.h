@@ -55,6 +55,12 @@ typedef struct {
     uint16_t is_indexed;   /* In Thread.lock_index, and so are all older entries. Pushing an entry clears it. */
 } HeldLock;
 
+/* What -Xcheck:jni knows of a frame of local references. */
+typedef struct {
+    const char *unchecked_call; /* The JNI function after which the caller has yet to look for an exception. */
+    int64_t planned_locals;
+} FrameChecks;
+
 typedef struct HandleBlock HandleBlock;
 
 struct Thread {
@@ -93,14 +99,16 @@ struct Thread {
     struct SnapshotBuffer *snapshot_buffer; /* See heap/snapshot.h. */
 
     Thread *previous;
-    int32_t native_id;                   /* The kernel's. */
-    uint32_t signals;                    /* The futex on which it blocks: see runtime/park.h. */
-    size_t stack_bytes;                  /* What Java code may use of each stack. */
-    uint32_t spin_budget;                /* How long it tries for a monitor before it blocks. */
-    bool is_foreign;                     /* Made by an embedder or a library, and attached. */
-    bool is_suspended;                   /* By Thread.suspend. Others change this and the next only at a safepoint. */
-    Ref stop_exception;                  /* From Thread.stop, until the thread next polls in Java code. */
-    int64_t blocked_count, waited_count; /* Contended entries; waits, parks and sleeps. */
+    int32_t native_id;            /* The kernel's. */
+    uint32_t signals;             /* The futex on which it blocks: see runtime/park.h. */
+    size_t stack_bytes;           /* What Java code may use of each stack. */
+    uint32_t spin_budget;         /* How long it tries for a monitor before it blocks. */
+    bool is_foreign;              /* Made by an embedder or a library, and attached. */
+    bool is_suspended;            /* By Thread.suspend. Others change this and the next only at a safepoint. */
+    Ref stop_exception;           /* From Thread.stop, until the thread next polls in Java code. */
+    FrameChecks outermost_checks; /* Outside any frame. This and the next serve only -Xcheck:jni. */
+    uint32_t critical_regions;
+    int64_t blocked_count, waited_count;               /* Contended entries; waits, parks and sleeps. */
     int64_t blocked_nanos, waited_nanos, status_since; /* See java_threads_time_stalls. */
 };
 

@@ -41,7 +41,7 @@
 static const char *home; /* The VM's files are here, whatever -D says. */
 
 static void connect_rooms(void) {
-    thread_jni_functions = &jni_functions;
+    thread_jni_functions = flags.CheckJNICalls ? &jni_checked_functions : &jni_functions;
     hooks.invoke = interpreter_invoke;
     hooks.call_native = native_call;
     hooks.verify_by_inference = old_verifier_run;
