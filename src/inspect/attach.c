@@ -151,7 +151,7 @@ static void renew_listener(void) {
     remove_socket();
 }
 
-static void serve(Thread *t, UNUSED void *argument) {
+MAY_GC static void serve(Thread *t, UNUSED void *argument) {
     safe_region_enter(t);
     for (;;) {
         renew_listener();

@@ -5,7 +5,7 @@
 
 #define PRIMITIVES "ZBCSIJFDV" /* void comes last: see mirrors_can_be_made. */
 
-static const char *load_known_classes(Thread *t) {
+MAY_GC static const char *load_known_classes(Thread *t) {
 #define AS_ROW(name, path) {&known.name, path},
     static const struct {
         Class **place;

@@ -16,7 +16,7 @@ bool link_throw_not_implemented(Thread *t, const Class *receiver, const Class *i
                      class_external_name(&scratch, receiver), class_external_name(&scratch, interface));
 }
 
-static bool throw_conflict(Thread *t, const Class *type, const Method *method) {
+MAY_GC_ON_FAILURE static bool throw_conflict(Thread *t, const Class *type, const Method *method) {
     SCRATCH_ARENA(scratch);
     Method *found[CONFLICTS_SHOWN];
     int count = find_default_methods(type, method->name, method->descriptor, found, CONFLICTS_SHOWN);
@@ -34,7 +34,7 @@ static bool inherits_default_methods(const Class *type) {
 }
 
 /* The wording depends on the call that selected the method, which is in the top frame unless the VM made it. */
-static bool throw_abstract(Thread *t, const Method *selected, const Class *receiver) {
+MAY_GC_ON_FAILURE static bool throw_abstract(Thread *t, const Method *selected, const Class *receiver) {
     StackWalk walk = stack_walk_begin(t);
     Opcode opcode = stack_walk_next(&walk) && walk.body ? walk.body->bytecode->bytes[walk.bci] : OP_nop;
     if (opcode == OP_invokevirtual && class_is_interface(selected->holder) && inherits_default_methods(receiver))
@@ -95,7 +95,7 @@ static MAY_THROW bool check_special(Thread *t, const Class *accessor, const Clas
                      class_external_name(&scratch, accessor));
 }
 
-static bool throw_abstract_special(Thread *t, const Class *named, const Method *resolved) {
+MAY_GC_ON_FAILURE static bool throw_abstract_special(Thread *t, const Class *named, const Method *resolved) {
     SCRATCH_ARENA(scratch);
     return throw_new(t, ABSTRACT_METHOD_ERROR, "'%s'",
                      method_describe(&scratch, named, resolved->name, resolved->descriptor));

@@ -70,7 +70,8 @@ static const Class *settle_constraint(Loader *loader, const Class *type) {
     return NULL;
 }
 
-static bool throw_violation(Thread *t, const Loader *loader, const Class *type, const Class *demanded) {
+MAY_GC_ON_FAILURE static bool throw_violation(Thread *t, const Loader *loader, const Class *type,
+                                              const Class *demanded) {
     SCRATCH_ARENA(scratch);
     return throw_new(
         t, LINKAGE_ERROR,

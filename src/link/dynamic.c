@@ -148,7 +148,7 @@ MAY_THROW static bool bootstrap_resolve(Thread *t, ConstantPool *pool, int index
 }
 
 /* JVMS 5.4.3.6: an Error passes as it is, and anything else is wrapped. */
-static bool bootstrap_failed(Thread *t) {
+MAY_GC static bool bootstrap_failed(Thread *t) {
     if (exception_pending_is(t, "java/lang/Error")) return false;
     return throw_with_cause(t, "java/lang/BootstrapMethodError", exception_take(t),
                             "bootstrap method initialization exception");

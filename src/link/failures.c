@@ -51,7 +51,7 @@ void failure_record(Thread *t, ConstantPool *pool, const void *subject) {
     STORE_RELEASE(pool->failures, failure);
 }
 
-static void throw_summary(Thread *t, Summary summary) {
+MAY_GC static void throw_summary(Thread *t, Summary summary) {
     if (summary.message)
         throw_new(t, summary.class_name, "%s", summary.message);
     else

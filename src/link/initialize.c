@@ -154,7 +154,7 @@ MAY_GC static Object *describe_failure(Thread *t, Handle thrown, bool is_short_o
 }
 
 /* Steps 7, 11 and 12. Returns false. */
-static bool fail(Thread *t, Class *type) {
+MAY_GC static bool fail(Thread *t, Class *type) {
     bool is_short_of_room = exception_pending_is(t, "java/lang/VirtualMachineError");
     Handle thrown = handle_new(t, exception_take(t));
     Object *summary = describe_failure(t, thrown, is_short_of_room);
@@ -167,7 +167,7 @@ static bool fail(Thread *t, Class *type) {
         t, TRY(call_constructor(t, wrapper, "(Ljava/lang/Throwable;)V", ARGS(slot_object(handle_get(thrown))))));
 }
 
-static bool throw_failed_before(Thread *t, const Class *type) {
+MAY_GC_ON_FAILURE static bool throw_failed_before(Thread *t, const Class *type) {
     SCRATCH_ARENA(scratch);
     const char *name = class_external_name(&scratch, type);
     if (!type->failure) return throw_new(t, NO_CLASS_DEF_FOUND_ERROR, "Could not initialize class %s", name);

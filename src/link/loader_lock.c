@@ -18,7 +18,7 @@ void loader_unlock(Thread *t, const Loader *loader) {
 }
 
 /* Native code of the loader may have unlocked it. */
-static void notify_loader(Thread *t, const Loader *loader) {
+MAY_GC static void notify_loader(Thread *t, const Loader *loader) {
     if (monitor_is_held(t, loader_object(loader))) ASSERT(monitor_notify(t, loader_object(loader), true));
 }
 

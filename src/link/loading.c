@@ -62,7 +62,7 @@ Class *class_find(Thread *t, Loader *loader, Symbol *name) {
     return field_descriptor_is_valid(name->text, name->length) ? find_by_descriptor(t, loader, name->text) : NULL;
 }
 
-static Class *throw_not_found(Thread *t, const char *name, size_t length) {
+MAY_GC static Class *throw_not_found(Thread *t, const char *name, size_t length) {
     if (!exception_is_pending(t))
         throw_new(t, NO_CLASS_DEF_FOUND_ERROR, "%.*s", (int)length, name);
     else if (exception_pending_is(t, CLASS_NOT_FOUND_EXCEPTION))

@@ -37,7 +37,7 @@ static bool is_forbidden_accessor(const Class *type, const Class *super) {
            type->loader != boot_loader && !type->loader->is_for_reflection;
 }
 
-static bool throw_inaccessible(Thread *t, const Class *type, const Class *super) {
+MAY_GC_ON_FAILURE static bool throw_inaccessible(Thread *t, const Class *type, const Class *super) {
     SCRATCH_ARENA(scratch);
     const char *denial = class_explain_module_denial(&scratch, type, super);
     bool is_interface = class_is_interface(super);

@@ -35,7 +35,7 @@ Class *verify_load_for_inference(Thread *t, const Class *type, Symbol *name) {
     return class_check_package_access(t, type->loader, loaded, class_protection_domain(type)) ? loaded : NULL;
 }
 
-static const Class *load(VerifierHost *verifier_host, const char *name, size_t length) {
+MAY_GC static const Class *load(VerifierHost *verifier_host, const char *name, size_t length) {
     const Host *host = (Host *)verifier_host;
     const Symbol *own_name = verifier_host->own_name;
     if (length == own_name->length && memcmp(name, own_name->text, length) == 0) return host->type;

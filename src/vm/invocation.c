@@ -36,7 +36,7 @@ static jint get_env(UNUSED JavaVM *vm, void **env, jint version) {
     return JNI_OK;
 }
 
-static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
+MAY_GC static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
     STANDARD_FLOAT_MODE();
     *env = NULL;
     if (!is_usable()) return JNI_ERR;
@@ -58,10 +58,12 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
     return JNI_OK;
 }
 
-static jint attach_user(UNUSED JavaVM *vm, void **env, void *arguments) { return attach(env, arguments, false); }
-static jint attach_daemon(UNUSED JavaVM *vm, void **env, void *arguments) { return attach(env, arguments, true); }
+MAY_GC static jint attach_user(UNUSED JavaVM *vm, void **env, void *arguments) { return attach(env, arguments, false); }
+MAY_GC static jint attach_daemon(UNUSED JavaVM *vm, void **env, void *arguments) {
+    return attach(env, arguments, true);
+}
 
-static jint detach(UNUSED JavaVM *vm) {
+MAY_GC static jint detach(UNUSED JavaVM *vm) {
     STANDARD_FLOAT_MODE();
     Thread *t = current_thread;
     if (!t || !is_usable() || shutdown_is_in_forked_child()) return JNI_OK;
@@ -76,14 +78,14 @@ static jint detach(UNUSED JavaVM *vm) {
 
 /* A thread that ends while it is attached would hold up DestroyJavaVM for ever. The destructors of other keys may
  * still use the VM, so this one waits for their last round. */
-static void detach_at_end(void *round) {
+MAY_GC static void detach_at_end(void *round) {
     if ((intptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS)
         pthread_setspecific(attachment, (char *)round + 1);
     else
         detach(NULL);
 }
 
-static jint destroy(UNUSED JavaVM *vm) {
+MAY_GC static jint destroy(UNUSED JavaVM *vm) {
     STANDARD_FLOAT_MODE();
     if (LOAD_ACQUIRE(state) != VM_RUNNING || (current_thread && current_thread->frame)) return JNI_ERR;
     if (shutdown_is_in_forked_child()) {

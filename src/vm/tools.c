@@ -70,7 +70,7 @@ static const Command commands[] = {
     {"help", command_help, "[-all | COMMAND]", "List the commands, or describe one.", 0},
 };
 
-static void answer_quit_signal(Thread *t) {
+MAY_GC static void answer_quit_signal(Thread *t) {
     if (!flags.DisableAttachMechanism && attach_is_requested())
         attach_listen();
     else
@@ -79,7 +79,9 @@ static void answer_quit_signal(Thread *t) {
 
 static bool has_counters(void) { return flags.UsePerfData && !flags.PerfDisableSharedMem; }
 
-static bool start_late_threads(void) { return idle_start_watching() && (!has_counters() || perf_counters_publish()); }
+MAY_GC static bool start_late_threads(void) {
+    return idle_start_watching() && (!has_counters() || perf_counters_publish());
+}
 
 bool tools_start(Thread *t) {
     commands_install(commands, COUNT_OF(commands));

@@ -68,7 +68,7 @@ static Report *remove_study(uint32_t index) {
     return study.report;
 }
 
-static void study_throw(Thread *t) {
+MAY_GC static void study_throw(Thread *t) {
     if (!has_time()) return;
     safepoint_begin(t);
     if (has_time()) {

@@ -123,7 +123,7 @@ static bool has_own_handler(const Thread *t) {
            object_load_ref(class_mirror(known.Thread), shared->offset);
 }
 
-static void explain_uncaught(Thread *t, Object *exception) {
+MAY_GC static void explain_uncaught(Thread *t, Object *exception) {
     if (has_own_handler(t)) return;
     HANDLE_SCOPE(t);
     if (lack_of_memory_behind(exception)) {

@@ -200,8 +200,10 @@ const Object *error_cause(const Object *error) {
 }
 
 void jar_notes_for_error(Thread *t, JarNotes *notes, Handle exception) {
-    const Object *error = handle_get(exception);
-    for (int i = 0; error && i < MOST_CAUSES && !note_error(t, notes, error); i++) error = error_cause(error);
+    HANDLE_SCOPE(t);
+    Handle error = handle_new(t, handle_get(exception));
+    for (int i = 0; handle_get(error) && i < MOST_CAUSES && !note_error(t, notes, handle_get(error)); i++)
+        handle_set(error, error_cause(handle_get(error)));
 }
 
 void jar_notes_for_class_path(JarNotes *notes, const char *class_path) {

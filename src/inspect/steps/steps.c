@@ -42,7 +42,7 @@ typedef struct {
 } StepEvent;
 
 static const char *page_path;
-static void (*next_uncaught)(Thread *t, Object *exception);
+static MAY_GC void (*next_uncaught)(Thread *t, Object *exception);
 
 static Lock lock = {.rank = 2}; /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
 static VECTOR(RecordedThread) recorded_threads;
@@ -160,7 +160,7 @@ static MAY_THROW bool join_source_launch(Thread *t, const Frame *frame) {
     return true;
 }
 
-static void step(Thread *t) {
+MAY_GC static void step(Thread *t) {
     MethodBody *body = t->frame->body;
     const Class *holder = body->method->holder;
     if (holder->loader == boot_loader || !t->object) return;
@@ -209,7 +209,7 @@ static void read_event(const Event *event) {
                               sum_of(event->ended.before), sum_of(event->ended.after)});
 }
 
-static void notice_uncaught(Thread *t, Object *exception) {
+MAY_GC static void notice_uncaught(Thread *t, Object *exception) {
     lock_acquire(&lock);
     const Object *message = object_load_ref(exception, offsets.Throwable_detailMessage);
     events.count = MIN(events.count, MOST_EVENTS - 1);
