@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-#define BLANKS " \t\r"
-#define SEPARATORS "," BLANKS
+#define SEPARATORS ", \t"
 
 static const char option_names[][12] = {[COMPILE_EXCLUDE] = "exclude",
                                         [COMPILE_ONLY] = "compileonly",
@@ -131,11 +130,11 @@ static const char *parse_command(const char *rest) {
 /* `path` is NULL for the lines of -XX:CompileCommand. */
 static void parse_commands(const char *text, const char *path) {
     for (int number = 1; *text; number++) {
-        const char *line = take_up_to(&text, "\n"), *problem = parse_command(line);
-        text += *text != '\0';
+        const char *line = take_up_to(&text, "\r\n"), *problem = parse_command(line);
+        text += *text == '\r';
+        text += *text == '\n';
         if (!problem) continue;
-        int length = (int)strcspn(line, "\r");
-        option_warn(path ? arena_format(&options_arena, "line %d of %s (%.*s)", number, path, length, line)
+        option_warn(path ? arena_format(&options_arena, "line %d of %s (%s)", number, path, line)
                          : arena_format(&options_arena, "-XX:CompileCommand=%s", line),
                     problem);
     }
@@ -144,7 +143,7 @@ static void parse_commands(const char *text, const char *path) {
 /* Here the class or the method may be left out. */
 static void parse_compile_only(const char *list) {
     while (*list) {
-        const char *member = take_up_to(&list, SEPARATORS "\n");
+        const char *member = take_up_to(&list, SEPARATORS "\r\n");
         list += *list != '\0';
         if (!*member) continue;
         CompileCommand command = {.option = COMPILE_ONLY, .value = true, .descriptor = ""};

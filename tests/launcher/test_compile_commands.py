@@ -90,7 +90,7 @@ def test_stored_code_neither_defeats_commands_nor_keeps_their_mark(classes: Path
 def test_bad_commands_are_named_and_passed_over(classes: Path, tmp_path: Path) -> None:
     write(
         tmp_path / "hints",
-        "quiet\nprint,A::b\nexclude,A\nexclude,A*B::c\nexclude,A::b,maybe\nMaxNodeLimit,A::b,9\nexclude,*::looping",
+        "quiet\r\nprint,A::b\rexclude,A\nexclude,A*B::c\nexclude,A::b,maybe\nMaxNodeLimit,A::b,9\nexclude,*::looping",
     )
     result = commanded(classes, "-XX:CompileCommandFile=hints")
     assert result.compiled == {"main", "step"}

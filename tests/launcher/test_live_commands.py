@@ -1,6 +1,8 @@
 """The commands of jcmd that report on the VM as a whole, or change what it records."""
 
 import re
+import signal
+from itertools import takewhile
 from pathlib import Path
 
 from clients import ask, await_that, jcmd_request, known, socket_of, tool
@@ -89,3 +91,13 @@ def test_agents_can_be_locked_out(classes: Path) -> None:
         assert "EnableDynamicAgentLoading" in command(pid, f"JVMTI.agent_load {NATIVE_AGENT}", succeeds=False)
         assert "EnableDynamicAgentLoading" in ask(pid, f"1\0load\0{NATIVE_AGENT}\0true\0\0".encode())
         assert NATIVE_AGENT.name not in Path(f"/proc/{pid}/maps").read_text()
+
+
+def test_quit_signal_can_list_concurrent_locks(classes: Path) -> None:
+    with started("env", "--default-signal", TENURE, "-XX:+PrintConcurrentLocks", "-cp", classes, "Known") as process:
+        process.send_signal(signal.SIGQUIT)
+        assert process.stdout
+        dump = "".join(takewhile(lambda line: not line.startswith('"Finalizer"'), process.stdout))
+        process.terminate()
+        process.wait(SECONDS)
+    assert "Locked ownable synchronizers:" in dump
