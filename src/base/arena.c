@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include "base/ledger.h"
 #include "base/metaspace.h"
 #include "base/os.h"
 
@@ -55,10 +54,7 @@ static ArenaChunk *scratch_take(size_t bytes) {
             return chunk;
         }
     }
-    ArenaChunk *chunk = os_map(AREA_INTERNAL, NULL, bytes);
-    if (!chunk) fatal("out of native memory for %zu bytes", bytes);
-    ledger_note(bytes);
-    return chunk;
+    return os_map_anyway(AREA_INTERNAL, bytes);
 }
 
 static bool cache_keep(ArenaChunk *chunk) {

@@ -1,7 +1,7 @@
 #include "base/cgroup.h"
 
 #include "base/flags.h"
-#include "base/os.h"
+#include "base/vector.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -20,21 +20,44 @@ static bool list_contains(const char *list, const char *word) {
     }
 }
 
-/* Up to two numbers. What is missing, or is the word "max", reads as -1. */
-static void read_numbers(const char *folder, const char *file, long long numbers[2]) {
+typedef struct {
+    CgroupLimits limits;
+    VECTOR(char *) memory_files; /* Each that sets a limit, or could. */
+} Findings;
+
+/* Up to two numbers. What is missing, or is the word "max", reads as -1. False if nothing can be read. */
+static bool read_numbers_at(const char *path, long long numbers[2]) {
     numbers[0] = numbers[1] = -1;
-    char path[PATH_MAX], text[64] = {0};
-    if (snprintf(path, sizeof path, "%s/%s", folder, file) >= (int)sizeof path) return;
+    char text[64] = {0};
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return;
-    if (read(descriptor, text, sizeof text - 1) > 0) sscanf(text, "%lld %lld", &numbers[0], &numbers[1]);
+    TRY(descriptor >= 0);
+    bool is_read = read(descriptor, text, sizeof text - 1) > 0;
     close(descriptor);
+    sscanf(text, "%lld %lld", &numbers[0], &numbers[1]);
+    return is_read;
 }
 
-static void apply_memory(CgroupLimits *limits, const char *folder, bool is_unified) {
+static const char *path_in(char path[PATH_MAX], const char *folder, const char *file) {
+    return snprintf(path, PATH_MAX, "%s/%s", folder, file) < PATH_MAX ? path : "";
+}
+
+static void read_numbers(const char *folder, const char *file, long long numbers[2]) {
+    char path[PATH_MAX];
+    read_numbers_at(path_in(path, folder, file), numbers);
+}
+
+static bool lower_to_file(size_t *bytes, const char *path) {
     long long limit[2];
-    read_numbers(folder, is_unified ? "memory.max" : "memory.limit_in_bytes", limit);
-    if (limit[0] > 0) limits->memory_bytes = MIN(limits->memory_bytes, (size_t)limit[0]);
+    TRY(read_numbers_at(path, limit));
+    if (limit[0] > 0) *bytes = MIN(*bytes, (size_t)limit[0]);
+    return true;
+}
+
+static void apply_memory(Findings *found, const char *folder, bool is_unified) {
+    char buffer[PATH_MAX];
+    const char *path = path_in(buffer, folder, is_unified ? "memory.max" : "memory.limit_in_bytes");
+    if (lower_to_file(&found->limits.memory_bytes, path))
+        VECTOR_PUSH(&found->memory_files, memcpy(os_allocate(strlen(path) + 1), path, strlen(path)));
 }
 
 static void apply_processors(CgroupLimits *limits, const char *folder, bool is_unified) {
@@ -87,7 +110,7 @@ static const char *place_in_mount(const char *group, const char *root) {
 }
 
 /* A group is bound by its ancestors too, as far as the mount shows them. */
-static void apply_group(CgroupLimits *limits, FILE *groups, Mount mount, const char *controller) {
+static void apply_group(Findings *found, FILE *groups, Mount mount, const char *controller) {
     char group[PATH_MAX], folder[2 * PATH_MAX];
     if (!find_group(groups, controller, group)) return;
     const char *place = place_in_mount(group, mount.root);
@@ -95,8 +118,8 @@ static void apply_group(CgroupLimits *limits, FILE *groups, Mount mount, const c
     snprintf(folder, sizeof folder, "%s%s", mount.point, place);
     bool is_unified = !*controller;
     for (;;) {
-        if (strcmp(controller, "cpu") != 0) apply_memory(limits, folder, is_unified);
-        if (strcmp(controller, "memory") != 0) apply_processors(limits, folder, is_unified);
+        if (strcmp(controller, "cpu") != 0) apply_memory(found, folder, is_unified);
+        if (strcmp(controller, "memory") != 0) apply_processors(&found->limits, folder, is_unified);
         char *last = strrchr(folder + strlen(mount.point), '/');
         if (!last) return;
         *last = 0;
@@ -116,7 +139,7 @@ static const char *unescape(char *path) {
 }
 
 /* ID PARENT DEVICE ROOT POINT OPTIONS... - TYPE SOURCE CONTROLLERS */
-static void apply_mount(CgroupLimits *limits, FILE *groups, char *line) {
+static void apply_mount(Findings *found, FILE *groups, char *line) {
     char *tail = strstr(line, " - cgroup");
     if (!tail) return;
     *tail = 0;
@@ -129,39 +152,57 @@ static void apply_mount(CgroupLimits *limits, FILE *groups, char *line) {
     strsep(&tail, " ");
     const char *controllers = strsep(&tail, "\n");
     if (!mount.point || !controllers) return;
-    if (strcmp(type, "cgroup2") == 0) apply_group(limits, groups, mount, "");
-    if (list_contains(controllers, "memory")) apply_group(limits, groups, mount, "memory");
-    if (list_contains(controllers, "cpu")) apply_group(limits, groups, mount, "cpu");
+    if (strcmp(type, "cgroup2") == 0) apply_group(found, groups, mount, "");
+    if (list_contains(controllers, "memory")) apply_group(found, groups, mount, "memory");
+    if (list_contains(controllers, "cpu")) apply_group(found, groups, mount, "cpu");
 }
 
-CgroupLimits cgroup_limits(const char *groups_file, const char *mounts_file) {
-    CgroupLimits limits = {SIZE_MAX, INT_MAX};
+static Findings search(const char *groups_file, const char *mounts_file) {
+    Findings found = {.limits = {SIZE_MAX, INT_MAX}};
     FILE *groups = fopen(groups_file, "re"), *mounts = fopen(mounts_file, "re");
     char *line = NULL;
     size_t capacity = 0;
-    while (groups && mounts && getline(&line, &capacity, mounts) > 0) apply_mount(&limits, groups, line);
+    while (groups && mounts && getline(&line, &capacity, mounts) > 0) apply_mount(&found, groups, line);
     free(line);
     if (groups) fclose(groups);
     if (mounts) fclose(mounts);
-    return limits;
+    return found;
 }
 
-static CgroupLimits own_limits;
+CgroupLimits cgroup_limits(const char *groups_file, const char *mounts_file) {
+    Findings found = search(groups_file, mounts_file);
+    for (uint32_t i = 0; i < found.memory_files.count; i++) os_free(found.memory_files.items[i]);
+    VECTOR_FREE(&found.memory_files);
+    return found.limits;
+}
+
+static Findings own = {.limits = {SIZE_MAX, INT_MAX}};
 
 static void read_own_limits(void) {
-    own_limits = flags.UseContainerSupport ? cgroup_limits("/proc/self/cgroup", "/proc/self/mountinfo")
-                                           : (CgroupLimits){SIZE_MAX, INT_MAX};
+    if (flags.UseContainerSupport) own = search("/proc/self/cgroup", "/proc/self/mountinfo");
 }
 
 static const CgroupLimits *process_limits(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_own_limits);
-    return &own_limits;
+    return &own.limits;
 }
 
+bool cgroup_can_limit_memory(void) {
+    process_limits();
+    return own.memory_files.count > 0;
+}
+
+bool cgroup_reread_memory_limit(size_t *bytes) {
+    *bytes = SIZE_MAX;
+    for (uint32_t i = 0; i < own.memory_files.count; i++) TRY(lower_to_file(bytes, own.memory_files.items[i]));
+    return true;
+}
+
+size_t os_physical_memory(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }
+
 size_t os_memory_limit(void) {
-    size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    size_t usable = MIN(physical, os_address_space_limit());
+    size_t usable = MIN(os_physical_memory(), os_address_space_limit());
     return MIN(usable, process_limits()->memory_bytes);
 }
 

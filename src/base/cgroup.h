@@ -10,3 +10,7 @@ typedef struct {
 
 /* The two files have the formats of /proc/self/cgroup and /proc/self/mountinfo. */
 CgroupLimits cgroup_limits(const char *groups_file, const char *mounts_file);
+
+/* Of this process. A rereading is false if a file cannot be read just now, as when no descriptor is free. */
+bool cgroup_can_limit_memory(void);
+bool cgroup_reread_memory_limit(size_t *bytes);

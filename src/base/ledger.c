@@ -114,15 +114,21 @@ static bool admit(size_t bytes, LedgerLine line, size_t spared) {
     return raise_bound(bytes, line, spared);
 }
 
+static void check_limit(void) {
+    if (ledger_hooks.check_limit) ledger_hooks.check_limit();
+}
+
 bool ledger_take_sparing(size_t bytes, LedgerLine line, size_t spared) {
     if (is_refused_by_flag()) return false;
     if (bytes < GB && raise_by_last_reading(bytes, line, spared)) return true;
+    check_limit();
     LOCK_SCOPE(&lock);
     return admit(bytes, line, spared);
 }
 
 bool ledger_promise_sparing(size_t bytes, LedgerLine line, size_t spared) {
     if (is_refused_by_flag()) return false;
+    check_limit();
     LOCK_SCOPE(&lock);
     TRY(admit(bytes, line, spared));
     __atomic_add_fetch(&promised, bytes, __ATOMIC_RELEASE);
@@ -137,6 +143,10 @@ void ledger_promise_anyway(size_t bytes) {
 
 void ledger_settle(size_t bytes) { __atomic_sub_fetch(&promised, bytes, __ATOMIC_RELEASE); }
 
+void ledger_overdraw(void) {
+    if (ledger_hooks.overdrawn) ledger_hooks.overdrawn();
+}
+
 /* Much of what is noted is freed again at once, so only a new reading can show that the line has been passed. */
 void ledger_note_slowly(size_t bytes) {
     size_t now = __atomic_add_fetch(&bound, bytes, __ATOMIC_RELAXED);
@@ -145,13 +155,13 @@ void ledger_note_slowly(size_t bytes) {
     read_count();
     bool is_past = LOAD_RELAXED(bound) + bytes > lines[LINE_RUNNING];
     lock_release(&lock);
-    if (is_past && ledger_hooks.overdrawn) ledger_hooks.overdrawn();
+    if (is_past) ledger_overdraw();
 }
 
 bool ledger_take_or_owe(size_t bytes) {
     if (bytes < LEAST_UNSEEN_BYTES || ledger_take(bytes, LINE_RUNNING)) return true;
     debt = MAX(debt, bytes);
-    if (ledger_hooks.overdrawn) ledger_hooks.overdrawn();
+    ledger_overdraw();
     return false;
 }
 
@@ -166,11 +176,6 @@ bool promise_add(Promise *promise, size_t bytes, LedgerLine line) {
     TRY(ledger_promise_sparing(bytes, line, 0));
     promise->bytes += bytes;
     return true;
-}
-
-void promise_settle(Promise *promise) {
-    if (promise->bytes) ledger_settle(promise->bytes);
-    promise->bytes = 0;
 }
 
 ptrdiff_t ledger_room(LedgerLine line, bool is_exact) {

@@ -24,6 +24,7 @@ typedef enum {
 typedef struct {
     void (*find_touched)(void); /* Settles the promises whose pages have been touched. It may not ask for memory. */
     void (*overdrawn)(void);    /* On the thread whose note has passed the line, which may hold any lock. */
+    void (*check_limit)(void);  /* Before a new reading for a request. It may set the limit. */
 } LedgerHooks;
 
 extern LedgerHooks ledger_hooks;
@@ -40,6 +41,7 @@ bool ledger_promise_sparing(size_t bytes, LedgerLine line, size_t spared);
 void ledger_promise_anyway(size_t bytes);
 void ledger_settle(size_t bytes); /* It is resident now, or no longer wanted. */
 void ledger_note_slowly(size_t bytes);
+void ledger_overdraw(void); /* The calling thread has to make room at its next call. It works with no limit too. */
 
 static inline bool ledger_take(size_t bytes, LedgerLine line) {
     return !ledger_is_kept() || ledger_take_sparing(bytes, line, 0);
@@ -48,10 +50,15 @@ static inline void ledger_note(size_t bytes) {
     if (ledger_is_kept()) ledger_note_slowly(bytes);
 }
 
-/* For a table that is due to grow, under a lock, but can go on as it is for a while. After a refusal the thread owes
- * the memory: it has to make room for it at its next call. */
+/* After a refusal the thread owes the memory: it has to make room for it at its next call. */
 bool ledger_take_or_owe(size_t bytes);
 size_t ledger_collect_debt(void); /* The calling thread's. */
+
+/* Whether a hash table is to double now. If that is refused, it can go on filling for a while. */
+static inline bool ledger_lets_table_grow(size_t count, size_t capacity, size_t entry_bytes) {
+    return UNLIKELY(count >= capacity / 4 * 3) &&
+           (count >= capacity / 16 * 15 || ledger_take_or_owe(2 * capacity * entry_bytes));
+}
 
 /* What one user has been promised. Zero-filled memory is an empty one. */
 typedef struct {
@@ -59,7 +66,12 @@ typedef struct {
 } Promise;
 
 bool promise_add(Promise *promise, size_t bytes, LedgerLine line); /* It stays empty while no ledger is kept. */
-void promise_settle(Promise *promise);
+
+static inline void promise_settle(Promise *promise) {
+    if (UNLIKELY(promise->bytes)) ledger_settle(promise->bytes);
+    promise->bytes = 0;
+}
+
 /* Declares a promise that is settled at the end of the block. */
 #define PROMISE_SCOPE(name) __attribute__((cleanup(promise_settle))) Promise name = {0}
 

@@ -5,6 +5,7 @@
 #include "base/ledger.h"
 #include "base/lock.h"
 #include "base/reservation.h"
+#include "base/spare.h"
 
 #include <string.h>
 
@@ -91,11 +92,12 @@ static char *take_pages(size_t count) {
         if (obstacle == first + count) break;
         first = obstacle;
     }
-    TRY(reservation_commit(&reservation, base + (first + count) * OS_PAGE_BYTES));
+    while (!reservation_commit(&reservation, base + (first + count) * OS_PAGE_BYTES)) TRY(spare_give_up());
     if (count == (size_t)1 << power) search_from[power] = (uint32_t)(first + count);
     flip_pages(first, count);
     committed_bytes += count * OS_PAGE_BYTES;
     ledger_note(count * OS_PAGE_BYTES);
+    if (committed_bytes > metaspace_full_bytes()) ledger_overdraw();
     if (count > 1) os_populate(base + first * OS_PAGE_BYTES, count * OS_PAGE_BYTES);
     return base + first * OS_PAGE_BYTES;
 }
@@ -192,3 +194,4 @@ size_t metaspace_used_bytes(void) { return LOAD_RELAXED(used_bytes); }
 size_t metaspace_peak_bytes(void) { return LOAD_RELAXED(peak_bytes); }
 size_t metaspace_committed_bytes(void) { return LOAD_RELAXED(committed_bytes); }
 size_t metaspace_reserved_bytes(void) { return ranges_bytes(&reservation.pieces); }
+size_t metaspace_full_bytes(void) { return metaspace_reserved_bytes() / 8 * 7; }

@@ -16,7 +16,7 @@ bool metaspace_reserve(void); /* Maps the range, unless its first use has. False
 /* The smallest chunk that holds `bytes`. */
 size_t metaspace_chunk_bytes(size_t bytes);
 /* Zeroed and aligned to MIN(bytes, a page). `bytes` is a power of two from 256 to a page, or a multiple of a page.
- * Thread-safe. The range is mapped on first use; exhausting it is fatal, so class loading checks its limit first. */
+ * Thread-safe. The range is mapped on first use; it cannot fail, so link/lifetime.h checks the limits first. */
 void *metaspace_take(size_t bytes);
 void metaspace_give_back(void *chunk, size_t bytes);
 /* For a chunk that is here only for its low address: out of the used bytes once taken, and back in before it is freed.
@@ -28,3 +28,5 @@ size_t metaspace_peak_bytes(void);
 void metaspace_reset_peak(void);
 size_t metaspace_committed_bytes(void);
 size_t metaspace_reserved_bytes(void);
+/* The rest of the range is a margin: a thread that takes from it has to make room at its next call. */
+size_t metaspace_full_bytes(void);

@@ -2,6 +2,7 @@
 
 #include "base/ledger.h"
 #include "base/lock.h"
+#include "base/spare.h"
 #include "base/table.h"
 
 #include <errno.h>
@@ -100,18 +101,40 @@ static void count_block(void *memory, ptrdiff_t sign) {
     if (memory) __atomic_add_fetch(&allocated_bytes, sign * (ptrdiff_t)malloc_usable_size(memory), __ATOMIC_RELAXED);
 }
 
-static void *or_out_of_memory(void *memory, size_t bytes) {
-    if (!memory) fatal("out of native memory for %zu bytes", bytes);
-    count_block(memory, 1);
-    ledger_note(bytes);
-    return memory;
+static void fall_back_on_spare(size_t bytes) {
+    if (!spare_give_up()) fatal("out of native memory for %zu bytes", bytes);
 }
 
-void *os_allocate(size_t bytes) { return or_out_of_memory(calloc(1, MAX(bytes, 1)), bytes); }
+void *os_map_anyway(MemoryArea area, size_t bytes) {
+    ledger_note(bytes);
+    for (;; fall_back_on_spare(bytes)) {
+        void *memory = os_map(area, NULL, bytes);
+        if (memory) return memory;
+    }
+}
+
+void *os_allocate(size_t bytes) {
+    ledger_note(bytes);
+    for (;; fall_back_on_spare(bytes)) {
+        void *memory = calloc(1, MAX(bytes, 1));
+        count_block(memory, 1);
+        if (memory) return memory;
+    }
+}
+
+void *os_try_reallocate(void *memory, size_t bytes) {
+    count_block(memory, -1);
+    void *moved = realloc(memory, MAX(bytes, 1));
+    count_block(moved ?: memory, 1);
+    return moved;
+}
 
 void *os_reallocate(void *memory, size_t bytes) {
-    count_block(memory, -1);
-    return or_out_of_memory(realloc(memory, MAX(bytes, 1)), bytes);
+    ledger_note(bytes);
+    for (;; fall_back_on_spare(bytes)) {
+        void *moved = os_try_reallocate(memory, bytes);
+        if (moved) return moved;
+    }
 }
 
 void os_free(void *memory) {

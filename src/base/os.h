@@ -40,20 +40,23 @@ size_t os_mapped_bytes(MemoryArea area);
 /* `visit` may neither map nor unmap. */
 void os_for_each_mapping(void (*visit)(MemoryArea area, const char *start, size_t bytes, void *context), void *context);
 
-/* Zeroed C heap memory. Running out of it is fatal. */
-void *os_allocate(size_t bytes) __attribute__((returns_nonnull, malloc));
+/* These three cannot fail. They take from the margin of base/ledger.h, and from base/spare.h if the kernel refuses. */
+void *os_map_anyway(MemoryArea area, size_t bytes) __attribute__((returns_nonnull));
+void *os_allocate(size_t bytes) __attribute__((returns_nonnull, malloc)); /* Zeroed C heap memory. */
 void *os_reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
+void *os_try_reallocate(void *memory, size_t bytes); /* The caller has asked the ledger. NULL on failure. */
 void os_free(void *memory);
 size_t os_allocated_bytes(void); /* By these, and not yet freed. */
 
 #define NANOS_PER_MILLI 1000000
 #define NANOS_PER_SECOND 1000000000
-int64_t os_nanos(void);              /* Monotonic. */
+int64_t os_nanos(void); /* Monotonic. */
+size_t os_physical_memory(void);
 size_t os_address_space_limit(void); /* ulimit -v; SIZE_MAX for none. */
 /* Both honour cgroup v1 and v2 limits. */
 size_t os_memory_limit(void);
 int os_processor_count(void);
-size_t os_cgroup_memory_limit(void); /* SIZE_MAX for none. */
+size_t os_cgroup_memory_limit(void); /* At launch; SIZE_MAX for none. */
 
 /* Sleeps while *word is `expected`, for at most `timeout_nanos` (negative: no limit). May wake early. */
 void os_futex_wait(uint32_t *word, uint32_t expected, int64_t timeout_nanos);

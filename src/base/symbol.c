@@ -108,8 +108,7 @@ static void give_back_place(Symbol *symbol) {
 static NOINLINE void resize(uint32_t new_capacity) {
     uint32_t *old = entries, old_capacity = capacity;
     capacity = new_capacity;
-    entries = os_map(AREA_INTERNAL, NULL, capacity * sizeof *entries);
-    if (!entries) fatal("out of native memory for the symbol table");
+    entries = os_map_anyway(AREA_INTERNAL, capacity * sizeof *entries);
     os_populate(entries, capacity * sizeof *entries);
     for (uint32_t i = 0; i < old_capacity; i++) {
         if (i + LOOK_AHEAD < old_capacity) __builtin_prefetch(symbol_in(old[i + LOOK_AHEAD]));
@@ -186,9 +185,7 @@ void symbol_batch_end(void) { lock_release(&lock); }
 /* The caller holds the lock. */
 static Symbol *intern(const char *text, size_t length, uint32_t hash) {
     ASSERT(length <= SYMBOL_MAX_LENGTH);
-    if (UNLIKELY(count >= capacity / 4 * 3) &&
-        (count >= capacity / 16 * 15 || ledger_take_or_owe(2 * sizeof *entries * capacity)))
-        grow();
+    if (ledger_lets_table_grow(count, capacity, sizeof *entries)) grow();
     uint32_t *entry = entry_for(text, length, hash);
     Symbol *symbol = symbol_in(*entry);
     if (symbol) return retain(symbol);

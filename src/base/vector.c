@@ -21,7 +21,7 @@ void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t item_byt
 void *vector_try_resize(void *items, size_t old_bytes, size_t bytes) {
     PROMISE_SCOPE(promise);
     TRY(promise_add(&promise, bytes, LINE_OPTIONAL));
-    char *resized = os_reallocate(items, bytes);
+    char *resized = TRY(os_try_reallocate(items, bytes));
     if (promise.bytes) memset(resized + old_bytes, 0, bytes - old_bytes); /* So that the kernel counts it. */
     return resized;
 }

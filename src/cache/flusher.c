@@ -1,6 +1,7 @@
 /* The thread that takes records to the disk. It starts with the first record, and holds descriptors only while it
  * writes, since a program may close them all in between and give their numbers to its own files. */
 #include "base/flags.h"
+#include "base/ledger.h"
 #include "base/os.h"
 #include "cache/folder.h"
 #include "cache/store.h"
@@ -27,6 +28,7 @@ static size_t batch_capacity(void) { return store.is_for_jdk ? 256 * MB : 4 * MB
 uint8_t *flusher_reserve(size_t bytes) {
     Batch *batch = &store.filling;
     if (batch->bytes + bytes > batch_capacity() || batch->start + batch->bytes + bytes >= OFFSET_PENDING) return NULL;
+    TRY(ledger_take(bytes, LINE_OPTIONAL));
     if (!batch->data) batch->data = TRY(os_map(AREA_CACHE, NULL, batch_capacity()));
     uint8_t *place = batch->data + batch->bytes;
     if (batch->bytes < BATCH_BYTES && batch->bytes + bytes >= BATCH_BYTES) condition_broadcast(&store.changed);

@@ -1,7 +1,7 @@
 /* Start-up: which collector, with how many workers, on how big a heap. */
 #include "base/flags.h"
 #include "gc/collector.h"
-#include "gc/limit.h"
+#include "gc/limit_setting.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "gc/workers.h"
@@ -48,7 +48,7 @@ const char *gc_initialize(void) {
     barrier_has_snapshot = collector->sweeper != NULL;
     const char *problem = limit_initialize() ?: sizing_initialize(flags.UseG1GC || flags_given.MaxGCPauseMillis);
     if (problem) return problem;
-    if (!regions_reserve(flags.MaxHeapSize) || (flags.AlwaysPreTouch && !regions_touch(flags.InitialHeapSize)))
+    if (!regions_reserve(limit_heap_to_reserve()) || (flags.AlwaysPreTouch && !regions_touch(flags.InitialHeapSize)))
         return "Could not reserve enough space for object heap: the kernel refused it (see ulimit -v and -d)";
     usage_initialize();
     hooks.collect = collect_and_allocate;

@@ -120,6 +120,7 @@ MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress
 }
 
 void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
+    limit_follow(t);
     if (collector_is_concurrent()) cycle_prepare();
     gate_enter(t, &gate);
     void *memory = allocate_inside_gate(t, bytes, is_stress);

@@ -7,6 +7,7 @@
 #include "base/processor_time.h"
 #include "gc/collector.h"
 #include "gc/cycle.h"
+#include "gc/limit.h"
 #include "gc/native_growth.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
@@ -127,6 +128,7 @@ static void watch(Thread *t, UNUSED void *argument) {
     for (int64_t period = 0;; period++) {
         size_t quiet_end = now.allocated_bytes + (size_t)flags.IdleCollectionSeconds * QUIET_BYTES_PER_SECOND;
         sleep_for_a_period(t);
+        limit_follow(t);
         now = measure_activity(t);
         size_t held = held_bytes();
         settled = MIN(settled, held);

@@ -1,9 +1,9 @@
 #include "gc/limit.h"
 
 #include "base/flags.h"
-#include "base/process_memory.h"
+#include "base/spare.h"
 #include "gc/gc.h"
-#include "gc/native_blocks.h"
+#include "gc/limit_setting.h"
 #include "gc/native_growth.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
@@ -11,15 +11,8 @@
 #include "model/hooks.h"
 #include "thread/gate.h"
 #include "thread/safepoint.h"
-#include "thread/stack_grant.h"
 #include "thread/stack_trim.h"
 
-#include <malloc.h>
-
-#define SMALLEST_LIMIT_BYTES (32 * MB)
-#define LARGEST_LIMIT_BYTES ((size_t)PTRDIFF_MAX / 2)
-#define TIGHT_ADDRESS_SPACE_BYTES (4 * GB)
-#define BARE_VM_BYTES (8 * MB)
 #define LEAST_HEAP_ROOM_BYTES (2 * MB)
 #define CLEANER_REQUEST_BYTES (256 * KB) /* Up to this, a thread that runs cleaners is never refused. */
 #define NATIVE_CALL_BYTES (256 * KB)     /* What one call of native code is taken to touch. */
@@ -36,46 +29,11 @@ static Lock gate;
 static bool is_freeing;
 static uint32_t refusals; /* Of requests for which everything was tried. */
 
-static void find_touched(void) {
-    regions_find_touched();
-    native_blocks_find_touched();
-}
-
-static void settle_at_next_call(void) {
-    if (current_thread) stacks_revoke(current_thread);
-}
-
-static void set_limit(size_t bytes) {
-    if (bytes) process_memory_keep_open();
-    STORE_RELAXED(flags.MemoryLimit, bytes);
-    ledger_set_limit(bytes ?: flags.RefuseMemoryAt ? LARGEST_LIMIT_BYTES : 0);
-}
-
-const char *limit_initialize(void) {
-    /* Each arena that malloc makes for a thread reserves 64 MB of addresses, which stacks would then lack. */
-    if (os_address_space_limit() < TIGHT_ADDRESS_SPACE_BYTES) mallopt(M_ARENA_MAX, 1);
-    if (flags_given.MemoryLimit && flags.MemoryLimit && flags.MemoryLimit < SMALLEST_LIMIT_BYTES)
-        return "Too small memory limit: -XX:MemoryLimit must be at least 32m";
-    size_t of_cgroup = os_cgroup_memory_limit();
-    if (!flags_given.MemoryLimit && of_cgroup >= SMALLEST_LIMIT_BYTES && of_cgroup == os_memory_limit())
-        flags.MemoryLimit = of_cgroup;
-    ledger_hooks = (LedgerHooks){find_touched, settle_at_next_call};
-    set_limit(MIN(flags.MemoryLimit, LARGEST_LIMIT_BYTES));
-    if (!flags.MemoryLimit) return NULL;
-    if (flags_given.InitialHeapSize && flags.InitialHeapSize > flags.MemoryLimit - BARE_VM_BYTES - ledger_margin(0))
-        return "The initial heap (-Xms) does not fit beside the VM in the memory limit (-XX:MemoryLimit, or the "
-               "cgroup's)";
-    bool has_share = flags_given.MaxRAM || flags_given.MaxRAMPercentage || flags_given.MinRAMPercentage;
-    size_t most = MIN(flags.MemoryLimit - ledger_margin(flags.MemoryLimit) - BARE_VM_BYTES,
-                      MIN(os_memory_limit(), HEAP_MOST_BYTES));
-    if (!flags_given.MaxHeapSize && !has_share) flags.MaxHeapSize = MAX(most / MB * MB, flags.InitialHeapSize);
-    return NULL;
-}
+static size_t wasted_bytes; /* The ends of regions that no object fits, when last counted. Budgets leave them out. */
 
 static size_t resident_heap_bytes(void) { return LOAD_RELAXED(heap.resident_regions) * REGION_BYTES; }
 
-/* The ends of regions that no object fits. Budgets do not count them. */
-static size_t wasted_heap_bytes(void) {
+static size_t count_wasted_bytes(void) {
     size_t bytes = 0;
     FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) bytes += REGION_BYTES - LOAD_RELAXED(regions[id].top);
     return bytes;
@@ -85,7 +43,8 @@ static size_t wasted_heap_bytes(void) {
 static ptrdiff_t heap_ceiling(bool is_exact) {
     ptrdiff_t room = ledger_room(LINE_GROWTH, is_exact);
     regions_fit_huge_pages((size_t)MAX(room, 0) / 2);
-    return room + (ptrdiff_t)(resident_heap_bytes() - wasted_heap_bytes());
+    STORE_RELAXED(wasted_bytes, count_wasted_bytes());
+    return room + (ptrdiff_t)(resident_heap_bytes() - wasted_bytes);
 }
 
 static void apply_ceiling(ptrdiff_t ceiling) {
@@ -106,7 +65,8 @@ static size_t least_heap_bytes(void) {
 
 /* Growth outside the heap leaves the heap what it needs to go on, so that the error comes where the memory went. */
 static bool ask(const Request *request) {
-    size_t least = request->line == LINE_GROWTH && !ledger_is_in_grace() ? least_heap_bytes() : 0;
+    size_t least =
+        request->line == LINE_GROWTH && !ledger_is_in_grace() ? least_heap_bytes() + LOAD_RELAXED(wasted_bytes) : 0;
     size_t spared = least - MIN(resident_heap_bytes(), least);
     if (!request->promise) return ledger_take_sparing(request->bytes, request->line, spared);
     TRY(ledger_promise_sparing(request->bytes, request->line, spared));
@@ -178,10 +138,19 @@ static MAY_GC bool grant(Thread *t, Request request) {
     return is_granted;
 }
 
-bool limit_make_room(Thread *t, size_t bytes) { return grant(t, (Request){bytes, LINE_GROWTH, NULL}); }
+/* A limit that has been lowered is met at once, as far as that can be done. */
+void limit_follow(Thread *t) {
+    spare_restore();
+    if (limit_adopt_change(t)) grant(t, (Request){0, LINE_GROWTH, NULL});
+}
+
+bool limit_make_room(Thread *t, size_t bytes) { return limit_promise(t, NULL, bytes); }
+
 bool limit_promise(Thread *t, Promise *promise, size_t bytes) {
+    limit_follow(t);
     return grant(t, (Request){bytes, LINE_GROWTH, promise});
 }
+
 bool limit_make_running_room(Thread *t, size_t bytes) { return grant(t, (Request){bytes, LINE_RUNNING, NULL}); }
 
 bool limit_make_native_room(Thread *t, size_t bytes) {
@@ -195,12 +164,20 @@ bool limit_is_near(int native_calls) { return ledger_rough_room() < (size_t)nati
  * next are let through for as long as the process does not grow. */
 bool limit_admit_native_call(Thread *t) {
     static ptrdiff_t room_at_refusal;
+    limit_follow(t);
     if (!native_growth_is_busy() && !LOAD_RELAXED(is_freeing) && !ledger_is_in_grace()) native_growth_follow(t, 0);
     if (ledger_take(0, LINE_RUNNING)) return true;
     if (ledger_room(LINE_RUNNING, false) + (ptrdiff_t)NATIVE_CALL_BYTES > LOAD_RELAXED(room_at_refusal)) return true;
     bool is_granted = limit_make_running_room(t, 0);
     STORE_RELAXED(room_at_refusal, MIN(ledger_room(LINE_RUNNING, false), 0));
     return is_granted;
+}
+
+bool limit_restore_spare(Thread *t) {
+    if (spare_restore()) return true;
+    gc_collect_full(t, GC_LIMIT_LAST);
+    if (!runs_cleaners(t)) await_cleaners(t, false);
+    return spare_restore() || runs_cleaners(t);
 }
 
 void limit_note_failure(void) {

@@ -5,8 +5,8 @@
 #include "base/ledger.h"
 #include "model/thread.h"
 
-/* Settles flags.MemoryLimit, and the default heap under it. Returns NULL, or why the flags cannot be met. */
-const char *limit_initialize(void);
+/* Follows a change of the cgroup's limit. It is cheap, and is for wherever memory may be about to grow. */
+MAY_GC void limit_follow(Thread *t);
 
 /* Before about `bytes` outside the heap become resident; 0 for an unknown amount. False if they do not fit, whatever
  * is freed: the caller then throws OutOfMemoryError. It may wait for cleaners. */
@@ -18,6 +18,10 @@ MAY_GC bool limit_promise(Thread *t, Promise *promise, size_t bytes);
 MAY_GC bool limit_make_running_room(Thread *t, size_t bytes);
 /* The same for memory from malloc, which objects may own: if that has grown much, it collects without a limit too. */
 MAY_GC bool limit_make_native_room(Thread *t, size_t bytes);
+
+/* After base/spare.h has had to help out. False if the kernel is still short, whatever is freed. */
+MAY_GC bool limit_restore_spare(Thread *t);
+#define NATIVE_MEMORY_MESSAGE "the kernel refuses more memory (see ulimit -v and -d)"
 
 /* Native code takes memory without asking, so its calls are checked now and then. False to refuse this one. */
 MAY_GC bool limit_admit_native_call(Thread *t);

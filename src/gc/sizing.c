@@ -151,6 +151,13 @@ void sizing_set_ceiling(size_t bytes) {
     heap.budget[POOL_OLD] = MIN(heap.budget[POOL_OLD], limits.most_old);
 }
 
+void sizing_raise_maximum(size_t bytes) {
+    size_t more = (bytes - MIN(flags.MaxHeapSize, bytes)) / MB * MB;
+    flags.MaxHeapSize += more;
+    limits.unlimited_old += more;
+    limits.unlimited_capacity += more;
+}
+
 size_t sizing_unlimited_capacity(void) { return limits.unlimited_capacity; }
 
 size_t sizing_initial_bytes(Pool pool) { return limits.initial[pool]; }

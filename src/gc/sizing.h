@@ -9,6 +9,7 @@ const char *sizing_initialize(bool has_pause_goal);
 /* What the memory limit leaves for the heap. It lowers heap.capacity for as long as it is below -Xmx. */
 void sizing_set_ceiling(size_t bytes);
 size_t sizing_unlimited_capacity(void);
+void sizing_raise_maximum(size_t bytes); /* As if -Xmx had been that large. The old generation gets the difference. */
 
 size_t sizing_least_bytes(Pool pool); /* Below which its budget never falls. */
 size_t sizing_initial_bytes(Pool pool);

@@ -214,6 +214,8 @@ RegionId regions_first_fit(RegionId from, size_t count) {
     return 0;
 }
 
+size_t regions_reserved_bytes(void) { return ranges_bytes(&heap_pages.pieces); }
+
 size_t regions_run_bytes(RegionId head) {
     size_t bytes = 0;
     FOR_EACH_IN_RUN(id, head) bytes += regions[id].top;

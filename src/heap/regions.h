@@ -99,6 +99,7 @@ void region_free(RegionId id); /* The whole run, given its head. */
 void region_move(RegionId to, RegionId from);
 
 RegionId regions_first_fit(RegionId from, size_t count); /* The first run of that many that has no hole in it. */
+size_t regions_reserved_bytes(void);
 size_t regions_run_bytes(RegionId head);
 void region_clean_cards(RegionId id);
 void region_clear_starts(RegionId id);

@@ -2,6 +2,7 @@
 #include "heap/allocate.h"
 #include "heap/elements.h"
 #include "jdk/jni_functions.h"
+#include "jdk/native_memory.h"
 #include "link/initialize.h"
 #include "link/loading.h"
 #include "runtime/calls.h"
@@ -66,11 +67,11 @@ static jarray new_primitive_array(JNIEnv *env, char type, jsize length) {
 
 static void *get_elements(JNIEnv *env, jarray reference, jboolean *is_copy) {
     VM_ENTRY(env);
-    Object *array = jni_object(reference);
-    size_t bytes = bytes_of(array, array_length(array));
-    void *copy = TRY(malloc(MAX(bytes, 1)));
+    size_t bytes = bytes_of(jni_object(reference), array_length(jni_object(reference)));
+    PROMISE_SCOPE(promise);
+    void *copy = TRY(native_memory_for_copy(t, bytes, &promise));
     if (is_copy) *is_copy = JNI_TRUE;
-    elements_copy(copy, elements_of(array), bytes);
+    elements_copy(copy, elements_of(jni_object(reference)), bytes);
     return copy;
 }
 

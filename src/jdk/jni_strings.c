@@ -1,5 +1,6 @@
 /* JNI: strings. Native code always gets a copy, since most strings are stored as Latin-1. */
 #include "jdk/jni_functions.h"
+#include "jdk/native_memory.h"
 #include "runtime/exceptions.h"
 #include "runtime/strings.h"
 
@@ -29,10 +30,10 @@ jsize jni_GetStringUTFLength(JNIEnv *env, jstring reference) {
 
 const jchar *jni_GetStringChars(JNIEnv *env, jstring reference, jboolean *is_copy) {
     VM_ENTRY(env);
-    const Object *string = TRY(jni_object(reference));
-    int32_t length = string_length(string);
-    jchar *chars = TRY(malloc(((size_t)length + 1) * sizeof *chars));
-    string_get_chars(string, 0, length, chars);
+    int32_t length = string_length(TRY(jni_object(reference)));
+    PROMISE_SCOPE(promise);
+    jchar *chars = TRY(native_memory_for_copy(t, ((size_t)length + 1) * sizeof *chars, &promise));
+    string_get_chars(jni_object(reference), 0, length, chars);
     chars[length] = 0;
     if (is_copy) *is_copy = JNI_TRUE;
     return chars;
@@ -42,8 +43,9 @@ const char *jni_GetStringUTFChars(JNIEnv *env, jstring reference, jboolean *is_c
     VM_ENTRY(env);
     const Object *string = TRY(jni_object(reference));
     int32_t length = string_length(string);
-    char *text = TRY(malloc(string_get_utf8(string, 0, length, NULL) + 1));
-    text[string_get_utf8(string, 0, length, text)] = '\0';
+    PROMISE_SCOPE(promise);
+    char *text = TRY(native_memory_for_copy(t, string_get_utf8(string, 0, length, NULL) + 1, &promise));
+    text[string_get_utf8(jni_object(reference), 0, length, text)] = '\0';
     if (is_copy) *is_copy = JNI_TRUE;
     return text;
 }

@@ -1,15 +1,11 @@
 /* Calling a native method whose frame is on top of the side stack. */
 #include "arch/calls.h"
 #include "classfile/descriptor.h"
-#include "gc/limit.h"
-#include "heap/regions.h"
 #include "jdk/builtins.h"
 #include "jdk/jni_locals.h"
 #include "jdk/native.h"
+#include "jdk/native_memory.h"
 #include "runtime/exceptions.h"
-
-#define CALLS_PER_SAMPLE 64
-#define ADDRESS_SPACE_END ((uint64_t)1 << 47)
 
 static void add_reference(Arguments *arguments, Slot *slot) {
     arguments_add_int(arguments, slot->ref ? (uintptr_t)&slot->ref : 0);
@@ -41,30 +37,11 @@ static Slot result_slot(char type, CallResult result) {
     }
 }
 
-/* What a library allocates and keeps, it mostly hands to Java as an address in a long. The next call that may do the
- * same waits for room. Other calls are sampled. */
-static bool has_new_address;
-
-static bool may_allocate(const Method *method) { return method->result_type == 'J' && method_is_static(method); }
-static bool may_be_address(uint64_t bits) {
-    return bits >= HEAP_END && bits < ADDRESS_SPACE_END && bits % sizeof bits == 0;
-}
-
-static MAY_THROW bool watch_native_memory(Thread *t, const Method *method) {
-    static __thread uint8_t calls;
-    if (may_allocate(method) && LOAD_RELAXED(has_new_address)) {
-        if (!limit_make_native_room(t, 0)) return throw_out_of_memory(t, LIMIT_MESSAGE);
-        STORE_RELAXED(has_new_address, false);
-    } else if (UNLIKELY(++calls % CALLS_PER_SAMPLE == 0 || (ledger_is_kept() && limit_is_near(CALLS_PER_SAMPLE)))) {
-        if (!limit_admit_native_call(t)) return throw_out_of_memory(t, LIMIT_MESSAGE);
-    }
-    return true;
-}
-
 static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, const void *function) {
     /* What lies below the limit is all the stack that native code can count on. */
     if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < t->stack_limit)) return slot_int(throw_stack_overflow(t));
-    if (!watch_native_memory(t, method)) return NO_RESULT;
+    PROMISE_SCOPE(copies);
+    if (!native_memory_before_call(t, method, args, &copies)) return NO_RESULT;
     LocalFrame frame;
     local_frame_open(t, &frame, false);
     Arguments *arguments = ARGUMENTS_FOR(method->argument_slots + 2);
@@ -78,7 +55,7 @@ static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, co
     safe_region_enter(t);
     CallResult raw = arch_call(function, arguments, t, method);
     return_from_native(t);
-    if (may_allocate(method) && may_be_address(raw.int_bits)) STORE_RELAXED(has_new_address, true);
+    native_memory_after_call(method, raw.int_bits);
 
     Slot result = exception_is_pending(t) ? NO_RESULT : result_slot(method->result_type, raw);
     local_frame_leave(t, &frame);

@@ -14,6 +14,7 @@
 #include "link/versions.h"
 #include "model/hooks.h"
 #include "runtime/exceptions.h"
+#include "runtime/strings.h"
 #include "thread/safepoint.h"
 
 #define WORTH_COLLECTING_BYTES (2 * MB)
@@ -107,6 +108,7 @@ static void empty_graveyard(void) {
         graveyard.dead = lifetime->next;
         lifetime_free(lifetime);
     }
+    symbols_trim();
     condition_broadcast(&graveyard.emptied);
 }
 
@@ -146,6 +148,7 @@ void unloading_unload_unreached(void) {
         graveyard.dead = dead;
         empty_graveyard();
     }
+    string_table_shrink();
     /* Growing in proportion keeps the total cost of these collections linear. */
     threshold = metaspace_used_bytes() + living_bytes / 2;
     mortal_bytes_new = 0;
@@ -161,25 +164,20 @@ MAY_GC static void await_freeing(Thread *t) {
     safe_region_leave(t);
 }
 
-/* What is left of the range is for what classes allocate as they run. */
-static size_t metaspace_limit(void) {
-    size_t most = metaspace_reserved_bytes() / 4 * 3;
-    return flags.MaxMetaspaceSize ? MIN(flags.MaxMetaspaceSize, most) : most;
-}
-
-/* The message for the limit that one more class would pass; NULL if there is room. */
+/* The message for the limit that one more class would pass; NULL if there is room. A part of the range is left for what
+ * classes take as they run. */
 static const char *limit_in_the_way(size_t bytes) {
-    if (metaspace_used_bytes() + bytes > metaspace_limit()) return "Metaspace";
+    if (metaspace_committed_bytes() + bytes > metaspace_reserved_bytes() / 4 * 3) return "Metaspace";
+    if (flags.MaxMetaspaceSize && metaspace_used_bytes() + bytes > flags.MaxMetaspaceSize) return "Metaspace";
     ClassCounts counts = class_counts();
     return (counts.loaded - counts.unloaded + 1) * sizeof(Class) > flags.CompressedClassSpaceSize
                ? "Compressed class space"
                : NULL;
 }
 
-/* The last of the range is for what is taken where no error can be thrown. */
 static const char *running_limit_in_the_way(size_t bytes) {
     size_t grace = LOAD_RELAXED(running_grace), most = flags.MaxMetaspaceSize;
-    bool is_full = metaspace_committed_bytes() + bytes > metaspace_reserved_bytes() / 8 * 7 + grace ||
+    bool is_full = metaspace_committed_bytes() + bytes > metaspace_full_bytes() + grace ||
                    (most && metaspace_used_bytes() + bytes > most + most / 16 + RUNNING_EXCESS_BYTES + grace);
     return is_full ? "Metaspace" : NULL;
 }

@@ -1,5 +1,6 @@
 #include "runtime/exceptions.h"
 
+#include "gc/limit.h"
 #include "heap/roots.h"
 #include "link/loading.h"
 #include "link/modules.h"
@@ -34,7 +35,10 @@ bool exception_pending_is(const Thread *t, const char *class_name) {
 MAY_THROW static Object *format_string(Thread *t, const char *format, va_list values) {
     char *text;
     int length = vasprintf(&text, format, values);
-    if (length < 0) fatal("no memory for the message of an exception");
+    if (length < 0) {
+        throw_out_of_memory(t, NATIVE_MEMORY_MESSAGE);
+        return NULL;
+    }
     Object *string = string_from_utf8(t, text, (size_t)length);
     free(text);
     return string;

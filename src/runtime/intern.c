@@ -1,5 +1,6 @@
 /* The table of interned strings. Its entries are weak root slots, so collections never look at the table itself: an
  * entry whose slot has been cleared is reused, or dropped when the table is next rebuilt. */
+#include "base/ledger.h"
 #include "heap/roots.h"
 #include "runtime/string_layout.h"
 #include "runtime/strings.h"
@@ -105,7 +106,7 @@ void string_table_shrink(void) {
 /* The interned string with this key. If there is none, `string`, which may be NULL, becomes it. */
 static Object *find_or_add(const Key *key, Object *string) {
     LOCK_SCOPE(&table_lock);
-    if (used >= capacity / 4 * 3) rebuild();
+    if (ledger_lets_table_grow(used, capacity, sizeof *entries)) rebuild();
     Entry *entry = search(key);
     if (entry->slot && entry_string(entry)) return entry_string(entry);
     if (!string) return NULL;

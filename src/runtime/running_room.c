@@ -1,5 +1,6 @@
 #include "runtime/running_room.h"
 
+#include "base/spare.h"
 #include "gc/limit.h"
 #include "link/lifetime.h"
 #include "runtime/exceptions.h"
@@ -15,12 +16,17 @@ static MAY_THROW bool refuse(Thread *t, const char *message) {
     return stack_walk_to_reserved_method(&walk) || throw_out_of_memory(t, message);
 }
 
+/* For what the VM has taken where it could not throw. NULL, or the message for the error. */
+static MAY_GC const char *settle_debts(Thread *t) {
+    if (spare_collect_debt() && !limit_restore_spare(t)) return NATIVE_MEMORY_MESSAGE;
+    return lifetime_make_running_room(t, 0) ?: limit_make_running_room(t, ledger_collect_debt()) ? NULL : LIMIT_MESSAGE;
+}
+
 static MAY_THROW bool make_room_for_stacks(Thread *t, StackDepth depth) {
-    bool is_revoked = stacks_are_revoked(t);
-    const char *obstacle = is_revoked ? lifetime_make_running_room(t, 0) : NULL;
-    size_t bytes = stacks_bytes_to_grant(t, depth) + (is_revoked ? ledger_collect_debt() : 0);
-    if (!obstacle && (bytes || is_revoked) && !limit_make_running_room(t, bytes))
-        obstacle = is_revoked ? LIMIT_MESSAGE : "unable to grow a thread's stack: " LIMIT_MESSAGE;
+    const char *obstacle = stacks_are_revoked(t) ? settle_debts(t) : NULL;
+    size_t bytes = stacks_bytes_to_grant(t, depth);
+    if (!obstacle && bytes && !limit_make_running_room(t, bytes))
+        obstacle = "unable to grow a thread's stack: " LIMIT_MESSAGE;
     if (obstacle) TRY(refuse(t, obstacle));
     stacks_grant(t, depth);
     return true;

@@ -1,0 +1,12 @@
+/* What native code takes from the C heap, as far as the VM can foresee it or has to provide it. */
+#pragma once
+
+#include "base/ledger.h"
+#include "model/thread.h"
+
+/* Before a call of a JNI function, whose frame is on top. The promise is to be settled after the call. */
+MAY_THROW bool native_memory_before_call(Thread *t, const Method *method, const Slot *args, Promise *promise);
+void native_memory_after_call(const Method *method, uint64_t result);
+
+/* From malloc, for a copy that JNI hands out. The promise is to be settled once it is filled. */
+MAY_THROW void *native_memory_for_copy(Thread *t, size_t bytes, Promise *promise);
