@@ -136,8 +136,8 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                                 \
     X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")        \
     X(Count, CompileThreshold, 200, "Calls after which a method is compiled")                                          \
-    X(Count, OptimizeThreshold, 5000, "Calls of quick code after which a method is profiled and then optimized")       \
-    X(Count, TieredStopAtLevel, 4, "1 stops at quick code, and 0 only interprets")                                     \
+    X(Count, OptimizeThreshold, 5000, "Calls of baseline code after which a method is profiled and then optimized")    \
+    X(Count, TieredStopAtLevel, 4, "1 stops at baseline code, and 0 only interprets")                                  \
     X(Lines, CompileCommand, "", "A command to the compiler, such as exclude,java.lang.String::indexOf")               \
     X(Text, CompileCommandFile, NULL, "File with one such command on each line")                                       \
     X(Lines, CompileOnly, "", "Compile only these classes or methods, which are separated by commas")                  \

@@ -2,7 +2,7 @@
 
 #include "arch/cpu.h"
 #include "base/flags.h"
-#include "engine/inherit.h"
+#include "engine/code_reuse.h"
 #include "engine/installed.h"
 #include "engine/log.h"
 #include "engine/queue.h"
@@ -40,7 +40,7 @@ const char *engine_initialize(void) {
     cpu_detect(!flags.UseCpuFeatures);
     log_start();
     calls_before_engine = tiering_calls_until_hot();
-    inherit_start();
+    reuse_start();
     hooks.method_is_hot = tiering_method_is_hot;
     hooks.loop_is_hot = tiering_loop_is_hot;
     hooks.class_added = invalidate_for_class;

@@ -214,10 +214,10 @@ void invalidate_for_redefinition(const Table *classes) {
 }
 
 static bool is_cold(Code *code) {
-    if (!code->counts_heat) return false;
-    int32_t before = code->heat_at_sweep;
-    code->heat_at_sweep = code->body->history->heat[code->mode];
-    return before == code->heat_at_sweep;
+    if (!code->has_countdown) return false;
+    int32_t before = code->countdown_at_sweep;
+    code->countdown_at_sweep = code->body->history->countdown[code->mode];
+    return before == code->countdown_at_sweep;
 }
 
 static void sweep(Eviction eviction) {

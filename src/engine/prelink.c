@@ -1,6 +1,6 @@
 #include "engine/prelink.h"
 
-#include "link/foresee.h"
+#include "link/dry_resolve.h"
 #include "link/resolve.h"
 #include "model/well_known.h"
 #include "runtime/exceptions.h"
@@ -9,7 +9,7 @@
 static bool is_at_hand(const MethodBody *body, int class_index) {
     const Symbol *name = constant_text(&body->pool->file->constants, class_index);
     if (name == known.MethodHandle->name || name == SYMBOL("java/lang/invoke/VarHandle")) return false;
-    return foresee_class(body->pool, class_index) != NULL;
+    return dry_resolve_class(body->pool, class_index) != NULL;
 }
 
 MAY_THROW static bool link_instruction(Thread *t, MethodBody *body, const Instruction *instruction) {

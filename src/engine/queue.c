@@ -1,10 +1,10 @@
 #include "engine/queue.h"
 
 #include "base/flags.h"
-#include "engine/inherit.h"
+#include "engine/code_reuse.h"
 #include "engine/installed.h"
 #include "engine/log.h"
-#include "engine/review.h"
+#include "engine/stale_profiles.h"
 #include "engine/tiering.h"
 #include "engine/transitions.h"
 #include "jit/history.h"
@@ -47,7 +47,7 @@ static bool *request_flag(const CompileTask *task) {
 /* What is still interpreted loses most by waiting, and then what runs profiling code. */
 static Tasks *most_urgent(void) {
     if (queue.pauses) return NULL;
-    static const CompileMode order[] = {MODE_QUICK, MODE_OPTIMIZED, MODE_PROFILING};
+    static const CompileMode order[] = {MODE_BASELINE, MODE_OPTIMIZED, MODE_PROFILING};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (queue.waiting[order[i]].count) return &queue.waiting[order[i]];
     return NULL;
@@ -88,17 +88,17 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
     int64_t start = os_nanos();
     Code *code = NULL;
     bool is_wanted = task->id >= flags.CompileFirst && task->id <= flags.CompileLast;
-    task->version = inherit_choose_version(task);
+    task->version = reuse_choose_version(task);
     CompileOutcome outcome = is_wanted ? compile(t, task, &code) : CLASS_HAS_DIED;
     if (code) tiering_prepare_counter(code);
     bool is_installed = code && code_install(code);
     if (is_installed) log_compilation(code, os_nanos() - start);
-    if (is_installed && code->has_old_profile) queue_start_reviews();
+    if (is_installed && code->has_old_profile) queue_start_sampling();
     if (outcome == OVER_BUDGET) {
         task->body->history->modes_over_budget |= 1 << task->mode;
         log_refusal(task);
     }
-    if (!is_wanted || (outcome == OVER_BUDGET && task->mode == MODE_QUICK && !task->body->compiled))
+    if (!is_wanted || (outcome == OVER_BUDGET && task->mode == MODE_BASELINE && !task->body->compiled))
         tiering_give_up(task->body);
     finish_task(task, os_nanos() - start,
                 is_installed ? &queue.counts.installed
@@ -132,9 +132,9 @@ MAY_GC static void await_work(Thread *t) {
     lock_acquire(&queue.lock);
     queue.is_idle = true;
     while (!most_urgent()) {
-        int64_t until_trim = trim_time - os_nanos(), until_review = review_nanos_left();
-        if (!until_review || (trim_time && until_trim <= 0)) break;
-        int64_t left = MIN(trim_time ? until_trim : INT64_MAX, until_review);
+        int64_t until_trim = trim_time - os_nanos(), until_sample = stale_profiles_nanos_left();
+        if (!until_sample || (trim_time && until_trim <= 0)) break;
+        int64_t left = MIN(trim_time ? until_trim : INT64_MAX, until_sample);
         condition_wait(&queue.has_work, &queue.lock, left == INT64_MAX ? -1 : left);
     }
     queue.is_idle = false;
@@ -151,7 +151,7 @@ static void serve(Thread *t, UNUSED void *argument) {
         unloading_pause_freeing();
         CompileTask task;
         if (take_task(&task)) run_task(t, &task), trim_time = os_nanos() + IDLE_NANOS;
-        review_if_due(t);
+        stale_profiles_sample_if_due(t);
         unloading_resume_freeing();
         tidy_up(t);
     }
@@ -171,8 +171,8 @@ static void rouse_thread(void) {
     condition_broadcast(&queue.has_finished);
 }
 
-void queue_start_reviews(void) {
-    if (!review_note_old_code() && LOAD_RELAXED(queue.thread) != REFUSED) return;
+void queue_start_sampling(void) {
+    if (!stale_profiles_note_code() && LOAD_RELAXED(queue.thread) != REFUSED) return;
     lock_acquire(&queue.lock);
     rouse_thread();
 }
@@ -192,7 +192,7 @@ void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mod
     bool *is_requested = request_flag(&(CompileTask){.body = body, .osr_bci = osr_bci});
     body->history->reminders++;
     if (!LOAD_RELAXED(*is_requested)) {
-        if (inherit_code(t, body, osr_bci, mode)) return;
+        if (reuse_stored_code(t, body, osr_bci, mode)) return;
         queue_add(body, osr_bci, mode);
     } else if (LOAD_RELAXED(queue.thread) == REFUSED) {
         lock_acquire(&queue.lock);

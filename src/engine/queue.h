@@ -9,7 +9,7 @@
 MAY_GC void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode);
 /* These three take no stored code, and do not wait. */
 MAY_GC void queue_add(MethodBody *body, int32_t osr_bci, CompileMode mode);
-MAY_GC void queue_start_reviews(void); /* See engine/review.h. */
+MAY_GC void queue_start_sampling(void); /* See engine/stale_profiles.h. */
 uint32_t queue_take_id(void);
 /* Waits until nothing is being compiled, and keeps it so. In between, the caller runs no Java code. */
 MAY_GC void queue_pause(Thread *t);

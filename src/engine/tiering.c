@@ -2,7 +2,7 @@
 
 #include "base/flags.h"
 #include "classfile/opcodes.h"
-#include "engine/inherit.h"
+#include "engine/code_reuse.h"
 #include "engine/installed.h"
 #include "engine/prelink.h"
 #include "engine/queue.h"
@@ -15,13 +15,13 @@
 /* Counts after which a method that is waiting asks again. */
 #define CALLS_WHILE_WAITING 100
 #define LOOPS_WHILE_WAITING 500
-#define HEAT_WHILE_WAITING 4000
-/* While there is stored optimized code that does not hold yet, quick code asks again after ever larger rations. */
-#define FIRST_RATION (50 * HEAT_OF_CALL)
-#define RATION_GROWTH 2
+#define COUNTDOWN_WHILE_WAITING 4000
+/* While there is stored optimized code that does not hold yet, baseline code asks again after ever larger rations. */
+#define FIRST_SLICE (50 * CALL_WEIGHT)
+#define SLICE_GROWTH 2
 
 #define PROFILING_SHARE 4          /* Profiling lasts for this fraction of OptimizeThreshold. */
-#define LEAF_BYTES 35              /* A method this small that has no call and no loop gains nothing from a profile. */
+#define SMALL_METHOD_BYTES 35      /* A method this small that has no call and no loop gains nothing from a profile. */
 #define MOST_OPTIMIZED_BYTES 20000 /* A larger method stays quick, so that it cannot hold up the queue. */
 #define MOST_DOUBLINGS 16
 #define TRAPS_TO_RETIRE 16 /* Times the number that has it compiled again. */
@@ -39,52 +39,52 @@ static bool may_optimize(const MethodBody *body) {
 }
 
 CompileTask tiering_task(MethodBody *body, int32_t osr_bci, CompileMode mode) {
-    if (!may_optimize(body)) return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = MODE_QUICK};
-    return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = mode, .counts_heat = mode != MODE_OPTIMIZED};
+    if (!may_optimize(body)) return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = MODE_BASELINE};
+    return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = mode, .has_countdown = mode != MODE_OPTIMIZED};
 }
 
 /* Code without counters is the last that a method gets, whatever its mode. */
-static CompileMode rank(const Code *code) { return code->counts_heat ? code->mode : MODE_OPTIMIZED; }
+static CompileMode rank(const Code *code) { return code->has_countdown ? code->mode : MODE_OPTIMIZED; }
 
 int32_t tiering_calls_until_hot(void) { return flags.CompileAtOnce ? 0 : saturate(flags.CompileThreshold); }
 
-static int32_t heat_of_quick_code(void) { return saturate(flags.OptimizeThreshold * HEAT_OF_CALL); }
+static int32_t baseline_countdown(void) { return saturate(flags.OptimizeThreshold * CALL_WEIGHT); }
 
-static void give_ration(CompileHistory *history, int64_t ration) {
-    history->heat[MODE_QUICK] = (int32_t)MIN(ration, history->heat_to_come);
-    history->heat_to_come -= history->heat[MODE_QUICK];
+static void start_slice(CompileHistory *history, int64_t ration) {
+    history->countdown[MODE_BASELINE] = (int32_t)MIN(ration, history->countdown_reserve);
+    history->countdown_reserve -= history->countdown[MODE_BASELINE];
 }
 
 /* Returns false if the code has had all its heat. */
-static bool give_next_ration(Thread *t, const Code *code) {
+static bool start_next_slice(Thread *t, const Code *code) {
     CompileHistory *history = code->body->history;
-    if (code->mode != MODE_QUICK || history->heat_to_come <= 0) return false;
-    give_ration(history, RATION_GROWTH * (int64_t)(heat_of_quick_code() - history->heat_to_come));
-    inherit_code(t, code->body, NO_OSR, MODE_OPTIMIZED);
+    if (code->mode != MODE_BASELINE || history->countdown_reserve <= 0) return false;
+    start_slice(history, SLICE_GROWTH * (int64_t)(baseline_countdown() - history->countdown_reserve));
+    reuse_stored_code(t, code->body, NO_OSR, MODE_OPTIMIZED);
     return true;
 }
 
 /* An earlier run's counts spare a method its profiling. */
 static CompileMode next_mode(const Code *code) {
-    return code->mode == MODE_QUICK && profile_has_stored_counts(code->body) ? MODE_OPTIMIZED : code->mode + 1;
+    return code->mode == MODE_BASELINE && profile_has_stored_counts(code->body) ? MODE_OPTIMIZED : code->mode + 1;
 }
 
 void tiering_prepare_counter(const Code *code) {
     CompileHistory *history = code->body->history;
-    history->heat_to_come = 0;
-    if (code->counts_heat && code->mode == MODE_QUICK) {
-        history->heat_to_come = heat_of_quick_code();
-        give_ration(history, inherit_awaits_optimized(code->body) ? FIRST_RATION : INT32_MAX);
-    } else if (code->counts_heat) {
-        history->heat[code->mode] = heat_of_quick_code() / PROFILING_SHARE;
+    history->countdown_reserve = 0;
+    if (code->has_countdown && code->mode == MODE_BASELINE) {
+        history->countdown_reserve = baseline_countdown();
+        start_slice(history, reuse_awaits_optimized(code->body) ? FIRST_SLICE : INT32_MAX);
+    } else if (code->has_countdown) {
+        history->countdown[code->mode] = baseline_countdown() / PROFILING_SHARE;
     }
     if (code->mode == MODE_OPTIMIZED && code->osr_bci == NO_OSR) history->optimized_bytes = code->bytes;
     if (code->osr_bci != NO_OSR) code->body->loops_left = 0;
 }
 
-static bool is_small_leaf(const MethodBody *body) {
+static bool is_trivial(const MethodBody *body) {
     const Bytecode *code = body->bytecode;
-    if (body->site_count || code->length > LEAF_BYTES) return false;
+    if (body->site_count || code->length > SMALL_METHOD_BYTES) return false;
     for (int bci = 0; bci < code->length;) {
         Instruction instruction = instruction_decode(code, bci);
         if (instruction_target_count(&instruction)) return false;
@@ -93,12 +93,12 @@ static bool is_small_leaf(const MethodBody *body) {
     return true;
 }
 
-bool tiering_gains_from_profile(const MethodBody *body) { return !is_small_leaf(body); }
-bool tiering_needs_own_profile(const MethodBody *body) { return body->bytecode->length > LEAF_BYTES; }
+bool tiering_gains_from_profile(const MethodBody *body) { return !is_trivial(body); }
+bool tiering_needs_own_profile(const MethodBody *body) { return body->bytecode->length > SMALL_METHOD_BYTES; }
 
 static CompileMode first_mode(const MethodBody *body) {
-    if (!may_optimize(body)) return MODE_QUICK;
-    return !flags.OptimizeThreshold || is_small_leaf(body) ? MODE_OPTIMIZED : MODE_QUICK;
+    if (!may_optimize(body)) return MODE_BASELINE;
+    return !flags.OptimizeThreshold || is_trivial(body) ? MODE_OPTIMIZED : MODE_BASELINE;
 }
 
 static bool may_compile(MethodBody *body) {
@@ -109,7 +109,7 @@ static bool may_compile(MethodBody *body) {
 
 void tiering_method_is_hot(Thread *t, MethodBody *body) {
     body->calls_left = flags.CompileAtOnce ? 0 : CALLS_WHILE_WAITING;
-    if (!may_compile(body) || LOAD_ACQUIRE(body->compiled) || inherit_look_early(t, body)) return;
+    if (!may_compile(body) || LOAD_ACQUIRE(body->compiled) || reuse_try_early(t, body)) return;
     if (flags.CompileAtOnce) prelink(t, body);
     queue_request(t, body, NO_OSR, first_mode(body));
 }
@@ -147,8 +147,8 @@ LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result) {
 
 void tiering_code_is_hot(Thread *t, MethodBody *body) {
     const Code *code = LOAD_ACQUIRE(body->compiled);
-    if (!code || !code->counts_heat || body->history->heat[code->mode] >= 0 || give_next_ration(t, code)) return;
-    body->history->heat[code->mode] = HEAT_WHILE_WAITING;
+    if (!code || !code->has_countdown || body->history->countdown[code->mode] >= 0 || start_next_slice(t, code)) return;
+    body->history->countdown[code->mode] = COUNTDOWN_WHILE_WAITING;
     queue_request(t, body, NO_OSR, next_mode(code));
 }
 
@@ -158,8 +158,8 @@ uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED u
     compiled_frame_first(t->frame, &frame);
     const Code *code = frame.code, *regular = LOAD_ACQUIRE(code->body->compiled);
     MethodBody *body = code->body;
-    if (give_next_ration(t, code)) return 0;
-    body->history->heat[code->mode] = HEAT_WHILE_WAITING;
+    if (start_next_slice(t, code)) return 0;
+    body->history->countdown[code->mode] = COUNTDOWN_WHILE_WAITING;
     if (code->osr_bci == NO_OSR && (!regular || rank(regular) <= code->mode)) {
         queue_request(t, body, NO_OSR, regular && regular->mode < code->mode ? code->mode : next_mode(code));
         return 0;

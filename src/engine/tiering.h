@@ -22,6 +22,6 @@ void tiering_give_up(MethodBody *body);
 int32_t tiering_calls_until_hot(void);
 bool tiering_gains_from_profile(const MethodBody *body);
 bool tiering_needs_own_profile(const MethodBody *body); /* It is too large for profiling code to inline. */
-/* A method that cannot be optimized gets quick code without counters, whichever mode is asked for. */
+/* A method that cannot be optimized gets baseline code without counters, whichever mode is asked for. */
 CompileTask tiering_task(MethodBody *body, int32_t osr_bci, CompileMode mode);
 void tiering_prepare_counter(const Code *code); /* Just before it is installed. */

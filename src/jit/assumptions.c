@@ -25,7 +25,7 @@ bool assumption_allows(const Dependent *assumption, const Class *subtype) {
     switch (assumption->kind) {
     case ASSUMES_TARGET:
         return !is_concrete(subtype) || method_select(assumption->method, subtype) == assumption->target;
-    case ASSUMES_LEAF: return subtype == assumption->type;
+    case ASSUMES_NO_SUBCLASS: return subtype == assumption->type;
     case ASSUMES_NO_FINALIZER: return !subtype->has_finalizer;
     case ASSUMES_VERSION:
     case ASSUMES_FINALS: return true;
@@ -82,9 +82,9 @@ Method *assume_single_target(Compilation *c, Class *type, Method *method) {
     return target;
 }
 
-bool assume_leaf(Compilation *c, Class *type) {
+bool assume_no_subclass(Compilation *c, Class *type) {
     return class_is_exact(type) || (has_known_subclasses(type) && is_concrete(type) &&
-                                    assume(c, (Dependent){.kind = ASSUMES_LEAF, .type = type}));
+                                    assume(c, (Dependent){.kind = ASSUMES_NO_SUBCLASS, .type = type}));
 }
 
 bool assume_no_finalizer(Compilation *c, Class *type) {

@@ -53,7 +53,7 @@ static inline bool is_over_budget(Compilation *c) {
 void mention_class(Compilation *c, Class *type); /* The code is dropped when the class is unloaded. */
 /* Each of these four either makes the code depend on its answer, or returns NULL or false. */
 Method *assume_single_target(Compilation *c, Class *type, Method *method);
-bool assume_leaf(Compilation *c, Class *type);
+bool assume_no_subclass(Compilation *c, Class *type);
 bool assume_no_finalizer(Compilation *c, Class *type);
 bool assume_finals(Compilation *c, Class *type);  /* Its static finals keep their values. */
 void assume_version(Compilation *c, Class *type); /* The code does the work of one of its methods. */

@@ -9,8 +9,8 @@ typedef struct {
     int32_t osr_bci;
     CompileMode mode;
     uint32_t id;
-    bool counts_heat; /* The code tells the engine when it has run enough for the next mode. */
-    int8_t version;   /* As which it is to be stored, or NO_VERSION: see jit/stored/stored.h. */
+    bool has_countdown; /* The code tells the engine when it has run enough for the next mode. */
+    int8_t version;     /* As which it is to be stored, or NO_VERSION: see jit/stored/stored.h. */
 } CompileTask;
 
 /* False for Object.<init>, which the compiler knows by heart, and for code that only throws a linkage error. */

@@ -68,7 +68,7 @@ static void forget_dead_receivers(ReceiverCounts *counts) {
     }
 }
 
-void history_inherit(MethodBody *body, int bci, NoteKind kind, const uint32_t *cells, uint32_t cell_count) {
+void history_add_stored(MethodBody *body, int bci, NoteKind kind, const uint32_t *cells, uint32_t cell_count) {
     LOCK_SCOPE(&lock);
     Note *own = find_note(body, bci, kind), *note = own ?: add_note(body, bci, kind, cell_count * sizeof *cells);
     if (kind == NOTE_TRAPS) {
@@ -94,7 +94,7 @@ bool history_has_old_counts(const MethodBody *body) {
     return false;
 }
 
-void history_disown(const MethodBody *body) {
+void history_discard_stored(const MethodBody *body) {
     LOCK_SCOPE(&lock);
     HISTORY_FOR_EACH_NOTE(body, note) {
         if (note->kind == NOTE_TRAPS) note->cells[TRAPS_OF_EARLIER_RUNS] = 0;

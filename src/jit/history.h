@@ -30,19 +30,19 @@ typedef struct Note {
 } Note;
 
 /* Code that is not yet optimized counts its heat down, by this much for a call and by 1 for a turn of a loop. */
-#define HEAT_OF_CALL 8
+#define CALL_WEIGHT 8
 
 #define MOST_LOST_CALL_SITES 32 /* After that, a method's code reads the targets each time. */
 
 typedef struct CompileHistory {
-    int32_t heat[MODE_OPTIMIZED]; /* By CompileMode. */
+    int32_t countdown[MODE_OPTIMIZED]; /* By CompileMode. */
     Note *notes;
     uint32_t optimized_bytes;           /* Of its latest optimized code. */
     uint8_t lost_call_sites;            /* How often its code has been dropped because a CallSite got a new target. */
     bool has_new_traps, has_new_counts; /* Since they were last stored. */
     /* The rest is the engine's. */
-    uint8_t spent_versions[4]; /* Of stored code, a bit for each: the method's, then its loops'. */
-    int32_t heat_to_come;      /* Of quick code, which gets its heat in rations while stored code is due. */
+    uint8_t used_versions[4];  /* Of stored code, a bit for each: the method's, then its loops'. */
+    int32_t countdown_reserve; /* Of baseline code, which gets its heat in rations while stored code is due. */
     Code *osr_code;
     bool is_requested[2]; /* In the queue or being compiled: the method, and one of its loops. */
     uint32_t reminders;   /* Requests since its last compilation. */
@@ -60,10 +60,10 @@ uint32_t *history_cells(const MethodBody *body, int bci, NoteKind kind); /* NULL
 /* To count in. An earlier run's counts give way. */
 uint32_t *history_make_cells(MethodBody *body, int bci, NoteKind kind, size_t bytes);
 /* From an earlier run. Counts are taken only where this run has none. */
-void history_inherit(MethodBody *body, int bci, NoteKind kind, const uint32_t *cells, uint32_t cell_count);
+void history_add_stored(MethodBody *body, int bci, NoteKind kind, const uint32_t *cells, uint32_t cell_count);
 bool history_has_counts(const MethodBody *body);
 bool history_has_old_counts(const MethodBody *body);
-void history_disown(const MethodBody *body); /* Forgets what was inherited. */
+void history_discard_stored(const MethodBody *body); /* Forgets what was inherited. */
 
 void history_record_trap(MethodBody *body, int bci, TrapReason reason);
 bool history_has_trapped(const MethodBody *body, int bci, TrapReason reason);

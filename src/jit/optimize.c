@@ -13,7 +13,7 @@ typedef struct {
 #define PASS(name) \
     { #name, name }
 
-static const Pass quick_passes[] = {PASS(number_values), {0}};
+static const Pass baseline_passes[] = {PASS(number_values), {0}};
 
 static const Pass optimizing_passes[] = {
     PASS(simplify_flow),
@@ -66,7 +66,7 @@ void optimize(Compilation *c) {
     if (c->is_over_budget) return;
     bool prints = flags.PrintIR && strstr(method_external_name(&c->arena, c->task.body->method), flags.PrintIR);
     inspect(c, "parsing", prints);
-    for (const Pass *pass = c->task.mode == MODE_OPTIMIZED ? optimizing_passes : quick_passes; pass->name; pass++) {
+    for (const Pass *pass = c->task.mode == MODE_OPTIMIZED ? optimizing_passes : baseline_passes; pass->name; pass++) {
         if (list_has(flags.DisablePasses, pass->name)) continue;
         if (is_over_budget(c)) return;
         pass->run(&c->graph);

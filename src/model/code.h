@@ -70,7 +70,7 @@ typedef enum {
 /* The word below a frame pointer keeps the return address of a frame that awaits deoptimization. Spill slots follow. */
 static inline int32_t spill_slot_offset(uint32_t slot) { return -16 - 8 * (int32_t)slot; }
 
-typedef enum { MODE_QUICK, MODE_PROFILING, MODE_OPTIMIZED } CompileMode;
+typedef enum { MODE_BASELINE, MODE_PROFILING, MODE_OPTIMIZED } CompileMode;
 
 typedef enum {
     CODE_INSTALLED,
@@ -80,7 +80,7 @@ typedef enum {
 
 typedef enum {
     ASSUMES_TARGET,       /* Every concrete subclass of `type` selects `target` for `method`. */
-    ASSUMES_LEAF,         /* `type` has no subclass. */
+    ASSUMES_NO_SUBCLASS,  /* `type` has no subclass. */
     ASSUMES_NO_FINALIZER, /* Neither `type` nor a subclass has one. */
     ASSUMES_CALL_SITE,    /* The java.lang.invoke.CallSite in `site` has the target in `site_target`. */
     ASSUMES_VERSION,      /* `type` is not redefined: the code has inlined a method of it. */
@@ -113,12 +113,12 @@ struct Code {
     int32_t osr_bci;
     uint32_t traps;
     uint8_t mode, state;
-    bool counts_heat;
-    bool is_outdated;      /* It has trapped so often that new code has been asked for. */
-    bool is_on_stack;      /* Valid during a sweep. */
-    bool has_old_profile;  /* It was optimized by an earlier run's counts: see engine/review.h. */
-    uint8_t samples;       /* Of such code: how often it has been found running. */
-    int32_t heat_at_sweep; /* Of counting code: its counter when a sweep last looked. */
+    bool has_countdown;
+    bool is_outdated;           /* It has trapped so often that new code has been asked for. */
+    bool is_on_stack;           /* Valid during a sweep. */
+    bool has_old_profile;       /* It was optimized by an earlier run's counts: see engine/stale_profiles.h. */
+    uint8_t samples;            /* Of such code: how often it has been found running. */
+    int32_t countdown_at_sweep; /* Of counting code: its counter when a sweep last looked. */
 
     uint32_t safepoint_count, position_count, data_bytes, dependent_count, root_count, class_count, referent_count;
     const Safepoint *safepoints; /* By rising pc. */

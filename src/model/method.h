@@ -52,9 +52,9 @@ typedef struct MethodBody {
     int32_t calls_left, loops_left;
     uint16_t site_count;
     uint16_t max_locals;            /* The bytecode's, one load nearer. */
-    uint8_t looks;                  /* The engine's: how often it has looked for stored code. */
+    uint8_t early_lookups;          /* The engine's: how often it has looked for stored code. */
     uint8_t stored_versions;        /* What it has found. */
-    uint8_t inherited;              /* The compiler's: a bit for each part of a stored profile that it has sought. */
+    uint8_t loaded_profile_parts;   /* The compiler's: a bit for each part of a stored profile that it has sought. */
     bool has_unpaired_monitors;     /* Or may have: see interp/monitors.c. */
     uint64_t handlers_entered;      /* Bit i % 64 is set when handler i first catches something. */
     const FrameMaps *frame_maps;    /* Made on demand. */

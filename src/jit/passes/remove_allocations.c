@@ -2,7 +2,7 @@
  * values, and states describe it so that deoptimization can make it after all. An object that was stored only into
  * such an object is removed by the next round. */
 #include "classfile/descriptor.h"
-#include "jit/build/block_map.h"
+#include "jit/frontend/block_map.h"
 #include "jit/passes/passes.h"
 
 #include <string.h>

@@ -32,7 +32,7 @@ typedef enum {
     REFERENT_CLASS_HASH, /* class */
     REFERENT_METHOD,     /* method */
     REFERENT_ROOT,       /* object */
-    REFERENT_HEAT,
+    REFERENT_COUNTDOWN,
     REFERENT_STUB,     /* its number */
     REFERENT_FUNCTION, /* its offset in the VM's library */
 } ReferentKind;

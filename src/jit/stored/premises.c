@@ -1,8 +1,8 @@
 /* Repeating what the compiler of an earlier run read, to see whether this run gives the same answers. */
 #include "heap/roots.h"
 #include "jit/stored/reading.h"
+#include "link/dry_resolve.h"
 #include "link/fingerprints.h"
-#include "link/foresee.h"
 #include "link/loading.h"
 #include "link/resolve.h"
 #include "model/well_known.h"
@@ -61,15 +61,15 @@ static bool link_holds(Reader *r) {
     MethodBody *body = take_body(r);
     int bci = (int)take(r), index = read_u16(&body->bytecode->bytes[bci + 1]);
     Class *named = take_class(r);
-    if (foresee_class(body->pool, class_index_of(&body->pool->file->constants, index)) != named) return false;
+    if (dry_resolve_class(body->pool, class_index_of(&body->pool->file->constants, index)) != named) return false;
     if (LOAD_ACQUIRE(body->quick[bci]) != body->bytecode->bytes[bci]) return true;
-    return foresee_link(r->t, body, bci, named) && r->link(r->t, body, bci);
+    return dry_resolve_link(r->t, body, bci, named) && r->link(r->t, body, bci);
 }
 
 static bool pool_class_holds(Reader *r) {
     ConstantPool *pool = take_body(r)->pool;
     int index = (int)take(r);
-    return foresee_class(pool, index) == take_class(r) && resolve_class(r->t, pool, index);
+    return dry_resolve_class(pool, index) == take_class(r) && resolve_class(r->t, pool, index);
 }
 
 /* Only the JDK's own loaders define classes under java/, and each name once. */
@@ -87,7 +87,7 @@ static bool mirror_holds(Reader *r) {
 static bool pool_object_holds(Reader *r) {
     ConstantPool *pool = take_body(r)->pool;
     int index = (int)take(r);
-    return foresee_constant(pool, index) && is_in_root(r, resolve_constant(r->t, pool, index), pool->holder);
+    return dry_resolve_constant(pool, index) && is_in_root(r, resolve_constant(r->t, pool, index), pool->holder);
 }
 
 static bool adapter_holds(Reader *r) {

@@ -25,7 +25,7 @@ bool profile_has_stored_counts(const MethodBody *body) {
     HISTORY_FOR_EACH_NOTE(body, note) {
         if (note->kind != NOTE_TRAPS && !note->is_old) return false;
     }
-    return stored_is_usable() && !(LOAD_RELAXED(body->inherited) & PART_NO_MORE) &&
+    return stored_is_usable() && !(LOAD_RELAXED(body->loaded_profile_parts) & PART_NO_MORE) &&
            record_exists(key_of(body, PART_COUNTS));
 }
 
@@ -36,8 +36,8 @@ static void merge_unknown_receivers(ReceiverCounts *counts) {
 }
 
 static void inherit(MethodBody *body, Part part) {
-    if (body->inherited & (part | PART_NO_MORE)) return;
-    STORE_RELAXED(body->inherited, body->inherited | part);
+    if (body->loaded_profile_parts & (part | PART_NO_MORE)) return;
+    STORE_RELAXED(body->loaded_profile_parts, body->loaded_profile_parts | part);
     SCRATCH_ARENA(scratch);
     Bytes record = record_read(&scratch, key_of(body, part));
     if (!record.data) return;
@@ -52,11 +52,11 @@ static void inherit(MethodBody *body, Part part) {
             cells[i] = is_class_cell(kind, i) && number ? meta_ref(class_with_fingerprint(number)) : (uint32_t)number;
         }
         if (kind == NOTE_RECEIVERS) merge_unknown_receivers((ReceiverCounts *)cells);
-        history_inherit(body, bci, kind, cells, count);
+        history_add_stored(body, bci, kind, cells, count);
     }
 }
 
-bool profile_inherit(MethodBody *body, CompileMode mode) {
+bool profile_load(MethodBody *body, CompileMode mode) {
     if (!stored_is_usable()) return false;
     inherit(body, PART_TRAPS);
     if (mode != MODE_OPTIMIZED) return false;
@@ -93,9 +93,9 @@ void profile_store(MethodBody *body, CompileMode mode, bool is_outermost) {
     if (__atomic_exchange_n(&history->has_new_counts, false, __ATOMIC_RELAXED) || is_new) store(body, PART_COUNTS);
 }
 
-bool profile_disown(MethodBody *body) {
-    if (body->inherited & PART_NO_MORE) return false;
-    STORE_RELAXED(body->inherited, PART_NO_MORE);
-    history_disown(body);
+bool profile_discard_stored(MethodBody *body) {
+    if (body->loaded_profile_parts & PART_NO_MORE) return false;
+    STORE_RELAXED(body->loaded_profile_parts, PART_NO_MORE);
+    history_discard_stored(body);
     return true;
 }

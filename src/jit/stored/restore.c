@@ -39,7 +39,7 @@ static uint64_t take_referent(Restorer *s, ReferentKind kind) {
     case REFERENT_CLASS_HASH: return take_class(r)->hash;
     case REFERENT_METHOD: return meta_ref(take_method(r));
     case REFERENT_ROOT: return meta_ref(slot_for(s, take_object(r)));
-    case REFERENT_HEAT: return meta_ref(&s->draft.body->history->heat[s->draft.mode]);
+    case REFERENT_COUNTDOWN: return meta_ref(&s->draft.body->history->countdown[s->draft.mode]);
     case REFERENT_STUB: return (uintptr_t)stub_numbered(take(r));
     default: return (uintptr_t)library_start + take(r);
     }
@@ -96,7 +96,7 @@ static Code *take_code(Reader *r, MethodBody *body, int32_t osr_bci) {
     Code *draft = &s.draft;
     history_of(body);
     draft->mode = (uint8_t)take(r);
-    draft->counts_heat = take(r);
+    draft->has_countdown = take(r);
     draft->frame_bytes = take(r);
     take_assumptions(r, draft);
     take_tables(&s);

@@ -22,8 +22,8 @@ static void put_array(Transcript *w, const void *items, uint32_t count, size_t i
 static void put_pair(Transcript *w, ReferentKind kind, uint64_t number) { put(w, kind), put(w, number); }
 
 static bool put_data(const Compilation *c, const void *address) {
-    if (c->task.counts_heat && address == &c->task.body->history->heat[c->task.mode])
-        return put(c->transcript, REFERENT_HEAT), true;
+    if (c->task.has_countdown && address == &c->task.body->history->countdown[c->task.mode])
+        return put(c->transcript, REFERENT_COUNTDOWN), true;
     FOR_EACH (node, c->objects)
         if (node->object->slot == address) return put_pair(c->transcript, REFERENT_ROOT, node_index), true;
     return false;
@@ -100,7 +100,7 @@ static bool put_assumptions(const Compilation *c) {
 static bool put_code(Compilation *c, const Code *code) {
     Transcript *w = c->transcript;
     put(w, code->mode);
-    put(w, code->counts_heat);
+    put(w, code->has_countdown);
     put(w, code->frame_bytes);
     TRY(put_assumptions(c));
     put(w, c->referents.count);

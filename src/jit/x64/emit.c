@@ -19,8 +19,8 @@ static FrameSizeFields emit_prologue(Emitter *e) {
     const CompileTask *task = &e->c->task;
     FrameSizeFields fields = {0};
     bool is_large = e->g->node_count > LARGE_FRAME_VALUES;
-    if (task->osr_bci == NO_OSR && task->counts_heat) {
-        asm_immediate(e->a, DWORD, X_SUB, at_address(&history_of(task->body)->heat[task->mode]), HEAT_OF_CALL);
+    if (task->osr_bci == NO_OSR && task->has_countdown) {
+        asm_immediate(e->a, DWORD, X_SUB, at_address(&history_of(task->body)->countdown[task->mode]), CALL_WEIGHT);
         asm_jump_to(e->a, CC_S, arch_interpreter_stub);
     }
     if (task->osr_bci == NO_OSR && (e->makes_calls || is_large)) {

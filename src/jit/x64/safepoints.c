@@ -219,7 +219,7 @@ Code *assemble_code(Emitter *e) {
                                   .id = c->task.id,
                                   .osr_bci = c->task.osr_bci,
                                   .mode = c->task.mode,
-                                  .counts_heat = c->task.counts_heat,
+                                  .has_countdown = c->task.has_countdown,
                                   .has_old_profile = c->has_old_profile,
                                   .safepoint_count = e->safepoints.count,
                                   .position_count = e->positions.count,

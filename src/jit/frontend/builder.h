@@ -1,0 +1,175 @@
+/* From bytecode to the graph, by abstract interpretation. What the files of this folder share. */
+#pragma once
+
+#include "jit/compilation.h"
+#include "jit/fold.h"
+#include "jit/frontend/block_map.h"
+#include "jit/history.h"
+#include "jit/runtime_calls.h"
+#include "jit/stored/transcript.h"
+
+/* A path that has been left open. Its block is NULL if it cannot be taken. */
+typedef struct {
+    Block *block;
+    State *checkpoint;
+    Node *value;  /* A result that it carries, or NULL. */
+    Node **slots; /* Only on the way to a bytecode block. */
+    int depth;
+} Edge;
+typedef VECTOR(Edge) Edges;
+
+typedef struct {
+    Edges pending;
+    Block *header; /* Of a loop, once it has been parsed. */
+    Node **phis;   /* The header's, by slot. */
+} Arrivals;
+
+/* A method that is being parsed: the compiled one, or one that is inlined. */
+typedef struct Scope {
+    struct Scope *caller;
+    MethodBody *body;
+    const BlockMap *map;
+    int level, max_locals;
+    /* Locals, then operands. A dead local and the second half of a long or a double are NULL. */
+    Node **slots;
+    int depth, depth_before; /* Of the operand stack: now, and when the instruction began. */
+    Node *lock;
+    bool is_forked; /* The instruction has several paths, so what one of them learns must stay out of `slots`. */
+    Instruction instruction;
+    const BytecodeBlock *current;
+    Place *place;        /* Of the instruction, made on demand. */
+    State *caller_state; /* Made on demand. */
+    Arrivals *arrivals;  /* By BytecodeBlock.order. */
+    uint32_t first_pending;
+    Edges *returns; /* NULL for the compiled method. */
+} Scope;
+
+typedef struct {
+    Compilation *c;
+    Graph *g;
+    Scope *scope;
+    Block *block;
+    bool is_dead; /* Nothing reaches `block`. Nodes may still be added, to no effect. */
+    /* A state from which the interpreter can reach the present by repeating only what has no effect; or NULL. */
+    State *checkpoint;
+    Block *nowhere; /* Stands in for `block` then. */
+    Table maps;     /* MethodBody to BlockMap. */
+    int inlined_bytes;
+    float peak_frequency; /* Of the loops so far. */
+} Builder;
+
+static inline bool is_optimizing(const Builder *b) { return b->c->task.mode == MODE_OPTIMIZED; }
+static inline bool is_profiling(const Builder *b) { return b->c->task.mode == MODE_PROFILING; }
+
+#define RARE 0.001f /* The probability of a path that throws or that is otherwise slow. */
+
+/* values.c: operands, nodes and states. */
+void push(Builder *b, Node *value); /* Nothing for NULL. */
+Node *pop(Builder *b, Type type);
+Node *add(Builder *b, Node *node); /* Returns what it folds to. */
+Node *add_effect(Builder *b, Node *node);
+#define ADD(b, op, type, ...) add(b, NODE((b)->g, op, type, __VA_ARGS__))
+Node *add_with_bits(Builder *b, Node *node, int64_t bits);
+Node *add_select(Builder *b, Test test, Node *if_true, Node *if_false);
+Node *add_boolean(Builder *b, Test test);
+Node *narrow(Builder *b, char letter, Node *value); /* An int to what a field of that type holds. */
+Place *place_of(Builder *b, Scope *scope);
+/* The scope's locals and its first `depth` operands. */
+State *state_new(Builder *b, Scope *scope, Resumption resumption, int depth);
+State *state_throwing(Builder *b, Scope *scope, Node *exception);
+State *checkpoint(Builder *b);
+State *checkpoint_here(Builder *b); /* One that is at the current instruction. */
+bool has_trapped(const Builder *b, TrapReason reason);
+uint32_t *profile_cells(Builder *b, NoteKind kind, size_t bytes); /* To count in, or to read; may then be NULL. */
+void add_count(Builder *b, const uint32_t *counter);
+
+/* paths.c: forks and joins. */
+void end_path(Builder *b, Node *end);
+void trap_with(Builder *b, TrapReason reason, State *state);
+void trap(Builder *b, TrapReason reason);
+/* Traps unless the test holds. Returns `value`, which may be NULL, with what the test shows. */
+Node *guard(Builder *b, Test test, Node *value, TrapReason reason);
+/* Goes on where the test holds, and returns the other path. */
+Edge fork_path(Builder *b, Test test, float probability);
+Node *refine(Builder *b, Test test, Node *value); /* The test is known to hold. */
+Edge leave(Builder *b, Node *value);
+void leave_to(Builder *b, Edges *edges, Node *value);
+void resume(Builder *b, Edge edge);
+Node *join(Builder *b, const Edges *edges); /* Goes on after all of them, and returns their value. */
+
+/* control.c */
+MAY_GC void parse_scope(Builder *b, Scope *scope, int bci);
+Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map);
+MAY_GC void scope_lock(Builder *b);
+void scope_unlock(Builder *b, const Scope *scope, State *state);
+const BlockMap *map_of(Builder *b, MethodBody *body);
+void arrive(Builder *b, Scope *scope, int bci, Node *exception); /* A handler gets the exception; else NULL. */
+void build_return(Builder *b, Node *value);
+
+/* operand_types.c. Each is a Type: none for the second half of a long or a double, or where paths disagree. */
+typedef struct {
+    char *types;
+    int depth;
+} Operands;
+
+Operands operands_at(Builder *b, MethodBody *body, int bci); /* A block starts there. */
+
+/* branches.c */
+void build_branch(Builder *b, Test test);
+void build_switch(Builder *b, Node *key);
+
+/* linkage.c: whether an instruction that refers to the constant pool can be compiled. */
+bool is_linked(const MethodBody *body, const Instruction *instruction);
+typedef enum { HAS_NEVER_RUN, MAY_HAVE_RUN, HAS_RUN } Evidence;
+Evidence evidence_of(const MethodBody *body, const BytecodeBlock *block);
+static inline void *resolved(const MethodBody *body, int index) {
+    return meta_pointer(LOAD_ACQUIRE(body->pool->resolved[index]));
+}
+
+/* throwing.c */
+SafepointKind exception_route(const Builder *b, bool can_land);
+void add_call(Builder *b, Node *call); /* Gives it its state and its landing pad. */
+Node *call_vm(Builder *b, RuntimeCall call, Type type, Node *first, Node *second);
+void build_throw(Builder *b, Node *exception);
+/* A guard or, where that has trapped, a path that throws by `thrower`. */
+Node *check(Builder *b, Test test, Node *value, TrapReason reason, RuntimeCall thrower, Node *first, Node *second);
+Node *check_null(Builder *b, Node *object);
+
+/* memory.c */
+Node *add_load(Builder *b, Node *base, Node *index, Access access);
+void add_store(Builder *b, Node *base, Node *index, Node *value, Access access);
+void add_fence(Builder *b, Fence fence);
+Access element_access(char letter);
+Node *load_metadata(Builder *b, Node *base, BaseKind kind, size_t offset, char letter); /* It never changes. */
+Node *load_injected(Builder *b, Node *object, uint32_t offset, char letter);
+MAY_GC Node *load_field(Builder *b, Node *object, const Field *field);
+MAY_GC Node *length_of(Builder *b, Node *array);
+void require_ready(Builder *b, Class *type);
+Node *new_object(Builder *b, Class *type);
+Node *new_array(Builder *b, Node *type, int element_shift, Node *length);
+MAY_GC void build_field_access(Builder *b);
+MAY_GC void build_array_load(Builder *b, char letter);
+MAY_GC void build_array_store(Builder *b, char letter);
+void build_allocation(Builder *b);
+
+/* instructions.c */
+MAY_GC void build_instruction(Builder *b);
+
+/* calls.c, inlining.c */
+typedef struct {
+    Method *method;
+    Node **args; /* One for each parameter, the receiver first. */
+    int count;
+    Type result_type;
+    Class *interface; /* What the receiver has yet to be checked against, or NULL. */
+    Edges *results;
+} Call;
+
+MAY_GC void build_invoke(Builder *b);
+void call_plainly(Builder *b, Call call);                              /* Neither inlined nor an intrinsic. */
+bool is_worth_inlining(Builder *b, const Method *method, float share); /* Of the calls that get here. */
+MAY_GC void inline_call(Builder *b, Call call);
+
+/* intrinsics/lookup.c. Returns false, having added nothing that has an effect, if the call must be made after all. */
+MAY_GC bool build_intrinsic(Builder *b, Call call);
+bool has_intrinsic(const Method *method);

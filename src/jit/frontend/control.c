@@ -1,0 +1,227 @@
+/* Walking a method's blocks: entries, joins, loops and returns. */
+#include "base/flags.h"
+#include "classfile/descriptor.h"
+#include "jit/frontend/builder.h"
+#include "jit/stored/profiles.h"
+
+#include <string.h>
+
+#define GUESSED_TRIPS 8.0f
+
+const BlockMap *map_of(Builder *b, MethodBody *body) {
+    BlockMap *map = table_get(&b->maps, body);
+    if (!map) table_put(&b->maps, body, map = block_map_new(b->g->arena, body->bytecode, 0));
+    return map;
+}
+
+static void use_body(Compilation *c, MethodBody *body) {
+    FOR_EACH (used, c->bodies)
+        if (used == body) return;
+    VECTOR_PUSH_IN(&c->arena, &c->bodies, body);
+    mention_class(c, body->method->holder);
+    c->has_old_profile |= profile_load(body, c->task.mode);
+}
+
+Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map) {
+    Scope *s = ARENA_NEW(b->g->arena, Scope);
+    *s = (Scope){.caller = b->scope,
+                 .body = body,
+                 .map = map,
+                 .level = b->scope ? b->scope->level + 1 : 0,
+                 .max_locals = body->max_locals};
+    s->slots = ARENA_ARRAY(b->g->arena, Node *, body->max_locals + body->bytecode->max_stack + 1);
+    s->arrivals = ARENA_ARRAY(b->g->arena, Arrivals, map->blocks.count);
+    b->g->is_irreducible |= map->is_irreducible;
+    use_body(b->c, body);
+    return s;
+}
+
+void scope_lock(Builder *b) {
+    Scope *s = b->scope;
+    Method *method = s->body->method;
+    if (!(method->access & ACC_SYNCHRONIZED)) return;
+    s->lock = method_is_static(method) ? constant_mirror(b->c, method->holder) : s->slots[0];
+    Node *enter = add_effect(b, NODE(b->g, IR_MONITOR_ENTER, TYPE_VOID, s->lock));
+    enter->on_exception = SAFEPOINT_DEOPTIMIZES;
+    enter->state = checkpoint_here(b);
+}
+
+void scope_unlock(Builder *b, const Scope *scope, State *state) {
+    Node *exit = add_effect(b, NODE(b->g, IR_MONITOR_EXIT, TYPE_VOID, scope->lock));
+    exit->state = state;
+    exit->reason = TRAP_INTERPRET;
+}
+
+void build_return(Builder *b, Node *value) {
+    Scope *s = b->scope;
+    if (value) value = narrow(b, s->body->method->result_type, value);
+    if (s->lock) scope_unlock(b, s, checkpoint(b));
+    if (s->returns) return leave_to(b, s->returns, value);
+    end_path(b, node_new(b->g, IR_RETURN, TYPE_VOID, value != NULL, &value));
+}
+
+static void close_loop(Builder *b, const Arrivals *loop, Edge edge, int slot_count) {
+    block_goto(b->g, edge.block, loop->header);
+    for (int i = 0; i < slot_count; i++) {
+        Node *phi = loop->phis[i], *value = edge.slots[i];
+        if (phi) node_add_input(b->g, phi, value && value->type == phi->type ? value : constant(b->g, phi->type, 0));
+    }
+}
+
+void arrive(Builder *b, Scope *scope, int bci, Node *exception) {
+    if (b->is_dead) return;
+    const BytecodeBlock *target = scope->map->starting_at[bci];
+    Edge edge = leave(b, NULL);
+    edge.depth = exception ? 1 : scope->depth;
+    edge.slots = arena_copy(b->g->arena, scope->slots, (size_t)(scope->max_locals + edge.depth) * sizeof(Node *));
+    if (exception) edge.slots[scope->max_locals] = exception, edge.checkpoint = NULL;
+    for (int i = 0; i < scope->max_locals; i++)
+        if (!set_has(target->live_in, (uint32_t)i)) edge.slots[i] = NULL;
+    Arrivals *arrivals = &scope->arrivals[target->order];
+    if (arrivals->header) return close_loop(b, arrivals, edge, scope->max_locals + edge.depth);
+    VECTOR_PUSH_IN(b->g->arena, &arrivals->pending, edge);
+    scope->first_pending = MIN(scope->first_pending, target->order);
+}
+
+static void begin_instruction(Scope *s, int bci) {
+    s->instruction = instruction_decode(s->body->bytecode, bci);
+    s->place = NULL;
+    s->depth_before = s->depth;
+    s->is_forked = false;
+}
+
+static void open_loop(Builder *b, const BytecodeBlock *block, Arrivals *loop) {
+    Scope *s = b->scope;
+    begin_instruction(s, block->start);
+    const uint32_t *counts = profile_cells(b, NOTE_LOOP, 2 * sizeof(uint32_t));
+    float trips = counts && is_optimizing(b) && counts[1] ? (float)counts[1] / (float)MAX(counts[0], 1) : GUESSED_TRIPS;
+    add_count(b, counts);
+    loop->header = block_new(b->g, b->block->frequency * trips);
+    block_goto(b->g, b->block, loop->header);
+    b->block = loop->header;
+    b->peak_frequency = MAX(b->peak_frequency, b->block->frequency);
+    loop->phis = ARENA_ARRAY(b->g->arena, Node *, s->max_locals + s->depth);
+    for (int i = 0; i < s->max_locals + s->depth; i++) {
+        if (!s->slots[i] || (i < s->max_locals && !set_has(block->assigned, (uint32_t)i))) continue;
+        s->slots[i] = loop->phis[i] = NODE(b->g, IR_PHI, s->slots[i]->type, s->slots[i]);
+        block_add_phi(b->g, b->block, loop->phis[i]);
+    }
+    Node *poll = add_effect(b, node_new(b->g, IR_POLL, TYPE_VOID, 0, NULL));
+    poll->state = checkpoint_here(b);
+    poll->on_exception = SAFEPOINT_DEOPTIMIZES;
+    if (b->c->task.has_countdown) poll->bits = meta_ref(&history_of(b->c->task.body)->countdown[b->c->task.mode]);
+    if (counts) add_count(b, counts + 1);
+}
+
+static void trap_at_random(Builder *b) {
+    Node *countdown = constant_address(b->g, ADDRESS_OF_OTHER, random_trap_countdown);
+    guard(b, (Test){TEST_COUNTDOWN, false, countdown, constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
+}
+
+static void parse_block(Builder *b, const BytecodeBlock *block) {
+    Scope *s = b->scope;
+    s->current = block;
+    for (int bci = block->start; bci < block->end && !b->is_dead; bci = s->instruction.next) {
+        size_t bytes = b->c->arena.bytes;
+        begin_instruction(s, bci);
+        if (UNLIKELY(flags.DeoptimizeAtRandom) && opcode_info[s->instruction.opcode].effects & (THROWS | BRANCHES))
+            trap_at_random(b);
+        build_instruction(b);
+        if (b->c->arena.bytes != bytes && is_over_budget(b->c))
+            end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));
+    }
+    arrive(b, s, block->end, NULL);
+}
+
+/* A block that only returns or tests a value is parsed for each path, if that decides the test on one of them. */
+static bool is_parsed_per_path(const Scope *s, const BytecodeBlock *block, const Edges *edges) {
+    Opcode opcode = s->body->bytecode->bytes[block->start];
+    if (block->is_header || edges->count > 8) return false;
+    if (opcode >= OP_ireturn && opcode <= OP_return) return !s->lock;
+    if (opcode != OP_ifeq && opcode != OP_ifne) return false;
+    FOR_EACH (edge, *edges)
+        if (is_constant(edge.slots[s->max_locals + edge.depth - 1])) return true;
+    return false;
+}
+
+/* Blocks are taken in reverse postorder, so each has all its forward edges when its turn comes. In irreducible code a
+ * block can be reached again later, and is then parsed again; a header never is. */
+void parse_scope(Builder *b, Scope *s, int bci) {
+    arrive(b, s, bci, NULL);
+    while (s->first_pending < s->map->blocks.count && !b->c->is_over_budget) {
+        const BytecodeBlock *block = s->map->blocks.items[s->first_pending];
+        Arrivals *arrivals = &s->arrivals[s->first_pending++];
+        Edges edges = arrivals->pending;
+        arrivals->pending = (Edges){0};
+        if (is_parsed_per_path(s, block, &edges)) {
+            FOR_EACH (edge, edges) resume(b, edge), parse_block(b, block);
+        } else if (edges.count) {
+            join(b, &edges);
+            if (block->is_header) open_loop(b, block, arrivals);
+            parse_block(b, block);
+        }
+    }
+}
+
+static Node *add_parameter(Builder *b, Type type, Stamp stamp) {
+    Node *parameter = node_new(b->g, IR_PARAMETER, type, 0, NULL);
+    parameter->stamp = stamp;
+    return add_with_bits(b, parameter, b->block->nodes.count);
+}
+
+static void enter_by_call(Builder *b) {
+    Scope *s = b->scope;
+    const Method *method = s->body->method;
+    int slot = 0;
+    if (!method_is_static(method))
+        s->slots[slot++] = add_parameter(
+            b, TYPE_REF, stamp_of_class(class_is_interface(method->holder) ? NULL : method->holder, true));
+    for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
+        Type type = type_of_letter(*p);
+        /* The verifier lets any int pass for a narrower one. */
+        s->slots[slot] = add_parameter(
+            b, type, type == TYPE_INT ? stamp_of_letter('I') : stamp_of_descriptor(b->c, method->holder, p));
+        slot += 1 + type_is_wide(type);
+    }
+    scope_lock(b);
+}
+
+/* The one parameter is the address of the interpreted frame's locals. */
+static void enter_from_frame(Builder *b, int bci) {
+    Scope *s = b->scope;
+    Node *locals = add_parameter(b, TYPE_LONG, (Stamp){0}), *zero = constant_int(b->g, 0);
+    Access access = {.alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS};
+    for (int i = 0; i < s->max_locals; i++) {
+        if (!set_has(s->map->blocks.items[0]->live_in, (uint32_t)i)) continue;
+        access.letter = "VIJFDL"[block_map_entry_type(b->g->arena, s->map, s->body->bytecode, i)];
+        access.offset = i * (int32_t)sizeof(Slot);
+        s->slots[i] = add_load(b, locals, zero, access);
+    }
+    Operands operands = operands_at(b, s->body, bci);
+    for (; s->depth < operands.depth; s->depth++) {
+        access.letter = "VIJFDL"[(int)operands.types[s->depth]];
+        access.offset = (s->max_locals + s->depth) * (int32_t)sizeof(Slot) + (int32_t)offsetof(Frame, operands);
+        if (access.letter != 'V') s->slots[s->max_locals + s->depth] = add_load(b, locals, zero, access);
+    }
+    if (!(s->body->method->access & ACC_SYNCHRONIZED)) return;
+    access.letter = 'L';
+    access.offset = s->max_locals * (int32_t)sizeof(Slot) + (int32_t)offsetof(Frame, lock);
+    s->lock = add_load(b, locals, zero, access);
+    s->lock->stamp.non_null = true;
+}
+
+void build_graph(Compilation *c) {
+    Graph *g = &c->graph;
+    MethodBody *body = c->task.body;
+    int bci = c->task.osr_bci == NO_OSR ? 0 : c->task.osr_bci;
+    g->entry = block_new(g, 1);
+    Builder b = {.c = c, .g = g, .block = g->entry, .nowhere = block_new(g, 0)};
+    b.scope = scope_new(&b, body, block_map_new(g->arena, body->bytecode, bci));
+    if (c->task.osr_bci == NO_OSR)
+        enter_by_call(&b);
+    else
+        enter_from_frame(&b, bci);
+    parse_scope(&b, b.scope, bci);
+    table_free(&b.maps);
+    if (!c->is_over_budget) graph_order(g);
+}

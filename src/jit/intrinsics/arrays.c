@@ -1,0 +1,135 @@
+/* Bulk work on arrays: copies, strings, digests and big integers. */
+#include "arch/cpu.h"
+#include "jit/intrinsics/intrinsics.h"
+#include "jit/intrinsics/leaf_functions.h"
+#include "model/well_known.h"
+
+#define MOST_LEAF_ARGUMENTS 8
+
+static uint64_t alias_bit(char letter) { return (uint64_t)1 << alias_of_elements(letter); }
+
+/* If the leaf declines, the method is called after all: by the interpreter after a trap, and from then on by the code.
+ */
+static Node *try_leaf(Builder *b, Call call, Leaf leaf, int count, Node *const *args) {
+    bool may_trap = !has_trapped(b, TRAP_INTRINSIC);
+    if (may_trap) checkpoint(b);
+    Node *result = add_leaf(b, TYPE_LONG, leaf, count, args);
+    Test was_done = {TEST_EQ, true, result, constant(b->g, TYPE_LONG, LEAF_DECLINES)};
+    if (may_trap)
+        guard(b, was_done, NULL, TRAP_INTRINSIC);
+    else
+        call_unless(b, call, was_done, 0.9f);
+    if (leaf.writes || !may_trap) b->checkpoint = NULL;
+    return ADD(b, IR_CONVERT, TYPE_INT, result);
+}
+
+static Leaf leaf_of(const Intrinsic *row) {
+    Leaf leaf = {row->leaf, 0};
+    for (const char *letter = row->writes; *letter; letter++) leaf.writes |= alias_bit(*letter);
+    return leaf;
+}
+
+/* A method that returns an array returns the last one that it was given. */
+INTRINSIC(by_leaf) {
+    Node *args[MOST_LEAF_ARGUMENTS], *last_array = NULL;
+    int count = 0;
+    for (int i = 0; i < 2 && self->fields[i]; i++) {
+        const Field *field = class_declared_field(call.method->holder, symbol_permanent(self->fields[i]),
+                                                  *self->writes == 'J' ? SYMBOL("[J") : SYMBOL("[I"));
+        if (!field) return false;
+        args[count++] =
+            load_field(b, field->access & ACC_STATIC ? constant_mirror(b->c, field->holder) : call.args[0], field);
+    }
+    for (int i = !method_is_static(call.method); i < call.count; i++) {
+        args[count++] = call.args[i];
+        if (call.args[i]->type == TYPE_REF) last_array = call.args[i];
+    }
+    Node *result = try_leaf(b, call, leaf_of(self), count, args);
+    return yield(b, call, call.result_type == TYPE_REF ? last_array : call.result_type ? result : NULL);
+}
+
+/* BigInteger.implMultiplyToLen makes the product's array, unless it is given one. */
+INTRINSIC(multiply) {
+    if (has_trapped(b, TRAP_INTRINSIC)) return false;
+    call_unless(b, call, (Test){TEST_EQ, false, call.args[4], constant_null(b->g)}, 0.99f);
+    Node *words = ADD(b, IR_ADD, TYPE_INT, call.args[1], call.args[3]);
+    guard(b, (Test){TEST_LT, true, words, constant_int(b->g, 0)}, NULL, TRAP_INTRINSIC);
+    Node *product = new_array(b, constant_class(b->g, primitive_array_class('I')), 2, words);
+    try_leaf(b, call, leaf_of(self), 5, (Node *[]){call.args[0], call.args[1], call.args[2], call.args[3], product});
+    return yield(b, call, product);
+}
+
+INTRINSIC(array_copy) {
+    char letter = element_letter(call.args[2]);
+    Leaf leaf = {leaf_copy_any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};
+    if (letter && letter != 'L' && letter == element_letter(call.args[0]))
+        leaf.function = leaf_copy_primitives[call.args[2]->stamp.type->element_shift];
+    try_leaf(b, call, leaf, call.count, call.args);
+    return yield(b, call, NULL);
+}
+
+/* StringUTF16's callers have checked the index. */
+static Access utf16_access(void) {
+    return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'};
+}
+
+INTRINSIC(get_char) { return yield(b, call, add_load(b, check_null(b, call.args[0]), call.args[1], utf16_access())); }
+
+INTRINSIC(put_char) {
+    add_store(b, check_null(b, call.args[0]), call.args[1], call.args[2], utf16_access());
+    return yield(b, call, NULL);
+}
+
+#define ARRAYS "java/util/Arrays"
+#define LATIN1 "java/lang/StringLatin1"
+#define UTF16 "java/lang/StringUTF16"
+#define CODING "java/lang/StringCoding"
+#define AES "com/sun/crypto/provider/AESCrypt"
+#define BIG_INTEGER "java/math/BigInteger"
+#define LEAF(holder, name, descriptor, function, ...) \
+    { holder, name, descriptor, by_leaf, .leaf = function, .writes = __VA_ARGS__ }
+
+const Intrinsic array_intrinsics[] = {
+    ROW("java/lang/System", "arraycopy", "", array_copy, 0),
+    LEAF("jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", leaf_mismatch, ""),
+    LEAF(ARRAYS, "hashCode", "([B)", leaf_bytes_hash, ""),
+    LEAF(ARRAYS, "hashCode", "([C)", leaf_chars_hash, ""),
+    LEAF(ARRAYS, "hashCode", "([S)", leaf_shorts_hash, ""),
+    LEAF(ARRAYS, "hashCode", "([I)", leaf_ints_hash, ""),
+    LEAF(LATIN1, "equals", "", leaf_bytes_equal, ""),
+    LEAF(LATIN1, "compareTo", "([B[B)", leaf_latin1_compare, ""),
+    LEAF(LATIN1, "hashCode", "", leaf_latin1_hash, ""),
+    LEAF(LATIN1, "indexOfChar", "", leaf_latin1_index_of_char, ""),
+    LEAF(LATIN1, "indexOf", "([BI[BII)", leaf_latin1_index_of, ""),
+    LEAF(LATIN1, "inflate", "([BI[CII)", leaf_inflate, "C"),
+    LEAF(LATIN1, "inflate", "([BI[BII)", leaf_inflate, "B"),
+    LEAF(UTF16, "compress", "([CI[BII)", leaf_compress, "B"),
+    LEAF(UTF16, "compress", "([BI[BII)", leaf_compress, "B"),
+    LEAF(UTF16, "hashCode", "", leaf_utf16_hash, ""),
+    LEAF(UTF16, "compareValues", "", leaf_utf16_compare, ""),
+    LEAF(UTF16, "indexOfCharUnsafe", "", leaf_utf16_index_of_char, ""),
+    LEAF(UTF16, "indexOfUnsafe", "", leaf_utf16_index_of, ""),
+    LEAF(UTF16, "indexOfLatin1Unsafe", "", leaf_utf16_index_of_latin1, ""),
+    LEAF(UTF16, "getChars", "([BII[CI)", leaf_utf16_get_chars, "C"),
+    ROW(UTF16, "getChar", "", get_char, 0),
+    ROW(UTF16, "putChar", "", put_char, 0),
+    LEAF(CODING, "hasNegatives", "", leaf_has_negatives, ""),
+    LEAF(CODING, "implEncodeISOArray", "", leaf_encode_latin1, "B"),
+    LEAF(CODING, "implEncodeAsciiArray", "", leaf_encode_ascii, "B"),
+    LEAF("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "", leaf_encode_latin1, "B"),
+    LEAF("java/util/zip/CRC32", "updateBytes0", "", leaf_crc32, "", &cpu.pclmul),
+    LEAF("java/util/zip/CRC32", "updateByteBuffer0", "", leaf_crc32_at, "", &cpu.pclmul),
+    LEAF("java/util/zip/Adler32", "updateBytes", "", leaf_adler32, "", &cpu.avx2),
+    LEAF("java/util/zip/Adler32", "updateByteBuffer", "", leaf_adler32_at, "", &cpu.avx2),
+    LEAF("java/util/zip/CRC32C", "updateBytes", "", leaf_crc32c, "", &cpu.sse4_2),
+    LEAF("sun/security/provider/SHA2", "implCompress0", "", leaf_sha256, "I", &cpu.sha, {"state", "ROUND_CONSTS"}),
+    LEAF("sun/security/provider/SHA5", "implCompress0", "", leaf_sha512, "J", &cpu.bmi2, {"state", "ROUND_CONSTS"}),
+    LEAF(AES, "implEncryptBlock", "", leaf_aes_encrypt, "B", &cpu.aes, {"K"}),
+    LEAF(AES, "implDecryptBlock", "", leaf_aes_decrypt, "B", &cpu.aes, {"K"}),
+    LEAF("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)", leaf_ghash, "J", &cpu.pclmul),
+    {BIG_INTEGER, "implMultiplyToLen", "", multiply, .leaf = leaf_multiply, .writes = "I"},
+    LEAF(BIG_INTEGER, "implSquareToLen", "", leaf_square, "I"),
+    LEAF(BIG_INTEGER, "implMontgomeryMultiply", "", leaf_montgomery_multiply, "I"),
+    LEAF(BIG_INTEGER, "implMontgomerySquare", "", leaf_montgomery_square, "I"),
+    {0},
+};

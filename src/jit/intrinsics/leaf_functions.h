@@ -1,0 +1,71 @@
+/* C functions that stand in for methods of the JDK. They never collect, throw or block. A case that the Java code
+ * must see, such as a null array or a bad range, makes them return LEAF_DECLINES, having changed nothing. */
+#pragma once
+
+#include "model/object.h"
+
+/* The method's int in its low half, or LEAF_DECLINES, which no int is. */
+typedef int64_t LeafResult;
+#define LEAF_DECLINES INT64_MIN
+
+/* leaf_array_copy.c */
+LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
+/* For two arrays of one primitive type, by log2 of its size. */
+extern LeafResult (*const leaf_copy_primitives[4])(Ref from, int32_t from_index, Ref to, int32_t to_index,
+                                                   int32_t count);
+LeafResult leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t length, int32_t shift);
+int32_t leaf_is_assignable(MetaRef to, MetaRef from);
+
+/* leaf_strings.c: as the methods of StringLatin1, StringUTF16, StringCoding and the ISO-8859-1 encoder. */
+LeafResult leaf_bytes_equal(Ref a, Ref b);
+LeafResult leaf_latin1_compare(Ref a, Ref b);
+LeafResult leaf_utf16_compare(Ref a, Ref b, int32_t a_count, int32_t b_count);
+LeafResult leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end);
+LeafResult leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from);
+LeafResult leaf_utf16_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end);
+LeafResult leaf_utf16_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from);
+LeafResult leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from);
+LeafResult leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index);
+LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count);
+/* The UTF-16 side of these is a char[], or a byte[] with two bytes for each char. */
+LeafResult leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
+LeafResult leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
+LeafResult leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
+LeafResult leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
+
+/* leaf_hash_codes.c */
+LeafResult leaf_latin1_hash(Ref bytes);
+LeafResult leaf_utf16_hash(Ref bytes);
+LeafResult leaf_bytes_hash(Ref array);
+LeafResult leaf_chars_hash(Ref array);
+LeafResult leaf_shorts_hash(Ref array);
+LeafResult leaf_ints_hash(Ref array);
+
+/* leaf_checksums_crypto.c: each needs a feature of the processor. */
+LeafResult leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count);
+LeafResult leaf_crc32_at(int32_t crc, const uint8_t *address, int32_t from, int32_t count);
+LeafResult leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count);
+LeafResult leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count);
+LeafResult leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end);
+LeafResult leaf_sha256(Ref state, Ref round_constants, Ref bytes, int32_t from);
+LeafResult leaf_sha512(Ref state, Ref round_constants, Ref bytes, int32_t from);
+LeafResult leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
+LeafResult leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
+LeafResult leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state, Ref subkey);
+
+/* leaf_big_integers.c */
+LeafResult leaf_multiply(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref z);
+LeafResult leaf_square(Ref x, int32_t words, Ref z, int32_t z_words);
+LeafResult leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t inverse, Ref result);
+LeafResult leaf_montgomery_square(Ref a, Ref n, int32_t words, int64_t inverse, Ref result);
+
+static inline bool range_fits(int32_t index, int32_t count, int32_t length) {
+    return (index | count) >= 0 && count <= length - index;
+}
+
+/* NULL unless the range is in the byte[]. */
+static inline uint8_t *bytes_at(Ref array, int32_t index, int32_t count) {
+    return array && range_fits(index, count, array_length(ref_decode(array)))
+               ? ARRAY_DATA(ref_decode(array), uint8_t) + index
+               : NULL;
+}

@@ -1,0 +1,186 @@
+#include "heap/elements.h"
+#include "jit/intrinsics/leaf_avx2.h"
+#include "jit/intrinsics/leaf_functions.h"
+#include "model/class.h"
+
+#include <emmintrin.h>
+#include <string.h>
+
+#define LANES ((int32_t)sizeof(__m128i))
+
+static uint8_t *bytes_of(Ref array) { return ARRAY_DATA(ref_decode(array), uint8_t); }
+static int32_t length_of(Ref array) { return array_length(ref_decode(array)); }
+static __m128i load(const void *address) { return _mm_loadu_si128(address); }
+
+static uint64_t word_at(const uint8_t *address) {
+    uint64_t word;
+    memcpy(&word, address, sizeof word);
+    return word;
+}
+
+/* The first index below `count` at which they differ, or at least `count`. A byte[] fills whole words. */
+static ALWAYS_INLINE int32_t first_difference(const uint8_t *a, const uint8_t *b, int32_t count) {
+    size_t i = avx2_pays(count) ? avx2_skip_equal(a, b, (size_t)count) : 0;
+    for (; i + LANES <= (size_t)count; i += LANES) {
+        unsigned unequal = 0xffffu ^ (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(load(a + i), load(b + i)));
+        if (unequal) return (int32_t)i + __builtin_ctz(unequal);
+    }
+    for (; i < (size_t)count; i += sizeof(uint64_t)) {
+        uint64_t unequal = word_at(a + i) ^ word_at(b + i);
+        if (unequal) return (int32_t)MIN(i + (size_t)__builtin_ctzll(unequal) / 8, (size_t)count);
+    }
+    return count;
+}
+
+LeafResult leaf_bytes_equal(Ref a, Ref b) {
+    if (UNLIKELY(!a || !b)) return LEAF_DECLINES;
+    return length_of(a) == length_of(b) && first_difference(bytes_of(a), bytes_of(b), length_of(a)) == length_of(a);
+}
+
+LeafResult leaf_latin1_compare(Ref a, Ref b) {
+    if (UNLIKELY(!a || !b)) return LEAF_DECLINES;
+    int32_t count = MIN(length_of(a), length_of(b)), i = first_difference(bytes_of(a), bytes_of(b), count);
+    return i < count ? bytes_of(a)[i] - bytes_of(b)[i] : length_of(a) - length_of(b);
+}
+
+static uint16_t element(const uint8_t *text, int32_t i, int shift) {
+    return shift ? ((const uint16_t *)text)[i] : text[i];
+}
+static bool holds(Ref bytes, int32_t count, int shift) {
+    return bytes && range_fits(0, count, length_of(bytes) >> shift);
+}
+
+LeafResult leaf_utf16_compare(Ref a, Ref b, int32_t a_count, int32_t b_count) {
+    if (UNLIKELY(!holds(a, a_count, 1) || !holds(b, b_count, 1))) return LEAF_DECLINES;
+    int32_t count = MIN(a_count, b_count), i = first_difference(bytes_of(a), bytes_of(b), 2 * count) / 2;
+    return i < count ? element(bytes_of(a), i, 1) - element(bytes_of(b), i, 1) : a_count - b_count;
+}
+
+LeafResult leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
+    if (UNLIKELY(!bytes || (uint32_t)ch > UINT8_MAX || !range_fits(from, end - from, length_of(bytes))))
+        return LEAF_DECLINES;
+    const uint8_t *found = memchr(bytes_of(bytes) + from, ch, (size_t)(end - from));
+    return found ? (int32_t)(found - bytes_of(bytes)) : -1;
+}
+
+static ALWAYS_INLINE __m128i equal_to(const uint8_t *text, int32_t i, uint16_t wanted, int shift) {
+    return shift ? _mm_cmpeq_epi16(load(text + 2 * i), _mm_set1_epi16((short)wanted))
+                 : _mm_cmpeq_epi8(load(text + i), _mm_set1_epi8((char)wanted));
+}
+
+/* The first place from `i` on and below `end` that has these ends, or -1. */
+static ALWAYS_INLINE int32_t find_ends(const uint8_t *text, int32_t i, int32_t end, Ends ends, int shift) {
+    if (i < end && avx2_pays((end - i) << shift)) i += avx2_skip_to_ends(text + (i << shift), end - i, ends, shift);
+    for (; i <= end - (LANES >> shift); i += LANES >> shift) {
+        int found = _mm_movemask_epi8(equal_to(text, i, ends.first, shift) &
+                                      equal_to(text, i + ends.distance, ends.last, shift));
+        if (found) return i + (__builtin_ctz((unsigned)found) >> shift);
+    }
+    for (; i < end; i++)
+        if (element(text, i, shift) == ends.first && element(text, i + ends.distance, shift) == ends.last) return i;
+    return -1;
+}
+
+static ALWAYS_INLINE LeafResult index_of(Ref bytes, int32_t count, int shift, Ref pattern, int32_t pattern_count,
+                                         int pattern_shift, int32_t from) {
+    if (UNLIKELY(!holds(bytes, count, shift) || !holds(pattern, pattern_count, pattern_shift) || !pattern_count ||
+                 from < 0))
+        return LEAF_DECLINES;
+    const uint8_t *text = bytes_of(bytes), *wanted = bytes_of(pattern);
+    Ends ends = {element(wanted, 0, pattern_shift), element(wanted, pattern_count - 1, pattern_shift),
+                 pattern_count - 1};
+    for (int32_t i = from; (i = find_ends(text, i, count - ends.distance, ends, shift)) >= 0; i++) {
+        int32_t k = 1;
+        if (shift == pattern_shift && ends.distance >= LANES)
+            k = memcmp(text + (i << shift), wanted, (size_t)ends.distance << shift) ? 0 : ends.distance;
+        else
+            while (k < ends.distance && element(text, i + k, shift) == element(wanted, k, pattern_shift)) k++;
+        if (k >= ends.distance) return i;
+    }
+    return -1;
+}
+
+LeafResult leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+    return index_of(bytes, count, 0, pattern, pattern_count, 0, from);
+}
+
+LeafResult leaf_utf16_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+    return index_of(bytes, count, 1, pattern, pattern_count, 1, from);
+}
+
+LeafResult leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
+    return index_of(bytes, count, 1, pattern, pattern_count, 0, from);
+}
+
+LeafResult leaf_utf16_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
+    if (UNLIKELY(!holds(bytes, end, 1) || from < 0)) return LEAF_DECLINES;
+    return ch == (uint16_t)ch ? find_ends(bytes_of(bytes), from, end, (Ends){(uint16_t)ch, (uint16_t)ch, 0}, 1) : -1;
+}
+
+LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
+    if (UNLIKELY(!bytes || !range_fits(from, count, length_of(bytes)))) return LEAF_DECLINES;
+    const uint8_t *p = bytes_of(bytes) + from;
+    int32_t skipped = avx2_pays(count) ? avx2_skip_ascii(p, count) : 0;
+    for (p += skipped, count -= skipped; count >= LANES; p += LANES, count -= LANES)
+        if (_mm_movemask_epi8(load(p))) return true;
+    uint8_t all = 0;
+    while (count--) all |= *p++;
+    return all >> 7;
+}
+
+/* NULL if the range is not in the array. */
+static ALWAYS_INLINE uint16_t *chars_at(Ref array, int32_t index, int32_t count) {
+    int shift = array ? object_class(ref_decode(array))->element_shift : 0;
+    if (!array || !range_fits(index, count, length_of(array) >> (1 - shift))) return NULL;
+    return (uint16_t *)((char *)ref_decode(array) + array_base(shift)) + index;
+}
+
+LeafResult leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+    const uint8_t *bytes = bytes_at(from, from_index, count);
+    uint16_t *chars = chars_at(to, to_index, count);
+    if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
+    int32_t i = avx2_pays(count) ? avx2_inflate(bytes, chars, count) : 0;
+    for (; i <= count - LANES / 2; i += LANES / 2)
+        _mm_storeu_si128((__m128i *)(chars + i),
+                         _mm_unpacklo_epi8(_mm_loadl_epi64((const __m128i *)(bytes + i)), _mm_setzero_si128()));
+    for (; i < count; i++) chars[i] = bytes[i];
+    return 0;
+}
+
+LeafResult leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index) {
+    if (start >= end) return 0;
+    const uint16_t *source = chars_at(from, start, end - start);
+    uint16_t *target = chars_at(to, to_index, end - start);
+    if (UNLIKELY(!source || !target)) return LEAF_DECLINES;
+    elements_copy(target, source, (size_t)(end - start) * sizeof *target);
+    return 0;
+}
+
+/* Copies chars up to the first that is above `highest`, and returns how many that were. */
+static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
+                                        uint16_t highest) {
+    const uint16_t *chars = chars_at(from, from_index, count);
+    uint8_t *bytes = bytes_at(to, to_index, count);
+    if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
+    int32_t i = avx2_pays(count) ? avx2_deflate(chars, bytes, count, highest) : 0;
+    for (; i <= count - LANES / 2; i += LANES / 2) {
+        __m128i eight = load(chars + i), excess = _mm_and_si128(eight, _mm_set1_epi16((short)~highest));
+        if (_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())) != 0xffff) break;
+        _mm_storel_epi64((__m128i *)(bytes + i), _mm_packus_epi16(eight, eight));
+    }
+    for (uint16_t ch; i < count && (ch = LOAD_RELAXED(chars[i])) <= highest; i++) bytes[i] = (uint8_t)ch;
+    return i;
+}
+
+LeafResult leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+    return deflate(from, from_index, to, to_index, count, UINT8_MAX);
+}
+
+LeafResult leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+    return deflate(from, from_index, to, to_index, count, INT8_MAX);
+}
+
+LeafResult leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+    LeafResult copied = leaf_encode_latin1(from, from_index, to, to_index, count);
+    return copied == count || copied == LEAF_DECLINES ? copied : 0;
+}

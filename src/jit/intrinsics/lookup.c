@@ -1,0 +1,68 @@
+/* Finding a method's intrinsic. */
+#include "jit/intrinsics/intrinsics.h"
+
+#include "base/flags.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef VECTOR(const Intrinsic *) Namesakes;
+
+static Table by_name; /* Symbol to Namesakes. Only the compiler's thread uses it. */
+
+static void print_row(const char *event, const Intrinsic *row) {
+    if (flags.PrintIntrinsics)
+        dprintf(STDOUT_FILENO, "intrinsic %s: %s.%s%s\n", event, row->holder, row->name, row->descriptor);
+}
+
+static void index_intrinsics(const Intrinsic *row) {
+    for (; row->name; row++) {
+        if (row->feature && !*row->feature) continue;
+        Symbol *name = symbol_permanent(row->name);
+        Namesakes *namesakes = table_get(&by_name, name);
+        if (!namesakes) table_put(&by_name, name, namesakes = os_allocate(sizeof *namesakes));
+        VECTOR_PUSH(namesakes, row);
+        print_row("known", row);
+    }
+}
+
+static const Intrinsic *find_intrinsic(const Method *method) {
+    if (method->holder->loader != boot_loader || method->is_rewritten) return NULL;
+    if (!by_name.count) {
+        index_intrinsics(number_intrinsics);
+        index_intrinsics(object_intrinsics);
+        index_intrinsics(array_intrinsics);
+    }
+    const Namesakes *namesakes = table_get(&by_name, method->name);
+    for (uint32_t i = 0; namesakes && i < namesakes->count; i++) {
+        const Intrinsic *row = namesakes->items[i];
+        if (!strcmp(row->holder, method->holder->name->text) &&
+            !strncmp(row->descriptor, method->descriptor->text, strlen(row->descriptor)))
+            return row;
+    }
+    return NULL;
+}
+
+bool has_intrinsic(const Method *method) { return find_intrinsic(method) != NULL; }
+
+bool build_intrinsic(Builder *b, Call call) {
+    if (is_unsafe_accessor(call.method)) return build_unsafe_access(b, call);
+    const Intrinsic *row = find_intrinsic(call.method);
+    if (row && call.method->kind == METHOD_BYTECODE) assume_version(b->c, call.method->holder);
+    if (!row || !row->build(b, call, row)) return false;
+    print_row("used", row);
+    return true;
+}
+
+Node *add_leaf(Builder *b, Type type, Leaf leaf, int count, Node *const *args) {
+    Node *node = node_new(b->g, IR_CALL_LEAF, type, (uint32_t)count, args);
+    node->leaf = leaf;
+    return add(b, node);
+}
+
+void call_unless(Builder *b, Call call, Test test, float probability) {
+    b->scope->is_forked = true;
+    Edge holds = fork_path(b, test_not(test), 1 - probability);
+    if (!b->is_dead) call_plainly(b, call);
+    resume(b, holds);
+}

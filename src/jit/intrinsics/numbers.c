@@ -1,0 +1,101 @@
+/* Math, and the bit operations of the boxes. */
+#include "arch/cpu.h"
+#include "jit/intrinsics/intrinsics.h"
+#include "runtime/math_functions.h"
+
+/* The variant is the Op. */
+INTRINSIC(operation) {
+    return yield(b, call, add(b, node_new(b->g, self->variant, call.result_type, (uint32_t)call.count, call.args)));
+}
+
+INTRINSIC(rounding) {
+    return yield(b, call, add_with_bits(b, NODE(b->g, IR_ROUND, TYPE_DOUBLE, call.args[0]), self->variant));
+}
+
+/* The variant says whether it is the larger. */
+INTRINSIC(extreme) {
+    Node **args = call.args;
+    return yield(b, call,
+                 add_select(b, (Test){TEST_LT, false, args[0], args[1]}, args[self->variant], args[!self->variant]));
+}
+
+INTRINSIC(absolute) {
+    Node *value = call.args[0];
+    if (type_is_float(value->type)) return yield(b, call, ADD(b, IR_ABS, value->type, value));
+    Test is_negative = {TEST_LT, false, value, constant(b->g, value->type, 0)};
+    return yield(b, call, add_select(b, is_negative, ADD(b, IR_NEG, value->type, value), value));
+}
+
+INTRINSIC(math_function) {
+    return yield(b, call, add_leaf(b, TYPE_DOUBLE, (Leaf){self->leaf, 0}, call.count, call.args));
+}
+
+INTRINSIC(power) {
+    bool is_square = is_constant(call.args[1]) && call.args[1]->bits == (Slot){.d = 2}.l;
+    return is_square ? yield(b, call, ADD(b, IR_MUL, TYPE_DOUBLE, call.args[0], call.args[0]))
+                     : math_function(b, call, self);
+}
+
+/* The JDK's own function, so that both engines give the same bits. It uses neither its JNIEnv nor its class. */
+INTRINSIC(strict_math) {
+    const void *function =
+        call.method->kind == METHOD_NATIVE && !call.method->is_builtin ? LOAD_ACQUIRE(call.method->native) : NULL;
+    return function && yield(b, call, add_leaf(b, TYPE_DOUBLE, (Leaf){function, 0}, call.count, call.args));
+}
+
+/* Preconditions.checkIndex: a range check that the rest of the compiler understands. */
+INTRINSIC(check_index_range) {
+    if (has_trapped(b, TRAP_INTRINSIC)) return false;
+    Node *length = guard(b, (Test){TEST_LT, true, call.args[1], constant_int(b->g, 0)}, call.args[1], TRAP_INTRINSIC);
+    return yield(b, call, guard(b, (Test){TEST_BELOW, false, call.args[0], length}, call.args[0], TRAP_INTRINSIC));
+}
+
+#define MATH "java/lang/Math"
+#define STRICT_MATH "java/lang/StrictMath"
+#define BIT_OPERATIONS(holder)                                                  \
+    ROW(holder, "numberOfLeadingZeros", "", operation, IR_LEADING_ZEROS),       \
+        ROW(holder, "numberOfTrailingZeros", "", operation, IR_TRAILING_ZEROS), \
+        ROW_IF(cpu.popcnt, holder, "bitCount", operation, IR_BIT_COUNT),        \
+        ROW(holder, "reverseBytes", "", operation, IR_REVERSE_BYTES),           \
+        ROW(holder, "rotateLeft", "", operation, IR_ROTATE)
+#define FROM_C_LIBRARY(name) {MATH, #name, "(D)D", math_function, .leaf = math_##name},
+#define STRICT(name) ROW(STRICT_MATH, name, "", strict_math, 0)
+
+const Intrinsic number_intrinsics[] = {
+    ROW(MATH, "sqrt", "", operation, IR_SQRT),
+    ROW(STRICT_MATH, "sqrt", "", operation, IR_SQRT),
+    ROW_IF(cpu.fma, MATH, "fma", operation, IR_FMA),
+    ROW(MATH, "multiplyHigh", "", operation, IR_MULTIPLY_HIGH),
+    ROW_IF(cpu.sse4_1, MATH, "rint", rounding, ROUND_NEAREST),
+    ROW_IF(cpu.sse4_1, MATH, "floor", rounding, ROUND_DOWN),
+    ROW_IF(cpu.sse4_1, MATH, "ceil", rounding, ROUND_UP),
+    ROW(MATH, "min", "(II", extreme, false),
+    ROW(MATH, "min", "(JJ", extreme, false),
+    ROW(MATH, "max", "(II", extreme, true),
+    ROW(MATH, "max", "(JJ", extreme, true),
+    ROW(MATH, "abs", "", absolute, 0),
+    {MATH, "pow", "(DD)D", power, .leaf = math_pow},
+    STRICT("sin"),
+    STRICT("cos"),
+    STRICT("tan"),
+    STRICT("asin"),
+    STRICT("acos"),
+    STRICT("atan"),
+    STRICT("atan2"),
+    STRICT("log"),
+    STRICT("log10"),
+    STRICT("log1p"),
+    STRICT("expm1"),
+    STRICT("sinh"),
+    STRICT("cosh"),
+    STRICT("tanh"),
+    BIT_OPERATIONS("java/lang/Integer"),
+    BIT_OPERATIONS("java/lang/Long"),
+    ROW("java/lang/Float", "floatToRawIntBits", "", operation, IR_REINTERPRET),
+    ROW("java/lang/Float", "intBitsToFloat", "", operation, IR_REINTERPRET),
+    ROW("java/lang/Double", "doubleToRawLongBits", "", operation, IR_REINTERPRET),
+    ROW("java/lang/Double", "longBitsToDouble", "", operation, IR_REINTERPRET),
+    ROW("jdk/internal/util/Preconditions", "checkIndex", "(II", check_index_range, 0),
+    UNARY_MATH_FUNCTIONS(FROM_C_LIBRARY) /* Each with its comma. */
+    {0},
+};

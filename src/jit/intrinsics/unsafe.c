@@ -1,0 +1,95 @@
+/* Unsafe's accessors. Their arguments are the Unsafe, an object or null, an offset, and then the values. */
+#include "classfile/descriptor.h"
+#include "jit/intrinsics/intrinsics.h"
+#include "model/well_known.h"
+
+#include <string.h>
+
+typedef enum { GET, PUT, COMPARE_AND_STORE, COMPARE_AND_EXCHANGE, GET_AND_SET, GET_AND_ADD } Verb;
+typedef enum { PLAIN, ORDERED, SEQUENTIAL } Ordering;
+
+typedef struct {
+    Verb verb;
+    char letter;
+    Ordering ordering;
+} Accessor;
+
+/* Steps over the first of the words that `*text` starts with, and returns its index; -1 if there is none. */
+static int take_word(const char **text, const char *const *words) {
+    for (int i = 0; words[i]; i++) {
+        if (strncmp(*text, words[i], strlen(words[i])) != 0) continue;
+        *text += strlen(words[i]);
+        return i;
+    }
+    return -1;
+}
+
+static bool parse_accessor(const Method *method, Accessor *accessor) {
+    static const char *const verbs[] = {"getAndSet",         "getAndAdd",          "get", "put", "compareAndSet",
+                                        "weakCompareAndSet", "compareAndExchange", NULL};
+    static const Verb meanings[] = {GET_AND_SET,       GET_AND_ADD,         GET, PUT, COMPARE_AND_STORE,
+                                    COMPARE_AND_STORE, COMPARE_AND_EXCHANGE};
+    static const char *const types[] = {"Reference", "Int", "Long", "Byte", "Short", "Char", "Float", "Double", NULL};
+    static const char *const modes[] = {"Plain", "Unaligned", "Opaque", "Acquire", "Release", "Volatile", NULL};
+    const char *name = method->name->text, *descriptor = method->descriptor->text;
+    int verb = take_word(&name, verbs), type = take_word(&name, types), mode = take_word(&name, modes);
+    if (verb < 0 || type < 0 || *name || take_word(&descriptor, (const char *[]){"(Ljava/lang/Object;J", NULL}) < 0)
+        return false;
+    *accessor = (Accessor){meanings[verb], "LIJBSCFD"[type], mode < 2 ? PLAIN : mode < 5 ? ORDERED : SEQUENTIAL};
+    if (strstr(descriptor, "Z)")) return false; /* It has a byte order. */
+    return accessor->verb <= PUT || type < 3;
+}
+
+bool is_unsafe_accessor(const Method *method) {
+    Accessor accessor;
+    return method->holder->name == SYMBOL("jdk/internal/misc/Unsafe") && method->holder->loader == boot_loader &&
+           parse_accessor(method, &accessor);
+}
+
+static uint8_t alias_in(const Node *base, Accessor accessor) {
+    if (accessor.ordering != PLAIN || !element_letter(base) || !base->stamp.non_null) return ALIAS_UNKNOWN;
+    return alias_of_elements(element_letter(base));
+}
+
+/* Memory outside the heap may fault, which the interpreter's builtin turns into an InternalError. */
+static Node *add_access(Builder *b, Op op, Type type, Call call, Accessor accessor, Node *value, Node *expected) {
+    Node *base = call.args[1];
+    Node *node = node_new(b->g, op, type, 2u + (value != NULL) + (expected != NULL),
+                          (Node *[]){base, call.args[2], value, expected});
+    node->access = (Access){.alias = alias_in(base, accessor), .letter = accessor.letter};
+    if (type) node->stamp = stamp_of_letter(accessor.letter);
+    if (!base->stamp.non_null && accessor.letter != 'L') {
+        node->state = checkpoint(b);
+        node->place = place_of(b, b->scope);
+        node->reason = TRAP_INTERPRET;
+    }
+    /* The field might be a referent. */
+    node->is_weak = op == IR_LOAD && type == TYPE_REF && !(base->stamp.type && class_is_array(base->stamp.type));
+    return op == IR_LOAD ? add(b, node) : add_effect(b, node);
+}
+
+bool build_unsafe_access(Builder *b, Call call) {
+    Accessor accessor;
+    parse_accessor(call.method, &accessor);
+    Type type = type_of_letter(accessor.letter);
+    Node *result = NULL;
+    switch (accessor.verb) {
+    case GET:
+        result = add_access(b, IR_LOAD, type, call, accessor, NULL, NULL);
+        if (accessor.ordering != PLAIN) add_fence(b, FENCE_COMPILER);
+        break;
+    case PUT:
+        add_access(b, IR_STORE, TYPE_VOID, call, accessor, narrow(b, accessor.letter, call.args[3]), NULL);
+        if (accessor.ordering == SEQUENTIAL) add_fence(b, FENCE_FULL);
+        break;
+    case COMPARE_AND_STORE:
+    case COMPARE_AND_EXCHANGE:
+        result = add_access(b, IR_COMPARE_EXCHANGE, type, call, accessor, call.args[4], call.args[3]);
+        if (accessor.verb == COMPARE_AND_STORE) result = add_boolean(b, (Test){TEST_EQ, false, result, call.args[3]});
+        break;
+    default:
+        result = add_access(b, accessor.verb == GET_AND_SET ? IR_EXCHANGE : IR_FETCH_ADD, type, call, accessor,
+                            call.args[3], NULL);
+    }
+    return yield(b, call, result);
+}
