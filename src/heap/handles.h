@@ -1,7 +1,7 @@
 /* Handles: how C code keeps a Java reference while the collector moves it.
  *
- * - A raw Object * is valid until the next call marked MAY_GC or MAY_THROW. A function keeps its own Object *
- *   parameters alive for its own use; its caller must not use them again.
+ * - A raw Object * is valid until the next call that may collect: see MAY_GC in base/base.h. A function keeps its own
+ *   Object * parameters alive for its own use; its caller must not use them again.
  * - A Handle is valid until its HANDLE_SCOPE ends, by whichever exit. JNI local references are handles too.
  * - Only the owning thread pushes and pops; the collector rewrites the slots while that thread is stopped. */
 #pragma once
