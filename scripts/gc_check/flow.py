@@ -22,6 +22,7 @@ State = frozenset[tuple[Path, str]]
 UNREACHABLE: State = frozenset()
 ENTRY: Path = ("",)  # Held from the start like a reference, so it tells whether any call has collected.
 RAW_TYPE = re.compile(r"(struct )?Object \*|Ref")
+DATA_POINTER = re.compile(r"(void|char|u?int\d+_t|Ref) \*")  # Made from a reference, it may point into the object.
 UNLESS = " unless "
 CASTS = ("ImplicitCastExpr", "CStyleCastExpr")
 
@@ -76,7 +77,7 @@ class Flow:
             (field.name, *part)
             for field in fields
             if "GC_SAFE" not in own_marks(field)
-            for part in self.raw_parts(field.type)
+            for part in self.raw_parts(field.type.replace("Object **", "Object *"))  # The items of a vector.
         ]
 
     def path(self, node: Node) -> Path | None:
@@ -151,23 +152,21 @@ class Flow:
 
     def call(self, node: Node) -> bool:
         callee = self.marks.named(node.children[0])
-        self.unordered(node, node.children)
+        has_raw_argument = any(self.unordered(node, node.children))
         before = self.state
         self.invoke(callee, self.marks.value_collects(node.children[0]))
         self.if_succeeded = before if callee and "MAY_GC_ON_FAILURE" in own_marks(callee) else None
-        for argument in map(Node.bare, node.children[1:]):
+        for argument in map(Node.bare, node.children[1:]):  # A callee may write through an address that it gets.
             is_address = argument.kind == "UnaryOperator" and argument.operator == "&"
-            if is_address and (path := self.path(argument.children[0])) and self.is_result(argument.children[0]):
+            if is_address and (path := self.path(argument.children[0])):
                 self.fill(path, argument.children[0].type)
                 if self.if_succeeded:
                     kept = {held for held in self.if_succeeded if not overlap(held[0], path)}
                     self.if_succeeded = frozenset(kept | {held for held in self.state if overlap(held[0], path)})
         known = self.callee_returns_raw(callee) if callee else None
+        if known is None and has_raw_argument and DATA_POINTER.fullmatch(node.type):
+            return not any(argument.type == "Arena *" for argument in node.children)  # Or else it is a copy.
         return bool(RAW_TYPE.fullmatch(node.type) or (self.raw_parts(node.type) if known is None else known))
-
-    def is_result(self, place: Node) -> bool:
-        """A callee that gets the address of a lone reference or slot is taken to write it."""
-        return place.type == "Slot" or bool(RAW_TYPE.fullmatch(place.type))
 
     def cast(self, node: Node) -> bool:
         operand = node.children[0]
@@ -270,7 +269,7 @@ class Flow:
                 self.assign(path, first.type, results[1])
             return results[1]
         if path and operator == "&":
-            if not self.is_result(first):
+            if first.type != "Slot" and not RAW_TYPE.fullmatch(first.type):  # Those are only written.
                 self.read(path, node)
             return False
         if path:
