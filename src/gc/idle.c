@@ -21,8 +21,9 @@
 #define WORTH_WATCHING_BYTES (24 * MB)
 #define WORTH_COLLECTING_BYTES (16 * MB)
 #define QUIET_BYTES_PER_SECOND (4 * MB)
-#define WORK_NANOS_PER_PERIOD (20 * NANOS_PER_MILLI) /* Of processor time, on average. */
-#define MOST_PATIENCE 8                              /* Periods. */
+#define QUIET_NANOS_PER_SECOND (20 * NANOS_PER_MILLI) /* Of processor time. Either of the two will do. */
+#define WORK_NANOS_PER_PERIOD (20 * NANOS_PER_MILLI)  /* Of processor time, on average. */
+#define MOST_PATIENCE 8                               /* Periods. */
 #define STACK_BYTES (256 * KB)
 
 typedef struct {
@@ -127,12 +128,14 @@ static void watch(Thread *t, UNUSED void *argument) {
     Activity now = measure_activity(t);
     for (int64_t period = 0;; period++) {
         size_t quiet_end = now.allocated_bytes + (size_t)flags.IdleCollectionSeconds * QUIET_BYTES_PER_SECOND;
+        int64_t quiet_nanos = processor_nanos_of_process() + flags.IdleCollectionSeconds * QUIET_NANOS_PER_SECOND;
         sleep_for_a_period(t);
         limit_follow(t);
         now = measure_activity(t);
         size_t held = held_bytes();
         settled = MIN(settled, held);
-        if (now.allocated_bytes > quiet_end || held < WORTH_WATCHING_BYTES) continue;
+        bool is_quiet = now.allocated_bytes <= quiet_end || processor_nanos_of_process() <= quiet_nanos;
+        if (!is_quiet || held < WORTH_WATCHING_BYTES) continue;
         if (held > settled + MAX(settled / 4, WORTH_COLLECTING_BYTES) || is_due(&collecting, period, now)) {
             perform(t, &collecting, period, now);
             perform(t, &trimming, period, now);
