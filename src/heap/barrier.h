@@ -13,8 +13,10 @@
 #define CARD_CLEAN 0 /* So that an untouched page of the table is clean. */
 #define CARD_DIRTY 1
 
-/* One byte for each 512 bytes of the first 32 GB. It lies below 2 GB. A store dirties the card of the slot itself. */
+/* One byte for each 512 bytes of the first 32 GB. A store dirties the card of the slot itself. */
 extern uint8_t *card_table;
+/* It is below 2 GB, where an instruction can name it, unless the host has taken its place. */
+static inline bool card_table_is_near(void) { return (uintptr_t)card_table <= INT32_MAX; }
 
 #define SNAPSHOT_CARD 0 /* No object has this card. It is set during a concurrent marking. */
 

@@ -14,6 +14,7 @@
 #include "heap/barrier.h"
 #include "heap/handles.h"
 #include "model/well_known.h"
+#include "thread/host_stacks.h"
 #include "thread/safepoint.h"
 
 #include <jni.h>
@@ -35,7 +36,8 @@ static inline void vm_entry_end(Thread *const *t) { safe_region_enter(*t); }
  * caller's local references. So make a result with jni_local outside any HANDLE_SCOPE. */
 #define VM_ENTRY(env)      \
     STANDARD_FLOAT_MODE(); \
-    VM_ACCESS_ENTRY(env)
+    VM_ACCESS_ENTRY(env);  \
+    HOST_STACK_SCOPE(t)
 
 /* The same in the caller's floating-point mode, which is quicker. For a function that only moves data: it must not
  * compute with floats, allocate in the heap, throw or call Java. */

@@ -98,6 +98,8 @@ struct Thread {
     uint32_t tlab_bytes;    /* The size of its latest TLAB; 0 if it has had none since the last collection. */
     struct SnapshotBuffer *snapshot_buffer; /* See heap/snapshot.h. */
 
+    uint8_t *card_table; /* For compiled code, where no instruction can name it: see heap/barrier.h. */
+
     Thread *previous;
     int32_t native_id;            /* The kernel's. */
     uint32_t signals;             /* The futex on which it blocks: see runtime/park.h. */

@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "heap/allocate.h"
+#include "heap/barrier.h"
 #include "heap/handles.h"
 #include "thread/host_stacks.h"
 #include "thread/safepoint.h"
@@ -77,6 +78,7 @@ Thread *thread_create(size_t stack_bytes) {
     if (!side_stack) return NULL;
     Thread *t = record_take();
     t->jni_functions = thread_jni_functions;
+    t->card_table = card_table;
     t->state = THREAD_SAFE;
     t->stack_bytes = stack_bytes;
     t->side_stack = side_stack;

@@ -100,7 +100,7 @@ static const char *enter_process(void) {
     print_requested_lists();
     faults_install_handlers();
     Thread *t = thread_attach(0);
-    if (!t) return "There is no memory for the main thread's stack.";
+    if (!t) return "The calling thread has less than 104 KB of stack left, or there is no memory for its Java stack.";
     return native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home) ?: agents_load(t);
 }
 

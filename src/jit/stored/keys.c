@@ -17,8 +17,12 @@ void stored_start(void) {
     if (flags.CompileAtOnce || flags.DeoptimizeAtRandom || flags.DisablePasses || flags.PrintIR || flags.VerifyIR ||
         flags_given.CompileFirst || flags_given.CompileLast)
         return;
-    uint64_t parts[] = {(uintptr_t)card_table,    barrier_has_snapshot,    flags.TieredStopAtLevel > 1,
-                        known.Class->fingerprint, compile_commands_hash(), hash_content(0, &offsets, sizeof offsets)};
+    uint64_t parts[] = {card_table_is_near() ? (uintptr_t)card_table : 0,
+                        barrier_has_snapshot,
+                        flags.TieredStopAtLevel > 1,
+                        known.Class->fingerprint,
+                        compile_commands_hash(),
+                        hash_content(0, &offsets, sizeof offsets)};
     STORE_RELEASE(setting, hash_content(hash_content(0, &cpu, sizeof cpu), parts, sizeof parts) | 1);
 }
 

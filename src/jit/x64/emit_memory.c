@@ -37,7 +37,9 @@ static void emit_snapshot_barrier(Emitter *e, const Node *node, AddressParts par
     if (!barrier_has_snapshot) return;
     SlowPath *path = slow_path(e, node, keep_alive);
     path->first = parts.base, path->second = parts.index, path->result = loaded;
-    asm_immediate(e->a, BYTE, X_CMP, at_address(&card_table[SNAPSHOT_CARD]), 0);
+    if (!card_table_is_near()) asm_load(e->a, QWORD, RAX, THREAD_FIELD(card_table));
+    Operand card = card_table_is_near() ? at_address(&card_table[SNAPSHOT_CARD]) : at(RAX, SNAPSHOT_CARD);
+    asm_immediate(e->a, BYTE, X_CMP, card, 0);
     asm_jump(e->a, CC_NE, path->entry);
     asm_bind(e->a, &path->exit);
 }
@@ -45,7 +47,8 @@ static void emit_snapshot_barrier(Emitter *e, const Node *node, AddressParts par
 static void emit_card_mark(Emitter *e, Operand slot) {
     asm_op(e->a, QWORD, X_LEA, RAX, slot);
     asm_shift(e->a, QWORD, SHIFT_SHR, RAX, CARD_SHIFT);
-    asm_immediate(e->a, BYTE, X_STORE, at(RAX, (int32_t)(intptr_t)card_table), CARD_DIRTY);
+    if (!card_table_is_near()) asm_op(e->a, QWORD, X_ADD, RAX, THREAD_FIELD(card_table));
+    asm_immediate(e->a, BYTE, X_STORE, at(RAX, card_table_is_near() ? (int32_t)(intptr_t)card_table : 0), CARD_DIRTY);
 }
 
 static void emit_load(Emitter *e, Node *node) {
