@@ -90,6 +90,10 @@ class Tree:
             parents.append((depth, node))
         return self.nodes.setdefault(offset, parents[0][1])
 
+    def depth_at(self, offset: int) -> int:
+        start = self.dump.rfind("\n", 0, offset)
+        return self.dump.index("-", start) - start
+
     def declaration(self, node_id: str) -> Node | None:
         return self.node_at(self.offsets[node_id]) if node_id in self.offsets else None
 
@@ -103,11 +107,14 @@ class Tree:
 
     def fields(self, type_name: str) -> list[Node]:
         """Of a struct or union; none for any other type."""
-        if unnamed := re.search(r"\((?:unnamed|anonymous) .*:(\d+):\d+\)$", type_name):
-            records = (
-                self.node_at(found.start()) for found in re.finditer(r"-RecordDecl .* (struct|union) def", self.dump)
-            )
-            return next((each.all("FieldDecl") for each in records if self.place(each)[1] == int(unnamed[1])), [])
+        if unnamed := re.search(r" at /[^)]*\)$", type_name):
+            # The record is the latest one before the declaration that first names it, and is indented as far.
+            offset = self.dump.index(unnamed[0])
+            depth = self.depth_at(offset)
+            while offset >= 0:
+                offset = self.dump.rfind("-RecordDecl ", 0, offset)
+                if offset >= 0 and self.depth_at(offset) == depth:
+                    return self.node_at(offset).all("FieldDecl")
         node = self.named_type(type_name)
         if node and node.kind == "TypedefDecl":
             if "*" in node.type:
