@@ -48,7 +48,7 @@ static int unused_versions(MethodBody *body, int32_t osr_bci) {
     return versions ? versions & ~LOAD_RELAXED(*used_versions(body, osr_bci)) : 0;
 }
 
-static bool install(Thread *t, MethodBody *body, int32_t osr_bci, int version) {
+MAY_GC static bool install(Thread *t, MethodBody *body, int32_t osr_bci, int version) {
     if (has_security_manager()) return false; /* A sandboxed class might forge its fingerprint. */
     int64_t start = os_nanos();
     transitions_generate_stubs();
@@ -63,7 +63,7 @@ static bool install(Thread *t, MethodBody *body, int32_t osr_bci, int version) {
     return true;
 }
 
-static bool install_best(Thread *t, MethodBody *body, int32_t osr_bci, int versions) {
+MAY_GC static bool install_best(Thread *t, MethodBody *body, int32_t osr_bci, int versions) {
     for (int version = VERSION_COUNT; version-- && !exception_is_pending(t);)
         if (versions >> version & 1 && install(t, body, osr_bci, version)) return true;
     return false;

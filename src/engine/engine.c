@@ -23,7 +23,7 @@ static void drop_dead_code(void) {
     drop_invalid_code();
 }
 
-static void evict_code(Thread *t) { code_sweep(t, EVICT_ALL); }
+MAY_GC static void evict_code(Thread *t) { code_sweep(t, EVICT_ALL); }
 
 const char *engine_initialize(void) {
     if (!flags.UseCompiler || !flags.TieredStopAtLevel) return NULL;

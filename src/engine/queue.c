@@ -144,7 +144,7 @@ MAY_GC static void await_work(Thread *t) {
     safe_region_leave(t);
 }
 
-static void serve(Thread *t, UNUSED void *argument) {
+MAY_GC static void serve(Thread *t, UNUSED void *argument) {
     transitions_generate_stubs();
     for (;;) {
         await_work(t);
@@ -158,7 +158,7 @@ static void serve(Thread *t, UNUSED void *argument) {
 }
 
 /* With the lock, which it releases. */
-static void rouse_thread(void) {
+MAY_GC static void rouse_thread(void) {
     if (queue.is_idle) condition_broadcast(&queue.has_work);
     queue.is_idle = false;
     bool must_start = queue.thread == NOT_STARTED || (queue.thread == REFUSED && os_nanos() >= queue.respawn_nanos);

@@ -38,7 +38,7 @@ int64_t stale_profiles_nanos_left(void) {
 }
 
 /* The profiling code of the outermost method counts for the small ones that it inlines. */
-static void profile_afresh(const Code *code) {
+MAY_GC static void profile_afresh(const Code *code) {
     for (uint32_t i = 0; i <= code->position_count; i++) {
         MethodBody *body = i < code->position_count ? meta_pointer(code->positions[i].body) : code->body;
         if (!profile_discard_stored(body)) continue;
@@ -51,7 +51,7 @@ static void profile_afresh(const Code *code) {
 }
 
 /* A frame that stays in a loop moves on by way of the interpreter, once the method has other code. */
-static void sample(const CompiledFrame *frame) {
+MAY_GC static void sample(const CompiledFrame *frame) {
     Code *code = frame->code;
     if (!code->has_old_profile || code->state == CODE_INVALID) return; /* Its methods may have been unloaded. */
     if (code->samples < SAMPLES_TO_PROFILE) {
@@ -67,7 +67,7 @@ static void sample(const CompiledFrame *frame) {
 }
 
 /* A thread that a prologue has stopped counts for the caller, which could have inlined that method. */
-static void sample_thread(const Thread *thread) {
+MAY_GC static void sample_thread(const Thread *thread) {
     const Frame *run = thread->frame;
     if (run && run->kind == FRAME_NATIVE && run->native->kind == METHOD_BYTECODE) run = run->caller;
     CompiledFrame frame;

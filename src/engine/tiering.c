@@ -56,7 +56,7 @@ static void start_slice(CompileHistory *history, int64_t ration) {
 }
 
 /* Returns false if the code has had all its heat. */
-static bool start_next_slice(Thread *t, const Code *code) {
+MAY_GC static bool start_next_slice(Thread *t, const Code *code) {
     CompileHistory *history = code->body->history;
     if (code->mode != MODE_BASELINE || history->countdown_reserve <= 0) return false;
     start_slice(history, SLICE_GROWTH * (int64_t)(baseline_countdown() - history->countdown_reserve));

@@ -32,7 +32,7 @@ typedef struct {
 } Activity;
 
 typedef struct {
-    void (*run)(Thread *t);
+    MAY_GC void (*run)(Thread *t);
     int64_t nanos_per_period;
     Activity seen; /* Before its latest run. */
     int64_t next_period;
@@ -63,7 +63,7 @@ static bool has_garbage_to_evacuate(void) {
 }
 
 /* A request may come at any moment, so a concurrent collector keeps its pauses short even now. */
-static void collect_concurrently(Thread *t) {
+MAY_GC static void collect_concurrently(Thread *t) {
     for (bool has_marked = false;;) {
         safepoint_begin(t);
         bool has_mixed = has_garbage_to_evacuate() && !collector->collect_young(GC_IDLE);
@@ -83,7 +83,7 @@ static bool should_compact(void) {
 }
 
 /* The cycle may find that little lives, and leave it scattered over all the regions. */
-static void collect(Thread *t) {
+MAY_GC static void collect(Thread *t) {
     if (!should_compact()) collect_concurrently(t);
     safepoint_begin(t);
     sizing_after_idleness();
@@ -93,7 +93,7 @@ static void collect(Thread *t) {
     safepoint_end(t);
 }
 
-static void trim(Thread *t) {
+MAY_GC static void trim(Thread *t) {
     threads_trim_stacks(t);
     await_cleaners(t, false);
 }
@@ -121,7 +121,7 @@ MAY_GC static void sleep_for_a_period(Thread *t) {
 }
 
 /* Memory that has grown well past where the last collection left it is worth another at once. */
-static void watch(Thread *t, UNUSED void *argument) {
+MAY_GC static void watch(Thread *t, UNUSED void *argument) {
     Chore collecting = {collect, WORK_NANOS_PER_PERIOD, .patience = 1};
     Chore trimming = {trim, WORK_NANOS_PER_PERIOD / 4, .patience = 1};
     size_t settled = 0;

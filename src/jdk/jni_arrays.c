@@ -26,7 +26,7 @@ jobjectArray jni_NewObjectArray(JNIEnv *env, jsize length, jclass element, jobje
     return local_new(t, array);
 }
 
-static MAY_THROW bool check_index(Thread *t, const Object *array, jsize index) {
+static MAY_THROW MAY_GC_ON_FAILURE bool check_index(Thread *t, const Object *array, jsize index) {
     return (index >= 0 && index < array_length(array)) || throw_array_index(t, index, array_length(array));
 }
 
@@ -37,7 +37,7 @@ jobject jni_GetObjectArrayElement(JNIEnv *env, jobjectArray reference, jsize ind
     return local_new(t, array_load_ref(array, index));
 }
 
-static void throw_type_mismatch(Thread *t, const Class *value, const Class *array, jsize index) {
+MAY_GC static void throw_type_mismatch(Thread *t, const Class *value, const Class *array, jsize index) {
     SCRATCH_ARENA(scratch);
     const char *inner_dimensions = "";
     for (array = array->component; class_is_array(array); array = array->component)
@@ -60,12 +60,12 @@ static char *elements_of(Object *array) { return (char *)array + array_base(obje
 
 static size_t bytes_of(const Object *array, jsize count) { return (size_t)count << object_class(array)->element_shift; }
 
-static jarray new_primitive_array(JNIEnv *env, char type, jsize length) {
+MAY_GC static jarray new_primitive_array(JNIEnv *env, char type, jsize length) {
     JAVA_ENTRY(env);
     return local_new(t, array_new(t, primitive_array_class(type), length));
 }
 
-static void *get_elements(JNIEnv *env, jarray reference, jboolean *is_copy) {
+MAY_GC static void *get_elements(JNIEnv *env, jarray reference, jboolean *is_copy) {
     VM_ENTRY(env);
     size_t bytes = bytes_of(jni_object(reference), array_length(jni_object(reference)));
     PROMISE_SCOPE(promise);
@@ -75,14 +75,14 @@ static void *get_elements(JNIEnv *env, jarray reference, jboolean *is_copy) {
     return copy;
 }
 
-static void release_elements(JNIEnv *env, jarray reference, void *copy, jint mode) {
+MAY_GC static void release_elements(JNIEnv *env, jarray reference, void *copy, jint mode) {
     VM_ENTRY(env);
     Object *array = jni_object(reference);
     if (mode != JNI_ABORT) elements_copy(elements_of(array), copy, bytes_of(array, array_length(array)));
     if (mode != JNI_COMMIT) free(copy);
 }
 
-static MAY_THROW char *region_of(Thread *t, Object *array, jsize start, jsize count) {
+static MAY_THROW MAY_GC_ON_FAILURE char *region_of(Thread *t, Object *array, jsize start, jsize count) {
     if (count < 0)
         throw_new(t, "java/lang/ArrayIndexOutOfBoundsException", "Length %d is negative", count);
     else if (start < 0 || start > array_length(array) - count)
@@ -93,14 +93,14 @@ static MAY_THROW char *region_of(Thread *t, Object *array, jsize start, jsize co
     return NULL;
 }
 
-static void get_region(JNIEnv *env, jarray reference, jsize start, jsize count, void *buffer) {
+MAY_GC static void get_region(JNIEnv *env, jarray reference, jsize start, jsize count, void *buffer) {
     VM_ENTRY(env);
     Object *array = jni_object(reference);
     const char *region = region_of(t, array, start, count);
     if (region) elements_copy(buffer, region, bytes_of(array, count));
 }
 
-static void set_region(JNIEnv *env, jarray reference, jsize start, jsize count, const void *buffer) {
+MAY_GC static void set_region(JNIEnv *env, jarray reference, jsize start, jsize count, const void *buffer) {
     VM_ENTRY(env);
     Object *array = jni_object(reference);
     char *region = region_of(t, array, start, count);

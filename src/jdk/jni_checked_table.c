@@ -16,19 +16,19 @@
     } while (0)
 
 /* The statements that check come last. */
-#define CHECKED(Result, name, traits, parameters, arguments, ...) \
-    static Result checked_##name(JNIEnv *env UNPACK parameters) { \
-        BEGIN(name, traits);                                      \
-        AS_VM_CODE(__VA_ARGS__);                                  \
-        return jni_##name(env UNPACK arguments);                  \
+#define CHECKED(Result, name, traits, parameters, arguments, ...)        \
+    MAY_GC static Result checked_##name(JNIEnv *env UNPACK parameters) { \
+        BEGIN(name, traits);                                             \
+        AS_VM_CODE(__VA_ARGS__);                                         \
+        return jni_##name(env UNPACK arguments);                         \
     }
 
 /* The same for a function whose result later calls may pass back. */
-#define ISSUING(Result, name, kind, parameters, arguments, ...)     \
-    static Result checked_##name(JNIEnv *env UNPACK parameters) {   \
-        BEGIN(name, ORDINARY);                                      \
-        AS_VM_CODE(__VA_ARGS__);                                    \
-        return check_issue(jni_##name(env UNPACK arguments), kind); \
+#define ISSUING(Result, name, kind, parameters, arguments, ...)          \
+    MAY_GC static Result checked_##name(JNIEnv *env UNPACK parameters) { \
+        BEGIN(name, ORDINARY);                                           \
+        AS_VM_CODE(__VA_ARGS__);                                         \
+        return check_issue(jni_##name(env UNPACK arguments), kind);      \
     }
 
 /* clang-format off */
@@ -113,7 +113,7 @@ static void end_list(va_list *list) { va_end(*list); }
             check_signature(t, check_target(t UNPACK arguments), letter, (Values){.array = array}))           \
     CHECKED(Result, name##V, traits, (UNPACK_FIRST parameters, va_list list), (UNPACK_FIRST arguments, list), \
             check_list(t, check_target(t UNPACK arguments), letter, list))                                    \
-    static Result checked_##name(JNIEnv *env UNPACK parameters, ...) {                                        \
+    MAY_GC static Result checked_##name(JNIEnv *env UNPACK parameters, ...) {                                        \
         BEGIN(name, traits);                                                                                  \
         SCOPED_LIST(list);                                                                                    \
         va_start(list, id);                                                                                   \
@@ -168,7 +168,7 @@ CHECKED(jlong, GetDirectBufferCapacity, ORDINARY, (jobject buffer), (buffer), ch
 
 /* The plain functions for bytes serve an array of any primitive type. */
 #define ELEMENTS_PAIR(name, CType, letter, kind, traits)                                                      \
-    static CType *checked_Get##name(JNIEnv *env, jarray array, jboolean *is_copy) {                           \
+    MAY_GC static CType *checked_Get##name(JNIEnv *env, jarray array, jboolean *is_copy) {                           \
         BEGIN(Get##name, traits);                                                                             \
         size_t bytes;                                                                                         \
         AS_VM_CODE(bytes = check_array(t, array, letter));                                                    \
@@ -177,7 +177,7 @@ CHECKED(jlong, GetDirectBufferCapacity, ORDINARY, (jobject buffer), (buffer), ch
         if (!guarded) jni_ReleaseByteArrayElements(env, array, plain, JNI_ABORT);                             \
         return guarded;                                                                                       \
     }                                                                                                         \
-    static void checked_Release##name(JNIEnv *env, jarray array, CType *elements, jint mode) {                \
+    MAY_GC static void checked_Release##name(JNIEnv *env, jarray array, CType *elements, jint mode) {                \
         BEGIN(Release##name, (traits) | ALLOWS_EXCEPTION);                                                    \
         void *plain;                                                                                          \
         AS_VM_CODE(plain = check_release_buffer(&call, kind, elements, check_array(t, array, letter), mode)); \
@@ -217,7 +217,7 @@ CHECKED(void, GetStringUTFRegion, ORDINARY, (jstring string, jsize start, jsize 
         if (!guarded) jni_Release##name(env, string, plain);                                                         \
         return guarded;                                                                                              \
     }                                                                                                                \
-    static void checked_Release##name(JNIEnv *env, jstring string, const CType *text) {                              \
+    MAY_GC static void checked_Release##name(JNIEnv *env, jstring string, const CType *text) {                              \
         BEGIN(Release##name, (traits) | ALLOWS_EXCEPTION);                                                           \
         AS_VM_CODE(check_string(t, string));                                                                         \
         if (text) AS_VM_CODE(text = check_release_buffer(&call, kind, text, SIZE_MAX, JNI_ABORT));                   \
@@ -229,7 +229,7 @@ TEXT_PAIR(StringUTFChars, char, BUFFER_UTF, ORDINARY, strlen(plain))
 
 /* clang-format on */
 
-static jint checked_PushLocalFrame(JNIEnv *env, jint capacity) {
+MAY_GC static jint checked_PushLocalFrame(JNIEnv *env, jint capacity) {
     BEGIN(PushLocalFrame, ALLOWS_EXCEPTION);
     AS_VM_CODE(if (capacity < 0) check_fail(t, "negative capacity"));
     jint status = jni_PushLocalFrame(env, capacity);

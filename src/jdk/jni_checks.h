@@ -20,8 +20,8 @@ typedef struct {
 } CheckedCall;
 
 /* These two are called from native code, and the others as VM code. */
-CheckedCall checked_call_begin(JNIEnv *env, const char *function, int traits);
-void checked_call_end(const CheckedCall *call);
+MAY_GC CheckedCall checked_call_begin(JNIEnv *env, const char *function, int traits);
+MAY_GC void checked_call_end(const CheckedCall *call);
 
 __attribute__((noreturn)) void check_fail(Thread *t, const char *format, ...) PRINTF_LIKE(2, 3);
 void check_given(Thread *t, const void *pointer, const char *what);

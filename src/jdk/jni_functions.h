@@ -57,7 +57,7 @@
     X(GetStringCritical) X(ReleaseStringCritical)
 /* clang-format on */
 
-#define AS_PROTOTYPE(name) __attribute__((visibility("hidden"))) __typeof__(*jni_functions.name) jni_##name;
+#define AS_PROTOTYPE(name) MAY_GC __attribute__((visibility("hidden"))) __typeof__(*jni_functions.name) jni_##name;
 JNI_FUNCTIONS(AS_PROTOTYPE)
 #undef AS_PROTOTYPE
 

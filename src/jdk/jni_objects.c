@@ -56,7 +56,7 @@ static MAY_THROW Method *select_method(Thread *t, Method *method, const Object *
 }
 
 /* The result is zero if an exception is pending. */
-static Slot call(Thread *t, jobject receiver, jmethodID id, bool dispatches, Values values) {
+MAY_GC static Slot call(Thread *t, jobject receiver, jmethodID id, bool dispatches, Values values) {
     Method *method = jni_method(id);
     Slot args[method->argument_slots + 1], *next = args, result;
     if (method_is_static(method)) {
@@ -83,8 +83,8 @@ static MAY_THROW Method *select_nonvirtual(Thread *t, Class *named, Method *meth
 }
 
 /* `named` is the class of a nonvirtual call, or NULL. A reference comes back as a local one, in `l`. */
-static Slot call_from_native(JNIEnv *env, jobject receiver, jclass named, jmethodID id, bool dispatches,
-                             Values values) {
+MAY_GC static Slot call_from_native(JNIEnv *env, jobject receiver, jclass named, jmethodID id, bool dispatches,
+                                    Values values) {
     JAVA_ENTRY(env);
     if (jni_object(named)) id = (jmethodID)select_nonvirtual(t, jni_class(named), jni_method(id));
     if (!id) return slot_long(0);
@@ -92,7 +92,7 @@ static Slot call_from_native(JNIEnv *env, jobject receiver, jclass named, jmetho
     return jni_method(id)->result_type == 'L' ? slot_long((intptr_t)local_new(t, ref_decode(result.ref))) : result;
 }
 
-static Slot construct(JNIEnv *env, jclass class, jmethodID id, Values values) {
+MAY_GC static Slot construct(JNIEnv *env, jclass class, jmethodID id, Values values) {
     JAVA_ENTRY(env);
     jobject object = local_new(t, jni_allocate_instance(t, jni_class(class)));
     if (object) call(t, object, id, false, values);

@@ -13,7 +13,7 @@ static void register_sets(void) {
     root_set_register(&weak_globals);
 }
 
-static jobject add_global(JNIEnv *env, RootSet *set, jobject reference) {
+MAY_GC static jobject add_global(JNIEnv *env, RootSet *set, jobject reference) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     VM_ENTRY(env);
     pthread_once(&once, register_sets);
@@ -27,7 +27,7 @@ static RootSet *set_of(const Thread *t, jobject reference) {
 }
 
 /* A reference of the wrong kind is left alone: libraries get away with that on HotSpot. */
-static void remove_global(JNIEnv *env, RootSet *set, jobject reference) {
+MAY_GC static void remove_global(JNIEnv *env, RootSet *set, jobject reference) {
     VM_ENTRY(env);
     if (set_of(t, reference) == set) root_remove(set, (Ref *)reference);
 }

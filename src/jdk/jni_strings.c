@@ -58,7 +58,7 @@ void jni_ReleaseStringChars(UNUSED JNIEnv *env, UNUSED jstring string, const jch
 void jni_ReleaseStringUTFChars(UNUSED JNIEnv *env, UNUSED jstring string, const char *text) { free((void *)text); }
 void jni_ReleaseStringCritical(UNUSED JNIEnv *env, UNUSED jstring string, const jchar *chars) { free((void *)chars); }
 
-static MAY_THROW bool check_region(Thread *t, const Object *string, jsize start, jsize count) {
+static MAY_THROW MAY_GC_ON_FAILURE bool check_region(Thread *t, const Object *string, jsize start, jsize count) {
     return (start >= 0 && count >= 0 && start <= string_length(string) - count) ||
            throw_new(t, "java/lang/StringIndexOutOfBoundsException", NULL);
 }

@@ -26,7 +26,7 @@ extern const struct JNINativeInterface_ jni_functions, jni_checked_functions; /*
 static inline Thread *jni_thread(JNIEnv *env) { return (Thread *)env; }
 static inline JNIEnv *jni_env(Thread *t) { return (JNIEnv *)t; }
 
-static inline Thread *vm_entry_begin(Thread *t) {
+MAY_GC static inline Thread *vm_entry_begin(Thread *t) {
     safe_region_leave(t);
     return t;
 }
@@ -44,7 +44,7 @@ static inline void vm_entry_end(Thread *const *t) { safe_region_enter(*t); }
 #define VM_ACCESS_ENTRY(env) \
     __attribute__((cleanup(vm_entry_end))) UNUSED Thread *const t = vm_entry_begin(jni_thread(env))
 
-static inline Thread *native_scope_begin(Thread *t) {
+MAY_GC static inline Thread *native_scope_begin(Thread *t) {
     safe_region_enter(t);
     return t;
 }

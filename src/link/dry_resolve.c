@@ -25,8 +25,8 @@ bool dry_resolve_constant(const ConstantPool *pool, int index) {
             string_is_interned_ascii(constant_text(constants, index)));
 }
 
-static bool dry_resolve_member(Thread *t, Class *accessor, Class *named, Class *holder, uint16_t access,
-                               const Symbol *descriptor) {
+MAY_GC static bool dry_resolve_member(Thread *t, Class *accessor, Class *named, Class *holder, uint16_t access,
+                                      const Symbol *descriptor) {
     bool needs_nests = access & ACC_PRIVATE && accessor != holder;
     if (needs_nests && !(LOAD_ACQUIRE(accessor->nest_host) && LOAD_ACQUIRE(holder->nest_host))) return false;
     return member_is_accessible(t, accessor, named, holder, access) &&

@@ -28,7 +28,7 @@ const void *thread_jni_functions;
 
 typedef struct {
     Thread thread;
-    void (*body)(Thread *t, void *argument);
+    MAY_GC void (*body)(Thread *t, void *argument);
     void *argument;
     char name[16]; /* As much as the kernel keeps. */
     bool has_signal_stack;
@@ -65,7 +65,7 @@ static uint32_t next_hash_seed(void) {
     return __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) * 0x9e3779b9u | 1;
 }
 
-static void change_list(void (*change)(Thread *), Thread *thread) {
+MAY_GC static void change_list(void (*change)(Thread *), Thread *thread) {
     Thread *t = current_thread;
     if (t) safe_region_enter(t);
     change(thread);
@@ -137,7 +137,7 @@ static uint8_t unblock_faults(void) {
     return (uint8_t)blocked;
 }
 
-static void occupy(Thread *t) {
+MAY_GC static void occupy(Thread *t) {
     current_thread = t;
     t->pthread = pthread_self();
     STORE_RELEASE(t->native_id, gettid());
@@ -178,7 +178,7 @@ void thread_detach(Thread *t) {
 
 void thread_set_native_name(const char *name) { prctl(PR_SET_NAME, name); }
 
-static void *run_thread(void *argument) {
+MAY_GC static void *run_thread(void *argument) {
     Record *record = argument;
     thread_set_native_name(record->name);
     host_stacks_survey();
@@ -188,7 +188,7 @@ static void *run_thread(void *argument) {
     return NULL;
 }
 
-bool thread_launch(Thread *child, const char *name, void (*body)(Thread *t, void *argument), void *argument) {
+bool thread_launch(Thread *child, const char *name, MAY_GC void (*body)(Thread *t, void *argument), void *argument) {
     Record *record = (Record *)child;
     record->body = body;
     record->argument = argument;
@@ -199,19 +199,21 @@ bool thread_launch(Thread *child, const char *name, void (*body)(Thread *t, void
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_attr_setstacksize(&attributes, thread_native_stack_bytes(child->stack_bytes));
     pthread_t pthread;
-    int error = pthread_create(&pthread, &attributes, run_thread, record);
+    int error = pthread_create(&pthread, &attributes, (void *(*)(void *))run_thread, record);
     pthread_attr_destroy(&attributes);
     return error == 0;
 }
 
-bool thread_spawn(const char *name, size_t stack_bytes, void (*body)(Thread *t, void *argument), void *argument) {
+bool thread_spawn(const char *name, size_t stack_bytes, MAY_GC void (*body)(Thread *t, void *argument),
+                  void *argument) {
     Thread *child = TRY(thread_create(stack_bytes));
     if (thread_launch(child, name, body, argument)) return true;
     thread_discard(child);
     return false;
 }
 
-bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes, void (*body)(Thread *t, void *unused)) {
+bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes,
+                       MAY_GC void (*body)(Thread *t, void *unused)) {
     if (!COMPARE_AND_SET(*state, SPAWN_NOT_YET, SPAWN_UNDER_WAY)) return true;
     bool is_spawned = thread_spawn(name, stack_bytes, body, NULL);
     STORE_RELEASE(*state, is_spawned ? SPAWN_DONE : SPAWN_NOT_YET);

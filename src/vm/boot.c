@@ -94,7 +94,7 @@ static const char *set_up_rooms(void) {
     return engine_initialize() ?: gc_initialize();
 }
 
-static const char *enter_process(void) {
+MAY_GC static const char *enter_process(void) {
     signals_prepare_process();
     properties_add_facts();
     print_requested_lists();

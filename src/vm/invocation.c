@@ -135,7 +135,7 @@ VM_EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
         return status;
     }
     pristine_forget();
-    status = pthread_key_create(&attachment, detach_at_end) == 0 ? vm_boot() : JNI_ERR;
+    status = pthread_key_create(&attachment, (void (*)(void *))detach_at_end) == 0 ? vm_boot() : JNI_ERR;
     STORE_RELEASE(state, status == JNI_OK ? VM_RUNNING : VM_ENDED);
     if (status != JNI_OK) {
         signals_hand_back();

@@ -6,7 +6,7 @@
 
 #define LEAST_SHARE 0.15f /* Of a site's calls, for a receiver class to get a test of its own. */
 
-static void call_known(Builder *b, Call call);
+MAY_GC static void call_known(Builder *b, Call call);
 
 static void check_interface(Builder *b, Call *call) {
     if (!call->interface) return;
@@ -94,7 +94,7 @@ static Receivers receivers_seen(Builder *b, const CallSite *site) {
 }
 
 /* Tests for the classes that the site has seen, where that leads to inlining or spares the search of a table. */
-static void call_by_receiver(Builder *b, Call call, const CallSite *site) {
+MAY_GC static void call_by_receiver(Builder *b, Call call, const CallSite *site) {
     Receivers receivers = receivers_seen(b, site);
     Node *receiver = call.args[0];
     float remaining = 1;
@@ -124,7 +124,7 @@ static void call_by_receiver(Builder *b, Call call, const CallSite *site) {
     call_by_table(b, call);
 }
 
-static void call_virtually(Builder *b, Call call, const CallSite *site) {
+MAY_GC static void call_virtually(Builder *b, Call call, const CallSite *site) {
     Node *receiver = call.args[0];
     Class *type = receiver->stamp.type, *holder = call.method->holder;
     if (call.method->table_index < 0) return call_known(b, call);
@@ -145,7 +145,7 @@ static Node *method_of_member(Builder *b, Node *member_name) {
     return load_injected(b, name, offsets.ResolvedMethodName_vm_method, 'I');
 }
 
-static void call_handle(Builder *b, Call call) {
+MAY_GC static void call_handle(Builder *b, Call call) {
     Node *handle = call.args[0];
     Method *entry = constant_handle_entry(b->c, handle);
     if (entry) return call_known(b, with_receiver(b, call, handle, entry));
@@ -158,7 +158,7 @@ static Method *select_or_null(Method *method, Ref receiver) {
 }
 
 /* The linkTo jumps: the last argument names the method that gets the others. */
-static void call_member(Builder *b, Call call) {
+MAY_GC static void call_member(Builder *b, Call call) {
     MethodKind kind = call.method->kind;
     Node *member = check_null(b, call.args[--call.count]);
     if (kind != METHOD_LINK_TO_STATIC) call.args[0] = check_null(b, call.args[0]);

@@ -118,7 +118,7 @@ static void trap_at_random(Builder *b) {
     guard(b, (Test){TEST_COUNTDOWN, false, countdown, constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
 }
 
-static void parse_block(Builder *b, const BytecodeBlock *block) {
+MAY_GC static void parse_block(Builder *b, const BytecodeBlock *block) {
     Scope *s = b->scope;
     s->current = block;
     for (int bci = block->start; bci < block->end && !b->is_dead; bci = s->instruction.next) {
@@ -169,7 +169,7 @@ static Node *add_parameter(Builder *b, Type type, Stamp stamp) {
     return add_with_bits(b, parameter, b->block->nodes.count);
 }
 
-static void enter_by_call(Builder *b) {
+MAY_GC static void enter_by_call(Builder *b) {
     Scope *s = b->scope;
     const Method *method = s->body->method;
     int slot = 0;

@@ -23,7 +23,7 @@ static void set_local(Builder *b, int index, Node *value) {
         if (state->slots[i] == (uint32_t)index) b->checkpoint = NULL;
 }
 
-static Node *load_constant(Builder *b, int index) {
+MAY_GC static Node *load_constant(Builder *b, int index) {
     MethodBody *body = b->scope->body;
     const Constants *constants = &body->pool->file->constants;
     switch (constant_tag(constants, index)) {
@@ -117,7 +117,7 @@ static void build_monitor_exit(Builder *b) {
     add_effect(b, exit);
 }
 
-static void build_linked(Builder *b, void (*build)(Builder *b)) {
+static void build_linked(Builder *b, MAY_GC void (*build)(Builder *b)) {
     if (!is_linked(b->scope->body, &b->scope->instruction)) return trap(b, TRAP_UNREACHED);
     transcribe_link(b->c, b->scope->body, &b->scope->instruction);
     build(b);

@@ -97,7 +97,7 @@ Node *length_of(Builder *b, Node *array) {
     return length ? length : ADD(b, IR_LENGTH, TYPE_INT, array);
 }
 
-static Node *check_index(Builder *b, Node *array, Node *index) {
+MAY_GC static Node *check_index(Builder *b, Node *array, Node *index) {
     Node *length = length_of(b, array);
     return check(b, (Test){TEST_BELOW, false, index, length}, index, TRAP_RANGE_CHECK, RUNTIME_THROW_INDEX, index,
                  length);

@@ -57,7 +57,7 @@ static bool is_at(Reader *r, const FoundObject *holder, size_t offset, char lett
     return read_number(&r->cursor) == (type_is_wide(type_of_letter(letter)) ? (uint64_t)value.l : (uint32_t)value.l);
 }
 
-static bool link_holds(Reader *r) {
+MAY_GC static bool link_holds(Reader *r) {
     MethodBody *body = take_body(r);
     int bci = (int)take(r), index = read_u16(&body->bytecode->bytes[bci + 1]);
     Class *named = take_class(r);
@@ -66,7 +66,7 @@ static bool link_holds(Reader *r) {
     return dry_resolve_link(r->t, body, bci, named) && r->link(r->t, body, bci);
 }
 
-static bool pool_class_holds(Reader *r) {
+MAY_GC static bool pool_class_holds(Reader *r) {
     ConstantPool *pool = take_body(r)->pool;
     int index = (int)take(r);
     return dry_resolve_class(pool, index) == take_class(r) && resolve_class(r->t, pool, index);
@@ -84,7 +84,7 @@ static bool mirror_holds(Reader *r) {
     return is_in_root(r, type->mirror, type);
 }
 
-static bool pool_object_holds(Reader *r) {
+MAY_GC static bool pool_object_holds(Reader *r) {
     ConstantPool *pool = take_body(r)->pool;
     int index = (int)take(r);
     return dry_resolve_constant(pool, index) && is_in_root(r, resolve_constant(r->t, pool, index), pool->holder);
@@ -118,7 +118,7 @@ static bool target_holds(Reader *r) {
 }
 
 bool premises_hold(Reader *r) {
-    static bool (*const checks[])(Reader *) = {
+    MAY_GC static bool (*const checks[])(Reader *) = {
         [PREMISE_LINK] = link_holds,     [PREMISE_POOL_CLASS] = pool_class_holds,   [PREMISE_NAME] = name_holds,
         [PREMISE_MIRROR] = mirror_holds, [PREMISE_POOL_OBJECT] = pool_object_holds, [PREMISE_ADAPTER] = adapter_holds,
         [PREMISE_READ] = read_holds,     [PREMISE_ELEMENT] = element_holds,         [PREMISE_TARGET] = target_holds};
