@@ -1,5 +1,7 @@
 #include "base/base.h"
 
+#include "base/console.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +14,7 @@ void fatal(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "Tenure: fatal error: %s\n", message);
+    fprintf(console_errors(), "Tenure: fatal error: %s\n", message);
     fatal_message = message;
     abort();
 }

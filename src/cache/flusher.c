@@ -2,6 +2,7 @@
  * writes, since a program may close them all in between and give their numbers to its own files. */
 #include "base/flags.h"
 #include "base/ledger.h"
+#include "base/native_stack.h"
 #include "base/os.h"
 #include "cache/folder.h"
 #include "cache/store.h"
@@ -153,7 +154,7 @@ static bool start_flusher(void) {
     sigset_t all;
     sigfillset(&all); /* SIGXFSZ among them. */
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, native_stack_bytes_for(STACK_BYTES));
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_attr_setsigmask_np(&attributes, &all);
     bool is_started = pthread_create(&thread, &attributes, run_flusher, NULL) == 0;

@@ -120,12 +120,13 @@ static void print_use(void) {
 #define AS_LABEL(name, label) [RECORD_##name] = (label),
     static const char *const labels[] = {RECORD_KINDS(AS_LABEL)};
 #undef AS_LABEL
-    fprintf(stderr, "cache: the JDK's part: %s\n", jdk_problem ?: "loaded");
-    fprintf(stderr, "cache: the application's part: %s\n", own_problem ?: "loaded");
-    if (store.failure) fprintf(stderr, "cache: not written: %s\n", store.failure);
+    fprintf(console_errors(), "cache: the JDK's part: %s\n", jdk_problem ?: "loaded");
+    fprintf(console_errors(), "cache: the application's part: %s\n", own_problem ?: "loaded");
+    if (store.failure) fprintf(console_errors(), "cache: not written: %s\n", store.failure);
     for (RecordKind kind = RECORD_NONE + 1; kind < RECORD_KIND_COUNT; kind++) {
         const RecordCounts *counts = &store.counts[kind];
-        fprintf(stderr, "cache: %s: %u read, %u read from the JDK's, %u refused, %u damaged, %u written, %u dropped\n",
+        fprintf(console_errors(),
+                "cache: %s: %u read, %u read from the JDK's, %u refused, %u damaged, %u written, %u dropped\n",
                 labels[kind], counts->read, counts->read_from_jdk, counts->refused, counts->damaged, counts->written,
                 counts->dropped);
     }

@@ -188,7 +188,7 @@ static void lay_out_regions(void) {
 
 static bool reserve_cards(void) {
     size_t bytes = HEAP_END / CARD_BYTES;
-    card_table = TRY(reservation_add(&card_pages, CARD_TABLE_START, bytes));
+    card_table = TRY(reservation_add(&card_pages, CARD_TABLE_START, bytes) ?: reservation_add(&card_pages, 0, bytes));
     /* Of the cards below the heap's, only this one is ever used. */
     card_pages.committed_end = (uintptr_t)&card_table[region_first_card(heap.first)];
     return os_commit(&card_table[SNAPSHOT_CARD], OS_PAGE_BYTES, false);

@@ -5,6 +5,8 @@
 #include "runtime/objects.h"
 #include "runtime/strings.h"
 
+#include "base/console.h"
+
 #include <stdio.h>
 
 jint jni_Throw(JNIEnv *env, jthrowable exception) {
@@ -59,9 +61,9 @@ void jni_ExceptionDescribe(JNIEnv *env) {
     SCRATCH_ARENA(scratch);
     const Object *name =
         t->object ? object_load_ref(ref_decode(t->object), class_known_field(known.Thread, "name")->offset) : NULL;
-    if (name) fprintf(stderr, "Exception in thread \"%s\" ", string_to_utf8(&scratch, name));
+    if (name) fprintf(console_errors(), "Exception in thread \"%s\" ", string_to_utf8(&scratch, name));
     if (call_virtual(t, known.Throwable, "printStackTrace", "()V", ARGS(slot_object(exception)), NULL)) return;
-    fprintf(stderr, ". Uncaught exception of type %s.\n",
+    fprintf(console_errors(), ". Uncaught exception of type %s.\n",
             class_external_name(&scratch, object_class(exception_take(t))));
 }
 

@@ -52,12 +52,12 @@ bool are_names_of_passes(const char *list) {
 
 static void inspect(Compilation *c, const char *step, bool prints) {
     if (prints) {
-        fprintf(stderr, "== %u after %s\n", c->task.id, step);
-        graph_print(&c->graph, stderr);
+        fprintf(console_errors(), "== %u after %s\n", c->task.id, step);
+        graph_print(&c->graph, console_errors());
     }
     const char *fault = flags.VerifyIR ? graph_verify(&c->graph) : NULL;
     if (fault) {
-        graph_print(&c->graph, stderr);
+        graph_print(&c->graph, console_errors());
         fatal("compiling %s, after %s: %s", method_external_name(&c->arena, c->task.body->method), step, fault);
     }
 }

@@ -1,5 +1,6 @@
 #include "runtime/exceptions.h"
 
+#include "base/console.h"
 #include "gc/limit.h"
 #include "heap/roots.h"
 #include "link/loading.h"
@@ -118,7 +119,8 @@ static bool throw_spare_error(Thread *t) {
 
 static bool throw_without_java(Thread *t, const Class *type, const char *message) {
     if (!LOAD_ACQUIRE(last_error)) {
-        fprintf(stderr, "Error occurred during initialization of VM\nOut of memory: %s\n", message ? message : "stack");
+        fprintf(console_errors(), "Error occurred during initialization of VM\nOut of memory: %s\n",
+                message ? message : "stack");
         shutdown_halt(t, EXIT_FAILURE);
     }
     HANDLE_SCOPE(t);
@@ -168,22 +170,23 @@ bool exceptions_preallocate(Thread *t) {
 static void print_one(Arena *scratch, const Object *exception) {
     const Object *message = object_load_ref(exception, offsets.Throwable_detailMessage);
     const char *text = message ? string_to_utf8(scratch, message) : NULL;
-    fprintf(stderr, "%s%s%s\n", class_external_name(scratch, object_class(exception)), text ? ": " : "",
+    fprintf(console_errors(), "%s%s%s\n", class_external_name(scratch, object_class(exception)), text ? ": " : "",
             text ? text : "");
     for (int32_t i = 0; i < FIELD(exception, int32_t, offsets.Throwable_depth); i++) {
         TraceEntry entry = backtrace_entry(exception, i);
-        fprintf(stderr, "\tat %s.%s(", class_external_name(scratch, entry.method->holder), entry.method->name->text);
+        fprintf(console_errors(), "\tat %s.%s(", class_external_name(scratch, entry.method->holder),
+                entry.method->name->text);
         if (entry.body)
-            fprintf(stderr, "line %d)\n", bytecode_line(entry.body->bytecode, entry.bci));
+            fprintf(console_errors(), "line %d)\n", bytecode_line(entry.body->bytecode, entry.bci));
         else
-            fputs("Native Method)\n", stderr);
+            fputs("Native Method)\n", console_errors());
     }
 }
 
 void exception_print(UNUSED Thread *t, Object *exception) {
     SCRATCH_ARENA(scratch);
     for (int i = 0; exception && i < MOST_CAUSES_PRINTED; i++) {
-        if (i) fputs("Caused by: ", stderr);
+        if (i) fputs("Caused by: ", console_errors());
         print_one(&scratch, exception);
         Object *cause = object_load_ref(exception, offsets.Throwable_cause);
         exception = cause == exception ? NULL : cause;

@@ -1,5 +1,6 @@
 #include "runtime/java_thread.h"
 
+#include "base/console.h"
 #include "base/vector.h"
 #include "gc/limit.h"
 #include "heap/roots.h"
@@ -227,7 +228,7 @@ MAY_GC static void report_uncaught(Thread *t) {
     if (!call_virtual(t, known.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
                       ARGS(slot_object(java_thread_object(t)), slot_handle(exception)), NULL)) {
         SCRATCH_ARENA(scratch);
-        fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+        fprintf(console_errors(), "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
                 class_external_name(&scratch, object_class(exception_take(t))),
                 string_to_utf8(&scratch, java_thread_name(java_thread_object(t))));
     }

@@ -24,7 +24,7 @@ static void run_command(const char *command, const char *message) {
         vm_output(),
         "#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n#   Executing /bin/sh -c \"%s\"...\n",
         message, flags.OnOutOfMemoryError, expanded);
-    if (system(expanded) == -1) perror("Cannot run the command of -XX:OnOutOfMemoryError");
+    if (system(expanded) == -1) fprintf(console_errors(), "Cannot run the command of -XX:OnOutOfMemoryError: %m\n");
 }
 
 void (*out_of_memory_dump_heap)(Thread *t, const char *message);
@@ -37,7 +37,6 @@ static void obey_flags(const char *message) {
     if (!flags.CrashOnOutOfMemoryError && !flags.ExitOnOutOfMemoryError) return;
     fprintf(vm_output(), "%s due to java.lang.OutOfMemoryError: %s\n",
             flags.CrashOnOutOfMemoryError ? "Aborting" : "Terminating", message);
-    fflush(NULL);
     if (flags.CrashOnOutOfMemoryError) fatal("OutOfMemoryError: %s", message);
     _exit(OUT_OF_MEMORY_STATUS);
 }

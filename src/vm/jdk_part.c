@@ -152,15 +152,15 @@ static const char *open_either(void) {
 }
 
 static void print_use(void) {
-    fprintf(stderr, "cache: the JDK's archive: %s\n", archive_problem ?: "loaded");
-    fprintf(stderr, "cache: archived classes: %u used\n", archive_taken_count());
-    fprintf(stderr, "cache: the module graph: %s\n", graph_problem ?: "restored");
+    fprintf(console_errors(), "cache: the JDK's archive: %s\n", archive_problem ?: "loaded");
+    fprintf(console_errors(), "cache: archived classes: %u used\n", archive_taken_count());
+    fprintf(console_errors(), "cache: the module graph: %s\n", graph_problem ?: "restored");
 }
 
 static void write_archive(void) {
     int file = open(flags.WriteJdkArchive, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
     if (file >= 0 && fchmod(file, 0644) == 0 && archive_save(file, key, graph_to_write) && close(file) == 0) return;
-    fprintf(stderr, "Tenure cannot write %s: %s\n", flags.WriteJdkArchive, strerror(errno));
+    fprintf(console_errors(), "Tenure cannot write %s: %s\n", flags.WriteJdkArchive, strerror(errno));
     _exit(EXIT_FAILURE);
 }
 
@@ -187,7 +187,7 @@ bool jdk_part_start_modules(Thread *t, Class *system) {
     } else if (boot_layer_is_plain()) {
         const char *problem;
         graph_to_write = module_graph_save(t, &options_arena, &problem);
-        if (problem) fprintf(stderr, "Tenure warning: the module graph is not archived: %s\n", problem);
+        if (problem) fprintf(console_errors(), "Tenure warning: the module graph is not archived: %s\n", problem);
     }
     return true;
 }

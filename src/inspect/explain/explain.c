@@ -81,7 +81,7 @@ static char *headed_text(Report *report, const Format *format, const char *remar
 }
 
 static void print_and_free(char *text) {
-    if (text) fputs(text, stderr);
+    if (text) fputs(text, console_errors());
     free(text);
 }
 
@@ -108,7 +108,7 @@ static MAY_GC void explain_error(Thread *t, Handle exception) {
 static void print_notes(JarNotes *notes) {
     LOCK_SCOPE(&lock);
     for (uint32_t i = 0; i < notes->lines.count; i++) {
-        print_line(stderr, "Tenure: %s", notes->lines.items[i]);
+        print_line(console_errors(), "Tenure: %s", notes->lines.items[i]);
         if (kept_notes.lines.count < MOST_KEPT_NOTES)
             VECTOR_PUSH(&kept_notes.lines, arena_format(&kept_notes.arena, "%s", notes->lines.items[i]));
     }
@@ -152,13 +152,12 @@ static void explain_at_exit(void) {
     error_reserve_release();
     Report *report = with_notes(error_report ?: report_make("at exit", report_full_budget()));
     if (!exit_path) {
-        fflush(stdout);
         print_and_free(headed_text(report, exit_format, ""));
         return;
     }
     FILE *out = fopen(exit_path, "we");
     if (out) exit_format->write(report, out);
-    if (!out || ferror(out) | fclose(out)) print_line(stderr, "Tenure cannot write %s: %m", exit_path);
+    if (!out || ferror(out) | fclose(out)) print_line(console_errors(), "Tenure cannot write %s: %m", exit_path);
 }
 
 const char *explain_request(const char *file) {

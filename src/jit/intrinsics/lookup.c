@@ -12,7 +12,7 @@ static Table by_name; /* Symbol to Namesakes. Only the compiler's thread uses it
 
 static void print_row(const char *event, const Intrinsic *row) {
     if (flags.PrintIntrinsics)
-        dprintf(STDOUT_FILENO, "intrinsic %s: %s.%s%s\n", event, row->holder, row->name, row->descriptor);
+        fprintf(console_output(), "intrinsic %s: %s.%s%s\n", event, row->holder, row->name, row->descriptor);
 }
 
 static void index_intrinsics(const Intrinsic *row) {
