@@ -209,7 +209,7 @@ CHECKED(void, GetStringUTFRegion, ORDINARY, (jstring string, jsize start, jsize 
 
 /* A copy ends with a zero, after `length` elements. */
 #define TEXT_PAIR(name, CType, kind, traits, length)                                                                 \
-    static const CType *checked_Get##name(JNIEnv *env, jstring string, jboolean *is_copy) {                          \
+    MAY_GC static const CType *checked_Get##name(JNIEnv *env, jstring string, jboolean *is_copy) {                          \
         BEGIN(Get##name, traits);                                                                                    \
         AS_VM_CODE(check_string(t, string));                                                                         \
         const CType *plain = TRY(jni_Get##name(env, string, is_copy));                                               \

@@ -45,7 +45,8 @@ MAY_THROW static Object *format_string(Thread *t, const char *format, va_list va
     return string;
 }
 
-static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format, va_list values) {
+MAY_GC_ON_FAILURE static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format,
+                                              va_list values) {
     HANDLE_SCOPE(t);
     Handle cause_handle = handle_new(t, cause);
     t->exception = 0;
@@ -54,7 +55,8 @@ static bool throw_formatted(Thread *t, const char *class_name, Object *cause, co
     Object *exception = TRY(
         call_constructor(t, type, format ? "(Ljava/lang/String;)V" : "()V", ARGS(slot_object(handle_get(message)))));
     if (cause) object_store_ref(exception, offsets.Throwable_cause, handle_get(cause_handle));
-    return throw_object(t, exception);
+    throw_object(t, exception);
+    return false;
 }
 
 bool throw_new(Thread *t, const char *class_name, const char *format, ...) {
@@ -117,7 +119,7 @@ static bool throw_spare_error(Thread *t) {
     return throw_object(t, error);
 }
 
-static bool throw_without_java(Thread *t, const Class *type, const char *message) {
+MAY_GC_ON_FAILURE static bool throw_without_java(Thread *t, const Class *type, const char *message) {
     if (!LOAD_ACQUIRE(last_error)) {
         fprintf(console_errors(), "Error occurred during initialization of VM\nOut of memory: %s\n",
                 message ? message : "stack");
@@ -127,12 +129,14 @@ static bool throw_without_java(Thread *t, const Class *type, const char *message
     t->exception = 0;
     if (type == out_of_memory_class && hooks.out_of_memory) hooks.out_of_memory(t);
     Handle error = handle_new(t, error_try_new(t, type, message));
-    if (!handle_get(error)) return throw_spare_error(t);
-    backtrace_fill_in(t, handle_get(error));
-    if (type == out_of_memory_class && !object_load_ref(handle_get(error), offsets.Throwable_backtrace) &&
-        LOAD_RELAXED(spares_taken) < SPARE_ERRORS)
-        return throw_spare_error(t);
-    return throw_object(t, handle_get(error));
+    if (handle_get(error)) backtrace_fill_in(t, handle_get(error));
+    if (!handle_get(error) ||
+        (type == out_of_memory_class && !object_load_ref(handle_get(error), offsets.Throwable_backtrace) &&
+         LOAD_RELAXED(spares_taken) < SPARE_ERRORS))
+        throw_spare_error(t);
+    else
+        throw_object(t, handle_get(error));
+    return false;
 }
 
 bool throw_stack_overflow(Thread *t) { return throw_without_java(t, stack_overflow_class, NULL); }

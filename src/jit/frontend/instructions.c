@@ -117,7 +117,7 @@ static void build_monitor_exit(Builder *b) {
     add_effect(b, exit);
 }
 
-static void build_linked(Builder *b, MAY_GC void (*build)(Builder *b)) {
+MAY_GC static void build_linked(Builder *b, MAY_GC void (*build)(Builder *b)) {
     if (!is_linked(b->scope->body, &b->scope->instruction)) return trap(b, TRAP_UNREACHED);
     transcribe_link(b->c, b->scope->body, &b->scope->instruction);
     build(b);
