@@ -30,7 +30,7 @@ MAY_GC static inline Thread *vm_entry_begin(Thread *t) {
     safe_region_leave(t);
     return t;
 }
-static inline void vm_entry_end(Thread *const *t) { safe_region_enter(*t); }
+static inline void vm_entry_end(Thread *const *t) { safe_region_enter_as(*t, THREAD_NATIVE); }
 
 /* Declares `t`, and runs as VM code to the end of the block. It opens no HANDLE_SCOPE: handles made after it are the
  * caller's local references. So make a result with jni_local outside any HANDLE_SCOPE. */

@@ -51,12 +51,6 @@ typedef struct {
     VECTOR(int32_t) depths; /* Of `monitors`. */
 } Snapshot;
 
-static bool runs_native_code(const Thread *thread) {
-    const Frame *frame = thread->frame;
-    return java_thread_status(java_thread_object(thread)) == STATUS_RUNNABLE && thread->state == THREAD_SAFE && frame &&
-           frame->kind == FRAME_NATIVE && frame->native->kind == METHOD_NATIVE && !frame->native->is_builtin;
-}
-
 static Snapshot snapshot_take(Thread *t, Arena *scratch, LockOwners *owners, const Thread *thread,
                               DumpOptions options) {
     const Object *lock = thread_awaited_lock(thread), *lock_owner = thread_awaited_owner(owners, thread);
@@ -70,8 +64,8 @@ static Snapshot snapshot_take(Thread *t, Arena *scratch, LockOwners *owners, con
         .thread = handle_new(t, java_thread_object(thread)),
         .lock = handle_new(t, lock),
         .lock_owner = handle_new(t, lock_owner),
-        .state =
-            status | (runs_native_code(thread) ? STATE_IN_NATIVE : 0) | (thread->is_suspended ? STATE_SUSPENDED : 0),
+        .state = status | (thread->state == THREAD_NATIVE ? STATE_IN_NATIVE : 0) |
+                 (thread->is_suspended ? STATE_SUSPENDED : 0),
         .blocked_count = thread->blocked_count,
         .waited_count = thread->waited_count,
         .blocked_millis = java_threads_time_stalls ? stalls.blocked_nanos / NANOS_PER_MILLI : NOT_AVAILABLE,

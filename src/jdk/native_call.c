@@ -52,7 +52,7 @@ static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, co
         add_reference(arguments, args++);
     add_parameters(arguments, method->descriptor->text, args);
 
-    safe_region_enter(t);
+    safe_region_enter_as(t, THREAD_NATIVE);
     CallResult raw = arch_call(function, arguments, t, method);
     return_from_native(t);
     native_memory_after_call(method, raw.int_bits);

@@ -41,7 +41,8 @@ typedef struct Frame {
 
 typedef enum {
     THREAD_RUNNING, /* In Java or VM code: it may touch the heap, and must poll. */
-    THREAD_SAFE,    /* Blocked or in native code: it touches no reference, and holds up nobody. */
+    THREAD_SAFE,    /* Blocked or outside the VM: it touches no reference, and holds up nobody. */
+    THREAD_NATIVE,  /* Safe too, in the code of a JNI library. */
 } ThreadState;
 
 typedef struct {

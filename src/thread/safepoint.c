@@ -93,7 +93,7 @@ void gate_leave(Lock *gate) {
     lock_release(gate);
 }
 
-static bool is_safe(const Thread *thread) { return LOAD_ACQUIRE(thread->state) == THREAD_SAFE; }
+static bool is_safe(const Thread *thread) { return LOAD_ACQUIRE(thread->state) != THREAD_RUNNING; }
 
 /* A thread that has once been seen safe polls before it touches anything, so each needs to be seen only once. */
 static void await_safe(const Thread *thread, int *spins_left) {

@@ -20,10 +20,12 @@ MAY_GC static inline void safepoint_poll_in_java(Thread *t) {
 
 void safepoint_notify_safe(Thread *t);
 
-GC_POINT static inline void safe_region_enter(Thread *t) {
-    STORE_RELEASE(t->state, THREAD_SAFE);
+GC_POINT static inline void safe_region_enter_as(Thread *t, ThreadState state) {
+    STORE_RELEASE(t->state, state);
     if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_notify_safe(t);
 }
+
+static inline void safe_region_enter(Thread *t) { safe_region_enter_as(t, THREAD_SAFE); }
 
 /* The store must be seen before the load; it pairs with the fence in safepoint_begin. */
 MAY_GC static inline void safe_region_leave(Thread *t) {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cached import cache_file
-from support import SECONDS, TENURE, lines, run
+from support import ROOT, SECONDS, TENURE, compile_java, lines, run
 
 CASES = """identity nullness exactClass mirror handle varHandle assertion boxes hierarchy initialization literal loading
 overriding"""
@@ -101,3 +101,18 @@ def test_a_sandbox_takes_neither_verdicts_nor_code(classes: Path) -> None:
     assert "verified: 0 read" in result.stderr
     assert modes(result.stdout.splitlines(), "spin", restored=False)
     assert not modes(result.stdout.splitlines(), "spin", restored=True)
+
+
+def test_code_is_not_linked_ahead_of_a_later_security_manager(tmp_path: Path) -> None:
+    folder = compile_java(tmp_path / "classes", ROOT / "tests/probes/classes/LaterSecurityManager.java")
+    command: list[str | Path] = [TENURE, *LOGGED, "-cp", folder, "LaterSecurityManager"]
+    lines(*command, "uses the class")
+    assert modes(lines(*command, "uses the class"), "hot", restored=True)
+    assert "ok LaterSecurityManager" in run(*command).stdout.splitlines()
+
+
+@pytest.mark.parametrize("option", ["-XX:-EnableContended", "-XX:-RestrictContended", "-XX:ContendedPaddingWidth=8"])
+def test_code_is_not_used_where_fields_may_lie_elsewhere(classes: Path, option: str) -> None:
+    premises(classes, "identity")
+    assert modes(premises(classes, "identity"), "applyAsInt", restored=True)
+    assert not modes(premises(classes, "identity", option), "applyAsInt", restored=True)

@@ -7,6 +7,8 @@
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
@@ -101,6 +103,41 @@ public class ThreadStatesAndCounts {
     check(info(waiter) == null && THREADS.getThreadCpuTime(waiter.getId()) == -1, "it has ended");
   }
 
+  static class Slow {
+    static {
+      Thread waiter = new Thread(ThreadStatesAndCounts::initializeSlow);
+      waiter.start();
+      while (!isIn(waiter, "forName0")) Thread.yield();
+      LockSupport.parkNanos(50_000_000);
+      check(info(waiter).getThreadState() == Thread.State.RUNNABLE, "waiting for a class");
+      for (int i = 0; info(waiter).isInNative(); i++) {
+        check(i < 1000, "waiting for a class is not native code");
+        LockSupport.parkNanos(10_000_000);
+      }
+    }
+  }
+
+  static boolean isIn(Thread thread, String method) {
+    StackTraceElement[] trace = thread.getStackTrace();
+    return trace.length > 0 && trace[0].getMethodName().equals(method);
+  }
+
+  static void initializeSlow() {
+    try {
+      Class.forName("ThreadStatesAndCounts$Slow");
+    } catch (ClassNotFoundException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  static void inNative() throws Exception {
+    initializeSlow();
+    Pipe pipe = Pipe.open();
+    Thread reader = start(Thread.State.RUNNABLE, () -> pipe.source().read(ByteBuffer.allocate(1)));
+    while (!isIn(reader, "read0") || !info(reader).isInNative()) Thread.yield();
+    pipe.sink().close();
+  }
+
   static long sleeps() throws Exception {
     for (String line : Files.readAllLines(Path.of("/proc/thread-self/status"))) {
       if (line.startsWith("voluntary")) return Long.parseLong(line.replaceAll("\\D", ""));
@@ -110,6 +147,7 @@ public class ThreadStatesAndCounts {
 
   public static void main(String[] args) throws Exception {
     counts();
+    inNative();
     for (int i = 0; i < 50; i++) notified();
     long before = sleeps();
     for (int i = 0; i < 400; i++) LockSupport.parkNanos(1);
