@@ -37,7 +37,7 @@ static Slot result_slot(char type, CallResult result) {
     }
 }
 
-static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, const void *function) {
+MAY_GC static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, const void *function) {
     /* What lies below the limit is all the stack that native code can count on. */
     if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < t->stack_limit)) return slot_int(throw_stack_overflow(t));
     PROMISE_SCOPE(copies);
