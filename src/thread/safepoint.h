@@ -25,7 +25,7 @@ GC_POINT static inline void safe_region_enter_as(Thread *t, ThreadState state) {
     if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_notify_safe(t);
 }
 
-static inline void safe_region_enter(Thread *t) { safe_region_enter_as(t, THREAD_SAFE); }
+MAY_GC static inline void safe_region_enter(Thread *t) { safe_region_enter_as(t, THREAD_SAFE); }
 
 /* The store must be seen before the load; it pairs with the fence in safepoint_begin. */
 MAY_GC static inline void safe_region_leave(Thread *t) {
