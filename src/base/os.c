@@ -54,6 +54,11 @@ bool os_commit(void *address, size_t bytes, bool is_executable) {
     return mprotect(address, bytes, PROT_READ | PROT_WRITE | (is_executable ? PROT_EXEC : 0)) == 0;
 }
 
+bool os_uncommit(void *address, size_t bytes) {
+    /* mprotect would leave them charged under strict overcommit. */
+    return mmap(address, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == address;
+}
+
 bool os_is_unmapped(void *address, size_t bytes) {
     /* The kernel looks for a mapping in the way before it looks at any limit. */
     if (!map_pages(address, bytes, PROT_NONE)) return errno != EEXIST;

@@ -26,6 +26,7 @@ void *os_map(MemoryArea area, void *address, size_t bytes);
 /* The same, but the pages cannot be touched until they are committed. See base/reservation.h. */
 void *os_reserve(MemoryArea area, void *address, size_t bytes);
 bool os_commit(void *address, size_t bytes, bool is_executable); /* False if the kernel refuses. */
+bool os_uncommit(void *address, size_t bytes);                   /* They then read as zero, and cannot be written. */
 /* Of any owner's mappings. Where a range is partly mapped, both are false. */
 bool os_is_unmapped(void *address, size_t bytes);
 bool os_is_all_mapped(void *address, size_t bytes);

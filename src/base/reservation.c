@@ -64,6 +64,17 @@ bool reservation_commit(Reservation *reservation, const void *end) {
     return commit_to(reservation, align_up(needed + step, OS_PAGE_BYTES)) || commit_to(reservation, needed);
 }
 
+void reservation_uncommit(Reservation *reservation, const void *start) {
+    for (uint32_t i = reservation->pieces.count; i-- > 0;) {
+        AddressRange piece = reservation->pieces.items[i];
+        AddressRange step = {MAX(piece.start, (uintptr_t)start), MIN(piece.end, reservation->committed_end)};
+        if (step.start >= step.end) continue;
+        if (!os_uncommit((void *)step.start, range_bytes(step))) return;
+        reservation->committed_end = step.start;
+        reservation->committed_bytes -= range_bytes(step);
+    }
+}
+
 void reservation_release(Reservation *reservation) {
     for (uint32_t i = 0; i < reservation->pieces.count; i++)
         os_unmap(reservation->area, (void *)reservation->pieces.items[i].start,

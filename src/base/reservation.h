@@ -42,6 +42,7 @@ typedef struct {
 void *reservation_add(Reservation *reservation, uintptr_t address, size_t bytes);
 /* Makes all of it that lies below `end` usable, and often more, to save calls. False if the kernel refuses. */
 bool reservation_commit(Reservation *reservation, const void *end);
+void reservation_uncommit(Reservation *reservation, const void *start); /* All from there up. */
 void reservation_release(Reservation *reservation);
 
 static inline AddressRange reservation_span(const Reservation *reservation) {

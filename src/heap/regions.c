@@ -18,6 +18,7 @@
 #define SPARED_ADDRESS_BYTES (32 * MB)
 #define SMALL_PAGES_BYTES (8 * MB) /* Past these, a huge page's waste is small beside its speed. */
 #define MOST_TABLES 8
+#define WORTH_UNCOMMITTING_BYTES (16 * MB)
 #define TRIM_SLACK_REGIONS 8
 #define WORTH_TRIMMING_BYTES (32 * KB)
 
@@ -67,13 +68,14 @@ static bool commit_table(SideTable *table, RegionId end) {
     return reservation_commit(&table->pages, start + region_first_card(end - heap.first) * table->bytes);
 }
 
-/* One region more than is asked for, so that a wide load may pass the end of the last object. */
+/* One region more than is asked for, so that a wide load may pass the end of the last object. The kernel gives a huge
+ * page only where all of it is usable. */
+static char *usable_end(RegionId end) { return (char *)align_up((uintptr_t)region_start(end + 1), OS_HUGE_PAGE_BYTES); }
+
 static bool commit(RegionId end) {
-    end++;
-    for (size_t i = 0; i < table_count; i++) TRY(commit_table(&tables[i], end));
-    TRY(reservation_commit(&card_pages, &card_table[region_first_card(end)]));
-    /* The kernel gives a huge page only where all of it is usable. */
-    return reservation_commit(&heap_pages, (void *)align_up((uintptr_t)region_start(end), OS_HUGE_PAGE_BYTES));
+    for (size_t i = 0; i < table_count; i++) TRY(commit_table(&tables[i], end + 1));
+    TRY(reservation_commit(&card_pages, &card_table[region_first_card(end + 1)]));
+    return reservation_commit(&heap_pages, usable_end(end));
 }
 
 void *regions_map_table(size_t bytes) {
@@ -233,8 +235,8 @@ void region_untrack(RegionId id) {
 }
 
 static bool extend_to(RegionId end) {
-    if (end <= heap.end) return true;
     TRY(commit(end));
+    if (end <= heap.end) return true;
     for (RegionId id = heap.end, own = 0; id < end; id++) {
         if (own < id) own = regions_first_fit(id, 1);
         regions[id].is_zero = true;
@@ -297,6 +299,16 @@ static void discard(RegionId first, RegionId end) {
     heap.resident_regions -= end - first;
 }
 
+/* Under ulimit -d or strict overcommit, what the heap no longer needs is wanted for stacks and by the host. */
+static void uncommit_top(void) {
+    RegionId end = MIN(heap.end, region_at((void *)heap_pages.committed_end));
+    while (end > heap.first && regions[end - 1].is_zero && !region_traits[end - 1]) end--;
+    size_t slack = heap_pages.committed_bytes / 4 + WORTH_UNCOMMITTING_BYTES; /* More than a step of growth. */
+    if ((uintptr_t)usable_end(end) + slack >= heap_pages.committed_end) return;
+    reservation_uncommit(&heap_pages, usable_end(end));
+    advise_huge_pages(has_huge_pages);
+}
+
 static void trim_to(size_t kept) {
     for (RegionId end = heap.end; end > free_resident.lowest && heap.resident_regions > kept;) {
         RegionId first = end;
@@ -304,6 +316,7 @@ static void trim_to(size_t kept) {
         if (first < end) discard(first, end);
         end = first - 1;
     }
+    uncommit_top();
 }
 
 static void occupy(RegionId id, unsigned traits) {
@@ -339,10 +352,8 @@ RegionId region_take(unsigned traits) {
     LOCK_SCOPE(&lock);
     RegionId id = set_lowest(&free_resident);
     if (!id) id = set_lowest(&free_zero);
-    if (!id) {
-        id = TRY(find_run_or_widen(1));
-        TRY(extend_to(id + 1));
-    }
+    if (!id) id = TRY(find_run_or_widen(1));
+    TRY(extend_to(id + 1));
     Promise promise = {0};
     if (regions[id].is_zero) TRY(promise_add(&promise, REGION_BYTES, LINE_HEAP));
     occupy(id, traits);
@@ -358,6 +369,7 @@ RegionId region_take_run(size_t bytes, unsigned traits) {
     Promise promise = {0};
     if (!promise_run(&promise, first, count)) {
         trim_to(0); /* The run may have had to pass over free regions that are resident. */
+        TRY(commit(first + (RegionId)count));
         TRY(promise_run(&promise, first, count));
     }
     for (RegionId id = first; id < first + count; id++) {
