@@ -13,7 +13,8 @@
 #include "link/package_access.h"
 #include "runtime/exceptions.h"
 
-/* The calls at which a method looks. Its code can be used once all that it mentions has been loaded. */
+/* A method looks for stored code at these calls. It tries more than once, because the code can be used only when all
+ * the classes that it mentions have been loaded. */
 static const int32_t calls_at_lookup[] = {8, 20, 48};
 #define EARLY_LOOKUPS ((int)COUNT_OF(calls_at_lookup))
 
@@ -28,16 +29,16 @@ void reuse_start(void) {
     if (has_early_lookups) calls_before_engine = calls_at_lookup[0];
 }
 
-/* Two loops that share an entry only miss some code. */
+/* Two loops may share an entry. The worst that follows is that one of them misses its stored code. */
 static uint8_t *used_versions(MethodBody *body, int32_t osr_bci) {
     CompileHistory *history = history_of(body);
     return &history->used_versions[osr_bci == NO_OSR ? 0 : 1 + osr_bci % (COUNT_OF(history->used_versions) - 1)];
 }
 
-/* Using a version rules out the earlier one of its mode. Returns false if it was spent already. */
-static bool spend(MethodBody *body, int32_t osr_bci, int version) {
-    uint8_t spent = (uint8_t)(1 << version | 1 << (version & ~1));
-    return !(__atomic_fetch_or(used_versions(body, osr_bci), spent, __ATOMIC_RELAXED) >> version & 1);
+/* Using a version rules out the earlier one of its mode. Returns false if it was used already. */
+static bool mark_used(MethodBody *body, int32_t osr_bci, int version) {
+    uint8_t used = (uint8_t)(1 << version | 1 << (version & ~1));
+    return !(__atomic_fetch_or(used_versions(body, osr_bci), used, __ATOMIC_RELAXED) >> version & 1);
 }
 
 static int unused_versions(MethodBody *body, int32_t osr_bci) {
@@ -53,7 +54,10 @@ MAY_GC static bool install(Thread *t, MethodBody *body, int32_t osr_bci, int ver
     int64_t start = os_nanos();
     transitions_generate_stubs();
     Code *code = TRY(restore_code(t, body, osr_bci, version, interpreter_link));
-    if (!spend(body, osr_bci, version)) return code_free(code), false;
+    if (!mark_used(body, osr_bci, version)) {
+        code_free(code);
+        return false;
+    }
     code->id = queue_take_id();
     code->has_old_profile = code->mode == MODE_OPTIMIZED && tiering_gains_from_profile(body);
     tiering_prepare_counter(code);
@@ -76,12 +80,12 @@ bool reuse_stored_code(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode
 }
 
 bool reuse_try_early(Thread *t, MethodBody *body) {
-    int look = LOAD_RELAXED(body->early_lookups);
-    if (!has_early_lookups || look == EARLY_LOOKUPS) return false;
+    int lookup = LOAD_RELAXED(body->early_lookups);
+    if (!has_early_lookups || lookup == EARLY_LOOKUPS) return false;
     int versions = unused_versions(body, NO_OSR);
-    bool is_last = !versions || install_best(t, body, NO_OSR, versions) || look == EARLY_LOOKUPS - 1;
-    body->early_lookups = (uint8_t)(is_last ? EARLY_LOOKUPS : look + 1);
-    body->calls_left = (is_last ? tiering_calls_until_hot() : calls_at_lookup[look + 1]) - calls_at_lookup[look];
+    bool is_last = !versions || install_best(t, body, NO_OSR, versions) || lookup == EARLY_LOOKUPS - 1;
+    body->early_lookups = (uint8_t)(is_last ? EARLY_LOOKUPS : lookup + 1);
+    body->calls_left = (is_last ? tiering_calls_until_hot() : calls_at_lookup[lookup + 1]) - calls_at_lookup[lookup];
     return true;
 }
 
@@ -93,16 +97,18 @@ void reuse_no_more(MethodBody *body) {
         STORE_RELAXED(history->used_versions[i], ALL_VERSIONS);
 }
 
-/* Baseline code that follows optimized code would be ready too late to be of use. The JDK's part is for every program,
- * so it holds nothing that a profile has shaped. Another run may be within the budget, and needs its counters. */
 int8_t reuse_choose_version(const CompileTask *task) {
     MethodBody *body = task->body;
     bool is_optimized = task->mode == MODE_OPTIMIZED;
-    if (task->mode == MODE_PROFILING || (!is_optimized && body->history->optimized_bytes)) return NO_VERSION;
+    if (task->mode == MODE_PROFILING) return NO_VERSION;
+    /* In a later run, baseline code that was made after optimized code would become usable too late to help. */
+    if (!is_optimized && body->history->optimized_bytes) return NO_VERSION;
+    /* A method that is over the budget gets code with no countdown, which a later run would never optimize. */
     if (body->history->modes_over_budget) return NO_VERSION;
+    /* The JDK's part of the cache serves every program, so it holds nothing that one program's profile has shaped. */
     if (is_optimized && records_are_for_jdk() && tiering_gains_from_profile(body)) return NO_VERSION;
     int first = is_optimized ? VERSION_FIRST_OPTIMIZED : VERSION_FIRST_BASELINE;
-    if (spend(body, task->osr_bci, first)) return (int8_t)first;
-    spend(body, task->osr_bci, first + 1);
+    if (mark_used(body, task->osr_bci, first)) return (int8_t)first;
+    mark_used(body, task->osr_bci, first + 1);
     return (int8_t)(first + 1);
 }

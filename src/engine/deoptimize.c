@@ -1,4 +1,11 @@
-/* From a compiled frame to interpreted ones, one for each method that was inlined at its place. */
+/* Deoptimization: turning a compiled frame into interpreted ones, one for each method that was inlined at its place.
+ *
+ * It happens when a guard fails (a trap), when an exception arrives that the code has no handler for, or when a call
+ * returns into code that has been invalidated. A stub saves all registers and calls deoptimize(). The safepoint's
+ * frame state says where each local and operand is: in a register, in a spill slot, a constant, or an object that
+ * scalar replacement removed. The frames are built on the side stack, outermost first, with nothing allocated, so no
+ * collection can move what the registers refer to. Only then are the removed objects made. Last, the interpreter
+ * runs the frames to their end, and its result goes to the compiled frame's caller. */
 #include "arch/calls.h"
 #include "base/flags.h"
 #include "classfile/descriptor.h"
@@ -103,7 +110,7 @@ static bool note_cause(Thread *t, const CompiledFrame *frame, CompileMode *mode)
     return tiering_note_trap(frame->code, compiled_frame_position(frame), reason, mode);
 }
 
-/* The dead frame stays on the native stack until the interpreter is done with the method. A loop's frame instead
+/* The dead frame stays on the native stack until the interpreter is done with the method. An OSR frame instead
  * returns at once, to the interpreter that it came from. */
 Continuation deoptimize(Thread *t, void **fp) {
     Frame *run = t->frame;

@@ -99,7 +99,10 @@ static Dependent **dependents_of(Object *call_site) {
 
 bool code_install(Code *code) {
     LOCK_SCOPE(&hierarchy_lock);
-    if (!assumptions_hold(code)) return code_free(code), false;
+    if (!assumptions_hold(code)) {
+        code_free(code);
+        return false;
+    }
     for (Dependent *dependent = code->dependents; dependent < code->dependents + code->dependent_count; dependent++) {
         dependent->code = code;
         LIST_PUSH(dependent->kind == ASSUMES_CALL_SITE ? dependents_of(root_get(dependent->site))

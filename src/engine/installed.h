@@ -1,4 +1,5 @@
-/* The code that is in use: its installation, its assumptions, and its end. Callers are running threads. */
+/* The code that is in use: its installation, its invalidation when class hierarchy analysis or another assumption
+ * proves wrong, and its end. Callers are running threads. */
 #pragma once
 
 #include "model/code.h"

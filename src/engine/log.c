@@ -7,6 +7,7 @@
 
 #define NAME_BYTES 512
 
+/* Scripts match these, so baseline code keeps the label that it has in released logs and perf maps. */
 const char *const mode_names[] = {"quick", "profiling", "optimized"};
 #define AS_NAME(name, ...) #name,
 static const char *const reason_names[] = {TRAP_REASONS(AS_NAME)};

@@ -140,7 +140,11 @@ MAY_GC static void await_work(Thread *t) {
     queue.is_idle = false;
     bool is_time_to_trim = !most_urgent() && trim_time && trim_time <= os_nanos();
     lock_release(&queue.lock);
-    if (is_time_to_trim) sources_close(), arena_trim(), trim_time = 0;
+    if (is_time_to_trim) {
+        sources_close();
+        arena_trim();
+        trim_time = 0;
+    }
     safe_region_leave(t);
 }
 
@@ -150,7 +154,10 @@ MAY_GC static void serve(Thread *t, UNUSED void *argument) {
         await_work(t);
         unloading_pause_freeing();
         CompileTask task;
-        if (take_task(&task)) run_task(t, &task), trim_time = os_nanos() + IDLE_NANOS;
+        if (take_task(&task)) {
+            run_task(t, &task);
+            trim_time = os_nanos() + IDLE_NANOS;
+        }
         stale_profiles_sample_if_due(t);
         unloading_resume_freeing();
         tidy_up(t);

@@ -1,5 +1,5 @@
-/* Making the objects that compiled code did without, for the interpreter. Their records are read first, since
- * allocating may move what they refer to, or free the code. */
+/* Rematerialization: making the objects that scalar replacement removed, when a frame is deoptimized. Their records
+ * are read first, since allocating may move what they refer to, or free the code. */
 #pragma once
 
 #include "thread/compiled_frame.h"

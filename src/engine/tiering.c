@@ -16,15 +16,17 @@
 #define CALLS_WHILE_WAITING 100
 #define LOOPS_WHILE_WAITING 500
 #define COUNTDOWN_WHILE_WAITING 4000
-/* While there is stored optimized code that does not hold yet, baseline code asks again after ever larger rations. */
+/* Stored optimized code may become usable only later, once the classes that it mentions are loaded. While a method
+ * has such code, its baseline countdown is handed out in growing slices, and the end of each slice tries that code
+ * again. */
 #define FIRST_SLICE (50 * CALL_WEIGHT)
 #define SLICE_GROWTH 2
 
 #define PROFILING_SHARE 4          /* Profiling lasts for this fraction of OptimizeThreshold. */
 #define SMALL_METHOD_BYTES 35      /* A method this small that has no call and no loop gains nothing from a profile. */
-#define MOST_OPTIMIZED_BYTES 20000 /* A larger method stays quick, so that it cannot hold up the queue. */
+#define MOST_OPTIMIZED_BYTES 20000 /* A larger method stays in baseline code, so that it cannot hold up the queue. */
 #define MOST_DOUBLINGS 16
-#define TRAPS_TO_RETIRE 16 /* Times the number that has it compiled again. */
+#define TRAPS_TO_RETIRE 16 /* Code is retired after this many times its limit of traps. */
 
 static bool is_started;
 
@@ -50,12 +52,12 @@ int32_t tiering_calls_until_hot(void) { return flags.CompileAtOnce ? 0 : saturat
 
 static int32_t baseline_countdown(void) { return saturate(flags.OptimizeThreshold * CALL_WEIGHT); }
 
-static void start_slice(CompileHistory *history, int64_t ration) {
-    history->countdown[MODE_BASELINE] = (int32_t)MIN(ration, history->countdown_reserve);
+static void start_slice(CompileHistory *history, int64_t slice) {
+    history->countdown[MODE_BASELINE] = (int32_t)MIN(slice, history->countdown_reserve);
     history->countdown_reserve -= history->countdown[MODE_BASELINE];
 }
 
-/* Returns false if the code has had all its heat. */
+/* Returns false if the whole countdown has run out, so that it is time for the next mode. */
 MAY_GC static bool start_next_slice(Thread *t, const Code *code) {
     CompileHistory *history = code->body->history;
     if (code->mode != MODE_BASELINE || history->countdown_reserve <= 0) return false;
@@ -123,7 +125,10 @@ void tiering_back_off(MethodBody *body) {
     if (*count < MOST_DOUBLINGS) ++*count;
 }
 
-/* A loop is compiled only if the frame is still in it when the method's own code is ready. */
+/* On-stack replacement (OSR): the interpreter calls this at a hot loop's back edge. The method as a whole is
+ * compiled first, which is enough for most loops. If the frame is still in its loop after that, the loop gets OSR
+ * code, which starts at the loop's header. A later back edge finds that code and calls it, and it runs the rest of
+ * the method. */
 LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result) {
     Frame *frame = t->frame;
     MethodBody *body = frame->body;
@@ -152,7 +157,8 @@ void tiering_code_is_hot(Thread *t, MethodBody *body) {
     queue_request(t, body, NO_OSR, next_mode(code));
 }
 
-/* The frame moves to better code by way of the interpreter, which enters that at the next back edge. */
+/* There is no direct OSR from compiled code. Once better code for the loop is ready, the frame is deoptimized, and the
+ * interpreter enters that code at the next back edge. */
 uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED uint32_t second) {
     CompiledFrame frame;
     compiled_frame_first(t->frame, &frame);
@@ -179,15 +185,18 @@ uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED u
 #define AS_IS_AVOIDABLE(name, is_avoidable) is_avoidable,
 static const bool is_avoidable[] = {TRAP_REASONS(AS_IS_AVOIDABLE)};
 
+/* How many traps make a method be compiled again. It doubles each time, so that no method is compiled without end. */
+static uint32_t trap_limit(const Code *code) {
+    uint32_t first_limit = code->mode == MODE_OPTIMIZED ? 8 : 3;
+    return (flags.CompileAtOnce ? 1 : first_limit) << code->body->history->recompilations;
+}
+
 /* Code goes on being used while it is compiled again, unless it traps far more often. */
 bool tiering_note_trap(Code *code, const Position *position, TrapReason reason, CompileMode *mode) {
     if (!is_avoidable[reason]) return false;
     history_record_trap(meta_pointer(position->body), position->bci, reason);
     CompileHistory *history = code->body->history;
-    uint32_t traps = ++code->traps, enough = (flags.CompileAtOnce            ? 1u
-                                              : code->mode == MODE_OPTIMIZED ? 8u
-                                                                             : 3u)
-                                             << history->recompilations;
+    uint32_t traps = ++code->traps, enough = trap_limit(code);
     if (code->state != CODE_INSTALLED || traps < enough) return false;
     bool is_first = !code->is_outdated;
     code->is_outdated = true;

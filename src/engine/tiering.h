@@ -1,4 +1,14 @@
-/* When a method is compiled, and in which mode. */
+/* Tiered compilation: when a method is compiled, and in which mode.
+ *
+ * A method goes from the interpreter to baseline code, to profiling code, and to optimized code. In each tier but
+ * the last it counts down as it runs: the interpreter in MethodBody.calls_left and loops_left, and compiled code in
+ * CompileHistory.countdown. When a counter runs out, the thread asks the queue for the next mode and carries on in
+ * the code that it has. The counter is then set to a small value, so a method that is still waiting asks again, and
+ * the queue serves first the methods that have asked most often. A frame that stays in a loop changes tiers by
+ * on-stack replacement (OSR).
+ *
+ * The way back is a trap. Its place is recorded, so that the next compilation avoids it, and after enough traps the
+ * method is compiled again. */
 #pragma once
 
 #include "jit/compiler.h"
@@ -8,7 +18,7 @@ void tiering_start(void);
 
 MAY_GC void tiering_method_is_hot(Thread *t, MethodBody *body);  /* hooks.method_is_hot */
 MAY_GC LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result); /* hooks.loop_is_hot */
-/* Compiled code has counted its heat down: at the method's entry, or at a back edge of the top frame. */
+/* The countdown of compiled code has run out: at the method's entry, or at a back edge of the top frame. */
 MAY_GC void tiering_code_is_hot(Thread *t, MethodBody *body);
 MAY_GC uint32_t tiering_compiled_loop_is_hot(Thread *t, uint32_t, uint32_t);
 

@@ -53,7 +53,8 @@ static void take_arguments(const Method *method, void **fp, Slot *slot) {
     }
 }
 
-/* The method has code, so it came here from that code's prologue: for a safepoint, its heat, or the stack's limit. */
+/* The method has code, so it came here from that code's prologue: for a safepoint, its countdown, or the stack's limit.
+ */
 MAY_GC static NOINLINE Slot call_after_checks(Thread *t, Method *method, Slot *args, uintptr_t needed) {
     Frame *frame = native_frame_push(t, method, args);
     safepoint_poll_in_java(t);

@@ -16,7 +16,8 @@ static inline Frame *frame_push(Thread *t, Frame *caller, MethodBody *body, Slot
     frame->lock = 0;
     frame->kind = FRAME_INTERPRETED;
     frame->returns_to_c = frame->is_entering = false;
-    return t->frame = frame;
+    t->frame = frame;
+    return frame;
 }
 
 /* reserved_stack.c. For a call that is past a stack limit: true if it may use the reserve, which ends at `needed`. */

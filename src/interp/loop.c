@@ -1,4 +1,11 @@
-/* The dispatch loop. Calls between interpreted methods stay inside it.
+/* The dispatch loop. It is threaded code: each opcode has a label, and each handler ends with its own jump through
+ * the table of labels, which the processor predicts better than one shared switch.
+ *
+ * It runs a private copy of the bytecode, MethodBody.quick. The first time that an instruction such as getfield
+ * runs, it is linked and rewritten to a quick opcode that has the result built in, such as the field's size and
+ * offset (quicken.c). A call between interpreted methods stays inside the loop: it pushes a frame on the side stack,
+ * in which the caller's arguments are the callee's first locals. Calls and backward branches count down to
+ * compilation (engine/tiering.h).
  *
  * - `pc`, `sp` and `locals` are the top frame's, and `sp` is just past its operands. SAVE() puts them in the frame
  *   before anything that may collect, throw or walk the stack; the instruction's operands are still on the stack then.
@@ -124,7 +131,20 @@ MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *b
         SAVE();                               \
         if (UNLIKELY(!(call))) goto throwing; \
     } while (0)
-#define THROW(call) (SAVE(), (void)(call), ({ goto throwing; }))
+/* The same for a call that makes or finds something, which it yields. */
+#define CHECKED(call)                        \
+    ({                                       \
+        SAVE();                              \
+        __auto_type made_ = (call);          \
+        if (UNLIKELY(!made_)) goto throwing; \
+        made_;                               \
+    })
+#define THROW(call)    \
+    do {               \
+        SAVE();        \
+        (void)(call);  \
+        goto throwing; \
+    } while (0)
 
 #define OPERAND quick_operand(pc)
 #define RESOLVED(Type, index) ((Type *)meta_pointer(frame->body->pool->resolved[index]))
@@ -366,15 +386,15 @@ op_aastore: {
 op_pop: sp--; NEXT(1);
 op_pop2: sp -= 2; NEXT(1);
 op_dup: PUSH(sp[-1], 1, 1);
-op_dup_x1: sp[0] = sp[-1], sp[-1] = sp[-2], sp[-2] = sp[0]; sp++; NEXT(1);
-op_dup_x2: sp[0] = sp[-1], sp[-1] = sp[-2], sp[-2] = sp[-3], sp[-3] = sp[0]; sp++; NEXT(1);
-op_dup2: sp[1] = sp[-1], sp[0] = sp[-2]; sp += 2; NEXT(1);
-op_dup2_x1: sp[1] = sp[-1], sp[0] = sp[-2], sp[-1] = sp[-3], sp[-2] = sp[1], sp[-3] = sp[0]; sp += 2; NEXT(1);
+op_dup_x1: sp[0] = sp[-1]; sp[-1] = sp[-2]; sp[-2] = sp[0]; sp++; NEXT(1);
+op_dup_x2: sp[0] = sp[-1]; sp[-1] = sp[-2]; sp[-2] = sp[-3]; sp[-3] = sp[0]; sp++; NEXT(1);
+op_dup2: sp[1] = sp[-1]; sp[0] = sp[-2]; sp += 2; NEXT(1);
+op_dup2_x1: sp[1] = sp[-1]; sp[0] = sp[-2]; sp[-1] = sp[-3]; sp[-2] = sp[1]; sp[-3] = sp[0]; sp += 2; NEXT(1);
 op_dup2_x2:
-    sp[1] = sp[-1], sp[0] = sp[-2], sp[-1] = sp[-3], sp[-2] = sp[-4], sp[-3] = sp[1], sp[-4] = sp[0];
+    sp[1] = sp[-1]; sp[0] = sp[-2]; sp[-1] = sp[-3]; sp[-2] = sp[-4]; sp[-3] = sp[1]; sp[-4] = sp[0];
     sp += 2;
     NEXT(1);
-op_swap: result = sp[-1], sp[-1] = sp[-2], sp[-2] = result; NEXT(1);
+op_swap: result = sp[-1]; sp[-1] = sp[-2]; sp[-2] = result; NEXT(1);
 
     /* Arithmetic. */
 op_iadd: INT_OPERATION(+);
@@ -533,23 +553,23 @@ op_new_checking:
 op_new_initialized: {
     Class *type = RESOLVED(Class, OPERAND);
     Object *object = object_new_in_tlab(t, type);
-    if (UNLIKELY(!object)) CHECK(object = object_new(t, type));
+    if (UNLIKELY(!object)) object = CHECKED(object_new(t, type));
     PUSH(slot_object(object), 1, 3);
 }
 op_newarray: {
     static const char types[] = {[4] = 'Z', 'C', 'F', 'D', 'B', 'S', 'I', 'J'}; /* JVMS table 6.5.newarray-A */
     Object *array;
-    CHECK(array = array_new(t, primitive_array_class(types[pc[1]]), sp[-1].i));
+    array = CHECKED(array_new(t, primitive_array_class(types[pc[1]]), sp[-1].i));
     REPLACE(1, slot_object(array), 1, 2);
 }
 op_anewarray_linked: {
     Object *array;
-    CHECK(array = array_new(t, RESOLVED(Class, OPERAND)->array_class, sp[-1].i));
+    array = CHECKED(array_new(t, RESOLVED(Class, OPERAND)->array_class, sp[-1].i));
     REPLACE(1, slot_object(array), 1, 3);
 }
 op_multianewarray_linked: {
     Object *array;
-    CHECK(array = new_multi_array(t, RESOLVED(Class, OPERAND), sp - pc[3], pc[3]));
+    array = CHECKED(new_multi_array(t, RESOLVED(Class, OPERAND), sp - pc[3], pc[3]));
     REPLACE(pc[3], slot_object(array), 1, 4);
 }
 op_checkcast_linked: {
@@ -609,7 +629,7 @@ op_invoke_adapter: {
 }
 op_invoke_interface_checking:
     args = sp - ((Method *)meta_pointer(SITE->target))->argument_slots;
-    CHECK(callee = select_checking(t, frame->body, SITE, object_class(NON_NULL(args[0]))));
+    callee = CHECKED(select_checking(t, frame->body, SITE, object_class(NON_NULL(args[0]))));
     args = sp - callee->argument_slots;
     goto invoke;
 op_invoke_interface: {

@@ -1,6 +1,6 @@
 #include "classfile/opcodes.h"
 #include "heap/roots.h"
-#include "jit/compilation.h"
+#include "jit/queries/heap_access.h"
 #include "jit/stored/profiles.h"
 #include "jit/stored/transcript.h"
 #include "model/code_cache.h"
@@ -44,7 +44,9 @@ Code *code_new(const Code *draft) {
     TAKE(referents, draft->referent_count);
     TAKE(data, draft->data_bytes);
     code->start = code_cache_allocate(code, code->bytes);
-    return code->start ? code : (os_free(code), NULL);
+    if (code->start) return code;
+    os_free(code);
+    return NULL;
 }
 
 static void free_memory(Code *code) {
@@ -65,12 +67,17 @@ CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     transcript_abandon(&c);
     FOR_EACH (body, c.bodies) profile_store(body, task->mode, body == task->body);
     resume_running(&c);
-    if (*code && c.has_failed) free_memory(*code), *code = NULL;
+    if (*code && c.has_failed) {
+        free_memory(*code);
+        *code = NULL;
+    }
     constants_release(&c, !*code);
     arena_free(&c.arena);
     promise_settle(&c.work_space);
     if (c.lacks_memory && !c.has_failed) return LACKS_MEMORY;
-    return *code ? COMPILED : c.has_failed ? CLASS_HAS_DIED : c.is_over_budget ? OVER_BUDGET : CACHE_IS_FULL;
+    if (*code) return COMPILED;
+    if (c.has_failed) return CLASS_HAS_DIED;
+    return c.is_over_budget ? OVER_BUDGET : CACHE_IS_FULL;
 }
 
 void code_release_roots(const Code *code) {

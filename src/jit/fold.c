@@ -105,7 +105,10 @@ static Node *fold_with_constant(Graph *g, Node *node, Node *a, int64_t value) {
     case IR_AND: return fold_mask(g, node, a, value);
     case IR_OR:
     case IR_XOR: return value ? node : a;
-    case IR_SHL ... IR_ROTATE: return value & (bits_of(type) - 1) ? node : a;
+    case IR_SHL:
+    case IR_SHR:
+    case IR_USHR:
+    case IR_ROTATE: return value & (bits_of(type) - 1) ? node : a;
     default: return node;
     }
 }
@@ -201,10 +204,23 @@ static Node *fold_selection(Graph *g, Node *node) {
 static Node *simplify(Graph *g, Node *node) {
     Node *a = node->input_count ? node->inputs[0] : NULL;
     switch (node->op) {
-    case IR_ADD ... IR_REM:
-    case IR_AND ... IR_MULTIPLY_HIGH: return fold_binary(g, node);
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_DIV:
+    case IR_REM:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+    case IR_SHL:
+    case IR_SHR:
+    case IR_USHR:
+    case IR_ROTATE:
+    case IR_MULTIPLY_HIGH: return fold_binary(g, node);
     case IR_NEG: return is_constant(a) && !type_is_float(a->type) ? constant(g, a->type, -a->bits) : node;
-    case IR_LEADING_ZEROS ... IR_BIT_COUNT: return fold_bit_query(g, node, a);
+    case IR_LEADING_ZEROS:
+    case IR_TRAILING_ZEROS:
+    case IR_BIT_COUNT: return fold_bit_query(g, node, a);
     case IR_CONVERT: return fold_conversion(g, node, a);
     case IR_NARROW: return fold_narrowing(g, node, a);
     case IR_REINTERPRET:

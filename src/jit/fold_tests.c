@@ -31,7 +31,8 @@ static bool excludes(Stamp stamp, const Class *type) {
 
 static Outcome compare_references(Node *a, Node *b, Stamp a_stamp, Stamp b_stamp) {
     if (is_constant(b)) return either(false, a_stamp.non_null);
-    a = node_origin(a), b = node_origin(b);
+    a = node_origin(a);
+    b = node_origin(b);
     bool are_distinct = (a->op == IR_OBJECT || a->op == IR_NEW) && (b->op == IR_OBJECT || b->op == IR_NEW);
     bool differ_in_class = (a_stamp.non_null || b_stamp.non_null) && b_stamp.type && excludes(a_stamp, b_stamp.type);
     return either(false, are_distinct || differ_in_class);
@@ -51,7 +52,7 @@ static Outcome test_class(TestKind kind, const Node *object, Stamp stamp, const 
 static Outcome plain_outcome(Test test, Stamp a, Stamp b) {
     switch (test.kind) {
     case TEST_EXACT ... TEST_CASTABLE: return test_class(test.kind, test.a, a, node_address(test.b));
-    case TEST_READY: return either(is_constant(test.a) && class_is_initialized(node_address(test.a)), false);
+    case TEST_READY: /* The front end adds it only for a class that was not initialized. */
     case TEST_COUNTDOWN: return OUTCOME_UNKNOWN;
     default: break;
     }
@@ -176,7 +177,8 @@ static Stamp range_given(Test test, bool is_a, Stamp own, Stamp other) {
         if (is_a != test.negated) max = (int64_t)other.max - !test.negated;
         if (is_a == test.negated) min = (int64_t)other.min + !test.negated;
     } else if (is_a != test.negated && other.min >= 0) {
-        min = 0, max = (int64_t)other.max - !test.negated;
+        min = 0;
+        max = (int64_t)other.max - !test.negated;
     }
     return min <= max ? stamp_range(min, max) : own;
 }

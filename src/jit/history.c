@@ -57,7 +57,10 @@ uint32_t *history_make_cells(MethodBody *body, int bci, NoteKind kind, size_t by
     LOCK_SCOPE(&lock);
     Note *note = find_note(body, bci, kind) ?: add_note(body, bci, kind, bytes);
     clear_if_old(note);
-    *(kind == NOTE_TRAPS ? &body->history->has_new_traps : &body->history->has_new_counts) = true;
+    if (kind == NOTE_TRAPS)
+        body->history->has_new_traps = true;
+    else
+        body->history->has_new_counts = true;
     return note->cells;
 }
 

@@ -29,7 +29,7 @@ typedef struct Note {
     uint32_t cells[];
 } Note;
 
-/* Code that is not yet optimized counts its heat down, by this much for a call and by 1 for a turn of a loop. */
+/* Code that is not yet optimized lowers its countdown by this much for a call and by 1 for a turn of a loop. */
 #define CALL_WEIGHT 8
 
 #define MOST_LOST_CALL_SITES 32 /* After that, a method's code reads the targets each time. */
@@ -42,7 +42,7 @@ typedef struct CompileHistory {
     bool has_new_traps, has_new_counts; /* Since they were last stored. */
     /* The rest is the engine's. */
     uint8_t used_versions[4];  /* Of stored code, a bit for each: the method's, then its loops'. */
-    int32_t countdown_reserve; /* Of baseline code, which gets its heat in rations while stored code is due. */
+    int32_t countdown_reserve; /* What is left of baseline code's countdown after the current slice. */
     Code *osr_code;
     bool is_requested[2]; /* In the queue or being compiled: the method, and one of its loops. */
     uint32_t reminders;   /* Requests since its last compilation. */
@@ -63,7 +63,7 @@ uint32_t *history_make_cells(MethodBody *body, int bci, NoteKind kind, size_t by
 void history_add_stored(MethodBody *body, int bci, NoteKind kind, const uint32_t *cells, uint32_t cell_count);
 bool history_has_counts(const MethodBody *body);
 bool history_has_old_counts(const MethodBody *body);
-void history_discard_stored(const MethodBody *body); /* Forgets what was inherited. */
+void history_discard_stored(const MethodBody *body); /* Forgets what earlier runs have added. */
 
 void history_record_trap(MethodBody *body, int bci, TrapReason reason);
 bool history_has_trapped(const MethodBody *body, int bci, TrapReason reason);

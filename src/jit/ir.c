@@ -69,7 +69,8 @@ Node *constant(Graph *g, Type type, int64_t bits) {
     Node *node = node_new(g, IR_CONSTANT, type, 0, NULL);
     node->bits = bits;
     if (type == TYPE_INT) node->stamp.min = node->stamp.max = (int32_t)bits;
-    return *cached = node;
+    *cached = node;
+    return node;
 }
 
 Node *constant_address(Graph *g, AddressKind kind, const void *address) {

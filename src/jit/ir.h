@@ -47,7 +47,8 @@ enum {
     ENDS = 1 << 7,
 };
 
-/*    name  effects     inputs; what else it carries */
+/* Each row has an operation's name and its effects. Its comment gives the inputs and, after a semicolon, which other
+ * members of the Node it uses. The order of the rows does not matter. */
 #define IR_OPS(X)                                                                                                     \
     X(CONSTANT, FLOATS)  /* bits */                                                                                   \
     X(OBJECT, FLOATS)    /* object */                                                                                 \
@@ -122,6 +123,12 @@ typedef enum { IR_OPS(AS_OP) IR_OP_COUNT } Op;
 
 extern const uint8_t op_effects[IR_OP_COUNT];
 static inline bool op_has(Op op, int effects) { return (op_effects[op] & effects) == effects; }
+static inline bool op_is_shift(Op op) { return op == IR_SHL || op == IR_SHR || op == IR_USHR; }
+/* Whether it is one of Java's operators whose operands have the type of its result. */
+static inline bool op_is_plain_operator(Op op) {
+    return op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_DIV || op == IR_REM || op == IR_NEG ||
+           op == IR_AND || op == IR_OR || op == IR_XOR;
+}
 
 typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
 typedef enum { FENCE_COMPILER, FENCE_FULL, FENCE_PAUSE } Fence;
@@ -181,6 +188,7 @@ typedef struct {
     uint8_t stable_rank; /* For how many levels of array the non-zero elements never change. */
 } ObjectConstant;
 
+/* A leaf call: to a C function that never collects, throws or blocks, and so needs no safepoint. */
 typedef struct {
     const void *function;
     uint64_t writes; /* A bit for each alias. */
@@ -192,7 +200,8 @@ typedef struct {
 } SwitchEntry;
 typedef VECTOR(SwitchEntry) SwitchTable; /* By rising key. */
 
-/* One allocation. Each REMOVED node is its contents at some time. */
+/* An object that scalar replacement has removed, elsewhere called a virtual object. Each REMOVED node is its contents
+ * at some time. */
 typedef struct {
     Class *type;
     int32_t length;
@@ -200,6 +209,7 @@ typedef struct {
     uint32_t encoded;      /* Where its latest record starts in Code.data, plus 1. */
 } RemovedObject;
 
+/* What is known about a value: an int's range, or a reference's class and whether it can be null. */
 typedef struct {
     union {
         struct {
@@ -218,7 +228,9 @@ typedef struct Place {
     uint32_t number; /* Its index in Code.positions, plus 1, once it has one. */
 } Place;
 
-/* What the interpreter needs to take a frame over. States share their callers. */
+/* A frame state: the values of the locals and operands that the interpreter needs to take over at one instruction.
+ * Each node that can trap or call has one. An inlined method's state points to its caller's, so a chain of states
+ * describes as many interpreter frames as deoptimization must build. States share their callers. */
 typedef struct State {
     struct State *caller;
     Place *place;
@@ -242,10 +254,11 @@ struct Node {
     uint8_t null_reason;
     uint8_t address_kind;
     bool negated;
-    bool checks_null;    /* Its first input may be null, and it then traps for null_reason. */
-    bool skips_barrier;  /* A store into an object that must still be young. */
-    bool tests_non_null; /* Set by lowering: the test's first operand is not null. */
-    bool is_weak;        /* A load of a Reference's referent. */
+    bool checks_null;           /* Its first input may be null, and it then traps for null_reason. */
+    bool skips_barrier;         /* A store into an object that must still be young. */
+    bool tests_non_null;        /* Set by lowering: the test's first operand is not null. */
+    bool is_initialized_static; /* A load of a static field whose class is known to be initialized. */
+    bool is_weak;               /* A load of a Reference's referent. */
     bool is_fleeting; /* The same without the barrier. Its one use comes before any safepoint, and must stay there. */
     uint32_t id, input_count;
     Node **inputs;
@@ -324,11 +337,19 @@ static inline Test node_test(const Node *node) {
 static inline bool node_has_test(const Node *node) {
     return node->op == IR_IF || node->op == IR_GUARD || node->op == IR_SELECT;
 }
-static inline bool node_is_access(const Node *node) { return node->op >= IR_LOAD && node->op <= IR_FETCH_ADD; }
+static inline bool node_is_access(const Node *node) {
+    Op op = node->op;
+    return op == IR_LOAD || op == IR_STORE || op == IR_COMPARE_EXCHANGE || op == IR_EXCHANGE || op == IR_FETCH_ADD;
+}
 /* 0 unless the reference's stamp has an array class. */
 static inline char element_letter(const Node *array) {
     const Class *component = array->stamp.type ? array->stamp.type->component : NULL;
     return !component ? 0 : component->primitive ? component->primitive : 'L';
+}
+/* The guard keeps its test, but no longer stands for a value. */
+static inline void guard_drop_value(Node *guard) {
+    guard->type = TYPE_VOID;
+    guard->input_count = 2;
 }
 void node_set_test(Node *node, Test test);
 
@@ -341,11 +362,13 @@ static inline Node *node_refined(const Node *node) {
     return node->op == IR_REFINE ? node->inputs[0] : node->op == IR_GUARD && node->type ? node->inputs[2] : NULL;
 }
 static inline Node *node_origin(Node *node) {
-    for (Node *inner; (inner = node_refined(node = node_current(node)));) node = inner;
+    node = node_current(node);
+    while (node_refined(node)) node = node_current(node_refined(node));
     return node;
 }
 static inline bool node_same_value(Node *a, Node *b) {
-    a = node_origin(a), b = node_origin(b);
+    a = node_origin(a);
+    b = node_origin(b);
     return a == b || (is_constant(a) && is_constant(b) && a->bits == b->bits && a->type == b->type &&
                       a->address_kind == b->address_kind);
 }

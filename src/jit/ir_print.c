@@ -49,7 +49,11 @@ static void print_state(const Printer *p, const State *state) {
 
 static void print_details(const Printer *p, const Node *node) {
     switch (node->op) {
-    case IR_LOAD ... IR_FETCH_ADD:
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_COMPARE_EXCHANGE:
+    case IR_EXCHANGE:
+    case IR_FETCH_ADD:
         fprintf(p->out, " %c+%d", node->access.letter, node->access.offset);
         if (node->access.field) fprintf(p->out, " %s", node->access.field->name->text);
         break;
@@ -73,7 +77,10 @@ static bool is_class_input(const Node *node, uint32_t i) {
 
 static void print_node(const Printer *p, Node *node) {
     fputc(' ', p->out);
-    if (node->type) print_value(p, node), fputs(" =", p->out);
+    if (node->type) {
+        print_value(p, node);
+        fputs(" =", p->out);
+    }
     print_lower(p, " ", op_names[node->op]);
     if (node_has_test(node)) print_lower(p, node->negated ? " !" : " ", test_names[node->test]);
     for (uint32_t i = 0; i < node->input_count; i++) {

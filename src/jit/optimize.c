@@ -19,7 +19,7 @@ static const Pass optimizing_passes[] = {
     PASS(simplify_flow),
     PASS(number_values),
     PASS(simplify_flow),
-    PASS(remove_allocations),
+    PASS(remove_allocations), /* Escape analysis and scalar replacement. */
     PASS(hoist_invariants),
     PASS(number_values),
     PASS(hoist_range_checks),
@@ -35,14 +35,18 @@ static const Pass optimizing_passes[] = {
 };
 
 static bool list_has(const char *list, const char *name) {
-    for (size_t length; list && *list; list += length + (list[length] == ','))
-        if ((length = strcspn(list, ",")) == strlen(name) && !strncmp(list, name, length)) return true;
+    while (list && *list) {
+        size_t length = strcspn(list, ",");
+        if (length == strlen(name) && !strncmp(list, name, length)) return true;
+        list += length + (list[length] == ',');
+    }
     return false;
 }
 
 bool are_names_of_passes(const char *list) {
     SCRATCH_ARENA(scratch);
-    for (char *rest = arena_copy(&scratch, list, strlen(list) + 1), *name; (name = strtok_r(NULL, ",", &rest));) {
+    char *names = arena_copy(&scratch, list, strlen(list) + 1), *rest;
+    for (char *name = strtok_r(names, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
         const Pass *pass = optimizing_passes;
         while (pass->name && strcmp(pass->name, name) != 0) pass++;
         if (!pass->name) return false;

@@ -29,9 +29,15 @@ RUNTIME(new_multi_array) {
 }
 
 RUNTIME(resolve_string) { return *TRY(resolve_constant(t, meta_pointer(first), (int)second)); }
-RUNTIME(monitor_enter) { return monitor_enter(t, ref_decode(first)), 0; }
+RUNTIME(monitor_enter) {
+    monitor_enter(t, ref_decode(first));
+    return 0;
+}
 RUNTIME(monitor_exit) { return monitor_exit(t, ref_decode(first)); }
-RUNTIME(keep_alive) { return barrier_keep_alive(first), first; }
+RUNTIME(keep_alive) {
+    barrier_keep_alive(first);
+    return first;
+}
 RUNTIME(throw_null) { return throw_null_pointer(t); }
 RUNTIME(throw_index) { return throw_array_index(t, (int32_t)first, (int32_t)second); }
 RUNTIME(throw_cast) { return throw_class_cast(t, object_class(ref_decode(first)), meta_pointer(second)); }

@@ -103,7 +103,9 @@ static Stamp stamp_of_binary(const Node *node, Stamp a, Stamp b) {
         return stamp_range(0, MIN(a.min >= 0 ? a.max : INT32_MAX, b.min >= 0 ? b.max : INT32_MAX));
     case IR_OR:
     case IR_XOR: return a.min >= 0 && b.min >= 0 ? stamp_range(0, all_bits_up_to(MAX(a.max, b.max))) : node->stamp;
-    case IR_SHL ... IR_USHR: return stamp_of_shift(node, a, b);
+    case IR_SHL:
+    case IR_SHR:
+    case IR_USHR: return stamp_of_shift(node, a, b);
     default: return node->stamp;
     }
 }
@@ -120,9 +122,20 @@ static Stamp stamp_of_truncation(const Node *node) {
 
 Stamp stamp_of_arithmetic(const Node *node) {
     switch (node->op) {
-    case IR_ADD ... IR_REM:
-    case IR_AND ... IR_USHR: return stamp_of_binary(node, node->inputs[0]->stamp, node->inputs[1]->stamp);
-    case IR_LEADING_ZEROS ... IR_BIT_COUNT: return stamp_range(0, node->inputs[0]->type == TYPE_LONG ? 64 : 32);
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_DIV:
+    case IR_REM:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+    case IR_SHL:
+    case IR_SHR:
+    case IR_USHR: return stamp_of_binary(node, node->inputs[0]->stamp, node->inputs[1]->stamp);
+    case IR_LEADING_ZEROS:
+    case IR_TRAILING_ZEROS:
+    case IR_BIT_COUNT: return stamp_range(0, node->inputs[0]->type == TYPE_LONG ? 64 : 32);
     case IR_CONVERT: return stamp_of_truncation(node);
     case IR_NARROW: return stamp_of_letter((char)node->bits);
     case IR_COMPARE: return stamp_range(-1, 1);

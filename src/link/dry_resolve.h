@@ -1,5 +1,5 @@
-/* Whether something can be resolved ahead of its first use without the program noticing: with no code run, nothing
- * allocated or thrown, and no new loader constraint. None of these has an effect itself. */
+/* Dry runs of resolution. Each tells whether something can be resolved ahead of its first use without the program
+ * noticing: with no code run, nothing allocated or thrown, and no new loader constraint. None has an effect itself. */
 #pragma once
 
 #include "model/thread.h"

@@ -103,10 +103,10 @@ struct Class {
     bool is_reflection_accessor; /* Extends MagicAccessorImpl, and so is neither verified nor checked for access. */
     bool has_final_methods;      /* Declares one that a subclass might try to override. */
     bool has_default_methods;    /* An interface that declares one. */
+    uint8_t final_stores;        /* The compiler's: where its final fields are stored, once it has looked. */
     union {
-        uint8_t final_stores; /* The compiler's: where its final fields are stored, once it has looked. */
-        Thread *initializer;  /* While CLASS_INITIALIZING. */
-        Ref *failure;         /* Once CLASS_FAILED: a Throwable that says why, or NULL. */
+        Thread *initializer; /* While CLASS_INITIALIZING. */
+        Ref *failure;        /* Once CLASS_FAILED: a Throwable that says why, or NULL. */
     };
     Class *next_in_lifetime;
     /* The same in every run, and equal only for classes with equal layouts, members and bytecode. It covers the

@@ -45,7 +45,8 @@ typedef struct Safepoint {
     uint8_t reason; /* Of a trap. */
 } Safepoint;
 
-/* Code.data is a stream of unsigned LEB128 numbers.
+/* Code.data is a stream of unsigned LEB128 numbers. A call's mask and slot bits are its OopMap, or stack map: they tell
+ * the collector which registers and spill slots hold references. A state is what deoptimization reads.
  *
  *   call:   state, landing pad (for SAFEPOINT_LANDS), mask of registers with references, n, n bytes of slot bits
  *   state:  caller's state + 1 (or 0), position, Resumption, operand count, lock, n, n * (slot index, value)
@@ -102,6 +103,7 @@ typedef struct Dependent {
     };
 } Dependent;
 
+/* Code for on-stack replacement (OSR) is entered at the loop header `osr_bci`. Ordinary code has this there. */
 #define NO_OSR (-1)
 
 struct Code {

@@ -104,7 +104,10 @@ static void order_blocks(Mapper *m, BytecodeBlock *entry) {
         stack[depth++].next = 0;
     }
     m->map->blocks = (BytecodeBlocks){first, (uint32_t)(end - first), (uint32_t)(end - first)};
-    FOR_EACH (block, m->map->blocks) block->order = block_index, block->mark = NULL;
+    FOR_EACH (block, m->map->blocks) {
+        block->order = block_index;
+        block->mark = NULL;
+    }
 }
 
 static uint64_t *set_new(const Mapper *m) { return ARENA_ARRAY(m->arena, uint64_t, m->map->words); }

@@ -9,16 +9,20 @@ static bool exits_loop(const Builder *b, int bci) {
     return block_at(b, bci)->loop_depth < b->scope->current->loop_depth;
 }
 
-/* `counts` may be NULL. A block that is known to have run is kept: it would only trap and be compiled again. */
+static Evidence evidence_at(const Builder *b, int bci) {
+    return hint_has_run(b->scope->body, block_at(b, bci)->start, block_at(b, bci)->end);
+}
+
+/* `count` may be NULL. A block that is known to have run is kept: it would only trap and be compiled again. */
 static bool is_left_out(const Builder *b, int bci, const uint32_t *count, uint64_t total) {
-    Evidence evidence = evidence_of(b->scope->body, block_at(b, bci));
+    Evidence evidence = evidence_at(b, bci);
     bool is_uncounted = count && total >= LEAST_SAMPLES && !*count && !exits_loop(b, bci);
     return (evidence == HAS_NEVER_RUN || (evidence == MAY_HAVE_RUN && is_uncounted)) && !has_trapped(b, TRAP_UNREACHED);
 }
 
 static float weight_of(const Builder *b, int bci, const uint32_t *count, uint64_t total) {
     if (total) return *count ? (float)*count : exits_loop(b, bci) ? 1 : MIN(0.2f, RARE * (float)total);
-    if (block_at(b, bci)->ends_in_throw || evidence_of(b->scope->body, block_at(b, bci)) == HAS_NEVER_RUN) return RARE;
+    if (block_at(b, bci)->ends_in_throw || evidence_at(b, bci) == HAS_NEVER_RUN) return RARE;
     return exits_loop(b, bci) ? GUESSED_EXIT : 1;
 }
 
@@ -94,7 +98,10 @@ void build_switch(Builder *b, Node *key) {
     uint64_t total = 0;
     for (uint32_t i = 0; counts && is_optimizing(b) && i < targets.count; i++) total += counts[i];
     float *weights = ARENA_ARRAY(arena, float, targets.count), sum = 0;
-    FOR_EACH (bci, targets) sum += weights[bci_index] = weight_of(b, bci, total ? &counts[bci_index] : NULL, total);
+    FOR_EACH (bci, targets) {
+        weights[bci_index] = weight_of(b, bci, total ? &counts[bci_index] : NULL, total);
+        sum += weights[bci_index];
+    }
     Node *node = NODE(b->g, IR_SWITCH, TYPE_VOID, key);
     node->table = table;
     Edge from = leave(b, NULL);

@@ -1,12 +1,15 @@
-/* From bytecode to the graph, by abstract interpretation. What the files of this folder share. */
+/* The front end: from bytecode to the graph, by abstract interpretation. It runs each instruction once on nodes
+ * instead of values: a Scope's slots hold the node for each local and operand, so SSA form arises by itself, with a
+ * phi where paths that disagree meet. An inlined call is a nested Scope. A path that the profile has never seen ends
+ * in a trap. */
 #pragma once
 
 #include "jit/compilation.h"
 #include "jit/fold.h"
 #include "jit/frontend/block_map.h"
 #include "jit/history.h"
+#include "jit/queries/queries.h"
 #include "jit/runtime_calls.h"
-#include "jit/stored/transcript.h"
 
 /* A path that has been left open. Its block is NULL if it cannot be taken. */
 typedef struct {
@@ -117,14 +120,6 @@ Operands operands_at(Builder *b, MethodBody *body, int bci); /* A block starts t
 /* branches.c */
 void build_branch(Builder *b, Test test);
 void build_switch(Builder *b, Node *key);
-
-/* linkage.c: whether an instruction that refers to the constant pool can be compiled. */
-bool is_linked(const MethodBody *body, const Instruction *instruction);
-typedef enum { HAS_NEVER_RUN, MAY_HAVE_RUN, HAS_RUN } Evidence;
-Evidence evidence_of(const MethodBody *body, const BytecodeBlock *block);
-static inline void *resolved(const MethodBody *body, int index) {
-    return meta_pointer(LOAD_ACQUIRE(body->pool->resolved[index]));
-}
 
 /* throwing.c */
 SafepointKind exception_route(const Builder *b, bool can_land);

@@ -2,6 +2,7 @@
 #include "classfile/descriptor.h"
 #include "jit/compile_commands.h"
 #include "jit/frontend/builder.h"
+#include "jit/intrinsics/leaf_functions.h"
 #include "model/well_known.h"
 
 #define LEAST_SHARE 0.15f /* Of a site's calls, for a receiver class to get a test of its own. */
@@ -69,7 +70,7 @@ static void add_receiver(Receivers *receivers, Class *type, float share) {
     receivers->rows[i].share = share;
 }
 
-static Receivers receivers_seen(Builder *b, const CallSite *site) {
+static Receivers receivers_seen(Builder *b, const InlineCache *cache) {
     Receivers receivers = {0};
     const ReceiverCounts *cells = is_optimizing(b) ? (ReceiverCounts *)profile_cells(b, NOTE_RECEIVERS, 0) : NULL;
     ReceiverCounts counts = cells ? *cells : (ReceiverCounts){0};
@@ -80,13 +81,11 @@ static Receivers receivers_seen(Builder *b, const CallSite *site) {
             add_receiver(&receivers, meta_pointer(counts.rows[i].type), (float)counts.rows[i].count / total);
     if (total) {
         /* A profile is a short sample, and the interpreter may have seen more. */
-        int interpreted = site ? !!site->receivers[0] + !!site->receivers[1] + site->is_megamorphic : 0;
+        int interpreted = cache ? !!cache->types[0] + !!cache->types[1] + cache->is_megamorphic : 0;
         receivers.is_complete = !counts.others && receivers.count >= interpreted;
-    } else if (site && !site->is_megamorphic) {
-        for (int i = 0; i < 2; i++) {
-            Class *type = meta_pointer(LOAD_RELAXED(site->receivers[i]));
-            if (type) add_receiver(&receivers, type, site->receivers[1] ? 0.5f : 1);
-        }
+    } else if (cache && !cache->is_megamorphic) {
+        for (int i = 0; i < 2; i++)
+            if (cache->types[i]) add_receiver(&receivers, cache->types[i], cache->types[1] ? 0.5f : 1);
         receivers.is_complete = true;
     }
     receivers.is_complete &= !has_trapped(b, TRAP_RECEIVER);
@@ -94,8 +93,8 @@ static Receivers receivers_seen(Builder *b, const CallSite *site) {
 }
 
 /* Tests for the classes that the site has seen, where that leads to inlining or spares the search of a table. */
-MAY_GC static void call_by_receiver(Builder *b, Call call, const CallSite *site) {
-    Receivers receivers = receivers_seen(b, site);
+MAY_GC static void call_by_receiver(Builder *b, Call call, const InlineCache *cache) {
+    Receivers receivers = receivers_seen(b, cache);
     Node *receiver = call.args[0];
     float remaining = 1;
     bool has_skipped = false;
@@ -124,7 +123,7 @@ MAY_GC static void call_by_receiver(Builder *b, Call call, const CallSite *site)
     call_by_table(b, call);
 }
 
-MAY_GC static void call_virtually(Builder *b, Call call, const CallSite *site) {
+MAY_GC static void call_virtually(Builder *b, Call call, const InlineCache *cache) {
     Node *receiver = call.args[0];
     Class *type = receiver->stamp.type, *holder = call.method->holder;
     if (call.method->table_index < 0) return call_known(b, call);
@@ -137,7 +136,7 @@ MAY_GC static void call_virtually(Builder *b, Call call, const CallSite *site) {
     if (is_profiling(b))
         add_with_bits(b, NODE(b->g, IR_COUNT_RECEIVER, TYPE_VOID, receiver),
                       meta_ref(profile_cells(b, NOTE_RECEIVERS, sizeof(ReceiverCounts))));
-    call_by_receiver(b, call, site);
+    call_by_receiver(b, call, cache);
 }
 
 static Node *method_of_member(Builder *b, Node *member_name) {
@@ -151,10 +150,6 @@ MAY_GC static void call_handle(Builder *b, Call call) {
     if (entry) return call_known(b, with_receiver(b, call, handle, entry));
     Node *form = load_injected(b, handle, offsets.MethodHandle_form, 'L');
     call_through(b, call, method_of_member(b, load_injected(b, form, offsets.LambdaForm_vmentry, 'L')));
-}
-
-static Method *select_or_null(Method *method, Ref receiver) {
-    return method_select(method, object_class(ref_decode(receiver)));
 }
 
 /* The linkTo jumps: the last argument names the method that gets the others. */
@@ -173,7 +168,7 @@ MAY_GC static void call_member(Builder *b, Call call) {
     Node *target = method_of_member(b, member);
     if (dispatches) {
         target = NODE(b->g, IR_CALL_LEAF, TYPE_INT, target, call.args[0]);
-        target->leaf.function = select_or_null;
+        target->leaf.function = leaf_select_method;
         add(b, target);
         guard(b, (Test){TEST_EQ, true, target, constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
     } else if (kind == METHOD_LINK_TO_STATIC) {
@@ -187,7 +182,7 @@ MAY_GC static void call_member(Builder *b, Call call) {
 static bool build_blackhole(Builder *b, Call call) {
     const Method *method = call.method;
     if (method->kind != METHOD_BYTECODE || !method_has_option(method, COMPILE_BLACKHOLE)) return false;
-    const MethodBody *body = LOAD_ACQUIRE(method->body);
+    const MethodBody *body = hint_body(method);
     if (!body || body->bytecode->bytes[0] != OP_return || method->access & ACC_SYNCHRONIZED) return false;
     mention_class(b->c, method->holder);
     assume_version(b->c, method->holder);
@@ -234,22 +229,19 @@ static void go_on_after(Builder *b, const Edges *results) {
 
 void build_invoke(Builder *b) {
     Scope *s = b->scope;
-    const CallSite *site = method_body_site(s->body, s->instruction.bci);
+    LinkedCall site = query_linked_call(b->c, s->body, &s->instruction);
     Edges results = {0};
-    Call call = {.method = meta_pointer(site->target), .results = &results};
+    Call call = {.method = site.target, .interface = site.interface, .results = &results};
     call.result_type = type_of_letter(call.method->result_type);
-    pop_arguments(b, &call, site->kind == SITE_ADAPTER ? constant_appendix(b->c, s->body, site) : NULL);
-    if (s->instruction.opcode == OP_invokeinterface)
-        call.interface = resolved(s->body, constant_first(&s->body->pool->file->constants, s->instruction.index));
-    if (s->instruction.opcode == OP_invokespecial) call.interface = special_receiver_bound(s->body, call.method);
-    if (site->kind != SITE_ADAPTER && method_is_static(call.method))
+    pop_arguments(b, &call, site.appendix);
+    if (site.kind != SITE_ADAPTER && method_is_static(call.method))
         require_ready(b, call.method->holder);
-    else if (site->kind != SITE_ADAPTER)
+    else if (site.kind != SITE_ADAPTER)
         call.args[0] = check_null(b, call.args[0]);
     if (b->is_dead) return;
-    if (site->kind == SITE_VIRTUAL || site->kind == SITE_INTERFACE) {
-        if (site->kind == SITE_INTERFACE && !call.interface) call.interface = call.method->holder;
-        call_virtually(b, call, site);
+    if (site.kind == SITE_VIRTUAL || site.kind == SITE_INTERFACE) {
+        if (site.kind == SITE_INTERFACE && !call.interface) call.interface = call.method->holder;
+        call_virtually(b, call, &site.cache);
     } else {
         call_known(b, call);
     }

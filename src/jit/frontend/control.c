@@ -2,7 +2,6 @@
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "jit/frontend/builder.h"
-#include "jit/stored/profiles.h"
 
 #include <string.h>
 
@@ -10,16 +9,10 @@
 
 const BlockMap *map_of(Builder *b, MethodBody *body) {
     BlockMap *map = table_get(&b->maps, body);
-    if (!map) table_put(&b->maps, body, map = block_map_new(b->g->arena, body->bytecode, 0));
+    if (map) return map;
+    map = block_map_new(b->g->arena, body->bytecode, 0);
+    table_put(&b->maps, body, map);
     return map;
-}
-
-static void use_body(Compilation *c, MethodBody *body) {
-    FOR_EACH (used, c->bodies)
-        if (used == body) return;
-    VECTOR_PUSH_IN(&c->arena, &c->bodies, body);
-    mention_class(c, body->method->holder);
-    c->has_old_profile |= profile_load(body, c->task.mode);
 }
 
 Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map) {
@@ -32,7 +25,7 @@ Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map) {
     s->slots = ARENA_ARRAY(b->g->arena, Node *, body->max_locals + body->bytecode->max_stack + 1);
     s->arrivals = ARENA_ARRAY(b->g->arena, Arrivals, map->blocks.count);
     b->g->is_irreducible |= map->is_irreducible;
-    use_body(b->c, body);
+    query_use_body(b->c, body);
     return s;
 }
 
@@ -74,7 +67,10 @@ void arrive(Builder *b, Scope *scope, int bci, Node *exception) {
     Edge edge = leave(b, NULL);
     edge.depth = exception ? 1 : scope->depth;
     edge.slots = arena_copy(b->g->arena, scope->slots, (size_t)(scope->max_locals + edge.depth) * sizeof(Node *));
-    if (exception) edge.slots[scope->max_locals] = exception, edge.checkpoint = NULL;
+    if (exception) {
+        edge.slots[scope->max_locals] = exception;
+        edge.checkpoint = NULL;
+    }
     for (int i = 0; i < scope->max_locals; i++)
         if (!set_has(target->live_in, (uint32_t)i)) edge.slots[i] = NULL;
     Arrivals *arrivals = &scope->arrivals[target->order];
@@ -154,7 +150,10 @@ void parse_scope(Builder *b, Scope *s, int bci) {
         Edges edges = arrivals->pending;
         arrivals->pending = (Edges){0};
         if (is_parsed_per_path(s, block, &edges)) {
-            FOR_EACH (edge, edges) resume(b, edge), parse_block(b, block);
+            FOR_EACH (edge, edges) {
+                resume(b, edge);
+                parse_block(b, block);
+            }
         } else if (edges.count) {
             join(b, &edges);
             if (block->is_header) open_loop(b, block, arrivals);
@@ -186,8 +185,10 @@ MAY_GC static void enter_by_call(Builder *b) {
     scope_lock(b);
 }
 
-/* The one parameter is the address of the interpreted frame's locals. */
-static void enter_from_frame(Builder *b, int bci) {
+/* The entry of code for on-stack replacement (OSR). It starts at a loop's header instead of the method's start. Its
+ * one parameter is the address of the interpreted frame's locals, from which it loads the live locals, the operands
+ * and the lock of a synchronized method. */
+static void enter_by_osr(Builder *b, int bci) {
     Scope *s = b->scope;
     Node *locals = add_parameter(b, TYPE_LONG, (Stamp){0}), *zero = constant_int(b->g, 0);
     Access access = {.alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS};
@@ -220,7 +221,7 @@ void build_graph(Compilation *c) {
     if (c->task.osr_bci == NO_OSR)
         enter_by_call(&b);
     else
-        enter_from_frame(&b, bci);
+        enter_by_osr(&b, bci);
     parse_scope(&b, b.scope, bci);
     table_free(&b.maps);
     if (!c->is_over_budget) graph_order(g);

@@ -60,7 +60,7 @@ static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
 bool is_worth_inlining(Builder *b, const Method *method, float share) {
     if (method->kind != METHOD_BYTECODE || method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK))
         return false;
-    MethodBody *body = LOAD_ACQUIRE(method->body);
+    MethodBody *body = hint_body(method);
     if (!body || !is_compilable(body) || b->scope->level >= DEEPEST_FORCED_LEVEL || b->g->node_count > MOST_NODES)
         return false;
     if (method_has_option(method, COMPILE_EXCLUDE) || method_has_option(method, COMPILE_BLACKHOLE)) return false;
@@ -84,7 +84,7 @@ static Node *as_instance_of(Builder *b, Node *receiver, Class *holder) {
 }
 
 void inline_call(Builder *b, Call call) {
-    MethodBody *body = call.method->body;
+    MethodBody *body = hint_body(call.method);
     assume_version(b->c, call.method->holder);
     Scope *caller = b->scope, *s = scope_new(b, body, map_of(b, body));
     if (!is_forced(call.method)) b->inlined_bytes += body->bytecode->length;

@@ -1,9 +1,8 @@
 /* What each instruction adds to the graph. */
 #include "base/flags.h"
-#include "classfile/descriptor.h"
 #include "jit/frontend/builder.h"
+#include "jit/intrinsics/leaf_functions.h"
 
-#include <math.h>
 #include <string.h>
 
 static void build_shuffle(Scope *s, const OpcodeInfo *info) {
@@ -33,32 +32,15 @@ MAY_GC static Node *load_constant(Builder *b, int index) {
     case CONSTANT_Double: return constant(b->g, TYPE_DOUBLE, (int64_t)constant_wide(constants, index));
     default: break;
     }
-    void *entry = resolved(body, index);
+    Node *value = constant_in_pool(b->c, body, index);
+    if (value) return value;
     /* Interning it ahead of time would change what String.intern returns meanwhile. */
-    if (!entry && flags.CompileAtOnce && constant_tag(constants, index) == CONSTANT_String)
+    if (flags.CompileAtOnce && constant_tag(constants, index) == CONSTANT_String)
         return call_vm(b, RUNTIME_RESOLVE_STRING, TYPE_REF, constant_address(b->g, ADDRESS_OF_OTHER, body->pool),
                        constant_int(b->g, index));
-    if (!entry) return trap(b, TRAP_UNREACHED), NULL;
-    if (constant_tag(constants, index) == CONSTANT_Class) {
-        transcribe_pool_class(b->c, body, index);
-        return constant_mirror(b->c, entry);
-    }
-    char letter = 'L';
-    if (constant_tag(constants, index) == CONSTANT_Dynamic)
-        letter = descriptor_type(constant_member_descriptor(constants, index)->text);
-    return letter == 'L' ? constant_in_pool(b->c, body, index)
-                         : constant_unboxed(b->c, entry, body->method->holder, letter);
+    trap(b, TRAP_UNREACHED);
+    return NULL;
 }
-
-static bool is_whole(double value) { return fabs(value) < 0x1p63 && (double)(int64_t)value == value; }
-
-/* Scripting languages keep integers in doubles, and fmod takes a step for each bit of the quotient. */
-static double leaf_double_remainder(double a, double b) {
-    return is_whole(a) && is_whole(b) && b != 0 ? copysign((double)((int64_t)a % (int64_t)b), a) : fmod(a, b);
-}
-
-/* Stored code can name only the VM's own functions. */
-static float leaf_float_remainder(float a, float b) { return fmodf(a, b); }
 
 static Node *float_remainder(Builder *b, Node *left, Node *right) {
     Node *call = NODE(b->g, IR_CALL_LEAF, left->type, left, right);
@@ -88,12 +70,11 @@ static void build_class_test(Builder *b) {
     const Scope *s = b->scope;
     bool is_cast = s->instruction.opcode == OP_checkcast;
     Node *object = pop(b, TYPE_REF);
-    if (!is_linked(s->body, &s->instruction)) {
+    if (!query_is_linked(b->c, s->body, &s->instruction)) {
         guard(b, (Test){TEST_EQ, false, object, constant_null(b->g)}, NULL, TRAP_UNREACHED);
         return push(b, is_cast ? constant_null(b->g) : constant_int(b->g, 0));
     }
-    transcribe_link(b->c, s->body, &s->instruction);
-    Node *type = constant_class(b->g, resolved(s->body, s->instruction.index));
+    Node *type = constant_class(b->g, query_linked_class(b->c, s->body, &s->instruction));
     if (!is_cast) return push(b, add_boolean(b, (Test){TEST_INSTANCE, false, object, type}));
     push(b, check(b, (Test){TEST_CASTABLE, false, object, type}, object, TRAP_CLASS_CHECK, RUNTIME_THROW_CAST, object,
                   type));
@@ -118,8 +99,7 @@ static void build_monitor_exit(Builder *b) {
 }
 
 MAY_GC static void build_linked(Builder *b, MAY_GC void (*build)(Builder *b)) {
-    if (!is_linked(b->scope->body, &b->scope->instruction)) return trap(b, TRAP_UNREACHED);
-    transcribe_link(b->c, b->scope->body, &b->scope->instruction);
+    if (!query_is_linked(b->c, b->scope->body, &b->scope->instruction)) return trap(b, TRAP_UNREACHED);
     build(b);
 }
 

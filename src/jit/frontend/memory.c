@@ -66,6 +66,7 @@ Node *load_field(Builder *b, Node *object, const Field *field) {
     value = add_load(b, object, constant_int(b->g, 0), field_access(field));
     value->stamp = stamp_of_descriptor(b->c, field->holder, field->descriptor->text);
     value->is_weak = is_referent(field);
+    value->is_initialized_static = field->access & ACC_STATIC && query_is_initialized(b->c, field->holder);
     if (field->access & ACC_VOLATILE) add_fence(b, FENCE_COMPILER);
     if (!initial) return value;
     /* The passes remove this test, unless something in between may have stored into the field. */
@@ -75,14 +76,13 @@ Node *load_field(Builder *b, Node *object, const Field *field) {
 
 void require_ready(Builder *b, Class *type) {
     mention_class(b->c, type);
-    transcribe_state(b->c, type);
-    if (!class_is_initialized(type))
+    if (!query_is_initialized(b->c, type))
         guard(b, (Test){TEST_READY, false, constant_class(b->g, type), constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
 }
 
 void build_field_access(Builder *b) {
     const Instruction *instruction = &b->scope->instruction;
-    const Field *field = resolved(b->scope->body, instruction->index);
+    const Field *field = query_linked_field(b->c, b->scope->body, instruction);
     bool stores = instruction->opcode == OP_putstatic || instruction->opcode == OP_putfield;
     Node *value = stores ? pop(b, type_of_letter(field->type)) : NULL;
     if (field->access & ACC_STATIC) require_ready(b, field->holder);
@@ -192,8 +192,9 @@ void build_allocation(Builder *b) {
     const Instruction *instruction = &b->scope->instruction;
     if (instruction->opcode == OP_newarray)
         return push(b, new_array_of(b, primitive_array_class("ZCFDBSIJ"[instruction->value - 4]), pop(b, TYPE_INT)));
-    Class *type = resolved(b->scope->body, instruction->index);
+    Class *type = query_linked_class(b->c, b->scope->body, instruction);
     if (instruction->opcode == OP_new) return push(b, new_object(b, type));
-    if (instruction->opcode == OP_anewarray) return push(b, new_array_of(b, type->array_class, pop(b, TYPE_INT)));
+    if (instruction->opcode == OP_anewarray)
+        return push(b, new_array_of(b, query_array_class(b->c, type), pop(b, TYPE_INT)));
     push(b, new_multi_array(b, type, instruction->value));
 }

@@ -27,8 +27,11 @@ static bool merge(Arena *arena, Operands *to, Operands from) {
         return true;
     }
     bool has_changed = false;
-    for (int i = 0; i < to->depth; i++)
-        if (to->types[i] != TYPE_VOID && to->types[i] != from.types[i]) to->types[i] = TYPE_VOID, has_changed = true;
+    for (int i = 0; i < to->depth; i++) {
+        if (to->types[i] == TYPE_VOID || to->types[i] == from.types[i]) continue;
+        to->types[i] = TYPE_VOID;
+        has_changed = true;
+    }
     return has_changed;
 }
 

@@ -39,7 +39,10 @@ Node *guard(Builder *b, Test test, Node *value, TrapReason reason) {
     Outcome outcome = fold_test(b->g, &test);
     if (outcome == OUTCOME_FALSE) trap(b, reason);
     if (outcome != OUTCOME_UNKNOWN) return value;
-    if (value && op_has(value->op, FLOATS) && value->type == TYPE_REF) return guard(b, test, NULL, reason), value;
+    if (value && op_has(value->op, FLOATS) && value->type == TYPE_REF) {
+        guard(b, test, NULL, reason);
+        return value;
+    }
     Node *node = node_with_test(b->g, IR_GUARD, value ? value->type : TYPE_VOID, test, value, NULL);
     block_append(b->g, b->block, blame(b, node, reason, checkpoint(b)));
     if (!value) return NULL;
@@ -112,7 +115,10 @@ static Node *join_values(Builder *b, const Edges *edges, int slot) {
     Node *phi = node_new(b->g, IR_PHI, first->type, edges->count, NULL);
     for (uint32_t i = 0; i < edges->count; i++) phi->inputs[i] = value_on(&edges->items[i], slot);
     if (phi->type == TYPE_INT || phi->type == TYPE_REF) phi->stamp = stamp_of_phi(phi);
-    if (!common) return block_add_phi(b->g, b->block, phi), phi;
+    if (!common) {
+        block_add_phi(b->g, b->block, phi);
+        return phi;
+    }
     if (op_has(common->op, FLOATS) || stamp_equal(phi->stamp, common->stamp)) return common;
     /* Each path has learnt something about the same value. */
     phi->op = IR_REFINE;

@@ -7,9 +7,7 @@
 static bool covers(const Handler *handler, const Scope *s) {
     return s->instruction.bci >= handler->start && s->instruction.bci < handler->end;
 }
-static bool was_entered(const Scope *s, int handler) {
-    return LOAD_RELAXED(s->body->handlers_entered) >> handler % 64 & 1;
-}
+static bool was_entered(const Scope *s, int handler) { return hint_handler_was_entered(s->body, handler); }
 
 SafepointKind exception_route(const Builder *b, bool can_land) {
     bool is_protected = false, is_expected = false;
@@ -34,9 +32,8 @@ static void try_handlers(Builder *b, Scope *s, Node *exception) {
     for (int i = 0; i < code->handler_count && !b->is_dead; i++) {
         const Handler *handler = &bytecode_handlers(code)[i];
         if (!covers(handler, s)) continue;
-        Class *type = handler->catch_type ? resolved(s->body, handler->catch_type) : known.Object;
+        Class *type = handler->catch_type ? query_pool_class(b->c, s->body, handler->catch_type) : known.Object;
         if (!type) return throw_in_interpreter(b, s, exception);
-        if (handler->catch_type) transcribe_pool_class(b->c, s->body, handler->catch_type);
         Test matches = {TEST_INSTANCE, false, exception, constant_class(b->g, type)};
         Edge other = fork_path(b, matches, was_entered(s, i) ? 0.7f : RARE);
         if (was_entered(s, i))
@@ -105,7 +102,7 @@ static bool catches(const Class *type, RuntimeCall thrower) {
         [RUNTIME_THROW_STORE] = "java/lang/ArrayStoreException",
         [RUNTIME_THROW_ZERO] = "java/lang/ArithmeticException",
     };
-    if (type->loader != boot_loader) return false;
+    if (!query_is_boot_class(type)) return false;
     return type == known.Throwable || type->name == SYMBOL("java/lang/Exception") ||
            type->name == SYMBOL("java/lang/RuntimeException") || !strcmp(type->name->text, thrown[thrower]) ||
            (thrower == RUNTIME_THROW_INDEX && type->name == SYMBOL("java/lang/IndexOutOfBoundsException"));
@@ -122,8 +119,8 @@ static bool skip_to_handler(Builder *b, RuntimeCall thrower) {
         for (int i = 0; i < s->body->bytecode->handler_count; i++) {
             const Handler *handler = &bytecode_handlers(s->body->bytecode)[i];
             if (!covers(handler, s)) continue;
-            const Class *type = handler->catch_type ? resolved(s->body, handler->catch_type) : known.Throwable;
-            if (type && handler->catch_type) transcribe_pool_class(b->c, s->body, handler->catch_type);
+            const Class *type =
+                handler->catch_type ? query_pool_class(b->c, s->body, handler->catch_type) : known.Throwable;
             if (type && !catches(type, thrower)) continue;
             if (!type || !drops_exception(s, handler)) return false;
             arrive(b, s, handler->target, constant_null(b->g));

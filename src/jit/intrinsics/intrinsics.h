@@ -1,5 +1,9 @@
-/* Methods of the JDK that the compiler knows. A builder returns false if the call must be made after all, and has then
- * added nothing that has an effect. Otherwise it has left by call.results. */
+/* Intrinsics: methods of the JDK that the compiler replaces by code of its own. Each is a row in the table of
+ * numbers.c, objects.c or arrays.c, which names the method and the function that builds its graph. That function
+ * either adds nodes, or calls one of the C functions of leaf_functions.h.
+ *
+ * A builder that succeeds ends with `return yield(b, call, result)`. It returns false if the ordinary call must be
+ * made after all, and must then have added nothing that has an effect. */
 #pragma once
 
 #include "jit/frontend/builder.h"
@@ -9,7 +13,7 @@ typedef MAY_GC bool IntrinsicBuilder(Builder *b, Call call, const struct Intrins
 
 typedef struct Intrinsic {
     const char *holder, *name;
-    const char *descriptor; /* How it starts. */
+    const char *descriptor; /* In full, such as "(II)I". */
     IntrinsicBuilder *build;
     int variant;
     const void *leaf;
@@ -21,19 +25,25 @@ typedef struct Intrinsic {
 /* Each ends with a row of zeros. */
 extern const Intrinsic number_intrinsics[], object_intrinsics[], array_intrinsics[];
 
+bool intrinsic_has_full_descriptor(const Intrinsic *row); /* A row without one is a fatal error. */
+
 /* unsafe.c: the accessors, which are told by the parts of their names. */
 bool is_unsafe_accessor(const Method *method);
 bool build_unsafe_access(Builder *b, Call call);
 
 #define ROW(holder, name, descriptor, build, which) \
     { holder, name, descriptor, build, .variant = (which) }
-#define ROW_IF(has_feature, holder, name, build, which) \
-    { holder, name, "", build, .variant = (which), .feature = &(has_feature) }
+#define ROW_IF(has_feature, holder, name, descriptor, build, which) \
+    { holder, name, descriptor, build, .variant = (which), .feature = &(has_feature) }
 #define INTRINSIC(name)           \
     static IntrinsicBuilder name; \
     static bool name(Builder *b, Call call, UNUSED const Intrinsic *self)
 
-static inline bool yield(Builder *b, Call call, Node *result) { return leave_to(b, call.results, result), true; }
+static inline bool yield(Builder *b, Call call, Node *result) {
+    leave_to(b, call.results, result);
+    return true;
+}
+
 Node *add_leaf(Builder *b, Type type, Leaf leaf, int count, Node *const *args);
 /* Makes the call itself where the test fails, and goes on where it holds. */
 void call_unless(Builder *b, Call call, Test test, float probability);

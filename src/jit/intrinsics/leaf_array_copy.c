@@ -77,7 +77,3 @@ LeafResult leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32
         if (x[i] != y[i]) return (int32_t)(i >> shift);
     return ~0;
 }
-
-int32_t leaf_is_assignable(MetaRef to, MetaRef from) {
-    return to == from || class_is_subtype(meta_pointer(from), meta_pointer(to));
-}

@@ -1,5 +1,5 @@
-/* The long stretches of the leaves' loops, in AVX2. Each takes whole vectors only, and returns how many elements it has
- * dealt with, which may be none. The leaf goes on from there in SSE2. */
+/* The long stretches of the leaf functions' loops, in AVX2. Each takes whole vectors only, and returns how many
+ * elements it has dealt with, which may be none. The leaf goes on from there in SSE2. */
 #pragma once
 
 #include "arch/cpu.h"

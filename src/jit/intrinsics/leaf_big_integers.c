@@ -84,8 +84,12 @@ LeafResult leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t 
         product[count + i] = (uint64_t)top;
         overflow = (uint64_t)(top >> 64);
     }
-    for (bool borrow; !(borrow = subtract(smaller, product + count, modulus, count)) || overflow; overflow -= borrow)
+    for (;;) {
+        bool borrow = subtract(smaller, product + count, modulus, count);
+        if (borrow && !overflow) break;
         memcpy(product + count, smaller, (size_t)count * sizeof *smaller);
+        overflow -= borrow;
+    }
     write_limbs(result, words, product + count);
     return 0;
 }

@@ -1,5 +1,6 @@
-/* C functions that stand in for methods of the JDK. They never collect, throw or block. A case that the Java code
- * must see, such as a null array or a bad range, makes them return LEAF_DECLINES, having changed nothing. */
+/* Leaf functions: C functions that compiled code calls without a safepoint, mostly as intrinsics for methods of the
+ * JDK. They never collect, throw or block. In a case that the Java code must see, such as a null array or a bad
+ * range, they return LEAF_DECLINES, having changed nothing. */
 #pragma once
 
 #include "model/object.h"
@@ -14,7 +15,12 @@ LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index,
 extern LeafResult (*const leaf_copy_primitives[4])(Ref from, int32_t from_index, Ref to, int32_t to_index,
                                                    int32_t count);
 LeafResult leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t length, int32_t shift);
+
+/* leaf_runtime.c */
 int32_t leaf_is_assignable(MetaRef to, MetaRef from);
+MetaRef leaf_select_method(MetaRef method, Ref receiver); /* 0 if the receiver lacks the method's interface. */
+double leaf_double_remainder(double a, double b);
+float leaf_float_remainder(float a, float b);
 
 /* leaf_strings.c: as the methods of StringLatin1, StringUTF16, StringCoding and the ISO-8859-1 encoder. */
 LeafResult leaf_bytes_equal(Ref a, Ref b);

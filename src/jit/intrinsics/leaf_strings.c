@@ -89,7 +89,9 @@ static ALWAYS_INLINE LeafResult index_of(Ref bytes, int32_t count, int shift, Re
     const uint8_t *text = bytes_of(bytes), *wanted = bytes_of(pattern);
     Ends ends = {element(wanted, 0, pattern_shift), element(wanted, pattern_count - 1, pattern_shift),
                  pattern_count - 1};
-    for (int32_t i = from; (i = find_ends(text, i, count - ends.distance, ends, shift)) >= 0; i++) {
+    for (int32_t i = from;; i++) {
+        i = find_ends(text, i, count - ends.distance, ends, shift);
+        if (i < 0) break;
         int32_t k = 1;
         if (shift == pattern_shift && ends.distance >= LANES)
             k = memcmp(text + (i << shift), wanted, (size_t)ends.distance << shift) ? 0 : ends.distance;
@@ -168,7 +170,11 @@ static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, in
         if (_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())) != 0xffff) break;
         _mm_storel_epi64((__m128i *)(bytes + i), _mm_packus_epi16(eight, eight));
     }
-    for (uint16_t ch; i < count && (ch = LOAD_RELAXED(chars[i])) <= highest; i++) bytes[i] = (uint8_t)ch;
+    for (; i < count; i++) {
+        uint16_t ch = LOAD_RELAXED(chars[i]);
+        if (ch > highest) break;
+        bytes[i] = (uint8_t)ch;
+    }
     return i;
 }
 

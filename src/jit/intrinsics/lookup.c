@@ -15,19 +15,32 @@ static void print_row(const char *event, const Intrinsic *row) {
         fprintf(console_output(), "intrinsic %s: %s.%s%s\n", event, row->holder, row->name, row->descriptor);
 }
 
+bool intrinsic_has_full_descriptor(const Intrinsic *row) {
+    const char *end = row->descriptor && *row->descriptor == '(' ? strchr(row->descriptor, ')') : NULL;
+    return end && end[1];
+}
+
 static void index_intrinsics(const Intrinsic *row) {
     for (; row->name; row++) {
-        if (row->feature && !*row->feature) continue;
+        if (!intrinsic_has_full_descriptor(row))
+            fatal("the intrinsic %s.%s lacks its full descriptor", row->holder, row->name);
+        if (row->feature && !*row->feature) {
+            print_row("unsupported", row);
+            continue;
+        }
         Symbol *name = symbol_permanent(row->name);
         Namesakes *namesakes = table_get(&by_name, name);
-        if (!namesakes) table_put(&by_name, name, namesakes = os_allocate(sizeof *namesakes));
+        if (!namesakes) {
+            namesakes = os_allocate(sizeof *namesakes);
+            table_put(&by_name, name, namesakes);
+        }
         VECTOR_PUSH(namesakes, row);
         print_row("known", row);
     }
 }
 
 static const Intrinsic *find_intrinsic(const Method *method) {
-    if (method->holder->loader != boot_loader || method->is_rewritten) return NULL;
+    if (!query_is_boot_class(method->holder) || method->is_rewritten) return NULL;
     if (!by_name.count) {
         index_intrinsics(number_intrinsics);
         index_intrinsics(object_intrinsics);
@@ -36,8 +49,7 @@ static const Intrinsic *find_intrinsic(const Method *method) {
     const Namesakes *namesakes = table_get(&by_name, method->name);
     for (uint32_t i = 0; namesakes && i < namesakes->count; i++) {
         const Intrinsic *row = namesakes->items[i];
-        if (!strcmp(row->holder, method->holder->name->text) &&
-            !strncmp(row->descriptor, method->descriptor->text, strlen(row->descriptor)))
+        if (!strcmp(row->holder, method->holder->name->text) && !strcmp(row->descriptor, method->descriptor->text))
             return row;
     }
     return NULL;

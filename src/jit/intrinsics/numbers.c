@@ -38,8 +38,7 @@ INTRINSIC(power) {
 
 /* The JDK's own function, so that both engines give the same bits. It uses neither its JNIEnv nor its class. */
 INTRINSIC(strict_math) {
-    const void *function =
-        call.method->kind == METHOD_NATIVE && !call.method->is_builtin ? LOAD_ACQUIRE(call.method->native) : NULL;
+    const void *function = query_jni_function(b->c, call.method);
     return function && yield(b, call, add_leaf(b, TYPE_DOUBLE, (Leaf){function, 0}, call.count, call.args));
 }
 
@@ -52,36 +51,40 @@ INTRINSIC(check_index_range) {
 
 #define MATH "java/lang/Math"
 #define STRICT_MATH "java/lang/StrictMath"
-#define BIT_OPERATIONS(holder)                                                  \
-    ROW(holder, "numberOfLeadingZeros", "", operation, IR_LEADING_ZEROS),       \
-        ROW(holder, "numberOfTrailingZeros", "", operation, IR_TRAILING_ZEROS), \
-        ROW_IF(cpu.popcnt, holder, "bitCount", operation, IR_BIT_COUNT),        \
-        ROW(holder, "reverseBytes", "", operation, IR_REVERSE_BYTES),           \
-        ROW(holder, "rotateLeft", "", operation, IR_ROTATE)
+#define BIT_OPERATIONS(holder, type)                                                       \
+    ROW(holder, "numberOfLeadingZeros", "(" type ")I", operation, IR_LEADING_ZEROS),       \
+        ROW(holder, "numberOfTrailingZeros", "(" type ")I", operation, IR_TRAILING_ZEROS), \
+        ROW_IF(cpu.popcnt, holder, "bitCount", "(" type ")I", operation, IR_BIT_COUNT),    \
+        ROW(holder, "reverseBytes", "(" type ")" type, operation, IR_REVERSE_BYTES),       \
+        ROW(holder, "rotateLeft", "(" type "I)" type, operation, IR_ROTATE)
 #define FROM_C_LIBRARY(name) {MATH, #name, "(D)D", math_function, .leaf = math_##name},
-#define STRICT(name) ROW(STRICT_MATH, name, "", strict_math, 0)
+#define STRICT(name) ROW(STRICT_MATH, name, "(D)D", strict_math, 0)
 
 const Intrinsic number_intrinsics[] = {
-    ROW(MATH, "sqrt", "", operation, IR_SQRT),
-    ROW(STRICT_MATH, "sqrt", "", operation, IR_SQRT),
-    ROW_IF(cpu.fma, MATH, "fma", operation, IR_FMA),
-    ROW(MATH, "multiplyHigh", "", operation, IR_MULTIPLY_HIGH),
-    ROW_IF(cpu.sse4_1, MATH, "rint", rounding, ROUND_NEAREST),
-    ROW_IF(cpu.sse4_1, MATH, "floor", rounding, ROUND_DOWN),
-    ROW_IF(cpu.sse4_1, MATH, "ceil", rounding, ROUND_UP),
-    ROW(MATH, "min", "(II", extreme, false),
-    ROW(MATH, "min", "(JJ", extreme, false),
-    ROW(MATH, "max", "(II", extreme, true),
-    ROW(MATH, "max", "(JJ", extreme, true),
-    ROW(MATH, "abs", "", absolute, 0),
+    ROW(MATH, "sqrt", "(D)D", operation, IR_SQRT),
+    ROW(STRICT_MATH, "sqrt", "(D)D", operation, IR_SQRT),
+    ROW_IF(cpu.fma, MATH, "fma", "(FFF)F", operation, IR_FMA),
+    ROW_IF(cpu.fma, MATH, "fma", "(DDD)D", operation, IR_FMA),
+    ROW(MATH, "multiplyHigh", "(JJ)J", operation, IR_MULTIPLY_HIGH),
+    ROW_IF(cpu.sse4_1, MATH, "rint", "(D)D", rounding, ROUND_NEAREST),
+    ROW_IF(cpu.sse4_1, MATH, "floor", "(D)D", rounding, ROUND_DOWN),
+    ROW_IF(cpu.sse4_1, MATH, "ceil", "(D)D", rounding, ROUND_UP),
+    ROW(MATH, "min", "(II)I", extreme, false),
+    ROW(MATH, "min", "(JJ)J", extreme, false),
+    ROW(MATH, "max", "(II)I", extreme, true),
+    ROW(MATH, "max", "(JJ)J", extreme, true),
+    ROW(MATH, "abs", "(I)I", absolute, 0),
+    ROW(MATH, "abs", "(J)J", absolute, 0),
+    ROW(MATH, "abs", "(F)F", absolute, 0),
+    ROW(MATH, "abs", "(D)D", absolute, 0),
     {MATH, "pow", "(DD)D", power, .leaf = math_pow},
+    ROW(STRICT_MATH, "atan2", "(DD)D", strict_math, 0),
     STRICT("sin"),
     STRICT("cos"),
     STRICT("tan"),
     STRICT("asin"),
     STRICT("acos"),
     STRICT("atan"),
-    STRICT("atan2"),
     STRICT("log"),
     STRICT("log10"),
     STRICT("log1p"),
@@ -89,13 +92,13 @@ const Intrinsic number_intrinsics[] = {
     STRICT("sinh"),
     STRICT("cosh"),
     STRICT("tanh"),
-    BIT_OPERATIONS("java/lang/Integer"),
-    BIT_OPERATIONS("java/lang/Long"),
-    ROW("java/lang/Float", "floatToRawIntBits", "", operation, IR_REINTERPRET),
-    ROW("java/lang/Float", "intBitsToFloat", "", operation, IR_REINTERPRET),
-    ROW("java/lang/Double", "doubleToRawLongBits", "", operation, IR_REINTERPRET),
-    ROW("java/lang/Double", "longBitsToDouble", "", operation, IR_REINTERPRET),
-    ROW("jdk/internal/util/Preconditions", "checkIndex", "(II", check_index_range, 0),
+    BIT_OPERATIONS("java/lang/Integer", "I"),
+    BIT_OPERATIONS("java/lang/Long", "J"),
+    ROW("java/lang/Float", "floatToRawIntBits", "(F)I", operation, IR_REINTERPRET),
+    ROW("java/lang/Float", "intBitsToFloat", "(I)F", operation, IR_REINTERPRET),
+    ROW("java/lang/Double", "doubleToRawLongBits", "(D)J", operation, IR_REINTERPRET),
+    ROW("java/lang/Double", "longBitsToDouble", "(J)D", operation, IR_REINTERPRET),
+    ROW("jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", check_index_range, 0),
     UNARY_MATH_FUNCTIONS(FROM_C_LIBRARY) /* Each with its comma. */
     {0},
 };

@@ -6,10 +6,15 @@
 
 static Test is_zero(Builder *b, Node *value) { return (Test){TEST_EQ, false, value, constant(b->g, value->type, 0)}; }
 
+static bool yield_boolean(Builder *b, Call call, bool value) { return yield(b, call, constant_int(b->g, value)); }
+
 /* Object.<init> registers an object that has a finalizer. */
 INTRINSIC(construct) {
     Stamp stamp = call.args[0]->stamp;
-    if (stamp.exact && stamp.type->has_finalizer) return call_plainly(b, call), true;
+    if (stamp.exact && stamp.type->has_finalizer) {
+        call_plainly(b, call);
+        return true;
+    }
     if (!stamp.exact && !(stamp.type && assume_no_finalizer(b->c, stamp.type)))
         call_unless(b, call,
                     is_zero(b, load_metadata(b, call.args[0], BASE_CLASS, offsetof(Class, has_finalizer), 'Z')),
@@ -58,26 +63,41 @@ INTRINSIC(cast) {
 INTRINSIC(is_assignable) {
     call_unless(b, call, test_not(is_zero(b, call.args[1])), 1 - RARE);
     Node *classes[] = {load_class(b, call.args[0]), load_class(b, call.args[1])};
-    if (is_constant(classes[0]) && is_constant(classes[1]))
-        return yield(b, call,
-                     constant_int(b->g, leaf_is_assignable((MetaRef)classes[0]->bits, (MetaRef)classes[1]->bits)));
+    const Class *to = node_address(classes[0]), *from = node_address(classes[1]);
+    if (to && from) return yield_boolean(b, call, to == from || class_is_subtype(from, to));
     return yield(b, call, add_leaf(b, TYPE_INT, (Leaf){leaf_is_assignable, 0}, 2, classes));
 }
 
-/* Whether any of the bits of `mask` is set in a member of the class. */
+/* Tests at run time whether any of the bits of `mask` is set in a member of the class. */
 static bool yield_class_bits(Builder *b, Call call, size_t offset, char letter, int32_t mask) {
-    Node *type = load_class(b, call.args[0]);
-    if (is_constant(type))
-        return yield(b, call, constant_int(b->g, (FIELD(node_address(type), int32_t, offset) & mask) != 0));
-    Node *bits =
-        ADD(b, IR_AND, TYPE_INT, load_metadata(b, type, BASE_ADDRESS, offset, letter), constant_int(b->g, mask));
+    Node *member = load_metadata(b, load_class(b, call.args[0]), BASE_ADDRESS, offset, letter);
+    Node *bits = ADD(b, IR_AND, TYPE_INT, member, constant_int(b->g, mask));
     return yield(b, call, add_boolean(b, test_not(is_zero(b, bits))));
 }
 
-INTRINSIC(is_array) { return yield_class_bits(b, call, offsetof(Class, component), 'I', -1); }
-INTRINSIC(is_primitive) { return yield_class_bits(b, call, offsetof(Class, primitive), 'B', UINT8_MAX); }
-INTRINSIC(is_interface) { return yield_class_bits(b, call, offsetof(Class, access), 'C', ACC_INTERFACE); }
-INTRINSIC(is_hidden) { return yield_class_bits(b, call, offsetof(Class, is_hidden), 'B', UINT8_MAX); }
+INTRINSIC(is_array) {
+    const Class *type = class_in(call.args[0]);
+    if (type) return yield_boolean(b, call, class_is_array(type));
+    return yield_class_bits(b, call, offsetof(Class, component), 'I', -1);
+}
+
+INTRINSIC(is_primitive) {
+    const Class *type = class_in(call.args[0]);
+    if (type) return yield_boolean(b, call, type->primitive);
+    return yield_class_bits(b, call, offsetof(Class, primitive), 'B', UINT8_MAX);
+}
+
+INTRINSIC(is_interface) {
+    const Class *type = class_in(call.args[0]);
+    if (type) return yield_boolean(b, call, class_is_interface(type));
+    return yield_class_bits(b, call, offsetof(Class, access), 'C', ACC_INTERFACE);
+}
+
+INTRINSIC(is_hidden) {
+    const Class *type = class_in(call.args[0]);
+    if (type) return yield_boolean(b, call, type->is_hidden);
+    return yield_class_bits(b, call, offsetof(Class, is_hidden), 'B', UINT8_MAX);
+}
 
 INTRINSIC(component_type) {
     const Class *type = class_in(call.args[0]);
@@ -89,7 +109,7 @@ INTRINSIC(new_array_by_mirror) {
     call_unless(b, call, test_not(is_zero(b, call.args[0])), 1 - RARE);
     call_unless(b, call, (Test){TEST_LT, true, call.args[1], constant_int(b->g, 0)}, 1 - RARE);
     Node *component = load_class(b, call.args[0]);
-    Class *type = is_constant(component) ? LOAD_ACQUIRE(((Class *)node_address(component))->array_class) : NULL;
+    Class *type = is_constant(component) ? query_array_class(b->c, node_address(component)) : NULL;
     if (type) return yield(b, call, new_array(b, constant_class(b->g, type), type->element_shift, call.args[1]));
     Access access = {
         .offset = offsetof(Class, array_class), .alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS, .letter = 'I'};
@@ -98,7 +118,7 @@ INTRINSIC(new_array_by_mirror) {
     call_unless(b, call, is_zero(b, load_metadata(b, component, BASE_ADDRESS, offsetof(Class, primitive), 'B')), 0.99f);
     Node *array = new_array(b, array_class, 2, call.args[1]);
     add(b, NODE(b->g, IR_KEEP_ALIVE, TYPE_VOID, call.args[0]));
-    array->stamp.type = known.Object->array_class;
+    array->stamp.type = query_array_class(b->c, known.Object);
     return yield(b, call, array);
 }
 
@@ -143,9 +163,18 @@ INTRINSIC(refers_to) {
     return yield(b, call, add_boolean(b, (Test){TEST_EQ, false, referent, call.args[1]}));
 }
 
-INTRINSIC(keep_alive) { return add(b, NODE(b->g, IR_KEEP_ALIVE, TYPE_VOID, call.args[0])), yield(b, call, NULL); }
-INTRINSIC(fence) { return add_fence(b, self->variant), yield(b, call, NULL); }
+INTRINSIC(keep_alive) {
+    add(b, NODE(b->g, IR_KEEP_ALIVE, TYPE_VOID, call.args[0]));
+    return yield(b, call, NULL);
+}
+
+INTRINSIC(fence) {
+    add_fence(b, self->variant);
+    return yield(b, call, NULL);
+}
+
 INTRINSIC(first_argument) { return yield(b, call, call.args[0]); }
+
 INTRINSIC(is_compile_constant) {
     return yield(b, call, constant_int(b->g, op_has(node_origin(call.args[0])->op, FLOATS)));
 }
@@ -158,33 +187,33 @@ INTRINSIC(nano_time) { return yield(b, call, add_leaf(b, TYPE_LONG, (Leaf){os_na
 #define UNSAFE "jdk/internal/misc/Unsafe"
 
 const Intrinsic object_intrinsics[] = {
-    ROW(OBJECT, "<init>", "", construct, 0),
-    ROW(OBJECT, "getClass", "", get_class, 0),
-    ROW(OBJECT, "hashCode", "", hash_code, 0),
-    ROW(OBJECT, "clone", "", clone_array, 0),
-    ROW("java/lang/System", "identityHashCode", "", hash_code, 0),
-    ROW("java/lang/System", "nanoTime", "", nano_time, 0),
-    ROW(CLASS, "isInstance", "", is_instance, 0),
-    ROW(CLASS, "cast", "", cast, 0),
-    ROW(CLASS, "isAssignableFrom", "", is_assignable, 0),
-    ROW(CLASS, "isArray", "", is_array, 0),
-    ROW(CLASS, "isPrimitive", "", is_primitive, 0),
-    ROW(CLASS, "isInterface", "", is_interface, 0),
-    ROW(CLASS, "isHidden", "", is_hidden, 0),
-    ROW(CLASS, "getComponentType", "", component_type, 0),
-    ROW("java/lang/reflect/Array", "newArray", "", new_array_by_mirror, 0),
-    ROW("java/lang/Thread", "currentThread", "", current_thread_object, 0),
-    ROW("java/lang/Thread", "onSpinWait", "", fence, FENCE_PAUSE),
-    ROW("java/lang/ref/Reference", "refersTo0", "", refers_to, 0),
-    ROW("java/lang/ref/PhantomReference", "refersTo0", "", refers_to, 0),
-    ROW("java/lang/ref/Reference", "reachabilityFence", "", keep_alive, 0),
-    ROW("java/security/AccessController", "ensureMaterializedForStackWalk", "", keep_alive, 0),
-    ROW("jdk/internal/reflect/Reflection", "getCallerClass", "()", caller_class, 0),
-    ROW("java/lang/invoke/MethodHandleImpl", "profileBoolean", "", first_argument, 0),
-    ROW("java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant, 0),
-    ROW(UNSAFE, "allocateInstance", "", allocate_instance, 0),
-    ROW(UNSAFE, "loadFence", "", fence, FENCE_COMPILER),
-    ROW(UNSAFE, "storeFence", "", fence, FENCE_COMPILER),
-    ROW(UNSAFE, "fullFence", "", fence, FENCE_FULL),
+    ROW(OBJECT, "<init>", "()V", construct, 0),
+    ROW(OBJECT, "getClass", "()Ljava/lang/Class;", get_class, 0),
+    ROW(OBJECT, "hashCode", "()I", hash_code, 0),
+    ROW(OBJECT, "clone", "()Ljava/lang/Object;", clone_array, 0),
+    ROW("java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", hash_code, 0),
+    ROW("java/lang/System", "nanoTime", "()J", nano_time, 0),
+    ROW(CLASS, "isInstance", "(Ljava/lang/Object;)Z", is_instance, 0),
+    ROW(CLASS, "cast", "(Ljava/lang/Object;)Ljava/lang/Object;", cast, 0),
+    ROW(CLASS, "isAssignableFrom", "(Ljava/lang/Class;)Z", is_assignable, 0),
+    ROW(CLASS, "isArray", "()Z", is_array, 0),
+    ROW(CLASS, "isPrimitive", "()Z", is_primitive, 0),
+    ROW(CLASS, "isInterface", "()Z", is_interface, 0),
+    ROW(CLASS, "isHidden", "()Z", is_hidden, 0),
+    ROW(CLASS, "getComponentType", "()Ljava/lang/Class;", component_type, 0),
+    ROW("java/lang/reflect/Array", "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array_by_mirror, 0),
+    ROW("java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", current_thread_object, 0),
+    ROW("java/lang/Thread", "onSpinWait", "()V", fence, FENCE_PAUSE),
+    ROW("java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", refers_to, 0),
+    ROW("java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", refers_to, 0),
+    ROW("java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", keep_alive, 0),
+    ROW("java/security/AccessController", "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", keep_alive, 0),
+    ROW("jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", caller_class, 0),
+    ROW("java/lang/invoke/MethodHandleImpl", "profileBoolean", "(Z[I)Z", first_argument, 0),
+    ROW("java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(Ljava/lang/Object;)Z", is_compile_constant, 0),
+    ROW(UNSAFE, "allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", allocate_instance, 0),
+    ROW(UNSAFE, "loadFence", "()V", fence, FENCE_COMPILER),
+    ROW(UNSAFE, "storeFence", "()V", fence, FENCE_COMPILER),
+    ROW(UNSAFE, "fullFence", "()V", fence, FENCE_FULL),
     {0},
 };

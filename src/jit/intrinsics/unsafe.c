@@ -24,6 +24,16 @@ static int take_word(const char **text, const char *const *words) {
     return -1;
 }
 
+static bool has_descriptor_of(const Method *method, Accessor accessor) {
+    const char *type = accessor.letter == 'L' ? "Ljava/lang/Object;" : (char[]){accessor.letter, 0};
+    bool compares = accessor.verb == COMPARE_AND_STORE || accessor.verb == COMPARE_AND_EXCHANGE;
+    const char *result = accessor.verb == PUT ? "V" : accessor.verb == COMPARE_AND_STORE ? "Z" : type;
+    char expected[96];
+    snprintf(expected, sizeof expected, "(Ljava/lang/Object;J%s%s)%s", compares ? type : "",
+             accessor.verb == GET ? "" : type, result);
+    return strcmp(method->descriptor->text, expected) == 0;
+}
+
 static bool parse_accessor(const Method *method, Accessor *accessor) {
     static const char *const verbs[] = {"getAndSet",         "getAndAdd",          "get", "put", "compareAndSet",
                                         "weakCompareAndSet", "compareAndExchange", NULL};
@@ -31,18 +41,16 @@ static bool parse_accessor(const Method *method, Accessor *accessor) {
                                     COMPARE_AND_STORE, COMPARE_AND_EXCHANGE};
     static const char *const types[] = {"Reference", "Int", "Long", "Byte", "Short", "Char", "Float", "Double", NULL};
     static const char *const modes[] = {"Plain", "Unaligned", "Opaque", "Acquire", "Release", "Volatile", NULL};
-    const char *name = method->name->text, *descriptor = method->descriptor->text;
+    const char *name = method->name->text;
     int verb = take_word(&name, verbs), type = take_word(&name, types), mode = take_word(&name, modes);
-    if (verb < 0 || type < 0 || *name || take_word(&descriptor, (const char *[]){"(Ljava/lang/Object;J", NULL}) < 0)
-        return false;
+    if (verb < 0 || type < 0 || *name) return false;
     *accessor = (Accessor){meanings[verb], "LIJBSCFD"[type], mode < 2 ? PLAIN : mode < 5 ? ORDERED : SEQUENTIAL};
-    if (strstr(descriptor, "Z)")) return false; /* It has a byte order. */
-    return accessor->verb <= PUT || type < 3;
+    return (accessor->verb <= PUT || type < 3) && has_descriptor_of(method, *accessor);
 }
 
 bool is_unsafe_accessor(const Method *method) {
     Accessor accessor;
-    return method->holder->name == SYMBOL("jdk/internal/misc/Unsafe") && method->holder->loader == boot_loader &&
+    return method->holder->name == SYMBOL("jdk/internal/misc/Unsafe") && query_is_boot_class(method->holder) &&
            parse_accessor(method, &accessor);
 }
 

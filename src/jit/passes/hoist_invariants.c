@@ -13,7 +13,7 @@ static bool is_safe_load(const Node *load) {
     if (load->access.base_kind == BASE_ADDRESS) return base->op == IR_THREAD;
     if (load->access.base_kind == BASE_CLASS)
         return is_array(base) && load->access.offset == offsetof(Class, component);
-    if (field && field->access & ACC_STATIC) return class_is_initialized(field->holder);
+    if (field && field->access & ACC_STATIC) return load->is_initialized_static;
     if (field) return base->stamp.non_null && base->stamp.type && class_is_subtype(base->stamp.type, field->holder);
     const Node *length = index->op == IR_GUARD && index->test == TEST_BELOW ? node_origin(index->inputs[1]) : NULL;
     return is_array(base) && length && length->op == IR_LENGTH && node_same_value(length->inputs[0], base) &&

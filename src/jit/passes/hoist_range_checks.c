@@ -82,7 +82,10 @@ static void hoist_check(Hoister *h, Node *guard) {
     Node *index = guard->inputs[0], *length = node_origin(guard->inputs[1]);
     int direction = loop_is_invariant(h->loop, length) ? direction_of(h, index, 0) : 0;
     if (!direction) return;
-    if (!h->first) bound_counter(h), tighten_last(h);
+    if (!h->first) {
+        bound_counter(h);
+        tighten_last(h);
+    }
     bool rises = (direction > 0) == (h->counter.step > 0);
     require_less(h, long_constant(h, -1), evaluate(h, index, rises ? h->first : h->last));
     require_less(h, evaluate(h, index, rises ? h->last : h->first), widen(h, length));

@@ -96,7 +96,7 @@ void lower(Graph *g) {
     }
     FOR_EACH (block, g->blocks)
         FOR_EACH (node, block->nodes)
-            if (node->op == IR_GUARD) node->type = TYPE_VOID, node->input_count = 2;
+            if (node->op == IR_GUARD) guard_drop_value(node);
     remove_dead_code(g);
     FOR_EACH (block, g->blocks) {
         drop_null_checks(block);

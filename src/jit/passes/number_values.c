@@ -1,5 +1,12 @@
-/* Global value numbering. In one walk it folds nodes again, shares equal ones, serves loads from earlier accesses, and
- * removes the guards and branches that earlier ones decide. */
+/* Global value numbering (GVN). It walks the dominator tree, so whatever it has seen in a dominating block is known
+ * to have run. On the way it keeps three things:
+ *
+ * - A hash table of pure nodes. A second `a + b` is replaced by the first.
+ * - The tests that are known to hold (facts.h). After `i < n` has been checked, the same guard or branch is dropped.
+ * - The recent loads and stores (known_memory.h). A load gets its value from those, unless something in between may
+ *   have written there.
+ *
+ * Each node is also folded again, since its inputs may have become constants. */
 #include "jit/passes/facts.h"
 #include "jit/passes/known_memory.h"
 #include "jit/passes/loops.h"
@@ -34,7 +41,10 @@ static bool is_equivalent(const Node *a, const Node *b) {
 static Node *share(Numbering *n, Node *node) {
     for (uint32_t i = hash_of(node);; i++) {
         Node **entry = &n->table[i & n->mask];
-        if (!*entry || !block_dominates((*entry)->block, node->block)) return *entry = node;
+        if (!*entry || !block_dominates((*entry)->block, node->block)) {
+            *entry = node;
+            return node;
+        }
         if (is_equivalent(*entry, node)) return *entry;
     }
 }
@@ -97,10 +107,13 @@ static Node *visit(Numbering *n, Node *node) {
     if (node->op == IR_GUARD) return visit_guard(n, node);
     if (node->op == IR_REFINE) return visit_refinement(node, node->inputs[0]);
     Node *same = node->op == IR_SELECT ? visit_selection(n, node) : node;
-    if (node->op == IR_LOAD && node->access.alias != ALIAS_UNKNOWN && (same = memory_value(&n->memory, node)))
-        return same;
+    if (node->op == IR_LOAD && node->access.alias != ALIAS_UNKNOWN) {
+        same = memory_value(&n->memory, node);
+        if (same) return same;
+    }
     if (same && same != node) return same;
-    if ((same = fold(n->g, node)) != node) return same;
+    same = fold(n->g, node);
+    if (same != node) return same;
     if (op_has(node->op, PURE)) return share(n, node);
     memory_apply(&n->memory, node);
     return node;
@@ -145,8 +158,8 @@ static Stamp stamp_of_counter(const Loop *loop, Node *phi) {
     return counter.step > 0 ? stamp_range(start.min, INT32_MAX) : stamp_range(INT32_MIN, start.max);
 }
 
-/* If not, it may head a cycle that has been cut off, which is_cut_off cannot tell in an irreducible graph. A phi's only
- * value could then be computed from the phi itself. */
+/* A block with no visited predecessor may head a cycle that has become unreachable, which is_cut_off cannot tell in
+ * an irreducible graph. Its phis must be left alone: the only value of one could be computed from that phi itself. */
 static bool has_visited_predecessor(const Numbering *n, const Block *block) {
     FOR_EACH (predecessor, block->predecessors)
         if (n->memory_after[predecessor->number]) return true;

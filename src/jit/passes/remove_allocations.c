@@ -1,6 +1,10 @@
-/* Escape analysis. An object that is only read, written and locked by this code is never allocated: its fields become
- * values, and states describe it so that deoptimization can make it after all. An object that was stored only into
- * such an object is removed by the next round. */
+/* Escape analysis and scalar replacement. An object that this code only reads, writes and locks is never allocated.
+ *
+ * Each allocation is a candidate until some use lets it escape: a call, a return, a phi, or being stored. For those
+ * that remain, a walk in flow order keeps the current value of each field. A store changes that value, a load is
+ * replaced by it, and a join gets a phi where its paths disagree. Locking only changes a count. A frame state that
+ * mentions the object gets a REMOVED node with the fields' values at that point, from which deoptimization can make
+ * the object after all. An object that was stored only into a removed object is removed by the next round. */
 #include "classfile/descriptor.h"
 #include "jit/frontend/block_map.h"
 #include "jit/passes/passes.h"
@@ -73,7 +77,7 @@ static bool is_harmless_use(Remover *r, Candidate *candidate, const Node *user, 
     case IR_REFINE: return true;
     case IR_GUARD: return input == 2;
     case IR_MONITOR_ENTER:
-    case IR_MONITOR_EXIT: return candidate->is_locked = true;
+    case IR_MONITOR_EXIT: candidate->is_locked = true; return true;
     case IR_LOAD:
     case IR_STORE: {
         Access access = input ? (Access){0} : place_reached(candidate->object, user);
@@ -123,9 +127,9 @@ static bool is_locked_in_balance(const Remover *r, const Candidate *candidate) {
         if (!block_dominates(home, block)) continue;
         FOR_EACH (node, block->nodes) {
             bool is_monitor = node->op == IR_MONITOR_ENTER || node->op == IR_MONITOR_EXIT;
-            if (is_monitor && candidate_of(r, node->inputs[0]) == candidate &&
-                !(count += node->op == IR_MONITOR_ENTER ? 1 : -1))
-                return false;
+            if (!is_monitor || candidate_of(r, node->inputs[0]) != candidate) continue;
+            count += node->op == IR_MONITOR_ENTER ? 1 : -1;
+            if (!count) return false;
         }
         FOR_EACH (successor, block->successors) {
             if (successor == home || !block_dominates(home, successor)) continue;
@@ -149,7 +153,9 @@ static void find_candidates(Remover *r) {
     FOR_EACH (candidate, r->candidates) {
         candidate->escapes |= kept == MOST_CANDIDATES ||
                               (!candidate->escapes && candidate->is_locked && !is_locked_in_balance(r, candidate));
-        if (!candidate->escapes) r->candidates.items[candidate->number = kept++] = candidate;
+        if (candidate->escapes) continue;
+        candidate->number = kept;
+        r->candidates.items[kept++] = candidate;
     }
     r->candidates.count = kept;
 }
@@ -208,7 +214,10 @@ static Node *describe(void *context, Node *value) {
 
 static void rewrite_state(Remover *r, Node *node) {
     if (!node->state) return;
-    if (node->state != r->last_state) r->last_mapped = state_map(r->g, r->last_state = node->state, describe, r);
+    if (node->state != r->last_state) {
+        r->last_state = node->state;
+        r->last_mapped = state_map(r->g, node->state, describe, r);
+    }
     node->state = r->last_mapped;
 }
 
@@ -219,7 +228,10 @@ static bool rewrite(Remover *r, Node *node) {
                    : node->input_count                            ? node->inputs[0]
                                                                   : NULL;
     const Candidate *candidate = object && object->type == TYPE_REF ? candidate_of(r, object) : NULL;
-    if (!candidate || node->op == IR_GUARD) return rewrite_state(r, node), true;
+    if (!candidate || node->op == IR_GUARD) {
+        rewrite_state(r, node);
+        return true;
+    }
     const Node *contents = r->contents[candidate->number];
     if (node == candidate->allocation) {
         r->contents[candidate->number] = fresh_contents(r->g, candidate->object);
@@ -239,8 +251,7 @@ static bool rewrite(Remover *r, Node *node) {
 /* A guard that refined a removed object keeps only its test. */
 static void drop_refinements(Remover *r, Block *block) {
     FOR_EACH (node, block->nodes)
-        if (node->op == IR_GUARD && node->type == TYPE_REF && candidate_of(r, node))
-            node->type = TYPE_VOID, node->input_count = 2;
+        if (node->op == IR_GUARD && node->type == TYPE_REF && candidate_of(r, node)) guard_drop_value(node);
 }
 
 static bool remove_once(Graph *g) {

@@ -8,10 +8,10 @@
 
 static bool is_cheap_side(const Block *side) {
     if (side->end->op != IR_GOTO || side->nodes.count > MOST_NODES) return false;
-    FOR_EACH (node, side->nodes)
-        if (node->op < IR_ADD || node->op > IR_ROTATE || node->op == IR_DIV || node->op == IR_REM ||
-            type_is_float(node->type))
-            return false;
+    FOR_EACH (node, side->nodes) {
+        bool is_simple = op_is_plain_operator(node->op) || op_is_shift(node->op) || node->op == IR_ROTATE;
+        if (!is_simple || node->op == IR_DIV || node->op == IR_REM || type_is_float(node->type)) return false;
+    }
     return true;
 }
 
@@ -41,7 +41,8 @@ static bool convert(Graph *g, Block *block) {
         Node *select =
             node_with_test(g, IR_SELECT, phi->type, node_test(branch), phi->inputs[from_yes], phi->inputs[!from_yes]);
         select->stamp = phi->stamp;
-        block_append(g, block, phi->replacement = select);
+        phi->replacement = select;
+        block_append(g, block, select);
     }
     block_keep_successor(g, block, 0);
     return true;

@@ -15,8 +15,11 @@ Node *phi_single_value(Node *phi) {
 static bool remove_phis(Graph *g) {
     bool has_removed = false;
     FOR_EACH (block, g->flow)
-        FOR_EACH (phi, block->phis)
-            if (!phi->replacement && (phi->replacement = phi_single_value(phi))) has_removed = true;
+        FOR_EACH (phi, block->phis) {
+            if (phi->replacement) continue;
+            phi->replacement = phi_single_value(phi);
+            has_removed |= phi->replacement != NULL;
+        }
     return has_removed;
 }
 

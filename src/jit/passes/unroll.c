@@ -1,7 +1,12 @@
-/* Puts a loop that does several turns at a time, with one test of the counter and one poll, in front of a small counted
- * loop. The loop itself stays, and does the turns that are left. It also takes over any turn that is about to leave the
- * loop or to take a cold path that is not copied, and starts that turn again. So no value of the new loop is used
- * outside it. */
+/* Loop unrolling. It puts a loop that does several turns at a time, with one test of the counter and one poll, in
+ * front of a small counted loop:
+ *
+ *   for (; i < n - 3; i += 4) { body(i); body(i + 1); body(i + 2); body(i + 3); }
+ *   for (; i < n; i++) body(i);
+ *
+ * The original loop stays, and does the turns that are left. It also takes over any turn that is about to leave the
+ * loop or to take a cold path that was not copied, and starts that turn again, so such a turn must not have stored
+ * anything yet. As the new loop's only way out is into the old one, no code after the loop needs to be changed. */
 #include "jit/fold.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
@@ -94,8 +99,10 @@ static Block *new_way_out(Unroller *u, float frequency) {
     block_goto(u->g, way, u->hand_over);
     FOR_EACH (phi, u->loop->header->phis) {
         Node *value = u->values[phi->id];
-        if (phi == u->counter.phi && value->op == IR_ADD)
-            block_append(u->g, way, value = node_copy(u->g, value)); /* The hot path may not need it. */
+        if (phi == u->counter.phi && value->op == IR_ADD) {
+            value = node_copy(u->g, value); /* The hot path may not need it. */
+            block_append(u->g, way, value);
+        }
         node_add_input(u->g, u->hand_over->phis.items[phi_index], value);
     }
     return way;
@@ -134,7 +141,7 @@ static Block *copy_turn(Unroller *u, Block *first) {
     return u->blocks[latch->number];
 }
 
-/* The counter is always reckoned from `base`, so that its turn becomes part of an address. */
+/* The counter is computed as `base` plus a constant in each turn, so that the constant can fold into addresses. */
 static void begin_next_turn(Unroller *u, Block *block, Node *base, int turn) {
     const Nodes *phis = &u->loop->header->phis;
     Node **next = ARENA_ARRAY(u->g->arena, Node *, phis->count);
@@ -142,7 +149,8 @@ static void begin_next_turn(Unroller *u, Block *block, Node *base, int turn) {
     FOR_EACH (phi, *phis) u->values[phi->id] = next[phi_index];
     Node *count = NODE(u->g, IR_ADD, TYPE_INT, base, constant_int(u->g, turn * u->counter.step));
     count->stamp = base->stamp;
-    block_append(u->g, block, u->values[u->counter.phi->id] = count);
+    u->values[u->counter.phi->id] = count;
+    block_append(u->g, block, count);
 }
 
 /* Holds only if the counter is short of its limit for all the turns. */
@@ -167,7 +175,8 @@ static void unroll_loop(Unroller *u) {
     preheader->successors.count = 0;
     block_link(g, preheader, head);
     FOR_EACH (phi, header->phis) {
-        node_add_input(g, u->values[phi->id] = add_phi_like(u, head, phi), phi->inputs[0]);
+        u->values[phi->id] = add_phi_like(u, head, phi);
+        node_add_input(g, u->values[phi->id], phi->inputs[0]);
         phi->inputs[0] = add_phi_like(u, u->hand_over, phi);
     }
     Node *base = u->values[u->counter.phi->id];

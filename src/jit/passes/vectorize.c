@@ -1,4 +1,11 @@
-/* Puts a vector loop in front of a simple loop over arrays. The loop itself stays, and does the turns that are left. */
+/* Loop vectorization with AVX2. It takes a counted loop with a step of 1 and a body of one block, such as `a[i] =
+ * b[i] + c` or `sum += a[i]`, whose range checks have been hoisted.
+ *
+ * Each node of the body becomes a step of a plan (jit/vector_loop.h): an array access loads or stores a whole
+ * vector, an invariant is copied to every lane, and arithmetic works lane by lane. If a store or the sum needs a
+ * node that has no vector form, the loop is left alone. Otherwise one VECTOR_LOOP node goes in front of it, and
+ * yields the counter's value after the last whole vector. The original loop starts from there, and does the turns
+ * that are left. */
 #include "arch/cpu.h"
 #include "classfile/descriptor.h"
 #include "jit/passes/loops.h"
@@ -91,7 +98,9 @@ static bool has_vector_form(const Vectorizer *v, const Node *node) {
     switch (node->op) {
     case IR_ADD:
     case IR_SUB:
-    case IR_AND ... IR_XOR: return true;
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR: return true;
     case IR_MUL: return type_is_float(node->type) || shift == 1 || shift == 2;
     case IR_DIV:
     case IR_SQRT: return type_is_float(node->type);
@@ -118,7 +127,7 @@ static void add_operation(Vectorizer *v, Node *node) {
     if (!fits_lane(v, node->type) || !has_vector_form(v, node)) return;
     VectorStep step = {.kind = VECTOR_OPERATION, .op = node->op, .type = node->type};
     if (node->op == IR_SELECT) step.immediate = node_same_value(node->inputs[0], node->inputs[2]) == node->negated;
-    bool is_shift = node->op >= IR_SHL && node->op <= IR_USHR, is_unary = is_shift || node->input_count == 1;
+    bool is_shift = op_is_shift(node->op), is_unary = is_shift || node->input_count == 1;
     if (is_shift) step.immediate = (int32_t)node->inputs[1]->bits & ((8 << v->plan->shift) - 1);
     Node *first = node->inputs[0], *second = is_unary ? first : node->inputs[1];
     if (is_reduction(v, node)) {
@@ -129,7 +138,8 @@ static void add_operation(Vectorizer *v, Node *node) {
         first = second = node_origin(first) == v->accumulator ? second : first;
     }
     int a = step_for(v, first), b = a == NO_STEP ? a : step_for(v, second);
-    step.a = (uint8_t)a, step.b = (uint8_t)b;
+    step.a = (uint8_t)a;
+    step.b = (uint8_t)b;
     if (b != NO_STEP && add_step(v, step.kind == VECTOR_REDUCTION ? NULL : node, step) != NO_STEP)
         v->plan->reduces |= step.kind == VECTOR_REDUCTION;
 }
@@ -177,9 +187,9 @@ static void vectorize_loop(Graph *g, const Loop *loop) {
     turns->vector_loop = v.plan;
     turns->stamp = v.counter.phi->stamp;
     block_append(g, preheader, turns);
-    if (v.accumulator)
-        block_append(g, preheader,
-                     v.accumulator->inputs[0] = node_new(g, IR_VECTOR_RESULT, v.accumulator->type, 0, NULL));
+    if (!v.accumulator) return;
+    v.accumulator->inputs[0] = node_new(g, IR_VECTOR_RESULT, v.accumulator->type, 0, NULL);
+    block_append(g, preheader, v.accumulator->inputs[0]);
 }
 
 void vectorize(Graph *g) {

@@ -1,5 +1,6 @@
 /* Repeating what the compiler of an earlier run read, to see whether this run gives the same answers. */
 #include "heap/roots.h"
+#include "jit/queries/heap_access.h"
 #include "jit/stored/reading.h"
 #include "link/dry_resolve.h"
 #include "link/fingerprints.h"
@@ -33,7 +34,7 @@ static bool find_bodies(Reader *r) {
     return true;
 }
 
-/* The compiler takes two constants for two objects. */
+/* The compiler has assumed that two constants are distinct objects, so a new one must equal no earlier one. */
 static bool is_object(Reader *r, FoundObject found) {
     uint32_t number = take(r);
     if (!number || !found.object) return !number && !found.object;
@@ -123,6 +124,6 @@ bool premises_hold(Reader *r) {
         [PREMISE_MIRROR] = mirror_holds, [PREMISE_POOL_OBJECT] = pool_object_holds, [PREMISE_ADAPTER] = adapter_holds,
         [PREMISE_READ] = read_holds,     [PREMISE_ELEMENT] = element_holds,         [PREMISE_TARGET] = target_holds};
     TRY(find_classes(r) && find_bodies(r));
-    for (PremiseKind kind; (kind = take(r)) != PREMISE_END;) TRY(checks[kind](r));
+    for (PremiseKind kind = take(r); kind != PREMISE_END; kind = take(r)) TRY(checks[kind](r));
     return true;
 }

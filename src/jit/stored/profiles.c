@@ -31,11 +31,14 @@ bool profile_has_stored_counts(const MethodBody *body) {
 
 /* The calls of a class that this run lacks count as those of classes for which there was no row. */
 static void merge_unknown_receivers(ReceiverCounts *counts) {
-    for (int i = 0; i < PROFILED_RECEIVERS; i++)
-        if (!counts->rows[i].type) counts->others += counts->rows[i].count, counts->rows[i].count = 0;
+    for (int i = 0; i < PROFILED_RECEIVERS; i++) {
+        if (counts->rows[i].type) continue;
+        counts->others += counts->rows[i].count;
+        counts->rows[i].count = 0;
+    }
 }
 
-static void inherit(MethodBody *body, Part part) {
+static void load(MethodBody *body, Part part) {
     if (body->loaded_profile_parts & (part | PART_NO_MORE)) return;
     STORE_RELAXED(body->loaded_profile_parts, body->loaded_profile_parts | part);
     SCRATCH_ARENA(scratch);
@@ -58,9 +61,9 @@ static void inherit(MethodBody *body, Part part) {
 
 bool profile_load(MethodBody *body, CompileMode mode) {
     if (!stored_is_usable()) return false;
-    inherit(body, PART_TRAPS);
+    load(body, PART_TRAPS);
     if (mode != MODE_OPTIMIZED) return false;
-    inherit(body, PART_COUNTS);
+    load(body, PART_COUNTS);
     return history_has_old_counts(body);
 }
 

@@ -51,7 +51,10 @@ static void take_assumptions(Reader *r, Code *draft) {
     for (Dependent *d = draft->dependents; d < draft->dependents + draft->dependent_count; d++) {
         d->kind = take(r);
         d->type = take_class(r);
-        if (d->kind == ASSUMES_TARGET) d->method = take_method(r), d->target = take_method(r);
+        if (d->kind == ASSUMES_TARGET) {
+            d->method = take_method(r);
+            d->target = take_method(r);
+        }
     }
 }
 
@@ -112,7 +115,10 @@ static Code *take_code(Reader *r, MethodBody *body, int32_t osr_bci) {
     draft->roots = s.roots.items;
     draft->root_count = s.roots.count;
     Code *code = code_new(draft);
-    if (!code) return code_release_roots(draft), NULL;
+    if (!code) {
+        code_release_roots(draft);
+        return NULL;
+    }
     memcpy(code->start, instructions, code->bytes);
     for (uint32_t i = 0; i < patch_count; i++) apply(patches[i], code->start);
     return code;

@@ -19,28 +19,38 @@ static void put_array(Transcript *w, const void *items, uint32_t count, size_t i
     put_raw(w->arena, &w->out, items, count * item_bytes);
 }
 
-static void put_pair(Transcript *w, ReferentKind kind, uint64_t number) { put(w, kind), put(w, number); }
+/* Like the functions below, it returns whether the referent can be stored, which here is always. */
+static bool put_pair(Transcript *w, ReferentKind kind, uint64_t number) {
+    put(w, kind);
+    put(w, number);
+    return true;
+}
 
 static bool put_data(const Compilation *c, const void *address) {
-    if (c->task.has_countdown && address == &c->task.body->history->countdown[c->task.mode])
-        return put(c->transcript, REFERENT_COUNTDOWN), true;
+    if (c->task.has_countdown && address == &c->task.body->history->countdown[c->task.mode]) {
+        put(c->transcript, REFERENT_COUNTDOWN);
+        return true;
+    }
     FOR_EACH (node, c->objects)
-        if (node->object->slot == address) return put_pair(c->transcript, REFERENT_ROOT, node_index), true;
+        if (node->object->slot == address) return put_pair(c->transcript, REFERENT_ROOT, node_index);
     return false;
 }
 
 static bool put_stub(Transcript *w, const void *stub) {
     for (uint32_t number = 0; stub_numbered(number); number++)
-        if (stub_numbered(number) == stub) return put_pair(w, REFERENT_STUB, number), true;
+        if (stub_numbered(number) == stub) return put_pair(w, REFERENT_STUB, number);
     return false;
 }
 
 static bool put_referent(const Compilation *c, Fixup fixup) {
     Transcript *w = c->transcript;
     switch (fixup.kind) {
-    case FIXUP_CLASS: return put_pair(w, REFERENT_CLASS, number_class(w, fixup.target)), true;
-    case FIXUP_CLASS_HASH: return put_pair(w, REFERENT_CLASS_HASH, number_class(w, fixup.target)), true;
-    case FIXUP_METHOD: return put(w, REFERENT_METHOD), put_method(w, fixup.target), true;
+    case FIXUP_CLASS: return put_pair(w, REFERENT_CLASS, number_class(w, fixup.target));
+    case FIXUP_CLASS_HASH: return put_pair(w, REFERENT_CLASS_HASH, number_class(w, fixup.target));
+    case FIXUP_METHOD:
+        put(w, REFERENT_METHOD);
+        put_method(w, fixup.target);
+        return true;
     case FIXUP_DATA: return put_data(c, fixup.target);
     case FIXUP_STUB: return put_stub(w, fixup.target);
     default:
@@ -53,11 +63,13 @@ static bool put_referent(const Compilation *c, Fixup fixup) {
 /* The card table is in the same place in every run that has the record's key. */
 static bool stays_in_place(Fixup fixup) { return fixup.target == &card_table[SNAPSHOT_CARD]; }
 
-/* A net for an emitter that has put an address in an instruction and not said so. */
+/* Catches an emitter that has put an address in an instruction without calling note_fixup. */
 static bool has_stray_address(const Compilation *c, const uint8_t *blanked, uint32_t bytes) {
     MetaRef lowest = UINT32_MAX, highest = 0, field;
-    FOR_EACH (node, c->graph.addresses)
-        lowest = MIN(lowest, (MetaRef)node->bits), highest = MAX(highest, (MetaRef)node->bits);
+    FOR_EACH (node, c->graph.addresses) {
+        lowest = MIN(lowest, (MetaRef)node->bits);
+        highest = MAX(highest, (MetaRef)node->bits);
+    }
     for (uint32_t at = 0; at + sizeof field <= bytes; at++) {
         memcpy(&field, blanked + at, sizeof field);
         if (field < lowest || field > highest) continue;
@@ -80,8 +92,11 @@ static bool put_instructions(Compilation *c, const Code *code) {
     }
     if (has_stray_address(c, instructions, code->bytes)) return false;
     put(w, count);
-    FOR_EACH (fixup, c->fixups)
-        if (!stays_in_place(fixup)) TRY((put(w, fixup.end), put_referent(c, fixup)));
+    FOR_EACH (fixup, c->fixups) {
+        if (stays_in_place(fixup)) continue;
+        put(w, fixup.end);
+        TRY(put_referent(c, fixup));
+    }
     return true;
 }
 
@@ -92,7 +107,10 @@ static bool put_assumptions(const Compilation *c) {
         if (assumption.kind == ASSUMES_CALL_SITE) return false;
         put(w, assumption.kind);
         put(w, number_class(w, assumption.type));
-        if (assumption.kind == ASSUMES_TARGET) put_method(w, assumption.method), put_method(w, assumption.target);
+        if (assumption.kind == ASSUMES_TARGET) {
+            put_method(w, assumption.method);
+            put_method(w, assumption.target);
+        }
     }
     return true;
 }

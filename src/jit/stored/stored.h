@@ -1,5 +1,11 @@
-/* Machine code that outlives the run. With it goes a transcript of all that the compiler read from the VM, and a later
- * run installs the code only if each of those readings has the same result. See docs/startup.md. */
+/* Stored code: machine code that outlives the run. See docs/startup.md.
+ *
+ * Compiled code depends on its run in two ways. It holds addresses, of classes, methods and roots: each is noted as
+ * a fixup, stored as a name that any run can look up, and patched when the code is restored. And it relies on what
+ * the compiler read, such as that a class was initialized: jit/queries/ records each such read as a premise in a
+ * transcript. A later run finds the record by a key made of the method and the VM's settings (keys.c), repeats each
+ * read (premises.c), and installs the code only if all give the same result (restore.c). Classes are named by their
+ * fingerprints, so whatever a class file decides needs no premise. */
 #pragma once
 
 #include "model/code.h"

@@ -96,6 +96,10 @@ void transcribe_name(Compilation *c, Class *context, Class *type) {
     put(w, number_class(w, type));
 }
 
+void transcribe_class(Compilation *c, Class *type) {
+    if (c->transcript) number_class(c->transcript, type);
+}
+
 void transcribe_state(Compilation *c, Class *type) {
     if (!c->transcript) return;
     uint32_t number = number_class(c->transcript, type);

@@ -1,5 +1,5 @@
-/* The premises of code that is to be stored. Whatever the compiler reads that a class's fingerprint does not decide,
- * and that no guard checks, must be transcribed. Each function does nothing unless the compilation has a transcript. */
+/* The transcript of a compilation: a list of premises, each of which is one read of the VM's state with its result.
+ * Only jit/queries/ calls the transcribe functions. They do nothing unless the code is to be stored. */
 #pragma once
 
 #include "classfile/opcodes.h"
@@ -12,6 +12,7 @@ void store_code(Compilation *c, const Code *code);
 void transcribe_link(Compilation *c, MethodBody *body, const Instruction *instruction);
 void transcribe_pool_class(Compilation *c, MethodBody *body, int index);
 void transcribe_name(Compilation *c, Class *context, Class *type);
+void transcribe_class(Compilation *c, Class *type); /* It exists. */
 void transcribe_state(Compilation *c, Class *type); /* The code may count on its being initialized, if it is. */
 
 /* One of these follows the making of each OBJECT. `value` is that or a CONSTANT. */

@@ -24,7 +24,10 @@ static FrameSizeFields emit_prologue(Emitter *e) {
         asm_jump_to(e->a, CC_S, arch_interpreter_stub);
     }
     if (task->osr_bci == NO_OSR && (e->makes_calls || is_large)) {
-        if (is_large) asm_op(e->a, QWORD, X_LEA, R11, at(RSP, INT32_MIN)), fields.check = e->a->size;
+        if (is_large) {
+            asm_op(e->a, QWORD, X_LEA, R11, at(RSP, INT32_MIN));
+            fields.check = e->a->size;
+        }
         asm_op(e->a, QWORD, X_CMP, is_large ? R11 : RSP, THREAD_FIELD(poll_limit));
         asm_jump_to(e->a, CC_B, arch_interpreter_stub);
     }
@@ -149,18 +152,28 @@ static void emit_node(Emitter *e, Node *node) {
     switch (node->op) {
     case IR_PARAMETER: return emit_parameter(e, node);
     case IR_THREAD: return asm_load(e->a, QWORD, define(e, node), in_register(THREAD_REGISTER));
-    case IR_ADD ... IR_COMPARE: return emit_arithmetic(e, node);
     case IR_SELECT: return emit_select(e, node);
-    case IR_LENGTH ... IR_CLASS_OF:
-    case IR_LOAD ... IR_FENCE: return emit_memory(e, node);
+    case IR_LENGTH:
+    case IR_CLASS_OF:
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_COMPARE_EXCHANGE:
+    case IR_EXCHANGE:
+    case IR_FETCH_ADD:
+    case IR_FENCE: return emit_memory(e, node);
     case IR_FIND_METHOD:
-    case IR_NEW ... IR_MONITOR_EXIT: return emit_objects(e, node);
+    case IR_NEW:
+    case IR_NEW_ARRAY:
+    case IR_MONITOR_ENTER:
+    case IR_MONITOR_EXIT: return emit_objects(e, node);
     case IR_GUARD: {
         ReadyTest ready = prepare_test(e, node);
         return emit_test(e, ready, false, trap_label(e, node));
     }
     case IR_POLL: return emit_poll(e, node);
-    case IR_CALL ... IR_CALL_LEAF: return emit_call(e, node);
+    case IR_CALL:
+    case IR_CALL_VM:
+    case IR_CALL_LEAF: return emit_call(e, node);
     case IR_VECTOR_LOOP: return emit_vector_loop(e, node);
     case IR_VECTOR_RESULT: return asm_load(e->a, width_of(node), define(e, node), in_register(R11));
     case IR_EXCEPTION:
@@ -172,7 +185,7 @@ static void emit_node(Emitter *e, Node *node) {
         load_class(e, RAX, use(e, node->inputs[0]));
         asm_load_constant(e->a, R11, node->bits);
         return asm_call_to(e->a, stubs.count_receiver);
-    default: return emit_end(e, node);
+    default: return op_has(node->op, ENDS) ? emit_end(e, node) : emit_arithmetic(e, node);
     }
 }
 

@@ -272,7 +272,8 @@ void emit_arithmetic(Emitter *e, Node *node) {
     case IR_SQRT: r = copy_of_input(e, node); return apply(e, node, X_SQRT, r, in_register(r));
     case IR_FMA: {
         Register left = use(e, node->inputs[0]), right = use(e, node->inputs[1]);
-        load_value(e, r = define_apart(e, node), node->inputs[2]);
+        r = define_apart(e, node);
+        load_value(e, r, node->inputs[2]);
         return asm_vex(e->a, (Encoding)X_FMADD231, node->type == TYPE_DOUBLE, false, r, left, in_register(right));
     }
     case IR_ROUND:

@@ -1,4 +1,6 @@
-/* Loads, stores and atomic updates, with the barriers of heap/barrier.h. */
+/* Loads, stores and atomic updates, with the write barriers of heap/barrier.h. A store of a reference has two.
+ * Before it, the SATB barrier (snapshot at the beginning) hands the old value to the collector if marking is under
+ * way. After it, the card mark tells the next minor collection where to look for references to young objects. */
 #include "classfile/descriptor.h"
 #include "heap/barrier.h"
 #include "jit/x64/emitter.h"
@@ -33,10 +35,12 @@ static void keep_alive(Emitter *e, SlowPath *path) {
 }
 
 /* For the reference in `loaded` or, if that is NO_REGISTER, for the one that the slot holds. */
-static void emit_snapshot_barrier(Emitter *e, const Node *node, AddressParts parts, Register loaded) {
+static void emit_satb_barrier(Emitter *e, const Node *node, AddressParts parts, Register loaded) {
     if (!barrier_has_snapshot) return;
     SlowPath *path = slow_path(e, node, keep_alive);
-    path->first = parts.base, path->second = parts.index, path->result = loaded;
+    path->first = parts.base;
+    path->second = parts.index;
+    path->result = loaded;
     if (!card_table_is_near()) asm_load(e->a, QWORD, RAX, THREAD_FIELD(card_table));
     Operand card = card_table_is_near() ? at_address(&card_table[SNAPSHOT_CARD]) : at(RAX, SNAPSHOT_CARD);
     asm_immediate(e->a, BYTE, X_CMP, card, 0);
@@ -65,7 +69,7 @@ static void emit_load(Emitter *e, Node *node) {
     case 'S': return asm_op(e->a, DWORD, X_MOVSX16, result, address);
     default: asm_load(e->a, width_of(node), result, address);
     }
-    if (node->is_weak) emit_snapshot_barrier(e, node, parts, result);
+    if (node->is_weak) emit_satb_barrier(e, node, parts, result);
 }
 
 static void emit_store(Emitter *e, Node *node) {
@@ -79,7 +83,7 @@ static void emit_store(Emitter *e, Node *node) {
         expect_fault(e, node);
         asm_op(e->a, DWORD, X_TEST, RAX, at_object(parts.base, 0));
     }
-    if (has_barriers) emit_snapshot_barrier(e, node, parts, NO_REGISTER);
+    if (has_barriers) emit_satb_barrier(e, node, parts, NO_REGISTER);
     Operand address = address_in(e, node, parts, RAX);
     expect_fault(e, node);
     if (is_direct) return asm_immediate(e->a, width, X_STORE, address, (int32_t)value->bits);
@@ -103,7 +107,7 @@ static void emit_atomic(Emitter *e, Node *node) {
     asm_load(e->a, width, result, in_register(RAX));
     if (node->type != TYPE_REF) return;
     emit_card_mark(e, address);
-    emit_snapshot_barrier(e, node, parts, result);
+    emit_satb_barrier(e, node, parts, result);
 }
 
 static void emit_fence(Emitter *e, Fence fence) {

@@ -48,7 +48,7 @@ static int encoding_of(VectorStep step, int shift) {
 
 static void emit_operation(Emitter *e, Register r, VectorStep step, int shift) {
     int encoding = encoding_of(step, shift);
-    if (step.op < IR_SHL || step.op > IR_USHR)
+    if (!op_is_shift(step.op))
         return vex(e, encoding, r, step.op == IR_SQRT ? NO_REGISTER : XMM0 + step.a, in_register(XMM0 + step.b));
     vex(e, encoding,
         step.op == IR_SHL   ? 6

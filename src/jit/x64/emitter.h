@@ -1,8 +1,13 @@
 /* The back end. It allocates registers and emits code in one pass over the blocks.
  *
+ * There is no separate register allocator. First liveness.c lists the uses of each value. Then each node's emitter
+ * asks for what it needs: use() for an input's register, loading the value if it has none, and define() for the
+ * result's. When no register is free, registers.c spills the value whose next use is farthest away, preferring one
+ * that is in its slot already. Between blocks, moves.c brings the values to where the next block expects them.
+ *
  * - A live value is in a register, in its spill slot, or in both. It is stored only on the paths that need it to be.
- * - The first predecessor to reach a block decides where the values are on entry, and the others move them there.
- *   A loop's header instead gets the values that the loop uses.
+ * - The first predecessor to reach a block decides where the values are on entry, and the others move them there. A
+ *   loop's header instead gets the values that the loop uses most.
  * - A node first asks for all its registers, which may emit loads and stores. Only then does it record a safepoint
  *   or emit a jump. */
 #pragma once

@@ -80,7 +80,8 @@ void find_liveness(Emitter *e) {
     uint32_t position = 1;
     FOR_EACH (block, g->blocks) {
         info_of(e, block)->first_position = position;
-        info_of(e, block)->last_position = position += block->nodes.count + 1;
+        position += block->nodes.count + 1;
+        info_of(e, block)->last_position = position;
         position++;
     }
     FOR_EACH (loop, g->loops)

@@ -128,7 +128,9 @@ static Register evict(Emitter *e, RegisterSet candidates) {
     FOR_EACH_REGISTER (r, candidates) {
         uint64_t distance = distance_to_use(e, e->now.holders[r]) - e->position + 1;
         uint64_t score = e->now.clean >> r & 1 ? 2 * distance : distance;
-        if (score > best) best = score, victim = r;
+        if (score <= best) continue;
+        best = score;
+        victim = r;
     }
     ASSERT(victim != NO_REGISTER);
     store_if_dirty(e, victim);
@@ -191,7 +193,10 @@ void lock_inputs(Emitter *e, const Node *node) {
 
 Register use(Emitter *e, Node *node) {
     Register r = value_of(e, node)->reg;
-    if (r != NO_REGISTER) return e->locked |= 1u << r, r;
+    if (r != NO_REGISTER) {
+        e->locked |= 1u << r;
+        return r;
+    }
     bool floats = op_has(node->op, FLOATS);
     r = take(e, node->type, floats ? NO_REGISTER : preferred_for(e, node));
     load_value(e, r, node);
@@ -209,7 +214,10 @@ Operand use_anywhere(Emitter *e, Node *node) {
                                                                                     : slot_of(e, node);
 }
 
-Register define_apart(Emitter *e, const Node *node) { return e->result = take(e, node->type, preferred_for(e, node)); }
+Register define_apart(Emitter *e, const Node *node) {
+    e->result = take(e, node->type, preferred_for(e, node));
+    return e->result;
+}
 
 Register define(Emitter *e, const Node *node) {
     RegisterSet dying = 0;
@@ -221,5 +229,6 @@ Register define(Emitter *e, const Node *node) {
              first = node->input_count ? value_of(e, node->inputs[0])->reg : NO_REGISTER;
     bool is_free = is_in(registers_for(node->type) & ~e->now.taken & ~e->locked, preferred);
     if (is_free || !dying) return define_apart(e, node);
-    return e->result = is_in(dying, preferred) ? preferred : is_in(dying, first) ? first : __builtin_ctz(dying);
+    e->result = is_in(dying, preferred) ? preferred : is_in(dying, first) ? first : __builtin_ctz(dying);
+    return e->result;
 }

@@ -1,4 +1,7 @@
-/* The records of model/code.h: where the code can stop, and what is live there. */
+/* Writes the records of model/code.h for each place where the code can stop. The frame state says where
+ * deoptimization finds each local and operand. A call also has an OopMap: the registers and spill slots that hold
+ * references, which the collector must update. Both are written while the node is emitted, when the allocator knows
+ * where each value is. */
 #include "jit/history.h"
 #include "jit/x64/emitter.h"
 
@@ -191,7 +194,7 @@ static void note_fixups_of_assembler(Emitter *e) {
     }
 }
 
-/* A review finds the inlined methods by their positions, and one that cannot stop has none so far. */
+/* engine/stale_profiles.c finds the inlined methods by their positions, and one with no safepoint has none so far. */
 static void add_positions_of_profiled_bodies(Emitter *e) {
     Table placed = {0};
     FOR_EACH (position, e->positions) table_put(&placed, meta_pointer(position.body), e);
@@ -203,7 +206,10 @@ static void add_positions_of_profiled_bodies(Emitter *e) {
 Code *assemble_code(Emitter *e) {
     Compilation *c = e->c;
     if (c->task.mode == MODE_OPTIMIZED) add_positions_of_profiled_bodies(e);
-    if (e->positions.count >= NO_POSITION) return c->is_over_budget = true, NULL;
+    if (e->positions.count >= NO_POSITION) {
+        c->is_over_budget = true;
+        return NULL;
+    }
     write_call_records(e);
     note_fixups_of_assembler(e);
     VECTOR(MetaRef) roots = {0}, classes = {0}, referents = {0};

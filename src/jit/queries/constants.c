@@ -3,9 +3,10 @@
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
 #include "heap/roots.h"
-#include "jit/compilation.h"
 #include "jit/fold.h"
 #include "jit/history.h"
+#include "jit/queries/heap_access.h"
+#include "jit/queries/queries.h"
 #include "jit/stored/transcript.h"
 #include "link/modules.h"
 #include "model/well_known.h"
@@ -55,14 +56,6 @@ Node *constant_mirror(Compilation *c, Class *type) {
     return mirror;
 }
 
-Node *constant_in_pool(Compilation *c, MethodBody *body, int index) {
-    Node *node = constant_in_root(c, meta_pointer(body->pool->resolved[index]), body->method->holder);
-    if (node->op == IR_OBJECT && constant_tag(&body->pool->file->constants, index) == CONSTANT_String)
-        node->object->is_public = true;
-    transcribe_pool_object(c, body, index, node);
-    return node;
-}
-
 Node *constant_appendix(Compilation *c, MethodBody *body, const CallSite *site) {
     Node *appendix = site->appendix ? constant_in_root(c, meta_pointer(site->appendix), body->method->holder) : NULL;
     transcribe_adapter(c, body, site, appendix);
@@ -76,6 +69,33 @@ static const ObjectConstant *object_of(Node *node) {
 static Node *value_node(Compilation *c, char letter, Slot value, Lifetime *owner) {
     if (letter == 'L') return object_node(c, ref_decode(value.ref), NULL, owner);
     return constant(&c->graph, type_of_letter(letter), value.l);
+}
+
+/* A dynamic constant of a primitive type is the program's data, so the code is not stored. */
+MAY_GC static Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter) {
+    mention_class(c, owner);
+    transcript_abandon(c);
+    READING_HEAP(c);
+    Slot value = {.l = 0};
+    if (!c->has_failed) box_value(root_get(slot), &value);
+    return value_node(c, letter, value, NULL);
+}
+
+Node *constant_in_pool(Compilation *c, MethodBody *body, int index) {
+    const Constants *constants = &body->pool->file->constants;
+    if (constant_tag(constants, index) == CONSTANT_Class) {
+        Class *type = query_pool_class(c, body, index);
+        return type ? constant_mirror(c, type) : NULL;
+    }
+    Ref *slot = TRY(meta_pointer(LOAD_ACQUIRE(body->pool->resolved[index])));
+    if (constant_tag(constants, index) == CONSTANT_Dynamic) {
+        char letter = descriptor_type(constant_member_descriptor(constants, index)->text);
+        if (letter != 'L') return constant_unboxed(c, slot, body->method->holder, letter);
+    }
+    Node *node = constant_in_root(c, slot, body->method->holder);
+    if (node->op == IR_OBJECT && constant_tag(constants, index) == CONSTANT_String) node->object->is_public = true;
+    transcribe_pool_object(c, body, index, node);
+    return node;
 }
 
 static bool is_in_package(const Class *type, const char *prefix) {
@@ -105,7 +125,6 @@ static bool stores_final_field(const Method *method) {
 static bool is_final_in_fact(const Field *field) {
     Class *holder = field->holder;
     if (!(field->access & ACC_FINAL) || holder->file->major >= JAVA_9) return field->access & ACC_FINAL;
-    if (!class_is_initialized(holder)) return false; /* Until then, initialization has the place of final_stores. */
     for (int i = 0; holder->final_stores == STORES_UNKNOWN && i < holder->method_count; i++)
         if (stores_final_field(&holder->methods[i])) holder->final_stores = STORES_ELSEWHERE;
     if (holder->final_stores == STORES_UNKNOWN) holder->final_stores = STORES_IN_INITIALIZERS;
@@ -173,14 +192,15 @@ static bool is_public_field(const ObjectConstant *object, const Field *field) {
     return object->is_public || describes_members(holder);
 }
 
-/* Only optimized code gains enough from a number of the program's to give up being stored. */
+/* Code that holds a number which the program computed must not be stored. Only optimized code gains enough from the
+ * number to be worth that. */
 static bool may_fold(Compilation *c, char letter, bool is_public) {
     if (is_public || letter == 'L') return true;
     if (c->task.mode == MODE_OPTIMIZED) transcript_abandon(c);
     return c->task.mode == MODE_OPTIMIZED;
 }
 
-/* The JDK keeps properties in strings, so only a literal is public. */
+/* A string in a field of the JDK may be a system property, so only literals count as public strings. */
 static Node *with_publicity(Node *node, bool is_public) {
     if (node->op == IR_OBJECT && node->stamp.type != known.String) node->object->is_public |= is_public;
     return node;
@@ -229,15 +249,6 @@ Node *constant_length(Compilation *c, Node *array) {
     Node *length = constant_int(&c->graph, array_length(root_get(holder->slot)));
     transcribe_read(c, holder, ARRAY_LENGTH_OFFSET, 'I', length);
     return length;
-}
-
-Node *constant_unboxed(Compilation *c, Ref *slot, Class *owner, char letter) {
-    mention_class(c, owner);
-    transcript_abandon(c);
-    READING_HEAP(c);
-    Slot value = {.l = 0};
-    if (!c->has_failed) box_value(root_get(slot), &value);
-    return value_node(c, letter, value, NULL);
 }
 
 Method *target_of_object(const Object *object) {

@@ -1,8 +1,10 @@
-/* What the compiler may take for granted about the classes that are loaded. */
+/* Class hierarchy analysis (CHA): what the compiler may take for granted about the classes that are loaded. If only
+ * one loaded class implements a virtual method, for example, a call of it is compiled as a direct call. Each such
+ * assumption is kept with the code, and engine/installed.c invalidates the code when a new class breaks it. */
 #include "classfile/descriptor.h"
-#include "jit/compilation.h"
 #include "jit/compiler.h"
 #include "jit/fold.h"
+#include "jit/queries/queries.h"
 #include "jit/stored/transcript.h"
 #include "link/loading.h"
 #include "model/well_known.h"
@@ -113,7 +115,7 @@ void assume_version(Compilation *c, Class *type) {
 static Class *verified_type(Compilation *c, Class *context, const char *descriptor) {
     if (*descriptor == '[') {
         Class *component = verified_type(c, context, descriptor + 1);
-        Class *array = component ? LOAD_ACQUIRE(component->array_class) : NULL;
+        Class *array = component ? LOAD_ACQUIRE(component->array_class) : NULL; /* Follows from its component. */
         return array ? array : LOAD_ACQUIRE(known.Object->array_class);
     }
     if (*descriptor != 'L') return primitive_class(*descriptor);
