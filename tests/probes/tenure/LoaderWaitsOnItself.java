@@ -1,5 +1,5 @@
 // A loader that is not parallel capable waits on its own lock in the middle of a load. A thread that
-// needs the same class notifies it, and each class is loaded once.
+// needs the same class notifies it, and each class is loaded once. Circular classes fail on both threads.
 //
 // flags:
 // exit: 0
@@ -7,6 +7,7 @@
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.concurrent.FutureTask;
 
 public class LoaderWaitsOnItself extends ClassLoader {
@@ -14,6 +15,14 @@ public class LoaderWaitsOnItself extends ClassLoader {
 
   public static class Derived extends Base {}
 
+  // The loader renames Pang to Ping, which closes a circle.
+  public static class Pang {}
+
+  public static class Pong extends Pang {}
+
+  public static class Ping extends Pong {}
+
+  static final String PING = "LoaderWaitsOnItself$Ping", PONG = "LoaderWaitsOnItself$Pong";
   static final String BASE = "LoaderWaitsOnItself$Base", DERIVED = "LoaderWaitsOnItself$Derived";
   boolean hasWaited;
 
@@ -21,11 +30,12 @@ public class LoaderWaitsOnItself extends ClassLoader {
   public synchronized Class<?> loadClass(String name) throws ClassNotFoundException {
     if (!name.contains("$")) return super.loadClass(name);
     try (InputStream in = getSystemResourceAsStream(name + ".class")) {
-      if (name.equals(BASE) && !hasWaited) {
+      if ((name.equals(BASE) || name.equals(PONG)) && !hasWaited) {
         hasWaited = true;
         wait();
       }
-      byte[] bytes = in.readAllBytes();
+      String text = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+      byte[] bytes = text.replace("Pang", "Ping").getBytes(StandardCharsets.ISO_8859_1);
       return defineClass(name, bytes, 0, bytes.length);
     } catch (IOException | InterruptedException e) {
       throw new AssertionError(e);
@@ -49,11 +59,33 @@ public class LoaderWaitsOnItself extends ClassLoader {
     }
   }
 
+  static boolean isCircular(String name, ClassLoader loader, boolean asksLoader) throws Exception {
+    try {
+      if (asksLoader) loader.loadClass(name);
+      else Class.forName(name, false, loader);
+      return false;
+    } catch (ClassCircularityError e) {
+      return true;
+    }
+  }
+
+  static void circle(String second, boolean asksLoader) throws Exception {
+    LoaderWaitsOnItself loader = new LoaderWaitsOnItself();
+    FutureTask<Boolean> load = new FutureTask<>(() -> isCircular(PING, loader, false));
+    Thread waiter = new Thread(load);
+    waiter.start();
+    while (waiter.getState() != Thread.State.WAITING) Thread.sleep(1);
+    if (!isCircular(second, loader, asksLoader) || !load.get()) throw new AssertionError(second);
+  }
+
   public static void main(String[] args) throws Exception {
     race(BASE, false, BASE);
     race(DERIVED, false, DERIVED);
     race(DERIVED, false, BASE);
     race(DERIVED, true, DERIVED);
+    circle(PING, false);
+    circle(PONG, false);
+    circle(PONG, true);
     System.out.println("ok LoaderWaitsOnItself");
   }
 }
