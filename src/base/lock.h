@@ -23,6 +23,10 @@ void lock_release(Lock *lock);
 void condition_wait(Condition *condition, Lock *lock, int64_t timeout_nanos);
 void condition_broadcast(Condition *condition);
 
+static inline Lock *lock_scope_begin(Lock *lock) {
+lock_acquire(lock);
+return lock;
+}
 static inline void lock_scope_end(Lock **lock) { lock_release(*lock); }
 /* Holds the lock to the end of the block. */
-#define LOCK_SCOPE(lock) __attribute__((cleanup(lock_scope_end))) UNUSED Lock *held_lock_ = (lock_acquire(lock), lock)
+#define LOCK_SCOPE(lock) __attribute__((cleanup(lock_scope_end))) UNUSED Lock *held_lock_ = lock_scope_begin(lock)

@@ -2,6 +2,7 @@
  * Symbols are packed into slabs, and a dead one's place goes to the next of its size or, with its whole slab, back. */
 #include "base/symbol.h"
 
+#include "base/probing.h"
 #include "base/ledger.h"
 #include "base/lock.h"
 #include "base/metaspace.h"
@@ -105,6 +106,15 @@ static void give_back_place(Symbol *symbol) {
     }
 }
 
+/* For a symbol that is not in the table. */
+static ALWAYS_INLINE void insert(uint32_t hash, uint32_t entry) {
+    FOR_EACH_PROBE (i, hash, capacity - 1) {
+        if (entries[i]) continue;
+        entries[i] = entry;
+        return;
+    }
+}
+
 static NOINLINE void resize(uint32_t new_capacity) {
     uint32_t *old = entries, old_capacity = capacity;
     capacity = new_capacity;
@@ -112,10 +122,7 @@ static NOINLINE void resize(uint32_t new_capacity) {
     os_populate(entries, capacity * sizeof *entries);
     for (uint32_t i = 0; i < old_capacity; i++) {
         if (i + LOOK_AHEAD < old_capacity) __builtin_prefetch(symbol_in(old[i + LOOK_AHEAD]));
-        if (!old[i]) continue;
-        uint32_t place = symbol_in(old[i])->hash;
-        while (entries[place & (capacity - 1)]) place++;
-        entries[place & (capacity - 1)] = old[i];
+        if (old[i]) insert(symbol_in(old[i])->hash, old[i]);
     }
     if (old) os_unmap(AREA_INTERNAL, old, old_capacity * sizeof *entries);
 }
@@ -170,8 +177,8 @@ void symbols_trim(void) {
 /* The entry that has the text, or the empty one where it belongs. */
 static ALWAYS_INLINE uint32_t *entry_for(const char *text, size_t length, uint32_t hash) {
     uint32_t check = check_of(hash);
-    for (uint32_t i = hash;; i++) {
-        uint32_t *entry = &entries[i & (capacity - 1)];
+    FOR_EACH_PROBE (i, hash, capacity - 1) {
+        uint32_t *entry = &entries[i];
         if (!*entry) return entry;
         if ((*entry & CHECK_BITS) != check) continue;
         const Symbol *symbol = symbol_in(*entry);
@@ -203,8 +210,9 @@ void symbol_batch_release(Symbol *symbol) {
     if (symbol->references == SYMBOL_PERMANENT || --symbol->references > 0) return;
     uint32_t mask = capacity - 1, gap = symbol->hash & mask;
     while (symbol_in(entries[gap]) != symbol) gap = (gap + 1) & mask;
-    for (uint32_t i = (gap + 1) & mask; entries[i]; i = (i + 1) & mask) {
-        if (((i - symbol_in(entries[i])->hash) & mask) < ((i - gap) & mask)) continue;
+    FOR_EACH_PROBE (i, gap + 1, mask) {
+        if (!entries[i]) break;
+        if (!probe_may_move_to_gap(symbol_in(entries[i])->hash, i, gap, mask)) continue;
         entries[gap] = entries[i];
         gap = i;
     }
@@ -244,9 +252,7 @@ void symbols_seed(const void *start, size_t bytes) {
         const Symbol *symbol = (const Symbol *)next;
         next += symbol_bytes(symbol->length);
         if (UNLIKELY(count >= capacity / 4 * 3)) grow();
-        uint32_t place = symbol->hash;
-        while (entries[place & (capacity - 1)]) place++;
-        entries[place & (capacity - 1)] = meta_ref(symbol) | check_of(symbol->hash);
+        insert(symbol->hash, meta_ref(symbol) | check_of(symbol->hash));
     }
 }
 

@@ -1,17 +1,14 @@
-/* Open addressing with linear probing. Removal closes the gap, so there are no tombstones. */
 #include "base/table.h"
 
+#include "base/probing.h"
 #include "base/os.h"
 
-static uint32_t home_of(const Table *table, const void *key) {
-    return (uint32_t)((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (table->capacity - 1);
-}
+static uint32_t hash_of(const void *key) { return (uint32_t)((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> 32); }
 
 /* The entry that has the key, or the empty one where it belongs. */
 static TableEntry *entry_for(const Table *table, const void *key) {
-    uint32_t i = home_of(table, key);
-    while (table->entries[i].key && table->entries[i].key != key) i = (i + 1) & (table->capacity - 1);
-    return &table->entries[i];
+    FOR_EACH_PROBE (i, hash_of(key), table->capacity - 1)
+        if (!table->entries[i].key || table->entries[i].key == key) return &table->entries[i];
 }
 
 void *table_get(const Table *table, const void *key) { return table->count ? entry_for(table, key)->value : NULL; }
@@ -41,8 +38,9 @@ void table_remove(Table *table, const void *key) {
     TableEntry *entries = table->entries;
     uint32_t gap = (uint32_t)(entry_for(table, key) - entries), mask = table->capacity - 1;
     if (!entries[gap].key) return;
-    for (uint32_t i = (gap + 1) & mask; entries[i].key; i = (i + 1) & mask) {
-        if (((i - home_of(table, entries[i].key)) & mask) < ((i - gap) & mask)) continue;
+    FOR_EACH_PROBE (i, gap + 1, mask) {
+        if (!entries[i].key) break;
+        if (!probe_may_move_to_gap(hash_of(entries[i].key), i, gap, mask)) continue;
         entries[gap] = entries[i];
         gap = i;
     }

@@ -7,7 +7,8 @@
  * none. So neither engine nor collector ever sees a return address. NULL if the result would not fit a method. */
 const Bytecode *subroutines_inline(Arena *arena, const Constants *constants, const Bytecode *code);
 
-/* Which slots the collector must visit just before the instruction at `bci` runs. */
+/* A frame map is the interpreter's OopMap, also called a stack map or GC map: which slots the collector must visit just
+ * before the instruction at `bci` runs. It is computed from the code, and has nothing to do with the StackMapTable. */
 typedef struct {
     uint16_t stack_depth;
     /* Bit i for local i, and bit max_locals + i for operand i, if it holds a reference on every path. A local counts

@@ -1,9 +1,16 @@
-/* The analysis keeps the map at the start of each stretch of code, and a query runs on from there. A stretch starts at
- * each branch target and handler, and wherever the last one has grown too long for that to be quick. */
+/* Finding which slots of an interpreted frame hold references.
+ *
+ * A local may hold an int at one instruction and a reference at another, and the frame does not say which. So the code
+ * is run on one bit for each slot. Where paths meet, their bits are ANDed: the verifier has shown that a slot which is
+ * a reference on only some of them is not read before it is written again. If that clears a bit, the code after the
+ * meeting is run again. Bits are only ever cleared there, so this ends.
+ *
+ * A map for each instruction would take too much memory. The code is cut into "stretches", only the map at the start of
+ * each is kept, and a query runs on from there. A stretch starts at each branch target and handler, and after
+ * LONGEST_STRETCH bytes, which bounds the time of a query. */
 #include "base/vector.h"
-#include "classfile/descriptor.h"
+#include "classfile/abstract_step.h"
 #include "classfile/flow.h"
-#include "classfile/stack_effect.h"
 
 #include <string.h>
 
@@ -35,30 +42,28 @@ static void set_slot(Slots *slots, int i, bool holds_reference) {
     *word = (*word & ~(UINT64_C(1) << i % 64)) | (uint64_t)holds_reference << i % 64;
 }
 
-static void pop(Slots *slots, int count) {
-    while (count--) set_slot(slots, --slots->top, false);
+static inline int pop(void *state) {
+    Slots *slots = state;
+    bool was_reference = is_reference(slots, --slots->top);
+    set_slot(slots, slots->top, false);
+    return was_reference;
 }
 
-static void shuffle_slots(Slots *slots, Opcode opcode) {
-    Shuffle shuffle = opcode_shuffle(opcode);
-    bool popped[MOST_SHUFFLED];
-    for (int i = 0; i < shuffle.popped; i++) popped[i] = is_reference(slots, slots->top - shuffle.popped + i);
-    pop(slots, shuffle.popped);
-    for (int i = 0; i < shuffle.pushed; i++) set_slot(slots, slots->top++, popped[shuffle.from[i]]);
+static inline void push(void *state, int holds_reference) {
+    Slots *slots = state;
+    if (holds_reference) set_slot(slots, slots->top, true);
+    slots->top++;
+}
+
+static inline void store(void *state, int local, int holds_reference) { set_slot(state, local, holds_reference); }
+
+static inline int result(UNUSED void *state, UNUSED const Instruction *instruction, char type, UNUSED int half) {
+    return type == 'L';
 }
 
 static void step(Slots *slots, const Constants *constants, const Instruction *instruction) {
-    uint8_t effects = opcode_info[instruction->opcode].effects;
-    if (effects & SHUFFLES) {
-        shuffle_slots(slots, instruction->opcode);
-        return;
-    }
-    StackEffect effect = instruction_effect(constants, instruction);
-    pop(slots, effect.popped);
-    for (int i = 0; effects & STORES && i < effect.popped; i++)
-        set_slot(slots, instruction->index + i, instruction->opcode == OP_astore);
-    if (effect.pushed == 'L') set_slot(slots, slots->top, true);
-    slots->top += type_slots(effect.pushed);
+    static const Domain references = {pop, push, store, result};
+    abstract_step(&references, slots, constants, instruction);
 }
 
 typedef struct {
@@ -89,7 +94,8 @@ static void find_stretches(Analysis *a) {
         starts[handler.start] = starts[handler.end] = starts[handler.target] = true;
     }
     for (int bci = 0, latest = 0; bci < code->length;) {
-        if (starts[bci] || bci - latest >= LONGEST_STRETCH) starts[latest = bci] = true;
+        if (bci - latest >= LONGEST_STRETCH) starts[bci] = true;
+        if (starts[bci]) latest = bci;
         Instruction instruction = instruction_decode(code, bci);
         for (int i = 0; i < instruction_target_count(&instruction); i++)
             starts[instruction_target(&instruction, i)] = true;
@@ -97,8 +103,11 @@ static void find_stretches(Analysis *a) {
     }
     for (int bci = 0; bci < code->length; bci++) a->count += starts[bci];
     a->stretches = ARENA_ARRAY(a->scratch, Stretch, a->count + 1);
-    for (int bci = 0, i = 0; bci < code->length; bci++)
-        if (starts[bci]) a->stretches[starts[bci] = (uint16_t)i++].bci = bci;
+    for (int bci = 0, i = 0; bci < code->length; bci++) {
+        if (!starts[bci]) continue;
+        a->stretches[i].bci = bci;
+        a->stretch_at[bci] = (uint16_t)i++;
+    }
     a->stretches[a->count].bci = code->length;
 }
 
@@ -128,8 +137,8 @@ static void flow_to_handlers(Analysis *a, int bci) {
     for (const Handler *handler = bytecode_handlers(code), *end = handler + code->handler_count; handler < end;
          handler++) {
         if (bci < handler->start || bci >= handler->end) continue;
-        pop(&a->throughout, a->throughout.top - code->max_locals);
-        set_slot(&a->throughout, a->throughout.top++, true);
+        while (a->throughout.top > code->max_locals) pop(&a->throughout);
+        push(&a->throughout, true); /* The exception. */
         flow_to(a, handler->target, &a->throughout);
     }
 }
@@ -144,7 +153,8 @@ static void run_stretch(Analysis *a, const Stretch *stretch) {
         for (int i = 0; i < instruction_target_count(&instruction); i++)
             flow_to(a, instruction_target(&instruction, i), &a->current);
         if (effects & STOPS) break;
-        if ((bci = instruction.next) == stretch[1].bci) {
+        bci = instruction.next;
+        if (bci == stretch[1].bci) {
             flow_to(a, bci, &a->current);
             break;
         }
@@ -203,7 +213,7 @@ FrameMap frame_maps_at(const FrameMaps *maps, int bci, uint64_t *bits) {
     int low = 0;
     for (int high = maps->count; high - low > 1;) {
         int middle = (low + high) / 2;
-        *(maps->starts[middle].bci <= bci ? &low : &high) = middle;
+        if (maps->starts[middle].bci <= bci) low = middle; else high = middle;
     }
     const Bytecode *code = maps->code;
     bits[map_words(code) - 1] = 0;

@@ -1,6 +1,7 @@
 /* Record layouts are those of PKWARE's APPNOTE.TXT, section 4.3. Only the central directory stays in memory. */
 #include "classfile/jar.h"
 
+#include "base/probing.h"
 #include "base/file.h"
 #include "base/inflate.h"
 #include "base/os.h"
@@ -75,8 +76,8 @@ static size_t entry_bytes(const Entry *entry) {
 static const Entry *entry_at(const Jar *jar, size_t place) { return (const Entry *)(jar->directory + place); }
 
 static uint32_t *index_slot(const Jar *jar, const char *name, size_t length) {
-    for (uint32_t i = text_hash(name, length);; i++) {
-        uint32_t *slot = &jar->index[i & jar->index_mask];
+    FOR_EACH_PROBE (i, text_hash(name, length), jar->index_mask) {
+        uint32_t *slot = &jar->index[i];
         if (!*slot) return slot;
         const Entry *entry = entry_at(jar, *slot - 1);
         if (entry->name_length == length && memcmp(entry->name, name, length) == 0) return slot;

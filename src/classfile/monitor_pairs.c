@@ -3,19 +3,13 @@
  * Each slot has a bit for each level of locking: whether it surely holds the object that was entered at that level.
  * Within a run of instructions that nothing jumps into, it is also known which slots hold the same value. */
 #include "base/vector.h"
-#include "classfile/descriptor.h"
+#include "classfile/abstract_step.h"
 #include "classfile/flow.h"
-#include "classfile/stack_effect.h"
 
 #include <string.h>
 
 #define MOST_LEVELS 64
 #define MOST_BYTES (8 * MB) /* For the states of one method. */
-
-typedef struct {
-    uint64_t levels;
-    uint32_t value; /* Equal for copies. */
-} PairSlot;
 
 /* What holds on every path to the start of a run. */
 typedef struct {
@@ -31,20 +25,37 @@ typedef struct {
     bool *starts_run;
     Entry **entries; /* By bci. */
     VECTOR(int) work;
-    PairSlot *slots; /* The locals, then the operands. */
+    int *slots; /* The locals, then the operands. Each has the number of its value, which copies share. */
     int slot_count, held;
-    uint32_t last_value;
+    VECTOR(uint64_t) levels; /* By the number of a value. */
 } Pairing;
 
-static void find_runs(Pairing *p) {
-    for (int bci = 0; bci < p->code->length;) {
-        Instruction instruction = instruction_decode(p->code, bci);
-        for (int i = 0; i < instruction_target_count(&instruction); i++)
-            p->starts_run[instruction_target(&instruction, i)] = true;
-        bci = instruction.next;
-    }
-    for (int i = 0; i < p->code->handler_count; i++) p->starts_run[bytecode_handlers(p->code)[i].target] = true;
+static int new_value(Pairing *p, uint64_t levels) {
+    VECTOR_PUSH_IN(p->arena, &p->levels, levels);
+    return (int)p->levels.count - 1;
 }
+
+static int pop(void *state) {
+    Pairing *p = state;
+    return p->slots[--p->slot_count];
+}
+
+static void push(void *state, int value) {
+    Pairing *p = state;
+    p->slots[p->slot_count++] = value;
+}
+
+static void store(void *state, int local, int value) {
+    Pairing *p = state;
+    p->slots[local] = value;
+}
+
+static int result(void *state, const Instruction *instruction, UNUSED char type, int half) {
+    Pairing *p = state;
+    return opcode_info[instruction->opcode].effects & LOADS ? p->slots[instruction->index + half] : new_value(p, 0);
+}
+
+static const Domain values = {pop, push, store, result};
 
 /* The path keeps the first `kept` slots, and has `slot_count` on arrival. */
 static bool flow_to(Pairing *p, int bci, int kept, int slot_count) {
@@ -59,7 +70,7 @@ static bool flow_to(Pairing *p, int bci, int kept, int slot_count) {
     }
     if (entry->held != p->held || entry->slot_count != slot_count) return false;
     for (int i = 0; p->held && i < slot_count; i++) {
-        uint64_t levels = i < kept ? entry->levels[i] & p->slots[i].levels : 0;
+        uint64_t levels = i < kept ? entry->levels[i] & p->levels.items[p->slots[i]] : 0;
         has_changed |= levels != entry->levels[i];
         entry->levels[i] = levels;
     }
@@ -80,38 +91,16 @@ static bool flow_to_handlers(Pairing *p, int bci) {
 
 static bool enter_monitor(Pairing *p) {
     if (p->held == MOST_LEVELS) return false;
-    uint32_t object = p->slots[--p->slot_count].value;
-    for (int i = 0; i < p->slot_count; i++)
-        if (p->slots[i].value == object) p->slots[i].levels |= (uint64_t)1 << p->held;
-    p->held++;
+    p->levels.items[pop(p)] |= (uint64_t)1 << p->held++;
     return true;
 }
 
 static bool exit_monitor(Pairing *p) {
     if (!p->held) return false;
     uint64_t level = (uint64_t)1 << --p->held;
-    bool is_innermost = p->slots[--p->slot_count].levels & level;
-    for (int i = 0; i < p->slot_count; i++) p->slots[i].levels &= ~level;
+    bool is_innermost = p->levels.items[pop(p)] & level;
+    for (int i = 0; i < p->slot_count; i++) p->levels.items[p->slots[i]] &= ~level;
     return is_innermost;
-}
-
-static void shuffle_operands(Pairing *p, Shuffle shuffle) {
-    PairSlot popped[MOST_SHUFFLED];
-    p->slot_count -= shuffle.popped;
-    memcpy(popped, p->slots + p->slot_count, (size_t)shuffle.popped * sizeof *popped);
-    for (int i = 0; i < shuffle.pushed; i++) p->slots[p->slot_count++] = popped[shuffle.from[i]];
-}
-
-static void move_values(Pairing *p, const Instruction *instruction) {
-    uint8_t effects = opcode_info[instruction->opcode].effects;
-    if (instruction->opcode == OP_checkcast) return;
-    if (effects & SHUFFLES) return shuffle_operands(p, opcode_shuffle(instruction->opcode));
-    StackEffect effect = instruction_effect(p->constants, instruction);
-    p->slot_count -= effect.popped;
-    for (int i = 0; effects & STORES && i < effect.popped; i++)
-        p->slots[instruction->index + i] = p->slots[p->slot_count + i];
-    for (int i = 0; i < type_slots(effect.pushed); i++)
-        p->slots[p->slot_count++] = effects & LOADS ? p->slots[instruction->index + i] : (PairSlot){0, ++p->last_value};
 }
 
 /* A monitorexit that pairs up cannot throw. */
@@ -120,7 +109,7 @@ static bool follow_instruction(Pairing *p, const Instruction *instruction) {
     if (instruction->opcode >= OP_ireturn && instruction->opcode <= OP_return) return !p->held;
     if (opcode_info[instruction->opcode].effects & THROWS) TRY(flow_to_handlers(p, instruction->bci));
     if (instruction->opcode == OP_monitorenter) return enter_monitor(p);
-    move_values(p, instruction);
+    abstract_step(&values, p, p->constants, instruction);
     for (int i = 0; i < instruction_target_count(instruction); i++)
         TRY(flow_to(p, instruction_target(instruction, i), p->slot_count, p->slot_count));
     return true;
@@ -131,8 +120,8 @@ static bool follow_run(Pairing *p, int bci) {
     entry->is_queued = false;
     p->held = entry->held;
     p->slot_count = entry->slot_count;
-    p->last_value = 0;
-    for (int i = 0; i < p->slot_count; i++) p->slots[i] = (PairSlot){p->held ? entry->levels[i] : 0, ++p->last_value};
+    p->levels.count = 0;
+    for (int i = 0; i < p->slot_count; i++) p->slots[i] = new_value(p, p->held ? entry->levels[i] : 0);
     do {
         Instruction instruction = instruction_decode(p->code, bci);
         TRY(follow_instruction(p, &instruction));
@@ -147,10 +136,9 @@ bool monitors_pair_up(const Constants *constants, const Bytecode *code) {
     Pairing p = {.arena = &scratch,
                  .constants = constants,
                  .code = code,
-                 .starts_run = ARENA_ARRAY(&scratch, bool, code->length),
+                 .starts_run = bytecode_jump_targets(&scratch, code),
                  .entries = ARENA_ARRAY(&scratch, Entry *, code->length),
-                 .slots = ARENA_ARRAY(&scratch, PairSlot, code->max_locals + code->max_stack + 1)};
-    find_runs(&p);
+                 .slots = ARENA_ARRAY(&scratch, int, code->max_locals + code->max_stack + 1)};
     TRY(flow_to(&p, 0, 0, code->max_locals));
     while (p.work.count) TRY(follow_run(&p, p.work.items[--p.work.count]));
     return true;

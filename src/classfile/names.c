@@ -1,5 +1,6 @@
 #include "classfile/names.h"
 
+#include "base/utf8.h"
 #include "classfile/descriptor.h"
 
 #include <string.h>
@@ -11,18 +12,15 @@ bool utf8_is_valid(const uint8_t *bytes, size_t length, bool allow_overlong) {
         memcpy(&word, bytes + i, sizeof word);
         if ((word | (word - ones)) & ones << 7) break; /* Some byte is 0, or is not ASCII. */
     }
-    while (i < length) {
-        uint32_t code = bytes[i++];
-        if (code >= 1 && code < 0x80) continue;
-        if (code < 0xc0 || code >= 0xf0) return false;
-        size_t more = code < 0xe0 ? 1 : 2;
-        if (more > length - i) return false;
-        code &= 0x3f >> more;
-        for (size_t end = i + more; i < end; i++) {
-            if ((bytes[i] & 0xc0) != 0x80) return false;
-            code = code << 6 | (bytes[i] & 0x3f);
+    for (const char *p = (const char *)bytes + i, *end = (const char *)bytes + length; p < end;) {
+        const char *start = p;
+        if (LIKELY((int8_t)*p > 0)) {
+            p++;
+            continue;
         }
-        if (!allow_overlong && (more == 1 ? code != 0 && code < 0x80 : code < 0x800)) return false;
+        uint32_t point = utf8_next(&p, end);
+        if (!*start || point == UTF8_MALFORMED || p - start > 3) return false;
+        if (!allow_overlong && p - start != utf8_length(point)) return false;
     }
     return true;
 }

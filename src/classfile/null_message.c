@@ -1,8 +1,7 @@
 /* The messages of JEP 358, in HotSpot's words. An operand is described by the instruction that pushed it. */
 #include "base/vector.h"
-#include "classfile/descriptor.h"
+#include "classfile/abstract_step.h"
 #include "classfile/flow.h"
-#include "classfile/stack_effect.h"
 
 #include <string.h>
 
@@ -64,22 +63,35 @@ static void flow_to(Message *m, int bci, State state) {
     m->resume_at = MIN(m->resume_at, bci);
 }
 
+typedef struct {
+    Message *message;
+    const Operand *top;
+} Stack;
+
+static int pop_source(void *state) {
+    Stack *stack = state;
+    int source = stack->top->source;
+    stack->top = stack->top->below;
+    return source;
+}
+
+static void push_source(void *state, int source) {
+    Stack *stack = state;
+    stack->top = push(stack->message, stack->top, source);
+}
+
+static int new_source(UNUSED void *state, const Instruction *instruction, UNUSED char type, UNUSED int half) {
+    return instruction->bci;
+}
+
 static State state_after(Message *m, const Instruction *instruction) {
+    static const Domain sources = {.pop = pop_source, .push = push_source, .result = new_source};
     State state = m->states[instruction->bci];
-    uint8_t effects = opcode_info[instruction->opcode].effects;
-    if (instruction->opcode == OP_checkcast) return state;
-    if (effects & SHUFFLES) {
-        Shuffle shuffle = opcode_shuffle(instruction->opcode);
-        int sources[MOST_SHUFFLED];
-        for (int i = shuffle.popped - 1; i >= 0; i--, state.top = state.top->below) sources[i] = state.top->source;
-        for (int i = 0; i < shuffle.pushed; i++) state.top = push(m, state.top, sources[shuffle.from[i]]);
-        return state;
-    }
-    StackEffect effect = instruction_effect(m->constants, instruction);
-    state.top = drop(state.top, effect.popped);
-    for (int i = 0; i < type_slots(effect.pushed); i++) state.top = push(m, state.top, instruction->bci);
-    if (effects & STORES && effect.popped && instruction->index < TRACKED_LOCALS)
-        state.overwritten |= UINT64_C(1) << instruction->index;
+    Stack stack = {m, state.top};
+    abstract_step(&sources, &stack, m->constants, instruction);
+    state.top = stack.top;
+    bool is_store = opcode_info[instruction->opcode].effects & STORES && instruction->opcode != OP_iinc;
+    if (is_store && instruction->index < TRACKED_LOCALS) state.overwritten |= UINT64_C(1) << instruction->index;
     return state;
 }
 
@@ -157,8 +169,10 @@ static const char *local_name(const Message *m, const Instruction *load, uint64_
         int end = !(m->method->access & ACC_STATIC), number = 1;
         if (load->index < end) return "this";
         const char *p = constant_utf8(m->constants, m->method->descriptor)->text + 1;
-        for (; *p != ')'; p = descriptor_next(p), number++)
-            if (load->index < (end += type_slots(*p))) return arena_format(m->scratch, "<parameter%d>", number);
+        for (; *p != ')'; p = descriptor_next(p), number++) {
+            end += type_slots(*p);
+            if (load->index < end) return arena_format(m->scratch, "<parameter%d>", number);
+        }
     }
     return arena_format(m->scratch, "<local%d>", load->index);
 }

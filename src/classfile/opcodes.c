@@ -97,3 +97,15 @@ SwitchCase instruction_case(const Instruction *instruction, int i) {
         return (SwitchCase){(int32_t)read_u32(cases - 8) + i, instruction->bci + (int32_t)read_u32(cases + 4 * i)};
     return (SwitchCase){(int32_t)read_u32(cases + 8 * i), instruction->bci + (int32_t)read_u32(cases + 8 * i + 4)};
 }
+
+bool *bytecode_jump_targets(Arena *arena, const Bytecode *code) {
+    bool *is_target = ARENA_ARRAY(arena, bool, code->length + 1);
+    for (int bci = 0; bci < code->length;) {
+        Instruction instruction = instruction_decode(code, bci);
+        for (int i = 0; i < instruction_target_count(&instruction); i++)
+            is_target[instruction_target(&instruction, i)] = true;
+        bci = instruction.next;
+    }
+    for (int i = 0; i < code->handler_count; i++) is_target[bytecode_handlers(code)[i].target] = true;
+    return is_target;
+}

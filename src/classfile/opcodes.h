@@ -265,3 +265,6 @@ static inline int instruction_target_count(const Instruction *instruction) {
 static inline int instruction_target(const Instruction *instruction, int i) {
     return i ? instruction_case(instruction, i - 1).target : instruction->target;
 }
+
+/* By bci, up to and including the code's length: whether a jump or an exception can lead there. */
+bool *bytecode_jump_targets(Arena *arena, const Bytecode *code);

@@ -1,4 +1,5 @@
 /* The ClassFile structure, its fields and its methods (JVMS 4.1, 4.5, 4.6). Messages are those that HotSpot gives. */
+#include "base/probing.h"
 #include "base/hash.h"
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
@@ -45,9 +46,8 @@ KeySet key_set_new(Arena *scratch, size_t count) {
 }
 
 uint64_t *key_set_place(const KeySet *set, uint64_t key) {
-    uint32_t i = text_hash((const char *)&key, sizeof key);
-    while (set->keys[i & set->mask] && set->keys[i & set->mask] != key) i++;
-    return &set->keys[i & set->mask];
+    FOR_EACH_PROBE (i, text_hash((const char *)&key, sizeof key), set->mask)
+        if (!set->keys[i] || set->keys[i] == key) return &set->keys[i];
 }
 
 static bool parse_version(Parser *p) {

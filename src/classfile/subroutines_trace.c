@@ -1,7 +1,14 @@
-/* Follows control through the method while it tracks which slots hold which return addresses. An address that no ret
- * can use any more is forgotten, so code that leaves a subroutine by a jump or an exception rejoins its caller's. */
-#include "classfile/descriptor.h"
-#include "classfile/stack_effect.h"
+/* Deciding which copies of each instruction a method needs, once its subroutines are inlined.
+ *
+ * Old compilers made `finally` a subroutine: jsr pushes a return address and jumps, and ret goes back to the address in
+ * a local. Nothing marks where a subroutine ends, so this does not look for its extent. It follows control through the
+ * method and tracks the "context": which slots hold which return addresses. An instruction gets one copy for each
+ * context in which it is reached. Within a copy the target of a ret is known, so both jsr and ret become jumps.
+ *
+ * An address that no ret can use any more is dropped from the context. Otherwise all the code after a subroutine would
+ * be copied for each caller. find_wanted, a backward liveness analysis, tells which addresses those are. This is also
+ * how code that leaves a subroutine by a jump or an exception rejoins its caller's. */
+#include "classfile/abstract_step.h"
 #include "classfile/subroutines.h"
 
 #include <string.h>
@@ -33,7 +40,8 @@ typedef struct {
     int context_count;
     Copy **copies_at;
     Copies *copies;
-    HeldList before, after;
+    HeldList before, after; /* The instruction that is being followed. */
+    int top;                /* Of `after`: max_locals plus the depth of the stack. */
 } Tracer;
 
 static uint64_t *wanted_at(const Tracer *tracer, int bci) { return tracer->wanted + (size_t)bci * tracer->words; }
@@ -124,7 +132,8 @@ static Copy *copy_for(Tracer *tracer, int bci, const Context *context, int stack
     return tracer->copies_at[bci] = copy;
 }
 
-static Copy *successor(Tracer *tracer, int bci, int top) {
+static Copy *successor(Tracer *tracer, int bci) {
+    int top = tracer->top;
     return copy_for(tracer, bci, context_at(tracer, bci, &tracer->after, top), top - tracer->code->max_locals);
 }
 
@@ -145,24 +154,27 @@ static void set_slot(Tracer *tracer, HeldList *held, int slot, int address) {
     held->items[count] = (Held){slot, address};
 }
 
-/* Makes `after` from `before`, and returns the new top. */
-static int step(Tracer *tracer, const Instruction *instruction, int top) {
-    uint8_t effects = opcode_info[instruction->opcode].effects;
-    HeldList *before = &tracer->before, *after = &tracer->after;
-    if (effects & SHUFFLES) {
-        Shuffle shuffle = opcode_shuffle(instruction->opcode);
-        top -= shuffle.popped;
-        for (int i = 0; i < shuffle.pushed; i++)
-            set_slot(tracer, after, top + i, address_in(before, top + shuffle.from[i]));
-        return top + shuffle.pushed;
-    }
-    StackEffect effect = instruction_effect(tracer->constants, instruction);
-    top -= effect.popped;
-    for (int i = 0; effects & STORES && i < effect.popped; i++)
-        set_slot(tracer, after, instruction->index + i, address_in(before, top + i));
-    if (instruction->opcode == OP_jsr) set_slot(tracer, after, top, instruction->next);
-    return top + type_slots(effect.pushed);
+static int pop(void *state) {
+    Tracer *tracer = state;
+    return address_in(&tracer->after, --tracer->top);
 }
+
+static void store(void *state, int slot, int address) {
+    Tracer *tracer = state;
+    set_slot(tracer, &tracer->after, slot, address);
+}
+
+static void push(void *state, int address) {
+    Tracer *tracer = state;
+    store(tracer, tracer->top++, address);
+}
+
+/* No instruction can load a return address from a local. */
+static int result(UNUSED void *state, const Instruction *instruction, UNUSED char type, UNUSED int half) {
+    return instruction->opcode == OP_jsr ? instruction->next : 0;
+}
+
+static const Domain return_addresses = {pop, push, store, result};
 
 static void follow_handlers(Tracer *tracer, Copy *copy) {
     const Bytecode *code = tracer->code;
@@ -182,16 +194,17 @@ static void follow(Tracer *tracer, Copy *copy) {
         set_slot(tracer, &tracer->after, context->slot, context->address);
     }
     Instruction instruction = instruction_decode(tracer->code, copy->bci);
-    int top = step(tracer, &instruction, tracer->code->max_locals + copy->stack_depth);
+    tracer->top = tracer->code->max_locals + copy->stack_depth;
+    abstract_step(&return_addresses, tracer, tracer->constants, &instruction);
     if (instruction.opcode == OP_ret) {
-        copy->next = successor(tracer, address_in(&tracer->before, instruction.index), top);
+        copy->next = successor(tracer, address_in(&tracer->before, instruction.index));
     } else if (instruction.opcode == OP_jsr || instruction.opcode == OP_goto) {
-        copy->next = successor(tracer, instruction.target, top);
+        copy->next = successor(tracer, instruction.target);
     } else {
-        if (!(opcode_info[instruction.opcode].effects & STOPS)) copy->next = successor(tracer, instruction.next, top);
+        if (!(opcode_info[instruction.opcode].effects & STOPS)) copy->next = successor(tracer, instruction.next);
         copy->targets = ARENA_ARRAY(tracer->scratch, Copy *, instruction_target_count(&instruction));
         for (int i = 0; i < instruction_target_count(&instruction); i++)
-            copy->targets[i] = successor(tracer, instruction_target(&instruction, i), top);
+            copy->targets[i] = successor(tracer, instruction_target(&instruction, i));
     }
     follow_handlers(tracer, copy);
 }

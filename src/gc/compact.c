@@ -70,7 +70,7 @@ static void plan_region(Slider *slider, RegionId id) {
         size_t total = 0;
         for (uint64_t starts = heap.marks[card]; starts; starts &= starts - 1) {
             const Object *object = bitmap_lowest(card, starts);
-            size_t bytes = instance_or_array_bytes(object, object_class(object));
+            size_t bytes = object_bytes(object);
             words |= extent(object, bytes);
             total += bytes;
         }
@@ -94,7 +94,7 @@ static void move_region(RegionId id) {
         for (char *to = words ? (char *)ref_decode(heap.destinations[card]) : NULL; words;) {
             Object *object = bitmap_lowest(card, words);
             const Class *type = object_class(object);
-            size_t bytes = instance_or_array_bytes(object, type);
+            size_t bytes = object_bytes_as(object, type);
             words &= ~extent(object, bytes);
             if (to != (char *)object) memmove(to, object, bytes);
             visit_slots((Object *)to, type, update_slot, NULL);

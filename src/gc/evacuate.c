@@ -155,7 +155,7 @@ static unsigned settle_large(Copier *copier, Object *object) {
 
     size_t bytes = object_bytes(object);
     if (age_in(object->header) < plan.tenuring_threshold &&
-        pool_charge(POOL_SURVIVOR, bytes, heap.budget[POOL_SURVIVOR])) {
+        pool_charge(POOL_SURVIVOR, bytes, bytes, heap.budget[POOL_SURVIVOR])) {
         STORE_RELAXED(object->header, aged(object->header)); /* Other workers are reading it. */
         copier->survivors_by_age[age_in(object->header)] += bytes;
         traits = REGION_YOUNG;
@@ -245,7 +245,7 @@ static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
     if (UNLIKELY(traits & (REGION_FIXED | REGION_LARGE))) return keep_in_place(copier, object, header);
 
     const Class *type = class_in(header.fields.header);
-    size_t bytes = instance_or_array_bytes(object, type);
+    size_t bytes = object_bytes_as(object, type);
     Header new_header = header;
     char *to = NULL;
     if (age_in(header.fields.header) < plan.tenuring_threshold && (traits & REGION_YOUNG)) {

@@ -48,7 +48,7 @@ void free_lists_sweep(RegionId id) {
     const Object *object;
     for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) {
         free_lists_add(gap, (size_t)((char *)object - gap));
-        gap = (char *)object + instance_or_array_bytes(object, object_class(object));
+        gap = (char *)object + object_bytes(object);
     }
     free_lists_add(gap, (size_t)(region_start(id) + regions[id].top - gap));
 }

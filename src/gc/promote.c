@@ -5,26 +5,13 @@
 
 #define BUFFER_BYTES (32 * KB)
 
-static size_t charge(Pool pool, size_t least, size_t most, size_t limit) {
-    for (;;) {
-        size_t used = LOAD_RELAXED(heap.used[pool]);
-        if (used + least > limit) return 0;
-        size_t bytes = MIN(most, (limit - used) & ~(OBJECT_ALIGNMENT - 1));
-        if (COMPARE_AND_SET(heap.used[pool], used, used + bytes)) return bytes;
-    }
-}
-
-static void refund(Pool pool, size_t bytes) { __atomic_sub_fetch(&heap.used[pool], bytes, __ATOMIC_RELAXED); }
-
-bool pool_charge(Pool pool, size_t bytes, size_t limit) { return charge(pool, bytes, bytes, limit); }
-
 void buffer_return_rest(CopyBuffer *buffer, Pool pool) {
     size_t rest = (size_t)(buffer->end - buffer->top);
     if (buffer->is_hole) {
         free_lists_add(buffer->top, rest);
     } else if (rest) {
         regions[buffer->region].top -= rest;
-        refund(pool, rest);
+        pool_refund(pool, rest);
     }
     buffer->end = buffer->top;
 }
@@ -48,7 +35,7 @@ bool buffer_refill(CopyBuffer *buffer, Pool pool, size_t bytes, size_t limit) {
         buffer->region = id;
     }
     Region *region = &regions[buffer->region];
-    size_t granted = TRY(charge(pool, bytes, MIN(MAX(bytes, BUFFER_BYTES), REGION_BYTES - region->top), limit));
+    size_t granted = TRY(pool_charge(pool, bytes, MIN(MAX(bytes, BUFFER_BYTES), REGION_BYTES - region->top), limit));
     buffer->top = region_start(buffer->region) + region->top;
     buffer->end = buffer->top + granted;
     buffer->is_hole = false;

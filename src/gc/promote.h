@@ -12,5 +12,3 @@ typedef struct {
 /* Gives the buffer room for `bytes` if the pool's limit allows. Thread-safe. */
 bool buffer_refill(CopyBuffer *buffer, Pool pool, size_t bytes, size_t limit);
 void buffer_return_rest(CopyBuffer *buffer, Pool pool);
-/* Charges a large object to a pool. */
-bool pool_charge(Pool pool, size_t bytes, size_t limit);

@@ -10,12 +10,6 @@ static inline Ref *discovered_slot(const Object *reference) {
     return &FIELD(reference, Ref, offsets.Reference_discovered);
 }
 
-static inline size_t instance_or_array_bytes(const Object *object, const Class *type) {
-    if (LIKELY(type->shape == SHAPE_PLAIN)) return type->instance_bytes;
-    if (type->shape >= SHAPE_REF_ARRAY) return array_bytes(type->element_shift, array_length(object));
-    return type->shape == SHAPE_MIRROR ? FIELD(object, uint32_t, offsets.Class_vm_bytes) : type->instance_bytes;
-}
-
 /* Of an instance: all but a Reference's referent. */
 static ALWAYS_INLINE void visit_strong_fields(Object *object, const Class *type, SlotVisit *visit, void *context) {
     const uint32_t *field_offsets = type->ref_offsets;

@@ -19,18 +19,14 @@ static uint32_t allocating_threads; /* Those that have had a TLAB since the last
 
 static size_t room_in(RegionId id) { return id ? REGION_BYTES - LOAD_RELAXED(regions[id].top) : 0; }
 
-/* Charges `least` to `most` bytes to a pool, and returns how many; 0 if there is no room. */
+/* The program may take a pool up to its budget, and as far as the other pools leave room in the heap. */
 static size_t charge(Pool pool, size_t least, size_t most) {
-    for (;;) {
-        size_t used = LOAD_RELAXED(heap.used[pool]), total = heap_used_bytes();
-        if (used + least > heap.budget[pool] || total + least > heap.capacity) return 0;
-        size_t bytes = MIN(most, MIN(heap.budget[pool] - used, heap.capacity - total));
-        if (COMPARE_AND_SET(heap.used[pool], used, used + bytes)) return bytes;
+    size_t room = heap.capacity;
+    for (Pool other = 0; other < POOL_COUNT; other++) {
+        size_t used = other == pool ? 0 : LOAD_RELAXED(heap.used[other]);
+        room -= MIN(room, used);
     }
-}
-
-static void refund(Pool pool, size_t bytes) {
-    if (bytes) __atomic_sub_fetch(&heap.used[pool], bytes, __ATOMIC_RELAXED);
+    return pool_charge(pool, least, most, MIN(heap.budget[pool], room));
 }
 
 /* Takes `least` to *bytes from the region, and says how many. */
@@ -63,7 +59,7 @@ static char *allocate_in_eden(size_t least, size_t *bytes) {
         LOCK_SCOPE(&lock);
         start = bump_or_open(&eden_region, REGION_YOUNG, least, bytes);
     }
-    refund(POOL_EDEN, start ? charged - *bytes : charged);
+    pool_refund(POOL_EDEN, start ? charged - *bytes : charged);
     return start;
 }
 
@@ -92,7 +88,7 @@ void *heap_try_allocate(size_t bytes) {
     TRY(charge(pool, bytes, bytes));
     char *start = is_large ? allocate_large(pool, bytes) : allocate_in_old(bytes);
     if (!start) {
-        refund(pool, bytes);
+        pool_refund(pool, bytes);
     } else if (pool == POOL_OLD) {
         barrier_after_stores((Ref *)start, bytes / sizeof(Ref));
         __atomic_add_fetch(&heap.pretenured_bytes, bytes, __ATOMIC_RELAXED);

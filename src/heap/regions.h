@@ -76,6 +76,20 @@ static inline size_t heap_used_bytes(void) {
            LOAD_RELAXED(heap.used[POOL_OLD]);
 }
 
+/* Adds `least` to `most` bytes to what a pool has used, as far as `limit` allows, and returns how many; 0 if there is no
+ * room. Thread-safe. */
+static inline size_t pool_charge(Pool pool, size_t least, size_t most, size_t limit) {
+    for (;;) {
+        size_t used = LOAD_RELAXED(heap.used[pool]);
+        if (used + least > limit) return 0;
+        size_t bytes = MIN(most, (limit - used) & ~(OBJECT_ALIGNMENT - 1));
+        if (COMPARE_AND_SET(heap.used[pool], used, used + bytes)) return bytes;
+    }
+}
+static inline void pool_refund(Pool pool, size_t bytes) {
+    if (bytes) __atomic_sub_fetch(&heap.used[pool], bytes, __ATOMIC_RELAXED);
+}
+
 #define FOR_EACH_REGION(id, traits)                     \
     for (RegionId id = heap.first; id < heap.end; id++) \
         if (region_traits[id] & (traits))

@@ -1,20 +1,15 @@
 #include "inspect/json.h"
 
+#include "base/utf8.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #define REPLACEMENT_CHARACTER 0xfffd
 
 uint32_t text_next_character(const char **text) {
-    uint32_t character = (uint8_t) * (*text)++;
-    if (character < 0x80) return character;
-    if (character < 0xc0 || character > 0xf4) return REPLACEMENT_CHARACTER;
-    int continuations = character < 0xe0 ? 1 : character < 0xf0 ? 2 : 3;
-    for (character &= 0x3fu >> continuations; continuations > 0; continuations--) {
-        if ((**text & 0xc0) != 0x80) return REPLACEMENT_CHARACTER;
-        character = character << 6 | (*(*text)++ & 0x3f);
-    }
-    return character > 0x10ffff ? REPLACEMENT_CHARACTER : character;
+    uint32_t character = utf8_next(text, NULL);
+    return character == UTF8_MALFORMED ? REPLACEMENT_CHARACTER : character;
 }
 
 static void write_text(FILE *out, const char *text) {

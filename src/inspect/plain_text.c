@@ -1,5 +1,6 @@
 #include "inspect/plain_text.h"
 
+#include "base/utf8.h"
 #include "inspect/json.h"
 
 #include <stdarg.h>
@@ -16,7 +17,7 @@ static uint32_t next_character(const char **text) {
     uint32_t low = is_surrogate(character, 0xd800) && *after ? text_next_character(&after) : 0;
     if (!is_surrogate(low, 0xdc00)) return character;
     *text = after;
-    return 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
+    return FIRST_SUPPLEMENTARY + ((character & 0x3ff) << 10 | (low & 0x3ff));
 }
 
 /* Besides those of ASCII and Latin-1: the ends of lines and paragraphs, and all that change the direction of text. */
@@ -29,10 +30,7 @@ static bool is_control(uint32_t character) {
 static size_t put_character(char *to, uint32_t character) {
     if (is_control(character) || character - 0xd800 < 0x800)
         return (size_t)snprintf(to, ESCAPE_BYTES + 1, "\\u%04x", character);
-    int continuations = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-    *to++ = (char)((continuations ? 0xff80u >> continuations & 0xff : 0) | character >> 6 * continuations);
-    for (int i = continuations; i-- > 0;) *to++ = (char)(0x80 | (character >> 6 * i & 0x3f));
-    return (size_t)continuations + 1;
+    return (size_t)utf8_put(to, character);
 }
 
 const char *plain_text(Arena *scratch, const char *text) {

@@ -1,4 +1,5 @@
 /* Finding the code of a native method: a builtin, else a function with its JNI name in a library. */
+#include "base/utf8.h"
 #include "classfile/descriptor.h"
 #include "jdk/agents.h"
 #include "jdk/builtins.h"
@@ -76,21 +77,12 @@ Builtin *builtin_find(const Method *method) {
     return NULL;
 }
 
-static unsigned next_utf16_unit(const char **text) {
-    unsigned unit = (uint8_t) * (*text)++;
-    if (unit < 0x80) return unit;
-    int continuations = unit < 0xe0 ? 1 : 2;
-    unit &= continuations == 1 ? 0x1f : 0x0f;
-    while (continuations-- > 0) unit = unit << 6 | (*(*text)++ & 0x3f);
-    return unit;
-}
-
 /* Appends a part of a JNI name ("Resolving Native Method Names"), and returns its end. NULL if the part has none,
  * because a digit would be read as an escape. */
 static char *mangle(char *out, const char *text, const char *end) {
     bool follows_separator = true;
     while (text < end) {
-        unsigned unit = next_utf16_unit(&text);
+        unsigned unit = (uint16_t)utf8_next(&text, end); /* Names are in the modified form. */
         if (follows_separator && unit >= '0' && unit <= '3') return NULL;
         follows_separator = unit == '/';
         if (unit - '0' < 10 || (unit | 0x20) - 'a' < 26)

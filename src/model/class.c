@@ -1,4 +1,5 @@
 /* Finding the members that a class declares. */
+#include "base/probing.h"
 #include "model/method.h"
 
 #include <string.h>
@@ -20,8 +21,11 @@ static uint32_t mask_for(uint32_t count) {
 }
 
 static void index_insert(uint16_t *entries, uint32_t mask, uint32_t hash, int member) {
-    while (entries[hash & mask]) hash++;
-    entries[hash & mask] = (uint16_t)(member + 1);
+    FOR_EACH_PROBE (i, hash, mask) {
+        if (entries[i]) continue;
+        entries[i] = (uint16_t)(member + 1);
+        return;
+    }
 }
 
 void class_index_members(Class *type) {
@@ -42,11 +46,11 @@ void class_index_members(Class *type) {
 Method *class_declared_method(const Class *type, const Symbol *name, const Symbol *descriptor) {
     const MemberIndex *index = meta_pointer(type->member_index);
     if (index && index->method_mask && descriptor) {
-        for (uint32_t hash = member_hash(name, descriptor); index->entries[hash & index->method_mask]; hash++) {
-            Method *method = &type->methods[index->entries[hash & index->method_mask] - 1];
+        FOR_EACH_PROBE (i, member_hash(name, descriptor), index->method_mask) {
+            if (!index->entries[i]) return NULL;
+            Method *method = &type->methods[index->entries[i] - 1];
             if (method->name == name && method->descriptor == descriptor) return method;
         }
-        return NULL;
     }
     for (int i = 0; i < type->method_count; i++) {
         Method *method = &type->methods[i];
@@ -59,11 +63,11 @@ Field *class_declared_field(const Class *type, const Symbol *name, const Symbol 
     const MemberIndex *index = meta_pointer(type->member_index);
     if (index && index->field_mask && descriptor) {
         const uint16_t *entries = index->entries + index->method_mask + 1;
-        for (uint32_t hash = member_hash(name, descriptor); entries[hash & index->field_mask]; hash++) {
-            Field *field = &type->fields[entries[hash & index->field_mask] - 1];
+        FOR_EACH_PROBE (i, member_hash(name, descriptor), index->field_mask) {
+            if (!entries[i]) return NULL;
+            Field *field = &type->fields[entries[i] - 1];
             if (field->name == name && field->descriptor == descriptor) return field;
         }
-        return NULL;
     }
     for (int i = 0; i < type->field_count; i++) {
         Field *field = &type->fields[i];

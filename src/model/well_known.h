@@ -90,11 +90,14 @@ static inline Class *mirror_class(const Object *mirror) {
     return meta_pointer(FIELD(mirror, MetaRef, offsets.Class_vm_class));
 }
 
-static inline size_t object_bytes(const Object *object) {
-    const Class *type = object_class(object);
+/* For a collector, which has read the class already and may have overwritten the header since. */
+static inline size_t object_bytes_as(const Object *object, const Class *type) {
+    if (LIKELY(type->shape == SHAPE_PLAIN)) return type->instance_bytes;
     if (type->shape >= SHAPE_REF_ARRAY) return array_bytes(type->element_shift, array_length(object));
     return type->shape == SHAPE_MIRROR ? FIELD(object, uint32_t, offsets.Class_vm_bytes) : type->instance_bytes;
 }
+
+static inline size_t object_bytes(const Object *object) { return object_bytes_as(object, object_class(object)); }
 
 /* What the linkTo jumps call, before dispatch. */
 static inline Method *member_name_method(const Object *member_name) {

@@ -1,5 +1,6 @@
 /* The table of interned strings. Its entries are weak root slots, so collections never look at the table itself: an
  * entry whose slot has been cleared is reused, or dropped when the table is next rebuilt. */
+#include "base/probing.h"
 #include "base/ledger.h"
 #include "heap/roots.h"
 #include "runtime/string_layout.h"
@@ -41,8 +42,8 @@ static bool key_matches(const Key *key, const Object *string) {
 /* Returns the entry that has the key or, failing that, one that can take it. */
 static Entry *search(const Key *key) {
     Entry *cleared = NULL;
-    for (uint32_t i = key->hash;; i++) {
-        Entry *entry = &entries[i & (capacity - 1)];
+    FOR_EACH_PROBE (i, key->hash, capacity - 1) {
+        Entry *entry = &entries[i];
         if (!entry->slot) return cleared ? cleared : entry;
         if (entry->hash != key->hash) continue;
         const Object *string = entry_string(entry);
@@ -61,9 +62,11 @@ static void resize(void) {
     entries = os_allocate(capacity * sizeof(Entry));
     for (uint32_t i = 0; i < old_capacity; i++) {
         if (!old[i].slot) continue;
-        uint32_t place = old[i].hash;
-        while (entries[place & (capacity - 1)].slot) place++;
-        entries[place & (capacity - 1)] = old[i];
+        FOR_EACH_PROBE (place, old[i].hash, capacity - 1) {
+            if (entries[place].slot) continue;
+            entries[place] = old[i];
+            break;
+        }
     }
     os_free(old);
 }

@@ -1,12 +1,10 @@
 #include "runtime/strings.h"
 
+#include "base/utf8.h"
 #include "runtime/exceptions.h"
 #include "runtime/string_layout.h"
 
 #include <string.h>
-
-#define FIRST_SUPPLEMENTARY 0x10000
-#define LAST_CODE_POINT 0x10ffff
 
 /* Its characters are all 0. NULL on a full heap. */
 MAY_GC static Object *string_try_new(Thread *t, size_t length, int coder) {
@@ -37,19 +35,12 @@ static uint16_t get_char(const uint8_t *bytes, int coder, size_t index) {
 }
 
 /* Reads a code point or a lone surrogate. A byte that starts no well-formed sequence stands for itself. */
-static uint32_t utf8_next(const uint8_t **cursor, const uint8_t *end) {
-    const uint8_t *p = *cursor;
-    uint32_t lead = *(*cursor)++;
-    int more = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : lead >= 0xc0 ? 1 : 0;
-    if (!more || end - p <= more) return lead;
-    uint32_t point = lead & (0x3fu >> more);
-    for (int i = 1; i <= more; i++) {
-        if ((p[i] & 0xc0) != 0x80) return lead;
-        point = point << 6 | (p[i] & 0x3f);
-    }
-    if (point > LAST_CODE_POINT) return lead;
-    *cursor += more;
-    return point;
+static ALWAYS_INLINE uint32_t next_point(const char **cursor, const char *end) {
+    const char *start = *cursor;
+    uint32_t point = utf8_next(cursor, end);
+    if (LIKELY(point != UTF8_MALFORMED)) return point;
+    *cursor = start + 1;
+    return (uint8_t)*start;
 }
 
 Object *string_from_utf8(Thread *t, const char *text, size_t length) {
@@ -58,19 +49,19 @@ Object *string_from_utf8(Thread *t, const char *text, size_t length) {
         memcpy(string_bytes(string), text, length);
         return string;
     }
-    const uint8_t *start = (const uint8_t *)text, *end = start + length;
+    const char *end = text + length;
     size_t count = 0;
     int coder = CODER_LATIN1;
-    for (const uint8_t *p = start; p < end;) {
-        uint32_t point = utf8_next(&p, end);
+    for (const char *p = text; p < end;) {
+        uint32_t point = next_point(&p, end);
         count += point >= FIRST_SUPPLEMENTARY ? 2 : 1;
         if (point > UINT8_MAX) coder = CODER_UTF16;
     }
     Object *string = TRY(string_new(t, count, coder));
     uint8_t *bytes = string_bytes(string);
     size_t index = 0;
-    for (const uint8_t *p = start; p < end && index < count;) {
-        uint32_t point = utf8_next(&p, end);
+    for (const char *p = text; p < end && index < count;) {
+        uint32_t point = next_point(&p, end);
         if (point >= FIRST_SUPPLEMENTARY) {
             put_char(bytes, coder, index++, 0xd800 | (point - FIRST_SUPPLEMENTARY) >> 10);
             point = 0xdc00 | (point & 0x3ff);
@@ -108,18 +99,12 @@ void string_get_chars(const Object *string, int32_t start, int32_t count, uint16
 }
 
 size_t string_get_utf8(const Object *string, int32_t start, int32_t count, char *text) {
-    static const uint8_t leads[] = {0x00, 0xc0, 0xe0};
     const uint8_t *bytes = string_bytes(string);
     int coder = string_coder(string);
     size_t length = 0;
     for (int32_t i = start; i < start + count; i++) {
         uint16_t value = get_char(bytes, coder, (size_t)i);
-        int more = value >= 0x800 ? 2 : value >= 0x80 || value == 0 ? 1 : 0;
-        if (text) {
-            text[length] = (char)(leads[more] | value >> 6 * more);
-            for (int k = 1; k <= more; k++) text[length + k] = (char)(0x80 | (value >> 6 * (more - k) & 0x3f));
-        }
-        length += 1u + (size_t)more;
+        length += (size_t)(text ? utf8_put(text + length, value) : utf8_length(value));
     }
     return length;
 }

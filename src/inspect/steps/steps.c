@@ -9,7 +9,7 @@
 #include "inspect/pages.h"
 #include "inspect/plain_text.h"
 #include "inspect/steps/recording.h"
-#include "inspect/steps/slot_types.h"
+#include "classfile/slot_types.h"
 #include "interp/interpreter.h"
 #include "link/loading.h"
 #include "model/well_known.h"
