@@ -8,6 +8,7 @@
 #include "base/spare.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define RESERVED_BYTES GB
 #define SCARCE_BYTES (128 * MB) /* With less room than this, it takes what it would leave to others. */
@@ -52,7 +53,12 @@ static void reserve_lowest(BreakPolicy policy, uintptr_t end, size_t least_bytes
     if (os_is_all_mapped((void *)LOW_MEMORY_END, 2 * GB)) left = MIN(left, MAX(room / 4, SCARCE_BYTES));
     for (uint32_t i = 0; room >= least_bytes && left && i < free.count; i++) {
         size_t bytes = MIN(range_bytes(free.items[i]), left);
-        if (reservation_add(&reservation, free.items[i].start, bytes)) left -= bytes;
+        uintptr_t start = free.items[i].start;
+        if (start >= (uintptr_t)sbrk(0)) { /* As far out of the way of the host's heap as it can be. */
+            bytes = MIN(bytes, RESERVED_BYTES / 2);
+            start = (free.items[i].end - bytes) & ~(RESERVATION_GRAIN - 1);
+        }
+        if (reservation_add(&reservation, start, bytes)) left -= bytes;
     }
     VECTOR_FREE(&free);
 }

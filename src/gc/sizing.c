@@ -76,9 +76,9 @@ static const char *fit_into_free_addresses(void) {
     if (room < MAX(MAX(flags.InitialHeapSize, flags.NewSize), SMALLEST_HEAP_BYTES))
         return "Could not reserve enough space for object heap: it must lie in the first 32 GB of addresses, and the "
                "process has too much else mapped there";
-    if (flags_given.MaxHeapSize)
+    if (flags_given.MaxHeapSize && flags.PrintWarnings)
         fprintf(console_errors(),
-                "Tenure: warning: the heap is limited to %zu MB, since no more is free in the first 32 GB of "
+                "Tenure warning: the heap is limited to %zu MB, since no more is free in the first 32 GB of "
                 "addresses\n",
                 room / MB);
     flags.MaxHeapSize = room;
