@@ -21,7 +21,7 @@ def test_a_hot_method_goes_through_every_mode(classes: Path) -> None:
     assert list(dict.fromkeys(modes)) == ["quick", "profiling", "optimized"]
 
 
-def test_stopping_at_level_1_leaves_quick_code(classes: Path) -> None:
+def test_stopping_at_level_1_leaves_baseline_code(classes: Path) -> None:
     assert {line.split()[2] for line in log(classes, "late-null", "-XX:TieredStopAtLevel=1")[:-1]} == {"quick"}
 
 
@@ -240,8 +240,8 @@ def costly_to_inline(calls: int, turns: int) -> str:
     """Only optimized code inlines `roomy`, and pays for all its unused variables at each branch of each copy."""
     return f"""
     static int roomy(int x) {{
-        long {", ".join(f"v{i}" for i in range(10_000))};
-        {"".join(f"if ((x & {1 << i}) != 0) x = x * 5 + 3;" for i in range(5))}
+        long {", ".join(f"v{i}" for i in range(4000))};
+        {"".join(f"if ((x & {1 << i}) != 0) x = x * 5 + 3;" for i in range(9))}
         return x;
     }}
 
@@ -265,7 +265,7 @@ def history_of_caller(folder: Path, members: str, *flags: str) -> list[str]:
 
 
 @pytest.mark.parametrize(("threshold", "before"), [(100, ["quick", "profiling"]), (0, [])])
-def test_a_method_that_cannot_be_optimized_ends_in_quick_code(
+def test_a_method_that_cannot_be_optimized_ends_in_baseline_code(
     tmp_path: Path, threshold: int, before: list[str]
 ) -> None:
     events = history_of_caller(tmp_path, costly_to_inline(3000, 1), f"-XX:OptimizeThreshold={threshold}")
@@ -273,7 +273,7 @@ def test_a_method_that_cannot_be_optimized_ends_in_quick_code(
     assert events[-2].endswith("over the compiler's budget")
 
 
-def test_a_frame_that_cannot_be_optimized_moves_to_quick_code(tmp_path: Path) -> None:
+def test_a_frame_that_cannot_be_optimized_moves_to_baseline_code(tmp_path: Path) -> None:
     flags = ["-XX:OptimizeThreshold=100", "-XX:+PrintDeoptimization"]
     refused, compiled, left = history_of_caller(tmp_path, costly_to_inline(1, 20_000), *flags)[-3:]
     assert refused.endswith("over the compiler's budget")

@@ -50,7 +50,7 @@ def test_the_report_draws_every_part_and_keeps_names_as_text(tmp_path: Path) -> 
         page,
         """return {
           tiles: texts("#map title"), paths: texts("#retainers > details > summary code"),
-          tree: texts(".leaf, summary"), curve: all("#heap .used")[0].getAttribute("d"),
+          tree: texts(".childless, summary"), curve: all("#heap .used")[0].getAttribute("d"),
           full: all("#pauses .full").length, ages: all("#ages rect").length,
           why: texts("#collections")[0], notes: texts("#notes")[0], images: all("img").length,
           fetched: performance.getEntriesByType("resource").length }""",

@@ -37,7 +37,7 @@ function fold(isOpen, heading, ...body) {
 
 function branch(node, whole) {
   const heading = [share(node.bytes, whole), make("code", node.field), " ", make("span.faint", node.type)];
-  if (!node.children.length) return make("div.leaf", heading);
+  if (!node.children.length) return make("div.childless", heading);
   return fold(node.children.length < 6, heading, node.children.map((child) => branch(child, whole)));
 }
 
