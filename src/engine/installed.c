@@ -202,7 +202,8 @@ static bool has_code_of(const Code *code, const Table *classes) {
     return false;
 }
 
-/* Most runs redefine nothing, so only code that is compiled after the first time pays for an exact record. */
+/* Most runs redefine nothing, so code does not list the classes that it inlines until the first redefinition. That
+ * one therefore invalidates all code; later ones invalidate only the code that has the redefined methods in it. */
 void invalidate_for_redefinition(const Table *classes) {
     lock_acquire(&hierarchy_lock);
     for (Code *code = all_code; code; code = code->next) {

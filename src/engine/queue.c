@@ -44,7 +44,8 @@ static bool *request_flag(const CompileTask *task) {
     return &history_of(task->body)->is_requested[task->osr_bci != NO_OSR];
 }
 
-/* What is still interpreted loses most by waiting, and then what runs profiling code. */
+/* An interpreted method loses most by waiting, so baseline tasks come first. Next come the methods that wait for
+ * optimized code, since they run slow profiling code meanwhile. */
 static Tasks *most_urgent(void) {
     if (queue.pauses) return NULL;
     static const CompileMode order[] = {MODE_BASELINE, MODE_OPTIMIZED, MODE_PROFILING};

@@ -37,7 +37,8 @@ int64_t stale_profiles_nanos_left(void) {
     return MAX(due - os_nanos(), 0);
 }
 
-/* The profiling code of the outermost method counts for the small ones that it inlines. */
+/* A small inlined method needs no profiling code of its own, since that of the outermost method inlines and counts
+ * it. */
 MAY_GC static void profile_afresh(const Code *code) {
     for (uint32_t i = 0; i <= code->position_count; i++) {
         MethodBody *body = i < code->position_count ? meta_pointer(code->positions[i].body) : code->body;
@@ -66,7 +67,8 @@ MAY_GC static void sample(const CompiledFrame *frame) {
     compiled_frame_deoptimize_later(frame);
 }
 
-/* A thread that a prologue has stopped counts for the caller, which could have inlined that method. */
+/* If the thread has stopped in a method's prologue, the sample goes to the caller, which might have inlined that
+ * method. */
 MAY_GC static void sample_thread(const Thread *thread) {
     const Frame *run = thread->frame;
     if (run && run->kind == FRAME_NATIVE && run->native->kind == METHOD_BYTECODE) run = run->caller;
@@ -81,7 +83,8 @@ static bool has_been_idle(void) {
     return used * (NANOS_PER_SECOND / CLOCKS_PER_SEC) < interval / IDLE_SHARE;
 }
 
-/* Code that is installed meanwhile is either found by the search, or sets the pace after this has. */
+/* The order avoids a race: code that is installed meanwhile is either found by the search, or resets the pace
+ * afterwards. */
 static void slow_down(void) {
     __atomic_store_n(&pace, PACE_SLOWING, __ATOMIC_SEQ_CST);
     if (!code_any_has_old_profile()) COMPARE_AND_SET(pace, PACE_SLOWING, PACE_NONE);

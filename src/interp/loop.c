@@ -124,7 +124,11 @@ MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *b
 }
 
 #define NEXT(bytes) goto *dispatch.current[LOAD_RELAXED(*(pc += (bytes)))]
-#define SAVE() (frame->pc = pc, frame->top = sp)
+#define SAVE()           \
+    do {                 \
+        frame->pc = pc;  \
+        frame->top = sp; \
+    } while (0)
 #define POLL_IS_DUE() (LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)
 #define CHECK(call)                           \
     do {                                      \

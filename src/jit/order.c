@@ -98,7 +98,7 @@ static void find_loop(Graph *g, Block *header, Blocks *work) {
 
 static bool is_header(const Block *block) { return block->loop && block->loop->header == block; }
 
-/* The loop among whose blocks this one takes its turn. */
+/* The loop within which this block is placed. A header stands for its whole loop, so it is placed in the parent. */
 static Loop *enclosing_loop(const Block *block) { return is_header(block) ? block->loop->parent : block->loop; }
 
 typedef struct {
@@ -149,7 +149,8 @@ static Blocks lay_out(Graph *g, Blocks order) {
     return l.placed;
 }
 
-/* A block that is not cold has such a predecessor before it, and so such a dominator. */
+/* A block is warm only if a forward edge reaches it from a warm block. So a warm block's dominator is warm too, and
+ * still comes before it when the cold blocks are moved to the end. */
 static bool is_cold(const Block *block) {
     bool has_warm_source = false;
     FOR_EACH (predecessor, block->predecessors)

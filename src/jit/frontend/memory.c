@@ -124,7 +124,7 @@ static Node *byte_or_boolean(Builder *b, Node *array, Node *value) {
     return add_select(b, is_boolean, narrow(b, 'Z', value), value);
 }
 
-/* Most arrays are of their declared class, and optimized code bets on that. */
+/* Most arrays are of their declared class, and optimized code speculates on that. */
 static Node *element_class(Builder *b, Node *array) {
     Class *component = component_of(array);
     if (component && (array->stamp.exact || assume_no_subclass(b->c, component)))

@@ -64,7 +64,7 @@ static bool is_at_most(Facts *facts, Node *a, Node *b) {
     return node_same_value(a, b) || (fact && fact->test.negated) || is_less(facts, a, b);
 }
 
-/* What `value` is 1 or more below, without wrapping; NULL if it is not such a sum. */
+/* If `value` is x minus a positive constant, and that cannot wrap, returns x; otherwise NULL. */
 static Node *decremented(Facts *facts, Node *value) {
     value = node_origin(value);
     if (value->op != IR_ADD || !is_constant(value->inputs[1]) || value->inputs[1]->bits >= 0) return NULL;

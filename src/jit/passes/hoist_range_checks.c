@@ -46,7 +46,8 @@ static int direction_of(const Hoister *h, Node *value, int depth) {
     return (value->op == IR_SHL || value->op == IR_MUL) && is_small_scale ? direction_of(h, a, depth + 1) : 0;
 }
 
-/* The index for one value of the counter, in arithmetic that cannot wrap. Where that is in range, the int is equal. */
+/* The index for one value of the counter, in arithmetic that cannot wrap. If the result is within the array's
+ * bounds, the program's own int arithmetic gives the same. */
 static Node *evaluate(Hoister *h, Node *value, Node *count) {
     value = node_origin(value);
     if (value == h->counter.phi) return count;

@@ -1,4 +1,4 @@
-/* The traps and counts of a method, kept for later runs. Both only steer bets that the code checks. */
+/* The traps and counts of a method, kept for later runs. Both only guide speculation that the code checks. */
 #pragma once
 
 #include "model/code.h"
