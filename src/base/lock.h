@@ -24,8 +24,8 @@ void condition_wait(Condition *condition, Lock *lock, int64_t timeout_nanos);
 void condition_broadcast(Condition *condition);
 
 static inline Lock *lock_scope_begin(Lock *lock) {
-lock_acquire(lock);
-return lock;
+    lock_acquire(lock);
+    return lock;
 }
 static inline void lock_scope_end(Lock **lock) { lock_release(*lock); }
 /* Holds the lock to the end of the block. */

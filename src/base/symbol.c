@@ -2,11 +2,11 @@
  * Symbols are packed into slabs, and a dead one's place goes to the next of its size or, with its whole slab, back. */
 #include "base/symbol.h"
 
-#include "base/probing.h"
 #include "base/ledger.h"
 #include "base/lock.h"
 #include "base/metaspace.h"
 #include "base/os.h"
+#include "base/probing.h"
 #include "base/symbol_archive.h"
 #include "base/vector.h"
 

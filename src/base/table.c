@@ -1,7 +1,7 @@
 #include "base/table.h"
 
-#include "base/probing.h"
 #include "base/os.h"
+#include "base/probing.h"
 
 static uint32_t hash_of(const void *key) { return (uint32_t)((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> 32); }
 

@@ -12,7 +12,7 @@
  * are accepted. For UTF8_MALFORMED it has moved past the first byte and the continuation bytes that belong to it.
  * `end` is NULL if the text has a terminator. */
 static inline uint32_t utf8_next(const char **cursor, const char *end) {
-    uint32_t point = (uint8_t)*(*cursor)++;
+    uint32_t point = (uint8_t) * (*cursor)++;
     if (point < 0x80) return point;
     if (point < 0xc0 || point > 0xf4) return UTF8_MALFORMED;
     int continuations = point < 0xe0 ? 1 : point < 0xf0 ? 2 : 3;

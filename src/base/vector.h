@@ -35,4 +35,9 @@ void *vector_try_grow(void *items, uint32_t *capacity, size_t item_bytes);
         vector_->items[vector_->count++] = item_;                                                             \
     } while (0)
 #define VECTOR_PUSH(vector, item) VECTOR_PUSH_IN(NULL, vector, item)
-#define VECTOR_FREE(vector) do { os_free((vector)->items); (vector)->items = NULL; (vector)->count = (vector)->capacity = 0; } while (0)
+#define VECTOR_FREE(vector)                       \
+    do {                                          \
+        os_free((vector)->items);                 \
+        (vector)->items = NULL;                   \
+        (vector)->count = (vector)->capacity = 0; \
+    } while (0)

@@ -213,7 +213,10 @@ FrameMap frame_maps_at(const FrameMaps *maps, int bci, uint64_t *bits) {
     int low = 0;
     for (int high = maps->count; high - low > 1;) {
         int middle = (low + high) / 2;
-        if (maps->starts[middle].bci <= bci) low = middle; else high = middle;
+        if (maps->starts[middle].bci <= bci)
+            low = middle;
+        else
+            high = middle;
     }
     const Bytecode *code = maps->code;
     bits[map_words(code) - 1] = 0;

@@ -1,10 +1,10 @@
 /* Record layouts are those of PKWARE's APPNOTE.TXT, section 4.3. Only the central directory stays in memory. */
 #include "classfile/jar.h"
 
-#include "base/probing.h"
 #include "base/file.h"
 #include "base/inflate.h"
 #include "base/os.h"
+#include "base/probing.h"
 
 #include <string.h>
 

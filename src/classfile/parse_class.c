@@ -1,6 +1,6 @@
 /* The ClassFile structure, its fields and its methods (JVMS 4.1, 4.5, 4.6). Messages are those that HotSpot gives. */
-#include "base/probing.h"
 #include "base/hash.h"
+#include "base/probing.h"
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "classfile/parser.h"

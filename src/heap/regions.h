@@ -76,8 +76,8 @@ static inline size_t heap_used_bytes(void) {
            LOAD_RELAXED(heap.used[POOL_OLD]);
 }
 
-/* Adds `least` to `most` bytes to what a pool has used, as far as `limit` allows, and returns how many; 0 if there is no
- * room. Thread-safe. */
+/* Adds `least` to `most` bytes to what a pool has used, as far as `limit` allows, and returns how many; 0 if there is
+ * no room. Thread-safe. */
 static inline size_t pool_charge(Pool pool, size_t least, size_t most, size_t limit) {
     for (;;) {
         size_t used = LOAD_RELAXED(heap.used[pool]);

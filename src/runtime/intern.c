@@ -1,7 +1,7 @@
 /* The table of interned strings. Its entries are weak root slots, so collections never look at the table itself: an
  * entry whose slot has been cleared is reused, or dropped when the table is next rebuilt. */
-#include "base/probing.h"
 #include "base/ledger.h"
+#include "base/probing.h"
 #include "heap/roots.h"
 #include "runtime/string_layout.h"
 #include "runtime/strings.h"

@@ -1,10 +1,10 @@
 /* The method area as a recording shows it: the program's classes, their constant pools, statics and code. */
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
+#include "classfile/slot_types.h"
 #include "gc/usage.h"
 #include "inspect/explain/paths.h"
 #include "inspect/steps/recording.h"
-#include "classfile/slot_types.h"
 #include "link/loading.h"
 #include "model/well_known.h"
 #include "runtime/fields.h"
@@ -192,7 +192,9 @@ const RecordedMethod *method_record(const MethodBody *body) {
     if (method) return method;
     if (!holder->methods.count) holder->source = source_record(holder->type);
     table_put(&holder->methods, body, method = ARENA_NEW(&kept, RecordedMethod));
-    *method = (RecordedMethod){++method_count, slot_types(&kept, &body->pool->file->constants, body->bytecode, body->method->descriptor->text, method_is_static(body->method))};
+    *method =
+        (RecordedMethod){++method_count, slot_types(&kept, &body->pool->file->constants, body->bytecode,
+                                                    body->method->descriptor->text, method_is_static(body->method))};
 
     SCRATCH_ARENA(scratch);
     Json *json = entry_begin();
