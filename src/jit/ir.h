@@ -416,4 +416,8 @@ const char *graph_verify(Graph *g); /* NULL, or what is wrong. */
 /* The body may add items, and then sees them too. */
 #define FOR_EACH(item, vector)                                                                                      \
     for (uint32_t item##_index = 0, item##_once = 0; !item##_once && item##_index < (vector).count; item##_index++) \
-        for (__auto_type item = (item##_once = 1, (vector).items[item##_index]); item##_once; item##_once = 0)
+        for (__auto_type item = ({                                                                                  \
+                 item##_once = 1;                                                                                   \
+                 (vector).items[item##_index];                                                                      \
+             });                                                                                                    \
+             item##_once; item##_once = 0)

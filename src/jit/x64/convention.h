@@ -19,9 +19,13 @@ typedef uint32_t RegisterSet;
 
 static const Register int_argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
 
-#define FOR_EACH_REGISTER(r, set)                                                                  \
-    for (int64_t r##_rest = (set), r; r##_rest && (r = __builtin_ctzll((uint64_t)r##_rest), true); \
-         r##_rest &= r##_rest - 1)
+/* The first register of the set that is not below `from`, or REGISTER_COUNT if there is none. */
+static inline int64_t next_register(int64_t set, int64_t from) {
+    return from + __builtin_ctzll(((uint64_t)set | 1ull << REGISTER_COUNT) >> from);
+}
+
+#define FOR_EACH_REGISTER(r, set) \
+    for (int64_t r##_set = (set), r = next_register(r##_set, 0); r < REGISTER_COUNT; r = next_register(r##_set, r + 1))
 
 #define THREAD_FIELD(name) at(THREAD_REGISTER, offsetof(Thread, name))
 static inline Operand at_object(Register ref, int32_t offset) {
