@@ -16,7 +16,8 @@ static bool list_contains(const char *list, const char *word) {
     size_t length = strlen(word);
     for (const char *p = list;; p++) {
         if (strncmp(p, word, length) == 0 && (p[length] == ',' || p[length] == 0)) return true;
-        if (!(p = strchr(p, ','))) return false;
+        p = strchr(p, ',');
+        if (!p) return false;
     }
 }
 

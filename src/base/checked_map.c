@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 
 #define PAGES_READ_AT_ONCE 2
-/* Where opening goes on from an open page, it takes this many more, since its cost is mostly that of the call. */
+/* When the page before is open already, this many more are opened too: the system call costs more than the pages. */
 static const size_t pages_ahead[] = {[PAGES_RESIDENT] = 2, [PAGES_UNTOUCHED] = 3};
 
 uint32_t checked_map_checksum(const void *page) { return (uint32_t)hash_content(0, page, OS_PAGE_BYTES); }

@@ -11,7 +11,7 @@ size_t ranges_bytes(const AddressRanges *ranges) {
     return bytes;
 }
 
-/* By halving, which needs no /proc and takes one probe in the usual case. */
+/* Searches by halving the range. That needs no /proc, and takes one probe in the usual case. */
 static void find_free(AddressRanges *ranges, AddressRange within) {
     size_t bytes = range_bytes(within);
     if (os_is_unmapped((void *)within.start, bytes)) {

@@ -26,7 +26,9 @@ static size_t kept_bytes(const RecordEntry *entry) {
     return (entry->offset ? record_stored_bytes(entry->length) : 0) + 2 * sizeof *entry;
 }
 
-/* Those that have been idle longest go, until the rest fits the budget. */
+/* Leaves out the records that have gone unused for the most runs, until the rest fits the budget. It first adds up the
+ * bytes of each age, then shares out the budget from the youngest age on, and then keeps records within those shares.
+ */
 bool compaction_snapshot(RecordIndex *snapshot) {
     size_t bytes[MOST_IDLE_RUNS + 1] = {0}, room = store_budget();
     uint32_t count = 0;
@@ -62,7 +64,7 @@ static int by_offset(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Neighbours go in one call. Gives the entries their new offsets. */
+/* Records that lie next to each other are copied by one system call. Gives the entries their new offsets. */
 static bool copy_records(const Descriptor *from, const Descriptor *to, RecordIndex *index) {
     SCRATCH_ARENA(scratch);
     RecordEntry **order = ARENA_ARRAY(&scratch, RecordEntry *, index->count);
@@ -86,8 +88,8 @@ static bool copy_records(const Descriptor *from, const Descriptor *to, RecordInd
 /* A thread may be about to read with the old descriptor, so its number must not become another file's. */
 static void switch_to(RecordFile file, const RecordIndex *kept) {
     int number = descriptor_number(&store.file.descriptor);
-    Descriptor old =
-        descriptor_keep(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)); /* Frees its pages with no lock. */
+    /* The last close of the old file frees its pages, which is slow. This copy puts that off until after the lock. */
+    Descriptor old = descriptor_keep(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
     lock_acquire(&store.lock);
     number = descriptor_number(&store.file.descriptor);
     if (number >= 0 && dup3(descriptor_number(&file.descriptor), number, O_CLOEXEC) >= 0) {

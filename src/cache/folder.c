@@ -20,15 +20,18 @@ static const char *absolute_variable(const char *name) {
 
 const char *cache_folder_path(char path[PATH_MAX]) {
     const char *chosen = secure_getenv("TENURE_CACHE"), *base, *rest;
+    const char *cache_home = absolute_variable("XDG_CACHE_HOME"), *home = absolute_variable("HOME");
     char current[PATH_MAX];
     if (chosen && chosen[0]) {
         if (strcasecmp(chosen, "off") == 0) return "TENURE_CACHE is off";
         base = chosen[0] == '/' ? "" : getcwd(current, sizeof current);
         if (!base) return "the working folder is gone";
         rest = chosen + (chosen[0] == '/');
-    } else if ((base = absolute_variable("XDG_CACHE_HOME"))) {
+    } else if (cache_home) {
+        base = cache_home;
         rest = "tenure/applications";
-    } else if ((base = absolute_variable("HOME")) && access(base, F_OK) == 0) {
+    } else if (home && access(home, F_OK) == 0) {
+        base = home;
         rest = ".cache/tenure/applications";
     } else {
         return "neither TENURE_CACHE, XDG_CACHE_HOME nor HOME names a folder";
@@ -111,8 +114,8 @@ void cache_folder_trim(int folder, const char *kept, uint64_t most_bytes) {
     time_t now = time(NULL);
     for (const CacheFile *file = files; file != files + count; file++) {
         if (strcmp(file->name, kept) == 0) continue;
-        if (file->is_draft ? now - file->used > DRAFT_SECONDS
-                           : (bytes += file->bytes) > most_bytes || ++kept_count > MOST_FILES)
+        if (!file->is_draft) bytes += file->bytes;
+        if (file->is_draft ? now - file->used > DRAFT_SECONDS : bytes > most_bytes || ++kept_count > MOST_FILES)
             unlinkat(folder, file->name, 0);
     }
     free(files);

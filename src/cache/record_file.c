@@ -1,3 +1,11 @@
+/* How a record file stays sound without locks or syncing.
+ *
+ * A writer appends its new records, then a whole new index of the records that it knows, and last overwrites the header
+ * to name that index. A reader reads the header and the index once. Nothing that an index names is ever overwritten, so
+ * the reader's view stays good however many writers follow. If a writer dies early, the header still names the old
+ * index. If two commit at once, the later header wins, and the other's new records are lost, which a cache can afford.
+ * If the machine stops with only some pages on the disk, a checksum fails, and that record or the whole file counts as
+ * absent. Old indices and replaced records are waste, until compaction.c copies what is live to a new file. */
 #include "cache/record_file.h"
 
 #include "base/file.h"
@@ -86,7 +94,7 @@ void record_store(uint8_t *to, uint64_t salt, uint64_t key, Bytes content) {
 Bytes record_file_read(const RecordFile *file, Arena *arena, RecordEntry entry) {
     size_t bytes = record_stored_bytes(entry.length);
     uint8_t *data = arena_allocate(arena, bytes);
-    if (!entry.length) return (Bytes){data, 0}; /* The index says it all. */
+    if (!entry.length) return (Bytes){data, 0}; /* An empty record has no content to read or check. */
     if (!file_read(&(File){file->descriptor, LONGEST_RECORD_FILE, NULL}, entry.offset, data, bytes)) return (Bytes){0};
     Bytes content = {data, entry.length};
     uint64_t checksum = record_checksum(file->salt, entry.key, content);

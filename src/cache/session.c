@@ -79,7 +79,8 @@ static void start_training(const char *path) {
 
 static void start_application(const Application *application) {
     char path[PATH_MAX];
-    if ((own_problem = store.failure = cache_folder_path(path))) return;
+    own_problem = store.failure = cache_folder_path(path);
+    if (own_problem) return;
     store.folder = copy_text(path, strlen(path));
     store.name = file_name(application);
     int folder = cache_folder_open(path);

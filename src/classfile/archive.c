@@ -1,4 +1,14 @@
-/* Reading the archive. */
+/* Reading the archive.
+ *
+ * The file holds parsed classes as C structs, whose pointers are right because it is always mapped at the same address.
+ * So taking a class needs no parsing, and as a rule no copy. Two things are left to do at run time:
+ *
+ * - The file may be damaged, and checking all of it would slow every start. Each page has a checksum, and is "opened"
+ *   (checked and made readable, see base/checked_map.h) only before its first use. The "core", which every run
+ *   needs, is opened at once. Another class opens its own pages and those of its symbols when it is taken.
+ * - Symbols are compared by address, so each text must have only one. The core's symbols enter the empty symbol
+ *   table at the start. Those of another class enter when it is taken. If this run has made one of them already,
+ *   the class gets a copy of its constants that names that one. */
 #include "classfile/archive_format.h"
 
 #include "base/checked_map.h"

@@ -41,7 +41,7 @@ typedef struct {
     uint32_t page_checksums[];
 } ArchiveHeader;
 
-/* Open-addressed, with at least one free entry. */
+/* The index is a hash table with linear probing and at least one free entry. Its capacity is no power of two. */
 typedef struct {
     uint32_t name_hash;
     MetaRef archived; /* An ArchivedClass; 0 in a free entry. */

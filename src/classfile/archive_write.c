@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#define CORE_SYMBOL_USERS 24 /* With so many users in the boot loader, most runs meet the symbol. */
+#define CORE_SYMBOL_USERS 24 /* A symbol that this many boot classes use goes into the core. */
 #define NEIGHBOURS 4         /* Classes this close in the order are mostly loaded together. */
 
 typedef struct {

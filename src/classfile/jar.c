@@ -152,7 +152,8 @@ Jar *jar_open(const char *path, const char **problem) {
     if (!file_open(&file, path)) return NULL;
     Jar *jar = os_allocate(sizeof *jar);
     jar->file = file;
-    if (!(*problem = read_index(jar))) return jar;
+    *problem = read_index(jar);
+    if (!*problem) return jar;
     jar_close(jar);
     return NULL;
 }
@@ -176,7 +177,7 @@ void jar_close(Jar *jar) {
     os_free(jar);
 }
 
-/* Each of the values that is all ones has its true value in the zip64 extra field, in this order. */
+/* A value of 0xffffffff means that the true one is in the zip64 extra field, which has them in this order. */
 static void widen(const Entry *entry, uint64_t *const values[3]) {
     const char *p = entry->name + entry->name_length, *end = p + entry->extra_length;
     struct {
@@ -228,7 +229,8 @@ static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry
     if (bytes > INT32_MAX || packed_bytes > INT32_MAX) return "the jar entry is too large";
     if (entry->method == STORED ? bytes != packed_bytes : bytes > packed_bytes * BEST_DEFLATE_RATIO) return damaged;
 
-    if (!(offset = content_offset(jar, offset, packed_bytes))) return damaged;
+    offset = content_offset(jar, offset, packed_bytes);
+    if (!offset) return damaged;
     uint8_t *packed = arena_allocate(scratch, packed_bytes), *data = packed;
     if (!file_read(&jar->file, offset, packed, packed_bytes)) return damaged;
     if (entry->method == DEFLATED) {

@@ -38,8 +38,10 @@ static const char *skip_unqualified(const char *p, const char *end, int forbidde
 }
 
 static const char *skip_binary_name(const char *p, const char *end) {
-    while ((p = skip_unqualified(p, end, ENDS_NAME)) && p < end && *p == '/') p++;
-    return p;
+    for (;; p++) {
+        p = skip_unqualified(p, end, ENDS_NAME);
+        if (!p || p >= end || *p != '/') return p;
+    }
 }
 
 static const char *skip_field_descriptor(const char *p, const char *end) {
@@ -76,7 +78,8 @@ int method_descriptor_check(const char *text, size_t length) {
     int slots = 0;
     while (p < end && *p != ')') {
         slots += type_slots(*p);
-        if (!(p = skip_field_descriptor(p, end))) return -1;
+        p = skip_field_descriptor(p, end);
+        if (!p) return -1;
     }
     if (end - p < 2) return -1;
     p++;

@@ -15,8 +15,12 @@ static bool illegal_name(Parser *p, const char *kind, const Symbol *name) {
 }
 
 static bool has_illegal_class_name(const char *descriptor) {
-    for (const char *name, *end; (name = strchr(descriptor, 'L')) && (end = strchr(++name, ';')); descriptor = end)
+    for (const char *letter = strchr(descriptor, 'L'); letter;) {
+        const char *name = letter + 1, *end = strchr(name, ';');
+        if (!end) break;
         if (*name == '[' || !class_name_is_valid(name, (size_t)(end - name))) return true;
+        letter = strchr(end, 'L');
+    }
     return false;
 }
 

@@ -68,7 +68,9 @@ KeySet key_set_new(Arena *scratch, size_t count);
 uint64_t *key_set_place(const KeySet *set, uint64_t key); /* Holds the key, or 0. */
 static inline bool key_set_add(KeySet *set, uint64_t key) {
     uint64_t *place = key_set_place(set, key);
-    return !*place && (*place = key);
+    if (*place) return false;
+    *place = key;
+    return key != 0;
 }
 
 /* parse_constants.c. The checks pass everything in a trusted class. */

@@ -1,5 +1,9 @@
 /* A jsr becomes aconst_null, which stands for the return address, and a jump; a ret becomes a jump. Copies are laid
- * out by context and then in their old order, so the code outside subroutines keeps its shape. */
+ * out by context and then in their old order, so the code outside subroutines keeps its shape.
+ *
+ * A jump's offset depends on the sizes of the instructions in between, and a jump that is too far for 16 bits grows.
+ * So the code is written again and again, with the positions of the pass before, until none moves. A jump that has
+ * become far stays so, which makes the passes end. */
 #include "classfile/flow.h"
 #include "classfile/subroutines.h"
 

@@ -1,12 +1,21 @@
-/* One pass over each method: the stack map frames say what holds wherever paths meet. */
+/* The verifier's walk over a method.
+ *
+ * It runs the code on types in place of values. The "current frame" has the type of each local and operand, and each
+ * instruction checks the types that it takes and leaves those of its results. Where paths meet, the types would have to
+ * be merged, and loops run until nothing changes. But javac has done that already: the StackMapTable declares a
+ * frame for each such place. So one pass from first to last instruction is enough. At a jump, the current frame must be
+ * assignable to the frame that the target declares; at a declared frame, the walk goes on with that frame. A handler is
+ * a jump from every instruction that it covers, so it is checked where its range starts and whenever a local changes.
+ *
+ * This does not use abstract_step.h, which takes for granted all that is proved here. */
 #include "classfile/verify_method.h"
 
 static bool mark_instructions(Verifier *v) {
     const Bytecode *code = v->code;
     v->marks = arena_allocate(v->scratch, code->length + 1u);
     for (int length; v->bci < code->length; v->bci += length) {
-        if (!(length = instruction_checked_length(code, v->bci)))
-            return verify_fail(v, "Bad instruction", "It is unknown, ill formed or cut short.");
+        length = instruction_checked_length(code, v->bci);
+        if (!length) return verify_fail(v, "Bad instruction", "It is unknown, ill formed or cut short.");
         v->marks[v->bci] = STARTS_INSTRUCTION;
     }
     v->marks[code->length] = STARTS_INSTRUCTION; /* A range may end there. */

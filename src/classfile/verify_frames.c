@@ -5,7 +5,7 @@ enum {
     SAME_LOCALS_ONE_OPERAND = 64,
     RESERVED = 128,
     SAME_LOCALS_ONE_OPERAND_EXTENDED = 247,
-    SAME_EXTENDED = 251, /* Those just below chop locals, and those just above append. */
+    SAME_EXTENDED = 251, /* The three forms below it remove locals, and the three above it add some. */
     FULL = 255,
 };
 
@@ -74,8 +74,10 @@ static bool take_frame(Verifier *v, Reader *reader, StackMapFrame *frame) {
     frame->stack = &empty;
     if (form < SAME_LOCALS_ONE_OPERAND) return true;
     if (form <= SAME_LOCALS_ONE_OPERAND_EXTENDED) return take_types(v, reader, 1, v->code->max_stack, &frame->stack);
-    for (; form < SAME_EXTENDED; form++)
-        if (!(frame->locals = frame->locals->before)) return FORMAT_ERROR(v, "bad chop");
+    for (; form < SAME_EXTENDED; form++) {
+        frame->locals = frame->locals->before;
+        if (!frame->locals) return FORMAT_ERROR(v, "bad chop");
+    }
     if (form < FULL) return take_types(v, reader, form - SAME_EXTENDED, v->code->max_locals, &frame->locals);
     frame->locals = &empty;
     int count = 0;

@@ -50,7 +50,7 @@ MAY_GC static bool check_store(Verifier *v, const Instruction *instruction) {
     return true;
 }
 
-/* All forms of pop, dup and swap come to this: no long or double is taken apart. */
+/* The many forms of pop, dup and swap in the JVMS amount to one rule: no long or double may be split. */
 static bool check_shuffle(Verifier *v, Opcode opcode) {
     Shuffle shuffle = opcode_shuffle(opcode);
     if (v->depth < shuffle.popped) return verify_underflow(v);

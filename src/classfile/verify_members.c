@@ -93,7 +93,7 @@ MAY_GC static bool check_construction(Verifier *v, const Member *constructor) {
     }
     replace_type(v->locals, v->locals_used, blank, made);
     replace_type(v->stack, v->depth, blank, made);
-    /* A constructor may throw half way, so a handler must do with the object in either state. */
+    /* A constructor may throw half way, so a handler must accept the object both uninitialized and initialized. */
     TRY(verify_handlers(v));
     if (blank.kind == KIND_UNINITIALIZED_THIS) v->is_this_uninitialized = false;
     v->have_locals_changed = true;
@@ -156,8 +156,8 @@ bool verify_invoke(Verifier *v, const Instruction *instruction) {
     int count = 0, slots = 0;
     const char *p = method.descriptor->text + 1;
     while (*p != ')') {
-        if ((slots += type_slots(*p)) > MAX_ARGUMENT_SLOTS)
-            return verify_fail_format(v, "Too many arguments in a call");
+        slots += type_slots(*p);
+        if (slots > MAX_ARGUMENT_SLOTS) return verify_fail_format(v, "Too many arguments in a call");
         parameters[count++] = type_take(&p);
     }
     TRY(check_last_operands(v, opcode, slots));

@@ -111,7 +111,9 @@ static void remark(void) {
 static bool must_yield(void) { return LOAD_RELAXED(driver->poll_limit) == POLL_REQUESTED; }
 
 static void sweep_some(UNUSED int worker) {
-    for (RegionId id; !must_yield() && (id = workers_claim(&next_region, 1)) < LOAD_RELAXED(heap.end);) {
+    while (!must_yield()) {
+        RegionId id = workers_claim(&next_region, 1);
+        if (id >= LOAD_RELAXED(heap.end)) return;
         if (!regions[id].needs_sweep) continue;
         regions[id].needs_sweep = false;
         collector->sweeper->sweep(id);

@@ -199,7 +199,10 @@ static unsigned lasting_age(const size_t survivors_by_age[AGE_COUNT]) {
 static void adapt_tenuring(const Evacuation *evacuation) {
     size_t target = heap.budget[POOL_SURVIVOR] / 100 * (size_t)flags.TargetSurvivorRatio, total = 0;
     unsigned age = 1;
-    while (age < AGE_COUNT && (total += evacuation->survivors_by_age[age]) <= target) age++;
+    for (; age < AGE_COUNT; age++) {
+        total += evacuation->survivors_by_age[age];
+        if (total > target) break;
+    }
     unsigned lasting = lasting_age(evacuation->survivors_by_age);
     if (limits.has_free_survivors && !flags_given.MaxTenuringThreshold) age = MIN(age, lasting);
     age = MIN(age, (unsigned)flags.MaxTenuringThreshold);

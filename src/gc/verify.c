@@ -106,7 +106,8 @@ static void check_pools(void) {
 }
 
 void verify_heap(const char *when, const char *pause) {
-    if (!seen && !(seen = regions_map_table(sizeof(uint64_t)))) fatal("no memory to check the heap");
+    if (!seen) seen = regions_map_table(sizeof(uint64_t));
+    if (!seen) fatal("no memory to check the heap");
     snprintf(moment, sizeof moment, "%s Pause %s", when, pause);
     holder = NULL;
     check_pools();

@@ -56,7 +56,8 @@ void hprof_values(Hprof *hprof, const void *values, size_t count, size_t width) 
         copy_big_endian(hprof->buffer + hprof->used, from, part, width);
         hprof->used += part * width;
         from += part * width;
-        if ((count -= part) == 0) return;
+        count -= part;
+        if (count == 0) return;
         flush(hprof);
     }
 }

@@ -33,8 +33,8 @@ static MAY_THROW Symbol *class_name_symbol(Thread *t, const char *name) {
 
 jclass jni_DefineClass(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize length) {
     JAVA_ENTRY(env);
-    SCOPED_SYMBOL *symbol = NULL;
-    if (name && !(symbol = class_name_symbol(t, name))) return NULL;
+    SCOPED_SYMBOL *symbol = name ? class_name_symbol(t, name) : NULL;
+    if (name && !symbol) return NULL;
     ClassDefinition definition = {
         .name = symbol,
         .bytes = {(const uint8_t *)bytes, MAX(length, 0)},

@@ -106,7 +106,8 @@ BUILTIN(define_class, UNSAFE, "defineClass0", NULL) {
         throw_new(t, "java/lang/NoClassDefFoundError", "Class name exceeds maximum length of %d", SYMBOL_MAX_LENGTH);
         return NO_RESULT;
     }
-    for (char *dot = text; dot && (dot = strchr(dot, '.'));) *dot = '/';
+    for (char *p = text; p && *p; p++)
+        if (*p == '.') *p = '/';
     SCOPED_SYMBOL *name = text ? symbol_intern(text, strlen(text)) : NULL;
     ClassDefinition definition = {
         .name = name,

@@ -60,8 +60,11 @@ static int connect_to(int pid) {
     if (request < 0) fail("cannot create %s: %s", request_path, strerror(errno));
     close(request);
     int error = kill(pid, SIGQUIT) == 0 ? 0 : errno;
-    for (int i = 0; !error && i < CONNECT_TRIES && (connection = try_connect(pid, socket_path)) < 0; i++)
+    for (int i = 0; !error && i < CONNECT_TRIES; i++) {
+        connection = try_connect(pid, socket_path);
+        if (connection >= 0) break;
         usleep(CONNECT_PAUSE_MICROS);
+    }
     unlink(request_path);
     if (error) fail("cannot inspect process %d: %s", pid, strerror(error));
     if (connection < 0)

@@ -99,9 +99,8 @@ static bool put_program(const Overlay *overlay, const char *entry, const char *o
     int from = open(original, O_RDONLY | O_CLOEXEC);
     if (from < 0) return false;
     int to = open_draft(overlay, 0755);
-    ssize_t copied = -1;
-    while (to >= 0 && (copied = sendfile(to, from, NULL, INT32_MAX)) > 0) {
-    }
+    ssize_t copied = 1;
+    while (to >= 0 && copied > 0) copied = sendfile(to, from, NULL, INT32_MAX);
     close(from);
     return to >= 0 && close(to) == 0 && copied == 0 && publish_draft(overlay, entry);
 }
@@ -133,7 +132,7 @@ static bool visit_entries(const Overlay *overlay, const char *home, const char *
     DIR *listing = opendir(text("%s%s", home, folder));
     if (!listing) return false;
     bool ok = true;
-    for (const struct dirent *found; ok && (found = readdir(listing));) {
+    for (const struct dirent *found = readdir(listing); ok && found; found = readdir(listing)) {
         const char *entry = text("%s/%s", folder, found->d_name);
         if (found->d_name[0] != '.' && !is_own(entry)) ok = visit(overlay, entry);
     }

@@ -38,7 +38,9 @@ typedef struct {
 } Training;
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
+    (void)status;
+    (void)kind;
+    (void)place;
     remove(path);
     return 0;
 }

@@ -26,6 +26,9 @@ char *text(const char *format, ...) {
 
 char *parent_of(const char *path, int levels) {
     char *parent = text("%s", path);
-    for (char *slash; levels > 0 && (slash = strrchr(parent, '/')); levels--) slash[slash == parent] = '\0';
+    for (; levels > 0; levels--) {
+        char *slash = strrchr(parent, '/');
+        if (slash) slash[slash == parent] = '\0'; /* The root keeps its slash. */
+    }
     return parent;
 }

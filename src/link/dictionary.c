@@ -162,7 +162,8 @@ static bool constrain_name(Loader *const loaders[2], Symbol *name) {
 /* The next class name in a descriptor on which two loaders could differ. Only the JDK's own loaders define classes
  * under java/, and each name once. */
 static const char *next_open_name(const char *p) {
-    while ((p = strchr(p, 'L')) && strncmp(p + 1, "java/", strlen("java/")) == 0) p = strchr(p, ';');
+    p = strchr(p, 'L');
+    while (p && strncmp(p + 1, "java/", strlen("java/")) == 0) p = strchr(strchr(p, ';'), 'L');
     return p;
 }
 

@@ -18,4 +18,8 @@ MAY_THROW static inline bool check_recursion(Thread *t) {
 }
 
 /* Throws as throw_new does, and is NULL: for a function that returns a pointer. */
-#define THROW_NULL(...) ((void)throw_new(__VA_ARGS__), NULL)
+#define THROW_NULL(...)         \
+    ({                          \
+        throw_new(__VA_ARGS__); \
+        NULL;                   \
+    })

@@ -128,7 +128,8 @@ bool module_graph_restore(Thread *t, Bytes graph, bool *is_restored) {
     SCRATCH_ARENA(scratch);
     Graph g = unpack(graph);
     g.classes = ARENA_ARRAY(&scratch, Class *, g.count->types);
-    if (!(*is_restored = make_objects(t, &g))) {
+    *is_restored = make_objects(t, &g);
+    if (!*is_restored) {
         exception_take(t);
         return true;
     }

@@ -73,8 +73,8 @@ void out_of_memory_notice(Thread *t, const Object *throwable) {
 
     const Object *message = NULL; /* The constructor has yet to store it. */
     StackWalk walk = stack_walk_begin(t);
-    bool has_frame;
-    while ((has_frame = stack_walk_next(&walk)) && class_is_subtype(type, walk.method->holder))
+    bool has_frame = stack_walk_next(&walk);
+    for (; has_frame && class_is_subtype(type, walk.method->holder); has_frame = stack_walk_next(&walk))
         if (walk.method->holder == known.Throwable && walk.method->descriptor == SYMBOL("(Ljava/lang/String;)V"))
             message = stack_walk_local(&walk, 1);
     if (!has_frame || !is_library_failure(walk.method)) return;

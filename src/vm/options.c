@@ -54,7 +54,11 @@ static const char *text_between(const char *start, const char *end) {
     return arena_format(&options_arena, "%.*s", (int)(end - start), start);
 }
 
-#define SET_FLAG(name, value) (flags.name = (value), flags_given.name = true)
+#define SET_FLAG(name, value)    \
+    do {                         \
+        flags.name = (value);    \
+        flags_given.name = true; \
+    } while (0)
 
 static OptionVerdict parse_property(UNUSED const char *option, const char *text) {
     const char *end = strchrnul(text, '=');
@@ -74,7 +78,10 @@ static OptionVerdict parse_heap_size(const char *option, const char *text) {
                              option, option);
     if (which == 'x') SET_FLAG(MaxHeapSize, bytes);
     if (which == 's') SET_FLAG(InitialHeapSize, bytes);
-    if (which == 'n') SET_FLAG(NewSize, bytes), SET_FLAG(MaxNewSize, bytes);
+    if (which == 'n') {
+        SET_FLAG(NewSize, bytes);
+        SET_FLAG(MaxNewSize, bytes);
+    }
     return OPTION_TAKEN;
 }
 

@@ -1,3 +1,14 @@
+/* A node dominates another if every path from the root to the other passes through it. In a heap, an object keeps alive
+ * exactly the objects that it dominates. The immediate dominator is the nearest such node. It is found in three steps:
+ *
+ * 1. A depth-first search numbers the nodes and gives each a parent. All of a node's dominators are its ancestors.
+ * 2. A node's semidominator is the lowest node that has a path to it through higher nodes only. Nodes are taken from
+ *    last to first. An edge from a lower node offers that node. An edge from a higher node offers the least
+ *    semidominator among that node and those of its ancestors that are already done, which `evaluate` finds.
+ * 3. From first to last, the immediate dominator is the nearest common ancestor (the "NCA") of the parent and the
+ *    semidominator, in the part of the dominator tree that has been built.
+ *
+ * A heap may have many millions of objects, so nothing recurses, and each step reuses the arrays of the one before. */
 #include "inspect/explain/dominators.h"
 
 #include "base/os.h"

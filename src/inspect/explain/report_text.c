@@ -113,7 +113,10 @@ void report_write_text(Report *report, FILE *out) {
         fputc('\n', out);
     }
     write_collections(report, out);
-    if (report->notes.count) print_line(out, "%s", ""), print_line(out, "Which jar?");
+    if (report->notes.count) {
+        print_line(out, "%s", "");
+        print_line(out, "Which jar?");
+    }
     for (uint32_t i = 0; i < report->notes.count; i++) print_line(out, "  %s", report->notes.items[i]);
 }
 

@@ -41,7 +41,7 @@ bool classes_have(const Class *type) { return table_get(&by_class, type) != NULL
 
 const char *loader_text(Arena *arena, const Object *loader) {
     const char *name = loader ? type_text(arena, object_class(loader)) : "Bootstrap";
-    for (const char *mark; (mark = strpbrk(name, ".$")) && mark[1] > '9';) name = mark + 1;
+    for (const char *mark = strpbrk(name, ".$"); mark && mark[1] > '9'; mark = strpbrk(name, ".$")) name = mark + 1;
     return name;
 }
 

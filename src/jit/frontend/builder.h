@@ -109,14 +109,6 @@ const BlockMap *map_of(Builder *b, MethodBody *body);
 void arrive(Builder *b, Scope *scope, int bci, Node *exception); /* A handler gets the exception; else NULL. */
 void build_return(Builder *b, Node *value);
 
-/* operand_types.c. Each is a Type: none for the second half of a long or a double, or where paths disagree. */
-typedef struct {
-    char *types;
-    int depth;
-} Operands;
-
-Operands operands_at(Builder *b, MethodBody *body, int bci); /* A block starts there. */
-
 /* branches.c */
 void build_branch(Builder *b, Test test);
 void build_switch(Builder *b, Node *key);

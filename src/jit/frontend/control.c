@@ -1,6 +1,7 @@
 /* Walking a method's blocks: entries, joins, loops and returns. */
 #include "base/flags.h"
 #include "classfile/descriptor.h"
+#include "classfile/slot_types.h"
 #include "jit/frontend/builder.h"
 
 #include <string.h>
@@ -198,11 +199,12 @@ static void enter_by_osr(Builder *b, int bci) {
         access.offset = i * (int32_t)sizeof(Slot);
         s->slots[i] = add_load(b, locals, zero, access);
     }
-    Operands operands = operands_at(b, s->body, bci);
-    for (; s->depth < operands.depth; s->depth++) {
-        access.letter = "VIJFDL"[(int)operands.types[s->depth]];
+    const char *operands = operand_types_at(b->g->arena, &s->body->pool->file->constants, s->body->bytecode, bci);
+    for (; operands[s->depth]; s->depth++) {
+        if (operands[s->depth] == SLOT_UNSET) continue;
+        access.letter = "VIJFDL"[type_of_letter(operands[s->depth])];
         access.offset = (s->max_locals + s->depth) * (int32_t)sizeof(Slot) + (int32_t)offsetof(Frame, operands);
-        if (access.letter != 'V') s->slots[s->max_locals + s->depth] = add_load(b, locals, zero, access);
+        s->slots[s->max_locals + s->depth] = add_load(b, locals, zero, access);
     }
     if (!(s->body->method->access & ACC_SYNCHRONIZED)) return;
     access.letter = 'L';

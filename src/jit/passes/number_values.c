@@ -7,6 +7,7 @@
  *   have written there.
  *
  * Each node is also folded again, since its inputs may have become constants. */
+#include "base/probing.h"
 #include "jit/passes/facts.h"
 #include "jit/passes/known_memory.h"
 #include "jit/passes/loops.h"
@@ -39,8 +40,8 @@ static bool is_equivalent(const Node *a, const Node *b) {
 }
 
 static Node *share(Numbering *n, Node *node) {
-    for (uint32_t i = hash_of(node);; i++) {
-        Node **entry = &n->table[i & n->mask];
+    FOR_EACH_PROBE (i, hash_of(node), n->mask) {
+        Node **entry = &n->table[i];
         if (!*entry || !block_dominates((*entry)->block, node->block)) {
             *entry = node;
             return node;
