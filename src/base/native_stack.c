@@ -2,7 +2,9 @@
 
 #include "base/flags.h"
 #include "base/os.h"
+#include "base/spare.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <link.h>
 #include <pthread.h>
@@ -22,7 +24,9 @@ static NativeStack first_stack(void) {
 
 NativeStack native_stack_of_thread(void) {
     pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return first_stack();
+    int error = pthread_getattr_np(pthread_self(), &attributes);
+    if (error == ENOMEM && spare_give_up()) error = pthread_getattr_np(pthread_self(), &attributes);
+    if (error) return first_stack();
     void *bottom;
     size_t bytes;
     pthread_attr_getstack(&attributes, &bottom, &bytes);

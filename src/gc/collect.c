@@ -21,6 +21,7 @@
 /* Threads that find Eden full queue here, in a safe region, so that only the first stops the world. */
 static Lock gate;
 static HeapExhausted exhausted; /* The latest failure, guarded by the gate. */
+static uint32_t failures;
 
 /* A run of full collections that have each left the heap tight. */
 static struct {
@@ -97,7 +98,7 @@ static void collect_for_stress(void) {
     if (reason) pause_full(GC_STRESS, reason, FULL_THOROUGH);
 }
 
-MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress) {
+MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress, uint32_t earlier_failures) {
     void *memory = is_stress ? NULL : heap_try_allocate(bytes);
     if (memory) return memory;
 
@@ -108,10 +109,12 @@ MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress
     safepoint_end(t);
     if (memory) return memory;
 
-    bool has_widened = limit_widen_heap(t);
+    /* That takes long, so it is not repeated if it has failed from start to end while this thread waited. */
+    bool has_widened = failures - earlier_failures < 2 && limit_widen_heap(t);
     safepoint_begin(t);
     if (has_widened && has_free_percent((size_t)flags.GCHeapFreeLimit)) memory = grow_and_allocate(bytes);
     if (!memory) {
+        STORE_RELAXED(failures, failures + 1);
         limit_note_failure();
         EMIT(HEAP_EXHAUSTED, .exhausted = exhausted);
     }
@@ -122,8 +125,9 @@ MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress
 void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
     limit_follow(t);
     if (collector_is_concurrent()) cycle_prepare();
+    uint32_t earlier_failures = LOAD_RELAXED(failures);
     gate_enter(t, &gate);
-    void *memory = allocate_inside_gate(t, bytes, is_stress);
+    void *memory = allocate_inside_gate(t, bytes, is_stress, earlier_failures);
     gate_leave(&gate);
     return memory;
 }

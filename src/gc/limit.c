@@ -14,9 +14,10 @@
 #include "thread/stack_trim.h"
 
 #define LEAST_HEAP_ROOM_BYTES (2 * MB)
-#define CLEANER_REQUEST_BYTES (256 * KB) /* Up to this, a thread that runs cleaners is never refused. */
-#define NATIVE_CALL_BYTES (256 * KB)     /* What one call of native code is taken to touch. */
-#define UNREPORTED_BYTES (2 * MB)        /* What an analysis leaves of the limit. */
+#define SMALL_REQUEST_BYTES (256 * KB)
+#define NATIVE_CALL_BYTES (256 * KB) /* What one call of native code is taken to touch. */
+#define STACK_TRIM_TIME_SHARE 4
+#define UNREPORTED_BYTES (2 * MB) /* What an analysis leaves of the limit. */
 
 typedef struct {
     size_t bytes;
@@ -85,8 +86,13 @@ static bool ask_after_trimming(const Request *request) {
     return true;
 }
 
+/* At a safepoint. With thousands of threads it takes long, and each of them may come here. */
 static void trim_stacks(void) {
+    static int64_t next_nanos;
+    int64_t start = os_nanos();
+    if (start < next_nanos) return;
     for (Thread *thread = threads; thread; thread = thread->next) thread_trim_stacks(thread);
+    next_nanos = start + (os_nanos() - start) * STACK_TRIM_TIME_SHARE;
 }
 
 static MAY_GC bool stop_and_ask(Thread *t, const Request *request) {
@@ -107,8 +113,10 @@ static MAY_GC void free_more(Thread *t, bool is_last_chance) {
 }
 
 static MAY_GC bool free_and_ask(Thread *t, const Request *request, uint32_t earlier_refusals) {
-    if (ask(request) || stop_and_ask(t, request)) return true;
-    if (refusals != earlier_refusals) return false; /* All has been tried while this thread waited. */
+    if (ask(request)) return true;
+    /* All has been tried while this thread waited, and others have used up the grace. There may be thousands. */
+    if (refusals != earlier_refusals && request->bytes <= SMALL_REQUEST_BYTES) return false;
+    if (stop_and_ask(t, request)) return true;
     for (int effort = 0; effort < 2; effort++) {
         free_more(t, effort > 0);
         if (stop_and_ask(t, request)) return true;
@@ -128,7 +136,7 @@ static MAY_GC bool free_and_ask(Thread *t, const Request *request, uint32_t earl
 static MAY_GC bool grant(Thread *t, Request request) {
     if (!ledger_is_kept() || ask(&request)) return true;
     if (request.bytes > LOAD_RELAXED(ledger_limit)) return false;
-    if (request.bytes <= CLEANER_REQUEST_BYTES && runs_cleaners(t)) return true;
+    if (request.bytes <= SMALL_REQUEST_BYTES && runs_cleaners(t)) return true;
     uint32_t earlier_refusals = LOAD_RELAXED(refusals);
     gate_enter(t, &gate);
     STORE_RELAXED(is_freeing, true);

@@ -46,7 +46,7 @@ VM_EXPORT void JVM_SetNativeThreadName(JNIEnv *env, jobject thread, jstring name
     VM_ENTRY(env);
     SCRATCH_ARENA(scratch);
     if (jni_object(thread) == java_thread_object(t) && !t->is_foreign)
-        thread_set_native_name(string_to_utf8(&scratch, jni_object(name)));
+        thread_set_native_name(java_thread_native_name(&scratch, jni_object(name)));
 }
 
 VM_EXPORT void JVM_StopThread(JNIEnv *env, jobject thread, jobject exception) {
@@ -79,6 +79,8 @@ static MAY_THROW Object *dump_threads(Thread *t, Handle targets) {
     ThreadTrace *traces = ARENA_ARRAY(&scratch, ThreadTrace, count);
     bool *is_alive = ARENA_ARRAY(&scratch, bool, count);
 
+    Promise promise = {0};
+    TRY(thread_traces_make_room(t, &promise, (size_t)count, false));
     safepoint_begin(t);
     for (int32_t i = 0; i < count; i++) {
         Object *thread = array_load_ref(handle_get(targets), i);
@@ -87,6 +89,7 @@ static MAY_THROW Object *dump_threads(Thread *t, Handle targets) {
         if (target) traces[i] = thread_trace_take(t, &scratch, target);
     }
     safepoint_end(t);
+    promise_settle(&promise);
 
     for (int32_t i = 0; i < count; i++) {
         Object *elements = is_alive[i] ? TRY(thread_trace_elements(t, &traces[i])) : NULL;

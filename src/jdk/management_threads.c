@@ -128,7 +128,12 @@ static MAY_THROW Object *thread_info_new(Thread *t, const Snapshot *snapshot) {
 MAY_GC static jobjectArray dump(Thread *t, jlongArray ids, DumpOptions options, jobjectArray infos) {
     SCRATCH_ARENA(scratch);
     int32_t count;
+    Promise promise = {0};
+    size_t most_threads = ids ? (size_t)array_length(jni_object(ids)) : INT32_MAX;
+    if (options.max_depth || options.with_monitors)
+        TRY(thread_traces_make_room(t, &promise, most_threads, options.with_monitors));
     const Snapshot *snapshots = snapshots_take(t, &scratch, ids, options, &count);
+    promise_settle(&promise);
     if (!infos) infos = jni_local(t, TRY(array_of(t, TRY(boot_class(t, THREAD_INFO)), count)));
     for (int32_t i = 0; i < count; i++) {
         const Object *info = snapshots[i].thread.slot ? TRY(thread_info_new(t, &snapshots[i])) : NULL;

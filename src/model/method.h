@@ -91,7 +91,8 @@ extern int32_t calls_before_engine; /* A new body's calls_left. */
 
 /* Thread-safe, and never collects. The holder is linked, or trusted. */
 MethodBody *method_body_make(Method *method);
-size_t method_body_most_bytes(const Method *method); /* That it takes of the method area, as a rule. */
+size_t method_body_most_bytes(const Method *method);       /* That it takes of the method area, as a rule. */
+size_t method_frame_maps_most_bytes(const Method *method); /* As much again is needed while they are computed. */
 static inline MethodBody *method_body(Method *method) {
     MethodBody *body = LOAD_ACQUIRE(method->body);
     return LIKELY(body) ? body : method_body_make(method);

@@ -6,6 +6,7 @@
 
 #define LOOPS_PER_CALL 10
 #define SHORTEST_INVOKE_BYTES 3
+#define SHORTEST_BRANCH_BYTES 3
 
 /* Each step through a method waits for this load, so the table is a small one. */
 static int next_bci(const Bytecode *code, int bci) {
@@ -109,6 +110,11 @@ int32_t calls_before_engine = INT32_MAX;
 size_t method_body_most_bytes(const Method *method) {
     size_t length = ((const Bytecode *)meta_pointer(method->info->bytecode))->length;
     return sizeof(MethodBody) + length + length / SHORTEST_INVOKE_BYTES * sizeof(CallSite);
+}
+
+size_t method_frame_maps_most_bytes(const Method *method) {
+    const Bytecode *code = meta_pointer(method->info->bytecode);
+    return (size_t)code->length / SHORTEST_BRANCH_BYTES * ((code->max_locals + code->max_stack) / 8u + 1);
 }
 
 MethodBody *method_body_make(Method *method) {

@@ -1,7 +1,7 @@
 #include "runtime/exceptions.h"
 
 #include "base/console.h"
-#include "gc/limit.h"
+#include "base/ledger.h"
 #include "heap/roots.h"
 #include "link/loading.h"
 #include "link/modules.h"
@@ -18,6 +18,7 @@
 #include <string.h>
 
 #define SPARE_ERRORS 4
+#define USUAL_MESSAGE_BYTES 512
 #define MOST_CAUSES_PRINTED 16 /* A chain of causes can be a cycle. */
 
 static Class *out_of_memory_class, *stack_overflow_class;
@@ -34,19 +35,26 @@ bool exception_pending_is(const Thread *t, const char *class_name) {
 }
 
 MAY_THROW static Object *format_string(Thread *t, const char *format, va_list values) {
-    char *text;
-    int length = vasprintf(&text, format, values);
-    if (length < 0) {
-        throw_out_of_memory(t, NATIVE_MEMORY_MESSAGE);
+    char usual[USUAL_MESSAGE_BYTES];
+    va_list again;
+    va_copy(again, values);
+    size_t length = (size_t)vsnprintf(usual, sizeof usual, format, again);
+    va_end(again);
+    if (length < sizeof usual) return string_from_utf8(t, usual, length);
+
+    /* It may quote a name of any length. Nothing here collects, as the values may point into the heap. */
+    char *text = length <= INT32_MAX && ledger_take(length, LINE_RUNNING) ? malloc(length + 1) : NULL;
+    if (!text) {
+        throw_out_of_memory(t, "no room for the message of an exception");
         return NULL;
     }
-    Object *string = string_from_utf8(t, text, (size_t)length);
+    vsnprintf(text, length + 1, format, values);
+    Object *string = string_from_utf8(t, text, length);
     free(text);
     return string;
 }
 
-MAY_GC_ON_FAILURE static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format,
-                                              va_list values) {
+static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format, va_list values) {
     HANDLE_SCOPE(t);
     Handle cause_handle = handle_new(t, cause);
     t->exception = 0;

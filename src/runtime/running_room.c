@@ -6,6 +6,8 @@
 #include "runtime/exceptions.h"
 #include "thread/stack_walk.h"
 
+#define LARGE_MAPS_BYTES (256 * KB)
+
 static StackDepth depth_of(const Slot *side, uintptr_t native) {
     return (StackDepth){MIN(native, (uintptr_t)__builtin_frame_address(0)), side};
 }
@@ -32,12 +34,22 @@ static MAY_THROW bool make_room_for_stacks(Thread *t, StackDepth depth) {
     return true;
 }
 
+/* A collection makes a method's frame maps when it first needs them, and cannot be refused. So large ones are made now.
+ */
+static MAY_THROW bool make_body(Thread *t, Method *method) {
+    size_t map_bytes = method_frame_maps_most_bytes(method);
+    bool has_large_maps = map_bytes > LARGE_MAPS_BYTES;
+    const char *obstacle =
+        lifetime_make_running_room(t, method_body_most_bytes(method) + (has_large_maps ? 2 * map_bytes : 0));
+    if (obstacle) TRY(refuse(t, obstacle));
+    MethodBody *body = method_body(method);
+    if (has_large_maps) method_body_frame_maps(body);
+    return true;
+}
+
 static MAY_THROW bool make_room_for_frame(Thread *t, Method *method, Slot *args, uintptr_t native) {
     if (method->kind != METHOD_BYTECODE) return make_room_for_stacks(t, depth_of(args, native));
-    if (!LOAD_ACQUIRE(method->body)) {
-        const char *obstacle = lifetime_make_running_room(t, method_body_most_bytes(method));
-        if (obstacle) TRY(refuse(t, obstacle));
-    }
+    if (!LOAD_ACQUIRE(method->body)) TRY(make_body(t, method));
     const Slot *record = args + method_body(method)->max_locals;
     return (stacks_are_granted(t, record) && native >= t->stack_granted) ||
            make_room_for_stacks(t, depth_of(record, native));

@@ -3,6 +3,7 @@
 #include "../support/unit.h"
 
 #include "base/flags.h"
+#include "base/ledger.h"
 #include "gc/compact.h"
 #include "gc/evacuate.h"
 #include "gc/free_lists.h"
@@ -22,6 +23,7 @@
 #define ROOT_COUNT 64
 #define OBJECT_COUNT 40000
 #define LARGE_LENGTH 70000
+#define COMB_LINKS 600
 #define LEFT 8
 #define RIGHT 12
 
@@ -200,6 +202,7 @@ static void begin_snapshot(void) {
 static void end_snapshot(void) {
     card_table[SNAPSHOT_CARD] = false;
     snapshot_flush(current_thread);
+    mark_roots_again();
     mark_trace(1, NULL);
     mark_end();
     FOR_EACH_REGION(id, REGION_MARKING) {
@@ -266,6 +269,54 @@ TEST(a_marking_that_lags_is_not_flooded_with_repeats) {
     }
 }
 
+/* A list that leaves each link's other children on the work stack, until its end is reached. */
+static void grow_comb(void) {
+    root_store(roots[2], NULL);
+    for (int link = 0; link < COMB_LINKS; link++) {
+        Object *array = make(array_class, link % 2 ? 100 : 700);
+        heap_store(slot_at(array, 0), *roots[2]);
+        for (uint32_t i = 1; i < slot_count(array); i++) {
+            Object *pair = make(pair_class, 0);
+            heap_store(slot_at(pair, 0), ref_encode(make(bytes_class, 1)));
+            heap_store(slot_at(array, i), ref_encode(pair));
+        }
+        root_store(roots[2], array);
+    }
+    heap_close_eden();
+}
+
+static void refuse_all_memory(bool refuses) {
+    flags.RefuseMemoryAt = refuses;
+    flags.RefuseMemoryFor = INT64_MAX;
+    ledger_set_limit(refuses ? 64 * GB : 0);
+}
+
+TEST(a_trace_needs_no_memory_for_its_work) {
+    for (int workers = 1; workers <= 4; workers *= 4) {
+        grow_comb();
+        refuse_all_memory(true);
+        checked_evacuation(workers, HEAP_BYTES);
+        checked_evacuation(workers, 0);
+        checked_compaction(workers);
+        begin_snapshot();
+        refuse_all_memory(false);
+        Object *hideout = make(array_class, OBJECT_COUNT);
+        heap_close_eden();
+        refuse_all_memory(true);
+        size_t before = os_allocated_bytes();
+        hide_objects(slot_at(hideout, 0), OBJECT_COUNT / 100);
+        assert_true(snapshot_was_refused());
+        mark_trace(workers_hire(workers), NULL);
+        assert_true(os_allocated_bytes() < before + 256 * KB);
+        root_store(roots[1], hideout);
+        uint64_t digest = graph_digest();
+        end_snapshot();
+        assert_unchanged(digest);
+        refuse_all_memory(false);
+    }
+    root_store(roots[2], NULL);
+}
+
 TEST(a_pinned_object_never_moves) {
     grow_graph();
     Object *pinned = make(bytes_class, 100);
@@ -328,6 +379,7 @@ int main(void) {
         cmocka_unit_test(old_regions_are_evacuated_with_or_without_room),
         cmocka_unit_test(a_concurrent_marking_finds_what_is_moved_behind_it),
         cmocka_unit_test(a_marking_that_lags_is_not_flooded_with_repeats),
+        cmocka_unit_test(a_trace_needs_no_memory_for_its_work),
         cmocka_unit_test(a_pinned_object_never_moves),
         cmocka_unit_test(compacting_regions_leaves_the_free_ones_in_one_run),
         cmocka_unit_test(promotion_fills_holes_before_it_takes_regions),

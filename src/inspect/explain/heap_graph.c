@@ -14,8 +14,10 @@
 #define NODE_BYTES (DOMINATOR_NODE_BYTES + sizeof(Vertex))
 #define PROGRESS_NODES (1 << 20)
 #define PREFETCH_DISTANCE 4
-#define SHORTCUT_BYTES 64 /* With the slack of its table. */
-#define SHORTCUT_SHARE 8  /* Of the budget. */
+#define RECENT_ROOTS 8
+#define GRANTED_ROOTS 32768 /* Whatever the ledger says. */
+#define SHORTCUT_BYTES 64   /* With the slack of its table. */
+#define SHORTCUT_SHARE 8    /* Of the budget. */
 
 static HeapGraph *gathering; /* For the visitors of roots, which take no context. */
 static GraphRoot root_pattern;
@@ -35,8 +37,14 @@ static Vertex vertex_of(const HeapGraph *g, const Lifetime *lifetime) {
 }
 
 static void add_root(Vertex vertex) {
+    __auto_type roots = &gathering->roots;
+    /* Deep stacks name the same object again and again. */
+    for (uint32_t back = 1; back <= MIN(roots->count, RECENT_ROOTS); back++)
+        if (roots->items[roots->count - back].vertex == vertex) return;
     root_pattern.vertex = vertex;
-    if (vertex) VECTOR_PUSH(&gathering->roots, root_pattern);
+    if (!vertex || gathering->lacks_roots) return;
+    gathering->lacks_roots = roots->count >= GRANTED_ROOTS && !VECTOR_TRY_RESERVE(roots);
+    if (!gathering->lacks_roots) VECTOR_PUSH(roots, root_pattern);
 }
 
 static void add_root_slot(UNUSED RefVisitor *self, Ref *slot) { add_root(*slot); }
@@ -353,7 +361,7 @@ bool heap_graph_open(HeapGraph *g, size_t budget) {
     g->vertices = os_map(AREA_INTERNAL, NULL, g->tree.most_nodes * sizeof(Vertex));
     uint64_t *bitmap = os_map(AREA_INTERNAL, NULL, bitmap_bytes());
     if (bitmap) g->folded = bitmap - region_first_card(heap.first);
-    if (!g->vertices || !bitmap || !dominators_compute(&g->tree, &g->graph)) {
+    if (g->lacks_roots || !g->vertices || !bitmap || !dominators_compute(&g->tree, &g->graph)) {
         release(g);
         return false;
     }

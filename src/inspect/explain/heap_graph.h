@@ -44,6 +44,7 @@ typedef struct {
 
     size_t budget;
     VECTOR(GraphRoot) roots;
+    bool lacks_roots; /* The memory for them was refused. */
     VECTOR(GraphLifetime) lifetimes;
     VECTOR(Ref) lifetime_edges;
     Table lifetime_numbers, root_of_node;

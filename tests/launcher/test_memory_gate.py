@@ -1,0 +1,95 @@
+"""The one gate for memory: no kind of allocation passes the limit, and no refusal ends the VM."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from memory_mixes import COLLECTORS, run_mix, try_seed
+from support import TENURE, lines, write
+
+MB = 1024 * 1024
+
+
+@pytest.mark.parametrize("seed", range(len(COLLECTORS)))
+def test_a_random_mix_keeps_to_its_limit(classes: Path, seed: int) -> None:
+    assert try_seed(classes, seed) is None
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "-XX:+UseSerialGC MemoryMix 3 100000 chunks",
+        "-Xmn40m -XX:ParallelGCThreads=3 -XX:+UseParallelGC MemoryMix 3 100000 chunks",
+        "MemoryMix 1 100000 methods",
+        "MemoryMix 1 100000 blocks",
+        "MemoryMix 1 100000 deflaters",
+        "MemoryMix 1 36000 streams",
+        "MemoryMix 1 100000 stacks",
+        "-Xint MemoryMix 1 150000 stacks",
+        "MemoryMix 1 300000 strings",
+    ],
+)
+def test_no_kind_of_memory_passes_the_limit(classes: Path, words: str) -> None:
+    outcome = run_mix(classes, f"-XX:MemoryLimit=64m {words}")
+    assert outcome.fault() is None
+    assert outcome.peak_mb < 64
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "words"),
+    [
+        ("prlimit --as=1100000000", "-Xmx64m -XX:ReservedCodeCacheSize=32m MemoryMix 1 80000 methods"),
+        ("prlimit --data=100000000", "-Xmx32m MemoryMix 1 80000 methods"),
+        ("prlimit --data=100000000", "-Xmx32m MemoryMix 1 200000 blocks symbols"),
+        ("env", "-XX:MaxMetaspaceSize=24m MemoryMix 1 20000 methods"),
+    ],
+)
+def test_a_full_method_area_or_c_heap_is_an_error(classes: Path, wrapper: str, words: str) -> None:
+    outcome = run_mix(classes, words, *wrapper.split())
+    assert outcome.fault() is None
+    assert outcome.output != "done 0\n"
+
+
+SWEPT = "MemoryMix 1 1500 chunks references hashes methods hot symbols strings blocks growth direct threads stacks"
+
+
+def refusal_fault(classes: Path, number: int) -> str | None:
+    """A single refusal is made up for by freeing memory. Only a row of them ends in the error."""
+    flags = f"-XX:RefuseMemoryAt={number} -XX:RefuseMemoryFor={[1, 9, 40][number % 3]} {COLLECTORS[number % 5]}"
+    fault = run_mix(classes, f"{flags} -Xmn2m -XX:+VerifyHeap {SWEPT}").fault()
+    return fault and f"{flags}: {fault}"
+
+
+def test_any_request_may_be_refused(classes: Path) -> None:
+    """TENURE_REFUSAL_STEP=1 tries every request."""
+    assert run_mix(classes, f"-XX:RefuseMemoryAt=1000000 {SWEPT}").output == "done 0\n"
+    assert run_mix(classes, f"-XX:RefuseMemoryAt=2000 -XX:RefuseMemoryFor=40 {SWEPT}").output != "done 0\n"
+    numbers = range(1, 4000, int(os.environ.get("TENURE_REFUSAL_STEP", "149")))
+    with ThreadPoolExecutor(2) as pool:
+        assert list(filter(None, pool.map(lambda number: refusal_fault(classes, number), numbers))) == []
+
+
+def under_changing_limit(classes: Path, first: str, *steps: str) -> list[int]:
+    """What ChangingLimit prints, in a mock of a cgroup that has this limit at first."""
+    names = [Path("cgroup", name) for name in ("memory.max", "unified/memory.max", "memory/memory.limit_in_bytes")]
+    write(Path("limit"), f"{first}\n")
+    for name in names:
+        name.parent.mkdir(parents=True, exist_ok=True)
+        name.hardlink_to("limit")
+    script = 'mount --bind cgroup /sys/fs/cgroup; exec "$@"'
+    output = lines("unshare", "-Urm", "sh", "-ec", script, "sh", TENURE, "-cp", classes, "ChangingLimit", *steps)
+    return [int(line) for line in output]
+
+
+@pytest.mark.parametrize("first", [str(400 * MB), "max"])
+def test_a_lowered_cgroup_limit_is_met(classes: Path, first: str) -> None:
+    resident, _, peak = under_changing_limit(classes, first, "soft", f"={64 * MB}", "resident", "fill", "resident")
+    assert max(resident, peak) < 64
+
+
+def test_a_raised_cgroup_limit_gives_the_heap_more(classes: Path) -> None:
+    before, after, resident = under_changing_limit(classes, str(48 * MB), "fill", f"={400 * MB}", "fill", "resident")
+    assert before < 48
+    assert 300 < after < resident < 400
