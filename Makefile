@@ -10,7 +10,7 @@ MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
 .PHONY: all objects undefined debug run test test-ecosystem test-pages test-profilers unit native compare fuzz bench
-.PHONY: test-races test-collectors test-memory lint format install package clean
+.PHONY: test-races test-collectors test-memory test-mixes lint format install package clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -52,6 +52,9 @@ test-ecosystem: packages-ecosystem all $(CONDA_SOFTWARE:%=$(BUILD)/software/%)
 
 test-memory: packages-test all
 	@$(WITH_JDK) bench/check-memory $(BUILD)/bin/tenure $(ARGS)
+
+test-mixes: packages-test all
+	@TENURE_BUILD=$(BUILD) $(WITH_JDK) python3 -B tests/launcher/memory_mixes.py $(ARGS)
 
 test-pages: packages-pages all
 	@TENURE_BUILD=$(abspath $(BUILD)) $(WITH_JDK) pytest-3 -q --tb=short tests/pages

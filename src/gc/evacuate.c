@@ -31,16 +31,10 @@ typedef union {
 } Header;
 
 typedef struct {
-    Ref ref;
-    uint32_t hash;
-} SavedHash;
-
-typedef struct {
     WorkStack stack;
     CopyBuffer survivor, old;
     size_t survivors_by_age[AGE_COUNT];
     size_t tenured_bytes, overflow_bytes;
-    VECTOR(SavedHash) hashes; /* Of the objects that stay in place and have one. */
     DirtyCards cards;
     int index;
     uint32_t next_card CACHE_ALIGNED;
@@ -171,9 +165,17 @@ static unsigned settle_large(Copier *copier, Object *object) {
     return traits;
 }
 
+/* A forwarded object has no more use for its age. So that tells one which stays in place, and keeps its hash, from one
+ * which has moved. */
+#define HEADER_STAYS HEADER_AGE_MASK
+
+static ALWAYS_INLINE Ref forwardee(const Object *object, Header header) {
+    return UNLIKELY(header.fields.header & HEADER_STAYS) ? ref_encode(object) : header.fields.hash;
+}
+
 /* Returns what the object is forwarded to, which is `to` unless another worker was first. */
 static ALWAYS_INLINE Ref forward(Object *object, Header seen, Ref to, bool shared) {
-    Header forwarded = {.fields = {seen.fields.header | HEADER_FORWARDED, to}};
+    Header forwarded = {.fields = {(seen.fields.header & ~HEADER_STAYS) | HEADER_FORWARDED, to}};
     if (!shared) {
         ((Header *)object)->bits = forwarded.bits;
         return to;
@@ -181,7 +183,7 @@ static ALWAYS_INLINE Ref forward(Object *object, Header seen, Ref to, bool share
     return __atomic_compare_exchange_n(&((Header *)object)->bits, &seen.bits, forwarded.bits, false, __ATOMIC_ACQ_REL,
                                        __ATOMIC_ACQUIRE)
                ? to
-               : seen.fields.hash;
+               : forwardee(object, seen);
 }
 
 static NOINLINE Ref keep_in_place(Copier *copier, Object *object, Header header) {
@@ -192,14 +194,14 @@ static NOINLINE Ref keep_in_place(Copier *copier, Object *object, Header header)
         if (traits) scan(copier, object, type, traits & REGION_OLD ? TASK_IS_OLD : 0);
         return ref;
     }
-    Header stayed = {.fields = {header.fields.header | HEADER_FORWARDED, ref}}, seen = header;
+    Header stayed = {.fields = {header.fields.header | HEADER_FORWARDED | HEADER_STAYS, header.fields.hash}},
+           seen = header;
     if (!__atomic_compare_exchange_n(&((Header *)object)->bits, &seen.bits, stayed.bits, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))
-        return seen.fields.hash;
+        return forwardee(object, seen);
     /* No marking covers a collected region, so its bits are free. A list could take as much memory as Eden. */
     bitmap_set_shared(heap.marks, ref);
     STORE_RELAXED(regions[region_of(ref)].has_stayers, true);
-    if (header.fields.hash) VECTOR_PUSH(&copier->hashes, ((SavedHash){ref, header.fields.hash}));
     scan(copier, object, type, TASK_IS_OLD);
     return ref;
 }
@@ -240,7 +242,7 @@ static ALWAYS_INLINE void copy_body(char *to, const char *from, size_t whole) {
 static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
     Object *object = ref_decode(ref);
     Header header = {.bits = LOAD_ACQUIRE(((Header *)object)->bits)};
-    if (header.fields.header & HEADER_FORWARDED) return header.fields.hash;
+    if (header.fields.header & HEADER_FORWARDED) return forwardee(object, header);
     unsigned traits = traits_of(ref);
     if (UNLIKELY(traits & (REGION_FIXED | REGION_LARGE))) return keep_in_place(copier, object, header);
 
@@ -400,7 +402,7 @@ static bool survives(Ref *slot) {
     if (traits_of(*slot) & REGION_COLLECTED) {
         const Object *object = ref_decode(*slot);
         if (!(object->header & HEADER_FORWARDED)) return false;
-        *slot = object->hash;
+        *slot = forwardee(object, (Header){*object});
     }
     if (is_in_old_object(slot)) remember_slot(slot, *slot);
     return true;
@@ -455,7 +457,7 @@ static void restore_stayers(RegionId id, Evacuation *result) {
     memset(&heap.marks[card], 0, REGION_CARDS * sizeof(uint64_t));
     Object *object;
     for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));)
-        *object = (Object){.header = object->header & ~HEADER_FORWARDED};
+        object->header &= ~HEADER_FORWARDED;
     regions[id].has_stayers = false;
     region_traits[id] = REGION_OLD;
     heap.used[POOL_OLD] += regions[id].top;
@@ -466,9 +468,6 @@ static void conclude(Copier *copier, Evacuation *result) {
     buffer_return_rest(&copier->survivor, POOL_SURVIVOR);
     buffer_return_rest(&copier->old, POOL_OLD);
     copier->survivor = (CopyBuffer){0};
-    for (uint32_t i = 0; i < copier->hashes.count; i++)
-        ref_decode(copier->hashes.items[i].ref)->hash = copier->hashes.items[i].hash;
-    VECTOR_FREE(&copier->hashes);
     for (int age = 0; age < AGE_COUNT; age++) {
         result->survivors_by_age[age] += copier->survivors_by_age[age];
         result->copied_bytes += copier->survivors_by_age[age];

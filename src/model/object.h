@@ -4,7 +4,7 @@
  *   so the heap lies in the first 32 GB and null is 0.
  * - The header's low word is the class's address, which is a multiple of 64 below 2 GB, with the lock and the age in
  *   the bits that this leaves free. Its high word is the identity hash, 0 until it is asked for.
- * - Only a collector, with all threads stopped, sets HEADER_FORWARDED and puts the new reference in the high word. */
+ * - Only a collector, with all threads stopped, sets HEADER_FORWARDED: see gc/evacuate.c. */
 #pragma once
 
 #include "base/metaspace.h"

@@ -12,7 +12,14 @@ from pathlib import Path
 
 from support import TENURE, compile_java
 
-COLLECTORS = ["", "-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC", "-XX:+UseParNewGC"]
+COLLECTORS = [
+    "",
+    "-XX:+UseSerialGC",
+    "-XX:+UseParallelGC",
+    "-XX:+UseG1GC",
+    "-XX:+UseConcMarkSweepGC",
+    "-XX:+UseParNewGC",
+]
 EXTRAS = ["", "", "", "-Xint", "-Xbatch", "-Xmn16m", "-Xmx1g", "-XX:ParallelGCThreads=4", "-XX:MaxMetaspaceSize=24m"]
 STEPS = 24
 SECONDS = 120

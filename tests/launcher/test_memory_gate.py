@@ -18,23 +18,31 @@ def test_a_random_mix_keeps_to_its_limit(classes: Path, seed: int) -> None:
 
 
 @pytest.mark.parametrize(
-    "words",
+    ("limit_mb", "words"),
     [
-        "-XX:+UseSerialGC MemoryMix 3 100000 chunks",
-        "-Xmn40m -XX:ParallelGCThreads=3 -XX:+UseParallelGC MemoryMix 3 100000 chunks",
-        "MemoryMix 1 100000 methods",
-        "MemoryMix 1 100000 blocks",
-        "MemoryMix 1 100000 deflaters",
-        "MemoryMix 1 36000 streams",
-        "MemoryMix 1 100000 stacks",
-        "-Xint MemoryMix 1 150000 stacks",
-        "MemoryMix 1 300000 strings",
+        (128, "-XX:+UseSerialGC MemoryMix 2 200000 chunks"),
+        (64, "-Xmn48m -XX:+UseParallelGC MemoryMix 2 100000 chunks"),
+        (128, "-Xmn100m -XX:+UseSerialGC MemoryMix 1 190000 hashes"),
+        (64, "MemoryMix 1 100000 methods"),
+        (64, "MemoryMix 1 100000 blocks"),
+        (64, "MemoryMix 1 170000 deflaters"),
+        (64, "MemoryMix 1 36000 streams"),
+        (64, "MemoryMix 1 100000 stacks"),
+        (64, "-Xint MemoryMix 1 150000 stacks"),
+        (64, "MemoryMix 1 150000 dumps"),
+        (80, "MemoryMix 1 400000 strings"),
     ],
 )
-def test_no_kind_of_memory_passes_the_limit(classes: Path, words: str) -> None:
-    outcome = run_mix(classes, f"-XX:MemoryLimit=64m {words}")
+def test_no_kind_of_memory_passes_the_limit(classes: Path, limit_mb: int, words: str) -> None:
+    outcome = run_mix(classes, f"-XX:MemoryLimit={limit_mb}m {words}")
     assert outcome.fault() is None
-    assert outcome.peak_mb < 64
+    assert outcome.peak_mb < limit_mb
+
+
+def test_a_large_array_does_not_count_on_holes_that_it_cannot_use(classes: Path) -> None:
+    outcome = run_mix(classes, "-XX:MemoryLimit=256m Holes")
+    assert outcome.status == 0
+    assert outcome.peak_mb < 256
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ public class MemoryMix {
 
   static final String[] KINDS = {
     "chunks", "arrays", "references", "hashes", "strings", "methods", "symbols", "hot", "blocks", "growth", "direct",
-    "deflaters", "threads", "stacks", "streams", "shuffle"
+    "deflaters", "threads", "stacks", "dumps", "streams", "shuffle"
   };
 
   static Held make(String kind) {
@@ -58,6 +58,7 @@ public class MemoryMix {
       case "deflaters" -> new Deflaters();
       case "threads" -> new Threads(100_000, 10);
       case "stacks" -> new Threads(1_500_000, 1_000_000);
+      case "dumps" -> new Dumps();
       case "streams" -> new Streams();
       case "shuffle" -> new Shuffle();
       default -> throw new IllegalArgumentException(kind);
@@ -165,7 +166,7 @@ public class MemoryMix {
     int count;
 
     void take(int bytes) {
-      int length = 20 + random.nextInt(400), link = random.nextBoolean() ? 0 : length - 1;
+      int length = 20 + random.nextInt(400), link = random.nextInt(4) > 0 ? 0 : length - 1;
       for (; bytes > 0; bytes -= 20 * length, count++) {
         Object[] chunk = new Object[length];
         for (int i = 0; i < length; i++) {
@@ -516,11 +517,15 @@ public class MemoryMix {
       }
     }
 
+    int atBottom() {
+      return 0;
+    }
+
     /** Returns about how many levels were below. */
     int descend(int left, Object lock) {
       synchronized (lock) {
         try {
-          return left == 0 ? 0 : descend(left - 1, lock) + 1;
+          return left == 0 ? atBottom() : descend(left - 1, lock) + 1;
         } catch (StackOverflowError bottom) {
           return -1;
         }
@@ -553,6 +558,25 @@ public class MemoryMix {
     void drop() {
       go.release(started);
       end.release(started);
+    }
+  }
+
+  /** These stay deep, and each use takes all their stack traces. */
+  static class Dumps extends Threads {
+    Dumps() {
+      super(1_500_000, 5000);
+    }
+
+    int atBottom() {
+      arrived.release();
+      end.acquireUninterruptibly();
+      end.release();
+      return 0;
+    }
+
+    void use() throws InterruptedException {
+      super.use();
+      check(!Thread.getAllStackTraces().isEmpty(), "a dump");
     }
   }
 }
