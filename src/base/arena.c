@@ -30,7 +30,7 @@ struct ArenaChunk {
     size_t bytes;
 };
 
-static Lock cache_lock; /* Guards these two. */
+static ArenaCacheLock cache_lock; /* Guards these two. */
 static ArenaChunk *cache[SCRATCH_SIZES];
 static size_t cached_bytes;
 

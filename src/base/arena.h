@@ -12,7 +12,7 @@ typedef struct {
     ArenaChunk *chunks;
     size_t bytes;      /* Taken from the system so far. */
     bool in_metaspace; /* Such an arena is thread-safe; a scratch arena has one user. */
-    Lock lock;
+    ArenaLock lock;
 } Arena;
 
 /* Zeroed, aligned to 8. */

@@ -9,7 +9,7 @@ typedef struct {
     File file;
     char *start;
     const uint32_t *checksums; /* One for each page. */
-    Lock lock;                 /* Guards the rest. */
+    CheckedMapLock lock;       /* Guards the rest. */
     uint8_t *is_open;          /* For each page. */
     bool is_damaged;
 } CheckedMap;

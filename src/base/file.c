@@ -16,7 +16,7 @@
 /* Closing any descriptor of a file releases the locks that the process has on it, and a program may lock its own jar.
  * So that of a locked file is parked instead, until the file is opened again. */
 static VECTOR(Descriptor) parked;
-static Lock parked_lock;
+static ParkedFilesLock parked_lock;
 
 static Descriptor take_parked(const char *path) {
     struct stat wanted;

@@ -34,7 +34,7 @@ size_t ledger_limit;
 static size_t bound, promised;
 static __thread size_t debt;
 
-static Lock lock; /* Guards changes of the rest, readings, and new promises. */
+static LedgerLock lock; /* Guards changes of the rest, readings, and new promises. */
 static size_t lines[LINE_COUNT];
 static bool is_in_grace;
 static size_t bound_at_reading;

@@ -10,50 +10,61 @@ enum { FREE, HELD, HELD_WITH_WAITERS };
 #define HAS_WAITERS 1u /* In a Condition's sequence. */
 
 #ifdef TENURE_DEBUG_CHECKS
-static __thread uint64_t held_ranks[4];
+#define AS_NAME(Type) #Type,
+static const char *const rank_names[] = {LOCK_ORDER(AS_NAME)};
+#undef AS_NAME
 
-static void note_acquired(const Lock *lock) {
-    if (!lock->rank) return;
-    for (int rank = lock->rank; rank <= UINT8_MAX; rank++)
-        if (held_ranks[rank / 64] >> rank % 64 & 1) fatal("lock of rank %d taken under rank %d", lock->rank, rank);
-    held_ranks[lock->rank / 64] |= UINT64_C(1) << lock->rank % 64;
+static __thread uint8_t held_counts[LOCK_RANK_COUNT + 1];
+
+/* The report of a fatal error takes locks under whatever its thread held. */
+static void check_order(LockRank wanted) {
+    for (LockRank held = wanted; held < LOCK_RANK_COUNT; held++)
+        if (held_counts[held] && !fatal_message)
+            fatal("lock order: %s is taken while %s is held", rank_names[wanted], rank_names[held]);
 }
 
-static void note_released(const Lock *lock) { held_ranks[lock->rank / 64] &= ~(UINT64_C(1) << lock->rank % 64); }
+static void note_acquired(LockRank rank) { held_counts[rank]++; }
+static void note_released(LockRank rank) { held_counts[rank]--; }
 #else
-static void note_acquired(UNUSED const Lock *lock) {}
-static void note_released(UNUSED const Lock *lock) {}
+static void check_order(UNUSED LockRank wanted) {}
+static void note_acquired(UNUSED LockRank rank) {}
+static void note_released(UNUSED LockRank rank) {}
 #endif
 
-static NOINLINE void acquire_contended(Lock *lock) {
+static NOINLINE void acquire_contended(AnyLock lock) {
     for (int i = 0; i < SPINS; i++)
-        if (LOAD_RELAXED(lock->word) == FREE && COMPARE_AND_SET(lock->word, FREE, HELD)) return;
-    while (__atomic_exchange_n(&lock->word, HELD_WITH_WAITERS, __ATOMIC_ACQUIRE) != FREE)
-        os_futex_wait(&lock->word, HELD_WITH_WAITERS, -1);
+        if (LOAD_RELAXED(*lock.word) == FREE && COMPARE_AND_SET(*lock.word, FREE, HELD)) return;
+    while (__atomic_exchange_n(lock.word, HELD_WITH_WAITERS, __ATOMIC_ACQUIRE) != FREE)
+        os_futex_wait(lock.word, HELD_WITH_WAITERS, -1);
 }
 
-void lock_acquire(Lock *lock) {
-    note_acquired(lock);
-    if (UNLIKELY(!COMPARE_AND_SET(lock->word, FREE, HELD))) acquire_contended(lock);
+AnyLock any_lock_acquire(AnyLock lock) {
+    check_order(lock.rank);
+    note_acquired(lock.rank);
+    if (UNLIKELY(!COMPARE_AND_SET(*lock.word, FREE, HELD))) acquire_contended(lock);
+    return lock;
 }
 
-bool lock_try_acquire(Lock *lock) {
-    TRY(COMPARE_AND_SET(lock->word, FREE, HELD));
-    note_acquired(lock);
+bool any_lock_try_acquire(AnyLock lock) {
+    TRY(COMPARE_AND_SET(*lock.word, FREE, HELD));
+    note_acquired(lock.rank);
     return true;
 }
 
-void lock_release(Lock *lock) {
-    note_released(lock);
-    if (UNLIKELY(__atomic_exchange_n(&lock->word, FREE, __ATOMIC_RELEASE) == HELD_WITH_WAITERS))
-        os_futex_wake(&lock->word, 1);
+void any_lock_release(AnyLock lock) {
+    note_released(lock.rank);
+    if (UNLIKELY(__atomic_exchange_n(lock.word, FREE, __ATOMIC_RELEASE) == HELD_WITH_WAITERS))
+        os_futex_wake(lock.word, 1);
 }
 
-void condition_wait(Condition *condition, Lock *lock, int64_t timeout_nanos) {
+void any_lock_disown(AnyLock lock) { note_released(lock.rank); }
+void any_lock_adopt(AnyLock lock) { note_acquired(lock.rank); }
+
+void any_lock_wait(AnyLock lock, Condition *condition, int64_t timeout_nanos) {
     uint32_t sequence = __atomic_or_fetch(&condition->sequence, HAS_WAITERS, __ATOMIC_SEQ_CST);
-    lock_release(lock);
+    any_lock_release(lock);
     os_futex_wait(&condition->sequence, sequence, timeout_nanos);
-    lock_acquire(lock);
+    any_lock_acquire(lock);
 }
 
 void condition_broadcast(Condition *condition) {

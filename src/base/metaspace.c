@@ -22,7 +22,7 @@ typedef struct {
     uint32_t bytes;
 } FreeChunk;
 
-static Lock lock; /* Guards all of these. */
+static MetaspaceLock lock; /* Guards all of these. */
 static Reservation reservation = {.area = AREA_METASPACE};
 static char *base;
 static size_t page_count, used_bytes, peak_bytes, committed_bytes;

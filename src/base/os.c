@@ -19,7 +19,7 @@
 static size_t mapped_bytes[AREA_COUNT];
 static ptrdiff_t allocated_bytes;
 
-static Lock mappings_lock;
+static MappingsLock mappings_lock;
 static Table mappings; /* From an address to its whole pages in bytes, plus its area. */
 
 static void *map_pages(void *address, size_t bytes, int protection) {

@@ -9,7 +9,7 @@
 #define PIECE_BYTES (2 * MB)
 #define PIECE_COUNT 4
 
-static Lock lock; /* Guards these two. */
+static SpareAddressesLock lock; /* Guards these two. */
 static char *pieces;
 static size_t missing_count = PIECE_COUNT;
 static bool is_wanted;

@@ -28,7 +28,7 @@ typedef struct {
     uint32_t filled_bytes, free_bytes; /* The second is counted only during a trim. */
 } Slab;
 
-static Lock lock; /* Guards all of these, and the reference counts. */
+static SymbolLock lock; /* Guards all of these, and the reference counts. */
 static uint32_t *entries;
 static uint32_t count, capacity;
 static char *slab_top, *slab_end;

@@ -25,7 +25,7 @@ typedef struct {
     RecordFile jdk_file;
     RecordIndex jdk_index;
 
-    Lock lock; /* Guards the rest. Nobody holds it while they wait for the disk. */
+    StoreLock lock; /* Guards the rest. Nobody holds it while they wait for the disk. */
     Condition changed;
     RecordFile file; /* Only the flusher changes it. */
     RecordIndex index;

@@ -20,7 +20,7 @@ typedef struct {
 
 /* The names of modules, folders and extensions, which many resources share, as they have been read. */
 typedef struct {
-    Lock lock;
+    JimageLock lock;
     Table texts; /* From offset to text. */
     Arena arena;
 } SharedNames;

@@ -14,7 +14,7 @@
 
 static char path[32];
 static File file;
-static Lock lock; /* Guards the file. */
+static PerfMapLock lock; /* Guards the file. */
 
 const char *perf_map_path(void) { return path; }
 

@@ -28,7 +28,7 @@
 typedef VECTOR(CompileTask) Tasks;
 
 static struct {
-    Lock lock; /* Guards the rest, and each history's is_requested. */
+    CompileQueueLock lock; /* Guards the rest, and each history's is_requested. */
     Condition has_work, has_finished;
     Tasks waiting[MODE_OPTIMIZED + 1];
     enum { NOT_STARTED, STARTED, REFUSED } thread;

@@ -10,7 +10,7 @@
 /* The classes that are being redefined, each with its thread. A second thread waits, or else it would start from a
  * base that is about to be replaced. */
 static struct {
-    Lock lock;
+    RedefinitionLock lock;
     Condition released;
     Table owners;
 } claims;

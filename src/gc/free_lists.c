@@ -11,7 +11,7 @@ typedef struct {
     uint32_t bytes;
 } Hole;
 
-static Lock lock;                   /* Guards all of these. */
+static FreeListsLock lock;          /* Guards all of these. */
 static Ref lists[REGION_SHIFT + 1]; /* List N has the holes of 2^N bytes and up. */
 static uint32_t filled_lists;       /* A bit for each. */
 static size_t total_bytes;

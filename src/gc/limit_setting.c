@@ -22,7 +22,7 @@
 static bool follows_cgroup;
 static size_t pending_limit; /* Found, and not yet adopted; else 0. */
 
-static Lock poll_lock; /* Guards changes of these two. */
+static CgroupPollLock poll_lock; /* Guards changes of these two. */
 static int64_t next_poll_nanos;
 static size_t cgroup_bytes;
 

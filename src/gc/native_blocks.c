@@ -15,8 +15,8 @@ typedef struct {
     Promise untouched;
 } Block;
 
-static Lock lock;    /* Guards the table and its blocks. */
-static Table blocks; /* The large ones, by address. */
+static NativeBlocksLock lock; /* Guards the table and its blocks. */
+static Table blocks;          /* The large ones, by address. */
 
 /* Returns what was still promised to it. */
 static Promise forget(void *address) {

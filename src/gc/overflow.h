@@ -7,8 +7,8 @@
 
 /* Zero-filled memory is an empty one. */
 typedef struct {
-    Lock lock;      /* Guards the mapping of `bits`. */
-    uint64_t *bits; /* See heap/bitmap.h. */
+    OverflowLock lock; /* Guards the mapping of `bits`. */
+    uint64_t *bits;    /* See heap/bitmap.h. */
     bool is_used;
     int32_t region_count;
     bool has_bits[HEAP_END / REGION_BYTES];

@@ -8,7 +8,9 @@
 #define MOST_CARDS_FOR_LARGE 64 /* Past these, an object is too popular to be worth trying to reclaim early. */
 #define MOST_CARDS 16384        /* Past these, a region would take too long to evacuate. */
 
-static struct { Lock lock; } CACHE_ALIGNED stripes[16]; /* Each guards the remembered cards of some regions. */
+static struct {
+    RememberedSetLock lock;
+} CACHE_ALIGNED stripes[16]; /* Each guards the remembered cards of some regions. */
 
 /* Searches down to `*searched`, and then falls back on what an earlier search has found. */
 static Ref object_before(size_t card, size_t *searched, Ref earlier) {

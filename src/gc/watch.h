@@ -9,7 +9,7 @@
 typedef struct {
     ptrdiff_t credit_bytes; /* Until either of these runs out, no measurement is needed. */
     int64_t credit_end_nanos;
-    Lock gate;
+    WatchGate gate;
     bool is_busy;
 } Watch;
 

@@ -19,7 +19,7 @@
 #define NAP_NANOS 50000
 
 static int hired = 1;
-static Lock lock; /* Guards the run and the offer. */
+static WorkersLock lock; /* Guards the run and the offer. */
 
 static struct {
     void (*job)(int worker);

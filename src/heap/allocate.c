@@ -13,7 +13,7 @@
 #define LARGEST_TLAB_BYTES (64 * KB) /* It is zeroed at once, and should still be in the cache when it is used. */
 #define TLAB_REFILL_WASTE 32         /* A TLAB is given up only with less than this fraction left. */
 
-static Lock lock = {.rank = 200}; /* Guards changes of the two open regions, and all direct allocation in the old. */
+static AllocationLock lock; /* Guards changes of the two open regions, and all direct allocation in the old. */
 static RegionId eden_region, old_region;
 static uint32_t allocating_threads; /* Those that have had a TLAB since the last collection. */
 

@@ -13,7 +13,7 @@
 uint8_t *card_table;
 bool barrier_has_snapshot;
 
-static Lock lock; /* Guards the list and its length. */
+static SatbLock lock; /* Guards the list and its length. */
 static SnapshotBuffer *handed_over;
 static uint32_t backlog;
 static bool has_filtered; /* Whether heap.recorded has any bit set. */

@@ -36,7 +36,7 @@ typedef struct {
     size_t bytes; /* For each card. */
 } SideTable;
 
-static Lock lock; /* Guards these, heap.end and heap.resident_regions. */
+static RegionsLock lock; /* Guards these, heap.end and heap.resident_regions. */
 static Reservation heap_pages = {.area = AREA_HEAP};
 static Reservation card_pages = {.area = AREA_GC};
 static SideTable tables[MOST_TABLES];

@@ -18,7 +18,7 @@ _Static_assert(sizeof(RootChunk) <= CHUNK_BYTES, "a chunk fits its alignment");
 
 RootSet permanent_roots;
 
-static Lock lock; /* Guards both vectors. */
+static RootsLock lock; /* Guards both vectors. */
 static VECTOR(RootSet *) registered;
 static VECTOR(RootChunk *) watched;
 

@@ -37,7 +37,7 @@ typedef struct {
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
 static Descriptor listener;     /* Belongs to the serving thread. */
 static Descriptor new_listener; /* On its way to that thread. */
-static Lock new_listener_lock;
+static AttachLock new_listener_lock;
 static Client clients[MOST_CLIENTS];
 
 static bool may_attach(uid_t user, gid_t group) { return user == 0 || (user == geteuid() && group == getegid()); }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 static File list;
-static Lock lock; /* Guards `list`. */
+static ClassListLock lock; /* Guards `list`. */
 
 static void warn(void) {
     static bool has_warned;

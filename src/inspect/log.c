@@ -25,7 +25,7 @@
 LogOutput log_stderr = {.decorators = USUAL_DECORATORS};
 LogOutput log_stdout = {.decorators = USUAL_DECORATORS, .next = &log_stderr};
 
-static Lock lock; /* Guards the outputs' files and widths. */
+static LogLock lock; /* Guards the outputs' files and widths. */
 static int64_t origin_nanos;
 
 #define FOR_EACH_OUTPUT(output) for (LogOutput *output = &log_stdout; output; output = LOAD_ACQUIRE(output->next))

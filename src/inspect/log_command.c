@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static Lock lock = {.rank = 1}; /* One command at a time. It is held only in a safe region. */
+static LogCommandLock lock; /* One command at a time. It is held only in a safe region. */
 
 static const char *value_after(const char *word, const char *key) {
     return strncmp(word, key, strlen(key)) == 0 ? word + strlen(key) : NULL;

@@ -22,7 +22,7 @@ typedef struct {
     Summary *summary;
 } Measurement;
 
-static Lock lock; /* Guards these two. */
+static NativeMemoryLock lock; /* Guards these two. */
 static Summary baseline;
 static bool has_baseline;
 

@@ -29,7 +29,7 @@ typedef struct {
     bool is_collecting;
 } HeapFigures;
 
-static Lock lock; /* Guards `latest`. A collection takes it first, so none begins while it is held. */
+static PerfCountersLock lock; /* Guards `latest`. A collection takes it first, so none begins while it is held. */
 static HeapFigures latest = {.cause = NO_CAUSE, .last_cause = NO_CAUSE};
 static int64_t origin_nanos;
 static void (*describe_vm)(PerfTable *table);

@@ -37,7 +37,7 @@ typedef struct {
 
 enum { VARIES = 3 };
 
-static Lock lock; /* Orders the making of the file and its removal. */
+static PerfFileLock lock; /* Orders the making of the file and its removal. */
 static bool has_ended;
 static Descriptor file;
 static char *path;

@@ -201,7 +201,7 @@ static MAY_GC void write_dump(Thread *t, FILE *out, bool with_synchronizers) {
 static uint32_t unprinted; /* Dumps that wait for standard output. */
 
 static void *print_and_free(void *text) {
-    static Lock lock; /* Keeps dumps apart. */
+    static DumpPrintingLock lock; /* Keeps dumps apart. */
     LOCK_SCOPE(&lock);
     console_write(vm_output_descriptor(), text, strlen(text));
     free(text);

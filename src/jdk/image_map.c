@@ -14,7 +14,7 @@
 /* The JDK takes a library whose JNI_OnLoad_ function is in the process for one that is linked in. */
 VM_EXPORT jint JNI_OnLoad_jimage(UNUSED JavaVM *vm, UNUSED void *reserved) { return JNI_VERSION_1_8; }
 
-static Lock map_lock; /* Guards the mapping, which lasts as long as the process. */
+static ImageMapLock map_lock; /* Guards the mapping, which lasts as long as the process. */
 static void *map;
 static size_t map_bytes;
 

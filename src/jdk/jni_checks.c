@@ -116,7 +116,7 @@ void checked_call_end(const CheckedCall *call) {
 
 /* References. */
 
-static Lock lock; /* Guards both tables. */
+static JniChecksLock lock; /* Guards both tables. */
 static Table issued;
 static Table buffers; /* From the address that native code has to a Buffer. */
 

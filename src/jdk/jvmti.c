@@ -11,7 +11,7 @@
 Environment *jvmti_environments;
 jvmtiPhase jvmti_phase = JVMTI_PHASE_ONLOAD;
 
-static Lock lock; /* Guards changes to the list and to its environments. */
+static JvmtiLock lock; /* Guards changes to the list and to its environments. */
 
 static const jvmtiCapabilities potential = {.can_redefine_classes = 1,
                                             .can_redefine_any_class = 1,

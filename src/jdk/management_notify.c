@@ -35,7 +35,7 @@ typedef struct Collection {
     CollectorUsage usage;
 } Collection;
 
-static Lock lock; /* Guards all of these. */
+static NotificationLock lock; /* Guards all of these. */
 static Condition news;
 static Sensor sensors[ALL_POOLS][WATCH_COUNT];
 static bool has_listeners[COLLECTION_KIND_COUNT];

@@ -11,7 +11,7 @@ typedef struct {
     ReceiverCounts *counts;
 } ReceiverNote;
 
-static Lock lock; /* Guards the adding of notes, and this list. */
+static CompileHistoryLock lock; /* Guards the adding of notes, and this list. */
 static VECTOR(ReceiverNote) receiver_notes;
 
 static Lifetime *lifetime_of(const MethodBody *body) { return body->method->holder->lifetime; }

@@ -24,7 +24,7 @@ typedef struct PathEntry {
 
 static Jimage *image;
 static PathEntry *entries;
-static Lock opening_lock = {.rank = 1}; /* Also guards the adding of entries. */
+static BootPathLock opening_lock; /* Also guards the adding of entries. */
 static Arena texts;
 
 static void add_entry(const char *module, const char *path, int length) {

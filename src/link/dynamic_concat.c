@@ -33,7 +33,7 @@ typedef struct {
     int count, text_count; /* `count` leaves out the last part. */
 } Recipe;
 
-static Lock methods_lock;
+static ConcatLock methods_lock;
 static Table methods; /* A shape's symbol to its Method. */
 
 static bool read_recipe(CommonSite *site, Recipe *recipe) {

@@ -11,7 +11,7 @@
 #define JUMP_KINDS (METHOD_LINK_TO_INTERFACE - METHOD_INVOKE_BASIC + 1)
 #define ERASED_REFERENCE "Ljava/lang/Object;"
 
-static Lock jumps_lock;         /* Guards the tables. */
+static JumpsLock jumps_lock;    /* Guards the tables. */
 static Table jumps[JUMP_KINDS]; /* Erased descriptor to Method. */
 
 bool method_is_signature_polymorphic(const Method *method) {

@@ -18,7 +18,7 @@ typedef struct ResolutionFailure {
     Summary error, cause;
 } ResolutionFailure;
 
-Lock outcome_lock = {.rank = 1};
+OutcomeLock outcome_lock;
 
 static const ResolutionFailure *find(const ConstantPool *pool, const void *subject) {
     const ResolutionFailure *failure = LOAD_ACQUIRE(pool->failures);

@@ -5,7 +5,7 @@
 #include "model/thread.h"
 
 /* Held to publish a result that might also have failed, so that all threads agree on the outcome. */
-extern Lock outcome_lock;
+extern OutcomeLock outcome_lock;
 
 bool failure_is_recorded(const ConstantPool *pool, const void *subject);
 /* Records the pending exception if it is a LinkageError. The caller holds outcome_lock. */

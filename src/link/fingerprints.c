@@ -1,6 +1,6 @@
 #include "link/fingerprints.h"
 
-static Lock lock;
+static FingerprintsLock lock;
 static Table permanent, mortal; /* Fingerprint to Class, or to `several`. */
 static char several;
 

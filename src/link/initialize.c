@@ -15,7 +15,7 @@
 #define INITIALIZER_ERROR "java/lang/ExceptionInInitializerError"
 
 /* The initialization lock of every class: it guards `state` from CLASS_LINKED on, and `initializer`. */
-static Lock states_lock;
+static InitializationLock states_lock;
 static Condition state_changed;
 static Table waiting; /* From a thread to the class that it waits for. */
 

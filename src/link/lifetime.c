@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-Lock linking_lock = {.rank = 2};
+LinkingLock linking_lock;
 
 /* The caller holds linking_lock. */
 static Lifetime *lifetime_new(void) {

@@ -5,7 +5,7 @@
 
 /* Guards what links classes together across loaders: the list of lifetimes and their lists of classes, additions to
  * dictionaries, loader constraints and modules. */
-extern Lock linking_lock;
+extern LinkingLock linking_lock;
 
 void boot_loader_create(void);
 /* For a hidden class. It starts with one hold. */

@@ -20,7 +20,7 @@ typedef struct {
     Jar *jar;     /* NULL if it is none. */
 } KnownJar;
 
-static Lock lock = {.rank = 1}; /* Guards `jars`, the latest used first, and their use. */
+static SourcesLock lock; /* Guards `jars`, the latest used first, and their use. */
 static KnownJar jars[MOST_JARS];
 
 static bool matches(Bytes bytes, uint64_t content_hash) {

@@ -24,11 +24,11 @@
 #define FREEING_PATIENCE_NANOS 1000000000
 
 static struct {
-    Lock lock;
+    GraveyardLock lock;
     Condition emptied;
     Lifetime *dead; /* Unlinked from all that lives, but not yet freed. */
     uint32_t pauses;
-} graveyard = {.lock.rank = 2};
+} graveyard;
 
 static size_t threshold;        /* Of the method area's use, above MetaspaceSize; moved by each full collection. */
 static size_t mortal_bytes_new; /* Put into lifetimes that can die, since the last full collection. */

@@ -127,7 +127,7 @@ struct Class {
     Method *vtable[]; /* Filled when the class is defined. Array classes have Object's. No interface method is in it. */
 };
 
-extern Lock hierarchy_lock;
+extern HierarchyLock hierarchy_lock;
 
 static inline bool class_is_interface(const Class *type) { return type->access & ACC_INTERFACE; }
 static inline bool class_is_array(const Class *type) { return type->component != NULL; }

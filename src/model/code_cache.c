@@ -14,7 +14,7 @@ typedef struct {
 } Span;
 
 static struct {
-    Lock lock; /* Guards `free`, `top` and the counts. */
+    CodeCacheLock lock; /* Guards `free`, `top` and the counts. */
     Reservation code_pages, step_pages;
     uint8_t *base, *steps_back;
     size_t bytes, used, peak;

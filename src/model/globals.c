@@ -11,4 +11,4 @@ Class *primitive_classes['Z' - 'A' + 1];
 
 Lifetime *lifetimes;
 Loader *boot_loader;
-Lock hierarchy_lock = {.rank = 2}; /* It is taken at safepoints, whose lock has rank 1. */
+HierarchyLock hierarchy_lock;

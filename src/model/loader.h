@@ -12,7 +12,7 @@ typedef struct RootChunk RootChunk;
 typedef struct {
     RootChunk *chunks, *with_room;
     bool is_weak, is_registered;
-    Lock lock;
+    RootSetLock lock;
 } RootSet;
 
 /* What is unloaded together: a loader with its classes, or one hidden class that may die before its loader.
@@ -42,7 +42,7 @@ typedef struct Package Package;
 typedef struct Loader {
     Lifetime *lifetime;
     Ref *object;                       /* The ClassLoader; NULL for the boot loader. */
-    Lock lock;                         /* Guards the tables. */
+    LoaderLock lock;                   /* Guards the tables. */
     Table classes;                     /* Name to Class, for those that this loader defined or initiated. */
     Table packages;                    /* Name to Package. */
     Table constraints;                 /* Name to the loader constraint on it, until the name is in `classes`. */

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t hash;
 } Key;
 
-static Lock table_lock = {.rank = 2}; /* Guards the rest. */
+static InternLock table_lock; /* Guards the rest. */
 static RootSet slots = {.is_weak = true};
 static Entry *entries;
 static uint32_t used, capacity;

@@ -36,7 +36,7 @@ typedef struct Queue {
 } Queue;
 
 typedef struct {
-    Lock lock; /* Guards the queues and their waiters. */
+    MonitorBucketLock lock; /* Guards the queues and their waiters. */
     Queue *queues;
 } Bucket;
 

@@ -14,9 +14,9 @@
 
 Thread *threads;
 
-static Lock world_lock = {.rank = 1}; /* Guards `threads`. The coordinator holds it for the whole safepoint. */
-static uint32_t epoch;                /* Odd from the request to the end of a safepoint; stopped threads sleep on it. */
-static uint32_t stopped_count;        /* Threads inside safepoint_block. */
+static WorldLock world_lock;   /* Guards `threads`. The coordinator holds it for the whole safepoint. */
+static uint32_t epoch;         /* Odd from the request to the end of a safepoint; stopped threads sleep on it. */
+static uint32_t stopped_count; /* Threads inside safepoint_block. */
 static uint32_t coordinator_sleeps;
 static bool is_active;
 static Thread *abandoner;
@@ -76,21 +76,21 @@ void safepoint_block_in_java(Thread *t) {
     if (current_epoch() & 1) STORE_RELEASE(t->poll_limit, POLL_REQUESTED);
 }
 
-void gate_enter(Thread *t, Lock *gate) {
+void any_gate_enter(Thread *t, AnyLock gate) {
     for (;;) {
         safe_region_enter(t);
-        lock_acquire(gate);
+        any_lock_acquire(gate);
         gates_held++;
         safe_region_leave(t);
         if (!t->is_suspended || gates_held > 1) return;
-        gate_leave(gate);
+        any_gate_leave(gate);
         safepoint_block(t);
     }
 }
 
-void gate_leave(Lock *gate) {
+void any_gate_leave(AnyLock gate) {
     gates_held--;
-    lock_release(gate);
+    any_lock_release(gate);
 }
 
 static bool is_safe(const Thread *thread) { return LOAD_ACQUIRE(thread->state) != THREAD_RUNNING; }
@@ -145,12 +145,15 @@ bool safepoint_is_active(void) { return LOAD_RELAXED(is_active); }
 void safepoint_abandon(Thread *t) {
     STORE_RELAXED(t->poll_limit, POLL_REQUESTED);
     safe_region_enter(t);
+    lock_disown(&world_lock);
     STORE_RELEASE(abandoner, t);
 }
 
 void safepoint_end_if_abandoned(void) {
     Thread *t = __atomic_exchange_n(&abandoner, NULL, __ATOMIC_SEQ_CST);
-    if (t) safepoint_end(t);
+    if (!t) return;
+    lock_adopt(&world_lock);
+    safepoint_end(t);
 }
 
 bool safepoint_is_abandoned_by(const Thread *t) { return LOAD_RELAXED(abandoner) == t; }

@@ -36,7 +36,7 @@ typedef struct {
 } Record;
 
 /* Records are reused but never freed, so that it is always safe to signal a thread that may just have ended. */
-static Lock spare_lock;
+static SpareThreadsLock spare_lock;
 static Thread *spare_records;
 
 static Thread *record_take(void) {

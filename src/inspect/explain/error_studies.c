@@ -21,7 +21,7 @@ typedef struct {
     Ref *error;            /* From then on. */
 } Study;
 
-static Lock lock = {.rank = 1};     /* A running thread holds it to use the studies. */
+static ErrorStudiesLock lock;       /* A running thread holds it to use the studies. */
 static Study studies[KEPT_STUDIES]; /* Oldest first. */
 static uint32_t study_count;
 static RootSet errors = {.is_weak = true};

@@ -43,7 +43,7 @@ static const char *exit_path;     /* NULL for stderr. */
 /* Under --explain, of the first uncaught OutOfMemoryError. It stands in for the report at exit. */
 static Report *error_report;
 
-static Lock lock = {.rank = 2}; /* A running thread holds it to use the notes; so does the last safepoint. */
+static ExplainLock lock; /* A running thread holds it to use the notes; so does the last safepoint. */
 static JarNotes kept_notes;
 
 static const Format *format_named(const char *name) {

@@ -19,7 +19,7 @@ typedef struct {
     size_t bytes;
 } Sample;
 
-static Lock lock = {.rank = 1}; /* Guards these. */
+static AllocationSitesLock lock; /* Guards these. */
 static RootSet slots = {.is_weak = true};
 static VECTOR(Sample) samples;
 static uint32_t next_pruning = FIRST_PRUNING;

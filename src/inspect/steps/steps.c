@@ -44,7 +44,7 @@ typedef struct {
 static const char *page_path;
 static MAY_GC void (*next_uncaught)(Thread *t, Object *exception);
 
-static Lock lock = {.rank = 2}; /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
+static StepsLock lock; /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
 static VECTOR(RecordedThread) recorded_threads;
 static VECTOR(StepEvent) events;
 static Arena event_arena;
