@@ -17,13 +17,24 @@ foreach(source IN LISTS UNIT_TESTS)
     add_dependencies(unit_tests ${name})
 endforeach()
 
-# The collectors' unit tests under ThreadSanitizer. These sources take the place of their plain objects in `vm`.
+add_executable(mistakes EXCLUDE_FROM_ALL tests/planted/mistakes.c)
+set_target_properties(mistakes PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+target_link_libraries(mistakes PRIVATE vm m)
+target_link_options(mistakes PRIVATE LINKER:--gc-sections,--as-needed,-z,noexecstack)
+
+# Programs under ThreadSanitizer. These sources take the place of their plain objects in `vm`.
 file(GLOB SANITIZED_SOURCES CONFIGURE_DEPENDS src/heap/*.c src/gc/*.c src/base/lock.c)
-add_executable(gc_races EXCLUDE_FROM_ALL tests/unit/gc_test.c ${SANITIZED_SOURCES})
-set_target_properties(gc_races PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
-target_compile_options(gc_races PRIVATE -fsanitize=thread)
-target_link_libraries(gc_races PRIVATE vm cmocka m)
-target_link_options(gc_races PRIVATE -fsanitize=thread LINKER:--gc-sections,--as-needed,-z,noexecstack)
+add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${SANITIZED_SOURCES})
+# GCC warns that the sanitizer ignores fences. That can only add reports, never hide one.
+target_compile_options(sanitized PUBLIC -fsanitize=thread $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+target_link_libraries(sanitized PUBLIC vm cmocka m)
+target_link_options(sanitized PUBLIC -fsanitize=thread LINKER:--gc-sections,--as-needed,-z,noexecstack)
+add_executable(gc_races EXCLUDE_FROM_ALL tests/unit/gc_test.c)
+add_executable(sanitized_mistakes EXCLUDE_FROM_ALL tests/planted/mistakes.c)
+target_link_libraries(gc_races PRIVATE sanitized)
+target_link_libraries(sanitized_mistakes PRIVATE sanitized)
+set_target_properties(sanitized gc_races sanitized_mistakes PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
 
 # tests/native/NAME.c is what a probe gets from System.loadLibrary("NAME").
 file(GLOB NATIVE_TESTS CONFIGURE_DEPENDS tests/native/*.c)
