@@ -86,7 +86,7 @@ static void *make_room(size_t bytes) {
         reason = "an object does not fit";
     }
     pause_full(GC_ALLOCATION_FAILURE, reason,
-               heap.budget[POOL_OLD] > heap.capacity / 4 * 3 ? FULL_THOROUGH : FULL_QUICK);
+               heap.budget[POOL_OLD] > heap.capacity / 4 * 3 ? FULL_THOROUGH : FULL_ORDINARY);
     bool was_futile = is_futile();
     return (was_futile ? NULL : grow_and_allocate(bytes)) ?: last_resort(bytes, was_futile);
 }
@@ -142,12 +142,12 @@ void gc_collect_full(Thread *t, GcCause cause) {
     safepoint_begin(t);
     pause_full(cause, NULL,
                cause == GC_METADATA_LAST || cause == GC_LIMIT_LAST ? FULL_LAST_RESORT
-               : cause == GC_METADATA || cause == GC_NATIVE_GROWTH ? FULL_QUICK
+               : cause == GC_METADATA || cause == GC_NATIVE_GROWTH ? FULL_ORDINARY
                                                                    : FULL_THOROUGH);
     safepoint_end(t);
 }
 
-void gc_collect_for_inspection(void) { pause_full(GC_INSPECTION, NULL, FULL_QUICK); }
+void gc_collect_for_inspection(void) { pause_full(GC_INSPECTION, NULL, FULL_ORDINARY); }
 
 /* Young objects lie end to end, but for the zeros that TLABs have left. */
 static void visit_young(RegionId id, void (*visit)(Object *object, void *context), void *context) {

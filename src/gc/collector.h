@@ -4,7 +4,7 @@
 #include "gc/evacuate.h"
 #include "gc/gc.h"
 
-#define QUICKLY_COMPACTED_BYTES (96 * MB)
+#define CHEAPLY_COMPACTED_BYTES (96 * MB)
 
 /* What a collector does with the result of a concurrent marking: see gc/cycle.h. */
 typedef struct {

@@ -177,7 +177,7 @@ void cycle_run(Thread *t, GcCause cause) {
     safepoint_begin(t);
     if (!is_under_way()) {
         const char *reason = has_driver() ? collector->collect_young(cause) : "no thread can be started for a cycle";
-        if (reason) pause_full(cause, reason, FULL_QUICK);
+        if (reason) pause_full(cause, reason, FULL_ORDINARY);
     }
     safepoint_end(t);
     if (is_under_way()) await_next_turn(t, turn);

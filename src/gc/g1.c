@@ -116,4 +116,4 @@ static const Sweeper sweeper = {
 
 const Collector g1_collector = {G1};
 /* A small heap is compacted in a pause as short as a minor one, and that takes the least memory and work. */
-const Collector default_collector = {G1, .concurrent_above = QUICKLY_COMPACTED_BYTES};
+const Collector default_collector = {G1, .concurrent_above = CHEAPLY_COMPACTED_BYTES};

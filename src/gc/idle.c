@@ -79,7 +79,7 @@ MAY_GC static void collect_concurrently(Thread *t) {
 static bool should_compact(void) {
     if (!collector_is_concurrent()) return true;
     size_t used = LOAD_RELAXED(heap.used[POOL_OLD]), dead = collector->sweeper->reclaimable_bytes();
-    return used <= QUICKLY_COMPACTED_BYTES + dead || (!collector->sweeper->wants_pause && dead > used / 4);
+    return used <= CHEAPLY_COMPACTED_BYTES + dead || (!collector->sweeper->wants_pause && dead > used / 4);
 }
 
 /* The cycle may find that little lives, and leave it scattered over all the regions. */
@@ -87,7 +87,7 @@ MAY_GC static void collect(Thread *t) {
     if (!should_compact()) collect_concurrently(t);
     safepoint_begin(t);
     sizing_after_idleness();
-    if (should_compact()) pause_full(GC_IDLE, NULL, FULL_QUICK);
+    if (should_compact()) pause_full(GC_IDLE, NULL, FULL_ORDINARY);
     regions_trim(kept_bytes());
     roots_trim_registered();
     safepoint_end(t);

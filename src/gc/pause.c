@@ -144,7 +144,7 @@ void pause_full(GcCause cause, const char *reason, FullEffort effort) {
     close_old();
     if (collector->sweeper) collector->sweeper->forget();
     compact(&(CompactionPlan){report.workers, .clears_soft = effort == FULL_LAST_RESORT,
-                              .is_thorough = effort > FULL_QUICK});
+                              .is_thorough = effort > FULL_ORDINARY});
     sizing_after_old(heap.used[POOL_OLD], 0, os_nanos() - start_nanos);
     usage_collection_ends(COLLECTION_FULL);
     end(COLLECTION_FULL);

@@ -9,7 +9,7 @@ EvacuationPlan pause_plan_minor(void);
 Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle);
 
 typedef enum {
-    FULL_QUICK,
+    FULL_ORDINARY,
     FULL_THOROUGH,
     FULL_LAST_RESORT, /* Soft references go too. */
 } FullEffort;
