@@ -54,7 +54,8 @@ Jimage *jimage_open(const char *path, const char **problem) {
     Jimage image;
     *problem = "cannot open the module image";
     if (!file_open(&image.file, path)) return NULL;
-    if ((*problem = read_header(&image))) {
+    *problem = read_header(&image);
+    if (*problem) {
         file_close(&image.file);
         return NULL;
     }
@@ -92,7 +93,8 @@ static const char *read_shared_string(const Jimage *image, Arena *scratch, uint6
     SharedNames *shared = image->shared;
     LOCK_SCOPE(&shared->lock);
     const char *text = table_get(&shared->texts, (const void *)offset);
-    if (text || !(text = read_string(image, scratch, offset))) return text;
+    if (text) return text;
+    text = TRY(read_string(image, scratch, offset));
     table_put(&shared->texts, (const void *)offset, arena_copy(&shared->arena, text, strlen(text) + 1));
     return text;
 }

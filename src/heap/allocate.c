@@ -170,5 +170,8 @@ void heap_pin(Object *object) { __atomic_add_fetch(&regions[region_at(object)].p
 /* An unbalanced release is ignored. */
 void heap_unpin(Object *object) {
     uint32_t *pins = &regions[region_at(object)].pins;
-    for (uint32_t count; (count = LOAD_RELAXED(*pins)) && !COMPARE_AND_SET(*pins, count, count - 1);) continue;
+    for (;;) {
+        uint32_t count = LOAD_RELAXED(*pins);
+        if (!count || COMPARE_AND_SET(*pins, count, count - 1)) return;
+    }
 }

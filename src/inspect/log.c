@@ -79,7 +79,10 @@ static size_t first_number(const LogOutput *output) {
         older_name(output, number, name);
         if (stat(name, &file) != 0) return number;
         int64_t nanos = file.st_mtim.tv_sec * NANOS_PER_SECOND + file.st_mtim.tv_nsec;
-        if (nanos < oldest_nanos) oldest = number, oldest_nanos = nanos;
+        if (nanos < oldest_nanos) {
+            oldest = number;
+            oldest_nanos = nanos;
+        }
     }
     return oldest;
 }

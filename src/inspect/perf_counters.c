@@ -150,8 +150,9 @@ static void *sample(UNUSED void *argument) {
         describe_vm(&table);
         if (has_file)
             perf_file_update(&table);
-        else if (!(has_file = perf_file_create(&table)))
-            break;
+        else
+            has_file = perf_file_create(&table);
+        if (!has_file) break;
     }
     return NULL;
 }

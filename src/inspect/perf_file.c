@@ -202,7 +202,10 @@ void *perf_file_map(int process, size_t *bytes) {
         bool is_newer = status.st_ctime >= latest.st_ctime;
         int unwanted = is_newer ? newest : other;
         if (unwanted >= 0) close(unwanted);
-        if (is_newer) newest = other, latest = status;
+        if (is_newer) {
+            newest = other;
+            latest = status;
+        }
     }
     globfree(&folders);
     if (newest < 0) return NULL;

@@ -1,6 +1,7 @@
 #include "../support/random.h"
 #include "../support/subject.h"
 #include "../support/unit.h"
+#include "classfile/slot_types.h"
 
 static Arena metadata = {.in_metaspace = true};
 
@@ -41,6 +42,25 @@ TEST(a_handler_has_the_locals_that_are_references_all_through_its_range) {
                                      OP_return, OP_athrow),
                        .handlers = BYTES(U16(0), U16(6), U16(7), U16(0))};
     assert_int_equal(map_at(&subject, 7), 1 << 1 | 1 << 8);
+}
+
+TEST(a_store_into_half_of_a_long_unsets_the_other_half) {
+    Subject subject = {.descriptor = "(J[I)V", .code = BYTES(OP_fconst_0, OP_fstore_1, OP_return)};
+    Parsed method = parse(&subject);
+    SCRATCH_ARENA(scratch);
+    const char *const *rows = slot_types(&scratch, method.constants, method.code, subject.descriptor, true);
+    assert_memory_equal(rows[0], "J-L", 3);
+    assert_memory_equal(rows[2], "-FL", 3);
+}
+
+TEST(an_operand_on_whose_type_paths_disagree_is_unset) {
+    Subject subject = {.descriptor = "(I)V",
+                       .code = BYTES(OP_dconst_0, OP_aconst_null, OP_dup_x2, OP_iload_0, OP_ifeq, U16(5), OP_pop,
+                                     OP_fconst_0, OP_return)};
+    Parsed method = parse(&subject);
+    SCRATCH_ARENA(scratch);
+    assert_string_equal(operand_types_at(&scratch, method.constants, method.code, 3), "LD-L");
+    assert_string_equal(operand_types_at(&scratch, method.constants, method.code, 9), "LD--");
 }
 
 /* Subroutines are tested by running code before and after inlining. `sipush n, pop` notes n, with the line;
@@ -252,6 +272,8 @@ int main(void) {
         cmocka_unit_test(a_local_is_mapped_even_if_it_is_never_read_again),
         cmocka_unit_test(a_local_that_a_later_round_overwrites_is_not_mapped),
         cmocka_unit_test(a_handler_has_the_locals_that_are_references_all_through_its_range),
+        cmocka_unit_test(a_store_into_half_of_a_long_unsets_the_other_half),
+        cmocka_unit_test(an_operand_on_whose_type_paths_disagree_is_unset),
         cmocka_unit_test(inlined_code_does_what_the_subroutines_did),
         cmocka_unit_test(leaving_a_subroutine_by_a_jump_does_not_copy_the_rest_of_the_method),
         cmocka_unit_test(jumps_grow_when_the_copies_are_far_apart),

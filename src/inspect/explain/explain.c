@@ -162,7 +162,8 @@ static void explain_at_exit(void) {
 
 const char *explain_request(const char *file) {
     exit_path = NULL;
-    if ((exit_format = file ? format_named(file) : formats) && exit_format <= format_named("short")) return NULL;
+    exit_format = file ? format_named(file) : formats;
+    if (exit_format && exit_format <= format_named("short")) return NULL;
     const char *dot = strrchr(file, '.');
     exit_format = dot ? format_named(dot + 1) : NULL;
     if (!exit_format || exit_format <= format_named("short")) return "its name must end in .html or .json";

@@ -1,5 +1,6 @@
 #include "inspect/steps/steps.h"
 
+#include "base/console.h"
 #include "base/events.h"
 #include "base/flags.h"
 #include "classfile/opcodes.h"
@@ -232,9 +233,9 @@ static void write_page(void) {
         page_end(PAGE_STEPS, out);
     }
     if (!out || ferror(out) | fclose(out))
-        print_line(stderr, "Tenure cannot write %s: %m", page_path);
+        print_line(console_errors(), "Tenure cannot write %s: %m", page_path);
     else if (is_capped)
-        print_line(stderr, "Tenure: %s has only the first %u steps.", page_path, step_count() - 1);
+        print_line(console_errors(), "Tenure: %s has only the first %u steps.", page_path, step_count() - 1);
 }
 
 const char *steps_request(const char *file) {
