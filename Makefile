@@ -10,7 +10,7 @@ MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
 .PHONY: all objects undefined debug run test test-ecosystem test-pages test-profilers unit native compare fuzz bench
-.PHONY: test-races test-collectors test-memory test-mixes lint format install package clean
+.PHONY: test-asserts test-races test-collectors test-memory test-mixes lint format install package clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -63,8 +63,13 @@ test-profilers: packages-profilers all
 	@TENURE_BUILD=$(abspath $(BUILD)) pytest-3 -v --tb=short tests/launcher/profilers.py
 
 test-races: packages-test $(BUILD)/build.ninja
-	@$(NINJA) gc_races
-	@$(BUILD)/tests/gc_races
+	@$(NINJA) gc_races sanitized_mistakes
+	@tests/run --build $(BUILD) races
+
+test-asserts: packages-test
+	@$(MAKE) BUILD=build-debug CMAKE_FLAGS='$(CMAKE_FLAGS) -DTENURE_DEBUG_CHECKS=ON' all native
+	@ninja -C build-debug -j $(JOBS) mistakes
+	@tests/run --build build-debug asserts
 
 test-collectors: packages-test all native
 	@tests/run --build $(BUILD) collectors stress
