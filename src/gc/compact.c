@@ -1,8 +1,15 @@
-/* Sliding without forwarding pointers. The objects that start on one card move together, so an object's new place is
- * its card's destination plus the live bytes before it on the card, which heap.marks gives once it has a bit for
- * each of their words. As that needs nothing from the object itself, one pass both moves and updates.
+/* Sliding compaction without forwarding pointers. It has three steps:
  *
- * Each worker slides the regions that it has claimed into the first of those same regions. */
+ * 1. Mark. heap.marks gets a bit for the first word of each live object.
+ * 2. Plan. The objects that start on one card move together, and heap.destinations records where the first of them
+ *    goes. The card's mark bits are widened to cover each word of its live objects.
+ * 3. Move and update. An object's new place is its card's destination plus the live words before it on the card,
+ *    which is a count of mark bits. For example, if a card has live objects of 2 and 3 words before X, then X goes 5
+ *    words past the card's destination. This needs nothing from X itself, which may already have been overwritten,
+ *    so one pass can both move objects and update their references.
+ *
+ * Each worker slides the regions that it has claimed into the first of those same regions, so workers never write to
+ * each other's memory. */
 #include "gc/compact.h"
 
 #include "gc/mark.h"

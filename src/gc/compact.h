@@ -7,7 +7,7 @@
 typedef struct {
     int workers;
     bool clears_soft;
-    bool is_thorough; /* Else a region with little garbage stays as it is. */
+    bool is_thorough; /* If false, a region with little garbage stays as it is. */
 } CompactionPlan;
 
 void compact(const CompactionPlan *plan);

@@ -1,9 +1,10 @@
-/* A concurrent cycle: a snapshot, marking while threads run, a remark pause, the collector's sweep, a cleanup pause.
+/* A concurrent cycle: a start pause, SATB marking while threads run, a remark pause, the collector's sweep, a cleanup
+ * pause.
  *
- * - The snapshot is taken with the young generation empty, and covers the objects that are old then. All later ones
- *   count as live.
- * - The thread that drives a cycle is a running one, and its workers stop when it is asked to poll. So a pause never
- *   overlaps concurrent work. */
+ * - The marking starts with the young generation empty, and covers the objects that are old then. All later ones
+ *   count as live. gc/mark.c explains SATB (snapshot at the beginning).
+ * - The thread that drives a cycle is not in a safe region, so a safepoint waits for it. Its workers stop when it is
+ *   asked to poll, and therefore a pause never overlaps concurrent work. */
 #pragma once
 
 #include "gc/gc.h"

@@ -1,3 +1,20 @@
+/* Evacuation copies each live object of the collected regions (the collection set) elsewhere, and then frees those
+ * regions whole. Its cost follows the live objects, not the dead ones.
+ *
+ * 1. It lists the dirty cards of the old generation. They hold every old slot that can refer into the collection
+ *    set.
+ * 2. Each root, and each slot on those cards, that refers into the set becomes a task on a worker's stack.
+ * 3. For a task, the worker copies the object into one of its PLABs, and overwrites the original's header with a
+ *    forwarding pointer. It updates the slot, and pushes the copy's own slots as new tasks. A later task for the
+ *    same object finds the forwarding pointer, and only updates its slot.
+ * 4. Reference objects are processed, and the regions are freed.
+ *
+ * Two workers may copy one object at the same time. Each then tries to install its forwarding pointer with a
+ * compare-and-swap, and the loser takes its copy back. The forwarding pointer takes the place of the identity hash,
+ * which the copy keeps.
+ *
+ * An object that is pinned, or for which there is no room (an evacuation failure), is forwarded to itself. Such a
+ * "stayer" has its hash saved aside and its header restored at the end, and its region becomes old. */
 #include "gc/evacuate.h"
 
 #include "base/lock.h"
@@ -96,7 +113,7 @@ static void queue_field(void *context, Ref *slot) {
     queue_slots(scan->copier, slot, slot + 1, scan->is_old);
 }
 
-/* Reserves room for an object's tasks. False if there is none, and the object has been put off. */
+/* Reserves room for an object's tasks. If there is none, it puts the object in the overflow set and returns false. */
 static ALWAYS_INLINE bool can_scan_now(Copier *copier, const Object *object, size_t tasks) {
     if (LIKELY(work_try_reserve(&copier->stack, tasks))) return true;
     if (overflow_add(&unscanned, ref_encode(object))) return false;
@@ -104,7 +121,7 @@ static ALWAYS_INLINE bool can_scan_now(Copier *copier, const Object *object, siz
     return true;
 }
 
-/* `object` is in its final place. The later parts of an array find the room that its first had. */
+/* `object` is in its final place. An array is scanned in parts, and the room reserved here serves each in turn. */
 static NOINLINE void scan_unusual(Copier *copier, Object *object, const Class *type, Task is_old) {
     if (!can_scan_now(copier, object, type->ref_count + ARRAY_PART + 1)) return;
     if (type->shape == SHAPE_REF_ARRAY) {
@@ -199,7 +216,8 @@ static NOINLINE Ref keep_in_place(Copier *copier, Object *object, Header header)
     if (!__atomic_compare_exchange_n(&((Header *)object)->bits, &seen.bits, stayed.bits, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))
         return forwardee(object, seen);
-    /* No marking covers a collected region, so its bits are free. A list could take as much memory as Eden. */
+    /* Stayers are noted in the mark bits, since a list of them could take as much memory as Eden. No marking covers a
+     * collected region, so its bits are not in use. */
     bitmap_set_shared(heap.marks, ref);
     STORE_RELAXED(regions[region_of(ref)].has_stayers, true);
     scan(copier, object, type, TASK_IS_OLD);
@@ -424,7 +442,7 @@ static void collect_region(RegionId id) {
 static void consider_reclaiming(RegionId id) {
     if (holds_references(id) || regions[id].age == LARGE_RECLAIM_TRIES) {
         region_untrack(id);
-    } else if (!(region_traits[id] & REGION_MARKING)) { /* Else the marker may hold it. */
+    } else if (!(region_traits[id] & REGION_MARKING)) { /* A marking may still have it on a work stack. */
         regions[id].age++;
         collect_region(id);
     }

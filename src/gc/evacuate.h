@@ -1,8 +1,8 @@
-/* Copying: empties the young generation, and any old regions that the caller has chosen, in one pause.
+/* Evacuation: empties the young generation, and any old regions that the caller has chosen, in one pause.
  *
  * An object that is pinned, or for which there is no room, is forwarded to itself; its region becomes old with all
- * such objects in place. A large object is never copied: its run changes generation. An old one without
- * references is freed too, if it is tracked and nothing refers to it. */
+ * such objects in place. A humongous (large) object is never copied: its regions change generation instead.
+ * An old one that holds no references is freed too, if it has a remembered set and nothing refers to it. */
 #pragma once
 
 #include "heap/regions.h"
@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     size_t survivors_by_age[AGE_COUNT];
     size_t promoted_bytes, overflow_bytes, copied_bytes, dirty_cards;
-    int64_t nanos;      /* Left to the caller. */
-    int64_t busy_nanos; /* Leaves out what the system gave to others. */
+    int64_t nanos;      /* The length of the pause, which the caller fills in. */
+    int64_t busy_nanos; /* Processor time, without what went to other processes. */
     int64_t root_nanos; /* The part of that which went into finding the roots and the dirty cards. */
     bool has_failed;
 } Evacuation;

@@ -1,3 +1,12 @@
+/* Tri-colour marking. An object is white while its bit is clear, grey once the bit is set and it waits on a work
+ * stack, and black after its slots have been scanned. The marking ends when nothing is grey, and what is still white
+ * is dead.
+ *
+ * During a concurrent marking, the program could hide a white object: it copies the only reference into a black
+ * object, and then erases the original. The SATB write barrier prevents this by recording each reference that is
+ * about to be overwritten (see heap/satb.h), and the marker treats those records as roots. So everything that was
+ * reachable at the start gets marked. Newer objects lie outside the marked regions or are born marked, and count as
+ * live. An object that dies meanwhile is floating garbage, which the next cycle finds. */
 #include "gc/mark.h"
 
 #include "base/flags.h"
@@ -201,8 +210,8 @@ static void mark_recorded(void) {
     }
 }
 
-/* The snapshot covers what was reachable. This adds the lifetimes that are newer, or that the VM has picked up from
- * its own tables. */
+/* SATB covers only what was reachable when the marking began. This adds the lifetimes that were created since, and
+ * those that the VM has found through its own tables, which have no write barrier. */
 void mark_roots_again(void) {
     bool is_new = true;
     for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {

@@ -1,11 +1,12 @@
-/* Where an evacuation puts its copies: buffers that each worker cuts from survivor and old regions. */
+/* Where an evacuation puts its copies. Each worker has two promotion-local allocation buffers (PLABs), one cut from
+ * a survivor region and one from an old region, so most copies only advance a private pointer. */
 #pragma once
 
 #include "heap/regions.h"
 
 typedef struct {
     char *top, *end;
-    RegionId region; /* Its own, which it cuts from until that is full. */
+    RegionId region; /* The region that this PLAB is refilled from until it is full. */
     bool is_hole;    /* From a free list, so that other workers may be copying next to it. */
 } CopyBuffer;
 

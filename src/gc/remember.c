@@ -12,7 +12,8 @@ static struct {
     RememberedSetLock lock;
 } CACHE_ALIGNED stripes[16]; /* Each guards the remembered cards of some regions. */
 
-/* Searches down to `*searched`, and then falls back on what an earlier search has found. */
+/* The last object that starts before the card. Cards come in rising order, so the search goes back only to
+ * `*searched`, where the previous one began. If it finds nothing, the previous result, `earlier`, still holds. */
 static Ref object_before(size_t card, size_t *searched, Ref earlier) {
     size_t word = card, lowest = *searched;
     *searched = card;
@@ -58,7 +59,7 @@ void remember_dirty_again(RegionId id) {
     cards->count = 0;
 }
 
-/* A store that this misses has dirtied its card. */
+/* The program may be storing to the slot meanwhile. Such a store dirties the card, so the next pause will see it. */
 static ALWAYS_INLINE void remember_if_tracked(void *region, Ref *slot) {
     Ref ref = LOAD_RELAXED(*slot);
     if ((traits_of(ref) & (REGION_TRACKED | REGION_LARGE)) == REGION_TRACKED && region_of(ref) != *(RegionId *)region)

@@ -1,8 +1,16 @@
-/* How an evacuation finds the old slots that refer to what it collects.
+/* The card table and the remembered sets, by which an evacuation finds the old slots that refer to what it collects
+ * without scanning the whole old generation.
  *
- * - A slot that refers to a young object is on a dirty card. The barrier dirties it, and a pause leaves it dirty.
- * - A slot that refers into another region that is tracked is on a dirty card, or on one that the region remembers.
- *   To collect a tracked region, a pause first dirties those. */
+ * - An old slot that refers to a young object is always on a dirty card. The write barrier dirties the card, and a
+ *   pause leaves it dirty for as long as the object stays young.
+ * - An old region can be collected only if it is "tracked", which means that it has a remembered set: a list of
+ *   cards. Each slot of another old region that refers into it is on a dirty card or on a card in that list. When a
+ *   pause cleans a card, it first adds the card to the sets of the tracked regions that it refers into. To collect a
+ *   tracked region, a pause dirties the cards of its set, and then scans them like all others.
+ *
+ * Few regions are tracked. G1 chooses its candidates after a marking, and builds their sets by one concurrent scan
+ * of the old generation. Humongous arrays of primitives are tracked for a while, so that a minor pause can free them
+ * early. A region whose set grows too long stops being tracked. */
 #pragma once
 
 #include "heap/regions.h"

@@ -1,3 +1,14 @@
+/* Sizing trades memory against the time spent in collections. Each generation has a budget, and is collected when it
+ * has used that up.
+ *
+ * - A minor pause costs about as much as its survivors, so a larger Eden means fewer pauses of a similar length.
+ *   Eden grows while minor pauses take over 5% of the time, and shrinks when they take under 0.5% or miss their
+ *   goal. Decisions use averages over several pauses at the current size, so one odd pause changes nothing.
+ * - The tenuring threshold is the lowest age at which the survivors overfill their target, or have stopped dying.
+ * - After an old collection, the budget is the live data plus headroom. If the collection took 10 ms and may take 5%
+ *   of the time, the next should come after 200 ms, so the headroom is what is promoted in 200 ms, within bounds.
+ *
+ * The flags and the memory limit become `limits`, and each decision is clamped to those. */
 #include "gc/sizing.h"
 
 #include "base/flags.h"
@@ -51,7 +62,7 @@ static size_t survivor_in(size_t young) { return MAX(round_down(young / (limits.
 static size_t eden_in(size_t young) { return young - 2 * survivor_in(young); }
 static size_t young_around(size_t eden) { return eden + 2 * (eden / limits.survivor_ratio); }
 
-/* An old generation that nears the limit squeezes the young one, leaving as much again for what it promotes. */
+/* The young generation gets at most half of the room that the old one has left. The other half is for promotion. */
 static void apply_young(const char *reason) {
     size_t room = limits.ceiling - MIN(heap.used[POOL_OLD], limits.ceiling);
     size_t young = clamp(round_down(MIN(wanted_young, room / 2)), limits.least_young, limits.most_young);
@@ -179,7 +190,7 @@ const char *sizing_objection_to_minor(size_t scattered_bytes) {
     if (room >= heap.used[POOL_EDEN] + heap.used[POOL_SURVIVOR]) return NULL;
     if (!flags.HandlePromotionFailure) return "the old generation could not take all of the young one";
     if (room + scattered_bytes > (size_t)average_promoted) return NULL;
-    average_promoted *= 1 - RECENT_WEIGHT; /* Else one burst would rule out minor collections for good. */
+    average_promoted *= 1 - RECENT_WEIGHT; /* So that one burst does not rule out minor pauses for good. */
     return "the old generation could not take the average promotion";
 }
 
@@ -211,15 +222,16 @@ static void adapt_tenuring(const Evacuation *evacuation) {
     EMIT(SURVIVORS, .survivors = {(int)age, target, evacuation->survivors_by_age, AGE_COUNT});
 }
 
-/* The factor by which Eden may grow, if only the time beyond `fixed_nanos` follows its size. That time may always be
- * half of the fixed one, since a smaller Eden would then bring many more pauses that are hardly shorter. */
+/* The factor by which Eden can be scaled so that a pause just meets its goal. A pause takes `fixed_nanos` whatever
+ * Eden's size, and the rest is proportional to it. If the fixed part leaves little of the goal, the rest may still take
+ * half as long as that part, since a smaller Eden would bring many more pauses that are hardly shorter. */
 static double factor_within_goal(double fixed_nanos) {
     double goal = (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI * PAUSE_MARGIN;
     return MAX(goal - fixed_nanos, fixed_nanos / 2) / MAX(average_busy - fixed_nanos, 1);
 }
 
-/* An estimate of the time spent on dirty cards that led to no survivor. They may or may not follow Eden's size, so
- * they end its growth, but do not shrink it. */
+/* An estimate of the time spent on dirty cards that led to no survivor. It is unknown whether a smaller Eden would
+ * have fewer of them. So this time can stop Eden from growing, but never makes it shrink. */
 static double barren_nanos(const Evacuation *evacuation) {
     size_t cards = evacuation->dirty_cards, fruitful = MIN(cards, evacuation->copied_bytes / SMALL_OBJECT_BYTES);
     double share =

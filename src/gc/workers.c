@@ -1,3 +1,7 @@
+/* Work stealing. Each worker has a private stack of tasks, so pushing and popping need no atomics, and no other
+ * worker can reach into it. A worker that runs out counts itself idle and sets `work_is_wanted`. Busy workers read
+ * that flag between tasks, and the first to see it moves the older half of its stack into the shared offer, which an
+ * idle worker takes. When all workers are idle and the offer is empty, no task is left anywhere, and the run ends. */
 #include "gc/workers.h"
 
 #include "arch/spin.h"

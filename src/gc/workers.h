@@ -26,7 +26,7 @@ typedef struct {
 } WorkStack;
 
 bool work_try_grow(WorkStack *stack, size_t room); /* A stack that is nearly empty is never refused. */
-void work_grow(WorkStack *stack, size_t room);     /* If that is refused, by little more than `room`. */
+void work_grow(WorkStack *stack, size_t room);     /* Never fails, but may add little more than `room`. */
 void work_release(WorkStack *stack);               /* Drops its tasks, and its memory unless that is small. */
 
 static inline bool work_is_empty(const WorkStack *stack) { return stack->top == stack->base; }
@@ -42,7 +42,7 @@ static inline void work_push(WorkStack *stack, Task task) {
     *stack->top++ = task;
 }
 
-/* Balancing. A busy worker that sees an idle one offers its oldest tasks, and the first to ask steals them. */
+/* Work stealing. A busy worker that sees an idle one offers its oldest tasks, and the first to ask steals them. */
 extern uint32_t work_is_wanted;
 
 void work_offer(WorkStack *stack);

@@ -1,4 +1,5 @@
-/* Raw heap memory. runtime/objects.h makes objects of it. */
+/* Raw heap memory, of which runtime/objects.h makes objects. Each thread cuts a thread-local allocation buffer
+ * (TLAB) from Eden, and allocates in it by advancing a pointer, with no lock or atomic operation. */
 #pragma once
 
 #include "model/thread.h"

@@ -1,9 +1,12 @@
-/* Every reference load and store in the heap goes through here. Compiled code inlines the same two barriers.
+/* The write barriers. Every reference load and store in the heap goes through here, and compiled code inlines the
+ * same two barriers.
  *
- * - After a store, under every collector: dirty the card of the slot.
- * - Before a store, if barrier_has_snapshot: if card_table[SNAPSHOT_CARD] is not 0, pass what the slot holds to
- *   barrier_keep_alive. A load of Reference.referent does the same with what it has loaded. The card changes only at
- *   a safepoint, and none may come between the test and the store.
+ * - The card-marking write barrier runs after a store, under every collector. It dirties the slot's entry in the
+ *   card table, so that a minor pause can find old objects that refer to young ones: see gc/remember.h.
+ * - The SATB (snapshot at the beginning) write barrier runs before a store, if barrier_has_satb. While
+ *   card_table[SATB_CARD] is not 0, it passes what the slot holds to barrier_keep_alive. A load of
+ *   Reference.referent does the same with what it has loaded. That card changes only at a safepoint, so no safepoint
+ *   may come between the test and the store.
  * - Neither is needed for a store into an object that was allocated since the last safepoint. */
 #pragma once
 
@@ -13,7 +16,7 @@
 #define CARD_CLEAN 0 /* So that an untouched page of the table is clean. */
 #define CARD_DIRTY 1
 
-/* One byte for each 512 bytes of the first 32 GB. A store dirties the card of the slot itself. */
+/* The card table has one byte for each 512 bytes of the first 32 GB. A store dirties the card of the slot itself. */
 extern uint8_t *card_table;
 /* It is below 2 GB, where an instruction can name it, unless the host has taken its place. */
 static inline bool card_table_is_near(void) { return (uintptr_t)card_table <= INT32_MAX; }

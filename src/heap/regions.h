@@ -2,7 +2,7 @@
  * the host has something mapped.
  *
  * - Budgets count bytes, not regions. The range is several times the largest heap, since addresses cost nothing.
- * - A small object lies within one region. A large one has a run of regions to itself.
+ * - A small object lies within one region. A large one, which G1 calls humongous, has a run of regions to itself.
  * - Regions are numbered from address 0, so a reference gives its region by one shift, and null's has no traits. */
 #pragma once
 
@@ -12,7 +12,7 @@
 
 #define REGION_SHIFT 18
 #define REGION_BYTES ((size_t)1 << REGION_SHIFT)
-#define LARGE_OBJECT_BYTES (REGION_BYTES / 2) /* Anything bigger is large. */
+#define LARGE_OBJECT_BYTES (REGION_BYTES / 2) /* Anything bigger is large (humongous). */
 #define HEAP_END (32 * GB)
 #define HEAP_MOST_BYTES (30 * GB) /* It uses low memory only where the host leaves no other room. */
 #define CARD_BYTES ((size_t)1 << CARD_SHIFT)
@@ -25,7 +25,7 @@ enum {
     REGION_YOUNG = 1,
     REGION_OLD = 2,
     REGION_LARGE = 4,
-    REGION_TRACKED = 8,    /* Old, and each old slot that refers into it is on a dirty card or a remembered one. */
+    REGION_TRACKED = 8,    /* It is old, and has a remembered set: see gc/remember.h. */
     REGION_COLLECTED = 16, /* The pause that is under way moves its objects, or may free it. */
     REGION_FIXED = 32,     /* Collected, but large or pinned: what lives stays in place. */
     REGION_MARKING = 64,   /* The marking that is under way decides which of its objects live. */
@@ -41,7 +41,7 @@ typedef struct {
     bool needs_sweep;            /* See gc/cycle.h. */
     bool has_stayers;            /* During an evacuation: some of its objects stay in place. */
     uint8_t age;                 /* Of a tracked large object: the collections that it has survived as such. */
-    VECTOR(uint32_t) remembered; /* Cards, if it is tracked. */
+    VECTOR(uint32_t) remembered; /* Its remembered set of cards, if it is tracked. */
 } Region;
 
 typedef struct {
@@ -54,7 +54,7 @@ typedef struct {
     /* A bit for each 8 bytes, so a word for each card. See heap/bitmap.h. */
     uint64_t *starts;   /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */
     uint64_t *marks;    /* Clear between markings. */
-    uint64_t *recorded; /* Of some that the snapshot barrier has seen. Clear between markings. */
+    uint64_t *recorded; /* Of some objects that the SATB barrier has seen. Clear between markings. */
     Ref *destinations;  /* One for each card. See gc/compact.c. */
 } Heap;
 

@@ -1,5 +1,6 @@
 /* Frames of compiled code. They lie on the native stack, chained by frame pointers; each run of them has one
- * FRAME_COMPILED record on the side stack. */
+ * FRAME_COMPILED record on the side stack. A frame's return address leads to its Safepoint, whose record has the
+ * OopMap: a bit for each register and spill slot that holds a reference there. */
 #pragma once
 
 #include "model/code.h"

@@ -1,3 +1,15 @@
+/* A safepoint stops all threads at places where the VM knows which of their slots hold references.
+ *
+ * The thread that wants one, the coordinator, takes the world lock, makes `epoch` odd, and sets every other thread's
+ * `poll_limit` to POLL_REQUESTED. Running code compares against that limit at calls and in loops, so each running
+ * thread soon calls safepoint_block, declares itself safe and sleeps on the epoch. A thread that is blocked or in
+ * native code is in a safe region, and the coordinator need not wait for it.
+ *
+ * The hard case is a thread that leaves its safe region just then. It stores its state and then reads its limit,
+ * while the coordinator stores the limit and then reads the state, each with a full fence in between. So at least
+ * one of them sees the other's store: either the thread stops itself, or the coordinator waits for it.
+ *
+ * To end the safepoint, the coordinator restores the limits, makes the epoch even and wakes the sleepers. */
 #include "thread/safepoint.h"
 
 #include "arch/spin.h"
@@ -111,7 +123,7 @@ static void await_safe(const Thread *thread, int *spins_left) {
 
 void safepoint_begin(Thread *t) {
     safe_region_enter(t);
-    /* Else a thread that asks for safepoints in a loop would starve those that the last one stopped. */
+    /* Without this, a thread that asks for safepoints in a loop would starve those that the last one stopped. */
     if (LOAD_RELAXED(stopped_count) > 0) sched_yield();
     lock_acquire(&world_lock);
     STORE_RELAXED(t->state, THREAD_RUNNING);

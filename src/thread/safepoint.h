@@ -1,4 +1,5 @@
-/* Stopping the world. A running thread polls; a thread in a safe region is stopped already, and waits on leaving. */
+/* Safepoints, which stop the world. A running thread polls for them. A thread in a safe region counts as stopped
+ * already, and waits when it leaves the region. */
 #pragma once
 
 #include "model/thread.h"
@@ -45,7 +46,7 @@ bool safepoint_is_abandoned_by(const Thread *t);
 
 extern Thread *threads; /* Linked by `next`. It does not change during a safepoint. */
 
-/* These wait out a safepoint, so the caller is in a safe region or is not attached. So is `t`. */
+/* These wait until any safepoint has ended, so both the caller and `t` must be in a safe region or not attached. */
 void threads_add(Thread *t);
 void threads_remove(Thread *t);
 

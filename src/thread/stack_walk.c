@@ -1,3 +1,13 @@
+/* A thread has two stacks. Its side stack holds a chain of Frame records, youngest first. An interpreted or native
+ * method has a record of its own. Compiled methods have their frames on the native stack, and each unbroken run of
+ * them has a single FRAME_COMPILED record, which points to the youngest frame of the run.
+ *
+ * So a walk has three levels. It follows the records; within a compiled run, it follows the frame pointers; and
+ * within one compiled frame, it follows the positions of the inlined methods, from the innermost outwards.
+ *
+ * The collector finds the references in a frame by a map, which HotSpot calls an OopMap. That of an interpreted
+ * frame is computed from the bytecode (classfile/frame_maps.h). That of a compiled frame was recorded by the
+ * compiler, and is found by the return address (thread/compiled_frame.c). */
 #include "thread/stack_walk.h"
 
 #include "classfile/descriptor.h"
