@@ -19,7 +19,7 @@
 #define FUTILE_NANOS 1500000000
 
 /* Threads that find Eden full queue here, in a safe region, so that only the first stops the world. */
-static Lock gate;
+static CollectionGate gate;
 static HeapExhausted exhausted; /* The latest failure, guarded by the gate. */
 static uint32_t failures;
 

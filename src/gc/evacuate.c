@@ -64,7 +64,7 @@ static Overflow unscanned;
 static VECTOR(RegionId) collected;
 static uint32_t next_region;
 static bool has_failed;
-static Lock large_lock; /* Guards a large object's change of generation. */
+static HumongousLock large_lock; /* Guards a large object's change of generation. */
 
 static unsigned age_in(uint32_t header) { return (header & HEADER_AGE_MASK) >> HEADER_AGE_SHIFT; }
 static uint32_t aged(uint32_t header) {
