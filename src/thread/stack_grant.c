@@ -8,7 +8,7 @@
 #define STEP_SHARE 8 /* Of what is in use. */
 
 static uintptr_t page_start(uintptr_t address) { return address & ~(uintptr_t)(OS_PAGE_BYTES - 1); }
-static size_t step_after(size_t used) { return MIN(MAX(used / STEP_SHARE, OS_PAGE_BYTES), LARGEST_STEP_BYTES); }
+static size_t step_after(size_t used) { return MIN(used / STEP_SHARE, LARGEST_STEP_BYTES); }
 
 static uintptr_t native_grant_for(const Thread *t, uintptr_t needed) {
     if (!ledger_is_kept() || needed < t->stack_limit + OS_PAGE_BYTES) return t->stack_limit;
@@ -21,7 +21,7 @@ static Slot *side_grant_for(const Thread *t, const Slot *needed) {
     if (!ledger_is_kept()) return t->side_stack_limit;
     if (t->side_stack_granted && needed <= t->side_stack_granted) return t->side_stack_granted;
     size_t step = step_after((size_t)(needed - t->side_stack) * sizeof(Slot));
-    return MIN((Slot *)page_start((uintptr_t)needed + step), t->side_stack_limit);
+    return MIN((Slot *)page_start((uintptr_t)needed + step + OS_PAGE_BYTES), t->side_stack_limit);
 }
 
 /* What is in use has been touched already, whatever was granted. */

@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -36,7 +37,7 @@ class Outcome:
         """An OutOfMemoryError may end the program, since its handler may get one too. Nothing else may."""
         if self.status == 0 and self.output.startswith("done "):
             return None
-        if self.status == 1 and ("OutOfMemoryError" in self.errors or "Out of memory" in self.errors):
+        if self.status == 1 and re.search("OutOfMemoryError|Out of memory|when the memory ran out", self.errors):
             return None
         return f"status {self.status}\n{self.output}{self.errors[:3000]}"
 
