@@ -6,7 +6,7 @@
  * - Whoever cannot, as under a lock or in a collection, takes from the margin: ledger_note. If that passes the
  * program's line, the thread has to make room at its next call of a method, where it can throw.
  *
- * Nothing here collects, and all of it is thread-safe. gc/limit.h frees memory when the gate refuses. */
+ * Nothing here collects, and all of it is thread-safe. memory/limit.h frees memory when the gate refuses. */
 #pragma once
 
 #include "base/base.h"

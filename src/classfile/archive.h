@@ -40,7 +40,7 @@ typedef struct {
 ArchiveSource archive_source(const Jimage *image, JimageRange range);
 bool archive_source_holds(const Jimage *image, const ArchiveSource *source);
 
-/* A copy of the saved module graph (link/module_graph.h), until it is released. `data` is NULL if there is none. */
+/* A copy of the saved module graph (archiver/module_graph.h), until it is released. `data` is NULL if there is none. */
 Bytes archive_read_graph(void);
 void archive_release_graph(Bytes graph);
 

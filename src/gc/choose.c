@@ -1,7 +1,6 @@
 /* Start-up: which collector, with how many workers, on how big a heap. */
 #include "base/flags.h"
 #include "gc/collector.h"
-#include "gc/limit_setting.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "gc/workers.h"
@@ -41,14 +40,18 @@ static void choose_workers(void) {
         flags.ConcGCThreads = MIN(flags.ConcGCThreads ?: MAX((flags.ParallelGCThreads + 2) / 4, 1), MOST_WORKERS);
 }
 
-const char *gc_initialize(void) {
+const char *gc_choose(void) {
     collector = choose_collector();
     if (!collector) return "Multiple garbage collectors selected";
     choose_workers();
     barrier_has_snapshot = collector->sweeper != NULL;
-    const char *problem = limit_initialize() ?: sizing_initialize(flags.UseG1GC || flags_given.MaxGCPauseMillis);
-    if (problem) return problem;
-    if (!regions_reserve(limit_heap_to_reserve()) || (flags.AlwaysPreTouch && !regions_touch(flags.InitialHeapSize)))
+    return NULL;
+}
+
+const char *gc_size_heap(void) { return sizing_initialize(flags.UseG1GC || flags_given.MaxGCPauseMillis); }
+
+const char *gc_reserve_heap(size_t bytes) {
+    if (!regions_reserve(bytes) || (flags.AlwaysPreTouch && !regions_touch(flags.InitialHeapSize)))
         return "Could not reserve enough space for object heap: the kernel refused it (see ulimit -v and -d)";
     usage_initialize();
     hooks.collect = collect_and_allocate;

@@ -3,12 +3,12 @@
 #include "gc/collector.h"
 #include "gc/compact.h"
 #include "gc/cycle.h"
-#include "gc/limit.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "heap/allocate.h"
 #include "heap/bitmap.h"
+#include "model/hooks.h"
 #include "model/well_known.h"
 #include "thread/gate.h"
 #include "thread/safepoint.h"
@@ -104,18 +104,18 @@ MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress
 
     safepoint_begin(t);
     if (is_stress) collect_for_stress();
-    limit_fit_heap();
+    hooks.fit_heap_to_limit();
     memory = heap_try_allocate(bytes) ?: make_room(bytes);
     safepoint_end(t);
     if (memory) return memory;
 
     /* That takes long, so it is not repeated if it has failed from start to end while this thread waited. */
-    bool has_widened = failures - earlier_failures < 2 && limit_widen_heap(t);
+    bool has_widened = failures - earlier_failures < 2 && hooks.widen_heap(t);
     safepoint_begin(t);
     if (has_widened && has_free_percent((size_t)flags.GCHeapFreeLimit)) memory = grow_and_allocate(bytes);
     if (!memory) {
         STORE_RELAXED(failures, failures + 1);
-        limit_note_failure();
+        hooks.heap_exhausted();
         EMIT(HEAP_EXHAUSTED, .exhausted = exhausted);
     }
     safepoint_end(t);
@@ -123,7 +123,7 @@ MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress
 }
 
 void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
-    limit_follow(t);
+    hooks.follow_limit(t);
     if (collector_is_concurrent()) cycle_prepare();
     uint32_t earlier_failures = LOAD_RELAXED(failures);
     gate_enter(t, &gate);

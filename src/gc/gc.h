@@ -18,8 +18,10 @@ typedef enum {
     GC_LIMIT_LAST,    /* ... still: soft references go too. */
 } GcCause;
 
-/* Derives the heap's sizes from the flags, writes them back, and reserves it. Returns NULL, or why it cannot. */
-const char *gc_initialize(void);
+/* Start-up takes these steps in order. Each returns NULL, or why the flags cannot be met. */
+const char *gc_choose(void);
+const char *gc_size_heap(void);
+const char *gc_reserve_heap(size_t bytes);
 
 /* Collects the whole heap and unloads classes. Under a concurrent collector, only the caller may have to wait. */
 MAY_GC void gc_collect_full(Thread *t, GcCause cause);

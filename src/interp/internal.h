@@ -2,7 +2,7 @@
 #pragma once
 
 #include "interp/interpreter.h"
-#include "runtime/running_room.h"
+#include "link/running_room.h"
 
 /* Where the record of a frame whose locals start at `locals` lies. */
 static inline Frame *frame_record(const MethodBody *body, Slot *locals) { return (Frame *)(locals + body->max_locals); }

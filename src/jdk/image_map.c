@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "jdk/builtins.h"
-#include "jdk/jni_functions.h"
+#include "jdk/jni/functions.h"
 #include "jdk/vm_info.h"
 #include "runtime/strings.h"
 

@@ -1,7 +1,7 @@
 /* jdk.internal.perf.Perf. The JDK's counters live in private memory, which no other process can read. */
 #include "inspect/perf_file.h"
 #include "jdk/builtins.h"
-#include "jdk/jni_functions.h"
+#include "jdk/jni/functions.h"
 #include "jdk/vm_info.h"
 #include "runtime/named_fields.h"
 

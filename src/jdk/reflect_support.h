@@ -1,7 +1,7 @@
 /* What the natives of reflection, method handles and stack walking share. */
 #pragma once
 
-#include "jdk/jni_support.h"
+#include "jdk/jni/support.h"
 #include "link/loading.h"
 #include "runtime/exceptions.h"
 #include "runtime/named_fields.h"

@@ -2,8 +2,8 @@
 
 #include "base/flags.h"
 #include "engine/perf_map.h"
-#include "jdk/management.h"
-#include "jdk/native.h"
+#include "jdk/jni/native.h"
+#include "jdk/management/management.h"
 #include "link/initialize.h"
 #include "link/modules.h"
 #include "runtime/calls.h"

@@ -4,7 +4,7 @@
 #include "classfile/descriptor.h"
 #include "engine/engine.h"
 #include "jdk/builtins.h"
-#include "jdk/jni_functions.h"
+#include "jdk/jni/functions.h"
 #include "jdk/reflect.h"
 #include "link/initialize.h"
 #include "link/loading.h"

@@ -1,9 +1,9 @@
 /* Unsafe: loads, stores and copies. A place is a base object and a byte offset, or a null base and an address. */
-#include "gc/native_blocks.h"
 #include "heap/barrier.h"
 #include "heap/elements.h"
 #include "jdk/builtins.h"
 #include "jdk/unsafe.h"
+#include "memory/native_blocks.h"
 #include "runtime/exceptions.h"
 
 #include <ucontext.h>

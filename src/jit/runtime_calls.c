@@ -1,10 +1,10 @@
 #include "jit/runtime_calls.h"
 
 #include "link/resolve.h"
+#include "link/running_room.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
-#include "runtime/running_room.h"
 #include "thread/safepoint.h"
 
 #include <string.h>

@@ -68,16 +68,14 @@ static MAY_THROW bool make_arrays_of_supertypes(Thread *t, const Class *componen
     return true;
 }
 
-Class *class_array_of(Thread *t, Class *component) {
-    Class *array = LOAD_ACQUIRE(component->array_class);
-    if (LIKELY(array)) return array;
+Class *array_class_make(Thread *t, Class *component) {
     if (component->name->length + sizeof "[L;" - 1 > SYMBOL_MAX_LENGTH)
         return THROW_NULL(t, NO_CLASS_DEF_FOUND_ERROR, "Class name exceeds maximum length of %d: [%s",
                           SYMBOL_MAX_LENGTH, component->name->text);
     HANDLE_SCOPE(t);
     handle_new(t, class_mirror(component));
     TRY(make_arrays_of_supertypes(t, component));
-    array = array_class_build(component);
+    Class *array = array_class_build(component);
     if (mirror_create(t, array, (Handle){0}, (Handle){0}) && COMPARE_AND_SET(component->array_class, NULL, array)) {
         lifetime_add_class(array);
         return array;

@@ -4,7 +4,6 @@
 #include "classfile/descriptor.h"
 #include "heap/roots.h"
 #include "link/access.h"
-#include "link/dynamic_common.h"
 #include "link/initialize.h"
 #include "link/loading.h"
 #include "link/resolve.h"
@@ -204,7 +203,7 @@ MAY_THROW static bool call_site(Thread *t, ConstantPool *pool, int index, Dynami
 }
 
 bool dynamic_link_call_site(Thread *t, ConstantPool *pool, int index, DynamicLink *link) {
-    if (link_common_site(t, pool, index, link)) return true;
+    if (hooks.link_common_site(t, pool, index, link)) return true;
     return (!exception_is_pending(t) && call_site(t, pool, index, link)) || bootstrap_failed(t);
 }
 

@@ -2,12 +2,12 @@
  * publishes the first result when threads race. */
 #pragma once
 
-#include "model/thread.h"
+#include "model/hooks.h"
 
-typedef struct {
+struct DynamicLink {
     Method *adapter;  /* Static, with its class initialized and kept alive by the caller's lifetime. */
     Object *appendix; /* May be NULL, and then is not pushed. */
-} DynamicLink;
+};
 
 /* JVMS 2.9.3: a native varargs method of MethodHandle or VarHandle. */
 bool method_is_signature_polymorphic(const Method *method);

@@ -93,12 +93,6 @@ Class *class_find_loaded(Loader *loader, const Symbol *name) {
     return type;
 }
 
-Class *boot_class(Thread *t, const char *name) {
-    SCOPED_SYMBOL *symbol = symbol_intern(name, strlen(name));
-    Class *type = TRY(class_load(t, boot_loader, symbol));
-    return class_initialize(t, type) ? type : NULL;
-}
-
 Symbol *string_to_internal_name(const Object *string) {
     if (string_length(string) > SYMBOL_MAX_LENGTH) return NULL;
     SCRATCH_ARENA(scratch);

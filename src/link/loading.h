@@ -2,13 +2,11 @@
 #pragma once
 
 #include "heap/handles.h"
+#include "runtime/classes.h"
 
 /* The record of a ClassLoader object, made on demand; the boot loader for NULL. Never collects. The caller keeps the
  * object reachable for as long as it uses the record. */
 Loader *loader_of(Object *class_loader);
-static inline Object *loader_object(const Loader *loader) {
-    return loader->object ? ref_decode(*loader->object) : NULL;
-}
 
 /* `name` may be an array's. Throws NoClassDefFoundError if there is no such class. */
 MAY_THROW Class *class_load(Thread *t, Loader *loader, Symbol *name);
@@ -19,9 +17,6 @@ MAY_GC Class *class_find(Thread *t, Loader *loader, Symbol *name);
 Class *class_find_loaded(Loader *loader, const Symbol *name);
 /* The class for the field descriptor (or V) that `descriptor` starts with. */
 MAY_THROW Class *class_load_descriptor(Thread *t, Loader *loader, const char *descriptor);
-MAY_THROW Class *class_array_of(Thread *t, Class *component);
-/* Loads and initializes a class of the boot loader. */
-MAY_THROW Class *boot_class(Thread *t, const char *name);
 /* The name of a class or package with slashes for its dots. The caller owns a reference. NULL if it is too long. */
 Symbol *string_to_internal_name(const Object *string);
 
@@ -71,4 +66,6 @@ void boot_path_patch_module(const char *module, const char *paths);
  * compiler's, can go on reading them. They nest. */
 void unloading_pause_freeing(void);
 void unloading_resume_freeing(void);
-void unloading_unload_unreached(void); /* hooks.unload_classes */
+
+MAY_THROW Class *array_class_make(Thread *t, Class *component); /* hooks.make_array_class */
+void unloading_unload_unreached(void);                          /* hooks.unload_classes */

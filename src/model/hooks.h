@@ -13,6 +13,7 @@ typedef enum {
                        or the pending exception. */
 } LoopOutcome;
 
+typedef struct DynamicLink DynamicLink;
 typedef struct Transformation Transformation;
 
 typedef struct {
@@ -38,8 +39,21 @@ typedef struct {
     /* engine/. At a safepoint: before a marking, and after one has found dead lifetimes but before any is freed. */
     void (*drop_dead_code)(void);
 
+    /* indy/. Links an invokedynamic without the JDK. False with nothing pending if it is not one of javac's kinds. */
+    MAY_GC bool (*link_common_site)(Thread *t, ConstantPool *pool, int index, DynamicLink *link);
+
+    /* link/, for runtime/classes.h. */
+    MAY_THROW Class *(*load_class)(Thread *t, Loader *loader, Symbol *name);
+    MAY_THROW bool (*initialize_class)(Thread *t, Class *type);
+    MAY_THROW Class *(*make_array_class)(Thread *t, Class *component);
     /* link/. At a safepoint, after a full marking: unloads the lifetimes that were not reached. */
     void (*unload_classes)(void);
+
+    /* memory/, for a collection that an allocation has caused: see memory/limit.h. */
+    MAY_GC void (*follow_limit)(Thread *t);
+    void (*fit_heap_to_limit)(void);
+    MAY_GC bool (*widen_heap)(Thread *t);
+    void (*heap_exhausted)(void);
 
     /* gc/, which sets it itself. Collects, and returns the heap_try_allocate that follows; NULL if it is full.
      */

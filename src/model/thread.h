@@ -86,7 +86,7 @@ struct Thread {
 
     Ref *handles_top, *handles_end;
     HandleBlock *handle_block;
-    struct LocalFrame *local_frame; /* See jdk/jni_locals.h. */
+    struct LocalFrame *local_frame; /* See jdk/jni/locals.h. */
     VECTOR(Ref *) deleted_locals;
     void **fault_recovery; /* Set during an Unsafe access outside the heap. */
 

@@ -3,8 +3,8 @@
 #include "runtime/backtrace.h"
 
 #include "base/flags.h"
-#include "link/loading.h"
-#include "link/modules.h"
+#include "model/module.h"
+#include "runtime/classes.h"
 #include "runtime/named_fields.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"

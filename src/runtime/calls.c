@@ -1,7 +1,7 @@
 #include "runtime/calls.h"
 
 #include "classfile/descriptor.h"
-#include "link/initialize.h"
+#include "runtime/classes.h"
 #include "runtime/exceptions.h"
 #include "runtime/objects.h"
 

@@ -2,11 +2,10 @@
 
 #include "base/console.h"
 #include "base/vector.h"
-#include "gc/limit.h"
 #include "heap/roots.h"
-#include "link/initialize.h"
-#include "link/loading.h"
+#include "memory/limit.h"
 #include "runtime/calls.h"
+#include "runtime/classes.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"

@@ -2,8 +2,8 @@
 
 #include "heap/allocate.h"
 #include "heap/elements.h"
-#include "link/loading.h"
 #include "runtime/calls.h"
+#include "runtime/classes.h"
 #include "runtime/exceptions.h"
 #include "runtime/fields.h"
 

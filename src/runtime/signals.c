@@ -2,8 +2,8 @@
 
 #include "base/flags.h"
 #include "base/os.h"
-#include "link/loading.h"
 #include "runtime/calls.h"
+#include "runtime/classes.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
 #include "runtime/objects.h"

@@ -1,7 +1,7 @@
 #include "runtime/thread_trace.h"
 
-#include "gc/limit.h"
-#include "link/loading.h"
+#include "memory/limit.h"
+#include "runtime/classes.h"
 #include "runtime/exceptions.h"
 #include "runtime/objects.h"
 #include "thread/safepoint.h"

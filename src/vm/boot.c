@@ -5,6 +5,7 @@
 #include "cache/session.h"
 #include "engine/engine.h"
 #include "gc/gc.h"
+#include "indy/common.h"
 #include "inspect/class_list.h"
 #include "inspect/crash_report.h"
 #include "inspect/event_log.h"
@@ -13,14 +14,16 @@
 #include "inspect/steps/steps.h"
 #include "inspect/vm_state.h"
 #include "interp/interpreter.h"
-#include "jdk/agents.h"
-#include "jdk/jni_support.h"
-#include "jdk/jvmti.h"
-#include "jdk/native.h"
+#include "jdk/jni/native.h"
+#include "jdk/jni/support.h"
+#include "jdk/jvmti/agents.h"
+#include "jdk/jvmti/jvmti.h"
 #include "jdk/tool_commands.h"
 #include "jdk/vm_info.h"
 #include "link/initialize.h"
 #include "link/loading.h"
+#include "memory/limit.h"
+#include "memory/limit_setting.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
@@ -45,7 +48,15 @@ static void connect_rooms(void) {
     hooks.invoke = interpreter_invoke;
     hooks.call_native = native_call;
     hooks.verify_by_inference = old_verifier_run;
+    hooks.link_common_site = link_common_site;
+    hooks.load_class = class_load;
+    hooks.initialize_class = class_initialize_slow;
+    hooks.make_array_class = array_class_make;
     hooks.unload_classes = unloading_unload_unreached;
+    hooks.follow_limit = limit_follow;
+    hooks.fit_heap_to_limit = limit_fit_heap;
+    hooks.widen_heap = limit_widen_heap;
+    hooks.heap_exhausted = limit_note_failure;
 }
 
 static void print_requested_lists(void) {
@@ -73,6 +84,10 @@ static void start_cache(void) {
                                vm_info_property("jdk.module.path"), jdk_part_open(home)});
 }
 
+static const char *create_heap(void) {
+    return gc_choose() ?: limit_initialize() ?: gc_size_heap() ?: gc_reserve_heap(limit_heap_to_reserve());
+}
+
 /* These two come before the first bytecode. They return NULL, or why they cannot. */
 static const char *set_up_rooms(void) {
     exit_if_only_asked();
@@ -91,7 +106,7 @@ static const char *set_up_rooms(void) {
     start_cache();
     explain_start(vm_info_property("java.class.path"));
     steps_start(vm_info_property("java.class.path"));
-    return engine_initialize() ?: gc_initialize();
+    return engine_initialize() ?: create_heap();
 }
 
 MAY_GC static const char *enter_process(void) {

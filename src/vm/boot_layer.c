@@ -1,8 +1,8 @@
 #include "vm/boot_layer.h"
 
+#include "archiver/module_graph.h"
 #include "jdk/vm_info.h"
 #include "link/loading.h"
-#include "link/module_graph.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/objects.h"

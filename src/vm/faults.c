@@ -2,7 +2,7 @@
 
 #include "engine/engine.h"
 #include "inspect/crash_report.h"
-#include "jdk/jni_support.h"
+#include "jdk/jni/support.h"
 #include "jdk/unsafe.h"
 #include "runtime/shutdown.h"
 #include "runtime/signal_chain.h"

@@ -1,6 +1,6 @@
 /* The Invocation API of JNI. A process has one VM, once; only a start that has failed early can be tried again. */
-#include "jdk/jni_locals.h"
-#include "jdk/jvmti.h"
+#include "jdk/jni/locals.h"
+#include "jdk/jvmti/jvmti.h"
 #include "jdk/vm_info.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"

@@ -1,12 +1,12 @@
 #include "vm/jdk_part.h"
 
+#include "archiver/module_graph.h"
 #include "base/flags.h"
 #include "base/hash.h"
 #include "base/jdk_files.h"
 #include "cache/folder.h"
 #include "cache/session.h"
 #include "link/archived.h"
-#include "link/module_graph.h"
 #include "runtime/shutdown.h"
 #include "vm/boot_layer.h"
 #include "vm/options.h"

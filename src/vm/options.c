@@ -4,7 +4,7 @@
 #include "base/flags.h"
 #include "inspect/explain/explain.h"
 #include "inspect/steps/steps.h"
-#include "jdk/agents.h"
+#include "jdk/jvmti/agents.h"
 #include "jdk/vm_info.h"
 #include "link/loading.h"
 #include "runtime/shutdown.h"

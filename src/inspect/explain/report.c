@@ -2,9 +2,9 @@
 
 #include "base/c_heap.h"
 #include "base/flags.h"
-#include "gc/limit.h"
 #include "heap/regions.h"
 #include "inspect/explain/history.h"
+#include "memory/limit.h"
 
 #define LEAST_BUDGET_BYTES (32 * MB)
 

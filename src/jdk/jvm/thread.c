@@ -1,0 +1,104 @@
+/* The native methods of java.lang.Thread. */
+#include "jdk/jni/support.h"
+#include "link/loading.h"
+#include "runtime/exceptions.h"
+#include "runtime/java_thread.h"
+#include "runtime/monitor.h"
+#include "runtime/objects.h"
+#include "runtime/park.h"
+#include "runtime/strings.h"
+#include "runtime/thread_trace.h"
+#include "thread/threads.h"
+
+#include <sched.h>
+
+VM_EXPORT jobject JVM_CurrentThread(JNIEnv *env, UNUSED jclass type) {
+    VM_ENTRY(env);
+    return jni_local(t, java_thread_object(t));
+}
+
+VM_EXPORT void JVM_StartThread(JNIEnv *env, jobject thread) {
+    VM_ENTRY(env);
+    UNUSED bool has_started = java_thread_start(t, jni_object(thread));
+}
+
+VM_EXPORT void JVM_Yield(UNUSED JNIEnv *env, UNUSED jclass type) { sched_yield(); }
+
+VM_EXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass type, jlong millis) {
+    VM_ENTRY(env);
+    UNUSED bool has_slept = park_sleep(t, millis);
+}
+
+VM_EXPORT void JVM_Interrupt(JNIEnv *env, jobject thread) {
+    VM_ENTRY(env);
+    park_interrupt(jni_object(thread));
+}
+
+VM_EXPORT jboolean JVM_HoldsLock(JNIEnv *env, UNUSED jclass type, jobject object) {
+    VM_ENTRY(env);
+    return object ? monitor_is_held(t, jni_object(object)) : throw_new(t, "java/lang/NullPointerException", NULL);
+}
+
+/* Linux lets only a privileged process raise a priority, so priorities stay hints, as they do under HotSpot. */
+VM_EXPORT void JVM_SetThreadPriority(UNUSED JNIEnv *env, UNUSED jobject thread, UNUSED jint priority) {}
+
+VM_EXPORT void JVM_SetNativeThreadName(JNIEnv *env, jobject thread, jstring name) {
+    VM_ENTRY(env);
+    SCRATCH_ARENA(scratch);
+    if (jni_object(thread) == java_thread_object(t) && !t->is_foreign)
+        thread_set_native_name(java_thread_native_name(&scratch, jni_object(name)));
+}
+
+VM_EXPORT void JVM_StopThread(JNIEnv *env, jobject thread, jobject exception) {
+    VM_ENTRY(env);
+    java_thread_stop(t, jni_handle(thread), jni_handle(exception));
+}
+
+VM_EXPORT void JVM_SuspendThread(JNIEnv *env, jobject thread) {
+    VM_ENTRY(env);
+    java_thread_set_suspended(t, jni_handle(thread), true);
+}
+
+VM_EXPORT void JVM_ResumeThread(JNIEnv *env, jobject thread) {
+    VM_ENTRY(env);
+    java_thread_set_suspended(t, jni_handle(thread), false);
+}
+
+VM_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, UNUSED jclass type) {
+    VM_ENTRY(env);
+    return jni_local(t, java_threads_all(t));
+}
+
+/* A thread that is not alive gets null. */
+static MAY_THROW Object *dump_threads(Thread *t, Handle targets) {
+    HANDLE_SCOPE(t);
+    SCRATCH_ARENA(scratch);
+    int32_t count = array_length(handle_get(targets));
+    Class *trace_class = TRY(class_array_of(t, TRY(boot_class(t, "java/lang/StackTraceElement"))));
+    Handle result = handle_new(t, TRY(array_new(t, TRY(class_array_of(t, trace_class)), count)));
+    ThreadTrace *traces = ARENA_ARRAY(&scratch, ThreadTrace, count);
+    bool *is_alive = ARENA_ARRAY(&scratch, bool, count);
+
+    Promise promise = {0};
+    TRY(thread_traces_make_room(t, &promise, (size_t)count, false));
+    safepoint_begin(t);
+    for (int32_t i = 0; i < count; i++) {
+        Object *thread = array_load_ref(handle_get(targets), i);
+        Thread *target = thread ? java_thread_record(thread) : NULL;
+        is_alive[i] = target != NULL;
+        if (target) traces[i] = thread_trace_take(t, &scratch, target);
+    }
+    safepoint_end(t);
+    promise_settle(&promise);
+
+    for (int32_t i = 0; i < count; i++) {
+        Object *elements = is_alive[i] ? TRY(thread_trace_elements(t, &traces[i])) : NULL;
+        array_store_ref(handle_get(result), i, elements);
+    }
+    return handle_get(result);
+}
+
+VM_EXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass type, jobjectArray targets) {
+    VM_ENTRY(env);
+    return jni_local(t, dump_threads(t, jni_handle(targets)));
+}

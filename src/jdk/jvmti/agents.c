@@ -1,0 +1,142 @@
+#include "jdk/jvmti/agents.h"
+
+#include "base/flags.h"
+#include "jdk/jni/locals.h"
+#include "jdk/jni/native.h"
+#include "jdk/jvmti/jvmti.h"
+#include "jdk/vm_info.h"
+#include "link/loading.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+#include "runtime/shutdown.h"
+#include "runtime/strings.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+typedef struct {
+    const char *library, *argument;
+    bool is_path;
+} Order;
+
+typedef struct Agent {
+    struct Agent *next;
+    void *handle;
+    bool has_started; /* Else it is not told of the end. */
+} Agent;
+
+static VECTOR(Order) orders;
+static Agent *agents; /* Never shortened. */
+
+static const char *objection_to(const char *library) {
+    bool is_debugger = strcmp(library, "jdwp") == 0 || strcmp(basename(library), "libjdwp.so") == 0;
+    return is_debugger ? "Tenure has no debugger support (JDWP) yet" : NULL;
+}
+
+const char *agents_request(const char *library, bool is_path, const char *argument) {
+    VECTOR_PUSH(&orders, ((Order){library, argument, is_path}));
+    return objection_to(library);
+}
+
+static void *open_library(Arena *scratch, Order order) {
+    /* dlopen takes no name to mean the program itself. */
+    if (order.is_path) return dlopen(*order.library ? order.library : "./", RTLD_LAZY);
+    const char *file = arena_format(scratch, "lib%s.so", order.library);
+    return native_open_jdk_library(file) ?: dlopen(file, RTLD_LAZY);
+}
+
+static Agent *add_agent(void *handle) {
+    Agent *agent = os_allocate(sizeof *agent);
+    agent->handle = handle;
+    do agent->next = LOAD_ACQUIRE(agents);
+    while (!COMPARE_AND_SET(agents, agent->next, agent));
+    return agent;
+}
+
+/* In a safe region. */
+static const char *call_entry(Arena *scratch, Order order, const char *entry, int *status) {
+    void *handle = open_library(scratch, order);
+    if (!handle) return arena_format(scratch, "Could not find agent library %s: %s", order.library, dlerror());
+    jint (*function)(JavaVM *, char *, void *) = dlsym(handle, entry);
+    if (!function) return arena_format(scratch, "The agent library %s has no %s", order.library, entry);
+    Agent *agent = add_agent(handle); /* First, since it may call its own native methods. */
+    char *argument = order.argument ? arena_format(scratch, "%s", order.argument) : NULL;
+    *status = function(vm_info.java_vm, argument, NULL);
+    STORE_RELEASE(agent->has_started, *status == JNI_OK);
+    return NULL;
+}
+
+MAY_GC static const char *start_agent(Thread *t, Arena *scratch, Order order, const char *entry, int *status) {
+    LocalFrame frame;
+    local_frame_open(t, &frame, false);
+    safe_region_enter(t);
+    const char *problem = call_entry(scratch, order, entry, status);
+    return_from_native(t);
+    local_frame_leave(t, &frame);
+    exception_take(t);
+    return problem;
+}
+
+static void unload_agents(void) {
+    jvmti_end();
+    for (const Agent *agent = LOAD_ACQUIRE(agents); agent; agent = agent->next) {
+        void (*function)(JavaVM *) = dlsym(agent->handle, "Agent_OnUnload");
+        if (function && LOAD_ACQUIRE(agent->has_started)) function(vm_info.java_vm);
+    }
+}
+
+const char *agents_load(Thread *t) {
+    static Arena texts; /* An agent may keep its argument. */
+    for (uint32_t i = 0; i < orders.count; i++) {
+        Order order = orders.items[i];
+        int status = 0;
+        const char *problem = start_agent(t, &texts, order, "Agent_OnLoad", &status);
+        if (problem) return problem;
+        if (status != JNI_OK) return arena_format(&texts, "The agent library %s failed to start", order.library);
+    }
+    jvmti_end_loading();
+    shutdown_farewell = unload_agents;
+    return NULL;
+}
+
+static MAY_THROW bool load_module(Thread *t, const char *name) {
+    Class *modules = TRY(boot_class(t, "jdk/internal/module/Modules"));
+    Object *text = TRY(string_from_c(t, name));
+    return call_static(t, modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", ARGS(slot_object(text)),
+                       NULL);
+}
+
+MAY_GC static bool attach(const Request *request, Order order) {
+    if (!flags.EnableDynamicAgentLoading)
+        return request_refuse(request, "Dynamic agent loading is turned off by -XX:-EnableDynamicAgentLoading.");
+    if (objection_to(order.library)) return request_refuse(request, "%s", objection_to(order.library));
+    if (strcmp(order.library, AGENT_FOR_JAVA) == 0) TRY(load_module(request->thread, "java.instrument"));
+    int status = 0;
+    const char *problem = start_agent(request->thread, request->scratch, order, "Agent_OnAttach", &status);
+    if (problem) return request_refuse(request, "%s", problem);
+    fprintf(request->out, "return code: %d\n", status);
+    return true;
+}
+
+bool command_load(const Request *request) {
+    const char *const *words = request->words;
+    return attach(request, (Order){words[0], words[2], .is_path = strcmp(words[1], "true") == 0});
+}
+
+bool command_agent_load(const Request *request) {
+    if (request->word_count < 1 || request->word_count > 2)
+        return request_refuse(request, "Give the path of a library or a jar, and at most one argument for it.");
+    const char *path = request->words[0], *argument = request->word_count > 1 ? request->words[1] : NULL;
+    const char *suffix = strrchr(path, '.');
+    if (!suffix || strcmp(suffix, ".jar") != 0) return attach(request, (Order){path, argument, .is_path = true});
+    if (argument) path = arena_format(request->scratch, "%s=%s", path, argument);
+    return attach(request, (Order){AGENT_FOR_JAVA, path, .is_path = false});
+}
+
+void *agents_find_symbol(Thread *t, const char *name) {
+    NATIVE_SCOPE(t);
+    void *symbol = NULL;
+    for (const Agent *agent = LOAD_ACQUIRE(agents); agent && !symbol; agent = agent->next)
+        symbol = dlsym(agent->handle, name);
+    return symbol;
+}

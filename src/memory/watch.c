@@ -1,0 +1,38 @@
+#include "memory/watch.h"
+
+#include "base/os.h"
+#include "heap/regions.h"
+#include "model/class.h"
+#include "thread/gate.h"
+
+#define MOST_CREDIT_BYTES (32 * MB)
+#define FASTEST_BYTES_PER_NANO 4 /* At which a process makes pages resident. */
+
+static bool has_credit(Watch *watch, size_t bytes) {
+    return __atomic_sub_fetch(&watch->credit_bytes, (ptrdiff_t)MIN(bytes, HEAP_END), __ATOMIC_RELAXED) > 0 &&
+           os_nanos() < LOAD_RELAXED(watch->credit_end_nanos);
+}
+
+bool runs_cleaners(const Thread *t) {
+    const Symbol *name = t->object ? object_class(ref_decode(t->object))->name : NULL;
+    return name == SYMBOL("jdk/internal/misc/InnocuousThread") ||
+           name == SYMBOL("java/lang/ref/Reference$ReferenceHandler") ||
+           name == SYMBOL("java/lang/ref/Finalizer$FinalizerThread");
+}
+
+bool watch_pass(Thread *t, Watch *watch, size_t bytes, MAY_GC ptrdiff_t (*measure)(Thread *t, ptrdiff_t bytes)) {
+    if (LIKELY(has_credit(watch, bytes))) return true;
+    if (bytes <= WATCH_LEAST_CREDIT_BYTES && runs_cleaners(t)) return true;
+    gate_enter(t, &watch->gate);
+    STORE_RELAXED(watch->is_busy, true);
+    ptrdiff_t room = 0;
+    if (!has_credit(watch, bytes)) {
+        room = measure(t, (ptrdiff_t)bytes);
+        ptrdiff_t credit = MAX(MIN(room, (ptrdiff_t)MOST_CREDIT_BYTES), (ptrdiff_t)WATCH_LEAST_CREDIT_BYTES);
+        STORE_RELAXED(watch->credit_end_nanos, os_nanos() + credit / FASTEST_BYTES_PER_NANO);
+        STORE_RELAXED(watch->credit_bytes, room < 0 ? 0 : credit);
+    }
+    STORE_RELAXED(watch->is_busy, false);
+    gate_leave(&watch->gate);
+    return room >= 0;
+}
