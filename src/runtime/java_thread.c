@@ -183,7 +183,12 @@ bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemo
 
 bool java_thread_bootstrap(Thread *t) {
 #define FIND(name) fields.name = class_known_field(known.Thread, #name)->offset
-    FIND(daemon), FIND(priority), FIND(name), FIND(tid), FIND(stackSize), FIND(stillborn);
+    FIND(daemon);
+    FIND(priority);
+    FIND(name);
+    FIND(tid);
+    FIND(stackSize);
+    FIND(stillborn);
 #undef FIND
     group_class = TRY(boot_class(t, "java/lang/ThreadGroup"));
     system_group = root_add(&permanent_roots, TRY(call_constructor(t, group_class, "()V", NULL)));
