@@ -44,7 +44,7 @@ const char *gc_choose(void) {
     collector = choose_collector();
     if (!collector) return "Multiple garbage collectors selected";
     choose_workers();
-    barrier_has_snapshot = collector->sweeper != NULL;
+    barrier_has_satb = collector->sweeper != NULL;
     return NULL;
 }
 

@@ -52,7 +52,7 @@ void cycle_start(void) {
         if (!(region_traits[id] & REGION_LARGE) || regions[id].head == id) region_traits[id] |= REGION_MARKING;
     }
     mark_begin(false);
-    card_table[SNAPSHOT_CARD] = true;
+    card_table[SATB_CARD] = true;
     phase_id = pause_id();
     start_nanos = os_nanos();
     used_at_start = heap.used[POOL_OLD];
@@ -71,7 +71,7 @@ static void forget_marks(void) {
 
 bool cycle_abandon(void) {
     if (!is_under_way()) return false;
-    card_table[SNAPSHOT_CARD] = false;
+    card_table[SATB_CARD] = false;
     mark_abandon();
     forget_marks();
     FOR_EACH_REGION(id, REGION_OLD) regions[id].needs_sweep = false;
@@ -96,7 +96,7 @@ static void drop_dead_objects(RegionId id) {
 }
 
 static void remark(void) {
-    card_table[SNAPSHOT_CARD] = false;
+    card_table[SATB_CARD] = false;
     growth = heap.used[POOL_OLD] - MIN(used_at_start, heap.used[POOL_OLD]);
     mark_roots_again();
     mark_trace(1, NULL);

@@ -15,7 +15,7 @@
 #include "gc/slots.h"
 #include "heap/bitmap.h"
 #include "heap/roots.h"
-#include "heap/snapshot.h"
+#include "heap/satb.h"
 #include "model/hooks.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
@@ -139,15 +139,15 @@ static ALWAYS_INLINE void drain_as(Marker *marker, bool shared) {
 static NOINLINE void drain_alone(Marker *marker) { drain_as(marker, false); }
 static NOINLINE void drain_shared(Marker *marker) { drain_as(marker, true); }
 
-static bool take_snapshot_buffer(Marker *marker) {
-    SnapshotBuffer *buffer = TRY(snapshot_take());
+static bool take_satb_buffer(Marker *marker) {
+    SatbBuffer *buffer = TRY(satb_take());
     for (uint32_t i = 0; i < buffer->count; i++) mark(marker, buffer->refs[i], true);
     os_free(buffer);
     return true;
 }
 
 static bool take_more(Marker *marker) {
-    return overflow_take(&unscanned, queue_put_off, marker) || take_snapshot_buffer(marker);
+    return overflow_take(&unscanned, queue_put_off, marker) || take_satb_buffer(marker);
 }
 
 /* A worker that yields keeps its tasks, but goes on stealing until all have stopped. */
@@ -219,7 +219,7 @@ void mark_roots_again(void) {
         if (is_new || lifetime->holds) reach_lifetime(&markers[0], lifetime);
     }
     mark_thread_roots();
-    if (snapshot_was_refused()) mark_recorded();
+    if (satb_was_refused()) mark_recorded();
 }
 
 static bool survives(Ref *slot) { return !(traits_of(*slot) & REGION_MARKING) || bitmap_test(heap.marks, *slot); }
@@ -247,5 +247,5 @@ void mark_abandon(void) {
     }
     overflow_clear(&unscanned);
     references_abandon(&discovered);
-    snapshot_discard();
+    satb_discard();
 }

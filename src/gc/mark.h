@@ -6,7 +6,7 @@
 
 /* At a safepoint, once the caller has chosen the regions: queues the roots. */
 void mark_begin(bool clears_soft);
-/* Traces all that is queued, and what the snapshot barrier has handed over. Unless `yielder` is NULL, it stops early,
+/* Traces all that is queued, and what the SATB barrier has handed over. Unless `yielder` is NULL, it stops early,
  * returning false, when that thread is asked to poll. */
 bool mark_trace(int workers, const Thread *yielder);
 /* At a safepoint: does some of that, until os_nanos() reaches `deadline`. */

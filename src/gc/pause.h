@@ -5,7 +5,7 @@
 #include "gc/gc.h"
 
 EvacuationPlan pause_plan_minor(void);
-/* With `starts_cycle` it promotes everything, and then takes the snapshot for a concurrent marking. */
+/* With `starts_cycle` it promotes everything, and then starts a concurrent SATB marking. */
 Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle);
 
 typedef enum {

@@ -18,7 +18,7 @@ void buffer_return_rest(CopyBuffer *buffer, Pool pool) {
 
 static bool refill_from_hole(CopyBuffer *buffer, size_t bytes) {
     char *hole = TRY(free_lists_take(&bytes));
-    /* The hole lies among the objects of a snapshot, and what is put there is newer, so it is born marked. */
+    /* The hole is in a region that is being marked. Under SATB a newer object is live, so it is born marked. */
     if (region_traits[region_at(hole)] & REGION_MARKING)
         bitmap_set_range_shared(heap.marks, ref_encode((Object *)hole), bytes / OBJECT_ALIGNMENT);
     buffer_return_rest(buffer, POOL_OLD);

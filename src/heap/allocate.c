@@ -4,7 +4,7 @@
 #include "base/flags.h"
 #include "base/lock.h"
 #include "heap/bitmap.h"
-#include "heap/snapshot.h"
+#include "heap/satb.h"
 #include "model/hooks.h"
 
 #include <string.h>
@@ -156,7 +156,7 @@ void tlab_retire(Thread *t) {
     t->allocated_bytes -= tlab_room(t);
     t->tlab = (Tlab){0};
     t->tlab_bytes = 0;
-    snapshot_flush(t);
+    satb_flush(t);
 }
 
 size_t thread_allocated_bytes(const Thread *t) {

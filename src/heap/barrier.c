@@ -4,45 +4,45 @@
 #include "base/lock.h"
 #include "heap/bitmap.h"
 #include "heap/elements.h"
-#include "heap/snapshot.h"
+#include "heap/satb.h"
 
 #include <string.h>
 
 #define UNFILTERED_BUFFERS 2048 /* 4 MB. Until so many wait, repeats cost less than the filter's table. */
 
 uint8_t *card_table;
-bool barrier_has_snapshot;
+bool barrier_has_satb;
 
 static SatbLock lock; /* Guards the list and its length. */
-static SnapshotBuffer *handed_over;
+static SatbBuffer *handed_over;
 static uint32_t backlog;
 static bool has_filtered; /* Whether heap.recorded has any bit set. */
 static bool was_refused;
 
-void snapshot_flush(Thread *t) {
-    if (!t->snapshot_buffer) return;
+void satb_flush(Thread *t) {
+    if (!t->satb_buffer) return;
     LOCK_SCOPE(&lock);
-    t->snapshot_buffer->next = handed_over;
-    handed_over = t->snapshot_buffer;
-    t->snapshot_buffer = NULL;
+    t->satb_buffer->next = handed_over;
+    handed_over = t->satb_buffer;
+    t->satb_buffer = NULL;
     STORE_RELAXED(backlog, backlog + 1);
 }
 
-SnapshotBuffer *snapshot_take(void) {
+SatbBuffer *satb_take(void) {
     LOCK_SCOPE(&lock);
-    SnapshotBuffer *buffer = TRY(handed_over);
+    SatbBuffer *buffer = TRY(handed_over);
     handed_over = buffer->next;
     STORE_RELAXED(backlog, backlog - 1);
     return buffer;
 }
 
-void snapshot_discard(void) {
-    for (SnapshotBuffer *buffer; (buffer = snapshot_take());) os_free(buffer);
+void satb_discard(void) {
+    for (SatbBuffer *buffer; (buffer = satb_take());) os_free(buffer);
     if (has_filtered) regions_clear_table(heap.recorded, sizeof(uint64_t));
     has_filtered = was_refused = false;
 }
 
-bool snapshot_was_refused(void) { return LOAD_RELAXED(was_refused); }
+bool satb_was_refused(void) { return LOAD_RELAXED(was_refused); }
 
 /* True for the first caller with this object. */
 static bool record(Ref ref) {
@@ -54,9 +54,9 @@ static bool record(Ref ref) {
 /* A loop can record the same objects at a gigabyte a second for as long as the marking has not reached them. */
 static bool is_repeat(Ref ref) { return UNLIKELY(LOAD_RELAXED(backlog) >= UNFILTERED_BUFFERS) && !record(ref); }
 
-static NOINLINE SnapshotBuffer *try_new_buffer(void) {
-    if (snapshot_was_refused()) return NULL;
-    if (ledger_take(sizeof(SnapshotBuffer), LINE_OPTIONAL)) return os_allocate(sizeof(SnapshotBuffer));
+static NOINLINE SatbBuffer *try_new_buffer(void) {
+    if (satb_was_refused()) return NULL;
+    if (ledger_take(sizeof(SatbBuffer), LINE_OPTIONAL)) return os_allocate(sizeof(SatbBuffer));
     STORE_RELAXED(was_refused, true);
     return NULL;
 }
@@ -64,14 +64,14 @@ static NOINLINE SnapshotBuffer *try_new_buffer(void) {
 void barrier_keep_alive(Ref ref) {
     if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref) || is_repeat(ref)) return;
     Thread *t = current_thread;
-    if (!t->snapshot_buffer) t->snapshot_buffer = try_new_buffer();
-    SnapshotBuffer *buffer = t->snapshot_buffer;
+    if (!t->satb_buffer) t->satb_buffer = try_new_buffer();
+    SatbBuffer *buffer = t->satb_buffer;
     if (UNLIKELY(!buffer)) {
         record(ref);
         return;
     }
     buffer->refs[buffer->count++] = ref;
-    if (buffer->count == COUNT_OF(buffer->refs)) snapshot_flush(t);
+    if (buffer->count == COUNT_OF(buffer->refs)) satb_flush(t);
 }
 
 void barrier_after_stores(const Ref *first, size_t count) {

@@ -21,14 +21,14 @@ extern uint8_t *card_table;
 /* It is below 2 GB, where an instruction can name it, unless the host has taken its place. */
 static inline bool card_table_is_near(void) { return (uintptr_t)card_table <= INT32_MAX; }
 
-#define SNAPSHOT_CARD 0 /* No object has this card. It is set during a concurrent marking. */
+#define SATB_CARD 0 /* No object has this card. It is set during a concurrent marking. */
 
-extern bool barrier_has_snapshot; /* Fixed at start-up. */
+extern bool barrier_has_satb; /* Fixed at start-up. */
 
 /* Tells a concurrent marking of an object that it might miss. `ref` may be 0. Never collects, and needs no frame. */
 void barrier_keep_alive(Ref ref);
 
-static inline bool barrier_is_marking(void) { return UNLIKELY(card_table[SNAPSHOT_CARD]); }
+static inline bool barrier_is_marking(void) { return UNLIKELY(card_table[SATB_CARD]); }
 static inline void barrier_before_store(const Ref *slot) {
     if (barrier_is_marking()) barrier_keep_alive(LOAD_RELAXED(*slot));
 }

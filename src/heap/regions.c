@@ -193,7 +193,7 @@ static bool reserve_cards(void) {
     card_table = TRY(reservation_add(&card_pages, CARD_TABLE_START, bytes) ?: reservation_add(&card_pages, 0, bytes));
     /* Of the cards below the heap's, only this one is ever used. */
     card_pages.committed_end = (uintptr_t)&card_table[region_first_card(heap.first)];
-    return os_commit(&card_table[SNAPSHOT_CARD], OS_PAGE_BYTES, false);
+    return os_commit(&card_table[SATB_CARD], OS_PAGE_BYTES, false);
 }
 
 bool regions_reserve(size_t max_bytes) {

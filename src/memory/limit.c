@@ -26,7 +26,7 @@ typedef struct {
 } Request;
 
 /* Threads that have been refused queue here, and one at a time frees memory. */
-static Lock gate;
+static LimitGate gate;
 static bool is_freeing;
 static uint32_t refusals; /* Of requests for which everything was tried. */
 

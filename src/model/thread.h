@@ -97,7 +97,7 @@ struct Thread {
     Table lock_index;       /* For a deep lock stack: from an object to the position, from 1, of its oldest entry. */
     size_t allocated_bytes; /* Includes all of the current TLAB. */
     uint32_t tlab_bytes;    /* The size of its latest TLAB; 0 if it has had none since the last collection. */
-    struct SnapshotBuffer *snapshot_buffer; /* See heap/snapshot.h. */
+    struct SatbBuffer *satb_buffer; /* See heap/satb.h. */
 
     uint8_t *card_table; /* For compiled code, where no instruction can name it: see heap/barrier.h. */
 

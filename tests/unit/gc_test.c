@@ -14,7 +14,7 @@
 #include "heap/allocate.h"
 #include "heap/bitmap.h"
 #include "heap/roots.h"
-#include "heap/snapshot.h"
+#include "heap/satb.h"
 #include "model/well_known.h"
 
 #include <pthread.h>
@@ -192,16 +192,16 @@ TEST(old_regions_are_evacuated_with_or_without_room) {
     }
 }
 
-static void begin_snapshot(void) {
+static void begin_satb_marking(void) {
     FOR_EACH_REGION(id, REGION_OLD) region_traits[id] |= REGION_MARKING;
     mark_begin(false);
-    card_table[SNAPSHOT_CARD] = true;
+    card_table[SATB_CARD] = true;
 }
 
 /* Like a remark pause. The heap check that follows fails if an object that is still reachable was not marked. */
-static void end_snapshot(void) {
-    card_table[SNAPSHOT_CARD] = false;
-    snapshot_flush(current_thread);
+static void end_satb_marking(void) {
+    card_table[SATB_CARD] = false;
+    satb_flush(current_thread);
     mark_roots_again();
     mark_trace(1, NULL);
     mark_end();
@@ -233,7 +233,7 @@ TEST(a_concurrent_marking_finds_what_is_moved_behind_it) {
     for (int workers = 1; workers <= 4; workers *= 4) {
         grow_graph();
         checked_compaction(workers);
-        begin_snapshot();
+        begin_satb_marking();
         Object *hideout = make(array_class, OBJECT_COUNT);
         heap_close_eden();
         hide_objects(slot_at(hideout, 0), OBJECT_COUNT / 4);
@@ -243,7 +243,7 @@ TEST(a_concurrent_marking_finds_what_is_moved_behind_it) {
         pthread_join(marker, NULL);
         root_store(roots[1], hideout);
         uint64_t digest = graph_digest();
-        end_snapshot();
+        end_satb_marking();
         assert_unchanged(digest);
     }
 }
@@ -253,7 +253,7 @@ TEST(a_marking_that_lags_is_not_flooded_with_repeats) {
     for (int round = 0; round < 2; round++) {
         grow_graph();
         checked_compaction(1);
-        begin_snapshot();
+        begin_satb_marking();
         Object *hideout = make(array_class, OBJECT_COUNT);
         heap_close_eden();
         Ref unmarked = 0;
@@ -264,7 +264,7 @@ TEST(a_marking_that_lags_is_not_flooded_with_repeats) {
         hide_objects(slot_at(hideout, 0), OBJECT_COUNT);
         root_store(roots[2 + round], hideout);
         uint64_t digest = graph_digest();
-        end_snapshot();
+        end_satb_marking();
         assert_unchanged(digest);
     }
 }
@@ -298,19 +298,19 @@ TEST(a_trace_needs_no_memory_for_its_work) {
         checked_evacuation(workers, HEAP_BYTES);
         checked_evacuation(workers, 0);
         checked_compaction(workers);
-        begin_snapshot();
+        begin_satb_marking();
         refuse_all_memory(false);
         Object *hideout = make(array_class, OBJECT_COUNT);
         heap_close_eden();
         refuse_all_memory(true);
         size_t before = os_allocated_bytes();
         hide_objects(slot_at(hideout, 0), OBJECT_COUNT / 100);
-        assert_true(snapshot_was_refused());
+        assert_true(satb_was_refused());
         mark_trace(workers_hire(workers), NULL);
         assert_true(os_allocated_bytes() < before + 256 * KB);
         root_store(roots[1], hideout);
         uint64_t digest = graph_digest();
-        end_snapshot();
+        end_satb_marking();
         assert_unchanged(digest);
         refuse_all_memory(false);
     }
@@ -363,12 +363,12 @@ TEST(promotion_fills_holes_before_it_takes_regions) {
     heap.budget[POOL_SURVIVOR] = 0;
     /* During a marking, so that what goes into the holes must count as live. */
     heap_close_old();
-    begin_snapshot();
+    begin_satb_marking();
     grow_graph();
     checked_evacuation(4, HEAP_BYTES);
     assert_true(free_lists_bytes() < REGION_BYTES / 10);
     uint64_t digest = graph_digest();
-    end_snapshot();
+    end_satb_marking();
     assert_unchanged(digest);
 }
 

@@ -18,7 +18,7 @@ void stored_start(void) {
         flags_given.CompileFirst || flags_given.CompileLast)
         return;
     uint64_t parts[] = {card_table_is_near() ? (uintptr_t)card_table : 0,
-                        barrier_has_snapshot,
+                        barrier_has_satb,
                         flags.TieredStopAtLevel > 1,
                         known.Class->fingerprint,
                         compile_commands_hash(),

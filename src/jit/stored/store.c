@@ -61,7 +61,7 @@ static bool put_referent(const Compilation *c, Fixup fixup) {
 }
 
 /* The card table is in the same place in every run that has the record's key. */
-static bool stays_in_place(Fixup fixup) { return fixup.target == &card_table[SNAPSHOT_CARD]; }
+static bool stays_in_place(Fixup fixup) { return fixup.target == &card_table[SATB_CARD]; }
 
 /* Catches an emitter that has put an address in an instruction without calling note_fixup. */
 static bool has_stray_address(const Compilation *c, const uint8_t *blanked, uint32_t bytes) {

@@ -36,13 +36,13 @@ static void keep_alive(Emitter *e, SlowPath *path) {
 
 /* For the reference in `loaded` or, if that is NO_REGISTER, for the one that the slot holds. */
 static void emit_satb_barrier(Emitter *e, const Node *node, AddressParts parts, Register loaded) {
-    if (!barrier_has_snapshot) return;
+    if (!barrier_has_satb) return;
     SlowPath *path = slow_path(e, node, keep_alive);
     path->first = parts.base;
     path->second = parts.index;
     path->result = loaded;
     if (!card_table_is_near()) asm_load(e->a, QWORD, RAX, THREAD_FIELD(card_table));
-    Operand card = card_table_is_near() ? at_address(&card_table[SNAPSHOT_CARD]) : at(RAX, SNAPSHOT_CARD);
+    Operand card = card_table_is_near() ? at_address(&card_table[SATB_CARD]) : at(RAX, SATB_CARD);
     asm_immediate(e->a, BYTE, X_CMP, card, 0);
     asm_jump(e->a, CC_NE, path->entry);
     asm_bind(e->a, &path->exit);
@@ -79,7 +79,7 @@ static void emit_store(Emitter *e, Node *node) {
     bool has_barriers = node->access.letter == 'L' && !node->skips_barrier;
     AddressParts parts = prepare_address(e, node);
     Register source = is_direct ? NO_REGISTER : use(e, value);
-    if (has_barriers && barrier_has_snapshot && node->checks_null) {
+    if (has_barriers && barrier_has_satb && node->checks_null) {
         expect_fault(e, node);
         asm_op(e->a, DWORD, X_TEST, RAX, at_object(parts.base, 0));
     }
