@@ -1,6 +1,7 @@
 #include "base/descriptor.h"
 
 #include "base/standard_streams.h"
+#include "base/vector.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,10 +11,24 @@
 /* The signal for asynchronous input, which is never turned on. The kernel keeps it with each opening of a file. */
 #define MARK 61
 
+static bool is_starting;
+static VECTOR(Descriptor) kept_by_start;
+
+void descriptors_begin_start(void) { is_starting = true; }
+void descriptors_end_start(void) { is_starting = false; }
+
+void descriptors_undo_start(void) {
+    descriptors_end_start();
+    for (uint32_t i = 0; i < kept_by_start.count; i++) descriptor_close(&kept_by_start.items[i]);
+    VECTOR_FREE(&kept_by_start);
+}
+
 Descriptor descriptor_keep(int number) {
     struct stat status;
     if (number < 0 || fstat(number, &status) != 0) return (Descriptor){0};
-    return (Descriptor){number, true, fcntl(number, F_SETSIG, MARK) == 0, status.st_dev, status.st_ino};
+    Descriptor kept = {number, true, fcntl(number, F_SETSIG, MARK) == 0, status.st_dev, status.st_ino};
+    if (is_starting) VECTOR_PUSH(&kept_by_start, kept);
+    return kept;
 }
 
 static int no_number(void) {
@@ -25,15 +40,19 @@ static bool is_same_file(const Descriptor *descriptor, const struct stat *status
     return status->st_dev == descriptor->device && status->st_ino == descriptor->inode;
 }
 
-int descriptor_number_to_read(const Descriptor *descriptor) {
+static int number_if_same_file(const Descriptor *descriptor) {
     struct stat status;
     bool is_same = descriptor->is_open && fstat(descriptor->number, &status) == 0 && is_same_file(descriptor, &status);
     return is_same ? descriptor->number : no_number();
 }
 
+int descriptor_number_to_read(const Descriptor *descriptor) {
+    return is_starting && descriptor->is_open ? descriptor->number : number_if_same_file(descriptor);
+}
+
 int descriptor_number(const Descriptor *descriptor) {
     if (descriptor->is_marked && fcntl(descriptor->number, F_GETSIG) != MARK) return no_number();
-    return descriptor_number_to_read(descriptor);
+    return number_if_same_file(descriptor);
 }
 
 void descriptor_close(Descriptor *descriptor) {

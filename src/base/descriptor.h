@@ -21,6 +21,11 @@ int descriptor_number(const Descriptor *descriptor);
 int descriptor_number_to_read(const Descriptor *descriptor);
 void descriptor_close(Descriptor *descriptor);
 
+/* The first part of the VM's start has one thread and runs none of the program's code, so its reads need no check. */
+void descriptors_begin_start(void);
+void descriptors_end_start(void);
+void descriptors_undo_start(void); /* The start has failed: closes what that part has kept. */
+
 static inline bool descriptors_share_file(const Descriptor *a, const Descriptor *b) {
     return a->is_open && b->is_open && a->device == b->device && a->inode == b->inode;
 }

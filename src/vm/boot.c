@@ -1,6 +1,7 @@
 #include "vm/boot.h"
 
 #include "base/console.h"
+#include "base/descriptor.h"
 #include "base/flags.h"
 #include "cache/session.h"
 #include "engine/engine.h"
@@ -116,7 +117,9 @@ MAY_GC static const char *enter_process(void) {
     faults_install_handlers();
     Thread *t = thread_attach(0);
     if (!t) return "The calling thread has less than 104 KB of stack left, or there is no memory for its Java stack.";
-    return native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home) ?: agents_load(t);
+    const char *problem = native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home);
+    descriptors_end_start();
+    return problem ?: agents_load(t);
 }
 
 /* The class gives its constants dummy values, which must be replaced before Unsafe reads them. */

@@ -1,4 +1,5 @@
 /* The Invocation API of JNI. A process has one VM, once; only a start that has failed early can be tried again. */
+#include "base/descriptor.h"
 #include "jdk/jni/locals.h"
 #include "jdk/jvmti/jvmti.h"
 #include "jdk/vm_info.h"
@@ -127,9 +128,11 @@ VM_EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
     *vm = NULL;
     *env = NULL;
     pristine_save();
+    descriptors_begin_start();
     vm_info.java_vm = &java_vm;
     jint status = vm_prepare(arguments);
     if (status != JNI_OK) {
+        descriptors_undo_start();
         pristine_restore(&state);
         STORE_RELEASE(state, VM_ABSENT);
         return status;
@@ -138,6 +141,7 @@ VM_EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
     status = pthread_key_create(&attachment, (void (*)(void *))detach_at_end) == 0 ? vm_boot() : JNI_ERR;
     STORE_RELEASE(state, status == JNI_OK ? VM_RUNNING : VM_ENDED);
     if (status != JNI_OK) {
+        descriptors_undo_start();
         signals_hand_back();
         return status;
     }

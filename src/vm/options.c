@@ -191,6 +191,10 @@ static OptionVerdict parse_steps(const char *option, const char *file) {
                    : OPTION_TAKEN;
 }
 
+static OptionVerdict parse_code_size(UNUSED const char *option, const char *size) {
+    return flag_option_parse(arena_format(&options_arena, "-XX:ReservedCodeCacheSize=%s", size));
+}
+
 static OptionVerdict parse_flag(const char *option, UNUSED const char *rest) { return flag_option_parse(option); }
 static OptionVerdict parse_log(const char *option, UNUSED const char *rest) { return log_option_parse(option); }
 static OptionVerdict ignore(const char *option, UNUSED const char *rest) { return option_ignore(option); }
@@ -215,6 +219,7 @@ static const struct {
     {"-Xms*", .parse = parse_heap_size},
     {"-Xmn*", .parse = parse_heap_size},
     {"-Xss*", .parse = parse_stack_size},
+    {"-Xmaxjitcodesize*", .parse = parse_code_size},
     {"-Xint", .parse = parse_mode},
     {"-Xcomp", .parse = parse_mode},
     {"-Xmixed", .parse = parse_mode},

@@ -106,6 +106,8 @@ def test_hooks(host: Command) -> None:
 def test_failed_start_leaves_no_trace(host: Command) -> None:
     result = run(*host("retries"))
     assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (0, "", 3)
+    late = run(*host("late_failure"))
+    assert (late.returncode, late.stdout) == (0, "") and "libabsent.so" in late.stderr
 
 
 @pytest.mark.parametrize("case", ["exit_handler_calls_java", "exit_handler_joins_a_thread", "exit_while_stdio_is_held"])

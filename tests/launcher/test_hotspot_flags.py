@@ -76,6 +76,10 @@ def test_flag_changes_what_a_program_sees(classes: Path, option: str, question: 
     assert lines(TENURE, option, "-cp", classes, "Options", question) == [changed]
 
 
+def test_old_name_of_the_code_cache_size(classes: Path) -> None:
+    assert values(classes, ["ReservedCodeCacheSize"], "-Xmaxjitcodesize64m") == {"ReservedCodeCacheSize": str(64 << 20)}
+
+
 def test_flag_that_is_not_obeyed_is_named(classes: Path) -> None:
     options = ["-XX:hashCode=2", "-XX:ArchiveClassesAtExit=app.jsa", "-XX:-CompactStrings", "-XX:SelfDestructTimer=1"]
     options += ["-XX:ObjectAlignmentInBytes=16", "-XX:+LogVMOutput", "-XX:AbortVMOnException=E", "-Xshare:on"]

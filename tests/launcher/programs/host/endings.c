@@ -1,6 +1,7 @@
 /* Starts that fail, and the many ways in which a host ends. */
 #include "host.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -22,13 +23,27 @@ SCENARIO(hooks) {
     if (try_to_create(hooks, 3) == JNI_OK) guest("exit");
 }
 
+static int count_descriptors(void) {
+    int count = 0;
+    for (int number = 0; number < 256; number++) count += fcntl(number, F_GETFD) >= 0;
+    return count;
+}
+
+SCENARIO(late_failure) {
+    int descriptors = count_descriptors();
+    CHECK(try_to_create(&(JavaVMOption){"-agentlib:absent", NULL}, 1) == JNI_ERR);
+    CHECK(count_descriptors() == descriptors);
+}
+
 SCENARIO(retries) {
+    int descriptors = count_descriptors();
     JavaVMOption options[] = {{"-Dfirst=1", NULL}, {"-ea", NULL}, {"-Xmx16m", NULL}, {"-Xlog:class+load", NULL}, {0}};
     char *const mistakes[] = {"-Xunheard-of", "-Xssmall", "-Xms32m"};
     const jint statuses[] = {JNI_ERR, JNI_EINVAL, JNI_ERR};
     for (int i = 0; i < 3; i++) {
         options[4].optionString = mistakes[i];
         CHECK(try_to_create(options, 5) == statuses[i]);
+        CHECK(count_descriptors() == descriptors);
     }
     create();
     CHECK(guest("hasNoTraceOfFirstTry"));
