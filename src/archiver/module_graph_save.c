@@ -171,7 +171,8 @@ static void add_content(Saver *s, Index node) {
     }
 }
 
-/* A copy would part company with an object that a static field leads to by some longer way. */
+/* If a static field also reaches this object indirectly, a restored run would have two objects where this run has
+ * one. */
 static void check_unshared(Saver *s, Table *seen, const Field *field) {
     Objects pending = {0};
     VECTOR_PUSH_IN(&s->scratch, &pending, static_value(field));

@@ -1,4 +1,13 @@
-/* Linking invoke instructions (JVMS 6.5), and the errors of method selection (JVMS 5.4.6). */
+/* Linking invoke instructions (JVMS 6.5), and the errors of method selection (JVMS 5.4.6).
+ *
+ * Each invoke instruction has a CallSite, which is linked when it first runs. Linking resolves the method, makes the
+ * instruction's own checks, and chooses how to dispatch: directly if only one method can be meant, else through the
+ * vtable or an itable. The site's kind is stored last, so a thread that sees the kind sees the target too. Threads
+ * that race here reach the same result.
+ *
+ * An invokedynamic or a signature-polymorphic call is linked to an adapter, which is a static method that may take
+ * one more argument, the appendix. That can run the program's own code, so threads that race may get different
+ * results. The first to finish decides for all of them, even if it has failed. */
 #include "heap/roots.h"
 #include "link/build.h"
 #include "link/dynamic.h"

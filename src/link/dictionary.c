@@ -1,3 +1,12 @@
+/* The dictionaries of the loaders (HotSpot's SystemDictionary), and loader constraints.
+ *
+ * Suppose that a class of loader A calls a method m(Foo) of a class of loader B. If A and B meant different classes
+ * by "Foo", an object of one could pass for the other. So linking the call constrains the two loaders to agree on
+ * that name, without loading it.
+ *
+ * Agreement is transitive, so the loaders that must agree on a name form a set, and a new constraint merges two
+ * sets. The first member that loads the name decides the class for its set. A member that later finds another class,
+ * or a constraint between sets that have decided differently, gets a LinkageError. */
 #include "link/dictionary.h"
 
 #include "base/os.h"

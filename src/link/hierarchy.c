@@ -24,6 +24,6 @@ void hierarchy_forget_dead(Class *type) {
         else
             link = &(*link)->next_sibling;
     }
-    /* Its subclasses would have kept it alive, so no implementing class is left. */
+    /* A living subclass would have kept the implementor alive. So if it is dead, no implementing class is left. */
     if (type->implementor && type->implementor->lifetime->is_dead) type->implementor = NULL;
 }

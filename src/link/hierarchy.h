@@ -1,4 +1,6 @@
-/* Who extends and implements whom, for the compiler's speculation. Array classes and interfaces have no place in it. */
+/* Who extends and implements whom: the data for class hierarchy analysis (CHA), by which the compiler binds a
+ * virtual call to its only possible target (jit/queries/assumptions.c). Array classes and interfaces are not in the
+ * tree. */
 #pragma once
 
 #include "model/thread.h"

@@ -1,3 +1,13 @@
+/* Linking and initializing a class (JVMS 5.4, 5.5).
+ *
+ * A class goes from CLASS_LOADED through CLASS_LINKED and CLASS_INITIALIZING to CLASS_INITIALIZED or CLASS_FAILED.
+ * Linking needs no owner, since any number of threads may verify a class at once. Initializing must happen once, so
+ * a thread first claims the class by becoming its `initializer`. Then, with no lock held, it initializes the
+ * superclass and the interfaces that have default methods, and runs <clinit>.
+ *
+ * Another thread that needs the class waits for the outcome. The initializer itself never waits: it goes on with the
+ * half initialized class, which is how cycles between classes end. Two threads that enter one cycle at different
+ * classes deadlock, as the specification has it. A failure is final, and each later use gets a NoClassDefFoundError. */
 #include "link/initialize.h"
 
 #include "classfile/descriptor.h"
@@ -109,7 +119,8 @@ bool field_set_constant_early(Thread *t, const Field *field) {
     return class_is_initialized(field->holder) || !field_is_constant(field) || set_constant_field(t, field);
 }
 
-/* Without this, interfaces that are reached by many paths would be visited by each. */
+/* Whether the interface or one above it has default methods and still needs to be initialized. Without this test, an
+ * interface that is reached by many paths would be visited once for each. */
 static bool awaits_default_methods(const Thread *t, const Class *interface) {
     CLASS_FOR_EACH_SECONDARY(interface, entry) {
         const Class *super = meta_pointer(entry->type);

@@ -1,4 +1,10 @@
-/* From a name to a Class (JVMS 5.3.1 to 5.3.3). */
+/* From a name to a Class (JVMS 5.3.1 to 5.3.3).
+ *
+ * A name means a class only together with a loader, so the search starts in that loader's dictionary. On a miss the
+ * boot loader reads the class itself, and any other is asked through its loadClass method. That may delegate to
+ * other loaders, until one of them defines the class (define.c). The loader that was asked is then recorded as an
+ * initiating loader, so it is never asked for that name again. An array class is not loaded, but made from its
+ * element's class. */
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "heap/barrier.h"

@@ -38,7 +38,7 @@ Field *lookup_field(const Class *type, const Symbol *name, const Symbol *descrip
 static Method *lookup_in_interfaces(const Class *type, const Symbol *name, const Symbol *descriptor) {
     Method *found = NULL;
     if (find_default_methods(type, name, descriptor, &found, 1)) return found;
-    /* Any would do; the most specific makes the best messages. */
+    /* The specification allows any of these methods. The most specific one gives the best error messages. */
     CLASS_FOR_EACH_SECONDARY(type, entry) {
         const Class *interface = meta_pointer(entry->type);
         Method *method = class_is_interface(interface) ? class_declared_method(interface, name, descriptor) : NULL;

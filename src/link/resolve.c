@@ -59,7 +59,7 @@ Ref *resolve_constant(Thread *t, ConstantPool *pool, int index) {
         value = TRY(string_intern_symbol(t, constant_text(constants, index)));
     else if (!dynamic_link_constant(t, pool, index, &value))
         return settle(t, pool, index, NULL);
-    /* The slot of a thread that loses a race goes with the class. */
+    /* If another thread wins the race, this root slot stays unused until the class is unloaded. */
     return settle(t, pool, index, root_add(&pool->holder->lifetime->roots, value));
 }
 

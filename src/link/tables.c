@@ -1,7 +1,14 @@
 /* The tables that answer calls and type tests: the vtable, the display and the secondaries (JVMS 5.4.5, 5.4.6).
  *
- * A vtable has only methods of classes. A call that resolves to an interface's method goes through the receiver's
- * Secondary for that interface, whichever instruction makes it, so defaults are never copied into vtables. */
+ * A class's vtable starts as a copy of its superclass's. A method that overrides takes the slot of the overridden
+ * one, and a new method is appended, so a slot has the same index in every subclass. A package-private method is
+ * overridden only from its own package. So methods of one name can have separate slots, and a later method can take
+ * several of them.
+ *
+ * An interface has no fixed place in the classes that implement it. It numbers its own methods, and each class has
+ * an itable for it (Secondary.methods) with the selected method for each number. A class shares its superclass's
+ * itable unless a selection differs. A vtable has only methods of classes: any call that resolves to an interface's
+ * method goes through the itable, so default methods are never copied into vtables. */
 #include "arch/calls.h"
 #include "base/vector.h"
 #include "link/build.h"

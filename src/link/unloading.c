@@ -1,4 +1,10 @@
-/* Unloading classes (JLS 12.7), and the size of the method area that prompts it. */
+/* Unloading classes (JLS 12.7), and the size of the method area that prompts it.
+ *
+ * A marking of the whole heap also marks each lifetime (model/loader.h) that it reaches, and the others are dead.
+ * They go in two steps. First, at the safepoint, all that lives forgets them: compiled code, the class hierarchy,
+ * the receiver profiles of call sites, loader constraints and modules. None of those keeps a class alive. Then their
+ * arenas are freed. The compiler reads classes without stopping at safepoints, so while it is at work the dead wait
+ * in the graveyard. */
 #include "base/flags.h"
 #include "base/os.h"
 #include "gc/gc.h"

@@ -81,7 +81,8 @@ static MAY_THROW bool run_verifier(Thread *t, Class *type, const ClassFile *file
     VerifierError error;
     if (classfile_verify(file, &host.host, &scratch, &error)) return true;
     if (!error.exception) return false;
-    /* Tools of that time rewrote code without its stack maps, and JVMS 4.10 lets such a class try the old way. */
+    /* Tools for Java 6 often rewrote code without updating its stack maps, so JVMS 4.10 lets such a class fall back
+     * to verification by type inference. */
     if (file->major > JAVA_6) return throw_new(t, error.exception, "%s", error.message);
     current_loads = NULL; /* A record replays one verifier's loads. */
     return hooks.verify_by_inference(t, type, file);

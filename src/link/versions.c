@@ -1,3 +1,13 @@
+/* Redefining a class.
+ *
+ * A redefinition may change the code of methods, but not the fields, the methods' signatures or the supertypes. So
+ * the Class and its Methods stay where they are, and objects, vtables and linked call sites stay valid. A version is
+ * only a ClassFile, its constant pool and the bodies of its methods.
+ *
+ * engine/redefine.c has each new version checked (version_check) and built (version_make) while the program runs. If
+ * all of them are good, it stops the world, discards the compiled code that holds the old methods, and swaps the
+ * versions (version_install). A frame refers to its body, so a call in progress ends in the old code, and the next
+ * call runs the new. */
 #include "link/versions.h"
 
 #include "base/hash.h"
@@ -102,7 +112,8 @@ bool version_check(Thread *t, Class *type, Bytes bytes, ShapeChange *change) {
     return is_good;
 }
 
-/* A new version is linked anew. That shows if linking has failed, or if it runs the program's own bootstrap methods. */
+/* A new version resolves its constants again. A program can notice that if a resolution had failed, or if one runs
+ * its own bootstrap methods. Then the old version cannot stand in for a new one. */
 static bool links_the_same_again(const ConstantPool *pool) {
     const Constants *constants = &pool->file->constants;
     for (int i = 0; i < pool->file->bootstrap_count; i++) {
@@ -179,7 +190,8 @@ static void count_redefinition(const Class *root) {
     }
 }
 
-/* The record for the version that is going. One that comes back hands on its own, which still has its bodies. */
+/* A record to keep the outgoing version in. If the incoming version is an old one, its record is used again, and
+ * still has that version's bodies. */
 static OldVersion *take_record(Revisions *revisions, const NewVersion *version) {
     const Class *type = version->pool->holder;
     if (!version->is_reused)

@@ -58,13 +58,16 @@ typedef enum {
 
 #define DISPLAY_DEPTH 8
 
-/* A supertype that is not in the display. For an interface of a class, even an abstract one, `methods` is a Method *[]
- * with the selected method for each of the interface's table_index values. */
+/* A supertype that is not in the display. For an interface of a class, even an abstract one, `methods` is the
+ * itable: a Method *[] with the selected method for each of the interface's table_index values. */
 typedef struct {
     MetaRef type;
     MetaRef methods;
 } Secondary;
 
+/* A loaded class, which is HotSpot's Klass. Its mirror is the java.lang.Class object that stands for it in Java, and
+ * that also holds its static fields. Its display lists its first superclasses by depth, so that most subtype tests
+ * are one comparison. A virtual call indexes its vtable, and an interface call one of its itables (see Secondary). */
 struct Class {
     uint32_t instance_bytes;
     uint8_t shape, state, strength;

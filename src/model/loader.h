@@ -15,7 +15,8 @@ typedef struct {
     RootSetLock lock;
 } RootSet;
 
-/* What is unloaded together: a loader with its classes, or one hidden class that may die before its loader.
+/* What is unloaded together: a loader with its classes, or one hidden class that may die before its loader. HotSpot
+ * calls this ClassLoaderData.
  * A collection that unloads traces `roots` only once it has reached the lifetime: through an instance, a mirror or a
  * frame of one of its classes, or through its ClassLoader object. The roots hold the mirrors and that object. */
 typedef struct Lifetime {

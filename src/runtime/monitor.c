@@ -1,5 +1,11 @@
 /* The side table of monitors.
  *
+ * A thread that finds an object locked by another spins for a short while. Then it sets HEADER_CONTENDED, joins the
+ * object's queue of entrants, and sleeps. That bit makes the owner's inline unlock fail, so the owner comes here and
+ * wakes an entrant. The lock is not handed over: the woken thread competes for it again, and goes to the front of
+ * the queue if it loses. Object.wait unlocks and joins a second queue, from which notify moves a thread to the
+ * entrants.
+ *
  * - Unlocking wakes one entrant and clears HEADER_CONTENDED, so the owner can lock again at full speed until that
  *   thread runs. If more are queued, the woken thread has the duty to set the bit again.
  * - A waiting thread keeps its lock stack as it is; `blocked_on` says that it is not the owner.

@@ -1,4 +1,4 @@
-/* Java monitors, without a record for each.
+/* Java monitors. Each is a thin lock: a bit in the header, which is never inflated to a record for the object.
  *
  * - An object is locked while its header has HEADER_LOCKED. Its owner is the thread whose lock stack holds it, with
  *   one entry for each acquisition.
