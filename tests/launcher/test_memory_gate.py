@@ -1,13 +1,14 @@
 """The one gate for memory: no kind of allocation passes the limit, and no refusal ends the VM."""
 
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from memory_mixes import COLLECTORS, run_mix, try_seed
-from support import TENURE, lines, write
+from support import BUILD, TENURE, lines, write
 
 MB = 1024 * 1024
 
@@ -43,6 +44,14 @@ def test_a_large_array_does_not_count_on_holes_that_it_cannot_use(classes: Path)
     outcome = run_mix(classes, "-XX:MemoryLimit=256m Holes")
     assert outcome.status == 0
     assert outcome.peak_mb < 256
+
+
+@pytest.mark.parametrize("kind", ["global", "local"])
+def test_jni_references_are_refused_at_the_limit(classes: Path, tmp_path: Path, kind: str) -> None:
+    library = shutil.copy(BUILD / "tests/native/libendless_references.so", tmp_path)
+    outcome = run_mix(classes, f"-XX:MemoryLimit=48m EndlessReferences {library} {kind}")
+    assert (outcome.status, outcome.output) == (0, "refused\n")
+    assert outcome.peak_mb < 48
 
 
 @pytest.mark.parametrize(

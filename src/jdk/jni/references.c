@@ -1,6 +1,7 @@
 /* JNI: local, global and weak global references. */
 #include "heap/roots.h"
 #include "jdk/jni/functions.h"
+#include "link/running_room.h"
 
 #include <pthread.h>
 
@@ -13,10 +14,16 @@ static void register_sets(void) {
     root_set_register(&weak_globals);
 }
 
+/* Native code can make references without end, and call no method meanwhile. */
+MAY_THROW static bool has_room_for_reference(Thread *t) {
+    return LIKELY(!stacks_are_revoked(t)) || exception_is_pending(t) || running_room_settle(t);
+}
+
 MAY_GC static jobject add_global(JNIEnv *env, RootSet *set, jobject reference) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     VM_ENTRY(env);
     pthread_once(&once, register_sets);
+    TRY(has_room_for_reference(t));
     return (jobject)root_add(set, TRY(jni_object(reference)));
 }
 
@@ -42,6 +49,7 @@ void jni_DeleteWeakGlobalRef(JNIEnv *env, jweak reference) { remove_global(env, 
 
 jobject jni_NewLocalRef(JNIEnv *env, jobject reference) {
     VM_ENTRY(env);
+    TRY(has_room_for_reference(t));
     return local_new(t, jni_object(reference));
 }
 
