@@ -10,15 +10,48 @@
 typedef enum { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_COUNT } Pool;
 typedef enum { COLLECTION_MINOR, COLLECTION_FULL, COLLECTION_KIND_COUNT } CollectionKind;
 
+typedef enum {
+    PAUSE_YOUNG,
+    PAUSE_CONCURRENT_START, /* A minor pause that also starts a concurrent cycle. */
+    PAUSE_MIXED,            /* A minor pause that also evacuates some old regions. */
+    PAUSE_FULL,
+    PAUSE_REMARK, /* This and the next lie within a concurrent cycle. */
+    PAUSE_CLEANUP,
+} PauseKind;
+
+typedef enum {
+    GC_NO_CAUSE, /* The pauses within a concurrent cycle have none. */
+    GC_ALLOCATION_FAILURE,
+    GC_EXPLICIT,      /* System.gc() */
+    GC_METADATA,      /* The method area has reached its threshold. */
+    GC_METADATA_LAST, /* It has reached its limit, so soft references are cleared too. */
+    GC_CODE_CACHE,
+    GC_INSPECTION,
+    GC_COMMAND, /* jcmd GC.run */
+    GC_STRESS,
+    GC_IDLE,
+    GC_NATIVE_GROWTH, /* Unreachable objects may own much native memory. */
+    GC_LIMIT,         /* The process is near its memory limit. */
+    GC_LIMIT_LAST,    /* It still is, so soft references are cleared too. */
+    GC_CAUSE_COUNT,
+} GcCause;
+
+/* As HotSpot's logs word them. They are only for printing: code tells pauses apart by the two enums. */
+const char *pause_kind_name(PauseKind kind);
+const char *gc_cause_name(GcCause cause);
+
+static inline bool pause_is_within_cycle(PauseKind kind) { return kind == PAUSE_REMARK || kind == PAUSE_CLEANUP; }
+
 typedef struct {
     const char *collector;
     size_t max_bytes, reserved_bytes;
 } HeapCreated;
 
 typedef struct {
-    uint32_t id;               /* Counts pauses of all kinds, from 0. */
-    const char *pause, *cause; /* As HotSpot's logs word them. The pauses within a concurrent cycle have no cause. */
-    const char *reason;        /* Why it is full, if the cause does not say; else NULL. */
+    uint32_t id; /* Counts pauses of all kinds, from 0. */
+    PauseKind pause;
+    GcCause cause;
+    const char *reason; /* Why it is full, if the cause does not say; else NULL. */
     int64_t nanos;
     size_t before[POOL_COUNT], after[POOL_COUNT], budget[POOL_COUNT];
     size_t promoted_bytes;

@@ -140,7 +140,7 @@ static void clean_up(void) {
 
 /* Runs a concurrent phase and the pause after it. False if the cycle has been abandoned. */
 MAY_GC static bool run_phase(Thread *t, uint32_t my_turn, const char *phase, bool (*slice)(int workers),
-                             const char *pause, void (*work)(void)) {
+                             PauseKind pause, void (*work)(void)) {
     int64_t start = os_nanos();
     while (turn == my_turn && !slice(workers_hire((int)flags.ConcGCThreads))) safepoint_poll(t);
     if (turn != my_turn) return false;
@@ -164,8 +164,8 @@ MAY_GC static void drive(Thread *t, UNUSED void *argument) {
         uint32_t my_turn = turn;
         if (!is_under_way())
             await_next_turn(t, my_turn);
-        else if (run_phase(t, my_turn, "Mark", mark_slice, "Remark", remark))
-            run_phase(t, my_turn, collector->sweeper->phase, sweep_slice, "Cleanup", clean_up);
+        else if (run_phase(t, my_turn, "Mark", mark_slice, PAUSE_REMARK, remark))
+            run_phase(t, my_turn, collector->sweeper->phase, sweep_slice, PAUSE_CLEANUP, clean_up);
     }
 }
 

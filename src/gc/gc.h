@@ -1,22 +1,8 @@
 /* What the rest of the VM asks of the collector. */
 #pragma once
 
+#include "base/events.h"
 #include "model/thread.h"
-
-typedef enum {
-    GC_ALLOCATION_FAILURE,
-    GC_EXPLICIT,      /* System.gc() */
-    GC_METADATA,      /* The method area has reached its threshold. */
-    GC_METADATA_LAST, /* ... its limit: soft references go too. */
-    GC_CODE_CACHE,
-    GC_INSPECTION,
-    GC_COMMAND, /* jcmd GC.run */
-    GC_STRESS,
-    GC_IDLE,
-    GC_NATIVE_GROWTH, /* Unreachable objects may own much native memory. */
-    GC_LIMIT,         /* The process is near its memory limit. */
-    GC_LIMIT_LAST,    /* ... still: soft references go too. */
-} GcCause;
 
 /* Start-up takes these steps in order. Each returns NULL, or why the flags cannot be met. */
 const char *gc_choose(void);

@@ -21,31 +21,16 @@
 #define OLD_BYTES_PER_WORKER (8 * MB)
 #define KEEP_NANOS (3LL * NANOS_PER_SECOND)
 
-static const char *const cause_names[] = {
-    [GC_ALLOCATION_FAILURE] = "Allocation Failure",
-    [GC_EXPLICIT] = "System.gc()",
-    [GC_METADATA] = "Metadata GC Threshold",
-    [GC_METADATA_LAST] = "Metadata GC Clear Soft References",
-    [GC_CODE_CACHE] = "CodeCache GC Threshold",
-    [GC_INSPECTION] = "Heap Inspection Initiated GC",
-    [GC_COMMAND] = "Diagnostic Command",
-    [GC_STRESS] = "CollectAtEvery",
-    [GC_IDLE] = "Idle",
-    [GC_NATIVE_GROWTH] = "Native Growth",
-    [GC_LIMIT] = "Memory Limit",
-    [GC_LIMIT_LAST] = "Memory Limit Clear Soft References",
-};
-
 static uint32_t next_id;
 static int64_t start_nanos;
 static CollectionEnded report;
 static size_t last_minor_work;
 
-static void begin(const char *name, const char *cause) {
+static void begin(PauseKind kind, GcCause cause) {
     for (Thread *t = threads; t; t = t->next) tlab_retire(t);
     heap_close_eden();
-    if (flags.VerifyHeap) verify_heap("before", name);
-    report = (CollectionEnded){.id = next_id++, .pause = name, .cause = cause};
+    if (flags.VerifyHeap) verify_heap("before", pause_kind_name(kind));
+    report = (CollectionEnded){.id = next_id++, .pause = kind, .cause = cause};
     for (Pool pool = 0; pool < POOL_COUNT; pool++) report.before[pool] = gc_pool_usage(pool).used;
     EMIT(COLLECTION_BEGUN, .begun = report);
     start_nanos = os_nanos();
@@ -58,7 +43,7 @@ uint32_t pause_id(void) { return report.id; }
 static size_t bytes_to_keep(void) {
     static size_t peak;
     static int64_t peak_nanos;
-    bool is_asked_for = report.cause == cause_names[GC_EXPLICIT] || report.cause == cause_names[GC_COMMAND];
+    bool is_asked_for = report.cause == GC_EXPLICIT || report.cause == GC_COMMAND;
     if (regions_budget_bytes() >= peak || start_nanos - peak_nanos > KEEP_NANOS || is_asked_for || flags.MemoryLimit) {
         peak = regions_budget_bytes();
         peak_nanos = start_nanos;
@@ -79,7 +64,7 @@ static void end(CollectionKind kind) {
     }
     EMIT(COLLECTION, .ended = report);
     if (!flags.VerifyHeap) return;
-    verify_heap("after", report.pause);
+    verify_heap("after", pause_kind_name(report.pause));
     verify_poison_free_regions();
 }
 
@@ -106,10 +91,7 @@ static void close_old(void) {
 }
 
 Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
-    begin(starts_cycle             ? "Young (Concurrent Start)"
-          : plan->old_region_count ? "Young (Mixed)"
-                                   : "Young",
-          cause_names[cause]);
+    begin(starts_cycle ? PAUSE_CONCURRENT_START : plan->old_region_count ? PAUSE_MIXED : PAUSE_YOUNG, cause);
     usage_collection_begins(COLLECTION_MINOR);
     if (starts_cycle) plan->tenuring_threshold = 0;
     Evacuation result = evacuate(plan);
@@ -136,7 +118,7 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
 }
 
 void pause_full(GcCause cause, const char *reason, FullEffort effort) {
-    begin("Full", cause_names[cause]);
+    begin(PAUSE_FULL, cause);
     usage_collection_begins(COLLECTION_FULL);
     report.reason = reason;
     report.workers = pause_old_workers();
@@ -150,8 +132,8 @@ void pause_full(GcCause cause, const char *reason, FullEffort effort) {
     end(COLLECTION_FULL);
 }
 
-void pause_of_cycle(const char *name, void (*work)(void)) {
-    begin(name, NULL);
+void pause_of_cycle(PauseKind kind, void (*work)(void)) {
+    begin(kind, GC_NO_CAUSE);
     heap_close_old();
     work();
     end(collector->sweeper->counts_as_full ? COLLECTION_FULL : COLLECTION_KIND_COUNT);

@@ -15,6 +15,6 @@ typedef enum {
 } FullEffort;
 
 void pause_full(GcCause cause, const char *reason, FullEffort effort);
-void pause_of_cycle(const char *name, void (*work)(void));
+void pause_of_cycle(PauseKind kind, void (*work)(void));
 uint32_t pause_id(void); /* Of the one under way. */
 int pause_old_workers(void);

@@ -34,13 +34,13 @@ static size_t total_megabytes(const size_t bytes[POOL_COUNT]) {
 
 static void log_pause(LogTopic topic, const CollectionEnded *gc, const char *figures) {
     char cause[64] = "";
-    if (gc->cause) snprintf(cause, sizeof cause, " (%s)", gc->cause);
-    log_line(topic, LEVEL_INFO, "GC(%u) Pause %s%s%s", gc->id, gc->pause, cause, figures);
+    if (gc->cause) snprintf(cause, sizeof cause, " (%s)", gc_cause_name(gc->cause));
+    log_line(topic, LEVEL_INFO, "GC(%u) Pause %s%s%s", gc->id, pause_kind_name(gc->pause), cause, figures);
 }
 
 static void log_beginning(const CollectionEnded *gc) {
     pause.id = gc->id;
-    pause.name = gc->pause;
+    pause.name = pause_kind_name(gc->pause);
     pause.metaspace_bytes = metaspace_used_bytes();
     log_pause(TOPIC_GC_START, gc, "");
     getrusage(RUSAGE_SELF, &pause.times);

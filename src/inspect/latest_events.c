@@ -53,8 +53,8 @@ static size_t total_kilobytes(const size_t bytes[POOL_COUNT]) {
 }
 
 static void add_pause(const char *what, const CollectionEnded *gc, const size_t bytes[POOL_COUNT]) {
-    snprintf(add_entry(&collections, what), TEXT_BYTES, "GC(%u) %s, %s, %zuK in use", gc->id, gc->pause,
-             gc->cause ?: "in a cycle", total_kilobytes(bytes));
+    snprintf(add_entry(&collections, what), TEXT_BYTES, "GC(%u) %s, %s, %zuK in use", gc->id,
+             pause_kind_name(gc->pause), gc->cause ? gc_cause_name(gc->cause) : "in a cycle", total_kilobytes(bytes));
 }
 
 static void read_event(const Event *event) {

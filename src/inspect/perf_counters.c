@@ -17,20 +17,19 @@
 #define SAMPLE_MICROS 100000
 #define STACK_BYTES (256 * KB)
 #define CAUSE_BYTES 80
-#define NO_CAUSE "No GC"
 
 /* What changes only in a collection, or is in no state to be read during one. */
 typedef struct {
     PoolUsage pools[POOL_COUNT];
     /* Of pauses; last, those within cycles. jstat adds them up, so a cycle must not count as a full one too. */
     int64_t counts[COLLECTION_KIND_COUNT + 1], nanos[COLLECTION_KIND_COUNT + 1];
-    const char *cause, *last_cause;
+    GcCause cause, last_cause;
     int64_t threshold, survivor_target;
     bool is_collecting;
 } HeapFigures;
 
 static PerfCountersLock lock; /* Guards `latest`. A collection takes it first, so none begins while it is held. */
-static HeapFigures latest = {.cause = NO_CAUSE, .last_cause = NO_CAUSE};
+static HeapFigures latest;
 static int64_t origin_nanos;
 static void (*describe_vm)(PerfTable *table);
 static bool has_ended;
@@ -49,13 +48,13 @@ static void read_event(const Event *event) {
     } else if (event->kind == EVENT_COLLECTION_BEGUN) {
         read_heap();
         latest.is_collecting = true;
-        latest.cause = event->begun.cause ?: NO_CAUSE;
+        latest.cause = event->begun.cause;
     } else {
         latest.is_collecting = false;
-        latest.cause = NO_CAUSE;
+        latest.cause = GC_NO_CAUSE;
         latest.last_cause = event->ended.cause ?: latest.last_cause;
-        CollectionKind kind = !event->ended.cause                       ? COLLECTION_KIND_COUNT
-                              : strcmp(event->ended.pause, "Full") == 0 ? COLLECTION_FULL
+        CollectionKind kind = pause_is_within_cycle(event->ended.pause) ? COLLECTION_KIND_COUNT
+                              : event->ended.pause == PAUSE_FULL        ? COLLECTION_FULL
                                                                         : COLLECTION_MINOR;
         latest.counts[kind]++;
         latest.nanos[kind] += event->ended.nanos;
@@ -108,8 +107,8 @@ static void add_heap(PerfTable *table) {
         add_member(table, group, "invocations", UNIT_EVENTS, now.counts[i]);
         add_member(table, group, "time", UNIT_TICKS, now.nanos[i]);
     }
-    perf_table_text(table, "sun.gc.cause", now.cause, CAUSE_BYTES);
-    perf_table_text(table, "sun.gc.lastCause", now.last_cause, CAUSE_BYTES);
+    perf_table_text(table, "sun.gc.cause", gc_cause_name(now.cause), CAUSE_BYTES);
+    perf_table_text(table, "sun.gc.lastCause", gc_cause_name(now.last_cause), CAUSE_BYTES);
     add_member(table, "policy", "tenuringThreshold", UNIT_NONE, now.threshold);
     add_member(table, "policy", "maxTenuringThreshold", UNIT_NONE, flags.MaxTenuringThreshold);
     add_member(table, "policy", "desiredSurvivorSize", UNIT_BYTES, now.survivor_target);

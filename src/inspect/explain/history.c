@@ -19,7 +19,8 @@ typedef struct {
     size_t count;
     double seconds; /* Of the first. */
     int64_t nanos;  /* Of all. */
-    const char *cause, *reason;
+    GcCause cause;
+    const char *reason;
     size_t before, after, old_before, old_budget; /* Of the last. */
     bool is_concurrent;
     char caller[LONGEST_CALLER];
@@ -61,8 +62,6 @@ static void add_point(TimePoint point) {
     timeline[point_count++] = point;
     pauses_in_last_point = 1;
 }
-
-static bool is_explicit(const char *cause) { return strcmp(cause, "System.gc()") == 0; }
 
 /* The class library calls System.gc() too, and relies on it. */
 static void note_caller(Record *record, const Thread *t) {
@@ -111,9 +110,9 @@ static void add_record(const CollectionEnded *pause, bool is_concurrent) {
                      .old_budget = old_budget,
                      .is_concurrent = is_concurrent,
                      .caller = "an unknown caller"};
-    if (is_explicit(pause->cause) && current_thread) note_caller(&record, current_thread);
+    if (pause->cause == GC_EXPLICIT && current_thread) note_caller(&record, current_thread);
     Record *group = find_group(&record);
-    if (!group && is_explicit(pause->cause) && records.count >= MOST_RECORDS) {
+    if (!group && pause->cause == GC_EXPLICIT && records.count >= MOST_RECORDS) {
         snprintf(record.caller, sizeof record.caller, "one of many other callers");
         record.callers_advice = NULL;
         group = find_group(&record);
@@ -144,10 +143,10 @@ static void read_event(const Event *event) {
     if (event->kind == EVENT_HEAP_EXHAUSTED) exhausted = event->exhausted;
     if (event->kind != EVENT_COLLECTION) return;
     const CollectionEnded *pause = &event->ended;
-    bool is_full = strcmp(pause->pause, "Full") == 0, starts_cycle = strstr(pause->pause, "Concurrent Start") != NULL;
+    bool is_full = pause->pause == PAUSE_FULL, starts_cycle = pause->pause == PAUSE_CONCURRENT_START;
     add_point((TimePoint){(float)history_seconds(), (float)pause->nanos / NANOS_PER_MILLI, sum_of(pause->before),
                           sum_of(pause->after), is_full});
-    if (pause->cause) {
+    if (!pause_is_within_cycle(pause->pause)) {
         totals.counts[is_full ? COLLECTION_FULL : COLLECTION_MINOR]++;
         totals.nanos[is_full ? COLLECTION_FULL : COLLECTION_MINOR] += pause->nanos;
         if (is_full || starts_cycle) add_record(pause, starts_cycle);
@@ -163,24 +162,40 @@ void history_start(void) {
     events_subscribe(&reader);
 }
 
-/* By the start of the cause's name in the log. */
-static const struct {
-    const char *cause, *because, *advice;
-} other_causes[] = {
-    {"Metadata GC Threshold", "the method area had grown enough to look for classes to unload",
-     "A larger -XX:MetaspaceSize puts that off."},
-    {"Metadata GC Clear", "the method area had reached its limit",
-     "Free the class loaders that this report names, or raise -XX:MaxMetaspaceSize."},
-    {"CodeCache", "the space for compiled code was full", "Raise -XX:ReservedCodeCacheSize."},
-    {"Heap ", "a tool asked to see the live objects", NULL},
-    {"Diagnostic Command", "a tool asked for it", NULL},
-    {"CollectAtEvery", "-XX:CollectAtEvery asked for it", NULL},
-    {"Idle", "the program had gone quiet, so memory could be given back",
-     "-XX:IdleCollectionSeconds=0 turns that off."},
-    {"Native Growth", "memory outside the heap had grown, and unreachable objects might own it",
-     "Close streams, Deflaters and the like when they are done with."},
-    {"Memory Limit", "the process was near its memory limit", "Raise -XX:MemoryLimit, or hold less."},
-};
+typedef struct {
+    const char *because, *advice;
+} Explanation;
+
+/* The switch has no default, so the compiler asks for an explanation of each new cause. */
+static Explanation explain_cause(GcCause cause) {
+    switch (cause) {
+    case GC_METADATA:
+        return (Explanation){"the method area had grown enough to look for classes to unload",
+                             "A larger -XX:MetaspaceSize puts that off."};
+    case GC_METADATA_LAST:
+        return (Explanation){"the method area had reached its limit",
+                             "Free the class loaders that this report names, or raise -XX:MaxMetaspaceSize."};
+    case GC_CODE_CACHE:
+        return (Explanation){"the space for compiled code was full", "Raise -XX:ReservedCodeCacheSize."};
+    case GC_INSPECTION: return (Explanation){"a tool asked to see the live objects", NULL};
+    case GC_COMMAND: return (Explanation){"a tool asked for it", NULL};
+    case GC_STRESS: return (Explanation){"-XX:CollectAtEvery asked for it", NULL};
+    case GC_IDLE:
+        return (Explanation){"the program had gone quiet, so memory could be given back",
+                             "-XX:IdleCollectionSeconds=0 turns that off."};
+    case GC_NATIVE_GROWTH:
+        return (Explanation){"memory outside the heap had grown, and unreachable objects might own it",
+                             "Close streams, Deflaters and the like when they are done with."};
+    case GC_LIMIT:
+    case GC_LIMIT_LAST:
+        return (Explanation){"the process was near its memory limit", "Raise -XX:MemoryLimit, or hold less."};
+    case GC_EXPLICIT:
+    case GC_ALLOCATION_FAILURE: /* These two are explained from their records. */
+    case GC_NO_CAUSE:
+    case GC_CAUSE_COUNT: break;
+    }
+    return (Explanation){0};
+}
 
 static const char *allocation_advice(Arena *arena, const Record *record) {
     if (record->after > heap.capacity / 4 * 3)
@@ -203,21 +218,17 @@ static const char *sentence_for(Arena *arena, const Record *record, const char *
 }
 
 static FullCollection explain_record(Arena *arena, const Record *record) {
-    const char *because = arena_format(arena, "of %s; more than that is unknown", record->cause), *advice = NULL;
-    if (is_explicit(record->cause)) {
+    Explanation known = explain_cause(record->cause);
+    const char *because = known.because, *advice = known.advice;
+    if (record->cause == GC_EXPLICIT) {
         because = arena_format(arena, "%s called System.gc()", record->caller);
         advice = record->callers_advice;
-    } else if (strcmp(record->cause, "Allocation Failure") == 0) {
+    } else if (record->cause == GC_ALLOCATION_FAILURE) {
         because =
             arena_format(arena, "%s (%sthe old generation held %s, with a budget of %s)",
                          record->reason ?: "the old generation was due", record->count > 1 ? "the last time, " : "",
                          size_text(arena, record->old_before), size_text(arena, record->old_budget));
         if (!record->is_concurrent) advice = allocation_advice(arena, record);
-    }
-    for (size_t i = 0; i < COUNT_OF(other_causes); i++) {
-        if (strncmp(record->cause, other_causes[i].cause, strlen(other_causes[i].cause)) != 0) continue;
-        because = other_causes[i].because;
-        advice = other_causes[i].advice;
     }
     return (FullCollection){
         record->id, record->last_id, record->count, record->seconds, sentence_for(arena, record, because), advice};

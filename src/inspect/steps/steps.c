@@ -205,8 +205,8 @@ static void read_event(const Event *event) {
     LOCK_SCOPE(&lock);
     if (event->kind == EVENT_CLASS_UNLOADED)
         classes_remove(event->unloaded.type);
-    else if (step_count() && !is_capped && event->ended.cause)
-        add_event((StepEvent){strcmp(event->ended.pause, "Full") == 0 ? "full" : "minor", event->ended.cause,
+    else if (step_count() && !is_capped && !pause_is_within_cycle(event->ended.pause))
+        add_event((StepEvent){event->ended.pause == PAUSE_FULL ? "full" : "minor", gc_cause_name(event->ended.cause),
                               sum_of(event->ended.before), sum_of(event->ended.after)});
 }
 

@@ -95,7 +95,7 @@ static void read_event(const Event *event) {
     }
     for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++) {
         const CollectorUsage *usage = gc_collector_usage(kind);
-        if (usage->count != noted_counts[kind]) note_collection(kind, usage, event->ended.cause ?: "No GC");
+        if (usage->count != noted_counts[kind]) note_collection(kind, usage, gc_cause_name(event->ended.cause));
         noted_counts[kind] = usage->count;
     }
 }
