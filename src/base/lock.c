@@ -14,7 +14,7 @@ enum { FREE, HELD, HELD_WITH_WAITERS };
 static const char *const rank_names[] = {LOCK_ORDER(AS_NAME)};
 #undef AS_NAME
 
-static __thread uint8_t held_counts[LOCK_RANK_COUNT + 1];
+static __thread uint8_t held_counts[LOCK_RANK_COUNT];
 
 /* The report of a fatal error takes locks under whatever its thread held. */
 static void check_order(LockRank wanted) {

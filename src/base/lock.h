@@ -19,11 +19,6 @@ LOCK_ORDER(AS_TYPE)
 #undef AS_RANK
 #undef AS_TYPE
 
-typedef struct {
-    uint32_t word;
-    uint8_t rank;
-} Lock; /* Not yet ranked. */
-
 /* A pointer to a lock of any type. */
 typedef struct {
     uint32_t *word;
@@ -31,7 +26,7 @@ typedef struct {
 } AnyLock;
 
 #define LOCK_RANK_CASE(Type) , Type : RANK_OF_##Type
-#define ANY_LOCK(lock) ((AnyLock){&(lock)->word, _Generic(*(lock)LOCK_ORDER(LOCK_RANK_CASE), Lock : LOCK_RANK_COUNT)})
+#define ANY_LOCK(lock) ((AnyLock){&(lock)->word, _Generic(*(lock)LOCK_ORDER(LOCK_RANK_CASE))})
 
 typedef struct {
     uint32_t sequence;

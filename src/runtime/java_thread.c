@@ -23,7 +23,7 @@ static struct { uint32_t daemon, priority, name, tid, stackSize, stillborn; } fi
 static Class *group_class;
 static Ref *system_group, *main_group;
 
-static Lock counts_lock; /* Guards these four. */
+static ThreadCountsLock counts_lock; /* Guards these four. */
 static ThreadCounts counts;
 static Table by_id;           /* Of the living threads, to their records. */
 static int32_t keeping_alive; /* Threads that are not daemons. */
