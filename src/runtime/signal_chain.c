@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 static struct sigaction earlier[NSIG];
+static SignalHandler installed[NSIG];
 static struct sigaction *(*libjsig_action)(int number);
 
 static bool is_function(sighandler_t handler) { return handler != SIG_DFL && handler != SIG_IGN; }
@@ -28,8 +29,17 @@ void signal_chain_install(const int *numbers, size_t count, SignalHandler handle
         int dropped = has_handler ? SA_ONSTACK & ~host->sa_flags : 0, added = host->sa_flags & SA_ONSTACK;
         struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | added | (options & ~dropped)};
         sigaction(numbers[i], &action, NULL);
+        installed[numbers[i]] = handler;
     }
     if (end) end();
+}
+
+bool signal_chain_notice_replacement(int number) {
+    TRY(!libjsig_action && !flags.AllowUserSignalHandlers);
+    SignalHandler own = LOAD_RELAXED(installed[number]);
+    struct sigaction current;
+    return own && sigaction(number, NULL, &current) == 0 && current.sa_sigaction != own &&
+           COMPARE_AND_SET(installed[number], own, NULL);
 }
 
 bool signal_chain_pass_on(int number, siginfo_t *info, void *context) {

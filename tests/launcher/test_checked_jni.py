@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, TENURE, lines, run
+from support import BUILD, ROOT, TENURE, home, lines, run
 
 BAD_REFERENCE = "Bad global or local ref passed to JNI"
 ERRORS = {
@@ -42,6 +42,7 @@ WARNINGS = {
     "in-critical": "Calling other JNI functions in the scope of",
     "many-locals": "JNI local refs: 33, exceeds capacity: 32",
     "argument-type": "a JniMisuse in place of a java.lang.String",
+    "fault-handler": "SIGBUS handler modified",
     "result-type": "wrong result type",
 }
 
@@ -78,6 +79,10 @@ def test_other_misuse_gets_a_warning_with_the_stack(classes: Path, name: str) ->
 @pytest.mark.parametrize("name", ["none", "planned-locals"])
 def test_right_use_gets_none(classes: Path, name: str) -> None:
     assert lines(*misuse(classes, name)) == ["done"]
+
+
+def test_handler_behind_libjsig_gets_none(classes: Path) -> None:
+    assert lines("env", f"LD_PRELOAD={home()}/lib/libjsig.so", *misuse(classes, "fault-handler")) == ["done"]
 
 
 def test_the_jdks_own_libraries_get_none() -> None:

@@ -1,6 +1,7 @@
 /* The native half of tests/launcher/programs/JniMisuse.java: one misuse of JNI for each name. */
 #include <jni.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 
 #define JNI(function, ...) (*env)->function(env __VA_OPT__(, ) __VA_ARGS__)
@@ -86,6 +87,7 @@ static void misuse_buffers(JNIEnv *env, const char *name) {
 
 JNIEXPORT void Java_JniMisuse_misuse(JNIEnv *env, jobject self, jstring which) {
     const char *name = JNI(GetStringUTFChars, which, NULL);
+    if (IS("fault-handler")) signal(SIGBUS, SIG_DFL);
     if (IS("unattached") || IS("other-thread")) on_thread(env, IS("other-thread"));
     misuse_references(env, name, self);
     misuse_members(env, name, self);

@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "inspect/thread_dump.h"
 #include "link/loading.h"
+#include "runtime/signal_chain.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,6 +62,14 @@ void check_class_name(Thread *t, const char *name) {
     size_t length = name ? strlen(name) : 0;
     if (length > 2 && name[0] == 'L' && name[length - 1] == ';')
         warn(t, WARNING, "Bad JNI class descriptor: give the name of the class, without the L and the semicolon");
+}
+
+void check_fault_handlers(Thread *t) {
+    static const int needed[] = {SIGSEGV, SIGBUS};
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        if (signal_chain_notice_replacement(needed[i]))
+            warn(t, "Warning: ", "SIG%s handler modified! The VM needs its own: preload the JDK's libjsig.so",
+                 sigabbrev_np(needed[i]));
 }
 
 /* The state of the caller. */

@@ -27,6 +27,7 @@ __attribute__((noreturn)) void check_fail(Thread *t, const char *format, ...) PR
 void check_given(Thread *t, const void *pointer, const char *what);
 void check_class_name(Thread *t, const char *name);
 void check_plan_locals(Thread *t, jint capacity);
+void check_fault_handlers(Thread *t); /* After a native method. */
 
 /* Global references and IDs are valid from when they are issued. Any thread may issue one, in any state. */
 typedef enum { ISSUED_GLOBAL = 1, ISSUED_WEAK, ISSUED_METHOD, ISSUED_FIELD } Issued;

@@ -1,7 +1,9 @@
 /* Calling a native method whose frame is on top of the side stack. */
 #include "arch/calls.h"
+#include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "jdk/builtins.h"
+#include "jdk/jni/checks.h"
 #include "jdk/jni/locals.h"
 #include "jdk/jni/native.h"
 #include "jdk/jni/native_memory.h"
@@ -56,6 +58,7 @@ MAY_GC static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *a
     CallResult raw = arch_call(function, arguments, t, method);
     return_from_native(t);
     native_memory_after_call(method, raw.int_bits);
+    if (UNLIKELY(flags.CheckJNICalls)) check_fault_handlers(t);
 
     Slot result = exception_is_pending(t) ? NO_RESULT : result_slot(method->result_type, raw);
     local_frame_leave(t, &frame);
