@@ -5,6 +5,8 @@
  *         return slot_int(object_identity_hash(t, argument_object(args, 0)));
  *     }
  *
+ * - The descriptor is a string literal, and must match in full. So if a JDK changes a method's parameters, it gets an
+ *   UnsatisfiedLinkError and not the wrong function. tests/unit/builtins_test.c looks up every row in the JDK.
  * - args[0] is the receiver, or a static method's first parameter; a long or double takes two slots.
  * - The caller opens no HANDLE_SCOPE, and ignores the result if an exception is pending.
  * - A builtin wins over a library's function and over RegisterNatives. */
@@ -14,10 +16,11 @@
 #include "model/hooks.h"
 
 typedef struct {
-    const char *holder, *name;
-    const char *descriptor; /* NULL matches every native method of that name. */
+    const char *holder, *name, *descriptor;
     Builtin *function;
 } BuiltinEntry;
+
+extern const BuiltinEntry __start_builtins[], __stop_builtins[]; /* NOLINT: the linker's names for the section. */
 
 #define BUILTIN_PASTE(a, b) a##b
 #define BUILTIN_ENTRY_NAME(counter) BUILTIN_PASTE(builtin_entry_, counter)
@@ -25,7 +28,7 @@ typedef struct {
 /* Binds one more method to a function that is already declared. */
 #define BUILTIN_ALIAS(function, holder, name, descriptor)                                                \
     __attribute__((used, section("builtins"), aligned(8))) static const BuiltinEntry BUILTIN_ENTRY_NAME( \
-        __COUNTER__) = {holder, name, descriptor, function}
+        __COUNTER__) = {holder, name, "" descriptor, function}
 
 /* Followed by the body, which has `t` and `args`. */
 #define BUILTIN(function, holder, name, descriptor)    \

@@ -15,63 +15,65 @@
 #define SYSTEM "java/lang/System"
 #define THREAD "java/lang/Thread"
 
-BUILTIN(object_get_class, OBJECT, "getClass", NULL) {
+BUILTIN(object_get_class, OBJECT, "getClass", "()Ljava/lang/Class;") {
     return slot_object(class_mirror(object_class(argument_object(args, 0))));
 }
 
-BUILTIN(identity_hash_code, SYSTEM, "identityHashCode", NULL) {
+BUILTIN(identity_hash_code, SYSTEM, "identityHashCode", "(Ljava/lang/Object;)I") {
     return slot_int(args[0].ref ? object_identity_hash(t, argument_object(args, 0)) : 0);
 }
-BUILTIN_ALIAS(identity_hash_code, OBJECT, "hashCode", NULL);
+BUILTIN_ALIAS(identity_hash_code, OBJECT, "hashCode", "()I");
 
-BUILTIN(clone_object, OBJECT, "clone", NULL) { return slot_object(object_clone(t, argument_object(args, 0))); }
+BUILTIN(clone_object, OBJECT, "clone", "()Ljava/lang/Object;") {
+    return slot_object(object_clone(t, argument_object(args, 0)));
+}
 
-BUILTIN(object_wait, OBJECT, "wait", NULL) { return slot_int(monitor_wait(t, argument_object(args, 0), args[1].l)); }
+BUILTIN(object_wait, OBJECT, "wait", "(J)V") { return slot_int(monitor_wait(t, argument_object(args, 0), args[1].l)); }
 
-BUILTIN(notify, OBJECT, "notify", NULL) { return slot_int(monitor_notify(t, argument_object(args, 0), false)); }
+BUILTIN(notify, OBJECT, "notify", "()V") { return slot_int(monitor_notify(t, argument_object(args, 0), false)); }
 
-BUILTIN(notify_all, OBJECT, "notifyAll", NULL) { return slot_int(monitor_notify(t, argument_object(args, 0), true)); }
+BUILTIN(notify_all, OBJECT, "notifyAll", "()V") { return slot_int(monitor_notify(t, argument_object(args, 0), true)); }
 
-BUILTIN(arraycopy, SYSTEM, "arraycopy", NULL) {
+BUILTIN(arraycopy, SYSTEM, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V") {
     return slot_int(array_copy(t, argument_object(args, 0), args[1].i, argument_object(args, 2), args[3].i, args[4].i));
 }
 
-BUILTIN(get_current_thread, THREAD, "currentThread", NULL) { return (Slot){.l = t->object}; }
+BUILTIN(get_current_thread, THREAD, "currentThread", "()Ljava/lang/Thread;") { return (Slot){.l = t->object}; }
 
-BUILTIN(holds_lock, THREAD, "holdsLock", NULL) {
+BUILTIN(holds_lock, THREAD, "holdsLock", "(Ljava/lang/Object;)Z") {
     return slot_int(args[0].ref ? monitor_is_held(t, argument_object(args, 0)) : throw_null_pointer(t));
 }
 
 static const Class *receiver_class(const Slot *args) { return mirror_class(argument_object(args, 0)); }
 
-BUILTIN(is_instance, CLASS, "isInstance", NULL) {
+BUILTIN(is_instance, CLASS, "isInstance", "(Ljava/lang/Object;)Z") {
     const Class *type = receiver_class(args);
     return slot_int(!type->primitive && object_is_instance(argument_object(args, 1), type));
 }
 
-BUILTIN(is_assignable_from, CLASS, "isAssignableFrom", NULL) {
+BUILTIN(is_assignable_from, CLASS, "isAssignableFrom", "(Ljava/lang/Class;)Z") {
     if (!args[1].ref) return slot_int(throw_null_pointer(t));
     const Class *super = receiver_class(args), *type = mirror_class(argument_object(args, 1));
     return slot_int(type->primitive || super->primitive ? type == super : class_is_subtype(type, super));
 }
 
-BUILTIN(is_array, CLASS, "isArray", NULL) { return slot_int(class_is_array(receiver_class(args))); }
+BUILTIN(is_array, CLASS, "isArray", "()Z") { return slot_int(class_is_array(receiver_class(args))); }
 
-BUILTIN(is_primitive, CLASS, "isPrimitive", NULL) { return slot_int(receiver_class(args)->primitive != 0); }
+BUILTIN(is_primitive, CLASS, "isPrimitive", "()Z") { return slot_int(receiver_class(args)->primitive != 0); }
 
-BUILTIN(is_interface, CLASS, "isInterface", NULL) { return slot_int(class_is_interface(receiver_class(args))); }
+BUILTIN(is_interface, CLASS, "isInterface", "()Z") { return slot_int(class_is_interface(receiver_class(args))); }
 
-BUILTIN(is_hidden, CLASS, "isHidden", NULL) { return slot_int(receiver_class(args)->is_hidden); }
+BUILTIN(is_hidden, CLASS, "isHidden", "()Z") { return slot_int(receiver_class(args)->is_hidden); }
 
-BUILTIN(get_superclass, CLASS, "getSuperclass", NULL) {
+BUILTIN(get_superclass, CLASS, "getSuperclass", "()Ljava/lang/Class;") {
     const Class *type = receiver_class(args);
     return slot_object(type->super && !class_is_interface(type) ? class_mirror(type->super) : NULL);
 }
 
-BUILTIN(same_bits, "java/lang/Float", "floatToRawIntBits", NULL) { return args[0]; }
-BUILTIN_ALIAS(same_bits, "java/lang/Float", "intBitsToFloat", NULL);
-BUILTIN_ALIAS(same_bits, "java/lang/Double", "doubleToRawLongBits", NULL);
-BUILTIN_ALIAS(same_bits, "java/lang/Double", "longBitsToDouble", NULL);
+BUILTIN(same_bits, "java/lang/Float", "floatToRawIntBits", "(F)I") { return args[0]; }
+BUILTIN_ALIAS(same_bits, "java/lang/Float", "intBitsToFloat", "(I)F");
+BUILTIN_ALIAS(same_bits, "java/lang/Double", "doubleToRawLongBits", "(D)J");
+BUILTIN_ALIAS(same_bits, "java/lang/Double", "longBitsToDouble", "(J)D");
 
 BUILTIN(fma_double, "java/lang/Math", "fma", "(DDD)D") { return (Slot){.d = fma(args[0].d, args[2].d, args[4].d)}; }
 BUILTIN(fma_float, "java/lang/Math", "fma", "(FFF)F") { return (Slot){.f = fmaf(args[0].f, args[1].f, args[2].f)}; }
@@ -79,16 +81,20 @@ BUILTIN(fma_float, "java/lang/Math", "fma", "(FFF)F") { return (Slot){.f = fmaf(
     BUILTIN(name##_builtin, "java/lang/Math", #name, "(D)D") { return (Slot){.d = math_##name(args[0].d)}; }
 UNARY_MATH_FUNCTIONS(MATH_BUILTIN)
 BUILTIN(pow_builtin, "java/lang/Math", "pow", "(DD)D") { return (Slot){.d = math_pow(args[0].d, args[2].d)}; }
-BUILTIN(square_root, "java/lang/StrictMath", "sqrt", NULL) { return (Slot){.d = sqrt(args[0].d)}; }
+BUILTIN(square_root, "java/lang/StrictMath", "sqrt", "(D)D") { return (Slot){.d = sqrt(args[0].d)}; }
 
-BUILTIN(intern, "java/lang/String", "intern", NULL) { return slot_object(string_intern(t, argument_object(args, 0))); }
+BUILTIN(intern, "java/lang/String", "intern", "()Ljava/lang/String;") {
+    return slot_object(string_intern(t, argument_object(args, 0)));
+}
 
-BUILTIN(fill_in_stack_trace, "java/lang/Throwable", "fillInStackTrace", NULL) {
+BUILTIN(fill_in_stack_trace, "java/lang/Throwable", "fillInStackTrace", "(I)Ljava/lang/Throwable;") {
     out_of_memory_notice(t, argument_object(args, 0));
     backtrace_fill_in(t, argument_object(args, 0));
     return args[0];
 }
 
 /* No compiler here has vectors, so the Vector API runs as plain Java. */
-BUILTIN(get_max_lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", NULL) { return slot_int(-1); }
-BUILTIN_ALIAS(builtin_nothing, "jdk/internal/vm/vector/VectorSupport", "registerNatives", NULL);
+BUILTIN(get_max_lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", "(Ljava/lang/Class;)I") {
+    return slot_int(-1);
+}
+BUILTIN_ALIAS(builtin_nothing, "jdk/internal/vm/vector/VectorSupport", "registerNatives", "()I");

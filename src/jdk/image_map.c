@@ -38,7 +38,8 @@ JimageRange image_map_range(Bytes bytes) {
 }
 
 /* On null, Java code opens the file itself. */
-BUILTIN(get_native_map, "jdk/internal/jimage/NativeImageBuffer", "getNativeMap", NULL) {
+BUILTIN(get_native_map, "jdk/internal/jimage/NativeImageBuffer", "getNativeMap",
+        "(Ljava/lang/String;)Ljava/nio/ByteBuffer;") {
     SCRATCH_ARENA(scratch);
     const char *own = arena_format(&scratch, "%s/lib/modules", vm_info_property("java.home"));
     if (strcmp(string_to_utf8(&scratch, argument_object(args, 0)), own) != 0 || !map_image(own)) return NO_RESULT;

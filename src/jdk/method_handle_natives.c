@@ -72,7 +72,7 @@ MAY_THROW static bool member_set_dispatched(Thread *t, Handle member, Method *me
 }
 
 /* From a Field, Method or Constructor. A signature-polymorphic method has no one meaning, and is left to the JDK. */
-BUILTIN(member_init, NATIVES, "init", NULL) {
+BUILTIN(member_init, NATIVES, "init", "(Ljava/lang/invoke/MemberName;Ljava/lang/Object;)V") {
     const Object *reflected = argument_object(args, 1);
     if (object_class(reflected)->name == SYMBOL("java/lang/reflect/Field")) {
         member_set_field(argument_object(args, 0), reflect_to_field(reflected), false);
@@ -96,7 +96,9 @@ MAY_THROW static bool expand(Thread *t, Handle member) {
     return true;
 }
 
-BUILTIN(member_expand, NATIVES, "expand", NULL) { return slot_int(expand(t, argument_handle(args, 0))); }
+BUILTIN(member_expand, NATIVES, "expand", "(Ljava/lang/invoke/MemberName;)V") {
+    return slot_int(expand(t, argument_handle(args, 0)));
+}
 
 /* Resolution. */
 
@@ -203,7 +205,8 @@ MAY_GC static bool resolve_member(Thread *t, Handle member, const Request *reque
 }
 
 /* resolve(member, caller, lookupMode, speculative). The JDK has checked the caller's access to the class. */
-BUILTIN(member_resolve, NATIVES, "resolve", NULL) {
+BUILTIN(member_resolve, NATIVES, "resolve",
+        "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;") {
     const Object *member = argument_object(args, 0), *caller = argument_object(args, 1);
     if (object_load_ref(member, offsets.MemberName_method)) return args[0];
     const Object *mirror = member_mirror(member), *name = NAMED_REF(member, "name"), *type = NAMED_REF(member, "type");
@@ -225,12 +228,12 @@ BUILTIN(member_resolve, NATIVES, "resolve", NULL) {
 
 /* Fields are reached through Unsafe. */
 
-BUILTIN(member_field_offset, NATIVES, "objectFieldOffset", NULL) {
+BUILTIN(member_field_offset, NATIVES, "objectFieldOffset", "(Ljava/lang/invoke/MemberName;)J") {
     return slot_long(FIELD(argument_object(args, 0), uint32_t, offsets.MemberName_vm_offset));
 }
-BUILTIN_ALIAS(member_field_offset, NATIVES, "staticFieldOffset", NULL);
+BUILTIN_ALIAS(member_field_offset, NATIVES, "staticFieldOffset", "(Ljava/lang/invoke/MemberName;)J");
 
-BUILTIN(member_static_base, NATIVES, "staticFieldBase", NULL) {
+BUILTIN(member_static_base, NATIVES, "staticFieldBase", "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;") {
     return slot_object(member_mirror(argument_object(args, 0)));
 }
 
@@ -250,7 +253,9 @@ MAY_THROW static Object *vm_info(Thread *t, Handle member) {
     return info;
 }
 
-BUILTIN(member_vm_info, NATIVES, "getMemberVMInfo", NULL) { return slot_object(vm_info(t, argument_handle(args, 0))); }
+BUILTIN(member_vm_info, NATIVES, "getMemberVMInfo", "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;") {
+    return slot_object(vm_info(t, argument_handle(args, 0)));
+}
 
 /* A program's subclass may declare a `target` of its own. */
 static const Class *call_site_class(const Object *site) {
@@ -259,18 +264,21 @@ static const Class *call_site_class(const Object *site) {
     return type;
 }
 
-BUILTIN(set_call_site_target, NATIVES, "setCallSiteTargetNormal", NULL) {
+BUILTIN(set_call_site_target, NATIVES, "setCallSiteTargetNormal",
+        "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V") {
     Object *site = argument_object(args, 0);
     object_store_ref(site, class_known_field(call_site_class(site), "target")->offset, argument_object(args, 1));
     FULL_FENCE();
     if (hooks.call_site_changed) hooks.call_site_changed(t, site);
     return NO_RESULT;
 }
-BUILTIN_ALIAS(set_call_site_target, NATIVES, "setCallSiteTargetVolatile", NULL);
+BUILTIN_ALIAS(set_call_site_target, NATIVES, "setCallSiteTargetVolatile",
+              "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V");
 
-BUILTIN_ALIAS(builtin_nothing, NATIVES, "registerNatives", NULL);
-BUILTIN_ALIAS(builtin_nothing, NATIVES, "getNamedCon", NULL);
-BUILTIN_ALIAS(builtin_nothing, NATIVES, "clearCallSiteContext", NULL);
+BUILTIN_ALIAS(builtin_nothing, NATIVES, "registerNatives", "()V");
+BUILTIN_ALIAS(builtin_nothing, NATIVES, "getNamedCon", "(I[Ljava/lang/Object;)I");
+BUILTIN_ALIAS(builtin_nothing, NATIVES, "clearCallSiteContext",
+              "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V");
 
 /* Bytecode links these per call site, so only reflection and JNI come here. */
 
@@ -279,8 +287,11 @@ MAY_GC static Slot refuse_reflection(Thread *t, const char *name) {
     return NO_RESULT;
 }
 
-BUILTIN(reflective_invoke, "java/lang/invoke/MethodHandle", "invoke", NULL) { return refuse_reflection(t, "invoke"); }
+BUILTIN(reflective_invoke, "java/lang/invoke/MethodHandle", "invoke", "([Ljava/lang/Object;)Ljava/lang/Object;") {
+    return refuse_reflection(t, "invoke");
+}
 
-BUILTIN(reflective_invoke_exact, "java/lang/invoke/MethodHandle", "invokeExact", NULL) {
+BUILTIN(reflective_invoke_exact, "java/lang/invoke/MethodHandle", "invokeExact",
+        "([Ljava/lang/Object;)Ljava/lang/Object;") {
     return refuse_reflection(t, "invokeExact");
 }

@@ -17,11 +17,11 @@ enum { NAME = 1, VALUE = 4, MAX_LENGTH };
 enum { PROCESS = 2, MODE };
 #define READ_ONLY 0
 
-BUILTIN_ALIAS(builtin_nothing, PERF, "registerNatives", NULL);
+BUILTIN_ALIAS(builtin_nothing, PERF, "registerNatives", "()V");
 
-BUILTIN(high_res_counter, PERF, "highResCounter", NULL) { return slot_long(os_nanos() - vm_info.start_nanos); }
+BUILTIN(high_res_counter, PERF, "highResCounter", "()J") { return slot_long(os_nanos() - vm_info.start_nanos); }
 
-BUILTIN(high_res_frequency, PERF, "highResFrequency", NULL) { return slot_long(NANOS_PER_SECOND); }
+BUILTIN(high_res_frequency, PERF, "highResFrequency", "()J") { return slot_long(NANOS_PER_SECOND); }
 
 /* A counter lasts as long as the VM. */
 MAY_GC static Slot new_counter(Thread *t, const void *value, int32_t value_bytes, int32_t bytes) {
@@ -30,19 +30,19 @@ MAY_GC static Slot new_counter(Thread *t, const void *value, int32_t value_bytes
     return slot_object(jni_direct_buffer(t, memory, bytes));
 }
 
-BUILTIN(create_long, PERF, "createLong", NULL) {
+BUILTIN(create_long, PERF, "createLong", "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;") {
     if (!args[NAME].ref) return slot_int(throw_null_pointer(t));
     return new_counter(t, &args[VALUE].l, sizeof(int64_t), sizeof(int64_t));
 }
 
-BUILTIN(create_byte_array, PERF, "createByteArray", NULL) {
+BUILTIN(create_byte_array, PERF, "createByteArray", "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;") {
     const Object *value = argument_object(args, VALUE);
     if (!args[NAME].ref || !value) return slot_int(throw_null_pointer(t));
     return new_counter(t, ARRAY_DATA(value, int8_t), array_length(value), MAX(args[MAX_LENGTH].i, 0));
 }
 
 /* Lets jps and jstat themselves run on Tenure. */
-BUILTIN(attach, PERF, "attach", NULL) {
+BUILTIN(attach, PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;") {
     int process = args[PROCESS].i ?: getpid();
     size_t bytes;
     void *memory = args[MODE].i == READ_ONLY ? perf_file_map(process, &bytes) : NULL;
@@ -54,7 +54,7 @@ BUILTIN(attach, PERF, "attach", NULL) {
     return slot_object(buffer);
 }
 
-BUILTIN(detach, PERF, "detach", NULL) {
+BUILTIN(detach, PERF, "detach", "(Ljava/nio/ByteBuffer;)V") {
     const Object *buffer = argument_object(args, 1);
     munmap(NAMED_FIELD(buffer, void *, "address"), (size_t)NAMED_FIELD(buffer, int32_t, "capacity"));
     return NO_RESULT;

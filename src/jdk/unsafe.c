@@ -18,8 +18,8 @@
 
 #define SCOPED_MEMORY_ACCESS "jdk/internal/misc/ScopedMemoryAccess"
 
-BUILTIN_ALIAS(builtin_nothing, UNSAFE, "registerNatives", NULL);
-BUILTIN_ALIAS(builtin_nothing, SCOPED_MEMORY_ACCESS, "registerNatives", NULL);
+BUILTIN_ALIAS(builtin_nothing, UNSAFE, "registerNatives", "()V");
+BUILTIN_ALIAS(builtin_nothing, SCOPED_MEMORY_ACCESS, "registerNatives", "()V");
 
 static Class *argument_class(const Slot *args, int index) { return mirror_class(argument_object(args, index)); }
 
@@ -30,7 +30,7 @@ static MAY_THROW Field *reflected_field(Thread *t, const Object *reflected, bool
     return NULL;
 }
 
-BUILTIN(object_field_offset, UNSAFE, "objectFieldOffset0", NULL) {
+BUILTIN(object_field_offset, UNSAFE, "objectFieldOffset0", "(Ljava/lang/reflect/Field;)J") {
     const Field *field = reflected_field(t, argument_object(args, 1), false);
     return field ? slot_long(field->offset) : NO_RESULT;
 }
@@ -43,18 +43,18 @@ static bool is_asked_for_reading(const Thread *t, const Object *reflected) {
            FIELD(reflected, int32_t, class_known_field(object_class(reflected), "modifiers")->offset) & ACC_FINAL;
 }
 
-BUILTIN(static_field_offset, UNSAFE, "staticFieldOffset0", NULL) {
+BUILTIN(static_field_offset, UNSAFE, "staticFieldOffset0", "(Ljava/lang/reflect/Field;)J") {
     const Field *field = reflected_field(t, argument_object(args, 1), true);
     if (field && !is_asked_for_reading(t, argument_object(args, 1))) engine_loosen_final(t, field);
     return field && field_set_constant_early(t, field) ? slot_long(field->offset) : NO_RESULT;
 }
 
-BUILTIN(static_field_base, UNSAFE, "staticFieldBase0", NULL) {
+BUILTIN(static_field_base, UNSAFE, "staticFieldBase0", "(Ljava/lang/reflect/Field;)Ljava/lang/Object;") {
     const Field *field = reflected_field(t, argument_object(args, 1), true);
     return field ? slot_object(class_mirror(field->holder)) : NO_RESULT;
 }
 
-BUILTIN(named_field_offset, UNSAFE, "objectFieldOffset1", NULL) {
+BUILTIN(named_field_offset, UNSAFE, "objectFieldOffset1", "(Ljava/lang/Class;Ljava/lang/String;)J") {
     SCOPED_SYMBOL *name = string_to_symbol(argument_object(args, 2));
     const Field *field = name ? class_declared_field(argument_class(args, 1), name, NULL) : NULL;
     if (field) return slot_long(field->offset);
@@ -67,31 +67,32 @@ static MAY_THROW bool check_array_class(Thread *t, const Class *type) {
     return class_is_array(type) || throw_new(t, "java/lang/NoClassDefFoundError", "java/lang/InvalidClassException");
 }
 
-BUILTIN(array_base_offset, UNSAFE, "arrayBaseOffset0", NULL) {
+BUILTIN(array_base_offset, UNSAFE, "arrayBaseOffset0", "(Ljava/lang/Class;)I") {
     const Class *type = argument_class(args, 1);
     return check_array_class(t, type) ? slot_int(array_base(type->element_shift)) : NO_RESULT;
 }
 
-BUILTIN(array_index_scale, UNSAFE, "arrayIndexScale0", NULL) {
+BUILTIN(array_index_scale, UNSAFE, "arrayIndexScale0", "(Ljava/lang/Class;)I") {
     const Class *type = argument_class(args, 1);
     return check_array_class(t, type) ? slot_int(1 << type->element_shift) : NO_RESULT;
 }
 
-BUILTIN(should_be_initialized, UNSAFE, "shouldBeInitialized0", NULL) {
+BUILTIN(should_be_initialized, UNSAFE, "shouldBeInitialized0", "(Ljava/lang/Class;)Z") {
     return slot_int(!class_is_initialized(argument_class(args, 1)));
 }
 
-BUILTIN(ensure_class_initialized, UNSAFE, "ensureClassInitialized0", NULL) {
+BUILTIN(ensure_class_initialized, UNSAFE, "ensureClassInitialized0", "(Ljava/lang/Class;)V") {
     return slot_int(class_initialize(t, argument_class(args, 1)));
 }
 
-BUILTIN(allocate_instance, UNSAFE, "allocateInstance", NULL) {
+BUILTIN(allocate_instance, UNSAFE, "allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;") {
     if (args[1].ref) return slot_object(jni_allocate_instance(t, argument_class(args, 1)));
     throw_null_pointer(t);
     return NO_RESULT;
 }
 
-BUILTIN(define_class, UNSAFE, "defineClass0", NULL) {
+BUILTIN(define_class, UNSAFE, "defineClass0",
+        "(Ljava/lang/String;[BIILjava/lang/ClassLoader;Ljava/security/ProtectionDomain;)Ljava/lang/Class;") {
     enum { NAME = 1, ARRAY, START, LENGTH, LOADER, PROTECTION_DOMAIN };
     const Object *array = argument_object(args, ARRAY);
     int32_t start = args[START].i, length = args[LENGTH].i;
@@ -120,7 +121,7 @@ BUILTIN(define_class, UNSAFE, "defineClass0", NULL) {
     return type ? slot_object(class_mirror(type)) : NO_RESULT;
 }
 
-BUILTIN(throw_exception, UNSAFE, "throwException", NULL) {
+BUILTIN(throw_exception, UNSAFE, "throwException", "(Ljava/lang/Throwable;)V") {
     if (args[1].ref)
         throw_object(t, argument_object(args, 1));
     else
@@ -128,16 +129,16 @@ BUILTIN(throw_exception, UNSAFE, "throwException", NULL) {
     return NO_RESULT;
 }
 
-BUILTIN(get_load_average, UNSAFE, "getLoadAverage0", NULL) {
+BUILTIN(get_load_average, UNSAFE, "getLoadAverage0", "([DI)I") {
     return slot_int(getloadavg(ARRAY_DATA(argument_object(args, 1), double), args[2].i));
 }
 
-BUILTIN(unsafe_park, UNSAFE, "park", NULL) {
+BUILTIN(unsafe_park, UNSAFE, "park", "(ZJ)V") {
     park(t, args[1].i, args[2].l);
     return NO_RESULT;
 }
 
-BUILTIN(unsafe_unpark, UNSAFE, "unpark", NULL) {
+BUILTIN(unsafe_unpark, UNSAFE, "unpark", "(Ljava/lang/Object;)V") {
     if (args[1].ref) unpark(argument_object(args, 1));
     return NO_RESULT;
 }
@@ -153,7 +154,9 @@ static bool frame_uses_scope(const StackWalk *walk, const Object *scope) {
 }
 
 /* The scope is marked as closing. That succeeds unless a thread is between its check of the mark and its access. */
-BUILTIN(close_scope, SCOPED_MEMORY_ACCESS, "closeScope0", NULL) {
+BUILTIN(close_scope, SCOPED_MEMORY_ACCESS, "closeScope0",
+        "(Ljdk/internal/misc/ScopedMemoryAccess$Scope;"
+        "Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z") {
     bool is_in_use = false;
     safepoint_begin(t);
     for (const Thread *thread = threads; thread; thread = thread->next) {

@@ -39,53 +39,59 @@ MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const
 }
 
 /* A builtin whose body, which has `args`, may fault unless `is_in_heap`. */
-#define GUARDED(name, is_in_heap)                                             \
+#define GUARDED(name, descriptor, is_in_heap)                                 \
     static Slot name(const Slot *args);                                       \
-    BUILTIN(name##_builtin, UNSAFE, #name, NULL) {                            \
+    BUILTIN(name##_builtin, UNSAFE, #name, descriptor) {                      \
         return is_in_heap ? name(args) : guard_against_faults(t, name, args); \
     }                                                                         \
     static Slot name(const Slot *args)
-#define ACCESS(name) GUARDED(name, args[BASE].ref)
+#define OBJECT "Ljava/lang/Object;"
+/* `rest` is the descriptor after the base and the offset. */
+#define ACCESS(name, rest) GUARDED(name, "(" OBJECT "J" rest, args[BASE].ref)
 
 /* `Bits` is an integer of the type's size and signedness, and `widen` makes a Slot of one. */
-#define LOADS_AND_STORES(Type, Bits, widen)                                                                      \
-    ACCESS(get##Type) { return widen(*(volatile Bits *)place(&args[BASE])); }                                    \
-    ACCESS(put##Type) {                                                                                          \
-        *(volatile Bits *)place(&args[BASE]) = (Bits)args[VALUE].l;                                              \
-        return NO_RESULT;                                                                                        \
-    }                                                                                                            \
-    ACCESS(get##Type##Volatile) { return widen(__atomic_load_n((Bits *)place(&args[BASE]), __ATOMIC_SEQ_CST)); } \
-    ACCESS(put##Type##Volatile) {                                                                                \
-        __atomic_store_n((Bits *)place(&args[BASE]), (Bits)args[VALUE].l, __ATOMIC_SEQ_CST);                     \
-        return NO_RESULT;                                                                                        \
+#define LOADS_AND_STORES(Type, letter, Bits, widen)                                          \
+    ACCESS(get##Type, ")" letter) { return widen(*(volatile Bits *)place(&args[BASE])); }    \
+    ACCESS(put##Type, letter ")V") {                                                         \
+        *(volatile Bits *)place(&args[BASE]) = (Bits)args[VALUE].l;                          \
+        return NO_RESULT;                                                                    \
+    }                                                                                        \
+    ACCESS(get##Type##Volatile, ")" letter) {                                                \
+        return widen(__atomic_load_n((Bits *)place(&args[BASE]), __ATOMIC_SEQ_CST));         \
+    }                                                                                        \
+    ACCESS(put##Type##Volatile, letter ")V") {                                               \
+        __atomic_store_n((Bits *)place(&args[BASE]), (Bits)args[VALUE].l, __ATOMIC_SEQ_CST); \
+        return NO_RESULT;                                                                    \
     }
 
 static Slot slot_boolean(uint8_t bits) { return slot_int(bits != 0); }
 
-LOADS_AND_STORES(Boolean, uint8_t, slot_boolean)
-LOADS_AND_STORES(Byte, int8_t, slot_int)
-LOADS_AND_STORES(Char, uint16_t, slot_int)
-LOADS_AND_STORES(Short, int16_t, slot_int)
-LOADS_AND_STORES(Int, int32_t, slot_int)
-LOADS_AND_STORES(Float, int32_t, slot_int)
-LOADS_AND_STORES(Long, int64_t, slot_long)
-LOADS_AND_STORES(Double, int64_t, slot_long)
+LOADS_AND_STORES(Boolean, "Z", uint8_t, slot_boolean)
+LOADS_AND_STORES(Byte, "B", int8_t, slot_int)
+LOADS_AND_STORES(Char, "C", uint16_t, slot_int)
+LOADS_AND_STORES(Short, "S", int16_t, slot_int)
+LOADS_AND_STORES(Int, "I", int32_t, slot_int)
+LOADS_AND_STORES(Float, "F", int32_t, slot_int)
+LOADS_AND_STORES(Long, "J", int64_t, slot_long)
+LOADS_AND_STORES(Double, "D", int64_t, slot_long)
 
-ACCESS(compareAndExchangeInt) {
+ACCESS(compareAndExchangeInt, "II)I") {
     return slot_int(__sync_val_compare_and_swap((int32_t *)place(&args[BASE]), args[VALUE].i, args[VALUE + 1].i));
 }
-ACCESS(compareAndSetInt) { return slot_int(compareAndExchangeInt(args).i == args[VALUE].i); }
+ACCESS(compareAndSetInt, "II)Z") { return slot_int(compareAndExchangeInt(args).i == args[VALUE].i); }
 
-ACCESS(compareAndExchangeLong) {
+ACCESS(compareAndExchangeLong, "JJ)J") {
     return slot_long(__sync_val_compare_and_swap((int64_t *)place(&args[BASE]), args[VALUE].l, args[VALUE + 2].l));
 }
-ACCESS(compareAndSetLong) { return slot_int(compareAndExchangeLong(args).l == args[VALUE].l); }
+ACCESS(compareAndSetLong, "JJ)Z") { return slot_int(compareAndExchangeLong(args).l == args[VALUE].l); }
 
-ACCESS(getReference) { return (Slot){.l = heap_load_weak(place(&args[BASE]))}; }
-ACCESS(getReferenceVolatile) { return getReference(args); } /* The load acquires, and volatile stores have the fence. */
+ACCESS(getReference, ")" OBJECT) { return (Slot){.l = heap_load_weak(place(&args[BASE]))}; }
+ACCESS(getReferenceVolatile, ")" OBJECT) {
+    return getReference(args);
+} /* The load acquires, and volatile stores have the fence. */
 
 /* Memory outside the heap has no cards. */
-ACCESS(putReference) {
+ACCESS(putReference, OBJECT ")V") {
     if (args[BASE].ref)
         heap_store(place(&args[BASE]), args[VALUE].ref);
     else
@@ -93,65 +99,69 @@ ACCESS(putReference) {
     return NO_RESULT;
 }
 
-ACCESS(putReferenceVolatile) {
+ACCESS(putReferenceVolatile, OBJECT ")V") {
     __atomic_thread_fence(__ATOMIC_RELEASE);
     putReference(args);
     FULL_FENCE();
     return NO_RESULT;
 }
 
-ACCESS(compareAndExchangeReference) {
+ACCESS(compareAndExchangeReference, OBJECT OBJECT ")" OBJECT) {
     if (!args[BASE].ref) return compareAndExchangeInt(args);
     return (Slot){.l = heap_compare_and_exchange(place(&args[BASE]), args[VALUE].ref, args[VALUE + 1].ref)};
 }
-ACCESS(compareAndSetReference) { return slot_int(compareAndExchangeReference(args).ref == args[VALUE].ref); }
+ACCESS(compareAndSetReference, OBJECT OBJECT ")Z") {
+    return slot_int(compareAndExchangeReference(args).ref == args[VALUE].ref);
+}
 
-BUILTIN(get_uncompressed_object, UNSAFE, "getUncompressedObject", NULL) { return slot_object(*(Object **)args[1].l); }
+BUILTIN(get_uncompressed_object, UNSAFE, "getUncompressedObject", "(J)Ljava/lang/Object;") {
+    return slot_object(*(Object **)args[1].l);
+}
 
-BUILTIN(load_fence, UNSAFE, "loadFence", NULL) {
+BUILTIN(load_fence, UNSAFE, "loadFence", "()V") {
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     return NO_RESULT;
 }
 
-BUILTIN(store_fence, UNSAFE, "storeFence", NULL) {
+BUILTIN(store_fence, UNSAFE, "storeFence", "()V") {
     __atomic_thread_fence(__ATOMIC_RELEASE);
     return NO_RESULT;
 }
 
-BUILTIN(full_fence, UNSAFE, "fullFence", NULL) {
+BUILTIN(full_fence, UNSAFE, "fullFence", "()V") {
     FULL_FENCE();
     return NO_RESULT;
 }
 
-ACCESS(setMemory0) {
+ACCESS(setMemory0, "JB)V") {
     elements_fill(place(&args[BASE]), (uint8_t)args[VALUE + 2].i, args[VALUE].l);
     return NO_RESULT;
 }
 
 /* Slots of a copy, after the source's base and offset. */
 enum { TARGET_BASE = 4, BYTES = 7, ELEMENT_BYTES = 9 };
-#define COPY(name) GUARDED(name, args[BASE].ref &&args[TARGET_BASE].ref)
+#define COPY(name, rest) GUARDED(name, "(" OBJECT "J" OBJECT "J" rest, args[BASE].ref &&args[TARGET_BASE].ref)
 
-COPY(copyMemory0) {
+COPY(copyMemory0, "J)V") {
     elements_copy(place(&args[TARGET_BASE]), place(&args[BASE]), args[BYTES].l);
     return NO_RESULT;
 }
 
-COPY(copySwapMemory0) {
+COPY(copySwapMemory0, "JJ)V") {
     elements_copy_swapping(place(&args[TARGET_BASE]), place(&args[BASE]), args[BYTES].l, args[ELEMENT_BYTES].l);
     return NO_RESULT;
 }
 
 /* For a result of 0, the caller throws OutOfMemoryError. */
-BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", NULL) {
+BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", "(J)J") {
     return slot_long((intptr_t)native_block_allocate(t, (size_t)args[1].l));
 }
 
-BUILTIN(reallocate_memory, UNSAFE, "reallocateMemory0", NULL) {
+BUILTIN(reallocate_memory, UNSAFE, "reallocateMemory0", "(JJ)J") {
     return slot_long((intptr_t)native_block_resize(t, (void *)args[1].l, (size_t)args[3].l));
 }
 
-BUILTIN(free_memory, UNSAFE, "freeMemory0", NULL) {
+BUILTIN(free_memory, UNSAFE, "freeMemory0", "(J)V") {
     native_block_free((void *)args[1].l);
     return NO_RESULT;
 }

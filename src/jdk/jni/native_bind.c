@@ -18,8 +18,6 @@
 
 #define ESCAPE_BYTES 6 /* _0xxxx */
 
-extern const BuiltinEntry __start_builtins[], __stop_builtins[];
-
 static const char *jdk_library_folder;
 static void *libjava;
 
@@ -71,7 +69,7 @@ Builtin *builtin_find(const Method *method) {
     for (const BuiltinEntry *entry = __start_builtins; entry != __stop_builtins; entry++) {
         if (entry->name[0] == method->name->text[0] && strcmp(entry->name, method->name->text) == 0 &&
             strcmp(entry->holder, method->holder->name->text) == 0 &&
-            (!entry->descriptor || strcmp(entry->descriptor, method->descriptor->text) == 0))
+            strcmp(entry->descriptor, method->descriptor->text) == 0)
             return entry->function;
     }
     return NULL;

@@ -72,7 +72,9 @@ VM_EXPORT jint JVM_GetArrayLength(JNIEnv *env, jobject array) {
     return length_of(t, jni_object(array));
 }
 
-BUILTIN(get_length, ARRAY, "getLength", NULL) { return slot_int(length_of(t, argument_object(args, 0))); }
+BUILTIN(get_length, ARRAY, "getLength", "(Ljava/lang/Object;)I") {
+    return slot_int(length_of(t, argument_object(args, 0)));
+}
 
 MAY_GC static Object *get_element(Thread *t, Object *array, int32_t index) {
     TRY(checked_array(t, array, false) && check_index(t, array, index));
@@ -85,7 +87,9 @@ VM_EXPORT jobject JVM_GetArrayElement(JNIEnv *env, jobject array, jint index) {
     return jni_local(t, get_element(t, jni_object(array), index));
 }
 
-BUILTIN(get, ARRAY, "get", NULL) { return slot_object(get_element(t, argument_object(args, 0), args[1].i)); }
+BUILTIN(get, ARRAY, "get", "(Ljava/lang/Object;I)Ljava/lang/Object;") {
+    return slot_object(get_element(t, argument_object(args, 0), args[1].i));
+}
 
 VM_EXPORT jvalue JVM_GetPrimitiveArrayElement(JNIEnv *env, jobject reference, jint index, jint code) {
     VM_ENTRY(env);
@@ -116,7 +120,7 @@ VM_EXPORT void JVM_SetArrayElement(JNIEnv *env, jobject array, jint index, jobje
     set_element(t, jni_object(array), index, jni_object(element));
 }
 
-BUILTIN(set, ARRAY, "set", NULL) {
+BUILTIN(set, ARRAY, "set", "(Ljava/lang/Object;ILjava/lang/Object;)V") {
     set_element(t, argument_object(args, 0), args[1].i, argument_object(args, 2));
     return NO_RESULT;
 }
@@ -152,7 +156,9 @@ VM_EXPORT jobject JVM_NewArray(JNIEnv *env, jclass component, jint length) {
     return jni_local(t, create(t, jni_object(component), length));
 }
 
-BUILTIN(new_array, ARRAY, "newArray", NULL) { return slot_object(create(t, argument_object(args, 0), args[1].i)); }
+BUILTIN(new_array, ARRAY, "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;") {
+    return slot_object(create(t, argument_object(args, 0), args[1].i));
+}
 
 VM_EXPORT jobject JVM_NewMultiArray(JNIEnv *env, jclass component, jintArray dimensions) {
     VM_ENTRY(env);

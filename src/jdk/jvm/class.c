@@ -146,7 +146,7 @@ VM_EXPORT jint JVM_GetClassAccessFlags(JNIEnv *env, jclass mirror) {
 }
 
 /* Each reflective access that is checked asks. */
-BUILTIN(get_class_access_flags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", NULL) {
+BUILTIN(get_class_access_flags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", "(Ljava/lang/Class;)I") {
     return slot_int(mirror_class(argument_object(args, 0))->access);
 }
 

@@ -60,12 +60,12 @@ static bool refers_to(const Object *reference, const Object *object) {
 /* Without the barrier, which would keep the referent alive. Whoever has read it has told the marking. */
 static void clear(Object *reference) { STORE_RELAXED(FIELD(reference, Ref, offsets.Reference_referent), 0); }
 
-BUILTIN(reference_refers_to, "java/lang/ref/Reference", "refersTo0", NULL) {
+BUILTIN(reference_refers_to, "java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z") {
     return slot_int(refers_to(argument_object(args, 0), argument_object(args, 1)));
 }
-BUILTIN_ALIAS(reference_refers_to, "java/lang/ref/PhantomReference", "refersTo0", NULL);
+BUILTIN_ALIAS(reference_refers_to, "java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z");
 
-BUILTIN(reference_clear, "java/lang/ref/Reference", "clear0", NULL) {
+BUILTIN(reference_clear, "java/lang/ref/Reference", "clear0", "()V") {
     clear(argument_object(args, 0));
     return NO_RESULT;
 }

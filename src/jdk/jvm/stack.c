@@ -119,4 +119,5 @@ VM_EXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv *env, UNUSED jclas
     return jni_local(t, object_load_ref(ref_decode(t->object), inherited->offset));
 }
 
-BUILTIN_ALIAS(builtin_nothing, "java/security/AccessController", "ensureMaterializedForStackWalk", NULL);
+BUILTIN_ALIAS(builtin_nothing, "java/security/AccessController", "ensureMaterializedForStackWalk",
+              "(Ljava/lang/Object;)V");

@@ -32,13 +32,13 @@ VM_EXPORT jlong JVM_GetNanoTimeAdjustment(UNUSED JNIEnv *env, UNUSED jclass clas
     return seconds > UINT32_MAX || seconds < -(jlong)UINT32_MAX ? -1 : seconds * NANOS_PER_SECOND + now.tv_nsec;
 }
 
-BUILTIN(current_time_millis, "java/lang/System", "currentTimeMillis", NULL) {
+BUILTIN(current_time_millis, "java/lang/System", "currentTimeMillis", "()J") {
     return slot_long(JVM_CurrentTimeMillis(NULL, NULL));
 }
 
-BUILTIN(nano_time, "java/lang/System", "nanoTime", NULL) { return slot_long(os_nanos()); }
+BUILTIN(nano_time, "java/lang/System", "nanoTime", "()J") { return slot_long(os_nanos()); }
 
-BUILTIN(get_nano_time_adjustment, "jdk/internal/misc/VM", "getNanoTimeAdjustment", NULL) {
+BUILTIN(get_nano_time_adjustment, "jdk/internal/misc/VM", "getNanoTimeAdjustment", "(J)J") {
     return slot_long(JVM_GetNanoTimeAdjustment(NULL, NULL, args[0].l));
 }
 
