@@ -1,26 +1,28 @@
 #include "base/console.h"
 
 #include "base/file.h"
+#include "base/hooks.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
-PrintHook console_hook;
-
 static FILE *output, *errors;
 
-static void call_hook(FILE *stream, const char *format, ...) {
+/* False if the host has no function for that. */
+static bool print_through_host(FILE *stream, const char *format, ...) {
+    if (!base_hooks.host_print) return false;
     va_list arguments;
     va_start(arguments, format);
-    console_hook(stream, format, arguments);
+    base_hooks.host_print(stream, format, arguments);
     va_end(arguments);
+    return true;
 }
 
 bool console_write(int descriptor, const char *text, size_t bytes) {
-    if (!console_hook) return file_write(descriptor, text, bytes);
-    call_hook(descriptor == STDOUT_FILENO ? stdout : stderr, "%.*s", (int)MIN(bytes, INT32_MAX), text);
-    return true;
+    return print_through_host(descriptor == STDOUT_FILENO ? stdout : stderr, "%.*s", (int)MIN(bytes, INT32_MAX),
+                              text) ||
+           file_write(descriptor, text, bytes);
 }
 
 static ssize_t write_stream(void *descriptor, const char *text, size_t bytes) {

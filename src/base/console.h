@@ -12,6 +12,3 @@ FILE *console_output(void);
 FILE *console_errors(void);
 /* For STDOUT_FILENO or STDERR_FILENO. It takes no lock. All of the bytes, or false. */
 bool console_write(int descriptor, const char *text, size_t bytes);
-
-typedef int (*PrintHook)(FILE *stream, const char *format, va_list arguments);
-extern PrintHook console_hook; /* From the option "vfprintf"; may be NULL. */

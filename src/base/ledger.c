@@ -1,6 +1,7 @@
 #include "base/ledger.h"
 
 #include "base/flags.h"
+#include "base/hooks.h"
 #include "base/lock.h"
 #include "base/os.h"
 #include "base/process_memory.h"
@@ -28,7 +29,6 @@ static const struct {
     [LINE_OPTIONAL] = {9, 9}, [LINE_LIMIT] = {0, 0},
 };
 
-LedgerHooks ledger_hooks;
 size_t ledger_limit;
 
 static size_t bound, promised;
@@ -75,7 +75,7 @@ static void read_count(void) {
 static void take_census(void) {
     int64_t start = os_nanos();
     promised_since_census = 0;
-    if (ledger_hooks.find_touched) ledger_hooks.find_touched();
+    if (base_hooks.find_touched) base_hooks.find_touched();
     next_census_nanos = start + (os_nanos() - start) * CENSUS_TIME_SHARE;
     read_count();
 }
@@ -115,7 +115,7 @@ static bool admit(size_t bytes, LedgerLine line, size_t spared) {
 }
 
 static void check_limit(void) {
-    if (ledger_hooks.check_limit) ledger_hooks.check_limit();
+    if (base_hooks.check_limit) base_hooks.check_limit();
 }
 
 bool ledger_take_sparing(size_t bytes, LedgerLine line, size_t spared) {
@@ -144,7 +144,7 @@ void ledger_promise_anyway(size_t bytes) {
 void ledger_settle(size_t bytes) { __atomic_sub_fetch(&promised, bytes, __ATOMIC_RELEASE); }
 
 void ledger_overdraw(void) {
-    if (ledger_hooks.overdrawn) ledger_hooks.overdrawn();
+    if (base_hooks.overdrawn) base_hooks.overdrawn();
 }
 
 /* Much of what is noted is freed again at once, so only a new reading can show that the line has been passed. */

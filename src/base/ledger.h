@@ -21,13 +21,6 @@ typedef enum {
     LINE_COUNT,
 } LedgerLine;
 
-typedef struct {
-    void (*find_touched)(void); /* Settles the promises whose pages have been touched. It may not ask for memory. */
-    void (*overdrawn)(void);    /* On the thread whose note has passed the line, which may hold any lock. */
-    void (*check_limit)(void);  /* Before a new reading for a request. It may set the limit. */
-} LedgerHooks;
-
-extern LedgerHooks ledger_hooks;
 extern size_t ledger_limit; /* 0 for none. */
 
 static inline bool ledger_is_kept(void) { return UNLIKELY(LOAD_RELAXED(ledger_limit)); }

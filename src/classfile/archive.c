@@ -13,6 +13,7 @@
 
 #include "base/checked_map.h"
 #include "base/hash.h"
+#include "base/hooks.h"
 #include "base/os.h"
 
 #include <string.h>
@@ -22,7 +23,6 @@
 static CheckedMap map;
 static ArchiveHeader *header; /* NULL unless the archive is open. */
 static bool compares_sources;
-static void (*report_damage)(void);
 static uint32_t taken_count;
 
 uint32_t archive_context(const char *module, const ParseOptions *options) {
@@ -53,7 +53,7 @@ static ArchiveStatus map_core(File file, ArchiveKey key, ArchiveHeader *own) {
     return ARCHIVE_DAMAGED;
 }
 
-ArchiveStatus archive_open(File file, ArchiveKey key, void (*on_damage)(void)) {
+ArchiveStatus archive_open(File file, ArchiveKey key) {
     if (file.length % OS_PAGE_BYTES || file.length > ARCHIVE_MOST_BYTES) return ARCHIVE_DAMAGED;
     ArchiveHeader *own = os_allocate(header_bytes(file.length / OS_PAGE_BYTES));
     ArchiveStatus status = map_core(file, key, own);
@@ -63,9 +63,12 @@ ArchiveStatus archive_open(File file, ArchiveKey key, void (*on_damage)(void)) {
     }
     header = own;
     compares_sources = header->key.image_state != key.image_state;
-    report_damage = on_damage;
     symbols_seed(meta_pointer(header->parts[PART_CORE_SYMBOLS].start), header->parts[PART_CORE_SYMBOLS].bytes);
     return ARCHIVE_OPEN;
+}
+
+static void report_damage(void) {
+    if (base_hooks.archive_damaged) base_hooks.archive_damaged();
 }
 
 static void note_failure(void) {

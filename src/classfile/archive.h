@@ -16,8 +16,8 @@ typedef struct {
 
 typedef enum { ARCHIVE_OPEN, ARCHIVE_STALE, ARCHIVE_DAMAGED, ARCHIVE_NO_ROOM } ArchiveStatus;
 
-/* Before the first symbol is made. An open archive keeps the file. `on_damage` is called if some is found later. */
-ArchiveStatus archive_open(File file, ArchiveKey key, void (*on_damage)(void));
+/* Before the first symbol is made. An open archive keeps the file. It reports later damage to base_hooks. */
+ArchiveStatus archive_open(File file, ArchiveKey key);
 
 typedef struct {
     const Jimage *image;

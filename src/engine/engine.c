@@ -25,8 +25,11 @@ static void drop_dead_code(void) {
 
 MAY_GC static void evict_code(Thread *t) { code_sweep(t, EVICT_ALL); }
 
+static bool is_compiler_on;
+
 const char *engine_initialize(void) {
-    if (!flags.UseCompiler || !flags.TieredStopAtLevel) return NULL;
+    is_compiler_on = flags.UseCompiler && flags.TieredStopAtLevel;
+    if (!is_compiler_on) return NULL;
     if (flags.ReservedCodeCacheSize < SMALLEST_CODE_CACHE)
         return "Invalid ReservedCodeCacheSize: it must be at least 64k";
     if (!flags_given.ReservedCodeCacheSize)
@@ -51,7 +54,7 @@ const char *engine_initialize(void) {
 }
 
 void engine_start(UNUSED Thread *t) {
-    if (!hooks.method_is_hot) return;
+    if (!is_compiler_on) return;
     stored_start();
     tiering_start();
 }

@@ -6,6 +6,7 @@
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "link/loading.h"
+#include "model/hooks.h"
 #include "runtime/java_thread.h"
 #include "runtime/shutdown.h"
 #include "thread/threads.h"
@@ -31,7 +32,6 @@ typedef struct {
 static PerfCountersLock lock; /* Guards `latest`. A collection takes it first, so none begins while it is held. */
 static HeapFigures latest;
 static int64_t origin_nanos;
-static void (*describe_vm)(PerfTable *table);
 static bool has_ended;
 
 static void read_heap(void) {
@@ -146,7 +146,7 @@ static void *sample(UNUSED void *argument) {
         perf_table_number(&table, "sun.os.hrt.ticks", UNIT_TICKS, os_nanos() - origin_nanos);
         add_heap(&table);
         add_program(&table);
-        describe_vm(&table);
+        hooks.describe_vm(&table);
         if (has_file)
             perf_file_update(&table);
         else
@@ -161,10 +161,9 @@ static void end(void) {
     perf_file_remove();
 }
 
-void perf_counters_prepare(int64_t start_nanos, void (*describe)(PerfTable *table)) {
+void perf_counters_prepare(int64_t start_nanos) {
     static EventReader reader = {.read = read_event};
     origin_nanos = start_nanos;
-    describe_vm = describe;
     latest.threshold = flags.MaxTenuringThreshold;
     latest.survivor_target = (int64_t)gc_pool_usage(POOL_SURVIVOR).committed / 100 * flags.TargetSurvivorRatio;
     for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++) {

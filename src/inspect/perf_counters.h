@@ -4,6 +4,6 @@
 
 #include "inspect/perf_file.h"
 
-/* After the heap is made. `describe` adds what is known only higher up; it is called on the sampling thread. */
-void perf_counters_prepare(int64_t start_nanos, void (*describe)(PerfTable *table));
+/* After the heap is made. */
+void perf_counters_prepare(int64_t start_nanos);
 bool perf_counters_publish(void); /* Starts that thread, which makes the file. False if the system refuses it. */

@@ -9,7 +9,7 @@
 typedef enum { UNIT_NONE = 1, UNIT_BYTES, UNIT_TICKS, UNIT_EVENTS, UNIT_TEXT, UNIT_HERTZ } PerfUnit;
 
 /* The file's content. Each round gives the same names in the same order, so that every entry keeps its place. */
-typedef struct {
+typedef struct PerfTable {
     uint8_t *bytes; /* PERF_FILE_BYTES, at first zero. */
     uint32_t used, count;
 } PerfTable;

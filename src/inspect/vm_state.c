@@ -5,6 +5,7 @@
 #include "inspect/live_flags.h"
 #include "inspect/memory_commands.h"
 #include "inspect/plain_text.h"
+#include "model/hooks.h"
 #include "runtime/java_thread.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
@@ -20,11 +21,9 @@
 #define MOST_THREADS 100000 /* A damaged list may have no end. */
 
 static int64_t origin_nanos;
-static void (*arguments_printer)(FILE *out);
 
-void vm_state_prepare(int64_t start_nanos, void (*print_arguments)(FILE *out)) {
+void vm_state_prepare(int64_t start_nanos) {
     origin_nanos = start_nanos;
-    arguments_printer = print_arguments;
     latest_events_start(start_nanos);
 }
 
@@ -43,7 +42,7 @@ static void print_summary(FILE *out) {
             system.machine, gnu_get_libc_version());
     fprintf(out, "Time: %ld s after 1970; uptime %" PRId64 ".%03" PRId64 " s\n", time(NULL), millis / 1000,
             millis % 1000);
-    arguments_printer(out);
+    hooks.print_arguments(out);
 }
 
 static void print_flags(FILE *out) {

@@ -3,8 +3,7 @@
 
 #include "inspect/commands.h"
 
-/* `print_arguments` must neither lock nor allocate. */
-void vm_state_prepare(int64_t start_nanos, void (*print_arguments)(FILE *out));
+void vm_state_prepare(int64_t start_nanos);
 
 /* These neither lock nor allocate, and outside a safepoint they may fault. */
 bool vm_state_print_section(FILE *out, size_t index);    /* False past the last. */

@@ -121,7 +121,7 @@ Class *boot_loader_load(Thread *t, Symbol *name) {
     Found found = search_paths(&scratch, module, resource);
     ClassDefinition definition = {.name = name, .loader = boot_loader, .source = found.path, .is_from_file = true};
     if (module && !found.path) {
-        if (!LOAD_ACQUIRE(hooks.transform_class)) definition_use_archive(&definition, (JimageRange){0});
+        if (!LOAD_ACQUIRE(loading_has_transformers)) definition_use_archive(&definition, (JimageRange){0});
         if (!definition.parsed) found.bytes = jimage_read(image, &scratch, module, resource, &found.problem);
     }
     if (found.problem)

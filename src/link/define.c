@@ -20,6 +20,7 @@
 
 #define TOLERATED_WASTE_BYTES (64 * KB)
 
+bool loading_has_transformers;
 bool loading_allow_preview;
 
 ParseOptions loader_parse_options(const Loader *loader) {
@@ -51,7 +52,8 @@ static MAY_THROW Symbol *checked_name(Thread *t, const ClassDefinition *definiti
                       name_with_dots(&scratch, name));
 }
 
-/* Math's bytecode counts on the VM for these: its fma goes through BigDecimal, and the rest are StrictMath's. */
+/* The VM treats these methods of Math as native. In bytecode, fma would go through BigDecimal and the rest through
+ * StrictMath. */
 static bool is_replaced_by_builtin(const Class *draft, const Method *method) {
     if (draft->name != SYMBOL("java/lang/Math") || draft->loader != boot_loader) return false;
 #define IS_NAMED(function) method->name == SYMBOL(#function) ||
@@ -182,7 +184,8 @@ static MAY_THROW bool rehearse(Thread *t, const ClassDefinition *definition) {
     return can_succeed;
 }
 
-/* What a failed definition has put in the arena stays there, so a loader that fails often has to rehearse. */
+/* What a failed definition has put in the arena stays there. So once a loader has wasted much, each of its
+ * definitions is first tried in an arena that can be freed. */
 static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, Lifetime *lifetime) {
     if (LOAD_RELAXED(lifetime->wasted_bytes) > TOLERATED_WASTE_BYTES + LOAD_RELAXED(lifetime->arena.bytes) / 16)
         TRY(rehearse(t, definition));
@@ -229,7 +232,7 @@ Class *class_define(Thread *t, const ClassDefinition *definition) {
     HANDLE_SCOPE(t);
     handle_new(t, loader_object(definition->loader));
     bool has_bytes = definition->bytes.data || !definition->parsed;
-    if (UNLIKELY(LOAD_ACQUIRE(hooks.transform_class)) && !definition->is_hidden && has_bytes)
+    if (UNLIKELY(LOAD_ACQUIRE(loading_has_transformers)) && !definition->is_hidden && has_bytes)
         return define_transformed(t, *definition);
     return define(t, definition);
 }

@@ -51,8 +51,9 @@ typedef struct {
 } ClassCounts;
 ClassCounts class_counts(void);
 
-extern bool loading_allow_preview; /* --enable-preview */
-extern bool loading_verbose;       /* Emit an event, with the source, for each class that is loaded. */
+extern bool loading_allow_preview;    /* --enable-preview */
+extern bool loading_has_transformers; /* An agent has asked to see class files. It is never cleared. */
+extern bool loading_verbose;          /* Emit an event, with the source, for each class that is loaded. */
 
 /* Opens java_home/lib/modules, and loads the well-known, primitive and primitive array classes with their mirrors.
  * The heap and `t` exist; no bytecode has run. Returns NULL, or why it cannot. */

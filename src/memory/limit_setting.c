@@ -2,6 +2,7 @@
 
 #include "base/cgroup.h"
 #include "base/flags.h"
+#include "base/hooks.h"
 #include "base/process_memory.h"
 #include "base/spare.h"
 #include "gc/sizing.h"
@@ -76,7 +77,9 @@ const char *limit_initialize(void) {
         flags.MemoryLimit = cgroup_bytes;
     follows_cgroup = !flags_given.MemoryLimit && cgroup_can_limit_memory();
     next_poll_nanos = os_nanos() + POLL_NANOS;
-    ledger_hooks = (LedgerHooks){find_touched, settle_at_next_call, poll_cgroup};
+    base_hooks.find_touched = find_touched;
+    base_hooks.overdrawn = settle_at_next_call;
+    base_hooks.check_limit = poll_cgroup;
     spare_keep();
     set_limit(MIN(flags.MemoryLimit, LARGEST_LIMIT_BYTES));
     if (!flags.MemoryLimit) return NULL;

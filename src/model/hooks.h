@@ -1,7 +1,13 @@
-/* The only calls from lower rooms to higher ones. Start-up fills the table. */
+/* The calls from lower rooms to higher ones. Start-up fills the table, and each entry says which room fills it. The
+ * rooms below model/ use base/hooks.h. scripts/check-layers refuses any other global that holds a function.
+ *
+ * A hook is not a flag: only the function that calls it may test it for NULL. */
 #pragma once
 
+#include "base/vector.h"
 #include "model/thread.h"
+
+#include <stdio.h>
 
 /* A native method that the VM itself implements. It runs as VM code, without JNI's transitions. `args` are the
  * locals of its frame, so the collector updates them. It throws by leaving an exception pending. */
@@ -14,9 +20,23 @@ typedef enum {
 } LoopOutcome;
 
 typedef struct DynamicLink DynamicLink;
+typedef struct PerfTable PerfTable;
 typedef struct Transformation Transformation;
 
+typedef void EndAction(void);
+
 typedef struct {
+    /* Any room, through shutdown_add_action. */
+    VECTOR(EndAction *) end_actions;
+
+    /* vm/. Prints the command line for a crash report, so it neither locks nor allocates. */
+    void (*print_arguments)(FILE *out);
+    /* vm/. On the signal dispatcher's thread, for each SIGQUIT. */
+    MAY_GC void (*quit_signal)(Thread *t);
+    /* vm/. On the same thread, once the process has run for a tenth of a second, so that a shorter run pays for no
+     * other thread. It is called again until it succeeds. */
+    MAY_GC bool (*process_settled)(void);
+
     /* interp/: see call_method. */
     MAY_GC bool (*invoke)(Thread *t, Method *method, const Slot *args, Slot *result);
 
@@ -26,6 +46,10 @@ typedef struct {
     MAY_THROW bool (*verify_by_inference)(Thread *t, Class *type, const ClassFile *file);
     /* jdk/, once an agent asks to see classes. Lets the agents change a class file: see link/versions.h. */
     MAY_GC void (*transform_class)(Thread *t, Transformation *transformation);
+    /* jdk/. Adds what only that room knows to jstat's counters. It is called on the sampling thread. */
+    void (*describe_vm)(PerfTable *table);
+    /* jdk/, or NULL. As the VM ends: before the end actions, in a safe region, and while other threads still run. */
+    void (*farewell)(void);
 
     /* engine/. The method's new frame is on top, at bci 0, and has not locked yet. If body->compiled is set
      * afterwards, the interpreter takes the frame back and calls that. */
@@ -64,6 +88,10 @@ typedef struct {
     /* inspect/. Each of these may be NULL. */
     /* An OutOfMemoryError is about to be thrown, so the frames still hold what has filled the memory. */
     MAY_GC void (*out_of_memory)(Thread *t);
+    /* That error has now been made. */
+    void (*out_of_memory_made)(const Thread *t, const Object *error);
+    /* For -XX:+HeapDumpOnOutOfMemoryError. */
+    MAY_GC void (*dump_heap)(Thread *t, const char *message);
     /* The exception has ended its thread, and the thread's handler has run. */
     MAY_GC void (*uncaught)(Thread *t, Object *exception);
     /* `object` has no header yet, and is the first in `bytes` that the thread has taken from the heap.
@@ -71,6 +99,8 @@ typedef struct {
     void (*allocated)(Thread *t, Object *object, size_t bytes);
     /* The top frame is about to run the instruction at its pc: see interpreter_start_stepping. */
     MAY_GC void (*step)(Thread *t);
+    /* Like `uncaught`, and just before it, for the recorder of those steps. */
+    void (*step_uncaught)(Thread *t, Object *exception);
 } Hooks;
 
 extern Hooks hooks;

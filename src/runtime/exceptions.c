@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/ledger.h"
 #include "heap/roots.h"
+#include "model/hooks.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/classes.h"
@@ -157,7 +158,7 @@ bool throw_delayed_stack_overflow(Thread *t) {
 bool throw_out_of_memory(Thread *t, const char *message) {
     out_of_memory_report(t, message);
     throw_without_java(t, out_of_memory_class, message);
-    if (out_of_memory_made) out_of_memory_made(t, ref_decode(t->exception));
+    if (hooks.out_of_memory_made) hooks.out_of_memory_made(t, ref_decode(t->exception));
     return false;
 }
 

@@ -236,6 +236,7 @@ MAY_GC static void report_uncaught(Thread *t) {
                 class_external_name(&scratch, object_class(exception_take(t))),
                 string_to_utf8(&scratch, java_thread_name(java_thread_object(t))));
     }
+    if (hooks.step_uncaught) hooks.step_uncaught(t, handle_get(exception));
     if (hooks.uncaught) hooks.uncaught(t, handle_get(exception));
 }
 

@@ -27,9 +27,6 @@ static void run_command(const char *command, const char *message) {
     if (system(expanded) == -1) fprintf(console_errors(), "Cannot run the command of -XX:OnOutOfMemoryError: %m\n");
 }
 
-void (*out_of_memory_dump_heap)(Thread *t, const char *message);
-void (*out_of_memory_made)(const Thread *t, const Object *error);
-
 static void obey_flags(const char *message) {
     static bool has_reported;
     if (!COMPARE_AND_SET(has_reported, false, true)) return;
@@ -45,8 +42,9 @@ static void obey_flags(const char *message) {
 static MAY_GC void dump_once(Thread *t, const char *message) {
     enum { NOT_DUMPED, DUMPING, DUMPED };
     static uint32_t progress;
+    if (!hooks.dump_heap) return;
     if (COMPARE_AND_SET(progress, NOT_DUMPED, DUMPING)) {
-        out_of_memory_dump_heap(t, message);
+        hooks.dump_heap(t, message);
         STORE_RELEASE(progress, DUMPED);
         os_futex_wake(&progress, INT32_MAX);
     }
@@ -56,7 +54,7 @@ static MAY_GC void dump_once(Thread *t, const char *message) {
 }
 
 void out_of_memory_report(Thread *t, const char *message) {
-    if (flags.HeapDumpOnOutOfMemoryError && out_of_memory_dump_heap) dump_once(t, message);
+    if (flags.HeapDumpOnOutOfMemoryError) dump_once(t, message);
     obey_flags(message);
 }
 
@@ -83,5 +81,5 @@ void out_of_memory_notice(Thread *t, const Object *throwable) {
     Handle error = handle_new(t, (Object *)throwable);
     out_of_memory_report(t, message ? string_to_utf8(&scratch, message) : "native memory");
     if (hooks.out_of_memory) hooks.out_of_memory(t);
-    if (out_of_memory_made) out_of_memory_made(t, handle_get(error));
+    if (hooks.out_of_memory_made) hooks.out_of_memory_made(t, handle_get(error));
 }

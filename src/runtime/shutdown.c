@@ -1,8 +1,9 @@
 #include "runtime/shutdown.h"
 
 #include "arch/float_mode.h"
-#include "base/vector.h"
+#include "base/hooks.h"
 #include "cache/session.h"
+#include "model/hooks.h"
 #include "runtime/signals.h"
 #include "thread/safepoint.h"
 
@@ -11,28 +12,21 @@
 
 #define GUEST_PATIENCE_SECONDS 2
 
-typedef void (*Action)(void);
-static VECTOR(Action) actions;
-
 static bool is_forked;
 static bool is_exiting, has_guests, is_watched;
-
-void (*shutdown_farewell)(void);
-void (*shutdown_exit_hook)(int status);
-void (*shutdown_abort_hook)(void);
 
 static void note_fork(void) { is_forked = true; }
 void shutdown_watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
 bool shutdown_is_in_forked_child(void) { return is_forked; }
 
-void shutdown_add_action(void (*action)(void)) { VECTOR_PUSH(&actions, action); }
+void shutdown_add_action(void (*action)(void)) { VECTOR_PUSH(&hooks.end_actions, action); }
 
 MAY_GC static void say_farewell(Thread *t) {
     static Thread *ender;
     if (LOAD_ACQUIRE(ender) == t) return; /* The farewell itself has asked for the end. */
     safe_region_enter(t);
     while (!COMPARE_AND_SET(ender, NULL, t)) pause();
-    if (shutdown_farewell) shutdown_farewell();
+    if (hooks.farewell) hooks.farewell();
     float_mode_reset();
     safe_region_leave(t);
 }
@@ -43,7 +37,7 @@ void shutdown_stop_world(Thread *t) {
     safepoint_begin(t);
     if (is_done) return;
     is_done = true;
-    for (uint32_t i = 0; i < actions.count; i++) actions.items[i]();
+    for (uint32_t i = 0; i < hooks.end_actions.count; i++) hooks.end_actions.items[i]();
     cache_finish();
 }
 
@@ -77,13 +71,13 @@ MAY_GC static void begin_exit(Thread *t) {
 void shutdown_abandon_start(Thread *t) {
     begin_exit(t);
     signals_hand_back();
-    if (shutdown_abort_hook) shutdown_abort_hook();
-    if (shutdown_exit_hook) shutdown_exit_hook(EXIT_FAILURE);
+    if (base_hooks.host_abort) base_hooks.host_abort();
+    if (base_hooks.host_exit) base_hooks.host_exit(EXIT_FAILURE);
     exit(EXIT_FAILURE);
 }
 
 void shutdown_halt(Thread *t, int status) {
     begin_exit(t);
-    if (shutdown_exit_hook) shutdown_exit_hook(status);
+    if (base_hooks.host_exit) base_hooks.host_exit(status);
     exit(status);
 }

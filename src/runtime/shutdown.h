@@ -5,8 +5,6 @@
 
 /* `action` runs when the VM ends, with all other threads stopped. One running thread at a time adds them. */
 void shutdown_add_action(void (*action)(void));
-/* Runs before the actions, in a safe region and while the other threads still do. May be NULL. */
-extern void (*shutdown_farewell)(void);
 /* Stops all other threads for good, so that no daemon runs while the process is taken apart, and runs the actions.
  * For any thread but the first that calls it, it does not return. */
 MAY_GC void shutdown_stop_world(Thread *t);
@@ -20,7 +18,3 @@ MAY_GC _Noreturn void shutdown_abandon_start(Thread *t);
 /* The child of a fork has none of the VM's other threads, and the VM's files are its parent's. It can only exit. */
 void shutdown_watch_forks(void);
 bool shutdown_is_in_forked_child(void);
-
-/* The embedder's, from the options "exit" and "abort"; may be NULL. */
-extern void (*shutdown_exit_hook)(int status);
-extern void (*shutdown_abort_hook)(void);

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/os.h"
+#include "model/hooks.h"
 #include "runtime/calls.h"
 #include "runtime/classes.h"
 #include "runtime/exceptions.h"
@@ -22,8 +23,6 @@ static uint32_t pending[NSIG];
 static uint32_t arrivals;                /* The dispatcher sleeps on it. */
 static struct sigaction displaced[NSIG]; /* By count_signal. */
 static bool was_taken[NSIG];
-static MAY_GC void (*quit_action)(Thread *t);
-static MAY_GC bool (*settled_action)(void);
 
 static void count_signal(int number) {
     int saved = errno;
@@ -47,7 +46,7 @@ void signals_hand_back(void) {
     for (int number = 1; number < NSIG; number++) {
         struct sigaction current;
         if (!LOAD_ACQUIRE(was_taken[number]) || sigaction(number, NULL, &current) != 0) continue;
-        /* A tool may send SIGQUIT to what it still takes for a VM, and that must not dump core. */
+        /* A tool such as jcmd may still send SIGQUIT after the VM has ended, and that must not dump core. */
         bool is_deadly = number == SIGQUIT && displaced[number].sa_handler == SIG_DFL && !shutdown_is_in_forked_child();
         if (current.sa_handler == count_signal && !is_deadly) sigaction(number, &displaced[number], NULL);
     }
@@ -134,26 +133,25 @@ MAY_GC static void dispatch(Thread *t, int number) {
 }
 
 MAY_GC static void run_dispatcher(Thread *t, UNUSED void *argument) {
+    bool has_settled = false;
     for (int64_t settled_nanos = os_nanos() + SETTLING_NANOS;;) {
         int64_t left = settled_nanos - os_nanos();
-        if (settled_action && left <= 0) {
-            if (settled_action()) settled_action = NULL;
+        if (!has_settled && left <= 0) {
+            has_settled = hooks.process_settled();
             left = RETRY_NANOS;
             settled_nanos = os_nanos() + left;
         }
         uint32_t seen = LOAD_ACQUIRE(arrivals);
         for (int number = 1; number < NSIG; number++)
             for (uint32_t count = __atomic_exchange_n(&pending[number], 0, __ATOMIC_SEQ_CST); count > 0; count--)
-                number == SIGQUIT ? quit_action(t) : dispatch(t, number);
+                number == SIGQUIT ? hooks.quit_signal(t) : dispatch(t, number);
         safe_region_enter(t);
-        os_futex_wait(&arrivals, seen, settled_action ? left : -1);
+        os_futex_wait(&arrivals, seen, has_settled ? -1 : left);
         safe_region_leave(t);
     }
 }
 
-bool signals_start(Thread *t, MAY_GC void (*on_quit)(Thread *t), MAY_GC bool (*once_settled)(void)) {
-    settled_action = once_settled;
-    quit_action = on_quit;
+bool signals_start(Thread *t) {
     TRY(boot_class(t, "java/lang/Shutdown")); /* While there is surely room for it. */
     return java_thread_start_service(t, "Signal Dispatcher", run_dispatcher);
 }

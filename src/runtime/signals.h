@@ -7,9 +7,8 @@
 void signals_prepare_process(void);
 /* Puts back the host's actions, where there is no dispatcher any more: after DestroyJavaVM, and in a forked child. */
 void signals_hand_back(void);
-/* Starts the dispatcher, which calls `on_quit` for each SIGQUIT. It also calls `once_settled`, when the process has
- * run for a tenth of a second, so that a shorter run pays for no other thread; and again until that succeeds. */
-MAY_THROW bool signals_start(Thread *t, MAY_GC void (*on_quit)(Thread *t), MAY_GC bool (*once_settled)(void));
+/* Starts the dispatcher, which also calls hooks.quit_signal and hooks.process_settled. */
+MAY_THROW bool signals_start(Thread *t);
 
 /* Handlers as Signal.handle0 has them; any other value is the address of a C function. */
 enum { HANDLER_REFUSED = -1, HANDLER_DEFAULT = 0, HANDLER_IGNORE = 1, HANDLER_JAVA = 2 };

@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/descriptor.h"
 #include "base/flags.h"
+#include "base/hooks.h"
 #include "cache/session.h"
 #include "engine/engine.h"
 #include "gc/gc.h"
@@ -46,6 +47,7 @@ static const char *home; /* The VM's files are here, whatever -D says. */
 
 static void connect_rooms(void) {
     thread_jni_functions = flags.CheckJNICalls ? &jni_checked_functions : &jni_functions;
+    hooks.print_arguments = command_line_print;
     hooks.invoke = interpreter_invoke;
     hooks.call_native = native_call;
     hooks.verify_by_inference = old_verifier_run;
@@ -76,7 +78,7 @@ static void exit_if_only_asked(void) {
         option_warn("-Xshare:dump", "Tenure fills its start-up cache by itself, and writes no SharedArchiveFile");
     else
         return;
-    if (shutdown_exit_hook) shutdown_exit_hook(EXIT_SUCCESS);
+    if (base_hooks.host_exit) base_hooks.host_exit(EXIT_SUCCESS);
     exit(EXIT_SUCCESS);
 }
 
@@ -99,7 +101,7 @@ static const char *set_up_rooms(void) {
     log_open(vm_info.start_nanos);
     event_log_start();
     class_list_start();
-    vm_state_prepare(vm_info.start_nanos, command_line_print);
+    vm_state_prepare(vm_info.start_nanos);
     crash_report_prepare();
     if (!metaspace_reserve())
         return "Could not reserve the method area: it must lie in the first 2 GB of addresses, and the process has "

@@ -47,7 +47,7 @@ static bool has_module_options(void) {
     return false;
 }
 
-bool boot_layer_is_plain(void) { return !has_module_options() && !hooks.transform_class; }
+bool boot_layer_is_plain(void) { return !has_module_options() && !loading_has_transformers; }
 
 /* Roots that the default graph has already change nothing. */
 static bool has_all_roots(Bytes graph, const char *list, bool *names_defaults) {
@@ -115,7 +115,7 @@ static MAY_THROW bool report_failure(Thread *t, Class *system) {
 bool boot_layer_start(Thread *t, Class *system, Bytes graph, const char **problem) {
     bool needs_adjusting = has_module_options(), is_restored = false;
     *problem = !graph.data                                                         ? "there is none"
-               : hooks.transform_class                                             ? "an agent may change the classes"
+               : loading_has_transformers                                          ? "an agent may change the classes"
                : needs_adjusting && !(suits_options(graph) && can_adjust_layer(t)) ? "the options change it"
                                                                                    : NULL;
     TRY(!exception_is_pending(t));

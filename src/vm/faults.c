@@ -1,5 +1,6 @@
 #include "vm/faults.h"
 
+#include "base/hooks.h"
 #include "engine/engine.h"
 #include "inspect/crash_report.h"
 #include "jdk/jni/support.h"
@@ -22,7 +23,7 @@ static bool recover(int number, siginfo_t *info, void *context) {
 static _Noreturn void crash(int number, siginfo_t *info, void *context) {
     crash_report(number, info, context);
     signal(SIGABRT, SIG_DFL);
-    if (shutdown_abort_hook) shutdown_abort_hook();
+    if (base_hooks.host_abort) base_hooks.host_abort();
     abort();
 }
 

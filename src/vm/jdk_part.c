@@ -3,6 +3,7 @@
 #include "archiver/module_graph.h"
 #include "base/flags.h"
 #include "base/hash.h"
+#include "base/hooks.h"
 #include "base/jdk_files.h"
 #include "cache/folder.h"
 #include "cache/session.h"
@@ -81,7 +82,8 @@ static bool claim_attempt(const char *path) {
 static bool can_train(Arena *scratch) {
     struct stat overlay;
     struct statvfs disk;
-    /* The first process of a container would become the parent of the trainer, and end it by ending. */
+    /* The first process of a container would adopt the trainer as its child, and the kernel kills the trainer when
+     * that process ends. */
     return !flags.JdkArchiveFile && getpid() != 1 && os_memory_limit() >= LEAST_MEMORY_FOR_TRAINING &&
            lstat(arena_format(scratch, "%s/" OVERLAY_JDK_LINK, home), &overlay) == 0 && overlay.st_uid == geteuid() &&
            statvfs(home, &disk) == 0 && disk.f_bavail * disk.f_frsize >= LEAST_FREE_DISK_BYTES &&
@@ -127,10 +129,10 @@ static const char *open_archive(const char *path) {
     int descriptor = cache_open(AT_FDCWD, path, O_RDONLY);
     if (descriptor < 0) return "there is no file yet";
     struct stat status;
+    base_hooks.archive_damaged = request_training;
     const char *problem =
         fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && cache_can_trust(&status)
-            ? problems[archive_open((File){descriptor_keep(descriptor), (uint64_t)status.st_size, NULL}, key,
-                                    request_training)]
+            ? problems[archive_open((File){descriptor_keep(descriptor), (uint64_t)status.st_size, NULL}, key)]
             : "another user could have written the file";
     if (problem) close(descriptor);
     return problem;

@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "base/flags.h"
+#include "base/hooks.h"
 #include "inspect/explain/explain.h"
 #include "inspect/steps/steps.h"
 #include "jdk/jvmti/agents.h"
@@ -298,11 +299,11 @@ static bool add_variable(OptionList *list, const char *name) {
 
 static bool take_hook(const JavaVMOption *option) {
     if (strcmp(option->optionString, "exit") == 0)
-        shutdown_exit_hook = option->extraInfo;
+        base_hooks.host_exit = option->extraInfo;
     else if (strcmp(option->optionString, "abort") == 0)
-        shutdown_abort_hook = option->extraInfo;
+        base_hooks.host_abort = option->extraInfo;
     else if (strcmp(option->optionString, "vfprintf") == 0)
-        console_hook = option->extraInfo;
+        base_hooks.host_print = option->extraInfo;
     else
         return false;
     return true;

@@ -17,6 +17,7 @@
 #include "jdk/tool_commands.h"
 #include "jdk/vm_info.h"
 #include "memory/idle.h"
+#include "model/hooks.h"
 #include "runtime/out_of_memory.h"
 #include "runtime/shutdown.h"
 #include "runtime/signals.h"
@@ -87,12 +88,15 @@ bool tools_start(Thread *t) {
     commands_install(commands, COUNT_OF(commands));
     perf_map_start();
     if (flags.PrintNMTStatistics) shutdown_add_action(native_memory_print_at_exit);
-    out_of_memory_dump_heap = heap_dump_on_error;
-    if (has_counters()) perf_counters_prepare(vm_info.start_nanos, perf_describe_vm);
+    hooks.dump_heap = heap_dump_on_error;
+    hooks.describe_vm = perf_describe_vm;
+    if (has_counters()) perf_counters_prepare(vm_info.start_nanos);
     if (!flags.DisableAttachMechanism) {
         attach_prepare();
         /* Under -Xrs the signal by which a client asks would end the process. */
         if (flags.StartAttachListener || flags.ReduceSignalUsage) attach_listen();
     }
-    return signals_start(t, answer_quit_signal, start_late_threads);
+    hooks.quit_signal = answer_quit_signal;
+    hooks.process_settled = start_late_threads;
+    return signals_start(t);
 }

@@ -115,5 +115,5 @@ void error_studies_start(bool are_whole) {
     root_set_register(&errors);
     has_full_budget = are_whole;
     hooks.out_of_memory = study_throw;
-    out_of_memory_made = note_error;
+    hooks.out_of_memory_made = note_error;
 }

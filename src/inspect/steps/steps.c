@@ -43,7 +43,6 @@ typedef struct {
 } StepEvent;
 
 static const char *page_path;
-static MAY_GC void (*next_uncaught)(Thread *t, Object *exception);
 
 static StepsLock lock; /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
 static VECTOR(RecordedThread) recorded_threads;
@@ -210,7 +209,7 @@ static void read_event(const Event *event) {
                               sum_of(event->ended.before), sum_of(event->ended.after)});
 }
 
-MAY_GC static void notice_uncaught(Thread *t, Object *exception) {
+static void notice_uncaught(UNUSED Thread *t, Object *exception) {
     lock_acquire(&lock);
     const Object *message = object_load_ref(exception, offsets.Throwable_detailMessage);
     events.count = MIN(events.count, MOST_EVENTS - 1);
@@ -219,7 +218,6 @@ MAY_GC static void notice_uncaught(Thread *t, Object *exception) {
                     .text = arena_format(&event_arena, "%s%s%s", type_text(&event_arena, object_class(exception)),
                                          message ? ": " : "", message ? string_to_utf8(&event_arena, message) : "")});
     lock_release(&lock);
-    if (next_uncaught) next_uncaught(t, exception);
 }
 
 static void write_page(void) {
@@ -253,7 +251,6 @@ void steps_start(const char *class_path) {
     flags.CompileAtOnce = false;
     flags.CompileThreshold = MAX(flags.CompileThreshold, 2);
     hooks.step = step;
-    next_uncaught = hooks.uncaught;
-    hooks.uncaught = notice_uncaught;
+    hooks.step_uncaught = notice_uncaught;
     shutdown_add_action(write_page);
 }

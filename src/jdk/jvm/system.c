@@ -2,6 +2,7 @@
  * Functions without VM_ENTRY stay in their caller's safe region, and may block. */
 #include "base/console.h"
 #include "base/flags.h"
+#include "base/hooks.h"
 #include "jdk/builtins.h"
 #include "jdk/jni/support.h"
 #include "runtime/exceptions.h"
@@ -115,7 +116,7 @@ VM_EXPORT int jio_snprintf(char *buffer, size_t bytes, const char *format, ...) 
 }
 
 VM_EXPORT int jio_vfprintf(FILE *file, const char *format, va_list arguments) {
-    return (console_hook ?: vfprintf)(file, format, arguments);
+    return (base_hooks.host_print ?: vfprintf)(file, format, arguments);
 }
 
 VM_EXPORT int jio_fprintf(FILE *file, const char *format, ...) {

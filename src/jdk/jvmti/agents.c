@@ -6,6 +6,7 @@
 #include "jdk/jvmti/jvmti.h"
 #include "jdk/vm_info.h"
 #include "link/loading.h"
+#include "model/hooks.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/shutdown.h"
@@ -95,7 +96,7 @@ const char *agents_load(Thread *t) {
         if (status != JNI_OK) return arena_format(&texts, "The agent library %s failed to start", order.library);
     }
     jvmti_end_loading();
-    shutdown_farewell = unload_agents;
+    hooks.farewell = unload_agents;
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 /* JVMTI: environments, phases, capabilities and events. */
 #include "jdk/jvmti/functions.h"
+#include "link/loading.h"
 #include "runtime/named_fields.h"
 
 #include <stdlib.h>
@@ -153,7 +154,8 @@ static jvmtiError set_notification_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmt
         STORE_RELEASE(environment->wants_vm_init, mode == JVMTI_ENABLE);
     } else {
         STORE_RELEASE(environment->wants_class_files, mode == JVMTI_ENABLE);
-        STORE_RELEASE(hooks.transform_class, jvmti_transform_class);
+        STORE_RELAXED(hooks.transform_class, jvmti_transform_class);
+        STORE_RELEASE(loading_has_transformers, true);
     }
     return JVMTI_ERROR_NONE;
 }

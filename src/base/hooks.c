@@ -1,0 +1,3 @@
+#include "base/hooks.h"
+
+BaseHooks base_hooks;
