@@ -55,7 +55,8 @@ MAY_THROW static Object *format_string(Thread *t, const char *format, va_list va
     return string;
 }
 
-static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format, va_list values) {
+MAY_GC_ON_FAILURE static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format,
+                                              va_list values) {
     HANDLE_SCOPE(t);
     Handle cause_handle = handle_new(t, cause);
     t->exception = 0;

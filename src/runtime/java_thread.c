@@ -271,14 +271,14 @@ MAY_GC static void run_java(Thread *t, UNUSED void *argument) {
 #define MOST_NATIVE_NAME_CHARS 256
 #define NEW_THREAD_BYTES (64 * KB) /* What one usually makes resident. */
 
-MAY_GC_ON_FAILURE const char *java_thread_native_name(Arena *scratch, const Object *name) {
+const char *java_thread_native_name(Arena *scratch, const Object *name) {
     int32_t count = MIN(string_length(name), MOST_NATIVE_NAME_CHARS);
     char *text = arena_allocate(scratch, string_get_utf8(name, 0, count, NULL) + 1);
     string_get_utf8(name, 0, count, text);
     return text;
 }
 
-static bool throw_no_thread(Thread *t) {
+MAY_GC_ON_FAILURE static bool throw_no_thread(Thread *t) {
     return throw_out_of_memory(
         t, "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
