@@ -192,7 +192,7 @@ typedef struct {
     const uint16_t *arguments;
 } BootstrapMethod;
 
-typedef struct {
+typedef struct ClassFile {
     Constants constants;
     uint64_t content_hash; /* Of the bytes that were parsed. */
     uint16_t major, minor, access, annotations;

@@ -122,23 +122,33 @@ static void renumber_attributes(Renumbering *r, Attributes attributes) {
     }
 }
 
-static const Constants *result_of(Arena *arena, const Renumbering *r, const Constants *known) {
+/* A copy doubles, so a class whose annotations keep changing does not take quadratic room. */
+static uint32_t capacity_for(uint32_t count) { return 1u << (32 - __builtin_clz(count)); }
+
+static const Constants *result_of(Arena *arena, const Renumbering *r, const Constants *known, bool is_copy) {
     uint32_t count = r->tags.count;
     if (count == known->count) return known;
     if (count > UINT16_MAX) return NULL;
-    Constants merged = {arena_copy(arena, r->tags.items, count),
-                        arena_copy(arena, r->words.items, count * sizeof(uint32_t)), (uint16_t)count};
+    bool has_room = is_copy && capacity_for(count) == capacity_for(known->count);
+    uint8_t *tags = has_room ? (uint8_t *)known->tags : arena_allocate(arena, capacity_for(count));
+    uint32_t *words = has_room ? (uint32_t *)known->words : ARENA_ARRAY(arena, uint32_t, capacity_for(count));
+    for (uint32_t i = has_room ? known->count : 0; i < count; i++) {
+        tags[i] = r->tags.items[i];
+        words[i] = r->words.items[i];
+    }
+    Constants merged = {tags, words, (uint16_t)count};
     return arena_copy(arena, &merged, sizeof merged);
 }
 
-const Constants *classfile_renumber_annotations(Arena *arena, const ClassFile *revised, const Constants *known) {
+const Constants *classfile_renumber_annotations(Arena *arena, const ClassFile *revised, const Constants *known,
+                                                bool is_copy) {
     Renumbering r = {.own = &revised->constants};
     while (r.tags.count < known->count) append(&r, known, (int)r.tags.count);
     renumber_attributes(&r, revised->attributes);
     for (int i = 0; i < revised->field_count; i++) renumber_attributes(&r, revised->fields[i].attributes);
     for (int i = 0; i < revised->method_count; i++) renumber_attributes(&r, revised->methods[i].attributes);
     for (int i = 0; i < revised->component_count; i++) renumber_attributes(&r, revised->components[i].attributes);
-    const Constants *result = result_of(arena, &r, known);
+    const Constants *result = result_of(arena, &r, known, is_copy);
     VECTOR_FREE(&r.tags);
     VECTOR_FREE(&r.words);
     table_free(&r.indices);

@@ -27,5 +27,7 @@ ShapeChange classfile_match_shape(const ClassFile *old, const ClassFile *revised
 bool classfile_same_code(const ClassFile *first, const ClassFile *second, int method);
 
 /* Rewrites the annotations of the newly parsed `revised` to refer to `known`, which is returned, or to a longer copy of
- * it in `arena`. NULL if that would pass the limit of a constant pool. */
-const Constants *classfile_renumber_annotations(Arena *arena, const ClassFile *revised, const Constants *known);
+ * it in `arena`. NULL if that would pass the limit of a constant pool. `is_copy` says that `known` is the latest result
+ * of this kind, whose arrays have room to grow. */
+const Constants *classfile_renumber_annotations(Arena *arena, const ClassFile *revised, const Constants *known,
+                                                bool is_copy);

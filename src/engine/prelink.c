@@ -1,5 +1,6 @@
 #include "engine/prelink.h"
 
+#include "heap/handles.h"
 #include "link/dry_resolve.h"
 #include "link/resolve.h"
 #include "model/well_known.h"
@@ -41,6 +42,8 @@ void prelink(Thread *t, MethodBody *body) {
     static __thread bool is_busy;
     if (is_busy) return;
     is_busy = true;
+    HANDLE_SCOPE(t);
+    pool_hold(t, body->pool);
     for (int bci = 0; bci < body->bytecode->length;) {
         Instruction instruction = instruction_decode(body->bytecode, bci);
         if (!link_instruction(t, body, &instruction)) exception_take(t);

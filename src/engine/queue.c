@@ -233,7 +233,7 @@ void queue_forget_dead_classes(void) {
     LOCK_SCOPE(&queue.lock);
     for (Tasks *tasks = queue.waiting; tasks < queue.waiting + COUNT_OF(queue.waiting); tasks++)
         for (uint32_t i = tasks->count; i--;)
-            if (tasks->items[i].body->method->holder->lifetime->is_dead) tasks->items[i] = tasks->items[--tasks->count];
+            if (pool_lifetime(tasks->items[i].body->pool)->is_dead) tasks->items[i] = tasks->items[--tasks->count];
 }
 
 int64_t queue_compile_nanos(void) { return LOAD_RELAXED(queue.compile_nanos); }

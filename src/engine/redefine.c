@@ -59,14 +59,14 @@ MAY_GC static Transformation *transform(Thread *t, Arena *scratch, Redefinition 
         .bytes = is_retransformation ? versions_base(&unless_changed, type) : request.bytes};
     if (LOAD_ACQUIRE(loading_has_transformers)) hooks.transform_class(t, &transformation);
     if (is_retransformation && !transformation.is_changed) {
-        if (!type->pool->revisions) return NULL;
+        if (!type->revisions) return NULL;
         transformation.bytes.data = arena_copy(scratch, transformation.bytes.data, transformation.bytes.length);
     }
     return arena_copy(scratch, &transformation, sizeof transformation);
 }
 
 /* No compilation spans the change, so none mixes two versions. */
-MAY_GC static void install(Thread *t, const NewVersion *versions, int count) {
+MAY_GC static void install(Thread *t, NewVersion *versions, int count) {
     Table classes = {0};
     for (int i = 0; i < count; i++)
         if (!version_is_current(&versions[i])) table_put(&classes, versions[i].pool->holder, &classes);

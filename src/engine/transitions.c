@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "engine/tiering.h"
+#include "heap/handles.h"
 #include "interp/interpreter.h"
 #include "jit/compiler.h"
 #include "link/running_room.h"
@@ -53,12 +54,19 @@ static void take_arguments(const Method *method, void **fp, Slot *slot) {
     }
 }
 
+/* No frame has the body yet. */
+MAY_GC static void note_hot_code(Thread *t, const Method *method) {
+    HANDLE_SCOPE(t);
+    pool_hold(t, method->holder->pool);
+    tiering_code_is_hot(t, method->body);
+}
+
 /* The method has code, so it came here from that code's prologue: for a safepoint, its countdown, or the stack's limit.
  */
 MAY_GC static NOINLINE Slot call_after_checks(Thread *t, Method *method, Slot *args, uintptr_t needed) {
     Frame *frame = native_frame_push(t, method, args);
     safepoint_poll_in_java(t);
-    tiering_code_is_hot(t, method->body);
+    note_hot_code(t, method);
     t->frame = frame->caller;
     if (exception_is_pending(t)) return slot_int(0);
     if (needed < t->stack_granted && !running_room_for_call(t, method, args, needed)) return slot_int(0);

@@ -33,6 +33,12 @@ static inline Handle handle_new(Thread *t, const Object *object) {
 static inline Object *handle_get(Handle handle) { return ref_decode(*handle.slot); }
 static inline void handle_set(Handle handle, const Object *object) { *handle.slot = ref_encode(object); }
 
+/* C code that reads a class's `file`, `pool`, or a method's `info` or `body`, across a collection calls this first.
+ * Else an agent could replace that version meanwhile, and it would be freed. `pool` may be NULL. */
+static inline void pool_hold(Thread *t, const ConstantPool *pool) {
+    if (pool && pool_keeper(pool) != pool->holder) handle_new(t, class_mirror(pool_keeper(pool)));
+}
+
 static inline HandleMark handles_mark(Thread *t) { return (HandleMark){t, t->handles_top, t->handles_end}; }
 static inline void handles_restore(const HandleMark *mark) {
     if (UNLIKELY(mark->thread->handles_end != mark->end)) handles_pop_blocks(*mark);

@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "classfile/descriptor.h"
+#include "heap/roots.h"
 #include "link/initialize.h"
 #include "link/loading.h"
 #include "link/resolve.h"
@@ -89,7 +90,8 @@ ClassWriter site_begin_class(const CommonSite *site, const char *suffix) {
                         arena_format(site->scratch, "%s$$%s$%d", site->caller->name->text, suffix, site->number));
 }
 
-Class *site_define_class(Thread *t, Class *host, ClassWriter *w) {
+Class *site_define_class(Thread *t, const ConstantPool *pool, ClassWriter *w) {
+    Class *host = pool->holder;
     HANDLE_SCOPE(t);
     SCRATCH_ARENA(scratch);
     ClassDefinition definition = {
@@ -100,10 +102,11 @@ Class *site_define_class(Thread *t, Class *host, ClassWriter *w) {
         .lookup = host,
         .is_nestmate = true,
         .is_hidden = true,
-        .is_strong = true,
+        .is_strong = pool_keeper(pool) == host,
         .is_for_call_site = true,
     };
     Class *type = class_define(t, &definition);
+    if (type && !definition.is_strong) root_add(&pool_lifetime(pool)->roots, class_mirror(type));
     if (!type || !class_link(t, type)) {
         site_decline(t);
         return NULL;

@@ -38,7 +38,8 @@ MAY_THROW bool site_load_signature(Thread *t, const CommonSite *site, const Symb
 bool site_decline(Thread *t);
 /* Starts a class whose name is the caller's with `suffix`. */
 ClassWriter site_begin_class(const CommonSite *site, const char *suffix);
-/* Defines it as a hidden member of the nest of `host`, and initializes it. Declines if it cannot be linked. */
-MAY_GC Class *site_define_class(Thread *t, Class *host, ClassWriter *w);
+/* Defines it as a hidden member of the nest of the pool's class, which lasts as long as that version of the class,
+ * and initializes it. Declines if it cannot be linked. */
+MAY_GC Class *site_define_class(Thread *t, const ConstantPool *pool, ClassWriter *w);
 
 static inline char class_type(const Class *type) { return type->primitive ?: 'L'; }

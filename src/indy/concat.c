@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 #include "indy/common.h"
 #include "link/loading.h"
+#include "link/versions.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"
 
@@ -153,7 +154,7 @@ MAY_GC static Method *method_new(Thread *t, Arena *scratch, const Recipe *recipe
         end = stpcpy(end, part->type == 'L' ? "Ljava/lang/Object;" : (char[]){part->type, 0});
     stpcpy(stpcpy(end, recipe->text_count ? "[" STRING : ""), ")" STRING);
     writer_add_method(&w, ACC_STATIC, "concatenate", descriptor, MAX_STACK, rest + 2);
-    return TRY(site_define_class(t, known.String, &w))->methods;
+    return TRY(site_define_class(t, versions_first_pool(known.String), &w))->methods;
 }
 
 /* Threads that race each make a method, and any of them will do. */

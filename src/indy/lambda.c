@@ -320,7 +320,7 @@ MAY_GC static bool finish(Thread *t, Lambda *lambda, DynamicLink *link) {
     for (int i = 0; i < lambda->method_count; i++) add_forwarder(&w, lambda, &lambda->methods[i]);
     if (lambda->is_serializable) add_write_replace(&w, lambda);
     if (site->type.count) add_factory(&w, site);
-    Class *type = TRY(site_define_class(t, site->caller, &w));
+    Class *type = TRY(site_define_class(t, site->pool, &w));
     if (site->type.count) {
         *link = (DynamicLink){.adapter = &type->methods[type->method_count - 1]};
         return true;

@@ -148,6 +148,6 @@ bool link_record_method(Thread *t, CommonSite *site, DynamicLink *link) {
     else
         return false;
     writer_add_method(&w, ACC_STATIC, site->name->text, site->descriptor->text, MAX_STACK, type->count);
-    *link = (DynamicLink){.adapter = TRY(site_define_class(t, record, &w))->methods};
+    *link = (DynamicLink){.adapter = TRY(site_define_class(t, site->pool, &w))->methods};
     return true;
 }

@@ -56,6 +56,7 @@ static Attributes field_attributes(const Field *field) {
 Object *reflect_from_field(Thread *t, Field *field) {
     HANDLE_SCOPE(t);
     Class *holder = field->holder;
+    pool_hold(t, holder->pool);
     const ClassFile *file = holder->file;
     Attributes attributes = field_attributes(field);
     Object *object = TRY(boot_object_new(t, FIELD_CLASS));
@@ -74,6 +75,7 @@ Object *reflect_from_field(Thread *t, Field *field) {
 MAY_THROW static Object *exception_types(Thread *t, const Method *method) {
     HANDLE_SCOPE(t);
     const Class *holder = method->holder;
+    pool_hold(t, holder->pool);
     const Constants *constants = &holder->file->constants;
     IndexList list = index_list(method->info->attributes, ATTRIBUTE_Exceptions);
     Handle types = handle_new(t, TRY(array_of(t, known.Class, list.count)));
@@ -89,6 +91,7 @@ MAY_THROW static Object *exception_types(Thread *t, const Method *method) {
 #define TRY_FILL_EXECUTABLE(t, result, method)                                                                    \
     do {                                                                                                          \
         Class *holder_ = (method)->holder;                                                                        \
+        pool_hold(t, holder_->pool);                                                                              \
         const ClassFile *file_ = holder_->file;                                                                   \
         Attributes attributes_ = (method)->info->attributes;                                                      \
         NAMED_FIELD(handle_get(result), int32_t, "slot") = (method)-holder_->methods;                             \
@@ -114,6 +117,7 @@ Object *reflect_from_method(Thread *t, Method *method) {
     TRY_FILL_EXECUTABLE(t, result, method);
     TRY_STORE(t, result, "name", string_intern_symbol(t, method->name));
     TRY_STORE(t, result, "returnType", type_mirror(t, method->holder, descriptor_result(method->descriptor->text)));
+    pool_hold(t, method->holder->pool);
     TRY_STORE(t, result, "annotationDefault",
               reflect_attribute_bytes(t, method->info->attributes, ATTRIBUTE_AnnotationDefault));
     return handle_get(result);
@@ -182,13 +186,17 @@ VM_EXPORT jobjectArray JVM_GetClassDeclaredConstructors(JNIEnv *env, jclass mirr
 
 VM_EXPORT jbyteArray JVM_GetFieldTypeAnnotations(JNIEnv *env, jobject field) {
     VM_ENTRY(env);
-    Attributes attributes = field_attributes(reflect_to_field(jni_object(field)));
+    const Field *reflected = reflect_to_field(jni_object(field));
+    pool_hold(t, reflected->holder->pool);
+    Attributes attributes = field_attributes(reflected);
     return jni_local(t, reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleTypeAnnotations));
 }
 
 VM_EXPORT jbyteArray JVM_GetMethodTypeAnnotations(JNIEnv *env, jobject executable) {
     VM_ENTRY(env);
-    Attributes attributes = reflect_to_method(jni_object(executable))->info->attributes;
+    const Method *method = reflect_to_method(jni_object(executable));
+    pool_hold(t, method->holder->pool);
+    Attributes attributes = method->info->attributes;
     return jni_local(t, reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleTypeAnnotations));
 }
 
@@ -206,6 +214,7 @@ VM_EXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject executable) 
     const Method *method = reflect_to_method(jni_object(executable));
     Bytes bytes = attribute_find(method->info->attributes, ATTRIBUTE_MethodParameters);
     if (!bytes.data) return NULL;
+    pool_hold(t, method->holder->pool);
     const Constants *constants = &method->holder->file->constants;
     int count = bytes.data[0];
     Class *parameter_class = TRY(boot_class(t, "java/lang/reflect/Parameter"));
@@ -234,6 +243,7 @@ MAY_GC static Object *component_accessor(Thread *t, Class *record, const Symbol 
 
 MAY_THROW static Object *record_component(Thread *t, Class *component_class, Class *record, int index) {
     HANDLE_SCOPE(t);
+    pool_hold(t, record->pool);
     const ClassFile *file = record->file;
     const MemberInfo *info = &file->components[index];
     const Symbol *name = constant_utf8(&file->constants, info->name);

@@ -14,7 +14,7 @@ typedef struct {
 static CompileHistoryLock lock; /* Guards the adding of notes, and this list. */
 static VECTOR(ReceiverNote) receiver_notes;
 
-static Lifetime *lifetime_of(const MethodBody *body) { return body->method->holder->lifetime; }
+static Lifetime *lifetime_of(const MethodBody *body) { return pool_lifetime(body->pool); }
 
 CompileHistory *history_of(MethodBody *body) {
     if (!LOAD_ACQUIRE(body->history))

@@ -74,12 +74,14 @@ Class *class_nest_host(Thread *t, Class *type) {
 
 /* NULL unless the class has been refused by the nest that it claims. */
 MAY_GC static const char *explain_lone_class(Thread *t, Arena *scratch, Class *type) {
-    int claim = claimed_host(type);
-    if (!claim || class_nest_host(t, type) != type) {
+    if (!claimed_host(type) || class_nest_host(t, type) != type) {
         exception_take(t); /* The error that is being explained takes its place. */
         return NULL;
     }
     const char *name = class_external_name(scratch, type);
+    HANDLE_SCOPE(t);
+    pool_hold(t, type->pool);
+    int claim = claimed_host(type);
     const Symbol *claimed = constant_text(&type->file->constants, claim);
     const Class *host = resolve_class(t, type->pool, claim);
     if (host)

@@ -10,7 +10,7 @@
 /* define.c: parses the definition's bytes as its loader requires. */
 MAY_THROW const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, Arena *arena);
 ParseOptions loader_parse_options(const Loader *loader);
-ConstantPool *pool_make(Class *type, const ClassFile *file);
+ConstantPool *pool_make(Class *type, const ClassFile *file, const Class *keeper);
 
 /* layout.c: makes `fields`, and sets the shape, size and reference map of an instance. */
 void layout_instance(Class *type);

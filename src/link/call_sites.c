@@ -144,7 +144,7 @@ static bool publish(CallSite *site, SiteKind kind, const Method *target) {
 
 /* `link` is NULL after a failure. The first thread's outcome holds for all. */
 static MAY_THROW bool settle_adapter(Thread *t, ConstantPool *pool, CallSite *site, const DynamicLink *link) {
-    RootSet *roots = &pool->holder->lifetime->roots;
+    RootSet *roots = &pool_lifetime(pool)->roots;
     Ref *appendix = link && link->appendix ? root_add(roots, link->appendix) : NULL;
     lock_acquire(&outcome_lock);
     bool has_failed = failure_is_recorded(pool, site), is_first = !has_failed && site->kind == SITE_UNLINKED;
@@ -167,8 +167,7 @@ static MAY_THROW bool link_polymorphic(Thread *t, ConstantPool *pool, CallSite *
     const Method *jump = dynamic_jump_method(method, descriptor);
     if (jump) return publish(site, SITE_DIRECT, jump);
     DynamicLink link;
-    return settle_adapter(t, pool, site,
-                          dynamic_link_polymorphic(t, pool->holder, method, descriptor, &link) ? &link : NULL);
+    return settle_adapter(t, pool, site, dynamic_link_polymorphic(t, pool, method, descriptor, &link) ? &link : NULL);
 }
 
 static bool link_dispatch(CallSite *site, Method *resolved, const Class *named) {

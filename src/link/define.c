@@ -104,10 +104,11 @@ static bool has_finalizer(const Class *draft) {
     return !code || code->length != 1 || code->bytes[0] != OP_return;
 }
 
-ConstantPool *pool_make(Class *type, const ClassFile *file) {
+ConstantPool *pool_make(Class *type, const ClassFile *file, const Class *keeper) {
     size_t bytes = offsetof(ConstantPool, resolved) + file->constants.count * sizeof(MetaRef);
-    ConstantPool *pool = arena_allocate(&type->lifetime->arena, bytes);
+    ConstantPool *pool = arena_allocate(&keeper->lifetime->arena, bytes);
     pool->holder = type;
+    pool->keeper = meta_ref(keeper);
     pool->file = file;
     /* No loader could answer for a hidden class. */
     pool->resolved[file->this_class] = meta_ref(type);
@@ -140,7 +141,7 @@ static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Life
     draft.fingerprint = class_fingerprint(&draft);
     Class *type = tables_finish_class(&draft);
     tables_add_supertypes(type);
-    type->pool = pool_make(type, file);
+    type->pool = pool_make(type, file, type);
     if (definition->transformation) versions_note_transformation(type, definition->transformation);
     if (type->nest_host)
         lifetime_keep_class(lifetime, type->nest_host);

@@ -177,11 +177,11 @@ bool dynamic_link_constant(Thread *t, ConstantPool *pool, int index, Object **va
 }
 
 /* `appendix` is the one-element array that the JDK has filled. */
-MAY_THROW static bool adopt_adapter(Thread *t, Class *caller, Object *member_name, Handle appendix, DynamicLink *link) {
+MAY_THROW static bool adopt_adapter(Thread *t, Lifetime *caller, Object *member_name, Handle appendix,
+                                    DynamicLink *link) {
     link->adapter = member_name_method(member_name);
     Class *holder = link->adapter->holder;
-    if (!holder->lifetime->is_permanent && holder->lifetime != caller->lifetime)
-        root_add(&caller->lifetime->roots, class_mirror(holder));
+    if (!holder->lifetime->is_permanent && holder->lifetime != caller) root_add(&caller->roots, class_mirror(holder));
     TRY(class_initialize(t, holder));
     link->appendix = array_load_ref(handle_get(appendix), 0);
     return true;
@@ -199,7 +199,7 @@ MAY_THROW static bool call_site(Thread *t, ConstantPool *pool, int index, Dynami
         ARGS(slot_class(pool->holder), slot_int(index), slot_handle(bootstrap.method), slot_handle(bootstrap.name),
              slot_handle(bootstrap.type), slot_handle(bootstrap.arguments), slot_handle(appendix)),
         &result));
-    return adopt_adapter(t, pool->holder, ref_decode(result.ref), appendix, link);
+    return adopt_adapter(t, pool_lifetime(pool), ref_decode(result.ref), appendix, link);
 }
 
 bool dynamic_link_call_site(Thread *t, ConstantPool *pool, int index, DynamicLink *link) {
@@ -207,8 +207,10 @@ bool dynamic_link_call_site(Thread *t, ConstantPool *pool, int index, DynamicLin
     return (!exception_is_pending(t) && call_site(t, pool, index, link)) || bootstrap_failed(t);
 }
 
-bool dynamic_link_polymorphic(Thread *t, Class *caller, Method *polymorphic, Symbol *descriptor, DynamicLink *link) {
+bool dynamic_link_polymorphic(Thread *t, const ConstantPool *pool, Method *polymorphic, Symbol *descriptor,
+                              DynamicLink *link) {
     HANDLE_SCOPE(t);
+    Class *caller = pool->holder;
     Class *linker = TRY(linker_class(t));
     Handle type = handle_new(t, TRY(method_type(t, caller, descriptor)));
     Handle appendix = handle_new(t, TRY(object_array_new(t, known.Object, 1)));
@@ -218,5 +220,5 @@ bool dynamic_link_polymorphic(Thread *t, Class *caller, Method *polymorphic, Sym
                     ARGS(slot_class(caller), slot_int(REF_invokeVirtual), slot_class(polymorphic->holder),
                          slot_object(name), slot_handle(type), slot_handle(appendix)),
                     &result));
-    return adopt_adapter(t, caller, ref_decode(result.ref), appendix, link);
+    return adopt_adapter(t, pool_lifetime(pool), ref_decode(result.ref), appendix, link);
 }

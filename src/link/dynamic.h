@@ -15,7 +15,7 @@ bool method_is_signature_polymorphic(const Method *method);
  * those five jumps. Never collects. */
 Method *dynamic_jump_method(Method *polymorphic, const Symbol *descriptor);
 
-MAY_THROW bool dynamic_link_polymorphic(Thread *t, Class *caller, Method *polymorphic, Symbol *descriptor,
+MAY_THROW bool dynamic_link_polymorphic(Thread *t, const ConstantPool *pool, Method *polymorphic, Symbol *descriptor,
                                         DynamicLink *link);
 MAY_THROW bool dynamic_link_call_site(Thread *t, ConstantPool *pool, int index, DynamicLink *link);
 /* A MethodType, MethodHandle or Dynamic entry. */

@@ -43,7 +43,7 @@ static Summary summarize(Arena *arena, const Object *throwable) {
 
 void failure_record(Thread *t, ConstantPool *pool, const void *subject) {
     if (!exception_pending_is(t, LINKAGE_ERROR) || find(pool, subject)) return;
-    Arena *arena = &pool->holder->lifetime->arena;
+    Arena *arena = &pool_lifetime(pool)->arena;
     const Object *error = ref_decode(t->exception), *cause = object_load_ref(error, offsets.Throwable_cause);
     ResolutionFailure *failure = ARENA_NEW(arena, ResolutionFailure);
     *failure = (ResolutionFailure){.next = pool->failures, .subject = subject, .error = summarize(arena, error)};

@@ -94,6 +94,8 @@ static MAY_THROW bool set_constant_field(Thread *t, const Field *field) {
     const Constants *constants = &type->file->constants;
     int index = read_u16(value.data);
     if (field->type == 'L') {
+        HANDLE_SCOPE(t);
+        pool_hold(t, type->pool);
         Object *text = TRY(string_intern_symbol(t, constant_text(constants, index)));
         object_store_ref(class_mirror(type), field->offset, text);
         return true;

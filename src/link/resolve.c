@@ -46,6 +46,8 @@ Class *resolve_class(Thread *t, ConstantPool *pool, int index) {
     Class *type = meta_pointer(LOAD_ACQUIRE(pool->resolved[index]));
     if (LIKELY(type)) return type;
     TRY(check_not_failed(t, pool, index));
+    HANDLE_SCOPE(t);
+    pool_hold(t, pool);
     return settle(t, pool, index, find_accessible_class(t, pool->holder, constant_text(&pool->file->constants, index)));
 }
 
@@ -59,8 +61,8 @@ Ref *resolve_constant(Thread *t, ConstantPool *pool, int index) {
         value = TRY(string_intern_symbol(t, constant_text(constants, index)));
     else if (!dynamic_link_constant(t, pool, index, &value))
         return settle(t, pool, index, NULL);
-    /* If another thread wins the race, this root slot stays unused until the class is unloaded. */
-    return settle(t, pool, index, root_add(&pool->holder->lifetime->roots, value));
+    /* If another thread wins the race, this root slot stays unused until the version is unloaded. */
+    return settle(t, pool, index, root_add(&pool_lifetime(pool)->roots, value));
 }
 
 /* Once a member's class is resolved, every attempt has the same outcome, so there is nothing to record. */

@@ -57,8 +57,8 @@ static void forget_dead_receivers_of(const MethodBody *body) {
 static void forget_dead_receivers(const Class *type) {
     for (int i = 0; i < type->method_count; i++)
         if (type->methods[i].kind == METHOD_BYTECODE) forget_dead_receivers_of(type->methods[i].body);
-    for (const OldVersion *old = versions_old(type); old; old = old->older)
-        for (int i = 0; i < type->method_count; i++) forget_dead_receivers_of(old->bodies[i]);
+    for (const Version *version = versions_of(type); version; version = version->older)
+        for (int i = 0; i < type->method_count; i++) forget_dead_receivers_of(version->bodies[i]);
 }
 
 static bool is_of_loader(const Lifetime *lifetime) { return lifetime->loader->lifetime == lifetime; }
@@ -68,6 +68,7 @@ static void unlink_dead(Lifetime *dead) {
     for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
         for (Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
             hierarchy_forget_dead(type);
+            versions_forget_dead(type);
             forget_dead_receivers(type);
         }
     lock_release(&hierarchy_lock);
@@ -92,10 +93,9 @@ static void lifetime_free(Lifetime *lifetime) {
     for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
         symbol_release(type->name);
         class_forget_origin(type);
-        if (type->file) classfile_release_symbols(type->file);
-        for (const OldVersion *old = versions_old(type); old; old = old->older)
-            classfile_release_symbols(old->pool->file);
+        if (type->file) versions_release(type);
     }
+    if (lifetime->version) classfile_release_symbols(lifetime->version);
     if (lifetime->loader) {
         table_free(&lifetime->loader->classes);
         table_free(&lifetime->loader->allowed_uses);

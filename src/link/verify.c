@@ -101,6 +101,8 @@ static MAY_THROW bool verify_with_record(Thread *t, Class *type, const ClassFile
 
 /* A loader's code may link other classes in the middle of this. A sandboxed class might forge its fingerprint. */
 bool class_verify(Thread *t, Class *type, const ClassFile *file) {
+    HANDLE_SCOPE(t);
+    pool_hold(t, type->pool);
     VerifierLoads *outer = current_loads;
     current_loads = NULL;
     uint64_t key = file == type->file && !has_security_manager() ? verify_record_key(type) : 0;

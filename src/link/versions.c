@@ -11,6 +11,8 @@
 #include "link/versions.h"
 
 #include "base/hash.h"
+#include "classfile/writer.h"
+#include "heap/roots.h"
 #include "link/build.h"
 #include "link/errors.h"
 #include "link/lifetime.h"
@@ -22,65 +24,83 @@
 
 #include <string.h>
 
-#define MOST_COMPARED 64 /* Of the latest versions, and of the latest bases. */
+#define MOST_COMPARED 64 /* Of the latest versions. */
+#define KEEPER_NAME "java/lang/Class$$Version"
 
-typedef struct KeptBytes {
-    const struct KeptBytes *older;
-    Bytes bytes;
-} KeptBytes;
-
-/* Shared by the pools of all versions. Only the thread that redefines the class changes it: `kept` at any
- * time, the rest at a safepoint. */
+/* Only the thread that redefines the class changes this, and the unloading of its old versions. */
 typedef struct {
     ConstantPool *first;
+    Version *versions;
+    Ref *keeper; /* A root slot with the mirror of the current version's. */
     const Constants *reflected;
-    Bytes base; /* Without data if it is the first version. */
-    OldVersion *old;
-    const KeptBytes *kept;     /* All bases. */
+    Bytes base;                /* Without data if it is the first version. */
+    Arena base_arena;          /* Holds `base` once the class has been redefined. */
     bool first_is_transformed; /* Known only of the boot loader's classes. */
 } Revisions;
 
-static Revisions *revisions_of(const Class *type) { return type->pool ? meta_pointer(type->pool->revisions) : NULL; }
+static Revisions *revisions_of(const Class *type) { return meta_pointer(LOAD_ACQUIRE(type->revisions)); }
+
+static Version *record_make(ConstantPool *pool) {
+    size_t bytes = sizeof(Version) + pool->holder->method_count * sizeof(MethodBody *);
+    Version *record = arena_allocate(&pool_lifetime(pool)->arena, bytes);
+    record->pool = pool;
+    return record;
+}
 
 static Revisions *revisions_make(Class *type) {
     if (revisions_of(type)) return revisions_of(type);
     Revisions *revisions = ARENA_NEW(&type->lifetime->arena, Revisions);
-    *revisions = (Revisions){.first = type->pool, .reflected = &type->file->constants};
-    STORE_RELEASE(type->pool->revisions, meta_ref(revisions));
+    *revisions =
+        (Revisions){.first = type->pool, .versions = record_make(type->pool), .reflected = &type->file->constants};
+    STORE_RELEASE(type->revisions, meta_ref(revisions));
     return revisions;
 }
 
-const OldVersion *versions_old(const Class *type) { return TRY(revisions_of(type))->old; }
+const Version *versions_of(const Class *type) { return TRY(revisions_of(type))->versions; }
+
+void versions_forget_dead(Class *type) {
+    if (!revisions_of(type)) return;
+    for (Version **link = &revisions_of(type)->versions; *link;) {
+        if (pool_lifetime((*link)->pool)->is_dead)
+            *link = (*link)->older;
+        else
+            link = &(*link)->older;
+    }
+}
+
+void versions_release(const Class *type) {
+    const ClassFile *first = versions_first_pool(type)->file;
+    classfile_release_symbols(first);
+    Revisions *revisions = revisions_of(type);
+    if (!revisions) return;
+    const Constants *reflected = revisions->reflected;
+    for (int i = first->constants.count; i < reflected->count; i++)
+        if (reflected->tags[i] == CONSTANT_Utf8) symbol_release(constant_utf8(reflected, i));
+    arena_free(&revisions->base_arena);
+}
 
 ConstantPool *versions_first_pool(const Class *type) {
     return revisions_of(type) ? revisions_of(type)->first : type->pool;
 }
 
 const Constants *versions_reflected_constants(const Class *type) {
-    return revisions_of(type) ? revisions_of(type)->reflected : &type->file->constants;
+    return revisions_of(type) ? LOAD_ACQUIRE(revisions_of(type)->reflected) : &type->file->constants;
 }
 
-static Bytes kept_base(const Class *type) { return revisions_of(type) ? revisions_of(type)->base : (Bytes){0}; }
+static Bytes copy_bytes(Arena *arena, Bytes bytes) {
+    return (Bytes){arena_copy(arena, bytes.data, bytes.length), bytes.length};
+}
 
+/* A copy, because a transformer may itself redefine the class. */
 Bytes versions_base(Arena *scratch, const Class *type) {
-    return kept_base(type).data ? kept_base(type) : classfile_unparse(scratch, versions_first_pool(type)->file);
-}
-
-static bool bytes_equal(Bytes a, Bytes b) { return a.length == b.length && memcmp(a.data, b.data, a.length) == 0; }
-
-static Bytes keep_bytes(Class *type, Bytes bytes) {
-    Revisions *revisions = revisions_make(type);
-    const KeptBytes *kept = revisions->kept;
-    for (int i = 0; kept && i < MOST_COMPARED; i++, kept = kept->older)
-        if (bytes_equal(kept->bytes, bytes)) return kept->bytes;
-    Arena *arena = &type->lifetime->arena;
-    KeptBytes added = {revisions->kept, {arena_copy(arena, bytes.data, bytes.length), bytes.length}};
-    revisions->kept = arena_copy(arena, &added, sizeof added);
-    return added.bytes;
+    const Revisions *revisions = revisions_of(type);
+    return revisions && revisions->base.data ? copy_bytes(scratch, revisions->base)
+                                             : classfile_unparse(scratch, versions_first_pool(type)->file);
 }
 
 void versions_note_transformation(Class *type, const Transformation *transformation) {
-    if (transformation->base.data) revisions_make(type)->base = keep_bytes(type, transformation->base);
+    if (transformation->base.data)
+        revisions_make(type)->base = copy_bytes(&type->lifetime->arena, transformation->base);
     if (type->loader != boot_loader) return;
     revisions_make(type)->first_is_transformed = true;
     for (int i = 0; i < type->method_count; i++)
@@ -131,43 +151,67 @@ static bool is_reusable_for(const ConstantPool *pool, uint64_t content_hash) {
     return pool->file->content_hash == content_hash && links_the_same_again(pool);
 }
 
-static ConstantPool *find_reusable(const Class *type, Bytes bytes) {
+static Version *find_reusable(const Revisions *revisions, Bytes bytes) {
     uint64_t content_hash = hash_content(0, bytes.data, bytes.length);
-    if (is_reusable_for(type->pool, content_hash)) return type->pool;
-    const OldVersion *old = versions_old(type);
-    for (int i = 0; old && i < MOST_COMPARED; i++, old = old->older)
-        if (is_reusable_for(old->pool, content_hash)) return old->pool;
+    Version *version = revisions->versions;
+    for (int i = 0; version && i <= MOST_COMPARED; i++, version = version->older)
+        if (is_reusable_for(version->pool, content_hash)) return version;
     return NULL;
 }
 
-static MAY_THROW bool make_new(Thread *t, Class *type, Bytes bytes, NewVersion *version) {
-    Arena *arena = &type->lifetime->arena;
-    TRY(lifetime_make_room(t, type->lifetime->is_permanent, bytes.length));
-    const ClassFile *file = TRY(parse(t, type, bytes, arena));
-    classfile_match_shape(type->file, file);
-    version->reflected = classfile_renumber_annotations(arena, file, versions_reflected_constants(type));
-    if (!version->reflected) {
-        classfile_release_symbols(file);
-        return throw_out_of_memory(t, "The annotations of a redefined class need too many constants");
-    }
-    version->pool = pool_make(type, file);
+static MAY_THROW Class *keeper_define(Thread *t, const Class *type) {
+    SCRATCH_ARENA(scratch);
+    ClassWriter w = writer_begin(&scratch, KEEPER_NAME);
+    ClassDefinition definition = {.bytes = writer_finish(&w, ACC_FINAL | ACC_SUPER | ACC_SYNTHETIC),
+                                  .loader = boot_loader,
+                                  .source = class_external_name(&scratch, type),
+                                  .is_hidden = true};
+    Class *keeper = TRY(class_define(t, &definition));
+    root_add(&keeper->lifetime->roots, class_mirror(type));
+    return keeper;
+}
+
+/* The constants that this adds outlast the version. Those of a version that is then discarded do no harm. */
+static bool reflect_annotations(Class *type, const ClassFile *file) {
+    Revisions *revisions = revisions_of(type);
+    const Constants *before = revisions->reflected;
+    bool is_copy = before != &revisions->first->file->constants;
+    const Constants *after = TRY(classfile_renumber_annotations(&type->lifetime->arena, file, before, is_copy));
+    for (int i = before->count; i < after->count; i++)
+        if (after->tags[i] == CONSTANT_Utf8) symbol_retain(constant_utf8(after, i));
+    STORE_RELEASE(revisions->reflected, after);
     return true;
+}
+
+/* After a failure nothing refers to the keeper, so it is unloaded with what it has. */
+static MAY_THROW Version *make_new(Thread *t, Class *type, Bytes bytes) {
+    HANDLE_SCOPE(t);
+    TRY(lifetime_make_room(t, false, bytes.length));
+    Class *keeper = TRY(keeper_define(t, type));
+    handle_new(t, class_mirror(keeper));
+    const ClassFile *file = TRY(parse(t, type, bytes, &keeper->lifetime->arena));
+    keeper->lifetime->version = file;
+    classfile_match_shape(type->file, file);
+    if (!reflect_annotations(type, file))
+        TRY(throw_out_of_memory(t, "The annotations of a redefined class need too many constants"));
+    return record_make(pool_make(type, file, keeper));
 }
 
 bool version_make(Thread *t, const Transformation *transformation, NewVersion *version) {
     Class *type = transformation->redefined;
     Bytes bytes = transformation->bytes;
-    ConstantPool *same = find_reusable(type, bytes);
-    *version = (NewVersion){same, versions_reflected_constants(type), .is_reused = same != NULL};
-    if (!same) TRY(make_new(t, type, bytes, version));
-    version->base = transformation->is_retransformation
-                        ? kept_base(type)
-                        : keep_bytes(type, transformation->base.data ? transformation->base : bytes);
+    Version *record = find_reusable(revisions_make(type), bytes);
+    if (!record) record = TRY(make_new(t, type, bytes));
+    __atomic_add_fetch(&pool_lifetime(record->pool)->holds, 1, __ATOMIC_RELAXED);
+    *version = (NewVersion){record, record->pool, .base_arena.in_metaspace = true};
+    if (!transformation->is_retransformation)
+        version->base = copy_bytes(&version->base_arena, transformation->base.data ? transformation->base : bytes);
     return true;
 }
 
-void version_discard(const NewVersion *version) {
-    if (!version->is_reused) classfile_release_symbols(version->pool->file);
+void version_discard(NewVersion *version) {
+    __atomic_sub_fetch(&pool_lifetime(version->pool)->holds, 1, __ATOMIC_RELAXED);
+    arena_free(&version->base_arena);
 }
 
 /* Intrinsics stand for the JDK's own code, so they come back when an agent undoes its change. */
@@ -190,32 +234,22 @@ static void count_redefinition(const Class *root) {
     }
 }
 
-/* A record to keep the outgoing version in. If the incoming version is an old one, its record is used again, and
- * still has that version's bodies. */
-static OldVersion *take_record(Revisions *revisions, const NewVersion *version) {
-    const Class *type = version->pool->holder;
-    if (!version->is_reused)
-        return arena_allocate(&type->lifetime->arena, sizeof(OldVersion) + type->method_count * sizeof(MethodBody *));
-    OldVersion **link = &revisions->old;
-    while ((*link)->pool != version->pool) link = &(*link)->older;
-    OldVersion *record = *link;
-    *link = record->older;
-    return record;
+static void move_to_front(Revisions *revisions, Version *record) {
+    Version **link = &revisions->versions;
+    while (*link && *link != record) link = &(*link)->older;
+    if (*link) *link = record->older;
+    record->older = revisions->versions;
+    revisions->versions = record;
 }
 
-void version_install(const NewVersion *version) {
-    Class *type = version->pool->holder;
-    const ClassFile *file = version->pool->file;
-    Revisions *revisions = revisions_make(type);
-    revisions->base = version->base;
-    if (version_is_current(version)) return;
-    OldVersion *old = take_record(revisions, version);
-    old->older = revisions->old;
-    old->pool = type->pool;
-    revisions->old = old;
-    revisions->reflected = version->reflected;
-    version->pool->revisions = meta_ref(revisions);
-    type->pool = version->pool;
+static void make_current(Revisions *revisions, Version *coming) {
+    Class *type = coming->pool->holder;
+    const ClassFile *file = coming->pool->file;
+    Version *old = revisions->versions;
+    move_to_front(revisions, coming);
+    if (!revisions->keeper) revisions->keeper = root_add(&type->lifetime->roots, NULL);
+    root_store(revisions->keeper, class_mirror(pool_keeper(coming->pool)));
+    type->pool = coming->pool;
     type->file = file;
     type->fingerprint = class_fingerprint(type);
     STORE_RELAXED(type->origin, ORIGIN_RUN_TIME);
@@ -227,9 +261,22 @@ void version_install(const NewVersion *version) {
         if (method->kind != METHOD_BYTECODE) continue;
         method->is_rewritten = is_rewritten(revisions, type, i);
         MethodBody *going = method->body;
-        method->body = old->bodies[i];
+        method->body = coming->bodies[i];
+        coming->bodies[i] = NULL;
         old->bodies[i] = going;
         if (going) method_body(method); /* A thread that has seen a body counts on there being one. */
     }
     count_redefinition(type);
+}
+
+void version_install(NewVersion *version) {
+    Revisions *revisions = revisions_of(version->pool->holder);
+    if (!version_is_current(version)) make_current(revisions, version->record);
+    if (version->base.data) {
+        Arena replaced = revisions->base_arena;
+        revisions->base = version->base;
+        revisions->base_arena = version->base_arena;
+        version->base_arena = replaced;
+    }
+    version_discard(version);
 }

@@ -2,8 +2,10 @@
  *
  * - A retransformation starts from the class's base: the bytes that were defined or redefined, as the agents that
  *   cannot retransform left them. While the base is the first version, it is written from that, and no bytes are kept.
- * - Frames and stack traces may refer to any version, so all last as long as the class. One that an agent makes again
- *   is used again, so an agent that retransforms without end takes no more room.
+ * - The first version lasts as long as the class. Each later one lies in the lifetime of its keeper: an empty hidden
+ *   class, which keeps the redefined class alive. The class keeps the current version's keeper; frames, compiled code,
+ *   stack traces and pool_hold keep those of the versions that they refer to. So an old version is unloaded as a
+ *   hidden class is. Until then it is used again if an agent makes it again.
  * - A reflection object parses its annotations late, against the class's constants at that time. So the annotations of
  *   all versions refer to the first version's constants, which only ever get longer. */
 #pragma once
@@ -24,13 +26,15 @@ typedef struct Transformation {
     bool is_changed;
 } Transformation;
 
-typedef struct OldVersion {
-    struct OldVersion *older;
+typedef struct Version {
+    struct Version *older;
     ConstantPool *pool;
-    MethodBody *bodies[]; /* Parallel to the methods; NULL for one that never ran. */
-} OldVersion;
+    MethodBody *bodies[]; /* Parallel to the methods; NULL for one that never ran, and while the version is current. */
+} Version;
 
-const OldVersion *versions_old(const Class *type); /* The newest, or NULL. */
+const Version *versions_of(const Class *type); /* The current one first. NULL unless an agent has changed the class. */
+void versions_forget_dead(Class *type);        /* Of a class that lives, when others have been unloaded. */
+void versions_release(const Class *type);      /* What a dead class has outside its arena and its keepers. */
 ConstantPool *versions_first_pool(const Class *type);
 const Constants *versions_reflected_constants(const Class *type);
 Bytes versions_base(Arena *scratch, const Class *type);
@@ -44,10 +48,10 @@ MAY_GC void versions_let_module_read_agents(Thread *t, const Class *type);
 MAY_THROW bool version_check(Thread *t, Class *type, Bytes bytes, ShapeChange *change);
 
 typedef struct {
+    Version *record; /* It may be an old version, or the current one. Its lifetime has a hold. */
     ConstantPool *pool;
-    const Constants *reflected;
-    Bytes base;
-    bool is_reused; /* It is an old version, or the current one. */
+    Bytes base; /* Without data if the base stays. */
+    Arena base_arena;
 } NewVersion;
 
 static inline bool version_is_current(const NewVersion *version) {
@@ -57,5 +61,5 @@ static inline bool version_is_current(const NewVersion *version) {
 /* For bytes that have passed version_check. The caller alone may change the class until it has installed the result. */
 MAY_THROW bool version_make(Thread *t, const Transformation *transformation, NewVersion *version);
 /* At a safepoint, when no code is being compiled and, unless it is current, none is left of the class. */
-void version_install(const NewVersion *version);
-void version_discard(const NewVersion *version);
+void version_install(NewVersion *version);
+void version_discard(NewVersion *version);

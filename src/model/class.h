@@ -23,7 +23,7 @@ typedef struct ConstantPool {
     Class *holder;
     const ClassFile *file;
     struct ResolutionFailure *failures;
-    MetaRef revisions; /* 0 unless an agent has changed the class: see link/versions.h. */
+    MetaRef keeper; /* See pool_keeper. */
     MetaRef resolved[];
 } ConstantPool;
 
@@ -94,7 +94,7 @@ struct Class {
     Class *super, **interfaces;
     Class *array_class, *nest_host; /* Both made on demand. */
     /* NULL for arrays and primitives. A redefinition replaces it, `pool` and each method's `info` and `body` at a
-     * safepoint, so a constant's index is good only with the version that it came from. Old versions stay readable. */
+     * safepoint, so a constant's index is good only with the version that it came from: see pool_hold. */
     const ClassFile *file;
     ConstantPool *pool;
     Field *fields;   /* Declared ones, parallel to file->fields. */
@@ -115,6 +115,7 @@ struct Class {
     /* The same in every run, and equal only for classes with equal layouts, members and bytecode. It covers the
      * supertypes as they were when the class was defined. A redefinition changes that of the class alone. */
     uint64_t fingerprint;
+    MetaRef revisions; /* 0 unless an agent has changed the class: see link/versions.h. */
     MetaRef source;
     uint8_t origin;
     bool has_source_symbol, has_vm_annotations;
@@ -136,6 +137,10 @@ static inline bool class_is_interface(const Class *type) { return type->access &
 static inline bool class_is_array(const Class *type) { return type->component != NULL; }
 static inline bool class_is_initialized(const Class *type) { return LOAD_ACQUIRE(type->state) == CLASS_INITIALIZED; }
 static inline Object *class_mirror(const Class *type) { return ref_decode(*type->mirror); }
+
+/* The class whose lifetime has this version of the holder: the holder itself, unless an agent made the version. */
+static inline Class *pool_keeper(const ConstantPool *pool) { return meta_pointer(pool->keeper); }
+static inline Lifetime *pool_lifetime(const ConstantPool *pool) { return pool_keeper(pool)->lifetime; }
 
 static inline const Secondary *class_find_secondary(const Class *type, const Class *super) {
     for (const Secondary *entry = &type->secondaries[super->hash & type->secondary_mask]; entry->type; entry++)

@@ -29,9 +29,10 @@ typedef struct Lifetime {
     bool is_dead;
     uint32_t holds; /* Above 0 it counts as reached: while a class is being defined and has no mirror yet. */
     struct Loader *loader;
-    size_t wasted_bytes;        /* Of class files whose definition failed. */
-    Table kept;                 /* The other lifetimes that `roots` keeps alive. */
-    struct Conflict *conflicts; /* See conflict_stand_in. */
+    size_t wasted_bytes;             /* Of class files whose definition failed. */
+    Table kept;                      /* The other lifetimes that `roots` keeps alive. */
+    const struct ClassFile *version; /* What it holds for a redefined class, or NULL: see link/versions.h. */
+    struct Conflict *conflicts;      /* See conflict_stand_in. */
 } Lifetime;
 
 /* All that are not dead. Changed only by a running thread or at a safepoint. */

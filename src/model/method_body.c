@@ -119,7 +119,7 @@ size_t method_frame_maps_most_bytes(const Method *method) {
 
 MethodBody *method_body_make(Method *method) {
     Class *holder = method->holder;
-    Arena *arena = &holder->lifetime->arena;
+    Arena *arena = &pool_lifetime(holder->pool)->arena;
     const Bytecode *original = meta_pointer(method->info->bytecode);
     const Bytecode *code =
         holder->file->major < JAVA_7 ? subroutines_inline(arena, &holder->file->constants, original) : original;
@@ -152,8 +152,8 @@ CallSite *method_body_site(const MethodBody *body, int bci) { return &body->site
 const FrameMaps *method_body_frame_maps(MethodBody *body) {
     const FrameMaps *maps = LOAD_ACQUIRE(body->frame_maps);
     if (LIKELY(maps)) return maps;
-    maps = frame_maps_compute(&body->method->holder->lifetime->arena, &body->pool->file->constants,
-                              method_body_info(body), body->bytecode);
+    maps = frame_maps_compute(&pool_lifetime(body->pool)->arena, &body->pool->file->constants, method_body_info(body),
+                              body->bytecode);
     STORE_RELEASE(body->frame_maps, maps);
     return maps;
 }

@@ -73,9 +73,9 @@ static void capture_stack(const Thread *t, Arena *scratch, const Class *thrown, 
         TraceFrame frame = {meta_ref(walk.body), walk.bci};
         if (!walk.body) frame = (TraceFrame){meta_ref(walk.method), NATIVE_BCI};
         VECTOR_PUSH_IN(scratch, &capture->frames, frame);
-        const Class *holder = walk.method->holder;
-        if (holder->lifetime->is_permanent || holder == last_kept) continue;
-        last_kept = holder;
+        const Class *keeper = trace_entry_keeper((TraceEntry){walk.method, walk.body, walk.bci});
+        if (keeper->lifetime->is_permanent || keeper == last_kept) continue;
+        last_kept = keeper;
         capture->mirror_count++;
     }
 }
@@ -86,10 +86,10 @@ static void store_capture(Object *throwable, Object *backtrace, const Capture *c
     memcpy(trace->frames, capture->frames.items, capture->frames.count * sizeof(TraceFrame));
     const Class *last_kept = NULL;
     for (int32_t i = 0, kept = 0; kept < capture->mirror_count; i++) {
-        const Class *holder = entry_of(trace->frames[i]).method->holder;
-        if (holder->lifetime->is_permanent || holder == last_kept) continue;
-        last_kept = holder;
-        array_store_ref(backtrace, ++kept, class_mirror(holder));
+        const Class *keeper = trace_entry_keeper(entry_of(trace->frames[i]));
+        if (keeper->lifetime->is_permanent || keeper == last_kept) continue;
+        last_kept = keeper;
+        array_store_ref(backtrace, ++kept, class_mirror(keeper));
     }
     object_store_ref(throwable, offsets.Throwable_backtrace, backtrace);
     FIELD(throwable, int32_t, offsets.Throwable_depth) = (int32_t)capture->frames.count;
@@ -190,6 +190,7 @@ bool stack_trace_element_fill(Thread *t, Object *element, TraceEntry entry) {
     HANDLE_SCOPE(t);
     Handle handle = handle_new(t, element);
     const Class *holder = entry.method->holder;
+    pool_hold(t, entry.body ? entry.body->pool : holder->pool);
     NAMED_FIELD(element, int32_t, "lineNumber") =
         entry.body ? bytecode_line(entry.body->bytecode, entry.bci) : NATIVE_LINE;
     TRY_STORE(t, handle, "declaringClassObject", class_mirror(holder));

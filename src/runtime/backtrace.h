@@ -17,6 +17,11 @@ typedef struct {
     int bci;
 } TraceEntry;
 
+/* The class that must stay loaded for the entry to be read. */
+static inline const Class *trace_entry_keeper(TraceEntry entry) {
+    return entry.body ? pool_keeper(entry.body->pool) : entry.method->holder;
+}
+
 TraceEntry backtrace_entry(const Object *throwable, int32_t index);
 bool method_is_hidden(const Method *method); /* From stack traces. */
 

@@ -51,8 +51,10 @@ bool thread_traces_make_room(Thread *t, Promise *promise, size_t thread_count, b
 ThreadTrace thread_trace_take(Thread *t, Arena *scratch, const Thread *target) {
     ThreadTrace trace = {0};
     for (StackWalk walk = stack_walk_begin(target); stack_walk_next(&walk);) {
-        VECTOR_PUSH_IN(scratch, &trace, ((TraceEntry){walk.method, walk.body, walk.bci}));
-        if (!walk.method->holder->lifetime->is_permanent) handle_new(t, class_mirror(walk.method->holder));
+        TraceEntry entry = {walk.method, walk.body, walk.bci};
+        VECTOR_PUSH_IN(scratch, &trace, entry);
+        const Class *keeper = trace_entry_keeper(entry);
+        if (!keeper->lifetime->is_permanent) handle_new(t, class_mirror(keeper));
     }
     return trace;
 }

@@ -121,7 +121,7 @@ void frames_visit(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *typ
             continue;
         }
         const Method *method = frame->kind == FRAME_NATIVE ? frame->native : frame->body->method;
-        if (reach_class) reach_class(method->holder);
+        if (reach_class) reach_class(frame->kind == FRAME_NATIVE ? method->holder : pool_keeper(frame->body->pool));
         if (is_mapped(frame)) {
             frame = visit_interpreted(frame, end, visitor);
         } else {

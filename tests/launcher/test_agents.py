@@ -79,6 +79,18 @@ def test_redefining_again_and_again_takes_no_more_room(built: Path) -> None:
     check(built, [], ["againAndAgain", "linkedAnew"])
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-Xint -XX:+UseSerialGC",
+        "-XX:+UseG1GC -XX:MetaspaceSize=1m -XX:CompileThreshold=20 -XX:OptimizeThreshold=100",
+        "-Xcomp -XX:MaxMetaspaceSize=12m",
+    ],
+)
+def test_old_versions_are_freed(built: Path, flags: str) -> None:
+    check(built, flags.split(), ["alwaysNew"])
+
+
 def test_boot_class_path_of_the_manifest(built: Path) -> None:
     with ZipFile("boot.jar", "w") as archive:
         archive.write(built / "first/Subjects.class", "Subjects.class")

@@ -77,18 +77,21 @@ VM_EXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass mirror) {
 
 VM_EXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
+    pool_hold(t, jni_class(mirror)->pool);
     const Class *type = jni_class(mirror);
     return jni_local(t, reflect_generic_signature(t, type->file, class_attributes(type)));
 }
 
 VM_EXPORT jbyteArray JVM_GetClassAnnotations(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
+    pool_hold(t, jni_class(mirror)->pool);
     Attributes attributes = class_attributes(jni_class(mirror));
     return jni_local(t, reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleAnnotations));
 }
 
 VM_EXPORT jbyteArray JVM_GetClassTypeAnnotations(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
+    pool_hold(t, jni_class(mirror)->pool);
     Attributes attributes = class_attributes(jni_class(mirror));
     return jni_local(t, reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleTypeAnnotations));
 }
@@ -152,6 +155,7 @@ BUILTIN(get_class_access_flags, "jdk/internal/reflect/Reflection", "getClassAcce
 
 VM_EXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
+    pool_hold(t, jni_class(mirror)->pool);
     const Class *type = jni_class(mirror);
     int name = own_inner_class(type).simple_name;
     return name ? jni_local(t, string_intern_symbol(t, constant_utf8(&type->file->constants, name))) : NULL;
@@ -159,6 +163,7 @@ VM_EXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *env, jclass mirror) {
 
 VM_EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
+    pool_hold(t, jni_class(mirror)->pool);
     SCRATCH_ARENA(scratch);
     const Class *type = jni_class(mirror);
     ConstantPool *pool = type->pool;
@@ -175,6 +180,7 @@ VM_EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror) {
 /* A class cannot make itself a member of another: the outer one must agree. */
 MAY_THROW static bool check_member_class(Thread *t, const Class *outer, const Class *inner) {
     ConstantPool *pool = outer->pool;
+    pool_hold(t, pool);
     IndexList list = inner_classes(outer);
     for (int i = 0; i < list.count; i++) {
         InnerClass entry = inner_class_at(list, i);
@@ -199,6 +205,7 @@ VM_EXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass mirror) {
 /* The enclosing class, then the method's name and descriptor, which are null within an initializer. */
 VM_EXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
+    pool_hold(t, jni_class(mirror)->pool);
     const Class *type = jni_class(mirror);
     Bytes bytes = attribute_find(class_attributes(type), ATTRIBUTE_EnclosingMethod);
     if (!bytes.data) return NULL;
@@ -231,6 +238,7 @@ VM_EXPORT jboolean JVM_AreNestMates(JNIEnv *env, jclass first, jclass second) {
 MAY_THROW static bool append_listed(Thread *t, Arena *scratch, const Class *type, AttributeKind kind,
                                     ClassList *classes) {
     ConstantPool *pool = type->pool;
+    pool_hold(t, pool);
     IndexList list = index_list(class_attributes(type), kind);
     for (int i = 0; i < list.count; i++) {
         Class *listed = resolve_class(t, pool, index_list_get(list, i));

@@ -112,6 +112,7 @@ void query_use_body(Compilation *c, MethodBody *body) {
         if (used == body) return;
     VECTOR_PUSH_IN(&c->arena, &c->bodies, body);
     mention_class(c, body->method->holder);
+    mention_class(c, pool_keeper(body->pool));
     c->has_old_profile |= profile_load(body, c->task.mode);
 }
 

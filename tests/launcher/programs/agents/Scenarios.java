@@ -218,6 +218,75 @@ public class Scenarios {
         annotations();
     }
 
+    static long methodAreaUse() {
+        System.gc();
+        return ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getName().equals("Metaspace"))
+                .findFirst().get().getUsage().getUsed();
+    }
+
+    /** Its constant, annotation and source file tell it from every other version. */
+    static void useNumbered(int number) {
+        byte[] bytes = edit(bytes("first", "Leaf"), node -> {
+            node.sourceFile = "Leaf" + number + ".java";
+            node.visitAnnotation("LLabel;", true).visit("value", "number " + number);
+            InsnList code = method(node, "fixed").instructions;
+            code.set(code.getLast().getPrevious(), new LdcInsnNode(number));
+        });
+        try {
+            agent.redefineClasses(new ClassDefinition(Leaf.class, bytes));
+        } catch (ClassNotFoundException | UnmodifiableClassException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Old versions are freed, but not those of a running frame, a stored trace or a lambda that is kept. */
+    static void alwaysNew() throws Throwable {
+        int rounds = 2000;
+        useNumbered(-1);
+        Method reflected = Leaf.class.getDeclaredMethod("fixed");
+        IntSupplier lambda = Leaf.lambda();
+        Throwable thrown = null;
+        try {
+            Leaf.fail(null);
+        } catch (NullPointerException e) {
+            thrown = e;
+        }
+        AtomicBoolean isOver = new AtomicBoolean();
+        Thread reader = new Thread(() -> {
+            while (!isOver.get()) {
+                expect(true, Leaf.class.getDeclaredMethods().length > 5);
+                Leaf.spin(() -> 0);
+                java.util.concurrent.locks.LockSupport.parkNanos(200_000);
+            }
+        });
+        reader.start();
+        useNumbered(-2);
+        long[] settled = {0};
+        String result = Leaf.during(() -> {
+            useNumbered(-3);
+            int[] turns = {0};
+            Leaf.spin(() -> {
+                int turn = turns[0]++, round = turn / 50;
+                if (turn % 50 == 0) useNumbered(round);
+                if (turn == 50 * 200) settled[0] = methodAreaUse();
+                expect(round + 1, Leaf.fixed() + Leaf.lambda().getAsInt());
+                return round < rounds ? 1 : 0;
+            });
+        });
+        isOver.set(true);
+        reader.join();
+        expect("old 7 calls " + rounds, result);
+        long growth = methodAreaUse() - settled[0];
+        if (growth > 1_000_000) throw new AssertionError("grew by " + growth); // Each version takes several KB.
+        expect("Leaf-1.java", thrown.getStackTrace()[0].getFileName());
+        expect(true, thrown.getMessage() == null || thrown.getMessage().contains("String.length()"));
+        expect(1, lambda.getAsInt());
+        expect("number " + rounds, Leaf.class.getAnnotation(Label.class).value());
+        expect(rounds, reflected.invoke(null));
+        expect(rounds, (int) HANDLE.invokeExact());
+        use("first", Leaf.class);
+    }
+
     static int bootstraps;
 
     public static CallSite bootstrap(MethodHandles.Lookup lookup, String name, MethodType type) {
