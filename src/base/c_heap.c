@@ -3,6 +3,8 @@
 #include "base/os.h"
 
 #include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Each is NULL unless the process has that library. Unlike dlsym, they need no lock of the dynamic linker. */
 #define IF_LOADED __attribute__((weak, visibility("default")))
@@ -12,6 +14,19 @@ IF_LOADED void MallocExtension_ReleaseFreeMemory(void);
 IF_LOADED void mi_collect(bool is_forced);
 
 #define JEMALLOC_PURGE_ALL_ARENAS "arena.4096.purge"
+
+#define GLIBC_HEAP_BYTES (64 * MB) /* A secondary arena is made of aligned heaps of this size. */
+#define GLIBC_MOST_MMAP_THRESHOLD (32 * MB)
+#define GLIBC_TRIMMING_FREE_BYTES (96 * KB) /* Freeing so much makes it trim the arena, and is too little to map. */
+#define WORTH_TRIMMING_BYTES (8 * MB)
+#define FOOTHOLD_BYTES 16
+#define MOST_FOOTHOLDS 1024
+
+/* A small block in each of glibc's arenas, by the heap that it first lay in. */
+static struct {
+    uintptr_t heap;
+    void *block;
+} footholds[MOST_FOOTHOLDS];
 
 static size_t used_in_glibc(void) {
     struct mallinfo2 blocks = mallinfo2();
@@ -41,7 +56,42 @@ size_t c_heap_used_bytes(void) {
     return bytes < os_allocated_bytes() / 2 ? 0 : bytes;
 }
 
+void c_heap_note_thread(void) {
+    void *block = malloc(FOOTHOLD_BYTES);
+    uintptr_t heap = (uintptr_t)block / GLIBC_HEAP_BYTES + 1;
+    for (size_t i = 0; block && i < MOST_FOOTHOLDS && LOAD_RELAXED(footholds[i].heap) != heap; i++) {
+        if (LOAD_RELAXED(footholds[i].heap) || !COMPARE_AND_SET(footholds[i].heap, 0, heap)) continue;
+        STORE_RELEASE(footholds[i].block, block);
+        return;
+    }
+    free(block);
+}
+
+static bool user_has_tuned_glibc(void) {
+    return getenv("MALLOC_TRIM_THRESHOLD_") || getenv("MALLOC_MMAP_THRESHOLD_") ||
+           strstr(getenv("GLIBC_TUNABLES") ?: "", "_threshold=");
+}
+
+/* Each time that glibc unmaps a large block, it raises its thresholds for mapping and for trimming. A secondary arena
+ * then keeps up to 64 MB at its top, which malloc_trim leaves alone. Only a free in that arena trims it, and realloc
+ * stays in its block's arena whichever thread calls it. Setting a threshold ends their rising, so both are left at the
+ * highest that they would rise to. */
+static void trim_arena_tops(void) {
+    struct mallinfo2 blocks = mallinfo2();
+    if (blocks.fordblks < blocks.keepcost + WORTH_TRIMMING_BYTES || user_has_tuned_glibc()) return;
+    mallopt(M_MMAP_THRESHOLD, GLIBC_MOST_MMAP_THRESHOLD);
+    mallopt(M_TRIM_THRESHOLD, 0);
+    for (size_t i = 0; i < MOST_FOOTHOLDS && LOAD_RELAXED(footholds[i].heap); i++) {
+        void *block = __atomic_exchange_n(&footholds[i].block, NULL, __ATOMIC_ACQUIRE);
+        if (!block) continue;
+        block = realloc(block, GLIBC_TRIMMING_FREE_BYTES) ?: block;
+        STORE_RELEASE(footholds[i].block, realloc(block, FOOTHOLD_BYTES) ?: block);
+    }
+    mallopt(M_TRIM_THRESHOLD, 2 * GLIBC_MOST_MMAP_THRESHOLD);
+}
+
 void c_heap_trim(void) {
+    trim_arena_tops();
     malloc_trim(0);
     if (mallctl) mallctl(JEMALLOC_PURGE_ALL_ARENAS, NULL, NULL, NULL, 0);
     if (MallocExtension_ReleaseFreeMemory) MallocExtension_ReleaseFreeMemory();

@@ -1,5 +1,6 @@
 #include "thread/threads.h"
 
+#include "base/c_heap.h"
 #include "base/flags.h"
 #include "base/os.h"
 #include "heap/allocate.h"
@@ -139,6 +140,7 @@ static uint8_t unblock_faults(void) {
 
 MAY_GC static void occupy(Thread *t) {
     current_thread = t;
+    c_heap_note_thread();
     t->pthread = pthread_self();
     STORE_RELEASE(t->native_id, gettid());
     ((Record *)t)->has_signal_stack = install_signal_stack(t);

@@ -19,6 +19,7 @@ IDLERS = [
     ("buffers", ""),
     ("buffers", JEMALLOC),
     ("buffers", TCMALLOC),
+    ("largeBuffers", ""),
     ("loaders", ""),
     ("stacks", ""),
     ("stacks", "", "-Xint"),

@@ -89,6 +89,28 @@ public class GivingBack {
         return excess;
     }
 
+    /** Once it has unmapped one large block, glibc puts such blocks into the threads' arenas, and keeps their tops. */
+    static long largeBuffers() throws Exception {
+        sink = ByteBuffer.allocateDirect(30 * MB);
+        sink = null;
+        System.gc();
+        Thread.sleep(500);
+        return dropLate(70, () -> {
+            Object[] buffers = new Object[4];
+            CountDownLatch made = new CountDownLatch(buffers.length);
+            for (int i = 0; i < buffers.length; i++) {
+                int index = i;
+                new Thread(() -> {
+                    buffers[index] = ByteBuffer.allocateDirect(20 * MB);
+                    made.countDown();
+                    while (made.getCount() > 0) LockSupport.parkNanos(1_000_000); // Each has an arena of its own.
+                }).start();
+            }
+            made.await();
+            return buffers;
+        });
+    }
+
     /** An empty class with many texts in its constant pool. */
     static byte[] wordyClass(int number) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
