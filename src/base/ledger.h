@@ -9,7 +9,7 @@
  * Nothing here collects, and all of it is thread-safe. memory/limit.h frees memory when the gate refuses. */
 #pragma once
 
-#include "base/base.h"
+#include "base/spare.h"
 
 /* How far a request may take the process. The gaps between the lines are parts of the margin. */
 typedef enum {
@@ -47,10 +47,13 @@ static inline void ledger_note(size_t bytes) {
 bool ledger_take_or_owe(size_t bytes);
 size_t ledger_collect_debt(void); /* The calling thread's. */
 
-/* Whether a hash table is to double now. If that is refused, it can go on filling for a while. */
+/* Whether a hash table is to double now. If that is refused, it can go on filling for a while, and asks again
+ * only now and then, so that the error can be handled. */
 static inline bool ledger_lets_table_grow(size_t count, size_t capacity, size_t entry_bytes) {
-    return UNLIKELY(count >= capacity / 4 * 3) &&
-           (count >= capacity / 16 * 15 || ledger_take_or_owe(2 * capacity * entry_bytes));
+    if (LIKELY(count < capacity / 4 * 3)) return false;
+    size_t bytes = 2 * capacity * entry_bytes;
+    if (count >= capacity / 16 * 15) return true;
+    return count % MAX(capacity / 1024, 1) == 0 && spare_is_unneeded_or_owe(bytes) && ledger_take_or_owe(bytes);
 }
 
 /* What one user has been promised. Zero-filled memory is an empty one. */

@@ -20,7 +20,8 @@ static MAY_THROW bool refuse(Thread *t, const char *message) {
 
 /* For what the VM has taken where it could not throw. NULL, or the message for the error. */
 static MAY_GC const char *settle_debts(Thread *t) {
-    if (spare_collect_debt() && !limit_restore_spare(t)) return NATIVE_MEMORY_MESSAGE;
+    size_t of_kernel = spare_collect_debt();
+    if (of_kernel && !limit_make_kernel_room(t, of_kernel)) return NATIVE_MEMORY_MESSAGE;
     return lifetime_make_running_room(t, 0) ?: limit_make_running_room(t, ledger_collect_debt()) ? NULL : LIMIT_MESSAGE;
 }
 

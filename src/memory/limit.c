@@ -133,7 +133,16 @@ static MAY_GC bool free_and_ask(Thread *t, const Request *request, uint32_t earl
     return is_granted;
 }
 
+bool limit_make_kernel_room(Thread *t, size_t bytes) {
+    if (spare_is_unneeded_for(bytes) || runs_cleaners(t)) return true;
+    gc_collect_full(t, GC_LIMIT_LAST);
+    await_cleaners(t, false);
+    spare_restore();
+    return spare_is_unneeded_for(bytes);
+}
+
 static MAY_GC bool grant(Thread *t, Request request) {
+    TRY(limit_make_kernel_room(t, 0));
     if (!ledger_is_kept() || ask(&request)) return true;
     if (request.bytes > LOAD_RELAXED(ledger_limit)) return false;
     if (request.bytes <= SMALL_REQUEST_BYTES && runs_cleaners(t)) return true;
@@ -179,13 +188,6 @@ bool limit_admit_native_call(Thread *t) {
     bool is_granted = limit_make_running_room(t, 0);
     STORE_RELAXED(room_at_refusal, MIN(ledger_room(LINE_RUNNING, false), 0));
     return is_granted;
-}
-
-bool limit_restore_spare(Thread *t) {
-    if (spare_restore()) return true;
-    gc_collect_full(t, GC_LIMIT_LAST);
-    if (!runs_cleaners(t)) await_cleaners(t, false);
-    return spare_restore() || runs_cleaners(t);
 }
 
 void limit_note_failure(void) {

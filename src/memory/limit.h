@@ -11,7 +11,7 @@ MAY_GC void limit_follow(Thread *t);
 /* Before about `bytes` outside the heap become resident; 0 for an unknown amount. False if they do not fit, whatever
  * is freed: the caller then throws OutOfMemoryError. It may wait for cleaners. */
 MAY_GC bool limit_make_room(Thread *t, size_t bytes);
-#define LIMIT_MESSAGE "the process has reached its memory limit (-XX:MemoryLimit)"
+#define LIMIT_MESSAGE "the process has reached its memory limit (-XX:MemoryLimit, or ulimit)"
 /* The same for memory that is not touched at once. It is added to the promise. */
 MAY_GC bool limit_promise(Thread *t, Promise *promise, size_t bytes);
 /* The same for what code needs in order to run at all, which is the last to be refused. */
@@ -19,8 +19,8 @@ MAY_GC bool limit_make_running_room(Thread *t, size_t bytes);
 /* The same for memory from malloc, which objects may own: if that has grown much, it collects without a limit too. */
 MAY_GC bool limit_make_native_room(Thread *t, size_t bytes);
 
-/* After base/spare.h has had to help out. False if the kernel is still short, whatever is freed. */
-MAY_GC bool limit_restore_spare(Thread *t);
+/* The same where the kernel sets the limit: see base/spare.h. */
+MAY_GC bool limit_make_kernel_room(Thread *t, size_t bytes);
 #define NATIVE_MEMORY_MESSAGE "the kernel refuses more memory (see ulimit -v and -d)"
 
 /* Native code takes memory without asking, so its calls are checked now and then. False to refuse this one. */

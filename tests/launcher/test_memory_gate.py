@@ -60,6 +60,7 @@ def test_jni_references_are_refused_at_the_limit(classes: Path, tmp_path: Path, 
         ("prlimit --as=1100000000", "-Xmx64m -XX:ReservedCodeCacheSize=32m MemoryMix 1 80000 methods"),
         ("prlimit --data=100000000", "-Xmx32m MemoryMix 1 80000 methods"),
         ("prlimit --data=100000000", "-Xmx32m MemoryMix 1 200000 blocks symbols"),
+        ("prlimit --data=120000000", "-Xmx48m MemoryMix 1 100000 methods methods symbols strings blocks methods"),
         ("env", "-XX:MaxMetaspaceSize=24m MemoryMix 1 20000 methods"),
     ],
 )
