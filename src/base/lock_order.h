@@ -38,6 +38,7 @@
     X(StoreLock)                                                                \
     X(InternLock)                                                               \
     X(MonitorBucketLock)                                                        \
+    X(UnblockedLock)                                                            \
     X(ThreadCountsLock)                                                         \
     X(SpareThreadsLock)                                                         \
     /* Interfaces for tools, and the readers of events. */                      \

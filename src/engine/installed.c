@@ -17,6 +17,7 @@
 static Code *all_code;
 static Dependent *call_site_dependents[CALL_SITE_LISTS]; /* By the site's identity hash. */
 static size_t retired_bytes;
+static RootSet keepers = {.is_weak = true};
 
 #define LIST_PUSH(head, item)                                 \
     do {                                                      \
@@ -217,6 +218,19 @@ void invalidate_for_redefinition(const Table *classes) {
     visit_stacks();
 }
 
+Object *code_make_keeper(Thread *t, Code *code) {
+    Object *keeper = code_keeper(code);
+    if (keeper) return keeper;
+    keeper = TRY(array_try_new(t, known.Object->array_class, (int32_t)code->class_count));
+    for (uint32_t i = 0; i < code->class_count; i++)
+        array_store_ref(keeper, (int32_t)i, root_get(((Class *)meta_pointer(code->classes[i]))->mirror));
+    LOCK_SCOPE(&hierarchy_lock);
+    if (!keepers.is_registered) root_set_register(&keepers);
+    if (!code->keeper) STORE_RELEASE(code->keeper, root_add(&keepers, NULL));
+    if (!code_keeper(code)) root_store(code->keeper, keeper);
+    return code_keeper(code);
+}
+
 static bool is_cold(Code *code) {
     if (!code->has_countdown) return false;
     int32_t before = code->countdown_at_sweep;
@@ -226,7 +240,7 @@ static bool is_cold(Code *code) {
 
 static void sweep(Eviction eviction) {
     LOCK_SCOPE(&hierarchy_lock);
-    for (Code *code = all_code; code; code = code->next) code->is_on_stack = false;
+    for (Code *code = all_code; code; code = code->next) code->is_on_stack = code->keeper && *code->keeper;
     visit_stacks();
     for (Code *code = all_code, *next; code; code = next) {
         next = code->next;
@@ -238,6 +252,7 @@ static void sweep(Eviction eviction) {
         if (code->state == CODE_INSTALLED) continue;
         forget_assumptions(code);
         LIST_REMOVE(code);
+        if (code->keeper) root_remove(&keepers, code->keeper);
         code_free(code);
     }
     retired_bytes = 0;

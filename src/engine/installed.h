@@ -2,6 +2,7 @@
  * proves wrong, and its end. Callers are running threads. */
 #pragma once
 
+#include "heap/roots.h"
 #include "model/code.h"
 #include "model/thread.h"
 
@@ -17,6 +18,14 @@ MAY_GC void invalidate_for_loose_finals(Thread *t, Class *type);
 void drop_invalid_code(void); /* At a safepoint. That includes what mentions a dead class. */
 /* At a safepoint, with the compiler paused, before the classes that are the table's keys get new versions. */
 void invalidate_for_redefinition(const Table *classes);
+
+/* No sweep sees a continuation's parked frames. So they refer to their code's keeper, an array of the mirrors of the
+ * classes that it mentions, and the code counts as being on a stack for as long as that array lives. */
+static inline Object *code_keeper(const Code *code) { /* NULL if there is none now. */
+    const Ref *slot = LOAD_ACQUIRE(code->keeper);
+    return slot ? root_get(slot) : NULL;
+}
+MAY_GC Object *code_make_keeper(Thread *t, Code *code); /* The code is on the thread's stack. NULL on a full heap. */
 
 typedef enum { EVICT_NOTHING, EVICT_COLD, EVICT_ALL } Eviction;
 

@@ -132,6 +132,15 @@ void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
     return memory;
 }
 
+void gc_collect_for_stress(Thread *t) {
+    if (collector_is_concurrent()) cycle_prepare();
+    gate_enter(t, &gate);
+    safepoint_begin(t);
+    collect_for_stress();
+    safepoint_end(t);
+    gate_leave(&gate);
+}
+
 void gc_collect_full(Thread *t, GcCause cause) {
     if (cause == GC_METADATA || cause == GC_NATIVE_GROWTH
             ? collector_is_concurrent()

@@ -11,6 +11,7 @@ const char *gc_reserve_heap(size_t bytes);
 
 /* Collects the whole heap and unloads classes. Under a concurrent collector, only the caller may have to wait. */
 MAY_GC void gc_collect_full(Thread *t, GcCause cause);
+MAY_GC void gc_collect_for_stress(Thread *t); /* Moves objects, as -XX:CollectAtEvery does. */
 /* These two are for a safepoint that the caller has begun. The first leaves only live objects, and moves them. The
  * second also visits garbage, whose references are sound; one that is to be kept must pass through heap_load_weak. */
 void gc_collect_for_inspection(void);

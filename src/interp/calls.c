@@ -13,7 +13,10 @@ static Object *monitor_of_call(const Method *method, const Slot *args) {
 }
 
 MAY_GC static void frame_lock(Thread *t, Frame *frame, const Method *method) {
-    monitor_enter(t, monitor_of_call(method, frame->locals));
+    if (frame->kind == FRAME_NATIVE)
+        monitor_enter(t, monitor_of_call(method, frame->locals));
+    else
+        monitor_enter_or_unmount(t, monitor_of_call(method, frame->locals));
     frame->lock = ref_encode(monitor_of_call(method, frame->locals));
 }
 
@@ -132,7 +135,9 @@ Slot interpreter_call(Thread *t, Method *method, Slot *args) {
 bool interpreter_invoke(Thread *t, Method *method, const Slot *args, Slot *result) {
     Slot *copy = thread_free_slots(t);
     for (int i = 0; i < method->argument_slots; i++) copy[i] = args[i];
+    t->vm_calls++;
     *result = interpreter_call(t, method, copy);
+    t->vm_calls--;
     return !exception_is_pending(t);
 }
 

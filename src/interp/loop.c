@@ -585,7 +585,7 @@ op_checkcast_linked: {
 op_instanceof_linked: REPLACE(1, slot_int(object_is_instance(ref_decode(sp[-1].ref), RESOLVED(Class, OPERAND))), 1, 3);
 op_monitorenter:
     SAVE();
-    monitor_enter(t, NON_NULL(sp[-1]));
+    monitor_enter_or_unmount(t, NON_NULL(sp[-1]));
     sp--;
     NEXT(1);
 op_monitorexit:

@@ -30,7 +30,7 @@ RUNTIME(new_multi_array) {
 
 RUNTIME(resolve_string) { return *TRY(resolve_constant(t, meta_pointer(first), (int)second)); }
 RUNTIME(monitor_enter) {
-    monitor_enter(t, ref_decode(first));
+    monitor_enter_or_unmount(t, ref_decode(first));
     return 0;
 }
 RUNTIME(monitor_exit) { return monitor_exit(t, ref_decode(first)); }

@@ -125,6 +125,7 @@ static void choose_shape(Class *type) {
 
 #define AS_PATH(name, path) UNUSED static const char path_of_##name[] = path;
 KNOWN_CLASSES(AS_PATH)
+AS_PATH(Continuation, "jdk/internal/vm/Continuation")
 
 #define AS_INJECTED(holder, name, type) {path_of_##holder, sizeof path_of_##holder - 1, &offsets.holder##_##name, type},
 static const struct {

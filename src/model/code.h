@@ -130,6 +130,7 @@ struct Code {
     MetaRef *roots;   /* Root slots that it owns, each in the set of a lifetime that it mentions. */
     MetaRef *classes; /* One of each lifetime that it mentions and that can end. */
     const MetaRef *referents;
+    Ref *keeper; /* A weak root, or NULL: see code_keeper in engine/installed.h. */
 };
 
 static inline uint64_t read_number(const uint8_t **cursor) {

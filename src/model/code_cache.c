@@ -118,6 +118,7 @@ void code_cache_reset_peak(void) {
     cache.peak = cache.used;
 }
 
+const uint8_t *code_cache_start(void) { return cache.base; }
 bool code_cache_contains(const void *pc) { return (uintptr_t)pc - (uintptr_t)cache.base < cache.bytes; }
 
 Code *code_find(const void *pc) {

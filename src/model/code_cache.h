@@ -15,6 +15,7 @@ size_t code_cache_peak_bytes(void);
 void code_cache_reset_peak(void);
 size_t code_cache_committed_bytes(void);
 
+const uint8_t *code_cache_start(void);
 bool code_cache_contains(const void *pc);
 /* The method whose code `pc` is in or ends at; NULL for a stub or an address outside the cache. It takes no lock. */
 Code *code_find(const void *pc);

@@ -62,6 +62,8 @@ typedef struct {
     MAY_GC void (*call_site_changed)(Thread *t, Object *call_site);
     /* engine/. At a safepoint: before a marking, and after one has found dead lifetimes but before any is freed. */
     void (*drop_dead_code)(void);
+    /* engine/. Takes the virtual thread off its carrier, to enter or wait on t->blocked_on. It returns if it cannot. */
+    MAY_GC void (*unmount_at_monitor)(Thread *t, bool is_waiting, int64_t millis);
 
     /* indy/. Links an invokedynamic without the JDK. False with nothing pending if it is not one of javac's kinds. */
     MAY_GC bool (*link_common_site)(Thread *t, ConstantPool *pool, int index, DynamicLink *link);

@@ -63,6 +63,7 @@ typedef struct {
 } FrameChecks;
 
 typedef struct HandleBlock HandleBlock;
+typedef struct Mount Mount;
 
 struct Thread {
     const void *jni_functions; /* First, so that a Thread * is its JNIEnv *. */
@@ -100,6 +101,13 @@ struct Thread {
     struct SatbBuffer *satb_buffer; /* See heap/satb.h. */
 
     uint8_t *card_table; /* For compiled code, where no instruction can name it: see heap/barrier.h. */
+
+    /* What it carries: see engine/continuation.h. All else in the record stays with the carrier. */
+    Ref current;         /* Thread.currentThread(): `object`, or the virtual thread that is mounted. */
+    uint32_t pins;       /* Continuation.pin's count, for the innermost continuation. */
+    uint32_t vm_calls;   /* The calls from C code into Java that are under way. Their C frames cannot be moved. */
+    Mount *mount;        /* Of the innermost continuation, or NULL. */
+    Frame *virtual_base; /* The carrier's youngest frame while a virtual thread's frames lie above it, else NULL. */
 
     Thread *previous;
     int32_t native_id;            /* The kernel's. */

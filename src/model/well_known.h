@@ -64,6 +64,8 @@
     X(Module, vm_module, 'I')                                                   \
     X(ProtectionDomain, vm_number, 'I') /* 0 until it is needed. */             \
     X(MemberName, vm_offset, 'I')       /* Of a field. */                       \
+    X(Continuation, vm_words, 'L')      /* See engine/parked_frames.h. */       \
+    X(Continuation, vm_refs, 'L')                                               \
     X(ResolvedMethodName, vm_method, 'I')                                       \
     X(ResolvedMethodName, vm_holder, 'L') /* The mirror that keeps vm_method alive. */
 

@@ -10,40 +10,53 @@
  *   thread runs. If more are queued, the woken thread has the duty to set the bit again.
  * - A waiting thread keeps its lock stack as it is; `blocked_on` says that it is not the owner.
  * - A suspended thread is never queued to enter, since it could not do that duty.
+ * - An unmounted virtual thread that has been woken may find no carrier to run on, if all are blocked at this very
+ *   monitor. So such threads have a ring of their own, and unlocking wakes one entrant of each ring.
  * - Only running threads look at the table, so the references that they compare do not move. */
 #include "runtime/monitor.h"
 
 #include "arch/spin.h"
+#include "base/flags.h"
 #include "base/os.h"
+#include "heap/roots.h"
+#include "model/hooks.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
 #include "runtime/objects.h"
 #include "runtime/park.h"
+#include "runtime/virtual_thread.h"
 #include "thread/safepoint.h"
 
 #define BUCKET_COUNT 256
+#define CHAIN_GROWTH 4 /* Also how long a chain may be, on average. */
 #define LEAST_SPINS 16
 #define MOST_SPINS 512
 #define MOST_ENTRIES_SEARCHED 32 /* Of a lock stack; older ones are found through its index. */
 
 typedef enum { WAITING, ENTERING, WOKEN, WOKEN_WITH_DUTY } WaiterState;
 
-/* Lies on its thread's native stack, in a ring. */
-typedef struct Waiter {
-    struct Waiter *next, *previous;
-    Thread *thread;
+/* It is in a ring. It lies on its thread's native stack, unless it is for an unmounted virtual thread. */
+struct Waiter {
+    Waiter *next, *previous;
+    Thread *thread;      /* NULL if it is unmounted. */
+    Ref *object;         /* The thread's `blocked_on`, or a root slot. */
+    Ref *virtual_thread; /* A root slot, if it is unmounted. */
     uint32_t state;
-} Waiter;
+    bool was_notified, has_queued; /* Kept only if it is unmounted. */
+};
 
 /* The threads of one object; at least one. */
 typedef struct Queue {
     struct Queue *next;
-    Waiter *entering, *waiting;
+    Waiter *entering, *entering_unmounted, *waiting;
+    uint32_t hash;
 } Queue;
 
 typedef struct {
     MonitorBucketLock lock; /* Guards the queues and their waiters. */
-    Queue *queues;
+    /* A hash table that grows, since a million virtual threads may each wait on an object of their own. */
+    Queue **chains, *only_chain;
+    uint32_t chain_mask, queue_count;
 } Bucket;
 
 static Bucket buckets[BUCKET_COUNT];
@@ -66,25 +79,54 @@ static void ring_remove(Waiter **ring, Waiter *waiter) {
     if (*ring == waiter) *ring = waiter->next == waiter ? NULL : waiter->next;
 }
 
+static Queue **chain_of(Bucket *bucket, uint32_t hash) {
+    return bucket->chains ? &bucket->chains[hash / BUCKET_COUNT & bucket->chain_mask] : &bucket->only_chain;
+}
+
+static Waiter *any_waiter(const Queue *queue) { return queue->entering ?: queue->entering_unmounted ?: queue->waiting; }
+
 /* The link that leads to the object's queue, or the empty one at the end. */
 static Queue **find_queue(Bucket *bucket, const Object *object) {
-    Queue **link = &bucket->queues;
+    Queue **link = chain_of(bucket, object->hash);
     for (Queue *queue; (queue = *link); link = &queue->next)
-        if ((queue->entering ? queue->entering : queue->waiting)->thread->blocked_on == ref_encode(object)) break;
+        if (*any_waiter(queue)->object == ref_encode(object)) break;
     return link;
 }
 
+static void grow_chains(Bucket *bucket) {
+    Queue **old = chain_of(bucket, 0);
+    uint32_t count = bucket->chain_mask + 1;
+    bucket->chains = os_allocate(CHAIN_GROWTH * (size_t)count * sizeof *old);
+    bucket->chain_mask = CHAIN_GROWTH * count - 1;
+    for (uint32_t i = 0; i < count; i++)
+        for (Queue *queue; (queue = old[i]);) {
+            old[i] = queue->next;
+            queue->next = *chain_of(bucket, queue->hash);
+            *chain_of(bucket, queue->hash) = queue;
+        }
+    if (old != &bucket->only_chain) os_free(old);
+}
+
 static Queue *ensure_queue(Bucket *bucket, const Object *object) {
+    if (bucket->queue_count > CHAIN_GROWTH * (bucket->chain_mask + 1)) grow_chains(bucket);
     Queue **link = find_queue(bucket, object);
-    if (!*link) *link = os_allocate(sizeof(Queue));
+    if (*link) return *link;
+    *link = os_allocate(sizeof(Queue));
+    (*link)->hash = object->hash;
+    STORE_RELAXED(bucket->queue_count, bucket->queue_count + 1);
     return *link;
 }
 
-static void drop_if_empty(Queue **link) {
+static void drop_if_empty(Bucket *bucket, Queue **link) {
     Queue *queue = *link;
-    if (queue->entering || queue->waiting) return;
+    if (any_waiter(queue)) return;
     *link = queue->next;
     os_free(queue);
+    STORE_RELAXED(bucket->queue_count, bucket->queue_count - 1);
+}
+
+static Waiter **entry_ring(Queue *queue, const Waiter *waiter) {
+    return waiter->thread ? &queue->entering : &queue->entering_unmounted;
 }
 
 static ALWAYS_INLINE bool try_lock(Object *object) {
@@ -115,7 +157,7 @@ static bool queue_to_enter(Thread *t, Object *object, Waiter *waiter, bool at_fr
     uint32_t header = LOAD_RELAXED(object->header);
     if (!(header & HEADER_LOCKED) || !COMPARE_AND_SET(object->header, header, header | HEADER_CONTENDED)) return false;
     waiter->state = ENTERING;
-    ring_add(&ensure_queue(bucket, object)->entering, waiter, at_front);
+    ring_add(entry_ring(ensure_queue(bucket, object), waiter), waiter, at_front);
     return true;
 }
 
@@ -144,22 +186,32 @@ static void wake(Waiter *waiter) {
     thread_signal(thread, SIGNAL_MONITOR);
 }
 
+/* From here on the waiter may be gone. */
+static void release_first(Waiter **ring) {
+    Waiter *waiter = *ring;
+    if (!waiter) return;
+    ring_remove(ring, waiter);
+    STORE_RELEASE(waiter->state, *ring ? WOKEN_WITH_DUTY : WOKEN);
+}
+
 static NOINLINE void unlock_and_wake(Thread *t, Object *object) {
     Bucket *bucket = bucket_of(t, object);
     Thread *woken = NULL;
+    Object *unblocked = NULL;
     lock_acquire(&bucket->lock);
     __atomic_fetch_and(&object->header, ~(HEADER_LOCKED | HEADER_CONTENDED), __ATOMIC_SEQ_CST);
     Queue **link = find_queue(bucket, object);
-    if (*link && (*link)->entering) {
-        Waiter *waiter = (*link)->entering;
-        ring_remove(&(*link)->entering, waiter);
-        WaiterState state = (*link)->entering ? WOKEN_WITH_DUTY : WOKEN;
-        drop_if_empty(link);
-        woken = waiter->thread;
-        STORE_RELEASE(waiter->state, state); /* From here on its stack frame may be gone. */
+    Queue *queue = *link;
+    if (queue) {
+        if (queue->entering) woken = queue->entering->thread;
+        if (queue->entering_unmounted) unblocked = ref_decode(*queue->entering_unmounted->virtual_thread);
+        release_first(&queue->entering);
+        release_first(&queue->entering_unmounted);
+        drop_if_empty(bucket, link);
     }
     lock_release(&bucket->lock);
     if (woken) thread_signal(woken, SIGNAL_MONITOR);
+    if (unblocked) virtual_thread_unblock(unblocked);
 }
 
 void monitor_wake_entrants(Thread *t, Object *object) {
@@ -171,7 +223,7 @@ void monitor_wake_entrants(Thread *t, Object *object) {
         ring_remove(&(*link)->entering, waiter);
         wake(waiter);
     }
-    drop_if_empty(link);
+    drop_if_empty(bucket, link);
 }
 
 static ALWAYS_INLINE void unlock(Thread *t, Object *object) {
@@ -212,21 +264,31 @@ static NOINLINE void grow_lock_stack(Thread *t) {
     t->locks_end = t->locks + capacity;
 }
 
-static NOINLINE MAY_GC HeldLock enter_locked(Thread *t, Object *object) {
+static bool is_stressed(bool may_unmount) { return UNLIKELY(may_unmount && flags.StressContinuations); }
+
+static NOINLINE MAY_GC HeldLock enter_locked(Thread *t, Object *object, bool may_unmount) {
     if (monitor_is_held(t, object)) return (HeldLock){.object = ref_encode(object), .is_recursive = true};
-    if (spin_for(t, object)) return (HeldLock){.object = ref_encode(object)};
+    if (!is_stressed(may_unmount) && spin_for(t, object)) return (HeldLock){.object = ref_encode(object)};
     t->blocked_on = ref_encode(object);
-    contend(t, &(Waiter){.thread = t, .state = WOKEN});
+    if (may_unmount) hooks.unmount_at_monitor(t, false, 0);
+    contend(t, &(Waiter){.thread = t, .object = &t->blocked_on, .state = WOKEN});
     HeldLock held = {.object = t->blocked_on};
     t->blocked_on = 0;
     return held;
 }
 
-void monitor_enter(Thread *t, Object *object) {
-    HeldLock held = LIKELY(try_lock(object)) ? (HeldLock){.object = ref_encode(object)} : enter_locked(t, object);
+void monitor_push(Thread *t, HeldLock held) {
     if (UNLIKELY(t->locks_top == t->locks_end)) grow_lock_stack(t);
     *t->locks_top++ = held;
 }
+
+MAY_GC static ALWAYS_INLINE void enter(Thread *t, Object *object, bool may_unmount) {
+    bool is_free = !is_stressed(may_unmount) && try_lock(object);
+    monitor_push(t, LIKELY(is_free) ? (HeldLock){.object = ref_encode(object)} : enter_locked(t, object, may_unmount));
+}
+
+void monitor_enter(Thread *t, Object *object) { enter(t, object, false); }
+void monitor_enter_or_unmount(Thread *t, Object *object) { enter(t, object, t->virtual_base != NULL); }
 
 bool monitor_exit(Thread *t, Object *object) {
     HeldLock held = t->locks_top[-1];
@@ -253,13 +315,21 @@ MAY_GC_ON_FAILURE static bool throw_interrupted(Thread *t) {
     return throw_new(t, "java/lang/InterruptedException", NULL);
 }
 
+Object *monitor_awaited(const Waiter *waiter) { return ref_decode(*waiter->object); }
+
+static void start_waiting(Bucket *bucket, Waiter *waiter) {
+    LOCK_SCOPE(&bucket->lock);
+    waiter->state = WAITING;
+    ring_add(&ensure_queue(bucket, monitor_awaited(waiter))->waiting, waiter, false);
+}
+
 /* Leaves the wait set; false if a notification has come first. */
-static bool stop_waiting(Thread *t, Bucket *bucket, Waiter *waiter) {
+static bool stop_waiting(Bucket *bucket, Waiter *waiter) {
     LOCK_SCOPE(&bucket->lock);
     if (waiter->state != WAITING) return false;
-    Queue **link = find_queue(bucket, ref_decode(t->blocked_on));
+    Queue **link = find_queue(bucket, monitor_awaited(waiter));
     ring_remove(&(*link)->waiting, waiter);
-    drop_if_empty(link);
+    drop_if_empty(bucket, link);
     waiter->state = WOKEN;
     return true;
 }
@@ -267,18 +337,16 @@ static bool stop_waiting(Thread *t, Bucket *bucket, Waiter *waiter) {
 /* Returns whether the thread was notified. */
 static MAY_GC bool await_notification(Thread *t, Object *object, int64_t millis, bool heeds_interrupts) {
     int64_t deadline = millis ? deadline_after_millis(millis) : NO_DEADLINE;
-    Waiter waiter = {.thread = t, .state = WAITING};
+    Waiter waiter = {.thread = t, .object = &t->blocked_on};
     Bucket *bucket = bucket_of(t, object);
     t->blocked_on = ref_encode(object);
-    lock_acquire(&bucket->lock);
-    ring_add(&ensure_queue(bucket, object)->waiting, &waiter, false);
-    lock_release(&bucket->lock);
+    start_waiting(bucket, &waiter);
     java_thread_set_status(t, millis ? STATUS_IN_TIMED_WAIT : STATUS_IN_WAIT);
     unlock(t, object);
 
     while (thread_await(t, SIGNAL_MONITOR | SIGNAL_INTERRUPT, deadline))
         if (LOAD_ACQUIRE(waiter.state) != WAITING || (heeds_interrupts && thread_is_interrupted(t))) break;
-    bool was_notified = LOAD_ACQUIRE(waiter.state) != WAITING || !stop_waiting(t, bucket, &waiter);
+    bool was_notified = LOAD_ACQUIRE(waiter.state) != WAITING || !stop_waiting(bucket, &waiter);
     contend(t, &waiter);
     t->blocked_on = 0;
     return was_notified;
@@ -289,6 +357,11 @@ bool monitor_wait(Thread *t, Object *object, int64_t millis) {
     if (millis < 0) return throw_new(t, "java/lang/IllegalArgumentException", "timeout value is negative");
     if (!monitor_is_held(t, object)) return throw_not_owner(t);
     if (thread_take_interrupt(t)) return throw_interrupted(t);
+    if (t->virtual_base) {
+        t->blocked_on = ref_encode(object);
+        hooks.unmount_at_monitor(t, true, millis);
+        object = ref_decode(t->blocked_on);
+    }
     /* JLS 17.2.4: a thread that has taken a notification returns normally, with any interrupt still pending. */
     return await_notification(t, object, millis, true) || !thread_take_interrupt(t) || throw_interrupted(t);
 }
@@ -300,7 +373,7 @@ bool monitor_notify(Thread *t, Object *object, bool all) {
     if (!monitor_is_held(t, object)) return throw_not_owner(t);
     if (!LOAD_RELAXED(object->hash)) return true; /* Waiting would have given it one. */
     Bucket *bucket = bucket_of(t, object);
-    if (!LOAD_RELAXED(bucket->queues)) return true;
+    if (!LOAD_RELAXED(bucket->queue_count)) return true;
 
     LOCK_SCOPE(&bucket->lock);
     Queue **link = find_queue(bucket, object), *queue = *link;
@@ -308,16 +381,74 @@ bool monitor_notify(Thread *t, Object *object, bool all) {
     do {
         Waiter *waiter = queue->waiting;
         ring_remove(&queue->waiting, waiter);
-        waiter->thread->blocked_count++;
-        java_thread_set_status(waiter->thread, STATUS_BLOCKED);
-        if (UNLIKELY(waiter->thread->is_suspended)) {
+        if (waiter->thread) {
+            waiter->thread->blocked_count++;
+            java_thread_set_status(waiter->thread, STATUS_BLOCKED);
+        } else {
+            waiter->was_notified = true;
+            virtual_thread_notify(ref_decode(*waiter->virtual_thread));
+        }
+        if (UNLIKELY(waiter->thread && waiter->thread->is_suspended)) {
             wake(waiter);
         } else {
-            ring_add(&queue->entering, waiter, false);
+            ring_add(entry_ring(queue, waiter), waiter, false);
             STORE_RELEASE(waiter->state, ENTERING);
         }
     } while (all && queue->waiting);
-    drop_if_empty(link);
+    drop_if_empty(bucket, link);
     mark_contended(object);
     return true;
+}
+
+Waiter *monitor_begin_unmounted_entry(Thread *t) {
+    Waiter *waiter = os_allocate(sizeof *waiter);
+    waiter->object = root_add(&permanent_roots, ref_decode(t->blocked_on));
+    waiter->virtual_thread = root_add(&permanent_roots, ref_decode(t->current));
+    waiter->state = WOKEN;
+    t->blocked_on = 0;
+    return waiter;
+}
+
+Waiter *monitor_begin_unmounted_wait(Thread *t, int64_t millis) {
+    Waiter *waiter = monitor_begin_unmounted_entry(t);
+    Object *object = monitor_awaited(waiter);
+    virtual_thread_set_waiting(ref_decode(t->current), millis);
+    start_waiting(bucket_of(t, object), waiter);
+    unlock(t, object);
+    return waiter;
+}
+
+/* The JDK runs a waiting thread again when its time is up or it is interrupted, and any thread now and then for no
+ * reason. */
+bool monitor_enter_unmounted(Thread *t, Waiter *waiter) {
+    Object *object = monitor_awaited(waiter);
+    if (LOAD_ACQUIRE(waiter->state) == WAITING) stop_waiting(bucket_of(t, object), waiter);
+    while (LOAD_ACQUIRE(waiter->state) != ENTERING) {
+        if (try_lock(object) || (waiter->has_queued && spin_for(t, object))) {
+            if (waiter->state == WOKEN_WITH_DUTY) mark_contended(object);
+            return true;
+        }
+        if (queue_to_enter(t, object, waiter, waiter->has_queued)) waiter->has_queued = true;
+    }
+    virtual_thread_set_blocking(ref_decode(t->current));
+    return false;
+}
+
+static void free_waiter(Waiter *waiter) {
+    root_remove(&permanent_roots, waiter->object);
+    root_remove(&permanent_roots, waiter->virtual_thread);
+    os_free(waiter);
+}
+
+Ref monitor_end_unmounted_entry(Thread *t, Waiter *waiter) {
+    Ref object = *waiter->object;
+    monitor_push(t, (HeldLock){.object = object});
+    free_waiter(waiter);
+    return object;
+}
+
+void monitor_end_unmounted_wait(Thread *t, Waiter *waiter) {
+    bool was_notified = waiter->was_notified;
+    free_waiter(waiter);
+    if (!was_notified && thread_take_interrupt(t)) throw_interrupted(t);
 }

@@ -92,13 +92,9 @@ void compiled_frames_visit(const Frame *run, RefVisitor *visitor, void (*reach_c
 
 MAY_GC static ALWAYS_INLINE Slot run_compiled(Thread *t, const void *entry, Method *method, const Arguments *arguments,
                                               Slot *free_slots) {
-    Frame *run = (Frame *)free_slots;
-    *run = (Frame){.caller = t->frame, .locals = free_slots, .top = run->operands, .kind = FRAME_COMPILED};
-    t->frame = run;
+    Frame *run = compiled_run_push(t, free_slots);
     CallResult result = arch_call(entry, arguments, t, method);
-    if (t->frame == run && run->kind == FRAME_COMPILED) t->frame = run->caller;
-    if (method->result_type == 'F' || method->result_type == 'D') return (Slot){.d = result.float_bits};
-    return slot_long((int64_t)result.int_bits);
+    return compiled_run_finish(t, run, method->result_type, result);
 }
 
 /* Compiled code keeps the upper half of a register clear when it holds a 32-bit value. */

@@ -3,6 +3,7 @@
  * OopMap: a bit for each register and spill slot that holds a reference there. */
 #pragma once
 
+#include "arch/calls.h"
 #include "model/code.h"
 #include "model/thread.h"
 
@@ -33,6 +34,20 @@ const Position *compiled_frame_caller_position(const CompiledFrame *frame, const
 Object *compiled_frame_local(const CompiledFrame *frame, const Position *position, int index);
 
 void compiled_frames_visit(const Frame *run, RefVisitor *visitor, void (*reach_class)(Class *type));
+
+static ALWAYS_INLINE Frame *compiled_run_push(Thread *t, Slot *free_slots) {
+    Frame *run = (Frame *)free_slots;
+    *run = (Frame){.caller = t->frame, .locals = free_slots, .top = run->operands, .kind = FRAME_COMPILED};
+    t->frame = run;
+    return run;
+}
+
+/* Pops the record, unless deoptimization has put interpreted frames in its place. */
+static ALWAYS_INLINE Slot compiled_run_finish(Thread *t, const Frame *run, char result_type, CallResult result) {
+    if (t->frame == run && run->kind == FRAME_COMPILED) t->frame = run->caller;
+    if (result_type == 'F' || result_type == 'D') return (Slot){.d = result.float_bits};
+    return slot_long((int64_t)result.int_bits);
+}
 
 /* Calls method->entry. The arguments are on the side stack, with room for a Frame after them, and from now on belong
  * to the callee. An exception is left pending. */

@@ -1,0 +1,284 @@
+#include "engine/continuation.h"
+
+#include "arch/calls.h"
+#include "arch/resume_frames.h"
+#include "base/flags.h"
+#include "classfile/descriptor.h"
+#include "engine/parked_frames.h"
+#include "engine/transitions.h"
+#include "gc/gc.h"
+#include "heap/roots.h"
+#include "interp/interpreter.h"
+#include "runtime/classes.h"
+#include "runtime/named_fields.h"
+#include "runtime/objects.h"
+#include "runtime/virtual_thread.h"
+#include "thread/compiled_frame.h"
+
+/* Frames that had all but filled one carrier's stacks may pass the limits of the next by this much. */
+#define RESUMING_SLACK_BYTES (32 * KB)
+#define INVOKE_BYTES 3 /* In MethodBody.quick, where a longer one is followed by a skip. */
+
+/* Lies in the frame of continuation_enter. What the thread had at that point is the carrier's. */
+struct Mount {
+    Mount *parent;
+    Handle continuation;
+    StackMark mark;
+    uint32_t vm_calls, parent_pins;
+    Frame *parent_base;
+    bool is_virtual_thread;
+    void *jump[5];
+};
+
+/* Puts frames back, one run of either engine for each level of a recursion, as the engines' calls had nested them. Once
+ * all are there, each level finishes its own frames, with the result of the level below. */
+typedef struct {
+    GC_SAFE("Nothing collects until it has read the last frame.") Unpacker frames;
+    Handle continuation;
+    Stop stop;
+    Waiter *waiter;
+    char result_type; /* Of the level that has just finished. */
+} Resumer;
+
+static int64_t stops, resumptions; /* Counted only under stress. */
+
+static bool is_time_for_stress(int64_t *chances) {
+    return UNLIKELY(flags.StressContinuations) &&
+           __atomic_add_fetch(chances, 1, __ATOMIC_RELAXED) % flags.StressContinuations == 0;
+}
+
+static NOINLINE void stress_resumed_frames(Thread *t) {
+    for (const Frame *run = t->frame; run != t->mount->mark.frame; run = run->caller) {
+        CompiledFrame frame;
+        for (bool more = run->kind == FRAME_COMPILED && compiled_frame_first(run, &frame); more;
+             more = compiled_frame_next(&frame))
+            compiled_frame_deoptimize_later(&frame);
+    }
+}
+
+/* The JDK takes a continuation with a `tail` to have started, and one whose `tail` is not empty to have frames. */
+static Ref *shared_tail;
+static uint32_t tail_offset, scope_offset;
+
+MAY_GC static void unmount_at_monitor(Thread *t, bool is_waiting, int64_t millis);
+
+MAY_THROW static bool prepare(Thread *t, const Class *continuation) {
+    STORE_RELAXED(tail_offset, class_known_field(continuation, "tail")->offset);
+    STORE_RELAXED(scope_offset, class_known_field(continuation, "scope")->offset);
+    STORE_RELAXED(hooks.unmount_at_monitor, unmount_at_monitor);
+    Class *type = TRY(boot_class(t, "jdk/internal/vm/StackChunk"));
+    Object *chunk = TRY(object_new(t, type));
+    NAMED_FIELD(chunk, int32_t, "bottom") = 1;
+    STORE_RELEASE(shared_tail, root_add(&permanent_roots, chunk));
+    return true;
+}
+
+/* All frames are back. Does the rest of what the youngest one had stopped for. */
+MAY_GC static NOINLINE void finish_stop(Thread *t, Resumer *r) {
+    Object *continuation = handle_get(r->continuation);
+    parked_stack_clear(continuation);
+    object_store_ref(continuation, tail_offset, NULL);
+    if (is_time_for_stress(&resumptions)) stress_resumed_frames(t);
+    r->result_type = r->stop == STOP_YIELD ? 'I' : 'V';
+    if (r->stop == STOP_YIELD) return;
+    if (r->stop == STOP_WAIT) return monitor_end_unmounted_wait(t, r->waiter);
+    Ref object = monitor_end_unmounted_entry(t, r->waiter);
+    Frame *frame = t->frame;
+    if (r->stop == STOP_METHOD_ENTER) {
+        frame->lock = object;
+    } else if (frame->kind == FRAME_INTERPRETED) {
+        frame->top--;
+        frame->pc++;
+    }
+}
+
+MAY_GC static Slot resume_rest(Thread *t, Resumer *r);
+
+typedef struct {
+    Resumer *resumer;
+    char result_type;
+} RunResumer;
+
+MAY_GC static Continuation fill_run(Thread *t, void **fp, RunResumer *context) {
+    Resumer *r = context->resumer;
+    Frame *run = t->frame;
+    UnpackedRun frames = unpack_run(&r->frames, run, fp);
+    context->result_type = frames.oldest->result_type;
+    Slot result = resume_rest(t, r);
+    return transition_return(t, frames.return_fp, r->result_type, result);
+}
+
+MAY_GC static NOINLINE Slot resume_run(Thread *t, Resumer *r) {
+    RunResumer context = {.resumer = r};
+    Arguments *arguments = ARGUMENTS_FOR(0);
+    arguments_add_int(arguments, (uintptr_t)t);
+    arguments_add_int(arguments, unpack_run_bytes(&r->frames));
+    arguments_add_int(arguments, (uintptr_t)fill_run);
+    arguments_add_int(arguments, (uintptr_t)&context);
+    Frame *run = unpack_record(&r->frames, t);
+    CallResult result = arch_call(arch_resume_frames, arguments, t, NULL);
+    r->result_type = context.result_type;
+    return compiled_run_finish(t, run, context.result_type, result);
+}
+
+static void finish_call(Thread *t, Frame *frame, char result_type, Slot result) {
+    if (exception_is_pending(t)) return;
+    *frame->top = result;
+    frame->top += type_slots(result_type);
+    frame->pc += INVOKE_BYTES;
+}
+
+MAY_GC static NOINLINE Slot resume_records(Thread *t, Resumer *r) {
+    Frame *frame = unpack_record(&r->frames, t);
+    if (frame->kind == FRAME_NATIVE) {
+        Slot result = resume_rest(t, r);
+        t->frame = frame->caller;
+        return result;
+    }
+    char result_type = frame->body->method->result_type;
+    while (unpack_next_is_callee(&r->frames)) frame = unpack_record(&r->frames, t);
+    bool was_replaced = frame->kind == FRAME_REPLACED;
+    bool is_calling = !was_replaced && (r->stop == STOP_YIELD || !unpack_is_done(&r->frames));
+    Slot result = resume_rest(t, r);
+    if (was_replaced && frame->kind == FRAME_REPLACED) {
+        t->frame = frame->caller;
+        if (frame->returns_to_c) return result;
+        frame = t->frame;
+        is_calling = true;
+    }
+    if (is_calling) finish_call(t, frame, r->result_type, result);
+    result = interpreter_resume(t);
+    r->result_type = result_type;
+    return result;
+}
+
+static Slot resume_rest(Thread *t, Resumer *r) {
+    if (!unpack_is_done(&r->frames)) return unpack_next_is_run(&r->frames) ? resume_run(t, r) : resume_records(t, r);
+    finish_stop(t, r);
+    return slot_int(NOT_PINNED);
+}
+
+static bool stacks_can_take(const Thread *t, const ParkedStack *stack) {
+    return (uintptr_t)__builtin_frame_address(0) + RESUMING_SLACK_BYTES >= t->stack_limit + stack->native_bytes &&
+           t->frame->top + stack->side_slots <= t->side_stack_limit + RESUMING_SLACK_BYTES / sizeof(Slot);
+}
+
+MAY_GC static void start(Thread *t, Handle continuation) {
+    static Method *enter;
+    if (!LOAD_ACQUIRE(enter)) {
+        if (!prepare(t, t->frame->native->holder)) return;
+        STORE_RELEASE(enter, class_known_method(t->frame->native->holder, "enter", NULL));
+    }
+    Slot *args = thread_free_slots(t);
+    args[0] = slot_object(handle_get(continuation));
+    args[1] = slot_int(false);
+    interpreter_call(t, enter, args);
+}
+
+MAY_GC static NOINLINE void run(Thread *t, Handle continuation) {
+    const ParkedStack *stack = parked_stack_of(handle_get(continuation));
+    if (!stack) return start(t, continuation);
+    if (!stacks_can_take(t, stack)) {
+        throw_stack_overflow(t);
+        return;
+    }
+    Resumer r = {.continuation = continuation, .stop = stack->stop, .waiter = parked_stack_waiter(stack)};
+    if (r.waiter && !monitor_enter_unmounted(t, r.waiter)) return;
+    r.frames = unpack_begin(t, handle_get(continuation));
+    resume_rest(t, &r);
+}
+
+/* True if it has stopped to enter a monitor, which it has yet to try. No other function may change what the jump
+ * restores, so this one does nothing else. */
+MAY_GC static NOINLINE bool run_until_stop(Thread *t, Mount *mount) {
+    if (!__builtin_setjmp(mount->jump)) {
+        run(t, mount->continuation);
+        return false;
+    }
+    t->frame = (Frame *)mount->mark.frame;
+    t->locks_top = t->locks + mount->mark.lock_count;
+    if (is_time_for_stress(&stops)) gc_collect_for_stress(t);
+    return parked_stack_of(handle_get(mount->continuation))->stop >= STOP_MONITOR_ENTER;
+}
+
+void continuation_enter(Thread *t, Handle continuation, bool is_virtual_thread) {
+    Mount mount = {.parent = t->mount,
+                   .continuation = continuation,
+                   .mark = {t->frame, (uintptr_t)__builtin_frame_address(0), (uint32_t)(t->locks_top - t->locks)},
+                   .vm_calls = t->vm_calls,
+                   .parent_pins = t->pins,
+                   .parent_base = t->virtual_base,
+                   .is_virtual_thread = is_virtual_thread};
+    t->mount = &mount;
+    t->pins = 0;
+    if (is_virtual_thread) t->virtual_base = t->frame;
+    while (run_until_stop(t, &mount)) continue;
+    t->virtual_base = mount.parent_base;
+    t->pins = mount.parent_pins;
+    t->mount = mount.parent;
+}
+
+/* The interpreter notes such a frame's monitors by its address: see interp/monitors.c. */
+static bool has_unpaired_monitors(const Frame *frame, const Mount *mount) {
+    for (; frame != mount->mark.frame; frame = frame->caller)
+        if (frame->kind == FRAME_INTERPRETED && frame->body->has_unpaired_monitors) return true;
+    return false;
+}
+
+/* What a continuation has on top of its mount: the thread's own state, or that at which a child was entered. */
+typedef struct {
+    const Frame *frame;
+    uint32_t pins, vm_calls, lock_count;
+} Extent;
+
+static Extent thread_extent(const Thread *t) {
+    return (Extent){t->frame, t->pins, t->vm_calls, (uint32_t)(t->locks_top - t->locks)};
+}
+
+/* An entry on the lock stack may be a recursive one of the carrier's own monitor, so those too must be absent. */
+static Pinning pinning_of(const Thread *t, const Mount *mount, Extent extent) {
+    if (extent.pins) return PINNED_BY_COUNT;
+    if (extent.vm_calls != mount->vm_calls || t->is_in_reserve || t->owes_stack_overflow) return PINNED_BY_NATIVE;
+    if (extent.lock_count == mount->mark.lock_count) return NOT_PINNED;
+    bool can_move = mount->is_virtual_thread && virtual_thread_carries_monitors(t) && !mount->mark.lock_count &&
+                    !has_unpaired_monitors(extent.frame, mount);
+    return can_move ? NOT_PINNED : PINNED_BY_MONITOR;
+}
+
+Pinning continuation_pinning(const Thread *t, const Object *scope) {
+    Extent extent = thread_extent(t);
+    for (const Mount *mount = t->mount; mount; mount = mount->parent) {
+        Pinning pinning = pinning_of(t, mount, extent);
+        const Object *continuation = handle_get(mount->continuation);
+        if (pinning || object_load_ref(continuation, scope_offset) == scope) return pinning;
+        extent = (Extent){mount->mark.frame, mount->parent_pins, mount->vm_calls, mount->mark.lock_count};
+    }
+    return NOT_PINNED;
+}
+
+MAY_GC static bool save(Thread *t, const Mount *mount, Stop stop) {
+    TRY(parked_stack_save(t, mount->continuation, mount->mark, stop));
+    Object *continuation = handle_get(mount->continuation);
+    object_store_ref(continuation, tail_offset, root_get(shared_tail));
+    return true;
+}
+
+/* A virtual thread for whose frames the heap has no room blocks its carrier, as a pinned one does. */
+Pinning continuation_yield(Thread *t) {
+    Mount *mount = t->mount;
+    Pinning pinning = pinning_of(t, mount, thread_extent(t));
+    if (pinning) return pinning;
+    if (save(t, mount, STOP_YIELD)) __builtin_longjmp(mount->jump, 1);
+    if (!mount->is_virtual_thread) throw_out_of_memory(t, "Java heap space");
+    return PINNED_BY_NATIVE;
+}
+
+static void unmount_at_monitor(Thread *t, bool is_waiting, int64_t millis) {
+    Mount *mount = t->mount;
+    if (!mount->is_virtual_thread || !virtual_thread_can_unmount(t) || pinning_of(t, mount, thread_extent(t))) return;
+    bool is_entering_method = t->frame->kind == FRAME_INTERPRETED && t->frame->is_entering;
+    if (!save(t, mount, is_waiting ? STOP_WAIT : is_entering_method ? STOP_METHOD_ENTER : STOP_MONITOR_ENTER)) return;
+    Waiter *waiter = is_waiting ? monitor_begin_unmounted_wait(t, millis) : monitor_begin_unmounted_entry(t);
+    parked_stack_set_waiter(parked_stack_of(handle_get(mount->continuation)), waiter);
+    __builtin_longjmp(mount->jump, 1);
+}

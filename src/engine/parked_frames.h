@@ -1,0 +1,69 @@
+/* The frames of a continuation that is not running. They lie in two ordinary arrays, which hang on its
+ * jdk.internal.vm.Continuation: an Object[] with their references, and an int[] with all else. So no collector knows of
+ * them, they are not roots, and a young pause sees only those that were stored since the last one.
+ *
+ * The arrays hold no address in a stack, so the frames can go back on any thread. The Object[] also keeps alive the
+ * classes and the compiled code that the frames run. */
+#pragma once
+
+#include "heap/handles.h"
+#include "runtime/monitor.h"
+
+/* What the youngest frame was doing. */
+typedef enum {
+    STOP_YIELD,         /* Calling Continuation.doYield, whose own frame is left out. */
+    STOP_WAIT,          /* It is Object.wait0. */
+    STOP_MONITOR_ENTER, /* A monitorenter instruction, or in compiled code any entry. */
+    STOP_METHOD_ENTER,  /* Locking for a synchronized method that is interpreted. */
+} Stop;
+
+/* The part of a thread that a continuation has: all that is younger than these. */
+typedef struct {
+    const Frame *frame;
+    uintptr_t native;
+    uint32_t lock_count;
+} StackMark;
+
+/* The start of the int[]. */
+typedef struct {
+    uint32_t word_count, ref_count;    /* 0 while the continuation runs. */
+    uint32_t native_bytes, side_slots; /* What the frames took of each stack. */
+    uint32_t lock_count : 30, stop : 2;
+} ParkedStack;
+
+/* Copies the thread's frames and monitors above the mark, and leaves the thread as it is. False if the heap is full. */
+MAY_GC bool parked_stack_save(Thread *t, Handle continuation, StackMark mark, Stop stop);
+ParkedStack *parked_stack_of(const Object *continuation); /* NULL unless it has frames. */
+size_t parked_stack_bytes(const Object *continuation);    /* Of the heap. */
+/* For a stop at a monitor: its place in the monitor's queues. */
+Waiter *parked_stack_waiter(const ParkedStack *stack);
+void parked_stack_set_waiter(ParkedStack *stack, Waiter *waiter);
+
+/* Reads the frames back, oldest first. Nothing may collect until the last one has been read. */
+typedef struct {
+    const uint32_t *word, *first_word;
+    const Ref *ref;
+} Unpacker;
+
+/* Pushes the monitors on the thread's lock stack. */
+Unpacker unpack_begin(Thread *t, const Object *continuation);
+static inline bool unpack_is_done(const Unpacker *u) { return u->word == u->first_word; }
+bool unpack_next_is_run(const Unpacker *u);
+bool unpack_next_is_callee(const Unpacker *u); /* Interpreted, and called from within the interpreter's loop. */
+/* Pushes the next Frame record at thread_free_slots(t). For a run of compiled frames, unpack_run must follow. */
+Frame *unpack_record(Unpacker *u, Thread *t);
+size_t unpack_run_bytes(const Unpacker *u);
+
+typedef struct {
+    const Method *oldest;
+    void **return_fp; /* The frame to return from, to go on with the run. */
+} UnpackedRun;
+
+/* Writes the frames below `fp`, which is the oldest one's frame pointer. */
+UnpackedRun unpack_run(Unpacker *u, Frame *run, void **fp);
+/* The frames are the thread's now, so the arrays let go of them. */
+void parked_stack_clear(Object *continuation);
+
+/* For tools: a record that has only the parked frames, their monitors and `blocked_on`, or NULL if there are none. Its
+ * references are good until the next collection, and its methods while the frames stay parked. */
+Thread *parked_stack_view(Arena *scratch, const Object *continuation);
