@@ -13,15 +13,23 @@ double math_tan(double x) { return tan(x); }
 double math_exp(double x) { return exp(x); }
 double math_log(double x) { return log(x); }
 
+/* For x between the square roots of 1/2 and 2: ln x = 2 (s + s^3/3 + s^5/5 + ...), where s = (x - 1) / (x + 1). The
+ * first term is 99% of the sum, so it alone needs more than a double's precision. */
+static long double log_near_one(double x) {
+    long double s = (x - 1) / (x + 1.0L);
+    double z = (double)(s * s), z2 = z * z;
+    double odd = 1. / 3 + z2 * (1. / 7 + z2 * (1. / 11 + z2 * (1. / 15 + z2 * (1. / 19 + z2 * (1. / 23)))));
+    double even = 1. / 5 + z2 * (1. / 9 + z2 * (1. / 13 + z2 * (1. / 17 + z2 * (1. / 21))));
+    return 2 * (s + s * (z * odd + z2 * even));
+}
+
 /* The library's log10 may be wrong by two units in the last place, and its log10l is slow. So x is split into a power
- * of two and a factor near 1. Unless that power is 1, the error of the factor's logarithm is small beside the result.
- */
+ * of two and a factor near 1. */
 double math_log10(double x) {
     if (!isnormal(x) || x < 0) return (double)log10l(x);
     int64_t bits = (Slot){.d = x}.l, exponent = (bits - (Slot){.d = M_SQRT1_2}.l) >> FRACTION_BITS;
-    if (!exponent) return (double)log10l(x);
     double factor = (Slot){.l = bits - exponent * ((int64_t)1 << FRACTION_BITS)}.d;
-    return (double)((exponent * M_LN2l + log(factor)) * M_LOG10El);
+    return (double)((exponent * M_LN2l + log_near_one(factor)) * M_LOG10El);
 }
 
 double math_pow(double x, double y) {
