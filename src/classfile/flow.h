@@ -28,6 +28,17 @@ FrameMap frame_maps_at(const FrameMaps *maps, int bci, uint64_t *bits);
  * also where that cannot be shown. */
 bool monitors_pair_up(const Constants *constants, const Bytecode *code);
 
+/* A compiler gives each synchronized block a handler for any exception, which loads the lock from a local, unlocks it
+ * and throws the exception again. */
+enum { NO_LOCAL = -1 };
+typedef struct {
+    int lock_local;      /* NO_LOCAL if the handler does not start that way. */
+    int exception_local; /* NO_LOCAL if the exception stays on the operand stack. */
+    int after_unlock;    /* The bci that follows the monitorexit. */
+    int rethrow_bci;     /* Of its athrow, or 0 if it does more than that. */
+} UnlockHandler;
+UnlockHandler handler_as_unlock(const Bytecode *code, const Handler *handler);
+
 /* The text that says what was null at `bci`, as in JEP 358, or NULL if that instruction throws no such exception. */
 const char *null_pointer_message(Arena *scratch, const Constants *constants, const MemberInfo *method,
                                  const Bytecode *code, int bci);

@@ -143,3 +143,21 @@ bool monitors_pair_up(const Constants *constants, const Bytecode *code) {
     while (p.work.count) TRY(follow_run(&p, p.work.items[--p.work.count]));
     return true;
 }
+
+UnlockHandler handler_as_unlock(const Bytecode *code, const Handler *handler) {
+    UnlockHandler unlock = {.lock_local = NO_LOCAL, .exception_local = NO_LOCAL};
+    if (handler->catch_type) return unlock;
+    Instruction at = instruction_decode(code, handler->target);
+    if (at.opcode == OP_astore) {
+        unlock.exception_local = at.index;
+        at = instruction_decode(code, at.next);
+    }
+    if (at.opcode != OP_aload || code->bytes[at.next] != OP_monitorexit) return unlock;
+    unlock.lock_local = at.index;
+    unlock.after_unlock = at.next + 1;
+    at = instruction_decode(code, unlock.after_unlock);
+    bool reloads = at.opcode == OP_aload && at.index == unlock.exception_local;
+    int last = reloads ? at.next : at.bci;
+    if (code->bytes[last] == OP_athrow && unlock.lock_local != unlock.exception_local) unlock.rethrow_bci = last;
+    return unlock;
+}

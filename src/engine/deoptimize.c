@@ -87,14 +87,17 @@ static void finish_call(Frame *frame, const SavedRegisters *registers) {
 }
 
 /* The heap has had no room for the removed objects, so each frame that may lack one gets OutOfMemoryError, even if its
- * callee has caught that. Their handlers run: the compiler removes nothing that those need. */
+ * callee has caught that or thrown something else. Their handlers run: the compiler removes nothing that those need. */
 MAY_GC static void throw_down_to(Thread *t, const Frame *oldest) {
     while (t->frame != oldest) {
         t->frame->returns_to_c = true;
         interpreter_resume(t);
-        if (exception_is_pending(t)) continue;
+        if (!exception_is_pending(t))
+            step_past_call(t->frame);
+        else if (object_class(ref_decode(t->exception))->name == SYMBOL("java/lang/OutOfMemoryError"))
+            continue;
+        exception_take(t);
         throw_out_of_memory(t, "Java heap space");
-        step_past_call(t->frame);
     }
 }
 

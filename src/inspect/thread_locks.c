@@ -1,6 +1,6 @@
 #include "inspect/thread_locks.h"
 
-#include "classfile/opcodes.h"
+#include "classfile/flow.h"
 #include "gc/gc.h"
 #include "heap/barrier.h"
 #include "link/loading.h"
@@ -8,17 +8,6 @@
 #include "runtime/java_thread.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
-
-#define NO_LOCAL (-1)
-
-/* The lock stack does not say which frame made an entry, and locking is too hot to record it. But a compiler gives
- * each synchronized block a handler for any exception, which loads the lock from a local and unlocks it. */
-static int local_unlocked_by(const Bytecode *code, const Handler *handler) {
-    if (handler->catch_type) return NO_LOCAL;
-    Instruction load = instruction_decode(code, handler->target);
-    if (load.opcode == OP_astore) load = instruction_decode(code, load.next);
-    return load.opcode == OP_aload && code->bytes[load.next] == OP_monitorexit ? load.index : NO_LOCAL;
-}
 
 /* Monitors are given to frames in order, youngest first. A frame's may be missing, if the compiler has removed it. The
  * tables keep such frames from each searching all the rest. */
@@ -50,12 +39,14 @@ static void claim_instance(Claims *claims, Class *type, int depth) {
         table_put(&claims->missing_types, type, type);
 }
 
+/* The lock stack does not say which frame made an entry, and locking is too hot to record it. But the handler of a
+ * synchronized block says which local has its lock. */
 static void claim_blocks(Claims *claims, const StackWalk *walk, int depth) {
     const Bytecode *code = walk->body->bytecode;
     for (const Handler *handler = bytecode_handlers(code), *end = handler + code->handler_count; handler != end;
          handler++) {
         if (walk->bci < handler->start || walk->bci >= handler->end) continue;
-        int local = local_unlocked_by(code, handler);
+        int local = handler_as_unlock(code, handler).lock_local;
         if (local != NO_LOCAL) claim_object(claims, stack_walk_local(walk, local), depth);
     }
 }

@@ -1,4 +1,5 @@
 /* Finding the handler for an exception in an interpreted frame (JVMS 2.10). */
+#include "classfile/flow.h"
 #include "heap/handles.h"
 #include "interp/internal.h"
 #include "link/resolve.h"
@@ -20,6 +21,14 @@ MAY_GC static bool handler_matches(Thread *t, ConstantPool *pool, const Handler 
     return class_is_subtype(object_class(ref_decode(t->exception)), type);
 }
 
+/* A synchronized block has no lock if that was a removed object for which deoptimization found no room. */
+static void skip_missing_lock(Frame *frame, const Handler *handler) {
+    UnlockHandler unlock = handler_as_unlock(frame->body->bytecode, handler);
+    if (!unlock.rethrow_bci || frame->locals[unlock.lock_local].ref) return;
+    if (unlock.exception_local != NO_LOCAL) frame->locals[unlock.exception_local] = *--frame->top;
+    frame->pc = &frame->body->quick[unlock.after_unlock];
+}
+
 bool frame_catch(Thread *t, Frame *frame) {
     MethodBody *body = frame->body;
     const Handler *handlers = bytecode_handlers(body->bytecode);
@@ -33,6 +42,7 @@ bool frame_catch(Thread *t, Frame *frame) {
             __atomic_fetch_or(&body->handlers_entered, bit, __ATOMIC_RELAXED);
         frame->pc = &body->quick[handler->target];
         *frame->top++ = slot_object(exception_take(t));
+        if (!body->has_unpaired_monitors) skip_missing_lock(frame, handler);
         return true;
     }
     if (UNLIKELY(body->has_unpaired_monitors)) unpaired_monitors_unwind(t, frame);

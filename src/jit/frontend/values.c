@@ -1,4 +1,5 @@
 /* The operand stack, new nodes, and the states from which the interpreter can take over. */
+#include "classfile/flow.h"
 #include "jit/frontend/builder.h"
 
 void push(Builder *b, Node *value) {
@@ -59,11 +60,16 @@ static bool catches_out_of_memory(const MethodBody *body, const Handler *handler
            name == SYMBOL("java/lang/VirtualMachineError") || name == SYMBOL("java/lang/OutOfMemoryError");
 }
 
+/* The handler of a synchronized block can do without its lock (see interp/catch.c), so it needs only what the next
+ * handler does. */
 static const uint64_t *handler_locals(const Scope *scope, int bci) {
     const Bytecode *code = scope->body->bytecode;
-    for (const Handler *h = bytecode_handlers(code); h < bytecode_handlers(code) + code->handler_count; h++)
-        if (bci >= h->start && bci < h->end && catches_out_of_memory(scope->body, h))
-            return scope->map->starting_at[h->target]->live_in;
+    for (const Handler *h = bytecode_handlers(code); h < bytecode_handlers(code) + code->handler_count; h++) {
+        if (bci < h->start || bci >= h->end || !catches_out_of_memory(scope->body, h)) continue;
+        UnlockHandler unlock = handler_as_unlock(code, h);
+        if (unlock.rethrow_bci > bci) return handler_locals(scope, unlock.rethrow_bci);
+        return scope->map->starting_at[h->target]->live_in;
+    }
     return NULL;
 }
 

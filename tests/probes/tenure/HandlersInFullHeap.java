@@ -53,6 +53,46 @@ public class HandlersInFullHeap {
         }
     }
 
+    static final IllegalStateException FULL = new IllegalStateException();
+
+    static void growOrComplain(int links) {
+        try {
+            grow(links);
+        } catch (OutOfMemoryError e) {
+            chain = null;
+            throw FULL;
+        }
+    }
+
+    /** The handler of another exception may use a removed object, so it must not run without that. */
+    static long aroundOtherException(int links) {
+        long[] removed = new long[32];
+        removed[1] = links;
+        try {
+            growOrComplain(links);
+        } catch (IllegalStateException e) {
+            removed[2]++;
+        }
+        return removed[1];
+    }
+
+    static long withRemovedLocks(int links) {
+        long[] outer = new long[32], inner = new long[32];
+        open++;
+        try {
+            synchronized (outer) {
+                synchronized (FULL) {
+                    synchronized (inner) {
+                        grow(links);
+                    }
+                }
+            }
+        } finally {
+            open -= Thread.holdsLock(FULL) ? 0 : 1;
+        }
+        return links;
+    }
+
     static long inLoop(int links) {
         long sum = 0;
         for (int i = 0; i < 20_000; i++) sum += withFinally(i == 19_999 ? links : 0);
@@ -72,6 +112,8 @@ public class HandlersInFullHeap {
     public static void main(String[] args) {
         check("finally", HandlersInFullHeap::withFinally, 3000);
         check("catch", HandlersInFullHeap::aroundCatch, 3000);
+        check("other exception", HandlersInFullHeap::aroundOtherException, 3000);
+        check("locks", HandlersInFullHeap::withRemovedLocks, 3000);
         check("loop", HandlersInFullHeap::inLoop, 0);
         System.out.println("ok HandlersInFullHeap");
     }
