@@ -245,12 +245,15 @@ static Pinning pinning_of(const Thread *t, const Mount *mount, Extent extent) {
     return can_move ? NOT_PINNED : PINNED_BY_MONITOR;
 }
 
+static bool has_scope(const Mount *mount, const Object *scope) {
+    return object_load_ref(handle_get(mount->continuation), scope_offset) == scope;
+}
+
 Pinning continuation_pinning(const Thread *t, const Object *scope) {
     Extent extent = thread_extent(t);
     for (const Mount *mount = t->mount; mount; mount = mount->parent) {
         Pinning pinning = pinning_of(t, mount, extent);
-        const Object *continuation = handle_get(mount->continuation);
-        if (pinning || object_load_ref(continuation, scope_offset) == scope) return pinning;
+        if (pinning || has_scope(mount, scope)) return pinning;
         extent = (Extent){mount->mark.frame, mount->parent_pins, mount->vm_calls, mount->mark.lock_count};
     }
     return NOT_PINNED;
@@ -281,4 +284,33 @@ static void unmount_at_monitor(Thread *t, bool is_waiting, int64_t millis) {
     Waiter *waiter = is_waiting ? monitor_begin_unmounted_wait(t, millis) : monitor_begin_unmounted_entry(t);
     parked_stack_set_waiter(parked_stack_of(handle_get(mount->continuation)), waiter);
     __builtin_longjmp(mount->jump, 1);
+}
+
+const Frame *continuation_base(const Thread *t, const Object *scope) {
+    for (const Mount *mount = t->mount; mount; mount = mount->parent)
+        if (has_scope(mount, scope)) return mount->mark.frame;
+    return NULL;
+}
+
+static HeldLock *first_virtual_lock(const Thread *t) {
+    const Mount *mount = t->mount;
+    while (!mount->is_virtual_thread) mount = mount->parent;
+    return MIN(t->locks + mount->mark.lock_count, t->locks_top);
+}
+
+Thread continuation_carrier_part(const Thread *t) {
+    Thread part = *t;
+    if (!t->virtual_base) return part;
+    part.frame = t->virtual_base;
+    part.virtual_base = NULL;
+    part.locks_top = first_virtual_lock(t);
+    part.blocked_on = 0;
+    return part;
+}
+
+Thread continuation_virtual_part(const Thread *t) {
+    Thread part = *t;
+    part.object = t->current;
+    part.locks = first_virtual_lock(t);
+    return part;
 }

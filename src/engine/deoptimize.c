@@ -91,7 +91,9 @@ static void finish_call(Frame *frame, const SavedRegisters *registers) {
 MAY_GC static void throw_down_to(Thread *t, const Frame *oldest) {
     while (t->frame != oldest) {
         t->frame->returns_to_c = true;
+        t->vm_calls++;
         interpreter_resume(t);
+        t->vm_calls--;
         if (!exception_is_pending(t))
             step_past_call(t->frame);
         else if (object_class(ref_decode(t->exception))->name == SYMBOL("java/lang/OutOfMemoryError"))

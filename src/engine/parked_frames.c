@@ -13,8 +13,10 @@
 
 #include "arch/calls.h"
 #include "engine/installed.h"
+#include "gc/gc.h"
 #include "heap/roots.h"
 #include "interp/interpreter.h"
+#include "link/loading.h"
 #include "model/code_cache.h"
 #include "runtime/objects.h"
 #include "thread/compiled_frame.h"
@@ -155,8 +157,7 @@ static void put_interpreted(Packer *p, const Frame *frame, const Slot *end) {
     put_slots(p, frame->locals, 1, locals, (RefBits){(const uint8_t *)map.bits, 0, locals});
     if (body->method->access & ACC_SYNCHRONIZED) put_ref(p, frame->lock);
     put_word(p, (uint32_t)frame_bci(frame) | (uint32_t)operands << 16);
-    const Class *holder = body->method->holder;
-    if (!holder->lifetime->is_permanent) keep(p, class_mirror(holder));
+    if (!pool_lifetime(body->pool)->is_permanent) keep(p, class_mirror(pool_keeper(body->pool)));
 }
 
 static void put_stack(Packer *p, const Thread *t, StackMark mark, Stop stop) {
@@ -371,4 +372,20 @@ Thread *parked_stack_view(Arena *scratch, const Object *continuation) {
         unpack_run(&u, frame, ARENA_ARRAY(scratch, void *, words + LINK_WORDS) + words);
     }
     return view;
+}
+
+typedef struct {
+    const Class *type;
+    void (*visit)(const Object *continuation, void *context);
+    void *context;
+} Search;
+
+static void visit_if_parked(Object *object, void *argument) {
+    const Search *search = argument;
+    if (object_is_instance(object, search->type) && parked_stack_of(object)) search->visit(object, search->context);
+}
+
+void parked_stacks_for_each(void (*visit)(const Object *continuation, void *context), void *context) {
+    Search search = {class_find_loaded(boot_loader, SYMBOL("jdk/internal/vm/Continuation")), visit, context};
+    if (search.type) gc_for_each_object(visit_if_parked, &search);
 }

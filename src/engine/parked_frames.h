@@ -67,3 +67,5 @@ void parked_stack_clear(Object *continuation);
 /* For tools: a record that has only the parked frames, their monitors and `blocked_on`, or NULL if there are none. Its
  * references are good until the next collection, and its methods while the frames stay parked. */
 Thread *parked_stack_view(Arena *scratch, const Object *continuation);
+/* At a safepoint: each continuation in the heap that has frames, even if it is garbage. */
+void parked_stacks_for_each(void (*visit)(const Object *continuation, void *context), void *context);

@@ -153,7 +153,7 @@ static void enter_compiled_run(Frame *run) {
 static bool print_java_stack(UNUSED size_t index) {
     if (!current_thread || !current_thread->frame) return false;
     fputs("Java stack:\n", out);
-    StackWalk walk = stack_walk_begin(current_thread);
+    StackWalk walk = stack_walk_with_carrier(current_thread);
     Frame run = *walk.frame;
     if (run.kind == FRAME_COMPILED) {
         enter_compiled_run(&run);

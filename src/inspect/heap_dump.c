@@ -4,12 +4,14 @@
 
 #include "base/file.h"
 #include "base/flags.h"
+#include "engine/parked_frames.h"
 #include "gc/gc.h"
 #include "heap/roots.h"
 #include "inspect/hprof.h"
 #include "link/loading.h"
 #include "model/well_known.h"
 #include "runtime/java_thread.h"
+#include "runtime/virtual_thread.h"
 #include "thread/safepoint.h"
 #include "thread/stack_walk.h"
 #include "thread/threads.h"
@@ -25,6 +27,12 @@
 #define NO_FRAME_NUMBER UINT32_MAX
 enum { LINE_UNKNOWN = -1, LINE_NATIVE = -3 };
 
+/* A platform thread with whatever is mounted on it, or a virtual thread that is parked. */
+typedef struct {
+    Thread *record; /* NULL if it is parked. */
+    Ref object;
+} DumpedThread;
+
 typedef struct {
     RefVisitor visitor;
     Hprof file;
@@ -32,7 +40,8 @@ typedef struct {
     Table texts;   /* The symbols that have been written. */
     Table serials; /* Of classes. */
     VECTOR(const Class *) classes;
-    VECTOR(Thread *) threads;
+    VECTOR(DumpedThread) threads;
+    Arena view;        /* Of the parked thread that is being written. */
     VECTOR(Ref) found; /* By `visitor`. */
 } Dump;
 
@@ -77,6 +86,16 @@ static void write_class_name(Dump *dump, const Class *type) {
     write_text(dump, meta_ref(type), name);
 }
 
+/* It is good until the next call. */
+static Thread *thread_at(Dump *dump, uint32_t index) {
+    DumpedThread thread = dump->threads.items[index];
+    if (thread.record) return thread.record;
+    arena_free(&dump->view);
+    Thread *view = parked_stack_view(&dump->view, virtual_thread_continuation(ref_decode(thread.object)));
+    view->object = thread.object;
+    return view;
+}
+
 static void write_texts(Dump *dump) {
     write_symbol(dump, held_array_name());
     FOR_EACH_DECLARED (known.Class, field)
@@ -87,7 +106,7 @@ static void write_texts(Dump *dump) {
         FOR_EACH_DECLARED (dump->classes.items[i], field) write_symbol(dump, field->name);
     }
     for (uint32_t i = 0; i < dump->threads.count; i++)
-        for (StackWalk walk = stack_walk_begin(dump->threads.items[i]); stack_walk_next(&walk);) {
+        for (StackWalk walk = stack_walk_with_carrier(thread_at(dump, i)); stack_walk_next(&walk);) {
             write_symbol(dump, walk.method->name);
             write_symbol(dump, walk.method->descriptor);
             write_symbol(dump, source_file(walk.method->holder));
@@ -99,7 +118,7 @@ static void write_traces(Dump *dump) {
     uint32_t *first_frames = ARENA_ARRAY(&dump->scratch, uint32_t, dump->threads.count + 1), frames = 1;
     for (uint32_t i = 0; i < dump->threads.count; i++) {
         first_frames[i] = frames;
-        for (StackWalk walk = stack_walk_begin(dump->threads.items[i]); stack_walk_next(&walk); frames++) {
+        for (StackWalk walk = stack_walk_with_carrier(thread_at(dump, i)); stack_walk_next(&walk); frames++) {
             const Method *method = walk.method;
             int line = walk.body ? MAX(bytecode_line(walk.body->bytecode, walk.bci), LINE_UNKNOWN) : LINE_NATIVE;
             uint32_t serial = (uint32_t)(uintptr_t)table_get(&dump->serials, method->holder);
@@ -218,14 +237,14 @@ static void write_frame_root(Dump *dump, Ref object, uint32_t thread, uint32_t f
 
 /* Locals are given to their frames. Operands, handles and locks belong to the thread as a whole. */
 static void write_thread_roots(Dump *dump, uint32_t index) {
-    Thread *thread = dump->threads.items[index];
+    Thread *thread = thread_at(dump, index);
     Table unplaced = {0};
     dump->found.count = 0;
     thread_visit_roots(thread, &dump->visitor, NULL);
     for (uint32_t i = 0; i < dump->found.count; i++) table_put(&unplaced, ref_decode(dump->found.items[i]), thread);
     table_put(&unplaced, java_thread_object(thread), NULL);
     uint32_t frame = 0;
-    for (StackWalk walk = stack_walk_begin(thread); stack_walk_next(&walk); frame++) {
+    for (StackWalk walk = stack_walk_with_carrier(thread); stack_walk_next(&walk); frame++) {
         write_frame_root(dump, class_id(walk.method->holder), index, frame);
         for (int i = 0; walk.body && i < walk.body->max_locals; i++) {
             const Object *local = stack_walk_local(&walk, i);
@@ -243,7 +262,7 @@ static void write_roots(Dump *dump) {
     Hprof *file = &dump->file;
     for (uint32_t i = 0; i < dump->threads.count; i++) {
         hprof_entry(file, HPROF_ROOT_THREAD, 3 * ID_BYTES);
-        HPROF_WORDS(file, dump->threads.items[i]->object, thread_serial(i), trace_serial(i));
+        HPROF_WORDS(file, dump->threads.items[i].object, thread_serial(i), trace_serial(i));
     }
     for (uint32_t i = 0; i < dump->threads.count; i++) write_thread_roots(dump, i);
     dump->found.count = 0;
@@ -265,12 +284,20 @@ static void add_class(Dump *dump, const Class *type) {
     table_put(&dump->serials, type, (void *)(uintptr_t)dump->classes.count);
 }
 
+static void add_if_parked(Object *object, void *context) {
+    Dump *dump = context;
+    const Object *continuation = virtual_thread_continuation(object);
+    if (continuation && parked_stack_of(continuation))
+        VECTOR_PUSH_IN(&dump->scratch, &dump->threads, ((DumpedThread){.object = ref_encode(object)}));
+}
+
 /* Readers want the records of each kind together, and all of these before the objects. */
 static void write_preamble(Dump *dump) {
     for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
         for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) add_class(dump, type);
     for (Thread *thread = threads; thread; thread = thread->next)
-        if (thread->object) VECTOR_PUSH_IN(&dump->scratch, &dump->threads, thread);
+        if (thread->object) VECTOR_PUSH_IN(&dump->scratch, &dump->threads, ((DumpedThread){thread, thread->object}));
+    if (class_find_loaded(boot_loader, SYMBOL("java/lang/VirtualThread"))) gc_for_each_object(add_if_parked, dump);
     write_texts(dump);
     for (uint32_t i = 0; i < dump->classes.count; i++) {
         hprof_record(&dump->file, HPROF_LOAD_CLASS, 4 * ID_BYTES);
@@ -306,6 +333,7 @@ static MAY_GC int write_file(Thread *t, const char *path, bool of_live_only, uin
     table_free(&dump.texts);
     table_free(&dump.serials);
     VECTOR_FREE(&dump.found);
+    arena_free(&dump.view);
     arena_free(&dump.scratch);
     *bytes = dump.file.total;
     return dump.file.error;

@@ -1,6 +1,7 @@
 #include "inspect/thread_dump.h"
 
 #include "base/flags.h"
+#include "engine/continuation.h"
 #include "inspect/plain_text.h"
 #include "inspect/thread_locks.h"
 #include "link/initialize.h"
@@ -95,16 +96,18 @@ static void print_frame(Dump *dump, const StackWalk *walk) {
                module ?: "", module ? "/" : "", place);
 }
 
-static void print_stack(Dump *dump, const Thread *thread) {
-    const Object *awaited = thread_awaited_lock(thread);
-    const char *relation = java_thread_status(java_thread_object(thread)) == STATUS_BLOCKED ? "waiting to lock "
-                           : thread->blocked_on                                             ? "waiting on "
-                                                                                            : "parking to wait for  ";
-    const Class *initializing = class_awaited_by(thread);
-    HeldMonitors held = thread_held_monitors(&dump->scratch, thread);
+/* `part` is the thread itself, or a part of it. It is the youngest part unless `thread` is NULL. */
+static void print_part(Dump *dump, const Thread *part, const Thread *thread) {
+    const Object *awaited = thread ? thread_awaited_lock(thread) : NULL;
+    const Class *initializing = thread ? class_awaited_by(thread) : NULL;
+    const char *relation = thread && java_thread_status(java_thread_object(thread)) == STATUS_BLOCKED
+                               ? "waiting to lock "
+                           : part->blocked_on ? "waiting on "
+                                              : "parking to wait for  ";
+    HeldMonitors held = thread_held_monitors(&dump->scratch, part);
     uint32_t next = 0; /* The depths of monitors rise, but for those without a frame. */
     int64_t depth = 0, most = flags.MaxJavaStackTraceDepth ?: INT64_MAX;
-    for (StackWalk walk = stack_walk_begin(thread); depth < most && stack_walk_next(&walk); depth++) {
+    for (StackWalk walk = stack_walk_begin(part); depth < most && stack_walk_next(&walk); depth++) {
         print_frame(dump, &walk);
         if (awaited && depth == 0) print_lock(dump, relation, awaited);
         if (initializing && depth == 0)
@@ -117,6 +120,16 @@ static void print_stack(Dump *dump, const Thread *thread) {
         if (held.items[i].depth == NO_FRAME || held.items[i].depth >= depth)
             print_lock(dump, "locked ", held.items[i].object);
     arena_free(&dump->scratch);
+}
+
+static void print_stack(Dump *dump, const Thread *thread) {
+    if (!thread->virtual_base) return print_part(dump, thread, thread);
+    Thread carrier = continuation_carrier_part(thread), mounted = continuation_virtual_part(thread);
+    int64_t id = java_thread_id(java_thread_object(&mounted));
+    fprintf(dump->out, "   Carrying virtual thread #%" PRId64 "\n", id);
+    print_part(dump, &carrier, NULL);
+    fprintf(dump->out, "   Mounted virtual thread #%" PRId64 "\n", id);
+    print_part(dump, &mounted, thread);
 }
 
 static void print_thread(Dump *dump, const Thread *thread) {

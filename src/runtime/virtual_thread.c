@@ -20,6 +20,12 @@ static void set_notified(Object *thread, bool is_notified) {
     __atomic_store_n(&NAMED_FIELD(thread, bool, "notified"), is_notified, __ATOMIC_SEQ_CST);
 }
 
+Object *virtual_thread_continuation(const Object *object) {
+    const Class *type = object_class(object);
+    return type->name == SYMBOL("java/lang/VirtualThread") && type->loader == boot_loader ? NAMED_REF(object, "cont")
+                                                                                          : NULL;
+}
+
 bool virtual_thread_carries_monitors(const Thread *t) {
     static enum { UNKNOWN, HAS_PROTOCOL, LACKS_PROTOCOL } jdk;
     if (t->current == t->object) return false;

@@ -4,6 +4,9 @@
 
 #include "model/thread.h"
 
+/* NULL if the object is no java.lang.VirtualThread, or is still being constructed. */
+Object *virtual_thread_continuation(const Object *object);
+
 /* Whether `t` carries a virtual thread, and the JDK has that protocol. */
 bool virtual_thread_carries_monitors(const Thread *t);
 /* Whether, besides, that thread is in a state from which the VM may unmount it. */

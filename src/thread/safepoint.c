@@ -9,7 +9,9 @@
  * while the coordinator stores the limit and then reads the state, each with a full fence in between. So at least
  * one of them sees the other's store: either the thread stops itself, or the coordinator waits for it.
  *
- * To end the safepoint, the coordinator restores the limits, makes the epoch even and wakes the sleepers. */
+ * To end the safepoint, the coordinator restores the limits, makes the epoch even and wakes the sleepers.
+ *
+ * A handshake does the same to one thread, which it names in `handshaken`. The epoch stays even. */
 #include "thread/safepoint.h"
 
 #include "arch/spin.h"
@@ -31,7 +33,7 @@ static uint32_t epoch;         /* Odd from the request to the end of a safepoint
 static uint32_t stopped_count; /* Threads inside safepoint_block. */
 static uint32_t coordinator_sleeps;
 static bool is_active;
-static Thread *abandoner;
+static Thread *abandoner, *handshaken;
 static SafepointEnding times;
 static __thread int gates_held;
 
@@ -62,8 +64,12 @@ void safepoint_notify_safe(UNUSED Thread *t) {
 
 static uint32_t current_epoch(void) { return __atomic_load_n(&epoch, __ATOMIC_SEQ_CST); }
 
+static bool is_asked_to_stop(const Thread *t, uint32_t at_epoch) {
+    return (at_epoch & 1) || __atomic_load_n(&handshaken, __ATOMIC_SEQ_CST) == t;
+}
+
 static bool must_wait(const Thread *t, uint32_t at_epoch) {
-    return (at_epoch & 1) || (LOAD_RELAXED(t->is_suspended) && !gates_held);
+    return is_asked_to_stop(t, at_epoch) || (LOAD_RELAXED(t->is_suspended) && !gates_held);
 }
 
 void safepoint_block(Thread *t) {
@@ -85,7 +91,7 @@ void safepoint_block_in_java(Thread *t) {
     t->stop_exception = 0;
     /* A coordinator changes the epoch first, so a request that this store wipes out is seen by the load after it. */
     __atomic_store_n(&t->poll_limit, t->stack_granted, __ATOMIC_SEQ_CST);
-    if (current_epoch() & 1) STORE_RELEASE(t->poll_limit, POLL_REQUESTED);
+    if (is_asked_to_stop(t, current_epoch())) STORE_RELEASE(t->poll_limit, POLL_REQUESTED);
 }
 
 void any_gate_enter(Thread *t, AnyLock gate) {
@@ -140,15 +146,33 @@ void safepoint_begin(Thread *t) {
     STORE_RELAXED(is_active, true);
 }
 
+static void restore_poll_limit(Thread *thread) {
+    bool must_poll = thread->is_suspended || thread->stop_exception;
+    STORE_RELEASE(thread->poll_limit, must_poll ? POLL_REQUESTED : LOAD_RELAXED(thread->stack_granted));
+}
+
 void safepoint_end(UNUSED Thread *t) {
     EMIT(SAFEPOINT, .safepoint = times);
     STORE_RELAXED(is_active, false);
-    for (Thread *other = threads; other; other = other->next)
-        STORE_RELEASE(other->poll_limit, other->is_suspended || other->stop_exception
-                                             ? POLL_REQUESTED
-                                             : LOAD_RELAXED(other->stack_granted));
+    for (Thread *other = threads; other; other = other->next) restore_poll_limit(other);
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
     lock_release(&world_lock);
+    if (LOAD_ACQUIRE(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
+}
+
+void handshake_begin(const Thread *t, Thread *target) {
+    if (target == t) return;
+    __atomic_store_n(&handshaken, target, __ATOMIC_SEQ_CST);
+    STORE_RELEASE(target->poll_limit, POLL_REQUESTED);
+    FULL_FENCE(); /* Pairs with safe_region_leave. */
+    await_safe(target, &(int){SPINS_BEFORE_SLEEP});
+}
+
+void handshake_end(const Thread *t, Thread *target) {
+    if (target == t) return;
+    restore_poll_limit(target);
+    __atomic_store_n(&handshaken, NULL, __ATOMIC_SEQ_CST);
+    __atomic_add_fetch(&epoch, 2, __ATOMIC_SEQ_CST);
     if (LOAD_ACQUIRE(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
 }
 

@@ -53,3 +53,8 @@ void threads_remove(Thread *t);
 /* Keeps the list as it is, and safepoints away, but stops nobody. Until the release, `t` must not poll. */
 MAY_GC void threads_hold(Thread *t);
 void threads_release(void);
+
+/* A handshake stops one thread, as a safepoint would, while all others run on. The caller is inside threads_hold, and
+ * may name itself. It may read the target's stacks until the end. */
+void handshake_begin(const Thread *t, Thread *target);
+void handshake_end(const Thread *t, Thread *target);

@@ -51,10 +51,10 @@ static bool walk_into_record(StackWalk *walk, const Frame *frame) {
 bool stack_walk_next(StackWalk *walk) {
     if (walk->position && walk_within_compiled_run(walk)) return true;
     walk->position = NULL;
-    if (walk->started && walk->frame) walk->frame = walk->frame->caller;
+    if (walk->started && walk->frame != walk->end) walk->frame = walk->frame->caller;
     walk->started = true;
-    while (walk->frame && !walk_into_record(walk, walk->frame)) walk->frame = walk->frame->caller;
-    return walk->frame != NULL;
+    while (walk->frame != walk->end && !walk_into_record(walk, walk->frame)) walk->frame = walk->frame->caller;
+    return walk->frame != walk->end;
 }
 
 bool stack_walk_to_reserved_method(StackWalk *walk) {

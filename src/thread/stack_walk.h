@@ -9,14 +9,17 @@ typedef struct {
     MethodBody *body; /* NULL for a native method. */
     int bci;
 
-    const Frame *frame;
+    const Frame *frame, *end;
     CompiledFrame compiled;
     const Position *position;
     bool started;
 } StackWalk;
 
 /* for (StackWalk walk = stack_walk_begin(t); stack_walk_next(&walk);) */
-static inline StackWalk stack_walk_begin(const Thread *t) { return (StackWalk){.frame = t->frame}; }
+static inline StackWalk stack_walk_begin(const Thread *t) { /* A virtual thread's ends where its carrier's begins. */
+    return (StackWalk){.frame = t->frame, .end = t->virtual_base};
+}
+static inline StackWalk stack_walk_with_carrier(const Thread *t) { return (StackWalk){.frame = t->frame}; }
 bool stack_walk_next(StackWalk *walk);
 bool stack_walk_to_reserved_method(StackWalk *walk); /* A @ReservedStackAccess one, among the next few frames. */
 Object *stack_walk_local(const StackWalk *walk, int index);

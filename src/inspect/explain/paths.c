@@ -39,7 +39,7 @@ static const char *thread_root_text(Arena *arena, const Thread *thread, const Ob
     if (!object) return "a running method";
     if (ref_encode(object) == thread->object) return "a running thread";
     const Method *oldest = NULL;
-    for (StackWalk walk = stack_walk_begin(thread); stack_walk_next(&walk);)
+    for (StackWalk walk = stack_walk_with_carrier(thread); stack_walk_next(&walk);)
         for (int local = 0; walk.body && local < walk.body->max_locals; local++)
             if (stack_walk_local(&walk, local) == object) oldest = walk.method;
     if (!oldest) return "a thread's stack";

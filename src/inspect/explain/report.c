@@ -41,6 +41,7 @@ Report *report_make(const char *moment, size_t budget) {
     report->heap_max_bytes = heap.capacity;
     report_add_areas(report);
     report_add_collections(report);
+    report_add_parked_stacks(report);
     study_heap(report, budget);
     return report;
 }

@@ -97,6 +97,9 @@ typedef struct {
     Amounts classes;
     VECTOR(LoaderGroup) loaders;
 
+    size_t parked_count, parked_bytes; /* The stacks of virtual threads that are not running. */
+    Amounts parked_places;
+
     Collections collections;
     VECTOR(const char *) notes;
 } Report;
@@ -107,6 +110,7 @@ size_t report_full_budget(void);
 void report_free(Report *report);
 
 void report_add_areas(Report *report);
+void report_add_parked_stacks(Report *report);
 void report_add_retainers(Report *report, HeapGraph *graph);
 void report_add_loaders(Report *report, HeapGraph *graph); /* Last: it replaces the graph's paths. */
 

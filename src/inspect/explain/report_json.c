@@ -127,6 +127,11 @@ void report_write_json(Report *report, FILE *out) {
     json_open(json, "retainers", '[');
     for (uint32_t i = 0; i < report->retainers.count; i++) write_retainer(json, &report->retainers.items[i]);
     json_close(json, ']');
+    json_open(json, "parked", '{');
+    json_number(json, "stacks", (int64_t)report->parked_count);
+    json_number(json, "bytes", (int64_t)report->parked_bytes);
+    write_amounts(json, "places", &report->parked_places, "stacks");
+    json_close(json, '}');
     json_open(json, "loaders", '[');
     for (uint32_t i = 0; i < report->loaders.count; i++) write_loaders(json, &report->loaders.items[i]);
     json_close(json, ']');

@@ -75,6 +75,15 @@ static void write_loaders(Report *report, uint32_t most, FILE *out) {
     }
 }
 
+static void write_parked_stacks(Report *report, uint32_t most, FILE *out) {
+    print_line(out, "Where do virtual threads wait? %zu parked stack%s %s of the heap.", report->parked_count,
+               report->parked_count == 1 ? " takes" : "s take", SIZE(report->parked_bytes));
+    for (uint32_t i = 0; i < MIN(report->parked_places.count, most); i++) {
+        const Amount *place = &report->parked_places.items[i];
+        print_line(out, "  %10s  %zu at %s", SIZE(place->bytes), place->count, place->name);
+    }
+}
+
 static void write_pause_counts(const Collections *all, const char *heading, FILE *out) {
     print_line(out, "%s %zu minor pause%s took %ld ms, and %zu full one%s %ld ms.", heading,
                all->counts[COLLECTION_MINOR], plural(all->counts[COLLECTION_MINOR]),
@@ -108,6 +117,10 @@ void report_write_text(Report *report, FILE *out) {
     write_retainers(report, FULL_RETAINERS, 0, out);
     write_classes(report, out);
     fputc('\n', out);
+    if (report->parked_count) {
+        write_parked_stacks(report, report->parked_places.count, out);
+        fputc('\n', out);
+    }
     if (report->loaders.count) {
         write_loaders(report, report->loaders.count, out);
         fputc('\n', out);
@@ -130,6 +143,7 @@ void report_write_short(Report *report, FILE *out) {
                                SIZE(areas.items[i].bytes));
     print_line(out, "Where is the memory? %s%s.", resident_text(report), largest);
     write_retainers(report, SHORT_ITEMS, SHORT_RETAINER_BYTES, out);
+    if (report->parked_bytes >= SHORT_RETAINER_BYTES) write_parked_stacks(report, 1, out);
     if (report->loaders.count && report->loaders.items[0].pins[0].path) write_loaders(report, 1, out);
     write_pause_counts(&report->collections, "Collections:", out);
 }

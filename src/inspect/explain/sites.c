@@ -35,9 +35,7 @@ bool class_is_of_jdk(const Class *type) {
            (location && starts_with(location, "jrt:"));
 }
 
-/* Main.run(Main.java:12): the thread's youngest frame outside the JDK or, if it has none, outside `java.lang`.
- * False if there is no such frame. */
-static bool site_describe(const Thread *t, char *text, size_t capacity) {
+StackWalk site_choose(const Thread *t) {
     StackWalk walk = stack_walk_begin(t), chosen = {0};
     for (int depth = 0; depth < MOST_FRAMES_SEARCHED && stack_walk_next(&walk); depth++) {
         const Class *holder = walk.method->holder;
@@ -45,6 +43,12 @@ static bool site_describe(const Thread *t, char *text, size_t capacity) {
         if (is_users || (!chosen.method && !starts_with(holder->name->text, "java/lang/"))) chosen = walk;
         if (is_users) break;
     }
+    return chosen;
+}
+
+/* Main.run(Main.java:12). False if there is no such frame. */
+static bool site_describe(const Thread *t, char *text, size_t capacity) {
+    StackWalk chosen = site_choose(t);
     if (chosen.method) frame_describe(&chosen, text, capacity);
     return chosen.method != NULL;
 }

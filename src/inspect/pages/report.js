@@ -60,6 +60,13 @@ function drawRetainers() {
     fold(false, "By class", heap.classes.map(part)));
 }
 
+function drawParked({ stacks, bytes, places }) {
+  if (stacks === 0) document.getElementById("parked-section").remove();
+  else fill("parked", make("p", `${counted(stacks, "parked stack")}, with ${size(bytes)} of the heap.`),
+    places.map((place) => make("div", share(place.bytes, bytes), `${counted(place.stacks, "stack")} at `,
+      make("code", place.name))));
+}
+
 function drawLoaders() {
   fill("loaders", data.loaders.length === 0 && make("p.faint", "The program has no class loader of its own."),
     data.loaders.map((group) => make("div", `${counted(group.count, "instance")} of `, make("code", group.type),
@@ -120,6 +127,7 @@ fill("summary", `After ${data.seconds} s, ${data.moment}: `,
   data.limit_bytes > 0 && `, under a limit of ${size(data.limit_bytes)}`, ".");
 drawAreas();
 drawRetainers();
+drawParked(data.parked);
 drawLoaders();
 drawCollections(data.collections);
 fill("notes", data.notes.length === 0 && make("p.faint", "No jar is corrupt, and no uncaught error points at one."),

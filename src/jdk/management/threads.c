@@ -1,5 +1,6 @@
 /* ThreadMXBean: dumps, deadlocks, and what each thread has used. */
 #include "thread/threads.h"
+#include "engine/continuation.h"
 #include "heap/allocate.h"
 #include "inspect/thread_locks.h"
 #include "jdk/management/management.h"
@@ -92,8 +93,11 @@ static MAY_GC Snapshot *snapshots_take(Thread *t, Arena *scratch, jlongArray ids
     LockOwners owners = {0};
     if (options.with_synchronizers) lock_owners_find_synchronizers(&owners, scratch);
     Snapshot *snapshots = ARENA_ARRAY(scratch, Snapshot, found.count);
-    for (uint32_t i = 0; i < found.count; i++)
-        if (found.items[i]) snapshots[i] = snapshot_take(t, scratch, &owners, found.items[i], options);
+    for (uint32_t i = 0; i < found.count; i++) {
+        if (!found.items[i]) continue;
+        Thread carrier = continuation_carrier_part(found.items[i]);
+        snapshots[i] = snapshot_take(t, scratch, &owners, &carrier, options);
+    }
     lock_owners_free(&owners);
     safepoint_end(t);
     *count = (int32_t)found.count;
