@@ -1,6 +1,7 @@
 /* The ClassFile structure, its fields and its methods (JVMS 4.1, 4.5, 4.6). Messages are those that HotSpot gives. */
 #include "base/hash.h"
 #include "base/probing.h"
+#include "base/release.h"
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "classfile/parser.h"
@@ -9,7 +10,7 @@
 #include <stdio.h>
 
 #define MAGIC 0xcafebabe
-#define NEWEST_MAJOR JAVA_17
+#define NEWEST_MAJOR release_class_file_version()
 #define PREVIEW_MINOR 65535
 
 #define VISIBILITY (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED)

@@ -83,6 +83,13 @@ static void emit_text(ClassWriter *w, const Part *part, int texts) {
     writer_op(w, OP_aaload);
 }
 
+static void emit_no_prefix(ClassWriter *w) {
+    if (jdk_release.concat_takes_null_prefix)
+        writer_op(w, OP_aconst_null);
+    else
+        writer_string(w, "");
+}
+
 static void emit_mix(ClassWriter *w, char type) {
     writer_member_op(w, OP_invokestatic, HELPER, "mix", arena_format(w->scratch, "(J%s)J", value_descriptor(w, type)));
 }
@@ -120,14 +127,14 @@ static void emit_filling(ClassWriter *w, const Part *parts, const Part *last, in
     if (last->text != NO_TEXT) {
         writer_load(w, 'L', buffer);
         emit_text(w, last, last->local);
-        writer_op(w, OP_aconst_null);
+        emit_no_prefix(w);
         emit_prepend(w, 'L');
     }
     for (const Part *part = last; part-- > parts;) {
         writer_load(w, 'L', buffer);
         emit_value(w, part);
         if (part->text == NO_TEXT)
-            writer_op(w, OP_aconst_null);
+            emit_no_prefix(w);
         else
             emit_text(w, part, last->local);
         emit_prepend(w, part->type);

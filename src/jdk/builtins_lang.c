@@ -28,7 +28,10 @@ BUILTIN(clone_object, OBJECT, "clone", "()Ljava/lang/Object;") {
     return slot_object(object_clone(t, argument_object(args, 0)));
 }
 
-BUILTIN(object_wait, OBJECT, "wait", "(J)V") { return slot_int(monitor_wait(t, argument_object(args, 0), args[1].l)); }
+BUILTIN_IN(ONLY_17, object_wait, OBJECT, "wait", "(J)V") {
+    return slot_int(monitor_wait(t, argument_object(args, 0), args[1].l));
+}
+BUILTIN_ALIAS_IN(FROM_21, object_wait, OBJECT, "wait0", "(J)V");
 
 BUILTIN(notify, OBJECT, "notify", "()V") { return slot_int(monitor_notify(t, argument_object(args, 0), false)); }
 
@@ -57,11 +60,15 @@ BUILTIN(is_assignable_from, CLASS, "isAssignableFrom", "(Ljava/lang/Class;)Z") {
     return slot_int(type->primitive || super->primitive ? type == super : class_is_subtype(type, super));
 }
 
-BUILTIN(is_array, CLASS, "isArray", "()Z") { return slot_int(class_is_array(receiver_class(args))); }
+BUILTIN_IN(UNTIL_21, is_array, CLASS, "isArray", "()Z") { return slot_int(class_is_array(receiver_class(args))); }
 
-BUILTIN(is_primitive, CLASS, "isPrimitive", "()Z") { return slot_int(receiver_class(args)->primitive != 0); }
+BUILTIN_IN(UNTIL_21, is_primitive, CLASS, "isPrimitive", "()Z") {
+    return slot_int(receiver_class(args)->primitive != 0);
+}
 
-BUILTIN(is_interface, CLASS, "isInterface", "()Z") { return slot_int(class_is_interface(receiver_class(args))); }
+BUILTIN_IN(UNTIL_21, is_interface, CLASS, "isInterface", "()Z") {
+    return slot_int(class_is_interface(receiver_class(args)));
+}
 
 BUILTIN(is_hidden, CLASS, "isHidden", "()Z") { return slot_int(receiver_class(args)->is_hidden); }
 
@@ -98,3 +105,7 @@ BUILTIN(get_max_lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneC
     return slot_int(-1);
 }
 BUILTIN_ALIAS(builtin_nothing, "jdk/internal/vm/vector/VectorSupport", "registerNatives", "()I");
+BUILTIN_IN(FROM_25, get_cpu_features, "jdk/internal/vm/vector/VectorSupport", "getCPUFeatures",
+           "()Ljava/lang/String;") {
+    return slot_object(string_from_c(t, ""));
+}

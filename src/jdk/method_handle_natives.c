@@ -42,16 +42,24 @@ static void member_set_field(Object *member, const Field *field, bool is_setter)
     FIELD(member, uint32_t, offsets.MemberName_vm_offset) = field->offset;
 }
 
-MAY_THROW static bool member_set_method(Thread *t, Handle member, Method *method, const Class *holder,
-                                        ReferenceKind kind) {
+Object *resolved_method_name_new(Thread *t, Method *method) {
     TRY(class_initialize(t, known.ResolvedMethodName));
     Object *resolved = TRY(object_new(t, known.ResolvedMethodName));
     FIELD(resolved, MetaRef, offsets.ResolvedMethodName_vm_method) = meta_ref(method);
     object_store_ref(resolved, offsets.ResolvedMethodName_vm_holder, class_mirror(method->holder));
+    return resolved;
+}
+
+int32_t member_name_flags(const Method *method) {
+    return (method->access & METHOD_MODIFIERS) | (method_is_constructor(method) ? IS_CONSTRUCTOR : IS_METHOD) |
+           (method->annotations & ANNOTATION_CALLER_SENSITIVE ? IS_CALLER_SENSITIVE : 0);
+}
+
+MAY_THROW static bool member_set_method(Thread *t, Handle member, Method *method, const Class *holder,
+                                        ReferenceKind kind) {
+    const Object *resolved = TRY(resolved_method_name_new(t, method));
     object_store_ref(handle_get(member), offsets.MemberName_method, resolved);
-    int32_t flags = (method->access & METHOD_MODIFIERS) | (method_is_constructor(method) ? IS_CONSTRUCTOR : IS_METHOD) |
-                    (method->annotations & ANNOTATION_CALLER_SENSITIVE ? IS_CALLER_SENSITIVE : 0);
-    member_set(handle_get(member), holder, flags, kind);
+    member_set(handle_get(member), holder, member_name_flags(method), kind);
     return true;
 }
 
@@ -277,8 +285,8 @@ BUILTIN_ALIAS(set_call_site_target, NATIVES, "setCallSiteTargetVolatile",
 
 BUILTIN_ALIAS(builtin_nothing, NATIVES, "registerNatives", "()V");
 BUILTIN_ALIAS(builtin_nothing, NATIVES, "getNamedCon", "(I[Ljava/lang/Object;)I");
-BUILTIN_ALIAS(builtin_nothing, NATIVES, "clearCallSiteContext",
-              "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V");
+BUILTIN_ALIAS_IN(ONLY_17, builtin_nothing, NATIVES, "clearCallSiteContext",
+                 "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V");
 
 /* Bytecode links these per call site, so only reflection and JNI come here. */
 

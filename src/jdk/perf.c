@@ -13,9 +13,6 @@
 
 /* Slots of createLong and createByteArray. */
 enum { NAME = 1, VALUE = 4, MAX_LENGTH };
-/* Slots of attach. */
-enum { PROCESS = 2, MODE };
-#define READ_ONLY 0
 
 BUILTIN_ALIAS(builtin_nothing, PERF, "registerNatives", "()V");
 
@@ -42,16 +39,25 @@ BUILTIN(create_byte_array, PERF, "createByteArray", "(Ljava/lang/String;II[BI)Lj
 }
 
 /* Lets jps and jstat themselves run on Tenure. */
-BUILTIN(attach, PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;") {
-    int process = args[PROCESS].i ?: getpid();
+MAY_GC static Slot attach(Thread *t, int process, bool is_for_reading) {
     size_t bytes;
-    void *memory = args[MODE].i == READ_ONLY ? perf_file_map(process, &bytes) : NULL;
+    process = process ?: getpid();
+    void *memory = is_for_reading ? perf_file_map(process, &bytes) : NULL;
     if (!memory)
         return slot_int(
             throw_new(t, "java/lang/IllegalArgumentException", "Could not map the counters of process %d", process));
     Object *buffer = jni_direct_buffer(t, memory, (int32_t)bytes);
     if (!buffer) munmap(memory, bytes);
     return slot_object(buffer);
+}
+
+BUILTIN_IN(ONLY_17, attach_as_user, PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;") {
+    enum { PROCESS = 2, MODE, READ_ONLY = 0 };
+    return attach(t, args[PROCESS].i, args[MODE].i == READ_ONLY);
+}
+
+BUILTIN_IN(FROM_21, attach_for_reading, PERF, "attach0", "(I)Ljava/nio/ByteBuffer;") {
+    return attach(t, args[1].i, true);
 }
 
 BUILTIN(detach, PERF, "detach", "(Ljava/nio/ByteBuffer;)V") {

@@ -1,6 +1,7 @@
 /* What the natives of reflection, method handles and stack walking share. */
 #pragma once
 
+#include "classfile/index_list.h"
 #include "jdk/jni/support.h"
 #include "link/loading.h"
 #include "runtime/exceptions.h"
@@ -32,18 +33,6 @@ bool class_is_record(const Class *type);
 /* Not even reflection may change such a field. */
 bool field_is_trusted_final(const Field *field);
 
-/* An attribute that is a count and that many 16-bit numbers; empty if it is absent. */
-typedef struct {
-    const uint8_t *data;
-    int count;
-} IndexList;
-
-static inline IndexList index_list(Attributes attributes, AttributeKind kind) {
-    Bytes bytes = attribute_find(attributes, kind);
-    return bytes.data ? (IndexList){bytes.data + 2, read_u16(bytes.data)} : (IndexList){0};
-}
-static inline int index_list_get(IndexList list, int i) { return read_u16(list.data + 2 * i); }
-
 MAY_THROW static inline Object *array_of(Thread *t, Class *component, int32_t length) {
     return array_new(t, TRY(class_array_of(t, component)), length);
 }
@@ -63,3 +52,6 @@ MAY_THROW MAY_GC_ON_FAILURE bool reflect_unbox(Thread *t, const Object *box, cha
 
 /* Makes a java.lang.invoke.MemberName stand for a call of `method` with no dispatch. */
 MAY_THROW bool member_name_set_direct(Thread *t, Handle member, Method *method);
+MAY_THROW Object *resolved_method_name_new(Thread *t, Method *method);
+int32_t member_name_flags(const Method *method); /* But for the kind of reference. */
+enum { MEMBER_IS_HIDDEN = 1 << 22 };             /* One more, in a stack frame's. */

@@ -21,15 +21,22 @@ MAY_GC static const char *load_known_classes(Thread *t) {
 }
 
 static void find_known_fields(void) {
-#define AS_ROW(holder, name) {&known.holder, #name, &offsets.holder##_##name},
+#define AS_ROW_FOR(releases, holder, name, descriptor, place) \
+    {releases, &known.holder, #name, descriptor, &offsets.holder##_##place},
+#define AS_ROW(releases, holder, name, descriptor) AS_ROW_FOR(releases, holder, name, descriptor, name)
     static const struct {
+        Releases releases;
         Class **holder;
-        const char *name;
+        const char *name, *descriptor;
         uint32_t *offset;
-    } rows[] = {KNOWN_FIELDS(AS_ROW)};
+    } rows[] = {BOOT_FIELDS(AS_ROW) DECLARED_IN_PLACE(AS_ROW_FOR)};
 #undef AS_ROW
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const Field *field = class_known_field(*rows[i].holder, rows[i].name);
+        if (!release_is_in(rows[i].releases)) continue;
+        const Class *holder = *rows[i].holder;
+        const Field *field =
+            class_declared_field(holder, symbol_permanent(rows[i].name), symbol_permanent(rows[i].descriptor));
+        if (!field) fatal("the JDK's %s has no field %s %s", holder->name->text, rows[i].name, rows[i].descriptor);
         uint32_t static_refs;
         if (field->access & ACC_STATIC) layout_statics(field->holder, &static_refs);
         *rows[i].offset = field->offset;

@@ -22,6 +22,7 @@
 
 bool loading_has_transformers;
 bool loading_allow_preview;
+bool loading_allow_finalizers = true;
 
 ParseOptions loader_parse_options(const Loader *loader) {
     return (ParseOptions){.trusted = loader_is_trusted(loader),
@@ -53,9 +54,11 @@ static MAY_THROW Symbol *checked_name(Thread *t, const ClassDefinition *definiti
 }
 
 /* The VM treats these methods of Math as native. In bytecode, fma would go through BigDecimal and the rest through
- * StrictMath. */
+ * StrictMath, whose sqrt is a loop in software from JDK 21 on. */
 static bool is_replaced_by_builtin(const Class *draft, const Method *method) {
-    if (draft->name != SYMBOL("java/lang/Math") || draft->loader != boot_loader) return false;
+    if (draft->loader != boot_loader) return false;
+    if (draft->name == SYMBOL("java/lang/StrictMath")) return method->name == SYMBOL("sqrt");
+    if (draft->name != SYMBOL("java/lang/Math")) return false;
 #define IS_NAMED(function) method->name == SYMBOL(#function) ||
     return UNARY_MATH_FUNCTIONS(IS_NAMED) method->name == SYMBOL("pow") || method->name == SYMBOL("fma");
 #undef IS_NAMED
@@ -137,7 +140,7 @@ static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Life
     make_methods(&draft);
     layout_instance(&draft);
     class_index_members(&draft);
-    draft.has_finalizer = has_finalizer(&draft);
+    draft.has_finalizer = loading_allow_finalizers && has_finalizer(&draft);
     draft.fingerprint = class_fingerprint(&draft);
     Class *type = tables_finish_class(&draft);
     tables_add_supertypes(type);

@@ -146,6 +146,19 @@ MAY_THROW static bool bootstrap_resolve(Thread *t, ConstantPool *pool, int index
     return true;
 }
 
+/* For linkCallSite, and for linkDynamicConstant, which has no appendix. Either may take the index as its second. */
+MAY_THROW static bool call_bootstrap(Thread *t, Method *link, const ConstantPool *pool, int index,
+                                     const Bootstrap *bootstrap, const Object *appendix, Slot *result) {
+    Slot caller = slot_class(pool->holder);
+    bool takes_index = *descriptor_next(link->descriptor->text + 1) == 'I';
+    return call_method(t, link,
+                       ARGS(caller, takes_index ? slot_int(index) : caller, slot_handle(bootstrap->method),
+                            slot_handle(bootstrap->name), slot_handle(bootstrap->type),
+                            slot_handle(bootstrap->arguments), slot_object(appendix)) +
+                           !takes_index,
+                       result);
+}
+
 /* JVMS 5.4.3.6: an Error passes as it is, and anything else is wrapped. */
 MAY_GC static bool bootstrap_failed(Thread *t) {
     if (exception_pending_is(t, "java/lang/Error")) return false;
@@ -159,10 +172,8 @@ MAY_THROW static bool dynamic_constant(Thread *t, ConstantPool *pool, int index,
     Bootstrap bootstrap;
     TRY(bootstrap_resolve(t, pool, index, &bootstrap));
     Slot result;
-    TRY(call_static(t, linker, "linkDynamicConstant", "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT ")" OBJECT,
-                    ARGS(slot_class(pool->holder), slot_int(index), slot_handle(bootstrap.method),
-                         slot_handle(bootstrap.name), slot_handle(bootstrap.type), slot_handle(bootstrap.arguments)),
-                    &result));
+    TRY(call_bootstrap(t, bound_method(linker, MethodHandleNatives_linkDynamicConstant), pool, index, &bootstrap, NULL,
+                       &result));
     *value = ref_decode(result.ref);
     return true;
 }
@@ -194,11 +205,8 @@ MAY_THROW static bool call_site(Thread *t, ConstantPool *pool, int index, Dynami
     TRY(bootstrap_resolve(t, pool, index, &bootstrap));
     Handle appendix = handle_new(t, TRY(object_array_new(t, known.Object, 1)));
     Slot result;
-    TRY(call_static(
-        t, linker, "linkCallSite", "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT "[" OBJECT ")" INVOKE("MemberName"),
-        ARGS(slot_class(pool->holder), slot_int(index), slot_handle(bootstrap.method), slot_handle(bootstrap.name),
-             slot_handle(bootstrap.type), slot_handle(bootstrap.arguments), slot_handle(appendix)),
-        &result));
+    TRY(call_bootstrap(t, bound_method(linker, MethodHandleNatives_linkCallSite), pool, index, &bootstrap,
+                       handle_get(appendix), &result));
     return adopt_adapter(t, pool_lifetime(pool), ref_decode(result.ref), appendix, link);
 }
 

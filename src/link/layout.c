@@ -127,12 +127,14 @@ static void choose_shape(Class *type) {
 KNOWN_CLASSES(AS_PATH)
 AS_PATH(Continuation, "jdk/internal/vm/Continuation")
 
-#define AS_INJECTED(holder, name, type) {path_of_##holder, sizeof path_of_##holder - 1, &offsets.holder##_##name, type},
+#define AS_INJECTED(releases, holder, name, type) \
+    {path_of_##holder, sizeof path_of_##holder - 1, &offsets.holder##_##name, type, releases},
 static const struct {
     const char *holder;
     size_t holder_length;
     uint32_t *offset;
     char type;
+    Releases releases;
 } injected_fields[] = {INJECTED_FIELDS(AS_INJECTED)};
 
 /* Returns how many references it has put in `refs`. */
@@ -140,7 +142,7 @@ static uint32_t inject_fields(const Class *type, Space *space, uint32_t *refs) {
     uint32_t ref_count = 0;
     for (size_t i = 0; i < COUNT_OF(injected_fields); i++) {
         if (injected_fields[i].holder_length != type->name->length ||
-            strcmp(injected_fields[i].holder, type->name->text) != 0)
+            strcmp(injected_fields[i].holder, type->name->text) != 0 || !release_is_in(injected_fields[i].releases))
             continue;
         *injected_fields[i].offset = space_take(space, type_shift(injected_fields[i].type));
         if (injected_fields[i].type == 'L') refs[ref_count++] = *injected_fields[i].offset;

@@ -51,7 +51,8 @@ typedef struct {
 } ClassCounts;
 ClassCounts class_counts(void);
 
-extern bool loading_allow_preview;    /* --enable-preview */
+extern bool loading_allow_preview; /* --enable-preview */
+extern bool loading_allow_finalizers;
 extern bool loading_has_transformers; /* An agent has asked to see class files. It is never cleared. */
 extern bool loading_verbose;          /* Emit an event, with the source, for each class that is loaded. */
 

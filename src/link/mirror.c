@@ -3,6 +3,7 @@
 #include "heap/barrier.h"
 #include "heap/roots.h"
 #include "link/build.h"
+#include "link/inner_classes.h"
 #include "link/modules.h"
 #include "runtime/exceptions.h"
 
@@ -18,6 +19,8 @@ bool mirror_create(Thread *t, Class *type, Handle protection_domain, Handle clas
     object_store_ref(mirror, offsets.Class_classLoader, loader_object(type->loader));
     object_store_ref(mirror, offsets.Class_module, module_object(class_module(type)));
     if (type->component) object_store_ref(mirror, offsets.Class_componentType, class_mirror(type->component));
+    if (offsets.Class_modifiers) FIELD(mirror, uint16_t, offsets.Class_modifiers) = (uint16_t)class_modifiers(type);
+    if (offsets.Class_primitive) FIELD(mirror, bool, offsets.Class_primitive) = type->primitive != 0;
     if (protection_domain.slot)
         object_store_ref(mirror, offsets.Class_vm_protection_domain, handle_get(protection_domain));
     if (class_data.slot) object_store_ref(mirror, offsets.Class_classData, handle_get(class_data));

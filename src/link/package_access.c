@@ -6,11 +6,10 @@
 #include "runtime/calls.h"
 
 bool has_security_manager(void) {
-    static const Field *security;
-    const Field *field = LOAD_ACQUIRE(security);
+    const Field *field = LOAD_ACQUIRE(bound_members[System_security]);
     if (!field) {
-        field = class_known_field(TRY(dictionary_get(boot_loader, SYMBOL("java/lang/System"))), "security");
-        STORE_RELEASE(security, field);
+        if (!binding_exists(System_security)) return false;
+        field = bound_field(TRY(dictionary_get(boot_loader, SYMBOL("java/lang/System"))), System_security);
     }
     return object_load_ref(class_mirror(field->holder), field->offset) != NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/release.h"
 #include "classfile/jar.h"
 #include "link/build.h"
 
@@ -13,7 +14,6 @@
 #define MOST_JARS 64
 #define DIRECTORY_BYTES (2 * MB)
 #define FIRST_VERSIONED_RELEASE 9
-#define THIS_RELEASE 17
 
 typedef struct {
     uint64_t key; /* Of its path; 0 in a free place. */
@@ -74,8 +74,8 @@ static bool jar_has(Arena *scratch, const char *path, const char *inner, const c
     Jar *jar = TRY(resume_jar(path, is_nested ? inner : ""));
     const char *problem;
     bool is_there = matches(jar_read(jar, scratch, resource, &problem), content_hash);
-    for (int release = THIS_RELEASE; !is_there && release >= FIRST_VERSIONED_RELEASE; release--) {
-        const char *versioned = arena_format(scratch, "META-INF/versions/%d/%s", release, resource);
+    for (int number = jdk_release.number; !is_there && number >= FIRST_VERSIONED_RELEASE; number--) {
+        const char *versioned = arena_format(scratch, "META-INF/versions/%d/%s", number, resource);
         is_there = matches(jar_read(jar, scratch, versioned, &problem), content_hash);
     }
     jar_suspend(jar);

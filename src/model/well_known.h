@@ -1,8 +1,8 @@
-/* The JDK classes and fields that the VM needs from its first moments or on hot paths. Boot loads these classes,
- * without initializing them, before any bytecode runs. Others are found by name: boot_class, class_known_field. */
+/* The JDK classes that the VM needs from its first moments or on hot paths, and the offsets of their fields. Boot loads
+ * these classes, without initializing them, before any bytecode runs. model/bindings.h lists the members. */
 #pragma once
 
-#include "model/class.h"
+#include "model/bindings.h"
 
 #define KNOWN_CLASSES(X)                                  \
     X(Object, "java/lang/Object")                         \
@@ -22,60 +22,13 @@
     X(MemberName, "java/lang/invoke/MemberName")          \
     X(ResolvedMethodName, "java/lang/invoke/ResolvedMethodName")
 
-#define KNOWN_FIELDS(X)             \
-    X(Class, classLoader)           \
-    X(Class, module)                \
-    X(Class, componentType)         \
-    X(Class, classData)             \
-    X(ClassLoader, parent)          \
-    X(ClassLoader, parallelLockMap) \
-    X(ClassLoader, unnamedModule)   \
-    X(Module, name)                 \
-    X(Module, loader)               \
-    X(String, value)                \
-    X(String, coder)                \
-    X(Throwable, backtrace)         \
-    X(Throwable, depth)             \
-    X(Throwable, detailMessage)     \
-    X(Throwable, cause)             \
-    X(Thread, eetop)                \
-    X(Thread, threadStatus)         \
-    X(Thread, interrupted)          \
-    X(Reference, referent)          \
-    X(Reference, next)              \
-    X(Reference, discovered)        \
-    X(SoftReference, timestamp)     \
-    X(SoftReference, clock)         \
-    X(MethodHandle, form)           \
-    X(LambdaForm, vmentry)          \
-    X(MemberName, clazz)            \
-    X(MemberName, flags)            \
-    X(MemberName, method)
-
-/* Fields that the VM adds after the declared ones, unseen by reflection. A pointer is an int that holds a MetaRef.
- * A mirror's static fields start at java.lang.Class's instance_bytes, the references first and together. */
-#define INJECTED_FIELDS(X)                                                      \
-    X(Class, vm_class, 'I') /* 0 only while the mirror is being made. */        \
-    X(Class, vm_bytes, 'I') /* The mirror's whole size. */                      \
-    X(Class, vm_static_refs, 'I')                                               \
-    X(Class, vm_protection_domain, 'L')                                         \
-    X(Class, vm_signers, 'L')                                                   \
-    X(ClassLoader, vm_loader, 'I') /* 0 until the VM first needs the record. */ \
-    X(Module, vm_module, 'I')                                                   \
-    X(ProtectionDomain, vm_number, 'I') /* 0 until it is needed. */             \
-    X(MemberName, vm_offset, 'I')       /* Of a field. */                       \
-    X(Continuation, vm_words, 'L')      /* See engine/parked_frames.h. */       \
-    X(Continuation, vm_refs, 'L')                                               \
-    X(ResolvedMethodName, vm_method, 'I')                                       \
-    X(ResolvedMethodName, vm_holder, 'L') /* The mirror that keeps vm_method alive. */
-
 #define AS_CLASS(name, path) struct Class *name;
-#define AS_OFFSET(holder, name, ...) uint32_t holder##_##name;
+#define AS_OFFSET(releases, holder, name, ...) uint32_t holder##_##name;
 typedef struct {
     KNOWN_CLASSES(AS_CLASS)
 } KnownClasses;
 typedef struct {
-    KNOWN_FIELDS(AS_OFFSET)
+    BOOT_FIELDS(AS_OFFSET)
     INJECTED_FIELDS(AS_OFFSET)
 } KnownOffsets;
 #undef AS_CLASS
@@ -101,10 +54,13 @@ static inline size_t object_bytes_as(const Object *object, const Class *type) {
 
 static inline size_t object_bytes(const Object *object) { return object_bytes_as(object, object_class(object)); }
 
+static inline Method *resolved_method_name_method(const Object *resolved) {
+    return meta_pointer(FIELD(resolved, MetaRef, offsets.ResolvedMethodName_vm_method));
+}
+
 /* What the linkTo jumps call, before dispatch. */
 static inline Method *member_name_method(const Object *member_name) {
-    const Object *resolved = ref_decode(FIELD(member_name, Ref, offsets.MemberName_method));
-    return meta_pointer(FIELD(resolved, MetaRef, offsets.ResolvedMethodName_vm_method));
+    return resolved_method_name_method(ref_decode(FIELD(member_name, Ref, offsets.MemberName_method)));
 }
 
 /* What invokeBasic calls. */

@@ -142,8 +142,12 @@ void backtrace_fill_in_reserved(Thread *t, Object *throwable) {
     store_capture(throwable, object_load_ref(throwable, offsets.Throwable_backtrace), &capture);
 }
 
+TraceEntry backtrace_frame(const Object *backtrace, int32_t index) {
+    return entry_of(trace_of(backtrace)->frames[index]);
+}
+
 TraceEntry backtrace_entry(const Object *throwable, int32_t index) {
-    return entry_of(trace_of(object_load_ref(throwable, offsets.Throwable_backtrace))->frames[index]);
+    return backtrace_frame(object_load_ref(throwable, offsets.Throwable_backtrace), index);
 }
 
 const char *backtrace_null_pointer_message(Arena *scratch, const Object *exception) {

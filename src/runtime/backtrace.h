@@ -22,6 +22,7 @@ static inline const Class *trace_entry_keeper(TraceEntry entry) {
     return entry.body ? pool_keeper(entry.body->pool) : entry.method->holder;
 }
 
+TraceEntry backtrace_frame(const Object *backtrace, int32_t index);
 TraceEntry backtrace_entry(const Object *throwable, int32_t index);
 bool method_is_hidden(const Method *method); /* From stack traces. */
 

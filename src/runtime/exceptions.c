@@ -149,15 +149,27 @@ MAY_GC_ON_FAILURE static bool throw_without_java(Thread *t, const Class *type, c
     return false;
 }
 
-bool throw_stack_overflow(Thread *t) { return throw_without_java(t, stack_overflow_class, NULL); }
+/* The error may strike while the JDK undoes a binding, so it is made to find them again, from the stack. */
+static void forget_scoped_values(Thread *t) {
+    if (!offsets.Thread_scopedValueBindings || !t->object) return;
+    object_store_ref(ref_decode(t->object), offsets.Thread_vm_scoped_value_cache, NULL);
+    object_store_ref(ref_decode(t->object), offsets.Thread_scopedValueBindings, NULL);
+}
+
+bool throw_stack_overflow(Thread *t) {
+    forget_scoped_values(t);
+    return throw_without_java(t, stack_overflow_class, NULL);
+}
 
 bool throw_delayed_stack_overflow(Thread *t) {
+    forget_scoped_values(t);
     return throw_without_java(t, stack_overflow_class,
                               "Delayed StackOverflowError due to ReservedStackAccess annotated method");
 }
 
 bool throw_out_of_memory(Thread *t, const char *message) {
     out_of_memory_report(t, message);
+    forget_scoped_values(t);
     throw_without_java(t, out_of_memory_class, message);
     if (hooks.out_of_memory_made) hooks.out_of_memory_made(t, ref_decode(t->exception));
     return false;

@@ -18,8 +18,6 @@
 
 #define NORMAL_PRIORITY 5
 
-static struct { uint32_t daemon, priority, name, tid, stackSize, stillborn; } fields;
-
 static Class *group_class;
 static Ref *system_group, *main_group;
 
@@ -29,15 +27,27 @@ static Table by_id;           /* Of the living threads, to their records. */
 static int32_t keeping_alive; /* Threads that are not daemons. */
 static Condition last_has_ended;
 
+/* The object with the status, the priority and so on: the thread itself, or its holder. A thread has no holder until
+ * its constructor has made one, and a virtual thread may have none. */
+static Object *state_of(const Object *thread) {
+    return offsets.Thread_holder ? object_load_ref(thread, offsets.Thread_holder) : (Object *)thread;
+}
+
+#define STATE(thread, Type, binding, otherwise)                                  \
+    ({                                                                           \
+        const Object *state_ = state_of(thread);                                 \
+        state_ ? LOAD_ACQUIRE(BOUND_FIELD(state_, Type, binding)) : (otherwise); \
+    })
+
 Thread *java_thread_record(const Object *thread) { return LOAD_ACQUIRE(FIELD(thread, Thread *, offsets.Thread_eetop)); }
-int64_t java_thread_id(const Object *thread) { return FIELD(thread, int64_t, fields.tid); }
-bool java_thread_is_daemon(const Object *thread) { return FIELD(thread, bool, fields.daemon); }
-int32_t java_thread_priority(const Object *thread) { return FIELD(thread, int32_t, fields.priority); }
-Object *java_thread_name(const Object *thread) { return object_load_ref(thread, fields.name); }
+int64_t java_thread_id(const Object *thread) { return FIELD(thread, int64_t, offsets.Thread_tid); }
+bool java_thread_is_daemon(const Object *thread) { return STATE(thread, bool, Thread_daemon, true); }
+int32_t java_thread_priority(const Object *thread) { return STATE(thread, int32_t, Thread_priority, NORMAL_PRIORITY); }
+Object *java_thread_name(const Object *thread) { return object_load_ref(thread, offsets.Thread_name); }
 Object *java_thread_system_group(void) { return root_get(system_group); }
 
 ThreadStatus java_thread_status(const Object *thread) {
-    return LOAD_ACQUIRE(FIELD(thread, int32_t, offsets.Thread_threadStatus));
+    return STATE(thread, int32_t, Thread_threadStatus, STATUS_NEW);
 }
 
 bool java_threads_time_stalls;
@@ -71,11 +81,17 @@ static NOINLINE void end_stall(Thread *t) {
 void java_thread_set_status(Thread *t, ThreadStatus status) {
     if (!t->object) return;
     if (UNLIKELY(LOAD_RELAXED(java_threads_time_stalls))) end_stall(t);
-    STORE_RELEASE(FIELD(java_thread_object(t), int32_t, offsets.Thread_threadStatus), status);
+    Object *state = state_of(java_thread_object(t));
+    if (state) STORE_RELEASE(BOUND_FIELD(state, int32_t, Thread_threadStatus), status);
 }
 
 static void set_record(Object *thread, Thread *record) {
     STORE_RELEASE(FIELD(thread, Thread *, offsets.Thread_eetop), record);
+}
+
+bool java_thread_is_virtual(const Object *thread) {
+    const Class *super = object_class(thread)->super;
+    return super->loader == boot_loader && super->name == SYMBOL("java/lang/BaseVirtualThread");
 }
 
 /* A thread that is being attached has no id until its constructor is done. */
@@ -90,7 +106,8 @@ Object *java_threads_all(Thread *t) {
     VECTOR(Handle) found = {0};
     safepoint_begin(t);
     for (Thread *other = threads; other; other = other->next)
-        if (java_thread_is_visible(other)) VECTOR_PUSH_IN(&scratch, &found, handle_new(t, java_thread_object(other)));
+        if (java_thread_is_visible(other) && !java_thread_is_virtual(java_thread_object(other)))
+            VECTOR_PUSH_IN(&scratch, &found, handle_new(t, java_thread_object(other)));
     safepoint_end(t);
     Object *array = TRY(array_new(t, array_class, (int32_t)found.count));
     for (uint32_t i = 0; i < found.count; i++) /* Oldest first. */
@@ -152,10 +169,11 @@ static MAY_THROW bool construct(Thread *t, Handle thread, Handle group, const ch
                        ARGS(slot_object(handle_get(thread)), slot_object(handle_get(group)), slot_object(text)), NULL);
 }
 
-/* What Thread.start does for a thread that Java code starts. */
+/* What Thread.start does for a thread that Java code starts, if groups list their threads. */
 static MAY_THROW bool join_group(Thread *t, Handle thread, Handle group) {
-    return call_virtual(t, group_class, "add", "(Ljava/lang/Thread;)V",
-                        ARGS(slot_object(handle_get(group)), slot_object(handle_get(thread))), NULL);
+    return !binding_exists(ThreadGroup_add) ||
+           call_method(t, bound_method(group_class, ThreadGroup_add),
+                       ARGS(slot_object(handle_get(group)), slot_object(handle_get(thread))), NULL);
 }
 
 static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_daemon, bool joins_group) {
@@ -163,7 +181,7 @@ static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_
     Handle its_group = handle_new(t, group ? group : root_get(main_group));
     Handle thread = handle_new(t, TRY(object_new(t, known.Thread)));
     /* The constructor copies this from the current thread, which is the one under construction. */
-    FIELD(handle_get(thread), int32_t, fields.priority) = NORMAL_PRIORITY;
+    if (!offsets.Thread_holder) BOUND_FIELD(handle_get(thread), int32_t, Thread_priority) = NORMAL_PRIORITY;
     set_record(handle_get(thread), t);
     t->object = *thread.slot;
     if (!construct(t, thread, its_group, name) || (joins_group && !join_group(t, thread, its_group))) {
@@ -171,7 +189,7 @@ static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_
         t->object = 0;
         return false;
     }
-    FIELD(handle_get(thread), bool, fields.daemon) = is_daemon; /* The constructor has cleared it. */
+    BOUND_FIELD(state_of(handle_get(thread)), bool, Thread_daemon) = is_daemon; /* The constructor has cleared it. */
     java_thread_set_status(t, STATUS_RUNNABLE);
     count_start(t);
     return true;
@@ -182,20 +200,14 @@ bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemo
 }
 
 bool java_thread_bootstrap(Thread *t) {
-#define FIND(name) fields.name = class_known_field(known.Thread, #name)->offset
-    FIND(daemon);
-    FIND(priority);
-    FIND(name);
-    FIND(tid);
-    FIND(stackSize);
-    FIND(stillborn);
-#undef FIND
     group_class = TRY(boot_class(t, "java/lang/ThreadGroup"));
     system_group = root_add(&permanent_roots, TRY(call_constructor(t, group_class, "()V", NULL)));
     Object *name = TRY(string_from_c(t, "main"));
-    Object *group =
-        TRY(call_constructor(t, group_class, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
-                             ARGS(slot_object(NULL), slot_object(root_get(system_group)), slot_object(name))));
+    /* The public constructor asks the security manager, where there can be one, and that needs a current thread. */
+    bool is_checked = binding_exists(ThreadGroup_newUnchecked);
+    Object *group = TRY(call_constructor(
+        t, group_class, binding_row(is_checked ? ThreadGroup_newUnchecked : ThreadGroup_new)->descriptor,
+        ARGS(slot_object(NULL), slot_object(root_get(system_group)), slot_object(name)) + !is_checked));
     main_group = root_add(&permanent_roots, group);
     /* System.initPhase1 adds the main thread to its group. */
     return class_initialize(t, known.Thread) && adopt(t, NULL, "main", false, false);
@@ -206,7 +218,7 @@ void java_thread_stop(Thread *t, Handle thread, Handle exception) {
     Object *object = handle_get(thread);
     Thread *target = java_thread_record(object);
     if (!target) {
-        FIELD(object, bool, fields.stillborn) = true;
+        FIELD(object, bool, offsets.Thread_stillborn) = true;
     } else if (target == t) {
         throw_object(t, handle_get(exception));
     } else {
@@ -263,7 +275,7 @@ void java_thread_end(Thread *t) {
 
 MAY_GC static void run_java(Thread *t, UNUSED void *argument) {
     UNUSED bool ended_normally =
-        FIELD(java_thread_object(t), bool, fields.stillborn) ||
+        (offsets.Thread_stillborn && FIELD(java_thread_object(t), bool, offsets.Thread_stillborn)) ||
         call_virtual(t, known.Thread, "run", "()V", ARGS(slot_object(java_thread_object(t))), NULL);
     java_thread_end(t);
 }
@@ -286,7 +298,7 @@ MAY_GC_ON_FAILURE static bool throw_no_thread(Thread *t) {
 static MAY_THROW bool start(Thread *t, Handle thread, MAY_GC void (*body)(Thread *t, void *argument)) {
     if (!limit_make_room(t, NEW_THREAD_BYTES))
         return throw_out_of_memory(t, "unable to create native thread: " LIMIT_MESSAGE);
-    int64_t stack_bytes = FIELD(handle_get(thread), int64_t, fields.stackSize);
+    int64_t stack_bytes = STATE(handle_get(thread), int64_t, Thread_stackSize, 0);
     Thread *child = thread_create((size_t)MAX(stack_bytes, 0));
     if (!child) return throw_no_thread(t);
 
@@ -315,6 +327,6 @@ bool java_thread_start_service(Thread *t, const char *name, MAY_GC void (*body)(
     HANDLE_SCOPE(t);
     Handle group = {system_group}, thread = handle_new(t, TRY(object_new(t, known.Thread)));
     TRY(construct(t, thread, group, name));
-    FIELD(handle_get(thread), bool, fields.daemon) = true;
+    BOUND_FIELD(state_of(handle_get(thread)), bool, Thread_daemon) = true;
     return join_group(t, thread, group) && start(t, thread, body);
 }

@@ -26,13 +26,14 @@ ThreadStatus java_thread_status(const Object *thread);
 void java_thread_set_status(Thread *t, ThreadStatus status);
 int64_t java_thread_id(const Object *thread);
 bool java_thread_is_daemon(const Object *thread);
+bool java_thread_is_virtual(const Object *thread);
 int32_t java_thread_priority(const Object *thread);
 Object *java_thread_name(const Object *thread);
 const char *java_thread_native_name(Arena *scratch, const Object *name); /* Its start, for the kernel. */
 
 /* At a safepoint: whether the thread has a java.lang.Thread that is alive. The compiler's threads have none. */
 bool java_thread_is_visible(const Thread *t);
-/* A Thread[] of those. */
+/* A Thread[] of those that are not virtual. */
 MAY_THROW Object *java_threads_all(Thread *t);
 
 typedef struct {

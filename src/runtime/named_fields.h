@@ -23,3 +23,11 @@
         if (exception_is_pending(t)) return 0;                                             \
         object_store_ref(handle_get(handle), OFFSET_OF(handle_get(handle), name), value_); \
     } while (0)
+
+#define BOUND_REF(object, binding) object_load_ref(object, bound_offset(object, binding))
+#define TRY_STORE_BOUND(t, handle, binding, value)                                               \
+    do {                                                                                         \
+        const Object *value_ = (value);                                                          \
+        if (exception_is_pending(t)) return 0;                                                   \
+        object_store_ref(handle_get(handle), bound_offset(handle_get(handle), binding), value_); \
+    } while (0)

@@ -85,15 +85,15 @@ void park_interrupt(const Object *thread) {
     if (target) thread_signal(target, SIGNAL_INTERRUPT | SIGNAL_PERMIT);
 }
 
-bool park_sleep(Thread *t, int64_t millis) {
-    if (millis < 0) return throw_new(t, "java/lang/IllegalArgumentException", "timeout value is negative");
+bool park_sleep(Thread *t, int64_t nanos) {
+    if (nanos < 0) return throw_new(t, "java/lang/IllegalArgumentException", "timeout value is negative");
     t->waited_count += !thread_is_interrupted(t);
-    if (millis == 0) {
+    if (nanos == 0) {
         safe_region_enter(t);
         sched_yield();
         safe_region_leave(t);
     } else if (!thread_is_interrupted(t)) {
-        int64_t deadline = deadline_after_millis(millis);
+        int64_t deadline = deadline_after_nanos(nanos);
         java_thread_set_status(t, STATUS_SLEEPING);
         while (thread_await(t, SIGNAL_INTERRUPT, deadline) && !thread_is_interrupted(t)) continue;
         java_thread_set_status(t, STATUS_RUNNABLE);

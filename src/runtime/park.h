@@ -9,7 +9,7 @@ MAY_GC void park(Thread *t, bool is_absolute, int64_t time);
 void unpark(const Object *thread);
 void park_interrupt(const Object *thread); /* Java code has set its `interrupted` field. */
 
-MAY_THROW bool park_sleep(Thread *t, int64_t millis);
+MAY_THROW bool park_sleep(Thread *t, int64_t nanos);
 
 /* For monitors. */
 #define NO_DEADLINE INT64_MAX

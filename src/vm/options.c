@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/flags.h"
 #include "base/hooks.h"
+#include "base/release.h"
 #include "inspect/explain/explain.h"
 #include "inspect/steps/steps.h"
 #include "jdk/jvmti/agents.h"
@@ -160,6 +161,12 @@ static OptionVerdict enable_preview(UNUSED const char *option, UNUSED const char
     return OPTION_TAKEN;
 }
 
+static OptionVerdict parse_finalization(const char *option, const char *state) {
+    loading_allow_finalizers = strcmp(state, "enabled") == 0;
+    if (loading_allow_finalizers || strcmp(state, "disabled") == 0) return OPTION_TAKEN;
+    return option_refuse("Invalid option %s: give enabled or disabled.", option);
+}
+
 static OptionVerdict add_agent(const char *option, const char *library, bool is_path, const char *argument) {
     const char *problem = agents_request(library, is_path, argument);
     if (problem) return option_refuse("%s: %s", problem, option);
@@ -202,16 +209,18 @@ static OptionVerdict ignore(const char *option, UNUSED const char *rest) { retur
 static OptionVerdict take(UNUSED const char *option, UNUSED const char *rest) { return OPTION_TAKEN; }
 
 static OptionVerdict parse_illegal_access(const char *option, const char *mode) {
-    return strcmp(mode, "deny") == 0 ? OPTION_TAKEN : option_warn(option, "Java 17 always denies it; give --add-opens");
+    return strcmp(mode, "deny") == 0 ? OPTION_TAKEN
+                                     : option_warn(option, "Java 17 and later always deny it; give --add-opens");
 }
 
-/* A pattern that ends in * is a prefix. Each row has one of the other fields. */
+/* A pattern that ends in * is a prefix. Each row has one of the next four fields. */
 static const struct {
     const char *pattern;
     OptionVerdict (*parse)(const char *option, const char *rest);
     const char *same_as;
     const char *warning;
     const char *property; /* If it ends in a dot, the option may repeat, and the JDK expects the values numbered. */
+    Releases absent_in;
 } known_options[] = {
     {"-D*", .parse = parse_property},
     {FLAGS_FILE "*", .parse = take},
@@ -244,6 +253,9 @@ static const struct {
     {"--add-exports=*", .property = "jdk.module.addexports."},
     {"--add-opens=*", .property = "jdk.module.addopens."},
     {"--enable-native-access=*", .property = "jdk.module.enable.native.access."},
+    {"--illegal-native-access=*", .property = "jdk.module.illegal.native.access", .absent_in = UNTIL_21},
+    {"--sun-misc-unsafe-memory-access=*", .property = "sun.misc.unsafe.memory.access", .absent_in = UNTIL_21},
+    {"--finalization=*", .parse = parse_finalization, .absent_in = ONLY_17},
     {"--module-path=*", .property = "jdk.module.path"},
     {"--upgrade-module-path=*", .property = "jdk.module.upgrade.path"},
     {"--limit-modules=*", .property = "jdk.module.limitmods"},
@@ -263,7 +275,7 @@ static const struct {
     {"-Xshare:on", .warning = "Tenure uses its start-up cache if there is one, and else starts without it"},
     {"-Xshare:dump", .same_as = "-XX:+DumpSharedSpaces"},
     {"-Xinternalversion", .parse = ask_for_version},
-    {"-Xprof", .warning = "Java 17 has no such profiler"},
+    {"-Xprof", .warning = "Java no longer has that profiler"},
     {"-Xcheck:jni", .same_as = "-XX:+CheckJNICalls"},
     {"-Xnoclassgc", .same_as = "-XX:-ClassUnloading"},
     {"-Xdebug", .parse = ignore},
@@ -277,6 +289,7 @@ static OptionVerdict parse_known(const char *option) {
         const char *pattern = known_options[i].pattern, *property = known_options[i].property;
         size_t length = strcspn(pattern, "*");
         if (strncmp(option, pattern, length) != 0 || (option[length] && !pattern[length])) continue;
+        if (release_is_in(known_options[i].absent_in)) continue;
         if (known_options[i].parse) return known_options[i].parse(option, option + length);
         if (known_options[i].same_as) return parse_known(known_options[i].same_as);
         if (known_options[i].warning) return option_warn(option, known_options[i].warning);

@@ -1,6 +1,7 @@
 #include "vm/properties.h"
 
 #include "base/flags.h"
+#include "base/release.h"
 #include "jdk/vm_info.h"
 #include "vm/options.h"
 
@@ -52,17 +53,18 @@ const char *properties_add_defaults(void) {
     property_set("java.library.path",
                  user_path ? arena_format(&options_arena, "%s:" SYSTEM_LIBRARY_PATH, user_path) : SYSTEM_LIBRARY_PATH);
     property_set("java.class.path", getenv("CLASSPATH") ?: "");
-    return NULL;
+    return release_learn(home);
 }
 
 void properties_add_facts(void) {
-    /* These two steer the JDK's own linking of lambdas. */
+    /* These steer the JDK's own linking of lambdas. */
     if (vm_info_property("jdk.internal.lambda.dumpProxyClasses") ||
+        vm_info_property("jdk.invoke.LambdaMetafactory.dumpProxyClassFiles") ||
         vm_info_property("jdk.internal.lambda.disableEagerInitialization"))
         flags.LinkCommonCallSites = false;
     property_set("java.vm.specification.name", "Java Virtual Machine Specification");
     property_set("java.vm.specification.vendor", "Oracle Corporation");
-    property_set("java.vm.specification.version", "17");
+    property_set("java.vm.specification.version", arena_format(&options_arena, "%d", jdk_release.number));
     property_set("java.vm.name", VM_NAME);
     property_set("java.vm.vendor", "The Tenure project");
     property_set("java.vm.version", TENURE_VERSION);

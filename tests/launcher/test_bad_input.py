@@ -20,7 +20,7 @@ def test_java_home_that_is_no_jdk_is_not_passed_over(monkeypatch: pytest.MonkeyP
     assert f"JAVA_HOME is {tmp_path}, which is not a JDK: it has no release file" in refusal(TENURE, "-version")
 
 
-@pytest.mark.parametrize("version", ["1.8.0_392", "11.0.17", "21", "25.0.2", "170"])
+@pytest.mark.parametrize("version", ["1.8.0_392", "11.0.17", "22", "26.0.2", "170"])
 @pytest.mark.parametrize("variable", ["JAVA_HOME", "PATH"])
 def test_unsupported_release(monkeypatch: pytest.MonkeyPatch, tmp_path: Path, version: str, variable: str) -> None:
     write(tmp_path / "jdk/release", f'JAVA_VERSION_DATE="17"\nJAVA_VERSION="{version}"\n')

@@ -34,15 +34,18 @@ static bool has_row(const char *name) {
 TEST(each_row_names_a_native_method) {
     assert_true(has_row("arraycopy") && has_row("getLongVolatile") && has_row("newArray"));
     for (const BuiltinEntry *row = __start_builtins; row != __stop_builtins; row++)
-        if (!is_native_in_jdk(row)) fail_msg("the JDK has no native %s.%s%s", row->holder, row->name, row->descriptor);
+        if (release_is_in(row->releases) && !is_native_in_jdk(row))
+            fail_msg("the JDK has no native %s.%s%s", row->holder, row->name, row->descriptor);
 }
 
 TEST(a_wrong_row_is_found) {
-    assert_true(is_native_in_jdk(&(BuiltinEntry){"java/lang/Object", "hashCode", "()I", NULL}));
+    assert_true(is_native_in_jdk(&(BuiltinEntry){"java/lang/Object", "hashCode", "()I", NULL, ALL_RELEASES}));
     const BuiltinEntry wrong[] = {
-        {"java/lang/Object", "hashCode", "()J", NULL}, {"java/lang/Object", "hashCode", "", NULL},
-        {"java/lang/Object", "hashcode", "()I", NULL}, {"java/lang/Objekt", "hashCode", "()I", NULL},
-        {"java/lang/String", "hashCode", "()I", NULL}, /* It has bytecode. */
+        {"java/lang/Object", "hashCode", "()J", NULL, ALL_RELEASES},
+        {"java/lang/Object", "hashCode", "", NULL, ALL_RELEASES},
+        {"java/lang/Object", "hashcode", "()I", NULL, ALL_RELEASES},
+        {"java/lang/Objekt", "hashCode", "()I", NULL, ALL_RELEASES},
+        {"java/lang/String", "hashCode", "()I", NULL, ALL_RELEASES}, /* It has bytecode. */
     };
     for (size_t i = 0; i < COUNT_OF(wrong); i++) assert_false(is_native_in_jdk(&wrong[i]));
 }

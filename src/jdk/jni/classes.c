@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-jint jni_GetVersion(UNUSED JNIEnv *env) { return JNI_VERSION_10; }
+jint jni_GetVersion(UNUSED JNIEnv *env) { return jdk_release.jni_version; }
 
 jint jni_GetJavaVM(UNUSED JNIEnv *env, JavaVM **vm) {
     *vm = vm_info.java_vm;

@@ -69,7 +69,7 @@ Builtin *builtin_find(const Method *method) {
     for (const BuiltinEntry *entry = __start_builtins; entry != __stop_builtins; entry++) {
         if (entry->name[0] == method->name->text[0] && strcmp(entry->name, method->name->text) == 0 &&
             strcmp(entry->holder, method->holder->name->text) == 0 &&
-            strcmp(entry->descriptor, method->descriptor->text) == 0)
+            strcmp(entry->descriptor, method->descriptor->text) == 0 && release_is_in(entry->releases))
             return entry->function;
     }
     return NULL;
@@ -108,11 +108,22 @@ static int jni_names(Arena *scratch, const Method *method, const char *names[2])
     return mangle(stpcpy(end, "__"), descriptor->text + 1, descriptor_result(descriptor->text) - 1) ? 2 : 1;
 }
 
-static MAY_THROW bool find_in_loader(Thread *t, const Loader *loader, const char *name, void **function) {
-    Object *string = TRY(string_from_c(t, name));
+/* The newer findNative also checks that the method's module has native access, and may warn or throw. */
+static MAY_THROW bool find_in_loader(Thread *t, const Method *method, const char *name, void **function) {
+    HANDLE_SCOPE(t);
+    const Class *holder = method->holder;
+    Handle entry = handle_new(t, TRY(string_from_c(t, name)));
     Slot address;
-    TRY(call_static(t, known.ClassLoader, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J",
-                    ARGS(slot_object(loader_object(loader)), slot_object(string)), &address));
+    if (binding_exists(ClassLoader_findNative)) {
+        TRY(call_method(t, bound_method(known.ClassLoader, ClassLoader_findNative),
+                        ARGS(slot_object(loader_object(holder->loader)), slot_handle(entry)), &address));
+    } else {
+        const Object *java_name = TRY(string_from_utf8(t, method->name->text, method->name->length));
+        TRY(call_method(t, bound_method(known.ClassLoader, ClassLoader_findNativeFor),
+                        ARGS(slot_object(loader_object(holder->loader)), slot_object(class_mirror(holder)),
+                             slot_handle(entry), slot_object(java_name)),
+                        &address));
+    }
     *function = (void *)address.l;
     return true;
 }
@@ -128,7 +139,7 @@ MAY_GC static void *find_function(Thread *t, const Method *method) {
         NATIVE_SCOPE(t); /* dlsym waits while another thread runs a library's constructors. */
         for (int i = 0; i < count && !function; i++) function = dlsym(libjava, names[i]);
     }
-    for (int i = 0; i < count && !function; i++) TRY(find_in_loader(t, loader, names[i], &function));
+    for (int i = 0; i < count && !function; i++) TRY(find_in_loader(t, method, names[i], &function));
     for (int i = 0; i < count && !function; i++) function = agents_find_symbol(t, names[i]);
     return function;
 }

@@ -11,6 +11,14 @@ VM_EXPORT jboolean JVM_IsSharingEnabled(UNUSED JNIEnv *env) { return JNI_FALSE; 
 VM_EXPORT jboolean JVM_IsCDSDumpingEnabled(UNUSED JNIEnv *env) { return JNI_FALSE; }
 VM_EXPORT jboolean JVM_IsDumpingClassList(UNUSED JNIEnv *env) { return JNI_FALSE; }
 
+/* In place of those three. The JDK offers its module graph only while it believes that a static archive is dumped. */
+VM_EXPORT jint JVM_GetCDSConfigStatus(void) {
+    enum { IS_DUMPING_STATIC_ARCHIVE = 4 };
+    return flags.WriteJdkArchive ? IS_DUMPING_STATIC_ARCHIVE : 0;
+}
+
+VM_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(UNUSED JNIEnv *env, UNUSED jclass type) { return JNI_FALSE; }
+
 /* It decides in which order Set.of iterates, but not where an element lies. For 0 the JDK takes the time. */
 VM_EXPORT jlong JVM_GetRandomSeedForDumping(void) { return flags.WriteJdkArchive ? TRAINING_SEED : 0; }
 

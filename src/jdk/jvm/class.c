@@ -3,12 +3,9 @@
 #include "jdk/builtins.h"
 #include "jdk/reflect_support.h"
 #include "link/access.h"
+#include "link/inner_classes.h"
 #include "link/resolve.h"
 #include "runtime/strings.h"
-
-#define VISIBILITY (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED)
-#define CLASS_MODIFIERS \
-    (VISIBILITY | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT | ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM)
 
 typedef VECTOR(Class *) ClassList;
 
@@ -98,54 +95,25 @@ VM_EXPORT jbyteArray JVM_GetClassTypeAnnotations(JNIEnv *env, jclass mirror) {
 
 /* Nested classes (JVMS 4.7.6, 4.7.7). */
 
-typedef struct {
-    int inner, outer, simple_name; /* Constant pool indices; the last two may be 0. */
-    int access;
-} InnerClass;
-
-static IndexList inner_classes(const Class *type) { return index_list(class_attributes(type), ATTRIBUTE_InnerClasses); }
-
-static InnerClass inner_class_at(IndexList list, int i) {
-    return (InnerClass){index_list_get(list, 4 * i), index_list_get(list, 4 * i + 1), index_list_get(list, 4 * i + 2),
-                        index_list_get(list, 4 * i + 3)};
-}
-
-/* Whether the Class entry `index` of `user` has the name in the class file of `type`. */
-static bool names_class(const ClassFile *user, int index, const Class *type) {
-    return index &&
-           constant_text(&user->constants, index) == constant_text(&type->file->constants, type->file->this_class);
-}
-
-/* What the class says of itself; `inner` is 0 if it is not nested. */
-static InnerClass own_inner_class(const Class *type) {
-    IndexList list = inner_classes(type);
-    for (int i = 0; i < list.count; i++) {
-        InnerClass entry = inner_class_at(list, i);
-        if (names_class(type->file, entry.inner, type)) return entry;
-    }
-    return (InnerClass){0};
-}
-
-static int class_modifiers(const Class *type) {
-    if (type->primitive) return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
-    if (class_is_array(type)) return (class_modifiers(type->component) & VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
-    InnerClass entry = own_inner_class(type);
-    int access = (entry.inner ? entry.access : type->access) & CLASS_MODIFIERS;
-    return access & ACC_INTERFACE ? access | ACC_ABSTRACT : access; /* Old compilers left it out. */
-}
-
 VM_EXPORT jint JVM_GetClassModifiers(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
     return class_modifiers(jni_class(mirror));
 }
 
-BUILTIN(get_modifiers, "java/lang/Class", "getModifiers", "()I") {
+BUILTIN_IN(UNTIL_21, get_modifiers, "java/lang/Class", "getModifiers", "()I") {
     return slot_int(class_modifiers(mirror_class(argument_object(args, 0))));
 }
 
 VM_EXPORT jint JVM_GetClassAccessFlags(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
     return jni_class(mirror)->access;
+}
+
+/* The minor version is the high half. */
+VM_EXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass mirror) {
+    VM_ENTRY(env);
+    const ClassFile *file = class_element(jni_class(mirror))->file;
+    return file ? (jint)((uint32_t)file->minor << 16 | file->major) : release_class_file_version();
 }
 
 /* Each reflective access that is checked asks. */

@@ -70,6 +70,8 @@ BUILTIN(reference_clear, "java/lang/ref/Reference", "clear0", "()V") {
     return NO_RESULT;
 }
 
+BUILTIN_ALIAS_IN(FROM_25, reference_clear, "java/lang/ref/PhantomReference", "clear0", "()V");
+
 VM_EXPORT jboolean JVM_ReferenceRefersTo(JNIEnv *env, jobject reference, jobject object) {
     VM_ENTRY(env);
     return refers_to(jni_object(reference), jni_object(object));

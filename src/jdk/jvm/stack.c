@@ -119,5 +119,5 @@ VM_EXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv *env, UNUSED jclas
     return jni_local(t, object_load_ref(ref_decode(t->object), inherited->offset));
 }
 
-BUILTIN_ALIAS(builtin_nothing, "java/security/AccessController", "ensureMaterializedForStackWalk",
-              "(Ljava/lang/Object;)V");
+BUILTIN_ALIAS_IN(UNTIL_21, builtin_nothing, "java/security/AccessController", "ensureMaterializedForStackWalk",
+                 "(Ljava/lang/Object;)V");

@@ -1,15 +1,17 @@
-/* java.lang.StackWalker. The JDK takes frames in batches, all from within a call back from JVM_CallStackWalk, so the
+/* java.lang.StackWalker. The JDK takes frames in batches, all from within a call back from callStackWalk, so the
  * walk lives in that function's frame. Its address is the "anchor", which the JDK uses on that thread and in that call
  * only. */
+#include "jdk/builtins.h"
 #include "jdk/reflect_support.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
+#include "runtime/strings.h"
 #include "thread/stack_walk.h"
 
 /* From java.lang.StackStreamFactory. */
 enum {
-    FILL_CLASS_REFS_ONLY = 0x2,
-    GET_CALLER_CLASS = 0x4,
+    CLASSES_ONLY = 0x2,
+    GET_CALLER_CLASS = 0x4, /* Until 21. */
     SHOW_HIDDEN_FRAMES = 0x20,
     FILL_LIVE_STACK_FRAMES = 0x100,
 };
@@ -34,23 +36,50 @@ static bool is_walker(const Class *type) {
            (type->super && class_is_boot(type->super, SYMBOL(WALKER_CLASS)));
 }
 
-MAY_THROW static bool fill_frame_info(Thread *t, Object *info, const StackWalk *walk) {
+/* Until 21, a frame is a Class, or a StackFrameInfo with a MemberName. */
+MAY_THROW static bool fill_member_name(Thread *t, Handle frames, jint index, const StackWalk *walk, jlong mode) {
+    if (mode & CLASSES_ONLY) {
+        array_store_ref(handle_get(frames), index, class_mirror(walk->method->holder));
+        return true;
+    }
     HANDLE_SCOPE(t);
-    NAMED_FIELD(info, int32_t, "bci") = walk->body ? walk->bci : 0;
-    return member_name_set_direct(t, handle_new(t, NAMED_REF(info, "memberName")), walk->method);
+    Object *info = array_load_ref(handle_get(frames), index);
+    BOUND_FIELD(info, int32_t, StackFrameInfo_bci) = walk->body ? walk->bci : 0;
+    return member_name_set_direct(t, handle_new(t, BOUND_REF(info, StackFrameInfo_memberName)), walk->method);
 }
 
-/* Advances `index` past the elements of `frames` that it fills. */
-MAY_THROW static bool fill_batch(Thread *t, Cursor *cursor, jlong mode, jobjectArray frames, jint count, jint *index) {
-    if (count > array_length(jni_object(frames)) - *index)
+/* From 25 on, it is a ClassFrameInfo with a Class, or a StackFrameInfo with a ResolvedMethodName. */
+MAY_THROW static bool fill_frame_info(Thread *t, Handle frames, jint index, const StackWalk *walk, jlong mode) {
+    enum { MEMBER_FLAGS = 0xffffff }; /* The others are the JDK's own. */
+    Method *method = walk->method;
+    const Object *subject =
+        mode & CLASSES_ONLY ? class_mirror(method->holder) : TRY(resolved_method_name_new(t, method));
+    Object *info = array_load_ref(handle_get(frames), index);
+    object_store_ref(info, bound_offset(info, ClassFrameInfo_classOrMemberName), subject);
+    int32_t *bits = &BOUND_FIELD(info, int32_t, ClassFrameInfo_flags);
+    *bits = (*bits & ~MEMBER_FLAGS) | member_name_flags(method) | (method_is_hidden(method) ? MEMBER_IS_HIDDEN : 0);
+    if (!(mode & CLASSES_ONLY)) BOUND_FIELD(info, int32_t, StackFrameInfo_bci) = walk->body ? walk->bci : 0;
+    return true;
+}
+
+typedef struct {
+    jlong mode;
+    Handle frames;
+    jint start, count; /* The elements of `frames` that may be filled. */
+} Batch;
+
+/* Sets `end` to the index after the last element that it fills. */
+MAY_THROW static bool fill_batch(Thread *t, Cursor *cursor, Batch batch, jint *end) {
+    *end = batch.start;
+    if (batch.count > array_length(handle_get(batch.frames)) - batch.start)
         return throw_new(t, ILLEGAL_ARGUMENT, "not enough space in buffers");
-    for (jint end = *index + count; *index < end && cursor->has_frame; ++*index) {
-        if (mode & FILL_CLASS_REFS_ONLY)
-            array_store_ref(jni_object(frames), *index, class_mirror(cursor->walk.method->holder));
+    for (; *end < batch.start + batch.count && cursor->has_frame; ++*end) {
+        if (binding_exists(StackFrameInfo_memberName))
+            TRY(fill_member_name(t, batch.frames, *end, &cursor->walk, batch.mode));
         else
-            TRY(fill_frame_info(t, array_load_ref(jni_object(frames), *index), &cursor->walk));
+            TRY(fill_frame_info(t, batch.frames, *end, &cursor->walk, batch.mode));
         cursor_advance(cursor);
-        cursor_skip_hidden(cursor, mode);
+        cursor_skip_hidden(cursor, batch.mode);
     }
     return true;
 }
@@ -66,39 +95,88 @@ MAY_THROW static bool check_mode(Thread *t, const Cursor *cursor, jlong mode) {
                      method_external_name(&scratch, first));
 }
 
-VM_EXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jlong mode, jint skip, jint count, jint start,
-                                    jobjectArray frames) {
-    VM_ENTRY(env);
-    Class *walker_class = TRY(boot_class(t, WALKER_CLASS));
+MAY_THROW static Object *walk_stack(Thread *t, Handle walker, jint skip, Batch batch) {
     Cursor cursor = {.walk = stack_walk_begin(t)};
     cursor_advance(&cursor);
     while (cursor.has_frame && is_walker(cursor.walk.method->holder)) cursor_advance(&cursor);
     for (jint i = 0; i < skip && cursor.has_frame; i++) cursor_advance(&cursor);
-    cursor_skip_hidden(&cursor, mode);
-    TRY(check_mode(t, &cursor, mode));
-    jint end = start;
-    TRY(fill_batch(t, &cursor, mode, frames, count, &end));
+    cursor_skip_hidden(&cursor, batch.mode);
+    TRY(check_mode(t, &cursor, batch.mode));
+    jint end;
+    TRY(fill_batch(t, &cursor, batch, &end));
+    jint count = release_is_in(FROM_25) ? end - batch.start : batch.count;
     Slot result;
-    TRY(call_method(t, class_known_method(walker_class, "doStackWalk", "(JIIII)Ljava/lang/Object;"),
-                    ARGS(slot_object(jni_object(walker)), SLOTS_LONG((intptr_t)&cursor), slot_int(skip),
-                         slot_int(count), slot_int(start), slot_int(end)),
+    TRY(call_method(t, bound_method(object_class(handle_get(walker)), AbstractStackWalker_doStackWalk),
+                    ARGS(slot_handle(walker), SLOTS_LONG((intptr_t)&cursor), slot_int(skip), slot_int(count),
+                         slot_int(batch.start), slot_int(end)),
                     &result));
-    return jni_local(t, ref_decode(result.ref));
+    return ref_decode(result.ref);
 }
 
-VM_EXPORT jint JVM_MoreStackWalk(JNIEnv *env, UNUSED jobject walker, jlong mode, jlong anchor, jint count, jint start,
-                                 jobjectArray frames) {
-    VM_ENTRY(env);
-    jint end = start;
-    TRY(fill_batch(t, (Cursor *)(intptr_t)anchor, mode, frames, count, &end));
-    return end;
+/* From the last three arguments of a native method: a count, a start and the frames. */
+static Batch counted_batch(jlong mode, Slot *last) {
+    return (Batch){mode, argument_handle(last, 2), last[1].i, last[0].i};
+}
+/* The same with the buffer's size in place of the count. */
+static Batch sized_batch(jlong mode, Slot *last) {
+    return (Batch){mode, argument_handle(last, 2), last[1].i, last[0].i - last[1].i};
+}
+
+#define SCOPE_AND_CONTINUATION "Ljdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;"
+#define BATCH "II[" J_OBJECT
+
+BUILTIN_IN(ONLY_17, call_stack_walk_17, WALKER_CLASS, "callStackWalk", "(JI" BATCH ")" J_OBJECT) {
+    return slot_object(walk_stack(t, argument_handle(args, 0), args[3].i, counted_batch(args[1].l, args + 4)));
+}
+
+BUILTIN_IN(ONLY_21, call_stack_walk_21, WALKER_CLASS, "callStackWalk",
+           "(JI" SCOPE_AND_CONTINUATION BATCH ")" J_OBJECT) {
+    return slot_object(walk_stack(t, argument_handle(args, 0), args[3].i, counted_batch(args[1].l, args + 6)));
+}
+
+BUILTIN_IN(FROM_25, call_stack_walk_25, WALKER_CLASS, "callStackWalk",
+           "(II" SCOPE_AND_CONTINUATION BATCH ")" J_OBJECT) {
+    return slot_object(walk_stack(t, argument_handle(args, 0), args[2].i, sized_batch(args[1].i, args + 5)));
+}
+
+/* Returns the index after the last frame. */
+BUILTIN_IN(UNTIL_21, fetch_frames_17, WALKER_CLASS, "fetchStackFrames", "(JJ" BATCH ")I") {
+    jint end;
+    return fill_batch(t, (Cursor *)args[3].l, counted_batch(args[1].l, args + 5), &end) ? slot_int(end) : NO_RESULT;
+}
+
+/* Returns the number of frames. */
+BUILTIN_IN(FROM_25, fetch_frames_25, WALKER_CLASS, "fetchStackFrames", "(IJI" BATCH ")I") {
+    Batch batch = sized_batch(args[1].i, args + 5);
+    jint end;
+    return fill_batch(t, (Cursor *)args[2].l, batch, &end) ? slot_int(end - batch.start) : NO_RESULT;
+}
+
+static Method *method_of_frame(const Object *info) {
+    if (binding_exists(StackFrameInfo_memberName))
+        return member_name_method(BOUND_REF(info, StackFrameInfo_memberName));
+    return resolved_method_name_method(BOUND_REF(info, ClassFrameInfo_classOrMemberName));
+}
+
+/* The JDK parses the descriptor when it needs to. */
+MAY_THROW static bool expand_frame(Thread *t, Handle info) {
+    const Method *method = method_of_frame(handle_get(info));
+    TRY_STORE_BOUND(t, info, StackFrameInfo_name, string_intern_symbol(t, method->name));
+    if (!BOUND_REF(handle_get(info), StackFrameInfo_type))
+        TRY_STORE_BOUND(t, info, StackFrameInfo_type,
+                        string_from_utf8(t, method->descriptor->text, method->descriptor->length));
+    return true;
+}
+
+BUILTIN_IN(FROM_25, expand_frame_info, "java/lang/StackFrameInfo", "expandStackFrameInfo", "()V") {
+    return slot_int(expand_frame(t, argument_handle(args, 0)));
 }
 
 VM_EXPORT void JVM_InitStackTraceElement(JNIEnv *env, jobject element, jobject frame_info) {
     VM_ENTRY(env);
     const Object *info = jni_object(frame_info);
-    Method *method = member_name_method(NAMED_REF(info, "memberName"));
+    Method *method = method_of_frame(info);
     TraceEntry entry = {method, method->kind == METHOD_BYTECODE ? method_body(method) : NULL,
-                        NAMED_FIELD(info, int32_t, "bci")};
+                        BOUND_FIELD(info, int32_t, StackFrameInfo_bci)};
     UNUSED bool filled = stack_trace_element_fill(t, jni_object(element), entry); /* A failure stays pending. */
 }

@@ -4,7 +4,9 @@
 #include "base/flags.h"
 #include "base/hooks.h"
 #include "jdk/builtins.h"
+#include "jdk/jni/native.h"
 #include "jdk/jni/support.h"
+#include "link/loading.h"
 #include "runtime/exceptions.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"
@@ -12,6 +14,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 static struct timespec time_of_day(void) {
     struct timespec now;
@@ -49,6 +52,27 @@ VM_EXPORT jint JVM_ActiveProcessorCount(void) {
 
 VM_EXPORT jboolean JVM_IsUseContainerSupport(void) { return flags.UseContainerSupport; }
 
+/* Whether the JDK's metrics of a container should be shown: only if something is limited. */
+VM_EXPORT jboolean JVM_IsContainerized(void) {
+    return flags.UseContainerSupport && (os_memory_limit() < (size_t)sysconf(_SC_PHYS_PAGES) * OS_PAGE_BYTES ||
+                                         os_processor_count() < sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+VM_EXPORT jboolean JVM_IsPreviewEnabled(void) { return loading_allow_preview; }
+
+VM_EXPORT jboolean JVM_IsFinalizationEnabled(UNUSED JNIEnv *env) { return loading_allow_finalizers; }
+
+/* Only a flight recorder would want to know. */
+VM_EXPORT void JVM_ReportFinalizationComplete(UNUSED JNIEnv *env, UNUSED jobject finalized) {}
+
+VM_EXPORT jboolean JVM_IsForeignLinkerSupported(void) { return JNI_FALSE; }
+
+VM_EXPORT jboolean JVM_IsStaticallyLinked(void) { return JNI_FALSE; }
+
+VM_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void) { return JNI_TRUE; }
+
+VM_EXPORT void *JVM_LoadZipLibrary(void) { return native_open_jdk_library("libzip.so"); }
+
 VM_EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
 
 VM_EXPORT void JVM_ArrayCopy(JNIEnv *env, UNUSED jclass class, jobject from, jint from_index, jobject to, jint to_index,
@@ -82,7 +106,9 @@ VM_EXPORT void *JVM_FindLibraryEntry(void *library, const char *name) { return d
 VM_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) {
     return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
            version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
-           version == JNI_VERSION_10;
+           version == JNI_VERSION_10 ||
+           (version <= jdk_release.jni_version &&
+            (version == 19 << 16 || version == 20 << 16 || version == 21 << 16 || version == 24 << 16));
 }
 
 VM_EXPORT void *JVM_RawMonitorCreate(void) {

@@ -1,4 +1,5 @@
 /* The native methods of java.lang.Thread. */
+#include "jdk/builtins.h"
 #include "jdk/jni/support.h"
 #include "link/loading.h"
 #include "runtime/exceptions.h"
@@ -12,6 +13,8 @@
 
 #include <sched.h>
 
+#define THREAD "java/lang/Thread"
+
 VM_EXPORT jobject JVM_CurrentThread(JNIEnv *env, UNUSED jclass type) {
     VM_ENTRY(env);
     return jni_local(t, java_thread_object(t));
@@ -24,9 +27,20 @@ VM_EXPORT void JVM_StartThread(JNIEnv *env, jobject thread) {
 
 VM_EXPORT void JVM_Yield(UNUSED JNIEnv *env, UNUSED jclass type) { sched_yield(); }
 
-VM_EXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass type, jlong millis) {
-    VM_ENTRY(env);
-    UNUSED bool has_slept = park_sleep(t, millis);
+BUILTIN_IN(ONLY_17, sleep_millis, THREAD, "sleep", "(J)V") {
+    int64_t nanos;
+    if (__builtin_mul_overflow(args[0].l, NANOS_PER_MILLI, &nanos)) nanos = args[0].l < 0 ? -1 : INT64_MAX;
+    return slot_int(park_sleep(t, nanos));
+}
+
+BUILTIN_IN(ONLY_21, sleep_nanos, THREAD, "sleep0", "(J)V") { return slot_int(park_sleep(t, args[0].l)); }
+BUILTIN_ALIAS_IN(FROM_25, sleep_nanos, THREAD, "sleepNanos0", "(J)V");
+
+/* The address of the counter from which Java code takes the ids of threads. Those before it are the main thread's. */
+VM_EXPORT jlong JVM_GetNextThreadIdOffset(UNUSED JNIEnv *env, UNUSED jclass type) {
+    static int64_t next_id;
+    COMPARE_AND_SET(next_id, 0, release_is_in(FROM_25) ? 4 : 2);
+    return (jlong)(intptr_t)&next_id;
 }
 
 VM_EXPORT void JVM_Interrupt(JNIEnv *env, jobject thread) {
@@ -101,4 +115,12 @@ static MAY_THROW Object *dump_threads(Thread *t, Handle targets) {
 VM_EXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass type, jobjectArray targets) {
     VM_ENTRY(env);
     return jni_local(t, dump_threads(t, jni_handle(targets)));
+}
+
+/* Null if the thread is not alive. */
+VM_EXPORT jobject JVM_GetStackTrace(JNIEnv *env, jobject thread) {
+    VM_ENTRY(env);
+    jobject targets = TRY(jni_local(t, array_new(t, TRY(class_array_of(t, known.Thread)), 1)));
+    array_store_ref(jni_object(targets), 0, jni_object(thread));
+    return jni_local(t, array_load_ref(TRY(dump_threads(t, jni_handle(targets))), 0));
 }

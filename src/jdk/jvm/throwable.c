@@ -1,5 +1,6 @@
 /* The natives of Throwable, StackTraceElement and NullPointerException. */
 #include "heap/barrier.h"
+#include "jdk/builtins.h"
 #include "jdk/jni/support.h"
 #include "runtime/backtrace.h"
 #include "runtime/exceptions.h"
@@ -12,21 +13,31 @@ VM_EXPORT void JVM_FillInStackTrace(JNIEnv *env, jobject throwable) {
     backtrace_fill_in(t, jni_object(throwable));
 }
 
-MAY_THROW static bool fill_elements(Thread *t, jobjectArray elements, jobject throwable) {
-    if (!elements || !throwable) return throw_null_pointer(t);
-    int32_t depth = FIELD(jni_object(throwable), int32_t, offsets.Throwable_depth);
-    if (array_length(jni_object(elements)) != depth) return throw_new(t, "java/lang/IndexOutOfBoundsException", NULL);
+MAY_THROW static bool fill_elements(Thread *t, Handle elements, Handle backtrace, int32_t depth) {
+    if (!handle_get(elements) || (depth && !handle_get(backtrace))) return throw_null_pointer(t);
+    if (array_length(handle_get(elements)) != depth) return throw_new(t, "java/lang/IndexOutOfBoundsException", NULL);
     for (int32_t i = 0; i < depth; i++) {
-        Object *element = array_load_ref(jni_object(elements), i);
+        Object *element = array_load_ref(handle_get(elements), i);
         if (!element) return throw_null_pointer(t);
-        TRY(stack_trace_element_fill(t, element, backtrace_entry(jni_object(throwable), i)));
+        TRY(stack_trace_element_fill(t, element, backtrace_frame(handle_get(backtrace), i)));
     }
     return true;
 }
 
-VM_EXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray elements, jobject throwable) {
-    VM_ENTRY(env);
-    UNUSED bool filled = fill_elements(t, elements, throwable); /* A failure stays pending. */
+#define ELEMENT "java/lang/StackTraceElement"
+
+BUILTIN_IN(ONLY_17, elements_of_throwable, ELEMENT, "initStackTraceElements",
+           "([L" ELEMENT ";Ljava/lang/Throwable;)V") {
+    const Object *throwable = argument_object(args, 1);
+    if (!throwable) return slot_int(throw_null_pointer(t));
+    HANDLE_SCOPE(t);
+    Handle backtrace = handle_new(t, object_load_ref(throwable, offsets.Throwable_backtrace));
+    return slot_int(
+        fill_elements(t, argument_handle(args, 0), backtrace, FIELD(throwable, int32_t, offsets.Throwable_depth)));
+}
+
+BUILTIN_IN(FROM_21, elements_of_backtrace, ELEMENT, "initStackTraceElements", "([L" ELEMENT ";Ljava/lang/Object;I)V") {
+    return slot_int(fill_elements(t, argument_handle(args, 0), argument_handle(args, 1), args[2].i));
 }
 
 VM_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable exception) {

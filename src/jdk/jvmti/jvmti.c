@@ -30,7 +30,7 @@ static const jvmtiCapabilities potential = {.can_redefine_classes = 1,
 
 static jvmtiError get_version(UNUSED jvmtiEnv *env, jint *version) {
     JVMTI_REQUIRE(version, NULL_POINTER);
-    *version = JVMTI_VERSION;
+    *version = JVMTI_VERSION_INTERFACE_JVMTI | jdk_release.number << JVMTI_VERSION_SHIFT_MAJOR;
     return JVMTI_ERROR_NONE;
 }
 
@@ -258,7 +258,7 @@ static void fill_functions(jvmtiInterface_1 *functions) {
 /* From 9 on, a version is that of the JDK. */
 static bool is_known_version(jint version) {
     int major = VERSION_MAJOR(version);
-    return major == 1 ? VERSION_MINOR(version) <= 2 : major >= 9 && major <= VERSION_MAJOR(JVMTI_VERSION);
+    return major == 1 ? VERSION_MINOR(version) <= 2 : major >= 9 && major <= jdk_release.number;
 }
 
 jint jvmti_create_environment(void **result, jint version) {

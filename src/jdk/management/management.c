@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define INTERFACE_VERSION 0x20030000
+#define INTERFACE_VERSION (release_is_in(ONLY_17) ? 0x20030000 : 0x20040000)
 
 static jint get_version(UNUSED JNIEnv *env) { return INTERFACE_VERSION; }
 
@@ -173,4 +173,17 @@ static const void *const functions[] = {
     management_notify_of_commands,
 };
 
-VM_EXPORT const void *JVM_GetManagement(jint version) { return version == INTERFACE_VERSION ? functions : NULL; }
+/* From 21 on, the total of allocated bytes comes ninth, and every entry after it is one place further. */
+static const void *shifted_functions(void) {
+    enum { NEW_PLACE = 9, OLD_PLACE = 32 };
+    static const void *shifted[COUNT_OF(functions) + 1];
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (i != OLD_PLACE) STORE_RELAXED(shifted[i + (i >= NEW_PLACE)], functions[i]);
+    STORE_RELAXED(shifted[NEW_PLACE], functions[OLD_PLACE]);
+    return shifted;
+}
+
+VM_EXPORT const void *JVM_GetManagement(jint version) {
+    if (version != INTERFACE_VERSION) return NULL;
+    return release_is_in(ONLY_17) ? functions : shifted_functions();
+}

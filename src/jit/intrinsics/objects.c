@@ -208,6 +208,7 @@ const Intrinsic object_intrinsics[] = {
     ROW("java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", refers_to, 0),
     ROW("java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", keep_alive, 0),
     ROW("java/security/AccessController", "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", keep_alive, 0),
+    ROW("java/lang/Thread", "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", keep_alive, 0),
     ROW("jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", caller_class, 0),
     ROW("java/lang/invoke/MethodHandleImpl", "profileBoolean", "(Z[I)Z", first_argument, 0),
     ROW("java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(Ljava/lang/Object;)Z", is_compile_constant, 0),
