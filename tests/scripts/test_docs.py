@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-GUIDES = ["CONTRIBUTING.md", "docs/glossary.md", "docs/walkthroughs.md", "docs/architecture.md"]
+GUIDES = ["CONTRIBUTING.md", "docs/glossary.md", "docs/walkthroughs.md", "docs/architecture.md", "docs/design.md"]
 PAGES = sorted(str(page.relative_to(ROOT)) for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
