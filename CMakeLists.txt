@@ -40,7 +40,8 @@ target_link_libraries(jvm PRIVATE m)
 target_link_options(jvm PRIVATE
     -static-libgcc # A crash cannot load the unwinder, and start-up should not.
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map
-    LINKER:-z,defs,-z,nodelete,-z,noexecstack,-Bsymbolic,--as-needed,--build-id)
+    LINKER:-z,defs,-z,nodelete,-z,noexecstack,-Bsymbolic,--as-needed,--build-id
+    LINKER:-z,pack-relative-relocs,--gc-sections) # Every run has most of the library resident.
 
 # Static, because the command is in front of every run and the dynamic loader would double its cost.
 add_executable(tenure ${LAUNCHER_SOURCES} src/cache/folder.c)

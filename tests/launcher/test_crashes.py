@@ -84,8 +84,8 @@ def test_what_is_in_the_way_is_left_alone(classes: Path, tmp_path: Path, setup: 
 
 def test_named_file_is_replaced_unless_it_is_a_link(classes: Path, tmp_path: Path) -> None:
     old = write(tmp_path / "old.log", "precious")
-    for name, link in (("soft.log", os.symlink), ("hard.log", os.link)):
-        link(old, name)
+    for name, link in (("soft.log", "-s"), ("hard.log", "-P")):
+        subprocess.run(["ln", link, old, name], check=True)
         assert report_path(crash(classes, "store", f"-XX:ErrorFile={name}")).name.startswith("hs_err_pid")
         assert old.read_text() == "precious"
         os.unlink(name)
