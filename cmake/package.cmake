@@ -16,7 +16,7 @@ set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME tenure)
 set(CPACK_PACKAGE_FILE_NAME tenure-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The Tenure authors")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Java virtual machine for OpenJDK 17")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Java virtual machine for OpenJDK 17, 21 and 25")
 set(CPACK_PACKAGE_DESCRIPTION "Tenure takes the place of HotSpot under the installed JDK,\nand runs its programs unchanged.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
@@ -25,7 +25,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The VM loads zlib only when it needs it, so dpkg cannot see that.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless, zlib1g")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless | openjdk-21-jdk-headless | openjdk-25-jdk-headless, zlib1g")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/postinst ${PROJECT_SOURCE_DIR}/packaging/prerm
     ${PROJECT_SOURCE_DIR}/packaging/triggers)
 include(CPack)

@@ -4,19 +4,20 @@ set(TRAINING_FOLDER ${PROJECT_BINARY_DIR}/${VM_FOLDER}/training)
 file(GLOB TRAINING_SOURCES CONFIGURE_DEPENDS training/*.java)
 add_custom_command(OUTPUT ${TRAINING_FOLDER}/Training.class
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${TRAINING_FOLDER}
-    COMMAND ${JDK_HOME}/bin/javac -J-XX:TieredStopAtLevel=1 -Xlint:all -encoding UTF-8 -d ${TRAINING_FOLDER}
+    COMMAND ${JDK_HOME}/bin/javac -J-XX:TieredStopAtLevel=1 --release 17 -Xlint:all -encoding UTF-8 -d ${TRAINING_FOLDER}
         ${TRAINING_SOURCES}
     DEPENDS ${TRAINING_SOURCES})
 
 # An update of the JDK can give its files older times than the part has, so each build compares their state instead.
 set(JDK_STATE ${PROJECT_BINARY_DIR}/jdk.state)
-add_custom_target(jdk_state COMMAND ${PROJECT_SOURCE_DIR}/scripts/note-jdk-state ${JDK_STATE} BYPRODUCTS ${JDK_STATE}
+add_custom_target(jdk_state BYPRODUCTS ${JDK_STATE}
+    COMMAND ${CMAKE_COMMAND} -E env JAVA_HOME=${JDK_HOME} ${PROJECT_SOURCE_DIR}/scripts/note-jdk-state ${JDK_STATE}
     COMMENT "Looking for a change of the JDK")
 
 # A VM that is being debugged may well fail its training. It runs without the files, so the build goes on.
-set(JDK_PART ${PROJECT_BINARY_DIR}/${VM_FOLDER}/jdk)
+set(JDK_PART ${PROJECT_BINARY_DIR}/${VM_FOLDER}/jdk${JDK_RELEASE})
 add_custom_command(OUTPUT ${JDK_PART}.archive
-    COMMAND sh -c [[JAVA_HOME=$("$0") "$1" --prepare || true]] ${PROJECT_SOURCE_DIR}/scripts/find-jdk $<TARGET_FILE:tenure>
+    COMMAND sh -c [[JAVA_HOME="$0" "$1" --prepare || true]] ${JDK_HOME} $<TARGET_FILE:tenure>
     DEPENDS jvm tenure ${TRAINING_FOLDER}/Training.class ${JDK_STATE}
     VERBATIM
     COMMENT "Training the JDK's part of the start-up cache")

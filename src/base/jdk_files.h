@@ -6,7 +6,8 @@
 
 /* The JDK's part of the cache is two files whose names differ in their suffix. The shared part lies beside the VM's
  * library, and a user's own beside the overlay. */
-#define SHARED_PART_NAME "jdk"
+#define PART_NAME "jdk"
+#define SHARED_PART_FORMAT PART_NAME "%d" /* One for each release. */
 #define OVERLAY_PART_SUFFIX ".jdk"
 #define ARCHIVE_SUFFIX ".archive"
 #define RECORDS_SUFFIX ".records"

@@ -22,15 +22,19 @@
 static const struct {
     const char *holder, *name, *descriptor;
     CommonLinker *link;
+    Releases absent_in; /* Or a preview with other rules. */
 } linkers[] = {
     {"java/lang/invoke/LambdaMetafactory", "metafactory",
-     BOOTSTRAP(INVOKE("MethodType") INVOKE("MethodHandle") INVOKE("MethodType")), link_lambda},
-    {"java/lang/invoke/LambdaMetafactory", "altMetafactory", BOOTSTRAP(OBJECTS), link_lambda_with_options},
-    {"java/lang/invoke/StringConcatFactory", "makeConcatWithConstants", BOOTSTRAP(STRING OBJECTS), link_concatenation},
+     BOOTSTRAP(INVOKE("MethodType") INVOKE("MethodHandle") INVOKE("MethodType")), .link = link_lambda},
+    {"java/lang/invoke/LambdaMetafactory", "altMetafactory", BOOTSTRAP(OBJECTS), .link = link_lambda_with_options},
+    {"java/lang/invoke/StringConcatFactory", "makeConcatWithConstants", BOOTSTRAP(STRING OBJECTS),
+     .link = link_concatenation},
     {"java/lang/runtime/ObjectMethods", "bootstrap",
      LOOKUP_AND_NAME INVOKE("TypeDescriptor") "Ljava/lang/Class;" STRING
                                               "[" INVOKE("MethodHandle") ")Ljava/lang/Object;",
-     link_record_method},
+     .link = link_record_method},
+    {"java/lang/runtime/SwitchBootstraps", "typeSwitch", BOOTSTRAP(OBJECTS), link_type_switch, .absent_in = ONLY_17},
+    {"java/lang/runtime/SwitchBootstraps", "enumSwitch", BOOTSTRAP(OBJECTS), link_enum_switch, .absent_in = ONLY_17},
 };
 
 /* NULL also if the bootstrap method is not a common one. */
@@ -40,7 +44,8 @@ MAY_GC static CommonLinker *find_linker(Thread *t, ConstantPool *pool, int handl
     if (constant_first(constants, handle) != REF_invokeStatic || constants->tags[member] != CONSTANT_Methodref)
         return NULL;
     for (size_t i = 0; i < COUNT_OF(linkers); i++) {
-        if (strcmp(constant_member_name(constants, member)->text, linkers[i].name) == 0 &&
+        if (!release_is_in(linkers[i].absent_in) &&
+            strcmp(constant_member_name(constants, member)->text, linkers[i].name) == 0 &&
             strcmp(constant_text(constants, holder)->text, linkers[i].holder) == 0 &&
             strcmp(constant_member_descriptor(constants, member)->text, linkers[i].descriptor) == 0)
             return TRY(resolve_class(t, pool, holder))->loader == boot_loader ? linkers[i].link : NULL;

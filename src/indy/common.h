@@ -1,6 +1,6 @@
-/* The invokedynamic sites that javac emits: lambdas, string concatenation and the methods of records. Their bootstrap
- * methods take tens of milliseconds to warm up and leave graphs of method handles behind, so the VM links them itself,
- * each to one method of plain bytecode that does what the bootstrap method's documentation says.
+/* The invokedynamic sites that javac emits: lambdas, string concatenation, pattern switches and the methods of records.
+ * Their bootstrap methods take tens of milliseconds to warm up and leave graphs of method handles behind, so the VM
+ * links them itself, each to one method of plain bytecode that does what the bootstrap method's documentation says.
  *
  * A linker takes only a site that the JDK would accept. Else it returns false with nothing pending, and the JDK links
  * the site or words the error. */
@@ -27,7 +27,8 @@ typedef struct {
 } CommonSite;
 
 typedef MAY_GC bool CommonLinker(Thread *t, CommonSite *site, DynamicLink *link);
-CommonLinker link_lambda, link_lambda_with_options, link_concatenation, link_record_method;
+CommonLinker link_lambda, link_lambda_with_options, link_concatenation, link_record_method, link_type_switch,
+    link_enum_switch;
 
 MAY_GC bool link_common_site(Thread *t, ConstantPool *pool, int index, DynamicLink *link); /* hooks.link_common_site */
 

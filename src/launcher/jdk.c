@@ -87,3 +87,8 @@ const char *jdk_require(void) {
     if (!jdk) fail("%s", problem);
     return jdk;
 }
+
+int jdk_release_of(const char *home) {
+    Jdk jdk;
+    return read_home(home, &jdk) ? (int)strtol(jdk.version, NULL, 10) : 0;
+}

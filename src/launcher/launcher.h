@@ -26,6 +26,7 @@ char *parent_of(const char *path, int levels);
 const char *jdk_find(const char **problem);
 /* The same, but it fails with that problem. */
 const char *jdk_require(void);
+int jdk_release_of(const char *home); /* Of a JDK that one of those has found. */
 
 /* Returns the real path of a folder, made if need be, that only this user can change or replace; else NULL. */
 char *private_folder(const char *path);

@@ -52,7 +52,7 @@ static void remove_abandoned(const char *folder) {
     DIR *listing = opendir(folder);
     if (!listing) return;
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (fnmatch("*" SHARED_PART_NAME WORK_SUFFIX, entry->d_name, 0) == 0)
+        if (fnmatch("*" PART_NAME "*" WORK_SUFFIX, entry->d_name, 0) == 0)
             remove_tree(text("%s/%s", folder, entry->d_name));
     closedir(listing);
 }
@@ -173,7 +173,7 @@ static void prepare_in_background(const char *vm, const char *home) {
 int prepare_jdk_part(int argc, char **argv, const char *vm) {
     signal(SIGCHLD, SIG_DFL);
     if (argc == 2) {
-        prepare(vm, text("%s/" SHARED_PART_NAME, parent_of(vm, 1)), NULL);
+        prepare(vm, text("%s/" SHARED_PART_FORMAT, parent_of(vm, 1), jdk_release_of(jdk_require())), NULL);
     } else if (argc == 4 && strcmp(argv[2], PREPARE_IN_BACKGROUND) == 0 && argv[3][0] == '/') {
         prepare_in_background(vm, argv[3]);
     } else {

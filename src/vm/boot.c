@@ -46,7 +46,7 @@
 static const char *home; /* The VM's files are here, whatever -D says. */
 
 static void connect_rooms(void) {
-    thread_jni_functions = flags.CheckJNICalls ? &jni_checked_functions : &jni_functions;
+    thread_jni_functions = jni_table(flags.CheckJNICalls);
     hooks.print_arguments = command_line_print;
     hooks.invoke = interpreter_invoke;
     hooks.call_native = native_call;

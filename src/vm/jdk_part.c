@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/hooks.h"
 #include "base/jdk_files.h"
+#include "base/release.h"
 #include "cache/folder.h"
 #include "cache/session.h"
 #include "link/archived.h"
@@ -141,7 +142,8 @@ static const char *open_archive(const char *path) {
 /* The user's own comes first, since it is made only when the shared one will not do. */
 static const char *open_either(void) {
     const char *own = arena_format(&options_arena, "%s" OVERLAY_PART_SUFFIX, home), *problem = NULL;
-    const char *const places[] = {own, path_in(library_folder, SHARED_PART_NAME)};
+    const char *const places[] = {
+        own, arena_format(&options_arena, "%s/" SHARED_PART_FORMAT, library_folder, jdk_release.number)};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         problem = open_archive(arena_format(&options_arena, "%s" ARCHIVE_SUFFIX, places[i]));
         if (problem == no_room) return problem; /* A new one would have the same address. */

@@ -1,6 +1,7 @@
 """What the launcher's tests share: where things are, and how a command is run."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ BUILD = Path(os.environ.get("TENURE_BUILD", ROOT / "build"))
 TENURE = BUILD / "bin/tenure"
 NATIVE_AGENT = BUILD / "tests/native/libjvmti_agent.so"
 JDK = Path(subprocess.check_output([ROOT / "scripts/find-jdk"], text=True).strip())
+RELEASE = int(re.findall(r'^JAVA_VERSION="(\d+)', (JDK / "release").read_text(), re.M)[0])
 VM_NAME = "Tenure 64-Bit Server VM for OpenJDK"
 SECONDS = 60
 

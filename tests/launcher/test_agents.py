@@ -9,8 +9,9 @@ from clients import COLLECTORS
 from support import JDK, NATIVE_AGENT, SECONDS, TENURE, lines, refusal, run, started
 
 SOURCES = Path(__file__).parent / "programs/agents"
-ASM = [f"--add-exports=java.base/jdk.internal.org.objectweb.{package}=ALL-UNNAMED" for package in ("asm", "asm.tree")]
-MANIFEST = """Manifest-Version: 1.0
+ASM = [f"/usr/share/java/{name}.jar" for name in ("asm", "asm-tree")]
+MANIFEST = f"""Manifest-Version: 1.0
+Class-Path: {" ".join(ASM)}
 Main-Class: Scenarios
 Premain-Class: Scenarios
 Agent-Class: Scenarios
@@ -25,9 +26,9 @@ REDEFINITION = ["inlined", "runningFrames", "otherThreads", "jdkClass", "oldClas
 def built(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """A folder with the classes in first/ and revised/."""
     folder = tmp_path_factory.mktemp("agents")
-    javac: list[str | Path] = [JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", *ASM]
+    javac: list[str | Path] = [JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8"]
     for options in (
-        ["-d", folder / "first", *SOURCES.glob("*.java")],
+        ["-d", folder / "first", "-cp", ":".join(ASM), *SOURCES.glob("*.java")],
         ["-d", folder / "revised", "-cp", folder / "first", SOURCES / "revised/Subjects.java"],
     ):
         result = run(*javac, *map(str, options))
@@ -45,7 +46,7 @@ def agent_jar(built: Path, more_manifest: str = "") -> Path:
 
 
 def command(built: Path, jar: Path, flags: list[str], scenarios: list[str]) -> list[str | Path]:
-    return [TENURE, *ASM, f"-Dclasses={built}", *flags, "-jar", jar, *scenarios]
+    return [TENURE, f"-Dclasses={built}", *flags, "-jar", jar, *scenarios]
 
 
 def passed(scenarios: list[str]) -> list[str]:

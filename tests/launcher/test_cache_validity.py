@@ -8,11 +8,11 @@ from zipfile import ZipFile, ZipInfo
 import pytest
 
 from cached import FLAGS, MARK, Run, cache_file, expected, folder, hot, replace_unnoticed
-from support import BUILD, JDK, TENURE, run
+from support import BUILD, JDK, RELEASE, TENURE, run
 
 pytestmark = pytest.mark.usefixtures("app")
 # With this, a run that finds the JDK's part stale starts no training that would outlive the test.
-BUILT_ARCHIVE = f"-XX:JdkArchiveFile={BUILD}/lib/tenure/jdk.archive"
+BUILT_ARCHIVE = f"-XX:JdkArchiveFile={BUILD}/lib/tenure/jdk{RELEASE}.archive"
 
 
 def check_warm(*options: str, before: list[str], class_path: str = "app") -> None:

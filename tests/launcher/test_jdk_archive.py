@@ -13,9 +13,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from support import BUILD, JDK, ROOT, SECONDS, TENURE, home, lines, refusal, run, write
+from support import BUILD, JDK, RELEASE, ROOT, SECONDS, TENURE, home, lines, refusal, run, write
 
-ARCHIVE = BUILD / "lib/tenure/jdk.archive"
+ARCHIVE = BUILD / f"lib/tenure/jdk{RELEASE}.archive"
 PAGE_BYTES = 4096
 OTHER_USER = 54321
 RESTORED = "restored"
@@ -235,7 +235,7 @@ def test_first_runs_have_it_made_once_and_without_their_environment(
 def test_a_damaged_shared_archive_is_replaced_by_one_of_the_users_own(untrained: Path) -> None:
     content = bytearray(ARCHIVE.read_bytes())
     content[-PAGE_BYTES] ^= 1
-    shared = untrained.parents[1] / "lib/tenure/jdk.archive"
+    shared = untrained.parents[1] / f"lib/tenure/jdk{RELEASE}.archive"
     shared.write_bytes(content)
     shared.chmod(0o644)
     assert use(untrained, "-version") == ("loaded", "there is none")
@@ -318,7 +318,7 @@ def test_the_build_notices_an_update_of_the_jdk_that_has_older_files(own_jdk: Pa
     os.utime(write(own_jdk / "lib/modules", "an update"), (0, 0))
     lines(*note)
     assert Path("state").stat().st_mtime > 0
-    assert "jdk.state" in lines("ninja", "-C", BUILD, "-t", "inputs", "lib/tenure/jdk.archive")
+    assert "jdk.state" in lines("ninja", "-C", BUILD, "-t", "inputs", f"lib/tenure/jdk{RELEASE}.archive")
 
 
 def count_requests(tenure: Path) -> Path:

@@ -237,5 +237,11 @@ MAY_GC static jint checked_PushLocalFrame(JNIEnv *env, jint capacity) {
     return status;
 }
 
+jlong jni_checked_utf_length(JNIEnv *env, jstring string) {
+    BEGIN(GetStringUTFLengthAsLong, ORDINARY);
+    AS_VM_CODE(check_string(t, string));
+    return jni_GetStringUTFLengthAsLong(env, string);
+}
+
 #define AS_ENTRY(name) .name = checked_##name,
 const struct JNINativeInterface_ jni_checked_functions = {JNI_FUNCTIONS(AS_ENTRY)};

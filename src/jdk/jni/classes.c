@@ -9,6 +9,7 @@
 #include "link/resolve.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
+#include "runtime/java_thread.h"
 #include "thread/stack_walk.h"
 
 #include <string.h>
@@ -229,4 +230,10 @@ jint jni_UnregisterNatives(JNIEnv *env, jclass class) {
     for (Method *method = type->methods; method != type->methods + type->method_count; method++)
         if (method->kind == METHOD_NATIVE) native_register(method, NULL);
     return JNI_OK;
+}
+
+jboolean jni_IsVirtualThread(JNIEnv *env, jobject object) {
+    VM_ACCESS_ENTRY(env);
+    const Object *thread = jni_object(object);
+    return thread && class_is_subtype(object_class(thread), known.Thread) && java_thread_is_virtual(thread);
 }

@@ -61,6 +61,11 @@
 JNI_FUNCTIONS(AS_PROTOTYPE)
 #undef AS_PROTOTYPE
 
+/* The jni.h of an older JDK lacks these. */
+MAY_GC jboolean jni_IsVirtualThread(JNIEnv *env, jobject object);
+MAY_GC jlong jni_GetStringUTFLengthAsLong(JNIEnv *env, jstring reference);
+MAY_GC jlong jni_checked_utf_length(JNIEnv *env, jstring string);
+
 /* The arguments of a call, in one of JNI's two forms. */
 typedef struct {
     va_list *list;

@@ -21,10 +21,14 @@ jsize jni_GetStringLength(JNIEnv *env, jstring string) {
     return string_length(jni_object(string));
 }
 
-jsize jni_GetStringUTFLength(JNIEnv *env, jstring reference) {
+jlong jni_GetStringUTFLengthAsLong(JNIEnv *env, jstring reference) {
     VM_ENTRY(env);
     const Object *string = jni_object(reference);
-    size_t bytes = string_get_utf8(string, 0, string_length(string), NULL);
+    return (jlong)string_get_utf8(string, 0, string_length(string), NULL);
+}
+
+jsize jni_GetStringUTFLength(JNIEnv *env, jstring reference) {
+    jlong bytes = jni_GetStringUTFLengthAsLong(env, reference);
     return (jsize)MIN(bytes, INT32_MAX);
 }
 

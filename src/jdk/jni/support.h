@@ -21,7 +21,9 @@
 
 #define VM_EXPORT MAY_GC __attribute__((visibility("default")))
 
-extern const struct JNINativeInterface_ jni_functions, jni_checked_functions; /* For Thread.jni_functions. */
+extern const struct JNINativeInterface_ jni_functions, jni_checked_functions;
+/* For Thread.jni_functions: either of those, and the entries that the newest release adds. */
+const void *jni_table(bool is_checked);
 
 static inline Thread *jni_thread(JNIEnv *env) { return (Thread *)env; }
 static inline JNIEnv *jni_env(Thread *t) { return (JNIEnv *)t; }

@@ -1,9 +1,10 @@
 // A security manager that is installed late is asked about a class that hot code names but has never
 // used, and not about one that the protection domain has used before.
 //
-// flags: -Djava.security.manager=allow
+// flags: -Djava.security.manager=allow -Djava.security.manager=allow
 // exit: 0
 // limit: 60
+// until: 21
 
 import java.security.Permission;
 

@@ -1,18 +1,18 @@
 // A method that ends without undoing its monitorenter, or exits a monitor that it has not entered, gets
 // IllegalMonitorStateException and leaves no monitor behind, however hot it is. Odd code that does pair up just runs.
 //
-// flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// flags:
 // exit: 0
 // limit: 60
 
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.Label;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
 
 public class UnpairedMonitors {
     static final Object A = new Object(), B = new Object();
@@ -28,7 +28,7 @@ public class UnpairedMonitors {
         for (char step : steps.toCharArray()) {
             switch (step) {
                 case 'A', 'B', 'a', 'b' -> code.visitVarInsn(ALOAD, Character.toLowerCase(step) - 'a');
-                case 'C', 'c' -> code.visitLdcInsn(jdk.internal.org.objectweb.asm.Type.getObjectType(name));
+                case 'C', 'c' -> code.visitLdcInsn(org.objectweb.asm.Type.getObjectType(name));
                 case 'g' -> code.visitMethodInsn(INVOKESTATIC, "UnpairedMonitors", "collect", "()V", false);
                 case '!' -> code.visitMethodInsn(INVOKESTATIC, "UnpairedMonitors", "fail", "()V", false);
                 case '?' -> {

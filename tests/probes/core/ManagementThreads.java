@@ -66,7 +66,7 @@ public class ManagementThreads {
     }
 
     @SuppressWarnings("removal")
-    static void checkHeldLocks() throws InterruptedException {
+    static void checkHeldLocks() throws Exception {
         BEAN.setThreadContentionMonitoringEnabled(true);
         Holder holder = new Holder();
         Thread waiter = start(holder::outer);
@@ -97,9 +97,11 @@ public class ManagementThreads {
         until(() -> info(blocked).getBlockedTime() > 0 && info(waiter).getWaitedTime() > 0);
         check(BEAN.findDeadlockedThreads() == null, "a chain is no deadlock");
 
-        parked.suspend();
-        check(info(parked).isSuspended() && !info(waiter).isSuspended(), "suspended");
-        parked.resume();
+        if (Runtime.version().feature() == 17) { // Later releases cannot suspend a thread.
+            Thread.class.getMethod("suspend").invoke(parked);
+            check(info(parked).isSuspended() && !info(waiter).isSuspended(), "suspended");
+            Thread.class.getMethod("resume").invoke(parked);
+        }
 
         BEAN.setThreadContentionMonitoringEnabled(false);
         check(info(blocked).getBlockedTime() == -1, "times when switched off");

@@ -1,7 +1,7 @@
 // The VM links lambdas, concatenation and record methods itself. What javac emits never reaches the JDK's linkers, and
 // seeded random sites, legal or not, behave exactly as they do when a forwarding bootstrap method hands them to the JDK.
 //
-// flags: -Xmx64m --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// flags: -Xmx64m --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // exit: 0
 // limit: 120
 
@@ -33,11 +33,11 @@ import java.util.RandomAccess;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.Handle;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
-import jdk.internal.org.objectweb.asm.Type;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 
 public class CommonCallSites {
     static void check(boolean holds, Object what) {
@@ -95,12 +95,12 @@ public class CommonCallSites {
         check(Comparator.comparing(String::length).compare("ab", "c") > 0, "the JDK's own");
     }
 
-    @SuppressWarnings("removal")
     static void checkThatTheJdkWasSpared() throws Exception {
-        Field instance = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
-        instance.setAccessible(true);
+        Class<?> type = Class.forName("jdk.internal.misc.Unsafe");
         Class<?> invoker = Class.forName("java.lang.invoke.BootstrapMethodInvoker", false, null);
-        check(((sun.misc.Unsafe) instance.get(null)).shouldBeInitialized(invoker), "a bootstrap method has run");
+        Object unsafe = type.getMethod("getUnsafe").invoke(null);
+        check((Boolean) type.getMethod("shouldBeInitialized", Class.class).invoke(unsafe, invoker),
+                "a bootstrap method has run");
     }
 
     @SuppressWarnings("unchecked")

@@ -1,10 +1,10 @@
 // Errors of loading, access and resolution have the kind and the message that HotSpot gives them.
 //
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// flags:
 // exit: 0
 // limit: 60
 
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
@@ -12,12 +12,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.Handle;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Type;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Type;
 
-@SuppressWarnings("deprecation") // ASM's visitPermittedSubclassExperimental
+@SuppressWarnings("deprecation") // ASM's visitPermittedSubclass
 public class LinkageMessages {
   static final String OBJECT = "java/lang/Object";
   static final int INTERFACE = ACC_PUBLIC | ACC_INTERFACE | ACC_ABSTRACT;
@@ -81,16 +81,16 @@ public class LinkageMessages {
     type(ACC_PUBLIC, "A", "p/Missing");
     loading("A", "NoClassDefFoundError: p/Missing <- ClassNotFoundException: p.Missing");
 
-    type(ACC_PUBLIC, "S", OBJECT).visitPermittedSubclassExperimental("Other");
+    type(ACC_PUBLIC, "S", OBJECT).visitPermittedSubclass("Other");
     type(ACC_PUBLIC, "A", "S");
     loading("A", "IncompatibleClassChangeError: class A cannot inherit from sealed class S");
-    type(INTERFACE, "S", OBJECT).visitPermittedSubclassExperimental("Other");
+    type(INTERFACE, "S", OBJECT).visitPermittedSubclass("Other");
     type(INTERFACE, "A", OBJECT, "S");
     loading("A", "IncompatibleClassChangeError: class A cannot extend sealed interface S");
-    type(INTERFACE, "S", OBJECT).visitPermittedSubclassExperimental("p/A");
+    type(INTERFACE, "S", OBJECT).visitPermittedSubclass("p/A");
     type(0, "p/A", OBJECT, "S");
     loading("p.A", "IncompatibleClassChangeError: class p.A cannot implement sealed interface S");
-    type(INTERFACE, "S", OBJECT).visitPermittedSubclassExperimental("p/A");
+    type(INTERFACE, "S", OBJECT).visitPermittedSubclass("p/A");
     type(ACC_PUBLIC, "p/A", OBJECT, "S");
     loading("p.A", "nothing");
   }

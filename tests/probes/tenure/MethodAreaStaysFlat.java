@@ -1,17 +1,17 @@
 // Classes that die, and definitions that fail, give their room back: names and hidden classes too.
 //
-// flags: -XX:MaxMetaspaceSize=10m --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// flags: -XX:MaxMetaspaceSize=10m
 // exit: 0
 // limit: 120
 
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup.ClassOption;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
-import jdk.internal.org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.ClassWriter;
 
 public class MethodAreaStaysFlat {
   static final int ROUNDS = 500; // Each class has a name and an attribute of 20 KB.

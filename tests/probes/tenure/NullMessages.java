@@ -1,12 +1,12 @@
 // A NullPointerException says what failed and what was null, in HotSpot's words.
 //
-// flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// flags:
 // exit: 0
 // limit: 60
 
 import java.util.Objects;
-import jdk.internal.org.objectweb.asm.ClassReader;
-import jdk.internal.org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
 
 public class NullMessages extends ClassLoader {
   static NullMessages none;

@@ -4,6 +4,7 @@
 // flags: -Djava.security.manager=allow
 // exit: 0
 // limit: 60
+// until: 21
 
 import java.security.Permission;
 

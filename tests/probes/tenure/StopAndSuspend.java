@@ -3,6 +3,7 @@
 // flags:
 // exit: 0
 // limit: 60
+// until: 17
 
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;

@@ -3,6 +3,7 @@
 // flags: -Xmn1m
 // exit: 0
 // limit: 60
+// until: 17
 
 import java.util.ArrayList;
 import java.util.List;

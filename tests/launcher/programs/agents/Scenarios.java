@@ -1,4 +1,4 @@
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import com.sun.tools.attach.VirtualMachine;
 import java.io.IOException;
@@ -14,8 +14,8 @@ import java.util.*;
 import java.util.concurrent.atomic.*;
 import java.util.function.*;
 import java.util.jar.*;
-import jdk.internal.org.objectweb.asm.*;
-import jdk.internal.org.objectweb.asm.tree.*;
+import org.objectweb.asm.*;
+import org.objectweb.asm.tree.*;
 
 /** An agent and its program. Each argument names a scenario, which throws unless it sees what HotSpot does. */
 public class Scenarios {
