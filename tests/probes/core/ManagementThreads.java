@@ -174,7 +174,7 @@ public class ManagementThreads {
         check(Arrays.stream(BEAN.dumpAllThreads(true, true)).anyMatch(info -> info.getThreadId() == id), "dump");
     }
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws Exception {
         checkHeldLocks();
         checkDeadlocks();
         checkUsage();
