@@ -8,7 +8,7 @@ public class Commanded {
     return n * 5;
   }
 
-  /** It has a loop, so quick code does not inline it unasked. */
+  /** It has a loop, so baseline code does not inline it unasked. */
   static int looping(int n) {
     int sum = 0;
     for (int i = 0; i < (n & 3); i++) sum += n;
