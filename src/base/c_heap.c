@@ -17,12 +17,13 @@ IF_LOADED void mi_collect(bool is_forced);
 
 #define GLIBC_HEAP_BYTES (64 * MB) /* A secondary arena is made of aligned heaps of this size. */
 #define GLIBC_MOST_MMAP_THRESHOLD (32 * MB)
-#define GLIBC_TRIMMING_FREE_BYTES (96 * KB) /* Freeing so much makes it trim the arena, and is too little to map. */
+#define GLIBC_TRIMMING_FREE_BYTES (96 * KB) /* glibc trims an arena when this much is freed, yet does not map it. */
 #define WORTH_TRIMMING_BYTES (8 * MB)
 #define FOOTHOLD_BYTES 16
 #define MOST_FOOTHOLDS 1024
 
-/* A small block in each of glibc's arenas, by the heap that it first lay in. */
+/* A foothold is a small block that is kept in one of glibc's arenas, so that any thread can reach that arena through
+ * realloc. Each is found by the address of the heap that it first lay in. */
 static struct {
     uintptr_t heap;
     void *block;

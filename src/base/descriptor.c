@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The signal for asynchronous input, which is never turned on. The kernel keeps it with each opening of a file. */
+/* The VM marks its own descriptors by setting this as their signal for asynchronous input. The kernel keeps that number
+ * with each opening of a file, and it has no other effect, since asynchronous input is never turned on. */
 #define MARK 61
 
 static bool is_starting;

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* Closing any descriptor of a file releases the locks that the process has on it, and a program may lock its own jar.
- * So that of a locked file is parked instead, until the file is opened again. */
+ * So the descriptor of a locked file is not closed. It is kept here, and used when the file is opened again. */
 static VECTOR(Descriptor) parked;
 static ParkedFilesLock parked_lock;
 
@@ -43,7 +43,8 @@ static void close_or_park(Descriptor descriptor) {
     VECTOR_PUSH(&parked, descriptor);
 }
 
-/* A daemon changes its working folder too. From malloc; NULL if that fails. */
+/* A relative path would go stale if the program changed its working folder, as a daemon does. The result is from
+ * malloc, or NULL on failure. */
 static char *absolute_path(const char *path) {
     if (path[0] == '/') return strdup(path);
     char *folder = TRY(getcwd(NULL, 0)), *result;

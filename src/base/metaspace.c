@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define RESERVED_BYTES GB
-#define SCARCE_BYTES (128 * MB) /* With less room than this, it takes what it would leave to others. */
+#define SCARCE_BYTES (128 * MB) /* With less room than this, the method area takes what it would spare. */
 #define LEAST_BYTES (8 * MB)
 #define ADDRESS_SPACE_SHARE 8 /* Under ulimit -v it takes this fraction at most. */
 #define PAGE_COUNT (LOW_MEMORY_END / OS_PAGE_BYTES)

@@ -13,7 +13,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* The C library reads /proc for this one. The kernel has put the program's name at its very top. */
+/* The stack of the process's first thread, for which the C library would read /proc. Its top is found from the
+ * program's name, which the kernel has put there. */
 static NativeStack first_stack(void) {
     struct rlimit limit;
     if (gettid() != getpid() || getrlimit(RLIMIT_STACK, &limit) != 0) return (NativeStack){0};

@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-/* Until it is learned, which the parser's unit tests and fuzzers do without. */
+/* This value holds until release_learn runs. The parser's unit tests and fuzzers never call that. */
 Release jdk_release = {.number = 17, .bit = ONLY_17};
 
 const char *release_learn(const char *java_home) {

@@ -1,5 +1,6 @@
 /* One open-addressed table of 32-bit addresses, under one lock that the parser takes once for a whole class.
- * Symbols are packed into slabs, and a dead one's place goes to the next of its size or, with its whole slab, back. */
+ * Symbols are packed into slabs. A dead symbol's place is used for the next symbol of that size, and a slab with no
+ * live symbol is given back. */
 #include "base/symbol.h"
 
 #include "base/ledger.h"

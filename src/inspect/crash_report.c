@@ -24,7 +24,7 @@
 
 #define MOST_JAVA_FRAMES 64
 #define STEP_MILLIS 2000
-#define HURRIED_STEP_MILLIS 250 /* What has stopped one step may stop many. */
+#define HURRIED_STEP_MILLIS 250 /* After one step has hung, since the same cause may hold up the rest. */
 #define LINE_BYTES 1024
 #define REPORT_STACK_BYTES (128 * KB)
 #define STACK_WORDS 32

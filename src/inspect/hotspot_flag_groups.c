@@ -82,7 +82,7 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
               "-VerifyBeforeIteration -VerifyDuringGC -VerifyDuringStartup VerifyGCLevel=0 VerifyGCStartAt=0 "
               "VerifyGCType= -VerifyMethodHandles -VerifyReceiverTypes -VerifyRememberedSets -VerifyStringTableAtExit "
               "VerifySubSet= -WhiteBoxAPI "},
-    /* Tuning, of which programs ask. hotspot_flags.c fills in the values that vary. */
+    /* Tuning flags whose values programs ask for. hotspot_flags.c fills in the values that vary. */
     {.is_fixed = true,
      .words =
          "CICompilerCount=1 G1HeapRegionSize=0 MaxVectorSize=0 MinHeapSize=0 -OmitStackTraceInFastThrow "

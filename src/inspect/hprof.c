@@ -14,7 +14,7 @@
 #define RECORD_HEAD_BYTES 9
 #define SIGNATURE "JAVA PROFILE 1.0.2"
 
-static const char letters[] = "??L?ZCFDBSIJ"; /* Each at the place of its code. */
+static const char letters[] = "??L?ZCFDBSIJ"; /* A type's index here is its code in the HPROF format. */
 uint8_t hprof_type(char letter) { return (uint8_t)(strchr(letters, letter) - letters); }
 
 size_t hprof_width(char letter) {

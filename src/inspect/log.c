@@ -69,7 +69,7 @@ static void older_name(const LogOutput *output, size_t number, char name[PATH_MA
     snprintf(name, PATH_MAX, "%s.%0*zu", output->path, digits, number);
 }
 
-/* The first that is free, else that of the oldest file. */
+/* The number that the first rotated file gets: the first that no file has, or else that of the oldest file. */
 static size_t first_number(const LogOutput *output) {
     size_t oldest = 0;
     int64_t oldest_nanos = INT64_MAX;
@@ -101,8 +101,8 @@ static void begin_file(LogOutput *output, int mode) {
     if (!file_begin_appending(&output->file, descriptor, output->path)) warn_once(output, "open");
 }
 
-/* So that the file is rotated, and the link stays good. The kernel follows it, as it knows which links are safe, and
- * which stand for a descriptor, as /dev/stdout does. */
+/* If the path is a symbolic link, rotation must rename its target and leave the link alone. The kernel is asked to
+ * follow the link, since it knows which links are safe, and which stand for a descriptor, as /dev/stdout does. */
 static void follow_link(LogOutput *output) {
     int created = access(output->path, F_OK) == 0 ? -1 : open(output->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (created >= 0) close(created);

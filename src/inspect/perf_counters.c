@@ -22,7 +22,8 @@
 /* What changes only in a collection, or is in no state to be read during one. */
 typedef struct {
     PoolUsage pools[POOL_COUNT];
-    /* Of pauses; last, those within cycles. jstat adds them up, so a cycle must not count as a full one too. */
+    /* The pauses of each kind. The last element is for those within concurrent cycles. jstat adds the elements up, so
+     * a cycle must not count as a full collection too. */
     int64_t counts[COLLECTION_KIND_COUNT + 1], nanos[COLLECTION_KIND_COUNT + 1];
     GcCause cause, last_cause;
     int64_t threshold, survivor_target;

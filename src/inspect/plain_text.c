@@ -20,7 +20,8 @@ static uint32_t next_character(const char **text) {
     return FIRST_SUPPLEMENTARY + ((character & 0x3ff) << 10 | (low & 0x3ff));
 }
 
-/* Besides those of ASCII and Latin-1: the ends of lines and paragraphs, and all that change the direction of text. */
+/* The control characters of ASCII and Latin-1, Unicode's separators of lines and paragraphs, and the characters that
+ * change the direction of text. */
 static bool is_control(uint32_t character) {
     return character < ' ' || character - 0x7f < 0x21 || character == 0x61c || character - 0x200e < 2 ||
            character - 0x2028 < 7 || character - 0x2066 < 4;

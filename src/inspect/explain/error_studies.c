@@ -6,7 +6,9 @@
 #include "runtime/out_of_memory.h"
 #include "thread/safepoint.h"
 
-#define USUAL_BUDGET_BYTES (8 * MB) /* Or an eighth of the heap: the program may catch the error and go on. */
+/* A study's budget is this, or an eighth of the used heap if that is more. It is kept small because the program may
+ * catch the error and go on. */
+#define USUAL_BUDGET_BYTES (8 * MB)
 #define LEAST_BUDGET_BYTES MB
 #define RESERVE_BYTES (8 * MB)
 #define BITMAP_SHARE 64 /* An analysis has a bitmap of the heap besides its budget. */

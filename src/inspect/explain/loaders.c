@@ -1,6 +1,6 @@
 /* Why each class loader is alive. Its classes can be unloaded only when no instance of them, no reference to the
  * loader and none to one of their Class objects is reachable. Each of these leads to the others, so one counts as a pin
- * only if it can be reached without them. The shortest path to the loader's classes shows one pin for nothing; the
+ * only if it can be reached without them. The shortest path to the loader's classes shows one pin at no cost. The
  * others take a search of the heap, which is made for one loader of each group. */
 #include "inspect/explain/paths.h"
 #include "inspect/explain/report.h"

@@ -189,7 +189,7 @@ jint jni_MonitorExit(JNIEnv *env, jobject reference) {
     VM_ENTRY(env);
     Object *object = jni_object(reference);
     if (object && monitor_exit(t, object)) return JNI_OK;
-    exception_take(t); /* This function may be called with one pending. */
+    exception_take(t); /* JNI allows this call while an exception is pending. */
     if (object)
         throw_new(t, "java/lang/IllegalMonitorStateException", "current thread is not owner");
     else

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#define MAX_LOCAL_CAPACITY 65536 /* HotSpot's. Frames grow as needed, whatever was asked for. */
+#define MAX_LOCAL_CAPACITY 65536 /* More is refused, as on HotSpot. Frames grow as needed in any case. */
 
 static RootSet globals, weak_globals = {.is_weak = true};
 

@@ -19,7 +19,7 @@ VM_EXPORT jint JVM_GetCDSConfigStatus(void) {
 
 VM_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(UNUSED JNIEnv *env, UNUSED jclass type) { return JNI_FALSE; }
 
-/* It decides in which order Set.of iterates, but not where an element lies. For 0 the JDK takes the time. */
+/* The seed decides in which order Set.of iterates, but not where an element lies. Given 0, the JDK uses the clock. */
 VM_EXPORT jlong JVM_GetRandomSeedForDumping(void) { return flags.WriteJdkArchive ? TRAINING_SEED : 0; }
 
 /* If its archive field is left null, the class computes the value. */

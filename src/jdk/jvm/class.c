@@ -116,7 +116,7 @@ VM_EXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass mirror) {
     return file ? (jint)((uint32_t)file->minor << 16 | file->major) : release_class_file_version();
 }
 
-/* Each reflective access that is checked asks. */
+/* This is a builtin for speed: the JDK calls it for each reflective access that it checks. */
 BUILTIN(get_class_access_flags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", "(Ljava/lang/Class;)I") {
     return slot_int(mirror_class(argument_object(args, 0))->access);
 }

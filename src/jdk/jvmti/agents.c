@@ -23,7 +23,7 @@ typedef struct {
 typedef struct Agent {
     struct Agent *next;
     void *handle;
-    bool has_started; /* Else it is not told of the end. */
+    bool has_started; /* Only an agent that has started is told when the VM ends. */
 } Agent;
 
 static VECTOR(Order) orders;
@@ -60,7 +60,7 @@ static const char *call_entry(Arena *scratch, Order order, const char *entry, in
     if (!handle) return arena_format(scratch, "Could not find agent library %s: %s", order.library, dlerror());
     jint (*function)(JavaVM *, char *, void *) = dlsym(handle, entry);
     if (!function) return arena_format(scratch, "The agent library %s has no %s", order.library, entry);
-    Agent *agent = add_agent(handle); /* First, since it may call its own native methods. */
+    Agent *agent = add_agent(handle); /* Before it starts, since it may call its own native methods then. */
     char *argument = order.argument ? arena_format(scratch, "%s", order.argument) : NULL;
     *status = function(vm_info.java_vm, argument, NULL);
     STORE_RELEASE(agent->has_started, *status == JNI_OK);

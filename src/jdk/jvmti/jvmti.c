@@ -67,7 +67,8 @@ static jvmtiError get_storage(jvmtiEnv *env, void **data) {
     return JVMTI_ERROR_NONE;
 }
 
-/* A thread's id is never used again, unlike its record, which serves only until it has one. NULL if it is no thread. */
+/* The key is the thread's id, which is never reused. A thread that has no id yet is known by the address of its record.
+ * Returns NULL if the object is not a Thread. */
 static const void *thread_key(const Thread *t, jthread thread) {
     const Object *object = thread ? jni_object(thread) : ref_decode(t->object);
     if (thread && !object_is_instance(object, known.Thread)) return NULL;

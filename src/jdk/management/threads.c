@@ -56,7 +56,7 @@ static Snapshot snapshot_take(Thread *t, Arena *scratch, LockOwners *owners, con
                               DumpOptions options) {
     const Object *lock = thread_awaited_lock(thread), *lock_owner = thread_awaited_owner(owners, thread);
     ThreadStatus status = java_thread_status(java_thread_object(thread));
-    if (status == STATUS_BLOCKED && !lock_owner) { /* It has only to be given a processor. */
+    if (status == STATUS_BLOCKED && !lock_owner) { /* The lock is free, so it waits only for a processor. */
         status = STATUS_RUNNABLE;
         lock = NULL;
     }
@@ -197,7 +197,7 @@ static jlong cpu_nanos(const Thread *thread, bool with_system_time) {
     jlong all = time.tv_sec * NANOS_PER_SECOND + time.tv_nsec;
     if (with_system_time) return all;
     if (clock_gettime((clock & ~CLOCK_KIND_MASK) | CLOCK_KIND_USER, &time) != 0) return NOT_AVAILABLE;
-    return MIN(all, time.tv_sec * NANOS_PER_SECOND + time.tv_nsec); /* It is sampled, and may run ahead. */
+    return MIN(all, time.tv_sec * NANOS_PER_SECOND + time.tv_nsec); /* User time is sampled, so may exceed all. */
 }
 
 static jlong all_nanos(const Thread *thread) { return cpu_nanos(thread, true); }
