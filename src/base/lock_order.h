@@ -31,6 +31,8 @@
     X(LoaderLock)                                                               \
     X(InitializationLock)                                                       \
     X(GraveyardLock)                                                            \
+    X(CallShapesLock)                                                           \
+    X(UpcallsLock)                                                              \
     X(JumpsLock)                                                                \
     X(ConcatLock)                                                               \
     X(FingerprintsLock)                                                         \

@@ -63,7 +63,7 @@ NOINLINE MethodBody *prepare_call(Thread *t, Method *method, Slot *args) {
 }
 
 Slot call_without_bytecode(Thread *t, Method *method, Slot *args) {
-    if (UNLIKELY(method->kind != METHOD_NATIVE)) {
+    if (UNLIKELY(method->kind != METHOD_NATIVE && method->kind != METHOD_DOWNCALL)) {
         Method *real = link_method_behind(t, method);
         if (real) return interpreter_call(t, real, args);
         link_throw_unselectable(t, method, method_is_static(method) ? NULL : object_class(ref_decode(args[0].ref)));
@@ -87,13 +87,15 @@ MAY_THROW static NOINLINE bool initialize_jump_target(Thread *t, Method *jump, S
 }
 
 MAY_THROW static Method *jump_target(Thread *t, Method *jump, Slot *args) {
-    bool has_receiver = jump->kind != METHOD_LINK_TO_STATIC;
-    const Object *member = ref_decode(args[jump->kind == METHOD_INVOKE_BASIC ? 0 : jump->argument_slots - 1].ref);
+    bool has_receiver = jump->kind != METHOD_LINK_TO_STATIC && jump->kind != METHOD_LINK_TO_NATIVE;
+    Object *member = ref_decode(args[jump->kind == METHOD_INVOKE_BASIC ? 0 : jump->argument_slots - 1].ref);
     if (UNLIKELY(!member || (has_receiver && !args[0].ref))) {
         throw_null_pointer(t);
         return NULL;
     }
     if (jump->kind == METHOD_INVOKE_BASIC) return method_handle_entry(member);
+    if (jump->kind == METHOD_LINK_TO_NATIVE)
+        return meta_pointer(LOAD_ACQUIRE(FIELD(member, MetaRef, downcall_offset))) ?: hooks.link_downcall(member);
 
     Method *target = member_name_method(member);
     if (!has_receiver && UNLIKELY(!class_is_initialized(target->holder)))

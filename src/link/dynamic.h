@@ -12,8 +12,10 @@ struct DynamicLink {
 /* JVMS 2.9.3: a native varargs method of MethodHandle or VarHandle. */
 bool method_is_signature_polymorphic(const Method *method);
 /* The METHOD_INVOKE_BASIC or METHOD_LINK_TO_ method for this call's descriptor; NULL if `polymorphic` is not one of
- * those five jumps. Never collects. */
+ * those six jumps. Never collects. */
 Method *dynamic_jump_method(Method *polymorphic, const Symbol *descriptor);
+/* A permanent method descriptor with Object for each reference, and int for each narrower type. */
+Symbol *dynamic_erase(const char *descriptor);
 
 MAY_THROW bool dynamic_link_polymorphic(Thread *t, const ConstantPool *pool, Method *polymorphic, Symbol *descriptor,
                                         DynamicLink *link);

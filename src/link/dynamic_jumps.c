@@ -1,4 +1,4 @@
-/* The five signature-polymorphic methods that the engines execute themselves. */
+/* The six signature-polymorphic methods that the engines execute themselves. */
 #include "link/dynamic.h"
 
 #include "arch/calls.h"
@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define JUMP_KINDS (METHOD_LINK_TO_INTERFACE - METHOD_INVOKE_BASIC + 1)
+#define JUMP_KINDS (METHOD_LINK_TO_NATIVE - METHOD_INVOKE_BASIC + 1)
 #define ERASED_REFERENCE "Ljava/lang/Object;"
 
 static JumpsLock jumps_lock;    /* Guards the tables. */
@@ -28,6 +28,7 @@ static MethodKind jump_kind(const Symbol *name) {
     if (name == SYMBOL("linkToSpecial")) return METHOD_LINK_TO_SPECIAL;
     if (name == SYMBOL("linkToVirtual")) return METHOD_LINK_TO_VIRTUAL;
     if (name == SYMBOL("linkToInterface")) return METHOD_LINK_TO_INTERFACE;
+    if (name == SYMBOL("linkToNative")) return METHOD_LINK_TO_NATIVE;
     return METHOD_NATIVE;
 }
 
@@ -38,10 +39,10 @@ static char *append_erased(char *end, const char *field) {
     return end + 1;
 }
 
-static Symbol *erase(const Symbol *descriptor) {
+Symbol *dynamic_erase(const char *descriptor) {
     char text[(MAX_ARGUMENT_SLOTS + 1) * sizeof ERASED_REFERENCE];
     char *end = text;
-    const char *p = descriptor->text;
+    const char *p = descriptor;
     *end++ = *p++;
     for (; *p != ')'; p = descriptor_next(p)) end = append_erased(end, p);
     *end++ = *p++;
@@ -69,7 +70,7 @@ static Method *jump_new(const Method *polymorphic, MethodKind kind, Symbol *desc
 Method *dynamic_jump_method(Method *polymorphic, const Symbol *descriptor) {
     MethodKind kind = jump_kind(polymorphic->name);
     if (kind == METHOD_NATIVE) return NULL;
-    Symbol *erased = erase(descriptor);
+    Symbol *erased = dynamic_erase(descriptor->text);
     Table *table = &jumps[kind - METHOD_INVOKE_BASIC];
     LOCK_SCOPE(&jumps_lock);
     Method *jump = table_get(table, erased);

@@ -7,6 +7,7 @@ __thread Thread *current_thread;
 
 KnownClasses known;
 KnownOffsets offsets;
+uint32_t downcall_offset;
 Class *primitive_classes['Z' - 'A' + 1];
 
 Lifetime *lifetimes;

@@ -42,6 +42,8 @@ typedef struct {
 
     /* jdk/: binds the method of the FRAME_NATIVE on top if need be, and calls it. The caller has locked. */
     MAY_GC Slot (*call_native)(Thread *t, Method *method, Slot *args);
+    /* jdk/. The METHOD_DOWNCALL for a NativeEntryPoint, which is then in that object's downcall_offset too. */
+    Method *(*link_downcall)(Object *entry_point);
     /* jdk/. Verifies a class that needs no stack maps (JVMS 4.10.2). */
     MAY_THROW bool (*verify_by_inference)(Thread *t, Class *type, const ClassFile *file);
     /* jdk/, once an agent asks to see classes. Lets the agents change a class file: see link/versions.h. */

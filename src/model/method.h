@@ -11,12 +11,14 @@ typedef enum {
     METHOD_NATIVE,
     METHOD_ABSTRACT,
     METHOD_UNSELECTABLE, /* Fills a table slot where selection fails: see link_throw_unselectable. */
+    METHOD_DOWNCALL,     /* Calls C for the foreign API: see jdk/foreign/downcalls.c. Walks skip its frame. */
     /* The signature-polymorphic jumps, one Method for each erased signature. They leave no frame. */
     METHOD_INVOKE_BASIC,
     METHOD_LINK_TO_STATIC,
     METHOD_LINK_TO_SPECIAL,
     METHOD_LINK_TO_VIRTUAL,
     METHOD_LINK_TO_INTERFACE,
+    METHOD_LINK_TO_NATIVE,
 } MethodKind;
 
 typedef enum {
@@ -74,6 +76,7 @@ struct Method {
     union {
         MethodBody *body; /* METHOD_BYTECODE; NULL until method_body makes it. */
         void *native;     /* METHOD_NATIVE: the bound JNI function or, if is_builtin, a Builtin; NULL until bound. */
+        const struct CallShape *shape; /* METHOD_DOWNCALL */
     };
     int32_t table_index; /* In the vtable or, for an interface's method, in Secondary.methods; -1 if in neither. */
     uint16_t access, annotations;
@@ -87,6 +90,8 @@ struct Method {
 
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }
 
+/* Where a NativeEntryPoint has the MetaRef of its METHOD_DOWNCALL. It is set before a linkToNative can be linked. */
+extern uint32_t downcall_offset;
 extern int32_t calls_before_engine; /* A new body's calls_left. */
 
 /* Thread-safe, and never collects. The holder is linked, or trusted. */

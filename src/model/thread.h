@@ -77,6 +77,7 @@ struct Thread {
     /* All the monitors that it holds, oldest first. The entry below `locks` is zero, so locks_top[-1] can be read. */
     HeldLock *locks_top, *locks_end, *locks;
     uint32_t state;
+    uint32_t unwatched_calls; /* Of native code, since the last sample: see jdk/jni/native_memory.c. */
 
     uintptr_t stack_limit;    /* Java code stays above it on the native stack; C code has a zone below it. */
     bool is_in_reserve;       /* Its limit has been lowered for a @ReservedStackAccess method. */

@@ -3,10 +3,12 @@
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "jdk/builtins.h"
+#include "jdk/foreign/call_shape.h"
 #include "jdk/jni/checks.h"
 #include "jdk/jni/locals.h"
 #include "jdk/jni/native.h"
 #include "jdk/jni/native_memory.h"
+#include "jit/x64/convention.h"
 #include "runtime/exceptions.h"
 
 static void add_reference(Arguments *arguments, Slot *slot) {
@@ -25,23 +27,47 @@ static void add_parameters(Arguments *arguments, const char *descriptor, Slot *s
     }
 }
 
-/* C leaves the bits above a narrow result undefined. */
-static Slot result_slot(char type, CallResult result) {
-    switch (type) {
-    case 'L': return slot_object(jni_object((jobject)result.int_bits));
-    case 'Z': return slot_int((uint8_t)result.int_bits != 0);
-    case 'B': return slot_int((int8_t)result.int_bits);
-    case 'C': return slot_int((uint16_t)result.int_bits);
-    case 'S': return slot_int((int16_t)result.int_bits);
-    case 'F':
-    case 'D': return (Slot){.d = result.float_bits};
-    default: return slot_long((int64_t)result.int_bits);
+static uint64_t result_bits(char type, CallResult result) {
+    return type == 'F' || type == 'D' ? (uint64_t)(Slot){.d = result.float_bits}.l : result.int_bits;
+}
+
+/* JNI passes the arguments in their order, each in the next place that is free for its kind. */
+static void add_in_order(CallShape *shape, ArgumentCounts *counts, MoveSource source, int slot) {
+    Operand place = next_argument_place(counts, source == FROM_FLOAT);
+    call_shape_add(shape, (Move){.source = source,
+                                 .target = place.is_memory ? TO_STACK : TO_REGISTER,
+                                 .slot = (uint16_t)slot,
+                                 .place = place.is_memory ? place.displacement : place.base});
+}
+
+static const void *stub_for(const Method *method) {
+    CallShape shape = {.is_jni = true,
+                       .may_allocate = native_may_allocate(method),
+                       .may_copy = native_may_copy(method),
+                       .result_type = method->result_type};
+    Move moves[MOST_MOVES];
+    shape.moves = moves;
+    ArgumentCounts counts = {0};
+    add_in_order(&shape, &counts, FROM_ENV, 0);
+    add_in_order(&shape, &counts, method_is_static(method) ? FROM_CLASS : FROM_REFERENCE, 0);
+    int slot = !method_is_static(method);
+    for (const char *p = method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
+        add_in_order(&shape, &counts, move_source_of(descriptor_type(p)), slot);
+        slot += type_slots(*p);
     }
+    return call_shape_stub(call_shape_method(&shape, method->descriptor->text, method_is_static(method)));
+}
+
+/* A method that needs more than a stub does keeps coming here, and the changed entry says that this is settled. */
+static NOINLINE void choose_entry(Method *method) {
+    bool suits_stub = !flags.CheckJNICalls && !(method->access & ACC_SYNCHRONIZED);
+    STORE_RELEASE(method->entry, suits_stub ? stub_for(method) : arch_interpreter_stub);
 }
 
 MAY_GC static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, const void *function) {
     /* What lies below the limit is all the stack that native code can count on. */
     if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < t->stack_limit)) return slot_int(throw_stack_overflow(t));
+    if (UNLIKELY(awaits_stub(t, method))) choose_entry(method);
     PROMISE_SCOPE(copies);
     if (!native_memory_before_call(t, method, args, &copies)) return NO_RESULT;
     LocalFrame frame;
@@ -60,7 +86,8 @@ MAY_GC static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *a
     native_memory_after_call(method, raw.int_bits);
     if (UNLIKELY(flags.CheckJNICalls)) check_fault_handlers(t);
 
-    Slot result = exception_is_pending(t) ? NO_RESULT : result_slot(method->result_type, raw);
+    char type = method->result_type;
+    Slot result = exception_is_pending(t) ? NO_RESULT : slot_from_c(type, result_bits(type, raw));
     local_frame_leave(t, &frame);
     return result;
 }

@@ -9,24 +9,23 @@
 #include <string.h>
 
 #define WORTH_ASKING_BYTES (64 * KB)
-#define CALLS_PER_SAMPLE 64
 #define ADDRESS_SPACE_END ((uint64_t)1 << 47)
 
 /* What a library allocates and keeps, it mostly hands to Java as an address in a long. The next call that may do the
  * same waits for room. Other calls are sampled. */
-static bool has_new_address;
+bool native_has_new_address;
 
-static bool may_allocate(const Method *method) { return method->result_type == 'J' && method_is_static(method); }
 static bool may_be_address(uint64_t bits) {
     return bits >= HEAP_END && bits < ADDRESS_SPACE_END && bits % sizeof bits == 0;
 }
 
-static MAY_THROW bool watch_native_memory(Thread *t, const Method *method) {
-    static __thread uint8_t calls;
-    if (may_allocate(method) && LOAD_RELAXED(has_new_address)) {
+bool native_memory_watch(Thread *t, const Method *method) {
+    if (native_may_allocate(method) && LOAD_RELAXED(native_has_new_address)) {
         if (!limit_make_native_room(t, 0)) return throw_out_of_memory(t, LIMIT_MESSAGE);
-        STORE_RELAXED(has_new_address, false);
-    } else if (UNLIKELY(++calls % CALLS_PER_SAMPLE == 0 || (ledger_is_kept() && limit_is_near(CALLS_PER_SAMPLE)))) {
+        STORE_RELAXED(native_has_new_address, false);
+    } else if (UNLIKELY(++t->unwatched_calls >= CALLS_PER_SAMPLE ||
+                        (ledger_is_kept() && limit_is_near(CALLS_PER_SAMPLE)))) {
+        t->unwatched_calls = 0;
         if (!limit_admit_native_call(t)) return throw_out_of_memory(t, LIMIT_MESSAGE);
     }
     return true;
@@ -43,15 +42,24 @@ static const struct {
     {"java/lang/ClassLoader", "defineClass0", 3}, {"java/lang/ClassLoader", "defineClass1", 2},
 };
 
+static bool is_copier(const Method *method, size_t row) {
+    return strcmp(method->name->text, copiers[row].name) == 0 &&
+           strcmp(method->holder->name->text, copiers[row].holder) == 0;
+}
+
+bool native_may_copy(const Method *method) {
+    for (size_t i = 0; i < COUNT_OF(copiers); i++)
+        if (is_copier(method, i)) return true;
+    return false;
+}
+
 /* 0 for a small copy. This runs at each call under a limit, so names are compared last. */
 static size_t bytes_copied_by(const Method *method, const Slot *args) {
     if (method->holder->loader != boot_loader) return 0;
     for (size_t i = 0; i < COUNT_OF(copiers); i++) {
         const Slot *array = args + copiers[i].array_slot, *length = array + 2;
         if (length >= args + method->argument_slots || length->i < (int32_t)WORTH_ASKING_BYTES) continue;
-        if (strcmp(method->name->text, copiers[i].name) != 0 ||
-            strcmp(method->holder->name->text, copiers[i].holder) != 0)
-            continue;
+        if (!is_copier(method, i)) continue;
         return array->ref && length->i <= array_length(ref_decode(array->ref)) ? (size_t)length->i : 0;
     }
     return 0;
@@ -60,11 +68,11 @@ static size_t bytes_copied_by(const Method *method, const Slot *args) {
 bool native_memory_before_call(Thread *t, const Method *method, const Slot *args, Promise *promise) {
     size_t bytes = ledger_is_kept() ? bytes_copied_by(method, args) : 0;
     if (bytes && !limit_promise(t, promise, bytes)) return throw_out_of_memory(t, LIMIT_MESSAGE);
-    return watch_native_memory(t, method);
+    return native_memory_watch(t, method);
 }
 
 void native_memory_after_call(const Method *method, uint64_t result) {
-    if (may_allocate(method) && may_be_address(result)) STORE_RELAXED(has_new_address, true);
+    if (native_may_allocate(method) && may_be_address(result)) STORE_RELAXED(native_has_new_address, true);
 }
 
 void *native_memory_for_copy(Thread *t, size_t bytes, Promise *promise) {

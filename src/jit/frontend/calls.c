@@ -178,6 +178,13 @@ MAY_GC static void call_member(Builder *b, Call call) {
     call_through(b, call, target);
 }
 
+/* The method is loaded at each call, so that stored code holds no address. It is 0 until the interpreter links it. */
+static void call_entry_point(Builder *b, Call call) {
+    Node *target = load_injected(b, check_null(b, call.args[--call.count]), query_downcall_offset(), 'I');
+    guard(b, (Test){TEST_EQ, true, target, constant_int(b->g, 0)}, NULL, TRAP_INTERPRET);
+    call_through(b, call, target);
+}
+
 /* The arguments are computed, and nothing is called. A method that does anything is called, to the same effect. */
 static bool build_blackhole(Builder *b, Call call) {
     const Method *method = call.method;
@@ -196,6 +203,7 @@ static void call_known(Builder *b, Call call) {
     check_interface(b, &call);
     if (b->is_dead) return;
     if (call.method->kind == METHOD_INVOKE_BASIC) return call_handle(b, call);
+    if (call.method->kind == METHOD_LINK_TO_NATIVE) return call_entry_point(b, call);
     if (call.method->kind > METHOD_INVOKE_BASIC) return call_member(b, call);
     if (build_intrinsic(b, call) || build_blackhole(b, call)) return;
     if (is_worth_inlining(b, call.method, 1))

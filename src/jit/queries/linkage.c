@@ -106,6 +106,8 @@ const void *query_jni_function(Compilation *c, const Method *method) {
     return function;
 }
 
+uint32_t query_downcall_offset(void) { return downcall_offset; }
+
 /* The record of stored code lists c->bodies. */
 void query_use_body(Compilation *c, MethodBody *body) {
     FOR_EACH (used, c->bodies)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "arch/assembler.h"
+#include "arch/calls.h"
 #include "model/thread.h"
 
 typedef uint32_t RegisterSet;
@@ -18,6 +19,17 @@ typedef uint32_t RegisterSet;
 #define ALLOCATABLE (ALLOCATABLE_INTS | ALLOCATABLE_FLOATS)
 
 static const Register int_argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
+
+typedef struct {
+    uint32_t ints, floats, on_stack;
+} ArgumentCounts;
+
+/* Where C, and compiled code, pass the next argument: a register, or an offset from the caller's stack pointer. */
+static inline Operand next_argument_place(ArgumentCounts *counts, bool is_float) {
+    if (is_float && counts->floats < FLOAT_ARGUMENT_REGISTERS) return in_register(XMM0 + counts->floats++);
+    if (!is_float && counts->ints < INT_ARGUMENT_REGISTERS) return in_register(int_argument_registers[counts->ints++]);
+    return at(RSP, (int32_t)(counts->on_stack++ * sizeof(Slot)));
+}
 
 /* The first register of the set that is not below `from`, or REGISTER_COUNT if there is none. */
 static inline int64_t next_register(int64_t set, int64_t from) {

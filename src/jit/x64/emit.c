@@ -42,10 +42,10 @@ static void patch_field(Emitter *e, uint32_t end, int32_t value) {
 
 static void place_parameters(Emitter *e) {
     Assignment *entry = info_of(e, e->g->entry)->entry = ARENA_NEW(e->g->arena, Assignment);
-    uint32_t counts[3] = {0};
+    ArgumentCounts counts = {0};
     FOR_EACH (node, e->g->entry->nodes) {
         if (node->op != IR_PARAMETER) continue;
-        Operand location = argument_location(node->type, counts, true);
+        Operand location = argument_location(node->type, &counts, true);
         node->bits = location.displacement; /* 0 if it is in a register. */
         if (!location.is_memory) assign(entry, location.base, node, false);
     }

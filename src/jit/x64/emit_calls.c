@@ -2,23 +2,18 @@
 #include "arch/calls.h"
 #include "jit/x64/emitter.h"
 
-enum { INTS, FLOATS_PASSED, ON_STACK };
-
-Operand argument_location(Type type, uint32_t counts[3], bool is_incoming) {
-    if (type_is_float(type) && counts[FLOATS_PASSED] < FLOAT_ARGUMENT_REGISTERS)
-        return in_register(XMM0 + counts[FLOATS_PASSED]++);
-    if (!type_is_float(type) && counts[INTS] < INT_ARGUMENT_REGISTERS)
-        return in_register(int_argument_registers[counts[INTS]++]);
-    int32_t offset = (int32_t)(counts[ON_STACK]++ * sizeof(Slot));
-    return is_incoming ? at(RBP, 2 * (int32_t)sizeof(void *) + offset) : at(RSP, offset);
+Operand argument_location(Type type, ArgumentCounts *counts, bool is_incoming) {
+    Operand place = next_argument_place(counts, type_is_float(type));
+    return is_incoming && place.is_memory ? at(RBP, 2 * (int32_t)sizeof(void *) + place.displacement) : place;
 }
 
 static void pass_arguments(Emitter *e, const Node *node) {
-    uint32_t counts[3] = {0}, count = node->input_count - (node->op == IR_CALL);
+    ArgumentCounts counts = {0};
+    uint32_t count = node->input_count - (node->op == IR_CALL);
     for (uint32_t i = 0; i < count; i++)
-        add_move(e, argument_location(node->inputs[i]->type, counts, false), node->inputs[i]);
+        add_move(e, argument_location(node->inputs[i]->type, &counts, false), node->inputs[i]);
     if (node->op == IR_CALL) add_move(e, in_register(RAX), node->inputs[count]);
-    e->stack_argument_count = MAX(e->stack_argument_count, counts[ON_STACK]);
+    e->stack_argument_count = MAX(e->stack_argument_count, counts.on_stack);
     emit_moves(e);
 }
 

@@ -191,6 +191,6 @@ void emit_switch(Emitter *e, Node *node);
 void emit_vector_loop(Emitter *e, Node *node);
 
 /* emit_calls.c */
-Operand argument_location(Type type, uint32_t counts[3], bool is_incoming);
+Operand argument_location(Type type, ArgumentCounts *counts, bool is_incoming);
 void emit_call(Emitter *e, Node *node);
 void emit_runtime_call(Emitter *e, SlowPath *path); /* With `first` and `second` as the arguments. */

@@ -32,9 +32,9 @@ static void note_input(Scan *scan, Node **input) {
 }
 
 static void hint_arguments(Emitter *e, const Node *call) {
-    uint32_t counts[3] = {0};
+    ArgumentCounts counts = {0};
     for (uint32_t i = 0; i < call->input_count - (call->op == IR_CALL); i++) {
-        Operand location = argument_location(call->inputs[i]->type, counts, false);
+        Operand location = argument_location(call->inputs[i]->type, &counts, false);
         if (!location.is_memory) value_of(e, call->inputs[i])->hint = location.base;
     }
     e->makes_calls |= call->op == IR_CALL;

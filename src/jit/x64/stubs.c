@@ -26,14 +26,18 @@ static void call_vm(Assembler *a, const void *function) {
     asm_call_indirect(a, in_register(RAX));
 }
 
-static void call_and_continue(Assembler *a, const void *function) {
-    asm_load(a, QWORD, RSI, in_register(RBP));
-    call_vm(a, function);
+void stub_emit_continuation(Assembler *a) {
     asm_load(a, QWORD, RBP, in_register(RAX));
     asm_load(a, QWORD, RAX, in_register(RDX));
     asm_load(a, QWORD, XMM0, in_register(RDX));
     asm_leave(a);
     asm_return(a);
+}
+
+static void call_and_continue(Assembler *a, const void *function) {
+    asm_load(a, QWORD, RSI, in_register(RBP));
+    call_vm(a, function);
+    stub_emit_continuation(a);
 }
 
 static Operand saved(Register r) { return at(RBP, (int32_t)(sizeof(uint64_t) * (size_t)r - sizeof(SavedRegisters))); }

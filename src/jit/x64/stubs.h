@@ -2,6 +2,7 @@
  * frame pointer in the thread's FRAME_COMPILED record. */
 #pragma once
 
+#include "arch/assembler.h"
 #include "jit/runtime_calls.h"
 
 /* The stub returns from the frame `fp`, to whatever address that frame then holds, with this result. */
@@ -33,6 +34,7 @@ typedef struct {
 extern Stubs stubs;
 
 void stubs_generate(const StubTargets *targets);
+void stub_emit_continuation(Assembler *a); /* Goes on with the Continuation that a C function has returned. */
 
 /* For a signal handler; `context` is a ucontext_t. */
 const uint8_t *context_pc(const void *context);

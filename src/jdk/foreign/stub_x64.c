@@ -1,0 +1,352 @@
+/* The generator of the stubs through which compiled code calls C, for JNI methods and downcalls alike.
+ *
+ * A stub does what the C code does for the interpreter (jdk/jni/native_call.c, downcalls.c), and leaves the same
+ * FRAME_NATIVE for walks and collections. It has only the common case. Before it has changed anything it can hand the
+ * whole call to the interpreter's stub, and after the call it can hand the rest to `finish`. */
+#include "classfile/descriptor.h"
+#include "engine/transitions.h"
+#include "heap/regions.h"
+#include "jdk/builtins.h"
+#include "jdk/foreign/call_shape.h"
+#include "jdk/jni/locals.h"
+#include "jdk/jni/native_memory.h"
+#include "jit/x64/convention.h"
+#include "runtime/exceptions.h"
+
+#include <errno.h>
+
+/* C preserves these, and compiled code expects nothing in them. */
+#define SLOTS RBX    /* The arguments on the side stack. The Frame follows them. */
+#define FUNCTION R12 /* Of a JNI method. */
+#define METHOD R13
+#define RESULT R14 /* Its bits. Until the call, it holds the jclass. */
+
+/* Just below the stub's frame pointer. */
+typedef struct {
+    LocalFrame locals;
+    FloatMode mode;
+} StubFrame;
+
+#define STUB_FIELD(name) at(RBP, (int32_t)offsetof(StubFrame, name) - (int32_t)sizeof(StubFrame))
+#define FRAME_FIELD(g, name) at(SLOTS, (g)->frame_offset + (int32_t)offsetof(Frame, name))
+
+_Static_assert(offsetof(Frame, operands) - offsetof(Frame, lock) == 8, "push_frame fills the last word at once");
+
+/* Rare work that is out of line, and comes back. */
+typedef struct {
+    Label entry, exit;
+} Detour;
+
+typedef struct {
+    Assembler *a;
+    const Method *method;
+    const CallShape *shape;
+    int32_t frame_offset;
+    Detour watch, notify, reset_mode;
+    Label finish;
+} Generator;
+
+/* The thread is running again, but has not polled yet. */
+MAY_GC static Continuation finish(Thread *t, void **fp, uint64_t bits) {
+    const Method *method = t->frame->native;
+    safepoint_poll(t);
+    native_memory_after_call(method, bits);
+    Slot result = exception_is_pending(t) ? NO_RESULT : slot_from_c(method->result_type, bits);
+    if (method->kind == METHOD_NATIVE) local_frame_leave(t, &((StubFrame *)fp - 1)->locals);
+    t->frame = t->frame->caller;
+    return transition_return(t, fp, method->result_type, result);
+}
+
+static void reset_float_mode(void) { float_mode_reset(); }
+static void store_errno(int32_t *address) { *address = errno; }
+
+static Operand slot_at(int slot) { return at(SLOTS, slot * (int32_t)sizeof(Slot)); }
+
+static void copy(Assembler *a, Width width, Operand to, Operand from) {
+    asm_load(a, width, R11, from);
+    asm_store(a, width, to, R11);
+}
+
+static void call_c(Assembler *a, const void *function) {
+    asm_load_constant(a, RAX, (intptr_t)function);
+    asm_call_indirect(a, in_register(RAX));
+}
+
+static void call_with_thread(Assembler *a, const void *function) {
+    asm_load(a, QWORD, RDI, in_register(THREAD_REGISTER));
+    call_c(a, function);
+}
+
+static void test_global(Assembler *a, Width width, const void *variable) {
+    asm_load_constant(a, R11, (intptr_t)variable);
+    asm_immediate(a, width, X_CMP, at(R11, 0), 0);
+}
+
+static void test_poll_request(Assembler *a) {
+    asm_immediate(a, QWORD, X_CMP, THREAD_FIELD(poll_limit), (int32_t)POLL_REQUESTED);
+}
+
+static bool takes_class(const Generator *g) { return g->shape->is_jni && method_is_static(g->method); }
+
+/* It keeps the arguments and rax, and leaves the caller's record in r10. */
+static void decline_rare_calls(Generator *g) {
+    Assembler *a = g->a;
+    asm_op(a, QWORD, X_CMP, RSP, THREAD_FIELD(poll_limit));
+    asm_jump_to(a, CC_B, arch_interpreter_stub);
+    asm_load(a, QWORD, R10, THREAD_FIELD(frame));
+    asm_load(a, QWORD, SLOTS, at(R10, offsetof(Frame, top)));
+    asm_op(a, QWORD, X_CMP, SLOTS, THREAD_FIELD(side_stack_granted));
+    asm_jump_to(a, CC_A, arch_interpreter_stub);
+    if (g->shape->is_jni) {
+        asm_load(a, QWORD, FUNCTION, at(RAX, offsetof(Method, native)));
+        asm_op(a, QWORD, X_TEST, FUNCTION, in_register(FUNCTION));
+        asm_jump_to(a, CC_E, arch_interpreter_stub);
+    }
+    if (takes_class(g)) {
+        asm_load(a, QWORD, RESULT, THREAD_FIELD(handles_top));
+        asm_op(a, QWORD, X_CMP, RESULT, THREAD_FIELD(handles_end));
+        asm_jump_to(a, CC_E, arch_interpreter_stub);
+    }
+    if (g->shape->may_copy) {
+        test_global(a, QWORD, &ledger_limit);
+        asm_jump_to(a, CC_NE, arch_interpreter_stub);
+    }
+}
+
+static void store_argument(Assembler *a, int slot, Operand place) {
+    if (place.is_memory)
+        copy(a, QWORD, slot_at(slot), at(RBP, 2 * (int32_t)sizeof(void *) + place.displacement));
+    else
+        asm_store(a, QWORD, slot_at(slot), place.base);
+}
+
+/* Going through memory costs little, and no move can then overwrite the source of another. */
+static void store_arguments(Generator *g) {
+    ArgumentCounts counts = {0};
+    int slot = 0;
+    if (!method_is_static(g->method)) store_argument(g->a, slot++, next_argument_place(&counts, false));
+    for (const char *p = g->method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
+        store_argument(g->a, slot, next_argument_place(&counts, *p == 'F' || *p == 'D'));
+        slot += type_slots(*p);
+    }
+}
+
+/* native_frame_push */
+static void push_frame(Generator *g) {
+    Assembler *a = g->a;
+    asm_store(a, QWORD, at(R10, offsetof(Frame, exit_fp)), RBP);
+    asm_load(a, QWORD, METHOD, in_register(RAX));
+    asm_store(a, QWORD, FRAME_FIELD(g, caller), R10);
+    asm_store(a, QWORD, FRAME_FIELD(g, locals), SLOTS);
+    asm_store(a, QWORD, FRAME_FIELD(g, native), METHOD);
+    asm_op(a, QWORD, X_LEA, RAX, FRAME_FIELD(g, operands));
+    asm_store(a, QWORD, FRAME_FIELD(g, top), RAX);
+    asm_load_constant(a, RAX, (int64_t)FRAME_NATIVE << 8 * (offsetof(Frame, kind) - offsetof(Frame, lock)));
+    asm_store(a, QWORD, FRAME_FIELD(g, lock), RAX);
+    asm_op(a, QWORD, X_LEA, RAX, FRAME_FIELD(g, caller));
+    asm_store(a, QWORD, THREAD_FIELD(frame), RAX);
+}
+
+/* local_frame_open, without what only -Xcheck:jni reads; then jni_local_class. */
+static void open_local_frame(Generator *g) {
+    Assembler *a = g->a;
+    copy(a, QWORD, STUB_FIELD(locals.outer), THREAD_FIELD(local_frame));
+    asm_store(a, QWORD, STUB_FIELD(locals.handles.thread), THREAD_REGISTER);
+    copy(a, QWORD, STUB_FIELD(locals.handles.top), THREAD_FIELD(handles_top));
+    copy(a, QWORD, STUB_FIELD(locals.handles.end), THREAD_FIELD(handles_end));
+    copy(a, DWORD, STUB_FIELD(locals.first_deleted), THREAD_FIELD(deleted_locals.count));
+    asm_immediate(a, BYTE, X_STORE, STUB_FIELD(locals.is_pushed), false);
+    asm_op(a, QWORD, X_LEA, RAX, STUB_FIELD(locals));
+    asm_store(a, QWORD, THREAD_FIELD(local_frame), RAX);
+    if (!takes_class(g)) return;
+    asm_load(a, QWORD, RAX, at(METHOD, offsetof(Method, holder)));
+    asm_load(a, QWORD, RAX, at(RAX, offsetof(Class, mirror)));
+    copy(a, DWORD, at(RESULT, 0), at(RAX, 0));
+    asm_op(a, QWORD, X_LEA, RAX, at(RESULT, sizeof(Ref)));
+    asm_store(a, QWORD, THREAD_FIELD(handles_top), RAX);
+}
+
+/* local_frame_leave, unless the code has left a frame open or filled a block of handles. */
+static void close_local_frame(Generator *g) {
+    Assembler *a = g->a;
+    asm_op(a, QWORD, X_LEA, RAX, STUB_FIELD(locals));
+    asm_op(a, QWORD, X_CMP, RAX, THREAD_FIELD(local_frame));
+    asm_jump(a, CC_NE, &g->finish);
+    asm_load(a, QWORD, RAX, STUB_FIELD(locals.handles.end));
+    asm_op(a, QWORD, X_CMP, RAX, THREAD_FIELD(handles_end));
+    asm_jump(a, CC_NE, &g->finish);
+    copy(a, QWORD, THREAD_FIELD(handles_top), STUB_FIELD(locals.handles.top));
+    copy(a, DWORD, THREAD_FIELD(deleted_locals.count), STUB_FIELD(locals.first_deleted));
+    copy(a, QWORD, THREAD_FIELD(local_frame), STUB_FIELD(locals.outer));
+}
+
+static void watch_memory(Generator *g) {
+    Assembler *a = g->a;
+    test_global(a, QWORD, &ledger_limit);
+    asm_jump(a, CC_NE, &g->watch.entry);
+    asm_immediate(a, DWORD, X_ADD, THREAD_FIELD(unwatched_calls), 1);
+    asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(unwatched_calls), CALLS_PER_SAMPLE);
+    asm_jump(a, CC_AE, &g->watch.entry);
+    if (g->shape->may_allocate) {
+        test_global(a, BYTE, &native_has_new_address);
+        asm_jump(a, CC_NE, &g->watch.entry);
+    }
+    asm_bind(a, &g->watch.exit);
+}
+
+static void enter_safe_region(Generator *g) {
+    asm_immediate(g->a, DWORD, X_STORE, THREAD_FIELD(state), THREAD_NATIVE);
+    test_poll_request(g->a);
+    asm_jump(g->a, CC_E, &g->notify.entry);
+    asm_bind(g->a, &g->notify.exit);
+}
+
+/* A collection may be under way, but it never makes a reference null. `to` is not r10. */
+static void load_source(Generator *g, Register to, const Move *move) {
+    Assembler *a = g->a;
+    Operand slot = slot_at(move->slot);
+    Register r = register_is_float(to) ? R11 : to;
+    switch ((MoveSource)move->source) {
+    case FROM_LONG:
+    case FROM_FLOAT: return asm_load(a, QWORD, to, slot);
+    case FROM_ENV: return asm_load(a, QWORD, to, in_register(THREAD_REGISTER));
+    case FROM_CLASS: return asm_load(a, QWORD, to, in_register(RESULT));
+    case FROM_INT: asm_op(a, QWORD, X_MOVSXD, r, slot); break;
+    case FROM_REFERENCE:
+        asm_op(a, QWORD, X_LEA, R10, slot);
+        asm_load(a, DWORD, r, slot);
+        asm_op(a, DWORD, X_TEST, r, in_register(r));
+        asm_op(a, QWORD, X_CMOV + CC_NE, r, in_register(R10));
+        break;
+    case FROM_SEGMENT:
+        asm_load(a, DWORD, r, slot);
+        asm_shift(a, QWORD, SHIFT_SHL, r, REF_SHIFT);
+        asm_op(a, QWORD, X_ADD, r, slot_at(move->slot + 1));
+        break;
+    }
+    asm_load(a, QWORD, to, in_register(r));
+}
+
+static void call_function(Generator *g) {
+    const CallShape *shape = g->shape;
+    for (const Move *move = shape->moves; move < shape->moves + shape->move_count; move++) {
+        if (move->target == TO_REGISTER) load_source(g, move->place, move);
+        if (move->target == TO_FUNCTION) load_source(g, FUNCTION, move);
+        if (move->target != TO_STACK) continue;
+        load_source(g, R11, move);
+        asm_store(g->a, QWORD, at(RSP, move->place), R11);
+    }
+    asm_call_indirect(g->a, in_register(FUNCTION));
+}
+
+static void take_results(Generator *g) {
+    Assembler *a = g->a;
+    const CallShape *shape = g->shape;
+    asm_load(a, QWORD, RESULT, in_register(call_shape_result_register(shape)));
+    if (shape->buffered_count) load_source(g, R11, call_shape_find(shape, TO_RETURN_BUFFER));
+    for (int i = 0; i < shape->buffered_count; i++)
+        asm_store(a, QWORD, at(R11, return_buffer_offset(shape, i)), shape->buffered[i]);
+    const Move *capture = call_shape_find(shape, TO_ERRNO);
+    if (!capture) return;
+    load_source(g, RDI, capture);
+    call_c(a, store_errno);
+}
+
+/* float_mode_reset */
+static void check_float_mode(Generator *g) {
+    Assembler *a = g->a;
+    asm_store_sse_mode(a, STUB_FIELD(mode.sse));
+    asm_store_x87_mode(a, STUB_FIELD(mode.x87));
+    asm_load(a, DWORD, RAX, STUB_FIELD(mode.sse));
+    asm_immediate(a, DWORD, X_AND, in_register(RAX), ~SSE_STATUS_BITS);
+    asm_immediate(a, DWORD, X_CMP, in_register(RAX), SSE_STANDARD_MODE);
+    asm_jump(a, CC_NE, &g->reset_mode.entry);
+    asm_op(a, DWORD, X_MOVZX16, RAX, STUB_FIELD(mode.x87));
+    asm_immediate(a, DWORD, X_CMP, in_register(RAX), X87_STANDARD_MODE);
+    asm_jump(a, CC_NE, &g->reset_mode.entry);
+    asm_bind(a, &g->reset_mode.exit);
+}
+
+/* safe_region_leave, and the end of the frames. */
+static void return_to_java(Generator *g) {
+    Assembler *a = g->a;
+    asm_load_constant(a, RAX, THREAD_RUNNING);
+    asm_op(a, DWORD, X_XCHG, RAX, THREAD_FIELD(state));
+    test_poll_request(a);
+    asm_jump(a, g->shape->result_type == 'L' ? CC_ALWAYS : CC_E, &g->finish);
+    asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(exception), 0);
+    asm_jump(a, CC_NE, &g->finish);
+    if (g->shape->may_allocate) {
+        asm_load_constant(a, RAX, HEAP_END);
+        asm_op(a, QWORD, X_CMP, RESULT, in_register(RAX));
+        asm_jump(a, CC_GE, &g->finish);
+    }
+    if (g->shape->is_jni) close_local_frame(g);
+    copy(a, QWORD, THREAD_FIELD(frame), FRAME_FIELD(g, caller));
+}
+
+/* slot_from_c */
+static void return_result(Generator *g) {
+    Assembler *a = g->a;
+    Operand bits = in_register(RESULT);
+    switch (g->shape->result_type) {
+    case 'Z':
+        asm_op(a, DWORD, X_XOR, RAX, in_register(RAX));
+        asm_immediate(a, BYTE, X_CMP, bits, 0);
+        asm_set(a, CC_NE, RAX);
+        break;
+    case 'B': asm_op(a, DWORD, X_MOVSX8, RAX, bits); break;
+    case 'C': asm_op(a, DWORD, X_MOVZX16, RAX, bits); break;
+    case 'S': asm_op(a, DWORD, X_MOVSX16, RAX, bits); break;
+    case 'J': asm_load(a, QWORD, RAX, bits); break;
+    case 'F':
+    case 'D': asm_load(a, g->shape->result_type == 'D' ? QWORD : DWORD, XMM0, bits); break;
+    default: asm_load(a, DWORD, RAX, bits); break;
+    }
+    asm_leave(a);
+    asm_return(a);
+}
+
+static void emit_slow_transitions(Generator *g) {
+    Assembler *a = g->a;
+    asm_bind(a, &g->notify.entry);
+    call_with_thread(a, safepoint_notify_safe);
+    asm_jump(a, CC_ALWAYS, &g->notify.exit);
+
+    asm_bind(a, &g->watch.entry);
+    asm_load(a, QWORD, RSI, in_register(METHOD));
+    call_with_thread(a, native_memory_watch);
+    asm_op(a, BYTE, X_TEST, RAX, in_register(RAX));
+    asm_jump(a, CC_NE, &g->watch.exit);
+    asm_load_constant(a, RESULT, 0);
+
+    asm_bind(a, &g->finish);
+    asm_load(a, QWORD, RSI, in_register(RBP));
+    asm_load(a, QWORD, RDX, in_register(RESULT));
+    call_with_thread(a, finish);
+    stub_emit_continuation(a);
+}
+
+void stub_generate(Assembler *a, const Method *method) {
+    const CallShape *shape = method->shape;
+    Generator *g = &(Generator){a, method, shape, .frame_offset = method->argument_slots * (int32_t)sizeof(Slot)};
+    decline_rare_calls(g);
+    asm_enter(a, (int32_t)align_up(sizeof(StubFrame) + shape->stack_bytes, 16));
+    store_arguments(g);
+    if (!shape->is_critical) {
+        push_frame(g);
+        if (shape->is_jni) open_local_frame(g);
+        watch_memory(g);
+        enter_safe_region(g);
+    }
+    call_function(g);
+    take_results(g);
+    check_float_mode(g);
+    if (!shape->is_critical) return_to_java(g);
+    return_result(g);
+
+    asm_bind(a, &g->reset_mode.entry);
+    call_c(a, reset_float_mode);
+    asm_jump(a, CC_ALWAYS, &g->reset_mode.exit);
+    if (!shape->is_critical) emit_slow_transitions(g);
+}
