@@ -74,6 +74,7 @@ enum {
     ANNOTATION_RESERVED_STACK = 1 << 7,
     ANNOTATION_STABLE = 1 << 8,
     ANNOTATION_CONTENDED = 1 << 9,
+    ANNOTATION_CHANGES_THREAD = 1 << 10, /* @ChangesCurrentThread */
 };
 
 /* One 32-bit word an entry: a symbol's address (Utf8), a number (a long or double fills two entries, low word first),

@@ -21,6 +21,7 @@ static uint16_t bit_of(const Symbol *type) {
         ROW(VM_ANNOTATION("DontInline"), ANNOTATION_DONT_INLINE),
         ROW(VM_ANNOTATION("IntrinsicCandidate"), ANNOTATION_INTRINSIC_CANDIDATE),
         ROW(VM_ANNOTATION("ReservedStackAccess"), ANNOTATION_RESERVED_STACK),
+        ROW(VM_ANNOTATION("ChangesCurrentThread"), ANNOTATION_CHANGES_THREAD),
         ROW(VM_ANNOTATION("Stable"), ANNOTATION_STABLE),
         ROW(VM_ANNOTATION("Contended"), ANNOTATION_CONTENDED),
     };

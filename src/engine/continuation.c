@@ -9,6 +9,7 @@
 #include "gc/gc.h"
 #include "heap/roots.h"
 #include "interp/interpreter.h"
+#include "model/bindings.h"
 #include "runtime/classes.h"
 #include "runtime/named_fields.h"
 #include "runtime/objects.h"
@@ -63,12 +64,12 @@ static uint32_t tail_offset, scope_offset;
 MAY_GC static void unmount_at_monitor(Thread *t, bool is_waiting, int64_t millis);
 
 MAY_THROW static bool prepare(Thread *t, const Class *continuation) {
-    STORE_RELAXED(tail_offset, class_known_field(continuation, "tail")->offset);
-    STORE_RELAXED(scope_offset, class_known_field(continuation, "scope")->offset);
+    STORE_RELAXED(tail_offset, bound_field(continuation, Continuation_tail)->offset);
+    STORE_RELAXED(scope_offset, bound_field(continuation, Continuation_scope)->offset);
     STORE_RELAXED(hooks.unmount_at_monitor, unmount_at_monitor);
     Class *type = TRY(boot_class(t, "jdk/internal/vm/StackChunk"));
     Object *chunk = TRY(object_new(t, type));
-    NAMED_FIELD(chunk, int32_t, "bottom") = 1;
+    BOUND_FIELD(chunk, int32_t, StackChunk_bottom) = 1;
     STORE_RELEASE(shared_tail, root_add(&permanent_roots, chunk));
     return true;
 }
@@ -167,7 +168,7 @@ MAY_GC static void start(Thread *t, Handle continuation) {
     static Method *enter;
     if (!LOAD_ACQUIRE(enter)) {
         if (!prepare(t, t->frame->native->holder)) return;
-        STORE_RELEASE(enter, class_known_method(t->frame->native->holder, "enter", NULL));
+        STORE_RELEASE(enter, bound_method(t->frame->native->holder, Continuation_enter));
     }
     Slot *args = thread_free_slots(t);
     args[0] = slot_object(handle_get(continuation));

@@ -41,7 +41,7 @@ BUILTIN(arraycopy, SYSTEM, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;I
     return slot_int(array_copy(t, argument_object(args, 0), args[1].i, argument_object(args, 2), args[3].i, args[4].i));
 }
 
-BUILTIN(get_current_thread, THREAD, "currentThread", "()Ljava/lang/Thread;") { return (Slot){.l = t->object}; }
+BUILTIN(get_current_thread, THREAD, "currentThread", "()Ljava/lang/Thread;") { return (Slot){.l = t->current}; }
 
 BUILTIN(holds_lock, THREAD, "holdsLock", "(Ljava/lang/Object;)Z") {
     return slot_int(args[0].ref ? monitor_is_held(t, argument_object(args, 0)) : throw_null_pointer(t));

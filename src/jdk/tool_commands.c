@@ -1,11 +1,13 @@
 #include "jdk/tool_commands.h"
 
+#include "base/file.h"
 #include "base/flags.h"
 #include "engine/perf_map.h"
 #include "jdk/jni/native.h"
 #include "jdk/management/management.h"
 #include "link/initialize.h"
 #include "link/modules.h"
+#include "model/bindings.h"
 #include "runtime/calls.h"
 
 #include <inttypes.h>
@@ -52,13 +54,56 @@ bool command_command_line(const Request *request) {
     return true;
 }
 
+static void print_bytes(const Request *request, const Object *bytes) {
+    fwrite(ARRAY_DATA(bytes, char), 1, (size_t)array_length(bytes), request->out);
+}
+
 static MAY_THROW bool print_serialized(const Request *request, const char *method) {
     Thread *t = request->thread;
     Slot result;
     TRY(call_static(t, TRY(boot_class(t, "jdk/internal/vm/VMSupport")), method, "()[B", NULL, &result));
-    const Object *bytes = ref_decode(result.ref);
-    fwrite(ARRAY_DATA(bytes, char), 1, (size_t)array_length(bytes), request->out);
+    print_bytes(request, ref_decode(result.ref));
     return true;
+}
+
+/* Prints what a static method returns. It takes no arguments, or the two of a dump. */
+static MAY_GC bool print_result_of(const Request *request, Binding binding, const char *path, bool overwrites) {
+    Thread *t = request->thread;
+    const BindingRow *row = binding_row(binding);
+    if (!row) return request_refuse(request, "JDK %d does not have this command.", jdk_release.number);
+    Class *type = TRY(boot_class(t, row->holder));
+    TRY(class_initialize(t, type));
+    const Object *name = path ? TRY(native_platform_string(t, path)) : NULL;
+    Slot result;
+    TRY(call_method(t, bound_method(type, binding), ARGS(slot_object(name), slot_int(overwrites)), &result));
+    print_bytes(request, ref_decode(result.ref));
+    return true;
+}
+
+bool command_dump_threads(const Request *request) {
+    const char *path = NULL;
+    bool is_json = false;
+    for (int i = 0; i < request->word_count; i++) {
+        const char *word = request->words[i];
+        Request option = {.out = request->out, .words = &request->words[i], .word_count = 1};
+        if (strcmp(word, "-format=json") == 0 || strcmp(word, "-format=plain") == 0)
+            is_json = strcmp(word, "-format=json") == 0;
+        else if (!path && (*word != '-' || !word[1]))
+            path = word;
+        else
+            TRY(request_allows_only(&option, (const char *[]){"-overwrite", NULL}));
+    }
+    if (!path) return request_refuse(request, "Thread.dump_to_file needs the name of a file.");
+    return print_result_of(request, is_json ? ThreadDumper_dumpThreadsToJson : ThreadDumper_dumpThreads,
+                           file_name_expand(request->scratch, path), request_has(request, "-overwrite"));
+}
+
+bool command_print_scheduler(const Request *request) {
+    return print_result_of(request, JcmdVThreadCommands_printScheduler, NULL, false);
+}
+
+bool command_print_pollers(const Request *request) {
+    return print_result_of(request, JcmdVThreadCommands_printPollers, NULL, false);
 }
 
 bool command_system_properties(const Request *request) {

@@ -13,6 +13,10 @@ bool command_command_line(const Request *request);
 MAY_GC bool command_system_properties(const Request *request); /* Also the operation. */
 MAY_GC bool operation_agent_properties(const Request *request);
 
+MAY_GC bool command_dump_threads(const Request *request);
+MAY_GC bool command_print_scheduler(const Request *request);
+MAY_GC bool command_print_pollers(const Request *request);
+
 MAY_GC bool command_start_local_agent(const Request *request);
 MAY_GC bool command_start_agent(const Request *request);
 MAY_GC bool command_stop_agent(const Request *request);

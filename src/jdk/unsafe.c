@@ -160,7 +160,7 @@ BUILTIN(close_scope, SCOPED_MEMORY_ACCESS, "closeScope0",
     bool is_in_use = false;
     safepoint_begin(t);
     for (const Thread *thread = threads; thread; thread = thread->next) {
-        for (StackWalk walk = stack_walk_begin(thread); !is_in_use && stack_walk_next(&walk);)
+        for (StackWalk walk = stack_walk_with_carrier(thread); !is_in_use && stack_walk_next(&walk);)
             is_in_use = frame_uses_scope(&walk, argument_object(args, 1));
         compiled_frame_forget_loads(thread); /* It may have checked the mark once, before a loop. */
     }

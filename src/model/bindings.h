@@ -94,6 +94,32 @@
     X(ThreadGroup_newUnchecked, UNTIL_21, "java/lang/ThreadGroup", "<init>", "(" J_LANG("Void") J_LANG("ThreadGroup") J_STRING ")V") \
     X(ThreadGroup_new, FROM_25, "java/lang/ThreadGroup", "<init>", "(" J_LANG("ThreadGroup") J_STRING ")V") \
     X(ThreadGroup_add, ONLY_17, "java/lang/ThreadGroup", "add", "(" J_LANG("Thread") ")V") \
+    /* Virtual threads, and dumps of threads. */ \
+    X(Thread_parkBlocker, ALL_RELEASES, "java/lang/Thread", "parkBlocker", J_OBJECT) \
+    X(Continuation_enter, FROM_21, "jdk/internal/vm/Continuation", "enter", "(Ljdk/internal/vm/Continuation;Z)V") \
+    X(Continuation_tail, FROM_21, "jdk/internal/vm/Continuation", "tail", "Ljdk/internal/vm/StackChunk;") \
+    X(Continuation_scope, FROM_21, "jdk/internal/vm/Continuation", "scope", "Ljdk/internal/vm/ContinuationScope;") \
+    X(StackChunk_bottom, FROM_21, "jdk/internal/vm/StackChunk", "bottom", "I") \
+    X(VirtualThread_state, FROM_21, "java/lang/VirtualThread", "state", "I") \
+    X(VirtualThread_cont, FROM_21, "java/lang/VirtualThread", "cont", "Ljdk/internal/vm/Continuation;") \
+    X(VirtualThread_carrierThread, FROM_21, "java/lang/VirtualThread", "carrierThread", J_LANG("Thread")) \
+    X(VirtualThread_notified, FROM_25, "java/lang/VirtualThread", "notified", "Z") \
+    X(VirtualThread_timeout, FROM_25, "java/lang/VirtualThread", "timeout", "J") \
+    X(VirtualThread_onWaitingList, FROM_25, "java/lang/VirtualThread", "onWaitingList", "Z") \
+    X(VirtualThread_next, FROM_25, "java/lang/VirtualThread", "next", J_LANG("VirtualThread")) \
+    X(ThreadSnapshot_name, FROM_25, "jdk/internal/vm/ThreadSnapshot", "name", J_STRING) \
+    X(ThreadSnapshot_threadStatus, FROM_25, "jdk/internal/vm/ThreadSnapshot", "threadStatus", "I") \
+    X(ThreadSnapshot_carrierThread, FROM_25, "jdk/internal/vm/ThreadSnapshot", "carrierThread", J_LANG("Thread")) \
+    X(ThreadSnapshot_stackTrace, FROM_25, "jdk/internal/vm/ThreadSnapshot", "stackTrace", "[" J_LANG("StackTraceElement")) \
+    X(ThreadSnapshot_locks, FROM_25, "jdk/internal/vm/ThreadSnapshot", "locks", "[Ljdk/internal/vm/ThreadSnapshot$ThreadLock;") \
+    X(ThreadSnapshot_blockerTypeOrdinal, FROM_25, "jdk/internal/vm/ThreadSnapshot", "blockerTypeOrdinal", "I") \
+    X(ThreadSnapshot_blockerObject, FROM_25, "jdk/internal/vm/ThreadSnapshot", "blockerObject", J_OBJECT) \
+    X(ThreadLock_depth, FROM_25, "jdk/internal/vm/ThreadSnapshot$ThreadLock", "depth", "I") \
+    X(ThreadLock_obj, FROM_25, "jdk/internal/vm/ThreadSnapshot$ThreadLock", "obj", J_OBJECT) \
+    X(ThreadDumper_dumpThreads, FROM_21, "jdk/internal/vm/ThreadDumper", "dumpThreads", "(" J_STRING "Z)[B") \
+    X(ThreadDumper_dumpThreadsToJson, FROM_21, "jdk/internal/vm/ThreadDumper", "dumpThreadsToJson", "(" J_STRING "Z)[B") \
+    X(JcmdVThreadCommands_printScheduler, FROM_25, "jdk/internal/vm/JcmdVThreadCommands", "printScheduler", "()[B") \
+    X(JcmdVThreadCommands_printPollers, FROM_25, "jdk/internal/vm/JcmdVThreadCommands", "printPollers", "()[B") \
     /* Loading and linking. */ \
     X(System_security, UNTIL_21, "java/lang/System", "security", J_LANG("SecurityManager")) \
     X(ClassLoader_findNative, UNTIL_21, "java/lang/ClassLoader", "findNative", "(" J_LOADER J_STRING ")J") \

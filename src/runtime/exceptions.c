@@ -153,7 +153,7 @@ MAY_GC_ON_FAILURE static bool throw_without_java(Thread *t, const Class *type, c
 static void forget_scoped_values(Thread *t) {
     if (!offsets.Thread_scopedValueBindings || !t->object) return;
     object_store_ref(ref_decode(t->object), offsets.Thread_vm_scoped_value_cache, NULL);
-    object_store_ref(ref_decode(t->object), offsets.Thread_scopedValueBindings, NULL);
+    object_store_ref(ref_decode(t->current), offsets.Thread_scopedValueBindings, NULL);
 }
 
 bool throw_stack_overflow(Thread *t) {

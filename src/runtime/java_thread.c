@@ -183,10 +183,10 @@ static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_
     /* The constructor copies this from the current thread, which is the one under construction. */
     if (!offsets.Thread_holder) BOUND_FIELD(handle_get(thread), int32_t, Thread_priority) = NORMAL_PRIORITY;
     set_record(handle_get(thread), t);
-    t->object = *thread.slot;
+    t->object = t->current = *thread.slot;
     if (!construct(t, thread, its_group, name) || (joins_group && !join_group(t, thread, its_group))) {
         set_record(handle_get(thread), NULL);
-        t->object = 0;
+        t->object = t->current = 0;
         return false;
     }
     BOUND_FIELD(state_of(handle_get(thread)), bool, Thread_daemon) = is_daemon; /* The constructor has cleared it. */
@@ -270,7 +270,7 @@ void java_thread_end(Thread *t) {
     set_record(thread, NULL);
     ASSERT(monitor_notify(t, thread, true));
     monitor_exit(t, java_thread_object(t));
-    t->object = 0;
+    t->object = t->current = 0;
 }
 
 MAY_GC static void run_java(Thread *t, UNUSED void *argument) {
@@ -304,7 +304,7 @@ static MAY_THROW bool start(Thread *t, Handle thread, MAY_GC void (*body)(Thread
 
     SCRATCH_ARENA(scratch);
     Object *object = handle_get(thread);
-    child->object = ref_encode(object);
+    child->object = child->current = ref_encode(object);
     java_thread_set_status(child, STATUS_RUNNABLE);
     set_record(object, child);
     count_start(child);

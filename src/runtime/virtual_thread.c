@@ -1,11 +1,27 @@
 #include "runtime/virtual_thread.h"
 
 #include "heap/roots.h"
+#include "model/bindings.h"
 #include "runtime/named_fields.h"
 #include "runtime/park.h"
 
-/* From java.lang.VirtualThread. */
-enum { RUNNING = 2, BLOCKING = 12, BLOCKED = 13, WAITING = 15, WAIT = 16, TIMED_WAITING = 17, TIMED_WAIT = 18 };
+/* From java.lang.VirtualThread of JDK 25. */
+enum {
+    NEW = 0,
+    RUNNING = 2,
+    PARKED = 4,
+    PINNED = 5,
+    TIMED_PARKED = 7,
+    TIMED_PINNED = 8,
+    BLOCKING = 12,
+    BLOCKED = 13,
+    WAITING = 15,
+    WAIT = 16,
+    TIMED_WAITING = 17,
+    TIMED_WAIT = 18,
+    TERMINATED = 99,
+    SUSPENDED = 1 << 8, /* A bit beside any other. */
+};
 
 static struct {
     UnblockedLock lock;
@@ -13,27 +29,42 @@ static struct {
     Thread *taker;
 } unblocked;
 
-static int32_t *state_of(const Object *thread) { return &NAMED_FIELD(thread, int32_t, "state"); }
+static int32_t *state_of(const Object *thread) { return &BOUND_FIELD(thread, int32_t, VirtualThread_state); }
 static void set_state(Object *thread, int32_t state) { __atomic_store_n(state_of(thread), state, __ATOMIC_SEQ_CST); }
 
 static void set_notified(Object *thread, bool is_notified) {
-    __atomic_store_n(&NAMED_FIELD(thread, bool, "notified"), is_notified, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&BOUND_FIELD(thread, bool, VirtualThread_notified), is_notified, __ATOMIC_SEQ_CST);
 }
 
 Object *virtual_thread_continuation(const Object *object) {
     const Class *type = object_class(object);
-    return type->name == SYMBOL("java/lang/VirtualThread") && type->loader == boot_loader ? NAMED_REF(object, "cont")
-                                                                                          : NULL;
+    return type->name == SYMBOL("java/lang/VirtualThread") && type->loader == boot_loader
+               ? BOUND_REF(object, VirtualThread_cont)
+               : NULL;
+}
+
+Thread *virtual_thread_carrier(const Object *thread) {
+    return java_thread_record(TRY(BOUND_REF(thread, VirtualThread_carrierThread)));
+}
+
+ThreadStatus virtual_thread_status(const Object *thread) {
+    switch (LOAD_ACQUIRE(*state_of(thread)) & ~SUSPENDED) {
+    case NEW: return STATUS_NEW;
+    case PARKED:
+    case PINNED: return STATUS_PARKED;
+    case TIMED_PARKED:
+    case TIMED_PINNED: return STATUS_PARKED_TIMED;
+    case BLOCKING:
+    case BLOCKED: return STATUS_BLOCKED;
+    case WAIT: return STATUS_IN_WAIT;
+    case TIMED_WAIT: return STATUS_IN_TIMED_WAIT;
+    case TERMINATED: return STATUS_TERMINATED;
+    default: return STATUS_RUNNABLE;
+    }
 }
 
 bool virtual_thread_carries_monitors(const Thread *t) {
-    static enum { UNKNOWN, HAS_PROTOCOL, LACKS_PROTOCOL } jdk;
-    if (t->current == t->object) return false;
-    if (LOAD_RELAXED(jdk) == UNKNOWN) {
-        const Field *field = class_declared_field(object_class(ref_decode(t->current)), SYMBOL("onWaitingList"), NULL);
-        STORE_RELAXED(jdk, field ? HAS_PROTOCOL : LACKS_PROTOCOL);
-    }
-    return LOAD_RELAXED(jdk) == HAS_PROTOCOL;
+    return binding_exists(VirtualThread_onWaitingList) && t->current != t->object;
 }
 
 bool virtual_thread_can_unmount(const Thread *t) {
@@ -44,7 +75,7 @@ void virtual_thread_set_blocking(Object *thread) { set_state(thread, BLOCKING); 
 
 void virtual_thread_set_waiting(Object *thread, int64_t millis) {
     set_notified(thread, false);
-    NAMED_FIELD(thread, int64_t, "timeout") = millis;
+    BOUND_FIELD(thread, int64_t, VirtualThread_timeout) = millis;
     set_state(thread, millis ? TIMED_WAITING : WAITING);
 }
 
@@ -64,9 +95,9 @@ static Object *replace_first(const Object *thread) {
 }
 
 void virtual_thread_unblock(Object *thread) {
-    if (!__sync_bool_compare_and_swap(&NAMED_FIELD(thread, bool, "onWaitingList"), false, true)) return;
+    if (!__sync_bool_compare_and_swap(&BOUND_FIELD(thread, bool, VirtualThread_onWaitingList), false, true)) return;
     lock_acquire(&unblocked.lock);
-    object_store_ref(thread, OFFSET_OF(thread, "next"), replace_first(thread));
+    object_store_ref(thread, bound_offset(thread, VirtualThread_next), replace_first(thread));
     Thread *taker = unblocked.taker;
     lock_release(&unblocked.lock);
     if (taker) thread_signal(taker, SIGNAL_MONITOR);

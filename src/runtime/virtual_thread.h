@@ -2,10 +2,12 @@
  * schedules such a thread again; the VM only says when. Nothing here collects, unless it is marked. */
 #pragma once
 
-#include "model/thread.h"
+#include "runtime/java_thread.h"
 
 /* NULL if the object is no java.lang.VirtualThread, or is still being constructed. */
 Object *virtual_thread_continuation(const Object *object);
+Thread *virtual_thread_carrier(const Object *thread);     /* NULL unless it is mounted; see java_thread_record. */
+ThreadStatus virtual_thread_status(const Object *thread); /* From JDK 25 on. If it runs, its carrier's says more. */
 
 /* Whether `t` carries a virtual thread, and the JDK has that protocol. */
 bool virtual_thread_carries_monitors(const Thread *t);

@@ -224,6 +224,7 @@ bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes,
 
 void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type)) {
     visitor->visit(visitor, &t->object);
+    visitor->visit(visitor, &t->current);
     visitor->visit(visitor, &t->exception);
     visitor->visit(visitor, &t->stop_exception);
     visitor->visit(visitor, &t->blocked_on);

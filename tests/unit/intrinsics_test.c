@@ -9,7 +9,7 @@ TEST(a_row_without_its_whole_descriptor_is_refused) {
 }
 
 TEST(each_row_has_its_whole_descriptor) {
-    const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, array_intrinsics};
+    const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, thread_intrinsics, array_intrinsics};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *row = tables[i]; row->name; row++) assert_true(intrinsic_has_full_descriptor(row));
 }

@@ -1,6 +1,8 @@
 /* java.lang.StackWalker. The JDK takes frames in batches, all from within a call back from callStackWalk, so the
  * walk lives in that function's frame. Its address is the "anchor", which the JDK uses on that thread and in that call
  * only. */
+#include "engine/continuation.h"
+#include "engine/parked_frames.h"
 #include "jdk/builtins.h"
 #include "jdk/reflect_support.h"
 #include "runtime/backtrace.h"
@@ -22,9 +24,17 @@ enum {
 typedef struct {
     StackWalk walk; /* At the next frame to look at. */
     bool has_frame;
+    jlong mode;
+    Arena *scratch; /* For the frames of continuations that are not running. */
 } Cursor;
 
 static void cursor_advance(Cursor *cursor) { cursor->has_frame = stack_walk_next(&cursor->walk); }
+
+static void cursor_enter_parked(Cursor *cursor, const Object *continuation) {
+    const Thread *view = parked_stack_view(cursor->scratch, continuation);
+    cursor->walk = view ? stack_walk_begin(view) : (StackWalk){0};
+    cursor_advance(cursor);
+}
 
 static void cursor_skip_hidden(Cursor *cursor, jlong mode) {
     if ((mode & SHOW_HIDDEN_FRAMES) && !(mode & GET_CALLER_CLASS)) return;
@@ -95,9 +105,15 @@ MAY_THROW static bool check_mode(Thread *t, const Cursor *cursor, jlong mode) {
                      method_external_name(&scratch, first));
 }
 
-MAY_THROW static Object *walk_stack(Thread *t, Handle walker, jint skip, Batch batch) {
-    Cursor cursor = {.walk = stack_walk_begin(t)};
-    cursor_advance(&cursor);
+/* `subject` is NULL, or the scope at which to end and the continuation to walk, each of which may be null. */
+MAY_THROW static Object *walk_stack(Thread *t, Handle walker, jint skip, Batch batch, const Slot *subject) {
+    SCRATCH_ARENA(scratch);
+    Cursor cursor = {.walk = stack_walk_begin(t), .mode = batch.mode, .scratch = &scratch};
+    if (subject && subject[0].ref) cursor.walk.end = continuation_base(t, argument_object(subject, 0));
+    if (subject && subject[1].ref)
+        cursor_enter_parked(&cursor, argument_object(subject, 1));
+    else
+        cursor_advance(&cursor);
     while (cursor.has_frame && is_walker(cursor.walk.method->holder)) cursor_advance(&cursor);
     for (jint i = 0; i < skip && cursor.has_frame; i++) cursor_advance(&cursor);
     cursor_skip_hidden(&cursor, batch.mode);
@@ -126,17 +142,18 @@ static Batch sized_batch(jlong mode, Slot *last) {
 #define BATCH "II[" J_OBJECT
 
 BUILTIN_IN(ONLY_17, call_stack_walk_17, WALKER_CLASS, "callStackWalk", "(JI" BATCH ")" J_OBJECT) {
-    return slot_object(walk_stack(t, argument_handle(args, 0), args[3].i, counted_batch(args[1].l, args + 4)));
+    return slot_object(walk_stack(t, argument_handle(args, 0), args[3].i, counted_batch(args[1].l, args + 4), NULL));
 }
 
 BUILTIN_IN(ONLY_21, call_stack_walk_21, WALKER_CLASS, "callStackWalk",
            "(JI" SCOPE_AND_CONTINUATION BATCH ")" J_OBJECT) {
-    return slot_object(walk_stack(t, argument_handle(args, 0), args[3].i, counted_batch(args[1].l, args + 6)));
+    return slot_object(
+        walk_stack(t, argument_handle(args, 0), args[3].i, counted_batch(args[1].l, args + 6), args + 4));
 }
 
 BUILTIN_IN(FROM_25, call_stack_walk_25, WALKER_CLASS, "callStackWalk",
            "(II" SCOPE_AND_CONTINUATION BATCH ")" J_OBJECT) {
-    return slot_object(walk_stack(t, argument_handle(args, 0), args[2].i, sized_batch(args[1].i, args + 5)));
+    return slot_object(walk_stack(t, argument_handle(args, 0), args[2].i, sized_batch(args[1].i, args + 5), args + 3));
 }
 
 /* Returns the index after the last frame. */
@@ -150,6 +167,15 @@ BUILTIN_IN(FROM_25, fetch_frames_25, WALKER_CLASS, "fetchStackFrames", "(IJI" BA
     Batch batch = sized_batch(args[1].i, args + 5);
     jint end;
     return fill_batch(t, (Cursor *)args[2].l, batch, &end) ? slot_int(end - batch.start) : NO_RESULT;
+}
+
+/* The walk goes on in the continuation that had entered the one before. */
+VM_EXPORT void JVM_SetStackWalkContinuation(JNIEnv *env, UNUSED jobject walker, jlong anchor,
+                                            UNUSED jobjectArray frames, jobject continuation) {
+    VM_ENTRY(env);
+    Cursor *cursor = (Cursor *)(intptr_t)anchor;
+    cursor_enter_parked(cursor, jni_object(continuation));
+    cursor_skip_hidden(cursor, cursor->mode);
 }
 
 static Method *method_of_frame(const Object *info) {

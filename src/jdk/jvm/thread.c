@@ -1,4 +1,5 @@
 /* The native methods of java.lang.Thread. */
+#include "engine/continuation.h"
 #include "jdk/builtins.h"
 #include "jdk/jni/support.h"
 #include "link/loading.h"
@@ -9,6 +10,7 @@
 #include "runtime/park.h"
 #include "runtime/strings.h"
 #include "runtime/thread_trace.h"
+#include "runtime/virtual_thread.h"
 #include "thread/threads.h"
 
 #include <sched.h>
@@ -17,7 +19,7 @@
 
 VM_EXPORT jobject JVM_CurrentThread(JNIEnv *env, UNUSED jclass type) {
     VM_ENTRY(env);
-    return jni_local(t, java_thread_object(t));
+    return jni_local(t, ref_decode(t->current));
 }
 
 VM_EXPORT void JVM_StartThread(JNIEnv *env, jobject thread) {
@@ -100,7 +102,9 @@ static MAY_THROW Object *dump_threads(Thread *t, Handle targets) {
         Object *thread = array_load_ref(handle_get(targets), i);
         Thread *target = thread ? java_thread_record(thread) : NULL;
         is_alive[i] = target != NULL;
-        if (target) traces[i] = thread_trace_take(t, &scratch, target);
+        if (!target) continue;
+        Thread part = continuation_carrier_part(target);
+        traces[i] = thread_trace_take(t, &scratch, &part);
     }
     safepoint_end(t);
     promise_settle(&promise);
@@ -117,10 +121,30 @@ VM_EXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass type, jobjectA
     return jni_local(t, dump_threads(t, jni_handle(targets)));
 }
 
-/* Null if the thread is not alive. */
+/* Inside threads_hold. False if the thread has ended, or is a virtual one that has no frames on a carrier. */
+static bool trace_by_handshake(Thread *t, Arena *scratch, const Object *thread, ThreadTrace *trace) {
+    bool is_virtual = virtual_thread_continuation(thread) != NULL;
+    Thread *target = TRY(is_virtual ? virtual_thread_carrier(thread) : java_thread_record(thread));
+    handshake_begin(t, target);
+    bool is_there = !is_virtual || (target->current == ref_encode(thread) && target->virtual_base &&
+                                    target->frame != target->virtual_base);
+    if (is_there) {
+        Thread part = is_virtual ? continuation_virtual_part(target) : continuation_carrier_part(target);
+        *trace = thread_trace_take(t, scratch, &part);
+    }
+    handshake_end(t, target);
+    return is_there;
+}
+
 VM_EXPORT jobject JVM_GetStackTrace(JNIEnv *env, jobject thread) {
     VM_ENTRY(env);
-    jobject targets = TRY(jni_local(t, array_new(t, TRY(class_array_of(t, known.Thread)), 1)));
-    array_store_ref(jni_object(targets), 0, jni_object(thread));
-    return jni_local(t, array_load_ref(TRY(dump_threads(t, jni_handle(targets))), 0));
+    SCRATCH_ARENA(scratch);
+    Promise promise = {0};
+    TRY(thread_traces_make_room(t, &promise, 1, false));
+    ThreadTrace trace;
+    threads_hold(t);
+    bool is_taken = trace_by_handshake(t, &scratch, jni_object(thread), &trace);
+    threads_release();
+    promise_settle(&promise);
+    return is_taken ? jni_local(t, thread_trace_elements(t, &trace)) : NULL;
 }

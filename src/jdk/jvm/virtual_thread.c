@@ -1,5 +1,5 @@
-/* Virtual threads and scoped values. Without continuations the JDK binds each virtual thread to a thread of its own,
- * which is then its own carrier. */
+/* Virtual threads and scoped values. engine/continuation.h says how they run. */
+#include "runtime/virtual_thread.h"
 #include "jdk/builtins.h"
 #include "jdk/jni/support.h"
 #include "jdk/reflect_support.h"
@@ -7,7 +7,7 @@
 
 #define THREAD "java/lang/Thread"
 
-VM_EXPORT jboolean JVM_IsContinuationsSupported(void) { return JNI_FALSE; }
+VM_EXPORT jboolean JVM_IsContinuationsSupported(void) { return JNI_TRUE; }
 
 BUILTIN_IN(FROM_21, current_carrier_thread, THREAD, "currentCarrierThread", "()Ljava/lang/Thread;") {
     return (Slot){.l = t->object};
@@ -35,22 +35,23 @@ BUILTIN_IN(FROM_21, find_scoped_value_bindings, THREAD, "findScopedValueBindings
 }
 BUILTIN_ALIAS_IN(FROM_21, builtin_nothing, THREAD, "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V");
 
-/* The JDK asks JVM_IsContinuationsSupported before it comes to any of these. */
-#define NEEDS_CONTINUATIONS(name)                                                               \
-    VM_EXPORT jobject name(JNIEnv *env) {                                                       \
-        VM_ENTRY(env);                                                                          \
-        throw_new(t, "java/lang/UnsupportedOperationException", "Tenure has no continuations"); \
-        return NULL;                                                                            \
-    }
-NEEDS_CONTINUATIONS(JVM_RegisterContinuationMethods)
-NEEDS_CONTINUATIONS(JVM_SetCurrentThread)
-NEEDS_CONTINUATIONS(JVM_SetStackWalkContinuation)
-NEEDS_CONTINUATIONS(JVM_TakeVirtualThreadListToUnblock)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadDisableSuspend)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadEnd)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadHideFrames)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadMount)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadPinnedEvent)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadStart)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadUnmount)
-NEEDS_CONTINUATIONS(JVM_CreateThreadSnapshot)
+VM_EXPORT void JVM_SetCurrentThread(JNIEnv *env, UNUSED jobject carrier, jobject thread) {
+    VM_ENTRY(env);
+    t->current = ref_encode(jni_object(thread));
+}
+
+VM_EXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv *env, UNUSED jclass type) {
+    VM_ENTRY(env);
+    return jni_local(t, virtual_threads_take_unblocked(t));
+}
+
+/* These tell JVMTI and the flight recorder of a virtual thread's steps, and Tenure has no events for those. */
+#define UNHEARD(name) \
+    VM_EXPORT void name(UNUSED JNIEnv *env) {}
+UNHEARD(JVM_VirtualThreadDisableSuspend)
+UNHEARD(JVM_VirtualThreadEnd)
+UNHEARD(JVM_VirtualThreadHideFrames)
+UNHEARD(JVM_VirtualThreadMount)
+UNHEARD(JVM_VirtualThreadPinnedEvent)
+UNHEARD(JVM_VirtualThreadStart)
+UNHEARD(JVM_VirtualThreadUnmount)

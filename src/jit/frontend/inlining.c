@@ -60,6 +60,8 @@ static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
 bool is_worth_inlining(Builder *b, const Method *method, float share) {
     if (method->kind != METHOD_BYTECODE || method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK))
         return false;
+    /* Only the compiled method's own annotation tells the compiler to read the current thread afresh. */
+    if (method->annotations & ~b->c->task.body->method->annotations & ANNOTATION_CHANGES_THREAD) return false;
     MethodBody *body = hint_body(method);
     if (!body || !is_compilable(body) || b->scope->level >= DEEPEST_FORCED_LEVEL || b->g->node_count > MOST_NODES)
         return false;

@@ -1,6 +1,6 @@
 /* Intrinsics: methods of the JDK that the compiler replaces by code of its own. Each is a row in the table of
- * numbers.c, objects.c or arrays.c, which names the method and the function that builds its graph. That function
- * either adds nodes, or calls one of the C functions of leaf_functions.h.
+ * numbers.c, objects.c, threads.c or arrays.c, which names the method and the function that builds its graph. That
+ * function either adds nodes, or calls one of the C functions of leaf_functions.h.
  *
  * A builder that succeeds ends with `return yield(b, call, result)`. It returns false if the ordinary call must be
  * made after all, and must then have added nothing that has an effect. */
@@ -23,7 +23,7 @@ typedef struct Intrinsic {
 } Intrinsic;
 
 /* Each ends with a row of zeros. */
-extern const Intrinsic number_intrinsics[], object_intrinsics[], array_intrinsics[];
+extern const Intrinsic number_intrinsics[], object_intrinsics[], thread_intrinsics[], array_intrinsics[];
 
 bool intrinsic_has_full_descriptor(const Intrinsic *row); /* A row without one is a fatal error. */
 

@@ -44,6 +44,7 @@ static const Intrinsic *find_intrinsic(const Method *method) {
     if (!by_name.count) {
         index_intrinsics(number_intrinsics);
         index_intrinsics(object_intrinsics);
+        index_intrinsics(thread_intrinsics);
         index_intrinsics(array_intrinsics);
     }
     const Namesakes *namesakes = table_get(&by_name, method->name);

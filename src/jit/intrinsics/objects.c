@@ -140,13 +140,6 @@ INTRINSIC(clone_array) {
     return yield(b, call, copy);
 }
 
-INTRINSIC(current_thread_object) {
-    Node *thread = load_metadata(b, add(b, node_new(b->g, IR_THREAD, TYPE_LONG, 0, NULL)), BASE_ADDRESS,
-                                 offsetof(Thread, object), 'L');
-    thread->stamp = stamp_of_class(known.Thread, true);
-    return yield(b, call, thread);
-}
-
 /* Reflection.getCallerClass, where both the caller-sensitive method and its caller are in this compilation. */
 INTRINSIC(caller_class) {
     const Scope *caller = b->scope->caller;
@@ -202,7 +195,6 @@ const Intrinsic object_intrinsics[] = {
     ROW(CLASS, "isHidden", "()Z", is_hidden, 0),
     ROW(CLASS, "getComponentType", "()Ljava/lang/Class;", component_type, 0),
     ROW("java/lang/reflect/Array", "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array_by_mirror, 0),
-    ROW("java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", current_thread_object, 0),
     ROW("java/lang/Thread", "onSpinWait", "()V", fence, FENCE_PAUSE),
     ROW("java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", refers_to, 0),
     ROW("java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", refers_to, 0),

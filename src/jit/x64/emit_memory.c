@@ -76,7 +76,7 @@ static void emit_store(Emitter *e, Node *node) {
     Node *value = node->inputs[2];
     Width width = (Width)type_shift(node->access.letter);
     bool is_direct = is_constant(value) && (width < QWORD || fits_int32(value->bits));
-    bool has_barriers = node->access.letter == 'L' && !node->skips_barrier;
+    bool has_barriers = node->access.letter == 'L' && node->access.base_kind != BASE_ADDRESS && !node->skips_barrier;
     AddressParts parts = prepare_address(e, node);
     Register source = is_direct ? NO_REGISTER : use(e, value);
     if (has_barriers && barrier_has_satb && node->checks_null) {
