@@ -6,6 +6,7 @@
  * made after all, and must then have added nothing that has an effect. */
 #pragma once
 
+#include "base/release.h"
 #include "jit/frontend/builder.h"
 
 struct Intrinsic;
@@ -20,12 +21,16 @@ typedef struct Intrinsic {
     const char *writes;    /* The letters of the arrays that the leaf stores into. */
     const bool *feature;   /* Of the processor, which it needs. */
     const char *fields[2]; /* Arrays that it takes first, for the receiver: of longs if it writes such, else of ints. */
+    Releases releases;     /* Those that have the method, or 0 if all do. */
 } Intrinsic;
 
 /* Each ends with a row of zeros. */
 extern const Intrinsic number_intrinsics[], object_intrinsics[], thread_intrinsics[], array_intrinsics[];
 
 bool intrinsic_has_full_descriptor(const Intrinsic *row); /* A row without one is a fatal error. */
+static inline bool intrinsic_is_in_release(const Intrinsic *row) {
+    return !row->releases || row->releases & jdk_release.bit;
+}
 
 /* unsafe.c: the accessors, which are told by the parts of their names. */
 bool is_unsafe_accessor(const Method *method);
@@ -35,6 +40,8 @@ bool build_unsafe_access(Builder *b, Call call);
     { holder, name, descriptor, build, .variant = (which) }
 #define ROW_IF(has_feature, holder, name, descriptor, build, which) \
     { holder, name, descriptor, build, .variant = (which), .feature = &(has_feature) }
+#define ROW_IN(in_releases, holder, name, descriptor, build, which) \
+    { holder, name, descriptor, build, .variant = (which), .releases = (in_releases) }
 #define INTRINSIC(name)           \
     static IntrinsicBuilder name; \
     static bool name(Builder *b, Call call, UNUSED const Intrinsic *self)

@@ -24,6 +24,7 @@ static void index_intrinsics(const Intrinsic *row) {
     for (; row->name; row++) {
         if (!intrinsic_has_full_descriptor(row))
             fatal("the intrinsic %s.%s lacks its full descriptor", row->holder, row->name);
+        if (!intrinsic_is_in_release(row)) continue;
         if (row->feature && !*row->feature) {
             print_row("unsupported", row);
             continue;

@@ -2,6 +2,7 @@
 #include "arch/calls.h"
 #include "arch/cpu.h"
 #include "base/flags.h"
+#include "base/release.h"
 #include "cache/records.h"
 #include "heap/barrier.h"
 #include "jit/compile_commands.h"
@@ -19,6 +20,7 @@ void stored_start(void) {
         return;
     uint64_t parts[] = {card_table_is_near() ? (uintptr_t)card_table : 0,
                         barrier_has_satb,
+                        jdk_release.bit,
                         flags.TieredStopAtLevel > 1,
                         known.Class->fingerprint,
                         compile_commands_hash(),
