@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-enum { FREE, HELD, HELD_WITH_WAITERS };
+enum { FREE, HELD, HELD_WITH_WAITERS, HANDED_OVER };
 
 #define SPINS 100
 #define HAS_WAITERS 1u /* In a Condition's sequence. */
@@ -55,6 +55,32 @@ void any_lock_release(AnyLock lock) {
     note_released(lock.rank);
     if (UNLIKELY(__atomic_exchange_n(lock.word, FREE, __ATOMIC_RELEASE) == HELD_WITH_WAITERS))
         os_futex_wake(lock.word, 1);
+}
+
+/* The kernel wakes the waiters of a futex in the order in which they came. Only a thread that it has woken may take a
+ * lock that has been handed over, so a newcomer cannot overtake. */
+void any_lock_acquire_in_turn(AnyLock lock) {
+    check_order(lock.rank);
+    note_acquired(lock.rank);
+    for (bool is_woken = false;;) {
+        uint32_t state = LOAD_RELAXED(*lock.word);
+        if (state == FREE || (state == HANDED_OVER && is_woken)) {
+            if (COMPARE_AND_SET(*lock.word, state, is_woken ? HELD_WITH_WAITERS : HELD)) return;
+        } else if (state == HELD) {
+            COMPARE_AND_SET(*lock.word, HELD, HELD_WITH_WAITERS);
+        } else {
+            is_woken = os_futex_wait(lock.word, state, -1);
+        }
+    }
+}
+
+void any_lock_hand_over(AnyLock lock) {
+    note_released(lock.rank);
+    if (COMPARE_AND_SET(*lock.word, HELD, FREE)) return;
+    STORE_RELEASE(*lock.word, HANDED_OVER);
+    if (os_futex_wake(lock.word, 1)) return;
+    /* Nobody was asleep, but a thread may have gone to sleep since. */
+    if (COMPARE_AND_SET(*lock.word, HANDED_OVER, FREE)) os_futex_wake(lock.word, 1);
 }
 
 void any_lock_disown(AnyLock lock) { note_released(lock.rank); }

@@ -35,6 +35,9 @@ typedef struct {
 AnyLock any_lock_acquire(AnyLock lock); /* Returns its argument. */
 bool any_lock_try_acquire(AnyLock lock);
 void any_lock_release(AnyLock lock);
+/* For a lock that threads get in the order in which they ask. It is taken and released by these two alone. */
+void any_lock_acquire_in_turn(AnyLock lock);
+void any_lock_hand_over(AnyLock lock);
 void any_lock_disown(AnyLock lock);
 void any_lock_adopt(AnyLock lock);
 void any_lock_wait(AnyLock lock, Condition *condition, int64_t timeout_nanos);

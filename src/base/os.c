@@ -160,11 +160,12 @@ int64_t os_nanos(void) {
     return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
 }
 
-void os_futex_wait(uint32_t *word, uint32_t expected, int64_t timeout_nanos) {
+bool os_futex_wait(uint32_t *word, uint32_t expected, int64_t timeout_nanos) {
     struct timespec timeout = {timeout_nanos / NANOS_PER_SECOND, timeout_nanos % NANOS_PER_SECOND};
     int saved = errno; /* A wait may come between a system call of JNI code and its look at errno. */
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, timeout_nanos < 0 ? NULL : &timeout);
+    bool is_woken = syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, timeout_nanos < 0 ? NULL : &timeout) == 0;
     errno = saved;
+    return is_woken;
 }
 
-void os_futex_wake(uint32_t *word, int waiters) { syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, waiters); }
+bool os_futex_wake(uint32_t *word, int waiters) { return syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, waiters) > 0; }

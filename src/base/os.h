@@ -60,5 +60,5 @@ int os_processor_count(void);
 size_t os_cgroup_memory_limit(void); /* At launch; SIZE_MAX for none. */
 
 /* Sleeps while *word is `expected`, for at most `timeout_nanos` (negative: no limit). May wake early. */
-void os_futex_wait(uint32_t *word, uint32_t expected, int64_t timeout_nanos);
-void os_futex_wake(uint32_t *word, int waiters);
+bool os_futex_wait(uint32_t *word, uint32_t expected, int64_t timeout_nanos); /* True if a wake has ended it. */
+bool os_futex_wake(uint32_t *word, int waiters);                              /* True if there was one. */

@@ -1,6 +1,6 @@
-/* A gate is a lock that may be held across safepoints. Threads queue for it in a safe region. Thread.suspend takes
- * effect only once a thread has left its gates, because it would otherwise hold up every thread that queues behind it.
- */
+/* A gate is a lock that may be held across safepoints. Threads queue for it in a safe region, and get it in turn.
+ * Thread.suspend takes effect only once a thread has left its gates, because it would otherwise hold up every thread
+ * that queues behind it. */
 #pragma once
 
 #include "model/thread.h"

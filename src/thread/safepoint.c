@@ -97,7 +97,7 @@ void safepoint_block_in_java(Thread *t) {
 void any_gate_enter(Thread *t, AnyLock gate) {
     for (;;) {
         safe_region_enter(t);
-        any_lock_acquire(gate);
+        any_lock_acquire_in_turn(gate);
         gates_held++;
         safe_region_leave(t);
         if (!t->is_suspended || gates_held > 1) return;
@@ -108,7 +108,7 @@ void any_gate_enter(Thread *t, AnyLock gate) {
 
 void any_gate_leave(AnyLock gate) {
     gates_held--;
-    any_lock_release(gate);
+    any_lock_hand_over(gate);
 }
 
 static bool is_safe(const Thread *thread) { return LOAD_ACQUIRE(thread->state) != THREAD_RUNNING; }
