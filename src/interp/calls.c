@@ -73,7 +73,9 @@ Slot call_without_bytecode(Thread *t, Method *method, Slot *args) {
     Frame *frame = native_frame_push(t, method, args);
     if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) frame_lock(t, frame, method);
     Builtin *builtin = LOAD_ACQUIRE(method->is_builtin) ? (Builtin *)method->native : NULL;
-    Slot result = builtin ? builtin(t, args) : hooks.call_native(t, method, args);
+    Slot result = builtin                           ? builtin(t, args)
+                  : method->kind == METHOD_DOWNCALL ? hooks.call_downcall(t, method, args)
+                                                    : hooks.call_native(t, method, args);
     if (UNLIKELY(frame->lock) && !frame_unlock(t, frame)) result = (Slot){0};
     t->frame = frame->caller;
     return result;

@@ -1,7 +1,6 @@
-/* Unsafe: layouts, classes and threads. And ScopedMemoryAccess, its guard for memory that can be freed. */
+/* Unsafe: layouts, classes and threads. */
 #include "jdk/unsafe.h"
 
-#include "classfile/descriptor.h"
 #include "engine/engine.h"
 #include "jdk/builtins.h"
 #include "jdk/jni/functions.h"
@@ -16,10 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SCOPED_MEMORY_ACCESS "jdk/internal/misc/ScopedMemoryAccess"
-
 BUILTIN_ALIAS(builtin_nothing, UNSAFE, "registerNatives", "()V");
-BUILTIN_ALIAS(builtin_nothing, SCOPED_MEMORY_ACCESS, "registerNatives", "()V");
 
 static Class *argument_class(const Slot *args, int index) { return mirror_class(argument_object(args, index)); }
 
@@ -141,29 +137,4 @@ BUILTIN(unsafe_park, UNSAFE, "park", "(ZJ)V") {
 BUILTIN(unsafe_unpark, UNSAFE, "unpark", "(Ljava/lang/Object;)V") {
     if (args[1].ref) unpark(argument_object(args, 1));
     return NO_RESULT;
-}
-
-static bool frame_uses_scope(const StackWalk *walk, const Object *scope) {
-    if (!(walk->method->annotations & ANNOTATION_SCOPED)) return false;
-    int local = !method_is_static(walk->method);
-    for (const char *p = walk->method->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
-        if (*p == 'L' && stack_walk_local(walk, local) == scope) return true;
-        local += type_slots(descriptor_type(p));
-    }
-    return false;
-}
-
-/* The scope is marked as closing. That succeeds unless a thread is between its check of the mark and its access. */
-BUILTIN(close_scope, SCOPED_MEMORY_ACCESS, "closeScope0",
-        "(Ljdk/internal/misc/ScopedMemoryAccess$Scope;"
-        "Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z") {
-    bool is_in_use = false;
-    safepoint_begin(t);
-    for (const Thread *thread = threads; thread; thread = thread->next) {
-        for (StackWalk walk = stack_walk_with_carrier(thread); !is_in_use && stack_walk_next(&walk);)
-            is_in_use = frame_uses_scope(&walk, argument_object(args, 1));
-        compiled_frame_forget_loads(thread); /* It may have checked the mark once, before a loop. */
-    }
-    safepoint_end(t);
-    return slot_int(!is_in_use);
 }

@@ -14,6 +14,8 @@
 #define J_DOMAIN "Ljava/security/ProtectionDomain;"
 #define J_LANG(name) "Ljava/lang/" name ";"
 #define J_INVOKE(name) "Ljava/lang/invoke/" name ";"
+#define ABI_CLASS(name) "jdk/internal/foreign/abi/" name
+#define J_ABI(name) "L" ABI_CLASS(name) ";"
 
 /* clang-format off */
 
@@ -136,6 +138,25 @@
     X(ClassFrameInfo_classOrMemberName, FROM_25, "java/lang/ClassFrameInfo", "classOrMemberName", J_OBJECT) \
     X(ClassFrameInfo_flags, FROM_25, "java/lang/ClassFrameInfo", "flags", "I") \
     X(AbstractStackWalker_doStackWalk, ALL_RELEASES, "java/lang/StackStreamFactory$AbstractStackWalker", "doStackWalk", "(JIIII)" J_OBJECT) \
+    /* The foreign API. JDK 17 has no field for a downcall, so the VM uses one that is 0 and that Java never reads. */ \
+    X(NativeEntryPoint_downcall, ONLY_17, "jdk/internal/invoke/NativeEntryPoint", "shadowSpace", "I") \
+    OR(NativeEntryPoint_downcall, FROM_21, ABI_CLASS("NativeEntryPoint"), "downcallStubAddress", "J") \
+    X(NativeEntryPoint_argMoves, ONLY_17, "jdk/internal/invoke/NativeEntryPoint", "argMoves", "[J") \
+    X(NativeEntryPoint_needTransition, ONLY_17, "jdk/internal/invoke/NativeEntryPoint", "needTransition", "Z") \
+    X(NativeEntryPoint_methodType, ONLY_17, "jdk/internal/invoke/NativeEntryPoint", "methodType", J_INVOKE("MethodType")) \
+    X(MethodHandle_type, ALL_RELEASES, "java/lang/invoke/MethodHandle", "type", J_INVOKE("MethodType")) \
+    X(MethodType_ptypes, ALL_RELEASES, "java/lang/invoke/MethodType", "ptypes", "[" J_CLASS) \
+    X(MethodType_rtype, ALL_RELEASES, "java/lang/invoke/MethodType", "rtype", J_CLASS) \
+    X(VMStorage_type, ONLY_17, ABI_CLASS("VMStorage"), "type", "I") \
+    OR(VMStorage_type, FROM_21, ABI_CLASS("VMStorage"), "type", "B") \
+    X(VMStorage_index, ONLY_17, ABI_CLASS("VMStorage"), "index", "I") \
+    OR(VMStorage_index, FROM_21, ABI_CLASS("VMStorage"), "indexOrOffset", "I") \
+    X(CallRegs_argRegs, ONLY_17, ABI_CLASS("ProgrammableUpcallHandler$CallRegs"), "argRegs", "[" J_ABI("VMStorage")) \
+    OR(CallRegs_argRegs, FROM_21, ABI_CLASS("UpcallLinker$CallRegs"), "argRegs", "[" J_ABI("VMStorage")) \
+    X(CallRegs_retRegs, FROM_21, ABI_CLASS("UpcallLinker$CallRegs"), "retRegs", "[" J_ABI("VMStorage")) \
+    X(BufferLayout_inputs, ONLY_17, ABI_CLASS("BufferLayout"), "input_type_offsets", "[J") \
+    X(BufferLayout_outputs, ONLY_17, ABI_CLASS("BufferLayout"), "output_type_offsets", "[J") \
+    X(ProgrammableUpcallHandler_invoke, ONLY_17, ABI_CLASS("ProgrammableUpcallHandler"), "invoke", "(" J_INVOKE("MethodHandle") "J)V") \
     /* Buffers. */ \
     X(DirectByteBuffer_new, ONLY_17, "java/nio/DirectByteBuffer", "<init>", "(JI)V") \
     OR(DirectByteBuffer_new, FROM_21, "java/nio/DirectByteBuffer", "<init>", "(JJ)V")

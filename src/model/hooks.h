@@ -42,6 +42,7 @@ typedef struct {
 
     /* jdk/: binds the method of the FRAME_NATIVE on top if need be, and calls it. The caller has locked. */
     MAY_GC Slot (*call_native)(Thread *t, Method *method, Slot *args);
+    MAY_GC Slot (*call_downcall)(Thread *t, Method *method, Slot *args); /* The same for a METHOD_DOWNCALL. */
     /* jdk/. The METHOD_DOWNCALL for a NativeEntryPoint, which is then in that object's downcall_offset too. */
     Method *(*link_downcall)(Object *entry_point);
     /* jdk/. Verifies a class that needs no stack maps (JVMS 4.10.2). */

@@ -16,6 +16,7 @@
 #include "inspect/steps/steps.h"
 #include "inspect/vm_state.h"
 #include "interp/interpreter.h"
+#include "jdk/foreign/foreign.h"
 #include "jdk/jni/native.h"
 #include "jdk/jni/support.h"
 #include "jdk/jvmti/agents.h"
@@ -50,6 +51,8 @@ static void connect_rooms(void) {
     hooks.print_arguments = command_line_print;
     hooks.invoke = interpreter_invoke;
     hooks.call_native = native_call;
+    hooks.call_downcall = downcall_run;
+    hooks.link_downcall = downcall_link;
     hooks.verify_by_inference = old_verifier_run;
     hooks.link_common_site = link_common_site;
     hooks.load_class = class_load;

@@ -65,7 +65,7 @@ VM_EXPORT jboolean JVM_IsFinalizationEnabled(UNUSED JNIEnv *env) { return loadin
 /* Only a flight recorder would want to know. */
 VM_EXPORT void JVM_ReportFinalizationComplete(UNUSED JNIEnv *env, UNUSED jobject finalized) {}
 
-VM_EXPORT jboolean JVM_IsForeignLinkerSupported(void) { return JNI_FALSE; }
+VM_EXPORT jboolean JVM_IsForeignLinkerSupported(void) { return JNI_TRUE; }
 
 VM_EXPORT jboolean JVM_IsStaticallyLinked(void) { return JNI_FALSE; }
 

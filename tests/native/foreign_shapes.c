@@ -1,0 +1,90 @@
+/* C functions of the shapes that the C library lacks, for the probes of the foreign API. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <xmmintrin.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+typedef struct {
+    double real;
+    long whole;
+} Mixed; /* In xmm0 and rax. */
+typedef struct {
+    long first, second;
+} Longs;
+typedef struct {
+    double first, second;
+} Doubles;
+typedef struct {
+    long values[5];
+} Large; /* In memory. */
+
+/* For each struct: one that changes it, and one that has Java change it. */
+#define PASS_ON(Type, name) \
+    EXPORT Type name(Type (*change)(Type), Type value) { return change(value); }
+
+EXPORT Mixed change_mixed(Mixed value) { return (Mixed){value.real + 1, value.whole + 2}; }
+EXPORT Longs change_longs(Longs value) { return (Longs){value.second, value.first}; }
+EXPORT Doubles change_doubles(Doubles value) { return (Doubles){value.second, value.first}; }
+EXPORT Large change_large(Large value) {
+    for (int i = 0; i < 5; i++) value.values[i] += i;
+    return value;
+}
+PASS_ON(Mixed, pass_mixed)
+PASS_ON(Longs, pass_longs)
+PASS_ON(Doubles, pass_doubles)
+PASS_ON(Large, pass_large)
+
+#define MANY                                                                                                     \
+    signed char a, double b, short c, float d, long e, int f, long g, long h, signed char i, double j, double k, \
+        double l, double m, double n, double o, float p, int q
+
+EXPORT double weigh(MANY) {
+    double values[] = {a, b, c, d, (double)e, f, (double)g, (double)h, i, j, k, l, m, n, o, p, q}, sum = 0;
+    for (unsigned index = 0; index < sizeof values / sizeof *values; index++) sum = 3 * sum + values[index];
+    return sum;
+}
+
+EXPORT double pass_many(double (*callback)(MANY)) {
+    return callback(-1, 2, -3, 4, 5, -6, 7, 8, -9, 10, 11, 12, 13, 14, 15, 16, -17);
+}
+
+EXPORT double add_doubles(int count, ...) {
+    va_list values;
+    va_start(values, count);
+    double sum = 0;
+    while (count--) sum += va_arg(values, double);
+    va_end(values);
+    return sum;
+}
+
+EXPORT long identity(long bits) { return bits; }
+
+EXPORT Longs fail_with(int error) {
+    errno = error;
+    return (Longs){error, -error};
+}
+
+EXPORT void flush_subnormals(void) { _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON); }
+
+EXPORT int call_with(int (*callback)(int), int value) { return callback(value); }
+
+typedef struct {
+    int (*callback)(int);
+    int value;
+} Job;
+
+static void *run_job(void *argument) {
+    Job *job = argument;
+    job->value = job->callback(job->callback(job->value));
+    return NULL;
+}
+
+EXPORT int call_twice_in_new_thread(int (*callback)(int), int value) {
+    Job job = {callback, value};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_job, &job) != 0) return -1;
+    pthread_join(thread, NULL);
+    return job.value;
+}
