@@ -199,7 +199,7 @@ void asm_bit_test_and_set(Assembler *a, Operand operand, int bit) {
     put(a, bit);
 }
 
-void asm_store_sse_mode(Assembler *a, Operand to) { encode_extended(a, DWORD, 0x0fae, 3, to); }
+void asm_load_sse_mode(Assembler *a, Operand from) { encode_extended(a, DWORD, 0x0fae, 2, from); }
 void asm_store_x87_mode(Assembler *a, Operand to) { encode_extended(a, DWORD, 0xd9, 7, to); }
 
 void asm_lock(Assembler *a) { asm_byte(a, 0xf0); }

@@ -171,8 +171,8 @@ void asm_sign_extend_rax(Assembler *a, Width width); /* cdq, cqo */
 void asm_byte_swap(Assembler *a, Width width, Register r);
 void asm_set(Assembler *a, ConditionCode cc, Register r);
 void asm_bit_test_and_set(Assembler *a, Operand operand, int bit);
-void asm_store_sse_mode(Assembler *a, Operand to); /* stmxcsr */
-void asm_store_x87_mode(Assembler *a, Operand to); /* fnstcw */
+void asm_load_sse_mode(Assembler *a, Operand from); /* ldmxcsr */
+void asm_store_x87_mode(Assembler *a, Operand to);  /* fnstcw */
 void asm_lock(Assembler *a);
 void asm_pause(Assembler *a);
 void asm_clear_upper_halves(Assembler *a); /* vzeroupper */

@@ -14,6 +14,7 @@ typedef struct {
 
 #define SSE_STANDARD_MODE 0x1f80
 #define SSE_STATUS_BITS 0x3f
+#define SSE_INEXACT_BIT 0x20
 #define X87_STANDARD_MODE 0x37f
 
 static inline bool float_mode_is_standard(FloatMode mode) {

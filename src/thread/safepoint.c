@@ -18,6 +18,7 @@
 #include "base/events.h"
 #include "base/os.h"
 #include "thread/gate.h"
+#include "thread/remote_fence.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -138,7 +139,7 @@ void safepoint_begin(Thread *t) {
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
     for (Thread *other = threads; other; other = other->next)
         if (other != t) STORE_RELEASE(other->poll_limit, POLL_REQUESTED);
-    FULL_FENCE(); /* Pairs with safe_region_leave. */
+    remote_fence(); /* Pairs with safe_region_leave. */
     int spins_left = SPINS_BEFORE_SLEEP;
     for (Thread *other = threads; other; other = other->next)
         if (other != t) await_safe(other, &spins_left);
@@ -164,7 +165,7 @@ void handshake_begin(const Thread *t, Thread *target) {
     if (target == t) return;
     __atomic_store_n(&handshaken, target, __ATOMIC_SEQ_CST);
     STORE_RELEASE(target->poll_limit, POLL_REQUESTED);
-    FULL_FENCE(); /* Pairs with safe_region_leave. */
+    remote_fence(); /* Pairs with safe_region_leave. */
     await_safe(target, &(int){SPINS_BEFORE_SLEEP});
 }
 

@@ -12,6 +12,7 @@
 #include "jdk/jni/native_memory.h"
 #include "jit/x64/convention.h"
 #include "runtime/exceptions.h"
+#include "thread/remote_fence.h"
 
 #include <errno.h>
 
@@ -42,7 +43,7 @@ typedef struct {
     const Method *method;
     const CallShape *shape;
     int32_t frame_offset;
-    Detour watch, notify, reset_mode;
+    Detour watch, notify, fence, reset_mode;
     Label finish;
 } Generator;
 
@@ -55,6 +56,14 @@ MAY_GC static Continuation finish(Thread *t, void **fp, uint64_t bits) {
     if (method->kind == METHOD_NATIVE) local_frame_leave(t, &((StubFrame *)fp - 1)->locals);
     t->frame = t->frame->caller;
     return transition_return(t, fp, method->result_type, result);
+}
+
+static MAY_THROW bool watch(Thread *t, const Method *method) {
+    TRY(native_memory_watch(t, method));
+    if (t->unwatched_calls || !remote_fence_is_due(CALLS_PER_SAMPLE)) return true;
+    NATIVE_SCOPE(t);
+    remote_fence_register();
+    return true;
 }
 
 static void reset_float_mode(void) { float_mode_reset(); }
@@ -252,15 +261,13 @@ static void take_results(Generator *g) {
     call_c(a, store_errno);
 }
 
-/* float_mode_reset */
+/* float_mode_reset. Reading the SSE mode can take twenty times as long as setting it, so it is always set. Nearly all
+ * arithmetic raises the inexact flag, and leaving that up spares the processor a change at each call. */
 static void check_float_mode(Generator *g) {
     Assembler *a = g->a;
-    asm_store_sse_mode(a, STUB_FIELD(mode.sse));
+    asm_immediate(a, DWORD, X_STORE, STUB_FIELD(mode.sse), SSE_STANDARD_MODE | SSE_INEXACT_BIT);
+    asm_load_sse_mode(a, STUB_FIELD(mode.sse));
     asm_store_x87_mode(a, STUB_FIELD(mode.x87));
-    asm_load(a, DWORD, RAX, STUB_FIELD(mode.sse));
-    asm_immediate(a, DWORD, X_AND, in_register(RAX), ~SSE_STATUS_BITS);
-    asm_immediate(a, DWORD, X_CMP, in_register(RAX), SSE_STANDARD_MODE);
-    asm_jump(a, CC_NE, &g->reset_mode.entry);
     asm_op(a, DWORD, X_MOVZX16, RAX, STUB_FIELD(mode.x87));
     asm_immediate(a, DWORD, X_CMP, in_register(RAX), X87_STANDARD_MODE);
     asm_jump(a, CC_NE, &g->reset_mode.entry);
@@ -270,8 +277,10 @@ static void check_float_mode(Generator *g) {
 /* safe_region_leave, and the end of the frames. */
 static void return_to_java(Generator *g) {
     Assembler *a = g->a;
-    asm_load_constant(a, RAX, THREAD_RUNNING);
-    asm_op(a, DWORD, X_XCHG, RAX, THREAD_FIELD(state));
+    test_global(a, BYTE, &fences_are_remote);
+    asm_jump(a, CC_E, &g->fence.entry);
+    asm_immediate(a, DWORD, X_STORE, THREAD_FIELD(state), THREAD_RUNNING);
+    asm_bind(a, &g->fence.exit);
     test_poll_request(a);
     asm_jump(a, g->shape->result_type == 'L' ? CC_ALWAYS : CC_E, &g->finish);
     asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(exception), 0);
@@ -313,9 +322,14 @@ static void emit_slow_transitions(Generator *g) {
     call_with_thread(a, safepoint_notify_safe);
     asm_jump(a, CC_ALWAYS, &g->notify.exit);
 
+    asm_bind(a, &g->fence.entry);
+    asm_load_constant(a, RAX, THREAD_RUNNING);
+    asm_op(a, DWORD, X_XCHG, RAX, THREAD_FIELD(state));
+    asm_jump(a, CC_ALWAYS, &g->fence.exit);
+
     asm_bind(a, &g->watch.entry);
     asm_load(a, QWORD, RSI, in_register(METHOD));
-    call_with_thread(a, native_memory_watch);
+    call_with_thread(a, watch);
     asm_op(a, BYTE, X_TEST, RAX, in_register(RAX));
     asm_jump(a, CC_NE, &g->watch.exit);
     asm_load_constant(a, RESULT, 0);

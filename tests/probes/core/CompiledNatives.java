@@ -6,6 +6,7 @@
 // limit: 60
 
 import java.lang.ref.WeakReference;
+import java.util.concurrent.FutureTask;
 
 public class CompiledNatives {
     static final int ROUNDS = 20_000;
@@ -89,7 +90,22 @@ public class CompiledNatives {
 
     static int currentVersion() { return version(); }
 
-    public static void main(String[] args) {
+    /** So many calls that the VM changes how it stops their thread, which must still never run during a collection. */
+    static void callsDuringCollections() throws Exception {
+        FutureTask<?> calls = new FutureTask<>(() -> {
+            int[][] recent = new int[64][];
+            for (int i = 0; i < 8_000_000; i++) {
+                int[] old = recent[asInt(i) & 63];
+                check(old == null || old[0] == i - 64, "an object that has moved");
+                recent[i & 63] = new int[] {i};
+            }
+        }, null);
+        new Thread(calls).start();
+        for (; !calls.isDone(); Thread.sleep(1)) System.gc();
+        calls.get();
+    }
+
+    public static void main(String[] args) throws Exception {
         System.loadLibrary("compiled_natives");
         for (int round = 0; round < ROUNDS; round++) {
             passesValues(new CompiledNatives(), round);
@@ -114,6 +130,7 @@ public class CompiledNatives {
                 callsBack(TRACE);
             }
         }
+        callsDuringCollections();
         System.out.println("ok CompiledNatives");
     }
 
