@@ -3,6 +3,7 @@
 
 #include "arch/calls.h"
 #include "base/events.h"
+#include "engine/frame_shapes.h"
 #include "engine/log.h"
 #include "engine/tiering.h"
 #include "heap/roots.h"
@@ -253,6 +254,7 @@ static void sweep(Eviction eviction) {
         forget_assumptions(code);
         LIST_REMOVE(code);
         if (code->keeper) root_remove(&keepers, code->keeper);
+        frame_shapes_free(code);
         code_free(code);
     }
     retired_bytes = 0;

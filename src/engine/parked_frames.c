@@ -5,13 +5,14 @@
  *   replaced:     body | tag
  *   native:       method | tag
  *   run:          (registers, the stub's own return address), frames, bytes | tag
- *   frame:        spill slots, return address
+ *   frame:        the live spill slots that its FrameShape lists, return address
  *   slots:        for each 16, their values and then two bits each that say how they were stored
  *
  * References fill the Object[] from its start, and what only keeps classes and code alive fills it from its end. */
 #include "engine/parked_frames.h"
 
 #include "arch/calls.h"
+#include "engine/frame_shapes.h"
 #include "engine/installed.h"
 #include "gc/gc.h"
 #include "heap/roots.h"
@@ -86,10 +87,10 @@ static ALWAYS_INLINE bool is_ref(RefBits map, size_t index) {
     return bit < map.end && map.bits[bit / 8] >> bit % 8 & 1;
 }
 
-static ALWAYS_INLINE void put_slots(Packer *p, const Slot *slots, ptrdiff_t step, size_t count, RefBits map) {
+static void put_slots(Packer *p, const Slot *slots, size_t count, RefBits map) {
     for (size_t i = 0; i < count;) {
         uint32_t forms = 0;
-        for (size_t end = MIN(i + GROUP_SLOTS, count); i < end; i++, slots += step) {
+        for (size_t end = MIN(i + GROUP_SLOTS, count); i < end; i++, slots++) {
             uint64_t bits = (uint64_t)slots->l;
             SlotForm form = is_ref(map, i) ? SLOT_REF : bits >> 32 ? SLOT_WIDE : bits ? SLOT_NARROW : SLOT_ZERO;
             if (form == SLOT_REF) put_ref(p, (Ref)bits);
@@ -103,48 +104,71 @@ static ALWAYS_INLINE void put_slots(Packer *p, const Slot *slots, ptrdiff_t step
 
 static ALWAYS_INLINE uint32_t take_word(Unpacker *u) { return *--u->word; }
 
-static ALWAYS_INLINE void take_slots(Unpacker *u, Slot *slots, ptrdiff_t step, size_t count) {
+static void take_slots(Unpacker *u, Slot *slots, size_t count) {
     while (count) {
         uint32_t forms = take_word(u);
         for (size_t end = (count - 1) / GROUP_SLOTS * GROUP_SLOTS; count > end; forms >>= 2) {
             SlotForm form = forms & 3;
             uint64_t bits = form == SLOT_REF ? *--u->ref : form == SLOT_ZERO ? 0 : take_word(u);
             if (form == SLOT_WIDE) bits = bits << 32 | take_word(u);
-            slots[step * (ptrdiff_t)--count].l = (int64_t)bits;
+            slots[--count].l = (int64_t)bits;
         }
     }
 }
 
 static uint32_t code_offset(const void *pc) { return (uint32_t)((const uint8_t *)pc - code_cache_start()); }
-static Slot *first_spill_slot(void **fp) { return (Slot *)((char *)fp + spill_slot_offset(0)); }
-static size_t spill_slot_count(const Code *code) { return code->frame_bytes / sizeof(Slot) - 1; }
 
-/* With `has_registers`, the run has left through a runtime stub, whose frame goes with it. */
-static void put_run(Packer *packer, const Frame *run, bool has_registers) {
+static ALWAYS_INLINE void put_frame(Packer *p, const FrameShape *shape, void **fp, uint32_t place) {
+    uint32_t *word = p->words + p->word_count;
+    Ref *ref = p->refs + p->ref_count;
+    p->word_count += shape->narrow_count + 2 * shape->wide_count + 1;
+    p->ref_count += shape->ref_count;
+    if (UNLIKELY(p->word_count > p->word_capacity || p->ref_count > p->ref_capacity)) return;
+    const int32_t *offset = shape->offsets;
+    for (uint32_t i = shape->ref_count; i; i--) STORE_RELAXED(*ref++, FIELD(fp, Ref, *offset++));
+    for (uint32_t i = shape->narrow_count; i; i--) *word++ = FIELD(fp, uint32_t, *offset++);
+    for (uint32_t i = shape->wide_count; i; i--, word += 2) memcpy(word, &FIELD(fp, Slot, *offset++), sizeof(Slot));
+    *word = place;
+}
+
+static ALWAYS_INLINE void take_frame(Unpacker *u, const FrameShape *shape, void **fp) {
+    const uint32_t *word = u->word -= shape->narrow_count + 2 * shape->wide_count;
+    const Ref *ref = u->ref -= shape->ref_count;
+    const int32_t *offset = shape->offsets;
+    for (uint32_t i = shape->ref_count; i; i--) FIELD(fp, uint64_t, *offset++) = *ref++;
+    for (uint32_t i = shape->narrow_count; i; i--) FIELD(fp, uint64_t, *offset++) = *word++;
+    for (uint32_t i = shape->wide_count; i; i--, word += 2) memcpy(&FIELD(fp, Slot, *offset++), word, sizeof(Slot));
+}
+
+/* The run has left through a runtime stub, whose frame goes with it. Returns the frame pointer of the stub's callee. */
+static NOINLINE void **put_registers(Packer *p, const Frame *run) {
     CompiledFrame frame;
-    if (!compiled_frame_first(run, &frame)) return;
+    compiled_frame_first(run, &frame);
+    uint32_t mask = code_record(frame.code, frame.safepoint).register_mask;
+    put_slots(p, (Slot *)saved_registers(run->exit_fp), REGISTER_WORDS, (RefBits){(uint8_t *)&mask, 0, REGISTER_WORDS});
+    void **callee_fp = run->exit_fp - REGISTER_WORDS - LINK_WORDS;
+    put_word(p, code_offset(callee_fp[1]));
+    return callee_fp;
+}
+
+/* A run that has no frames, as deoptimization may leave one, is dropped. */
+static void put_run(Packer *packer, const Frame *run, bool has_registers) {
+    void **lowest = has_registers ? put_registers(packer, run) : run->exit_fp, **callee_fp = run->exit_fp;
     Packer local = *packer, *p = &local; /* So that it can stay in registers. */
-    void **lowest = run->exit_fp, **oldest_fp;
-    if (has_registers) {
-        uint32_t mask = code_record(frame.code, frame.safepoint).register_mask;
-        put_slots(p, (Slot *)saved_registers(run->exit_fp), 1, REGISTER_WORDS,
-                  (RefBits){(uint8_t *)&mask, 0, REGISTER_WORDS});
-        lowest -= REGISTER_WORDS + LINK_WORDS;
-        put_word(p, code_offset(lowest[1]));
-    }
-    do {
-        SafepointRecord record = code_record(frame.code, frame.safepoint);
-        put_slots(p, first_spill_slot(frame.fp), -1, spill_slot_count(frame.code),
-                  (RefBits){record.slot_bits, 0, 8 * (size_t)record.slot_bytes});
-        put_word(p, code_offset(frame.code->start + frame.safepoint->pc) |
-                        (compiled_frame_awaits_deoptimization(&frame) ? AWAITS_DEOPTIMIZATION : 0));
-        const Object *keeper = code_keeper(frame.code);
+    const uint8_t *cache_start = code_cache_start();
+    for (;;) {
+        CompiledFrame frame = {.fp = callee_fp[0], .callee_fp = callee_fp};
+        const uint8_t *pc = compiled_frame_pc(&frame);
+        const FrameShape *shape = frame_shape_at(pc);
+        if (!shape) break;
+        put_frame(p, shape, frame.fp, (uint32_t)(pc - cache_start) | (pc != callee_fp[1] ? AWAITS_DEOPTIMIZATION : 0));
+        const Object *keeper = code_keeper(shape->code);
         p->lacks_keeper |= !keeper;
         keep(p, keeper ?: class_mirror(known.Object));
-        oldest_fp = frame.fp;
-    } while (compiled_frame_next(&frame));
-    put_word(p,
-             (uint32_t)((char *)oldest_fp - (char *)lowest) | (has_registers ? TAG_HAS_REGISTERS : 0) | FRAME_COMPILED);
+        callee_fp = frame.fp;
+    }
+    uint32_t bytes = (uint32_t)((char *)callee_fp - (char *)lowest);
+    if (bytes) put_word(p, bytes | (has_registers ? TAG_HAS_REGISTERS : 0) | FRAME_COMPILED);
     *packer = local;
 }
 
@@ -153,8 +177,8 @@ static void put_interpreted(Packer *p, const Frame *frame, const Slot *end) {
     uint64_t bits[(body->max_locals + body->bytecode->max_stack) / 64u + 1];
     FrameMap map = frame_maps_at(method_body_frame_maps(body), frame_bci(frame), bits);
     size_t locals = body->max_locals, operands = (size_t)(end - frame->operands), mapped = locals + map.stack_depth;
-    put_slots(p, frame->operands, 1, operands, (RefBits){(const uint8_t *)map.bits, locals, mapped});
-    put_slots(p, frame->locals, 1, locals, (RefBits){(const uint8_t *)map.bits, 0, locals});
+    put_slots(p, frame->operands, operands, (RefBits){(const uint8_t *)map.bits, locals, mapped});
+    put_slots(p, frame->locals, locals, (RefBits){(const uint8_t *)map.bits, 0, locals});
     if (body->method->access & ACC_SYNCHRONIZED) put_ref(p, frame->lock);
     put_word(p, (uint32_t)frame_bci(frame) | (uint32_t)operands << 16);
     if (!pool_lifetime(body->pool)->is_permanent) keep(p, class_mirror(pool_keeper(body->pool)));
@@ -317,8 +341,8 @@ Frame *unpack_record(Unpacker *u, Thread *t) {
     frame->returns_to_c = header & TAG_RETURNS_TO_C;
     if (kind == FRAME_REPLACED) return frame;
     if (body->method->access & ACC_SYNCHRONIZED) frame->lock = *--u->ref;
-    take_slots(u, locals, 1, body->max_locals);
-    take_slots(u, frame->operands, 1, place >> 16);
+    take_slots(u, locals, body->max_locals);
+    take_slots(u, frame->operands, place >> 16);
     frame->top += place >> 16;
     return frame;
 }
@@ -338,23 +362,25 @@ UnpackedRun unpack_run(Unpacker *unpacker, Frame *run, void **fp) {
     bool has_registers = take_word(u) & TAG_HAS_REGISTERS;
     if (has_registers) exit_fp += REGISTER_WORDS + LINK_WORDS;
     const Method *oldest = NULL;
+    const uint8_t *cache_start = code_cache_start();
     while (fp > exit_fp) {
         uint32_t word = take_word(u);
-        const uint8_t *pc = code_cache_start() + (word & ~AWAITS_DEOPTIMIZATION);
-        Code *code = code_find(pc);
+        const uint8_t *pc = cache_start + (word & ~AWAITS_DEOPTIMIZATION);
+        const FrameShape *shape = frame_shape_at(pc);
+        const Code *code = shape->code;
         oldest = oldest ?: code->body->method;
-        take_slots(u, first_spill_slot(fp), -1, spill_slot_count(code));
-        void **callee_fp = link_callee(fp, code->frame_bytes / sizeof(void *), pc);
+        take_frame(u, shape, fp);
+        void **callee_fp = link_callee(fp, shape->frame_words, pc);
         if (UNLIKELY((word & AWAITS_DEOPTIMIZATION) || code->state == CODE_INVALID))
             compiled_frame_deoptimize_later(&(CompiledFrame){.fp = fp, .callee_fp = callee_fp});
         fp = callee_fp;
     }
     run->exit_fp = fp;
-    if (has_registers) {
-        fp = link_callee(fp, REGISTER_WORDS, code_cache_start() + take_word(u));
-        take_slots(u, (Slot *)saved_registers(run->exit_fp), 1, REGISTER_WORDS);
-    }
     *unpacker = local;
+    if (has_registers) {
+        fp = link_callee(fp, REGISTER_WORDS, cache_start + take_word(unpacker));
+        take_slots(unpacker, (Slot *)saved_registers(run->exit_fp), REGISTER_WORDS);
+    }
     return (UnpackedRun){oldest, fp};
 }
 

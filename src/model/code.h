@@ -48,7 +48,8 @@ typedef struct Safepoint {
 /* Code.data is a stream of unsigned LEB128 numbers. A call's mask and slot bits are its OopMap, or stack map: they tell
  * the collector which registers and spill slots hold references. A state is what deoptimization reads.
  *
- *   call:   state, landing pad (for SAFEPOINT_LANDS), mask of registers with references, n, n bytes of slot bits
+ *   call:   state, landing pad (for SAFEPOINT_LANDS), mask of registers with references, n, n bytes of slot bits;
+ *           and, if the JDK has continuations, the other slots in use: n, n * (slot * 2 + whether it is 64 bits wide)
  *   state:  caller's state + 1 (or 0), position, Resumption, operand count, lock, n, n * (slot index, value)
  *   value:  payload * 4 + ValueTag; for VALUE_BITS the payload says whether the bits follow or are zero
  *   object: its class's index in Code.referents, array length, locks held, n, n * (offset, type letter, value) */
@@ -130,7 +131,8 @@ struct Code {
     MetaRef *roots;   /* Root slots that it owns, each in the set of a lifetime that it mentions. */
     MetaRef *classes; /* One of each lifetime that it mentions and that can end. */
     const MetaRef *referents;
-    Ref *keeper; /* A weak root, or NULL: see code_keeper in engine/installed.h. */
+    struct FrameShape *shapes; /* See engine/frame_shapes.h. */
+    Ref *keeper;               /* A weak root, or NULL: see code_keeper in engine/installed.h. */
 };
 
 static inline uint64_t read_number(const uint8_t **cursor) {

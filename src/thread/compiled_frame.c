@@ -4,10 +4,6 @@
 #include "classfile/descriptor.h"
 #include "model/code_cache.h"
 
-bool compiled_frame_awaits_deoptimization(const CompiledFrame *frame) {
-    return frame->callee_fp[1] == code_lazy_deoptimization_pc;
-}
-
 void compiled_frame_deoptimize_later(const CompiledFrame *frame) {
     if (compiled_frame_awaits_deoptimization(frame)) return;
     frame->fp[-1] = frame->callee_fp[1];
@@ -17,7 +13,7 @@ void compiled_frame_deoptimize_later(const CompiledFrame *frame) {
 static bool frame_above(void **callee_fp, CompiledFrame *frame) {
     frame->callee_fp = callee_fp;
     frame->fp = callee_fp[0];
-    const void *pc = compiled_frame_awaits_deoptimization(frame) ? frame->fp[-1] : callee_fp[1];
+    const void *pc = compiled_frame_pc(frame);
     frame->code = code_find(pc);
     if (!frame->code) return false;
     frame->safepoint = code_safepoint(frame->code, pc);

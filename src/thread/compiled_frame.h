@@ -4,7 +4,7 @@
 #pragma once
 
 #include "arch/calls.h"
-#include "model/code.h"
+#include "model/code_cache.h"
 #include "model/thread.h"
 
 typedef struct {
@@ -18,7 +18,13 @@ typedef struct {
 bool compiled_frame_first(const Frame *run, CompiledFrame *frame);
 bool compiled_frame_next(CompiledFrame *frame);
 
-bool compiled_frame_awaits_deoptimization(const CompiledFrame *frame);
+/* These two need only the frame pointers. */
+static inline bool compiled_frame_awaits_deoptimization(const CompiledFrame *frame) {
+    return frame->callee_fp[1] == code_lazy_deoptimization_pc;
+}
+static inline const void *compiled_frame_pc(const CompiledFrame *frame) {
+    return compiled_frame_awaits_deoptimization(frame) ? frame->fp[-1] : frame->callee_fp[1];
+}
 /* Makes the frame enter the deoptimizer when its callee returns. Its thread is stopped. */
 void compiled_frame_deoptimize_later(const CompiledFrame *frame);
 /* Makes a stopped thread read memory afresh. Only its youngest frame can hold what it loaded before it stopped, since

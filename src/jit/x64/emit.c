@@ -224,8 +224,7 @@ Code *generate_code(Compilation *c) {
         asm_bind(e->a, path->entry);
         path->emit(e, path);
     }
-    int32_t frame_bytes =
-        (int32_t)align_up((1 + e->slots_busy_until.count + e->stack_argument_count) * sizeof(Slot), 16);
+    int32_t frame_bytes = (int32_t)align_up((1 + e->slots.count + e->stack_argument_count) * sizeof(Slot), 16);
     patch_field(e, fields.check, -frame_bytes);
     patch_field(e, fields.reserve, frame_bytes);
     Code *code = assemble_code(e);

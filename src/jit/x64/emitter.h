@@ -59,7 +59,13 @@ typedef struct {
     RegisterSet references;
     uint32_t slot_bytes;
     uint8_t *slot_bits;
+    Numbers plain_slots; /* The end of the call's record. */
 } PendingSafepoint;
+
+typedef struct {
+    uint32_t busy_until;
+    uint8_t type; /* Of the value that has it. */
+} SpillSlot;
 
 typedef struct Emitter Emitter;
 
@@ -94,7 +100,7 @@ struct Emitter {
     RegisterSet locked; /* By the current node. */
     Register result;    /* Its register, or NO_REGISTER. */
     Nodes references;   /* Those that may be live here. */
-    VECTOR(uint32_t) slots_busy_until;
+    VECTOR(SpillSlot) slots;
     uint32_t slot_cursor, stack_argument_count;
     VECTOR(Move) moves;
     VECTOR(SlowPath *) slow_paths;

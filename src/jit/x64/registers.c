@@ -75,16 +75,17 @@ static uint32_t distance_to_use(Emitter *e, const Node *node) {
 /* A slot is its value's from the first store to the last position at which the value is live. */
 Operand slot_of(Emitter *e, const Node *node) {
     Value *value = value_of(e, node);
-    uint32_t count = e->slots_busy_until.count;
+    uint32_t count = e->slots.count;
+    SpillSlot taken = {value->last_position, node->type};
     for (uint32_t i = 0; value->slot == NO_SLOT && i < MIN(count, SLOTS_SEARCHED); i++) {
         uint32_t slot = count <= SLOTS_SEARCHED ? i : e->slot_cursor++ % count;
-        if (e->slots_busy_until.items[slot] >= e->position) continue;
-        e->slots_busy_until.items[slot] = value->last_position;
+        if (e->slots.items[slot].busy_until >= e->position) continue;
+        e->slots.items[slot] = taken;
         value->slot = (int32_t)slot;
     }
     if (value->slot == NO_SLOT) {
         value->slot = (int32_t)count;
-        VECTOR_PUSH_IN(e->g->arena, &e->slots_busy_until, value->last_position);
+        VECTOR_PUSH_IN(e->g->arena, &e->slots, taken);
     }
     if (!value->stored_in) value->stored_in = e->block;
     return at(RBP, spill_slot_offset((uint32_t)value->slot));

@@ -4,6 +4,7 @@
  * where each value is. */
 #include "jit/history.h"
 #include "jit/x64/emitter.h"
+#include "model/bindings.h"
 
 #include <string.h>
 
@@ -95,13 +96,28 @@ static uint32_t write_state(Emitter *e, State *state) {
     return share_record(e, start, &state->encoded);
 }
 
+static bool is_plain_and_busy(const Emitter *e, SpillSlot slot) {
+    return slot.type != TYPE_REF && slot.busy_until >= e->position;
+}
+
+/* A continuation saves only these slots and those with references. */
+static Numbers list_plain_slots(Emitter *e) {
+    Numbers list = {0};
+    uint32_t count = 0;
+    FOR_EACH (slot, e->slots) count += is_plain_and_busy(e, slot);
+    put_number(e->g->arena, &list, count);
+    FOR_EACH (slot, e->slots)
+        if (is_plain_and_busy(e, slot)) put_number(e->g->arena, &list, slot_index * 2ull + type_is_wide(slot.type));
+    return list;
+}
+
 PendingSafepoint describe_call(Emitter *e, const Node *node) {
     PendingSafepoint pending = {.safepoint = {.data = write_state(e, node->state),
                                               .position = position_of(e, node->state->place),
                                               .kind = node->on_exception}};
     if (node->on_exception == SAFEPOINT_LANDS)
         pending.landing_pad = &info_of(e, node->block->successors.items[1])->start;
-    pending.slot_bits = arena_allocate(e->g->arena, e->slots_busy_until.count / 8 + 1);
+    pending.slot_bits = arena_allocate(e->g->arena, e->slots.count / 8 + 1);
     uint32_t kept = 0;
     FOR_EACH (reference, e->references) {
         if (!outlives_inputs(e, reference)) continue;
@@ -114,6 +130,7 @@ PendingSafepoint describe_call(Emitter *e, const Node *node) {
         pending.slot_bytes = MAX(pending.slot_bytes, (uint32_t)value->slot / 8 + 1);
     }
     e->references.count = kept;
+    if (binding_exists(Continuation_enter)) pending.plain_slots = list_plain_slots(e);
     return pending;
 }
 
@@ -179,6 +196,7 @@ static void write_call_records(Emitter *e) {
         write_number(e, pending->references);
         write_number(e, pending->slot_bytes);
         for (uint32_t j = 0; j < pending->slot_bytes; j++) VECTOR_PUSH_IN(e->g->arena, &e->data, pending->slot_bits[j]);
+        FOR_EACH (byte, pending->plain_slots) VECTOR_PUSH_IN(e->g->arena, &e->data, byte);
         pending->safepoint.data = share_record(e, start, &previous);
     }
 }
