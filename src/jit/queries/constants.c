@@ -140,10 +140,12 @@ static bool is_value_field(const Field *field) {
 }
 
 #define ATOMICS "java/util/concurrent/atomic/"
+#define SEGMENTS "jdk/internal/foreign/"
 
-/* Handles, accessors and updaters, whose fields hold offsets and types. */
+/* Handles, accessors, updaters and memory layouts, whose fields hold offsets and types. */
 static bool describes_members(const Class *type) {
     return is_in_package(type, "java/lang/invoke/") || is_in_package(type, "jdk/internal/reflect/") ||
+           is_in_package(type, SEGMENTS "layout/") ||
            (is_in_package(type, ATOMICS) && strstr(type->name->text, "FieldUpdater"));
 }
 
@@ -153,7 +155,8 @@ static bool is_trusted_final(const Field *field) {
     if (field->access & ACC_STATIC) /* System.setOut and its kin store into final fields. */
         return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System") &&
                !LOAD_RELAXED(holder->has_loose_finals) && is_final_in_fact(field);
-    return is_value_field(field) || describes_members(holder) || is_in_package(holder, ATOMICS);
+    return is_value_field(field) || describes_members(holder) || is_in_package(holder, ATOMICS) ||
+           is_in_package(holder, SEGMENTS);
 }
 
 static bool is_call_site_target(const Field *field) {
@@ -189,6 +192,7 @@ static bool is_public_field(const ObjectConstant *object, const Field *field) {
                holder->name != SYMBOL("java/util/ImmutableCollections");
     }
     if (holder->is_hidden || strstr(holder->name->text, "BoundMethodHandle")) return false; /* Bound arguments. */
+    if (is_in_package(holder, SEGMENTS)) return false;                                      /* Addresses of this run. */
     return object->is_public || describes_members(holder);
 }
 
