@@ -34,7 +34,11 @@ debug:
 run: packages-build all
 	@$(WITH_JDK) $(BUILD)/bin/tenure $(or $(ARGS),--explain=short examples/Car.java)
 
-test: packages-test $(BUILD)/build.ninja
+# The probes run on each supported release. One that this machine lacks comes from conda-forge.
+jdk-%:
+	@scripts/find-jdk $* >/dev/null 2>&1 || micromamba create -q -y -p "$(CURDIR)/build-jdks/$*" -c conda-forge openjdk=$*
+
+test: packages-test jdk-17 jdk-21 jdk-25 $(BUILD)/build.ninja
 	@$(NINJA) all tests
 	@tests/run --build $(BUILD) $(ARGS)
 

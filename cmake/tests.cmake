@@ -17,7 +17,7 @@ foreach(source IN LISTS UNIT_TESTS)
     add_dependencies(unit_tests ${name})
 endforeach()
 # Nothing refers to a builtin by name, so the linker would take few of them from the library.
-target_sources(builtins_test PRIVATE $<TARGET_OBJECTS:vm_objects>)
+target_sources(bindings_test PRIVATE $<TARGET_OBJECTS:vm_objects>)
 
 add_executable(mistakes EXCLUDE_FROM_ALL tests/planted/mistakes.c)
 set_target_properties(mistakes PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)

@@ -100,7 +100,7 @@ MAY_GC static Continuation enter_interpreter(Thread *t, void **fp, Method *metho
 static void generate_stubs(void) {
     stubs_generate(&(StubTargets){enter_interpreter, deoptimize, unwind, tiering_compiled_loop_is_hot});
     random_trap_countdown = ARENA_NEW(&boot_loader->lifetime->arena, int32_t);
-    STORE_RELEASE(class_known_method(known.Object, "hashCode", "()I")->entry, stubs.hash_code);
+    STORE_RELEASE(bound_method(known.Object, Object_hashCode)->entry, stubs.hash_code);
 }
 
 void transitions_generate_stubs(void) {

@@ -89,7 +89,7 @@ static const Class *synchronizer_class(void) {
 
 static Object *synchronizer_owner(const Object *synchronizer) {
     static uint32_t offset;
-    if (!offset) offset = class_known_field(synchronizer_class(), "exclusiveOwnerThread")->offset;
+    if (!offset) offset = bound_field(synchronizer_class(), AbstractOwnableSynchronizer_exclusiveOwnerThread)->offset;
     return object_load_ref(synchronizer, offset);
 }
 
@@ -143,7 +143,7 @@ static bool is_parked(const Thread *thread) {
 
 Object *thread_awaited_lock(const Thread *thread) {
     if (!is_parked(thread)) return ref_decode(thread->blocked_on);
-    return object_load_ref(java_thread_object(thread), class_known_field(known.Thread, "parkBlocker")->offset);
+    return object_load_ref(java_thread_object(thread), bound_field(known.Thread, Thread_parkBlocker)->offset);
 }
 
 Object *thread_awaited_owner(LockOwners *owners, const Thread *thread) {

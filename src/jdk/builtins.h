@@ -6,7 +6,7 @@
  *     }
  *
  * - The descriptor is a string literal, and must match in full. So if a JDK changes a method's parameters, it gets an
- *   UnsatisfiedLinkError and not the wrong function. tests/unit/builtins_test.c looks up every row in the JDK.
+ *   UnsatisfiedLinkError and not the wrong function. tests/unit/bindings_test.c looks up every row in each JDK.
  * - BUILTIN_IN and BUILTIN_ALIAS_IN first name the releases that have the method, if not all do.
  * - args[0] is the receiver, or a static method's first parameter; a long or double takes two slots.
  * - The caller opens no HANDLE_SCOPE, and ignores the result if an exception is pending.

@@ -97,10 +97,12 @@ MAY_THROW static bool expand(Thread *t, Handle member) {
     if (!object_load_ref(handle_get(member), offsets.MemberName_method))
         return throw_new(t, "java/lang/InternalError", "nothing to expand");
     const Method *method = member_name_method(handle_get(member));
-    if (!member_mirror(handle_get(member))) TRY_STORE(t, member, "clazz", class_mirror(method->holder));
-    if (!NAMED_REF(handle_get(member), "name")) TRY_STORE(t, member, "name", string_intern_symbol(t, method->name));
-    if (!NAMED_REF(handle_get(member), "type"))
-        TRY_STORE(t, member, "type", string_from_utf8(t, method->descriptor->text, method->descriptor->length));
+    if (!member_mirror(handle_get(member))) TRY_STORE_BOUND(t, member, MemberName_clazz, class_mirror(method->holder));
+    if (!BOUND_REF(handle_get(member), MemberName_name))
+        TRY_STORE_BOUND(t, member, MemberName_name, string_intern_symbol(t, method->name));
+    if (!BOUND_REF(handle_get(member), MemberName_type))
+        TRY_STORE_BOUND(t, member, MemberName_type,
+                        string_from_utf8(t, method->descriptor->text, method->descriptor->length));
     return true;
 }
 
@@ -128,7 +130,7 @@ static size_t append_descriptor(char *text, size_t length, const Object *mirror)
 /* The same for a Class or a MethodType, from the start of `text`. */
 static size_t write_descriptor(char *text, const Object *type) {
     if (object_class(type) == known.Class) return append_descriptor(text, 0, type);
-    const Object *parameters = NAMED_REF(type, "ptypes");
+    const Object *parameters = BOUND_REF(type, MethodType_ptypes);
     size_t length = 1;
     for (int32_t i = 0; i < array_length(parameters); i++)
         length = append_descriptor(text, length, array_load_ref(parameters, i));
@@ -136,7 +138,7 @@ static size_t write_descriptor(char *text, const Object *type) {
         text[0] = '(';
         text[length] = ')';
     }
-    return append_descriptor(text, length + 1, NAMED_REF(type, "rtype"));
+    return append_descriptor(text, length + 1, BOUND_REF(type, MethodType_rtype));
 }
 
 /* The caller owns a reference. NULL if it is too long for a symbol. */
@@ -217,7 +219,8 @@ BUILTIN(member_resolve, NATIVES, "resolve",
         "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;") {
     const Object *member = argument_object(args, 0), *caller = argument_object(args, 1);
     if (object_load_ref(member, offsets.MemberName_method)) return args[0];
-    const Object *mirror = member_mirror(member), *name = NAMED_REF(member, "name"), *type = NAMED_REF(member, "type");
+    const Object *mirror = member_mirror(member), *name = BOUND_REF(member, MemberName_name),
+                 *type = BOUND_REF(member, MemberName_type);
     if (!mirror || !name || !type) return slot_int(throw_new(t, ILLEGAL_ARGUMENT, "nothing to resolve"));
     SCOPED_SYMBOL *name_symbol = string_to_symbol(name);
     SCOPED_SYMBOL *descriptor = descriptor_symbol(type);
@@ -275,7 +278,7 @@ static const Class *call_site_class(const Object *site) {
 BUILTIN(set_call_site_target, NATIVES, "setCallSiteTargetNormal",
         "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V") {
     Object *site = argument_object(args, 0);
-    object_store_ref(site, class_known_field(call_site_class(site), "target")->offset, argument_object(args, 1));
+    object_store_ref(site, bound_field(call_site_class(site), CallSite_target)->offset, argument_object(args, 1));
     FULL_FENCE();
     if (hooks.call_site_changed) hooks.call_site_changed(t, site);
     return NO_RESULT;

@@ -62,6 +62,6 @@ BUILTIN_IN(FROM_21, attach_for_reading, PERF, "attach0", "(I)Ljava/nio/ByteBuffe
 
 BUILTIN(detach, PERF, "detach", "(Ljava/nio/ByteBuffer;)V") {
     const Object *buffer = argument_object(args, 1);
-    munmap(NAMED_FIELD(buffer, void *, "address"), (size_t)NAMED_FIELD(buffer, int32_t, "capacity"));
+    munmap(BOUND_FIELD(buffer, void *, Buffer_address), (size_t)BOUND_FIELD(buffer, int32_t, Buffer_capacity));
     return NO_RESULT;
 }

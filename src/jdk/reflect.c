@@ -60,15 +60,16 @@ Object *reflect_from_field(Thread *t, Field *field) {
     const ClassFile *file = holder->file;
     Attributes attributes = field_attributes(field);
     Object *object = TRY(boot_object_new(t, FIELD_CLASS));
-    NAMED_FIELD(object, int32_t, "slot") = field - holder->fields;
-    NAMED_FIELD(object, int32_t, "modifiers") = field->access & FIELD_MODIFIERS;
-    NAMED_FIELD(object, bool, "trustedFinal") = field_is_trusted_final(field);
+    BOUND_FIELD(object, int32_t, Field_slot) = field - holder->fields;
+    BOUND_FIELD(object, int32_t, Field_modifiers) = field->access & FIELD_MODIFIERS;
+    BOUND_FIELD(object, bool, Field_trustedFinal) = field_is_trusted_final(field);
     Handle result = handle_new(t, object);
-    TRY_STORE(t, result, "clazz", class_mirror(holder));
-    TRY_STORE(t, result, "name", string_intern_symbol(t, field->name));
-    TRY_STORE(t, result, "type", type_mirror(t, holder, field->descriptor->text));
-    TRY_STORE(t, result, "signature", reflect_generic_signature(t, file, attributes));
-    TRY_STORE(t, result, "annotations", reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleAnnotations));
+    TRY_STORE_BOUND(t, result, Field_clazz, class_mirror(holder));
+    TRY_STORE_BOUND(t, result, Field_name, string_intern_symbol(t, field->name));
+    TRY_STORE_BOUND(t, result, Field_type, type_mirror(t, holder, field->descriptor->text));
+    TRY_STORE_BOUND(t, result, Field_signature, reflect_generic_signature(t, file, attributes));
+    TRY_STORE_BOUND(t, result, Field_annotations,
+                    reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleAnnotations));
     return handle_get(result);
 }
 
@@ -115,11 +116,12 @@ Object *reflect_from_method(Thread *t, Method *method) {
     }
     Handle result = handle_new(t, TRY(boot_object_new(t, METHOD_CLASS)));
     TRY_FILL_EXECUTABLE(t, result, method);
-    TRY_STORE(t, result, "name", string_intern_symbol(t, method->name));
-    TRY_STORE(t, result, "returnType", type_mirror(t, method->holder, descriptor_result(method->descriptor->text)));
+    TRY_STORE_BOUND(t, result, Method_name, string_intern_symbol(t, method->name));
+    TRY_STORE_BOUND(t, result, Method_returnType,
+                    type_mirror(t, method->holder, descriptor_result(method->descriptor->text)));
     pool_hold(t, method->holder->pool);
-    TRY_STORE(t, result, "annotationDefault",
-              reflect_attribute_bytes(t, method->info->attributes, ATTRIBUTE_AnnotationDefault));
+    TRY_STORE_BOUND(t, result, Method_annotationDefault,
+                    reflect_attribute_bytes(t, method->info->attributes, ATTRIBUTE_AnnotationDefault));
     return handle_get(result);
 }
 
@@ -131,7 +133,7 @@ Method *reflect_to_method(const Object *executable) {
 }
 
 Field *reflect_to_field(const Object *field) {
-    return &mirror_class(NAMED_REF(field, "clazz"))->fields[NAMED_FIELD(field, int32_t, "slot")];
+    return &mirror_class(BOUND_REF(field, Field_clazz))->fields[BOUND_FIELD(field, int32_t, Field_slot)];
 }
 
 /* Declared members, in the order of the class file. */
@@ -249,15 +251,15 @@ MAY_THROW static Object *record_component(Thread *t, Class *component_class, Cla
     const Symbol *name = constant_utf8(&file->constants, info->name);
     const Symbol *descriptor = constant_utf8(&file->constants, info->descriptor);
     Handle result = handle_new(t, TRY(object_new(t, component_class)));
-    TRY_STORE(t, result, "clazz", class_mirror(record));
-    TRY_STORE(t, result, "name", string_intern_symbol(t, name));
-    TRY_STORE(t, result, "type", type_mirror(t, record, descriptor->text));
-    TRY_STORE(t, result, "accessor", component_accessor(t, record, name, descriptor));
-    TRY_STORE(t, result, "signature", reflect_generic_signature(t, file, info->attributes));
-    TRY_STORE(t, result, "annotations",
-              reflect_attribute_bytes(t, info->attributes, ATTRIBUTE_RuntimeVisibleAnnotations));
-    TRY_STORE(t, result, "typeAnnotations",
-              reflect_attribute_bytes(t, info->attributes, ATTRIBUTE_RuntimeVisibleTypeAnnotations));
+    TRY_STORE_BOUND(t, result, RecordComponent_clazz, class_mirror(record));
+    TRY_STORE_BOUND(t, result, RecordComponent_name, string_intern_symbol(t, name));
+    TRY_STORE_BOUND(t, result, RecordComponent_type, type_mirror(t, record, descriptor->text));
+    TRY_STORE_BOUND(t, result, RecordComponent_accessor, component_accessor(t, record, name, descriptor));
+    TRY_STORE_BOUND(t, result, RecordComponent_signature, reflect_generic_signature(t, file, info->attributes));
+    TRY_STORE_BOUND(t, result, RecordComponent_annotations,
+                    reflect_attribute_bytes(t, info->attributes, ATTRIBUTE_RuntimeVisibleAnnotations));
+    TRY_STORE_BOUND(t, result, RecordComponent_typeAnnotations,
+                    reflect_attribute_bytes(t, info->attributes, ATTRIBUTE_RuntimeVisibleTypeAnnotations));
     return handle_get(result);
 }
 

@@ -117,10 +117,10 @@ bool operation_agent_properties(const Request *request) {
 /* `argument` may be NULL. */
 static MAY_THROW bool call_agent(Thread *t, const char *method, const char *argument) {
     Class *modules = TRY(boot_class(t, "jdk/internal/module/Modules"));
-    TRY(call_static(t, modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;",
-                    ARGS(slot_object(TRY(native_platform_string(t, "jdk.management.agent")))), NULL));
+    TRY(call_bound(t, modules, Modules_loadModule,
+                   ARGS(slot_object(TRY(native_platform_string(t, "jdk.management.agent")))), NULL));
     Slot loader;
-    TRY(call_static(t, known.ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", NULL, &loader));
+    TRY(call_bound(t, known.ClassLoader, ClassLoader_getSystemClassLoader, NULL, &loader));
     Class *agent = TRY(class_load(t, loader_of(ref_decode(loader.ref)), SYMBOL("jdk/internal/agent/Agent")));
     TRY(class_initialize(t, agent));
     if (!argument) return call_static(t, agent, method, "()V", NULL, NULL);

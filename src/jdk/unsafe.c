@@ -36,7 +36,7 @@ static bool is_asked_for_reading(const Thread *t, const Object *reflected) {
     StackWalk walk = stack_walk_begin(t);
     while (TRY(stack_walk_next(&walk)) && walk.method->holder->name == SYMBOL(UNSAFE)) continue;
     return walk.method->holder->name == SYMBOL("jdk/internal/reflect/UnsafeFieldAccessorImpl") &&
-           FIELD(reflected, int32_t, class_known_field(object_class(reflected), "modifiers")->offset) & ACC_FINAL;
+           FIELD(reflected, int32_t, bound_field(object_class(reflected), Field_modifiers)->offset) & ACC_FINAL;
 }
 
 BUILTIN(static_field_offset, UNSAFE, "staticFieldOffset0", "(Ljava/lang/reflect/Field;)J") {

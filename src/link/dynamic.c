@@ -50,8 +50,8 @@ MAY_THROW static Object *method_type(Thread *t, Class *caller, const Symbol *des
     Handle parameters = handle_new(t, TRY(dynamic_parameter_types(t, caller, descriptor, true)));
     Class *returned = TRY(dynamic_load_type(t, caller, descriptor_result(descriptor->text), true));
     Slot result;
-    TRY(call_static(t, linker, "findMethodHandleType", "(" CLASS "[" CLASS ")" INVOKE("MethodType"),
-                    ARGS(slot_class(returned), slot_handle(parameters)), &result));
+    TRY(call_bound(t, linker, MethodHandleNatives_findMethodHandleType,
+                   ARGS(slot_class(returned), slot_handle(parameters)), &result));
     return ref_decode(result.ref);
 }
 
@@ -100,8 +100,8 @@ MAY_THROW static Object *method_handle(Thread *t, ConstantPool *pool, int index)
     Handle type = handle_new(t, TRY(handle_type(t, pool, member, holder)));
     Object *name = TRY(string_intern_symbol(t, constant_member_name(constants, member)));
     Slot result;
-    TRY(call_static(
-        t, linker, "linkMethodHandleConstant", "(" CLASS "I" CLASS STRING OBJECT ")" INVOKE("MethodHandle"),
+    TRY(call_bound(
+        t, linker, MethodHandleNatives_linkMethodHandleConstant,
         ARGS(slot_class(pool->holder), slot_int(kind), slot_class(holder), slot_object(name), slot_handle(type)),
         &result));
     return ref_decode(result.ref);
@@ -224,9 +224,9 @@ bool dynamic_link_polymorphic(Thread *t, const ConstantPool *pool, Method *polym
     Handle appendix = handle_new(t, TRY(object_array_new(t, known.Object, 1)));
     Object *name = TRY(string_intern_symbol(t, polymorphic->name));
     Slot result;
-    TRY(call_static(t, linker, "linkMethod", "(" CLASS "I" CLASS STRING OBJECT "[" OBJECT ")" INVOKE("MemberName"),
-                    ARGS(slot_class(caller), slot_int(REF_invokeVirtual), slot_class(polymorphic->holder),
-                         slot_object(name), slot_handle(type), slot_handle(appendix)),
-                    &result));
+    TRY(call_bound(t, linker, MethodHandleNatives_linkMethod,
+                   ARGS(slot_class(caller), slot_int(REF_invokeVirtual), slot_class(polymorphic->holder),
+                        slot_object(name), slot_handle(type), slot_handle(appendix)),
+                   &result));
     return adopt_adapter(t, pool_lifetime(pool), ref_decode(result.ref), appendix, link);
 }

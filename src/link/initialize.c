@@ -148,7 +148,7 @@ MAY_GC static Object *describe_failure(Thread *t, Handle thrown, bool is_short_o
     SCRATCH_ARENA(scratch);
     const Object *thread = ref_decode(t->object);
     if (!thread || !class_is_initialized(known.Throwable)) return NULL;
-    const Object *name = object_load_ref(thread, class_known_field(known.Thread, "name")->offset);
+    const Object *name = object_load_ref(thread, offsets.Thread_name);
     const Object *message = object_load_ref(handle_get(thrown), offsets.Throwable_detailMessage);
     throw_new(t, INITIALIZER_ERROR, "Exception %s%s%s [in thread \"%s\"]",
               class_external_name(&scratch, object_class(handle_get(thrown))), message ? ": " : "",
@@ -158,9 +158,9 @@ MAY_GC static Object *describe_failure(Thread *t, Handle thrown, bool is_short_o
     /* Short of stack or memory, the classes that make traces could fail to initialize as well. */
     if (is_short_of_room) return handle_get(summary);
     Slot trace;
-    TRY(call_virtual(t, known.Throwable, "getOurStackTrace", "()[Ljava/lang/StackTraceElement;",
-                     ARGS(slot_object(handle_get(thrown))), &trace));
-    object_store_ref(handle_get(summary), class_known_field(known.Throwable, "stackTrace")->offset,
+    TRY(call_bound_virtual(t, known.Throwable, Throwable_getOurStackTrace, ARGS(slot_object(handle_get(thrown))),
+                           &trace));
+    object_store_ref(handle_get(summary), bound_field(known.Throwable, Throwable_stackTrace)->offset,
                      ref_decode(trace.ref));
     object_store_ref(handle_get(summary), offsets.Throwable_backtrace, NULL);
     return handle_get(summary);

@@ -27,8 +27,8 @@ MAY_GC static Class *ask_loader(Thread *t, Loader *loader, Symbol *name) {
     SCRATCH_ARENA(scratch);
     Object *text = TRY(string_from_utf8(t, name_with_dots(&scratch, name), name->length));
     Slot result;
-    TRY(call_virtual(t, known.ClassLoader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;",
-                     ARGS(slot_object(loader_object(loader)), slot_object(text)), &result));
+    TRY(call_bound_virtual(t, known.ClassLoader, ClassLoader_loadClass,
+                           ARGS(slot_object(loader_object(loader)), slot_object(text)), &result));
     Class *type = mirror_class(TRY(ref_decode(result.ref)));
     if (type->name != name || !type->file || type->is_hidden) return NULL;
     TRY(dictionary_record(t, loader, type));

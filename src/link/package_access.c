@@ -60,8 +60,8 @@ bool class_check_package_access(Thread *t, Loader *loader, Class *type, Object *
             if (check->type == element) return true;
         PackageCheck own = {element, checks};
         checks = &own;
-        bool is_allowed = call_virtual(
-            t, known.ClassLoader, "checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V",
+        bool is_allowed = call_bound_virtual(
+            t, known.ClassLoader, ClassLoader_checkPackageAccess,
             ARGS(slot_object(loader_object(loader)), slot_object(class_mirror(element)), slot_object(domain)), NULL);
         checks = own.outer;
         if (!is_allowed) return false;

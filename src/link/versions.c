@@ -112,8 +112,7 @@ void versions_let_module_read_agents(Thread *t, const Class *type) {
     if (!module->name || module->reads_agents) return;
     module->reads_agents = true; /* First, because the call may load classes of that module. */
     Class *modules = boot_class(t, "jdk/internal/module/Modules");
-    if (!modules || !call_static(t, modules, "transformedByAgent", "(Ljava/lang/Module;)V",
-                                 ARGS(slot_object(module_object(module))), NULL))
+    if (!modules || !call_bound(t, modules, Modules_transformedByAgent, ARGS(slot_object(module_object(module))), NULL))
         exception_take(t);
 }
 
@@ -224,7 +223,7 @@ static bool is_rewritten(const Revisions *revisions, const Class *type, int meth
  */
 static void count_redefinition(const Class *root) {
     for (const Class *type = root; type;) {
-        NAMED_FIELD(class_mirror(type), int32_t, "classRedefinedCount")++;
+        BOUND_FIELD(class_mirror(type), int32_t, Class_classRedefinedCount)++;
         if (type->first_subclass) {
             type = type->first_subclass;
             continue;

@@ -1,5 +1,5 @@
 /* The table of bindings: the members of the JDK's classes that the VM uses, each with its descriptor and the releases
- * that have it. -XX:+VerifyBindings looks up every row, and the tests do that for each release.
+ * that have it. tests/unit/bindings_test.c looks up every row in each JDK.
  *
  * Code that must differ between releases asks whether a member exists (binding_exists), never for the release. */
 #pragma once
@@ -130,6 +130,19 @@
     OR(MethodHandleNatives_linkCallSite, FROM_21, "java/lang/invoke/MethodHandleNatives", "linkCallSite", "(" J_OBJECT J_OBJECT J_OBJECT J_OBJECT J_OBJECT "[" J_OBJECT ")" J_INVOKE("MemberName")) \
     X(MethodHandleNatives_linkDynamicConstant, ONLY_17, "java/lang/invoke/MethodHandleNatives", "linkDynamicConstant", "(" J_OBJECT "I" J_OBJECT J_OBJECT J_OBJECT J_OBJECT ")" J_OBJECT) \
     OR(MethodHandleNatives_linkDynamicConstant, FROM_21, "java/lang/invoke/MethodHandleNatives", "linkDynamicConstant", "(" J_OBJECT J_OBJECT J_OBJECT J_OBJECT J_OBJECT ")" J_OBJECT) \
+    /* Booting. */ \
+    X(ModuleBootstrap_addModules, ALL_RELEASES, "jdk/internal/module/ModuleBootstrap", "addModules", "()Ljava/util/Set;") \
+    X(ModuleBootstrap_addExtraReads, ALL_RELEASES, "jdk/internal/module/ModuleBootstrap", "addExtraReads", "(" J_LANG("ModuleLayer") ")V") \
+    X(ModuleBootstrap_addExtraExportsAndOpens, UNTIL_21, "jdk/internal/module/ModuleBootstrap", "addExtraExportsAndOpens", "(" J_LANG("ModuleLayer") ")Z") \
+    OR(ModuleBootstrap_addExtraExportsAndOpens, FROM_25, "jdk/internal/module/ModuleBootstrap", "addExtraExportsAndOpens", "(" J_LANG("ModuleLayer") ")V") \
+    X(ModuleBootstrap_addEnableNativeAccess, ALL_RELEASES, "jdk/internal/module/ModuleBootstrap", "addEnableNativeAccess", "(" J_LANG("ModuleLayer") ")V") \
+    /* The launcher of source files. */ \
+    X(SourceLauncher_takeFile, UNTIL_21, "com/sun/tools/javac/launcher/Main", "compile", "(Ljava/nio/file/Path;Ljava/util/List;Lcom/sun/tools/javac/launcher/Main$Context;)" J_STRING) \
+    OR(SourceLauncher_takeFile, FROM_25, "com/sun/tools/javac/launcher/ProgramFileObject", "of", "(Ljava/nio/file/Path;)Lcom/sun/tools/javac/launcher/ProgramFileObject;") \
+    X(SourceLauncher_takeOptions, UNTIL_21, "com/sun/tools/javac/launcher/Main", "compile", "(Ljava/nio/file/Path;Ljava/util/List;Lcom/sun/tools/javac/launcher/Main$Context;)" J_STRING) \
+    OR(SourceLauncher_takeOptions, FROM_25, "com/sun/tools/javac/launcher/RelevantJavacOptions", "<init>", "(Ljava/util/List;Ljava/util/List;Ljava/util/List;)V") \
+    X(SourceLauncher_findClass, UNTIL_21, "com/sun/tools/javac/launcher/Main$MemoryClassLoader", "findClass", "(" J_STRING ")" J_CLASS) \
+    OR(SourceLauncher_findClass, FROM_25, "com/sun/tools/javac/launcher/MemoryClassLoader", "findClass", "(" J_STRING ")" J_CLASS) \
     /* Walking the stack. */ \
     X(StackFrameInfo_bci, ALL_RELEASES, "java/lang/StackFrameInfo", "bci", "I") \
     X(StackFrameInfo_memberName, UNTIL_21, "java/lang/StackFrameInfo", "memberName", J_OBJECT) \
@@ -157,6 +170,97 @@
     X(BufferLayout_inputs, ONLY_17, ABI_CLASS("BufferLayout"), "input_type_offsets", "[J") \
     X(BufferLayout_outputs, ONLY_17, ABI_CLASS("BufferLayout"), "output_type_offsets", "[J") \
     X(ProgrammableUpcallHandler_invoke, ONLY_17, ABI_CLASS("ProgrammableUpcallHandler"), "invoke", "(" J_INVOKE("MethodHandle") "J)V") \
+    /* The rest, by class. */ \
+    X(Object_toString, ALL_RELEASES, "java/lang/Object", "toString", "()" J_STRING) \
+    X(List_add, ALL_RELEASES, "java/util/List", "add", "(" J_OBJECT ")Z") \
+    X(AbstractOwnableSynchronizer_exclusiveOwnerThread, ALL_RELEASES, "java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", "Ljava/lang/Thread;") \
+    X(AccessControlContext_context, ALL_RELEASES, "java/security/AccessControlContext", "context", "[Ljava/security/ProtectionDomain;") \
+    X(AccessControlContext_isAuthorized, UNTIL_21, "java/security/AccessControlContext", "isAuthorized", "Z") \
+    X(AccessControlContext_isPrivileged, UNTIL_21, "java/security/AccessControlContext", "isPrivileged", "Z") \
+    X(AccessControlContext_privilegedContext, UNTIL_21, "java/security/AccessControlContext", "privilegedContext", "Ljava/security/AccessControlContext;") \
+    X(Agent_startAgent, ALL_RELEASES, "jdk/internal/agent/Agent", "startAgent", "()V") \
+    X(AssertionStatusDirectives_deflt, ALL_RELEASES, "java/lang/AssertionStatusDirectives", "deflt", "Z") \
+    X(AtomicLong_value, ALL_RELEASES, "java/util/concurrent/atomic/AtomicLong", "value", "J") \
+    X(Bits_RESERVED_MEMORY, ALL_RELEASES, "java/nio/Bits", "RESERVED_MEMORY", "Ljava/util/concurrent/atomic/AtomicLong;") \
+    X(Buffer_address, ALL_RELEASES, "java/nio/Buffer", "address", "J") \
+    X(Buffer_capacity, ALL_RELEASES, "java/nio/Buffer", "capacity", "I") \
+    X(CallSite_target, ALL_RELEASES, "java/lang/invoke/CallSite", "target", "Ljava/lang/invoke/MethodHandle;") \
+    X(ClassLoader_checkPackageAccess, UNTIL_21, "java/lang/ClassLoader", "checkPackageAccess", "(" J_CLASS "Ljava/security/ProtectionDomain;)V") \
+    X(ClassLoader_getResources, ALL_RELEASES, "java/lang/ClassLoader", "getResources", "(" J_STRING ")Ljava/util/Enumeration;") \
+    X(ClassLoader_getSystemClassLoader, ALL_RELEASES, "java/lang/ClassLoader", "getSystemClassLoader", "()" J_LOADER) \
+    X(ClassLoader_loadClass, ALL_RELEASES, "java/lang/ClassLoader", "loadClass", "(" J_STRING ")" J_CLASS) \
+    X(ClassLoader_name, ALL_RELEASES, "java/lang/ClassLoader", "name", J_STRING) \
+    X(ClassLoader_nameAndId, ALL_RELEASES, "java/lang/ClassLoader", "nameAndId", J_STRING) \
+    X(Class_classRedefinedCount, ALL_RELEASES, "java/lang/Class", "classRedefinedCount", "I") \
+    X(Class_name, ALL_RELEASES, "java/lang/Class", "name", J_STRING) \
+    X(Cleaner_next, ALL_RELEASES, "jdk/internal/ref/Cleaner", "next", "Ljdk/internal/ref/Cleaner;") \
+    X(ConstantPool_constantPoolOop, ALL_RELEASES, "jdk/internal/reflect/ConstantPool", "constantPoolOop", J_OBJECT) \
+    X(DirectByteBuffer_cleaner, ALL_RELEASES, "java/nio/DirectByteBuffer", "cleaner", "Ljdk/internal/ref/Cleaner;") \
+    X(Enumeration_hasMoreElements, ALL_RELEASES, "java/util/Enumeration", "hasMoreElements", "()Z") \
+    X(Enumeration_nextElement, ALL_RELEASES, "java/util/Enumeration", "nextElement", "()" J_OBJECT) \
+    X(Field_annotations, ALL_RELEASES, "java/lang/reflect/Field", "annotations", "[B") \
+    X(Field_clazz, ALL_RELEASES, "java/lang/reflect/Field", "clazz", J_CLASS) \
+    X(Field_modifiers, ALL_RELEASES, "java/lang/reflect/Field", "modifiers", "I") \
+    X(Field_name, ALL_RELEASES, "java/lang/reflect/Field", "name", J_STRING) \
+    X(Field_signature, ALL_RELEASES, "java/lang/reflect/Field", "signature", J_STRING) \
+    X(Field_slot, ALL_RELEASES, "java/lang/reflect/Field", "slot", "I") \
+    X(Field_trustedFinal, ALL_RELEASES, "java/lang/reflect/Field", "trustedFinal", "Z") \
+    X(Field_type, ALL_RELEASES, "java/lang/reflect/Field", "type", J_CLASS) \
+    X(Finalizer_register, ALL_RELEASES, "java/lang/ref/Finalizer", "register", "(" J_OBJECT ")V") \
+    X(GarbageCollectorExtImpl_createGCNotification, ALL_RELEASES, "com/sun/management/internal/GarbageCollectorExtImpl", "createGCNotification", "(J" J_STRING J_STRING J_STRING "Lcom/sun/management/GcInfo;)V") \
+    X(GarbageCollectorExtImpl_getGcInfoBuilder, ALL_RELEASES, "com/sun/management/internal/GarbageCollectorExtImpl", "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;") \
+    X(Hashtable_get, ALL_RELEASES, "java/util/Hashtable", "get", "(" J_OBJECT ")" J_OBJECT) \
+    X(Integer_valueOf, ALL_RELEASES, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;") \
+    X(ManagementFactoryHelper_createMemoryManager, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createMemoryManager", "(" J_STRING ")Ljava/lang/management/MemoryManagerMXBean;") \
+    X(ManagementFactoryHelper_createMemoryPool, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createMemoryPool", "(" J_STRING "ZJJ)Ljava/lang/management/MemoryPoolMXBean;") \
+    X(MappedByteBuffer_fd, ALL_RELEASES, "java/nio/MappedByteBuffer", "fd", "Ljava/io/FileDescriptor;") \
+    X(MemberName_clazz, ALL_RELEASES, "java/lang/invoke/MemberName", "clazz", J_CLASS) \
+    X(MemberName_name, ALL_RELEASES, "java/lang/invoke/MemberName", "name", J_STRING) \
+    X(MemberName_type, ALL_RELEASES, "java/lang/invoke/MemberName", "type", J_OBJECT) \
+    X(MethodHandleNatives_findMethodHandleType, ALL_RELEASES, "java/lang/invoke/MethodHandleNatives", "findMethodHandleType", "(" J_CLASS "[" J_CLASS ")Ljava/lang/invoke/MethodType;") \
+    X(MethodHandleNatives_linkMethod, ALL_RELEASES, "java/lang/invoke/MethodHandleNatives", "linkMethod", "(" J_CLASS "I" J_CLASS J_STRING J_OBJECT "[" J_OBJECT ")Ljava/lang/invoke/MemberName;") \
+    X(MethodHandleNatives_linkMethodHandleConstant, ALL_RELEASES, "java/lang/invoke/MethodHandleNatives", "linkMethodHandleConstant", "(" J_CLASS "I" J_CLASS J_STRING J_OBJECT ")Ljava/lang/invoke/MethodHandle;") \
+    X(Method_annotationDefault, ALL_RELEASES, "java/lang/reflect/Method", "annotationDefault", "[B") \
+    X(Method_name, ALL_RELEASES, "java/lang/reflect/Method", "name", J_STRING) \
+    X(Method_returnType, ALL_RELEASES, "java/lang/reflect/Method", "returnType", J_CLASS) \
+    X(Modules_loadModule, ALL_RELEASES, "jdk/internal/module/Modules", "loadModule", "(" J_STRING ")Ljava/lang/Module;") \
+    X(Modules_transformedByAgent, ALL_RELEASES, "jdk/internal/module/Modules", "transformedByAgent", "(Ljava/lang/Module;)V") \
+    X(NativeLibraries_getFromClass, ALL_RELEASES, "jdk/internal/loader/NativeLibraries", "getFromClass", "()" J_CLASS) \
+    X(Object_hashCode, ALL_RELEASES, "java/lang/Object", "hashCode", "()I") \
+    X(Properties_put, ALL_RELEASES, "java/util/Properties", "put", "(" J_OBJECT J_OBJECT ")" J_OBJECT) \
+    X(RecordComponent_accessor, ALL_RELEASES, "java/lang/reflect/RecordComponent", "accessor", "Ljava/lang/reflect/Method;") \
+    X(RecordComponent_annotations, ALL_RELEASES, "java/lang/reflect/RecordComponent", "annotations", "[B") \
+    X(RecordComponent_clazz, ALL_RELEASES, "java/lang/reflect/RecordComponent", "clazz", J_CLASS) \
+    X(RecordComponent_name, ALL_RELEASES, "java/lang/reflect/RecordComponent", "name", J_STRING) \
+    X(RecordComponent_signature, ALL_RELEASES, "java/lang/reflect/RecordComponent", "signature", J_STRING) \
+    X(RecordComponent_type, ALL_RELEASES, "java/lang/reflect/RecordComponent", "type", J_CLASS) \
+    X(RecordComponent_typeAnnotations, ALL_RELEASES, "java/lang/reflect/RecordComponent", "typeAnnotations", "[B") \
+    X(Sensor_clear, ALL_RELEASES, "sun/management/Sensor", "clear", "()V") \
+    X(Sensor_trigger, ALL_RELEASES, "sun/management/Sensor", "trigger", "(I)V") \
+    X(Shutdown_shutdown, ALL_RELEASES, "java/lang/Shutdown", "shutdown", "()V") \
+    X(Signal_dispatch, ALL_RELEASES, "jdk/internal/misc/Signal", "dispatch", "(I)V") \
+    X(StackTraceElement_classLoaderName, ALL_RELEASES, "java/lang/StackTraceElement", "classLoaderName", J_STRING) \
+    X(StackTraceElement_declaringClass, ALL_RELEASES, "java/lang/StackTraceElement", "declaringClass", J_STRING) \
+    X(StackTraceElement_declaringClassObject, ALL_RELEASES, "java/lang/StackTraceElement", "declaringClassObject", J_CLASS) \
+    X(StackTraceElement_fileName, ALL_RELEASES, "java/lang/StackTraceElement", "fileName", J_STRING) \
+    X(StackTraceElement_lineNumber, ALL_RELEASES, "java/lang/StackTraceElement", "lineNumber", "I") \
+    X(StackTraceElement_methodName, ALL_RELEASES, "java/lang/StackTraceElement", "methodName", J_STRING) \
+    X(StackTraceElement_moduleName, ALL_RELEASES, "java/lang/StackTraceElement", "moduleName", J_STRING) \
+    X(StackTraceElement_moduleVersion, ALL_RELEASES, "java/lang/StackTraceElement", "moduleVersion", J_STRING) \
+    X(System_bootLayer, ALL_RELEASES, "java/lang/System", "bootLayer", "Ljava/lang/ModuleLayer;") \
+    X(System_initPhase1, ALL_RELEASES, "java/lang/System", "initPhase1", "()V") \
+    X(System_initPhase2, ALL_RELEASES, "java/lang/System", "initPhase2", "(ZZ)I") \
+    X(System_initPhase3, ALL_RELEASES, "java/lang/System", "initPhase3", "()V") \
+    X(System_logInitException, ALL_RELEASES, "java/lang/System", "logInitException", "(ZZ" J_STRING "Ljava/lang/Throwable;)V") \
+    X(Thread_defaultUncaughtExceptionHandler, ALL_RELEASES, "java/lang/Thread", "defaultUncaughtExceptionHandler", "Ljava/lang/Thread$UncaughtExceptionHandler;") \
+    X(Thread_dispatchUncaughtException, ALL_RELEASES, "java/lang/Thread", "dispatchUncaughtException", "(Ljava/lang/Throwable;)V") \
+    X(Thread_exit, ALL_RELEASES, "java/lang/Thread", "exit", "()V") \
+    X(Thread_inheritedAccessControlContext, UNTIL_21, "java/lang/Thread", "inheritedAccessControlContext", "Ljava/security/AccessControlContext;") \
+    X(Thread_run, ALL_RELEASES, "java/lang/Thread", "run", "()V") \
+    X(Thread_uncaughtExceptionHandler, ALL_RELEASES, "java/lang/Thread", "uncaughtExceptionHandler", "Ljava/lang/Thread$UncaughtExceptionHandler;") \
+    X(Throwable_getOurStackTrace, ALL_RELEASES, "java/lang/Throwable", "getOurStackTrace", "()[Ljava/lang/StackTraceElement;") \
+    X(Throwable_printStackTrace, ALL_RELEASES, "java/lang/Throwable", "printStackTrace", "()V") \
+    X(Throwable_stackTrace, ALL_RELEASES, "java/lang/Throwable", "stackTrace", "[Ljava/lang/StackTraceElement;") \
     /* Buffers. */ \
     X(DirectByteBuffer_new, ONLY_17, "java/nio/DirectByteBuffer", "<init>", "(JI)V") \
     OR(DirectByteBuffer_new, FROM_21, "java/nio/DirectByteBuffer", "<init>", "(JJ)V")

@@ -175,7 +175,7 @@ MAY_GC static Object *source_file_name(Thread *t, TraceEntry entry) {
 
 static Object *loader_name(const Loader *loader) {
     static uint32_t offset; /* A subclass may have a field of the same name. */
-    if (!LOAD_RELAXED(offset)) STORE_RELAXED(offset, class_known_field(known.ClassLoader, "name")->offset);
+    if (!LOAD_RELAXED(offset)) STORE_RELAXED(offset, bound_field(known.ClassLoader, ClassLoader_name)->offset);
     const Object *object = TRY(loader_object(loader));
     return object_load_ref(object, LOAD_RELAXED(offset));
 }
@@ -183,11 +183,11 @@ static Object *loader_name(const Loader *loader) {
 MAY_THROW static Object *class_name_string(Thread *t, const Class *type) {
     HANDLE_SCOPE(t);
     Handle mirror = handle_new(t, class_mirror(type));
-    if (!NAMED_REF(handle_get(mirror), "name")) {
+    if (!BOUND_REF(handle_get(mirror), Class_name)) {
         SCRATCH_ARENA(scratch);
-        TRY_STORE(t, mirror, "name", interned_name(t, class_external_name(&scratch, type)));
+        TRY_STORE_BOUND(t, mirror, Class_name, interned_name(t, class_external_name(&scratch, type)));
     }
-    return NAMED_REF(handle_get(mirror), "name");
+    return BOUND_REF(handle_get(mirror), Class_name);
 }
 
 bool stack_trace_element_fill(Thread *t, Object *element, TraceEntry entry) {
@@ -195,14 +195,14 @@ bool stack_trace_element_fill(Thread *t, Object *element, TraceEntry entry) {
     Handle handle = handle_new(t, element);
     const Class *holder = entry.method->holder;
     pool_hold(t, entry.body ? entry.body->pool : holder->pool);
-    NAMED_FIELD(element, int32_t, "lineNumber") =
+    BOUND_FIELD(element, int32_t, StackTraceElement_lineNumber) =
         entry.body ? bytecode_line(entry.body->bytecode, entry.bci) : NATIVE_LINE;
-    TRY_STORE(t, handle, "declaringClassObject", class_mirror(holder));
-    TRY_STORE(t, handle, "declaringClass", class_name_string(t, holder));
-    TRY_STORE(t, handle, "methodName", string_intern_symbol(t, entry.method->name));
-    TRY_STORE(t, handle, "fileName", source_file_name(t, entry));
-    TRY_STORE(t, handle, "classLoaderName", loader_name(holder->loader));
-    TRY_STORE(t, handle, "moduleName", interned_name(t, class_module(holder)->name));
-    TRY_STORE(t, handle, "moduleVersion", interned_name(t, class_module(holder)->version));
+    TRY_STORE_BOUND(t, handle, StackTraceElement_declaringClassObject, class_mirror(holder));
+    TRY_STORE_BOUND(t, handle, StackTraceElement_declaringClass, class_name_string(t, holder));
+    TRY_STORE_BOUND(t, handle, StackTraceElement_methodName, string_intern_symbol(t, entry.method->name));
+    TRY_STORE_BOUND(t, handle, StackTraceElement_fileName, source_file_name(t, entry));
+    TRY_STORE_BOUND(t, handle, StackTraceElement_classLoaderName, loader_name(holder->loader));
+    TRY_STORE_BOUND(t, handle, StackTraceElement_moduleName, interned_name(t, class_module(holder)->name));
+    TRY_STORE_BOUND(t, handle, StackTraceElement_moduleVersion, interned_name(t, class_module(holder)->version));
     return true;
 }

@@ -36,3 +36,9 @@ Object *call_constructor(Thread *t, Class *type, const char *descriptor, const S
     TRY(call_method(t, constructor, copy, NULL));
     return handle_get(handles[0]);
 }
+
+bool call_bound_virtual(Thread *t, const Class *type, Binding binding, const Slot *args, Slot *result) {
+    if (!args[0].ref) return throw_null_pointer(t);
+    return call_method(t, method_select(bound_method(type, binding), object_class(ref_decode(args[0].ref))), args,
+                       result);
+}

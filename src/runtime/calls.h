@@ -2,6 +2,7 @@
 #pragma once
 
 #include "heap/handles.h"
+#include "model/bindings.h"
 #include "model/hooks.h"
 
 /* Runs exactly this method: the caller has selected it and initialized its class. `args` has argument_slots slots,
@@ -16,7 +17,7 @@ MAY_THROW static inline bool call_method(Thread *t, Method *method, const Slot *
 
 static inline Slot slot_handle(Handle handle) { return slot_object(handle_get(handle)); }
 
-/* For methods that the JDK is known to have. `type` is initialized. */
+/* For methods of the JDK whose names are computed. `type` is initialized. */
 MAY_THROW bool call_static(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args,
                            Slot *result);
 /* Dispatches on args[0]. `type` declares or inherits the method. */
@@ -24,3 +25,9 @@ MAY_THROW bool call_virtual(Thread *t, Class *type, const char *name, const char
                             Slot *result);
 /* Allocates an instance and runs a constructor. `args` leaves out the receiver, and its references are protected. */
 MAY_THROW Object *call_constructor(Thread *t, Class *type, const char *descriptor, const Slot *args);
+
+/* The same two for a method of model/bindings.h. */
+MAY_THROW static inline bool call_bound(Thread *t, const Class *type, Binding binding, const Slot *args, Slot *result) {
+    return call_method(t, bound_method(type, binding), args, result);
+}
+MAY_THROW bool call_bound_virtual(Thread *t, const Class *type, Binding binding, const Slot *args, Slot *result);

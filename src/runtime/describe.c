@@ -9,7 +9,7 @@
 
 static const char *describe_loader_object(Arena *scratch, const Object *loader) {
     if (!loader) return "'bootstrap'";
-    const Object *name = object_load_ref(loader, class_known_field(known.ClassLoader, "nameAndId")->offset);
+    const Object *name = object_load_ref(loader, bound_field(known.ClassLoader, ClassLoader_nameAndId)->offset);
     return name ? string_to_utf8(scratch, name) : class_external_name(scratch, object_class(loader));
 }
 

@@ -241,8 +241,8 @@ void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended) {
 MAY_GC static void report_uncaught(Thread *t) {
     HANDLE_SCOPE(t);
     Handle exception = handle_new(t, exception_take(t));
-    if (!call_virtual(t, known.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
-                      ARGS(slot_object(java_thread_object(t)), slot_handle(exception)), NULL)) {
+    if (!call_bound_virtual(t, known.Thread, Thread_dispatchUncaughtException,
+                            ARGS(slot_object(java_thread_object(t)), slot_handle(exception)), NULL)) {
         SCRATCH_ARENA(scratch);
         fprintf(console_errors(), "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
                 class_external_name(&scratch, object_class(exception_take(t))),
@@ -256,7 +256,7 @@ void java_thread_end(Thread *t) {
     if (t->object) {
         t->stop_exception = 0; /* Too late. */
         if (exception_is_pending(t)) report_uncaught(t);
-        if (!call_virtual(t, known.Thread, "exit", "()V", ARGS(slot_object(java_thread_object(t))), NULL))
+        if (!call_bound_virtual(t, known.Thread, Thread_exit, ARGS(slot_object(java_thread_object(t))), NULL))
             exception_take(t);
     }
     monitor_release_all(t);
@@ -276,7 +276,7 @@ void java_thread_end(Thread *t) {
 MAY_GC static void run_java(Thread *t, UNUSED void *argument) {
     UNUSED bool ended_normally =
         (offsets.Thread_stillborn && FIELD(java_thread_object(t), bool, offsets.Thread_stillborn)) ||
-        call_virtual(t, known.Thread, "run", "()V", ARGS(slot_object(java_thread_object(t))), NULL);
+        call_bound_virtual(t, known.Thread, Thread_run, ARGS(slot_object(java_thread_object(t))), NULL);
     java_thread_end(t);
 }
 

@@ -69,8 +69,7 @@ bool object_register_finalizer(Thread *t, Object *object) {
     HANDLE_SCOPE(t);
     Handle handle = handle_new(t, object);
     if (!LOAD_ACQUIRE(registrar))
-        STORE_RELEASE(registrar, class_known_method(TRY(boot_class(t, "java/lang/ref/Finalizer")), "register",
-                                                    "(Ljava/lang/Object;)V"));
+        STORE_RELEASE(registrar, bound_method(TRY(boot_class(t, "java/lang/ref/Finalizer")), Finalizer_register));
     return call_method(t, registrar, ARGS(slot_object(handle_get(handle))), NULL);
 }
 

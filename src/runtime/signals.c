@@ -105,8 +105,7 @@ int signal_number(const char *name) {
 static MAY_THROW Object *look_up(Thread *t, Class *signal_class, const char *table, Object *key) {
     Object *map = object_load_ref(class_mirror(signal_class), class_known_field(signal_class, table)->offset);
     Slot value;
-    TRY(call_virtual(t, object_class(map), "get", "(Ljava/lang/Object;)Ljava/lang/Object;",
-                     ARGS(slot_object(map), slot_object(key)), &value));
+    TRY(call_bound_virtual(t, object_class(map), Hashtable_get, ARGS(slot_object(map), slot_object(key)), &value));
     return ref_decode(value.ref);
 }
 
@@ -114,8 +113,7 @@ static MAY_THROW Object *look_up(Thread *t, Class *signal_class, const char *tab
 static MAY_THROW bool run_handler_here(Thread *t, Class *signal_class, int number) {
     HANDLE_SCOPE(t);
     Slot key;
-    TRY(call_static(t, TRY(boot_class(t, "java/lang/Integer")), "valueOf", "(I)Ljava/lang/Integer;",
-                    ARGS(slot_int(number)), &key));
+    TRY(call_bound(t, TRY(boot_class(t, "java/lang/Integer")), Integer_valueOf, ARGS(slot_int(number)), &key));
     Handle signal = handle_new(t, TRY(look_up(t, signal_class, "signals", ref_decode(key.ref))));
     Object *handler = TRY(look_up(t, signal_class, "handlers", handle_get(signal)));
     return call_virtual(t, object_class(handler), "handle", "(Ljdk/internal/misc/Signal;)V",
@@ -125,7 +123,7 @@ static MAY_THROW bool run_handler_here(Thread *t, Class *signal_class, int numbe
 /* A process whose heap is full, or that can have no more threads, must still end when it is told to. */
 MAY_GC static void dispatch(Thread *t, int number) {
     Class *signal_class = boot_class(t, "jdk/internal/misc/Signal");
-    if (signal_class && call_static(t, signal_class, "dispatch", "(I)V", ARGS(slot_int(number)), NULL)) return;
+    if (signal_class && call_bound(t, signal_class, Signal_dispatch, ARGS(slot_int(number)), NULL)) return;
     exception_take(t);
     if (signal_class && run_handler_here(t, signal_class, number)) return;
     exception_take(t);

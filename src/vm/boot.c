@@ -143,7 +143,7 @@ static MAY_THROW bool start_core_library(Thread *t, Class *system) {
     TRY(class_initialize(t, known.Module));
     TRY(boot_class(t, "java/lang/reflect/Method"));
     TRY(boot_class(t, "java/lang/ref/Finalizer"));
-    return call_static(t, system, "initPhase1", "()V", NULL, NULL) && exceptions_preallocate(t);
+    return call_bound(t, system, System_initPhase1, NULL, NULL) && exceptions_preallocate(t);
 }
 
 /* Their initializers use each other, so two threads that began at different ends would deadlock. */
@@ -154,9 +154,9 @@ static MAY_THROW bool initialize_method_handles(Thread *t) {
 
 static MAY_THROW bool start_management_agent(Thread *t) {
     Slot loader;
-    TRY(call_static(t, known.ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", NULL, &loader));
+    TRY(call_bound(t, known.ClassLoader, ClassLoader_getSystemClassLoader, NULL, &loader));
     Class *agent = TRY(class_load(t, loader_of(ref_decode(loader.ref)), SYMBOL("jdk/internal/agent/Agent")));
-    return class_initialize(t, agent) && call_static(t, agent, "startAgent", "()V", NULL, NULL);
+    return class_initialize(t, agent) && call_bound(t, agent, Agent_startAgent, NULL, NULL);
 }
 
 static MAY_THROW bool start_library(Thread *t) {
@@ -169,7 +169,7 @@ static MAY_THROW bool start_library(Thread *t) {
     TRY(tools_start(t));
     TRY(initialize_method_handles(t));
     TRY(jdk_part_start_modules(t, system));
-    TRY(call_static(t, system, "initPhase3", "()V", NULL, NULL));
+    TRY(call_bound(t, system, System_initPhase3, NULL, NULL));
     jvmti_go_live();
     commands_allow_java(); /* An agent that has been waiting to attach needs that phase, and a premain may attach. */
     jvmti_send_vm_init(t);
@@ -209,7 +209,7 @@ void vm_shut_down(Thread *t) {
     java_threads_await_others(t);
     exception_take(t);
     Class *shutdown = boot_class(t, "java/lang/Shutdown");
-    if (!shutdown || !call_static(t, shutdown, "shutdown", "()V", NULL, NULL)) exception_take(t);
+    if (!shutdown || !call_bound(t, shutdown, Shutdown_shutdown, NULL, NULL)) exception_take(t);
     java_thread_end(t);
     shutdown_stop_world(t);
 }

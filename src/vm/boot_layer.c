@@ -13,7 +13,6 @@
 #include <string.h>
 
 #define DEFAULT_ROOTS "ALL-DEFAULT"
-#define LAYER "Ljava/lang/ModuleLayer;"
 
 typedef enum {
     EFFECT_NONE,
@@ -30,11 +29,17 @@ static Effect effect_of(const char *key) {
         const char *start;
         Effect effect;
     } effects[] = {
-        {"jdk.module.addreads.", EFFECT_ADJUSTS},   {"jdk.module.addexports.", EFFECT_ADJUSTS},
-        {"jdk.module.addopens.", EFFECT_ADJUSTS},   {"jdk.module.enable.native.access.", EFFECT_ADJUSTS},
-        {"jdk.module.addmods.", EFFECT_ADDS_ROOTS}, {"jdk.module.main.class", EFFECT_NONE},
-        {"jdk.module.main", EFFECT_NAMES_MAIN},     {"jdk.module.", EFFECT_RESHAPES},
-        {"jdk.system.module.", EFFECT_RESHAPES},    {"jdk.boot.class.path.append", EFFECT_RESHAPES},
+        {"jdk.module.addreads.", EFFECT_ADJUSTS},
+        {"jdk.module.addexports.", EFFECT_ADJUSTS},
+        {"jdk.module.addopens.", EFFECT_ADJUSTS},
+        {"jdk.module.enable.native.access.", EFFECT_ADJUSTS},
+        {"jdk.module.addmods.", EFFECT_ADDS_ROOTS},
+        {"jdk.module.main.class", EFFECT_NONE},
+        {"jdk.module.illegal.native.access", EFFECT_NONE},
+        {"jdk.module.main", EFFECT_NAMES_MAIN},
+        {"jdk.module.", EFFECT_RESHAPES},
+        {"jdk.system.module.", EFFECT_RESHAPES},
+        {"jdk.boot.class.path.append", EFFECT_RESHAPES},
     };
     for (size_t i = 0; i < COUNT_OF(effects); i++)
         if (starts_with(key, effects[i].start)) return effects[i].effect;
@@ -84,23 +89,24 @@ static bool suits_options(Bytes graph) {
 }
 
 /* The steps of the JDK's own boot that it leaves out when it has a graph. The first only takes its properties away. */
+static const Binding adjusting_steps[] = {ModuleBootstrap_addModules, ModuleBootstrap_addExtraReads,
+                                          ModuleBootstrap_addExtraExportsAndOpens,
+                                          ModuleBootstrap_addEnableNativeAccess};
+
 static MAY_THROW bool adjust_layer(Thread *t, const Class *system) {
     HANDLE_SCOPE(t);
-    Handle layer = handle_new(t, object_load_ref(class_mirror(system), class_known_field(system, "bootLayer")->offset));
+    Handle layer = handle_new(t, object_load_ref(class_mirror(system), bound_field(system, System_bootLayer)->offset));
     Class *bootstrap = TRY(boot_class(t, "jdk/internal/module/ModuleBootstrap"));
-    return call_static(t, bootstrap, "addModules", "()Ljava/util/Set;", NULL, NULL) &&
-           call_static(t, bootstrap, "addExtraReads", "(" LAYER ")V", ARGS(slot_handle(layer)), NULL) &&
-           call_static(t, bootstrap, "addExtraExportsAndOpens", NULL, ARGS(slot_handle(layer)), NULL) &&
-           call_static(t, bootstrap, "addEnableNativeAccess", "(" LAYER ")V", ARGS(slot_handle(layer)), NULL);
+    for (size_t i = 0; i < COUNT_OF(adjusting_steps); i++)
+        TRY(call_method(t, bound_method(bootstrap, adjusting_steps[i]), ARGS(slot_handle(layer)), NULL));
+    return true;
 }
 
 /* A JDK update might rename those private methods. */
 static MAY_THROW bool can_adjust_layer(Thread *t) {
     const Class *bootstrap = TRY(class_load(t, boot_loader, SYMBOL("jdk/internal/module/ModuleBootstrap")));
-    return class_declared_method(bootstrap, SYMBOL("addModules"), SYMBOL("()Ljava/util/Set;")) &&
-           class_declared_method(bootstrap, SYMBOL("addExtraReads"), SYMBOL("(" LAYER ")V")) &&
-           class_declared_method(bootstrap, SYMBOL("addExtraExportsAndOpens"), SYMBOL("(" LAYER ")Z")) &&
-           class_declared_method(bootstrap, SYMBOL("addEnableNativeAccess"), SYMBOL("(" LAYER ")V"));
+    for (size_t i = 0; i < COUNT_OF(adjusting_steps); i++) TRY(binding_look_up(bootstrap, adjusting_steps[i]));
+    return true;
 }
 
 /* Reports the pending exception as System.initPhase2 would have. */
@@ -108,8 +114,8 @@ static MAY_THROW bool report_failure(Thread *t, Class *system) {
     HANDLE_SCOPE(t);
     Handle failure = handle_new(t, exception_take(t));
     const Object *heading = TRY(string_from_c(t, "Error occurred during initialization of boot layer"));
-    return call_static(t, system, "logInitException", "(ZZLjava/lang/String;Ljava/lang/Throwable;)V",
-                       ARGS(slot_int(true), slot_int(false), slot_object(heading), slot_handle(failure)), NULL);
+    return call_bound(t, system, System_logInitException,
+                      ARGS(slot_int(true), slot_int(false), slot_object(heading), slot_handle(failure)), NULL);
 }
 
 bool boot_layer_start(Thread *t, Class *system, Bytes graph, const char **problem) {
@@ -123,7 +129,7 @@ bool boot_layer_start(Thread *t, Class *system, Bytes graph, const char **proble
     if (!*problem && !is_restored) *problem = "it does not fit this run";
 
     Slot status;
-    TRY(call_static(t, system, "initPhase2", "(ZZ)I", ARGS(slot_int(true), slot_int(false)), &status));
+    TRY(call_bound(t, system, System_initPhase2, ARGS(slot_int(true), slot_int(false)), &status));
     if (status.i != 0) shutdown_abandon_start(t); /* It has told stderr what is wrong with the modules. */
     if (!is_restored) return true;
     module_graph_finish(t);

@@ -54,7 +54,7 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *vm, UNUSED void *reserved) {
 
 NATIVE(void, classes, jobject loader, jbyteArray bytes) {
     JavaVM *vm;
-    CHECK(JNI(GetVersion) == JNI_VERSION_10);
+    CHECK(JNI(GetVersion) >= JNI_VERSION_10);
     CHECK(JNI(GetJavaVM, &vm) == JNI_OK && vm == loaded_by);
     CHECK(JNI(IsSameObject, JNI(GetSuperclass, derived), base));
     CHECK(!JNI(GetSuperclass, JNI(FindClass, "java/lang/Runnable")));

@@ -45,8 +45,8 @@ static size_t native_stack_bytes(const PageMap *pages) {
 static size_t direct_buffer_bytes(void) {
     const Class *bits = class_find_loaded(boot_loader, SYMBOL("java/nio/Bits"));
     if (!bits || !class_is_initialized(bits)) return 0;
-    const Object *counter = object_load_ref(class_mirror(bits), class_known_field(bits, "RESERVED_MEMORY")->offset);
-    return (size_t)FIELD(counter, int64_t, class_known_field(object_class(counter), "value")->offset);
+    const Object *counter = object_load_ref(class_mirror(bits), bound_field(bits, Bits_RESERVED_MEMORY)->offset);
+    return (size_t)FIELD(counter, int64_t, bound_field(object_class(counter), AtomicLong_value)->offset);
 }
 
 /* Adds an area of at most `*left` bytes, and takes it from them. */

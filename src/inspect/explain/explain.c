@@ -117,8 +117,8 @@ static void print_notes(JarNotes *notes) {
 
 /* A program with a handler of its own has its own idea of what stderr should get. */
 static bool has_own_handler(const Thread *t) {
-    const Field *own = class_known_field(known.Thread, "uncaughtExceptionHandler");
-    const Field *shared = class_known_field(known.Thread, "defaultUncaughtExceptionHandler");
+    const Field *own = bound_field(known.Thread, Thread_uncaughtExceptionHandler);
+    const Field *shared = bound_field(known.Thread, Thread_defaultUncaughtExceptionHandler);
     return object_load_ref(ref_decode(t->object), own->offset) ||
            object_load_ref(class_mirror(known.Thread), shared->offset);
 }

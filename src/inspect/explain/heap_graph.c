@@ -28,7 +28,7 @@ static const void *key_of(Vertex vertex) { return (void *)(uintptr_t)vertex; }
 bool lifetime_is_lasting(const Lifetime *lifetime) {
     if (lifetime->is_permanent) return true;
     const Object *loader = lifetime == lifetime->loader->lifetime ? loader_object(lifetime->loader) : NULL;
-    return loader && object_class(loader)->name == SYMBOL("com/sun/tools/javac/launcher/Main$MemoryClassLoader");
+    return loader && strcmp(object_class(loader)->name->text, binding_row(SourceLauncher_findClass)->holder) == 0;
 }
 
 /* 0 for a lasting one. */
@@ -126,10 +126,10 @@ static NodeId node_of(const HeapGraph *g, Vertex vertex) {
 }
 
 size_t heap_graph_direct_bytes(const HeapGraph *g, const Object *object) {
-    if (object_class(object) != g->direct_buffer || NAMED_REF(object, "fd")) return 0;
-    const Object *cleaner = NAMED_REF(object, "cleaner");
-    if (!cleaner || NAMED_REF(cleaner, "next") == cleaner) return 0; /* A view, or freed already. */
-    return (size_t)NAMED_FIELD(object, int32_t, "capacity");
+    if (object_class(object) != g->direct_buffer || BOUND_REF(object, MappedByteBuffer_fd)) return 0;
+    const Object *cleaner = BOUND_REF(object, DirectByteBuffer_cleaner);
+    if (!cleaner || BOUND_REF(cleaner, Cleaner_next) == cleaner) return 0; /* A view, or freed already. */
+    return (size_t)BOUND_FIELD(object, int32_t, Buffer_capacity);
 }
 
 static size_t count_object(HeapGraph *g, const Object *object) {

@@ -101,13 +101,13 @@ static MAY_THROW bool note_copies(Thread *t, JarNotes *notes, const Class *type,
     Class *enumeration = TRY(boot_class(t, "java/util/Enumeration"));
     const Object *name = TRY(string_from_c(t, resource));
     Slot result;
-    TRY(call_virtual(t, known.ClassLoader, "getResources", "(Ljava/lang/String;)Ljava/util/Enumeration;",
-                     ARGS(slot_object(loader_object(asker)), slot_object(name)), &result));
+    TRY(call_bound_virtual(t, known.ClassLoader, ClassLoader_getResources,
+                           ARGS(slot_object(loader_object(asker)), slot_object(name)), &result));
     Handle copies = handle_new(t, ref_decode(result.ref));
     for (int i = 0; handle_get(copies) && i < MOST_COPIES; i++) {
-        TRY(call_virtual(t, enumeration, "hasMoreElements", "()Z", ARGS(slot_handle(copies)), &result));
+        TRY(call_bound_virtual(t, enumeration, Enumeration_hasMoreElements, ARGS(slot_handle(copies)), &result));
         if (!result.i) break;
-        TRY(call_virtual(t, enumeration, "nextElement", "()Ljava/lang/Object;", ARGS(slot_handle(copies)), &result));
+        TRY(call_bound_virtual(t, enumeration, Enumeration_nextElement, ARGS(slot_handle(copies)), &result));
         if (!result.ref || object_class(ref_decode(result.ref))->name != SYMBOL("java/net/URL")) break;
         const char *place = place_of(arena, ref_decode(result.ref), resource);
         if (strcmp(place, winner) == 0 || after(place, arena_format(arena, "%s!", winner))) continue;

@@ -17,6 +17,7 @@
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
+#include "runtime/objects.h"
 #include "runtime/shutdown.h"
 #include "runtime/strings.h"
 #include "thread/stack_walk.h"
@@ -29,7 +30,6 @@
 #define MOST_FRAMES 12
 #define MOST_EVENTS 16 /* Between two steps. */
 #define COUNTER_OUT_OF_REACH 1000
-#define SOURCE_LAUNCHER "com/sun/tools/javac/launcher/Main"
 
 typedef struct {
     const Thread *thread;
@@ -146,17 +146,44 @@ static void record_step(const Thread *t, int64_t id) {
     arena_free(&event_arena);
 }
 
-/* The JDK's launcher of source files is about to compile one: this learns which, and asks for the names of locals. */
-static MAY_THROW bool join_source_launch(Thread *t, const Frame *frame) {
-    enum { FILE_LOCAL = 1, OPTIONS_LOCAL };
-    Class *list = TRY(boot_class(t, "java/util/List"));
-    const Object *option = TRY(string_from_c(t, "-g"));
+static bool is_bound_to(const Method *method, Binding binding) {
+    const BindingRow *row = binding_row(binding);
+    return strcmp(method->holder->name->text, row->holder) == 0 && method == binding_look_up(method->holder, binding);
+}
+
+/* The JDK's launcher of source files is about to compile one. This learns which, from the first parameter. */
+static MAY_THROW bool note_launched_source(Thread *t, const Frame *frame) {
     Slot result;
-    TRY(call_virtual(t, list, "add", "(Ljava/lang/Object;)Z", ARGS(frame->locals[OPTIONS_LOCAL], slot_object(option)),
-                     &result));
-    TRY(call_virtual(t, known.Object, "toString", "()Ljava/lang/String;", ARGS(frame->locals[FILE_LOCAL]), &result));
+    TRY(call_bound_virtual(t, known.Object, Object_toString,
+                           ARGS(frame->locals[!method_is_static(frame->body->method)]), &result));
     static Arena kept;
     launched_source = string_to_utf8(&kept, ref_decode(result.ref));
+    return true;
+}
+
+/* Adds -g to the compiler's options, which are those of the first two parameters that are lists. */
+static MAY_THROW bool ask_for_names_of_locals(Thread *t, Frame *frame) {
+    Class *list = TRY(boot_class(t, "java/util/List")), *copy = TRY(boot_class(t, "java/util/ArrayList"));
+    for (Slot *options = &frame->locals[1]; options <= &frame->locals[2]; options++) {
+        if (!options->ref || !object_is_instance(ref_decode(options->ref), list)) continue;
+        const Object *changeable = TRY(call_constructor(t, copy, "(Ljava/util/Collection;)V", options));
+        *options = slot_object(changeable);
+        const Object *option = TRY(string_from_c(t, "-g"));
+        TRY(call_bound_virtual(t, list, List_add, ARGS(*options, slot_object(option)), NULL));
+    }
+    return true;
+}
+
+/* True if the frame is the launcher's. */
+MAY_GC static bool join_source_launch(Thread *t, Frame *frame) {
+    static bool has_asked;
+    bool has_file = !launched_source && is_bound_to(frame->body->method, SourceLauncher_takeFile);
+    bool has_options = !has_asked && is_bound_to(frame->body->method, SourceLauncher_takeOptions);
+    if (!has_file && !has_options) return false;
+    interpreter_set_stepping(false);
+    has_asked |= has_options;
+    if ((has_file && !note_launched_source(t, frame)) || (has_options && !ask_for_names_of_locals(t, frame)))
+        exception_take(t);
     return true;
 }
 
@@ -164,11 +191,7 @@ MAY_GC static void step(Thread *t) {
     MethodBody *body = t->frame->body;
     const Class *holder = body->method->holder;
     if (holder->loader == boot_loader || !t->object) return;
-    if (!launched_source && holder->name == SYMBOL(SOURCE_LAUNCHER) && body->method->name == SYMBOL("compile")) {
-        interpreter_set_stepping(false);
-        if (!join_source_launch(t, t->frame)) exception_take(t);
-        return;
-    }
+    if (join_source_launch(t, t->frame)) return;
     LOCK_SCOPE(&lock);
     if (is_capped || !classes_have(holder)) return;
     body->calls_left = body->loops_left = COUNTER_OUT_OF_REACH; /* So that it stays interpreted. */
@@ -181,7 +204,9 @@ MAY_GC static void step(Thread *t) {
 
 /* Generated classes, such as proxies, name no source file. */
 static void notice_class(Class *type) {
-    if (type->name == SYMBOL(SOURCE_LAUNCHER)) interpreter_set_stepping(true);
+    if (strcmp(type->name->text, binding_row(SourceLauncher_takeFile)->holder) == 0 ||
+        strcmp(type->name->text, binding_row(SourceLauncher_takeOptions)->holder) == 0)
+        interpreter_set_stepping(true);
     if (class_is_of_jdk(type) || type->is_hidden || !attribute_find(type->file->attributes, ATTRIBUTE_SourceFile).data)
         return;
     LOCK_SCOPE(&lock);

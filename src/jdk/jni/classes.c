@@ -49,13 +49,13 @@ static MAY_THROW Loader *context_loader(Thread *t) {
     Slot result;
     StackWalk walk = stack_walk_begin(t);
     if (!stack_walk_next(&walk)) {
-        TRY(call_static(t, known.ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", NULL, &result));
+        TRY(call_bound(t, known.ClassLoader, ClassLoader_getSystemClassLoader, NULL, &result));
         return loader_of(ref_decode(result.ref));
     }
     Class *caller = walk.method->holder;
     if (caller->loader != boot_loader || caller->name != SYMBOL("jdk/internal/loader/NativeLibraries"))
         return caller->loader;
-    TRY(call_static(t, caller, "getFromClass", "()Ljava/lang/Class;", NULL, &result));
+    TRY(call_bound(t, caller, NativeLibraries_getFromClass, NULL, &result));
     return result.ref ? mirror_class(ref_decode(result.ref))->loader : boot_loader;
 }
 

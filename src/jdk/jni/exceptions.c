@@ -59,10 +59,9 @@ void jni_ExceptionDescribe(JNIEnv *env) {
     const Object *exception = exception_take(t);
     if (!exception) return;
     SCRATCH_ARENA(scratch);
-    const Object *name =
-        t->object ? object_load_ref(ref_decode(t->object), class_known_field(known.Thread, "name")->offset) : NULL;
+    const Object *name = t->object ? object_load_ref(ref_decode(t->object), offsets.Thread_name) : NULL;
     if (name) fprintf(console_errors(), "Exception in thread \"%s\" ", string_to_utf8(&scratch, name));
-    if (call_virtual(t, known.Throwable, "printStackTrace", "()V", ARGS(slot_object(exception)), NULL)) return;
+    if (call_bound_virtual(t, known.Throwable, Throwable_printStackTrace, ARGS(slot_object(exception)), NULL)) return;
     fprintf(console_errors(), ". Uncaught exception of type %s.\n",
             class_external_name(&scratch, object_class(exception_take(t))));
 }

@@ -16,8 +16,8 @@ VM_EXPORT jstring JVM_InitClassName(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
     SCRATCH_ARENA(scratch);
     Object *name = TRY(string_from_c(t, class_external_name(&scratch, jni_class(mirror))));
-    TRY_STORE(t, jni_handle(mirror), "name", string_intern(t, name));
-    return jni_local(t, NAMED_REF(jni_object(mirror), "name"));
+    TRY_STORE_BOUND(t, jni_handle(mirror), Class_name, string_intern(t, name));
+    return jni_local(t, BOUND_REF(jni_object(mirror), Class_name));
 }
 
 VM_EXPORT jboolean JVM_IsInterface(JNIEnv *env, jclass mirror) {

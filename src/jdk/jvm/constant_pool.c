@@ -30,7 +30,7 @@ VM_EXPORT jobject JVM_GetClassConstantPool(JNIEnv *env, jclass mirror) {
     VM_ENTRY(env);
     if (!jni_class(mirror)->file) return NULL;
     jobject result = jni_local(t, TRY(object_new(t, TRY(boot_class(t, "jdk/internal/reflect/ConstantPool")))));
-    TRY_STORE(t, jni_handle(result), "constantPoolOop", jni_object(mirror));
+    TRY_STORE_BOUND(t, jni_handle(result), ConstantPool_constantPoolOop, jni_object(mirror));
     return result;
 }
 

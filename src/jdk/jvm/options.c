@@ -51,9 +51,9 @@ static MAY_THROW bool put_property(Thread *t, jobject properties, const char *ke
     Handle key_string = handle_new(t, TRY(string_from_c(t, key)));
     const Object *value_string = TRY(native_platform_string(t, value ? value : ""));
     const Object *receiver = jni_object(properties);
-    return call_virtual(t, object_class(receiver), "put", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
-                        ARGS(slot_object(receiver), slot_object(handle_get(key_string)), slot_object(value_string)),
-                        NULL);
+    return call_bound_virtual(
+        t, object_class(receiver), Properties_put,
+        ARGS(slot_object(receiver), slot_object(handle_get(key_string)), slot_object(value_string)), NULL);
 }
 
 VM_EXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {
@@ -121,6 +121,7 @@ VM_EXPORT jobject JVM_AssertionStatusDirectives(JNIEnv *env, UNUSED jclass unuse
     Class *type = TRY(boot_class(t, "java/lang/AssertionStatusDirectives"));
     jobject directives = TRY(jni_local(t, object_new(t, type)));
     TRY(fill_directives(t, directives, false) && fill_directives(t, directives, true));
-    FIELD(jni_object(directives), bool, class_known_field(type, "deflt")->offset) = vm_info.user_assertions;
+    FIELD(jni_object(directives), bool, bound_field(type, AssertionStatusDirectives_deflt)->offset) =
+        vm_info.user_assertions;
     return directives;
 }

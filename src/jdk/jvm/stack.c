@@ -105,17 +105,17 @@ VM_EXPORT jobject JVM_GetStackAccessControlContext(JNIEnv *env, UNUSED jclass co
     if (is_privileged && !privileged_context && !classes.count) return NULL;
 
     Object *context = TRY(object_new(t, TRY(boot_class(t, "java/security/AccessControlContext"))));
-    NAMED_FIELD(context, bool, "isPrivileged") = is_privileged;
-    NAMED_FIELD(context, bool, "isAuthorized") = true;
+    BOUND_FIELD(context, bool, AccessControlContext_isPrivileged) = is_privileged;
+    BOUND_FIELD(context, bool, AccessControlContext_isAuthorized) = true;
     jobject result = jni_local(t, context);
-    TRY_STORE(t, jni_handle(result), "privilegedContext", jni_object(privileged_context));
-    TRY_STORE(t, jni_handle(result), "context", protection_domains(t, &classes));
+    TRY_STORE_BOUND(t, jni_handle(result), AccessControlContext_privilegedContext, jni_object(privileged_context));
+    TRY_STORE_BOUND(t, jni_handle(result), AccessControlContext_context, protection_domains(t, &classes));
     return result;
 }
 
 VM_EXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv *env, UNUSED jclass controller) {
     VM_ENTRY(env);
-    const Field *inherited = class_known_field(known.Thread, "inheritedAccessControlContext");
+    const Field *inherited = bound_field(known.Thread, Thread_inheritedAccessControlContext);
     return jni_local(t, object_load_ref(ref_decode(t->object), inherited->offset));
 }
 

@@ -103,8 +103,7 @@ const char *agents_load(Thread *t) {
 static MAY_THROW bool load_module(Thread *t, const char *name) {
     Class *modules = TRY(boot_class(t, "jdk/internal/module/Modules"));
     Object *text = TRY(string_from_c(t, name));
-    return call_static(t, modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", ARGS(slot_object(text)),
-                       NULL);
+    return call_bound(t, modules, Modules_loadModule, ARGS(slot_object(text)), NULL);
 }
 
 MAY_GC static bool attach(const Request *request, Order order) {

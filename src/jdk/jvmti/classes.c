@@ -109,7 +109,7 @@ static MAY_THROW bool append_to_system_loader(Thread *t, const char *path) {
     HANDLE_SCOPE(t);
     Handle text = handle_new(t, TRY(native_platform_string(t, path)));
     Slot loader;
-    TRY(call_static(t, known.ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", NULL, &loader));
+    TRY(call_bound(t, known.ClassLoader, ClassLoader_getSystemClassLoader, NULL, &loader));
     for (const Class *type = object_class(ref_decode(loader.ref)); type; type = type->super) {
         Method *append =
             class_declared_method(type, SYMBOL("appendToClassPathForInstrumentation"), SYMBOL("(Ljava/lang/String;)V"));

@@ -72,7 +72,7 @@ static jvmtiError get_storage(jvmtiEnv *env, void **data) {
 static const void *thread_key(const Thread *t, jthread thread) {
     const Object *object = thread ? jni_object(thread) : ref_decode(t->object);
     if (thread && !object_is_instance(object, known.Thread)) return NULL;
-    int64_t id = object ? FIELD(object, int64_t, class_known_field(known.Thread, "tid")->offset) : 0;
+    int64_t id = object ? FIELD(object, int64_t, offsets.Thread_tid) : 0;
     return id ? (const void *)(uintptr_t)(id << 1 | 1) : t;
 }
 

@@ -44,10 +44,10 @@ static MAY_THROW Object *pool_bean(Thread *t, int pool) {
     jlong usage_threshold = pool == POOL_EDEN || pool == POOL_SURVIVOR ? NOT_AVAILABLE : 0;
     jlong collection_threshold = is_in_heap(pool) ? 0 : NOT_AVAILABLE;
     Slot bean;
-    TRY(call_static(t, helper, "createMemoryPool", "(Ljava/lang/String;ZJJ)L" BEAN("MemoryPool") ";",
-                    ARGS(slot_object(name), slot_int(is_in_heap(pool)), SLOTS_LONG(usage_threshold),
-                         SLOTS_LONG(collection_threshold)),
-                    &bean));
+    TRY(call_bound(t, helper, ManagementFactoryHelper_createMemoryPool,
+                   ARGS(slot_object(name), slot_int(is_in_heap(pool)), SLOTS_LONG(usage_threshold),
+                        SLOTS_LONG(collection_threshold)),
+                   &bean));
     return publish(&pool_beans[pool], bean.ref);
 }
 
@@ -75,8 +75,7 @@ static MAY_THROW Object *manager_bean(Thread *t, int manager) {
     bool of_metaspace = manager - COLLECTION_KIND_COUNT == OFF_HEAP_METASPACE;
     Object *name = TRY(string_from_c(t, of_metaspace ? "Metaspace Manager" : "CodeCacheManager"));
     Slot bean;
-    TRY(call_static(t, helper, "createMemoryManager", "(Ljava/lang/String;)L" BEAN("MemoryManager") ";",
-                    ARGS(slot_object(name)), &bean));
+    TRY(call_bound(t, helper, ManagementFactoryHelper_createMemoryManager, ARGS(slot_object(name)), &bean));
     return publish(&manager_beans[manager], bean.ref);
 }
 

@@ -128,8 +128,8 @@ static MAY_THROW Object *collection_info(Thread *t, Handle collector, const Coll
     const Object *thread_count = TRY(box_new(t, 'I', slot_int(usage->threads)));
     array_store_ref(handle_get(attributes), 0, thread_count);
     Slot builder;
-    TRY(call_virtual(t, object_class(handle_get(collector)), "getGcInfoBuilder", "()L" INTERNAL("GcInfoBuilder") ";",
-                     ARGS(slot_handle(collector)), &builder));
+    TRY(call_bound_virtual(t, object_class(handle_get(collector)), GarbageCollectorExtImpl_getGcInfoBuilder,
+                           ARGS(slot_handle(collector)), &builder));
     return call_constructor(t, info_class,
                             "(L" INTERNAL("GcInfoBuilder") ";JJJ[" USAGE "[" USAGE "[Ljava/lang/Object;)V",
                             ARGS(builder, SLOTS_LONG(usage->count), SLOTS_LONG(millis_since_start(usage->last_start)),
@@ -145,12 +145,11 @@ static MAY_THROW bool deliver_collection(Thread *t, const Collection *collection
     const char *action_text = collection->kind == COLLECTION_FULL ? "end of major GC" : "end of minor GC";
     Handle action = handle_new(t, TRY(string_from_c(t, action_text)));
     const Object *cause = TRY(string_from_c(t, collection->cause));
-    return call_virtual(t, object_class(handle_get(collector)), "createGCNotification",
-                        "(J" STRING STRING STRING "Lcom/sun/management/GcInfo;)V",
-                        ARGS(slot_handle(collector),
-                             SLOTS_LONG(management_wall_clock_millis(collection->usage.last_end)), slot_handle(name),
-                             slot_handle(action), slot_object(cause), slot_handle(info)),
-                        NULL);
+    return call_bound_virtual(t, object_class(handle_get(collector)), GarbageCollectorExtImpl_createGCNotification,
+                              ARGS(slot_handle(collector),
+                                   SLOTS_LONG(management_wall_clock_millis(collection->usage.last_end)),
+                                   slot_handle(name), slot_handle(action), slot_object(cause), slot_handle(info)),
+                              NULL);
 }
 
 static MAY_THROW bool deliver_sensor(Thread *t, Sensor *sensor) {
@@ -163,12 +162,12 @@ static MAY_THROW bool deliver_sensor(Thread *t, Sensor *sensor) {
     Class *type = object_class(root_get(seen.object));
     if (seen.undelivered) {
         const Object *usage = TRY(memory_usage_new(t, seen.usage));
-        TRY(call_virtual(t, type, "trigger", "(I" USAGE ")V",
-                         ARGS(slot_object(root_get(seen.object)), slot_int(seen.undelivered), slot_object(usage)),
-                         NULL));
+        TRY(call_bound_virtual(t, type, Sensor_trigger,
+                               ARGS(slot_object(root_get(seen.object)), slot_int(seen.undelivered), slot_object(usage)),
+                               NULL));
     }
     if (seen.is_on || !(seen.undelivered || seen.was_delivered_on)) return true;
-    return call_virtual(t, type, "clear", "()V", ARGS(slot_object(root_get(seen.object))), NULL);
+    return call_bound_virtual(t, type, Sensor_clear, ARGS(slot_object(root_get(seen.object))), NULL);
 }
 
 MAY_GC static void await_news(Thread *t) {

@@ -88,11 +88,15 @@ INTRINSIC(put_char) {
 #define BIG_INTEGER "java/math/BigInteger"
 #define LEAF(holder, name, descriptor, function, ...) \
     { holder, name, descriptor, by_leaf, .leaf = function, .writes = __VA_ARGS__ }
+#define LEAF_IN(which, holder, name, descriptor, function, written) \
+    { holder, name, descriptor, by_leaf, .leaf = function, .writes = written, .releases = which }
 
 const Intrinsic array_intrinsics[] = {
     ROW("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", array_copy, 0),
     LEAF("jdk/internal/util/ArraysSupport", "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I",
          leaf_mismatch, ""),
+    LEAF_IN(FROM_21, "jdk/internal/util/ArraysSupport", "vectorizedHashCode", "(Ljava/lang/Object;IIII)I",
+            leaf_range_hash, ""),
     LEAF(ARRAYS, "hashCode", "([B)I", leaf_bytes_hash, ""),
     LEAF(ARRAYS, "hashCode", "([C)I", leaf_chars_hash, ""),
     LEAF(ARRAYS, "hashCode", "([S)I", leaf_shorts_hash, ""),
@@ -104,17 +108,21 @@ const Intrinsic array_intrinsics[] = {
     LEAF(LATIN1, "indexOf", "([BI[BII)I", leaf_latin1_index_of, ""),
     LEAF(LATIN1, "inflate", "([BI[CII)V", leaf_inflate, "C"),
     LEAF(LATIN1, "inflate", "([BI[BII)V", leaf_inflate, "B"),
-    LEAF(UTF16, "compress", "([CI[BII)I", leaf_compress, "B"),
-    LEAF(UTF16, "compress", "([BI[BII)I", leaf_compress, "B"),
+    LEAF_IN(ONLY_17, UTF16, "compress", "([CI[BII)I", leaf_compress, "B"),
+    LEAF_IN(FROM_21, UTF16, "compress", "([CI[BII)I", leaf_encode_latin1, "B"),
+    LEAF_IN(ONLY_17, UTF16, "compress", "([BI[BII)I", leaf_compress, "B"),
+    LEAF_IN(FROM_21, UTF16, "compress", "([BI[BII)I", leaf_encode_latin1, "B"),
     LEAF(UTF16, "hashCode", "([B)I", leaf_utf16_hash, ""),
     LEAF(UTF16, "compareValues", "([B[BII)I", leaf_utf16_compare, ""),
-    LEAF(UTF16, "indexOfCharUnsafe", "([BIII)I", leaf_utf16_index_of_char, ""),
+    LEAF_IN(FROM_25, UTF16, "indexOfChar", "([BIII)I", leaf_utf16_index_of_char, ""),
+    LEAF_IN(UNTIL_21, UTF16, "indexOfCharUnsafe", "([BIII)I", leaf_utf16_index_of_char, ""),
     LEAF(UTF16, "indexOfUnsafe", "([BI[BII)I", leaf_utf16_index_of, ""),
     LEAF(UTF16, "indexOfLatin1Unsafe", "([BI[BII)I", leaf_utf16_index_of_latin1, ""),
     LEAF(UTF16, "getChars", "([BII[CI)V", leaf_utf16_get_chars, "C"),
     ROW(UTF16, "getChar", "([BI)C", get_char, 0),
     ROW(UTF16, "putChar", "([BII)V", put_char, 0),
-    LEAF(CODING, "hasNegatives", "([BII)Z", leaf_has_negatives, ""),
+    LEAF_IN(FROM_21, CODING, "countPositives", "([BII)I", leaf_count_positives, ""),
+    LEAF_IN(ONLY_17, CODING, "hasNegatives", "([BII)Z", leaf_has_negatives, ""),
     LEAF(CODING, "implEncodeISOArray", "([BI[BII)I", leaf_encode_latin1, "B"),
     LEAF(CODING, "implEncodeAsciiArray", "([CI[BII)I", leaf_encode_ascii, "B"),
     LEAF("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", leaf_encode_latin1, "B"),
@@ -130,7 +138,9 @@ const Intrinsic array_intrinsics[] = {
     LEAF(AES, "implEncryptBlock", "([BI[BI)V", leaf_aes_encrypt, "B", &cpu.aes, {"K"}),
     LEAF(AES, "implDecryptBlock", "([BI[BI)V", leaf_aes_decrypt, "B", &cpu.aes, {"K"}),
     LEAF("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", leaf_ghash, "J", &cpu.pclmul),
-    {BIG_INTEGER, "implMultiplyToLen", "([II[II[I)[I", multiply, .leaf = leaf_multiply, .writes = "I"},
+    {BIG_INTEGER, "implMultiplyToLen", "([II[II[I)[I", multiply, .leaf = leaf_multiply, .writes = "I",
+     .releases = UNTIL_21},
+    LEAF_IN(FROM_25, BIG_INTEGER, "implMultiplyToLen", "([II[II[I)[I", leaf_multiply, "I"),
     LEAF(BIG_INTEGER, "implSquareToLen", "([II[II)[I", leaf_square, "I"),
     LEAF(BIG_INTEGER, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", leaf_montgomery_multiply, "I"),
     LEAF(BIG_INTEGER, "implMontgomerySquare", "([I[IIJ[I)[I", leaf_montgomery_square, "I"),

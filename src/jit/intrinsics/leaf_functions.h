@@ -33,6 +33,7 @@ LeafResult leaf_utf16_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pa
 LeafResult leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from);
 LeafResult leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index);
 LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count);
+LeafResult leaf_count_positives(Ref bytes, int32_t from, int32_t count);
 /* The UTF-16 side of these is a char[], or a byte[] with two bytes for each char. */
 LeafResult leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 LeafResult leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
@@ -46,6 +47,7 @@ LeafResult leaf_bytes_hash(Ref array);
 LeafResult leaf_chars_hash(Ref array);
 LeafResult leaf_shorts_hash(Ref array);
 LeafResult leaf_ints_hash(Ref array);
+LeafResult leaf_range_hash(Ref array, int32_t from, int32_t count, int32_t start, int32_t basic_type);
 
 /* leaf_checksums_crypto.c: each needs a feature of the processor. */
 LeafResult leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count);

@@ -2,6 +2,7 @@
 #include "classfile/descriptor.h"
 #include "jit/intrinsics/leaf_avx2.h"
 #include "jit/intrinsics/leaf_functions.h"
+#include "model/well_known.h"
 
 #define LEAST_FOR_VECTORS 16
 
@@ -44,3 +45,30 @@ LeafResult leaf_bytes_hash(Ref array) { return array_hash(array, 'B'); }
 LeafResult leaf_chars_hash(Ref array) { return array_hash(array, 'C'); }
 LeafResult leaf_shorts_hash(Ref array) { return array_hash(array, 'S'); }
 LeafResult leaf_ints_hash(Ref array) { return array_hash(array, 'I'); }
+
+/* `stored` is the letter of the array's elements, which for chars may be bytes. */
+static ALWAYS_INLINE LeafResult range_hash(Object *array, int32_t from, int32_t count, int32_t start, char letter,
+                                           char stored) {
+    int shift = letter == 'U' ? 0 : type_shift(letter), stored_shift = type_shift(stored);
+    if (object_class(array) != primitive_array_class(stored) ||
+        !range_fits(from, count, array_length(array) >> (shift - stored_shift)))
+        return LEAF_DECLINES;
+    return hash_of((uint32_t)start, (char *)array + array_base(stored_shift) + ((size_t)from << shift), count, letter);
+}
+
+/* ArraysSupport.vectorizedHashCode. It numbers types as `newarray` does, and its booleans are unsigned bytes. */
+LeafResult leaf_range_hash(Ref ref, int32_t from, int32_t count, int32_t start, int32_t basic_type) {
+    enum { T_BOOLEAN = 4, T_CHAR, T_BYTE = 8, T_SHORT, T_INT };
+    if (UNLIKELY(!ref)) return LEAF_DECLINES;
+    Object *array = ref_decode(ref);
+    switch (basic_type) {
+    case T_BOOLEAN: return range_hash(array, from, count, start, 'U', 'B');
+    case T_CHAR:
+        return range_hash(array, from, count, start, 'C',
+                          object_class(array) == primitive_array_class('B') ? 'B' : 'C');
+    case T_BYTE: return range_hash(array, from, count, start, 'B', 'B');
+    case T_SHORT: return range_hash(array, from, count, start, 'S', 'S');
+    case T_INT: return range_hash(array, from, count, start, 'I', 'I');
+    default: return LEAF_DECLINES;
+    }
+}

@@ -130,6 +130,18 @@ LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
     return all >> 7;
 }
 
+LeafResult leaf_count_positives(Ref bytes, int32_t from, int32_t count) {
+    if (UNLIKELY(!bytes || !range_fits(from, count, length_of(bytes)))) return LEAF_DECLINES;
+    const uint8_t *p = bytes_of(bytes) + from;
+    int32_t i = avx2_pays(count) ? avx2_skip_ascii(p, count) : 0;
+    for (; i <= count - LANES; i += LANES) {
+        int negatives = _mm_movemask_epi8(load(p + i));
+        if (negatives) return i + __builtin_ctz((unsigned)negatives);
+    }
+    while (i < count && p[i] <= INT8_MAX) i++;
+    return i;
+}
+
 /* NULL if the range is not in the array. */
 static ALWAYS_INLINE uint16_t *chars_at(Ref array, int32_t index, int32_t count) {
     int shift = array ? object_class(ref_decode(array))->element_shift : 0;

@@ -58,7 +58,7 @@ INTRINSIC(check_index_range) {
         ROW(holder, "reverseBytes", "(" type ")" type, operation, IR_REVERSE_BYTES),       \
         ROW(holder, "rotateLeft", "(" type "I)" type, operation, IR_ROTATE)
 #define FROM_C_LIBRARY(name) {MATH, #name, "(D)D", math_function, .leaf = math_##name},
-#define STRICT(name) ROW(STRICT_MATH, name, "(D)D", strict_math, 0)
+#define STRICT(name) ROW_IN(ONLY_17, STRICT_MATH, name, "(D)D", strict_math, 0)
 
 const Intrinsic number_intrinsics[] = {
     ROW(MATH, "sqrt", "(D)D", operation, IR_SQRT),
@@ -78,7 +78,7 @@ const Intrinsic number_intrinsics[] = {
     ROW(MATH, "abs", "(F)F", absolute, 0),
     ROW(MATH, "abs", "(D)D", absolute, 0),
     {MATH, "pow", "(DD)D", power, .leaf = math_pow},
-    ROW(STRICT_MATH, "atan2", "(DD)D", strict_math, 0),
+    ROW_IN(ONLY_17, STRICT_MATH, "atan2", "(DD)D", strict_math, 0),
     STRICT("sin"),
     STRICT("cos"),
     STRICT("tan"),

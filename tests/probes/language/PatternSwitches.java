@@ -51,7 +51,7 @@ public class PatternSwitches {
       case String s when s.isEmpty() -> "empty";
       case CharSequence s -> "text " + s.length();
       case int[] array -> "ints " + array.length;
-      case Object[] _ -> "objects";
+      case Object[] array -> "objects";
       case Box<?>(String s) -> "boxed " + s;
       case Box<?>(Box<?>(_)) -> "boxed twice";
       case Box<?>(var content) -> "box of " + content;

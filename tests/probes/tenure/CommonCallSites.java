@@ -225,6 +225,8 @@ public class CommonCallSites {
             return method.invoke(receiver, arguments(method.getParameterTypes(), round));
         } catch (InvocationTargetException e) {
             return e.getCause().getClass();
+        } catch (IllegalArgumentException e) { // From 21 on, reflection blames itself for what a hidden frame throws.
+            return e.getCause() instanceof NullPointerException ? NullPointerException.class : ClassCastException.class;
         }
     }
 

@@ -129,6 +129,7 @@ public class Intrinsics {
         String text = "a".repeat(offset), copy = (String) COPY_UNLESS_EMPTY.invokeExact(text);
         add(copy + (copy == text));
         add(AccessController.doPrivileged((PrivilegedAction<Integer>) () -> length));
+        if (Runtime.version().feature() >= 25) return; // It keeps no contexts.
         AccessControlContext context = new AccessControlContext(AccessController.getContext(), (current, assigned) -> current);
         add(AccessController.doPrivileged((PrivilegedAction<Boolean>) () ->
             AccessController.getContext().getDomainCombiner() == context.getDomainCombiner(), context));

@@ -121,6 +121,7 @@ public class LinkageMessages {
     running(m -> m.visitLdcInsn(Type.getObjectType("jdk/internal/misc/VM")),
         "IllegalAccessError: class User (in unnamed module @) cannot access class jdk.internal.misc.VM (in module"
         + " java.base) because module java.base does not export jdk.internal.misc to unnamed module @");
+    if (Runtime.version().feature() >= 25) return; // It has no such class.
     type(ACC_PUBLIC, "A", "jdk/internal/reflect/MagicAccessorImpl");
     loading("A", "IllegalAccessError: class A loaded by 'world' @ cannot access jdk/internal/reflect superclass"
         + " jdk.internal.reflect.MagicAccessorImpl");

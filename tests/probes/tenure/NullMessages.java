@@ -100,7 +100,9 @@ public class NullMessages extends ClassLoader {
   public static void main(String[] args) throws Exception {
     expect("Cannot enter synchronized block because \"second\" is null", () -> parameter(0, null));
     ClassWriter stripped = new ClassWriter(0);
-    new ClassReader("NullMessages").accept(stripped, ClassReader.SKIP_DEBUG);
+    byte[] own = NullMessages.class.getResourceAsStream("NullMessages.class").readAllBytes();
+    own[7] = 61; // The major version of Java 17: ASM refuses those that are newer than itself.
+    new ClassReader(own).accept(stripped, ClassReader.SKIP_DEBUG);
     byte[] bytes = stripped.toByteArray();
     new NullMessages().defineClass(null, bytes, 0, bytes.length).getMethod("withoutDebugInformation").invoke(null);
     System.out.println("ok NullMessages");

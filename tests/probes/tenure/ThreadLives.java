@@ -24,7 +24,7 @@ public class ThreadLives {
     });
     check(thread.getState() == Thread.State.NEW && thread.getStackTrace().length == 0, "new");
     thread.start();
-    while (thread.getState() != state || !thread.getStackTrace()[0].getMethodName().equals(topMethod)) {
+    while (thread.getState() != state || !thread.getStackTrace()[0].getMethodName().startsWith(topMethod)) {
       Thread.yield();
     }
     return thread;
