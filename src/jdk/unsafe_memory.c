@@ -118,12 +118,12 @@ BUILTIN(get_uncompressed_object, UNSAFE, "getUncompressedObject", "(J)Ljava/lang
     return slot_object(*(Object **)args[1].l);
 }
 
-BUILTIN(load_fence, UNSAFE, "loadFence", "()V") {
+BUILTIN_IN(ONLY_17, load_fence, UNSAFE, "loadFence", "()V") {
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     return NO_RESULT;
 }
 
-BUILTIN(store_fence, UNSAFE, "storeFence", "()V") {
+BUILTIN_IN(ONLY_17, store_fence, UNSAFE, "storeFence", "()V") {
     __atomic_thread_fence(__ATOMIC_RELEASE);
     return NO_RESULT;
 }

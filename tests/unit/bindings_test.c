@@ -12,8 +12,9 @@ static Arena metadata = {.in_metaspace = true};
 
 /* NULL if the JDK has no such member. */
 static const MemberInfo *member_of(const char *holder, const char *name, const char *descriptor) {
-    static const char *const modules[] = {"java.base", "java.management", "jdk.management", "jdk.management.agent",
-                                          "jdk.compiler"};
+    static const char *const modules[] = {"java.base",      "java.management",
+                                          "jdk.management", "jdk.management.agent",
+                                          "jdk.compiler",   "jdk.incubator.foreign"};
     SCRATCH_ARENA(scratch);
     const char *problem;
     Bytes bytes = {0};
