@@ -17,11 +17,23 @@
 #define STRESS_MINORS_PER_CYCLE_ABORT 256 /* Most concurrent cycles should get to their end. */
 #define FUTILE_COLLECTIONS 5
 #define FUTILE_NANOS 1500000000
+#define CONVINCING_FAILURES 8
+#define STARVING_COLLECTIONS 16
+#define LEAST_BYTES_PER_THREAD (2 * KB)
 
 /* Threads that find Eden full queue here, in a safe region, so that only the first stops the world. */
 static CollectionGate gate;
 static HeapExhausted exhausted; /* The latest failure, guarded by the gate. */
 static uint32_t failures;
+static bool has_just_failed; /* The latest thread that collected got no memory. */
+
+static uint32_t queued_threads, full_collections; /* The collections are those for which the heap was too full. */
+
+/* A request for memory, and the counts when it began to wait. */
+typedef struct {
+    size_t bytes;
+    uint32_t earlier_failures, earlier_full_collections;
+} Request;
 
 /* A run of full collections that have each left the heap tight. */
 static struct {
@@ -29,9 +41,11 @@ static struct {
     int64_t start, nanos_before;
 } streak;
 
-static bool has_free_percent(size_t percent) {
-    return heap_used_bytes() + heap.capacity / 100 * percent <= heap.capacity;
+static bool leaves_free_percent(size_t used_bytes, size_t percent) {
+    return used_bytes + heap.capacity / 100 * percent <= heap.capacity;
 }
+
+static bool has_free_percent(size_t percent) { return leaves_free_percent(heap_used_bytes(), percent); }
 
 /* After a full collection: whether they have been taking most of the time for a while, and freeing next to nothing. */
 static bool is_futile(void) {
@@ -47,6 +61,13 @@ static bool is_futile(void) {
         streak.nanos_before = nanos;
     }
     return ++streak.count >= FUTILE_COLLECTIONS && now - streak.start >= FUTILE_NANOS;
+}
+
+/* Whether the heap, with this much in use, is too small for the threads that want it. Each collection then serves only
+ * a few of them, and the rest wait for seconds for one object. */
+static bool is_starved(const Request *request, size_t used_bytes) {
+    return flags.UseGCOverheadLimit && full_collections - request->earlier_full_collections >= STARVING_COLLECTIONS &&
+           used_bytes + LOAD_RELAXED(queued_threads) * LEAST_BYTES_PER_THREAD > heap.capacity;
 }
 
 static void *grow_and_allocate(size_t bytes) {
@@ -65,9 +86,12 @@ static void *give_up(size_t bytes, const char *reason) {
     return NULL;
 }
 
-static void *last_resort(size_t bytes, bool was_futile) {
+static void *last_resort(const Request *request, bool was_futile) {
+    size_t bytes = request->bytes;
     pause_full(GC_ALLOCATION_FAILURE, "the heap is full", FULL_LAST_RESORT);
     if (was_futile && is_futile()) return give_up(bytes, "collections have stopped freeing useful space");
+    if (is_starved(request, heap_used_bytes()))
+        return give_up(bytes, "too many threads wait for the little that is free");
     void *memory = grow_and_allocate(bytes);
     if (!memory && heap_used_bytes() + bytes <= heap.capacity) {
         compact_regions();
@@ -76,8 +100,9 @@ static void *last_resort(size_t bytes, bool was_futile) {
     return memory ?: give_up(bytes, "the live data fills the heap");
 }
 
-static void *make_room(size_t bytes) {
-    if (bytes > heap.capacity) return last_resort(bytes, false);
+static void *make_room(const Request *request) {
+    size_t bytes = request->bytes;
+    if (bytes > heap.capacity) return last_resort(request, false);
     const char *reason = collector->collect_young(GC_ALLOCATION_FAILURE);
     if (!reason) {
         /* A concurrent collector lets the old generation overrun its budget until the next cycle has ended. */
@@ -87,8 +112,9 @@ static void *make_room(size_t bytes) {
     }
     pause_full(GC_ALLOCATION_FAILURE, reason,
                heap.budget[POOL_OLD] > heap.capacity / 4 * 3 ? FULL_THOROUGH : FULL_ORDINARY);
-    bool was_futile = is_futile();
-    return (was_futile ? NULL : grow_and_allocate(bytes)) ?: last_resort(bytes, was_futile);
+    STORE_RELAXED(full_collections, full_collections + 1);
+    bool was_futile = is_futile(), is_hopeless = was_futile || is_starved(request, heap_used_bytes());
+    return (is_hopeless ? NULL : grow_and_allocate(bytes)) ?: last_resort(request, was_futile);
 }
 
 static void collect_for_stress(void) {
@@ -98,22 +124,36 @@ static void collect_for_stress(void) {
     if (reason) pause_full(GC_STRESS, reason, FULL_THOROUGH);
 }
 
-MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress, uint32_t earlier_failures) {
-    void *memory = is_stress ? NULL : heap_try_allocate(bytes);
-    if (memory) return memory;
+/* Thousands of threads may queue for a full heap, and each failure takes two full collections. A thread that has waited
+ * through several needs none of its own, since they have seen all that it has dropped. The first few do try again,
+ * because a thread that has failed often lets go of what filled the heap. */
+static bool shares_failure(const Request *request) {
+    TRY(has_just_failed);
+    if (is_starved(request, exhausted.used_bytes)) return true;
+    bool was_full = !leaves_free_percent(exhausted.used_bytes, (size_t)flags.GCHeapFreeLimit);
+    return failures - request->earlier_failures >= CONVINCING_FAILURES &&
+           (was_full || request->bytes >= exhausted.requested_bytes);
+}
 
+MAY_GC static void *allocate_inside_gate(Thread *t, const Request *request, bool is_stress) {
+    size_t bytes = request->bytes;
+    void *memory = is_stress ? NULL : heap_try_allocate(bytes);
+    if (memory || (!is_stress && shares_failure(request))) return memory;
+
+    has_just_failed = false;
     safepoint_begin(t);
     if (is_stress) collect_for_stress();
     hooks.fit_heap_to_limit();
-    memory = heap_try_allocate(bytes) ?: make_room(bytes);
+    memory = heap_try_allocate(bytes) ?: make_room(request);
     safepoint_end(t);
     if (memory) return memory;
 
     /* That takes long, so it is not repeated if it has failed from start to end while this thread waited. */
-    bool has_widened = failures - earlier_failures < 2 && hooks.widen_heap(t);
+    bool has_widened = failures - request->earlier_failures < 2 && hooks.widen_heap(t);
     safepoint_begin(t);
     if (has_widened && has_free_percent((size_t)flags.GCHeapFreeLimit)) memory = grow_and_allocate(bytes);
     if (!memory) {
+        has_just_failed = true;
         STORE_RELAXED(failures, failures + 1);
         hooks.heap_exhausted();
         EMIT(HEAP_EXHAUSTED, .exhausted = exhausted);
@@ -125,9 +165,11 @@ MAY_GC static void *allocate_inside_gate(Thread *t, size_t bytes, bool is_stress
 void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
     hooks.follow_limit(t);
     if (collector_is_concurrent()) cycle_prepare();
-    uint32_t earlier_failures = LOAD_RELAXED(failures);
+    Request request = {bytes, LOAD_RELAXED(failures), LOAD_RELAXED(full_collections)};
+    __atomic_add_fetch(&queued_threads, 1, __ATOMIC_RELAXED);
     gate_enter(t, &gate);
-    void *memory = allocate_inside_gate(t, bytes, is_stress, earlier_failures);
+    void *memory = allocate_inside_gate(t, &request, is_stress);
+    __atomic_sub_fetch(&queued_threads, 1, __ATOMIC_RELAXED);
     gate_leave(&gate);
     return memory;
 }
