@@ -8,6 +8,7 @@
 
 #define GRANULE 16
 #define HEADER_BYTES GRANULE
+#define FIRST_BYTES (32 * KB) /* Committed at launch, since the stubs come later and cannot be refused. */
 
 typedef struct {
     uint32_t first, count; /* Granules. */
@@ -35,7 +36,7 @@ bool code_cache_initialize(size_t bytes) {
     cache.steps_back = TRY(reservation_add(&cache.step_pages, 0, bytes / GRANULE));
     cache.bytes = bytes;
     cache.top = (CODE_ALIGNMENT - HEADER_BYTES) / GRANULE;
-    return commit(cache.top);
+    return commit(MIN(bytes, FIRST_BYTES) / GRANULE);
 }
 
 /* One byte more, so that a return address at the very end still lies in the block. */
