@@ -6,6 +6,7 @@
 #include "base/console.h"
 #include "base/descriptor.h"
 #include "base/standard_streams.h"
+#include "base/text_stream.h"
 #include "inspect/commands.h"
 #include "runtime/shutdown.h"
 #include "thread/safepoint.h"
@@ -101,20 +102,21 @@ static MAY_GC int perform(Thread *t, const char *const *strings, FILE *out) {
 
 /* False if there is no memory for the reply. */
 static MAY_GC bool answer(Thread *t, Client *client, const char *const *strings) {
-    char *text, status[8];
-    size_t length;
-    FILE *out = TRY(open_memstream(&text, &length));
+    char status[8];
+    GatheredText output;
+    FILE *out = TRY(text_stream_open(&output));
     size_t start = (size_t)snprintf(status, sizeof status, "%d\n", perform(t, strings, out));
-    bool is_whole = !ferror(out);
-    is_whole &= fclose(out) == 0;
-    char *reply = is_whole ? malloc(start + length) : NULL;
-    if (reply) {
-        memcpy(mempcpy(reply, status, start), text, length);
-        os_free(client->bytes);
-        *client = (Client){client->socket, reply, 0, start + length, os_nanos()};
+    fclose(out);
+    char *reply = realloc(output.text, start + output.length);
+    if (!reply) {
+        free(output.text);
+        return false;
     }
-    free(text);
-    return reply;
+    memmove(reply + start, reply, output.length);
+    memcpy(reply, status, start);
+    os_free(client->bytes);
+    *client = (Client){client->socket, reply, 0, start + output.length, os_nanos()};
+    return true;
 }
 
 /* False once the connection is of no more use. */

@@ -1,4 +1,5 @@
 /* The histogram of objects by class, and the tree of class loaders. */
+#include "base/text_stream.h"
 #include "gc/gc.h"
 #include "inspect/memory_commands.h"
 #include "inspect/plain_text.h"
@@ -80,19 +81,18 @@ bool operation_inspect_heap(const Request *request) {
         write_histogram(request, request->out);
         return true;
     }
-    char *text;
-    size_t length;
-    FILE *memory = open_memstream(&text, &length);
+    GatheredText histogram;
+    FILE *memory = text_stream_open(&histogram);
     if (!memory) return request_refuse(request, "There is no memory for the histogram.");
     write_histogram(request, memory);
     fclose(memory);
     safe_region_enter(request->thread);
-    FILE *file = text ? fopen(path, "we") : NULL;
-    bool is_written = file && fwrite(text, 1, length, file) == length;
+    FILE *file = fopen(path, "we");
+    bool is_written = file && fwrite(histogram.text, 1, histogram.length, file) == histogram.length;
     is_written &= file && fclose(file) == 0;
     fprintf(request->out, is_written ? "Heap inspection file created: %s\n" : "Unable to write %s: %m\n", path);
     safe_region_leave(request->thread);
-    free(text);
+    free(histogram.text);
     return is_written;
 }
 

@@ -1,11 +1,13 @@
 #include "inspect/thread_dump.h"
 
 #include "base/flags.h"
+#include "base/text_stream.h"
 #include "engine/continuation.h"
 #include "inspect/plain_text.h"
 #include "inspect/thread_locks.h"
 #include "link/initialize.h"
 #include "link/modules.h"
+#include "memory/limit.h"
 #include "model/well_known.h"
 #include "runtime/java_thread.h"
 #include "runtime/strings.h"
@@ -22,6 +24,7 @@
 #define MOST_UNPRINTED 4
 #define PRINTING_PATIENCE_SECONDS 2
 #define PLACE_BYTES 300
+#define USUAL_LINE_BYTES 128
 
 static void describe_place(const StackWalk *walk, char text[PLACE_BYTES]) {
     const Class *holder = walk->method->holder;
@@ -186,7 +189,22 @@ static uint32_t print_deadlock(Dump *dump, Object *const *members) {
     return count;
 }
 
+/* Nothing can be freed during the dump. If even this finds too little, the text is cut. */
+static MAY_GC void make_room_for_text(Thread *t) {
+    if (!ledger_is_kept()) return;
+    size_t lines = 0;
+    safepoint_begin(t);
+    for (const Thread *thread = threads; thread; thread = thread->next) {
+        size_t depth = 0, most = (size_t)flags.MaxJavaStackTraceDepth ?: SIZE_MAX;
+        for (StackWalk walk = stack_walk_begin(thread); depth < most && stack_walk_next(&walk);) depth++;
+        lines += depth;
+    }
+    safepoint_end(t);
+    if (lines * USUAL_LINE_BYTES > ledger_rough_room() + MB) limit_make_running_room(t, lines * USUAL_LINE_BYTES);
+}
+
 static MAY_GC void write_dump(Thread *t, FILE *out, bool with_synchronizers) {
+    make_room_for_text(t);
     char date[32];
     time_t now = time(NULL);
     strftime(date, sizeof date, "%F %T", localtime_r(&now, &(struct tm){0}));
@@ -238,14 +256,13 @@ static void print_aside(char *text) {
 }
 
 void thread_dump_print(Thread *t) {
-    char *text;
-    size_t length;
-    FILE *out = LOAD_RELAXED(unprinted) < MOST_UNPRINTED ? open_memstream(&text, &length) : NULL;
+    GatheredText dump;
+    FILE *out = LOAD_RELAXED(unprinted) < MOST_UNPRINTED ? text_stream_open(&dump) : NULL;
     if (!out) return;
     write_dump(t, out, flags.PrintConcurrentLocks);
     fclose(out);
     safe_region_enter(t);
-    if (text) print_aside(text);
+    print_aside(dump.text);
     safe_region_leave(t);
 }
 

@@ -30,22 +30,27 @@ static Promise forget(void *address) {
     return untouched;
 }
 
-/* Takes over the promise. */
-static void watch(char *address, size_t bytes, Promise *promise) {
-    if (!ledger_is_kept() || !bytes) return;
-    if (bytes < LARGE_BLOCK_BYTES) {
-        for (size_t offset = 0; offset < bytes; offset += OS_PAGE_BYTES)
-            __atomic_fetch_or(&address[offset], 0, __ATOMIC_RELAXED);
-        __atomic_fetch_or(&address[bytes - 1], 0, __ATOMIC_RELAXED);
-        return;
-    }
-    Promise stale = forget(address); /* Native code may have freed a block that was here. */
-    promise_settle(&stale);
+void native_block_disown(void *block) {
+    Promise untouched = forget(block);
+    promise_settle(&untouched);
+}
+
+void native_block_adopt(void *address, size_t bytes, Promise *promise) {
+    native_block_disown(address); /* Native code may have freed a block that was here. */
     Block *block = os_allocate(sizeof *block);
     *block = (Block){bytes, *promise};
     *promise = (Promise){0};
     LOCK_SCOPE(&lock);
     table_put(&blocks, address, block);
+}
+
+/* Takes over the promise. */
+static void watch(char *address, size_t bytes, Promise *promise) {
+    if (!ledger_is_kept() || !bytes) return;
+    if (bytes >= LARGE_BLOCK_BYTES) return native_block_adopt(address, bytes, promise);
+    for (size_t offset = 0; offset < bytes; offset += OS_PAGE_BYTES)
+        __atomic_fetch_or(&address[offset], 0, __ATOMIC_RELAXED);
+    __atomic_fetch_or(&address[bytes - 1], 0, __ATOMIC_RELAXED);
 }
 
 static MAY_GC bool make_room(Thread *t, Promise *promise, size_t bytes) {
@@ -76,9 +81,8 @@ void *native_block_resize(Thread *t, void *old, size_t bytes) {
 }
 
 void native_block_free(void *block) {
-    Promise untouched = forget(block);
+    native_block_disown(block);
     free(block);
-    promise_settle(&untouched);
 }
 
 static size_t untouched_bytes(const PageMap *pages, const char *address, size_t bytes) {

@@ -2,13 +2,16 @@
 
 import os
 import shutil
+import signal
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from clients import ask, jcmd_request, tool
 from memory_mixes import COLLECTORS, run_mix, try_seed
-from support import BUILD, TENURE, lines, write
+from support import BUILD, TENURE, lines, started, write
 
 MB = 1024 * 1024
 
@@ -68,6 +71,42 @@ def test_a_full_method_area_or_c_heap_is_an_error(classes: Path, wrapper: str, w
     outcome = run_mix(classes, words, *wrapper.split())
     assert outcome.fault() is None
     assert outcome.output != "done 0\n"
+
+
+@pytest.mark.parametrize("mode", ["keep", "drop"])
+def test_a_crowd_of_threads_gets_its_errors_after_few_collections(classes: Path, tmp_path: Path, mode: str) -> None:
+    log = tmp_path / "gc.log"
+    outcome = run_mix(classes, f"-Xmx4m -Xlog:gc:file={log} Crowd 1500 {mode}")
+    assert outcome.fault() is None
+    assert log.read_text().count("Pause Full") < 1500
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer"),
+    [
+        *((kind, "refused") for kind in ("open", "exists", "class", "private")),
+        *((kind, "ready") for kind in ("shared", "unmapped")),
+    ],
+)
+def test_what_the_jdks_native_code_takes_is_asked_for(classes: Path, kind: str, answer: str) -> None:
+    outcome = run_mix(classes, f"-XX:MemoryLimit=72m HiddenCopies {kind}")
+    assert (outcome.status, outcome.output) == (0, f"{answer}\n")
+    assert outcome.peak_mb < 72
+
+
+@pytest.mark.parametrize("way", ["jcmd", "signal"])
+def test_a_thread_dump_is_cut_at_the_limit(classes: Path, way: str) -> None:
+    with started(TENURE, "-XX:MemoryLimit=48m", "-cp", classes, "HiddenCopies", "stacks") as process:
+        assert process.stdout
+        if way == "jcmd":
+            tool("jcmd", process.pid, "VM.version")
+            dump: Iterator[str] = iter(ask(process.pid, jcmd_request("Thread.print")).splitlines())
+        else:
+            process.send_signal(signal.SIGQUIT)
+            dump = process.stdout
+        assert "memory limit" in next(line for line in dump if "memory limit" in line or line.startswith('"last"'))
+        status = Path(f"/proc/{process.pid}/status").read_text().split()
+        assert int(status[status.index("VmHWM:") + 1]) < 48 * 1024
 
 
 SWEPT = "MemoryMix 1 1500 chunks references hashes methods hot symbols strings blocks growth direct threads stacks"

@@ -5,6 +5,7 @@
 #include "jdk/builtins.h"
 #include "jdk/foreign/call_shape.h"
 #include "jdk/jni/checks.h"
+#include "jdk/jni/jdk_demands.h"
 #include "jdk/jni/locals.h"
 #include "jdk/jni/native.h"
 #include "jdk/jni/native_memory.h"
@@ -43,7 +44,7 @@ static void add_in_order(CallShape *shape, ArgumentCounts *counts, MoveSource so
 static const void *stub_for(const Method *method) {
     CallShape shape = {.is_jni = true,
                        .may_allocate = native_may_allocate(method),
-                       .may_copy = native_may_copy(method),
+                       .may_copy = jdk_may_demand(method),
                        .result_type = method->result_type};
     Move moves[MOST_MOVES];
     shape.moves = moves;
@@ -84,6 +85,7 @@ MAY_GC static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *a
     CallResult raw = arch_call(function, arguments, t, method);
     return_from_native(t);
     native_memory_after_call(method, raw.int_bits);
+    if (UNLIKELY(copies.bytes) && !exception_is_pending(t)) jdk_demand_met(method, raw.int_bits, &copies);
     if (UNLIKELY(flags.CheckJNICalls)) check_fault_handlers(t);
 
     char type = method->result_type;

@@ -1,12 +1,11 @@
 #include "jdk/jni/native_memory.h"
 
 #include "heap/regions.h"
+#include "jdk/jni/jdk_demands.h"
 #include "memory/limit.h"
-#include "model/well_known.h"
 #include "runtime/exceptions.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define WORTH_ASKING_BYTES (64 * KB)
 #define ADDRESS_SPACE_END ((uint64_t)1 << 47)
@@ -31,42 +30,8 @@ bool native_memory_watch(Thread *t, const Method *method) {
     return true;
 }
 
-/* The JDK's methods that copy a range of a byte array to the C heap. The array, the offset and the length are
- * consecutive arguments. */
-static const struct {
-    const char *holder, *name;
-    int array_slot;
-} copiers[] = {
-    {"java/io/FileInputStream", "readBytes", 1},  {"java/io/FileOutputStream", "writeBytes", 1},
-    {"java/io/RandomAccessFile", "readBytes", 1}, {"java/io/RandomAccessFile", "writeBytes", 1},
-    {"java/lang/ClassLoader", "defineClass0", 3}, {"java/lang/ClassLoader", "defineClass1", 2},
-};
-
-static bool is_copier(const Method *method, size_t row) {
-    return strcmp(method->name->text, copiers[row].name) == 0 &&
-           strcmp(method->holder->name->text, copiers[row].holder) == 0;
-}
-
-bool native_may_copy(const Method *method) {
-    for (size_t i = 0; i < COUNT_OF(copiers); i++)
-        if (is_copier(method, i)) return true;
-    return false;
-}
-
-/* 0 for a small copy. This runs at each call under a limit, so names are compared last. */
-static size_t bytes_copied_by(const Method *method, const Slot *args) {
-    if (method->holder->loader != boot_loader) return 0;
-    for (size_t i = 0; i < COUNT_OF(copiers); i++) {
-        const Slot *array = args + copiers[i].array_slot, *length = array + 2;
-        if (length >= args + method->argument_slots || length->i < (int32_t)WORTH_ASKING_BYTES) continue;
-        if (!is_copier(method, i)) continue;
-        return array->ref && length->i <= array_length(ref_decode(array->ref)) ? (size_t)length->i : 0;
-    }
-    return 0;
-}
-
 bool native_memory_before_call(Thread *t, const Method *method, const Slot *args, Promise *promise) {
-    size_t bytes = ledger_is_kept() ? bytes_copied_by(method, args) : 0;
+    size_t bytes = ledger_is_kept() ? jdk_demand_begins(method, args) : 0;
     if (bytes && !limit_promise(t, promise, bytes)) return throw_out_of_memory(t, LIMIT_MESSAGE);
     return native_memory_watch(t, method);
 }

@@ -13,11 +13,10 @@ MAY_THROW void *native_memory_for_copy(Thread *t, size_t bytes, Promise *promise
 
 /* For a stub, which makes the quick tests itself. A call needs native_memory_watch only under a limit, at each
  * CALLS_PER_SAMPLE of the thread's unwatched_calls, or if it may allocate and there is a new address. Under a limit,
- * one that may copy needs all of native_memory_before_call. */
+ * one for which jdk_may_demand holds needs all of native_memory_before_call. */
 #define CALLS_PER_SAMPLE 64
 extern bool native_has_new_address;
 static inline bool native_may_allocate(const Method *method) {
     return method->result_type == 'J' && method_is_static(method);
 }
-bool native_may_copy(const Method *method);
 MAY_THROW bool native_memory_watch(Thread *t, const Method *method);

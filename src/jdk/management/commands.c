@@ -1,4 +1,5 @@
 /* HotSpotDiagnosticMXBean.dumpHeap, and the DiagnosticCommand MBean, which offers jcmd's commands that only report. */
+#include "base/text_stream.h"
 #include "inspect/heap_dump.h"
 #include "jdk/jni/native.h"
 #include "jdk/management/management.h"
@@ -71,17 +72,16 @@ jstring management_run_command(JNIEnv *env, jstring line) {
     VM_ENTRY(env);
     TRY(offered_command(t, jni_object(line)));
     SCRATCH_ARENA(scratch);
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
+    GatheredText output;
+    FILE *out = text_stream_open(&output);
     bool succeeded = out && command_run_line(t, string_to_utf8(&scratch, jni_object(line)), out);
     if (out) fclose(out);
-    jstring result = succeeded && text ? jni_local(t, string_from_utf8(t, text, length)) : NULL;
-    if (!text)
+    jstring result = succeeded ? jni_local(t, string_from_utf8(t, output.text, output.length)) : NULL;
+    if (!output.text)
         throw_out_of_memory(t, "Out of native memory for a command's output");
     else if (!succeeded)
-        throw_new(t, ILLEGAL_ARGUMENT, "%s", text);
-    free(text);
+        throw_new(t, ILLEGAL_ARGUMENT, "%s", output.text);
+    free(output.text);
     return result;
 }
 
