@@ -15,12 +15,17 @@ JDK = Path(subprocess.check_output([ROOT / "scripts/find-jdk"], text=True).strip
 RELEASE = int(re.findall(r'^JAVA_VERSION="(\d+)', (JDK / "release").read_text(), re.M)[0])
 VM_NAME = "Tenure 64-Bit Server VM for OpenJDK"
 SECONDS = 60
+# What the class library of a later release prints about JNI, Unsafe and attached agents, under any VM.
+JDK_WARNINGS = re.compile(r"^WARNING: A (restricted|terminally|Java agent|JVM TI agent).*\n(WARNING: .*\n)+\n?", re.M)
 
 Result = subprocess.CompletedProcess[str]
 
 
 def run(*command: str | Path, stdin: str = "") -> Result:
-    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=SECONDS)
+    result = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=SECONDS)
+    if RELEASE > 17:
+        result.stderr = JDK_WARNINGS.sub("", result.stderr)
+    return result
 
 
 def lines(*command: str | Path) -> list[str]:
@@ -65,5 +70,6 @@ def compile_java(folder: Path, *sources: Path) -> Path:
     """Compile with the stock JDK, so that a test's input does not depend on Tenure."""
     options = ["-J-XX:TieredStopAtLevel=1", "-XDignore.symbol.file", "-encoding", "UTF-8"]
     options.append("--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED")
-    lines(JDK / "bin/javac", *options, "-d", folder, *sources)
+    result = run(JDK / "bin/javac", *options, "-d", folder, *sources)
+    assert result.returncode == 0, result.stderr
     return folder

@@ -64,7 +64,10 @@ public class Scenarios {
 
     static byte[] edit(byte[] bytes, Consumer<ClassNode> change) {
         ClassNode node = new ClassNode();
-        new ClassReader(bytes).accept(node, 0);
+        byte[] older = bytes.clone();
+        older[7] = (byte) Math.min(bytes[7], 61); // The major version: ASM refuses those that are newer than itself.
+        new ClassReader(older).accept(node, 0);
+        node.version = bytes[7];
         change.accept(node);
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         node.accept(writer);
