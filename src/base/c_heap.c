@@ -98,3 +98,8 @@ void c_heap_trim(void) {
     if (MallocExtension_ReleaseFreeMemory) MallocExtension_ReleaseFreeMemory();
     if (mi_collect) mi_collect(true);
 }
+
+static ptrdiff_t java_bytes; /* It is too low if Java code has freed a block of C's. */
+
+void c_heap_count_for_java(ptrdiff_t bytes) { __atomic_add_fetch(&java_bytes, bytes, __ATOMIC_RELAXED); }
+size_t c_heap_java_bytes(void) { return (size_t)MAX(LOAD_RELAXED(java_bytes), 0); }

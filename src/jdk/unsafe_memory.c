@@ -1,4 +1,5 @@
 /* Unsafe: loads, stores and copies. A place is a base object and a byte offset, or a null base and an address. */
+#include "base/c_heap.h"
 #include "heap/barrier.h"
 #include "heap/elements.h"
 #include "jdk/builtins.h"
@@ -6,6 +7,7 @@
 #include "memory/native_blocks.h"
 #include "runtime/exceptions.h"
 
+#include <malloc.h>
 #include <ucontext.h>
 
 /* Slots of an access: the receiver, the base, the offset, then the values. */
@@ -152,16 +154,24 @@ COPY(copySwapMemory0, "JJ)V") {
     return NO_RESULT;
 }
 
+static ptrdiff_t block_bytes(void *block) { return (ptrdiff_t)malloc_usable_size(block); }
+
 /* For a result of 0, the caller throws OutOfMemoryError. */
 BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", "(J)J") {
-    return slot_long((intptr_t)native_block_allocate(t, (size_t)args[1].l));
+    void *block = native_block_allocate(t, (size_t)args[1].l);
+    c_heap_count_for_java(block_bytes(block));
+    return slot_long((intptr_t)block);
 }
 
 BUILTIN(reallocate_memory, UNSAFE, "reallocateMemory0", "(JJ)J") {
-    return slot_long((intptr_t)native_block_resize(t, (void *)args[1].l, (size_t)args[3].l));
+    ptrdiff_t old_bytes = block_bytes((void *)args[1].l);
+    void *block = native_block_resize(t, (void *)args[1].l, (size_t)args[3].l);
+    if (block) c_heap_count_for_java(block_bytes(block) - old_bytes);
+    return slot_long((intptr_t)block);
 }
 
 BUILTIN(free_memory, UNSAFE, "freeMemory0", "(J)V") {
+    c_heap_count_for_java(-block_bytes((void *)args[1].l));
     native_block_free((void *)args[1].l);
     return NO_RESULT;
 }

@@ -167,6 +167,9 @@
     X(CallRegs_argRegs, ONLY_17, ABI_CLASS("ProgrammableUpcallHandler$CallRegs"), "argRegs", "[" J_ABI("VMStorage")) \
     OR(CallRegs_argRegs, FROM_21, ABI_CLASS("UpcallLinker$CallRegs"), "argRegs", "[" J_ABI("VMStorage")) \
     X(CallRegs_retRegs, FROM_21, ABI_CLASS("UpcallLinker$CallRegs"), "retRegs", "[" J_ABI("VMStorage")) \
+    X(ArenaBlock_bytes, ONLY_17, "jdk/internal/foreign/NativeMemorySegmentImpl$1", "val$bytesSize", "J") /* What frees it. */ \
+    OR(ArenaBlock_bytes, ONLY_21, "jdk/internal/foreign/NativeMemorySegmentImpl$1", "val$byteSize", "J") \
+    OR(ArenaBlock_bytes, FROM_25, "jdk/internal/foreign/SegmentFactories$1", "val$byteSize", "J") \
     X(BufferLayout_inputs, ONLY_17, ABI_CLASS("BufferLayout"), "input_type_offsets", "[J") \
     X(BufferLayout_outputs, ONLY_17, ABI_CLASS("BufferLayout"), "output_type_offsets", "[J") \
     X(ProgrammableUpcallHandler_invoke, ONLY_17, ABI_CLASS("ProgrammableUpcallHandler"), "invoke", "(" J_INVOKE("MethodHandle") "J)V") \
@@ -236,7 +239,7 @@
     X(RecordComponent_type, ALL_RELEASES, "java/lang/reflect/RecordComponent", "type", J_CLASS) \
     X(RecordComponent_typeAnnotations, ALL_RELEASES, "java/lang/reflect/RecordComponent", "typeAnnotations", "[B") \
     X(Sensor_clear, ALL_RELEASES, "sun/management/Sensor", "clear", "()V") \
-    X(Sensor_trigger, ALL_RELEASES, "sun/management/Sensor", "trigger", "(I)V") \
+    X(Sensor_trigger, ALL_RELEASES, "sun/management/Sensor", "trigger", "(ILjava/lang/management/MemoryUsage;)V") \
     X(Shutdown_shutdown, ALL_RELEASES, "java/lang/Shutdown", "shutdown", "()V") \
     X(Signal_dispatch, ALL_RELEASES, "jdk/internal/misc/Signal", "dispatch", "(I)V") \
     X(StackTraceElement_classLoaderName, ALL_RELEASES, "java/lang/StackTraceElement", "classLoaderName", J_STRING) \

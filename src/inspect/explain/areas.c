@@ -91,7 +91,10 @@ void report_add_areas(Report *report) {
     size_t own_pages = census.resident[AREA_INTERNAL] + census.resident[AREA_COMPILER] + census.resident[AREA_CACHE];
     add_area(report, area_labels[AREA_INTERNAL], own_pages + page_map_library_data(&census.pages) + own, &left);
     add_area(report, "direct buffers", direct, &left);
-    add_area(report, "native libraries", in_use - MIN(in_use, own + direct), &left);
+    size_t others = in_use - MIN(in_use, own + direct), java = c_heap_java_bytes();
+    size_t arenas = MIN(java - MIN(java, direct), others);
+    add_area(report, "arenas and Unsafe", arenas, &left);
+    add_area(report, "native libraries", others - arenas, &left);
     add_area(report, "free in malloc", free_in_malloc, &left);
     add_area(report, "unattributed", left, &left);
     page_map_close(&census.pages);

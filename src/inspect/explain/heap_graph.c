@@ -126,6 +126,7 @@ static NodeId node_of(const HeapGraph *g, Vertex vertex) {
 }
 
 size_t heap_graph_direct_bytes(const HeapGraph *g, const Object *object) {
+    if (object_class(object) == g->arena_block) return (size_t)BOUND_FIELD(object, int64_t, ArenaBlock_bytes);
     if (object_class(object) != g->direct_buffer || BOUND_REF(object, MappedByteBuffer_fd)) return 0;
     const Object *cleaner = BOUND_REF(object, DirectByteBuffer_cleaner);
     if (!cleaner || BOUND_REF(cleaner, Cleaner_next) == cleaner) return 0; /* A view, or freed already. */
@@ -354,6 +355,7 @@ static void release(HeapGraph *g) {
 bool heap_graph_open(HeapGraph *g, size_t budget) {
     *g = (HeapGraph){.graph = {next_edge}, .budget = budget};
     g->direct_buffer = class_find_loaded(boot_loader, SYMBOL("java/nio/DirectByteBuffer"));
+    g->arena_block = class_find_loaded(boot_loader, symbol_permanent(binding_row(ArenaBlock_bytes)->holder));
     gather_roots(g);
     size_t most_objects = (heap.end - heap.first) * (REGION_BYTES / OBJECT_ALIGNMENT) + g->lifetimes.count + 1;
     g->tree.most_nodes = (uint32_t)MIN(MIN(budget / 8 * 5 / NODE_BYTES + 1, most_objects), NO_NODE - 1);

@@ -38,7 +38,7 @@ typedef struct {
     Dominators tree;
     Vertex *vertices;
     NodeId *via;        /* The node before it on a shortest path from the root. */
-    uint32_t *retained; /* In units of OBJECT_ALIGNMENT, direct buffers included. */
+    uint32_t *retained; /* In units of OBJECT_ALIGNMENT, direct buffers and arenas included. */
     uint32_t *scratch;  /* A word for each node, for the graph's reader. */
     size_t reachable_bytes, object_count, folded_count;
 
@@ -53,7 +53,7 @@ typedef struct {
     VECTOR(Ref) fold_stack;
     VECTOR(NodeValue) waiting, shortcuts; /* From a node to a Vertex; and to a node, once that is made. */
     Table folded_referrers;               /* By the Vertex at the end of a shortcut. */
-    const Class *direct_buffer;
+    const Class *direct_buffer, *arena_block;
     const GraphLifetime *avoided; /* Paths end at its parts. */
 } HeapGraph;
 

@@ -31,7 +31,7 @@ static void write_areas(Report *report, FILE *out) {
 static void write_retainer(Report *report, const Retainer *retainer, bool has_details, FILE *out) {
     print_line(out, "  %10s  %s (%s)", SIZE(retainer->bytes), retainer->path, retainer->type);
     if (!has_details) return;
-    if (retainer->direct_bytes) print_line(out, "%14s%s in direct buffers", "", SIZE(retainer->direct_bytes));
+    if (retainer->direct_bytes) print_line(out, "%14s%s in direct buffers or arenas", "", SIZE(retainer->direct_bytes));
     for (const Amount *part = retainer->classes.items; part != retainer->classes.items + retainer->classes.count;
          part++)
         if (percent(part->bytes, retainer->bytes) >= 10)

@@ -53,7 +53,7 @@ function drawRetainers() {
     heap.caveat && make("p.warning", heap.caveat),
     retainers.map((retainer) => fold(retainer.stands_out,
       [share(retainer.bytes, whole), make(retainer.stands_out ? "code.warning" : "code", retainer.path)],
-      retainer.direct_bytes > 0 && make("p.faint", `${size(retainer.direct_bytes)} in direct buffers`),
+      retainer.direct_bytes > 0 && make("p.faint", `${size(retainer.direct_bytes)} in direct buffers or arenas`),
       retainer.classes.filter((amount) => amount.bytes >= retainer.bytes / 20).map(part),
       retainer.sites.map((site) => make("p.faint", `about ${size(site.bytes)} allocated at `, make("code", site.name))),
       branch(retainer.tree, whole))),
