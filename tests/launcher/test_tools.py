@@ -29,7 +29,7 @@ from clients import (
     socket_of,
     tool,
 )
-from support import JDK, NATIVE_AGENT, SECONDS, TENURE, VM_NAME, home, lines, run, started
+from support import JDK, NATIVE_AGENT, RELEASE, SECONDS, TENURE, VM_NAME, home, lines, run, started
 
 needs_mounts = pytest.mark.skipif(run("unshare", "-Urm", "true").returncode != 0, reason="no user namespaces")
 
@@ -44,7 +44,7 @@ def test_jstat_on_tenure_does_not_find_a_killed_process(classes: Path) -> None:
         counters = await_counters(process.pid)
     result = run(home() / "bin/jstat", "-J-XX:-UsePerfData", "-gc", str(process.pid))
     counters.unlink(missing_ok=True)
-    assert result.stdout == "" and f"{process.pid} not found" in result.stderr
+    assert result.stdout == "" and re.search(f"{process.pid} not found|not attach to {process.pid}", result.stderr)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
@@ -54,7 +54,7 @@ def test_jstat_on_tenure_trusts_only_a_file_of_the_process_user(classes: Path) -
         command: list[str | Path] = [home() / "bin/jstat", "-J-XX:-UsePerfData", "-class", str(pid)]
         assert lines(*command)[0].startswith("Loaded")
         os.chown(counters, pwd.getpwnam("nobody").pw_uid, -1)
-        assert f"{pid} not found" in run(*command).stderr
+        assert re.search(f"{pid} not found|not attach to {pid}", run(*command).stderr)
 
 
 def test_jcmd_and_jinfo_answer(classes: Path) -> None:
@@ -63,12 +63,12 @@ def test_jcmd_and_jinfo_answer(classes: Path) -> None:
         expected = {
             "help": r"GC.heap_dump\nGC.heap_info\n",
             "help Thread.print": r"Syntax: Thread.print \[-l\]",
-            "Thread.print": r'"main" #1 .*\n.*TIMED_WAITING \(sleeping\)\n\tat java.lang.Thread.sleep\(java.base@17',
+            "Thread.print": r'"main" #\d .*\n.*TIMED_WAITING \(sleeping\)\n\tat java.lang.Thread.sleep\w*\(java.base@',
             "GC.class_histogram": rf" {ITEMS} +{ITEMS * 32}  Known\$Item",
             'GC.heap_dump "by jcmd.hprof"': r"Heap dump file created \[\d+ bytes",
             "VM.flags": r"-XX:MaxHeapSize=67108864 ",
             "VM.system_properties": r"colour=gr\\u00FCn",
-            "VM.version": rf"{VM_NAME} version .*\nJDK 17",
+            "VM.version": rf"{VM_NAME} version .*\nJDK {RELEASE}",
             "VM.uptime": r"\n\d+\.\d{3} s\n",
             "VM.classloaders show-classes": r'\n {6}\+-- "guest", \S+URLClassLoader \(1 classes\)\n +Known\$OnStack',
             "VM.metaspace": r"Total Usage - \d loaders, \d{3,4} classes",

@@ -3,7 +3,7 @@
 // flags:
 // exit: 0
 // limit: 60
-// since: 21
+// since: 25
 
 import java.util.Objects;
 
@@ -51,7 +51,7 @@ public class PatternSwitches {
       case String s when s.isEmpty() -> "empty";
       case CharSequence s -> "text " + s.length();
       case int[] array -> "ints " + array.length;
-      case Object[] array -> "objects";
+      case Object[] _ -> "objects";
       case Box<?>(String s) -> "boxed " + s;
       case Box<?>(Box<?>(_)) -> "boxed twice";
       case Box<?>(var content) -> "box of " + content;

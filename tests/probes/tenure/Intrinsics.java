@@ -135,6 +135,31 @@ public class Intrinsics {
             AccessController.getContext().getDomainCombiner() == context.getDomainCombiner(), context));
     }
 
+    /** Through reflection, because JDK 17 has neither these threads nor scoped values. */
+    static void virtualThreads(int length, int offset) throws Exception {
+        if (Runtime.version().feature() < 21 || offset > 0) return;
+        Class<?> type = Class.forName("java.lang.ScopedValue");
+        Object key = type.getMethod("newInstance").invoke(null);
+        Object binding = type.getMethod("where", type, Object.class).invoke(null, key, length);
+        Runnable reader = () -> {
+            for (int i = 0; i < 3; i++) {
+                Thread.yield();
+                add((int) (Integer) call(type, "get", key));
+            }
+        };
+        Runnable binder = () -> call(binding.getClass(), "run", binding, reader);
+        ((Thread) call(Thread.class, "startVirtualThread", null, binder)).join();
+    }
+
+    static Object call(Class<?> type, String name, Object receiver, Runnable... task) {
+        try {
+            return task.length == 0 ? type.getMethod(name).invoke(receiver)
+                    : type.getMethod(name, Runnable.class).invoke(receiver, task[0]);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     static void atomics(int length, int offset) {
         int[] ints = {length, offset};
         long[] longs = {length, offset};
@@ -393,6 +418,7 @@ public class Intrinsics {
             run("numbers", Intrinsics::numbers);
             run("objects", Intrinsics::objects);
             run("handles", Intrinsics::handles);
+            run("virtual threads", Intrinsics::virtualThreads);
             run("atomics", Intrinsics::atomics);
             run("access modes", Intrinsics::accessModes);
             run("loops", Intrinsics::loops);
