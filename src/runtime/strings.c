@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define MOST_COPIED_CHARS (2 * SYMBOL_MAX_LENGTH)
+
 /* Its characters are all 0. NULL on a full heap. */
 MAY_GC static Object *string_try_new(Thread *t, size_t length, int coder) {
     HANDLE_SCOPE(t);
@@ -110,9 +112,10 @@ size_t string_get_utf8(const Object *string, int32_t start, int32_t count, char 
 }
 
 char *string_to_utf8(Arena *scratch, const Object *string) {
-    int32_t count = string_length(string);
-    char *text = arena_allocate(scratch, string_get_utf8(string, 0, count, NULL) + 1);
-    string_get_utf8(string, 0, count, text);
+    int32_t count = MIN(string_length(string), MOST_COPIED_CHARS);
+    const char *end = count < string_length(string) ? "..." : "";
+    char *text = arena_allocate(scratch, string_get_utf8(string, 0, count, NULL) + strlen(end) + 1);
+    memcpy(text + string_get_utf8(string, 0, count, text), end, strlen(end));
     return text;
 }
 

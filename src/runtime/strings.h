@@ -19,6 +19,8 @@ int32_t string_length(const Object *string);
 void string_get_chars(const Object *string, int32_t start, int32_t count, uint16_t *chars);
 /* Writes modified UTF-8 without a terminator, unless `text` is NULL. Returns its length. */
 size_t string_get_utf8(const Object *string, int32_t start, int32_t count, char *text);
-char *string_to_utf8(Arena *scratch, const Object *string); /* Modified UTF-8, terminated. */
+/* Modified UTF-8, terminated, for names and messages. The copy cannot be refused, so a string that is far too long for
+ * any name is cut, and ends in "...". */
+char *string_to_utf8(Arena *scratch, const Object *string);
 /* The caller owns a reference. NULL if the string is too long for a symbol. */
 Symbol *string_to_symbol(const Object *string);

@@ -85,10 +85,10 @@ def test_a_crowd_of_threads_gets_its_errors_after_few_collections(classes: Path,
     ("kind", "answer"),
     [
         *((kind, "refused") for kind in ("open", "exists", "class", "private")),
-        *((kind, "ready") for kind in ("shared", "unmapped")),
+        *((kind, "ready") for kind in ("message", "shared", "unmapped")),
     ],
 )
-def test_what_the_jdks_native_code_takes_is_asked_for(classes: Path, kind: str, answer: str) -> None:
+def test_copies_and_mappings_outside_the_heap_keep_to_the_limit(classes: Path, kind: str, answer: str) -> None:
     outcome = run_mix(classes, f"-XX:MemoryLimit=72m HiddenCopies {kind}")
     assert (outcome.status, outcome.output) == (0, f"{answer}\n")
     assert outcome.peak_mb < 72

@@ -20,6 +20,21 @@ public class HiddenCopies {
         return "\u00e9".repeat(24 * MB);
     }
 
+    /** The VM records why it has failed. */
+    static class Failing {
+        static {
+            if (MB > 0) throw new IllegalStateException(hugeName());
+        }
+    }
+
+    static void failToInitialize() {
+        try {
+            new Failing();
+        } catch (ExceptionInInitializerError expected) {
+            if (expected.getCause().getMessage().length() != 24 * MB) throw expected;
+        }
+    }
+
     static void writePrivately(int bytes) throws IOException {
         try (FileChannel file = FileChannel.open(Path.of("mapped"), CREATE, READ, WRITE)) {
             ByteBuffer pages = file.map(FileChannel.MapMode.PRIVATE, 0, bytes);
@@ -58,6 +73,7 @@ public class HiddenCopies {
                 case "open" -> new FileInputStream(hugeName()).close();
                 case "exists" -> new File(hugeName()).exists();
                 case "class" -> Class.forName(hugeName());
+                case "message" -> failToInitialize();
                 case "private" -> writePrivately(100 * MB);
                 case "shared" -> mapWithoutWriting(FileChannel.MapMode.READ_WRITE, 100 * MB);
                 case "unmapped" -> {
