@@ -52,7 +52,7 @@ bool method_is_hidden(const Method *method) {
     return (method->annotations & ANNOTATION_HIDDEN) || method->holder->is_hidden;
 }
 
-static bool is_left_out(const Method *method) { return method_is_hidden(method) && !flags.ShowHiddenFrames; }
+bool method_is_left_out(const Method *method) { return method_is_hidden(method) && !flags.ShowHiddenFrames; }
 
 static bool is_own_method(const Method *method, const Symbol *name, const Class *thrown) {
     return method->name == name && class_is_subtype(thrown, method->holder);
@@ -65,11 +65,11 @@ static void capture_stack(const Thread *t, Arena *scratch, const Class *thrown, 
     while (has_frame && is_own_method(walk.method, SYMBOL("fillInStackTrace"), thrown))
         has_frame = stack_walk_next(&walk);
     while (has_frame && is_own_method(walk.method, SYMBOL("<init>"), thrown)) has_frame = stack_walk_next(&walk);
-    capture->top_is_hidden = has_frame && is_left_out(walk.method);
+    capture->top_is_hidden = has_frame && method_is_left_out(walk.method);
 
     const Class *last_kept = NULL;
     for (; has_frame && capture->frames.count < limit; has_frame = stack_walk_next(&walk)) {
-        if (is_left_out(walk.method)) continue;
+        if (method_is_left_out(walk.method)) continue;
         TraceFrame frame = {meta_ref(walk.body), walk.bci};
         if (!walk.body) frame = (TraceFrame){meta_ref(walk.method), NATIVE_BCI};
         VECTOR_PUSH_IN(scratch, &capture->frames, frame);
@@ -106,11 +106,12 @@ MAY_GC static Object *backtrace_try_new(Thread *t, uint32_t frames, int32_t mirr
     return backtrace;
 }
 
-static uint32_t frame_limit(void) {
-    if (!flags.StackTraceInThrowable) return 0;
+uint32_t backtrace_most_frames(void) {
     return flags.MaxJavaStackTraceDepth > 0 ? (uint32_t)MIN(flags.MaxJavaStackTraceDepth, INT32_MAX / 4)
                                             : INT32_MAX / 4;
 }
+
+static uint32_t frame_limit(void) { return flags.StackTraceInThrowable ? backtrace_most_frames() : 0; }
 
 void backtrace_fill_in(Thread *t, Object *throwable) {
     HANDLE_SCOPE(t);

@@ -24,7 +24,9 @@ static inline const Class *trace_entry_keeper(TraceEntry entry) {
 
 TraceEntry backtrace_frame(const Object *backtrace, int32_t index);
 TraceEntry backtrace_entry(const Object *throwable, int32_t index);
-bool method_is_hidden(const Method *method); /* From stack traces. */
+bool method_is_hidden(const Method *method);   /* From stack traces. */
+bool method_is_left_out(const Method *method); /* It is hidden, and no flag asks to show it. */
+uint32_t backtrace_most_frames(void);
 
 /* Sets every field of a StackTraceElement. */
 MAY_THROW bool stack_trace_element_fill(Thread *t, Object *element, TraceEntry entry);

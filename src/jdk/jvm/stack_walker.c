@@ -38,7 +38,7 @@ static void cursor_enter_parked(Cursor *cursor, const Object *continuation) {
 
 static void cursor_skip_hidden(Cursor *cursor, jlong mode) {
     if ((mode & SHOW_HIDDEN_FRAMES) && !(mode & GET_CALLER_CLASS)) return;
-    while (cursor->has_frame && method_is_hidden(cursor->walk.method)) cursor_advance(cursor);
+    while (cursor->has_frame && method_is_left_out(cursor->walk.method)) cursor_advance(cursor);
 }
 
 static bool is_walker(const Class *type) {

@@ -136,6 +136,14 @@ static bool trace_by_handshake(Thread *t, Arena *scratch, const Object *thread, 
     return is_there;
 }
 
+/* Unlike a dump, it has only the frames that an exception would have. */
+static void keep_shown_frames(ThreadTrace *trace) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < trace->count && kept < backtrace_most_frames(); i++)
+        if (!method_is_left_out(trace->items[i].method)) trace->items[kept++] = trace->items[i];
+    trace->count = kept;
+}
+
 VM_EXPORT jobject JVM_GetStackTrace(JNIEnv *env, jobject thread) {
     VM_ENTRY(env);
     SCRATCH_ARENA(scratch);
@@ -146,5 +154,7 @@ VM_EXPORT jobject JVM_GetStackTrace(JNIEnv *env, jobject thread) {
     bool is_taken = trace_by_handshake(t, &scratch, jni_object(thread), &trace);
     threads_release();
     promise_settle(&promise);
-    return is_taken ? jni_local(t, thread_trace_elements(t, &trace)) : NULL;
+    if (!is_taken) return NULL;
+    keep_shown_frames(&trace);
+    return jni_local(t, thread_trace_elements(t, &trace));
 }
