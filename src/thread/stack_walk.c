@@ -28,6 +28,11 @@ static bool walk_within_compiled_run(StackWalk *walk) {
     return compiled_frame_next(&walk->compiled) && walk_at_position(walk, compiled_frame_position(&walk->compiled));
 }
 
+/* The JDK's tools take this one for a part of the VM, and expect no trace to have it. */
+static bool enters_continuation(const Method *method) {
+    return method->name == SYMBOL("enterSpecial") && method->holder->name == SYMBOL("jdk/internal/vm/Continuation");
+}
+
 /* False if the record shows no frame. */
 static bool walk_into_record(StackWalk *walk, const Frame *frame) {
     switch (frame->kind) {
@@ -40,7 +45,8 @@ static bool walk_into_record(StackWalk *walk, const Frame *frame) {
         walk->body = NULL;
         walk->method = frame->native;
         walk->bci = 0;
-        return frame->native->kind == METHOD_NATIVE; /* Otherwise it only protects the arguments of a jump. */
+        /* Any other kind only protects the arguments of a jump. */
+        return frame->native->kind == METHOD_NATIVE && !enters_continuation(frame->native);
     case FRAME_COMPILED:
         return compiled_frame_first(frame, &walk->compiled) &&
                walk_at_position(walk, compiled_frame_position(&walk->compiled));

@@ -52,20 +52,30 @@ typedef struct {
     VECTOR(int32_t) depths; /* Of `monitors`. */
 } Snapshot;
 
+typedef struct {
+    ThreadStatus status;
+    const Object *lock, *owner;
+} Wait;
+
+/* A carrier is said to wait for its virtual thread, as if that were a lock which owned itself. */
+static Wait wait_of(LockOwners *owners, const Thread *thread) {
+    const Object *current = ref_decode(thread->current);
+    if (current != java_thread_object(thread)) return (Wait){STATUS_IN_WAIT, current, current};
+    Wait wait = {java_thread_status(current), thread_awaited_lock(thread), thread_awaited_owner(owners, thread)};
+    /* If the lock is free, it waits only for a processor. An unmounted owner is not found, so the header decides. */
+    bool is_let_in = wait.status == STATUS_BLOCKED && !(wait.lock && wait.lock->header & HEADER_LOCKED);
+    return is_let_in ? (Wait){.status = STATUS_RUNNABLE} : wait;
+}
+
 static Snapshot snapshot_take(Thread *t, Arena *scratch, LockOwners *owners, const Thread *thread,
                               DumpOptions options) {
-    const Object *lock = thread_awaited_lock(thread), *lock_owner = thread_awaited_owner(owners, thread);
-    ThreadStatus status = java_thread_status(java_thread_object(thread));
-    if (status == STATUS_BLOCKED && !lock_owner) { /* The lock is free, so it waits only for a processor. */
-        status = STATUS_RUNNABLE;
-        lock = NULL;
-    }
+    Wait wait = wait_of(owners, thread);
     StallTimes stalls = java_thread_stall_times(thread);
     Snapshot snapshot = {
         .thread = handle_new(t, java_thread_object(thread)),
-        .lock = handle_new(t, lock),
-        .lock_owner = handle_new(t, lock_owner),
-        .state = status | (thread->state == THREAD_NATIVE ? STATE_IN_NATIVE : 0) |
+        .lock = handle_new(t, wait.lock),
+        .lock_owner = handle_new(t, wait.owner),
+        .state = wait.status | (thread->state == THREAD_NATIVE ? STATE_IN_NATIVE : 0) |
                  (thread->is_suspended ? STATE_SUSPENDED : 0),
         .blocked_count = thread->blocked_count,
         .waited_count = thread->waited_count,
