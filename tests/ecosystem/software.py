@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -13,11 +14,14 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(__file__).parent / "programs"
 BUILD = Path(os.environ.get("TENURE_BUILD", ROOT / "build")).resolve()
 SOFTWARE = BUILD / "software"  # From conda-forge, a folder for each package.
 JDK = Path(subprocess.check_output([ROOT / "scripts/find-jdk"], text=True).strip())
+RELEASE = int(re.findall(r'^JAVA_VERSION="(\d+)', (JDK / "release").read_text(), re.MULTILINE)[0])
 LOOPBACK = "127.0.0.1"
 LOOPBACK_IN_PROC = ("0100007F", "0000000000000000FFFF00000100007F")
 SECONDS = 600
@@ -32,6 +36,11 @@ class Vm:
 
     def runs(self, process: Process) -> bool:
         return str((self.home / "lib/server/libjvm.so").resolve()) in Path(f"/proc/{process.pid}/maps").read_text()
+
+
+def fails_from(release: int, reason: str) -> pytest.MarkDecorator:
+    """Skips a test whose software does not run on HotSpot either, from this release of the JDK on."""
+    return pytest.mark.skipif(release <= RELEASE, reason=f"not on JDK {RELEASE}, even with HotSpot: {reason}")
 
 
 def run(*command: str | Path, stdin: str = "", seconds: int = SECONDS) -> str:

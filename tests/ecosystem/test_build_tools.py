@@ -9,9 +9,10 @@ from zipfile import ZipFile
 
 import pytest
 
-from .software import LOOPBACK, PROGRAMS, SOFTWARE, Vm, class_path, run, write
+from .software import LOOPBACK, PROGRAMS, SOFTWARE, Vm, class_path, fails_from, run, write
 
 
+@fails_from(24, "Ant's script allows a security manager")
 def test_ant(vm: Vm) -> None:
     shutil.copytree(PROGRAMS / "project", ".", dirs_exist_ok=True)
     output = run("ant")

@@ -14,6 +14,7 @@ from .software import (
     background,
     class_path,
     compile_program,
+    fails_from,
     free_ports,
     run,
     server,
@@ -77,6 +78,7 @@ def test_zookeeper_loses_no_write_with_its_leader(vm: Vm) -> None:
             assert {line.removeprefix("acknowledged ") for line in acknowledged()} <= set(stored)
 
 
+@fails_from(23, "Spark's Hadoop calls Subject.getSubject")
 def test_spark_shuffles_between_two_workers(
     vm: Vm, request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
 ) -> None:

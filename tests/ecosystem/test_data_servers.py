@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from .software import LOOPBACK, SOFTWARE, Vm, ask, free_ports, server, wait_until, write
+from .software import LOOPBACK, RELEASE, SOFTWARE, Vm, ask, fails_from, free_ports, server, wait_until, write
 
 DOCUMENTS = 20_000
 COLOURS = ["red", "green", "blue", "black", "white"]
@@ -20,7 +20,9 @@ TRINO_OPTIONS = """-server -Xmx1G -XX:InitialRAMPercentage=80 -XX:MaxRAMPercenta
     -XX:+ExplicitGCInvokesConcurrent -XX:+ExitOnOutOfMemoryError -XX:+HeapDumpOnOutOfMemoryError
     -XX:-OmitStackTraceInFastThrow -XX:ReservedCodeCacheSize=512M -XX:PerMethodRecompilationCutoff=10000
     -XX:PerBytecodeRecompilationCutoff=10000 -Djdk.attach.allowAttachSelf=true -Djdk.nio.maxCachedBufferSize=2000000
-    -XX:+UnlockDiagnosticVMOptions -XX:+UseAESCTRIntrinsics -Dfile.encoding=UTF-8 -XX:-G1UsePreventiveGC"""
+    -XX:+UnlockDiagnosticVMOptions -XX:+UseAESCTRIntrinsics -Dfile.encoding=UTF-8"""
+if RELEASE < 21:
+    TRINO_OPTIONS += " -XX:-G1UsePreventiveGC"
 TRINO_CONFIG = """coordinator=true
 node-scheduler.include-coordinator=true
 http-server.http.port={port}
@@ -32,6 +34,7 @@ plugin.dir={plugins}
 """
 
 
+@fails_from(24, "OpenSearch 2 needs a security manager")
 def test_opensearch_indexes_searches_and_runs_scripts(vm: Vm, monkeypatch: pytest.MonkeyPatch) -> None:
     home = shutil.copytree(SOFTWARE / "opensearch/libexec/opensearch", Path("opensearch").resolve())
     (home / "plugins").mkdir()

@@ -2,7 +2,7 @@
 
 from zipfile import ZipFile
 
-from .software import PROGRAMS, Vm, class_path, compile_program, run, write
+from .software import PROGRAMS, Vm, class_path, compile_program, fails_from, run, write
 
 JNI_FOLDER = "/usr/lib/x86_64-linux-gnu/jni"
 
@@ -28,10 +28,12 @@ def test_jacoco(vm: Vm) -> None:
 def test_mockito_with_inline_mocks(vm: Vm) -> None:
     write("mockito-extensions/org.mockito.plugins.MockMaker", "mock-maker-inline")
     path = class_path("mockito-core", "byte-buddy", "byte-buddy-agent", "objenesis")
-    output = output_of(vm, "Mocks", path, release=8)  # Debian's Mockito predates nests.
+    newer_classes = "-Dnet.bytebuddy.experimental=true"  # Debian's Byte Buddy knows the class files up to JDK 20.
+    output = output_of(vm, "Mocks", path, newer_classes, release=8)  # Debian's Mockito predates nests.
     assert output == ["mock 7 0", "real 20", "spy 30 -1", "jdk 5", "verified", "not verified"]
 
 
+@fails_from(21, "Debian's Lombok reads fields that javac no longer has")
 def test_lombok(vm: Vm) -> None:
     assert output_of(vm, "Generated", class_path("lombok")) == [
         "Generated.Person(name=Ada, age=36, tags=[a, b])",
