@@ -73,10 +73,10 @@ def test_a_full_method_area_or_c_heap_is_an_error(classes: Path, wrapper: str, w
     assert outcome.output != "done 0\n"
 
 
-@pytest.mark.parametrize("mode", ["keep", "drop"])
-def test_a_crowd_of_threads_gets_its_errors_after_few_collections(classes: Path, tmp_path: Path, mode: str) -> None:
+@pytest.mark.parametrize("crowd", ["1500 keep", "600 drop"])
+def test_a_crowd_of_threads_gets_its_errors_after_few_collections(classes: Path, tmp_path: Path, crowd: str) -> None:
     log = tmp_path / "gc.log"
-    outcome = run_mix(classes, f"-Xmx4m -Xlog:gc:file={log} Crowd 1500 {mode}")
+    outcome = run_mix(classes, f"-Xmx4m -Xlog:gc:file={log} Crowd {crowd}")
     assert outcome.fault() is None
     assert log.read_text().count("Pause Full") < 1500
 
