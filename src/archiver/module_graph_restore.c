@@ -130,6 +130,8 @@ bool module_graph_restore(Thread *t, Bytes graph, bool *is_restored) {
     g.classes = ARENA_ARRAY(&scratch, Class *, g.count->types);
     *is_restored = make_objects(t, &g);
     if (!*is_restored) {
+        /* It may have failed an initializer, so that the ordinary way would only report a missing class. */
+        if (exception_pending_is(t, "java/lang/VirtualMachineError")) return false;
         exception_take(t);
         return true;
     }

@@ -128,6 +128,12 @@ def test_any_request_may_be_refused(classes: Path) -> None:
         assert list(filter(None, pool.map(lambda number: refusal_fault(classes, number), numbers))) == []
 
 
+def test_a_refusal_while_the_module_graph_is_restored_is_reported_as_such(classes: Path) -> None:
+    for number in range(560, 760, 10):
+        flags = f"-XX:RefuseMemoryAt={number} -XX:RefuseMemoryFor=40 -XX:+UseG1GC -Xmn2m"
+        assert run_mix(classes, f"{flags} MemoryMix 1 100 chunks").fault() is None, flags
+
+
 def under_changing_limit(classes: Path, first: str, *steps: str) -> list[int]:
     """What ChangingLimit prints, in a mock of a cgroup that has this limit at first."""
     names = [Path("cgroup", name) for name in ("memory.max", "unified/memory.max", "memory/memory.limit_in_bytes")]
