@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import JDK, ROOT, TENURE, VM_NAME, compile_java, lines, run, write
+from support import JDK, RELEASE, ROOT, TENURE, VM_NAME, compile_java, lines, run, write
 
 
 def test_version_keeps_the_shape_that_scripts_parse() -> None:
@@ -18,7 +18,7 @@ def test_version_keeps_the_shape_that_scripts_parse() -> None:
 
 def test_version_with_two_dashes_goes_to_stdout() -> None:
     first, _, vm = lines(TENURE, "--version")
-    assert re.match(r"\w+ 17\b", first)
+    assert re.match(rf"\w+ {RELEASE}\b", first)
     assert vm.startswith(VM_NAME)
 
 

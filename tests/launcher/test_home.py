@@ -141,6 +141,7 @@ def test_help_needs_no_usable_jdk(own_jdk: Path) -> None:
     assert "is release 11.0.2" in result.stderr
 
 
+@pytest.mark.skipif(not (JDK / "jmods").is_dir(), reason="this JDK has nothing for jlink to link")
 def test_a_compressed_image_from_jlink_runs(classes: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     image = tmp_path / "image"
     lines(home() / "bin/jlink", "--add-modules", "java.base", "--compress=2", "--output", image)

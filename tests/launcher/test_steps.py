@@ -8,9 +8,10 @@ from typing import Any
 
 import pytest
 
-from support import ROOT, TENURE, Result, compile_java, run
+from support import RELEASE, ROOT, TENURE, Result, compile_java, run
 
 EXAMPLES = ROOT / "examples"
+MAIN = "t3" if RELEASE >= 25 else "t1"  # By the id of the thread.
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,7 @@ def test_car_has_the_frames_offsets_and_values_that_it_must() -> None:
     result = run(TENURE, "--steps=steps.html", EXAMPLES / "Car.java")
     assert (result.stdout, result.stderr) == ("red car number 8\nblack car number 4\n", "")
     *running, last = states()
-    places = [[(state[f"m{f['method']}"]["name"], f["bci"]) for f in state["t1"]["frames"]] for state in running]
+    places = [[(state[f"m{f['method']}"]["name"], f["bci"]) for f in state[MAIN]["frames"]] for state in running]
 
     def main(*offsets: int) -> list[Any]:
         return [[("Car.main", bci)] for bci in offsets]
@@ -63,7 +64,7 @@ def test_car_has_the_frames_offsets_and_values_that_it_must() -> None:
     ]  # fmt: skip
 
     state = running[places.index(main(17)[0])]  # About to store the first car's number.
-    (frame,) = state["t1"]["frames"]
+    (frame,) = state[MAIN]["frames"]
     _, first, second = frame["locals"]
     assert (frame["stack"], second) == ([first, "8"], None)
     assert {variable["name"] for variable in state["m1"]["variables"]} == {"args", "first", "second"}
@@ -123,7 +124,7 @@ def test_only_a_class_that_no_parent_has_reaches_the_child(examples: Path) -> No
     assert record(examples, "Delegation").stdout == "true\n"
     *_, last = states()
     assert {tuple(c["loaders"]) for c in entries(last, "c")} == {("AppClassLoader", "PlatformClassLoader", "Bootstrap")}
-    depths = [state["t1"]["depth"] for state in states() if "t1" in state]
+    depths = [state[MAIN]["depth"] for state in states() if MAIN in state]
     assert changes(depths) == [1, 2, 1, 2, 1]  # The constructor, and one call of findClass.
 
 

@@ -43,8 +43,9 @@ public class JmxClient {
       System.out.println(Arrays.stream(threads.getThreadInfo(threads.findDeadlockedThreads()))
           .map(thread -> thread.getThreadName() + " awaits " + thread.getLockOwnerName()).sorted().toList());
 
-      System.out.println("main has worked: " + (threads.getThreadCpuTime(1) > 1_000_000));
-      System.out.println("main has allocated, in units of 10 MB: " + threads.getThreadAllocatedBytes(1) / 10_000_000);
+      long main = Thread.currentThread().getId(); // The same in both processes.
+      System.out.println("main has worked: " + (threads.getThreadCpuTime(main) > 1_000_000));
+      System.out.println("main has allocated, in units of 10 MB: " + threads.getThreadAllocatedBytes(main) / 10_000_000);
 
       MemoryPoolMXBean old = ManagementFactory.getPlatformMXBeans(server, MemoryPoolMXBean.class).stream()
           .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported()).findFirst().get();

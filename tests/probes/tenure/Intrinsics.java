@@ -144,6 +144,8 @@ public class Intrinsics {
         Runnable reader = () -> {
             for (int i = 0; i < 3; i++) {
                 Thread.yield();
+                Thread.currentThread().interrupt();
+                add(Thread.interrupted());
                 add((int) (Integer) call(type, "get", key));
             }
         };
