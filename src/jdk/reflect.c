@@ -88,34 +88,37 @@ MAY_THROW static Object *exception_types(Thread *t, const Method *method) {
     return handle_get(types);
 }
 
-/* Method and Constructor each declare these fields, so each needs its own expansion with its own offsets. */
-#define TRY_FILL_EXECUTABLE(t, result, method)                                                                    \
-    do {                                                                                                          \
-        Class *holder_ = (method)->holder;                                                                        \
-        pool_hold(t, holder_->pool);                                                                              \
-        const ClassFile *file_ = holder_->file;                                                                   \
-        Attributes attributes_ = (method)->info->attributes;                                                      \
-        NAMED_FIELD(handle_get(result), int32_t, "slot") = (method)-holder_->methods;                             \
-        NAMED_FIELD(handle_get(result), int32_t, "modifiers") = (method)->access & METHOD_MODIFIERS;              \
-        TRY_STORE(t, result, "clazz", class_mirror(holder_));                                                     \
-        TRY_STORE(t, result, "parameterTypes", dynamic_parameter_types(t, holder_, (method)->descriptor, false)); \
-        TRY_STORE(t, result, "exceptionTypes", exception_types(t, method));                                       \
-        TRY_STORE(t, result, "signature", reflect_generic_signature(t, file_, attributes_));                      \
-        TRY_STORE(t, result, "annotations",                                                                       \
-                  reflect_attribute_bytes(t, attributes_, ATTRIBUTE_RuntimeVisibleAnnotations));                  \
-        TRY_STORE(t, result, "parameterAnnotations",                                                              \
-                  reflect_attribute_bytes(t, attributes_, ATTRIBUTE_RuntimeVisibleParameterAnnotations));         \
-    } while (0)
+/* Method and Constructor each declare these fields. */
+#define OF_EXECUTABLE(name) (method_is_constructor(method) ? Constructor_##name : Method_##name)
+
+MAY_THROW static bool fill_executable(Thread *t, Handle result, Method *method) {
+    Class *holder = method->holder;
+    pool_hold(t, holder->pool);
+    const ClassFile *file = holder->file;
+    Attributes attributes = method->info->attributes;
+    BOUND_FIELD(handle_get(result), int32_t, OF_EXECUTABLE(slot)) = method - holder->methods;
+    BOUND_FIELD(handle_get(result), int32_t, OF_EXECUTABLE(modifiers)) = method->access & METHOD_MODIFIERS;
+    TRY_STORE_BOUND(t, result, OF_EXECUTABLE(clazz), class_mirror(holder));
+    TRY_STORE_BOUND(t, result, OF_EXECUTABLE(parameterTypes),
+                    dynamic_parameter_types(t, holder, method->descriptor, false));
+    TRY_STORE_BOUND(t, result, OF_EXECUTABLE(exceptionTypes), exception_types(t, method));
+    TRY_STORE_BOUND(t, result, OF_EXECUTABLE(signature), reflect_generic_signature(t, file, attributes));
+    TRY_STORE_BOUND(t, result, OF_EXECUTABLE(annotations),
+                    reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleAnnotations));
+    TRY_STORE_BOUND(t, result, OF_EXECUTABLE(parameterAnnotations),
+                    reflect_attribute_bytes(t, attributes, ATTRIBUTE_RuntimeVisibleParameterAnnotations));
+    return true;
+}
 
 Object *reflect_from_method(Thread *t, Method *method) {
     HANDLE_SCOPE(t);
     if (method_is_constructor(method)) {
         Handle result = handle_new(t, TRY(boot_object_new(t, CONSTRUCTOR_CLASS)));
-        TRY_FILL_EXECUTABLE(t, result, method);
+        TRY(fill_executable(t, result, method));
         return handle_get(result);
     }
     Handle result = handle_new(t, TRY(boot_object_new(t, METHOD_CLASS)));
-    TRY_FILL_EXECUTABLE(t, result, method);
+    TRY(fill_executable(t, result, method));
     TRY_STORE_BOUND(t, result, Method_name, string_intern_symbol(t, method->name));
     TRY_STORE_BOUND(t, result, Method_returnType,
                     type_mirror(t, method->holder, descriptor_result(method->descriptor->text)));
@@ -126,10 +129,9 @@ Object *reflect_from_method(Thread *t, Method *method) {
 }
 
 Method *reflect_to_method(const Object *executable) {
-    if (object_class(executable)->name == SYMBOL(METHOD_CLASS))
-        return &mirror_class(NAMED_REF(executable, "clazz"))->methods[NAMED_FIELD(executable, int32_t, "slot")];
-    /* A Constructor: the same text, other offsets. */
-    return &mirror_class(NAMED_REF(executable, "clazz"))->methods[NAMED_FIELD(executable, int32_t, "slot")];
+    bool is_method = object_class(executable)->name == SYMBOL(METHOD_CLASS);
+    const Class *holder = mirror_class(BOUND_REF(executable, is_method ? Method_clazz : Constructor_clazz));
+    return &holder->methods[BOUND_FIELD(executable, int32_t, is_method ? Method_slot : Constructor_slot)];
 }
 
 Field *reflect_to_field(const Object *field) {

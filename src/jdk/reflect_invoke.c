@@ -76,7 +76,7 @@ VM_EXPORT jobject JVM_InvokeMethod(JNIEnv *env, jobject reflected, jobject recei
         }
         *next++ = slot_object(jni_object(receiver));
     }
-    TRY(unpack_arguments(t, NAMED_REF(jni_object(reflected), "parameterTypes"), jni_object(arguments), next));
+    TRY(unpack_arguments(t, BOUND_REF(jni_object(reflected), Method_parameterTypes), jni_object(arguments), next));
     Slot result;
     if (!call_method(t, method, slots, &result)) return throw_invocation_target(t);
     if (method->result_type == 'V') return NULL;
@@ -97,6 +97,7 @@ VM_EXPORT jobject JVM_NewInstanceFromConstructor(JNIEnv *env, jobject reflected,
     jobject instance = jni_local(t, TRY(object_new(t, type)));
     Slot slots[constructor->argument_slots];
     slots[0] = slot_object(jni_object(instance));
-    TRY(unpack_arguments(t, NAMED_REF(jni_object(reflected), "parameterTypes"), jni_object(arguments), slots + 1));
+    TRY(unpack_arguments(t, BOUND_REF(jni_object(reflected), Constructor_parameterTypes), jni_object(arguments),
+                         slots + 1));
     return call_method(t, constructor, slots, NULL) ? instance : throw_invocation_target(t);
 }

@@ -173,6 +173,23 @@
     X(BufferLayout_inputs, ONLY_17, ABI_CLASS("BufferLayout"), "input_type_offsets", "[J") \
     X(BufferLayout_outputs, ONLY_17, ABI_CLASS("BufferLayout"), "output_type_offsets", "[J") \
     X(ProgrammableUpcallHandler_invoke, ONLY_17, ABI_CLASS("ProgrammableUpcallHandler"), "invoke", "(" J_INVOKE("MethodHandle") "J)V") \
+    /* Reflection's methods and constructors. */ \
+    X(Method_slot, ALL_RELEASES, "java/lang/reflect/Method", "slot", "I") \
+    X(Method_modifiers, ALL_RELEASES, "java/lang/reflect/Method", "modifiers", "I") \
+    X(Method_clazz, ALL_RELEASES, "java/lang/reflect/Method", "clazz", J_CLASS) \
+    X(Method_parameterTypes, ALL_RELEASES, "java/lang/reflect/Method", "parameterTypes", "[" J_CLASS) \
+    X(Method_exceptionTypes, ALL_RELEASES, "java/lang/reflect/Method", "exceptionTypes", "[" J_CLASS) \
+    X(Method_signature, ALL_RELEASES, "java/lang/reflect/Method", "signature", J_STRING) \
+    X(Method_annotations, ALL_RELEASES, "java/lang/reflect/Method", "annotations", "[B") \
+    X(Method_parameterAnnotations, ALL_RELEASES, "java/lang/reflect/Method", "parameterAnnotations", "[B") \
+    X(Constructor_slot, ALL_RELEASES, "java/lang/reflect/Constructor", "slot", "I") \
+    X(Constructor_modifiers, ALL_RELEASES, "java/lang/reflect/Constructor", "modifiers", "I") \
+    X(Constructor_clazz, ALL_RELEASES, "java/lang/reflect/Constructor", "clazz", J_CLASS) \
+    X(Constructor_parameterTypes, ALL_RELEASES, "java/lang/reflect/Constructor", "parameterTypes", "[" J_CLASS) \
+    X(Constructor_exceptionTypes, ALL_RELEASES, "java/lang/reflect/Constructor", "exceptionTypes", "[" J_CLASS) \
+    X(Constructor_signature, ALL_RELEASES, "java/lang/reflect/Constructor", "signature", J_STRING) \
+    X(Constructor_annotations, ALL_RELEASES, "java/lang/reflect/Constructor", "annotations", "[B") \
+    X(Constructor_parameterAnnotations, ALL_RELEASES, "java/lang/reflect/Constructor", "parameterAnnotations", "[B") \
     /* The rest, by class. */ \
     X(Object_toString, ALL_RELEASES, "java/lang/Object", "toString", "()" J_STRING) \
     X(List_add, ALL_RELEASES, "java/util/List", "add", "(" J_OBJECT ")Z") \

@@ -146,6 +146,7 @@ public class Intrinsics {
                 Thread.yield();
                 Thread.currentThread().interrupt();
                 add(Thread.interrupted());
+                java.util.concurrent.locks.LockSupport.parkNanos(1);
                 add((int) (Integer) call(type, "get", key));
             }
         };
@@ -439,6 +440,7 @@ public class Intrinsics {
         for (String flags : List.of(early + " -XX:+PrintIntrinsics", early + " -XX:-UseCpuFeatures")) {
             List<String> found = new ArrayList<>(results(flags));
             Set<String> missed = take(found, "intrinsic known: ");
+            if (Runtime.version().feature() == 21) missed.removeIf(name -> name.contains("Continuation.")); // It never pins.
             boolean wasListed = missed.removeAll(take(found, "intrinsic used: "));
             if (flags.endsWith("Intrinsics") && (!wasListed || !missed.isEmpty())) throw new AssertionError("not reached: " + missed);
             if (!found.equals(expected)) throw new AssertionError(flags + ": " + found + ", not " + expected);
