@@ -19,7 +19,8 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
     {.is_fixed = true,
      .objection = "Tenure's start-up cache takes the place of such archives, and fills itself",
      .words = "ArchiveClassesAtExit= -DynamicDumpSharedSpaces -PrintSharedArchiveAndExit -PrintSharedDictionary "
-              "-RecordDynamicDumpInfo -RequireSharedSpaces "},
+              "-RecordDynamicDumpInfo -RequireSharedSpaces "
+              "AOTCacheOutput= AOTConfiguration= AOTMode= -AutoCreateSharedArchive "},
     {.is_fixed = true,
      .objection = "give -Xmx or -XX:MemoryLimit to bound the memory",
      .words = "-AggressiveHeap ErgoHeapSizeLimit=0 SoftMaxHeapSize=0 "},
@@ -36,7 +37,8 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
               "-UseCriticalCompilerThreadPriority -UseCriticalJavaThreadPriority VMThreadPriority=-1 "},
     {.is_fixed = true,
      .objection = "Tenure has no interface for other compilers",
-     .words = "-BootstrapJVMCI -EagerJVMCI -EnableJVMCI -EnableJVMCIProduct -UseJVMCICompiler -UseJVMCINativeLibrary "},
+     .words = "-BootstrapJVMCI -EagerJVMCI -EnableJVMCI -EnableJVMCIProduct -UseJVMCICompiler -UseJVMCINativeLibrary "
+              "-UseGraalJIT "},
     {.is_fixed = true,
      .objection = "give -XX:CompileCommand instead",
      .words = "CompilerDirectivesFile= -CompilerDirectivesIgnoreCompileCommands "},
@@ -46,7 +48,8 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
      .words = "-AllowParallelDefineClass -AlwaysLockClassLoader "
               "+DisplayVMOutput +DumpPrivateMappingsInCore +DumpSharedMappingsInCore -IgnoreEmptyClassPaths "
               "+JavaMonitorsInStackTrace -PreserveAllAnnotations RefDiscoveryPolicy=0 +RegisterFinalizersAtInit "
-              "-RelaxAccessControlCheck +RestrictReservedStack UnguardOnExecutionViolation=0 "},
+              "-RelaxAccessControlCheck +RestrictReservedStack UnguardOnExecutionViolation=0 "
+              "+VMContinuations "},
     {.is_fixed = true,
      .objection = "the report of a crash has a fixed time, and nothing waits after it",
      .words = "ErrorLogTimeout=10 -ShowMessageBoxOnError "},
@@ -69,7 +72,9 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
          "-PrintPreciseRTMLockingStatistics -PrintReferenceGC -PrintSignatureHandlers -PrintStringTableStatistics "
          "-PrintStubCode -PrintTieredEvents -PrintTouchedMethodsAtExit QueuedAllocationWarningCount=0 "
          "ReplayDataFile= -ThreadPriorityVerbose -TraceCompilerThreads TraceJVMTI= -TraceSpilling -TraceTypeProfile "
-         "-UseOprofile "},
+         "-UseOprofile "
+         "-AOTPrintTrainingInfo -CIPrintCompilerName LogClassLoadingCauseFor= -PrintCompilerMemoryStatisticsAtExit "
+         "-PrintMemoryMapAtExit -PrintVMInfoAtExit -ShowCarrierFrames -TraceDeoptimization "},
     {.is_fixed = true,
      .objection = "Tenure has no such check or debugging aid",
      .words = "-AbortVMOnCompilationFailure AbortVMOnException= AbortVMOnExceptionMessage= -AbortVMOnSafepointTimeout "
@@ -81,7 +86,9 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
               "-StressLdcRewrite StressSeed=0 -VerifyAdapterCalls VerifyArchivedFields=0 -VerifyBeforeExit "
               "-VerifyBeforeIteration -VerifyDuringGC -VerifyDuringStartup VerifyGCLevel=0 VerifyGCStartAt=0 "
               "VerifyGCType= -VerifyMethodHandles -VerifyReceiverTypes -VerifyRememberedSets -VerifyStringTableAtExit "
-              "VerifySubSet= -WhiteBoxAPI "},
+              "VerifySubSet= -WhiteBoxAPI "
+              "MallocLimit= -ReplayCompiles -StressIncrementalInlining -StressMacroExpansion -StressSecondarySupers "
+              "-StressUnstableIfTraps VerifyConstraintCasts=0 -VerifySecondarySupers "},
     /* Tuning flags whose values programs ask for. hotspot_flags.c fills in the values that vary. */
     {.is_fixed = true,
      .words =
@@ -264,5 +271,46 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
          "ZCollectionInterval=0.0 ZFragmentationLimit=25.0 ZMarkStackSpaceLimit=8589934592 +ZProactive "
          "ZStatisticsInterval=10 -ZStressRelocateInPlace +ZUncommit ZUncommitDelay=300 -ZVerifyForwarding "
          "-ZVerifyMarking -ZVerifyObjects -ZVerifyRoots -ZVerifyViews -ZeroTLAB "},
+    /* Tuning that Java 21 and 25 add. */
+    {.words =
+         "-AOTAdapterCaching AOTCache= +AOTCacheParallelRelocation -AOTClassLinking AOTCodeMaxSize=10485760 "
+         "-AOTCompileEagerly -AOTInvokeDynamicLinking -AOTRecordTraining -AOTReplayTraining -AOTStubCaching "
+         "-AOTVerifyTrainingData -AbortVMOnAOTCodeFailure AbortVMOnSafepointTimeoutDelay=0 -AlwaysPreTouchStacks "
+         "+AlwaysRecordEvolDependencies AutoVectorizationOverrideProfitability=1 -CaptureBailoutInformation "
+         "CodeEntryAlignment=32 +DelayCompilerStubsGeneration -DeoptimizeOnAllocationException "
+         "+DoJVMTIVirtualThreadTransitions +DuplicateBackedge -EnableX86ECoreOpts -ErrorLogSecondaryErrorDetails "
+         "FullGCHeapDumpLimit=0 G1NumCardsCostSampleThreshold=1000 G1NumCodeRootsCostSampleThreshold=100 "
+         "G1NumCollectionsKeepPinned=8 G1OldCSetGroupSize=5 G1RemSetArrayOfCardsEntries=32 "
+         "G1RemSetCoarsenHowlBitmapToHowlFullPercent=90 G1RemSetCoarsenHowlToFullPercent=90 "
+         "G1RemSetFreeMemoryKeepExcessRatio=0.1 G1RemSetFreeMemoryRescheduleDelayMillis=10 "
+         "G1RemSetFreeMemoryStepDurationMillis=1.0 G1RemSetHowlMaxNumBuckets=8 G1RemSetHowlNumBuckets=8 "
+         "G1RestoreRetainedRegionChunksPerWorker=16 G1RetainRegionLiveThresholdPercent=85 +G1UseConcRefinement "
+         "GCCardSizeInBytes=512 InlineFrequencyRatio=0.25 +InlineSecondarySupersTest JVMCICompilerIdleDelay=1000 "
+         "JVMCINativeLibraryErrorFile= JVMCINativeLibraryThreadFraction=0.66 JVMCIThreadsPerNativeLibraryRuntime=1 "
+         "+LibJVMCICompilerThreadHidden LightweightFastLockingSpins=13 LockingMode=2 +LoopMultiversioning "
+         "+MergeStores MinInlineFrequencyRatio=0.0085 +OptimizeUnstableIf +ProfileExceptionHandlers "
+         "+ReduceAllocationMerges -ReplayIgnoreInitErrors -ReplayReduce ReplaySuppressInitializers=2 "
+         "ServiceThreadCleanupInterval=1000 ShenandoahAgingCyclePeriod=1 +ShenandoahAllowOldMarkingPreemption "
+         "-ShenandoahCardBarrier ShenandoahCoalesceChance=0 ShenandoahDoNotIgnoreGrowthAfterYoungCycles=50 "
+         "ShenandoahExpediteMixedThreshold=10 ShenandoahExpeditePromotionsThreshold=5 "
+         "+ShenandoahGenerationalAdaptiveTenuring -ShenandoahGenerationalCensusAtEvac "
+         "+ShenandoahGenerationalCensusIgnoreOlderCohorts ShenandoahGenerationalHumongousReserve=0 "
+         "ShenandoahGenerationalMaxTenuringAge=15 ShenandoahGenerationalMinTenuringAge=1 "
+         "ShenandoahGenerationalTenuringCohortPopulationThreshold=4096 "
+         "ShenandoahGenerationalTenuringMortalityRateThreshold=0.1 ShenandoahGuaranteedOldGCInterval=600000 "
+         "ShenandoahGuaranteedYoungGCInterval=300000 ShenandoahIgnoreGarbageThreshold=5 "
+         "ShenandoahIgnoreOldGrowthBelowPercentage=10 ShenandoahMaxYoungPercentage=100 "
+         "ShenandoahMinOldGenGrowthPercent=12.5 ShenandoahMinYoungPercentage=20 ShenandoahMinimumOldTimeMs=100 "
+         "ShenandoahNoProgressThreshold=5 ShenandoahOldCompactionReserve=8 ShenandoahOldEvacRatioPercent=75 "
+         "ShenandoahOldEvacWaste=1.4 ShenandoahOldGarbageThreshold=15 ShenandoahPromoEvacWaste=1.2 "
+         "-SkipTier2IfPossible SuperWordAutomaticAlignment=1 SuperWordStoreToLoadForwardingFailureDetection=16 "
+         "Tier0ProfileDelayFactor=100.0 Tier2ProfileDelayFactor=250.0 TypeProfileSubTypeCheckCommonThreshold=50 "
+         "-UseAPX +UseChaCha20Intrinsics -UseCompactObjectHeaders +UseIntPolyIntrinsics +UseMadvPopulateWrite "
+         "-UseObjectMonitorTable +UsePoly1305Intrinsics +UseSecondarySupersCache +UseSecondarySupersTable "
+         "+UseStoreStoreForCtor -UseSystemMemoryBarrier +UseThreadsLockThrottleLock +UseVectorizedHashCodeIntrinsic "
+         "UserThreadWaitAttemptsAtExit=30 X86ICacheSync=3 ZAsyncUnmappingLimit=100.0 +ZBufferStoreBarriers "
+         "ZCollectionIntervalMajor=-1.0 ZCollectionIntervalMinor=-1.0 -ZCollectionIntervalOnly -ZGenerational "
+         "ZIndexDistributorStrategy=0 ZOldGCThreads=0 -ZStressFastMediumPageAllocation ZTenuringThreshold=-1 "
+         "+ZUseMediumPageSizeRange -ZVerifyRemembered ZYoungCompactionLimit=25.0 ZYoungGCThreads=0 "},
     {0},
 };
