@@ -143,7 +143,6 @@ static void store_arguments(Generator *g) {
 /* native_frame_push */
 static void push_frame(Generator *g) {
     Assembler *a = g->a;
-    asm_store(a, QWORD, at(R10, offsetof(Frame, exit_fp)), RBP);
     asm_load(a, QWORD, METHOD, in_register(RAX));
     asm_store(a, QWORD, FRAME_FIELD(g, caller), R10);
     asm_store(a, QWORD, FRAME_FIELD(g, locals), SLOTS);
@@ -346,6 +345,7 @@ void stub_generate(Assembler *a, const Method *method) {
     Generator *g = &(Generator){a, method, shape, .frame_offset = method->argument_slots * (int32_t)sizeof(Slot)};
     decline_rare_calls(g);
     asm_enter(a, (int32_t)align_up(sizeof(StubFrame) + shape->stack_bytes, 16));
+    asm_store(a, QWORD, at(R10, offsetof(Frame, exit_fp)), RBP); /* After a critical call's crash, too. */
     store_arguments(g);
     if (!shape->is_critical) {
         push_frame(g);
