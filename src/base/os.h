@@ -52,6 +52,11 @@ size_t os_allocated_bytes(void); /* By these, and not yet freed. */
 #define NANOS_PER_MILLI 1000000
 #define NANOS_PER_SECOND 1000000000
 int64_t os_nanos(void); /* Monotonic. */
+/* Never negative, which as a timeout would mean no limit. MAX alone would read the clock twice. */
+static inline int64_t os_nanos_until(int64_t deadline) {
+    int64_t left = deadline - os_nanos();
+    return MAX(left, 0);
+}
 size_t os_physical_memory(void);
 size_t os_address_space_limit(void); /* ulimit -v; SIZE_MAX for none. */
 /* Both honour cgroup v1 and v2 limits. */

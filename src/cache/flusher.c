@@ -116,7 +116,7 @@ static void batch_free(Batch *batch) {
 static bool await_work(int64_t *deadline, int64_t interval) {
     for (;;) {
         if (store.is_dirty && !*deadline) *deadline = os_nanos() + interval;
-        int64_t left = *deadline ? MAX(*deadline - os_nanos(), 0) : -1;
+        int64_t left = *deadline ? os_nanos_until(*deadline) : -1;
         if (store.is_ending || left == 0) return true;
         if (store.filling.bytes >= BATCH_BYTES) return false;
         condition_wait(&store.changed, &store.lock, left);

@@ -34,7 +34,7 @@ int64_t stale_profiles_nanos_left(void) {
         due = os_nanos() + interval;
         misses = 0;
     }
-    return MAX(due - os_nanos(), 0);
+    return os_nanos_until(due);
 }
 
 /* A small inlined method needs no profiling code of its own, since that of the outermost method inlines and counts

@@ -36,7 +36,7 @@ uint32_t thread_await(Thread *t, uint32_t signals, int64_t deadline) {
     do {
         uint32_t seen = __atomic_or_fetch(&t->signals, ASLEEP, __ATOMIC_SEQ_CST);
         if (seen & signals) break;
-        os_futex_wait(&t->signals, seen, deadline == NO_DEADLINE ? -1 : MAX(deadline - os_nanos(), 1));
+        os_futex_wait(&t->signals, seen, deadline == NO_DEADLINE ? -1 : os_nanos_until(deadline) ?: 1);
     } while (deadline == NO_DEADLINE || os_nanos() < deadline);
     uint32_t taken = take_signals(t, signals);
     safe_region_leave(t);
