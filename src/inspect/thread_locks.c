@@ -152,9 +152,10 @@ Object *thread_awaited_owner(LockOwners *owners, const Thread *thread) {
     return object_is_instance(lock, TRY(synchronizer_class())) ? synchronizer_owner(lock) : NULL;
 }
 
-/* The living thread without which this one cannot go on, or NULL. */
+/* The living thread without which this one cannot go on, or NULL. ThreadMXBean promises to find no cycle that has a
+ * virtual thread, so a carrier does not stand in for one. */
 static const Thread *awaited_thread(LockOwners *owners, const Thread *thread, bool of_synchronizers) {
-    if (!java_thread_is_visible(thread)) return NULL;
+    if (!java_thread_is_visible(thread) || thread->current != thread->object) return NULL;
     if (status_of(thread) != STATUS_BLOCKED && !(of_synchronizers && is_parked(thread))) return NULL;
     return java_thread_record(TRY(thread_awaited_owner(owners, thread)));
 }
