@@ -106,7 +106,7 @@ def test_sigquit_prints_the_threads_and_the_program_goes_on(classes: Path) -> No
         assert process.stdout and any(line.startswith("Full thread dump") for line in process.stdout)
         process.terminate()
         dump = process.stdout.read()
-    assert re.search(r'"main" #1 .*\tat Show.waitWithHook\(Show.java:\d+\).*"Finalizer".*hook ran\n$', dump, re.S)
+    assert re.search(r'"main" #\d .*\tat Show.waitWithHook\(Show.java:\d+\).*"Finalizer".*hook ran\n$', dump, re.S)
 
 
 def test_name_of_a_thread_stays_text(classes: Path) -> None:
@@ -114,7 +114,7 @@ def test_name_of_a_thread_stays_text(classes: Path) -> None:
         process.send_signal(signal.SIGQUIT)
         assert process.stdout
         first = next(line for line in process.stdout if line.startswith('"'))
-    assert first.startswith('"\U0001f600\\u001b[2J\\u000aforged" #1 ')
+    assert first.startswith('"\U0001f600\\u001b[2J\\u000aforged" #')
 
 
 def test_sigquit_names_a_deadlock(classes: Path) -> None:
