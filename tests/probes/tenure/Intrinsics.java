@@ -30,6 +30,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -146,7 +147,7 @@ public class Intrinsics {
                 Thread.yield();
                 Thread.currentThread().interrupt();
                 add(Thread.interrupted());
-                java.util.concurrent.locks.LockSupport.parkNanos(1);
+                for (int park = 0; park < 2; park++) LockSupport.parkNanos(1); // The interrupt has left a permit.
                 add((int) (Integer) call(type, "get", key));
             }
         };
