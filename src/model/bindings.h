@@ -169,7 +169,7 @@
     X(CallRegs_retRegs, FROM_21, ABI_CLASS("UpcallLinker$CallRegs"), "retRegs", "[" J_ABI("VMStorage")) \
     X(ArenaBlock_bytes, ONLY_17, "jdk/internal/foreign/NativeMemorySegmentImpl$1", "val$bytesSize", "J") /* What frees it. */ \
     OR(ArenaBlock_bytes, ONLY_21, "jdk/internal/foreign/NativeMemorySegmentImpl$1", "val$byteSize", "J") \
-    OR(ArenaBlock_bytes, FROM_25, "jdk/internal/foreign/SegmentFactories$1", "val$byteSize", "J") \
+    OR(ArenaBlock_bytes, FROM_25, "jdk/internal/foreign/SegmentFactories$1", "val$allocationSize", "J") \
     X(BufferLayout_inputs, ONLY_17, ABI_CLASS("BufferLayout"), "input_type_offsets", "[J") \
     X(BufferLayout_outputs, ONLY_17, ABI_CLASS("BufferLayout"), "output_type_offsets", "[J") \
     X(ProgrammableUpcallHandler_invoke, ONLY_17, ABI_CLASS("ProgrammableUpcallHandler"), "invoke", "(" J_INVOKE("MethodHandle") "J)V") \

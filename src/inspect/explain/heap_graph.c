@@ -356,6 +356,7 @@ bool heap_graph_open(HeapGraph *g, size_t budget) {
     *g = (HeapGraph){.graph = {next_edge}, .budget = budget};
     g->direct_buffer = class_find_loaded(boot_loader, SYMBOL("java/nio/DirectByteBuffer"));
     g->arena_block = class_find_loaded(boot_loader, symbol_permanent(binding_row(ArenaBlock_bytes)->holder));
+    if (!binding_look_up(g->arena_block, ArenaBlock_bytes)) g->arena_block = NULL; /* An update may rename it. */
     gather_roots(g);
     size_t most_objects = (heap.end - heap.first) * (REGION_BYTES / OBJECT_ALIGNMENT) + g->lifetimes.count + 1;
     g->tree.most_nodes = (uint32_t)MIN(MIN(budget / 8 * 5 / NODE_BYTES + 1, most_objects), NO_NODE - 1);
