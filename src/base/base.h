@@ -19,8 +19,16 @@
 #define UNUSED __attribute__((unused))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* Each operand is evaluated once, since it may read a clock or what another thread changes. */
+#define EXTREME(a, beats, b)                                           \
+    ({                                                                 \
+        __auto_type first_ = (a);                                      \
+        __auto_type second_ = (b);                                     \
+        typeof(0 ? first_ : second_) left_ = first_, right_ = second_; \
+        left_ beats right_ ? left_ : right_;                           \
+    })
+#define MIN(a, b) EXTREME(a, <, b)
+#define MAX(a, b) EXTREME(a, >, b)
 
 /* The marks that scripts/check-gc reads. They do not change the generated code. */
 #ifdef TENURE_CHECK_GC

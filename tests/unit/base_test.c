@@ -96,8 +96,18 @@ TEST(an_arena_gives_zeroed_aligned_memory_even_from_used_chunks) {
     }
 }
 
+static int next_reading(int *clock) { return ++*clock; }
+
+static void min_and_max_read_each_operand_once(UNUSED void **state) {
+    int clock = 0;
+    assert_int_equal(MAX(2 - next_reading(&clock), 0), 1);
+    assert_int_equal(MIN(9, MAX(0, next_reading(&clock))), 2);
+    assert_int_equal(clock, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(min_and_max_read_each_operand_once),
         cmocka_unit_test(a_table_holds_what_was_put_and_not_removed),
         cmocka_unit_test(a_symbol_is_one_pointer_for_as_long_as_it_is_used),
         cmocka_unit_test(chunks_of_the_method_area_are_zero_never_overlap_and_all_go_back),
