@@ -1,6 +1,6 @@
 // An object that is only locked is not allocated, even if the synchronized block can trap or make a call.
 //
-// flags: -Xbatch -XX:CompileThreshold=20 -XX:OptimizeThreshold=100
+// flags: -Xmixed -Xbatch -XX:CompileThreshold=20 -XX:OptimizeThreshold=100
 // exit: 0
 // limit: 60
 
