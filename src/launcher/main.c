@@ -35,7 +35,8 @@ static int print_home(int argc) {
     return 0;
 }
 
-static _Noreturn void become_java(const char *jdk, char **argv) {
+/* Returns only if it cannot, with the reason. */
+static const char *become_java(const char *jdk, char **argv) {
     const char *vm = vm_library(), *tried, *home = overlay_home(jdk, vm, &tried);
     /* This variable makes the JDK's launcher load the VM of another folder. Without an overlay, it is the only way in
      * which child processes come to run on Tenure too. */
@@ -46,13 +47,13 @@ static _Noreturn void become_java(const char *jdk, char **argv) {
     }
     argv[0] = text("%s/bin/java", home ?: jdk);
     execv(argv[0], argv);
-    fail("cannot run %s: %s", argv[0], strerror(errno));
+    return text("cannot run %s: %s", argv[0], strerror(errno));
 }
 
 /* The JDK's launcher describes the options of `java`, and the VM its flags. Without a JDK, the rest is still of use. */
 static int print_help(void) {
     const char *problem, *jdk = jdk_find(&problem);
-    if (jdk) become_java(jdk, (char *[]){NULL, "-XX:+PrintFlagsHelp", "--help", NULL});
+    if (jdk) problem = become_java(jdk, (char *[]){NULL, "-XX:+PrintFlagsHelp", "--help", NULL});
     fputs("Usage: tenure [options] <mainclass> | -jar <jarfile> | -m <module> | <sourcefile> [args...]\n"
           "The options are those of java.\n\n" COMMAND_HELP,
           stdout);
@@ -67,5 +68,5 @@ int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], PREPARE_OPTION) == 0) return prepare_jdk_part(argc, argv, vm_library());
     if (argc > 1 && strcmp(argv[1], "--home") == 0) return print_home(argc);
     if (argc == 2 && asks_for_help(argv[1])) return print_help();
-    become_java(jdk_require(), argv);
+    fail("%s", become_java(jdk_require(), argv));
 }

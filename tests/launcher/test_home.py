@@ -134,11 +134,15 @@ def test_an_installed_tenure_needs_nothing_from_the_checkout(classes: Path, tmp_
     assert sorted(prefix.rglob("*")) == installed, "a run writes nothing under the prefix"
 
 
-def test_help_needs_no_usable_jdk(own_jdk: Path) -> None:
-    write(own_jdk / "release", 'JAVA_VERSION="11.0.2"\n')
+@pytest.mark.parametrize(
+    ("file", "content", "problem"),
+    [("release", 'JAVA_VERSION="11.0.2"\n', "is release 11.0.2"), ("bin/java", "", "cannot run")],
+)
+def test_help_needs_no_usable_jdk(own_jdk: Path, file: str, content: str, problem: str) -> None:
+    write(own_jdk / file, content)
     result = run(TENURE, "--help")
     assert result.returncode == 0 and result.stdout.startswith("Usage: tenure") and "--explain" in result.stdout
-    assert "is release 11.0.2" in result.stderr
+    assert problem in result.stderr
 
 
 @pytest.mark.skipif(not (JDK / "jmods").is_dir(), reason="this JDK has nothing for jlink to link")
