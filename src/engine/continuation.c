@@ -100,7 +100,7 @@ typedef struct {
     char result_type;
 } RunResumer;
 
-MAY_GC static Continuation fill_run(Thread *t, void **fp, RunResumer *context) {
+MAY_GC static StubReturn fill_run(Thread *t, void **fp, RunResumer *context) {
     Resumer *r = context->resumer;
     Frame *run = t->frame;
     UnpackedRun frames = unpack_run(&r->frames, run, fp);

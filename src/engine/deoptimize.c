@@ -117,7 +117,7 @@ static bool note_cause(Thread *t, const CompiledFrame *frame, CompileMode *mode)
 
 /* The dead frame stays on the native stack until the interpreter is done with the method. An OSR frame instead
  * returns at once, to the interpreter that it came from. */
-Continuation deoptimize(Thread *t, void **fp) {
+StubReturn deoptimize(Thread *t, void **fp) {
     Frame *run = t->frame;
     Rebuilder r = {.t = t, .first_locals = run->top};
     compiled_frame_first(run, &r.compiled);
@@ -139,6 +139,6 @@ Continuation deoptimize(Thread *t, void **fp) {
     /* From here on, objects may move and the code may be freed. */
     if (!removed_objects_make(t, &r.removed)) throw_down_to(t, r.first_with_removed);
     if (is_outdated) queue_request(t, body, NO_OSR, mode);
-    if (is_loop) return (Continuation){r.compiled.fp, 0};
+    if (is_loop) return (StubReturn){r.compiled.fp, 0};
     return transition_return(t, r.compiled.fp, body->method->result_type, interpreter_resume(t));
 }

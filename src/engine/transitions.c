@@ -16,7 +16,7 @@
 
 #include <pthread.h>
 
-static Continuation unwind(Thread *t, void **fp) {
+static StubReturn unwind(Thread *t, void **fp) {
     t->frame->exit_fp = fp;
     CompiledFrame frame;
     for (bool more = compiled_frame_first(t->frame, &frame); more; more = compiled_frame_next(&frame)) {
@@ -28,12 +28,12 @@ static Continuation unwind(Thread *t, void **fp) {
             compiled_frame_deoptimize_later(&frame);
         break;
     }
-    return (Continuation){frame.callee_fp, 0};
+    return (StubReturn){frame.callee_fp, 0};
 }
 
-Continuation transition_return(Thread *t, void **fp, char result_type, Slot result) {
+StubReturn transition_return(Thread *t, void **fp, char result_type, Slot result) {
     if (UNLIKELY(exception_is_pending(t))) return unwind(t, fp);
-    return (Continuation){fp, type_slots(result_type) == 2 ? (uint64_t)result.l : result.ref};
+    return (StubReturn){fp, type_slots(result_type) == 2 ? (uint64_t)result.l : result.ref};
 }
 
 static void take_arguments(const Method *method, void **fp, Slot *slot) {
@@ -87,7 +87,7 @@ static NOINLINE void deoptimize_caller_at_random(const Thread *t) {
     if (--*random_trap_countdown < 0 && compiled_frame_first(t->frame, &frame)) compiled_frame_deoptimize_later(&frame);
 }
 
-MAY_GC static Continuation enter_interpreter(Thread *t, void **fp, Method *method) {
+MAY_GC static StubReturn enter_interpreter(Thread *t, void **fp, Method *method) {
     Slot *args = thread_free_slots(t);
     take_arguments(method, fp, args);
     if (UNLIKELY(flags.DeoptimizeAtRandom)) deoptimize_caller_at_random(t);

@@ -6,7 +6,7 @@
 void transitions_generate_stubs(void);
 
 /* Returns `result`, or throws the pending exception, to the caller of the frame `fp`. */
-Continuation transition_return(Thread *t, void **fp, char result_type, Slot result);
+StubReturn transition_return(Thread *t, void **fp, char result_type, Slot result);
 
 /* deoptimize.c: hands the youngest compiled frame to the interpreter, and goes on where that frame would have. */
-MAY_GC Continuation deoptimize(Thread *t, void **fp);
+MAY_GC StubReturn deoptimize(Thread *t, void **fp);

@@ -48,7 +48,7 @@ typedef struct {
 } Generator;
 
 /* The thread is running again, but has not polled yet. */
-MAY_GC static Continuation finish(Thread *t, void **fp, uint64_t bits) {
+MAY_GC static StubReturn finish(Thread *t, void **fp, uint64_t bits) {
     const Method *method = t->frame->native;
     safepoint_poll(t);
     native_memory_after_call(method, bits);
@@ -337,7 +337,7 @@ static void emit_slow_transitions(Generator *g) {
     asm_load(a, QWORD, RSI, in_register(RBP));
     asm_load(a, QWORD, RDX, in_register(RESULT));
     call_with_thread(a, finish);
-    stub_emit_continuation(a);
+    stub_emit_return(a);
 }
 
 void stub_generate(Assembler *a, const Method *method) {

@@ -26,7 +26,7 @@ static void call_vm(Assembler *a, const void *function) {
     asm_call_indirect(a, in_register(RAX));
 }
 
-void stub_emit_continuation(Assembler *a) {
+void stub_emit_return(Assembler *a) {
     asm_load(a, QWORD, RBP, in_register(RAX));
     asm_load(a, QWORD, RAX, in_register(RDX));
     asm_load(a, QWORD, XMM0, in_register(RDX));
@@ -37,7 +37,7 @@ void stub_emit_continuation(Assembler *a) {
 static void call_and_continue(Assembler *a, const void *function) {
     asm_load(a, QWORD, RSI, in_register(RBP));
     call_vm(a, function);
-    stub_emit_continuation(a);
+    stub_emit_return(a);
 }
 
 static Operand saved(Register r) { return at(RBP, (int32_t)(sizeof(uint64_t) * (size_t)r - sizeof(SavedRegisters))); }

@@ -9,16 +9,16 @@
 typedef struct {
     void **fp;
     uint64_t bits;
-} Continuation;
+} StubReturn;
 
 /* The engine's side. `fp` is the stub's frame pointer. */
 typedef struct {
     /* The ArgumentRegisters are just below `fp`. */
-    MAY_GC Continuation (*enter_interpreter)(Thread *t, void **fp, Method *method);
+    MAY_GC StubReturn (*enter_interpreter)(Thread *t, void **fp, Method *method);
     /* The SavedRegisters are just below `fp`. */
-    MAY_GC Continuation (*deoptimize)(Thread *t, void **fp);
+    MAY_GC StubReturn (*deoptimize)(Thread *t, void **fp);
     /* An exception is pending. */
-    MAY_GC Continuation (*unwind)(Thread *t, void **fp);
+    MAY_GC StubReturn (*unwind)(Thread *t, void **fp);
     RuntimeFunction *loop_is_hot;
 } StubTargets;
 
@@ -34,7 +34,7 @@ typedef struct {
 extern Stubs stubs;
 
 void stubs_generate(const StubTargets *targets);
-void stub_emit_continuation(Assembler *a); /* Goes on with the Continuation that a C function has returned. */
+void stub_emit_return(Assembler *a); /* Goes on with the StubReturn that a C function has returned. */
 
 /* For a signal handler; `context` is a ucontext_t. */
 const uint8_t *context_pc(const void *context);
