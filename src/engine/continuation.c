@@ -202,7 +202,23 @@ MAY_GC static NOINLINE bool run_until_stop(Thread *t, Mount *mount) {
     return parked_stack_of(handle_get(mount->continuation))->stop >= STOP_MONITOR_ENTER;
 }
 
+/* Compiled code takes the object on top of the lock stack for its own, so an empty entry covers the carrier's. */
+static NOINLINE void hide_carrier_monitors(Thread *t) {
+    monitor_push(t, (HeldLock){.is_recursive = true});
+    t->carrier_locks = (uint32_t)(t->locks_top - t->locks);
+}
+
+/* A virtual thread that has ended may have left monitors of JNI above the empty entry. */
+static NOINLINE void reveal_carrier_monitors(Thread *t) {
+    thread_drop_lock_index(t);
+    for (HeldLock *held = t->locks + t->carrier_locks; held < t->locks_top; held++) held[-1] = *held;
+    t->locks_top--;
+    t->carrier_locks = 0;
+}
+
 void continuation_enter(Thread *t, Handle continuation, bool is_virtual_thread) {
+    bool hides_monitors = is_virtual_thread && t->locks_top != t->locks && virtual_thread_carries_monitors(t);
+    if (UNLIKELY(hides_monitors)) hide_carrier_monitors(t);
     Mount mount = {.parent = t->mount,
                    .continuation = continuation,
                    .mark = {t->frame, (uintptr_t)__builtin_frame_address(0), (uint32_t)(t->locks_top - t->locks)},
@@ -217,6 +233,7 @@ void continuation_enter(Thread *t, Handle continuation, bool is_virtual_thread) 
     t->virtual_base = mount.parent_base;
     t->pins = mount.parent_pins;
     t->mount = mount.parent;
+    if (UNLIKELY(hides_monitors)) reveal_carrier_monitors(t);
 }
 
 /* The interpreter notes such a frame's monitors by its address: see interp/monitors.c. */
@@ -236,13 +253,12 @@ static Extent thread_extent(const Thread *t) {
     return (Extent){t->frame, t->pins, t->vm_calls, (uint32_t)(t->locks_top - t->locks)};
 }
 
-/* An entry on the lock stack may be a recursive one of the carrier's own monitor, so those too must be absent. */
 static Pinning pinning_of(const Thread *t, const Mount *mount, Extent extent) {
     if (extent.pins) return PINNED_BY_COUNT;
     if (extent.vm_calls != mount->vm_calls || t->is_in_reserve || t->owes_stack_overflow) return PINNED_BY_NATIVE;
     if (extent.lock_count == mount->mark.lock_count) return NOT_PINNED;
-    bool can_move = mount->is_virtual_thread && virtual_thread_carries_monitors(t) && !mount->mark.lock_count &&
-                    !has_unpaired_monitors(extent.frame, mount);
+    bool can_move =
+        mount->is_virtual_thread && virtual_thread_carries_monitors(t) && !has_unpaired_monitors(extent.frame, mount);
     return can_move ? NOT_PINNED : PINNED_BY_MONITOR;
 }
 
@@ -304,7 +320,8 @@ Thread continuation_carrier_part(const Thread *t) {
     if (!t->virtual_base) return part;
     part.frame = t->virtual_base;
     part.virtual_base = NULL;
-    part.locks_top = first_virtual_lock(t);
+    part.locks_top = first_virtual_lock(t) - (t->carrier_locks != 0);
+    part.carrier_locks = 0;
     part.blocked_on = 0;
     return part;
 }
@@ -313,5 +330,6 @@ Thread continuation_virtual_part(const Thread *t) {
     Thread part = *t;
     part.object = t->current;
     part.locks = first_virtual_lock(t);
+    part.carrier_locks = 0;
     return part;
 }

@@ -73,7 +73,7 @@ static void find_depths(HeldMonitors *held, const Thread *thread) {
 HeldMonitors thread_held_monitors(Arena *scratch, const Thread *thread) {
     HeldMonitors held = {0};
     for (const HeldLock *lock = thread->locks_top; lock-- > thread->locks;)
-        VECTOR_PUSH_IN(scratch, &held, ((HeldMonitor){ref_decode(lock->object), NO_FRAME}));
+        if (lock->object) VECTOR_PUSH_IN(scratch, &held, ((HeldMonitor){ref_decode(lock->object), NO_FRAME}));
     find_depths(&held, thread);
     uint32_t count = 0;
     for (uint32_t i = 0; i < held.count; i++)
@@ -126,7 +126,8 @@ static Thread *monitor_owner(LockOwners *owners, const Object *object) {
     if (!(object->header & HEADER_LOCKED)) return NULL;
     for (Thread *thread = owners->monitors.count ? NULL : threads; thread; thread = thread->next)
         for (const HeldLock *held = thread->locks; held < thread->locks_top; held++)
-            if (held->object != thread->blocked_on) table_put(&owners->monitors, ref_decode(held->object), thread);
+            if (held->object && held->object != thread->blocked_on)
+                table_put(&owners->monitors, ref_decode(held->object), thread);
     return table_get(&owners->monitors, object);
 }
 

@@ -114,6 +114,7 @@ struct Thread {
     int32_t native_id;            /* The kernel's. */
     uint32_t signals;             /* The futex on which it blocks: see runtime/park.h. */
     size_t stack_bytes;           /* What Java code may use of each stack. */
+    uint32_t carrier_locks;       /* How many entries of `locks` are not the mounted virtual thread's own. */
     uint32_t spin_budget;         /* How long it tries for a monitor before it blocks. */
     bool is_foreign;              /* Made by an embedder or a library, and attached. */
     bool is_suspended;            /* By Thread.suspend. Others change this and the next only at a safepoint. */

@@ -233,7 +233,7 @@ static ALWAYS_INLINE void unlock(Thread *t, Object *object) {
 
 static HeldLock *newest_entry(const Thread *t, const Object *object) {
     if (!(LOAD_RELAXED(object->header) & HEADER_LOCKED)) return NULL;
-    for (HeldLock *held = t->locks_top; held-- > t->locks;)
+    for (HeldLock *held = t->locks_top; held-- > t->locks + t->carrier_locks;)
         if (held->object == ref_encode(object)) return held;
     return NULL;
 }
@@ -254,7 +254,7 @@ bool monitor_is_held(Thread *t, const Object *object) {
     if (LIKELY(count <= MOST_ENTRIES_SEARCHED)) return newest_entry(t, object) != NULL;
     index_lock_stack(t);
     ptrdiff_t position = (ptrdiff_t)table_get(&t->lock_index, object);
-    return position && position <= count && t->locks[position - 1].object == ref_encode(object);
+    return position > t->carrier_locks && position <= count && t->locks[position - 1].object == ref_encode(object);
 }
 
 static NOINLINE void grow_lock_stack(Thread *t) {
