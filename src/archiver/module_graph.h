@@ -15,5 +15,3 @@ bool module_graph_has_module(Bytes graph, const char *name, size_t length);
 MAY_THROW bool module_graph_restore(Thread *t, Bytes graph, bool *is_restored);
 /* Fills the class's field for archived objects, if the graph has been restored and has some for it. */
 void module_graph_hand_over(const Class *type);
-/* Right after that phase: the thread gives the identity hashes that it would have given without the archive. */
-void module_graph_finish(Thread *t);

@@ -79,7 +79,6 @@ static const struct {
 
 #define AS_COUNT(Type, name) uint32_t name;
 typedef struct __attribute__((aligned(8))) {
-    uint32_t hash_state;
     GRAPH_LISTS(AS_COUNT)
 } GraphHeader;
 #undef AS_COUNT

@@ -22,7 +22,6 @@ typedef struct {
 #undef AS_LIST
 
 static Ref *roots[COUNT_OF(graph_roots)]; /* NULL unless the graph has been restored. */
-static uint32_t hash_state;
 
 static Graph unpack(Bytes saved) {
     Graph g = {.count = (const GraphHeader *)saved.data};
@@ -136,7 +135,6 @@ bool module_graph_restore(Thread *t, Bytes graph, bool *is_restored) {
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(roots); i++) roots[i] = root_add(&permanent_roots, object_at(&g, (Index)i));
-    hash_state = g.count->hash_state;
     define_modules(&g, &scratch);
     for (uint32_t i = 0; i < g.count->types; i++) TRY(class_initialize(t, g.classes[i]));
     return true;
@@ -148,5 +146,3 @@ void module_graph_hand_over(const Class *type) {
         object_store_ref(class_mirror(type), class_known_field(type, graph_roots[i].field)->offset, root_get(roots[i]));
     }
 }
-
-void module_graph_finish(Thread *t) { t->hash_state = hash_state; }

@@ -242,7 +242,7 @@ static Bytes pack(const Saver *s, Arena *arena) {
 #define ADD_BYTES(Type, name) bytes += s->name.count * sizeof(Type);
 #define COPY(Type, name) \
     if (s->name.count) end = mempcpy(end, s->name.items, s->name.count * sizeof(Type));
-    GraphHeader header = {.hash_state = s->t->hash_state, GRAPH_LISTS(AS_COUNT)};
+    GraphHeader header = {GRAPH_LISTS(AS_COUNT)};
     size_t bytes = sizeof header;
     GRAPH_LISTS(ADD_BYTES)
     uint8_t *start = arena_allocate(arena, bytes), *end = mempcpy(start, &header, sizeof header);

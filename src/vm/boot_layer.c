@@ -13,6 +13,7 @@
 #include <string.h>
 
 #define DEFAULT_ROOTS "ALL-DEFAULT"
+#define PROGRAM_HASH_SEED 0x2545f491u
 
 typedef enum {
     EFFECT_NONE,
@@ -131,9 +132,11 @@ bool boot_layer_start(Thread *t, Class *system, Bytes graph, const char **proble
     Slot status;
     TRY(call_bound(t, system, System_initPhase2, ARGS(slot_int(true), slot_int(false)), &status));
     if (status.i != 0) shutdown_abandon_start(t); /* It has told stderr what is wrong with the modules. */
-    if (!is_restored) return true;
-    module_graph_finish(t);
-    if (!needs_adjusting || adjust_layer(t, system)) return true;
-    TRY(report_failure(t, system));
-    shutdown_halt(t, EXIT_FAILURE);
+    if (is_restored && needs_adjusting && !adjust_layer(t, system)) {
+        TRY(report_failure(t, system));
+        shutdown_halt(t, EXIT_FAILURE);
+    }
+    /* Building, saving and restoring the layer each use up another number of identity hashes. That must not show. */
+    t->hash_state = PROGRAM_HASH_SEED;
+    return true;
 }
