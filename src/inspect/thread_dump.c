@@ -9,6 +9,7 @@
 #include "link/modules.h"
 #include "memory/limit.h"
 #include "model/well_known.h"
+#include "runtime/backtrace.h"
 #include "runtime/java_thread.h"
 #include "runtime/strings.h"
 #include "thread/safepoint.h"
@@ -23,23 +24,11 @@
 
 #define MOST_UNPRINTED 4
 #define PRINTING_PATIENCE_SECONDS 2
-#define PLACE_BYTES 300
 #define USUAL_LINE_BYTES 128
-
-static void describe_place(const StackWalk *walk, char text[PLACE_BYTES]) {
-    const Class *holder = walk->method->holder;
-    Bytes source = attribute_find(holder->file->attributes, ATTRIBUTE_SourceFile);
-    const char *file = source.data ? constant_utf8(&holder->file->constants, read_u16(source.data))->text : NULL;
-    int line = walk->body && file ? bytecode_line(walk->body->bytecode, walk->bci) : -1;
-    if (line >= 0)
-        snprintf(text, PLACE_BYTES, "%s:%d", file, line);
-    else
-        snprintf(text, PLACE_BYTES, "%s", walk->body ? file ?: "Unknown Source" : "Native Method");
-}
 
 void frame_describe(const StackWalk *walk, char *text, size_t capacity) {
     char place[PLACE_BYTES];
-    describe_place(walk, place);
+    trace_entry_place((TraceEntry){walk->method, walk->body, walk->body ? walk->bci : 0}, place);
     snprintf(text, capacity, "%s.%s(%s)", walk->method->holder->name->text, walk->method->name->text, place);
     for (char *slash = text; (slash = strchr(slash, '/'));) *slash = '.';
 }
@@ -92,7 +81,7 @@ static void print_lock(Dump *dump, const char *relation, const Object *object) {
 static void print_frame(Dump *dump, const StackWalk *walk) {
     const Class *holder = walk->method->holder;
     char place[PLACE_BYTES];
-    describe_place(walk, place);
+    trace_entry_place((TraceEntry){walk->method, walk->body, walk->body ? walk->bci : 0}, place);
     const char *module = class_module_label(&dump->scratch, holder);
     fputc('\t', dump->out);
     print_line(dump->out, "at %s.%s(%s%s%s)", class_external_name(&dump->scratch, holder), walk->method->name->text,

@@ -168,10 +168,24 @@ MAY_GC static Object *interned_name(Thread *t, const char *text) {
     return text ? string_intern(t, TRY(string_from_c(t, text))) : NULL;
 }
 
-MAY_GC static Object *source_file_name(Thread *t, TraceEntry entry) {
+static Symbol *source_file(TraceEntry entry) {
     const ClassFile *file = entry.body ? entry.body->pool->file : entry.method->holder->file;
     Bytes name = attribute_find(file->attributes, ATTRIBUTE_SourceFile);
-    return name.data ? string_intern_symbol(t, constant_utf8(&file->constants, read_u16(name.data))) : NULL;
+    return name.data ? constant_utf8(&file->constants, read_u16(name.data)) : NULL;
+}
+
+MAY_GC static Object *source_file_name(Thread *t, TraceEntry entry) {
+    Symbol *name = source_file(entry);
+    return name ? string_intern_symbol(t, name) : NULL;
+}
+
+void trace_entry_place(TraceEntry entry, char text[PLACE_BYTES]) {
+    const Symbol *file = source_file(entry);
+    int line = entry.body && file ? bytecode_line(entry.body->bytecode, entry.bci) : -1;
+    if (line >= 0)
+        snprintf(text, PLACE_BYTES, "%s:%d", file->text, line);
+    else
+        snprintf(text, PLACE_BYTES, "%s", !entry.body ? "Native Method" : file ? file->text : "Unknown Source");
 }
 
 static Object *loader_name(const Loader *loader) {

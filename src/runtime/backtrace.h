@@ -28,6 +28,10 @@ bool method_is_hidden(const Method *method);   /* From stack traces. */
 bool method_is_left_out(const Method *method); /* It is hidden, and no flag asks to show it. */
 uint32_t backtrace_most_frames(void);
 
+/* Such as "System.java:1969" or "Native Method". */
+enum { PLACE_BYTES = 300 };
+void trace_entry_place(TraceEntry entry, char text[PLACE_BYTES]);
+
 /* Sets every field of a StackTraceElement. */
 MAY_THROW bool stack_trace_element_fill(Thread *t, Object *element, TraceEntry entry);
 /* NullPointerException.getExtendedNPEMessage; NULL if there is nothing to say. */

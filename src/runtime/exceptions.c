@@ -200,12 +200,10 @@ static void print_one(Arena *scratch, const Object *exception) {
             text ? text : "");
     for (int32_t i = 0; i < FIELD(exception, int32_t, offsets.Throwable_depth); i++) {
         TraceEntry entry = backtrace_entry(exception, i);
-        fprintf(console_errors(), "\tat %s.%s(", class_external_name(scratch, entry.method->holder),
-                entry.method->name->text);
-        if (entry.body)
-            fprintf(console_errors(), "line %d)\n", bytecode_line(entry.body->bytecode, entry.bci));
-        else
-            fputs("Native Method)\n", console_errors());
+        char place[PLACE_BYTES];
+        trace_entry_place(entry, place);
+        fprintf(console_errors(), "\tat %s.%s(%s)\n", class_external_name(scratch, entry.method->holder),
+                entry.method->name->text, place);
     }
 }
 

@@ -1,11 +1,12 @@
 """Bad input gets one clear message on standard error and a non-zero exit."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from support import JDK, TENURE, refusal, write
+from support import JDK, TENURE, refusal, run, write
 
 
 def test_no_jdk(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
@@ -28,6 +29,23 @@ def test_unsupported_release(monkeypatch: pytest.MonkeyPatch, tmp_path: Path, ve
     monkeypatch.delenv("JAVA_HOME")
     monkeypatch.setenv(variable, str(tmp_path / ("jdk/bin" if variable == "PATH" else "jdk")))
     assert f"(from {variable}) is release {version}, and Tenure needs release 17" in refusal(TENURE, "-version")
+
+
+def test_a_supported_jdk_later_on_the_path_is_named(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    for version in ("11.0.17", "21.0.4"):
+        write(tmp_path / version / "release", f'JAVA_VERSION="{version}"\n')
+        write(tmp_path / version / "bin/java", "").chmod(0o755)
+    monkeypatch.delenv("JAVA_HOME")
+    monkeypatch.setenv("PATH", f"{tmp_path}/11.0.17/bin:{tmp_path}/21.0.4/bin")
+    message = refusal(TENURE, "-version")
+    assert "is release 11.0.17" in message
+    assert f"Release 21.0.4 is installed: set JAVA_HOME to {tmp_path}/21.0.4." in message
+
+
+def test_an_error_during_boot_has_a_usual_stack_trace() -> None:
+    result = run(TENURE, "-Djava.system.class.loader=Absent", "-version")
+    assert result.returncode == 1
+    assert re.search(r"^\tat java.lang.System.initPhase3\(System.java:\d+\)$", result.stderr, re.M)
 
 
 def test_incomplete_jdk(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
