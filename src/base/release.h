@@ -25,14 +25,15 @@ typedef struct {
     Releases bit;
     int jni_version;
     bool concat_takes_null_prefix; /* Else StringConcatHelper.prepend needs an empty string. */
+    const char *exit_log_tags;     /* Under which -Xlog describes the heap at exit. */
 } Release;
 
 /* NULL if Tenure does not run under it. */
 static inline const Release *release_numbered(long number) {
     static const Release releases[] = {
-        {17, ONLY_17, 0x000a0000, true},
-        {21, ONLY_21, 0x00150000, true},
-        {25, FROM_25, 0x00180000, false},
+        {17, ONLY_17, 0x000a0000, true, "gc,heap,exit"},
+        {21, ONLY_21, 0x00150000, true, "gc,heap,exit"},
+        {25, FROM_25, 0x00180000, false, "gc,exit"},
     };
     for (size_t i = 0; i < sizeof releases / sizeof *releases; i++)
         if (releases[i].number == number) return &releases[i];

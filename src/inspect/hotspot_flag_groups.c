@@ -1,5 +1,7 @@
 #include "inspect/hotspot_flag_groups.h"
 
+#define NO_SUCH_AID "Tenure has no such check or debugging aid"
+
 const HotSpotFlagGroup hotspot_flag_groups[] = {
     {.is_fixed = true,
      .objection = "Tenure's collectors are Serial, Parallel, CMS and G1",
@@ -76,13 +78,13 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
          "-AOTPrintTrainingInfo -CIPrintCompilerName LogClassLoadingCauseFor= -PrintCompilerMemoryStatisticsAtExit "
          "-PrintMemoryMapAtExit -PrintVMInfoAtExit -ShowCarrierFrames -TraceDeoptimization "},
     {.is_fixed = true,
-     .objection = "Tenure has no such check or debugging aid",
+     .objection = NO_SUCH_AID,
      .words = "-AbortVMOnCompilationFailure AbortVMOnException= AbortVMOnExceptionMessage= -AbortVMOnSafepointTimeout "
               "-AbortVMOnVMOperationTimeout -DeoptimizeNMethodBarriersALot DiagnoseSyncOnValueBasedClasses=0 "
               "-ExecutingUnitTests -G1VerifyHeapRegionCodeRoots -G1VerifyRSetsDuringFullGC -HandshakeALot "
               "HandshakeTimeout=0 -InjectGCWorkerCreationFailure MallocMaxTestWords=0 MaxJNILocalCapacity=65536 "
               "-MetaspaceGuardAllocations -PauseAtExit -PauseAtStartup PauseAtStartupFile= -SafepointALot "
-              "-SafepointTimeout SelfDestructTimer=0 -StressCCP -StressCodeAging -StressGCM -StressIGVN -StressLCM "
+              "-SafepointTimeout -StressCCP -StressCodeAging -StressGCM -StressIGVN -StressLCM "
               "-StressLdcRewrite StressSeed=0 -VerifyAdapterCalls VerifyArchivedFields=0 -VerifyBeforeExit "
               "-VerifyBeforeIteration -VerifyDuringGC -VerifyDuringStartup VerifyGCLevel=0 VerifyGCStartAt=0 "
               "VerifyGCType= -VerifyMethodHandles -VerifyReceiverTypes -VerifyRememberedSets -VerifyStringTableAtExit "
@@ -193,7 +195,7 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
          "RTMRetryCount=5 RTMSpinLoopCount=100 RTMTotalCountIncrRate=64 +RangeCheckElimination "
          "+ReassociateInvariants +ReduceBulkZeroing +ReduceFieldZeroing +ReduceInitialCardMarks "
          "+ReduceNumberOfCompilerThreads ReferencesPerThread=1000 RepeatCompilation=0 +ResizePLAB +ResizeTLAB "
-         "-RestoreMXCSROnJNICalls +RewriteBytecodes +RewriteFrequentPairs SafepointTimeoutDelay=10000 "
+         "-RestoreMXCSROnJNICalls +RewriteBytecodes +RewriteFrequentPairs "
          "+ScavengeBeforeFullGC ScavengeRootsInCode=2 +SerializeVMOutput SharedArchiveConfigFile= "
          "SharedArchiveFile= SharedBaseAddress=0 SharedClassListFile= SharedSymbolTableBucketSize=4 "
          "ShenandoahAdaptiveDecayFactor=0.5 ShenandoahAdaptiveInitialConfidence=1.8 "
@@ -271,6 +273,11 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
          "ZCollectionInterval=0.0 ZFragmentationLimit=25.0 ZMarkStackSpaceLimit=8589934592 +ZProactive "
          "ZStatisticsInterval=10 -ZStressRelocateInPlace +ZUncommit ZUncommitDelay=300 -ZVerifyForwarding "
          "-ZVerifyMarking -ZVerifyObjects -ZVerifyRoots -ZVerifyViews -ZeroTLAB "},
+    /* These have come to take fractions. */
+    {.left_out_in = FROM_21, .is_fixed = true, .objection = NO_SUCH_AID, .words = "SelfDestructTimer=0 "},
+    {.left_out_in = ONLY_17, .is_fixed = true, .objection = NO_SUCH_AID, .words = "SelfDestructTimer=0.0 "},
+    {.left_out_in = FROM_25, .words = "SafepointTimeoutDelay=10000 "},
+    {.left_out_in = UNTIL_21, .words = "SafepointTimeoutDelay=10000.0 "},
     /* Tuning that Java 21 and 25 add. */
     {.words =
          "-AOTAdapterCaching AOTCache= +AOTCacheParallelRelocation -AOTClassLinking AOTCodeMaxSize=10485760 "

@@ -51,6 +51,9 @@ static void fill_in_fact(const Flag *flag, Value *value) {
 
 static const char *name_in(const char *word) { return word + (*word == '+' || *word == '-'); }
 static size_t name_length(const char *word) { return strcspn(name_in(word), "= "); }
+static const char *first_word(const HotSpotFlagGroup *group) {
+    return release_is_in(group->left_out_in) ? "" : group->words;
+}
 static const char *next_word(const char *word) { return strchr(word, ' ') + 1; }
 
 static FlagKind kind_of_default(const char *text) {
@@ -82,7 +85,7 @@ static Flag describe(Arena *arena, const HotSpotFlagGroup *group, const char *wo
 
 const HotSpotFlagGroup *hotspot_flag_find(Arena *arena, const char *name, size_t length, Flag *flag) {
     for (const HotSpotFlagGroup *group = hotspot_flag_groups; group->words; group++) {
-        for (const char *word = group->words; *word; word = next_word(word)) {
+        for (const char *word = first_word(group); *word; word = next_word(word)) {
             if (*name_in(word) != *name || name_length(word) != length || memcmp(name_in(word), name, length) != 0)
                 continue;
             *flag = describe(arena, group, word);
@@ -94,6 +97,6 @@ const HotSpotFlagGroup *hotspot_flag_find(Arena *arena, const char *name, size_t
 
 void hotspot_flags_list(Arena *arena, FlagList *list) {
     for (const HotSpotFlagGroup *group = hotspot_flag_groups; group->words; group++)
-        for (const char *word = group->words; *word; word = next_word(word))
+        for (const char *word = first_word(group); *word; word = next_word(word))
             VECTOR_PUSH_IN(arena, list, describe(arena, group, word));
 }

@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/lock.h"
 #include "base/os.h"
+#include "base/release.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,7 +34,7 @@ static int64_t origin_nanos;
 const char *log_topic_tags(LogTopic topic) {
 #define AS_TAGS(name, tags) tags,
     static const char tags[][16] = {LOG_TOPICS(AS_TAGS)};
-    return tags[topic];
+    return topic == TOPIC_GC_HEAP_EXIT ? jdk_release.exit_log_tags : tags[topic];
 }
 
 const char *log_level_name(LogLevel level) {

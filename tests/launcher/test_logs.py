@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from clients import COLLECTORS
-from support import JDK, TENURE, lines, refusal, run
+from support import JDK, RELEASE, TENURE, lines, refusal, run
 
+EXIT_TAGS = "gc,exit" if RELEASE >= 25 else "gc,heap,exit"
 DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}"
 PAUSE = r"GC\(0\) Pause Young \(Allocation Failure\) \d+M->\d+M\(\d+M\) \d+\.\d{3}ms"
 
@@ -29,7 +30,7 @@ def test_gc_log(classes: Path, flag: str) -> None:
 
 def test_selections_add_up_from_left_to_right(classes: Path) -> None:
     found = tags(log(classes, "-Xlog:safepoint", "-Xlog:disable", "-Xlog:gc*,gc+ergo=off,unload+class"))
-    assert found == {"gc", "gc,init", "gc,start", "gc,heap", "gc,heap,exit", "gc,metaspace", "gc,cpu", "class,unload"}
+    assert found == {"gc", "gc,init", "gc,start", "gc,heap", EXIT_TAGS, "gc,metaspace", "gc,cpu", "class,unload"}
 
 
 def test_standard_streams_have_numbers_too(classes: Path) -> None:
@@ -127,7 +128,7 @@ def test_flags_of_java_8_mean_what_they_do_on_hotspot(classes: Path) -> None:
         assert "Pause" not in "".join(lines(java, *flags, "-cp", classes, "Known", "exit"))
         text = Path(f"{name}.log").read_text()
         assert re.search(rf"^\[[\d.]+s\]\[info *\]\[gc +\] {PAUSE}$", text, re.M)
-        assert tags(text) > {"gc,start", "gc,heap", "gc,heap,exit", "gc,metaspace", "gc,cpu"}
+        assert tags(text) > {"gc,start", "gc,heap", EXIT_TAGS, "gc,metaspace", "gc,cpu"}
 
 
 def test_flags_of_java_8(classes: Path) -> None:
