@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, SECONDS, TENURE, Result, run, write
+from support import BUILD, RELEASE, SECONDS, TENURE, Result, run, write
 
 THREAD = "request-worker-número-17\\u000aforged"
 LAST_SECTION = "/proc/self/maps:\n"
@@ -111,6 +111,8 @@ def test_report_is_written_though_nobody_reads_standard_error(classes: Path, tmp
     reader, writer = os.pipe()
     os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
     command: list[str | Path] = [TENURE, "-XX:-CreateCoredumpOnCrash", "-cp", classes, "Show", "crash"]
+    if RELEASE >= 25:  # Or the program would wait for room to warn of Unsafe.
+        command.insert(1, "--sun-misc-unsafe-memory-access=allow")
     status = subprocess.run(command, stderr=writer, timeout=SECONDS).returncode
     os.close(reader)
     os.close(writer)

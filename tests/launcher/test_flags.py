@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, TENURE, lines, refusal, run, write
+from support import RELEASE, ROOT, TENURE, lines, refusal, run, write
 
 MB = 1 << 20
 LAUNCH_LINES = {
@@ -48,6 +48,8 @@ def final_flags(*options: str) -> dict[str, tuple[str, str]]:
 @pytest.mark.parametrize("project", LAUNCH_LINES)
 def test_launch_line_starts(classes: Path, project: str) -> None:
     options = [word if word[0] == "-" else f"-XX:{word}" for word in LAUNCH_LINES[project].split()]
+    if RELEASE >= 25:  # Its class library refuses to start with this.
+        options = [option for option in options if not option.startswith("-Djava.security.manager")]
     result = run(TENURE, *options, "-cp", classes, "Show", "echo", "started")
     assert result.returncode == 0, result.stderr
     assert "started" in result.stdout.splitlines()

@@ -57,7 +57,7 @@ def untrained(tmp_path: Path) -> Path:
     wait_until(lambda: not is_any_training())
     prefix = tmp_path / "tenure"
     shutil.copytree(BUILD / "bin", prefix / "bin")
-    shutil.copytree(BUILD / "lib", prefix / "lib", ignore=shutil.ignore_patterns("jdk.*"))
+    shutil.copytree(BUILD / "lib", prefix / "lib", ignore=shutil.ignore_patterns("jdk[0-9]*"))
     return prefix / "bin/tenure"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, JDK, ROOT, TENURE, VM_NAME, home, lines, run, write
+from support import BUILD, JDK, RELEASE, ROOT, TENURE, VM_NAME, home, lines, run, write
 
 COMPLETION = "share/bash-completion/completions/tenure"
 
@@ -52,7 +52,7 @@ def test_it_runs_javac_before_and_after_a_jdk_update(packages: Path, own_jdk: Pa
         assert Path(output, "Car.class").is_file()
         shutil.rmtree(own_jdk / "bin")
         shutil.copytree(JDK / "bin", own_jdk / "bin")
-        write(own_jdk / "release", 'JAVA_VERSION="17.0.99"\n')
+        write(own_jdk / "release", f'JAVA_VERSION="{RELEASE}.0.99"\n')
         assert home(prefix / "bin/tenure") == javac.parents[1]
 
 

@@ -75,7 +75,7 @@ def test_the_installed_home_serves_tools(image: Path) -> None:
 
 def test_an_unpacked_tarball_needs_no_preparing(image: Path) -> None:
     shutil.rmtree(image / "usr/libexec")
-    for file in image.glob("usr/lib/tenure/jdk.*"):
+    for file in image.glob("usr/lib/tenure/jdk[0-9]*"):
         file.unlink()
     result = in_container(image, "tenure", "-jar", "/mnt/app.jar", "property", "java.vm.name", "java.home")
     assert (result.stdout, result.stderr) == (f"{VM_NAME}\n{JDK}\n", "")

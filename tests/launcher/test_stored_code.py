@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 from cached import cache_file
-from support import ROOT, SECONDS, TENURE, compile_java, lines, run
+from support import RELEASE, ROOT, SECONDS, TENURE, compile_java, lines, run
 
 CASES = """identity nullness exactClass mirror handle varHandle assertion boxes hierarchy initialization literal loading
 overriding"""
 OTHER = ["-Dother=true", "-ea", "-XX:AutoBoxCacheMax=200"]
 LOGGED = ["-Xbatch", "-XX:+PrintCompilation"]
+needs_security_manager = pytest.mark.skipif(RELEASE >= 25, reason="the JDK no longer allows a security manager")
 
 
 def is_log(line: str) -> bool:
@@ -42,6 +43,8 @@ def test_code_is_used_again_but_not_where_it_would_be_wrong(classes: Path, case:
 
 @pytest.mark.parametrize("means", ["unsafe", "reflection"])
 def test_a_static_final_that_is_set_by_force_has_its_new_value(classes: Path, means: str) -> None:
+    if means == "reflection" and RELEASE >= 21:
+        pytest.skip("the JDK refuses this, on HotSpot too")
     command: list[str | Path] = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", classes, "Premises", "forced"]
     interpreted = lines(TENURE, "-Xint", *command, means)
     assert lines(TENURE, "-Xbatch", *command) != interpreted
@@ -94,6 +97,7 @@ def test_hot_code_of_an_old_profile_is_profiled_afresh(classes: Path) -> None:
     assert "profiling" in modes(seen, "mix", restored=False)  # Or its old counts would have spin reviewed for ever.
 
 
+@needs_security_manager
 def test_a_sandbox_takes_neither_verdicts_nor_code(classes: Path) -> None:
     lines(TENURE, "-Xbatch", "-cp", classes, "Drift", "0")
     result = run(TENURE, *LOGGED, "-XX:+PrintCacheUse", "-Djava.security.manager", "-cp", classes, "Drift", "0")
@@ -103,9 +107,17 @@ def test_a_sandbox_takes_neither_verdicts_nor_code(classes: Path) -> None:
     assert not modes(result.stdout.splitlines(), "spin", restored=True)
 
 
+@needs_security_manager
 def test_code_is_not_linked_ahead_of_a_later_security_manager(tmp_path: Path) -> None:
     folder = compile_java(tmp_path / "classes", ROOT / "tests/probes/classes/LaterSecurityManager.java")
-    command: list[str | Path] = [TENURE, *LOGGED, "-cp", folder, "LaterSecurityManager"]
+    command: list[str | Path] = [
+        TENURE,
+        *LOGGED,
+        "-Djava.security.manager=allow",
+        "-cp",
+        folder,
+        "LaterSecurityManager",
+    ]
     lines(*command, "uses the class")
     assert modes(lines(*command, "uses the class"), "hot", restored=True)
     assert "ok LaterSecurityManager" in run(*command).stdout.splitlines()

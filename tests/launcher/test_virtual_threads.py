@@ -81,3 +81,11 @@ def test_dumps_have_parked_threads(virtual: Path, tmp_path: Path) -> None:
     dump = Dump(tmp_path / "heap.hprof")
     treasures = {own for own, (name, _) in dump.instances.items() if name == "Waiters$Treasure"}
     assert len(treasures) == WAITERS and treasures <= dump.reachable()
+
+
+@pytest.mark.skipif(RELEASE < 25, reason="the commands came after JDK 21")
+def test_jcmd_shows_the_scheduler_and_the_pollers(virtual: Path) -> None:
+    with started(TENURE, "-Djdk.virtualThreadScheduler.parallelism=3", "-cp", virtual, "Waiters", "5") as process:
+        assert "parallelism = 3" in tool("jcmd", process.pid, "Thread.vthread_scheduler")
+        pollers = tool("jcmd", process.pid, "Thread.vthread_pollers")
+    assert "Read I/O pollers" in pollers and "Write I/O pollers" in pollers

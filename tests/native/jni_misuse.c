@@ -87,7 +87,7 @@ static void misuse_buffers(JNIEnv *env, const char *name) {
 
 JNIEXPORT void Java_JniMisuse_misuse(JNIEnv *env, jobject self, jstring which) {
     const char *name = JNI(GetStringUTFChars, which, NULL);
-    if (IS("fault-handler")) signal(SIGBUS, SIG_DFL);
+    if (IS("fault-handler")) sigaction(SIGBUS, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     if (IS("unattached") || IS("other-thread")) on_thread(env, IS("other-thread"));
     misuse_references(env, name, self);
     misuse_members(env, name, self);

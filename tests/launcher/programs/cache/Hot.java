@@ -61,7 +61,8 @@ public class Hot {
 
     /** Closes the cache's descriptors, and opens files that take their numbers. */
     static void takeDescriptors() throws Exception {
-        Method close = Class.forName("sun.nio.ch.FileDispatcherImpl").getDeclaredMethod("closeIntFD", int.class);
+        String holder = Runtime.version().feature() >= 21 ? "UnixFileDispatcherImpl" : "FileDispatcherImpl";
+        Method close = Class.forName("sun.nio.ch." + holder).getDeclaredMethod("closeIntFD", int.class);
         close.setAccessible(true);
         List<Integer> taken = new ArrayList<>();
         for (int number = 3; number < 32; number++) {
