@@ -22,8 +22,22 @@ arch_resume_frames:
         movq xmm0, rdx
         leave
         .cfi_def_cfa rsp, 8
-        ret
+        pop rcx                         /* No call came from there, so a return would be mispredicted. */
+        .cfi_def_cfa_offset 0
+        .cfi_register rip, rcx
+        jmp rcx
         .cfi_endproc
         .size arch_resume_frames, . - arch_resume_frames
+
+        .globl arch_leave_stub
+        .hidden arch_leave_stub
+        .type arch_leave_stub, @function
+arch_leave_stub:
+        mov r15, rdi
+        mov rbp, rsi
+        leave
+        pop rcx
+        jmp rcx
+        .size arch_leave_stub, . - arch_leave_stub
 
         .section .note.GNU-stack, "", @progbits

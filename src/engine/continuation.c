@@ -189,13 +189,8 @@ MAY_GC static NOINLINE void run(Thread *t, Handle continuation) {
     resume_rest(t, &r);
 }
 
-/* True if it has stopped to enter a monitor, which it has yet to try. No other function may change what the jump
- * restores, so this one does nothing else. */
-MAY_GC static NOINLINE bool run_until_stop(Thread *t, Mount *mount) {
-    if (!__builtin_setjmp(mount->jump)) {
-        run(t, mount->continuation);
-        return false;
-    }
+/* True if it has stopped to enter a monitor, which it has yet to try. */
+MAY_GC static bool after_stop(Thread *t, const Mount *mount) {
     t->frame = (Frame *)mount->mark.frame;
     t->locks_top = t->locks + mount->mark.lock_count;
     if (is_time_for_stress(&stops)) gc_collect_for_stress(t);
@@ -216,6 +211,15 @@ static NOINLINE void reveal_carrier_monitors(Thread *t) {
     t->carrier_locks = 0;
 }
 
+/* A switch puts the processor's stack of return addresses out of step, so each return through the C frames below would
+ * be mispredicted. They have nothing left to do but pop enterSpecial's frame. */
+static void return_to_compiled_caller(Thread *t) {
+    Frame *caller = t->frame->caller;
+    if (!caller || caller->kind != FRAME_COMPILED || exception_is_pending(t)) return;
+    t->frame = caller;
+    arch_leave_stub(t, caller->exit_fp);
+}
+
 void continuation_enter(Thread *t, Handle continuation, bool is_virtual_thread) {
     bool hides_monitors = is_virtual_thread && t->locks_top != t->locks && virtual_thread_carries_monitors(t);
     if (UNLIKELY(hides_monitors)) hide_carrier_monitors(t);
@@ -229,11 +233,12 @@ void continuation_enter(Thread *t, Handle continuation, bool is_virtual_thread) 
     t->mount = &mount;
     t->pins = 0;
     if (is_virtual_thread) t->virtual_base = t->frame;
-    while (run_until_stop(t, &mount)) continue;
+    if (!__builtin_setjmp(mount.jump) || after_stop(t, &mount)) run(t, mount.continuation);
     t->virtual_base = mount.parent_base;
     t->pins = mount.parent_pins;
     t->mount = mount.parent;
     if (UNLIKELY(hides_monitors)) reveal_carrier_monitors(t);
+    return_to_compiled_caller(t);
 }
 
 /* The interpreter notes such a frame's monitors by its address: see interp/monitors.c. */

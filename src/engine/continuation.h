@@ -10,7 +10,8 @@
 /* The reasons that jdk.internal.vm.Continuation knows. */
 typedef enum { NOT_PINNED = 0, PINNED_BY_COUNT = 2, PINNED_BY_NATIVE = 3, PINNED_BY_MONITOR = 4 } Pinning;
 
-/* Runs it, from its start or from where it has stopped, until it ends or stops. The top frame is enterSpecial's. */
+/* Runs it, from its start or from where it has stopped, until it ends or stops. The top frame is enterSpecial's.
+ * If compiled code has called that, it may go straight back there. */
 MAY_GC void continuation_enter(Thread *t, Handle continuation, bool is_virtual_thread);
 /* The top frame is doYield's. It returns only if it cannot yield. */
 MAY_GC Pinning continuation_yield(Thread *t);

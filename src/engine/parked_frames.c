@@ -152,9 +152,8 @@ static NOINLINE void **put_registers(Packer *p, const Frame *run) {
 }
 
 /* A run that has no frames, as deoptimization may leave one, is dropped. */
-static void put_run(Packer *packer, const Frame *run, bool has_registers) {
-    void **lowest = has_registers ? put_registers(packer, run) : run->exit_fp, **callee_fp = run->exit_fp;
-    Packer local = *packer, *p = &local; /* So that it can stay in registers. */
+static ALWAYS_INLINE void put_run(Packer *p, const Frame *run, bool has_registers) {
+    void **lowest = has_registers ? put_registers(p, run) : run->exit_fp, **callee_fp = run->exit_fp;
     const uint8_t *cache_start = code_cache_start();
     for (;;) {
         CompiledFrame frame = {.fp = callee_fp[0], .callee_fp = callee_fp};
@@ -169,7 +168,6 @@ static void put_run(Packer *packer, const Frame *run, bool has_registers) {
     }
     uint32_t bytes = (uint32_t)((char *)callee_fp - (char *)lowest);
     if (bytes) put_word(p, bytes | (has_registers ? TAG_HAS_REGISTERS : 0) | FRAME_COMPILED);
-    *packer = local;
 }
 
 static void put_interpreted(Packer *p, const Frame *frame, const Slot *end) {
