@@ -50,6 +50,27 @@ def test_a_parked_frame_outlives_the_redefinition_of_its_class(virtual: Path, en
     assert lines(TENURE, *command, "-cp", virtual, "Rewritten") == ["version-1 calls version-5"]
 
 
+@pytest.mark.skipif(not HOLDS_MONITOR, reason="monitors belong to the carrier")
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_virtual_thread_waits_for_a_monitor_of_its_carrier(virtual: Path, engine: str) -> None:
+    printed = lines(TENURE, engine, "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", virtual, "CarrierMonitor")
+    assert printed == ["holds false", "carrier holds true", "entered true"] * 2
+
+
+@pytest.mark.parametrize("collector", ["Serial", "G1"])
+def test_young_pauses_do_not_grow_with_parked_threads(virtual: Path, collector: str) -> None:
+    """Load only lengthens pauses, so the shortest is compared. A pause that skips the stacks takes microseconds."""
+
+    def shortest_pause_ms(threads: int) -> float:
+        flags = [f"-XX:+Use{collector}GC", "-Xmx1g", "-Xmn8m", "-Xlog:gc"]
+        log = run(TENURE, *flags, "-cp", virtual, "YoungPauses", str(threads)).stdout
+        pauses = re.findall(r"Pause Young.* ([\d.]+)ms", log.rpartition("System.gc()")[2])
+        assert "System.gc()" in log and len(pauses) > 20
+        return min(map(float, pauses))
+
+    assert shortest_pause_ms(300_000) < 3 * shortest_pause_ms(100) + 1
+
+
 def test_explain_groups_parked_stacks_by_place(virtual: Path) -> None:
     lines(TENURE, "--explain=report.json", "-cp", virtual, "Waiters", str(WAITERS))
     parked = json.loads(Path("report.json").read_text())["parked"]
