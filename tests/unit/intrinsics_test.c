@@ -36,11 +36,20 @@ TEST(each_row_has_its_whole_descriptor) {
         for (const Intrinsic *row = tables[i]; row->name; row++) assert_true(intrinsic_has_full_descriptor(row));
 }
 
-/* A row for other releases must match nothing here, or its set would be turning a good intrinsic off. */
+/* A method whose contract has changed has a row for each contract. */
+static bool has_row_in_release(const Intrinsic *table, const Intrinsic *method) {
+    for (const Intrinsic *row = table; row->name; row++)
+        if (intrinsic_is_in_release(row) && strcmp(row->holder, method->holder) == 0 &&
+            strcmp(row->name, method->name) == 0 && strcmp(row->descriptor, method->descriptor) == 0)
+            return true;
+    return false;
+}
+
+/* A method that the JDK has must have a row here, or a set of releases would be turning a good intrinsic off. */
 TEST(a_row_names_a_method_exactly_in_its_releases) {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *row = tables[i]; row->name; row++)
-            if (is_in_jdk(row) != intrinsic_is_in_release(row))
+            if (is_in_jdk(row) != has_row_in_release(tables[i], row))
                 fail_msg("JDK %d %s %s.%s%s", jdk_release.number, is_in_jdk(row) ? "also has" : "has no", row->holder,
                          row->name, row->descriptor);
 }
