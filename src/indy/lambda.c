@@ -4,6 +4,7 @@
 #include "link/access.h"
 #include "link/loading.h"
 #include "link/resolve.h"
+#include "model/bindings.h"
 #include "runtime/calls.h"
 #include "runtime/objects.h"
 
@@ -326,8 +327,7 @@ MAY_GC static bool finish(Thread *t, Lambda *lambda, DynamicLink *link) {
         return true;
     }
     /* With nothing captured, one instance serves, and any method that returns its argument can deliver it. */
-    link->adapter =
-        class_known_method(TRY(boot_class(t, "java/util/Objects")), "requireNonNull", "(" OBJECT ")" OBJECT);
+    link->adapter = bound_method(TRY(boot_class(t, "java/util/Objects")), Objects_requireNonNull);
     link->appendix = TRY(call_constructor(t, type, "()V", NULL));
     return true;
 }

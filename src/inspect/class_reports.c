@@ -5,6 +5,7 @@
 #include "inspect/plain_text.h"
 #include "link/loading.h"
 #include "link/modules.h"
+#include "model/bindings.h"
 #include "model/well_known.h"
 #include "runtime/named_fields.h"
 #include "runtime/strings.h"
@@ -133,7 +134,7 @@ static void print_node(const Request *request, const Node *node, int depth) {
     int indent = 6 * MIN(depth, DEEPEST_INDENT);
     fprintf(out, "%*s+-- ", indent, "");
     if (node->loader) {
-        const Object *name = object_load_ref(node->loader, class_known_field(known.ClassLoader, "name")->offset);
+        const Object *name = object_load_ref(node->loader, bound_field(known.ClassLoader, ClassLoader_name)->offset);
         if (name) fprintf(out, "\"%s\", ", plain_text(request->scratch, string_to_utf8(request->scratch, name)));
     }
     print_line(out, "%s (%u classes)",

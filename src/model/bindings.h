@@ -226,6 +226,7 @@
     X(Field_slot, ALL_RELEASES, "java/lang/reflect/Field", "slot", "I") \
     X(Field_trustedFinal, ALL_RELEASES, "java/lang/reflect/Field", "trustedFinal", "Z") \
     X(Field_type, ALL_RELEASES, "java/lang/reflect/Field", "type", J_CLASS) \
+    X(File_path, ALL_RELEASES, "java/io/File", "path", J_STRING) \
     X(Finalizer_register, ALL_RELEASES, "java/lang/ref/Finalizer", "register", "(" J_OBJECT ")V") \
     X(GarbageCollectorExtImpl_createGCNotification, ALL_RELEASES, "com/sun/management/internal/GarbageCollectorExtImpl", "createGCNotification", "(J" J_STRING J_STRING J_STRING "Lcom/sun/management/GcInfo;)V") \
     X(GarbageCollectorExtImpl_getGcInfoBuilder, ALL_RELEASES, "com/sun/management/internal/GarbageCollectorExtImpl", "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;") \
@@ -234,6 +235,7 @@
     X(ManagementFactoryHelper_createMemoryManager, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createMemoryManager", "(" J_STRING ")Ljava/lang/management/MemoryManagerMXBean;") \
     X(ManagementFactoryHelper_createMemoryPool, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createMemoryPool", "(" J_STRING "ZJJ)Ljava/lang/management/MemoryPoolMXBean;") \
     X(MappedByteBuffer_fd, ALL_RELEASES, "java/nio/MappedByteBuffer", "fd", "Ljava/io/FileDescriptor;") \
+    X(Objects_requireNonNull, ALL_RELEASES, "java/util/Objects", "requireNonNull", "(" J_OBJECT ")" J_OBJECT) \
     X(MemberName_clazz, ALL_RELEASES, "java/lang/invoke/MemberName", "clazz", J_CLASS) \
     X(MemberName_name, ALL_RELEASES, "java/lang/invoke/MemberName", "name", J_STRING) \
     X(MemberName_type, ALL_RELEASES, "java/lang/invoke/MemberName", "type", J_OBJECT) \

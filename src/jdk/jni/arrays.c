@@ -5,6 +5,7 @@
 #include "jdk/jni/native_memory.h"
 #include "link/initialize.h"
 #include "link/loading.h"
+#include "model/bindings.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/objects.h"
@@ -160,12 +161,12 @@ void *jni_GetDirectBufferAddress(JNIEnv *env, jobject reference) {
     VM_ENTRY(env);
     const Object *buffer = jni_object(reference);
     const Class *base = TRY(direct_buffer_base(buffer));
-    return FIELD(buffer, void *, class_declared_field(base, SYMBOL("address"), NULL)->offset);
+    return FIELD(buffer, void *, bound_field(base, Buffer_address)->offset);
 }
 
 jlong jni_GetDirectBufferCapacity(JNIEnv *env, jobject reference) {
     VM_ENTRY(env);
     const Object *buffer = jni_object(reference);
     const Class *base = direct_buffer_base(buffer);
-    return base ? FIELD(buffer, int32_t, class_declared_field(base, SYMBOL("capacity"), NULL)->offset) : -1;
+    return base ? FIELD(buffer, int32_t, bound_field(base, Buffer_capacity)->offset) : -1;
 }

@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 #include "heap/barrier.h"
 #include "memory/native_blocks.h"
+#include "model/bindings.h"
 #include "runtime/strings.h"
 
 #include <string.h>
@@ -65,9 +66,7 @@ static size_t text_bytes(const char *field, const Object *argument) {
     if (is_type(field, FILE_TYPE)) {
         const Class *file = object_class(argument); /* A subclass may have a field of the same name. */
         while (file->super->super) file = file->super;
-        static uint32_t offset;
-        if (!LOAD_RELAXED(offset)) STORE_RELAXED(offset, class_known_field(file, "path")->offset);
-        string = object_load_ref(argument, LOAD_RELAXED(offset));
+        string = object_load_ref(argument, bound_field(file, File_path)->offset);
     }
     if (!string || (size_t)string_length(string) < WORTH_ASKING_BYTES / MOST_BYTES_PER_CHAR) return 0;
     return string_get_utf8(string, 0, string_length(string), NULL);
