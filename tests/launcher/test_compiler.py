@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import SECONDS, TENURE, compile_java, lines, refusal, run, write
+from support import RELEASE, SECONDS, TENURE, compile_java, lines, refusal, run, write
 
 
 def log(classes: Path, work: str, *flags: str) -> list[str]:
@@ -111,6 +111,7 @@ public class Closing {
 """
 
 
+@pytest.mark.skipif(RELEASE > 17, reason="the probe CloseSharedArena does this with the later API")
 def test_a_compiled_loop_sees_its_memory_scope_closed(tmp_path: Path) -> None:
     source = write(tmp_path / "Closing.java", CLOSING_SCOPE)
     result = run(TENURE, "-Xbatch", "--add-modules", "jdk.incubator.foreign", source)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, JDK, SECONDS, home, lines, run, started
+from support import BUILD, JDK, RELEASE, SECONDS, home, lines, run, started
 
 Command = Callable[..., list[str | Path]]
 
@@ -112,6 +112,8 @@ def test_failed_start_leaves_no_trace(host: Command) -> None:
 
 @pytest.mark.parametrize("case", ["exit_handler_calls_java", "exit_handler_joins_a_thread", "exit_while_stdio_is_held"])
 def test_exit(host: Command, case: str) -> None:
+    if case == "exit_while_stdio_is_held" and RELEASE >= 21:
+        pytest.skip("the JDK loads libstdc++ on its way out, which waits for stdout at exit, as it does on HotSpot")
     result = run(*host(case, "-XX:+PrintCacheUse"))
     assert (result.returncode, result.stdout) == (7, "done\n")
 

@@ -141,10 +141,21 @@ public class MemoryMix {
     }
   }
 
+  static final String ERROR_NAME = OutOfMemoryError.class.getName();
+
+  /** Of an error in an initializer, which another thread may have met, later users of the class get only the text. */
+  static boolean recallsError(Throwable cause) {
+    return cause instanceof ExceptionInInitializerError
+        && cause.getMessage() != null
+        && cause.getMessage().contains(ERROR_NAME);
+  }
+
   /** The JDK wraps the error at times, and a class whose initializer has met it stays unusable. */
   static void note(Throwable thrown) {
     for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
-      if (cause instanceof OutOfMemoryError || (errors > 0 && cause instanceof NoClassDefFoundError)) {
+      if (cause instanceof OutOfMemoryError
+          || (errors > 0 && cause instanceof NoClassDefFoundError)
+          || recallsError(cause)) {
         errors++;
         return;
       }
