@@ -40,6 +40,9 @@ public class Guest {
     }
 
     static boolean exhaust() {
+        // The class loader could not find these two once the memory is gone.
+        kept = List.of(OutOfMemoryError.class, System.class).toString();
+        kept = null;
         List<Object> all = new ArrayList<>();
         try {
             while (true) all.add(new byte[all.size() % 50 == 0 ? 1_000_000 : 30_000]);
