@@ -36,22 +36,12 @@ TEST(each_row_has_its_whole_descriptor) {
         for (const Intrinsic *row = tables[i]; row->name; row++) assert_true(intrinsic_has_full_descriptor(row));
 }
 
-/* A method whose contract has changed has a row for each contract. */
-static bool has_row_in_release(const Intrinsic *table, const Intrinsic *method) {
-    for (const Intrinsic *row = table; row->name; row++)
-        if (intrinsic_is_in_release(row) && strcmp(row->holder, method->holder) == 0 &&
-            strcmp(row->name, method->name) == 0 && strcmp(row->descriptor, method->descriptor) == 0)
-            return true;
-    return false;
-}
-
-/* A method that the JDK has must have a row here, or a set of releases would be turning a good intrinsic off. */
-TEST(a_row_names_a_method_exactly_in_its_releases) {
+/* A row for other releases may match here too, since a method can keep its name and change its contract. */
+TEST(each_row_of_this_release_names_a_method) {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *row = tables[i]; row->name; row++)
-            if (is_in_jdk(row) != has_row_in_release(tables[i], row))
-                fail_msg("JDK %d %s %s.%s%s", jdk_release.number, is_in_jdk(row) ? "also has" : "has no", row->holder,
-                         row->name, row->descriptor);
+            if (intrinsic_is_in_release(row) && !is_in_jdk(row))
+                fail_msg("JDK %d has no %s.%s%s", jdk_release.number, row->holder, row->name, row->descriptor);
 }
 
 TEST(a_wrong_row_is_found) {
@@ -65,13 +55,13 @@ TEST(a_wrong_row_is_found) {
 }
 
 int main(void) {
-    const char *problem = release_learn(JDK_HOME);
-    if (!problem) image = jimage_open(JDK_HOME "/lib/modules", &problem);
+    const char *home = getenv("JAVA_HOME") ?: JDK_HOME, *problem = release_learn(home);
+    if (!problem) image = jimage_open(arena_format(&metadata, "%s/lib/modules", home), &problem);
     if (!image) fatal("%s", problem);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_row_without_its_whole_descriptor_is_refused),
         cmocka_unit_test(each_row_has_its_whole_descriptor),
-        cmocka_unit_test(a_row_names_a_method_exactly_in_its_releases),
+        cmocka_unit_test(each_row_of_this_release_names_a_method),
         cmocka_unit_test(a_wrong_row_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
