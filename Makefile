@@ -94,8 +94,12 @@ fuzz: packages-fuzz
 	@$(MAKE) BUILD=build-fuzz CMAKE_FLAGS='-DTENURE_FUZZ=ON -DCMAKE_C_COMPILER=clang'
 
 bench: packages-test all
+ifeq ($(firstword $(ARGS)),survey)
+	@$(WITH_JDK) TENURE_CACHE=off bench/survey/run --vm $(BUILD)/bin/tenure $(wordlist 2,$(words $(ARGS)),$(ARGS))
+else
 	@$(WITH_JDK) bench/run --vm $(BUILD)/bin/tenure setup $(ARGS)
 	@$(WITH_JDK) bench/run --vm $(BUILD)/bin/tenure bench $(ARGS)
+endif
 
 lint: packages-lint $(BUILD)/build.ninja
 	@$(NINJA) build.ninja

@@ -83,7 +83,8 @@ TEST(each_builtin_names_a_native_method) {
 }
 
 TEST(each_intrinsic_names_a_method) {
-    const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, thread_intrinsics, array_intrinsics};
+    const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, thread_intrinsics, array_intrinsics,
+                                       crypto_intrinsics};
     int missing = 0;
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const Intrinsic *row = tables[i]; row->name; row++)

@@ -4,7 +4,8 @@
 #include "classfile/jimage.h"
 #include "jit/intrinsics/intrinsics.h"
 
-static const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, thread_intrinsics, array_intrinsics};
+static const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, thread_intrinsics, array_intrinsics,
+                                          crypto_intrinsics};
 static Jimage *image;
 static Arena metadata = {.in_metaspace = true};
 

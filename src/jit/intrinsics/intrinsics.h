@@ -1,6 +1,6 @@
 /* Intrinsics: methods of the JDK that the compiler replaces by code of its own. Each is a row in the table of
- * numbers.c, objects.c, threads.c or arrays.c, which names the method and the function that builds its graph. That
- * function either adds nodes, or calls one of the C functions of leaf_functions.h.
+ * numbers.c, objects.c, threads.c, arrays.c or crypto.c, which names the method and the function that builds its graph.
+ * That function either adds nodes, or calls one of the C functions of leaf_functions.h.
  *
  * A builder that succeeds ends with `return yield(b, call, result)`. It returns false if the ordinary call must be
  * made after all, and must then have added nothing that has an effect. */
@@ -25,7 +25,8 @@ typedef struct Intrinsic {
 } Intrinsic;
 
 /* Each ends with a row of zeros. */
-extern const Intrinsic number_intrinsics[], object_intrinsics[], thread_intrinsics[], array_intrinsics[];
+extern const Intrinsic number_intrinsics[], object_intrinsics[], thread_intrinsics[], array_intrinsics[],
+    crypto_intrinsics[];
 
 bool intrinsic_has_full_descriptor(const Intrinsic *row); /* A row without one is a fatal error. */
 static inline bool intrinsic_is_in_release(const Intrinsic *row) {
@@ -54,3 +55,17 @@ static inline bool yield(Builder *b, Call call, Node *result) {
 Node *add_leaf(Builder *b, Type type, Leaf leaf, int count, Node *const *args);
 /* Makes the call itself where the test fails, and goes on where it holds. */
 void call_unless(Builder *b, Call call, Test test, float probability);
+
+/* calling_leaves.c */
+static inline uint64_t alias_bit(char letter) { return (uint64_t)1 << alias_of_elements(letter); }
+Leaf leaf_of(const Intrinsic *row);
+/* If the leaf declines, the method is called after all: by the interpreter after a trap, and from then on by the code.
+ */
+Node *try_leaf(Builder *b, Call call, Leaf leaf, int count, Node *const *args);
+/* Passes the method's arguments on. A method that returns an array returns the last one that it was given. */
+IntrinsicBuilder by_leaf;
+
+#define LEAF(holder, name, descriptor, function, ...) \
+    { holder, name, descriptor, by_leaf, .leaf = function, .writes = __VA_ARGS__ }
+#define LEAF_IN(which, holder, name, descriptor, function, written) \
+    { holder, name, descriptor, by_leaf, .leaf = function, .writes = written, .releases = which }

@@ -47,6 +47,7 @@ static const Intrinsic *find_intrinsic(const Method *method) {
         index_intrinsics(object_intrinsics);
         index_intrinsics(thread_intrinsics);
         index_intrinsics(array_intrinsics);
+        index_intrinsics(crypto_intrinsics);
     }
     const Namesakes *namesakes = table_get(&by_name, method->name);
     for (uint32_t i = 0; namesakes && i < namesakes->count; i++) {
