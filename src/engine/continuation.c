@@ -314,27 +314,8 @@ const Frame *continuation_base(const Thread *t, const Object *scope) {
     return NULL;
 }
 
-static HeldLock *first_virtual_lock(const Thread *t) {
+HeldLock *continuation_first_virtual_lock(const Thread *t) {
     const Mount *mount = t->mount;
     while (!mount->is_virtual_thread) mount = mount->parent;
     return MIN(t->locks + mount->mark.lock_count, t->locks_top);
-}
-
-Thread continuation_carrier_part(const Thread *t) {
-    Thread part = *t;
-    if (!t->virtual_base) return part;
-    part.frame = t->virtual_base;
-    part.virtual_base = NULL;
-    part.locks_top = first_virtual_lock(t) - (t->carrier_locks != 0);
-    part.carrier_locks = 0;
-    part.blocked_on = 0;
-    return part;
-}
-
-Thread continuation_virtual_part(const Thread *t) {
-    Thread part = *t;
-    part.object = t->current;
-    part.locks = first_virtual_lock(t);
-    part.carrier_locks = 0;
-    return part;
 }

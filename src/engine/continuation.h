@@ -19,8 +19,7 @@ MAY_GC Pinning continuation_yield(Thread *t);
 /* Whether a yield would fail, from the innermost continuation out to the one that has this scope. */
 Pinning continuation_pinning(const Thread *t, const Object *scope);
 
-/* For tools: copies of a stopped thread's record, each with only a part of its frames and monitors. */
-Thread continuation_carrier_part(const Thread *t); /* All of it, unless it carries a virtual thread. */
-Thread continuation_virtual_part(const Thread *t); /* It carries one, which is the copy's `object`. */
+/* Where the mounted virtual thread's own entries start in the lock stack. */
+HeldLock *continuation_first_virtual_lock(const Thread *t);
 /* The frame below those of the innermost continuation that has this scope; NULL if there is none. */
 const Frame *continuation_base(const Thread *t, const Object *scope);

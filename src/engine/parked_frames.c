@@ -382,20 +382,21 @@ UnpackedRun unpack_run(Unpacker *unpacker, Frame *run, void **fp) {
     return (UnpackedRun){oldest, fp};
 }
 
-Thread *parked_stack_view(Arena *scratch, const Object *continuation) {
+bool parked_stack_view(Arena *scratch, const Object *continuation, ExecutionContext *context) {
     const ParkedStack *stack = TRY(parked_stack_of(continuation));
     Thread *view = ARENA_NEW(scratch, Thread);
     view->side_stack = ARENA_ARRAY(scratch, Slot, stack->side_slots);
     view->locks = view->locks_top = ARENA_ARRAY(scratch, HeldLock, stack->lock_count + 1) + 1;
     view->locks_end = view->locks + stack->lock_count;
-    if (stack->stop != STOP_YIELD) view->blocked_on = ref_encode(monitor_awaited(parked_stack_waiter(stack)));
     for (Unpacker u = unpack_begin(view, continuation); !unpack_is_done(&u);) {
         Frame *frame = unpack_record(&u, view);
         if (frame->kind != FRAME_COMPILED) continue;
         size_t words = unpack_run_bytes(&u) / sizeof(void *);
         unpack_run(&u, frame, ARENA_ARRAY(scratch, void *, words + LINK_WORDS) + words);
     }
-    return view;
+    *context = (ExecutionContext){.frame = view->frame, .locks = view->locks, .locks_top = view->locks_top};
+    if (stack->stop != STOP_YIELD) context->blocked_on = ref_encode(monitor_awaited(parked_stack_waiter(stack)));
+    return true;
 }
 
 typedef struct {

@@ -8,6 +8,7 @@
 
 #include "heap/handles.h"
 #include "runtime/monitor.h"
+#include "thread/execution_context.h"
 
 /* What the youngest frame was doing. */
 typedef enum {
@@ -64,8 +65,8 @@ UnpackedRun unpack_run(Unpacker *u, Frame *run, void **fp);
 /* The frames are the thread's now, so the arrays let go of them. */
 void parked_stack_clear(Object *continuation);
 
-/* For tools: a record that has only the parked frames, their monitors and `blocked_on`, or NULL if there are none. Its
- * references are good until the next collection, and its methods while the frames stay parked. */
-Thread *parked_stack_view(Arena *scratch, const Object *continuation);
+/* For tools: copies the frames and monitors. False if there are none. It does not know the context's `thread`. The
+ * methods are good while the frames stay parked. */
+bool parked_stack_view(Arena *scratch, const Object *continuation, ExecutionContext *context);
 /* At a safepoint: each continuation in the heap that has frames, even if it is garbage. */
 void parked_stacks_for_each(void (*visit)(const Object *continuation, void *context), void *context);

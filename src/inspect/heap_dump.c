@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/flags.h"
-#include "engine/parked_frames.h"
+#include "engine/contexts.h"
 #include "gc/gc.h"
 #include "heap/roots.h"
 #include "inspect/hprof.h"
@@ -27,9 +27,8 @@
 #define NO_FRAME_NUMBER UINT32_MAX
 enum { LINE_UNKNOWN = -1, LINE_NATIVE = -3 };
 
-/* A platform thread with whatever is mounted on it, or a virtual thread that is parked. */
 typedef struct {
-    Thread *record; /* NULL if it is parked. */
+    Thread *record; /* NULL if it is virtual. */
     Ref object;
 } DumpedThread;
 
@@ -87,13 +86,18 @@ static void write_class_name(Dump *dump, const Class *type) {
 }
 
 /* It is good until the next call. */
-static Thread *thread_at(Dump *dump, uint32_t index) {
+static ExecutionContext context_at(Dump *dump, uint32_t index) {
     DumpedThread thread = dump->threads.items[index];
-    if (thread.record) return thread.record;
+    if (thread.record) return context_of_platform_thread(thread.record);
     arena_free(&dump->view);
-    Thread *view = parked_stack_view(&dump->view, virtual_thread_continuation(ref_decode(thread.object)));
-    view->object = thread.object;
-    return view;
+    ExecutionContext context = {0};
+    context_find(&dump->view, ref_decode(thread.object), &context);
+    return context;
+}
+
+static StackWalk walk_at(Dump *dump, uint32_t index) {
+    ExecutionContext context = context_at(dump, index);
+    return stack_walk_of(&context);
 }
 
 static void write_texts(Dump *dump) {
@@ -106,7 +110,7 @@ static void write_texts(Dump *dump) {
         FOR_EACH_DECLARED (dump->classes.items[i], field) write_symbol(dump, field->name);
     }
     for (uint32_t i = 0; i < dump->threads.count; i++)
-        for (StackWalk walk = stack_walk_with_carrier(thread_at(dump, i)); stack_walk_next(&walk);) {
+        for (StackWalk walk = walk_at(dump, i); stack_walk_next(&walk);) {
             write_symbol(dump, walk.method->name);
             write_symbol(dump, walk.method->descriptor);
             write_symbol(dump, source_file(walk.method->holder));
@@ -118,7 +122,7 @@ static void write_traces(Dump *dump) {
     uint32_t *first_frames = ARENA_ARRAY(&dump->scratch, uint32_t, dump->threads.count + 1), frames = 1;
     for (uint32_t i = 0; i < dump->threads.count; i++) {
         first_frames[i] = frames;
-        for (StackWalk walk = stack_walk_with_carrier(thread_at(dump, i)); stack_walk_next(&walk); frames++) {
+        for (StackWalk walk = walk_at(dump, i); stack_walk_next(&walk); frames++) {
             const Method *method = walk.method;
             int line = walk.body ? MAX(bytecode_line(walk.body->bytecode, walk.bci), LINE_UNKNOWN) : LINE_NATIVE;
             uint32_t serial = (uint32_t)(uintptr_t)table_get(&dump->serials, method->holder);
@@ -237,14 +241,17 @@ static void write_frame_root(Dump *dump, Ref object, uint32_t thread, uint32_t f
 
 /* Locals are given to their frames. Operands, handles and locks belong to the thread as a whole. */
 static void write_thread_roots(Dump *dump, uint32_t index) {
-    Thread *thread = thread_at(dump, index);
+    ExecutionContext context = context_at(dump, index);
     Table unplaced = {0};
     dump->found.count = 0;
-    thread_visit_roots(thread, &dump->visitor, NULL);
-    for (uint32_t i = 0; i < dump->found.count; i++) table_put(&unplaced, ref_decode(dump->found.items[i]), thread);
-    table_put(&unplaced, java_thread_object(thread), NULL);
+    frames_visit(context.frame, context.base, &dump->visitor, NULL);
+    for (HeldLock *held = context.locks; held < context.locks_top; held++) note_found(&dump->visitor, &held->object);
+    note_found(&dump->visitor, &context.blocked_on);
+    if (dump->threads.items[index].record) thread_visit_record(context.carrier, &dump->visitor);
+    for (uint32_t i = 0; i < dump->found.count; i++) table_put(&unplaced, ref_decode(dump->found.items[i]), dump);
+    table_put(&unplaced, ref_decode(context.thread), NULL);
     uint32_t frame = 0;
-    for (StackWalk walk = stack_walk_with_carrier(thread); stack_walk_next(&walk); frame++) {
+    for (StackWalk walk = stack_walk_of(&context); stack_walk_next(&walk); frame++) {
         write_frame_root(dump, class_id(walk.method->holder), index, frame);
         for (int i = 0; walk.body && i < walk.body->max_locals; i++) {
             const Object *local = stack_walk_local(&walk, i);
@@ -284,10 +291,10 @@ static void add_class(Dump *dump, const Class *type) {
     table_put(&dump->serials, type, (void *)(uintptr_t)dump->classes.count);
 }
 
-static void add_if_parked(Object *object, void *context) {
+static void add_if_virtual(Object *object, void *context) {
     Dump *dump = context;
-    const Object *continuation = virtual_thread_continuation(object);
-    if (continuation && parked_stack_of(continuation))
+    arena_free(&dump->view);
+    if (virtual_thread_continuation(object) && context_find(&dump->view, object, &(ExecutionContext){0}))
         VECTOR_PUSH_IN(&dump->scratch, &dump->threads, ((DumpedThread){.object = ref_encode(object)}));
 }
 
@@ -297,7 +304,7 @@ static void write_preamble(Dump *dump) {
         for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) add_class(dump, type);
     for (Thread *thread = threads; thread; thread = thread->next)
         if (thread->object) VECTOR_PUSH_IN(&dump->scratch, &dump->threads, ((DumpedThread){thread, thread->object}));
-    if (class_find_loaded(boot_loader, SYMBOL("java/lang/VirtualThread"))) gc_for_each_object(add_if_parked, dump);
+    if (class_find_loaded(boot_loader, SYMBOL("java/lang/VirtualThread"))) gc_for_each_object(add_if_virtual, dump);
     write_texts(dump);
     for (uint32_t i = 0; i < dump->classes.count; i++) {
         hprof_record(&dump->file, HPROF_LOAD_CLASS, 4 * ID_BYTES);

@@ -2,7 +2,7 @@
 
 #include "base/flags.h"
 #include "base/text_stream.h"
-#include "engine/continuation.h"
+#include "engine/contexts.h"
 #include "inspect/plain_text.h"
 #include "inspect/thread_locks.h"
 #include "link/initialize.h"
@@ -88,8 +88,8 @@ static void print_frame(Dump *dump, const StackWalk *walk) {
                module ?: "", module ? "/" : "", place);
 }
 
-/* `part` is the thread itself, or a part of it. It is the youngest part unless `thread` is NULL. */
-static void print_part(Dump *dump, const Thread *part, const Thread *thread) {
+/* `thread` is the carrier that runs `part` now, or NULL if a virtual thread lies above that. */
+static void print_part(Dump *dump, const ExecutionContext *part, const Thread *thread) {
     const Object *awaited = thread ? thread_awaited_lock(thread) : NULL;
     const Class *initializing = thread ? class_awaited_by(thread) : NULL;
     const char *relation = thread && java_thread_status(java_thread_object(thread)) == STATUS_BLOCKED
@@ -99,7 +99,7 @@ static void print_part(Dump *dump, const Thread *part, const Thread *thread) {
     HeldMonitors held = thread_held_monitors(&dump->scratch, part);
     uint32_t next = 0; /* The depths of monitors rise, but for those without a frame. */
     int64_t depth = 0, most = flags.MaxJavaStackTraceDepth ?: INT64_MAX;
-    for (StackWalk walk = stack_walk_begin(part); depth < most && stack_walk_next(&walk); depth++) {
+    for (StackWalk walk = stack_walk_of(part); depth < most && stack_walk_next(&walk); depth++) {
         print_frame(dump, &walk);
         if (awaited && depth == 0) print_lock(dump, relation, awaited);
         if (initializing && depth == 0)
@@ -115,9 +115,9 @@ static void print_part(Dump *dump, const Thread *part, const Thread *thread) {
 }
 
 static void print_stack(Dump *dump, const Thread *thread) {
-    if (!thread->virtual_base) return print_part(dump, thread, thread);
-    Thread carrier = continuation_carrier_part(thread), mounted = continuation_virtual_part(thread);
-    int64_t id = java_thread_id(java_thread_object(&mounted));
+    ExecutionContext carrier = context_of_platform_thread(thread), mounted = context_running_on(thread);
+    if (!thread_has_mounted_frames(thread)) return print_part(dump, &carrier, thread);
+    int64_t id = java_thread_id(ref_decode(mounted.thread));
     fprintf(dump->out, "   Carrying virtual thread #%" PRId64 "\n", id);
     print_part(dump, &carrier, NULL);
     fprintf(dump->out, "   Mounted virtual thread #%" PRId64 "\n", id);

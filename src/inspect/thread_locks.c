@@ -51,10 +51,10 @@ static void claim_blocks(Claims *claims, const StackWalk *walk, int depth) {
     }
 }
 
-static void find_depths(HeldMonitors *held, const Thread *thread) {
+static void find_depths(HeldMonitors *held, const ExecutionContext *thread) {
     Claims claims = {.held = held};
     for (uintptr_t i = 0; i < held->count; i++) table_put(&claims.ends, held->items[i].object, (void *)(i + 1));
-    StackWalk walk = stack_walk_begin(thread);
+    StackWalk walk = stack_walk_of(thread);
     for (int depth = 0; claims.next < held->count && stack_walk_next(&walk); depth++) {
         if (walk.body) claim_blocks(&claims, &walk, depth);
         const Method *method = walk.method;
@@ -70,7 +70,7 @@ static void find_depths(HeldMonitors *held, const Thread *thread) {
     table_free(&claims.missing_types);
 }
 
-HeldMonitors thread_held_monitors(Arena *scratch, const Thread *thread) {
+HeldMonitors thread_held_monitors(Arena *scratch, const ExecutionContext *thread) {
     HeldMonitors held = {0};
     for (const HeldLock *lock = thread->locks_top; lock-- > thread->locks;)
         if (lock->object) VECTOR_PUSH_IN(scratch, &held, ((HeldMonitor){ref_decode(lock->object), NO_FRAME}));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "model/thread.h"
+#include "thread/execution_context.h"
 
 #define NO_FRAME (-1)
 
@@ -23,7 +23,7 @@ typedef struct {
 void lock_owners_free(LockOwners *owners);
 
 /* Youngest first, and without the one that the thread is waiting on. */
-HeldMonitors thread_held_monitors(Arena *scratch, const Thread *thread);
+HeldMonitors thread_held_monitors(Arena *scratch, const ExecutionContext *thread);
 
 /* The monitor that the thread is entering or waiting on, or the blocker that it is parked for; else NULL. */
 Object *thread_awaited_lock(const Thread *thread);

@@ -1,6 +1,5 @@
 /* jdk.internal.vm.ThreadSnapshot: one thread's state, stack and monitors, of which the JDK makes its thread dumps. */
-#include "engine/continuation.h"
-#include "engine/parked_frames.h"
+#include "engine/contexts.h"
 #include "inspect/thread_locks.h"
 #include "jdk/reflect_support.h"
 #include "link/initialize.h"
@@ -24,17 +23,17 @@ typedef struct {
     VECTOR(OwnedMonitor) monitors;
 } Snapshot;
 
-static void take_frames(Thread *t, Arena *scratch, Snapshot *snapshot, const Object *thread, const Thread *part) {
-    snapshot->trace = thread_trace_take(t, scratch, part);
-    HeldMonitors held = thread_held_monitors(scratch, part);
+static void take_frames(Thread *t, Arena *scratch, Snapshot *snapshot, const ExecutionContext *context) {
+    snapshot->trace = thread_trace_take(t, scratch, context);
+    HeldMonitors held = thread_held_monitors(scratch, context);
     for (uint32_t i = 0; i < held.count; i++) {
         OwnedMonitor monitor = {handle_new(t, held.items[i].object), held.items[i].depth};
         VECTOR_PUSH_IN(scratch, &snapshot->monitors, monitor);
     }
     if (snapshot->status == STATUS_PARKED || snapshot->status == STATUS_PARKED_TIMED) {
-        handle_set(snapshot->blocker, BOUND_REF(thread, Thread_parkBlocker));
+        handle_set(snapshot->blocker, BOUND_REF(ref_decode(context->thread), Thread_parkBlocker));
     } else if (snapshot->status != STATUS_RUNNABLE) {
-        handle_set(snapshot->blocker, ref_decode(part->blocked_on));
+        handle_set(snapshot->blocker, ref_decode(context->blocked_on));
         snapshot->blocker_type = snapshot->status == STATUS_BLOCKED ? WAITING_TO_LOCK : WAITING_ON;
     }
 }
@@ -43,25 +42,22 @@ static void take_frames(Thread *t, Arena *scratch, Snapshot *snapshot, const Obj
 static void take_virtual(Thread *t, Arena *scratch, Snapshot *snapshot, const Object *thread) {
     snapshot->status = virtual_thread_status(thread);
     const Thread *carrier = virtual_thread_carrier(thread);
-    const Thread *parked = parked_stack_view(scratch, virtual_thread_continuation(thread));
     if (carrier) handle_set(snapshot->carrier, java_thread_object(carrier));
-    if (parked) {
-        take_frames(t, scratch, snapshot, thread, parked);
-    } else if (carrier && carrier->virtual_base) {
-        if (snapshot->status == STATUS_RUNNABLE) snapshot->status = java_thread_status(java_thread_object(carrier));
-        Thread part = continuation_virtual_part(carrier);
-        take_frames(t, scratch, snapshot, thread, &part);
-    }
+    ExecutionContext context;
+    if (!context_find(scratch, thread, &context)) return;
+    if (context.carrier && snapshot->status == STATUS_RUNNABLE)
+        snapshot->status = java_thread_status(java_thread_object(context.carrier));
+    take_frames(t, scratch, snapshot, &context);
 }
 
 /* Inside threads_hold. */
 static void take_platform(Thread *t, Arena *scratch, Snapshot *snapshot, const Object *thread) {
     Thread *target = java_thread_record(thread);
     if (target) handshake_begin(t, target);
-    snapshot->status = target && target->virtual_base ? STATUS_IN_WAIT : java_thread_status(thread);
+    snapshot->status = target && thread_has_mounted_frames(target) ? STATUS_IN_WAIT : java_thread_status(thread);
     if (!target) return;
-    Thread part = continuation_carrier_part(target);
-    take_frames(t, scratch, snapshot, thread, &part);
+    ExecutionContext context = context_of_platform_thread(target);
+    take_frames(t, scratch, snapshot, &context);
     handshake_end(t, target);
 }
 

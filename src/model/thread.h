@@ -1,4 +1,5 @@
-/* The record of a thread that can run Java code, and the frames on its side stack. */
+/* The record of a carrier, a native thread that can run Java code, and the frames on its side stack. The part that is
+ * one Java thread's own is an ExecutionContext: see thread/execution_context.h. */
 #pragma once
 
 #include "base/table.h"

@@ -48,9 +48,9 @@ bool thread_traces_make_room(Thread *t, Promise *promise, size_t thread_count, b
            throw_out_of_memory(t, LIMIT_MESSAGE);
 }
 
-ThreadTrace thread_trace_take(Thread *t, Arena *scratch, const Thread *target) {
+ThreadTrace thread_trace_take(Thread *t, Arena *scratch, const ExecutionContext *target) {
     ThreadTrace trace = {0};
-    for (StackWalk walk = stack_walk_begin(target); stack_walk_next(&walk);) {
+    for (StackWalk walk = stack_walk_of(target); stack_walk_next(&walk);) {
         TraceEntry entry = {walk.method, walk.body, walk.bci};
         VECTOR_PUSH_IN(scratch, &trace, entry);
         const Class *keeper = trace_entry_keeper(entry);

@@ -118,9 +118,9 @@ static Frame *visit_interpreted(Frame *frame, const Slot *end, RefVisitor *visit
     }
 }
 
-void frames_visit(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type)) {
-    const Slot *end = thread_free_slots(t);
-    for (Frame *frame = t->frame; frame; end = frame->locals, frame = frame->caller) {
+void frames_visit(Frame *youngest, const Frame *base, RefVisitor *visitor, void (*reach_class)(Class *type)) {
+    const Slot *end = youngest ? youngest->top : NULL;
+    for (Frame *frame = youngest; frame != base; end = frame->locals, frame = frame->caller) {
         if (frame->kind == FRAME_REPLACED) continue;
         if (frame->kind == FRAME_COMPILED) {
             compiled_frames_visit(frame, visitor, reach_class);

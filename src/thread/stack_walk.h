@@ -3,6 +3,7 @@
 #pragma once
 
 #include "thread/compiled_frame.h"
+#include "thread/execution_context.h"
 
 typedef struct {
     Method *method;
@@ -19,9 +20,13 @@ typedef struct {
 static inline StackWalk stack_walk_begin(const Thread *t) { /* A virtual thread's ends where its carrier's begins. */
     return (StackWalk){.frame = t->frame, .end = t->virtual_base};
 }
+static inline StackWalk stack_walk_of(const ExecutionContext *context) {
+    return (StackWalk){.frame = context->frame, .end = context->base};
+}
 static inline StackWalk stack_walk_with_carrier(const Thread *t) { return (StackWalk){.frame = t->frame}; }
 bool stack_walk_next(StackWalk *walk);
 bool stack_walk_to_reserved_method(StackWalk *walk); /* A @ReservedStackAccess one, among the next few frames. */
 Object *stack_walk_local(const StackWalk *walk, int index);
 
-void frames_visit(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type));
+/* From `youngest` up to `base`, which is left out. */
+void frames_visit(Frame *youngest, const Frame *base, RefVisitor *visitor, void (*reach_class)(Class *type));

@@ -222,14 +222,18 @@ bool thread_spawn_once(SpawnState *state, const char *name, size_t stack_bytes,
     return is_spawned;
 }
 
-void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type)) {
+void thread_visit_record(Thread *t, RefVisitor *visitor) {
     visitor->visit(visitor, &t->object);
     visitor->visit(visitor, &t->current);
     visitor->visit(visitor, &t->exception);
     visitor->visit(visitor, &t->stop_exception);
     visitor->visit(visitor, &t->blocked_on);
+    handles_visit(t, visitor);
+}
+
+void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type)) {
+    thread_visit_record(t, visitor);
     thread_drop_lock_index(t); /* Its keys are addresses. */
     for (HeldLock *held = t->locks; held < t->locks_top; held++) visitor->visit(visitor, &held->object);
-    handles_visit(t, visitor);
-    frames_visit(t, visitor, reach_class);
+    frames_visit(t->frame, NULL, visitor, reach_class);
 }

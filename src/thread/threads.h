@@ -37,3 +37,4 @@ extern const void *thread_jni_functions; /* What each new record starts with. */
 /* At a safepoint: the references in the thread's record, handles, lock stack and frames. `reach_class` is called,
  * unless NULL, for the holder of each method that has a frame. */
 void thread_visit_roots(Thread *t, RefVisitor *visitor, void (*reach_class)(Class *type));
+void thread_visit_record(Thread *t, RefVisitor *visitor); /* Only the first two of those. */

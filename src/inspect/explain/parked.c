@@ -28,10 +28,11 @@ static Amount *place_of(Census *census, const StackWalk *walk) {
 static void count_stack(const Object *continuation, void *context) {
     Census *census = context;
     SCRATCH_ARENA(scratch);
-    const Thread *view = parked_stack_view(&scratch, continuation);
-    StackWalk walk = site_choose(view);
+    ExecutionContext parked;
+    parked_stack_view(&scratch, continuation, &parked);
+    StackWalk walk = site_choose(stack_walk_of(&parked));
     if (!walk.method) {
-        walk = stack_walk_begin(view);
+        walk = stack_walk_of(&parked);
         stack_walk_next(&walk);
     }
     Amount *place = place_of(census, &walk);

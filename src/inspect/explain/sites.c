@@ -35,8 +35,8 @@ bool class_is_of_jdk(const Class *type) {
            (location && starts_with(location, "jrt:"));
 }
 
-StackWalk site_choose(const Thread *t) {
-    StackWalk walk = stack_walk_begin(t), chosen = {0};
+StackWalk site_choose(StackWalk walk) {
+    StackWalk chosen = {0};
     for (int depth = 0; depth < MOST_FRAMES_SEARCHED && stack_walk_next(&walk); depth++) {
         const Class *holder = walk.method->holder;
         bool is_users = !class_is_of_jdk(holder) && !holder->is_hidden;
@@ -48,7 +48,7 @@ StackWalk site_choose(const Thread *t) {
 
 /* Main.run(Main.java:12). False if there is no such frame. */
 static bool site_describe(const Thread *t, char *text, size_t capacity) {
-    StackWalk chosen = site_choose(t);
+    StackWalk chosen = site_choose(stack_walk_begin(t));
     if (chosen.method) frame_describe(&chosen, text, capacity);
     return chosen.method != NULL;
 }

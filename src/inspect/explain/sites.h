@@ -8,5 +8,5 @@ void sites_start_sampling(void);
 void sites_for_each(void (*visit)(const Object *object, const char *site, size_t bytes, void *context), void *context);
 
 bool class_is_of_jdk(const Class *type);
-/* The thread's youngest frame outside the JDK or, if it has none, outside `java.lang`. Else its method is NULL. */
-StackWalk site_choose(const Thread *t);
+/* The walk's youngest frame outside the JDK or, if it has none, outside `java.lang`. Else its method is NULL. */
+StackWalk site_choose(StackWalk walk);

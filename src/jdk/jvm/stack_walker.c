@@ -31,8 +31,8 @@ typedef struct {
 static void cursor_advance(Cursor *cursor) { cursor->has_frame = stack_walk_next(&cursor->walk); }
 
 static void cursor_enter_parked(Cursor *cursor, const Object *continuation) {
-    const Thread *view = parked_stack_view(cursor->scratch, continuation);
-    cursor->walk = view ? stack_walk_begin(view) : (StackWalk){0};
+    ExecutionContext parked;
+    cursor->walk = parked_stack_view(cursor->scratch, continuation, &parked) ? stack_walk_of(&parked) : (StackWalk){0};
     cursor_advance(cursor);
 }
 

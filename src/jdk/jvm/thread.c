@@ -1,5 +1,5 @@
 /* The native methods of java.lang.Thread. */
-#include "engine/continuation.h"
+#include "engine/contexts.h"
 #include "jdk/builtins.h"
 #include "jdk/jni/support.h"
 #include "link/loading.h"
@@ -103,8 +103,8 @@ static MAY_THROW Object *dump_threads(Thread *t, Handle targets) {
         Thread *target = thread ? java_thread_record(thread) : NULL;
         is_alive[i] = target != NULL;
         if (!target) continue;
-        Thread part = continuation_carrier_part(target);
-        traces[i] = thread_trace_take(t, &scratch, &part);
+        ExecutionContext context = context_of_platform_thread(target);
+        traces[i] = thread_trace_take(t, &scratch, &context);
     }
     safepoint_end(t);
     promise_settle(&promise);
@@ -126,12 +126,9 @@ static bool trace_by_handshake(Thread *t, Arena *scratch, const Object *thread, 
     bool is_virtual = virtual_thread_continuation(thread) != NULL;
     Thread *target = TRY(is_virtual ? virtual_thread_carrier(thread) : java_thread_record(thread));
     handshake_begin(t, target);
-    bool is_there = !is_virtual || (target->current == ref_encode(thread) && target->virtual_base &&
-                                    target->frame != target->virtual_base);
-    if (is_there) {
-        Thread part = is_virtual ? continuation_virtual_part(target) : continuation_carrier_part(target);
-        *trace = thread_trace_take(t, scratch, &part);
-    }
+    ExecutionContext context = is_virtual ? context_running_on(target) : context_of_platform_thread(target);
+    bool is_there = !is_virtual || (context.thread == ref_encode(thread) && context.frame != context.base);
+    if (is_there) *trace = thread_trace_take(t, scratch, &context);
     handshake_end(t, target);
     return is_there;
 }

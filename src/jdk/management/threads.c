@@ -1,6 +1,6 @@
 /* ThreadMXBean: dumps, deadlocks, and what each thread has used. */
 #include "thread/threads.h"
-#include "engine/continuation.h"
+#include "engine/contexts.h"
 #include "heap/allocate.h"
 #include "inspect/thread_locks.h"
 #include "jdk/management/management.h"
@@ -82,9 +82,10 @@ static Snapshot snapshot_take(Thread *t, Arena *scratch, LockOwners *owners, con
         .blocked_millis = java_threads_time_stalls ? stalls.blocked_nanos / NANOS_PER_MILLI : NOT_AVAILABLE,
         .waited_millis = java_threads_time_stalls ? stalls.waited_nanos / NANOS_PER_MILLI : NOT_AVAILABLE,
     };
-    if (options.max_depth) snapshot.trace = thread_trace_take(t, scratch, thread);
+    ExecutionContext context = context_of_platform_thread(thread);
+    if (options.max_depth) snapshot.trace = thread_trace_take(t, scratch, &context);
     snapshot.trace.count = MIN(snapshot.trace.count, (uint32_t)options.max_depth);
-    HeldMonitors held = options.with_monitors ? thread_held_monitors(scratch, thread) : (HeldMonitors){0};
+    HeldMonitors held = options.with_monitors ? thread_held_monitors(scratch, &context) : (HeldMonitors){0};
     for (const HeldMonitor *monitor = held.items; monitor != held.items + held.count; monitor++) {
         VECTOR_PUSH_IN(scratch, &snapshot.monitors, handle_new(t, monitor->object));
         VECTOR_PUSH_IN(scratch, &snapshot.depths,
@@ -104,9 +105,7 @@ static MAY_GC Snapshot *snapshots_take(Thread *t, Arena *scratch, jlongArray ids
     if (options.with_synchronizers) lock_owners_find_synchronizers(&owners, scratch);
     Snapshot *snapshots = ARENA_ARRAY(scratch, Snapshot, found.count);
     for (uint32_t i = 0; i < found.count; i++) {
-        if (!found.items[i]) continue;
-        Thread carrier = continuation_carrier_part(found.items[i]);
-        snapshots[i] = snapshot_take(t, scratch, &owners, &carrier, options);
+        if (found.items[i]) snapshots[i] = snapshot_take(t, scratch, &owners, found.items[i], options);
     }
     lock_owners_free(&owners);
     safepoint_end(t);
