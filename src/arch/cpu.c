@@ -19,6 +19,8 @@ void cpu_detect(bool baseline) {
         .bmi2 = __builtin_cpu_supports("bmi2"),
         .fma = __builtin_cpu_supports("fma"),
         .avx2 = __builtin_cpu_supports("avx2"),
+        .avx512 =
+            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("bmi2"),
         .sse4_2 = __builtin_cpu_supports("sse4.2"),
         .pclmul = __builtin_cpu_supports("pclmul"),
         .aes = __builtin_cpu_supports("aes"),

@@ -5,6 +5,7 @@
 
 typedef struct {
     bool sse4_1, sse4_2, popcnt, lzcnt, bmi1, bmi2, fma, avx2, pclmul, aes, sha;
+    bool avx512; /* With its byte and word instructions, and its forms for short vectors. */
 } CpuFeatures;
 
 extern CpuFeatures cpu;

@@ -185,6 +185,8 @@ ptrdiff_t ledger_room(LedgerLine line, bool is_exact) {
     return (ptrdiff_t)(lines[line] - LOAD_RELAXED(bound));
 }
 
+const LedgerGauge ledger_gauge = {&lines[LINE_RUNNING], &bound};
+
 size_t ledger_rough_room(void) {
     size_t line = LOAD_RELAXED(lines[LINE_RUNNING]), taken = LOAD_RELAXED(bound);
     return line - MIN(taken, line);

@@ -79,3 +79,8 @@ ptrdiff_t ledger_room(LedgerLine line, bool is_exact);
 void ledger_give_grace(void);
 bool ledger_is_in_grace(void);
 size_t ledger_rough_room(void); /* Below LINE_RUNNING, without a new reading. */
+/* For machine code: that room is the first word less the second. */
+typedef struct {
+    const size_t *line, *taken;
+} LedgerGauge;
+extern const LedgerGauge ledger_gauge;

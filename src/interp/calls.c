@@ -72,7 +72,7 @@ Slot call_without_bytecode(Thread *t, Method *method, Slot *args) {
     if (UNLIKELY(!stacks_have_room(t, method, args))) return (Slot){0};
     Frame *frame = native_frame_push(t, method, args);
     if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) frame_lock(t, frame, method);
-    Builtin *builtin = LOAD_ACQUIRE(method->is_builtin) ? (Builtin *)method->native : NULL;
+    Builtin *builtin = LOAD_ACQUIRE(method->is_builtin) && !awaits_stub(t, method) ? (Builtin *)method->native : NULL;
     Slot result = builtin                           ? builtin(t, args)
                   : method->kind == METHOD_DOWNCALL ? hooks.call_downcall(t, method, args)
                                                     : hooks.call_native(t, method, args);

@@ -27,10 +27,15 @@ InnerClass own_inner_class(const Class *type) {
     return (InnerClass){0};
 }
 
-int class_modifiers(const Class *type) {
+static int find_modifiers(const Class *type) {
     if (type->primitive) return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
     if (class_is_array(type)) return (class_modifiers(type->component) & VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
     InnerClass entry = own_inner_class(type);
     int access = (entry.inner ? entry.access : type->access) & CLASS_MODIFIERS;
     return access & ACC_INTERFACE ? access | ACC_ABSTRACT : access; /* Old compilers left it out. */
+}
+
+int class_modifiers(Class *type) {
+    if (!LOAD_RELAXED(type->modifiers)) STORE_RELAXED(type->modifiers, find_modifiers(type) | MODIFIERS_ARE_KNOWN);
+    return LOAD_RELAXED(type->modifiers) & ~MODIFIERS_ARE_KNOWN;
 }

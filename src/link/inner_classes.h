@@ -15,4 +15,4 @@ InnerClass inner_class_at(IndexList list, int i);
 bool names_class(const ClassFile *user, int index, const Class *type);
 /* What the class says of itself; `inner` is 0 if it is not nested. */
 InnerClass own_inner_class(const Class *type);
-int class_modifiers(const Class *type); /* Class.getModifiers */
+int class_modifiers(Class *type); /* Class.getModifiers */

@@ -15,7 +15,6 @@
 
 #define LEAST_HEAP_ROOM_BYTES (2 * MB)
 #define SMALL_REQUEST_BYTES (256 * KB)
-#define NATIVE_CALL_BYTES (256 * KB) /* What one call of native code is taken to touch. */
 #define STACK_TRIM_TIME_SHARE 4
 #define UNREPORTED_BYTES (2 * MB) /* What an analysis leaves of the limit. */
 

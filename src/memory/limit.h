@@ -25,6 +25,7 @@ MAY_GC bool limit_make_kernel_room(Thread *t, size_t bytes);
 
 /* Native code takes memory without asking, so its calls are checked now and then. False to refuse this one. */
 MAY_GC bool limit_admit_native_call(Thread *t);
+#define NATIVE_CALL_BYTES (256 * KB)  /* What one call of native code is taken to touch. */
 bool limit_is_near(int native_calls); /* Whether so many could pass it. There is a limit. */
 
 size_t limit_spare_bytes(void); /* What an analysis may take, the margin included. SIZE_MAX without a limit. */

@@ -57,6 +57,7 @@ typedef enum {
 } Origin;
 
 #define DISPLAY_DEPTH 8
+#define MODIFIERS_ARE_KNOWN 0x8000
 
 /* A supertype that is not in the display. For an interface of a class, even an abstract one, `methods` is the
  * itable: a Method *[] with the selected method for each of the interface's table_index values. */
@@ -120,6 +121,7 @@ struct Class {
     uint8_t origin;
     bool has_source_symbol, has_vm_annotations;
     bool has_loose_finals; /* The program may store into its static final fields: see engine_loosen_final. */
+    uint16_t modifiers;    /* What class_modifiers has found, with MODIFIERS_ARE_KNOWN; 0 until then. */
 
     /* The hierarchy, for the compiler. Guarded by hierarchy_lock. */
     Class *first_subclass, *next_sibling;

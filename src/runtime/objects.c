@@ -73,7 +73,7 @@ bool object_register_finalizer(Thread *t, Object *object) {
     return call_method(t, registrar, ARGS(slot_object(handle_get(handle))), NULL);
 }
 
-Object *object_clone(Thread *t, Object *original) {
+MAY_THROW static NOINLINE Object *clone_slowly(Thread *t, Object *original) {
     Class *type = object_class(original);
     if (!class_is_array(type) && (!class_is_subtype(type, known.Cloneable) || type->shape == SHAPE_REFERENCE)) {
         SCRATCH_ARENA(scratch);
@@ -92,6 +92,17 @@ Object *object_clone(Thread *t, Object *original) {
     handle_set(handle, copy);
     TRY(object_register_finalizer(t, copy));
     return handle_get(handle);
+}
+
+Object *object_clone(Thread *t, Object *original) {
+    const Class *type = object_class(original);
+    size_t bytes = type->instance_bytes;
+    bool is_simple = type->shape == SHAPE_PLAIN && !type->has_finalizer && class_is_subtype(type, known.Cloneable);
+    Object *copy = is_simple ? tlab_allocate(t, bytes) : NULL;
+    if (!copy) return clone_slowly(t, original);
+    copy->header = meta_ref(type);
+    elements_copy(copy + 1, original + 1, bytes - sizeof(Object));
+    return copy;
 }
 
 /* Marsaglia's xorshift. */

@@ -61,3 +61,9 @@ MAY_GC Slot compiled_call(Thread *t, Method *method, Slot *args);
 /* Runs the rest of the top, interpreted, frame in code that was compiled to start at its pc. Afterwards that frame is
  * still FRAME_REPLACED, unless deoptimization has put interpreted frames in its place. */
 MAY_GC Slot compiled_call_osr(Thread *t, const Code *code);
+
+/* Whether compiled code has called the method, whose frame is on top, and nothing has been chosen as its entry yet. */
+static inline bool awaits_stub(const Thread *t, const Method *method) {
+    return LOAD_RELAXED(method->entry) == arch_enter_interpreter && t->frame->caller &&
+           t->frame->caller->kind == FRAME_COMPILED;
+}

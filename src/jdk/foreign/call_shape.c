@@ -16,15 +16,16 @@ static Symbol *key_of(const CallShape *shape, const Symbol *descriptor) {
     char *moves = arena_allocate(&scratch, shape->move_count * KEY_BYTES_PER_MOVE + 1), *end = moves;
     for (const Move *move = shape->moves; move < shape->moves + shape->move_count; move++)
         end += sprintf(end, " %x%x%x.%x.%x", move->source, move->target, move->type, move->slot, (unsigned)move->place);
-    return symbol_permanent(arena_format(&scratch, "%s %c%d%d%d%d %d %d %d%s", descriptor->text, shape->result_type,
-                                         shape->is_jni, shape->is_critical, shape->may_allocate, shape->may_copy,
-                                         shape->buffered_count, shape->buffered[0], shape->buffered[1], moves));
+    return symbol_permanent(arena_format(&scratch, "%s %c%d%d%d%d%d %d %d %d%s", descriptor->text, shape->result_type,
+                                         shape->is_jni, shape->is_builtin, shape->is_critical, shape->may_allocate,
+                                         shape->may_copy, shape->buffered_count, shape->buffered[0], shape->buffered[1],
+                                         moves));
 }
 
 static Method *method_new(const CallShape *shape, Symbol *descriptor, bool is_static) {
     Arena *arena = &boot_loader->lifetime->arena;
     CallShape *copy = arena_copy(arena, shape, sizeof *shape);
-    copy->moves = arena_copy(arena, shape->moves, shape->move_count * sizeof(Move));
+    if (shape->move_count) copy->moves = arena_copy(arena, shape->moves, shape->move_count * sizeof(Move));
     Method *method = ARENA_NEW(arena, Method);
     *method = (Method){
         .entry = arch_enter_interpreter,

@@ -1,5 +1,5 @@
-/* The shape of a call between Java and C: where each argument goes, and what happens around the call. JNI methods,
- * downcalls and upcalls are all described in this way.
+/* The shape of a call between Java and C: where each argument goes, and what happens around the call. Builtins, JNI
+ * methods, downcalls and upcalls are all described in this way.
  *
  * Compiled code calls C through a stub that is generated from the shape (stub_x64.c), and that becomes the method's
  * `entry`. A stub knows no method, function or class, so all methods of one shape share it, and it is never freed. */
@@ -9,6 +9,7 @@
 #include "arch/calls.h"
 #include "classfile/names.h"
 #include "jdk/jni/support.h"
+#include "thread/compiled_frame.h"
 
 typedef enum {
     FROM_INT, /* Or a narrower type. C gets it extended to 64 bits. */
@@ -46,6 +47,7 @@ typedef struct CallShape {
     uint8_t buffered_count; /* Registers that go to the return buffer. */
     int8_t buffered[MOST_RESULT_REGISTERS];
     bool is_jni;
+    bool is_builtin;             /* It takes the arguments where the stub has stored them, so there are no moves. */
     bool is_critical;            /* The thread stays running, so no collection can start. */
     bool may_allocate, may_copy; /* See jdk/jni/native_memory.h. */
 } CallShape;
@@ -91,12 +93,6 @@ static inline Slot slot_from_c(char type, uint64_t bits) {
 /* The lasting method that stands for all calls with this shape and these parameters.
  * Its kind is METHOD_DOWNCALL, and it has a copy of the shape. */
 Method *call_shape_method(const CallShape *shape, const char *descriptor, bool is_static);
-
-/* Whether compiled code has called the method, whose frame is on top, and nothing has been chosen as its entry yet. */
-static inline bool awaits_stub(const Thread *t, const Method *method) {
-    return LOAD_RELAXED(method->entry) == arch_enter_interpreter && t->frame->caller &&
-           t->frame->caller->kind == FRAME_COMPILED;
-}
 
 /* Gives a result of call_shape_method its stub, and returns that. In a full code cache it is the interpreter's. */
 const void *call_shape_stub(Method *method);

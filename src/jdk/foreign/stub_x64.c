@@ -1,4 +1,4 @@
-/* The generator of the stubs through which compiled code calls C, for JNI methods and downcalls alike.
+/* The generator of the stubs through which compiled code calls C, for builtins, JNI methods and downcalls alike.
  *
  * A stub does what the C code does for the interpreter (jdk/jni/native_call.c, downcalls.c), and leaves the same
  * FRAME_NATIVE for walks and collections. It has only the common case. Before it has changed anything it can hand the
@@ -11,6 +11,7 @@
 #include "jdk/jni/locals.h"
 #include "jdk/jni/native_memory.h"
 #include "jit/x64/convention.h"
+#include "memory/limit.h"
 #include "runtime/exceptions.h"
 #include "thread/remote_fence.h"
 
@@ -18,7 +19,7 @@
 
 /* C preserves these, and compiled code expects nothing in them. */
 #define SLOTS RBX    /* The arguments on the side stack. The Frame follows them. */
-#define FUNCTION R12 /* Of a JNI method. */
+#define FUNCTION R12 /* Of a builtin or a JNI method. */
 #define METHOD R13
 #define RESULT R14 /* Its bits. Until the call, it holds the jclass. */
 
@@ -43,7 +44,7 @@ typedef struct {
     const Method *method;
     const CallShape *shape;
     int32_t frame_offset;
-    Detour watch, notify, fence, reset_mode;
+    Detour limit, watch, notify, fence, reset_mode;
     Label finish;
 } Generator;
 
@@ -57,6 +58,8 @@ MAY_GC static StubReturn finish(Thread *t, void **fp, uint64_t bits) {
     t->frame = t->frame->caller;
     return transition_return(t, fp, method->result_type, result);
 }
+
+static StubReturn throw_from_builtin(Thread *t, void **fp) { return transition_return(t, fp, 'V', NO_RESULT); }
 
 static MAY_THROW bool watch(Thread *t, const Method *method) {
     TRY(native_memory_watch(t, method));
@@ -106,7 +109,7 @@ static void decline_rare_calls(Generator *g) {
     asm_load(a, QWORD, SLOTS, at(R10, offsetof(Frame, top)));
     asm_op(a, QWORD, X_CMP, SLOTS, THREAD_FIELD(side_stack_granted));
     asm_jump_to(a, CC_A, arch_interpreter_stub);
-    if (g->shape->is_jni) {
+    if (g->shape->is_jni || g->shape->is_builtin) {
         asm_load(a, QWORD, FUNCTION, at(RAX, offsetof(Method, native)));
         asm_op(a, QWORD, X_TEST, FUNCTION, in_register(FUNCTION));
         asm_jump_to(a, CC_E, arch_interpreter_stub);
@@ -191,7 +194,8 @@ static void close_local_frame(Generator *g) {
 static void watch_memory(Generator *g) {
     Assembler *a = g->a;
     test_global(a, QWORD, &ledger_limit);
-    asm_jump(a, CC_NE, &g->watch.entry);
+    asm_jump(a, CC_NE, &g->limit.entry);
+    asm_bind(a, &g->limit.exit);
     asm_immediate(a, DWORD, X_ADD, THREAD_FIELD(unwatched_calls), 1);
     asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(unwatched_calls), CALLS_PER_SAMPLE);
     asm_jump(a, CC_AE, &g->watch.entry);
@@ -326,6 +330,14 @@ static void emit_slow_transitions(Generator *g) {
     asm_op(a, DWORD, X_XCHG, RAX, THREAD_FIELD(state));
     asm_jump(a, CC_ALWAYS, &g->fence.exit);
 
+    /* limit_is_near */
+    asm_bind(a, &g->limit.entry);
+    asm_load_constant(a, R11, (intptr_t)ledger_gauge.line);
+    asm_load(a, QWORD, RAX, at(R11, 0));
+    asm_op(a, QWORD, X_SUB, RAX, at(R11, (int32_t)((intptr_t)ledger_gauge.taken - (intptr_t)ledger_gauge.line)));
+    asm_immediate(a, QWORD, X_CMP, in_register(RAX), CALLS_PER_SAMPLE * NATIVE_CALL_BYTES);
+    asm_jump(a, CC_GE, &g->limit.exit);
+
     asm_bind(a, &g->watch.entry);
     asm_load(a, QWORD, RSI, in_register(METHOD));
     call_with_thread(a, watch);
@@ -340,6 +352,25 @@ static void emit_slow_transitions(Generator *g) {
     stub_emit_return(a);
 }
 
+/* The thread stays running, and the builtin does its own polling. */
+static void call_builtin(Generator *g) {
+    Assembler *a = g->a;
+    push_frame(g);
+    asm_load(a, QWORD, RDI, in_register(THREAD_REGISTER));
+    asm_load(a, QWORD, RSI, in_register(SLOTS));
+    asm_call_indirect(a, in_register(FUNCTION));
+    asm_load(a, QWORD, RESULT, in_register(RAX));
+    copy(a, QWORD, THREAD_FIELD(frame), FRAME_FIELD(g, caller));
+    asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(exception), 0);
+    asm_jump(a, CC_NE, &g->finish);
+    return_result(g);
+
+    asm_bind(a, &g->finish);
+    asm_load(a, QWORD, RSI, in_register(RBP));
+    call_with_thread(a, throw_from_builtin);
+    stub_emit_return(a);
+}
+
 void stub_generate(Assembler *a, const Method *method) {
     const CallShape *shape = method->shape;
     Generator *g = &(Generator){a, method, shape, .frame_offset = method->argument_slots * (int32_t)sizeof(Slot)};
@@ -347,6 +378,7 @@ void stub_generate(Assembler *a, const Method *method) {
     asm_enter(a, (int32_t)align_up(sizeof(StubFrame) + shape->stack_bytes, 16));
     asm_store(a, QWORD, at(R10, offsetof(Frame, exit_fp)), RBP); /* After a critical call's crash, too. */
     store_arguments(g);
+    if (shape->is_builtin) return call_builtin(g);
     if (!shape->is_critical) {
         push_frame(g);
         if (shape->is_jni) open_local_frame(g);

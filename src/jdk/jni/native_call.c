@@ -41,7 +41,13 @@ static void add_in_order(CallShape *shape, ArgumentCounts *counts, MoveSource so
                                  .place = place.is_memory ? place.displacement : place.base});
 }
 
+static const void *stub_of_shape(const CallShape *shape, const Method *method) {
+    return call_shape_stub(call_shape_method(shape, method->descriptor->text, method_is_static(method)));
+}
+
 static const void *stub_for(const Method *method) {
+    if (method->is_builtin)
+        return stub_of_shape(&(CallShape){.is_builtin = true, .result_type = method->result_type}, method);
     CallShape shape = {.is_jni = true,
                        .may_allocate = native_may_allocate(method),
                        .may_copy = jdk_may_demand(method),
@@ -56,19 +62,18 @@ static const void *stub_for(const Method *method) {
         add_in_order(&shape, &counts, move_source_of(descriptor_type(p)), slot);
         slot += type_slots(*p);
     }
-    return call_shape_stub(call_shape_method(&shape, method->descriptor->text, method_is_static(method)));
+    return stub_of_shape(&shape, method);
 }
 
 /* A method that needs more than a stub does keeps coming here, and the changed entry says that this is settled. */
 static NOINLINE void choose_entry(Method *method) {
-    bool suits_stub = !flags.CheckJNICalls && !(method->access & ACC_SYNCHRONIZED);
+    bool suits_stub = (method->is_builtin || !flags.CheckJNICalls) && !(method->access & ACC_SYNCHRONIZED);
     STORE_RELEASE(method->entry, suits_stub ? stub_for(method) : arch_interpreter_stub);
 }
 
 MAY_GC static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *args, const void *function) {
     /* What lies below the limit is all the stack that native code can count on. */
     if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < t->stack_limit)) return slot_int(throw_stack_overflow(t));
-    if (UNLIKELY(awaits_stub(t, method))) choose_entry(method);
     PROMISE_SCOPE(copies);
     if (!native_memory_before_call(t, method, args, &copies)) return NO_RESULT;
     LocalFrame frame;
@@ -100,5 +105,6 @@ Slot native_call(Thread *t, Method *method, Slot *args) {
         function = native_bind(t, method);
         if (!function) return NO_RESULT;
     }
+    if (UNLIKELY(awaits_stub(t, method))) choose_entry(method);
     return method->is_builtin ? ((Builtin *)function)(t, args) : call_jni_function(t, method, args, function);
 }

@@ -11,7 +11,7 @@ void native_memory_after_call(const Method *method, uint64_t result);
 /* From malloc, for a copy that JNI hands out. The promise is to be settled once it is filled. */
 MAY_THROW void *native_memory_for_copy(Thread *t, size_t bytes, Promise *promise);
 
-/* For a stub, which makes the quick tests itself. A call needs native_memory_watch only under a limit, at each
+/* For a stub, which makes the quick tests itself. A call needs native_memory_watch only if limit_is_near, at each
  * CALLS_PER_SAMPLE of the thread's unwatched_calls, or if it may allocate and there is a new address. Under a limit,
  * one for which jdk_may_demand holds needs all of native_memory_before_call. */
 #define CALLS_PER_SAMPLE 64

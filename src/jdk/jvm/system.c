@@ -50,6 +50,18 @@ VM_EXPORT jint JVM_ActiveProcessorCount(void) {
     return flags.ActiveProcessorCount > 0 ? (jint)flags.ActiveProcessorCount : os_processor_count();
 }
 
+/* Libraries size their tables and pools by it at each use, and asking the kernel takes a system call. So an answer
+ * lasts until the coarse clock next ticks, which is a few milliseconds. */
+BUILTIN(available_processors, "java/lang/Runtime", "availableProcessors", "()I") {
+    static __thread struct timespec asked_at;
+    static __thread int count;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    if (!count || now.tv_nsec != asked_at.tv_nsec || now.tv_sec != asked_at.tv_sec) count = JVM_ActiveProcessorCount();
+    asked_at = now;
+    return slot_int(count);
+}
+
 VM_EXPORT jboolean JVM_IsUseContainerSupport(void) { return flags.UseContainerSupport; }
 
 /* Whether the JDK's metrics of a container should be shown: only if something is limited. */
