@@ -88,13 +88,14 @@ bool node_is_removable(const Node *node) {
     if (node->op == IR_CALL_LEAF) return !node->leaf.writes;
     if (node->op == IR_NEW_ARRAY)
         return is_constant(node->inputs[1]) && node->inputs[1]->bits >= 0 && node->inputs[1]->bits < 1024;
-    if (node->op == IR_LOAD) return !node->state;
+    if (node->op == IR_LOAD || node->op == IR_VECTOR_LOAD) return !node->state;
     return op_has(node->op, REMOVABLE) && !node->checks_null;
 }
 
 uint64_t node_writes(const Node *node) {
-    if (node->op == IR_STORE && node->access.alias == ALIAS_UNKNOWN) return UINT64_MAX;
-    if (node->op == IR_STORE) return node->access.alias < ALIAS_COUNT ? (uint64_t)1 << node->access.alias : 0;
+    bool is_store = node->op == IR_STORE || node->op == IR_VECTOR_STORE;
+    if (is_store && node->access.alias == ALIAS_UNKNOWN) return UINT64_MAX;
+    if (is_store) return node->access.alias < ALIAS_COUNT ? (uint64_t)1 << node->access.alias : 0;
     if (node->op == IR_CALL_LEAF) return node->leaf.writes;
     return op_has(node->op, CLOBBERS) ? UINT64_MAX : 0;
 }

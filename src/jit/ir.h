@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "jit/vector_ops.h"
 #include "model/code.h"
 
 #include <stdio.h>
@@ -19,7 +20,17 @@ typedef VECTOR(Node *) Nodes;
 typedef VECTOR(Block *) Blocks;
 
 /* An address in the method area is an int. */
-typedef enum { TYPE_VOID, TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_REF } Type;
+typedef enum {
+    TYPE_VOID,
+    TYPE_INT,
+    TYPE_LONG,
+    TYPE_FLOAT,
+    TYPE_DOUBLE,
+    TYPE_REF,
+    TYPE_VECTOR128, /* What a vector's lanes are is up to each operation. */
+    TYPE_VECTOR256,
+    TYPE_VECTOR512,
+} Type;
 
 static inline Type type_of_letter(char letter) {
     switch (letter) {
@@ -35,6 +46,10 @@ static inline Type type_of_letter(char letter) {
 }
 static inline bool type_is_float(Type type) { return type == TYPE_FLOAT || type == TYPE_DOUBLE; }
 static inline bool type_is_wide(Type type) { return type == TYPE_LONG || type == TYPE_DOUBLE; }
+static inline bool type_is_vector(Type type) { return type >= TYPE_VECTOR128; }
+static inline int type_bytes(Type type) {
+    return type_is_vector(type) ? 16 << (type - TYPE_VECTOR128) : type_is_wide(type) ? 8 : 4;
+}
 
 enum {
     REMOVABLE = 1 << 0,        /* Needed only for its value. */
@@ -71,7 +86,9 @@ enum {
     X(USHR, PURE)                                                                                                     \
     X(ROTATE, PURE) /* Leftwards. */                                                                                  \
     X(MULTIPLY_HIGH, PURE | COMMUTES)                                                                                 \
-    X(ABS, PURE) /* This and the next three take floats only. */                                                      \
+    X(ABS, PURE) /* This and the next five take floats only. */                                                       \
+    X(MIN, PURE)                                                                                                      \
+    X(MAX, PURE)                                                                                                      \
     X(SQRT, PURE)                                                                                                     \
     X(FMA, PURE)                                                                                                      \
     X(ROUND, PURE) /* bits: a Rounding */                                                                             \
@@ -104,7 +121,13 @@ enum {
     X(CALL_LEAF, 0)                          /* arguments; leaf */                                                    \
     X(VECTOR_LOOP, CLOBBERS | SPILLS)        /* vector_loop, which says what its inputs are */                        \
     X(VECTOR_RESULT, REMOVABLE)              /* Of the reduction in the VECTOR_LOOP just before it. */                \
-    X(EXCEPTION, 0)                          /* Takes the pending one. */                                             \
+    X(VECTOR, PURE)                          /* up to three, some of which may be scalars; vector */                  \
+    X(VECTOR_LOAD, REMOVABLE) /* base, index and maybe a mask; access. Lanes that the mask leaves out are 0. */       \
+    X(VECTOR_STORE, 0)        /* base, index, value and maybe a mask; access */                                       \
+    X(VECTOR_BOX, REMOVABLE)  /* vector; box. A new object of the Vector API, until expand_vector_boxes. */           \
+    X(VECTOR_UNBOX, PURE)     /* such an object, whose stamp has its exact class; box */                              \
+    X(ADDRESS_OF, REMOVABLE)  /* object or null. Yields a long that is valid until the next safepoint. */             \
+    X(EXCEPTION, 0)           /* Takes the pending one. */                                                            \
     X(KEEP_ALIVE, 0)                                                                                                  \
     X(COUNT, 0)          /* bits: a counter's address */                                                              \
     X(COUNT_RECEIVER, 0) /* receiver; bits: the address of a ReceiverCounts */                                        \
@@ -175,6 +198,7 @@ typedef struct {
     int32_t offset;
     uint8_t shift, alias, base_kind;
     char letter;
+    uint8_t lanes;      /* Of a vector access: how many values of that letter it reaches. */
     const Field *field; /* If it is to one. */
 } Access;
 
@@ -276,6 +300,8 @@ struct Node {
         Leaf leaf;
         SwitchTable *table;
         struct VectorLoop *vector_loop;
+        VectorForm vector;
+        const struct VectorBox *box;
     };
 };
 
@@ -339,7 +365,8 @@ static inline bool node_has_test(const Node *node) {
 }
 static inline bool node_is_access(const Node *node) {
     Op op = node->op;
-    return op == IR_LOAD || op == IR_STORE || op == IR_COMPARE_EXCHANGE || op == IR_EXCHANGE || op == IR_FETCH_ADD;
+    return op == IR_LOAD || op == IR_STORE || op == IR_COMPARE_EXCHANGE || op == IR_EXCHANGE || op == IR_FETCH_ADD ||
+           op == IR_VECTOR_LOAD || op == IR_VECTOR_STORE;
 }
 /* 0 unless the reference's stamp has an array class. */
 static inline char element_letter(const Node *array) {

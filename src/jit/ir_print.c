@@ -12,6 +12,7 @@ typedef struct {
 #define AS_NAME(name, ...) #name,
 const char *const op_names[] = {IR_OPS(AS_NAME) NULL};
 const char *const test_names[] = {TEST_KINDS(AS_NAME) NULL};
+static const char *const vector_op_names[] = {VECTOR_OPS(AS_NAME)};
 #undef AS_NAME
 
 static void print_lower(const Printer *p, const char *prefix, const char *name) {
@@ -19,7 +20,7 @@ static void print_lower(const Printer *p, const char *prefix, const char *name) 
     while (*name) fputc(tolower(*name++), p->out);
 }
 
-static char type_letter(Type type) { return "vijfda"[type]; }
+static char type_letter(Type type) { return "vijfdaxyz"[type]; }
 
 static void print_value(const Printer *p, Node *value) {
     value = node_current(value);
@@ -62,6 +63,16 @@ static void print_details(const Printer *p, const Node *node) {
         if (method) fprintf(p->out, " %s.%s", method->holder->name->text, method->name->text);
         break;
     }
+    case IR_VECTOR_LOAD:
+    case IR_VECTOR_STORE:
+        fprintf(p->out, " %c%d+%d", node->access.letter, node->access.lanes, node->access.offset);
+        break;
+    case IR_VECTOR:
+        print_lower(p, " ", vector_op_names[node->vector.op]);
+        fprintf(p->out, " %c%d", node->vector.lane, node->vector.lanes);
+        if (node->vector.from) fprintf(p->out, " from %c", node->vector.from);
+        if (node->vector.immediate) fprintf(p->out, " #%d", node->vector.immediate);
+        break;
     case IR_NARROW: fprintf(p->out, " %c", (char)node->bits); break;
     default: break;
     }
