@@ -16,6 +16,7 @@ foreach(source IN LISTS UNIT_TESTS)
     target_link_options(${name} PRIVATE LINKER:--gc-sections,--as-needed,-z,noexecstack)
     add_dependencies(unit_tests ${name})
 endforeach()
+target_link_libraries(wide_kernels_test PRIVATE crypto z)
 # Nothing refers to a builtin by name, so the linker would take few of them from the library.
 target_sources(bindings_test PRIVATE $<TARGET_OBJECTS:vm_objects>)
 

@@ -9,8 +9,8 @@ void cpu_detect(bool baseline) {
     unsigned a, b, c = 0, d;
     __get_cpuid(0x80000001, &a, &b, &c, &d);
     __builtin_cpu_init();
-    unsigned extended = 0;
-    __get_cpuid_count(7, 0, &a, &extended, &b, &d);
+    unsigned extended = 0, wide = 0;
+    __get_cpuid_count(7, 0, &a, &extended, &wide, &d);
     cpu = (CpuFeatures){
         .sse4_1 = __builtin_cpu_supports("sse4.1"),
         .popcnt = __builtin_cpu_supports("popcnt"),
@@ -24,6 +24,7 @@ void cpu_detect(bool baseline) {
         .sse4_2 = __builtin_cpu_supports("sse4.2"),
         .pclmul = __builtin_cpu_supports("pclmul"),
         .aes = __builtin_cpu_supports("aes"),
+        .vaes = __builtin_cpu_supports("avx2") && wide & bit_VAES && wide & bit_VPCLMULQDQ,
         .sha = extended & bit_SHA,
     };
 }

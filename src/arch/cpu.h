@@ -6,6 +6,7 @@
 typedef struct {
     bool sse4_1, sse4_2, popcnt, lzcnt, bmi1, bmi2, fma, avx2, pclmul, aes, sha;
     bool avx512; /* With its byte and word instructions, and its forms for short vectors. */
+    bool vaes;   /* AES and carry-less products in every lane of a wide vector. */
 } CpuFeatures;
 
 extern CpuFeatures cpu;

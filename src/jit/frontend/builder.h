@@ -127,6 +127,7 @@ Node *add_load(Builder *b, Node *base, Node *index, Access access);
 void add_store(Builder *b, Node *base, Node *index, Node *value, Access access);
 void add_fence(Builder *b, Fence fence);
 Access element_access(char letter);
+Access field_access(const Field *field);
 Node *load_metadata(Builder *b, Node *base, BaseKind kind, size_t offset, char letter); /* It never changes. */
 Node *load_injected(Builder *b, Node *object, uint32_t offset, char letter);
 MAY_GC Node *load_field(Builder *b, Node *object, const Field *field);

@@ -39,7 +39,7 @@ static bool is_referent(const Field *field) {
 }
 
 /* A final field is like any other: Unsafe, reflection and JNI store into those too. */
-static Access field_access(const Field *field) {
+Access field_access(const Field *field) {
     uint8_t alias = field->access & ACC_VOLATILE || is_referent(field) ? ALIAS_UNKNOWN : alias_of_field(field);
     return (Access){.offset = (int32_t)field->offset, .alias = alias, .letter = field->type, .field = field};
 }

@@ -26,13 +26,6 @@ Leaf leaf_of(const Intrinsic *row) {
 bool by_leaf(Builder *b, Call call, const Intrinsic *self) {
     Node *args[MOST_LEAF_ARGUMENTS], *last_array = NULL;
     int count = 0;
-    for (int i = 0; i < 2 && self->fields[i]; i++) {
-        const Field *field = class_declared_field(call.method->holder, symbol_permanent(self->fields[i]),
-                                                  *self->writes == 'J' ? SYMBOL("[J") : SYMBOL("[I"));
-        if (!field) return false;
-        args[count++] =
-            load_field(b, field->access & ACC_STATIC ? constant_mirror(b->c, field->holder) : call.args[0], field);
-    }
     for (int i = !method_is_static(call.method); i < call.count; i++) {
         args[count++] = call.args[i];
         if (call.args[i]->type == TYPE_REF) last_array = call.args[i];

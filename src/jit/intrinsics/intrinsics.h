@@ -18,10 +18,9 @@ typedef struct Intrinsic {
     IntrinsicBuilder *build;
     int variant;
     const void *leaf;
-    const char *writes;    /* The letters of the arrays that the leaf stores into. */
-    const bool *feature;   /* Of the processor, which it needs. */
-    const char *fields[2]; /* Arrays that it takes first, for the receiver: of longs if it writes such, else of ints. */
-    Releases releases;     /* Those that have the method, or 0 if all do. */
+    const char *writes;  /* The letters of the arrays that the leaf stores into. */
+    const bool *feature; /* Of the processor, which it needs. */
+    Releases releases;   /* Those that have the method, or 0 if all do. */
 } Intrinsic;
 
 /* Each ends with a row of zeros. */

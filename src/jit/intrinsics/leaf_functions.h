@@ -49,24 +49,6 @@ LeafResult leaf_shorts_hash(Ref array);
 LeafResult leaf_ints_hash(Ref array);
 LeafResult leaf_range_hash(Ref array, int32_t from, int32_t count, int32_t start, int32_t basic_type);
 
-/* leaf_checksums_crypto.c: each needs a feature of the processor. */
-LeafResult leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count);
-LeafResult leaf_crc32_at(int32_t crc, const uint8_t *address, int32_t from, int32_t count);
-LeafResult leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count);
-LeafResult leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count);
-LeafResult leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end);
-LeafResult leaf_sha256(Ref state, Ref round_constants, Ref bytes, int32_t from);
-LeafResult leaf_sha512(Ref state, Ref round_constants, Ref bytes, int32_t from);
-LeafResult leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
-LeafResult leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
-LeafResult leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state, Ref subkey);
-
-/* leaf_big_integers.c */
-LeafResult leaf_multiply(Ref x, int32_t x_words, Ref y, int32_t y_words, Ref z);
-LeafResult leaf_square(Ref x, int32_t words, Ref z, int32_t z_words);
-LeafResult leaf_montgomery_multiply(Ref a, Ref b, Ref n, int32_t words, int64_t inverse, Ref result);
-LeafResult leaf_montgomery_square(Ref a, Ref n, int32_t words, int64_t inverse, Ref result);
-
 static inline bool range_fits(int32_t index, int32_t count, int32_t length) {
     return (index | count) >= 0 && count <= length - index;
 }

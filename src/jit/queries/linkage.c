@@ -106,6 +106,12 @@ const void *query_jni_function(Compilation *c, const Method *method) {
     return function;
 }
 
+/* Another run may lack the library, and should not load it merely to check this code. */
+bool query_library(Compilation *c, bool (*load)(void)) {
+    transcript_abandon(c);
+    return load();
+}
+
 uint32_t query_downcall_offset(void) { return downcall_offset; }
 
 /* The record of stored code lists c->bodies. */

@@ -39,6 +39,7 @@ bool query_is_boot_class(const Class *type);                          /* Its fin
 bool query_is_initialized(Compilation *c, Class *type);
 Class *query_array_class(Compilation *c, const Class *component);     /* NULL if it has not been made. */
 const void *query_jni_function(Compilation *c, const Method *method); /* NULL unless one is bound. */
+bool query_library(Compilation *c, bool (*load)(void));               /* Loads an optional library. */
 uint32_t query_downcall_offset(void); /* The JDK decides it, so the key of stored code covers it. */
 /* Before a body is parsed, as the compiled method or an inlined one. It loads the method's stored profile. */
 void query_use_body(Compilation *c, MethodBody *body);

@@ -25,6 +25,7 @@ import java.security.MessageDigest;
 import java.security.PrivilegedAction;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
@@ -37,6 +38,7 @@ import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 public class Intrinsics {
@@ -260,29 +262,70 @@ public class Intrinsics {
         byte[] data = bytes(4 * length + offset);
         for (Checksum checksum : List.of(new CRC32(), new CRC32C(), new Adler32())) {
             checksum.update(data, 0, offset);
+            checksum.update(length);
             checksum.update(data, offset, 4 * length - Math.min(length, offset));
             checksum.update(ByteBuffer.allocateDirect(data.length).put(data).position(offset));
             if (length == LONGEST) checksum.update(ALL_ONES, offset, ALL_ONES.length - offset);
             add(checksum.getValue());
         }
-        MessageDigest sha = MessageDigest.getInstance(List.of("SHA-256", "SHA-512", "SHA-224", "SHA-384").get(length % 4));
-        sha.update(data, offset, 3 * length);
-        add(sha.digest());
+        MessageDigest digest = MessageDigest.getInstance(List.of("SHA-256", "SHA-512", "SHA-224", "SHA-384", "SHA-1", "MD5").get(length % 6));
+        digest.update(data, 0, offset);
+        digest.update(data, offset, 3 * length);
+        add(digest.digest());
+    }
+
+    /** Feeds the cipher in two parts. The output lies before its input, on it or after it, in the same array. */
+    static void crypt(Cipher cipher, int length, int offset) throws Exception {
+        byte[] data = bytes(length + 64);
+        int split = length * offset / 8, shift = 20 * (offset % 3);
+        int done = cipher.update(data.clone(), 20, split, data, shift);
+        add(cipher.doFinal(data, 20 + split, length - split, data, shift + done));
+        add(data);
+    }
+
+    static void ciphers(int length, int offset) throws Exception {
         if (length % 4 != 1) return;
-        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-        SecretKeySpec key = new SecretKeySpec(bytes(16 + 8 * (offset % 3)), "AES");
-        cipher.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(128, bytes(12)));
-        add(cipher.doFinal(data, offset, 2 * length));
-        cipher = Cipher.getInstance("AES/ECB/NoPadding");
-        cipher.init(Cipher.DECRYPT_MODE, key);
-        add(cipher.doFinal(data, offset, length / 8 * 16));
+        SecretKeySpec key = new SecretKeySpec(bytes(16 + 8 * (length % 3)), "AES");
+        String mode = List.of("GCM", "CTR", "CBC", "ECB", "CTR", "CBC", "ECB").get(length % 7);
+        byte[] start = bytes(16);
+        if (offset == 4) Arrays.fill(start, length % 9, 16, (byte) -1); // The counter carries, or wraps.
+        Cipher cipher = Cipher.getInstance("AES/" + mode + "/NoPadding");
+        cipher.init(mode.equals("GCM") || random.nextBoolean() ? Cipher.ENCRYPT_MODE : Cipher.DECRYPT_MODE, key,
+            mode.equals("GCM") ? new GCMParameterSpec(128, start, 0, 12) : mode.equals("ECB") ? null : new IvParameterSpec(start));
+        crypt(cipher, mode.endsWith("C") || mode.endsWith("B") ? length / 4 * 16 : 5 * length + offset, offset);
+        if (length % 5 == 0) {
+            cipher = Cipher.getInstance("DES/CTR/NoPadding");
+            cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(bytes(8), "DES"), new IvParameterSpec(bytes(8)));
+            crypt(cipher, length, offset);
+        }
+        cipher = Cipher.getInstance("ChaCha20-Poly1305");
+        cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(bytes(32), "ChaCha20"), new IvParameterSpec(bytes(12)));
+        cipher.updateAAD(ALL_ONES, 0, length);
+        crypt(cipher, length > 90 ? 1100 : length, offset);
+    }
+
+    static void base64(int length, int offset) {
+        int kind = offset % 3;
+        byte[] text = List.of(Base64.getEncoder(), Base64.getUrlEncoder().withoutPadding(), Base64.getMimeEncoder()).get(kind).encode(bytes(2 * length + offset));
+        add(text);
+        if (offset > 5) text[random.nextInt(text.length)] = (byte) random.nextInt();
+        byte[] output = offset == 3 ? text : new byte[text.length];
+        try {
+            add(List.of(Base64.getDecoder(), Base64.getUrlDecoder(), Base64.getMimeDecoder()).get(kind).decode(text, output));
+        } catch (IllegalArgumentException e) {
+            add(e.getMessage());
+        }
+        add(output);
     }
 
     static void bigIntegers(int length, int offset) {
         BigInteger a = new BigInteger(24 * length + offset, random), b = new BigInteger(32 * offset + 40, random);
         add(a.multiply(b).hashCode() + a.pow(2).hashCode());
+        add(a.shiftLeft(length + offset).hashCode() + a.shiftRight(length + offset).hashCode());
         BigInteger allOnes = BigInteger.ONE.shiftLeft(32 * (length % 12 + 1)).subtract(BigInteger.ONE);
         add(a.modPow(BigInteger.valueOf(23), offset % 2 == 0 ? allOnes : b.setBit(0)).hashCode());
+        if (length == LONGEST && offset < 2) // Too long for the product's intrinsic.
+            add(a.pow(7).modPow(BigInteger.TWO, new BigInteger(16_500, random).setBit(0)).hashCode());
     }
 
     static void stencil(int[] from, int[] to, int shift, int end) {
@@ -432,6 +475,8 @@ public class Intrinsics {
             run("searches", Intrinsics::searches);
             run("strings", Intrinsics::strings);
             run("digests", Intrinsics::digests);
+            run("ciphers", Intrinsics::ciphers);
+            run("base64", Intrinsics::base64);
             run("big integers", Intrinsics::bigIntegers);
             run("refusals", Intrinsics::refusals);
             return;
