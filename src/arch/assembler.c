@@ -69,7 +69,8 @@ static int extension_bits(int r, Operand operand) {
     return high_bit(r) << 2 | high_bit(operand.index) << 1 | high_bit(operand.base);
 }
 
-static void put_operand(Assembler *a, int r, Operand operand) {
+/* A displacement of one byte counts in units of that many bytes. */
+static ALWAYS_INLINE void put_scaled_operand(Assembler *a, int r, Operand operand, int unit) {
     int reg = (r & 7) << 3, base = operand.base & 7;
     if (!operand.is_memory) return put(a, 0xc0 | reg | base);
     int index = operand.shift << 6 | (operand.index == NO_REGISTER ? RSP : operand.index & 7) << 3;
@@ -80,16 +81,19 @@ static void put_operand(Assembler *a, int r, Operand operand) {
         if (operand.index == NO_REGISTER) VECTOR_PUSH_IN(a->arena, &a->absolute_ends, a->size);
         return;
     }
-    int mode = !operand.displacement && base != RBP ? 0 : fits_int8(operand.displacement) ? 0x40 : 0x80;
+    bool is_short = !(operand.displacement & (unit - 1)) && fits_int8(operand.displacement / unit);
+    int mode = !operand.displacement && base != RBP ? 0 : is_short ? 0x40 : 0x80;
     if (operand.index != NO_REGISTER || base == RSP) {
         put(a, mode | reg | RSP);
         put(a, index | base);
     } else {
         put(a, mode | reg | base);
     }
-    if (mode == 0x40) put(a, operand.displacement);
+    if (mode == 0x40) put(a, operand.displacement / unit);
     if (mode == 0x80) put_bytes(a, operand.displacement, 4);
 }
+
+static void put_operand(Assembler *a, int r, Operand operand) { put_scaled_operand(a, r, operand, 1); }
 
 /* Without a REX prefix, these numbers would name ah to bh. */
 static bool needs_rex_as_byte(int r) { return r >= RSP && r <= RDI; }
@@ -124,11 +128,21 @@ void asm_scalar(Assembler *a, bool is_double, Width int_width, Encoding encoding
     encode(a, int_width, (is_double ? PREFIX_F2 : PREFIX_F3) | encoding, r, operand, false);
 }
 
-void asm_vex(Assembler *a, Encoding encoding, bool wide, bool is_256, Register r, Register source, Operand operand) {
-    uint32_t prefix = encoding & 0xff000000, escape = encoding >> 8 & 0xff;
+static int opcode_map(Encoding encoding) {
+    uint32_t escape = encoding >> 8 & 0xff;
+    return escape == 0x38 ? 2 : escape == 0x3a ? 3 : 1;
+}
+
+/* The fields that VEX and EVEX have in the same places. */
+static int source_and_prefix(Encoding encoding, Register source) {
+    uint32_t prefix = encoding & 0xff000000;
     int implied = prefix == PREFIX_66 ? 1 : prefix == PREFIX_F3 ? 2 : prefix == PREFIX_F2 ? 3 : 0;
-    int map = escape == 0x38 ? 2 : escape == 0x3a ? 3 : 1, extension = extension_bits(r, operand);
-    int tail = (source == NO_REGISTER ? 15 : ~source & 15) << 3 | is_256 << 2 | implied;
+    return (source == NO_REGISTER ? 15 : ~source & 15) << 3 | implied;
+}
+
+void asm_vex(Assembler *a, Encoding encoding, bool wide, bool is_256, Register r, Register source, Operand operand) {
+    int map = opcode_map(encoding), extension = extension_bits(r, operand);
+    int tail = source_and_prefix(encoding, source) | is_256 << 2;
     begin(a);
     if (map == 1 && !wide && !(extension & 3)) {
         put(a, 0xc5);
@@ -140,6 +154,28 @@ void asm_vex(Assembler *a, Encoding encoding, bool wide, bool is_256, Register r
     }
     put(a, (int)encoding);
     put_operand(a, r, operand);
+}
+
+/* The constant bits say that no register is beyond the sixteenth. */
+void asm_evex(Assembler *a, Encoding encoding, bool wide, int bytes, EvexMask mask, Register r, Register source,
+              Operand operand) {
+    begin(a);
+    put(a, 0x62);
+    put(a, (~extension_bits(r, operand) & 7) << 5 | 0x10 | opcode_map(encoding));
+    put(a, wide << 7 | source_and_prefix(encoding, source) | 0x04);
+    put(a, (int)mask | bytes / 32 << 5 | 0x08);
+    put(a, (int)encoding);
+    put_scaled_operand(a, r, operand, bytes);
+}
+
+void asm_move_vector(Assembler *a, int bytes, Operand to, Operand from) {
+    if (!to.is_memory && operand_is(from, to.base)) return;
+    Encoding move = to.is_memory ? X_FSTORE : X_FLOAD; /* Without a prefix they move whole vectors. */
+    Register r = to.is_memory ? from.base : to.base;
+    if (bytes == 64)
+        asm_evex(a, move, false, bytes, EVEX_UNMASKED, r, NO_REGISTER, to.is_memory ? to : from);
+    else
+        asm_vex(a, move, false, bytes == 32, r, NO_REGISTER, to.is_memory ? to : from);
 }
 
 void asm_immediate(Assembler *a, Width width, Encoding encoding, Operand operand, int32_t value) {

@@ -161,6 +161,11 @@ void asm_op(Assembler *a, Width width, Encoding encoding, Register r, Operand op
 void asm_scalar(Assembler *a, bool is_double, Width int_width, Encoding encoding, Register r, Operand operand);
 /* A VEX instruction: r <- f(source, operand). `wide` is VEX.W and `is_256` VEX.L. */
 void asm_vex(Assembler *a, Encoding encoding, bool wide, bool is_256, Register r, Register source, Operand operand);
+/* An AVX-512 instruction on vectors of that many bytes. A mask is in k1. A memory operand is a whole vector. */
+typedef enum { EVEX_UNMASKED = 0, EVEX_MERGING = 1, EVEX_ZEROING = 0x81 } EvexMask;
+void asm_evex(Assembler *a, Encoding encoding, bool wide, int bytes, EvexMask mask, Register r, Register source,
+              Operand operand);
+void asm_move_vector(Assembler *a, int bytes, Operand to, Operand from); /* At most one of them is in memory. */
 /* X_ADD to X_CMP, X_TEST and X_STORE with an immediate. */
 void asm_immediate(Assembler *a, Width width, Encoding encoding, Operand operand, int32_t value);
 void asm_multiply_immediate(Assembler *a, Width width, Register r, Operand operand, int32_t value);

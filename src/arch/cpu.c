@@ -4,7 +4,7 @@
 
 CpuFeatures cpu;
 
-void cpu_detect(bool baseline) {
+void cpu_detect(bool baseline, bool allows_avx512) {
     if (baseline) return;
     unsigned a, b, c = 0, d;
     __get_cpuid(0x80000001, &a, &b, &c, &d);
@@ -19,12 +19,14 @@ void cpu_detect(bool baseline) {
         .bmi2 = __builtin_cpu_supports("bmi2"),
         .fma = __builtin_cpu_supports("fma"),
         .avx2 = __builtin_cpu_supports("avx2"),
-        .avx512 =
-            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("bmi2"),
+        .avx512 = allows_avx512 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+                  __builtin_cpu_supports("bmi2"),
         .sse4_2 = __builtin_cpu_supports("sse4.2"),
         .pclmul = __builtin_cpu_supports("pclmul"),
         .aes = __builtin_cpu_supports("aes"),
         .vaes = __builtin_cpu_supports("avx2") && wide & bit_VAES && wide & bit_VPCLMULQDQ,
         .sha = extended & bit_SHA,
     };
+    unsigned later = bit_AVX512VBMI | bit_AVX512VBMI2 | bit_AVX512BITALG | bit_AVX512VPOPCNTDQ;
+    cpu.avx512_vbmi2 = cpu.avx512 && extended & bit_AVX512DQ && extended & bit_AVX512CD && (wide & later) == later;
 }

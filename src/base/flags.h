@@ -142,6 +142,7 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Lines, CompileCommand, "", "A command to the compiler, such as exclude,java.lang.String::indexOf")               \
     X(Text, CompileCommandFile, NULL, "File with one such command on each line")                                       \
     X(Lines, CompileOnly, "", "Compile only these classes or methods, which are separated by commas")                  \
+    X(Bool, UseAVX512, true, "Let compiled code use AVX-512, if this processor has it")                                \
     X(Bool, UseCpuFeatures, true, "Let compiled code use the instructions that this processor has beyond SSE2")        \
     X(Bool, PrintCompilation, false, "Print a line for each compiled method, and for each that is dropped")            \
     X(Bool, PerfMap, false, "Name compiled code for perf, in /tmp/perf-PID.map")                                       \

@@ -40,7 +40,7 @@ const char *engine_initialize(void) {
         return "Could not reserve executable memory for compiled code; -Xint needs none";
     if (flags.CompileAtOnce) flags.BackgroundCompilation = false;
 
-    cpu_detect(!flags.UseCpuFeatures);
+    cpu_detect(!flags.UseCpuFeatures, flags.UseAVX512);
     log_start();
     calls_before_engine = tiering_calls_until_hot();
     reuse_start();

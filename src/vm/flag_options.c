@@ -96,9 +96,13 @@ static OptionVerdict stand_for(const Setting *setting, const char *option) {
     return setting->sign == '+' ? flag_option_parse(option) : OPTION_TAKEN;
 }
 
-/* Tenure uses all of the processor's extensions, or none. */
+/* Apart from AVX-512, Tenure uses all of the processor's extensions, or none. */
 static OptionVerdict limit_instructions(const Setting *setting, const char *highest_used) {
     return atoi(setting->value) < atoi(highest_used) ? flag_option_parse("-XX:-UseCpuFeatures") : OPTION_TAKEN;
+}
+
+static OptionVerdict limit_avx(const Setting *setting, const char *highest_used) {
+    return atoi(setting->value) == 2 ? flag_option_parse("-XX:-UseAVX512") : limit_instructions(setting, highest_used);
 }
 
 /* HotSpot's flags that stand for something else. */
@@ -121,7 +125,7 @@ static const struct {
     {"ExplicitGCInvokesConcurrentAndUnloadsClasses", stand_for, "-XX:+ExplicitGCInvokesConcurrent"},
     {"VerifyBeforeGC", stand_for, "-XX:+VerifyHeap"},
     {"VerifyAfterGC", stand_for, "-XX:+VerifyHeap"},
-    {"UseAVX", limit_instructions, "2"},
+    {"UseAVX", limit_avx, "2"},
     {"UseSSE", limit_instructions, "4"},
     {"CreateMinidumpOnCrash", set_alias, "CreateCoredumpOnCrash"},
     {"AutoBoxCacheMax", set_property, "java.lang.Integer.IntegerCache.high"},

@@ -160,7 +160,11 @@ static void emit_node(Emitter *e, Node *node) {
     case IR_COMPARE_EXCHANGE:
     case IR_EXCHANGE:
     case IR_FETCH_ADD:
+    case IR_VECTOR_LOAD:
+    case IR_VECTOR_STORE:
+    case IR_ADDRESS_OF:
     case IR_FENCE: return emit_memory(e, node);
+    case IR_VECTOR: return emit_vector_operation(e, node);
     case IR_FIND_METHOD:
     case IR_NEW:
     case IR_NEW_ARRAY:

@@ -248,6 +248,38 @@ static void emit_unary(Emitter *e, Node *node, Width width, Encoding encoding) {
     asm_op(e->a, width, encoding, define(e, node), value);
 }
 
+/* The first operand that is NaN. */
+static void choose_nan(Emitter *e, SlowPath *path) {
+    Width width = width_of(path->node);
+    asm_load(e->a, width, FLOAT_SCRATCH, in_register(path->first));
+    asm_op(e->a, DWORD, width == QWORD ? X_UCOMISD : X_UCOMISS, path->first, in_register(path->first));
+    uint32_t is_first = asm_skip(e->a, CC_P);
+    asm_load(e->a, width, FLOAT_SCRATCH, in_register(path->second));
+    asm_land(e->a, is_first);
+    asm_load(e->a, width, path->result, in_register(FLOAT_SCRATCH));
+    asm_jump(e->a, CC_ALWAYS, &path->exit);
+}
+
+/* For two zeros the instruction yields its second operand, so it is used both ways round and the signs are merged. */
+static void emit_float_extreme(Emitter *e, Node *node) {
+    Register a = use(e, node->inputs[0]), b = use(e, node->inputs[1]), result = define(e, node);
+    Width width = width_of(node);
+    Encoding choose = node->op == IR_MIN ? X_FMIN : X_FMAX;
+    SlowPath *path = slow_path(e, node, choose_nan);
+    path->first = a;
+    path->second = b;
+    path->result = result;
+    asm_op(e->a, DWORD, width == QWORD ? X_UCOMISD : X_UCOMISS, a, in_register(b));
+    asm_jump(e->a, CC_P, path->entry);
+    Register own = result == b ? b : a, other = result == b ? a : b;
+    asm_load(e->a, width, FLOAT_SCRATCH, in_register(other));
+    apply(e, node, choose, FLOAT_SCRATCH, in_register(own));
+    asm_load(e->a, width, result, in_register(own));
+    apply(e, node, choose, result, in_register(other));
+    asm_op(e->a, DWORD, node->op == IR_MIN ? X_ORPS : X_ANDPS, result, in_register(FLOAT_SCRATCH));
+    asm_bind(e->a, &path->exit);
+}
+
 void emit_arithmetic(Emitter *e, Node *node) {
     bool is_float = type_is_float(node->type);
     Register r;
@@ -270,6 +302,8 @@ void emit_arithmetic(Emitter *e, Node *node) {
     case IR_MULTIPLY_HIGH: return emit_multiply_high(e, node);
     case IR_ABS: return emit_sign_change(e, node);
     case IR_SQRT: r = copy_of_input(e, node); return apply(e, node, X_SQRT, r, in_register(r));
+    case IR_MIN:
+    case IR_MAX: return emit_float_extreme(e, node);
     case IR_FMA: {
         Register left = use(e, node->inputs[0]), right = use(e, node->inputs[1]);
         r = define_apart(e, node);

@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "heap/barrier.h"
 #include "jit/x64/emitter.h"
+#include "jit/x64/vector_instructions.h"
 
 typedef struct {
     Register base, index; /* The index may be NO_REGISTER. */
@@ -91,6 +92,16 @@ static void emit_store(Emitter *e, Node *node) {
     if (has_barriers) emit_card_mark(e, address);
 }
 
+static void emit_vector_access(Emitter *e, Node *node) {
+    AddressParts parts = prepare_address(e, node);
+    Register mask = vector_access_mask(node) ? use(e, vector_access_mask(node)) : NO_REGISTER;
+    Register value = node->op == IR_VECTOR_STORE ? use(e, node->inputs[2]) : define(e, node);
+    Operand address = address_in(e, node, parts, RAX);
+    encode_vector_access_mask(e->a, node, mask);
+    expect_fault(e, node);
+    encode_vector_access(e->a, node, address, value, mask);
+}
+
 static void emit_atomic(Emitter *e, Node *node) {
     Width width = width_of(node);
     AddressParts parts = prepare_address(e, node);
@@ -122,6 +133,12 @@ void emit_memory(Emitter *e, Node *node) {
     case IR_LOAD: return emit_load(e, node);
     case IR_STORE: return emit_store(e, node);
     case IR_FENCE: return emit_fence(e, (Fence)node->bits);
+    case IR_VECTOR_LOAD:
+    case IR_VECTOR_STORE: return emit_vector_access(e, node);
+    case IR_ADDRESS_OF: {
+        Register object = use(e, node->inputs[0]);
+        return asm_op(e->a, QWORD, X_LEA, define(e, node), at_object(object, 0));
+    }
     case IR_LENGTH:
     case IR_CLASS_OF: {
         Register object = use(e, node->inputs[0]), result = define(e, node);

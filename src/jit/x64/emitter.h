@@ -194,6 +194,7 @@ void emit_arithmetic(Emitter *e, Node *node);
 void emit_memory(Emitter *e, Node *node);
 void emit_objects(Emitter *e, Node *node);
 void emit_switch(Emitter *e, Node *node);
+void emit_vector_operation(Emitter *e, Node *node);
 void emit_vector_loop(Emitter *e, Node *node);
 
 /* emit_calls.c */
