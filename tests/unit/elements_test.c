@@ -33,7 +33,7 @@ static void check_all_lengths(void) {
 
 TEST(copies_and_fills_with_and_without_avx2) {
     check_all_lengths();
-    cpu_detect(false);
+    cpu_detect(false, true);
     check_all_lengths();
 }
 

@@ -32,7 +32,7 @@ static void at_each_width(void (*check)(size_t bytes)) {
         guard = (uint8_t *)mmap(NULL, 2 * ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + ROOM;
         assert_int_equal(mprotect(guard, ROOM, PROT_NONE), 0);
     }
-    cpu_detect(false);
+    cpu_detect(false, true);
     if (!cpu.aes || !cpu.pclmul) skip();
     for (int narrowed = 0; narrowed < 3; narrowed++) {
         cpu.avx512 &= narrowed < 1;
