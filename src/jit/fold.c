@@ -150,9 +150,27 @@ static int64_t saturate(double value, Type type) {
     return value >= (double)max ? max : value <= (double)(-max - 1) ? -max - 1 : (int64_t)value;
 }
 
+/* The low half of a long, if that needs no new node. */
+static Node *low_half(Graph *g, Node *value) {
+    if (value->type == TYPE_INT) return value;
+    if (is_constant(value)) return constant_int(g, (int32_t)value->bits);
+    return value->op == IR_CONVERT && value->inputs[0]->type == TYPE_INT ? value->inputs[0] : NULL;
+}
+
+/* In these operations, no high bit of an operand reaches the low half. */
+static Node *fold_truncation(Graph *g, Node *node, const Node *wide) {
+    bool is_short_shift = has_constant_operand(wide, IR_SHL) && !(wide->inputs[1]->bits & 32);
+    bool is_plain = op_is_plain_operator(wide->op) && wide->op != IR_DIV && wide->op != IR_REM && wide->op != IR_NEG;
+    Node *a = is_plain || is_short_shift ? low_half(g, wide->inputs[0]) : NULL;
+    Node *b = a ? low_half(g, wide->inputs[1]) : NULL;
+    if (!b) return node;
+    node->inputs = ARENA_ARRAY(g->arena, Node *, 2);
+    node->input_count = 2;
+    return rewrite(g, node, wide->op, a, b);
+}
+
 static Node *fold_conversion(Graph *g, Node *node, Node *a) {
-    if (a->op == IR_CONVERT && a->type == TYPE_LONG && node->type == TYPE_INT && a->inputs[0]->type == TYPE_INT)
-        return a->inputs[0];
+    if (a->type == TYPE_LONG && node->type == TYPE_INT) return low_half(g, a) ?: fold_truncation(g, node, a);
     if (!is_constant(a)) return node;
     if (type_is_float(a->type)) {
         if (!type_is_float(node->type)) return constant(g, node->type, saturate(float_value(a), node->type));

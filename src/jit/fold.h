@@ -14,6 +14,17 @@ Outcome test_outcome_for(Test test, Stamp a, Stamp b); /* Given what is known of
 /* What is known of `value`, an operand of the test, where the test holds. */
 Stamp stamp_given(Test test, Node *value, Stamp stamp);
 
+/* range.c: the values that an int or a long can have. A long has no stamp, so its range comes from its last few
+ * operations. */
+typedef struct {
+    int64_t min, max;
+} Range;
+Range range_of_type(Type type);
+Range range_of(const Node *value);
+static inline bool range_is_within(Range inner, Range outer) {
+    return inner.min >= outer.min && inner.max <= outer.max;
+}
+
 /* stamp.c */
 Stamp stamp_range(int64_t min, int64_t max); /* Every int, if those overflow. */
 Stamp stamp_of_letter(char letter);

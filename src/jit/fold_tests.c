@@ -6,19 +6,13 @@ static Outcome either(bool is_true, bool is_false) {
     return is_true ? OUTCOME_TRUE : is_false ? OUTCOME_FALSE : OUTCOME_UNKNOWN;
 }
 
-static Outcome compare_ints(TestKind kind, Stamp a, Stamp b) {
-    if (kind == TEST_EQ)
-        return either(a.min == a.max && b.min == b.max && a.min == b.min, a.max < b.min || a.min > b.max);
+static Outcome compare_ranges(TestKind kind, Range a, Range b) {
+    bool are_constants = a.min == a.max && b.min == b.max;
+    if (kind == TEST_EQ) return either(are_constants && a.min == b.min, a.max < b.min || a.min > b.max);
     if (kind == TEST_LT) return either(a.max < b.min, a.min >= b.max);
+    if (are_constants) return (uint64_t)a.min < (uint64_t)b.min;
     if (b.min < 0) return OUTCOME_UNKNOWN;
     return either(a.min >= 0 && a.max < b.min, a.max < 0 || a.min >= b.max || !b.max);
-}
-
-static Outcome compare_longs(TestKind kind, const Node *a, const Node *b) {
-    if (!is_constant(a) || !is_constant(b)) return OUTCOME_UNKNOWN;
-    return kind == TEST_EQ   ? a->bits == b->bits
-           : kind == TEST_LT ? a->bits < b->bits
-                             : (uint64_t)a->bits < (uint64_t)b->bits;
 }
 
 /* No object is of both `type` and what the stamp says. */
@@ -59,7 +53,8 @@ static Outcome plain_outcome(Test test, Stamp a, Stamp b) {
     if (type_is_float(test.a->type)) return OUTCOME_UNKNOWN;
     if (node_same_value(test.a, test.b)) return test.kind == TEST_EQ;
     if (test.a->type == TYPE_REF) return compare_references(test.a, test.b, a, b);
-    return test.a->type == TYPE_INT ? compare_ints(test.kind, a, b) : compare_longs(test.kind, test.a, test.b);
+    if (test.a->type == TYPE_LONG) return compare_ranges(test.kind, range_of(test.a), range_of(test.b));
+    return compare_ranges(test.kind, (Range){a.min, a.max}, (Range){b.min, b.max});
 }
 
 Outcome test_outcome_for(Test test, Stamp a, Stamp b) {

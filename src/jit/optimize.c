@@ -22,6 +22,7 @@ static const Pass optimizing_passes[] = {
     PASS(remove_allocations), /* Escape analysis and scalar replacement. */
     PASS(hoist_invariants),
     PASS(number_values),
+    PASS(normalize_counters),
     PASS(hoist_range_checks),
     PASS(hoist_invariants),
     PASS(number_values),

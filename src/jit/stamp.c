@@ -110,14 +110,10 @@ static Stamp stamp_of_binary(const Node *node, Stamp a, Stamp b) {
     }
 }
 
-/* The low half of a long that a mask or a shift has left small. */
 static Stamp stamp_of_truncation(const Node *node) {
-    const Node *wide = node->inputs[0];
-    if (wide->type != TYPE_LONG || wide->input_count != 2 || !is_constant(wide->inputs[1])) return node->stamp;
-    int64_t operand = wide->inputs[1]->bits;
-    if (wide->op == IR_AND && operand >= 0) return stamp_range(0, operand);
-    if (wide->op == IR_USHR && (operand & 63) > 32) return stamp_range(0, (int64_t)(UINT64_MAX >> (operand & 63)));
-    return node->stamp;
+    if (node->inputs[0]->type != TYPE_LONG) return node->stamp;
+    Range range = range_of(node->inputs[0]);
+    return stamp_range(range.min, range.max);
 }
 
 Stamp stamp_of_arithmetic(const Node *node) {

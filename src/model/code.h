@@ -14,17 +14,20 @@ typedef struct {
 #define NO_POSITION UINT16_MAX
 
 /* Why compiled code gave a frame back to the interpreter, and whether compiling again can avoid it. */
-#define TRAP_REASONS(X)                                                         \
-    X(UNREACHED, true) /* The code had never run. */                            \
-    X(NULL_CHECK, true)                                                         \
-    X(RANGE_CHECK, true)                                                        \
-    X(CLASS_CHECK, true) /* A cast or an array store failed. */                 \
-    X(ZERO_CHECK, true)                                                         \
-    X(RECEIVER, true)   /* A class that the site had not seen. */               \
-    X(EXCEPTION, true)  /* One arrived where none had before. */                \
-    X(INTRINSIC, true)  /* A case that an intrinsic leaves to the Java code. */ \
-    X(LOOP_LIMIT, true) /* A check that was moved out of a loop. */             \
-    X(INTERPRET, false) /* A linkage error, or another thread's class initialization. */
+#define TRAP_REASONS(X)                                                                \
+    X(UNREACHED, true) /* The code had never run. */                                   \
+    X(NULL_CHECK, true)                                                                \
+    X(RANGE_CHECK, true)                                                               \
+    X(CLASS_CHECK, true) /* A cast or an array store failed. */                        \
+    X(ZERO_CHECK, true)                                                                \
+    X(RECEIVER, true)     /* A class that the site had not seen. */                    \
+    X(EXCEPTION, true)    /* One arrived where none had before. */                     \
+    X(INTRINSIC, true)    /* A case that an intrinsic leaves to the Java code. */      \
+    X(LOOP_CHECK, true)   /* A check that was moved out of a loop. */                  \
+    X(LOOP_RANGE, true)   /* A loop's range checks, made for all its turns. */         \
+    X(LOOP_COUNTER, true) /* A counter that might wrap, or is too large for an int. */ \
+    X(LOOP_LENGTH, true)  /* A loop was too long to do without a poll. */              \
+    X(INTERPRET, false)   /* A linkage error, or another thread's class initialization. */
 
 #define AS_REASON(name, ...) TRAP_##name,
 typedef enum { TRAP_REASONS(AS_REASON) TRAP_REASON_COUNT } TrapReason;

@@ -158,5 +158,7 @@ static inline void assert_pass(void (*pass)(Graph *g), const char *before, const
     const char *fault = graph_verify(&g), *expected = after ? after : before,
                *found = arena_copy(&arena, text, length + 1);
     free(text);
-    if (fault || strcmp(found, expected) != 0) fail_msg("%s\n%s", fault ? fault : "the pass gave", found);
+    if (!fault && !strcmp(found, expected)) return;
+    fprintf(stderr, "%s\n%s", fault ? fault : "the pass gave", found); /* cmocka cuts a long message short. */
+    fail();
 }

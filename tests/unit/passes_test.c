@@ -399,109 +399,6 @@ TEST(a_sum_of_floats_keeps_its_order) {
                 NULL);
 }
 
-TEST(an_unrolled_loop_leaves_by_way_of_the_original) {
-    assert_pass(unroll,
-                "b0:\n"
-                "  a0 = parameter\n"
-                "  goto b1\n"
-                "b1: b0 b3 x99\n"
-                "  i1 = phi 0 i3\n"
-                "  poll [ i1 ]\n"
-                "  if lt i1 500 b2 b5\n"
-                "b2: x98\n"
-                "  i2 = load a0 i1 I+12\n"
-                "  if eq i2 7 b4 b3\n"
-                "b3: x98\n"
-                "  i3 = add i1 1\n"
-                "  goto b1\n"
-                "b4:\n"
-                "  return i1\n"
-                "b5:\n"
-                "  return -1\n",
-                "b0:\n"
-                "  a0 = parameter\n"
-                "  goto b1\n"
-                "b1: b0 b6 x24.8\n"
-                "  i1 = phi 0 i13\n"
-                "  poll [ i1 ]\n"
-                "  if lt i1 497 b2 b11\n"
-                "b2: x24.8\n"
-                "  i2 = load a0 i1 I+12\n"
-                "  if eq i2 7 b10 b3\n"
-                "b3: x24.5\n"
-                "  i3 = add i1 1\n"
-                "  i4 = add i1 1\n"
-                "  i5 = load a0 i4 I+12\n"
-                "  if eq i5 7 b9 b4\n"
-                "b4: x24.5\n"
-                "  i6 = add i4 1\n"
-                "  i7 = add i1 2\n"
-                "  i8 = load a0 i7 I+12\n"
-                "  if eq i8 7 b8 b5\n"
-                "b5: x24.5\n"
-                "  i9 = add i7 1\n"
-                "  i10 = add i1 3\n"
-                "  i11 = load a0 i10 I+12\n"
-                "  if eq i11 7 b7 b6\n"
-                "b6: x24.5\n"
-                "  i12 = add i10 1\n"
-                "  i13 = add i1 4\n"
-                "  goto b1\n"
-                "b7: x0.25\n"
-                "  i14 = add i1 3\n"
-                "  goto b12\n"
-                "b8: x0.25\n"
-                "  i15 = add i1 2\n"
-                "  goto b12\n"
-                "b9: x0.25\n"
-                "  i16 = add i1 1\n"
-                "  goto b12\n"
-                "b10: x0.25\n"
-                "  goto b12\n"
-                "b11:\n"
-                "  goto b12\n"
-                "b12: b11 b10 b9 b8 b7\n"
-                "  i17 = phi i1 i1 i16 i15 i14\n"
-                "  goto b13\n"
-                "b13: b12 b15 x99\n"
-                "  i18 = phi i17 i20\n"
-                "  poll [ i18 ]\n"
-                "  if lt i18 500 b14 b17\n"
-                "b14: x98\n"
-                "  i19 = load a0 i18 I+12\n"
-                "  if eq i19 7 b16 b15\n"
-                "b15: x98\n"
-                "  i20 = add i18 1\n"
-                "  goto b13\n"
-                "b16:\n"
-                "  return i18\n"
-                "b17:\n"
-                "  return -1\n");
-}
-
-TEST(a_turn_that_leaves_after_a_store_is_not_unrolled) {
-    assert_pass(unroll,
-                "b0:\n"
-                "  a0 = parameter\n"
-                "  goto b1\n"
-                "b1: b0 b3 x99\n"
-                "  i1 = phi 0 i3\n"
-                "  poll [ i1 ]\n"
-                "  if lt i1 500 b2 b5\n"
-                "b2: x98\n"
-                "  i2 = load a0 i1 I+12\n"
-                "  store a0 i1 0 I+12\n"
-                "  if eq i2 7 b4 b3\n"
-                "b3: x98\n"
-                "  i3 = add i1 1\n"
-                "  goto b1\n"
-                "b4:\n"
-                "  return i1\n"
-                "b5:\n"
-                "  return -1\n",
-                NULL);
-}
-
 TEST(an_empty_loop_starts_at_its_limit) {
     assert_pass(skip_empty_loops,
                 "b0:\n"
@@ -590,8 +487,6 @@ int main(void) {
         cmocka_unit_test(a_predictable_choice_stays_a_branch),
         cmocka_unit_test(a_sum_of_ints_gets_a_vector_loop),
         cmocka_unit_test(a_sum_of_floats_keeps_its_order),
-        cmocka_unit_test(an_unrolled_loop_leaves_by_way_of_the_original),
-        cmocka_unit_test(a_turn_that_leaves_after_a_store_is_not_unrolled),
         cmocka_unit_test(an_empty_loop_starts_at_its_limit),
         cmocka_unit_test(an_empty_loop_that_may_step_over_its_limit_stays),
         cmocka_unit_test(accesses_take_over_null_checks_and_constant_indices),

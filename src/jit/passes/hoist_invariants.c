@@ -62,14 +62,14 @@ static Stamp stamp_before_loop(Node *node) {
 static void hoist(Graph *g, const Loop *loop, Node *node) {
     node->stamp = stamp_before_loop(node);
     if (node->op == IR_GUARD)
-        loop_add_guard(g, loop, node);
+        loop_add_guard(g, loop, node, TRAP_LOOP_CHECK);
     else
         block_append(g, loop_preheader(loop), node);
 }
 
 static void hoist_from(Graph *g, const Loop *loop) {
     uint64_t writes = loop_writes(loop);
-    bool may_speculate = loop_may_speculate(loop);
+    bool may_speculate = loop_may_speculate(loop, TRAP_LOOP_CHECK);
     FOR_EACH (block, loop->blocks) {
         if (!loop_often_runs(loop, block)) continue;
         uint32_t kept = 0;

@@ -27,9 +27,7 @@ static Node *plus(Hoister *h, Node *a, int64_t b) {
 }
 
 static void require_less(Hoister *h, Node *a, Node *b) {
-    Test test = {TEST_LT, false, a, b};
-    if (fold_test(h->g, &test) != OUTCOME_TRUE)
-        loop_add_guard(h->g, h->loop, node_with_test(h->g, IR_GUARD, TYPE_VOID, test, NULL, NULL));
+    loop_require(h->g, h->loop, (Test){TEST_LT, false, a, b}, TRAP_LOOP_RANGE);
 }
 
 /* 1 if the value rises with the counter, -1 if it falls, and 0 if it is not a linear function of it. */
@@ -108,10 +106,12 @@ static void hoist_for_counter(Hoister *h) {
 void hoist_range_checks(Graph *g) {
     FOR_EACH (loop, g->loops) {
         /* The checks before the loop cost as much as a few turns' worth. */
-        if (!loop_may_speculate(loop) || loop->header->frequency < 4 * loop_preheader(loop)->frequency) continue;
+        if (!loop_may_speculate(loop, TRAP_LOOP_RANGE) || loop->header->frequency < 4 * loop_preheader(loop)->frequency)
+            continue;
         FOR_EACH (phi, loop->header->phis) {
             Hoister h = {.g = g, .loop = loop};
-            if (loop_find_counter(loop, phi, &h.counter) && loop_is_invariant(loop, node_origin(h.counter.limit)))
+            if (phi->type == TYPE_INT && loop_find_counter(loop, phi, &h.counter) &&
+                loop_is_invariant(loop, node_origin(h.counter.limit)))
                 hoist_for_counter(&h);
         }
     }

@@ -1,8 +1,10 @@
 #include "jit/passes/loops.h"
 
+#include "jit/fold.h"
 #include "jit/history.h"
 
 #define OFTEN 0.25f
+#define NODES_IN_A_CALL 6
 
 uint64_t loop_writes(const Loop *loop) {
     uint64_t writes = 0;
@@ -11,8 +13,29 @@ uint64_t loop_writes(const Loop *loop) {
     return writes;
 }
 
-/* 0 if the back edges do not all add the same constant. */
-static int32_t step_of(Node *phi) {
+Blocks loop_headers(Graph *g) {
+    Blocks headers = {0};
+    FOR_EACH (loop, g->loops) VECTOR_PUSH_IN(g->arena, &headers, loop->header);
+    return headers;
+}
+
+uint32_t block_size(const Block *block) {
+    uint32_t size = block->end->op != IR_GOTO;
+    FOR_EACH (node, block->nodes) {
+        if (node->op == IR_POLL || node->op == IR_REFINE) continue;
+        size += op_has(node->op, COLLECTS) || node->op == IR_CALL_LEAF ? NODES_IN_A_CALL : 1;
+    }
+    return size;
+}
+
+uint32_t loop_size(const Loop *loop) {
+    uint32_t size = 0;
+    FOR_EACH (block, loop->blocks) size += block_size(block);
+    return size;
+}
+
+int32_t phi_step(Node *phi) {
+    if (phi->type != TYPE_INT && phi->type != TYPE_LONG) return 0;
     int64_t step = 0;
     for (uint32_t i = 1; i < phi->input_count; i++) {
         const Node *next = node_origin(phi->inputs[i]);
@@ -20,7 +43,7 @@ static int32_t step_of(Node *phi) {
         if (step && step != next->inputs[1]->bits) return 0;
         step = next->inputs[1]->bits;
     }
-    return (int32_t)step;
+    return step == (int32_t)step ? (int32_t)step : 0;
 }
 
 static bool limits_counter(Test test, Counter *counter) {
@@ -33,37 +56,52 @@ static bool limits_counter(Test test, Counter *counter) {
     return true;
 }
 
-static bool dominates_back_edges(const Loop *loop, const Block *block) {
+bool loop_always_runs(const Loop *loop, const Block *block) {
     for (uint32_t i = 1; i < loop->header->predecessors.count; i++)
         if (!block_dominates(block, loop->header->predecessors.items[i])) return false;
     return true;
 }
 
 bool loop_find_counter(const Loop *loop, Node *phi, Counter *counter) {
-    *counter = (Counter){.phi = phi, .step = phi->type == TYPE_INT ? step_of(phi) : 0};
+    *counter = (Counter){.phi = phi, .step = phi_step(phi)};
     Counter found = *counter;
-    for (const Block *block = counter->step ? loop->header->predecessors.items[1] : loop->header; block != loop->header;
+    for (Block *block = counter->step ? loop->header->predecessors.items[1] : loop->header; block != loop->header;
          block = block->dominator) {
         const Block *source = block->dominator;
         if (block->predecessors.count != 1 || source->end->op != IR_IF) continue;
         Test test = source->successors.items[0] == block ? node_test(source->end) : test_not(node_test(source->end));
-        if (!limits_counter(test, &found) || !dominates_back_edges(loop, block)) continue;
+        if (!limits_counter(test, &found) || !loop_always_runs(loop, block)) continue;
         found.inside = block;
         *counter = found; /* The earliest test covers the most. */
     }
     return counter->inside != NULL;
 }
 
-bool counter_cannot_wrap(const Counter *counter) {
-    Stamp limit = counter->limit->stamp;
-    if (counter->step > 0) return (int64_t)limit.max - !counter->is_inclusive + counter->step <= INT32_MAX;
-    return (int64_t)limit.min + !counter->is_inclusive + counter->step >= INT32_MIN;
+bool loop_is_counted(const Loop *loop, Counter *counter) {
+    FOR_EACH (phi, loop->header->phis)
+        if (loop_find_counter(loop, phi, counter) && loop_is_invariant(loop, node_origin(counter->limit))) {
+            if (!loop_is_invariant(loop, counter->limit)) counter->limit = node_origin(counter->limit);
+            return true;
+        }
+    return false;
 }
 
-bool loop_may_speculate(const Loop *loop) {
+bool counter_cannot_wrap(const Counter *counter) {
+    Range limit = range_of(counter->limit), all = range_of_type(counter->phi->type);
+    if (counter->step > 0) return limit.max <= all.max - counter->step + !counter->is_inclusive;
+    return limit.min >= all.min - counter->step - !counter->is_inclusive;
+}
+
+Node *block_take_first(Block *block) {
+    Nodes *nodes = &block->nodes;
+    *nodes = (Nodes){nodes->items + 1, nodes->count - 1, nodes->capacity - 1};
+    return nodes->items[-1];
+}
+
+bool loop_may_speculate(const Loop *loop, TrapReason reason) {
     const Node *poll = block_poll(loop->header);
     const Place *place = poll ? poll->state->place : NULL;
-    return poll && !(place && history_has_trapped(place->body, place->bci, TRAP_LOOP_LIMIT));
+    return poll && !(place && history_has_trapped(place->body, place->bci, reason));
 }
 
 bool loop_often_runs(const Loop *loop, const Block *block) {
@@ -74,9 +112,28 @@ static Node *value_on_entry(void *header, Node *value) {
     return value->op == IR_PHI && value->block == header ? node_current(value->inputs[0]) : value;
 }
 
-void loop_add_guard(Graph *g, const Loop *loop, Node *guard) {
+void loop_add_guard(Graph *g, const Loop *loop, Node *guard, TrapReason reason) {
     guard->state = state_map(g, block_poll(loop->header)->state, value_on_entry, loop->header);
     guard->place = guard->state->place;
-    guard->reason = TRAP_LOOP_LIMIT;
+    guard->reason = reason;
     block_append(g, loop_preheader(loop), guard);
+}
+
+void loop_require(Graph *g, const Loop *loop, Test test, TrapReason reason) {
+    if (fold_test(g, &test) != OUTCOME_TRUE)
+        loop_add_guard(g, loop, node_with_test(g, IR_GUARD, TYPE_VOID, test, NULL, NULL), reason);
+}
+
+Node *block_add_folded(Graph *g, Block *block, Node *node) {
+    Node *folded = fold(g, node);
+    if (folded == node) block_append(g, block, node);
+    return folded;
+}
+
+Node *block_add_constant(Graph *g, Block *block, Node *value, int64_t addend) {
+    return block_add_folded(g, block, NODE(g, IR_ADD, value->type, value, constant(g, value->type, addend)));
+}
+
+Node *block_convert(Graph *g, Block *block, Type type, Node *value) {
+    return value->type == type ? value : block_add_folded(g, block, NODE(g, IR_CONVERT, type, value));
 }

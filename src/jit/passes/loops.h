@@ -7,21 +7,47 @@ static inline Block *loop_preheader(const Loop *loop) { return loop->header->pre
 static inline bool loop_is_invariant(const Loop *loop, Node *value) {
     return !loop_contains(loop, node_current(value)->block);
 }
+static inline bool block_is_header(const Block *block) { return block->loop && block->loop->header == block; }
+/* Whether its header runs at least so often each time that it is entered, by the profile. */
+static inline bool loop_has_trips(const Loop *loop, float trips) {
+    return loop->header->frequency >= trips * loop_preheader(loop)->frequency;
+}
 
-uint64_t loop_writes(const Loop *loop); /* A bit for each alias. */
+/* Inner ones first. They stay when the graph is ordered again, as loops do not. */
+Blocks loop_headers(Graph *g);
+uint64_t loop_writes(const Loop *loop);  /* A bit for each alias. */
+uint32_t block_size(const Block *block); /* The nodes that become code. */
+uint32_t loop_size(const Loop *loop);
+bool loop_always_runs(const Loop *loop, const Block *block); /* In each turn that reaches a back edge. */
+bool loop_often_runs(const Loop *loop, const Block *block);
 
-/* An int that moves by a constant step on every back edge, and is tested against a limit before that. */
+/* What every back edge adds to an int or long phi of a header; 0 unless that is one constant. */
+int32_t phi_step(Node *phi);
+
+/* A phi with a step that is tested against a limit in each turn. normalize_counters brings most counted loops into the
+ * simplest form: an int that cannot wrap, and an invariant limit that it never equals inside the loop. */
 typedef struct {
     Node *phi, *limit;
     int32_t step;
-    bool is_inclusive;   /* It may equal the limit. */
-    const Block *inside; /* The test holds in the blocks that this one dominates. */
+    bool is_inclusive; /* It may equal the limit. */
+    Block *inside;     /* The test holds in the blocks that this one dominates. */
 } Counter;
 
 bool loop_find_counter(const Loop *loop, Node *phi, Counter *counter);
+bool loop_is_counted(const Loop *loop, Counter *counter); /* Finds one whose limit is invariant. */
 bool counter_cannot_wrap(const Counter *counter);
+/* The test that `count` is short of `limit`, for a counter that moves by `step`. */
+static inline Test test_is_short_of(int32_t step, Node *count, Node *limit) {
+    return (Test){TEST_LT, false, step > 0 ? count : limit, step > 0 ? limit : count};
+}
 
-/* For checks that are made once before the loop. If one has failed, the loop gets no more. */
-bool loop_may_speculate(const Loop *loop);
-bool loop_often_runs(const Loop *loop, const Block *block);
-void loop_add_guard(Graph *g, const Loop *loop, Node *guard);
+/* For checks that are made once before the loop. If one has failed, the loop gets no more for the same reason. */
+bool loop_may_speculate(const Loop *loop, TrapReason reason);
+void loop_add_guard(Graph *g, const Loop *loop, Node *guard, TrapReason reason);
+void loop_require(Graph *g, const Loop *loop, Test test, TrapReason reason); /* Unless it is known to hold. */
+
+Node *block_take_first(Block *block); /* Removes that node. */
+/* Appends the node, unless it folds to another. Returns what stands for it. */
+Node *block_add_folded(Graph *g, Block *block, Node *node);
+Node *block_add_constant(Graph *g, Block *block, Node *value, int64_t addend);
+Node *block_convert(Graph *g, Block *block, Type type, Node *value); /* Between int and long, if need be. */

@@ -150,8 +150,6 @@ static void visit_end(Numbering *n, Block *block) {
     n->has_cut_edges = true;
 }
 
-static bool is_loop_header(const Block *block) { return block->loop && block->loop->header == block; }
-
 static Stamp stamp_of_counter(const Loop *loop, Node *phi) {
     Counter counter;
     if (!loop_find_counter(loop, phi, &counter) || !counter_cannot_wrap(&counter)) return phi->stamp;
@@ -173,7 +171,7 @@ static void visit_phis(Block *block) {
         phi->replacement = phi_single_value(phi);
         if (phi->replacement || (phi->type != TYPE_INT && phi->type != TYPE_REF)) continue;
         phi->stamp = stamp_intersection(phi->type, phi->stamp, stamp_of_phi(phi));
-        if (phi->type == TYPE_INT && is_loop_header(block) && block->predecessors.count > 1)
+        if (phi->type == TYPE_INT && block_is_header(block) && block->predecessors.count > 1)
             phi->stamp = stamp_intersection(TYPE_INT, phi->stamp, stamp_of_counter(block->loop, phi));
     }
 }
@@ -183,13 +181,13 @@ static void enter(Numbering *n, Block *block) {
     n->memory.count = 0;
     FOR_EACH (predecessor, block->predecessors) {
         const KnownMemory *memory = n->memory_after[predecessor->number];
-        if (!memory && is_loop_header(block)) break;
+        if (!memory && block_is_header(block)) break;
         if (!predecessor_index && memory)
             n->memory = *memory;
         else
             memory_intersect(&n->memory, memory ? memory : &(KnownMemory){0});
     }
-    if (is_loop_header(block) && n->memory.count) memory_forget(&n->memory, loop_writes(block->loop));
+    if (block_is_header(block) && n->memory.count) memory_forget(&n->memory, loop_writes(block->loop));
     const Block *source = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
     if (source && source->end->op == IR_IF && source == block->dominator)
         facts_add(&n->facts,
@@ -199,7 +197,7 @@ static void enter(Numbering *n, Block *block) {
 
 static bool is_cut_off(const Graph *g, const Block *block) {
     if (!block->predecessors.count) return block != g->entry;
-    return is_loop_header(block) && loop_contains(block->loop, block->predecessors.items[0]);
+    return block_is_header(block) && loop_contains(block->loop, block->predecessors.items[0]);
 }
 
 void number_values(Graph *g) {

@@ -17,8 +17,8 @@ void skip_empty_loops(Graph *g) {
         Counter counter;
         if (!only_counts(loop, &counter)) continue;
         Node *start = counter.phi->inputs[0], *limit = counter.limit;
-        Test runs = {TEST_LT, false, counter.step > 0 ? start : limit, counter.step > 0 ? limit : start};
-        counter.phi->inputs[0] = node_with_test(g, IR_SELECT, TYPE_INT, runs, limit, start);
+        Test runs = test_is_short_of(counter.step, start, limit);
+        counter.phi->inputs[0] = node_with_test(g, IR_SELECT, limit->type, runs, limit, start);
         block_append(g, loop_preheader(loop), counter.phi->inputs[0]);
     }
 }

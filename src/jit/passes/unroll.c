@@ -1,208 +1,147 @@
-/* Loop unrolling. It puts a loop that does several turns at a time, with one test of the counter and one poll, in
- * front of a small counted loop:
+/* Loop unrolling and strip mining. In front of a small counted loop goes one that does several turns at a time, with
+ * one test of the counter. It polls only between strips of a few thousand turns:
  *
- *   for (; i < n - 3; i += 4) { body(i); body(i + 1); body(i + 2); body(i + 3); }
+ *   while (i < n - 3) {
+ *       poll;
+ *       end = min(n - 3, i + 4096);
+ *       do { body(i); body(i + 1); body(i + 2); body(i + 3); i += 4; } while (i < end);
+ *   }
  *   for (; i < n; i++) body(i);
  *
- * The original loop stays, and does the turns that are left. It also takes over any turn that is about to leave the
- * loop or to take a cold path that was not copied, and starts that turn again, so such a turn must not have stored
- * anything yet. As the new loop's only way out is into the old one, no code after the loop needs to be changed. */
+ * The original loop does the turns that are left, which are too few to need a poll. */
 #include "jit/fold.h"
+#include "jit/passes/cloner.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
-#define TURNS 4
 #define LEAST_TRIPS 16
-#define MOST_NODES 24
-#define LARGEST_STEP 1024
+#define MOST_TURNS 4
+#define MOST_NODES 96       /* In all the turns together. */
+#define MOST_COLD_NODES 40  /* In one. */
+#define TURNS_IN_STRIP 4096 /* So a thread reaches a safepoint within some microseconds. */
+#define LARGEST_STEP 4096
 #define LARGEST_GRAPH 10000 /* In nodes. */
 
 typedef struct {
     Graph *g;
-    const Loop *loop;
+    Region *region;
     Counter counter;
-    bool copies_cold_blocks;
-    Node **values;    /* The current turn's copies, by the id of the original. */
-    Block **blocks;   /* The same, by number. */
-    bool *has_stored; /* By number: whether a turn may have, at the block's end. */
-    Block *hand_over; /* The original loop's new preheader. */
+    uint32_t counter_index; /* Among the phis. */
+    int32_t *steps;         /* Of each phi. */
+    int turns;
+    Node **values; /* For the phis, as far as the code has been made. */
 } Unroller;
 
-static bool is_copied(const Unroller *u, const Block *block) {
-    return loop_contains(u->loop, block) && (!block->is_cold || u->copies_cold_blocks);
-}
-static bool tests_counter(const Unroller *u, const Block *block) { return block == u->counter.inside->dominator; }
-
-static bool can_copy_blocks(Unroller *u, bool with_cold) {
-    u->copies_cold_blocks = with_cold;
-    uint32_t size = 0;
-    FOR_EACH (block, u->loop->blocks) {
-        if (!is_copied(u, block)) continue;
-        bool has_stored = false;
-        FOR_EACH (predecessor, block->predecessors)
-            has_stored |= block != u->loop->header && is_copied(u, predecessor) && u->has_stored[predecessor->number];
+/* 0 if the loop is better left alone. */
+static int choose_turns(const Loop *loop) {
+    uint32_t size = 0, cold_size = 0;
+    FOR_EACH (block, loop->blocks) {
+        *(block->is_cold ? &cold_size : &size) += block_size(block);
+        if (block->end->op == IR_SWITCH) return 0;
         FOR_EACH (node, block->nodes) {
-            if (node->op == IR_POLL || node->op == IR_REFINE) continue;
-            if (op_effects[node->op] & (CLOBBERS | COLLECTS) || node->op == IR_CALL_LEAF) return false;
-            has_stored |= node->op == IR_STORE;
-            size++;
+            bool is_slow = op_effects[node->op] & (CLOBBERS | COLLECTS) || node->op == IR_CALL_LEAF;
+            /* A leaf call may take long, and has no poll of its own. */
+            if (node->op != IR_POLL && is_slow && (!block->is_cold || node->op == IR_CALL_LEAF)) return 0;
         }
-        u->has_stored[block->number] = has_stored;
-        if (block->end->op != IR_GOTO && block->end->op != IR_IF) return false;
-        FOR_EACH (successor, block->successors)
-            if (has_stored && !is_copied(u, successor) && !tests_counter(u, block)) return false;
-        size += block->end->op == IR_IF;
     }
-    return size <= MOST_NODES;
+    if (cold_size > MOST_COLD_NODES) return 0;
+    return size * MOST_TURNS <= MOST_NODES ? MOST_TURNS : size * 2 <= MOST_NODES ? 2 : 0;
 }
 
-static bool is_worth_unrolling(Unroller *u) {
-    const Block *header = u->loop->header;
-    if (u->loop->has_inner || header->predecessors.count != 2 || header->predecessors.items[1]->is_cold ||
-        !block_poll(header) || header->frequency < LEAST_TRIPS * loop_preheader(u->loop)->frequency)
+static bool is_worth_unrolling(Unroller *u, const Loop *loop) {
+    if (loop->has_inner || loop->header->is_cold || !block_poll(loop->header) || !loop_has_trips(loop, LEAST_TRIPS) ||
+        !loop_is_counted(loop, &u->counter) || u->counter.phi->inputs[0]->op == IR_VECTOR_LOOP)
         return false;
-    FOR_EACH (phi, header->phis)
-        if (loop_find_counter(u->loop, phi, &u->counter) && loop_is_invariant(u->loop, node_origin(u->counter.limit)))
-            return phi->inputs[0]->op != IR_VECTOR_LOOP && u->counter.step >= -LARGEST_STEP &&
-                   u->counter.step <= LARGEST_STEP && (can_copy_blocks(u, true) || can_copy_blocks(u, false));
-    return false;
+    u->turns = choose_turns(loop);
+    return u->turns && u->counter.step >= -LARGEST_STEP && u->counter.step <= LARGEST_STEP;
 }
 
-static Node *copy_of(void *context, Node *value) {
-    const Unroller *u = context;
-    return loop_contains(u->loop, value->block) ? u->values[value->id] : value;
+/* While the counter is short of this, it is short of its limit for all the turns. */
+static Node *reduced_limit(const Unroller *u, Block *block) {
+    Graph *g = u->g;
+    Type type = u->counter.phi->type;
+    int32_t span = (u->turns - 1) * u->counter.step;
+    Range all = range_of_type(type);
+    Node *limit = u->counter.limit, *edge = constant(g, type, (span > 0 ? all.min : all.max) + span);
+    limit = block_add_folded(g, block,
+                             node_with_test(g, IR_SELECT, type, test_is_short_of(span, limit, edge), edge, limit));
+    return block_add_constant(g, block, limit, -span);
 }
 
-static Node *copy_node(Unroller *u, const Node *original) {
-    Node *copy = u->values[original->id] = node_copy(u->g, original);
-    for (uint32_t i = 0; i < copy->input_count; i++) copy->inputs[i] = copy_of(u, copy->inputs[i]);
-    if (copy->state) copy->state = state_map(u->g, copy->state, copy_of, u);
-    return copy;
+/* The counter is short of the limit, so their distance is right as an unsigned number. */
+static Node *end_of_strip(const Unroller *u, Block *block, Node *count, Node *limit) {
+    Graph *g = u->g;
+    bool rises = u->counter.step > 0;
+    int64_t length = (int64_t)TURNS_IN_STRIP * u->counter.step;
+    Node *left = block_add_folded(g, block, NODE(g, IR_SUB, count->type, rises ? limit : count, rises ? count : limit));
+    Test is_last = {TEST_BELOW, false, left, constant(g, count->type, rises ? length : -length)};
+    return block_add_folded(
+        g, block,
+        node_with_test(g, IR_SELECT, count->type, is_last, limit, block_add_constant(g, block, count, length)));
 }
 
-static Node *add_phi_like(Unroller *u, Block *block, const Node *original) {
-    Node *phi = node_new(u->g, IR_PHI, original->type, 0, NULL);
-    phi->stamp = original->stamp;
-    block_add_phi(u->g, block, phi);
-    return phi;
-}
-
-static Node *add_folded(Graph *g, Block *block, Node *node) {
-    Node *folded = fold(g, node);
-    if (folded == node) block_append(g, block, node);
-    return folded;
-}
-
-/* Goes to the original loop, with the values that the current turn began with. */
-static Block *new_way_out(Unroller *u, float frequency) {
-    Block *way = block_new(u->g, frequency);
-    block_goto(u->g, way, u->hand_over);
-    FOR_EACH (phi, u->loop->header->phis) {
-        Node *value = u->values[phi->id];
-        if (phi == u->counter.phi && value->op == IR_ADD) {
-            value = node_copy(u->g, value); /* The hot path may not need it. */
-            block_append(u->g, way, value);
-        }
-        node_add_input(u->g, u->hand_over->phis.items[phi_index], value);
-    }
-    return way;
-}
-
-static void copy_edge(Unroller *u, const Block *from, const Block *to) {
-    Block *target = is_copied(u, to) ? u->blocks[to->number] : new_way_out(u, to->frequency / TURNS);
-    block_link(u->g, u->blocks[from->number], target);
-    for (uint32_t i = 0; is_copied(u, to) && i < to->phis.count; i++)
-        node_add_input(u->g, target->phis.items[i],
-                       copy_of(u, to->phis.items[i]->inputs[block_predecessor_index(to, from)]));
-}
-
-/* Starts in `first`, and returns the block in which the turn ends, which has no end yet. */
-static Block *copy_turn(Unroller *u, Block *first) {
-    const Block *header = u->loop->header, *latch = header->predecessors.items[1];
-    FOR_EACH (block, u->loop->blocks) {
-        if (!is_copied(u, block)) continue;
-        Block *copy = u->blocks[block->number] = block == header ? first : block_new(u->g, block->frequency / TURNS);
-        for (uint32_t i = 0; block != header && i < block->phis.count; i++)
-            u->values[block->phis.items[i]->id] = add_phi_like(u, copy, block->phis.items[i]);
-    }
-    FOR_EACH (block, u->loop->blocks) {
-        if (!is_copied(u, block)) continue;
-        Block *copy = u->blocks[block->number];
-        FOR_EACH (node, block->nodes)
-            if (node->op != IR_POLL) block_append(u->g, copy, copy_node(u, node));
-        if (tests_counter(u, block)) {
-            block_set_end(copy, node_new(u->g, IR_GOTO, TYPE_VOID, 0, NULL));
-            copy_edge(u, block, u->counter.inside);
-        } else if (block != latch) {
-            block_set_end(copy, copy_node(u, block->end));
-            FOR_EACH (successor, block->successors) copy_edge(u, block, successor);
+/* Each phi with a step is its first value plus a constant in each turn, so that the constant can fold into addresses.
+ */
+static Block *copy_turns(Unroller *u, Block *header) {
+    Block *block = header;
+    u->region->assumed = u->counter.inside;
+    for (int turn = 1; turn <= u->turns; turn++) {
+        block = region_copy(u->region, block, u->values, 1.0f / (float)u->turns);
+        FOR_EACH (base, header->phis) {
+            int64_t step = u->steps[base_index];
+            if (!step) continue;
+            Node *count = NODE(u->g, IR_ADD, base->type, base, constant(u->g, base->type, turn * step));
+            count->stamp = base->stamp;
+            block_append(u->g, block, count);
+            u->values[base_index] = count;
         }
     }
-    return u->blocks[latch->number];
+    return block;
 }
 
-/* The counter is computed as `base` plus a constant in each turn, so that the constant can fold into addresses. */
-static void begin_next_turn(Unroller *u, Block *block, Node *base, int turn) {
-    const Nodes *phis = &u->loop->header->phis;
-    Node **next = ARENA_ARRAY(u->g->arena, Node *, phis->count);
-    FOR_EACH (phi, *phis) next[phi_index] = copy_of(u, phi->inputs[1]);
-    FOR_EACH (phi, *phis) u->values[phi->id] = next[phi_index];
-    Node *count = NODE(u->g, IR_ADD, TYPE_INT, base, constant_int(u->g, turn * u->counter.step));
-    count->stamp = base->stamp;
-    u->values[u->counter.phi->id] = count;
-    block_append(u->g, block, count);
-}
-
-/* Holds only if the counter is short of its limit for all the turns. */
-static Test has_room(Unroller *u, Block *preheader, Node *count) {
+static void add_strips(Unroller *u) {
     Graph *g = u->g;
-    int32_t span = (TURNS - 1) * u->counter.step;
-    Node *limit = node_origin(u->counter.limit), *edge = constant_int(g, (span > 0 ? INT32_MIN : INT32_MAX) + span);
-    Test would_wrap = {TEST_LT, false, span > 0 ? limit : edge, span > 0 ? edge : limit};
-    limit = add_folded(g, preheader, node_with_test(g, IR_SELECT, TYPE_INT, would_wrap, edge, limit));
-    limit = add_folded(g, preheader, NODE(g, IR_ADD, TYPE_INT, limit, constant_int(g, -span)));
-    return (Test){TEST_LT, false, span > 0 ? count : limit, span > 0 ? limit : count};
+    Region *r = u->region;
+    Block *preheader = region_detach(r);
+    float entries = preheader->frequency, rounds = r->entry->frequency / (float)u->turns;
+    Node *limit = reduced_limit(u, preheader);
+    Block *outer = region_begin_loop(r, preheader, u->values, 2 * entries, WITH_POLL);
+    block_branch(g, outer, test_is_short_of(u->counter.step, u->values[u->counter_index], limit), 0.5f);
+    Block *strip = outer->successors.items[0];
+    Node *end = end_of_strip(u, strip, u->values[u->counter_index], limit);
+
+    Block *last = copy_turns(u, region_begin_loop(r, strip, u->values, rounds, WITHOUT_POLL));
+    Node *count = u->values[u->counter_index];
+    block_branch(g, last, test_is_short_of(u->counter.step, count, end), rounds > 0 ? 1 - entries / rounds : 0.5f);
+    block_goto_with(g, last->successors.items[0], strip->successors.items[0], u->values);
+    block_goto_with(g, last->successors.items[1], outer, u->values);
+    region_attach(r, outer->successors.items[1], outer->phis.items);
+    if (rounds > 0) region_scale(r, entries / rounds);
+    FOR_EACH (side, u->counter.inside->dominator->successors)
+        if (side != u->counter.inside) side->frequency = side->successors.items[0]->frequency; /* As often as before. */
 }
 
-static void unroll_loop(Unroller *u) {
-    Graph *g = u->g;
-    Block *header = u->loop->header, *preheader = loop_preheader(u->loop);
-    Block *head = block_new(g, header->frequency / TURNS), *block = block_new(g, head->frequency);
-    u->hand_over = block_new(g, preheader->frequency);
-    block_set_end(u->hand_over, node_new(g, IR_GOTO, TYPE_VOID, 0, NULL));
-    VECTOR_PUSH_IN(g->arena, &u->hand_over->successors, header);
-    header->predecessors.items[0] = u->hand_over;
-    preheader->successors.count = 0;
-    block_link(g, preheader, head);
-    FOR_EACH (phi, header->phis) {
-        u->values[phi->id] = add_phi_like(u, head, phi);
-        node_add_input(g, u->values[phi->id], phi->inputs[0]);
-        phi->inputs[0] = add_phi_like(u, u->hand_over, phi);
+static void unroll_loop(Unroller *u, const Loop *loop) {
+    u->steps = ARENA_ARRAY(u->g->arena, int32_t, loop->header->phis.count);
+    FOR_EACH (phi, loop->header->phis) {
+        if (phi == u->counter.phi) u->counter_index = phi_index;
+        u->steps[phi_index] = phi_step(phi);
     }
-    Node *base = u->values[u->counter.phi->id];
-    block_append(g, head, copy_node(u, block_poll(header)));
-    block_set_end(head, node_with_test(g, IR_IF, TYPE_VOID, has_room(u, preheader, base), NULL, NULL));
-    block_link(g, head, block);
-    block_link(g, head, new_way_out(u, preheader->frequency));
-    for (int turn = 1; turn <= TURNS; turn++) {
-        block = copy_turn(u, block);
-        begin_next_turn(u, block, base, turn);
-    }
-    block_goto(g, block, head);
-    FOR_EACH (phi, header->phis) node_add_input(g, head->phis.items[phi_index], u->values[phi->id]);
+    u->region = region_of_loop(u->g, loop);
+    u->values = region_entry_values(u->region, 0);
+    add_strips(u);
+    if (counter_cannot_wrap(&u->counter)) block_take_first(loop->header);
 }
 
 void unroll(Graph *g) {
-    if (!g->loops.count) return;
-    Unroller u = {.g = g,
-                  .values = ARENA_ARRAY(g->arena, Node *, g->node_count),
-                  .blocks = ARENA_ARRAY(g->arena, Block *, g->blocks.count),
-                  .has_stored = ARENA_ARRAY(g->arena, bool, g->blocks.count)};
-    FOR_EACH (loop, g->loops) {
-        u.loop = loop;
-        if (g->node_count < LARGEST_GRAPH && is_worth_unrolling(&u)) unroll_loop(&u);
+    bool has_unrolled = false;
+    Blocks headers = loop_headers(g);
+    FOR_EACH (header, headers) {
+        Unroller u = {.g = g};
+        if (g->node_count >= LARGEST_GRAPH || !is_worth_unrolling(&u, header->loop)) continue;
+        unroll_loop(&u, header->loop);
+        graph_order(g);
+        has_unrolled = true;
     }
-    if (!u.hand_over) return;
-    graph_order(g);
-    simplify_flow(g);
+    if (has_unrolled) simplify_flow(g);
 }

@@ -1,0 +1,168 @@
+/* Brings counted loops into one form, so that the later passes need know no other: an int that cannot wrap is tested
+ * by `i < limit`, or by `limit < i` if it counts down. These become that form, with guards before the loop:
+ *
+ *   i <= n      i != n      i + 3 < n      ++i < n      i < aLong      and a counter that is itself a long. */
+#include "jit/fold.h"
+#include "jit/passes/loops.h"
+#include "jit/passes/passes.h"
+
+#define LEAST_TRIPS 3
+#define LARGEST_CONSTANT (1 << 24)
+
+/* The loop goes on while `phi + offset`, perhaps widened, has this relation to the limit. */
+typedef enum { SHORT_OF, AT_MOST_AT, NOT_AT } Relation;
+
+typedef struct {
+    Graph *g;
+    const Loop *loop;
+    Node *phi, *limit, *branch;
+    int32_t step;
+    int64_t offset;
+    Relation relation;
+    bool stays_if_true;
+} Exit;
+
+static bool is_small(int64_t value) { return value > -LARGEST_CONSTANT && value < LARGEST_CONSTANT; }
+
+static Node *without_addend(Node *value, int64_t *offset) {
+    value = node_origin(value);
+    if (value->op != IR_ADD || !is_constant(value->inputs[1]) || !is_small(value->inputs[1]->bits)) return value;
+    *offset += value->inputs[1]->bits;
+    return node_origin(value->inputs[0]);
+}
+
+static bool find_phi(Exit *e, Node *value) {
+    if (value->type != TYPE_INT && value->type != TYPE_LONG) return false;
+    e->offset = 0;
+    Node *count = without_addend(value, &e->offset);
+    if (count->op == IR_CONVERT && count->inputs[0]->type == TYPE_INT)
+        count = e->offset ? node_origin(count->inputs[0]) : without_addend(count->inputs[0], &e->offset);
+    e->phi = count;
+    e->step = count->op == IR_PHI && count->block == e->loop->header ? phi_step(count) : 0;
+    return e->step && is_small(e->step);
+}
+
+static bool parse_test(Exit *e, Test stays) {
+    if (stays.kind != TEST_LT && (stays.kind != TEST_EQ || !stays.negated)) return false;
+    bool phi_is_first = find_phi(e, stays.a) && loop_is_invariant(e->loop, node_origin(stays.b));
+    if (!phi_is_first && !(find_phi(e, stays.b) && loop_is_invariant(e->loop, node_origin(stays.a)))) return false;
+    e->limit = phi_is_first ? stays.b : stays.a;
+    if (!loop_is_invariant(e->loop, e->limit)) e->limit = node_origin(e->limit);
+    e->relation = stays.kind == TEST_EQ ? NOT_AT : stays.negated ? AT_MOST_AT : SHORT_OF;
+    return e->relation == NOT_AT || phi_is_first == ((e->step > 0) != stays.negated);
+}
+
+static bool find_exit(Exit *e) {
+    FOR_EACH (block, e->loop->blocks) {
+        if (block->loop != e->loop || block->end->op != IR_IF) continue;
+        e->branch = block->end;
+        e->stays_if_true = loop_contains(e->loop, block->successors.items[0]);
+        if (e->stays_if_true == loop_contains(e->loop, block->successors.items[1])) continue;
+        Test test = node_test(e->branch);
+        if (loop_always_runs(e->loop, block) && parse_test(e, e->stays_if_true ? test : test_not(test))) return true;
+    }
+    return false;
+}
+
+/* Only an index gains from being an int. */
+static bool has_indexed_access(const Loop *loop) {
+    FOR_EACH (block, loop->blocks)
+        FOR_EACH (node, block->nodes)
+            if (node_is_access(node) && !loop_is_invariant(loop, node->inputs[1])) return true;
+    return false;
+}
+
+static bool may_be_within(Node *value, Range range) {
+    return range_of(value).max >= range.min && range_of(value).min <= range.max;
+}
+
+/* Returns it as an int that is known to be in the range. */
+static Node *require_within(const Exit *e, Node *value, Range range) {
+    Graph *g = e->g;
+    Block *preheader = loop_preheader(e->loop);
+    Range known = range_of(value);
+    if (known.min < range.min)
+        loop_require(g, e->loop, (Test){TEST_LT, true, value, constant(g, value->type, range.min)}, TRAP_LOOP_COUNTER);
+    if (known.max > range.max)
+        loop_require(g, e->loop, (Test){TEST_LT, true, constant(g, value->type, range.max), value}, TRAP_LOOP_COUNTER);
+    value = block_convert(g, preheader, TYPE_INT, value);
+    if (value->stamp.min >= range.min && value->stamp.max <= range.max) return value;
+    Node *refined = NODE(g, IR_REFINE, TYPE_INT, value);
+    refined->stamp = stamp_intersection(TYPE_INT, value->stamp, stamp_range(range.min, range.max));
+    block_append(g, preheader, refined);
+    return refined;
+}
+
+/* A counter that stops only at its limit must not start beyond it, nor step over it. */
+static void require_meeting(const Exit *e, Node *start, Node *limit) {
+    Graph *g = e->g;
+    Block *preheader = loop_preheader(e->loop);
+    loop_require(g, e->loop, test_not(test_is_short_of(e->step, limit, start)), TRAP_LOOP_COUNTER);
+    if (e->step == 1 || e->step == -1) return;
+    Node *distance = block_add_folded(g, preheader,
+                                      NODE(g, IR_SUB, TYPE_LONG, block_convert(g, preheader, TYPE_LONG, limit),
+                                           block_convert(g, preheader, TYPE_LONG, start)));
+    Node *rest = block_add_folded(g, preheader, NODE(g, IR_REM, TYPE_LONG, distance, constant(g, TYPE_LONG, e->step)));
+    loop_require(g, e->loop, (Test){TEST_EQ, false, rest, constant(g, TYPE_LONG, 0)}, TRAP_LOOP_COUNTER);
+}
+
+static Node *twin_for_counter(void *context, Node *value) {
+    Node *const *counter_and_twin = context;
+    return node_origin(value) == counter_and_twin[0] ? counter_and_twin[1] : value;
+}
+
+/* The poll comes before any node that could widen the int, so its state gets a phi of its own. */
+static Node *narrow_counter(const Exit *e, Node *start) {
+    Graph *g = e->g;
+    Block *header = e->loop->header;
+    Node *narrow = NODE(g, IR_PHI, TYPE_INT, start);
+    Node *twin = NODE(g, IR_PHI, TYPE_LONG, e->phi->inputs[0]);
+    for (uint32_t i = 1; i < header->predecessors.count; i++) {
+        node_add_input(g, narrow, block_add_constant(g, header->predecessors.items[i], narrow, e->step));
+        node_add_input(g, twin, block_add_constant(g, header->predecessors.items[i], twin, e->step));
+    }
+    block_add_phi(g, header, narrow);
+    block_add_phi(g, header, twin);
+    Node *poll = block_poll(header);
+    poll->state = state_map(g, poll->state, twin_for_counter, (Node *[]){e->phi, twin});
+    Nodes nodes = header->nodes;
+    header->nodes = (Nodes){0};
+    FOR_EACH (node, nodes) {
+        block_append(g, header, node);
+        if (node == poll) e->phi->replacement = block_convert(g, header, TYPE_LONG, narrow);
+    }
+    return narrow;
+}
+
+static bool normalize(Exit *e) {
+    int sign = e->step > 0 ? 1 : -1;
+    int64_t shift = (e->relation == AT_MOST_AT ? sign : 0) - e->offset; /* From the old limit to the new. */
+    /* Neither the counter nor its sum with the offset may wrap, from the start to the first value past the limit. */
+    Range counts = {INT32_MIN - MIN(e->offset, 0), INT32_MAX - MAX(e->offset, 0)};
+    Range limits = {MAX(counts.min - MIN(e->step - sign, 0) - shift, INT32_MIN),
+                    MIN(counts.max - MAX(e->step - sign, 0) - shift, INT32_MAX)};
+    bool is_plain = e->relation == SHORT_OF && !e->offset && e->limit->type == TYPE_INT;
+    if (is_plain && e->limit->stamp.min >= limits.min && e->limit->stamp.max <= limits.max) return false;
+    if (!may_be_within(e->phi->inputs[0], counts) || !may_be_within(e->limit, limits)) return false;
+    if (e->phi->type == TYPE_LONG && !has_indexed_access(e->loop)) return false;
+
+    Node *start = require_within(e, e->phi->inputs[0], counts);
+    Node *limit = block_add_constant(e->g, loop_preheader(e->loop), require_within(e, e->limit, limits), shift);
+    if (e->relation == NOT_AT) require_meeting(e, start, limit);
+    Test stays = test_is_short_of(e->step, e->phi->type == TYPE_LONG ? narrow_counter(e, start) : e->phi, limit);
+    node_set_test(e->branch, e->stays_if_true ? stays : test_not(stays));
+    return true;
+}
+
+void normalize_counters(Graph *g) {
+    bool has_changed = false;
+    FOR_EACH (loop, g->loops) {
+        Exit e = {.g = g, .loop = loop};
+        if (loop->header->is_cold || !loop_has_trips(loop, LEAST_TRIPS) ||
+            !loop_may_speculate(loop, TRAP_LOOP_COUNTER) || !find_exit(&e) || !normalize(&e))
+            continue;
+        has_changed = true;
+        if (e.phi->replacement) graph_resolve(g);
+    }
+    if (has_changed) number_values(g);
+}
