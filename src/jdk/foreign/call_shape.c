@@ -11,15 +11,15 @@
 static CallShapesLock lock; /* Guards the table, and the making of stubs. */
 static Table methods;       /* From key_of. */
 
-static Symbol *key_of(const CallShape *shape, const Symbol *descriptor) {
+static Symbol *key_of(const CallShape *shape, const Symbol *descriptor, bool is_static) {
     SCRATCH_ARENA(scratch);
     char *moves = arena_allocate(&scratch, shape->move_count * KEY_BYTES_PER_MOVE + 1), *end = moves;
     for (const Move *move = shape->moves; move < shape->moves + shape->move_count; move++)
         end += sprintf(end, " %x%x%x.%x.%x", move->source, move->target, move->type, move->slot, (unsigned)move->place);
-    return symbol_permanent(arena_format(&scratch, "%s %c%d%d%d%d%d %d %d %d%s", descriptor->text, shape->result_type,
-                                         shape->is_jni, shape->is_builtin, shape->is_critical, shape->may_allocate,
-                                         shape->may_copy, shape->buffered_count, shape->buffered[0], shape->buffered[1],
-                                         moves));
+    return symbol_permanent(arena_format(&scratch, "%s %d%c%d%d%d%d%d %d %d %d%s", descriptor->text, is_static,
+                                         shape->result_type, shape->is_jni, shape->is_builtin, shape->is_critical,
+                                         shape->may_allocate, shape->may_copy, shape->buffered_count,
+                                         shape->buffered[0], shape->buffered[1], moves));
 }
 
 static Method *method_new(const CallShape *shape, Symbol *descriptor, bool is_static) {
@@ -44,7 +44,7 @@ static Method *method_new(const CallShape *shape, Symbol *descriptor, bool is_st
 }
 
 Method *call_shape_method(const CallShape *shape, const char *descriptor, bool is_static) {
-    Symbol *erased = dynamic_erase(descriptor), *key = key_of(shape, erased);
+    Symbol *erased = dynamic_erase(descriptor), *key = key_of(shape, erased, is_static);
     LOCK_SCOPE(&lock);
     Method *method = table_get(&methods, key);
     if (!method) {
