@@ -102,6 +102,7 @@ typedef struct {
 typedef struct {
     const struct Method *method;
     const char *what; /* A literal that says what has become of its compiled code. */
+    const struct Code *code;
 } CodeEvent;
 
 #define EVENTS(X)                                                                   \

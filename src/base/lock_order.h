@@ -44,7 +44,9 @@
     X(ThreadCountsLock)                                                         \
     X(SpareThreadsLock)                                                         \
     /* Interfaces for tools, and the readers of events. */                      \
+    X(JvmtiTagsLock)                                                            \
     X(JvmtiLock)                                                                \
+    X(RawMonitorLock)                                                           \
     X(JniChecksLock)                                                            \
     X(ImageMapLock)                                                             \
     X(NotificationLock)                                                         \

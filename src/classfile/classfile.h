@@ -136,7 +136,8 @@ typedef struct {
     X(MethodParameters)                   \
     X(NestHost)                           \
     X(NestMembers)                        \
-    X(PermittedSubclasses)
+    X(PermittedSubclasses)                \
+    X(LocalVariableTypeTable)
 
 #define AS_KIND(name) ATTRIBUTE_##name,
 typedef enum { KEPT_ATTRIBUTES(AS_KIND) ATTRIBUTE_KINDS } AttributeKind;
@@ -211,7 +212,8 @@ typedef struct {
     bool relaxed_names; /* Let names hold any character, as HotSpot does for the platform and application loaders. */
     bool privileged;    /* Record the ANNOTATION_ bits. */
     bool allow_preview; /* --enable-preview */
-    const char *name;   /* The expected name, for messages; may be NULL. */
+    bool keeps_variable_types; /* Only a debugger reads them. */
+    const char *name;          /* The expected name, for messages; may be NULL. */
 } ParseOptions;
 
 typedef struct {

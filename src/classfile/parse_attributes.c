@@ -451,6 +451,7 @@ static bool parse_attributes(Parser *p, Owner *owner, Attributes *result) {
     for (int count = take_u16(p); count > 0 && parse_attribute(p, owner);) count--;
     keep_table(owner, ATTRIBUTE_LineNumberTable, &owner->lines);
     keep_table(owner, ATTRIBUTE_LocalVariableTable, &owner->variables);
+    if (p->options.keeps_variable_types) keep_table(owner, ATTRIBUTE_LocalVariableTypeTable, &owner->variable_types);
     *result = attributes_store(p->arena, kept, owner->kept_count);
     owner->kept = NULL;
     return parser_is_ok(p);

@@ -9,6 +9,7 @@
 #include "gc/gc.h"
 #include "heap/roots.h"
 #include "interp/interpreter.h"
+#include "model/agent_notices.h"
 #include "model/bindings.h"
 #include "runtime/classes.h"
 #include "runtime/named_fields.h"
@@ -91,6 +92,8 @@ MAY_GC static NOINLINE void finish_stop(Thread *t, Resumer *r) {
         frame->top--;
         frame->pc++;
     }
+    NOTIFY(t, MOUNTED);
+    notify_about(t, ref_decode(t->locks_top[-1].object), (Notice){.kind = NOTICE_CONTENDED_ENTERED});
 }
 
 MAY_GC static Slot resume_rest(Thread *t, Resumer *r);
@@ -305,6 +308,7 @@ static void unmount_at_monitor(Thread *t, bool is_waiting, int64_t millis) {
     if (!save(t, mount, is_waiting ? STOP_WAIT : is_entering_method ? STOP_METHOD_ENTER : STOP_MONITOR_ENTER)) return;
     Waiter *waiter = is_waiting ? monitor_begin_unmounted_wait(t, millis) : monitor_begin_unmounted_entry(t);
     parked_stack_set_waiter(parked_stack_of(handle_get(mount->continuation)), waiter);
+    NOTIFY(t, UNMOUNTING);
     __builtin_longjmp(mount->jump, 1);
 }
 

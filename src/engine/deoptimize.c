@@ -17,6 +17,7 @@
 #include "engine/transitions.h"
 #include "interp/interpreter.h"
 #include "jit/x64/convention.h"
+#include "model/agent_notices.h"
 #include "runtime/exceptions.h"
 
 #include <stdlib.h>
@@ -137,7 +138,9 @@ StubReturn deoptimize(Thread *t, void **fp) {
     if (top.resumption == RESUME_AFTER && !exception_is_pending(t)) finish_call(t->frame, saved_registers(fp));
 
     /* From here on, objects may move and the code may be freed. */
+    NOTIFY(t, DEOPTIMIZING, .removed = &r.removed);
     if (!removed_objects_make(t, &r.removed)) throw_down_to(t, r.first_with_removed);
+    NOTIFY(t, DEOPTIMIZED);
     if (is_outdated) queue_request(t, body, NO_OSR, mode);
     if (is_loop) return (StubReturn){r.compiled.fp, 0};
     return transition_return(t, r.compiled.fp, body->method->result_type, interpreter_resume(t));

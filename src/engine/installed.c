@@ -64,7 +64,7 @@ static void stop_using(Code *code, CodeState state, const char *why) {
     if (!was_installed) return;
     retired_bytes += code->bytes + code->metadata_bytes;
     log_retirement(code, why);
-    EMIT(CODE, .code = {code->body->method, why});
+    EMIT(CODE, .code = {code->body->method, why, code});
     MethodBody *body = code->body;
     if (code->osr_bci != NO_OSR) {
         *osr_link(body, code->osr_bci) = code->next_osr;
@@ -119,7 +119,7 @@ bool code_install(Code *code) {
         STORE_RELEASE(body->compiled, code);
     }
     if (old) stop_using(old, CODE_RETIRED, "replaced");
-    EMIT(CODE, .code = {code->body->method, "installed"});
+    EMIT(CODE, .code = {code->body->method, "installed", code});
     if (code->osr_bci != NO_OSR) *osr_link(body, code->osr_bci) = code;
     return true;
 }
@@ -206,17 +206,26 @@ static bool has_code_of(const Code *code, const Table *classes) {
 
 /* Most runs redefine nothing, so code does not list the classes that it inlines until the first redefinition. That
  * one therefore invalidates all code; later ones invalidate only the code that has the redefined methods in it. */
-void invalidate_for_redefinition(const Table *classes) {
+static void invalidate_code_of(const Table *classes, const char *why) {
     lock_acquire(&hierarchy_lock);
     for (Code *code = all_code; code; code = code->next) {
-        if (compiler_lists_inlined_classes && !has_code_of(code, classes)) continue;
+        if (classes && compiler_lists_inlined_classes && !has_code_of(code, classes)) continue;
         if (code->state == CODE_INSTALLED) tiering_start_over(code->body);
-        stop_using(code, CODE_INVALID, "a class was redefined");
+        stop_using(code, CODE_INVALID, why);
         forget_assumptions(code);
     }
     compiler_lists_inlined_classes = true;
     lock_release(&hierarchy_lock);
     visit_stacks();
+}
+
+void invalidate_for_redefinition(const Table *classes) { invalidate_code_of(classes, "a class was redefined"); }
+
+void invalidate_for_agent(Class *type) {
+    Table classes = {0};
+    if (type) table_put(&classes, type, type);
+    invalidate_code_of(type ? &classes : NULL, "an agent watches it");
+    table_free(&classes);
 }
 
 Object *code_make_keeper(Thread *t, Code *code) {

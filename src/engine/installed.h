@@ -18,6 +18,8 @@ MAY_GC void invalidate_for_loose_finals(Thread *t, Class *type);
 void drop_invalid_code(void); /* At a safepoint. That includes what mentions a dead class. */
 /* At a safepoint, with the compiler paused, before the classes that are the table's keys get new versions. */
 void invalidate_for_redefinition(const Table *classes);
+/* Under the same conditions, for an agent: the code that has methods of `type` in it, or all code for NULL. */
+void invalidate_for_agent(Class *type);
 
 /* No sweep sees a continuation's parked frames. So they refer to their code's keeper, an array of the mirrors of the
  * classes that it mentions, and the code counts as being on a stack for as long as that array lives. */

@@ -1,5 +1,6 @@
 #include "engine/removed_objects.h"
 
+#include "heap/roots.h"
 #include "runtime/exceptions.h"
 #include "runtime/fields.h"
 #include "runtime/monitor.h"
@@ -49,7 +50,9 @@ void removed_objects_request(RemovedObjects *removed, StateValue value, Ref *slo
     VECTOR_PUSH_IN(&removed->arena, &removed->requests, ((RemovedRequest){read_record(removed, value.payload), slot}));
 }
 
-MAY_THROW static bool make_object(Thread *t, RemovedRecord *record) {
+MAY_THROW static bool make_object(Thread *t, RemovedRecord *record, const Table *made_early) {
+    record->made.slot = made_early ? table_get(made_early, removed_object_name(record->offset)) : NULL;
+    if (record->made.slot) return true;
     Object *object =
         TRY(class_is_array(record->type) ? array_new(t, record->type, record->length) : object_new(t, record->type));
     record->made = handle_new(t, object);
@@ -60,14 +63,34 @@ MAY_THROW static bool make_object(Thread *t, RemovedRecord *record) {
     return true;
 }
 
-MAY_THROW static bool make_all(Thread *t, const RemovedObjects *removed) {
-    HANDLE_SCOPE(t);
+/* The objects are in handles of the caller's scope. */
+MAY_THROW static bool make_unlocked(Thread *t, const RemovedObjects *removed) {
     RemovedRecord *const *records = removed->objects.items;
     for (uint32_t i = 0; i < removed->objects.count; i++)
         for (RemovedField *field = records[i]->fields; field < records[i]->fields + records[i]->field_count; field++)
             if (field->field.type == 'L') field->reference = handle_new(t, ref_decode(field->value.ref));
+    for (uint32_t i = 0; i < removed->objects.count; i++) TRY(make_object(t, records[i], removed->made_early));
+    return true;
+}
+
+bool removed_objects_make_early(Thread *t, RemovedObjects *removed, RootSet *roots) {
+    HANDLE_SCOPE(t);
+    bool is_made = make_unlocked(t, removed);
+    for (uint32_t i = 0; is_made && i < removed->objects.count; i++) {
+        const RemovedRecord *record = removed->objects.items[i];
+        const void *name = removed_object_name(record->offset);
+        if (!table_get(removed->made_early, name))
+            table_put(removed->made_early, name, root_add(roots, handle_get(record->made)));
+    }
+    arena_free(&removed->arena);
+    return is_made;
+}
+
+MAY_THROW static bool make_all(Thread *t, const RemovedObjects *removed) {
+    HANDLE_SCOPE(t);
+    RemovedRecord *const *records = removed->objects.items;
     Handle exception = handle_new(t, exception_take(t));
-    for (uint32_t i = 0; i < removed->objects.count; i++) TRY(make_object(t, records[i]));
+    TRY(make_unlocked(t, removed));
     for (uint32_t i = 0; i < removed->objects.count; i++)
         for (uint32_t lock = 0; lock < records[i]->locks; lock++) monitor_enter(t, handle_get(records[i]->made));
     throw_object(t, handle_get(exception));

@@ -11,8 +11,11 @@ typedef struct {
     Ref *slot;
 } RemovedRequest;
 
-typedef struct {
+typedef struct RemovedObjects {
     const CompiledFrame *frame;
+    /* Or NULL. The root slots of the frame's objects that have been made for a debugger, by the names of their records.
+     */
+    Table *made_early;
     Arena arena;
     VECTOR(RemovedRecord *) objects; /* Each after those that it refers to. */
     VECTOR(RemovedRequest) requests;
@@ -22,3 +25,7 @@ typedef struct {
 void removed_objects_request(RemovedObjects *removed, StateValue value, Ref *slot);
 /* Frees the records. A pending exception stays, unless the heap is full and it returns false. */
 MAY_THROW bool removed_objects_make(Thread *t, RemovedObjects *removed);
+/* For a debugger, while the frame is still compiled: makes the objects in `roots`, adds them to `made_early`, and locks
+ * none. It fills no slot. */
+MAY_THROW bool removed_objects_make_early(Thread *t, RemovedObjects *removed, RootSet *roots);
+static inline const void *removed_object_name(uint64_t offset) { return (const void *)(uintptr_t)(offset + 1); }

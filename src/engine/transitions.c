@@ -8,6 +8,7 @@
 #include "interp/interpreter.h"
 #include "jit/compiler.h"
 #include "link/running_room.h"
+#include "model/agent_notices.h"
 #include "model/well_known.h"
 #include "runtime/exceptions.h"
 #include "thread/compiled_frame.h"
@@ -20,6 +21,7 @@ static StubReturn unwind(Thread *t, void **fp) {
     t->frame->exit_fp = fp;
     CompiledFrame frame;
     for (bool more = compiled_frame_first(t->frame, &frame); more; more = compiled_frame_next(&frame)) {
+        if (UNLIKELY(t->watch & WATCH_EXCEPTIONS)) compiled_frame_deoptimize_later(&frame);
         if (compiled_frame_awaits_deoptimization(&frame)) break;
         if (frame.safepoint->kind == SAFEPOINT_UNWINDS) continue;
         if (frame.safepoint->kind == SAFEPOINT_LANDS)

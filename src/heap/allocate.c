@@ -116,6 +116,10 @@ static size_t tlab_room(const Thread *t) { return (size_t)(t->tlab.end - t->tlab
 
 static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
     size_t wanted = next_tlab_bytes(t, bytes), size = wanted;
+    if (UNLIKELY(t->next_sample)) {
+        size_t left = t->next_sample - MIN(t->next_sample, thread_allocated_bytes(t) + 1);
+        size = MIN(size, left & ~(OBJECT_ALIGNMENT - 1));
+    }
     if (bytes > size || tlab_room(t) > size / TLAB_REFILL_WASTE || heap_allocates_old(bytes)) return NULL;
     char *start = TRY(allocate_in_eden(bytes, &size));
     zero(start, size);

@@ -36,7 +36,7 @@ bool frame_enter(Thread *t, Frame *frame) {
             hooks.method_is_hot(t, body);
         else
             body->calls_left = INT32_MAX;
-        if (LOAD_ACQUIRE(body->compiled) && !exception_is_pending(t)) {
+        if (LOAD_ACQUIRE(body->compiled) && !exception_is_pending(t) && !thread_must_interpret(t)) {
             t->frame = frame->caller;
             return false;
         }
@@ -72,10 +72,12 @@ Slot call_without_bytecode(Thread *t, Method *method, Slot *args) {
     if (UNLIKELY(!stacks_have_room(t, method, args))) return (Slot){0};
     Frame *frame = native_frame_push(t, method, args);
     if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) frame_lock(t, frame, method);
+    NOTIFY_WATCHER(t, NATIVE_ENTRY);
     Builtin *builtin = LOAD_ACQUIRE(method->is_builtin) && !awaits_stub(t, method) ? (Builtin *)method->native : NULL;
     Slot result = builtin                           ? builtin(t, args)
                   : method->kind == METHOD_DOWNCALL ? hooks.call_downcall(t, method, args)
                                                     : hooks.call_native(t, method, args);
+    NOTIFY_WATCHER(t, NATIVE_EXIT, .result = &result);
     if (UNLIKELY(frame->lock) && !frame_unlock(t, frame)) result = (Slot){0};
     t->frame = frame->caller;
     return result;
@@ -128,7 +130,7 @@ Slot interpreter_call(Thread *t, Method *method, Slot *args) {
         body = prepare_call(t, method, args);
         if (!body) return (Slot){0};
     }
-    if (LOAD_ACQUIRE(body->compiled)) return compiled_call(t, method, args);
+    if (LOAD_ACQUIRE(body->compiled) && LIKELY(!thread_must_interpret(t))) return compiled_call(t, method, args);
 
     Frame *frame = frame_push(t, t->frame, body, args);
     frame->returns_to_c = true;
@@ -148,6 +150,7 @@ bool interpreter_invoke(Thread *t, Method *method, const Slot *args, Slot *resul
 Frame *interpreter_push_frame(Thread *t, MethodBody *body, int bci, Slot *locals) {
     Frame *frame = frame_push(t, t->frame, body, locals);
     frame->pc += bci;
+    frame->has_begun = true;
     frame->top = frame->operands;
     return frame;
 }

@@ -34,6 +34,8 @@ bool frame_catch(Thread *t, Frame *frame) {
     const Handler *handlers = bytecode_handlers(body->bytecode);
     int bci = frame_bci(frame);
     frame->top = frame->operands; /* A callee may have overwritten the arguments. */
+    NOTIFY_WATCHER(t, THROWING);
+    if (UNLIKELY(!exception_is_pending(t))) return true;
     for (int i = 0; i < body->bytecode->handler_count; i++) {
         const Handler *handler = &handlers[i];
         if (bci < handler->start || bci >= handler->end || !handler_matches(t, body->pool, handler)) continue;
@@ -43,8 +45,11 @@ bool frame_catch(Thread *t, Frame *frame) {
         frame->pc = &body->quick[handler->target];
         *frame->top++ = slot_object(exception_take(t));
         if (!body->has_unpaired_monitors) skip_missing_lock(frame, handler);
+        NOTIFY_WATCHER(t, CAUGHT);
         return true;
     }
+    NOTIFY_WATCHER(t, UNWINDING);
+    if (UNLIKELY(!exception_is_pending(t))) return true;
     if (UNLIKELY(body->has_unpaired_monitors)) unpaired_monitors_unwind(t, frame);
     if (UNLIKELY(t->owes_stack_overflow)) stack_reserve_settle(t);
     return false;

@@ -3,6 +3,7 @@
 
 #include "interp/interpreter.h"
 #include "link/running_room.h"
+#include "model/agent_notices.h"
 
 /* Where the record of a frame whose locals start at `locals` lies. */
 static inline Frame *frame_record(const MethodBody *body, Slot *locals) { return (Frame *)(locals + body->max_locals); }
@@ -15,7 +16,7 @@ static inline Frame *frame_push(Thread *t, Frame *caller, MethodBody *body, Slot
     frame->pc = body->quick;
     frame->lock = 0;
     frame->kind = FRAME_INTERPRETED;
-    frame->returns_to_c = frame->is_entering = false;
+    frame->returns_to_c = frame->is_entering = frame->has_begun = false;
     t->frame = frame;
     return frame;
 }

@@ -15,6 +15,10 @@ MAY_THROW bool interpreter_link(Thread *t, MethodBody *body, int bci);
 /* While it is on, hooks.step is called before each instruction that any thread interprets. */
 void interpreter_set_stepping(bool is_on);
 
+/* Where hooks.watch_step is called. The marked places are watched threads, and methods that have breakpoints. */
+typedef enum { WATCHING_NOWHERE, WATCHING_MARKED, WATCHING_EVERYWHERE } Watching;
+void interpreter_set_watching(Watching watching);
+
 /* JEP 270: a @ReservedStackAccess method and its callees may go this far past the limits, to leave a lock whole. */
 #define RESERVED_STACK_BYTES (8 * KB)
 /* False unless the thread is in such a method, which will then throw StackOverflowError when it returns. */

@@ -117,7 +117,7 @@ static NOINLINE void push_boxed_constant(Frame *frame) {
 
 MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *body, Slot *result) {
     safepoint_poll_in_java(t);
-    if (body->loops_left > 0 || exception_is_pending(t)) return LOOP_CONTINUES;
+    if (body->loops_left > 0 || exception_is_pending(t) || t->watch & WATCH_INSTRUCTIONS) return LOOP_CONTINUES;
     if (hooks.loop_is_hot) return hooks.loop_is_hot(t, result);
     body->loops_left = INT32_MAX;
     return LOOP_CONTINUES;
@@ -246,12 +246,30 @@ typedef struct {
     const void *current[QUICK_OPCODE_END], *plain[QUICK_OPCODE_END], *step;
 } Dispatch;
 
+static bool is_stepping;
+static Watching watching;
+
 GC_SAFE("Without a thread, interpreter_resume runs nothing.")
-void interpreter_set_stepping(bool is_on) {
+static void update_dispatch(void) {
     Dispatch *dispatch = (Dispatch *)interpreter_resume(NULL).l;
+    bool is_on = LOAD_RELAXED(is_stepping) || LOAD_RELAXED(watching);
     for (int opcode = 0; opcode < QUICK_OPCODE_END; opcode++)
         STORE_RELAXED(dispatch->current[opcode],
                       is_on && opcode != OP_skip_2 ? dispatch->step : dispatch->plain[opcode]);
+}
+
+void interpreter_set_stepping(bool is_on) {
+    STORE_RELAXED(is_stepping, is_on);
+    update_dispatch();
+}
+
+void interpreter_set_watching(Watching where) {
+    if (__atomic_exchange_n(&watching, where, __ATOMIC_RELEASE) != where) update_dispatch();
+}
+
+static inline bool is_watched(const Thread *t, const Frame *frame) {
+    return t->watch & WATCH_INSTRUCTIONS || frame->body->method->has_breakpoints ||
+           LOAD_RELAXED(watching) == WATCHING_EVERYWHERE;
 }
 
 /* Without a thread it returns its table, as only a function can name its labels. */
@@ -280,13 +298,25 @@ reload:
     NEXT(0);
 
     /* clang-format off */
-    /* Constants. */
 step: /* An opcode that stands for two instructions runs only the first. */
     SAVE();
-    hooks.step(t);
+    if (LOAD_RELAXED(is_stepping)) hooks.step(t);
+    if (is_watched(t, frame)) {
+        Slot value;
+        bool returns = hooks.watch_step(t, &value);
+        pc = frame->pc;
+        sp = frame->top;
+        if (returns) {
+            result = value;
+            goto leave_slowly;
+        }
+        if (exception_is_pending(t)) goto throwing;
+        if (*pc == OP_invoke_object_init) goto op_invoke_direct;
+    }
     if (*pc >= OP_aload_0_before_getfield && *pc <= OP_aload_0_getfield_4) goto op_aload_0;
     goto *dispatch.plain[*pc == OP_iinc_goto ? OP_iinc : *pc];
 
+    /* Constants. */
 op_nop: NEXT(1);
 op_skip_2: NEXT(2);
 op_aconst_null: op_iconst_0: op_fconst_0: PUSH(slot_int(0), 1, 1);
@@ -675,7 +705,7 @@ invoke_compiled: {
     sp = args;
     /* Code that makes no call checks no limit, yet a trap in it runs this loop again, further down the stack. */
     if (UNLIKELY(!stacks_have_room(t, callee, sp))) goto throwing;
-    result = compiled_call(t, callee, sp);
+    result = UNLIKELY(thread_must_interpret(t)) ? interpreter_call(t, callee, sp) : compiled_call(t, callee, sp);
     *sp = result;
     sp += width;
     goto returned;

@@ -119,11 +119,24 @@ bool interpreter_link(Thread *t, MethodBody *body, int bci) {
     return true;
 }
 
-bool quicken(Thread *t, const Frame *frame) { return interpreter_link(t, frame->body, frame_bci(frame)); }
+/* A debugger does not step into the class loaders and initializers that the VM calls. Returns the former setting. */
+static bool hide_steps(Thread *t, bool hides) {
+    bool before = t->hides_steps;
+    t->hides_steps = hides && t->watch & WATCH_STEPS;
+    return before;
+}
+
+bool quicken(Thread *t, const Frame *frame) {
+    bool before = hide_steps(t, true), is_linked = interpreter_link(t, frame->body, frame_bci(frame));
+    t->hides_steps = before;
+    return is_linked;
+}
 
 bool initialize_for(Thread *t, Class *type, const uint8_t *pc, int unchecked_opcode) {
     if (LOAD_ACQUIRE(type->state) == CLASS_INITIALIZING && LOAD_RELAXED(type->initializer) == t) return true;
-    TRY(class_initialize(t, type));
+    bool before = hide_steps(t, unchecked_opcode != OP_new_initialized), is_ready = class_initialize(t, type);
+    t->hides_steps = before;
+    TRY(is_ready);
     if (class_is_initialized(type) && *pc != unchecked_opcode) quick_rewrite(pc, unchecked_opcode);
     return true;
 }

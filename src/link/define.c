@@ -13,6 +13,7 @@
 #include "link/modules.h"
 #include "link/origin.h"
 #include "link/versions.h"
+#include "model/agent_notices.h"
 #include "model/hooks.h"
 #include "runtime/math_functions.h"
 
@@ -28,7 +29,8 @@ ParseOptions loader_parse_options(const Loader *loader) {
     return (ParseOptions){.trusted = loader_is_trusted(loader),
                           .relaxed_names = loader->lifetime->is_permanent && !flags.BytecodeVerificationLocal,
                           .privileged = loader->is_privileged,
-                          .allow_preview = loading_allow_preview};
+                          .allow_preview = loading_allow_preview,
+                          .keeps_variable_types = agent_needs.generic_locals};
 }
 
 const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, Arena *arena) {
@@ -190,13 +192,14 @@ static MAY_THROW bool rehearse(Thread *t, const ClassDefinition *definition) {
 
 /* What a failed definition has put in the arena stays there. So once a loader has wasted much, each of its
  * definitions is first tried in an arena that can be freed. */
-static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, Lifetime *lifetime) {
+static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, Lifetime *lifetime, bool *is_new) {
     if (LOAD_RELAXED(lifetime->wasted_bytes) > TOLERATED_WASTE_BYTES + LOAD_RELAXED(lifetime->arena.bytes) / 16)
         TRY(rehearse(t, definition));
     const ClassFile *file = definition_parse(t, definition, &lifetime->arena);
     Class *type = file ? build(t, definition, lifetime, file) : NULL;
     if (type) type = install(t, definition, type);
-    if (type && type->file == file) return type;
+    *is_new = type && type->file == file;
+    if (*is_new) return type;
     if (file) classfile_release_symbols(file);
     __atomic_fetch_add(&lifetime->wasted_bytes, definition->bytes.length, __ATOMIC_RELAXED);
     return type;
@@ -209,8 +212,10 @@ static MAY_THROW Class *define(Thread *t, const ClassDefinition *definition) {
         TRY(lifetime_make_room(t, loader->lifetime->is_permanent && !dies_alone, definition->bytes.length));
     Lifetime *lifetime = dies_alone ? lifetime_create(loader) : loader->lifetime;
     if (!definition->is_hidden) loader_lock(t, loader);
-    Class *type = define_in(t, definition, lifetime);
+    bool is_new = false;
+    Class *type = define_in(t, definition, lifetime, &is_new);
     if (!definition->is_hidden) loader_unlock(t, loader);
+    if (is_new) NOTIFY(t, CLASS_LOAD, .type = type);
     if (dies_alone) lifetime->holds--;
     return type;
 }

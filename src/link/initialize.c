@@ -15,6 +15,7 @@
 #include "link/build.h"
 #include "link/errors.h"
 #include "link/verify.h"
+#include "model/agent_notices.h"
 #include "runtime/calls.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"
@@ -27,7 +28,21 @@
 /* The initialization lock of every class: it guards `state` from CLASS_LINKED on, and `initializer`. */
 static InitializationLock states_lock;
 static Condition state_changed;
-static Table waiting; /* From a thread to the class that it waits for. */
+static Table waiting;    /* From a thread to the class that it waits for. */
+static Table announcers; /* From a class that has just been linked to the thread that tells the agents so. */
+
+/* No other thread initializes the class until a debugger has had its chance to set breakpoints. */
+MAY_GC static void finish_linking_for_agents(Thread *t, Class *type) {
+    lock_acquire(&states_lock);
+    bool is_first = COMPARE_AND_SET(type->state, CLASS_LOADED, CLASS_LINKED);
+    if (is_first) table_put(&announcers, type, t);
+    lock_release(&states_lock);
+    if (!is_first) return;
+    NOTIFY(t, CLASS_PREPARE, .type = type);
+    LOCK_SCOPE(&states_lock);
+    table_remove(&announcers, type);
+    condition_broadcast(&state_changed);
+}
 
 /* Threads that race do the same checks, which have no effect but to load classes. */
 bool class_link(Thread *t, Class *type) {
@@ -39,12 +54,17 @@ bool class_link(Thread *t, Class *type) {
     for (int i = 0; i < type->interface_count; i++) TRY(class_link(t, type->interfaces[i]));
     if (!loader_is_trusted(type->loader) && !type->is_reflection_accessor) TRY(class_verify(t, type, type->file));
     TRY(overriding_constrain_loaders(t, type));
-    COMPARE_AND_SET(type->state, CLASS_LOADED, CLASS_LINKED);
+    if (notice_is_wanted(NOTICE_CLASS_PREPARE))
+        finish_linking_for_agents(t, type);
+    else
+        COMPARE_AND_SET(type->state, CLASS_LOADED, CLASS_LINKED);
     return true;
 }
 
 static bool belongs_to_another(const Thread *t, const Class *type) {
-    return type->state == CLASS_INITIALIZING && type->initializer != t;
+    if (type->state == CLASS_INITIALIZING) return type->initializer != t;
+    const Thread *announcer = announcers.count && type->state == CLASS_LINKED ? table_get(&announcers, type) : NULL;
+    return announcer && announcer != t;
 }
 
 /* Steps 1 to 6 of JVMS 5.5. Returns the state that it found; after CLASS_LINKED the class is this thread's. */

@@ -97,6 +97,22 @@
     X(ThreadGroup_new, FROM_25, "java/lang/ThreadGroup", "<init>", "(" J_LANG("ThreadGroup") J_STRING ")V") \
     X(ThreadGroup_add, ONLY_17, "java/lang/ThreadGroup", "add", "(" J_LANG("Thread") ")V") \
     /* Virtual threads, and dumps of threads. */ \
+    X(Thread_group, ONLY_17, "java/lang/Thread", "group", J_LANG("ThreadGroup")) \
+    OR(Thread_group, FROM_21, "java/lang/Thread$FieldHolder", "group", J_LANG("ThreadGroup")) \
+    X(Thread_contextClassLoader, ALL_RELEASES, "java/lang/Thread", "contextClassLoader", J_LANG("ClassLoader")) \
+    X(Thread_interrupt, ALL_RELEASES, "java/lang/Thread", "interrupt", "()V") \
+    X(Thread_virtualThreadGroup, FROM_21, "java/lang/Thread", "virtualThreadGroup", "()" J_LANG("ThreadGroup")) \
+    X(ThreadGroup_name, ALL_RELEASES, "java/lang/ThreadGroup", "name", J_STRING) \
+    X(ThreadGroup_parent, ALL_RELEASES, "java/lang/ThreadGroup", "parent", J_LANG("ThreadGroup")) \
+    X(ThreadGroup_maxPriority, ALL_RELEASES, "java/lang/ThreadGroup", "maxPriority", "I") \
+    X(ThreadGroup_daemon, ALL_RELEASES, "java/lang/ThreadGroup", "daemon", "Z") \
+    X(ThreadGroup_groups, ONLY_17, "java/lang/ThreadGroup", "groups", "[" J_LANG("ThreadGroup")) \
+    X(ThreadGroup_subgroupsAsArray, FROM_21, "java/lang/ThreadGroup", "subgroupsAsArray", "()[" J_LANG("ThreadGroup")) \
+    X(Modules_addReads, ALL_RELEASES, "jdk/internal/module/Modules", "addReads", "(" J_LANG("Module") J_LANG("Module") ")V") \
+    X(Modules_addExports, ALL_RELEASES, "jdk/internal/module/Modules", "addExports", "(" J_LANG("Module") J_STRING J_LANG("Module") ")V") \
+    X(Modules_addOpens, ALL_RELEASES, "jdk/internal/module/Modules", "addOpens", "(" J_LANG("Module") J_STRING J_LANG("Module") ")V") \
+    X(Modules_addUses, ALL_RELEASES, "jdk/internal/module/Modules", "addUses", "(" J_LANG("Module") J_CLASS ")V") \
+    X(Modules_addProvides, ALL_RELEASES, "jdk/internal/module/Modules", "addProvides", "(" J_LANG("Module") J_CLASS J_CLASS ")V") \
     X(Thread_parkBlocker, ALL_RELEASES, "java/lang/Thread", "parkBlocker", J_OBJECT) \
     X(Continuation_enter, FROM_21, "jdk/internal/vm/Continuation", "enter", "(Ljdk/internal/vm/Continuation;Z)V") \
     X(Continuation_tail, FROM_21, "jdk/internal/vm/Continuation", "tail", "Ljdk/internal/vm/StackChunk;") \

@@ -1,8 +1,11 @@
 /* The VM-wide variables that the model's headers declare. */
+#include "model/agent_notices.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
 
 Hooks hooks;
+AgentNeeds agent_needs;
+uint32_t wanted_notices;
 __thread Thread *current_thread;
 
 KnownClasses known;

@@ -20,6 +20,7 @@ typedef enum {
 } LoopOutcome;
 
 typedef struct DynamicLink DynamicLink;
+typedef struct Notice Notice;
 typedef struct PerfTable PerfTable;
 typedef struct Transformation Transformation;
 
@@ -49,6 +50,13 @@ typedef struct {
     MAY_THROW bool (*verify_by_inference)(Thread *t, Class *type, const ClassFile *file);
     /* jdk/, once an agent asks to see classes. Lets the agents change a class file: see link/versions.h. */
     MAY_GC void (*transform_class)(Thread *t, Transformation *transformation);
+    /* jdk/, once there is an agent: see model/agent_notices.h. A pending exception stays. */
+    MAY_GC void (*notify)(Thread *t, const Notice *notice);
+    /* jdk/. The top frame is about to run the instruction at its pc, which this may change, as it may the operands. It
+     * may also throw. True if the frame is to return `result` at once. */
+    MAY_GC bool (*watch_step)(Thread *t, Slot *result);
+    /* jdk/, for the compiler. Whether the instruction has a breakpoint or uses a watched field. */
+    bool (*is_watched)(const MethodBody *body, int bci);
     /* jdk/. Adds what only that room knows to jstat's counters. It is called on the sampling thread. */
     void (*describe_vm)(PerfTable *table);
     /* jdk/, or NULL. As the VM ends: before the end actions, in a safe region, and while other threads still run. */

@@ -85,7 +85,8 @@ struct Method {
     char result_type;
     bool is_builtin;
     bool is_rewritten; /* An agent may have changed what it does, so no intrinsic may stand in for it. */
-    bool takes_words;  /* No parameter is a long, a float or a double. It may be false even so. */
+    bool has_breakpoints;
+    bool takes_words; /* No parameter is a long, a float or a double. It may be false even so. */
 };
 
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }

@@ -33,6 +33,7 @@ typedef struct Frame {
     uint8_t kind;
     bool returns_to_c; /* The first frame of a run of the interpreter's loop. */
     bool is_entering;  /* No instruction has run yet, and all arguments count as live. */
+    bool has_begun;    /* At bci 0, it tells a debugger a branch from an entry. */
     Slot operands[];
 } Frame;
 
@@ -82,6 +83,7 @@ struct Thread {
 
     uintptr_t stack_limit;    /* Java code stays above it on the native stack; C code has a zone below it. */
     bool is_in_reserve;       /* Its limit has been lowered for a @ReservedStackAccess method. */
+    uint8_t watch;            /* See model/agent_notices.h. Others change it only while the thread is stopped. */
     bool owes_stack_overflow; /* Such a method has used the reserve: see interp/reserved_stack.c. */
     Slot *side_stack, *side_stack_limit;
     uintptr_t stack_granted; /* What calls are checked against: see thread/stack_grant.h. */
@@ -124,6 +126,14 @@ struct Thread {
     uint32_t critical_regions;
     int64_t blocked_count, waited_count;               /* Contended entries; waits, parks and sleeps. */
     int64_t blocked_nanos, waited_nanos, status_since; /* See java_threads_time_stalls. */
+
+    /* For agents: see jdk/jvmti/. */
+    size_t next_sample;     /* If not 0, no TLAB reaches past this value of allocated_bytes. */
+    uint32_t thrown_hash;   /* The identity hash of the exception that agents know to be in flight, or 0. */
+    bool hides_steps;       /* The VM is linking an instruction for a thread that is being stepped. */
+    bool is_switching;      /* It is mounting or unmounting a virtual thread, which agents neither see nor stop. */
+    bool delays_suspension; /* Its virtual thread holds a lock that others need. */
+    bool owes_suspension;   /* It is to be suspended once it carries no virtual thread. */
 };
 
 extern __thread Thread *current_thread; /* NULL on a thread that is not attached. */

@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/ledger.h"
 #include "heap/roots.h"
+#include "model/agent_notices.h"
 #include "model/hooks.h"
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
@@ -169,6 +170,7 @@ bool throw_delayed_stack_overflow(Thread *t) {
 
 bool throw_out_of_memory(Thread *t, const char *message) {
     out_of_memory_report(t, message);
+    NOTIFY(t, OUT_OF_MEMORY, .message = message);
     forget_scoped_values(t);
     throw_without_java(t, out_of_memory_class, message);
     if (hooks.out_of_memory_made) hooks.out_of_memory_made(t, ref_decode(t->exception));

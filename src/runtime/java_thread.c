@@ -4,10 +4,12 @@
 #include "base/vector.h"
 #include "heap/roots.h"
 #include "memory/limit.h"
+#include "model/agent_notices.h"
 #include "runtime/calls.h"
 #include "runtime/classes.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
+#include "runtime/named_fields.h"
 #include "runtime/objects.h"
 #include "runtime/park.h"
 #include "runtime/strings.h"
@@ -196,7 +198,9 @@ static MAY_THROW bool adopt(Thread *t, Object *group, const char *name, bool is_
 }
 
 bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemon) {
-    return adopt(t, group, name, is_daemon, true);
+    TRY(adopt(t, group, name, is_daemon, true));
+    NOTIFY(t, THREAD_START);
+    return true;
 }
 
 bool java_thread_bootstrap(Thread *t) {
@@ -258,6 +262,7 @@ void java_thread_end(Thread *t) {
         if (exception_is_pending(t)) report_uncaught(t);
         if (!call_bound_virtual(t, known.Thread, Thread_exit, ARGS(slot_object(java_thread_object(t))), NULL))
             exception_take(t);
+        NOTIFY(t, THREAD_END);
     }
     monitor_release_all(t);
     if (!t->object) return;
@@ -274,6 +279,7 @@ void java_thread_end(Thread *t) {
 }
 
 MAY_GC static void run_java(Thread *t, UNUSED void *argument) {
+    NOTIFY(t, THREAD_START);
     UNUSED bool ended_normally =
         (offsets.Thread_stillborn && FIELD(java_thread_object(t), bool, offsets.Thread_stillborn)) ||
         call_bound_virtual(t, known.Thread, Thread_run, ARGS(slot_object(java_thread_object(t))), NULL);
@@ -295,7 +301,7 @@ MAY_GC_ON_FAILURE static bool throw_no_thread(Thread *t) {
         t, "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
-static MAY_THROW bool start(Thread *t, Handle thread, MAY_GC void (*body)(Thread *t, void *argument)) {
+static MAY_THROW bool start(Thread *t, Handle thread, MAY_GC void (*body)(Thread *t, void *argument), void *argument) {
     if (!limit_make_room(t, NEW_THREAD_BYTES))
         return throw_out_of_memory(t, "unable to create native thread: " LIMIT_MESSAGE);
     int64_t stack_bytes = STATE(handle_get(thread), int64_t, Thread_stackSize, 0);
@@ -308,7 +314,7 @@ static MAY_THROW bool start(Thread *t, Handle thread, MAY_GC void (*body)(Thread
     java_thread_set_status(child, STATUS_RUNNABLE);
     set_record(object, child);
     count_start(child);
-    if (thread_launch(child, java_thread_native_name(&scratch, java_thread_name(object)), body, NULL)) return true;
+    if (thread_launch(child, java_thread_native_name(&scratch, java_thread_name(object)), body, argument)) return true;
 
     count_end(object, false);
     set_record(object, NULL);
@@ -320,7 +326,7 @@ static MAY_THROW bool start(Thread *t, Handle thread, MAY_GC void (*body)(Thread
 bool java_thread_start(Thread *t, Object *thread) {
     if (java_thread_record(thread)) return throw_new(t, "java/lang/IllegalThreadStateException", NULL);
     HANDLE_SCOPE(t);
-    return start(t, handle_new(t, thread), run_java);
+    return start(t, handle_new(t, thread), run_java, NULL);
 }
 
 bool java_thread_start_service(Thread *t, const char *name, MAY_GC void (*body)(Thread *t, void *argument)) {
@@ -328,5 +334,14 @@ bool java_thread_start_service(Thread *t, const char *name, MAY_GC void (*body)(
     Handle group = {system_group}, thread = handle_new(t, TRY(object_new(t, known.Thread)));
     TRY(construct(t, thread, group, name));
     BOUND_FIELD(state_of(handle_get(thread)), bool, Thread_daemon) = true;
-    return join_group(t, thread, group) && start(t, thread, body);
+    return join_group(t, thread, group) && start(t, thread, body, NULL);
 }
+
+bool java_thread_start_daemon(Thread *t, Handle thread, int32_t priority,
+                              MAY_GC void (*body)(Thread *t, void *argument), void *argument) {
+    BOUND_FIELD(state_of(handle_get(thread)), bool, Thread_daemon) = true;
+    BOUND_FIELD(state_of(handle_get(thread)), int32_t, Thread_priority) = priority;
+    return start(t, thread, body, argument);
+}
+
+Object *java_thread_group(const Object *thread) { return BOUND_REF(TRY(state_of(thread)), Thread_group); }

@@ -28,6 +28,7 @@ int64_t java_thread_id(const Object *thread);
 bool java_thread_is_daemon(const Object *thread);
 bool java_thread_is_virtual(const Object *thread);
 int32_t java_thread_priority(const Object *thread);
+Object *java_thread_group(const Object *thread); /* NULL for a virtual thread. */
 Object *java_thread_name(const Object *thread);
 const char *java_thread_native_name(Arena *scratch, const Object *name); /* Its start, for the kernel. */
 
@@ -62,6 +63,9 @@ MAY_THROW bool java_thread_adopt(Thread *t, Object *group, const char *name, boo
 MAY_THROW bool java_thread_start(Thread *t, Object *thread); /* Thread.start0 */
 /* Starts a daemon of the system group that runs `body`, which never returns, in place of run(). */
 MAY_THROW bool java_thread_start_service(Thread *t, const char *name, MAY_GC void (*body)(Thread *t, void *argument));
+/* Starts a new thread object as a daemon that runs `body` in place of run(). `body` ends with java_thread_end. */
+MAY_THROW bool java_thread_start_daemon(Thread *t, Handle thread, int32_t priority,
+                                        MAY_GC void (*body)(Thread *t, void *argument), void *argument);
 MAY_GC void java_thread_stop(Thread *t, Handle thread, Handle exception);
 MAY_GC void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended);
 /* Reports a pending exception as uncaught, releases the thread's monitors and ends its object's life. */

@@ -19,6 +19,7 @@
 #include "base/flags.h"
 #include "base/os.h"
 #include "heap/roots.h"
+#include "model/agent_notices.h"
 #include "model/hooks.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
@@ -270,11 +271,15 @@ static NOINLINE MAY_GC HeldLock enter_locked(Thread *t, Object *object, bool may
     if (monitor_is_held(t, object)) return (HeldLock){.object = ref_encode(object), .is_recursive = true};
     if (!is_stressed(may_unmount) && spin_for(t, object)) return (HeldLock){.object = ref_encode(object)};
     t->blocked_on = ref_encode(object);
+    NOTIFY(t, CONTENDED_ENTER, .object = &t->blocked_on);
     if (may_unmount) hooks.unmount_at_monitor(t, false, 0);
     contend(t, &(Waiter){.thread = t, .object = &t->blocked_on, .state = WOKEN});
     HeldLock held = {.object = t->blocked_on};
     t->blocked_on = 0;
-    return held;
+    if (!notice_is_wanted(NOTICE_CONTENDED_ENTERED)) return held;
+    monitor_push(t, held); /* The agent may ask who owns it. */
+    notify_about(t, ref_decode(held.object), (Notice){.kind = NOTICE_CONTENDED_ENTERED});
+    return *--t->locks_top;
 }
 
 void monitor_push(Thread *t, HeldLock held) {
@@ -347,8 +352,11 @@ static MAY_GC bool await_notification(Thread *t, Object *object, int64_t millis,
     while (thread_await(t, SIGNAL_MONITOR | SIGNAL_INTERRUPT, deadline))
         if (LOAD_ACQUIRE(waiter.state) != WAITING || (heeds_interrupts && thread_is_interrupted(t))) break;
     bool was_notified = LOAD_ACQUIRE(waiter.state) != WAITING || !stop_waiting(bucket, &waiter);
+    bool has_timed_out = millis && !was_notified && !thread_is_interrupted(t);
     contend(t, &waiter);
+    object = ref_decode(t->blocked_on);
     t->blocked_on = 0;
+    if (heeds_interrupts) notify_about(t, object, (Notice){NOTICE_WAITED, .has_timed_out = has_timed_out});
     return was_notified;
 }
 
@@ -356,7 +364,11 @@ bool monitor_wait(Thread *t, Object *object, int64_t millis) {
     t->waited_count++;
     if (millis < 0) return throw_new(t, "java/lang/IllegalArgumentException", "timeout value is negative");
     if (!monitor_is_held(t, object)) return throw_not_owner(t);
-    if (thread_take_interrupt(t)) return throw_interrupted(t);
+    object = notify_about(t, object, (Notice){NOTICE_WAIT, .millis = millis});
+    if (thread_take_interrupt(t)) {
+        notify_about(t, object, (Notice){.kind = NOTICE_WAITED});
+        return throw_interrupted(t);
+    }
     if (t->virtual_base) {
         t->blocked_on = ref_encode(object);
         hooks.unmount_at_monitor(t, true, millis);
@@ -449,6 +461,9 @@ Ref monitor_end_unmounted_entry(Thread *t, Waiter *waiter) {
 
 void monitor_end_unmounted_wait(Thread *t, Waiter *waiter) {
     bool was_notified = waiter->was_notified;
+    NOTIFY(t, MOUNTED);
+    Object *object = monitor_awaited(waiter);
     free_waiter(waiter);
+    notify_about(t, object, (Notice){NOTICE_WAITED, .has_timed_out = !was_notified && !thread_is_interrupted(t)});
     if (!was_notified && thread_take_interrupt(t)) throw_interrupted(t);
 }

@@ -2,6 +2,7 @@
 
 #include "heap/allocate.h"
 #include "heap/elements.h"
+#include "model/agent_notices.h"
 #include "runtime/calls.h"
 #include "runtime/classes.h"
 #include "runtime/exceptions.h"
@@ -20,7 +21,12 @@ Object *object_try_new(Thread *t, const Class *type) {
     return object;
 }
 
-Object *object_new(Thread *t, Class *type) { return or_out_of_memory(t, object_try_new(t, type)); }
+/* The object is whole, or is NULL because the heap is full. */
+MAY_GC static Object *announce(Thread *t, Object *object) {
+    return notify_about(t, TRY(or_out_of_memory(t, object)), (Notice){.kind = NOTICE_ALLOCATION});
+}
+
+Object *object_new(Thread *t, Class *type) { return announce(t, object_try_new(t, type)); }
 
 Object *array_try_new(Thread *t, const Class *type, int32_t length) {
     Object *array = TRY(heap_allocate(t, array_bytes(type->element_shift, length)));
@@ -39,7 +45,7 @@ MAY_GC static NOINLINE Object *throw_bad_length(Thread *t, int32_t length) {
 
 Object *array_new(Thread *t, Class *type, int32_t length) {
     if (UNLIKELY((uint32_t)length > ARRAY_MAX_LENGTH)) return throw_bad_length(t, length);
-    return or_out_of_memory(t, array_try_new(t, type, length));
+    return announce(t, array_try_new(t, type, length));
 }
 
 MAY_THROW static Object *array_new_nested(Thread *t, Class *type, const int32_t *counts, int rank) {
@@ -86,8 +92,9 @@ MAY_THROW static NOINLINE Object *clone_slowly(Thread *t, Object *original) {
     Object *copy = TRY(or_out_of_memory(t, heap_allocate(t, bytes)));
     copy->header = meta_ref(type);
     elements_copy(copy + 1, handle_get(handle) + 1, bytes - sizeof(Object));
-    if (type->shape == SHAPE_PRIMITIVE_ARRAY) return copy;
-    barrier_after_stores((Ref *)(copy + 1), (bytes - sizeof(Object)) / sizeof(Ref));
+    if (type->shape != SHAPE_PRIMITIVE_ARRAY)
+        barrier_after_stores((Ref *)(copy + 1), (bytes - sizeof(Object)) / sizeof(Ref));
+    copy = announce(t, copy);
     if (!type->has_finalizer) return copy;
     handle_set(handle, copy);
     TRY(object_register_finalizer(t, copy));
@@ -98,7 +105,7 @@ Object *object_clone(Thread *t, Object *original) {
     const Class *type = object_class(original);
     size_t bytes = type->instance_bytes;
     bool is_simple = type->shape == SHAPE_PLAIN && !type->has_finalizer && class_is_subtype(type, known.Cloneable);
-    Object *copy = is_simple ? tlab_allocate(t, bytes) : NULL;
+    Object *copy = is_simple && !notice_is_wanted(NOTICE_ALLOCATION) ? tlab_allocate(t, bytes) : NULL;
     if (!copy) return clone_slowly(t, original);
     copy->header = meta_ref(type);
     elements_copy(copy + 1, original + 1, bytes - sizeof(Object));

@@ -1,4 +1,5 @@
 #include "jit/frontend/block_map.h"
+#include "jit/queries/queries.h"
 
 #include <string.h>
 
@@ -182,6 +183,27 @@ static void find_liveness(Mapper *m) {
     }
 }
 
+static void keep_variable(const Mapper *m, uint32_t local, int start, int end) {
+    FOR_EACH (block, m->map->blocks)
+        if (block->start >= start && block->start < end) set_add(block->live_in, local);
+    FOR_EACH (access, m->accesses) {
+        int next = access.local == local ? instruction_decode(m->code, access.bci).next : -1;
+        if (next >= start && next < end) m->map->is_dead_after[access.bci] = false;
+    }
+}
+
+/* A debugger may read any variable that is in scope. Where the class file gives no scopes, it may read any local. */
+static void keep_variables(const Mapper *m) {
+    Bytes table = attribute_find(m->code->attributes, ATTRIBUTE_LocalVariableTable);
+    for (uint32_t at = 2; at < table.length; at += VARIABLE_ENTRY_BYTES) {
+        const uint8_t *entry = table.data + at;
+        keep_variable(m, read_u16(entry + 8), read_u16(entry), read_u16(entry) + read_u16(entry + 2));
+    }
+    if (table.data) return;
+    memset(m->map->is_dead_after, false, m->code->length);
+    FOR_EACH (block, m->map->blocks) memset(block->live_in, 0xff, m->map->words * sizeof(uint64_t));
+}
+
 BlockMap *block_map_new(Arena *arena, const Bytecode *code, int entry_bci) {
     BlockMap *map = ARENA_NEW(arena, BlockMap);
     map->starting_at = ARENA_ARRAY(arena, BytecodeBlock *, code->length + 1);
@@ -201,6 +223,7 @@ BlockMap *block_map_new(Arena *arena, const Bytecode *code, int entry_bci) {
     order_blocks(&m, map->starting_at[entry_bci]);
     find_loops(&m);
     find_liveness(&m);
+    if (query_agents_read_locals()) keep_variables(&m);
     return map;
 }
 
@@ -227,5 +250,5 @@ Type block_map_entry_type(Arena *arena, const BlockMap *map, const Bytecode *cod
             VECTOR_PUSH_IN(arena, &work, successor);
         }
     }
-    UNREACHABLE();
+    return TYPE_VOID;
 }

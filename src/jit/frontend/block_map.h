@@ -31,7 +31,7 @@ typedef struct {
 
 BlockMap *block_map_new(Arena *arena, const Bytecode *code, int entry_bci);
 
-/* The type that the local, which is live at the entry, is read as. */
+/* The type that the local, which is live at the entry, is read as. TYPE_VOID if only a debugger reads it. */
 Type block_map_entry_type(Arena *arena, const BlockMap *map, const Bytecode *code, int local);
 
 static inline bool set_has(const uint64_t *set, uint32_t i) { return set[i / 64] >> i % 64 & 1; }

@@ -123,6 +123,7 @@ MAY_GC static void parse_block(Builder *b, const BytecodeBlock *block) {
         begin_instruction(s, bci);
         if (UNLIKELY(flags.DeoptimizeAtRandom) && opcode_info[s->instruction.opcode].effects & (THROWS | BRANCHES))
             trap_at_random(b);
+        if (UNLIKELY(query_is_watched(s->body, bci))) return trap_with(b, TRAP_INTERPRET, checkpoint_here(b));
         build_instruction(b);
         if (b->c->arena.bytes != bytes && is_over_budget(b->c))
             end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));
@@ -186,6 +187,13 @@ MAY_GC static void enter_by_call(Builder *b) {
     scope_lock(b);
 }
 
+/* A row of classfile/slot_types.h, or NULL. */
+static const char *types_of_slots(Builder *b, int bci) {
+    const MethodBody *body = b->scope->body;
+    return TRY(slot_types(b->g->arena, &body->pool->file->constants, body->bytecode, body->method->descriptor->text,
+                          method_is_static(body->method)))[bci];
+}
+
 /* The entry of code for on-stack replacement (OSR). It starts at a loop's header instead of the method's start. Its
  * one parameter is the address of the interpreted frame's locals, from which it loads the live locals, the operands
  * and the lock of a synchronized method. */
@@ -193,9 +201,13 @@ static void enter_by_osr(Builder *b, int bci) {
     Scope *s = b->scope;
     Node *locals = add_parameter(b, TYPE_LONG, (Stamp){0}), *zero = constant_int(b->g, 0);
     Access access = {.alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS};
+    const char *unread = query_agents_read_locals() ? types_of_slots(b, bci) : NULL;
     for (int i = 0; i < s->max_locals; i++) {
         if (!set_has(s->map->blocks.items[0]->live_in, (uint32_t)i)) continue;
-        access.letter = "VIJFDL"[block_map_entry_type(b->g->arena, s->map, s->body->bytecode, i)];
+        Type type = block_map_entry_type(b->g->arena, s->map, s->body->bytecode, i);
+        if (type == TYPE_VOID && unread && unread[i] != SLOT_UNSET) type = type_of_letter(unread[i]);
+        if (type == TYPE_VOID) continue;
+        access.letter = "VIJFDL"[type];
         access.offset = i * (int32_t)sizeof(Slot);
         s->slots[i] = add_load(b, locals, zero, access);
     }

@@ -27,6 +27,15 @@ static void throw_in_interpreter(Builder *b, Scope *s, Node *exception) {
     trap_with(b, TRAP_EXCEPTION, state_throwing(b, s, exception));
 }
 
+void guard_unwatched_throw(Builder *b) {
+    WatchBit watch = query_exception_watch();
+    if (!watch.mask || b->is_dead) return;
+    Access access = {.offset = watch.offset, .alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS, .letter = 'B'};
+    Node *zero = constant_int(b->g, 0), *thread = add(b, node_new(b->g, IR_THREAD, TYPE_LONG, 0, NULL));
+    Node *bit = ADD(b, IR_AND, TYPE_INT, add_load(b, thread, zero, access), constant_int(b->g, watch.mask));
+    guard(b, (Test){TEST_EQ, false, bit, zero}, NULL, TRAP_INTERPRET);
+}
+
 static void try_handlers(Builder *b, Scope *s, Node *exception) {
     const Bytecode *code = s->body->bytecode;
     for (int i = 0; i < code->handler_count && !b->is_dead; i++) {
@@ -135,6 +144,7 @@ Node *check(Builder *b, Test test, Node *value, TrapReason reason, RuntimeCall t
     if (test_outcome_for(test, test.a->stamp, test.b->stamp) == OUTCOME_TRUE) return value;
     if (!has_trapped(b, reason)) return guard(b, test, value, reason);
     Edge passed = fork_path(b, test_not(test), RARE);
+    guard_unwatched_throw(b);
     if (!skip_to_handler(b, thrower)) {
         add_call_with(b, vm_call_node(b, thrower, TYPE_VOID, first, second), state_new(b, b->scope, RESUME_AT, 0), 1);
         end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));

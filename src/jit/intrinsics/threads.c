@@ -63,7 +63,7 @@ INTRINSIC(add_to_pins) {
     return yield(b, call, NULL);
 }
 
-INTRINSIC(nothing) { return yield(b, call, NULL); }
+INTRINSIC(for_agents_only) { return !query_agents_follow_virtual_threads() && yield(b, call, NULL); }
 
 #define THREAD "java/lang/Thread"
 #define VIRTUAL_THREAD "java/lang/VirtualThread"
@@ -77,11 +77,11 @@ const Intrinsic thread_intrinsics[] = {
     ROW_IN(FROM_21, THREAD, "setScopedValueCache", "([Ljava/lang/Object;)V", set_scoped_value_cache, 0),
     ROW_IN(FROM_21, CONTINUATION, "pin", "()V", add_to_pins, 1),
     ROW_IN(FROM_21, CONTINUATION, "unpin", "()V", add_to_pins, -1),
-    ROW_IN(FROM_21, VIRTUAL_THREAD, "notifyJvmtiStart", "()V", nothing, 0),
-    ROW_IN(FROM_21, VIRTUAL_THREAD, "notifyJvmtiEnd", "()V", nothing, 0),
-    ROW_IN(FROM_21, VIRTUAL_THREAD, "notifyJvmtiMount", "(Z)V", nothing, 0),
-    ROW_IN(FROM_21, VIRTUAL_THREAD, "notifyJvmtiUnmount", "(Z)V", nothing, 0),
-    ROW_IN(ONLY_21, VIRTUAL_THREAD, "notifyJvmtiHideFrames", "(Z)V", nothing, 0),
-    ROW_IN(FROM_25, VIRTUAL_THREAD, "notifyJvmtiDisableSuspend", "(Z)V", nothing, 0),
+    ROW_IN(FROM_21, VIRTUAL_THREAD, "notifyJvmtiStart", "()V", for_agents_only, 0),
+    ROW_IN(FROM_21, VIRTUAL_THREAD, "notifyJvmtiEnd", "()V", for_agents_only, 0),
+    ROW_IN(FROM_21, VIRTUAL_THREAD, "notifyJvmtiMount", "(Z)V", for_agents_only, 0),
+    ROW_IN(FROM_21, VIRTUAL_THREAD, "notifyJvmtiUnmount", "(Z)V", for_agents_only, 0),
+    ROW_IN(ONLY_21, VIRTUAL_THREAD, "notifyJvmtiHideFrames", "(Z)V", for_agents_only, 0),
+    ROW_IN(FROM_25, VIRTUAL_THREAD, "notifyJvmtiDisableSuspend", "(Z)V", for_agents_only, 0),
     {0},
 };

@@ -50,6 +50,17 @@ bool hint_handler_was_entered(const MethodBody *body, int handler);
 typedef enum { HAS_NEVER_RUN, MAY_HAVE_RUN, HAS_RUN } Evidence;
 Evidence hint_has_run(const MethodBody *body, int start_bci, int end_bci); /* Of a basic block. */
 
+/* agents.c: what debuggers need. */
+
+bool query_agents_read_locals(void);
+bool query_agents_follow_virtual_threads(void);
+bool query_is_watched(const MethodBody *body, int bci); /* The interpreter must run the instruction. */
+/* A bit of a byte in the thread's record. The mask is 0 if no agent can set it. */
+typedef struct {
+    int32_t offset, mask;
+} WatchBit;
+WatchBit query_exception_watch(void); /* While it is set, the interpreter must throw all exceptions. */
+
 /* assumptions.c: class hierarchy analysis (CHA), and other facts that hold until the code is invalidated. */
 
 void mention_class(Compilation *c, Class *type); /* The code is dropped when the class is unloaded. */
