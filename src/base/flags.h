@@ -139,6 +139,7 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Count, CompileThreshold, 200, "Calls after which a method is compiled")                                          \
     X(Count, OptimizeThreshold, 5000, "Calls of baseline code after which a method is profiled and then optimized")    \
     X(Count, TieredStopAtLevel, 4, "1 stops at baseline code, and 0 only interprets")                                  \
+    X(Count, ReoptimizeThreshold, 20000, "Thousands of operations after which code is optimized again; 0 for never")   \
     X(Lines, CompileCommand, "", "A command to the compiler, such as exclude,java.lang.String::indexOf")               \
     X(Text, CompileCommandFile, NULL, "File with one such command on each line")                                       \
     X(Lines, CompileOnly, "", "Compile only these classes or methods, which are separated by commas")                  \

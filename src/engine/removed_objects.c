@@ -50,13 +50,28 @@ void removed_objects_request(RemovedObjects *removed, StateValue value, Ref *slo
     VECTOR_PUSH_IN(&removed->arena, &removed->requests, ((RemovedRequest){read_record(removed, value.payload), slot}));
 }
 
+static bool is_box(const RemovedRecord *record) {
+    return record->field_count == 2 && record->fields[1].field.offset == BOX_CACHE_OFFSET;
+}
+
+/* NULL if the box is not one of those that the JDK shares. */
+static Object *cached_box(const RemovedRecord *record) {
+    const RemovedField *value = &record->fields[0];
+    const Object *cache = handle_get(record->fields[1].reference);
+    int64_t number = value->field.type == 'J' ? value->value.l : value->value.i;
+    uint64_t index = (uint64_t)number - (uint64_t)least_cached_box(value->field.type);
+    return index < (uint64_t)array_length(cache) ? array_load_ref(cache, (int32_t)index) : NULL;
+}
+
 MAY_THROW static bool make_object(Thread *t, RemovedRecord *record, const Table *made_early) {
     record->made.slot = made_early ? table_get(made_early, removed_object_name(record->offset)) : NULL;
+    if (!record->made.slot && is_box(record) && cached_box(record)) record->made = handle_new(t, cached_box(record));
     if (record->made.slot) return true;
     Object *object =
         TRY(class_is_array(record->type) ? array_new(t, record->type, record->length) : object_new(t, record->type));
     record->made = handle_new(t, object);
     for (const RemovedField *field = record->fields; field < record->fields + record->field_count; field++) {
+        if (field->field.offset == BOX_CACHE_OFFSET) continue;
         Handle reference = field->inner ? field->inner->made : field->reference;
         field_write(&field->field, object, reference.slot ? slot_object(handle_get(reference)) : field->value);
     }

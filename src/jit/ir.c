@@ -1,5 +1,8 @@
 #include "jit/ir.h"
 
+#include "classfile/descriptor.h"
+#include "model/object.h"
+
 #include <string.h>
 
 #define AS_EFFECTS(name, effects) effects,
@@ -13,6 +16,12 @@ uint8_t alias_of_elements(char letter) {
 
 uint8_t alias_of_field(const Field *field) {
     return (uint8_t)(ARRAY_ALIASES + meta_ref(field) / sizeof *field % (ALIAS_COUNT - ARRAY_ALIASES));
+}
+
+Access element_access(char letter) {
+    int shift = type_shift(letter);
+    return (Access){
+        .offset = array_base(shift), .shift = (uint8_t)shift, .alias = alias_of_elements(letter), .letter = letter};
 }
 
 Node *node_new(Graph *g, Op op, Type type, uint32_t input_count, Node *const *inputs) {

@@ -112,6 +112,8 @@ enum {
     X(FENCE, CLOBBERS)            /* bits: a Fence */                                                                 \
     X(NEW, REMOVABLE | COLLECTS)  /* class */                                                                         \
     X(NEW_ARRAY, COLLECTS)        /* class, length; bits: log2 of an element's size */                                \
+    X(BOX, REMOVABLE | COLLECTS)  /* See passes/boxes.h; access: to the value. */                                     \
+    X(CHECKPOINT, 0)              /* Its state is one with which escape analysis may put an allocation after it. */   \
     X(MONITOR_ENTER, CLOBBERS | COLLECTS)                                                                             \
     X(MONITOR_EXIT, CLOBBERS) /* Traps if the thread is not the owner. */                                             \
     X(GUARD, 0)               /* a, b and maybe a value, which it then refines; test. Traps unless the test holds. */ \
@@ -202,6 +204,8 @@ typedef struct {
     const Field *field; /* If it is to one. */
 } Access;
 
+Access element_access(char letter);
+
 typedef struct {
     Ref *slot;
     Lifetime *owner;     /* Has the slot among its roots. */
@@ -280,6 +284,7 @@ struct Node {
     bool negated;
     bool checks_null;           /* Its first input may be null, and it then traps for null_reason. */
     bool skips_barrier;         /* A store into an object that must still be young. */
+    bool initializes;           /* A store that fills an object which escape analysis has moved here. */
     bool tests_non_null;        /* Set by lowering: the test's first operand is not null. */
     bool is_initialized_static; /* A load of a static field whose class is known to be initialized. */
     bool is_weak;               /* A load of a Reference's referent. */

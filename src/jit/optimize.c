@@ -8,10 +8,13 @@
 typedef struct {
     const char *name;
     void (*run)(Graph *g);
+    bool is_required;
 } Pass;
 
 #define PASS(name) \
-    { #name, name }
+    { #name, name, false }
+#define REQUIRED_PASS(name) \
+    { #name, name, true }
 
 static const Pass baseline_passes[] = {PASS(number_values), {0}};
 
@@ -20,6 +23,7 @@ static const Pass optimizing_passes[] = {
     PASS(number_values),
     PASS(simplify_flow),
     PASS(remove_allocations), /* Escape analysis and scalar replacement. */
+    REQUIRED_PASS(expand_boxes),
     PASS(hoist_invariants),
     PASS(number_values),
     PASS(normalize_counters),
@@ -50,7 +54,7 @@ bool are_names_of_passes(const char *list) {
     for (char *name = strtok_r(names, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
         const Pass *pass = optimizing_passes;
         while (pass->name && strcmp(pass->name, name) != 0) pass++;
-        if (!pass->name) return false;
+        if (!pass->name || pass->is_required) return false;
     }
     return true;
 }

@@ -45,7 +45,7 @@ typedef struct Safepoint {
     uint32_t data; /* The offset in Code.data of a trap's state, or of a call's record. */
     uint16_t position;
     uint8_t kind;
-    uint8_t reason; /* Of a trap. */
+    uint8_t reason; /* Of a trap. For a call or a poll, whether the profile took it to be rare. */
 } Safepoint;
 
 /* Code.data is a stream of unsigned LEB128 numbers. A call's mask and slot bits are its OopMap, or stack map: they tell
@@ -62,6 +62,11 @@ typedef enum {
     VALUE_ROOT,    /* The index of a root slot in Code.referents. */
     VALUE_REMOVED, /* The offset of an object that was never allocated. */
 } ValueTag;
+
+/* A removed result of Integer.valueOf or its kin has a second field, at this offset, where no real one can be. It is
+ * the JDK's array of the boxes that are shared, which starts with the one for least_cached_box. */
+#define BOX_CACHE_OFFSET 0
+static inline int least_cached_box(char letter) { return letter == 'C' ? 0 : -128; }
 
 #define FIRST_SLOT_LOCATION 32
 
@@ -118,12 +123,14 @@ struct Code {
     uint32_t bytes, metadata_bytes, frame_bytes, id;
     int32_t osr_bci;
     uint32_t traps;
+    uint32_t work; /* An estimate of the operations in one call, without those of its callees. */
     uint8_t mode, state;
     bool has_countdown;
+    bool is_thorough;           /* See CompileTask. */
     bool is_outdated;           /* It has trapped so often that new code has been asked for. */
     bool is_on_stack;           /* Valid during a sweep. */
     bool has_old_profile;       /* It was optimized by an earlier run's counts: see engine/stale_profiles.h. */
-    uint8_t samples;            /* Of such code: how often it has been found running. */
+    uint8_t samples;            /* Of such code: rises while it is found in places that were to be rare. */
     int32_t countdown_at_sweep; /* Of counting code: its counter when a sweep last looked. */
 
     uint32_t safepoint_count, position_count, data_bytes, dependent_count, root_count, class_count, referent_count;

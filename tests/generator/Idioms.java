@@ -142,7 +142,7 @@ final class Idioms {
     }
 
     String any() {
-        return fill(dice.pick(dice.percent(25) ? LoopIdioms.TEXTS : TEXTS)) + "\n";
+        return fill(dice.pick(dice.percent(25) ? LoopIdioms.TEXTS : dice.percent(25) ? EscapeIdioms.TEXTS : TEXTS)) + "\n";
     }
 
     private String fill(String text) {

@@ -57,6 +57,8 @@ typedef struct {
     State *checkpoint;
     Block *nowhere; /* Stands in for `block` then. */
     Table maps;     /* MethodBody to BlockMap. */
+    bool has_allocations;
+    const Block *marked; /* Has a CHECKPOINT that no effect follows. */
     int inlined_bytes;
     float peak_frequency; /* Of the loops so far. */
 } Builder;
@@ -82,6 +84,7 @@ State *state_new(Builder *b, Scope *scope, Resumption resumption, int depth);
 State *state_throwing(Builder *b, Scope *scope, Node *exception);
 State *checkpoint(Builder *b);
 State *checkpoint_here(Builder *b); /* One that is at the current instruction. */
+void mark_checkpoint(Builder *b);   /* Before an instruction. */
 bool has_trapped(const Builder *b, TrapReason reason);
 uint32_t *profile_cells(Builder *b, NoteKind kind, size_t bytes); /* To count in, or to read; may then be NULL. */
 void add_count(Builder *b, const uint32_t *counter);
@@ -127,13 +130,13 @@ Node *check_null(Builder *b, Node *object);
 Node *add_load(Builder *b, Node *base, Node *index, Access access);
 void add_store(Builder *b, Node *base, Node *index, Node *value, Access access);
 void add_fence(Builder *b, Fence fence);
-Access element_access(char letter);
 Access field_access(const Field *field);
 Node *load_metadata(Builder *b, Node *base, BaseKind kind, size_t offset, char letter); /* It never changes. */
 Node *load_injected(Builder *b, Node *object, uint32_t offset, char letter);
 MAY_GC Node *load_field(Builder *b, Node *object, const Field *field);
 MAY_GC Node *length_of(Builder *b, Node *array);
 void require_ready(Builder *b, Class *type);
+Node *add_allocation(Builder *b, Node *node); /* Its first input is the class. */
 Node *new_object(Builder *b, Class *type);
 Node *new_array(Builder *b, Node *type, int element_shift, Node *length);
 MAY_GC void build_field_access(Builder *b);
@@ -158,6 +161,10 @@ MAY_GC void build_invoke(Builder *b);
 void call_plainly(Builder *b, Call call);                              /* Neither inlined nor an intrinsic. */
 bool is_worth_inlining(Builder *b, const Method *method, float share); /* Of the calls that get here. */
 MAY_GC void inline_call(Builder *b, Call call);
+
+/* boxing.c */
+MAY_GC bool build_boxing(Builder *b, Call call); /* False if the call is not one of those. */
+Node *unboxed(Node *object, const Field *field); /* NULL unless the field is the value of a BOX. */
 
 /* intrinsics/lookup.c. Returns false, having added nothing that has an effect, if the call must be made after all. */
 MAY_GC bool build_intrinsic(Builder *b, Call call);

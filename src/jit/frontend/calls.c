@@ -205,7 +205,7 @@ static void call_known(Builder *b, Call call) {
     if (call.method->kind == METHOD_INVOKE_BASIC) return call_handle(b, call);
     if (call.method->kind == METHOD_LINK_TO_NATIVE) return call_entry_point(b, call);
     if (call.method->kind > METHOD_INVOKE_BASIC) return call_member(b, call);
-    if (build_intrinsic(b, call) || build_blackhole(b, call)) return;
+    if (build_intrinsic(b, call) || build_boxing(b, call) || build_blackhole(b, call)) return;
     if (is_worth_inlining(b, call.method, 1))
         inline_call(b, call);
     else

@@ -124,10 +124,14 @@ MAY_GC static void parse_block(Builder *b, const BytecodeBlock *block) {
         if (UNLIKELY(flags.DeoptimizeAtRandom) && opcode_info[s->instruction.opcode].effects & (THROWS | BRANCHES))
             trap_at_random(b);
         if (UNLIKELY(query_is_watched(s->body, bci))) return trap_with(b, TRAP_INTERPRET, checkpoint_here(b));
+        mark_checkpoint(b);
         build_instruction(b);
         if (b->c->arena.bytes != bytes && is_over_budget(b->c))
             end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));
     }
+    if (b->is_dead) return;
+    if (b->has_allocations && is_optimizing(b)) begin_instruction(s, block->end);
+    mark_checkpoint(b);
     arrive(b, s, block->end, NULL);
 }
 

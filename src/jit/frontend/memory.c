@@ -18,12 +18,6 @@ void add_store(Builder *b, Node *base, Node *index, Node *value, Access access) 
 /* It changes nothing that repeating it would show, so the checkpoint stays. */
 void add_fence(Builder *b, Fence fence) { add_with_bits(b, node_new(b->g, IR_FENCE, TYPE_VOID, 0, NULL), fence); }
 
-Access element_access(char letter) {
-    int shift = type_shift(letter);
-    return (Access){
-        .offset = array_base(shift), .shift = (uint8_t)shift, .alias = alias_of_elements(letter), .letter = letter};
-}
-
 Node *load_metadata(Builder *b, Node *base, BaseKind kind, size_t offset, char letter) {
     Access access = {.offset = (int32_t)offset, .alias = ALIAS_IMMUTABLE, .base_kind = kind, .letter = letter};
     return add_load(b, base, constant_int(b->g, 0), access);
@@ -59,7 +53,7 @@ static Node *initial_value(Node *object, const Field *field) {
 }
 
 Node *load_field(Builder *b, Node *object, const Field *field) {
-    Node *value = constant_field(b->c, object, field);
+    Node *value = unboxed(object, field) ?: constant_field(b->c, object, field);
     if (value) return value;
     Node *initial = initial_value(object, field);
     if (initial && has_trapped(b, TRAP_RECEIVER)) initial = NULL;
@@ -153,11 +147,12 @@ void build_array_store(Builder *b, char letter) {
 }
 
 /* An exception here is thrown at the state's instruction, so that must be the current one. */
-static Node *add_allocation(Builder *b, Node *node) {
+Node *add_allocation(Builder *b, Node *node) {
     Class *type = node_address(node->inputs[0]);
     node->stamp = (Stamp){.type = type, .non_null = true, .exact = type != NULL};
     node->state = checkpoint_here(b);
     node->on_exception = exception_route(b, false);
+    b->has_allocations = true;
     block_append(b->g, b->block, node);
     return node;
 }

@@ -24,6 +24,7 @@ Node *add(Builder *b, Node *node) {
 Node *add_effect(Builder *b, Node *node) {
     block_append(b->g, b->block, node);
     b->checkpoint = NULL;
+    b->marked = NULL;
     return node;
 }
 
@@ -111,6 +112,14 @@ State *checkpoint_here(Builder *b) {
     if (!b->checkpoint || b->checkpoint->place != b->scope->place)
         b->checkpoint = state_new(b, b->scope, RESUME_AT, b->scope->depth_before);
     return b->checkpoint;
+}
+
+void mark_checkpoint(Builder *b) {
+    if (!b->has_allocations || b->marked == b->block || b->is_dead || !is_optimizing(b)) return;
+    Node *mark = node_new(b->g, IR_CHECKPOINT, TYPE_VOID, 0, NULL);
+    mark->state = state_new(b, b->scope, RESUME_AT, b->scope->depth);
+    block_append(b->g, b->block, mark);
+    b->marked = b->block;
 }
 
 bool has_trapped(const Builder *b, TrapReason reason) {

@@ -7,6 +7,7 @@ void simplify_flow(Graph *g);
 void number_values(Graph *g);
 void remove_allocations(Graph *g);
 void hoist_invariants(Graph *g);
+void expand_boxes(Graph *g);
 void normalize_counters(Graph *g);
 void hoist_range_checks(Graph *g);
 void select_values(Graph *g);
