@@ -54,7 +54,7 @@ static const struct Digest {
 };
 enum { SHA2, SHA1, MD5, SHA5 };
 
-MAY_GC static Node *compress(Builder *b, Call call, const struct Digest *digest, Node *state, Node *last) {
+static Node *compress(Builder *b, Call call, const struct Digest *digest, Node *state, Node *last) {
     return try_leaf(b, call, (Leaf){digest->leaf, alias_bit(digest->state[1])}, 4,
                     (Node *[]){state, call.args[1], call.args[2], last});
 }
