@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define LONGEST_INSTRUCTION 16
+#define LITERAL_ALIGNMENT 16
 
 static void grow(Assembler *a) {
     a->capacity = MAX(2 * a->capacity, 2048);
@@ -35,6 +36,47 @@ void assembler_copy_to(const Assembler *a, uint8_t *destination) {
     }
 }
 
+static int32_t field_before(const Assembler *a, uint32_t end) {
+    int32_t value;
+    memcpy(&value, a->bytes + end - sizeof value, sizeof value);
+    return value;
+}
+
+/* No distance can grow, since the trial has the most padding. It shrinks by what the jumps within it save. */
+void assembler_end_trial(Assembler *a) {
+    for (uint32_t i = a->jumps.count; i--;) {
+        ForwardJump *jump = &a->jumps.items[i], *end = a->jumps.items + a->jumps.count;
+        int32_t distance = field_before(a, jump->end);
+        uint32_t target = jump->end + (uint32_t)distance;
+        for (ForwardJump *inner = jump + 1; distance < 3 * INT8_MAX && inner < end && inner->end <= target; inner++)
+            distance -= inner->saving;
+        if (!fits_int8(distance)) jump->saving = 0;
+    }
+    a->is_trial = false;
+    a->size = a->relocations.count = a->absolute_ends.count = a->literal_ends.count = 0;
+}
+
+Operand asm_literal(Assembler *a, const void *data, uint32_t bytes) {
+    uint32_t offset = 0;
+    while (offset + bytes <= a->literals.count && memcmp(a->literals.items + offset, data, bytes) != 0) offset += bytes;
+    if (offset + bytes > a->literals.count) {
+        offset = (uint32_t)align_up(a->literals.count, bytes);
+        while (a->literals.count < offset + bytes) VECTOR_PUSH_IN(a->arena, &a->literals, 0);
+        memcpy(a->literals.items + offset, data, bytes);
+    }
+    return at(LITERALS, (int32_t)offset);
+}
+
+void assembler_add_literals(Assembler *a) {
+    if (!a->literals.count) return;
+    while (a->size % LITERAL_ALIGNMENT) asm_breakpoint(a);
+    for (uint32_t i = 0; i < a->literal_ends.count; i++) {
+        uint32_t end = a->literal_ends.items[i];
+        patch(a->bytes + end, (int32_t)(a->size - end) + field_before(a, end));
+    }
+    for (uint32_t i = 0; i < a->literals.count; i++) asm_byte(a, a->literals.items[i]);
+}
+
 void asm_byte(Assembler *a, int byte) {
     begin(a);
     put(a, byte);
@@ -54,15 +96,16 @@ void asm_align(Assembler *a, uint32_t alignment) {
                                        "\x66\x0f\x1f\x44\0\0",
                                        "\x0f\x1f\x80\0\0\0\0",
                                        "\x0f\x1f\x84\0\0\0\0\0"};
-    for (uint32_t missing; (missing = -a->size & (alignment - 1));) {
+    for (uint32_t missing = a->is_trial ? alignment - 1 : -a->size & (alignment - 1); missing;) {
         uint32_t count = MIN(missing, COUNT_OF(nops));
         begin(a);
         memcpy(a->bytes + a->size, nops[count - 1], count);
         a->size += count;
+        missing -= count;
     }
 }
 
-static int high_bit(int r) { return r == NO_REGISTER ? 0 : r >> 3 & 1; }
+static int high_bit(int r) { return r < 0 ? 0 : r >> 3 & 1; }
 
 /* REX.R, REX.X and REX.B. */
 static int extension_bits(int r, Operand operand) {
@@ -73,6 +116,12 @@ static int extension_bits(int r, Operand operand) {
 static ALWAYS_INLINE void put_scaled_operand(Assembler *a, int r, Operand operand, int unit) {
     int reg = (r & 7) << 3, base = operand.base & 7;
     if (!operand.is_memory) return put(a, 0xc0 | reg | base);
+    if (operand.base == LITERALS) {
+        put(a, reg | RBP);
+        put_bytes(a, operand.displacement, 4);
+        VECTOR_PUSH_IN(a->arena, &a->literal_ends, a->size);
+        return;
+    }
     int index = operand.shift << 6 | (operand.index == NO_REGISTER ? RSP : operand.index & 7) << 3;
     if (operand.base == NO_REGISTER) {
         put(a, reg | RSP);
@@ -98,7 +147,18 @@ static void put_operand(Assembler *a, int r, Operand operand) { put_scaled_opera
 /* Without a REX prefix, these numbers would name ah to bh. */
 static bool needs_rex_as_byte(int r) { return r >= RSP && r <= RDI; }
 
+/* Returns false if it is no SSE instruction. Those that compute keep the rest of their register, as in SSE. */
+static bool encode_as_vex(Assembler *a, Width width, uint32_t encoding, int r, Operand operand) {
+    uint32_t opcode = encoding & 0xffffff;
+    bool computes = (opcode >= X_SQRT && opcode <= X_FMAX) || opcode == X_FROM_INT || encoding == X_ROUNDSD;
+    bool moves = opcode == X_FLOAD || opcode == X_FSTORE || (opcode >= X_MOVAPS && opcode <= X_UCOMISS) ||
+                 encoding == X_MOVD_TO_XMM || encoding == X_MOVD_FROM_XMM;
+    if (computes || moves) asm_vex(a, encoding, width == QWORD, false, r, computes ? r : NO_REGISTER, operand);
+    return computes || moves;
+}
+
 static void encode(Assembler *a, Width width, uint32_t encoding, int r, Operand operand, bool force_rex) {
+    if (UNLIKELY(a->uses_vex) && encode_as_vex(a, width, encoding, r, operand)) return;
     begin(a);
     if (width == WORD) put(a, 0x66);
     uint32_t prefix = encoding & 0xff000000;
@@ -185,6 +245,8 @@ void asm_immediate(Assembler *a, Width width, Encoding encoding, Operand operand
     } else if (width != BYTE && fits_int8(value)) {
         encode_extended(a, width, 0x83, (int)encoding >> 3, operand);
         bytes = 1;
+    } else if (width == DWORD && operand_is(operand, RAX)) {
+        asm_byte(a, (int)encoding + 2);
     } else {
         encode_extended(a, width, 0x81, (int)encoding >> 3, operand);
     }
@@ -306,8 +368,12 @@ void asm_breakpoint(Assembler *a) { asm_byte(a, 0xcc); }
 void asm_bind(Assembler *a, Label *label) {
     label->bound = a->size + 1;
     for (uint32_t end = label->last_use, previous; end; end = previous) {
-        memcpy(&previous, a->bytes + end - sizeof previous, sizeof previous);
+        previous = (uint32_t)field_before(a, end);
         patch(a->bytes + end, (int32_t)(a->size - end));
+    }
+    for (uint32_t end = label->last_short_use, back; end; end = back ? end - back : 0) {
+        back = a->bytes[end - 1];
+        asm_land(a, end);
     }
 }
 
@@ -337,8 +403,16 @@ void asm_land(Assembler *a, uint32_t skip) { set_short_distance(a, skip, a->size
 void asm_jump(Assembler *a, ConditionCode cc, Label *label) {
     int64_t short_distance = (int64_t)label->bound - 1 - (a->size + 2);
     if (label->bound && fits_int8(short_distance)) return set_short_distance(a, asm_skip(a, cc), short_distance);
+    if (!label->bound && !a->is_trial && a->jumps.count && a->jumps.items[a->jumps_made++].saving) {
+        uint32_t end = asm_skip(a, cc);
+        a->bytes[end - 1] = (uint8_t)(label->last_short_use ? end - label->last_short_use : 0);
+        label->last_short_use = end;
+        return;
+    }
     put_near_jump(a, cc);
     asm_label_distance(a, label);
+    if (!label->bound && a->is_trial)
+        VECTOR_PUSH_IN(a->arena, &a->jumps, ((ForwardJump){a->size, cc == CC_ALWAYS ? 3 : 4}));
 }
 
 void asm_label_address(Assembler *a, Register r, Label *label) {

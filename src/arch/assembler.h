@@ -24,6 +24,7 @@ typedef enum {
     XMM15 = XMM0 + 15,
     REGISTER_COUNT,
     NO_REGISTER = -1,
+    LITERALS = -2, /* As an operand's base: see asm_literal. */
 } Register;
 
 static inline bool register_is_float(Register r) { return r >= XMM0; }
@@ -124,6 +125,9 @@ typedef enum {
     X_ROUNDSD = 0x660f3a0b,
 } Encoding;
 
+/* The form of X_ADD to X_XOR whose result goes to the operand. */
+static inline Encoding into_operand(Encoding encoding) { return encoding - 2; }
+
 /* Prefixes as they stand in an encoding, less their top bit so that it fits an int. */
 enum { PREFIX_66 = 0x66000000, PREFIX_F2 = 0x72000000, PREFIX_F3 = 0x73000000 };
 
@@ -132,8 +136,9 @@ typedef enum { UNARY_NOT = 2, UNARY_NEG = 3, UNARY_MUL = 4, UNARY_IMUL = 5, UNAR
 
 /* Zero-filled memory is an unbound label. */
 typedef struct {
-    uint32_t bound;    /* Its offset + 1. */
-    uint32_t last_use; /* The end of the last 32-bit field that waits for it; each holds the one before. */
+    uint32_t bound;          /* Its offset + 1. */
+    uint32_t last_use;       /* The end of the last 32-bit field that waits for it; each holds the one before. */
+    uint32_t last_short_use; /* The same for 8-bit fields; each holds its distance from the one before. */
 } Label;
 
 typedef struct {
@@ -142,12 +147,29 @@ typedef struct {
 } Relocation;
 
 typedef struct {
+    uint32_t end;
+    uint8_t saving; /* The bytes that its short form saves, or 0 if it must be long. */
+} ForwardJump;
+
+typedef struct {
     Arena *arena;
     uint8_t *bytes;
     uint32_t size, capacity;
     VECTOR(Relocation) relocations;
     VECTOR(uint32_t) absolute_ends; /* Of the 32-bit field of each operand that is at_address. */
+    VECTOR(uint8_t) literals;
+    VECTOR(uint32_t) literal_ends; /* Of each field that holds an offset in `literals`. */
+    VECTOR(ForwardJump) jumps;     /* Of the trial. */
+    uint32_t jumps_made;
+    bool is_trial; /* The same code will be assembled again, after assembler_end_trial. */
+    bool uses_vex; /* For scalar SSE instructions too. */
 } Assembler;
+
+/* Empties the buffer. From now on a forward jump is short if the trial has shown that it can be. */
+void assembler_end_trial(Assembler *a);
+/* Constant data of 8, 16 or 32 bytes, for an instruction that has no immediate. It goes after the code. */
+Operand asm_literal(Assembler *a, const void *data, uint32_t bytes);
+void assembler_add_literals(Assembler *a);
 
 /* The targets of relocations are within 2 GB of `destination`. */
 void assembler_copy_to(const Assembler *a, uint8_t *destination);

@@ -12,6 +12,8 @@
 typedef uint32_t RegisterSet;
 
 #define THREAD_REGISTER R15
+#define FRAME_POINTER RBP
+#define METHOD_REGISTER RAX
 #define FLOAT_SCRATCH XMM15
 #define KEPT_BY_C (1u << RBX | 1u << R12 | 1u << R13 | 1u << R14)
 #define ALLOCATABLE_INTS (KEPT_BY_C | 1u << RCX | 1u << RDX | 1u << RSI | 1u << RDI | 1u << R8 | 1u << R9 | 1u << R10)
@@ -30,6 +32,13 @@ static inline Operand next_argument_place(ArgumentCounts *counts, bool is_float)
     if (!is_float && counts->ints < INT_ARGUMENT_REGISTERS) return in_register(int_argument_registers[counts->ints++]);
     return at(RSP, (int32_t)(counts->on_stack++ * sizeof(Slot)));
 }
+
+/* Where the callee finds an argument that its caller has put on the stack. */
+static inline Operand incoming_argument(Operand place) {
+    return at(FRAME_POINTER, 2 * (int32_t)sizeof(void *) + place.displacement);
+}
+
+static inline Register scratch_for(bool is_float) { return is_float ? FLOAT_SCRATCH : R11; }
 
 /* The first register of the set that is not below `from`, or REGISTER_COUNT if there is none. */
 static inline int64_t next_register(int64_t set, int64_t from) {

@@ -2,15 +2,31 @@
 #include "arch/cpu.h"
 #include "jit/x64/emitter.h"
 
-enum { X_SHIFT_BY_REGISTER = 0x0f38f7, X_FMADD231 = 0x660f38b9 };
+enum {
+    X_SHIFT_BY_REGISTER = 0x0f38f7,
+    X_FMADD213 = 0x660f38a9,
+    X_FMADD231 = 0x660f38b9,
+    X_RORX = PREFIX_F2 | 0x0f3af0
+};
 
 static int bits_of(const Node *node) { return node->type == TYPE_LONG ? 64 : 32; }
+
+Encoding integer_encoding(Op op) {
+    switch (op) {
+    case IR_ADD: return X_ADD;
+    case IR_SUB: return X_SUB;
+    case IR_AND: return X_AND;
+    case IR_OR: return X_OR;
+    case IR_XOR: return X_XOR;
+    default: return 0;
+    }
+}
 
 static void emit_with_immediate(Emitter *e, Node *node, Encoding encoding) {
     Width width = width_of(node);
     int32_t value = (int32_t)node->inputs[1]->bits;
-    Operand a = use_anywhere(e, node->inputs[0]);
-    Register result = define(e, node);
+    Operand a = operand_of(e, node->inputs[0]);
+    Register result = result_of(e);
     if (node->op == IR_MUL && !a.is_memory && (value == 3 || value == 5 || value == 9))
         return asm_op(e->a, width, X_LEA, result, at_indexed(a.base, a.base, __builtin_ctz((unsigned)value - 1), 0));
     if (node->op == IR_MUL) return asm_multiply_immediate(e->a, width, result, a, value);
@@ -19,6 +35,7 @@ static void emit_with_immediate(Emitter *e, Node *node, Encoding encoding) {
     if (node->op == IR_AND && (value == UINT8_MAX || value == UINT16_MAX))
         return asm_op(e->a, DWORD, value == UINT8_MAX ? X_MOVZX8 : X_MOVZX16, result, a);
     asm_load(e->a, width, result, a);
+    if (node->op == IR_XOR && value == -1) return asm_unary(e->a, width, UNARY_NOT, in_register(result));
     asm_immediate(e->a, width, encoding, in_register(result), value);
 }
 
@@ -29,31 +46,63 @@ static void apply(Emitter *e, const Node *node, Encoding encoding, Register r, O
         asm_op(e->a, width_of(node), encoding, r, operand);
 }
 
+static bool is_zero_extension(const Node *node) {
+    return node->op == IR_AND && is_constant_equal(node->inputs[1], UINT32_MAX);
+}
+
+static bool is_scaling(const Node *node) {
+    return node->op == IR_SHL && is_constant(node->inputs[1]) && node->inputs[1]->bits >= 1 &&
+           node->inputs[1]->bits <= 3;
+}
+
+/* x + (y << 2) is an address. */
+static bool fold_scaling(Selector *s, const Node *sum) {
+    for (int i = 0; i < 2; i++) {
+        if (!is_scaling(sum->inputs[i]) || !can_fold(s, sum->inputs[i])) continue;
+        fold_input(s, sum->inputs[i]);
+        need(s, sum->inputs[i]->inputs[0], IN_REGISTER);
+        need(s, sum->inputs[!i], IN_REGISTER);
+        return true;
+    }
+    return false;
+}
+
+static void select_binary(Selector *s, const Node *node) {
+    Node *left = node->inputs[0], *right = node->inputs[1];
+    bool is_float = type_is_float(node->type);
+    if (is_immediate(right) || is_zero_extension(node)) return need(s, left, IN_REGISTER_OR_SLOT);
+    if (node->op == IR_ADD && fold_scaling(s, node)) return;
+    if (fold_load(s, right)) return need(s, left, is_float ? IN_REGISTER : ANYWHERE);
+    if (!is_float && op_has(node->op, COMMUTES) && fold_load(s, left)) return;
+    need(s, left, is_float ? IN_REGISTER : ANYWHERE);
+    select_operand(s, right);
+}
+
 static void emit_binary(Emitter *e, Node *node, Encoding encoding) {
     Node *left = node->inputs[0], *right = node->inputs[1];
     Width width = width_of(node);
-    bool is_float = type_is_float(node->type);
+    Register result = result_of(e);
+    bool is_float = type_is_float(node->type), commutes = !is_float && op_has(node->op, COMMUTES);
     if (is_immediate(right)) return emit_with_immediate(e, node, encoding);
-    if (node->op == IR_AND && is_constant_equal(right, UINT32_MAX)) {
-        Operand a = use_anywhere(e, left);
-        return asm_op(e->a, DWORD, X_LOAD, define(e, node), a);
-    }
-    Operand a = is_float ? in_register(use(e, left)) : use_anywhere(e, left), b = use_anywhere(e, right);
-    Register result = define(e, node);
+    if (is_zero_extension(node)) return asm_op(e->a, DWORD, X_LOAD, result, location_of(e, left));
     if (is_float && cpu.avx2)
         return asm_vex(e->a, (node->type == TYPE_DOUBLE ? PREFIX_F2 : PREFIX_F3) | encoding, false, false, result,
-                       a.base, b);
-    if (!operand_is(b, result) || operand_is(a, result)) {
-        if (!is_float && node->op == IR_ADD && !a.is_memory && !b.is_memory && a.base != result)
-            return asm_op(e->a, width, X_LEA, result, at_indexed(a.base, b.base, 0, 0));
-        asm_load(e->a, width, result, a);
-        return apply(e, node, encoding, result, b);
+                       register_of(e, left), operand_of(e, right));
+    if (commutes && !is_folded(e, right) &&
+        (is_folded(e, left) || (register_of(e, right) == result && !is_immediate(left)))) {
+        left = node->inputs[1];
+        right = node->inputs[0];
     }
-    if (op_has(node->op, COMMUTES) && !is_float) return apply(e, node, encoding, result, a);
-    Register scratch = is_float ? FLOAT_SCRATCH : RAX;
-    asm_load(e->a, width, scratch, a);
-    apply(e, node, encoding, scratch, b);
-    asm_load(e->a, width, result, in_register(scratch));
+    Register a = register_of(e, left), b = register_of(e, right);
+    if (is_scaling(right) && is_folded(e, right))
+        return asm_op(e->a, width, X_LEA, result,
+                      at_indexed(a, register_of(e, right->inputs[0]), (int)right->inputs[1]->bits, 0));
+    if (!is_float && node->op == IR_ADD && a != NO_REGISTER && b != NO_REGISTER && a != result)
+        return asm_op(e->a, width, X_LEA, result, at_indexed(a, b, 0, 0));
+    Register work = a == result || !operand_reads(e, right, result) ? result : is_float ? FLOAT_SCRATCH : RAX;
+    load_value(e, work, left);
+    apply(e, node, encoding, work, operand_of(e, right));
+    asm_load(e->a, width, result, in_register(work));
 }
 
 /* Where an operand is once rdx has been saved in r11. */
@@ -91,7 +140,7 @@ static void divide_by_constant(Emitter *e, const Node *node, Register dividend, 
 static void emit_constant_division(Emitter *e, Node *node) {
     Width width = width_of(node);
     int64_t divisor = node->inputs[1]->bits;
-    Register dividend = use(e, node->inputs[0]), result = define(e, node);
+    Register dividend = register_of(e, node->inputs[0]), result = result_of(e);
     if (divisor == 1 || divisor == -1) {
         asm_load(e->a, width, RAX, in_register(dividend));
         if (divisor < 0) asm_unary(e->a, width, UNARY_NEG, in_register(RAX));
@@ -109,13 +158,15 @@ static void emit_constant_division(Emitter *e, Node *node) {
     asm_op(e->a, width, X_SUB, result, in_register(RAX));
 }
 
+static bool divides_by_constant(const Node *node) { return is_constant(node->inputs[1]) && node->inputs[1]->bits; }
+
 /* The processor faults on the one quotient that overflows. */
 static void emit_division(Emitter *e, Node *node) {
-    if (is_constant(node->inputs[1]) && node->inputs[1]->bits) return emit_constant_division(e, node);
+    if (divides_by_constant(node)) return emit_constant_division(e, node);
     Assembler *a = e->a;
     Width width = width_of(node);
-    Operand divisor = apart_from_rdx(use_anywhere(e, node->inputs[1]));
-    Register result = define(e, node);
+    Operand divisor = apart_from_rdx(location_of(e, node->inputs[1]));
+    Register result = result_of(e);
     load_value(e, RAX, node->inputs[0]);
     asm_load(a, QWORD, R11, in_register(RDX));
     asm_immediate(a, width, X_CMP, divisor, -1);
@@ -133,8 +184,8 @@ static void emit_division(Emitter *e, Node *node) {
 }
 
 static void emit_multiply_high(Emitter *e, Node *node) {
-    Operand right = use_anywhere(e, node->inputs[1]);
-    Register result = define(e, node);
+    Operand right = location_of(e, node->inputs[1]);
+    Register result = result_of(e);
     load_value(e, RAX, node->inputs[0]);
     asm_load(e->a, QWORD, R11, in_register(RDX));
     asm_unary(e->a, QWORD, UNARY_IMUL, right);
@@ -145,8 +196,12 @@ static void emit_multiply_high(Emitter *e, Node *node) {
 static void emit_shift(Emitter *e, Node *node, Shift shift, int prefix) {
     Width width = width_of(node);
     Node *count = node->inputs[1];
-    Operand value = use_anywhere(e, node->inputs[0]);
-    Register by = is_constant(count) ? NO_REGISTER : use(e, count), result = define(e, node);
+    Operand value = location_of(e, node->inputs[0]);
+    Register by = register_of(e, count), result = result_of(e);
+    if (is_constant(count) && shift == SHIFT_ROL && cpu.bmi2) {
+        asm_vex(e->a, (Encoding)X_RORX, width == QWORD, false, result, NO_REGISTER, value);
+        return asm_byte(e->a, -(int)count->bits & (bits_of(node) - 1));
+    }
     if (is_constant(count)) {
         asm_load(e->a, width, result, value);
         return asm_shift(e->a, width, shift, result, (int)count->bits & (bits_of(node) - 1));
@@ -162,7 +217,7 @@ static void emit_shift(Emitter *e, Node *node, Shift shift, int prefix) {
 }
 
 static Register copy_of_input(Emitter *e, Node *node) {
-    Register result = define(e, node);
+    Register result = result_of(e);
     load_value(e, result, node->inputs[0]);
     return result;
 }
@@ -171,17 +226,16 @@ static Register copy_of_input(Emitter *e, Node *node) {
 static void emit_sign_change(Emitter *e, Node *node) {
     Register result = copy_of_input(e, node);
     uint64_t sign = (uint64_t)1 << (node->type == TYPE_DOUBLE ? 63 : 31);
-    asm_load_constant(e->a, RAX, (int64_t)(node->op == IR_NEG ? sign : sign - 1));
-    asm_load(e->a, QWORD, FLOAT_SCRATCH, in_register(RAX));
-    asm_op(e->a, DWORD, node->op == IR_NEG ? X_XORPS : X_ANDPS, result, in_register(FLOAT_SCRATCH));
+    uint64_t mask[2] = {node->op == IR_NEG ? sign : sign - 1};
+    asm_op(e->a, DWORD, node->op == IR_NEG ? X_XORPS : X_ANDPS, result, asm_literal(e->a, mask, sizeof mask));
 }
 
 static void emit_zero_count(Emitter *e, Node *node) {
     bool is_leading = node->op == IR_LEADING_ZEROS;
     int bits = bits_of(node->inputs[0]);
     Width width = width_of(node->inputs[0]);
-    Operand value = use_anywhere(e, node->inputs[0]);
-    Register result = define(e, node);
+    Operand value = location_of(e, node->inputs[0]);
+    Register result = result_of(e);
     if (is_leading ? cpu.lzcnt : cpu.bmi1) return asm_op(e->a, width, is_leading ? X_LZCNT : X_TZCNT, result, value);
     asm_load_constant(e->a, RAX, is_leading ? 2 * bits - 1 : bits);
     asm_op(e->a, width, is_leading ? X_BSR : X_BSF, result, value);
@@ -193,21 +247,21 @@ static void emit_zero_count(Emitter *e, Node *node) {
 static void emit_saturation(Emitter *e, SlowPath *path) {
     const Node *node = path->node;
     asm_op(e->a, DWORD, X_XORPS, FLOAT_SCRATCH, in_register(FLOAT_SCRATCH));
-    asm_op(e->a, DWORD, node->inputs[0]->type == TYPE_DOUBLE ? X_UCOMISD : X_UCOMISS, path->first,
-           in_register(FLOAT_SCRATCH));
+    asm_op(e->a, DWORD, node->inputs[0]->type == TYPE_DOUBLE ? X_UCOMISD : X_UCOMISS,
+           register_of(e, path->node->inputs[0]), in_register(FLOAT_SCRATCH));
     uint32_t is_number = asm_skip(e->a, CC_NP);
-    asm_load_constant(e->a, path->result, 0);
+    asm_load_constant(e->a, result_of(e), 0);
     asm_land(e->a, is_number);
     asm_jump(e->a, CC_BE, &path->exit);
-    asm_unary(e->a, width_of(node), UNARY_NOT, in_register(path->result));
+    asm_unary(e->a, width_of(node), UNARY_NOT, in_register(result_of(e)));
     asm_jump(e->a, CC_ALWAYS, &path->exit);
 }
 
 static void emit_conversion(Emitter *e, Node *node) {
     Node *input = node->inputs[0];
     bool from_float = type_is_float(input->type), to_float = type_is_float(node->type);
-    Operand value = from_float ? in_register(use(e, input)) : use_anywhere(e, input);
-    Register result = define(e, node);
+    Operand value = location_of(e, input);
+    Register result = result_of(e);
     if (!from_float && !to_float) {
         if (node->type == TYPE_INT) return asm_op(e->a, DWORD, X_LOAD, result, value);
         return node->bits ? asm_load(e->a, DWORD, result, value) : asm_op(e->a, QWORD, X_MOVSXD, result, value);
@@ -219,8 +273,6 @@ static void emit_conversion(Emitter *e, Node *node) {
         return asm_scalar(e->a, node->type == TYPE_DOUBLE, width_of(input), X_FROM_INT, result, value);
     }
     SlowPath *path = slow_path(e, node, emit_saturation);
-    path->first = value.base;
-    path->result = result;
     asm_scalar(e->a, input->type == TYPE_DOUBLE, width_of(node), X_TO_INT, result, value);
     asm_immediate(e->a, width_of(node), X_CMP, in_register(result), 1);
     asm_jump(e->a, CC_O, path->entry);
@@ -229,7 +281,7 @@ static void emit_conversion(Emitter *e, Node *node) {
 
 static void emit_comparison(Emitter *e, Node *node) {
     Type type = node->inputs[0]->type;
-    Register left = use(e, node->inputs[0]), right = use(e, node->inputs[1]), result = define(e, node);
+    Register left = register_of(e, node->inputs[0]), right = register_of(e, node->inputs[1]), result = result_of(e);
     /* Unordered operands compare as below, so those of fcmpg are swapped and its result negated. */
     bool is_float = type_is_float(type), is_swapped = is_float && node->bits > 0;
     if (is_float)
@@ -244,31 +296,29 @@ static void emit_comparison(Emitter *e, Node *node) {
 }
 
 static void emit_unary(Emitter *e, Node *node, Width width, Encoding encoding) {
-    Operand value = use_anywhere(e, node->inputs[0]);
-    asm_op(e->a, width, encoding, define(e, node), value);
+    Operand value = location_of(e, node->inputs[0]);
+    asm_op(e->a, width, encoding, result_of(e), value);
 }
 
 /* The first operand that is NaN. */
 static void choose_nan(Emitter *e, SlowPath *path) {
     Width width = width_of(path->node);
-    asm_load(e->a, width, FLOAT_SCRATCH, in_register(path->first));
-    asm_op(e->a, DWORD, width == QWORD ? X_UCOMISD : X_UCOMISS, path->first, in_register(path->first));
+    asm_load(e->a, width, FLOAT_SCRATCH, in_register(register_of(e, path->node->inputs[0])));
+    asm_op(e->a, DWORD, width == QWORD ? X_UCOMISD : X_UCOMISS, register_of(e, path->node->inputs[0]),
+           in_register(register_of(e, path->node->inputs[0])));
     uint32_t is_first = asm_skip(e->a, CC_P);
-    asm_load(e->a, width, FLOAT_SCRATCH, in_register(path->second));
+    asm_load(e->a, width, FLOAT_SCRATCH, in_register(register_of(e, path->node->inputs[1])));
     asm_land(e->a, is_first);
-    asm_load(e->a, width, path->result, in_register(FLOAT_SCRATCH));
+    asm_load(e->a, width, result_of(e), in_register(FLOAT_SCRATCH));
     asm_jump(e->a, CC_ALWAYS, &path->exit);
 }
 
 /* For two zeros the instruction yields its second operand, so it is used both ways round and the signs are merged. */
 static void emit_float_extreme(Emitter *e, Node *node) {
-    Register a = use(e, node->inputs[0]), b = use(e, node->inputs[1]), result = define(e, node);
+    Register a = register_of(e, node->inputs[0]), b = register_of(e, node->inputs[1]), result = result_of(e);
     Width width = width_of(node);
     Encoding choose = node->op == IR_MIN ? X_FMIN : X_FMAX;
     SlowPath *path = slow_path(e, node, choose_nan);
-    path->first = a;
-    path->second = b;
-    path->result = result;
     asm_op(e->a, DWORD, width == QWORD ? X_UCOMISD : X_UCOMISS, a, in_register(b));
     asm_jump(e->a, CC_P, path->entry);
     Register own = result == b ? b : a, other = result == b ? a : b;
@@ -278,6 +328,47 @@ static void emit_float_extreme(Emitter *e, Node *node) {
     apply(e, node, choose, result, in_register(other));
     asm_op(e->a, DWORD, node->op == IR_MIN ? X_ORPS : X_ANDPS, result, in_register(FLOAT_SCRATCH));
     asm_bind(e->a, &path->exit);
+}
+
+static void emit_fused_multiply_add(Emitter *e, Node *node) {
+    Register r = result_of(e), left = register_of(e, node->inputs[0]), right = register_of(e, node->inputs[1]);
+    bool is_double = node->type == TYPE_DOUBLE;
+    if (r == left || r == right)
+        return asm_vex(e->a, (Encoding)X_FMADD213, is_double, false, r, r == left ? right : left,
+                       operand_of(e, node->inputs[2]));
+    load_value(e, r, node->inputs[2]);
+    asm_vex(e->a, (Encoding)X_FMADD231, is_double, false, r, left, in_register(right));
+}
+
+void select_arithmetic(Selector *s, Node *node) {
+    Node *const *inputs = node->inputs;
+    need_result(s, RESULT_LAST);
+    if (type_is_float(node->type) ? node->op != IR_NEG && op_is_plain_operator(node->op)
+                                  : node->op == IR_MUL || integer_encoding(node->op))
+        return select_binary(s, node);
+    switch (node->op) {
+    case IR_DIV:
+    case IR_REM:
+        return divides_by_constant(node) ? need(s, inputs[0], IN_REGISTER) : need(s, inputs[1], IN_REGISTER_OR_SLOT);
+    case IR_SHL:
+    case IR_SHR:
+    case IR_USHR:
+    case IR_ROTATE:
+        need(s, inputs[0], IN_REGISTER_OR_SLOT);
+        if (!is_constant(inputs[1])) need(s, inputs[1], IN_REGISTER);
+        return;
+    case IR_MULTIPLY_HIGH: return need(s, inputs[1], IN_REGISTER_OR_SLOT);
+    case IR_FMA:
+    case IR_MIN:
+    case IR_MAX:
+    case IR_COMPARE: need(s, inputs[0], IN_REGISTER); return need(s, inputs[1], IN_REGISTER);
+    case IR_CONVERT: return need(s, inputs[0], type_is_float(inputs[0]->type) ? IN_REGISTER : IN_REGISTER_OR_SLOT);
+    case IR_LEADING_ZEROS:
+    case IR_TRAILING_ZEROS:
+    case IR_BIT_COUNT:
+    case IR_NARROW: return need(s, inputs[0], IN_REGISTER_OR_SLOT);
+    default: return; /* It starts with copy_of_input. */
+    }
 }
 
 void emit_arithmetic(Emitter *e, Node *node) {
@@ -304,12 +395,7 @@ void emit_arithmetic(Emitter *e, Node *node) {
     case IR_SQRT: r = copy_of_input(e, node); return apply(e, node, X_SQRT, r, in_register(r));
     case IR_MIN:
     case IR_MAX: return emit_float_extreme(e, node);
-    case IR_FMA: {
-        Register left = use(e, node->inputs[0]), right = use(e, node->inputs[1]);
-        r = define_apart(e, node);
-        load_value(e, r, node->inputs[2]);
-        return asm_vex(e->a, (Encoding)X_FMADD231, node->type == TYPE_DOUBLE, false, r, left, in_register(right));
-    }
+    case IR_FMA: return emit_fused_multiply_add(e, node);
     case IR_ROUND:
         r = copy_of_input(e, node);
         asm_op(e->a, DWORD, X_ROUNDSD, r, in_register(r));

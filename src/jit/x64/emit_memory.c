@@ -6,42 +6,28 @@
 #include "jit/x64/emitter.h"
 #include "jit/x64/vector_instructions.h"
 
-typedef struct {
-    Register base, index; /* The index may be NO_REGISTER. */
-} AddressParts;
-
-static AddressParts prepare_address(Emitter *e, Node *node) {
-    Node *base = node->inputs[0], *index = node->inputs[1];
-    Register base_register = base->op == IR_THREAD ? THREAD_REGISTER : use(e, base);
-    return (AddressParts){base_register, is_constant_equal(index, 0) ? NO_REGISTER : use(e, index)};
-}
-
-/* The operand may use `scratch`. */
-static Operand address_in(Emitter *e, const Node *node, AddressParts parts, Register scratch) {
-    Access access = node->access;
-    if (access.base_kind == BASE_ADDRESS) return at_indexed(parts.base, parts.index, access.shift, access.offset);
-    if (parts.index == NO_REGISTER) return at_object(parts.base, access.offset);
-    if (!access.shift) return at_indexed(parts.index, parts.base, REF_SHIFT, access.offset);
-    asm_op(e->a, QWORD, X_LEA, scratch, at_indexed(parts.index, parts.base, REF_SHIFT - access.shift, 0));
-    return at_indexed(NO_REGISTER, scratch, access.shift, access.offset);
-}
-
+/* A store that has still to check its object for null does that itself. */
 static void keep_alive(Emitter *e, SlowPath *path) {
-    if (path->result == NO_REGISTER)
-        asm_load(e->a, DWORD, RAX, address_in(e, path->node, (AddressParts){path->first, path->second}, RAX));
-    else
-        asm_load(e->a, DWORD, RAX, in_register(path->result));
-    asm_call_to(e->a, stubs.runtime[RUNTIME_KEEP_ALIVE]);
+    const Node *node = path->node;
+    if (node->op != IR_STORE) {
+        asm_load(e->a, DWORD, RAX, in_register(result_of(e)));
+    } else {
+        if (node->checks_null) {
+            asm_op(e->a, DWORD, X_TEST, register_of(e, node->inputs[0]), location_of(e, node->inputs[0]));
+            asm_jump(e->a, CC_E, &path->exit);
+        }
+        asm_load(e->a, DWORD, RAX, address_of(e, node, RAX));
+    }
+    save_vectors(e);
+    target_call_stub(e, stubs.runtime[RUNTIME_KEEP_ALIVE]);
+    restore_vectors(e);
     asm_jump(e->a, CC_ALWAYS, &path->exit);
 }
 
-/* For the reference in `loaded` or, if that is NO_REGISTER, for the one that the slot holds. */
-static void emit_satb_barrier(Emitter *e, const Node *node, AddressParts parts, Register loaded) {
+/* For what a store's slot holds, or what another node has loaded. */
+static void emit_satb_barrier(Emitter *e, const Node *node) {
     if (!barrier_has_satb) return;
     SlowPath *path = slow_path(e, node, keep_alive);
-    path->first = parts.base;
-    path->second = parts.index;
-    path->result = loaded;
     if (!card_table_is_near()) asm_load(e->a, QWORD, RAX, THREAD_FIELD(card_table));
     Operand card = card_table_is_near() ? at_address(&card_table[SATB_CARD]) : at(RAX, SATB_CARD);
     asm_immediate(e->a, BYTE, X_CMP, card, 0);
@@ -49,20 +35,24 @@ static void emit_satb_barrier(Emitter *e, const Node *node, AddressParts parts, 
     asm_bind(e->a, &path->exit);
 }
 
-static void emit_card_mark(Emitter *e, Operand slot) {
-    asm_op(e->a, QWORD, X_LEA, RAX, slot);
-    asm_shift(e->a, QWORD, SHIFT_SHR, RAX, CARD_SHIFT);
+static void emit_card_mark(Emitter *e, const Node *node, Operand slot) {
+    if (is_constant_equal(node->inputs[1], 0)) {
+        asm_op(e->a, DWORD, X_LEA, RAX, at(register_of(e, node->inputs[0]), node->access.offset >> REF_SHIFT));
+        asm_shift(e->a, DWORD, SHIFT_SHR, RAX, CARD_SHIFT - REF_SHIFT);
+    } else {
+        asm_op(e->a, QWORD, X_LEA, RAX, slot);
+        asm_shift(e->a, QWORD, SHIFT_SHR, RAX, CARD_SHIFT);
+    }
     if (!card_table_is_near()) asm_op(e->a, QWORD, X_ADD, RAX, THREAD_FIELD(card_table));
     asm_immediate(e->a, BYTE, X_STORE, at(RAX, card_table_is_near() ? (int32_t)(intptr_t)card_table : 0), CARD_DIRTY);
 }
 
 static void emit_load(Emitter *e, Node *node) {
-    AddressParts parts = prepare_address(e, node);
-    Register result = define(e, node);
-    Operand address =
-        node->access.base_kind == BASE_CLASS ? at(RAX, node->access.offset) : address_in(e, node, parts, RAX);
+    Register result = result_of(e);
+    bool is_of_class = node->access.base_kind == BASE_CLASS;
+    Operand address = is_of_class ? at(RAX, node->access.offset) : address_of(e, node, RAX);
     expect_fault(e, node);
-    if (node->access.base_kind == BASE_CLASS) load_class(e, RAX, parts.base);
+    if (is_of_class) load_class(e, RAX, register_of(e, node->inputs[0]));
     switch (node->access.letter) {
     case 'Z':
     case 'B': return asm_op(e->a, DWORD, X_MOVSX8, result, address);
@@ -70,33 +60,65 @@ static void emit_load(Emitter *e, Node *node) {
     case 'S': return asm_op(e->a, DWORD, X_MOVSX16, result, address);
     default: asm_load(e->a, width_of(node), result, address);
     }
-    if (node->is_weak) emit_satb_barrier(e, node, parts, result);
+    if (node->is_weak) emit_satb_barrier(e, node);
+}
+
+static bool is_stored_directly(const Node *store) {
+    const Node *value = store->inputs[2];
+    return is_constant(value) && (type_shift(store->access.letter) < QWORD || fits_int32(value->bits));
+}
+
+static bool has_barriers(const Node *store) {
+    return store->access.letter == 'L' && store->access.base_kind != BASE_ADDRESS && !store->skips_barrier;
+}
+
+static bool is_same_address(const Node *a, const Node *b) {
+    return a->inputs[0] == b->inputs[0] && node_same_value(a->inputs[1], b->inputs[1]) &&
+           a->access.offset == b->access.offset && a->access.shift == b->access.shift &&
+           a->access.letter == b->access.letter && a->access.base_kind == b->access.base_kind;
+}
+
+/* x.f += y is one instruction. */
+static bool fold_update(Selector *s, const Node *store) {
+    Node *value = store->inputs[2];
+    char letter = store->access.letter;
+    if ((letter != 'I' && letter != 'J') || store->state || !integer_encoding(value->op)) return false;
+    Node *load = value->inputs[0], *operand = value->inputs[1];
+    if (load->op != IR_LOAD || load->type != value->type || !is_same_address(load, store)) return false;
+    if (!can_fold(s, value) || !can_fold_through(s, value, load)) return false;
+    fold_input(s, value);
+    fold_input(s, load);
+    if (!is_immediate(operand)) need(s, operand, IN_REGISTER);
+    return true;
+}
+
+static void emit_update(Emitter *e, const Node *value, Operand address) {
+    const Node *operand = value->inputs[1];
+    Encoding encoding = integer_encoding(value->op);
+    expect_fault(e, value->inputs[0]);
+    if (is_immediate(operand)) return asm_immediate(e->a, width_of(value), encoding, address, (int32_t)operand->bits);
+    asm_op(e->a, width_of(value), into_operand(encoding), register_of(e, operand), address);
 }
 
 static void emit_store(Emitter *e, Node *node) {
     Node *value = node->inputs[2];
     Width width = (Width)type_shift(node->access.letter);
-    bool is_direct = is_constant(value) && (width < QWORD || fits_int32(value->bits));
-    bool has_barriers = node->access.letter == 'L' && node->access.base_kind != BASE_ADDRESS && !node->skips_barrier;
-    AddressParts parts = prepare_address(e, node);
-    Register source = is_direct ? NO_REGISTER : use(e, value);
-    if (has_barriers && barrier_has_satb && node->checks_null) {
-        expect_fault(e, node);
-        asm_op(e->a, DWORD, X_TEST, RAX, at_object(parts.base, 0));
-    }
-    if (has_barriers) emit_satb_barrier(e, node, parts, NO_REGISTER);
-    Operand address = address_in(e, node, parts, RAX);
+    if (has_barriers(node)) emit_satb_barrier(e, node);
+    Operand address = address_of(e, node, RAX);
+    if (is_folded(e, value)) return emit_update(e, value, address);
     expect_fault(e, node);
-    if (is_direct) return asm_immediate(e->a, width, X_STORE, address, (int32_t)value->bits);
-    asm_store(e->a, width, address, source);
-    if (has_barriers) emit_card_mark(e, address);
+    if (is_stored_directly(node)) {
+        asm_immediate(e->a, width, X_STORE, address, (int32_t)value->bits);
+        return note_constant(e, value);
+    }
+    asm_store(e->a, width, address, register_of(e, value));
+    if (has_barriers(node)) emit_card_mark(e, node, address);
 }
 
 static void emit_vector_access(Emitter *e, Node *node) {
-    AddressParts parts = prepare_address(e, node);
-    Register mask = vector_access_mask(node) ? use(e, vector_access_mask(node)) : NO_REGISTER;
-    Register value = node->op == IR_VECTOR_STORE ? use(e, node->inputs[2]) : define(e, node);
-    Operand address = address_in(e, node, parts, RAX);
+    Register mask = vector_access_mask(node) ? register_of(e, vector_access_mask(node)) : NO_REGISTER;
+    Register value = node->op == IR_VECTOR_STORE ? register_of(e, node->inputs[2]) : result_of(e);
+    Operand address = address_of(e, node, RAX);
     encode_vector_access_mask(e->a, node, mask);
     expect_fault(e, node);
     encode_vector_access(e->a, node, address, value, mask);
@@ -104,10 +126,9 @@ static void emit_vector_access(Emitter *e, Node *node) {
 
 static void emit_atomic(Emitter *e, Node *node) {
     Width width = width_of(node);
-    AddressParts parts = prepare_address(e, node);
-    Register value = node->op == IR_COMPARE_EXCHANGE ? use(e, node->inputs[2]) : RAX, result = define_apart(e, node);
-    Operand address = address_in(e, node, parts, R11);
+    Register value = node->op == IR_COMPARE_EXCHANGE ? register_of(e, node->inputs[2]) : RAX;
     load_value(e, RAX, node->inputs[node->op == IR_COMPARE_EXCHANGE ? 3 : 2]);
+    Operand address = address_of(e, node, R11);
     expect_fault(e, node);
     if (node->op != IR_EXCHANGE) asm_lock(e->a);
     asm_op(e->a, width,
@@ -115,10 +136,10 @@ static void emit_atomic(Emitter *e, Node *node) {
            : node->op == IR_FETCH_ADD ? X_XADD
                                       : X_CMPXCHG,
            value, address);
-    asm_load(e->a, width, result, in_register(RAX));
+    asm_load(e->a, width, result_of(e), in_register(RAX));
     if (node->type != TYPE_REF) return;
-    emit_card_mark(e, address);
-    emit_satb_barrier(e, node, parts, result);
+    emit_card_mark(e, node, address);
+    emit_satb_barrier(e, node);
 }
 
 static void emit_fence(Emitter *e, Fence fence) {
@@ -128,6 +149,33 @@ static void emit_fence(Emitter *e, Fence fence) {
     asm_immediate(e->a, DWORD, X_ADD, at(RSP, -64), 0);
 }
 
+void select_memory(Selector *s, Node *node) {
+    if (node->op == IR_FENCE) return;
+    if (node_is_access(node))
+        select_address(s, node);
+    else
+        need(s, node->inputs[0], IN_REGISTER);
+    switch (node->op) {
+    case IR_STORE:
+        if (has_barriers(node)) need_runtime(s);
+        if (!is_stored_directly(node) && !fold_update(s, node)) need(s, node->inputs[2], IN_REGISTER);
+        return;
+    case IR_VECTOR_LOAD:
+    case IR_VECTOR_STORE:
+        for (uint32_t i = 2; i < node->input_count; i++) need(s, node->inputs[i], IN_REGISTER);
+        return need_result(s, node->type ? RESULT_LAST : NO_RESULT);
+    case IR_COMPARE_EXCHANGE:
+    case IR_EXCHANGE:
+    case IR_FETCH_ADD:
+        if (node->op == IR_COMPARE_EXCHANGE) need(s, node->inputs[2], IN_REGISTER);
+        if (node->type == TYPE_REF) need_runtime(s);
+        return need_result(s, RESULT_APART);
+    default:
+        if (node->is_weak) need_runtime(s);
+        return need_result(s, RESULT_LAST);
+    }
+}
+
 void emit_memory(Emitter *e, Node *node) {
     switch (node->op) {
     case IR_LOAD: return emit_load(e, node);
@@ -135,17 +183,9 @@ void emit_memory(Emitter *e, Node *node) {
     case IR_FENCE: return emit_fence(e, (Fence)node->bits);
     case IR_VECTOR_LOAD:
     case IR_VECTOR_STORE: return emit_vector_access(e, node);
-    case IR_ADDRESS_OF: {
-        Register object = use(e, node->inputs[0]);
-        return asm_op(e->a, QWORD, X_LEA, define(e, node), at_object(object, 0));
-    }
-    case IR_LENGTH:
-    case IR_CLASS_OF: {
-        Register object = use(e, node->inputs[0]), result = define(e, node);
-        expect_fault(e, node);
-        return node->op == IR_LENGTH ? asm_load(e->a, DWORD, result, at_object(object, ARRAY_LENGTH_OFFSET))
-                                     : load_class(e, result, object);
-    }
+    case IR_ADDRESS_OF: return asm_op(e->a, QWORD, X_LEA, result_of(e), at_object(register_of(e, node->inputs[0]), 0));
+    case IR_LENGTH: expect_fault(e, node); return asm_load(e->a, DWORD, result_of(e), address_of(e, node, RAX));
+    case IR_CLASS_OF: expect_fault(e, node); return load_class(e, result_of(e), register_of(e, node->inputs[0]));
     default: return emit_atomic(e, node);
     }
 }

@@ -3,50 +3,46 @@
 
 #define LONGEST_INLINE_ARRAY (1 << 20)
 
-static SlowPath *runtime_path(Emitter *e, const Node *node, RuntimeCall call, Register first, Register second) {
+static SlowPath *runtime_path(Emitter *e, const Node *node, RuntimeCall call) {
     SlowPath *path = slow_path(e, node, emit_runtime_call);
     path->call = call;
-    path->first = first;
-    path->second = second;
-    path->result = e->result;
     if (!runtime_call_is_quiet(call)) path->safepoint = describe_call(e, node);
     return path;
 }
 
-static Register use_unless_constant(Emitter *e, Node *value) {
-    return is_constant(value) ? NO_REGISTER : use(e, value);
-}
-
-static void store_word(Emitter *e, Operand to, const Node *value, Register r) {
-    if (r != NO_REGISTER) return asm_store(e->a, DWORD, to, r);
+static void store_word(Emitter *e, Operand to, const Node *value) {
+    if (register_of(e, value) != NO_REGISTER) return asm_store(e->a, DWORD, to, register_of(e, value));
     asm_immediate(e->a, DWORD, X_STORE, to, (int32_t)value->bits);
     note_constant(e, value);
+}
+
+static bool has_fixed_size(const Node *node) {
+    return node->op == IR_NEW ||
+           (is_constant(node->inputs[1]) && (uint64_t)node->inputs[1]->bits <= LONGEST_INLINE_ARRAY);
 }
 
 /* A negative length is a huge size here, and so takes the slow path. */
 static void emit_allocation(Emitter *e, Node *node) {
     Assembler *a = e->a;
     Node *length = node->op == IR_NEW_ARRAY ? node->inputs[1] : NULL;
-    Register type = use_unless_constant(e, node->inputs[0]);
-    bool has_fixed_size = !length || (is_constant(length) && (uint64_t)length->bits <= LONGEST_INLINE_ARRAY);
-    Register count = has_fixed_size ? NO_REGISTER : use(e, length), result = define_apart(e, node);
-    SlowPath *path = runtime_path(e, node, length ? RUNTIME_NEW_ARRAY : RUNTIME_NEW_OBJECT, type, count);
+    Register result = result_of(e);
+    SlowPath *path = runtime_path(e, node, length ? RUNTIME_NEW_ARRAY : RUNTIME_NEW_OBJECT);
     int shift = (int)node->bits;
     asm_load(a, QWORD, result, THREAD_FIELD(tlab.top));
-    if (has_fixed_size) {
+    if (has_fixed_size(node)) {
         size_t bytes = length ? array_bytes(shift, (int32_t)length->bits)
                               : ((Class *)node_address(node->inputs[0]))->instance_bytes;
         asm_op(a, QWORD, X_LEA, RAX, at(result, (int32_t)bytes));
     } else {
         asm_op(a, QWORD, X_LEA, RAX,
-               at_indexed(result, count, shift, array_base(shift) + (int32_t)OBJECT_ALIGNMENT - 1));
+               at_indexed(result, register_of(e, length), shift, array_base(shift) + (int32_t)OBJECT_ALIGNMENT - 1));
         asm_immediate(a, QWORD, X_AND, in_register(RAX), -(int32_t)OBJECT_ALIGNMENT);
     }
     asm_op(a, QWORD, X_CMP, RAX, THREAD_FIELD(tlab.end));
     asm_jump(a, CC_A, path->entry);
     asm_store(a, QWORD, THREAD_FIELD(tlab.top), RAX);
-    store_word(e, at(result, offsetof(Object, header)), node->inputs[0], type);
-    if (length) store_word(e, at(result, ARRAY_LENGTH_OFFSET), length, count);
+    store_word(e, at(result, offsetof(Object, header)), node->inputs[0]);
+    if (length) store_word(e, at(result, ARRAY_LENGTH_OFFSET), length);
     asm_shift(a, QWORD, SHIFT_SHR, result, REF_SHIFT);
     asm_bind(a, &path->exit);
 }
@@ -55,8 +51,8 @@ static Operand top_lock(size_t field) { return at(R11, (int32_t)field - (int32_t
 
 static void emit_monitor_enter(Emitter *e, Node *node) {
     Assembler *a = e->a;
-    Register object = use(e, node->inputs[0]);
-    SlowPath *path = runtime_path(e, node, RUNTIME_MONITOR_ENTER, object, NO_REGISTER);
+    Register object = register_of(e, node->inputs[0]);
+    SlowPath *path = runtime_path(e, node, RUNTIME_MONITOR_ENTER);
     asm_load(a, QWORD, R11, THREAD_FIELD(locks_top));
     asm_op(a, QWORD, X_CMP, R11, THREAD_FIELD(locks_end));
     asm_jump(a, CC_E, path->entry);
@@ -77,9 +73,9 @@ static void emit_monitor_enter(Emitter *e, Node *node) {
 
 static void emit_monitor_exit(Emitter *e, Node *node) {
     Assembler *a = e->a;
-    Register object = use(e, node->inputs[0]);
+    Register object = register_of(e, node->inputs[0]);
     Operand header = at_object(object, offsetof(Object, header));
-    SlowPath *path = runtime_path(e, node, RUNTIME_MONITOR_EXIT, object, NO_REGISTER);
+    SlowPath *path = runtime_path(e, node, RUNTIME_MONITOR_EXIT);
     path->failure = trap_label(e, node);
     asm_load(a, QWORD, R11, THREAD_FIELD(locks_top));
     asm_op(a, DWORD, X_CMP, object, top_lock(offsetof(HeldLock, object)));
@@ -103,7 +99,7 @@ static void search_on(Emitter *e, SlowPath *path) {
 }
 
 static void emit_find_method(Emitter *e, Node *node) {
-    Register receiver = use(e, node->inputs[0]), result = define(e, node);
+    Register receiver = register_of(e, node->inputs[0]), result = result_of(e);
     SlowPath *path = slow_path(e, node, search_on);
     path->failure = trap_label(e, node);
     expect_fault(e, node);
@@ -112,6 +108,14 @@ static void emit_find_method(Emitter *e, Node *node) {
     asm_jump(e->a, CC_NE, path->entry);
     asm_load(e->a, DWORD, RAX, at(RAX, offsetof(Secondary, methods)));
     asm_load(e->a, DWORD, result, at(RAX, node->method->table_index * (int32_t)sizeof(Method *)));
+}
+
+void select_objects(Selector *s, Node *node) {
+    bool allocates = node->op == IR_NEW || node->op == IR_NEW_ARRAY;
+    if (!allocates || !is_constant(node->inputs[0])) need(s, node->inputs[0], IN_REGISTER);
+    if (allocates && !has_fixed_size(node)) need(s, node->inputs[1], IN_REGISTER);
+    if (node->op == IR_MONITOR_EXIT) need_runtime(s);
+    need_result(s, allocates ? RESULT_APART : node->op == IR_FIND_METHOD ? RESULT_LAST : NO_RESULT);
 }
 
 void emit_objects(Emitter *e, Node *node) {

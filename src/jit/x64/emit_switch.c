@@ -10,8 +10,8 @@ typedef struct {
     Register key;
 } Switch;
 
-static Label *label_of(const Switch *s, uint32_t successor) {
-    return &info_of(s->e, s->block->successors.items[successor])->start;
+static Label *case_label(const Switch *s, uint32_t successor) {
+    return label_of(s->e, s->block->successors.items[successor]);
 }
 
 /* Each entry of the table is the distance from its own end to the target. */
@@ -21,7 +21,7 @@ static void emit_table(const Switch *s, const SwitchEntry *first, const SwitchEn
     asm_load(a, DWORD, RAX, in_register(s->key));
     if (first->key) asm_immediate(a, DWORD, X_SUB, in_register(RAX), first->key);
     asm_immediate(a, DWORD, X_CMP, in_register(RAX), last->key - first->key);
-    asm_jump(a, CC_A, label_of(s, 0));
+    asm_jump(a, CC_A, case_label(s, 0));
     asm_label_address(a, R11, &table);
     asm_op(a, QWORD, X_LEA, R11, at_indexed(R11, RAX, 2, sizeof(int32_t)));
     asm_op(a, QWORD, X_MOVSXD, RAX, at(R11, -(int32_t)sizeof(int32_t)));
@@ -30,18 +30,18 @@ static void emit_table(const Switch *s, const SwitchEntry *first, const SwitchEn
     asm_align(a, sizeof(int32_t));
     asm_bind(a, &table);
     for (int64_t key = first->key; first <= last; key++)
-        asm_label_distance(a, label_of(s, first->key == key ? first++->successor : 0));
+        asm_label_distance(a, case_label(s, first->key == key ? first++->successor : 0));
 }
 
 static void test_key(const Switch *s, const SwitchEntry *entry) {
     asm_immediate(s->e->a, DWORD, X_CMP, in_register(s->key), entry->key);
-    asm_jump(s->e->a, CC_E, label_of(s, entry->successor));
+    asm_jump(s->e->a, CC_E, case_label(s, entry->successor));
 }
 
 static void emit_search(const Switch *s, const SwitchEntry *entries, uint32_t count) {
     if (count < LEAST_TABLE_CASES) {
         for (uint32_t i = 0; i < count; i++) test_key(s, &entries[i]);
-        return asm_jump(s->e->a, CC_ALWAYS, label_of(s, 0));
+        return asm_jump(s->e->a, CC_ALWAYS, case_label(s, 0));
     }
     if ((int64_t)entries[count - 1].key - entries[0].key < (int64_t)count * MOST_SLOTS_FOR_A_CASE)
         return emit_table(s, entries, &entries[count - 1]);
@@ -66,8 +66,7 @@ static void test_dominant_key(const Switch *s, const SwitchTable *table) {
 }
 
 void emit_switch(Emitter *e, Node *node) {
-    Switch s = {e, node->block, use(e, node->inputs[0])};
-    FOR_EACH (successor, s.block->successors) inherit_registers(e, successor);
+    Switch s = {e, node->block, register_of(e, node->inputs[0])};
     test_dominant_key(&s, node->table);
     emit_search(&s, node->table->items, node->table->count);
 }

@@ -1,32 +1,50 @@
 /* Tests, as jumps and as conditional moves. */
+#include "classfile/descriptor.h"
 #include "jit/fold.h"
 #include "jit/x64/emitter.h"
 #include "model/well_known.h"
 
-static const Operand no_operand = {.base = NO_REGISTER, .index = NO_REGISTER};
+static bool is_zero_test(Test test) { return test.kind == TEST_EQ && is_constant_equal(test.b, 0); }
 
-ReadyTest prepare_test(Emitter *e, const Node *node) {
-    ReadyTest ready = {node_test(node), node, no_operand, no_operand};
-    Node *a = ready.test.a, *b = ready.test.b;
-    if (ready.test.kind >= TEST_READY) return ready;
-    if (ready.test.kind > TEST_BELOW || type_is_float(a->type)) {
-        ready.a = in_register(use(e, a));
-        if (!is_immediate(b)) ready.b = in_register(use(e, b));
-    } else if (is_immediate(b)) {
-        ready.a = use_anywhere(e, a);
-    } else if (is_immediate(a)) {
-        ready.b = use_anywhere(e, b);
-    } else {
-        ready.a = in_register(use(e, a));
-        if (b->op == IR_OBJECT) b->object->is_used = true;
-        ready.b = b->op == IR_OBJECT ? at_address(b->object->slot) : use_anywhere(e, b);
-    }
-    return ready;
+/* A byte in memory, compared for equality with a constant that it could hold. */
+static bool is_byte_test(Test test) {
+    const Node *load = test.a;
+    return test.kind == TEST_EQ && load->op == IR_LOAD && load->access.base_kind != BASE_CLASS &&
+           type_shift(load->access.letter) == BYTE && is_constant(test.b) && fits_int8(test.b->bits);
 }
 
-void load_class(Emitter *e, Register r, Register object) {
-    asm_load(e->a, DWORD, r, at_object(object, offsetof(Object, header)));
-    asm_immediate(e->a, DWORD, X_AND, in_register(r), HEADER_CLASS_MASK);
+static void select_integer_comparison(Selector *s, Test test) {
+    Node *a = test.a, *b = test.b;
+    if (is_zero_test(test) && a->op == IR_AND && can_fold(s, a)) {
+        fold_input(s, a);
+        need(s, a->inputs[0], IN_REGISTER_OR_SLOT);
+        if (!is_immediate(a->inputs[1])) need(s, a->inputs[1], IN_REGISTER);
+    } else if (is_byte_test(test) && can_fold(s, a)) {
+        fold_input(s, a);
+        select_address(s, a);
+    } else if (is_immediate(b) || is_immediate(a)) {
+        Node *other = is_immediate(b) ? a : b;
+        if (!fold_load(s, other)) need(s, other, IN_REGISTER_OR_SLOT);
+    } else if (fold_load(s, b)) {
+        need(s, a, IN_REGISTER);
+    } else if (fold_load(s, a)) {
+        need(s, b, IN_REGISTER);
+    } else {
+        need(s, a, IN_REGISTER);
+        select_operand(s, b);
+    }
+}
+
+void select_test(Selector *s, const Node *node) {
+    Test test = node_test(node);
+    if (test.kind >= TEST_READY) return;
+    if (type_is_float(test.a->type)) {
+        need(s, test.b, IN_REGISTER);
+        return select_operand(s, test.a);
+    }
+    if (test.kind <= TEST_BELOW) return select_integer_comparison(s, test);
+    need(s, test.a, IN_REGISTER);
+    if (!is_immediate(test.b)) need(s, test.b, IN_REGISTER);
 }
 
 static void compare_with_constant(Emitter *e, Width width, Operand operand, int32_t value) {
@@ -41,23 +59,35 @@ static void compare_with_class(Emitter *e, Operand operand, const Class *type) {
     note_fixup(e, FIXUP_CLASS, type);
 }
 
-static ConditionCode compare_integers(Emitter *e, ReadyTest ready) {
-    Test test = ready.test;
-    Width width = width_of(test.a);
-    bool is_mirrored = !is_immediate(test.b) && is_immediate(test.a);
-    const Node *right = is_mirrored ? test.a : test.b;
+static void test_bits(Emitter *e, const Node *masked) {
+    Operand value = location_of(e, masked->inputs[0]);
+    const Node *mask = masked->inputs[1];
+    if (!is_immediate(mask)) return asm_op(e->a, width_of(masked), X_TEST, register_of(e, mask), value);
+    asm_immediate(e->a, mask->bits == (uint8_t)mask->bits ? BYTE : width_of(masked), X_TEST, value,
+                  (int32_t)mask->bits);
+}
+
+static ConditionCode compare_integers(Emitter *e, Test test) {
+    if (test.a->op == IR_AND && is_folded(e, test.a)) {
+        test_bits(e, test.a);
+        return CC_E;
+    }
+    Width width = is_byte_test(test) && is_folded(e, test.a) ? BYTE : width_of(test.a);
+    bool is_mirrored = !is_immediate(test.b) && (is_immediate(test.a) || is_folded(e, test.a));
+    Node *left = is_mirrored ? test.b : test.a, *right = is_mirrored ? test.a : test.b;
     if (is_immediate(right)) {
-        compare_with_constant(e, width, is_mirrored ? ready.b : ready.a, (int32_t)right->bits);
+        compare_with_constant(e, width, operand_of(e, left), (int32_t)right->bits);
         note_constant(e, right);
     } else {
-        asm_op(e->a, width, X_CMP, ready.a.base, ready.b);
+        asm_op(e->a, width, X_CMP, register_of(e, left), operand_of(e, right));
     }
     if (test.kind == TEST_EQ) return CC_E;
     return test.kind == TEST_LT ? (is_mirrored ? CC_G : CC_L) : is_mirrored ? CC_A : CC_B;
 }
 
-static void compare_floats(Emitter *e, ReadyTest ready) {
-    asm_op(e->a, DWORD, ready.test.a->type == TYPE_DOUBLE ? X_UCOMISD : X_UCOMISS, ready.b.base, ready.a);
+static void compare_floats(Emitter *e, Test test) {
+    asm_op(e->a, DWORD, test.a->type == TYPE_DOUBLE ? X_UCOMISD : X_UCOMISS, register_of(e, test.b),
+           operand_of(e, test.a));
 }
 
 static bool sets_flags(Test test) {
@@ -66,22 +96,22 @@ static bool sets_flags(Test test) {
 }
 
 /* Returns the condition under which the test holds. */
-static ConditionCode set_flags(Emitter *e, ReadyTest ready) {
-    Test test = ready.test;
+static ConditionCode set_flags(Emitter *e, const Node *node) {
+    Test test = node_test(node);
     ConditionCode holds;
     if (test.kind == TEST_COUNTDOWN) {
         asm_immediate(e->a, DWORD, X_SUB, at_address(node_address(test.a)), 1);
         holds = CC_NS;
     } else if (test.kind == TEST_EXACT) {
-        expect_fault(e, ready.node);
-        load_class(e, RAX, ready.a.base);
+        expect_fault(e, node);
+        load_class(e, RAX, register_of(e, test.a));
         compare_with_class(e, in_register(RAX), node_address(test.b));
         holds = CC_E;
     } else if (type_is_float(test.a->type)) {
-        compare_floats(e, ready);
+        compare_floats(e, test);
         holds = test.kind == TEST_LT ? CC_A : CC_AE;
     } else {
-        holds = compare_integers(e, ready);
+        holds = compare_integers(e, test);
     }
     return holds ^ test.negated;
 }
@@ -121,22 +151,23 @@ void try_next_secondary(Emitter *e, Label *again) {
     asm_jump(e->a, CC_NE, again);
 }
 
-static void test_subtype(Exits *exits, ReadyTest ready) {
+static void test_subtype(Exits *exits, const Node *node) {
     Emitter *e = exits->e;
-    const Class *type = node_address(ready.test.b);
-    if (!ready.node->tests_non_null) {
-        compare_with_constant(e, DWORD, ready.a, 0);
-        leave_if(exits, CC_E, ready.test.kind == TEST_CASTABLE);
+    Test test = node_test(node);
+    const Class *type = node_address(test.b);
+    if (!node->tests_non_null) {
+        compare_with_constant(e, DWORD, location_of(e, test.a), 0);
+        leave_if(exits, CC_E, test.kind == TEST_CASTABLE);
     }
     if (!type) {
-        compare_with_class(e, ready.b, known.Object);
+        compare_with_class(e, location_of(e, test.b), known.Object);
         leave_if(exits, CC_E, true);
     }
-    load_class(e, RAX, ready.a.base);
+    load_class(e, RAX, register_of(e, test.a));
     if (!type) {
-        asm_op(e->a, DWORD, X_CMP, RAX, ready.b);
+        asm_op(e->a, DWORD, X_CMP, RAX, location_of(e, test.b));
         leave_if(exits, CC_E, true);
-        asm_load(e->a, DWORD, R11, ready.b);
+        asm_load(e->a, DWORD, R11, location_of(e, test.b));
         asm_call_to(e->a, stubs.is_subtype);
     } else if (class_is_exact(type) || type->depth < DISPLAY_DEPTH) {
         Operand display = at(RAX, (int32_t)(offsetof(Class, display) + type->depth * sizeof(MetaRef)));
@@ -163,42 +194,49 @@ static void test_readiness(Exits *exits, Node *type) {
     conclude(exits, CC_E);
 }
 
-void emit_test(Emitter *e, ReadyTest ready, bool outcome, Label *target) {
-    if (sets_flags(ready.test)) return asm_jump(e->a, set_flags(e, ready) ^ !outcome, target);
-    Exits exits = {.e = e, .jumping_outcome = outcome != ready.test.negated, .target = target};
-    if (ready.test.kind == TEST_EQ) {
-        compare_floats(e, ready);
+void emit_test(Emitter *e, const Node *node, bool outcome, Label *target) {
+    Test test = node_test(node);
+    if (sets_flags(test)) return asm_jump(e->a, set_flags(e, node) ^ !outcome, target);
+    Exits exits = {.e = e, .jumping_outcome = outcome != test.negated, .target = target};
+    if (test.kind == TEST_EQ) {
+        compare_floats(e, test);
         leave_if(&exits, CC_P, false);
         conclude(&exits, CC_E);
-    } else if (ready.test.kind == TEST_READY) {
-        test_readiness(&exits, ready.test.a);
+    } else if (test.kind == TEST_READY) {
+        test_readiness(&exits, test.a);
     } else {
-        test_subtype(&exits, ready);
+        test_subtype(&exits, node);
     }
     for (uint32_t i = 0; i < exits.skip_count; i++) asm_land(e->a, exits.skips[i]);
 }
 
-void emit_select(Emitter *e, Node *node) {
-    ReadyTest ready = prepare_test(e, node);
+static bool takes_a_branch(const Node *select) { return !sets_flags(node_test(select)) || type_is_float(select->type); }
+
+void select_conditional_move(Selector *s, Node *node) {
+    select_test(s, node);
+    need_result(s, takes_a_branch(node) ? RESULT_APART : RESULT_LAST);
+}
+
+void emit_conditional_move(Emitter *e, Node *node) {
     Node *yes = node->inputs[2], *no = node->inputs[3];
-    if (!sets_flags(ready.test) || type_is_float(node->type)) {
-        Register result = define_apart(e, node);
+    Register result = result_of(e);
+    if (takes_a_branch(node)) {
         Label done = {0};
         load_value(e, result, no);
-        emit_test(e, ready, false, &done);
+        emit_test(e, node, false, &done);
         load_value(e, result, yes);
         return asm_bind(e->a, &done);
     }
-    Register result = define(e, node);
-    ConditionCode holds = set_flags(e, ready);
+    ConditionCode holds = set_flags(e, node);
     if (is_constant(yes) && is_constant(no) && (yes->bits ^ no->bits) == 1 && (yes->bits | no->bits) == 1) {
         asm_set(e->a, holds ^ (ConditionCode)no->bits, RAX);
         return asm_op(e->a, DWORD, X_MOVZX8, result, in_register(RAX));
     }
-    bool has_yes = value_of(e, yes)->reg == result;
+    bool has_yes = register_of(e, yes) == result;
     Node *other = has_yes ? no : yes;
+    bool needs_loading = is_rematerialized(other) && register_of(e, other) == NO_REGISTER;
     if (!has_yes) load_value(e, result, no);
-    if (op_has(other->op, FLOATS)) load_value(e, RAX, other);
+    if (needs_loading) load_value(e, RAX, other);
     asm_op(e->a, width_of(node), X_CMOV | (holds ^ has_yes), result,
-           op_has(other->op, FLOATS) ? in_register(RAX) : location_of(e, other));
+           needs_loading ? in_register(RAX) : location_of(e, other));
 }

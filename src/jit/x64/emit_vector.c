@@ -151,9 +151,7 @@ void emit_vector_loop(Emitter *e, Node *node) {
     const VectorLoop *plan = node->vector_loop;
     const VectorStep *steps = plan->steps, *end = steps + plan->step_count;
     Label done = {0};
-    store_survivors(e, ALLOCATABLE);
     place_inputs(e, node);
-    release_registers(e, ALLOCATABLE);
     asm_op(e->a, QWORD, X_CMP, COUNTER, in_register(LAST_START));
     asm_jump(e->a, CC_G, &done);
     for (const VectorStep *first = steps; first < end; first++)
@@ -169,6 +167,5 @@ void emit_vector_loop(Emitter *e, Node *node) {
     asm_clear_upper_halves(e->a);
     asm_bind(e->a, &done);
     asm_load(e->a, QWORD, R11, in_register(R14));
-    e->locked = 0;
-    asm_op(e->a, DWORD, X_LOAD, define_apart(e, node), in_register(COUNTER));
+    asm_op(e->a, DWORD, X_LOAD, result_of(e), in_register(COUNTER));
 }

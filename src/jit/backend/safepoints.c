@@ -1,9 +1,8 @@
 /* Writes the records of model/code.h for each place where the code can stop. The frame state says where
  * deoptimization finds each local and operand. A call also has an OopMap: the registers and spill slots that hold
- * references, which the collector must update. Both are written while the node is emitted, when the allocator knows
- * where each value is. */
+ * references, which the collector must update. */
+#include "jit/backend/target.h"
 #include "jit/history.h"
-#include "jit/x64/emitter.h"
 #include "model/bindings.h"
 
 #include <string.h>
@@ -38,18 +37,26 @@ static uint32_t share_record(Emitter *e, uint32_t start, uint32_t *earlier) {
     return *earlier - 1;
 }
 
+/* A phi that is stored at once is stored after its block's poll. */
+static bool awaits_store(const Emitter *e, const Node *node) {
+    const Node *current = e->instruction->node;
+    return current->op == IR_POLL && node->block == current->block && !value_of(e->ir, node)->is_defined_in_slot;
+}
+
 static void write_value(Emitter *e, Node *node) {
-    const Value *value = value_of(e, node);
+    const Value *value = value_of(e->ir, node);
     if (node->op == IR_REMOVED) return write_number(e, (node->removed->encoded - 1) * 4ull + VALUE_REMOVED);
     if (node->op == IR_OBJECT) {
         node->object->is_used = true;
         return write_number(e, number_referent(e, FIXUP_DATA, node->object->slot) * 4ull + VALUE_ROOT);
     }
     if (!is_constant(node)) {
-        ASSERT(value->reg != NO_REGISTER || value->slot != NO_SLOT);
+        /* A slot makes for fewer different records. */
+        bool is_in_slot = type_is_vector(node->type) || (value->is_stored_at_once && !awaits_store(e, node));
+        Register r = is_in_slot ? NO_REGISTER : snapshot_find(e->instruction->registers, node);
+        ASSERT(r != NO_REGISTER || value->is_spilled);
         return write_number(e,
-                            (uint64_t)(value->reg == NO_REGISTER ? FIRST_SLOT_LOCATION + value->slot : value->reg) * 4 +
-                                VALUE_LOCATION);
+                            (uint64_t)(r == NO_REGISTER ? FIRST_SLOT_LOCATION + value->slot : r) * 4 + VALUE_LOCATION);
     }
     write_number(e, (node->bits != 0) * 4u + VALUE_BITS);
     if (node->bits) write_number(e, type_is_wide(node->type) ? (uint64_t)node->bits : (uint32_t)node->bits);
@@ -96,50 +103,65 @@ static uint32_t write_state(Emitter *e, State *state) {
     return share_record(e, start, &state->encoded);
 }
 
-static bool is_plain_and_busy(const Emitter *e, SpillSlot slot) {
-    return slot.type != TYPE_REF && slot.busy_until >= e->position;
+static uint32_t words_of(const Node *node) {
+    return type_is_vector(node->type) ? type_bytes(node->type) / sizeof(Slot) : 1;
 }
 
 /* A continuation saves only these slots and those with references. */
 static Numbers list_plain_slots(Emitter *e) {
     Numbers list = {0};
     uint32_t count = 0;
-    FOR_EACH (slot, e->slots) count += is_plain_and_busy(e, slot);
+    FOR_EACH (node, e->spilled) count += node->type == TYPE_REF ? 0 : words_of(node);
     put_number(e->g->arena, &list, count);
-    FOR_EACH (slot, e->slots)
-        if (is_plain_and_busy(e, slot)) put_number(e->g->arena, &list, slot_index * 2ull + type_is_wide(slot.type));
+    FOR_EACH (node, e->spilled)
+        for (uint32_t word = 0; node->type != TYPE_REF && word < words_of(node); word++)
+            put_number(e->g->arena, &list,
+                       ((uint64_t)value_of(e->ir, node)->slot - word) * 2 + (type_bytes(node->type) > 4));
     return list;
 }
 
+static void drop_dead_slots(Emitter *e) {
+    uint32_t kept = 0, time = 2 * (uint32_t)(e->instruction - e->ir->instructions);
+    FOR_EACH (node, e->spilled)
+        if (value_of(e->ir, node)->dies_at > time) e->spilled.items[kept++] = node;
+    e->spilled.count = kept;
+}
+
+static bool slot_is_valid(const Emitter *e, const Node *node) {
+    if (value_of(e->ir, node)->is_stored_at_once && !awaits_store(e, node)) return true;
+    Register r = snapshot_find(e->instruction->registers, node);
+    return r == NO_REGISTER || has_register(e->instruction->registers->clean, r);
+}
+
 PendingSafepoint describe_call(Emitter *e, const Node *node) {
+    if (e->is_trial) return (PendingSafepoint){0};
     PendingSafepoint pending = {.safepoint = {.data = write_state(e, node->state),
                                               .position = position_of(e, node->state->place),
-                                              .kind = node->on_exception}};
-    if (node->on_exception == SAFEPOINT_LANDS)
-        pending.landing_pad = &info_of(e, node->block->successors.items[1])->start;
-    pending.slot_bits = arena_allocate(e->g->arena, e->slots.count / 8 + 1);
-    uint32_t kept = 0;
-    FOR_EACH (reference, e->references) {
-        if (!outlives_inputs(e, reference)) continue;
-        e->references.items[kept++] = reference;
-        const Value *value = value_of(e, reference);
-        if (value->reg != NO_REGISTER) pending.references |= 1u << value->reg;
-        if (value->reg != NO_REGISTER && !(e->now.clean >> value->reg & 1)) continue;
-        ASSERT(value->slot != NO_SLOT);
-        pending.slot_bits[value->slot / 8] |= (uint8_t)(1 << value->slot % 8);
-        pending.slot_bytes = MAX(pending.slot_bytes, (uint32_t)value->slot / 8 + 1);
+                                              .kind = node->on_exception,
+                                              .reason = node->reason}};
+    if (node->on_exception == SAFEPOINT_LANDS) pending.landing_pad = label_of(e, node->block->successors.items[1]);
+    Node *const *holder = e->instruction->registers->holders;
+    FOR_EACH_REGISTER (r, e->instruction->registers->taken)
+        if ((*holder++)->type == TYPE_REF) pending.references |= only_register(r);
+    drop_dead_slots(e);
+    pending.slot_bits = arena_allocate(e->g->arena, e->ir->slot_count / 8 + 1);
+    FOR_EACH (value, e->spilled) {
+        if (value->type != TYPE_REF || !slot_is_valid(e, value)) continue;
+        uint32_t slot = (uint32_t)value_of(e->ir, value)->slot;
+        pending.slot_bits[slot / 8] |= (uint8_t)(1 << slot % 8);
+        pending.slot_bytes = MAX(pending.slot_bytes, slot / 8 + 1);
     }
-    e->references.count = kept;
     if (binding_exists(Continuation_enter)) pending.plain_slots = list_plain_slots(e);
     return pending;
 }
 
 void add_safepoint(Emitter *e, PendingSafepoint pending) {
     pending.safepoint.pc += e->a->size;
-    VECTOR_PUSH_IN(e->g->arena, &e->safepoints, pending);
+    if (!e->is_trial) VECTOR_PUSH_IN(e->g->arena, &e->safepoints, pending);
 }
 
 static Safepoint describe_trap(Emitter *e, const Node *node, TrapReason reason) {
+    if (e->is_trial) return (Safepoint){0};
     uint32_t state = write_state(e, node->state);
     return (Safepoint){.data = state,
                        .position = position_of(e, node->place ? node->place : node->state->place),
@@ -147,20 +169,9 @@ static Safepoint describe_trap(Emitter *e, const Node *node, TrapReason reason) 
                        .reason = reason};
 }
 
-SlowPath *slow_path(Emitter *e, const Node *node, void (*emit)(Emitter *e, SlowPath *path)) {
-    SlowPath *path = ARENA_NEW(e->g->arena, SlowPath);
-    *path = (SlowPath){.entry = &path->own_entry,
-                       .emit = emit,
-                       .node = node,
-                       .result = NO_REGISTER,
-                       .first = NO_REGISTER,
-                       .second = NO_REGISTER};
-    VECTOR_PUSH_IN(e->g->arena, &e->slow_paths, path);
-    return path;
-}
-
 static void call_trap_stub(Emitter *e, PendingSafepoint pending) {
-    asm_call_to(e->a, stubs.trap);
+    save_vectors(e);
+    target_call_stub(e, stubs.trap);
     add_safepoint(e, pending);
 }
 
@@ -177,7 +188,6 @@ Label *trap_label(Emitter *e, const Node *node) {
 }
 
 void expect_fault(Emitter *e, const Node *node) {
-
     if (!node->checks_null && !(node_is_access(node) && node->state)) return;
     PendingSafepoint pending = {.safepoint =
                                     describe_trap(e, node, node->checks_null ? node->null_reason : node->reason)};
@@ -240,6 +250,7 @@ Code *assemble_code(Emitter *e) {
     FOR_EACH (pending, e->safepoints) safepoints[pending_index] = pending.safepoint;
     Code *code = code_new(&(Code){.body = c->task.body,
                                   .bytes = e->a->size,
+                                  .frame_bytes = e->frame_bytes,
                                   .id = c->task.id,
                                   .osr_bci = c->task.osr_bci,
                                   .mode = c->task.mode,
