@@ -32,14 +32,15 @@ struct Mount {
     void *jump[5];
 };
 
-/* Puts frames back, one run of either engine for each level of a recursion, as the engines' calls had nested them. Once
- * all are there, each level finishes its own frames, with the result of the level below. */
+/* Puts a segment's frames back, one run of either engine for each level of a recursion, as the engines' calls had
+ * nested them. Once all are there, each level finishes its own frames, with the result of the level below. */
 typedef struct {
     GC_SAFE("Nothing collects until it has read the last frame.") Unpacker frames;
     Handle continuation;
     Stop stop;
     Waiter *waiter;
     char result_type; /* Of the level that has just finished. */
+    Slot result;      /* For the segment's youngest frame, if that is calling. */
 } Resumer;
 
 static int64_t stops, resumptions; /* Counted only under stress. */
@@ -68,6 +69,7 @@ MAY_THROW static bool prepare(Thread *t, const Class *continuation) {
     STORE_RELAXED(tail_offset, bound_field(continuation, Continuation_tail)->offset);
     STORE_RELAXED(scope_offset, bound_field(continuation, Continuation_scope)->offset);
     STORE_RELAXED(hooks.unmount_at_monitor, unmount_at_monitor);
+    STORE_RELAXED(hooks.expand_parked_frame, parked_frame_expand);
     Class *type = TRY(boot_class(t, "jdk/internal/vm/StackChunk"));
     Object *chunk = TRY(object_new(t, type));
     BOUND_FIELD(chunk, int32_t, StackChunk_bottom) = 1;
@@ -75,14 +77,9 @@ MAY_THROW static bool prepare(Thread *t, const Class *continuation) {
     return true;
 }
 
-/* All frames are back. Does the rest of what the youngest one had stopped for. */
-MAY_GC static NOINLINE void finish_stop(Thread *t, Resumer *r) {
-    Object *continuation = handle_get(r->continuation);
-    parked_stack_clear(continuation);
-    object_store_ref(continuation, tail_offset, NULL);
-    if (is_time_for_stress(&resumptions)) stress_resumed_frames(t);
-    r->result_type = r->stop == STOP_YIELD ? 'I' : 'V';
-    if (r->stop == STOP_YIELD) return;
+/* Does the rest of what the youngest frame had stopped for. */
+MAY_GC static NOINLINE void finish_stop_at_monitor(Thread *t, Resumer *r) {
+    r->result_type = 'V';
     if (r->stop == STOP_WAIT) return monitor_end_unmounted_wait(t, r->waiter);
     Ref object = monitor_end_unmounted_entry(t, r->waiter);
     Frame *frame = t->frame;
@@ -158,8 +155,22 @@ MAY_GC static NOINLINE Slot resume_records(Thread *t, Resumer *r) {
 
 static Slot resume_rest(Thread *t, Resumer *r) {
     if (!unpack_is_done(&r->frames)) return unpack_next_is_run(&r->frames) ? resume_run(t, r) : resume_records(t, r);
-    finish_stop(t, r);
-    return slot_int(NOT_PINNED);
+    unpack_end(handle_get(r->continuation));
+    if (is_time_for_stress(&resumptions)) stress_resumed_frames(t);
+    if (UNLIKELY(r->stop != STOP_YIELD)) finish_stop_at_monitor(t, r);
+    return r->result;
+}
+
+/* Runs the next segment until its oldest frame returns. False if that was the last. Room is kept for the older frames
+ * on both stacks, so that a stack overflows at the same depth whether or not it has ever been parked. */
+MAY_GC static NOINLINE bool resume_segment(Thread *t, Resumer *r) {
+    unpack_begin(&r->frames, t, handle_get(r->continuation));
+    Frame *base = t->frame;
+    bool has_older = r->frames.older_side_slots != 0;
+    if (has_older) parked_frame_push(t, &r->frames, r->continuation, __builtin_alloca(r->frames.older_native_bytes));
+    r->result = resume_rest(t, r);
+    t->frame = base;
+    return has_older;
 }
 
 static bool stacks_can_take(const Thread *t, const ParkedStack *stack) {
@@ -186,10 +197,11 @@ MAY_GC static NOINLINE void run(Thread *t, Handle continuation) {
         throw_stack_overflow(t);
         return;
     }
-    Resumer r = {.continuation = continuation, .stop = stack->stop, .waiter = parked_stack_waiter(stack)};
+    Resumer r = {.continuation = continuation, .stop = stack->stop, .result_type = 'I', .result.i = NOT_PINNED};
+    if (r.stop != STOP_YIELD) r.waiter = parked_stack_waiter(stack);
     if (r.waiter && !monitor_enter_unmounted(t, r.waiter)) return;
-    r.frames = unpack_begin(t, handle_get(continuation));
-    resume_rest(t, &r);
+    FIELD(handle_get(continuation), Ref, tail_offset) = 0; /* What it held is a root, and so needs no barrier. */
+    while (resume_segment(t, &r)) r.stop = STOP_YIELD;
 }
 
 /* True if it has stopped to enter a monitor, which it has yet to try. */
@@ -285,7 +297,7 @@ Pinning continuation_pinning(const Thread *t, const Object *scope) {
 }
 
 MAY_GC static bool save(Thread *t, const Mount *mount, Stop stop) {
-    TRY(parked_stack_save(t, mount->continuation, mount->mark, stop));
+    TRY(parked_stack_save(t, mount->continuation, &mount->mark, stop));
     Object *continuation = handle_get(mount->continuation);
     object_store_ref(continuation, tail_offset, root_get(shared_tail));
     return true;

@@ -1,14 +1,15 @@
 /* Frames are written youngest first, as a walk meets them, and read backwards. So each item ends with its header.
  *
- *   stack:        ParkedStack, waiter (at a monitor), records, monitors
- *   interpreted:  operands, locals, lock (if synchronized), bci | operand count << 16, body | tag
+ *   int[]:        ParkedStack, waiter (at a monitor), monitors, youngest segment's records, gap, older segments
+ *   older:        Segment, records, its word count
+ *   interpreted:  operands, locals, lock (if synchronized), keeper (if unloadable), bci | operands << 16, body | tag
  *   replaced:     body | tag
  *   native:       method | tag
  *   run:          (registers, the stub's own return address), frames, bytes | tag
- *   frame:        the live spill slots that its FrameShape lists, return address
+ *   frame:        the live spill slots that its FrameShape lists, keeper, return address
  *   slots:        for each 16, their values and then two bits each that say how they were stored
  *
- * References fill the Object[] from its start, and what only keeps classes and code alive fills it from its end. */
+ * The Object[] has the references in the same order, with its own gap. A keeper only keeps a class or code alive. */
 #include "engine/parked_frames.h"
 
 #include "arch/calls.h"
@@ -18,6 +19,7 @@
 #include "heap/roots.h"
 #include "interp/interpreter.h"
 #include "link/loading.h"
+#include "model/agent_notices.h"
 #include "model/code_cache.h"
 #include "runtime/objects.h"
 #include "thread/compiled_frame.h"
@@ -40,14 +42,35 @@
 #define MOST_WASTE 4     /* An array is replaced if it is this many times too long, */
 #define WASTE_LENGTH 256 /* and by more than this. */
 
+#define SEGMENT_FRAMES 4
+
 typedef enum { SLOT_ZERO, SLOT_REF, SLOT_NARROW, SLOT_WIDE } SlotForm;
 
-/* It goes on counting when an array is full. */
+typedef struct {
+    uint32_t word_count, ref_count;
+    uint32_t native_bytes, side_slots; /* What it and all older ones need. */
+} Segment;
+
+#define SEGMENT_WORDS (sizeof(Segment) / sizeof(uint32_t))
+
+/* The operands of a FRAME_PARKED record. */
+typedef struct {
+    Handle continuation;
+    void **native_end; /* NULL once the frames have been copied. */
+} Expansion;
+
+#define PARKED_FRAME_SLOTS ((sizeof(Frame) + sizeof(Expansion)) / sizeof(Slot))
+
+/* It writes all segments one after another, and goes on counting when it has filled an array's gap. */
 typedef struct {
     uint32_t *words;
     Ref *refs;
-    size_t word_count, word_capacity, ref_count, ref_capacity, kept_count;
-    Ref last_kept;
+    size_t word_count, word_capacity, ref_count, ref_capacity;
+    uint32_t frames_left;                 /* Until the segment is full. */
+    uint32_t native_bytes;                /* Of all runs so far. */
+    const Slot *side_base;                /* From which a segment's side_slots are counted. */
+    size_t youngest_words, youngest_refs; /* 0 until the first cut. */
+    size_t segment_start, segment_refs;   /* Where the older segment that is being written began. */
     bool lacks_keeper;
 } Packer;
 
@@ -69,11 +92,33 @@ static ALWAYS_INLINE void put_ref(Packer *p, Ref ref) {
     p->ref_count++;
 }
 
-static ALWAYS_INLINE void keep(Packer *p, const Object *object) {
-    if (ref_encode(object) == p->last_kept) return;
-    p->last_kept = ref_encode(object);
-    if (LIKELY(++p->kept_count <= p->ref_capacity))
-        STORE_RELAXED(p->refs[p->ref_capacity - p->kept_count], p->last_kept);
+static bool has_room(const Packer *p) { return p->word_count <= p->word_capacity && p->ref_count <= p->ref_capacity; }
+
+static void end_older_segment(Packer *p) {
+    put_word(p, (uint32_t)(p->word_count + 1 - p->segment_start));
+    if (!has_room(p)) return;
+    Segment *segment = (Segment *)&p->words[p->segment_start];
+    segment->word_count = (uint32_t)(p->word_count - p->segment_start);
+    segment->ref_count = (uint32_t)(p->ref_count - p->segment_refs);
+}
+
+/* Starts an older segment, whose records lie below `end`. For now its native_bytes are those of the younger ones. */
+static NOINLINE void cut(Packer *p, const Slot *end) {
+    if (has_room(p) && (p->words[p->word_count - 1] & TAG_KIND) != FRAME_COMPILED)
+        p->words[p->word_count - 1] |= TAG_RETURNS_TO_C;
+    if (p->youngest_words) {
+        end_older_segment(p);
+    } else {
+        p->youngest_words = p->word_count;
+        p->youngest_refs = p->ref_count;
+    }
+    p->segment_start = p->word_count;
+    p->segment_refs = p->ref_count;
+    p->word_count += SEGMENT_WORDS;
+    if (has_room(p))
+        *(Segment *)&p->words[p->segment_start] =
+            (Segment){.native_bytes = p->native_bytes, .side_slots = (uint32_t)(end - p->side_base)};
+    p->frames_left = SEGMENT_FRAMES;
 }
 
 /* Which slots hold references: a bit for each, from `first` up to `end`. */
@@ -119,21 +164,24 @@ static void take_slots(Unpacker *u, Slot *slots, size_t count) {
 static uint32_t code_offset(const void *pc) { return (uint32_t)((const uint8_t *)pc - code_cache_start()); }
 
 static ALWAYS_INLINE void put_frame(Packer *p, const FrameShape *shape, void **fp, uint32_t place) {
+    const Object *keeper = code_keeper(shape->code);
+    if (UNLIKELY(!keeper)) p->lacks_keeper = true;
     uint32_t *word = p->words + p->word_count;
     Ref *ref = p->refs + p->ref_count;
     p->word_count += shape->narrow_count + 2 * shape->wide_count + 1;
-    p->ref_count += shape->ref_count;
-    if (UNLIKELY(p->word_count > p->word_capacity || p->ref_count > p->ref_capacity)) return;
+    p->ref_count += shape->ref_count + 1;
+    if (UNLIKELY(!has_room(p))) return;
     const int32_t *offset = shape->offsets;
     for (uint32_t i = shape->ref_count; i; i--) STORE_RELAXED(*ref++, FIELD(fp, Ref, *offset++));
     for (uint32_t i = shape->narrow_count; i; i--) *word++ = FIELD(fp, uint32_t, *offset++);
     for (uint32_t i = shape->wide_count; i; i--, word += 2) memcpy(word, &FIELD(fp, Slot, *offset++), sizeof(Slot));
+    STORE_RELAXED(*ref, ref_encode(keeper));
     *word = place;
 }
 
 static ALWAYS_INLINE void take_frame(Unpacker *u, const FrameShape *shape, void **fp) {
     const uint32_t *word = u->word -= shape->narrow_count + 2 * shape->wide_count;
-    const Ref *ref = u->ref -= shape->ref_count;
+    const Ref *ref = u->ref -= shape->ref_count + 1;
     const int32_t *offset = shape->offsets;
     for (uint32_t i = shape->ref_count; i; i--) FIELD(fp, uint64_t, *offset++) = *ref++;
     for (uint32_t i = shape->narrow_count; i; i--) FIELD(fp, uint64_t, *offset++) = *word++;
@@ -152,6 +200,12 @@ static NOINLINE void **put_registers(Packer *p, const Frame *run) {
 }
 
 /* A run that has no frames, as deoptimization may leave one, is dropped. */
+static ALWAYS_INLINE void end_run(Packer *p, void **lowest, void **callee_fp, bool has_registers) {
+    uint32_t bytes = (uint32_t)((char *)callee_fp - (char *)lowest);
+    if (bytes) put_word(p, bytes | (has_registers ? TAG_HAS_REGISTERS : 0) | FRAME_COMPILED);
+    p->native_bytes += bytes;
+}
+
 static ALWAYS_INLINE void put_run(Packer *p, const Frame *run, bool has_registers) {
     void **lowest = has_registers ? put_registers(p, run) : run->exit_fp, **callee_fp = run->exit_fp;
     const uint8_t *cache_start = code_cache_start();
@@ -160,15 +214,21 @@ static ALWAYS_INLINE void put_run(Packer *p, const Frame *run, bool has_register
         const uint8_t *pc = compiled_frame_pc(&frame);
         const FrameShape *shape = frame_shape_at(pc);
         if (!shape) break;
+        if (UNLIKELY(!p->frames_left)) {
+            end_run(p, lowest, callee_fp, has_registers);
+            cut(p, run->top);
+            lowest = callee_fp;
+            has_registers = false;
+        }
+        p->frames_left--;
         put_frame(p, shape, frame.fp, (uint32_t)(pc - cache_start) | (pc != callee_fp[1] ? AWAITS_DEOPTIMIZATION : 0));
-        const Object *keeper = code_keeper(shape->code);
-        p->lacks_keeper |= !keeper;
-        keep(p, keeper ?: class_mirror(known.Object));
         callee_fp = frame.fp;
     }
-    uint32_t bytes = (uint32_t)((char *)callee_fp - (char *)lowest);
-    if (bytes) put_word(p, bytes | (has_registers ? TAG_HAS_REGISTERS : 0) | FRAME_COMPILED);
+    end_run(p, lowest, callee_fp, has_registers);
+    p->native_bytes += LINK_WORDS * sizeof(void *);
 }
+
+static bool needs_keeper(const MethodBody *body) { return !pool_lifetime(body->pool)->is_permanent; }
 
 static void put_interpreted(Packer *p, const Frame *frame, const Slot *end) {
     MethodBody *body = frame->body;
@@ -178,34 +238,46 @@ static void put_interpreted(Packer *p, const Frame *frame, const Slot *end) {
     put_slots(p, frame->operands, operands, (RefBits){(const uint8_t *)map.bits, locals, mapped});
     put_slots(p, frame->locals, locals, (RefBits){(const uint8_t *)map.bits, 0, locals});
     if (body->method->access & ACC_SYNCHRONIZED) put_ref(p, frame->lock);
+    if (needs_keeper(body)) put_ref(p, ref_encode(class_mirror(pool_keeper(body->pool))));
     put_word(p, (uint32_t)frame_bci(frame) | (uint32_t)operands << 16);
-    if (!pool_lifetime(body->pool)->is_permanent) keep(p, class_mirror(pool_keeper(body->pool)));
 }
 
-static void put_stack(Packer *p, const Thread *t, StackMark mark, Stop stop) {
-    p->word_count = HEADER_WORDS + (stop == STOP_YIELD ? 0 : WAITER_WORDS);
-    const Frame *frame = stop == STOP_YIELD ? t->frame->caller : t->frame;
-    const Slot *end = stop == STOP_YIELD ? t->frame->locals : frame->top;
-    for (; frame != mark.frame; end = frame->locals, frame = frame->caller) {
-        if (frame->kind == FRAME_COMPILED) {
-            put_run(p, frame, frame == t->frame);
-        } else if (frame->kind == FRAME_NATIVE) {
-            put_word(p, meta_ref(frame->native) | FRAME_NATIVE);
-        } else {
-            if (frame->kind == FRAME_INTERPRETED) put_interpreted(p, frame, end);
-            put_word(p, meta_ref(frame->body) | (frame->returns_to_c ? TAG_RETURNS_TO_C : 0) | frame->kind);
-        }
+/* A replaced frame stays with the run above it, whose deoptimization needs it. */
+static NOINLINE void put_record(Packer *p, const Frame *frame, const Slot *end) {
+    if (frame->kind == FRAME_INTERPRETED) {
+        if (!p->frames_left) cut(p, end);
+        p->frames_left--;
+        put_interpreted(p, frame, end);
     }
-    for (const HeldLock *held = t->locks_top; held-- > t->locks + mark.lock_count;) {
+    if (frame->kind == FRAME_NATIVE)
+        put_word(p, meta_ref(frame->native) | FRAME_NATIVE);
+    else
+        put_word(p, meta_ref(frame->body) | (frame->returns_to_c ? TAG_RETURNS_TO_C : 0) | frame->kind);
+}
+
+static size_t monitors_start(Stop stop) { return HEADER_WORDS + (stop == STOP_YIELD ? 0 : WAITER_WORDS); }
+
+static ALWAYS_INLINE void put_stack(Packer *p, const Thread *t, const StackMark *mark, Stop stop) {
+    p->word_count = monitors_start(stop);
+    for (const HeldLock *held = t->locks + mark->lock_count; held < t->locks_top; held++) {
         put_ref(p, held->object);
         put_word(p, held->is_recursive);
     }
+    const Frame *frame = stop == STOP_YIELD ? t->frame->caller : t->frame;
+    const Slot *end = stop == STOP_YIELD ? t->frame->locals : frame->top;
+    for (; frame != mark->frame && frame->kind != FRAME_PARKED; end = frame->locals, frame = frame->caller) {
+        if (frame->kind == FRAME_COMPILED)
+            put_run(p, frame, frame == t->frame);
+        else
+            put_record(p, frame, end);
+    }
+    if (UNLIKELY(p->youngest_words)) end_older_segment(p);
 }
 
 /* Handles keep the keepers alive until the frames are saved. */
-MAY_GC static bool hold_keepers(Thread *t, StackMark mark) {
+MAY_GC static bool hold_keepers(Thread *t, const StackMark *mark) {
     const Code *last = NULL;
-    for (const Frame *run = t->frame; run != mark.frame; run = run->caller) {
+    for (const Frame *run = t->frame; run != mark->frame; run = run->caller) {
         CompiledFrame frame;
         for (bool more = run->kind == FRAME_COMPILED && compiled_frame_first(run, &frame); more;
              more = compiled_frame_next(&frame)) {
@@ -220,68 +292,120 @@ static bool suits(size_t capacity, size_t needed) {
     return capacity >= needed && capacity <= MOST_WASTE * needed + WASTE_LENGTH;
 }
 
-MAY_GC static bool fit_array(Thread *t, Handle continuation, uint32_t offset, const Class *type, size_t needed) {
-    size_t capacity = length_of(object_load_ref(handle_get(continuation), offset));
-    if (suits(capacity, needed)) return true;
-    size_t length = (capacity ? needed + needed / SPARE_SHARE : needed) | 1; /* An even one would leave padding. */
-    if (length > ARRAY_MAX_LENGTH) return false;
-    Object *array = TRY(array_try_new(t, type, (int32_t)length));
-    object_store_ref(handle_get(continuation), offset, array);
-    return true;
+static ParkedStack *header_of(const Object *words) { return (ParkedStack *)ARRAY_DATA(words, uint32_t); }
+static uint32_t *words_end(const Object *words) { return ARRAY_DATA(words, uint32_t) + array_length(words); }
+static Ref *refs_end(const Object *refs) { return ARRAY_DATA(refs, Ref) + array_length(refs); }
+
+static size_t fitting_length(size_t capacity, size_t needed) {
+    return (capacity ? needed + needed / SPARE_SHARE : needed) | 1; /* An even one would leave padding. */
 }
 
-static void erase(Ref *refs, size_t count) {
-    for (size_t i = 0; i < count; i++) STORE_RELAXED(refs[i], 0);
+MAY_GC static Object *try_new_array(Thread *t, const Class *type, size_t length) {
+    return length <= ARRAY_MAX_LENGTH ? array_try_new(t, type, (int32_t)length) : NULL;
 }
 
 /* Stacks have no barrier, so a concurrent marking must hear of each reference that moves to or from one. */
-static void tell_marking(const Ref *refs, size_t count) {
+static ALWAYS_INLINE void tell_marking(const Ref *refs, size_t count) {
     for (size_t i = 0; barrier_is_marking() && i < count; i++) barrier_keep_alive(refs[i]);
 }
 
-static bool try_save(Packer *p, const Thread *t, const Object *continuation, StackMark mark, Stop stop) {
+static ALWAYS_INLINE void after_stores(const Ref *refs, size_t count) {
+    tell_marking(refs, count);
+    for (size_t i = 0; i < count; i += (1 << CARD_SHIFT) / sizeof(Ref)) barrier_after_store(&refs[i]);
+    if (count) barrier_after_store(&refs[count - 1]);
+}
+
+static ALWAYS_INLINE void erase(Ref *refs, size_t count) {
+    for (size_t i = 0; i < count; i++) STORE_RELAXED(refs[i], 0);
+}
+
+/* Replaces the arrays that do not suit, and takes the older segments along. */
+MAY_GC static bool fit_arrays(Thread *t, Handle continuation, size_t word_count, size_t ref_count) {
+    const Object *words = words_of(handle_get(continuation));
+    ParkedStack header = words ? *header_of(words) : (ParkedStack){0};
+    size_t capacity = length_of(words), needed = word_count + header.older_words;
+    if (!suits(capacity, needed)) {
+        Object *array = TRY(try_new_array(t, primitive_array_class('I'), fitting_length(capacity, needed)));
+        *header_of(array) = header;
+        if (header.older_words)
+            memcpy(words_end(array) - header.older_words,
+                   words_end(words_of(handle_get(continuation))) - header.older_words,
+                   header.older_words * sizeof(uint32_t));
+        object_store_ref(handle_get(continuation), offsets.Continuation_vm_words, array);
+    }
+    capacity = length_of(refs_of(handle_get(continuation)));
+    needed = ref_count + header.older_refs;
+    if (!capacity || !suits(capacity, needed)) {
+        Object *array = TRY(try_new_array(t, known.Object->array_class, fitting_length(capacity, needed)));
+        if (header.older_refs)
+            heap_copy_refs(refs_end(array) - header.older_refs,
+                           refs_end(refs_of(handle_get(continuation))) - header.older_refs, header.older_refs);
+        object_store_ref(handle_get(continuation), offsets.Continuation_vm_refs, array);
+    }
+    return true;
+}
+
+/* Moves the older segments that have just been written across the gap, to the others. */
+static NOINLINE void file_older_segments(Packer *p, ParkedStack *stack) {
+    uint32_t *first = p->words + p->youngest_words, *end = p->words + p->word_count;
+    uint32_t *older = p->words + p->word_capacity;
+    uint32_t native_bytes = p->native_bytes + (stack->older_words ? ((Segment *)older)->native_bytes : 0);
+    for (uint32_t *word = first; word != end; word += ((Segment *)word)->word_count)
+        ((Segment *)word)->native_bytes = native_bytes - ((Segment *)word)->native_bytes;
+    memmove(older - (end - first), first, (size_t)(end - first) * sizeof *first);
+    stack->older_words += (uint32_t)(end - first);
+
+    size_t count = p->ref_count - p->youngest_refs, place = p->ref_capacity - count;
+    for (size_t i = count; i--;) STORE_RELAXED(p->refs[place + i], p->refs[p->youngest_refs + i]);
+    erase(p->refs + p->youngest_refs, MIN(count, place - p->youngest_refs));
+    after_stores(p->refs + place, count);
+    stack->older_refs += (uint32_t)count;
+    p->word_count = p->youngest_words;
+    p->ref_count = p->youngest_refs;
+}
+
+/* A stack is cut only from its second stop on, so that a thread which waits once pays nothing for segments. It is
+ * never cut for an agent, which may change any frame. */
+static ALWAYS_INLINE bool try_save(Packer *p, const Thread *t, const Object *continuation, const StackMark *mark,
+                                   Stop stop) {
     Object *words = words_of(continuation), *refs = refs_of(continuation);
-    *p = (Packer){.words = words ? ARRAY_DATA(words, uint32_t) : NULL,
-                  .refs = refs ? ARRAY_DATA(refs, Ref) : NULL,
-                  .word_capacity = length_of(words),
-                  .ref_capacity = length_of(refs)};
+    ParkedStack *stack = refs ? header_of(words) : &(ParkedStack){0};
+    p->words = (uint32_t *)stack;
+    p->refs = refs ? ARRAY_DATA(refs, Ref) : NULL;
+    p->word_capacity = refs ? (size_t)array_length(words) - stack->older_words : 0;
+    p->ref_capacity = length_of(refs) - stack->older_refs;
+    p->ref_count = p->youngest_words = p->native_bytes = p->lacks_keeper = 0;
+    p->frames_left = stack->side_slots && !agent_needs.virtual_threads ? SEGMENT_FRAMES : UINT32_MAX;
+    p->side_base = mark->frame->top + (stack->older_words ? PARKED_FRAME_SLOTS : 0);
     put_stack(p, t, mark, stop);
-    if (p->lacks_keeper || !suits(p->word_capacity, p->word_count) ||
-        !suits(p->ref_capacity, p->ref_count + p->kept_count)) {
-        erase(p->refs, p->ref_capacity);
+    if (UNLIKELY(p->lacks_keeper || !suits(p->word_capacity + stack->older_words, p->word_count + stack->older_words) ||
+                 !suits(p->ref_capacity + stack->older_refs, p->ref_count + stack->older_refs))) {
+        erase(p->refs, MIN(p->ref_count, p->ref_capacity));
         return false;
     }
-    *(ParkedStack *)p->words = (ParkedStack){
-        .word_count = (uint32_t)p->word_count,
-        .ref_count = (uint32_t)p->ref_count,
-        .native_bytes = (uint32_t)(mark.native - (uintptr_t)__builtin_frame_address(0)),
-        .side_slots = (uint32_t)(t->frame->top - mark.frame->top),
-        .lock_count = (uint32_t)(t->locks_top - t->locks) - mark.lock_count,
-        .stop = stop,
-    };
-    tell_marking(p->refs, p->ref_capacity);
-    barrier_after_stores(p->refs, p->ref_capacity);
+    if (UNLIKELY(p->youngest_words)) file_older_segments(p, stack);
+    stack->word_count = (uint32_t)p->word_count;
+    stack->ref_count = (uint32_t)p->ref_count;
+    stack->native_bytes = (uint32_t)(mark->native - (uintptr_t)__builtin_frame_address(0));
+    stack->side_slots = (uint32_t)(t->frame->top - mark->frame->top);
+    stack->lock_count = (uint32_t)(t->locks_top - t->locks) - mark->lock_count;
+    stack->stop = stop;
+    after_stores(p->refs, p->ref_count);
     return true;
 }
 
-bool parked_stack_save(Thread *t, Handle continuation, StackMark mark, Stop stop) {
+MAY_GC static NOINLINE bool save_with_keepers(Thread *t, Handle continuation, const StackMark *mark, Stop stop) {
     HANDLE_SCOPE(t);
+    return hold_keepers(t, mark) && parked_stack_save(t, continuation, mark, stop);
+}
+
+bool parked_stack_save(Thread *t, Handle continuation, const StackMark *mark, Stop stop) {
     GC_SAFE("Each try starts it afresh, and only its counts are read afterwards.") Packer p;
     while (!try_save(&p, t, handle_get(continuation), mark, stop)) {
-        if (p.lacks_keeper) {
-            TRY(hold_keepers(t, mark));
-            continue;
-        }
-        TRY(fit_array(t, continuation, offsets.Continuation_vm_words, primitive_array_class('I'), p.word_count));
-        TRY(fit_array(t, continuation, offsets.Continuation_vm_refs, known.Object->array_class,
-                      p.ref_count + p.kept_count));
+        if (p.lacks_keeper) return save_with_keepers(t, continuation, mark, stop);
+        TRY(fit_arrays(t, continuation, p.word_count, p.ref_count));
     }
     return true;
-}
-
-ParkedStack *parked_stack_of(const Object *continuation) {
-    ParkedStack *stack = (ParkedStack *)ARRAY_DATA(TRY(words_of(continuation)), uint32_t);
-    return stack->word_count ? stack : NULL;
 }
 
 size_t parked_stack_bytes(const Object *continuation) {
@@ -289,28 +413,54 @@ size_t parked_stack_bytes(const Object *continuation) {
 }
 
 Waiter *parked_stack_waiter(const ParkedStack *stack) {
-    Waiter *waiter = NULL;
-    if (stack->stop != STOP_YIELD) memcpy(&waiter, stack + 1, sizeof waiter);
+    Waiter *waiter;
+    memcpy(&waiter, stack + 1, sizeof waiter);
     return waiter;
 }
 
 void parked_stack_set_waiter(ParkedStack *stack, Waiter *waiter) { memcpy(stack + 1, &waiter, sizeof waiter); }
 
-void parked_stack_clear(Object *continuation) {
-    Object *refs = refs_of(continuation);
-    parked_stack_of(continuation)->word_count = 0;
-    tell_marking(ARRAY_DATA(refs, Ref), length_of(refs));
-    erase(ARRAY_DATA(refs, Ref), length_of(refs));
+static ALWAYS_INLINE void begin_youngest(Unpacker *u, Thread *t, const ParkedStack *stack, const Ref *refs) {
+    const uint32_t *words = (const uint32_t *)stack, *monitors = words + monitors_start(stack->stop);
+    u->word = words + stack->word_count;
+    u->first_word = monitors + stack->lock_count;
+    u->ref = refs + stack->ref_count;
+    for (uint32_t i = 0; i < stack->lock_count; i++)
+        monitor_push(t, (HeldLock){.object = refs[i], .is_recursive = (uint16_t)monitors[i]});
 }
 
-Unpacker unpack_begin(Thread *t, const Object *continuation) {
-    const ParkedStack *stack = parked_stack_of(continuation);
-    const uint32_t *words = (const uint32_t *)stack;
-    Unpacker u = {words + stack->word_count, words + HEADER_WORDS + (stack->stop == STOP_YIELD ? 0 : WAITER_WORDS),
-                  ARRAY_DATA(refs_of(continuation), Ref) + stack->ref_count};
-    for (uint32_t i = 0; i < stack->lock_count; i++)
-        monitor_push(t, (HeldLock){.object = *--u.ref, .is_recursive = (uint16_t)take_word(&u)});
-    return u;
+void unpack_begin(Unpacker *u, Thread *t, const Object *continuation) {
+    const Object *words = words_of(continuation), *refs = refs_of(continuation);
+    const ParkedStack *stack = header_of(words);
+    const uint32_t *end = words_end(words), *older = end - stack->older_words;
+    if (stack->word_count) {
+        begin_youngest(u, t, stack, ARRAY_DATA(refs, Ref));
+    } else {
+        const Segment *segment = (const Segment *)older;
+        u->first_word = older + SEGMENT_WORDS;
+        older += segment->word_count;
+        u->word = older - 1;
+        u->ref = refs_end(refs) - stack->older_refs + segment->ref_count;
+    }
+    u->older_native_bytes = older != end ? ((const Segment *)older)->native_bytes : 0;
+    u->older_side_slots = older != end ? ((const Segment *)older)->side_slots : 0;
+}
+
+void unpack_end(Object *continuation) {
+    const Object *words = words_of(continuation), *refs = refs_of(continuation);
+    ParkedStack *stack = header_of(words);
+    Ref *first = ARRAY_DATA(refs, Ref);
+    uint32_t count = stack->ref_count;
+    if (!stack->word_count) {
+        const Segment *segment = (const Segment *)(words_end(words) - stack->older_words);
+        first = refs_end(refs) - stack->older_refs;
+        count = segment->ref_count;
+        stack->older_words -= segment->word_count;
+        stack->older_refs -= count;
+    }
+    stack->word_count = 0;
+    tell_marking(first, count);
+    erase(first, count);
 }
 
 bool unpack_next_is_run(const Unpacker *u) { return (u->word[-1] & TAG_KIND) == FRAME_COMPILED; }
@@ -338,6 +488,7 @@ Frame *unpack_record(Unpacker *u, Thread *t) {
     frame->kind = kind;
     frame->returns_to_c = header & TAG_RETURNS_TO_C;
     if (kind == FRAME_REPLACED) return frame;
+    if (needs_keeper(body)) u->ref--;
     if (body->method->access & ACC_SYNCHRONIZED) frame->lock = *--u->ref;
     take_slots(u, locals, body->max_locals);
     take_slots(u, frame->operands, place >> 16);
@@ -355,7 +506,7 @@ static void **link_callee(void **fp, size_t words, const void *pc) {
 
 /* Code that was invalidated while the frames were parked is found here. */
 UnpackedRun unpack_run(Unpacker *unpacker, Frame *run, void **fp) {
-    Unpacker local = *unpacker, *u = &local;
+    Unpacker local = {.word = unpacker->word, .ref = unpacker->ref}, *u = &local;
     void **exit_fp = (void **)((char *)fp - unpack_run_bytes(u));
     bool has_registers = take_word(u) & TAG_HAS_REGISTERS;
     if (has_registers) exit_fp += REGISTER_WORDS + LINK_WORDS;
@@ -374,7 +525,8 @@ UnpackedRun unpack_run(Unpacker *unpacker, Frame *run, void **fp) {
         fp = callee_fp;
     }
     run->exit_fp = fp;
-    *unpacker = local;
+    unpacker->word = u->word;
+    unpacker->ref = u->ref;
     if (has_registers) {
         fp = link_callee(fp, REGISTER_WORDS, cache_start + take_word(unpacker));
         take_slots(unpacker, (Slot *)saved_registers(run->exit_fp), REGISTER_WORDS);
@@ -382,18 +534,58 @@ UnpackedRun unpack_run(Unpacker *unpacker, Frame *run, void **fp) {
     return (UnpackedRun){oldest, fp};
 }
 
+/* Frames that are only looked at need no C frames between them. So runs that follow each other are joined, and take no
+ * more room than before they were cut. Returns the end of what is left of the native room. */
+static void **view_segment(Unpacker *u, Thread *view, void **native_end) {
+    while (!unpack_is_done(u)) {
+        bool joins = unpack_next_is_run(u) && view->frame && view->frame->kind == FRAME_COMPILED;
+        Frame *frame = joins ? view->frame : unpack_record(u, view);
+        if (frame->kind != FRAME_COMPILED) continue;
+        if (!joins) native_end = link_callee(native_end, 0, NULL);
+        native_end = unpack_run(u, frame, native_end).return_fp;
+    }
+    return native_end;
+}
+
+static void **view_older_segments(const Object *continuation, Thread *view, void **native_end) {
+    const uint32_t *end = words_end(words_of(continuation));
+    const uint32_t *first = end - header_of(words_of(continuation))->older_words;
+    for (Unpacker u = {.ref = refs_end(refs_of(continuation))}; end != first; end -= end[-1]) {
+        u.word = end - 1;
+        u.first_word = end - end[-1] + SEGMENT_WORDS;
+        native_end = view_segment(&u, view, native_end);
+    }
+    return native_end;
+}
+
+void parked_frame_push(Thread *t, const Unpacker *u, Handle continuation, void *native) {
+    Frame *record = (Frame *)(t->frame->top + u->older_side_slots);
+    *record = (Frame){
+        .caller = t->frame, .locals = t->frame->top, .top = (Slot *)record + PARKED_FRAME_SLOTS, .kind = FRAME_PARKED};
+    *(Expansion *)record->operands = (Expansion){continuation, (void **)((char *)native + u->older_native_bytes)};
+    t->frame = record;
+}
+
+void parked_frame_expand(Frame *record) {
+    Expansion *expansion = (Expansion *)record->operands;
+    if (!expansion->native_end) return;
+    Thread view = {.frame = record->caller};
+    view_older_segments(handle_get(expansion->continuation), &view, expansion->native_end);
+    expansion->native_end = NULL;
+    record->caller = view.frame;
+    record->locals = view.frame->top;
+}
+
 bool parked_stack_view(Arena *scratch, const Object *continuation, ExecutionContext *context) {
     const ParkedStack *stack = TRY(parked_stack_of(continuation));
-    Thread *view = ARENA_NEW(scratch, Thread);
-    view->side_stack = ARENA_ARRAY(scratch, Slot, stack->side_slots);
+    Thread *view = &(Thread){.side_stack = ARENA_ARRAY(scratch, Slot, stack->side_slots)};
     view->locks = view->locks_top = ARENA_ARRAY(scratch, HeldLock, stack->lock_count + 1) + 1;
     view->locks_end = view->locks + stack->lock_count;
-    for (Unpacker u = unpack_begin(view, continuation); !unpack_is_done(&u);) {
-        Frame *frame = unpack_record(&u, view);
-        if (frame->kind != FRAME_COMPILED) continue;
-        size_t words = unpack_run_bytes(&u) / sizeof(void *);
-        unpack_run(&u, frame, ARENA_ARRAY(scratch, void *, words + LINK_WORDS) + words);
-    }
+    size_t native_words = stack->native_bytes / sizeof(void *);
+    void **native_end = ARENA_ARRAY(scratch, void *, native_words) + native_words;
+    Unpacker u;
+    unpack_begin(&u, view, continuation);
+    view_segment(&u, view, view_older_segments(continuation, view, native_end));
     *context = (ExecutionContext){.frame = view->frame, .locks = view->locks, .locks_top = view->locks_top};
     if (stack->stop != STOP_YIELD) context->blocked_on = ref_encode(monitor_awaited(parked_stack_waiter(stack)));
     return true;

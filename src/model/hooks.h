@@ -75,6 +75,9 @@ typedef struct {
     void (*drop_dead_code)(void);
     /* engine/. Takes the virtual thread off its carrier, to enter or wait on t->blocked_on. It returns if it cannot. */
     MAY_GC void (*unmount_at_monitor)(Thread *t, bool is_waiting, int64_t millis);
+    /* engine/. Links copies of the frames that a FRAME_PARKED record stands for below it. Writing to them does nothing.
+     */
+    void (*expand_parked_frame)(Frame *record);
 
     /* indy/. Links an invokedynamic without the JDK. False with nothing pending if it is not one of javac's kinds. */
     MAY_GC bool (*link_common_site)(Thread *t, ConstantPool *pool, int index, DynamicLink *link);

@@ -13,6 +13,8 @@ typedef enum {
     FRAME_NATIVE,   /* A native method; its arguments are its locals. */
     FRAME_COMPILED, /* Stands for a run of compiled frames on the native stack: see thread/compiled_frame.h. */
     FRAME_REPLACED, /* Was interpreted, and now runs as compiled code in the frames above it. Walks skip it. */
+    FRAME_PARKED, /* Stands for a continuation's older frames, which are still in the heap: see engine/parked_frames.h.
+                   */
 } FrameKind;
 
 /* On the side stack a frame is: its locals, this record, its operands. A callee's locals start at the arguments

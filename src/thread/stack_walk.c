@@ -11,6 +11,7 @@
 #include "thread/stack_walk.h"
 
 #include "classfile/descriptor.h"
+#include "model/hooks.h"
 
 #define RESERVED_STACK_FRAMES 16
 
@@ -50,6 +51,7 @@ static bool walk_into_record(StackWalk *walk, const Frame *frame) {
     case FRAME_COMPILED:
         return compiled_frame_first(frame, &walk->compiled) &&
                walk_at_position(walk, compiled_frame_position(&walk->compiled));
+    case FRAME_PARKED: hooks.expand_parked_frame((Frame *)frame); return false;
     default: return false;
     }
 }
@@ -121,7 +123,7 @@ static Frame *visit_interpreted(Frame *frame, const Slot *end, RefVisitor *visit
 void frames_visit(Frame *youngest, const Frame *base, RefVisitor *visitor, void (*reach_class)(Class *type)) {
     const Slot *end = youngest ? youngest->top : NULL;
     for (Frame *frame = youngest; frame != base; end = frame->locals, frame = frame->caller) {
-        if (frame->kind == FRAME_REPLACED) continue;
+        if (frame->kind == FRAME_REPLACED || frame->kind == FRAME_PARKED) continue;
         if (frame->kind == FRAME_COMPILED) {
             compiled_frames_visit(frame, visitor, reach_class);
             continue;
