@@ -146,6 +146,31 @@ static void check_chacha20(size_t bytes) {
 
 TEST(chacha20_agrees_with_libcrypto) { at_each_width(check_chacha20); }
 
+static void check_poly1305(size_t bytes) {
+    if (bytes % BLOCK_BYTES) return;
+    uint8_t *secret = message(bytes + 2 * BLOCK_BYTES), *in = secret + 2 * BLOCK_BYTES;
+    if (bytes % 3 == 0) memset(secret, 0xff, bytes + 2 * BLOCK_BYTES);
+    memset(secret + BLOCK_BYTES, 0, BLOCK_BYTES);
+    assert_non_null(
+        EVP_Q_mac(NULL, "POLY1305", NULL, NULL, NULL, secret, 2 * BLOCK_BYTES, in, bytes, expected, BLOCK_BYTES, NULL));
+    Uint128 factor, tag = 0;
+    memcpy(&factor, secret, sizeof factor);
+    factor &= (Uint128)0x0ffffffc0ffffffc << 64 | 0x0ffffffc0fffffff;
+    int64_t sum[POLY1305_LIMBS] = {-(1 << 26), 1}, limbs[POLY1305_LIMBS];
+    for (int i = 0; i < POLY1305_LIMBS; i++) limbs[i] = (int64_t)(factor >> 26 * i) & ((1 << 26) - 1);
+    wide_kernels()->poly1305(sum, limbs, in, bytes / BLOCK_BYTES);
+    /* The sum is below twice the modulus, and subtracting that adds 5 to the low bits. */
+    int64_t carry = 5;
+    for (int i = 0; i < POLY1305_LIMBS; i++) {
+        tag += (Uint128)sum[i] << 26 * i;
+        carry = (carry + sum[i]) >> 26;
+    }
+    tag += (Uint128)(5 * carry);
+    assert_memory_equal(&tag, expected, sizeof tag);
+}
+
+TEST(poly1305_agrees_with_libcrypto) { at_each_width(check_poly1305); }
+
 /* Each length also plants another byte in the text. */
 static void check_base64(size_t length) {
     bool is_url = length / 256 % 2;
@@ -175,6 +200,7 @@ int main(void) {
         cmocka_unit_test(ghash_agrees_with_its_definition),
         cmocka_unit_test(crcs_agree_with_zlib_and_their_definition),
         cmocka_unit_test(chacha20_agrees_with_libcrypto),
+        cmocka_unit_test(poly1305_agrees_with_libcrypto),
         cmocka_unit_test(base64_agrees_with_libcrypto_and_stops_at_other_characters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

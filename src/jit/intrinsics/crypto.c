@@ -143,6 +143,9 @@ INTRINSIC(ctr) {
 #define PRODUCT(in, name, descriptor, build, function) \
     { BIG_INTEGER, name, descriptor, build, .leaf = (function), .writes = "I", .releases = (in) }
 
+#define ON_25(feature, holder, name, descriptor, function, written) \
+    LEAF(holder, name, descriptor, function, written, &cpu.feature, .releases = FROM_25)
+
 const Intrinsic crypto_intrinsics[] = {
     LEAF("java/util/zip/CRC32", "update", "(II)I", leaf_crc32_of_byte, ""),
     LEAF("java/util/zip/CRC32", "updateBytes0", "(I[BII)I", leaf_crc32, "", &cpu.pclmul),
@@ -158,6 +161,15 @@ const Intrinsic crypto_intrinsics[] = {
     DIGEST("SHA2", SHA2),
     DIGEST("SHA5", SHA5),
     ROW(DIGESTS "DigestBase", "implCompressMultiBlock0", "([BII)I", compress_blocks, 0),
+    ON_25(avx512, DIGESTS "SHA3", "keccak", "([J)V", leaf_keccak, "J"),
+    ON_25(avx512, DIGESTS "SHA3Parallel", "doubleKeccak", "([J[J)I", leaf_two_keccaks, "J"),
+    ON_25(avx2, DIGESTS "ML_DSA", "implDilithiumAlmostNtt", "([I[I)I", leaf_dsa_transform, "I"),
+    ON_25(avx2, DIGESTS "ML_DSA", "implDilithiumAlmostInverseNtt", "([I[I)I", leaf_dsa_untransform, "I"),
+    ON_25(avx2, DIGESTS "ML_DSA", "implDilithiumNttMult", "([I[I[I)I", leaf_dsa_multiply, "I"),
+    ON_25(avx2, DIGESTS "ML_DSA", "implDilithiumMontMulByConstant", "([II)I", leaf_dsa_scale, "I"),
+    ON_25(avx2, CIPHERS "ML_KEM", "implKyberNtt", "([S[S)I", leaf_kem_transform, "S"),
+    ON_25(avx2, CIPHERS "ML_KEM", "implKyberInverseNtt", "([S[S)I", leaf_kem_untransform, "S"),
+    ON_25(avx2, CIPHERS "ML_KEM", "implKyberNttMult", "([S[S[S[S)I", leaf_kem_multiply, "S"),
     AES("AESCrypt", "implEncryptBlock", "([BI[BI)V", aes_block, leaf_aes_encrypt),
     AES("AESCrypt", "implDecryptBlock", "([BI[BI)V", aes_block, leaf_aes_decrypt),
     AES("ElectronicCodeBook", "implECBEncrypt", "([BII[BI)I", ecb, leaf_ecb_encrypt),

@@ -128,56 +128,11 @@ LeafResult leaf_chacha20(Ref state, Ref stream) {
     return CHACHA20_BYTES;
 }
 
-/* Poly1305 (RFC 8439) works modulo 2^130 - 5. The JDK keeps a number as five signed limbs of about 26 bits. */
-#define LIMB_COUNT 5
-#define LIMB_BITS 26
-#define LIMB_MASK ((1 << LIMB_BITS) - 1)
-
-typedef struct {
-    Uint128 low;
-    uint64_t top; /* From 2^128 on. */
-} Residue;
-
-static Residue plus(Residue residue, Uint128 addend) {
-    residue.top += __builtin_add_overflow(residue.low, addend, &residue.low);
-    return residue;
-}
-
-static Residue folded(Residue residue) {
-    return plus((Residue){residue.low, residue.top & 3}, (Uint128)(residue.top >> 2) * 5);
-}
-
-/* Adds `moduli` times the modulus, which keeps the number positive. */
-static Residue from_limbs(const int64_t *limbs, int64_t moduli) {
-    Residue residue = {0};
-    int64_t carry = -5 * moduli;
-    for (int i = 0; i < LIMB_COUNT; i++) {
-        carry += limbs[i];
-        residue.low |= (Uint128)(carry & LIMB_MASK) << LIMB_BITS * i;
-        if (i < LIMB_COUNT - 1) carry >>= LIMB_BITS;
-    }
-    residue.top = (uint64_t)((carry >> (128 - LIMB_BITS * (LIMB_COUNT - 1))) + 4 * moduli);
-    return residue;
-}
-
 LeafResult leaf_poly1305(Ref bytes, int32_t from, int32_t count, Ref sum_limbs, Ref key_limbs) {
     const uint8_t *in = bytes_at(bytes, from, count);
-    int64_t *limbs = ELEMENTS_IF(sum_limbs, LIMB_COUNT, int64_t), *key = ELEMENTS_IF(key_limbs, LIMB_COUNT, int64_t);
-    if (UNLIKELY(!in || !limbs || !key)) return LEAF_DECLINES;
-    Residue sum = folded(from_limbs(limbs, 16));
-    Uint128 factor = from_limbs(key, 0).low, block;
-    /* Both halves of the key are below 2^60, and the high one is a multiple of 4. So its product with 2^128 is 5/4 of
-     * it. */
-    uint64_t r0 = (uint64_t)factor, r1 = (uint64_t)(factor >> 64), wrapped = r1 + (r1 >> 2);
-    for (; count >= BLOCK_BYTES; count -= BLOCK_BYTES, in += BLOCK_BYTES) {
-        memcpy(&block, in, sizeof block);
-        sum = plus(sum, block);
-        uint64_t h0 = (uint64_t)sum.low, h1 = (uint64_t)(sum.low >> 64), h2 = sum.top + 1;
-        Uint128 low = (Uint128)h0 * r0 + (Uint128)h1 * wrapped;
-        Uint128 middle = (Uint128)h0 * r1 + (Uint128)h1 * r0 + (uint64_t)(h2 * wrapped) + (uint64_t)(low >> 64);
-        sum = folded((Residue){middle << 64 | (uint64_t)low, h2 * r0 + (uint64_t)(middle >> 64)});
-    }
-    for (int i = 0; i < LIMB_COUNT; i++) limbs[i] = (int64_t)(sum.low >> LIMB_BITS * i) & LIMB_MASK;
-    limbs[LIMB_COUNT - 1] += (int64_t)sum.top << (128 - LIMB_BITS * (LIMB_COUNT - 1));
+    int64_t *sum = ELEMENTS_IF(sum_limbs, POLY1305_LIMBS, int64_t),
+            *key = ELEMENTS_IF(key_limbs, POLY1305_LIMBS, int64_t);
+    if (UNLIKELY(!in || !sum || !key)) return LEAF_DECLINES;
+    wide_kernels()->poly1305(sum, key, in, (size_t)count / BLOCK_BYTES);
     return 0;
 }

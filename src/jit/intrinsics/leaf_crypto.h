@@ -19,6 +19,19 @@ LeafResult leaf_sha1(Ref state, Ref bytes, int32_t from, int32_t last);
 LeafResult leaf_sha256(Ref state, Ref bytes, int32_t from, int32_t last);
 LeafResult leaf_sha512(Ref state, Ref bytes, int32_t from, int32_t last);
 
+/* leaf_keccak.c */
+LeafResult leaf_keccak(Ref state);
+LeafResult leaf_two_keccaks(Ref first, Ref second);
+
+/* leaf_lattices.c. The JDK passes tables for other code than this, which go unused. */
+LeafResult leaf_dsa_transform(Ref polynomial);
+LeafResult leaf_dsa_untransform(Ref polynomial); /* The caller still has to divide by 256. */
+LeafResult leaf_dsa_multiply(Ref product, Ref a, Ref b);
+LeafResult leaf_dsa_scale(Ref polynomial, int32_t factor);
+LeafResult leaf_kem_transform(Ref polynomial);
+LeafResult leaf_kem_untransform(Ref polynomial);
+LeafResult leaf_kem_multiply(Ref product, Ref a, Ref b);
+
 /* leaf_ciphers.c */
 LeafResult leaf_aes_encrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);
 LeafResult leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t out_index);

@@ -8,6 +8,7 @@
 
 #define BLOCK_BYTES 16
 #define CHACHA20_BYTES 1024
+#define POLY1305_LIMBS 5
 #define CRC_STRIDES 3 /* One for each width. */
 
 typedef unsigned __int128 Uint128;
@@ -35,6 +36,8 @@ typedef struct {
     /* Returns one block with the same remainder as the given ones, of which there is at least one. */
     Uint128 (*crc_fold)(const CrcFactors *factors, uint32_t crc, const uint8_t *in, size_t blocks);
     void (*chacha20)(const uint32_t state[16], uint8_t stream[CHACHA20_BYTES]);
+    /* The limbs are signed, and have about 26 bits each. */
+    void (*poly1305)(int64_t sum[POLY1305_LIMBS], const int64_t key[POLY1305_LIMBS], const uint8_t *in, size_t blocks);
     void (*base64_encode)(const uint8_t *in, uint8_t *out, size_t triples, bool is_url);
     /* Stops at the first group of four with a character outside the alphabet. Returns how many it has decoded. */
     size_t (*base64_decode)(const uint8_t *in, uint8_t *out, size_t groups, bool is_url);

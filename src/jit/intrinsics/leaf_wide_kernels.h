@@ -264,6 +264,86 @@ KERNEL static void chacha20(const uint32_t state[16], uint8_t stream[CHACHA20_BY
     }
 }
 
+/* Poly1305 (RFC 8439) works modulo 2^130 - 5. As in GHASH, each 64-bit element sums every so many blocks. */
+
+#define LIMB_BITS 26
+#define LIMB_MASK ((1 << LIMB_BITS) - 1)
+#define ELEMENTS (2 * LANES)
+#define EACH_LIMB(i) UNROLLED for (int i = 0; i < POLY1305_LIMBS; i++)
+
+typedef struct {
+    Longs limbs[POLY1305_LIMBS];
+} Residues;
+
+STEP void carry_from(Residues *x, int limb) {
+    Longs carry = x->limbs[limb] >> LIMB_BITS;
+    x->limbs[limb] &= LIMB_MASK;
+    x->limbs[(limb + 1) % POLY1305_LIMBS] += limb == POLY1305_LIMBS - 1 ? carry + (carry << 2) : carry;
+}
+
+/* Leaves each limb below 2^27. Two chains of carries run side by side. */
+STEP Residues carried(Residues x) {
+    static const int order[] = {0, 3, 1, 4, 2, 0, 3};
+    UNROLLED for (size_t i = 0; i < COUNT_OF(order); i++) carry_from(&x, order[i]);
+    return x;
+}
+
+STEP Residues times(Residues a, Residues b) {
+    Residues product = {0};
+    EACH_LIMB(i) EACH_LIMB(j) {
+        Longs factor = i + j < POLY1305_LIMBS ? b.limbs[j] : b.limbs[j] + (b.limbs[j] << 2);
+        product.limbs[(i + j) % POLY1305_LIMBS] += (Longs)OP(mul_epu32)((Vector)a.limbs[i], (Vector)factor);
+    }
+    return carried(product);
+}
+
+STEP Residues plus_blocks(Residues sum, Vector first, Vector second) {
+    Longs low = (Longs)OP(unpacklo_epi64)(first, second), high = (Longs)OP(unpackhi_epi64)(first, second);
+    Longs limbs[] = {low, low >> 26, low >> 52 | high << 12, high >> 14, high >> 40 | 1 << 24};
+    EACH_LIMB(i) sum.limbs[i] += limbs[i] & LIMB_MASK;
+    return sum;
+}
+
+/* Four times the modulus makes each limb positive. */
+STEP Residues in_each_element(const int64_t *limbs) {
+    Residues x;
+    EACH_LIMB(i) x.limbs[i] = (Longs){0} + (uint64_t)(limbs[i] + 4 * (int64_t)(i ? LIMB_MASK : LIMB_MASK - 4));
+    return carried(x);
+}
+
+/* Only the first element of `sum` counts, before and after. */
+STEP Residues poly1305_vectors(Residues sum, Residues key, const uint8_t *in, size_t pairs) {
+    Residues step = key, weights = key;
+    Longs exponents;
+    UNROLLED for (int i = 0; i < ELEMENTS; i++) exponents[i] = (uint64_t)(ELEMENTS - i / 2 - i % 2 * LANES);
+    for (uint64_t exponent = 2; exponent <= (uint64_t)ELEMENTS; exponent++) {
+        step = times(step, key);
+        EACH_LIMB(i) weights.limbs[i] ^= (weights.limbs[i] ^ step.limbs[i]) & (Longs)(exponents == exponent);
+    }
+    EACH_LIMB(i) sum.limbs[i] = (Longs){sum.limbs[i][0]};
+    for (;; in += 2 * VECTOR_BYTES) {
+        sum = plus_blocks(sum, load(in), load(in + VECTOR_BYTES));
+        if (--pairs == 0) break;
+        sum = times(sum, step);
+    }
+    sum = times(sum, weights);
+    EACH_LIMB(i) {
+        uint64_t total = 0;
+        UNROLLED for (int element = 0; element < ELEMENTS; element++) total += sum.limbs[i][element];
+        sum.limbs[i] = (Longs){total};
+    }
+    return carried(sum);
+}
+
+KERNEL static void poly1305(int64_t *limbs, const int64_t *key_limbs, const uint8_t *in, size_t blocks) {
+    Residues sum = in_each_element(limbs), key = in_each_element(key_limbs);
+    size_t pairs = blocks >= 2 * ELEMENTS ? blocks / ELEMENTS : 0;
+    if (pairs) sum = poly1305_vectors(sum, key, in, pairs);
+    for (size_t i = pairs * ELEMENTS; i < blocks; i++)
+        sum = times(plus_blocks(sum, in_first_lane(_mm_loadu_si128((const __m128i *)in + i)), (Vector){0}), key);
+    EACH_LIMB(i) limbs[i] = (int64_t)sum.limbs[i][0];
+}
+
 /* Base64 (RFC 4648). A word holds three bytes, or their four digits. The tables are in registers. */
 
 #define BASE64_GROUPS (VECTOR_BYTES / 4)
@@ -330,4 +410,4 @@ KERNEL static size_t base64_decode(const uint8_t *in, uint8_t *out, size_t group
 }
 
 #define ALL_KERNELS \
-    { ecb_encrypt, ecb_decrypt, cbc_decrypt, ctr, ghash, crc_fold, chacha20, base64_encode, base64_decode }
+    { ecb_encrypt, ecb_decrypt, cbc_decrypt, ctr, ghash, crc_fold, chacha20, poly1305, base64_encode, base64_decode }

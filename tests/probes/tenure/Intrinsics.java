@@ -21,8 +21,16 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.security.AccessControlContext;
 import java.security.AccessController;
+import java.security.Key;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
 import java.security.MessageDigest;
+import java.security.PrivateKey;
 import java.security.PrivilegedAction;
+import java.security.PublicKey;
+import java.security.SecureRandom;
+import java.security.Signature;
+import java.security.spec.NamedParameterSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -304,6 +312,33 @@ public class Intrinsics {
         crypt(cipher, length > 90 ? 1100 : length, offset);
     }
 
+    /** Keys and signatures follow from the seed. Decapsulation is reached through reflection, as JDK 17 lacks it. */
+    static void lattices(int length, int offset) throws Exception {
+        if (Runtime.version().feature() < 25 || length % 50 != 0 || offset > 1) return;
+        SecureRandom seeded = SecureRandom.getInstance("SHA1PRNG");
+        seeded.setSeed(bytes(8));
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("ML-DSA");
+        generator.initialize(new NamedParameterSpec("ML-DSA-44"), seeded);
+        KeyPair keys = generator.generateKeyPair();
+        Signature signer = Signature.getInstance("ML-DSA");
+        signer.initSign(keys.getPrivate(), seeded);
+        byte[] signature = signer.sign();
+        signer.initVerify(keys.getPublic());
+        add(signature);
+        add(signer.verify(signature));
+        generator = KeyPairGenerator.getInstance("ML-KEM");
+        generator.initialize(new NamedParameterSpec("ML-KEM-768"), seeded);
+        keys = generator.generateKeyPair();
+        add(keys.getPublic().getEncoded());
+        Object kem = Class.forName("javax.crypto.KEM").getMethod("getInstance", String.class).invoke(null, "ML-KEM");
+        Object opener = kem.getClass().getMethod("newDecapsulator", PrivateKey.class).invoke(kem, keys.getPrivate());
+        Object sealer = kem.getClass().getMethod("newEncapsulator", PublicKey.class, SecureRandom.class).invoke(kem, keys.getPublic(), seeded);
+        Object sealed = sealer.getClass().getMethod("encapsulate").invoke(sealer);
+        byte[] message = (byte[]) sealed.getClass().getMethod("encapsulation").invoke(sealed);
+        add(message);
+        add(((Key) opener.getClass().getMethod("decapsulate", byte[].class).invoke(opener, message)).getEncoded());
+    }
+
     static void base64(int length, int offset) {
         int kind = offset % 3;
         byte[] text = List.of(Base64.getEncoder(), Base64.getUrlEncoder().withoutPadding(), Base64.getMimeEncoder()).get(kind).encode(bytes(2 * length + offset));
@@ -476,6 +511,7 @@ public class Intrinsics {
             run("strings", Intrinsics::strings);
             run("digests", Intrinsics::digests);
             run("ciphers", Intrinsics::ciphers);
+            run("lattices", Intrinsics::lattices);
             run("base64", Intrinsics::base64);
             run("big integers", Intrinsics::bigIntegers);
             run("refusals", Intrinsics::refusals);
