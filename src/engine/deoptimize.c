@@ -119,6 +119,7 @@ static bool note_cause(Thread *t, const CompiledFrame *frame, CompileMode *mode)
 /* The dead frame stays on the native stack until the interpreter is done with the method. An OSR frame instead
  * returns at once, to the interpreter that it came from. */
 StubReturn deoptimize(Thread *t, void **fp) {
+    FULL_FENCE(); /* See jit/passes/weaken_fences.c. */
     Frame *run = t->frame;
     Rebuilder r = {.t = t, .first_locals = run->top};
     compiled_frame_first(run, &r.compiled);

@@ -78,7 +78,7 @@ void barrier_after_stores(const Ref *first, size_t count) {
     if (!count) return;
     size_t card = (uintptr_t)first >> CARD_SHIFT, last = (uintptr_t)(first + count - 1) >> CARD_SHIFT;
     if (card == last)
-        card_table[card] = CARD_DIRTY;
+        barrier_after_store(first);
     else
         memset(&card_table[card], CARD_DIRTY, last - card + 1);
 }

@@ -39,7 +39,12 @@ static inline Ref heap_load_weak(const Ref *slot) {
     return ref;
 }
 
-static inline void barrier_after_store(const Ref *slot) { card_table[(uintptr_t)slot >> CARD_SHIFT] = CARD_DIRTY; }
+/* One cache line of cards covers 32 KB, so threads would take it from each other if they wrote to cards that are dirty
+ * already. Only a pause cleans a card. */
+static inline void barrier_after_store(const Ref *slot) {
+    uint8_t *card = &card_table[(uintptr_t)slot >> CARD_SHIFT];
+    if (LOAD_RELAXED(*card) != CARD_DIRTY) STORE_RELAXED(*card, CARD_DIRTY);
+}
 void barrier_after_stores(const Ref *first, size_t count);
 
 static inline void heap_store(Ref *slot, Ref value) {

@@ -156,7 +156,12 @@ static inline bool op_is_plain_operator(Op op) {
 }
 
 typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
-typedef enum { FENCE_COMPILER, FENCE_FULL, FENCE_PAUSE } Fence;
+typedef enum {
+    FENCE_COMPILER,
+    FENCE_FULL,
+    FENCE_PAUSE,
+    FENCE_AFTER_STORE, /* As full, but only volatile loads depend on it: see passes/weaken_fences.c. */
+} Fence;
 
 /* None of the comparisons holds for NaN. */
 #define TEST_KINDS(X)                                                                 \
@@ -339,6 +344,7 @@ typedef struct {
     Blocks flow;          /* The same, each after all its predecessors but those of back edges. */
     VECTOR(Loop *) loops; /* Inner ones first. An irreducible graph has none. */
     bool is_irreducible;  /* The bytecode was, so a cycle may have several entries. Each still has a POLL. */
+    bool synchronizes;    /* It has fences, atomic updates or monitors, so other threads are likely to run it too. */
     uint32_t node_count, block_count, visit;
     Node *constants[64]; /* A cache. */
     Nodes addresses;     /* The constants that are addresses, each once. */

@@ -36,6 +36,8 @@ static const Pass optimizing_passes[] = {
     PASS(skip_empty_loops),
     PASS(vectorize),
     PASS(unroll),
+    PASS(coarsen_locks),
+    PASS(weaken_fences),
     {0},
 };
 

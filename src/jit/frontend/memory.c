@@ -83,7 +83,7 @@ void build_field_access(Builder *b) {
     Node *object = field->access & ACC_STATIC ? constant_mirror(b->c, field->holder) : check_null(b, pop(b, TYPE_REF));
     if (!stores) return push(b, load_field(b, object, field));
     add_store(b, object, constant_int(b->g, 0), value, field_access(field));
-    if (field->access & ACC_VOLATILE) add_fence(b, FENCE_FULL);
+    if (field->access & ACC_VOLATILE) add_fence(b, FENCE_AFTER_STORE);
 }
 
 Node *length_of(Builder *b, Node *array) {

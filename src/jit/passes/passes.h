@@ -14,6 +14,8 @@ void select_values(Graph *g);
 void skip_empty_loops(Graph *g);
 void vectorize(Graph *g); /* Only unroll and lower may follow it. */
 void unroll(Graph *g);
+void coarsen_locks(Graph *g);
+void weaken_fences(Graph *g); /* No pass that moves or removes a fence or an atomic update may follow. */
 void remove_dead_code(Graph *g);
 void lower(Graph *g); /* The last: stamps no longer hold after it. */
 

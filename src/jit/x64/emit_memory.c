@@ -35,6 +35,15 @@ static void emit_satb_barrier(Emitter *e, const Node *node) {
     asm_bind(e->a, &path->exit);
 }
 
+static Operand card_at_rax(void) { return at(RAX, card_table_is_near() ? (int32_t)(intptr_t)card_table : 0); }
+
+static void dirty_card(Emitter *e, SlowPath *path) {
+    asm_immediate(e->a, BYTE, X_STORE, card_at_rax(), CARD_DIRTY);
+    asm_jump(e->a, CC_ALWAYS, &path->exit);
+}
+
+/* Code that threads share leaves a dirty card alone, as barrier_after_store does. Its next fence would wait for the
+ * card's cache line. Other code is shorter without the test. */
 static void emit_card_mark(Emitter *e, const Node *node, Operand slot) {
     if (is_constant_equal(node->inputs[1], 0)) {
         asm_op(e->a, DWORD, X_LEA, RAX, at(register_of(e, node->inputs[0]), node->access.offset >> REF_SHIFT));
@@ -44,7 +53,11 @@ static void emit_card_mark(Emitter *e, const Node *node, Operand slot) {
         asm_shift(e->a, QWORD, SHIFT_SHR, RAX, CARD_SHIFT);
     }
     if (!card_table_is_near()) asm_op(e->a, QWORD, X_ADD, RAX, THREAD_FIELD(card_table));
-    asm_immediate(e->a, BYTE, X_STORE, at(RAX, card_table_is_near() ? (int32_t)(intptr_t)card_table : 0), CARD_DIRTY);
+    if (!e->g->synchronizes) return asm_immediate(e->a, BYTE, X_STORE, card_at_rax(), CARD_DIRTY);
+    SlowPath *path = slow_path(e, node, dirty_card);
+    asm_immediate(e->a, BYTE, X_CMP, card_at_rax(), CARD_DIRTY);
+    asm_jump(e->a, CC_NE, path->entry);
+    asm_bind(e->a, &path->exit);
 }
 
 static void emit_load(Emitter *e, Node *node) {
@@ -144,7 +157,7 @@ static void emit_atomic(Emitter *e, Node *node) {
 
 static void emit_fence(Emitter *e, Fence fence) {
     if (fence == FENCE_PAUSE) asm_pause(e->a);
-    if (fence != FENCE_FULL) return;
+    if (fence != FENCE_FULL && fence != FENCE_AFTER_STORE) return;
     asm_lock(e->a);
     asm_immediate(e->a, DWORD, X_ADD, at(RSP, -64), 0);
 }
