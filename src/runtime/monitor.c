@@ -8,6 +8,9 @@
  *
  * - Unlocking wakes one entrant and clears HEADER_CONTENDED, so the owner can lock again at full speed until that
  *   thread runs. If more are queued, the woken thread has the duty to set the bit again.
+ * - Unlocking is not atomic, so it can wipe out a HEADER_CONTENDED that an entrant sets at that very moment. The
+ *   entrant therefore watches the bit for a microsecond, and looks once more after a short sleep. If it is gone, the
+ *   entrant does the waking that the owner has missed. For an unmounted one, monitors_recheck has that second look.
  * - A waiting thread keeps its lock stack as it is; `blocked_on` says that it is not the owner.
  * - A suspended thread is never queued to enter, since it could not do that duty.
  * - An unmounted virtual thread that has been woken may find no carrier to run on, if all are blocked at this very
@@ -15,6 +18,7 @@
  * - Only running threads look at the table, so the references that they compare do not move. */
 #include "runtime/monitor.h"
 
+#include "arch/lone_swap.h"
 #include "arch/spin.h"
 #include "base/flags.h"
 #include "base/os.h"
@@ -32,6 +36,9 @@
 #define CHAIN_GROWTH 4 /* Also how long a chain may be, on average. */
 #define LEAST_SPINS 16
 #define MOST_SPINS 512
+#define WATCHING_SPINS 32
+#define RECHECK_MILLIS \
+    20 /* Far longer than a store takes to be seen, and than a tick of the kernel, so the timer is cheap. */
 #define MOST_ENTRIES_SEARCHED 32 /* Of a lock stack; older ones are found through its index. */
 
 typedef enum { WAITING, ENTERING, WOKEN, WOKEN_WITH_DUTY } WaiterState;
@@ -58,7 +65,8 @@ typedef struct {
     /* A hash table that grows, since a million virtual threads may each wait on an object of their own. */
     Queue **chains, *only_chain;
     uint32_t chain_mask, queue_count;
-} Bucket;
+    bool is_in_doubt, was_in_doubt; /* An unmounted entrant has queued since the last recheck, or the one before. */
+} __attribute__((aligned(64))) Bucket;
 
 static Bucket buckets[BUCKET_COUNT];
 
@@ -159,25 +167,8 @@ static bool queue_to_enter(Thread *t, Object *object, Waiter *waiter, bool at_fr
     if (!(header & HEADER_LOCKED) || !COMPARE_AND_SET(object->header, header, header | HEADER_CONTENDED)) return false;
     waiter->state = ENTERING;
     ring_add(entry_ring(ensure_queue(bucket, object), waiter), waiter, at_front);
+    if (!waiter->thread) STORE_RELAXED(bucket->is_in_doubt, true);
     return true;
-}
-
-/* Locks t->blocked_on. The waiter is queued to enter, or is WOKEN. */
-static MAY_GC void contend(Thread *t, Waiter *waiter) {
-    for (bool has_queued = false;;) {
-        while (LOAD_ACQUIRE(waiter->state) == ENTERING) {
-            has_queued = true;
-            java_thread_set_status(t, STATUS_BLOCKED);
-            thread_await(t, SIGNAL_MONITOR, NO_DEADLINE);
-        }
-        Object *object = ref_decode(t->blocked_on);
-        if (try_lock(object) || (has_queued && spin_for(t, object))) {
-            if (waiter->state == WOKEN_WITH_DUTY) mark_contended(object);
-            break;
-        }
-        if (queue_to_enter(t, object, waiter, has_queued) && !has_queued) t->blocked_count++;
-    }
-    java_thread_set_status(t, STATUS_RUNNABLE);
 }
 
 /* The waiter has left its ring. */
@@ -195,12 +186,13 @@ static void release_first(Waiter **ring) {
     STORE_RELEASE(waiter->state, *ring ? WOKEN_WITH_DUTY : WOKEN);
 }
 
-static NOINLINE void unlock_and_wake(Thread *t, Object *object) {
+/* Clears those bits of the header, and wakes an entrant of each ring. */
+static NOINLINE void clear_and_wake(Thread *t, Object *object, uint32_t bits) {
     Bucket *bucket = bucket_of(t, object);
     Thread *woken = NULL;
     Object *unblocked = NULL;
     lock_acquire(&bucket->lock);
-    __atomic_fetch_and(&object->header, ~(HEADER_LOCKED | HEADER_CONTENDED), __ATOMIC_SEQ_CST);
+    if (bits) __atomic_fetch_and(&object->header, ~bits, __ATOMIC_SEQ_CST);
     Queue **link = find_queue(bucket, object);
     Queue *queue = *link;
     if (queue) {
@@ -213,6 +205,72 @@ static NOINLINE void unlock_and_wake(Thread *t, Object *object) {
     lock_release(&bucket->lock);
     if (woken) thread_signal(woken, SIGNAL_MONITOR);
     if (unblocked) virtual_thread_unblock(unblocked);
+}
+
+static bool is_contended(const Object *object) { return LOAD_ACQUIRE(object->header) & HEADER_CONTENDED; }
+
+/* The bit is also clear while a woken thread has the duty to set it. To wake one more does no harm then. */
+static void make_up_for_missed_wake(Thread *t, const Waiter *waiter) {
+    Object *object = monitor_awaited(waiter);
+    if (!is_contended(object) && LOAD_ACQUIRE(waiter->state) == ENTERING) clear_and_wake(t, object, 0);
+}
+
+static void watch_after_queueing(Thread *t, const Waiter *waiter) {
+    for (int i = 0; i < WATCHING_SPINS && LOAD_ACQUIRE(waiter->state) == ENTERING; i++) arch_spin_pause();
+    make_up_for_missed_wake(t, waiter);
+}
+
+static MAY_GC void await_turn(Thread *t, const Waiter *waiter) {
+    java_thread_set_status(t, STATUS_BLOCKED);
+    for (int64_t deadline = deadline_after_millis(RECHECK_MILLIS); LOAD_ACQUIRE(waiter->state) == ENTERING;) {
+        if (thread_await(t, SIGNAL_MONITOR, deadline)) continue;
+        make_up_for_missed_wake(t, waiter);
+        deadline = NO_DEADLINE;
+    }
+}
+
+/* Locks t->blocked_on. The waiter is queued to enter, or is WOKEN. */
+static MAY_GC void contend(Thread *t, Waiter *waiter) {
+    for (bool has_queued = false;;) {
+        if (LOAD_ACQUIRE(waiter->state) == ENTERING) {
+            has_queued = true;
+            await_turn(t, waiter);
+        }
+        Object *object = ref_decode(t->blocked_on);
+        if (try_lock(object) || (has_queued && spin_for(t, object))) {
+            if (waiter->state == WOKEN_WITH_DUTY) mark_contended(object);
+            break;
+        }
+        if (!queue_to_enter(t, object, waiter, has_queued)) continue;
+        t->blocked_count += !has_queued;
+        has_queued = true;
+        watch_after_queueing(t, waiter);
+    }
+    java_thread_set_status(t, STATUS_RUNNABLE);
+}
+
+typedef VECTOR(Object *) Objects;
+
+static void find_unwatched(Bucket *bucket, Objects *objects) {
+    LOCK_SCOPE(&bucket->lock);
+    bucket->was_in_doubt = bucket->is_in_doubt;
+    STORE_RELAXED(bucket->is_in_doubt, false);
+    for (uint32_t i = 0; i <= bucket->chain_mask; i++)
+        for (const Queue *queue = chain_of(bucket, 0)[i]; queue; queue = queue->next)
+            if (queue->entering_unmounted && !is_contended(monitor_awaited(queue->entering_unmounted)))
+                VECTOR_PUSH(objects, monitor_awaited(queue->entering_unmounted));
+}
+
+int64_t monitors_recheck(Thread *t) {
+    Objects objects = {0};
+    bool has_doubts = false;
+    for (Bucket *bucket = buckets; bucket < buckets + BUCKET_COUNT; bucket++) {
+        if (LOAD_RELAXED(bucket->is_in_doubt) || bucket->was_in_doubt) find_unwatched(bucket, &objects);
+        has_doubts |= bucket->was_in_doubt;
+    }
+    for (uint32_t i = 0; i < objects.count; i++) clear_and_wake(t, objects.items[i], 0);
+    VECTOR_FREE(&objects);
+    return has_doubts ? deadline_after_millis(RECHECK_MILLIS) : NO_DEADLINE;
 }
 
 void monitor_wake_entrants(Thread *t, Object *object) {
@@ -229,7 +287,8 @@ void monitor_wake_entrants(Thread *t, Object *object) {
 
 static ALWAYS_INLINE void unlock(Thread *t, Object *object) {
     uint32_t header = LOAD_RELAXED(object->header) & ~HEADER_CONTENDED;
-    if (UNLIKELY(!COMPARE_AND_SET(object->header, header, header & ~HEADER_LOCKED))) unlock_and_wake(t, object);
+    if (UNLIKELY(!arch_lone_swap(&object->header, header, header & ~HEADER_LOCKED)))
+        clear_and_wake(t, object, HEADER_LOCKED | HEADER_CONTENDED);
 }
 
 static HeldLock *newest_entry(const Thread *t, const Object *object) {
@@ -440,7 +499,10 @@ bool monitor_enter_unmounted(Thread *t, Waiter *waiter) {
             if (waiter->state == WOKEN_WITH_DUTY) mark_contended(object);
             return true;
         }
-        if (queue_to_enter(t, object, waiter, waiter->has_queued)) waiter->has_queued = true;
+        if (!queue_to_enter(t, object, waiter, waiter->has_queued)) continue;
+        waiter->has_queued = true;
+        virtual_threads_ask_for_recheck();
+        watch_after_queueing(t, waiter);
     }
     virtual_thread_set_blocking(ref_decode(t->current));
     return false;

@@ -5,8 +5,8 @@
  * - Threads that block on it or wait on it queue in a side table, keyed by its identity hash. HEADER_CONTENDED tells
  *   the owner that it must wake one when it unlocks.
  * - Compiled code inlines: set HEADER_LOCKED atomically if it is clear, and push; pop the top entry if it is the
- *   object and not recursive, and clear HEADER_LOCKED atomically unless HEADER_CONTENDED is set. It calls these
- *   functions, having changed nothing, in every other case. */
+ *   object and not recursive, and clear HEADER_LOCKED unless HEADER_CONTENDED is set, as arch_lone_swap does. It calls
+ * these functions, having changed nothing, in every other case. */
 #pragma once
 
 #include "model/thread.h"
@@ -35,6 +35,8 @@ Waiter *monitor_begin_unmounted_entry(Thread *t);
 Waiter *monitor_begin_unmounted_wait(Thread *t, int64_t millis);
 /* Before the frames go back. False if the thread is queued instead, and is to stay unmounted. */
 bool monitor_enter_unmounted(Thread *t, Waiter *waiter);
+/* Wakes those that were queued so, if an owner has missed them. Returns when it should be called again. */
+int64_t monitors_recheck(Thread *t);
 /* Once they are back. These two free the waiter. The second may leave InterruptedException pending. */
 Ref monitor_end_unmounted_entry(Thread *t, Waiter *waiter);
 MAY_GC void monitor_end_unmounted_wait(Thread *t, Waiter *waiter);

@@ -1,7 +1,9 @@
 #include "runtime/virtual_thread.h"
 
+#include "base/os.h"
 #include "heap/roots.h"
 #include "model/bindings.h"
+#include "runtime/monitor.h"
 #include "runtime/named_fields.h"
 #include "runtime/park.h"
 
@@ -27,6 +29,7 @@ static struct {
     UnblockedLock lock;
     Ref *first;
     Thread *taker;
+    bool wants_recheck; /* Set until the taker has begun one. */
 } unblocked;
 
 static int32_t *state_of(const Object *thread) { return &BOUND_FIELD(thread, int32_t, VirtualThread_state); }
@@ -98,18 +101,32 @@ void virtual_thread_unblock(Object *thread) {
     if (!__sync_bool_compare_and_swap(&BOUND_FIELD(thread, bool, VirtualThread_onWaitingList), false, true)) return;
     lock_acquire(&unblocked.lock);
     object_store_ref(thread, bound_offset(thread, VirtualThread_next), replace_first(thread));
-    Thread *taker = unblocked.taker;
+    Thread *taker = LOAD_RELAXED(unblocked.taker);
     lock_release(&unblocked.lock);
     if (taker) thread_signal(taker, SIGNAL_MONITOR);
 }
 
+void virtual_threads_ask_for_recheck(void) {
+    FULL_FENCE(); /* The taker clears the request before it looks at the monitors. */
+    if (LOAD_RELAXED(unblocked.wants_recheck)) return;
+    __atomic_store_n(&unblocked.wants_recheck, true, __ATOMIC_SEQ_CST);
+    Thread *taker = __atomic_load_n(&unblocked.taker, __ATOMIC_SEQ_CST);
+    if (taker) thread_signal(taker, SIGNAL_MONITOR);
+}
+
 Object *virtual_threads_take_unblocked(Thread *t) {
+    static int64_t next_recheck = NO_DEADLINE;
+    __atomic_store_n(&unblocked.taker, t, __ATOMIC_SEQ_CST);
     for (;;) {
+        if (next_recheck == NO_DEADLINE ? LOAD_ACQUIRE(unblocked.wants_recheck) : os_nanos() >= next_recheck) {
+            __atomic_store_n(&unblocked.wants_recheck, false, __ATOMIC_SEQ_CST);
+            FULL_FENCE();
+            next_recheck = monitors_recheck(t);
+        }
         lock_acquire(&unblocked.lock);
-        unblocked.taker = t;
         Object *first = replace_first(NULL);
         lock_release(&unblocked.lock);
         if (first) return first;
-        thread_await(t, SIGNAL_MONITOR, NO_DEADLINE);
+        thread_await(t, SIGNAL_MONITOR, next_recheck);
     }
 }

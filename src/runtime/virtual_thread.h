@@ -20,5 +20,6 @@ void virtual_thread_set_waiting(Object *thread, int64_t millis);
 
 void virtual_thread_notify(Object *thread);  /* It now waits to enter the monitor. */
 void virtual_thread_unblock(Object *thread); /* It should try the monitor again. */
+void virtual_threads_ask_for_recheck(void);  /* By monitors_recheck, on the thread that calls the next function. */
 /* Blocks until some are to be unblocked, and returns them, linked by `next`. */
 MAY_GC Object *virtual_threads_take_unblocked(Thread *t);

@@ -85,8 +85,7 @@ static void emit_monitor_exit(Emitter *e, Node *node) {
     asm_load(a, DWORD, RAX, header);
     asm_immediate(a, DWORD, X_AND, in_register(RAX), (int32_t)~HEADER_CONTENDED); /* If it is set, the swap fails. */
     asm_op(a, DWORD, X_LEA, R11, at(RAX, -(int32_t)HEADER_LOCKED));
-    asm_lock(a);
-    asm_op(a, DWORD, X_CMPXCHG, R11, header);
+    asm_op(a, DWORD, X_CMPXCHG, R11, header); /* Without a lock prefix: see runtime/monitor.c. */
     asm_jump(a, CC_NE, path->entry);
     asm_land(a, is_recursive);
     asm_immediate(a, QWORD, X_SUB, THREAD_FIELD(locks_top), sizeof(HeldLock));
