@@ -1,9 +1,13 @@
 /* StringConcatFactory.makeConcatWithConstants. Sites of one shape share a method, and pass it their constant texts as
- * the appendix. It lies in java.lang, to use the JDK's helpers that size the result once and fill it in place. */
+ * the appendix. It lies in java.lang, to use the JDK's helpers that size the result once and fill it in place.
+ *
+ * That method joins strings and integers only, and optimized code does the same by itself: see
+ * jit/intrinsics/concatenation.c. A site with other arguments calls a second method, which converts them first. */
 #include "classfile/descriptor.h"
 #include "indy/common.h"
 #include "link/loading.h"
 #include "link/versions.h"
+#include "model/concatenation.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"
 
@@ -35,7 +39,7 @@ typedef struct {
 } Recipe;
 
 static ConcatLock methods_lock;
-static Table methods; /* A shape's symbol to its Method. */
+static Table methods; /* A shape's symbol to the first of its two Methods. */
 
 static bool read_recipe(CommonSite *site, Recipe *recipe) {
     const char *p = constant_text(site->constants, TRY(site_take_argument(site, CONSTANT_String)))->text;
@@ -61,7 +65,7 @@ static bool read_recipe(CommonSite *site, Recipe *recipe) {
 static Symbol *shape_of(const Recipe *recipe) {
     char shape[2 * COUNT_OF(recipe->parts)], *end = shape;
     for (const Part *part = recipe->parts; part <= recipe->parts + recipe->count; part++) {
-        if (part->text != NO_TEXT) *end++ = '"';
+        if (part->text != NO_TEXT) *end++ = JOIN_TEXT;
         *end++ = part->type;
     }
     return symbol_permanent(shape);
@@ -71,10 +75,6 @@ static bool becomes_string(char type) { return type == 'L' || type == 'F' || typ
 
 static const char *value_descriptor(ClassWriter *w, char type) {
     return becomes_string(type) ? STRING : arena_format(w->scratch, "%c", type);
-}
-
-static void emit_value(ClassWriter *w, const Part *part) {
-    writer_load(w, becomes_string(part->type) ? 'L' : part->type, part->local);
 }
 
 static void emit_text(ClassWriter *w, const Part *part, int texts) {
@@ -99,7 +99,14 @@ static void emit_prepend(ClassWriter *w, char type) {
                      arena_format(w->scratch, "(J[B%s" STRING ")J", value_descriptor(w, type)));
 }
 
-/* Leaves the result's length and coder, in one long. A string takes the local of the value that it is made from. */
+static void emit_conversion(ClassWriter *w, char type) {
+    if (type == 'L')
+        writer_member_op(w, OP_invokestatic, HELPER, "stringOf", "(Ljava/lang/Object;)" STRING);
+    else if (becomes_string(type))
+        writer_member_op(w, OP_invokestatic, "java/lang/String", "valueOf", type == 'F' ? "(F)" STRING : "(D)" STRING);
+}
+
+/* Leaves the result's length and coder, in one long. A null is replaced in its local. */
 static void emit_measuring(ClassWriter *w, const Part *parts, const Part *last) {
     writer_member_op(w, OP_invokestatic, HELPER, "initialCoder", "()J");
     for (const Part *part = parts; part <= last; part++) {
@@ -109,12 +116,8 @@ static void emit_measuring(ClassWriter *w, const Part *parts, const Part *last) 
         }
         if (part == last) break;
         writer_load(w, part->type, part->local);
-        if (becomes_string(part->type)) {
-            if (part->type == 'L')
-                writer_member_op(w, OP_invokestatic, HELPER, "stringOf", "(Ljava/lang/Object;)" STRING);
-            else
-                writer_member_op(w, OP_invokestatic, "java/lang/String", "valueOf",
-                                 part->type == 'F' ? "(F)" STRING : "(D)" STRING);
+        if (part->type == 'L') {
+            emit_conversion(w, 'L');
             writer_op(w, OP_dup);
             writer_store(w, 'L', part->local);
         }
@@ -132,7 +135,7 @@ static void emit_filling(ClassWriter *w, const Part *parts, const Part *last, in
     }
     for (const Part *part = last; part-- > parts;) {
         writer_load(w, 'L', buffer);
-        emit_value(w, part);
+        writer_load(w, part->type, part->local);
         if (part->text == NO_TEXT)
             emit_no_prefix(w);
         else
@@ -141,26 +144,57 @@ static void emit_filling(ClassWriter *w, const Part *parts, const Part *last, in
     }
 }
 
-MAY_GC static Method *method_new(Thread *t, Arena *scratch, const Recipe *recipe) {
-    ClassWriter w = writer_begin(scratch, "java/lang/String$$Concatenation");
+static const char *descriptor_of(Arena *scratch, const Recipe *recipe, const char *reference) {
+    char *descriptor = arena_allocate(scratch, (recipe->count + 3) * sizeof STRING), *end = stpcpy(descriptor, "(");
+    for (const Part *part = recipe->parts; part->type; part++)
+        end = stpcpy(end, part->type == 'L' ? reference : (char[]){part->type, 0});
+    stpcpy(stpcpy(end, recipe->text_count ? "[" STRING : ""), ")" STRING);
+    return descriptor;
+}
+
+/* The recipe with strings in the place of all that is converted. */
+static const Recipe *converted(Arena *scratch, const Recipe *original) {
+    Recipe *recipe = arena_copy(scratch, original, sizeof *recipe);
+    for (Part *part = recipe->parts; part->type; part++) {
+        if (becomes_string(part->type)) part->type = 'L';
+        part[1].local = part->local + type_slots(part->type);
+    }
+    return recipe;
+}
+
+static void add_join(ClassWriter *w, const Recipe *recipe, const char *name, const char *descriptor) {
     const Part *last = &recipe->parts[recipe->count];
     int buffer = last->local + 1, rest = buffer + 1;
-    emit_measuring(&w, recipe->parts, last);
-    writer_op(&w, OP_dup2);
-    writer_member_op(&w, OP_invokestatic, HELPER, "newArray", "(J)[B");
-    writer_store(&w, 'L', buffer);
-    emit_filling(&w, recipe->parts, last, buffer);
-    writer_store(&w, 'J', rest);
-    writer_load(&w, 'L', buffer);
-    writer_load(&w, 'J', rest);
-    writer_member_op(&w, OP_invokestatic, HELPER, "newString", "([BJ)" STRING);
-    writer_return(&w, 'L');
+    emit_measuring(w, recipe->parts, last);
+    writer_op(w, OP_dup2);
+    writer_member_op(w, OP_invokestatic, HELPER, "newArray", "(J)[B");
+    writer_store(w, 'L', buffer);
+    emit_filling(w, recipe->parts, last, buffer);
+    writer_store(w, 'J', rest);
+    writer_load(w, 'L', buffer);
+    writer_load(w, 'J', rest);
+    writer_member_op(w, OP_invokestatic, HELPER, "newString", "([BJ)" STRING);
+    writer_return(w, 'L');
+    writer_add_method(w, ACC_STATIC, name, descriptor, MAX_STACK, rest + 2);
+}
 
-    char *descriptor = arena_allocate(scratch, (recipe->count + 3) * sizeof STRING), *end = stpcpy(descriptor, "(");
-    for (const Part *part = recipe->parts; part != last; part++)
-        end = stpcpy(end, part->type == 'L' ? "Ljava/lang/Object;" : (char[]){part->type, 0});
-    stpcpy(stpcpy(end, recipe->text_count ? "[" STRING : ""), ")" STRING);
-    writer_add_method(&w, ACC_STATIC, "concatenate", descriptor, MAX_STACK, rest + 2);
+MAY_GC static Method *method_new(Thread *t, Arena *scratch, const Recipe *recipe) {
+    ClassWriter w = writer_begin(scratch, CONCATENATION_CLASS);
+    const Recipe *of_strings = converted(scratch, recipe);
+    const char *name = arena_format(scratch, JOIN_PREFIX "%s", shape_of(of_strings)->text);
+    const char *descriptor = descriptor_of(scratch, of_strings, STRING);
+    add_join(&w, of_strings, name, descriptor);
+
+    const Part *part = recipe->parts;
+    for (; part->type; part++) {
+        writer_load(&w, part->type, part->local);
+        emit_conversion(&w, part->type);
+    }
+    if (recipe->text_count) writer_load(&w, 'L', part->local);
+    writer_member_op(&w, OP_invokestatic, CONCATENATION_CLASS, name, descriptor);
+    writer_return(&w, 'L');
+    writer_add_method(&w, ACC_STATIC, "concatenate", descriptor_of(scratch, recipe, "Ljava/lang/Object;"),
+                      part->local + 1, part->local + 1);
     return TRY(site_define_class(t, versions_first_pool(known.String), &w))->methods;
 }
 
@@ -192,7 +226,10 @@ bool link_concatenation(Thread *t, CommonSite *site, DynamicLink *link) {
         return false;
     Recipe *recipe = ARENA_NEW(site->scratch, Recipe);
     TRY(read_recipe(site, recipe));
-    link->adapter = TRY(method_for(t, site->scratch, recipe));
+    bool converts = false;
+    for (int i = 0; i < site->type.count; i++)
+        converts |= becomes_string(class_type(site->type.parameters[i])) && site->type.parameters[i] != known.String;
+    link->adapter = TRY(method_for(t, site->scratch, recipe)) + converts;
     link->appendix = recipe->text_count ? TRY(text_array(t, recipe)) : NULL;
     return true;
 }

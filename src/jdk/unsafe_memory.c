@@ -6,6 +6,7 @@
 #include "jdk/unsafe.h"
 #include "memory/native_blocks.h"
 #include "runtime/exceptions.h"
+#include "thread/fault_guard.h"
 
 #include <malloc.h>
 #include <ucontext.h>
@@ -23,21 +24,11 @@ bool unsafe_recover_from_fault(Thread *t, void *context) {
     return true;
 }
 
-/* An access touches nothing but its memory, so it can be abandoned at any instruction. */
 MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const Slot *), const Slot *args) {
-    void *recovery[5]; /* The size that __builtin_setjmp prescribes. */
-    Slot result = NO_RESULT;
-    if (__builtin_setjmp(recovery)) {
-        t->fault_recovery = NULL;
+    volatile int64_t result = 0;
+    if (!RUNS_WITHOUT_FAULT(t, result = access(args).l))
         throw_new(t, "java/lang/InternalError", "a fault occurred in an unsafe memory access operation");
-        return NO_RESULT;
-    }
-    t->fault_recovery = recovery;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    result = access(args);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    t->fault_recovery = NULL;
-    return result;
+    return slot_long(result);
 }
 
 /* A builtin whose body, which has `args`, may fault unless `is_in_heap`. */

@@ -4,8 +4,6 @@
 #include "classfile/jimage.h"
 #include "jit/intrinsics/intrinsics.h"
 
-static const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, thread_intrinsics, array_intrinsics,
-                                          crypto_intrinsics};
 static Jimage *image;
 static Arena metadata = {.in_metaspace = true};
 
@@ -33,14 +31,15 @@ TEST(a_row_without_its_whole_descriptor_is_refused) {
 }
 
 TEST(each_row_has_its_whole_descriptor) {
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const Intrinsic *row = tables[i]; row->name; row++) assert_true(intrinsic_has_full_descriptor(row));
+    for (size_t i = 0; intrinsic_tables[i]; i++)
+        for (const Intrinsic *row = intrinsic_tables[i]; row->name; row++)
+            assert_true(intrinsic_has_full_descriptor(row));
 }
 
 /* A row for other releases may match here too, since a method can keep its name and change its contract. */
 TEST(each_row_of_this_release_names_a_method) {
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const Intrinsic *row = tables[i]; row->name; row++)
+    for (size_t i = 0; intrinsic_tables[i]; i++)
+        for (const Intrinsic *row = intrinsic_tables[i]; row->name; row++)
             if (intrinsic_is_in_release(row) && !is_in_jdk(row))
                 fail_msg("JDK %d has no %s.%s%s", jdk_release.number, row->holder, row->name, row->descriptor);
 }

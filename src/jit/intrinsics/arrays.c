@@ -1,68 +1,96 @@
-/* Bulk work on arrays: copies and strings. */
+/* Copying, comparing and hashing arrays, and the memory that Unsafe reaches. */
+#include "arch/cpu.h"
+#include "classfile/descriptor.h"
+#include "jit/intrinsics/bytes.h"
 #include "jit/intrinsics/intrinsics.h"
 #include "jit/intrinsics/leaf_functions.h"
 #include "model/well_known.h"
 
+/* Returns the index, which is not negative, and has at least `count` elements from it on. */
+MAY_GC static Node *guard_range(Builder *b, Node *array, Node *index, Node *count) {
+    index = guard(b, (Test){TEST_LT, true, index, constant_int(b->g, 0)}, index, TRAP_INTRINSIC);
+    Node *last = ADD(b, IR_SUB, TYPE_INT, length_of(b, array), count);
+    guard(b, (Test){TEST_LT, true, last, index}, NULL, TRAP_INTRINSIC);
+    return index;
+}
+
+enum { FROM, FROM_INDEX, TO, TO_INDEX, COUNT };
+
+MAY_GC static bool copy_few(Builder *b, Call call, char letter) {
+    Node **args = call.args, *from = guard_non_null(b, args[FROM]), *to = guard_non_null(b, args[TO]);
+    BytePlace source = place_of_element(b, from, guard_range(b, from, args[FROM_INDEX], args[COUNT]), letter);
+    BytePlace target = place_of_element(b, to, guard_range(b, to, args[TO_INDEX], args[COUNT]), letter);
+    copy_bytes(b, target, source, (int)args[COUNT]->bits << type_shift(letter));
+    return yield(b, call, NULL);
+}
+
 INTRINSIC(array_copy) {
-    char letter = element_letter(call.args[2]);
-    Leaf leaf = {leaf_copy_any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};
-    if (letter && letter != 'L' && letter == element_letter(call.args[0]))
-        leaf.function = leaf_copy_primitives[call.args[2]->stamp.type->element_shift];
+    char letter = element_letter(call.args[TO]);
+    Leaf leaf = {leaf_copiers[cpu.avx512].any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};
+    if (letter && letter != 'L' && letter == element_letter(call.args[FROM])) {
+        if (may_inline_fast_path(b) && is_few(call.args[COUNT], letter)) return copy_few(b, call, letter);
+        leaf.function = leaf_copiers[cpu.avx512].primitives[type_shift(letter)];
+    }
     try_leaf(b, call, leaf, call.count, call.args);
     return yield(b, call, NULL);
 }
 
-/* StringUTF16's callers have checked the index. */
-static Access utf16_access(void) {
-    return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'};
+/* Arrays.copyOf and copyOfRange, of references. The copy is young, so it needs no barriers. */
+MAY_GC static bool copy_references(Builder *b, Call call, Node *start, Node *length, Node *mirror) {
+    Node *zero = constant_int(b->g, 0), *from = guard_non_null(b, call.args[0]),
+         *own_class = ADD(b, IR_CLASS_OF, TYPE_INT, from);
+    length = guard(b, (Test){TEST_LT, true, length, zero}, length, TRAP_INTRINSIC);
+    Node *rest = ADD(b, IR_SUB, TYPE_INT, length_of(b, from), guard_range(b, from, start, zero));
+    Node *count = add_select(b, (Test){TEST_LT, false, rest, length}, rest, length);
+    Node *type = mirror ? load_class_in(b, guard_non_null(b, mirror)) : own_class;
+    if (mirror) {
+        Node *shape = load_metadata(b, type, BASE_ADDRESS, offsetof(Class, shape), 'B');
+        guard(b, (Test){TEST_EQ, false, shape, constant_int(b->g, SHAPE_REF_ARRAY)}, NULL, TRAP_INTRINSIC);
+    }
+    Node *copy = new_array(b, type, type_shift('L'), length);
+    if (!copy->stamp.type) copy->stamp.type = mirror ? query_array_class(b->c, known.Object) : from->stamp.type;
+    if (mirror) {
+        add(b, NODE(b->g, IR_KEEP_ALIVE, TYPE_VOID, mirror));
+        try_leaf(b, call, (Leaf){leaf_fill_new_checking, alias_bit('L')}, 4, (Node *[]){copy, from, start, count});
+    } else {
+        fill_new_array(b, copy, from, start, count, 'L');
+    }
+    return yield(b, call, copy);
 }
 
-INTRINSIC(get_char) { return yield(b, call, add_load(b, check_null(b, call.args[0]), call.args[1], utf16_access())); }
+INTRINSIC(copy_of) {
+    return may_inline_fast_path(b) &&
+           copy_references(b, call, constant_int(b->g, 0), call.args[1], call.count > 2 ? call.args[2] : NULL);
+}
 
-INTRINSIC(put_char) {
-    add_store(b, check_null(b, call.args[0]), call.args[1], call.args[2], utf16_access());
-    return yield(b, call, NULL);
+INTRINSIC(copy_of_range) {
+    if (!may_inline_fast_path(b)) return false;
+    guard(b, (Test){TEST_LT, true, call.args[2], call.args[1]}, NULL, TRAP_INTRINSIC);
+    Node *length = ADD(b, IR_SUB, TYPE_INT, call.args[2], call.args[1]);
+    return copy_references(b, call, call.args[1], length, call.count > 3 ? call.args[3] : NULL);
 }
 
 #define ARRAYS "java/util/Arrays"
-#define LATIN1 "java/lang/StringLatin1"
-#define UTF16 "java/lang/StringUTF16"
-#define CODING "java/lang/StringCoding"
+#define SUPPORT "jdk/internal/util/ArraysSupport"
+#define UNSAFE "jdk/internal/misc/Unsafe"
+#define OBJECTS "[" J_OBJECT
+#define PLACE J_OBJECT "J"
+#define PRIMITIVES "BCSIJFD"
 
 const Intrinsic array_intrinsics[] = {
-    ROW("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", array_copy, 0),
-    LEAF("jdk/internal/util/ArraysSupport", "vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I",
-         leaf_mismatch, ""),
-    LEAF_IN(FROM_21, "jdk/internal/util/ArraysSupport", "vectorizedHashCode", "(Ljava/lang/Object;IIII)I",
-            leaf_range_hash, ""),
+    ROW("java/lang/System", "arraycopy", "(" J_OBJECT "I" J_OBJECT "II)V", array_copy, 0),
+    ROW(ARRAYS, "copyOf", "(" OBJECTS "I)" OBJECTS, copy_of, 0),
+    ROW(ARRAYS, "copyOf", "(" OBJECTS "I" J_CLASS ")" OBJECTS, copy_of, 0),
+    ROW(ARRAYS, "copyOfRange", "(" OBJECTS "II)" OBJECTS, copy_of_range, 0),
+    ROW(ARRAYS, "copyOfRange", "(" OBJECTS "II" J_CLASS ")" OBJECTS, copy_of_range, 0),
+    LEAF(SUPPORT, "vectorizedMismatch", "(" PLACE PLACE "II)I", leaf_mismatch, ""),
+    LEAF_IN(FROM_21, SUPPORT, "vectorizedHashCode", "(" J_OBJECT "IIII)I", leaf_range_hash, ""),
     LEAF(ARRAYS, "hashCode", "([B)I", leaf_bytes_hash, ""),
     LEAF(ARRAYS, "hashCode", "([C)I", leaf_chars_hash, ""),
     LEAF(ARRAYS, "hashCode", "([S)I", leaf_shorts_hash, ""),
     LEAF(ARRAYS, "hashCode", "([I)I", leaf_ints_hash, ""),
-    LEAF(LATIN1, "equals", "([B[B)Z", leaf_bytes_equal, ""),
-    LEAF(LATIN1, "compareTo", "([B[B)I", leaf_latin1_compare, ""),
-    LEAF(LATIN1, "hashCode", "([B)I", leaf_latin1_hash, ""),
-    LEAF(LATIN1, "indexOfChar", "([BIII)I", leaf_latin1_index_of_char, ""),
-    LEAF(LATIN1, "indexOf", "([BI[BII)I", leaf_latin1_index_of, ""),
-    LEAF(LATIN1, "inflate", "([BI[CII)V", leaf_inflate, "C"),
-    LEAF(LATIN1, "inflate", "([BI[BII)V", leaf_inflate, "B"),
-    LEAF_IN(ONLY_17, UTF16, "compress", "([CI[BII)I", leaf_compress, "B"),
-    LEAF_IN(FROM_21, UTF16, "compress", "([CI[BII)I", leaf_encode_latin1, "B"),
-    LEAF_IN(ONLY_17, UTF16, "compress", "([BI[BII)I", leaf_compress, "B"),
-    LEAF_IN(FROM_21, UTF16, "compress", "([BI[BII)I", leaf_encode_latin1, "B"),
-    LEAF(UTF16, "hashCode", "([B)I", leaf_utf16_hash, ""),
-    LEAF(UTF16, "compareValues", "([B[BII)I", leaf_utf16_compare, ""),
-    LEAF_IN(FROM_25, UTF16, "indexOfChar", "([BIII)I", leaf_utf16_index_of_char, ""),
-    LEAF_IN(UNTIL_21, UTF16, "indexOfCharUnsafe", "([BIII)I", leaf_utf16_index_of_char, ""),
-    LEAF(UTF16, "indexOfUnsafe", "([BI[BII)I", leaf_utf16_index_of, ""),
-    LEAF(UTF16, "indexOfLatin1Unsafe", "([BI[BII)I", leaf_utf16_index_of_latin1, ""),
-    LEAF(UTF16, "getChars", "([BII[CI)V", leaf_utf16_get_chars, "C"),
-    ROW(UTF16, "getChar", "([BI)C", get_char, 0),
-    ROW(UTF16, "putChar", "([BII)V", put_char, 0),
-    LEAF_IN(FROM_21, CODING, "countPositives", "([BII)I", leaf_count_positives, ""),
-    LEAF_IN(ONLY_17, CODING, "hasNegatives", "([BII)Z", leaf_has_negatives, ""),
-    LEAF(CODING, "implEncodeISOArray", "([BI[BII)I", leaf_encode_latin1, "B"),
-    LEAF(CODING, "implEncodeAsciiArray", "([CI[BII)I", leaf_encode_ascii, "B"),
-    LEAF("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", leaf_encode_latin1, "B"),
+    LEAF(UNSAFE, "copyMemory", "(" PLACE PLACE "J)V", leaf_copy_memory, PRIMITIVES),
+    LEAF(UNSAFE, "copySwapMemory", "(" PLACE PLACE "JJ)V", leaf_copy_swap_memory, PRIMITIVES),
+    LEAF(UNSAFE, "setMemory", "(" PLACE "JB)V", leaf_set_memory, PRIMITIVES),
     {0},
 };

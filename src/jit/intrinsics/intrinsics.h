@@ -1,5 +1,5 @@
 /* Intrinsics: methods of the JDK that the compiler replaces by code of its own. Each is a row in the table of
- * numbers.c, objects.c, threads.c, arrays.c or crypto.c, which names the method and the function that builds its graph.
+ * a file of this folder, which names the method and the function that builds its graph.
  * That function either adds nodes, or calls one of the C functions of leaf_functions.h.
  *
  * A builder that succeeds ends with `return yield(b, call, result)`. It returns false if the ordinary call must be
@@ -24,8 +24,9 @@ typedef struct Intrinsic {
 } Intrinsic;
 
 /* Each ends with a row of zeros. */
-extern const Intrinsic number_intrinsics[], object_intrinsics[], thread_intrinsics[], array_intrinsics[],
-    crypto_intrinsics[];
+extern const Intrinsic number_intrinsics[], object_intrinsics[], class_intrinsics[], thread_intrinsics[],
+    array_intrinsics[], string_intrinsics[], concatenation_intrinsics[], crypto_intrinsics[];
+extern const Intrinsic *const intrinsic_tables[]; /* All of those, and NULL. */
 
 bool intrinsic_has_full_descriptor(const Intrinsic *row); /* A row without one is a fatal error. */
 static inline bool intrinsic_is_in_release(const Intrinsic *row) {
@@ -54,6 +55,24 @@ static inline bool yield(Builder *b, Call call, Node *result) {
 Node *add_leaf(Builder *b, Type type, Leaf leaf, int count, Node *const *args);
 /* Makes the call itself where the test fails, and goes on where it holds. */
 void call_unless(Builder *b, Call call, Test test, float probability);
+/* Goes on where the test holds, and adds the other path to `others`, so that several tests can share a slow path. */
+void divert_unless(Builder *b, Edges *others, Test test, float probability);
+bool call_where_diverted(Builder *b, Call call, const Edges *others); /* Returns true. */
+
+/* Whether the code may grow for speed's sake, and may trap for TRAP_INTRINSIC. */
+static inline bool may_inline_fast_path(const Builder *b) {
+    return is_optimizing(b) && !has_trapped(b, TRAP_INTRINSIC);
+}
+static inline Test is_zero(Builder *b, Node *value) {
+    return (Test){TEST_EQ, false, value, constant(b->g, value->type, 0)};
+}
+static inline Node *guard_non_null(Builder *b, Node *object) {
+    return guard(b, test_not(is_zero(b, object)), object, TRAP_INTRINSIC);
+}
+
+/* classes.c */
+Node *load_mirror(Builder *b, Node *base, BaseKind kind);
+Node *load_class_in(Builder *b, Node *mirror); /* Its address, which does not keep it alive. */
 
 /* calling_leaves.c */
 static inline uint64_t alias_bit(char letter) { return (uint64_t)1 << alias_of_elements(letter); }

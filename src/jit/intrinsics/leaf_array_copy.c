@@ -1,10 +1,24 @@
+/* Copies between arrays. Most are short, and their lengths vary, so that choosing a way to copy by the length costs
+ * more than the copy. With AVX-512 a mask does without that choice. */
 #include "heap/barrier.h"
 #include "heap/elements.h"
-#include "jit/intrinsics/leaf_avx2.h"
 #include "jit/intrinsics/leaf_functions.h"
 #include "model/class.h"
 
-#include <string.h>
+#include <immintrin.h>
+
+#define AVX512 __attribute__((target("avx512bw,avx512vl,bmi2")))
+#define REF_SIZE_SHIFT 2
+
+typedef void Mover(void *to, const void *from, size_t bytes);
+
+AVX512 static inline void move_masked(void *to, const void *from, size_t bytes) {
+    if (UNLIKELY(bytes > sizeof(__m512i))) return elements_copy_long(to, from, bytes);
+    uint64_t mask = _bzhi_u64(UINT64_MAX, (unsigned)bytes);
+    _mm512_mask_storeu_epi8(to, mask, _mm512_maskz_loadu_epi8(mask, from));
+}
+
+static inline void move_plainly(void *to, const void *from, size_t bytes) { elements_copy(to, from, bytes); }
 
 static char *element(Ref array, int32_t index, int shift) {
     return (char *)ref_decode(array) + array_base(shift) + ((size_t)index << shift);
@@ -15,43 +29,58 @@ static bool ranges_fit(Ref from, int32_t from_index, Ref to, int32_t to_index, i
            range_fits(to_index, count, array_length(ref_decode(to)));
 }
 
-static ALWAYS_INLINE LeafResult copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, int shift) {
-    if (UNLIKELY(!from || !to || !ranges_fit(from, from_index, to, to_index, count))) return LEAF_DECLINES;
-    elements_copy(element(to, to_index, shift), element(from, from_index, shift), (size_t)count << shift);
-    return 0;
-}
-
-#define COPIER(shift)                                                                                       \
-    static LeafResult copy_##shift(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) { \
-        return copy(from, from_index, to, to_index, count, shift);                                          \
-    }
-COPIER(0)
-COPIER(1)
-COPIER(2)
-COPIER(3)
-LeafResult (*const leaf_copy_primitives[4])(Ref, int32_t, Ref, int32_t, int32_t) = {copy_0, copy_1, copy_2, copy_3};
-
+/* The elements are mostly of one class, which is then tested once. */
 static bool all_fit(const Ref *refs, int32_t count, const Class *type) {
-    for (int32_t i = 0; i < count; i++)
-        if (refs[i] && !class_is_subtype(object_class(ref_decode(refs[i])), type)) return false;
+    const Class *fitting = type;
+    for (int32_t i = 0; i < count; i++) {
+        if (!refs[i] || LIKELY(object_class(ref_decode(refs[i])) == fitting)) continue;
+        fitting = object_class(ref_decode(refs[i]));
+        if (!class_is_subtype(fitting, type)) return false;
+    }
     return true;
 }
 
-/* Another thread may change the source after it has been checked, so what is stored is a private copy. */
-static LeafResult copy_checking(Ref *to, const Ref *from, int32_t count, const Class *type) {
+/* Another thread may change the source after it has been checked, so what is stored is a private copy. The arrays
+ * are not the same, so if this declines late, the Java code can start again. */
+static NOINLINE LeafResult copy_checking(Ref *to, const Ref *from, int32_t count, const Class *type) {
     Ref held[256];
-    if ((size_t)count > COUNT_OF(held)) return LEAF_DECLINES;
-    for (int32_t i = 0; i < count; i++) held[i] = LOAD_RELAXED(from[i]);
-    if (!all_fit(held, count, type)) return LEAF_DECLINES;
-    heap_copy_refs(to, held, (size_t)count);
+    for (int32_t done = 0, some; done < count; done += some) {
+        some = MIN(count - done, (int32_t)COUNT_OF(held));
+        elements_copy(held, from + done, (size_t)some * sizeof(Ref));
+        if (!all_fit(held, some, type)) return LEAF_DECLINES;
+        heap_copy_refs(to + done, held, (size_t)some);
+    }
     return 0;
 }
 
-LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+LeafResult leaf_fill_new_checking(Ref array, Ref from, int32_t from_index, int32_t count) {
+    const Class *target = object_class(ref_decode(array));
+    Ref *elements = ARRAY_DATA(ref_decode(array), Ref);
+    elements_copy(elements, element(from, from_index, REF_SIZE_SHIFT), (size_t)count * sizeof(Ref));
+    bool fits = class_is_subtype(object_class(ref_decode(from)), target) || all_fit(elements, count, target->component);
+    return fits ? 0 : LEAF_DECLINES;
+}
+
+static ALWAYS_INLINE LeafResult copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, int shift,
+                                     Mover *move) {
+    if (UNLIKELY(!from || !to || !ranges_fit(from, from_index, to, to_index, count))) return LEAF_DECLINES;
+    move(element(to, to_index, shift), element(from, from_index, shift), (size_t)count << shift);
+    return 0;
+}
+
+static NOINLINE LeafResult copy_references(Ref *to, const Ref *from, int32_t count) {
+    heap_copy_refs(to, from, (size_t)count);
+    return 0;
+}
+
+#define FEW_REFERENCES 16 /* They lie on two cards at most. */
+
+static ALWAYS_INLINE LeafResult copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
+                                         Mover *move) {
     if (UNLIKELY(!from || !to)) return LEAF_DECLINES;
     const Class *source = object_class(ref_decode(from)), *target = object_class(ref_decode(to));
     if (source->shape == SHAPE_PRIMITIVE_ARRAY && source == target)
-        return copy(from, from_index, to, to_index, count, source->element_shift);
+        return copy(from, from_index, to, to_index, count, source->element_shift, move);
     if (source->shape != SHAPE_REF_ARRAY || target->shape != SHAPE_REF_ARRAY ||
         !ranges_fit(from, from_index, to, to_index, count))
         return LEAF_DECLINES;
@@ -59,21 +88,41 @@ LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index,
         *from_slot = ARRAY_DATA(ref_decode(from), Ref) + from_index;
     if (source != target && !class_is_subtype(source, target))
         return copy_checking(to_slot, from_slot, count, target->component);
-    heap_copy_refs(to_slot, from_slot, (size_t)count);
+    if (!count) return 0;
+    if (count > FEW_REFERENCES || barrier_is_marking()) return copy_references(to_slot, from_slot, count);
+    move(to_slot, from_slot, (size_t)count * sizeof(Ref));
+    barrier_after_store(to_slot);
+    barrier_after_store(to_slot + count - 1);
     return 0;
 }
 
-/* The index of the first elements that differ; else the complement of how many are left to compare, which is none. */
-LeafResult leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t length, int32_t shift) {
-    if (!a || !b) return LEAF_DECLINES; /* Memory outside the heap may fault. */
-    const uint8_t *x = (uint8_t *)ref_decode(a) + a_offset, *y = (uint8_t *)ref_decode(b) + b_offset;
-    size_t bytes = (size_t)MAX(length, 0) << shift, i = avx2_pays((int64_t)bytes) ? avx2_skip_equal(x, y, bytes) : 0;
-    for (uint64_t left, right; i + sizeof left <= bytes; i += sizeof left) {
-        memcpy(&left, x + i, sizeof left);
-        memcpy(&right, y + i, sizeof right);
-        if (left != right) return (int32_t)((i + (size_t)__builtin_ctzll(left ^ right) / 8) >> shift);
+#define COPIERS_OF_SIZE(target, move, shift)                                                             \
+    target static LeafResult move##_copy_##shift(Ref from, int32_t from_index, Ref to, int32_t to_index, \
+                                                 int32_t count) {                                        \
+        return copy(from, from_index, to, to_index, count, shift, move);                                 \
+    }                                                                                                    \
+    target static void move##_fill_##shift(Ref array, Ref from, int32_t from_index, int32_t count) {     \
+        move(element(array, 0, shift), element(from, from_index, shift), (size_t)count << shift);        \
     }
-    for (; i < bytes; i++)
-        if (x[i] != y[i]) return (int32_t)(i >> shift);
-    return ~0;
-}
+
+#define COPIERS(target, move)                                                                                    \
+    COPIERS_OF_SIZE(target, move, 0)                                                                             \
+    COPIERS_OF_SIZE(target, move, 1)                                                                             \
+    COPIERS_OF_SIZE(target, move, 2)                                                                             \
+    COPIERS_OF_SIZE(target, move, 3)                                                                             \
+    target static LeafResult move##_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) { \
+        return copy_any(from, from_index, to, to_index, count, move);                                            \
+    }                                                                                                            \
+    target static void move##_whole(Ref to, int32_t to_index, Ref from) {                                        \
+        move(element(to, to_index, 0), element(from, 0, 0), (size_t)array_length(ref_decode(from)));             \
+    }
+
+COPIERS(, move_plainly)
+COPIERS(AVX512, move_masked)
+
+#define BY_SIZE(prefix) \
+    { prefix##0, prefix##1, prefix##2, prefix##3 }
+#define TABLE(move) \
+    { move##_any, BY_SIZE(move##_copy_), BY_SIZE(move##_fill_), move##_whole }
+
+const Copiers leaf_copiers[2] = {TABLE(move_plainly), TABLE(move_masked)};

@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2")))
+#define AVX512 __attribute__((target("avx512bw,avx512vl,bmi2")))
 #define VECTOR_BYTES 32
 
 typedef uint32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
@@ -39,6 +40,27 @@ AVX2 int32_t avx2_deflate(const uint16_t *chars, uint8_t *bytes, int32_t count, 
         _mm256_storeu_si256((__m256i *)(bytes + i), _mm256_permute4x64_epi64(_mm256_packus_epi16(low, high), 0xd8));
     }
     return i;
+}
+
+AVX512 void avx512_inflate_few(const uint8_t *bytes, uint16_t *chars, int32_t count) {
+    uint32_t mask = _bzhi_u32(UINT32_MAX, (unsigned)count);
+    _mm512_mask_storeu_epi16(chars, mask, _mm512_cvtepu8_epi16(_mm256_maskz_loadu_epi8(mask, bytes)));
+}
+
+AVX512 int32_t avx512_deflate(const uint16_t *chars, uint8_t *bytes, int32_t count, uint16_t highest) {
+    const __m512i limit = _mm512_set1_epi16((short)highest);
+    int32_t i = 0;
+    for (; i < count - MOST_MASKED_CHARS; i += MOST_MASKED_CHARS) {
+        __m512i some = _mm512_loadu_si512(chars + i);
+        if (_mm512_cmpgt_epu16_mask(some, limit)) break;
+        _mm256_storeu_si256((__m256i *)(bytes + i), _mm512_cvtepi16_epi8(some));
+    }
+    unsigned rest = (unsigned)MIN(count - i, MOST_MASKED_CHARS);
+    __m512i last = _mm512_maskz_loadu_epi16(_bzhi_u32(UINT32_MAX, rest), chars + i);
+    uint32_t excess = _mm512_cmpgt_epu16_mask(last, limit);
+    if (UNLIKELY(excess)) rest = (unsigned)__builtin_ctz(excess);
+    _mm256_mask_storeu_epi8(bytes + i, _bzhi_u32(UINT32_MAX, rest), _mm512_cvtepi16_epi8(last));
+    return i + (int32_t)rest;
 }
 
 AVX2 static ALWAYS_INLINE __m256i equal_to(const uint8_t *address, uint16_t element, int shift) {
@@ -118,4 +140,25 @@ AVX2 size_t avx2_adler32(uint32_t *sum, uint32_t *sum_of_sums, const uint8_t *by
         *sum_of_sums = total(weighted + earlier_sums * VECTOR_BYTES) % ADLER_MODULUS;
     }
     return whole;
+}
+
+/* Sixteen bytes, as four sums of four: each byte has its power of 31 within its own four. */
+AVX2 static ALWAYS_INLINE __m128i hash_fours(__m128i bytes) {
+    return _mm_madd_epi16(_mm_maddubs_epi16(bytes, _mm_set1_epi16(1 << 8 | 31)), _mm_set1_epi32(1 << 16 | 31 * 31));
+}
+
+/* Zeros in front leave the hash as it is, so the first vector is the one that is not full. */
+AVX2 int32_t avx2_short_text_hash(const uint8_t *bytes, int32_t count) {
+    const uint32_t p2 = 31 * 31, p4 = p2 * p2, p8 = p4 * p4, p16 = p8 * p8;
+    int32_t end = count ? (count - 1) % 16 + 1 : 0;
+    __m128i distances = _mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    __m128i first =
+        _mm_loadu_si128((const void *)(bytes + end - 16)) & _mm_cmpgt_epi8(_mm_set1_epi8((char)end), distances);
+    __m128i sums = hash_fours(first);
+    for (; end < count; end += 16)
+        sums = _mm_add_epi32(_mm_mullo_epi32(sums, _mm_set1_epi32((int)p16)),
+                             hash_fours(_mm_loadu_si128((const void *)(bytes + end))));
+    sums = _mm_mullo_epi32(sums, _mm_set_epi32(1, (int)p4, (int)p8, (int)(p8 * p4)));
+    sums = _mm_add_epi32(sums, _mm_shuffle_epi32(sums, 0x4e));
+    return _mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_shuffle_epi32(sums, 0xb1)));
 }

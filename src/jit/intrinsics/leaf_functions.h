@@ -9,23 +9,46 @@
 typedef int64_t LeafResult;
 #define LEAF_DECLINES INT64_MIN
 
-/* leaf_array_copy.c */
-LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
-/* For two arrays of one primitive type, by log2 of its size. */
-extern LeafResult (*const leaf_copy_primitives[4])(Ref from, int32_t from_index, Ref to, int32_t to_index,
-                                                   int32_t count);
+/* leaf_array_copy.c. The tables of four go by log2 of an element's size. */
+typedef LeafResult ArrayCopier(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
+typedef struct {
+    ArrayCopier *any;
+    ArrayCopier *primitives[4]; /* For two arrays of one primitive type. */
+    /* These check nothing: see jit/intrinsics/bytes.h. */
+    void (*fill_new[4])(Ref array, Ref from, int32_t from_index, int32_t count);
+    void (*whole_bytes)(Ref to, int32_t to_index, Ref from);
+} Copiers;
+extern const Copiers leaf_copiers[2]; /* Without AVX-512, and with it. */
+LeafResult leaf_fill_new_checking(Ref array, Ref from, int32_t from_index, int32_t count); /* Of references. */
+
+/* leaf_raw_memory.c */
+LeafResult leaf_copy_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes);
+LeafResult leaf_copy_swap_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes, int64_t unit);
+LeafResult leaf_set_memory(Ref base, int64_t offset, int64_t bytes, int32_t value);
 LeafResult leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t length, int32_t shift);
+
+/* leaf_concatenation.c. A part is an int, a long, a char, a boolean, or a String that may be null. */
+#define WIDE_PART ((int64_t)1 << 48)
+int64_t leaf_measure_part(Slot part, char letter); /* Its length, plus WIDE_PART unless it is Latin-1. */
+int32_t leaf_put_part(Ref to, int32_t index, int32_t coder, Slot part, char letter); /* Returns the index after it. */
+int32_t leaf_decimal_length(int64_t value);
+void leaf_put_latin1_decimal(Ref to, int32_t end, int64_t value);
 
 /* leaf_runtime.c */
 int32_t leaf_is_assignable(MetaRef to, MetaRef from);
 MetaRef leaf_select_method(MetaRef method, Ref receiver); /* 0 if the receiver lacks the method's interface. */
+int32_t leaf_identity_hash(Ref object);
 double leaf_double_remainder(double a, double b);
 float leaf_float_remainder(float a, float b);
 
 /* leaf_strings.c: as the methods of StringLatin1, StringUTF16, StringCoding and the ISO-8859-1 encoder. */
 LeafResult leaf_bytes_equal(Ref a, Ref b);
 LeafResult leaf_latin1_compare(Ref a, Ref b);
-LeafResult leaf_utf16_compare(Ref a, Ref b, int32_t a_count, int32_t b_count);
+LeafResult leaf_utf16_compare(Ref a, Ref b);
+LeafResult leaf_latin1_compare_to_utf16(Ref a, Ref b);
+LeafResult leaf_utf16_compare_to_latin1(Ref a, Ref b);
+LeafResult leaf_utf16_compare_starts(Ref a, Ref b, int32_t a_count, int32_t b_count);
+LeafResult leaf_latin1_last_index_of_char(Ref bytes, int32_t ch, int32_t from);
 LeafResult leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end);
 LeafResult leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from);
 LeafResult leaf_utf16_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end);
@@ -34,6 +57,7 @@ LeafResult leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int
 LeafResult leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index);
 LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count);
 LeafResult leaf_count_positives(Ref bytes, int32_t from, int32_t count);
+void inflate_bytes(const uint8_t *bytes, uint16_t *chars, int32_t count);
 /* The UTF-16 side of these is a char[], or a byte[] with two bytes for each char. */
 LeafResult leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 LeafResult leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);

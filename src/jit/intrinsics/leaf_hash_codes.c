@@ -5,6 +5,7 @@
 #include "model/well_known.h"
 
 #define LEAST_FOR_VECTORS 16
+#define LONGEST_SHORT_TEXT 256
 
 static ALWAYS_INLINE uint32_t element(const uint8_t *elements, int32_t i, char letter) {
     switch (letter) {
@@ -17,6 +18,7 @@ static ALWAYS_INLINE uint32_t element(const uint8_t *elements, int32_t i, char l
 }
 
 static ALWAYS_INLINE int32_t hash_of(uint32_t start, const void *p, int32_t count, char letter) {
+    if (letter == 'U' && !start && count <= LONGEST_SHORT_TEXT && cpu.avx2) return avx2_short_text_hash(p, count);
     int32_t i = count >= LEAST_FOR_VECTORS && cpu.avx2 ? avx2_hash(&start, p, count, letter) : 0;
     uint32_t hash = start;
     for (; i <= count - 4; i += 4)

@@ -1,6 +1,7 @@
 /* The leaf functions that serve bytecodes and the VM's own data, rather than a method of the JDK's library. */
 #include "jit/intrinsics/leaf_functions.h"
 #include "model/method.h"
+#include "runtime/objects.h"
 
 #include <math.h>
 
@@ -11,6 +12,8 @@ int32_t leaf_is_assignable(MetaRef to, MetaRef from) {
 MetaRef leaf_select_method(MetaRef method, Ref receiver) {
     return meta_ref(method_select(meta_pointer(method), object_class(ref_decode(receiver))));
 }
+
+int32_t leaf_identity_hash(Ref object) { return object_identity_hash(current_thread, ref_decode(object)); }
 
 static bool is_whole(double value) { return fabs(value) < 0x1p63 && (double)(int64_t)value == value; }
 

@@ -50,17 +50,59 @@ static bool holds(Ref bytes, int32_t count, int shift) {
     return bytes && range_fits(0, count, length_of(bytes) >> shift);
 }
 
-LeafResult leaf_utf16_compare(Ref a, Ref b, int32_t a_count, int32_t b_count) {
+LeafResult leaf_utf16_compare_starts(Ref a, Ref b, int32_t a_count, int32_t b_count) {
     if (UNLIKELY(!holds(a, a_count, 1) || !holds(b, b_count, 1))) return LEAF_DECLINES;
     int32_t count = MIN(a_count, b_count), i = first_difference(bytes_of(a), bytes_of(b), 2 * count) / 2;
     return i < count ? element(bytes_of(a), i, 1) - element(bytes_of(b), i, 1) : a_count - b_count;
 }
 
+LeafResult leaf_utf16_compare(Ref a, Ref b) {
+    return a && b ? leaf_utf16_compare_starts(a, b, length_of(a) / 2, length_of(b) / 2) : LEAF_DECLINES;
+}
+
+static __m128i inflate_eight(const uint8_t *bytes) {
+    return _mm_unpacklo_epi8(_mm_loadl_epi64((const __m128i *)bytes), _mm_setzero_si128());
+}
+
+static int32_t compare_mixed(Ref latin1, Ref utf16) {
+    const uint8_t *narrow = bytes_of(latin1), *wide = bytes_of(utf16);
+    int32_t count = MIN(length_of(latin1), length_of(utf16) / 2), i = 0;
+    while (i <= count - LANES / 2 &&
+           _mm_movemask_epi8(_mm_cmpeq_epi16(inflate_eight(narrow + i), load(wide + 2 * i))) == 0xffff)
+        i += LANES / 2;
+    while (i < count && narrow[i] == element(wide, i, 1)) i++;
+    return i < count ? narrow[i] - element(wide, i, 1) : length_of(latin1) - length_of(utf16) / 2;
+}
+
+LeafResult leaf_latin1_compare_to_utf16(Ref a, Ref b) { return a && b ? compare_mixed(a, b) : LEAF_DECLINES; }
+LeafResult leaf_utf16_compare_to_latin1(Ref a, Ref b) { return a && b ? -compare_mixed(b, a) : LEAF_DECLINES; }
+
+/* A byte[]'s header is as long as a vector, so the vector that ends at any of its indices can be read. */
+static __m128i load_before(const uint8_t *text, int32_t end) { return load(text + end - LANES); }
+
+static unsigned matches_before(const uint8_t *text, int32_t end, int32_t ch) {
+    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(load_before(text, end), _mm_set1_epi8((char)ch)));
+}
+
 LeafResult leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
-    if (UNLIKELY(!bytes || (uint32_t)ch > UINT8_MAX || !range_fits(from, end - from, length_of(bytes))))
-        return LEAF_DECLINES;
-    const uint8_t *found = memchr(bytes_of(bytes) + from, ch, (size_t)(end - from));
+    if (UNLIKELY(!bytes || !range_fits(from, end - from, length_of(bytes)))) return LEAF_DECLINES;
+    if ((uint32_t)ch > UINT8_MAX) return -1;
+    int32_t first = MIN(end - from, LANES);
+    unsigned matches = matches_before(bytes_of(bytes), from + first, ch) >> (LANES - first);
+    if (matches) return from + __builtin_ctz(matches);
+    const uint8_t *found =
+        from + first < end ? memchr(bytes_of(bytes) + from + first, ch, (size_t)(end - from - first)) : NULL;
     return found ? (int32_t)(found - bytes_of(bytes)) : -1;
+}
+
+LeafResult leaf_latin1_last_index_of_char(Ref bytes, int32_t ch, int32_t from) {
+    if (UNLIKELY(!bytes)) return LEAF_DECLINES;
+    if ((uint32_t)ch > UINT8_MAX) return -1;
+    for (int32_t end = MIN(from, length_of(bytes) - 1) + 1; end > 0; end -= LANES) {
+        unsigned matches = matches_before(bytes_of(bytes), end, ch);
+        if (matches) return MAX(end - LANES + 31 - __builtin_clz(matches), -1);
+    }
+    return -1;
 }
 
 static ALWAYS_INLINE __m128i equal_to(const uint8_t *text, int32_t i, uint16_t wanted, int shift) {
@@ -76,9 +118,12 @@ static ALWAYS_INLINE int32_t find_ends(const uint8_t *text, int32_t i, int32_t e
                                       equal_to(text, i + ends.distance, ends.last, shift));
         if (found) return i + (__builtin_ctz((unsigned)found) >> shift);
     }
-    for (; i < end; i++)
-        if (element(text, i, shift) == ends.first && element(text, i + ends.distance, shift) == ends.last) return i;
-    return -1;
+    if (i >= end) return -1;
+    int32_t last = end - (LANES >> shift); /* It may lie in the header: see load_before. */
+    int found = _mm_movemask_epi8(equal_to(text, last, ends.first, shift) &
+                                  equal_to(text, last + ends.distance, ends.last, shift)) >>
+                ((i - last) << shift);
+    return found ? i + (__builtin_ctz((unsigned)found) >> shift) : -1;
 }
 
 static ALWAYS_INLINE LeafResult index_of(Ref bytes, int32_t count, int shift, Ref pattern, int32_t pattern_count,
@@ -125,9 +170,7 @@ LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
     int32_t skipped = avx2_pays(count) ? avx2_skip_ascii(p, count) : 0;
     for (p += skipped, count -= skipped; count >= LANES; p += LANES, count -= LANES)
         if (_mm_movemask_epi8(load(p))) return true;
-    uint8_t all = 0;
-    while (count--) all |= *p++;
-    return all >> 7;
+    return _mm_movemask_epi8(load_before(p, count)) >> (LANES - count) != 0;
 }
 
 LeafResult leaf_count_positives(Ref bytes, int32_t from, int32_t count) {
@@ -138,8 +181,8 @@ LeafResult leaf_count_positives(Ref bytes, int32_t from, int32_t count) {
         int negatives = _mm_movemask_epi8(load(p + i));
         if (negatives) return i + __builtin_ctz((unsigned)negatives);
     }
-    while (i < count && p[i] <= INT8_MAX) i++;
-    return i;
+    unsigned negatives = (unsigned)_mm_movemask_epi8(load_before(p, count)) >> (LANES - (count - i));
+    return i + __builtin_ctz(negatives | 1u << (count - i));
 }
 
 /* NULL if the range is not in the array. */
@@ -149,15 +192,26 @@ static ALWAYS_INLINE uint16_t *chars_at(Ref array, int32_t index, int32_t count)
     return (uint16_t *)((char *)ref_decode(array) + array_base(shift)) + index;
 }
 
+/* The last eight may overlap those before them. */
+void inflate_bytes(const uint8_t *bytes, uint16_t *chars, int32_t count) {
+    if (count < LANES / 2) {
+        for (int32_t i = 0; i < count; i++) STORE_RELAXED(chars[i], bytes[i]);
+        return;
+    }
+    int32_t last = count - LANES / 2;
+    for (int32_t i = avx2_pays(count) ? avx2_inflate(bytes, chars, count) : 0; i < last; i += LANES / 2)
+        _mm_storeu_si128((__m128i *)(chars + i), inflate_eight(bytes + i));
+    _mm_storeu_si128((__m128i *)(chars + last), inflate_eight(bytes + last));
+}
+
 LeafResult leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     const uint8_t *bytes = bytes_at(from, from_index, count);
     uint16_t *chars = chars_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
-    int32_t i = avx2_pays(count) ? avx2_inflate(bytes, chars, count) : 0;
-    for (; i <= count - LANES / 2; i += LANES / 2)
-        _mm_storeu_si128((__m128i *)(chars + i),
-                         _mm_unpacklo_epi8(_mm_loadl_epi64((const __m128i *)(bytes + i)), _mm_setzero_si128()));
-    for (; i < count; i++) chars[i] = bytes[i];
+    if (count <= MOST_MASKED_CHARS && cpu.avx512)
+        avx512_inflate_few(bytes, chars, count);
+    else
+        inflate_bytes(bytes, chars, count);
     return 0;
 }
 
@@ -176,6 +230,7 @@ static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, in
     const uint16_t *chars = chars_at(from, from_index, count);
     uint8_t *bytes = bytes_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
+    if (cpu.avx512) return avx512_deflate(chars, bytes, count, highest);
     int32_t i = avx2_pays(count) ? avx2_deflate(chars, bytes, count, highest) : 0;
     for (; i <= count - LANES / 2; i += LANES / 2) {
         __m128i eight = load(chars + i), excess = _mm_and_si128(eight, _mm_set1_epi16((short)~highest));

@@ -2,11 +2,18 @@
 #include "jit/intrinsics/intrinsics.h"
 
 #include "base/flags.h"
+#include "jit/intrinsics/concatenation.h"
 
 #include <string.h>
 #include <unistd.h>
 
 typedef VECTOR(const Intrinsic *) Namesakes;
+
+const Intrinsic *const intrinsic_tables[] = {
+    number_intrinsics, object_intrinsics,        class_intrinsics,
+    thread_intrinsics, array_intrinsics,         string_intrinsics,
+    crypto_intrinsics, concatenation_intrinsics, NULL,
+};
 
 static Table by_name; /* Symbol to Namesakes. Only the compiler's thread uses it. */
 
@@ -42,13 +49,8 @@ static void index_intrinsics(const Intrinsic *row) {
 
 static const Intrinsic *find_intrinsic(const Method *method) {
     if (!query_is_boot_class(method->holder) || method->is_rewritten) return NULL;
-    if (!by_name.count) {
-        index_intrinsics(number_intrinsics);
-        index_intrinsics(object_intrinsics);
-        index_intrinsics(thread_intrinsics);
-        index_intrinsics(array_intrinsics);
-        index_intrinsics(crypto_intrinsics);
-    }
+    if (!by_name.count)
+        for (const Intrinsic *const *table = intrinsic_tables; *table; table++) index_intrinsics(*table);
     const Namesakes *namesakes = table_get(&by_name, method->name);
     for (uint32_t i = 0; namesakes && i < namesakes->count; i++) {
         const Intrinsic *row = namesakes->items[i];
@@ -62,6 +64,7 @@ bool has_intrinsic(const Method *method) { return find_intrinsic(method) != NULL
 
 bool build_intrinsic(Builder *b, Call call) {
     if (is_unsafe_accessor(call.method)) return build_unsafe_access(b, call);
+    if (is_concatenation(call.method)) return build_concatenation(b, call);
     const Intrinsic *row = find_intrinsic(call.method);
     if (row && call.method->kind == METHOD_BYTECODE) assume_version(b->c, call.method->holder);
     if (!row || !row->build(b, call, row)) return false;
@@ -75,9 +78,23 @@ Node *add_leaf(Builder *b, Type type, Leaf leaf, int count, Node *const *args) {
     return add(b, node);
 }
 
-void call_unless(Builder *b, Call call, Test test, float probability) {
+void divert_unless(Builder *b, Edges *others, Test test, float probability) {
     b->scope->is_forked = true;
     Edge holds = fork_path(b, test_not(test), 1 - probability);
+    leave_to(b, others, NULL);
+    resume(b, holds);
+}
+
+bool call_where_diverted(Builder *b, Call call, const Edges *others) {
+    join(b, others);
     if (!b->is_dead) call_plainly(b, call);
+    return true;
+}
+
+void call_unless(Builder *b, Call call, Test test, float probability) {
+    Edges others = {0};
+    divert_unless(b, &others, test, probability);
+    Edge holds = leave(b, NULL);
+    call_where_diverted(b, call, &others);
     resume(b, holds);
 }

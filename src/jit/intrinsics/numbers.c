@@ -26,8 +26,29 @@ INTRINSIC(absolute) {
     return yield(b, call, add_select(b, is_negative, ADD(b, IR_NEG, value->type, value), value));
 }
 
+/* Adding a half first would round twice. The fraction is exact wherever it is below a half. */
+INTRINSIC(round_half_up) {
+    Node *value = call.args[0]->type == TYPE_FLOAT ? ADD(b, IR_CONVERT, TYPE_DOUBLE, call.args[0]) : call.args[0];
+    Node *whole = add_with_bits(b, NODE(b->g, IR_ROUND, TYPE_DOUBLE, value), ROUND_DOWN);
+    Node *half = constant(b->g, TYPE_DOUBLE, (Slot){.d = 0.5}.l);
+    Node *carry = add_boolean(b, (Test){TEST_LE, false, half, ADD(b, IR_SUB, TYPE_DOUBLE, value, whole)});
+    Type type = call.result_type;
+    if (type == TYPE_LONG) carry = ADD(b, IR_CONVERT, type, carry);
+    return yield(b, call, ADD(b, IR_ADD, type, ADD(b, IR_CONVERT, type, whole), carry));
+}
+
+/* The Java code divides to check a large product. */
+INTRINSIC(multiply_exactly) {
+    if (has_trapped(b, TRAP_INTRINSIC)) return false;
+    Node *low = ADD(b, IR_MUL, TYPE_LONG, call.args[0], call.args[1]);
+    Node *high = ADD(b, IR_MULTIPLY_HIGH, TYPE_LONG, call.args[0], call.args[1]);
+    guard(b, (Test){TEST_EQ, false, high, ADD(b, IR_SHR, TYPE_LONG, low, constant_int(b->g, 63))}, NULL,
+          TRAP_INTRINSIC);
+    return yield(b, call, low);
+}
+
 INTRINSIC(math_function) {
-    return yield(b, call, add_leaf(b, TYPE_DOUBLE, (Leaf){self->leaf, 0}, call.count, call.args));
+    return yield(b, call, add_leaf(b, call.result_type, (Leaf){self->leaf, 0}, call.count, call.args));
 }
 
 INTRINSIC(power) {
@@ -69,6 +90,9 @@ const Intrinsic number_intrinsics[] = {
     ROW_IF(cpu.sse4_1, MATH, "rint", "(D)D", rounding, ROUND_NEAREST),
     ROW_IF(cpu.sse4_1, MATH, "floor", "(D)D", rounding, ROUND_DOWN),
     ROW_IF(cpu.sse4_1, MATH, "ceil", "(D)D", rounding, ROUND_UP),
+    ROW_IF(cpu.sse4_1, MATH, "round", "(D)J", round_half_up, 0),
+    ROW_IF(cpu.sse4_1, MATH, "round", "(F)I", round_half_up, 0),
+    ROW(MATH, "multiplyExact", "(JJ)J", multiply_exactly, 0),
     ROW(MATH, "min", "(II)I", extreme, false),
     ROW(MATH, "min", "(JJ)J", extreme, false),
     ROW(MATH, "max", "(II)I", extreme, true),

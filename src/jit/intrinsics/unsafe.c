@@ -39,12 +39,13 @@ static bool parse_accessor(const Method *method, Accessor *accessor) {
                                         "weakCompareAndSet", "compareAndExchange", NULL};
     static const Verb meanings[] = {GET_AND_SET,       GET_AND_ADD,         GET, PUT, COMPARE_AND_STORE,
                                     COMPARE_AND_STORE, COMPARE_AND_EXCHANGE};
-    static const char *const types[] = {"Reference", "Int", "Long", "Byte", "Short", "Char", "Float", "Double", NULL};
+    static const char *const types[] = {"Reference", "Int",   "Long",   "Byte",    "Short",
+                                        "Char",      "Float", "Double", "Boolean", NULL};
     static const char *const modes[] = {"Plain", "Unaligned", "Opaque", "Acquire", "Release", "Volatile", NULL};
     const char *name = method->name->text;
     int verb = take_word(&name, verbs), type = take_word(&name, types), mode = take_word(&name, modes);
     if (verb < 0 || type < 0 || *name) return false;
-    *accessor = (Accessor){meanings[verb], "LIJBSCFD"[type], mode < 2 ? PLAIN : mode < 5 ? ORDERED : SEQUENTIAL};
+    *accessor = (Accessor){meanings[verb], "LIJBSCFDZ"[type], mode < 2 ? PLAIN : mode < 5 ? ORDERED : SEQUENTIAL};
     return (accessor->verb <= PUT || type < 3) && has_descriptor_of(method, *accessor);
 }
 
@@ -76,6 +77,12 @@ static Node *add_access(Builder *b, Op op, Type type, Call call, Accessor access
     return op == IR_LOAD ? add(b, node) : add_effect(b, node);
 }
 
+/* The memory may hold any byte. */
+static Node *load_boolean(Builder *b, Call call, Accessor accessor) {
+    accessor.letter = 'B';
+    return add_boolean(b, test_not(is_zero(b, add_access(b, IR_LOAD, TYPE_INT, call, accessor, NULL, NULL))));
+}
+
 bool build_unsafe_access(Builder *b, Call call) {
     Accessor accessor;
     parse_accessor(call.method, &accessor);
@@ -83,7 +90,8 @@ bool build_unsafe_access(Builder *b, Call call) {
     Node *result = NULL;
     switch (accessor.verb) {
     case GET:
-        result = add_access(b, IR_LOAD, type, call, accessor, NULL, NULL);
+        result = accessor.letter == 'Z' ? load_boolean(b, call, accessor)
+                                        : add_access(b, IR_LOAD, type, call, accessor, NULL, NULL);
         if (accessor.ordering != PLAIN) add_fence(b, FENCE_COMPILER);
         break;
     case PUT:

@@ -245,6 +245,12 @@ Node *constant_element(Compilation *c, Node *array, Node *index, char letter) {
     return with_stable_rank(node, holder->stable_rank - 1);
 }
 
+Node *constant_literal(Compilation *c, Node *texts, int index) {
+    Node *text = TRY(constant_element(c, with_stable_rank(node_origin(texts), 1), constant_int(&c->graph, index), 'L'));
+    text->object->is_public = true;
+    return text;
+}
+
 Node *constant_length(Compilation *c, Node *array) {
     const ObjectConstant *holder = object_of(array);
     if (!holder || !class_is_array(node_origin(array)->stamp.type) || !may_fold(c, 'I', holder->is_public)) return NULL;
