@@ -1,6 +1,9 @@
 #include "engine/removed_objects.h"
 
 #include "heap/roots.h"
+#include "jit/intrinsics/leaf_functions.h"
+#include "model/concatenation.h"
+#include "model/well_known.h"
 #include "runtime/exceptions.h"
 #include "runtime/fields.h"
 #include "runtime/monitor.h"
@@ -63,18 +66,39 @@ static Object *cached_box(const RemovedRecord *record) {
     return index < (uint64_t)array_length(cache) ? array_load_ref(cache, (int32_t)index) : NULL;
 }
 
+/* An inner object has been made already. */
+static Slot current_value(const RemovedField *field) {
+    Handle reference = field->inner ? field->inner->made : field->reference;
+    return reference.slot ? slot_object(handle_get(reference)) : field->value;
+}
+
+/* The builder of an append chain. No code can ask for its capacity. */
+MAY_THROW static bool make_builder(Thread *t, RemovedRecord *record) {
+    const RemovedField *parts = record->fields, *end = parts + record->field_count;
+    int64_t total = 0;
+    for (const RemovedField *part = parts; part < end; part++) total += leaf_measure_part(current_value(part), part->field.type);
+    int32_t coder = total >= WIDE_PART, count = 0;
+    record->made = handle_new(t, TRY(object_new(t, record->type)));
+    Object *bytes = TRY(array_new(t, primitive_array_class('B'), (int32_t)MIN(total % WIDE_PART << coder, INT32_MAX)));
+    for (const RemovedField *part = parts; part < end; part++)
+        count = leaf_put_part(ref_encode(bytes), count, coder, current_value(part), part->field.type);
+    Object *builder = handle_get(record->made);
+    field_write(class_known_field(record->type, "value"), builder, slot_object(bytes));
+    field_write(class_known_field(record->type, "coder"), builder, slot_int(coder));
+    field_write(class_known_field(record->type, "count"), builder, slot_int(count));
+    return true;
+}
+
 MAY_THROW static bool make_object(Thread *t, RemovedRecord *record, const Table *made_early) {
     record->made.slot = made_early ? table_get(made_early, removed_object_name(record->offset)) : NULL;
+    if (!record->made.slot && record->length == HOLDS_PARTS && !class_is_array(record->type)) return make_builder(t, record);
     if (!record->made.slot && is_box(record) && cached_box(record)) record->made = handle_new(t, cached_box(record));
     if (record->made.slot) return true;
     Object *object =
         TRY(class_is_array(record->type) ? array_new(t, record->type, record->length) : object_new(t, record->type));
     record->made = handle_new(t, object);
-    for (const RemovedField *field = record->fields; field < record->fields + record->field_count; field++) {
-        if (field->field.offset == BOX_CACHE_OFFSET) continue;
-        Handle reference = field->inner ? field->inner->made : field->reference;
-        field_write(&field->field, object, reference.slot ? slot_object(handle_get(reference)) : field->value);
-    }
+    for (const RemovedField *field = record->fields; field < record->fields + record->field_count; field++)
+        if (field->field.offset != BOX_CACHE_OFFSET) field_write(&field->field, object, current_value(field));
     return true;
 }
 
