@@ -4,8 +4,10 @@ import java.util.List;
 final class LibraryIdioms {
     static final List<String> TEXTS = List.of("""
             String #s = $LATE ? $(null|"\\u0161"|"") : anyString();
-            String #t = new String$(Builder|Builder|Buffer)($(|8|"\\u00e9"|anyString())).append(#s).append($INT)
-                    .append($LATE ? anyString() : "-").append($((char) below(200)|$LONG|next() < 0|(Object) #s))
+            char #c = (char) below($(200|300));
+            Object #o = $LATE ? #c : #s;
+            String #t = new String$(Builder|Builder|Buffer)($(|8|"\\u00e9"|"a" + #s)).append(#s).append($INT)
+                    .append($LATE ? anyString() : "-").append($(#c|$LONG|#c < 99|#o))
                     .append(100 / ($INT & 63)).toString();
             mix(#t);
             mix($INT + #t + $("a text of 19 letters"|'x'|$LONG|$DOUBLE|"abc") + #s);""", """
@@ -17,10 +19,11 @@ final class LibraryIdioms {
             for (int #i = 0; #i < $(1|5); #i++) #b.append($(#t|#i|$LONG)).append("$(,|12345678|\\u20ac)");
             mix(#b.toString());""", """
             int[] #a = manyInts($INT);
-            int[] #b = $(#a|#a|new int[9]|new int[] {1, 2, 3, 4, 5, 6, 7, 8, 9}.clone());
+            int[] #f = new int[] {1, 2, 3, 4, 5, 6, 7, 8, 9}.clone();
+            int[] #b = $(#a|#a|new int[9]|#f);
             int #i = $LATE ? 7 : below(2);
             mix(#b[#i + 1]);
-            System.arraycopy(#a, $(0|1|#i), #b, #i, $(1|2|3|7|below(8)));
+            System.arraycopy(#a, $(0|1|#i), #b, #i, $(1|2|3|7|#i + 5));
             mix(#b[#i + 1] - #b[2]);
             mix(#b);
             Object[] #c = java.util.Arrays.copyOfRange(new Object[] {"a", anyObject(), #a}, $(0|#i), $(2|5));

@@ -99,6 +99,25 @@ public class Intrinsics {
             add(value);
     }
 
+    /** The probes ShortTexts and CompiledBuiltins have more cases of these. */
+    static void smallCalls(int length, int offset) {
+        long edge = EDGES[length % EDGES.length];
+        double real = REALS[length % REALS.length] + offset / 4.0;
+        add(Math.round(real) + Math.round((float) real) + Math.multiplyExact(edge >> 9, (long) offset));
+        add(new StringBuilder(Long.toString(edge)).append(edge).reverse() + Integer.toString(length).concat("."));
+        String plain = "a".repeat(length % 20) + offset, wide = plain + "\u20ac";
+        add(plain.compareTo(wide) + 3 * wide.compareTo(plain) + plain.lastIndexOf('a', length - 9));
+        add(new StringBuilder(wide).compareTo(new StringBuilder(wide).insert(offset % 2, 'a')));
+        add(Arrays.equals(plain.getBytes(), ("a".repeat(length % 20) + 3).getBytes()));
+        Object[] objects = Arrays.copyOfRange(Arrays.copyOf(TYPES, length + 9), offset, length + 12);
+        add(Array.getLength(Arrays.copyOfRange(Arrays.copyOf(objects, 9, Class[].class), offset, 9, Object[].class)));
+        Class<?> type = TYPES[offset];
+        add(type.getModifiers() + String.valueOf(type.getSuperclass()));
+        int[] ints = new int[length + 9];
+        ByteBuffer.allocateDirect(4 * ints.length).put(bytes(4 * ints.length)).flip().asIntBuffer().get(ints);
+        add(Arrays.hashCode(ints));
+    }
+
     static void objects(int i, int j) {
         Class<?> type = TYPES[i % TYPES.length], other = TYPES[j % TYPES.length];
         Object value = new Object[] {"text", 1, new int[i], new String[j], null}[i % 5];
@@ -498,6 +517,7 @@ public class Intrinsics {
     public static void main(String[] args) throws Throwable {
         if (args.length > 0) {
             run("numbers", Intrinsics::numbers);
+            run("small calls", Intrinsics::smallCalls);
             run("objects", Intrinsics::objects);
             run("handles", Intrinsics::handles);
             run("virtual threads", Intrinsics::virtualThreads);
