@@ -76,7 +76,8 @@ static Slot current_value(const RemovedField *field) {
 MAY_THROW static bool make_builder(Thread *t, RemovedRecord *record) {
     const RemovedField *parts = record->fields, *end = parts + record->field_count;
     int64_t total = 0;
-    for (const RemovedField *part = parts; part < end; part++) total += leaf_measure_part(current_value(part), part->field.type);
+    for (const RemovedField *part = parts; part < end; part++)
+        total += leaf_measure_part(current_value(part), part->field.type);
     int32_t coder = total >= WIDE_PART, count = 0;
     record->made = handle_new(t, TRY(object_new(t, record->type)));
     Object *bytes = TRY(array_new(t, primitive_array_class('B'), (int32_t)MIN(total % WIDE_PART << coder, INT32_MAX)));
@@ -91,7 +92,8 @@ MAY_THROW static bool make_builder(Thread *t, RemovedRecord *record) {
 
 MAY_THROW static bool make_object(Thread *t, RemovedRecord *record, const Table *made_early) {
     record->made.slot = made_early ? table_get(made_early, removed_object_name(record->offset)) : NULL;
-    if (!record->made.slot && record->length == HOLDS_PARTS && !class_is_array(record->type)) return make_builder(t, record);
+    if (!record->made.slot && record->length == HOLDS_PARTS && !class_is_array(record->type))
+        return make_builder(t, record);
     if (!record->made.slot && is_box(record) && cached_box(record)) record->made = handle_new(t, cached_box(record));
     if (record->made.slot) return true;
     Object *object =

@@ -83,8 +83,6 @@ MAY_GC Node *constant_mirror(Compilation *c, Class *type);
  * any node. */
 MAY_GC Node *constant_field(Compilation *c, Node *object, const Field *field);
 MAY_GC Node *constant_element(Compilation *c, Node *array, Node *index, char letter);
-/* An element of the appendix of a concatenation, whose strings come from the class file and never change. */
-MAY_GC Node *constant_literal(Compilation *c, Node *texts, int index);
 MAY_GC Node *constant_length(Compilation *c, Node *array);
 /* What invokeBasic calls for a MethodHandle, and what a MemberName names. NULL unless the node is an OBJECT. */
 MAY_GC Method *constant_handle_entry(Compilation *c, Node *handle);
