@@ -100,7 +100,7 @@ void reuse_no_more(MethodBody *body) {
 int8_t reuse_choose_version(const CompileTask *task) {
     MethodBody *body = task->body;
     bool is_optimized = task->mode == MODE_OPTIMIZED;
-    if (task->mode == MODE_PROFILING) return NO_VERSION;
+    if (task->mode == MODE_PROFILING || task->is_thorough) return NO_VERSION;
     /* In a later run, baseline code that was made after optimized code would become usable too late to help. */
     if (!is_optimized && body->history->optimized_bytes) return NO_VERSION;
     /* A method that is over the budget gets code with no countdown, which a later run would never optimize. */

@@ -242,7 +242,7 @@ Object *code_make_keeper(Thread *t, Code *code) {
 }
 
 static bool is_cold(Code *code) {
-    if (!code->has_countdown) return false;
+    if (!code->has_countdown || code->mode == MODE_OPTIMIZED) return false;
     int32_t before = code->countdown_at_sweep;
     code->countdown_at_sweep = code->body->history->countdown[code->mode];
     return before == code->countdown_at_sweep;

@@ -12,7 +12,9 @@
 
 #include <time.h>
 
-#define SAMPLES_TO_PROFILE 5
+/* A sample in a rare place counts this much, and any other counts -1. So over a third of them must be of that kind. */
+#define SURPRISE 2
+#define SAMPLES_TO_PROFILE (5 * SURPRISE)
 /* Each interval is longer than the last by this fraction, so a long run takes few samples. */
 #define FIRST_INTERVAL_NANOS (20 * NANOS_PER_MILLI)
 #define LONGEST_INTERVAL_NANOS (10 * (int64_t)NANOS_PER_SECOND)
@@ -51,13 +53,16 @@ MAY_GC static void profile_afresh(const Code *code) {
     if (regular && regular->has_old_profile) queue_add(code->body, NO_OSR, MODE_PROFILING);
 }
 
-/* A frame that stays in a loop moves on by way of the interpreter, once the method has other code. */
+/* A frame that stays in a loop moves on by way of the interpreter, once the method has other code. It needs a reason,
+ * since code that starts in the loop knows less than the method's own: its objects are real, its constants variables.
+ */
 MAY_GC static void sample(const CompiledFrame *frame) {
     Code *code = frame->code;
     if (!code->has_old_profile || code->state == CODE_INVALID) return; /* Its methods may have been unloaded. */
     if (code->samples < SAMPLES_TO_PROFILE) {
         misses = 0;
-        if (++code->samples == SAMPLES_TO_PROFILE) profile_afresh(code);
+        code->samples = (uint8_t)(frame->safepoint->reason ? code->samples + SURPRISE : MAX(code->samples, 1) - 1);
+        if (code->samples >= SAMPLES_TO_PROFILE) profile_afresh(code);
         return;
     }
     const Code *regular = LOAD_ACQUIRE(code->body->compiled);
@@ -68,12 +73,14 @@ MAY_GC static void sample(const CompiledFrame *frame) {
 }
 
 /* If the thread has stopped in a method's prologue, the sample goes to the caller, which might have inlined that
- * method. */
+ * method. The next caller gets it too, for the same reason. */
 MAY_GC static void sample_thread(const Thread *thread) {
     const Frame *run = thread->frame;
     if (run && run->kind == FRAME_NATIVE && run->native->kind == METHOD_BYTECODE) run = run->caller;
     CompiledFrame frame;
-    if (run && run->kind == FRAME_COMPILED && compiled_frame_first(run, &frame)) sample(&frame);
+    if (!run || run->kind != FRAME_COMPILED || !compiled_frame_first(run, &frame)) return;
+    sample(&frame);
+    if (compiled_frame_next(&frame)) sample(&frame);
 }
 
 static bool has_been_idle(void) {

@@ -1,6 +1,7 @@
-/* An earlier run's profile may not fit this run, and optimized code counts nothing. So while there is such code, the
- * compiler's thread samples the running threads, and profiles afresh each such method that takes much of their time.
- * Samples become rare while they find no such code running, and end once none is installed. */
+/* An earlier run's profile may not fit this run. A method that is called often gets a new one anyway, but optimized
+ * code does not count its loops. So while there is such code, a compiler thread samples the running threads, and
+ * profiles afresh each such method that spends much of its time in places that were to be rare. Samples become rare
+ * while they find no such code running, and end once none is installed. */
 #pragma once
 
 #include "model/thread.h"

@@ -25,6 +25,13 @@
 #define PROFILING_SHARE 4          /* Profiling lasts for this fraction of OptimizeThreshold. */
 #define SMALL_METHOD_BYTES 35      /* A method this small that has no call and no loop gains nothing from a profile. */
 #define MOST_OPTIMIZED_BYTES 20000 /* A larger method stays in baseline code, so that it cannot hold up the queue. */
+/* The calls that optimized code counts, and then those for which the method is profiled thoroughly. */
+#define LEAST_HOT_CALLS 16
+#define MOST_HOT_CALLS 1000000
+#define THOROUGH_SHARE 8 /* Of ReoptimizeThreshold. */
+#define MOST_THOROUGH_CALLS 5000
+#define THOROUGH_TURNS 2000000
+#define MOST_THOROUGH_PROFILES 5 /* In a row. Each can inline the calls whose receivers the one before has counted. */
 #define MOST_DOUBLINGS 16
 #define TRAPS_TO_RETIRE 16 /* Code is retired after this many times its limit of traps. */
 
@@ -42,7 +49,13 @@ static bool may_optimize(const MethodBody *body) {
 
 CompileTask tiering_task(MethodBody *body, int32_t osr_bci, CompileMode mode) {
     if (!may_optimize(body)) return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = MODE_BASELINE};
-    return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = mode, .has_countdown = mode != MODE_OPTIMIZED};
+    int heat = LOAD_RELAXED(history_of(body)->heat);
+    bool may_get_hotter = heat == HEAT_ORDINARY && osr_bci == NO_OSR && tiering_gains_from_profile(body);
+    return (CompileTask){.body = body,
+                         .osr_bci = osr_bci,
+                         .mode = mode,
+                         .has_countdown = mode != MODE_OPTIMIZED || may_get_hotter,
+                         .is_thorough = mode != MODE_BASELINE && heat == HEAT_THOROUGH};
 }
 
 /* Code without counters is the last that a method gets, whatever its mode. */
@@ -66,21 +79,46 @@ MAY_GC static bool start_next_slice(Thread *t, const Code *code) {
     return true;
 }
 
+static bool wants_another_profile(const CompileHistory *history) {
+    return history->has_blind_calls && history->thorough_profiles < MOST_THOROUGH_PROFILES;
+}
+
+/* The countdown that lasts for this share of ReoptimizeThreshold. */
+static int32_t countdown_for_work(const Code *code, int share, int32_t most_calls) {
+    int64_t calls = saturate(flags.ReoptimizeThreshold) * (int64_t)1000 / share / MAX(code->work, 1);
+    return (int32_t)MIN(MAX(calls, LEAST_HOT_CALLS), most_calls) * CALL_WEIGHT;
+}
+
+static void prepare_thorough_counters(const Code *code) {
+    CompileHistory *history = code->body->history;
+    history->thorough_turns = THOROUGH_TURNS;
+    history->thorough_profiles = code->mode == MODE_PROFILING ? history->thorough_profiles + 1 : 0;
+    if (code->mode == MODE_PROFILING)
+        history->countdown[MODE_PROFILING] = countdown_for_work(code, THOROUGH_SHARE, MOST_THOROUGH_CALLS);
+}
+
 /* An earlier run's counts spare a method its profiling. */
 static CompileMode next_mode(const Code *code) {
+    const CompileHistory *history = code->body->history;
+    if (code->mode == MODE_OPTIMIZED || (code->is_thorough && wants_another_profile(history))) return MODE_PROFILING;
     return code->mode == MODE_BASELINE && profile_has_stored_counts(code->body) ? MODE_OPTIMIZED : code->mode + 1;
 }
 
 void tiering_prepare_counter(const Code *code) {
     CompileHistory *history = code->body->history;
     history->countdown_reserve = 0;
-    if (code->has_countdown && code->mode == MODE_BASELINE) {
+    if (code->is_thorough) {
+        prepare_thorough_counters(code);
+    } else if (code->has_countdown && code->mode == MODE_OPTIMIZED) {
+        history->countdown[MODE_OPTIMIZED] = countdown_for_work(code, 1, MOST_HOT_CALLS);
+    } else if (code->has_countdown && code->mode == MODE_BASELINE) {
         history->countdown_reserve = baseline_countdown();
         start_slice(history, reuse_awaits_optimized(code->body) ? FIRST_SLICE : INT32_MAX);
     } else if (code->has_countdown) {
         history->countdown[code->mode] = baseline_countdown() / PROFILING_SHARE;
     }
-    if (code->mode == MODE_OPTIMIZED && code->osr_bci == NO_OSR) history->optimized_bytes = code->bytes;
+    if (code->mode == MODE_OPTIMIZED && code->osr_bci == NO_OSR && !code->is_thorough)
+        history->optimized_bytes = code->bytes;
     if (code->osr_bci != NO_OSR) code->body->loops_left = 0;
 }
 
@@ -150,9 +188,20 @@ LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result) {
     return LOOP_CONTINUES;
 }
 
+static bool make_thorough(MethodBody *body) {
+    if (!flags.ReoptimizeThreshold || body->history->heat == HEAT_TOO_LARGE || !may_optimize(body)) return false;
+    STORE_RELAXED(body->history->heat, HEAT_THOROUGH);
+    reuse_no_more(body);
+    return true;
+}
+
 void tiering_code_is_hot(Thread *t, MethodBody *body) {
     const Code *code = LOAD_ACQUIRE(body->compiled);
     if (!code || !code->has_countdown || body->history->countdown[code->mode] >= 0 || start_next_slice(t, code)) return;
+    if (code->mode == MODE_OPTIMIZED && !make_thorough(body)) {
+        body->history->countdown[code->mode] = INT32_MAX;
+        return;
+    }
     body->history->countdown[code->mode] = COUNTDOWN_WHILE_WAITING;
     queue_request(t, body, NO_OSR, next_mode(code));
 }
@@ -165,16 +214,19 @@ uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED u
     const Code *code = frame.code, *regular = LOAD_ACQUIRE(code->body->compiled);
     MethodBody *body = code->body;
     if (start_next_slice(t, code)) return 0;
-    body->history->countdown[code->mode] = COUNTDOWN_WHILE_WAITING;
+    *history_loop_countdown(body->history, code->mode, code->is_thorough) = COUNTDOWN_WHILE_WAITING;
     if (code->osr_bci == NO_OSR && (!regular || rank(regular) <= code->mode)) {
         queue_request(t, body, NO_OSR, regular && regular->mode < code->mode ? code->mode : next_mode(code));
         return 0;
     }
     StateRecord state = code_read_state(code, code_record(code, frame.safepoint).state);
-    if (state.caller) return 0;
+    if (state.caller) { /* The loop is in an inlined method, which gets a frame and loop code of its own. */
+        if (code->is_thorough) compiled_frame_deoptimize_later(&frame);
+        return 0;
+    }
     const Code *better = code_for_loop(body, state.position->bci);
     if (!better || rank(better) <= code->mode) {
-        queue_request(t, body, state.position->bci, next_mode(code));
+        queue_request(t, body, state.position->bci, code->is_thorough ? MODE_OPTIMIZED : next_mode(code));
         return 0;
     }
     body->loops_left = 0;
@@ -191,10 +243,20 @@ static uint32_t trap_limit(const Code *code) {
     return (flags.CompileAtOnce ? 1 : first_limit) << code->body->history->recompilations;
 }
 
+static Context context_of(const Code *code, const Position *position) {
+    Context context = context_extend(0, meta_pointer(position->body), position->bci);
+    while (position->caller != NO_POSITION) {
+        position = &code->positions[position->caller];
+        context = context_extend(context, meta_pointer(position->body), position->bci);
+    }
+    return context;
+}
+
 /* Code goes on being used while it is compiled again, unless it traps far more often. */
 bool tiering_note_trap(Code *code, const Position *position, TrapReason reason, CompileMode *mode) {
     if (!is_avoidable[reason]) return false;
     history_record_trap(meta_pointer(position->body), position->bci, reason);
+    if (code->is_thorough) history_record_trap_in_context(code->body, context_of(code, position), reason);
     CompileHistory *history = code->body->history;
     uint32_t traps = ++code->traps, enough = trap_limit(code);
     if (code->state != CODE_INSTALLED || traps < enough) return false;

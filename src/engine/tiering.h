@@ -7,6 +7,9 @@
  * the queue serves first the methods that have asked most often. A frame that stays in a loop changes tiers by
  * on-stack replacement (OSR).
  *
+ * Optimized code counts its calls too. A method that has done much work in it is profiled and optimized once more,
+ * thoroughly, and that code counts nothing.
+ *
  * The way back is a trap. Its place is recorded, so that the next compilation avoids it, and after enough traps the
  * method is compiled again. */
 #pragma once

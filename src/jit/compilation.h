@@ -36,6 +36,7 @@ typedef struct {
     Promise work_space;      /* What it may take before it next asks. */
     int64_t deadline;        /* In the thread's processor time; set once the compilation is large. */
     bool has_old_profile;
+    bool has_blind_calls; /* It dispatches a frequent call whose receivers have not been counted in this context. */
     VECTOR(MethodBody *) bodies; /* The method's, and then each that is inlined. */
     VECTOR(Fixup) fixups, referents;
     struct Transcript *transcript; /* NULL unless the code is to be stored. */
@@ -52,4 +53,5 @@ static inline bool is_over_budget(Compilation *c) {
 /* The steps, in order. */
 MAY_GC void build_graph(Compilation *c);
 void optimize(Compilation *c);
+uint32_t weigh(Graph *g); /* Marks the rare calls and polls, and returns Code.work. */
 Code *generate_code(Compilation *c);

@@ -1,5 +1,6 @@
 #include "classfile/opcodes.h"
 #include "heap/roots.h"
+#include "jit/history.h"
 #include "jit/queries/heap_access.h"
 #include "jit/stored/profiles.h"
 #include "jit/stored/transcript.h"
@@ -54,6 +55,17 @@ static void free_memory(Code *code) {
     os_free(code);
 }
 
+static Code *make_code(Compilation *c) {
+    uint32_t work = c->task.mode == MODE_BASELINE ? 0 : weigh(&c->graph);
+    c->has_old_profile &= !c->task.is_thorough;
+    Code *code = TRY(generate_code(c));
+    code->work = work;
+    code->is_thorough = c->task.is_thorough;
+    if (code->is_thorough) history_of(code->body)->has_blind_calls = c->has_blind_calls;
+    store_code(c, code);
+    return code;
+}
+
 CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     Compilation c = {.task = *task, .thread = t, .graph = {.arena = &c.arena}};
     *code = NULL;
@@ -62,8 +74,7 @@ CompileOutcome compile(Thread *t, const CompileTask *task, Code **code) {
     transcript_begin(&c);
     build_graph(&c);
     optimize(&c);
-    *code = c.is_over_budget ? NULL : generate_code(&c);
-    if (*code) store_code(&c, *code);
+    if (!c.is_over_budget) *code = make_code(&c);
     transcript_abandon(&c);
     FOR_EACH (body, c.bodies) profile_store(body, task->mode, body == task->body);
     resume_running(&c);

@@ -10,6 +10,7 @@ typedef struct {
     CompileMode mode;
     uint32_t id;
     bool has_countdown; /* The code tells the engine when it has run enough for the next mode. */
+    bool is_thorough;   /* For the hottest methods: it inlines more, and has a profile for each calling context. */
     int8_t version;     /* As which it is to be stored, or NO_VERSION: see jit/stored/stored.h. */
 } CompileTask;
 

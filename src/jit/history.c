@@ -11,6 +11,16 @@ typedef struct {
     ReceiverCounts *counts;
 } ReceiverNote;
 
+#define CONTEXT_BUCKETS 16
+
+typedef struct ContextNote {
+    struct ContextNote *next;
+    Context context;
+    uint16_t cell_count;
+    uint8_t kind;
+    uint32_t cells[];
+} ContextNote;
+
 static CompileHistoryLock lock; /* Guards the adding of notes, and this list. */
 static VECTOR(ReceiverNote) receiver_notes;
 
@@ -34,6 +44,12 @@ uint32_t *history_cells(const MethodBody *body, int bci, NoteKind kind) {
     return note ? note->cells : NULL;
 }
 
+/* The compiler can outlast the class that it works on. */
+static void list_receivers(const MethodBody *body, uint32_t *cells) {
+    if (!lifetime_of(body)->is_dead)
+        VECTOR_PUSH(&receiver_notes, ((ReceiverNote){lifetime_of(body), (ReceiverCounts *)cells}));
+}
+
 static Note *add_note(MethodBody *body, int bci, NoteKind kind, size_t bytes) {
     CompileHistory *history = history_of(body);
     Note *note = arena_allocate(&lifetime_of(body)->arena, offsetof(Note, cells) + bytes);
@@ -42,9 +58,7 @@ static Note *add_note(MethodBody *body, int bci, NoteKind kind, size_t bytes) {
     note->cell_count = (uint16_t)(bytes / sizeof *note->cells);
     note->kind = kind;
     STORE_RELEASE(history->notes, note);
-    /* The compiler can outlast the class that it works on. */
-    if (kind == NOTE_RECEIVERS && !lifetime_of(body)->is_dead)
-        VECTOR_PUSH(&receiver_notes, ((ReceiverNote){lifetime_of(body), (ReceiverCounts *)note->cells}));
+    if (kind == NOTE_RECEIVERS) list_receivers(body, note->cells);
     return note;
 }
 
@@ -113,6 +127,41 @@ void history_record_trap(MethodBody *body, int bci, TrapReason reason) {
 bool history_has_trapped(const MethodBody *body, int bci, TrapReason reason) {
     const uint32_t *reasons = history_cells(body, bci, NOTE_TRAPS);
     return reasons && (LOAD_RELAXED(reasons[TRAPS_OF_THIS_RUN]) | reasons[TRAPS_OF_EARLIER_RUNS]) >> reason & 1;
+}
+
+uint32_t *history_context_cells(const MethodBody *body, Context context, NoteKind kind, size_t bytes) {
+    const CompileHistory *history = TRY(LOAD_ACQUIRE(body->history));
+    ContextNote **buckets = TRY(LOAD_ACQUIRE(history->context_notes));
+    for (ContextNote *note = LOAD_ACQUIRE(buckets[context % CONTEXT_BUCKETS]); note; note = note->next)
+        if (note->context == context && note->kind == kind && note->cell_count == bytes / sizeof *note->cells)
+            return note->cells;
+    return NULL;
+}
+
+uint32_t *history_make_context_cells(MethodBody *body, Context context, NoteKind kind, size_t bytes) {
+    LOCK_SCOPE(&lock);
+    uint32_t *cells = history_context_cells(body, context, kind, bytes);
+    if (cells) return cells;
+    Arena *arena = &lifetime_of(body)->arena;
+    CompileHistory *history = history_of(body);
+    if (!history->context_notes)
+        STORE_RELEASE(history->context_notes, ARENA_ARRAY(arena, ContextNote *, CONTEXT_BUCKETS));
+    ContextNote **bucket = &history->context_notes[context % CONTEXT_BUCKETS];
+    ContextNote *note = arena_allocate(arena, sizeof *note + bytes);
+    *note = (ContextNote){*bucket, context, (uint16_t)(bytes / sizeof *note->cells), kind};
+    STORE_RELEASE(*bucket, note);
+    if (kind == NOTE_RECEIVERS) list_receivers(body, note->cells);
+    return note->cells;
+}
+
+void history_record_trap_in_context(MethodBody *body, Context context, TrapReason reason) {
+    __atomic_fetch_or(history_make_context_cells(body, context, NOTE_TRAPS, sizeof(uint32_t)), 1u << reason,
+                      __ATOMIC_RELAXED);
+}
+
+bool history_has_trapped_in_context(const MethodBody *body, Context context, TrapReason reason) {
+    const uint32_t *reasons = history_context_cells(body, context, NOTE_TRAPS, sizeof *reasons);
+    return reasons && LOAD_RELAXED(*reasons) >> reason & 1;
 }
 
 void history_forget_dead_classes(void) {

@@ -11,7 +11,7 @@ from support import RELEASE, ROOT, SECONDS, TENURE, compile_java, lines, run
 CASES = """identity nullness exactClass mirror handle varHandle assertion boxes hierarchy initialization literal loading
 overriding"""
 OTHER = ["-Dother=true", "-ea", "-XX:AutoBoxCacheMax=200"]
-LOGGED = ["-Xbatch", "-XX:+PrintCompilation"]
+LOGGED = ["-Xbatch", "-XX:+PrintCompilation", "-XX:ReoptimizeThreshold=0"]
 needs_security_manager = pytest.mark.skipif(RELEASE >= 25, reason="the JDK no longer allows a security manager")
 
 

@@ -1,7 +1,8 @@
 /* Conditional branches and switches: how likely each way is, and which ways are left out. */
 #include "jit/frontend/builder.h"
 
-#define LEAST_SAMPLES 40 /* For a count of zero to mean never. */
+#define LEAST_SAMPLES 40          /* For a count of zero to mean never. */
+#define LEAST_CONTEXT_SAMPLES 500 /* The same, of a block that has run at other times or for other callers. */
 #define GUESSED_EXIT 0.125f
 
 static const BytecodeBlock *block_at(const Builder *b, int bci) { return b->scope->map->starting_at[bci]; }
@@ -13,11 +14,14 @@ static Evidence evidence_at(const Builder *b, int bci) {
     return hint_has_run(b->scope->body, block_at(b, bci)->start, block_at(b, bci)->end);
 }
 
-/* `count` may be NULL. A block that is known to have run is kept: it would only trap and be compiled again. */
-static bool is_left_out(const Builder *b, int bci, const uint32_t *count, uint64_t total) {
+/* A block that is known to have run is left out only on strong evidence: it might only trap and be compiled again. */
+static bool is_left_out(const Builder *b, int bci, Profile profile, uint32_t way, uint64_t total) {
     Evidence evidence = evidence_at(b, bci);
-    bool is_uncounted = count && total >= LEAST_SAMPLES && !*count && !exits_loop(b, bci);
-    return (evidence == HAS_NEVER_RUN || (evidence == MAY_HAVE_RUN && is_uncounted)) && !has_trapped(b, TRAP_UNREACHED);
+    if (evidence == HAS_NEVER_RUN) return !has_trapped(b, TRAP_UNREACHED);
+    if (!is_optimizing(b) || !total || profile.counts[way] || exits_loop(b, bci)) return false;
+    bool is_sure = (evidence == MAY_HAVE_RUN && total >= LEAST_SAMPLES) ||
+                   (profile.is_of_context && total >= LEAST_CONTEXT_SAMPLES);
+    return is_sure && !has_misled(b, profile, TRAP_UNREACHED);
 }
 
 static float weight_of(const Builder *b, int bci, const uint32_t *count, uint64_t total) {
@@ -27,9 +31,9 @@ static float weight_of(const Builder *b, int bci, const uint32_t *count, uint64_
 }
 
 /* What an int's range becomes is left to value numbering, which needs no nodes for it. */
-static void take(Builder *b, Test test, int bci, const uint32_t *counter) {
+static void take(Builder *b, Test test, int bci, Profile profile, uint32_t way) {
     if (test.a->type == TYPE_REF) refine(b, test, test.a);
-    if (counter) add_count(b, counter);
+    add_count(b, profile, way);
     arrive(b, b->scope, bci, NULL);
 }
 
@@ -45,17 +49,17 @@ static Node *in_frame(const Builder *b, Node *value) {
 void build_branch(Builder *b, Test test) {
     Scope *s = b->scope;
     int targets[] = {s->instruction.target, s->instruction.next};
-    uint32_t *counts = profile_cells(b, NOTE_EDGES, 2 * sizeof(uint32_t));
-    uint64_t total = counts && is_optimizing(b) ? (uint64_t)counts[0] + counts[1] : 0;
+    Profile profile = profile_of(b, NOTE_EDGES, 2 * sizeof(uint32_t));
+    const uint32_t *counts = profile.counts;
+    uint64_t total = counts ? (uint64_t)counts[0] + counts[1] : 0;
     Outcome outcome = fold_test(b->g, &test);
     Test tests[] = {test, test_not(test)};
-    for (int way = 0; way < 2; way++) {
-        const uint32_t *count = counts ? &counts[way] : NULL, *other = counts ? &counts[!way] : NULL;
-        if (outcome == OUTCOME_UNKNOWN && is_left_out(b, targets[!way], other, total))
+    for (uint32_t way = 0; way < 2; way++) {
+        if (outcome == OUTCOME_UNKNOWN && is_left_out(b, targets[!way], profile, !way, total))
             guard(b, tests[way], test.a->type == TYPE_REF ? in_frame(b, test.a) : NULL, TRAP_UNREACHED);
         else if (outcome != (way ? OUTCOME_FALSE : OUTCOME_TRUE))
             continue;
-        if (count) add_count(b, count);
+        add_count(b, profile, way);
         return arrive(b, s, targets[way], NULL);
     }
     float taken = weight_of(b, targets[0], counts, total),
@@ -64,9 +68,9 @@ void build_branch(Builder *b, Test test) {
     other.depth = s->depth;
     other.slots = arena_copy(b->g->arena, s->slots, (size_t)(s->max_locals + s->depth) * sizeof(Node *));
     tests[0].a = tests[1].a = in_frame(b, test.a);
-    take(b, tests[0], targets[0], counts);
+    take(b, tests[0], targets[0], profile, 0);
     resume(b, other);
-    take(b, tests[1], targets[1], counts ? counts + 1 : NULL);
+    take(b, tests[1], targets[1], profile, 1);
 }
 
 void build_switch(Builder *b, Node *key) {
@@ -89,14 +93,15 @@ void build_switch(Builder *b, Node *key) {
         if (is_constant_equal(key, entry.key)) decided = entry.successor;
         VECTOR_PUSH_IN(arena, table, entry);
     }
-    uint32_t *counts = profile_cells(b, NOTE_EDGES, targets.count * sizeof(uint32_t));
+    Profile profile = profile_of(b, NOTE_EDGES, targets.count * sizeof(uint32_t));
+    const uint32_t *counts = profile.counts;
     if (is_constant(key) || targets.count == 1) {
-        if (counts) add_count(b, &counts[decided]);
+        add_count(b, profile, decided);
         return arrive(b, s, targets.items[decided], NULL);
     }
 
     uint64_t total = 0;
-    for (uint32_t i = 0; counts && is_optimizing(b) && i < targets.count; i++) total += counts[i];
+    for (uint32_t i = 0; counts && i < targets.count; i++) total += counts[i];
     float *weights = ARENA_ARRAY(arena, float, targets.count), sum = 0;
     FOR_EACH (bci, targets) {
         weights[bci_index] = weight_of(b, bci, total ? &counts[bci_index] : NULL, total);
@@ -110,7 +115,7 @@ void build_switch(Builder *b, Node *key) {
         resume(b, (Edge){.block = block_new(b->g, from.block->frequency * weights[bci_index] / sum),
                          .checkpoint = from.checkpoint});
         block_link(b->g, from.block, b->block);
-        if (counts) add_count(b, &counts[bci_index]);
+        add_count(b, profile, bci_index);
         arrive(b, s, bci, NULL);
     }
 }

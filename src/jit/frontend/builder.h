@@ -60,11 +60,14 @@ typedef struct {
     bool has_allocations;
     const Block *marked; /* Has a CHECKPOINT that no effect follows. */
     int inlined_bytes;
-    float peak_frequency; /* Of the loops so far. */
+    uint32_t counting_nodes; /* Counters and checkpoints, which the optimized code will not have. */
+    float peak_frequency;    /* Of the loops so far. */
 } Builder;
 
 static inline bool is_optimizing(const Builder *b) { return b->c->task.mode == MODE_OPTIMIZED; }
 static inline bool is_profiling(const Builder *b) { return b->c->task.mode == MODE_PROFILING; }
+static inline bool is_thorough(const Builder *b) { return b->c->task.is_thorough; }
+static inline bool follows_profile(const Builder *b) { return is_optimizing(b) || is_thorough(b); }
 
 #define RARE 0.001f /* The probability of a path that throws or that is otherwise slow. */
 
@@ -86,8 +89,18 @@ State *checkpoint(Builder *b);
 State *checkpoint_here(Builder *b); /* One that is at the current instruction. */
 void mark_checkpoint(Builder *b);   /* Before an instruction. */
 bool has_trapped(const Builder *b, TrapReason reason);
-uint32_t *profile_cells(Builder *b, NoteKind kind, size_t bytes); /* To count in, or to read; may then be NULL. */
-void add_count(Builder *b, const uint32_t *counter);
+
+/* profile.c */
+typedef struct {
+    const uint32_t *counts;                  /* To go by, or NULL. */
+    uint32_t *counters;                      /* To add to, or NULL. */
+    bool is_of_context, is_of_whole_context; /* The counts are for some of the inlined calls that lead here, or all. */
+} Profile;
+
+Profile profile_of(Builder *b, NoteKind kind, size_t bytes);
+bool has_misled(const Builder *b, Profile profile, TrapReason reason); /* Code that trusted it has trapped. */
+void add_count(Builder *b, Profile profile, uint32_t index);
+void count_receiver(Builder *b, Profile profile, Node *object); /* It is not null. */
 
 /* paths.c: forks and joins. */
 void end_path(Builder *b, Node *end);
@@ -158,9 +171,17 @@ typedef struct {
 } Call;
 
 MAY_GC void build_invoke(Builder *b);
-void call_plainly(Builder *b, Call call);                              /* Neither inlined nor an intrinsic. */
-bool is_worth_inlining(Builder *b, const Method *method, float share); /* Of the calls that get here. */
+void call_plainly(Builder *b, Call call);      /* Neither inlined nor an intrinsic. */
+MAY_GC void call_known(Builder *b, Call call); /* The receiver has been checked for null. */
+void call_through(Builder *b, Call call, Node *target);
+Node *select_by_table(Builder *b, Call *call); /* The Method that the receiver has for the call. */
+Call with_receiver(Builder *b, Call call, Node *receiver, Method *method);
+bool is_worth_inlining(Builder *b, Call call, float share); /* Of the calls that get here. */
 MAY_GC void inline_call(Builder *b, Call call);
+
+/* receivers.c */
+MAY_GC void call_by_profile(Builder *b, Call call, const InlineCache *cache);
+Node *speculate_on_class(Builder *b, Node *object, const Class *tested); /* Before a cast or an instanceof. */
 
 /* boxing.c */
 MAY_GC bool build_boxing(Builder *b, Call call); /* False if the call is not one of those. */

@@ -5,17 +5,13 @@
 #include "jit/intrinsics/leaf_functions.h"
 #include "model/well_known.h"
 
-#define LEAST_SHARE 0.15f /* Of a site's calls, for a receiver class to get a test of its own. */
-
-MAY_GC static void call_known(Builder *b, Call call);
-
 static void check_interface(Builder *b, Call *call) {
     if (!call->interface) return;
     guard(b, (Test){TEST_INSTANCE, false, call->args[0], constant_class(b->g, call->interface)}, NULL, TRAP_INTERPRET);
     call->interface = NULL;
 }
 
-static void call_through(Builder *b, Call call, Node *target) {
+void call_through(Builder *b, Call call, Node *target) {
     Node *node = node_new(b->g, IR_CALL, call.result_type, (uint32_t)call.count + 1, NULL);
     for (int i = 0; i < call.count; i++) node->inputs[i] = call.args[i];
     node->inputs[call.count] = target;
@@ -31,96 +27,27 @@ void call_plainly(Builder *b, Call call) {
     call_through(b, call, constant_address(b->g, ADDRESS_OF_METHOD, call.method));
 }
 
-static void call_by_table(Builder *b, Call call) {
-    Method *method = call.method;
-    if (call.interface == method->holder) call.interface = NULL;
-    check_interface(b, &call);
+Node *select_by_table(Builder *b, Call *call) {
+    Method *method = call->method;
+    if (call->interface == method->holder) call->interface = NULL;
+    check_interface(b, call);
     if (!class_is_interface(method->holder)) {
         size_t offset = offsetof(Class, vtable) + (size_t)method->table_index * sizeof(Method *);
-        return call_through(b, call, load_metadata(b, call.args[0], BASE_CLASS, offset, 'I'));
+        return load_metadata(b, call->args[0], BASE_CLASS, offset, 'I');
     }
-    Node *target = NODE(b->g, IR_FIND_METHOD, TYPE_INT, call.args[0]);
+    Node *target = NODE(b->g, IR_FIND_METHOD, TYPE_INT, call->args[0]);
     target->method = method;
     target->state = checkpoint(b);
     target->place = place_of(b, b->scope);
     target->reason = TRAP_INTERPRET;
-    call_through(b, call, add(b, target));
+    return add(b, target);
 }
 
-static Call with_receiver(Builder *b, Call call, Node *receiver, Method *method) {
+Call with_receiver(Builder *b, Call call, Node *receiver, Method *method) {
     call.args = arena_copy(b->g->arena, call.args, (size_t)call.count * sizeof(Node *));
     call.args[0] = receiver;
     call.method = method;
     return call;
-}
-
-typedef struct {
-    int count;
-    struct {
-        Class *type;
-        float share;
-    } rows[PROFILED_RECEIVERS]; /* The commonest first. */
-    bool is_complete;           /* No other class has been seen. */
-} Receivers;
-
-static void add_receiver(Receivers *receivers, Class *type, float share) {
-    int i = receivers->count++;
-    for (; i && receivers->rows[i - 1].share < share; i--) receivers->rows[i] = receivers->rows[i - 1];
-    receivers->rows[i].type = type;
-    receivers->rows[i].share = share;
-}
-
-static Receivers receivers_seen(Builder *b, const InlineCache *cache) {
-    Receivers receivers = {0};
-    const ReceiverCounts *cells = is_optimizing(b) ? (ReceiverCounts *)profile_cells(b, NOTE_RECEIVERS, 0) : NULL;
-    ReceiverCounts counts = cells ? *cells : (ReceiverCounts){0};
-    float total = (float)counts.others;
-    for (int i = 0; i < PROFILED_RECEIVERS; i++) total += (float)counts.rows[i].count;
-    for (int i = 0; i < PROFILED_RECEIVERS; i++)
-        if (counts.rows[i].type && counts.rows[i].count)
-            add_receiver(&receivers, meta_pointer(counts.rows[i].type), (float)counts.rows[i].count / total);
-    if (total) {
-        /* A profile is a short sample, and the interpreter may have seen more. */
-        int interpreted = cache ? !!cache->types[0] + !!cache->types[1] + cache->is_megamorphic : 0;
-        receivers.is_complete = !counts.others && receivers.count >= interpreted;
-    } else if (cache && !cache->is_megamorphic) {
-        for (int i = 0; i < 2; i++)
-            if (cache->types[i]) add_receiver(&receivers, cache->types[i], cache->types[1] ? 0.5f : 1);
-        receivers.is_complete = true;
-    }
-    receivers.is_complete &= !has_trapped(b, TRAP_RECEIVER);
-    return receivers;
-}
-
-/* Tests for the classes that the site has seen, where that leads to inlining or spares the search of a table. */
-MAY_GC static void call_by_receiver(Builder *b, Call call, const InlineCache *cache) {
-    Receivers receivers = receivers_seen(b, cache);
-    Node *receiver = call.args[0];
-    float remaining = 1;
-    bool has_skipped = false;
-    b->scope->is_forked |= receivers.count > 1 || !receivers.is_complete;
-    for (int i = 0; i < receivers.count && !b->is_dead; i++) {
-        Class *type = receivers.rows[i].type;
-        float share = receivers.rows[i].share;
-        Test matches = {TEST_EXACT, false, receiver, constant_class(b->g, type)};
-        if (!class_is_subtype(type, call.method->holder) || fold_test(b->g, &matches) == OUTCOME_FALSE) continue;
-        Method *target = method_select(call.method, type);
-        bool is_last = i == receivers.count - 1 && receivers.is_complete && !has_skipped;
-        bool pays = has_intrinsic(target) || is_worth_inlining(b, target, share) ||
-                    (class_is_interface(call.method->holder) && share > 0.45f) || (is_last && (i || is_optimizing(b)));
-        if (!pays || (share < LEAST_SHARE && !is_last)) {
-            has_skipped = true;
-            continue;
-        }
-        mention_class(b->c, type);
-        if (is_last) return call_known(b, with_receiver(b, call, guard(b, matches, receiver, TRAP_RECEIVER), target));
-        b->scope->is_forked = true;
-        Edge other = fork_path(b, matches, MIN(share / remaining, 0.99f));
-        remaining = MAX(remaining - share, 0.01f);
-        call_known(b, with_receiver(b, call, refine(b, matches, receiver), target));
-        resume(b, other);
-    }
-    call_by_table(b, call);
 }
 
 MAY_GC static void call_virtually(Builder *b, Call call, const InlineCache *cache) {
@@ -133,10 +60,7 @@ MAY_GC static void call_virtually(Builder *b, Call call, const InlineCache *cach
     if (!target)
         target = assume_single_target(b->c, type_is_useful && !class_is_interface(type) ? type : holder, call.method);
     if (target) return call_known(b, with_receiver(b, call, receiver, target));
-    if (is_profiling(b))
-        add_with_bits(b, NODE(b->g, IR_COUNT_RECEIVER, TYPE_VOID, receiver),
-                      meta_ref(profile_cells(b, NOTE_RECEIVERS, sizeof(ReceiverCounts))));
-    call_by_receiver(b, call, cache);
+    call_by_profile(b, call, cache);
 }
 
 static Node *method_of_member(Builder *b, Node *member_name) {
@@ -198,15 +122,14 @@ static bool build_blackhole(Builder *b, Call call) {
     return true;
 }
 
-/* The receiver has been checked for null. */
-static void call_known(Builder *b, Call call) {
+void call_known(Builder *b, Call call) {
     check_interface(b, &call);
     if (b->is_dead) return;
     if (call.method->kind == METHOD_INVOKE_BASIC) return call_handle(b, call);
     if (call.method->kind == METHOD_LINK_TO_NATIVE) return call_entry_point(b, call);
     if (call.method->kind > METHOD_INVOKE_BASIC) return call_member(b, call);
     if (build_intrinsic(b, call) || build_boxing(b, call) || build_blackhole(b, call)) return;
-    if (is_worth_inlining(b, call.method, 1))
+    if (is_worth_inlining(b, call, 1))
         inline_call(b, call);
     else
         call_plainly(b, call);

@@ -90,9 +90,10 @@ static void begin_instruction(Scope *s, int bci) {
 static void open_loop(Builder *b, const BytecodeBlock *block, Arrivals *loop) {
     Scope *s = b->scope;
     begin_instruction(s, block->start);
-    const uint32_t *counts = profile_cells(b, NOTE_LOOP, 2 * sizeof(uint32_t));
-    float trips = counts && is_optimizing(b) && counts[1] ? (float)counts[1] / (float)MAX(counts[0], 1) : GUESSED_TRIPS;
-    add_count(b, counts);
+    Profile profile = profile_of(b, NOTE_LOOP, 2 * sizeof(uint32_t));
+    const uint32_t *counts = profile.counts;
+    float trips = counts && counts[1] ? (float)counts[1] / (float)MAX(counts[0], 1) : GUESSED_TRIPS;
+    add_count(b, profile, 0);
     loop->header = block_new(b->g, b->block->frequency * trips);
     block_goto(b->g, b->block, loop->header);
     b->block = loop->header;
@@ -106,8 +107,10 @@ static void open_loop(Builder *b, const BytecodeBlock *block, Arrivals *loop) {
     Node *poll = add_effect(b, node_new(b->g, IR_POLL, TYPE_VOID, 0, NULL));
     poll->state = checkpoint_here(b);
     poll->on_exception = SAFEPOINT_DEOPTIMIZES;
-    if (b->c->task.has_countdown) poll->bits = meta_ref(&history_of(b->c->task.body)->countdown[b->c->task.mode]);
-    if (counts) add_count(b, counts + 1);
+    const CompileTask *task = &b->c->task;
+    if (task->has_countdown && !is_optimizing(b))
+        poll->bits = meta_ref(history_loop_countdown(history_of(task->body), task->mode, task->is_thorough));
+    add_count(b, profile, 1);
 }
 
 static void trap_at_random(Builder *b) {

@@ -6,13 +6,9 @@
 /* In bytes of bytecode. */
 #define TRIVIAL_BYTES 12
 #define SMALL_BYTES 35
-#define HOT_BYTES 325
 #define COMMANDED_BYTES 8000
 #define BASELINE_BUDGET 1000
-#define OPTIMIZED_BUDGET 4000
-#define LARGE_CODE_BYTES 2500 /* Of machine code: a method that compiled to more is better shared. */
 
-#define DEEPEST_LEVEL 12
 /* These two bound even what the JDK asks to have inlined. */
 #define DEEPEST_FORCED_LEVEL 80
 #define MOST_NODES 20000
@@ -20,8 +16,20 @@
 
 #define COLD_FREQUENCY 0.01f
 #define HOT_FREQUENCY 0.1f
-#define USUAL_NODES 600
 #define PEAK_SHARE 20
+
+typedef struct {
+    int hot_bytes, total_bytes; /* Of bytecode: of one method that is called often, and of all. */
+    uint32_t code_bytes;        /* Of machine code: a method that compiled to more is better shared. */
+    float usual_nodes;
+    int deepest_level;
+    float fresh_argument_factor; /* By which a call is worth more if inlining may remove an allocation. */
+} Limits;
+
+static Limits limits_of(const Builder *b) {
+    if (is_thorough(b)) return (Limits){600, 10000, 5000, 1500, 20, 4};
+    return (Limits){325, 4000, 2500, 600, 12, 1};
+}
 
 static bool is_forced(const Method *method) {
     return method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM);
@@ -34,7 +42,7 @@ static bool is_too_deep(const Builder *b, const Method *method) {
         level += !is_forced(s->body->method) && !s->body->method->holder->is_hidden;
         repeats += s->body->method == method;
     }
-    return level > DEEPEST_LEVEL || repeats > is_optimizing(b);
+    return level > limits_of(b).deepest_level || repeats > follows_profile(b);
 }
 
 static bool frames_fit(const Builder *b, const MethodBody *callee) {
@@ -43,21 +51,32 @@ static bool frames_fit(const Builder *b, const MethodBody *callee) {
     return slots <= MOST_INLINED_SLOTS;
 }
 
-static bool is_worth_its_size(Builder *b, MethodBody *body, float frequency) {
-    int bytes = body->bytecode->length;
-    if (frequency < COLD_FREQUENCY) return false;
-    if (!is_optimizing(b))
-        return bytes <= SMALL_BYTES && b->inlined_bytes < BASELINE_BUDGET && !map_of(b, body)->has_loops;
-    if (b->inlined_bytes + bytes > OPTIMIZED_BUDGET) return false;
-
-    if (bytes > SMALL_BYTES && history_of(body)->optimized_bytes > LARGE_CODE_BYTES) return false;
-    /* The larger the graph, the more a call must be worth; and beside a very hot loop, little is. */
-    float size = (float)b->g->node_count / USUAL_NODES,
-          worth = frequency / (1 + size * size) / MAX(1, b->peak_frequency / PEAK_SHARE);
-    return bytes <= SMALL_BYTES ? worth >= COLD_FREQUENCY : bytes <= HOT_BYTES && worth >= HOT_FREQUENCY;
+static bool has_fresh_argument(Call call) {
+    for (int i = 0; i < call.count; i++) {
+        Op op = node_origin(call.args[i])->op;
+        if (op == IR_NEW || op == IR_NEW_ARRAY || op == IR_BOX) return true;
+    }
+    return false;
 }
 
-bool is_worth_inlining(Builder *b, const Method *method, float share) {
+static bool is_worth_its_size(Builder *b, Call call, MethodBody *body, float frequency) {
+    int bytes = body->bytecode->length;
+    if (frequency < COLD_FREQUENCY) return false;
+    if (!follows_profile(b))
+        return bytes <= SMALL_BYTES && b->inlined_bytes < BASELINE_BUDGET && !map_of(b, body)->has_loops;
+    Limits limits = limits_of(b);
+    float factor = has_fresh_argument(call) ? limits.fresh_argument_factor : 1;
+    if (b->inlined_bytes + bytes > limits.total_bytes) return false;
+    if (bytes > SMALL_BYTES && (float)history_of(body)->optimized_bytes > factor * (float)limits.code_bytes)
+        return false;
+    /* The larger the graph, the more a call must be worth; and beside a very hot loop, little is. */
+    float size = (float)(b->g->node_count - b->counting_nodes) / limits.usual_nodes,
+          worth = factor * frequency / (1 + size * size) / MAX(1, b->peak_frequency / PEAK_SHARE);
+    return bytes <= SMALL_BYTES ? worth >= COLD_FREQUENCY : bytes <= limits.hot_bytes && worth >= HOT_FREQUENCY;
+}
+
+bool is_worth_inlining(Builder *b, Call call, float share) {
+    const Method *method = call.method;
     if (method->kind != METHOD_BYTECODE || method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK))
         return false;
     /* Only the compiled method's own annotation tells the compiler to read the current thread afresh. */
@@ -72,7 +91,7 @@ bool is_worth_inlining(Builder *b, const Method *method, float share) {
     if (is_forced(method)) return true;
     if (is_too_deep(b, method)) return false;
     if (is_commanded) return body->bytecode->length <= COMMANDED_BYTES;
-    return body->bytecode->length <= TRIVIAL_BYTES || is_worth_its_size(b, body, b->block->frequency * share);
+    return body->bytecode->length <= TRIVIAL_BYTES || is_worth_its_size(b, call, body, b->block->frequency * share);
 }
 
 /* The callee knows its receiver's class, which the caller may have found out in a way that left no stamp. */

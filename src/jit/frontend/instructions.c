@@ -74,7 +74,9 @@ static void build_class_test(Builder *b) {
         guard(b, (Test){TEST_EQ, false, object, constant_null(b->g)}, NULL, TRAP_UNREACHED);
         return push(b, is_cast ? constant_null(b->g) : constant_int(b->g, 0));
     }
-    Node *type = constant_class(b->g, query_linked_class(b->c, s->body, &s->instruction));
+    const Class *tested = query_linked_class(b->c, s->body, &s->instruction);
+    Node *type = constant_class(b->g, tested);
+    object = speculate_on_class(b, object, tested);
     if (!is_cast) return push(b, add_boolean(b, (Test){TEST_INSTANCE, false, object, type}));
     push(b, check(b, (Test){TEST_CASTABLE, false, object, type}, object, TRAP_CLASS_CHECK, RUNTIME_THROW_CAST, object,
                   type));

@@ -120,18 +120,9 @@ void mark_checkpoint(Builder *b) {
     mark->state = state_new(b, b->scope, RESUME_AT, b->scope->depth);
     block_append(b->g, b->block, mark);
     b->marked = b->block;
+    b->counting_nodes++;
 }
 
 bool has_trapped(const Builder *b, TrapReason reason) {
     return history_has_trapped(b->scope->body, b->scope->instruction.bci, reason);
-}
-
-uint32_t *profile_cells(Builder *b, NoteKind kind, size_t bytes) {
-    const Scope *s = b->scope;
-    if (is_profiling(b)) return history_make_cells(s->body, s->instruction.bci, kind, bytes);
-    return is_optimizing(b) ? history_cells(s->body, s->instruction.bci, kind) : NULL;
-}
-
-void add_count(Builder *b, const uint32_t *counter) {
-    if (is_profiling(b)) add_with_bits(b, node_new(b->g, IR_COUNT, TYPE_VOID, 0, NULL), meta_ref(counter));
 }

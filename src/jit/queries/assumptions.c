@@ -84,6 +84,11 @@ Method *assume_single_target(Compilation *c, Class *type, Method *method) {
     return target;
 }
 
+Class *hint_implementor(const Class *interface) {
+    LOCK_SCOPE(&hierarchy_lock);
+    return interface->implementor == interface ? NULL : interface->implementor;
+}
+
 bool assume_no_subclass(Compilation *c, Class *type) {
     return class_is_exact(type) || (has_known_subclasses(type) && is_concrete(type) &&
                                     assume(c, (Dependent){.kind = ASSUMES_NO_SUBCLASS, .type = type}));

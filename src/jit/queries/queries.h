@@ -64,6 +64,7 @@ WatchBit query_exception_watch(void); /* While it is set, the interpreter must t
 /* assumptions.c: class hierarchy analysis (CHA), and other facts that hold until the code is invalidated. */
 
 void mention_class(Compilation *c, Class *type); /* The code is dropped when the class is unloaded. */
+Class *hint_implementor(const Class *interface); /* What all classes that implement it so far extend, or NULL. */
 /* Each of these four either makes the code depend on its answer, or returns NULL or false. */
 Method *assume_single_target(Compilation *c, Class *type, Method *method);
 bool assume_no_subclass(Compilation *c, Class *type);

@@ -119,6 +119,7 @@ static bool put_code(Compilation *c, const Code *code) {
     Transcript *w = c->transcript;
     put(w, code->mode);
     put(w, code->has_countdown);
+    put(w, code->work);
     put(w, code->frame_bytes);
     TRY(put_assumptions(c));
     put(w, c->referents.count);

@@ -8,8 +8,12 @@ public class Drift {
         return (x & 2) == 0 ? x * 13 + (x >>> 7) : x * 11 ^ x >>> 9;
     }
 
+    static int stir(int x, int depth) {
+        return depth == 0 ? x : stir(x * 31 + 7, depth - 1) ^ x;
+    }
+
     static void spin(int rare, int turns) {
-        for (int i = 0; i < turns; i++) sum += mix(i) + ((i & 1023) == 0 == (rare == 0) ? Long.hashCode(sum) : i);
+        for (int i = 0; i < turns; i++) sum += mix(i) + ((i & 1023) == 0 == (rare == 0) ? stir(i, 20) : i);
     }
 
     public static void main(String[] args) throws java.io.IOException {
