@@ -105,6 +105,19 @@ typedef struct {
     const struct Code *code;
 } CodeEvent;
 
+/* The reader is on the allocating thread, and may walk its stack. See heap/sampling.h. */
+typedef struct {
+    struct Object *object; /* It has no header yet. */
+    size_t bytes;
+    size_t weight; /* The bytes of allocation that the sample stands for. */
+} AllocationSample;
+
+typedef struct {
+    const struct Code *code;
+    const struct MethodBody *body; /* Where the trap is, which may be inlined. */
+    int bci, reason;               /* A TrapReason. */
+} TrapEvent;
+
 #define EVENTS(X)                                                                   \
     X(HEAP_CREATED, HeapCreated, created)                                           \
     X(COLLECTION, CollectionEnded, ended)                                           \
@@ -116,6 +129,8 @@ typedef struct {
     X(CLASS_LOADED, ClassEvent, loaded)                                             \
     X(CLASS_UNLOADED, ClassEvent, unloaded)                                         \
     X(CODE, CodeEvent, code)                                                        \
+    X(TRAP, TrapEvent, trap)                                                        \
+    X(ALLOCATION_SAMPLE, AllocationSample, allocation)                              \
     X(SAFEPOINT, SafepointEnding, safepoint)                                        \
     X(HEAP_EXHAUSTED, HeapExhausted, exhausted)
 

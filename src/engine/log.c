@@ -1,5 +1,6 @@
 #include "engine/log.h"
 
+#include "base/events.h"
 #include "base/flags.h"
 #include "engine/perf_map.h"
 
@@ -54,8 +55,9 @@ void log_refusal(const CompileTask *task) {
 }
 
 void log_deoptimization(const CompiledFrame *frame, TrapReason reason) {
-    if (!flags.PrintDeoptimization) return;
     const Position *position = compiled_frame_position(frame);
+    EMIT(TRAP, .trap = {frame->code, meta_pointer(position->body), position->bci, reason});
+    if (!flags.PrintDeoptimization) return;
     char name[NAME_BYTES], event[2 * NAME_BYTES];
     describe_body(meta_pointer(position->body), name, sizeof name);
     snprintf(event, sizeof event, "deoptimized for %s at %d in %s", reason_names[reason], position->bci, name);

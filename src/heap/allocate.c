@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/lock.h"
 #include "heap/bitmap.h"
+#include "heap/sampling.h"
 #include "heap/satb.h"
 #include "model/hooks.h"
 
@@ -116,10 +117,6 @@ static size_t tlab_room(const Thread *t) { return (size_t)(t->tlab.end - t->tlab
 
 static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
     size_t wanted = next_tlab_bytes(t, bytes), size = wanted;
-    if (UNLIKELY(t->next_sample)) {
-        size_t left = t->next_sample - MIN(t->next_sample, thread_allocated_bytes(t) + 1);
-        size = MIN(size, left & ~(OBJECT_ALIGNMENT - 1));
-    }
     if (bytes > size || tlab_room(t) > size / TLAB_REFILL_WASTE || heap_allocates_old(bytes)) return NULL;
     char *start = TRY(allocate_in_eden(bytes, &size));
     zero(start, size);
@@ -137,7 +134,7 @@ static bool is_time_for_stress(void) {
            __atomic_add_fetch(&allocations, 1, __ATOMIC_RELAXED) % flags.CollectAtEvery == 0;
 }
 
-void *heap_allocate_slow(Thread *t, size_t bytes) {
+MAY_GC static void *allocate_elsewhere(Thread *t, size_t bytes) {
     char *start = flags.UseTLAB && !flags.CollectAtEvery ? allocate_in_new_tlab(t, bytes) : NULL;
     if (start) return start;
     bool is_stress = is_time_for_stress();
@@ -146,6 +143,14 @@ void *heap_allocate_slow(Thread *t, size_t bytes) {
     zero(start, bytes);
     t->allocated_bytes += bytes;
     if (UNLIKELY(hooks.allocated)) hooks.allocated(t, (Object *)start, bytes);
+    return start;
+}
+
+void *heap_allocate_slow(Thread *t, size_t bytes) {
+    if (LIKELY(!allocation_sampling_concerns(t))) return allocate_elsewhere(t, bytes);
+    allocation_sampling_restore_tlab(t);
+    void *start = TRY(tlab_allocate(t, bytes) ?: allocate_elsewhere(t, bytes));
+    allocation_sampling_note(t, start, bytes);
     return start;
 }
 
@@ -159,7 +164,7 @@ void heap_close_old(void) { old_region = 0; }
 void tlab_retire(Thread *t) {
     t->allocated_bytes -= tlab_room(t);
     t->tlab = (Tlab){0};
-    t->tlab_bytes = 0;
+    t->tlab_bytes = t->withheld_bytes = 0;
     satb_flush(t);
 }
 

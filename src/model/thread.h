@@ -129,8 +129,12 @@ struct Thread {
     int64_t blocked_count, waited_count;               /* Contended entries; waits, parks and sleeps. */
     int64_t blocked_nanos, waited_nanos, status_since; /* See java_threads_time_stalls. */
 
+    /* For profiles: see heap/sampling.h and inspect/profile/sampler.c. */
+    size_t next_sample;      /* The value of thread_allocated_bytes at which an object is sampled, or 0. */
+    uint32_t withheld_bytes; /* Of the TLAB, past tlab.end. They do not count as allocated. */
+    int64_t owed_wall_nanos;
+
     /* For agents: see jdk/jvmti/. */
-    size_t next_sample;     /* If not 0, no TLAB reaches past this value of allocated_bytes. */
     uint32_t thrown_hash;   /* The identity hash of the exception that agents know to be in flight, or 0. */
     bool hides_steps;       /* The VM is linking an instruction for a thread that is being stepped. */
     bool is_switching;      /* It is mounting or unmounting a virtual thread, which agents neither see nor stop. */

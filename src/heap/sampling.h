@@ -1,0 +1,19 @@
+/* Samples of allocation, as EVENT_ALLOCATION_SAMPLE. Each byte has the same chance to be drawn, so no pattern in a
+ * program can keep step with them. A thread's TLAB seems to end at the drawn byte, so the fast path pays nothing. */
+#pragma once
+
+#include "model/thread.h"
+
+typedef enum { SAMPLES_FOR_PROFILE, SAMPLES_FOR_RECORDING, SAMPLES_FOR_AGENTS, SAMPLE_CLIENT_COUNT } SampleClient;
+
+/* The mean bytes between samples, or 0 for none. All readers get samples as often as the keenest client asks. A thread
+ * follows a change once it has used up its TLAB. */
+void allocation_sampling_ask(SampleClient client, size_t mean_bytes);
+
+/* For heap_allocate_slow, before and after it allocates. */
+extern size_t allocation_sampling_mean;
+static inline bool allocation_sampling_concerns(const Thread *t) {
+    return LOAD_RELAXED(allocation_sampling_mean) || t->next_sample;
+}
+void allocation_sampling_restore_tlab(Thread *t);
+void allocation_sampling_note(Thread *t, void *object, size_t bytes);
