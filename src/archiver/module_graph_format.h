@@ -3,6 +3,7 @@
 
 #include "archiver/module_graph.h"
 #include "classfile/archive.h"
+#include "model/bindings.h"
 
 typedef uint32_t Text; /* An offset in `texts`; 0 for none. */
 typedef uint16_t Index;
@@ -70,12 +71,7 @@ typedef struct {
     X(char, texts)
 
 /* The static fields that the JDK expects the VM to fill. Their values are the first nodes. */
-static const struct {
-    const char *holder, *field;
-} graph_roots[] = {
-    {"jdk/internal/loader/ArchivedClassLoaders", "archivedClassLoaders"},
-    {"jdk/internal/module/ArchivedBootLayer", "archivedBootLayer"},
-};
+static const Binding graph_roots[] = {ArchivedClassLoaders_root, ArchivedBootLayer_root};
 
 #define AS_COUNT(Type, name) uint32_t name;
 typedef struct __attribute__((aligned(8))) {

@@ -143,6 +143,6 @@ bool module_graph_restore(Thread *t, Bytes graph, bool *is_restored) {
 void module_graph_hand_over(const Class *type) {
     for (size_t i = 0; i < COUNT_OF(roots); i++) {
         if (!roots[i] || object_class(root_get(roots[i])) != type) continue;
-        object_store_ref(class_mirror(type), class_known_field(type, graph_roots[i].field)->offset, root_get(roots[i]));
+        object_store_ref(class_mirror(type), bound_field(type, graph_roots[i])->offset, root_get(roots[i]));
     }
 }

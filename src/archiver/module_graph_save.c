@@ -193,13 +193,14 @@ static void check_unshared(Saver *s, Table *seen, const Field *field) {
 static void add_objects(Saver *s) {
     find_statics(s);
     for (size_t i = 0; i < COUNT_OF(graph_roots); i++) {
-        const Class *holder = class_find_loaded(boot_loader, symbol_permanent(graph_roots[i].holder));
-        const Field *field = holder ? class_declared_field(holder, symbol_permanent(graph_roots[i].field), NULL) : NULL;
+        const char *name = binding_row(graph_roots[i])->holder;
+        const Class *holder = class_find_loaded(boot_loader, symbol_permanent(name));
+        const Field *field = binding_look_up(holder, graph_roots[i]);
         Object *root = field ? object_load_ref(class_mirror(holder), field->offset) : NULL;
         if (root)
             add_node(s, root);
         else
-            refuse(s, "the JDK offers nothing in", graph_roots[i].holder);
+            refuse(s, "the JDK offers nothing in", name);
     }
     for (uint32_t node = 0; node < s->nodes.count && !s->problem; node++) add_content(s, (Index)node);
     Table seen = {0};

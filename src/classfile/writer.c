@@ -113,9 +113,10 @@ Bytes writer_finish(ClassWriter *w, uint16_t access) {
 
 void writer_op(ClassWriter *w, Opcode opcode) { put_u8(w, &w->code, opcode); }
 
-static void emit_with(ClassWriter *w, Opcode opcode, uint16_t operand) {
+static uint16_t emit_with(ClassWriter *w, Opcode opcode, uint16_t operand) {
     writer_op(w, opcode);
     put_u16(w, &w->code, operand);
+    return operand;
 }
 
 /* Typed instructions come in the order int, long, float, double, reference. */
@@ -130,6 +131,19 @@ static void emit_local(ClassWriter *w, Opcode opcode, int local) {
 
 void writer_int(ClassWriter *w, int16_t value) { emit_with(w, OP_sipush, value); }
 
+void writer_number(ClassWriter *w, char type, uint64_t bits) {
+    bool is_wide = type_slots(type) == 2;
+    put_u8(w, &w->constants.bytes,
+           type == 'J'   ? CONSTANT_Long
+           : type == 'D' ? CONSTANT_Double
+           : type == 'F' ? CONSTANT_Float
+                         : CONSTANT_Integer);
+    if (is_wide) put_u32(w, &w->constants.bytes, bits >> 32);
+    put_u32(w, &w->constants.bytes, (uint32_t)bits);
+    emit_with(w, is_wide ? OP_ldc2_w : OP_ldc_w, w->constants.count);
+    w->constants.count += 1 + is_wide;
+}
+
 void writer_string(ClassWriter *w, const char *text) {
     emit_with(w, OP_ldc_w, add_constant(w, CONSTANT_String, add_utf8(w, text)));
 }
@@ -137,19 +151,22 @@ void writer_string(ClassWriter *w, const char *text) {
 void writer_load(ClassWriter *w, char type, int local) { emit_local(w, typed(OP_iload, type), local); }
 void writer_store(ClassWriter *w, char type, int local) { emit_local(w, typed(OP_istore, type), local); }
 void writer_return(ClassWriter *w, char type) { writer_op(w, type == 'V' ? OP_return : typed(OP_ireturn, type)); }
-void writer_class_op(ClassWriter *w, Opcode opcode, const char *name) { emit_with(w, opcode, add_class(w, name)); }
-
-void writer_member_op(ClassWriter *w, Opcode opcode, const char *holder, const char *name, const char *descriptor) {
-    ConstantTag tag = *descriptor == '(' ? CONSTANT_Methodref : CONSTANT_Fieldref;
-    emit_with(w, opcode, add_member(w, tag, holder, name, descriptor));
+uint16_t writer_class_op(ClassWriter *w, Opcode opcode, const char *name) {
+    return emit_with(w, opcode, add_class(w, name));
 }
 
-void writer_interface_call(ClassWriter *w, Opcode opcode, const char *holder, const char *name,
-                           const char *descriptor) {
-    emit_with(w, opcode, add_member(w, CONSTANT_InterfaceMethodref, holder, name, descriptor));
-    if (opcode != OP_invokeinterface) return;
+uint16_t writer_member_op(ClassWriter *w, Opcode opcode, const char *holder, const char *name, const char *descriptor) {
+    ConstantTag tag = *descriptor == '(' ? CONSTANT_Methodref : CONSTANT_Fieldref;
+    return emit_with(w, opcode, add_member(w, tag, holder, name, descriptor));
+}
+
+uint16_t writer_interface_call(ClassWriter *w, Opcode opcode, const char *holder, const char *name,
+                               const char *descriptor) {
+    uint16_t index = emit_with(w, opcode, add_member(w, CONSTANT_InterfaceMethodref, holder, name, descriptor));
+    if (opcode != OP_invokeinterface) return index;
     put_u8(w, &w->code, 1 + descriptor_parameter_slots(descriptor));
     put_u8(w, &w->code, 0);
+    return index;
 }
 
 Branch writer_branch(ClassWriter *w, Opcode opcode) {

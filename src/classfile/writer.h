@@ -1,5 +1,5 @@
 /* Writing a small class file that extends Object, for the classes that the VM makes up. Names and descriptors are
- * modified UTF-8. The result goes through the parser and the verifier like any other. */
+ * modified UTF-8. The result is parsed like any other, and verified unless its loader is trusted. */
 #pragma once
 
 #include "base/vector.h"
@@ -33,14 +33,17 @@ Bytes writer_finish(ClassWriter *w, uint16_t access);
 /* A `type` is a descriptor's letter, and a local is below 256. */
 void writer_op(ClassWriter *w, Opcode opcode);
 void writer_int(ClassWriter *w, int16_t value);
+void writer_number(ClassWriter *w, char type, uint64_t bits);
 void writer_string(ClassWriter *w, const char *text);
 void writer_load(ClassWriter *w, char type, int local);
 void writer_store(ClassWriter *w, char type, int local);
 void writer_return(ClassWriter *w, char type);
-void writer_class_op(ClassWriter *w, Opcode opcode, const char *name); /* ldc_w among them. */
+/* These three return the index of the constant that the instruction names. */
+uint16_t writer_class_op(ClassWriter *w, Opcode opcode, const char *name); /* ldc_w among them. */
 /* A field access, or a call of a class's method. */
-void writer_member_op(ClassWriter *w, Opcode opcode, const char *holder, const char *name, const char *descriptor);
-void writer_interface_call(ClassWriter *w, Opcode opcode, const char *holder, const char *name, const char *descriptor);
+uint16_t writer_member_op(ClassWriter *w, Opcode opcode, const char *holder, const char *name, const char *descriptor);
+uint16_t writer_interface_call(ClassWriter *w, Opcode opcode, const char *holder, const char *name,
+                               const char *descriptor);
 
 /* A forward branch. Where it lands, the stack is empty and the locals are the parameters. */
 typedef uint32_t Branch;

@@ -84,9 +84,9 @@ MAY_THROW static bool make_builder(Thread *t, RemovedRecord *record) {
     for (const RemovedField *part = parts; part < end; part++)
         count = leaf_put_part(ref_encode(bytes), count, coder, current_value(part), part->field.type);
     Object *builder = handle_get(record->made);
-    field_write(class_known_field(record->type, "value"), builder, slot_object(bytes));
-    field_write(class_known_field(record->type, "coder"), builder, slot_int(coder));
-    field_write(class_known_field(record->type, "count"), builder, slot_int(count));
+    field_write(bound_field(record->type, AbstractStringBuilder_value), builder, slot_object(bytes));
+    field_write(bound_field(record->type, AbstractStringBuilder_coder), builder, slot_int(coder));
+    field_write(bound_field(record->type, AbstractStringBuilder_count), builder, slot_int(count));
     return true;
 }
 

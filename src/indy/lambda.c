@@ -328,7 +328,7 @@ MAY_GC static bool finish(Thread *t, Lambda *lambda, DynamicLink *link) {
     }
     /* With nothing captured, one instance serves, and any method that returns its argument can deliver it. */
     link->adapter = bound_method(TRY(boot_class(t, "java/util/Objects")), Objects_requireNonNull);
-    link->appendix = TRY(call_constructor(t, type, "()V", NULL));
+    link->appendix = TRY(call_new(t, &type->methods[0], NULL));
     return true;
 }
 

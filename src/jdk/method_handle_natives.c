@@ -25,7 +25,7 @@ enum {
 enum { LOOKUP_UNCONDITIONAL = 0x20 }; /* The mode of MethodHandles.publicLookup(). */
 
 static int32_t member_flags(const Object *member) { return FIELD(member, int32_t, offsets.MemberName_flags); }
-static ReferenceKind member_kind(const Object *member) { return member_flags(member) >> KIND_SHIFT & 15; }
+ReferenceKind member_name_kind(const Object *member) { return member_flags(member) >> KIND_SHIFT & 15; }
 static Object *member_mirror(const Object *member) { return object_load_ref(member, offsets.MemberName_clazz); }
 
 static void member_set(Object *member, const Class *holder, int32_t flags, ReferenceKind kind) {
@@ -141,8 +141,7 @@ static size_t write_descriptor(char *text, const Object *type) {
     return append_descriptor(text, length + 1, BOUND_REF(type, MethodType_rtype));
 }
 
-/* The caller owns a reference. NULL if it is too long for a symbol. */
-static Symbol *descriptor_symbol(const Object *type) {
+Symbol *member_type_descriptor(const Object *type) {
     if (object_class(type) == known.String) return string_to_symbol(type);
     size_t length = write_descriptor(NULL, type);
     if (length > SYMBOL_MAX_LENGTH) return NULL;
@@ -223,13 +222,13 @@ BUILTIN(member_resolve, NATIVES, "resolve",
                  *type = BOUND_REF(member, MemberName_type);
     if (!mirror || !name || !type) return slot_int(throw_new(t, ILLEGAL_ARGUMENT, "nothing to resolve"));
     SCOPED_SYMBOL *name_symbol = string_to_symbol(name);
-    SCOPED_SYMBOL *descriptor = descriptor_symbol(type);
+    SCOPED_SYMBOL *descriptor = member_type_descriptor(type);
     Request request = {
         .accessor = caller && !(args[2].i & LOOKUP_UNCONDITIONAL) ? mirror_class(caller) : NULL,
         .named = mirror_class(mirror),
         .name = name_symbol,
         .descriptor = descriptor,
-        .kind = member_kind(member),
+        .kind = member_name_kind(member),
         .is_speculative = args[3].i,
     };
     if (resolve_member(t, argument_handle(args, 0), &request)) return args[0];
@@ -251,7 +250,7 @@ BUILTIN(member_static_base, NATIVES, "staticFieldBase", "(Ljava/lang/invoke/Memb
 /* For the JDK's assertions: a field's offset and class, or a method's table index, if it dispatches, and itself. */
 MAY_THROW static Object *vm_info(Thread *t, Handle member) {
     HANDLE_SCOPE(t);
-    ReferenceKind kind = member_kind(handle_get(member));
+    ReferenceKind kind = member_name_kind(handle_get(member));
     bool is_field = member_flags(handle_get(member)) & IS_FIELD;
     int64_t index = -1;
     if (is_field) index = FIELD(handle_get(member), uint32_t, offsets.MemberName_vm_offset);

@@ -227,8 +227,8 @@ VM_EXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject executable) 
         const uint8_t *entry = bytes.data + 1 + 4 * i;
         Object *name;
         TRY(parameter_name(t, constants, read_u16(entry), &name));
-        Object *parameter = TRY(call_constructor(
-            t, parameter_class, "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V",
+        Object *parameter = TRY(call_bound_constructor(
+            t, parameter_class, Parameter_new,
             ARGS(slot_object(name), slot_int(read_u16(entry + 2)), slot_object(jni_object(executable)), slot_int(i))));
         array_store_ref(jni_object(result), i, parameter);
     }

@@ -47,11 +47,7 @@ MAY_THROW MAY_GC_ON_FAILURE static bool unpack_arguments(Thread *t, const Object
 
 /* Replaces the pending exception. Returns NULL. */
 MAY_GC static jobject throw_invocation_target(Thread *t) {
-    HANDLE_SCOPE(t);
-    Handle cause = handle_new(t, exception_take(t));
-    Class *wrapper = TRY(boot_class(t, "java/lang/reflect/InvocationTargetException"));
-    throw_object(t,
-                 TRY(call_constructor(t, wrapper, "(Ljava/lang/Throwable;)V", ARGS(slot_object(handle_get(cause))))));
+    throw_wrapped(t, "java/lang/reflect/InvocationTargetException");
     return NULL;
 }
 

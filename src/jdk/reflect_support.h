@@ -53,5 +53,8 @@ MAY_THROW MAY_GC_ON_FAILURE bool reflect_unbox(Thread *t, const Object *box, cha
 /* Makes a java.lang.invoke.MemberName stand for a call of `method` with no dispatch. */
 MAY_THROW bool member_name_set_direct(Thread *t, Handle member, Method *method);
 MAY_THROW Object *resolved_method_name_new(Thread *t, Method *method);
+/* Of a MethodType, a Class or a String. The caller owns a reference. NULL if it is too long for a symbol. */
+Symbol *member_type_descriptor(const Object *type);
+ReferenceKind member_name_kind(const Object *member);
 int32_t member_name_flags(const Method *method); /* But for the kind of reference. */
 enum { MEMBER_IS_HIDDEN = 1 << 22 };             /* One more, in a stack frame's. */

@@ -58,10 +58,10 @@ static void print_bytes(const Request *request, const Object *bytes) {
     fwrite(ARRAY_DATA(bytes, char), 1, (size_t)array_length(bytes), request->out);
 }
 
-static MAY_THROW bool print_serialized(const Request *request, const char *method) {
+static MAY_THROW bool print_serialized(const Request *request, Binding method) {
     Thread *t = request->thread;
     Slot result;
-    TRY(call_static(t, TRY(boot_class(t, "jdk/internal/vm/VMSupport")), method, "()[B", NULL, &result));
+    TRY(call_bound(t, TRY(boot_class(t, "jdk/internal/vm/VMSupport")), method, NULL, &result));
     print_bytes(request, ref_decode(result.ref));
     return true;
 }
@@ -107,15 +107,15 @@ bool command_print_pollers(const Request *request) {
 }
 
 bool command_system_properties(const Request *request) {
-    return print_serialized(request, "serializePropertiesToByteArray");
+    return print_serialized(request, VMSupport_serializeProperties);
 }
 
 bool operation_agent_properties(const Request *request) {
-    return print_serialized(request, "serializeAgentPropertiesToByteArray");
+    return print_serialized(request, VMSupport_serializeAgentProperties);
 }
 
 /* `argument` may be NULL. */
-static MAY_THROW bool call_agent(Thread *t, const char *method, const char *argument) {
+static MAY_THROW bool call_agent(Thread *t, Binding method, const char *argument) {
     Class *modules = TRY(boot_class(t, "jdk/internal/module/Modules"));
     TRY(call_bound(t, modules, Modules_loadModule,
                    ARGS(slot_object(TRY(native_platform_string(t, "jdk.management.agent")))), NULL));
@@ -123,13 +123,12 @@ static MAY_THROW bool call_agent(Thread *t, const char *method, const char *argu
     TRY(call_bound(t, known.ClassLoader, ClassLoader_getSystemClassLoader, NULL, &loader));
     Class *agent = TRY(class_load(t, loader_of(ref_decode(loader.ref)), SYMBOL("jdk/internal/agent/Agent")));
     TRY(class_initialize(t, agent));
-    if (!argument) return call_static(t, agent, method, "()V", NULL, NULL);
-    return call_static(t, agent, method, "(Ljava/lang/String;)V",
-                       ARGS(slot_object(TRY(native_platform_string(t, argument)))), NULL);
+    if (!argument) return call_bound(t, agent, method, NULL, NULL);
+    return call_bound(t, agent, method, ARGS(slot_object(TRY(native_platform_string(t, argument)))), NULL);
 }
 
 bool command_start_local_agent(const Request *request) {
-    return call_agent(request->thread, "startLocalManagementAgent", NULL);
+    return call_agent(request->thread, Agent_startLocalManagementAgent, NULL);
 }
 
 bool command_start_agent(const Request *request) {
@@ -137,11 +136,11 @@ bool command_start_agent(const Request *request) {
     for (int i = 0; i < request->word_count; i++)
         settings =
             arena_format(request->scratch, "%s%scom.sun.management.%s", settings, i ? "," : "", request->words[i]);
-    return call_agent(request->thread, "startRemoteManagementAgent", settings);
+    return call_agent(request->thread, Agent_startRemoteManagementAgent, settings);
 }
 
 bool command_stop_agent(const Request *request) {
-    return call_agent(request->thread, "stopRemoteManagementAgent", NULL);
+    return call_agent(request->thread, Agent_stopRemoteManagementAgent, NULL);
 }
 
 static void add_text(PerfTable *table, const char *name, const char *text) {

@@ -194,10 +194,7 @@ MAY_GC static bool fail(Thread *t, Class *type) {
     finish(type, CLASS_FAILED, summary ? root_add(&type->lifetime->roots, summary) : NULL);
     throw_object(t, handle_get(thrown));
     if (exception_pending_is(t, "java/lang/Error")) return false;
-    exception_take(t);
-    Class *wrapper = TRY(boot_class(t, INITIALIZER_ERROR));
-    return throw_object(
-        t, TRY(call_constructor(t, wrapper, "(Ljava/lang/Throwable;)V", ARGS(slot_object(handle_get(thrown))))));
+    return throw_wrapped(t, INITIALIZER_ERROR);
 }
 
 MAY_GC_ON_FAILURE static bool throw_failed_before(Thread *t, const Class *type) {

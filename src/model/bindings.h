@@ -16,8 +16,25 @@
 #define J_INVOKE(name) "Ljava/lang/invoke/" name ";"
 #define ABI_CLASS(name) "jdk/internal/foreign/abi/" name
 #define J_ABI(name) "L" ABI_CLASS(name) ";"
+#define J_REFLECT(name) "Ljava/lang/reflect/" name ";"
+#define INVOKER_GENERATOR "java/lang/invoke/InvokerBytecodeGenerator"
+#define INTRINSIC_HANDLE "java/lang/invoke/MethodHandleImpl$IntrinsicMethodHandle"
+#define ACCESSOR_FACTORY "jdk/internal/reflect/MethodHandleAccessorFactory"
+#define J_ACCESSOR(kind) "Ljdk/internal/reflect/" kind "AccessorImpl;"
+#define J_USAGE "Ljava/lang/management/MemoryUsage;"
 
 /* clang-format off */
+
+/* One binding for each type, in the order of primitive_order. */
+#define EACH_PRIMITIVE(ROW, X) \
+    ROW(X, Boolean, Boolean, "Z") ROW(X, Byte, Byte, "B") ROW(X, Character, Char, "C") ROW(X, Short, Short, "S") \
+    ROW(X, Integer, Int, "I") ROW(X, Long, Long, "J") ROW(X, Float, Float, "F") ROW(X, Double, Double, "D")
+#define EACH_FIELD_TYPE(ROW, X) EACH_PRIMITIVE(ROW, X) ROW(X, Object, Reference, J_OBJECT)
+#define BOX_VALUE(X, Box, Type, type) X(Box##_value, ALL_RELEASES, "java/lang/" #Box, "value", type)
+#define BOXING(X, Box, Type, type) X(Box##_valueOf, ALL_RELEASES, "java/lang/" #Box, "valueOf", "(" type ")" J_LANG(#Box))
+#define UNBOXING(X, Box, Type, type) X(ValueConversions_unbox##Box, FROM_21, "sun/invoke/util/ValueConversions", "unbox" #Box, "(" J_OBJECT "Z)" type)
+#define UNSAFE_STORE(X, Box, Type, type) X(Unsafe_put##Type, FROM_21, "jdk/internal/misc/Unsafe", "put" #Type, "(" J_OBJECT "J" type ")V")
+#define FIELD_ACCESSOR(X, Box, Type, type) X(Box##FieldAccessor_new, FROM_21, "jdk/internal/reflect/MethodHandle" #Box "FieldAccessorImpl", "<init>", "(" J_REFLECT("Field") J_INVOKE("MethodHandle") J_INVOKE("MethodHandle") "ZZ)V")
 
 /* Fields of the known classes (model/well_known.h), found at boot: `offsets.Holder_name`, or 0 if this release lacks
  * the field. */
@@ -93,6 +110,9 @@
     OR(Thread_priority, FROM_21, "java/lang/Thread$FieldHolder", "priority", "I") \
     X(Thread_stackSize, ONLY_17, "java/lang/Thread", "stackSize", "J") \
     OR(Thread_stackSize, FROM_21, "java/lang/Thread$FieldHolder", "stackSize", "J") \
+    X(Thread_newNamed, ALL_RELEASES, "java/lang/Thread", "<init>", "(" J_LANG("ThreadGroup") J_STRING ")V") \
+    X(Thread_newUnnamed, ALL_RELEASES, "java/lang/Thread", "<init>", "(" J_LANG("ThreadGroup") J_LANG("Runnable") ")V") \
+    X(ThreadGroup_newSystem, ALL_RELEASES, "java/lang/ThreadGroup", "<init>", "()V") \
     X(ThreadGroup_newUnchecked, UNTIL_21, "java/lang/ThreadGroup", "<init>", "(" J_LANG("Void") J_LANG("ThreadGroup") J_STRING ")V") \
     X(ThreadGroup_new, FROM_25, "java/lang/ThreadGroup", "<init>", "(" J_LANG("ThreadGroup") J_STRING ")V") \
     X(ThreadGroup_add, ONLY_17, "java/lang/ThreadGroup", "add", "(" J_LANG("Thread") ")V") \
@@ -147,6 +167,11 @@
     X(MethodHandleNatives_linkDynamicConstant, ONLY_17, "java/lang/invoke/MethodHandleNatives", "linkDynamicConstant", "(" J_OBJECT "I" J_OBJECT J_OBJECT J_OBJECT J_OBJECT ")" J_OBJECT) \
     OR(MethodHandleNatives_linkDynamicConstant, FROM_21, "java/lang/invoke/MethodHandleNatives", "linkDynamicConstant", "(" J_OBJECT J_OBJECT J_OBJECT J_OBJECT J_OBJECT ")" J_OBJECT) \
     /* Booting. */ \
+    X(UnsafeConstants_ADDRESS_SIZE0, ALL_RELEASES, "jdk/internal/misc/UnsafeConstants", "ADDRESS_SIZE0", "I") \
+    X(UnsafeConstants_PAGE_SIZE, ALL_RELEASES, "jdk/internal/misc/UnsafeConstants", "PAGE_SIZE", "I") \
+    X(UnsafeConstants_UNALIGNED_ACCESS, ALL_RELEASES, "jdk/internal/misc/UnsafeConstants", "UNALIGNED_ACCESS", "Z") \
+    X(ArchivedClassLoaders_root, ALL_RELEASES, "jdk/internal/loader/ArchivedClassLoaders", "archivedClassLoaders", "Ljdk/internal/loader/ArchivedClassLoaders;") \
+    X(ArchivedBootLayer_root, ALL_RELEASES, "jdk/internal/module/ArchivedBootLayer", "archivedBootLayer", "Ljdk/internal/module/ArchivedBootLayer;") \
     X(ModuleBootstrap_addModules, ALL_RELEASES, "jdk/internal/module/ModuleBootstrap", "addModules", "()Ljava/util/Set;") \
     X(ModuleBootstrap_addExtraReads, ALL_RELEASES, "jdk/internal/module/ModuleBootstrap", "addExtraReads", "(" J_LANG("ModuleLayer") ")V") \
     X(ModuleBootstrap_addExtraExportsAndOpens, UNTIL_21, "jdk/internal/module/ModuleBootstrap", "addExtraExportsAndOpens", "(" J_LANG("ModuleLayer") ")Z") \
@@ -206,16 +231,65 @@
     X(Constructor_signature, ALL_RELEASES, "java/lang/reflect/Constructor", "signature", J_STRING) \
     X(Constructor_annotations, ALL_RELEASES, "java/lang/reflect/Constructor", "annotations", "[B") \
     X(Constructor_parameterAnnotations, ALL_RELEASES, "java/lang/reflect/Constructor", "parameterAnnotations", "[B") \
+    /* Boxes. */ \
+    EACH_PRIMITIVE(BOX_VALUE, X) \
+    EACH_PRIMITIVE(BOXING, X) \
+    /* The bytecode of method handles: see jdk/forms/stand_ins.h. */ \
+    X(InvokerBytecodeGenerator_generateCustomizedCode, ALL_RELEASES, INVOKER_GENERATOR, "generateCustomizedCode", "(" J_INVOKE("LambdaForm") J_INVOKE("MethodType") ")" J_INVOKE("MemberName")) \
+    X(LambdaForm_arity, ALL_RELEASES, "java/lang/invoke/LambdaForm", "arity", "I") \
+    X(LambdaForm_result, ALL_RELEASES, "java/lang/invoke/LambdaForm", "result", "I") \
+    X(LambdaForm_forceInline, ALL_RELEASES, "java/lang/invoke/LambdaForm", "forceInline", "Z") \
+    X(LambdaForm_customized, ALL_RELEASES, "java/lang/invoke/LambdaForm", "customized", J_INVOKE("MethodHandle")) \
+    X(LambdaForm_names, ALL_RELEASES, "java/lang/invoke/LambdaForm", "names", "[" J_INVOKE("LambdaForm$Name")) \
+    X(LambdaForm_kind, ALL_RELEASES, "java/lang/invoke/LambdaForm", "kind", J_INVOKE("LambdaForm$Kind")) \
+    X(Name_type, ALL_RELEASES, "java/lang/invoke/LambdaForm$Name", "type", J_INVOKE("LambdaForm$BasicType")) \
+    X(Name_index, ALL_RELEASES, "java/lang/invoke/LambdaForm$Name", "index", "S") \
+    X(Name_function, ALL_RELEASES, "java/lang/invoke/LambdaForm$Name", "function", J_INVOKE("LambdaForm$NamedFunction")) \
+    X(Name_arguments, ALL_RELEASES, "java/lang/invoke/LambdaForm$Name", "arguments", "[" J_OBJECT) \
+    X(NamedFunction_member, ALL_RELEASES, "java/lang/invoke/LambdaForm$NamedFunction", "member", J_INVOKE("MemberName")) \
+    X(NamedFunction_resolvedHandle, ALL_RELEASES, "java/lang/invoke/LambdaForm$NamedFunction", "resolvedHandle", J_INVOKE("MethodHandle")) \
+    X(NamedFunction_methodType, ALL_RELEASES, "java/lang/invoke/LambdaForm$NamedFunction", "methodType", "()" J_INVOKE("MethodType")) \
+    X(BasicType_btChar, ALL_RELEASES, "java/lang/invoke/LambdaForm$BasicType", "btChar", "C") \
+    X(Kind_defaultLambdaName, ALL_RELEASES, "java/lang/invoke/LambdaForm$Kind", "defaultLambdaName", J_STRING) \
+    X(IntrinsicMethodHandle_intrinsicName, ALL_RELEASES, INTRINSIC_HANDLE, "intrinsicName", J_INVOKE("MethodHandleImpl$Intrinsic")) \
+    X(Enum_name, ALL_RELEASES, "java/lang/Enum", "name", J_STRING) \
+    X(MethodHandle_invokeBasic, ALL_RELEASES, "java/lang/invoke/MethodHandle", "invokeBasic", "([" J_OBJECT ")" J_OBJECT) \
+    /* Reflection's accessors, and what their handles call. */ \
+    X(AccessorFactory_getDirectMethod, FROM_21, ACCESSOR_FACTORY, "getDirectMethod", "(" J_REFLECT("Method") "Z)" J_INVOKE("MethodHandle")) \
+    X(AccessorFactory_newConstructorAccessor, FROM_21, ACCESSOR_FACTORY, "newConstructorAccessor", "(" J_REFLECT("Constructor") ")" J_ACCESSOR("Constructor")) \
+    X(AccessorFactory_newSerializableConstructorAccessor, FROM_25, ACCESSOR_FACTORY, "newSerializableConstructorAccessor", "(" J_CLASS J_REFLECT("Constructor") ")" J_ACCESSOR("Constructor")) \
+    X(AccessorFactory_newFieldAccessor, FROM_21, ACCESSOR_FACTORY, "newFieldAccessor", "(" J_REFLECT("Field") "Z)" J_ACCESSOR("Field")) \
+    X(AccessorFactory_ensureClassInitialized, FROM_21, ACCESSOR_FACTORY, "ensureClassInitialized", "(" J_CLASS ")V") \
+    X(AccessorFactory_useNativeAccessor, FROM_21, ACCESSOR_FACTORY, "useNativeAccessor", "(" J_REFLECT("Executable") ")Z") \
+    X(ConstructorAccessor_new, FROM_21, "jdk/internal/reflect/DirectConstructorHandleAccessor", "<init>", "(" J_REFLECT("Constructor") J_INVOKE("MethodHandle") ")V") \
+    EACH_FIELD_TYPE(FIELD_ACCESSOR, X) \
+    EACH_FIELD_TYPE(UNSAFE_STORE, X) \
+    EACH_PRIMITIVE(UNBOXING, X) \
+    X(Unsafe_theUnsafe, FROM_21, "jdk/internal/misc/Unsafe", "theUnsafe", "Ljdk/internal/misc/Unsafe;") \
+    X(DirectMethodHandle_checkBase, FROM_21, "java/lang/invoke/DirectMethodHandle", "checkBase", "(" J_OBJECT ")" J_OBJECT) \
+    X(Class_cast, FROM_21, "java/lang/Class", "cast", "(" J_OBJECT ")" J_OBJECT) \
     /* The rest, by class. */ \
     X(Object_toString, ALL_RELEASES, "java/lang/Object", "toString", "()" J_STRING) \
+    X(InvocationTargetException_target, ALL_RELEASES, "java/lang/reflect/InvocationTargetException", "target", J_LANG("Throwable")) \
     X(List_add, ALL_RELEASES, "java/util/List", "add", "(" J_OBJECT ")Z") \
     X(AbstractOwnableSynchronizer_exclusiveOwnerThread, ALL_RELEASES, "java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", "Ljava/lang/Thread;") \
+    X(AbstractStringBuilder_coder, ALL_RELEASES, "java/lang/AbstractStringBuilder", "coder", "B") \
+    X(AbstractStringBuilder_count, ALL_RELEASES, "java/lang/AbstractStringBuilder", "count", "I") \
+    X(AbstractStringBuilder_value, ALL_RELEASES, "java/lang/AbstractStringBuilder", "value", "[B") \
     X(AccessControlContext_context, ALL_RELEASES, "java/security/AccessControlContext", "context", "[Ljava/security/ProtectionDomain;") \
     X(AccessControlContext_isAuthorized, UNTIL_21, "java/security/AccessControlContext", "isAuthorized", "Z") \
     X(AccessControlContext_isPrivileged, UNTIL_21, "java/security/AccessControlContext", "isPrivileged", "Z") \
     X(AccessControlContext_privilegedContext, UNTIL_21, "java/security/AccessControlContext", "privilegedContext", "Ljava/security/AccessControlContext;") \
     X(Agent_startAgent, ALL_RELEASES, "jdk/internal/agent/Agent", "startAgent", "()V") \
+    X(Agent_startLocalManagementAgent, ALL_RELEASES, "jdk/internal/agent/Agent", "startLocalManagementAgent", "()V") \
+    X(Agent_startRemoteManagementAgent, ALL_RELEASES, "jdk/internal/agent/Agent", "startRemoteManagementAgent", "(" J_STRING ")V") \
+    X(Agent_stopRemoteManagementAgent, ALL_RELEASES, "jdk/internal/agent/Agent", "stopRemoteManagementAgent", "()V") \
+    X(ArrayList_newCopy, ALL_RELEASES, "java/util/ArrayList", "<init>", "(Ljava/util/Collection;)V") \
     X(AssertionStatusDirectives_deflt, ALL_RELEASES, "java/lang/AssertionStatusDirectives", "deflt", "Z") \
+    X(AssertionStatusDirectives_classes, ALL_RELEASES, "java/lang/AssertionStatusDirectives", "classes", "[" J_STRING) \
+    X(AssertionStatusDirectives_classEnabled, ALL_RELEASES, "java/lang/AssertionStatusDirectives", "classEnabled", "[Z") \
+    X(AssertionStatusDirectives_packages, ALL_RELEASES, "java/lang/AssertionStatusDirectives", "packages", "[" J_STRING) \
+    X(AssertionStatusDirectives_packageEnabled, ALL_RELEASES, "java/lang/AssertionStatusDirectives", "packageEnabled", "[Z") \
     X(AtomicLong_value, ALL_RELEASES, "java/util/concurrent/atomic/AtomicLong", "value", "J") \
     X(Bits_RESERVED_MEMORY, ALL_RELEASES, "java/nio/Bits", "RESERVED_MEMORY", "Ljava/util/concurrent/atomic/AtomicLong;") \
     X(Buffer_address, ALL_RELEASES, "java/nio/Buffer", "address", "J") \
@@ -230,6 +304,7 @@
     X(Class_classRedefinedCount, ALL_RELEASES, "java/lang/Class", "classRedefinedCount", "I") \
     X(Class_name, ALL_RELEASES, "java/lang/Class", "name", J_STRING) \
     X(Cleaner_next, ALL_RELEASES, "jdk/internal/ref/Cleaner", "next", "Ljdk/internal/ref/Cleaner;") \
+    X(CodeSource_location, ALL_RELEASES, "java/security/CodeSource", "location", "Ljava/net/URL;") \
     X(ConstantPool_constantPoolOop, ALL_RELEASES, "jdk/internal/reflect/ConstantPool", "constantPoolOop", J_OBJECT) \
     X(DirectByteBuffer_cleaner, ALL_RELEASES, "java/nio/DirectByteBuffer", "cleaner", "Ljdk/internal/ref/Cleaner;") \
     X(Enumeration_hasMoreElements, ALL_RELEASES, "java/util/Enumeration", "hasMoreElements", "()Z") \
@@ -246,15 +321,18 @@
     X(Finalizer_register, ALL_RELEASES, "java/lang/ref/Finalizer", "register", "(" J_OBJECT ")V") \
     X(GarbageCollectorExtImpl_createGCNotification, ALL_RELEASES, "com/sun/management/internal/GarbageCollectorExtImpl", "createGCNotification", "(J" J_STRING J_STRING J_STRING "Lcom/sun/management/GcInfo;)V") \
     X(GarbageCollectorExtImpl_getGcInfoBuilder, ALL_RELEASES, "com/sun/management/internal/GarbageCollectorExtImpl", "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;") \
+    X(GarbageCollectorExtImpl_createGarbageCollector, ALL_RELEASES, "com/sun/management/internal/GarbageCollectorExtImpl", "createGarbageCollector", "(" J_STRING J_STRING ")Ljava/lang/management/GarbageCollectorMXBean;") \
+    X(GcInfo_new, ALL_RELEASES, "com/sun/management/GcInfo", "<init>", "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[" J_USAGE "[" J_USAGE "[" J_OBJECT ")V") \
     X(Hashtable_get, ALL_RELEASES, "java/util/Hashtable", "get", "(" J_OBJECT ")" J_OBJECT) \
-    X(Integer_valueOf, ALL_RELEASES, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;") \
     X(ManagementFactoryHelper_createMemoryManager, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createMemoryManager", "(" J_STRING ")Ljava/lang/management/MemoryManagerMXBean;") \
     X(ManagementFactoryHelper_createMemoryPool, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createMemoryPool", "(" J_STRING "ZJJ)Ljava/lang/management/MemoryPoolMXBean;") \
+    X(ManagementFactoryHelper_createGarbageCollector, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createGarbageCollector", "(" J_STRING J_STRING ")Ljava/lang/management/GarbageCollectorMXBean;") \
     X(MappedByteBuffer_fd, ALL_RELEASES, "java/nio/MappedByteBuffer", "fd", "Ljava/io/FileDescriptor;") \
     X(Objects_requireNonNull, ALL_RELEASES, "java/util/Objects", "requireNonNull", "(" J_OBJECT ")" J_OBJECT) \
     X(MemberName_clazz, ALL_RELEASES, "java/lang/invoke/MemberName", "clazz", J_CLASS) \
     X(MemberName_name, ALL_RELEASES, "java/lang/invoke/MemberName", "name", J_STRING) \
     X(MemberName_type, ALL_RELEASES, "java/lang/invoke/MemberName", "type", J_OBJECT) \
+    X(MemoryUsage_new, ALL_RELEASES, "java/lang/management/MemoryUsage", "<init>", "(JJJJ)V") \
     X(MethodHandleNatives_findMethodHandleType, ALL_RELEASES, "java/lang/invoke/MethodHandleNatives", "findMethodHandleType", "(" J_CLASS "[" J_CLASS ")Ljava/lang/invoke/MethodType;") \
     X(MethodHandleNatives_linkMethod, ALL_RELEASES, "java/lang/invoke/MethodHandleNatives", "linkMethod", "(" J_CLASS "I" J_CLASS J_STRING J_OBJECT "[" J_OBJECT ")Ljava/lang/invoke/MemberName;") \
     X(MethodHandleNatives_linkMethodHandleConstant, ALL_RELEASES, "java/lang/invoke/MethodHandleNatives", "linkMethodHandleConstant", "(" J_CLASS "I" J_CLASS J_STRING J_OBJECT ")Ljava/lang/invoke/MethodHandle;") \
@@ -265,7 +343,9 @@
     X(Modules_transformedByAgent, ALL_RELEASES, "jdk/internal/module/Modules", "transformedByAgent", "(Ljava/lang/Module;)V") \
     X(NativeLibraries_getFromClass, ALL_RELEASES, "jdk/internal/loader/NativeLibraries", "getFromClass", "()" J_CLASS) \
     X(Object_hashCode, ALL_RELEASES, "java/lang/Object", "hashCode", "()I") \
+    X(Parameter_new, ALL_RELEASES, "java/lang/reflect/Parameter", "<init>", "(" J_STRING "I" J_REFLECT("Executable") "I)V") \
     X(Properties_put, ALL_RELEASES, "java/util/Properties", "put", "(" J_OBJECT J_OBJECT ")" J_OBJECT) \
+    X(ProtectionDomain_codesource, ALL_RELEASES, "java/security/ProtectionDomain", "codesource", "Ljava/security/CodeSource;") \
     X(RecordComponent_accessor, ALL_RELEASES, "java/lang/reflect/RecordComponent", "accessor", "Ljava/lang/reflect/Method;") \
     X(RecordComponent_annotations, ALL_RELEASES, "java/lang/reflect/RecordComponent", "annotations", "[B") \
     X(RecordComponent_clazz, ALL_RELEASES, "java/lang/reflect/RecordComponent", "clazz", J_CLASS) \
@@ -277,6 +357,9 @@
     X(Sensor_trigger, ALL_RELEASES, "sun/management/Sensor", "trigger", "(ILjava/lang/management/MemoryUsage;)V") \
     X(Shutdown_shutdown, ALL_RELEASES, "java/lang/Shutdown", "shutdown", "()V") \
     X(Signal_dispatch, ALL_RELEASES, "jdk/internal/misc/Signal", "dispatch", "(I)V") \
+    X(Signal_handlers, ALL_RELEASES, "jdk/internal/misc/Signal", "handlers", "Ljava/util/Hashtable;") \
+    X(Signal_signals, ALL_RELEASES, "jdk/internal/misc/Signal", "signals", "Ljava/util/Hashtable;") \
+    X(SignalHandler_handle, ALL_RELEASES, "jdk/internal/misc/Signal$Handler", "handle", "(Ljdk/internal/misc/Signal;)V") \
     X(StackTraceElement_classLoaderName, ALL_RELEASES, "java/lang/StackTraceElement", "classLoaderName", J_STRING) \
     X(StackTraceElement_declaringClass, ALL_RELEASES, "java/lang/StackTraceElement", "declaringClass", J_STRING) \
     X(StackTraceElement_declaringClassObject, ALL_RELEASES, "java/lang/StackTraceElement", "declaringClassObject", J_CLASS) \
@@ -296,9 +379,14 @@
     X(Thread_inheritedAccessControlContext, UNTIL_21, "java/lang/Thread", "inheritedAccessControlContext", "Ljava/security/AccessControlContext;") \
     X(Thread_run, ALL_RELEASES, "java/lang/Thread", "run", "()V") \
     X(Thread_uncaughtExceptionHandler, ALL_RELEASES, "java/lang/Thread", "uncaughtExceptionHandler", "Ljava/lang/Thread$UncaughtExceptionHandler;") \
+    X(ThreadInfo_new, ALL_RELEASES, "java/lang/management/ThreadInfo", "<init>", "(" J_LANG("Thread") "I" J_OBJECT J_LANG("Thread") "JJJJ[" J_LANG("StackTraceElement") "[" J_OBJECT "[I[" J_OBJECT ")V") \
     X(Throwable_getOurStackTrace, ALL_RELEASES, "java/lang/Throwable", "getOurStackTrace", "()[Ljava/lang/StackTraceElement;") \
     X(Throwable_printStackTrace, ALL_RELEASES, "java/lang/Throwable", "printStackTrace", "()V") \
     X(Throwable_stackTrace, ALL_RELEASES, "java/lang/Throwable", "stackTrace", "[Ljava/lang/StackTraceElement;") \
+    X(URL_path, ALL_RELEASES, "java/net/URL", "path", J_STRING) \
+    X(URL_protocol, ALL_RELEASES, "java/net/URL", "protocol", J_STRING) \
+    X(VMSupport_serializeAgentProperties, ALL_RELEASES, "jdk/internal/vm/VMSupport", "serializeAgentPropertiesToByteArray", "()[B") \
+    X(VMSupport_serializeProperties, ALL_RELEASES, "jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B") \
     /* Buffers. */ \
     X(DirectByteBuffer_new, ONLY_17, "java/nio/DirectByteBuffer", "<init>", "(JI)V") \
     OR(DirectByteBuffer_new, FROM_21, "java/nio/DirectByteBuffer", "<init>", "(JJ)V")
@@ -309,6 +397,17 @@
 #define AS_NOTHING(...)
 typedef enum { BINDINGS(AS_NAME, AS_NOTHING) BINDING_COUNT } Binding;
 #undef AS_NAME
+
+/* From the first binding of EACH_PRIMITIVE or EACH_FIELD_TYPE to that for the type with this letter. */
+static inline int primitive_order(char type) {
+    int order = 0;
+#define AS_STEP(X, Box, Type, descriptor)      \
+    if (type == (descriptor)[0]) return order; \
+    order++;
+    EACH_PRIMITIVE(AS_STEP, )
+#undef AS_STEP
+    return order;
+}
 
 typedef struct {
     Binding binding;

@@ -75,22 +75,3 @@ Field *class_declared_field(const Class *type, const Symbol *name, const Symbol 
     }
     return NULL;
 }
-
-Field *class_known_field(const Class *type, const char *name) {
-    const Symbol *symbol = symbol_find(name, strlen(name));
-    for (const Class *holder = type; holder; holder = holder->super) {
-        Field *field = class_declared_field(holder, symbol, NULL);
-        if (field) return field;
-    }
-    fatal("the JDK's %s has no field %s", type->name->text, name);
-}
-
-Method *class_known_method(const Class *type, const char *name, const char *descriptor) {
-    const Symbol *name_symbol = symbol_find(name, strlen(name));
-    const Symbol *descriptor_symbol = descriptor ? symbol_find(descriptor, strlen(descriptor)) : NULL;
-    for (const Class *holder = type; holder && (descriptor_symbol || !descriptor); holder = holder->super) {
-        Method *method = class_declared_method(holder, name_symbol, descriptor_symbol);
-        if (method) return method;
-    }
-    fatal("the JDK's %s has no method %s%s", type->name->text, name, descriptor ? descriptor : "");
-}

@@ -174,9 +174,6 @@ void class_index_members(Class *type);
 /* Declared members only; NULL if there is none. A NULL descriptor matches any. */
 Field *class_declared_field(const Class *type, const Symbol *name, const Symbol *descriptor);
 Method *class_declared_method(const Class *type, const Symbol *name, const Symbol *descriptor);
-/* For members of JDK classes that the VM relies on: searches superclasses too, and a miss is fatal. */
-Field *class_known_field(const Class *type, const char *name);
-Method *class_known_method(const Class *type, const char *name, const char *descriptor);
 
 const char *name_with_dots(Arena *scratch, const Symbol *name);
 /* As Class.getName() has it: java.lang.String, [I, Foo$$Lambda$1/0x0000000008001000. */

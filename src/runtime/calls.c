@@ -5,24 +5,14 @@
 #include "runtime/exceptions.h"
 #include "runtime/objects.h"
 
-bool call_static(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args, Slot *result) {
-    return call_method(t, class_known_method(type, name, descriptor), args, result);
-}
-
-bool call_virtual(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args, Slot *result) {
-    if (!args[0].ref) return throw_null_pointer(t);
-    Method *resolved = class_known_method(type, name, descriptor);
-    return call_method(t, method_select(resolved, object_class(ref_decode(args[0].ref))), args, result);
-}
-
-Object *call_constructor(Thread *t, Class *type, const char *descriptor, const Slot *args) {
+Object *call_new(Thread *t, Method *constructor, const Slot *args) {
     HANDLE_SCOPE(t);
-    Method *constructor = class_known_method(type, "<init>", descriptor);
+    Class *type = constructor->holder;
     int count = constructor->argument_slots;
     GC_SAFE("Its references are read again from the handles.") Slot copy[count];
     Handle handles[count];
     int index = 1;
-    for (const char *p = descriptor + 1; *p != ')'; p = descriptor_next(p)) {
+    for (const char *p = constructor->descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
         char kind = descriptor_type(p);
         for (int end = index + type_slots(kind); index < end; index++) {
             copy[index] = args[index - 1];

@@ -17,17 +17,19 @@ MAY_THROW static inline bool call_method(Thread *t, Method *method, const Slot *
 
 static inline Slot slot_handle(Handle handle) { return slot_object(handle_get(handle)); }
 
-/* For methods of the JDK whose names are computed. `type` is initialized. */
-MAY_THROW bool call_static(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args,
-                           Slot *result);
-/* Dispatches on args[0]. `type` declares or inherits the method. */
-MAY_THROW bool call_virtual(Thread *t, Class *type, const char *name, const char *descriptor, const Slot *args,
-                            Slot *result);
 /* Allocates an instance and runs a constructor. `args` leaves out the receiver, and its references are protected. */
-MAY_THROW Object *call_constructor(Thread *t, Class *type, const char *descriptor, const Slot *args);
+MAY_THROW Object *call_new(Thread *t, Method *constructor, const Slot *args);
+MAY_THROW static inline Object *call_constructor(Thread *t, const Class *type, const char *descriptor,
+                                                 const Slot *args) {
+    return call_new(t, class_declared_method(type, SYMBOL("<init>"), symbol_permanent(descriptor)), args);
+}
 
-/* The same two for a method of model/bindings.h. */
+/* For a method of model/bindings.h, which `type` declares or inherits. The second dispatches on args[0]. */
 MAY_THROW static inline bool call_bound(Thread *t, const Class *type, Binding binding, const Slot *args, Slot *result) {
     return call_method(t, bound_method(type, binding), args, result);
 }
 MAY_THROW bool call_bound_virtual(Thread *t, const Class *type, Binding binding, const Slot *args, Slot *result);
+MAY_THROW static inline Object *call_bound_constructor(Thread *t, const Class *type, Binding binding,
+                                                       const Slot *args) {
+    return call_new(t, bound_method(type, binding), args);
+}

@@ -56,15 +56,28 @@ MAY_THROW static Object *format_string(Thread *t, const char *format, va_list va
     return string;
 }
 
+/* The Java SE API fixes these constructors, so they are the same in every release. */
+static MAY_THROW Object *construct(Thread *t, const char *class_name, const Symbol *descriptor, Handle argument) {
+    const Class *type = TRY(boot_class(t, class_name));
+    Method *constructor = class_declared_method(type, SYMBOL("<init>"), descriptor);
+    if (!constructor) fatal("the JDK's %s has no constructor %s", class_name, descriptor->text);
+    return call_new(t, constructor, ARGS(slot_handle(argument)));
+}
+
+bool throw_wrapped(Thread *t, const char *class_name) {
+    HANDLE_SCOPE(t);
+    Handle cause = handle_new(t, exception_take(t));
+    return throw_object(t, TRY(construct(t, class_name, SYMBOL("(Ljava/lang/Throwable;)V"), cause)));
+}
+
 MAY_GC_ON_FAILURE static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format,
                                               va_list values) {
     HANDLE_SCOPE(t);
     Handle cause_handle = handle_new(t, cause);
     t->exception = 0;
     Handle message = handle_new(t, format ? TRY(format_string(t, format, values)) : NULL);
-    Class *type = TRY(boot_class(t, class_name));
-    Object *exception = TRY(
-        call_constructor(t, type, format ? "(Ljava/lang/String;)V" : "()V", ARGS(slot_object(handle_get(message)))));
+    Object *exception =
+        TRY(construct(t, class_name, format ? SYMBOL("(Ljava/lang/String;)V") : SYMBOL("()V"), message));
     if (cause) object_store_ref(exception, offsets.Throwable_cause, handle_get(cause_handle));
     throw_object(t, exception);
     return false;

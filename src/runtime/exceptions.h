@@ -20,6 +20,8 @@ bool exception_pending_is(const Thread *t, const char *class_name); /* Or a subc
 MAY_GC_ON_FAILURE bool throw_new(Thread *t, const char *class_name, const char *format, ...) PRINTF_LIKE(3, 4);
 MAY_GC_ON_FAILURE bool throw_with_cause(Thread *t, const char *class_name, Object *cause, const char *format, ...)
     PRINTF_LIKE(4, 5);
+/* Replaces the pending exception by one whose constructor takes it. */
+MAY_GC_ON_FAILURE bool throw_wrapped(Thread *t, const char *class_name);
 
 /* What instructions throw, with HotSpot's messages. */
 MAY_GC_ON_FAILURE bool throw_null_pointer(Thread *t);

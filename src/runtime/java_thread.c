@@ -165,10 +165,8 @@ void java_threads_await_others(Thread *t) {
 
 static MAY_THROW bool construct(Thread *t, Handle thread, Handle group, const char *name) {
     Object *text = name ? TRY(string_from_c(t, name)) : NULL;
-    const char *descriptor =
-        name ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
-    return call_method(t, class_known_method(known.Thread, "<init>", descriptor),
-                       ARGS(slot_object(handle_get(thread)), slot_object(handle_get(group)), slot_object(text)), NULL);
+    return call_bound(t, known.Thread, name ? Thread_newNamed : Thread_newUnnamed,
+                      ARGS(slot_object(handle_get(thread)), slot_object(handle_get(group)), slot_object(text)), NULL);
 }
 
 /* What Thread.start does for a thread that Java code starts, if groups list their threads. */
@@ -205,12 +203,12 @@ bool java_thread_adopt(Thread *t, Object *group, const char *name, bool is_daemo
 
 bool java_thread_bootstrap(Thread *t) {
     group_class = TRY(boot_class(t, "java/lang/ThreadGroup"));
-    system_group = root_add(&permanent_roots, TRY(call_constructor(t, group_class, "()V", NULL)));
+    system_group = root_add(&permanent_roots, TRY(call_bound_constructor(t, group_class, ThreadGroup_newSystem, NULL)));
     Object *name = TRY(string_from_c(t, "main"));
     /* The public constructor asks the security manager, where there can be one, and that needs a current thread. */
     bool is_checked = binding_exists(ThreadGroup_newUnchecked);
-    Object *group = TRY(call_constructor(
-        t, group_class, binding_row(is_checked ? ThreadGroup_newUnchecked : ThreadGroup_new)->descriptor,
+    Object *group = TRY(call_bound_constructor(
+        t, group_class, is_checked ? ThreadGroup_newUnchecked : ThreadGroup_new,
         ARGS(slot_object(NULL), slot_object(root_get(system_group)), slot_object(name)) + !is_checked));
     main_group = root_add(&permanent_roots, group);
     /* System.initPhase1 adds the main thread to its group. */

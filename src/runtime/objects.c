@@ -157,7 +157,8 @@ Object *box_new(Thread *t, char type, GC_SAFE("It is a primitive.") Slot value) 
     BoxKind *kind = box_kind(type);
     const Field *field = LOAD_ACQUIRE(kind->value);
     if (UNLIKELY(!field))
-        STORE_RELEASE(kind->value, field = class_known_field(TRY(boot_class(t, kind->name)), "value"));
+        STORE_RELEASE(kind->value,
+                      field = bound_field(TRY(boot_class(t, kind->name)), Boolean_value + primitive_order(type)));
     Object *box = TRY(object_new(t, field->holder));
     field_write(field, box, value);
     return box;
@@ -169,7 +170,7 @@ char box_value(const Object *box, Slot *value) {
     for (BoxKind *kind = box_kinds; kind < box_kinds + COUNT_OF(box_kinds); kind++) {
         const Field *field = LOAD_ACQUIRE(kind->value);
         if (!field && strcmp(type->name->text, kind->name) == 0)
-            STORE_RELEASE(kind->value, field = class_known_field(type, "value"));
+            STORE_RELEASE(kind->value, field = bound_field(type, Boolean_value + primitive_order(kind->type)));
         if (!field || field->holder != type) continue;
         *value = field_read(field, box);
         return kind->type;

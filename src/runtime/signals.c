@@ -102,8 +102,8 @@ int signal_number(const char *name) {
     return -1;
 }
 
-static MAY_THROW Object *look_up(Thread *t, Class *signal_class, const char *table, Object *key) {
-    Object *map = object_load_ref(class_mirror(signal_class), class_known_field(signal_class, table)->offset);
+static MAY_THROW Object *look_up(Thread *t, Class *signal_class, Binding table, Object *key) {
+    Object *map = object_load_ref(class_mirror(signal_class), bound_field(signal_class, table)->offset);
     Slot value;
     TRY(call_bound_virtual(t, object_class(map), Hashtable_get, ARGS(slot_object(map), slot_object(key)), &value));
     return ref_decode(value.ref);
@@ -114,10 +114,11 @@ static MAY_THROW bool run_handler_here(Thread *t, Class *signal_class, int numbe
     HANDLE_SCOPE(t);
     Slot key;
     TRY(call_bound(t, TRY(boot_class(t, "java/lang/Integer")), Integer_valueOf, ARGS(slot_int(number)), &key));
-    Handle signal = handle_new(t, TRY(look_up(t, signal_class, "signals", ref_decode(key.ref))));
-    Object *handler = TRY(look_up(t, signal_class, "handlers", handle_get(signal)));
-    return call_virtual(t, object_class(handler), "handle", "(Ljdk/internal/misc/Signal;)V",
-                        ARGS(slot_object(handler), slot_object(handle_get(signal))), NULL);
+    Handle signal = handle_new(t, TRY(look_up(t, signal_class, Signal_signals, ref_decode(key.ref))));
+    const Class *handler_class = TRY(boot_class(t, "jdk/internal/misc/Signal$Handler"));
+    Object *handler = TRY(look_up(t, signal_class, Signal_handlers, handle_get(signal)));
+    return call_bound_virtual(t, handler_class, SignalHandler_handle,
+                              ARGS(slot_object(handler), slot_object(handle_get(signal))), NULL);
 }
 
 /* A process whose heap is full, or that can have no more threads, must still end when it is told to. */

@@ -46,8 +46,8 @@ static bool walk_into_record(StackWalk *walk, const Frame *frame) {
         walk->body = NULL;
         walk->method = frame->native;
         walk->bci = 0;
-        /* Any other kind only protects the arguments of a jump. */
-        return frame->native->kind == METHOD_NATIVE && !enters_continuation(frame->native);
+        /* A method that the VM has made up is a jump or a stand-in, whose frame only protects the arguments. */
+        return frame->native->info && frame->native->kind == METHOD_NATIVE && !enters_continuation(frame->native);
     case FRAME_COMPILED:
         return compiled_frame_first(frame, &walk->compiled) &&
                walk_at_position(walk, compiled_frame_position(&walk->compiled));

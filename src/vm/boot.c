@@ -17,6 +17,7 @@
 #include "inspect/vm_state.h"
 #include "interp/interpreter.h"
 #include "jdk/foreign/foreign.h"
+#include "jdk/forms/stand_ins.h"
 #include "jdk/jni/native.h"
 #include "jdk/jni/support.h"
 #include "jdk/jvmti/agents.h"
@@ -55,6 +56,7 @@ static void connect_rooms(void) {
     hooks.link_downcall = downcall_link;
     hooks.verify_by_inference = old_verifier_run;
     hooks.link_common_site = link_common_site;
+    hooks.find_stand_in = stand_in_find;
     hooks.load_class = class_load;
     hooks.initialize_class = class_initialize_slow;
     hooks.make_array_class = array_class_make;
@@ -130,10 +132,10 @@ MAY_GC static const char *enter_process(void) {
 /* The class gives its constants dummy values, which must be replaced before Unsafe reads them. */
 static MAY_THROW bool set_unsafe_constants(Thread *t) {
     const Class *type = TRY(boot_class(t, "jdk/internal/misc/UnsafeConstants"));
-#define CONSTANT(Type, name) FIELD(class_mirror(type), Type, class_known_field(type, name)->offset)
-    CONSTANT(int32_t, "ADDRESS_SIZE0") = sizeof(void *);
-    CONSTANT(int32_t, "PAGE_SIZE") = OS_PAGE_BYTES;
-    CONSTANT(bool, "UNALIGNED_ACCESS") = true;
+#define CONSTANT(Type, name) FIELD(class_mirror(type), Type, bound_field(type, UnsafeConstants_##name)->offset)
+    CONSTANT(int32_t, ADDRESS_SIZE0) = sizeof(void *);
+    CONSTANT(int32_t, PAGE_SIZE) = OS_PAGE_BYTES;
+    CONSTANT(bool, UNALIGNED_ACCESS) = true;
 #undef CONSTANT
     return true;
 }

@@ -36,6 +36,9 @@ def test_include(tmp_path: Path, source: str, header: str, allowed: bool) -> Non
 @pytest.mark.parametrize(
     ("planted", "complaint"),
     [
+        ('void f(void) { class_declared_field(box, SYMBOL("value"), NULL); }', "value is looked up by name"),
+        ("bool f(void) { return jdk_release.number >= 21; }", "asks for the release"),
+        ("bool f(void) { return release_is_in(FROM_21); }", "asks for the release"),
         ("void (*on_pause)(void);", "on_pause holds a function"),
         ("static MAY_GC bool (*on_pause)(Thread *t) = NULL;", "on_pause holds a function"),
         ("void f(void) {\n    static void (*kept)(void);\n}", "kept holds a function"),

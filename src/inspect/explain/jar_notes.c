@@ -9,6 +9,7 @@
 #include "runtime/backtrace.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
+#include "runtime/named_fields.h"
 #include "runtime/strings.h"
 
 #include <ctype.h>
@@ -27,12 +28,8 @@ static const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-/* NULL if the object is. A program's subclass may have a field of the same name, and of any type. */
-static Object *field_of(const Object *object, const char *name) {
-    const Class *type = object_class(TRY(object));
-    while (type->loader != boot_loader) type = type->super;
-    return object_load_ref(object, class_known_field(type, name)->offset);
-}
+/* NULL if the object is. */
+static Object *field_of(const Object *object, Binding field) { return object ? BOUND_REF(object, field) : NULL; }
 
 static char *replaced(Arena *arena, const char *text, size_t length, char from, char to) {
     char *copy = arena_format(arena, "%.*s", (int)length, text);
@@ -43,9 +40,9 @@ static char *replaced(Arena *arena, const char *text, size_t length, char from, 
 /* The jar or folder of a URL that names it, or `resource` in it. A URL's query and user may be secret: they stay out.
  */
 static const char *place_of(Arena *arena, const Object *url, const char *resource) {
-    const Object *encoded = field_of(url, "path");
+    const Object *encoded = field_of(url, URL_path);
     if (!encoded) return "an unknown place";
-    const char *protocol = string_to_utf8(arena, field_of(url, "protocol")), *from = string_to_utf8(arena, encoded);
+    const char *protocol = string_to_utf8(arena, field_of(url, URL_protocol)), *from = string_to_utf8(arena, encoded);
     if (strcmp(protocol, "jar") == 0 ? !after(from, "file:") : strcmp(protocol, "file") != 0)
         return arena_format(arena, "a %s URL", protocol);
     from = after(from, "file:") ?: from;
@@ -68,7 +65,7 @@ static const char *source_of(Arena *arena, const Class *type) {
         return arena_format(arena, "the JDK's module %s", class_module(type)->name);
     if (type->loader == boot_loader) return "the boot class path";
     const Object *domain = object_load_ref(class_mirror(type), offsets.Class_vm_protection_domain);
-    return place_of(arena, field_of(field_of(domain, "codesource"), "location"), "");
+    return place_of(arena, field_of(field_of(domain, ProtectionDomain_codesource), CodeSource_location), "");
 }
 
 /* `wanted` is as NoSuchMethodError words it, without the class. */
@@ -196,7 +193,8 @@ static MAY_GC bool note_error(Thread *t, JarNotes *notes, const Object *error) {
 
 const Object *error_cause(const Object *error) {
     bool is_wrapper = object_class(error)->name == SYMBOL("java/lang/reflect/InvocationTargetException");
-    return is_wrapper ? field_of(error, "target") : object_load_ref(error, offsets.Throwable_cause);
+    return is_wrapper ? field_of(error, InvocationTargetException_target)
+                      : object_load_ref(error, offsets.Throwable_cause);
 }
 
 void jar_notes_for_error(Thread *t, JarNotes *notes, Handle exception) {

@@ -141,8 +141,8 @@ void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, jarray array, UNUSED void *e
 Object *jni_direct_buffer(Thread *t, void *address, int32_t capacity) {
     Class *type = TRY(boot_class(t, "java/nio/DirectByteBuffer"));
     /* The capacity is an int or a long, and these slots serve for both. */
-    return call_constructor(t, type, binding_row(DirectByteBuffer_new)->descriptor,
-                            ARGS(SLOTS_LONG((intptr_t)address), SLOTS_LONG(capacity)));
+    return call_bound_constructor(t, type, DirectByteBuffer_new,
+                                  ARGS(SLOTS_LONG((intptr_t)address), SLOTS_LONG(capacity)));
 }
 
 jobject jni_NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity) {

@@ -109,9 +109,13 @@ static MAY_THROW bool fill_directives(Thread *t, jobject directives, bool of_pac
         ARRAY_DATA(jni_object(states), bool)[next++] = option->is_enabled;
     }
     Object *object = jni_object(directives);
-    const Class *type = object_class(object);
-    object_store_ref(object, class_known_field(type, of_packages ? "packages" : "classes")->offset, jni_object(names));
-    object_store_ref(object, class_known_field(type, of_packages ? "packageEnabled" : "classEnabled")->offset,
+    object_store_ref(
+        object,
+        bound_offset(object, of_packages ? AssertionStatusDirectives_packages : AssertionStatusDirectives_classes),
+        jni_object(names));
+    object_store_ref(object,
+                     bound_offset(object, of_packages ? AssertionStatusDirectives_packageEnabled
+                                                      : AssertionStatusDirectives_classEnabled),
                      jni_object(states));
     return true;
 }

@@ -62,9 +62,11 @@ Object *collector_bean(Thread *t, CollectionKind kind) {
     Class *factory = TRY(collector_factory(t));
     Object *name = TRY(string_from_c(t, gc_collector_usage(kind)->name));
     Slot bean;
-    TRY(call_static(t, factory, "createGarbageCollector",
-                    "(Ljava/lang/String;Ljava/lang/String;)L" BEAN("GarbageCollector") ";",
-                    ARGS(slot_object(name), slot_object(NULL)), &bean));
+    bool is_extended = binding_look_up(factory, GarbageCollectorExtImpl_createGarbageCollector);
+    TRY(call_bound(t, factory,
+                   is_extended ? GarbageCollectorExtImpl_createGarbageCollector
+                               : ManagementFactoryHelper_createGarbageCollector,
+                   ARGS(slot_object(name), slot_object(NULL)), &bean));
     return publish(&manager_beans[kind], bean.ref);
 }
 
@@ -119,8 +121,8 @@ jobjectArray management_managers(JNIEnv *env, jobject pool) {
 
 Object *memory_usage_new(Thread *t, PoolUsage usage) {
     Class *type = TRY(boot_class(t, "java/lang/management/MemoryUsage"));
-    return call_constructor(
-        t, type, "(JJJJ)V",
+    return call_bound_constructor(
+        t, type, MemoryUsage_new,
         ARGS(SLOTS_LONG(usage.initial), SLOTS_LONG(usage.used), SLOTS_LONG(usage.committed), SLOTS_LONG(usage.max)));
 }
 

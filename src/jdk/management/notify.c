@@ -12,8 +12,6 @@
 #define USAGE_CHECK_NANOS (50 * (int64_t)NANOS_PER_MILLI)
 #define MOST_QUEUED 1024 /* Collections beyond these go unreported while a listener blocks. */
 
-#define INTERNAL(name) "com/sun/management/internal/" name
-#define USAGE "Ljava/lang/management/MemoryUsage;"
 #define STRING "Ljava/lang/String;"
 
 /* The JDK keeps each low threshold equal to its high one. */
@@ -130,11 +128,11 @@ static MAY_THROW Object *collection_info(Thread *t, Handle collector, const Coll
     Slot builder;
     TRY(call_bound_virtual(t, object_class(handle_get(collector)), GarbageCollectorExtImpl_getGcInfoBuilder,
                            ARGS(slot_handle(collector)), &builder));
-    return call_constructor(t, info_class,
-                            "(L" INTERNAL("GcInfoBuilder") ";JJJ[" USAGE "[" USAGE "[Ljava/lang/Object;)V",
-                            ARGS(builder, SLOTS_LONG(usage->count), SLOTS_LONG(millis_since_start(usage->last_start)),
-                                 SLOTS_LONG(millis_since_start(usage->last_end)), slot_handle(before),
-                                 slot_handle(after), slot_handle(attributes)));
+    return call_bound_constructor(t, info_class, GcInfo_new,
+                                  ARGS(builder, SLOTS_LONG(usage->count),
+                                       SLOTS_LONG(millis_since_start(usage->last_start)),
+                                       SLOTS_LONG(millis_since_start(usage->last_end)), slot_handle(before),
+                                       slot_handle(after), slot_handle(attributes)));
 }
 
 static MAY_THROW bool deliver_collection(Thread *t, const Collection *collection) {

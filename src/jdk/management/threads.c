@@ -127,14 +127,13 @@ static MAY_THROW Object *thread_info_new(Thread *t, const Snapshot *snapshot) {
     Handle synchronizers = handle_new(t, TRY(array_of_handles(t, known.Object, &snapshot->synchronizers)));
     Object *depths = TRY(array_new(t, primitive_array_class('I'), (int32_t)snapshot->depths.count));
     for (uint32_t i = 0; i < snapshot->depths.count; i++) ARRAY_DATA(depths, int32_t)[i] = snapshot->depths.items[i];
-    return call_constructor(t, type,
-                            "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
-                            "[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
-                            ARGS(slot_handle(snapshot->thread), slot_int(snapshot->state), slot_handle(snapshot->lock),
-                                 slot_handle(snapshot->lock_owner), SLOTS_LONG(snapshot->blocked_count),
-                                 SLOTS_LONG(snapshot->blocked_millis), SLOTS_LONG(snapshot->waited_count),
-                                 SLOTS_LONG(snapshot->waited_millis), slot_handle(trace), slot_handle(monitors),
-                                 slot_object(depths), slot_handle(synchronizers)));
+    return call_bound_constructor(t, type, ThreadInfo_new,
+                                  ARGS(slot_handle(snapshot->thread), slot_int(snapshot->state),
+                                       slot_handle(snapshot->lock), slot_handle(snapshot->lock_owner),
+                                       SLOTS_LONG(snapshot->blocked_count), SLOTS_LONG(snapshot->blocked_millis),
+                                       SLOTS_LONG(snapshot->waited_count), SLOTS_LONG(snapshot->waited_millis),
+                                       slot_handle(trace), slot_handle(monitors), slot_object(depths),
+                                       slot_handle(synchronizers)));
 }
 
 /* Fills `infos`, or a new array if that is NULL. */

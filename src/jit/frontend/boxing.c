@@ -1,6 +1,7 @@
 /* Calls of Integer.valueOf and its kin, which become BOX nodes: see passes/boxes.h. */
 #include "jit/frontend/builder.h"
 #include "jit/passes/boxes.h"
+#include "model/bindings.h"
 
 #include <string.h>
 
@@ -42,13 +43,9 @@ bool build_boxing(Builder *b, Call call) {
     if (!length) return false;
     assume_version(b->c, method->holder);
     char letter = method->descriptor->text[1];
-    const Symbol *type = letter == 'C'   ? SYMBOL("C")
-                         : letter == 'S' ? SYMBOL("S")
-                         : letter == 'I' ? SYMBOL("I")
-                                         : SYMBOL("J");
     Node *box = NODE(b->g, IR_BOX, TYPE_REF, constant_class(b->g, method->holder), narrow(b, letter, call.args[0]),
                      cache, length);
-    box->access = field_access(class_declared_field(method->holder, SYMBOL("value"), type));
+    box->access = field_access(bound_field(method->holder, Boolean_value + primitive_order(letter)));
     leave_to(b, call.results, add_allocation(b, box));
     return true;
 }

@@ -1,0 +1,80 @@
+#include "jdk/forms/stand_ins.h"
+
+#include "arch/calls.h"
+#include "base/flags.h"
+#include "link/dynamic.h"
+#include "link/initialize.h"
+#include "model/well_known.h"
+#include "runtime/calls.h"
+#include "runtime/exceptions.h"
+
+#include <string.h>
+
+#define REFLECTION "jdk/internal/reflect/"
+
+static const struct {
+    Binding factory;
+    StandIn *make;
+} rows[] = {
+    {InvokerBytecodeGenerator_generateCustomizedCode, lambda_form_compile},
+    {AccessorFactory_getDirectMethod, method_accessor_handle},
+    {AccessorFactory_newConstructorAccessor, constructor_accessor_new},
+    {AccessorFactory_newSerializableConstructorAccessor, serial_constructor_accessor_new},
+    {AccessorFactory_newFieldAccessor, field_accessor_new},
+};
+
+typedef struct {
+    Method method, *factory;
+    StandIn *make;
+} MadeUp;
+
+MAY_GC static Slot run(Thread *t, Slot *args) {
+    const MadeUp *own = (const MadeUp *)t->frame->native;
+    const Object *made = own->make(t, args);
+    if (made || exception_is_pending(t)) return slot_object(made);
+    Slot result;
+    return class_initialize(t, own->factory->holder) && call_method(t, own->factory, args, &result) ? result
+                                                                                                    : (Slot){0};
+}
+
+/* It belongs to the caller's class, so that a call does not initialize the factory's. */
+static Method *make_up(Class *caller, Method *factory, StandIn *make) {
+    MadeUp *own = ARENA_NEW(&caller->lifetime->arena, MadeUp);
+    *own = (MadeUp){.factory = factory, .make = make};
+    own->method = (Method){.entry = arch_enter_interpreter,
+                           .holder = caller,
+                           .name = factory->name,
+                           .descriptor = factory->descriptor,
+                           .native = run,
+                           .table_index = -1,
+                           .access = ACC_STATIC | ACC_NATIVE | ACC_SYNTHETIC,
+                           .annotations = ANNOTATION_HIDDEN,
+                           .argument_slots = factory->argument_slots,
+                           .kind = METHOD_NATIVE,
+                           .result_type = 'L',
+                           .is_builtin = true};
+    return &own->method;
+}
+
+/* An accessor's handles have the right type by construction, and the VM's own have no MethodType to compare. Only the
+ * variant for caller-sensitive methods, which takes the caller, never gets one of those. */
+static bool calls_own_handle(const Method *caller) {
+    const char *name = caller->holder->name->text;
+    if (strncmp(name, REFLECTION, strlen(REFLECTION)) != 0) return false;
+    if (strstr(name, "FieldAccessorImpl")) return true;
+    return caller->name == SYMBOL("invokeImpl") && !strstr(caller->descriptor->text, J_CLASS);
+}
+
+Method *stand_in_find(const MethodBody *caller, int index, Method *resolved) {
+    const Class *holder = resolved->holder;
+    /* What they write lacks the casts and stack maps that only a verifier needs. */
+    if (!flags.LinkCommonCallSites || flags.BytecodeVerificationLocal) return NULL;
+    if (holder == known.MethodHandle && resolved->name == SYMBOL("invokeExact") && calls_own_handle(caller->method))
+        return dynamic_jump_method(bound_method(holder, MethodHandle_invokeBasic),
+                                   constant_member_descriptor(&caller->pool->file->constants, index));
+    if (holder->name != SYMBOL(ACCESSOR_FACTORY) && holder->name != SYMBOL(INVOKER_GENERATOR)) return NULL;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (binding_look_up(holder, rows[i].factory) == resolved)
+            return make_up(caller->method->holder, resolved, rows[i].make);
+    return NULL;
+}

@@ -1,0 +1,16 @@
+/* The JDK turns each method handle, and from JDK 21 on each reflective access, into bytecode. Warming up its generator
+ * takes longer than most short programs, so the VM writes that bytecode itself. It steps in where the JDK's own code
+ * calls one of a few factories: that call site is linked to a *stand-in*, a builtin with the factory's signature.
+ *
+ * A stand-in takes only what it can do exactly as the JDK would. For the rest it calls the factory. Stack walks skip
+ * its frame. */
+#pragma once
+
+#include "model/hooks.h"
+
+Method *stand_in_find(const MethodBody *caller, int index, Method *resolved); /* hooks.find_stand_in */
+
+/* Each gets its factory's arguments, and returns NULL with nothing pending to leave the work to the JDK. */
+typedef MAY_GC Object *StandIn(Thread *t, Slot *args);
+StandIn lambda_form_compile, method_accessor_handle, constructor_accessor_new, serial_constructor_accessor_new,
+    field_accessor_new;
