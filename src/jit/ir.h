@@ -110,6 +110,7 @@ enum {
     X(EXCHANGE, CLOBBERS)         /* base, index, value; access */                                                    \
     X(FETCH_ADD, CLOBBERS)        /* base, index, value; access */                                                    \
     X(FENCE, CLOBBERS)            /* bits: a Fence */                                                                 \
+    X(BARRIER, 0)                 /* base, index or only a value; access, barrier. See jit/barriers.h. */             \
     X(NEW, REMOVABLE | COLLECTS)  /* class */                                                                         \
     X(NEW_ARRAY, COLLECTS)        /* class, length; bits: log2 of an element's size */                                \
     X(BOX, REMOVABLE | COLLECTS)  /* See passes/boxes.h; access: to the value. */                                     \
@@ -157,7 +158,10 @@ static inline bool op_is_plain_operator(Op op) {
 
 typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
 typedef enum {
-    FENCE_COMPILER,
+    FENCE_COMPILER, /* Only the passes heed it. An access beside it has a MemoryOrder for the processor. */
+    FENCE_ACQUIRE,  /* Earlier loads come before all later accesses. */
+    FENCE_RELEASE,  /* All earlier accesses come before later stores. */
+    FENCE_PUBLISH,  /* Earlier stores come before later stores. */
     FENCE_FULL,
     FENCE_PAUSE,
     FENCE_AFTER_STORE, /* As full, but only volatile loads depend on it: see passes/weaken_fences.c. */
@@ -200,12 +204,16 @@ typedef enum {
     BASE_ADDRESS, /* An int or a long. */
 } BaseKind;
 
+/* An atomic update is always sequential. */
+typedef enum { ORDER_PLAIN, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_SEQUENTIAL } MemoryOrder;
+
 /* Reaches base + (index << shift) + offset. An int index is not negative. */
 typedef struct {
     int32_t offset;
     uint8_t shift, alias, base_kind;
     char letter;
     uint8_t lanes;      /* Of a vector access: how many values of that letter it reaches. */
+    uint8_t order;      /* A MemoryOrder. */
     const Field *field; /* If it is to one. */
 } Access;
 
@@ -286,11 +294,11 @@ struct Node {
     uint8_t on_exception; /* The SafepointKind of a node that collects. */
     uint8_t null_reason;
     uint8_t address_kind;
+    uint8_t barrier; /* A BarrierKind. */
     bool negated;
     bool checks_null;           /* Its first input may be null, and it then traps for null_reason. */
-    bool skips_barrier;         /* A store into an object that must still be young. */
     bool initializes;           /* A store that fills an object which escape analysis has moved here. */
-    bool tests_non_null;        /* Set by lowering: the test's first operand is not null. */
+    bool tests_non_null;        /* Set by lowering: a test's first operand, or a barrier's base, is not null. */
     bool is_initialized_static; /* A load of a static field whose class is known to be initialized. */
     bool is_weak;               /* A load of a Reference's referent. */
     bool is_fleeting; /* The same without the barrier. Its one use comes before any safepoint, and must stay there. */

@@ -1,4 +1,5 @@
 /* The graph as text. Values and blocks are numbered as they appear, so that equal graphs print alike. */
+#include "jit/barriers.h"
 #include "jit/ir.h"
 
 #include <ctype.h>
@@ -73,11 +74,11 @@ static void print_details(const Printer *p, const Node *node) {
         if (node->vector.from) fprintf(p->out, " from %c", node->vector.from);
         if (node->vector.immediate) fprintf(p->out, " #%d", node->vector.immediate);
         break;
+    case IR_BARRIER: fprintf(p->out, " %s+%d", barriers[node->barrier].name, node->access.offset); break;
     case IR_NARROW: fprintf(p->out, " %c", (char)node->bits); break;
     default: break;
     }
     if (node->checks_null) fputs(" checks_null", p->out);
-    if (node->skips_barrier) fputs(" skips_barrier", p->out);
 }
 
 static bool is_class_input(const Node *node, uint32_t i) {

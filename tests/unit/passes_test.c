@@ -462,8 +462,10 @@ TEST(accesses_take_over_null_checks_and_constant_indices) {
                 "  a0 = parameter\n"
                 "  a1 = load a0 0 L+16 next checks_null [ a0 ]\n"
                 "  a2 = new #Point [ ]\n"
-                "  store a2 0 a1 L+16 next skips_barrier\n"
+                "  fence\n"
+                "  store a2 0 a1 L+16 next\n"
                 "  store a1 0 a2 L+24\n"
+                "  barrier a1 0 card+24\n"
                 "  return\n");
 }
 

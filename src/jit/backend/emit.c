@@ -2,6 +2,7 @@
 #include "jit/backend/target.h"
 
 #define LOOP_ALIGNMENT 16
+#define LEAST_ALIGNED_TRIPS 3
 
 Label *label_of(Emitter *e, const Block *block) { return &e->labels[e->destinations[block->number]->number].start; }
 
@@ -46,14 +47,23 @@ static bool is_bare(const Emitter *e, const Block *block) {
     return true;
 }
 
+static bool is_header(const Block *block) { return block->loop && block->loop->header == block; }
+
+/* A header is never left out, so a back edge knows its destination beforehand. */
 static void find_destinations(Emitter *e) {
     for (uint32_t i = e->g->flow.count; i--;) {
         const Block *block = e->g->flow.items[i];
         const Block *next = block->end->op == IR_GOTO ? block->successors.items[0] : NULL;
-        bool is_skipped =
-            i && next && e->destinations[next->number] && !polls_on_edge(e, block, next) && is_bare(e, block);
-        e->destinations[block->number] = is_skipped ? e->destinations[next->number] : block;
+        const Block *beyond = !next || is_header(next) ? next : e->destinations[next->number];
+        bool is_skipped = i && beyond && !is_header(block) && !polls_on_edge(e, block, next) && is_bare(e, block);
+        e->destinations[block->number] = is_skipped ? beyond : block;
     }
+}
+
+/* The padding runs once each time that the loop does. */
+static bool deserves_alignment(const Emitter *e, const Block *block) {
+    return e->c->task.mode == MODE_OPTIMIZED && is_header(block) && !block->loop->has_inner && !block->is_cold &&
+           block->frequency >= LEAST_ALIGNED_TRIPS * block->predecessors.items[0]->frequency;
 }
 
 /* A return is no longer than a jump to it. */
@@ -90,9 +100,7 @@ static void emit_instruction(Emitter *e, const Instruction *instruction) {
 
 static void emit_block(Emitter *e, const Block *block) {
     const LowBlock *low = low_block(e->ir, block);
-    const Loop *loop = block->loop;
-    if (e->c->task.mode == MODE_OPTIMIZED && loop && loop->header == block && !loop->has_inner && !block->is_cold)
-        asm_align(e->a, LOOP_ALIGNMENT);
+    if (deserves_alignment(e, block)) asm_align(e->a, LOOP_ALIGNMENT);
     asm_bind(e->a, &e->labels[block->number].start);
     e->block = block;
     e->spilled.count = 0;

@@ -35,7 +35,11 @@ static bool is_referent(const Field *field) {
 /* A final field is like any other: Unsafe, reflection and JNI store into those too. */
 Access field_access(const Field *field) {
     uint8_t alias = field->access & ACC_VOLATILE || is_referent(field) ? ALIAS_UNKNOWN : alias_of_field(field);
-    return (Access){.offset = (int32_t)field->offset, .alias = alias, .letter = field->type, .field = field};
+    return (Access){.offset = (int32_t)field->offset,
+                    .alias = alias,
+                    .order = field->access & ACC_VOLATILE ? ORDER_SEQUENTIAL : ORDER_PLAIN,
+                    .letter = field->type,
+                    .field = field};
 }
 
 /* The object that an inlined constructor has put in a final field: this is how a lambda's captures are known. */

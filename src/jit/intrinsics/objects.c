@@ -114,8 +114,8 @@ const Intrinsic object_intrinsics[] = {
     ROW_IN(FROM_21, "java/lang/Thread", "ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", keep_alive, 0),
     ROW("java/lang/invoke/MethodHandleImpl", "profileBoolean", "(Z[I)Z", first_argument, 0),
     ROW("java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(Ljava/lang/Object;)Z", is_compile_constant, 0),
-    ROW(UNSAFE, "loadFence", "()V", fence, FENCE_COMPILER),
-    ROW(UNSAFE, "storeFence", "()V", fence, FENCE_COMPILER),
+    ROW(UNSAFE, "loadFence", "()V", fence, FENCE_ACQUIRE),
+    ROW(UNSAFE, "storeFence", "()V", fence, FENCE_RELEASE),
     ROW(UNSAFE, "fullFence", "()V", fence, FENCE_FULL),
     {0},
 };

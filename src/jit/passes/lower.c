@@ -1,5 +1,5 @@
 /* Readies the graph for the back end: drops refinements, folds constants into addresses, leaves null checks to the
- * memory accesses that follow them, and finds the stores that need no barrier. */
+ * memory accesses that follow them, and makes barriers and the decoding of references explicit. */
 #include "base/os.h"
 #include "jit/passes/passes.h"
 
@@ -75,14 +75,6 @@ static void drop_null_checks(Block *block) {
     block->nodes.count = kept;
 }
 
-static void skip_barriers(Block *block) {
-    const Node *youngest = NULL;
-    FOR_EACH (node, block->nodes) {
-        if (op_has(node->op, COLLECTS)) youngest = node->op == IR_NEW || node->op == IR_NEW_ARRAY ? node : NULL;
-        if (node->op == IR_STORE) node->skips_barrier = node->inputs[0] == youngest && node->access.letter == 'L';
-    }
-}
-
 void lower(Graph *g) {
     FOR_EACH (block, g->blocks) {
         FOR_EACH (node, block->nodes) use_stamps(g, node);
@@ -98,8 +90,7 @@ void lower(Graph *g) {
         FOR_EACH (node, block->nodes)
             if (node->op == IR_GUARD) guard_drop_value(node);
     remove_dead_code(g);
-    FOR_EACH (block, g->blocks) {
-        drop_null_checks(block);
-        skip_barriers(block);
-    }
+    FOR_EACH (block, g->blocks) drop_null_checks(block);
+    add_barriers(g);
+    decode_bases(g);
 }

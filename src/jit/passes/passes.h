@@ -19,5 +19,9 @@ void weaken_fences(Graph *g); /* No pass that moves or removes a fence or an ato
 void remove_dead_code(Graph *g);
 void lower(Graph *g); /* The last: stamps no longer hold after it. */
 
+/* Parts of lower. */
+void add_barriers(Graph *g);
+void decode_bases(Graph *g);
+
 /* simplify_flow.c: the one value that a phi can have, or NULL. */
 Node *phi_single_value(Node *phi);

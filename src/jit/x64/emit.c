@@ -28,6 +28,7 @@ void target_select(Selector *s, Node *node) {
     case IR_THREAD:
     case IR_VECTOR_RESULT:
     case IR_EXCEPTION: return need_result(s, RESULT_LAST);
+    case IR_BARRIER: return select_barrier(s, node);
     case IR_SELECT: return select_conditional_move(s, node);
     case IR_GUARD:
     case IR_IF: return select_test(s, node);
@@ -110,6 +111,7 @@ void target_emit(Emitter *e, Node *node) {
     Assembler *a = e->a;
     switch (node->op) {
     case IR_THREAD: return asm_load(a, QWORD, result_of(e), in_register(THREAD_REGISTER));
+    case IR_BARRIER: return emit_barrier(e, node);
     case IR_SELECT: return emit_conditional_move(e, node);
     case IR_GUARD: return emit_test(e, node, false, trap_label(e, node));
     case IR_POLL: return emit_poll_paths(e, node);

@@ -1,64 +1,8 @@
-/* Loads, stores and atomic updates, with the write barriers of heap/barrier.h. A store of a reference has two.
- * Before it, the SATB barrier (snapshot at the beginning) hands the old value to the collector if marking is under
- * way. After it, the card mark tells the next minor collection where to look for references to young objects. */
+/* Loads, stores, atomic updates and fences. The processor keeps every MemoryOrder but that of a store and a later load,
+ * and a fence follows where that matters. */
 #include "classfile/descriptor.h"
-#include "heap/barrier.h"
 #include "jit/x64/emitter.h"
 #include "jit/x64/vector_instructions.h"
-
-/* A store that has still to check its object for null does that itself. */
-static void keep_alive(Emitter *e, SlowPath *path) {
-    const Node *node = path->node;
-    if (node->op != IR_STORE) {
-        asm_load(e->a, DWORD, RAX, in_register(result_of(e)));
-    } else {
-        if (node->checks_null) {
-            asm_op(e->a, DWORD, X_TEST, register_of(e, node->inputs[0]), location_of(e, node->inputs[0]));
-            asm_jump(e->a, CC_E, &path->exit);
-        }
-        asm_load(e->a, DWORD, RAX, address_of(e, node, RAX));
-    }
-    save_vectors(e);
-    target_call_stub(e, stubs.runtime[RUNTIME_KEEP_ALIVE]);
-    restore_vectors(e);
-    asm_jump(e->a, CC_ALWAYS, &path->exit);
-}
-
-/* For what a store's slot holds, or what another node has loaded. */
-static void emit_satb_barrier(Emitter *e, const Node *node) {
-    if (!barrier_has_satb) return;
-    SlowPath *path = slow_path(e, node, keep_alive);
-    if (!card_table_is_near()) asm_load(e->a, QWORD, RAX, THREAD_FIELD(card_table));
-    Operand card = card_table_is_near() ? at_address(&card_table[SATB_CARD]) : at(RAX, SATB_CARD);
-    asm_immediate(e->a, BYTE, X_CMP, card, 0);
-    asm_jump(e->a, CC_NE, path->entry);
-    asm_bind(e->a, &path->exit);
-}
-
-static Operand card_at_rax(void) { return at(RAX, card_table_is_near() ? (int32_t)(intptr_t)card_table : 0); }
-
-static void dirty_card(Emitter *e, SlowPath *path) {
-    asm_immediate(e->a, BYTE, X_STORE, card_at_rax(), CARD_DIRTY);
-    asm_jump(e->a, CC_ALWAYS, &path->exit);
-}
-
-/* Code that threads share leaves a dirty card alone, as barrier_after_store does. Its next fence would wait for the
- * card's cache line. Other code is shorter without the test. */
-static void emit_card_mark(Emitter *e, const Node *node, Operand slot) {
-    if (is_constant_equal(node->inputs[1], 0)) {
-        asm_op(e->a, DWORD, X_LEA, RAX, at(register_of(e, node->inputs[0]), node->access.offset >> REF_SHIFT));
-        asm_shift(e->a, DWORD, SHIFT_SHR, RAX, CARD_SHIFT - REF_SHIFT);
-    } else {
-        asm_op(e->a, QWORD, X_LEA, RAX, slot);
-        asm_shift(e->a, QWORD, SHIFT_SHR, RAX, CARD_SHIFT);
-    }
-    if (!card_table_is_near()) asm_op(e->a, QWORD, X_ADD, RAX, THREAD_FIELD(card_table));
-    if (!e->g->synchronizes) return asm_immediate(e->a, BYTE, X_STORE, card_at_rax(), CARD_DIRTY);
-    SlowPath *path = slow_path(e, node, dirty_card);
-    asm_immediate(e->a, BYTE, X_CMP, card_at_rax(), CARD_DIRTY);
-    asm_jump(e->a, CC_NE, path->entry);
-    asm_bind(e->a, &path->exit);
-}
 
 static void emit_load(Emitter *e, Node *node) {
     Register result = result_of(e);
@@ -73,16 +17,11 @@ static void emit_load(Emitter *e, Node *node) {
     case 'S': return asm_op(e->a, DWORD, X_MOVSX16, result, address);
     default: asm_load(e->a, width_of(node), result, address);
     }
-    if (node->is_weak) emit_satb_barrier(e, node);
 }
 
 static bool is_stored_directly(const Node *store) {
     const Node *value = store->inputs[2];
     return is_constant(value) && (type_shift(store->access.letter) < QWORD || fits_int32(value->bits));
-}
-
-static bool has_barriers(const Node *store) {
-    return store->access.letter == 'L' && store->access.base_kind != BASE_ADDRESS && !store->skips_barrier;
 }
 
 static bool is_same_address(const Node *a, const Node *b) {
@@ -116,7 +55,6 @@ static void emit_update(Emitter *e, const Node *value, Operand address) {
 static void emit_store(Emitter *e, Node *node) {
     Node *value = node->inputs[2];
     Width width = (Width)type_shift(node->access.letter);
-    if (has_barriers(node)) emit_satb_barrier(e, node);
     Operand address = address_of(e, node, RAX);
     if (is_folded(e, value)) return emit_update(e, value, address);
     expect_fault(e, node);
@@ -125,7 +63,6 @@ static void emit_store(Emitter *e, Node *node) {
         return note_constant(e, value);
     }
     asm_store(e->a, width, address, register_of(e, value));
-    if (has_barriers(node)) emit_card_mark(e, node, address);
 }
 
 static void emit_vector_access(Emitter *e, Node *node) {
@@ -150,9 +87,6 @@ static void emit_atomic(Emitter *e, Node *node) {
                                       : X_CMPXCHG,
            value, address);
     asm_load(e->a, width, result_of(e), in_register(RAX));
-    if (node->type != TYPE_REF) return;
-    emit_card_mark(e, node, address);
-    emit_satb_barrier(e, node);
 }
 
 static void emit_fence(Emitter *e, Fence fence) {
@@ -170,7 +104,6 @@ void select_memory(Selector *s, Node *node) {
         need(s, node->inputs[0], IN_REGISTER);
     switch (node->op) {
     case IR_STORE:
-        if (has_barriers(node)) need_runtime(s);
         if (!is_stored_directly(node) && !fold_update(s, node)) need(s, node->inputs[2], IN_REGISTER);
         return;
     case IR_VECTOR_LOAD:
@@ -181,11 +114,8 @@ void select_memory(Selector *s, Node *node) {
     case IR_EXCHANGE:
     case IR_FETCH_ADD:
         if (node->op == IR_COMPARE_EXCHANGE) need(s, node->inputs[2], IN_REGISTER);
-        if (node->type == TYPE_REF) need_runtime(s);
         return need_result(s, RESULT_APART);
-    default:
-        if (node->is_weak) need_runtime(s);
-        return need_result(s, RESULT_LAST);
+    default: return need_result(s, RESULT_LAST);
     }
 }
 

@@ -35,6 +35,8 @@ void emit_arithmetic(Emitter *e, Node *node);
 Encoding integer_encoding(Op op); /* Of ADD, SUB, AND, OR and XOR; else 0. */
 void select_memory(Selector *s, Node *node);
 void emit_memory(Emitter *e, Node *node);
+void select_barrier(Selector *s, const Node *node);
+void emit_barrier(Emitter *e, const Node *node);
 void select_objects(Selector *s, Node *node);
 void emit_objects(Emitter *e, Node *node);
 void emit_switch(Emitter *e, Node *node);

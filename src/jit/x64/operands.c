@@ -27,8 +27,8 @@ Operand address_of(Emitter *e, const Node *node, Register scratch) {
 }
 
 bool fold_load(Selector *s, Node *value) {
-    bool is_load = value->op == IR_LOAD && !value->is_weak && value->access.base_kind != BASE_CLASS &&
-                   type_shift(value->access.letter) >= DWORD;
+    bool is_load =
+        value->op == IR_LOAD && value->access.base_kind != BASE_CLASS && type_shift(value->access.letter) >= DWORD;
     if (!(is_load || value->op == IR_LENGTH) || !can_fold(s, value)) return false;
     fold_input(s, value);
     select_address(s, value);

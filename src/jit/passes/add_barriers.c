@@ -1,0 +1,120 @@
+/* Adds the barriers that accesses of references need, and the fences that publish new objects. */
+#include "heap/barrier.h"
+#include "jit/barriers.h"
+#include "jit/passes/passes.h"
+
+#define REMEMBERED_BARRIERS 8
+
+const Barrier barriers[BARRIER_COUNT] = {
+    [BARRIER_SATB] = {"satb", &barrier_has_satb, BEFORE_STORE, .skips_young = true, .covered_bytes = sizeof(Ref)},
+    [BARRIER_CARD] = {"card", NULL, AFTER_STORE | AFTER_EXCHANGE, .skips_young = true, .skips_null = true,
+                      .covered_bytes = OBJECT_ALIGNMENT},
+    [BARRIER_KEEP_ALIVE] = {"keep_alive", &barrier_has_satb, AFTER_EXCHANGE | AFTER_WEAK_LOAD, .takes_result = true},
+};
+
+typedef struct {
+    Graph *g;
+    Block *block;
+    const Node **youngest_at_end; /* By number. */
+    const Node *youngest;         /* The object that was allocated at the last safepoint. */
+    const Node *recent[REMEMBERED_BARRIERS];
+    uint32_t recent_count;
+    uint32_t fence; /* The index, plus 1, of a publication fence that nothing has needed so far. */
+} Walk;
+
+/* Without an index, an offset is aligned as the object is. */
+static bool is_covered(const Walk *w, BarrierKind kind, const Node *access) {
+    int32_t bytes = is_constant_equal(access->inputs[1], 0) ? barriers[kind].covered_bytes : 1;
+    for (uint32_t i = 0; barriers[kind].covered_bytes && i < MIN(w->recent_count, REMEMBERED_BARRIERS); i++) {
+        const Node *earlier = w->recent[i];
+        if (earlier->barrier == kind && earlier->inputs[0] == access->inputs[0] &&
+            node_same_value(earlier->inputs[1], access->inputs[1]) && earlier->access.shift == access->access.shift &&
+            (earlier->access.offset & -bytes) == (access->access.offset & -bytes))
+            return true;
+    }
+    return false;
+}
+
+static void add_barriers_at(Walk *w, Node *access, BarrierMoment moment) {
+    for (BarrierKind kind = 0; kind < BARRIER_COUNT; kind++) {
+        const Barrier *row = &barriers[kind];
+        if (!(row->moments & moment) || (row->is_in_use && !*row->is_in_use)) continue;
+        if (row->skips_young && access->inputs[0] == w->youngest) continue;
+        if (row->skips_null && is_constant_equal(access->inputs[2], 0)) continue;
+        if (is_covered(w, kind, access)) continue;
+        Node *node = row->takes_result ? NODE(w->g, IR_BARRIER, TYPE_VOID, access)
+                                       : NODE(w->g, IR_BARRIER, TYPE_VOID, access->inputs[0], access->inputs[1]);
+        node->barrier = kind;
+        node->access = access->access;
+        node->place = access->place;
+        node->tests_non_null = !access->checks_null;
+        block_append(w->g, w->block, node);
+        if (!row->takes_result) w->recent[w->recent_count++ % REMEMBERED_BARRIERS] = node;
+    }
+}
+
+static bool is_allocation(const Node *node) { return node->op == IR_NEW || node->op == IR_NEW_ARRAY; }
+
+/* Another thread that finds an object must see its header and its final fields. One fence serves all that went before.
+ */
+static void publish(Walk *w, const Node *node) {
+    Nodes *nodes = &w->block->nodes;
+    bool stores = node->op == IR_STORE;
+    if (stores ? node->access.letter == 'L' && node->inputs[0] != w->youngest : node_writes(node)) w->fence = 0;
+    if (!is_allocation(node) && !(stores && node->access.field && node->access.field->access & ACC_FINAL)) return;
+    if (w->fence) {
+        for (uint32_t i = w->fence; i < nodes->count; i++) nodes->items[i - 1] = nodes->items[i];
+        nodes->count--;
+    }
+    Node *fence = node_new(w->g, IR_FENCE, TYPE_VOID, 0, NULL);
+    fence->bits = FENCE_PUBLISH;
+    block_append(w->g, w->block, fence);
+    w->fence = nodes->count;
+}
+
+static void add_node(Walk *w, Node *node) {
+    bool is_of_reference = node_is_access(node) && node->access.letter == 'L' && node->access.base_kind == BASE_OBJECT;
+    bool writes = is_of_reference && node->op != IR_LOAD;
+    if (writes) add_barriers_at(w, node, node->op == IR_STORE ? BEFORE_STORE : BEFORE_EXCHANGE);
+    block_append(w->g, w->block, node);
+    if (writes) add_barriers_at(w, node, node->op == IR_STORE ? AFTER_STORE : AFTER_EXCHANGE);
+    if (node->is_weak) add_barriers_at(w, node, AFTER_WEAK_LOAD);
+    publish(w, node);
+    if (!op_has(node->op, COLLECTS)) return;
+    w->youngest = is_allocation(node) ? node : NULL;
+    w->recent_count = 0;
+}
+
+static bool is_affected(const Block *block) {
+    FOR_EACH (node, block->nodes)
+        if (is_allocation(node) || node->is_weak || (node_is_access(node) && node->op != IR_LOAD)) return true;
+    return false;
+}
+
+/* A predecessor that has not been walked yet has NULL. */
+static const Node *youngest_on_entry(const Walk *w) {
+    const Node *youngest = NULL;
+    FOR_EACH (predecessor, w->block->predecessors) {
+        if (predecessor_index && w->youngest_at_end[predecessor->number] != youngest) return NULL;
+        youngest = w->youngest_at_end[predecessor->number];
+    }
+    return youngest;
+}
+
+void add_barriers(Graph *g) {
+    Walk w = {.g = g, .youngest_at_end = ARENA_ARRAY(g->arena, const Node *, g->blocks.count)};
+    FOR_EACH (block, g->flow) {
+        w.block = block;
+        w.youngest = youngest_on_entry(&w);
+        w.recent_count = w.fence = 0;
+        Nodes nodes = block->nodes;
+        if (is_affected(block)) {
+            block->nodes = (Nodes){ARENA_ARRAY(g->arena, Node *, 2 * nodes.count), 0, 2 * nodes.count};
+            FOR_EACH (node, nodes) add_node(&w, node);
+        } else {
+            FOR_EACH (node, nodes)
+                if (op_has(node->op, COLLECTS)) w.youngest = NULL;
+        }
+        w.youngest_at_end[block->number] = w.youngest;
+    }
+}

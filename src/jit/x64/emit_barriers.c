@@ -1,0 +1,76 @@
+/* The code of the barriers in jit/barriers.h. Before a store, the SATB barrier (snapshot at the beginning) hands the
+ * old value to the collector if marking is under way. After it, the card mark tells the next minor collection where
+ * to look for references to young objects. */
+#include "heap/barrier.h"
+#include "jit/barriers.h"
+#include "jit/x64/emitter.h"
+
+void select_barrier(Selector *s, const Node *node) {
+    if (node->barrier != BARRIER_CARD) need_runtime(s);
+    if (!barriers[node->barrier].takes_result) select_address(s, node);
+}
+
+/* A store that has still to check its object for null does that itself. */
+static void keep_alive(Emitter *e, SlowPath *path) {
+    const Node *node = path->node;
+    if (barriers[node->barrier].takes_result) {
+        load_value(e, RAX, node->inputs[0]);
+    } else {
+        if (!node->tests_non_null) {
+            asm_op(e->a, DWORD, X_TEST, register_of(e, node->inputs[0]), location_of(e, node->inputs[0]));
+            asm_jump(e->a, CC_E, &path->exit);
+        }
+        asm_load(e->a, DWORD, RAX, address_of(e, node, RAX));
+    }
+    save_vectors(e);
+    target_call_stub(e, stubs.runtime[RUNTIME_KEEP_ALIVE]);
+    restore_vectors(e);
+    asm_jump(e->a, CC_ALWAYS, &path->exit);
+}
+
+static void emit_if_marking(Emitter *e, const Node *node) {
+    SlowPath *path = slow_path(e, node, keep_alive);
+    if (!card_table_is_near()) asm_load(e->a, QWORD, RAX, THREAD_FIELD(card_table));
+    Operand card = card_table_is_near() ? at_address(&card_table[SATB_CARD]) : at(RAX, SATB_CARD);
+    asm_immediate(e->a, BYTE, X_CMP, card, 0);
+    asm_jump(e->a, CC_NE, path->entry);
+    asm_bind(e->a, &path->exit);
+}
+
+static Operand card_at_rax(void) { return at(RAX, card_table_is_near() ? (int32_t)(intptr_t)card_table : 0); }
+
+static void dirty_card(Emitter *e, SlowPath *path) {
+    asm_immediate(e->a, BYTE, X_STORE, card_at_rax(), CARD_DIRTY);
+    asm_jump(e->a, CC_ALWAYS, &path->exit);
+}
+
+/* The slot's address is computed in the largest units that keep the sum exact. */
+static void load_card_number(Emitter *e, const Node *node) {
+    bool has_index = !is_constant_equal(node->inputs[1], 0);
+    int unit = has_index ? node->access.shift : REF_SHIFT;
+    Register base = register_of(e, node->inputs[0]);
+    int32_t offset = node->access.offset >> unit;
+    Width width = has_index ? QWORD : DWORD;
+    asm_op(e->a, width, X_LEA, RAX,
+           has_index ? at_indexed(register_of(e, node->inputs[1]), base, REF_SHIFT - unit, offset) : at(base, offset));
+    asm_shift(e->a, width, SHIFT_SHR, RAX, CARD_SHIFT - unit);
+}
+
+/* Code that threads share leaves a dirty card alone, as barrier_after_store does. Its next fence would wait for the
+ * card's cache line. Other code is shorter without the test. */
+static void emit_card_mark(Emitter *e, const Node *node) {
+    load_card_number(e, node);
+    if (!card_table_is_near()) asm_op(e->a, QWORD, X_ADD, RAX, THREAD_FIELD(card_table));
+    if (!e->g->synchronizes) return asm_immediate(e->a, BYTE, X_STORE, card_at_rax(), CARD_DIRTY);
+    SlowPath *path = slow_path(e, node, dirty_card);
+    asm_immediate(e->a, BYTE, X_CMP, card_at_rax(), CARD_DIRTY);
+    asm_jump(e->a, CC_NE, path->entry);
+    asm_bind(e->a, &path->exit);
+}
+
+void emit_barrier(Emitter *e, const Node *node) {
+    if (node->barrier == BARRIER_CARD)
+        emit_card_mark(e, node);
+    else
+        emit_if_marking(e, node);
+}
