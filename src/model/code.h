@@ -27,6 +27,8 @@ typedef struct {
     X(LOOP_RANGE, true)   /* A loop's range checks, made for all its turns. */         \
     X(LOOP_COUNTER, true) /* A counter that might wrap, or is too large for an int. */ \
     X(LOOP_LENGTH, true)  /* A loop was too long to do without a poll. */              \
+    X(LOOP_BRANCH, true)  /* A check that left a loop from under a condition. */       \
+    X(LOOP_MEMORY, true)  /* Two arrays were one, or an early load had no element. */  \
     X(INTERPRET, false)   /* A linkage error, or another thread's class initialization. */
 
 #define AS_REASON(name, ...) TRAP_##name,
