@@ -66,7 +66,8 @@ INTRINSIC(strict_math) {
 /* Preconditions.checkIndex: a range check that the rest of the compiler understands. */
 INTRINSIC(check_index_range) {
     if (has_trapped(b, TRAP_INTRINSIC)) return false;
-    Node *length = guard(b, (Test){TEST_LT, true, call.args[1], constant_int(b->g, 0)}, call.args[1], TRAP_INTRINSIC);
+    Node *zero = constant(b->g, call.args[1]->type, 0);
+    Node *length = guard(b, (Test){TEST_LT, true, call.args[1], zero}, call.args[1], TRAP_INTRINSIC);
     return yield(b, call, guard(b, (Test){TEST_BELOW, false, call.args[0], length}, call.args[0], TRAP_INTRINSIC));
 }
 
@@ -123,6 +124,7 @@ const Intrinsic number_intrinsics[] = {
     ROW("java/lang/Double", "doubleToRawLongBits", "(D)J", operation, IR_REINTERPRET),
     ROW("java/lang/Double", "longBitsToDouble", "(J)D", operation, IR_REINTERPRET),
     ROW("jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", check_index_range, 0),
+    ROW("jdk/internal/util/Preconditions", "checkIndex", "(JJLjava/util/function/BiFunction;)J", check_index_range, 0),
     UNARY_MATH_FUNCTIONS(FROM_C_LIBRARY) /* Each with its comma. */
     {0},
 };

@@ -128,6 +128,7 @@ public class Intrinsics {
         add(value == null ? System.identityHashCode(value) == 0 : value.getClass() == String.class);
         if (type.isInstance(value)) add(type.cast(value) == value);
         add(Objects.checkIndex(j, i + j + 1));
+        add(Objects.checkIndex((long) j << 32, (i + j + 1L) << 32));
         add(int[].class.getComponentType() == type);
         add(type.hashCode() == System.identityHashCode(type));
         add(new WeakReference<Object>(type).refersTo(other));
