@@ -15,7 +15,7 @@ uint8_t alias_of_elements(char letter) {
 }
 
 uint8_t alias_of_field(const Field *field) {
-    return (uint8_t)(ARRAY_ALIASES + meta_ref(field) / sizeof *field % (ALIAS_COUNT - ARRAY_ALIASES));
+    return (uint8_t)(FIRST_FIELD_ALIAS + meta_ref(field) / sizeof *field % (ALIAS_COUNT - FIRST_FIELD_ALIAS));
 }
 
 Access element_access(char letter) {

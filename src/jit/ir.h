@@ -194,7 +194,7 @@ static inline Test test_not(Test test) { return (Test){test.kind, !test.negated,
 /* Accesses with different aliases never overlap. Those of fields are hashed, and their offsets tell them apart. */
 #define ALIAS_COUNT 64
 #define ARRAY_ALIASES 8
-enum { ALIAS_IMMUTABLE = ALIAS_COUNT, ALIAS_UNKNOWN };
+enum { ALIAS_OFF_HEAP = ARRAY_ALIASES, FIRST_FIELD_ALIAS, ALIAS_IMMUTABLE = ALIAS_COUNT, ALIAS_UNKNOWN };
 uint8_t alias_of_elements(char letter);
 uint8_t alias_of_field(const Field *field);
 

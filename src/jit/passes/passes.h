@@ -6,14 +6,26 @@
 void simplify_flow(Graph *g);
 void number_values(Graph *g);
 void remove_allocations(Graph *g);
+void duplicate_tails(Graph *g);
+void flatten_loops(Graph *g);
 void hoist_invariants(Graph *g);
+void unswitch(Graph *g);
+void peel_loops(Graph *g);
+void reduce_strength(Graph *g);
 void expand_boxes(Graph *g);
 void normalize_counters(Graph *g);
 void hoist_range_checks(Graph *g);
 void select_values(Graph *g);
 void skip_empty_loops(Graph *g);
 void vectorize(Graph *g); /* Only unroll and lower may follow it. */
+void carry_loads(Graph *g);
 void unroll(Graph *g);
+void shorten_chains(Graph *g);
+void remove_dead_stores(Graph *g);
+void drop_polls(Graph *g);
+void rotate_loops(Graph *g);
+void share_indices(Graph *g);
+void sink_values(Graph *g);
 void coarsen_locks(Graph *g);
 void weaken_fences(Graph *g); /* No pass that moves or removes a fence or an atomic update may follow. */
 void remove_dead_code(Graph *g);
