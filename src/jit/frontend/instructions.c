@@ -1,6 +1,7 @@
 /* What each instruction adds to the graph. */
 #include "base/flags.h"
 #include "jit/frontend/builder.h"
+#include "jit/intrinsics/concatenation.h"
 #include "jit/intrinsics/leaf_functions.h"
 
 #include <string.h>
@@ -160,9 +161,13 @@ void build_instruction(Builder *b) {
     case OP_ireturn ... OP_areturn: return build_return(b, pop(b, operand));
     case OP_return: return build_return(b, NULL);
     case OP_getstatic ... OP_putfield: return build_linked(b, build_field_access);
-    case OP_invokevirtual ... OP_invokedynamic: return build_linked(b, build_invoke);
+    case OP_invokevirtual ... OP_invokedynamic:
+        if (!continue_append_chain(b)) build_linked(b, build_invoke);
+        return;
     case OP_newarray: return build_allocation(b);
     case OP_new:
+        if (!start_append_chain(b)) build_linked(b, build_allocation);
+        return;
     case OP_anewarray:
     case OP_multianewarray: return build_linked(b, build_allocation);
     case OP_arraylength: return push(b, length_of(b, check_null(b, pop(b, TYPE_REF))));

@@ -1,5 +1,4 @@
 /* Copying, comparing and hashing arrays, and the memory that Unsafe reaches. */
-#include "arch/cpu.h"
 #include "classfile/descriptor.h"
 #include "jit/intrinsics/bytes.h"
 #include "jit/intrinsics/intrinsics.h"
@@ -24,12 +23,36 @@ MAY_GC static bool copy_few(Builder *b, Call call, char letter) {
     return yield(b, call, NULL);
 }
 
+/* Whether nothing can have been stored in the array since it was made. */
+static bool is_untouched(const Builder *b, Node *array) {
+    array = node_origin(array);
+    if (array->op != IR_NEW_ARRAY || array->block != b->block) return false;
+    for (uint32_t i = b->block->nodes.count; b->block->nodes.items[--i] != array;)
+        if (node_writes(b->block->nodes.items[i])) return false;
+    return true;
+}
+
+/* This is how substrings and most other strings get their bytes. */
+MAY_GC static void fill_if_short(Builder *b, Call call) {
+    Node **args = call.args, *from = guard_non_null(b, args[FROM]);
+    Node *less_one = ADD(b, IR_ADD, TYPE_INT, args[COUNT], constant_int(b->g, -1));
+    Edges others = {0};
+    divert_unless(b, &others, (Test){TEST_BELOW, false, less_one, constant_int(b->g, MOST_SHORT_BYTES)}, 0.7f);
+    guard_range(b, args[TO], args[TO_INDEX], args[COUNT]);
+    fill_with_short_bytes(b, args[TO], from, guard_range(b, from, args[FROM_INDEX], args[COUNT]), args[COUNT]);
+    yield(b, call, NULL);
+    join(b, &others);
+}
+
 INTRINSIC(array_copy) {
     char letter = element_letter(call.args[TO]);
-    Leaf leaf = {leaf_copiers[cpu.avx512].any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};
+    Leaf leaf = {leaf_copy_any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};
     if (letter && letter != 'L' && letter == element_letter(call.args[FROM])) {
         if (may_inline_fast_path(b) && is_few(call.args[COUNT], letter)) return copy_few(b, call, letter);
-        leaf.function = leaf_copiers[cpu.avx512].primitives[type_shift(letter)];
+        if (may_inline_fast_path(b) && letter == 'B' && is_constant_equal(call.args[TO_INDEX], 0) &&
+            is_untouched(b, call.args[TO]))
+            fill_if_short(b, call);
+        leaf.function = leaf_copiers[type_shift(letter)].copy;
     }
     try_leaf(b, call, leaf, call.count, call.args);
     return yield(b, call, NULL);

@@ -1,6 +1,5 @@
 #include "jit/intrinsics/bytes.h"
 
-#include "arch/cpu.h"
 #include "jit/intrinsics/intrinsics.h"
 #include "jit/intrinsics/leaf_functions.h"
 
@@ -35,11 +34,33 @@ void copy_bytes(Builder *b, BytePlace to, BytePlace from, int bytes) {
         add_store(b, to.array, place_plus(b, to, MIN(i * size, bytes - size)).offset, chunks[i], access_at(to, letter));
 }
 
+Node *bits_past(Builder *b, Node *bytes) { return ADD(b, IR_MUL, TYPE_INT, bytes, constant_int(b->g, -8)); }
+
+Node *last_word_index(Builder *b, Node *bytes) {
+    return ADD(b, IR_AND, TYPE_INT, ADD(b, IR_ADD, TYPE_INT, bytes, constant_int(b->g, -1)),
+               constant_int(b->g, -WORD_BYTES));
+}
+
+/* The last of the array's words that hold its first `count` bytes. The source's word that ends with the same byte can
+ * always be read, since at worst it starts in the header. */
+static void fill_last_word(Builder *b, Node *array, Node *from, Node *from_index, Node *count) {
+    BytePlace end = place_of_element(b, from, ADD(b, IR_ADD, TYPE_INT, from_index, count), 'B');
+    Node *word = ADD(b, IR_USHR, TYPE_LONG, load_bytes(b, place_plus(b, end, -WORD_BYTES), 'J'), bits_past(b, count));
+    BytePlace target = place_of_element(b, array, last_word_index(b, count), 'B');
+    add_store(b, array, target.offset, word, access_at(target, 'J'));
+}
+
+/* It stores whole words, which a later load can take from the processor's store buffer. */
+void fill_with_short_bytes(Builder *b, Node *array, Node *from, Node *from_index, Node *count) {
+    fill_last_word(b, array, from, from_index, least(b, count, constant_int(b->g, WORD_BYTES)));
+    fill_last_word(b, array, from, from_index, count);
+}
+
 void copy_whole_bytes(Builder *b, Node *to, Node *to_index, Node *from, Node *length) {
     if (is_few(length, 'B'))
         return copy_bytes(b, place_of_element(b, to, to_index, 'B'),
                           place_of_element(b, from, constant_int(b->g, 0), 'B'), (int)length->bits);
-    Leaf leaf = {leaf_copiers[cpu.avx512].whole_bytes, alias_bit('B')};
+    Leaf leaf = {leaf_copy_whole_bytes, alias_bit('B')};
     add_leaf(b, TYPE_VOID, leaf, 3, (Node *[]){to, to_index, from});
     b->checkpoint = NULL;
 }
@@ -49,6 +70,6 @@ void fill_new_array(Builder *b, Node *array, Node *from, Node *from_index, Node 
     if (elements != 'L' && is_optimizing(b) && is_few(count, elements))
         return copy_bytes(b, place_of_element(b, array, constant_int(b->g, 0), elements),
                           place_of_element(b, from, from_index, elements), (int)count->bits << shift);
-    Leaf leaf = {leaf_copiers[cpu.avx512].fill_new[shift], alias_bit(elements)};
+    Leaf leaf = {leaf_copiers[shift].fill_new, alias_bit(elements)};
     add_leaf(b, TYPE_VOID, leaf, 4, (Node *[]){array, from, from_index, count});
 }

@@ -24,9 +24,8 @@ static Node *decimal_length(Builder *b, Node *number) {
     return length;
 }
 
-static void put_decimal(Builder *b, Node *bytes, Node *end, Node *number) {
-    add_leaf(b, TYPE_VOID, (Leaf){leaf_put_latin1_decimal, alias_bit('B')}, 3,
-             (Node *[]){bytes, end, as_long(b, number)});
+static void put_by_leaf(Builder *b, const void *function, int count, Node *const *args) {
+    add_leaf(b, TYPE_VOID, (Leaf){function, alias_bit('B')}, count, args);
     b->checkpoint = NULL;
 }
 
@@ -45,11 +44,11 @@ static Node *new_string(Builder *b, Node *bytes, Node *coder) {
     return string;
 }
 
-/* What a part adds to Latin-1 text. */
+/* A part that has been measured. */
 typedef struct {
-    Node *length;
+    Node *length;   /* In bytes of its own coder. */
     Node *bytes;    /* Of a String. */
-    Node *wideness; /* Not 0 if it is not Latin-1 after all. */
+    Node *wideness; /* 0 if it is Latin-1. A String's is its coder. */
 } Piece;
 
 /* A String is not null. */
@@ -70,25 +69,61 @@ static Node *put_piece(Builder *b, Node *bytes, Node *index, Part part, Piece pi
     else if (part.letter == 'C')
         add_store(b, bytes, index, part.value, element_access('B'));
     else
-        put_decimal(b, bytes, end, part.value);
+        put_by_leaf(b, leaf_put_latin1_decimal, 3, (Node *[]){bytes, end, as_long(b, part.value)});
     return end;
 }
 
-/* It speculates that no part is null or has a wide character. */
-MAY_GC static Node *concatenate_latin1(Builder *b, const Part *parts, int count, int shortest) {
-    Piece pieces[MOST_PARTS];
-    Node *zero = constant_int(b->g, 0), *length = constant_long(b, 0), *wideness = zero, *index = zero;
-    for (int i = 0; i < count; i++) {
-        Part part = parts[i];
-        if (part.letter == 'L') part.value = guard_non_null(b, part.value);
-        pieces[i] = measure(b, part);
-        length = sum(b, length, widen(b, pieces[i].length));
-        wideness = ADD(b, IR_OR, TYPE_INT, wideness, pieces[i].wideness);
-    }
-    guard(b, (Test){TEST_EQ, false, wideness, zero}, NULL, TRAP_INTRINSIC);
+static Node *characters_in(Builder *b, Piece piece) {
+    return piece.bytes ? ADD(b, IR_SHR, TYPE_INT, piece.length, piece.wideness) : piece.length;
+}
+
+static Node *join_as_latin1(Builder *b, const Part *parts, const Piece *pieces, int count, int shortest) {
+    Node *zero = constant_int(b->g, 0), *length = constant_long(b, 0), *index = zero;
+    for (int i = 0; i < count; i++) length = sum(b, length, widen(b, pieces[i].length));
     Node *bytes = new_bytes(b, length, zero, shortest);
     for (int i = 0; i < count; i++) index = put_piece(b, bytes, index, parts[i], pieces[i]);
-    return new_string(b, bytes, zero);
+    return bytes;
+}
+
+static Node *join_as_utf16(Builder *b, const Part *parts, const Piece *pieces, int count) {
+    Node *length = constant_long(b, 0), *index = constant_int(b->g, 0);
+    for (int i = 0; i < count; i++) length = sum(b, length, widen(b, characters_in(b, pieces[i])));
+    Node *bytes = new_bytes(b, length, constant_int(b->g, 1), 0);
+    for (int i = 0; i < count; i++) {
+        Node *end = sum(b, index, characters_in(b, pieces[i]));
+        if (parts[i].letter == 'L')
+            put_by_leaf(b, leaf_put_as_utf16, 4, (Node *[]){bytes, index, pieces[i].bytes, pieces[i].wideness});
+        else if (parts[i].letter == 'C')
+            add_store(b, bytes, index, parts[i].value, utf16_access());
+        else
+            put_by_leaf(b, leaf_put_utf16_decimal, 3, (Node *[]){bytes, end, as_long(b, parts[i].value)});
+        index = end;
+    }
+    return bytes;
+}
+
+/* It speculates that no part is null and, until that has failed, that none has a wide character. */
+MAY_GC static Node *concatenate_usual(Builder *b, const Part *parts, int count, int shortest) {
+    Piece pieces[MOST_PARTS];
+    Node *wideness = constant_int(b->g, 0);
+    for (int i = 0; i < count; i++) {
+        Part part = parts[i];
+        if (part.letter == 'L') part.value = guard(b, test_not(is_zero(b, part.value)), part.value, TRAP_NULL_CHECK);
+        pieces[i] = measure(b, part);
+        wideness = ADD(b, IR_OR, TYPE_INT, wideness, pieces[i].wideness);
+    }
+    Test is_latin1 = is_zero(b, wideness);
+    Edges wide = {0}, done = {0};
+    if (has_trapped(b, TRAP_INTRINSIC))
+        divert_unless(b, &wide, is_latin1, 0.5f);
+    else
+        guard(b, is_latin1, NULL, TRAP_INTRINSIC);
+    leave_to(b, &done, join_as_latin1(b, parts, pieces, count, shortest));
+    join(b, &wide);
+    if (!b->is_dead) leave_to(b, &done, join_as_utf16(b, parts, pieces, count));
+    Node *bytes = join(b, &done);
+    if (!bytes) return constant_null(b->g);
+    return new_string(b, bytes, wide.count ? add_boolean(b, test_not(is_latin1)) : constant_int(b->g, 0));
 }
 
 static Node *concatenate_any(Builder *b, const Part *parts, int count, int shortest) {
@@ -108,9 +143,9 @@ static Node *concatenate_any(Builder *b, const Part *parts, int count, int short
 }
 
 Node *concatenate(Builder *b, const Part *parts, int count, int shortest) {
-    bool is_usual = !has_trapped(b, TRAP_INTRINSIC);
+    bool is_usual = !has_trapped(b, TRAP_NULL_CHECK);
     for (int i = 0; i < count; i++) is_usual &= parts[i].letter != 'Z';
-    return is_usual ? concatenate_latin1(b, parts, count, shortest) : concatenate_any(b, parts, count, shortest);
+    return is_usual ? concatenate_usual(b, parts, count, shortest) : concatenate_any(b, parts, count, shortest);
 }
 
 static bool may_concatenate(const Builder *b) { return is_optimizing(b) && !has_trapped(b, TRAP_RANGE_CHECK); }
@@ -141,7 +176,7 @@ bool build_concatenation(Builder *b, Call call) {
 
 INTRINSIC(number_to_string) {
     Part number = {call.args[0]->type == TYPE_LONG ? 'J' : 'I', call.args[0]};
-    return is_optimizing(b) && yield(b, call, concatenate_latin1(b, &number, 1, 0));
+    return is_optimizing(b) && yield(b, call, concatenate_usual(b, &number, 1, 0));
 }
 
 /* The Java code is called to enlarge the array, and for null. A thread that races may leave any count in the builder,

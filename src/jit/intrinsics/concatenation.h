@@ -17,3 +17,7 @@ MAY_GC Node *concatenate(Builder *b, const Part *parts, int count, int shortest)
 /* For the methods to which indy/concat.c links. As build_intrinsic. */
 bool is_concatenation(const Method *method);
 MAY_GC bool build_concatenation(Builder *b, Call call);
+
+/* append_chains.c. Each returns false if the current instruction, a `new` or an invoke, is no part of a chain. */
+bool start_append_chain(Builder *b);
+MAY_GC bool continue_append_chain(Builder *b);

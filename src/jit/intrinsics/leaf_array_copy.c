@@ -1,24 +1,10 @@
-/* Copies between arrays. Most are short, and their lengths vary, so that choosing a way to copy by the length costs
- * more than the copy. With AVX-512 a mask does without that choice. */
+/* Copies between arrays. */
 #include "heap/barrier.h"
 #include "heap/elements.h"
 #include "jit/intrinsics/leaf_functions.h"
 #include "model/class.h"
 
-#include <immintrin.h>
-
-#define AVX512 __attribute__((target("avx512bw,avx512vl,bmi2")))
 #define REF_SIZE_SHIFT 2
-
-typedef void Mover(void *to, const void *from, size_t bytes);
-
-AVX512 static inline void move_masked(void *to, const void *from, size_t bytes) {
-    if (UNLIKELY(bytes > sizeof(__m512i))) return elements_copy_long(to, from, bytes);
-    uint64_t mask = _bzhi_u64(UINT64_MAX, (unsigned)bytes);
-    _mm512_mask_storeu_epi8(to, mask, _mm512_maskz_loadu_epi8(mask, from));
-}
-
-static inline void move_plainly(void *to, const void *from, size_t bytes) { elements_copy(to, from, bytes); }
 
 static char *element(Ref array, int32_t index, int shift) {
     return (char *)ref_decode(array) + array_base(shift) + ((size_t)index << shift);
@@ -61,10 +47,9 @@ LeafResult leaf_fill_new_checking(Ref array, Ref from, int32_t from_index, int32
     return fits ? 0 : LEAF_DECLINES;
 }
 
-static ALWAYS_INLINE LeafResult copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, int shift,
-                                     Mover *move) {
+static ALWAYS_INLINE LeafResult copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, int shift) {
     if (UNLIKELY(!from || !to || !ranges_fit(from, from_index, to, to_index, count))) return LEAF_DECLINES;
-    move(element(to, to_index, shift), element(from, from_index, shift), (size_t)count << shift);
+    elements_copy(element(to, to_index, shift), element(from, from_index, shift), (size_t)count << shift);
     return 0;
 }
 
@@ -75,12 +60,11 @@ static NOINLINE LeafResult copy_references(Ref *to, const Ref *from, int32_t cou
 
 #define FEW_REFERENCES 16 /* They lie on two cards at most. */
 
-static ALWAYS_INLINE LeafResult copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
-                                         Mover *move) {
+LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     if (UNLIKELY(!from || !to)) return LEAF_DECLINES;
     const Class *source = object_class(ref_decode(from)), *target = object_class(ref_decode(to));
     if (source->shape == SHAPE_PRIMITIVE_ARRAY && source == target)
-        return copy(from, from_index, to, to_index, count, source->element_shift, move);
+        return copy(from, from_index, to, to_index, count, source->element_shift);
     if (source->shape != SHAPE_REF_ARRAY || target->shape != SHAPE_REF_ARRAY ||
         !ranges_fit(from, from_index, to, to_index, count))
         return LEAF_DECLINES;
@@ -90,39 +74,25 @@ static ALWAYS_INLINE LeafResult copy_any(Ref from, int32_t from_index, Ref to, i
         return copy_checking(to_slot, from_slot, count, target->component);
     if (!count) return 0;
     if (count > FEW_REFERENCES || barrier_is_marking()) return copy_references(to_slot, from_slot, count);
-    move(to_slot, from_slot, (size_t)count * sizeof(Ref));
+    elements_copy(to_slot, from_slot, (size_t)count * sizeof(Ref));
     barrier_after_store(to_slot);
     barrier_after_store(to_slot + count - 1);
     return 0;
 }
 
-#define COPIERS_OF_SIZE(target, move, shift)                                                             \
-    target static LeafResult move##_copy_##shift(Ref from, int32_t from_index, Ref to, int32_t to_index, \
-                                                 int32_t count) {                                        \
-        return copy(from, from_index, to, to_index, count, shift, move);                                 \
-    }                                                                                                    \
-    target static void move##_fill_##shift(Ref array, Ref from, int32_t from_index, int32_t count) {     \
-        move(element(array, 0, shift), element(from, from_index, shift), (size_t)count << shift);        \
+#define COPIERS(shift)                                                                                      \
+    static LeafResult copy_##shift(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) { \
+        return copy(from, from_index, to, to_index, count, shift);                                          \
+    }                                                                                                       \
+    static void fill_##shift(Ref array, Ref from, int32_t from_index, int32_t count) {                      \
+        elements_copy(element(array, 0, shift), element(from, from_index, shift), (size_t)count << shift);  \
     }
+COPIERS(0)
+COPIERS(1)
+COPIERS(2)
+COPIERS(3)
+const Copiers leaf_copiers[4] = {{copy_0, fill_0}, {copy_1, fill_1}, {copy_2, fill_2}, {copy_3, fill_3}};
 
-#define COPIERS(target, move)                                                                                    \
-    COPIERS_OF_SIZE(target, move, 0)                                                                             \
-    COPIERS_OF_SIZE(target, move, 1)                                                                             \
-    COPIERS_OF_SIZE(target, move, 2)                                                                             \
-    COPIERS_OF_SIZE(target, move, 3)                                                                             \
-    target static LeafResult move##_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) { \
-        return copy_any(from, from_index, to, to_index, count, move);                                            \
-    }                                                                                                            \
-    target static void move##_whole(Ref to, int32_t to_index, Ref from) {                                        \
-        move(element(to, to_index, 0), element(from, 0, 0), (size_t)array_length(ref_decode(from)));             \
-    }
-
-COPIERS(, move_plainly)
-COPIERS(AVX512, move_masked)
-
-#define BY_SIZE(prefix) \
-    { prefix##0, prefix##1, prefix##2, prefix##3 }
-#define TABLE(move) \
-    { move##_any, BY_SIZE(move##_copy_), BY_SIZE(move##_fill_), move##_whole }
-
-const Copiers leaf_copiers[2] = {TABLE(move_plainly), TABLE(move_masked)};
+void leaf_copy_whole_bytes(Ref to, int32_t to_index, Ref from) {
+    elements_copy(element(to, to_index, 0), element(from, 0, 0), (size_t)array_length(ref_decode(from)));
+}

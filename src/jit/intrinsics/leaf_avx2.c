@@ -3,7 +3,6 @@
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2")))
-#define AVX512 __attribute__((target("avx512bw,avx512vl,bmi2")))
 #define VECTOR_BYTES 32
 
 typedef uint32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
@@ -40,27 +39,6 @@ AVX2 int32_t avx2_deflate(const uint16_t *chars, uint8_t *bytes, int32_t count, 
         _mm256_storeu_si256((__m256i *)(bytes + i), _mm256_permute4x64_epi64(_mm256_packus_epi16(low, high), 0xd8));
     }
     return i;
-}
-
-AVX512 void avx512_inflate_few(const uint8_t *bytes, uint16_t *chars, int32_t count) {
-    uint32_t mask = _bzhi_u32(UINT32_MAX, (unsigned)count);
-    _mm512_mask_storeu_epi16(chars, mask, _mm512_cvtepu8_epi16(_mm256_maskz_loadu_epi8(mask, bytes)));
-}
-
-AVX512 int32_t avx512_deflate(const uint16_t *chars, uint8_t *bytes, int32_t count, uint16_t highest) {
-    const __m512i limit = _mm512_set1_epi16((short)highest);
-    int32_t i = 0;
-    for (; i < count - MOST_MASKED_CHARS; i += MOST_MASKED_CHARS) {
-        __m512i some = _mm512_loadu_si512(chars + i);
-        if (_mm512_cmpgt_epu16_mask(some, limit)) break;
-        _mm256_storeu_si256((__m256i *)(bytes + i), _mm512_cvtepi16_epi8(some));
-    }
-    unsigned rest = (unsigned)MIN(count - i, MOST_MASKED_CHARS);
-    __m512i last = _mm512_maskz_loadu_epi16(_bzhi_u32(UINT32_MAX, rest), chars + i);
-    uint32_t excess = _mm512_cmpgt_epu16_mask(last, limit);
-    if (UNLIKELY(excess)) rest = (unsigned)__builtin_ctz(excess);
-    _mm256_mask_storeu_epi8(bytes + i, _bzhi_u32(UINT32_MAX, rest), _mm512_cvtepi16_epi8(last));
-    return i + (int32_t)rest;
 }
 
 AVX2 static ALWAYS_INLINE __m256i equal_to(const uint8_t *address, uint16_t element, int shift) {

@@ -11,11 +11,6 @@ int32_t avx2_skip_ascii(const uint8_t *bytes, int32_t count);
 int32_t avx2_inflate(const uint8_t *bytes, uint16_t *chars, int32_t count);
 int32_t avx2_deflate(const uint16_t *chars, uint8_t *bytes, int32_t count, uint16_t highest);
 
-/* With AVX-512, a mask takes the place of the loop over the last elements, so these two do all the work. */
-#define MOST_MASKED_CHARS 32
-void avx512_inflate_few(const uint8_t *bytes, uint16_t *chars, int32_t count);
-int32_t avx512_deflate(const uint16_t *chars, uint8_t *bytes, int32_t count, uint16_t highest);
-
 /* What a match must have: its first element, and its last, which is `distance` further on. */
 typedef struct {
     uint16_t first, last;
@@ -27,7 +22,7 @@ int32_t avx2_skip_to_ends(const uint8_t *text, int32_t count, Ends ends, int shi
 
 /* The letter is B, C, S or I, or U for unsigned bytes. */
 int32_t avx2_hash(uint32_t *hash, const uint8_t *elements, int32_t count, char letter);
-/* That of all the bytes of a Latin-1 string, which follow a byte[]'s header. It has no branch for up to 16 of them. */
+/* That of all the bytes of a Latin-1 string, which follow a byte[]'s header. */
 int32_t avx2_short_text_hash(const uint8_t *bytes, int32_t count);
 
 #define ADLER_MODULUS 65521

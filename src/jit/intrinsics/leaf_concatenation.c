@@ -53,6 +53,16 @@ static uint8_t *text_of(Ref array) { return ARRAY_DATA(ref_decode(array), uint8_
 
 void leaf_put_latin1_decimal(Ref to, int32_t end, int64_t value) { put_decimal(text_of(to), end, value, 0); }
 
+void leaf_put_utf16_decimal(Ref to, int32_t end, int64_t value) { put_decimal(text_of(to), end, value, 1); }
+
+void leaf_put_as_utf16(Ref to, int32_t index, Ref bytes, int32_t coder) {
+    uint16_t *target = (uint16_t *)text_of(to) + index;
+    if (coder)
+        elements_copy(target, text_of(bytes), (size_t)array_length(ref_decode(bytes)));
+    else
+        inflate_bytes(text_of(bytes), target, array_length(ref_decode(bytes)));
+}
+
 typedef struct {
     const uint8_t *bytes;
     int32_t length;

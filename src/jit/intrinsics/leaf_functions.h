@@ -9,16 +9,15 @@
 typedef int64_t LeafResult;
 #define LEAF_DECLINES INT64_MIN
 
-/* leaf_array_copy.c. The tables of four go by log2 of an element's size. */
-typedef LeafResult ArrayCopier(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
+/* leaf_array_copy.c. Those that return nothing check nothing: see jit/intrinsics/bytes.h. */
+LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);
 typedef struct {
-    ArrayCopier *any;
-    ArrayCopier *primitives[4]; /* For two arrays of one primitive type. */
-    /* These check nothing: see jit/intrinsics/bytes.h. */
-    void (*fill_new[4])(Ref array, Ref from, int32_t from_index, int32_t count);
-    void (*whole_bytes)(Ref to, int32_t to_index, Ref from);
+    LeafResult (*copy)(Ref from, int32_t from_index, Ref to, int32_t to_index,
+                       int32_t count); /* Of one primitive type. */
+    void (*fill_new)(Ref array, Ref from, int32_t from_index, int32_t count);
 } Copiers;
-extern const Copiers leaf_copiers[2]; /* Without AVX-512, and with it. */
+extern const Copiers leaf_copiers[4]; /* By log2 of an element's size. */
+void leaf_copy_whole_bytes(Ref to, int32_t to_index, Ref from);
 LeafResult leaf_fill_new_checking(Ref array, Ref from, int32_t from_index, int32_t count); /* Of references. */
 
 /* leaf_raw_memory.c */
@@ -33,6 +32,8 @@ int64_t leaf_measure_part(Slot part, char letter); /* Its length, plus WIDE_PART
 int32_t leaf_put_part(Ref to, int32_t index, int32_t coder, Slot part, char letter); /* Returns the index after it. */
 int32_t leaf_decimal_length(int64_t value);
 void leaf_put_latin1_decimal(Ref to, int32_t end, int64_t value);
+void leaf_put_utf16_decimal(Ref to, int32_t end, int64_t value);
+void leaf_put_as_utf16(Ref to, int32_t index, Ref bytes, int32_t coder); /* All of a string's bytes. */
 
 /* leaf_runtime.c */
 int32_t leaf_is_assignable(MetaRef to, MetaRef from);

@@ -17,7 +17,27 @@ static ALWAYS_INLINE uint32_t element(const uint8_t *elements, int32_t i, char l
     }
 }
 
+/* Of a word's eight bytes: first of each pair, and then of each four. No sum outgrows its lane. */
+static uint32_t hash_of_word(uint64_t word) {
+    const uint64_t bytes = 0x00ff00ff00ff00ff, shorts = 0x0000ffff0000ffff;
+    uint64_t pairs = (word & bytes) * 31 + (word >> 8 & bytes);
+    uint64_t fours = (pairs & shorts) * (31 * 31) + (pairs >> 16 & shorts);
+    return (uint32_t)fours * (31 * 31 * 31 * 31) + (uint32_t)(fours >> 32);
+}
+
+/* From 1 to 16 bytes that start at a word of a byte[]. A new string's words are read just as they have been stored.
+ * Zeros in front leave a hash as it is. */
+static int32_t hash_of_words(const uint64_t *words, int32_t count) {
+    int unused = -8 * count & 63;
+    if (count <= 8) return (int32_t)hash_of_word(words[0] << unused);
+    uint64_t rest = words[1] << unused | words[0] >> 1 >> (63 - unused);
+    const uint32_t p4 = 31 * 31 * 31 * 31;
+    return (int32_t)(hash_of_word(words[0] << unused) * (p4 * p4) + hash_of_word(rest));
+}
+
 static ALWAYS_INLINE int32_t hash_of(uint32_t start, const void *p, int32_t count, char letter) {
+    if (letter == 'U' && !start && count > 0 && count <= 16 && (uintptr_t)p % sizeof(uint64_t) == 0)
+        return hash_of_words(p, count);
     if (letter == 'U' && !start && count <= LONGEST_SHORT_TEXT && cpu.avx2) return avx2_short_text_hash(p, count);
     int32_t i = count >= LEAST_FOR_VECTORS && cpu.avx2 ? avx2_hash(&start, p, count, letter) : 0;
     uint32_t hash = start;

@@ -192,31 +192,45 @@ static ALWAYS_INLINE uint16_t *chars_at(Ref array, int32_t index, int32_t count)
     return (uint16_t *)((char *)ref_decode(array) + array_base(shift)) + index;
 }
 
-/* The last eight may overlap those before them. */
-void inflate_bytes(const uint8_t *bytes, uint16_t *chars, int32_t count) {
-    if (count < LANES / 2) {
-        for (int32_t i = 0; i < count; i++) STORE_RELAXED(chars[i], bytes[i]);
-        return;
-    }
+static void inflate_four(const uint8_t *bytes, uint16_t *chars) {
+    _mm_storel_epi64((__m128i *)chars, _mm_unpacklo_epi8(_mm_loadu_si32(bytes), _mm_setzero_si128()));
+}
+
+static NOINLINE void inflate_many(const uint8_t *bytes, uint16_t *chars, int32_t count) {
     int32_t last = count - LANES / 2;
     for (int32_t i = avx2_pays(count) ? avx2_inflate(bytes, chars, count) : 0; i < last; i += LANES / 2)
         _mm_storeu_si128((__m128i *)(chars + i), inflate_eight(bytes + i));
     _mm_storeu_si128((__m128i *)(chars + last), inflate_eight(bytes + last));
 }
 
-LeafResult leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+/* The last step may overlap those before it. */
+void inflate_bytes(const uint8_t *bytes, uint16_t *chars, int32_t count) {
+    if (count > LANES) {
+        inflate_many(bytes, chars, count);
+    } else if (count >= LANES / 2) {
+        _mm_storeu_si128((__m128i *)chars, inflate_eight(bytes));
+        _mm_storeu_si128((__m128i *)(chars + count - LANES / 2), inflate_eight(bytes + count - LANES / 2));
+    } else if (count >= 4) {
+        inflate_four(bytes, chars);
+        inflate_four(bytes + count - 4, chars + count - 4);
+    } else if (count) {
+        chars[0] = bytes[0];
+        chars[count / 2] = bytes[count / 2];
+        chars[count - 1] = bytes[count - 1];
+    }
+}
+
+__attribute__((flatten)) LeafResult leaf_inflate(Ref from, int32_t from_index, Ref to, int32_t to_index,
+                                                 int32_t count) {
     const uint8_t *bytes = bytes_at(from, from_index, count);
     uint16_t *chars = chars_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
-    if (count <= MOST_MASKED_CHARS && cpu.avx512)
-        avx512_inflate_few(bytes, chars, count);
-    else
-        inflate_bytes(bytes, chars, count);
+    inflate_bytes(bytes, chars, count);
     return 0;
 }
 
 LeafResult leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index) {
-    if (start >= end) return 0;
+    if (start == end) return 0;
     const uint16_t *source = chars_at(from, start, end - start);
     uint16_t *target = chars_at(to, to_index, end - start);
     if (UNLIKELY(!source || !target)) return LEAF_DECLINES;
@@ -230,7 +244,6 @@ static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, in
     const uint16_t *chars = chars_at(from, from_index, count);
     uint8_t *bytes = bytes_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
-    if (cpu.avx512) return avx512_deflate(chars, bytes, count, highest);
     int32_t i = avx2_pays(count) ? avx2_deflate(chars, bytes, count, highest) : 0;
     for (; i <= count - LANES / 2; i += LANES / 2) {
         __m128i eight = load(chars + i), excess = _mm_and_si128(eight, _mm_set1_epi16((short)~highest));

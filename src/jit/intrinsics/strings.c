@@ -2,14 +2,9 @@
 #include "jit/intrinsics/bytes.h"
 #include "jit/intrinsics/intrinsics.h"
 #include "jit/intrinsics/leaf_functions.h"
-
-#define WORD_BYTES 8
+#include "model/well_known.h"
 
 /* StringUTF16's callers have checked the index. */
-static Access utf16_access(void) {
-    return (Access){.offset = array_base(0), .shift = 1, .alias = alias_of_elements('B'), .letter = 'C'};
-}
-
 INTRINSIC(get_char) { return yield(b, call, add_load(b, check_null(b, call.args[0]), call.args[1], utf16_access())); }
 
 INTRINSIC(put_char) {
@@ -26,15 +21,15 @@ MAY_GC static Text take_text(Builder *b, Node *array) {
     return (Text){array, length_of(b, array)};
 }
 
-static Node *least(Builder *b, Node *x, Node *y) { return add_select(b, (Test){TEST_LT, false, x, y}, x, y); }
-
-/* Near the start of an array, the word begins with the array's length and the zeros that follow it. */
-static Node *word_before(Builder *b, Text text, Node *end) {
-    return load_bytes(b, place_plus(b, place_of_element(b, text.array, end, 'B'), -WORD_BYTES), 'J');
+static Node *word_at(Builder *b, Text text, Node *index) {
+    return load_bytes(b, place_of_element(b, text.array, index, 'B'), 'J');
 }
 
+/* Within the last word of the first `end` bytes. For no bytes, that word is the one with the array's length. */
 static Node *differences_before(Builder *b, Text x, Text y, Node *end) {
-    return ADD(b, IR_XOR, TYPE_LONG, word_before(b, x, end), word_before(b, y, end));
+    Node *index = last_word_index(b, end);
+    Node *bits = ADD(b, IR_XOR, TYPE_LONG, word_at(b, x, index), word_at(b, y, index));
+    return ADD(b, IR_SHL, TYPE_LONG, bits, bits_past(b, end));
 }
 
 static void yield_leaf(Builder *b, Call call, const Intrinsic *row, Text x, Text y) {
@@ -50,7 +45,7 @@ INTRINSIC(equals) {
     yield(b, call, constant_int(b->g, false));
     resume(b, same_length);
 
-    Edge is_long = fork_path(b, (Test){TEST_LT, false, length, constant_int(b->g, 2 * WORD_BYTES + 1)}, 0.85f);
+    Edge is_long = fork_path(b, (Test){TEST_LT, false, length, constant_int(b->g, MOST_SHORT_BYTES + 1)}, 0.85f);
     Node *first = differences_before(b, x, y, least(b, length, constant_int(b->g, WORD_BYTES)));
     Node *all = ADD(b, IR_OR, TYPE_LONG, first, differences_before(b, x, y, length));
     yield(b, call, add_boolean(b, (Test){TEST_EQ, false, all, constant_long(b, 0)}));
@@ -58,9 +53,6 @@ INTRINSIC(equals) {
     yield_leaf(b, call, self, x, y);
     return true;
 }
-
-/* An array that is not empty has a whole word, of which the end may be padding. */
-static Node *first_word(Builder *b, Text text) { return word_before(b, text, constant_int(b->g, WORD_BYTES)); }
 
 static Node *char_at_bit(Builder *b, Node *word, Node *bit, int coder) {
     Node *shifted = ADD(b, IR_CONVERT, TYPE_INT, ADD(b, IR_USHR, TYPE_LONG, word, bit));
@@ -76,7 +68,7 @@ INTRINSIC(compare) {
     Node *common = least(b, x.length, y.length), *zero = constant_int(b->g, 0), *bit = zero;
     Edges others = {0};
     divert_unless(b, &others, (Test){TEST_EQ, true, common, zero}, 0.99f);
-    Node *x_word = first_word(b, x), *y_word = first_word(b, y);
+    Node *x_word = word_at(b, x, zero), *y_word = word_at(b, y, zero); /* Their ends may be padding. */
     if (x_coder == y_coder) {
         bit = ADD(b, IR_TRAILING_ZEROS, TYPE_INT, ADD(b, IR_XOR, TYPE_LONG, x_word, y_word));
         bit = ADD(b, IR_AND, TYPE_INT, bit, constant_int(b->g, -(8 << x_coder)));
@@ -90,6 +82,18 @@ INTRINSIC(compare) {
     join(b, &others);
     yield_leaf(b, call, self, x, y);
     return true;
+}
+
+/* StringUTF16.toBytes, of chars. */
+INTRINSIC(to_utf16) {
+    if (!may_inline_fast_path(b)) return false;
+    Node *count =
+        guard(b, (Test){TEST_BELOW, false, call.args[2], constant_int(b->g, 1 << 29)}, call.args[2], TRAP_INTRINSIC);
+    Node *length = ADD(b, IR_SHL, TYPE_INT, count, constant_int(b->g, 1));
+    Node *bytes = new_array(b, constant_class(b->g, primitive_array_class('B')), 0, length);
+    Node *end = ADD(b, IR_ADD, TYPE_INT, call.args[1], count);
+    try_leaf(b, call, leaf_of(self), 5, (Node *[]){call.args[0], call.args[1], end, bytes, constant_int(b->g, 0)});
+    return yield(b, call, bytes);
 }
 
 #define LATIN1 "java/lang/StringLatin1"
@@ -129,5 +133,6 @@ const Intrinsic string_intrinsics[] = {
     LEAF(CODING, "implEncodeISOArray", "([BI[BII)I", leaf_encode_latin1, "B"),
     LEAF(CODING, "implEncodeAsciiArray", "([CI[BII)I", leaf_encode_ascii, "B"),
     LEAF("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", leaf_encode_latin1, "B"),
+    {UTF16, "toBytes", "([CII)[B", to_utf16, .leaf = leaf_utf16_get_chars, .writes = "B"},
     {0},
 };

@@ -104,7 +104,7 @@ public class Intrinsics {
         long edge = EDGES[length % EDGES.length];
         double real = REALS[length % REALS.length] + offset / 4.0;
         add(Math.round(real) + Math.round((float) real) + Math.multiplyExact(edge >> 9, (long) offset));
-        add(new StringBuilder(Long.toString(edge)).append(edge).reverse() + Integer.toString(length).concat("."));
+        add(new StringBuilder(Long.toString(edge)).append(edge).append(offset).reverse() + Integer.toString(length).concat("."));
         String plain = "a".repeat(length % 20) + offset, wide = plain + "\u20ac";
         add(plain.compareTo(wide) + 3 * wide.compareTo(plain) + plain.lastIndexOf('a', length - 9));
         add(new StringBuilder(wide).compareTo(new StringBuilder(wide).insert(offset % 2, 'a')));
