@@ -136,6 +136,7 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Bool, UseCompiler, true, "Compile hot methods (-Xint turns this off)")                                           \
     X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                                 \
     X(Bool, BackgroundCompilation, true, "Go on interpreting while a method compiles (-Xbatch turns this off)")        \
+    X(Count, CICompilerCount, 0, "Most threads that compile at once; 0 for one to every two processors, up to 8")      \
     X(Count, CompileThreshold, 200, "Calls after which a method is compiled")                                          \
     X(Count, OptimizeThreshold, 5000, "Calls of baseline code after which a method is profiled and then optimized")    \
     X(Count, TieredStopAtLevel, 4, "1 stops at baseline code, and 0 only interprets")                                  \

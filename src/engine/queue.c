@@ -1,6 +1,7 @@
 #include "engine/queue.h"
 
 #include "base/flags.h"
+#include "base/ledger.h"
 #include "engine/code_reuse.h"
 #include "engine/installed.h"
 #include "engine/log.h"
@@ -19,6 +20,10 @@
 #define CLEARING_NANOS 1000000000 /* A cache that is too small is not emptied more often than this. */
 #define RESPAWN_NANOS (50 * NANOS_PER_MILLI)
 #define IDLE_NANOS 1000000000
+#define PROCESSORS_PER_THREAD 2
+#define MOST_THREADS 8
+#define BACKLOG_PER_THREAD 8
+#define ROOM_PER_THREAD (64 * MB) /* Under a memory limit: twice what a compilation may take. */
 /* Cold code is looked for once the cache has grown by this factor since the last time, and is either half full or
  * past this size and this interval. */
 #define EVICTION_GROWTH 1.25
@@ -32,8 +37,9 @@ static struct {
     Condition has_work, has_finished;
     Tasks waiting[MODE_OPTIMIZED + 1];
     enum { NOT_STARTED, STARTED, REFUSED } thread;
-    int64_t respawn_nanos; /* After a refusal, tasks wait, and the first request past this time tries again. */
-    bool is_idle, is_compiling;
+    int64_t respawn_nanos;    /* After a refusal, tasks wait, and the first request past this time tries again. */
+    uint32_t assistants;      /* Further threads, which last only while there is a backlog. */
+    uint32_t idle, compiling; /* Threads. */
     uint32_t pauses;
     uint32_t next_id;
     int64_t compile_nanos;
@@ -69,7 +75,7 @@ static bool take_task(CompileTask *task) {
     *task = tasks->items[best];
     tasks->items[best] = tasks->items[--tasks->count];
     task->id = queue_take_id();
-    queue.is_compiling = true;
+    queue.compiling++;
     return true;
 }
 
@@ -79,7 +85,7 @@ static void finish_task(const CompileTask *task, int64_t nanos, int64_t *count) 
     *request_flag(task) = false;
     task->body->history->reminders = 0;
     queue.compile_nanos += nanos;
-    queue.is_compiling = false;
+    queue.compiling--;
     if (!flags.BackgroundCompilation || queue.pauses) condition_broadcast(&queue.has_finished);
 }
 
@@ -109,8 +115,8 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
                 : code       ? &queue.counts.outdated
                              : &queue.counts.failed);
     if (outcome == CACHE_IS_FULL || outcome == LACKS_MEMORY) tiering_back_off(task->body);
-    if (outcome != CACHE_IS_FULL || start - last_clearing < CLEARING_NANOS) return;
-    last_clearing = start;
+    if (outcome != CACHE_IS_FULL || start - LOAD_RELAXED(last_clearing) < CLEARING_NANOS) return;
+    STORE_RELAXED(last_clearing, start);
     code_sweep(t, EVICT_ALL);
 }
 
@@ -134,14 +140,14 @@ static int64_t trim_time; /* When to free the memory of the last compilation; 0 
 MAY_GC static void await_work(Thread *t) {
     safe_region_enter(t);
     lock_acquire(&queue.lock);
-    queue.is_idle = true;
+    queue.idle++;
     while (!most_urgent()) {
         int64_t until_trim = trim_time - os_nanos(), until_sample = stale_profiles_nanos_left();
         if (!until_sample || (trim_time && until_trim <= 0)) break;
         int64_t left = MIN(trim_time ? until_trim : INT64_MAX, until_sample);
         condition_wait(&queue.has_work, &queue.lock, left == INT64_MAX ? -1 : left);
     }
-    queue.is_idle = false;
+    queue.idle--;
     bool is_time_to_trim = !most_urgent() && trim_time && trim_time <= os_nanos();
     lock_release(&queue.lock);
     if (is_time_to_trim) {
@@ -152,16 +158,73 @@ MAY_GC static void await_work(Thread *t) {
     safe_region_leave(t);
 }
 
+/* The freeing of classes is paused. Returns whether there was a task. */
+MAY_GC static bool run_next_task(Thread *t) {
+    CompileTask task;
+    TRY(take_task(&task));
+    run_task(t, &task);
+    return true;
+}
+
+/* False if none comes for a while. */
+MAY_GC static bool await_backlog(Thread *t) {
+    safe_region_enter(t);
+    lock_acquire(&queue.lock);
+    queue.idle++;
+    int64_t deadline = os_nanos() + IDLE_NANOS / 2;
+    while (!most_urgent() && os_nanos_until(deadline))
+        condition_wait(&queue.has_work, &queue.lock, os_nanos_until(deadline));
+    queue.idle--;
+    bool has_work = most_urgent();
+    lock_release(&queue.lock);
+    safe_region_leave(t);
+    return has_work;
+}
+
+static bool has_room_for(uint32_t threads) {
+    return !ledger_is_kept() || ledger_room(LINE_OPTIONAL, false) >= (ptrdiff_t)(threads * ROOM_PER_THREAD);
+}
+
+MAY_GC static void assist(Thread *t, UNUSED void *argument) {
+    while (await_backlog(t) && has_room_for(1)) {
+        unloading_pause_freeing(t);
+        run_next_task(t);
+        unloading_resume_freeing();
+    }
+    __atomic_sub_fetch(&queue.assistants, 1, __ATOMIC_RELAXED);
+}
+
+static uint32_t most_threads(void) {
+    if (flags.CICompilerCount) return (uint32_t)MIN(flags.CICompilerCount, UINT8_MAX);
+    int64_t processors = flags.ActiveProcessorCount > 0 ? flags.ActiveProcessorCount : os_processor_count();
+    return (uint32_t)MIN(processors / PROCESSORS_PER_THREAD, MOST_THREADS);
+}
+
+static bool has_backlog_for(uint32_t threads) {
+    LOCK_SCOPE(&queue.lock);
+    uint32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(queue.waiting); i++) count += queue.waiting[i].count;
+    return !queue.idle && count >= threads * BACKLOG_PER_THREAD;
+}
+
+/* Returns the limit, which falls if the system refuses a thread. */
+MAY_GC static uint32_t add_assistant_if_needed(uint32_t limit) {
+    uint32_t threads = 1 + LOAD_RELAXED(queue.assistants);
+    if (threads >= limit || !has_backlog_for(threads) || !has_room_for(threads + 1)) return limit;
+    __atomic_add_fetch(&queue.assistants, 1, __ATOMIC_RELAXED);
+    if (thread_spawn("Extra compiler", COMPILER_STACK_BYTES, assist, NULL)) return limit;
+    __atomic_sub_fetch(&queue.assistants, 1, __ATOMIC_RELAXED);
+    return threads;
+}
+
+/* The first thread stays for good, and is the one that samples, sweeps and starts the others. */
 MAY_GC static void serve(Thread *t, UNUSED void *argument) {
     transitions_generate_stubs();
-    for (;;) {
+    for (uint32_t limit = most_threads();;) {
         await_work(t);
-        unloading_pause_freeing();
-        CompileTask task;
-        if (take_task(&task)) {
-            run_task(t, &task);
-            trim_time = os_nanos() + IDLE_NANOS;
-        }
+        limit = add_assistant_if_needed(limit);
+        unloading_pause_freeing(t);
+        if (run_next_task(t) || LOAD_RELAXED(queue.assistants)) trim_time = os_nanos() + IDLE_NANOS;
         stale_profiles_sample_if_due(t);
         unloading_resume_freeing();
         tidy_up(t);
@@ -170,8 +233,7 @@ MAY_GC static void serve(Thread *t, UNUSED void *argument) {
 
 /* With the lock, which it releases. */
 MAY_GC static void rouse_thread(void) {
-    if (queue.is_idle) condition_broadcast(&queue.has_work);
-    queue.is_idle = false;
+    if (queue.idle) condition_broadcast(&queue.has_work);
     bool must_start = queue.thread == NOT_STARTED || (queue.thread == REFUSED && os_nanos() >= queue.respawn_nanos);
     if (must_start) queue.thread = STARTED;
     lock_release(&queue.lock);
@@ -221,7 +283,7 @@ void queue_pause(Thread *t) {
     safe_region_enter(t);
     lock_acquire(&queue.lock);
     queue.pauses++;
-    while (queue.is_compiling) condition_wait(&queue.has_finished, &queue.lock, -1);
+    while (queue.compiling) condition_wait(&queue.has_finished, &queue.lock, -1);
     lock_release(&queue.lock);
     safe_region_leave(t);
 }

@@ -1,4 +1,4 @@
-/* The compiler's thread, and the work that waits for it. */
+/* The compiler's threads, and the work that waits for them. */
 #pragma once
 
 #include "engine/engine.h"

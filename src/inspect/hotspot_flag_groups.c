@@ -94,7 +94,7 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
     /* Tuning flags whose values programs ask for. hotspot_flags.c fills in the values that vary. */
     {.is_fixed = true,
      .words =
-         "CICompilerCount=1 G1HeapRegionSize=0 MaxVectorSize=0 MinHeapSize=0 -OmitStackTraceInFastThrow "
+         "G1HeapRegionSize=0 MaxVectorSize=0 MinHeapSize=0 -OmitStackTraceInFastThrow "
          "+PreserveFramePointer -SegmentedCodeCache -UseAES UseAVX=0 -UseBMI1Instructions -UseBMI2Instructions "
          "-UseBiasedLocking -UseCLMUL -UseCountLeadingZerosInstruction -UseCountTrailingZerosInstruction -UseFMA "
          "-UseHugeTLBFS -UseLargePages -UseNUMA -UseNUMAInterleaving -UsePopCountInstruction -UseRTMLocking -UseSHA "

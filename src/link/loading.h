@@ -65,8 +65,9 @@ void boot_path_append_one(const char *path); /* At any time. */
 void boot_path_patch_module(const char *module, const char *paths);
 
 /* Between these calls the memory of unloaded classes is kept, so that a thread in a safe region, such as the
- * compiler's, can go on reading them. They nest. */
-void unloading_pause_freeing(void);
+ * compiler's, can go on reading them. A new pause waits until what is already dead has been freed, so that
+ * overlapping ones cannot put that off for ever. */
+MAY_GC void unloading_pause_freeing(Thread *t);
 void unloading_resume_freeing(void);
 
 MAY_THROW Class *array_class_make(Thread *t, Class *component); /* hooks.make_array_class */

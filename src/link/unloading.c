@@ -118,9 +118,13 @@ static void empty_graveyard(void) {
     condition_broadcast(&graveyard.emptied);
 }
 
-void unloading_pause_freeing(void) {
-    LOCK_SCOPE(&graveyard.lock);
+void unloading_pause_freeing(Thread *t) {
+    safe_region_enter(t);
+    lock_acquire(&graveyard.lock);
+    while (graveyard.dead && graveyard.pauses) condition_wait(&graveyard.emptied, &graveyard.lock, -1);
     graveyard.pauses++;
+    lock_release(&graveyard.lock);
+    safe_region_leave(t);
 }
 
 void unloading_resume_freeing(void) {

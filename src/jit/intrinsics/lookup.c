@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "jit/intrinsics/concatenation.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@ const Intrinsic *const intrinsic_tables[] = {
     crypto_intrinsics, concatenation_intrinsics, NULL,
 };
 
-static Table by_name; /* Symbol to Namesakes. Only the compiler's thread uses it. */
+static Table by_name; /* Symbol to Namesakes. */
 
 static void print_row(const char *event, const Intrinsic *row) {
     if (flags.PrintIntrinsics)
@@ -47,10 +48,14 @@ static void index_intrinsics(const Intrinsic *row) {
     }
 }
 
+static void index_all(void) {
+    for (const Intrinsic *const *table = intrinsic_tables; *table; table++) index_intrinsics(*table);
+}
+
 static const Intrinsic *find_intrinsic(const Method *method) {
     if (!query_is_boot_class(method->holder) || method->is_rewritten) return NULL;
-    if (!by_name.count)
-        for (const Intrinsic *const *table = intrinsic_tables; *table; table++) index_intrinsics(*table);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_all);
     const Namesakes *namesakes = table_get(&by_name, method->name);
     for (uint32_t i = 0; namesakes && i < namesakes->count; i++) {
         const Intrinsic *row = namesakes->items[i];

@@ -125,10 +125,11 @@ static bool stores_final_field(const Method *method) {
 static bool is_final_in_fact(const Field *field) {
     Class *holder = field->holder;
     if (!(field->access & ACC_FINAL) || holder->file->major >= JAVA_9) return field->access & ACC_FINAL;
-    for (int i = 0; holder->final_stores == STORES_UNKNOWN && i < holder->method_count; i++)
-        if (stores_final_field(&holder->methods[i])) holder->final_stores = STORES_ELSEWHERE;
-    if (holder->final_stores == STORES_UNKNOWN) holder->final_stores = STORES_IN_INITIALIZERS;
-    return holder->final_stores == STORES_IN_INITIALIZERS;
+    uint8_t stores = LOAD_RELAXED(holder->final_stores);
+    for (int i = 0; stores == STORES_UNKNOWN && i < holder->method_count; i++)
+        if (stores_final_field(&holder->methods[i])) stores = STORES_ELSEWHERE;
+    STORE_RELAXED(holder->final_stores, stores ?: STORES_IN_INITIALIZERS);
+    return stores != STORES_ELSEWHERE;
 }
 
 /* Those that HotSpot too takes for constant in a constant object. */
