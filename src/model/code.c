@@ -1,5 +1,7 @@
 #include "model/code.h"
 
+#include <string.h>
+
 const Safepoint *code_safepoint(const Code *code, const void *pc) {
     uint32_t offset = (uint32_t)((const uint8_t *)pc - code->start);
     const Safepoint *low = code->safepoints;
@@ -10,6 +12,21 @@ const Safepoint *code_safepoint(const Code *code, const void *pc) {
         count -= half;
     }
     return low->pc == offset ? low : NULL;
+}
+
+Position code_locate(const Code *code, const void *pc) {
+    uint32_t start;
+    const uint8_t *end = code->data + code->data_bytes - sizeof start, *at = code->start;
+    memcpy(&start, end, sizeof start);
+    Position position = {meta_ref(code->body), 0, NO_POSITION};
+    for (const uint8_t *cursor = code->data + start; cursor < end;) {
+        uint64_t step = read_number(&cursor);
+        at += step / 2;
+        if (at > (const uint8_t *)pc) break;
+        if (step % 2) position = code->positions[read_number(&cursor)];
+        position.bci = (uint16_t)read_number(&cursor);
+    }
+    return position;
 }
 
 SafepointRecord code_record(const Code *code, const Safepoint *safepoint) {

@@ -57,7 +57,11 @@ typedef struct Safepoint {
  *           and, if the JDK has continuations, the other slots in use: n, n * (slot * 2 + whether it is 64 bits wide)
  *   state:  caller's state + 1 (or 0), position, Resumption, operand count, lock, n, n * (slot index, value)
  *   value:  payload * 4 + ValueTag; for VALUE_BITS the payload says whether the bits follow or are zero
- *   object: its class's index in Code.referents, array length, locks held, n, n * (offset, type letter, value) */
+ *   object: its class's index in Code.referents, array length, locks held, n, n * (offset, type letter, value)
+ *
+ * Last come the locations, and then their offset as 4 plain bytes. Each holds from its pc to that of the next:
+ *
+ *   location: distance from the last pc * 2 + whether the method changes, if so any position in that method, bci */
 typedef enum {
     VALUE_LOCATION, /* A register number, or FIRST_SLOT_LOCATION plus a spill slot. */
     VALUE_BITS,
@@ -157,6 +161,9 @@ static inline uint64_t read_number(const uint8_t **cursor) {
 }
 
 const Safepoint *code_safepoint(const Code *code, const void *pc); /* NULL if there is none. */
+
+/* Where any pc in the code comes from. It may be called from a signal handler. */
+Position code_locate(const Code *code, const void *pc);
 
 typedef struct {
     const uint8_t *state;

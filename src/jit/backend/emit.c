@@ -85,6 +85,7 @@ static void note_if_spilled(Emitter *e, Node *node, uint32_t dies_at) {
 static void emit_instruction(Emitter *e, const Instruction *instruction) {
     Node *node = instruction->node;
     e->instruction = instruction;
+    uint32_t start = e->a->size;
     if (instruction->transfer_count) emit_transfers(e);
     if (node->op == IR_GOTO) return emit_goto(e, e->block->successors.items[0]);
     if (node->op == IR_CALL || node->op == IR_CALL_LEAF) pass_arguments(e, node);
@@ -92,6 +93,7 @@ static void emit_instruction(Emitter *e, const Instruction *instruction) {
         target_move(e, node->type, in_register(instruction->result), at(FRAME_POINTER, (int32_t)node->bits));
     else
         target_emit(e, node);
+    note_location(e, node, start);
     const Value *value = value_of(e->ir, node);
     if (!value->is_spilled) return;
     if (value->is_stored_at_once) target_move(e, node->type, slot_of(e, node), in_register(instruction->result));
@@ -127,7 +129,9 @@ static void emit_all(Emitter *e) {
     FOR_EACH (path, e->slow_paths) {
         asm_bind(e->a, path->entry);
         e->instruction = path->instruction;
+        uint32_t start = e->a->size;
         path->emit(e, path);
+        if (path->node->op != IR_GUARD) note_location(e, path->node, start); /* A trap runs too seldom to matter. */
     }
 }
 

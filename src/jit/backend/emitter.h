@@ -54,7 +54,9 @@ struct Emitter {
 
     VECTOR(PendingSafepoint) safepoints;
     VECTOR(Position) positions;
-    Numbers data;
+    Numbers data, locations;
+    const Place *located; /* That of the last entry in `locations`. */
+    uint32_t located_pc;
 };
 
 static inline const Input *input_of(const Emitter *e, const Node *value) {
@@ -110,7 +112,12 @@ void pass_arguments(Emitter *e, const Node *call);
 void save_vectors(Emitter *e);
 void restore_vectors(Emitter *e);
 
+/* locations.c */
+void note_location(Emitter *e, const Node *node, uint32_t start); /* The code from `start` on is for that node. */
+void write_locations(Emitter *e);
+
 /* safepoints.c */
+uint16_t position_of(Emitter *e, Place *place);
 PendingSafepoint describe_call(Emitter *e, const Node *node);
 void add_safepoint(Emitter *e, PendingSafepoint safepoint); /* At the end of the code so far. */
 void emit_trap(Emitter *e, const Node *node);

@@ -16,7 +16,7 @@ static uint32_t number_referent(Emitter *e, FixupKind kind, const void *target) 
     return e->c->referents.count - 1;
 }
 
-static uint16_t position_of(Emitter *e, Place *place) {
+uint16_t position_of(Emitter *e, Place *place) {
     if (!place) return NO_POSITION;
     if (!place->number) {
         Position position = {meta_ref(place->body), place->bci, position_of(e, place->caller)};
@@ -239,6 +239,7 @@ Code *assemble_code(Emitter *e) {
         return NULL;
     }
     write_call_records(e);
+    write_locations(e);
     note_fixups_of_assembler(e);
     VECTOR(MetaRef) roots = {0}, classes = {0}, referents = {0};
     FOR_EACH (node, c->objects)

@@ -88,6 +88,7 @@ Edge fork_path(Builder *b, Test test, float probability) {
     Block *from = b->block, *no = block_new(b->g, from->frequency * (1 - probability));
     b->block = block_new(b->g, from->frequency * probability);
     block_set_end(from, node_with_test(b->g, IR_IF, TYPE_VOID, test, NULL, NULL));
+    from->end->place = place_of(b, b->scope);
     block_link(b->g, from, b->block);
     block_link(b->g, from, no);
     return (Edge){.block = no, .checkpoint = b->checkpoint};

@@ -15,14 +15,19 @@ Node *pop(Builder *b, Type type) {
     return s->slots[s->max_locals + s->depth];
 }
 
+static void append(Builder *b, Node *node) {
+    if (!node->place && !node->state) node->place = place_of(b, b->scope);
+    block_append(b->g, b->block, node);
+}
+
 Node *add(Builder *b, Node *node) {
     Node *folded = fold(b->g, node);
-    if (folded == node) block_append(b->g, b->block, node);
+    if (folded == node) append(b, node);
     return folded;
 }
 
 Node *add_effect(Builder *b, Node *node) {
-    block_append(b->g, b->block, node);
+    append(b, node);
     b->checkpoint = NULL;
     b->marked = NULL;
     return node;
