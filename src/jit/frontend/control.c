@@ -30,11 +30,21 @@ Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map) {
     return s;
 }
 
+static bool is_locked_by_caller(const Scope *s, Node *object) {
+    for (const Scope *caller = s->caller; caller; caller = caller->caller)
+        if (caller->lock && node_same_value(caller->lock, object)) return true;
+    return false;
+}
+
+/* A nested lock is left out. The scope's states then have none either, so after deoptimization the interpreter has
+ * nothing to unlock. That is not done to a method with a loop, whose OSR code would expect a lock. */
 void scope_lock(Builder *b) {
     Scope *s = b->scope;
     Method *method = s->body->method;
     if (!(method->access & ACC_SYNCHRONIZED)) return;
-    s->lock = method_is_static(method) ? constant_mirror(b->c, method->holder) : s->slots[0];
+    Node *object = method_is_static(method) ? constant_mirror(b->c, method->holder) : s->slots[0];
+    if (!s->map->has_loops && is_locked_by_caller(s, object)) return;
+    s->lock = object;
     Node *enter = add_effect(b, NODE(b->g, IR_MONITOR_ENTER, TYPE_VOID, s->lock));
     enter->on_exception = SAFEPOINT_DEOPTIMIZES;
     enter->state = checkpoint_here(b);
