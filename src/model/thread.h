@@ -80,6 +80,8 @@ struct Thread {
     Ref object;    /* Its java.lang.Thread. */
     /* All the monitors that it holds, oldest first. The entry below `locks` is zero, so locks_top[-1] can be read. */
     HeldLock *locks_top, *locks_end, *locks;
+    int32_t atomic_locks_left; /* See runtime/lone_locking.h, for these three. */
+    bool locks_alone, has_counted_locks;
     uint32_t state;
     uint32_t unwatched_calls; /* Of native code, since the last sample: see jdk/jni/native_memory.c. */
 

@@ -27,6 +27,7 @@
 #include "model/hooks.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_thread.h"
+#include "runtime/lone_locking.h"
 #include "runtime/objects.h"
 #include "runtime/park.h"
 #include "runtime/virtual_thread.h"
@@ -236,6 +237,7 @@ static MAY_GC void contend(Thread *t, Waiter *waiter) {
             has_queued = true;
             await_turn(t, waiter);
         }
+        if (!may_try_lock(t)) lone_locking_end(t);
         Object *object = ref_decode(t->blocked_on);
         if (try_lock(object) || (has_queued && spin_for(t, object))) {
             if (waiter->state == WOKEN_WITH_DUTY) mark_contended(object);
@@ -346,7 +348,16 @@ void monitor_push(Thread *t, HeldLock held) {
     *t->locks_top++ = held;
 }
 
+MAY_GC static NOINLINE Object *attend_to_lone_locking(Thread *t, Object *object) {
+    HANDLE_SCOPE(t);
+    Handle held = handle_new(t, object);
+    if (t->atomic_locks_left < 0) lone_locking_consider(t);
+    if (!may_try_lock(t)) lone_locking_end(t);
+    return handle_get(held);
+}
+
 MAY_GC static ALWAYS_INLINE void enter(Thread *t, Object *object, bool may_unmount) {
+    if (UNLIKELY(t->atomic_locks_left < 0 || !may_try_lock(t))) object = attend_to_lone_locking(t, object);
     bool is_free = !is_stressed(may_unmount) && try_lock(object);
     monitor_push(t, LIKELY(is_free) ? (HeldLock){.object = ref_encode(object)} : enter_locked(t, object, may_unmount));
 }
@@ -492,6 +503,7 @@ Waiter *monitor_begin_unmounted_wait(Thread *t, int64_t millis) {
 /* The JDK runs a waiting thread again when its time is up or it is interrupted, and any thread now and then for no
  * reason. */
 bool monitor_enter_unmounted(Thread *t, Waiter *waiter) {
+    if (!may_try_lock(t)) lone_locking_end(t);
     Object *object = monitor_awaited(waiter);
     if (LOAD_ACQUIRE(waiter->state) == WAITING) stop_waiting(bucket_of(t, object), waiter);
     while (LOAD_ACQUIRE(waiter->state) != ENTERING) {

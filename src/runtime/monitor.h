@@ -6,7 +6,8 @@
  *   the owner that it must wake one when it unlocks.
  * - Compiled code inlines: set HEADER_LOCKED atomically if it is clear, and push; pop the top entry if it is the
  *   object and not recursive, and clear HEADER_LOCKED unless HEADER_CONTENDED is set, as arch_lone_swap does. It calls
- * these functions, having changed nothing, in every other case. */
+ * these functions, having changed nothing, in every other case.
+ * - A thread that is the only one to use monitors does without the atomic instruction: see runtime/lone_locking.h. */
 #pragma once
 
 #include "model/thread.h"
@@ -34,7 +35,7 @@ typedef struct Waiter Waiter;
 Waiter *monitor_begin_unmounted_entry(Thread *t);
 Waiter *monitor_begin_unmounted_wait(Thread *t, int64_t millis);
 /* Before the frames go back. False if the thread is queued instead, and is to stay unmounted. */
-bool monitor_enter_unmounted(Thread *t, Waiter *waiter);
+MAY_GC bool monitor_enter_unmounted(Thread *t, Waiter *waiter);
 /* Wakes those that were queued so, if an owner has missed them. Returns when it should be called again. */
 int64_t monitors_recheck(Thread *t);
 /* Once they are back. These two free the waiter. The second may leave InterruptedException pending. */

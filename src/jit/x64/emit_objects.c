@@ -49,6 +49,21 @@ static void emit_allocation(Emitter *e, Node *node) {
 
 static Operand top_lock(size_t field) { return at(R11, (int32_t)field - (int32_t)sizeof(HeldLock)); }
 
+/* The lone locker jumps over the lock prefix, unless the object is locked: it might then undo the owner's unlock. */
+static void emit_set_lock_bit(Assembler *a, Operand header, Label *failure) {
+    asm_immediate(a, BYTE, X_CMP, THREAD_FIELD(locks_alone), false);
+    uint32_t has_company = asm_skip(a, CC_E);
+    asm_immediate(a, BYTE, X_TEST, header, HEADER_LOCKED);
+    uint32_t is_free = asm_skip(a, CC_E);
+    asm_land(a, has_company);
+    asm_immediate(a, DWORD, X_SUB, THREAD_FIELD(atomic_locks_left), 1);
+    asm_jump(a, CC_L, failure);
+    asm_lock(a);
+    asm_land(a, is_free);
+    asm_bit_test_and_set(a, header, __builtin_ctz(HEADER_LOCKED));
+    asm_jump(a, CC_B, failure);
+}
+
 static void emit_monitor_enter(Emitter *e, Node *node) {
     Assembler *a = e->a;
     Register object = register_of(e, node->inputs[0]);
@@ -60,9 +75,7 @@ static void emit_monitor_enter(Emitter *e, Node *node) {
     asm_op(a, DWORD, X_CMP, object, top_lock(offsetof(HeldLock, object)));
     uint32_t is_recursive = asm_skip(a, CC_E);
     asm_load_constant(a, RAX, false);
-    asm_lock(a);
-    asm_bit_test_and_set(a, at_object(object, offsetof(Object, header)), __builtin_ctz(HEADER_LOCKED));
-    asm_jump(a, CC_B, path->entry);
+    emit_set_lock_bit(a, at_object(object, offsetof(Object, header)), path->entry);
     asm_land(a, is_recursive);
     asm_immediate(a, QWORD, X_ADD, in_register(R11), sizeof(HeldLock));
     asm_store(a, DWORD, top_lock(offsetof(HeldLock, object)), object);
