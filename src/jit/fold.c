@@ -70,12 +70,22 @@ static Node *rewrite(Graph *g, Node *node, Op op, Node *a, Node *b) {
 }
 
 static bool has_constant_operand(const Node *node, Op op) { return node->op == op && is_constant(node->inputs[1]); }
+
+Node *without_addend(Node *value, int64_t *addend) {
+    *addend = 0;
+    for (value = node_origin(value); has_constant_operand(value, IR_ADD); value = node_origin(value->inputs[0]))
+        *addend += value->inputs[1]->bits;
+    if (is_constant(value)) *addend += value->bits;
+    if (value->type == TYPE_INT) *addend = (int32_t)*addend;
+    return is_constant(value) ? NULL : value;
+}
+
 static bool is_power_of_two(int64_t value) { return value > 0 && !(value & (value - 1)); }
-static bool is_natural(const Node *node) { return node->type == TYPE_INT && node->stamp.min >= 0; }
+static bool is_natural(const Node *node) { return range_of(node).min >= 0; }
 
 static Node *fold_mask(Graph *g, Node *node, Node *a, int64_t mask) {
     if (!mask) return node->inputs[1];
-    if (mask == -1 || (is_natural(a) && is_power_of_two(mask + 1) && a->stamp.max <= mask)) return a;
+    if (mask == -1 || (is_power_of_two(mask + 1) && range_is_within(range_of(a), (Range){0, mask}))) return a;
     if (has_constant_operand(a, IR_AND))
         return rewrite(g, node, IR_AND, a->inputs[0], constant(g, node->type, mask & a->inputs[1]->bits));
     if (a->op == IR_NARROW && mask > 0 && mask <= (a->bits == 'B' ? UINT8_MAX : UINT16_MAX))
@@ -96,11 +106,11 @@ static Node *fold_with_constant(Graph *g, Node *node, Node *a, int64_t value) {
             return rewrite(g, node, IR_SHL, a, constant_int(g, __builtin_ctzll((uint64_t)value)));
         return value ? node : node->inputs[1];
     case IR_DIV:
-        if (is_natural(a) && is_power_of_two(value))
+        if (is_power_of_two(value) && is_natural(a))
             return rewrite(g, node, IR_SHR, a, constant_int(g, __builtin_ctzll((uint64_t)value)));
         return value == 1 ? a : node;
     case IR_REM:
-        if (is_natural(a) && is_power_of_two(value)) return rewrite(g, node, IR_AND, a, constant(g, type, value - 1));
+        if (is_power_of_two(value) && is_natural(a)) return rewrite(g, node, IR_AND, a, constant(g, type, value - 1));
         return value == 1 || value == -1 ? constant(g, type, 0) : node;
     case IR_AND: return fold_mask(g, node, a, value);
     case IR_OR:

@@ -1,7 +1,7 @@
 /* Ranges of longs. */
 #include "jit/fold.h"
 
-#define DEEPEST_OPERATION 4
+#define DEEPEST_OPERATION 5
 
 Range range_of_type(Type type) {
     return type == TYPE_INT ? (Range){INT32_MIN, INT32_MAX} : (Range){INT64_MIN, INT64_MAX};
@@ -31,6 +31,7 @@ static Range range_of_binary(Op op, Range a, Range b) {
     case IR_ADD: return between((__int128)a.min + b.min, (__int128)a.max + b.max);
     case IR_SUB: return between((__int128)a.min - b.max, (__int128)a.max - b.min);
     case IR_MUL: return range_of_product(a, b);
+    case IR_MULTIPLY_HIGH: return range_of_product(a, b).min >= 0 ? (Range){0, 0} : all;
     case IR_DIV: return b.min > 0 ? (Range){MIN(a.min / b.min, 0), MAX(a.max / b.min, 0)} : all;
     case IR_REM: return b.min > 0 ? (Range){a.min >= 0 ? 0 : 1 - b.max, b.max - 1} : all;
     case IR_AND:
@@ -46,11 +47,15 @@ static Range range_within(const Node *value, int depth) {
         value = value->inputs[0];
     if (value->type == TYPE_INT) return (Range){value->stamp.min, value->stamp.max};
     if (is_constant(value)) return (Range){value->bits, value->bits};
-    if (depth == DEEPEST_OPERATION || value->input_count != 2 ||
-        !(op_is_plain_operator(value->op) || op_is_shift(value->op)))
+    if (depth == DEEPEST_OPERATION || value->input_count != 2 || !op_has(value->op, PURE) ||
+        value->inputs[0]->type != TYPE_LONG)
         return range_of_type(TYPE_LONG);
     return range_of_binary(value->op, range_within(value->inputs[0], depth + 1),
                            range_within(value->inputs[1], depth + 1));
 }
 
 Range range_of(const Node *value) { return range_within(value, 0); }
+
+Range range_of_exact(const Node *operation) {
+    return range_of_binary(operation->op, range_of(operation->inputs[0]), range_of(operation->inputs[1]));
+}

@@ -139,3 +139,13 @@ Stamp stamp_of_arithmetic(const Node *node) {
     default: return node->stamp;
     }
 }
+
+Stamp stamp_from_inputs(Node *node) {
+    Node *refined = node_refined(node);
+    if (refined) return stamp_given(node_test(node), refined, refined->stamp);
+    if (node->op == IR_LOAD && node->access.alias == alias_of_elements('L'))
+        return stamp_of_class(node->inputs[0]->stamp.type->component, false);
+    if (node->type != TYPE_INT || !op_has(node->op, PURE)) return node->stamp;
+    node->stamp = stamp_of_letter('I');
+    return stamp_of_arithmetic(node);
+}

@@ -61,7 +61,71 @@ final class LoopIdioms {
                 }
                 #t += #i;
             }
-            mix(#t * 31 + #u);""");
+            mix(#t * 31 + #u);""", """
+            int[] #a = manyInts($INT);
+            int[] #b = $BOOLEAN ? #a : manyInts(1);
+            int #n = $(4|5|#a.length >> 3);
+            int #m = #a.length / #n - $(1|1|2) + ($LATE ? $(0|1|2|-99) : 0);
+            int #p = $(0|1|3);
+            for (int #i = $(0|1|1), #j = #a.length - 1; #i $(<|<=) $(#m|#m|#j); #i += $(1|1|2|3|#n), #j -= $(1|2)) {
+                mix(#a[$(#i * #n + 1|#n * #i - #n|#j|#j - #i|#p|#i / 2|#i >>> 1|#m - #i|-#i * -2|#i * 0x40000001)]);
+                if (#i $(>|<|!=) $(2|#m - 3)) #a[$(#i - 3|#i + 3|#p - 1|#j + 2)]++;
+                if ($(#i|#j|#i + 0x7ffffff0|#i * 4L) $(<|>=) $(-1|1|#a.length|#m * 4)) #b[0]++;
+                if (($(#i * 4|#i * 6|#p|#j * 8L) + #n & $(1|3|7)) $(!=|==) 0) #b[0]--;
+                #p += $(1|2|4|#n);
+            }
+            mix(#a);
+            mix(#b);""", """
+            int[] #a = manyInts($INT);
+            int[] #b = $(true|false|$LATE|$BOOLEAN) ? #a : manyInts(63);
+            Cell #c = new Cell();
+            Cell #d = $BOOLEAN ? #c : sharedCell;
+            int #k = ($INT & 15) + ($LATE ? $(0|0|99) : 0);
+            sharedObject = #c;
+            for (int #i = $(1|2); #i < #a.length - ($LATE ? $(2|99) : 2); #i += $(1|1|2)) {
+                $(#b[#i]|#b[#i - 1]|#b[#k]|#d.ownInt|#c.ownLong|#a[#i + 1]) $(+|^|)= #i;
+                $(#a[#i]|#a[#i]|#a[#k]|#c.ownInt|#c.ownByte) $(+|)= $(#a[#i - 1]|#a[#i - 1]|#a[#k]|#c.ownInt) * 3 + #b[$(#k|#i|#i + 1)];
+                if ($(false|false|#i % 7 == 0|#i == 20)) $(#b[#i]|#d.ownInt|#c.ownInt|#b[#k]) -= 5;
+            }
+            #c.ownShort = 1;
+            mix($(#d.ownShort|#a[#k]|0));
+            #c.ownShort = 2;
+            mix(#c);
+            mix(#a);
+            mix(#b);""", """
+            int[] #a = manyInts($INT);
+            boolean #f = $BOOLEAN;
+            Object #o = $OBJECT;
+            int #m = $INT & 3;
+            $(int|long) #h = $INT;
+            for (int #i = 0; #i < #a.length; #i++) {
+                if ($(#f|#m == 1|#o == null|#m > 0)) #h $(+|^)= #a[#i];
+                else if (#o instanceof $(Cell|Square)) #h -= #o instanceof Cell #c ? #c.ownInt : #m;
+                else #a[#i] = 60 / $(#m|7);
+            }
+            for (int #v : #a) #h = $(#h * 31 + #v|#h + #v|#h ^ #v|#v + #h << 3|#h * 5 ^ #v|#h * 3|#v - #h|#h & #v + #m);
+            mix(#h);""", """
+            int[] #a = manyInts($INT);
+            int[] #v = new int[$(3|4)];
+            int #s = 0;
+            for (int #i = 2; #i < #a.length - 8; #i++) {
+                int #t = $(-1|0|#s);
+                for (int #j = $(0|-1|2); #j $(<|<=|!=) $(2|4|#i % 5 + 2); #j += $(1|1|2)) {
+                    #v[$(#j + 1 & 1|#j|2)] += #a[#i + #j];
+                    if ((#a[#i + #j] & 7) == 0) { #t = #i + #j; break; }
+                }
+                if (#t $(<|<=|==) $(0|-1)) #s++; else #s += #a[#t & 15];
+                Object #o = (#s & 1) == 0 ? $(null|"even"|#a) : $(null|"odd"|sharedObject);
+                if (#o $(== null|instanceof String)) #s ^= #i;
+            }
+            mix(#s + #v[0] * 3 + #v[1] * 5 + #v[2]);""", """
+            $(int|long) #x = $INT;
+            long #s = 0;
+            for (int #i = 0; #i < 20 && #x $(>|!=|>=) $(0|0|-30); #i++) {
+                #s = #s * 7 + #x % $(10|10|7|4) + #x / $(10|7|4);
+                #x = #x % $(2|4) $(==|==|!=) $(0|0|1) ? #x / $(2|4|8) : #x * $(3|-3) + 1;
+            }
+            mix(#s + #x);""");
 
     private LoopIdioms() {}
 }

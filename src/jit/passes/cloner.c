@@ -1,6 +1,7 @@
 #include "jit/passes/cloner.h"
 
 #include "jit/passes/loops.h"
+#include "jit/passes/passes.h"
 
 #define CACHED_STATES 64
 
@@ -308,4 +309,20 @@ Block *loop_version(Region *r, Test test, float probability) {
     block_goto_with(r->g, region_copy(r, header, values, probability), header, values);
     region_scale(r, 1 - probability);
     return header;
+}
+
+bool transform_loops(Graph *g, bool (*transform)(Graph *g, const Loop *loop)) {
+    Blocks headers = {0};
+    FOR_EACH (loop, g->loops) VECTOR_PUSH_IN(g->arena, &headers, loop->header);
+    bool has_changed = false;
+    FOR_EACH (header, headers) {
+        bool is_reachable = header->number < g->blocks.count && g->blocks.items[header->number] == header;
+        if (!is_reachable || !block_is_header(header) || header->is_cold || g->node_count >= LARGEST_GROWING_GRAPH ||
+            !transform(g, header->loop))
+            continue;
+        graph_order(g);
+        has_changed = true;
+    }
+    if (has_changed) simplify_flow(g);
+    return has_changed;
 }

@@ -10,6 +10,8 @@
 
 #include "jit/ir.h"
 
+#define LARGEST_GROWING_GRAPH 12000 /* In nodes. Nothing is copied in a larger one. */
+
 typedef struct {
     Graph *g;
     Block *entry;
@@ -54,3 +56,7 @@ void block_branch(Graph *g, Block *from, Test test, float probability);
 void loop_peel(Region *r);
 /* Puts the test before the loop. Where it holds, a copy of the loop runs instead, whose header is returned. */
 Block *loop_version(Region *r, Test test, float probability);
+
+/* Calls `transform` for each loop that is not cold, inner ones first, while the graph is not too large. That returns
+ * whether it has changed the graph, which is then ordered again. Returns whether any has. */
+bool transform_loops(Graph *g, bool (*transform)(Graph *g, const Loop *loop));

@@ -10,6 +10,19 @@ struct Fact {
     uint32_t number; /* How many are older. */
 };
 
+Blocks dominator_walk(Graph *g) {
+    Blocks walk = {ARENA_ARRAY(g->arena, Block *, g->blocks.count), g->blocks.count, g->blocks.count};
+    FOR_EACH (block, g->blocks) walk.items[block->tree_first] = block;
+    return walk;
+}
+
+bool block_entry_test(const Block *block, Test *test) {
+    const Block *source = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
+    if (!source || source->end->op != IR_IF || source != block->dominator) return false;
+    *test = source->successors.items[0] == block ? node_test(source->end) : test_not(node_test(source->end));
+    return true;
+}
+
 Facts facts_new(Graph *g) { return (Facts){g, NULL, ARENA_ARRAY(g->arena, Fact *, g->node_count + 1), g->node_count}; }
 
 /* A fact from a block that does not dominate this one will never hold again. */
@@ -34,6 +47,12 @@ void facts_add(Facts *facts, Test test, Node *guard) {
     if (test.kind == TEST_COUNTDOWN) return;
     if (!op_has(test.a->op, FLOATS) || op_has(test.b->op, FLOATS)) add_about(facts, test.a, test, guard);
     if (!op_has(test.b->op, FLOATS)) add_about(facts, test.b, test, guard);
+}
+
+void facts_enter(Facts *facts, const Block *block) {
+    facts->block = block;
+    Test test;
+    if (block_entry_test(block, &test)) facts_add(facts, test, NULL);
 }
 
 Stamp facts_stamp(Facts *facts, Node *value) {

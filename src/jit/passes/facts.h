@@ -12,7 +12,12 @@ typedef struct {
     uint32_t count;
 } Facts;
 
+Blocks dominator_walk(Graph *g);
+/* If only one side of a branch leads to the block, the test that holds there. */
+bool block_entry_test(const Block *block, Test *test);
+
 Facts facts_new(Graph *g);
+void facts_enter(Facts *facts, const Block *block);
 /* `guard` is the node that shows it, or NULL for a branch. */
 void facts_add(Facts *facts, Test test, Node *guard);
 Stamp facts_stamp(Facts *facts, Node *value);

@@ -2,27 +2,24 @@
 
 #include "jit/fold.h"
 #include "jit/history.h"
+#include "jit/passes/facts.h"
 
 #define OFTEN 0.25f
 #define NODES_IN_A_CALL 6
 
-uint64_t loop_writes(const Loop *loop) {
-    uint64_t writes = 0;
-    FOR_EACH (block, loop->blocks)
-        FOR_EACH (node, block->nodes) writes |= node_writes(node);
-    return writes;
-}
-
-Blocks loop_headers(Graph *g) {
-    Blocks headers = {0};
-    FOR_EACH (loop, g->loops) VECTOR_PUSH_IN(g->arena, &headers, loop->header);
-    return headers;
+Node *loop_invariant_form(const Loop *loop, Node *value) {
+    value = node_current(value);
+    while (!loop_is_invariant(loop, value)) {
+        if (value->type == TYPE_REF || !node_refined(value)) return NULL;
+        value = node_current(node_refined(value));
+    }
+    return value;
 }
 
 uint32_t block_size(const Block *block) {
     uint32_t size = block->end->op != IR_GOTO;
     FOR_EACH (node, block->nodes) {
-        if (node->op == IR_POLL || node->op == IR_REFINE) continue;
+        if (node->op == IR_POLL || node->op == IR_REFINE || node->op == IR_CHECKPOINT) continue;
         size += op_has(node->op, COLLECTS) || node->op == IR_CALL_LEAF ? NODES_IN_A_CALL : 1;
     }
     return size;
@@ -33,6 +30,19 @@ uint32_t loop_size(const Loop *loop) {
     FOR_EACH (block, loop->blocks) size += block_size(block);
     return size;
 }
+
+static bool has_slow_node(const Loop *loop, bool ignores_locks) {
+    FOR_EACH (block, loop->blocks)
+        FOR_EACH (node, block->nodes) {
+            if (ignores_locks && (node->op == IR_MONITOR_ENTER || node->op == IR_MONITOR_EXIT)) continue;
+            bool is_slow = op_effects[node->op] & (CLOBBERS | COLLECTS) && node->op != IR_POLL;
+            if (node->op == IR_CALL_LEAF || (is_slow && !block->is_cold)) return true;
+        }
+    return false;
+}
+
+bool loop_is_slow(const Loop *loop) { return has_slow_node(loop, false); }
+bool loop_is_slow_but_for_locks(const Loop *loop) { return has_slow_node(loop, true); }
 
 int32_t phi_step(Node *phi) {
     if (phi->type != TYPE_INT && phi->type != TYPE_LONG) return 0;
@@ -62,14 +72,12 @@ bool loop_always_runs(const Loop *loop, const Block *block) {
     return true;
 }
 
-bool loop_find_counter(const Loop *loop, Node *phi, Counter *counter) {
-    *counter = (Counter){.phi = phi, .step = phi_step(phi)};
+bool loop_find_limit(const Loop *loop, Counter *counter) {
     Counter found = *counter;
     for (Block *block = counter->step ? loop->header->predecessors.items[1] : loop->header; block != loop->header;
          block = block->dominator) {
-        const Block *source = block->dominator;
-        if (block->predecessors.count != 1 || source->end->op != IR_IF) continue;
-        Test test = source->successors.items[0] == block ? node_test(source->end) : test_not(node_test(source->end));
+        Test test;
+        if (!block_entry_test(block, &test)) continue;
         if (!limits_counter(test, &found) || !loop_always_runs(loop, block)) continue;
         found.inside = block;
         *counter = found; /* The earliest test covers the most. */
@@ -77,12 +85,17 @@ bool loop_find_counter(const Loop *loop, Node *phi, Counter *counter) {
     return counter->inside != NULL;
 }
 
+bool loop_find_counter(const Loop *loop, Node *phi, Counter *counter) {
+    *counter = (Counter){.phi = phi, .step = phi_step(phi)};
+    return loop_find_limit(loop, counter);
+}
+
 bool loop_is_counted(const Loop *loop, Counter *counter) {
-    FOR_EACH (phi, loop->header->phis)
-        if (loop_find_counter(loop, phi, counter) && loop_is_invariant(loop, node_origin(counter->limit))) {
-            if (!loop_is_invariant(loop, counter->limit)) counter->limit = node_origin(counter->limit);
-            return true;
-        }
+    FOR_EACH (phi, loop->header->phis) {
+        if (!loop_find_counter(loop, phi, counter)) continue;
+        counter->limit = loop_invariant_form(loop, counter->limit);
+        if (counter->limit) return true;
+    }
     return false;
 }
 
@@ -122,6 +135,18 @@ void loop_add_guard(Graph *g, const Loop *loop, Node *guard, TrapReason reason) 
 void loop_require(Graph *g, const Loop *loop, Test test, TrapReason reason) {
     if (fold_test(g, &test) != OUTCOME_TRUE)
         loop_add_guard(g, loop, node_with_test(g, IR_GUARD, TYPE_VOID, test, NULL, NULL), reason);
+}
+
+Node *loop_require_index(Graph *g, const Loop *loop, Node *array, Node *index, TrapReason reason) {
+    bool is_checked = index->op == IR_GUARD && index->test == TEST_BELOW && !index->negated;
+    const Node *length = is_checked ? node_origin(index->inputs[1]) : NULL;
+    if (length && length->op == IR_LENGTH && node_same_value(length->inputs[0], array)) return index;
+    Test test = {TEST_BELOW, false, index,
+                 block_add_folded(g, loop_preheader(loop), NODE(g, IR_LENGTH, TYPE_INT, array))};
+    Node *guard = node_with_test(g, IR_GUARD, TYPE_INT, test, index, NULL);
+    guard->stamp = stamp_given(test, index, index->stamp);
+    loop_add_guard(g, loop, guard, reason);
+    return guard;
 }
 
 Node *block_add_folded(Graph *g, Block *block, Node *node) {

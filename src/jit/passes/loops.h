@@ -7,17 +7,20 @@ static inline Block *loop_preheader(const Loop *loop) { return loop->header->pre
 static inline bool loop_is_invariant(const Loop *loop, Node *value) {
     return !loop_contains(loop, node_current(value)->block);
 }
+/* The value as it is known before the loop, or NULL. A number may lose what the loop has learnt about it. */
+Node *loop_invariant_form(const Loop *loop, Node *value);
 static inline bool block_is_header(const Block *block) { return block->loop && block->loop->header == block; }
 /* Whether its header runs at least so often each time that it is entered, by the profile. */
 static inline bool loop_has_trips(const Loop *loop, float trips) {
     return loop->header->frequency >= trips * loop_preheader(loop)->frequency;
 }
 
-/* Inner ones first. They stay when the graph is ordered again, as loops do not. */
-Blocks loop_headers(Graph *g);
-uint64_t loop_writes(const Loop *loop);  /* A bit for each alias. */
 uint32_t block_size(const Block *block); /* The nodes that become code. */
 uint32_t loop_size(const Loop *loop);
+/* It often calls, allocates or synchronizes, so that little can be gained. Or it has a leaf call, which does not poll.
+ */
+bool loop_is_slow(const Loop *loop);
+bool loop_is_slow_but_for_locks(const Loop *loop);
 bool loop_always_runs(const Loop *loop, const Block *block); /* In each turn that reaches a back edge. */
 bool loop_often_runs(const Loop *loop, const Block *block);
 
@@ -33,6 +36,7 @@ typedef struct {
     Block *inside;     /* The test holds in the blocks that this one dominates. */
 } Counter;
 
+bool loop_find_limit(const Loop *loop, Counter *counter); /* For the phi and the step that it has. */
 bool loop_find_counter(const Loop *loop, Node *phi, Counter *counter);
 bool loop_is_counted(const Loop *loop, Counter *counter); /* Finds one whose limit is invariant. */
 bool counter_cannot_wrap(const Counter *counter);
@@ -45,6 +49,8 @@ static inline Test test_is_short_of(int32_t step, Node *count, Node *limit) {
 bool loop_may_speculate(const Loop *loop, TrapReason reason);
 void loop_add_guard(Graph *g, const Loop *loop, Node *guard, TrapReason reason);
 void loop_require(Graph *g, const Loop *loop, Test test, TrapReason reason); /* Unless it is known to hold. */
+/* Returns the index, checked against the array's length. */
+Node *loop_require_index(Graph *g, const Loop *loop, Node *array, Node *index, TrapReason reason);
 
 Node *block_take_first(Block *block); /* Removes that node. */
 /* Appends the node, unless it folds to another. Returns what stands for it. */

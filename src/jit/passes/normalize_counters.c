@@ -24,19 +24,12 @@ typedef struct {
 
 static bool is_small(int64_t value) { return value > -LARGEST_CONSTANT && value < LARGEST_CONSTANT; }
 
-static Node *without_addend(Node *value, int64_t *offset) {
-    value = node_origin(value);
-    if (value->op != IR_ADD || !is_constant(value->inputs[1]) || !is_small(value->inputs[1]->bits)) return value;
-    *offset += value->inputs[1]->bits;
-    return node_origin(value->inputs[0]);
-}
-
 static bool find_phi(Exit *e, Node *value) {
     if (value->type != TYPE_INT && value->type != TYPE_LONG) return false;
-    e->offset = 0;
     Node *count = without_addend(value, &e->offset);
-    if (count->op == IR_CONVERT && count->inputs[0]->type == TYPE_INT)
+    if (count && count->op == IR_CONVERT && count->inputs[0]->type == TYPE_INT)
         count = e->offset ? node_origin(count->inputs[0]) : without_addend(count->inputs[0], &e->offset);
+    if (!count || !is_small(e->offset)) return false;
     e->phi = count;
     e->step = count->op == IR_PHI && count->block == e->loop->header ? phi_step(count) : 0;
     return e->step && is_small(e->step);
@@ -44,10 +37,9 @@ static bool find_phi(Exit *e, Node *value) {
 
 static bool parse_test(Exit *e, Test stays) {
     if (stays.kind != TEST_LT && (stays.kind != TEST_EQ || !stays.negated)) return false;
-    bool phi_is_first = find_phi(e, stays.a) && loop_is_invariant(e->loop, node_origin(stays.b));
-    if (!phi_is_first && !(find_phi(e, stays.b) && loop_is_invariant(e->loop, node_origin(stays.a)))) return false;
-    e->limit = phi_is_first ? stays.b : stays.a;
-    if (!loop_is_invariant(e->loop, e->limit)) e->limit = node_origin(e->limit);
+    bool phi_is_first = find_phi(e, stays.a) && loop_invariant_form(e->loop, stays.b);
+    if (!phi_is_first && !(find_phi(e, stays.b) && loop_invariant_form(e->loop, stays.a))) return false;
+    e->limit = loop_invariant_form(e->loop, phi_is_first ? stays.b : stays.a);
     e->relation = stays.kind == TEST_EQ ? NOT_AT : stays.negated ? AT_MOST_AT : SHORT_OF;
     return e->relation == NOT_AT || phi_is_first == ((e->step > 0) != stays.negated);
 }

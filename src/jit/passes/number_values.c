@@ -18,7 +18,8 @@ typedef struct {
     Facts facts;
     Node **table; /* Pure nodes, by hash. An entry counts while its block dominates the current one. */
     uint32_t mask;
-    KnownMemory memory, **memory_after; /* By block number. */
+    KnownMemory memory;
+    const KnownMemory **memory_after; /* By block number. */
     bool has_cut_edges;
 } Numbering;
 
@@ -150,10 +151,10 @@ static void visit_end(Numbering *n, Block *block) {
     n->has_cut_edges = true;
 }
 
-static Stamp stamp_of_counter(const Loop *loop, Node *phi) {
+static Stamp stamp_of_counter(Numbering *n, const Loop *loop, Node *phi) {
     Counter counter;
     if (!loop_find_counter(loop, phi, &counter) || !counter_cannot_wrap(&counter)) return phi->stamp;
-    Stamp start = node_current(phi->inputs[0])->stamp;
+    Stamp start = facts_stamp(&n->facts, node_current(phi->inputs[0]));
     return counter.step > 0 ? stamp_range(start.min, INT32_MAX) : stamp_range(INT32_MIN, start.max);
 }
 
@@ -166,33 +167,23 @@ static bool has_visited_predecessor(const Numbering *n, const Block *block) {
 }
 
 /* The stamp of an input that has not been visited yet is weaker than it might be, but true. */
-static void visit_phis(Block *block) {
+static void visit_phis(Numbering *n, Block *block) {
     FOR_EACH (phi, block->phis) {
         phi->replacement = phi_single_value(phi);
         if (phi->replacement || (phi->type != TYPE_INT && phi->type != TYPE_REF)) continue;
         phi->stamp = stamp_intersection(phi->type, phi->stamp, stamp_of_phi(phi));
         if (phi->type == TYPE_INT && block_is_header(block) && block->predecessors.count > 1)
-            phi->stamp = stamp_intersection(TYPE_INT, phi->stamp, stamp_of_counter(block->loop, phi));
+            phi->stamp = stamp_intersection(TYPE_INT, phi->stamp, stamp_of_counter(n, block->loop, phi));
     }
 }
 
 static void enter(Numbering *n, Block *block) {
-    n->facts.block = block;
-    n->memory.count = 0;
-    FOR_EACH (predecessor, block->predecessors) {
-        const KnownMemory *memory = n->memory_after[predecessor->number];
-        if (!memory && block_is_header(block)) break;
-        if (!predecessor_index && memory)
-            n->memory = *memory;
-        else
-            memory_intersect(&n->memory, memory ? memory : &(KnownMemory){0});
+    facts_enter(&n->facts, block);
+    memory_merge(&n->memory, block, n->memory_after);
+    if (block_is_header(block) && n->memory.count) {
+        LoopWrites writes = loop_writes(n->g, block->loop);
+        memory_forget(&n->memory, &writes);
     }
-    if (block_is_header(block) && n->memory.count) memory_forget(&n->memory, loop_writes(block->loop));
-    const Block *source = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
-    if (source && source->end->op == IR_IF && source == block->dominator)
-        facts_add(&n->facts,
-                  source->successors.items[0] == block ? node_test(source->end) : test_not(node_test(source->end)),
-                  NULL);
 }
 
 static bool is_cut_off(const Graph *g, const Block *block) {
@@ -204,20 +195,18 @@ void number_values(Graph *g) {
     Numbering n = {.g = g, .facts = facts_new(g), .mask = 63};
     while (n.mask < g->node_count + 1) n.mask = 2 * n.mask + 1;
     n.table = ARENA_ARRAY(g->arena, Node *, n.mask + 1);
-    n.memory_after = ARENA_ARRAY(g->arena, KnownMemory *, g->blocks.count);
-    Block **walk = ARENA_ARRAY(g->arena, Block *, g->blocks.count);
-    FOR_EACH (block, g->blocks) walk[block->tree_first] = block;
-    for (uint32_t i = 0; i < g->blocks.count; i++) {
-        Block *block = walk[i];
+    n.memory_after = ARENA_ARRAY(g->arena, const KnownMemory *, g->blocks.count);
+    Blocks walk = dominator_walk(g);
+    FOR_EACH (block, walk) {
         if (is_cut_off(g, block)) {
             cut_successors(&n, block);
             continue;
         }
         enter(&n, block);
-        if (has_visited_predecessor(&n, block)) visit_phis(block);
+        if (has_visited_predecessor(&n, block)) visit_phis(&n, block);
         visit_nodes(&n, block);
         visit_end(&n, block);
-        if (block->successors.count) n.memory_after[block->number] = arena_copy(g->arena, &n.memory, sizeof n.memory);
+        if (block->successors.count) n.memory_after[block->number] = memory_save(g, &n.memory);
     }
     if (n.has_cut_edges) graph_order(g);
     graph_resolve(g);

@@ -1,5 +1,6 @@
 /* Turns a branch that only chooses between cheap values into a conditional move, if the processor would often guess
  * it wrong. */
+#include "jit/fold.h"
 #include "jit/passes/passes.h"
 
 #define LEAST_PROBABILITY 0.15f
@@ -33,7 +34,10 @@ static bool convert(Graph *g, Block *block) {
     if (merge->phis.count && MIN(yes->frequency, no->frequency) < LEAST_PROBABILITY * block->frequency) return false;
 
     FOR_EACH (side, block->successors) {
-        FOR_EACH (node, side->nodes) block_append(g, block, node);
+        FOR_EACH (node, side->nodes) {
+            node->stamp = stamp_from_inputs(node);
+            block_append(g, block, node);
+        }
         side->nodes.count = 0;
     }
     uint32_t from_yes = block_predecessor_index(merge, yes);

@@ -20,7 +20,6 @@
 #define MOST_COLD_NODES 40  /* In one. */
 #define TURNS_IN_STRIP 4096 /* So a thread reaches a safepoint within some microseconds. */
 #define LARGEST_STEP 4096
-#define LARGEST_GRAPH 10000 /* In nodes. */
 
 typedef struct {
     Graph *g;
@@ -38,19 +37,16 @@ static int choose_turns(const Loop *loop) {
     FOR_EACH (block, loop->blocks) {
         *(block->is_cold ? &cold_size : &size) += block_size(block);
         if (block->end->op == IR_SWITCH) return 0;
-        FOR_EACH (node, block->nodes) {
-            bool is_slow = op_effects[node->op] & (CLOBBERS | COLLECTS) || node->op == IR_CALL_LEAF;
-            /* A leaf call may take long, and has no poll of its own. */
-            if (node->op != IR_POLL && is_slow && (!block->is_cold || node->op == IR_CALL_LEAF)) return 0;
-        }
     }
     if (cold_size > MOST_COLD_NODES) return 0;
     return size * MOST_TURNS <= MOST_NODES ? MOST_TURNS : size * 2 <= MOST_NODES ? 2 : 0;
 }
 
+/* Locks are no obstacle, as coarsen_locks joins those of the turns. */
 static bool is_worth_unrolling(Unroller *u, const Loop *loop) {
-    if (loop->has_inner || loop->header->is_cold || !block_poll(loop->header) || !loop_has_trips(loop, LEAST_TRIPS) ||
-        !loop_is_counted(loop, &u->counter) || u->counter.phi->inputs[0]->op == IR_VECTOR_LOOP)
+    if (loop->has_inner || loop_is_slow_but_for_locks(loop) || !block_poll(loop->header) ||
+        !loop_has_trips(loop, LEAST_TRIPS) || !loop_is_counted(loop, &u->counter) ||
+        u->counter.phi->inputs[0]->op == IR_VECTOR_LOOP)
         return false;
     u->turns = choose_turns(loop);
     return u->turns && u->counter.step >= -LARGEST_STEP && u->counter.step <= LARGEST_STEP;
@@ -110,7 +106,12 @@ static void add_strips(Unroller *u) {
     Block *strip = outer->successors.items[0];
     Node *end = end_of_strip(u, strip, u->values[u->counter_index], limit);
 
-    Block *last = copy_turns(u, region_begin_loop(r, strip, u->values, rounds, WITHOUT_POLL));
+    Block *inner = region_begin_loop(r, strip, u->values, rounds, WITHOUT_POLL);
+    Node *base = u->values[u->counter_index];
+    Stamp all_turns = base->stamp;
+    Block *last = copy_turns(u, inner);
+    if (base->type == TYPE_INT)
+        base->stamp = stamp_given(test_is_short_of(u->counter.step, base, limit), base, all_turns);
     Node *count = u->values[u->counter_index];
     block_branch(g, last, test_is_short_of(u->counter.step, count, end), rounds > 0 ? 1 - entries / rounds : 0.5f);
     block_goto_with(g, last->successors.items[0], strip->successors.items[0], u->values);
@@ -121,27 +122,23 @@ static void add_strips(Unroller *u) {
         if (side != u->counter.inside) side->frequency = side->successors.items[0]->frequency; /* As often as before. */
 }
 
-static void unroll_loop(Unroller *u, const Loop *loop) {
-    u->steps = ARENA_ARRAY(u->g->arena, int32_t, loop->header->phis.count);
+static bool unroll_loop(Graph *g, const Loop *loop) {
+    Unroller u = {.g = g};
+    if (!is_worth_unrolling(&u, loop)) return false;
+    u.steps = ARENA_ARRAY(g->arena, int32_t, loop->header->phis.count);
     FOR_EACH (phi, loop->header->phis) {
-        if (phi == u->counter.phi) u->counter_index = phi_index;
-        u->steps[phi_index] = phi_step(phi);
+        if (phi == u.counter.phi) u.counter_index = phi_index;
+        u.steps[phi_index] = phi_step(phi);
     }
-    u->region = region_of_loop(u->g, loop);
-    u->values = region_entry_values(u->region, 0);
-    add_strips(u);
-    if (counter_cannot_wrap(&u->counter)) block_take_first(loop->header);
+    u.region = region_of_loop(g, loop);
+    u.values = region_entry_values(u.region, 0);
+    add_strips(&u);
+    if (counter_cannot_wrap(&u.counter)) block_take_first(loop->header);
+    return true;
 }
 
 void unroll(Graph *g) {
-    bool has_unrolled = false;
-    Blocks headers = loop_headers(g);
-    FOR_EACH (header, headers) {
-        Unroller u = {.g = g};
-        if (g->node_count >= LARGEST_GRAPH || !is_worth_unrolling(&u, header->loop)) continue;
-        unroll_loop(&u, header->loop);
-        graph_order(g);
-        has_unrolled = true;
-    }
-    if (has_unrolled) simplify_flow(g);
+    if (!transform_loops(g, unroll_loop)) return;
+    number_values(g);
+    remove_dead_code(g);
 }
