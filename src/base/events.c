@@ -1,5 +1,7 @@
 #include "base/events.h"
 
+int events_want_mounts;
+
 static EventReader *readers;
 
 const char *pause_kind_name(PauseKind kind) {

@@ -118,6 +118,14 @@ typedef struct {
     int bci, reason;               /* A TrapReason. */
 } TrapEvent;
 
+/* Of a virtual thread that has run before. The reader is on its carrier. Unmounting, it may walk the thread's stack. */
+typedef struct {
+    struct Object *continuation;
+    bool is_entering_monitor;
+} MountEvent;
+
+extern int events_want_mounts; /* They are too frequent to emit unless some reader has raised this. */
+
 #define EVENTS(X)                                                                   \
     X(HEAP_CREATED, HeapCreated, created)                                           \
     X(COLLECTION, CollectionEnded, ended)                                           \
@@ -131,6 +139,8 @@ typedef struct {
     X(CODE, CodeEvent, code)                                                        \
     X(TRAP, TrapEvent, trap)                                                        \
     X(ALLOCATION_SAMPLE, AllocationSample, allocation)                              \
+    X(UNMOUNTING, MountEvent, unmounting)                                           \
+    X(MOUNTING, MountEvent, mounting)                                               \
     X(SAFEPOINT, SafepointEnding, safepoint)                                        \
     X(HEAP_EXHAUSTED, HeapExhausted, exhausted)
 

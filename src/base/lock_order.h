@@ -18,6 +18,9 @@
     X(DumpPrintingLock)                                                         \
     X(ErrorStudiesLock)                                                         \
     X(AllocationSitesLock)                                                      \
+    X(ProfileLock)                                                              \
+    X(SamplerLock)                                                              \
+    X(ParkedWaitsLock)                                                          \
     X(ExplainLock)                                                              \
     /* Classes, code and threads. */                                            \
     X(RedefinitionLock)                                                         \

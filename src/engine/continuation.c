@@ -2,6 +2,7 @@
 
 #include "arch/calls.h"
 #include "arch/resume_frames.h"
+#include "base/events.h"
 #include "base/flags.h"
 #include "classfile/descriptor.h"
 #include "engine/parked_frames.h"
@@ -201,6 +202,7 @@ MAY_GC static NOINLINE void run(Thread *t, Handle continuation) {
     if (r.stop != STOP_YIELD) r.waiter = parked_stack_waiter(stack);
     if (r.waiter && !monitor_enter_unmounted(t, r.waiter)) return;
     FIELD(handle_get(continuation), Ref, tail_offset) = 0; /* What it held is a root, and so needs no barrier. */
+    if (UNLIKELY(LOAD_RELAXED(events_want_mounts))) EMIT(MOUNTING, .mounting = {handle_get(continuation), false});
     while (resume_segment(t, &r)) r.stop = STOP_YIELD;
 }
 
@@ -300,6 +302,8 @@ MAY_GC static bool save(Thread *t, const Mount *mount, Stop stop) {
     TRY(parked_stack_save(t, mount->continuation, &mount->mark, stop));
     Object *continuation = handle_get(mount->continuation);
     object_store_ref(continuation, tail_offset, root_get(shared_tail));
+    if (UNLIKELY(LOAD_RELAXED(events_want_mounts)) && mount->is_virtual_thread)
+        EMIT(UNMOUNTING, .unmounting = {continuation, stop >= STOP_MONITOR_ENTER});
     return true;
 }
 

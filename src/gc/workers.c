@@ -70,10 +70,11 @@ static void *serve(UNUSED void *argument) {
 
 int workers_hire(int wanted) {
     if (hired >= wanted) return wanted;
-    sigset_t others; /* The program's signals are not for these threads; faults are. */
+    sigset_t others; /* The program's signals are not for these threads; faults and a profiler's are. */
     sigfillset(&others);
     sigdelset(&others, SIGSEGV);
     sigdelset(&others, SIGBUS);
+    sigdelset(&others, SIGPROF);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, native_stack_bytes_for(WORKER_STACK_BYTES));

@@ -57,7 +57,7 @@ void native_stack_capture(const ucontext_t *context, NativeStack *stack) {
     while (fp && fp[1] && add_frame(stack, fp[1], fp[0]) && (void **)fp[0] > fp) fp = fp[0];
 }
 
-static bool print_function_in(FILE *out, const char *file, uintptr_t address) {
+static bool find_function_in(const char *file, uintptr_t address, char *name, size_t capacity) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0) return false;
     const Elf64_Shdr *sections = (const Elf64_Shdr *)(file + header->e_shoff);
@@ -66,7 +66,7 @@ static bool print_function_in(FILE *out, const char *file, uintptr_t address) {
         const Elf64_Sym *symbols = (const Elf64_Sym *)(file + section->sh_offset);
         for (const Elf64_Sym *symbol = symbols; symbol < symbols + section->sh_size / sizeof *symbol; symbol++) {
             if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || address - symbol->st_value >= symbol->st_size) continue;
-            fprintf(out, " %s", file + sections[section->sh_link].sh_offset + symbol->st_name);
+            snprintf(name, capacity, "%s", file + sections[section->sh_link].sh_offset + symbol->st_name);
             return true;
         }
     }
@@ -74,14 +74,14 @@ static bool print_function_in(FILE *out, const char *file, uintptr_t address) {
 }
 
 /* dladdr knows only the functions that are exported. The library's file names the others too. */
-static bool print_function(FILE *out, const struct link_map *library, const char *pc) {
+static bool find_function(const struct link_map *library, const char *pc, char *name, size_t capacity) {
     int descriptor = open(*library->l_name ? library->l_name : "/proc/self/exe", O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return false;
     size_t bytes = (size_t)lseek(descriptor, 0, SEEK_END);
     char *file = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
     close(descriptor);
     if (file == MAP_FAILED) return false;
-    bool is_found = print_function_in(out, file, (uintptr_t)pc - library->l_addr);
+    bool is_found = find_function_in(file, (uintptr_t)pc - library->l_addr, name, capacity);
     munmap(file, bytes);
     return is_found;
 }
@@ -100,7 +100,23 @@ void native_frame_print(FILE *out, const NativeStack *stack, int index) {
         fputs(" stub", out);
     } else if (dladdr1(inside, &place, (void **)&library, RTLD_DL_LINKMAP)) {
         fprintf(out, " %s+0x%tx", basename(place.dli_fname), pc - (char *)place.dli_fbase);
-        if (!print_function(out, library, inside) && place.dli_sname) fprintf(out, " %s", place.dli_sname);
+        const char *function = find_function(library, inside, name, sizeof name) ? name : place.dli_sname;
+        if (function) fprintf(out, " %s", function);
     }
     fputc('\n', out);
+}
+
+void native_function_name(const void *pc, char *text, size_t capacity) {
+    char name[NAME_BYTES];
+    Dl_info place;
+    struct link_map *library;
+    if (!dladdr1(pc, &place, (void **)&library, RTLD_DL_LINKMAP)) {
+        snprintf(text, capacity, code_cache_contains(pc) ? "stub" : "unknown code");
+        return;
+    }
+    const char *function = find_function(library, pc, name, sizeof name) ? name : place.dli_sname;
+    if (function)
+        snprintf(text, capacity, "%.*s (%s)", (int)strcspn(function, "."), function, basename(place.dli_fname));
+    else
+        snprintf(text, capacity, "%s", basename(place.dli_fname));
 }

@@ -18,3 +18,5 @@ typedef struct {
 void native_stack_capture(const ucontext_t *context, NativeStack *stack);
 /* With the name of the compiled method, or of the library and the function. */
 void native_frame_print(FILE *out, const NativeStack *stack, int index);
+/* Such as "inflate (libz.so.1)", or only the library if that does not name the function. */
+void native_function_name(const void *pc, char *text, size_t capacity);

@@ -17,6 +17,16 @@ EMBED(report_script, "report.js");
 EMBED(steps_markup, "steps.html");
 EMBED(steps_labels, "steps_labels.js");
 EMBED(steps_script, "steps.js");
+EMBED(profile_markup, "profile.html");
+EMBED(profile_script, "profile.js");
+
+static const struct {
+    const char *markup, *labels, *script;
+} parts[] = {
+    [PAGE_REPORT] = {report_markup, "", report_script},
+    [PAGE_STEPS] = {steps_markup, steps_labels, steps_script},
+    [PAGE_PROFILE] = {profile_markup, "", profile_script},
+};
 
 #define CHART_LIBRARY_NOTICE "/* D3, copyright Michael Bostock, under the BSD 3-Clause licence: https://d3js.org */"
 
@@ -27,14 +37,13 @@ void page_begin(Page page, FILE *out) {
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; "
             "script-src 'unsafe-inline' 'unsafe-eval'\">\n"
             "<style>\n%s</style>\n%s<script id=\"data\" type=\"application/json\">\n",
-            shared_style, page == PAGE_REPORT ? report_markup : steps_markup);
+            shared_style, parts[page].markup);
 }
 
 void page_end(Page page, FILE *out) {
     fputs("</script>\n", out);
     if (page == PAGE_REPORT) fprintf(out, "<script>\n" CHART_LIBRARY_NOTICE "\n%s\n</script>\n", chart_library);
-    fprintf(out, "<script>\n%s%s%s</script>\n</html>\n", shared_script, page == PAGE_STEPS ? steps_labels : "",
-            page == PAGE_REPORT ? report_script : steps_script);
+    fprintf(out, "<script>\n%s%s%s</script>\n</html>\n", shared_script, parts[page].labels, parts[page].script);
 }
 
 const char *page_claim_file(const char *path) {

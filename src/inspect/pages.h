@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-typedef enum { PAGE_REPORT, PAGE_STEPS } Page;
+typedef enum { PAGE_REPORT, PAGE_STEPS, PAGE_PROFILE } Page;
 
 void page_begin(Page page, FILE *out);
 void page_end(Page page, FILE *out);

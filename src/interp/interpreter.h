@@ -33,3 +33,10 @@ Frame *interpreter_push_frame(Thread *t, MethodBody *body, int bci, Slot *locals
 /* Runs the top frame from its pc, or throws the pending exception there, until the youngest frame that has
  * `returns_to_c` ends. The frames in between are at invoke instructions whose arguments are gone. */
 MAY_GC Slot interpreter_resume(Thread *t);
+
+/* Whether the address is in that function. The linker names the ends of its section. */
+static inline bool interpreter_contains(const void *pc) {
+    extern const char interpreter_start[] __asm__("__start_interpreter_text") __attribute__((visibility("hidden")));
+    extern const char interpreter_end[] __asm__("__stop_interpreter_text") __attribute__((visibility("hidden")));
+    return (const char *)pc >= interpreter_start && (const char *)pc < interpreter_end;
+}

@@ -273,7 +273,7 @@ static inline bool is_watched(const Thread *t, const Frame *frame) {
 }
 
 /* Without a thread it returns its table, as only a function can name its labels. */
-Slot interpreter_resume(Thread *t) {
+__attribute__((section("interpreter_text"))) Slot interpreter_resume(Thread *t) {
 #define AS_LABEL(name, ...) &&op_##name,
 #define LABELS \
     { OPCODES(AS_LABEL) QUICK_OPCODES(AS_LABEL) }

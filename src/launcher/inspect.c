@@ -1,109 +1,85 @@
-/* tenure --inspect: a client of the attach protocol, which HotSpot's tools speak too. */
+/* tenure --inspect, and --profile with --pid: reports on a program that is running. */
 #include "launcher/launcher.h"
+
+#include "base/profile_forms.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-#define USAGE "give --inspect PID, --inspect=FILE.html PID or --inspect=FILE.json PID."
-#define CONNECT_TRIES 500
-#define CONNECT_PAUSE_MICROS 20000
-
-/* What follows `part` in the first line of the process's file that has it; NULL if none does. */
-static const char *process_fact(int pid, const char *name, const char *part) {
-    FILE *file = fopen(text("/proc/%d/%s", pid, name), "re");
-    if (!file && errno == ENOENT) fail("there is no process %d.", pid);
-    if (!file) fail("cannot inspect process %d: %s", pid, strerror(errno));
-    char *line = NULL, *found = NULL;
-    size_t capacity = 0;
-    while (!found && getline(&line, &capacity, file) > 0) found = strstr(line, part);
-    fclose(file);
-    return found ? found + strlen(part) : NULL;
-}
-
-/* -1 unless that very process is listening: anybody could have made the socket. */
-static int try_connect(int pid, const char *path) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
-    int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (connect(connection, (struct sockaddr *)&address, sizeof address) == 0 &&
-        getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == pid)
-        return connection;
-    close(connection);
-    return -1;
-}
-
-/* The VM starts to listen when it gets SIGQUIT and finds a file that asks it to. A process in a container has its own
- * /tmp and its own id. */
-static int connect_to(int pid) {
-    if (!process_fact(pid, "maps", "/" VM_FOLDER "/libjvm.so")) fail("process %d does not run on Tenure.", pid);
-    const char *ids = process_fact(pid, "status", "NSpid:");
-    long own_id = ids ? strtol(strrchr(ids, '\t'), NULL, 10) : pid;
-    const char *socket_path = text("/proc/%d/root/tmp/.java_pid%ld", pid, own_id);
-    const char *request_path = text("/proc/%d/root/tmp/.attach_pid%ld", pid, own_id);
-    int connection = try_connect(pid, socket_path);
-    if (connection >= 0) return connection;
-
-    if (!(strtoull(process_fact(pid, "status", "SigCgt:") ?: "0", NULL, 16) >> (SIGQUIT - 1) & 1))
-        fail("process %d is not ready to be inspected.", pid);
-    int request = open(request_path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-    if (request < 0) fail("cannot create %s: %s", request_path, strerror(errno));
-    close(request);
-    int error = kill(pid, SIGQUIT) == 0 ? 0 : errno;
-    for (int i = 0; !error && i < CONNECT_TRIES; i++) {
-        connection = try_connect(pid, socket_path);
-        if (connection >= 0) break;
-        usleep(CONNECT_PAUSE_MICROS);
-    }
-    unlink(request_path);
-    if (error) fail("cannot inspect process %d: %s", pid, strerror(error));
-    if (connection < 0)
-        fail("process %d does not answer. It may be stopped, or have -XX:+DisableAttachMechanism.", pid);
-    return connection;
-}
-
-static void await_reply(int connection, int pid) {
-    int seconds = 0;
-    while (isatty(STDERR_FILENO) && poll(&(struct pollfd){.fd = connection, .events = POLLIN}, 1, 1000) == 0)
-        fprintf(stderr, "\rProcess %d is analysing its heap: %d s", pid, ++seconds);
-    if (seconds) fputs("\r\033[K", stderr);
-}
-
-/* The report, after the line with the status. */
-static const char *ask(int pid, const char *format) {
-    int connection = connect_to(pid);
-    char request[64];
-    int length = snprintf(request, sizeof request, "1%cjcmd%cTenure.explain %s%c%c", 0, 0, format, 0, 0) + 1;
-    if (send(connection, request, (size_t)length, MSG_NOSIGNAL) != length)
-        fail("process %d has refused the request.", pid);
-    await_reply(connection, pid);
-    char *reply = NULL;
-    size_t capacity = 0;
-    if (getdelim(&reply, &capacity, '\0', fdopen(connection, "r")) < 2) fail("process %d has not answered.", pid);
-    if (strncmp(reply, "0\n", 2) != 0) fail("process %d could not make a report: %s", pid, reply);
-    return reply + 2;
-}
+#define INSPECT_USAGE "give --inspect PID, --inspect=FILE.html PID or --inspect=FILE.json PID."
+#define PROFILE_USAGE "give --profile[=FILE] --pid=PID, with any of --seconds=N, --by=WHAT and --rate=N."
+#define USUAL_SECONDS "30"
 
 int inspect_process(int argc, char **argv) {
     const char *file = strchr(argv[1], '='), *dot = file ? strrchr(++file, '.') : NULL;
-    if (argc != 3 || (file && (!dot || (strcasecmp(dot, ".html") != 0 && strcasecmp(dot, ".json") != 0)))) fail(USAGE);
-    char *end;
-    long pid = strtol(argv[2], &end, 10);
-    if (*end || pid <= 0 || pid > INT_MAX) fail("%s is no process id: " USAGE, argv[2]);
+    if (argc != 3 || (file && (!dot || (strcasecmp(dot, ".html") != 0 && strcasecmp(dot, ".json") != 0))))
+        fail(INSPECT_USAGE);
+    int pid = attach_pid_of(argv[2], INSPECT_USAGE);
+    write_report(file, attach_ask(pid, text("Tenure.explain %s", file ? dot + 1 : "text"), "analysing its heap"));
+    return 0;
+}
 
-    const char *report = ask((int)pid, file ? dot + 1 : "text");
-    FILE *out = file ? fopen(file, "we") : stdout;
-    if (!out || fputs(report, out) == EOF || fclose(out) != 0)
-        fail("cannot write %s: %s", file ?: "to standard output", strerror(errno));
+/* The last value of an option among the first words, which are all options; else NULL. */
+static const char *value_of(char **argv, const char *prefix) {
+    const char *value = NULL;
+    for (argv++; *argv && strncmp(*argv, "--", 2) == 0; argv++)
+        if (strncmp(*argv, prefix, strlen(prefix)) == 0) value = *argv + strlen(prefix);
+    return value;
+}
+
+static bool is_profile_option(const char *word) {
+    static const char *const names[] = {"--profile", "--pid", "--seconds", "--by", "--rate"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (is_option(word, names[i])) return true;
+    return false;
+}
+
+bool asks_to_profile_process(char **argv) {
+    for (argv++; *argv && is_profile_option(*argv); argv++)
+        if (is_option(*argv, "--pid")) return true;
+    return false;
+}
+
+/* Ctrl-C ends the wait early, and the profile so far is written. */
+static void wait_for_profile(int pid, long seconds) {
+    sigset_t ends;
+    sigemptyset(&ends);
+    sigaddset(&ends, SIGINT);
+    sigaddset(&ends, SIGTERM);
+    sigprocmask(SIG_BLOCK, &ends, NULL);
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "Profiling process %d for %ld s. Ctrl-C ends that early.\n", pid, seconds);
+    for (; seconds > 0 && sigtimedwait(&ends, NULL, &(struct timespec){.tv_sec = 1}) < 0; seconds--)
+        if (kill(pid, 0) != 0) fail("process %d has ended, and its profile with it.", pid);
+    sigprocmask(SIG_UNBLOCK, &ends, NULL);
+}
+
+int profile_process(char **argv) {
+    for (char **word = argv + 1; *word; word++)
+        if (!is_profile_option(*word) || (!strchr(*word, '=') && strcmp(*word, "--profile") != 0)) fail(PROFILE_USAGE);
+    if (!value_of(argv, "--profile")) fail(PROFILE_USAGE);
+    int pid = attach_pid_of(value_of(argv, "--pid="), PROFILE_USAGE);
+    const char *file = value_of(argv, "--profile="), *seconds = value_of(argv, "--seconds=") ?: USUAL_SECONDS;
+    ProfileForm form = profile_form_of(file);
+    if (form == PROFILE_FORM_COUNT) fail("cannot write %s: " PROFILE_FILE_ADVICE ".", file);
+    const char *by = value_of(argv, "--by=")
+                         ?: form == PROFILE_COLLAPSED ? "cpu"
+                                                      : NULL,
+               *rate = value_of(argv, "--rate=");
+    /* Nobody wants to learn only at the end that the file cannot be written. */
+    bool is_new = file && access(file, F_OK) != 0;
+    if (file && open(file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) < 0)
+        fail("cannot write %s: %s", file, strerror(errno));
+    if (is_new) unlink(file);
+    attach_ask(pid,
+               text("Tenure.profile start seconds=%s%s%s", seconds, by ? text(" by=%s", by) : "",
+                    rate ? text(" rate=%s", rate) : ""),
+               "starting its profile");
+    wait_for_profile(pid, strtol(seconds, NULL, 10));
+    write_report(file, attach_ask(pid, text("Tenure.profile stop %s", profile_form_name(form)), "writing its profile"));
     return 0;
 }

@@ -31,6 +31,18 @@ int jdk_release_of(const char *home); /* Of a JDK that one of those has found. *
 /* Returns the real path of a folder, made if need be, that only this user can change or replace; else NULL. */
 char *private_folder(const char *path);
 
+bool is_option(const char *word, const char *name); /* With a value or without. */
+
+/* attach.c. These fail with a message. The first sends a line of jcmd and returns the answer; `activity` says on a
+ * terminal what the wait is for. */
+const char *attach_ask(int pid, const char *command, const char *activity);
+int attach_pid_of(const char *word, const char *usage);
+void write_report(const char *file, const char *report); /* NULL is the standard output. */
+
+/* tenure --profile[=FILE] --pid=PID. The second returns the exit status. */
+bool asks_to_profile_process(char **argv);
+int profile_process(char **argv);
+
 /* tenure --inspect[=FILE] PID. Returns the exit status. */
 int inspect_process(int argc, char **argv);
 

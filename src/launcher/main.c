@@ -21,8 +21,7 @@ static bool asks_for_help(const char *word) {
            strcmp(word, "-?") == 0;
 }
 
-/* With a value or without. */
-static bool is_option(const char *word, const char *name) {
+bool is_option(const char *word, const char *name) {
     size_t length = strlen(name);
     return strncmp(word, name, length) == 0 && (!word[length] || word[length] == '=');
 }
@@ -64,6 +63,7 @@ static int print_help(void) {
 
 int main(int argc, char **argv) {
     if (argc > 1 && is_option(argv[1], "--inspect")) return inspect_process(argc, argv);
+    if (asks_to_profile_process(argv)) return profile_process(argv);
     if (argc > 1 && is_option(argv[1], "--cache")) return cache_command(argc, argv);
     if (argc > 1 && strcmp(argv[1], PREPARE_OPTION) == 0) return prepare_jdk_part(argc, argv, vm_library());
     if (argc > 1 && strcmp(argv[1], "--home") == 0) return print_home(argc);

@@ -3,6 +3,7 @@
 #include "base/hooks.h"
 #include "engine/engine.h"
 #include "inspect/crash_report.h"
+#include "inspect/profile/capture.h"
 #include "jdk/jni/support.h"
 #include "jdk/unsafe.h"
 #include "runtime/shutdown.h"
@@ -15,7 +16,9 @@
 #define FAULT_OPTIONS (SA_ONSTACK | SA_NODEFER | SA_RESTART)
 
 static bool recover(int number, siginfo_t *info, void *context) {
-    TRY(current_thread && (number == SIGSEGV || number == SIGBUS) && !signal_was_sent(info));
+    TRY((number == SIGSEGV || number == SIGBUS) && !signal_was_sent(info));
+    capture_give_up();
+    TRY(current_thread);
     return engine_handle_fault(number, context) ||
            (number == SIGBUS && unsafe_recover_from_fault(current_thread, context));
 }

@@ -5,6 +5,7 @@
 #include "base/hooks.h"
 #include "base/release.h"
 #include "inspect/explain/explain.h"
+#include "inspect/profile/profile.h"
 #include "inspect/steps/steps.h"
 #include "jdk/jvmti/agents.h"
 #include "jdk/vm_info.h"
@@ -193,6 +194,13 @@ static OptionVerdict parse_explain(const char *option, const char *file) {
     return problem ? option_refuse("Cannot write the file of %s: %s", option, problem) : OPTION_TAKEN;
 }
 
+static OptionVerdict parse_profile(const char *option, const char *value) {
+    const char *name = option + strlen("--"), *end = strchrnul(name, '=');
+    const char *problem =
+        profile_take_option(arena_format(&options_arena, "%.*s", (int)(end - name), name), *end ? value : NULL);
+    return problem ? option_refuse("Cannot take %s: %s.", option, problem) : OPTION_TAKEN;
+}
+
 static OptionVerdict parse_steps(const char *option, const char *file) {
     const char *problem = steps_request(file);
     return problem ? option_refuse("Cannot write the file of %s: %s. Give --steps=FILE.html.", option, problem)
@@ -262,6 +270,11 @@ static const struct {
     {"--patch-module=*", .parse = parse_patch_module},
     {"--explain", .parse = parse_explain},
     {"--explain=*", .parse = parse_explain},
+    {"--profile", .parse = parse_profile},
+    {"--profile=*", .parse = parse_profile},
+    {"--by=*", .parse = parse_profile},
+    {"--rate=*", .parse = parse_profile},
+    {"--seconds=*", .parse = parse_profile},
     {"--steps", .parse = parse_steps},
     {"--steps=*", .parse = parse_steps},
     {"--enable-preview", .parse = enable_preview},
@@ -396,6 +409,12 @@ static bool has_valid_padding(void) {
     return false;
 }
 
+static bool has_valid_profile(void) {
+    const char *problem = profile_check_options();
+    if (problem) option_refuse("%s", problem);
+    return !problem;
+}
+
 bool options_parse(const JavaVMInitArgs *arguments) {
     OptionList all = {0};
     bool is_good = gather(&all, arguments) && put_flags_file_first(&all);
@@ -409,5 +428,5 @@ bool options_parse(const JavaVMInitArgs *arguments) {
     if (flags.ManagementServer) property_add_numbered("jdk.module.addmods", "jdk.management.agent");
     VECTOR_FREE(&all);
     VECTOR_FREE(&ignored);
-    return is_good && has_valid_padding();
+    return is_good && has_valid_padding() && has_valid_profile();
 }

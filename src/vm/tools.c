@@ -11,6 +11,7 @@
 #include "inspect/memory_commands.h"
 #include "inspect/native_memory.h"
 #include "inspect/perf_counters.h"
+#include "inspect/profile/profile.h"
 #include "inspect/thread_dump.h"
 #include "inspect/vm_state.h"
 #include "jdk/jvmti/agents.h"
@@ -51,6 +52,9 @@ static const Command commands[] = {
     {"ManagementAgent.stop", command_stop_agent, NULL, "Undo ManagementAgent.start.",
      COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
     {"Tenure.explain", command_explain, "[text|short|json|html]", "Say where the memory is, and what holds it.", 0},
+    {"Tenure.profile", command_profile,
+     "start [by=cpu|wall|allocation|locks] [rate=N] [seconds=N] | stop [text|html|collapsed]",
+     "Say where the time and the allocation go.", 0},
     {"Thread.dump_to_file", command_dump_threads, "[-format=plain|json] [-overwrite] FILE",
      "Write the stacks of all threads, virtual ones included. From JDK 21 on.",
      COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
@@ -105,5 +109,5 @@ bool tools_start(Thread *t) {
     }
     hooks.quit_signal = answer_quit_signal;
     hooks.process_settled = start_late_threads;
-    return signals_start(t);
+    return profile_start_at_launch(t) && signals_start(t);
 }
