@@ -1,5 +1,6 @@
 #include "engine/removed_objects.h"
 
+#include "classfile/descriptor.h"
 #include "heap/roots.h"
 #include "jit/intrinsics/leaf_functions.h"
 #include "model/concatenation.h"
@@ -9,11 +10,14 @@
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 
+#include <string.h>
+
 typedef struct {
     Field field;
     Slot value;
     Handle reference;
     const RemovedRecord *inner;
+    const void *lanes; /* Of a vector, which fills the whole array. The type is then the small letter of its lanes. */
 } RemovedField;
 
 struct RemovedRecord {
@@ -24,6 +28,16 @@ struct RemovedRecord {
     RemovedField *fields;
     Handle made;
 };
+
+/* The array of a mask has a boolean for each lane. */
+static const void *copy_lanes(RemovedObjects *removed, const RemovedRecord *array, char lane, StateValue value) {
+    int shift = type_shift((char)(lane - 'a' + 'A'));
+    uint8_t *bytes =
+        arena_copy(&removed->arena, compiled_frame_vector(removed->frame, value), (size_t)array->length << shift);
+    for (int i = 0; array->type->component->primitive == 'Z' && i < array->length; i++)
+        bytes[i] = bytes[i << shift] & 1;
+    return bytes;
+}
 
 static RemovedRecord *read_record(RemovedObjects *removed, uint64_t offset) {
     for (uint32_t i = 0; i < removed->objects.count; i++)
@@ -42,6 +56,8 @@ static RemovedRecord *read_record(RemovedObjects *removed, uint64_t offset) {
         StateValue value = code_read_value(&cursor);
         if (value.tag == VALUE_REMOVED)
             field->inner = read_record(removed, value.payload);
+        else if (field->field.type >= 'a')
+            field->lanes = copy_lanes(removed, record, field->field.type, value);
         else
             field->value = compiled_frame_value(removed->frame, value);
     }
@@ -100,7 +116,11 @@ MAY_THROW static bool make_object(Thread *t, RemovedRecord *record, const Table 
         TRY(class_is_array(record->type) ? array_new(t, record->type, record->length) : object_new(t, record->type));
     record->made = handle_new(t, object);
     for (const RemovedField *field = record->fields; field < record->fields + record->field_count; field++)
-        if (field->field.offset != BOX_CACHE_OFFSET) field_write(&field->field, object, current_value(field));
+        if (field->lanes)
+            memcpy((char *)object + field->field.offset, field->lanes,
+                   (size_t)record->length << record->type->element_shift);
+        else if (field->field.offset != BOX_CACHE_OFFSET)
+            field_write(&field->field, object, current_value(field));
     return true;
 }
 

@@ -99,13 +99,3 @@ BUILTIN(fill_in_stack_trace, "java/lang/Throwable", "fillInStackTrace", "(I)Ljav
     backtrace_fill_in(t, argument_object(args, 0));
     return args[0];
 }
-
-/* No compiler here has vectors, so the Vector API runs as plain Java. */
-BUILTIN(get_max_lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", "(Ljava/lang/Class;)I") {
-    return slot_int(-1);
-}
-BUILTIN_ALIAS(builtin_nothing, "jdk/internal/vm/vector/VectorSupport", "registerNatives", "()I");
-BUILTIN_IN(FROM_25, get_cpu_features, "jdk/internal/vm/vector/VectorSupport", "getCPUFeatures",
-           "()Ljava/lang/String;") {
-    return slot_object(string_from_c(t, ""));
-}

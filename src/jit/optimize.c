@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "jit/compilation.h"
 #include "jit/passes/passes.h"
+#include "jit/vector/boxes.h"
 
 #include <string.h>
 
@@ -23,6 +24,7 @@ static const Pass optimizing_passes[] = {
     PASS(number_values),
     PASS(simplify_flow),
     PASS(remove_allocations), /* Escape analysis and scalar replacement. */
+    PASS(remove_vector_boxes),
     REQUIRED_PASS(expand_boxes),
     PASS(hoist_invariants),
     PASS(number_values),
@@ -36,6 +38,7 @@ static const Pass optimizing_passes[] = {
     PASS(skip_empty_loops),
     PASS(vectorize),
     PASS(unroll),
+    REQUIRED_PASS(expand_vector_boxes),
     PASS(coarsen_locks),
     PASS(weaken_fences),
     {0},

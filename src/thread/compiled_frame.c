@@ -47,6 +47,11 @@ static void *location_address(const CompiledFrame *frame, uint32_t location) {
     return (char *)frame->fp + spill_slot_offset(location - FIRST_SLOT_LOCATION);
 }
 
+const void *compiled_frame_vector(const CompiledFrame *frame, StateValue value) {
+    ASSERT(value.tag == VALUE_LOCATION && value.payload >= FIRST_SLOT_LOCATION);
+    return location_address(frame, (uint32_t)value.payload);
+}
+
 Slot compiled_frame_value(const CompiledFrame *frame, StateValue value) {
     switch (value.tag) {
     case VALUE_LOCATION: return *(Slot *)location_address(frame, (uint32_t)value.payload);

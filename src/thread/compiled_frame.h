@@ -32,6 +32,7 @@ void compiled_frame_deoptimize_later(const CompiledFrame *frame);
 void compiled_frame_forget_loads(const Thread *thread);
 /* The bits of a value in the frame's state; it is not a removed object. */
 Slot compiled_frame_value(const CompiledFrame *frame, StateValue value);
+const void *compiled_frame_vector(const CompiledFrame *frame, StateValue value); /* It is always in spill slots. */
 
 /* From the innermost inlined method to the compiled one; NULL when there are no more. */
 const Position *compiled_frame_position(const CompiledFrame *frame);

@@ -21,11 +21,12 @@ typedef struct Intrinsic {
     const char *writes;  /* The letters of the arrays that the leaf stores into. */
     const bool *feature; /* Of the processor, which it needs. */
     Releases releases;   /* Those that have the method, or 0 if all do. */
+    const char *roles;   /* Of the parameters of a method of the Vector API; see vector_call.h. */
 } Intrinsic;
 
 /* Each ends with a row of zeros. */
 extern const Intrinsic number_intrinsics[], object_intrinsics[], class_intrinsics[], thread_intrinsics[],
-    array_intrinsics[], string_intrinsics[], concatenation_intrinsics[], crypto_intrinsics[];
+    array_intrinsics[], string_intrinsics[], concatenation_intrinsics[], crypto_intrinsics[], vector_intrinsics[];
 extern const Intrinsic *const intrinsic_tables[]; /* All of those, and NULL. */
 
 bool intrinsic_has_full_descriptor(const Intrinsic *row); /* A row without one is a fatal error. */
@@ -36,6 +37,9 @@ static inline bool intrinsic_is_in_release(const Intrinsic *row) {
 /* unsafe.c: the accessors, which are told by the parts of their names. */
 bool is_unsafe_accessor(const Method *method);
 bool build_unsafe_access(Builder *b, Call call);
+uint8_t alias_of_plain_unsafe_access(const Node *base);
+/* Memory outside the heap may fault, which the interpreter's builtin turns into an InternalError. */
+void allow_fault_outside_heap(Builder *b, Node *access);
 
 #define ROW(holder, name, descriptor, build, which) \
     { holder, name, descriptor, build, .variant = (which) }

@@ -55,23 +55,25 @@ bool is_unsafe_accessor(const Method *method) {
            parse_accessor(method, &accessor);
 }
 
-static uint8_t alias_in(const Node *base, Accessor accessor) {
-    if (accessor.ordering != PLAIN || !element_letter(base) || !base->stamp.non_null) return ALIAS_UNKNOWN;
-    return alias_of_elements(element_letter(base));
+uint8_t alias_of_plain_unsafe_access(const Node *base) {
+    return element_letter(base) && base->stamp.non_null ? alias_of_elements(element_letter(base)) : ALIAS_UNKNOWN;
 }
 
-/* Memory outside the heap may fault, which the interpreter's builtin turns into an InternalError. */
+void allow_fault_outside_heap(Builder *b, Node *access) {
+    if (access->inputs[0]->stamp.non_null || access->access.letter == 'L') return;
+    access->state = checkpoint(b);
+    access->place = place_of(b, b->scope);
+    access->reason = TRAP_INTERPRET;
+}
+
 static Node *add_access(Builder *b, Op op, Type type, Call call, Accessor accessor, Node *value, Node *expected) {
     Node *base = call.args[1];
     Node *node = node_new(b->g, op, type, 2u + (value != NULL) + (expected != NULL),
                           (Node *[]){base, call.args[2], value, expected});
-    node->access = (Access){.alias = alias_in(base, accessor), .letter = accessor.letter};
+    uint8_t alias = accessor.ordering == PLAIN ? alias_of_plain_unsafe_access(base) : ALIAS_UNKNOWN;
+    node->access = (Access){.alias = alias, .letter = accessor.letter};
     if (type) node->stamp = stamp_of_letter(accessor.letter);
-    if (!base->stamp.non_null && accessor.letter != 'L') {
-        node->state = checkpoint(b);
-        node->place = place_of(b, b->scope);
-        node->reason = TRAP_INTERPRET;
-    }
+    allow_fault_outside_heap(b, node);
     /* The field might be a referent. */
     node->is_weak = op == IR_LOAD && type == TYPE_REF && !(base->stamp.type && class_is_array(base->stamp.type));
     return op == IR_LOAD ? add(b, node) : add_effect(b, node);
