@@ -14,6 +14,7 @@
 #define J_DOMAIN "Ljava/security/ProtectionDomain;"
 #define J_LANG(name) "Ljava/lang/" name ";"
 #define J_INVOKE(name) "Ljava/lang/invoke/" name ";"
+#define J_VECTOR(name) "Ljdk/internal/vm/vector/VectorSupport$" name ";"
 #define ABI_CLASS(name) "jdk/internal/foreign/abi/" name
 #define J_ABI(name) "L" ABI_CLASS(name) ";"
 #define J_REFLECT(name) "Ljava/lang/reflect/" name ";"
@@ -268,6 +269,10 @@
     X(Unsafe_theUnsafe, FROM_21, "jdk/internal/misc/Unsafe", "theUnsafe", "Ljdk/internal/misc/Unsafe;") \
     X(DirectMethodHandle_checkBase, FROM_21, "java/lang/invoke/DirectMethodHandle", "checkBase", "(" J_OBJECT ")" J_OBJECT) \
     X(Class_cast, FROM_21, "java/lang/Class", "cast", "(" J_OBJECT ")" J_OBJECT) \
+    /* The Vector API. */ \
+    X(VectorPayload_payload, ALL_RELEASES, "jdk/internal/vm/vector/VectorSupport$VectorPayload", "payload", J_OBJECT) \
+    X(VectorSupport_VECTOR_OP_UCAST, FROM_21, "jdk/internal/vm/vector/VectorSupport", "VECTOR_OP_UCAST", "I") \
+    X(VectorSupport_shuffleIota, UNTIL_21, "jdk/internal/vm/vector/VectorSupport", "shuffleIota", "(" J_CLASS J_CLASS J_VECTOR("VectorSpecies") "IIII" J_VECTOR("ShuffleIotaOperation") ")" J_VECTOR("VectorShuffle")) \
     /* The rest, by class. */ \
     X(Object_toString, ALL_RELEASES, "java/lang/Object", "toString", "()" J_STRING) \
     X(InvocationTargetException_target, ALL_RELEASES, "java/lang/reflect/InvocationTargetException", "target", J_LANG("Throwable")) \

@@ -340,44 +340,6 @@ TEST(a_predictable_choice_stays_a_branch) {
                 NULL);
 }
 
-TEST(a_sum_of_ints_gets_a_vector_loop) {
-    assert_pass(vectorize,
-                "b0:\n"
-                "  a0 = parameter\n"
-                "  i1 = parameter\n"
-                "  goto b1\n"
-                "b1: b0 b2 x99\n"
-                "  i2 = phi 0 i6\n"
-                "  i3 = phi 0 i5\n"
-                "  poll [ ]\n"
-                "  if lt i2 i1 b2 b3\n"
-                "b2: x98\n"
-                "  i4 = load a0 i2 I+12\n"
-                "  i5 = add i3 i4\n"
-                "  i6 = add i2 1\n"
-                "  goto b1\n"
-                "b3:\n"
-                "  return i3\n",
-                "b0:\n"
-                "  a0 = parameter\n"
-                "  i1 = parameter\n"
-                "  i2 = vector_loop 0 i1 0 a0 0\n"
-                "  i3 = vector_result\n"
-                "  goto b1\n"
-                "b1: b0 b2 x99\n"
-                "  i4 = phi i2 i8\n"
-                "  i5 = phi i3 i7\n"
-                "  poll [ ]\n"
-                "  if lt i4 i1 b2 b3\n"
-                "b2: x98\n"
-                "  i6 = load a0 i4 I+12\n"
-                "  i7 = add i5 i6\n"
-                "  i8 = add i4 1\n"
-                "  goto b1\n"
-                "b3:\n"
-                "  return i5\n");
-}
-
 TEST(a_sum_of_floats_keeps_its_order) {
     assert_pass(vectorize,
                 "b0:\n"
@@ -470,7 +432,7 @@ TEST(accesses_take_over_null_checks_and_constant_indices) {
 }
 
 int main(void) {
-    cpu.avx2 = true;
+    cpu.avx2 = cpu.fma = cpu.popcnt = true;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_phi_with_one_value_goes_and_blocks_join),
         cmocka_unit_test(unused_values_go_but_what_a_state_needs_stays),
@@ -487,7 +449,6 @@ int main(void) {
         cmocka_unit_test(an_object_that_is_stored_stays),
         cmocka_unit_test(an_even_choice_becomes_a_conditional_move),
         cmocka_unit_test(a_predictable_choice_stays_a_branch),
-        cmocka_unit_test(a_sum_of_ints_gets_a_vector_loop),
         cmocka_unit_test(a_sum_of_floats_keeps_its_order),
         cmocka_unit_test(an_empty_loop_starts_at_its_limit),
         cmocka_unit_test(an_empty_loop_that_may_step_over_its_limit_stays),

@@ -11,9 +11,8 @@
 typedef VECTOR(const Intrinsic *) Namesakes;
 
 const Intrinsic *const intrinsic_tables[] = {
-    number_intrinsics, object_intrinsics,        class_intrinsics,
-    thread_intrinsics, array_intrinsics,         string_intrinsics,
-    crypto_intrinsics, concatenation_intrinsics, NULL,
+    number_intrinsics, object_intrinsics, class_intrinsics,  thread_intrinsics,        array_intrinsics,
+    string_intrinsics, crypto_intrinsics, vector_intrinsics, concatenation_intrinsics, NULL,
 };
 
 static Table by_name; /* Symbol to Namesakes. */

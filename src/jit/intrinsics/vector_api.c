@@ -2,6 +2,7 @@
  * the Java code that the call passes along, and that code is the definition of each result. */
 #include "arch/cpu.h"
 #include "jit/intrinsics/vector_call.h"
+#include "model/bindings.h"
 
 #define VECTOR_INTRINSIC(name) static bool name(VectorCall *c)
 
@@ -25,7 +26,8 @@ enum { API_EQ, API_GT, API_ALL, API_LT, API_NE, API_LE, API_GE = 7, API_UNSIGNED
 
 static int operator_of(const VectorCall *c) {
     int number = constant_argument(c, 'o');
-    return number + (jdk_release.bit & ONLY_17 && number >= API_UNSIGNED_CAST && number < API_TO_LONG);
+    return number +
+           (!binding_exists(VectorSupport_VECTOR_OP_UCAST) && number >= API_UNSIGNED_CAST && number < API_TO_LONG);
 }
 
 static VectorOp operation_of(const VectorCall *c) {
@@ -108,9 +110,7 @@ VECTOR_INTRINSIC(add_index) {
     return yield_boxed(c, c->box, vector_binary(&c->v, LANES_ADD, c->shape, a, steps));
 }
 
-/* The API leaves open in which order floats are summed or multiplied. Before JDK 25 HotSpot keeps that of the lanes,
- * so programs may count on getting the same result from every engine. */
-VECTOR_INTRINSIC(reduce) {
+static bool reduce(VectorCall *c, bool keeps_order) {
     VectorOp op = operation_of(c);
     VectorShape s = c->shape;
     bool is_known = op != NO_OPERATION && op != LANES_UNSIGNED_MIN && op != LANES_UNSIGNED_MAX &&
@@ -123,12 +123,17 @@ VECTOR_INTRINSIC(reduce) {
         return yield_scalar(c, vector_reduce(&c->v, op, s, a));
     Node *result = constant(c->v.g, type_of_letter(s.lane), identity);
     Op combine = op == LANES_ADD ? IR_ADD : IR_MUL;
-    if (jdk_release.bit & FROM_25)
+    if (!keeps_order)
         return yield_scalar(c, SCALAR(&c->v, combine, result->type, result, vector_reduce(&c->v, op, s, a)));
     for (int i = 0; i < s.lanes; i++)
         result = SCALAR(&c->v, combine, result->type, result, vector_lane(&c->v, s, a, i));
     return yield_scalar(c, result);
 }
+
+/* The API leaves open in which order floats are summed or multiplied. Before JDK 25 HotSpot keeps that of the lanes,
+ * so programs may count on getting the same result from every engine. */
+VECTOR_INTRINSIC(reduce_in_order) { return reduce(c, true); }
+VECTOR_INTRINSIC(reduce_in_any_order) { return reduce(c, false); }
 
 VECTOR_INTRINSIC(extract) {
     Node *a = operand(c, 'a'), *index = vector_argument(c, 'x');
@@ -360,9 +365,9 @@ VECTOR_INTRINSIC(scatter) {
 }
 
 #define SUPPORT "jdk/internal/vm/vector/VectorSupport"
-#define T(name) "L" SUPPORT "$" #name ";"
-#define C "Ljava/lang/Class;"
-#define O "Ljava/lang/Object;"
+#define T(name) J_VECTOR(#name)
+#define C J_CLASS
+#define O J_OBJECT
 #define V T(Vector)
 #define M T(VectorMask)
 #define P T(VectorPayload)
@@ -389,8 +394,10 @@ const Intrinsic vector_intrinsics[] = {
     VECTOR_ROW(ONLY_17, broadcastInt, shift, "oV_nax", "(I" C C "I" V "I" T(VectorBroadcastIntOp) ")" V),
     VECTOR_ROW(FROM_21, broadcastInt, shift, "oVM_naxm", "(I" C C C "I" V "I" M T(VectorBroadcastIntOp) ")" V),
     VECTOR_ROW(ALL_RELEASES, indexVector, add_index, "V_nax", "(" C C "I" V "I" S T(IndexOperation) ")" V),
-    VECTOR_ROW(ONLY_17, reductionCoerced, reduce, "oV_na", "(I" C C "I" V FUNCTION ")J"),
-    VECTOR_ROW(FROM_21, reductionCoerced, reduce, "oVM_nam", "(I" C C C "I" V M T(ReductionOperation) ")J"),
+    VECTOR_ROW(ONLY_17, reductionCoerced, reduce_in_order, "oV_na", "(I" C C "I" V FUNCTION ")J"),
+    VECTOR_ROW(ONLY_21, reductionCoerced, reduce_in_order, "oVM_nam", "(I" C C C "I" V M T(ReductionOperation) ")J"),
+    VECTOR_ROW(FROM_25, reductionCoerced, reduce_in_any_order, "oVM_nam",
+               "(I" C C C "I" V M T(ReductionOperation) ")J"),
     VECTOR_ROW(UNTIL_21, extract, extract, "V_nax", "(" C C "I" V "I" T(VecExtractOp) ")J"),
     VECTOR_ROW(FROM_25, extract, extract, "V_nax", "(" C C "I" P "I" T(VecExtractOp) ")J"),
     VECTOR_ROW(ALL_RELEASES, insert, insert, "V_naxy", "(" C C "I" V "IJ" T(VecInsertOp) ")" V),

@@ -1,5 +1,7 @@
 #include "jit/intrinsics/vector_call.h"
 
+#include "model/bindings.h"
+
 #include <string.h>
 
 #define PACKAGE "jdk/incubator/vector/"
@@ -26,12 +28,12 @@ const VectorBox *box_argument(VectorCall *c, char class_role, int lanes) {
     VectorShape shape = {*name == 'L' ? 'J' : *name, lanes};
     bool is_mask = strstr(name, "Mask"), is_shuffle = strstr(name, "Shuffle");
     if (is_mask || is_shuffle) shape.lane = integer_lane(shape.lane);
-    if (is_shuffle && !(jdk_release.bit & FROM_25)) shape.lane = 'B';
+    if (is_shuffle && binding_exists(VectorSupport_shuffleIota))
+        shape.lane = 'B'; /* Later they are as wide as the lanes. */
     if (shape_bytes(shape) > target_vector_bytes()) return NULL;
     mention_class(c->b->c, type);
     VectorBox *box = ARENA_NEW(c->b->g->arena, VectorBox);
-    *box = (VectorBox){type, class_declared_field(holder, SYMBOL("payload"), SYMBOL("Ljava/lang/Object;")), shape,
-                       is_mask};
+    *box = (VectorBox){type, binding_look_up(holder, VectorPayload_payload), shape, is_mask};
     return box;
 }
 

@@ -7,6 +7,7 @@
 #include "jit/passes/known_memory.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
+#include "jit/vector/boxes.h"
 
 #define MOST_INPUTS 4
 #define MOST_OTHER_ARRAYS 3
@@ -53,6 +54,7 @@ static bool prepare(const Hoister *h, Node *node) {
     case IR_LOAD:
         if (is_element_of_known_array(node)) return prepare_element(h, node);
         return load_is_safe_anywhere(node) && !loop_may_write(&h->writes, node);
+    case IR_VECTOR_UNBOX: return stamp_is_exactly(node->inputs[0]->stamp, node->box->type);
     case IR_LENGTH: return is_known_array(node->inputs[0]);
     case IR_DIV:
     case IR_REM: return type_is_float(node->type) || is_constant(divisor) || range_of(divisor).min > 0;

@@ -157,7 +157,7 @@ static bool is_trusted_final(const Field *field) {
         return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System") &&
                !LOAD_RELAXED(holder->has_loose_finals) && is_final_in_fact(field);
     return is_value_field(field) || describes_members(holder) || is_in_package(holder, ATOMICS) ||
-           is_in_package(holder, SEGMENTS);
+           is_in_package(holder, SEGMENTS) || is_in_package(holder, "jdk/incubator/vector/");
 }
 
 static bool is_call_site_target(const Field *field) {

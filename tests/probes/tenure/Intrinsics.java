@@ -544,6 +544,7 @@ public class Intrinsics {
             List<String> found = new ArrayList<>(results(flags));
             Set<String> missed = take(found, "intrinsic known: ");
             if (Runtime.version().feature() == 21) missed.removeIf(name -> name.contains("Continuation.")); // It never pins.
+            missed.removeIf(name -> name.contains("VectorSupport.")); // They have a probe of their own.
             boolean wasListed = missed.removeAll(take(found, "intrinsic used: "));
             if (flags.endsWith("Intrinsics") && (!wasListed || !missed.isEmpty())) throw new AssertionError("not reached: " + missed);
             if (!found.equals(expected)) throw new AssertionError(flags + ": " + found + ", not " + expected);

@@ -1,0 +1,320 @@
+/* Finds out whether the turns of a loop can be done side by side. One walk of the body classifies each value by how it
+ * changes from turn to turn. Then each phi that is not linear must turn out to be a reduction. */
+#include "jit/vector/loop_plan.h"
+
+#include "jit/passes/loops.h"
+
+#include <stdlib.h>
+
+#define MOST_BLOCKS 48
+#define MOST_NODES 400
+#define MOST_ACCESSES 48
+#define LONGEST_STRIDE (1 << 20)
+#define LEAST_LANES 4
+
+Variation variation_of(const LoopPlan *plan, Node *value) {
+    return loop_is_invariant(plan->loop, node_origin(value)) ? UNIFORM : plan_of(plan, value)->variation;
+}
+
+static Variation variation_of_inputs(const LoopPlan *plan, const Node *node) {
+    Variation most = UNIFORM;
+    for (uint32_t i = 0; i < node->input_count; i++) most = MAX(most, variation_of(plan, node->inputs[i]));
+    return most;
+}
+
+static void add_limit(LoopPlan *plan, Limit limit) { VECTOR_PUSH_IN(plan->g->arena, &plan->limits, limit); }
+
+/* Whether a limit already keeps it from passing some value in the direction in which it moves. */
+static bool is_bounded(const LoopPlan *plan, Node *value) {
+    FOR_EACH (limit, plan->limits) {
+        bool is_first = (stride_of(plan, value) > 0) != limit.test.negated;
+        if (limit.kind == LIMIT_TEST && limit.test.kind == TEST_LT &&
+            node_same_value(is_first ? limit.test.a : limit.test.b, value))
+            return true;
+    }
+    return false;
+}
+
+/* The inputs are uniform or linear. Returns false if the node is neither. */
+static bool find_stride(LoopPlan *plan, const Node *node, int64_t *stride) {
+    Node *a = node->inputs[0], *b = node->input_count > 1 ? node_origin(node->inputs[1]) : NULL;
+    int64_t first = stride_of(plan, a), factor = b && is_constant(b) ? b->bits : -1;
+    switch (node->op) {
+    case IR_ADD: *stride = first + stride_of(plan, b); return true;
+    case IR_SUB: *stride = first - stride_of(plan, b); return true;
+    case IR_NEG: *stride = -first; return true;
+    case IR_MUL: *stride = first * (int32_t)factor; return factor >= 0 && factor <= LONGEST_STRIDE;
+    case IR_SHL: *stride = first * ((int64_t)1 << (factor & 31)); return factor >= 0 && factor < 31;
+    case IR_AND: /* A test of alignment. */
+        *stride = 0;
+        return factor >= 0 && !(factor & (factor + 1)) && !(first & factor);
+    case IR_CONVERT:
+        *stride = first;
+        if (node->type == TYPE_LONG && !is_bounded(plan, a)) add_limit(plan, (Limit){LIMIT_NO_WRAP, {.a = a}});
+        return !type_is_float(node->type);
+    default: return false;
+    }
+}
+
+static bool can_run_anywhere(const Node *node) {
+    if (node->op == IR_DIV || node->op == IR_REM) return type_is_float(node->type) || is_constant(node->inputs[1]);
+    return node->op != IR_LENGTH && (node->op != IR_SELECT || node->test <= TEST_BELOW);
+}
+
+static bool plan_operation(LoopPlan *plan, Node *node, NodePlan *own) {
+    int64_t stride = 0;
+    own->variation = variation_of_inputs(plan, node);
+    if (own->variation == LINEAR && (!find_stride(plan, node, &stride) || llabs(stride) > LONGEST_STRIDE))
+        own->variation = VARYING;
+    else if (own->variation == LINEAR && !stride)
+        own->variation = UNIFORM;
+    own->stride = (int32_t)stride;
+    return node->op != IR_VECTOR && node->op != IR_VECTOR_UNBOX && (!own->is_speculative || can_run_anywhere(node));
+}
+
+bool accesses_may_conflict(const Node *a, const Node *b) {
+    if (a->op != IR_STORE) return b->op == IR_STORE && accesses_may_conflict(b, a);
+    if (b->access.alias == ALIAS_IMMUTABLE) return false;
+    if (!b->access.field && (a->state || b->state)) return true; /* Unsafe may reach into any array. */
+    return b->access.alias >= ALIAS_COUNT || node_writes(a) >> b->access.alias & 1;
+}
+
+static Node *split_index(Node *index, int64_t *added) {
+    index = node_origin(index);
+    bool has_constant =
+        index->op == IR_ADD && is_constant(index->inputs[1]) && llabs(index->inputs[1]->bits / 2) < LONGEST_STRIDE;
+    *added = has_constant ? index->inputs[1]->bits : 0;
+    return has_constant ? node_origin(index->inputs[0]) : index;
+}
+
+/* The index of a store that is not made may be anything, so it says nothing of its neighbours. */
+static bool is_surely_in_range(const LoopPlan *plan, Node *access) {
+    return access->op == IR_LOAD || !plan_of(plan, access)->is_speculative;
+}
+
+static void join_stream(LoopPlan *plan, Node *node, NodePlan *own) {
+    int64_t added, first_added;
+    Node *root = split_index(node->inputs[1], &added);
+    FOR_EACH (earlier, plan->accesses) {
+        Stream *stream = plan_of(plan, earlier)->stream;
+        Node *first = stream->first;
+        split_index(first->inputs[1], &first_added);
+        if (!node_same_value(stream->root, root) || !node_same_value(first->inputs[0], node->inputs[0]) ||
+            first->access.shift != node->access.shift || first->access.letter != node->access.letter ||
+            (added != first_added && !is_surely_in_range(plan, first)))
+            continue;
+        own->stream = stream;
+        own->displacement =
+            (int32_t)(added - first_added) * (1 << node->access.shift) + node->access.offset - first->access.offset;
+        return;
+    }
+    own->stream = ARENA_NEW(plan->g->arena, Stream);
+    *own->stream = (Stream){.first = node, .root = root};
+}
+
+static bool plan_access(LoopPlan *plan, Node *node, NodePlan *own) {
+    Access access = node->access;
+    Node *base = node->inputs[0], *index = node->inputs[1];
+    bool is_store = node->op == IR_STORE;
+    if (variation_of(plan, base) != UNIFORM || variation_of(plan, index) > LINEAR || node->is_weak ||
+        plan->accesses.count == MOST_ACCESSES)
+        return false;
+    if (variation_of(plan, index) == UNIFORM) {
+        if (is_store || own->is_speculative || node->state || access.alias == ALIAS_UNKNOWN) return false;
+        if (access.alias == ALIAS_IMMUTABLE) return true;
+    } else {
+        int64_t bytes = (int64_t)stride_of(plan, index) * (1 << access.shift);
+        int direction = bytes > 0 ? 1 : -1;
+        if (access.letter == 'L' || llabs(bytes) != 1 << type_shift(access.letter) || plan->direction == -direction)
+            return false;
+        if (is_store && variation_of(plan, node->inputs[2]) == ACCUMULATED) return false;
+        if (node->state && plan->has_stores) return false; /* A fault has the whole step done again. */
+        if (own->is_speculative && !is_store) {
+            if (index->type != TYPE_INT || access.alias >= ARRAY_ALIASES || !base->stamp.non_null ||
+                access.offset != element_access(access.letter).offset)
+                return false;
+            add_limit(plan, (Limit){LIMIT_IN_ARRAY, {.a = index, .b = base}});
+        }
+        plan->direction = direction;
+        plan->has_stores |= is_store;
+        own->variation = VARYING;
+    }
+    join_stream(plan, node, own);
+    VECTOR_PUSH_IN(plan->g->arena, &plan->accesses, node);
+    return true;
+}
+
+bool is_loop_exit(const LoopPlan *plan, const Node *node, Test *stays) {
+    if (node->op != IR_GUARD && node->op != IR_IF) return false;
+    *stays = node_test(node);
+    if (node->op == IR_GUARD || !loop_contains(plan->loop, node->block->successors.items[1])) return true;
+    *stays = test_not(*stays);
+    return !loop_contains(plan->loop, node->block->successors.items[0]);
+}
+
+bool is_limit(const LoopPlan *plan, Test stays) {
+    Variation a = variation_of(plan, stays.a), b = variation_of(plan, stays.b);
+    if (MIN(a, b) != UNIFORM || MAX(a, b) > LINEAR) return false;
+    return a == b || stays.kind != TEST_EQ || stays.negated;
+}
+
+static bool plan_exit(LoopPlan *plan, Test stays, bool is_speculative) {
+    if (stays.kind == TEST_COUNTDOWN || (stays.kind > TEST_BELOW && is_speculative)) return false;
+    if (is_limit(plan, stays)) {
+        add_limit(plan, (Limit){LIMIT_TEST, stays});
+        return true;
+    }
+    plan->exits_early = true;
+    return !plan->has_stores;
+}
+
+static bool plan_node(LoopPlan *plan, Node *node, bool always_runs) {
+    NodePlan *own = &plan->by_id[node->id];
+    Test stays;
+    own->is_speculative = !always_runs || plan->exits_early;
+    if (is_loop_exit(plan, node, &stays)) return plan_exit(plan, stays, own->is_speculative);
+    switch (node->op) {
+    case IR_POLL:
+    case IR_GOTO:
+    case IR_KEEP_ALIVE: /* There is no collection within a strip, and the original loop comes after it. */
+    case IR_IF: return true;
+    case IR_REFINE: return node->type != TYPE_REF || !own->is_speculative;
+    case IR_LOAD:
+    case IR_STORE: return plan_access(plan, node, own);
+    default: return op_has(node->op, PURE) && plan_operation(plan, node, own);
+    }
+}
+
+static bool plan_block(LoopPlan *plan, const Block *block) {
+    FOR_EACH (phi, block->phis) {
+        NodePlan *own = plan_of(plan, phi);
+        if (phi->type == TYPE_REF || type_is_vector(phi->type)) return false;
+        own->stride = block == plan->loop->header && !type_is_float(phi->type) ? phi_step(phi) : 0;
+        if (block == plan->loop->header)
+            own->variation = own->stride && llabs(own->stride) <= LONGEST_STRIDE ? LINEAR : ACCUMULATED;
+        else
+            own->variation = MAX(VARYING, variation_of_inputs(plan, phi));
+    }
+    bool always_runs = loop_always_runs(plan->loop, block);
+    FOR_EACH (node, block->nodes)
+        if (!plan_node(plan, node, always_runs)) return false;
+    return plan_node(plan, block->end, always_runs);
+}
+
+bool find_choice(Node *node, Choice *choice) {
+    if (node->op == IR_SELECT) {
+        *choice = (Choice){node_test(node), node->inputs[2], node->inputs[3]};
+        return true;
+    }
+    const Block *fork = node->op == IR_PHI && node->input_count == 2 ? node->block->dominator : NULL;
+    if (!fork || fork->end->op != IR_IF) return false;
+    Block *const *sides = fork->successors.items, *const *ends = node->block->predecessors.items;
+    for (int i = 0; i < 2; i++) {
+        *choice = (Choice){node_test(fork->end), node->inputs[i], node->inputs[!i]};
+        if (block_dominates(sides[0], ends[i]) && block_dominates(sides[1], ends[!i])) return true;
+    }
+    return false;
+}
+
+bool is_extreme(Choice choice, VectorOp *op) {
+    Test test = choice.test;
+    bool takes_first = node_same_value(choice.yes, test.a) && node_same_value(choice.no, test.b);
+    bool takes_second = node_same_value(choice.yes, test.b) && node_same_value(choice.no, test.a);
+    *op = takes_first != test.negated ? LANES_MIN : LANES_MAX;
+    return test.kind == TEST_LT && !type_is_float(test.a->type) && (takes_first || takes_second);
+}
+
+#define UNDECIDED LANES_OP_COUNT
+
+static bool is_part_of(LoopPlan *plan, Reduction *reduction, Node *value);
+
+/* Whether exactly one of the two carries the reduction so far, and the operation is the reduction's. */
+static bool continues(LoopPlan *plan, Reduction *reduction, VectorOp op, Node *a, Node *b) {
+    if (reduction->op != UNDECIDED && reduction->op != op) return false;
+    reduction->op = op;
+    bool is_first = variation_of(plan, a) == ACCUMULATED;
+    return variation_of(plan, is_first ? b : a) != ACCUMULATED && is_part_of(plan, reduction, is_first ? a : b);
+}
+
+static bool is_new_part_of(LoopPlan *plan, Reduction *reduction, Node *node) {
+    Node *const *in = node->inputs;
+    Choice choice;
+    VectorOp op;
+    if (node->block == plan->loop->header && node->op == IR_PHI) return node == reduction->phi;
+    if (node->op == IR_MIN || node->op == IR_MAX)
+        return continues(plan, reduction, node->op == IR_MIN ? LANES_MIN : LANES_MAX, in[0], in[1]);
+    if (find_choice(node, &choice) && is_extreme(choice, &op))
+        return lane_bits(reduction->lane) >= 32 && continues(plan, reduction, op, choice.yes, choice.no);
+    if (node->op == IR_SELECT || node->op == IR_PHI) {
+        for (uint32_t i = node->op == IR_SELECT ? 2 : 0; i < node->input_count; i++)
+            if (!is_part_of(plan, reduction, in[i])) return false;
+        return true;
+    }
+    if (type_is_float(node->type)) return false; /* Sums and products of floats depend on their order. */
+    switch (node->op) {
+    case IR_ADD: return continues(plan, reduction, LANES_ADD, in[0], in[1]);
+    case IR_SUB: return variation_of(plan, in[0]) == ACCUMULATED && continues(plan, reduction, LANES_ADD, in[0], in[1]);
+    case IR_MUL: return continues(plan, reduction, LANES_MUL, in[0], in[1]);
+    case IR_AND: return continues(plan, reduction, LANES_AND, in[0], in[1]);
+    case IR_OR: return continues(plan, reduction, LANES_OR, in[0], in[1]);
+    case IR_XOR: return continues(plan, reduction, LANES_XOR, in[0], in[1]);
+    default: return false;
+    }
+}
+
+static bool is_part_of(LoopPlan *plan, Reduction *reduction, Node *value) {
+    if (variation_of(plan, value) != ACCUMULATED) return false;
+    NodePlan *own = plan_of(plan, value);
+    if (!own->reduces && is_new_part_of(plan, reduction, node_origin(value))) own->reduces = reduction->phi;
+    return own->reduces == reduction->phi;
+}
+
+static bool plan_reduction(LoopPlan *plan, Node *phi) {
+    Node *next = node_origin(phi->inputs[1]);
+    Reduction reduction = {phi, UNDECIDED, "VIJFD"[phi->type]};
+    if (next->op == IR_NARROW) {
+        reduction.lane = integer_lane((char)next->bits);
+        next = next->inputs[0];
+    }
+    if (!is_part_of(plan, &reduction, next) || reduction.op == UNDECIDED) return false;
+    VECTOR_PUSH_IN(plan->g->arena, &plan->reductions, reduction);
+    return true;
+}
+
+/* A step makes one access for all its turns before it makes the next. That is wrong if the later access reaches, in
+ * one turn, what the earlier one reaches in a later turn of the same step. */
+static void limit_lanes(LoopPlan *plan) {
+    plan->most_lanes = MOST_LANES;
+    FOR_EACH (later, plan->accesses)
+        for (uint32_t i = 0; i < later_index; i++) {
+            Node *earlier = plan->accesses.items[i];
+            const NodePlan *a = plan_of(plan, earlier), *b = plan_of(plan, later);
+            int32_t distance = (b->displacement - a->displacement) * plan->direction;
+            if (a->stream != b->stream || distance <= 0 || !accesses_may_conflict(earlier, later)) continue;
+            while (plan->most_lanes << type_shift(later->access.letter) > distance) plan->most_lanes /= 2;
+        }
+}
+
+/* After a fault the interpreter goes on from the start of the strip, or else from that of the step, where the
+ * reductions have no scalar values. */
+static bool can_recover_from_faults(const LoopPlan *plan) {
+    FOR_EACH (access, plan->accesses)
+        if (access->state && plan->has_stores && plan->reductions.count) return false;
+    return true;
+}
+
+bool plan_loop(LoopPlan *plan) {
+    const Loop *loop = plan->loop;
+    if (loop->blocks.count > MOST_BLOCKS || loop_size(loop) > MOST_NODES) return false;
+    FOR_EACH (block, plan->g->flow) {
+        if (block->loop != loop) continue;
+        VECTOR_PUSH_IN(plan->g->arena, &plan->blocks, block);
+        if (!plan_block(plan, block)) return false;
+    }
+    FOR_EACH (phi, loop->header->phis)
+        if (variation_of(plan, phi) == ACCUMULATED && !plan_reduction(plan, phi)) return false;
+    if (!plan->direction) plan->direction = 1;
+    limit_lanes(plan);
+    bool has_work = plan->exits_early ? !plan->reductions.count : plan->has_stores || plan->reductions.count;
+    return has_work && plan->most_lanes >= LEAST_LANES && can_recover_from_faults(plan);
+}
