@@ -8,10 +8,10 @@ final class LockIdioms {
             Cell #d = $(#c|#c|#b);
             sharedObject = #c;
             sharedCell = #d;
-            int #n = $INT & $(1|7|1023);
+            int #n = $LATE ? 0 : 1 + (round & 1);
             try {
                 synchronized (#c) { #c.ownInt++; }
-                $(#d.ownInt /= #n|#d.ownInt += #n|#d.ownInt += #d.ownInts[#n]|volatileInt = #n);
+                $(#d.ownInt /= #n|#d.ownInt += #n|#d.ownInt += 7 % #n|volatileInt = #n);
                 synchronized ($(#c|#c|#d)) { #d.ownLong += #c.ownInt; }
                 synchronized (#d) { #c.ownInt %= #n + $(0|1); }
             } catch (RuntimeException #e) {
