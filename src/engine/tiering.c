@@ -31,6 +31,8 @@
 #define THOROUGH_SHARE 8 /* Of ReoptimizeThreshold. */
 #define MOST_THOROUGH_CALLS 5000
 #define THOROUGH_TURNS 2000000
+#define THOROUGH_OSR_TURNS 30000
+#define COUNTDOWN_OF_REPLACED 1000000
 #define MOST_THOROUGH_PROFILES 5 /* In a row. Each can inline the calls whose receivers the one before has counted. */
 #define MOST_DOUBLINGS 16
 #define TRAPS_TO_RETIRE 16 /* Code is retired after this many times its limit of traps. */
@@ -50,7 +52,7 @@ static bool may_optimize(const MethodBody *body) {
 CompileTask tiering_task(MethodBody *body, int32_t osr_bci, CompileMode mode) {
     if (!may_optimize(body)) return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = MODE_BASELINE};
     int heat = LOAD_RELAXED(history_of(body)->heat);
-    bool may_get_hotter = heat == HEAT_ORDINARY && osr_bci == NO_OSR && tiering_gains_from_profile(body);
+    bool may_get_hotter = heat == HEAT_ORDINARY && tiering_gains_from_profile(body);
     return (CompileTask){.body = body,
                          .osr_bci = osr_bci,
                          .mode = mode,
@@ -91,7 +93,10 @@ static int32_t countdown_for_work(const Code *code, int share, int32_t most_call
 
 static void prepare_thorough_counters(const Code *code) {
     CompileHistory *history = code->body->history;
-    history->thorough_turns = THOROUGH_TURNS;
+    if (code->osr_bci == NO_OSR)
+        history->thorough_turns = THOROUGH_TURNS;
+    else /* A frame that waits for optimized code moves at once. */
+        history->thorough_turns = code->mode == MODE_PROFILING ? THOROUGH_OSR_TURNS : 0;
     history->thorough_profiles = code->mode == MODE_PROFILING ? history->thorough_profiles + 1 : 0;
     if (code->mode == MODE_PROFILING)
         history->countdown[MODE_PROFILING] = countdown_for_work(code, THOROUGH_SHARE, MOST_THOROUGH_CALLS);
@@ -188,8 +193,12 @@ LoopOutcome tiering_loop_is_hot(Thread *t, Slot *result) {
     return LOOP_CONTINUES;
 }
 
+/* The countdown of optimized code has run out. Returns false if that code is to stay. */
 static bool make_thorough(MethodBody *body) {
-    if (!flags.ReoptimizeThreshold || body->history->heat == HEAT_TOO_LARGE || !may_optimize(body)) return false;
+    if (!flags.ReoptimizeThreshold || body->history->heat == HEAT_TOO_LARGE || !may_optimize(body)) {
+        body->history->countdown[MODE_OPTIMIZED] = INT32_MAX;
+        return false;
+    }
     STORE_RELAXED(body->history->heat, HEAT_THOROUGH);
     reuse_no_more(body);
     return true;
@@ -198,39 +207,51 @@ static bool make_thorough(MethodBody *body) {
 void tiering_code_is_hot(Thread *t, MethodBody *body) {
     const Code *code = LOAD_ACQUIRE(body->compiled);
     if (!code || !code->has_countdown || body->history->countdown[code->mode] >= 0 || start_next_slice(t, code)) return;
-    if (code->mode == MODE_OPTIMIZED && !make_thorough(body)) {
-        body->history->countdown[code->mode] = INT32_MAX;
-        return;
-    }
+    if (code->mode == MODE_OPTIMIZED && !make_thorough(body)) return;
     body->history->countdown[code->mode] = COUNTDOWN_WHILE_WAITING;
     queue_request(t, body, NO_OSR, next_mode(code));
 }
 
+static bool is_better(const Code *other, const Code *code) {
+    return other && (rank(other) > code->mode || (other->is_thorough && other->id > code->id));
+}
+
 /* There is no direct OSR from compiled code. Once better code for the loop is ready, the frame is deoptimized, and the
  * interpreter enters that code at the next back edge. */
+MAY_GC static void move_frame_on(Thread *t, const CompiledFrame *frame) {
+    const Code *code = frame->code;
+    StateRecord state = code_read_state(code, code_record(code, frame->safepoint).state);
+    if (state.caller && !code->is_thorough) return;
+    /* A loop in an inlined method gets a frame and code of its own. */
+    int32_t bci = state.caller ? code->osr_bci : state.position->bci;
+    if (bci != NO_OSR && !is_better(code_for_loop(code->body, bci), code)) {
+        bool is_profiled = code->is_thorough && code->osr_bci == NO_OSR;
+        return queue_request(t, code->body, bci, is_profiled ? MODE_OPTIMIZED : next_mode(code));
+    }
+    code->body->loops_left = 0;
+    compiled_frame_deoptimize_later(frame);
+}
+
 uint32_t tiering_compiled_loop_is_hot(Thread *t, UNUSED uint32_t first, UNUSED uint32_t second) {
     CompiledFrame frame;
     compiled_frame_first(t->frame, &frame);
     const Code *code = frame.code, *regular = LOAD_ACQUIRE(code->body->compiled);
     MethodBody *body = code->body;
-    if (start_next_slice(t, code)) return 0;
-    *history_loop_countdown(body->history, code->mode, code->is_thorough) = COUNTDOWN_WHILE_WAITING;
-    if (code->osr_bci == NO_OSR && (!regular || rank(regular) <= code->mode)) {
+    if (start_next_slice(t, code) || (code->mode == MODE_OPTIMIZED && !make_thorough(body))) return 0;
+    int32_t *countdown = history_loop_countdown(body->history, code->mode, code->is_thorough);
+    *countdown = COUNTDOWN_WHILE_WAITING;
+    if (code->osr_bci != NO_OSR) {
+        move_frame_on(t, &frame);
+    } else if (code->mode == MODE_OPTIMIZED) { /* The frame stays, since OSR code might be worse. */
+        if (regular == code)
+            queue_request(t, body, NO_OSR, MODE_PROFILING);
+        else
+            *countdown = COUNTDOWN_OF_REPLACED;
+    } else if (!regular || rank(regular) <= code->mode) {
         queue_request(t, body, NO_OSR, regular && regular->mode < code->mode ? code->mode : next_mode(code));
-        return 0;
+    } else {
+        move_frame_on(t, &frame);
     }
-    StateRecord state = code_read_state(code, code_record(code, frame.safepoint).state);
-    if (state.caller) { /* The loop is in an inlined method, which gets a frame and loop code of its own. */
-        if (code->is_thorough) compiled_frame_deoptimize_later(&frame);
-        return 0;
-    }
-    const Code *better = code_for_loop(body, state.position->bci);
-    if (!better || rank(better) <= code->mode) {
-        queue_request(t, body, state.position->bci, code->is_thorough ? MODE_OPTIMIZED : next_mode(code));
-        return 0;
-    }
-    body->loops_left = 0;
-    compiled_frame_deoptimize_later(&frame);
     return 0;
 }
 

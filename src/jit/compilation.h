@@ -53,5 +53,5 @@ static inline bool is_over_budget(Compilation *c) {
 /* The steps, in order. */
 MAY_GC void build_graph(Compilation *c);
 void optimize(Compilation *c);
-uint32_t weigh(Graph *g); /* Marks the rare calls and polls, and returns Code.work. */
+uint32_t weigh(Compilation *c); /* Marks the rare calls and the counted loops, and returns Code.work. */
 Code *generate_code(Compilation *c);

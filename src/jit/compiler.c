@@ -56,7 +56,7 @@ static void free_memory(Code *code) {
 }
 
 static Code *make_code(Compilation *c) {
-    uint32_t work = c->task.mode == MODE_BASELINE ? 0 : weigh(&c->graph);
+    uint32_t work = c->task.mode == MODE_BASELINE ? 0 : weigh(c);
     c->has_old_profile &= !c->task.is_thorough;
     Code *code = TRY(generate_code(c));
     code->work = work;

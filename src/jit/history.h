@@ -44,7 +44,7 @@ static inline Context context_extend(Context context, const MethodBody *body, in
                      32);
 }
 
-/* Code lowers its countdown by this much for a call. Baseline and profiling code also count 1 for a turn of a loop. */
+/* Code lowers its countdown by this much for a call. A turn of a loop counts 1, where it is counted. */
 #define CALL_WEIGHT 8
 
 #define MOST_LOST_CALL_SITES 32 /* After that, a method's code reads the targets each time. */

@@ -1,11 +1,41 @@
-/* What the engine needs to know of the profile after the code has been made. */
+/* What the engine needs to know of the profile after the code has been made, and the counting in optimized code. */
 #include "jit/compilation.h"
+#include "jit/history.h"
 
 #define CALL_WORK 10
+#define NOTABLE_SHARE 0.1f /* Of a loop's turns. */
 
-uint32_t weigh(Graph *g) {
+static bool calls_often(const Loop *loop) {
+    FOR_EACH (block, loop->blocks)
+        FOR_EACH (node, block->nodes)
+            if (node->op == IR_CALL && block->frequency >= NOTABLE_SHARE * loop->header->frequency) return true;
+    return false;
+}
+
+static bool has_removed_object(const State *state) {
+    for (uint32_t i = 0; i < state->count; i++)
+        if (state->values[i]->op == IR_REMOVED) return true;
+    return false;
+}
+
+/* Beside a call the counting costs little, and a thorough compilation may inline that call. But the next long call of
+ * the method would then end up in code that starts in the loop, which cannot remove the objects made before it.
+ * Returns the turns that are counted in one call. */
+static float count_turns(Compilation *c) {
+    float turns = 0;
+    FOR_EACH (loop, c->graph.loops) {
+        Node *poll = block_poll(loop->header);
+        if (!poll || poll->state->caller || !calls_often(loop)) continue;
+        if (c->task.osr_bci == NO_OSR && has_removed_object(poll->state)) continue;
+        poll->bits = meta_ref(&history_of(c->task.body)->countdown[MODE_OPTIMIZED]);
+        turns += loop->header->frequency;
+    }
+    return turns;
+}
+
+uint32_t weigh(Compilation *c) {
     float work = CALL_WORK;
-    FOR_EACH (block, g->blocks) {
+    FOR_EACH (block, c->graph.blocks) {
         uint32_t operations = 1;
         FOR_EACH (node, block->nodes) {
             if (node->op == IR_CALL || node->op == IR_CALL_VM || node->op == IR_POLL) node->reason = block->is_cold;
@@ -13,5 +43,6 @@ uint32_t weigh(Graph *g) {
         }
         work += block->frequency * (float)operations;
     }
+    if (c->task.mode == MODE_OPTIMIZED && c->task.has_countdown) work /= 1 + count_turns(c) / CALL_WEIGHT;
     return work < (float)INT32_MAX ? (uint32_t)work : INT32_MAX;
 }

@@ -1,6 +1,6 @@
 import java.util.List;
 
-/** Idioms for escape analysis, in the notation of `Idioms`: objects that escape seldom, or that meet in phis. */
+/** Idioms for escape analysis and inlining, in the notation of `Idioms`: objects that escape seldom, or meet in phis. */
 final class EscapeIdioms {
     static final List<String> TEXTS = List.of("""
             Cell #c = new Cell($INT, $DOUBLE, null);
@@ -56,5 +56,15 @@ final class EscapeIdioms {
             }
             mix(sharedObject == #n ^ sharedObject == #c ^ #s.equals(sharedObject));
             if ((next() & 3) == 0) sharedObject = $(#n|#s|#c|#m);
-            mix(#s + #n);""");
+            mix(#s + #n);""", """
+            Object #o = $(anyObject|new Cell|anyShape)();
+            if ($LATE) #o = $OBJECT;
+            java.util.function.ToIntFunction<Object> #k =
+                    #v -> { if (#v instanceof Cell) return 0; if (#v instanceof Square) return 2; return #v == null ? round & 1 : 1; };
+            switch (#k.applyAsInt(#o)) {
+                case 0: mix(#o instanceof Cell #c ? #c.ownInt : 7);
+                case 1: mix(#o instanceof Operator #p ? #p.twice($INT, 1) : 1); break;
+                case 2: mix(((Shape) #o).corners()); break;
+                default: mix(#o);
+            }""");
 }

@@ -11,11 +11,14 @@ def tiered(classes: Path, work: str, *flags: str) -> list[str]:
     return lines(TENURE, *flags, "-cp", classes, "Tiered", work)
 
 
+@pytest.mark.parametrize("work", ["contexts", "loopContexts"])
 @pytest.mark.parametrize(("threshold", "allocated"), [(500, "0"), (0, "24")])
-def test_the_hottest_code_has_a_profile_for_each_caller(classes: Path, threshold: int, allocated: str) -> None:
+def test_the_hottest_code_has_a_profile_for_each_caller(
+    classes: Path, work: str, threshold: int, allocated: str
+) -> None:
     flags = ["-Xbatch", f"-XX:ReoptimizeThreshold={threshold}", "-XX:CompileCommand=exclude,Tiered::contexts"]
-    (sum_only,) = (line.split(",")[1] for line in tiered(classes, "contexts", "-Xint"))
-    assert tiered(classes, "contexts", *flags)[-1] == f"{allocated} bytes,{sum_only}"
+    (sum_only,) = (line.split(",")[1] for line in tiered(classes, work, "-Xint"))
+    assert tiered(classes, work, *flags)[-1] == f"{allocated} bytes,{sum_only}"
 
 
 def test_an_interface_with_one_implementor_may_get_others(classes: Path) -> None:

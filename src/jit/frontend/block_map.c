@@ -26,8 +26,8 @@ static void start_block(Mapper *m, int bci) {
 
 /* The builder can repeat such an instruction for each way that an inlined method returns. */
 static bool decides_on_result(const Bytecode *code, int bci) {
-    return bci < code->length &&
-           (code->bytes[bci] == OP_ifeq || code->bytes[bci] == OP_ifne || code->bytes[bci] == OP_ireturn);
+    Opcode opcode = bci < code->length ? code->bytes[bci] : OP_nop;
+    return opcode == OP_ifeq || opcode == OP_ifne || opcode == OP_ireturn || opcode_info[opcode].effects & SWITCHES;
 }
 
 static void scan_instructions(Mapper *m) {

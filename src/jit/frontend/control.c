@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define GUESSED_TRIPS 8.0f
+#define MOST_RETURNS 16
+#define MOST_REPEATED_TESTS 7
 
 const BlockMap *map_of(Builder *b, MethodBody *body) {
     BlockMap *map = table_get(&b->maps, body);
@@ -151,12 +153,13 @@ MAY_GC static void parse_block(Builder *b, const BytecodeBlock *block) {
 /* A block that only returns or tests a value is parsed for each path, if that decides the test on one of them. */
 static bool is_parsed_per_path(const Scope *s, const BytecodeBlock *block, const Edges *edges) {
     Opcode opcode = s->body->bytecode->bytes[block->start];
-    if (block->is_header || edges->count > 8) return false;
-    if (opcode >= OP_ireturn && opcode <= OP_return) return !s->lock;
-    if (opcode != OP_ifeq && opcode != OP_ifne) return false;
-    FOR_EACH (edge, *edges)
-        if (is_constant(edge.slots[s->max_locals + edge.depth - 1])) return true;
-    return false;
+    if (block->is_header) return false;
+    if (opcode >= OP_ireturn && opcode <= OP_return) return !s->lock && edges->count <= MOST_RETURNS;
+    bool is_switch = opcode_info[opcode].effects & SWITCHES;
+    if (!is_switch && opcode != OP_ifeq && opcode != OP_ifne) return false;
+    uint32_t undecided = 0;
+    FOR_EACH (edge, *edges) undecided += !is_constant(edge.slots[s->max_locals + edge.depth - 1]);
+    return undecided < edges->count && undecided <= (is_switch ? 1 : MOST_REPEATED_TESTS);
 }
 
 /* Blocks are taken in reverse postorder, so each has all its forward edges when its turn comes. In irreducible code a

@@ -5,6 +5,7 @@
 #include "jit/frontend/builder.h"
 
 #define LEAST_SAMPLES 16
+#define RECOMPILATIONS_TO_BE_WARY 3 /* After so many, a trap in any context counts for all. */
 
 static uint64_t samples_in(const uint32_t *cells, NoteKind kind, size_t bytes) {
     if (kind == NOTE_RECEIVERS) return receivers_total((const ReceiverCounts *)cells);
@@ -34,7 +35,8 @@ Profile profile_of(Builder *b, NoteKind kind, size_t bytes) {
 }
 
 bool has_misled(const Builder *b, Profile profile, TrapReason reason) {
-    if ((!profile.is_of_context || !b->scope->caller) && has_trapped(b, reason)) return true;
+    bool is_wary = history_of(b->c->task.body)->recompilations >= RECOMPILATIONS_TO_BE_WARY;
+    if ((!profile.is_of_context || !b->scope->caller || is_wary) && has_trapped(b, reason)) return true;
     Context context = 0;
     for (const Scope *s = b->scope; s && profile.is_of_context; s = s->caller) {
         context = context_extend(context, s->body, s->instruction.bci);

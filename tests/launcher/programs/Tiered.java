@@ -20,17 +20,32 @@ public class Tiered {
         return reader.applyAsInt(new int[] {value, 3});
     }
 
+    static long readAll() {
+        long sum = 0;
+        for (int i = 0; i < 50_000; i++) sum += read(readers.get(i % 6), i);
+        return sum;
+    }
+
     static int readLast(int value) {
         return read(last, value);
     }
 
     /** The array goes away only where the call is known to have one receiver. */
     static void contexts() {
-        long sum = 0, before = 0;
-        for (int i = 0; i < 20_000; i++) sum += read(readers.get(i % 6), i);
+        long sum = readAll(), before = 0;
         for (int i = 0; i < 200_000; i++) {
             if (i == 190_000) before = THREADS.getCurrentThreadAllocatedBytes();
             sum += readLast(i);
+        }
+        System.out.println((THREADS.getCurrentThreadAllocatedBytes() - before) / 10_000 + " bytes, sum " + sum);
+    }
+
+    /** The same, in a loop that is never left. */
+    static void loopContexts() {
+        long sum = readAll(), before = 0;
+        for (int i = 0; i < 600_000; i++) {
+            if (i % 590_000 == 0) before = THREADS.getCurrentThreadAllocatedBytes();
+            sum += read(last, i);
         }
         System.out.println((THREADS.getCurrentThreadAllocatedBytes() - before) / 10_000 + " bytes, sum " + sum);
     }
