@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/slot_types.h"
 #include "jit/frontend/builder.h"
+#include "jit/vector/boxes.h"
 
 #include <string.h>
 
@@ -99,6 +100,17 @@ static void begin_instruction(Scope *s, int bci) {
     s->is_forked = false;
 }
 
+/* A variable that enters a loop with a vector of the Vector API mostly keeps that class. Knowing it now lets the calls
+ * in the loop be inlined, which the profiles that all species share would not. */
+static void assume_vector_classes(Builder *b, Node *const *phis) {
+    for (int i = 0; i < b->scope->max_locals && is_optimizing(b) && !b->is_dead; i++) {
+        Stamp entry = phis[i] && phis[i]->type == TYPE_REF ? phis[i]->inputs[0]->stamp : (Stamp){0};
+        if (!entry.exact || !vector_payload_holder(entry.type) || has_trapped(b, TRAP_RECEIVER)) continue;
+        Node *value = guard(b, (Test){TEST_EQ, true, phis[i], constant_null(b->g)}, phis[i], TRAP_RECEIVER);
+        guard(b, (Test){TEST_EXACT, false, value, constant_class(b->g, entry.type)}, value, TRAP_RECEIVER);
+    }
+}
+
 static void open_loop(Builder *b, const BytecodeBlock *block, Arrivals *loop) {
     Scope *s = b->scope;
     begin_instruction(s, block->start);
@@ -119,6 +131,7 @@ static void open_loop(Builder *b, const BytecodeBlock *block, Arrivals *loop) {
     Node *poll = add_effect(b, node_new(b->g, IR_POLL, TYPE_VOID, 0, NULL));
     poll->state = checkpoint_here(b);
     poll->on_exception = SAFEPOINT_DEOPTIMIZES;
+    assume_vector_classes(b, loop->phis);
     const CompileTask *task = &b->c->task;
     if (task->has_countdown && !is_optimizing(b))
         poll->bits = meta_ref(history_loop_countdown(history_of(task->body), task->mode, task->is_thorough));
