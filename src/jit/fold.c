@@ -86,24 +86,49 @@ static bool is_natural(const Node *node) { return range_of(node).min >= 0; }
 static Node *fold_mask(Graph *g, Node *node, Node *a, int64_t mask) {
     if (!mask) return node->inputs[1];
     if (mask == -1 || (is_power_of_two(mask + 1) && range_is_within(range_of(a), (Range){0, mask}))) return a;
-    if (has_constant_operand(a, IR_AND))
-        return rewrite(g, node, IR_AND, a->inputs[0], constant(g, node->type, mask & a->inputs[1]->bits));
+    if (has_constant_operand(a, IR_SHR) && is_power_of_two(mask + 1)) {
+        int count = (int)(a->inputs[1]->bits & (bits_of(node->type) - 1));
+        if (count + __builtin_popcountll((uint64_t)mask) == bits_of(node->type))
+            return rewrite(g, node, IR_USHR, a->inputs[0], a->inputs[1]);
+    }
     if (a->op == IR_NARROW && mask > 0 && mask <= (a->bits == 'B' ? UINT8_MAX : UINT16_MAX))
         return rewrite(g, node, IR_AND, a->inputs[0], node->inputs[1]);
     return node;
 }
 
+static Node *fold_shift(Graph *g, Node *node, Node *a, int count) {
+    if (!count) return a;
+    int width = bits_of(node->type);
+    if (node->op != IR_ROTATE && has_constant_operand(a, node->op)) {
+        int total = count + (int)(a->inputs[1]->bits & (width - 1));
+        if (total >= width && node->op != IR_SHR) return constant(g, node->type, 0);
+        return rewrite(g, node, node->op, a->inputs[0], constant_int(g, MIN(total, width - 1)));
+    }
+    if (node->op == IR_USHR && has_constant_operand(a, IR_SHL) && (a->inputs[1]->bits & (width - 1)) == count)
+        return rewrite(g, node, IR_AND, a->inputs[0],
+                       constant(g, node->type, (int64_t)(UINT64_MAX >> (64 - width + count))));
+    return node;
+}
+
+static Node *negation_of(Graph *g, Node *node, Node *value) {
+    node->op = IR_NEG;
+    node->inputs[0] = value;
+    node->input_count = 1;
+    return fold(g, node);
+}
+
 static Node *fold_with_constant(Graph *g, Node *node, Node *a, int64_t value) {
     Type type = node->type;
+    if (op_is_plain_operator(node->op) && op_has(node->op, COMMUTES) && has_constant_operand(a, node->op))
+        return rewrite(g, node, node->op, a->inputs[0],
+                       constant(g, type, evaluate_integers(node, a->inputs[1]->bits, value)));
     switch (node->op) {
-    case IR_ADD:
-        if (has_constant_operand(a, IR_ADD))
-            return rewrite(g, node, IR_ADD, a->inputs[0], constant(g, type, value + a->inputs[1]->bits));
-        return value ? node : a;
+    case IR_ADD: return value ? node : a;
     case IR_SUB: return rewrite(g, node, IR_ADD, a, constant(g, type, -value));
     case IR_MUL:
         if (is_power_of_two(value))
             return rewrite(g, node, IR_SHL, a, constant_int(g, __builtin_ctzll((uint64_t)value)));
+        if (value == -1) return negation_of(g, node, a);
         return value ? node : node->inputs[1];
     case IR_DIV:
         if (is_power_of_two(value) && is_natural(a))
@@ -118,7 +143,7 @@ static Node *fold_with_constant(Graph *g, Node *node, Node *a, int64_t value) {
     case IR_SHL:
     case IR_SHR:
     case IR_USHR:
-    case IR_ROTATE: return value & (bits_of(type) - 1) ? node : a;
+    case IR_ROTATE: return fold_shift(g, node, a, (int)(value & (bits_of(type) - 1)));
     default: return node;
     }
 }
@@ -135,6 +160,30 @@ static Node *fold_rotation(Graph *g, Node *node, const Node *left, const Node *r
     return is_whole ? rewrite(g, node, IR_ROTATE, left->inputs[0], up) : node;
 }
 
+/* If `node` is this commutative operation on `one` and something else, that. */
+static Node *other_operand(const Node *node, Op op, Node *one) {
+    for (int i = 0; node->op == op && i < 2; i++)
+        if (node_same_value(node->inputs[i], one)) return node->inputs[!i];
+    return NULL;
+}
+
+static Node *fold_sum(Graph *g, Node *node, Node *a, Node *b) {
+    if (a->op == IR_SUB && node_same_value(a->inputs[1], b)) return a->inputs[0];
+    if (b->op == IR_SUB && node_same_value(b->inputs[1], a)) return b->inputs[0];
+    return b->op == IR_NEG ? rewrite(g, node, IR_SUB, a, b->inputs[0]) : node;
+}
+
+static Node *fold_difference(Graph *g, Node *node, Node *a, Node *b) {
+    if (other_operand(a, IR_ADD, b)) return other_operand(a, IR_ADD, b);
+    if (other_operand(b, IR_ADD, a)) return negation_of(g, node, other_operand(b, IR_ADD, a));
+    if (b->op == IR_SUB && node_same_value(b->inputs[0], a)) return b->inputs[1];
+    if (b->op == IR_NEG) return rewrite(g, node, IR_ADD, a, b->inputs[0]);
+    int64_t a_addend, b_addend;
+    if (without_addend(a, &a_addend) == without_addend(b, &b_addend))
+        return constant(g, node->type, a_addend - b_addend);
+    return node;
+}
+
 static Node *fold_binary(Graph *g, Node *node) {
     Node *a = node->inputs[0], *b = node->inputs[1];
     if (op_has(node->op, COMMUTES) && is_constant(a) && !is_constant(b)) return rewrite(g, node, node->op, b, a);
@@ -149,7 +198,9 @@ static Node *fold_binary(Graph *g, Node *node) {
         if (node->op == IR_AND || node->op == IR_OR) return a;
         if (node->op == IR_SUB || node->op == IR_XOR) return constant(g, node->type, 0);
     }
-    if (node->op == IR_SUB && a->op == IR_ADD && node_same_value(a->inputs[0], b)) return a->inputs[1];
+    if (node->op == IR_ADD) return fold_sum(g, node, a, b);
+    if (node->op == IR_SUB) return fold_difference(g, node, a, b);
+    if (node->op == IR_XOR) return other_operand(a, IR_XOR, b) ?: other_operand(b, IR_XOR, a) ?: node;
     if (node->op == IR_OR) return a->op == IR_SHL ? fold_rotation(g, node, a, b) : fold_rotation(g, node, b, a);
     return node;
 }
@@ -194,6 +245,12 @@ static Node *fold_conversion(Graph *g, Node *node, Node *a) {
 static Node *fold_narrowing(Graph *g, Node *node, Node *a) {
     Stamp range = stamp_of_letter((char)node->bits);
     if (a->stamp.min >= range.min && a->stamp.max <= range.max) return a;
+    int64_t kept = node->bits == 'B' ? UINT8_MAX : UINT16_MAX;
+    if ((has_constant_operand(a, IR_AND) && (a->inputs[1]->bits & kept) == kept) ||
+        (a->op == IR_NARROW && (a->bits != 'B' || node->bits == 'B'))) {
+        node->inputs[0] = a->inputs[0];
+        return fold(g, node);
+    }
     if (!is_constant(a)) return node;
     return constant_int(g, node->bits == 'B'   ? (int8_t)a->bits
                            : node->bits == 'C' ? (uint16_t)a->bits
@@ -245,7 +302,9 @@ static Node *simplify(Graph *g, Node *node) {
     case IR_USHR:
     case IR_ROTATE:
     case IR_MULTIPLY_HIGH: return fold_binary(g, node);
-    case IR_NEG: return is_constant(a) && !type_is_float(a->type) ? constant(g, a->type, -a->bits) : node;
+    case IR_NEG:
+        if (a->op == IR_NEG) return a->inputs[0];
+        return is_constant(a) && !type_is_float(a->type) ? constant(g, a->type, -a->bits) : node;
     case IR_LEADING_ZEROS:
     case IR_TRAILING_ZEROS:
     case IR_BIT_COUNT: return fold_bit_query(g, node, a);

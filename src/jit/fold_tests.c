@@ -130,6 +130,11 @@ static bool simplify_comparison(Graph *g, Test *test) {
             (Test){TEST_EXACT, test->negated, owner_of_mirror(node_origin(a)), constant_class(g, b->object->mirror_of)};
         return true;
     }
+    if (test->kind == TEST_EQ && is_constant_equal(b, 0) && (a->op == IR_SUB || a->op == IR_XOR) &&
+        !type_is_float(a->type)) {
+        *test = (Test){TEST_EQ, test->negated, node_current(a->inputs[0]), node_current(a->inputs[1])};
+        return true;
+    }
     if (a->type != TYPE_INT || is_constant(a) == is_constant(b)) return false;
     Node *variable = is_constant(a) ? b : a;
     if (variable->op == IR_COMPARE) return look_through_comparison(test, variable);

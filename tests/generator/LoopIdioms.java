@@ -125,7 +125,34 @@ final class LoopIdioms {
                 #s = #s * 7 + #x % $(10|10|7|4) + #x / $(10|7|4);
                 #x = #x % $(2|4) $(==|==|!=) $(0|0|1) ? #x / $(2|4|8) : #x * $(3|-3) + 1;
             }
-            mix(#s + #x);""");
+            mix(#s + #x);""", """
+            int[] #a = manyInts($INT);
+            int #i = $LATE ? $(-1|0|#a.length - 3|#a.length - 2|0x7fffffff) : 1 + ($INT & 15);
+            sharedInt = #a[#i $(+ 0|+ 1|+ 3)];
+            #a[#i + 2] = sharedInt++;
+            mix(#a[#i $(- 1|+ 1|+ 2)] + #a[#i] + #a[$(#i + 3|#i - 1|23|24)] + #a[0] + #a[$(1|25)]);""", """
+            $(int|long) #x = $INT * 0x10001;
+            $(int|long) #y = $INT;
+            mix((#x $(<<|>>|>>>) $(8|20|40)) $(<<|>>|>>>) $(8|20|30));
+            mix(#x >> $(24|16|56|8) & $(255|65535|127));
+            mix((#x $(*|+|^|&) $(7|-1|0x10001)) $(*|+|^|&) $(9|-1|6));
+            mix((#x $(+|-|^) #y) $(+|-|^) $(#x|#y|-#y));
+            mix($(#x|#y|#x + 7) $(+|-|^) (#x $(+|-|^) $(#y|3)));
+            mix((#x $(-|^) #y) $(==|!=|<) 0);
+            mix(($(byte|short|char)) ($(byte|short|char|int)) (#x & $(0xff|0xffff|0x7f|0x1fff)));""", """
+            int[] #a = manyInts($INT);
+            int #i = 0;
+            int #r = 1;
+            while (true) {
+                if (#i < #a.length - #r) {
+                    #a[#i + $(#r|0)] += #a[#i] ^ #r;
+                    #i += $(1|#r);
+                    continue;
+                }
+                if (++#r > 4) break;
+                #i = $(0|#r|#r - 3);
+            }
+            mix(#a);""");
 
     private LoopIdioms() {}
 }

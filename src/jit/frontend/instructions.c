@@ -147,6 +147,7 @@ void build_instruction(Builder *b) {
     case OP_i2l ... OP_d2f: return push(b, ADD(b, IR_CONVERT, result, pop(b, operand)));
     case OP_i2b ... OP_i2s: return push(b, narrow(b, "BCS"[opcode - OP_i2b], pop(b, TYPE_INT)));
     case OP_lcmp ... OP_dcmpg:
+        if (is_optimizing(b)) checkpoint(b); /* A state from after it would need the three-way result. */
         right = pop(b, operand);
         return push(b, add_with_bits(b, NODE(g, IR_COMPARE, TYPE_INT, pop(b, operand), right),
                                      opcode == OP_fcmpl || opcode == OP_dcmpl ? -1 : 1));

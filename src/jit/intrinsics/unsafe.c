@@ -56,6 +56,7 @@ bool is_unsafe_accessor(const Method *method) {
 }
 
 uint8_t alias_of_plain_unsafe_access(const Node *base) {
+    if (is_constant(base)) return ALIAS_OFF_HEAP;
     return element_letter(base) && base->stamp.non_null ? alias_of_elements(element_letter(base)) : ALIAS_UNKNOWN;
 }
 

@@ -39,7 +39,7 @@ static void include(Region *r, Block *block) {
     r->copies[block->id] = block;
 }
 
-static Node *add_phi_like(Graph *g, Block *block, const Node *value) {
+Node *block_add_phi_like(Graph *g, Block *block, const Node *value) {
     Node *phi = node_new(g, IR_PHI, value->type, 0, NULL);
     phi->stamp = value->stamp;
     block_add_phi(g, block, phi);
@@ -97,7 +97,7 @@ static Node *value_behind(Closer *c, Block *gate, Node *value) {
     for (const ClosingPhi *known = c->phis[value->id]; known; known = known->next)
         if (known->phi->block == gate) return known->phi;
     Graph *g = c->r->g;
-    Node *phi = add_phi_like(g, gate, value);
+    Node *phi = block_add_phi_like(g, gate, value);
     ClosingPhi *known = ARENA_NEW(g->arena, ClosingPhi);
     *known = (ClosingPhi){c->phis[value->id], phi};
     c->phis[value->id] = known;
@@ -165,7 +165,7 @@ static void merge_back_edges(Region *r) {
         latch->frequency += source->frequency;
     }
     FOR_EACH (phi, header->phis) {
-        Node *merged = add_phi_like(g, latch, phi);
+        Node *merged = block_add_phi_like(g, latch, phi);
         for (uint32_t i = 1; i < phi->input_count; i++) node_add_input(g, merged, phi->inputs[i]);
         phi->inputs[1] = merged;
         phi->input_count = 2;
@@ -234,7 +234,7 @@ Block *region_copy(Region *r, Block *into, Node **values, float share) {
     FOR_EACH (block, r->blocks) {
         Block *copy = r->copies[block->id] = block == r->entry ? into : block_new(g, block->frequency * share);
         FOR_EACH (phi, block->phis)
-            r->values[phi->id] = block == r->entry ? values[phi_index] : add_phi_like(g, copy, phi);
+            r->values[phi->id] = block == r->entry ? values[phi_index] : block_add_phi_like(g, copy, phi);
         FOR_EACH (node, block->nodes)
             if (node != block_poll(r->entry)) block_append(g, copy, copy_node(r, node));
         if (block != r->latch) block_set_end(copy, copy_node(r, block->end));
@@ -263,16 +263,18 @@ Block *region_detach(Region *r) {
     return preheader;
 }
 
-void region_attach(Region *r, Block *from, Node *const *values) {
-    block_set_end(from, node_new(r->g, IR_GOTO, TYPE_VOID, 0, NULL));
-    VECTOR_PUSH_IN(r->g->arena, &from->successors, r->entry);
-    r->entry->predecessors.items[0] = from;
-    FOR_EACH (phi, r->entry->phis) phi->inputs[0] = values[phi_index];
+void block_enter_loop(Graph *g, Block *from, Block *header, Node *const *values) {
+    block_set_end(from, node_new(g, IR_GOTO, TYPE_VOID, 0, NULL));
+    VECTOR_PUSH_IN(g->arena, &from->successors, header);
+    header->predecessors.items[0] = from;
+    FOR_EACH (phi, header->phis) phi->inputs[0] = values[phi_index];
 }
+
+void region_attach(Region *r, Block *from, Node *const *values) { block_enter_loop(r->g, from, r->entry, values); }
 
 Block *region_begin_loop(Region *r, Block *from, Node **values, float frequency, Polling polling) {
     Block *header = block_new(r->g, frequency);
-    FOR_EACH (phi, r->entry->phis) r->values[phi->id] = add_phi_like(r->g, header, phi);
+    FOR_EACH (phi, r->entry->phis) r->values[phi->id] = block_add_phi_like(r->g, header, phi);
     block_goto_with(r->g, from, header, values);
     FOR_EACH (phi, header->phis) values[phi_index] = phi;
     r->states->generation++;

@@ -47,6 +47,8 @@ void region_attach(Region *r, Block *from, Node *const *values);
  * `values` are those on entry, and become the new phis. */
 typedef enum { WITHOUT_POLL, WITH_POLL } Polling;
 Block *region_begin_loop(Region *r, Block *from, Node **values, float frequency, Polling polling);
+Node *block_add_phi_like(Graph *g, Block *block, const Node *value);              /* It has no inputs yet. */
+void block_enter_loop(Graph *g, Block *from, Block *header, Node *const *values); /* In place of its preheader. */
 /* Ends `from` with a jump to `to`, and gives its phis these values. */
 void block_goto_with(Graph *g, Block *from, Block *to, Node *const *values);
 /* Ends `from` with a branch to two new blocks, which are then its successors. */

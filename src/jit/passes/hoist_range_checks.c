@@ -25,7 +25,6 @@ typedef struct {
     const Loop *loop;
     Counter counter;
     Node *stride;       /* What is added to the counter, if that is no constant. Its `step` is then 1. */
-    int32_t limit_step; /* The limit may itself come towards the counter. */
     bool is_inside;     /* The current check comes after the counter's test. */
     VECTOR(Test) needs; /* What must hold before the loop for the current check to go. */
 } Hoister;
@@ -64,16 +63,16 @@ static Node *stride_of(const Hoister *h, Node *phi) {
     return NULL;
 }
 
-/* The furthest that the counter can be while it passes its test, if the limit stays. */
+/* The furthest that the counter can be while it passes its test. */
 static Node *counter_bound(Hoister *h) {
     const Counter *counter = &h->counter;
-    Node *limit = widen(h, h->limit_step ? counter->limit->inputs[0] : counter->limit);
+    Node *limit = widen(h, counter->limit);
     return counter->is_inclusive ? limit : before_loop(h, IR_ADD, limit, number(h, counter->step > 0 ? -1 : 1));
 }
 
 /* The number, from 0, of the last turn that passes the counter's test, or of the one that fails it. */
 static Node *last_turn(Hoister *h, bool passes) {
-    int64_t step = (int64_t)h->counter.step - h->limit_step, length = step > 0 ? step : -step;
+    int64_t step = h->counter.step, length = step > 0 ? step : -step;
     Node *first = widen(h, h->counter.phi->inputs[0]), *bound = counter_bound(h);
     Node *turn = step > 0 ? before_loop(h, IR_SUB, bound, first) : before_loop(h, IR_SUB, first, bound);
     if (!passes) turn = before_loop(h, IR_ADD, turn, number(h, length));
@@ -110,15 +109,14 @@ static Span span_of_phi(Hoister *h, Node *phi) {
         if (phi != counter->phi || !h->is_inside) return (Span){0};
         need(h, (Test){TEST_LT, false, constant_int(h->g, 0), h->stride});
         need_at_most(h, before_loop(h, IR_ADD, counter_bound(h), widen(h, h->stride)), number(h, INT32_MAX));
-    } else if (h->limit_step || !counter_cannot_wrap(counter)) {
+    } else if (!counter_cannot_wrap(counter)) {
         need_no_wrap(h, counter->phi);
-        if (h->limit_step) need_no_wrap(h, counter->limit);
     }
     if (phi != counter->phi) return span_until(h, phi, last_turn(h, h->is_inside));
-    bool reaches_bound = h->is_inside && !h->limit_step && (counter->step == 1 || counter->step == -1);
+    bool reaches_bound = h->is_inside && (counter->step == 1 || counter->step == -1);
     Span span = reaches_bound ? moving(widen(h, phi->inputs[0]), counter_bound(h), 0, counter->step)
                               : span_until(h, phi, last_turn(h, h->is_inside));
-    span.size = 0x1p31 + (reaches_bound ? 1 : h->limit_step ? 0x1p32 : 2.0 * size_of(number(h, counter->step)));
+    span.size = 0x1p31 + (reaches_bound ? 1 : 2.0 * size_of(number(h, counter->step)));
     span.is_exact = true;
     return span;
 }
@@ -253,26 +251,21 @@ static bool check_alignment(Hoister *h, Test test) {
     return bits;
 }
 
-static bool hoist_check(Hoister *h, Node *guard, TrapReason reason) {
+static void hoist_check(Hoister *h, Node *guard, TrapReason reason) {
     Test test = node_test(guard);
-    if (test.a->type != TYPE_INT && test.a->type != TYPE_LONG) return false;
+    if (test.a->type != TYPE_INT && test.a->type != TYPE_LONG) return;
     h->needs.count = 0;
     bool can_go = test.kind == TEST_BELOW ? bound_index(h, test)
                   : test.kind == TEST_LT  ? bound_comparison(h, test)
                                           : test.kind == TEST_EQ && check_alignment(h, test);
-    if (!can_go) return false;
+    if (!can_go) return;
     FOR_EACH (needed, h->needs)
-        if (fold_test(h->g, &needed) == OUTCOME_FALSE) return false;
+        if (fold_test(h->g, &needed) == OUTCOME_FALSE) return;
     FOR_EACH (needed, h->needs) loop_require(h->g, h->loop, needed, reason);
-    if (!guard->type) {
+    if (guard->type)
+        guard_to_refinement(guard);
+    else
         guard->replacement = test.a; /* Nothing uses it. */
-        return true;
-    }
-    guard->op = IR_REFINE;
-    guard->inputs[0] = guard->inputs[2];
-    guard->input_count = 1;
-    guard->state = NULL;
-    return true;
 }
 
 static bool find_counter(Hoister *h, Node *phi) {
@@ -281,11 +274,8 @@ static bool find_counter(Hoister *h, Node *phi) {
     h->stride = is_constant(stride) ? NULL : stride;
     h->counter = (Counter){.phi = phi, .step = h->stride ? 1 : (int32_t)stride->bits};
     if (!h->counter.step || !loop_find_limit(h->loop, &h->counter)) return false;
-    Node *invariant = loop_invariant_form(h->loop, h->counter.limit);
-    Node *limit = h->counter.limit = invariant ?: node_origin(h->counter.limit);
-    if (invariant) return true;
-    h->limit_step = limit->op == IR_PHI && limit->block == h->loop->header && !h->stride ? phi_step(limit) : 0;
-    return (int64_t)h->limit_step * h->counter.step < 0;
+    h->counter.limit = loop_invariant_form(h->loop, h->counter.limit);
+    return h->counter.limit;
 }
 
 static void hoist_for_counter(Hoister *h) {

@@ -105,6 +105,13 @@ bool counter_cannot_wrap(const Counter *counter) {
     return limit.min >= all.min - counter->step - !counter->is_inclusive;
 }
 
+void guard_to_refinement(Node *guard) {
+    guard->op = IR_REFINE;
+    guard->inputs[0] = guard->inputs[2];
+    guard->input_count = 1;
+    guard->state = NULL;
+}
+
 Node *block_take_first(Block *block) {
     Nodes *nodes = &block->nodes;
     *nodes = (Nodes){nodes->items + 1, nodes->count - 1, nodes->capacity - 1};
@@ -125,8 +132,12 @@ static Node *value_on_entry(void *header, Node *value) {
     return value->op == IR_PHI && value->block == header ? node_current(value->inputs[0]) : value;
 }
 
+State *state_on_entry(Graph *g, Block *header) {
+    return state_map(g, block_poll(header)->state, value_on_entry, header);
+}
+
 void loop_add_guard(Graph *g, const Loop *loop, Node *guard, TrapReason reason) {
-    guard->state = state_map(g, block_poll(loop->header)->state, value_on_entry, loop->header);
+    guard->state = state_on_entry(g, loop->header);
     guard->place = guard->state->place;
     guard->reason = reason;
     block_append(g, loop_preheader(loop), guard);

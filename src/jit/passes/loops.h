@@ -45,6 +45,8 @@ static inline Test test_is_short_of(int32_t step, Node *count, Node *limit) {
     return (Test){TEST_LT, false, step > 0 ? count : limit, step > 0 ? limit : count};
 }
 
+State *state_on_entry(Graph *g, Block *header); /* Its poll's, before the first turn. */
+
 /* For checks that are made once before the loop. If one has failed, the loop gets no more for the same reason. */
 bool loop_may_speculate(const Loop *loop, TrapReason reason);
 void loop_add_guard(Graph *g, const Loop *loop, Node *guard, TrapReason reason);
@@ -52,7 +54,8 @@ void loop_require(Graph *g, const Loop *loop, Test test, TrapReason reason); /* 
 /* Returns the index, checked against the array's length. */
 Node *loop_require_index(Graph *g, const Loop *loop, Node *array, Node *index, TrapReason reason);
 
-Node *block_take_first(Block *block); /* Removes that node. */
+void guard_to_refinement(Node *guard); /* For one with a value, whose test is known to hold. */
+Node *block_take_first(Block *block);  /* Removes that node. */
 /* Appends the node, unless it folds to another. Returns what stands for it. */
 Node *block_add_folded(Graph *g, Block *block, Node *node);
 Node *block_add_constant(Graph *g, Block *block, Node *value, int64_t addend);

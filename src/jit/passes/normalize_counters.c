@@ -1,12 +1,15 @@
 /* Brings counted loops into one form, so that the later passes need know no other: an int that cannot wrap is tested
  * by `i < limit`, or by `limit < i` if it counts down. These become that form, with guards before the loop:
  *
- *   i <= n      i != n      i + 3 < n      ++i < n      i < aLong      and a counter that is itself a long. */
+ *   i <= n      i != n      i + 3 < n      ++i < n      i < aLong      i++ < j--
+ *
+ * So does a counter that is itself a long, if it serves as an index. */
 #include "jit/fold.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
 #define LEAST_TRIPS 3
+#define LEAST_TRIPS_TO_MEET 8
 #define LARGEST_CONSTANT (1 << 24)
 
 /* The loop goes on while `phi + offset`, perhaps widened, has this relation to the limit. */
@@ -146,14 +149,45 @@ static bool normalize(Exit *e) {
     return true;
 }
 
+/* Two counters that come towards each other meet at a place that is known before the loop. */
+static bool fix_meeting_place(Graph *g, const Loop *loop) {
+    Counter counter;
+    FOR_EACH (phi, loop->header->phis) {
+        if (phi->type != TYPE_INT || !loop_find_counter(loop, phi, &counter) || counter.step < 0) continue;
+        Node *other = node_origin(counter.limit);
+        int64_t other_step = other->op == IR_PHI && other->block == loop->header ? phi_step(other) : 0;
+        if (other_step >= 0 || !is_small(other_step) || !is_small(counter.step)) continue;
+
+        /* Their distance fits in an int, and neither can wrap in its last step. */
+        Exit e = {.g = g, .loop = loop};
+        Range half = {-LARGEST_CONSTANT, 1 << 30};
+        if (!may_be_within(phi->inputs[0], half) || !may_be_within(other->inputs[0], half)) return false;
+        Block *preheader = loop_preheader(loop);
+        Node *start = require_within(&e, phi->inputs[0], half), *end = require_within(&e, other->inputs[0], half);
+        int32_t closing = counter.step - (int32_t)other_step;
+        Node *distance = block_add_folded(g, preheader, NODE(g, IR_SUB, TYPE_INT, end, start));
+        Node *rounded_up = block_add_constant(g, preheader, distance, closing - !counter.is_inclusive);
+        Node *turns = block_add_folded(g, preheader, NODE(g, IR_DIV, TYPE_INT, rounded_up, constant_int(g, closing)));
+        Node *way = block_add_folded(g, preheader, NODE(g, IR_MUL, TYPE_INT, turns, constant_int(g, counter.step)));
+        Test stays = {TEST_LT, false, phi, block_add_folded(g, preheader, NODE(g, IR_ADD, TYPE_INT, start, way))};
+        const Block *source = counter.inside->dominator;
+        node_set_test(source->end, source->successors.items[0] == counter.inside ? stays : test_not(stays));
+        return true;
+    }
+    return false;
+}
+
 void normalize_counters(Graph *g) {
     bool has_changed = false;
     FOR_EACH (loop, g->loops) {
         Exit e = {.g = g, .loop = loop};
-        if (loop->header->is_cold || !loop_has_trips(loop, LEAST_TRIPS) ||
-            !loop_may_speculate(loop, TRAP_LOOP_COUNTER) || !find_exit(&e) || !normalize(&e))
+        if (loop->header->is_cold || !loop_has_trips(loop, LEAST_TRIPS) || !loop_may_speculate(loop, TRAP_LOOP_COUNTER))
             continue;
-        has_changed = true;
+        if (!find_exit(&e)) {
+            has_changed |= loop_has_trips(loop, LEAST_TRIPS_TO_MEET) && fix_meeting_place(g, loop);
+            continue;
+        }
+        has_changed |= normalize(&e);
         if (e.phi->replacement) graph_resolve(g);
     }
     if (has_changed) number_values(g);

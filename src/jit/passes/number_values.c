@@ -90,10 +90,7 @@ static Node *visit_guard(Numbering *n, Node *guard) {
     }
     if (!value) return guard->inputs[0];
     if (earlier && earlier->type && node_same_value(earlier, value) && adds_nothing(guard, earlier)) return earlier;
-    guard->op = IR_REFINE;
-    guard->inputs[0] = value;
-    guard->input_count = 1;
-    guard->state = NULL;
+    guard_to_refinement(guard);
     return visit_refinement(guard, value);
 }
 

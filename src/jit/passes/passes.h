@@ -6,6 +6,7 @@
 void simplify_flow(Graph *g);
 void number_values(Graph *g);
 void remove_allocations(Graph *g);
+void separate_loops(Graph *g);
 void duplicate_tails(Graph *g);
 void flatten_loops(Graph *g);
 void hoist_invariants(Graph *g);
@@ -15,6 +16,7 @@ void reduce_strength(Graph *g);
 void expand_boxes(Graph *g);
 void normalize_counters(Graph *g);
 void hoist_range_checks(Graph *g);
+void merge_range_checks(Graph *g);
 void select_values(Graph *g);
 void skip_empty_loops(Graph *g);
 void vectorize(Graph *g); /* Only unroll and lower may follow it. */
