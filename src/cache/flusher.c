@@ -10,17 +10,22 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #define BATCH_BYTES (64 * KB)
+#define JOB_BATCH_BYTES (256 * KB)
+#define BATCH_JOBS 32
+#define MOST_JOBS 20000
 #define TRIM_BYTES MB
 #define STACK_BYTES (256 * KB)
 #define SPARED_DISK_BYTES (64 * MB) /* The program's own files come first. */
 #define FIRST_COMMIT_NANOS ((int64_t)NANOS_PER_SECOND)
 #define LONGEST_COMMIT_NANOS (32 * FIRST_COMMIT_NANOS)
-#define LONGEST_EXIT_NANOS (FIRST_COMMIT_NANOS / 2) /* Only a disk in trouble needs that long. */
+#define LONGEST_EXIT_NANOS (FIRST_COMMIT_NANOS / 2)       /* Only a disk in trouble needs that long. */
+#define LONGEST_JOBS_AT_EXIT_NANOS (20 * NANOS_PER_MILLI) /* The next run does the rest. */
 
 static pid_t process;
 
@@ -54,7 +59,7 @@ static const char *commit(const Descriptor *file) {
     RecordIndex snapshot = {0};
     lock_acquire(&store.lock);
     bool is_done = compaction_snapshot(&snapshot);
-    store.is_dirty = store.filling.bytes != 0;
+    store.is_dirty = store.filling.bytes != 0 || store.first_job;
     lock_release(&store.lock);
     is_done = is_done && record_file_commit(file, store.identity, store.salt, &snapshot);
     record_index_free(&snapshot);
@@ -112,9 +117,37 @@ static void batch_free(Batch *batch) {
     *batch = (Batch){.start = batch->start + batch->bytes};
 }
 
+static bool has_room_for_jobs(void) { return store.is_written && store.used_bytes < store_budget() / 2; }
+
+/* With the lock, which it gives up meanwhile. */
+static void run_job(void) {
+    Job *job = store.first_job;
+    store.first_job = job->next;
+    bool is_wanted = has_room_for_jobs();
+    lock_release(&store.lock);
+    if (is_wanted) job->make(job->context);
+    os_free(job);
+    lock_acquire(&store.lock);
+    if (--store.job_count == 0) condition_broadcast(&store.changed);
+}
+
+void record_make_later(RecordMaker *make, const void *context, size_t bytes) {
+    LOCK_SCOPE(&store.lock);
+    if (!has_room_for_jobs() || store.job_count == MOST_JOBS) return;
+    flusher_note_change();
+    if (!store.has_flusher) return;
+    Job *job = os_allocate(sizeof *job + bytes);
+    job->make = make;
+    memcpy(job->context, context, bytes);
+    *(store.first_job ? &store.last_job->next : &store.first_job) = job;
+    store.last_job = job;
+    if (++store.job_count == BATCH_JOBS) condition_broadcast(&store.changed);
+}
+
 /* Returns whether the index is due as well as the batch. */
 static bool await_work(int64_t *deadline, int64_t interval) {
     for (;;) {
+        while (store.first_job && store.filling.bytes < JOB_BATCH_BYTES) run_job();
         if (store.is_dirty && !*deadline) *deadline = os_nanos() + interval;
         int64_t left = *deadline ? os_nanos_until(*deadline) : -1;
         if (store.is_ending || left == 0) return true;
@@ -142,6 +175,7 @@ static void *run_flusher(UNUSED void *argument) {
         interval = MIN(2 * interval, LONGEST_COMMIT_NANOS);
     }
     store_stop_writing(problem);
+    while (store.first_job) run_job();
     batch_free(&store.filling);
     store.has_flusher = false;
     condition_broadcast(&store.changed);
@@ -176,6 +210,9 @@ void flusher_finish(void) {
     if (getpid() != process) return; /* There is no flusher, or it stayed with the parent of a fork. */
     LOCK_SCOPE(&store.lock);
     if (!store.has_flusher) flusher_note_change(); /* Its thread may have been refused. */
+    condition_broadcast(&store.changed);
+    for (int64_t end = os_nanos() + LONGEST_JOBS_AT_EXIT_NANOS; store.job_count && os_nanos() < end;)
+        condition_wait(&store.changed, &store.lock, os_nanos_until(end));
     store_stop_writing(store.is_written && !store.has_flusher ? "no thread can be started" : NULL);
     store.is_ending = true;
     condition_broadcast(&store.changed);

@@ -9,9 +9,11 @@
 #include "base/hash.h"
 #include "classfile/classfile.h"
 
-#define RECORD_KINDS(X)     \
-    X(VERIFIED, "verified") \
-    X(PROFILE, "profile")   \
+#define RECORD_KINDS(X)       \
+    X(INFLATED, "inflated")   \
+    X(WELL_FORMED, "checked") \
+    X(VERIFIED, "verified")   \
+    X(PROFILE, "profile")     \
     X(CODE, "code")
 
 #define AS_KIND(name, label) RECORD_##name,
@@ -34,3 +36,8 @@ bool records_are_written(void);
 bool records_are_for_jdk(void);
 void record_write(uint64_t key, Bytes content); /* Replaces an older record, and hides the JDK's. */
 void record_drop(uint64_t key);                 /* Also hides the JDK's, from this application. */
+
+/* For records that take long to make: the thread that writes the file calls `make` with a copy of `context`, unless the
+ * run ends first. Such records are large, so they get only half of the room. */
+typedef void RecordMaker(const void *context);
+void record_make_later(RecordMaker *make, const void *context, size_t bytes);

@@ -13,6 +13,12 @@ typedef struct {
 /* In an entry's offset: the rest counts the bytes that this run had written before, as a batch's `start` does. */
 #define OFFSET_PENDING ((uint32_t)1 << 31)
 
+typedef struct Job {
+    struct Job *next;
+    RecordMaker *make;
+    uint64_t context[];
+} Job;
+
 typedef struct {
     uint32_t read, read_from_jdk, damaged, refused, written, dropped;
 } RecordCounts;
@@ -30,9 +36,11 @@ typedef struct {
     RecordFile file; /* Only the flusher changes it. */
     RecordIndex index;
     Batch filling, leaving; /* The flusher is appending `leaving`. */
-    size_t used_bytes;      /* Of the records that this run has used or written. */
-    bool is_written;        /* Also read without the lock. */
-    bool is_dirty;          /* The index has news that the file lacks. */
+    Job *first_job, *last_job;
+    uint32_t job_count; /* With the one that is running. */
+    size_t used_bytes;  /* Of the records that this run has used or written. */
+    bool is_written;    /* Also read without the lock. */
+    bool is_dirty;      /* The index has news that the file lacks. */
     bool has_flusher, is_ending;
     const char *failure; /* Why nothing is written. */
     RecordCounts counts[RECORD_KIND_MASK + 1];

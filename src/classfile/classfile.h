@@ -208,10 +208,11 @@ typedef struct ClassFile {
 } ClassFile;
 
 typedef struct {
-    bool trusted;       /* Will not be verified: skip the checks of names and descriptors, and drop stack maps. */
-    bool relaxed_names; /* Let names hold any character, as HotSpot does for the platform and application loaders. */
-    bool privileged;    /* Record the ANNOTATION_ bits. */
-    bool allow_preview; /* --enable-preview */
+    bool trusted;        /* Will not be verified: skip the checks of names and descriptors, and drop stack maps. */
+    bool is_well_formed; /* These bytes are known to pass those checks. */
+    bool relaxed_names;  /* Let names hold any character, as HotSpot does for the platform and application loaders. */
+    bool privileged;     /* Record the ANNOTATION_ bits. */
+    bool allow_preview;  /* --enable-preview */
     bool keeps_variable_types; /* Only a debugger reads them. */
     const char *name;          /* The expected name, for messages; may be NULL. */
 } ParseOptions;

@@ -221,7 +221,7 @@ Jar *jar_enter(Jar *jar, const char *name) {
     return NULL;
 }
 
-static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry, Bytes *result) {
+static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry, Bytes *result, Bytes *deflated) {
     if (entry->flags & FLAG_ENCRYPTED) return "the jar entry is encrypted";
     if (entry->method != STORED && entry->method != DEFLATED) return "the jar entry has an unknown compression method";
     uint64_t bytes = entry->bytes, packed_bytes = entry->packed_bytes, offset = entry->offset;
@@ -237,14 +237,20 @@ static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry
         const char *problem =
             inflate_whole(DEFLATE_RAW, packed, packed_bytes, data = arena_allocate(scratch, bytes), bytes, damaged);
         if (problem) return problem;
+        *deflated = (Bytes){packed, (uint32_t)packed_bytes};
     }
     *result = (Bytes){data, (uint32_t)bytes};
     return NULL;
 }
 
-Bytes jar_read(const Jar *jar, Arena *scratch, const char *name, const char **problem) {
-    Bytes result = {0};
+Bytes jar_read_both(const Jar *jar, Arena *scratch, const char *name, Bytes *deflated, const char **problem) {
+    Bytes result = *deflated = (Bytes){0};
     uint32_t slot = *index_slot(jar, name, strlen(name));
-    *problem = slot ? read_entry(jar, scratch, entry_at(jar, slot - 1), &result) : NULL;
+    *problem = slot ? read_entry(jar, scratch, entry_at(jar, slot - 1), &result, deflated) : NULL;
     return result;
+}
+
+Bytes jar_read(const Jar *jar, Arena *scratch, const char *name, const char **problem) {
+    Bytes deflated;
+    return jar_read_both(jar, scratch, name, &deflated, problem);
 }

@@ -19,3 +19,5 @@ size_t jar_memory_bytes(const Jar *jar);
 /* Reads an entry such as "a/B.class" into `scratch`. If there is none, data is NULL and so is `problem`; if it is
  * there but cannot be read, `problem` says why. */
 Bytes jar_read(const Jar *jar, Arena *scratch, const char *name, const char **problem);
+/* The same, with the bytes as the jar has them if it has compressed them. */
+Bytes jar_read_both(const Jar *jar, Arena *scratch, const char *name, Bytes *deflated, const char **problem);

@@ -145,7 +145,7 @@ static bool check_inner_classes(Parser *p, UNUSED Owner *owner, Bytes content) {
     bool is_modern = p->file.major >= JAVA_5;
     bool has_slack = !is_modern && content.length >= 2 && content.length >= 2 + 8u * read_u16(content.data);
     REQUIRE(p, has_slack || is_table(content, 8), "Wrong InnerClasses attribute length");
-    if (p->options.trusted) return true;
+    if (skips_checks(p)) return true;
     int count = read_u16(content.data);
     KeySet seen = key_set_new(p->scratch, count);
     for (const uint8_t *entry = content.data + 2; count > 0; count--, entry += 8) {
@@ -242,7 +242,7 @@ static void merge_table(Parser *p, MergedTable *table, Bytes more) {
 
 static bool check_lines(Parser *p, Owner *owner, Bytes content) {
     REQUIRE(p, is_table(content, LINE_ENTRY_BYTES), "LineNumberTable attribute has wrong length");
-    for (uint32_t i = 2; i < content.length && !p->options.trusted; i += LINE_ENTRY_BYTES)
+    for (uint32_t i = 2; i < content.length && !skips_checks(p); i += LINE_ENTRY_BYTES)
         REQUIRE(p, read_u16(content.data + i) < owner->code->length, "Invalid pc in LineNumberTable");
     merge_table(p, &owner->lines, content);
     return true;
@@ -264,7 +264,7 @@ static bool check_variable(Parser *p, const Bytecode *code, const uint8_t *entry
 static bool check_variable_table(Parser *p, Owner *owner, Bytes content, bool is_generic) {
     const char *table = is_generic ? "LocalVariableTypeTable" : "LocalVariableTable";
     REQUIRE(p, is_table(content, VARIABLE_ENTRY_BYTES), "%s has wrong length", table);
-    for (uint32_t i = 2; i < content.length && !p->options.trusted; i += VARIABLE_ENTRY_BYTES)
+    for (uint32_t i = 2; i < content.length && !skips_checks(p); i += VARIABLE_ENTRY_BYTES)
         TRY(check_variable(p, owner->code, content.data + i, table, is_generic));
     merge_table(p, is_generic ? &owner->variable_types : &owner->variables, content);
     return true;
@@ -284,7 +284,7 @@ static uint64_t variable_key(const uint8_t *entry) {
 }
 
 static bool check_variables_agree(Parser *p, const MergedTable *variables, const MergedTable *types) {
-    if (!variables->data || p->options.trusted || p->file.major < JAVA_5) return true;
+    if (!variables->data || skips_checks(p) || p->file.major < JAVA_5) return true;
     KeySet declared = key_set_new(p->scratch, read_u16(variables->data));
     for (uint32_t i = 2; i < variables->length; i += VARIABLE_ENTRY_BYTES) {
         const uint8_t *entry = variables->data + i;
@@ -324,7 +324,7 @@ static bool parse_code(Parser *p, Owner *owner, Bytes content) {
     Bytecode header = {.max_stack = take_u16(p)};
     header.max_locals = take_u16(p);
     uint32_t length = take_u32(p);
-    if (!p->options.trusted) {
+    if (!skips_checks(p)) {
         int slots = descriptor_parameter_slots(utf8_at(p, method->descriptor)->text) + !(method->access & ACC_STATIC);
         REQUIRE(p, slots <= header.max_locals, "Arguments can't fit into locals");
     }

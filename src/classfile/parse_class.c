@@ -99,7 +99,7 @@ bool check_class_access(Parser *p, uint16_t *access) {
     bool is_legal = *access & ACC_INTERFACE
                         ? *access & ACC_ABSTRACT && !(*access & since(p, JAVA_5, ACC_SUPER | ACC_ENUM))
                         : !(*access & since(p, JAVA_5, ACC_ANNOTATION));
-    return p->options.trusted || (is_legal && !has_all(*access, ACC_ABSTRACT | ACC_FINAL)) ||
+    return skips_checks(p) || (is_legal && !has_all(*access, ACC_ABSTRACT | ACC_FINAL)) ||
            parser_fail_with(p, CLASS_FORMAT_ERROR, "Illegal class modifiers in class %s: 0x%X", p->options.name,
                             *access);
 }
@@ -170,7 +170,7 @@ static bool parse_interfaces(Parser *p) {
 
 static bool parse_field(Parser *p, MemberInfo *field) {
     field->access &= FIELD_BITS;
-    if (!p->options.trusted && !field_access_is_legal(p, field->access))
+    if (!skips_checks(p) && !field_access_is_legal(p, field->access))
         return parser_fail_with(p, CLASS_FORMAT_ERROR, "Illegal field modifiers in class %s: 0x%X", p->options.name,
                                 field->access);
     REQUIRE(p, has_tag(p, field->name, CONSTANT_Utf8), "Invalid constant pool index %d for field name", field->name);
@@ -188,7 +188,7 @@ static bool parse_method(Parser *p, MemberInfo *method) {
     if (name == SYMBOL("<clinit>")) {
         REQUIRE(p, method->access & ACC_STATIC || p->file.major < JAVA_7, "Method <clinit> is not static");
         method->access = ACC_STATIC | (method->access & since(p, JAVA_7, before(p, JAVA_17, ACC_STRICT)));
-    } else if (!p->options.trusted && !method_access_is_legal(p, method->access, is_constructor)) {
+    } else if (!skips_checks(p) && !method_access_is_legal(p, method->access, is_constructor)) {
         return parser_fail_with(p, CLASS_FORMAT_ERROR, "Method %s in class %s has illegal modifiers: 0x%X", name->text,
                                 p->options.name, method->access);
     }
@@ -196,7 +196,7 @@ static bool parse_method(Parser *p, MemberInfo *method) {
     REQUIRE(p, !is_constructor || !(p->file.access & ACC_INTERFACE), "Interface cannot have a method named <init>");
     TRY(check_method(p, name, descriptor));
     REQUIRE(p,
-            p->options.trusted ||
+            skips_checks(p) ||
                 descriptor_parameter_slots(descriptor->text) + !(method->access & ACC_STATIC) <= MAX_ARGUMENT_SLOTS,
             "Too many arguments in method signature");
     return parse_method_attributes(p, method);
@@ -222,7 +222,7 @@ static const MemberInfo *parse_members(Parser *p, uint16_t *count, bool (*parse)
             (MemberInfo){.access = read_u16(bytes), .name = read_u16(bytes + 2), .descriptor = read_u16(bytes + 4)};
         TRY(parse(p, &members[i]));
     }
-    return p->options.trusted || check_distinct(p, members, *count, kind) ? members : NULL;
+    return skips_checks(p) || check_distinct(p, members, *count, kind) ? members : NULL;
 }
 
 static bool parse_class(Parser *p) {

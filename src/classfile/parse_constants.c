@@ -7,7 +7,7 @@
 
 enum { CONSTANT_Module = 19, CONSTANT_Package = 20 };
 
-static bool checks_names(const Parser *p) { return !p->options.trusted && !p->options.relaxed_names; }
+static bool checks_names(const Parser *p) { return !skips_checks(p) && !p->options.relaxed_names; }
 
 static bool illegal_name(Parser *p, const char *kind, const Symbol *name) {
     return parser_fail_with(p, CLASS_FORMAT_ERROR, "Illegal %s name \"%s\" in class %s", kind, name->text,
@@ -32,14 +32,14 @@ static bool illegal_descriptor(Parser *p, const char *kind, const char *name, co
 }
 
 bool check_field(Parser *p, const Symbol *name, const Symbol *descriptor) {
-    if (p->options.trusted) return true;
+    if (skips_checks(p)) return true;
     if (checks_names(p) && !field_name_is_valid(name->text, name->length)) return illegal_name(p, "field", name);
     return field_descriptor_is_valid(descriptor->text, descriptor->length) ||
            illegal_descriptor(p, "Field", name->text, descriptor);
 }
 
 bool check_method(Parser *p, const Symbol *name, const Symbol *descriptor) {
-    if (p->options.trusted) return true;
+    if (skips_checks(p)) return true;
     if (checks_names(p) && !method_name_is_valid(name->text, name->length)) return illegal_name(p, "method", name);
     bool is_valid = method_descriptor_check(descriptor->text, descriptor->length) >= 0;
     if (is_valid && name->text[0] == '<') {
@@ -62,7 +62,7 @@ static void intern_pending(PendingTexts *pending) {
 static bool read_utf8(Parser *p, PendingTexts *pending, uint32_t *word) {
     uint16_t length = take_u16(p);
     const uint8_t *text = TRY(take_bytes(p, length));
-    REQUIRE(p, p->options.trusted || utf8_is_valid(text, length, p->file.major < JAVA_4),
+    REQUIRE(p, skips_checks(p) || utf8_is_valid(text, length, p->file.major < JAVA_4),
             "Illegal UTF8 string in constant pool");
     pending->requests[pending->count++] = (SymbolRequest){.text = (const char *)text, .length = length, .result = word};
     if (pending->count == COUNT_OF(pending->requests)) intern_pending(pending);
@@ -226,7 +226,7 @@ bool parse_constants(Parser *p) {
     intern_pending(&pending);
     if (!is_read || p->module_tag) return is_read;
     for (int i = 1; i < count; i++) TRY(check_operands(p, i));
-    for (int i = 1; i < count && !p->options.trusted; i++) TRY(check_texts(p, i));
+    for (int i = 1; i < count && !skips_checks(p); i++) TRY(check_texts(p, i));
     return true;
 }
 

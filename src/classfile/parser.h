@@ -27,6 +27,8 @@ bool parser_fail(Parser *p, const char *format, ...) PRINTF_LIKE(2, 3);
         if (UNLIKELY(!(condition))) return parser_fail(p, __VA_ARGS__); \
     } while (0)
 
+static inline bool skips_checks(const Parser *p) { return p->options.trusted || p->options.is_well_formed; }
+
 static inline bool parser_is_ok(const Parser *p) { return !p->error->exception; }
 
 /* NULL if there are not so many. */
@@ -73,7 +75,7 @@ static inline bool key_set_add(KeySet *set, uint64_t key) {
     return key != 0;
 }
 
-/* parse_constants.c. The checks pass everything in a trusted class. */
+/* parse_constants.c. The checks pass everything if they are skipped. */
 bool parse_constants(Parser *p);
 bool check_field(Parser *p, const Symbol *name, const Symbol *descriptor);
 bool check_method(Parser *p, const Symbol *name, const Symbol *descriptor);

@@ -1,5 +1,6 @@
 /* From bytes to a Class (JVMS 5.3.5). */
 #include "arch/calls.h"
+#include "cache/records.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
 #include "heap/roots.h"
@@ -12,6 +13,8 @@
 #include "link/lifetime.h"
 #include "link/modules.h"
 #include "link/origin.h"
+#include "link/package_access.h"
+#include "link/unpacked.h"
 #include "link/versions.h"
 #include "model/agent_notices.h"
 #include "model/hooks.h"
@@ -20,6 +23,7 @@
 #include <string.h>
 
 #define TOLERATED_WASTE_BYTES (64 * KB)
+#define LEAST_BYTES_FOR_RECORD KB
 
 bool loading_has_transformers;
 bool loading_allow_preview;
@@ -33,13 +37,23 @@ ParseOptions loader_parse_options(const Loader *loader) {
                           .keeps_variable_types = agent_needs.generic_locals};
 }
 
+/* Of the empty record which says that those bytes pass the parser's checks; 0 if a record would not pay. */
+static uint64_t well_formed_key(Bytes bytes, const ParseOptions *options) {
+    if (bytes.length < LEAST_BYTES_FOR_RECORD || has_security_manager()) return 0;
+    return record_key(RECORD_WELL_FORMED, hash_content(options->relaxed_names, bytes.data, bytes.length));
+}
+
 const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, Arena *arena) {
     if (definition->parsed) return definition->parsed;
     ParseOptions options = loader_parse_options(definition->loader);
     options.privileged |= definition->has_vm_annotations;
     options.name = definition->name ? definition->name->text : NULL;
+    SCRATCH_ARENA(scratch);
+    uint64_t key = options.trusted || definition->is_hidden ? 0 : well_formed_key(definition->bytes, &options);
+    options.is_well_formed = definition->is_for_call_site || (key && record_read(&scratch, key).data);
     ClassError error;
     const ClassFile *file = classfile_parse(arena, definition->bytes, &options, &error);
+    if (file && key && !options.is_well_formed && records_are_written()) record_write(key, (Bytes){0});
     return file ? file : THROW_NULL(t, error.exception, "%s", error.message);
 }
 
@@ -196,6 +210,7 @@ static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, 
     if (LOAD_RELAXED(lifetime->wasted_bytes) > TOLERATED_WASTE_BYTES + LOAD_RELAXED(lifetime->arena.bytes) / 16)
         TRY(rehearse(t, definition));
     const ClassFile *file = definition_parse(t, definition, &lifetime->arena);
+    if (file && definition->source) unpacked_note_class(file, definition->source);
     Class *type = file ? build(t, definition, lifetime, file) : NULL;
     if (type) type = install(t, definition, type);
     *is_new = type && type->file == file;

@@ -66,29 +66,36 @@ static Jar *resume_jar(const char *path, const char *inner) {
     return found.jar && (!is_known || jar_resume(found.jar, path)) ? found.jar : NULL;
 }
 
+static SourceCopy read_if_same(const Jar *jar, Arena *scratch, const char *resource, uint64_t content_hash) {
+    const char *problem;
+    SourceCopy copy;
+    copy.bytes = jar_read_both(jar, scratch, resource, &copy.deflated, &problem);
+    return matches(copy.bytes, content_hash) ? copy : (SourceCopy){0};
+}
+
 /* `inner` is a jar or a folder in the jar, or empty. */
-static bool jar_has(Arena *scratch, const char *path, const char *inner, const char *resource, uint64_t content_hash) {
+static SourceCopy find_in_jar(Arena *scratch, const char *path, const char *inner, const char *resource,
+                              uint64_t content_hash) {
     bool is_nested = inner[0] && strstr(inner, ".jar");
     if (inner[0] && !is_nested) resource = arena_format(scratch, "%s/%s", inner, resource);
     LOCK_SCOPE(&lock);
-    Jar *jar = TRY(resume_jar(path, is_nested ? inner : ""));
-    const char *problem;
-    bool is_there = matches(jar_read(jar, scratch, resource, &problem), content_hash);
-    for (int number = jdk_release.number; !is_there && number >= FIRST_VERSIONED_RELEASE; number--) {
-        const char *versioned = arena_format(scratch, "META-INF/versions/%d/%s", number, resource);
-        is_there = matches(jar_read(jar, scratch, versioned, &problem), content_hash);
-    }
+    Jar *jar = resume_jar(path, is_nested ? inner : "");
+    if (!jar) return (SourceCopy){0};
+    SourceCopy copy = read_if_same(jar, scratch, resource, content_hash);
+    for (int number = jdk_release.number; !copy.bytes.data && number >= FIRST_VERSIONED_RELEASE; number--)
+        copy = read_if_same(jar, scratch, arena_format(scratch, "META-INF/versions/%d/%s", number, resource),
+                            content_hash);
     jar_suspend(jar);
-    return is_there;
+    return copy;
 }
 
-static bool file_has(Arena *scratch, const char *path, uint64_t content_hash) {
+static Bytes read_file(Arena *scratch, const char *path) {
     File file;
-    TRY(file_open(&file, path));
+    if (!file_open(&file, path)) return (Bytes){0};
     uint8_t *data = file.length <= INT32_MAX ? arena_allocate(scratch, file.length) : NULL;
     bool is_read = data && file_read(&file, 0, data, file.length);
     file_close(&file);
-    return is_read && matches((Bytes){data, (uint32_t)file.length}, content_hash);
+    return is_read ? (Bytes){data, (uint32_t)file.length} : (Bytes){0};
 }
 
 static char *unescape(Arena *scratch, const char *text) {
@@ -112,22 +119,28 @@ static void trim_end(char *text) {
 }
 
 /* Spring Boot writes jar:file:/a.jar!/lib/b.jar!/ or jar:nested:/a.jar/!lib/b.jar!/. */
-bool source_has_class(const char *url, const Symbol *name, uint64_t content_hash) {
-    SCRATCH_ARENA(scratch);
-    const char *resource = arena_format(&scratch, "%s.class", name->text);
-    const char *problem;
-    if (skip(&url, "jrt:/"))
-        return matches(jimage_read(boot_loader_image(), &scratch, url, resource, &problem), content_hash);
+SourceCopy source_find_class(Arena *scratch, const char *url, const char *name, uint64_t content_hash) {
+    const char *resource = arena_format(scratch, "%s.class", name), *problem;
+    if (skip(&url, "jrt:/")) {
+        Bytes bytes = jimage_read(boot_loader_image(), scratch, url, resource, &problem);
+        return matches(bytes, content_hash) ? (SourceCopy){.bytes = bytes} : (SourceCopy){0};
+    }
     bool is_in_jar = skip(&url, "jar:");
-    TRY(skip(&url, "file:") || skip(&url, "nested:"));
-    char *path = unescape(&scratch, url), *inner = is_in_jar ? strchr(path, '!') : NULL;
+    if (!skip(&url, "file:") && !skip(&url, "nested:")) return (SourceCopy){0};
+    char *path = unescape(scratch, url), *inner = is_in_jar ? strchr(path, '!') : NULL;
     if (inner) {
         *inner++ = 0;
         inner += *inner == '/';
         trim_end(inner);
         trim_end(path);
-    } else if (file_has(&scratch, arena_format(&scratch, "%s/%s", path, resource), content_hash)) {
-        return true;
+    } else {
+        Bytes bytes = read_file(scratch, arena_format(scratch, "%s/%s", path, resource));
+        if (matches(bytes, content_hash)) return (SourceCopy){.bytes = bytes};
     }
-    return jar_has(&scratch, path, inner ?: "", resource, content_hash);
+    return find_in_jar(scratch, path, inner ?: "", resource, content_hash);
+}
+
+bool source_has_class(const char *url, const Symbol *name, uint64_t content_hash) {
+    SCRATCH_ARENA(scratch);
+    return source_find_class(&scratch, url, name->text, content_hash).bytes.data != NULL;
 }

@@ -262,7 +262,7 @@ def test_a_file_keeps_to_its_cap_by_dropping_what_is_not_used() -> None:
         batch(number)
         assert cache_file().stat().st_size <= 32 * 1024
     assert batch(5).total("written") == 0
-    assert batch(0).total("written") == 150
+    assert batch(0).counts["verified"]["written"] == 150
 
 
 def test_the_folder_keeps_to_its_cap_by_dropping_the_longest_unused() -> None:

@@ -13,7 +13,10 @@ void *native_open_jdk_library(const char *name);
 MAY_THROW bool old_verifier_run(Thread *t, Class *type, const ClassFile *file); /* hooks.verify_by_inference */
 
 MAY_GC Slot native_call(Thread *t, Method *method, Slot *args); /* hooks.call_native */
+/* For a builtin that leaves some calls to the library's function for its method, which it keeps in `function`. */
+MAY_GC Slot native_call_library(Thread *t, void **function, Slot *args);
 
+MAY_THROW void *native_find_in_libraries(Thread *t, const Method *method);
 /* Finds the method's builtin or JNI function, and publishes it in the Method. */
 MAY_THROW void *native_bind(Thread *t, Method *method);
 /* The native method that an agent has put behind `wrapper`, under a name with its prefixes; NULL if there is none. */

@@ -160,7 +160,7 @@ Method *native_behind_wrapper(const Method *wrapper) {
     return NULL;
 }
 
-static MAY_THROW void *find_by_either_name(Thread *t, const Method *method) {
+void *native_find_in_libraries(Thread *t, const Method *method) {
     const Method *wrapper = wrapper_of(method);
     void *function = find_function(t, method);
     if (!function && wrapper && !exception_is_pending(t)) function = find_function(t, wrapper);
@@ -180,7 +180,7 @@ static void *bind_builtin(Method *method) {
 void *native_bind(Thread *t, Method *method) {
     void *function = bind_builtin(method);
     if (function) return function;
-    function = TRY(find_by_either_name(t, method));
+    function = TRY(native_find_in_libraries(t, method));
     STORE_RELEASE(method->native, function);
     return function;
 }

@@ -108,3 +108,13 @@ Slot native_call(Thread *t, Method *method, Slot *args) {
     if (UNLIKELY(awaits_stub(t, method))) choose_entry(method);
     return method->is_builtin ? ((Builtin *)function)(t, args) : call_jni_function(t, method, args, function);
 }
+
+Slot native_call_library(Thread *t, void **function, Slot *args) {
+    Method *method = t->frame->native;
+    if (UNLIKELY(!LOAD_ACQUIRE(*function))) {
+        void *found = native_find_in_libraries(t, method);
+        if (!found) return NO_RESULT;
+        STORE_RELEASE(*function, found);
+    }
+    return call_jni_function(t, method, args, *function);
+}

@@ -1,0 +1,63 @@
+import java.io.ByteArrayOutputStream;
+import java.net.URL;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.security.cert.Certificate;
+import java.util.Arrays;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
+
+/** Defines the class in the deflated file args[0] as if it came from the URL args[1], then inflates it in odd ways. */
+public class Unpacker extends ClassLoader {
+    static byte[] drain(Inflater inflater, int step, boolean isDirect) throws DataFormatException {
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        byte[] part = new byte[step];
+        ByteBuffer direct = ByteBuffer.allocateDirect(step);
+        while (!inflater.finished()) {
+            int count = isDirect && all.size() > 0 ? inflater.inflate(direct.clear()) : inflater.inflate(part);
+            if (isDirect && all.size() > 0) direct.flip().get(part, 0, count);
+            if (count == 0 && inflater.needsInput()) break;
+            all.write(part, 0, count);
+        }
+        return all.toByteArray();
+    }
+
+    static void show(Inflater inflater, byte[] input, int step, boolean isDirect) {
+        inflater.reset();
+        inflater.setInput(input);
+        try {
+            byte[] output = drain(inflater, step, isDirect);
+            System.out.println(Arrays.hashCode(output) + " " + inflater.finished() + " " + inflater.getRemaining() + " "
+                    + inflater.getBytesRead() + " " + inflater.getBytesWritten() + " " + inflater.inflate(new byte[9]));
+        } catch (DataFormatException e) {
+            System.out.println(e);
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        byte[] deflated = Files.readAllBytes(Path.of(args[0]));
+        Inflater inflater = new Inflater(true);
+        inflater.setInput(deflated);
+        byte[] bytes = drain(inflater, 1024, false);
+        ProtectionDomain domain = new ProtectionDomain(new CodeSource(new URL(args[1]), (Certificate[]) null), null);
+        try {
+            System.out.println(new Unpacker().defineClass(null, bytes, 0, bytes.length, domain).getName());
+        } catch (ClassFormatError e) {
+            System.out.println(e);
+        }
+        for (int step : new int[] {1, bytes.length - 1, bytes.length, 1 << 20}) {
+            show(inflater, deflated, step, false);
+            show(inflater, deflated, step, true);
+        }
+        inflater.reset();
+        inflater.setInput(deflated);
+        inflater.inflate(new byte[100]); // This stream is given up.
+        show(inflater, Arrays.copyOf(deflated, deflated.length - 5), 500, false);
+        show(inflater, Arrays.copyOf(deflated, deflated.length + 5), 500, false);
+        show(new Inflater(), deflated, 500, false);
+        inflater.end();
+    }
+}
