@@ -32,6 +32,7 @@ static void check_node(Verifier *v, Node *node) {
         check_use(v, &node->inputs[i]);
         require(v, node->inputs[i]->op != IR_REMOVED, "a removed object is an input");
     }
+    require(v, node->op != IR_SELECT || !type_is_vector(node->type), "a vector is selected");
     if (op_is_plain_operator(node->op))
         for (uint32_t i = 0; i < node->input_count; i++)
             require(v, node->inputs[i]->type == node->type, "an operand has the wrong type");

@@ -18,7 +18,7 @@ static bool is_cheap_side(const Block *side) {
 
 static bool has_cheap_phis(const Block *merge) {
     FOR_EACH (phi, merge->phis)
-        if (type_is_float(phi->type)) return false;
+        if (type_is_float(phi->type) || type_is_vector(phi->type)) return false;
     return merge->phis.count <= MOST_PHIS;
 }
 

@@ -45,8 +45,7 @@ static int choose_turns(const Loop *loop) {
 /* Locks are no obstacle, as coarsen_locks joins those of the turns. */
 static bool is_worth_unrolling(Unroller *u, const Loop *loop) {
     if (loop->has_inner || loop_is_slow_but_for_locks(loop) || !block_poll(loop->header) ||
-        !loop_has_trips(loop, LEAST_TRIPS) || !loop_is_counted(loop, &u->counter) ||
-        u->counter.phi->inputs[0]->op == IR_VECTOR_LOOP)
+        !loop_has_trips(loop, LEAST_TRIPS) || !loop_is_counted(loop, &u->counter))
         return false;
     u->turns = choose_turns(loop);
     return u->turns && u->counter.step >= -LARGEST_STEP && u->counter.step <= LARGEST_STEP;

@@ -75,7 +75,6 @@ static bool plan_operation(LoopPlan *plan, Node *node, NodePlan *own) {
 bool accesses_may_conflict(const Node *a, const Node *b) {
     if (a->op != IR_STORE) return b->op == IR_STORE && accesses_may_conflict(b, a);
     if (b->access.alias == ALIAS_IMMUTABLE) return false;
-    if (!b->access.field && (a->state || b->state)) return true; /* Unsafe may reach into any array. */
     return b->access.alias >= ALIAS_COUNT || node_writes(a) >> b->access.alias & 1;
 }
 
@@ -117,7 +116,7 @@ static bool plan_access(LoopPlan *plan, Node *node, NodePlan *own) {
     Node *base = node->inputs[0], *index = node->inputs[1];
     bool is_store = node->op == IR_STORE;
     if (variation_of(plan, base) != UNIFORM || variation_of(plan, index) > LINEAR || node->is_weak ||
-        plan->accesses.count == MOST_ACCESSES)
+        access.order != ORDER_PLAIN || plan->accesses.count == MOST_ACCESSES)
         return false;
     if (variation_of(plan, index) == UNIFORM) {
         if (is_store || own->is_speculative || node->state || access.alias == ALIAS_UNKNOWN) return false;

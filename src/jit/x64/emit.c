@@ -26,14 +26,12 @@ static Group group_of(const Node *node) {
 void target_select(Selector *s, Node *node) {
     switch (node->op) {
     case IR_THREAD:
-    case IR_VECTOR_RESULT:
     case IR_EXCEPTION: return need_result(s, RESULT_LAST);
     case IR_BARRIER: return select_barrier(s, node);
     case IR_SELECT: return select_conditional_move(s, node);
     case IR_GUARD:
     case IR_IF: return select_test(s, node);
-    case IR_CALL_VM:
-    case IR_VECTOR_LOOP: clobber(s, ALLOCATABLE); return need_result(s, node->type ? RESULT_APART : NO_RESULT);
+    case IR_CALL_VM: clobber(s, ALLOCATABLE); return need_result(s, node->type ? RESULT_APART : NO_RESULT);
     case IR_VECTOR:
         for (uint32_t i = 0; i < node->input_count; i++) need(s, node->inputs[i], IN_REGISTER);
         return need_result(s, RESULT_LAST);
@@ -119,8 +117,6 @@ void target_emit(Emitter *e, Node *node) {
     case IR_CALL_VM:
     case IR_CALL_LEAF: return emit_call(e, node);
     case IR_VECTOR: return emit_vector_operation(e, node);
-    case IR_VECTOR_LOOP: return emit_vector_loop(e, node);
-    case IR_VECTOR_RESULT: return asm_load(a, width_of(node), result_of(e), in_register(R11));
     case IR_EXCEPTION:
         asm_load(a, DWORD, result_of(e), THREAD_FIELD(exception));
         return asm_immediate(a, DWORD, X_STORE, THREAD_FIELD(exception), 0);
