@@ -341,6 +341,25 @@ TEST(a_path_that_decides_a_test_goes_past_it) {
                 "  return i0\n");
 }
 
+TEST(a_remainder_of_zero_becomes_a_mask_but_a_quotient_does_not) {
+    assert_pass(reduce_strength,
+                "b0:\n"
+                "  i0 = parameter\n"
+                "  i1 = div i0 8\n"
+                "  guard !eq i1 0 [ ]\n"
+                "  i2 = rem i0 4\n"
+                "  guard eq i2 0 [ ]\n"
+                "  return\n",
+                "b0:\n"
+                "  i0 = parameter\n"
+                "  i1 = div i0 8\n"
+                "  guard !eq i1 0 [ ]\n"
+                "  i2 = rem i0 4\n"
+                "  i3 = and i0 3\n"
+                "  guard eq i3 0 [ ]\n"
+                "  return\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_turn_that_leaves_after_a_store_is_unrolled_in_strips),
@@ -351,6 +370,7 @@ int main(void) {
         cmocka_unit_test(a_store_stays_if_a_guard_could_see_it),
         cmocka_unit_test(an_invariant_branch_is_taken_before_the_loop),
         cmocka_unit_test(a_path_that_decides_a_test_goes_past_it),
+        cmocka_unit_test(a_remainder_of_zero_becomes_a_mask_but_a_quotient_does_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

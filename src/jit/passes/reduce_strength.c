@@ -35,7 +35,7 @@ static Node *add(Reducer *r, Op op, Node *a, Node *b) {
 static void reduce_test(Reducer *r, Node *node) {
     if (!node_has_test(node) || node->test != TEST_EQ || !is_constant_equal(node->inputs[1], 0)) return;
     const Node *rest = node_current(node->inputs[0]);
-    if (divides_by_power_of_two(rest))
+    if (rest->op == IR_REM && divides_by_power_of_two(rest))
         node->inputs[0] = add(r, IR_AND, rest->inputs[0], constant(r->g, rest->type, rest->inputs[1]->bits - 1));
 }
 
