@@ -9,7 +9,8 @@ void cpu_detect(bool baseline, bool allows_avx512) {
     unsigned a, b, c = 0, d;
     __get_cpuid(0x80000001, &a, &b, &c, &d);
     __builtin_cpu_init();
-    unsigned extended = 0, wide = 0;
+    unsigned basic = 0, extended = 0, wide = 0;
+    __get_cpuid(1, &a, &b, &basic, &d);
     __get_cpuid_count(7, 0, &a, &extended, &wide, &d);
     cpu = (CpuFeatures){
         .sse4_1 = __builtin_cpu_supports("sse4.1"),
@@ -18,6 +19,7 @@ void cpu_detect(bool baseline, bool allows_avx512) {
         .bmi1 = __builtin_cpu_supports("bmi"),
         .bmi2 = __builtin_cpu_supports("bmi2"),
         .fma = __builtin_cpu_supports("fma"),
+        .f16c = basic & bit_F16C && __builtin_cpu_supports("avx"),
         .avx2 = __builtin_cpu_supports("avx2"),
         .avx512 = allows_avx512 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
                   __builtin_cpu_supports("bmi2"),

@@ -95,6 +95,11 @@ enum {
     X(LEADING_ZEROS, PURE)                                                                                            \
     X(TRAILING_ZEROS, PURE)                                                                                           \
     X(BIT_COUNT, PURE)                                                                                                \
+    X(COMPRESS_BITS, PURE) /* value, mask */                                                                          \
+    X(EXPAND_BITS, PURE)   /* value, mask */                                                                          \
+    X(OVERFLOWS, PURE)     /* Yields 1 or 0; bits: the Op, which is ADD, SUB or MUL */                                \
+    X(TO_HALF, PURE)       /* A float to the 16 bits of binary16. */                                                  \
+    X(FROM_HALF, PURE)                                                                                                \
     X(REVERSE_BYTES, PURE)                                                                                            \
     X(CONVERT, PURE) /* As Java casts. */                                                                             \
     X(NARROW, PURE)  /* bits: the letter B, C or S */                                                                 \

@@ -1,6 +1,6 @@
 import java.util.List;
 
-/** Idioms for intrinsics, in the notation of `Idioms`: concatenations, short strings, small copies and clones. */
+/** Idioms for intrinsics, in the notation of `Idioms`: concatenations, short strings, checked arithmetic and small copies. */
 final class LibraryIdioms {
     static final List<String> TEXTS = List.of("""
             String #s = $LATE ? $(null|"\\u0161"|"") : anyString();
@@ -18,6 +18,11 @@ final class LibraryIdioms {
             StringBuilder #b = new StringBuilder(#s);
             for (int #i = 0; #i < $(1|5); #i++) #b.append($(#t|#i|$LONG)).append("$(,|12345678|\\u20ac)");
             mix(#b.toString());""", """
+            int #i = $LATE ? $INT : $INT >> 18;
+            long #l = $LATE ? $LONG : $LONG >> 40;
+            mix(Math.$(add|subtract|multiply)Exact(#i, $(#i|-1|4093|Integer.MIN_VALUE)));
+            mix(Math.$(add|subtract|multiply)Exact($(#l|3L|Long.MAX_VALUE), #l));
+            mix(Math.round(Math.signum($DOUBLE) * #i / 2) + Math.round(#l / 2f));""", """
             int[] #a = manyInts($INT);
             int[] #f = new int[] {1, 2, 3, 4, 5, 6, 7, 8, 9}.clone();
             int[] #b = $(#a|#a|new int[9]|#f);

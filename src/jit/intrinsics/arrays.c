@@ -1,4 +1,5 @@
-/* Copying, comparing and hashing arrays, and the memory that Unsafe reaches. */
+/* Copying, comparing, hashing and sorting arrays, and the memory that Unsafe reaches. */
+#include "arch/cpu.h"
 #include "classfile/descriptor.h"
 #include "jit/intrinsics/bytes.h"
 #include "jit/intrinsics/intrinsics.h"
@@ -93,6 +94,32 @@ INTRINSIC(copy_of_range) {
     return copy_references(b, call, call.args[1], length, call.count > 3 ? call.args[3] : NULL);
 }
 
+#define LEAST_SORTED 8
+#define MOST_SORTED (1 << 21)         /* A leaf holds up safepoints. For so many, that is some milliseconds. */
+#define MOST_SORTED_IN_TASK (1 << 16) /* A parallel sort gives the parts of a longer range to other threads. */
+
+/* DualPivotQuicksort.sort(sorter, array, bits, low, high). The Java code splits a long range, and comes here again. */
+INTRINSIC(sort) {
+    Node **args = call.args;
+    Node *most =
+        add_select(b, is_zero(b, args[0]), constant_int(b->g, MOST_SORTED), constant_int(b->g, MOST_SORTED_IN_TASK));
+    Node *excess =
+        ADD(b, IR_ADD, TYPE_INT, ADD(b, IR_SUB, TYPE_INT, args[4], args[3]), constant_int(b->g, -LEAST_SORTED));
+    Edges others = {0};
+    divert_unless(b, &others, (Test){TEST_BELOW, false, excess, most}, 0.8f);
+    Node *is_sorted = add_leaf(b, TYPE_INT, leaf_of(self), 3, (Node *[]){args[1], args[3], args[4]});
+    b->checkpoint = NULL;
+    divert_unless(b, &others, test_not(is_zero(b, is_sorted)), 1 - RARE);
+    yield(b, call, NULL);
+    return call_where_diverted(b, call, &others);
+}
+
+#define QUICKSORT "java/util/DualPivotQuicksort"
+#define SORT(type, function)                                                                                \
+    {                                                                                                       \
+        QUICKSORT, "sort", "(L" QUICKSORT "$Sorter;[" type "III)V", sort, .leaf = function, .writes = type, \
+                                                                          .feature = &cpu.avx512_vbmi2      \
+    }
 #define ARRAYS "java/util/Arrays"
 #define SUPPORT "jdk/internal/util/ArraysSupport"
 #define UNSAFE "jdk/internal/misc/Unsafe"
@@ -115,5 +142,9 @@ const Intrinsic array_intrinsics[] = {
     LEAF(UNSAFE, "copyMemory", "(" PLACE PLACE "J)V", leaf_copy_memory, PRIMITIVES),
     LEAF(UNSAFE, "copySwapMemory", "(" PLACE PLACE "JJ)V", leaf_copy_swap_memory, PRIMITIVES),
     LEAF(UNSAFE, "setMemory", "(" PLACE "JB)V", leaf_set_memory, PRIMITIVES),
+    SORT("I", leaf_sort_ints),
+    SORT("J", leaf_sort_longs),
+    SORT("F", leaf_sort_floats),
+    SORT("D", leaf_sort_doubles),
     {0},
 };

@@ -3,6 +3,8 @@
 #include "jit/intrinsics/intrinsics.h"
 #include "runtime/math_functions.h"
 
+#include <math.h>
+
 /* The variant is the Op. */
 INTRINSIC(operation) {
     return yield(b, call, add(b, node_new(b->g, self->variant, call.result_type, (uint32_t)call.count, call.args)));
@@ -37,14 +39,43 @@ INTRINSIC(round_half_up) {
     return yield(b, call, ADD(b, IR_ADD, type, ADD(b, IR_CONVERT, type, whole), carry));
 }
 
-/* The Java code divides to check a large product. */
-INTRINSIC(multiply_exactly) {
+/* The variant is the Op. Two constants are left to the Java code, whose tests fold. */
+INTRINSIC(exact) {
+    Node *x = call.args[0], *y = call.args[1];
+    if (has_trapped(b, TRAP_INTRINSIC) || (is_constant(x) && is_constant(y))) return false;
+    Node *overflows = add_with_bits(b, NODE(b->g, IR_OVERFLOWS, TYPE_INT, x, y), self->variant);
+    guard(b, is_zero(b, overflows), NULL, TRAP_INTRINSIC);
+    return yield(b, call, ADD(b, self->variant, x->type, x, y));
+}
+
+/* With no branch, as signs are often unpredictable. Zeros and NaNs stay as they are. */
+INTRINSIC(signum) {
+    bool is_double = call.result_type == TYPE_DOUBLE;
+    Type type = is_double ? TYPE_LONG : TYPE_INT;
+    int64_t sign = is_double ? INT64_MIN : INT32_MIN, one = is_double ? (Slot){.d = 1}.l : (Slot){.f = 1}.i;
+    int64_t infinity = is_double ? (Slot){.d = INFINITY}.l : (Slot){.f = INFINITY}.i;
+    Node *bits = ADD(b, IR_REINTERPRET, type, call.args[0]);
+    Node *below =
+        ADD(b, IR_ADD, type, ADD(b, IR_AND, type, bits, constant(b->g, type, ~sign)), constant(b->g, type, -1));
+    Node *unit = ADD(b, IR_OR, type, ADD(b, IR_AND, type, bits, constant(b->g, type, sign)), constant(b->g, type, one));
+    Node *result = add_select(b, (Test){TEST_BELOW, false, below, constant(b->g, type, infinity)}, unit, bits);
+    return yield(b, call, ADD(b, IR_REINTERPRET, call.result_type, result));
+}
+
+#define HALF_INFINITY 0x7c00
+
+/* These two leave a NaN to the Java code, which keeps other bits of it than a processor does. */
+INTRINSIC(to_half) {
     if (has_trapped(b, TRAP_INTRINSIC)) return false;
-    Node *low = ADD(b, IR_MUL, TYPE_LONG, call.args[0], call.args[1]);
-    Node *high = ADD(b, IR_MULTIPLY_HIGH, TYPE_LONG, call.args[0], call.args[1]);
-    guard(b, (Test){TEST_EQ, false, high, ADD(b, IR_SHR, TYPE_LONG, low, constant_int(b->g, 63))}, NULL,
-          TRAP_INTRINSIC);
-    return yield(b, call, low);
+    guard(b, (Test){TEST_LE, false, call.args[0], call.args[0]}, NULL, TRAP_INTRINSIC);
+    return yield(b, call, narrow(b, 'S', ADD(b, IR_TO_HALF, TYPE_INT, call.args[0])));
+}
+
+INTRINSIC(from_half) {
+    if (has_trapped(b, TRAP_INTRINSIC)) return false;
+    Node *magnitude = ADD(b, IR_AND, TYPE_INT, call.args[0], constant_int(b->g, INT16_MAX));
+    guard(b, (Test){TEST_LT, true, constant_int(b->g, HALF_INFINITY), magnitude}, NULL, TRAP_INTRINSIC);
+    return yield(b, call, ADD(b, IR_FROM_HALF, TYPE_FLOAT, call.args[0]));
 }
 
 INTRINSIC(math_function) {
@@ -79,6 +110,9 @@ INTRINSIC(check_index_range) {
         ROW_IF(cpu.popcnt, holder, "bitCount", "(" type ")I", operation, IR_BIT_COUNT),    \
         ROW(holder, "reverseBytes", "(" type ")" type, operation, IR_REVERSE_BYTES),       \
         ROW(holder, "rotateLeft", "(" type "I)" type, operation, IR_ROTATE)
+#define EXACT(name, op) ROW(MATH, name, "(II)I", exact, op), ROW(MATH, name, "(JJ)J", exact, op)
+#define LATER(has_feature, holder, name, descriptor, build, which) \
+    { holder, name, descriptor, build, .variant = (which), .feature = &(has_feature), .releases = FROM_21 }
 #define FROM_C_LIBRARY(name) {MATH, #name, "(D)D", math_function, .leaf = math_##name},
 #define STRICT(name) ROW_IN(ONLY_17, STRICT_MATH, name, "(D)D", strict_math, 0)
 
@@ -93,11 +127,25 @@ const Intrinsic number_intrinsics[] = {
     ROW_IF(cpu.sse4_1, MATH, "ceil", "(D)D", rounding, ROUND_UP),
     ROW_IF(cpu.sse4_1, MATH, "round", "(D)J", round_half_up, 0),
     ROW_IF(cpu.sse4_1, MATH, "round", "(F)I", round_half_up, 0),
-    ROW(MATH, "multiplyExact", "(JJ)J", multiply_exactly, 0),
+    EXACT("addExact", IR_ADD),
+    EXACT("subtractExact", IR_SUB),
+    EXACT("multiplyExact", IR_MUL),
+    ROW(MATH, "signum", "(F)F", signum, 0),
+    ROW(MATH, "signum", "(D)D", signum, 0),
+    LATER(cpu.bmi2, "java/lang/Integer", "compress", "(II)I", operation, IR_COMPRESS_BITS),
+    LATER(cpu.bmi2, "java/lang/Integer", "expand", "(II)I", operation, IR_EXPAND_BITS),
+    LATER(cpu.bmi2, "java/lang/Long", "compress", "(JJ)J", operation, IR_COMPRESS_BITS),
+    LATER(cpu.bmi2, "java/lang/Long", "expand", "(JJ)J", operation, IR_EXPAND_BITS),
+    LATER(cpu.f16c, "java/lang/Float", "floatToFloat16", "(F)S", to_half, 0),
+    LATER(cpu.f16c, "java/lang/Float", "float16ToFloat", "(S)F", from_half, 0),
     ROW(MATH, "min", "(II)I", extreme, false),
     ROW(MATH, "min", "(JJ)J", extreme, false),
     ROW(MATH, "max", "(II)I", extreme, true),
     ROW(MATH, "max", "(JJ)J", extreme, true),
+    ROW(MATH, "min", "(FF)F", operation, IR_MIN),
+    ROW(MATH, "min", "(DD)D", operation, IR_MIN),
+    ROW(MATH, "max", "(FF)F", operation, IR_MAX),
+    ROW(MATH, "max", "(DD)D", operation, IR_MAX),
     ROW(MATH, "abs", "(I)I", absolute, 0),
     ROW(MATH, "abs", "(J)J", absolute, 0),
     ROW(MATH, "abs", "(F)F", absolute, 0),

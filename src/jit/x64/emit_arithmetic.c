@@ -340,6 +340,40 @@ static void emit_fused_multiply_add(Emitter *e, Node *node) {
     asm_vex(e->a, (Encoding)X_FMADD231, is_double, false, r, left, in_register(right));
 }
 
+#define X_BITS_BY_MASK 0x0f38f5 /* pext and pdep, by the prefix. */
+#define X_TO_HALF 0x660f3a1d
+#define X_FROM_HALF 0x660f3813
+
+static void emit_bits_by_mask(Emitter *e, Node *node, int prefix) {
+    asm_vex(e->a, prefix | X_BITS_BY_MASK, node->type == TYPE_LONG, false, result_of(e),
+            register_of(e, node->inputs[0]), location_of(e, node->inputs[1]));
+}
+
+static void emit_to_half(Emitter *e, Node *node) {
+    asm_vex(e->a, (Encoding)X_TO_HALF, false, false, register_of(e, node->inputs[0]), NO_REGISTER,
+            in_register(FLOAT_SCRATCH));
+    asm_byte(e->a, ROUND_NEAREST);
+    asm_load(e->a, DWORD, RAX, in_register(FLOAT_SCRATCH));
+    asm_op(e->a, DWORD, X_MOVZX16, result_of(e), in_register(RAX));
+}
+
+static void emit_from_half(Emitter *e, Node *node) {
+    Register result = copy_of_input(e, node);
+    asm_vex(e->a, (Encoding)X_FROM_HALF, false, false, result, NO_REGISTER, in_register(result));
+}
+
+void select_overflow(Selector *s, const Node *node) {
+    need(s, node->inputs[0], IN_REGISTER_OR_SLOT);
+    need(s, node->inputs[1], IN_REGISTER_OR_SLOT);
+}
+
+void set_overflow_flag(Emitter *e, const Node *node) {
+    Width width = width_of(node->inputs[0]);
+    asm_load(e->a, width, RAX, location_of(e, node->inputs[0]));
+    asm_op(e->a, width, node->bits == IR_MUL ? X_IMUL : integer_encoding((Op)node->bits), RAX,
+           location_of(e, node->inputs[1]));
+}
+
 void select_arithmetic(Selector *s, Node *node) {
     Node *const *inputs = node->inputs;
     need_result(s, RESULT_LAST);
@@ -357,6 +391,10 @@ void select_arithmetic(Selector *s, Node *node) {
         need(s, inputs[0], IN_REGISTER_OR_SLOT);
         if (!is_constant(inputs[1])) need(s, inputs[1], IN_REGISTER);
         return;
+    case IR_OVERFLOWS: return select_overflow(s, node);
+    case IR_COMPRESS_BITS:
+    case IR_EXPAND_BITS: need(s, inputs[0], IN_REGISTER); return need(s, inputs[1], IN_REGISTER_OR_SLOT);
+    case IR_TO_HALF: return need(s, inputs[0], IN_REGISTER);
     case IR_MULTIPLY_HIGH: return need(s, inputs[1], IN_REGISTER_OR_SLOT);
     case IR_FMA:
     case IR_MIN:
@@ -403,6 +441,14 @@ void emit_arithmetic(Emitter *e, Node *node) {
     case IR_LEADING_ZEROS:
     case IR_TRAILING_ZEROS: return emit_zero_count(e, node);
     case IR_BIT_COUNT: return emit_unary(e, node, width_of(node->inputs[0]), X_POPCNT);
+    case IR_COMPRESS_BITS: return emit_bits_by_mask(e, node, PREFIX_F3);
+    case IR_EXPAND_BITS: return emit_bits_by_mask(e, node, PREFIX_F2);
+    case IR_OVERFLOWS:
+        set_overflow_flag(e, node);
+        asm_set(e->a, CC_O, RAX);
+        return asm_op(e->a, DWORD, X_MOVZX8, result_of(e), in_register(RAX));
+    case IR_TO_HALF: return emit_to_half(e, node);
+    case IR_FROM_HALF: return emit_from_half(e, node);
     case IR_REVERSE_BYTES: return asm_byte_swap(e->a, width_of(node), copy_of_input(e, node));
     case IR_CONVERT: return emit_conversion(e, node);
     case IR_NARROW:

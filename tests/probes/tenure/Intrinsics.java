@@ -116,6 +116,58 @@ public class Intrinsics {
         int[] ints = new int[length + 9];
         ByteBuffer.allocateDirect(4 * ints.length).put(bytes(4 * ints.length)).flip().asIntBuffer().get(ints);
         add(Arrays.hashCode(ints));
+        long[] longs = random.longs(length).toArray();
+        double[] doubles = random.doubles(length).toArray();
+        float[] floats = new float[length];
+        for (int i = 0; i < length; i++) floats[i] = ints[i];
+        Arrays.sort(ints);
+        Arrays.sort(longs);
+        Arrays.sort(floats);
+        Arrays.sort(doubles);
+        add(Arrays.hashCode(ints) + Arrays.hashCode(longs) + Arrays.hashCode(floats) + Arrays.hashCode(doubles));
+    }
+
+    /** Of two numbers, or of one; a constant if this JDK lacks the method. */
+    static MethodHandle later(Class<?> holder, String name, Class<?> result, Class<?>... parameters) {
+        MethodType type = MethodType.methodType(result, parameters);
+        try {
+            return MethodHandles.lookup().findStatic(holder, name, type);
+        } catch (ReflectiveOperationException e) {
+            return MethodHandles.empty(type);
+        }
+    }
+
+    static final MethodHandle COMPRESS_INT = later(Integer.class, "compress", int.class, int.class, int.class);
+    static final MethodHandle EXPAND_INT = later(Integer.class, "expand", int.class, int.class, int.class);
+    static final MethodHandle COMPRESS_LONG = later(Long.class, "compress", long.class, long.class, long.class);
+    static final MethodHandle EXPAND_LONG = later(Long.class, "expand", long.class, long.class, long.class);
+    static final MethodHandle TO_HALF = later(Float.class, "floatToFloat16", short.class, float.class);
+    static final MethodHandle FROM_HALF = later(Float.class, "float16ToFloat", float.class, short.class);
+
+    /** Overflows and NaNs come late, as each turns its intrinsic off. */
+    static void singleInstructions(int length, int offset) throws Throwable {
+        long a = random.nextLong(), b = EDGES[length % EDGES.length] ^ (offset > 4 ? random.nextLong() : 0);
+        add((int) COMPRESS_INT.invokeExact((int) a, (int) b) + 3L * (int) EXPAND_INT.invokeExact((int) a, (int) b));
+        add((long) COMPRESS_LONG.invokeExact(a, b) + 3 * (long) EXPAND_LONG.invokeExact(a, b));
+        add(Math.signum(REALS[length % REALS.length]) + 3 * Math.signum((float) REALS[length % REALS.length]));
+        double x = REALS[length % REALS.length], y = REALS[(length / 12 + offset) % REALS.length];
+        for (double value : new double[] {Math.min(x, y), Math.max(x, y), Math.min((float) x, (float) y), Math.max((float) x, (float) y)})
+            add(value);
+        boolean isLate = length > 80;
+        add((short) TO_HALF.invokeExact(isLate ? Float.intBitsToFloat((int) b) : Math.scalb((short) a / 3f, length - 60)));
+        add(Float.floatToRawIntBits((float) FROM_HALF.invokeExact((short) (isLate ? a : a & ~0x400))));
+        if (!isLate) {
+            a >>= 50;
+            b >>= 50;
+        }
+        for (int kind = 0; kind < 6; kind++)
+            try {
+                add(kind == 0 ? Math.addExact(a, b) : kind == 1 ? Math.subtractExact(a, b) : kind == 2 ? Math.multiplyExact(a, b)
+                        : kind == 3 ? Math.addExact((int) a, (int) b) : kind == 4 ? Math.subtractExact((int) a, (int) b)
+                        : Math.multiplyExact((int) a, (int) b));
+            } catch (ArithmeticException e) {
+                add(e.getMessage());
+            }
     }
 
     static void objects(int i, int j) {
@@ -519,6 +571,7 @@ public class Intrinsics {
         if (args.length > 0) {
             run("numbers", Intrinsics::numbers);
             run("small calls", Intrinsics::smallCalls);
+            run("single instructions", Intrinsics::singleInstructions);
             run("objects", Intrinsics::objects);
             run("handles", Intrinsics::handles);
             run("virtual threads", Intrinsics::virtualThreads);
