@@ -6,6 +6,7 @@
 /* A class file that parses to the same ClassFile, with the same constant indices. It lacks the attributes that the
  * parser drops, which a run cannot observe. */
 Bytes classfile_unparse(Arena *scratch, const ClassFile *file);
+Bytes classfile_unparse_constants(Arena *scratch, const ClassFile *file); /* The entries of its pool alone. */
 
 /* The first difference that a redefinition may not make. */
 typedef enum {

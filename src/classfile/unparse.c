@@ -125,14 +125,24 @@ static void add_class_attributes(Unparser *u) {
     }
 }
 
+static void add_constants(Unparser *u) {
+    for (int i = 1; i < u->file->constants.count; i++)
+        if (u->file->constants.tags[i] != CONSTANT_Unusable) add_constant(u, i);
+}
+
+Bytes classfile_unparse_constants(Arena *scratch, const ClassFile *file) {
+    Unparser u = {.writer.scratch = scratch, .file = file};
+    add_constants(&u);
+    return (Bytes){u.out.items, u.out.count};
+}
+
 Bytes classfile_unparse(Arena *scratch, const ClassFile *file) {
     Unparser u = {.writer.scratch = scratch, .file = file};
     add_u32(&u, MAGIC);
     add_u16(&u, file->minor);
     add_u16(&u, file->major);
     add_u16(&u, file->constants.count);
-    for (int i = 1; i < file->constants.count; i++)
-        if (file->constants.tags[i] != CONSTANT_Unusable) add_constant(&u, i);
+    add_constants(&u);
     add_u16(&u, file->access);
     add_u16(&u, file->this_class);
     add_u16(&u, file->super_class);

@@ -9,10 +9,6 @@
 #include <stdint.h>
 #include <time.h>
 
-/* An overlay's bin/jshell is this script, and the JDK's launcher lies beside it under that name. */
-extern const char jshell_script[];
-#define JSHELL_LAUNCHER ".jshell"
-
 /* Prints one message on stderr and exits with status 1. */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 

@@ -35,6 +35,7 @@ enum { REAL_FOLDER_COUNT = sizeof real_folders / sizeof *real_folders };
 /* The JDK's own list may offer other VMs. */
 static const char vm_list[] = "-server KNOWN\n-client IGNORE\n";
 
+#define LAYOUT_VERSION "2" /* It rises when an overlay must be written anew for the same JDK. */
 #define FNV_BASIS UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
@@ -53,7 +54,7 @@ static uint64_t hash_file_state(uint64_t hash, const char *home, const char *ent
 }
 
 static uint64_t jdk_state(const Overlay *overlay) {
-    uint64_t hash = hash_string(FNV_BASIS, TENURE_VERSION);
+    uint64_t hash = hash_string(FNV_BASIS, TENURE_VERSION " " LAYOUT_VERSION);
     hash = hash_file_state(hash, overlay->jdk, "/release");
     hash = hash_file_state(hash, overlay->jdk, "/bin/java");
     for (int i = 0; i < REAL_FOLDER_COUNT; i++) hash = hash_file_state(hash, overlay->jdk, real_folders[i]);
@@ -88,8 +89,8 @@ static bool put_link(const Overlay *overlay, const char *entry, const char *targ
     return symlink(target, overlay->draft) == 0 && publish_draft(overlay, entry);
 }
 
-static bool put_text(const Overlay *overlay, const char *entry, const char *content, mode_t mode) {
-    int file = open_draft(overlay, mode);
+static bool put_text(const Overlay *overlay, const char *entry, const char *content) {
+    int file = open_draft(overlay, 0644);
     if (file < 0) return false;
     bool written = dprintf(file, "%s", content) >= 0;
     return close(file) == 0 && written && publish_draft(overlay, entry);
@@ -114,8 +115,6 @@ static bool is_own(const char *entry) {
 
 static bool adopt_entry(const Overlay *overlay, const char *entry) {
     const char *original = text("%s%s", overlay->jdk, entry);
-    if (strcmp(entry, "/bin/jshell") == 0)
-        return put_program(overlay, "/bin/" JSHELL_LAUNCHER, original) && put_text(overlay, entry, jshell_script, 0755);
     struct stat status;
     if (strcmp(parent_of(entry, 1), "/bin") == 0 && stat(original, &status) == 0 && S_ISREG(status.st_mode))
         return put_program(overlay, entry, original);
@@ -151,9 +150,8 @@ static bool write_entries(const Overlay *overlay) {
         if (mkdir(text("%s%s", overlay->home, real_folders[i]), 0755) != 0 && errno != EEXIST) return false;
     /* bin/ comes last: a launcher is never there without the VM. */
     return put_link(overlay, "/" OVERLAY_JDK_LINK, overlay->jdk) &&
-           put_link(overlay, "/lib/server/libjvm.so", overlay->vm) &&
-           put_text(overlay, "/lib/jvm.cfg", vm_list, 0644) && mirror_folder(overlay, "") &&
-           mirror_folder(overlay, "/lib") && mirror_folder(overlay, "/bin");
+           put_link(overlay, "/lib/server/libjvm.so", overlay->vm) && put_text(overlay, "/lib/jvm.cfg", vm_list) &&
+           mirror_folder(overlay, "") && mirror_folder(overlay, "/lib") && mirror_folder(overlay, "/bin");
 }
 
 static bool write_overlay(const Overlay *overlay, int stamp_file) {

@@ -21,6 +21,7 @@ static struct {
     size_t bytes, used, peak;
     uint32_t top;
     VECTOR(Span) free; /* By address, never adjacent. */
+    VECTOR(CodeRange) stubs;
 } cache = {.code_pages = {.area = AREA_CODE, .is_executable = true}, .step_pages = {.area = AREA_CODE}};
 
 const void *code_lazy_deoptimization_pc;
@@ -73,6 +74,7 @@ uint8_t *code_cache_allocate(Code *owner, size_t bytes) {
     cache.used += (size_t)count * GRANULE;
     cache.peak = MAX(cache.peak, cache.used);
     uint8_t *block = cache.base + (size_t)first * GRANULE;
+    if (!owner) VECTOR_PUSH(&cache.stubs, ((CodeRange){block + HEADER_BYTES, bytes}));
     *(Code **)block = owner;
     return block + HEADER_BYTES;
 }
@@ -128,4 +130,9 @@ Code *code_find(const void *pc) {
     if (granule >= LOAD_RELAXED(cache.top)) return NULL;
     while (cache.steps_back[granule]) granule -= cache.steps_back[granule];
     return *(Code **)(cache.base + granule * GRANULE);
+}
+
+CodeRange code_cache_stub(uint32_t index) {
+    LOCK_SCOPE(&cache.lock);
+    return index < cache.stubs.count ? cache.stubs.items[index] : (CodeRange){0};
 }

@@ -15,6 +15,13 @@ size_t code_cache_peak_bytes(void);
 void code_cache_reset_peak(void);
 size_t code_cache_committed_bytes(void);
 
+typedef struct {
+    const uint8_t *start;
+    size_t bytes;
+} CodeRange;
+
+CodeRange code_cache_stub(uint32_t index); /* In the order of their making. Past the last, it has no start. */
+
 const uint8_t *code_cache_start(void);
 bool code_cache_contains(const void *pc);
 /* The method whose code `pc` is in or ends at; NULL for a stub or an address outside the cache. It takes no lock. */

@@ -61,15 +61,20 @@ Slot compiled_frame_value(const CompiledFrame *frame, StateValue value) {
     }
 }
 
-Object *compiled_frame_local(const CompiledFrame *frame, const Position *position, int index) {
+StateValue compiled_frame_find_local(const CompiledFrame *frame, const Position *position, int index) {
     StateRecord state = code_read_state(frame->code, code_record(frame->code, frame->safepoint).state);
     while (state.position != position) state = code_read_state(frame->code, state.caller);
     for (uint32_t i = 0; i < state.value_count; i++) {
         int slot = (int)read_number(&state.values);
         StateValue value = code_read_value(&state.values);
-        if (slot == index && value.tag != VALUE_REMOVED) return ref_decode(compiled_frame_value(frame, value).ref);
+        if (slot == index) return value;
     }
-    return NULL;
+    return (StateValue){VALUE_BITS, 0};
+}
+
+Object *compiled_frame_local(const CompiledFrame *frame, const Position *position, int index) {
+    StateValue value = compiled_frame_find_local(frame, position, index);
+    return value.tag == VALUE_REMOVED ? NULL : ref_decode(compiled_frame_value(frame, value).ref);
 }
 
 static void visit_frame(const CompiledFrame *frame, RefVisitor *visitor) {

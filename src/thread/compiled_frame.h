@@ -37,7 +37,9 @@ const void *compiled_frame_vector(const CompiledFrame *frame, StateValue value);
 /* From the innermost inlined method to the compiled one; NULL when there are no more. */
 const Position *compiled_frame_position(const CompiledFrame *frame);
 const Position *compiled_frame_caller_position(const CompiledFrame *frame, const Position *position);
-/* NULL also if the local is dead. */
+/* A dead local reads as zero. */
+StateValue compiled_frame_find_local(const CompiledFrame *frame, const Position *position, int index);
+/* NULL also if it is dead, or is a removed object. */
 Object *compiled_frame_local(const CompiledFrame *frame, const Position *position, int index);
 
 void compiled_frames_visit(const Frame *run, RefVisitor *visitor, void (*reach_class)(Class *type));

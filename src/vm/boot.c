@@ -142,6 +142,7 @@ static MAY_THROW bool set_unsafe_constants(Thread *t) {
 
 static MAY_THROW bool start_core_library(Thread *t, Class *system) {
     TRY(java_thread_bootstrap(t));
+    jvmti_start_early(t);
     TRY(class_initialize(t, known.Module));
     TRY(boot_class(t, "java/lang/reflect/Method"));
     TRY(boot_class(t, "java/lang/ref/Finalizer"));
@@ -171,6 +172,7 @@ static MAY_THROW bool start_library(Thread *t) {
     TRY(tools_start(t));
     TRY(initialize_method_handles(t));
     TRY(jdk_part_start_modules(t, system));
+    jvmti_start(t);
     TRY(call_bound(t, system, System_initPhase3, NULL, NULL));
     jvmti_go_live();
     commands_allow_java(); /* An agent that has been waiting to attach needs that phase, and a premain may attach. */
@@ -212,6 +214,7 @@ void vm_shut_down(Thread *t) {
     exception_take(t);
     Class *shutdown = boot_class(t, "java/lang/Shutdown");
     if (!shutdown || !call_bound(t, shutdown, Shutdown_shutdown, NULL, NULL)) exception_take(t);
+    jvmti_end(t);
     java_thread_end(t);
     shutdown_stop_world(t);
 }

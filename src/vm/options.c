@@ -168,20 +168,19 @@ static OptionVerdict parse_finalization(const char *option, const char *state) {
     return option_refuse("Invalid option %s: give enabled or disabled.", option);
 }
 
-static OptionVerdict add_agent(const char *option, const char *library, bool is_path, const char *argument) {
-    const char *problem = agents_request(library, is_path, argument);
-    if (problem) return option_refuse("%s: %s", problem, option);
+static OptionVerdict add_agent(const char *library, bool is_path, const char *argument) {
+    agents_request(library, is_path, argument);
     if (strcmp(library, AGENT_FOR_JAVA) == 0) property_add_numbered("jdk.module.addmods", "java.instrument");
     return OPTION_TAKEN;
 }
 
-static OptionVerdict parse_java_agent(const char *option, const char *rest) {
-    return add_agent(option, AGENT_FOR_JAVA, false, rest);
+static OptionVerdict parse_java_agent(UNUSED const char *option, const char *rest) {
+    return add_agent(AGENT_FOR_JAVA, false, rest);
 }
 
 static OptionVerdict parse_native_agent(const char *option, const char *rest) {
     const char *end = strchrnul(rest, after(option, "-Xrun") ? ':' : '=');
-    return add_agent(option, text_between(rest, end), after(option, "-agentpath"), *end ? end + 1 : NULL);
+    return add_agent(text_between(rest, end), after(option, "-agentpath"), *end ? end + 1 : NULL);
 }
 
 static OptionVerdict parse_old_agent(const char *option, const char *rest) {

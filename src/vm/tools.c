@@ -15,6 +15,7 @@
 #include "inspect/thread_dump.h"
 #include "inspect/vm_state.h"
 #include "jdk/jvmti/agents.h"
+#include "jdk/jvmti/jvmti.h"
 #include "jdk/tool_commands.h"
 #include "jdk/vm_info.h"
 #include "memory/idle.h"
@@ -82,11 +83,16 @@ static const Command commands[] = {
     {"help", command_help, "[-all | COMMAND]", "List the commands, or describe one.", 0},
 };
 
+MAY_GC static void dump_threads_and_data(Thread *t) {
+    thread_dump_print(t);
+    jvmti_request_data_dump(t);
+}
+
 MAY_GC static void answer_quit_signal(Thread *t) {
     if (!flags.DisableAttachMechanism && attach_is_requested())
         attach_listen();
     else
-        thread_dump_print(t);
+        dump_threads_and_data(t);
 }
 
 static bool has_counters(void) { return flags.UsePerfData && !flags.PerfDisableSharedMem; }

@@ -122,8 +122,7 @@ def test_attach_from_hotspot(built: Path, collector: str) -> None:
     jar = agent_jar(built)
     with started(*command(built, jar, [collector], ["awaitAgent", "inlined"])) as process:
         attach: list[str | Path] = [JDK / "bin/java", "-XX:TieredStopAtLevel=1", "-cp", jar, "Attach", str(process.pid)]
-        debugger, missing, no_jar, *loaded = lines(*attach, "jdwp", "absent", "absent.jar", NATIVE_AGENT, jar)
-        assert "no debugger support" in debugger
+        missing, no_jar, *loaded = lines(*attach, "absent", "absent.jar", NATIVE_AGENT, jar)
         assert "Could not find agent library absent" in missing
         assert "Agent JAR not found" in no_jar
         assert loaded == ["loaded", "loaded"]
@@ -146,9 +145,9 @@ def test_native_agent_gets_errors_for_what_is_missing(built: Path) -> None:
         "future version -3",  # JNI_EVERSION
         "too early 112",  # WRONG_PHASE
         "missing capability 98",  # NOT_AVAILABLE
-        "missing event 98",
-        "missing function 98",
-        "without capability 99",  # MUST_POSSESS_CAPABILITY
+        "event without capability 99",  # MUST_POSSESS_CAPABILITY
+        "late capability 98",
+        "without capability 99",
         "not a class 21",  # INVALID_CLASS
         "premain null",
         "nativePrefix ok",
@@ -168,7 +167,6 @@ def test_threads_still_run_when_an_agent_is_unloaded(classes: Path, ending: list
         ("-agentlib:absent", "Could not find agent library absent"),
         ("-agentlib:zip", "has no Agent_OnLoad"),
         (f"-agentpath:{NATIVE_AGENT}=fail", "failed to start"),
-        ("-Xrunjdwp:transport=dt_socket", "no debugger support"),
     ],
 )
 def test_agent_that_cannot_start(option: str, message: str) -> None:

@@ -145,7 +145,6 @@ def test_request_that_cannot_be_met_gets_a_warning(classes: Path, option: str) -
         ("-XX:MaxDirectMemorySize=1gb", "optional k, m or g"),
         ("-XX:VMOptionsFile=absent", "No such file"),
         ("-Xss1k", "from 136k to 1g"),
-        ("-agentlib:jdwp=transport=dt_socket", "no debugger support"),
     ],
 )
 def test_mistake_is_refused_with_advice(option: str, advice: str) -> None:

@@ -13,10 +13,8 @@ static void say(const char *what, int answer) {
 }
 
 static void on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
-    jint count;
-    jthread *threads;
     jclass object = (*jni)->FindClass(jni, "java/lang/Object");
-    say("missing function", (*env)->GetAllThreads(env, &count, &threads));
+    say("late capability", (*env)->AddCapabilities(env, &(jvmtiCapabilities){.can_access_local_variables = 1}));
     say("without capability", (*env)->RetransformClasses(env, 1, &object));
     say("not a class", (*env)->IsModifiableClass(env, thread, &(jboolean){0}));
 }
@@ -31,8 +29,9 @@ JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *argument, void *reserved) {
     jint count;
     jclass *classes;
     say("too early", (*env)->GetLoadedClasses(env, &count, &classes));
-    say("missing capability", (*env)->AddCapabilities(env, &(jvmtiCapabilities){.can_tag_objects = 1}));
-    say("missing event", (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL));
+    say("missing capability",
+        (*env)->AddCapabilities(env, &(jvmtiCapabilities){.can_generate_early_class_hook_events = 1}));
+    say("event without capability", (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_BREAKPOINT, NULL));
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init};
     (*env)->SetEventCallbacks(env, &callbacks, sizeof callbacks);
     return (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);

@@ -209,7 +209,7 @@ jint jni_RegisterNatives(JNIEnv *env, jclass class, const JNINativeMethod *nativ
         Method *method = find_method(type, native->name, native->signature);
         if (method && method->kind != METHOD_NATIVE) method = native_behind_wrapper(method) ?: method;
         if (method && method->kind == METHOD_NATIVE) {
-            native_register(method, native->fnPtr);
+            native_register(t, method, native->fnPtr);
             continue;
         }
         SCRATCH_ARENA(scratch);
@@ -228,7 +228,7 @@ jint jni_UnregisterNatives(JNIEnv *env, jclass class) {
     VM_ENTRY(env);
     const Class *type = jni_class(class);
     for (Method *method = type->methods; method != type->methods + type->method_count; method++)
-        if (method->kind == METHOD_NATIVE) native_register(method, NULL);
+        if (method->kind == METHOD_NATIVE) native_register(t, method, NULL);
     return JNI_OK;
 }
 

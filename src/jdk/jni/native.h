@@ -22,7 +22,7 @@ MAY_THROW void *native_bind(Thread *t, Method *method);
 /* The native method that an agent has put behind `wrapper`, under a name with its prefixes; NULL if there is none. */
 Method *native_behind_wrapper(const Method *wrapper);
 /* RegisterNatives for one method; NULL unbinds it. */
-void native_register(Method *method, void *function);
+MAY_GC void native_register(Thread *t, Method *method, void *function);
 
 /* Decodes text from the command line or the system as the JDK does, by the locale. */
 MAY_THROW Object *native_platform_string(Thread *t, const char *text);

@@ -185,6 +185,6 @@ void *native_bind(Thread *t, Method *method) {
     return function;
 }
 
-void native_register(Method *method, void *function) {
-    if (!bind_builtin(method)) STORE_RELEASE(method->native, function);
+void native_register(Thread *t, Method *method, void *function) {
+    if (!bind_builtin(method)) STORE_RELEASE(method->native, function ? jvmti_bind_native(t, method, function) : NULL);
 }

@@ -3,11 +3,14 @@
 #include "classfile/descriptor.h"
 #include "engine/engine.h"
 #include "jdk/jni/functions.h"
+#include "jdk/jvmti/jvmti.h"
 #include "link/initialize.h"
 #include "link/resolve.h"
 #include "runtime/calls.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
+
+#include <string.h>
 
 Object *jni_allocate_instance(Thread *t, Class *type) {
     if (type->primitive || class_is_array(type) || type->access & (ACC_ABSTRACT | ACC_INTERFACE) ||
@@ -145,12 +148,24 @@ static void *static_field(UNUSED jclass class, jfieldID id) {
     return (char *)class_mirror(jni_field(id)->holder) + jni_field(id)->offset;
 }
 
+MAY_GC static NOINLINE void tell_agents(JNIEnv *env, jobject holder, jfieldID id, const void *value, size_t bytes) {
+    VM_ENTRY(env);
+    jvalue stored = {.j = 0};
+    if (value) memcpy(&stored, value, bytes);
+    jvmti_note_field_use(t, holder, jni_field(id), value ? &stored : NULL);
+}
+
+#define NOTE_USE(...) \
+    (LIKELY(!LOAD_RELAXED(jvmti_watched_fields)) ? (void)0 : tell_agents(env, holder, id, __VA_ARGS__))
+
 #define PRIMITIVE_FIELD(name, CType, letter, address)                                    \
     CType jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {               \
+        NOTE_USE(NULL, 0);                                                               \
         VM_ACCESS_ENTRY(env);                                                            \
         return *(CType *)address(holder, id);                                            \
     }                                                                                    \
     void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, CType value) {   \
+        NOTE_USE(&value, sizeof value);                                                  \
         VM_ENTRY(env);                                                                   \
         engine_loosen_final(t, jni_field(id));                                           \
         *(CType *)address(holder, id) = letter == 'Z' ? (CType)((int)value & 1) : value; \
@@ -161,10 +176,12 @@ static void *static_field(UNUSED jclass class, jfieldID id) {
 
 #define REFERENCE_FIELD(name, address)                                                   \
     jobject jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {             \
+        NOTE_USE(NULL, 0);                                                               \
         VM_ENTRY(env);                                                                   \
         return local_new(t, ref_decode(heap_load_weak(address(holder, id))));            \
     }                                                                                    \
     void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, jobject value) { \
+        NOTE_USE(&value, sizeof(jobject));                                               \
         VM_ENTRY(env);                                                                   \
         engine_loosen_final(t, jni_field(id));                                           \
         heap_store(address(holder, id), ref_encode(jni_object(value)));                  \

@@ -45,13 +45,5 @@ VM_EXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv *env, UNUSED jclass 
     return jni_local(t, virtual_threads_take_unblocked(t));
 }
 
-/* These tell JVMTI and the flight recorder of a virtual thread's steps, and Tenure has no events for those. */
-#define UNHEARD(name) \
-    VM_EXPORT void name(UNUSED JNIEnv *env) {}
-UNHEARD(JVM_VirtualThreadDisableSuspend)
-UNHEARD(JVM_VirtualThreadEnd)
-UNHEARD(JVM_VirtualThreadHideFrames)
-UNHEARD(JVM_VirtualThreadMount)
-UNHEARD(JVM_VirtualThreadPinnedEvent)
-UNHEARD(JVM_VirtualThreadStart)
-UNHEARD(JVM_VirtualThreadUnmount)
+/* This tells the flight recorder of a pinned thread. The calls for agents are in jdk/jvmti/notices.c. */
+VM_EXPORT void JVM_VirtualThreadPinnedEvent(UNUSED JNIEnv *env) {}

@@ -29,14 +29,8 @@ typedef struct Agent {
 static VECTOR(Order) orders;
 static Agent *agents; /* Never shortened. */
 
-static const char *objection_to(const char *library) {
-    bool is_debugger = strcmp(library, "jdwp") == 0 || strcmp(basename(library), "libjdwp.so") == 0;
-    return is_debugger ? "Tenure has no debugger support (JDWP) yet" : NULL;
-}
-
-const char *agents_request(const char *library, bool is_path, const char *argument) {
+void agents_request(const char *library, bool is_path, const char *argument) {
     VECTOR_PUSH(&orders, ((Order){library, argument, is_path}));
-    return objection_to(library);
 }
 
 static void *open_library(Arena *scratch, Order order) {
@@ -78,8 +72,13 @@ MAY_GC static const char *start_agent(Thread *t, Arena *scratch, Order order, co
     return problem;
 }
 
-static void unload_agents(void) {
-    jvmti_end();
+MAY_GC static void end_live_phase(void) {
+    VM_ENTRY(jni_env(current_thread));
+    jvmti_end(t);
+}
+
+MAY_GC static void unload_agents(void) {
+    end_live_phase();
     for (const Agent *agent = LOAD_ACQUIRE(agents); agent; agent = agent->next) {
         void (*function)(JavaVM *) = dlsym(agent->handle, "Agent_OnUnload");
         if (function && LOAD_ACQUIRE(agent->has_started)) function(vm_info.java_vm);
@@ -109,7 +108,6 @@ static MAY_THROW bool load_module(Thread *t, const char *name) {
 MAY_GC static bool attach(const Request *request, Order order) {
     if (!flags.EnableDynamicAgentLoading)
         return request_refuse(request, "Dynamic agent loading is turned off by -XX:-EnableDynamicAgentLoading.");
-    if (objection_to(order.library)) return request_refuse(request, "%s", objection_to(order.library));
     if (strcmp(order.library, AGENT_FOR_JAVA) == 0) TRY(load_module(request->thread, "java.instrument"));
     int status = 0;
     const char *problem = start_agent(request->thread, request->scratch, order, "Agent_OnAttach", &status);

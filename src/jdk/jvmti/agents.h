@@ -5,8 +5,8 @@
 
 #define AGENT_FOR_JAVA "instrument" /* The JDK's library that runs a -javaagent. */
 
-/* Notes an option for agents_load. `argument` may be NULL, and both texts last. Returns NULL, or why it cannot. */
-const char *agents_request(const char *library, bool is_path, const char *argument);
+/* Notes an option for agents_load. `argument` may be NULL, and both texts last. */
+void agents_request(const char *library, bool is_path, const char *argument);
 /* Before any bytecode runs: calls each Agent_OnLoad. Returns NULL, or why it cannot. */
 MAY_GC const char *agents_load(Thread *t);
 /* These two call a library's Agent_OnAttach: for the Attach API, and for jcmd. */

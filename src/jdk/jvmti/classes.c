@@ -3,24 +3,13 @@
 #include "engine/redefine.h"
 #include "heap/roots.h"
 #include "jdk/jni/native.h"
-#include "jdk/jvmti/functions.h"
+#include "jdk/jvmti/events.h"
 #include "jdk/vm_info.h"
 #include "link/errors.h"
-#include "link/modules.h"
 #include "runtime/calls.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* NULL if the reference is not to a class. */
-static Class *class_of(jobject reference) {
-    const Object *object = jni_object(reference);
-    return object_is_instance(object, known.Class) ? mirror_class(object) : NULL;
-}
-
-static bool is_loader_or_null(jobject reference) {
-    return !jni_object(reference) || object_is_instance(jni_object(reference), known.ClassLoader);
-}
 
 /* Lists. */
 
@@ -35,48 +24,21 @@ static void list_class(Class *type, void *context) {
     if (type->mirror) VECTOR_PUSH(&listing->classes, jni_local(listing->t, root_get(type->mirror)));
 }
 
-MAY_GC static jvmtiError hand_over(jvmtiEnv *env, Listing *listing, jint *count, jclass **classes) {
-    size_t bytes = listing->classes.count * sizeof(jclass);
-    jvmtiError error = (*env)->Allocate(env, (jlong)bytes, (unsigned char **)classes);
-    if (!error && bytes) memcpy(*classes, listing->classes.items, bytes);
-    *count = error ? 0 : (jint)listing->classes.count;
-    VECTOR_FREE(&listing->classes);
-    return error;
-}
-
 MAY_GC static jvmtiError get_loaded_classes(jvmtiEnv *env, jint *count, jclass **classes) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(count && classes, NULL_POINTER);
     Listing listing = {.t = t};
     classes_visit_loaded(list_class, &listing);
-    return hand_over(env, &listing, count, classes);
+    return JVMTI_GIVE_VECTOR(count, classes, &listing.classes);
 }
 
 MAY_GC static jvmtiError get_loader_classes(jvmtiEnv *env, jobject loader, jint *count, jclass **classes) {
     JVMTI_ENTRY(env);
     JVMTI_REQUIRE(count && classes, NULL_POINTER);
-    JVMTI_REQUIRE(is_loader_or_null(loader), ILLEGAL_ARGUMENT);
+    JVMTI_REQUIRE(jvmti_is_loader_or_null(loader), ILLEGAL_ARGUMENT);
     Listing listing = {.t = t};
     classes_visit_initiated(loader_of(jni_object(loader)), list_class, &listing);
-    return hand_over(env, &listing, count, classes);
-}
-
-MAY_GC static jvmtiError get_object_size(jvmtiEnv *env, jobject object, jlong *bytes) {
-    JVMTI_ENTRY(env);
-    JVMTI_REQUIRE(jni_object(object), INVALID_OBJECT);
-    JVMTI_REQUIRE(bytes, NULL_POINTER);
-    *bytes = (jlong)object_bytes(jni_object(object));
-    return JVMTI_ERROR_NONE;
-}
-
-MAY_GC static jvmtiError get_named_module(jvmtiEnv *env, jobject loader, const char *package_name, jobject *module) {
-    JVMTI_ENTRY(env);
-    JVMTI_REQUIRE(package_name && module, NULL_POINTER);
-    JVMTI_REQUIRE(is_loader_or_null(loader), ILLEGAL_ARGUMENT);
-    const Symbol *name = symbol_find(package_name, strlen(package_name));
-    const Package *package = name ? package_find(loader_of(jni_object(loader)), name) : NULL;
-    *module = package && package->module->name ? jni_local(t, module_object(package->module)) : NULL;
-    return JVMTI_ERROR_NONE;
+    return JVMTI_GIVE_VECTOR(count, classes, &listing.classes);
 }
 
 /* Search paths. */
@@ -95,10 +57,10 @@ static bool is_jar(const char *path) {
     return true;
 }
 
-static jvmtiError add_to_boot_search(UNUSED jvmtiEnv *env, const char *path) {
+static jvmtiError add_to_boot_search(jvmtiEnv *env, const char *path) {
+    JVMTI_CHECK(env, WHEN_LOADING_OR_LIVE);
     JVMTI_REQUIRE(path, NULL_POINTER);
     jvmtiPhase phase = LOAD_ACQUIRE(jvmti_phase);
-    JVMTI_REQUIRE(phase == JVMTI_PHASE_ONLOAD || phase == JVMTI_PHASE_LIVE, WRONG_PHASE);
     JVMTI_REQUIRE(phase == JVMTI_PHASE_ONLOAD || is_jar(path), ILLEGAL_ARGUMENT);
     if (phase == JVMTI_PHASE_ONLOAD) append_to_property("jdk.boot.class.path.append", path);
     boot_path_append_one(path);
@@ -135,27 +97,21 @@ MAY_GC static jvmtiError add_to_system_search(jvmtiEnv *env, const char *path) {
 /* The ClassFileLoadHook event. */
 
 MAY_GC static void offer_class(Thread *t, Environment *environment, Transformation *transformation) {
-    jvmtiEventClassFileLoadHook callback = LOAD_ACQUIRE(environment->on_class_file);
-    if (!callback || !LOAD_ACQUIRE(environment->wants_class_files)) return;
-    LocalFrame frame;
-    local_frame_open(t, &frame, false);
-    jclass redefined = jni_local_class(t, transformation->redefined);
-    jobject loader = jni_local(t, loader_object(transformation->loader));
-    jobject domain = jni_local(t, jni_object((jobject)transformation->protection_domain.slot));
+    HANDLE_SCOPE(t);
+    Handle redefined = handle_new(t, transformation->redefined ? class_mirror(transformation->redefined) : NULL);
+    Handle loader = handle_new(t, loader_object(transformation->loader));
+    const char *name = transformation->name ? transformation->name->text : NULL;
     Bytes given = transformation->bytes;
     jint length = 0;
     unsigned char *data = NULL;
-    safe_region_enter(t);
-    callback((jvmtiEnv *)environment, jni_env(t), redefined, loader,
-             transformation->name ? transformation->name->text : NULL, domain, (jint)given.length, given.data, &length,
-             &data);
-    return_from_native(t);
-    local_frame_leave(t, &frame);
-    exception_take(t);
+    DELIVER (d, t, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, environment,
+             .objects = {redefined, loader, transformation->protection_domain})
+        CALL_AGENT(d, ClassFileLoadHook, d.locals[0], d.locals[1], name, d.locals[2], (jint)given.length, given.data,
+                   &length, &data);
 
     Bytes returned = {data, (uint32_t)MAX(length, 0)};
     if (data && (returned.length != given.length || memcmp(data, given.data, given.length) != 0)) {
-        if (environment->capabilities.can_retransform_classes && !transformation->base.data)
+        if (environment->capabilities.named.can_retransform_classes && !transformation->base.data)
             transformation->base = given;
         transformation->bytes = (Bytes){arena_copy(transformation->scratch, data, returned.length), returned.length};
         transformation->is_changed = true;
@@ -165,19 +121,19 @@ MAY_GC static void offer_class(Thread *t, Environment *environment, Transformati
 
 /* The agents that cannot retransform come first, and their work is part of the base. */
 void jvmti_transform_class(Thread *t, Transformation *transformation) {
-    if (LOAD_ACQUIRE(jvmti_phase) != JVMTI_PHASE_LIVE) return;
     for (int can_retransform = transformation->is_retransformation; can_retransform <= 1; can_retransform++)
-        for (Environment *next = LOAD_ACQUIRE(jvmti_environments); next; next = LOAD_ACQUIRE(next->next))
-            if (next->capabilities.can_retransform_classes == can_retransform) offer_class(t, next, transformation);
+        FOR_EACH_ENVIRONMENT (next)
+            if (next->capabilities.named.can_retransform_classes == can_retransform)
+                offer_class(t, next, transformation);
 }
 
 /* Redefinition. */
 
 MAY_GC static jvmtiError is_modifiable(jvmtiEnv *env, jclass mirror, jboolean *result) {
-    JVMTI_ENTRY(env);
-    JVMTI_REQUIRE(class_of(mirror), INVALID_CLASS);
+    JVMTI_ENTRY_IN(env, WHEN_STARTED);
+    JVMTI_REQUIRE(jvmti_class(mirror), INVALID_CLASS);
     JVMTI_REQUIRE(result, NULL_POINTER);
-    *result = class_is_modifiable(class_of(mirror));
+    *result = class_is_modifiable(jvmti_class(mirror));
     return JVMTI_ERROR_NONE;
 }
 
@@ -208,13 +164,15 @@ MAY_GC static jvmtiError redefine(Thread *t, const Redefinition *requests, int c
     HANDLE_SCOPE(t);
     for (int i = 0; i < count; i++) handle_new(t, class_mirror(requests[i].type));
     ShapeChange change;
-    if (redefine_classes(t, requests, count, &change)) return JVMTI_ERROR_NONE;
-    return exception_is_pending(t) ? error_of_exception(t) : errors[change];
+    if (!redefine_classes(t, requests, count, &change))
+        return exception_is_pending(t) ? error_of_exception(t) : errors[change];
+    for (int i = 0; i < count; i++) jvmti_clear_breakpoints(t, requests[i].type);
+    return JVMTI_ERROR_NONE;
 }
 
 MAY_GC static jvmtiError redefine_from_bytes(jvmtiEnv *env, jint count, const jvmtiClassDefinition *definitions) {
     JVMTI_ENTRY(env);
-    JVMTI_REQUIRE(jvmti_environment(env)->capabilities.can_redefine_classes, MUST_POSSESS_CAPABILITY);
+    JVMTI_NEEDS(env, can_redefine_classes);
     JVMTI_REQUIRE(count >= 0, ILLEGAL_ARGUMENT);
     JVMTI_REQUIRE(definitions, NULL_POINTER);
     SCRATCH_ARENA(scratch);
@@ -223,7 +181,7 @@ MAY_GC static jvmtiError redefine_from_bytes(jvmtiEnv *env, jint count, const jv
         const jvmtiClassDefinition *definition = &definitions[i];
         JVMTI_REQUIRE(definition->class_byte_count > 0, INVALID_CLASS_FORMAT);
         JVMTI_REQUIRE(definition->class_bytes, NULL_POINTER);
-        requests[i] = (Redefinition){class_of(definition->klass),
+        requests[i] = (Redefinition){jvmti_class(definition->klass),
                                      {definition->class_bytes, (uint32_t)definition->class_byte_count}};
     }
     return redefine(t, requests, count);
@@ -231,20 +189,18 @@ MAY_GC static jvmtiError redefine_from_bytes(jvmtiEnv *env, jint count, const jv
 
 MAY_GC static jvmtiError retransform(jvmtiEnv *env, jint count, const jclass *classes) {
     JVMTI_ENTRY(env);
-    JVMTI_REQUIRE(jvmti_environment(env)->capabilities.can_retransform_classes, MUST_POSSESS_CAPABILITY);
+    JVMTI_NEEDS(env, can_retransform_classes);
     JVMTI_REQUIRE(count >= 0, ILLEGAL_ARGUMENT);
     JVMTI_REQUIRE(classes, NULL_POINTER);
     SCRATCH_ARENA(scratch);
     Redefinition *requests = ARENA_ARRAY(&scratch, Redefinition, count);
-    for (int i = 0; i < count; i++) requests[i].type = class_of(classes[i]);
+    for (int i = 0; i < count; i++) requests[i].type = jvmti_class(classes[i]);
     return redefine(t, requests, count);
 }
 
 void jvmti_add_class_functions(jvmtiInterface_1 *functions) {
     functions->GetLoadedClasses = get_loaded_classes;
     functions->GetClassLoaderClasses = get_loader_classes;
-    functions->GetObjectSize = get_object_size;
-    functions->GetNamedModule = get_named_module;
     functions->AddToBootstrapClassLoaderSearch = add_to_boot_search;
     functions->AddToSystemClassLoaderSearch = add_to_system_search;
     functions->IsModifiableClass = is_modifiable;

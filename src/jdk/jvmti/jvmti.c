@@ -1,7 +1,6 @@
-/* JVMTI: environments, phases, capabilities and events. */
-#include "jdk/jvmti/functions.h"
-#include "link/loading.h"
-#include "runtime/named_fields.h"
+/* JVMTI: environments and phases. */
+#include "jdk/jvmti/agent_threads.h"
+#include "jdk/jvmti/events.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,34 +10,24 @@
 
 Environment *jvmti_environments;
 jvmtiPhase jvmti_phase = JVMTI_PHASE_ONLOAD;
+JvmtiLock jvmti_lock;
 
-static JvmtiLock lock; /* Guards changes to the list and to its environments. */
-
-static const jvmtiCapabilities potential = {.can_redefine_classes = 1,
-                                            .can_redefine_any_class = 1,
-                                            .can_retransform_classes = 1,
-                                            .can_retransform_any_class = 1,
-                                            .can_generate_all_class_hook_events = 1,
-                                            .can_maintain_original_method_order = 1,
-                                            .can_set_native_method_prefix = 1};
+static bool has_started_early;
 
 /* Declares `environment`, and holds the lock to the end of the block. */
 #define LOCKED_ENTRY(env)                              \
+    JVMTI_CHECK(env, IN_ANY_PHASE);                    \
     Environment *environment = jvmti_environment(env); \
-    LOCK_SCOPE(&lock);                                 \
-    JVMTI_REQUIRE(!environment->is_disposed, INVALID_ENVIRONMENT)
+    LOCK_SCOPE(&jvmti_lock)
 
-static jvmtiError get_version(UNUSED jvmtiEnv *env, jint *version) {
+static jvmtiError get_version(jvmtiEnv *env, jint *version) {
+    JVMTI_CHECK(env, IN_ANY_PHASE);
     JVMTI_REQUIRE(version, NULL_POINTER);
     *version = JVMTI_VERSION_INTERFACE_JVMTI | jdk_release.number << JVMTI_VERSION_SHIFT_MAJOR;
     return JVMTI_ERROR_NONE;
 }
 
-static jvmtiError get_phase(UNUSED jvmtiEnv *env, jvmtiPhase *phase) {
-    JVMTI_REQUIRE(phase, NULL_POINTER);
-    *phase = LOAD_ACQUIRE(jvmti_phase);
-    return JVMTI_ERROR_NONE;
-}
+/* Memory. */
 
 static jvmtiError allocate(UNUSED jvmtiEnv *env, jlong bytes, unsigned char **memory) {
     JVMTI_REQUIRE(memory, NULL_POINTER);
@@ -52,131 +41,102 @@ static jvmtiError deallocate(UNUSED jvmtiEnv *env, unsigned char *memory) {
     return JVMTI_ERROR_NONE;
 }
 
-/* Storage. */
+/* Agents expect memory even for an empty list. */
+jvmtiError jvmti_give(void *result, const void *data, size_t bytes) {
+    void *copy = malloc(MAX(bytes, 1));
+    memcpy(result, &copy, sizeof copy);
+    JVMTI_REQUIRE(copy, OUT_OF_MEMORY);
+    if (bytes) memcpy(copy, data, bytes);
+    return JVMTI_ERROR_NONE;
+}
+
+jvmtiError jvmti_give_text(char **result, const char *text) {
+    if (result) *result = NULL;
+    return result && text ? jvmti_give(result, text, strlen(text) + 1) : JVMTI_ERROR_NONE;
+}
 
 static jvmtiError set_storage(jvmtiEnv *env, const void *data) {
-    LOCKED_ENTRY(env);
-    environment->storage = data;
+    JVMTI_CHECK(env, IN_ANY_PHASE);
+    STORE_RELEASE(jvmti_environment(env)->storage, data);
     return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError get_storage(jvmtiEnv *env, void **data) {
-    LOCKED_ENTRY(env);
+    JVMTI_CHECK(env, IN_ANY_PHASE);
     JVMTI_REQUIRE(data, NULL_POINTER);
-    *data = (void *)environment->storage;
+    *data = (void *)LOAD_ACQUIRE(jvmti_environment(env)->storage);
     return JVMTI_ERROR_NONE;
 }
 
-/* The key is the thread's id, which is never reused. A thread that has no id yet is known by the address of its record.
- * Returns NULL if the object is not a Thread. */
-static const void *thread_key(const Thread *t, jthread thread) {
-    const Object *object = thread ? jni_object(thread) : ref_decode(t->object);
-    if (thread && !object_is_instance(object, known.Thread)) return NULL;
-    int64_t id = object ? FIELD(object, int64_t, offsets.Thread_tid) : 0;
-    return id ? (const void *)(uintptr_t)(id << 1 | 1) : t;
+/* Phases. */
+
+static bool starts_early(const Environment *environment) {
+    return environment->capabilities.named.can_generate_early_vmstart;
 }
 
-MAY_GC static jvmtiError set_thread_storage(jvmtiEnv *env, jthread thread, const void *data) {
-    JVMTI_ENTRY(env);
-    const void *key = thread_key(t, thread);
-    JVMTI_REQUIRE(key, INVALID_THREAD);
-    LOCKED_ENTRY(env);
-    if (data)
-        table_put(&environment->thread_storage, key, (void *)data);
-    else
-        table_remove(&environment->thread_storage, key);
-    return JVMTI_ERROR_NONE;
+jvmtiPhase jvmti_phase_of(const Environment *environment) {
+    jvmtiPhase phase = LOAD_ACQUIRE(jvmti_phase);
+    bool is_ahead = phase == JVMTI_PHASE_PRIMORDIAL && LOAD_ACQUIRE(has_started_early) && starts_early(environment);
+    return is_ahead ? JVMTI_PHASE_START : phase;
 }
 
-MAY_GC static jvmtiError get_thread_storage(jvmtiEnv *env, jthread thread, void **data) {
-    JVMTI_ENTRY(env);
-    const void *key = thread_key(t, thread);
-    JVMTI_REQUIRE(key, INVALID_THREAD);
-    JVMTI_REQUIRE(data, NULL_POINTER);
-    LOCKED_ENTRY(env);
-    *data = table_get(&environment->thread_storage, key);
-    return JVMTI_ERROR_NONE;
-}
-
-/* Capabilities, which are bit fields. */
-
-#define CAPABILITY_BYTE(capabilities, i) (((unsigned char *)(capabilities))[i])
-
-static jvmtiError get_potential_capabilities(UNUSED jvmtiEnv *env, jvmtiCapabilities *capabilities) {
-    JVMTI_REQUIRE(capabilities, NULL_POINTER);
-    *capabilities = potential;
-    return JVMTI_ERROR_NONE;
-}
-
-static jvmtiError get_capabilities(jvmtiEnv *env, jvmtiCapabilities *capabilities) {
-    LOCKED_ENTRY(env);
-    JVMTI_REQUIRE(capabilities, NULL_POINTER);
-    *capabilities = environment->capabilities;
-    return JVMTI_ERROR_NONE;
-}
-
-static jvmtiError add_capabilities(jvmtiEnv *env, const jvmtiCapabilities *wanted) {
-    LOCKED_ENTRY(env);
-    JVMTI_REQUIRE(wanted, NULL_POINTER);
-    for (size_t i = 0; i < sizeof *wanted; i++)
-        JVMTI_REQUIRE(!(CAPABILITY_BYTE(wanted, i) & ~CAPABILITY_BYTE(&potential, i)), NOT_AVAILABLE);
-    for (size_t i = 0; i < sizeof *wanted; i++)
-        CAPABILITY_BYTE(&environment->capabilities, i) |= CAPABILITY_BYTE(wanted, i);
-    return JVMTI_ERROR_NONE;
-}
-
-static jvmtiError relinquish_capabilities(jvmtiEnv *env, const jvmtiCapabilities *unwanted) {
-    LOCKED_ENTRY(env);
-    JVMTI_REQUIRE(unwanted, NULL_POINTER);
-    for (size_t i = 0; i < sizeof *unwanted; i++)
-        CAPABILITY_BYTE(&environment->capabilities, i) &= ~CAPABILITY_BYTE(unwanted, i);
-    return JVMTI_ERROR_NONE;
-}
-
-/* Events. */
-
-static jvmtiError set_callbacks(jvmtiEnv *env, const jvmtiEventCallbacks *given, jint bytes) {
-    LOCKED_ENTRY(env);
-    JVMTI_REQUIRE(bytes >= 0, ILLEGAL_ARGUMENT);
-    jvmtiEventCallbacks callbacks = {0};
-    if (given) memcpy(&callbacks, given, MIN((size_t)bytes, sizeof callbacks));
-    STORE_RELEASE(environment->on_vm_init, callbacks.VMInit);
-    STORE_RELEASE(environment->on_class_file, callbacks.ClassFileLoadHook);
-    return JVMTI_ERROR_NONE;
-}
-
-static jvmtiError set_notification_mode(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event, jthread thread, ...) {
-    LOCKED_ENTRY(env);
-    JVMTI_REQUIRE(event >= JVMTI_MIN_EVENT_TYPE_VAL && event <= JVMTI_MAX_EVENT_TYPE_VAL, INVALID_EVENT_TYPE);
-    JVMTI_REQUIRE(mode == JVMTI_ENABLE || mode == JVMTI_DISABLE, ILLEGAL_ARGUMENT);
-    JVMTI_REQUIRE(!thread && (event == JVMTI_EVENT_VM_INIT || event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK),
-                  NOT_AVAILABLE);
-    if (event == JVMTI_EVENT_VM_INIT) {
-        STORE_RELEASE(environment->wants_vm_init, mode == JVMTI_ENABLE);
-    } else {
-        STORE_RELEASE(environment->wants_class_files, mode == JVMTI_ENABLE);
-        STORE_RELAXED(hooks.transform_class, jvmti_transform_class);
-        STORE_RELEASE(loading_has_transformers, true);
-    }
+static jvmtiError get_phase(jvmtiEnv *env, jvmtiPhase *phase) {
+    JVMTI_CHECK(env, IN_ANY_PHASE);
+    JVMTI_REQUIRE(phase, NULL_POINTER);
+    *phase = jvmti_phase_of(jvmti_environment(env));
     return JVMTI_ERROR_NONE;
 }
 
 void jvmti_end_loading(void) { STORE_RELEASE(jvmti_phase, JVMTI_PHASE_PRIMORDIAL); }
+
+MAY_GC static void send_vm_start(Thread *t, bool is_early) {
+    FOR_EACH_ENVIRONMENT (environment) {
+        if (starts_early(environment) != is_early) continue;
+        DELIVER (d, t, JVMTI_EVENT_VM_START, environment) CALL_AGENT(d, VMStart);
+    }
+}
+
+void jvmti_start_early(Thread *t) {
+    STORE_RELEASE(has_started_early, true);
+    send_vm_start(t, true);
+}
+
+void jvmti_start(Thread *t) {
+    STORE_RELEASE(jvmti_phase, JVMTI_PHASE_START);
+    send_vm_start(t, false);
+}
+
 void jvmti_go_live(void) { STORE_RELEASE(jvmti_phase, JVMTI_PHASE_LIVE); }
-void jvmti_end(void) { STORE_RELEASE(jvmti_phase, JVMTI_PHASE_DEAD); }
+
+MAY_GC static void apply_settings(Thread *t) {
+    lock_acquire(&jvmti_lock);
+    jvmti_update_wants();
+    lock_release(&jvmti_lock);
+    jvmti_refresh_all(t);
+    jvmti_update_sampling(t);
+}
 
 void jvmti_send_vm_init(Thread *t) {
-    for (Environment *environment = jvmti_environments; environment; environment = LOAD_ACQUIRE(environment->next)) {
-        if (!environment->wants_vm_init || !environment->on_vm_init) continue;
-        LocalFrame frame;
-        local_frame_open(t, &frame, false);
-        jthread thread = jni_local(t, ref_decode(t->object));
-        safe_region_enter(t);
-        environment->on_vm_init((jvmtiEnv *)environment, jni_env(t), thread);
-        return_from_native(t);
-        local_frame_leave(t, &frame);
-        exception_take(t);
-    }
+    if (!jvmti_environments) return;
+    if (jvmti_is_enabled(~(ON(VM_INIT) | ON(CLASS_FILE_LOAD_HOOK)))) apply_settings(t);
+    jvmti_start_service();
+    DELIVER (d, t, JVMTI_EVENT_VM_INIT) CALL_AGENT(d, VMInit, d.thread);
+    NOTIFY(t, THREAD_START);
+}
+
+void jvmti_end(Thread *t) {
+    static bool is_ending;
+    if (!COMPARE_AND_SET(is_ending, false, true)) return;
+    if (t->object)
+        DELIVER (d, t, JVMTI_EVENT_THREAD_END) CALL_AGENT(d, ThreadEnd, d.thread);
+    jvmti_post_freed_objects(t);
+    DELIVER (d, t, JVMTI_EVENT_VM_DEATH) CALL_AGENT(d, VMDeath);
+    STORE_RELEASE(jvmti_phase, JVMTI_PHASE_DEAD);
+}
+
+void jvmti_request_data_dump(Thread *t) {
+    NATIVE_SCOPE(t);
+    POST_GLOBALLY(DATA_DUMP_REQUEST, DataDumpRequest)
 }
 
 /* Prefixes of native methods. */
@@ -188,7 +148,7 @@ static void forget_prefixes(Environment *environment) {
 
 static jvmtiError set_native_prefixes(jvmtiEnv *env, jint count, char **prefixes) {
     LOCKED_ENTRY(env);
-    JVMTI_REQUIRE(environment->capabilities.can_set_native_method_prefix, MUST_POSSESS_CAPABILITY);
+    JVMTI_REQUIRE(environment->capabilities.named.can_set_native_method_prefix, MUST_POSSESS_CAPABILITY);
     JVMTI_REQUIRE(count >= 0, ILLEGAL_ARGUMENT);
     for (int i = 0; i < count; i++) JVMTI_REQUIRE(prefixes && prefixes[i], NULL_POINTER);
     forget_prefixes(environment);
@@ -214,46 +174,51 @@ static size_t prefix_length(const char *name) {
 }
 
 const char *jvmti_strip_native_prefixes(const char *name) {
-    LOCK_SCOPE(&lock);
+    LOCK_SCOPE(&jvmti_lock);
     for (size_t length; (length = prefix_length(name));) name += length;
     return name;
 }
 
 /* Environments. */
 
-static jvmtiError dispose(jvmtiEnv *env) {
-    LOCKED_ENTRY(env);
+static void silence(Environment *environment) {
+    LOCK_SCOPE(&jvmti_lock);
     environment->is_disposed = true;
-    environment->wants_vm_init = environment->wants_class_files = false;
+    environment->capabilities.bits = 0;
+    STORE_RELEASE(environment->events, 0);
     forget_prefixes(environment);
-    table_free(&environment->thread_storage);
+    interests_drop(environment);
+    jvmti_update_wants();
+}
+
+MAY_GC static jvmtiError dispose(jvmtiEnv *env) {
+    JVMTI_CHECK(env, IN_ANY_PHASE);
+    Environment *environment = jvmti_environment(env);
+    silence(environment);
+    if (!current_thread || LOAD_ACQUIRE(jvmti_phase) != JVMTI_PHASE_LIVE) return JVMTI_ERROR_NONE;
+    VM_ENTRY(jni_env(current_thread));
+    jvmti_drop_tags(environment);
+    jvmti_clear_watches_of(t, environment);
+    apply_settings(t);
     return JVMTI_ERROR_NONE;
 }
 
-static jvmtiError not_available(void) { return JVMTI_ERROR_NOT_AVAILABLE; }
-
 static void fill_functions(jvmtiInterface_1 *functions) {
-    jvmtiError (*missing)(void) = not_available;
-    for (size_t at = 0; at < sizeof *functions; at += sizeof missing)
-        memcpy((char *)functions + at, &missing, sizeof missing);
     functions->GetVersionNumber = get_version;
     functions->GetPhase = get_phase;
     functions->Allocate = allocate;
     functions->Deallocate = deallocate;
     functions->SetEnvironmentLocalStorage = set_storage;
     functions->GetEnvironmentLocalStorage = get_storage;
-    functions->SetThreadLocalStorage = set_thread_storage;
-    functions->GetThreadLocalStorage = get_thread_storage;
-    functions->GetPotentialCapabilities = get_potential_capabilities;
-    functions->GetCapabilities = get_capabilities;
-    functions->AddCapabilities = add_capabilities;
-    functions->RelinquishCapabilities = relinquish_capabilities;
-    functions->SetEventCallbacks = set_callbacks;
-    functions->SetEventNotificationMode = set_notification_mode;
     functions->SetNativeMethodPrefix = set_native_prefix;
     functions->SetNativeMethodPrefixes = set_native_prefixes;
     functions->DisposeEnvironment = dispose;
-    jvmti_add_class_functions(functions);
+#define AS_CALL(name) jvmti_add_##name##_functions(functions);
+    JVMTI_PARTS(AS_CALL)
+#undef AS_CALL
+    hooks.notify = jvmti_notify;
+    hooks.watch_step = jvmti_watch_step;
+    hooks.is_watched = jvmti_is_watched;
 }
 
 /* From 9 on, a version is that of the JDK. */
@@ -266,11 +231,12 @@ jint jvmti_create_environment(void **result, jint version) {
     static jvmtiInterface_1 functions;
     static Environment **end = &jvmti_environments;
     if (!is_known_version(version)) return JNI_EVERSION;
-    LOCK_SCOPE(&lock);
+    LOCK_SCOPE(&jvmti_lock);
     if (!jvmti_environments) fill_functions(&functions);
     Environment *environment = *result = os_allocate(sizeof *environment);
     environment->functions = &functions;
     STORE_RELEASE(*end, environment);
     end = &environment->next;
+    jvmti_update_wants();
     return JNI_OK;
 }
