@@ -13,6 +13,7 @@
 #include "engine/parked_frames.h"
 
 #include "arch/calls.h"
+#include "base/flags.h"
 #include "engine/frame_shapes.h"
 #include "engine/installed.h"
 #include "gc/gc.h"
@@ -42,7 +43,10 @@
 #define MOST_WASTE 4     /* An array is replaced if it is this many times too long, */
 #define WASTE_LENGTH 256 /* and by more than this. */
 
-#define SEGMENT_FRAMES 4
+/* A thread seldom returns far before it stops again, and one that does should meet few cuts. So each older segment has
+ * as many frames as all the younger ones, between these bounds. */
+#define FEWEST_SEGMENT_FRAMES 4
+#define MOST_SEGMENT_FRAMES 64
 
 typedef enum { SLOT_ZERO, SLOT_REF, SLOT_NARROW, SLOT_WIDE } SlotForm;
 
@@ -66,6 +70,7 @@ typedef struct {
     uint32_t *words;
     Ref *refs;
     size_t word_count, word_capacity, ref_count, ref_capacity;
+    uint32_t next_frames;                 /* For the next segment. */
     uint32_t frames_left;                 /* Until the segment is full. */
     uint32_t native_bytes;                /* Of all runs so far. */
     const Slot *side_base;                /* From which a segment's side_slots are counted. */
@@ -118,7 +123,8 @@ static NOINLINE void cut(Packer *p, const Slot *end) {
     if (has_room(p))
         *(Segment *)&p->words[p->segment_start] =
             (Segment){.native_bytes = p->native_bytes, .side_slots = (uint32_t)(end - p->side_base)};
-    p->frames_left = SEGMENT_FRAMES;
+    p->frames_left = MIN(p->next_frames, MOST_SEGMENT_FRAMES);
+    if (!flags.StressContinuations) p->next_frames = 2 * p->frames_left;
 }
 
 /* Which slots hold references: a bit for each, from `first` up to `end`. */
@@ -375,7 +381,8 @@ static ALWAYS_INLINE bool try_save(Packer *p, const Thread *t, const Object *con
     p->word_capacity = refs ? (size_t)array_length(words) - stack->older_words : 0;
     p->ref_capacity = length_of(refs) - stack->older_refs;
     p->ref_count = p->youngest_words = p->native_bytes = p->lacks_keeper = 0;
-    p->frames_left = stack->side_slots && !agent_needs.virtual_threads ? SEGMENT_FRAMES : UINT32_MAX;
+    p->next_frames = flags.StressContinuations ? 1 : FEWEST_SEGMENT_FRAMES;
+    p->frames_left = stack->side_slots && !agent_needs.virtual_threads ? p->next_frames : UINT32_MAX;
     p->side_base = mark->frame->top + (stack->older_words ? PARKED_FRAME_SLOTS : 0);
     put_stack(p, t, mark, stop);
     if (UNLIKELY(p->lacks_keeper || !suits(p->word_capacity + stack->older_words, p->word_count + stack->older_words) ||

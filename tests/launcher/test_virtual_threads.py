@@ -57,6 +57,14 @@ def test_a_virtual_thread_waits_for_a_monitor_of_its_carrier(virtual: Path, engi
     assert printed == ["holds false", "carrier holds true", "entered true"] * 2
 
 
+@pytest.mark.skipif(not HOLDS_MONITOR, reason="monitors belong to the carrier")
+@pytest.mark.parametrize("engine", ["-Xint", "-Xbatch"])
+def test_stress_unmounts_and_collects_at_each_monitor(virtual: Path, engine: str) -> None:
+    """Deoptimizing at each switch would leave no compiled code to test, so it acts at every hundredth."""
+    (pauses,) = lines(TENURE, engine, "-XX:StressContinuations=100", "-cp", virtual, "Entries", "50000")
+    assert int(pauses) >= 500
+
+
 @pytest.mark.parametrize("collector", ["Serial", "G1"])
 def test_young_pauses_do_not_grow_with_parked_threads(virtual: Path, collector: str) -> None:
     """Load only lengthens pauses, so the shortest is compared. A pause that skips the stacks takes microseconds."""
