@@ -578,10 +578,12 @@ void parked_frame_expand(Frame *record) {
     if (!expansion->native_end) return;
     Thread view = {.frame = record->caller};
     view_older_segments(handle_get(expansion->continuation), &view, expansion->native_end);
-    expansion->native_end = NULL;
     record->caller = view.frame;
     record->locals = view.frame->top;
+    STORE_RELEASE(expansion->native_end, NULL);
 }
+
+bool parked_frame_is_expanded(const Frame *record) { return !((const Expansion *)record->operands)->native_end; }
 
 bool parked_stack_view(Arena *scratch, const Object *continuation, ExecutionContext *context) {
     const ParkedStack *stack = TRY(parked_stack_of(continuation));

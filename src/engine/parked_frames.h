@@ -82,6 +82,7 @@ void unpack_end(Object *continuation);
 void parked_frame_push(Thread *t, const Unpacker *u, Handle continuation, void *native);
 /* Copies the frames that the record stands for into that room and links them below it, unless that has been done. */
 void parked_frame_expand(Frame *record);
+bool parked_frame_is_expanded(const Frame *record);
 
 /* For tools: copies the frames and monitors. False if there are none. It does not know the context's `thread`. The
  * methods are good while the frames stay parked. */

@@ -6,7 +6,8 @@ from pathlib import Path
 
 REFERENCE = 2
 FORMATS = {REFERENCE: "I", 4: "?", 5: "H", 6: "f", 7: "d", 8: "b", 9: "h", 10: "i", 11: "q"}
-ROOT_WORDS = {0x01: 2, 0x03: 3, 0x05: 1, 0x08: 3}
+THREAD_ROOT = 0x08
+ROOT_WORDS = {0x01: 2, 0x03: 3, 0x05: 1, THREAD_ROOT: 3}
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Dump:
         self.arrays: dict[int, tuple[int, ...]] = {}
         self.edges: dict[int, list[int]] = {}
         self.roots: list[int] = []
+        self.threads: list[int] = []
         assert self.data.startswith(b"JAVA PROFILE 1.0.2\0")
         assert self.take("19xIq")[0] == 4
         while self.read_record() != 0x2C:
@@ -59,6 +61,8 @@ class Dump:
         if kind in ROOT_WORDS:
             self.take(f"{ROOT_WORDS[kind] - 1}I")
             self.roots.append(own)
+            if kind == THREAD_ROOT:
+                self.threads.append(own)
             return
         assert own not in self.edges
         self.take("I")

@@ -110,6 +110,8 @@ def test_dumps_have_parked_threads(virtual: Path, tmp_path: Path) -> None:
     dump = Dump(tmp_path / "heap.hprof")
     treasures = {own for own, (name, _) in dump.instances.items() if name == "Waiters$Treasure"}
     assert len(treasures) == WAITERS and treasures <= dump.reachable()
+    # The sleeper counts even if it is mounted.
+    assert [dump.instances[own][0] for own in dump.threads].count("java/lang/VirtualThread") == WAITERS + 1
 
 
 @pytest.mark.skipif(RELEASE < 25, reason="the commands came after JDK 21")
