@@ -14,7 +14,7 @@ public final class Compare {
             "-Xint",
             "-Xcomp",
             "-Xcomp -XX:OptimizeThreshold=0 -XX:+VerifyIR",
-            "-Xbatch -XX:CompileThreshold=2 -XX:OptimizeThreshold=8 -XX:ReoptimizeThreshold=1 -XX:+VerifyIR",
+            "-Xbatch -XX:CompileThreshold=2 -XX:OptimizeThreshold=8 -XX:ReoptimizeThreshold=1 -XX:+VerifyIR -XX:-UseAVX512",
             "-Xbatch -XX:CompileThreshold=20 -XX:OptimizeThreshold=0 -XX:-UseCpuFeatures",
             "-Xbatch -XX:CompileThreshold=5 -XX:OptimizeThreshold=5 -XX:DeoptimizeAtRandom=50 -XX:CollectAtEvery=997",
             // The first of these two stores its code, and the second runs it from the start-up cache.
