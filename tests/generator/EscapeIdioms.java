@@ -66,5 +66,11 @@ final class EscapeIdioms {
                 case 1: mix(#o instanceof Operator #p ? #p.twice($INT, 1) : 1); break;
                 case 2: mix(((Shape) #o).corners()); break;
                 default: mix(#o);
-            }""");
+            }""", """
+            int #n = ($INT & 7) - ($LATE ? 1 : 0);
+            long[][] #a = new long[$(#n|2|4|5|0)][$(#n|3|1)];
+            Cell[][][] #c = new Cell[$(1|2|#n)][$(#n|2)]$([]|[1]|[#n]);
+            for (int #i = 0; #i < #a.length; #i++) if (#a[#i].length > 0) #a[#i][0] += #i + $LONG;
+            for (long[] #r : #a) mix(#r);
+            for (Cell[][] #r : #c) for (Cell[] #s : #r) mix(#s == null ? -1 : #s.length);""");
 }

@@ -157,6 +157,9 @@ MAY_GC void build_array_load(Builder *b, char letter);
 MAY_GC void build_array_store(Builder *b, char letter);
 void build_allocation(Builder *b);
 
+/* multi_arrays.c */
+Node *new_multi_array(Builder *b, Class *type, int rank); /* It pops the lengths. */
+
 /* instructions.c */
 MAY_GC void build_instruction(Builder *b);
 

@@ -42,11 +42,11 @@ Access field_access(const Field *field) {
                     .field = field};
 }
 
-/* The object that an inlined constructor has put in a final field: this is how a lambda's captures are known. */
+/* The object that an inlined constructor has put in a final field: this is how a lambda's captures are known,
+ * or the next stage of a stream. */
 static Node *initial_value(Node *object, const Field *field) {
     const Node *origin = node_origin(object);
-    if (origin->op != IR_NEW || !field->holder->is_hidden || !(field->access & ACC_FINAL) || field->type != 'L')
-        return NULL;
+    if (origin->op != IR_NEW || field->type != 'L') return NULL;
     const Nodes *nodes = &origin->block->nodes;
     for (uint32_t i = nodes->count; i-- && nodes->items[i] != origin;) {
         const Node *store = nodes->items[i];
@@ -56,20 +56,30 @@ static Node *initial_value(Node *object, const Field *field) {
     return NULL;
 }
 
+/* What a final field most likely holds, where that tells more than its type; or NULL. */
+MAY_GC static Node *expected_value(Builder *b, Node *object, const Field *field) {
+    bool is_capture = field->holder->is_hidden;
+    if ((field->access & (ACC_FINAL | ACC_STATIC)) != ACC_FINAL || (!is_capture && !follows_profile(b))) return NULL;
+    Node *value = initial_value(object, field);
+    if (value && !is_capture && !value->stamp.exact) return NULL;
+    if (!value && is_thorough(b) && !type_is_float(type_of_letter(field->type)))
+        value = hint_field(b->c, object, field);
+    return value && !has_trapped(b, TRAP_RECEIVER) ? value : NULL;
+}
+
 Node *load_field(Builder *b, Node *object, const Field *field) {
     Node *value = unboxed(object, field) ?: constant_field(b->c, object, field);
     if (value) return value;
-    Node *initial = initial_value(object, field);
-    if (initial && has_trapped(b, TRAP_RECEIVER)) initial = NULL;
+    Node *expected = expected_value(b, object, field);
     value = add_load(b, object, constant_int(b->g, 0), field_access(field));
     value->stamp = stamp_of_descriptor(b->c, field->holder, field->descriptor->text);
     value->is_weak = is_referent(field);
     value->is_initialized_static = field->access & ACC_STATIC && query_is_initialized(b->c, field->holder);
     if (field->access & ACC_VOLATILE) add_fence(b, FENCE_COMPILER);
-    if (!initial) return value;
-    /* The passes remove this test, unless something in between may have stored into the field. */
-    guard(b, (Test){TEST_EQ, false, value, initial}, NULL, TRAP_RECEIVER);
-    return initial;
+    if (!expected) return value;
+    /* Reflection, Unsafe and JNI can store into any field. The passes remove this test where none can have. */
+    guard(b, (Test){TEST_EQ, false, value, expected}, NULL, TRAP_RECEIVER);
+    return expected;
 }
 
 void require_ready(Builder *b, Class *type) {
@@ -177,14 +187,6 @@ Node *new_array(Builder *b, Node *type, int element_shift, Node *length) {
 
 static Node *new_array_of(Builder *b, Class *type, Node *length) {
     return new_array(b, constant_class(b->g, type), type->element_shift, length);
-}
-
-static Node *new_multi_array(Builder *b, Class *type, int rank) {
-    Node *counts = new_array_of(b, primitive_array_class('I'), constant_int(b->g, rank));
-    while (rank--) add_store(b, counts, constant_int(b->g, rank), pop(b, TYPE_INT), element_access('I'));
-    Node *array = call_vm(b, RUNTIME_NEW_MULTI_ARRAY, TYPE_REF, constant_class(b->g, type), counts);
-    array->stamp = (Stamp){.type = type, .non_null = true, .exact = true};
-    return array;
 }
 
 void build_allocation(Builder *b) {

@@ -231,6 +231,14 @@ Node *constant_field(Compilation *c, Node *object, const Field *field) {
     return field->is_stable ? with_stable_rank(node, (int)strspn(field->descriptor->text, "[")) : node;
 }
 
+Node *hint_field(Compilation *c, Node *object, const Field *field) {
+    const ObjectConstant *holder = object_of(object);
+    if (!holder || !class_is_subtype(node_origin(object)->stamp.type, field->holder)) return NULL;
+    transcript_abandon(c);
+    READING_HEAP(c);
+    return c->has_failed ? NULL : value_node(c, field->type, field_read(field, root_get(holder->slot)), holder->owner);
+}
+
 Node *constant_element(Compilation *c, Node *array, Node *index, char letter) {
     const ObjectConstant *holder = object_of(array);
     if (!holder || !holder->stable_rank || !is_constant(index)) return NULL;

@@ -85,6 +85,8 @@ MAY_GC Node *constant_mirror(Compilation *c, Class *type);
 MAY_GC Node *constant_field(Compilation *c, Node *object, const Field *field);
 MAY_GC Node *constant_element(Compilation *c, Node *array, Node *index, char letter);
 MAY_GC Node *constant_length(Compilation *c, Node *array);
+/* What the field holds now, or NULL unless `object` is an OBJECT. It may change, and the code is not stored. */
+MAY_GC Node *hint_field(Compilation *c, Node *object, const Field *field);
 /* What invokeBasic calls for a MethodHandle, and what a MemberName names. NULL unless the node is an OBJECT. */
 MAY_GC Method *constant_handle_entry(Compilation *c, Node *handle);
 MAY_GC Method *constant_member_method(Compilation *c, Node *member_name);
