@@ -63,7 +63,7 @@ static StubReturn throw_from_builtin(Thread *t, void **fp) { return transition_r
 
 static MAY_THROW bool watch(Thread *t, const Method *method) {
     TRY(native_memory_watch(t, method));
-    if (t->unwatched_calls || !remote_fence_is_due(CALLS_PER_SAMPLE)) return true;
+    if ((int32_t)t->unwatched_calls > 0 || !remote_fence_is_due(CALLS_PER_SAMPLE - t->unwatched_calls)) return true;
     NATIVE_SCOPE(t);
     remote_fence_register();
     return true;
@@ -198,7 +198,7 @@ static void watch_memory(Generator *g) {
     asm_bind(a, &g->limit.exit);
     asm_immediate(a, DWORD, X_ADD, THREAD_FIELD(unwatched_calls), 1);
     asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(unwatched_calls), CALLS_PER_SAMPLE);
-    asm_jump(a, CC_AE, &g->watch.entry);
+    asm_jump(a, CC_GE, &g->watch.entry);
     if (g->shape->may_allocate) {
         test_global(a, BYTE, &native_has_new_address);
         asm_jump(a, CC_NE, &g->watch.entry);
@@ -268,13 +268,29 @@ static void take_results(Generator *g) {
  * arithmetic raises the inexact flag, and leaving that up spares the processor a change at each call. */
 static void check_float_mode(Generator *g) {
     Assembler *a = g->a;
-    asm_immediate(a, DWORD, X_STORE, STUB_FIELD(mode.sse), SSE_STANDARD_MODE | SSE_INEXACT_BIT);
-    asm_load_sse_mode(a, STUB_FIELD(mode.sse));
+    static const uint32_t sse_mode = SSE_STANDARD_MODE | SSE_INEXACT_BIT;
+    asm_load_constant(a, RAX, (intptr_t)&sse_mode);
+    asm_load_sse_mode(a, at(RAX, 0));
     asm_store_x87_mode(a, STUB_FIELD(mode.x87));
     asm_op(a, DWORD, X_MOVZX16, RAX, STUB_FIELD(mode.x87));
     asm_immediate(a, DWORD, X_CMP, in_register(RAX), X87_STANDARD_MODE);
     asm_jump(a, CC_NE, &g->reset_mode.entry);
     asm_bind(a, &g->reset_mode.exit);
+}
+
+/* During a marking, jni_object has a barrier. */
+static void check_reference_result(Generator *g) {
+    asm_load(g->a, QWORD, RAX, THREAD_FIELD(card_table));
+    asm_immediate(g->a, BYTE, X_CMP, at(RAX, SATB_CARD), 0);
+    asm_jump(g->a, CC_NE, &g->finish);
+}
+
+/* jni_object. A local frame that has just been closed still holds its references. */
+static void decode_reference_result(Generator *g) {
+    asm_op(g->a, QWORD, X_TEST, RESULT, in_register(RESULT));
+    uint32_t is_null = asm_skip(g->a, CC_E);
+    asm_load(g->a, DWORD, RESULT, at(RESULT, 0));
+    asm_land(g->a, is_null);
 }
 
 /* safe_region_leave, and the end of the frames. */
@@ -285,7 +301,7 @@ static void return_to_java(Generator *g) {
     asm_immediate(a, DWORD, X_STORE, THREAD_FIELD(state), THREAD_RUNNING);
     asm_bind(a, &g->fence.exit);
     test_poll_request(a);
-    asm_jump(a, g->shape->result_type == 'L' ? CC_ALWAYS : CC_E, &g->finish);
+    asm_jump(a, CC_E, &g->finish);
     asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(exception), 0);
     asm_jump(a, CC_NE, &g->finish);
     if (g->shape->may_allocate) {
@@ -293,7 +309,9 @@ static void return_to_java(Generator *g) {
         asm_op(a, QWORD, X_CMP, RESULT, in_register(RAX));
         asm_jump(a, CC_GE, &g->finish);
     }
+    if (g->shape->result_type == 'L') check_reference_result(g);
     if (g->shape->is_jni) close_local_frame(g);
+    if (g->shape->result_type == 'L') decode_reference_result(g);
     copy(a, QWORD, THREAD_FIELD(frame), FRAME_FIELD(g, caller));
 }
 

@@ -1,5 +1,6 @@
 #include "jdk/jni/native_memory.h"
 
+#include "base/os.h"
 #include "heap/regions.h"
 #include "jdk/jni/jdk_demands.h"
 #include "memory/limit.h"
@@ -8,6 +9,8 @@
 #include <stdlib.h>
 
 #define WORTH_ASKING_BYTES (64 * KB)
+#define QUICK_CALL_NANOS 50
+#define MOST_SKIPPED_CALLS (7 * CALLS_PER_SAMPLE)
 #define ADDRESS_SPACE_END ((uint64_t)1 << 47)
 
 /* What a library allocates and keeps, it mostly hands to Java as an address in a long. The next call that may do the
@@ -18,13 +21,24 @@ static bool may_be_address(uint64_t bits) {
     return bits >= HEAP_END && bits < ADDRESS_SPACE_END && bits % sizeof bits == 0;
 }
 
+/* Calls that are very short cannot be touching much memory, and a sample costs as much as ten of them. So without a
+ * limit they get fewer samples. */
+static int32_t calls_to_skip(void) {
+    static __thread int64_t quick_until_nanos;
+    if (ledger_is_kept()) return 0;
+    int64_t now = os_nanos();
+    int32_t skipped = now < quick_until_nanos ? MOST_SKIPPED_CALLS : 0;
+    quick_until_nanos = now + (int64_t)(CALLS_PER_SAMPLE + skipped) * QUICK_CALL_NANOS;
+    return skipped;
+}
+
 bool native_memory_watch(Thread *t, const Method *method) {
     if (native_may_allocate(method) && LOAD_RELAXED(native_has_new_address)) {
         if (!limit_make_native_room(t, 0)) return throw_out_of_memory(t, LIMIT_MESSAGE);
         STORE_RELAXED(native_has_new_address, false);
-    } else if (UNLIKELY(++t->unwatched_calls >= CALLS_PER_SAMPLE ||
+    } else if (UNLIKELY((int32_t)++t->unwatched_calls >= CALLS_PER_SAMPLE ||
                         (ledger_is_kept() && limit_is_near(CALLS_PER_SAMPLE)))) {
-        t->unwatched_calls = 0;
+        t->unwatched_calls = (uint32_t)-calls_to_skip();
         if (!limit_admit_native_call(t)) return throw_out_of_memory(t, LIMIT_MESSAGE);
     }
     return true;

@@ -12,8 +12,8 @@ void native_memory_after_call(const Method *method, uint64_t result);
 MAY_THROW void *native_memory_for_copy(Thread *t, size_t bytes, Promise *promise);
 
 /* For a stub, which makes the quick tests itself. A call needs native_memory_watch only if limit_is_near, at each
- * CALLS_PER_SAMPLE of the thread's unwatched_calls, or if it may allocate and there is a new address. Under a limit,
- * one for which jdk_may_demand holds needs all of native_memory_before_call. */
+ * CALLS_PER_SAMPLE of the thread's unwatched_calls (which may start below 0), or if it may allocate and there is a new
+ * address. Under a limit, one for which jdk_may_demand holds needs all of native_memory_before_call. */
 #define CALLS_PER_SAMPLE 64
 extern bool native_has_new_address;
 static inline bool native_may_allocate(const Method *method) {

@@ -15,6 +15,7 @@
 #include "heap/handles.h"
 #include "model/well_known.h"
 #include "thread/host_stacks.h"
+#include "thread/remote_fence.h"
 #include "thread/safepoint.h"
 
 #include <jni.h>
@@ -28,8 +29,16 @@ const void *jni_table(bool is_checked);
 static inline Thread *jni_thread(JNIEnv *env) { return (Thread *)env; }
 static inline JNIEnv *jni_env(Thread *t) { return (JNIEnv *)t; }
 
+/* Like a stub, it does without its fence if the kernel can make that. */
 MAY_GC static inline Thread *vm_entry_begin(Thread *t) {
-    safe_region_leave(t);
+    if (LOAD_ACQUIRE(fences_are_remote)) {
+        STORE_RELAXED(t->state, THREAD_RUNNING);
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        safepoint_poll(t);
+        __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    } else {
+        safe_region_leave(t);
+    }
     return t;
 }
 static inline void vm_entry_end(Thread *const *t) { safe_region_enter_as(*t, THREAD_NATIVE); }
