@@ -1,5 +1,7 @@
 #include "jit/ir.h"
 
+#include "jit/frontend/block_map.h"
+
 #include "classfile/descriptor.h"
 #include "model/object.h"
 
@@ -174,6 +176,14 @@ void block_keep_successor(Graph *g, Block *block, uint32_t index) {
     block->successors.count = 1;
     kept->frequency = block->frequency;
     block_set_end(block, node_new(g, IR_GOTO, TYPE_VOID, 0, NULL));
+}
+
+bool state_handler_needs(const State *state, uint32_t slot) {
+    for (size_t i = 0; i < COUNT_OF(state->handler_locals); i++)
+        if (state->handler_locals[i] && slot < state->place->body->max_locals &&
+            set_has(state->handler_locals[i], slot))
+            return true;
+    return false;
 }
 
 typedef Node *ValueMap(void *context, Node *value);

@@ -127,15 +127,13 @@ enum {
     X(CALL, CLOBBERS | COLLECTS | SPILLS)    /* arguments, Method */                                                  \
     X(CALL_VM, CLOBBERS | COLLECTS | SPILLS) /* two arguments; bits: a RuntimeCall */                                 \
     X(CALL_LEAF, 0)                          /* arguments; leaf */                                                    \
-    X(VECTOR_LOOP, CLOBBERS | SPILLS)        /* vector_loop, which says what its inputs are */                        \
-    X(VECTOR_RESULT, REMOVABLE)              /* Of the reduction in the VECTOR_LOOP just before it. */                \
     X(VECTOR, PURE)                          /* up to three, some of which may be scalars; vector */                  \
     X(VECTOR_LOAD, REMOVABLE) /* base, index and maybe a mask; access. Lanes that the mask leaves out are 0. */       \
     X(VECTOR_STORE, 0)        /* base, index, value and maybe a mask; access */                                       \
-    X(VECTOR_BOX, REMOVABLE)  /* vector; box. A new object of the Vector API, until expand_vector_boxes. */           \
-    X(VECTOR_UNBOX, PURE)     /* such an object, whose stamp has its exact class; box */                              \
-    X(ADDRESS_OF, REMOVABLE)  /* object or null. Yields a long that is valid until the next safepoint. */             \
-    X(EXCEPTION, 0)           /* Takes the pending one. */                                                            \
+    X(VECTOR_BOX, REMOVABLE | COLLECTS) /* vector; box. A new object of the Vector API, until expand_vector_boxes. */ \
+    X(VECTOR_UNBOX, PURE)               /* such an object, whose stamp has its exact class; box */                    \
+    X(ADDRESS_OF, REMOVABLE)            /* object or null. Yields a long that is valid until the next safepoint. */   \
+    X(EXCEPTION, 0)                     /* Takes the pending one. */                                                  \
     X(KEEP_ALIVE, 0)                                                                                                  \
     X(COUNT, 0)          /* bits: a counter's address */                                                              \
     X(COUNT_RECEIVER, 0) /* receiver; bits: the address of a ReceiverCounts */                                        \
@@ -226,12 +224,13 @@ Access element_access(char letter);
 
 typedef struct {
     Ref *slot;
-    Lifetime *owner;     /* Has the slot among its roots. */
-    Class *mirror_of;    /* If it is a java.lang.Class. */
-    bool is_owned;       /* The slot was made for this compilation. */
-    bool is_used;        /* The code or its states refer to it. */
-    bool is_public;      /* What it holds comes from class files or the JDK, and is not the program's data. */
-    uint8_t stable_rank; /* For how many levels of array the non-zero elements never change. */
+    Lifetime *owner;             /* Has the slot among its roots. */
+    Class *mirror_of;            /* If it is a java.lang.Class. */
+    const struct VectorBox *box; /* If that class is the Vector API's; made on demand. */
+    bool is_owned;               /* The slot was made for this compilation. */
+    bool is_used;                /* The code or its states refer to it. */
+    bool is_public;              /* What it holds comes from class files or the JDK, and is not the program's data. */
+    uint8_t stable_rank;         /* For how many levels of array the non-zero elements never change. */
 } ObjectConstant;
 
 /* A leaf call: to a C function that never collects, throws or blocks, and so needs no safepoint. */
@@ -322,7 +321,6 @@ struct Node {
         Method *method;
         Leaf leaf;
         SwitchTable *table;
-        struct VectorLoop *vector_loop;
         VectorForm vector;
         const struct VectorBox *box;
     };
@@ -353,11 +351,12 @@ struct Loop {
 typedef struct {
     Arena *arena;
     Block *entry;
-    Blocks blocks;        /* After graph_order: the reachable ones, each after its dominator, cold ones last. */
-    Blocks flow;          /* The same, each after all its predecessors but those of back edges. */
-    VECTOR(Loop *) loops; /* Inner ones first. An irreducible graph has none. */
-    bool is_irreducible;  /* The bytecode was, so a cycle may have several entries. Each still has a POLL. */
-    bool synchronizes;    /* It has fences, atomic updates or monitors, so other threads are likely to run it too. */
+    Blocks blocks;         /* After graph_order: the reachable ones, each after its dominator, cold ones last. */
+    Blocks flow;           /* The same, each after all its predecessors but those of back edges. */
+    VECTOR(Loop *) loops;  /* Inner ones first. An irreducible graph has none. */
+    bool is_irreducible;   /* The bytecode was, so a cycle may have several entries. Each still has a POLL. */
+    bool synchronizes;     /* It has fences, atomic updates or monitors, so other threads are likely to run it too. */
+    bool has_vector_boxes; /* A VECTOR_BOX or a VECTOR_UNBOX has been made. */
     uint32_t node_count, block_count, visit;
     Node *constants[64]; /* A cache. */
     Nodes addresses;     /* The constants that are addresses, each once. */
@@ -448,6 +447,7 @@ static inline bool loop_contains(const Loop *loop, const Block *block) {
     return inner == loop;
 }
 
+bool state_handler_needs(const State *state, uint32_t slot); /* See State.handler_locals. */
 /* The state with `map` applied to each value, those in removed objects included. Unchanged parts are shared. */
 State *state_map(Graph *g, State *state, Node *(*map)(void *context, Node *value), void *context);
 /* Calls `visit` for each value, those in removed objects included, but skips frames that have the current

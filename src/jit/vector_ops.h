@@ -87,3 +87,6 @@ typedef enum { MASKING_NONE, MASKING_BY_VECTOR, MASKING_BY_BITS } Masking;
 int target_vector_bytes(void); /* Of the widest vector, or 0 if there are none. */
 bool target_has_vector_form(VectorForm form);
 Masking target_masking(char lane);
+/* A leaf function such as "sin" on whole vectors, or NULL. Its library must have been loaded. */
+bool target_load_vector_math(void);
+const void *target_vector_math(const char *function, char lane, int bytes);

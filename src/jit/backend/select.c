@@ -14,7 +14,7 @@ struct Selector {
 };
 
 Operand argument_location(Type type, ArgumentCounts *counts, bool is_incoming) {
-    Operand place = next_argument_place(counts, type_is_float(type));
+    Operand place = next_argument_place(counts, type_is_float(type) || type_is_vector(type));
     return is_incoming && place.is_memory ? incoming_argument(place) : place;
 }
 

@@ -20,6 +20,7 @@ int constant_argument(const VectorCall *c, char role) {
 const VectorBox *box_argument(VectorCall *c, char class_role, int lanes) {
     const Node *mirror = node_origin(vector_argument(c, class_role));
     Class *type = mirror->op == IR_OBJECT ? mirror->object->mirror_of : NULL;
+    if (type && mirror->object->box) return mirror->object->box;
     const Class *holder = vector_payload_holder(type);
     if (!holder || lanes < 1 || !(type->access & ACC_FINAL) || !query_is_boot_class(type) ||
         strncmp(type->name->text, PACKAGE, strlen(PACKAGE)) != 0 || !query_is_initialized(c->b->c, type))
@@ -34,6 +35,8 @@ const VectorBox *box_argument(VectorCall *c, char class_role, int lanes) {
     mention_class(c->b->c, type);
     VectorBox *box = ARENA_NEW(c->b->g->arena, VectorBox);
     *box = (VectorBox){type, binding_look_up(holder, VectorPayload_payload), shape, is_mask};
+    mirror->object->box = box;
+    c->b->g->has_vector_boxes = true;
     return box;
 }
 
@@ -42,7 +45,7 @@ Node *unbox_argument(VectorCall *c, char role, const VectorBox *box) {
     Node *object = vector_argument(c, role);
     if (!box) return NULL;
     const Node *origin = node_origin(object);
-    if (origin->op == IR_VECTOR_BOX && origin->box->type == box->type) return origin->inputs[0];
+    if (origin->op == IR_VECTOR_BOX && origin->box == box) return origin->inputs[0];
     if (!stamp_is_exactly(object->stamp, box->type)) {
         if (has_trapped(b, TRAP_INTRINSIC)) return NULL;
         object = guard(b, (Test){TEST_EQ, true, object, constant_null(b->g)}, object, TRAP_INTRINSIC);

@@ -153,11 +153,8 @@ static CandidateSet mentioned_in(const Escapes *e, Node *const *values, uint32_t
 /* Deoptimization may find no room for the removed objects. The handlers of that error must be able to run even so. */
 static CandidateSet needed_by_handlers(const Escapes *e, const State *state) {
     CandidateSet set = 0;
-    for (size_t handler = 0; handler < COUNT_OF(state->handler_locals); handler++)
-        for (uint32_t i = 1; state->handler_locals[handler] && i < state->count; i++)
-            if (state->slots[i] < state->place->body->max_locals &&
-                set_has(state->handler_locals[handler], state->slots[i]))
-                set |= candidate_bit(candidate_of(e, state->values[i]));
+    for (uint32_t i = 1; (state->handler_locals[0] || state->handler_locals[1]) && i < state->count; i++)
+        if (state_handler_needs(state, state->slots[i])) set |= candidate_bit(candidate_of(e, state->values[i]));
     return set;
 }
 

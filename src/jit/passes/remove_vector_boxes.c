@@ -4,7 +4,8 @@
  * to an object any more: a VECTOR_UNBOX is replaced by the vector, and a frame state gets a removed object that holds
  * it. A use that does need the object gets one of its own, if there is a place for that which runs less often, such as
  * the exit of the loop. The boxes that are left without a use are dead code. */
-#include "jit/frontend/block_map.h"
+#include "jit/fold.h"
+#include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "jit/vector/boxes.h"
 #include "model/well_known.h"
@@ -33,19 +34,38 @@ static Boxed *boxed(const BoxRemover *r, Node *value) {
     return value->id < r->id_count && r->by_id[value->id].box ? &r->by_id[value->id] : NULL;
 }
 
+/* What enters a loop may be unknown, as it is in code for on-stack replacement. It can be checked before the loop. */
+static bool may_assume_class(const Node *phi, uint32_t edge) {
+    return !edge && block_is_header(phi->block) && !op_has(phi->inputs[0]->op, FLOATS) &&
+           loop_may_speculate(phi->block->loop, TRAP_INTRINSIC);
+}
+
+static Node *require_of_entry(Graph *g, Node *phi, Test test) {
+    Node *guard = node_with_test(g, IR_GUARD, TYPE_REF, test, test.a, NULL);
+    guard->stamp = stamp_given(test, test.a, test.a->stamp);
+    loop_add_guard(g, phi->block->loop, guard, TRAP_INTRINSIC);
+    return guard;
+}
+
 /* NULL unless some input is boxed, and all are of its class. */
 static const VectorBox *box_for_phi(const BoxRemover *r, const Node *phi) {
     const VectorBox *box = NULL;
     for (uint32_t i = 0; i < phi->input_count && !box; i++)
         if (boxed(r, phi->inputs[i])) box = boxed(r, phi->inputs[i])->box;
     for (uint32_t i = 0; i < phi->input_count && box; i++)
-        if (!stamp_is_exactly(phi->inputs[i]->stamp, box->type)) return NULL;
+        if (!stamp_is_exactly(phi->inputs[i]->stamp, box->type) && !may_assume_class(phi, i)) return NULL;
     return box;
 }
 
 static Node *vector_on_edge(BoxRemover *r, Node *phi, uint32_t edge) {
-    if (boxed(r, phi->inputs[edge])) return boxed(r, phi->inputs[edge])->vector;
     const VectorBox *box = boxed(r, phi)->box;
+    const Boxed *input = boxed(r, phi->inputs[edge]);
+    if (input && input->box == box) return input->vector;
+    if (!stamp_is_exactly(phi->inputs[edge]->stamp, box->type)) {
+        Node *object = require_of_entry(r->g, phi, (Test){TEST_EQ, true, phi->inputs[edge], constant_null(r->g)});
+        phi->inputs[edge] =
+            require_of_entry(r->g, phi, (Test){TEST_EXACT, false, object, constant_class(r->g, box->type)});
+    }
     Node *unbox = NODE(r->g, IR_VECTOR_UNBOX, shape_type(box->shape), phi->inputs[edge]);
     unbox->box = box;
     block_append(r->g, phi->block->predecessors.items[edge], unbox);
@@ -70,14 +90,6 @@ static void add_twin_phis(BoxRemover *r) {
         for (uint32_t i = 0; i < phi->input_count; i++) twin->inputs[i] = vector_on_edge(r, phi, i);
         block_add_phi(r->g, phi->block, twin);
     }
-}
-
-static bool state_handler_needs(const State *state, uint32_t slot) {
-    for (size_t i = 0; i < COUNT_OF(state->handler_locals); i++)
-        if (state->handler_locals[i] && slot < state->place->body->max_locals &&
-            set_has(state->handler_locals[i], slot))
-            return true;
-    return false;
 }
 
 static void pin_for_handlers(BoxRemover *r, const State *state) {
@@ -129,7 +141,7 @@ static Node *sink(BoxRemover *r, Node *value, Block *use) {
 
 static void rewrite_uses(BoxRemover *r, Node *node) {
     const Boxed *source = node->op == IR_VECTOR_UNBOX ? boxed(r, node->inputs[0]) : NULL;
-    if (source && source->box->type == node->box->type) node->replacement = source->vector;
+    if (source && source->box == node->box) node->replacement = source->vector;
     if (node->replacement || node->op == IR_REFINE || boxed(r, node)) return;
     for (uint32_t i = 0; i < node->input_count; i++)
         node->inputs[i] =
@@ -171,7 +183,7 @@ static Node *describe(void *context, Node *value) {
 static void rewrite_state(BoxRemover *r, Node *node) { node->state = state_map(r->g, node->state, describe, r); }
 
 void remove_vector_boxes(Graph *g) {
-    if (!graph_has_vector_boxes(g)) return;
+    if (!g->has_vector_boxes) return;
     BoxRemover r = {.g = g, .by_id = ARENA_ARRAY(g->arena, Boxed, g->node_count), .id_count = g->node_count};
     r.checkpoints = ARENA_ARRAY(g->arena, State *, g->blocks.count);
     FOR_EACH (block, g->flow)

@@ -141,6 +141,7 @@ static bool is_value_field(const Field *field) {
 }
 
 #define ATOMICS "java/util/concurrent/atomic/"
+#define VECTORS "jdk/incubator/vector/"
 #define SEGMENTS "jdk/internal/foreign/"
 
 /* Handles, accessors, updaters and memory layouts, whose fields hold offsets and types. */
@@ -157,7 +158,7 @@ static bool is_trusted_final(const Field *field) {
         return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System") &&
                !LOAD_RELAXED(holder->has_loose_finals) && is_final_in_fact(field);
     return is_value_field(field) || describes_members(holder) || is_in_package(holder, ATOMICS) ||
-           is_in_package(holder, SEGMENTS) || is_in_package(holder, "jdk/incubator/vector/");
+           is_in_package(holder, SEGMENTS) || is_in_package(holder, VECTORS);
 }
 
 static bool is_call_site_target(const Field *field) {
@@ -194,7 +195,7 @@ static bool is_public_field(const ObjectConstant *object, const Field *field) {
     }
     if (holder->is_hidden || strstr(holder->name->text, "BoundMethodHandle")) return false; /* Bound arguments. */
     if (is_in_package(holder, SEGMENTS)) return false;                                      /* Addresses of this run. */
-    return object->is_public || describes_members(holder);
+    return object->is_public || describes_members(holder) || is_in_package(holder, VECTORS);
 }
 
 /* Code that holds a number which the program computed must not be stored. Only optimized code gains enough from the

@@ -52,15 +52,8 @@ static Node *expand_unbox(VectorBuilder *v, const Node *node) {
     return box->is_mask ? mask_of_booleans(v, box->shape, value) : value;
 }
 
-bool graph_has_vector_boxes(const Graph *g) {
-    FOR_EACH (block, g->blocks)
-        FOR_EACH (node, block->nodes)
-            if (node->op == IR_VECTOR_BOX || node->op == IR_VECTOR_UNBOX) return true;
-    return false;
-}
-
 void expand_vector_boxes(Graph *g) {
-    if (!graph_has_vector_boxes(g)) return;
+    if (!g->has_vector_boxes) return;
     FOR_EACH (block, g->blocks) {
         VectorBuilder v = {.g = g, .block = block};
         Nodes nodes = block->nodes;

@@ -25,7 +25,6 @@ static inline bool stamp_is_exactly(Stamp stamp, const Class *type) {
 Node *mask_of_booleans(VectorBuilder *v, VectorShape s, Node *bytes);
 Node *booleans_of_mask(VectorBuilder *v, VectorShape s, Node *mask);
 
-bool graph_has_vector_boxes(const Graph *g);
 /* Two passes. */
 void remove_vector_boxes(Graph *g);
 void expand_vector_boxes(Graph *g); /* Turns each VECTOR_BOX into allocations, and each VECTOR_UNBOX into loads. */

@@ -43,7 +43,6 @@ void select_objects(Selector *s, Node *node);
 void emit_objects(Emitter *e, Node *node);
 void emit_switch(Emitter *e, Node *node);
 void emit_vector_operation(Emitter *e, Node *node);
-void emit_vector_loop(Emitter *e, Node *node);
 
 /* emit_calls.c */
 void emit_call(Emitter *e, Node *node);

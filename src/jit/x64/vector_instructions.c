@@ -251,10 +251,10 @@ void encode_vector_operation(Assembler *a, const Node *node, Register r, const R
     case LANES_FIRST_LANE: return opcode == SPECIAL ? copy(e, r, in[0]) : put(e, opcode, in[0], NO_REGISTER, r);
     case LANES_PERMUTE: return put(e, opcode, r, in[1], in[0]);
     case LANES_COMPRESS:
-        bits_to_k1(a, in[1]);
-        return put_masked(e, opcode, in[0], NO_REGISTER, in_register(r), EVEX_ZEROING);
     case LANES_EXPAND:
+        if (r != in[0]) encode_fill(e, r, false); /* Zen processors would wait for its old value. */
         bits_to_k1(a, in[1]);
+        if (form.op == LANES_COMPRESS) return put_masked(e, opcode, in[0], NO_REGISTER, in_register(r), EVEX_ZEROING);
         return put_masked(e, opcode, r, NO_REGISTER, in_register(in[0]), EVEX_ZEROING);
     default:
         if (node->input_count == 1) return put(e, opcode, r, NO_REGISTER, in[0]);
