@@ -24,6 +24,7 @@
 #include "model/code_cache.h"
 #include "runtime/objects.h"
 #include "thread/compiled_frame.h"
+#include "thread/safepoint.h"
 
 #include <string.h>
 
@@ -78,6 +79,15 @@ typedef struct {
     size_t segment_start, segment_refs;   /* Where the older segment that is being written began. */
     bool lacks_keeper;
 } Packer;
+
+/* For a signal handler: the arrays may disagree with the thread's FRAME_PARKED record. */
+static __thread bool is_moving_frames;
+
+static ALWAYS_INLINE void set_moving_frames(bool is_moving) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    is_moving_frames = is_moving;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
 
 static Object *words_of(const Object *continuation) {
     return object_load_ref(continuation, offsets.Continuation_vm_words);
@@ -390,6 +400,7 @@ static ALWAYS_INLINE bool try_save(Packer *p, const Thread *t, const Object *con
         erase(p->refs, MIN(p->ref_count, p->ref_capacity));
         return false;
     }
+    set_moving_frames(true); /* Until the thread next resumes some. */
     if (UNLIKELY(p->youngest_words)) file_older_segments(p, stack);
     stack->word_count = (uint32_t)p->word_count;
     stack->ref_count = (uint32_t)p->ref_count;
@@ -468,6 +479,7 @@ void unpack_end(Object *continuation) {
     stack->word_count = 0;
     tell_marking(first, count);
     erase(first, count);
+    set_moving_frames(false);
 }
 
 bool unpack_next_is_run(const Unpacker *u) { return (u->word[-1] & TAG_KIND) == FRAME_COMPILED; }
@@ -565,25 +577,38 @@ static void **view_older_segments(const Object *continuation, Thread *view, void
     return native_end;
 }
 
+static Expansion *expansion_of(Frame *record) { return (Expansion *)record->operands; }
+
 void parked_frame_push(Thread *t, const Unpacker *u, Handle continuation, void *native) {
+    set_moving_frames(true);
     Frame *record = (Frame *)(t->frame->top + u->older_side_slots);
     *record = (Frame){
         .caller = t->frame, .locals = t->frame->top, .top = (Slot *)record + PARKED_FRAME_SLOTS, .kind = FRAME_PARKED};
-    *(Expansion *)record->operands = (Expansion){continuation, (void **)((char *)native + u->older_native_bytes)};
+    *expansion_of(record) = (Expansion){continuation, (void **)((char *)native + u->older_native_bytes)};
     t->frame = record;
 }
 
 void parked_frame_expand(Frame *record) {
-    Expansion *expansion = (Expansion *)record->operands;
-    if (!expansion->native_end) return;
-    Thread view = {.frame = record->caller};
-    view_older_segments(handle_get(expansion->continuation), &view, expansion->native_end);
-    record->caller = view.frame;
-    record->locals = view.frame->top;
-    STORE_RELEASE(expansion->native_end, NULL);
+    bool was_moving = is_moving_frames;
+    set_moving_frames(true);
+    Expansion *expansion = expansion_of(record);
+    if (expansion->native_end) {
+        Thread view = {.frame = record->caller};
+        view_older_segments(handle_get(expansion->continuation), &view, expansion->native_end);
+        record->caller = view.frame;
+        record->locals = view.frame->top;
+        STORE_RELEASE(expansion->native_end, NULL);
+    }
+    set_moving_frames(was_moving);
 }
 
-bool parked_frame_is_expanded(const Frame *record) { return !((const Expansion *)record->operands)->native_end; }
+/* A running thread that has not been asked to stop holds up any collection but its own. */
+bool parked_frame_expand_in_handler(const Thread *t, Frame *record) {
+    bool is_heap_still =
+        t->state == THREAD_RUNNING && LOAD_ACQUIRE(t->poll_limit) != POLL_REQUESTED && !safepoint_is_active();
+    if (is_heap_still && !is_moving_frames) parked_frame_expand(record);
+    return !LOAD_ACQUIRE(expansion_of(record)->native_end);
+}
 
 bool parked_stack_view(Arena *scratch, const Object *continuation, ExecutionContext *context) {
     const ParkedStack *stack = TRY(parked_stack_of(continuation));

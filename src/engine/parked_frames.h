@@ -82,7 +82,8 @@ void unpack_end(Object *continuation);
 void parked_frame_push(Thread *t, const Unpacker *u, Handle continuation, void *native);
 /* Copies the frames that the record stands for into that room and links them below it, unless that has been done. */
 void parked_frame_expand(Frame *record);
-bool parked_frame_is_expanded(const Frame *record);
+/* The same for a signal handler on the thread itself. False if that cannot be done at this moment. */
+bool parked_frame_expand_in_handler(const Thread *t, Frame *record);
 
 /* For tools: copies the frames and monitors. False if there are none. It does not know the context's `thread`. The
  * methods are good while the frames stay parked. */

@@ -134,8 +134,7 @@ static int running_bci(const Frame *frame, const ucontext_t *context) {
     return latest ? (int)(latest - start) : frame_bci(frame);
 }
 
-/* The frames that a virtual thread has left in the heap can be read only while it runs Java code. */
-static void add_records(CapturedStack *stack, const Frame *frame, const Frame *end, bool is_in_java) {
+static void add_records(CapturedStack *stack, const Frame *frame, const Frame *end) {
     for (int steps = 0; frame && frame != end && !stack->is_cut && steps < MOST_RECORDS; frame = frame->caller, steps++)
         if (frame->kind == FRAME_INTERPRETED)
             add_java(stack, frame->body, frame_bci(frame), IN_INTERPRETER);
@@ -143,10 +142,8 @@ static void add_records(CapturedStack *stack, const Frame *frame, const Frame *e
             add_native(stack, frame->native);
         else if (frame->kind == FRAME_COMPILED && frame->exit_fp)
             add_run(stack, caller_of(frame->exit_fp));
-        else if (frame->kind == FRAME_PARKED && is_in_java)
-            parked_frame_expand((Frame *)frame);
         else if (frame->kind == FRAME_PARKED)
-            stack->is_cut = !parked_frame_is_expanded(frame);
+            stack->is_cut = !parked_frame_expand_in_handler(current_thread, (Frame *)frame);
 }
 
 void capture_interrupted(const ucontext_t *context, CapturedStack *stack) {
@@ -167,5 +164,5 @@ void capture_interrupted(const ucontext_t *context, CapturedStack *stack) {
         add_java(stack, top->body, running_bci(top, context), IN_INTERPRETER);
         top = top->caller;
     }
-    add_records(stack, top, t->virtual_base, t->state == THREAD_RUNNING && (code || interpreter_contains(pc)));
+    add_records(stack, top, t->virtual_base);
 }
