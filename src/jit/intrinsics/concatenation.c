@@ -3,7 +3,6 @@
 #include "jit/intrinsics/bytes.h"
 #include "jit/intrinsics/intrinsics.h"
 #include "jit/intrinsics/leaf_functions.h"
-#include "jit/queries/literals.h"
 #include "model/well_known.h"
 
 #include <string.h>

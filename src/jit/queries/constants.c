@@ -6,7 +6,7 @@
 #include "jit/fold.h"
 #include "jit/history.h"
 #include "jit/queries/heap_access.h"
-#include "jit/queries/literals.h"
+#include "jit/queries/queries.h"
 #include "jit/stored/transcript.h"
 #include "link/modules.h"
 #include "model/well_known.h"

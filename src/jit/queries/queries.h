@@ -84,6 +84,8 @@ MAY_GC Node *constant_mirror(Compilation *c, Class *type);
  * any node. */
 MAY_GC Node *constant_field(Compilation *c, Node *object, const Field *field);
 MAY_GC Node *constant_element(Compilation *c, Node *array, Node *index, char letter);
+/* An element of a concatenation's appendix, whose strings come from the class file and never change. */
+MAY_GC Node *constant_literal(Compilation *c, Node *texts, int index);
 MAY_GC Node *constant_length(Compilation *c, Node *array);
 /* What the field holds now, or NULL unless `object` is an OBJECT. It may change, and the code is not stored. */
 MAY_GC Node *hint_field(Compilation *c, Node *object, const Field *field);
