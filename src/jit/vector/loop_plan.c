@@ -111,6 +111,14 @@ static void join_stream(LoopPlan *plan, Node *node, NodePlan *own) {
     *own->stream = (Stream){.first = node, .root = root};
 }
 
+/* For a load that is also made for turns in which the program would not make it. */
+static bool keep_in_array(LoopPlan *plan, const Node *load) {
+    Access access = load->access, element = element_access(access.letter);
+    add_limit(plan, (Limit){LIMIT_IN_ARRAY, {.a = load->inputs[1], .b = load->inputs[0]}});
+    return load->inputs[1]->type == TYPE_INT && access.alias == element.alias && access.offset == element.offset &&
+           access.shift == element.shift;
+}
+
 static bool plan_access(LoopPlan *plan, Node *node, NodePlan *own) {
     Access access = node->access;
     Node *base = node->inputs[0], *index = node->inputs[1];
@@ -128,12 +136,7 @@ static bool plan_access(LoopPlan *plan, Node *node, NodePlan *own) {
             return false;
         if (is_store && variation_of(plan, node->inputs[2]) == ACCUMULATED) return false;
         if (node->state && plan->has_stores) return false; /* A fault has the whole step done again. */
-        if (own->is_speculative && !is_store) {
-            if (index->type != TYPE_INT || access.alias >= ARRAY_ALIASES || !base->stamp.non_null ||
-                access.offset != element_access(access.letter).offset)
-                return false;
-            add_limit(plan, (Limit){LIMIT_IN_ARRAY, {.a = index, .b = base}});
-        }
+        if (own->is_speculative && !is_store && !(base->stamp.non_null && keep_in_array(plan, node))) return false;
         plan->direction = direction;
         plan->has_stores |= is_store;
         own->variation = VARYING;
@@ -162,6 +165,11 @@ static bool plan_exit(LoopPlan *plan, Test stays, bool is_speculative) {
     if (is_limit(plan, stays)) {
         add_limit(plan, (Limit){LIMIT_TEST, stays});
         return true;
+    }
+    /* The loads so far read ahead of the turn that leaves. If one outside the heap faults for that, the frame traps. */
+    FOR_EACH (load, plan->accesses) {
+        bool reads_ahead = variation_of(plan, load) == VARYING && !plan_of(plan, load)->is_speculative;
+        if (reads_ahead && !plan->exits_early && !load->state && !keep_in_array(plan, load)) return false;
     }
     plan->exits_early = true;
     return !plan->has_stores;
