@@ -180,7 +180,7 @@ static void *bind_builtin(Method *method) {
 void *native_bind(Thread *t, Method *method) {
     void *function = bind_builtin(method);
     if (function) return function;
-    function = TRY(native_find_in_libraries(t, method));
+    function = jvmti_bind_native(t, method, TRY(native_find_in_libraries(t, method)));
     STORE_RELEASE(method->native, function);
     return function;
 }

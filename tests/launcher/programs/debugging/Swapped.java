@@ -1,0 +1,6 @@
+class Swapped {
+    static String answer() {
+        Stop.here();
+        return "before";
+    }
+}

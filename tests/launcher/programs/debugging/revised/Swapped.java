@@ -1,0 +1,5 @@
+class Swapped {
+    static String answer() {
+        return "after";
+    }
+}
