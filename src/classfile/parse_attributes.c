@@ -45,6 +45,12 @@ static bool check_empty(Parser *p, UNUSED Owner *owner, Bytes content) {
     return true;
 }
 
+/* Before Java 5, this stood for the flag. */
+static bool check_synthetic(Parser *p, Owner *owner, Bytes content) {
+    if (owner->member) owner->member->access |= ACC_SYNTHETIC;
+    return check_empty(p, owner, content);
+}
+
 static bool check_constant_value(Parser *p, Owner *owner, Bytes content) {
     REQUIRE(p, content.length == 2, "Invalid ConstantValue field attribute length %u", content.length);
     int index = read_u16(content.data);
@@ -386,7 +392,7 @@ static const AttributeRow rows[] = {
     KEPT(PermittedSubclasses, IN_CLASS, JAVA_17, check_permitted),
     ONCE(Record, IN_CLASS, JAVA_16, parse_record),
     MANY(Deprecated, IN_CLASS | IN_FIELD | IN_METHOD, JAVA_1, check_empty),
-    MANY(Synthetic, IN_CLASS | IN_FIELD | IN_METHOD, JAVA_1, check_empty),
+    MANY(Synthetic, IN_CLASS | IN_FIELD | IN_METHOD, JAVA_1, check_synthetic),
     {.name = NULL}, /* Any other name. */
 };
 _Static_assert(COUNT_OF(rows) <= 32, "rows_seen has a bit for each");

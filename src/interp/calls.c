@@ -74,6 +74,7 @@ Slot call_without_bytecode(Thread *t, Method *method, Slot *args) {
     if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) frame_lock(t, frame, method);
     NOTIFY_WATCHER(t, NATIVE_ENTRY);
     Builtin *builtin = LOAD_ACQUIRE(method->is_builtin) && !awaits_stub(t, method) ? (Builtin *)method->native : NULL;
+    GC_SAFE("The notice keeps it up to date.")
     Slot result = builtin                           ? builtin(t, args)
                   : method->kind == METHOD_DOWNCALL ? hooks.call_downcall(t, method, args)
                                                     : hooks.call_native(t, method, args);

@@ -62,7 +62,7 @@ typedef struct {
     /* jdk/. Adds what only that room knows to jstat's counters. It is called on the sampling thread. */
     void (*describe_vm)(PerfTable *table);
     /* jdk/, or NULL. As the VM ends: before the end actions, in a safe region, and while other threads still run. */
-    void (*farewell)(void);
+    MAY_GC void (*farewell)(void);
 
     /* engine/. The method's new frame is on top, at bci 0, and has not locked yet. If body->compiled is set
      * afterwards, the interpreter takes the frame back and calls that. */

@@ -288,6 +288,7 @@ MAY_GC static void run_java(Thread *t, UNUSED void *argument) {
 #define NEW_THREAD_BYTES (64 * KB) /* What one usually makes resident. */
 
 const char *java_thread_native_name(Arena *scratch, const Object *name) {
+    if (!name) return "java"; /* An agent may start a thread object that no constructor has made. */
     int32_t count = MIN(string_length(name), MOST_NATIVE_NAME_CHARS);
     char *text = arena_allocate(scratch, string_get_utf8(name, 0, count, NULL) + 1);
     string_get_utf8(name, 0, count, text);

@@ -6,7 +6,7 @@
 
 static Table by_id;
 
-/* Ids are never reused. A thread has none while its constructor runs, and its record stands in until then. */
+/* Ids are never reused. A thread has none until its constructor is done, and its record stands in until then. */
 static const void *key_of(const Object *thread) {
     int64_t id = java_thread_id(thread);
     return id ? (const void *)(uintptr_t)(id << 1 | 1) : java_thread_record(thread);

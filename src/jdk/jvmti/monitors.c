@@ -87,7 +87,8 @@ MAY_GC static jvmtiError get_usage(jvmtiEnv *env, jobject object, jvmtiMonitorUs
     find_users(t, ref_encode(jni_object(object)), usage, &entering, &waiting);
     safepoint_end(t);
     jvmtiError error = JVMTI_GIVE_VECTOR(&usage->waiter_count, &usage->waiters, &entering);
-    return JVMTI_GIVE_VECTOR(&usage->notify_waiter_count, &usage->notify_waiters, &waiting) ?: error;
+    jvmtiError second = JVMTI_GIVE_VECTOR(&usage->notify_waiter_count, &usage->notify_waiters, &waiting);
+    return error ?: second;
 }
 
 void jvmti_add_monitor_functions(jvmtiInterface_1 *functions) {

@@ -1,6 +1,7 @@
 /* JVMTI: raw monitors, the locks of agents. Any native thread may use them, in any phase, and inside a safepoint too.
  *
- * A suspended thread never comes to own one, or its debugger would wait for it for ever. */
+ * A suspended thread never comes to own one, or its debugger would wait for it for ever. Nor does a thread that
+ * a safepoint has stopped, since a callback inside that may want the monitor. */
 #include "jdk/jvmti/functions.h"
 #include "runtime/park.h"
 
@@ -47,18 +48,22 @@ static void release(RawMonitor *monitor) {
     condition_broadcast(&monitor->released);
 }
 
-MAY_GC static void wait_out_suspension(Thread *thread) { VM_ACCESS_ENTRY(jni_env(thread)); }
+static bool must_stop(const Thread *t) {
+    return LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED && (LOAD_RELAXED(t->is_suspended) || safepoint_is_active());
+}
+
+MAY_GC static void stop(Thread *thread) { VM_ACCESS_ENTRY(jni_env(thread)); }
 
 MAY_GC static void acquire(RawMonitor *monitor, uint32_t depth) {
     Thread *t = thread_in_safe_region();
     for (;;) {
         lock_acquire(&monitor->lock);
         take(monitor, depth);
-        bool is_suspended = t && LOAD_ACQUIRE(t->is_suspended);
-        if (is_suspended) release(monitor);
+        bool gives_way = t && must_stop(t);
+        if (gives_way) release(monitor);
         lock_release(&monitor->lock);
-        if (!is_suspended) return;
-        wait_out_suspension(t);
+        if (!gives_way) return;
+        stop(t);
     }
 }
 

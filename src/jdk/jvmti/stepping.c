@@ -44,7 +44,7 @@ void jvmti_post_exit(Thread *t, Slot *result) {
     HANDLE_SCOPE(t);
     jmethodID method = jvmti_top_frame(t).method;
     char type = result ? jni_method(method)->result_type : 'V';
-    Slot primitive = result ? *result : slot_int(0);
+    GC_SAFE("A reference is taken from the handle.") Slot primitive = result ? *result : slot_int(0);
     Handle object = handle_new(t, type == 'L' ? ref_decode(result->ref) : NULL);
     DELIVER (d, t, JVMTI_EVENT_METHOD_EXIT, .objects = {object})
         CALL_AGENT(d, MethodExit, d.thread, method, !result, jvmti_value(type, primitive, d.locals[0]));

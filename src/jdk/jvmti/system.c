@@ -85,7 +85,7 @@ static jvmtiError get_own_processor_time(jvmtiEnv *env, jlong *nanos) {
     return JVMTI_ERROR_NONE;
 }
 
-static jvmtiError get_processor_count(jvmtiEnv *env, jint *count) {
+MAY_GC static jvmtiError get_processor_count(jvmtiEnv *env, jint *count) {
     JVMTI_CHECK(env, IN_ANY_PHASE);
     JVMTI_REQUIRE(count, NULL_POINTER);
     *count = JVM_ActiveProcessorCount();

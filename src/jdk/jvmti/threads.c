@@ -104,6 +104,7 @@ MAY_GC static jvmtiError stop_thread(jvmtiEnv *env, jthread thread, jobject exce
     JVMTI_NEEDS(env, can_signal_thread);
     JVMTI_REQUIRE(thread, INVALID_THREAD);
     TARGET_SCOPE(target, t, thread);
+    JVMTI_REQUIRE(exception, NULL_POINTER);
     JVMTI_REQUIRE(object_is_instance(jni_object(exception), known.Throwable), INVALID_OBJECT);
     Thread *carrier = target.context.carrier;
     bool is_virtual = java_thread_is_virtual(target.object);

@@ -199,7 +199,7 @@ MAY_GC static void post_field(Thread *t, const Object *holder, Field *field, con
     jvmtiFrameInfo at = jvmti_top_frame(t);
     if (!at.method) return;
     at.location = MAX(at.location, 0);
-    Slot primitive = stored ? *stored : slot_int(0);
+    GC_SAFE("A reference is taken from the handle.") Slot primitive = stored ? *stored : slot_int(0);
     Handle type = handle_new(t, class_mirror(field->holder)), object = handle_new(t, holder);
     Handle value = handle_new(t, field->type == 'L' ? ref_decode(primitive.ref) : NULL);
     jvmtiEvent event = stored ? JVMTI_EVENT_FIELD_MODIFICATION : JVMTI_EVENT_FIELD_ACCESS;
