@@ -6,7 +6,7 @@
 
 enum { FREE, HELD, HELD_WITH_WAITERS, HANDED_OVER };
 
-#define SPINS 100
+#define SPINS 4000     /* A few microseconds, which is less than sleeping and waking take. */
 #define HAS_WAITERS 1u /* In a Condition's sequence. */
 
 #ifdef TENURE_DEBUG_CHECKS

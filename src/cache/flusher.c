@@ -1,15 +1,13 @@
 /* The thread that takes records to the disk. It starts with the first record, and holds descriptors only while it
  * writes, since a program may close them all in between and give their numbers to its own files. */
 #include "base/flags.h"
+#include "base/helper_thread.h"
 #include "base/ledger.h"
-#include "base/native_stack.h"
 #include "base/os.h"
 #include "cache/folder.h"
 #include "cache/store.h"
 
 #include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/statvfs.h>
@@ -20,7 +18,6 @@
 #define BATCH_JOBS 32
 #define MOST_JOBS 20000
 #define TRIM_BYTES MB
-#define STACK_BYTES (256 * KB)
 #define SPARED_DISK_BYTES (64 * MB) /* The program's own files come first. */
 #define FIRST_COMMIT_NANOS ((int64_t)NANOS_PER_SECOND)
 #define LONGEST_COMMIT_NANOS (32 * FIRST_COMMIT_NANOS)
@@ -183,18 +180,8 @@ static void *run_flusher(UNUSED void *argument) {
 }
 
 static bool start_flusher(void) {
-    pthread_t thread;
-    pthread_attr_t attributes;
-    sigset_t all;
-    sigfillset(&all); /* SIGXFSZ among them. */
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, native_stack_bytes_for(STACK_BYTES));
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setsigmask_np(&attributes, &all);
-    bool is_started = pthread_create(&thread, &attributes, run_flusher, NULL) == 0;
-    pthread_attr_destroy(&attributes);
     process = getpid();
-    return is_started;
+    return helper_thread_start(run_flusher, ON_ANY_PROCESSOR);
 }
 
 void flusher_note_change(void) {

@@ -24,6 +24,8 @@ static CheckedMap map;
 static ArchiveHeader *header; /* NULL unless the archive is open. */
 static bool compares_sources;
 static uint32_t taken_count;
+static MetaRef *adopted; /* For each entry of the index: the ClassFile to use, once its symbols are in the table. */
+static Arena copies = {.in_metaspace = true};
 
 uint32_t archive_context(const char *module, const ParseOptions *options) {
     return (uint32_t)hash_text(options->trusted | options->relaxed_names << 1 | options->privileged << 2, module);
@@ -62,6 +64,7 @@ ArchiveStatus archive_open(File file, ArchiveKey key) {
         return status;
     }
     header = own;
+    adopted = os_allocate(header->parts[PART_INDEX].bytes / sizeof(IndexEntry) * sizeof *adopted);
     compares_sources = header->key.image_state != key.image_state;
     symbols_seed(meta_pointer(header->parts[PART_CORE_SYMBOLS].start), header->parts[PART_CORE_SYMBOLS].bytes);
     return ARCHIVE_OPEN;
@@ -110,27 +113,30 @@ static bool open_class(const ArchivedClass *archived) {
     return true;
 }
 
-static const ArchivedClass *find(const Symbol *name) {
+static const IndexEntry *index_entries(void) { return meta_pointer(header->parts[PART_INDEX].start); }
+
+/* The entry of an opened class. Without a name, the first with that hash will do. */
+static const IndexEntry *find(uint32_t name_hash, const Symbol *name) {
     if (!header) return NULL;
-    const IndexEntry *index = meta_pointer(header->parts[PART_INDEX].start);
+    const IndexEntry *index = index_entries();
     uint32_t capacity = header->parts[PART_INDEX].bytes / sizeof *index;
-    for (uint32_t i = archive_index_home(name->hash, capacity); index[i].archived; i = (i + 1) % capacity) {
-        if (index[i].name_hash != name->hash) continue;
+    for (uint32_t i = archive_index_home(name_hash, capacity); index[i].archived; i = (i + 1) % capacity) {
+        if (index[i].name_hash != name_hash) continue;
         const ArchivedClass *archived = meta_pointer(index[i].archived);
-        if (!open_class(archived)) {
+        if (!LOAD_ACQUIRE(adopted[i]) && !open_class(archived)) {
             note_failure();
             return NULL;
         }
         const ClassFile *file = &archived->file;
-        if (strcmp(constant_text(&file->constants, file->this_class)->text, name->text) == 0) return archived;
+        if (!name || strcmp(constant_text(&file->constants, file->this_class)->text, name->text) == 0) return &index[i];
     }
     return NULL;
 }
 
-bool archive_has(const Symbol *name) { return find(name) != NULL; }
+bool archive_has(const Symbol *name) { return find(name->hash, name) != NULL; }
 
 /* Where this run already has a symbol of the same text, the class gets constants of its own, which name that one. */
-static const ClassFile *adopt_symbols(const ClassFile *file, Arena *arena) {
+static const ClassFile *adopt_symbols(const ClassFile *file) {
     const Constants *constants = &file->constants;
     uint32_t *words = NULL;
     for (int next = 1; next < constants->count;) {
@@ -144,24 +150,41 @@ static const ClassFile *adopt_symbols(const ClassFile *file, Arena *arena) {
         symbols_adopt(symbols, count);
         for (int i = 0; i < count; i++) {
             if (symbols[i] == constant_utf8(constants, indices[i])) continue;
-            if (!words) words = arena_copy(arena, constants->words, constants->count * sizeof *words);
+            if (!words) words = arena_copy(&copies, constants->words, constants->count * sizeof *words);
             words[indices[i]] = meta_ref(symbols[i]);
         }
     }
     if (!words) return file;
-    ClassFile *copy = arena_copy(arena, file, sizeof *file);
+    ClassFile *copy = arena_copy(&copies, file, sizeof *file);
     copy->constants.words = words;
     return copy;
 }
 
-const ClassFile *archive_take(const ArchiveQuery *query, Arena *arena) {
-    const ArchivedClass *archived = TRY(find(query->name));
+/* Threads that race get equal results. */
+static const ClassFile *usable_file(const IndexEntry *entry) {
+    const ArchivedClass *archived = meta_pointer(entry->archived);
+    if (is_core(archived)) return &archived->file;
+    MetaRef *file = &adopted[entry - index_entries()];
+    if (!LOAD_ACQUIRE(*file)) STORE_RELEASE(*file, meta_ref(adopt_symbols(&archived->file)));
+    return meta_pointer(LOAD_ACQUIRE(*file));
+}
+
+void archive_prepare(uint32_t name_hash) {
+    const IndexEntry *entry = find(name_hash, NULL);
+    if (entry) usable_file(entry);
+}
+
+bool archive_is_core(const ClassFile *file) { return meta_ref(file) >= ARCHIVE_START && is_core(file); }
+
+const ClassFile *archive_take(const ArchiveQuery *query) {
+    const IndexEntry *entry = TRY(find(query->name->hash, query->name));
+    const ArchivedClass *archived = meta_pointer(entry->archived);
     JimageRange range = archived->source.range;
     TRY(archived->context == archive_context(query->module, &query->options));
     TRY(!query->range.bytes || (query->range.offset == range.offset && query->range.bytes == range.bytes));
     TRY(archive_source_holds(query->image, &archived->source));
     __atomic_add_fetch(&taken_count, 1, __ATOMIC_RELAXED);
-    return is_core(archived) ? &archived->file : adopt_symbols(&archived->file, arena);
+    return usable_file(entry);
 }
 
 Bytes archive_read_graph(void) {

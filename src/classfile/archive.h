@@ -27,8 +27,11 @@ typedef struct {
     JimageRange range; /* Where the class file lies in the image; zeros if the caller has not looked. */
 } ArchiveQuery;
 
-/* What classfile_parse would make of that class of the image, or NULL. It may use `arena`, which lasts for good. */
-const ClassFile *archive_take(const ArchiveQuery *query, Arena *arena);
+/* What classfile_parse would make of that class of the image, or NULL. */
+const ClassFile *archive_take(const ArchiveQuery *query);
+/* Does most of that work early, for the class whose name has this hash. It has no effect that a program could see. */
+void archive_prepare(uint32_t name_hash);
+bool archive_is_core(const ClassFile *file); /* A class that every run has, and that takes no work. */
 bool archive_has(const Symbol *name);
 
 /* A resource of the image, as it was when the archive was made. */

@@ -1,8 +1,17 @@
 #include "link/archived.h"
 
 #include "base/hash.h"
+#include "heap/roots.h"
 #include "link/build.h"
 #include "link/modules.h"
+#include "link/package_access.h"
+#include "link/read_ahead.h"
+#include "runtime/calls.h"
+#include "runtime/strings.h"
+
+#include <string.h>
+
+#define IMAGE_SCHEME "jrt:/"
 
 void definition_use_archive(ClassDefinition *definition, JimageRange range) {
     Loader *loader = definition->loader;
@@ -10,8 +19,42 @@ void definition_use_archive(ClassDefinition *definition, JimageRange range) {
     const char *module = loader_module_name_for(loader, definition->name);
     if (!module) return;
     ArchiveQuery query = {boot_loader_image(), definition->name, module, loader_parse_options(loader), range};
-    definition->parsed = archive_take(&query, &loader->lifetime->arena);
+    definition->parsed = archive_take(&query);
+    if (definition->parsed && !archive_is_core(definition->parsed)) read_ahead_note(definition->name);
     definition->is_from_file |= definition->parsed != NULL;
+}
+
+static MAY_THROW bool find_domain(Thread *t, Module *module) {
+    if (LOAD_ACQUIRE(module->domain)) return true;
+    const Class *url_class = TRY(boot_class(t, "java/net/URL"));
+    const Class *source_class = TRY(boot_class(t, "java/security/CodeSource"));
+    const Object *location = TRY(string_from_c(t, module->location));
+    const Object *url = TRY(call_bound_constructor(t, url_class, URL_new, ARGS(slot_object(location))));
+    const Object *source =
+        TRY(call_bound_constructor(t, source_class, CodeSource_new, ARGS(slot_object(url), slot_object(NULL))));
+    const Object *loader = loader_object(module->loader);
+    Slot domain; /* The loader has one for each source, so threads that race agree. */
+    TRY(call_bound(t, object_class(loader), SecureClassLoader_getProtectionDomain,
+                   ARGS(slot_object(loader), slot_object(source)), &domain));
+    STORE_RELEASE(module->domain, root_add(&permanent_roots, ref_decode(domain.ref)));
+    return true;
+}
+
+Class *archived_class_define(Thread *t, Loader *loader, Symbol *name) {
+    TRY(loader != boot_loader && loader->lifetime->is_permanent && !LOAD_ACQUIRE(loading_has_transformers));
+    Module *module = TRY(loader_module_for(loader, name));
+    TRY(module->location && strncmp(module->location, IMAGE_SCHEME, strlen(IMAGE_SCHEME)) == 0);
+    TRY(!module_is_patched(module) && !has_security_manager());
+    ClassDefinition definition = {.name = name, .loader = loader, .source = module->location};
+    definition_use_archive(&definition, (JimageRange){0});
+    TRY(definition.parsed && find_domain(t, module));
+    definition.protection_domain = (Handle){module->domain};
+    Class *type = TRY(class_define(t, &definition));
+    TRY(call_bound(t, known.ClassLoader, ClassLoader_postDefineClass,
+                   ARGS(slot_object(loader_object(loader)), slot_object(class_mirror(type)),
+                        slot_handle(definition.protection_domain)),
+                   NULL));
+    return type;
 }
 
 static void add_item(Arena *scratch, ArchiveItems *items, const Class *type) {

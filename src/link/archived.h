@@ -9,6 +9,10 @@
  * Spares it the parsing, if the archive can. */
 void definition_use_archive(ClassDefinition *definition, JimageRange range);
 
+/* Defines a class of one of the JDK's modules for the platform or the application loader, which then need not open the
+ * JDK's image. NULL with nothing pending if the loader must do that itself. */
+MAY_GC Class *archived_class_define(Thread *t, Loader *loader, Symbol *name);
+
 typedef VECTOR(ArchiveItem) ArchiveItems;
 
 /* The loaded classes that came from the JDK's image unchanged: each loader's in the order of their loading, the boot

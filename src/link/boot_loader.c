@@ -103,11 +103,21 @@ static Found search_paths(Arena *scratch, const char *module, const char *resour
     return found;
 }
 
-const char *loader_module_name_for(Loader *loader, const Symbol *class_name) {
-    if (loader == boot_loader && !java_base_module->object) return java_base_module->name;
+bool module_is_patched(const Module *module) {
+    for (PathEntry *entry = LOAD_ACQUIRE(entries); entry; entry = LOAD_ACQUIRE(entry->next))
+        if (entry->module && strcmp(entry->module, module->name) == 0) return true;
+    return false;
+}
+
+Module *loader_module_for(Loader *loader, const Symbol *class_name) {
+    if (loader == boot_loader && !java_base_module->object) return java_base_module;
     const char *slash = TRY(strrchr(class_name->text, '/'));
     const Symbol *name = TRY(symbol_find(class_name->text, (size_t)(slash - class_name->text)));
-    return TRY(package_find(loader, name))->module->name;
+    return TRY(package_find(loader, name))->module;
+}
+
+const char *loader_module_name_for(Loader *loader, const Symbol *class_name) {
+    return TRY(loader_module_for(loader, class_name))->name;
 }
 
 Class *boot_loader_load(Thread *t, Symbol *name) {

@@ -46,6 +46,8 @@ const char *boot_loader_open(const char *java_home);
 const Jimage *boot_loader_image(void);
 /* The named module that a class of the loader would be in, or NULL. */
 const char *loader_module_name_for(Loader *loader, const Symbol *class_name);
+Module *loader_module_for(Loader *loader, const Symbol *class_name); /* NULL if it knows no such package. */
+bool module_is_patched(const Module *module);
 /* NULL with nothing pending if the boot loader has no such class. */
 MAY_GC Class *boot_loader_load(Thread *t, Symbol *name);
 

@@ -161,6 +161,10 @@
     X(JcmdVThreadCommands_printPollers, FROM_25, "jdk/internal/vm/JcmdVThreadCommands", "printPollers", "()[B") \
     /* Loading and linking. */ \
     X(System_security, UNTIL_21, "java/lang/System", "security", J_LANG("SecurityManager")) \
+    X(ClassLoader_postDefineClass, ALL_RELEASES, "java/lang/ClassLoader", "postDefineClass", "(" J_CLASS J_DOMAIN ")V") \
+    X(SecureClassLoader_getProtectionDomain, ALL_RELEASES, "java/security/SecureClassLoader", "getProtectionDomain", "(Ljava/security/CodeSource;)" J_DOMAIN) \
+    X(CodeSource_new, ALL_RELEASES, "java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V") \
+    X(URL_new, ALL_RELEASES, "java/net/URL", "<init>", "(" J_STRING ")V") \
     X(ClassLoader_findNative, UNTIL_21, "java/lang/ClassLoader", "findNative", "(" J_LOADER J_STRING ")J") \
     X(ClassLoader_findNativeFor, FROM_25, "java/lang/ClassLoader", "findNative", "(" J_LOADER J_CLASS J_STRING J_STRING ")J") \
     X(MethodHandleNatives_linkCallSite, ONLY_17, "java/lang/invoke/MethodHandleNatives", "linkCallSite", "(" J_OBJECT "I" J_OBJECT J_OBJECT J_OBJECT J_OBJECT "[" J_OBJECT ")" J_INVOKE("MemberName")) \

@@ -7,6 +7,7 @@ struct Module {
     Loader *loader;
     const char *name, *version, *location; /* Each may be NULL; an unnamed module has none. */
     Ref *object;                           /* The java.lang.Module; NULL until the JDK has made it. */
+    Ref *domain;                           /* That of its classes, once link/archived.c has needed it. */
     Module *next;                          /* Among its loader's named modules. */
     Table grants; /* Modules that it reads and Packages exported to it by name, each with the module concerned. */
     bool is_open, reads_all_unnamed;

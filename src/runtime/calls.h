@@ -19,10 +19,6 @@ static inline Slot slot_handle(Handle handle) { return slot_object(handle_get(ha
 
 /* Allocates an instance and runs a constructor. `args` leaves out the receiver, and its references are protected. */
 MAY_THROW Object *call_new(Thread *t, Method *constructor, const Slot *args);
-MAY_THROW static inline Object *call_constructor(Thread *t, const Class *type, const char *descriptor,
-                                                 const Slot *args) {
-    return call_new(t, class_declared_method(type, SYMBOL("<init>"), symbol_permanent(descriptor)), args);
-}
 
 /* For a method of model/bindings.h, which `type` declares or inherits. The second dispatches on args[0]. */
 MAY_THROW static inline bool call_bound(Thread *t, const Class *type, Binding binding, const Slot *args, Slot *result) {

@@ -122,8 +122,15 @@ static uint32_t next_hash(Thread *t) {
     return MAX(x >> 1, 1);
 }
 
+/* Which of its classes the JDK hashes while it boots depends on the archive, and that must not show. */
+static uint32_t first_hash(Thread *t, const Object *object) {
+    const Class *type = object_class(object) == known.Class ? mirror_class(object) : NULL;
+    if (!type || type->loader != boot_loader || class_element(type)->is_hidden) return next_hash(t);
+    return type->name->hash >> 1 ?: 1;
+}
+
 int32_t object_identity_hash(Thread *t, Object *object) {
-    if (!LOAD_RELAXED(object->hash)) COMPARE_AND_SET(object->hash, 0, next_hash(t));
+    if (!LOAD_RELAXED(object->hash)) COMPARE_AND_SET(object->hash, 0, first_hash(t, object));
     return (int32_t)LOAD_RELAXED(object->hash);
 }
 

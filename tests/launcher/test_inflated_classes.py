@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 import pytest
 
 from cached import MARK, Run, cache_file, expected, hot
-from support import JDK, TENURE, lines, run
+from support import JDK, TENURE, compile_java, lines, run
 
 SOURCE = Path(__file__).parent / "programs/inflated/Unpacker.java"
 NAME = "Unpacker.class"
@@ -15,9 +15,7 @@ NAME = "Unpacker.class"
 
 @pytest.fixture(scope="module")
 def unpacker(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    classes = tmp_path_factory.mktemp("unpacker")
-    assert run(JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-d", classes, SOURCE).returncode == 0
-    return classes
+    return compile_java(tmp_path_factory.mktemp("unpacker"), SOURCE)
 
 
 def write_jar(path: str, entries: dict[str, bytes], method: int = ZIP_DEFLATED) -> bytes:

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from support import BUILD, JDK, RELEASE, ROOT, SECONDS, TENURE, home, lines, refusal, run, write
+from support import BUILD, JDK, RELEASE, ROOT, SECONDS, TENURE, compile_java, home, lines, refusal, run, write
 
 ARCHIVE = BUILD / f"lib/tenure/jdk{RELEASE}.archive"
 PAGE_BYTES = 4096
@@ -143,6 +143,36 @@ def test_a_patch_wins_over_the_archive(tmp_path: Path) -> None:
     show = write(tmp_path / "Show.java", f"class Show {{ {main} }}")
     output, notes = observe(TENURE, "--patch-module=java.base=patched", show)
     assert output == ["1"] and archived_classes(notes) > 200
+
+
+PLATFORM_PROGRAM = """
+public class Platform {
+    public static void main(String[] args) {
+        Class<?> type = javax.tools.OptionChecker.class;
+        System.out.println(type.getClassLoader().getDefinedPackage("javax.tools") + " " + type.getFields().length);
+        System.out.println(type.getProtectionDomain().getCodeSource() + " " + type.getModule());
+        if (args.length == 0) return;
+        System.out.println(javax.tools.FileObject.class.getProtectionDomain() == type.getProtectionDomain());
+    }
+}
+"""
+
+
+def test_the_other_loaders_get_archived_classes_without_opening_the_image(tmp_path: Path) -> None:
+    program: list[str | Path] = [
+        "-cp",
+        compile_java(tmp_path, write(tmp_path / "Platform.java", PLATFORM_PROGRAM)),
+        "Platform",
+    ]
+    assert lines(TENURE, *program, "more") == lines(JDK / "bin/java", *program, "more")
+    assert not [line for line in lines(TENURE, "-verbose:class", *program) if "ImageReader" in line]
+    source = write(
+        tmp_path / "patch/javax/tools/OptionChecker.java",
+        "package javax.tools; public interface OptionChecker { int A = 1; }",
+    )
+    lines(home() / "bin/javac", "--patch-module=java.compiler=patch", "-d", "patched", source)
+    patched: list[str | Path] = ["--patch-module=java.compiler=patched", *program]
+    assert lines(TENURE, *patched) == lines(JDK / "bin/java", *patched)
 
 
 def test_an_agent_can_change_classes_that_the_archive_has(classes: Path) -> None:

@@ -166,7 +166,7 @@ static MAY_THROW bool ask_for_names_of_locals(Thread *t, Frame *frame) {
     Class *list = TRY(boot_class(t, "java/util/List")), *copy = TRY(boot_class(t, "java/util/ArrayList"));
     for (Slot *options = &frame->locals[1]; options <= &frame->locals[2]; options++) {
         if (!options->ref || !object_is_instance(ref_decode(options->ref), list)) continue;
-        const Object *changeable = TRY(call_constructor(t, copy, "(Ljava/util/Collection;)V", options));
+        const Object *changeable = TRY(call_bound_constructor(t, copy, ArrayList_newCopy, options));
         *options = slot_object(changeable);
         const Object *option = TRY(string_from_c(t, "-g"));
         TRY(call_bound_virtual(t, list, List_add, ARGS(*options, slot_object(option)), NULL));

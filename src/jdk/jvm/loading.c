@@ -66,7 +66,9 @@ VM_EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean 
 VM_EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring name) {
     VM_ENTRY(env);
     SCOPED_SYMBOL *symbol = TRY(string_to_internal_name(TRY(jni_object(name))));
-    return jni_local_class(t, class_find_loaded(loader_of(jni_object(class_loader)), symbol));
+    Loader *loader = loader_of(jni_object(class_loader));
+    /* The JDK's loaders ask this first, with their lock for the name. HotSpot serves its shared classes here too. */
+    return jni_local_class(t, class_find_loaded(loader, symbol) ?: archived_class_define(t, loader, symbol));
 }
 
 /* `name` may be NULL. */

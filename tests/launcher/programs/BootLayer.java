@@ -14,7 +14,9 @@ public class BootLayer {
     public static void main(String[] args) throws Exception {
         int firstHash = System.identityHashCode(new Object());
         if (args.length > 0) {
-            System.out.println(args[0].equals("hash") ? firstHash : Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9));
+            List<?> hashes = List.of(firstHash, ClassLoader.class.hashCode(), Module.class.hashCode(),
+                    ClassLoader.getSystemClassLoader().getClass().hashCode(), new Object().hashCode());
+            System.out.println(args[0].equals("hash") ? hashes : Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9));
             return;
         }
         System.gc();
