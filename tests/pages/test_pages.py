@@ -111,3 +111,39 @@ def test_a_collection_moves_an_object_between_spaces(tmp_path: Path) -> None:
     )["seen"]
     assert [space for space, _ in seen] == ["eden", "survivor", "old"]
     assert all("Minor collection" in events and "Moved" in events for _, events in seen[1:])
+
+
+def test_the_profile_zooms_and_searches_and_keeps_names_as_text(tmp_path: Path) -> None:
+    page, programs = tmp_path / "profile.html", ROOT / "tests/launcher/programs"
+    tenure("-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", tmp_path, programs / "Shares.java")
+    shares = tmp_path / "Shares.class"
+    shares.write_bytes(shares.read_bytes().replace(b"\0\x08oneLarge", b"\0\x08&lt,\xe5\xba\x93'"))
+    tenure(f"--profile={page}", "-cp", tmp_path, "Shares", "allocation", "1")
+    seen = evaluate(
+        page,
+        """const frames = () => Object.fromEntries(all("#flames div").map((box) => [box.textContent, box]));
+        const width = (name) => Math.round(parseFloat(frames()[name].style.width));
+        const measures = texts("#measures button");
+        all("#measures button")[2].click();
+        const before = width("Shares.manySmall"), names = Object.keys(frames());
+        const search = document.getElementById("search");
+        search.value = "manysmall";
+        search.dispatchEvent(new Event("input"));
+        const matched = parseFloat(texts("#matched")[0]), marked = texts("#flames .match");
+        frames()["Shares.manySmall"].click();
+        const zoomed = width("Shares.manySmall"), detail = texts("#detail")[0];
+        click("whole");
+        click("lines");
+        const lines = Object.keys(frames());
+        const language = document.getElementById("language");
+        language.selectedIndex = 1;
+        language.dispatchEvent(new Event("change"));
+        return { measures, before, names, matched, marked, zoomed, detail, lines, chinese: texts("#measures button"),
+          fetched: performance.getEntriesByType("resource").length }""",
+    )
+    assert seen["measures"] == ["CPU time", "Wall time", "Allocated", "Blocked on locks"]
+    assert 15 < seen["before"] < 35 and abs(seen["matched"] - seen["before"]) <= 1 and seen["zoomed"] == 100
+    assert seen["marked"] == ["Shares.manySmall"] and "Shares.manySmall" in seen["detail"]
+    assert "Shares.&lt,库'" in seen["names"]
+    assert any(line.startswith("Shares.manySmall:") for line in seen["lines"])
+    assert seen["chinese"][0] == "CPU 时间" and seen["fetched"] == 0

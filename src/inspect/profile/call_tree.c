@@ -100,15 +100,23 @@ uint32_t call_tree_site(CallTree *tree, const CapturedFrame *frame) {
     const Method *method = meta_pointer(frame->method);
     const MethodBody *body = meta_pointer(frame->body);
     const char *why = frame->whereabouts == IN_INTERPRETER ? why_interpreted(body) : NULL;
-    uint64_t names = (uint64_t)method->holder->name->hash << 32 | method->name->hash;
-    uint64_t key = mix(
-        mix(mix(names, 0), (uint64_t)method->descriptor->hash << 32 | (uint32_t)frame->bci << 8 | frame->whereabouts),
-        (uintptr_t)why);
-    return find_site(tree, key)
-               ?: add_site(tree,
-                           (Site){key, join_names(tree, method->holder->name->text, ".", method->name->text), NULL, why,
-                                  body ? bytecode_line(body->bytecode, frame->bci) : -1, frame->whereabouts,
-                                  !class_is_of_jdk(method->holder) && !method->holder->is_hidden});
+    uint64_t names = mix((uint64_t)method->holder->name->hash << 32 | method->name->hash, 0);
+    uint64_t kind = mix(mix(names, (uint64_t)method->descriptor->hash << 8 | frame->whereabouts), (uintptr_t)why);
+    uint64_t bci_key = mix(kind, frame->bci);
+    uint32_t known = find_site(tree, bci_key);
+    if (known) return tree->sites[known].line_site;
+    int line = body ? bytecode_line(body->bytecode, frame->bci) : -1;
+    uint64_t line_key = mix(kind, ~(uint64_t)(uint32_t)line);
+    uint32_t line_site =
+        find_site(tree, line_key)
+            ?: add_site(tree, (Site){.key = line_key,
+                                     .name = join_names(tree, method->holder->name->text, ".", method->name->text),
+                                     .why_interpreted = why,
+                                     .line = line,
+                                     .whereabouts = frame->whereabouts,
+                                     .is_programs = !class_is_of_jdk(method->holder) && !method->holder->is_hidden});
+    add_site(tree, (Site){.key = bci_key, .name = "", .line_site = line_site});
+    return line_site;
 }
 
 /* 0 if it is new and there is no room. */

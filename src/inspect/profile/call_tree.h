@@ -22,7 +22,8 @@ typedef struct {
     const char *name; /* NULL for C code, until the profile is written. */
     const void *pc;   /* Of C code. */
     const char *why_interpreted;
-    int32_t line; /* -1 if unknown. */
+    int32_t line;       /* -1 if unknown. */
+    uint32_t line_site; /* If not 0, this is only a short cut from a bytecode to the site of its line. */
     uint8_t whereabouts;
     bool is_programs; /* A method of the program, and not of the JDK. */
 } Site;
@@ -32,7 +33,7 @@ typedef struct {
     int64_t weight; /* Of the samples that end here. */
 } TreeNode;
 
-#define MOST_SITES (1 << 16)
+#define MOST_SITES (1 << 17)
 #define MOST_NODES (1 << 19)
 #define MOST_NAME_BYTES (4 * MB)
 
