@@ -9,7 +9,20 @@ from zipfile import ZipFile
 
 import pytest
 
-from .software import LOOPBACK, PROGRAMS, SOFTWARE, Vm, class_path, fails_from, run, write
+from .software import (
+    LOOPBACK,
+    PROGRAMS,
+    SECONDS,
+    SOFTWARE,
+    Vm,
+    background,
+    class_path,
+    fails_from,
+    free_ports,
+    run,
+    wait_until,
+    write,
+)
 
 
 @fails_from(24, "Ant's script allows a security manager")
@@ -51,6 +64,20 @@ def test_gradle_with_its_daemon(vm: Vm, monkeypatch: pytest.MonkeyPatch) -> None
     assert daemon in second
     report = ElementTree.parse("build/test-results/test/TEST-PrimesTest.xml").getroot()
     assert [report.get(count) for count in ("tests", "failures", "errors")] == ["3", "0", "0"]
+
+
+def test_gradle_test_is_debugged(vm: Vm, monkeypatch: pytest.MonkeyPatch) -> None:
+    shutil.copytree(PROGRAMS / "project", ".", dirs_exist_ok=True)
+    monkeypatch.setenv("GRADLE_USER_HOME", str(Path.cwd() / "gradle"))
+    monkeypatch.setenv("GRADLE_DAEMON_BIND_ADDRESS", LOOPBACK)
+    (port,) = free_ports(1)
+    with open("build.gradle", "a") as script:
+        script.write(f"test {{ debugOptions {{ host = '{LOOPBACK}'; port = {port} }} }}\n")
+    gradle: list[str | Path] = [SOFTWARE / "gradle/bin/gradle", "--offline", "--console=plain", "--no-daemon"]
+    with background("gradle.log", *gradle, "test", "--debug-jvm", "--tests", "*Negative*") as build:
+        wait_until(lambda: "Listening for transport" in Path("gradle.log").read_text(), build)
+        assert run("java", PROGRAMS / "StopInTest.java", str(port)).splitlines() == [f"{vm.name} PrimesTest", "[-1]"]
+        assert build.wait(SECONDS) == 0
 
 
 def test_jshell(vm: Vm) -> None:
