@@ -1,4 +1,5 @@
 /* What one compilation may take, so that no method can hold up the queue or swell the process. */
+#include "base/os.h"
 #include "base/processor_time.h"
 #include "jit/compilation.h"
 
@@ -15,9 +16,15 @@ bool promise_work_space(Compilation *c) {
     return false;
 }
 
-bool check_budget(Compilation *c) {
+static bool is_late(Compilation *c) {
+    if (os_nanos() < c->next_look) return false;
     int64_t now = processor_nanos();
     if (!c->deadline) c->deadline = now + MOST_NANOS;
-    c->is_over_budget |= c->arena.bytes > MOST_BYTES || now > c->deadline;
+    c->next_look = os_nanos() + (c->deadline - now);
+    return now > c->deadline;
+}
+
+bool check_budget(Compilation *c) {
+    c->is_over_budget |= c->arena.bytes > MOST_BYTES || is_late(c);
     return c->is_over_budget || !promise_work_space(c);
 }

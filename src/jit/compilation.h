@@ -35,6 +35,7 @@ typedef struct {
     bool lacks_memory;       /* It is over budget only because the ledger has refused. */
     Promise work_space;      /* What it may take before it next asks. */
     int64_t deadline;        /* In the thread's processor time; set once the compilation is large. */
+    int64_t next_look;       /* By the monotonic clock, which is cheaper: the deadline cannot come before it. */
     bool has_old_profile;
     bool has_blind_calls; /* It dispatches a frequent call whose receivers have not been counted in this context. */
     VECTOR(MethodBody *) bodies; /* The method's, and then each that is inlined. */

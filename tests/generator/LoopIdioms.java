@@ -127,6 +127,26 @@ final class LoopIdioms {
                 #x = #x % $(2|4) $(==|==|!=) $(0|0|1) ? #x / $(2|4|8) : #x * $(3|-3) + 1;
             }
             mix(#s + #x);""", """
+            $(int|long) #x = $INT;
+            long #s = 0;
+            for (int #i = 0, #n = 20 + ($INT & 31); #i < #n; #i++) {
+                #x = #x * $(1103515245|69069|-7) + $(12345|1) $(+ 0|& 0x7fffffff|& 0xffff|& 0xff0f);
+                #s += #x >>> 3;
+                #x = #x * $(1664525|5) + $(11|-1) $(+ 0|& 0x7fffffff|& 0xffff|& 0xff0f);
+            }
+            mix(#s + #x);""", """
+            int[] #a = manyInts($INT);
+            int #l = 0;
+            int #h = #a.length - 1;
+            long #s = 0;
+            while (#l <= #h) {
+                int #m = #l + #h >>> 1;
+                #s += #m;
+                if (#a[#m] $(<|>=) $(0|#l|#a[#h])) #l = $(#m|#l) + 1;
+                else #h = $(#m|#h) - 1;
+            }
+            for (int #v : #a) #s += #v >= 0 ? #v $(/ 4|% 8|>> 3|& 7) : (byte) #v;
+            mix(#s + #l);""", """
             int[] #a = manyInts($INT);
             int #i = $LATE ? $(-1|0|#a.length - 3|#a.length - 2|0x7fffffff) : 1 + ($INT & 15);
             sharedInt = #a[#i $(+ 0|+ 1|+ 3)];

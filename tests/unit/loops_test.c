@@ -330,15 +330,17 @@ TEST(a_path_that_decides_a_test_goes_past_it) {
                 "  return i1\n",
                 "b0:\n"
                 "  i0 = parameter\n"
-                "  if lt i0 0 b1 b3\n"
+                "  if lt i0 0 b1 b2\n"
                 "b1: x0.5\n"
-                "  goto b2\n"
-                "b2: x0.6\n"
-                "  return 0\n"
-                "b3: x0.5\n"
-                "  goto b4\n"
-                "b4: x0.5\n"
-                "  return i0\n");
+                "  goto b5\n"
+                "b2: x0.5\n"
+                "  if eq i0 -1 b4 b3\n"
+                "b3: x0.4\n"
+                "  return i0\n"
+                "b4: x0.1\n"
+                "  goto b5\n"
+                "b5: b4 b1 x0.6\n"
+                "  return 0\n");
 }
 
 TEST(a_remainder_of_zero_becomes_a_mask_but_a_quotient_does_not) {

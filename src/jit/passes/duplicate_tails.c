@@ -9,8 +9,8 @@
 #include "jit/passes/passes.h"
 
 #define MOST_NODES 5
-#define MOST_MERGES 24 /* Each takes a walk of the graph. */
-#define LEAST_FREQUENCY 0.1f
+#define MOST_MERGES 16 /* Each takes a walk of the graph. */
+#define LEAST_FREQUENCY 0.2f
 
 static Node *value_on_path(const Block *merge, uint32_t path, Node *value) {
     Node *origin = node_origin(value);
@@ -58,7 +58,5 @@ void duplicate_tails(Graph *g) {
         graph_order(g);
         count++;
     }
-    if (!count) return;
-    simplify_flow(g);
-    number_values(g);
+    if (count) simplify_flow(g);
 }

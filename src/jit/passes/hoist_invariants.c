@@ -11,6 +11,9 @@
 
 #define MOST_INPUTS 4
 #define MOST_OTHER_ARRAYS 3
+/* A guard that fails early costs a compilation, which a loop of few turns cannot repay. */
+#define LEAST_TRIPS 2.5f
+#define LEAST_TRIPS_UNDER_CONDITION 6
 #define LEAST_TRIPS_TO_SEPARATE 8
 
 typedef struct {
@@ -88,7 +91,9 @@ static void hoist_from(Graph *g, const Loop *loop) {
     FOR_EACH (block, loop->blocks) {
         if (!loop_often_runs(loop, block)) continue;
         h.reason = loop_always_runs(loop, block) ? TRAP_LOOP_CHECK : TRAP_LOOP_BRANCH;
-        h.may_speculate = loop_may_speculate(loop, h.reason);
+        h.may_speculate =
+            loop_has_trips(loop, h.reason == TRAP_LOOP_CHECK ? LEAST_TRIPS : LEAST_TRIPS_UNDER_CONDITION) &&
+            loop_may_speculate(loop, h.reason);
         uint32_t kept = 0;
         FOR_EACH (node, block->nodes)
             if (!hoist(&h, node)) block->nodes.items[kept++] = node;

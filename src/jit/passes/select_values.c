@@ -4,58 +4,86 @@
 #include "jit/passes/passes.h"
 
 #define LEAST_PROBABILITY 0.15f
-#define MOST_NODES 2 /* On each side. */
-#define MOST_PHIS 2
+#define MOST_COST 6 /* In operations and conditional moves. */
+#define NEARLY_EVEN 0.3f
+#define MOST_COST_IF_EVEN 8
 
-static bool is_cheap_side(const Block *side) {
-    if (side->end->op != IR_GOTO || side->nodes.count > MOST_NODES) return false;
+static bool is_number(Type type) { return type == TYPE_INT || type == TYPE_LONG; }
+
+static bool is_cheap(const Node *node) {
+    if (node->op == IR_DIV || node->op == IR_REM || !is_number(node->type)) return false;
+    bool is_cast = node->op == IR_NARROW || (node->op == IR_CONVERT && is_number(node->inputs[0]->type));
+    return op_is_plain_operator(node->op) || op_is_shift(node->op) || node->op == IR_ROTATE || is_cast;
+}
+
+static bool add_cost(const Block *side, int *cost) {
     FOR_EACH (node, side->nodes) {
-        bool is_simple = op_is_plain_operator(node->op) || op_is_shift(node->op) || node->op == IR_ROTATE;
-        if (!is_simple || node->op == IR_DIV || node->op == IR_REM || type_is_float(node->type)) return false;
+        if (node->op == IR_REFINE) continue;
+        bool is_choice = node->op == IR_SELECT && node->test <= TEST_BELOW && is_number(node->type);
+        if (!is_choice && !is_cheap(node)) return false;
+        *cost += is_choice ? 2 : 1;
     }
-    return true;
+    return side->end->op == IR_GOTO;
 }
 
-static bool has_cheap_phis(const Block *merge) {
-    FOR_EACH (phi, merge->phis)
-        if (type_is_float(phi->type) || type_is_vector(phi->type)) return false;
-    return merge->phis.count <= MOST_PHIS;
+static bool is_worth_converting(const Block *block) {
+    const Block *yes = block->successors.items[0], *no = block->successors.items[1];
+    int cost = 0;
+    if (!add_cost(yes, &cost) || !add_cost(no, &cost)) return false;
+    const Block *merge = yes->successors.items[0];
+    if (merge != no->successors.items[0]) return false;
+    uint32_t from_yes = block_predecessor_index(merge, yes), from_no = block_predecessor_index(merge, no);
+    FOR_EACH (phi, merge->phis) {
+        if (phi->inputs[from_yes] == phi->inputs[from_no]) continue;
+        if (!is_number(phi->type) && phi->type != TYPE_REF) return false;
+        cost++;
+    }
+    float rarer = MIN(yes->frequency, no->frequency);
+    if (rarer >= NEARLY_EVEN * block->frequency) return cost <= MOST_COST_IF_EVEN;
+    return cost <= (rarer >= LEAST_PROBABILITY * block->frequency ? MOST_COST : 0);
 }
 
+/* What the branch had shown no longer holds. */
+static void move_nodes(Graph *g, Block *side, Block *block) {
+    FOR_EACH (node, side->nodes) {
+        node_resolve_inputs(node);
+        if (node->op == IR_REFINE) {
+            node->replacement = node->inputs[0];
+            continue;
+        }
+        node->stamp = stamp_from_inputs(node);
+        block_append(g, block, node);
+    }
+    side->nodes.count = 0;
+}
+
+/* The sides may meet other paths where they merge, as they do at the end of a loop's body. */
 static bool convert(Graph *g, Block *block) {
     Node *branch = block->end;
-    if (branch->op != IR_IF || branch->test > TEST_BELOW) return false;
-    Block *yes = block->successors.items[0], *no = block->successors.items[1];
-    if (!is_cheap_side(yes) || !is_cheap_side(no)) return false;
-    Block *merge = yes->successors.items[0];
-    if (merge != no->successors.items[0] || merge->predecessors.count != 2 || block_poll(merge) ||
-        !has_cheap_phis(merge))
-        return false;
-    if (merge->phis.count && MIN(yes->frequency, no->frequency) < LEAST_PROBABILITY * block->frequency) return false;
-
-    FOR_EACH (side, block->successors) {
-        FOR_EACH (node, side->nodes) {
-            node->stamp = stamp_from_inputs(node);
-            block_append(g, block, node);
-        }
-        side->nodes.count = 0;
-    }
-    uint32_t from_yes = block_predecessor_index(merge, yes);
+    if (branch->op != IR_IF || branch->test > TEST_BELOW || !is_worth_converting(block)) return false;
+    Block *yes = block->successors.items[0], *no = block->successors.items[1], *merge = yes->successors.items[0];
+    move_nodes(g, yes, block);
+    move_nodes(g, no, block);
+    uint32_t from_yes = block_predecessor_index(merge, yes), from_no = block_predecessor_index(merge, no);
     FOR_EACH (phi, merge->phis) {
-        Node *select =
-            node_with_test(g, IR_SELECT, phi->type, node_test(branch), phi->inputs[from_yes], phi->inputs[!from_yes]);
+        Node *if_true = node_current(phi->inputs[from_yes]), *if_false = node_current(phi->inputs[from_no]);
+        if (if_true == if_false) continue;
+        Node *select = node_with_test(g, IR_SELECT, phi->type, node_test(branch), if_true, if_false);
         select->stamp = phi->stamp;
-        phi->replacement = select;
+        phi->inputs[from_yes] = select;
         block_append(g, block, select);
     }
     block_keep_successor(g, block, 0);
     return true;
 }
 
+/* A second round takes the outer branch of `a && b`. */
 void select_values(Graph *g) {
-    bool has_converted = false;
-    FOR_EACH (block, g->flow) has_converted |= convert(g, block);
-    if (!has_converted) return;
-    graph_order(g);
-    simplify_flow(g);
+    for (int round = 0; round < 2; round++) {
+        bool has_converted = false;
+        FOR_EACH (block, g->flow) has_converted |= convert(g, block);
+        if (!has_converted) return;
+        graph_order(g);
+        simplify_flow(g);
+    }
 }

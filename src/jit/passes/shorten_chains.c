@@ -54,10 +54,57 @@ static bool is_used_last(const Uses *uses, const Node *node) {
     return true;
 }
 
+/* value * factor + addend, in the bits that `mask` keeps. */
+typedef struct {
+    Node *value;
+    int64_t factor, addend, mask;
+} Affine;
+
+static Node *operand_beside(Node *node, Op op, int64_t *bits) {
+    if (node->op != op || !is_constant(node->inputs[1])) return node;
+    *bits = node->inputs[1]->bits;
+    return node_current(node->inputs[0]);
+}
+
+static bool is_affine(Node *node, Affine *form) {
+    *form = (Affine){.mask = -1};
+    Node *sum = operand_beside(node, IR_AND, &form->mask), *product = operand_beside(sum, IR_ADD, &form->addend);
+    form->value = operand_beside(product, IR_MUL, &form->factor);
+    return form->factor && form->addend && !(form->mask & (form->mask + 1));
+}
+
+/* The steps of a linear congruential generator are each taken straight from the first seed. */
+static bool leap(Graph *g, Block *block, Node *node) {
+    Affine outer, inner;
+    if ((node->type != TYPE_INT && node->type != TYPE_LONG) || !is_affine(node, &outer) ||
+        outer.value->block != block || !is_affine(outer.value, &inner) || inner.mask != outer.mask)
+        return false;
+    Node *factor = constant(g, node->type, inner.factor * outer.factor);
+    Node *value = block_add_folded(g, block, NODE(g, IR_MUL, node->type, inner.value, factor));
+    value = block_add_constant(g, block, value, inner.addend * outer.factor + outer.addend);
+    node->replacement =
+        block_add_folded(g, block, NODE(g, IR_AND, node->type, value, constant(g, node->type, outer.mask)));
+    return true;
+}
+
+static void leap_in(Graph *g, Block *block) {
+    Nodes nodes = block->nodes;
+    block->nodes = (Nodes){0};
+    bool has_leapt = false;
+    FOR_EACH (node, nodes) {
+        has_leapt |= leap(g, block, node);
+        block_append(g, block, node);
+    }
+    if (!has_leapt) return;
+    graph_resolve(g);
+    remove_dead_code(g);
+}
+
 void shorten_chains(Graph *g) {
     bool has_shortened = false;
     FOR_EACH (loop, g->loops) {
         if (loop->blocks.count != 2 || block_poll(loop->header) || loop->header->phis.count < 2) continue;
+        leap_in(g, loop->header);
         Uses uses = uses_find(g, loop->blocks, INPUTS_AND_STATES);
         FOR_EACH (phi, loop->header->phis) {
             Nodes chain = phi->type == TYPE_INT || phi->type == TYPE_LONG ? find_chain(g, &uses, phi) : (Nodes){0};

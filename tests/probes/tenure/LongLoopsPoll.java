@@ -1,0 +1,59 @@
+// Compiled loops that poll in strips, or not at all because they were short, must not hold up a collection once they run
+// for minutes. Each worker is first compiled with short runs.
+//
+// flags: -Xbatch
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.IntToDoubleFunction;
+
+public class LongLoopsPoll {
+    static double slow(double x) { return 3 + 1 / (3 + 1 / (3 + 1 / (3 + 1 / (3 + 1 / x)))); }
+
+    static double upwards(int n) {
+        double x = 1;
+        for (int i = 0; i < n; i++) x = slow(x);
+        return x;
+    }
+
+    static double downwards(int n) {
+        double x = 1;
+        for (long i = n; i >= 0; i--) x = slow(x);
+        return x;
+    }
+
+    /** It never ends if `n` is the largest int. */
+    static double wrapping(int n) {
+        double x = 1;
+        for (int i = n - 50; i <= n; i += 2) x = slow(x);
+        return x;
+    }
+
+    static double shortInner(int n) {
+        double x = 1;
+        int turns = n < 100 ? 5 : n;
+        for (int round = 0; round < 20; round++)
+            for (int i = 0; i < turns; i++) x = slow(x);
+        return x;
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        List<IntToDoubleFunction> loops = List.of(LongLoopsPoll::upwards, LongLoopsPoll::downwards,
+                LongLoopsPoll::wrapping, LongLoopsPoll::shortInner);
+        for (IntToDoubleFunction loop : loops) {
+            for (int i = 0; i < 20_000; i++) loop.applyAsDouble(i % 64 == 0 ? 100 : 50);
+            CountDownLatch started = new CountDownLatch(1);
+            Thread worker = new Thread(() -> {
+                started.countDown();
+                loop.applyAsDouble(Integer.MAX_VALUE);
+            });
+            worker.setDaemon(true);
+            worker.start();
+            started.await();
+            for (int i = 0; i < 3; i++) {
+                Thread.sleep(10);
+                System.gc();
+            }
+            if (worker.getStackTrace().length == 0) throw new AssertionError("the collection waited for the loop");
+        }
+    }
+}
