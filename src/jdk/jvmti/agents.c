@@ -27,7 +27,7 @@ typedef struct Agent {
 } Agent;
 
 static VECTOR(Order) orders;
-static Agent *agents; /* Never shortened. */
+static Agent *agents; /* In the order of loading. Never shortened. */
 
 void agents_request(const char *library, bool is_path, const char *argument) {
     VECTOR_PUSH(&orders, ((Order){library, argument, is_path}));
@@ -43,8 +43,7 @@ static void *open_library(Arena *scratch, Order order) {
 static Agent *add_agent(void *handle) {
     Agent *agent = os_allocate(sizeof *agent);
     agent->handle = handle;
-    do agent->next = LOAD_ACQUIRE(agents);
-    while (!COMPARE_AND_SET(agents, agent->next, agent));
+    for (Agent **end = &agents; !COMPARE_AND_SET(*end, NULL, agent);) end = &(*end)->next;
     return agent;
 }
 
