@@ -97,7 +97,7 @@ enum {
     X(BIT_COUNT, PURE)                                                                                                \
     X(COMPRESS_BITS, PURE) /* value, mask */                                                                          \
     X(EXPAND_BITS, PURE)   /* value, mask */                                                                          \
-    X(OVERFLOWS, PURE)     /* Yields 1 or 0; bits: the Op, which is ADD, SUB or MUL */                                \
+    X(CHECKED, 0)          /* Traps if it overflows; bits: the Op, which is ADD, SUB or MUL */                        \
     X(TO_HALF, PURE)       /* A float to the 16 bits of binary16. */                                                  \
     X(FROM_HALF, PURE)                                                                                                \
     X(REVERSE_BYTES, PURE)                                                                                            \

@@ -8,7 +8,7 @@ static const struct {
 } candidates_without_rows[] = {
     {"@(Boolean|Byte|Character|Short|Integer|Long|Float|Double).@(valueOf|*Value)",
      "The front end and escape analysis remove boxes: allocation.varargsHash."},
-    {"@(Character|Short).reverseBytes @(Integer|Long).reverse", "Its Java code has no branch: bits.reversals."},
+    {"@(Integer|Long).reverse", "Its Java code has no branch: bits.reversals."},
     {"@(Integer|Long).*Unsigned Math.unsignedMultiplyHigh", "Its Java code is as fast: bits.unsigned."},
     {"@(Float|Double).@(isFinite|isInfinite|floatToIntBits|doubleToLongBits) Math.copySign",
      "Its Java code is as fast: bits.signs."},

@@ -94,6 +94,13 @@ INTRINSIC(copy_of_range) {
     return copy_references(b, call, call.args[1], length, call.count > 3 ? call.args[3] : NULL);
 }
 
+/* It may store into any primitive array, and outside the heap. */
+INTRINSIC(raw_memory) {
+    Leaf leaf = {self->leaf, (((uint64_t)1 << FIRST_FIELD_ALIAS) - 1) & ~alias_bit('L')};
+    try_leaf(b, call, leaf, call.count - 1, call.args + 1);
+    return yield(b, call, NULL);
+}
+
 #define LEAST_SORTED 8
 #define MOST_SORTED (1 << 21)         /* A leaf holds up safepoints. For so many, that is some milliseconds. */
 #define MOST_SORTED_IN_TASK (1 << 16) /* A parallel sort gives the parts of a longer range to other threads. */
@@ -125,7 +132,6 @@ INTRINSIC(sort) {
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define OBJECTS "[" J_OBJECT
 #define PLACE J_OBJECT "J"
-#define PRIMITIVES "BCSIJFD"
 
 const Intrinsic array_intrinsics[] = {
     ROW("java/lang/System", "arraycopy", "(" J_OBJECT "I" J_OBJECT "II)V", array_copy, 0),
@@ -139,9 +145,9 @@ const Intrinsic array_intrinsics[] = {
     LEAF(ARRAYS, "hashCode", "([C)I", leaf_chars_hash, ""),
     LEAF(ARRAYS, "hashCode", "([S)I", leaf_shorts_hash, ""),
     LEAF(ARRAYS, "hashCode", "([I)I", leaf_ints_hash, ""),
-    LEAF(UNSAFE, "copyMemory", "(" PLACE PLACE "J)V", leaf_copy_memory, PRIMITIVES),
-    LEAF(UNSAFE, "copySwapMemory", "(" PLACE PLACE "JJ)V", leaf_copy_swap_memory, PRIMITIVES),
-    LEAF(UNSAFE, "setMemory", "(" PLACE "JB)V", leaf_set_memory, PRIMITIVES),
+    {UNSAFE, "copyMemory", "(" PLACE PLACE "J)V", raw_memory, .leaf = leaf_copy_memory},
+    {UNSAFE, "copySwapMemory", "(" PLACE PLACE "JJ)V", raw_memory, .leaf = leaf_copy_swap_memory},
+    {UNSAFE, "setMemory", "(" PLACE "JB)V", raw_memory, .leaf = leaf_set_memory},
     SORT("I", leaf_sort_ints),
     SORT("J", leaf_sort_longs),
     SORT("F", leaf_sort_floats),

@@ -43,9 +43,17 @@ INTRINSIC(round_half_up) {
 INTRINSIC(exact) {
     Node *x = call.args[0], *y = call.args[1];
     if (has_trapped(b, TRAP_INTRINSIC) || (is_constant(x) && is_constant(y))) return false;
-    Node *overflows = add_with_bits(b, NODE(b->g, IR_OVERFLOWS, TYPE_INT, x, y), self->variant);
-    guard(b, is_zero(b, overflows), NULL, TRAP_INTRINSIC);
-    return yield(b, call, ADD(b, self->variant, x->type, x, y));
+    Node *result = NODE(b->g, IR_CHECKED, x->type, x, y);
+    result->state = checkpoint(b);
+    result->place = place_of(b, b->scope);
+    result->reason = TRAP_INTRINSIC;
+    return yield(b, call, add_with_bits(b, result, self->variant));
+}
+
+/* Of a short or a char, whose letter is the variant. */
+INTRINSIC(swap_two_bytes) {
+    Node *swapped = ADD(b, IR_REVERSE_BYTES, TYPE_INT, call.args[0]);
+    return yield(b, call, ADD(b, self->variant == 'C' ? IR_USHR : IR_SHR, TYPE_INT, swapped, constant_int(b->g, 16)));
 }
 
 /* With no branch, as signs are often unpredictable. Zeros and NaNs stay as they are. */
@@ -127,6 +135,8 @@ const Intrinsic number_intrinsics[] = {
     ROW_IF(cpu.sse4_1, MATH, "ceil", "(D)D", rounding, ROUND_UP),
     ROW_IF(cpu.sse4_1, MATH, "round", "(D)J", round_half_up, 0),
     ROW_IF(cpu.sse4_1, MATH, "round", "(F)I", round_half_up, 0),
+    ROW("java/lang/Short", "reverseBytes", "(S)S", swap_two_bytes, 'S'),
+    ROW("java/lang/Character", "reverseBytes", "(C)C", swap_two_bytes, 'C'),
     EXACT("addExact", IR_ADD),
     EXACT("subtractExact", IR_SUB),
     EXACT("multiplyExact", IR_MUL),

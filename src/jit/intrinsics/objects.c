@@ -73,7 +73,12 @@ INTRINSIC(clone_object) {
 INTRINSIC(refers_to) {
     Node *referent = load_injected(b, call.args[0], offsets.Reference_referent, 'L');
     referent->is_fleeting = true;
-    return yield(b, call, add_boolean(b, (Test){TEST_EQ, false, referent, call.args[1]}));
+    /* A branch and not a value, since no later test may take the comparison over. */
+    Edges others = {0};
+    divert_unless(b, &others, (Test){TEST_EQ, false, referent, call.args[1]}, is_constant(call.args[1]) ? 0.1f : 0.9f);
+    yield(b, call, constant_int(b->g, true));
+    join(b, &others);
+    return yield(b, call, constant_int(b->g, false));
 }
 
 INTRINSIC(keep_alive) {

@@ -86,9 +86,7 @@ static Node *load_boolean(Builder *b, Call call, Accessor accessor) {
     return add_boolean(b, test_not(is_zero(b, add_access(b, IR_LOAD, TYPE_INT, call, accessor, NULL, NULL))));
 }
 
-bool build_unsafe_access(Builder *b, Call call) {
-    Accessor accessor;
-    parse_accessor(call.method, &accessor);
+static bool build_accessor(Builder *b, Call call, Accessor accessor) {
     Type type = type_of_letter(accessor.letter);
     Node *result = NULL;
     switch (accessor.verb) {
@@ -111,4 +109,27 @@ bool build_unsafe_access(Builder *b, Call call) {
                             call.args[3], NULL);
     }
     return yield(b, call, result);
+}
+
+static Call with_base(Builder *b, Call call, Node *base) {
+    call.args = arena_copy(b->g->arena, call.args, (size_t)call.count * sizeof(Node *));
+    call.args[1] = base;
+    return call;
+}
+
+/* A buffer passes its array, which is null if it is direct. Told apart, neither case can reach a field. */
+bool build_unsafe_access(Builder *b, Call call) {
+    Accessor accessor;
+    parse_accessor(call.method, &accessor);
+    Node *base = call.args[1];
+    if (!is_optimizing(b) || accessor.ordering != PLAIN || accessor.verb != PUT || !element_letter(base))
+        return build_accessor(b, call, accessor);
+    if (!has_trapped(b, TRAP_INTRINSIC))
+        return build_accessor(b, with_base(b, call, guard_non_null(b, base)), accessor);
+    Test is_array = test_not(is_zero(b, base));
+    Edges direct = {0};
+    divert_unless(b, &direct, is_array, 0.5f);
+    build_accessor(b, with_base(b, call, refine(b, is_array, base)), accessor);
+    join(b, &direct);
+    return build_accessor(b, with_base(b, call, constant_null(b->g)), accessor);
 }

@@ -300,6 +300,9 @@ static void emit_unary(Emitter *e, Node *node, Width width, Encoding encoding) {
     asm_op(e->a, width, encoding, result_of(e), value);
 }
 
+#define X_RANGE 0x660f3a51 /* A minimum or a maximum that orders the two zeros. */
+#define RANGE_KEEPS_SIGN 4
+
 /* The first operand that is NaN. */
 static void choose_nan(Emitter *e, SlowPath *path) {
     Width width = width_of(path->node);
@@ -321,6 +324,11 @@ static void emit_float_extreme(Emitter *e, Node *node) {
     SlowPath *path = slow_path(e, node, choose_nan);
     asm_op(e->a, DWORD, width == QWORD ? X_UCOMISD : X_UCOMISS, a, in_register(b));
     asm_jump(e->a, CC_P, path->entry);
+    if (cpu.avx512_vbmi2) {
+        asm_evex(e->a, (Encoding)X_RANGE, width == QWORD, 16, EVEX_UNMASKED, result, a, in_register(b));
+        asm_byte(e->a, RANGE_KEEPS_SIGN | (node->op == IR_MAX));
+        return asm_bind(e->a, &path->exit);
+    }
     Register own = result == b ? b : a, other = result == b ? a : b;
     asm_load(e->a, width, FLOAT_SCRATCH, in_register(other));
     apply(e, node, choose, FLOAT_SCRATCH, in_register(own));
@@ -362,21 +370,15 @@ static void emit_from_half(Emitter *e, Node *node) {
     asm_vex(e->a, (Encoding)X_FROM_HALF, false, false, result, NO_REGISTER, in_register(result));
 }
 
-void select_overflow(Selector *s, const Node *node) {
-    need(s, node->inputs[0], IN_REGISTER_OR_SLOT);
-    need(s, node->inputs[1], IN_REGISTER_OR_SLOT);
-}
-
-void set_overflow_flag(Emitter *e, const Node *node) {
-    Width width = width_of(node->inputs[0]);
-    asm_load(e->a, width, RAX, location_of(e, node->inputs[0]));
-    asm_op(e->a, width, node->bits == IR_MUL ? X_IMUL : integer_encoding((Op)node->bits), RAX,
-           location_of(e, node->inputs[1]));
+static void emit_checked(Emitter *e, Node *node) {
+    Encoding encoding = node->bits == IR_MUL ? X_IMUL : integer_encoding((Op)node->bits);
+    asm_op(e->a, width_of(node), encoding, copy_of_input(e, node), location_of(e, node->inputs[1]));
+    asm_jump(e->a, CC_O, trap_label(e, node));
 }
 
 void select_arithmetic(Selector *s, Node *node) {
     Node *const *inputs = node->inputs;
-    need_result(s, RESULT_LAST);
+    need_result(s, node->op == IR_CHECKED ? RESULT_APART : RESULT_LAST);
     if (type_is_float(node->type) ? node->op != IR_NEG && op_is_plain_operator(node->op)
                                   : node->op == IR_MUL || integer_encoding(node->op))
         return select_binary(s, node);
@@ -391,7 +393,7 @@ void select_arithmetic(Selector *s, Node *node) {
         need(s, inputs[0], IN_REGISTER_OR_SLOT);
         if (!is_constant(inputs[1])) need(s, inputs[1], IN_REGISTER);
         return;
-    case IR_OVERFLOWS: return select_overflow(s, node);
+    case IR_CHECKED: return need(s, inputs[1], IN_REGISTER_OR_SLOT);
     case IR_COMPRESS_BITS:
     case IR_EXPAND_BITS: need(s, inputs[0], IN_REGISTER); return need(s, inputs[1], IN_REGISTER_OR_SLOT);
     case IR_TO_HALF: return need(s, inputs[0], IN_REGISTER);
@@ -443,10 +445,7 @@ void emit_arithmetic(Emitter *e, Node *node) {
     case IR_BIT_COUNT: return emit_unary(e, node, width_of(node->inputs[0]), X_POPCNT);
     case IR_COMPRESS_BITS: return emit_bits_by_mask(e, node, PREFIX_F3);
     case IR_EXPAND_BITS: return emit_bits_by_mask(e, node, PREFIX_F2);
-    case IR_OVERFLOWS:
-        set_overflow_flag(e, node);
-        asm_set(e->a, CC_O, RAX);
-        return asm_op(e->a, DWORD, X_MOVZX8, result_of(e), in_register(RAX));
+    case IR_CHECKED: return emit_checked(e, node);
     case IR_TO_HALF: return emit_to_half(e, node);
     case IR_FROM_HALF: return emit_from_half(e, node);
     case IR_REVERSE_BYTES: return asm_byte_swap(e->a, width_of(node), copy_of_input(e, node));

@@ -19,9 +19,6 @@ static void select_integer_comparison(Selector *s, Test test) {
         fold_input(s, a);
         need(s, a->inputs[0], IN_REGISTER_OR_SLOT);
         if (!is_immediate(a->inputs[1])) need(s, a->inputs[1], IN_REGISTER);
-    } else if (is_zero_test(test) && a->op == IR_OVERFLOWS && can_fold(s, a)) {
-        fold_input(s, a);
-        select_overflow(s, a);
     } else if (is_byte_test(test) && can_fold(s, a)) {
         fold_input(s, a);
         select_address(s, a);
@@ -74,10 +71,6 @@ static ConditionCode compare_integers(Emitter *e, Test test) {
     if (test.a->op == IR_AND && is_folded(e, test.a)) {
         test_bits(e, test.a);
         return CC_E;
-    }
-    if (test.a->op == IR_OVERFLOWS && is_folded(e, test.a)) {
-        set_overflow_flag(e, test.a);
-        return CC_NO;
     }
     Width width = is_byte_test(test) && is_folded(e, test.a) ? BYTE : width_of(test.a);
     bool is_mirrored = !is_immediate(test.b) && (is_immediate(test.a) || is_folded(e, test.a));

@@ -31,8 +31,6 @@ void find_secondary(Emitter *e, const Class *type, Label *again);
 void try_next_secondary(Emitter *e, Label *again);
 
 void select_arithmetic(Selector *s, Node *node);
-void select_overflow(Selector *s, const Node *node); /* An OVERFLOWS, by itself or folded into a test. */
-void set_overflow_flag(Emitter *e, const Node *node);
 void emit_arithmetic(Emitter *e, Node *node);
 Encoding integer_encoding(Op op); /* Of ADD, SUB, AND, OR and XOR; else 0. */
 void select_memory(Selector *s, Node *node);
