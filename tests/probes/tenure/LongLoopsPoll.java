@@ -2,6 +2,9 @@
 // for minutes. Each worker is first compiled with short runs.
 //
 // flags: -Xbatch
+// exit: 0
+// limit: 120
+
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntToDoubleFunction;
@@ -55,5 +58,6 @@ public class LongLoopsPoll {
             }
             if (worker.getStackTrace().length == 0) throw new AssertionError("the collection waited for the loop");
         }
+        System.out.println("ok LongLoopsPoll");
     }
 }
