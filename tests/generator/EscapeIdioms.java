@@ -57,6 +57,10 @@ final class EscapeIdioms {
             mix(sharedObject == #n ^ sharedObject == #c ^ #s.equals(sharedObject));
             if ((next() & 3) == 0) sharedObject = $(#n|#s|#c|#m);
             mix(#s + #n);""", """
+            int #k = $(5|127|128|-128) + (round & 1);
+            Object #o = Integer.decode(Integer.toString(#k));
+            Integer #b = #k - (int) (next() & 1);
+            mix(#b $(==|!=) #o);""", """
             Object #o = $(anyObject|new Cell|anyShape)();
             if ($LATE) #o = $OBJECT;
             java.util.function.ToIntFunction<Object> #k =
