@@ -87,7 +87,7 @@ void asm_int32(Assembler *a, int32_t value) {
     put_bytes(a, value, 4);
 }
 
-void asm_align(Assembler *a, uint32_t alignment) {
+void asm_nops(Assembler *a, uint32_t bytes) {
     static const char *const nops[] = {"\x90",
                                        "\x66\x90",
                                        "\x0f\x1f\0",
@@ -96,13 +96,17 @@ void asm_align(Assembler *a, uint32_t alignment) {
                                        "\x66\x0f\x1f\x44\0\0",
                                        "\x0f\x1f\x80\0\0\0\0",
                                        "\x0f\x1f\x84\0\0\0\0\0"};
-    for (uint32_t missing = a->is_trial ? alignment - 1 : -a->size & (alignment - 1); missing;) {
+    for (uint32_t missing = bytes; missing;) {
         uint32_t count = MIN(missing, COUNT_OF(nops));
         begin(a);
         memcpy(a->bytes + a->size, nops[count - 1], count);
         a->size += count;
         missing -= count;
     }
+}
+
+void asm_align(Assembler *a, uint32_t alignment) {
+    asm_nops(a, a->is_trial ? alignment - 1 : -a->size & (alignment - 1));
 }
 
 static int high_bit(int r) { return r < 0 ? 0 : r >> 3 & 1; }

@@ -176,6 +176,7 @@ void assembler_copy_to(const Assembler *a, uint8_t *destination);
 
 void asm_byte(Assembler *a, int byte);
 void asm_int32(Assembler *a, int32_t value);
+void asm_nops(Assembler *a, uint32_t bytes);
 void asm_align(Assembler *a, uint32_t alignment);
 
 void asm_op(Assembler *a, Width width, Encoding encoding, Register r, Operand operand);

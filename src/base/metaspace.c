@@ -117,6 +117,11 @@ static void give_back_pages(char *memory, size_t count) {
         search_from[power] = (uint32_t)MIN(search_from[power], first - MIN(first, ((size_t)1 << power) - 1));
 }
 
+void metaspace_use_huge_pages(void) {
+    LOCK_SCOPE(&lock);
+    reservation_use_huge_pages(&reservation);
+}
+
 static MetaRef *free_list(size_t bytes) { return &free_chunks[__builtin_ctzll(bytes / METASPACE_SMALLEST_CHUNK)]; }
 static uint16_t *start_bits(const void *chunk) { return &free_chunk_starts[((char *)chunk - base) / OS_PAGE_BYTES]; }
 static uint16_t start_bit(const void *chunk) { return 1 << meta_ref(chunk) % OS_PAGE_BYTES / METASPACE_SMALLEST_CHUNK; }

@@ -19,6 +19,7 @@ size_t metaspace_chunk_bytes(size_t bytes);
  * Thread-safe. The range is mapped on first use; it cannot fail, so link/lifetime.h checks the limits first. */
 void *metaspace_take(size_t bytes);
 void metaspace_give_back(void *chunk, size_t bytes);
+void metaspace_use_huge_pages(void);
 /* For a chunk that is here only for its low address: out of the used bytes once taken, and back in before it is freed.
  */
 void metaspace_count_out(size_t bytes);

@@ -6,6 +6,7 @@
 #include "base/table.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -88,6 +89,32 @@ void os_populate_huge_page(void *address) {
     madvise(address, OS_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
     os_populate(address, OS_PAGE_BYTES);
     /* Or the kernel would fill the holes that os_discard makes. */
+    madvise(address, OS_HUGE_PAGE_BYTES, MADV_NOHUGEPAGE);
+}
+
+size_t os_resident_bytes_of_huge_page(void *address) {
+    unsigned char pages[OS_HUGE_PAGE_BYTES / OS_PAGE_BYTES];
+    size_t count = 0;
+    if (mincore(address, OS_HUGE_PAGE_BYTES, pages) != 0) return 0;
+    for (size_t i = 0; i < sizeof pages; i++) count += pages[i] & 1;
+    return count * OS_PAGE_BYTES;
+}
+
+/* The kernel would collapse pages even where its administrator has forbidden huge ones. */
+static bool allows_huge_pages(void) {
+    char setting[64] = "";
+    int file = open("/sys/kernel/mm/transparent_hugepage/enabled", O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    bool is_read = read(file, setting, sizeof setting - 1) > 0;
+    close(file);
+    return is_read && !strstr(setting, "[never]");
+}
+
+void os_collapse_huge_page(void *address) {
+    enum { COLLAPSE = 25 }; /* MADV_COLLAPSE, since Linux 6.1. */
+    if (!allows_huge_pages()) return;
+    madvise(address, OS_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    madvise(address, OS_HUGE_PAGE_BYTES, COLLAPSE);
     madvise(address, OS_HUGE_PAGE_BYTES, MADV_NOHUGEPAGE);
 }
 

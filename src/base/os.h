@@ -37,6 +37,9 @@ void os_discard(void *address, size_t bytes);
 void os_populate(void *address, size_t bytes);
 /* The same for an aligned huge page that is untouched so far, which costs less still. */
 void os_populate_huge_page(void *address);
+size_t os_resident_bytes_of_huge_page(void *address);
+/* Has the kernel move an aligned range into one huge page now, if it can and its settings allow huge pages at all. */
+void os_collapse_huge_page(void *address);
 size_t os_mapped_bytes(MemoryArea area);
 /* `visit` may neither map nor unmap. */
 void os_for_each_mapping(void (*visit)(MemoryArea area, const char *start, size_t bytes, void *context), void *context);

@@ -1,7 +1,10 @@
 #include "base/reservation.h"
 
+#include "base/ledger.h"
+
 #include <unistd.h>
 
+#define MOST_HUGE_PAGE_WASTE (OS_HUGE_PAGE_BYTES / 3)
 #define LEAST_STEP_BYTES (256 * KB)
 #define STEP_SHARE 8 /* A step is at least this fraction of what is committed. */
 
@@ -72,6 +75,21 @@ void reservation_uncommit(Reservation *reservation, const void *start) {
         if (!os_uncommit((void *)step.start, range_bytes(step))) return;
         reservation->committed_end = step.start;
         reservation->committed_bytes -= range_bytes(step);
+    }
+}
+
+void reservation_use_huge_pages(Reservation *reservation) {
+    for (uint32_t i = 0; i < reservation->pieces.count; i++) {
+        AddressRange piece = reservation->pieces.items[i];
+        uintptr_t start = align_up(MAX(piece.start, reservation->huge_end), OS_HUGE_PAGE_BYTES);
+        for (; start < reservation->committed_end && start + OS_HUGE_PAGE_BYTES <= piece.end;
+             start += OS_HUGE_PAGE_BYTES) {
+            size_t missing = OS_HUGE_PAGE_BYTES - os_resident_bytes_of_huge_page((void *)start);
+            if (missing > MOST_HUGE_PAGE_WASTE) continue;
+            if (!ledger_take(missing, LINE_GROWTH) || !commit_to(reservation, start + OS_HUGE_PAGE_BYTES)) return;
+            os_collapse_huge_page((void *)start);
+            reservation->huge_end = start + OS_HUGE_PAGE_BYTES;
+        }
     }
 }
 

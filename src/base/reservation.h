@@ -36,6 +36,7 @@ typedef struct {
     AddressRanges pieces;
     uintptr_t committed_end;
     size_t committed_bytes;
+    uintptr_t huge_end; /* Of the last part that reservation_use_huge_pages has dealt with. */
 } Reservation;
 
 /* Adds a piece above the others. `address` is 0 for anywhere. Returns its start, or NULL if it cannot be had. */
@@ -43,6 +44,8 @@ void *reservation_add(Reservation *reservation, uintptr_t address, size_t bytes)
 /* Makes all of it that lies below `end` usable, and often more, to save calls. False if the kernel refuses. */
 bool reservation_commit(Reservation *reservation, const void *end);
 void reservation_uncommit(Reservation *reservation, const void *start); /* All from there up. */
+/* Moves the parts that are mostly resident already into huge pages, which spares the processor misses of its TLB. */
+void reservation_use_huge_pages(Reservation *reservation);
 void reservation_release(Reservation *reservation);
 
 static inline AddressRange reservation_span(const Reservation *reservation) {

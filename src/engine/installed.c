@@ -9,6 +9,7 @@
 #include "heap/roots.h"
 #include "jit/compiler.h"
 #include "jit/history.h"
+#include "jit/x64/direct_calls.h"
 #include "runtime/objects.h"
 #include "thread/compiled_frame.h"
 #include "thread/safepoint.h"
@@ -18,6 +19,7 @@
 static Code *all_code;
 static Dependent *call_site_dependents[CALL_SITE_LISTS]; /* By the site's identity hash. */
 static size_t retired_bytes;
+static uint32_t optimized_since_sweep;
 static RootSet keepers = {.is_weak = true};
 
 #define LIST_PUSH(head, item)                                 \
@@ -72,6 +74,7 @@ static void stop_using(Code *code, CodeState state, const char *why) {
         STORE_RELEASE(body->compiled, NULL);
         if (!method_body_is_obsolete(body)) STORE_RELEASE(body->method->entry, arch_enter_interpreter);
     }
+    if (code->has_linked_callers) forward_calls(code->start);
 }
 
 void code_retire(Code *code, const char *why) {
@@ -99,6 +102,20 @@ static Dependent **dependents_of(Object *call_site) {
     return &call_site_dependents[(uint32_t)object_identity_hash(current_thread, call_site) % CALL_SITE_LISTS];
 }
 
+/* Calls are linked only to optimized code, as any other is soon replaced. No thread may be running the caller. */
+static void link_calls(Code *code, bool is_new) {
+    if (code->mode != MODE_OPTIMIZED || code->state == CODE_INVALID) return;
+    for (const Safepoint *call = code->safepoints; call < code->safepoints + code->safepoint_count; call++) {
+        if (!call->is_linkable) continue;
+        const Method *method = linkable_call_method(code->start + call->pc);
+        bool is_recursive = is_new && code->osr_bci == NO_OSR && method->body == code->body;
+        Code *callee = is_recursive ? code : code_find(LOAD_RELAXED(method->entry));
+        bool links = callee && callee->mode == MODE_OPTIMIZED;
+        if (links) callee->has_linked_callers = true;
+        link_call(code->start + call->pc, links ? callee->start : NULL);
+    }
+}
+
 bool code_install(Code *code) {
     LOCK_SCOPE(&hierarchy_lock);
     if (!assumptions_hold(code)) {
@@ -112,6 +129,8 @@ bool code_install(Code *code) {
                   dependent);
     }
     LIST_PUSH(&all_code, code);
+    link_calls(code, true);
+    optimized_since_sweep += code->mode == MODE_OPTIMIZED;
     MethodBody *body = code->body;
     Code *old = code->osr_bci == NO_OSR ? body->compiled : *osr_link(body, code->osr_bci);
     if (code->osr_bci == NO_OSR) {
@@ -266,7 +285,8 @@ static void sweep(Eviction eviction) {
         frame_shapes_free(code);
         code_free(code);
     }
-    retired_bytes = 0;
+    for (Code *code = all_code; code; code = code->next) link_calls(code, false);
+    retired_bytes = optimized_since_sweep = 0;
 }
 
 void code_sweep(Thread *t, Eviction eviction) {
@@ -276,6 +296,7 @@ void code_sweep(Thread *t, Eviction eviction) {
 }
 
 size_t code_retired_bytes(void) { return LOAD_RELAXED(retired_bytes); }
+uint32_t code_optimized_since_sweep(void) { return LOAD_RELAXED(optimized_since_sweep); }
 
 static bool is_dead(const Lifetime *lifetime) { return lifetime->is_dead; }
 

@@ -31,8 +31,10 @@ MAY_GC Object *code_make_keeper(Thread *t, Code *code); /* The code is on the th
 
 typedef enum { EVICT_NOTHING, EVICT_COLD, EVICT_ALL } Eviction;
 
-/* Frees the code that is neither installed nor on a stack. Cold code is what has not run since the last sweep. */
+/* Frees the code that is neither installed nor on a stack. Cold code is what has not run since the last sweep.
+ * It also links each call in optimized code to its callee's latest code. */
 MAY_GC void code_sweep(Thread *t, Eviction eviction);
 size_t code_retired_bytes(void);
+uint32_t code_optimized_since_sweep(void);
 void code_for_each(void (*visit)(const Code *code, void *context),
                    void *context); /* It holds hierarchy_lock meanwhile. */

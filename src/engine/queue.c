@@ -120,6 +120,18 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
     code_sweep(t, EVICT_ALL);
 }
 
+static int64_t trim_time; /* When to free the memory of the last compilation; 0 once that is done. */
+
+/* Linking calls and moving to huge pages pay off slowly, so short runs are spared them. */
+static bool is_time_to_link(void) {
+    static int64_t due;
+    if (!code_optimized_since_sweep()) return false;
+    if (!due) due = os_nanos() + IDLE_NANOS / 2; /* An idle thread wakes after that, to trim. */
+    if (os_nanos() < due) return false;
+    due = 0;
+    return true;
+}
+
 MAY_GC static void tidy_up(Thread *t) {
     static size_t bytes_at_eviction;
     static int64_t last_eviction;
@@ -132,10 +144,12 @@ MAY_GC static void tidy_up(Thread *t) {
         last_eviction = os_nanos();
     } else if (code_retired_bytes() > MAX(SWEEP_BYTES, code_cache_used_bytes() / 8)) {
         code_sweep(t, EVICT_NOTHING);
+    } else if (is_time_to_link()) {
+        code_sweep(t, EVICT_NOTHING);
+        code_cache_use_huge_pages();
+        metaspace_use_huge_pages();
     }
 }
-
-static int64_t trim_time; /* When to free the memory of the last compilation; 0 once that is done. */
 
 MAY_GC static void await_work(Thread *t) {
     safe_region_enter(t);

@@ -36,6 +36,7 @@
 #define TASK_IS_ARRAY 2u
 #define TASK_INDEX_SHIFT 2
 #define ARRAY_PART 256
+#define COPY_AHEAD_BYTES 512
 #define CARD_BATCH 32
 #define CARDS_AHEAD 4
 #define REGION_BATCH 32
@@ -284,14 +285,15 @@ static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
     } else {
         new_header.fields.header = aged(header.fields.header);
     }
-    copy_body(to, (char *)object, bytes);
-    ((Header *)to)->bits = new_header.bits;
-
+    /* The swap waits for all earlier stores, so the copy comes after it and its cache lines are fetched ahead. */
+    __builtin_prefetch(to + COPY_AHEAD_BYTES, 1);
     Ref moved = ref_encode((Object *)to), winner = forward(object, header, moved, shared);
     if (UNLIKELY(winner != moved)) {
         (is_old ? &copier->old : &copier->survivor)->top = to;
         return winner;
     }
+    copy_body(to, (char *)object, bytes);
+    ((Header *)to)->bits = new_header.bits;
     if (!is_old) {
         copier->survivors_by_age[age_in(new_header.fields.header)] += bytes;
     } else {

@@ -100,6 +100,6 @@ void optimize(Compilation *c) {
         pass->run(&c->graph);
         inspect(c, pass->name, prints);
     }
-    lower(&c->graph);
+    (c->task.mode == MODE_OPTIMIZED ? lower : lower_quickly)(&c->graph);
     inspect(c, "lower", prints);
 }

@@ -46,8 +46,9 @@ typedef struct Safepoint {
     uint32_t pc;   /* The offset of the return address, or one more than that of an instruction that may fault. */
     uint32_t data; /* The offset in Code.data of a trap's state, or of a call's record. */
     uint16_t position;
-    uint8_t kind;
-    uint8_t reason; /* Of a trap. For a call or a poll, whether the profile took it to be rare. */
+    uint8_t kind : 7;
+    bool is_linkable : 1; /* A call that can go straight to its callee: see jit/x64/direct_calls.h. */
+    uint8_t reason;       /* Of a trap. For a call or a poll, whether the profile took it to be rare. */
 } Safepoint;
 
 /* Code.data is a stream of unsigned LEB128 numbers. A call's mask and slot bits are its OopMap, or stack map: they tell
@@ -134,6 +135,7 @@ struct Code {
     bool has_countdown;
     bool is_thorough;           /* See CompileTask. */
     bool is_outdated;           /* It has trapped so often that new code has been asked for. */
+    bool has_linked_callers;    /* Or has had. */
     bool is_on_stack;           /* Valid during a sweep. */
     bool has_old_profile;       /* It was optimized by an earlier run's counts: see engine/stale_profiles.h. */
     uint8_t samples;            /* Of such code: rises while it is found in places that were to be rare. */

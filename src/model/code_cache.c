@@ -82,7 +82,10 @@ uint8_t *code_cache_allocate(Code *owner, size_t bytes) {
 static void discard_whole_pages(Span span) {
     size_t from = align_up((size_t)span.first * GRANULE, OS_PAGE_BYTES);
     size_t to = (size_t)(span.first + span.count) * GRANULE & ~(OS_PAGE_BYTES - 1);
-    if (to >= from + 16 * OS_PAGE_BYTES) os_discard(cache.base + from, to - from);
+    /* A hole would split a huge page for good. */
+    bool is_in_huge_page = (uintptr_t)cache.base + from < cache.code_pages.huge_end;
+    if (to >= from + (is_in_huge_page ? OS_HUGE_PAGE_BYTES / 2 : 16 * OS_PAGE_BYTES))
+        os_discard(cache.base + from, to - from);
 }
 
 void code_cache_free(uint8_t *start, size_t bytes) {
@@ -110,6 +113,11 @@ void code_cache_free(uint8_t *start, size_t bytes) {
         cache.free.items[i] = span;
     }
     discard_whole_pages(cache.free.items[i]);
+}
+
+void code_cache_use_huge_pages(void) {
+    LOCK_SCOPE(&cache.lock);
+    reservation_use_huge_pages(&cache.code_pages);
 }
 
 size_t code_cache_used_bytes(void) { return LOAD_RELAXED(cache.used); }

@@ -10,6 +10,7 @@ bool code_cache_initialize(size_t bytes);
 /* Aligned memory for `owner`, which is NULL for stubs. Returns NULL if the cache is full. Thread-safe. */
 uint8_t *code_cache_allocate(Code *owner, size_t bytes);
 void code_cache_free(uint8_t *start, size_t bytes);
+void code_cache_use_huge_pages(void);
 size_t code_cache_used_bytes(void);
 size_t code_cache_peak_bytes(void);
 void code_cache_reset_peak(void);

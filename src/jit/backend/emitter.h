@@ -85,6 +85,12 @@ static inline Operand location_of(const Emitter *e, const Node *value) {
 static inline Register result_of(const Emitter *e) { return e->instruction->result; }
 static inline Register temporary_of(const Emitter *e, int index) { return e->instruction->temporaries[index]; }
 
+/* The target loads the Method of such a call itself. */
+static inline bool is_linkable(const Emitter *e, const Node *call) {
+    return e->c->task.mode == MODE_OPTIMIZED && call->op == IR_CALL &&
+           call->inputs[argument_count(call)]->address_kind == ADDRESS_OF_METHOD;
+}
+
 /* The code so far ends with a field that another run must fill in anew. */
 static inline void note_fixup(Emitter *e, FixupKind kind, const void *target) {
     if (!e->is_trial) VECTOR_PUSH_IN(e->g->arena, &e->c->fixups, ((Fixup){e->a->size, kind, target}));

@@ -97,7 +97,8 @@ void pass_arguments(Emitter *e, const Node *call) {
         else
             add_move(e, to, argument);
     }
-    if (call->op == IR_CALL) add_move(e, in_register(METHOD_REGISTER), call->inputs[argument_count(call)]);
+    if (call->op == IR_CALL && !is_linkable(e, call))
+        add_move(e, in_register(METHOD_REGISTER), call->inputs[argument_count(call)]);
     emit_moves(e);
 }
 

@@ -75,7 +75,7 @@ static void drop_null_checks(Block *block) {
     block->nodes.count = kept;
 }
 
-void lower(Graph *g) {
+static void drop_refinements(Graph *g) {
     FOR_EACH (block, g->blocks) {
         FOR_EACH (node, block->nodes) use_stamps(g, node);
         use_stamps(g, block->end);
@@ -89,8 +89,22 @@ void lower(Graph *g) {
     FOR_EACH (block, g->blocks)
         FOR_EACH (node, block->nodes)
             if (node->op == IR_GUARD) guard_drop_value(node);
-    remove_dead_code(g);
+}
+
+static void make_accesses_explicit(Graph *g) {
     FOR_EACH (block, g->blocks) drop_null_checks(block);
     add_barriers(g);
+}
+
+void lower(Graph *g) {
+    drop_refinements(g);
+    remove_dead_code(g);
+    make_accesses_explicit(g);
     decode_bases(g);
+}
+
+/* Instruction selection skips most dead code anyway, and every loop of a lower tier has a safepoint. */
+void lower_quickly(Graph *g) {
+    drop_refinements(g);
+    make_accesses_explicit(g);
 }

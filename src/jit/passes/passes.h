@@ -32,6 +32,7 @@ void coarsen_locks(Graph *g);
 void weaken_fences(Graph *g); /* No pass that moves or removes a fence or an atomic update may follow. */
 void remove_dead_code(Graph *g);
 void lower(Graph *g); /* The last: stamps no longer hold after it. */
+void lower_quickly(Graph *g);
 
 /* Parts of lower. */
 void add_barriers(Graph *g);

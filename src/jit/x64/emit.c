@@ -64,6 +64,8 @@ void target_emit_prologue(Emitter *e) {
         asm_op(e->a, QWORD, X_CMP, is_large ? R11 : RSP, THREAD_FIELD(poll_limit));
         asm_jump_to(e->a, CC_B, arch_interpreter_stub);
     }
+    bool may_be_forwarded = task->mode == MODE_OPTIMIZED && task->osr_bci == NO_OSR;
+    if (may_be_forwarded && !e->a->size && (e->frame_bytes || e->g->loops.count)) asm_nops(e->a, 2);
     if (e->frame_bytes) asm_enter(e->a, (int32_t)e->frame_bytes);
 }
 

@@ -1,5 +1,6 @@
 /* Calls of Java methods, of the VM and of C functions. */
 #include "arch/calls.h"
+#include "jit/x64/direct_calls.h"
 #include "jit/x64/emitter.h"
 
 /* Code without VEX prefixes is slow on some processors while the upper halves of the registers are in use. */
@@ -22,13 +23,20 @@ void emit_call(Emitter *e, Node *node) {
         asm_load_constant(e->a, RAX, (intptr_t)node->leaf.function);
         note_fixup(e, FIXUP_FUNCTION, node->leaf.function);
         asm_call_indirect(e->a, in_register(RAX));
+    } else if (is_linkable(e, node)) {
+        target_move_constant(e, in_register(METHOD_REGISTER), node->inputs[argument_count(node)]);
+        emit_linkable_call(e->a);
     } else if (node->op == IR_CALL) {
         asm_call_indirect(e->a, at(METHOD_REGISTER, offsetof(Method, entry)));
     } else {
         pass_to_runtime(e, node);
         asm_call_to(e->a, stubs.runtime[node->bits]);
     }
-    if (node->op != IR_CALL_LEAF) add_safepoint(e, describe_call(e, node));
+    if (node->op != IR_CALL_LEAF) {
+        PendingSafepoint pending = describe_call(e, node);
+        pending.safepoint.is_linkable = is_linkable(e, node);
+        add_safepoint(e, pending);
+    }
     if (result_of(e) != NO_REGISTER)
         asm_load(e->a, width_of(node), result_of(e), in_register(type_is_float(node->type) ? XMM0 : RAX));
 }
