@@ -17,7 +17,8 @@ typedef struct {
 #define REQUIRED_PASS(name) \
     { #name, name, true }
 
-static const Pass baseline_passes[] = {PASS(number_values), {0}};
+static const Pass baseline_passes[] = {
+    PASS(number_values), PASS(remove_vector_boxes), REQUIRED_PASS(expand_vector_boxes), {0}};
 
 static const Pass optimizing_passes[] = {
     PASS(simplify_flow),

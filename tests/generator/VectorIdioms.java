@@ -13,10 +13,12 @@ final class VectorIdioms {
     private static final String ARRAYS = "abc";
 
     private final Dice dice;
+    private final int stride;
     private final List<String> types = new ArrayList<>();
 
     VectorIdioms(Dice dice) {
         this.dice = dice;
+        stride = dice.percent(25) ? dice.pick(List.of(2, 2, 4)) : 1;
         types.add(dice.pick(TYPES));
         types.add(types.get(0));
         types.add(dice.pick(TYPES));
@@ -32,18 +34,37 @@ final class VectorIdioms {
                     + dice.pick(List.of("(#j - 9)", "0x10001L << #j", "(1f / (#j % 9))")) + ");\n");
         }
         text.append("int #n = #a.length - ($LATE ? $(5|0|-3) : 5);\n" + result + " #r = (" + result + ") $INT;\nint #i;\n");
-        text.append("for (" + dice.pick(LOOPS) + ") {\n");
-        if (dice.percent(15)) text.append("    if (" + test(1) + " && " + integer(1) + " % 64 == 7) break;\n");
-        for (int i = dice.between(1, 3); i > 0; i--) text.append("    " + (dice.percent(25) ? "if (" + test(1) + ") " : "") + statement(result) + "\n");
+        text.append("for (" + (stride > 1 ? "#i = 4; #i < #n - 4; #i += " + stride : dice.pick(LOOPS)) + ") {\n");
+        text.append(stride > 1 && dice.percent(60) ? unrolledBody() : body(result));
         return text + "}\nmix(#i);\nmix(#r);\nfor (int #j = 0; #j < #a.length; #j++) { mix(#a[#j]); mix(#b[#j]); mix(#c[#j]); }";
     }
 
+    /** The same stores for each element, or nearly. */
+    private String unrolledBody() {
+        String stores = store() + (dice.percent(30) ? " " + store() : ""), text = "";
+        boolean descends = dice.percent(25);
+        for (int member = 0; member < stride; member++)
+            text += "    " + (dice.percent(5) ? store() : stores).replace("[#i", "[#i + " + (descends ? stride - 1 - member : member)) + "\n";
+        return text;
+    }
+
+    private String body(String result) {
+        StringBuilder text = new StringBuilder();
+        if (dice.percent(15)) text.append("    if (" + test(1) + " && " + integer(1) + " % 64 == 7) break;\n");
+        for (int i = dice.between(1, 3); i > 0; i--) text.append("    " + (dice.percent(25) ? "if (" + test(1) + ") " : "") + statement(result) + "\n");
+        return text.toString();
+    }
+
+    private String store() {
+        int array = dice.between(0, 2), depth = stride > 1 ? 1 : 2;
+        String value = dice.percent(types.get(array).matches("float|double") ? 80 : 10) ? real(depth) : integer(depth + 1);
+        return element(array) + " = (" + types.get(array) + ") " + value + ";";
+    }
+
     private String statement(String result) {
-        if (dice.percent(65)) {
-            int array = dice.between(0, 2);
-            String value = dice.percent(types.get(array).matches("float|double") ? 80 : 10) ? real(2) : integer(3);
-            return element(array) + " = (" + types.get(array) + ") " + value + ";";
-        }
+        if (stride > 1) return "#r += (" + integer(1) + " ^ (int) #a[#i]) * (int) #a[#i + " + dice.pick(List.of(1, stride - 1)) + "];";
+        if (dice.percent(65)) return store();
+        if (dice.percent(20)) return dice.pick(List.of("sharedInt += " + integer(1), "sharedLong++", "sharedDouble += Math.sqrt(" + real(0) + ")")) + ";";
         if (dice.percent(70)) return "#r " + dice.pick(List.of("+=", "+=", "+=", "-=", "^=", "|=", "&=", "*=")) + " " + integer(2) + ";";
         return "#r = (" + result + ") Math." + dice.pick(List.of("min", "max")) + "(#r, " + integer(2) + ");";
     }
@@ -62,7 +83,8 @@ final class VectorIdioms {
         if (depth == 0 || dice.percent(15)) {
             int array = dice.between(0, 2);
             if (dice.percent(70)) return (types.get(array).matches("float|double") ? "(int) " : "") + element(array);
-            return dice.percent(50) ? dice.pick(CONSTANTS) : dice.pick(List.of("#i", "#k", "(long) #i"));
+            if (dice.percent(60)) return dice.pick(CONSTANTS);
+            return dice.pick(List.of("#i", "#k", "(long) #i", "(int) #b[#n / 2]"));
         }
         String a = integer(depth - 1);
         return "(" + switch (dice.between(0, 9)) {

@@ -20,6 +20,8 @@ enum {
     API_COMPRESS,
     API_EXPAND,
     API_COMPRESS_MASK,
+    API_TAN = 101,
+    API_HYPOT = 118,
 };
 enum { API_EQ, API_GT, API_ALL, API_LT, API_NE, API_LE, API_GE = 7, API_UNSIGNED = 16 };
 #define NO_OPERATION LANES_BROADCAST
@@ -76,12 +78,38 @@ VECTOR_INTRINSIC(from_bits) {
     return yield_boxed(c, c->box, vector_broadcast(&c->v, c->shape, lane_of_bits(c, bits)));
 }
 
+/* The API allows these functions the same error as Math's, so their results may differ from the Java code's. */
+static bool call_library(VectorCall *c, const void *function) {
+    bool is_binary = vector_argument(c, 'b');
+    Node *a = function ? operand(c, 'a') : NULL, *b = a && is_binary ? operand(c, 'b') : a;
+    return b && yield_masked(c, add_leaf(c->b, a->type, (Leaf){function, 0}, 1 + is_binary, (Node *[]){a, b}), a);
+}
+
+static bool is_mathematical(const VectorCall *c) { return operator_of(c) >= API_TAN && operator_of(c) <= API_HYPOT; }
+
+VECTOR_INTRINSIC(mathematical) {
+    static const char *const names[] = {"tan",   "tanh", "sin", "sinh",  "cos",   "cosh", "asin", "acos",  "atan",
+                                        "atan2", "cbrt", "log", "log10", "log1p", "pow",  "exp",  "expm1", "hypot"};
+    if (!is_optimizing(c->b) || !query_library(c->b->c, target_load_vector_math)) return false;
+    return call_library(
+        c, target_vector_math(names[operator_of(c) - API_TAN], c->shape.lane, type_bytes(shape_type(c->shape))));
+}
+
+/* From JDK 25 on the API finds the function itself. */
+VECTOR_INTRINSIC(mathematical_at_address) {
+    const Node *address = vector_argument(c, 'x');
+    return is_constant(address) && query_library(c->b->c, target_load_vector_math) &&
+           call_library(c, (const void *)address->bits);
+}
+
 VECTOR_INTRINSIC(unary) {
+    if (is_mathematical(c)) return mathematical(c);
     Node *a = operation_of(c) != NO_OPERATION ? operand(c, 'a') : NULL;
     return a && yield_masked(c, vector_unary(&c->v, operation_of(c), c->shape, a), a);
 }
 
 VECTOR_INTRINSIC(binary) {
+    if (is_mathematical(c)) return mathematical(c);
     VectorOp op = operation_of(c);
     Node *a = op != NO_OPERATION ? operand(c, 'a') : NULL, *b = a ? operand(c, 'b') : NULL;
     if (!b) return false;
@@ -389,6 +417,10 @@ const Intrinsic vector_intrinsics[] = {
     VECTOR_ROW(FROM_21, unaryOp, unary, "oVM_nam", "(I" C C C "I" V M T(UnaryOperation) ")" V),
     VECTOR_ROW(ONLY_17, binaryOp, binary, "oV_nab", "(I" C C "I" O O BI_FUNCTION ")" O),
     VECTOR_ROW(FROM_21, binaryOp, binary, "oVM_nabm", "(I" C C C "I" P P M T(BinaryOperation) ")" P),
+    VECTOR_ROW(FROM_25, libraryUnaryOp, mathematical_at_address, "xV_n_a",
+               "(J" C C "I" J_STRING V T(UnaryOperation) ")" V),
+    VECTOR_ROW(FROM_25, libraryBinaryOp, mathematical_at_address, "xV_n_ab",
+               "(J" C C "I" J_STRING P P T(BinaryOperation) ")" P),
     VECTOR_ROW(ONLY_17, ternaryOp, ternary, "oV_nabc", "(I" C C "I" O O O T(TernaryOperation) ")" O),
     VECTOR_ROW(FROM_21, ternaryOp, ternary, "oVM_nabcm", "(I" C C C "I" V V V M T(TernaryOperation) ")" V),
     VECTOR_ROW(ONLY_17, broadcastInt, shift, "oV_nax", "(I" C C "I" V "I" T(VectorBroadcastIntOp) ")" V),

@@ -43,6 +43,8 @@ typedef struct {
     VectorBuilder v;
     VECTOR(Overlap) overlaps;
     int lanes, copies, least_lanes;
+    bool has_partial_steps;
+    bool often_overlaps; /* So the original loop may be left with most of the work. */
     float trips, entries;
     Block *strip;      /* Its phis are in the order of the original header's. */
     Block *idle;       /* For when no strip can be done. */
@@ -120,6 +122,7 @@ static void count_turns(Nest *n) {
         block_append(n->g, n->plan.setup, more);
     }
     n->turns = setup_plus(n, block_convert(n->g, n->plan.setup, TYPE_LONG, more), 1);
+    n->turns = in_setup(n, IR_MUL, n->turns, long_constant(n, n->plan.members));
     require(n, (Test){TEST_LT, true, n->turns, long_constant(n, n->least_lanes)}, UNLIKELY_TO_FAIL);
 }
 
@@ -136,10 +139,10 @@ static void find_address(Nest *n, Stream *stream) {
     stream->address = setup_plus(n, in_setup(n, IR_ADD, base, index), access.offset);
 }
 
-static int bytes_of(const Node *access) { return 1 << type_shift(access->access.letter); }
+static int bytes_of(Nest *n, Node *access) { return access_bytes(&n->plan, access); }
 static bool moves(Nest *n, Node *access) { return variation_of(&n->plan, access) == VARYING; }
 static bool move_together(Nest *n, Node *a, Node *b) {
-    return moves(n, a) && moves(n, b) && bytes_of(a) == bytes_of(b);
+    return moves(n, a) && moves(n, b) && bytes_of(n, a) == bytes_of(n, b);
 }
 
 static void add_overlap(Nest *n, Node *earlier, Node *later) {
@@ -158,7 +161,22 @@ static void add_overlap(Nest *n, Node *earlier, Node *later) {
 /* How far the access moves from the first turn of the strip to the last, in bytes. */
 static Node *travel_of(Nest *n, Node *access) {
     if (!moves(n, access)) return long_constant(n, 0);
-    return in_setup(n, IR_MUL, setup_plus(n, n->turns, -1), long_constant(n, bytes_of(access)));
+    return in_setup(n, IR_MUL, setup_plus(n, n->turns, -1), long_constant(n, bytes_of(n, access)));
+}
+
+/* Whether one element is loaded in each turn, and a store then walks through what may be the same array. */
+static bool can_end_at_element(Nest *n, Overlap o) {
+    return !moves(n, o.earlier) && o.least == o.most && o.earlier->access.alias < ARRAY_ALIASES &&
+           o.earlier->inputs[1]->type == TYPE_INT && o.later->inputs[1]->type == TYPE_INT &&
+           o.earlier->access.letter == o.later->access.letter && n->has_partial_steps && n->plan.members == 1;
+}
+
+/* The strip ends with the turn that stores into that element, and the next strip loads it again. */
+static void end_at_element(Nest *n, Overlap o, Node *distance) {
+    distance = setup_plus(n, distance, o.most);
+    if (n->plan.direction > 0) distance = in_setup(n, IR_SUB, long_constant(n, 0), distance);
+    Node *before = in_setup(n, IR_USHR, distance, constant_int(n->g, type_shift(o.later->access.letter)));
+    n->turns = setup_plus(n, unsigned_least(n, before, setup_plus(n, n->turns, -1)), 1);
 }
 
 /* Accesses that move together must keep the rule of limit_lanes in vector/loop_plan.c. Others must never meet. */
@@ -166,16 +184,19 @@ static void require_no_overlap(Nest *n, Overlap o) {
     Node *first = plan_of(&n->plan, o.earlier)->stream->address, *second = plan_of(&n->plan, o.later)->stream->address;
     Node *distance = in_setup(n, IR_SUB, second, first), *beyond_least, *forbidden;
     bool rises = n->plan.direction > 0;
+    if (can_end_at_element(n, o)) return end_at_element(n, o, distance);
+    n->often_overlaps |=
+        node_same_value(o.earlier->inputs[0], o.later->inputs[0]) && !move_together(n, o.earlier, o.later);
     if (move_together(n, o.earlier, o.later)) {
-        int reach = n->lanes * bytes_of(o.later) - 1;
+        int reach = n->lanes * bytes_of(n, o.later) - 1;
         beyond_least = setup_plus(n, distance, o.most + (rises ? -1 : reach));
         forbidden = long_constant(n, reach + o.most - o.least);
     } else {
         Node *earlier_travel = travel_of(n, o.earlier), *later_travel = travel_of(n, o.later);
         distance = in_setup(n, IR_ADD, distance, rises ? later_travel : earlier_travel);
-        beyond_least = setup_plus(n, distance, o.most + bytes_of(o.later) - 1);
+        beyond_least = setup_plus(n, distance, o.most + bytes_of(n, o.later) - 1);
         forbidden = setup_plus(n, in_setup(n, IR_ADD, earlier_travel, later_travel),
-                               bytes_of(o.earlier) + bytes_of(o.later) - 1 + o.most - o.least);
+                               bytes_of(n, o.earlier) + bytes_of(n, o.later) - 1 + o.most - o.least);
     }
     require(n, (Test){TEST_BELOW, true, beyond_least, forbidden}, UNLIKELY_TO_FAIL);
 }
@@ -183,11 +204,12 @@ static void require_no_overlap(Nest *n, Overlap o) {
 static uint32_t reduction_count(const Nest *n) { return n->plan.reductions.count; }
 static Node **accumulators_of(const Nest *n, int copy) { return n->values + 1 + (uint32_t)copy * reduction_count(n); }
 
-/* The value of a linear phi of the original header at that position. */
-static Node *induction_at(Nest *n, Node *phi, Node *position) {
-    Node *turns = block_convert(n->g, n->v.block, phi->type, position);
-    Node *step = constant(n->g, phi->type, (int64_t)stride_of(&n->plan, phi) * n->plan.direction);
-    return in_block(n, IR_ADD, plan_of(&n->plan, phi)->at_start, in_block(n, IR_MUL, turns, step));
+/* The value of a linear variable at that position. */
+static Node *induction_at(Nest *n, Node *start, Node *position) {
+    position = in_block(n, IR_SHR, position, constant_int(n->g, __builtin_ctz((unsigned)n->plan.members)));
+    Node *turns = block_convert(n->g, n->v.block, start->type, position);
+    Node *step = constant(n->g, start->type, (int64_t)stride_of(&n->plan, start) * n->plan.direction);
+    return in_block(n, IR_ADD, value_at_start(&n->plan, start), in_block(n, IR_MUL, turns, step));
 }
 
 static bool is_original_phi(const Nest *n, const Node *value) {
@@ -271,12 +293,12 @@ static Node *access_to_align(Nest *n) {
 static Node *turns_to_alignment(Nest *n) {
     Node *access = access_to_align(n);
     const NodePlan *own = plan_of(&n->plan, access);
-    int bytes = bytes_of(access);
+    int bytes = bytes_of(n, access);
     Node *gap = n->plan.direction > 0
                     ? in_block(n, IR_SUB, long_constant(n, -own->displacement), own->stream->address)
                     : in_block(n, IR_ADD, own->stream->address, long_constant(n, own->displacement + bytes));
-    gap = in_block(n, IR_USHR, gap, constant_int(n->g, type_shift(access->access.letter)));
-    return in_block(n, IR_AND, gap, long_constant(n, n->lanes - 1));
+    gap = in_block(n, IR_USHR, gap, constant_int(n->g, __builtin_ctz((unsigned)bytes)));
+    return in_block(n, IR_AND, gap, long_constant(n, n->lanes - n->plan.members));
 }
 
 static void add_loop(Nest *n, int lanes, int copies, float trips) {
@@ -300,9 +322,10 @@ static bool counts_repeats(Reduction reduction) {
 static void start_reductions(Nest *n) {
     FOR_EACH (reduction, n->plan.reductions) {
         VectorShape s = {reduction.lane, n->lanes};
-        Node *initial = counts_repeats(reduction)
-                            ? vector_constant(&n->v, s, vector_identity(reduction.op, s.lane))
-                            : vector_broadcast(&n->v, s, plan_of(&n->plan, reduction.phi)->at_start);
+        Node *initial = value_at_start(&n->plan, reduction.variable.start);
+        if (!reduction.term)
+            initial = counts_repeats(reduction) ? vector_constant(&n->v, s, vector_identity(reduction.op, s.lane))
+                                                : vector_broadcast(&n->v, s, initial);
         for (int copy = 0; copy < n->copies; copy++) accumulators_of(n, copy)[reduction_index] = initial;
     }
 }
@@ -316,31 +339,36 @@ static void merge_copies(Nest *n) {
         }
 }
 
-static Node *finish_reduction(Nest *n, Node *phi) {
+static Node *finish_reduction(Nest *n, Node *start) {
     uint32_t index = 0;
-    while (n->plan.reductions.items[index].phi != phi) index++;
+    while (n->plan.reductions.items[index].variable.start != start) index++;
     Reduction reduction = n->plan.reductions.items[index];
+    if (reduction.term) return accumulators_of(n, 0)[index];
     Node *result =
         vector_reduce(&n->v, reduction.op, (VectorShape){reduction.lane, n->lanes}, accumulators_of(n, 0)[index]);
     Op op = reduction.op == LANES_ADD ? IR_ADD : reduction.op == LANES_MUL ? IR_MUL : IR_XOR;
-    if (counts_repeats(reduction)) result = in_block(n, op, plan_of(&n->plan, phi)->at_start, result);
+    if (counts_repeats(reduction)) result = in_block(n, op, value_at_start(&n->plan, start), result);
     if (lane_bits(reduction.lane) >= 32) return result;
     result = NODE(n->g, IR_NARROW, TYPE_INT, result);
-    result->bits = node_origin(phi->inputs[1])->bits;
+    result->bits = node_origin(reduction.variable.next)->bits;
     return block_add_folded(n->g, n->v.block, result);
 }
 
-/* Ends the block with a jump, where the phis get the values that the original header's have at that position. */
+/* Ends the block with a jump, after which the variables have their values for that position. */
 static void go_on_at(Nest *n, Node *position, Block *to) {
-    const Nodes *phis = &n->plan.loop->header->phis;
-    Node **values = ARENA_ARRAY(n->g->arena, Node *, phis->count);
-    FOR_EACH (phi, *phis)
-        values[phi_index] =
-            variation_of(&n->plan, phi) == LINEAR ? induction_at(n, phi, position) : finish_reduction(n, phi);
+    Node **values = ARENA_ARRAY(n->g->arena, Node *, n->plan.variables.count);
+    FOR_EACH (variable, n->plan.variables) {
+        bool is_linear = variation_of(&n->plan, variable.start) == LINEAR;
+        values[variable_index] =
+            is_linear ? induction_at(n, variable.start, position) : finish_reduction(n, variable.start);
+        if (!variable.store) continue;
+        Node *store = node_copy(n->g, variable.store);
+        store->inputs[0] = value_at_start(&n->plan, store->inputs[0]);
+        store->inputs[2] = values[variable_index];
+        block_append(n->g, n->v.block, store);
+    }
     block_goto_with(n->g, n->v.block, to, values);
 }
-
-static bool has_partial_steps(void) { return target_masking('B') == MASKING_BY_BITS; }
 
 static void add_steps(Nest *n) {
     float steps = MIN(n->trips, LONGEST_STRIP) / (float)n->lanes;
@@ -349,7 +377,7 @@ static void add_steps(Nest *n) {
     block_goto(n->g, n->plan.setup, n->v.block);
     n->values[0] = long_constant(n, 0);
     start_reductions(n);
-    if (has_partial_steps() && steps >= STEPS_WORTH_ALIGNING && access_to_align(n))
+    if (n->has_partial_steps && steps >= STEPS_WORTH_ALIGNING && access_to_align(n))
         add_partial_step(n, (Test){TEST_LT, true, n->turns, long_constant(n, STEPS_WORTH_ALIGNING * n->lanes)},
                          turns_to_alignment);
     if (n->copies > 1) {
@@ -358,7 +386,7 @@ static void add_steps(Nest *n) {
         steps = (float)n->copies / 2;
     }
     add_loop(n, n->lanes, 1, MAX(steps, 1));
-    if (has_partial_steps())
+    if (n->has_partial_steps)
         add_partial_step(n, (Test){TEST_EQ, true, remaining_turns(n), long_constant(n, 0)}, remaining_turns);
     else if (n->least_lanes < n->lanes)
         add_loop(n, n->least_lanes, 1, 2);
@@ -394,7 +422,7 @@ static void hand_over(Nest *n) {
     header->predecessors.items[0] = entry;
     header->predecessors.count--;
     FOR_EACH (phi, header->phis) phi->inputs[0] = entry->phis.items[phi_index];
-    float share = MIN(1, (float)n->least_lanes / 2 / n->trips);
+    float share = n->often_overlaps ? 0.5f : MIN(1, (float)n->least_lanes / 2 / n->trips);
     FOR_EACH (block, n->plan.blocks) block->frequency *= share;
 }
 
@@ -409,8 +437,12 @@ static bool choose_sizes(Nest *n) {
     Step trial = {plan, &n->v, 2, zero, .accumulators = accumulators_of(n, 0), .early_exit = block_new(n->g, 0)};
     FOR_EACH (phi, plan->loop->header->phis) plan_of(plan, phi)->at_start = phi;
     FOR_EACH (access, plan->accesses) plan_of(plan, access)->stream->address = zero;
-    FOR_EACH (reduction, plan->reductions)
-        trial.accumulators[reduction_index] = vector_iota(&n->v, (VectorShape){reduction.lane, 2});
+    bool keeps_order = false;
+    FOR_EACH (reduction, plan->reductions) {
+        keeps_order |= reduction.term != NULL;
+        trial.accumulators[reduction_index] =
+            reduction.term ? reduction.variable.start : vector_iota(&n->v, (VectorShape){reduction.lane, 2});
+    }
     uint32_t first_id = n->g->node_count;
     build_step(&trial);
     forget_start_values(plan);
@@ -418,13 +450,18 @@ static bool choose_sizes(Nest *n) {
     if (trial.has_failed || n->v.is_lane_by_lane) return false;
 
     n->lanes = MIN(target_vector_bytes() / trial.widest_bytes, plan->most_lanes);
-    n->least_lanes = has_partial_steps() ? LEAST_TURNS : reduction_count(n) ? n->lanes : MAX(n->lanes / 4, LEAST_TURNS);
+    n->has_partial_steps = target_masking('B') == MASKING_BY_BITS && !keeps_order;
+    n->least_lanes = n->has_partial_steps ? LEAST_TURNS
+                     : reduction_count(n) ? n->lanes
+                                          : MAX(n->lanes / 4, LEAST_TURNS);
+    n->least_lanes = MAX(n->least_lanes, plan->members);
+    n->trips *= (float)plan->members;
     uint32_t size = n->g->node_count - first_id;
-    n->copies = MOST_COPIES;
+    n->copies = keeps_order ? 1 : MOST_COPIES;
     while (n->copies > 1 &&
            (size * (uint32_t)n->copies > MOST_UNROLLED_NODES || n->trips < (float)(2 * n->copies * n->lanes)))
         n->copies /= 2;
-    return n->trips >= (float)n->least_lanes;
+    return n->lanes >= n->least_lanes && n->trips >= (float)n->least_lanes;
 }
 
 static bool vectorize_loop(Graph *g, const Loop *loop, NodePlan *by_id) {
@@ -432,7 +469,11 @@ static bool vectorize_loop(Graph *g, const Loop *loop, NodePlan *by_id) {
     n.trips = loop->header->frequency / n.entries;
     if (!plan_loop(&n.plan) || (n.plan.exits_early && n.trips < LEAST_TRIPS_OF_SEARCH)) return false;
     FOR_EACH (later, n.plan.accesses)
-        for (uint32_t i = 0; i < later_index; i++) add_overlap(&n, n.plan.accesses.items[i], later);
+        for (uint32_t i = 0; i < later_index; i++) {
+            Node *earlier = n.plan.accesses.items[i];
+            add_overlap(&n, earlier, later);
+            if (n.plan.members > 1 && move_together(&n, earlier, later)) add_overlap(&n, later, earlier);
+        }
     if (n.overlaps.count > MOST_OVERLAP_TESTS || !choose_sizes(&n)) return false;
     begin_strip_loop(&n);
     count_turns(&n);

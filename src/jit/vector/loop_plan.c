@@ -1,5 +1,5 @@
 /* Finds out whether the turns of a loop can be done side by side. One walk of the body classifies each value by how it
- * changes from turn to turn. Then each phi that is not linear must turn out to be a reduction. */
+ * changes from turn to turn. Then each variable that is not linear must turn out to be a reduction. */
 #include "jit/vector/loop_plan.h"
 
 #include "jit/passes/loops.h"
@@ -11,6 +11,7 @@
 #define MOST_ACCESSES 48
 #define LONGEST_STRIDE (1 << 20)
 #define LEAST_LANES 4
+#define MOST_MEMBERS 16
 
 Variation variation_of(const LoopPlan *plan, Node *value) {
     return loop_is_invariant(plan->loop, node_origin(value)) ? UNIFORM : plan_of(plan, value)->variation;
@@ -119,6 +120,50 @@ static bool keep_in_array(LoopPlan *plan, const Node *load) {
            access.shift == element.shift;
 }
 
+static bool is_same_field(Node *a, Node *b) {
+    return a->access.field && a->access.field == b->access.field && node_same_value(a->inputs[0], b->inputs[0]);
+}
+
+/* Makes a variable of the field if the loop stores into it. It is in memory again at the end of each strip. */
+static bool find_field_variable(LoopPlan *plan, Node *load, NodePlan *own) {
+    FOR_EACH (block, plan->loop->blocks)
+        FOR_EACH (store, block->nodes) {
+            if (store->op != IR_STORE || !is_same_field(load, store) || load->type == TYPE_REF) continue;
+            Node *next = node_origin(store->inputs[2]);
+            bool has_step = next->op == IR_ADD && !type_is_float(next->type) &&
+                            node_same_value(next->inputs[0], load) && is_constant(next->inputs[1]) &&
+                            llabs(next->inputs[1]->bits / 2) < LONGEST_STRIDE / 2;
+            own->stride = has_step ? (int32_t)next->inputs[1]->bits : 0;
+            own->variation = own->stride ? LINEAR : ACCUMULATED;
+            VECTOR_PUSH_IN(plan->g->arena, &plan->variables, ((Variable){load, store->inputs[2], store}));
+            return true;
+        }
+    return false;
+}
+
+static bool stores_variable(const LoopPlan *plan, const Node *store) {
+    FOR_EACH (variable, plan->variables)
+        if (variable.store == store) return true;
+    return false;
+}
+
+static bool may_reach_field(const Node *access, const Node *store) {
+    return accesses_may_conflict(access, store) &&
+           (!access->access.field || access->access.offset == store->access.offset);
+}
+
+static bool are_field_variables_private(const LoopPlan *plan) {
+    FOR_EACH (variable, plan->variables) {
+        if (!variable.store) continue;
+        FOR_EACH (access, plan->accesses)
+            if (may_reach_field(access, variable.store)) return false;
+        FOR_EACH (other, plan->variables)
+            if (other.store && other.start != variable.start && may_reach_field(other.start, variable.store))
+                return false;
+    }
+    return true;
+}
+
 static bool plan_access(LoopPlan *plan, Node *node, NodePlan *own) {
     Access access = node->access;
     Node *base = node->inputs[0], *index = node->inputs[1];
@@ -127,13 +172,18 @@ static bool plan_access(LoopPlan *plan, Node *node, NodePlan *own) {
         access.order != ORDER_PLAIN || plan->accesses.count == MOST_ACCESSES)
         return false;
     if (variation_of(plan, index) == UNIFORM) {
-        if (is_store || own->is_speculative || node->state || access.alias == ALIAS_UNKNOWN) return false;
-        if (access.alias == ALIAS_IMMUTABLE) return true;
+        if (own->is_speculative || node->state || access.alias == ALIAS_UNKNOWN) return false;
+        if (is_store) return stores_variable(plan, node);
+        if (access.alias == ALIAS_IMMUTABLE || find_field_variable(plan, node, own)) return true;
     } else {
         int64_t bytes = (int64_t)stride_of(plan, index) * (1 << access.shift);
         int direction = bytes > 0 ? 1 : -1;
-        if (access.letter == 'L' || llabs(bytes) != 1 << type_shift(access.letter) || plan->direction == -direction)
+        int64_t elements = llabs(bytes) >> type_shift(access.letter);
+        if (access.letter == 'L' || !elements || elements > MOST_MEMBERS ||
+            bytes * direction & (bytes * direction - 1) || plan->direction == -direction ||
+            (elements > 1 && (direction < 0 || own->is_speculative)))
             return false;
+        own->stride = (int32_t)elements;
         if (is_store && variation_of(plan, node->inputs[2]) == ACCUMULATED) return false;
         if (node->state && plan->has_stores) return false; /* A fault has the whole step done again. */
         if (own->is_speculative && !is_store && !(base->stamp.non_null && keep_in_array(plan, node))) return false;
@@ -208,88 +258,9 @@ static bool plan_block(LoopPlan *plan, const Block *block) {
     return plan_node(plan, block->end, always_runs);
 }
 
-bool find_choice(Node *node, Choice *choice) {
-    if (node->op == IR_SELECT) {
-        *choice = (Choice){node_test(node), node->inputs[2], node->inputs[3]};
-        return true;
-    }
-    const Block *fork = node->op == IR_PHI && node->input_count == 2 ? node->block->dominator : NULL;
-    if (!fork || fork->end->op != IR_IF) return false;
-    Block *const *sides = fork->successors.items, *const *ends = node->block->predecessors.items;
-    for (int i = 0; i < 2; i++) {
-        *choice = (Choice){node_test(fork->end), node->inputs[i], node->inputs[!i]};
-        if (block_dominates(sides[0], ends[i]) && block_dominates(sides[1], ends[!i])) return true;
-    }
-    return false;
-}
-
-bool is_extreme(Choice choice, VectorOp *op) {
-    Test test = choice.test;
-    bool takes_first = node_same_value(choice.yes, test.a) && node_same_value(choice.no, test.b);
-    bool takes_second = node_same_value(choice.yes, test.b) && node_same_value(choice.no, test.a);
-    *op = takes_first != test.negated ? LANES_MIN : LANES_MAX;
-    return test.kind == TEST_LT && !type_is_float(test.a->type) && (takes_first || takes_second);
-}
-
-#define UNDECIDED LANES_OP_COUNT
-
-static bool is_part_of(LoopPlan *plan, Reduction *reduction, Node *value);
-
-/* Whether exactly one of the two carries the reduction so far, and the operation is the reduction's. */
-static bool continues(LoopPlan *plan, Reduction *reduction, VectorOp op, Node *a, Node *b) {
-    if (reduction->op != UNDECIDED && reduction->op != op) return false;
-    reduction->op = op;
-    bool is_first = variation_of(plan, a) == ACCUMULATED;
-    return variation_of(plan, is_first ? b : a) != ACCUMULATED && is_part_of(plan, reduction, is_first ? a : b);
-}
-
-static bool is_new_part_of(LoopPlan *plan, Reduction *reduction, Node *node) {
-    Node *const *in = node->inputs;
-    Choice choice;
-    VectorOp op;
-    if (node->block == plan->loop->header && node->op == IR_PHI) return node == reduction->phi;
-    if (node->op == IR_MIN || node->op == IR_MAX)
-        return continues(plan, reduction, node->op == IR_MIN ? LANES_MIN : LANES_MAX, in[0], in[1]);
-    if (find_choice(node, &choice) && is_extreme(choice, &op))
-        return lane_bits(reduction->lane) >= 32 && continues(plan, reduction, op, choice.yes, choice.no);
-    if (node->op == IR_SELECT || node->op == IR_PHI) {
-        for (uint32_t i = node->op == IR_SELECT ? 2 : 0; i < node->input_count; i++)
-            if (!is_part_of(plan, reduction, in[i])) return false;
-        return true;
-    }
-    if (type_is_float(node->type)) return false; /* Sums and products of floats depend on their order. */
-    switch (node->op) {
-    case IR_ADD: return continues(plan, reduction, LANES_ADD, in[0], in[1]);
-    case IR_SUB: return variation_of(plan, in[0]) == ACCUMULATED && continues(plan, reduction, LANES_ADD, in[0], in[1]);
-    case IR_MUL: return continues(plan, reduction, LANES_MUL, in[0], in[1]);
-    case IR_AND: return continues(plan, reduction, LANES_AND, in[0], in[1]);
-    case IR_OR: return continues(plan, reduction, LANES_OR, in[0], in[1]);
-    case IR_XOR: return continues(plan, reduction, LANES_XOR, in[0], in[1]);
-    default: return false;
-    }
-}
-
-static bool is_part_of(LoopPlan *plan, Reduction *reduction, Node *value) {
-    if (variation_of(plan, value) != ACCUMULATED) return false;
-    NodePlan *own = plan_of(plan, value);
-    if (!own->reduces && is_new_part_of(plan, reduction, node_origin(value))) own->reduces = reduction->phi;
-    return own->reduces == reduction->phi;
-}
-
-static bool plan_reduction(LoopPlan *plan, Node *phi) {
-    Node *next = node_origin(phi->inputs[1]);
-    Reduction reduction = {phi, UNDECIDED, "VIJFD"[phi->type]};
-    if (next->op == IR_NARROW) {
-        reduction.lane = integer_lane((char)next->bits);
-        next = next->inputs[0];
-    }
-    if (!is_part_of(plan, &reduction, next) || reduction.op == UNDECIDED) return false;
-    VECTOR_PUSH_IN(plan->g->arena, &plan->reductions, reduction);
-    return true;
-}
-
 /* A step makes one access for all its turns before it makes the next. That is wrong if the later access reaches, in
- * one turn, what the earlier one reaches in a later turn of the same step. */
+ * one turn, what the earlier one reaches in a later turn of the same step. In a loop that is rolled
+ * up, the elements of one turn may be in any order, so the opposite case is wrong too. */
 static void limit_lanes(LoopPlan *plan) {
     plan->most_lanes = MOST_LANES;
     FOR_EACH (later, plan->accesses)
@@ -297,31 +268,34 @@ static void limit_lanes(LoopPlan *plan) {
             Node *earlier = plan->accesses.items[i];
             const NodePlan *a = plan_of(plan, earlier), *b = plan_of(plan, later);
             int32_t distance = (b->displacement - a->displacement) * plan->direction;
+            if (plan->members > 1) distance = abs(distance);
             if (a->stream != b->stream || distance <= 0 || !accesses_may_conflict(earlier, later)) continue;
             while (plan->most_lanes << type_shift(later->access.letter) > distance) plan->most_lanes /= 2;
         }
 }
 
 /* After a fault the interpreter goes on from the start of the strip, or else from that of the step, where the
- * reductions have no scalar values. */
+ * reductions have no scalar values and the fields are out of date. */
 static bool can_recover_from_faults(const LoopPlan *plan) {
+    bool has_only_counters = !plan->reductions.count && plan->variables.count == plan->loop->header->phis.count;
     FOR_EACH (access, plan->accesses)
-        if (access->state && plan->has_stores && plan->reductions.count) return false;
+        if (access->state && plan->has_stores && !has_only_counters) return false;
     return true;
 }
 
 bool plan_loop(LoopPlan *plan) {
     const Loop *loop = plan->loop;
     if (loop->blocks.count > MOST_BLOCKS || loop_size(loop) > MOST_NODES) return false;
+    FOR_EACH (phi, loop->header->phis)
+        VECTOR_PUSH_IN(plan->g->arena, &plan->variables, ((Variable){phi, phi->inputs[1], NULL}));
     FOR_EACH (block, plan->g->flow) {
         if (block->loop != loop) continue;
         VECTOR_PUSH_IN(plan->g->arena, &plan->blocks, block);
         if (!plan_block(plan, block)) return false;
     }
-    FOR_EACH (phi, loop->header->phis)
-        if (variation_of(plan, phi) == ACCUMULATED && !plan_reduction(plan, phi)) return false;
+    if (!are_field_variables_private(plan) || !plan_reductions(plan) || !plan_strides(plan)) return false;
     if (!plan->direction) plan->direction = 1;
     limit_lanes(plan);
     bool has_work = plan->exits_early ? !plan->reductions.count : plan->has_stores || plan->reductions.count;
-    return has_work && plan->most_lanes >= LEAST_LANES && can_recover_from_faults(plan);
+    return has_work && plan->most_lanes >= MAX(LEAST_LANES, plan->members) && can_recover_from_faults(plan);
 }

@@ -22,18 +22,30 @@ typedef struct {
 typedef struct {
     uint8_t variation;
     bool is_speculative; /* Some turn that starts may not get to it. */
-    int32_t stride;
-    Stream *stream; /* Of an access. */
+    int32_t stride;      /* Of an access: in elements, whatever the direction. */
+    Stream *stream;      /* Of an access. */
     int32_t displacement;
-    const Node *reduces; /* The phi whose reduction it is a part of. */
+    uint8_t place_in_window; /* In bytes. This and the next four are for loop_strides.c. */
+    bool is_left_out;
+    int twin_member;
+    const Node *twin;
+    Node *window;
+    const Node *reduces; /* The start of the reduction that it is a part of. */
     Node *at_start;      /* Its value in the first turn of a strip, unless it varies. */
     Node *lanes[4];      /* Its low bits in the current step, by the log2 of a lane's bytes. */
 } NodePlan;
 
+/* What goes from one turn to the next: a phi of the header, or a field that each turn loads and then stores. */
 typedef struct {
-    Node *phi;
+    Node *start, *next; /* Its value when a turn starts, and when it ends. */
+    Node *store;        /* NULL for a phi. */
+} Variable;
+
+typedef struct {
+    Variable variable;
     VectorOp op;
     char lane;
+    Node *term; /* Of a sum or product of floats: what each turn puts in. The lanes are taken one by one. */
 } Reduction;
 
 /* What must hold for a turn to be done in a vector. Only one operand is not uniform, and that is linear. */
@@ -52,8 +64,10 @@ typedef struct {
     NodePlan *by_id;
     Blocks blocks; /* In the order of the flow. */
     VECTOR(Limit) limits;
+    VECTOR(Variable) variables; /* The phis come first. */
     VECTOR(Reduction) reductions;
-    Nodes accesses;
+    Nodes accesses; /* Apart from the variables'. */
+    int members;    /* The elements for each turn, in a loop that is rolled up. The steps count those as turns. */
     int direction;  /* 1 if the accesses go up through memory, and -1 if down. */
     int most_lanes; /* That the distances between the accesses allow. */
     bool has_stores;
@@ -69,10 +83,19 @@ Variation variation_of(const LoopPlan *plan, Node *value);
 static inline int32_t stride_of(const LoopPlan *plan, Node *value) {
     return variation_of(plan, value) == LINEAR ? plan_of(plan, value)->stride : 0;
 }
+static inline int access_bytes(const LoopPlan *plan, Node *access) {
+    return MAX(plan_of(plan, access)->stride, 1) << type_shift(access->access.letter);
+}
 bool accesses_may_conflict(const Node *a, const Node *b);
 /* Whether the node is a guard or a branch that can leave the loop. If so, `stays` is the test for going on. */
 bool is_loop_exit(const LoopPlan *plan, const Node *node, Test *stays);
 bool is_limit(const LoopPlan *plan, Test stays);
+
+/* loop_strides.c */
+bool plan_strides(LoopPlan *plan);
+
+/* loop_reductions.c */
+bool plan_reductions(LoopPlan *plan);
 
 /* A SELECT, or a phi whose two inputs one test chooses between. */
 typedef struct {

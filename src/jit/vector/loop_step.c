@@ -238,6 +238,24 @@ static Node *narrowed_lanes(Step *s, const Node *node, char lane) {
     return change_lanes(s, lanes_of(s, node->inputs[0], narrow), narrow, lane, node->bits == 'C');
 }
 
+static char window_lane(const Step *s, Node *load) {
+    return "BSIJ"[__builtin_ctz((unsigned)access_bytes(s->plan, load))];
+}
+
+static Node *lanes_in_window(Step *s, Node *load, char lane) {
+    const NodePlan *own = plan_of(s->plan, load);
+    char letter = load->access.letter, wide = window_lane(s, load);
+    int spare = lane_bits(wide) - lane_bits(letter), below = 8 * own->place_in_window;
+    bool is_unsigned = letter == 'C';
+    Node *result = own->window;
+    if (lane_bits(lane) <= lane_bits(letter))
+        result = shift_by(s, LANES_USHR, wide, result, below);
+    else
+        result = shift_by(s, is_unsigned ? LANES_USHR : LANES_SHR, wide,
+                          shift_by(s, LANES_SHL, wide, result, spare - below), spare);
+    return change_lanes(s, result, wide, integer_lane(lane), is_unsigned);
+}
+
 static Node *new_lanes(Step *s, Node *node, char lane) {
     static const uint8_t operations[IR_OP_COUNT] = {
         [IR_ADD] = LANES_ADD,
@@ -275,6 +293,7 @@ static Node *new_lanes(Step *s, Node *node, char lane) {
     switch (node->op) {
     case IR_PHI: return merged_lanes(s, node, lane);
     case IR_LOAD: {
+        if (plan_of(s->plan, node)->stride > 1) return lanes_in_window(s, node, lane);
         char letter = node->access.letter, loaded = lane_is_float(letter) ? letter : integer_lane(letter);
         return change_lanes(s, plan_of(s->plan, node)->lanes[type_shift(letter)], loaded, lane, letter == 'C');
     }
@@ -331,9 +350,24 @@ static Node *bits_of(Step *s, char lane, Node *mask) {
     return bits && s->active ? SCALAR(s->v, IR_AND, TYPE_LONG, bits, s->active) : bits ? bits : s->active;
 }
 
+/* The one that an earlier load of the step has made, with no store since; or NULL. */
+static Node *shared_window(const Step *s, Node *load) {
+    const NodePlan *own = plan_of(s->plan, load);
+    Node *window = NULL;
+    for (Node **earlier = s->plan->accesses.items; *earlier != load; earlier++) {
+        const NodePlan *other = plan_of(s->plan, *earlier);
+        if ((*earlier)->op == IR_STORE) window = NULL;
+        if (other->stream == own->stream && other->displacement == own->displacement) window = other->window;
+    }
+    return window;
+}
+
 static void build_access(Step *s, Node *node) {
     NodePlan *own = plan_of(s->plan, node);
+    own->window = own->stride > 1 ? shared_window(s, node) : NULL;
+    if (own->window) return;
     char letter = node->access.letter, lane = lane_is_float(letter) ? letter : integer_lane(letter);
+    if (own->stride > 1) lane = window_lane(s, node);
     int shift = type_shift(lane);
     Node *value = node->op == IR_STORE ? lanes_of(s, node->inputs[2], lane) : NULL;
     Node *mask = value ? predicate_of(s, node->block, lane) : NULL;
@@ -347,7 +381,10 @@ static void build_access(Step *s, Node *node) {
                      .alias = node->access.alias,
                      .base_kind = BASE_ADDRESS};
     Node *vector = vector_access(s->v, shape(s, lane), access, own->stream->address, s->position, value, mask);
-    if (!value) own->lanes[shift] = vector;
+    if (own->stride > 1)
+        own->window = vector;
+    else if (!value)
+        own->lanes[shift] = vector;
     if (!node->state) return;
     vector->state = s->fault_state;
     vector->place = node->place;
@@ -384,15 +421,33 @@ static void build_node(Step *s, Node *node, Node **leaving) {
         Node *bits = bits_of(s, mask.lane, both(s, mask.lane, mask.vector, predicate_of(s, node->block, mask.lane)));
         *leaving = *leaving ? SCALAR(s->v, IR_OR, TYPE_LONG, *leaving, bits) : bits;
     }
+    if (!node_is_access(node) || variation_of(s->plan, node) != VARYING || plan_of(s->plan, node)->is_left_out) return;
     if (node->op == IR_STORE && *leaving) {
         leave_if_any(s, *leaving);
         *leaving = NULL;
     }
-    if (node_is_access(node) && variation_of(s->plan, node) == VARYING) build_access(s, node);
+    build_access(s, node);
 }
 
 static void forget_lanes(const LoopPlan *plan, Nodes nodes) {
     FOR_EACH (node, nodes) memset(plan->by_id[node->id].lanes, 0, sizeof plan->by_id->lanes);
+}
+
+static Node *accumulate_in_order(Step *s, Reduction reduction, Node *result) {
+    Node *terms = lanes_of(s, reduction.term, reduction.lane);
+    for (int i = 0; i < s->lanes; i++) {
+        Node *term = vector_lane(s->v, shape(s, reduction.lane), terms, s->plan->direction > 0 ? i : s->lanes - 1 - i);
+        result = SCALAR(s->v, reduction.op == LANES_ADD ? IR_ADD : IR_MUL, result->type, result, term);
+    }
+    return result;
+}
+
+static Node *accumulate(Step *s, Reduction reduction, Node *before) {
+    if (reduction.term) return accumulate_in_order(s, reduction, before);
+    VectorShape all = shape(s, reduction.lane);
+    plan_of(s->plan, reduction.variable.start)->lanes[type_shift(all.lane)] = before;
+    Node *after = lanes_of(s, reduction.variable.next, all.lane);
+    return s->active ? vector_blend(s->v, all, vector_mask_of_bits(s->v, all, s->active), after, before) : after;
 }
 
 void build_step(Step *s) {
@@ -408,12 +463,6 @@ void build_step(Step *s) {
         build_node(s, block->end, &leaving);
     }
     if (leaving) leave_if_any(s, leaving);
-    FOR_EACH (reduction, plan->reductions) {
-        VectorShape all = shape(s, reduction.lane);
-        Node *before = s->accumulators[reduction_index];
-        plan_of(plan, reduction.phi)->lanes[type_shift(all.lane)] = before;
-        Node *after = lanes_of(s, reduction.phi->inputs[1], all.lane);
-        if (s->active) after = vector_blend(s->v, all, vector_mask_of_bits(s->v, all, s->active), after, before);
-        s->accumulators[reduction_index] = after;
-    }
+    FOR_EACH (reduction, plan->reductions)
+        s->accumulators[reduction_index] = accumulate(s, reduction, s->accumulators[reduction_index]);
 }

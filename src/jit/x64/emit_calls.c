@@ -18,7 +18,7 @@ static void pass_to_runtime(Emitter *e, const Node *node) {
 }
 
 void emit_call(Emitter *e, Node *node) {
-    leave_vector_mode(e);
+    if (!type_is_vector(node->type)) leave_vector_mode(e); /* Such a function takes vectors too. */
     if (node->op == IR_CALL_LEAF) {
         asm_load_constant(e->a, RAX, (intptr_t)node->leaf.function);
         note_fixup(e, FIXUP_FUNCTION, node->leaf.function);
@@ -37,8 +37,8 @@ void emit_call(Emitter *e, Node *node) {
         pending.safepoint.is_linkable = is_linkable(e, node);
         add_safepoint(e, pending);
     }
-    if (result_of(e) != NO_REGISTER)
-        asm_load(e->a, width_of(node), result_of(e), in_register(type_is_float(node->type) ? XMM0 : RAX));
+    Register result = type_is_float(node->type) || type_is_vector(node->type) ? XMM0 : RAX;
+    if (result_of(e) != NO_REGISTER) target_move(e, node->type, in_register(result_of(e)), in_register(result));
 }
 
 void emit_runtime_call(Emitter *e, SlowPath *path) {

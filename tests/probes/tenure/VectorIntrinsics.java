@@ -78,6 +78,16 @@ public class VectorIntrinsics {
                 SELECT_FROM_TWO == null ? null : (Vector) SELECT_FROM_TWO.invokeExact(a, b, a)};
         }
 
+        /** These may be an ulp off, so only the leading digits count. */
+        static Object[] functions(Vector a, Vector b, VectorMask m, Inputs in) {
+            if (!IS_FLOAT) return null;
+            Vector x = S.zero().addIndex(1).add(S.broadcast(in.lane + 1)).div(S.broadcast(37)), y = x.mul(x);
+            Vector[] results = {x.lanewise(TAN), x.lanewise(TANH), x.lanewise(SIN, m), x.lanewise(SINH), x.lanewise(COS), x.lanewise(COSH),
+                x.lanewise(ASIN), x.lanewise(ACOS), x.lanewise(ATAN), x.lanewise(ATAN2, y), x.lanewise(CBRT), x.lanewise(LOG), x.lanewise(LOG10),
+                x.lanewise(LOG1P), x.lanewise(POW, y), x.lanewise(EXP), x.lanewise(EXPM1), x.lanewise(HYPOT, y), a.lanewise(TANH)};
+            return leadingDigits(results);
+        }
+
         static Object[] comparisons(Vector a, Vector b, VectorMask m, Inputs in) {
             Object[] signed = {a.eq(b), a.compare(NE, b), a.lt(b), a.compare(LE, b, m), a.compare(GT, b), a.compare(GE, b).toLong()};
             if (IS_FLOAT) return signed;
@@ -226,6 +236,10 @@ public class VectorIntrinsics {
             if (TYPES[i] != species.elementType() && bits >= 64 && bits <= 256) return VectorSpecies.of(TYPES[i], VectorShape.forBitSize(bits));
         }
         return species;
+    }
+
+    static Object[] leadingDigits(Vector[] vectors) {
+        return Arrays.stream(vectors).map(v -> Arrays.stream(v.toDoubleArray()).map(x -> Math.rint(x * 9.87)).toArray()).toArray();
     }
 
     static Object plain(Object result) {

@@ -33,7 +33,7 @@ public class VectorLoops {
     float[] f, f2;
     double[] d, d2;
     boolean[] z;
-    int from, to, k;
+    int from, to, k, total, cursor;
 
     VectorLoops(Random random) {
         b = new byte[SIZE];
@@ -125,6 +125,23 @@ public class VectorLoops {
     long vectorSearchDown() { for (int i = to; i >= from; i--) if (b[i] == 77 || s[i] == 32767 && k < 0) return i; return -1; }
     long vectorSearchOutOfRange() { int i = SIZE - (to - from); while (l[i] != k + 12345) i++; return i; }
     long vectorCopyUntil() { int i = from; for (; i < to; i++) { byte x = b2[i + k]; if (x == 77) break; b[i] = x; } return i; }
+    long vectorCostlyFloatSum() { double x = 0.1; for (int i = to; i > from; i--) x += Math.sqrt(c[i] + 0.3); return Double.doubleToLongBits(x); }
+    long vectorCostlyFloatProduct() { float x = 1; for (int i = from; i < to; i++) x *= 1 + b[i] / 999f; return Float.floatToIntBits(x); }
+    long vectorSumInField() { for (int i = from; i < to; i++) total += a[i] * a2[i]; return total; }
+    long vectorIndexInField() { cursor = from + k; for (int i = from; i < to; i++) b[cursor++] = b2[i]; return cursor; }
+    long vectorSearchByField() { cursor = from; for (int i = from; i < to; i++) { cursor += 2; if (b[i] == 77) break; } return cursor; }
+    long vectorTwoSearches() { for (int i = from; i < to; i++) { if (b[i] == 77) break; if (b2[i] == 11) return -i; } return 1; }
+    long scalarSharedField() { VectorLoops other = k > 0 ? this : new VectorLoops(this, this, true); for (int i = from; i < to; i++) { total += a[i]; other.total ^= i; } return total; }
+    long vectorPivot() { for (int i = from; i < to; i++) if (a[from + k * k] + a2[i] < a[i]) a[i] = a[from + k * k] + a2[i]; return 0; }
+    long vectorUnrolledInPlace() { for (int i = from; i < to - 1; i += 2) { f[i] = f[i] * 3 + 1; f[i + 1] = f[i + 1] * 3 + 1; } return 0; }
+    long vectorUnrolledCopy() { int i = from, j = from + k; for (; i < to - 3; i += 4, j += 4) { b[i] = (byte) ~b2[j]; b[i + 1] = (byte) ~b2[j + 1]; b[i + 2] = (byte) ~b2[j + 2]; b[i + 3] = (byte) ~b2[j + 3]; } return i + j; }
+    long vectorUnrolledLoadsFirst() { for (int i = from, j = from + k; i < to - 1; i += 2, j += 2) { int x = a2[j], y = a2[j + 1]; a[i + 1] = y + 1; a[i] = x + 1; } return 0; }
+    long scalarUnrolledSwap() { for (int i = from; i < to - 1; i += 2) { int x = a2[i], y = a2[i + 1]; a[i] = y; a[i + 1] = x; } return 0; }
+    long scalarUnrolledOutOfOrder() { for (int i = from; i < to - 1; i += 2) { a[i] = 1; a2[i] = 2; a2[i + 1] = 2; a[i + 1] = 1; } return 0; }
+    long scalarEveryOther() { for (int i = from; i < to; i += 2) a[i] = a2[i] + 1; return 0; }
+    long vectorPairs() { for (int i = from / 2; i < to / 2; i++) a[i] += s[2 * i] * c[2 * i + 1] - s[2 * i + 1] * c[2 * i]; return 0; }
+    long vectorPixels() { for (int i = from / 4; i < to / 4; i++) b[i] = (byte) ((b2[4 * i] & 255) + 2 * b2[4 * i + 1] + b2[4 * i + 3] >> 2); return 0; }
+    long vectorComplex() { for (int i = from / 2; i < to / 2; i++) f[i] = f2[2 * i] * f2[2 * i + 1]; return 0; }
     long scalarFloatSum() { float x = 0; for (int i = from; i < to; i++) x += a[i]; return Float.floatToIntBits(x); }
     long scalarPrefixSum() { int x = 0; for (int i = from; i < to; i++) a[i] = x += a2[i]; return x; }
     long scalarRecurrence() { for (int i = from; i < to; i++) a[i + 1] = a[i] + 1; return 0; }
