@@ -36,6 +36,15 @@ static inline FloatMode float_mode_reset(void) {
     return found;
 }
 
+/* The same where the former mode is not wanted. Reading the SSE mode can take twenty times as long as setting it, so it
+ * is always set. Nearly all arithmetic raises the inexact flag, and leaving that up spares the processor a change. */
+static const uint32_t sse_mode_after_calls = SSE_STANDARD_MODE | SSE_INEXACT_BIT;
+static inline void float_mode_reset_quickly(void) {
+    uint16_t x87;
+    __asm__ volatile("ldmxcsr %1; fnstcw %0" : "=m"(x87) : "m"(sse_mode_after_calls) : "memory");
+    if (UNLIKELY(x87 != X87_STANDARD_MODE)) float_mode_reset();
+}
+
 static inline void float_mode_restore(const FloatMode *mode) {
     if (UNLIKELY(!float_mode_is_standard(*mode))) float_mode_set(*mode);
 }

@@ -26,9 +26,9 @@ bool unsafe_recover_from_fault(Thread *t, void *context) {
 
 MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const Slot *), const Slot *args) {
     volatile int64_t result = 0;
-    if (!RUNS_WITHOUT_FAULT(t, result = access(args).l))
-        throw_new(t, "java/lang/InternalError", "a fault occurred in an unsafe memory access operation");
-    return slot_long(result);
+    if (RUNS_WITHOUT_FAULT(t, result = access(args).l)) return slot_long(result);
+    throw_new(t, "java/lang/InternalError", "a fault occurred in an unsafe memory access operation");
+    return NO_RESULT;
 }
 
 /* A builtin whose body, which has `args`, may fault unless `is_in_heap`. */

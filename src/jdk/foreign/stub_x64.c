@@ -61,14 +61,6 @@ MAY_GC static StubReturn finish(Thread *t, void **fp, uint64_t bits) {
 
 static StubReturn throw_from_builtin(Thread *t, void **fp) { return transition_return(t, fp, 'V', NO_RESULT); }
 
-static MAY_THROW bool watch(Thread *t, const Method *method) {
-    TRY(native_memory_watch(t, method));
-    if ((int32_t)t->unwatched_calls > 0 || !remote_fence_is_due(CALLS_PER_SAMPLE - t->unwatched_calls)) return true;
-    NATIVE_SCOPE(t);
-    remote_fence_register();
-    return true;
-}
-
 static void reset_float_mode(void) { float_mode_reset(); }
 static void store_errno(int32_t *address) { *address = errno; }
 
@@ -264,12 +256,10 @@ static void take_results(Generator *g) {
     call_c(a, store_errno);
 }
 
-/* float_mode_reset. Reading the SSE mode can take twenty times as long as setting it, so it is always set. Nearly all
- * arithmetic raises the inexact flag, and leaving that up spares the processor a change at each call. */
+/* float_mode_reset_quickly */
 static void check_float_mode(Generator *g) {
     Assembler *a = g->a;
-    static const uint32_t sse_mode = SSE_STANDARD_MODE | SSE_INEXACT_BIT;
-    asm_load_constant(a, RAX, (intptr_t)&sse_mode);
+    asm_load_constant(a, RAX, (intptr_t)&sse_mode_after_calls);
     asm_load_sse_mode(a, at(RAX, 0));
     asm_store_x87_mode(a, STUB_FIELD(mode.x87));
     asm_op(a, DWORD, X_MOVZX16, RAX, STUB_FIELD(mode.x87));
@@ -358,7 +348,7 @@ static void emit_slow_transitions(Generator *g) {
 
     asm_bind(a, &g->watch.entry);
     asm_load(a, QWORD, RSI, in_register(METHOD));
-    call_with_thread(a, watch);
+    call_with_thread(a, native_memory_watch);
     asm_op(a, BYTE, X_TEST, RAX, in_register(RAX));
     asm_jump(a, CC_NE, &g->watch.exit);
     asm_load_constant(a, RESULT, 0);

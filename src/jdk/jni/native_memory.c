@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "heap/regions.h"
 #include "jdk/jni/jdk_demands.h"
+#include "jdk/jni/support.h"
 #include "memory/limit.h"
 #include "runtime/exceptions.h"
 
@@ -32,13 +33,21 @@ static int32_t calls_to_skip(void) {
     return skipped;
 }
 
+MAY_GC static void count_towards_remote_fences(Thread *t) {
+    if (!remote_fence_is_due(CALLS_PER_SAMPLE - t->unwatched_calls)) return;
+    NATIVE_SCOPE(t);
+    remote_fence_register();
+}
+
 bool native_memory_watch(Thread *t, const Method *method) {
     if (native_may_allocate(method) && LOAD_RELAXED(native_has_new_address)) {
         if (!limit_make_native_room(t, 0)) return throw_out_of_memory(t, LIMIT_MESSAGE);
         STORE_RELAXED(native_has_new_address, false);
     } else if (UNLIKELY((int32_t)++t->unwatched_calls >= CALLS_PER_SAMPLE ||
                         (ledger_is_kept() && limit_is_near(CALLS_PER_SAMPLE)))) {
+        bool is_full_sample = t->unwatched_calls >= CALLS_PER_SAMPLE;
         t->unwatched_calls = (uint32_t)-calls_to_skip();
+        if (is_full_sample) count_towards_remote_fences(t);
         if (!limit_admit_native_call(t)) return throw_out_of_memory(t, LIMIT_MESSAGE);
     }
     return true;
@@ -50,8 +59,12 @@ bool native_memory_before_call(Thread *t, const Method *method, const Slot *args
     return native_memory_watch(t, method);
 }
 
+/* The same address again, such as the thread's own, stands for no more memory than it did. */
 void native_memory_after_call(const Method *method, uint64_t result) {
-    if (native_may_allocate(method) && may_be_address(result)) STORE_RELAXED(native_has_new_address, true);
+    static __thread uint64_t last_address;
+    if (!native_may_allocate(method) || !may_be_address(result) || result == last_address) return;
+    last_address = result;
+    STORE_RELAXED(native_has_new_address, true);
 }
 
 void *native_memory_for_copy(Thread *t, size_t bytes, Promise *promise) {

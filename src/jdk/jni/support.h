@@ -30,7 +30,7 @@ static inline Thread *jni_thread(JNIEnv *env) { return (Thread *)env; }
 static inline JNIEnv *jni_env(Thread *t) { return (JNIEnv *)t; }
 
 /* Like a stub, it does without its fence if the kernel can make that. */
-MAY_GC static inline Thread *vm_entry_begin(Thread *t) {
+MAY_GC static inline void native_region_leave(Thread *t) {
     if (LOAD_ACQUIRE(fences_are_remote)) {
         STORE_RELAXED(t->state, THREAD_RUNNING);
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -39,6 +39,10 @@ MAY_GC static inline Thread *vm_entry_begin(Thread *t) {
     } else {
         safe_region_leave(t);
     }
+}
+
+MAY_GC static inline Thread *vm_entry_begin(Thread *t) {
+    native_region_leave(t);
     return t;
 }
 static inline void vm_entry_end(Thread *const *t) { safe_region_enter_as(*t, THREAD_NATIVE); }
@@ -62,8 +66,8 @@ MAY_GC static inline Thread *native_scope_begin(Thread *t) {
 
 /* Ends a safe region in which a library's code has run. */
 MAY_GC static inline void return_from_native(Thread *t) {
-    float_mode_reset();
-    safe_region_leave(t);
+    float_mode_reset_quickly();
+    native_region_leave(t);
 }
 static inline void native_scope_end(Thread *const *t) { return_from_native(*t); }
 

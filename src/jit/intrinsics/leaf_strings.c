@@ -238,6 +238,29 @@ LeafResult leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, in
     return 0;
 }
 
+static bool are_at_most(__m128i chars, uint16_t highest) {
+    return _mm_movemask_epi8(_mm_cmpeq_epi8(chars & _mm_set1_epi16((short)~highest), _mm_setzero_si128())) == 0xffff;
+}
+
+/* These two store nothing and return false if a char is too high. */
+static bool deflate_eight(const uint16_t *chars, uint8_t *bytes, uint16_t highest) {
+    __m128i eight = load(chars);
+    if (!are_at_most(eight, highest)) return false;
+    _mm_storel_epi64((__m128i *)bytes, _mm_packus_epi16(eight, eight));
+    return true;
+}
+
+/* From four to eight, as the first four and the last four. */
+static bool deflate_ends(const uint16_t *chars, uint8_t *bytes, int32_t count, uint16_t highest) {
+    __m128i ends = _mm_set_epi64x((int64_t)word_at((const uint8_t *)(chars + count - 4)),
+                                  (int64_t)word_at((const uint8_t *)chars));
+    if (!are_at_most(ends, highest)) return false;
+    __m128i packed = _mm_packus_epi16(ends, ends);
+    _mm_storeu_si32(bytes, packed);
+    _mm_storeu_si32(bytes + count - 4, _mm_srli_si128(packed, 4));
+    return true;
+}
+
 /* Copies chars up to the first that is above `highest`, and returns how many that were. */
 static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
                                         uint16_t highest) {
@@ -245,11 +268,11 @@ static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, in
     uint8_t *bytes = bytes_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
     int32_t i = avx2_pays(count) ? avx2_deflate(chars, bytes, count, highest) : 0;
-    for (; i <= count - LANES / 2; i += LANES / 2) {
-        __m128i eight = load(chars + i), excess = _mm_and_si128(eight, _mm_set1_epi16((short)~highest));
-        if (_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())) != 0xffff) break;
-        _mm_storel_epi64((__m128i *)(bytes + i), _mm_packus_epi16(eight, eight));
-    }
+    int32_t last = count - LANES / 2;
+    while (i < last && deflate_eight(chars + i, bytes + i, highest)) i += LANES / 2;
+    if (last >= 0 ? i >= last && deflate_eight(chars + last, bytes + last, highest)
+                  : count >= 4 && deflate_ends(chars, bytes, count, highest))
+        return count;
     for (; i < count; i++) {
         uint16_t ch = LOAD_RELAXED(chars[i]);
         if (ch > highest) break;
@@ -258,7 +281,8 @@ static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, in
     return i;
 }
 
-LeafResult leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+__attribute__((flatten)) LeafResult leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index,
+                                                       int32_t count) {
     return deflate(from, from_index, to, to_index, count, UINT8_MAX);
 }
 
@@ -266,7 +290,8 @@ LeafResult leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_in
     return deflate(from, from_index, to, to_index, count, INT8_MAX);
 }
 
-LeafResult leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+__attribute__((flatten)) LeafResult leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index,
+                                                  int32_t count) {
     LeafResult copied = leaf_encode_latin1(from, from_index, to, to_index, count);
     return copied == count || copied == LEAF_DECLINES ? copied : 0;
 }
