@@ -17,6 +17,10 @@ typedef struct {
 #define REQUIRED_PASS(name) \
     { #name, name, true }
 
+static void number_values_if_loops(Graph *g) {
+    if (g->loops.count) number_values(g);
+}
+
 static const Pass baseline_passes[] = {
     PASS(number_values), PASS(remove_vector_boxes), REQUIRED_PASS(expand_vector_boxes), {0}};
 
@@ -37,7 +41,7 @@ static const Pass optimizing_passes[] = {
     PASS(normalize_counters),
     PASS(hoist_range_checks),
     PASS(hoist_invariants),
-    PASS(number_values),
+    {.name = "number_values", .run = number_values_if_loops},
     PASS(reduce_strength),
     PASS(merge_range_checks),
     PASS(remove_dead_code),

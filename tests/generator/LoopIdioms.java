@@ -2,7 +2,35 @@ import java.util.List;
 
 /** Idioms for the scalar loop passes, in the notation of `Idioms`. Their loops are long enough to be worth optimizing. */
 final class LoopIdioms {
+    /** `round / 70` is 0 until late in the run, and no branch shows the compiler when that changes. */
     static final List<String> TEXTS = List.of("""
+            int[] #a = manyInts($INT);
+            int #n = #a.length / 3;
+            int #p = #a.length - 3 * #n + 2 + round / 70 * $(1|1|2|-9);
+            int #q = 2 * #n - 2 - round / 70 * $(0|0|1|-99);
+            for (int #i = 0; #i < #n; #i++, #p += 3, #q -= 2) mix(#a[#p] + #a[#q]);""", """
+            int[] #a = manyInts($INT);
+            int #k = round / 70 * $(1|-1|3|0x7ffffff0);
+            int #s = 0;
+            for (int #i = 0; #i < #a.length; #i++) {
+                if ($(#i + #k >= #a.length|#i + #k < 0|#a.length - #i <= #k|#i * 4L + #k > 4L * #a.length - 4)) #s -= 1000;
+                #s += #a[#i];
+            }
+            mix(#s);""", """
+            int[] #a = manyInts($INT);
+            int #k = 8 * ($INT & 7) + round / 70 * $(0|1|2|4);
+            int #s = 0;
+            for (int #i = 0; #i < #a.length; #i += $(1|2|4)) {
+                if ((#k + $(#i * 4|#i * 8L|#i * 2|#i) & $(1|3|7)) != 0) #s -= 1000;
+                #s += #a[#i];
+            }
+            for (int #i = 0, #n = 1 + round / 70 * 30; #i < #n; #i += $(1|2)) if ((#i & $(1|3)) != 0) #s++;
+            mix(#s);""", """
+            int[] #a = manyInts(40);
+            int[] #b = new int[][] {manyInts(40), #a}[round / 70];
+            int #k = $INT & 15;
+            for (int #i = 0; #i < 60; #i++) #b[#i] += #a[$(#k|3)] + #i;
+            mix(#b);""", """
             int[] #a = manyInts($INT);
             int #n = #a.length - $(4|4|5|6) + ($LATE ? $(0|4|7|-99) : 0);
             int #i = $(0|1|2);

@@ -362,6 +362,43 @@ TEST(a_remainder_of_zero_becomes_a_mask_but_a_quotient_does_not) {
                 "  return\n");
 }
 
+TEST(alignment_is_checked_once_only_if_the_step_keeps_it) {
+    assert_pass(hoist_range_checks,
+                "b0:\n"
+                "  i0 = parameter\n"
+                "  goto b1\n"
+                "b1: b0 b2 x99\n"
+                "  i1 = phi i0 i4\n"
+                "  poll [ i1 ]\n"
+                "  if lt i1 50 b2 b3\n"
+                "b2: x98\n"
+                "  i2 = and i1 3\n"
+                "  guard eq i2 0 [ i1 ]\n"
+                "  i3 = and i1 7\n"
+                "  guard eq i3 0 [ i1 ]\n"
+                "  i4 = add i1 4\n"
+                "  goto b1\n"
+                "b3:\n"
+                "  return\n",
+                "b0:\n"
+                "  i0 = parameter\n"
+                "  i1 = and i0 3\n"
+                "  guard eq i1 0 [ i0 ]\n"
+                "  goto b1\n"
+                "b1: b0 b2 x99\n"
+                "  i2 = phi i0 i5\n"
+                "  poll [ i2 ]\n"
+                "  if lt i2 50 b2 b3\n"
+                "b2: x98\n"
+                "  i3 = and i2 3\n"
+                "  i4 = and i2 7\n"
+                "  guard eq i4 0 [ i2 ]\n"
+                "  i5 = add i2 4\n"
+                "  goto b1\n"
+                "b3:\n"
+                "  return\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_turn_that_leaves_after_a_store_is_unrolled_in_strips),
@@ -373,6 +410,7 @@ int main(void) {
         cmocka_unit_test(an_invariant_branch_is_taken_before_the_loop),
         cmocka_unit_test(a_path_that_decides_a_test_goes_past_it),
         cmocka_unit_test(a_remainder_of_zero_becomes_a_mask_but_a_quotient_does_not),
+        cmocka_unit_test(alignment_is_checked_once_only_if_the_step_keeps_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

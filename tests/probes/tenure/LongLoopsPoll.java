@@ -42,22 +42,24 @@ public class LongLoopsPoll {
     public static void main(String[] args) throws InterruptedException {
         List<IntToDoubleFunction> loops = List.of(LongLoopsPoll::upwards, LongLoopsPoll::downwards,
                 LongLoopsPoll::wrapping, LongLoopsPoll::shortInner);
-        for (IntToDoubleFunction loop : loops) {
+        for (IntToDoubleFunction loop : loops)
             for (int i = 0; i < 20_000; i++) loop.applyAsDouble(i % 64 == 0 ? 100 : 50);
-            CountDownLatch started = new CountDownLatch(1);
-            Thread worker = new Thread(() -> {
-                started.countDown();
-                loop.applyAsDouble(Integer.MAX_VALUE);
-            });
+        CountDownLatch started = new CountDownLatch(loops.size());
+        List<Thread> workers = loops.stream().map(loop -> new Thread(() -> {
+            started.countDown();
+            loop.applyAsDouble(Integer.MAX_VALUE);
+        })).toList();
+        for (Thread worker : workers) {
             worker.setDaemon(true);
             worker.start();
-            started.await();
-            for (int i = 0; i < 3; i++) {
-                Thread.sleep(10);
-                System.gc();
-            }
-            if (worker.getStackTrace().length == 0) throw new AssertionError("the collection waited for the loop");
         }
+        started.await();
+        for (int i = 0; i < 2; i++) {
+            Thread.sleep(20);
+            System.gc();
+        }
+        for (Thread worker : workers)
+            if (worker.getStackTrace().length == 0) throw new AssertionError("the collection waited for a loop");
         System.out.println("ok LongLoopsPoll");
     }
 }
