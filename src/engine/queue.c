@@ -101,11 +101,10 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
     bool is_installed = code && code_install(code);
     if (is_installed) log_compilation(code, os_nanos() - start);
     if (is_installed && code->has_old_profile) queue_start_sampling();
+    if (task->is_thorough && outcome != COMPILED && outcome != CLASS_HAS_DIED)
+        STORE_RELAXED(task->body->history->heat, HEAT_TOO_LARGE);
     if (outcome == OVER_BUDGET) {
-        if (task->is_thorough)
-            STORE_RELAXED(task->body->history->heat, HEAT_TOO_LARGE);
-        else
-            task->body->history->modes_over_budget |= 1 << task->mode;
+        if (!task->is_thorough) task->body->history->modes_over_budget |= 1 << task->mode;
         log_refusal(task);
     }
     if (!is_wanted || (outcome == OVER_BUDGET && task->mode == MODE_BASELINE && !task->body->compiled))

@@ -18,9 +18,21 @@ static bool has_removed_object(const State *state) {
     return false;
 }
 
-/* Beside a call the counting costs little, and a thorough compilation may inline that call. But the next long call of
- * the method would then end up in code that starts in the loop, which cannot remove the objects made before it.
- * Returns the turns that are counted in one call. */
+/* A long call that begins while the method is profiled ends up in OSR code, which cannot remove the objects that were
+ * made before the loop. That risk is not taken where no call is left to inline. */
+static bool is_best_left_alone(const Graph *g) {
+    bool has_much_to_lose = false;
+    FOR_EACH (block, g->blocks) {
+        if (block->is_cold) continue;
+        FOR_EACH (node, block->nodes)
+            if (node->op == IR_CALL) return false;
+        has_much_to_lose |= block_poll(block) && has_removed_object(block_poll(block)->state);
+    }
+    return has_much_to_lose;
+}
+
+/* Beside a call the counting costs little, and a thorough compilation may inline that call. Returns the turns that are
+ * counted in one call. */
 static float count_turns(Compilation *c) {
     float turns = 0;
     FOR_EACH (loop, c->graph.loops) {
@@ -43,6 +55,9 @@ uint32_t weigh(Compilation *c) {
         }
         work += block->frequency * (float)operations;
     }
-    if (c->task.mode == MODE_OPTIMIZED && c->task.has_countdown) work /= 1 + count_turns(c) / CALL_WEIGHT;
+    if (c->task.mode == MODE_OPTIMIZED && c->task.has_countdown) {
+        c->task.has_countdown = !is_best_left_alone(&c->graph);
+        if (c->task.has_countdown) work /= 1 + count_turns(c) / CALL_WEIGHT;
+    }
     return work < (float)INT32_MAX ? (uint32_t)work : INT32_MAX;
 }

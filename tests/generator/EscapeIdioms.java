@@ -58,7 +58,7 @@ final class EscapeIdioms {
             if ((next() & 3) == 0) sharedObject = $(#n|#s|#c|#m);
             mix(#s + #n);""", """
             int #k = $(5|127|128|-128) + (round & 1);
-            Object #o = Integer.decode(Integer.toString(#k));
+            Object #o = new java.util.concurrent.atomic.AtomicReference<Object>(#k).getAndSet(null);
             Integer #b = #k - (int) (next() & 1);
             mix(#b $(==|!=) #o);""", """
             Object #o = $(anyObject|new Cell|anyShape)();

@@ -29,7 +29,7 @@ def test_an_interface_with_one_implementor_may_get_others(classes: Path) -> None
 
 def test_a_long_call_stays_in_stored_code_whose_profile_fits(classes: Path) -> None:
     first = tiered(classes, "longCall", "-Xbatch")
-    warm = tiered(classes, "longCall", "-Xbatch", "-XX:+PrintCompilation")
+    warm = tiered(classes, "longCall", "-Xbatch", "-XX:+PrintCompilation", "-XX:ReoptimizeThreshold=100")
     assert first[0] in warm
     events = [line for line in warm if "Tiered.stir(" in line]
     assert "optimized" in events[-1] and "from the cache" in events[-1]

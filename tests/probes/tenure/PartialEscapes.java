@@ -60,8 +60,7 @@ public class PartialEscapes {
 
     static int comparesBoxes(int i) {
         Integer box = i % 256;
-        check((box == kept) == (i % 256 == 5), "a box beside a cached one");
-        return i + 2;
+        return i + (box == kept ? 1 : 0) + (i % 256 == 5 ? 1 : 2);
     }
 
     static int keepsAliases(int i) {
