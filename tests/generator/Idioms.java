@@ -144,6 +144,7 @@ final class Idioms {
     String any() {
         if (dice.percent(12)) return fill(new VectorIdioms(dice).text()) + "\n";
         if (dice.percent(8)) return fill(dice.pick(LockIdioms.TEXTS)) + "\n";
+        if (dice.percent(10)) return fill(dice.pick(BackEndIdioms.TEXTS)) + "\n";
         if (dice.percent(12)) return fill(dice.pick(LibraryIdioms.TEXTS)) + "\n";
         return fill(dice.pick(dice.percent(25) ? LoopIdioms.TEXTS : dice.percent(25) ? EscapeIdioms.TEXTS : TEXTS)) + "\n";
     }
