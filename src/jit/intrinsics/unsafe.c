@@ -6,12 +6,11 @@
 #include <string.h>
 
 typedef enum { GET, PUT, COMPARE_AND_STORE, COMPARE_AND_EXCHANGE, GET_AND_SET, GET_AND_ADD } Verb;
-typedef enum { PLAIN, ORDERED, SEQUENTIAL } Ordering;
 
 typedef struct {
     Verb verb;
     char letter;
-    Ordering ordering;
+    MemoryOrder order;
 } Accessor;
 
 /* Steps over the first of the words that `*text` starts with, and returns its index; -1 if there is none. */
@@ -45,7 +44,11 @@ static bool parse_accessor(const Method *method, Accessor *accessor) {
     const char *name = method->name->text;
     int verb = take_word(&name, verbs), type = take_word(&name, types), mode = take_word(&name, modes);
     if (verb < 0 || type < 0 || *name) return false;
-    *accessor = (Accessor){meanings[verb], "LIJBSCFDZ"[type], mode < 2 ? PLAIN : mode < 5 ? ORDERED : SEQUENTIAL};
+    MemoryOrder one_way = meanings[verb] == GET ? ORDER_ACQUIRE : ORDER_RELEASE; /* Opaque is taken as that too. */
+    *accessor = (Accessor){meanings[verb], "LIJBSCFDZ"[type],
+                           mode < 2   ? ORDER_PLAIN
+                           : mode < 5 ? one_way
+                                      : ORDER_SEQUENTIAL};
     return (accessor->verb <= PUT || type < 3) && has_descriptor_of(method, *accessor);
 }
 
@@ -71,8 +74,8 @@ static Node *add_access(Builder *b, Op op, Type type, Call call, Accessor access
     Node *base = call.args[1];
     Node *node = node_new(b->g, op, type, 2u + (value != NULL) + (expected != NULL),
                           (Node *[]){base, call.args[2], value, expected});
-    uint8_t alias = accessor.ordering == PLAIN ? alias_of_plain_unsafe_access(base) : ALIAS_UNKNOWN;
-    node->access = (Access){.alias = alias, .letter = accessor.letter};
+    uint8_t alias = accessor.order == ORDER_PLAIN ? alias_of_plain_unsafe_access(base) : ALIAS_UNKNOWN;
+    node->access = (Access){.alias = alias, .order = accessor.order, .letter = accessor.letter};
     if (type) node->stamp = stamp_of_letter(accessor.letter);
     allow_fault_outside_heap(b, node);
     /* The field might be a referent. */
@@ -93,11 +96,11 @@ static bool build_accessor(Builder *b, Call call, Accessor accessor) {
     case GET:
         result = accessor.letter == 'Z' ? load_boolean(b, call, accessor)
                                         : add_access(b, IR_LOAD, type, call, accessor, NULL, NULL);
-        if (accessor.ordering != PLAIN) add_fence(b, FENCE_COMPILER);
+        if (accessor.order != ORDER_PLAIN) add_fence(b, FENCE_COMPILER);
         break;
     case PUT:
         add_access(b, IR_STORE, TYPE_VOID, call, accessor, narrow(b, accessor.letter, call.args[3]), NULL);
-        if (accessor.ordering == SEQUENTIAL) add_fence(b, FENCE_FULL);
+        if (accessor.order == ORDER_SEQUENTIAL) add_fence(b, FENCE_FULL);
         break;
     case COMPARE_AND_STORE:
     case COMPARE_AND_EXCHANGE:
@@ -122,7 +125,7 @@ bool build_unsafe_access(Builder *b, Call call) {
     Accessor accessor;
     parse_accessor(call.method, &accessor);
     Node *base = call.args[1];
-    if (!is_optimizing(b) || accessor.ordering != PLAIN || accessor.verb != PUT || !element_letter(base))
+    if (!is_optimizing(b) || accessor.order != ORDER_PLAIN || accessor.verb != PUT || !element_letter(base))
         return build_accessor(b, call, accessor);
     if (!has_trapped(b, TRAP_INTRINSIC))
         return build_accessor(b, with_base(b, call, guard_non_null(b, base)), accessor);
