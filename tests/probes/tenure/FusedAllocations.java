@@ -32,7 +32,7 @@ public class FusedAllocations {
     static long leastBytesPerCall(IntConsumer action) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long least = Long.MAX_VALUE;
-        for (int round = 0; round < 4; round++) {
+        for (int round = 0; round < 30; round++) {
             long before = threads.getCurrentThreadAllocatedBytes();
             for (int i = 0; i < CALLS; i++) action.accept(i);
             least = Math.min(least, (threads.getCurrentThreadAllocatedBytes() - before) / CALLS);
