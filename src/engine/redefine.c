@@ -91,7 +91,8 @@ static MAY_THROW bool redefine_claimed(Thread *t, Arena *scratch, const Redefini
     }
     table_free(&latest);
     for (int i = 0; i < count && is_good; i++)
-        if (changes[i] && changes[i]->is_changed) versions_let_module_read_agents(t, requests[i].type);
+        if (changes[i] && (changes[i]->is_changed || requests[i].bytes.data))
+            versions_let_module_read_agents(t, requests[i].type);
 
     NewVersion *versions = ARENA_ARRAY(scratch, NewVersion, count);
     int made = 0;

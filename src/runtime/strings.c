@@ -92,7 +92,8 @@ Object *string_from_utf16(Thread *t, const uint16_t *chars, int32_t length) {
     return string;
 }
 
-int32_t string_length(const Object *string) { return array_length(string_value(string)) >> string_coder(string); }
+/* A debugger can get hold of a string whose constructor has yet to give it a value. */
+int32_t string_length(const Object *string) { return array_length(TRY(string_value(string))) >> string_coder(string); }
 
 void string_get_chars(const Object *string, int32_t start, int32_t count, uint16_t *chars) {
     const uint8_t *bytes = string_bytes(string);

@@ -77,6 +77,8 @@ static const Command commands[] = {
     {"VM.native_memory", command_native_memory, "[summary | baseline | summary.diff] [scale=KB|MB|GB]",
      "Print the memory that each part of the VM has reserved and holds, or compare it with a baseline.", 0},
     {"VM.set_flag", command_set_flag, "NAME VALUE", "Set one of the flags that can change while the VM runs.", 0},
+    {"VM.start_java_debugging", command_start_debugging, NULL, "Let a debugger attach to an agent that has onjcmd=y.",
+     COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
     {"VM.system_properties", command_system_properties, NULL, "Print the system properties.", COMMAND_RUNS_JAVA},
     {"VM.uptime", command_uptime, "[-date]", "Print the time since the VM started.", 0},
     {"VM.version", command_version, NULL, "Print the versions of the VM and the JDK.", 0},

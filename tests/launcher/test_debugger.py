@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import JDK, NATIVE_AGENT, RELEASE, SECONDS, TENURE, home, lines, run, write
+from support import JDK, NATIVE_AGENT, RELEASE, SECONDS, TENURE, home, lines, run, started, write
 
 PROGRAMS = Path(__file__).parent / "programs/debugging"
 HOT = ["-Xbatch", "-XX:CompileThreshold=20", "-XX:OptimizeThreshold=200", "-XX:+PrintCompilation"]
@@ -24,6 +24,7 @@ SCENES = [
     "exceptions: -1",
     "methods: 12",
     "evaluate: 4",
+    "blank: true",
     "swap: before after",
 ]
 needs_virtual_threads = pytest.mark.skipif(RELEASE < 21, reason="this JDK has no virtual threads")
@@ -32,7 +33,7 @@ needs_virtual_threads = pytest.mark.skipif(RELEASE < 21, reason="this JDK has no
 @pytest.fixture(scope="module")
 def built(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("debugging")
-    javac: list[str | Path] = [JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-g", "-d"]
+    javac: list[str | Path] = [JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-XDignore.symbol.file", "-g", "-d"]
     subprocess.run([*javac, folder, *PROGRAMS.glob("*.java")], check=True)
     subprocess.run([*javac, folder / "revised", PROGRAMS / "revised/Swapped.java"], check=True)
     return folder
@@ -100,6 +101,15 @@ def test_jdb(built: Path) -> None:
             assert program.communicate(timeout=SECONDS)[0].splitlines()[0] == "1"
         finally:
             program.kill()
+
+
+@pytest.mark.skipif(RELEASE > 21, reason="this JDK's agent has no onjcmd")
+def test_jcmd_starts_the_debugger(classes: Path) -> None:
+    agent = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,onjcmd=y,address=127.0.0.1:0"
+    with started(TENURE, agent, "-cp", classes, "Show", "hook") as process:
+        jcmd: list[str | Path] = [home() / "bin/jcmd", str(process.pid), "VM.start_java_debugging"]
+        assert lines(*jcmd)[1:3] == ["Debugging has been started.", "Transport : dt_socket"]
+        assert lines(*jcmd)[1] == "Debugging is already active."
 
 
 def test_jshell_runs_snippets_in_a_second_vm() -> None:

@@ -130,6 +130,27 @@ bool command_agent_load(const Request *request) {
     return attach(request, (Order){AGENT_FOR_JAVA, path, .is_path = false});
 }
 
+bool command_start_debugging(const Request *request) {
+    Thread *t = request->thread;
+    const char *(*start)(JNIEnv *, jthread, const char **, const char **, jboolean *) =
+        agents_find_symbol(t, "debugInit_startDebuggingViaCommand");
+    if (!start)
+        return request_refuse(request, "No debugger agent waits for this. Start with -agentlib:jdwp=onjcmd=y,...");
+    const char *transport = NULL, *address = NULL;
+    jboolean is_first = JNI_FALSE;
+    LocalFrame frame;
+    local_frame_open(t, &frame, false);
+    jthread thread = jni_local(t, ref_decode(t->object));
+    safe_region_enter(t);
+    const char *problem = start(jni_env(t), thread, &transport, &address, &is_first);
+    return_from_native(t);
+    local_frame_leave(t, &frame);
+    if (problem) return request_refuse(request, "Debugging could not be started: %s", problem);
+    fprintf(request->out, "Debugging %s.\nTransport : %s\nAddress : %s\n",
+            is_first ? "has been started" : "is already active", transport ?: "#unknown", address ?: "#unknown");
+    return true;
+}
+
 void *agents_find_symbol(Thread *t, const char *name) {
     NATIVE_SCOPE(t);
     void *symbol = NULL;

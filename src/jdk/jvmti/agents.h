@@ -12,5 +12,6 @@ MAY_GC const char *agents_load(Thread *t);
 /* These two call a library's Agent_OnAttach: for the Attach API, and for jcmd. */
 MAY_GC bool command_load(const Request *request);
 MAY_GC bool command_agent_load(const Request *request);
+MAY_GC bool command_start_debugging(const Request *request); /* For a debugger agent with onjcmd=y. */
 /* Agents may supply native methods. NULL if none has the symbol. */
 MAY_GC void *agents_find_symbol(Thread *t, const char *name);

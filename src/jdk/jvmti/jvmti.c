@@ -1,6 +1,7 @@
 /* JVMTI: environments and phases. */
 #include "jdk/jvmti/agent_threads.h"
 #include "jdk/jvmti/events.h"
+#include "runtime/classes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,7 +102,31 @@ void jvmti_start_early(Thread *t) {
     send_vm_start(t, true);
 }
 
+/* HotSpot loads these as it starts, and debuggers look them up without asking for them to be loaded. */
+MAY_GC static void load_classes_for_debuggers(Thread *t) {
+    static const char *const names[] = {"Exception",
+                                        "RuntimeException",
+                                        "NullPointerException",
+                                        "ClassCastException",
+                                        "ArithmeticException",
+                                        "ArrayStoreException",
+                                        "IllegalMonitorStateException",
+                                        "IllegalArgumentException",
+                                        "Boolean",
+                                        "Byte",
+                                        "Character",
+                                        "Short",
+                                        "Integer",
+                                        "Long",
+                                        "Float",
+                                        "Double"};
+    SCRATCH_ARENA(scratch);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!boot_class(t, arena_format(&scratch, "java/lang/%s", names[i]))) exception_take(t);
+}
+
 void jvmti_start(Thread *t) {
+    if (agent_needs.watches) load_classes_for_debuggers(t);
     STORE_RELEASE(jvmti_phase, JVMTI_PHASE_START);
     send_vm_start(t, false);
 }

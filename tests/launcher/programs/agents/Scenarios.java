@@ -351,6 +351,7 @@ public class Scenarios {
         expect(true, seen.containsKey(Object.class) && seen.containsKey(Scenarios.class));
         agent.redefineClasses(seen.entrySet().stream().map(entry -> new ClassDefinition(entry.getKey(), entry.getValue()))
                 .toArray(ClassDefinition[]::new));
+        expect(true, Instrumentation.class.getModule().canRead(Scenarios.class.getModule()));
         System.gc();
         expect("[1, 2] 0.50", new TreeSet<>(List.of(2, 1)) + String.format(Locale.ROOT, " %.2f", 0.5));
     }

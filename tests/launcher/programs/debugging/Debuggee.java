@@ -119,6 +119,18 @@ public class Debuggee {
         return "notified";
     }
 
+    static boolean blank() {
+        try {
+            java.lang.reflect.Field field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            Object text = ((sun.misc.Unsafe) field.get(null)).allocateInstance(String.class);
+            Stop.here();
+            return text != null;
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     static Thread parked;
     static volatile int parkedResult;
 
@@ -187,6 +199,7 @@ public class Debuggee {
         play("exceptions", () -> throwing(0));
         play("methods", () -> twice(sum(4)));
         play("evaluate", () -> steps(1));
+        play("blank", Debuggee::blank);
         play("swap", () -> Swapped.answer() + " " + Swapped.answer());
         if (isVirtual) play("parked", Debuggee::parking);
         else play("monitors", Debuggee::contended);

@@ -213,6 +213,11 @@ public class Debugger {
         }
     }
 
+    static void blank() throws Exception {
+        runToStop();
+        check(((StringReference) get(2, "text")).value(), "");
+    }
+
     static void swap() throws Exception {
         runToStop();
         vm.redefineClasses(Map.of(type("Swapped"), Files.readAllBytes(revised)));
@@ -296,6 +301,7 @@ public class Debugger {
             vm = connector.accept(settings);
             requests = vm.eventRequestManager();
             next(VMStartEvent.class);
+            check(vm.classesByName("java.lang.ArithmeticException").size(), 1);
             playScenes();
             check(process.waitFor(), 0);
         } finally {
