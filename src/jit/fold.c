@@ -286,6 +286,12 @@ static Node *fold_selection(Graph *g, Node *node) {
     return node;
 }
 
+void drop_overflow_check(Node *checked) {
+    checked->op = (uint8_t)checked->bits;
+    checked->bits = 0;
+    checked->state = NULL;
+}
+
 static Node *simplify(Graph *g, Node *node) {
     Node *a = node->input_count ? node->inputs[0] : NULL;
     switch (node->op) {
@@ -302,6 +308,10 @@ static Node *simplify(Graph *g, Node *node) {
     case IR_USHR:
     case IR_ROTATE:
     case IR_MULTIPLY_HIGH: return fold_binary(g, node);
+    case IR_CHECKED:
+        if (!cannot_overflow((Op)node->bits, a, node->inputs[1])) return node;
+        drop_overflow_check(node);
+        return fold_binary(g, node);
     case IR_NEG:
         if (a->op == IR_NEG) return a->inputs[0];
         return is_constant(a) && !type_is_float(a->type) ? constant(g, a->type, -a->bits) : node;

@@ -6,6 +6,8 @@
 /* fold.c. Returns an existing node with the same value, or `node`, which may have been rewritten and has its stamp. */
 Node *fold(Graph *g, Node *node);
 
+void drop_overflow_check(Node *checked); /* It becomes the plain operation. */
+
 /* Splits an integer into a constant and the origin of the rest, which is NULL if there is none. */
 Node *without_addend(Node *value, int64_t *addend);
 
@@ -28,7 +30,7 @@ typedef struct {
 } Range;
 Range range_of_type(Type type);
 Range range_of(const Node *value);
-Range range_of_exact(const Node *operation); /* Of a binary one on ints, if it were made on longs. */
+bool cannot_overflow(Op op, const Node *a, const Node *b); /* For a sum, a difference, a product or a left shift. */
 static inline bool range_is_within(Range inner, Range outer) {
     return inner.min >= outer.min && inner.max <= outer.max;
 }

@@ -56,6 +56,9 @@ static Range range_within(const Node *value, int depth) {
 
 Range range_of(const Node *value) { return range_within(value, 0); }
 
-Range range_of_exact(const Node *operation) {
-    return range_of_binary(operation->op, range_of(operation->inputs[0]), range_of(operation->inputs[1]));
+bool cannot_overflow(Op op, const Node *a, const Node *b) {
+    if (is_constant_equal(b, op == IR_MUL) || (op_has(op, COMMUTES) && is_constant_equal(a, op == IR_MUL))) return true;
+    Range exact = range_of_binary(op, range_of(a), range_of(b));
+    if (a->type == TYPE_INT) return range_is_within(exact, range_of_type(TYPE_INT));
+    return !range_is_within(range_of_type(TYPE_LONG), exact);
 }

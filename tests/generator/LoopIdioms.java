@@ -31,6 +31,13 @@ final class LoopIdioms {
             int #k = $INT & 15;
             for (int #i = 0; #i < 60; #i++) #b[#i] += #a[$(#k|3)] + #i;
             mix(#b);""", """
+            $(int|long) #k = round / 70 * $(0x7fffffe0|-0x7fffffff|0x8000000) + $(0|1|16);
+            long #s = 0;
+            for (int #i = $(0|-9), #n = 20 + ($INT & 31); #i < #n; #i++) {
+                #s += Math.$(add|subtract|multiply)Exact($(#k|#k|#i|0|1|0x4000000), #i);
+                #s ^= Math.$(add|subtract|multiply)Exact($(#i|#i & 15|#i * 1L), $(16|1|0|#k * 0x100000000L|#k));
+            }
+            mix(#s);""", """
             int[] #a = manyInts($INT);
             int #n = #a.length - $(4|4|5|6) + ($LATE ? $(0|4|7|-99) : 0);
             int #i = $(0|1|2);

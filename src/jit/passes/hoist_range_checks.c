@@ -1,5 +1,5 @@
 /* Replaces a check of a value that moves with a loop's counters by checks of its two ends before the loop. That covers
- * the indices of arrays, the bounds that library code tests itself, and the alignment of addresses.
+ * the indices of arrays, the bounds that library code tests itself, overflow, and the alignment of addresses.
  *
  * The ends are computed as longs that cannot overflow. The program's own arithmetic agrees with them in its low bits,
  * so it gives the same value wherever that fits in its type. */
@@ -251,6 +251,21 @@ static bool check_alignment(Hoister *h, Test test) {
     return bits;
 }
 
+static bool meet_needs(Hoister *h, TrapReason reason) {
+    FOR_EACH (needed, h->needs)
+        if (fold_test(h->g, &needed) == OUTCOME_FALSE) return false;
+    FOR_EACH (needed, h->needs) loop_require(h->g, h->loop, needed, reason);
+    return true;
+}
+
+static void hoist_overflow_check(Hoister *h, Node *node, TrapReason reason) {
+    Node *plain = node_copy(h->g, node);
+    plain->block = node->block;
+    drop_overflow_check(plain);
+    h->needs.count = 0;
+    if (exact_span_of(h, plain, 0).direction && meet_needs(h, reason)) drop_overflow_check(node);
+}
+
 static void hoist_check(Hoister *h, Node *guard, TrapReason reason) {
     Test test = node_test(guard);
     if (test.a->type != TYPE_INT && test.a->type != TYPE_LONG) return;
@@ -258,10 +273,7 @@ static void hoist_check(Hoister *h, Node *guard, TrapReason reason) {
     bool can_go = test.kind == TEST_BELOW ? bound_index(h, test)
                   : test.kind == TEST_LT  ? bound_comparison(h, test)
                                           : test.kind == TEST_EQ && check_alignment(h, test);
-    if (!can_go) return;
-    FOR_EACH (needed, h->needs)
-        if (fold_test(h->g, &needed) == OUTCOME_FALSE) return;
-    FOR_EACH (needed, h->needs) loop_require(h->g, h->loop, needed, reason);
+    if (!can_go || !meet_needs(h, reason)) return;
     if (guard->type)
         guard_to_refinement(guard);
     else
@@ -283,8 +295,10 @@ static void hoist_for_counter(Hoister *h) {
         TrapReason reason = loop_always_runs(h->loop, block) ? TRAP_LOOP_RANGE : TRAP_LOOP_BRANCH;
         if (!loop_often_runs(h->loop, block) || !loop_may_speculate(h->loop, reason)) continue;
         h->is_inside = block_dominates(h->counter.inside, block);
-        FOR_EACH (node, block->nodes)
+        FOR_EACH (node, block->nodes) {
+            if (node->op == IR_CHECKED) hoist_overflow_check(h, node, reason);
             if (node->op == IR_GUARD && !node->replacement) hoist_check(h, node, reason);
+        }
     }
 }
 

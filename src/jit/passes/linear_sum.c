@@ -17,7 +17,7 @@ static bool add_term(LinearSum *sum, Node *value, int64_t factor) {
 
 /* An int operation is part of a sum of longs only if it cannot wrap. */
 static bool is_exact(const LinearSum *sum, const Node *value) {
-    return value->type == sum->type || range_is_within(range_of_exact(value), range_of_type(TYPE_INT));
+    return value->type == sum->type || cannot_overflow(value->op, value->inputs[0], value->inputs[1]);
 }
 
 static bool add_value(LinearSum *sum, Node *value, int64_t factor, int depth) {
