@@ -36,7 +36,7 @@ static inline bool intrinsic_is_in_release(const Intrinsic *row) {
 
 /* unsafe.c: the accessors, which are told by the parts of their names. */
 bool is_unsafe_accessor(const Method *method);
-bool build_unsafe_access(Builder *b, Call call);
+MAY_GC bool build_unsafe_access(Builder *b, Call call);
 uint8_t alias_of_plain_unsafe_access(const Node *base);
 /* Memory outside the heap may fault, which the interpreter's builtin turns into an InternalError. */
 void allow_fault_outside_heap(Builder *b, Node *access);

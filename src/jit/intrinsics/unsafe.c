@@ -120,11 +120,23 @@ static Call with_base(Builder *b, Call call, Node *base) {
     return call;
 }
 
+/* NULL unless it reads a static field that is a constant by now. Each call of sun.misc.Unsafe on JDK 25 reads one. */
+MAY_GC static Node *constant_static(Builder *b, Node *base, const Node *offset, char letter) {
+    const Class *type = node_origin(base)->op == IR_OBJECT ? node_origin(base)->object->mirror_of : NULL;
+    if (!type || !is_constant(offset) || !query_is_boot_class(type)) return NULL;
+    for (const Field *field = type->fields; field < type->fields + type->field_count; field++)
+        if (field->access & ACC_STATIC && field->offset == offset->bits && field->type == letter)
+            return constant_field(b->c, base, field);
+    return NULL;
+}
+
 /* A buffer passes its array, which is null if it is direct. Told apart, neither case can reach a field. */
 bool build_unsafe_access(Builder *b, Call call) {
     Accessor accessor;
     parse_accessor(call.method, &accessor);
     Node *base = call.args[1];
+    Node *value = accessor.verb == GET ? constant_static(b, base, call.args[2], accessor.letter) : NULL;
+    if (value) return yield(b, call, accessor.letter == 'Z' ? constant_int(b->g, value->bits != 0) : value);
     if (!is_optimizing(b) || accessor.order != ORDER_PLAIN || accessor.verb != PUT || !element_letter(base))
         return build_accessor(b, call, accessor);
     if (!has_trapped(b, TRAP_INTRINSIC))
