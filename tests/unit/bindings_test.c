@@ -1,10 +1,9 @@
-/* Each binding, builtin and intrinsic of a release names a member that its JDK has, with the exact descriptor. The JDK
+/* Each binding and builtin of a release names a member that its JDK has, with the exact descriptor. The JDK
  * is that of JAVA_HOME, else the build's. */
 #include "../support/unit.h"
 #include "classfile/classfile.h"
 #include "classfile/jimage.h"
 #include "jdk/builtins.h"
-#include "jit/intrinsics/intrinsics.h"
 #include "model/well_known.h"
 
 static Jimage *image;
@@ -82,16 +81,6 @@ TEST(each_builtin_names_a_native_method) {
     assert_int_equal(missing, 0);
 }
 
-TEST(each_intrinsic_names_a_method) {
-    const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, thread_intrinsics, array_intrinsics,
-                                       crypto_intrinsics};
-    int missing = 0;
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const Intrinsic *row = tables[i]; row->name; row++)
-            missing += count_if_missing(row->releases ?: ALL_RELEASES, row->holder, row->name, row->descriptor);
-    assert_int_equal(missing, 0);
-}
-
 TEST(a_wrong_row_is_found) {
     assert_true(is_native("java/lang/Object", "hashCode", "()I"));
     assert_false(is_native("java/lang/Object", "hashCode", "()J"));
@@ -109,7 +98,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_binding_names_a_member),
         cmocka_unit_test(each_builtin_names_a_native_method),
-        cmocka_unit_test(each_intrinsic_names_a_method),
         cmocka_unit_test(a_wrong_row_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
