@@ -39,7 +39,7 @@ def weight_under(stacks: Counter[str], method: str) -> int:
     [
         ("cpu", "cpu", "heavy", "light", 4000),
         ("inlined", "cpu", "thrice", "single", 4000),
-        ("wall", "wall", "nap", "heavy", 4000),
+        ("wall", "wall", "nap", "doze", 4000),
         ("allocation", "allocation", "manySmall", "oneLarge", 1 << 18),
         ("locks", "locks", "awaitMonitor", "awaitLock", 4000),
         pytest.param(

@@ -76,14 +76,18 @@ public class Shares {
     }
 
     static void nap() {
-        LockSupport.parkNanos(3_000_000);
+        LockSupport.parkNanos(30_000_000);
     }
 
-    static void wall() {
+    static void doze() throws InterruptedException {
+        Thread.sleep(15);
+    }
+
+    static void wall() throws InterruptedException {
         long start = System.nanoTime();
         nap();
         long middle = System.nanoTime();
-        heavy();
+        doze();
         first += middle - start;
         second += System.nanoTime() - middle;
     }
