@@ -280,3 +280,19 @@ def test_a_frame_that_cannot_be_optimized_moves_to_baseline_code(tmp_path: Path)
     assert refused.endswith("over the compiler's budget")
     assert compiled.split()[2] == "quick" and " @ " in compiled
     assert left.split()[2] == "profiling" and "deoptimized" in left
+
+
+def test_copying_a_hundred_loops_keeps_a_method_within_the_budget(tmp_path: Path) -> None:
+    loops = """
+        for (int i = 1; i <= n; i++) a[i] = s = isOdd ? s * 3 + a[i] : s ^ a[i - 1];
+        for (int i = 0; i < 4; i++) s += a[i];"""
+    members = f"""
+    static int many(int[] a, int n, boolean isOdd) {{ int s = 7; {loops * 90} return s; }}
+
+    public static void main(String[] args) {{
+        for (int i = 0; i < 300; i++) many(new int[200], 150, i % 2 == 1);
+    }}
+    """
+    optimized = about("optimized Main.many", output_of(tmp_path, members))
+    assert about(" bytes to ", optimized)
+    assert not about("budget", optimized)

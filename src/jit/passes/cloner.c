@@ -3,7 +3,16 @@
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
+#include <stdlib.h>
+
 #define CACHED_STATES 64
+#define LARGEST_GRAPH 12000 /* In nodes. */
+#define MOST_BYTES_IN_PASS (3 * MB / 2)
+#define MOST_BYTES (10 * MB)
+
+bool may_copy_more(const Graph *g, size_t bytes_at_start) {
+    return g->node_count < LARGEST_GRAPH && g->arena->bytes < MIN(bytes_at_start + MOST_BYTES_IN_PASS, MOST_BYTES);
+}
 
 /* Keeps most states shared as the originals are. An entry counts while its generation is the current one. */
 typedef struct StateCache {
@@ -136,7 +145,8 @@ static void find_gate(Closer *c, Block *block) {
 static void close_region(Region *r) {
     Graph *g = r->g;
     Blocks added = prepare_exits(r);
-    Closer c = {r, ARENA_ARRAY(g->arena, Block *, g->block_count), ARENA_ARRAY(g->arena, ClosingPhi *, g->node_count),
+    SCRATCH_ARENA(scratch);
+    Closer c = {r, ARENA_ARRAY(&scratch, Block *, g->block_count), ARENA_ARRAY(&scratch, ClosingPhi *, g->node_count),
                 NULL};
     r->values = ARENA_ARRAY(g->arena, Node *, g->node_count);
     FOR_EACH (block, added) find_gate(&c, block);
@@ -313,13 +323,22 @@ Block *loop_version(Region *r, Test test, float probability) {
     return header;
 }
 
+static int by_falling_frequency(const void *a, const void *b) {
+    const Block *x = *(Block *const *)a, *y = *(Block *const *)b;
+    if (x->frequency != y->frequency) return x->frequency < y->frequency ? 1 : -1;
+    return (int)y->number - (int)x->number;
+}
+
 bool transform_loops(Graph *g, bool (*transform)(Graph *g, const Loop *loop)) {
     Blocks headers = {0};
     FOR_EACH (loop, g->loops) VECTOR_PUSH_IN(g->arena, &headers, loop->header);
+    if (!headers.count) return false;
+    qsort(headers.items, headers.count, sizeof *headers.items, by_falling_frequency);
+    size_t bytes_at_start = g->arena->bytes;
     bool has_changed = false;
     FOR_EACH (header, headers) {
         bool is_reachable = header->number < g->blocks.count && g->blocks.items[header->number] == header;
-        if (!is_reachable || !block_is_header(header) || header->is_cold || g->node_count >= LARGEST_GROWING_GRAPH ||
+        if (!is_reachable || !block_is_header(header) || header->is_cold || !may_copy_more(g, bytes_at_start) ||
             !transform(g, header->loop))
             continue;
         graph_order(g);

@@ -10,7 +10,9 @@
 
 #include "jit/ir.h"
 
-#define LARGEST_GROWING_GRAPH 12000 /* In nodes. Nothing is copied in a larger one. */
+/* Each copy takes memory in proportion to the whole graph. A pass asks before each, with what the arena held when it
+ * began, so that a large method is not pushed over the compiler's budget. */
+bool may_copy_more(const Graph *g, size_t bytes_at_start);
 
 typedef struct {
     Graph *g;
@@ -59,6 +61,6 @@ void loop_peel(Region *r);
 /* Puts the test before the loop. Where it holds, a copy of the loop runs instead, whose header is returned. */
 Block *loop_version(Region *r, Test test, float probability);
 
-/* Calls `transform` for each loop that is not cold, inner ones first, while the graph is not too large. That returns
+/* Calls `transform` for each loop that is not cold, the most frequent first, while it may copy more. That returns
  * whether it has changed the graph, which is then ordered again. Returns whether any has. */
 bool transform_loops(Graph *g, bool (*transform)(Graph *g, const Loop *loop));

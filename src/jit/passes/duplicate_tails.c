@@ -51,8 +51,9 @@ static void split(Graph *g, Block *merge) {
 
 void duplicate_tails(Graph *g) {
     if (g->is_irreducible) return;
+    size_t bytes_at_start = g->arena->bytes;
     int count = 0;
-    for (uint32_t i = 0; i < g->blocks.count && count < MOST_MERGES && g->node_count < LARGEST_GROWING_GRAPH; i++) {
+    for (uint32_t i = 0; i < g->blocks.count && count < MOST_MERGES && may_copy_more(g, bytes_at_start); i++) {
         if (!is_worth_splitting(g, g->blocks.items[i])) continue;
         split(g, g->blocks.items[i]);
         graph_order(g);

@@ -6,6 +6,7 @@
 
 #define MOST_FLATTENED_TURNS 8
 #define MOST_FLATTENED_NODES 200
+#define DEEPEST_NEST 3
 #define MOST_PEELED_NODES 120
 #define LEAST_TRIPS 6
 
@@ -42,7 +43,7 @@ static bool flatten(Graph *g, const Loop *loop) {
 
 /* A loop's inner loops are flattened first, and its size is then known only after folding. */
 void flatten_loops(Graph *g) {
-    while (transform_loops(g, flatten)) {
+    for (int depth = 0; depth < DEEPEST_NEST && transform_loops(g, flatten); depth++) {
         number_values(g);
         remove_dead_code(g);
     }

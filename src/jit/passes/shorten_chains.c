@@ -21,6 +21,7 @@ static Nodes find_chain(Graph *g, const Uses *uses, Node *phi) {
         UseList list = uses_of(uses, value);
         if (list.count != 1 || list.items[0].input == USE_IN_STATE) return (Nodes){0};
         value = list.items[0].user;
+        if (value->block != phi->block) return (Nodes){0};
         Op op = is_scaling(value) ? IR_ADD : value->op;
         Op first = !chain.count ? op : is_scaling(chain.items[0]) ? IR_ADD : chain.items[0]->op;
         if (op != first || (op != IR_ADD && op != IR_XOR && op != IR_OR && op != IR_AND)) return (Nodes){0};
@@ -87,7 +88,7 @@ static bool leap(Graph *g, Block *block, Node *node) {
     return true;
 }
 
-static void leap_in(Graph *g, Block *block) {
+static bool leap_in(Graph *g, Block *block) {
     Nodes nodes = block->nodes;
     block->nodes = (Nodes){0};
     bool has_leapt = false;
@@ -95,22 +96,33 @@ static void leap_in(Graph *g, Block *block) {
         has_leapt |= leap(g, block, node);
         block_append(g, block, node);
     }
-    if (!has_leapt) return;
-    graph_resolve(g);
-    remove_dead_code(g);
+    return has_leapt;
+}
+
+/* As unrolling leaves a body without branches. */
+static bool is_straight(const Loop *loop) {
+    return loop->blocks.count == 2 && !block_poll(loop->header) && loop->header->phis.count > 1;
 }
 
 void shorten_chains(Graph *g) {
     bool has_shortened = false;
+    Blocks blocks = {0};
     FOR_EACH (loop, g->loops) {
-        if (loop->blocks.count != 2 || block_poll(loop->header) || loop->header->phis.count < 2) continue;
-        leap_in(g, loop->header);
-        Uses uses = uses_find(g, loop->blocks, INPUTS_AND_STATES);
+        if (!is_straight(loop)) continue;
+        has_shortened |= leap_in(g, loop->header);
+        FOR_EACH (block, loop->blocks) VECTOR_PUSH_IN(g->arena, &blocks, block);
+    }
+    if (!blocks.count) return;
+    if (has_shortened) {
+        graph_resolve(g);
+        remove_dead_code(g);
+    }
+    Uses uses = uses_find(g, blocks, INPUTS_AND_STATES);
+    FOR_EACH (loop, g->loops) {
+        if (!is_straight(loop)) continue;
         FOR_EACH (phi, loop->header->phis) {
             Nodes chain = phi->type == TYPE_INT || phi->type == TYPE_LONG ? find_chain(g, &uses, phi) : (Nodes){0};
-            if (chain.count < LEAST_LINKS || phi->inputs[1]->block != loop->header ||
-                !is_used_last(&uses, phi->inputs[1]))
-                continue;
+            if (chain.count < LEAST_LINKS || !is_used_last(&uses, phi->inputs[1])) continue;
             shorten(g, loop->header, phi, chain);
             has_shortened = true;
         }
