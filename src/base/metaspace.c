@@ -31,6 +31,7 @@ static uint64_t pages_taken[PAGE_COUNT / 64]; /* The holes of the reservation co
 static uint32_t search_from[32];
 static uint16_t free_chunk_starts[PAGE_COUNT]; /* For each page, a bit for each place where a free chunk starts. */
 static MetaRef free_chunks[ORDERS];
+static size_t expected_bytes, huge_bytes = OS_HUGE_PAGE_BYTES; /* Both count from `base`. */
 
 /* The first page from `page` up to `end` that is taken, or free; else `end`. */
 static size_t find_page(size_t page, size_t end, bool taken) {
@@ -86,6 +87,22 @@ bool metaspace_reserve(void) {
     return true;
 }
 
+void metaspace_expect(size_t bytes) {
+    LOCK_SCOPE(&lock);
+    expected_bytes = bytes;
+}
+
+/* For the untouched huge pages that an allocation up to `end` reaches, if most of each is expected to be used. */
+static void populate_expected(size_t end) {
+    for (; huge_bytes < end && huge_bytes + OS_HUGE_PAGE_BYTES / 2 <= expected_bytes;
+         huge_bytes += OS_HUGE_PAGE_BYTES) {
+        char *page = base + huge_bytes;
+        bool is_ours = reservation.pieces.count == 1 && huge_bytes + OS_HUGE_PAGE_BYTES <= page_count * OS_PAGE_BYTES;
+        if (!is_ours || ledger_is_kept() || !reservation_commit(&reservation, page + OS_HUGE_PAGE_BYTES)) return;
+        os_populate_huge_page(page);
+    }
+}
+
 /* NULL if the range is full, or the kernel refuses. */
 static char *take_pages(size_t count) {
     TRY(metaspace_reserve());
@@ -104,6 +121,7 @@ static char *take_pages(size_t count) {
     committed_bytes += count * OS_PAGE_BYTES;
     ledger_note(count * OS_PAGE_BYTES);
     if (committed_bytes > metaspace_full_bytes()) ledger_overdraw();
+    populate_expected((first + count) * OS_PAGE_BYTES);
     if (count > 1) os_populate(base + first * OS_PAGE_BYTES, count * OS_PAGE_BYTES);
     return base + first * OS_PAGE_BYTES;
 }

@@ -9,7 +9,8 @@ typedef uint32_t MetaRef; /* An address in the method area, or 0. */
 static inline void *meta_pointer(MetaRef ref) { return (void *)(uintptr_t)ref; }
 static inline MetaRef meta_ref(const void *pointer) { return (MetaRef)(uintptr_t)pointer; }
 
-bool metaspace_reserve(void); /* Maps the range, unless its first use has. False if there is no room. */
+bool metaspace_reserve(void);        /* Maps the range, unless its first use has. False if there is no room. */
+void metaspace_expect(size_t bytes); /* So much will probably be used, and may as well be in huge pages. */
 
 #define METASPACE_SMALLEST_CHUNK 256
 

@@ -10,6 +10,7 @@
 #include "classfile/classfile.h"
 
 #define RECORD_KINDS(X)       \
+    X(FOOTPRINT, "footprint") \
     X(ORDER, "order")         \
     X(INFLATED, "inflated")   \
     X(WELL_FORMED, "checked") \

@@ -16,7 +16,6 @@
 #define SPARE_RANGE_BYTES (64 * MB)
 #define WIDENING_BYTES (8 * MB)
 #define SPARED_ADDRESS_BYTES (32 * MB)
-#define SMALL_PAGES_BYTES (8 * MB) /* Past these, a huge page's waste is small beside its speed. */
 #define MOST_TABLES 8
 #define WORTH_UNCOMMITTING_BYTES (16 * MB)
 #define TRIM_SLACK_REGIONS 8
@@ -45,6 +44,7 @@ static RegionSet free_resident, free_zero;
 static size_t touched_regions;
 static bool can_widen; /* The range is one piece, and may grow up to HEAP_END. */
 static bool has_huge_pages;
+static size_t small_pages_bytes = SMALL_PAGES_BYTES;
 static size_t untouched_bytes; /* What the ledger has promised to the heap. It is changed atomically. */
 
 static RegionSet *set_for(RegionId id) { return regions[id].is_zero ? &free_zero : &free_resident; }
@@ -165,13 +165,19 @@ static bool widen_range(void) {
 }
 
 static void advise_huge_pages(bool are_wanted) {
-    uintptr_t first = reservation_span(&heap_pages).start + SMALL_PAGES_BYTES;
+    uintptr_t first = reservation_span(&heap_pages).start + small_pages_bytes;
     for (uint32_t i = 0; i < heap_pages.pieces.count; i++) {
         AddressRange piece = heap_pages.pieces.items[i];
         uintptr_t start = MAX(piece.start, first);
         if (start < piece.end) madvise((void *)start, piece.end - start, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     }
     has_huge_pages = are_wanted;
+}
+
+void regions_start_with_huge_pages(void) {
+    LOCK_SCOPE(&lock);
+    small_pages_bytes = 0;
+    advise_huge_pages(has_huge_pages);
 }
 
 void regions_fit_huge_pages(size_t room) {

@@ -124,6 +124,8 @@ void regions_trim(size_t bytes);
 void regions_trim_all(void); /* Those that were touched at start-up too. */
 /* The ledger counts regions as promised until this finds them touched. */
 void regions_find_touched(void);
+#define SMALL_PAGES_BYTES (8 * MB)        /* Past these, a huge page's waste is small beside its speed. */
+void regions_start_with_huge_pages(void); /* For a program that will use more than those. */
 /* The kernel may fill the holes of a heap in huge pages. This forbids that while they would not fit in `room`. */
 void regions_fit_huge_pages(size_t room);
 size_t regions_budget_bytes(void);

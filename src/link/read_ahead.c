@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "cache/records.h"
 #include "classfile/archive.h"
+#include "link/footprint.h"
 #include "runtime/shutdown.h"
 
 #include <sys/prctl.h>
@@ -56,5 +57,7 @@ void read_ahead_note(const Symbol *class_name) {
     if (*filter_byte(hash) >> hash % 8 & 1) return;
     /* A server may be killed, so a list is also written now and then as it grows. */
     uint32_t unlisted = __atomic_add_fetch(&unlisted_count, 1, __ATOMIC_RELAXED);
-    if (unlisted % (4 * LEAST_CLASSES) == 0 && records_are_written()) write_list();
+    if (unlisted % (4 * LEAST_CLASSES) != 0 || !records_are_written()) return;
+    write_list();
+    footprint_note();
 }

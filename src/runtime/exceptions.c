@@ -67,7 +67,8 @@ static MAY_THROW Object *construct(Thread *t, const char *class_name, const Symb
 bool throw_wrapped(Thread *t, const char *class_name) {
     HANDLE_SCOPE(t);
     Handle cause = handle_new(t, exception_take(t));
-    return throw_object(t, TRY(construct(t, class_name, SYMBOL("(Ljava/lang/Throwable;)V"), cause)));
+    throw_object(t, TRY(construct(t, class_name, SYMBOL("(Ljava/lang/Throwable;)V"), cause)));
+    return false;
 }
 
 MAY_GC_ON_FAILURE static bool throw_formatted(Thread *t, const char *class_name, Object *cause, const char *format,

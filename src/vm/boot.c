@@ -24,8 +24,10 @@
 #include "jdk/jvmti/jvmti.h"
 #include "jdk/tool_commands.h"
 #include "jdk/vm_info.h"
+#include "link/footprint.h"
 #include "link/initialize.h"
 #include "link/loading.h"
+#include "link/read_ahead.h"
 #include "memory/limit.h"
 #include "memory/limit_setting.h"
 #include "runtime/calls.h"
@@ -118,6 +120,8 @@ static const char *set_up_rooms(void) {
 }
 
 MAY_GC static const char *enter_process(void) {
+    footprint_expect();
+    read_ahead_start();
     signals_prepare_process();
     properties_add_facts();
     print_requested_lists();

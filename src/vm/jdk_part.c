@@ -9,7 +9,6 @@
 #include "cache/folder.h"
 #include "cache/session.h"
 #include "link/archived.h"
-#include "link/read_ahead.h"
 #include "runtime/shutdown.h"
 #include "vm/boot_layer.h"
 #include "vm/options.h"
@@ -183,7 +182,6 @@ const char *jdk_part_open(const char *java_home) {
 }
 
 bool jdk_part_start_modules(Thread *t, Class *system) {
-    read_ahead_start();
     Bytes graph = archive_read_graph();
     TRY(boot_layer_start(t, system, graph, &graph_problem));
     if (!flags.WriteJdkArchive) {

@@ -41,7 +41,7 @@ def test_a_second_run_reads_what_the_first_wrote(usual: list[str]) -> None:
     assert first.output == second.output == usual
     assert not first.is_loaded
     assert second.is_warm
-    assert second.counts["order"]["read"] == 1
+    assert second.counts["order"]["read"] == second.counts["footprint"]["read"] == 1
     assert {"Hot.measure", "Hot.constants", "Hot.links", "Hot$$Lambda$1.applyAsLong"} <= second.restored
     assert second.counts["verified"]["read"] == first.counts["verified"]["written"]
     assert second.counts["verified"]["written"] == second.total("damaged") == 0

@@ -96,8 +96,8 @@ Object *method_accessor_handle(Thread *t, Slot *args) {
 
 /* The JDK's own method does it, for the sake of an initializer's stack trace. */
 static MAY_THROW bool initialize(Thread *t, const Class *type) {
-    return call_bound(t, TRY(boot_class(t, ACCESSOR_FACTORY)), AccessorFactory_ensureClassInitialized,
-                      ARGS(slot_object(class_mirror(type))), NULL);
+    const Class *factory = TRY(boot_class(t, ACCESSOR_FACTORY));
+    return call_bound(t, factory, AccessorFactory_ensureClassInitialized, ARGS(slot_object(class_mirror(type))), NULL);
 }
 
 static MAY_THROW Object *constructor_accessor(Thread *t, const Class *type, Handle reflected) {
