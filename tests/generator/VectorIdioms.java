@@ -10,14 +10,19 @@ final class VectorIdioms {
     private static final List<String> LOOPS = List.of(
             "#i = 4; #i < #n; #i++", "#i = 4; #i <= #n; #i++", "#i = #n; #i > 3; #i--", "#i = #n; #i >= 4; #i--", "#i = 5; #i != #n; #i++");
     private static final List<String> CONSTANTS = List.of("0", "1", "3", "-1", "15", "127", "128", "255", "-128", "65535", "32767", "1000");
+    private static final List<String> REDUCTIONS = List.of("+=", "+=", "+=", "-=", "^=", "|=", "&=", "*=", "min", "max");
     private static final String ARRAYS = "abc";
 
     private final Dice dice;
     private final int stride;
+    private final List<String> offsets;
+    private final String reduction;
     private final List<String> types = new ArrayList<>();
 
     VectorIdioms(Dice dice) {
         this.dice = dice;
+        offsets = dice.percent(60) ? List.of("", "", "", " + #k") : List.of("", "", "", "", " + 1", " - 1", " - 4", " + #k");
+        reduction = dice.pick(REDUCTIONS);
         stride = dice.percent(25) ? dice.pick(List.of(2, 2, 4)) : 1;
         types.add(dice.pick(TYPES));
         types.add(types.get(0));
@@ -65,12 +70,13 @@ final class VectorIdioms {
         if (stride > 1) return "#r += (" + integer(1) + " ^ (int) #a[#i]) * (int) #a[#i + " + dice.pick(List.of(1, stride - 1)) + "];";
         if (dice.percent(65)) return store();
         if (dice.percent(20)) return dice.pick(List.of("sharedInt += " + integer(1), "sharedLong++", "sharedDouble += Math.sqrt(" + real(0) + ")")) + ";";
-        if (dice.percent(70)) return "#r " + dice.pick(List.of("+=", "+=", "+=", "-=", "^=", "|=", "&=", "*=")) + " " + integer(2) + ";";
-        return "#r = (" + result + ") Math." + dice.pick(List.of("min", "max")) + "(#r, " + integer(2) + ");";
+        String operator = dice.percent(85) ? reduction : dice.pick(REDUCTIONS);
+        if (operator.endsWith("=")) return "#r " + operator + " " + integer(2) + ";";
+        return "#r = (" + result + ") Math." + operator + "(#r, " + integer(2) + ");";
     }
 
     private String element(int array) {
-        return "#" + ARRAYS.charAt(array) + "[#i" + dice.pick(List.of("", "", "", "", " + 1", " - 1", " - 4", " + #k")) + "]";
+        return "#" + ARRAYS.charAt(array) + "[#i" + dice.pick(offsets) + "]";
     }
 
     private String test(int depth) {
@@ -82,7 +88,8 @@ final class VectorIdioms {
     private String integer(int depth) {
         if (depth == 0 || dice.percent(15)) {
             int array = dice.between(0, 2);
-            if (dice.percent(70)) return (types.get(array).matches("float|double") ? "(int) " : "") + element(array);
+            String value = (types.get(array).matches("float|double") ? "(int) " : "") + element(array);
+            if (dice.percent(75)) return dice.percent(30) ? "(" + value + " & 255)" : value;
             if (dice.percent(60)) return dice.pick(CONSTANTS);
             return dice.pick(List.of("#i", "#k", "(long) #i", "(int) #b[#n / 2]"));
         }

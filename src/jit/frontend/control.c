@@ -103,7 +103,7 @@ static void begin_instruction(Scope *s, int bci) {
 /* A variable that enters a loop with a vector of the Vector API mostly keeps that class. Knowing it now lets the calls
  * in the loop be inlined, which the profiles that all species share would not. */
 static void assume_vector_classes(Builder *b, Node *const *phis) {
-    for (int i = 0; i < b->scope->max_locals && is_optimizing(b) && !b->is_dead; i++) {
+    for (int i = 0; i < b->scope->max_locals && !b->is_dead; i++) {
         Stamp entry = phis[i] && phis[i]->type == TYPE_REF ? phis[i]->inputs[0]->stamp : (Stamp){0};
         if (!entry.exact || !vector_payload_holder(entry.type) || has_trapped(b, TRAP_RECEIVER)) continue;
         Node *value = guard(b, (Test){TEST_EQ, true, phis[i], constant_null(b->g)}, phis[i], TRAP_RECEIVER);

@@ -81,7 +81,6 @@ bool yield_scalar(VectorCall *c, Node *value) {
 }
 
 bool build_vector_call(Builder *b, Call call, const Intrinsic *row) {
-    if (!is_optimizing(b)) return false;
     VectorCall c = {b, call, row->roles, .v = {.g = b->g, .block = b->block}};
     c.box = box_argument(&c, 'V', constant_argument(&c, 'n'));
     if (!c.box) return false;

@@ -30,7 +30,7 @@ bool yield_boxed(VectorCall *c, const VectorBox *box, Node *vector);
 bool yield_scalar(VectorCall *c, Node *value); /* NULL for none. A number becomes the bits that the method returns. */
 
 /* The builder of each row, whose `leaf` is a VectorIntrinsic. */
-MAY_GC bool build_vector_call(Builder *b, Call call, const Intrinsic *row);
+bool build_vector_call(Builder *b, Call call, const Intrinsic *row);
 
 Node *vector_argument(const VectorCall *c, char role); /* NULL if the method has none. */
 int constant_argument(const VectorCall *c, char role); /* -1 unless it is a constant. */

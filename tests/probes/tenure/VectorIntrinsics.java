@@ -293,8 +293,9 @@ public class VectorIntrinsics {
         }
         String optimized = "-Xbatch -XX:CompileThreshold=6 -XX:OptimizeThreshold=0 -XX:+VerifyIR -XX:+PrintIntrinsics ";
         Set<String> missed = new TreeSet<>(), used = new TreeSet<>();
-        for (String[] run : new String[][] {{"-XX:+UseAVX512", wide}, {"-XX:-UseAVX512", narrow}, {"-XX:DeoptimizeAtRandom=300", "S128 F256"}}) {
-            List<String> found = results(optimized + run[0], run[1]), wrong = results("-XX:TieredStopAtLevel=1", run[1]);
+        for (String[] run : new String[][] {{"-XX:+UseAVX512", wide}, {"-XX:-UseAVX512", narrow}, 
+                {"-XX:DeoptimizeAtRandom=300", "S128 F256"}, {"-XX:OptimizeThreshold=6", "B128 D256"}}) {
+            List<String> found = results(optimized + run[0], run[1]), wrong = results("-Xint", run[1]);
             wrong.removeAll(new TreeSet<>(found));
             if (!wrong.isEmpty()) throw new AssertionError(run[0] + " does not give " + wrong);
             for (String line : found)
