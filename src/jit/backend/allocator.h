@@ -36,7 +36,8 @@ static inline void assign(Assignment *assignment, Register r, Node *value, bool 
 /* registers.c */
 const Snapshot *take_snapshot(Allocator *a, const Assignment *assignment, RegisterSet which);
 void restore_snapshot(Allocator *a, const Snapshot *snapshot);
-uint32_t next_use(Allocator *a, const Node *value);            /* A position, or FAR_AWAY. */
+uint32_t next_use(Allocator *a, const Node *value); /* A position, or FAR_AWAY. */
+uint32_t distance_to_use(Allocator *a, const Node *value);
 Register preferred_for(const Allocator *a, const Node *value); /* May be NO_REGISTER. */
 void add_transfer(Allocator *a, Node *source, Node *target, Register to);
 

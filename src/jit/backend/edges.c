@@ -3,11 +3,13 @@
 
 #include <stdlib.h>
 
-/* A loop's header leaves so many registers free, for the values within a turn. */
-#define SPARE_INTS 2
-#define SPARE_FLOATS 3
+/* A loop's header leaves registers free for the values within a turn, but at most so many. */
+#define MOST_SPARE_INTS 3
+#define MOST_SPARE_FLOATS 6
+#define MOST_COUNTED 32
 #define OFTEN 0.3f
 #define SELDOM 0.1f
+#define RARELY 0.001f
 #define TINY 1e-9f
 
 /* Takes `wanted` if it is free, else another register. Returns false if there is none. */
@@ -18,6 +20,8 @@ static bool place(Assignment *entry, Node *value, Register wanted, RegisterSet a
     assign(entry, wanted, value, is_clean);
     return true;
 }
+
+static bool is_float_class(const Node *value) { return registers_for(value->type) == ALLOCATABLE_FLOATS; }
 
 static Register register_now(const Allocator *a, const Node *value) { return value_of(a->ir, value)->reg; }
 
@@ -44,7 +48,11 @@ static Shares shares_of(const Allocator *a, const Node *value) {
 /* Whether the value is likely to be used before a call takes its register. */
 static bool is_wanted(Allocator *a, const Node *value) {
     uint32_t call = low_block(a->ir, a->block)->next_call;
-    if (next_use(a, value) < MIN(call, FAR_AWAY)) return true;
+    uint32_t next = next_use(a, value);
+    if (next < MIN(call, FAR_AWAY)) {
+        const Node *phi = a->ir->instructions[next].node->op == IR_GOTO ? value_of(a->ir, value)->leader : NULL;
+        return !phi || !value_of(a->ir, phi)->is_defined_in_slot;
+    }
     const Loop *loop = a->block->loop;
     return call == NO_CALL && loop && snapshot_find(low_block(a->ir, loop->header)->entry, value) != NO_REGISTER;
 }
@@ -57,6 +65,21 @@ static void keep_if_worthwhile(Allocator *a, Assignment *entry, Node *value) {
                  : is_spilled_anyway ? shares.missing == 0 && shares.dirty > 0
                                      : shares.missing < SELDOM;
     if (keeps) assign(entry, register_now(a, value), value, shares.dirty < SELDOM);
+}
+
+/* If all registers are taken, the value that is needed last gives way, unless that is the phi. */
+static void make_room_for(Allocator *a, Assignment *entry, const Node *phi) {
+    RegisterSet kind = registers_for(phi->type);
+    if (kind & ~entry->taken) return;
+    Register victim = NO_REGISTER;
+    uint32_t farthest = distance_to_use(a, phi);
+    FOR_EACH_REGISTER (r, kind) {
+        uint32_t distance = entry->holders[r]->block == a->block ? 0 : distance_to_use(a, entry->holders[r]);
+        if (distance <= farthest) continue;
+        farthest = distance;
+        victim = r;
+    }
+    if (victim != NO_REGISTER) entry->taken &= ~only_register(victim);
 }
 
 static void choose_for_join(Allocator *a, Assignment *entry, uint32_t edge) {
@@ -79,8 +102,9 @@ static void choose_for_join(Allocator *a, Assignment *entry, uint32_t edge) {
                 value->last_reg = (int8_t)source;
             }
             if (!moves || value->last_reg != NO_REGISTER) continue;
-            if (source != NO_REGISTER || is_rematerialized(input) || is_wanted(a, phi))
-                place(entry, phi, preferred_for(a, phi), a->now.taken, false);
+            if (source == NO_REGISTER && !is_rematerialized(input) && !is_wanted(a, phi)) continue;
+            make_room_for(a, entry, phi);
+            place(entry, phi, preferred_for(a, phi), a->now.taken, false);
         }
 }
 
@@ -100,8 +124,9 @@ static float weight_in(Allocator *a, const Loop *loop, const Node *node) {
     next_use(a, node);
     for (const Input *use = value_of(a->ir, node)->uses; use && use->position <= a->loop_ends[loop->number];
          use = use->next_use) {
-        const Block *block = a->ir->instructions[use->position].node->block;
-        if (block->is_cold == loop->header->is_cold) weight += MIN(block->frequency, loop->header->frequency);
+        const Node *user = a->ir->instructions[use->position].node;
+        if (user->op != IR_GOTO && user->block->is_cold == loop->header->is_cold)
+            weight += MIN(user->block->frequency, loop->header->frequency);
     }
     return weight;
 }
@@ -113,11 +138,51 @@ static float call_rate(const Allocator *a, const Loop *loop) {
     return calls / (loop->header->frequency + TINY);
 }
 
+/* The most registers of one class that the values within a turn need at once, besides the header's phis. */
+static int pressure_in_block(const Allocator *a, const Loop *loop, const Block *block, bool of_floats) {
+    const LowIr *ir = a->ir;
+    const LowBlock *low = low_block(ir, block);
+    uint32_t deaths[MOST_COUNTED];
+    int count = 0;
+    FOR_EACH (live, low->live_in)
+        if (is_float_class(live.value) == of_floats && loop_contains(loop, live.value->block) &&
+            !(live.value->op == IR_PHI && live.value->block == loop->header) && count < MOST_COUNTED)
+            deaths[count++] = live.dies_at;
+    for (uint32_t i = 0; block != loop->header && i < block->phis.count && count < MOST_COUNTED; i++)
+        if (is_float_class(block->phis.items[i]) == of_floats)
+            deaths[count++] = value_of(ir, block->phis.items[i])->dies_at_home;
+    int most = count;
+    for (uint32_t position = low->first_position; position <= low->last_position && count < MOST_COUNTED; position++) {
+        const Instruction *instruction = &ir->instructions[position];
+        int loaded = instruction->temporary_count;
+        FOR_EACH_INPUT (input, instruction)
+            loaded +=
+                input->need > ANYWHERE && is_rematerialized(input->value) && is_float_class(input->value) == of_floats;
+        bool defines = instruction->result_kind && is_float_class(instruction->node) == of_floats;
+        most = MAX(most, count + loaded + (defines && instruction->result_kind == RESULT_APART));
+        if (!defines) continue;
+        for (int i = count; i--;)
+            if (deaths[i] <= 2 * position + 1) deaths[i] = deaths[--count];
+        deaths[count++] = value_of(ir, instruction->node)->dies_at_home;
+        most = MAX(most, count);
+    }
+    return most;
+}
+
+static int pressure_in(const Allocator *a, const Loop *loop, bool of_floats) {
+    if (a->ir->c->task.mode != MODE_OPTIMIZED) return MOST_COUNTED;
+    int most = 0;
+    FOR_EACH (block, loop->blocks)
+        if (block->is_cold == loop->header->is_cold) most = MAX(most, pressure_in_block(a, loop, block, of_floats));
+    return most;
+}
+
 static void choose_for_loop(Allocator *a, Assignment *entry, const Loop *loop) {
     LowIr *ir = a->ir;
     const Block *header = loop->header;
     const LowBlock *low = low_block(ir, header);
-    bool calls_often = call_rate(a, loop) >= OFTEN;
+    float calls = call_rate(a, loop);
+    bool calls_often = calls >= OFTEN;
     uint32_t constants = calls_often || loop->has_inner || ir->c->task.mode != MODE_OPTIMIZED ? 0 : ir->constants.count;
     Candidate *candidates = ARENA_ARRAY(ir->g->arena, Candidate, header->phis.count + low->live_in.count + constants);
     uint32_t count = 0, kept = 0;
@@ -132,11 +197,19 @@ static void choose_for_loop(Allocator *a, Assignment *entry, const Loop *loop) {
     }
     qsort(candidates, count, sizeof *candidates, by_falling_weight);
 
-    int room[] = {__builtin_popcountll(ALLOCATABLE_INTS) - SPARE_INTS,
-                  __builtin_popcountll(ALLOCATABLE_FLOATS) - SPARE_FLOATS};
-    for (uint32_t i = 0; i < count && candidates[i].weight > 0; i++)
-        if (room[registers_for(candidates[i].value->type) == ALLOCATABLE_FLOATS]-- > 0)
-            candidates[kept++] = candidates[i];
+    int registers[] = {__builtin_popcountll(ALLOCATABLE_INTS), __builtin_popcountll(ALLOCATABLE_FLOATS)};
+    int pressure[] = {pressure_in(a, loop, false), pressure_in(a, loop, true)}, given[2] = {0};
+    int spare[] = {MIN(pressure[0], MOST_SPARE_INTS), MIN(pressure[1], MOST_SPARE_FLOATS)};
+    for (uint32_t i = 0; i < count; i++) {
+        Node *value = candidates[i].value;
+        bool kind = is_float_class(value), is_used = candidates[i].weight > TINY;
+        /* What the loop does not use keeps a register only if nothing will take that away. */
+        bool is_passing = value->block == header || (calls < RARELY && register_now(a, value) != NO_REGISTER);
+        int room = registers[kind] - given[kind] - (is_used ? spare[kind] : pressure[kind]);
+        if (room <= 0 || !(is_used || is_passing)) continue;
+        given[kind]++;
+        candidates[kept++] = candidates[i];
+    }
     /* First those that can stay where they are. What does not change is stored before the loop, if it is at all. */
     for (int round = 0; round < 3; round++)
         for (uint32_t i = 0; i < kept; i++) {

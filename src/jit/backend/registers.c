@@ -75,7 +75,7 @@ uint32_t next_use(Allocator *a, const Node *node) {
 }
 
 /* Within a loop, a use that lies behind comes again before any that lies beyond the loop. */
-static uint32_t distance_to_use(Allocator *a, const Node *node) {
+uint32_t distance_to_use(Allocator *a, const Node *node) {
     uint32_t next = next_use(a, node), previous = value_in(a, node)->previous_use;
     const Loop *loop = a->block->loop;
     if (loop && next > a->loop_ends[loop->number]) {
@@ -212,10 +212,15 @@ static void give_slots_to_vectors(Allocator *a, const Instruction *instruction) 
     }
 }
 
-static RegisterSet surviving_registers(const Allocator *a) {
-    RegisterSet set = 0;
-    FOR_EACH_REGISTER (r, a->now.taken) set |= (RegisterSet)outlives_inputs(a, a->now.holders[r]) << r;
-    return set;
+/* Returns those whose values die with the instruction's state. */
+static RegisterSet record_registers(Allocator *a, Instruction *instruction) {
+    RegisterSet surviving = 0, dead = 0;
+    FOR_EACH_REGISTER (r, a->now.taken) {
+        surviving |= (RegisterSet)outlives_inputs(a, a->now.holders[r]) << r;
+        dead |= (RegisterSet)!outlives_state(a, a->now.holders[r]) << r;
+    }
+    instruction->registers = take_snapshot(a, &a->now, surviving);
+    return dead;
 }
 
 static void free_dead_registers(Allocator *a) {
@@ -250,17 +255,17 @@ static void allocate_instruction(Allocator *a, Instruction *instruction) {
                 (int8_t)take(a, registers_for(node->type) & instruction->clobbers, preferred_for(a, node));
     }
     if (can_stop && ir->widest_value) give_slots_to_vectors(a, instruction);
-    if (can_stop) instruction->registers = take_snapshot(a, &a->now, surviving_registers(a));
     instruction->transfer_count = ir->transfers.count - instruction->first_transfer;
-
-    if (instruction->result_kind) {
-        bind(a, instruction->result, node, false);
-        value_in(a, node)->dies_at = value_in(a, node)->dies_at_home;
+    if (can_stop) {
+        FOR_EACH_REGISTER (r, record_registers(a, instruction)) unbind(a, r);
+    } else {
+        FOR_EACH_INPUT (input, instruction)
+            if (value_in(a, input->value)->reg != NO_REGISTER && !outlives_state(a, input->value))
+                unbind(a, value_in(a, input->value)->reg);
     }
-    if (can_stop || (instruction->result_kind && !outlives_state(a, node))) return free_dead_registers(a);
-    FOR_EACH_INPUT (input, instruction)
-        if (value_in(a, input->value)->reg != NO_REGISTER && !outlives_state(a, input->value))
-            unbind(a, value_in(a, input->value)->reg);
+    Value *value = value_in(a, node);
+    value->dies_at = value->dies_at_home;
+    if (instruction->result_kind && value->dies_at) bind(a, instruction->result, node, false);
 }
 
 static const Snapshot *entry_of(Allocator *a, const Block *block) {

@@ -40,13 +40,15 @@ static inline Operand incoming_argument(Operand place) {
 
 static inline Register scratch_for(bool is_float) { return is_float ? FLOAT_SCRATCH : R11; }
 
-/* The first register of the set that is not below `from`, or REGISTER_COUNT if there is none. */
-static inline int64_t next_register(int64_t set, int64_t from) {
-    return from + __builtin_ctzll(((uint64_t)set | 1ull << REGISTER_COUNT) >> from);
+/* The first register of the set, or REGISTER_COUNT if it is empty. */
+static inline int64_t lowest_register(int64_t set) { return __builtin_ctzll((uint64_t)set | 1ull << REGISTER_COUNT); }
+static inline int64_t drop_lowest_register(int64_t *set) {
+    *set &= *set - 1;
+    return lowest_register(*set);
 }
 
 #define FOR_EACH_REGISTER(r, set) \
-    for (int64_t r##_set = (set), r = next_register(r##_set, 0); r < REGISTER_COUNT; r = next_register(r##_set, r + 1))
+    for (int64_t r##_set = (set), r = lowest_register(r##_set); r##_set; r = drop_lowest_register(&r##_set))
 
 #define THREAD_FIELD(name) at(THREAD_REGISTER, offsetof(Thread, name))
 static inline Operand at_object(Register ref, int32_t offset) {

@@ -257,13 +257,20 @@ static void emit_saturation(Emitter *e, SlowPath *path) {
     asm_jump(e->a, CC_ALWAYS, &path->exit);
 }
 
+static bool has_clear_upper_half(const Node *value) {
+    if ((value->op != IR_AND && value->op != IR_USHR) || !is_constant(value->inputs[1])) return false;
+    int64_t bits = value->inputs[1]->bits;
+    return value->op == IR_AND ? bits == (uint32_t)bits : bits & 32;
+}
+
 static void emit_conversion(Emitter *e, Node *node) {
     Node *input = node->inputs[0];
     bool from_float = type_is_float(input->type), to_float = type_is_float(node->type);
     Operand value = location_of(e, input);
     Register result = result_of(e);
     if (!from_float && !to_float) {
-        if (node->type == TYPE_INT) return asm_op(e->a, DWORD, X_LOAD, result, value);
+        if (node->type == TYPE_INT && !has_clear_upper_half(input)) return asm_op(e->a, DWORD, X_LOAD, result, value);
+        if (node->type == TYPE_INT) return asm_load(e->a, DWORD, result, value);
         return node->bits ? asm_load(e->a, DWORD, result, value) : asm_op(e->a, QWORD, X_MOVSXD, result, value);
     }
     if (to_float) {
@@ -407,6 +414,8 @@ void select_arithmetic(Selector *s, Node *node) {
     case IR_TRAILING_ZEROS:
     case IR_BIT_COUNT:
     case IR_NARROW: return need(s, inputs[0], IN_REGISTER_OR_SLOT);
+    case IR_REINTERPRET:
+    case IR_REVERSE_BYTES: return (void)fold_load(s, inputs[0]);
     default: return; /* It starts with copy_of_input. */
     }
 }

@@ -38,20 +38,43 @@ static void test_key(const Switch *s, const SwitchEntry *entry) {
     asm_jump(s->e->a, CC_E, case_label(s, entry->successor));
 }
 
-static void emit_search(const Switch *s, const SwitchEntry *entries, uint32_t count) {
-    if (count < LEAST_TABLE_CASES) {
-        for (uint32_t i = 0; i < count; i++) test_key(s, &entries[i]);
-        return asm_jump(s->e->a, CC_ALWAYS, case_label(s, 0));
+static const Block *target_of(const Switch *s, const SwitchEntry *entry) {
+    return s->block->successors.items[entry->successor];
+}
+
+/* The likeliest key is tried first. If the block of one comes next, that key is tried last, and needs no jump. */
+static void test_each_key(const Switch *s, const SwitchEntry *entries, uint32_t count, bool is_last) {
+    const SwitchEntry *order[LEAST_TABLE_CASES];
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t j = i;
+        for (; j && target_of(s, order[j - 1])->frequency < target_of(s, &entries[i])->frequency; j--)
+            order[j] = order[j - 1];
+        order[j] = &entries[i];
     }
+    const SwitchEntry *next = NULL;
+    for (uint32_t i = 0; is_last && i < count; i++)
+        if (comes_next(s->e, target_of(s, order[i]))) next = order[i];
+    for (uint32_t i = 0; i < count; i++)
+        if (order[i] != next) test_key(s, order[i]);
+    if (next) {
+        asm_immediate(s->e->a, DWORD, X_CMP, in_register(s->key), next->key);
+        asm_jump(s->e->a, CC_NE, case_label(s, 0));
+    } else if (!is_last || !comes_next(s->e, s->block->successors.items[0])) {
+        asm_jump(s->e->a, CC_ALWAYS, case_label(s, 0));
+    }
+}
+
+static void emit_search(const Switch *s, const SwitchEntry *entries, uint32_t count, bool is_last) {
+    if (count < LEAST_TABLE_CASES) return test_each_key(s, entries, count, is_last);
     if ((int64_t)entries[count - 1].key - entries[0].key < (int64_t)count * MOST_SLOTS_FOR_A_CASE)
         return emit_table(s, entries, &entries[count - 1]);
     uint32_t middle = count / 2;
     Label above = {0};
     test_key(s, &entries[middle]);
     asm_jump(s->e->a, CC_G, &above);
-    emit_search(s, entries, middle);
+    emit_search(s, entries, middle, false);
     asm_bind(s->e->a, &above);
-    emit_search(s, entries + middle + 1, count - middle - 1);
+    emit_search(s, entries + middle + 1, count - middle - 1, is_last);
 }
 
 /* A target that has one key and most of the calls is tried first. */
@@ -62,11 +85,11 @@ static void test_dominant_key(const Switch *s, const SwitchTable *table) {
         if (dominant) return;
         dominant = &table->items[i];
     }
-    if (dominant && table->count > 1) test_key(s, dominant);
+    if (dominant && table->count >= LEAST_TABLE_CASES) test_key(s, dominant);
 }
 
 void emit_switch(Emitter *e, Node *node) {
     Switch s = {e, node->block, register_of(e, node->inputs[0])};
     test_dominant_key(&s, node->table);
-    emit_search(&s, node->table->items, node->table->count);
+    emit_search(&s, node->table->items, node->table->count, true);
 }
