@@ -26,6 +26,7 @@ static const Pass baseline_passes[] = {
 
 static const Pass optimizing_passes[] = {
     PASS(simplify_flow),
+    PASS(recount_trips),
     PASS(separate_loops),
     PASS(number_values),
     PASS(simplify_flow),

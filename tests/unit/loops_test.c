@@ -399,6 +399,30 @@ TEST(alignment_is_checked_once_only_if_the_step_keeps_it) {
                 "  return\n");
 }
 
+TEST(a_loop_that_is_seldom_left_is_a_long_one) {
+    assert_pass(recount_trips,
+                "b0:\n"
+                "  i0 = parameter\n"
+                "  goto b1\n"
+                "b1: b0 b2 x4\n"
+                "  poll [ ]\n"
+                "  if lt i0 50 b2 b3\n"
+                "b2: x3.96\n"
+                "  goto b1\n"
+                "b3: x0.04\n"
+                "  return\n",
+                "b0:\n"
+                "  i0 = parameter\n"
+                "  goto b1\n"
+                "b1: b0 b2 x100\n"
+                "  poll [ ]\n"
+                "  if lt i0 50 b2 b3\n"
+                "b2: x99\n"
+                "  goto b1\n"
+                "b3:\n"
+                "  return\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_turn_that_leaves_after_a_store_is_unrolled_in_strips),
@@ -411,6 +435,7 @@ int main(void) {
         cmocka_unit_test(a_path_that_decides_a_test_goes_past_it),
         cmocka_unit_test(a_remainder_of_zero_becomes_a_mask_but_a_quotient_does_not),
         cmocka_unit_test(alignment_is_checked_once_only_if_the_step_keeps_it),
+        cmocka_unit_test(a_loop_that_is_seldom_left_is_a_long_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

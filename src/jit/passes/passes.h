@@ -6,6 +6,7 @@
 void simplify_flow(Graph *g);
 void number_values(Graph *g);
 void remove_allocations(Graph *g);
+void recount_trips(Graph *g);
 void separate_loops(Graph *g);
 void duplicate_tails(Graph *g);
 void flatten_loops(Graph *g);

@@ -30,7 +30,7 @@ static bool gains(const Block *header, Node *phi) {
 }
 
 static void add_outer_header(Graph *g, Block *header) {
-    Block *outer = block_new(g, header->predecessors.items[0]->frequency);
+    Block *outer = block_new(g, 0);
     FOR_EACH (phi, header->phis) block_add_phi_like(g, outer, phi);
     Blocks moved = {0};
     FOR_EACH (source, header->predecessors)
@@ -40,6 +40,7 @@ static void add_outer_header(Graph *g, Block *header) {
         FOR_EACH (phi, header->phis) node_add_input(g, outer->phis.items[phi_index], phi->inputs[edge]);
         source->successors.count = 0;
         block_link(g, source, outer);
+        outer->frequency += source->frequency;
         if (edge) block_remove_predecessor(header, edge);
     }
     Block *preheader = block_new(g, outer->frequency);
