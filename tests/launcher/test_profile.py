@@ -97,7 +97,7 @@ def test_a_name_cannot_forge_a_frame_or_a_line(classes: Path, tmp_path: Path) ->
 
 @pytest.mark.parametrize("flag", ["-XX:+UseG1GC", "-Xint", "-XX:DeoptimizeAtRandom=200"])
 def test_a_storm_of_samples_changes_no_result(classes: Path, tmp_path: Path, flag: str) -> None:
-    javac = ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", tmp_path, PROGRAMS / "Shares.java"]
+    javac: list[str | Path] = ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", tmp_path, PROGRAMS / "Shares.java"]
     lines(TENURE, flag, f"--profile={tmp_path}/javac.html", "--rate=10000", *javac)
     assert (tmp_path / "Shares.class").read_bytes() == (classes / "Shares.class").read_bytes()
     assert "com.sun.tools.javac.comp.Attr" in (tmp_path / "javac.html").read_text()
