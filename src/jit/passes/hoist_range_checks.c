@@ -258,12 +258,15 @@ static bool meet_needs(Hoister *h, TrapReason reason) {
     return true;
 }
 
+/* The check is of the operands as the program has them, so those must not have wrapped either. */
 static void hoist_overflow_check(Hoister *h, Node *node, TrapReason reason) {
     Node *plain = node_copy(h->g, node);
     plain->block = node->block;
     drop_overflow_check(plain);
     h->needs.count = 0;
-    if (exact_span_of(h, plain, 0).direction && meet_needs(h, reason)) drop_overflow_check(node);
+    if (!exact_span_of(h, plain, 0).direction) return;
+    for (uint32_t i = 0; i < node->input_count; i++) exact_span_of(h, node->inputs[i], 0);
+    if (meet_needs(h, reason)) drop_overflow_check(node);
 }
 
 static void hoist_check(Hoister *h, Node *guard, TrapReason reason) {
