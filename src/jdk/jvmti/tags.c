@@ -154,8 +154,8 @@ void jvmti_post_freed_objects(Thread *t) {
 MAY_GC static jvmtiError get_tag(jvmtiEnv *env, jobject object, jlong *tag) {
     JVMTI_ENTRY_IN(env, WHEN_STARTED);
     JVMTI_NEEDS(env, can_tag_objects);
-    JVMTI_REQUIRE(jni_object(object), INVALID_OBJECT);
     JVMTI_REQUIRE(tag, NULL_POINTER);
+    JVMTI_REQUIRE(jni_object(object), INVALID_OBJECT);
     *tag = tag_get(jvmti_environment(env), jni_object(object));
     return JVMTI_ERROR_NONE;
 }

@@ -139,19 +139,14 @@ void jvmti_clear_watches_of(Thread *t, const Environment *environment) {
 
 /* Breakpoints. */
 
-static bool starts_instruction(const Bytecode *code, jlocation location) {
-    int bci = 0;
-    while (bci < location && bci < code->length) bci = instruction_decode(code, bci).next;
-    return bci == location && bci < code->length;
-}
-
+/* As on HotSpot, one may be set inside an instruction, where it is never hit. */
 MAY_GC static jvmtiError change_breakpoint(jvmtiEnv *env, jmethodID id, jlocation location, bool is_on) {
     JVMTI_ENTRY(env);
     JVMTI_NEEDS(env, can_generate_breakpoint_events);
     Method *method = jni_method(id);
     JVMTI_REQUIRE(jvmti_method_is_valid(method), INVALID_METHODID);
     const Bytecode *code = jvmti_method_code(method);
-    JVMTI_REQUIRE(code && starts_instruction(code, location), INVALID_LOCATION);
+    JVMTI_REQUIRE(code && location >= 0 && location < code->length, INVALID_LOCATION);
     HANDLE_SCOPE(t);
     handle_new(t, class_mirror(method->holder));
     return set_watch(t, env, method, (int)location, is_on);
