@@ -49,7 +49,7 @@ static void note_state(Selector *s, const Node *node) {
 static void add_input(Selector *s, Node *value, Need where) {
     Instruction *instruction = s->instruction;
     if (s->free_inputs == s->inputs_end) {
-        uint32_t count = instruction->input_count, room = 2 * count + INPUTS_AT_A_TIME;
+        uint32_t count = instruction->input_count, room = 2 * count + MIN(s->position + 2, INPUTS_AT_A_TIME);
         Input *inputs = ARENA_ARRAY(s->ir->g->arena, Input, room);
         for (uint32_t i = 0; i < count; i++) inputs[i] = instruction->inputs[i];
         instruction->inputs = inputs;

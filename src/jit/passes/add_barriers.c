@@ -55,13 +55,24 @@ static void add_barriers_at(Walk *w, Node *access, BarrierMoment moment) {
 
 static bool is_allocation(const Node *node) { return node->op == IR_NEW || node->op == IR_NEW_ARRAY; }
 
+static bool initializes(const Node *node) {
+    return is_allocation(node) ||
+           (node->op == IR_STORE && node->access.field && node->access.field->access & ACC_FINAL);
+}
+
+static bool writes_reference(const Node *node) {
+    return node->op != IR_LOAD && node_is_access(node) && node->access.letter == 'L' &&
+           node->access.base_kind == BASE_OBJECT;
+}
+
 /* Another thread that finds an object must see its header and its final fields. One fence serves all that went before.
  */
 static void publish(Walk *w, const Node *node) {
     Nodes *nodes = &w->block->nodes;
-    bool stores = node->op == IR_STORE;
-    if (stores ? node->access.letter == 'L' && node->inputs[0] != w->youngest : node_writes(node)) w->fence = 0;
-    if (!is_allocation(node) && !(stores && node->access.field && node->access.field->access & ACC_FINAL)) return;
+    if (w->fence &&
+        (node->op == IR_STORE ? node->access.letter == 'L' && node->inputs[0] != w->youngest : node_writes(node)))
+        w->fence = 0;
+    if (!initializes(node)) return;
     if (w->fence) {
         for (uint32_t i = w->fence; i < nodes->count; i++) nodes->items[i - 1] = nodes->items[i];
         nodes->count--;
@@ -73,8 +84,7 @@ static void publish(Walk *w, const Node *node) {
 }
 
 static void add_node(Walk *w, Node *node) {
-    bool is_of_reference = node_is_access(node) && node->access.letter == 'L' && node->access.base_kind == BASE_OBJECT;
-    bool writes = is_of_reference && node->op != IR_LOAD;
+    bool writes = writes_reference(node);
     if (writes) add_barriers_at(w, node, node->op == IR_STORE ? BEFORE_STORE : BEFORE_EXCHANGE);
     block_append(w->g, w->block, node);
     if (writes) add_barriers_at(w, node, node->op == IR_STORE ? AFTER_STORE : AFTER_EXCHANGE);
@@ -87,7 +97,7 @@ static void add_node(Walk *w, Node *node) {
 
 static bool is_affected(const Block *block) {
     FOR_EACH (node, block->nodes)
-        if (is_allocation(node) || node->is_weak || (node_is_access(node) && node->op != IR_LOAD)) return true;
+        if (initializes(node) || node->is_weak || writes_reference(node)) return true;
     return false;
 }
 
