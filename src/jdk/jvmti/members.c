@@ -199,6 +199,13 @@ static const uint8_t *generic_entry(Bytes types, const uint8_t *variable) {
     return NULL;
 }
 
+/* javac writes no table for a method that has no variables. */
+static bool names_variables(const Class *type) {
+    for (int i = 0; i < type->method_count; i++)
+        if (code_table(&type->methods[i], ATTRIBUTE_LocalVariableTable).data) return true;
+    return false;
+}
+
 MAY_GC static jvmtiError get_variables(jvmtiEnv *env, jmethodID id, jint *count, jvmtiLocalVariableEntry **result) {
     METHOD_ENTRY(env, id);
     JVMTI_NEEDS(env, can_access_local_variables);
@@ -206,10 +213,10 @@ MAY_GC static jvmtiError get_variables(jvmtiEnv *env, jmethodID id, jint *count,
     JVMTI_REQUIRE(count && result, NULL_POINTER);
     Bytes table = code_table(method, ATTRIBUTE_LocalVariableTable);
     Bytes types = code_table(method, ATTRIBUTE_LocalVariableTypeTable);
-    JVMTI_REQUIRE(table.data, ABSENT_INFORMATION);
+    JVMTI_REQUIRE(table.data || names_variables(method->holder), ABSENT_INFORMATION);
     const Constants *constants = &file_of(method)->constants;
     SCRATCH_ARENA(scratch);
-    *count = read_u16(table.data);
+    *count = table.data ? read_u16(table.data) : 0;
     jvmtiLocalVariableEntry *variables = ARENA_ARRAY(&scratch, jvmtiLocalVariableEntry, *count);
     for (int i = 0; i < *count; i++) {
         const uint8_t *entry = table.data + 2 + i * VARIABLE_ENTRY_BYTES, *generic = generic_entry(types, entry);

@@ -200,7 +200,7 @@ public class Debuggee {
         play("methods", () -> twice(sum(4)));
         play("evaluate", () -> steps(1));
         play("blank", Debuggee::blank);
-        play("swap", () -> Swapped.answer() + " " + Swapped.answer());
+        play("swap", Swapped::twice);
         if (isVirtual) play("parked", Debuggee::parking);
         else play("monitors", Debuggee::contended);
     }

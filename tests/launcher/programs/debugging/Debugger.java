@@ -222,6 +222,9 @@ public class Debugger {
         runToStop();
         vm.redefineClasses(Map.of(type("Swapped"), Files.readAllBytes(revised)));
         check(thread.frame(2).location().method().isObsolete(), true);
+        check(thread.frame(3).location().method().name(), "twice");
+        check(thread.frame(3).location().method().isObsolete(), false);
+        check(method("Swapped", "answer").variables(), List.of());
     }
 
     static void monitors() throws Exception {

@@ -3,4 +3,13 @@ class Swapped {
         Stop.here();
         return "before";
     }
+
+    // The same in both versions, but for the numbers of its constants.
+    static String twice() {
+        try {
+            return answer() + " " + answer();
+        } catch (IllegalStateException e) {
+            return null;
+        }
+    }
 }
