@@ -51,11 +51,12 @@ static bool is_worth_unrolling(Unroller *u, const Loop *loop) {
     return u->turns && u->counter.step >= -LARGEST_STEP && u->counter.step <= LARGEST_STEP;
 }
 
-/* While the counter is short of this, it is short of its limit for all the turns. */
+/* While the counter is short of this, it is short of its limit for all the turns. One that could wrap keeps a step
+ * further away, as its strip would otherwise never end. */
 static Node *reduced_limit(const Unroller *u, Block *block) {
     Graph *g = u->g;
     Type type = u->counter.phi->type;
-    int32_t span = (u->turns - 1) * u->counter.step;
+    int32_t span = (counter_cannot_wrap(&u->counter) ? u->turns - 1 : u->turns) * u->counter.step;
     Range all = range_of_type(type);
     Node *limit = u->counter.limit, *edge = constant(g, type, (span > 0 ? all.min : all.max) + span);
     limit = block_add_folded(g, block,

@@ -31,6 +31,15 @@ public class LongLoopsPoll {
         return x;
     }
 
+    static int largest = Integer.MAX_VALUE;
+
+    /** If `n` is the largest int, the counter is even and steps over its limit each time round. */
+    static double steppingOver(int n) {
+        int x = 1, limit = largest;
+        for (int i = limit - 200 + n / limit; i < limit; i += 2) x = 31 * x + (i ^ x >>> 3);
+        return x;
+    }
+
     static double shortInner(int n) {
         double x = 1;
         int turns = n < 100 ? 5 : n;
@@ -41,7 +50,7 @@ public class LongLoopsPoll {
 
     public static void main(String[] args) throws InterruptedException {
         List<IntToDoubleFunction> loops = List.of(LongLoopsPoll::upwards, LongLoopsPoll::downwards,
-                LongLoopsPoll::wrapping, LongLoopsPoll::shortInner);
+                LongLoopsPoll::wrapping, LongLoopsPoll::steppingOver, LongLoopsPoll::shortInner);
         for (IntToDoubleFunction loop : loops)
             for (int i = 0; i < 20_000; i++) loop.applyAsDouble(i % 64 == 0 ? 100 : 50);
         CountDownLatch started = new CountDownLatch(loops.size());
