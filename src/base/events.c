@@ -1,6 +1,7 @@
 #include "base/events.h"
 
 int events_want_mounts;
+bool events_want_stalls;
 
 static EventReader *readers;
 

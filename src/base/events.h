@@ -108,6 +108,7 @@ typedef struct {
 /* The reader is on the allocating thread, and may walk its stack. See heap/sampling.h. */
 typedef struct {
     struct Object *object; /* It has no header yet. */
+    const struct Class *type;
     size_t bytes;
     size_t weight; /* The bytes of allocation that the sample stands for. */
 } AllocationSample;
@@ -126,6 +127,29 @@ typedef struct {
 
 extern int events_want_mounts; /* They are too frequent to emit unless some reader has raised this. */
 
+typedef struct {
+    const struct Code *code;
+    int64_t nanos;
+} CompilationEnded;
+
+/* The reader is on the thread that starts it, or on the one that ends. It may read the heap and walk its own stack. */
+typedef struct {
+    const struct Object *thread;
+} ThreadEvent;
+
+typedef enum { STALL_ENTER, STALL_WAIT, STALL_PARK, STALL_SLEEP } StallKind;
+
+/* A native thread has been blocked until now. The reader is on it, and may read the heap and walk its stack. */
+typedef struct {
+    StallKind kind;
+    int64_t start_nanos;
+    const struct Object *monitor;
+    int64_t time; /* Its limit, as monitor_wait, park or park_sleep was given it. */
+    bool is_absolute, has_timed_out;
+} Stall;
+
+extern bool events_want_stalls; /* Timing them is not free. */
+
 #define EVENTS(X)                                                                   \
     X(HEAP_CREATED, HeapCreated, created)                                           \
     X(COLLECTION, CollectionEnded, ended)                                           \
@@ -137,6 +161,10 @@ extern int events_want_mounts; /* They are too frequent to emit unless some read
     X(CLASS_LOADED, ClassEvent, loaded)                                             \
     X(CLASS_UNLOADED, ClassEvent, unloaded)                                         \
     X(CODE, CodeEvent, code)                                                        \
+    X(COMPILATION, CompilationEnded, compilation)                                   \
+    X(THREAD_STARTING, ThreadEvent, starting)                                       \
+    X(THREAD_ENDING, ThreadEvent, ending)                                           \
+    X(STALL, Stall, stall)                                                          \
     X(TRAP, TrapEvent, trap)                                                        \
     X(ALLOCATION_SAMPLE, AllocationSample, allocation)                              \
     X(UNMOUNTING, MountEvent, unmounting)                                           \

@@ -78,6 +78,9 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Bool, DisableAttachMechanism, false, "Let no tool attach")                                                       \
     X(Bool, StartAttachListener, false, "Listen for tools from the start, and not only once one asks")                 \
     X(Bool, EnableDynamicAgentLoading, true, "Let tools load agents into the running VM")                              \
+    X(Bool, FlightRecorder, true, "Allow flight recordings")                                                           \
+    X(Lines, StartFlightRecording, "", "Start a flight recording, with settings such as filename=app.jfr")             \
+    X(Lines, FlightRecorderOptions, "", "Settings of the flight recorder, such as stackdepth=128")                     \
     X(Bool, ManagementServer, false, "Start the JMX agent")                                                            \
     X(Bool, PrintConcurrentLocks, false, "List java.util.concurrent's locks in the thread dump of SIGQUIT")            \
     X(Bool, PrintNMTStatistics, false, "Print the report of VM.native_memory at exit")                                 \

@@ -44,6 +44,8 @@
     X(InternLock)                                                               \
     X(MonitorBucketLock)                                                        \
     X(UnblockedLock)                                                            \
+    X(RecorderLock)                                                             \
+    X(ExcludedThreadsLock)                                                      \
     X(ThreadCountsLock)                                                         \
     X(SpareThreadsLock)                                                         \
     /* Interfaces for tools, and the readers of events. */                      \

@@ -24,16 +24,19 @@ typedef struct {
     int number;
     Releases bit;
     int jni_version;
-    bool concat_takes_null_prefix; /* Else StringConcatHelper.prepend needs an empty string. */
-    const char *exit_log_tags;     /* Under which -Xlog describes the heap at exit. */
+    bool concat_takes_null_prefix;                          /* Else StringConcatHelper.prepend needs an empty string. */
+    const char *exit_log_tags;                              /* Under which -Xlog describes the heap at exit. */
+    const char *event_settings_field, *event_settings_type; /* See link/event_classes.h. */
 } Release;
 
 /* NULL if Tenure does not run under it. */
 static inline const Release *release_numbered(long number) {
     static const Release releases[] = {
-        {17, ONLY_17, 0x000a0000, true, "gc,heap,exit"},
-        {21, ONLY_21, 0x00150000, true, "gc,heap,exit"},
-        {25, FROM_25, 0x00180000, false, "gc,exit"},
+        {17, ONLY_17, 0x000a0000, true, "gc,heap,exit", "eventHandler", "Ljdk/jfr/internal/handlers/EventHandler;"},
+        {21, ONLY_21, 0x00150000, true, "gc,heap,exit", "eventConfiguration",
+         "Ljdk/jfr/internal/event/EventConfiguration;"},
+        {25, FROM_25, 0x00180000, false, "gc,exit", "eventConfiguration",
+         "Ljdk/jfr/internal/event/EventConfiguration;"},
     };
     for (size_t i = 0; i < sizeof releases / sizeof *releases; i++)
         if (releases[i].number == number) return &releases[i];

@@ -11,7 +11,7 @@
 /* Scripts match these, so baseline code keeps the label that it has in released logs and perf maps. */
 const char *const mode_names[] = {"quick", "profiling", "optimized"};
 #define AS_NAME(name, ...) #name,
-static const char *const reason_names[] = {TRAP_REASONS(AS_NAME)};
+const char *const trap_reason_names[] = {TRAP_REASONS(AS_NAME)};
 
 static int64_t start_nanos;
 
@@ -42,7 +42,11 @@ static void log_installation(const Code *code, const char *how, int64_t nanos) {
     print_line(code, text);
 }
 
-void log_compilation(const Code *code, int64_t nanos) { log_installation(code, "", nanos); }
+void log_compilation(const Code *code, int64_t nanos) {
+    EMIT(COMPILATION, .compilation = {code, nanos});
+    log_installation(code, "", nanos);
+}
+
 void log_restoration(const Code *code, int64_t nanos) { log_installation(code, " from the cache", nanos); }
 
 void log_retirement(const Code *code, const char *why) {
@@ -60,6 +64,6 @@ void log_deoptimization(const CompiledFrame *frame, TrapReason reason) {
     if (!flags.PrintDeoptimization) return;
     char name[NAME_BYTES], event[2 * NAME_BYTES];
     describe_body(meta_pointer(position->body), name, sizeof name);
-    snprintf(event, sizeof event, "deoptimized for %s at %d in %s", reason_names[reason], position->bci, name);
+    snprintf(event, sizeof event, "deoptimized for %s at %d in %s", trap_reason_names[reason], position->bci, name);
     print_line(frame->code, event);
 }

@@ -4,7 +4,7 @@
 #include "jit/compiler.h"
 #include "thread/compiled_frame.h"
 
-extern const char *const mode_names[];
+extern const char *const mode_names[], *const trap_reason_names[];
 
 void log_start(void);
 void log_compilation(const Code *code, int64_t nanos);

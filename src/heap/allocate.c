@@ -146,11 +146,11 @@ MAY_GC static void *allocate_elsewhere(Thread *t, size_t bytes) {
     return start;
 }
 
-void *heap_allocate_slow(Thread *t, size_t bytes) {
+void *heap_allocate_slow(Thread *t, const Class *type, size_t bytes) {
     if (LIKELY(!allocation_sampling_concerns(t))) return allocate_elsewhere(t, bytes);
     allocation_sampling_restore_tlab(t);
     void *start = TRY(tlab_allocate(t, bytes) ?: allocate_elsewhere(t, bytes));
-    allocation_sampling_note(t, start, bytes);
+    allocation_sampling_note(t, start, type, bytes);
     return start;
 }
 

@@ -4,8 +4,8 @@
 
 #include "model/thread.h"
 
-/* Refills the TLAB, allocates outside it, or collects. NULL means that the heap is full. */
-MAY_GC void *heap_allocate_slow(Thread *t, size_t bytes);
+/* Refills the TLAB, allocates outside it, or collects. NULL means that the heap is full. `type` is for samples. */
+MAY_GC void *heap_allocate_slow(Thread *t, const Class *type, size_t bytes);
 
 /* NULL if the TLAB lacks the room. Never collects. */
 static inline void *tlab_allocate(Thread *t, size_t bytes) {
@@ -18,8 +18,8 @@ static inline void *tlab_allocate(Thread *t, size_t bytes) {
 /* Returns zeroed memory, which the caller gives a header before its next poll; `bytes` is already aligned.
  * The memory is young, or old with its cards dirty, so stores into it need no barrier until that poll.
  * The stress mode keeps the TLAB empty, at no cost to this path. */
-MAY_GC static inline void *heap_allocate(Thread *t, size_t bytes) {
-    return tlab_allocate(t, bytes) ?: heap_allocate_slow(t, bytes);
+MAY_GC static inline void *heap_allocate(Thread *t, const Class *type, size_t bytes) {
+    return tlab_allocate(t, bytes) ?: heap_allocate_slow(t, type, bytes);
 }
 
 /* For the collector: the same memory, not yet zeroed, if a budget has room for it. Never collects. */

@@ -42,7 +42,7 @@ static size_t draw_gap(const Thread *t, size_t mean) {
     return (size_t)(-log((double)((bits >> 11) + 1) * 0x1p-53) * (double)mean) + 1;
 }
 
-void allocation_sampling_note(Thread *t, void *object, size_t bytes) {
+void allocation_sampling_note(Thread *t, void *object, const Class *type, size_t bytes) {
     size_t mean = LOAD_RELAXED(allocation_sampling_mean), allocated = thread_allocated_bytes(t);
     if (!mean) {
         t->next_sample = 0;
@@ -52,7 +52,7 @@ void allocation_sampling_note(Thread *t, void *object, size_t bytes) {
     if (allocated >= t->next_sample) {
         double chance = -expm1(-(double)bytes / (double)mean);
         t->next_sample = allocated + draw_gap(t, mean);
-        EMIT(ALLOCATION_SAMPLE, .allocation = {object, bytes, (size_t)((double)bytes / chance)});
+        EMIT(ALLOCATION_SAMPLE, .allocation = {object, type, bytes, (size_t)((double)bytes / chance)});
     }
     size_t room = (size_t)(t->tlab.end - t->tlab.top);
     size_t before_sample = (t->next_sample - allocated - 1) & ~(size_t)(OBJECT_ALIGNMENT - 1);

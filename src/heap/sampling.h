@@ -16,4 +16,4 @@ static inline bool allocation_sampling_concerns(const Thread *t) {
     return LOAD_RELAXED(allocation_sampling_mean) || t->next_sample;
 }
 void allocation_sampling_restore_tlab(Thread *t);
-void allocation_sampling_note(Thread *t, void *object, size_t bytes);
+void allocation_sampling_note(Thread *t, void *object, const Class *type, size_t bytes);

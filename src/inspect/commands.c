@@ -109,8 +109,6 @@ bool command_run_line(Thread *t, const char *line, FILE *out) {
     for (const char *word; (word = next_word(&rest));) VECTOR_PUSH_IN(&scratch, &words, word);
     Request request = {t, out, &scratch, words.items, (int)words.count};
     const Command *command = command_find(name, false);
-    if (!command && strncmp(name, "JFR.", strlen("JFR.")) == 0)
-        return request_refuse(&request, "Tenure has no flight recorder.");
     if (!command) return request_refuse(&request, "Unknown diagnostic command %s. 'help' lists them.", name);
     if (!command->usage && words.count > 0) return request_refuse(&request, "%s takes no arguments.", name);
     return command_run(command, &request);

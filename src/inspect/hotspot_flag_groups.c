@@ -13,7 +13,6 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
     {.is_fixed = true,
      .objection = "a redefinition cannot add or delete methods on Tenure",
      .words = "-AllowRedefinitionToAddDeleteMethods "},
-    {.is_fixed = true, .objection = "Tenure has no flight recorder", .words = "StartFlightRecording= "},
     {.is_fixed = true,
      .objection = "Tenure has one layout of objects and strings",
      .words = "+CompactStrings ObjectAlignmentInBytes=8 +UseCompressedClassPointers +UseCompressedOops "},
@@ -135,7 +134,7 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
          "EpsilonTLABElasticity=1.1 EpsilonUpdateCountersStep=1048576 ErrorLogPrintCodeLimit=3 "
          "EscapeAnalysisTimeout=20.0 +EstimateArgEscape -ExpandSubTypeCheckAtParseTime "
          "-ExplicitGCInvokesConcurrentAndUnloadsClasses -ExtensiveErrorReports ExtraSharedClassListFile= "
-         "+FilterSpuriousWakeups -FlightRecorder FlightRecorderOptions= +FoldStableValues -ForceTimeHighResolution "
+         "+FilterSpuriousWakeups +FoldStableValues -ForceTimeHighResolution "
          "-ForceUnreachable FreqInlineSize=325 G1AdaptiveIHOPNumInitialSamples=3 G1ConcMarkStepDurationMillis=10.0 "
          "G1ConcRSHotCardLimit=4 G1ConcRSLogCacheSize=10 G1ConcRefinementGreenZone=0 G1ConcRefinementRedZone=0 "
          "G1ConcRefinementServiceIntervalMillis=300 G1ConcRefinementThreads=0 G1ConcRefinementThresholdStep=2 "

@@ -4,19 +4,24 @@
 
 #include "base/file.h"
 
-#define LOG_TOPICS(X)               \
-    X(GC, "gc")                     \
-    X(GC_INIT, "gc,init")           \
-    X(GC_START, "gc,start")         \
-    X(GC_TASK, "gc,task")           \
-    X(GC_HEAP, "gc,heap")           \
-    X(GC_HEAP_EXIT, "gc,heap,exit") \
-    X(GC_METASPACE, "gc,metaspace") \
-    X(GC_CPU, "gc,cpu")             \
-    X(GC_ERGO, "gc,ergo")           \
-    X(GC_AGE, "gc,age")             \
-    X(SAFEPOINT, "safepoint")       \
-    X(CLASS_LOAD, "class,load")     \
+#define LOG_TOPICS(X)                       \
+    X(GC, "gc")                             \
+    X(GC_INIT, "gc,init")                   \
+    X(GC_START, "gc,start")                 \
+    X(GC_TASK, "gc,task")                   \
+    X(GC_HEAP, "gc,heap")                   \
+    X(GC_HEAP_EXIT, "gc,heap,exit")         \
+    X(GC_METASPACE, "gc,metaspace")         \
+    X(GC_CPU, "gc,cpu")                     \
+    X(GC_ERGO, "gc,ergo")                   \
+    X(GC_AGE, "gc,age")                     \
+    X(JFR, "jfr")                           \
+    X(JFR_EVENT, "jfr,event")               \
+    X(JFR_STARTUP, "jfr,startup")           \
+    X(JFR_SYSTEM, "jfr,system")             \
+    X(JFR_SYSTEM_EVENT, "jfr,event,system") \
+    X(SAFEPOINT, "safepoint")               \
+    X(CLASS_LOAD, "class,load")             \
     X(CLASS_UNLOAD, "class,unload")
 
 #define AS_TOPIC(name, tags) TOPIC_##name,

@@ -8,6 +8,7 @@
 #include "link/build.h"
 #include "link/dictionary.h"
 #include "link/errors.h"
+#include "link/event_classes.h"
 #include "link/fingerprints.h"
 #include "link/hierarchy.h"
 #include "link/lifetime.h"
@@ -70,9 +71,10 @@ static MAY_THROW Symbol *checked_name(Thread *t, const ClassDefinition *definiti
 }
 
 /* The VM treats these methods of Math as native. In bytecode, fma would go through BigDecimal and the rest through
- * StrictMath, whose sqrt is a loop in software from JDK 21 on. */
+ * StrictMath, whose sqrt is a loop in software from JDK 21 on. For StringPool see jdk/jfr/java_events.c. */
 static bool is_replaced_by_builtin(const Class *draft, const Method *method) {
     if (draft->loader != boot_loader) return false;
+    if (draft->name == SYMBOL("jdk/jfr/internal/StringPool")) return method->name == SYMBOL("addString");
     if (draft->name == SYMBOL("java/lang/StrictMath")) return method->name == SYMBOL("sqrt");
     if (draft->name != SYMBOL("java/lang/Math")) return false;
 #define IS_NAMED(function) method->name == SYMBOL(#function) ||
@@ -150,9 +152,11 @@ static MAY_THROW bool begin_draft(Thread *t, const ClassDefinition *definition, 
 }
 
 /* The result has everything but a mirror, and nothing knows of it yet. */
-static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Lifetime *lifetime, const ClassFile *file) {
+static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Lifetime *lifetime,
+                              const ClassFile **file) {
     Class draft;
-    TRY(begin_draft(t, definition, lifetime, file, &draft));
+    TRY(begin_draft(t, definition, lifetime, *file, &draft));
+    if (class_is_event(draft.super)) draft.file = *file = event_class_complete(&lifetime->arena, *file, draft.loader);
     make_methods(&draft);
     layout_instance(&draft);
     class_index_members(&draft);
@@ -160,7 +164,7 @@ static MAY_THROW Class *build(Thread *t, const ClassDefinition *definition, Life
     draft.fingerprint = class_fingerprint(&draft);
     Class *type = tables_finish_class(&draft);
     tables_add_supertypes(type);
-    type->pool = pool_make(type, file, type);
+    type->pool = pool_make(type, *file, type);
     if (definition->transformation) versions_note_transformation(type, definition->transformation);
     if (type->nest_host)
         lifetime_keep_class(lifetime, type->nest_host);
@@ -211,7 +215,7 @@ static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, 
         TRY(rehearse(t, definition));
     const ClassFile *file = definition_parse(t, definition, &lifetime->arena);
     if (file && definition->source) unpacked_note_class(file, definition->source);
-    Class *type = file ? build(t, definition, lifetime, file) : NULL;
+    Class *type = file ? build(t, definition, lifetime, &file) : NULL;
     if (type) type = install(t, definition, type);
     *is_new = type && type->file == file;
     if (*is_new) return type;

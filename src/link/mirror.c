@@ -10,7 +10,7 @@
 bool mirror_create(Thread *t, Class *type, Handle protection_domain, Handle class_data) {
     uint32_t static_refs;
     uint32_t bytes = layout_statics(type, &static_refs);
-    Object *mirror = heap_allocate(t, bytes);
+    Object *mirror = heap_allocate(t, known.Class, bytes);
     if (!mirror) return throw_out_of_memory(t, "Java heap space");
     mirror->header = meta_ref(known.Class);
     FIELD(mirror, uint32_t, offsets.Class_vm_bytes) = bytes;

@@ -15,6 +15,7 @@
 #include "heap/roots.h"
 #include "link/build.h"
 #include "link/errors.h"
+#include "link/event_classes.h"
 #include "link/lifetime.h"
 #include "link/modules.h"
 #include "link/origin.h"
@@ -117,7 +118,9 @@ void versions_let_module_read_agents(Thread *t, const Class *type) {
 }
 
 static MAY_THROW const ClassFile *parse(Thread *t, const Class *type, Bytes bytes, Arena *arena) {
-    return definition_parse(t, &(ClassDefinition){.name = type->name, .bytes = bytes, .loader = type->loader}, arena);
+    ClassDefinition definition = {.name = type->name, .bytes = bytes, .loader = type->loader};
+    const ClassFile *file = TRY(definition_parse(t, &definition, arena));
+    return class_is_event(type->super) ? event_class_complete(arena, file, type->loader) : file;
 }
 
 bool version_check(Thread *t, Class *type, Bytes bytes, ShapeChange *change) {

@@ -22,6 +22,8 @@
 #define INTRINSIC_HANDLE "java/lang/invoke/MethodHandleImpl$IntrinsicMethodHandle"
 #define ACCESSOR_FACTORY "jdk/internal/reflect/MethodHandleAccessorFactory"
 #define J_ACCESSOR(kind) "Ljdk/internal/reflect/" kind "AccessorImpl;"
+#define JFR_CLASS(name) "jdk/jfr/internal/" name
+#define J_EVENT_WRITER "L" JFR_CLASS("event/EventWriter") ";"
 #define J_USAGE "Ljava/lang/management/MemoryUsage;"
 
 /* clang-format off */
@@ -134,6 +136,19 @@
     X(Modules_addOpens, ALL_RELEASES, "jdk/internal/module/Modules", "addOpens", "(" J_LANG("Module") J_STRING J_LANG("Module") ")V") \
     X(Modules_addUses, ALL_RELEASES, "jdk/internal/module/Modules", "addUses", "(" J_LANG("Module") J_CLASS ")V") \
     X(Modules_addProvides, ALL_RELEASES, "jdk/internal/module/Modules", "addProvides", "(" J_LANG("Module") J_CLASS J_CLASS ")V") \
+    X(EventWriter_threadID, ONLY_17, JFR_CLASS("EventWriter"), "threadID", "J") \
+    OR(EventWriter_threadID, FROM_21, JFR_CLASS("event/EventWriter"), "threadID", "J") \
+    X(EventWriter_startPosition, ONLY_17, JFR_CLASS("EventWriter"), "startPosition", "J") \
+    OR(EventWriter_startPosition, FROM_21, JFR_CLASS("event/EventWriter"), "startPosition", "J") \
+    X(EventWriter_currentPosition, ONLY_17, JFR_CLASS("EventWriter"), "currentPosition", "J") \
+    OR(EventWriter_currentPosition, FROM_21, JFR_CLASS("event/EventWriter"), "currentPosition", "J") \
+    X(EventWriter_maxPosition, ONLY_17, JFR_CLASS("EventWriter"), "maxPosition", "J") \
+    OR(EventWriter_maxPosition, FROM_21, JFR_CLASS("event/EventWriter"), "maxPosition", "J") \
+    X(EventWriter_valid, ONLY_17, JFR_CLASS("EventWriter"), "valid", "Z") \
+    OR(EventWriter_valid, FROM_21, JFR_CLASS("event/EventWriter"), "valid", "Z") \
+    X(EventWriter_flushOnEnd, ONLY_17, JFR_CLASS("EventWriter"), "flushOnEnd", "Z") \
+    X(EventWriter_startPositionAddress, ONLY_17, JFR_CLASS("EventWriter"), "startPositionAddress", "J") \
+    X(LogTag_tagSetLevel, ALL_RELEASES, JFR_CLASS("LogTag"), "tagSetLevel", "I") \
     X(Thread_parkBlocker, ALL_RELEASES, "java/lang/Thread", "parkBlocker", J_OBJECT) \
     X(Continuation_enter, FROM_21, "jdk/internal/vm/Continuation", "enter", "(Ljdk/internal/vm/Continuation;Z)V") \
     X(Continuation_tail, FROM_21, "jdk/internal/vm/Continuation", "tail", "Ljdk/internal/vm/StackChunk;") \
@@ -348,6 +363,21 @@
     X(Method_annotationDefault, ALL_RELEASES, "java/lang/reflect/Method", "annotationDefault", "[B") \
     X(Method_name, ALL_RELEASES, "java/lang/reflect/Method", "name", J_STRING) \
     X(Method_returnType, ALL_RELEASES, "java/lang/reflect/Method", "returnType", J_CLASS) \
+    X(Class_getAnnotation, ALL_RELEASES, "java/lang/Class", "getAnnotation", "(" J_CLASS ")" J_LANG("annotation/Annotation")) \
+    X(ArrayList_newEmpty, ALL_RELEASES, "java/util/ArrayList", "<init>", "()V") \
+    X(ArrayList_append, ALL_RELEASES, "java/util/ArrayList", "add", "(" J_OBJECT ")Z") \
+    X(Registered_value, ALL_RELEASES, "jdk/jfr/Registered", "value", "()Z") \
+    X(FlightRecorder_register, ALL_RELEASES, "jdk/jfr/FlightRecorder", "register", "(" J_CLASS ")V") \
+    X(JVMUpcalls_onRetransform, ONLY_17, JFR_CLASS("JVMUpcalls"), "onRetransform", "(JZ" J_CLASS "[B)[B") \
+    OR(JVMUpcalls_onRetransform, FROM_21, JFR_CLASS("JVMUpcalls"), "onRetransform", "(JZZ" J_CLASS "[B)[B") \
+    X(AbstractDCmd_execute, ALL_RELEASES, JFR_CLASS("dcmd/AbstractDCmd"), "execute", "(" J_STRING J_STRING "C)[" J_STRING) \
+    X(DCmdCheck_new, ALL_RELEASES, JFR_CLASS("dcmd/DCmdCheck"), "<init>", "()V") \
+    X(DCmdConfigure_new, ALL_RELEASES, JFR_CLASS("dcmd/DCmdConfigure"), "<init>", "()V") \
+    X(DCmdDump_new, ALL_RELEASES, JFR_CLASS("dcmd/DCmdDump"), "<init>", "()V") \
+    X(DCmdStart_new, ALL_RELEASES, JFR_CLASS("dcmd/DCmdStart"), "<init>", "()V") \
+    X(DCmdStop_new, ALL_RELEASES, JFR_CLASS("dcmd/DCmdStop"), "<init>", "()V") \
+    X(DCmdView_new, FROM_21, JFR_CLASS("dcmd/DCmdView"), "<init>", "()V") \
+    X(DCmdConfigure_execute, ALL_RELEASES, JFR_CLASS("dcmd/DCmdConfigure"), "execute", "(Z" J_STRING J_STRING J_LANG("Integer") J_LANG("Long") J_LANG("Long") J_LANG("Long") J_LANG("Long") J_LANG("Long") J_LANG("Boolean") ")[" J_STRING) \
     X(Modules_loadModule, ALL_RELEASES, "jdk/internal/module/Modules", "loadModule", "(" J_STRING ")Ljava/lang/Module;") \
     X(Modules_transformedByAgent, ALL_RELEASES, "jdk/internal/module/Modules", "transformedByAgent", "(Ljava/lang/Module;)V") \
     X(NativeLibraries_getFromClass, ALL_RELEASES, "jdk/internal/loader/NativeLibraries", "getFromClass", "()" J_CLASS) \

@@ -61,6 +61,8 @@ typedef struct {
     bool (*is_watched)(const MethodBody *body, int bci);
     /* jdk/. Adds what only that room knows to jstat's counters. It is called on the sampling thread. */
     void (*describe_vm)(PerfTable *table);
+    /* jdk/, once the flight recorder is in use. The <clinit> of an event's class is about to run. */
+    MAY_THROW bool (*initializing_event)(Thread *t, const Class *type);
     /* jdk/, or NULL. As the VM ends: before the end actions, in a safe region, and while other threads still run. */
     MAY_GC void (*farewell)(void);
 

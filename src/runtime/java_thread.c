@@ -1,6 +1,7 @@
 #include "runtime/java_thread.h"
 
 #include "base/console.h"
+#include "base/events.h"
 #include "base/vector.h"
 #include "heap/roots.h"
 #include "memory/limit.h"
@@ -268,6 +269,7 @@ void java_thread_end(Thread *t) {
     /* Thread.join waits on the thread's own monitor, and whoever returns from it must find the counts true. */
     monitor_enter(t, java_thread_object(t));
     Object *thread = java_thread_object(t);
+    EMIT(THREAD_ENDING, .ending = {thread});
     java_thread_set_status(t, STATUS_TERMINATED);
     count_end(thread, true);
     set_record(thread, NULL);
@@ -313,6 +315,7 @@ static MAY_THROW bool start(Thread *t, Handle thread, MAY_GC void (*body)(Thread
     java_thread_set_status(child, STATUS_RUNNABLE);
     set_record(object, child);
     count_start(child);
+    EMIT(THREAD_STARTING, .starting = {object});
     if (thread_launch(child, java_thread_native_name(&scratch, java_thread_name(object)), body, argument)) return true;
 
     count_end(object, false);

@@ -334,7 +334,9 @@ static NOINLINE MAY_GC HeldLock enter_locked(Thread *t, Object *object, bool may
     t->blocked_on = ref_encode(object);
     NOTIFY(t, CONTENDED_ENTER, .object = &t->blocked_on);
     if (may_unmount) hooks.unmount_at_monitor(t, false, 0);
+    int64_t start = stall_begin();
     contend(t, &(Waiter){.thread = t, .object = &t->blocked_on, .state = WOKEN});
+    stall_end((Stall){STALL_ENTER, start, .monitor = ref_decode(t->blocked_on)});
     HeldLock held = {.object = t->blocked_on};
     t->blocked_on = 0;
     if (!notice_is_wanted(NOTICE_CONTENDED_ENTERED)) return held;
@@ -411,7 +413,7 @@ static bool stop_waiting(Bucket *bucket, Waiter *waiter) {
 
 /* Returns whether the thread was notified. */
 static MAY_GC bool await_notification(Thread *t, Object *object, int64_t millis, bool heeds_interrupts) {
-    int64_t deadline = millis ? deadline_after_millis(millis) : NO_DEADLINE;
+    int64_t start = stall_begin(), deadline = millis ? deadline_after_millis(millis) : NO_DEADLINE;
     Waiter waiter = {.thread = t, .object = &t->blocked_on};
     Bucket *bucket = bucket_of(t, object);
     t->blocked_on = ref_encode(object);
@@ -426,6 +428,7 @@ static MAY_GC bool await_notification(Thread *t, Object *object, int64_t millis,
     contend(t, &waiter);
     object = ref_decode(t->blocked_on);
     t->blocked_on = 0;
+    stall_end((Stall){STALL_WAIT, start, object, millis, .has_timed_out = has_timed_out});
     if (heeds_interrupts) notify_about(t, object, (Notice){NOTICE_WAITED, .has_timed_out = has_timed_out});
     return was_notified;
 }

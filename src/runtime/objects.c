@@ -16,7 +16,7 @@ MAY_GC static Object *or_out_of_memory(Thread *t, Object *object) {
 }
 
 Object *object_try_new(Thread *t, const Class *type) {
-    Object *object = TRY(heap_allocate(t, type->instance_bytes));
+    Object *object = TRY(heap_allocate(t, type, type->instance_bytes));
     object->header = meta_ref(type);
     return object;
 }
@@ -29,7 +29,7 @@ MAY_GC static Object *announce(Thread *t, Object *object) {
 Object *object_new(Thread *t, Class *type) { return announce(t, object_try_new(t, type)); }
 
 Object *array_try_new(Thread *t, const Class *type, int32_t length) {
-    Object *array = TRY(heap_allocate(t, array_bytes(type->element_shift, length)));
+    Object *array = TRY(heap_allocate(t, type, array_bytes(type->element_shift, length)));
     array->header = meta_ref(type);
     FIELD(array, int32_t, ARRAY_LENGTH_OFFSET) = length;
     return array;
@@ -89,7 +89,7 @@ MAY_THROW static NOINLINE Object *clone_slowly(Thread *t, Object *original) {
     HANDLE_SCOPE(t);
     Handle handle = handle_new(t, original);
     size_t bytes = object_bytes(original);
-    Object *copy = TRY(or_out_of_memory(t, heap_allocate(t, bytes)));
+    Object *copy = TRY(or_out_of_memory(t, heap_allocate(t, type, bytes)));
     copy->header = meta_ref(type);
     elements_copy(copy + 1, handle_get(handle) + 1, bytes - sizeof(Object));
     if (type->shape != SHAPE_PRIMITIVE_ARRAY)

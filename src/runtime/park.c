@@ -71,8 +71,10 @@ void park(Thread *t, bool is_absolute, int64_t time) {
         deadline = deadline_after_nanos(time);
     }
     java_thread_set_status(t, time ? STATUS_PARKED_TIMED : STATUS_PARKED);
+    int64_t start = stall_begin();
     thread_await(t, SIGNAL_PERMIT, deadline);
     java_thread_set_status(t, STATUS_RUNNABLE);
+    stall_end((Stall){STALL_PARK, start, .time = time, .is_absolute = is_absolute});
 }
 
 void unpark(const Object *thread) {
@@ -93,10 +95,11 @@ bool park_sleep(Thread *t, int64_t nanos) {
         sched_yield();
         safe_region_leave(t);
     } else if (!thread_is_interrupted(t)) {
-        int64_t deadline = deadline_after_nanos(nanos);
+        int64_t start = stall_begin(), deadline = deadline_after_nanos(nanos);
         java_thread_set_status(t, STATUS_SLEEPING);
         while (thread_await(t, SIGNAL_INTERRUPT, deadline) && !thread_is_interrupted(t)) continue;
         java_thread_set_status(t, STATUS_RUNNABLE);
+        stall_end((Stall){STALL_SLEEP, start, .time = nanos});
     }
     return !thread_take_interrupt(t) || throw_new(t, "java/lang/InterruptedException", "sleep interrupted");
 }

@@ -1,6 +1,8 @@
 /* Blocking a Java thread until it is unparked or interrupted, or for a time. */
 #pragma once
 
+#include "base/events.h"
+#include "base/os.h"
 #include "model/thread.h"
 
 /* Unsafe.park: `time` is milliseconds since 1970 if absolute, else nanoseconds from now, with 0 for no limit. */
@@ -10,6 +12,12 @@ void unpark(const Object *thread);
 void park_interrupt(const Object *thread); /* Java code has set its `interrupted` field. */
 
 MAY_THROW bool park_sleep(Thread *t, int64_t nanos);
+
+/* For EVENT_STALL. The first returns 0 while nobody reads those. */
+static inline int64_t stall_begin(void) { return UNLIKELY(LOAD_RELAXED(events_want_stalls)) ? os_nanos() : 0; }
+static inline void stall_end(Stall stall) {
+    if (UNLIKELY(stall.start_nanos)) EMIT(STALL, .stall = stall);
+}
 
 /* For monitors. */
 #define NO_DEADLINE INT64_MAX

@@ -18,6 +18,7 @@
 #include "interp/interpreter.h"
 #include "jdk/foreign/foreign.h"
 #include "jdk/forms/stand_ins.h"
+#include "jdk/jfr/recorder.h"
 #include "jdk/jni/native.h"
 #include "jdk/jni/support.h"
 #include "jdk/jvmti/agents.h"
@@ -181,6 +182,7 @@ static MAY_THROW bool start_library(Thread *t) {
     jvmti_go_live();
     commands_allow_java(); /* An agent that has been waiting to attach needs that phase, and a premain may attach. */
     jvmti_send_vm_init(t);
+    TRY(recorder_start_at_launch(t));
     return !flags.ManagementServer || start_management_agent(t);
 }
 

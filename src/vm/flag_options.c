@@ -36,7 +36,7 @@ static Setting take_apart(const char *option) {
     if (*setting.name == '+' || *setting.name == '-') setting.sign = *setting.name++;
     setting.length = strcspn(setting.name, "=:");
     if (is_of_flight_recorder(&setting))
-        setting.value = "default";
+        setting.value = *setting.name == 'S' ? "dumponexit=false" : "";
     else
         setting.length = strcspn(setting.name, "=");
     if (setting.name[setting.length]) setting.value = setting.name + setting.length + 1;

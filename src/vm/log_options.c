@@ -34,7 +34,7 @@ OptionVerdict log_option_parse(const char *option) {
     if (strcmp(rest, "async") == 0) return option_ignore(option);
     if (strcmp(rest, "disable") == 0) return disable_all();
     if (strcmp(rest, "help") == 0)
-        return option_warn(option, "the tags are gc*, safepoint, class+load and class+unload");
+        return option_warn(option, "the tags are gc*, jfr*, safepoint, class+load and class+unload");
 
     LogSettings settings = {.selections = next_part(&rest)};
     LogOutput *output = log_output_named(next_part(&rest));

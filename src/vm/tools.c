@@ -14,6 +14,7 @@
 #include "inspect/profile/profile.h"
 #include "inspect/thread_dump.h"
 #include "inspect/vm_state.h"
+#include "jdk/jfr/recorder.h"
 #include "jdk/jvmti/agents.h"
 #include "jdk/jvmti/jvmti.h"
 #include "jdk/tool_commands.h"
@@ -44,6 +45,19 @@ static const Command commands[] = {
      "Write the heap in the HPROF format. It collects first, except with -all.", COMMAND_IS_NOT_FOR_JMX},
     {"GC.heap_info", command_heap_info, NULL, "Print the size and the use of each part of the heap.", 0},
     {"GC.run", command_collect, NULL, "Collect the whole heap.", 0},
+    {"JFR.check", command_jfr_check, "[name=NAME] [verbose=true]", "List the flight recordings.", COMMAND_RUNS_JAVA},
+    {"JFR.configure", command_jfr_configure,
+     "[repositorypath=FOLDER] [stackdepth=N] [maxchunksize=SIZE] [memorysize=SIZE]",
+     "Print or change the settings of the flight recorder.", COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"JFR.dump", command_jfr_dump, "[name=NAME] [filename=FILE] [maxage=TIME] [maxsize=SIZE] [begin=TIME] [end=TIME]",
+     "Write what has been recorded so far.", COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"JFR.start", command_jfr_start,
+     "[name=NAME] [settings=default|profile|FILE] [filename=FILE] [duration=TIME] [SETTING=VALUE ...]",
+     "Start a flight recording.", COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"JFR.stop", command_jfr_stop, "name=NAME [filename=FILE]", "End a flight recording.",
+     COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
+    {"JFR.view", command_jfr_view, "VIEW [maxage=TIME] [width=N]", "Print a table of recorded events. From JDK 21 on.",
+     COMMAND_RUNS_JAVA},
     {"JVMTI.agent_load", command_agent_load, "PATH [ARGUMENT]", "Load a Java agent or a native one.",
      COMMAND_RUNS_JAVA | COMMAND_IS_NOT_FOR_JMX},
     {"ManagementAgent.start", command_start_agent, "jmxremote.port=PORT [jmxremote.SETTING=VALUE ...]",

@@ -105,7 +105,7 @@ def test_help_and_manual_list_every_flag() -> None:
 
 
 def test_tuning_flags_are_silent_and_listed_on_request(classes: Path) -> None:
-    tuning = ["-XX:MaxInlineLevel=15", "-XX:+UseStringDeduplication", "-Xmaxf0.5", "-XX:FlightRecorderOptions:a=b"]
+    tuning = ["-XX:MaxInlineLevel=15", "-XX:+UseStringDeduplication", "-Xmaxf0.5"]
     assert lines(TENURE, *tuning, "-cp", classes, "Show", "echo") == []
     listed = lines(TENURE, "-XX:+PrintIgnoredFlags", "-Xmx64m", *tuning, "-cp", classes, "Show", "echo")
     assert listed == [f"Ignored: {option}" for option in tuning]
@@ -117,9 +117,6 @@ def test_tuning_flags_are_silent_and_listed_on_request(classes: Path) -> None:
         "-XX:+UseZGC",
         "-XX:+HeapDumpAfterFullGC",
         "-Xlog:jni",
-        "-XX:StartFlightRecording",
-        "-XX:StartFlightRecording=duration=1s",
-        "-XX:StartFlightRecording:duration=1s",
     ],
 )
 def test_request_that_cannot_be_met_gets_a_warning(classes: Path, option: str) -> None:

@@ -99,7 +99,6 @@ def test_bad_clients_harm_nobody(classes: Path) -> None:
         assert ask(pid, b"1\0%n%s\xff\0\0\0\0").startswith("1\nOperation %n%s")
         for line in ("No.such", "GC.run now", "Thread.print -x", "GC.heap_dump", "VM.set_flag", "help '"):
             assert ask(pid, jcmd_request(line)).startswith("1\n")
-        assert ask(pid, jcmd_request("JFR.start")) == "1\nTenure has no flight recorder.\n"
         with ExitStack() as stalled:
             for number in range(40):
                 connection = stalled.enter_context(connect(pid))

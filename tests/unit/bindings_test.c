@@ -11,9 +11,9 @@ static Arena metadata = {.in_metaspace = true};
 
 /* NULL if the JDK has no such member. */
 static const MemberInfo *member_of(const char *holder, const char *name, const char *descriptor) {
-    static const char *const modules[] = {"java.base",      "java.management",
-                                          "jdk.management", "jdk.management.agent",
-                                          "jdk.compiler",   "jdk.incubator.foreign"};
+    static const char *const modules[] = {
+        "java.base",    "java.management",       "jdk.management", "jdk.management.agent",
+        "jdk.compiler", "jdk.incubator.foreign", "jdk.jfr"};
     SCRATCH_ARENA(scratch);
     const char *problem;
     Bytes bytes = {0};
@@ -36,7 +36,8 @@ static const MemberInfo *member_of(const char *holder, const char *name, const c
 static bool is_native(const char *holder, const char *name, const char *descriptor) {
     const MemberInfo *method = member_of(holder, name, descriptor);
     /* See is_replaced_by_builtin in link/define.c. */
-    bool is_made_native = strcmp(holder, "java/lang/Math") == 0 || strcmp(holder, "java/lang/StrictMath") == 0;
+    bool is_made_native = strcmp(holder, "java/lang/Math") == 0 || strcmp(holder, "java/lang/StrictMath") == 0 ||
+                          strcmp(holder, JFR_CLASS("StringPool")) == 0;
     return method && (is_made_native || method->access & ACC_NATIVE);
 }
 

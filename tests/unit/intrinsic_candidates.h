@@ -39,6 +39,6 @@ static const struct {
     {"MontgomeryIntegerPolynomialP256.mult IntegerPolynomial.conditionalAssign",
      "Its Java code is about as fast: crypto.ecdsa."},
     {"Unsafe.writeback*", "The VM offers no writeback to persistent memory, so the JDK never calls it."},
-    {"JVM.*", "There is no flight recorder."},
+    {"JVM.*", "The flight recorder calls builtins."},
     {"InstrumentationImpl.getObjectSize0", "It is a JNI call that only agents make."},
 };

@@ -74,7 +74,7 @@ VM_EXPORT jboolean JVM_IsPreviewEnabled(void) { return loading_allow_preview; }
 
 VM_EXPORT jboolean JVM_IsFinalizationEnabled(UNUSED JNIEnv *env) { return loading_allow_finalizers; }
 
-/* Only a flight recorder would want to know. */
+/* This serves an event of the flight recorder that Tenure lacks. */
 VM_EXPORT void JVM_ReportFinalizationComplete(UNUSED JNIEnv *env, UNUSED jobject finalized) {}
 
 VM_EXPORT jboolean JVM_IsForeignLinkerSupported(void) { return JNI_TRUE; }

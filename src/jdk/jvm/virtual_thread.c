@@ -45,5 +45,6 @@ VM_EXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv *env, UNUSED jclass 
     return jni_local(t, virtual_threads_take_unblocked(t));
 }
 
-/* This tells the flight recorder of a pinned thread. The calls for agents are in jdk/jvmti/notices.c. */
+/* The flight recorder has heard of the pinned thread from its EVENT_STALL. The calls for agents are in
+ * jdk/jvmti/notices.c. */
 VM_EXPORT void JVM_VirtualThreadPinnedEvent(UNUSED JNIEnv *env) {}
