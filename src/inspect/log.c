@@ -33,7 +33,7 @@ static int64_t origin_nanos;
 
 const char *log_topic_tags(LogTopic topic) {
 #define AS_TAGS(name, tags) tags,
-    static const char tags[][16] = {LOG_TOPICS(AS_TAGS)};
+    static const char tags[][24] = {LOG_TOPICS(AS_TAGS)};
     return topic == TOPIC_GC_HEAP_EXIT ? jdk_release.exit_log_tags : tags[topic];
 }
 

@@ -90,7 +90,7 @@ def test_jcmd_records_a_program_that_is_already_running(classes: Path, tmp_path:
         print(file=program.stdin, flush=True)
         assert program.stdout.readline() == "ordered\n"
         assert "Dumped recording" in jcmd(f'JFR.dump name=mine filename="{file}"')
-        assert "Could not find other" in jcmd("JFR.stop name=other")
+        assert 'Could not stop recording "other"' in jcmd("JFR.stop name=other")
         assert 'Stopped recording "mine"' in jcmd("JFR.stop name=mine")
     assert [event["item"] for event in events_in(file)["shop.Order"]] == ["during"]
 
