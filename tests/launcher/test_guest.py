@@ -88,6 +88,16 @@ def test_one_shot_handler_runs_once(host: Command) -> None:
     assert (result.returncode, result.stdout) == (-signal.SIGABRT, "handled\n")
 
 
+def test_profiler_stays_within_the_hosts_signal_stack(host: Command, tmp_path: Path) -> None:
+    assert lines(*host("small_signal_stacks", f"--profile={tmp_path}/stacks.txt")) == []
+
+
+def test_refused_profile_leaves_the_hosts_timer_running(host: Command) -> None:
+    result = run(*host("another_profiler", "--profile"))
+    assert "uses the signal SIGPROF" in result.stdout + result.stderr
+    assert result.returncode == 0 and "the timer runs on" in result.stdout
+
+
 def test_large_thread_local_data(host: Command) -> None:
     assert lines(*host("threads_of_the_vm", program="host_with_thread_locals")) == []
 

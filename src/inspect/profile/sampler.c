@@ -18,6 +18,7 @@
 #define MOST_VISITS 16 /* In one round, so that the cost does not grow with the threads. */
 #define MOST_PARKING_FRAMES 16
 #define LEAST_ROUNDS 10
+#define HANDLER_BYTES (2 * KB) /* For the frames of the signal handler's callees. */
 #define LONGEST_KERNEL_TICK (10 * NANOS_PER_MILLI)
 
 static SamplerLock lock; /* Guards changes of these. */
@@ -80,16 +81,32 @@ static void deliver_interrupted(Sample sample) {
     try_to_deliver(&sample);
 }
 
-static void handle_signal(UNUSED int number, siginfo_t *info, void *context) {
-    int saved = errno;
+static NOINLINE void take_samples(const siginfo_t *info, const ucontext_t *context, int capacity) {
     Thread *t = current_thread;
-    CapturedFrame frames[t ? MOST_CAPTURED_FRAMES : MOST_C_FRAMES]; /* Another thread may have a small stack. */
-    Interruption interruption = {context, {.frames = frames, .capacity = t ? MOST_CAPTURED_FRAMES : MOST_C_FRAMES}};
+    CapturedFrame frames[capacity];
+    Interruption interruption = {context, {.frames = frames, .capacity = capacity}};
     if (!capture_try(capture, &interruption)) interruption.stack.is_cut = true;
     if (info->si_code != SI_TKILL)
         deliver_interrupted((Sample){SAMPLE_OF_CPU, take_cpu_nanos(), t, &interruption.stack, NULL});
     int64_t owed = t ? __atomic_exchange_n(&t->owed_wall_nanos, 0, __ATOMIC_RELAXED) : 0;
     if (owed) deliver_interrupted((Sample){SAMPLE_OF_WALL, owed, t, &interruption.stack, NULL});
+}
+
+/* A host may have given the thread a signal stack of a few kilobytes. What is in use of it so far is mostly the saved
+ * registers. A fault saves them once more, and so does the dynamic linker at a function's first call. */
+static int frames_that_fit(const stack_t *signal_stack) {
+    int wanted = current_thread ? MOST_CAPTURED_FRAMES : MOST_C_FRAMES; /* Another thread may have a small stack. */
+    size_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)signal_stack->ss_sp;
+    if (room >= signal_stack->ss_size) return wanted;
+    size_t reserve = 2 * (signal_stack->ss_size - room) + HANDLER_BYTES;
+    return room > reserve ? (int)MIN((room - reserve) / sizeof(CapturedFrame), (size_t)wanted) : 0;
+}
+
+static void handle_signal(UNUSED int number, siginfo_t *info, void *context) {
+    int capacity = frames_that_fit(&((const ucontext_t *)context)->uc_stack);
+    if (!capacity) return;
+    int saved = errno;
+    take_samples(info, context, capacity);
     errno = saved;
 }
 
@@ -174,19 +191,24 @@ MAY_GC static void make_rounds(Thread *t, UNUSED void *argument) {
     }
 }
 
+static void set_timer(int rate) {
+    int64_t micros = rate ? 1000000 / rate : 0;
+    struct timeval interval = {micros / 1000000, micros % 1000000};
+    setitimer(ITIMER_PROF, &(struct itimerval){interval, interval}, NULL);
+}
+
 static void follow_readers(void) {
     int cpu = 0, wall = 0;
     for (int i = 0; i < MOST_READERS; i++) {
         cpu = MAX(cpu, readers[i] ? wishes[i][SAMPLE_OF_CPU] : 0);
         wall = MAX(wall, readers[i] ? wishes[i][SAMPLE_OF_WALL] : 0);
     }
+    bool changes_timer = cpu != cpu_rate; /* Unless we have set it, it may be another profiler's. */
     STORE_RELAXED(cpu_rate, cpu);
     STORE_RELAXED(wall_rate, wall);
     STORE_RELEASE(generation, generation + 1);
     os_futex_wake(&generation, INT_MAX);
-    int64_t micros = cpu ? 1000000 / cpu : 0;
-    struct timeval interval = {micros / 1000000, micros % 1000000};
-    setitimer(ITIMER_PROF, &(struct itimerval){interval, interval}, NULL);
+    if (changes_timer) set_timer(cpu);
 }
 
 /* It stays for good, since a signal may still be on its way when sampling ends. */

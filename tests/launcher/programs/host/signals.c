@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/time.h>
 
 static sigjmp_buf recovery;
 static volatile int *volatile nowhere = (int *)8;
@@ -109,4 +110,31 @@ SCENARIO(handlers_after_the_end) {
     create();
     CHECK((*vm)->DestroyJavaVM(vm) == JNI_OK && dlclose(library) == 0);
     CHECK(raise(SIGTERM) == 0 && runs == 1 && fault());
+}
+
+/* Rust and Python give their threads such stacks. The profiler's signal must stay within each. */
+SCENARIO(small_signal_stacks) {
+    enum { BELOW = 64 << 10, LARGEST = 40 << 10 };
+    static char memory[BELOW + LARGEST];
+    stack_t stack = {.ss_sp = memory + BELOW, .ss_size = LARGEST};
+    CHECK(sigaltstack(&stack, NULL) == 0);
+    create();
+    for (; stack.ss_size >= 8 << 10 && sigaltstack(&stack, NULL) == 0; stack.ss_size -= 1 << 10) {
+        CHECK(raise(SIGPROF) == 0);
+        for (int i = 0; i < BELOW; i++) CHECK(!memory[i]);
+    }
+}
+
+static void check_timer(void) {
+    struct itimerval timer;
+    CHECK(getitimer(ITIMER_PROF, &timer) == 0 && timer.it_interval.tv_sec == 1);
+    say("the timer runs on");
+    _exit(0);
+}
+
+SCENARIO(another_profiler) {
+    handle(SIGPROF, count, SA_RESTART);
+    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){{1, 0}, {1, 0}}, NULL) == 0);
+    CHECK(try_to_create(&(JavaVMOption){"abort", check_timer}, 1) != JNI_OK);
+    check_timer();
 }
