@@ -71,7 +71,7 @@ MAY_GC static bool copy_references(Builder *b, Call call, Node *start, Node *len
         Node *shape = load_metadata(b, type, BASE_ADDRESS, offsetof(Class, shape), 'B');
         guard(b, (Test){TEST_EQ, false, shape, constant_int(b->g, SHAPE_REF_ARRAY)}, NULL, TRAP_INTRINSIC);
     }
-    Node *copy = new_array(b, type, type_shift('L'), length);
+    Node *copy = new_array_for_copy(b, from, type, 'L', length);
     if (!copy->stamp.type) copy->stamp.type = mirror ? query_array_class(b->c, known.Object) : from->stamp.type;
     if (mirror) {
         add(b, NODE(b->g, IR_KEEP_ALIVE, TYPE_VOID, mirror));

@@ -65,6 +65,12 @@ void copy_whole_bytes(Builder *b, Node *to, Node *to_index, Node *from, Node *le
     b->checkpoint = NULL;
 }
 
+/* Escape analysis may move the allocation of `from` down to its first use. That must not be the filling. */
+Node *new_array_for_copy(Builder *b, Node *from, Node *type, char elements, Node *length) {
+    if (elements == 'L') add(b, NODE(b->g, IR_KEEP_ALIVE, TYPE_VOID, from));
+    return new_array(b, type, type_shift(elements), length);
+}
+
 void fill_new_array(Builder *b, Node *array, Node *from, Node *from_index, Node *count, char elements) {
     int shift = type_shift(elements);
     if (elements != 'L' && is_optimizing(b) && is_few(count, elements))

@@ -43,6 +43,7 @@ void copy_bytes(Builder *b, BytePlace to, BytePlace from, int bytes);
 void fill_with_short_bytes(Builder *b, Node *array, Node *from, Node *from_index, Node *count);
 /* All of the byte[] `from`, whose length is given, into `to`, which has the room. */
 void copy_whole_bytes(Builder *b, Node *to, Node *to_index, Node *from, Node *length);
-/* The first `count` elements of an array that has been made since the last safepoint. Both arrays have the range, and
- * the elements fit. */
+/* An array that is to be filled from `from` before the next safepoint, and so needs no barriers. */
+Node *new_array_for_copy(Builder *b, Node *from, Node *type, char elements, Node *length);
+/* The first `count` elements of such an array. Both arrays have the range, and the elements fit. */
 void fill_new_array(Builder *b, Node *array, Node *from, Node *from_index, Node *count, char elements);

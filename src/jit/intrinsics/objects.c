@@ -58,9 +58,10 @@ MAY_GC static bool clone_instance(Builder *b, Call call, Class *type) {
 MAY_GC static bool clone_array(Builder *b, Call call) {
     Stamp stamp = call.args[0]->stamp;
     Node *length = length_of(b, call.args[0]), *zero = constant_int(b->g, 0);
-    Node *copy = new_array(b, ADD(b, IR_CLASS_OF, TYPE_INT, call.args[0]), stamp.type->element_shift, length);
+    char elements = element_letter(call.args[0]);
+    Node *copy = new_array_for_copy(b, call.args[0], ADD(b, IR_CLASS_OF, TYPE_INT, call.args[0]), elements, length);
     copy->stamp = stamp;
-    fill_new_array(b, copy, call.args[0], zero, length, element_letter(copy));
+    fill_new_array(b, copy, call.args[0], zero, length, elements);
     return yield(b, call, copy);
 }
 
