@@ -62,6 +62,7 @@ typedef struct {
 typedef struct {
     Handle continuation;
     void **native_end; /* NULL once the frames have been copied. */
+    uint32_t words;    /* Of its segments. Saving files more in front of them, whose frames are still on the stack. */
 } Expansion;
 
 #define PARKED_FRAME_SLOTS ((sizeof(Frame) + sizeof(Expansion)) / sizeof(Slot))
@@ -460,6 +461,7 @@ void unpack_begin(Unpacker *u, Thread *t, const Object *continuation) {
         u->word = older - 1;
         u->ref = refs_end(refs) - stack->older_refs + segment->ref_count;
     }
+    u->older_words = (uint32_t)(end - older);
     u->older_native_bytes = older != end ? ((const Segment *)older)->native_bytes : 0;
     u->older_side_slots = older != end ? ((const Segment *)older)->side_slots : 0;
 }
@@ -566,9 +568,8 @@ static void **view_segment(Unpacker *u, Thread *view, void **native_end) {
     return native_end;
 }
 
-static void **view_older_segments(const Object *continuation, Thread *view, void **native_end) {
-    const uint32_t *end = words_end(words_of(continuation));
-    const uint32_t *first = end - header_of(words_of(continuation))->older_words;
+static void **view_oldest_segments(const Object *continuation, uint32_t words, Thread *view, void **native_end) {
+    const uint32_t *end = words_end(words_of(continuation)), *first = end - words;
     for (Unpacker u = {.ref = refs_end(refs_of(continuation))}; end != first; end -= end[-1]) {
         u.word = end - 1;
         u.first_word = end - end[-1] + SEGMENT_WORDS;
@@ -584,7 +585,8 @@ void parked_frame_push(Thread *t, const Unpacker *u, Handle continuation, void *
     Frame *record = (Frame *)(t->frame->top + u->older_side_slots);
     *record = (Frame){
         .caller = t->frame, .locals = t->frame->top, .top = (Slot *)record + PARKED_FRAME_SLOTS, .kind = FRAME_PARKED};
-    *expansion_of(record) = (Expansion){continuation, (void **)((char *)native + u->older_native_bytes)};
+    *expansion_of(record) =
+        (Expansion){continuation, (void **)((char *)native + u->older_native_bytes), u->older_words};
     t->frame = record;
 }
 
@@ -594,7 +596,7 @@ void parked_frame_expand(Frame *record) {
     Expansion *expansion = expansion_of(record);
     if (expansion->native_end) {
         Thread view = {.frame = record->caller};
-        view_older_segments(handle_get(expansion->continuation), &view, expansion->native_end);
+        view_oldest_segments(handle_get(expansion->continuation), expansion->words, &view, expansion->native_end);
         record->caller = view.frame;
         record->locals = view.frame->top;
         STORE_RELEASE(expansion->native_end, NULL);
@@ -619,7 +621,7 @@ bool parked_stack_view(Arena *scratch, const Object *continuation, ExecutionCont
     void **native_end = ARENA_ARRAY(scratch, void *, native_words) + native_words;
     Unpacker u;
     unpack_begin(&u, view, continuation);
-    view_segment(&u, view, view_older_segments(continuation, view, native_end));
+    view_segment(&u, view, view_oldest_segments(continuation, stack->older_words, view, native_end));
     *context = (ExecutionContext){.frame = view->frame, .locks = view->locks, .locks_top = view->locks_top};
     if (stack->stop != STOP_YIELD) context->blocked_on = ref_encode(monitor_awaited(parked_stack_waiter(stack)));
     return true;

@@ -55,7 +55,8 @@ void parked_stack_set_waiter(ParkedStack *stack, Waiter *waiter);
 typedef struct {
     const uint32_t *word, *first_word;
     const Ref *ref;
-    uint32_t older_native_bytes, older_side_slots; /* What the segments below it need of each stack; 0 if none. */
+    uint32_t older_words;                          /* Of the segments below it; 0 if there are none. */
+    uint32_t older_native_bytes, older_side_slots; /* What they need of each stack. */
 } Unpacker;
 
 /* The youngest segment that the arrays still have. If that is where it stopped, this pushes all its monitors. */

@@ -63,6 +63,16 @@ def test_shares_are_found(
     assert abs(100 * part / whole - float(truth)) < 3 + 200 / math.sqrt(whole / unit)
 
 
+@pytest.mark.skipif(RELEASE < 21, reason="no virtual threads")
+@pytest.mark.parametrize("flag", ["-Xint", "-Xbatch"])
+def test_a_deep_virtual_thread_waits_with_its_own_frames(classes: Path, tmp_path: Path, flag: str) -> None:
+    file = tmp_path / "stacks.collapsed"
+    lines(TENURE, flag, f"--profile={file}", "--by=wall", "-cp", classes, "Shares", "deep", "0.5")
+    waits = [stack for stack in stacks_in(file) if stack.count("Shares.descend") == 21]
+    depths = {stack.count("Shares.waitAtEachDepth") for stack in waits}
+    assert len(depths) > 20 and max(depths) <= 31
+
+
 def test_inlined_frames_have_their_lines(classes: Path, tmp_path: Path) -> None:
     file, source = tmp_path / "stacks.txt", (PROGRAMS / "Shares.java").read_text().splitlines()
     lines(TENURE, "-Xbatch", f"--profile={file}", "--by=wall", "-cp", classes, "Shares", "inlined", "1")

@@ -127,6 +127,18 @@ public class Shares {
         waiter.join();
     }
 
+    static void descend(int depth) {
+        if (depth > 0) descend(depth - 1);
+        else java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);
+    }
+
+    /** The thread parks on top of frames that an earlier wait has left in the heap. */
+    static void waitAtEachDepth(int depth) {
+        descend(20);
+        if (depth > 0) waitAtEachDepth(depth - 1);
+        first = second = 1;
+    }
+
     /** Each new copy of the hidden class is compiled, and then meets a case that it has never seen. */
     static void traps() throws Exception {
         byte[] file = Shares.class.getResourceAsStream("Shares$Fickle.class").readAllBytes();
@@ -153,6 +165,7 @@ public class Shares {
                 case "wall" -> wall();
                 case "locks" -> locks(false);
                 case "virtual" -> locks(true);
+                case "deep" -> start(true, () -> waitAtEachDepth(30)).join();
                 case "traps" -> traps();
                 default -> throw new IllegalArgumentException(args[0]);
             }
