@@ -45,16 +45,23 @@ MAY_GC static void fill_if_short(Builder *b, Call call) {
     join(b, &others);
 }
 
+/* For a leaf that may decline after it has stored. No load from before the call may then be made again. */
+static bool try_leaf_that_may_stop(Builder *b, Call call, Leaf leaf, int count, Node *const *args) {
+    checkpoint_here(b);
+    try_leaf(b, call, leaf, count, args);
+    return yield(b, call, NULL);
+}
+
 INTRINSIC(array_copy) {
     char letter = element_letter(call.args[TO]);
     Leaf leaf = {leaf_copy_any, letter ? alias_bit(letter) : ((uint64_t)1 << ARRAY_ALIASES) - 1};
-    if (letter && letter != 'L' && letter == element_letter(call.args[FROM])) {
-        if (may_inline_fast_path(b) && is_few(call.args[COUNT], letter)) return copy_few(b, call, letter);
-        if (may_inline_fast_path(b) && letter == 'B' && is_constant_equal(call.args[TO_INDEX], 0) &&
-            is_untouched(b, call.args[TO]))
-            fill_if_short(b, call);
-        leaf.function = leaf_copiers[type_shift(letter)].copy;
-    }
+    if (!letter || letter == 'L' || letter != element_letter(call.args[FROM]))
+        return try_leaf_that_may_stop(b, call, leaf, call.count, call.args);
+    if (may_inline_fast_path(b) && is_few(call.args[COUNT], letter)) return copy_few(b, call, letter);
+    if (may_inline_fast_path(b) && letter == 'B' && is_constant_equal(call.args[TO_INDEX], 0) &&
+        is_untouched(b, call.args[TO]))
+        fill_if_short(b, call);
+    leaf.function = leaf_copiers[type_shift(letter)].copy;
     try_leaf(b, call, leaf, call.count, call.args);
     return yield(b, call, NULL);
 }
@@ -97,8 +104,7 @@ INTRINSIC(copy_of_range) {
 /* It may store into any primitive array, and outside the heap. */
 INTRINSIC(raw_memory) {
     Leaf leaf = {self->leaf, (((uint64_t)1 << FIRST_FIELD_ALIAS) - 1) & ~alias_bit('L')};
-    try_leaf(b, call, leaf, call.count - 1, call.args + 1);
-    return yield(b, call, NULL);
+    return try_leaf_that_may_stop(b, call, leaf, call.count - 1, call.args + 1);
 }
 
 #define LEAST_SORTED 8
