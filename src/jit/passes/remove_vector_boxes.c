@@ -100,6 +100,8 @@ static void pin_for_handlers(BoxRemover *r, const State *state) {
 }
 
 static State *checkpoint_after(const Node *node, State *checkpoint) {
+    /* The state for a leaf that declines is from before the leaf, which has otherwise done its work by now. */
+    if (node->op == IR_GUARD && node_origin(node->inputs[0])->op == IR_CALL_LEAF) return checkpoint;
     if (node->op == IR_POLL || node->op == IR_CHECKPOINT || node->op == IR_GUARD || node->op == IR_VECTOR_BOX)
         return node->state->resumption == RESUME_AT ? node->state : checkpoint;
     return node_is_removable(node) ? checkpoint : NULL;
