@@ -116,7 +116,9 @@ VM_EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup, const char *n
                                   .has_vm_annotations = options & ACCESS_VM_ANNOTATIONS};
     Class *type = TRY(define(t, name, bytes, length, definition));
     jclass result = jni_local_class(t, type);
-    if (!class_same_package(type, host))
+    /* MethodHandleProxies gives its hidden classes a package of their own. */
+    bool needs_same_package = !definition.is_hidden || definition.is_nestmate;
+    if (needs_same_package && !class_same_package(type, host))
         return THROW_NULL(t, "java/lang/IllegalArgumentException",
                           "Lookup class and defined class are in different packages");
     return (initializes ? class_initialize(t, type) : class_link(t, type)) ? result : NULL;
