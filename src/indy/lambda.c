@@ -97,6 +97,14 @@ static bool take_number(CommonSite *site, uint32_t most, uint32_t *number) {
     return *number <= most;
 }
 
+/* The JDK's class would have that method twice, and so it is for the JDK to fail. */
+static bool repeats_a_method(const Lambda *lambda) {
+    for (int i = 0; i < lambda->method_count; i++)
+        for (int j = 0; j < i; j++)
+            if (lambda->methods[i].descriptor == lambda->methods[j].descriptor) return true;
+    return false;
+}
+
 MAY_GC static bool take_options(Thread *t, Lambda *lambda) {
     CommonSite *site = lambda->site;
     uint32_t options, markers = 0, bridges = 0;
@@ -109,7 +117,7 @@ MAY_GC static bool take_options(Thread *t, Lambda *lambda) {
     }
     if (options & FLAG_BRIDGES) TRY(take_number(site, MOST_EXTRAS, &bridges));
     while (bridges--) TRY(take_method_type(t, site, &lambda->methods[lambda->method_count++]));
-    return true;
+    return !repeats_a_method(lambda);
 }
 
 /* The linkage invariants of LambdaMetafactory. */

@@ -303,6 +303,10 @@ public class CommonCallSites {
         checkThatTheJdkWasSpared();
         checkSerialization(0.5, "m");
 
+        MethodType same = methodType(float.class, float.class);
+        check(!compare(LambdaMetafactory.class, "altMetafactory", methodType(Any.class),
+                List.of(same, Targets.class.getDeclaredMethod("same", float.class), same, 4, 1, same)), "a repeated bridge");
+
         List<Executable> targets = new ArrayList<>(List.of(Targets.class.getDeclaredMethods()));
         targets.addAll(List.of(String.class.getMethod("concat", String.class), Number.class.getMethod("longValue"),
                 CharSequence.class.getMethod("length"), StringBuilder.class.getConstructor(String.class),
