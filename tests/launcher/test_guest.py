@@ -1,6 +1,7 @@
 """The VM inside a process that has its own mappings, handlers, stacks and descriptors: see programs/host."""
 
 import os
+import re
 import signal
 import time
 from collections.abc import Callable
@@ -96,6 +97,11 @@ def test_refused_profile_leaves_the_hosts_timer_running(host: Command) -> None:
     result = run(*host("another_profiler", "--profile"))
     assert "uses the signal SIGPROF" in result.stdout + result.stderr
     assert result.returncode == 0 and "the timer runs on" in result.stdout
+
+
+@pytest.mark.skipif([*map(int, re.findall(r"\d+", os.uname().release))] < [6, 4], reason="the timer outlives an exec")
+def test_profile_does_not_kill_the_program_of_an_exec(host: Command) -> None:
+    assert lines(*host("exec", "--profile", "--by=cpu")) == ["done"]
 
 
 def test_large_thread_local_data(host: Command) -> None:

@@ -1,6 +1,7 @@
 #include "inspect/profile/sampler.h"
 
 #include "base/os.h"
+#include "inspect/profile/cpu_timer.h"
 #include "runtime/java_thread.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
@@ -11,7 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MOST_READERS 4
@@ -191,12 +192,6 @@ MAY_GC static void make_rounds(Thread *t, UNUSED void *argument) {
     }
 }
 
-static void set_timer(int rate) {
-    int64_t micros = rate ? 1000000 / rate : 0;
-    struct timeval interval = {micros / 1000000, micros % 1000000};
-    setitimer(ITIMER_PROF, &(struct itimerval){interval, interval}, NULL);
-}
-
 static void follow_readers(void) {
     int cpu = 0, wall = 0;
     for (int i = 0; i < MOST_READERS; i++) {
@@ -208,7 +203,7 @@ static void follow_readers(void) {
     STORE_RELAXED(wall_rate, wall);
     STORE_RELEASE(generation, generation + 1);
     os_futex_wake(&generation, INT_MAX);
-    if (changes_timer) set_timer(cpu);
+    if (changes_timer) cpu_timer_set_rate(cpu);
 }
 
 /* It stays for good, since a signal may still be on its way when sampling ends. */

@@ -138,3 +138,8 @@ SCENARIO(another_profiler) {
     CHECK(try_to_create(&(JavaVMOption){"abort", check_timer}, 1) != JNI_OK);
     check_timer();
 }
+
+SCENARIO(exec) {
+    create();
+    execl("/bin/sh", "sh", "-c", "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done; echo done", NULL);
+}
