@@ -20,7 +20,7 @@ void hoist_range_checks(Graph *g);
 void merge_range_checks(Graph *g);
 void select_values(Graph *g);
 void skip_empty_loops(Graph *g);
-void vectorize(Graph *g); /* Only unroll and lower may follow it. */
+void vectorize(Graph *g);
 void carry_loads(Graph *g);
 void unroll(Graph *g);
 void shorten_chains(Graph *g);
