@@ -149,7 +149,7 @@ final class Idioms {
         return fill(dice.pick(dice.percent(25) ? LoopIdioms.TEXTS : dice.percent(25) ? EscapeIdioms.TEXTS : TEXTS)) + "\n";
     }
 
-    private String fill(String text) {
+    String fill(String text) {
         return HOLE.matcher(text).replaceAll(hole -> Matcher.quoteReplacement(
                 hole.group(1) != null ? declaration(hole.group(1), hole.group(2))
                         : hole.group(3) != null ? fill(dice.pick(List.of(hole.group(3).split("\\|"))))

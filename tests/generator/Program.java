@@ -65,6 +65,7 @@ record Program(String name, String source) {
                 case "methods" -> {
                     for (int i = 0; i < 4; i++) addMethod(dice.between(4, 12), OVERRIDE_BUDGET, BUDGET);
                     for (int i = 0; i < 3; i++) addEchoes();
+                    Drills.texts(dice).forEach(this::addDrill);
                     yield methods.toString();
                 }
                 case "calls" -> callees.stream().map(Writer::callFromMain).collect(joining("\n"));
@@ -114,8 +115,16 @@ record Program(String name, String source) {
 
         /** In a method of their own they run in every round, and so get a profile. */
         private void addEchoes() {
+            addOwnMethod(scope -> new Echoes(dice, scope).statements());
+        }
+
+        private void addDrill(String text) {
+            addOwnMethod(scope -> new Idioms(dice, scope, () -> "{}").fill(text) + "\n");
+        }
+
+        private void addOwnMethod(Function<Scope, String> statements) {
             Scope scope = new Scope(new Scope.Method(Type.INT, List.of(), 0, 0));
-            String method = "method" + callees.size(), body = new Echoes(dice, scope).statements() + "return 0;";
+            String method = "method" + callees.size(), body = statements.apply(scope) + "return 0;";
             methods.append("static int %s() {\n%s}\n\n".formatted(method, body.indent(4)));
             callees.add(new Scope.Callee(method, Type.INT, List.of(), BUDGET));
         }
