@@ -2,6 +2,7 @@
 #include "../support/random.h"
 #include "../support/subject.h"
 #include "../support/unit.h"
+#include "base/release.h"
 #include "base/table.h"
 #include "classfile/jimage.h"
 
@@ -107,8 +108,9 @@ TEST(damaged_classes_do_no_harm_and_leave_nothing_behind) {
 }
 
 int main(void) {
-    const char *problem;
-    if (!(image = jimage_open(JDK_HOME "/lib/modules", &problem))) fatal("%s", problem);
+    const char *problem = release_learn(JDK_HOME);
+    if (!problem) image = jimage_open(JDK_HOME "/lib/modules", &problem);
+    if (!image) fatal("%s", problem);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_image_finds_what_it_has_and_nothing_else),
         cmocka_unit_test(a_sample_of_all_classes_verifies_and_has_sound_frame_maps),
