@@ -49,7 +49,6 @@ static void await_change(uint32_t *word, uint32_t value) {
 }
 
 static void *serve(UNUSED void *argument) {
-    pthread_setname_np(pthread_self(), "GC worker");
     for (uint32_t seen = 0;;) {
         await_change(&run.number, seen);
         lock_acquire(&lock);
@@ -79,8 +78,10 @@ int workers_hire(int wanted) {
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, native_stack_bytes_for(WORKER_STACK_BYTES));
     pthread_attr_setsigmask_np(&attributes, &others);
-    for (pthread_t thread; hired < MIN(wanted, MOST_WORKERS); hired++)
+    for (pthread_t thread; hired < MIN(wanted, MOST_WORKERS); hired++) {
         if (pthread_create(&thread, &attributes, serve, NULL) != 0) break;
+        pthread_setname_np(thread, "GC worker"); /* A short pause may end before the thread has run. */
+    }
     pthread_attr_destroy(&attributes);
     return hired;
 }

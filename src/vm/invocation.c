@@ -28,8 +28,10 @@ static bool is_usable(void) {
 
 static jint get_env(UNUSED JavaVM *vm, void **env, jint version) {
     *env = NULL;
-    /* An exit handler that asks first is told to keep out, which leaves the world stopped. */
-    if (!current_thread || !is_usable() || safepoint_is_abandoned_by(current_thread)) return JNI_EDETACHED;
+    /* An exit handler that asks first is told to keep out, which leaves the world stopped. A debugger's thread takes
+     * a refusal for a fatal error, so it stops at its next call instead. */
+    bool is_welcome = is_usable() || jvmti_is_agents_thread;
+    if (!current_thread || !is_welcome || safepoint_is_abandoned_by(current_thread)) return JNI_EDETACHED;
     if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
         return jvmti_create_environment(env, version);
     if (!JVM_IsSupportedJNIVersion(version)) return JNI_EVERSION;

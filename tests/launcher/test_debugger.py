@@ -137,3 +137,8 @@ def test_native_agent(built: Path, collector: str) -> None:
         "pauses: true",
         "phases: start=6 init=4 death=4",
     ]
+
+
+def test_an_agents_thread_keeps_its_env_while_the_process_ends(built: Path) -> None:
+    agent = f"-agentpath:{NATIVE_AGENT.with_name('liblingering_agent.so')}"
+    assert lines(TENURE, agent, "-cp", built, "Warm")[-1] == "GetEnv at the end: 0"

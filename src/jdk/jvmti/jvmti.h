@@ -15,6 +15,8 @@ void jvmti_go_live(void);
 MAY_GC void jvmti_send_vm_init(Thread *t); /* It runs each premain. */
 MAY_GC void jvmti_end(Thread *t);          /* Only the first call does anything. */
 
+extern __thread bool jvmti_is_agents_thread; /* RunAgentThread has started it. */
+
 MAY_GC void jvmti_request_data_dump(Thread *t);
 
 /* The name that a native method had before agents wrapped it. */

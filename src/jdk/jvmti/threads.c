@@ -144,7 +144,10 @@ typedef struct {
     const void *argument;
 } Errand;
 
+__thread bool jvmti_is_agents_thread;
+
 MAY_GC static void run_errand(Thread *t, void *argument) {
+    jvmti_is_agents_thread = true;
     Errand errand = *(Errand *)argument;
     os_free(argument);
     NOTIFY(t, THREAD_START);
