@@ -167,6 +167,8 @@ final class Expressions {
                 weigh(3, () -> dice.word("(%s++) (%s--) (++%s) (--%s)").formatted(place(type, depth, true))),
                 weigh(3, () -> "Math.%s(%s, %s)".formatted(dice.word(isRisky() ? "addExact subtractExact multiplyExact "
                         + "floorDiv floorMod" : "min max"), of(type, depth), of(type, depth))),
+                weigh(1, () -> "Math.%s(%s)".formatted(dice.word(isRisky() ? "incrementExact decrementExact negateExact" : "abs"),
+                        of(type, depth))),
                 weigh(4, () -> cast(type, "%s(%s)".formatted(dice.word("Math.abs ?.bitCount ?.reverseBytes ?.signum "
                         + "?.numberOfLeadingZeros ?.numberOfTrailingZeros ?.valueOf").replace("?", box),
                                 of(type, depth)))),

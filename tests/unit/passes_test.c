@@ -340,6 +340,25 @@ TEST(a_predictable_choice_stays_a_branch) {
                 NULL);
 }
 
+TEST(the_choice_of_a_switch_key_stays_a_branch) {
+    assert_pass(select_values,
+                "b0:\n"
+                "  i0 = parameter\n"
+                "  if lt i0 0 b1 b2\n"
+                "b1: x0.5\n"
+                "  goto b3\n"
+                "b2: x0.5\n"
+                "  goto b3\n"
+                "b3: b1 b2\n"
+                "  i1 = phi 1 2\n"
+                "  switch i1 b4 b5\n"
+                "b4: x0.5\n"
+                "  return i0\n"
+                "b5: x0.5\n"
+                "  return i1\n",
+                NULL);
+}
+
 TEST(a_sum_of_floats_keeps_its_order) {
     assert_pass(vectorize,
                 "b0:\n"
@@ -449,6 +468,7 @@ int main(void) {
         cmocka_unit_test(an_object_that_is_stored_stays),
         cmocka_unit_test(an_even_choice_becomes_a_conditional_move),
         cmocka_unit_test(a_predictable_choice_stays_a_branch),
+        cmocka_unit_test(the_choice_of_a_switch_key_stays_a_branch),
         cmocka_unit_test(a_sum_of_floats_keeps_its_order),
         cmocka_unit_test(an_empty_loop_starts_at_its_limit),
         cmocka_unit_test(an_empty_loop_that_may_step_over_its_limit_stays),

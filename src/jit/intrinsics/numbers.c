@@ -39,16 +39,22 @@ INTRINSIC(round_half_up) {
     return yield(b, call, ADD(b, IR_ADD, type, ADD(b, IR_CONVERT, type, whole), carry));
 }
 
-/* The variant is the Op. Two constants are left to the Java code, whose tests fold. */
-INTRINSIC(exact) {
-    Node *x = call.args[0], *y = call.args[1];
+/* Two constants are left to the Java code, whose tests fold. */
+static bool yield_checked(Builder *b, Call call, Op op, Node *x, Node *y) {
     if (has_trapped(b, TRAP_INTRINSIC) || (is_constant(x) && is_constant(y))) return false;
     Node *result = NODE(b->g, IR_CHECKED, x->type, x, y);
     result->state = checkpoint(b);
     result->place = place_of(b, b->scope);
     result->reason = TRAP_INTRINSIC;
-    return yield(b, call, add_with_bits(b, result, self->variant));
+    return yield(b, call, add_with_bits(b, result, op));
 }
+
+/* The variant of these two is the Op. */
+INTRINSIC(exact) { return yield_checked(b, call, self->variant, call.args[0], call.args[1]); }
+INTRINSIC(exact_step) {
+    return yield_checked(b, call, self->variant, call.args[0], constant(b->g, call.result_type, 1));
+}
+INTRINSIC(exact_negation) { return yield_checked(b, call, IR_SUB, constant(b->g, call.result_type, 0), call.args[0]); }
 
 /* Of a short or a char, whose letter is the variant. */
 INTRINSIC(swap_two_bytes) {
@@ -119,6 +125,7 @@ INTRINSIC(check_index_range) {
         ROW(holder, "reverseBytes", "(" type ")" type, operation, IR_REVERSE_BYTES),       \
         ROW(holder, "rotateLeft", "(" type "I)" type, operation, IR_ROTATE)
 #define EXACT(name, op) ROW(MATH, name, "(II)I", exact, op), ROW(MATH, name, "(JJ)J", exact, op)
+#define EXACT_OF_ONE(name, build, op) ROW(MATH, name, "(I)I", build, op), ROW(MATH, name, "(J)J", build, op)
 #define LATER(has_feature, holder, name, descriptor, build, which) \
     { holder, name, descriptor, build, .variant = (which), .feature = &(has_feature), .releases = FROM_21 }
 #define FROM_C_LIBRARY(name) {MATH, #name, "(D)D", math_function, .leaf = math_##name},
@@ -140,6 +147,9 @@ const Intrinsic number_intrinsics[] = {
     EXACT("addExact", IR_ADD),
     EXACT("subtractExact", IR_SUB),
     EXACT("multiplyExact", IR_MUL),
+    EXACT_OF_ONE("incrementExact", exact_step, IR_ADD),
+    EXACT_OF_ONE("decrementExact", exact_step, IR_SUB),
+    EXACT_OF_ONE("negateExact", exact_negation, 0),
     ROW(MATH, "signum", "(F)F", signum, 0),
     ROW(MATH, "signum", "(D)D", signum, 0),
     LATER(cpu.bmi2, "java/lang/Integer", "compress", "(II)I", operation, IR_COMPRESS_BITS),

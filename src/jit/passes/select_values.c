@@ -26,7 +26,24 @@ static bool add_cost(const Block *side, int *cost) {
     return side->end->op == IR_GOTO;
 }
 
-static bool is_worth_converting(const Block *block) {
+/* Returns, by id, the phis whose values become the keys of switches, as the next state of a state machine does. The
+ * processor guesses a switch by the branches before it. A conditional move would hide such a branch, and leave the
+ * wrong guess to the switch, where it is found out later. */
+static const bool *find_switch_keys(Graph *g) {
+    bool *is_key = ARENA_ARRAY(g->arena, bool, g->node_count);
+    VECTOR(Node *) pending = {0};
+    FOR_EACH (block, g->flow)
+        if (block->end->op == IR_SWITCH) VECTOR_PUSH_IN(g->arena, &pending, block->end->inputs[0]);
+    while (pending.count) {
+        const Node *node = node_current(pending.items[--pending.count]);
+        if (node->op != IR_PHI || is_key[node->id]) continue;
+        is_key[node->id] = true;
+        for (uint32_t i = 0; i < node->input_count; i++) VECTOR_PUSH_IN(g->arena, &pending, node->inputs[i]);
+    }
+    return is_key;
+}
+
+static bool is_worth_converting(const Block *block, const bool *is_switch_key) {
     const Block *yes = block->successors.items[0], *no = block->successors.items[1];
     int cost = 0;
     if (!add_cost(yes, &cost) || !add_cost(no, &cost)) return false;
@@ -35,6 +52,7 @@ static bool is_worth_converting(const Block *block) {
     uint32_t from_yes = block_predecessor_index(merge, yes), from_no = block_predecessor_index(merge, no);
     FOR_EACH (phi, merge->phis) {
         if (phi->inputs[from_yes] == phi->inputs[from_no]) continue;
+        if (is_switch_key[phi->id]) return false;
         if (!is_number(phi->type) && phi->type != TYPE_REF) return false;
         cost++;
     }
@@ -58,9 +76,9 @@ static void move_nodes(Graph *g, Block *side, Block *block) {
 }
 
 /* The sides may meet other paths where they merge, as they do at the end of a loop's body. */
-static bool convert(Graph *g, Block *block) {
+static bool convert(Graph *g, Block *block, const bool *is_switch_key) {
     Node *branch = block->end;
-    if (branch->op != IR_IF || branch->test > TEST_BELOW || !is_worth_converting(block)) return false;
+    if (branch->op != IR_IF || branch->test > TEST_BELOW || !is_worth_converting(block, is_switch_key)) return false;
     Block *yes = block->successors.items[0], *no = block->successors.items[1], *merge = yes->successors.items[0];
     move_nodes(g, yes, block);
     move_nodes(g, no, block);
@@ -80,8 +98,9 @@ static bool convert(Graph *g, Block *block) {
 /* A second round takes the outer branch of `a && b`. */
 void select_values(Graph *g) {
     for (int round = 0; round < 2; round++) {
+        const bool *is_switch_key = find_switch_keys(g);
         bool has_converted = false;
-        FOR_EACH (block, g->flow) has_converted |= convert(g, block);
+        FOR_EACH (block, g->flow) has_converted |= convert(g, block, is_switch_key);
         if (!has_converted) return;
         graph_order(g);
         simplify_flow(g);

@@ -168,6 +168,16 @@ public class Intrinsics {
             } catch (ArithmeticException e) {
                 add(e.getMessage());
             }
+        long edge = isLate ? Long.MAX_VALUE + (a & 1) : a;
+        int narrowEdge = isLate ? Integer.MAX_VALUE + ((int) b & 1) : (int) b;
+        for (int kind = 0; kind < 6; kind++)
+            try {
+                add(kind == 0 ? Math.incrementExact(edge) : kind == 1 ? Math.decrementExact(edge) : kind == 2 ? Math.negateExact(edge)
+                        : kind == 3 ? Math.incrementExact(narrowEdge) : kind == 4 ? Math.decrementExact(narrowEdge)
+                        : Math.negateExact(narrowEdge));
+            } catch (ArithmeticException e) {
+                add(e.getMessage());
+            }
     }
 
     static void objects(int i, int j) {
