@@ -13,10 +13,14 @@ static TableEntry *entry_for(const Table *table, const void *key) {
 
 void *table_get(const Table *table, const void *key) { return table->count ? entry_for(table, key)->value : NULL; }
 
-static void grow(Table *table) {
+size_t table_growth_bytes(const Table *table) {
+    return table->count < table->capacity / 4 * 3 ? 0 : MAX((size_t)2 * table->capacity, 4) * sizeof(TableEntry);
+}
+
+static void grow(Table *table, size_t bytes) {
     Table old = *table;
-    table->capacity = old.capacity ? 2 * old.capacity : 4;
-    table->entries = os_allocate(table->capacity * sizeof(TableEntry));
+    table->capacity = (uint32_t)(bytes / sizeof(TableEntry));
+    table->entries = os_allocate(bytes);
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key) *entry_for(table, old.entries[i].key) = old.entries[i];
     os_free(old.entries);
@@ -26,7 +30,8 @@ void table_put(Table *table, const void *key, void *value) {
     DEBUG_ASSERT(key);
     TableEntry *entry = table->capacity ? entry_for(table, key) : NULL;
     if (!entry || !entry->key) {
-        if (table->count >= table->capacity / 4 * 3) grow(table);
+        size_t growth = table_growth_bytes(table);
+        if (growth) grow(table, growth);
         entry = entry_for(table, key);
         table->count++;
     }

@@ -17,6 +17,7 @@ typedef struct {
 void *table_get(const Table *table, const void *key); /* NULL if absent. */
 void table_put(Table *table, const void *key, void *value);
 void table_remove(Table *table, const void *key);
+size_t table_growth_bytes(const Table *table); /* What the next new key would allocate. */
 void table_free(Table *table);
 
 /* The body may change values, but may not add or remove. */

@@ -49,8 +49,8 @@ def test_a_large_array_does_not_count_on_holes_that_it_cannot_use(classes: Path)
     assert outcome.peak_mb < 256
 
 
-@pytest.mark.parametrize("kind", ["global", "local"])
-def test_jni_references_are_refused_at_the_limit(classes: Path, tmp_path: Path, kind: str) -> None:
+@pytest.mark.parametrize("kind", ["global", "local", "tags", "heap-tags"])
+def test_references_and_tags_are_refused_at_the_limit(classes: Path, tmp_path: Path, kind: str) -> None:
     library = shutil.copy(BUILD / "tests/native/libendless_references.so", tmp_path)
     outcome = run_mix(classes, f"-XX:MemoryLimit=48m EndlessReferences {library} {kind}")
     assert (outcome.status, outcome.output) == (0, "refused\n")

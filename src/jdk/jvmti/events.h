@@ -79,4 +79,5 @@ MAY_GC void jvmti_start_service(void);
 MAY_GC void jvmti_post_freed_objects(Thread *t);
 void jvmti_drop_tags(Environment *environment);
 jlong tag_get(const Environment *environment, const Object *object); /* 0 if it has none. */
+size_t tag_cost(const Environment *environment); /* The memory to ask for before one more object is tagged. */
 void tag_set(Thread *t, Environment *environment, Object *object, jlong tag);

@@ -1,5 +1,6 @@
 /* JVMTI: iterating over the heap and following references, in the functions of version 1.1 and in those of 1.0.
  * The callbacks run on the calling thread, while the world is stopped. */
+#include "base/ledger.h"
 #include "gc/gc.h"
 #include "jdk/jvmti/heap_graph.h"
 #include "runtime/strings.h"
@@ -20,6 +21,7 @@ typedef struct {
         jvmtiStackReferenceCallback stack;
         jvmtiObjectReferenceCallback reference;
     } old;
+    bool lacks_memory;
     Arena scratch;
     Table visited;
     GC_SAFE("The world is stopped.") VECTOR(Ref) pending;
@@ -39,9 +41,18 @@ static Sight see(const Tour *tour, Object *object) {
                    tag,    class_is_array(type) ? array_length(object) : -1};
 }
 
+/* Nothing can be collected during a tour, so a refusal of memory ends it. */
+static bool goes_on_if(Tour *tour, bool has_memory) {
+    if (!has_memory) tour->lacks_memory = tour->reader.has_stopped = true;
+    return has_memory;
+}
+
+static bool take_memory(Tour *tour, size_t bytes) { return goes_on_if(tour, ledger_take(bytes, LINE_OPTIONAL)); }
+
 /* The object may be garbage that a concurrent collection has passed over. */
-static void save_tag(const Tour *tour, const Sight *sight) {
+static void save_tag(Tour *tour, const Sight *sight) {
     if (sight->tag == sight->old_tag) return;
+    if (!sight->old_tag && !take_memory(tour, tag_cost(tour->reader.environment))) return;
     Ref ref = ref_encode(sight->object);
     tag_set(tour->t, (Environment *)tour->reader.environment, ref_decode(heap_load_weak(&ref)), sight->tag);
 }
@@ -84,6 +95,7 @@ static void report_contents(Tour *tour, Object *object) {
                         (char *)object + array_base(type->element_shift), tour->data));
     SCRATCH_ARENA(scratch);
     int32_t length = string_length(object);
+    if (!take_memory(tour, (size_t)length * sizeof(uint16_t))) return;
     uint16_t *chars = ARENA_ARRAY(&scratch, uint16_t, length + 1);
     string_get_chars(object, 0, length, chars);
     heed(tour, &sight,
@@ -126,11 +138,13 @@ static void follow(HeapReader *reader, Object *object) {
     const void *key = (const void *)(uintptr_t)(ref / PAGE_REFS + 1);
     uint8_t *page = table_get(&tour->visited, key);
     if (!page) {
+        if (!take_memory(tour, PAGE_REFS / 8)) return;
         page = arena_allocate(&tour->scratch, PAGE_REFS / 8);
         table_put(&tour->visited, key, page);
     }
     uint8_t *byte = &page[ref % PAGE_REFS / 8], bit = (uint8_t)(1u << ref % 8);
-    if (!(*byte & bit)) VECTOR_PUSH(&tour->pending, ref);
+    if (*byte & bit || !goes_on_if(tour, VECTOR_TRY_RESERVE(&tour->pending))) return;
+    VECTOR_PUSH(&tour->pending, ref);
     *byte |= bit;
 }
 
@@ -208,7 +222,7 @@ MAY_GC static jvmtiError run(jvmtiEnv *env, Thread *t, Tour *tour, void (*visit)
     table_free(&tour->visited);
     VECTOR_FREE(&tour->pending);
     arena_free(&tour->scratch);
-    return JVMTI_ERROR_NONE;
+    return tour->lacks_memory ? JVMTI_ERROR_OUT_OF_MEMORY : JVMTI_ERROR_NONE;
 }
 
 #define HEAP_ENTRY(env) \

@@ -5,6 +5,7 @@
 #include "gc/gc.h"
 #include "heap/roots.h"
 #include "jdk/jvmti/events.h"
+#include "memory/limit.h"
 #include "runtime/objects.h"
 
 #include <stdlib.h>
@@ -91,6 +92,11 @@ static void add_tag(Thread *t, Environment *environment, Object *object, jlong v
     table_put(by_hash, key_of(object), tag);
 }
 
+size_t tag_cost(const Environment *environment) {
+    LOCK_SCOPE(&lock);
+    return sizeof(Tag) + sizeof(Ref) + (environment->tags ? table_growth_bytes(&environment->tags->by_hash) : 0);
+}
+
 void tag_set(Thread *t, Environment *environment, Object *object, jlong value) {
     LOCK_SCOPE(&lock);
     Tag *tag = find_tag(environment->tags, object);
@@ -164,20 +170,27 @@ MAY_GC static jvmtiError set_tag(jvmtiEnv *env, jobject object, jlong tag) {
     JVMTI_ENTRY_IN(env, WHEN_STARTED);
     JVMTI_NEEDS(env, can_tag_objects);
     JVMTI_REQUIRE(jni_object(object), INVALID_OBJECT);
-    tag_set(t, jvmti_environment(env), jni_object(object), tag);
+    Environment *environment = jvmti_environment(env);
+    if (tag && !tag_get(environment, jni_object(object)))
+        JVMTI_REQUIRE(limit_make_room(t, tag_cost(environment)), OUT_OF_MEMORY);
+    JVMTI_REQUIRE(jni_object(object), INVALID_OBJECT); /* A weak reference may have been cleared meanwhile. */
+    tag_set(t, environment, jni_object(object), tag);
     return JVMTI_ERROR_NONE;
 }
 
-static void find_tagged(Thread *t, const TagTable *table, const Table *wanted, References *objects, Values *values) {
+/* False if the memory is refused. */
+static bool find_tagged(Thread *t, const TagTable *table, const Table *wanted, References *objects, Values *values) {
     LOCK_SCOPE(&lock);
     TABLE_FOR_EACH(&table->by_hash, entry) {
         for (const Tag *tag = entry->value; tag; tag = tag->next) {
             const Object *object = table_get(wanted, (const void *)tag->value) ? root_get(tag->object) : NULL;
             if (!object) continue;
+            TRY(VECTOR_TRY_RESERVE(objects) && VECTOR_TRY_RESERVE(values));
             VECTOR_PUSH(objects, jni_local(t, object));
             VECTOR_PUSH(values, tag->value);
         }
     }
+    return true;
 }
 
 MAY_GC static jvmtiError get_objects(jvmtiEnv *env, jint tag_count, const jlong *tags, jint *count,
@@ -192,10 +205,11 @@ MAY_GC static jvmtiError get_objects(jvmtiEnv *env, jint tag_count, const jlong 
     References objects = {0};
     Values values = {0};
     const TagTable *table = LOAD_ACQUIRE(jvmti_environment(env)->tags);
-    if (table) find_tagged(t, table, &wanted, &objects, &values);
+    bool has_all = !table || find_tagged(t, table, &wanted, &objects, &values);
     table_free(&wanted);
     *count = (jint)objects.count;
-    jvmtiError error = object_result ? JVMTI_GIVE_VECTOR(count, object_result, &objects) : JVMTI_ERROR_NONE;
+    jvmtiError error = has_all ? JVMTI_ERROR_NONE : JVMTI_ERROR_OUT_OF_MEMORY;
+    if (object_result && !error) error = JVMTI_GIVE_VECTOR(count, object_result, &objects);
     if (tag_result && !error) error = JVMTI_GIVE_VECTOR(count, tag_result, &values);
     VECTOR_FREE(&objects);
     VECTOR_FREE(&values);
