@@ -13,6 +13,8 @@
 #include "link/package_access.h"
 #include "runtime/exceptions.h"
 
+#include <string.h>
+
 /* A method looks for stored code at these calls. It tries more than once, because the code can be used only when all
  * the classes that it mentions have been loaded. */
 static const int32_t calls_at_lookup[] = {8, 20, 48};
@@ -42,7 +44,7 @@ static bool mark_used(MethodBody *body, int32_t osr_bci, int version) {
 }
 
 static int unused_versions(MethodBody *body, int32_t osr_bci) {
-    if (!stored_is_usable()) return 0;
+    if (!stored_serves(body)) return 0;
     if (osr_bci == NO_OSR && !body->stored_versions)
         body->stored_versions = HAS_BEEN_SOUGHT | stored_versions(body, NO_OSR);
     int versions = osr_bci == NO_OSR ? body->stored_versions & ALL_VERSIONS : stored_versions(body, osr_bci);
@@ -95,6 +97,12 @@ void reuse_no_more(MethodBody *body) {
     CompileHistory *history = history_of(body);
     for (size_t i = 0; i < COUNT_OF(history->used_versions); i++)
         STORE_RELAXED(history->used_versions[i], ALL_VERSIONS);
+}
+
+void reuse_start_over(MethodBody *body) {
+    memset(body->history->used_versions, 0, sizeof body->history->used_versions);
+    body->early_lookups = 0;
+    body->calls_left = calls_before_engine;
 }
 
 int8_t reuse_choose_version(const CompileTask *task) {

@@ -11,4 +11,7 @@ MAY_GC bool reuse_stored_code(Thread *t, MethodBody *body, int32_t osr_bci, Comp
 MAY_GC bool reuse_try_early(Thread *t, MethodBody *body);
 bool reuse_awaits_optimized(MethodBody *body);
 void reuse_no_more(MethodBody *body);
+/* At a safepoint, for a method that has lost its code through no fault of that code. It is then as if it had not run.
+ */
+void reuse_start_over(MethodBody *body);
 int8_t reuse_choose_version(const CompileTask *task); /* The version to store its code as, or NO_VERSION. */

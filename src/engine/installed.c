@@ -3,6 +3,7 @@
 
 #include "arch/calls.h"
 #include "base/events.h"
+#include "engine/code_reuse.h"
 #include "engine/frame_shapes.h"
 #include "engine/log.h"
 #include "engine/tiering.h"
@@ -229,7 +230,7 @@ static void invalidate_code_of(const Table *classes, const char *why) {
     lock_acquire(&hierarchy_lock);
     for (Code *code = all_code; code; code = code->next) {
         if (classes && compiler_lists_inlined_classes && !has_code_of(code, classes)) continue;
-        if (code->state == CODE_INSTALLED) tiering_start_over(code->body);
+        if (code->state == CODE_INSTALLED) reuse_start_over(code->body);
         stop_using(code, CODE_INVALID, why);
         forget_assumptions(code);
     }

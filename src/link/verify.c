@@ -6,6 +6,7 @@
 #include "link/loading.h"
 #include "link/package_access.h"
 #include "link/verify_record.h"
+#include "link/versions.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
 #include "runtime/exceptions.h"
@@ -105,7 +106,7 @@ bool class_verify(Thread *t, Class *type, const ClassFile *file) {
     pool_hold(t, type->pool);
     VerifierLoads *outer = current_loads;
     current_loads = NULL;
-    uint64_t key = file == type->file && !has_security_manager() ? verify_record_key(type) : 0;
+    uint64_t key = file == versions_first_pool(type)->file && !has_security_manager() ? verify_record_key(type) : 0;
     bool passes = key ? verify_with_record(t, type, file, key) : run_verifier(t, type, file);
     current_loads = outer;
     return passes;

@@ -36,6 +36,8 @@ const Version *versions_of(const Class *type); /* The current one first. NULL un
 void versions_forget_dead(Class *type);        /* Of a class that lives, when others have been unloaded. */
 void versions_release(const Class *type);      /* What a dead class has outside its arena and its keepers. */
 ConstantPool *versions_first_pool(const Class *type);
+/* A class keeps the fingerprint of its first version, so the cache knows the code of no other. */
+static inline bool pool_is_first_version(const ConstantPool *pool) { return pool == versions_first_pool(pool->holder); }
 const Constants *versions_reflected_constants(const Class *type);
 Bytes versions_base(Arena *scratch, const Class *type);
 

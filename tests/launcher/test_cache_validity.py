@@ -144,7 +144,15 @@ def test_other_flags_of_the_vm(usual: list[str], options: list[str]) -> None:
     assert runs[-1].is_warm
 
 
-@pytest.mark.parametrize("options", [["-javaagent:agent.jar"], ["-javaagent:agent.jar=late", "-Dretransform=true"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["-javaagent:agent.jar"],
+        ["-javaagent:agent.jar=late", "-Dretransform=true"],
+        ["-javaagent:agent.jar=Callee"],
+        ["-javaagent:agent.jar=Patcher$Bystander", "-Dretransform=true"],
+    ],
+)
 def test_an_agent_comes_and_goes(usual: list[str], options: list[str]) -> None:
     manifest = b"Premain-Class: Patcher\nCan-Retransform-Classes: true\n"
     write_jar(Path("agent.jar"), {"META-INF/MANIFEST.MF": manifest})

@@ -52,7 +52,6 @@ static bool needs_other_code(uint64_t bits) {
            (needs_virtual_threads(bits) && !agent_needs.virtual_threads);
 }
 
-/* Listing the inlined classes also turns stored code off, which was compiled for no agent. */
 static void note_needs(uint64_t bits) {
     LOCK_SCOPE(&jvmti_lock);
     agent_needs.locals |= (bits & NEEDS_LOCALS) != 0;

@@ -112,8 +112,9 @@ bool assume_finals(Compilation *c, Class *type) {
 bool compiler_lists_inlined_classes;
 
 void assume_version(Compilation *c, Class *type) {
-    if (compiler_lists_inlined_classes && !type->is_hidden)
-        assume(c, (Dependent){.kind = ASSUMES_VERSION, .type = type});
+    if (type->is_hidden) return;
+    transcribe_version(c, type);
+    if (compiler_lists_inlined_classes) assume(c, (Dependent){.kind = ASSUMES_VERSION, .type = type});
 }
 
 /* The verifier lets any reference pass for an interface. */

@@ -24,6 +24,7 @@ typedef enum {
     PREMISE_READ,        /* object, offset, type letter, value */
     PREMISE_ELEMENT,     /* array, index, value */
     PREMISE_TARGET,      /* object, method: see target_of_object */
+    PREMISE_VERSION,     /* a class whose methods are inlined, and which is not redefined */
 } PremiseKind;
 
 /* A referent is one of these, and then what the comment says. */

@@ -6,10 +6,11 @@
 #include "cache/records.h"
 #include "heap/barrier.h"
 #include "jit/compile_commands.h"
-#include "jit/compiler.h"
 #include "jit/stored/format.h"
 #include "jit/stored/stored.h"
 #include "jit/x64/stubs.h"
+#include "link/versions.h"
+#include "model/agent_notices.h"
 #include "model/well_known.h"
 
 static uint64_t setting; /* A hash of all else that shapes code; 0 while there is none. */
@@ -28,7 +29,13 @@ void stored_start(void) {
     STORE_RELEASE(setting, hash_content(hash_content(0, &cpu, sizeof cpu), parts, sizeof parts) | 1);
 }
 
-bool stored_is_usable(void) { return LOAD_ACQUIRE(setting) && !compiler_lists_inlined_classes; }
+static bool agents_need_other_code(void) {
+    return agent_needs.locals || agent_needs.watches || agent_needs.virtual_threads;
+}
+
+bool stored_serves(const MethodBody *body) {
+    return LOAD_ACQUIRE(setting) && !agents_need_other_code() && pool_is_first_version(body->pool);
+}
 
 uint64_t stored_key(const MethodBody *body, int32_t osr_bci, int version) {
     const Class *holder = body->method->holder;
@@ -39,7 +46,7 @@ uint64_t stored_key(const MethodBody *body, int32_t osr_bci, int version) {
 
 uint8_t stored_versions(const MethodBody *body, int32_t osr_bci) {
     uint8_t versions = 0;
-    for (int version = 0; stored_is_usable() && version < VERSION_COUNT; version++)
+    for (int version = 0; stored_serves(body) && version < VERSION_COUNT; version++)
         versions |= (uint8_t)(record_exists(stored_key(body, osr_bci, version)) << version);
     return versions;
 }

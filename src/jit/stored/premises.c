@@ -6,6 +6,7 @@
 #include "link/fingerprints.h"
 #include "link/loading.h"
 #include "link/resolve.h"
+#include "link/versions.h"
 #include "model/well_known.h"
 #include "runtime/fields.h"
 
@@ -28,7 +29,8 @@ static bool find_classes(Reader *r) {
 static bool find_bodies(Reader *r) {
     for (uint32_t count = take(r); count--;) {
         Method *method = take_method(r);
-        if (LOAD_ACQUIRE(method->holder->state) == CLASS_LOADED) return false;
+        if (LOAD_ACQUIRE(method->holder->state) == CLASS_LOADED || !pool_is_first_version(method->holder->pool))
+            return false;
         VECTOR_PUSH_IN(r->arena, &r->bodies, method_body(method));
     }
     return true;
@@ -118,11 +120,18 @@ static bool target_holds(Reader *r) {
     return target == take_method(r);
 }
 
+static bool version_holds(Reader *r) {
+    Class *type = take_class(r);
+    VECTOR_PUSH_IN(r->arena, &r->inlined_classes, type);
+    return pool_is_first_version(type->pool);
+}
+
 bool premises_hold(Reader *r) {
     MAY_GC static bool (*const checks[])(Reader *) = {
-        [PREMISE_LINK] = link_holds,     [PREMISE_POOL_CLASS] = pool_class_holds,   [PREMISE_NAME] = name_holds,
-        [PREMISE_MIRROR] = mirror_holds, [PREMISE_POOL_OBJECT] = pool_object_holds, [PREMISE_ADAPTER] = adapter_holds,
-        [PREMISE_READ] = read_holds,     [PREMISE_ELEMENT] = element_holds,         [PREMISE_TARGET] = target_holds};
+        [PREMISE_LINK] = link_holds,      [PREMISE_POOL_CLASS] = pool_class_holds,   [PREMISE_NAME] = name_holds,
+        [PREMISE_MIRROR] = mirror_holds,  [PREMISE_POOL_OBJECT] = pool_object_holds, [PREMISE_ADAPTER] = adapter_holds,
+        [PREMISE_READ] = read_holds,      [PREMISE_ELEMENT] = element_holds,         [PREMISE_TARGET] = target_holds,
+        [PREMISE_VERSION] = version_holds};
     TRY(find_classes(r) && find_bodies(r));
     for (PremiseKind kind = take(r); kind != PREMISE_END; kind = take(r)) TRY(checks[kind](r));
     return true;

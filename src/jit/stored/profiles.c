@@ -25,7 +25,7 @@ bool profile_has_stored_counts(const MethodBody *body) {
     HISTORY_FOR_EACH_NOTE(body, note) {
         if (note->kind != NOTE_TRAPS && !note->is_old) return false;
     }
-    return stored_is_usable() && !(LOAD_RELAXED(body->loaded_profile_parts) & PART_NO_MORE) &&
+    return stored_serves(body) && !(LOAD_RELAXED(body->loaded_profile_parts) & PART_NO_MORE) &&
            record_exists(key_of(body, PART_COUNTS));
 }
 
@@ -60,7 +60,7 @@ static void load(MethodBody *body, Part part) {
 }
 
 bool profile_load(MethodBody *body, CompileMode mode) {
-    if (!stored_is_usable()) return false;
+    if (!stored_serves(body)) return false;
     load(body, PART_TRAPS);
     if (mode != MODE_OPTIMIZED) return false;
     load(body, PART_COUNTS);
@@ -89,7 +89,7 @@ static void store(const MethodBody *body, Part part) {
 /* The counts of a method that has no branch are empty, and still say that it need not be profiled. */
 void profile_store(MethodBody *body, CompileMode mode, bool is_outermost) {
     CompileHistory *history = LOAD_ACQUIRE(body->history);
-    if (!history || !stored_is_usable() || !records_are_written() || records_are_for_jdk()) return;
+    if (!history || !stored_serves(body) || !records_are_written() || records_are_for_jdk()) return;
     if (__atomic_exchange_n(&history->has_new_traps, false, __ATOMIC_RELAXED)) store(body, PART_TRAPS);
     if (mode != MODE_OPTIMIZED) return;
     bool is_new = is_outermost && body->site_count && !record_exists(key_of(body, PART_COUNTS));

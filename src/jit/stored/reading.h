@@ -18,6 +18,7 @@ typedef struct {
     InstructionLinker *link;
     const uint8_t *cursor;
     VECTOR(Class *) classes;
+    VECTOR(Class *) inlined_classes;
     VECTOR(MethodBody *) bodies;
     VECTOR(FoundObject) objects;
 } Reader;

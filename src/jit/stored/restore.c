@@ -1,6 +1,7 @@
 /* From a record to code for this run. */
 #include "cache/records.h"
 #include "heap/roots.h"
+#include "jit/compiler.h"
 #include "jit/history.h"
 #include "jit/stored/reading.h"
 #include "runtime/exceptions.h"
@@ -47,7 +48,7 @@ static uint64_t take_referent(Restorer *s, ReferentKind kind) {
 
 static void take_assumptions(Reader *r, Code *draft) {
     draft->dependent_count = take(r);
-    draft->dependents = ARENA_ARRAY(r->arena, Dependent, draft->dependent_count);
+    draft->dependents = ARENA_ARRAY(r->arena, Dependent, draft->dependent_count + r->inlined_classes.count);
     for (Dependent *d = draft->dependents; d < draft->dependents + draft->dependent_count; d++) {
         d->kind = take(r);
         d->type = take_class(r);
@@ -56,6 +57,9 @@ static void take_assumptions(Reader *r, Code *draft) {
             d->target = take_method(r);
         }
     }
+    if (!compiler_lists_inlined_classes) return;
+    FOR_EACH (type, r->inlined_classes)
+        draft->dependents[draft->dependent_count++] = (Dependent){.kind = ASSUMES_VERSION, .type = type};
 }
 
 static void take_tables(Restorer *s) {

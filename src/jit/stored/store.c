@@ -100,10 +100,14 @@ static bool put_instructions(Compilation *c, const Code *code) {
     return true;
 }
 
+/* The versions of classes are premises instead, because most runs need no list of them. */
 static bool put_assumptions(const Compilation *c) {
     Transcript *w = c->transcript;
-    put(w, c->assumptions.count);
+    uint32_t count = 0;
+    FOR_EACH (assumption, c->assumptions) count += assumption.kind != ASSUMES_VERSION;
+    put(w, count);
     FOR_EACH (assumption, c->assumptions) {
+        if (assumption.kind == ASSUMES_VERSION) continue;
         if (assumption.kind == ASSUMES_CALL_SITE) return false;
         put(w, assumption.kind);
         put(w, number_class(w, assumption.type));

@@ -17,7 +17,8 @@ enum { VERSION_FIRST_BASELINE, VERSION_LAST_BASELINE, VERSION_FIRST_OPTIMIZED, V
 
 /* Once the processor, the collector and the JDK's core classes are known. */
 void stored_start(void);
-bool stored_is_usable(void); /* False under the compiler's debugging flags, and from the first redefinition on. */
+/* False under the compiler's debugging flags or a debugger, and for a body that a redefinition has brought. */
+bool stored_serves(const MethodBody *body);
 
 uint8_t stored_versions(const MethodBody *body, int32_t osr_bci); /* A bit for each that exists. */
 

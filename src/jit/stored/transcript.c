@@ -1,9 +1,10 @@
 #include "cache/records.h"
 #include "jit/stored/stored.h"
 #include "jit/stored/writing.h"
+#include "link/versions.h"
 
 void transcript_begin(Compilation *c) {
-    if (c->task.version == NO_VERSION || !stored_is_usable() || !records_are_written()) return;
+    if (c->task.version == NO_VERSION || !stored_serves(c->task.body) || !records_are_written()) return;
     c->transcript = ARENA_NEW(&c->arena, Transcript);
     c->transcript->arena = &c->arena;
 }
@@ -104,6 +105,17 @@ void transcribe_state(Compilation *c, Class *type) {
     if (!c->transcript) return;
     uint32_t number = number_class(c->transcript, type);
     c->transcript->classes.items[number].has_state_read = true;
+}
+
+void transcribe_version(Compilation *c, Class *type) {
+    Transcript *w = c->transcript;
+    if (!w) return;
+    uint32_t number = number_class(w, type);
+    if (w->classes.items[number].has_version_read) return;
+    w->classes.items[number].has_version_read = true;
+    w->has_nameless |= !pool_is_first_version(type->pool);
+    put(w, PREMISE_VERSION);
+    put(w, number);
 }
 
 void transcribe_mirror(Compilation *c, Class *type, const Node *value) {

@@ -12,8 +12,9 @@ void store_code(Compilation *c, const Code *code);
 void transcribe_link(Compilation *c, MethodBody *body, const Instruction *instruction);
 void transcribe_pool_class(Compilation *c, MethodBody *body, int index);
 void transcribe_name(Compilation *c, Class *context, Class *type);
-void transcribe_class(Compilation *c, Class *type); /* It exists. */
-void transcribe_state(Compilation *c, Class *type); /* The code may count on its being initialized, if it is. */
+void transcribe_class(Compilation *c, Class *type);   /* It exists. */
+void transcribe_state(Compilation *c, Class *type);   /* The code may count on its being initialized, if it is. */
+void transcribe_version(Compilation *c, Class *type); /* The code counts on what its methods do. */
 
 /* One of these follows the making of each OBJECT. `value` is that or a CONSTANT. */
 void transcribe_mirror(Compilation *c, Class *type, const Node *value);

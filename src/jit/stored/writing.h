@@ -6,7 +6,7 @@
 
 typedef struct {
     const Class *type;
-    bool has_state_read;
+    bool has_state_read, has_version_read;
 } NamedClass;
 
 typedef struct Transcript {
