@@ -20,7 +20,7 @@ set(SHARED_OVERLAY libexec/tenure/home)
 
 file(GLOB_RECURSE VM_SOURCES CONFIGURE_DEPENDS src/*.c src/*.S)
 file(GLOB LAUNCHER_SOURCES CONFIGURE_DEPENDS src/launcher/*.c)
-list(REMOVE_ITEM VM_SOURCES ${LAUNCHER_SOURCES})
+list(FILTER VM_SOURCES EXCLUDE REGEX /src/launcher/)
 
 add_library(vm_objects OBJECT ${VM_SOURCES})
 
@@ -53,5 +53,6 @@ install(TARGETS tenure RUNTIME DESTINATION bin)
 install(TARGETS jvm LIBRARY DESTINATION ${VM_FOLDER})
 
 include(cmake/training.cmake)
+include(cmake/bundle.cmake)
 include(cmake/package.cmake)
 include(cmake/tests.cmake)

@@ -1,12 +1,7 @@
 # The JDK's part of the start-up cache, and the program that it is trained on. See docs/startup.md.
 
 set(TRAINING_FOLDER ${PROJECT_BINARY_DIR}/${VM_FOLDER}/training)
-file(GLOB TRAINING_SOURCES CONFIGURE_DEPENDS training/*.java)
-add_custom_command(OUTPUT ${TRAINING_FOLDER}/Training.class
-    COMMAND ${CMAKE_COMMAND} -E rm -rf ${TRAINING_FOLDER}
-    COMMAND ${JDK_HOME}/bin/javac -J-XX:TieredStopAtLevel=1 --release 17 -Xlint:all -encoding UTF-8 -d ${TRAINING_FOLDER}
-        ${TRAINING_SOURCES}
-    DEPENDS ${TRAINING_SOURCES})
+add_java_classes(training ${TRAINING_FOLDER} Training)
 
 # An update of the JDK can give its files older times than the part has, so each build compares their state instead.
 set(JDK_STATE ${PROJECT_BINARY_DIR}/jdk.state)
@@ -23,7 +18,6 @@ add_custom_command(OUTPUT ${JDK_PART}.archive
     COMMENT "Training the JDK's part of the start-up cache")
 add_custom_target(jdk_part ALL DEPENDS ${JDK_PART}.archive)
 
-install(DIRECTORY ${TRAINING_FOLDER} DESTINATION ${VM_FOLDER})
 # The part and the shared overlay suit only this machine's JDK, so packages leave them out.
 cmake_path(GET SHARED_OVERLAY PARENT_PATH OVERLAY_FOLDER)
 install(CODE "

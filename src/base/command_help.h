@@ -11,6 +11,8 @@
     "        Say where the time and the allocation go; with --pid=PID, in a program that is running\n"     \
     "    --steps=FILE.html\n"                                                                              \
     "        Record the program's own bytecode, and write a page that steps through it\n"                  \
+    "    --bundle=FOLDER [--replace] COMMAND LINE\n"                                                       \
+    "        Run the program once, then write a folder that runs it without an installed JDK\n"            \
     "    --cache[=clear]\n"                                                                                \
     "        List or empty the start-up cache; TENURE_CACHE=DIR moves it, and =off turns it off\n"         \
     "    --home\n"                                                                                         \

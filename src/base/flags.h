@@ -135,6 +135,10 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Size, CacheFolderSize, 512 * MB, "Largest size of the start-up cache for all applications")                      \
     X(Bool, PrintCacheUse, false, "Say at exit what the start-up cache gave and got")                                  \
     X(Text, JdkRecords, NULL, "File with the JDK's cached code; by default jdk.records beside the VM")                 \
+    X(Text, BundleRecords, NULL, "Set by a bundle's program: read the application's records from this file alone")     \
+    X(Text, WriteBundleRecords, NULL, "For --bundle: write all of this run's records to that file")                    \
+    X(Text, WriteLaunch, NULL, "For --bundle: write the command line to this file, and exit")                          \
+    X(Bool, LinkTenure, true, "Put Tenure in place of HotSpot into the images that jlink and jpackage make")           \
     X(Text, WriteJdkRecords, NULL, "Training: add this run's records to that file, and use no other")                  \
     X(Bool, UseCompiler, true, "Compile hot methods (-Xint turns this off)")                                           \
     X(Bool, CompileAtOnce, false, "Compile each method before it first runs (-Xcomp)")                                 \

@@ -16,3 +16,12 @@
 #define TRAINING_FOLDER "training" /* Beside the VM's library. */
 #define PREPARE_OPTION "--prepare"
 #define PREPARE_IN_BACKGROUND "--for-overlay"
+
+/* In an image that has Tenure in it. bundler/RuntimeImage.java names the first two as well. */
+#define IMAGE_SEAL "lib/server/" SEAL_NAME
+#define ABSENT_PACKAGES "lib/server/absent-packages" /* Only a bundle has this and the next. */
+#define BUNDLE_RECORDS "lib/server/application" RECORDS_SUFFIX
+#define SEAL_NAME "tenure.seal"
+
+#define IMAGE_OPTION "--into-image"
+#define USED_CLASSES_SUFFIX ".classes" /* Of the list beside the file of -XX:WriteBundleRecords. */

@@ -23,6 +23,7 @@
 #define LONGEST_COMMIT_NANOS (32 * FIRST_COMMIT_NANOS)
 #define LONGEST_EXIT_NANOS (FIRST_COMMIT_NANOS / 2)       /* Only a disk in trouble needs that long. */
 #define LONGEST_JOBS_AT_EXIT_NANOS (20 * NANOS_PER_MILLI) /* The next run does the rest. */
+#define LONGEST_AWAITED_JOBS_NANOS (120 * FIRST_COMMIT_NANOS)
 
 static pid_t process;
 
@@ -198,14 +199,15 @@ void flusher_finish(void) {
     LOCK_SCOPE(&store.lock);
     if (!store.has_flusher) flusher_note_change(); /* Its thread may have been refused. */
     condition_broadcast(&store.changed);
-    for (int64_t end = os_nanos() + LONGEST_JOBS_AT_EXIT_NANOS; store.job_count && os_nanos() < end;)
+    int64_t patience = store.is_awaited ? LONGEST_AWAITED_JOBS_NANOS : LONGEST_JOBS_AT_EXIT_NANOS;
+    for (int64_t end = os_nanos() + patience; store.job_count && os_nanos() < end;)
         condition_wait(&store.changed, &store.lock, os_nanos_until(end));
     store_stop_writing(store.is_written && !store.has_flusher ? "no thread can be started" : NULL);
     store.is_ending = true;
     condition_broadcast(&store.changed);
     int64_t deadline = os_nanos() + LONGEST_EXIT_NANOS;
     while (store.has_flusher) {
-        int64_t left = store.is_for_jdk ? NANOS_PER_SECOND : deadline - os_nanos();
+        int64_t left = store.is_awaited ? NANOS_PER_SECOND : deadline - os_nanos();
         if (left <= 0) break;
         condition_wait(&store.changed, &store.lock, left);
     }

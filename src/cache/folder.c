@@ -18,12 +18,14 @@ static const char *absolute_variable(const char *name) {
     return value && value[0] == '/' ? value : NULL;
 }
 
+bool cache_is_off(void) { return strcasecmp(secure_getenv("TENURE_CACHE") ?: "", "off") == 0; }
+
 const char *cache_folder_path(char path[PATH_MAX]) {
     const char *chosen = secure_getenv("TENURE_CACHE"), *base, *rest;
     const char *cache_home = absolute_variable("XDG_CACHE_HOME"), *home = absolute_variable("HOME");
     char current[PATH_MAX];
     if (chosen && chosen[0]) {
-        if (strcasecmp(chosen, "off") == 0) return "TENURE_CACHE is off";
+        if (cache_is_off()) return "TENURE_CACHE is off";
         base = chosen[0] == '/' ? "" : getcwd(current, sizeof current);
         if (!base) return "the working folder is gone";
         rest = chosen + (chosen[0] == '/');
@@ -41,9 +43,18 @@ const char *cache_folder_path(char path[PATH_MAX]) {
 
 static bool has_trusted_owner(const struct stat *status) { return status->st_uid == 0 || status->st_uid == geteuid(); }
 
+static const struct stat *model;
+
+void cache_trust_like(const struct stat *status) { model = status; }
+
+static bool is_like_model(const struct stat *status) {
+    return model && status->st_uid == model->st_uid && !(status->st_mode & ~model->st_mode & (S_IWGRP | S_IWOTH)) &&
+           (status->st_gid == model->st_gid || !(status->st_mode & S_IWGRP));
+}
+
 /* With an access control list, the group's bits are the most that any other user is granted. */
 bool cache_can_trust(const struct stat *status) {
-    return has_trusted_owner(status) && !(status->st_mode & (S_IWGRP | S_IWOTH));
+    return (has_trusted_owner(status) && !(status->st_mode & (S_IWGRP | S_IWOTH))) || is_like_model(status);
 }
 
 int cache_open(int folder, const char *name, int options) {

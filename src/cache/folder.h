@@ -9,10 +9,13 @@
 #define CACHE_FILE_SUFFIX ".tenure-cache"
 #define CACHE_DRAFT_SUFFIX ".tenure-draft"
 
+bool cache_is_off(void);
 /* Fills in the absolute path that the environment chooses. Returns NULL, or why there is none. */
 const char *cache_folder_path(char path[PATH_MAX]);
 /* Whether only this user and root can have written the file or folder. */
 bool cache_can_trust(const struct stat *status);
+/* From now on, also trusts what nobody can have written who could not write this file too: the VM of an image. */
+void cache_trust_like(const struct stat *status);
 /* Returns -1, with errno EPERM for a folder that cannot be trusted. */
 int cache_folder_open(const char *path);
 /* Makes it and the missing folders above it, but none inside another user's. */

@@ -1,6 +1,7 @@
 #include "cache/session.h"
 
 #include "base/flags.h"
+#include "base/installation.h"
 #include "base/os.h"
 #include "cache/folder.h"
 #include "cache/store.h"
@@ -32,12 +33,12 @@ static uint64_t hash_build(void) {
     return hash;
 }
 
-/* Container images keep neither inode numbers nor fractions of a second. */
+/* Container images keep neither inode numbers nor fractions of a second, and a plain copy keeps no time at all. */
 uint64_t cache_identity(const char *java_home) {
     SCRATCH_ARENA(scratch);
     struct stat image = {0};
     stat(arena_format(&scratch, "%s/lib/modules", java_home), &image);
-    return hash_word(hash_word(hash_build(), (uint64_t)image.st_size), (uint64_t)image.st_mtime);
+    return hash_word(hash_word(hash_build(), (uint64_t)image.st_size), installation.seal ?: (uint64_t)image.st_mtime);
 }
 
 static char *copy_text(const char *text, size_t length) { return memcpy(os_allocate(length + 1), text, length); }
@@ -66,15 +67,30 @@ static const char *open_own(int folder) {
     return record_file_open(&store.file, &store.index, folder, store.name, store.identity, INDEX_COPIED);
 }
 
-static void start_training(const char *path) {
+static void open_named(const char *path) {
     const char *name = basename(path);
-    store.is_for_jdk = store.is_written = true;
     store.folder = name == path ? "." : copy_text(path, (size_t)(name - path));
     store.name = name;
     int folder = open(store.folder, O_PATH | O_CLOEXEC);
     own_problem = open_own(folder);
     if (folder >= 0) close(folder);
+}
+
+static void start_training(const char *path) {
+    store.is_for_jdk = store.is_written = store.is_awaited = true;
+    open_named(path);
     jdk_problem = "this run writes it";
+}
+
+/* These records are written under the whole JDK and read under a part of it, so they are tied to the VM alone. */
+static void start_bundle(void) {
+    store.identity = hash_build();
+    store.is_written = store.is_awaited = flags.WriteBundleRecords;
+    if (!store.is_written) store.failure = "a bundle is never written to";
+    if (store.is_written || !cache_is_off())
+        open_named(flags.WriteBundleRecords ?: flags.BundleRecords);
+    else
+        own_problem = "TENURE_CACHE is off";
 }
 
 static void start_application(const Application *application) {
@@ -109,7 +125,10 @@ void cache_start(const Application *application) {
         start_training(flags.WriteJdkRecords);
     } else {
         jdk_problem = open_jdk_part(flags.JdkRecords ?: application->jdk_records);
-        start_application(application);
+        if (flags.WriteBundleRecords || flags.BundleRecords)
+            start_bundle();
+        else
+            start_application(application);
     }
     store.salt = store.file.salt;
     if (store.is_written && !store.file.descriptor.is_open &&

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t identity, salt;
     const char *folder, *name; /* Of the file that is written. */
     bool is_for_jdk;
+    bool is_awaited; /* The run is made for its records, so its exit waits for all of them. */
     RecordFile jdk_file;
     RecordIndex jdk_index;
 

@@ -16,8 +16,8 @@
 #define CONNECT_TRIES 500
 #define CONNECT_PAUSE_MICROS 20000
 
-/* What follows `part` in the first line of the process's file that has it; NULL if none does. */
-static const char *process_fact(int pid, const char *name, const char *part) {
+/* The first line of the process's file that has `part`; NULL if none does. */
+static const char *process_line(int pid, const char *name, const char *part) {
     FILE *file = fopen(text("/proc/%d/%s", pid, name), "re");
     if (!file && errno == ENOENT) fail("there is no process %d.", pid);
     if (!file) fail("cannot inspect process %d: %s", pid, strerror(errno));
@@ -25,7 +25,13 @@ static const char *process_fact(int pid, const char *name, const char *part) {
     size_t capacity = 0;
     while (!found && getline(&line, &capacity, file) > 0) found = strstr(line, part);
     fclose(file);
-    return found ? found + strlen(part) : NULL;
+    return found ? line : NULL;
+}
+
+/* What follows `part` there. */
+static const char *process_fact(int pid, const char *name, const char *part) {
+    const char *line = process_line(pid, name, part);
+    return line ? strstr(line, part) + strlen(part) : NULL;
 }
 
 /* -1 unless that very process is listening: anybody could have made the socket. */
@@ -42,10 +48,21 @@ static int try_connect(int pid, const char *path) {
     return -1;
 }
 
+/* In an image, Tenure's library has the place and the name of HotSpot's, and the seal lies beside it. */
+static bool runs_on_tenure(int pid) {
+    if (process_fact(pid, "maps", "/" VM_FOLDER "/libjvm.so")) return true;
+    const char *library = process_line(pid, "maps", "/lib/server/libjvm.so");
+    if (!library) return false;
+    /* The path is as this process sees it if the other is in a chroot, and as the other sees it if that is in a
+     * container. */
+    const char *seal = text("%s/" SEAL_NAME, parent_of(strchr(library, '/'), 1));
+    return access(text("/proc/%d/root%s", pid, seal), F_OK) == 0 || access(seal, F_OK) == 0;
+}
+
 /* The VM starts to listen when it gets SIGQUIT and finds a file that asks it to. A process in a container has its own
  * /tmp and its own id. */
 static int connect_to(int pid) {
-    if (!process_fact(pid, "maps", "/" VM_FOLDER "/libjvm.so")) fail("process %d does not run on Tenure.", pid);
+    if (!runs_on_tenure(pid)) fail("process %d does not run on Tenure.", pid);
     const char *ids = process_fact(pid, "status", "NSpid:");
     long own_id = ids ? strtol(strrchr(ids, '\t'), NULL, 10) : pid;
     const char *socket_path = text("/proc/%d/root/tmp/.java_pid%ld", pid, own_id);

@@ -9,6 +9,12 @@
 #include <stdint.h>
 #include <time.h>
 
+/* Beside the VM's library. */
+#define BUNDLED_LAUNCHER "launcher"
+#define BUNDLER_FOLDER "bundler"
+
+#define VM_LIST "-server KNOWN\n-client IGNORE\n" /* For lib/jvm.cfg. The JDK's own list may offer other VMs. */
+
 /* Prints one message on stderr and exits with status 1. */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 
@@ -23,6 +29,11 @@ const char *jdk_find(const char **problem);
 /* The same, but it fails with that problem. */
 const char *jdk_require(void);
 int jdk_release_of(const char *home); /* Of a JDK that one of those has found. */
+
+/* Runs that JDK's `java` on Tenure. It returns only if it cannot, with the reason. */
+const char *become_java(const char *jdk, char **argv);
+
+void remove_tree(const char *path);
 
 /* Returns the real path of a folder, made if need be, that only this user can change or replace; else NULL. */
 char *private_folder(const char *path);
@@ -47,6 +58,22 @@ int cache_command(int argc, char **argv);
 
 /* tenure --prepare, for the library `vm`. Returns the exit status. */
 int prepare_jdk_part(int argc, char **argv, const char *vm);
+
+/* Makes the part inside an image that has that VM. False if no program runs there. */
+bool prepare_image(const char *vm, const char *home);
+
+/* tenure --bundle=FOLDER, and tenure --into-image FOLDER, which the VM runs for jlink. They return the exit status. */
+int bundle_command(int argc, char **argv, const char *vm);
+int image_command(int argc, char **argv, const char *vm);
+/* These fail with a message. The second changes the working folder. */
+void image_add_program(const char *home, const char *vm, const char *name);
+void image_put_tenure(const char *home, const char *vm);
+
+/* draft.c. Returns a new, private folder beside `place`, which is removed at exit. */
+const char *draft_begin(const char *place);
+/* True in the child. The parent waits for its status, and exits if it has been interrupted. */
+bool draft_fork(int *status);
+void draft_publish(const char *made, const char *place, bool replaces);
 
 /* The home of an overlay of `jdk` whose VM is the library `vm`; or NULL, with a line in `tried` for each place. */
 const char *overlay_home(const char *jdk, const char *vm, const char **tried);

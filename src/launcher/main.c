@@ -21,11 +21,6 @@ static bool asks_for_help(const char *word) {
            strcmp(word, "-?") == 0;
 }
 
-bool is_option(const char *word, const char *name) {
-    size_t length = strlen(name);
-    return strncmp(word, name, length) == 0 && (!word[length] || word[length] == '=');
-}
-
 static int print_home(int argc) {
     if (argc > 2) fail("--home takes no further arguments.");
     const char *jdk = jdk_require();
@@ -34,8 +29,7 @@ static int print_home(int argc) {
     return 0;
 }
 
-/* Returns only if it cannot, with the reason. */
-static const char *become_java(const char *jdk, char **argv) {
+const char *become_java(const char *jdk, char **argv) {
     const char *vm = vm_library(), *tried, *home = overlay_home(jdk, vm, &tried);
     /* This variable makes the JDK's launcher load the VM of another folder. Without an overlay, it is the only way in
      * which child processes come to run on Tenure too. */
@@ -66,6 +60,8 @@ int main(int argc, char **argv) {
     if (asks_to_profile_process(argv)) return profile_process(argv);
     if (argc > 1 && is_option(argv[1], "--cache")) return cache_command(argc, argv);
     if (argc > 1 && strcmp(argv[1], PREPARE_OPTION) == 0) return prepare_jdk_part(argc, argv, vm_library());
+    if (argc > 1 && is_option(argv[1], "--bundle")) return bundle_command(argc, argv, vm_library());
+    if (argc > 1 && strcmp(argv[1], IMAGE_OPTION) == 0) return image_command(argc, argv, vm_library());
     if (argc > 1 && strcmp(argv[1], "--home") == 0) return print_home(argc);
     if (argc == 2 && asks_for_help(argv[1])) return print_help();
     fail("%s", become_java(jdk_require(), argv));

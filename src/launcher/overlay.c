@@ -32,9 +32,6 @@ typedef struct {
 static const char *const real_folders[] = {"", "/bin", "/lib", "/lib/server"};
 enum { REAL_FOLDER_COUNT = sizeof real_folders / sizeof *real_folders };
 
-/* The JDK's own list may offer other VMs. */
-static const char vm_list[] = "-server KNOWN\n-client IGNORE\n";
-
 #define LAYOUT_VERSION "2" /* It rises when an overlay must be written anew for the same JDK. */
 #define FNV_BASIS UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)
@@ -150,7 +147,7 @@ static bool write_entries(const Overlay *overlay) {
         if (mkdir(text("%s%s", overlay->home, real_folders[i]), 0755) != 0 && errno != EEXIST) return false;
     /* bin/ comes last: a launcher is never there without the VM. */
     return put_link(overlay, "/" OVERLAY_JDK_LINK, overlay->jdk) &&
-           put_link(overlay, "/lib/server/libjvm.so", overlay->vm) && put_text(overlay, "/lib/jvm.cfg", vm_list) &&
+           put_link(overlay, "/lib/server/libjvm.so", overlay->vm) && put_text(overlay, "/lib/jvm.cfg", VM_LIST) &&
            mirror_folder(overlay, "") && mirror_folder(overlay, "/lib") && mirror_folder(overlay, "/bin");
 }
 

@@ -45,7 +45,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static void remove_tree(const char *path) { nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS); }
+void remove_tree(const char *path) { nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS); }
 
 /* With the folder's lock held, any working folder in it is that of a training that was killed. */
 static void remove_abandoned(const char *folder) {
@@ -57,7 +57,7 @@ static void remove_abandoned(const char *folder) {
     closedir(listing);
 }
 
-static _Noreturn void become_java(const Training *training, const char *const *options, const char *task) {
+static _Noreturn void become_trainer(const Training *training, const char *const *options, const char *task) {
     const char *command[16] = {training->java, "-XX:-UsePerfData", "-Xmx256m", "-cp", training->class_path};
     int count = 0;
     while (command[count]) count++;
@@ -84,7 +84,7 @@ static void limit_time(void) {
 
 static bool run(const Training *training, const char *const *options, const char *task) {
     pid_t child = fork();
-    if (child == 0) become_java(training, options, task);
+    if (child == 0) become_trainer(training, options, task);
     if (child < 0) return false;
     int status;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) kill(child, SIGKILL);
@@ -123,6 +123,22 @@ static void prepare(const char *vm, const char *part, const char *home) {
     remove_tree(training.folder);
     if (!home) overlay_write_shared(jdk, vm);
     if (!is_trained) fail("the training run failed.");
+}
+
+bool prepare_image(const char *vm, const char *home) {
+    const char *part = text("%s/lib/server/" SHARED_PART_FORMAT, home, jdk_release_of(home));
+    Training training = {.java = text("%s/bin/java", home),
+                         .class_path = text("%s/" TRAINING_FOLDER, parent_of(vm, 1)),
+                         .part = part,
+                         .folder = text("%s" WORK_SUFFIX, part)};
+    signal(SIGCHLD, SIG_DFL);
+    limit_time();
+    if (mkdir(training.folder, S_IRWXU) != 0) fail("cannot write to %s: %s", parent_of(part, 1), strerror(errno));
+    bool is_trained = train(&training), runs = is_trained || run(&training, (const char *[]){NULL}, NULL);
+    alarm(0);
+    remove_tree(training.folder);
+    if (runs && !is_trained) fputs("tenure: the training run has failed, so the image starts more slowly.\n", stderr);
+    return runs;
 }
 
 /* Somebody could be waiting for the end of one of the program's pipes. */

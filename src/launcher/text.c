@@ -32,3 +32,8 @@ char *parent_of(const char *path, int levels) {
     }
     return parent;
 }
+
+bool is_option(const char *word, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(word, name, length) == 0 && (!word[length] || word[length] == '=');
+}

@@ -124,6 +124,7 @@ Class *boot_loader_load(Thread *t, Symbol *name) {
     /* This also keeps ".." out of the path of a file. */
     if (!class_name_is_valid(name->text, name->length)) return NULL;
     const char *module = loader_module_name_for(boot_loader, name);
+    if (!module && hooks.boot_class_missing) hooks.boot_class_missing(name);
     if (!module && !LOAD_ACQUIRE(entries)) return NULL;
     SCRATCH_ARENA(scratch);
     char *resource = arena_allocate(&scratch, name->length + sizeof ".class");

@@ -215,7 +215,7 @@ bool link_call_site(Thread *t, MethodBody *body, CallSite *site) {
     if (opcode == OP_invokestatic || opcode == OP_invokespecial) TRY(check_tag(t, constants, index, named));
     Method *method = TRY(resolve_method(t, pool, index));
     TRY(check_static(t, opcode, named, method));
-    const Method *stand_in = pool->holder->loader == boot_loader ? hooks.find_stand_in(body, index, method) : NULL;
+    const Method *stand_in = hooks.find_stand_in(body, index, method);
     if (stand_in) return publish(site, SITE_DIRECT, stand_in);
     if (method_is_signature_polymorphic(method)) return link_polymorphic(t, pool, site, method, index);
     if (opcode == OP_invokestatic) return publish(site, SITE_DIRECT, method);

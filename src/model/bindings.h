@@ -21,6 +21,8 @@
 #define INVOKER_GENERATOR "java/lang/invoke/InvokerBytecodeGenerator"
 #define INTRINSIC_HANDLE "java/lang/invoke/MethodHandleImpl$IntrinsicMethodHandle"
 #define ACCESSOR_FACTORY "jdk/internal/reflect/MethodHandleAccessorFactory"
+#define JLINK_CLASS(name) "jdk/tools/jlink/" name
+#define IMAGE_CREATOR JLINK_CLASS("internal/ImageFileCreator")
 #define J_ACCESSOR(kind) "Ljdk/internal/reflect/" kind "AccessorImpl;"
 #define JFR_CLASS(name) "jdk/jfr/internal/" name
 #define J_EVENT_WRITER "L" JFR_CLASS("event/EventWriter") ";"
@@ -276,6 +278,9 @@
     X(MethodHandle_invokeBasic, ALL_RELEASES, "java/lang/invoke/MethodHandle", "invokeBasic", "([" J_OBJECT ")" J_OBJECT) \
     /* Reflection's accessors, and what their handles call. */ \
     X(AccessorFactory_getDirectMethod, FROM_21, ACCESSOR_FACTORY, "getDirectMethod", "(" J_REFLECT("Method") "Z)" J_INVOKE("MethodHandle")) \
+    X(ImageFileCreator_create, UNTIL_21, IMAGE_CREATOR, "create", "(Ljava/util/Set;Ljava/nio/ByteOrder;L" JLINK_CLASS("internal/ImagePluginStack") ";)L" JLINK_CLASS("internal/ExecutableImage") ";") \
+    OR(ImageFileCreator_create, FROM_25, IMAGE_CREATOR, "create", "(Ljava/util/Set;Ljava/nio/ByteOrder;L" JLINK_CLASS("internal/ImagePluginStack") ";Z)L" JLINK_CLASS("internal/ExecutableImage") ";") \
+    X(ExecutableImage_home, ALL_RELEASES, JLINK_CLASS("builder/DefaultImageBuilder$DefaultExecutableImage"), "home", "Ljava/nio/file/Path;") \
     X(AccessorFactory_newConstructorAccessor, FROM_21, ACCESSOR_FACTORY, "newConstructorAccessor", "(" J_REFLECT("Constructor") ")" J_ACCESSOR("Constructor")) \
     X(AccessorFactory_newSerializableConstructorAccessor, FROM_25, ACCESSOR_FACTORY, "newSerializableConstructorAccessor", "(" J_CLASS J_REFLECT("Constructor") ")" J_ACCESSOR("Constructor")) \
     X(AccessorFactory_newFieldAccessor, FROM_21, ACCESSOR_FACTORY, "newFieldAccessor", "(" J_REFLECT("Field") "Z)" J_ACCESSOR("Field")) \

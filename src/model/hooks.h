@@ -46,6 +46,8 @@ typedef struct {
     MAY_GC Slot (*call_downcall)(Thread *t, Method *method, Slot *args); /* The same for a METHOD_DOWNCALL. */
     /* jdk/. The METHOD_DOWNCALL for a NativeEntryPoint, which is then in that object's downcall_offset too. */
     Method *(*link_downcall)(Object *entry_point);
+    /* vm/, or NULL. The boot loader is asked for a class that is in none of its modules. Never collects. */
+    void (*boot_class_missing)(const Symbol *name);
     /* jdk/. What a call in the JDK is linked to in place of the method that it names, or NULL. Never collects. */
     Method *(*find_stand_in)(const MethodBody *caller, int index, Method *resolved);
     /* jdk/. Verifies a class that needs no stack maps (JVMS 4.10.2). */

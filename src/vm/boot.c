@@ -4,6 +4,7 @@
 #include "base/descriptor.h"
 #include "base/flags.h"
 #include "base/hooks.h"
+#include "base/installation.h"
 #include "cache/session.h"
 #include "engine/engine.h"
 #include "gc/gc.h"
@@ -38,6 +39,7 @@
 #include "runtime/signals.h"
 #include "runtime/strings.h"
 #include "thread/threads.h"
+#include "vm/bundling.h"
 #include "vm/faults.h"
 #include "vm/flag_lists.h"
 #include "vm/jdk_part.h"
@@ -102,6 +104,7 @@ static const char *create_heap(void) {
 /* These two come before the first bytecode. They return NULL, or why they cannot. */
 static const char *set_up_rooms(void) {
     exit_if_only_asked();
+    bundling_start(home);
     connect_rooms();
     flags_derive();
     log_flags_apply();
@@ -197,6 +200,7 @@ jint vm_prepare(const JavaVMInitArgs *arguments) {
     const char *problem = properties_add_defaults();
     if (problem) return refuse(problem);
     home = vm_info_property("java.home");
+    installation_learn(home);
     if (!options_parse(arguments)) return options.has_unknown ? JNI_ERR : JNI_EINVAL;
     problem = set_up_rooms();
     return problem ? refuse(problem) : JNI_OK;

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/hash.h"
 #include "base/hooks.h"
+#include "base/installation.h"
 #include "base/jdk_files.h"
 #include "base/release.h"
 #include "cache/folder.h"
@@ -13,7 +14,6 @@
 #include "vm/boot_layer.h"
 #include "vm/options.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -34,7 +34,7 @@
 #define LEAST_MEMORY_FOR_TRAINING (512 * MB) /* In a smaller container it could take what the program needs. */
 #define LEAST_FREE_DISK_BYTES (128 * MB)
 
-static const char *home, *library_folder, *records;
+static const char *home, *records;
 static ArchiveKey key;
 static const char *archive_problem, *graph_problem;
 static Bytes graph_to_write;
@@ -43,14 +43,8 @@ static const char *path_in(const char *folder, const char *name) {
     return arena_format(&options_arena, "%s/%s", folder, name);
 }
 
-static const char *find_library_folder(void) {
-    Dl_info self;
-    char library[PATH_MAX];
-    if (!dladdr(find_library_folder, &self) || !realpath(self.dli_fname, library)) return path_in(home, "lib/server");
-    return arena_format(&options_arena, "%.*s", (int)(strrchr(library, '/') - library), library);
-}
-
 static uint64_t image_state(void) {
+    if (installation.seal) return installation.seal;
     struct stat image = {0};
     stat(path_in(home, "lib/modules"), &image);
     int64_t state[] = {(int64_t)image.st_ino, image.st_ctim.tv_sec, image.st_ctim.tv_nsec};
@@ -88,7 +82,7 @@ static bool can_train(Arena *scratch) {
     return !flags.JdkArchiveFile && getpid() != 1 && os_memory_limit() >= LEAST_MEMORY_FOR_TRAINING &&
            lstat(arena_format(scratch, "%s/" OVERLAY_JDK_LINK, home), &overlay) == 0 && overlay.st_uid == geteuid() &&
            statvfs(home, &disk) == 0 && disk.f_bavail * disk.f_frsize >= LEAST_FREE_DISK_BYTES &&
-           access(arena_format(scratch, "%s/" TRAINING_FOLDER, library_folder), R_OK) == 0;
+           access(arena_format(scratch, "%s/" TRAINING_FOLDER, installation.library_folder), R_OK) == 0;
 }
 
 static int run_command(void *words) {
@@ -116,7 +110,7 @@ static void request_training(void) {
     if (!COMPARE_AND_SET(is_requested, false, true) || !can_train(&scratch) ||
         !claim_attempt(arena_format(&scratch, "%s" OVERLAY_PART_SUFFIX ATTEMPT_SUFFIX, home)))
         return;
-    char *command = arena_format(&scratch, "%s/../../bin/tenure", library_folder);
+    char *command = arena_format(&scratch, "%s" COMMAND_FROM_LIBRARY_FOLDER, installation.library_folder);
     run_unnoticed(&scratch, (char *[]){command, PREPARE_OPTION, PREPARE_IN_BACKGROUND, (char *)home, NULL});
 }
 
@@ -143,7 +137,7 @@ static const char *open_archive(const char *path) {
 static const char *open_either(void) {
     const char *own = arena_format(&options_arena, "%s" OVERLAY_PART_SUFFIX, home), *problem = NULL;
     const char *const places[] = {
-        own, arena_format(&options_arena, "%s/" SHARED_PART_FORMAT, library_folder, jdk_release.number)};
+        own, arena_format(&options_arena, "%s/" SHARED_PART_FORMAT, installation.library_folder, jdk_release.number)};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         problem = open_archive(arena_format(&options_arena, "%s" ARCHIVE_SUFFIX, places[i]));
         if (problem == no_room) return problem; /* A new one would have the same address. */
@@ -171,7 +165,6 @@ static void write_archive(void) {
 const char *jdk_part_open(const char *java_home) {
     home = java_home;
     key = (ArchiveKey){cache_identity(home), image_state()};
-    library_folder = find_library_folder();
     archive_problem = !flags.UseSharedSpaces            ? "it is turned off"
                       : flags.BytecodeVerificationLocal ? "the JDK's classes are to be verified"
                       : flags.JdkArchiveFile            ? open_archive(flags.JdkArchiveFile)

@@ -11,6 +11,7 @@
 #include "jdk/vm_info.h"
 #include "link/loading.h"
 #include "runtime/shutdown.h"
+#include "vm/bundling.h"
 #include "vm/properties.h"
 
 #include <stdarg.h>
@@ -206,6 +207,10 @@ static OptionVerdict parse_steps(const char *option, const char *file) {
                    : OPTION_TAKEN;
 }
 
+static OptionVerdict refuse_late_bundle(const char *option, UNUSED const char *rest) {
+    return option_refuse("%s must be the first word after tenure, and --replace the second.", option);
+}
+
 static OptionVerdict parse_code_size(UNUSED const char *option, const char *size) {
     return flag_option_parse(arena_format(&options_arena, "-XX:ReservedCodeCacheSize=%s", size));
 }
@@ -276,6 +281,7 @@ static const struct {
     {"--seconds=*", .parse = parse_profile},
     {"--steps", .parse = parse_steps},
     {"--steps=*", .parse = parse_steps},
+    {"--bundle=*", .parse = refuse_late_bundle},
     {"--enable-preview", .parse = enable_preview},
     {"-javaagent:*", .parse = parse_java_agent},
     {"-agentlib:*", .parse = parse_native_agent},
@@ -340,7 +346,7 @@ void options_take_hooks(const JavaVMInitArgs *arguments) {
 
 static bool gather(OptionList *all, const JavaVMInitArgs *arguments) {
     OptionList given = {0};
-    bool is_good = add_variable(&given, "JAVA_TOOL_OPTIONS");
+    bool is_good = bundling_add_image_options(&given, arguments) && add_variable(&given, "JAVA_TOOL_OPTIONS");
     for (int i = 0; i < arguments->nOptions; i++) {
         const JavaVMOption *option = &arguments->options[i];
         if (!take_hook(option)) VECTOR_PUSH(&given, arena_format(&options_arena, "%s", option->optionString));
@@ -382,7 +388,8 @@ static void parse_if_early(const char *option) {
 /* The launcher passes these as options, but the user did not give them. */
 static bool is_from_launcher(const char *option) {
     return after(option, "-Djava.class.path=") || after(option, "-Dsun.java.command=") ||
-           after(option, "-Dsun.java.launcher");
+           after(option, "-Dsun.java.launcher") || after(option, "-XX:BundleRecords=") ||
+           after(option, "-XX:WriteBundleRecords=") || after(option, "-XX:WriteLaunch=");
 }
 
 static bool parse_option(const char *option, bool may_be_unknown) {

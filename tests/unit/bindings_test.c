@@ -13,7 +13,7 @@ static Arena metadata = {.in_metaspace = true};
 static const MemberInfo *member_of(const char *holder, const char *name, const char *descriptor) {
     static const char *const modules[] = {
         "java.base",    "java.management",       "jdk.management", "jdk.management.agent",
-        "jdk.compiler", "jdk.incubator.foreign", "jdk.jfr"};
+        "jdk.compiler", "jdk.incubator.foreign", "jdk.jfr",        "jdk.jlink"};
     SCRATCH_ARENA(scratch);
     const char *problem;
     Bytes bytes = {0};

@@ -2,6 +2,7 @@
 
 #include "arch/calls.h"
 #include "base/flags.h"
+#include "jdk/linked_image.h"
 #include "link/dynamic.h"
 #include "link/initialize.h"
 #include "model/well_known.h"
@@ -28,13 +29,24 @@ typedef struct {
     StandIn *make;
 } MadeUp;
 
+MAY_GC static Slot call_factory(Thread *t, Method *factory, const Slot *args) {
+    Slot result;
+    return class_initialize(t, factory->holder) && call_method(t, factory, args, &result) ? result : (Slot){0};
+}
+
 MAY_GC static Slot run(Thread *t, Slot *args) {
     const MadeUp *own = (const MadeUp *)t->frame->native;
     const Object *made = own->make(t, args);
     if (made || exception_is_pending(t)) return slot_object(made);
-    Slot result;
-    return class_initialize(t, own->factory->holder) && call_method(t, own->factory, args, &result) ? result
-                                                                                                    : (Slot){0};
+    return call_factory(t, own->factory, args);
+}
+
+/* This one adds to the work of its factory. */
+MAY_GC static Object *create_image(Thread *t, Slot *args) {
+    HANDLE_SCOPE(t);
+    Slot made = call_factory(t, ((const MadeUp *)t->frame->native)->factory, args);
+    Handle image = handle_new(t, TRY(ref_decode(made.ref)));
+    return linked_image_finish(t, image) ? handle_get(image) : NULL;
 }
 
 /* It belongs to the caller's class, so that a call does not initialize the factory's. */
@@ -67,6 +79,10 @@ static bool calls_own_handle(const Method *caller) {
 
 Method *stand_in_find(const MethodBody *caller, int index, Method *resolved) {
     const Class *holder = resolved->holder;
+    if (holder->name == SYMBOL(IMAGE_CREATOR) && flags.LinkTenure &&
+        binding_look_up(holder, ImageFileCreator_create) == resolved)
+        return make_up(caller->method->holder, resolved, create_image);
+    if (caller->pool->holder->loader != boot_loader) return NULL;
     /* What they write lacks the casts and stack maps that only a verifier needs. */
     if (!flags.LinkCommonCallSites || flags.BytecodeVerificationLocal) return NULL;
     if (holder == known.MethodHandle && resolved->name == SYMBOL("invokeExact") && calls_own_handle(caller->method))

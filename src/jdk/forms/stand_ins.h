@@ -3,7 +3,7 @@
  * calls one of a few factories: that call site is linked to a *stand-in*, a builtin with the factory's signature.
  *
  * A stand-in takes only what it can do exactly as the JDK would. For the rest it calls the factory. Stack walks skip
- * its frame. */
+ * its frame. jlink's writing of an image has a stand-in too: see jdk/linked_image.h. */
 #pragma once
 
 #include "model/hooks.h"

@@ -1,0 +1,139 @@
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.module.InvalidModuleDescriptorException;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipInputStream;
+
+/**
+ * Which of the JDK's modules a bundle gets: those that its classes name, those that the run loaded a class from, and
+ * those that were asked for. The classes are read here because jdeps sees no jar within a jar, and gives up on many class
+ * paths that mix modular and plain jars.
+ */
+final class ModuleChoice {
+    /** These are small and serve agents, or provide what a program would miss without any error that names them. */
+    private static final List<String> ALWAYS = List.of(
+            "java.base", "java.instrument", "jdk.charsets", "jdk.crypto.ec", "jdk.random", "jdk.unsupported", "jdk.zipfs");
+    /** The same, for a module that is there. */
+    private static final Map<String, String> COMPANIONS =
+            Map.of("java.management", "jdk.management", "java.naming", "jdk.naming.dns");
+
+    private final Map<String, ModuleDescriptor> system = new HashMap<>();
+    private final Map<String, String> owners = new HashMap<>(); // Of packages, with slashes.
+    private final Set<String> chosen = new TreeSet<>();
+
+    ModuleChoice(Path bundle, Path notes) throws IOException {
+        ModuleFinder.ofSystem().findAll().forEach(module -> system.put(module.descriptor().name(), module.descriptor()));
+        system.forEach((name, module) -> module.packages().forEach(p -> owners.put(p.replace('.', '/'), name)));
+        List<String> roots = Files.readAllLines(notes.resolve("roots"));
+        List<String> loaded = Files.readAllLines(notes.resolve("records.classes"), StandardCharsets.ISO_8859_1);
+        ALWAYS.forEach(this::choose);
+        roots.forEach(this::choose);
+        loaded.forEach(this::chooseOwner);
+        for (Path file : Copies.filesIn(bundle.resolve("app"))) {
+            scan(file);
+        }
+        // A compiler reads the JDK's classes as files, and any of them may be asked for.
+        if (roots.contains("ALL-SYSTEM") || roots.contains("ALL-DEFAULT") || chosen.contains("jdk.compiler")
+                || loaded.contains("jdk/internal/jrtfs/JrtFileSystem")) {
+            chosen.addAll(system.keySet());
+        }
+    }
+
+    Set<String> modules() {
+        return chosen;
+    }
+
+    private void choose(String name) {
+        if (system.containsKey(name) && chosen.add(name)) {
+            system.get(name).requires().forEach(required -> choose(required.name()));
+            choose(COMPANIONS.get(name));
+        }
+    }
+
+    private void chooseOwner(String className) {
+        choose(owners.get(className.substring(0, Math.max(0, className.lastIndexOf('/')))));
+    }
+
+    private void scan(Path file) throws IOException {
+        if (file.toString().endsWith(".class")) {
+            try (InputStream in = Files.newInputStream(file)) {
+                scan(file.toString(), in);
+            }
+            return;
+        }
+        try (ZipFile jar = new ZipFile(file.toFile())) {
+            for (ZipEntry entry : Collections.list(jar.entries())) {
+                try (InputStream in = jar.getInputStream(entry)) {
+                    scan(entry.getName(), in);
+                }
+            }
+        } catch (ZipException e) {
+            // A resource, or a jar from which the JDK can load no more either.
+        }
+    }
+
+    private void scan(String name, InputStream in) throws IOException {
+        try {
+            if (name.endsWith("module-info.class")) {
+                ModuleDescriptor.read(ByteBuffer.wrap(in.readAllBytes())).requires().forEach(required -> choose(required.name()));
+            } else if (name.endsWith(".class")) {
+                scanConstants(ByteBuffer.wrap(in.readAllBytes()));
+            } else if (name.endsWith(".jar")) {
+                ZipInputStream inner = new ZipInputStream(in);
+                for (ZipEntry entry = inner.getNextEntry(); entry != null; entry = inner.getNextEntry()) {
+                    scan(entry.getName(), inner);
+                }
+            }
+        } catch (InvalidModuleDescriptorException | BufferUnderflowException | IndexOutOfBoundsException
+                | IllegalArgumentException | ZipException | EOFException e) {
+            // What cannot be loaded needs no module.
+        }
+    }
+
+    /** Any text among a class's constants may be the name of a class, or a descriptor with some. */
+    private void scanConstants(ByteBuffer bytes) {
+        int count = bytes.position(8).getChar();
+        for (int index = 1; index < count; index++) {
+            int tag = bytes.get();
+            int length = switch (tag) {
+                case 1 -> bytes.getChar();
+                case 7, 8, 16, 19, 20 -> 2;
+                case 15 -> 3;
+                case 5, 6 -> 8;
+                default -> 4;
+            };
+            if (tag == 1) {
+                scanText(new String(bytes.array(), bytes.position(), length, StandardCharsets.ISO_8859_1));
+            }
+            bytes.position(bytes.position() + length);
+            index += tag == 5 || tag == 6 ? 1 : 0;
+        }
+    }
+
+    private void scanText(String text) {
+        if (text.indexOf(';') < 0) {
+            chooseOwner(text);
+        }
+        for (int start = 0, end = text.indexOf(';'); end >= 0; start = end + 1, end = text.indexOf(';', start)) {
+            for (String type : text.substring(start, end).split("<")) {
+                chooseOwner(type.substring(type.indexOf('L') + 1));
+            }
+        }
+    }
+}
