@@ -48,6 +48,8 @@ VERSION_OF_pyspark = 4.1
 VERSION_OF_gradle = 9
 VERSION_OF_opensearch = 2.19.1
 VERSION_OF_trino-server = 434
+VERSION_OF_geckodriver = 0.37
+VERSION_OF_biome = 2.4
 $(BUILD)/software/%:
 	@micromamba create -q -y -p "$(abspath $@)" -c conda-forge --no-deps $*=$(VERSION_OF_$*)
 
@@ -60,8 +62,8 @@ test-memory: packages-test all
 test-mixes: packages-test all
 	@TENURE_BUILD=$(BUILD) $(WITH_JDK) python3 -B tests/launcher/memory_mixes.py $(ARGS)
 
-test-pages: packages-pages all
-	@TENURE_BUILD=$(abspath $(BUILD)) $(WITH_JDK) pytest-3 -q --tb=short tests/pages
+test-pages: packages-pages $(BUILD)/software/geckodriver all
+	@TENURE_BUILD=$(abspath $(BUILD)) $(WITH_JDK) pytest-3 -q --tb=short tests/pages $(ARGS)
 
 test-profilers: packages-profilers all
 	@TENURE_BUILD=$(abspath $(BUILD)) pytest-3 -v --tb=short tests/launcher/profilers.py
@@ -101,7 +103,7 @@ else
 	@$(WITH_JDK) bench/run --vm $(BUILD)/bin/tenure bench $(ARGS)
 endif
 
-lint: packages-lint $(BUILD)/build.ninja
+lint: packages-lint $(BUILD)/software/biome $(BUILD)/build.ninja
 	@$(NINJA) build.ninja
 	@scripts/lint $(BUILD) $(ARGS)
 

@@ -1,54 +1,61 @@
 #include "inspect/pages.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "base/console.h"
+#include "inspect/launch.h"
+#include "inspect/plain_text.h"
 
-/* The build gives the assembler the folders of these files. Their pages are not touched until one is written. */
-#define EMBED(name, file)                                                                                  \
-    __asm__(".pushsection .rodata.pages, \"a\"\n" #name ": .incbin \"" file "\"\n.byte 0\n.popsection\n"); \
+#include <sys/stat.h>
+
+/* The build gives the assembler the folder of these files. Their pages are not touched until one is written. */
+#define PART(file) ".incbin \"" file "\"\n"
+#define EMBED(name, parts)                                                                     \
+    __asm__(".pushsection .rodata.pages, \"a\"\n" #name ":\n" parts ".byte 0\n.popsection\n"); \
     extern const char name[] __attribute__((visibility("hidden")))
 
-EMBED(shared_style, "page.css");
-EMBED(shared_script, "page.js");
-EMBED(chart_library, "d3.min.js");
-EMBED(report_markup, "report.html");
-EMBED(report_script, "report.js");
-EMBED(steps_markup, "steps.html");
-EMBED(steps_labels, "steps_labels.js");
-EMBED(steps_script, "steps.js");
-EMBED(profile_markup, "profile.html");
-EMBED(profile_script, "profile.js");
+/* A page's script is page.js, its NAME_*.js by name, and then NAME.js. scripts/lint joins them in the same way. */
+EMBED(shared_style, PART("page.css"));
+EMBED(shared_script, PART("page.js"));
+EMBED(report_markup, PART("report.html"));
+EMBED(report_script, PART("report_charts.js") PART("report_labels.js") PART("report.js"));
+EMBED(steps_markup, PART("steps.html"));
+EMBED(steps_script, PART("steps_labels.js") PART("steps.js"));
+EMBED(profile_markup, PART("profile.html"));
+EMBED(profile_script, PART("profile_labels.js") PART("profile.js"));
 
 static const struct {
-    const char *markup, *labels, *script;
+    const char *markup, *script;
 } parts[] = {
-    [PAGE_REPORT] = {report_markup, "", report_script},
-    [PAGE_STEPS] = {steps_markup, steps_labels, steps_script},
-    [PAGE_PROFILE] = {profile_markup, "", profile_script},
+    [PAGE_REPORT] = {report_markup, report_script},
+    [PAGE_STEPS] = {steps_markup, steps_script},
+    [PAGE_PROFILE] = {profile_markup, profile_script},
 };
-
-#define CHART_LIBRARY_NOTICE "/* D3, copyright Michael Bostock, under the BSD 3-Clause licence: https://d3js.org */"
 
 void page_begin(Page page, FILE *out) {
     fprintf(out,
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; "
-            "script-src 'unsafe-inline' 'unsafe-eval'\">\n"
+            "script-src 'unsafe-inline'\">\n"
             "<style>\n%s</style>\n%s<script id=\"data\" type=\"application/json\">\n",
             shared_style, parts[page].markup);
 }
 
 void page_end(Page page, FILE *out) {
-    fputs("</script>\n", out);
-    if (page == PAGE_REPORT) fprintf(out, "<script>\n" CHART_LIBRARY_NOTICE "\n%s\n</script>\n", chart_library);
-    fprintf(out, "<script>\n%s%s%s</script>\n</html>\n", shared_script, parts[page].labels, parts[page].script);
+    fprintf(out, "</script>\n<script>\n%s%s</script>\n</html>\n", shared_script, parts[page].script);
 }
 
-const char *page_claim_file(const char *path) {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor < 0) return NULL;
-    close(descriptor);
-    return realpath(path, NULL);
+static bool complain(const char *path) {
+    print_line(console_errors(), "Tenure cannot write %s: %m", path);
+    return false;
 }
+
+bool exit_file_begin(WholeFile *file, const char *path) {
+    struct stat old;
+    if (launch_has_failed() && stat(path, &old) == 0 && old.st_size > 0) {
+        print_line(console_errors(), "Tenure: the program has not run, so %s is left as it was.", path);
+        return false;
+    }
+    return whole_file_begin(file, path) || complain(path);
+}
+
+bool exit_file_end(WholeFile *file, const char *path) { return whole_file_end(file) || complain(path); }

@@ -1,5 +1,6 @@
 /* The Invocation API of JNI. A process has one VM, once; only a start that has failed early can be tried again. */
 #include "base/descriptor.h"
+#include "inspect/launch.h"
 #include "jdk/jni/locals.h"
 #include "jdk/jvmti/jvmti.h"
 #include "jdk/vm_info.h"
@@ -147,6 +148,7 @@ VM_EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
         signals_hand_back();
         return status;
     }
+    launch_has_program = vm_info_property("sun.java.command") || !vm_info_property("sun.java.launcher");
     *vm = &java_vm;
     *env = jni_env(current_thread);
     safe_region_enter(current_thread);

@@ -16,8 +16,10 @@ function make(selector, ...children) {
   return element;
 }
 
+const byId = (id) => document.getElementById(id);
+
 function fill(id, ...children) {
-  document.getElementById(id).replaceChildren(...make("div", children).childNodes);
+  byId(id).replaceChildren(...make("div", children).childNodes);
 }
 
 function size(bytes) {
@@ -26,3 +28,59 @@ function size(bytes) {
   return bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MB` : `${(bytes / 2 ** 30).toFixed(2)} GB`;
 }
 
+/** Makes an element of a drawing. */
+function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...make("div", children).childNodes);
+  return element;
+}
+
+/** A page's LABELS has a text for each of these, in which {0} stands for the first value; or a function of the values. */
+const LANGUAGES = [{ code: "en", name: "English" }, { code: "zh-Hans", name: "中文" }];
+const LANGUAGE_KEY = "tenure-language";
+
+/** A browser may forbid a page to store anything, so the history's entry has the choice too. */
+function rememberedLanguage() {
+  try {
+    return localStorage.getItem(LANGUAGE_KEY);
+  } catch {
+    return history.state;
+  }
+}
+
+function rememberLanguage(code) {
+  try {
+    localStorage.setItem(LANGUAGE_KEY, code);
+  } catch {
+    history.replaceState(code, "");
+  }
+}
+
+let language = (rememberedLanguage() ?? navigator.language).startsWith("zh") ? 1 : 0;
+
+/** A label as children for `make`, so its values may be elements. */
+function phrase(key, ...values) {
+  const wording = LABELS[key][language];
+  const text = typeof wording === "function" ? wording(...values) : wording;
+  return text.split(/\{(\d)\}/).map((part, i) => (i % 2 ? values[part] : part));
+}
+
+const label = (key, ...values) => phrase(key, ...values).join("");
+
+/** Calls `draw` now, and whenever the button #language changes the language. */
+function startPage(draw) {
+  const next = () => (language + 1) % LANGUAGES.length;
+  const translate = () => {
+    document.documentElement.lang = LANGUAGES[language].code;
+    Object.assign(byId("language"), { textContent: LANGUAGES[next()].name, lang: LANGUAGES[next()].code });
+    for (const element of document.querySelectorAll("[data-label]")) element.textContent = label(element.dataset.label);
+    draw();
+  };
+  byId("language").onclick = () => {
+    language = next();
+    rememberLanguage(LANGUAGES[language].code);
+    translate();
+  };
+  translate();
+}

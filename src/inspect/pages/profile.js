@@ -1,38 +1,7 @@
-/** Each label in English and in Simplified Chinese. */
-const LABELS = {
-  title: ["Tenure: profile", "Tenure：性能剖析"],
-  cpu: ["CPU time", "CPU 时间"],
-  wall: ["Wall time", "挂钟时间"],
-  allocation: ["Allocated", "内存分配"],
-  locks: ["Blocked on locks", "锁阻塞"],
-  samples: ["samples", "个样本"],
-  noSamples: ["There are no samples of this kind.", "没有此类样本。"],
-  search: ["Search", "搜索"],
-  matched: ["matched", "匹配"],
-  byLine: ["split by line", "按行拆分"],
-  whole: ["Zoom out", "显示全部"],
-  hint: ["Callers are above their callees, and width is share. Click a frame to zoom in.", "调用者在上，被调用者在下，宽度表示占比。点击栈帧可放大。"],
-  all: ["all", "全部"],
-  methods: ["The heaviest methods, each with its heaviest line", "开销最大的方法及其开销最大的行"],
-  self: ["self", "自身"],
-  total: ["total", "总计"],
-  traps: ["Where compiled code keeps giving up", "编译代码反复去优化的位置"],
-  times: ["times", "次"],
-  interpretedMethods: ["CPU time in the interpreter", "解释器中的 CPU 时间"],
-  none: ["None.", "无。"],
-  optimized: ["optimized", "优化代码"],
-  inlined: ["inlined", "内联"],
-  baseline: ["baseline code", "基线代码"],
-  interpreted: ["interpreted", "解释执行"],
-  native: ["native method", "本地方法"],
-  c: ["the VM or a library", "虚拟机或本地库"],
-};
 const KINDS = ["optimized", "inlined", "baseline", "interpreted", "native", "c"];
 const ROW_PIXELS = 18;
 const LEAST_PIXELS = 1;
 
-const byId = (id) => document.getElementById(id);
-const label = (key) => LABELS[key][byId("language").selectedIndex];
 const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
 
 let measure = data.measures.find((each) => each.total) ?? data.measures[0];
@@ -55,7 +24,8 @@ function build() {
     const [method, line, kind] = data.sites[data.nodes[3 * node + 1]];
     const name = kind === "label" ? `[${method}]` : byId("lines").checked && line >= 0 ? `${method}:${line}` : method;
     if (!parent.children.has(name)) parent.children.set(name, newFrame(name, parent));
-    const frame = (frames[node] = parent.children.get(name));
+    const frame = parent.children.get(name);
+    frames[node] = frame;
     frame.self += data.nodes[3 * node + 2];
     frame.total += totals[node];
     frame.kinds[kind] = (frame.kinds[kind] ?? 0) + totals[node];
@@ -136,8 +106,7 @@ function drawTables() {
 }
 
 function show() {
-  document.documentElement.lang = byId("language").value;
-  for (const element of document.querySelectorAll("[data-label]")) element.textContent = label(element.dataset.label);
+  document.title = label("title");
   byId("search").placeholder = label("search");
   fill("summary", `${(data.nanos / 1e9).toFixed(2)} s · ${label(measure.name)}: ${amount(measure.total)}, ${measure.samples} ${label("samples")}`);
   fill("measures", data.measures.map((each) => {
@@ -160,12 +129,11 @@ function rebuild() {
   show();
 }
 
-byId("language").selectedIndex = navigator.language.startsWith("zh") ? 1 : 0;
-byId("language").onchange = show;
 byId("lines").onchange = rebuild;
 byId("search").oninput = window.onresize = drawFlames;
 byId("whole").onclick = () => {
   zoomed = root;
   drawFlames();
 };
-rebuild();
+build();
+startPage(show);

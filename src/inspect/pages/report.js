@@ -6,16 +6,7 @@ const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")}
 
 function drawAreas() {
   const areas = data.areas.map((area, i) => ({ ...area, colour: AREA_COLOURS[i] }));
-  const tiles = d3.layout.treemap().size([720, 290]).value((area) => area.bytes).sort((a, b) => a.value - b.value)
-    .nodes({ children: areas.filter((area) => area.bytes) }).filter((tile) => tile.name);
-  const cell = d3.select("#map").selectAll("g").data(tiles).enter().append("g")
-    .attr("transform", (tile) => `translate(${tile.x},${tile.y})`);
-  cell.append("rect").attr("rx", 3).attr("fill", (tile) => tile.colour)
-    .attr("width", (tile) => Math.max(tile.dx - 2, 0)).attr("height", (tile) => Math.max(tile.dy - 2, 0));
-  cell.append("title").text((tile) => `${tile.name}: ${size(tile.bytes)}`);
-  const roomy = cell.filter((tile) => tile.dx > Math.max(tile.name.length, 8) * 7.5 + 10 && tile.dy > 42);
-  roomy.append("text").attr("x", 7).attr("y", 18).text((tile) => tile.name);
-  roomy.append("text").attr("x", 7).attr("y", 35).text((tile) => size(tile.bytes));
+  drawTreemap("map", areas);
   fill("areas", areas.map((area) => {
     const swatch = make("span.swatch");
     swatch.style.background = area.colour;
@@ -61,8 +52,8 @@ function drawRetainers() {
 }
 
 function drawParked({ stacks, bytes, places }) {
-  if (stacks === 0) document.getElementById("parked-section").remove();
-  else fill("parked", make("p", `${counted(stacks, "parked stack")}, with ${size(bytes)} of the heap.`),
+  byId("parked-section").hidden = stacks === 0;
+  fill("parked", make("p", `${counted(stacks, "parked stack")}, with ${size(bytes)} of the heap.`),
     places.map((place) => make("div", share(place.bytes, bytes), `${counted(place.stacks, "stack")} at `,
       make("code", place.name))));
 }
@@ -76,35 +67,15 @@ function drawLoaders() {
         pin.condition, pin.path && [": ", make("code.warning", pin.path)]))))));
 }
 
-/** Draws the axes of a chart that starts at zero, and returns it with its scales. */
-function chart(id, right, top) {
-  const svg = d3.select(id);
-  const { width, height } = svg.node().viewBox.baseVal;
-  const x = d3.scale.linear().domain([0, right]).range([44, width - 12]);
-  const y = d3.scale.linear().domain([0, top || 1]).nice().range([height - 20, 8]);
-  svg.append("g").attr("class", "axis").attr("transform", `translate(0,${y(0)})`).call(d3.svg.axis().scale(x).ticks(8));
-  svg.append("g").attr("class", "axis").attr("transform", `translate(${x(0)},0)`)
-    .call(d3.svg.axis().scale(y).orient("left").ticks(4));
-  return { svg, x, y };
-}
-
-function drawBars({ svg, x, y }, bars, width) {
-  svg.selectAll("rect").data(bars).enter().append("rect").attr("class", (bar) => (bar.full ? "full" : "minor"))
-    .attr("x", (bar) => x(bar.x) - width / 2).attr("width", width)
-    .attr("y", (bar) => y(bar.y)).attr("height", (bar) => y(0) - y(bar.y))
-    .append("title").text((bar) => bar.title);
-}
-
 function drawCharts({ timeline, survivors_by_age: ages, tenuring_threshold: threshold }) {
   const points = [[0, 0], ...timeline.flatMap((pause) => [[pause.seconds, pause.before], [pause.seconds, pause.after]]),
     [data.seconds, data.heap.used_bytes]];
-  const heap = chart("#heap", data.seconds, d3.max(points, (point) => point[1] / MB));
-  heap.svg.append("path").attr("class", "used")
-    .attr("d", d3.svg.line().x((point) => heap.x(point[0])).y((point) => heap.y(point[1] / MB))(points));
-  drawBars(chart("#pauses", data.seconds, d3.max(timeline, (pause) => pause.pause_ms)),
+  drawLine(chart("heap", data.seconds, highest(points.map(([, bytes]) => bytes / MB))),
+    points.map(([seconds, bytes]) => ({ x: seconds, y: bytes / MB })));
+  drawBars(chart("pauses", data.seconds, highest(timeline.map((pause) => pause.pause_ms))),
     timeline.map((pause) => ({ x: pause.seconds, y: pause.pause_ms, full: pause.full, title: `${pause.pause_ms} ms` })), 3);
   fill("threshold", `Survivors of the last minor pause, KB, by age (promoted at ${threshold})`);
-  drawBars(chart("#ages", ages.length, d3.max(ages) / 1024),
+  drawBars(chart("ages", ages.length, highest(ages) / 1024),
     ages.map((bytes, age) => ({ x: age, y: bytes / 1024, title: `age ${age}: ${size(bytes)}` })), 12);
 }
 
@@ -122,13 +93,15 @@ function drawCollections(all) {
     make("p.warning", all.exhaustion));
 }
 
-fill("summary", `After ${data.seconds} s, ${data.moment}: `,
-  data.resident_bytes > 0 ? `${size(data.resident_bytes)} is resident` : "what is resident is unknown",
-  data.limit_bytes > 0 && `, under a limit of ${size(data.limit_bytes)}`, ".");
-drawAreas();
-drawRetainers();
-drawParked(data.parked);
-drawLoaders();
-drawCollections(data.collections);
-fill("notes", data.notes.length === 0 && make("p.faint", "No jar is corrupt, and no uncaught error points at one."),
-  data.notes.map((note) => make("p.code", note)));
+startPage(() => {
+  fill("summary", `After ${data.seconds} s, ${data.moment}: `,
+    data.resident_bytes > 0 ? `${size(data.resident_bytes)} is resident` : "what is resident is unknown",
+    data.limit_bytes > 0 && `, under a limit of ${size(data.limit_bytes)}`, ".");
+  drawAreas();
+  drawRetainers();
+  drawParked(data.parked);
+  drawLoaders();
+  drawCollections(data.collections);
+  fill("notes", data.notes.length === 0 && make("p.faint", "No jar is corrupt, and no uncaught error points at one."),
+    data.notes.map((note) => make("p.code", note)));
+});

@@ -1,7 +1,5 @@
 const { steps } = data;
 const STAGES = ["loaded", "linked", "initializing", "initialized"];
-const byId = (id) => document.getElementById(id);
-const label = (key) => LABELS[key][byId("language").selectedIndex];
 
 /** For each entry, its versions as [first step, value], so that any step's state is found without replaying. */
 const versions = new Map();
@@ -116,7 +114,7 @@ function reachable() {
     ...entriesAt("c", now).flatMap(([, type]) => type.statics.map((field) => field.value)),
   ]);
   for (const item of found)
-    if (typeof item === "number") entryAt(`o${item}`, now)?.fields.forEach((field) => found.add(field.value));
+    if (typeof item === "number") for (const field of entryAt(`o${item}`, now)?.fields ?? []) found.add(field.value);
   return found;
 }
 
@@ -173,7 +171,7 @@ function drawHeap() {
 function drawArrows() {
   const svg = byId("arrows");
   const origin = svg.getBoundingClientRect();
-  svg.querySelectorAll(":scope > path").forEach((path) => path.remove());
+  for (const path of svg.querySelectorAll(":scope > path")) path.remove();
   const curves = [...document.querySelectorAll("[data-target]")].filter((slot) => byId(slot.dataset.target)).map((slot) => {
     const [from, to] = [slot, byId(slot.dataset.target)].map((element) => element.getBoundingClientRect());
     const [x, y] = [from.right - origin.x, from.y + from.height / 2 - origin.y];
@@ -202,8 +200,6 @@ function drawEvents() {
 
 function show(index) {
   now = Math.max(0, Math.min(index, steps.length - 1));
-  document.documentElement.lang = byId("language").value;
-  for (const element of document.querySelectorAll("[data-label]")) element.textContent = label(element.dataset.label);
   byId("slider").value = now;
   fill("position", `${now + 1} / ${steps.length}`);
   drawEvents();
@@ -228,13 +224,12 @@ const MOVES = [
 for (const [id, , move] of MOVES) byId(id).onclick = move;
 document.onkeydown = (event) => {
   const move = MOVES.find(([, key]) => key === event.key)?.[2];
-  if (!move || event.altKey || event.target === byId("language")) return;
+  if (!move || event.altKey) return;
   event.preventDefault();
   move();
 };
 byId("slider").max = steps.length - 1;
 byId("slider").oninput = (event) => show(Number(event.target.value));
-byId("language").selectedIndex = navigator.language.startsWith("zh") ? 1 : 0;
-byId("language").onchange = () => show(now);
 window.onresize = drawArrows;
-show((Number(location.hash.slice(1)) || 1) - 1);
+now = (Number(location.hash.slice(1)) || 1) - 1;
+startPage(() => show(now));

@@ -7,7 +7,6 @@
 #include "base/profile_forms.h"
 #include "heap/sampling.h"
 #include "inspect/pages.h"
-#include "inspect/plain_text.h"
 #include "inspect/profile/findings.h"
 #include "inspect/profile/parked_waits.h"
 #include "inspect/profile/sampler.h"
@@ -236,16 +235,17 @@ const char *profile_take_option(const char *name, const char *value) {
     launch.is_asked = true;
     launch.form = profile_form_of(value);
     if (launch.form == PROFILE_FORM_COUNT) return PROFILE_FILE_ADVICE;
-    launch.path = value ? page_claim_file(value) : NULL;
+    launch.path = value ? whole_file_check(value) : NULL;
     return value && !launch.path ? strerror(errno) : NULL;
 }
 
 static void write_at_exit(void) {
     Harvest harvest = take_harvest(true);
     if (!launch.path) return write_harvest(harvest, launch.form, console_errors());
-    FILE *out = fopen(launch.path, "we");
-    if (out) write_harvest(harvest, launch.form, out);
-    if (!out || ferror(out) | fclose(out)) print_line(console_errors(), "Tenure cannot write %s: %m", launch.path);
+    WholeFile file;
+    if (!exit_file_begin(&file, launch.path)) return;
+    write_harvest(harvest, launch.form, file.out);
+    exit_file_end(&file, launch.path);
 }
 
 const char *profile_check_options(void) {

@@ -246,25 +246,27 @@ static void notice_uncaught(UNUSED Thread *t, Object *exception) {
 }
 
 static void write_page(void) {
-    record_step(current_thread, 0);
-    FILE *out = fopen(page_path, "we");
-    if (out) {
-        page_begin(PAGE_STEPS, out);
-        fprintf(out, "{\"capped\":%s,\"steps\":[", is_capped ? "true" : "false");
-        recording_write(out);
-        fputs("]}\n", out);
-        page_end(PAGE_STEPS, out);
+    WholeFile file;
+    if (!step_count()) {
+        print_line(console_errors(), "Tenure: none of the program's own code has run, so %s is not written.",
+                   page_path);
+        return;
     }
-    if (!out || ferror(out) | fclose(out))
-        print_line(console_errors(), "Tenure cannot write %s: %m", page_path);
-    else if (is_capped)
+    record_step(current_thread, 0);
+    if (!exit_file_begin(&file, page_path)) return;
+    page_begin(PAGE_STEPS, file.out);
+    fprintf(file.out, "{\"capped\":%s,\"steps\":[", is_capped ? "true" : "false");
+    recording_write(file.out);
+    fputs("]}\n", file.out);
+    page_end(PAGE_STEPS, file.out);
+    if (exit_file_end(&file, page_path) && is_capped)
         print_line(console_errors(), "Tenure: %s has only the first %u steps.", page_path, step_count() - 1);
 }
 
 const char *steps_request(const char *file) {
     const char *dot = strrchr(file, '.');
     if (!dot || strcasecmp(dot, ".html") != 0) return "its name must end in .html";
-    page_path = page_claim_file(file);
+    page_path = whole_file_check(file);
     return page_path ? NULL : strerror(errno);
 }
 
