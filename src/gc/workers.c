@@ -1,15 +1,15 @@
-/* Work stealing. Each worker has a private stack of tasks, so pushing and popping need no atomics, and no other
- * worker can reach into it. A worker that runs out counts itself idle and sets `work_is_wanted`. Busy workers read
- * that flag between tasks, and the first to see it moves the older half of its stack into the shared offer, which an
- * idle worker takes. When all workers are idle and the offer is empty, no task is left anywhere, and the run ends. */
+/* Work stealing with split deques. The newer end of a worker's deque is its private stack, so pushing and popping need
+ * no atomics. The older end is a small public ring, from which any worker takes half with one compare-and-swap.
+ *
+ * A worker that finds nothing anywhere counts itself idle. Busy workers read that count between tasks, and while it is
+ * above zero they keep their rings filled. An owner empties its own ring before it turns idle, and a thief stops being
+ * idle before it takes. So when all workers are idle no task is left anywhere, and the run ends. */
 #include "gc/workers.h"
 
 #include "arch/spin.h"
-#include "base/lock.h"
 #include "base/native_stack.h"
 #include "base/vector.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -17,52 +17,71 @@
 
 #define WORKER_STACK_BYTES (256 * KB)
 #define KEPT_TASKS 4096
-#define OFFER_TASKS 1024
-#define SPINS 200
+#define RING_TASKS 256
+#define SPARE_TASKS 1024
+#define SPINS 1000 /* Some tens of microseconds, which bridges the gap between two runs of a pause. */
 #define YIELDS 50
 #define NAP_NANOS 50000
 
+/* A run's state is one word, so that a worker joins only while another is still busy. */
+#define ONE_BUSY 1u
+#define ONE_JOINED (1u << 8)
+#define ONE_PLACE (1u << 16)
+#define COUNT_IN(state, one) ((state) / (one) % 256)
+
 static int hired = 1;
-static WorkersLock lock; /* Guards the run and the offer. */
 
 static struct {
     void (*job)(int worker);
     uint32_t number; /* Helpers sleep on it. */
-    uint32_t places; /* For workers; cut to `joined` when the work has run out. */
-    uint32_t joined;
-    uint32_t unfinished; /* Helpers. */
+    uint32_t sleepers;
+    uint32_t finished; /* Helpers. */
+    uint32_t state CACHE_ALIGNED;
 } run;
 
-static struct {
-    uint32_t count, idle;
-    Task tasks[OFFER_TASKS];
-} offer;
+/* Only its owner adds, at `bottom`, and only while it is empty. Both counts only rise. */
+typedef struct {
+    uint64_t top, bottom;
+    Task tasks[RING_TASKS];
+} CACHE_ALIGNED Ring;
 
-uint32_t work_is_wanted CACHE_ALIGNED;
+static Ring rings[MOST_WORKERS];
+static __thread uint32_t own_number;
+
+uint32_t idle_workers CACHE_ALIGNED;
 
 static void await_change(uint32_t *word, uint32_t value) {
-    for (int spins = 0; LOAD_ACQUIRE(*word) == value; spins++)
-        if (spins < SPINS)
-            arch_spin_pause();
-        else
-            os_futex_wait(word, value, -1);
+    for (int spins = 0; spins < SPINS && LOAD_ACQUIRE(*word) == value; spins++) arch_spin_pause();
+    __atomic_add_fetch(&run.sleepers, 1, __ATOMIC_SEQ_CST);
+    while (__atomic_load_n(word, __ATOMIC_SEQ_CST) == value) os_futex_wait(word, value, -1);
+    __atomic_sub_fetch(&run.sleepers, 1, __ATOMIC_RELAXED);
+}
+
+static void announce_change(uint32_t *word, int waiters) {
+    __atomic_add_fetch(word, 1, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&run.sleepers, __ATOMIC_SEQ_CST)) os_futex_wake(word, waiters);
+}
+
+static bool change_state(uint32_t seen, uint32_t wanted) {
+    return __atomic_compare_exchange_n(&run.state, &seen, wanted, false, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
+}
+
+static bool join(void) {
+    for (;;) {
+        uint32_t state = LOAD_RELAXED(run.state);
+        own_number = COUNT_IN(state, ONE_JOINED);
+        TRY(COUNT_IN(state, ONE_BUSY) && own_number < COUNT_IN(state, ONE_PLACE));
+        if (change_state(state, state + ONE_JOINED + ONE_BUSY)) return true;
+    }
 }
 
 static void *serve(UNUSED void *argument) {
     for (uint32_t seen = 0;;) {
         await_change(&run.number, seen);
-        lock_acquire(&lock);
-        seen = run.number;
-        uint32_t worker = run.joined;
-        bool has_place = worker < run.places;
-        if (has_place) {
-            STORE_RELAXED(run.joined, worker + 1);
-            __atomic_add_fetch(&run.unfinished, 1, __ATOMIC_RELAXED);
-        }
-        lock_release(&lock);
-        if (!has_place) continue;
-        run.job((int)worker);
-        if (__atomic_sub_fetch(&run.unfinished, 1, __ATOMIC_ACQ_REL) == 0) os_futex_wake(&run.unfinished, 1);
+        seen = LOAD_ACQUIRE(run.number);
+        if (!join()) continue;
+        run.job((int)own_number);
+        announce_change(&run.finished, 1);
     }
     return NULL;
 }
@@ -87,19 +106,13 @@ int workers_hire(int wanted) {
 }
 
 void workers_run(int count, void (*job)(int worker)) {
-    lock_acquire(&lock);
     run.job = job;
-    run.places = (uint32_t)count;
-    run.joined = 1;
-    offer.idle = work_is_wanted = 0;
-    if (count > 1) STORE_RELEASE(run.number, run.number + 1);
-    lock_release(&lock);
-    if (count > 1) os_futex_wake(&run.number, count - 1);
+    STORE_RELAXED(run.finished, 0);
+    STORE_RELEASE(run.state, (uint32_t)count * ONE_PLACE + ONE_JOINED + ONE_BUSY);
+    if (count > 1) announce_change(&run.number, count - 1);
     job(0);
-    lock_acquire(&lock);
-    run.places = run.joined;
-    lock_release(&lock);
-    for (uint32_t left; (left = LOAD_ACQUIRE(run.unfinished));) await_change(&run.unfinished, left);
+    uint32_t helpers = COUNT_IN(__atomic_and_fetch(&run.state, ONE_PLACE - 1, __ATOMIC_ACQ_REL), ONE_JOINED) - 1;
+    for (uint32_t finished; (finished = LOAD_ACQUIRE(run.finished)) < helpers;) await_change(&run.finished, finished);
 }
 
 static size_t task_count(const WorkStack *stack) { return (size_t)(stack->top - stack->base); }
@@ -111,13 +124,13 @@ static void move_stack(WorkStack *stack, Task *base, size_t count, size_t capaci
 }
 
 static void grow_anyway(WorkStack *stack, size_t room) {
-    size_t count = task_count(stack), capacity = MAX(count + room + OFFER_TASKS, KEPT_TASKS);
+    size_t count = task_count(stack), capacity = MAX(count + room + SPARE_TASKS, KEPT_TASKS);
     move_stack(stack, os_reallocate(stack->base, capacity * sizeof(Task)), count, capacity);
 }
 
 bool work_try_grow(WorkStack *stack, size_t room) {
     size_t count = task_count(stack), capacity = 2 * (count + room);
-    if (count <= OFFER_TASKS) {
+    if (count <= SPARE_TASKS) {
         grow_anyway(stack, room);
         return true;
     }
@@ -140,46 +153,68 @@ void work_release(WorkStack *stack) {
     *stack = (WorkStack){0};
 }
 
-/* The oldest tasks tend to be the biggest. The newest fill their place. */
+static bool has_tasks(const Ring *ring) { return LOAD_ACQUIRE(ring->top) < LOAD_ACQUIRE(ring->bottom); }
+
+/* The oldest tasks tend to be the biggest. In a deep stack the newest fill their place, which is quicker. */
 void work_offer(WorkStack *stack) {
-    LOCK_SCOPE(&lock);
-    if (offer.count || !offer.idle) return;
-    size_t count = MIN((size_t)(stack->top - stack->base) / 2, OFFER_TASKS);
-    memcpy(offer.tasks, stack->base, count * sizeof(Task));
+    Ring *ring = &rings[own_number];
+    if (has_tasks(ring)) return;
+    size_t count = MIN(task_count(stack) / 2, RING_TASKS);
+    for (size_t i = 0; i < count; i++) STORE_RELAXED(ring->tasks[(ring->bottom + i) % RING_TASKS], stack->base[i]);
+    STORE_RELEASE(ring->bottom, ring->bottom + count);
     stack->top -= count;
-    memcpy(stack->base, stack->top, count * sizeof(Task));
-    STORE_RELAXED(offer.count, (uint32_t)count);
-    STORE_RELAXED(work_is_wanted, false);
+    if (task_count(stack) > RING_TASKS)
+        memcpy(stack->base, stack->top, count * sizeof(Task));
+    else
+        memmove(stack->base, stack->base + count, task_count(stack) * sizeof(Task));
 }
 
-static void await_offer(void) {
-    for (int tries = 0; !LOAD_RELAXED(offer.count) && LOAD_RELAXED(offer.idle) < LOAD_RELAXED(run.joined); tries++)
+/* The tasks that it has read may have been overwritten, but then `top` has moved and the swap fails. */
+static bool take_half(Ring *ring, WorkStack *stack) {
+    for (;;) {
+        uint64_t top = LOAD_ACQUIRE(ring->top), bottom = LOAD_ACQUIRE(ring->bottom);
+        TRY(top < bottom);
+        size_t count = (MIN(bottom - top, RING_TASKS) + 1) / 2;
+        work_reserve(stack, count);
+        for (size_t i = 0; i < count; i++) stack->top[i] = LOAD_RELAXED(ring->tasks[(top + i) % RING_TASKS]);
+        if (!__atomic_compare_exchange_n(&ring->top, &top, top + count, false, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
+            continue;
+        stack->top += count;
+        return true;
+    }
+}
+
+/* Its own comes first. */
+static Ring *find_tasks(void) {
+    uint32_t joined = COUNT_IN(LOAD_RELAXED(run.state), ONE_JOINED);
+    for (uint32_t i = 0; i < joined; i++)
+        if (has_tasks(&rings[(own_number + i) % joined])) return &rings[(own_number + i) % joined];
+    return NULL;
+}
+
+/* True, with the caller busy again, if there may be something to steal. */
+static bool await_tasks(void) {
+    __atomic_sub_fetch(&run.state, ONE_BUSY, __ATOMIC_ACQ_REL);
+    for (int tries = 0;; tries++) {
+        uint32_t state = LOAD_ACQUIRE(run.state);
+        TRY(COUNT_IN(state, ONE_BUSY));
+        if (find_tasks() && change_state(state, state + ONE_BUSY)) return true;
         if (tries < SPINS)
             arch_spin_pause();
         else if (tries < SPINS + YIELDS)
             sched_yield();
         else
-            os_futex_wait(&offer.count, 0, NAP_NANOS);
+            os_futex_wait(&run.state, state, NAP_NANOS);
+    }
 }
 
 bool work_steal(WorkStack *stack) {
-    LOCK_SCOPE(&lock);
-    STORE_RELAXED(offer.idle, offer.idle + 1);
-    while (!offer.count) {
-        if (offer.idle == run.joined) {
-            run.places = run.joined;
-            if (run.joined > 1) os_futex_wake(&offer.count, INT_MAX);
-            return false;
-        }
-        STORE_RELAXED(work_is_wanted, true);
-        lock_release(&lock);
-        await_offer();
-        lock_acquire(&lock);
+    for (;;) {
+        for (Ring *ring; (ring = find_tasks());)
+            if (take_half(ring, stack)) return true;
+        __atomic_add_fetch(&idle_workers, 1, __ATOMIC_RELAXED);
+        bool goes_on = await_tasks();
+        __atomic_sub_fetch(&idle_workers, 1, __ATOMIC_RELAXED);
+        TRY(goes_on);
     }
-    work_reserve(stack, offer.count);
-    stack->top = mempcpy(stack->top, offer.tasks, offer.count * sizeof(Task));
-    STORE_RELAXED(offer.count, 0);
-    STORE_RELAXED(offer.idle, offer.idle - 1);
-    STORE_RELAXED(work_is_wanted, offer.idle > 0);
-    return true;
 }

@@ -42,12 +42,12 @@ static inline void work_push(WorkStack *stack, Task task) {
     *stack->top++ = task;
 }
 
-/* Work stealing. A busy worker that sees an idle one offers its oldest tasks, and the first to ask steals them. */
-extern uint32_t work_is_wanted;
+/* Work stealing. A busy worker that sees an idle one makes its oldest tasks public, for others to steal. */
+extern uint32_t idle_workers;
 
 void work_offer(WorkStack *stack);
 static inline void work_share(WorkStack *stack) {
-    if (UNLIKELY(LOAD_RELAXED(work_is_wanted)) && stack->top - stack->base > 1) work_offer(stack);
+    if (UNLIKELY(LOAD_RELAXED(idle_workers)) && stack->top - stack->base > 1) work_offer(stack);
 }
 /* Waits for tasks. False once every worker of the run is waiting here. */
 bool work_steal(WorkStack *stack);
