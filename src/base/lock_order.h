@@ -62,9 +62,10 @@
     X(PerfMapLock)                                                              \
     X(LogLock)                                                                  \
     /* The collectors and the heap. */                                          \
-    X(WorkersLock)                                                              \
+    X(RosterLock)                                                               \
     X(AllocationLock)                                                           \
     X(HumongousLock)                                                            \
+    X(PendingReferencesLock)                                                    \
     X(FreeListsLock)                                                            \
     X(RememberedSetLock)                                                        \
     X(OverflowLock)                                                             \

@@ -26,7 +26,7 @@
 #include "gc/slots.h"
 #include "heap/bitmap.h"
 #include "heap/roots.h"
-#include "thread/safepoint.h"
+#include "thread/roster.h"
 #include "thread/threads.h"
 
 #include <string.h>
@@ -40,6 +40,7 @@
 #define CARD_BATCH 32
 #define CARDS_AHEAD 4
 #define REGION_BATCH 32
+#define ROOT_BATCH 16
 #define REGIONS_WORTH_SHARING 256
 #define LARGE_RECLAIM_TRIES 15 /* So that long-lived arrays add nothing to a minor pause. */
 
@@ -49,12 +50,15 @@ typedef union {
 } Header;
 
 typedef struct {
+    RefVisitor visitor; /* For roots. */
     WorkStack stack;
     CopyBuffer survivor, old;
     size_t survivors_by_age[AGE_COUNT];
     size_t tenured_bytes, overflow_bytes;
     DirtyCards cards;
     int index;
+    bool has_movable_root;          /* The thread that it is visiting. */
+    VECTOR(Thread *) still_threads; /* Those that had none. */
     uint32_t next_card CACHE_ALIGNED;
 } CACHE_ALIGNED Copier;
 
@@ -63,7 +67,8 @@ static Copier copiers[MOST_WORKERS];
 static Discovered discovered;
 static Overflow unscanned;
 static VECTOR(RegionId) collected;
-static uint32_t next_region;
+static uint32_t next_region, next_thread, next_watched;
+static int64_t roots_end_nanos; /* By the processor clock of worker 0. */
 static bool has_failed;
 static HumongousLock large_lock; /* Guards a large object's change of generation. */
 
@@ -395,18 +400,35 @@ static void take_dirty_cards(int worker) {
                 remember_take_dirty_cards(id, &copiers[worker].cards);
 }
 
-/* While no other worker runs. */
-static void queue_alone(Task task) {
-    if (!work_try_reserve(&copiers[0].stack, 1)) drain_alone(&copiers[0]);
-    work_push(&copiers[0].stack, task);
+static void queue_task(Copier *copier, Task task) {
+    if (!work_try_reserve(&copier->stack, 1)) drain(copier);
+    work_push(&copier->stack, task);
 }
 
-static void queue_root(UNUSED RefVisitor *self, Ref *slot) {
-    if (traits_of(*slot) & REGION_COLLECTED) queue_alone((uintptr_t)slot);
+static void queue_root(RefVisitor *self, Ref *slot) {
+    Copier *copier = (Copier *)self;
+    unsigned traits = traits_of(*slot);
+    copier->has_movable_root |= traits & (REGION_COLLECTED | REGION_YOUNG | REGION_TRACKED);
+    if (traits & REGION_COLLECTED) queue_task(copier, (uintptr_t)slot);
+}
+
+static void queue_roots(Copier *copier) {
+    copier->visitor.visit = queue_root;
+    for (uint32_t next; (next = workers_claim(&next_thread, 1)) < roster_awake_count();) {
+        Thread *t = roster_awake(next);
+        copier->has_movable_root = false;
+        thread_visit_roots(t, &copier->visitor, NULL);
+        if (plan.makes_dormant && !copier->has_movable_root) VECTOR_PUSH(&copier->still_threads, t);
+    }
+    for (uint32_t first; (first = workers_claim(&next_watched, ROOT_BATCH)) < roots_watched_parts();)
+        for (uint32_t part = first; part < MIN(first + ROOT_BATCH, roots_watched_parts()); part++)
+            roots_visit_watched_part(part, ROOTS_STRONG, &copier->visitor);
 }
 
 static void trace(int worker) {
     Copier *copier = &copiers[worker];
+    queue_roots(copier);
+    if (!worker) roots_end_nanos = processor_nanos();
     drain(copier);
     for (int i = 0; i < plan.workers; i++) {
         Copier *owner = &copiers[(worker + i) % plan.workers];
@@ -429,7 +451,7 @@ static bool survives(Ref *slot) {
 }
 
 static void keep_alive(Ref *slot) {
-    if (!survives(slot)) queue_alone((uintptr_t)slot | (is_in_old_object(slot) ? TASK_IS_OLD : 0));
+    if (!survives(slot)) queue_task(&copiers[0], (uintptr_t)slot | (is_in_old_object(slot) ? TASK_IS_OLD : 0));
 }
 
 static void finish(void) { drain_alone(&copiers[0]); }
@@ -501,6 +523,8 @@ static void conclude(Copier *copier, Evacuation *result) {
     if (copier->cards.count < copier->cards.capacity / 8) VECTOR_FREE(&copier->cards);
     copier->cards.count = 0;
     work_release(&copier->stack);
+    for (uint32_t i = 0; i < copier->still_threads.count; i++) roster_try_make_dormant(copier->still_threads.items[i]);
+    copier->still_threads.count = 0;
 }
 
 static void free_dead_regions(void) {
@@ -523,14 +547,12 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     workers_run(heap.end - heap.first < REGIONS_WORTH_SHARING ? 1 : plan.workers, take_dirty_cards);
 
     references_open(&discovered, false);
-    RefVisitor roots = {queue_root};
-    for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, &roots, NULL);
-    roots_visit_watched(ROOTS_STRONG, &roots);
-    int64_t root_nanos = processor_nanos() - start;
+    next_thread = next_watched = 0;
     workers_run(plan.workers, trace);
     references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = true});
 
-    Evacuation result = {.has_failed = has_failed, .root_nanos = root_nanos};
+    Evacuation result = {
+        .has_failed = has_failed, .root_nanos = roots_end_nanos - start, .visited_threads = roster_awake_count()};
     for (uint32_t i = 0; i < collected.count; i++)
         if (regions[collected.items[i]].has_stayers) restore_stayers(collected.items[i], &result);
     for (int worker = 0; worker < plan.workers; worker++) conclude(&copiers[worker], &result);

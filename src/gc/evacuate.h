@@ -13,11 +13,13 @@ typedef struct {
     size_t old_limit;
     const RegionId *old_regions; /* Tracked, small and not pinned. */
     uint32_t old_region_count;
+    bool makes_dormant; /* Threads that refer to nothing young or tracked: see thread/roster.h. */
 } EvacuationPlan;
 
 typedef struct {
     size_t survivors_by_age[AGE_COUNT];
     size_t promoted_bytes, overflow_bytes, copied_bytes, dirty_cards;
+    uint32_t visited_threads;
     int64_t nanos;      /* The length of the pause, which the caller fills in. */
     int64_t busy_nanos; /* Processor time, without what went to other processes. */
     int64_t root_nanos; /* The part of that which went into finding the roots and the dirty cards. */

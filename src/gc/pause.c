@@ -10,6 +10,7 @@
 #include "gc/usage.h"
 #include "gc/verify.h"
 #include "heap/allocate.h"
+#include "thread/roster.h"
 #include "thread/safepoint.h"
 
 #include <string.h>
@@ -27,7 +28,7 @@ static CollectionEnded report;
 static size_t last_minor_work;
 
 static void begin(PauseKind kind, GcCause cause) {
-    for (Thread *t = threads; t; t = t->next) tlab_retire(t);
+    FOR_EACH_AWAKE (t) tlab_retire(t);
     heap_close_eden();
     if (flags.VerifyHeap) verify_heap("before", pause_kind_name(kind));
     report = (CollectionEnded){.id = next_id++, .pause = kind, .cause = cause};

@@ -53,6 +53,11 @@ static void check(const Ref *slot) {
 static void check_young_slot(UNUSED void *context, Ref *slot) { check(slot); }
 static void check_thread_root(UNUSED RefVisitor *self, Ref *slot) { check(slot); }
 
+static void check_dormant_root(UNUSED RefVisitor *self, Ref *slot) {
+    check(slot);
+    if (traits_of(*slot) & REGION_YOUNG) fail(slot, "which is young, though the thread is dormant");
+}
+
 static void check_root(UNUSED RefVisitor *self, Ref *slot) {
     check(slot);
     if ((traits_of(*slot) & (REGION_YOUNG | REGION_TRACKED)) && !root_is_watched(slot))
@@ -112,7 +117,8 @@ void verify_heap(const char *when, const char *pause) {
     holder = NULL;
     check_pools();
     holder_kind = "a thread";
-    for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, &(RefVisitor){check_thread_root}, NULL);
+    for (Thread *t = threads; t; t = t->next)
+        thread_visit_roots(t, &(RefVisitor){t->is_dormant ? check_dormant_root : check_thread_root}, NULL);
     holder_kind = "a root set";
     roots_visit_all(&(RefVisitor){check_root});
     holder_kind = "an old ";

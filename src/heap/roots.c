@@ -153,9 +153,14 @@ void roots_visit_all(RefVisitor *visitor) {
         root_set_visit(&lifetime->roots, visitor);
 }
 
+uint32_t roots_watched_parts(void) { return watched.count; }
+
+void roots_visit_watched_part(uint32_t part, RootStrength strength, RefVisitor *visitor) {
+    if (has_strength(watched.items[part]->set, strength)) visit_chunk(watched.items[part], visitor);
+}
+
 void roots_visit_watched(RootStrength strength, RefVisitor *visitor) {
-    for (uint32_t i = 0; i < watched.count; i++)
-        if (has_strength(watched.items[i]->set, strength)) visit_chunk(watched.items[i], visitor);
+    for (uint32_t part = 0; part < watched.count; part++) roots_visit_watched_part(part, strength, visitor);
 }
 
 void roots_watch_fewer(void) {

@@ -32,6 +32,9 @@ void roots_visit_all(RefVisitor *visitor); /* Of both strengths, and of all life
 
 /* A root is watched if it may refer into a young or tracked region, and such roots are all that a minor pause needs. */
 void roots_visit_watched(RootStrength strength, RefVisitor *visitor);
+/* The same in parts, for workers to share. */
+uint32_t roots_watched_parts(void);
+void roots_visit_watched_part(uint32_t part, RootStrength strength, RefVisitor *visitor);
 void roots_watch_fewer(void); /* After objects have left those regions. */
 void roots_watch_again(void); /* After more regions have become tracked. */
 bool root_is_watched(const Ref *slot);

@@ -118,6 +118,8 @@ struct Thread {
     Frame *virtual_base; /* The carrier's youngest frame while a virtual thread's frames lie above it, else NULL. */
 
     Thread *previous;
+    uint32_t roster_place; /* See thread/roster.h, for these two. */
+    bool is_dormant;
     int32_t native_id;            /* The kernel's. */
     uint32_t signals;             /* The futex on which it blocks: see runtime/park.h. */
     size_t stack_bytes;           /* What Java code may use of each stack. */

@@ -14,6 +14,7 @@
 #include "runtime/objects.h"
 #include "runtime/park.h"
 #include "runtime/strings.h"
+#include "thread/roster.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
 
@@ -225,6 +226,7 @@ void java_thread_stop(Thread *t, Handle thread, Handle exception) {
     } else if (target == t) {
         throw_object(t, handle_get(exception));
     } else {
+        roster_wake(target);
         target->stop_exception = *exception.slot;
         FIELD(object, bool, offsets.Thread_interrupted) = true; /* So that it leaves a wait, a sleep or a park. */
         park_interrupt(object);

@@ -11,6 +11,8 @@
  *
  * To end the safepoint, the coordinator restores the limits, makes the epoch even and wakes the sleepers.
  *
+ * All this concerns only the threads that are awake. A dormant one stays asked to poll: see thread/roster.h.
+ *
  * A handshake does the same to one thread, which it names in `handshaken`. The epoch stays even. */
 #include "thread/safepoint.h"
 
@@ -19,6 +21,7 @@
 #include "base/os.h"
 #include "thread/gate.h"
 #include "thread/remote_fence.h"
+#include "thread/roster.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -43,18 +46,32 @@ void threads_add(Thread *t) {
     t->next = threads;
     if (threads) threads->previous = t;
     threads = t;
+    roster_add(t);
 }
 
 void threads_remove(Thread *t) {
     LOCK_SCOPE(&world_lock);
     *(t->previous ? &t->previous->next : &threads) = t->next;
     if (t->next) t->next->previous = t->previous;
+    roster_remove(t);
+}
+
+static void restore_poll_limit(Thread *thread) {
+    bool must_poll = LOAD_RELAXED(thread->is_suspended) || LOAD_RELAXED(thread->stop_exception);
+    STORE_RELEASE(thread->poll_limit, must_poll ? POLL_REQUESTED : LOAD_RELAXED(thread->stack_granted));
+}
+
+static void run_with_world_lock(Thread *t) {
+    lock_acquire(&world_lock);
+    STORE_RELAXED(t->state, THREAD_RUNNING);
+    if (!t->is_dormant) return;
+    roster_wake(t);
+    restore_poll_limit(t);
 }
 
 void threads_hold(Thread *t) {
     safe_region_enter(t);
-    lock_acquire(&world_lock);
-    STORE_RELAXED(t->state, THREAD_RUNNING);
+    run_with_world_lock(t);
 }
 
 void threads_release(void) { lock_release(&world_lock); }
@@ -73,15 +90,28 @@ static bool must_wait(const Thread *t, uint32_t at_epoch) {
     return is_asked_to_stop(t, at_epoch) || (LOAD_RELAXED(t->is_suspended) && !gates_held);
 }
 
+static void wait_while_asked(Thread *t) {
+    __atomic_add_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST); /* Pairs with the epoch's change in safepoint_end. */
+    STORE_RELEASE(t->state, THREAD_SAFE);
+    safepoint_notify_safe(t);
+    for (uint32_t seen; must_wait(t, seen = current_epoch());) os_futex_wait(&epoch, seen, -1);
+    __atomic_exchange_n(&t->state, THREAD_RUNNING, __ATOMIC_SEQ_CST);
+    __atomic_sub_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST);
+}
+
+/* No coordinator waits for a dormant thread, so a thread may go on only if it was awake before it read the epoch. */
 void safepoint_block(Thread *t) {
     if (safepoint_is_abandoned_by(t)) safepoint_end_if_abandoned();
-    while (must_wait(t, current_epoch())) {
-        __atomic_add_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST); /* Pairs with the epoch's change in safepoint_end. */
-        STORE_RELEASE(t->state, THREAD_SAFE);
-        safepoint_notify_safe(t);
-        for (uint32_t seen; must_wait(t, seen = current_epoch());) os_futex_wait(&epoch, seen, -1);
-        __atomic_exchange_n(&t->state, THREAD_RUNNING, __ATOMIC_SEQ_CST);
-        __atomic_sub_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST);
+    for (;;) {
+        bool was_dormant = LOAD_ACQUIRE(t->is_dormant);
+        if (must_wait(t, current_epoch())) {
+            wait_while_asked(t);
+        } else if (!was_dormant) {
+            return;
+        } else if (roster_try_wake(t)) {
+            restore_poll_limit(t);
+            FULL_FENCE(); /* A request that this has wiped out is seen in the next turn. */
+        }
     }
 }
 
@@ -132,30 +162,26 @@ void safepoint_begin(Thread *t) {
     safe_region_enter(t);
     /* Without this, a thread that asks for safepoints in a loop would starve those that the last one stopped. */
     if (LOAD_RELAXED(stopped_count) > 0) sched_yield();
-    lock_acquire(&world_lock);
-    STORE_RELAXED(t->state, THREAD_RUNNING);
+    run_with_world_lock(t);
 
     times.requested_nanos = os_nanos();
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
-    for (Thread *other = threads; other; other = other->next)
+    roster_freeze(true);
+    FOR_EACH_AWAKE (other)
         if (other != t) STORE_RELEASE(other->poll_limit, POLL_REQUESTED);
     remote_fence(); /* Pairs with safe_region_leave. */
     int spins_left = SPINS_BEFORE_SLEEP;
-    for (Thread *other = threads; other; other = other->next)
+    FOR_EACH_AWAKE (other)
         if (other != t) await_safe(other, &spins_left);
     times.reached_nanos = os_nanos();
     STORE_RELAXED(is_active, true);
 }
 
-static void restore_poll_limit(Thread *thread) {
-    bool must_poll = thread->is_suspended || thread->stop_exception;
-    STORE_RELEASE(thread->poll_limit, must_poll ? POLL_REQUESTED : LOAD_RELAXED(thread->stack_granted));
-}
-
 void safepoint_end(UNUSED Thread *t) {
     EMIT(SAFEPOINT, .safepoint = times);
     STORE_RELAXED(is_active, false);
-    for (Thread *other = threads; other; other = other->next) restore_poll_limit(other);
+    FOR_EACH_AWAKE (other) restore_poll_limit(other);
+    roster_freeze(false);
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
     lock_release(&world_lock);
     if (LOAD_ACQUIRE(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
@@ -164,6 +190,7 @@ void safepoint_end(UNUSED Thread *t) {
 void handshake_begin(const Thread *t, Thread *target) {
     if (target == t) return;
     __atomic_store_n(&handshaken, target, __ATOMIC_SEQ_CST);
+    roster_wake(target);
     STORE_RELEASE(target->poll_limit, POLL_REQUESTED);
     remote_fence(); /* Pairs with safe_region_leave. */
     await_safe(target, &(int){SPINS_BEFORE_SLEEP});

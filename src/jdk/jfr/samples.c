@@ -53,7 +53,8 @@ static void read_sample(const Sample *sample) {
     const Thread *t = sample->thread;
     uint32_t pauses_before = __atomic_load_n(&pauses, __ATOMIC_SEQ_CST);
     if (!t || !t->current || t->state == THREAD_SAFE) return;
-    if (LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED || safepoint_is_active()) return;
+    if ((LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED && !LOAD_RELAXED(t->is_dormant)) || safepoint_is_active())
+        return;
     const RecordType *type = t->state == THREAD_NATIVE ? native_type : java_type;
     if (!type_is_recorded(type) || !is_due(type, sample->nanos)) return;
     const CapturedFrame *frames = sample->stack->frames, *end = frames + sample->stack->count;
