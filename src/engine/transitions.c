@@ -17,11 +17,18 @@
 
 #include <pthread.h>
 
+/* Only the interpreter tells agents of a catch, or of a throw that compiled code did not ask for. */
+static bool agents_need_interpreter(const Thread *t) {
+    return notice_is_wanted(NOTICE_CAUGHT) || !t->thrown_hash ||
+           t->thrown_hash != LOAD_RELAXED(ref_decode(t->exception)->hash);
+}
+
 static StubReturn unwind(Thread *t, void **fp) {
     t->frame->exit_fp = fp;
     CompiledFrame frame;
     for (bool more = compiled_frame_first(t->frame, &frame); more; more = compiled_frame_next(&frame)) {
-        if (UNLIKELY(t->watch & WATCH_EXCEPTIONS)) compiled_frame_deoptimize_later(&frame);
+        if (UNLIKELY(t->watch & WATCH_EXCEPTIONS) && agents_need_interpreter(t))
+            compiled_frame_deoptimize_later(&frame);
         if (compiled_frame_awaits_deoptimization(&frame)) break;
         if (frame.safepoint->kind == SAFEPOINT_UNWINDS) continue;
         if (frame.safepoint->kind == SAFEPOINT_LANDS)

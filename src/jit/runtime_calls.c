@@ -2,6 +2,7 @@
 
 #include "link/resolve.h"
 #include "link/running_room.h"
+#include "model/agent_notices.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
@@ -38,11 +39,18 @@ RUNTIME(keep_alive) {
     barrier_keep_alive(first);
     return first;
 }
-RUNTIME(throw_null) { return throw_null_pointer(t); }
-RUNTIME(throw_index) { return throw_array_index(t, (int32_t)first, (int32_t)second); }
-RUNTIME(throw_cast) { return throw_class_cast(t, object_class(ref_decode(first)), meta_pointer(second)); }
-RUNTIME(throw_store) { return throw_array_store(t, object_class(ref_decode(first))); }
-RUNTIME(throw_zero) { return throw_division_by_zero(t); }
+
+MAY_GC static bool announce(Thread *t, bool result_of_throw) {
+    NOTIFY_WATCHER(t, THROWING);
+    return result_of_throw;
+}
+
+RUNTIME(throw_object) { return announce(t, throw_object(t, ref_decode(first))); }
+RUNTIME(throw_null) { return announce(t, throw_null_pointer(t)); }
+RUNTIME(throw_index) { return announce(t, throw_array_index(t, (int32_t)first, (int32_t)second)); }
+RUNTIME(throw_cast) { return announce(t, throw_class_cast(t, object_class(ref_decode(first)), meta_pointer(second))); }
+RUNTIME(throw_store) { return announce(t, throw_array_store(t, object_class(ref_decode(first)))); }
+RUNTIME(throw_zero) { return announce(t, throw_division_by_zero(t)); }
 
 #define AS_FUNCTION(name, function) run_##function,
 RuntimeFunction *const runtime_functions[] = {RUNTIME_CALLS(AS_FUNCTION)};

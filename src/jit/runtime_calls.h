@@ -13,6 +13,7 @@
     X(MONITOR_ENTER, monitor_enter)     /* object */                                      \
     X(MONITOR_EXIT, monitor_exit)       /* object. Yields whether the thread owned it. */ \
     X(KEEP_ALIVE, keep_alive)           /* object: the SATB barrier */                    \
+    X(THROW_OBJECT, throw_object)       /* exception */                                   \
     X(THROW_NULL, throw_null)                                                             \
     X(THROW_INDEX, throw_index) /* index, length */                                       \
     X(THROW_CAST, throw_cast)   /* object, class */                                       \

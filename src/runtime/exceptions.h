@@ -12,6 +12,7 @@ static inline Object *exception_take(Thread *t) {
 }
 static inline bool throw_object(Thread *t, const Object *exception) {
     t->exception = ref_encode(exception);
+    t->thrown_hash = 0;
     return false;
 }
 bool exception_pending_is(const Thread *t, const char *class_name); /* Or a subclass of that boot class. */

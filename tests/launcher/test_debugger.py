@@ -22,6 +22,7 @@ SCENES = [
     "steps: 16",
     "watch: 80",
     "exceptions: -1",
+    "rethrows: 7550",
     "methods: 12",
     "evaluate: 4",
     "blank: true",
@@ -73,7 +74,8 @@ def test_virtual_threads(built: Path, flags: list[str], rounds: str) -> None:
 
 def test_jdb(built: Path) -> None:
     agent = "-agentlib:jdwp=transport=dt_socket,server=y,address=127.0.0.1:0"
-    with subprocess.Popen([TENURE, agent, "-cp", built, "Warm"], stdout=subprocess.PIPE, text=True) as program:
+    flags = [agent, "-Xbatch", "-XX:+PrintDeoptimization"]
+    with subprocess.Popen([TENURE, *flags, "-cp", built, "Warm"], stdout=subprocess.PIPE, text=True) as program:
         try:
             assert program.stdout
             port = program.stdout.readline().split()[-1]
@@ -98,7 +100,10 @@ def test_jdb(built: Path) -> None:
                 answer("set total = 1\n", r" = 1.*main\[1\]")
                 assert "[2] Warm.main" in answer("where\n", r"\[2\].*main\[1\]")
                 answer("cont\n", "The application exited")
-            assert program.communicate(timeout=SECONDS)[0].splitlines()[0] == "1"
+            output = program.communicate(timeout=SECONDS)[0].splitlines()
+            assert "1" in output
+            # jdb hears of each of the 4,000 throws, in case one is not caught.
+            assert sum("deoptimized" in line for line in output) < 100
         finally:
             program.kill()
 

@@ -39,6 +39,7 @@ static uint32_t notices_for(EventSet events) {
         [NOTICE_WAITED] = ON(MONITOR_WAITED),
         [NOTICE_ALLOCATION] = ON(VM_OBJECT_ALLOC) | ON(SAMPLED_OBJECT_ALLOC),
         [NOTICE_OUT_OF_MEMORY] = ON(RESOURCE_EXHAUSTED),
+        [NOTICE_CAUGHT] = ON(EXCEPTION_CATCH),
     };
     uint32_t notices = 1u << NOTICE_THREAD_START | 1u << NOTICE_THREAD_END;
     for (size_t kind = 0; kind < COUNT_OF(causes); kind++) notices |= (uint32_t) !!(events & causes[kind]) << kind;

@@ -84,8 +84,7 @@ MAY_GC static void post_throw(Thread *t) {
     if (!(t->watch & WATCH_EXCEPTIONS)) return;
     Object *exception = ref_decode(t->exception);
     uint32_t hash = (uint32_t)object_identity_hash(t, exception);
-    bool is_thrown_here = t->frame->kind == FRAME_INTERPRETED && next_opcode(t->frame) == OP_athrow;
-    if (hash == t->thrown_hash && !is_thrown_here) return;
+    if (hash == t->thrown_hash) return;
     t->thrown_hash = hash;
     if (!jvmti_is_enabled(ON(EXCEPTION))) return;
     jvmtiFrameInfo place = jvmti_top_frame(t), catcher = find_catcher(t, object_class(exception));
@@ -130,7 +129,8 @@ void jvmti_notify_of_frame(Thread *t, const Notice *notice) {
     case NOTICE_UNWINDING: jvmti_post_exit(t, NULL); break;
     default: UNREACHABLE();
     }
-    if (!jvmti_early_exit_is_due(t)) return;
+    /* A compiled frame that is to end early is deoptimized, and the notice is then given again. */
+    if (t->frame->kind == FRAME_COMPILED || !jvmti_early_exit_is_due(t)) return;
     exception_take(t);
     t->thrown_hash = 0;
 }

@@ -133,7 +133,6 @@ void build_switch(Builder *b, Node *key);
 SafepointKind exception_route(const Builder *b, bool can_land);
 void add_call(Builder *b, Node *call); /* Gives it its state and its landing pad. */
 Node *call_vm(Builder *b, RuntimeCall call, Type type, Node *first, Node *second);
-void guard_unwatched_throw(Builder *b); /* While an agent watches exceptions, the interpreter throws them. */
 void build_throw(Builder *b, Node *exception);
 /* A guard or, where that has trapped, a path that throws by `thrower`. */
 Node *check(Builder *b, Test test, Node *value, TrapReason reason, RuntimeCall thrower, Node *first, Node *second);

@@ -172,7 +172,7 @@ void build_instruction(Builder *b) {
     case OP_anewarray:
     case OP_multianewarray: return build_linked(b, build_allocation);
     case OP_arraylength: return push(b, length_of(b, check_null(b, pop(b, TYPE_REF))));
-    case OP_athrow: guard_unwatched_throw(b); return build_throw(b, check_null(b, pop(b, TYPE_REF)));
+    case OP_athrow: return build_throw(b, check_null(b, pop(b, TYPE_REF)));
     case OP_checkcast ... OP_instanceof: return build_class_test(b);
     case OP_monitorenter: return build_monitor_enter(b);
     case OP_monitorexit: return build_monitor_exit(b);

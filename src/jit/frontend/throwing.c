@@ -27,15 +27,6 @@ static void throw_in_interpreter(Builder *b, Scope *s, Node *exception) {
     trap_with(b, TRAP_EXCEPTION, state_throwing(b, s, exception));
 }
 
-void guard_unwatched_throw(Builder *b) {
-    WatchBit watch = query_exception_watch();
-    if (!watch.mask || b->is_dead) return;
-    Access access = {.offset = watch.offset, .alias = ALIAS_UNKNOWN, .base_kind = BASE_ADDRESS, .letter = 'B'};
-    Node *zero = constant_int(b->g, 0), *thread = add(b, node_new(b->g, IR_THREAD, TYPE_LONG, 0, NULL));
-    Node *bit = ADD(b, IR_AND, TYPE_INT, add_load(b, thread, zero, access), constant_int(b->g, watch.mask));
-    guard(b, (Test){TEST_EQ, false, bit, zero}, NULL, TRAP_INTERPRET);
-}
-
 static void try_handlers(Builder *b, Scope *s, Node *exception) {
     const Bytecode *code = s->body->bytecode;
     for (int i = 0; i < code->handler_count && !b->is_dead; i++) {
@@ -53,7 +44,7 @@ static void try_handlers(Builder *b, Scope *s, Node *exception) {
     }
 }
 
-void build_throw(Builder *b, Node *exception) {
+static void dispatch(Builder *b, Node *exception) {
     bool was_forked = b->scope->is_forked;
     b->scope->is_forked = true;
     for (Scope *s = b->scope; s && !b->is_dead; s = s->caller) {
@@ -72,7 +63,7 @@ static void land(Builder *b, float probability) {
     block_link(b->g, from, b->block);
     Node *exception = add_effect(b, node_new(b->g, IR_EXCEPTION, TYPE_REF, 0, NULL));
     exception->stamp = stamp_of_class(known.Throwable, true);
-    build_throw(b, exception);
+    dispatch(b, exception);
     resume(b, (Edge){.block = normal});
 }
 
@@ -100,6 +91,19 @@ Node *call_vm(Builder *b, RuntimeCall call, Type type, Node *first, Node *second
     Node *node = vm_call_node(b, call, type, first, second);
     add_call_with(b, node, checkpoint_here(b), RARE);
     return node;
+}
+
+/* The VM's function throws, and tells the agents that watch exceptions. */
+static void throw_in_vm(Builder *b, RuntimeCall thrower, Node *first, Node *second) {
+    add_call_with(b, vm_call_node(b, thrower, TYPE_VOID, first, second), state_new(b, b->scope, RESUME_AT, 0), 1);
+    end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));
+}
+
+void build_throw(Builder *b, Node *exception) {
+    if (query_agents_watch_throws() && !b->is_dead)
+        throw_in_vm(b, RUNTIME_THROW_OBJECT, exception, NULL);
+    else
+        dispatch(b, exception);
 }
 
 static bool catches(const Class *type, RuntimeCall thrower) {
@@ -144,11 +148,7 @@ Node *check(Builder *b, Test test, Node *value, TrapReason reason, RuntimeCall t
     if (test_outcome_for(test, test.a->stamp, test.b->stamp) == OUTCOME_TRUE) return value;
     if (!has_trapped(b, reason)) return guard(b, test, value, reason);
     Edge passed = fork_path(b, test_not(test), RARE);
-    guard_unwatched_throw(b);
-    if (!skip_to_handler(b, thrower)) {
-        add_call_with(b, vm_call_node(b, thrower, TYPE_VOID, first, second), state_new(b, b->scope, RESUME_AT, 0), 1);
-        end_path(b, node_new(b->g, IR_DEAD_END, TYPE_VOID, 0, NULL));
-    }
+    if (query_agents_watch_throws() || !skip_to_handler(b, thrower)) throw_in_vm(b, thrower, first, second);
     resume(b, passed);
     return value ? refine(b, test, value) : NULL;
 }

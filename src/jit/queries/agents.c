@@ -6,7 +6,4 @@
 bool query_agents_read_locals(void) { return agent_needs.locals; }
 bool query_agents_follow_virtual_threads(void) { return agent_needs.virtual_threads; }
 bool query_is_watched(const MethodBody *body, int bci) { return agent_needs.watches && hooks.is_watched(body, bci); }
-
-WatchBit query_exception_watch(void) {
-    return (WatchBit){offsetof(Thread, watch), agent_needs.watches ? WATCH_EXCEPTIONS : 0};
-}
+bool query_agents_watch_throws(void) { return agent_needs.watches; }

@@ -55,11 +55,7 @@ Evidence hint_has_run(const MethodBody *body, int start_bci, int end_bci); /* Of
 bool query_agents_read_locals(void);
 bool query_agents_follow_virtual_threads(void);
 bool query_is_watched(const MethodBody *body, int bci); /* The interpreter must run the instruction. */
-/* A bit of a byte in the thread's record. The mask is 0 if no agent can set it. */
-typedef struct {
-    int32_t offset, mask;
-} WatchBit;
-WatchBit query_exception_watch(void); /* While it is set, the interpreter must throw all exceptions. */
+bool query_agents_watch_throws(void);                   /* They may do so later. */
 
 /* assumptions.c: class hierarchy analysis (CHA), and other facts that hold until the code is invalidated. */
 

@@ -90,6 +90,25 @@ public class Debuggee {
         }
     }
 
+    static final RuntimeException SHARED = new IllegalArgumentException();
+
+    static int fail(int n) {
+        if (n >= 0) throw SHARED;
+        return n;
+    }
+
+    static int retry(int times) {
+        int caught = 0;
+        for (int i = 0; i < times; i++) {
+            try {
+                caught += fail(i);
+            } catch (IllegalArgumentException e) {
+                caught += 10;
+            }
+        }
+        return caught;
+    }
+
     static long spin(long limit) {
         long turns = 0;
         while (turns < limit) {
@@ -197,6 +216,7 @@ public class Debuggee {
         play("steps", () -> steps(4));
         play("watch", () -> new Debuggee().deposit(8));
         play("exceptions", () -> throwing(0));
+        play("rethrows", () -> retry(6));
         play("methods", () -> twice(sum(4)));
         play("evaluate", () -> steps(1));
         play("blank", Debuggee::blank);

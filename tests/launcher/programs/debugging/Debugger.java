@@ -179,6 +179,23 @@ public class Debugger {
         requests.deleteEventRequest(request);
     }
 
+    // One object is thrown again and again, and each throw is reported once, whatever the debugger does at it.
+    static void rethrows() throws Exception {
+        ExceptionRequest request = requests.createExceptionRequest(type("java.lang.IllegalArgumentException"), true, true);
+        enable(request);
+        for (int n = 0; n < 6; n++) {
+            ExceptionEvent event = resumeTo(ExceptionEvent.class);
+            check(get(0, "n") + " " + event.catchLocation().method().name(), n + " retry");
+            if (n == 2) thread.forceEarlyReturn(vm.mirrorOf(500));
+            if (n == 3) set(1, "caught", vm.mirrorOf(7000 + ((IntegerValue) get(1, "caught")).value()));
+            if (n != 4) continue;
+            thread.popFrames(thread.frame(0));
+            resumeTo(ExceptionEvent.class);
+            check(get(0, "n"), 4);
+        }
+        requests.deleteEventRequest(request);
+    }
+
     static void methods() throws Exception {
         MethodEntryRequest entries = requests.createMethodEntryRequest();
         MethodExitRequest exits = requests.createMethodExitRequest();
