@@ -13,6 +13,7 @@
 #define J_LOADER "Ljava/lang/ClassLoader;"
 #define J_DOMAIN "Ljava/security/ProtectionDomain;"
 #define J_LANG(name) "Ljava/lang/" name ";"
+#define J_UTIL(name) "Ljava/util/" name ";"
 #define J_INVOKE(name) "Ljava/lang/invoke/" name ";"
 #define J_VECTOR(name) "Ljdk/internal/vm/vector/VectorSupport$" name ";"
 #define ABI_CLASS(name) "jdk/internal/foreign/abi/" name
@@ -297,6 +298,73 @@
     X(VectorPayload_payload, ALL_RELEASES, "jdk/internal/vm/vector/VectorSupport$VectorPayload", "payload", J_OBJECT) \
     X(VectorSupport_VECTOR_OP_UCAST, FROM_21, "jdk/internal/vm/vector/VectorSupport", "VECTOR_OP_UCAST", "I") \
     X(VectorSupport_shuffleIota, UNTIL_21, "jdk/internal/vm/vector/VectorSupport", "shuffleIota", "(" J_CLASS J_CLASS J_VECTOR("VectorSpecies") "IIII" J_VECTOR("ShuffleIotaOperation") ")" J_VECTOR("VectorShuffle")) \
+    /* What collections hold. */ \
+    X(ArrayList_elementData, ALL_RELEASES, "java/util/ArrayList", "elementData", "[" J_OBJECT) \
+    X(ArrayList_size, ALL_RELEASES, "java/util/ArrayList", "size", "I") \
+    X(Vector_elementData, ALL_RELEASES, "java/util/Vector", "elementData", "[" J_OBJECT) \
+    X(Vector_elementCount, ALL_RELEASES, "java/util/Vector", "elementCount", "I") \
+    X(PriorityQueue_queue, ALL_RELEASES, "java/util/PriorityQueue", "queue", "[" J_OBJECT) \
+    X(PriorityQueue_size, ALL_RELEASES, "java/util/PriorityQueue", "size", "I") \
+    X(ArraysList_a, ALL_RELEASES, "java/util/Arrays$ArrayList", "a", "[" J_OBJECT) \
+    X(ArrayDeque_elements, ALL_RELEASES, "java/util/ArrayDeque", "elements", "[" J_OBJECT) \
+    X(ArrayDeque_head, ALL_RELEASES, "java/util/ArrayDeque", "head", "I") \
+    X(ArrayDeque_tail, ALL_RELEASES, "java/util/ArrayDeque", "tail", "I") \
+    X(LinkedList_first, ALL_RELEASES, "java/util/LinkedList", "first", J_UTIL("LinkedList$Node")) \
+    X(LinkedList_size, ALL_RELEASES, "java/util/LinkedList", "size", "I") \
+    X(LinkedListNode_item, ALL_RELEASES, "java/util/LinkedList$Node", "item", J_OBJECT) \
+    X(LinkedListNode_next, ALL_RELEASES, "java/util/LinkedList$Node", "next", J_UTIL("LinkedList$Node")) \
+    X(HashMap_table, ALL_RELEASES, "java/util/HashMap", "table", "[" J_UTIL("HashMap$Node")) \
+    X(HashMap_size, ALL_RELEASES, "java/util/HashMap", "size", "I") \
+    X(HashMapNode_key, ALL_RELEASES, "java/util/HashMap$Node", "key", J_OBJECT) \
+    X(HashMapNode_value, ALL_RELEASES, "java/util/HashMap$Node", "value", J_OBJECT) \
+    X(HashMapNode_next, ALL_RELEASES, "java/util/HashMap$Node", "next", J_UTIL("HashMap$Node")) \
+    X(LinkedHashMap_head, ALL_RELEASES, "java/util/LinkedHashMap", "head", J_UTIL("LinkedHashMap$Entry")) \
+    X(LinkedEntry_after, ALL_RELEASES, "java/util/LinkedHashMap$Entry", "after", J_UTIL("LinkedHashMap$Entry")) \
+    X(Hashtable_table, ALL_RELEASES, "java/util/Hashtable", "table", "[" J_UTIL("Hashtable$Entry")) \
+    X(Hashtable_count, ALL_RELEASES, "java/util/Hashtable", "count", "I") \
+    X(HashtableEntry_key, ALL_RELEASES, "java/util/Hashtable$Entry", "key", J_OBJECT) \
+    X(HashtableEntry_value, ALL_RELEASES, "java/util/Hashtable$Entry", "value", J_OBJECT) \
+    X(HashtableEntry_next, ALL_RELEASES, "java/util/Hashtable$Entry", "next", J_UTIL("Hashtable$Entry")) \
+    X(Properties_map, ALL_RELEASES, "java/util/Properties", "map", J_UTIL("concurrent/ConcurrentHashMap")) \
+    X(TreeMap_root, ALL_RELEASES, "java/util/TreeMap", "root", J_UTIL("TreeMap$Entry")) \
+    X(TreeMap_size, ALL_RELEASES, "java/util/TreeMap", "size", "I") \
+    X(TreeMapEntry_key, ALL_RELEASES, "java/util/TreeMap$Entry", "key", J_OBJECT) \
+    X(TreeMapEntry_value, ALL_RELEASES, "java/util/TreeMap$Entry", "value", J_OBJECT) \
+    X(TreeMapEntry_left, ALL_RELEASES, "java/util/TreeMap$Entry", "left", J_UTIL("TreeMap$Entry")) \
+    X(TreeMapEntry_right, ALL_RELEASES, "java/util/TreeMap$Entry", "right", J_UTIL("TreeMap$Entry")) \
+    X(HashSet_map, ALL_RELEASES, "java/util/HashSet", "map", J_UTIL("HashMap")) \
+    X(TreeSet_m, ALL_RELEASES, "java/util/TreeSet", "m", J_UTIL("NavigableMap")) \
+    X(ImmutableCollections_EMPTY, ALL_RELEASES, "java/util/ImmutableCollections", "EMPTY", J_OBJECT) \
+    X(List12_e0, ALL_RELEASES, "java/util/ImmutableCollections$List12", "e0", J_OBJECT) \
+    X(List12_e1, ALL_RELEASES, "java/util/ImmutableCollections$List12", "e1", J_OBJECT) \
+    X(ListN_elements, ALL_RELEASES, "java/util/ImmutableCollections$ListN", "elements", "[" J_OBJECT) \
+    X(Set12_e0, ALL_RELEASES, "java/util/ImmutableCollections$Set12", "e0", J_OBJECT) \
+    X(Set12_e1, ALL_RELEASES, "java/util/ImmutableCollections$Set12", "e1", J_OBJECT) \
+    X(SetN_elements, ALL_RELEASES, "java/util/ImmutableCollections$SetN", "elements", "[" J_OBJECT) \
+    X(SetN_size, ALL_RELEASES, "java/util/ImmutableCollections$SetN", "size", "I") \
+    X(Map1_k0, ALL_RELEASES, "java/util/ImmutableCollections$Map1", "k0", J_OBJECT) \
+    X(Map1_v0, ALL_RELEASES, "java/util/ImmutableCollections$Map1", "v0", J_OBJECT) \
+    X(MapN_table, ALL_RELEASES, "java/util/ImmutableCollections$MapN", "table", "[" J_OBJECT) \
+    X(MapN_size, ALL_RELEASES, "java/util/ImmutableCollections$MapN", "size", "I") \
+    X(UnmodifiableCollection_c, ALL_RELEASES, "java/util/Collections$UnmodifiableCollection", "c", J_UTIL("Collection")) \
+    X(UnmodifiableMap_m, ALL_RELEASES, "java/util/Collections$UnmodifiableMap", "m", J_UTIL("Map")) \
+    X(SynchronizedCollection_c, ALL_RELEASES, "java/util/Collections$SynchronizedCollection", "c", J_UTIL("Collection")) \
+    X(SynchronizedMap_m, ALL_RELEASES, "java/util/Collections$SynchronizedMap", "m", J_UTIL("Map")) \
+    X(CopyOnWriteArrayList_array, ALL_RELEASES, "java/util/concurrent/CopyOnWriteArrayList", "array", "[" J_OBJECT) \
+    X(ArrayBlockingQueue_items, ALL_RELEASES, "java/util/concurrent/ArrayBlockingQueue", "items", "[" J_OBJECT) \
+    X(ArrayBlockingQueue_count, ALL_RELEASES, "java/util/concurrent/ArrayBlockingQueue", "count", "I") \
+    X(ArrayBlockingQueue_takeIndex, ALL_RELEASES, "java/util/concurrent/ArrayBlockingQueue", "takeIndex", "I") \
+    X(LinkedBlockingQueue_head, ALL_RELEASES, "java/util/concurrent/LinkedBlockingQueue", "head", J_UTIL("concurrent/LinkedBlockingQueue$Node")) \
+    X(BlockingNode_item, ALL_RELEASES, "java/util/concurrent/LinkedBlockingQueue$Node", "item", J_OBJECT) \
+    X(BlockingNode_next, ALL_RELEASES, "java/util/concurrent/LinkedBlockingQueue$Node", "next", J_UTIL("concurrent/LinkedBlockingQueue$Node")) \
+    X(ConcurrentLinkedQueue_head, ALL_RELEASES, "java/util/concurrent/ConcurrentLinkedQueue", "head", J_UTIL("concurrent/ConcurrentLinkedQueue$Node")) \
+    X(QueueNode_item, ALL_RELEASES, "java/util/concurrent/ConcurrentLinkedQueue$Node", "item", J_OBJECT) \
+    X(QueueNode_next, ALL_RELEASES, "java/util/concurrent/ConcurrentLinkedQueue$Node", "next", J_UTIL("concurrent/ConcurrentLinkedQueue$Node")) \
+    X(ConcurrentHashMap_table, ALL_RELEASES, "java/util/concurrent/ConcurrentHashMap", "table", "[" J_UTIL("concurrent/ConcurrentHashMap$Node")) \
+    X(ConcurrentNode_key, ALL_RELEASES, "java/util/concurrent/ConcurrentHashMap$Node", "key", J_OBJECT) \
+    X(ConcurrentNode_val, ALL_RELEASES, "java/util/concurrent/ConcurrentHashMap$Node", "val", J_OBJECT) \
+    X(ConcurrentNode_next, ALL_RELEASES, "java/util/concurrent/ConcurrentHashMap$Node", "next", J_UTIL("concurrent/ConcurrentHashMap$Node")) \
+    X(TreeBin_first, ALL_RELEASES, "java/util/concurrent/ConcurrentHashMap$TreeBin", "first", J_UTIL("concurrent/ConcurrentHashMap$TreeNode")) \
     /* The rest, by class. */ \
     X(Object_toString, ALL_RELEASES, "java/lang/Object", "toString", "()" J_STRING) \
     X(InvocationTargetException_target, ALL_RELEASES, "java/lang/reflect/InvocationTargetException", "target", J_LANG("Throwable")) \
@@ -356,6 +424,10 @@
     X(ManagementFactoryHelper_createMemoryManager, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createMemoryManager", "(" J_STRING ")Ljava/lang/management/MemoryManagerMXBean;") \
     X(ManagementFactoryHelper_createMemoryPool, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createMemoryPool", "(" J_STRING "ZJJ)Ljava/lang/management/MemoryPoolMXBean;") \
     X(ManagementFactoryHelper_createGarbageCollector, ALL_RELEASES, "sun/management/ManagementFactoryHelper", "createGarbageCollector", "(" J_STRING J_STRING ")Ljava/lang/management/GarbageCollectorMXBean;") \
+    X(FileDescriptor_fd, ALL_RELEASES, "java/io/FileDescriptor", "fd", "I") \
+    X(FileOutputStream_fd, ALL_RELEASES, "java/io/FileOutputStream", "fd", "Ljava/io/FileDescriptor;") \
+    X(FileOutputStream_write, ALL_RELEASES, "java/io/FileOutputStream", "write", "(IZ)V") \
+    X(FileOutputStream_writeBytes, ALL_RELEASES, "java/io/FileOutputStream", "writeBytes", "([BIIZ)V") \
     X(MappedByteBuffer_fd, ALL_RELEASES, "java/nio/MappedByteBuffer", "fd", "Ljava/io/FileDescriptor;") \
     X(Objects_requireNonNull, ALL_RELEASES, "java/util/Objects", "requireNonNull", "(" J_OBJECT ")" J_OBJECT) \
     X(MemberName_clazz, ALL_RELEASES, "java/lang/invoke/MemberName", "clazz", J_CLASS) \

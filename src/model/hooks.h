@@ -121,6 +121,8 @@ typedef struct {
     void (*allocated)(Thread *t, Object *object, size_t bytes);
     /* The top frame is about to run the instruction at its pc: see interpreter_start_stepping. */
     MAY_GC void (*step)(Thread *t);
+    /* The pending exception has come to the top frame, which has this handler for it, or NULL. */
+    MAY_GC void (*step_exception)(Thread *t, const Handler *handler);
     /* Like `uncaught`, and just before it, for the recorder of those steps. */
     void (*step_uncaught)(Thread *t, Object *exception);
 } Hooks;
