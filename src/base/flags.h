@@ -130,6 +130,9 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Bool, UseSharedSpaces, true, "Use the JDK's part of the start-up cache (-Xshare:off turns this off)")            \
     X(Bool, DumpSharedSpaces, false, "Exit at once, as the start-up cache needs no such step (-Xshare:dump)")          \
     X(Text, JdkArchiveFile, NULL, "Debugging: take the archive of the JDK's classes from this file alone")             \
+    X(Bool, UseSnapshot, true, "Start from the archive's snapshot of linked classes and the module graph")             \
+    X(Text, WriteBootPlan, NULL, "For the training run: list in this file what the boot loader has linked")            \
+    X(Text, AddSnapshot, NULL, "For the training run: follow that list, add a snapshot to JdkArchiveFile, and exit")   \
     X(Text, WriteJdkArchive, NULL, "For the training run: write that archive to this file at exit")                    \
     X(Size, CacheFileSize, 128 * MB, "Largest file of the start-up cache for one application")                         \
     X(Size, CacheFolderSize, 512 * MB, "Largest size of the start-up cache for all applications")                      \

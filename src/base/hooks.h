@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Each may be NULL. */
@@ -15,6 +16,10 @@ typedef struct {
 
     /* vm/. The open archive of classes has turned out to be damaged or out of date. */
     void (*archive_damaged)(void);
+
+    /* archiver/, in the run that saves a snapshot. A block of os_allocate has been made, resized or freed. Where there
+     * is none before or after, that address is 0. */
+    void (*block_changed)(uintptr_t old_start, void *start, size_t bytes);
 
     /* The embedder's, from the options "vfprintf", "exit" and "abort" of JNI_CreateJavaVM. */
     int (*host_print)(FILE *stream, const char *format, va_list arguments);

@@ -97,6 +97,7 @@ extern int32_t calls_before_engine; /* A new body's calls_left. */
 
 /* Thread-safe, and never collects. The holder is linked, or trusted. */
 MethodBody *method_body_make(Method *method);
+void method_body_start_counters(MethodBody *body);
 size_t method_body_most_bytes(const Method *method);       /* That it takes of the method area, as a rule. */
 size_t method_frame_maps_most_bytes(const Method *method); /* As much again is needed while they are computed. */
 static inline MethodBody *method_body(Method *method) {

@@ -107,6 +107,11 @@ static int32_t saturate(int64_t count) { return (int32_t)MIN(count, INT32_MAX); 
 
 int32_t calls_before_engine = INT32_MAX;
 
+void method_body_start_counters(MethodBody *body) {
+    body->calls_left = calls_before_engine;
+    body->loops_left = saturate(LOOPS_PER_CALL * (int64_t)saturate(flags.CompileThreshold));
+}
+
 size_t method_body_most_bytes(const Method *method) {
     size_t length = ((const Bytecode *)meta_pointer(method->info->bytecode))->length;
     return sizeof(MethodBody) + length + length / SHORTEST_INVOKE_BYTES * sizeof(CallSite);
@@ -131,8 +136,7 @@ MethodBody *method_body_make(Method *method) {
     body->pool = holder->pool;
     body->bytecode = code;
     body->max_locals = code->max_locals;
-    body->calls_left = calls_before_engine;
-    body->loops_left = saturate(LOOPS_PER_CALL * (int64_t)saturate(flags.CompileThreshold));
+    method_body_start_counters(body);
     memcpy(body->quick, code->bytes, code->length);
     int last_invoke = 0;
     for (int bci = 0; bci < code->length; bci = next_bci(code, bci)) prepare_instruction(body, bci, &last_invoke);

@@ -10,6 +10,7 @@ MAY_GC Object *string_try_from_ascii(Thread *t, const char *text); /* NULL on a 
 MAY_THROW Object *string_from_utf16(Thread *t, const uint16_t *chars, int32_t length);
 
 /* The table of interned strings is weak. */
+void string_table_open(void); /* Once, before the first is interned. */
 Object *string_intern(Thread *t, Object *string);
 MAY_THROW Object *string_intern_symbol(Thread *t, const Symbol *symbol);
 void string_table_shrink(void); /* At a safepoint, after a full marking. It acts once half of the strings are dead. */
