@@ -57,6 +57,7 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Count, IdleCollectionSeconds, 5, "Idleness after which the heap is collected and shrunk; 0 for never")           \
     X(Bool, AlwaysPreTouch, false, "Touch the heap's pages at start-up")                                               \
     X(Count, CollectAtEvery, 0, "Debugging: move objects at every Nth allocation")                                     \
+    X(Bool, CollectAtEveryStep, false, "With --steps: collect the whole heap before each step")                        \
     X(Count, StressContinuations, 0, "Debugging: unmount at each monitor; collect and deoptimize at every Nth switch") \
     X(Count, RefuseMemoryAt, 0, "Debugging: refuse the Nth request for memory")                                        \
     X(Count, RefuseMemoryFor, 1, "Debugging: how many requests in a row RefuseMemoryAt refuses")                       \
