@@ -95,7 +95,8 @@ final class ApplicationFiles {
         }
         int count = Copies.tree(original, place, this::isWanted);
         if (Files.isDirectory(original)) {
-            Bundler.note("the bundle gets all of the folder " + original + ": " + count + (count == 1 ? " file." : " files."));
+            String amount = count + (count == 1 ? " file" : " files");
+            Bundler.note("the bundle gets all of the folder " + original + ": " + amount + ".");
         } else {
             followManifest(original, place);
         }
@@ -161,8 +162,9 @@ final class ApplicationFiles {
             return entry;
         }
         boolean isFolder = Files.isDirectory(copy) && !entry.matches(".*[^/.]");
+        String path = "./" + jarCopy.getParent().relativize(copy) + (isFolder ? "/" : "");
         try {
-            return new URI(null, null, "./" + jarCopy.getParent().relativize(copy) + (isFolder ? "/" : ""), null).toASCIIString();
+            return new URI(null, null, path, null).getRawPath();
         } catch (URISyntaxException e) {
             throw new IOException(e);
         }

@@ -41,7 +41,7 @@ final class ModuleChoice {
         ModuleFinder.ofSystem().findAll().forEach(module -> system.put(module.descriptor().name(), module.descriptor()));
         system.forEach((name, module) -> module.packages().forEach(p -> owners.put(p.replace('.', '/'), name)));
         List<String> roots = Files.readAllLines(notes.resolve("roots"));
-        List<String> loaded = Files.readAllLines(notes.resolve("records.classes"), StandardCharsets.ISO_8859_1);
+        List<String> loaded = loadedClasses(notes);
         ALWAYS.forEach(this::choose);
         roots.forEach(this::choose);
         loaded.forEach(this::chooseOwner);
@@ -55,19 +55,32 @@ final class ModuleChoice {
         }
     }
 
+    /** The classes of named modules that the run has loaded. */
+    static List<String> loadedClasses(Path notes) throws IOException {
+        return Files.readAllLines(notes.resolve("records.classes"), StandardCharsets.ISO_8859_1);
+    }
+
+    static String packageOf(String className) {
+        return className.substring(0, Math.max(0, className.lastIndexOf('/')));
+    }
+
     Set<String> modules() {
         return chosen;
     }
 
     private void choose(String name) {
         if (system.containsKey(name) && chosen.add(name)) {
-            system.get(name).requires().forEach(required -> choose(required.name()));
+            chooseRequired(system.get(name));
             choose(COMPANIONS.get(name));
         }
     }
 
+    private void chooseRequired(ModuleDescriptor module) {
+        module.requires().forEach(required -> choose(required.name()));
+    }
+
     private void chooseOwner(String className) {
-        choose(owners.get(className.substring(0, Math.max(0, className.lastIndexOf('/')))));
+        choose(owners.get(packageOf(className)));
     }
 
     private void scan(Path file) throws IOException {
@@ -91,7 +104,7 @@ final class ModuleChoice {
     private void scan(String name, InputStream in) throws IOException {
         try {
             if (name.endsWith("module-info.class")) {
-                ModuleDescriptor.read(ByteBuffer.wrap(in.readAllBytes())).requires().forEach(required -> choose(required.name()));
+                chooseRequired(ModuleDescriptor.read(ByteBuffer.wrap(in.readAllBytes())));
             } else if (name.endsWith(".class")) {
                 scanConstants(ByteBuffer.wrap(in.readAllBytes()));
             } else if (name.endsWith(".jar")) {

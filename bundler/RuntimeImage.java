@@ -46,9 +46,6 @@ final class RuntimeImage {
             "jdk.internal.le", "lible.so",
             "jdk.jdwp.agent", "lib(jdwp|dt_socket).so",
             "jdk.jfr", "jfr");
-    /** Large packages of which a program loads few classes. */
-    private static final String COMPRESSED = "regex:/(jdk.charsets|jdk.localedata)/.*|/java.base/"
-            + "(sun/security|com/sun/crypto|sun/nio/cs|sun/text|sun/util/resources|sun/net|javax|jdk/internal/icu)/.*";
     private static final String C_LIBRARY = "lib(c|m|dl|rt|pthread|resolv|util)\\.so.*|ld-linux.*";
     private static final Pattern NEEDED_LIBRARY = Pattern.compile("^\t(\\S+) => (/.*) \\(0x", Pattern.MULTILINE);
 
@@ -164,11 +161,19 @@ final class RuntimeImage {
         // The JDK's generated classes for method handles stay as they are, since stored code depends on them.
         int status = jlink.run(out, out, "--module-path", jars.toString(), "--add-modules", String.join(",", modules),
                 "--disable-plugin", "generate-jli-classes", "--output", image.toString(),
-                "--compress=" + (Runtime.version().feature() < 21 ? "2" : "zip-6") + ":filter=" + COMPRESSED);
+                "--compress=" + (Runtime.version().feature() < 21 ? "2" : "zip-6") + ":filter=" + compressedClasses());
         if (status != 0) {
             throw new Bundler.Refusal("jlink has failed: " + messages.toString().strip());
         }
         return image;
+    }
+
+    /** A pattern for those of the packages that the run has not used, and of two large modules of tables. */
+    private String compressedClasses() throws IOException {
+        Set<String> used = new TreeSet<>();
+        ModuleChoice.loadedClasses(notes).forEach(name -> used.add(ModuleChoice.packageOf(name)));
+        used.removeIf(name -> !name.matches("[\\w/]+"));
+        return "regex:/(jdk.charsets|jdk.localedata)/.+/.*|/[^/]+/(?!(" + String.join("|", used) + ")/[^/]*$).+/.*\\.class";
     }
 
     /** java.base has hashes of the JDK's jmods. They must stay, since stack traces tell the JDK's modules by them. */

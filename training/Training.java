@@ -1,3 +1,8 @@
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
 /**
  * What `tenure --prepare` runs to learn which of the JDK's classes and methods programs need. The order of the steps is
  * the order of the classes in the archive, so the commonest come first. It writes only to the working folder.
@@ -15,5 +20,18 @@ public final class Training {
         Services.run();
         Loading.resolveModules();
         Tools.run();
+        loadClassesOfBundle();
+    }
+
+    /** `tenure --bundle` leaves a list of the classes that its application has used. */
+    private static void loadClassesOfBundle() throws IOException {
+        Path list = Path.of(System.getProperty("java.home"), "lib/server/used-classes");
+        for (String name : Files.exists(list) ? new String(Files.readAllBytes(list)).lines().toList() : List.<String>of()) {
+            try {
+                Class.forName(name.replace('/', '.'), false, ClassLoader.getSystemClassLoader());
+            } catch (ClassNotFoundException | LinkageError e) {
+                // It was the application's own, or made at run time.
+            }
+        }
     }
 }

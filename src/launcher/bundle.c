@@ -93,8 +93,11 @@ static void add_tenure(const Bundling *bundling, const char *name) {
         const char *const programs[] = {name, "java", "tenure"};
         for (size_t i = 0; i < sizeof programs / sizeof *programs; i++)
             image_add_program(bundling->folder, bundling->vm, programs[i]);
-        image_put_tenure(bundling->folder, bundling->vm);
         const char *records = text("%s/records", bundling->notes);
+        const char *used = text("%s/lib/server/used-classes", bundling->folder); /* For training/Training.java. */
+        rename(text("%s" USED_CLASSES_SUFFIX, records), used);
+        image_put_tenure(bundling->folder, bundling->vm);
+        unlink(used);
         if (chmod(records, 0644) != 0 || rename(records, text("%s/" BUNDLE_RECORDS, bundling->folder)) != 0)
             fputs("tenure: the run has left no start-up cache, so the bundle starts as a first run does.\n", stderr);
         exit(0);
