@@ -2,6 +2,7 @@
  */
 #include "archiver/module_graph_format.h"
 
+#include "base/saved.h"
 #include "heap/roots.h"
 #include "link/build.h"
 #include "link/initialize.h"
@@ -16,12 +17,31 @@
 typedef struct {
     const GraphHeader *count;
     GRAPH_LISTS(AS_LIST)
-    Class **classes; /* Parallel to `types`. */
-    Handle objects;  /* An array, parallel to `nodes`. */
+    Index *shared;  /* For each NODE_STATIC, its index in `rest.shared`. */
+    Handle objects; /* An array, parallel to `nodes`. */
 } Graph;
 #undef AS_LIST
 
-static Ref *roots[COUNT_OF(graph_roots)]; /* NULL unless the graph has been restored. */
+/* An object that an initializer makes, with the identity hash by which the graph's tables have placed it, or 0. */
+typedef struct {
+    Class *holder;
+    Place place;
+    uint32_t hash;
+} Shared;
+
+typedef struct {
+    Index word, shared;
+} OpenEdge;
+
+SAVED static Ref *roots[COUNT_OF(graph_roots)]; /* NULL unless the graph has been built. */
+
+/* What is left for module_graph_finish. */
+SAVED static struct {
+    VECTOR(Class *) types;
+    VECTOR(Shared) shared;
+    VECTOR(OpenEdge) edges;
+    Ref *sources; /* An array with the object that each of those starts from; NULL once finishing has begun. */
+} rest;
 
 static Graph unpack(Bytes saved) {
     Graph g = {.count = (const GraphHeader *)saved.data};
@@ -46,43 +66,64 @@ bool module_graph_has_module(Bytes graph, const char *name, size_t length) {
 
 static Object *object_at(const Graph *g, Index node) { return array_load_ref(handle_get(g->objects), node); }
 
-static MAY_THROW Object *find_static(Thread *t, Class *holder, Place place) {
-    TRY(class_initialize(t, holder));
-    Object *value = TRY(object_load_ref(class_mirror(holder), holder->fields[place.field].offset));
-    if (!place.element) return value;
-    return place.element <= array_length(value) ? array_load_ref(value, place.element - 1) : NULL;
-}
-
-static MAY_THROW Object *make_object(Thread *t, const Graph *g, Node node) {
-    switch ((NodeKind)node.kind) {
-    case NODE_INSTANCE: return object_try_new(t, g->classes[node.type]);
-    case NODE_ARRAY: return array_try_new(t, g->classes[node.type], (int32_t)node.detail);
-    case NODE_STRING: return string_intern(t, TRY(string_from_c(t, g->texts + node.detail)));
-    case NODE_STATIC: return find_static(t, g->classes[node.type], node.place);
-    }
-    UNREACHABLE();
-}
-
-/* Has no effect that the JDK would notice, if it were to make a graph of its own after all. */
-static MAY_THROW bool make_objects(Thread *t, Graph *g) {
-    for (uint32_t i = 0; i < g->count->sources; i++) TRY(archive_source_holds(boot_loader_image(), &g->sources[i]));
-    for (uint32_t i = 0; i < g->count->types; i++)
-        g->classes[i] = TRY(class_load(t, boot_loader, symbol_permanent(g->texts + g->types[i])));
-    g->objects = handle_new(t, TRY(array_new(t, TRY(class_array_of(t, known.Object)), (int32_t)g->count->nodes)));
-    for (uint32_t i = 0; i < g->count->nodes; i++) {
-        const Object *object = TRY(make_object(t, g, g->nodes[i]));
-        array_store_ref(handle_get(g->objects), (int32_t)i, object);
-    }
-    for (const Value *value = g->values; value != g->values + g->count->values; value++) {
-        uint32_t *word = &FIELD(object_at(g, value->node), uint32_t, value->word * GRAPH_WORD_BYTES);
-        TRY(!*word || *word == value->value); /* A shared object may have another identity hash by now. */
-        *word = value->value;
-    }
-    for (const Edge *edge = g->edges; edge != g->edges + g->count->edges; edge++)
-        object_store_ref(object_at(g, edge->node), edge->word * GRAPH_WORD_BYTES, object_at(g, edge->target));
-    /* The JDK must not have asked for the graph yet. */
-    for (size_t i = 0; i < COUNT_OF(roots); i++) TRY(object_class(object_at(g, (Index)i))->state < CLASS_INITIALIZING);
+bool module_graph_fits(Bytes graph) {
+    Graph g = unpack(graph);
+    for (uint32_t i = 0; i < g.count->sources; i++) TRY(archive_source_holds(boot_loader_image(), &g.sources[i]));
     return true;
+}
+
+static bool is_shared(const Graph *g, Index node) { return g->nodes[node].kind == NODE_STATIC; }
+
+static MAY_THROW bool make_object(Thread *t, const Graph *g, Index index) {
+    Node node = g->nodes[index];
+    Class *type = rest.types.items[node.type];
+    if (is_shared(g, index)) {
+        g->shared[index] = (Index)rest.shared.count;
+        VECTOR_PUSH(&rest.shared, ((Shared){type, node.place, 0}));
+        return true;
+    }
+    const Object *object = node.kind == NODE_INSTANCE ? object_new(t, type)
+                           : node.kind == NODE_ARRAY  ? array_new(t, type, (int32_t)node.detail)
+                                                      : string_intern(t, TRY(string_from_c(t, g->texts + node.detail)));
+    array_store_ref(handle_get(g->objects), index, TRY(object));
+    return true;
+}
+
+static MAY_THROW Object *new_objects(Thread *t, uint32_t count) {
+    return array_new(t, TRY(class_array_of(t, known.Object)), (int32_t)count);
+}
+
+static MAY_THROW bool make_edges(Thread *t, const Graph *g) {
+    uint32_t open_count = 0;
+    for (const Edge *edge = g->edges; edge != g->edges + g->count->edges; edge++)
+        open_count += is_shared(g, edge->target);
+    Object *sources = TRY(new_objects(t, open_count));
+    for (const Edge *edge = g->edges; edge != g->edges + g->count->edges; edge++) {
+        if (is_shared(g, edge->target)) {
+            array_store_ref(sources, (int32_t)rest.edges.count, object_at(g, edge->node));
+            VECTOR_PUSH(&rest.edges, ((OpenEdge){edge->word, g->shared[edge->target]}));
+        } else {
+            object_store_ref(object_at(g, edge->node), edge->word * GRAPH_WORD_BYTES, object_at(g, edge->target));
+        }
+    }
+    rest.sources = root_add(&boot_loader->lifetime->roots, sources);
+    return true;
+}
+
+static MAY_THROW bool make_objects(Thread *t, Graph *g) {
+    for (uint32_t i = 0; i < g->count->types; i++) {
+        Class *type = TRY(class_load(t, boot_loader, symbol_permanent(g->texts + g->types[i])));
+        VECTOR_PUSH(&rest.types, type);
+    }
+    g->objects = handle_new(t, TRY(new_objects(t, g->count->nodes)));
+    for (uint32_t i = 0; i < g->count->nodes; i++) TRY(make_object(t, g, (Index)i));
+    for (const Value *value = g->values; value != g->values + g->count->values; value++) {
+        if (is_shared(g, value->node))
+            rest.shared.items[g->shared[value->node]].hash = value->value;
+        else
+            FIELD(object_at(g, value->node), uint32_t, value->word * GRAPH_WORD_BYTES) = value->value;
+    }
+    return make_edges(t, g);
 }
 
 static Module *define_module(const Graph *g, const SavedModule *saved, const SavedPackage *own, Package **packages) {
@@ -122,27 +163,60 @@ static void define_modules(const Graph *g, Arena *scratch) {
     }
 }
 
-bool module_graph_restore(Thread *t, Bytes graph, bool *is_restored) {
+bool module_graph_build(Thread *t, Bytes graph) {
     HANDLE_SCOPE(t);
     SCRATCH_ARENA(scratch);
     Graph g = unpack(graph);
-    g.classes = ARENA_ARRAY(&scratch, Class *, g.count->types);
-    *is_restored = make_objects(t, &g);
-    if (!*is_restored) {
-        /* It may have failed an initializer, so that the ordinary way would only report a missing class. */
-        if (exception_pending_is(t, "java/lang/VirtualMachineError")) return false;
-        exception_take(t);
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(roots); i++) roots[i] = root_add(&permanent_roots, object_at(&g, (Index)i));
+    g.shared = ARENA_ARRAY(&scratch, Index, g.count->nodes);
+    TRY(make_objects(t, &g));
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        roots[i] = root_add(&boot_loader->lifetime->roots, object_at(&g, (Index)i));
     define_modules(&g, &scratch);
-    for (uint32_t i = 0; i < g.count->types; i++) TRY(class_initialize(t, g.classes[i]));
     return true;
 }
 
-void module_graph_hand_over(const Class *type) {
+bool module_graph_is_built(void) { return roots[0] != NULL; }
+
+/* Only the JDK's own start-up has run so far, and it has had no use for the hashes of these. */
+static MAY_THROW Object *find_shared(Thread *t, Shared shared) {
+    TRY(class_initialize(t, shared.holder));
+    const Field *field = &shared.holder->fields[shared.place.field];
+    Object *value = object_load_ref(class_mirror(shared.holder), field->offset);
+    if (value && shared.place.element)
+        value = shared.place.element <= array_length(value) ? array_load_ref(value, shared.place.element - 1) : NULL;
+    if (value && !value->hash) value->hash = shared.hash;
+    if (value && (!shared.hash || value->hash == shared.hash)) return value;
+    throw_new(t, "java/lang/InternalError", "The saved module graph does not fit %s.%s. Run with -Xshare:off.",
+              shared.holder->name->text, field->name->text);
+    return NULL;
+}
+
+bool module_graph_finish(Thread *t) {
+    if (!rest.sources) return true;
+    HANDLE_SCOPE(t);
+    Handle sources = handle_new(t, root_get(rest.sources));
+    root_remove(&boot_loader->lifetime->roots, rest.sources);
+    rest.sources = NULL;
+    Handle shared = handle_new(t, TRY(new_objects(t, rest.shared.count)));
+    for (uint32_t i = 0; i < rest.shared.count; i++) {
+        const Object *object = TRY(find_shared(t, rest.shared.items[i]));
+        array_store_ref(handle_get(shared), (int32_t)i, object);
+    }
+    for (uint32_t i = 0; i < rest.edges.count; i++)
+        object_store_ref(array_load_ref(handle_get(sources), (int32_t)i), rest.edges.items[i].word * GRAPH_WORD_BYTES,
+                         array_load_ref(handle_get(shared), rest.edges.items[i].shared));
+    for (uint32_t i = 0; i < rest.types.count; i++) TRY(class_initialize(t, rest.types.items[i]));
+    VECTOR_FREE(&rest.types);
+    VECTOR_FREE(&rest.shared);
+    VECTOR_FREE(&rest.edges);
+    return true;
+}
+
+bool module_graph_hand_over(Thread *t, const Class *type) {
     for (size_t i = 0; i < COUNT_OF(roots); i++) {
         if (!roots[i] || object_class(root_get(roots[i])) != type) continue;
+        TRY(module_graph_finish(t));
         object_store_ref(class_mirror(type), bound_field(type, graph_roots[i])->offset, root_get(roots[i]));
     }
+    return true;
 }

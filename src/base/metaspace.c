@@ -5,6 +5,7 @@
 #include "base/ledger.h"
 #include "base/lock.h"
 #include "base/reservation.h"
+#include "base/saved.h"
 #include "base/spare.h"
 
 #include <string.h>
@@ -31,7 +32,8 @@ static uint64_t pages_taken[PAGE_COUNT / 64]; /* The holes of the reservation co
 static uint32_t search_from[32];
 static uint16_t free_chunk_starts[PAGE_COUNT]; /* For each page, a bit for each place where a free chunk starts. */
 static MetaRef free_chunks[ORDERS];
-static size_t expected_bytes, huge_bytes = OS_HUGE_PAGE_BYTES; /* Both count from `base`. */
+static size_t expected_bytes, huge_bytes; /* The second counts from `base`. */
+static size_t snapshot_bytes;
 
 /* The first page from `page` up to `end` that is taken, or free; else `end`. */
 static size_t find_page(size_t page, size_t end, bool taken) {
@@ -66,11 +68,8 @@ static void reserve_lowest(BreakPolicy policy, uintptr_t end, size_t least_bytes
 
 static size_t page_at(uintptr_t address) { return (address - (uintptr_t)base) / OS_PAGE_BYTES; }
 
-bool metaspace_reserve(void) {
-    if (base) return true;
+static bool use_reservation(void) {
     const AddressRanges *pieces = &reservation.pieces;
-    reserve_lowest(SPARE_THE_BREAK, CARD_TABLE_START, SCARCE_BYTES);
-    if (!pieces->count) reserve_lowest(CROWD_THE_BREAK, LOW_MEMORY_END, LEAST_BYTES);
     TRY(pieces->count);
     AddressRange span = reservation_span(&reservation);
     if (!reservation_commit(&reservation, (char *)span.start + OS_HUGE_PAGE_BYTES)) {
@@ -83,18 +82,44 @@ bool metaspace_reserve(void) {
         size_t hole = page_at(pieces->items[i - 1].end);
         flip_pages(hole, page_at(pieces->items[i].start) - hole);
     }
-    os_populate_huge_page(base); /* The smallest program fills most of it. */
     return true;
+}
+
+bool metaspace_reserve(void) {
+    if (base) return true;
+    reserve_lowest(SPARE_THE_BREAK, CARD_TABLE_START, SCARCE_BYTES);
+    if (!reservation.pieces.count) reserve_lowest(CROWD_THE_BREAK, LOW_MEMORY_END, LEAST_BYTES);
+    return use_reservation();
+}
+
+bool metaspace_reserve_for_snapshot(void) {
+    return !base && reservation_add(&reservation, SNAPSHOT_START, LOW_MEMORY_END - SNAPSHOT_START) && use_reservation();
+}
+
+size_t metaspace_extent(void) {
+    LOCK_SCOPE(&lock);
+    size_t end = page_count;
+    while (end && find_page(end - 1, end, true) == end) end--;
+    return end * OS_PAGE_BYTES;
+}
+
+void metaspace_count_snapshot(size_t bytes, size_t used) {
+    LOCK_SCOPE(&lock);
+    snapshot_bytes = bytes;
+    committed_bytes += bytes;
+    used_bytes += used;
+    peak_bytes = MAX(peak_bytes, used_bytes);
+    ledger_note(bytes);
 }
 
 void metaspace_expect(size_t bytes) {
     LOCK_SCOPE(&lock);
-    expected_bytes = bytes;
+    expected_bytes = MAX(expected_bytes, bytes);
 }
 
 /* For the untouched huge pages that an allocation up to `end` reaches, if most of each is expected to be used. */
 static void populate_expected(size_t end) {
-    for (; huge_bytes < end && huge_bytes + OS_HUGE_PAGE_BYTES / 2 <= expected_bytes;
+    for (; huge_bytes < end && snapshot_bytes + huge_bytes + OS_HUGE_PAGE_BYTES / 2 <= expected_bytes;
          huge_bytes += OS_HUGE_PAGE_BYTES) {
         char *page = base + huge_bytes;
         bool is_ours = reservation.pieces.count == 1 && huge_bytes + OS_HUGE_PAGE_BYTES <= page_count * OS_PAGE_BYTES;
@@ -192,6 +217,7 @@ void metaspace_give_back(void *chunk, size_t bytes) {
     if (bytes < OS_PAGE_BYTES) memset(chunk, 0, bytes);
     LOCK_SCOPE(&lock);
     used_bytes -= bytes;
+    if ((uintptr_t)chunk - SNAPSHOT_START < snapshot_bytes) return;
     for (; bytes < OS_PAGE_BYTES; bytes *= 2) {
         FreeChunk *buddy = meta_pointer(meta_ref(chunk) ^ bytes);
         if (!(*start_bits(buddy) & start_bit(buddy)) || buddy->bytes != bytes) {

@@ -1,5 +1,6 @@
 #include "base/os.h"
 
+#include "base/hooks.h"
 #include "base/ledger.h"
 #include "base/lock.h"
 #include "base/spare.h"
@@ -133,6 +134,10 @@ static void count_block(void *memory, ptrdiff_t sign) {
     if (memory) __atomic_add_fetch(&allocated_bytes, sign * (ptrdiff_t)malloc_usable_size(memory), __ATOMIC_RELAXED);
 }
 
+static void report_block(uintptr_t old_start, void *start, size_t bytes) {
+    if (UNLIKELY(base_hooks.block_changed)) base_hooks.block_changed(old_start, start, bytes);
+}
+
 static void fall_back_on_spare(size_t bytes) {
     if (!spare_give_up()) fatal("out of native memory for %zu bytes", bytes);
 }
@@ -150,13 +155,17 @@ void *os_allocate(size_t bytes) {
     for (;; fall_back_on_spare(bytes)) {
         void *memory = calloc(1, MAX(bytes, 1));
         count_block(memory, 1);
-        if (memory) return memory;
+        if (!memory) continue;
+        report_block(0, memory, bytes);
+        return memory;
     }
 }
 
 void *os_try_reallocate(void *memory, size_t bytes) {
     count_block(memory, -1);
+    uintptr_t old_start = (uintptr_t)memory;
     void *moved = realloc(memory, MAX(bytes, 1));
+    if (moved) report_block(old_start, moved, bytes);
     count_block(moved ?: memory, 1);
     return moved;
 }
@@ -171,6 +180,7 @@ void *os_reallocate(void *memory, size_t bytes) {
 
 void os_free(void *memory) {
     count_block(memory, -1);
+    report_block((uintptr_t)memory, NULL, 0);
     free(memory);
 }
 

@@ -8,6 +8,7 @@
 #include "base/metaspace.h"
 #include "base/os.h"
 #include "base/probing.h"
+#include "base/saved.h"
 #include "base/symbol_archive.h"
 #include "base/vector.h"
 
@@ -30,12 +31,13 @@ typedef struct {
 } Slab;
 
 static SymbolLock lock; /* Guards all of these, and the reference counts. */
-static uint32_t *entries;
-static uint32_t count, capacity;
-static char *slab_top, *slab_end;
-static VECTOR(Slab) full_slabs;
-static size_t bytes_freed;                              /* Into free places, since the last trim. */
-static MetaRef free_places[LARGEST_PACKED / GRAIN + 1]; /* Linked through `hash`. */
+SAVED static uint32_t *entries;
+SAVED static uint32_t count, capacity;
+SAVED static char *slab_top, *slab_end;
+SAVED static VECTOR(Slab) full_slabs;
+SAVED static size_t bytes_freed;                              /* Into free places, since the last trim. */
+SAVED static MetaRef free_places[LARGEST_PACKED / GRAIN + 1]; /* Linked through `hash`. */
+static const char *seeds, *seeds_end; /* They enter with the first symbol, unless a snapshot has brought them. */
 
 static uint64_t mix(uint64_t a, uint64_t b) {
     __uint128_t product = (__uint128_t)a * b;
@@ -128,7 +130,15 @@ static NOINLINE void resize(uint32_t new_capacity) {
     if (old) os_unmap(AREA_INTERNAL, old, old_capacity * sizeof *entries);
 }
 
-static void grow(void) { resize(capacity ? 2 * capacity : FIRST_CAPACITY); }
+static void grow(void) {
+    resize(capacity ? 2 * capacity : FIRST_CAPACITY);
+    for (const char *next = count ? seeds_end : seeds; next != seeds_end; count++) {
+        const Symbol *symbol = (const Symbol *)next;
+        next += symbol_bytes(symbol->length);
+        if (UNLIKELY(count >= capacity / 4 * 3)) resize(2 * capacity);
+        insert(symbol->hash, meta_ref(symbol) | check_of(symbol->hash));
+    }
+}
 
 static int compare_place_with_slab(const void *place, const void *slab) {
     MetaRef address = *(const MetaRef *)place, start = ((const Slab *)slab)->start;
@@ -248,13 +258,9 @@ Symbol *symbol_permanent(const char *text) {
 
 void symbols_seed(const void *start, size_t bytes) {
     LOCK_SCOPE(&lock);
-    ASSERT(count == 0);
-    for (const char *next = start, *end = next + bytes; next != end; count++) {
-        const Symbol *symbol = (const Symbol *)next;
-        next += symbol_bytes(symbol->length);
-        if (UNLIKELY(count >= capacity / 4 * 3)) grow();
-        insert(symbol->hash, meta_ref(symbol) | check_of(symbol->hash));
-    }
+    ASSERT(capacity == 0);
+    seeds = start;
+    seeds_end = seeds + bytes;
 }
 
 void symbols_adopt(Symbol **symbols, int symbol_count) {

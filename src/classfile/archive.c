@@ -22,6 +22,7 @@
 
 static CheckedMap map;
 static ArchiveHeader *header; /* NULL unless the archive is open. */
+static File whole_file;
 static bool compares_sources;
 static uint32_t taken_count;
 static MetaRef *adopted; /* For each entry of the index: the ClassFile to use, once its symbols are in the table. */
@@ -31,21 +32,23 @@ uint32_t archive_context(const char *module, const ParseOptions *options) {
     return (uint32_t)hash_text(options->trusted | options->relaxed_names << 1 | options->privileged << 2, module);
 }
 
-static size_t header_bytes(size_t page_count) { return sizeof *header + page_count * sizeof *header->page_checksums; }
+static size_t header_bytes(size_t page_count) {
+    return offsetof(ArchiveHeader, page_checksums) + page_count * sizeof *header->page_checksums;
+}
 
-uint64_t archive_header_checksum(const ArchiveHeader *own, size_t page_count) {
-    return hash_content(0, &own->key, header_bytes(page_count) - offsetof(ArchiveHeader, key));
+uint64_t archive_header_checksum(const ArchiveHeader *own) {
+    return hash_content(0, &own->key, header_bytes(own->page_count) - offsetof(ArchiveHeader, key));
 }
 
 static bool open_span(Span span, PageUse use) {
     return checked_map_open(&map, meta_pointer(span.start), span.bytes, use);
 }
 
-static ArchiveStatus map_core(File file, ArchiveKey key, ArchiveHeader *own) {
-    size_t page_count = file.length / OS_PAGE_BYTES;
-    if (!file_read(&file, 0, own, header_bytes(page_count))) return ARCHIVE_DAMAGED;
-    if (own->key.identity != key.identity) return ARCHIVE_STALE;
-    if (own->checksum != archive_header_checksum(own, page_count)) return ARCHIVE_DAMAGED;
+static ArchiveStatus map_core(File file, size_t page_count, ArchiveHeader *own) {
+    if (!file_read(&file, 0, own, header_bytes(page_count)) || own->page_count != page_count ||
+        own->checksum != archive_header_checksum(own))
+        return ARCHIVE_DAMAGED;
+    file.length = page_count * OS_PAGE_BYTES;
     if (!checked_map_create(&map, file, (void *)ARCHIVE_START, own->page_checksums)) return ARCHIVE_NO_ROOM;
     MetaRef start = own->parts[PART_INDEX].start;
     if (open_span((Span){start, own->parts[PART_SYMBOLS].start - start}, PAGES_RESIDENT) &&
@@ -56,14 +59,19 @@ static ArchiveStatus map_core(File file, ArchiveKey key, ArchiveHeader *own) {
 }
 
 ArchiveStatus archive_open(File file, ArchiveKey key) {
-    if (file.length % OS_PAGE_BYTES || file.length > ARCHIVE_MOST_BYTES) return ARCHIVE_DAMAGED;
-    ArchiveHeader *own = os_allocate(header_bytes(file.length / OS_PAGE_BYTES));
-    ArchiveStatus status = map_core(file, key, own);
+    ArchiveHeader start;
+    if (!file_read(&file, 0, &start, sizeof start)) return ARCHIVE_DAMAGED;
+    if (start.key.identity != key.identity) return ARCHIVE_STALE;
+    if (!start.page_count || start.page_count > MIN(file.length, ARCHIVE_MOST_BYTES) / OS_PAGE_BYTES)
+        return ARCHIVE_DAMAGED;
+    ArchiveHeader *own = os_allocate(header_bytes(start.page_count));
+    ArchiveStatus status = map_core(file, start.page_count, own);
     if (status != ARCHIVE_OPEN) {
         os_free(own);
         return status;
     }
     header = own;
+    whole_file = file;
     adopted = os_allocate(header->parts[PART_INDEX].bytes / sizeof(IndexEntry) * sizeof *adopted);
     compares_sources = header->key.image_state != key.image_state;
     symbols_seed(meta_pointer(header->parts[PART_CORE_SYMBOLS].start), header->parts[PART_CORE_SYMBOLS].bytes);
@@ -185,6 +193,25 @@ const ClassFile *archive_take(const ArchiveQuery *query) {
     TRY(archive_source_holds(query->image, &archived->source));
     __atomic_add_fetch(&taken_count, 1, __ATOMIC_RELAXED);
     return usable_file(entry);
+}
+
+MetaRef archive_place_of(const Symbol *name) { return TRY(find(name->hash, name))->archived; }
+
+bool archive_retake(const Jimage *image, const MetaRef *places, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const ArchivedClass *archived = meta_pointer(places[i]);
+        TRY(open_class(archived) && archive_source_holds(image, &archived->source));
+    }
+    __atomic_add_fetch(&taken_count, count, __ATOMIC_RELAXED);
+    return true;
+}
+
+uint64_t archive_checksum(void) { return header ? header->checksum : 0; }
+bool archive_is_of_this_image(void) { return !compares_sources; }
+
+const File *archive_appendix(uint64_t *start) {
+    *start = map.file.length;
+    return header ? &whole_file : NULL;
 }
 
 Bytes archive_read_graph(void) {

@@ -43,6 +43,16 @@ typedef struct {
 ArchiveSource archive_source(const Jimage *image, JimageRange range);
 bool archive_source_holds(const Jimage *image, const ArchiveSource *source);
 
+bool archive_is_of_this_image(void); /* Then every source holds. */
+
+/* For a snapshot, which lies in the file after the archive, and uses its classes in place. */
+uint64_t archive_checksum(void);               /* 0 if it is not open. */
+const File *archive_appendix(uint64_t *start); /* NULL if it is not open. */
+MetaRef archive_place_of(const Symbol *name);  /* 0 if it has no such class. */
+/* Takes the classes at those places, whose symbols the snapshot has interned. False if one is damaged or out of date.
+ */
+bool archive_retake(const Jimage *image, const MetaRef *places, uint32_t count);
+
 /* A copy of the saved module graph (archiver/module_graph.h), until it is released. `data` is NULL if there is none. */
 Bytes archive_read_graph(void);
 void archive_release_graph(Bytes graph);

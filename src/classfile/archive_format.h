@@ -7,14 +7,16 @@
  *   symbols      the others that several classes use; a run interns them as it takes those classes
  *   classes      each with the symbols that only it and its neighbours use
  *   cold         line numbers, local variables and stack maps, which most runs never read
- *   graph */
+ *   graph
+ *
+ * Snapshots may follow in the file. They are not mapped. */
 #pragma once
 
-#include "base/reservation.h"
+#include "base/saved.h"
 #include "base/symbol_archive.h"
 #include "classfile/archive.h"
 
-#define ARCHIVE_MOST_BYTES (LOW_MEMORY_END - ARCHIVE_START)
+#define ARCHIVE_MOST_BYTES (SNAPSHOT_START - ARCHIVE_START)
 
 typedef enum {
     PART_HEADER,
@@ -38,6 +40,7 @@ typedef struct {
     ArchiveKey key;
     Span parts[PART_COUNT];
     Span core_cold;
+    uint32_t page_count;
     uint32_t page_checksums[];
 } ArchiveHeader;
 
@@ -60,4 +63,4 @@ static inline uint32_t archive_index_home(uint32_t name_hash, uint32_t capacity)
 
 /* What a parsed class depends on beside its name. */
 uint32_t archive_context(const char *module, const ParseOptions *options);
-uint64_t archive_header_checksum(const ArchiveHeader *header, size_t page_count);
+uint64_t archive_header_checksum(const ArchiveHeader *header);

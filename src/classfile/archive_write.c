@@ -175,7 +175,8 @@ static bool write_file(Writer *w, int descriptor, size_t bytes) {
     ArchiveHeader *header = memcpy(file, w->header, sizeof *header);
     for (size_t page = (w->starts[PART_INDEX] - ARCHIVE_START) / OS_PAGE_BYTES; page < page_count; page++)
         header->page_checksums[page] = checked_map_checksum(file + page * OS_PAGE_BYTES);
-    header->checksum = archive_header_checksum(header, page_count);
+    header->page_count = (uint32_t)page_count;
+    header->checksum = archive_header_checksum(header);
     return file_write(descriptor, file, bytes);
 }
 

@@ -1,8 +1,8 @@
-/* `tenure --prepare`: makes the JDK's part of the start-up cache, by two runs of the training program.
+/* `tenure --prepare`: makes the JDK's part of the start-up cache, by runs of the training program.
  *
  * The first boots without an archive, and saves the module graph and the classes of an empty program. The second boots
- * with those, as users' programs will, and saves all that the training loads and compiles. Both have a fixed
- * environment and a folder of their own, from which the results are renamed into place.
+ * with those, as users' programs will, and saves all that the training loads and compiles. Two more add a snapshot to
+ * that archive. All have a fixed environment and a folder of their own, from which the results are renamed into place.
  *
  * The VM asks for the same in the background, when it finds no part that fits. */
 #include "launcher/launcher.h"
@@ -28,6 +28,7 @@
 enum { MOST_SECONDS = 120, LOWEST_PRIORITY = 19, OPEN_FOLDERS = 16 };
 
 #define FIRST "first"
+#define PLAN "plan"
 #define RESULT "result"
 #define WORK_SUFFIX ".training"
 
@@ -95,12 +96,20 @@ static bool publish(const Training *training, const char *suffix) {
     return rename(text("%s/" RESULT "%s", training->folder, suffix), text("%s%s", training->part, suffix)) == 0;
 }
 
+/* The archive is of use without one too. */
+static void add_snapshot(const Training *training, const char *task) {
+    static const char archive[] = "-XX:JdkArchiveFile=" RESULT ARCHIVE_SUFFIX;
+    if (run(training, (const char *[]){archive, "-Xint", "-XX:WriteBootPlan=" PLAN, NULL}, task))
+        run(training, (const char *[]){archive, "-XX:AddSnapshot=" PLAN, NULL}, NULL);
+}
+
 static bool train(const Training *training) {
     static const char *const first[] = {"-Xshare:off", "-Xint", "-XX:WriteJdkArchive=" FIRST ARCHIVE_SUFFIX, NULL};
     static const char *const second[] = {"-XX:JdkArchiveFile=" FIRST ARCHIVE_SUFFIX,
                                          "-XX:WriteJdkArchive=" RESULT ARCHIVE_SUFFIX,
                                          "-XX:WriteJdkRecords=" RESULT RECORDS_SUFFIX, "-Xbatch", NULL};
     if (!run(training, first, NULL) || !run(training, second, "all")) return false;
+    add_snapshot(training, NULL);
     if (!publish(training, RECORDS_SUFFIX)) unlink(text("%s" RECORDS_SUFFIX, training->part));
     return publish(training, ARCHIVE_SUFFIX);
 }

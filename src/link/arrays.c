@@ -1,4 +1,5 @@
 /* The classes that have no class file: arrays (JVMS 5.3.3) and primitives. */
+#include "base/saved.h"
 #include "classfile/descriptor.h"
 #include "heap/roots.h"
 #include "link/build.h"
@@ -32,7 +33,7 @@ static Symbol *array_name(const Class *component) {
 }
 
 Class *array_class_build(Class *component) {
-    static Class *interfaces[2];
+    SAVED static Class *interfaces[2];
     if (!interfaces[0]) {
         interfaces[0] = known.Cloneable;
         interfaces[1] = known.Serializable;

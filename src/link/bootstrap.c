@@ -1,4 +1,5 @@
 /* The first classes. They are loaded without mirrors, which need the layout of java.lang.Class, and get them after. */
+#include "base/os.h"
 #include "link/build.h"
 #include "link/fingerprints.h"
 #include "link/lifetime.h"
@@ -57,10 +58,10 @@ static MAY_THROW bool make_first_mirrors(Thread *t) {
     return true;
 }
 
-const char *loading_bootstrap(Thread *t, const char *java_home) {
+const char *loading_bootstrap(Thread *t) {
+    metaspace_expect(OS_HUGE_PAGE_BYTES); /* The smallest program fills most of that. */
     boot_loader_create();
-    const char *problem = boot_loader_open(java_home);
-    if (!problem) problem = load_known_classes(t);
+    const char *problem = load_known_classes(t);
     if (problem) return problem;
     find_known_fields();
     return make_first_mirrors(t) ? NULL : "the heap is too small for the first classes";

@@ -1,7 +1,9 @@
 #include "link/fingerprints.h"
 
+#include "base/saved.h"
+
 static FingerprintsLock lock;
-static Table permanent, mortal; /* Fingerprint to Class, or to `several`. */
+SAVED static Table permanent, mortal; /* Fingerprint to Class, or to `several`. */
 static char several;
 
 static const void *as_key(uint64_t fingerprint) {

@@ -56,9 +56,9 @@ extern bool loading_allow_finalizers;
 extern bool loading_has_transformers; /* An agent has asked to see class files. It is never cleared. */
 extern bool loading_verbose;          /* Emit an event, with the source, for each class that is loaded. */
 
-/* Opens java_home/lib/modules, and loads the well-known, primitive and primitive array classes with their mirrors.
- * The heap and `t` exist; no bytecode has run. Returns NULL, or why it cannot. */
-MAY_GC const char *loading_bootstrap(Thread *t, const char *java_home);
+/* Loads the well-known, primitive and primitive array classes with their mirrors.
+ * The heap and `t` exist, and the JDK's image is open; no bytecode has run. Returns NULL, or why it cannot. */
+MAY_GC const char *loading_bootstrap(Thread *t);
 /* -Xbootclasspath/a and --patch-module. A path list is separated by colons. */
 void boot_path_append(const char *paths);
 void boot_path_append_one(const char *path); /* At any time. */

@@ -1,6 +1,7 @@
 /* linking_lock guards the modules' grants and the loaders' lists of modules. */
 #include "link/modules.h"
 
+#include "base/saved.h"
 #include "base/vector.h"
 #include "heap/barrier.h"
 #include "heap/roots.h"
@@ -9,7 +10,7 @@
 
 #include <string.h>
 
-Module *java_base_module;
+SAVED Module *java_base_module;
 
 Module *module_of(Object *module) {
     MetaRef record = LOAD_ACQUIRE(FIELD(module, MetaRef, offsets.Module_vm_module));

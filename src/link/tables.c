@@ -10,6 +10,7 @@
  * itable unless a selection differs. A vtable has only methods of classes: any call that resolves to an interface's
  * method goes through the itable, so default methods are never copied into vtables. */
 #include "arch/calls.h"
+#include "base/saved.h"
 #include "base/vector.h"
 #include "link/build.h"
 
@@ -250,7 +251,7 @@ static Secondary *make_secondaries(Class *type, TypeSet *set) {
 
 /* Classes that are loaded together tend to be used together, and consecutive numbers keep them from colliding. */
 static void set_depth(Class *type, int depth) {
-    static uint32_t secondary_count;
+    SAVED static uint32_t secondary_count;
     type->depth = (uint8_t)MIN(depth, DISPLAY_DEPTH);
     if (type->depth < DISPLAY_DEPTH)
         type->display[type->depth] = meta_ref(type);

@@ -1,4 +1,5 @@
 /* The VM-wide variables that the model's headers declare. */
+#include "base/saved.h"
 #include "model/agent_notices.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
@@ -8,11 +9,11 @@ AgentNeeds agent_needs;
 uint32_t wanted_notices;
 __thread Thread *current_thread;
 
-KnownClasses known;
-KnownOffsets offsets;
+SAVED KnownClasses known;
+SAVED KnownOffsets offsets;
 uint32_t downcall_offset;
-Class *primitive_classes['Z' - 'A' + 1];
+SAVED Class *primitive_classes['Z' - 'A' + 1];
 
-Lifetime *lifetimes;
-Loader *boot_loader;
+SAVED Lifetime *lifetimes;
+SAVED Loader *boot_loader;
 HierarchyLock hierarchy_lock;

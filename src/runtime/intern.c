@@ -2,6 +2,7 @@
  * entry whose slot has been cleared is reused, or dropped when the table is next rebuilt. */
 #include "base/ledger.h"
 #include "base/probing.h"
+#include "base/saved.h"
 #include "heap/roots.h"
 #include "runtime/string_layout.h"
 #include "runtime/strings.h"
@@ -24,9 +25,9 @@ typedef struct {
 } Key;
 
 static InternLock table_lock; /* Guards the rest. */
-static RootSet slots = {.is_weak = true};
-static Entry *entries;
-static uint32_t used, capacity;
+SAVED static RootSet slots = {.is_weak = true};
+SAVED static Entry *entries;
+SAVED static uint32_t used, capacity;
 
 static Key key_of(const void *bytes, int32_t length, int coder) {
     return (Key){bytes, length, coder, text_hash(bytes, (size_t)length)};
@@ -71,8 +72,9 @@ static void resize(void) {
     os_free(old);
 }
 
+void string_table_open(void) { root_set_register(&slots); }
+
 static void rebuild(void) {
-    if (!entries) root_set_register(&slots);
     for (Entry *entry = entries; entry != entries + capacity; entry++) {
         if (!entry->slot || LOAD_RELAXED(*(Ref *)meta_pointer(entry->slot))) continue; /* This keeps nothing alive. */
         root_remove(&slots, meta_pointer(entry->slot));

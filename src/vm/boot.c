@@ -45,6 +45,7 @@
 #include "vm/jdk_part.h"
 #include "vm/options.h"
 #include "vm/properties.h"
+#include "vm/saved_jdk.h"
 #include "vm/tools.h"
 
 #include <stdio.h>
@@ -114,7 +115,7 @@ static const char *set_up_rooms(void) {
     class_list_start();
     vm_state_prepare(vm_info.start_nanos);
     crash_report_prepare();
-    if (!metaspace_reserve())
+    if (!(flags.AddSnapshot ? metaspace_reserve_for_snapshot() : metaspace_reserve()))
         return "Could not reserve the method area: it must lie in the first 2 GB of addresses, and the process has "
                "filled those, or is at its limit (see ulimit -v and -d)";
     start_cache();
@@ -125,14 +126,14 @@ static const char *set_up_rooms(void) {
 
 MAY_GC static const char *enter_process(void) {
     footprint_expect();
-    read_ahead_start();
     signals_prepare_process();
     properties_add_facts();
     print_requested_lists();
     faults_install_handlers();
     Thread *t = thread_attach(0);
     if (!t) return "The calling thread has less than 104 KB of stack left, or there is no memory for its Java stack.";
-    const char *problem = native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: loading_bootstrap(t, home);
+    const char *problem = native_initialize(arena_format(&options_arena, "%s/lib", home)) ?: saved_jdk_load(t, home);
+    if (!problem) read_ahead_start();
     descriptors_end_start();
     return problem ?: agents_load(t);
 }

@@ -104,7 +104,7 @@ static MAY_THROW bool adjust_layer(Thread *t, const Class *system) {
 }
 
 /* A JDK update might rename those private methods. */
-static MAY_THROW bool can_adjust_layer(Thread *t) {
+bool boot_layer_can_be_adjusted(Thread *t) {
     const Class *bootstrap = TRY(class_load(t, boot_loader, SYMBOL("jdk/internal/module/ModuleBootstrap")));
     for (size_t i = 0; i < COUNT_OF(adjusting_steps); i++) TRY(binding_look_up(bootstrap, adjusting_steps[i]));
     return true;
@@ -119,20 +119,26 @@ static MAY_THROW bool report_failure(Thread *t, Class *system) {
                       ARGS(slot_int(true), slot_int(false), slot_object(heading), slot_handle(failure)), NULL);
 }
 
-bool boot_layer_start(Thread *t, Class *system, Bytes graph, const char **problem) {
-    bool needs_adjusting = has_module_options(), is_restored = false;
-    *problem = !graph.data                                                         ? "there is none"
-               : loading_has_transformers                                          ? "an agent may change the classes"
-               : needs_adjusting && !(suits_options(graph) && can_adjust_layer(t)) ? "the options change it"
-                                                                                   : NULL;
-    TRY(!exception_is_pending(t));
-    if (!*problem) TRY(module_graph_restore(t, graph, &is_restored));
-    if (!*problem && !is_restored) *problem = "it does not fit this run";
+const char *boot_layer_find_obstacle(Bytes graph) {
+    return !graph.data                 ? "there is none"
+           : loading_has_transformers  ? "an agent may change the classes"
+           : !suits_options(graph)     ? "the options change the modules"
+           : !module_graph_fits(graph) ? "it does not fit this JDK"
+                                       : NULL;
+}
 
+bool boot_layer_build(Thread *t, Bytes graph, const char **problem) {
+    *problem = boot_layer_find_obstacle(graph);
+    if (!*problem && has_module_options() && !boot_layer_can_be_adjusted(t)) *problem = "it cannot be adjusted";
+    return !exception_is_pending(t) && (*problem || module_graph_build(t, graph));
+}
+
+bool boot_layer_start(Thread *t, Class *system) {
+    TRY(module_graph_finish(t));
     Slot status;
     TRY(call_bound(t, system, System_initPhase2, ARGS(slot_int(true), slot_int(false)), &status));
     if (status.i != 0) shutdown_abandon_start(t); /* It has told stderr what is wrong with the modules. */
-    if (is_restored && needs_adjusting && !adjust_layer(t, system)) {
+    if (module_graph_is_built() && has_module_options() && !adjust_layer(t, system)) {
         TRY(report_failure(t, system));
         shutdown_halt(t, EXIT_FAILURE);
     }

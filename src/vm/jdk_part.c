@@ -13,6 +13,7 @@
 #include "runtime/shutdown.h"
 #include "vm/boot_layer.h"
 #include "vm/options.h"
+#include "vm/saved_jdk.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -153,6 +154,7 @@ static void print_use(void) {
     fprintf(console_errors(), "cache: the JDK's archive: %s\n", archive_problem ?: "loaded");
     fprintf(console_errors(), "cache: archived classes: %u used\n", archive_taken_count());
     fprintf(console_errors(), "cache: the module graph: %s\n", graph_problem ?: "restored");
+    fprintf(console_errors(), "cache: the snapshot: %s\n", saved_jdk_problem() ?: "restored");
 }
 
 static void write_archive(void) {
@@ -175,8 +177,9 @@ const char *jdk_part_open(const char *java_home) {
 }
 
 bool jdk_part_start_modules(Thread *t, Class *system) {
+    if (module_graph_is_built()) return boot_layer_start(t, system);
     Bytes graph = archive_read_graph();
-    TRY(boot_layer_start(t, system, graph, &graph_problem));
+    TRY(boot_layer_build(t, graph, &graph_problem) && boot_layer_start(t, system));
     if (!flags.WriteJdkArchive) {
         archive_release_graph(graph);
     } else if (!graph_problem) {

@@ -17,9 +17,10 @@ from support import BUILD, JDK, RELEASE, ROOT, SECONDS, TENURE, compile_java, ho
 
 ARCHIVE = BUILD / f"lib/tenure/jdk{RELEASE}.archive"
 PAGE_BYTES = 4096
+PAGE_COUNT_AT = 96
 OTHER_USER = 54321
 RESTORED = "restored"
-WITHHELD = "the options change it"
+WITHHELD = "the options change the modules"
 
 
 def observe(*command: str | Path) -> tuple[list[str], dict[str, str]]:
@@ -38,6 +39,11 @@ def use(*command: str | Path) -> tuple[str, str]:
 
 def archived_classes(notes: dict[str, str]) -> int:
     return int(notes["archived classes"].split()[0])
+
+
+def without_snapshots(archive: bytes) -> bytes:
+    """The header has the number of pages that come before them."""
+    return archive[: int.from_bytes(archive[PAGE_COUNT_AT : PAGE_COUNT_AT + 4], "little") * PAGE_BYTES]
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -183,7 +189,7 @@ def test_an_agent_can_change_classes_that_the_archive_has(classes: Path) -> None
 
 
 def test_damage_anywhere_changes_nothing(classes: Path, tmp_path: Path) -> None:
-    sound = ARCHIVE.read_bytes()
+    sound = without_snapshots(ARCHIVE.read_bytes())
     copy = tmp_path / "copy.archive"
     program: list[str | Path] = [f"-XX:JdkArchiveFile={copy}", "-cp", classes, "BootLayer"]
 
@@ -236,7 +242,7 @@ def test_a_changed_jdk_is_noticed_even_with_the_same_size_and_date(own_jdk: Path
     image.write_bytes(image.read_bytes().replace(b"OpenJDK Runtime Environment", b"Changed Runtime Environment"))
     os.utime(image, ns=(before.st_atime_ns, before.st_mtime_ns))
     output, notes = observe(*command)
-    assert output[1].startswith("Changed Runtime") and notes["the module graph"] == "it does not fit this run"
+    assert output[1].startswith("Changed Runtime") and notes["the module graph"] == "it does not fit this JDK"
 
     os.utime(image)
     assert use(*command)[0] == "the file is for another VM or JDK"
@@ -268,9 +274,9 @@ def test_a_damaged_shared_archive_is_replaced_by_one_of_the_users_own(untrained:
     shared = untrained.parents[1] / f"lib/tenure/jdk{RELEASE}.archive"
     shared.write_bytes(content)
     shared.chmod(0o644)
-    assert use(untrained, "-version") == ("loaded", "there is none")
+    assert observe(untrained, "-version")[1]["the snapshot"] == "it is damaged"
     await_training(untrained)
-    assert use(untrained, "-version") == ("loaded", RESTORED)
+    assert observe(untrained, "-version")[1]["the snapshot"] == RESTORED
 
 
 def test_the_program_notices_nothing_of_a_training(untrained: Path, classes: Path) -> None:

@@ -17,6 +17,7 @@ MAY_GC Slot native_call(Thread *t, Method *method, Slot *args); /* hooks.call_na
 MAY_GC Slot native_call_library(Thread *t, void **function, Slot *args);
 
 MAY_THROW void *native_find_in_libraries(Thread *t, const Method *method);
+void *native_bind_builtin(Method *method); /* NULL if it has none. */
 /* Finds the method's builtin or JNI function, and publishes it in the Method. */
 MAY_THROW void *native_bind(Thread *t, Method *method);
 /* The native method that an agent has put behind `wrapper`, under a name with its prefixes; NULL if there is none. */

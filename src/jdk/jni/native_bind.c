@@ -170,7 +170,7 @@ void *native_find_in_libraries(Thread *t, const Method *method) {
     return NULL;
 }
 
-static void *bind_builtin(Method *method) {
+void *native_bind_builtin(Method *method) {
     void *builtin = TRY(builtin_find(wrapper_of(method) ?: method));
     method->is_builtin = true;
     STORE_RELEASE(method->native, builtin);
@@ -178,7 +178,7 @@ static void *bind_builtin(Method *method) {
 }
 
 void *native_bind(Thread *t, Method *method) {
-    void *function = bind_builtin(method);
+    void *function = native_bind_builtin(method);
     if (function) return function;
     function = jvmti_bind_native(t, method, TRY(native_find_in_libraries(t, method)));
     STORE_RELEASE(method->native, function);
@@ -186,5 +186,6 @@ void *native_bind(Thread *t, Method *method) {
 }
 
 void native_register(Thread *t, Method *method, void *function) {
-    if (!bind_builtin(method)) STORE_RELEASE(method->native, function ? jvmti_bind_native(t, method, function) : NULL);
+    if (!native_bind_builtin(method))
+        STORE_RELEASE(method->native, function ? jvmti_bind_native(t, method, function) : NULL);
 }

@@ -24,8 +24,8 @@ VM_EXPORT jlong JVM_GetRandomSeedForDumping(void) { return flags.WriteJdkArchive
 
 /* If its archive field is left null, the class computes the value. */
 VM_EXPORT void JVM_InitializeFromArchive(JNIEnv *env, jclass class) {
-    UNUSED VM_ENTRY(env);
-    if (class) module_graph_hand_over(jni_class(class));
+    VM_ENTRY(env);
+    UNUSED bool is_done = !class || module_graph_hand_over(t, jni_class(class));
 }
 
 /* Restoring the graph has defined them. */

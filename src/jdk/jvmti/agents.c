@@ -33,6 +33,8 @@ void agents_request(const char *library, bool is_path, const char *argument) {
     VECTOR_PUSH(&orders, ((Order){library, argument, is_path}));
 }
 
+bool agents_are_requested(void) { return orders.count > 0; }
+
 static void *open_library(Arena *scratch, Order order) {
     /* dlopen takes no name to mean the program itself. */
     if (order.is_path) return dlopen(*order.library ? order.library : "./", RTLD_LAZY);

@@ -7,6 +7,7 @@
 
 /* Notes an option for agents_load. `argument` may be NULL, and both texts last. */
 void agents_request(const char *library, bool is_path, const char *argument);
+bool agents_are_requested(void);
 /* Before any bytecode runs: calls each Agent_OnLoad. Returns NULL, or why it cannot. */
 MAY_GC const char *agents_load(Thread *t);
 /* These two call a library's Agent_OnAttach: for the Attach API, and for jcmd. */
