@@ -18,3 +18,27 @@ const char *inflate_whole(DeflateFormat format, uint8_t *packed, size_t packed_b
     zlib.inflateEnd(&stream);
     return is_whole ? NULL : damaged;
 }
+
+static bool inflate_marking(const InflateJob *job, bool steps_input, uint32_t step, uint32_t *marks) {
+    z_stream stream = {.next_in = (uint8_t *)job->packed, .next_out = job->data};
+    TRY(zlib_load() && zlib.inflateInit2_(&stream, -MAX_WBITS, ZLIB_VERSION, sizeof stream) == Z_OK);
+    uint32_t all = steps_input ? job->packed_bytes : job->bytes;
+    int status = Z_OK;
+    for (uint32_t end = 0; status == Z_OK || status == Z_BUF_ERROR; end = MIN(end + step, all)) {
+        stream.avail_in = (steps_input ? end : job->packed_bytes) - (uInt)stream.total_in;
+        stream.avail_out = (steps_input ? job->bytes : end) - (uInt)stream.total_out;
+        status = zlib.inflate(&stream, Z_SYNC_FLUSH);
+        if (end == all) break;
+        *marks++ = (uint32_t)(steps_input ? stream.total_out : stream.total_in);
+    }
+    zlib.inflateEnd(&stream);
+    return status == Z_STREAM_END && stream.total_in == job->packed_bytes && stream.total_out == job->bytes;
+}
+
+bool inflate_marking_input(const InflateJob *job, uint32_t step, uint32_t *read_at) {
+    return inflate_marking(job, false, step, read_at);
+}
+
+bool inflate_marking_output(const InflateJob *job, uint32_t step, uint32_t *written_at) {
+    return inflate_marking(job, true, step, written_at);
+}

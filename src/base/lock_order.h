@@ -26,6 +26,7 @@
     X(RedefinitionLock)                                                         \
     X(OutcomeLock)                                                              \
     X(SourcesLock)                                                              \
+    X(ClassPathLock)                                                            \
     X(BootPathLock)                                                             \
     X(HierarchyLock)                                                            \
     X(CompileQueueLock)                                                         \

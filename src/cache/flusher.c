@@ -117,6 +117,11 @@ static void batch_free(Batch *batch) {
 
 static bool has_room_for_jobs(void) { return store.is_written && store.used_bytes < store_budget() / 2; }
 
+bool records_have_room_for_large(void) {
+    LOCK_SCOPE(&store.lock);
+    return has_room_for_jobs();
+}
+
 /* With the lock, which it gives up meanwhile. */
 static void run_job(void) {
     Job *job = store.first_job;

@@ -1,4 +1,5 @@
 #include "base/flags.h"
+#include "base/ledger.h"
 #include "cache/store.h"
 
 Store store;
@@ -45,10 +46,12 @@ static Bytes copy_pending(Arena *arena, const RecordEntry *entry) {
     const Batch *batch = position >= store.filling.start ? &store.filling : &store.leaving;
     if (!batch->data || position < batch->start || position - batch->start + entry->length > batch->bytes)
         return (Bytes){0};
+    if (!ledger_take(entry->length, LINE_OPTIONAL)) return (Bytes){0};
     return (Bytes){arena_copy(arena, batch->data + (position - batch->start), entry->length), entry->length};
 }
 
 static Bytes read_stored(const RecordFile *file, Arena *arena, RecordEntry entry) {
+    if (!ledger_take(entry.length, LINE_OPTIONAL)) return (Bytes){0};
     Bytes content = record_file_read(file, arena, entry);
     if (content.data) {
         if (file == &store.jdk_file)
@@ -73,7 +76,10 @@ Bytes record_read(Arena *arena, uint64_t key) {
     lock_release(&store.lock);
     if (own) return entry.offset && entry.offset < OFFSET_PENDING ? read_stored(&file, arena, entry) : pending;
     const RecordEntry *shared = record_index_find(&store.jdk_index, key);
-    return shared ? read_stored(&store.jdk_file, arena, *shared) : (Bytes){0};
+    Bytes content = shared ? read_stored(&store.jdk_file, arena, *shared) : (Bytes){0};
+    /* A bundle's JDK's part is trained on fewer modules, and may lack this record. */
+    if (content.data && flags.WriteBundleRecords) record_write(key, content);
+    return content;
 }
 
 void record_refuse(uint64_t key) { COUNT(key, refused); }

@@ -39,7 +39,8 @@ bool records_are_for_jdk(void);
 void record_write(uint64_t key, Bytes content); /* Replaces an older record, and hides the JDK's. */
 void record_drop(uint64_t key);                 /* Also hides the JDK's, from this application. */
 
-/* For records that take long to make: the thread that writes the file calls `make` with a copy of `context`, unless the
- * run ends first. Such records are large, so they get only half of the room. */
+bool records_have_room_for_large(void); /* Copies of classes get only half of the room. */
+/* For large records that take long to make: the thread that writes the file calls `make` with a copy of `context`,
+ * unless the run ends first. */
 typedef void RecordMaker(const void *context);
 void record_make_later(RecordMaker *make, const void *context, size_t bytes);

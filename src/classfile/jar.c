@@ -7,8 +7,10 @@
 #include "base/probing.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define PACKED __attribute__((packed))
+#define USUAL_EXTRA_BYTES 64 /* At most, in a local header. */
 
 typedef struct PACKED {
     uint32_t signature;
@@ -73,6 +75,14 @@ static size_t entry_bytes(const Entry *entry) {
     return sizeof *entry + entry->name_length + entry->extra_length + entry->comment_length;
 }
 
+static bool is_whole_entry(const Entry *entry, size_t room) {
+    return room >= sizeof *entry && entry->signature == ENTRY_SIGNATURE && room >= entry_bytes(entry);
+}
+
+static size_t header_bytes(const LocalHeader *header) {
+    return sizeof *header + header->name_length + header->extra_length;
+}
+
 static const Entry *entry_at(const Jar *jar, size_t place) { return (const Entry *)(jar->directory + place); }
 
 static uint32_t *index_slot(const Jar *jar, const char *name, size_t length) {
@@ -84,13 +94,15 @@ static uint32_t *index_slot(const Jar *jar, const char *name, size_t length) {
     }
 }
 
+static const Entry *entry_named(const Jar *jar, const char *name) {
+    uint32_t slot = *index_slot(jar, name, strlen(name));
+    return slot ? entry_at(jar, slot - 1) : NULL;
+}
+
 static bool index_directory(Jar *jar, size_t bytes) {
     size_t count = 0, capacity = 1;
-    for (size_t place = 0; place < bytes; place += entry_bytes(entry_at(jar, place)), count++) {
-        const Entry *entry = entry_at(jar, place);
-        if (bytes - place < sizeof *entry || entry->signature != ENTRY_SIGNATURE || bytes - place < entry_bytes(entry))
-            return false;
-    }
+    for (size_t place = 0; place < bytes; place += entry_bytes(entry_at(jar, place)), count++)
+        TRY(is_whole_entry(entry_at(jar, place), bytes - place));
     while (capacity <= 2 * count) capacity *= 2;
     jar->index = os_allocate(capacity * sizeof *jar->index);
     jar->index_mask = (uint32_t)capacity - 1;
@@ -202,14 +214,13 @@ static uint64_t content_offset(const Jar *jar, uint64_t offset, uint64_t packed_
     LocalHeader header;
     offset += jar->prefix_bytes;
     if (!file_read(&jar->file, offset, &header, sizeof header) || header.signature != LOCAL_SIGNATURE) return 0;
-    offset += sizeof header + header.name_length + header.extra_length;
+    offset += header_bytes(&header);
     return file_has_range(&jar->file, offset, packed_bytes) ? offset : 0;
 }
 
 /* Whatever comes before the inner jar is a prefix like any other. */
 Jar *jar_enter(Jar *jar, const char *name) {
-    uint32_t slot = *index_slot(jar, name, strlen(name));
-    const Entry *entry = slot ? entry_at(jar, slot - 1) : NULL;
+    const Entry *entry = entry_named(jar, name);
     uint64_t start = entry && entry->method == STORED ? content_offset(jar, entry->offset, entry->bytes) : 0;
     if (start) {
         jar->file.length = start + entry->bytes;
@@ -221,36 +232,79 @@ Jar *jar_enter(Jar *jar, const char *name) {
     return NULL;
 }
 
-static const char *read_entry(const Jar *jar, Arena *scratch, const Entry *entry, Bytes *result, Bytes *deflated) {
-    if (entry->flags & FLAG_ENCRYPTED) return "the jar entry is encrypted";
-    if (entry->method != STORED && entry->method != DEFLATED) return "the jar entry has an unknown compression method";
-    uint64_t bytes = entry->bytes, packed_bytes = entry->packed_bytes, offset = entry->offset;
-    widen(entry, (uint64_t *const[]){&bytes, &packed_bytes, &offset});
-    if (bytes > INT32_MAX || packed_bytes > INT32_MAX) return "the jar entry is too large";
-    if (entry->method == STORED ? bytes != packed_bytes : bytes > packed_bytes * BEST_DEFLATE_RATIO) return damaged;
+static JarItem item_of(const Entry *entry) {
+    bool is_plain = !(entry->flags & FLAG_ENCRYPTED);
+    JarItem item = {.name = entry->name,
+                    .name_length = entry->name_length,
+                    .is_deflated = is_plain && entry->method == DEFLATED,
+                    .is_stored = is_plain && entry->method == STORED,
+                    .offset = entry->offset,
+                    .packed_bytes = entry->packed_bytes,
+                    .bytes = entry->bytes};
+    if (item.bytes == UINT32_MAX || item.packed_bytes == UINT32_MAX || item.offset == UINT32_MAX)
+        widen(entry, (uint64_t *const[]){&item.bytes, &item.packed_bytes, &item.offset});
+    return item;
+}
 
-    offset = content_offset(jar, offset, packed_bytes);
-    if (!offset) return damaged;
-    uint8_t *packed = arena_allocate(scratch, packed_bytes), *data = packed;
-    if (!file_read(&jar->file, offset, packed, packed_bytes)) return damaged;
-    if (entry->method == DEFLATED) {
-        const char *problem =
-            inflate_whole(DEFLATE_RAW, packed, packed_bytes, data = arena_allocate(scratch, bytes), bytes, damaged);
-        if (problem) return problem;
-        *deflated = (Bytes){packed, (uint32_t)packed_bytes};
+bool jar_item_at(Bytes directory, uint32_t place, JarItem *item) {
+    TRY(place < directory.length && is_whole_entry((const Entry *)(directory.data + place), directory.length - place));
+    const Entry *entry = (const Entry *)(directory.data + place);
+    *item = item_of(entry);
+    item->next = place + (uint32_t)entry_bytes(entry);
+    return true;
+}
+
+static const char *item_problem(const JarItem *item) {
+    if (!item->is_stored && !item->is_deflated) return "the jar entry has an unknown compression method";
+    if (item->bytes > INT32_MAX || item->packed_bytes > INT32_MAX) return "the jar entry is too large";
+    bool fits =
+        item->is_stored ? item->bytes == item->packed_bytes : item->bytes <= item->packed_bytes * BEST_DEFLATE_RATIO;
+    return fits ? NULL : damaged;
+}
+
+Bytes jar_item_read(int descriptor, Arena *scratch, const JarItem *item) {
+    if (item_problem(item) || item->offset > INT64_MAX) return (Bytes){0};
+    size_t room = sizeof(LocalHeader) + item->name_length + USUAL_EXTRA_BYTES + item->packed_bytes;
+    for (int tries = 2; tries--;) {
+        const LocalHeader *header = arena_allocate(scratch, room);
+        ssize_t got = pread(descriptor, (void *)header, room, (off_t)item->offset);
+        if (got < (ssize_t)sizeof *header || header->signature != LOCAL_SIGNATURE) break;
+        room = header_bytes(header) + item->packed_bytes;
+        if ((size_t)got >= room)
+            return (Bytes){(const uint8_t *)header + header_bytes(header), (uint32_t)item->packed_bytes};
     }
-    *result = (Bytes){data, (uint32_t)bytes};
+    return (Bytes){0};
+}
+
+/* `packed` gets the bytes as the jar has them. */
+static const char *read_packed(const Jar *jar, Arena *scratch, const Entry *entry, Bytes *packed, uint64_t *bytes) {
+    if (entry->flags & FLAG_ENCRYPTED) return "the jar entry is encrypted";
+    JarItem item = item_of(entry);
+    if (item_problem(&item)) return item_problem(&item);
+    uint64_t offset = content_offset(jar, item.offset, item.packed_bytes);
+    if (!offset) return damaged;
+    uint8_t *data = arena_allocate(scratch, item.packed_bytes);
+    if (!file_read(&jar->file, offset, data, item.packed_bytes)) return damaged;
+    *packed = (Bytes){data, (uint32_t)item.packed_bytes};
+    *bytes = item.bytes;
     return NULL;
 }
 
-Bytes jar_read_both(const Jar *jar, Arena *scratch, const char *name, Bytes *deflated, const char **problem) {
-    Bytes result = *deflated = (Bytes){0};
-    uint32_t slot = *index_slot(jar, name, strlen(name));
-    *problem = slot ? read_entry(jar, scratch, entry_at(jar, slot - 1), &result, deflated) : NULL;
-    return result;
+Bytes jar_read_deflated(const Jar *jar, Arena *scratch, const char *name) {
+    const Entry *entry = entry_named(jar, name);
+    Bytes packed = {0};
+    uint64_t bytes;
+    if (entry && entry->method == DEFLATED) read_packed(jar, scratch, entry, &packed, &bytes);
+    return packed;
 }
 
 Bytes jar_read(const Jar *jar, Arena *scratch, const char *name, const char **problem) {
-    Bytes deflated;
-    return jar_read_both(jar, scratch, name, &deflated, problem);
+    const Entry *entry = entry_named(jar, name);
+    Bytes packed = {0};
+    uint64_t bytes = 0;
+    *problem = entry ? read_packed(jar, scratch, entry, &packed, &bytes) : NULL;
+    if (!packed.data || entry->method == STORED) return packed;
+    uint8_t *data = arena_allocate(scratch, bytes);
+    *problem = inflate_whole(DEFLATE_RAW, (uint8_t *)packed.data, packed.length, data, bytes, damaged);
+    return *problem ? (Bytes){0} : (Bytes){data, (uint32_t)bytes};
 }

@@ -1,13 +1,14 @@
 /* java.util.zip.Inflater, where its input is a class that the start-up cache has inflated: see link/unpacked.h. All
  * other input goes to the JDK's library, which keeps a z_stream for each inflater.
  *
- * A stream is recognized only if the first call has all of it, as with the entries of a jar. zlib then never sees it.
- * Its last byte counts as unread until all output has been taken, so that the caller does not look for more input. */
+ * While a record is replayed, zlib sees nothing of the stream, and each call has the very result that zlib would give.
+ * At the first call whose result the record does not tell, zlib catches up and takes over. */
+#include "base/ledger.h"
 #include "base/os.h"
-#include "cache/records.h"
 #include "jdk/builtins.h"
 #include "jdk/jni/native.h"
 #include "link/unpacked.h"
+#include "runtime/calls.h"
 #include "runtime/exceptions.h"
 
 #include <string.h>
@@ -20,11 +21,12 @@ enum { WRITTEN_SHIFT = 31, FINISHED_SHIFT = 62 };
 
 /* It hangs on the stream's `opaque`, which is otherwise NULL and which zlib's own allocator ignores. */
 typedef struct {
-    Arena arena;
-    Bytes output;    /* What is left of it. */
-    uint32_t unread; /* Of the input. */
+    enum { ZLIB_WORKS, REPLAYING, REPLAYED } state;
+    bool has_record;
     uint64_t key;
-    bool is_replaying; /* Else zlib is at work. */
+    Arena arena; /* It has the record while that is replayed. */
+    Unpacked record;
+    InflateProgress progress;
 } Watch;
 
 typedef struct {
@@ -47,21 +49,48 @@ static bool is_at_raw_start(const z_stream *stream) { return !stream->opaque && 
 
 static void start_watching(z_stream *stream, Buffer input) {
     uint64_t key = input.length ? unpacked_key((Bytes){input.data, input.length}) : 0;
-    if (!key) return;
+    if (!key || !ledger_take(sizeof(Watch), LINE_OPTIONAL)) return;
     Watch *watch = stream->opaque = os_allocate(sizeof *watch);
     watch->key = key;
-    watch->unread = input.length;
-    watch->output = record_read(&watch->arena, key);
-    watch->is_replaying = watch->output.data != NULL;
+    watch->has_record = unpacked_read(&watch->arena, key, &watch->record);
+    watch->state = watch->has_record ? REPLAYING : ZLIB_WORKS;
 }
 
-static Slot replay(Watch *watch, Buffer input, Buffer output) {
-    uint32_t written = MIN(output.length, watch->output.length);
-    if (written) memcpy(output.data, watch->output.data, written);
-    watch->output = (Bytes){watch->output.data + written, watch->output.length - written};
-    uint32_t read = MIN(input.length, watch->output.length ? watch->unread - 1 : watch->unread);
-    watch->unread -= read;
-    return slot_long(read | (int64_t)written << WRITTEN_SHIFT | (int64_t)!watch->unread << FINISHED_SHIFT);
+/* False, with nothing changed, if only zlib can tell the result. */
+static bool replay(Watch *watch, Buffer input, Buffer output, Slot *result) {
+    InflateProgress before = watch->progress, *now = &watch->progress;
+    StepOutcome outcome = watch->state == REPLAYED
+                              ? STEP_KNOWN
+                              : unpacked_step(&watch->record, now, (Bytes){input.data, input.length}, output.length);
+    if (outcome == STEP_OTHER_STREAM) watch->has_record = false; /* The class may have changed past its start. */
+    TRY(outcome == STEP_KNOWN);
+    uint32_t written = now->written - before.written;
+    if (written) memcpy(output.data, watch->record.inflated.data + before.written, written);
+    bool is_finished = now->read == watch->record.deflated.length && now->written == watch->record.inflated.length;
+    if (is_finished && watch->state == REPLAYING) {
+        watch->state = REPLAYED;
+        unpacked_note_stream(watch->key, true);
+        arena_free(&watch->arena);
+    }
+    *result = slot_long((now->read - before.read) | (int64_t)written << WRITTEN_SHIFT |
+                        (int64_t)is_finished << FINISHED_SHIFT);
+    return true;
+}
+
+/* zlib writes over the record's copy of the output. The library needs the Inflater only to report bad input. */
+static MAY_THROW bool let_zlib_catch_up(Thread *t, z_stream *stream) {
+    Watch *watch = stream->opaque;
+    if (!watch || watch->state != REPLAYING) return true;
+    watch->state = ZLIB_WORKS;
+    bool is_done =
+        !watch->progress.read ||
+        call_bound(t, t->frame->native->holder, Inflater_inflateBufferBuffer,
+                   ARGS(slot_object(NULL), SLOTS_LONG((intptr_t)stream),
+                        SLOTS_LONG((intptr_t)watch->record.deflated.data), slot_int((int32_t)watch->progress.read),
+                        SLOTS_LONG((intptr_t)watch->record.inflated.data), slot_int((int32_t)watch->progress.written)),
+                   NULL);
+    arena_free(&watch->arena);
+    return is_done;
 }
 
 /* Both kinds take three slots: an array, an offset and a length, or an address and a length. */
@@ -76,11 +105,14 @@ MAY_GC static Slot inflate_some(Thread *t, void **function, Slot *args, bool fro
     /* Class loaders use arrays. */
     if (from_array && to_array && is_at_raw_start(stream)) start_watching(stream, buffer_at(args + 3, true));
     Watch *watch = stream->opaque;
-    if (watch && watch->is_replaying)
-        return replay(watch, buffer_at(args + 3, from_array), buffer_at(args + 6, to_array));
-    Slot result = native_call_library(t, function, args);
-    bool is_finished = !exception_is_pending(t) && result.l >> FINISHED_SHIFT & 1;
-    if (watch && is_finished && stream->total_in == watch->unread) unpacked_note_miss(watch->key);
+    Slot result;
+    if (watch && watch->state != ZLIB_WORKS &&
+        replay(watch, buffer_at(args + 3, from_array), buffer_at(args + 6, to_array), &result))
+        return result;
+    if (!let_zlib_catch_up(t, stream)) return NO_RESULT;
+    result = native_call_library(t, function, args);
+    if (watch && !exception_is_pending(t) && result.l >> FINISHED_SHIFT & 1)
+        unpacked_note_stream(watch->key, watch->has_record);
     return result;
 }
 
@@ -94,6 +126,16 @@ INFLATING(inflate_bytes_to_bytes, "inflateBytesBytes", "(J[BII[BII)J", true, tru
 INFLATING(inflate_bytes_to_buffer, "inflateBytesBuffer", "(J[BIIJI)J", true, false)
 INFLATING(inflate_buffer_to_bytes, "inflateBufferBytes", "(JJI[BII)J", false, true)
 INFLATING(inflate_buffer_to_buffer, "inflateBufferBuffer", "(JJIJI)J", false, false)
+
+/* A dictionary changes what the rest of a stream means. */
+#define SETTING_DICTIONARY(function, name, descriptor)                                                           \
+    BUILTIN(function, INFLATER, name, descriptor) {                                                              \
+        static void *in_library;                                                                                 \
+        return let_zlib_catch_up(t, stream_at(args[0])) ? native_call_library(t, &in_library, args) : NO_RESULT; \
+    }
+
+SETTING_DICTIONARY(inflater_set_dictionary, "setDictionary", "(J[BII)V")
+SETTING_DICTIONARY(inflater_set_dictionary_buffer, "setDictionaryBuffer", "(JJI)V")
 
 BUILTIN(inflater_reset, INFLATER, "reset", "(J)V") {
     static void *in_library;

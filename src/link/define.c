@@ -15,6 +15,7 @@
 #include "link/modules.h"
 #include "link/origin.h"
 #include "link/package_access.h"
+#include "link/read_ahead.h"
 #include "link/unpacked.h"
 #include "link/versions.h"
 #include "model/agent_notices.h"
@@ -24,7 +25,6 @@
 #include <string.h>
 
 #define TOLERATED_WASTE_BYTES (64 * KB)
-#define LEAST_BYTES_FOR_RECORD KB
 
 bool loading_has_transformers;
 bool loading_allow_preview;
@@ -38,10 +38,9 @@ ParseOptions loader_parse_options(const Loader *loader) {
                           .keeps_variable_types = agent_needs.generic_locals};
 }
 
-/* Of the empty record which says that those bytes pass the parser's checks; 0 if a record would not pay. */
-static uint64_t well_formed_key(Bytes bytes, const ParseOptions *options) {
-    if (bytes.length < LEAST_BYTES_FOR_RECORD || has_security_manager()) return 0;
-    return record_key(RECORD_WELL_FORMED, hash_content(options->relaxed_names, bytes.data, bytes.length));
+/* A loader's own code has read it, and says from where. */
+static bool is_from_program(const ClassDefinition *definition) {
+    return definition->source && !definition->is_from_file && !definition->lookup;
 }
 
 const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, Arena *arena) {
@@ -50,7 +49,15 @@ const ClassFile *definition_parse(Thread *t, const ClassDefinition *definition, 
     options.privileged |= definition->has_vm_annotations;
     options.name = definition->name ? definition->name->text : NULL;
     SCRATCH_ARENA(scratch);
-    uint64_t key = options.trusted || definition->is_hidden ? 0 : well_formed_key(definition->bytes, &options);
+    uint64_t key = 0;
+    if (!options.trusted && !definition->is_hidden && !has_security_manager()) {
+        Bytes bytes = definition->bytes;
+        ClassMatch match = {.content_hash = hash_content(0, bytes.data, bytes.length), .bytes = bytes.length};
+        uint64_t stream = is_from_program(definition) ? unpacked_last_stream() : 0;
+        const ClassFile *parsed = stream ? read_ahead_take_parsed(stream, &options, match) : NULL;
+        if (parsed) return parsed;
+        key = well_formed_key(match.content_hash, bytes.length, options.relaxed_names);
+    }
     options.is_well_formed = definition->is_for_call_site || (key && record_read(&scratch, key).data);
     ClassError error;
     const ClassFile *file = classfile_parse(arena, definition->bytes, &options, &error);
@@ -211,10 +218,10 @@ static MAY_THROW bool rehearse(Thread *t, const ClassDefinition *definition) {
 /* What a failed definition has put in the arena stays there. So once a loader has wasted much, each of its
  * definitions is first tried in an arena that can be freed. */
 static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, Lifetime *lifetime, bool *is_new) {
-    if (LOAD_RELAXED(lifetime->wasted_bytes) > TOLERATED_WASTE_BYTES + LOAD_RELAXED(lifetime->arena.bytes) / 16)
-        TRY(rehearse(t, definition));
+    size_t tolerated = TOLERATED_WASTE_BYTES + LOAD_RELAXED(lifetime->arena.bytes) / 16;
+    if (!definition->parsed && LOAD_RELAXED(lifetime->wasted_bytes) > tolerated) TRY(rehearse(t, definition));
     const ClassFile *file = definition_parse(t, definition, &lifetime->arena);
-    if (file && definition->source) unpacked_note_class(file, definition->source);
+    if (file && is_from_program(definition)) unpacked_note_class(file, definition->bytes.length, definition->source);
     Class *type = file ? build(t, definition, lifetime, &file) : NULL;
     if (type) type = install(t, definition, type);
     *is_new = type && type->file == file;

@@ -23,8 +23,15 @@ typedef struct {
 static SourcesLock lock; /* Guards `jars`, the latest used first, and their use. */
 static KnownJar jars[MOST_JARS];
 
-static bool matches(Bytes bytes, uint64_t content_hash) {
-    return bytes.data && hash_content(0, bytes.data, bytes.length) == content_hash;
+typedef struct {
+    Arena *scratch;
+    SourceTest *test;
+    uint64_t wanted;
+    bool is_deflated;
+} Search;
+
+static Bytes if_wanted(const Search *search, Bytes bytes) {
+    return bytes.data && search->test(bytes, search->wanted) ? bytes : (Bytes){0};
 }
 
 static void close_from(int place) {
@@ -66,27 +73,24 @@ static Jar *resume_jar(const char *path, const char *inner) {
     return found.jar && (!is_known || jar_resume(found.jar, path)) ? found.jar : NULL;
 }
 
-static SourceCopy read_if_same(const Jar *jar, Arena *scratch, const char *resource, uint64_t content_hash) {
+static Bytes read_if_wanted(const Search *search, const Jar *jar, const char *resource) {
     const char *problem;
-    SourceCopy copy;
-    copy.bytes = jar_read_both(jar, scratch, resource, &copy.deflated, &problem);
-    return matches(copy.bytes, content_hash) ? copy : (SourceCopy){0};
+    return if_wanted(search, search->is_deflated ? jar_read_deflated(jar, search->scratch, resource)
+                                                 : jar_read(jar, search->scratch, resource, &problem));
 }
 
 /* `inner` is a jar or a folder in the jar, or empty. */
-static SourceCopy find_in_jar(Arena *scratch, const char *path, const char *inner, const char *resource,
-                              uint64_t content_hash) {
+static Bytes find_in_jar(const Search *search, const char *path, const char *inner, const char *resource) {
     bool is_nested = inner[0] && strstr(inner, ".jar");
-    if (inner[0] && !is_nested) resource = arena_format(scratch, "%s/%s", inner, resource);
+    if (inner[0] && !is_nested) resource = arena_format(search->scratch, "%s/%s", inner, resource);
     LOCK_SCOPE(&lock);
     Jar *jar = resume_jar(path, is_nested ? inner : "");
-    if (!jar) return (SourceCopy){0};
-    SourceCopy copy = read_if_same(jar, scratch, resource, content_hash);
-    for (int number = jdk_release.number; !copy.bytes.data && number >= FIRST_VERSIONED_RELEASE; number--)
-        copy = read_if_same(jar, scratch, arena_format(scratch, "META-INF/versions/%d/%s", number, resource),
-                            content_hash);
+    if (!jar) return (Bytes){0};
+    Bytes found = read_if_wanted(search, jar, resource);
+    for (int number = jdk_release.number; !found.data && number >= FIRST_VERSIONED_RELEASE; number--)
+        found = read_if_wanted(search, jar, arena_format(search->scratch, "META-INF/versions/%d/%s", number, resource));
     jar_suspend(jar);
-    return copy;
+    return found;
 }
 
 static Bytes read_file(Arena *scratch, const char *path) {
@@ -119,28 +123,33 @@ static void trim_end(char *text) {
 }
 
 /* Spring Boot writes jar:file:/a.jar!/lib/b.jar!/ or jar:nested:/a.jar/!lib/b.jar!/. */
-SourceCopy source_find_class(Arena *scratch, const char *url, const char *name, uint64_t content_hash) {
+static Bytes find(const Search *search, const char *url, const char *name) {
+    Arena *scratch = search->scratch;
     const char *resource = arena_format(scratch, "%s.class", name), *problem;
-    if (skip(&url, "jrt:/")) {
-        Bytes bytes = jimage_read(boot_loader_image(), scratch, url, resource, &problem);
-        return matches(bytes, content_hash) ? (SourceCopy){.bytes = bytes} : (SourceCopy){0};
-    }
+    if (!search->is_deflated && skip(&url, "jrt:/"))
+        return if_wanted(search, jimage_read(boot_loader_image(), scratch, url, resource, &problem));
     bool is_in_jar = skip(&url, "jar:");
-    if (!skip(&url, "file:") && !skip(&url, "nested:")) return (SourceCopy){0};
+    if (!skip(&url, "file:") && !skip(&url, "nested:")) return (Bytes){0};
     char *path = unescape(scratch, url), *inner = is_in_jar ? strchr(path, '!') : NULL;
     if (inner) {
         *inner++ = 0;
         inner += *inner == '/';
         trim_end(inner);
         trim_end(path);
-    } else {
-        Bytes bytes = read_file(scratch, arena_format(scratch, "%s/%s", path, resource));
-        if (matches(bytes, content_hash)) return (SourceCopy){.bytes = bytes};
+    } else if (!search->is_deflated) {
+        Bytes found = if_wanted(search, read_file(scratch, arena_format(scratch, "%s/%s", path, resource)));
+        if (found.data) return found;
     }
-    return find_in_jar(scratch, path, inner ?: "", resource, content_hash);
+    return find_in_jar(search, path, inner ?: "", resource);
 }
+
+Bytes source_find_deflated(Arena *scratch, const char *url, const char *name, SourceTest *test, uint64_t wanted) {
+    return find(&(Search){scratch, test, wanted, true}, url, name);
+}
+
+static bool has_hash(Bytes bytes, uint64_t hash) { return hash_content(0, bytes.data, bytes.length) == hash; }
 
 bool source_has_class(const char *url, const Symbol *name, uint64_t content_hash) {
     SCRATCH_ARENA(scratch);
-    return source_find_class(&scratch, url, name->text, content_hash).bytes.data != NULL;
+    return find(&(Search){&scratch, has_hash, content_hash, false}, url, name->text).data != NULL;
 }

@@ -7,11 +7,9 @@
  * stored jar inside a jar. Any thread may call it. */
 bool source_has_class(const char *url, const Symbol *name, uint64_t content_hash);
 
-typedef struct {
-    Bytes bytes;    /* `data` is NULL if the class is not there. */
-    Bytes deflated; /* If a jar has it compressed. */
-} SourceCopy;
+typedef bool SourceTest(Bytes bytes, uint64_t wanted);
 
-SourceCopy source_find_class(Arena *scratch, const char *url, const char *name, uint64_t content_hash);
+/* The compressed form of such a class that passes the test, if a jar there has one. Else `data` is NULL. */
+Bytes source_find_deflated(Arena *scratch, const char *url, const char *name, SourceTest *test, uint64_t wanted);
 /* Frees the directories of jars that the above keeps for its next call. */
 void sources_close(void);

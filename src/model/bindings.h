@@ -181,6 +181,22 @@
     X(System_security, UNTIL_21, "java/lang/System", "security", J_LANG("SecurityManager")) \
     X(ClassLoader_postDefineClass, ALL_RELEASES, "java/lang/ClassLoader", "postDefineClass", "(" J_CLASS J_DOMAIN ")V") \
     X(SecureClassLoader_getProtectionDomain, ALL_RELEASES, "java/security/SecureClassLoader", "getProtectionDomain", "(Ljava/security/CodeSource;)" J_DOMAIN) \
+    X(BuiltinClassLoader_ucp, ALL_RELEASES, "jdk/internal/loader/BuiltinClassLoader", "ucp", "Ljdk/internal/loader/URLClassPath;") \
+    X(URLClassPath_loaders, ALL_RELEASES, "jdk/internal/loader/URLClassPath", "loaders", "Ljava/util/ArrayList;") \
+    X(URLClassPath_closed, ALL_RELEASES, "jdk/internal/loader/URLClassPath", "closed", "Z") \
+    X(FileLoader_dir, ALL_RELEASES, "jdk/internal/loader/URLClassPath$FileLoader", "dir", "Ljava/io/File;") \
+    X(JarLoader_jar, ALL_RELEASES, "jdk/internal/loader/URLClassPath$JarLoader", "jar", "Ljava/util/jar/JarFile;") \
+    X(JarLoader_csu, ALL_RELEASES, "jdk/internal/loader/URLClassPath$JarLoader", "csu", "Ljava/net/URL;") \
+    X(JarLoader_index, ONLY_17, "jdk/internal/loader/URLClassPath$JarLoader", "index", "Ljdk/internal/util/jar/JarIndex;") \
+    X(ZipFile_res, ALL_RELEASES, "java/util/zip/ZipFile", "res", "Ljava/util/zip/ZipFile$CleanableResource;") \
+    X(ZipResource_zsrc, ALL_RELEASES, "java/util/zip/ZipFile$CleanableResource", "zsrc", "Ljava/util/zip/ZipFile$Source;") \
+    X(ZipSource_cen, ALL_RELEASES, "java/util/zip/ZipFile$Source", "cen", "[B") \
+    X(ZipSource_total, ALL_RELEASES, "java/util/zip/ZipFile$Source", "total", "I") \
+    X(ZipSource_locpos, ALL_RELEASES, "java/util/zip/ZipFile$Source", "locpos", "J") \
+    X(ZipSource_signatureMetaNames, ALL_RELEASES, "java/util/zip/ZipFile$Source", "signatureMetaNames", "[I") \
+    X(ZipSource_zfile, ALL_RELEASES, "java/util/zip/ZipFile$Source", "zfile", "Ljava/io/RandomAccessFile;") \
+    X(RandomAccessFile_fd, ALL_RELEASES, "java/io/RandomAccessFile", "fd", "Ljava/io/FileDescriptor;") \
+    X(Inflater_inflateBufferBuffer, ALL_RELEASES, "java/util/zip/Inflater", "inflateBufferBuffer", "(JJIJI)J") \
     X(CodeSource_new, ALL_RELEASES, "java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V") \
     X(URL_new, ALL_RELEASES, "java/net/URL", "<init>", "(" J_STRING ")V") \
     X(ClassLoader_findNative, UNTIL_21, "java/lang/ClassLoader", "findNative", "(" J_LOADER J_STRING ")J") \

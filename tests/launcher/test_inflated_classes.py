@@ -1,7 +1,9 @@
 """The start-up cache keeps classes inflated and checked, but only those that a jar really has."""
 
+import json
 import zlib
 from pathlib import Path
+from random import Random
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import pytest
@@ -58,6 +60,18 @@ def test_only_a_class_that_is_where_it_claims_is_kept(unpacker: Path, url: str, 
     write_jar("other.jar", {NAME: content + b" "})
     assert (until_settled(unpacker, content, url).counts["inflated"]["read"] > 0) == is_there
     assert (content in cache_file().read_bytes()) == is_there
+
+
+def test_a_large_class_and_a_change_near_its_end(unpacker: Path) -> None:
+    """The JDK passes such an entry to zlib in pieces."""
+    texts = [Random(number).randbytes(20).hex() * (number % 3 + 1) for number in range(1500)]
+    Path("Large.java").write_text(f"class Large {{ Object[] texts = {{{', '.join(map(json.dumps, texts))}}}; }}")
+    content = (compile_java(Path("large"), Path("Large.java")) / "Large.class").read_bytes()
+    for version in content, content.replace(b"Large.java", b"Other.java"):
+        write_jar("inner.jar", {"Large.class": version})
+        unpack(unpacker, version, "file:{}/inner.jar")
+        assert until_settled(unpacker, version, "file:{}/inner.jar").counts["inflated"]["read"] > 0
+        assert version in cache_file().read_bytes()
 
 
 def test_a_class_that_no_longer_passes_the_parser(unpacker: Path) -> None:

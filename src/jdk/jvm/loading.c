@@ -6,6 +6,7 @@
 #include "jdk/jni/support.h"
 #include "link/access.h"
 #include "link/archived.h"
+#include "link/class_path.h"
 #include "link/errors.h"
 #include "link/initialize.h"
 #include "link/package_access.h"
@@ -68,7 +69,8 @@ VM_EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring 
     SCOPED_SYMBOL *symbol = TRY(string_to_internal_name(TRY(jni_object(name))));
     Loader *loader = loader_of(jni_object(class_loader));
     /* The JDK's loaders ask this first, with their lock for the name. HotSpot serves its shared classes here too. */
-    return jni_local_class(t, class_find_loaded(loader, symbol) ?: archived_class_define(t, loader, symbol));
+    Class *type = class_find_loaded(loader, symbol) ?: archived_class_define(t, loader, symbol);
+    return jni_local_class(t, type || exception_is_pending(t) ? type : class_path_define(t, loader, symbol));
 }
 
 /* `name` may be NULL. */

@@ -37,6 +37,29 @@ public class Unpacker extends ClassLoader {
         }
     }
 
+    /** Prints what can be seen after each call. `twist` is what happens after the second. */
+    static void trace(byte[] input, int piece, int[] steps, String twist) {
+        Inflater inflater = new Inflater(true);
+        StringBuilder seen = new StringBuilder();
+        try {
+            for (int call = 0, given = 0; !inflater.finished() && call < 500; call++) {
+                if (inflater.needsInput() && given < input.length) {
+                    inflater.setInput(input, given, Math.min(piece, input.length - given));
+                    given += piece;
+                }
+                byte[] part = new byte[steps[Math.min(call, steps.length - 1)]];
+                seen.append(inflater.inflate(part) + " " + Arrays.hashCode(part) + " " + inflater.getBytesRead() + " "
+                        + inflater.getRemaining() + " " + inflater.getAdler() + ";");
+                if (call == 1 && twist.equals("dictionary")) inflater.setDictionary(new byte[40_000]);
+                if (call == 1 && twist.equals("other input")) inflater.setInput(new byte[inflater.getRemaining()]);
+            }
+        } catch (DataFormatException e) {
+            seen.append(e);
+        }
+        inflater.end();
+        System.out.println(piece + " " + Arrays.toString(steps) + " " + twist + " " + seen.toString().hashCode());
+    }
+
     public static void main(String[] args) throws Exception {
         byte[] deflated = Files.readAllBytes(Path.of(args[0]));
         Inflater inflater = new Inflater(true);
@@ -59,5 +82,9 @@ public class Unpacker extends ClassLoader {
         show(inflater, Arrays.copyOf(deflated, deflated.length + 5), 500, false);
         show(new Inflater(), deflated, 500, false);
         inflater.end();
+        for (int piece : new int[] {1 << 20, 8192, 9000})
+            for (int[] steps : new int[][] {{1024}, {0, 1024, 2048, 0, 4096}, {1024, 1024, 700}, {8192}, {1 << 20}})
+                trace(deflated, piece, steps, "");
+        for (String twist : new String[] {"dictionary", "other input"}) trace(deflated, 1 << 20, new int[] {1024}, twist);
     }
 }
