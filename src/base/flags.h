@@ -25,6 +25,8 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Double, MaxRAMPercentage, 25, "Default largest heap, as a percentage of the memory limit")                       \
     X(Double, MinRAMPercentage, 50, "The same where the limit is under 250 MB")                                        \
     X(Double, InitialRAMPercentage, 0, "Default smallest heap, as a percentage of the memory limit")                   \
+    X(Count, ObjectAlignmentInBytes, 8, "Least alignment of objects: 8, 16, 32 or 64; heaps over 32 GB raise it")      \
+    X(Size, HeapBaseMinAddress, 2 * GB, "Lowest address that the heap may use")                                        \
     X(Count, NewRatio, 2, "Size of the old generation over that of the young one")                                     \
     X(Positive, SurvivorRatio, 8, "Size of Eden over that of one survivor space")                                      \
     X(Age, MaxTenuringThreshold, 15, "Age at which an object is always promoted")                                      \

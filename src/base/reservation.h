@@ -15,6 +15,7 @@
 #define LOW_MEMORY_END (2 * GB)
 #define CARD_TABLE_START (LOW_MEMORY_END - 128 * MB)
 #define ARCHIVE_START (LOW_MEMORY_END - 64 * MB)
+#define ADDRESS_SPACE_END ((uintptr_t)1 << 47)
 
 typedef struct {
     uintptr_t start, end;

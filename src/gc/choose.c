@@ -52,7 +52,9 @@ const char *gc_size_heap(void) { return sizing_initialize(flags.UseG1GC || flags
 
 const char *gc_reserve_heap(size_t bytes) {
     if (!regions_reserve(bytes) || (flags.AlwaysPreTouch && !regions_touch(flags.InitialHeapSize)))
-        return "Could not reserve enough space for object heap: the kernel refused it (see ulimit -v and -d)";
+        return "Could not reserve enough space for object heap: the process has no free range of that size, or the "
+               "kernel "
+               "refused it (see ulimit -v and -d, and -XX:HeapBaseMinAddress)";
     usage_initialize();
     hooks.collect = collect_and_allocate;
     EMIT(HEAP_CREATED, .created = {collector->name, flags.MaxHeapSize, (heap.limit - heap.first) * REGION_BYTES});

@@ -194,7 +194,7 @@ void compact(const CompactionPlan *plan) {
 static uint32_t *region_drops; /* By region, from heap.first: how many places it moves down. */
 
 static ALWAYS_INLINE void drop_slot(UNUSED void *context, Ref *slot) {
-    if (*slot) *slot -= region_drops[region_of(*slot) - heap.first] << (REGION_SHIFT - REF_SHIFT);
+    if (*slot) *slot -= region_drops[region_of(*slot) - heap.first] << REGION_REF_SHIFT;
 }
 
 static void drop_root(UNUSED RefVisitor *self, Ref *slot) { drop_slot(NULL, slot); }
@@ -205,8 +205,6 @@ void compact_regions(void) {
     FOR_EACH_REGION(id, REGION_OLD) {
         region_untrack(id);
         if (regions[id].pins) to = id;
-        size_t count = region_is_run_head(id) ? align_up(regions_run_bytes(id), REGION_BYTES) / REGION_BYTES : 1;
-        to = regions_first_fit(to, count);
         region_drops[id - heap.first] = id - to++;
     }
     visit_all_roots(&(RefVisitor){drop_root});

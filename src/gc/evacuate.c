@@ -39,6 +39,7 @@
 #define COPY_AHEAD_BYTES 512
 #define CARD_BATCH 32
 #define CARDS_AHEAD 4
+#define CARD_PREFETCH_BYTES 512
 #define REGION_BATCH 32
 #define ROOT_BATCH 16
 #define REGIONS_WORTH_SHARING 256
@@ -328,8 +329,8 @@ static ALWAYS_INLINE void drain_as(Copier *copier, bool shared) {
 }
 
 static bool is_in_old_object(const void *address) {
-    /* Roots are below the heap. A collected region in which something lives will be old. */
-    return region_traits[region_at(address)] & (REGION_OLD | REGION_COLLECTED);
+    /* Roots are outside the heap. A collected region in which something lives will be old. */
+    return heap_contains(address) && region_traits[region_at(address)] & (REGION_OLD | REGION_COLLECTED);
 }
 
 static void scan_put_off(void *copier, Object *object) {
@@ -351,11 +352,12 @@ static void drain(Copier *copier) { (plan.workers > 1 ? drain_shared : drain_alo
 typedef struct {
     Task *top;
     uintptr_t start;
+    size_t bytes; /* CARD_BYTES, which each store would have the compiler load again. */
 } CardScan;
 
 static ALWAYS_INLINE void queue_if_on_card(void *context, Ref *slot) {
     CardScan *scan = context;
-    if ((uintptr_t)slot - scan->start < CARD_BYTES) scan->top = queue_slot(scan->top, slot, TASK_IS_OLD);
+    if ((uintptr_t)slot - scan->start < scan->bytes) scan->top = queue_slot(scan->top, slot, TASK_IS_OLD);
 }
 
 static ALWAYS_INLINE void scan_on_card(CardScan *scan, Object *object) {
@@ -363,7 +365,8 @@ static ALWAYS_INLINE void scan_on_card(CardScan *scan, Object *object) {
     if (type->shape < SHAPE_REF_ARRAY) {
         visit_slots(object, type, queue_if_on_card, scan);
     } else if (type->shape == SHAPE_REF_ARRAY) {
-        Ref *data = ARRAY_DATA(object, Ref), *end = MIN(data + array_length(object), (Ref *)(scan->start + CARD_BYTES));
+        Ref *data = ARRAY_DATA(object, Ref),
+            *end = MIN(data + array_length(object), (Ref *)(scan->start + scan->bytes));
         for (Ref *slot = MAX(data, (Ref *)scan->start); slot < end; slot++)
             scan->top = queue_slot(scan->top, slot, TASK_IS_OLD);
     }
@@ -372,16 +375,16 @@ static ALWAYS_INLINE void scan_on_card(CardScan *scan, Object *object) {
 /* GCC drops the call of a function that only prefetches. */
 static ALWAYS_INLINE void prefetch_card(const DirtyCard *card) {
     __builtin_prefetch(ref_decode(card->before));
-    for (size_t line = 0; line < CARD_BYTES; line += 64) __builtin_prefetch((char *)(card->card * CARD_BYTES + line));
+    for (size_t line = 0; line < CARD_PREFETCH_BYTES; line += 64) __builtin_prefetch(card_start(card->card) + line);
 }
 
 static void scan_cards(Copier *copier, const DirtyCards *cards, uint32_t first, uint32_t end) {
     work_reserve(&copier->stack, (end - first) * CARD_BYTES / sizeof(Ref));
-    CardScan scan = {.top = copier->stack.top};
+    CardScan scan = {.top = copier->stack.top, .bytes = CARD_BYTES};
     for (uint32_t i = first; i < end; i++) {
         if (i + CARDS_AHEAD < cards->count) prefetch_card(&cards->items[i + CARDS_AHEAD]);
         DirtyCard card = cards->items[i];
-        scan.start = card.card * CARD_BYTES;
+        scan.start = (uintptr_t)card_start(card.card);
         if (card.before) scan_on_card(&scan, ref_decode(card.before));
         for (; card.starts; card.starts &= card.starts - 1) scan_on_card(&scan, bitmap_lowest(card.card, card.starts));
     }

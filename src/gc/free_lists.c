@@ -11,9 +11,9 @@ typedef struct {
     uint32_t bytes;
 } Hole;
 
-static FreeListsLock lock;          /* Guards all of these. */
-static Ref lists[REGION_SHIFT + 1]; /* List N has the holes of 2^N bytes and up. */
-static uint32_t filled_lists;       /* A bit for each. */
+static FreeListsLock lock;    /* Guards all of these. */
+static Ref lists[32];         /* List N has the holes of 2^N bytes and up. */
+static uint32_t filled_lists; /* A bit for each. */
 static size_t total_bytes;
 
 static int top_bit(size_t bits) { return 63 - __builtin_clzll(bits); }

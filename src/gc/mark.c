@@ -96,7 +96,7 @@ static ALWAYS_INLINE void scan(Marker *marker, Task task, bool shared) {
     const Class *type = object_class(object);
     size_t part = task >> 32;
     if (LIKELY(!part)) {
-        marker->live[region_at(object) - heap.first] += (uint32_t)object_bytes_as(object, type);
+        marker->live[region_of((Ref)task) - heap.first] += (uint32_t)object_bytes_as(object, type);
         if (UNLIKELY(!LOAD_RELAXED(type->lifetime->is_reached))) reach_lifetime(marker, type->lifetime);
     }
     if (type->shape < SHAPE_REF_ARRAY) {

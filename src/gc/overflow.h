@@ -11,7 +11,7 @@ typedef struct {
     uint64_t *bits;    /* See heap/bitmap.h. */
     bool is_used;
     int32_t region_count;
-    bool has_bits[HEAP_END / REGION_BYTES];
+    bool has_bits[REGION_COUNT];
 } Overflow;
 
 bool overflow_add(Overflow *overflow, Ref ref); /* False if there are no addresses for the table. */

@@ -45,7 +45,7 @@ void remember_tracked_slot(const Ref *slot, RegionId target) {
     LOCK_SCOPE(&stripes[target % COUNT_OF(stripes)].lock);
     unsigned traits = LOAD_RELAXED(region_traits[target]);
     __auto_type cards = &regions[target].remembered;
-    uint32_t card = (uint32_t)((uintptr_t)slot >> CARD_SHIFT);
+    uint32_t card = (uint32_t)card_of(slot);
     if (!(traits & REGION_TRACKED) || (cards->count && cards->items[cards->count - 1] == card)) return;
     if (cards->count < (traits & REGION_LARGE ? MOST_CARDS_FOR_LARGE : MOST_CARDS) && VECTOR_TRY_RESERVE(cards))
         VECTOR_PUSH(cards, card);

@@ -37,7 +37,7 @@ void remember_region(RegionId id);
 static inline void remember_slot(const Ref *slot, Ref ref) {
     unsigned traits = traits_of(ref);
     if (traits & REGION_YOUNG)
-        STORE_RELAXED(card_table[(uintptr_t)slot >> CARD_SHIFT], CARD_DIRTY);
+        STORE_RELAXED(card_table[card_of(slot)], CARD_DIRTY);
     else if (UNLIKELY(traits & REGION_TRACKED))
         remember_tracked_slot(slot, region_of(ref));
 }

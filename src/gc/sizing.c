@@ -12,10 +12,9 @@
 #include "gc/sizing.h"
 
 #include "base/flags.h"
+#include "heap/placement.h"
 
 #include <string.h>
-
-#include <stdio.h>
 
 #define PAUSE_MARGIN 0.7 /* Of the goal: pauses vary. */
 #define GRAIN (64 * KB)
@@ -80,20 +79,9 @@ static void set_old_budget(size_t bytes, const char *reason) {
     EMIT(HEAP_RESIZED, .resized = {reason, {heap.budget[POOL_EDEN], heap.budget[POOL_SURVIVOR], bytes}});
 }
 
-/* A host may have taken most of the addresses that a reference can name. */
-static const char *fit_into_free_addresses(void) {
-    size_t room = regions_room();
-    if (flags.MaxHeapSize <= room) return NULL;
-    if (room < MAX(MAX(flags.InitialHeapSize, flags.NewSize), SMALLEST_HEAP_BYTES))
-        return "Could not reserve enough space for object heap: it must lie in the first 32 GB of addresses, and the "
-               "process has too much else mapped there";
-    if (flags_given.MaxHeapSize && flags.PrintWarnings)
-        fprintf(console_errors(),
-                "Tenure warning: the heap is limited to %zu MB, since no more is free in the first 32 GB of "
-                "addresses\n",
-                room / MB);
-    flags.MaxHeapSize = room;
-    return NULL;
+size_t sizing_most_derived_bytes(void) {
+    bool is_asked = flags_given.MaxRAM || flags_given.MaxRAMPercentage || flags_given.InitialRAMPercentage;
+    return is_asked ? HEAP_MOST_BYTES : PLAIN_HEAP_MOST_BYTES;
 }
 
 static const char *derive_heap_limits(void) {
@@ -101,15 +89,17 @@ static const char *derive_heap_limits(void) {
         double share = (double)(flags.MaxRAM ?: os_memory_limit()) * flags.MaxRAMPercentage / 100;
         size_t around_young = MAX(flags.NewSize, MIN(flags.NewSize + flags.NewSize / 2, HEAP_MOST_BYTES));
         size_t asked = MAX(flags.InitialHeapSize, around_young);
-        flags.MaxHeapSize = MAX(asked, clamp((size_t)share, SMALLEST_HEAP_BYTES, HEAP_MOST_BYTES));
+        flags.MaxHeapSize = MAX(asked, clamp((size_t)share, SMALLEST_HEAP_BYTES, sizing_most_derived_bytes()));
     }
-    if (flags.MaxHeapSize > HEAP_END) return "The heap cannot be larger than 32 GB, as references have 32 bits";
+    if (flags.MaxHeapSize > HEAP_MOST_BYTES)
+        return "Too large heap: -Xmx, -Xms and -Xmn can be at most 256g, which is all that Tenure's 32-bit references "
+               "can address";
     if (flags.MaxHeapSize < SMALLEST_HEAP_BYTES) return "Too small maximum heap: it must be at least 2 MB";
     if (flags_given.InitialHeapSize && flags.InitialHeapSize > flags.MaxHeapSize)
         return "Initial heap size set to a larger value than the maximum heap size";
-    flags.MaxHeapSize = MIN(align_up(flags.MaxHeapSize, MB), HEAP_MOST_BYTES);
+    flags.MaxHeapSize = align_up(flags.MaxHeapSize, MB);
     flags.InitialHeapSize = MIN(align_up(flags.InitialHeapSize, MB), flags.MaxHeapSize);
-    return fit_into_free_addresses();
+    return NULL;
 }
 
 static void derive_young_limits(void) {
@@ -135,7 +125,8 @@ const char *sizing_initialize(bool has_pause_goal) {
     const char *problem = derive_heap_limits();
     if (problem) return problem;
     derive_young_limits();
-    heap.capacity = flags.MaxHeapSize - survivor_in(flags.MaxHeapSize - limits.most_old);
+    size_t addressable = heap_choose_alignment(flags.MaxHeapSize);
+    heap.capacity = MIN(flags.MaxHeapSize - survivor_in(flags.MaxHeapSize - limits.most_old), addressable);
     limits.ceiling = flags.MaxHeapSize;
     limits.unlimited_old = limits.most_old;
     limits.unlimited_capacity = heap.capacity;

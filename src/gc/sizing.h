@@ -6,6 +6,8 @@
 /* Derives the limits from the flags, and writes them back. Returns NULL, or why it cannot. */
 const char *sizing_initialize(bool has_pause_goal);
 
+size_t sizing_most_derived_bytes(void); /* The bound of a heap whose size follows from that of the memory. */
+
 /* What the memory limit leaves for the heap. It lowers heap.capacity for as long as it is below -Xmx. */
 void sizing_set_ceiling(size_t bytes);
 size_t sizing_unlimited_capacity(void);

@@ -72,7 +72,7 @@ static bool is_remembered(size_t card, const Region *region) {
 
 static void check_old_slot(UNUSED void *context, Ref *slot) {
     check(slot);
-    size_t card = (uintptr_t)slot >> CARD_SHIFT;
+    size_t card = card_of(slot);
     unsigned traits = traits_of(*slot);
     if (card_table[card] == CARD_DIRTY) return;
     if (traits & REGION_YOUNG) fail(slot, "which is young, on a clean card");

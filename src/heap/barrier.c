@@ -76,7 +76,7 @@ void barrier_keep_alive(Ref ref) {
 
 void barrier_after_stores(const Ref *first, size_t count) {
     if (!count) return;
-    size_t card = (uintptr_t)first >> CARD_SHIFT, last = (uintptr_t)(first + count - 1) >> CARD_SHIFT;
+    size_t card = card_of(first), last = card_of(first + count - 1);
     if (card == last)
         barrier_after_store(first);
     else

@@ -12,14 +12,20 @@
 
 #include "model/object.h"
 
-#define CARD_SHIFT 9
+#define CARD_REF_SHIFT 6 /* A card covers 64 references' worth of addresses, which is usually 512 bytes. */
+#define CARD_SHIFT (CARD_REF_SHIFT + REF_SHIFT)
+#define CARD_BYTES ((size_t)1 << CARD_SHIFT)
+#define CARD_COUNT ((size_t)1 << (32 - CARD_REF_SHIFT))
 #define CARD_CLEAN 0 /* So that an untouched page of the table is clean. */
 #define CARD_DIRTY 1
 
-/* The card table has one byte for each 512 bytes of the first 32 GB. A store dirties the card of the slot itself. */
+/* The card table has one byte for each card. A store dirties the card of the slot itself. */
 extern uint8_t *card_table;
 /* It is below 2 GB, where an instruction can name it, unless the host has taken its place. */
 static inline bool card_table_is_near(void) { return (uintptr_t)card_table <= INT32_MAX; }
+
+static inline size_t card_of(const void *address) { return ref_encode(address) >> CARD_REF_SHIFT; }
+static inline char *card_start(size_t card) { return (char *)(ref_encoding.base + (card << CARD_SHIFT)); }
 
 #define SATB_CARD 0 /* No object has this card. It is set during a concurrent marking. */
 
@@ -42,7 +48,7 @@ static inline Ref heap_load_weak(const Ref *slot) {
 /* One cache line of cards covers 32 KB, so threads would take it from each other if they wrote to cards that are dirty
  * already. Only a pause cleans a card. */
 static inline void barrier_after_store(const Ref *slot) {
-    uint8_t *card = &card_table[(uintptr_t)slot >> CARD_SHIFT];
+    uint8_t *card = &card_table[card_of(slot)];
     if (LOAD_RELAXED(*card) != CARD_DIRTY) STORE_RELAXED(*card, CARD_DIRTY);
 }
 void barrier_after_stores(const Ref *first, size_t count);

@@ -3,7 +3,7 @@
 
 #include "heap/regions.h"
 
-_Static_assert(CARD_BYTES == 64 * OBJECT_ALIGNMENT, "a word of a bitmap covers one card");
+_Static_assert(1 << CARD_REF_SHIFT == 64, "a word of a bitmap covers one card");
 
 static inline uint64_t bitmap_bit(Ref ref) { return UINT64_C(1) << ref % 64; }
 static inline bool bitmap_test(const uint64_t *bitmap, Ref ref) {

@@ -5,15 +5,14 @@
 #include "base/ledger.h"
 #include "base/lock.h"
 #include "base/process_memory.h"
-#include "base/reservation.h"
+#include "heap/placement.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-#define REGION_COUNT (HEAP_END / REGION_BYTES)
 #define RANGE_OVER_HEAP 4
 #define WORST_RANGE_OVER_HEAP 2 /* An object may leave half of its regions unused. */
-#define SPARE_RANGE_BYTES (64 * MB)
+#define SPARE_REGIONS 256
 #define WIDENING_BYTES (8 * MB)
 #define SPARED_ADDRESS_BYTES (32 * MB)
 #define MOST_TABLES 8
@@ -42,7 +41,6 @@ static SideTable tables[MOST_TABLES];
 static size_t table_count;
 static RegionSet free_resident, free_zero;
 static size_t touched_regions;
-static bool can_widen; /* The range is one piece, and may grow up to HEAP_END. */
 static bool has_huge_pages;
 static size_t small_pages_bytes = SMALL_PAGES_BYTES;
 static size_t untouched_bytes; /* What the ledger has promised to the heap. It is changed atomically. */
@@ -96,67 +94,26 @@ void regions_clear_table(void *table, size_t bytes) {
                align_up(region_first_card(heap.end - heap.first) * bytes, OS_PAGE_BYTES));
 }
 
-/* Low memory counts only if the rest is too small for `bytes`. */
-static AddressRanges find_room(size_t bytes) {
-    AddressRanges free = {0};
-    ranges_add_free(&free, (AddressRange){LOW_MEMORY_END, HEAP_END}, SPARE_THE_BREAK);
-    if (ranges_bytes(&free) >= MIN(bytes, HEAP_MOST_BYTES)) return free;
-    AddressRanges all = {0};
-    ranges_add_free(&all, (AddressRange){LOW_MEMORY_START, CARD_TABLE_START}, SPARE_THE_BREAK);
-    for (uint32_t i = 0; i < free.count; i++) VECTOR_PUSH(&all, free.items[i]);
-    VECTOR_FREE(&free);
-    return all;
-}
+static size_t range_for(size_t bytes) { return align_up(bytes + SPARE_REGIONS * REGION_BYTES, HEAP_GRAIN_BYTES); }
 
-size_t regions_room(void) {
-    AddressRanges free = find_room(HEAP_MOST_BYTES);
-    size_t bytes = MIN(ranges_bytes(&free), HEAP_MOST_BYTES);
-    VECTOR_FREE(&free);
-    return bytes;
-}
-
-/* The highest range that holds all, which is best for large arrays; else as many of the highest as it takes. */
-static bool reserve_from(const AddressRanges *free, size_t bytes) {
-    for (uint32_t i = free->count; i-- > 0;)
-        if (range_bytes(free->items[i]) >= bytes)
-            return reservation_add(&heap_pages, free->items[i].end - bytes, bytes);
-    size_t surplus = ranges_bytes(free) - MIN(ranges_bytes(free), bytes);
-    for (uint32_t i = 0; i < free->count; i++) {
-        size_t skipped = MIN(surplus, range_bytes(free->items[i])), taken = range_bytes(free->items[i]) - skipped;
-        surplus -= skipped;
-        if (!taken || reservation_add(&heap_pages, free->items[i].start + skipped, taken)) continue;
-        reservation_release(&heap_pages);
-        break;
-    }
-    return heap_pages.pieces.count > 0;
-}
-
-static size_t range_for(size_t bytes) {
-    return MIN(align_up(bytes + SPARE_RANGE_BYTES, RESERVATION_GRAIN), HEAP_MOST_BYTES);
-}
-
-static bool reserve_anywhere(size_t bytes, size_t least_bytes) {
-    if (reservation_add(&heap_pages, HEAP_END - bytes, bytes)) return true;
-    AddressRanges free = find_room(least_bytes);
-    bool is_reserved = reserve_from(&free, bytes);
-    VECTOR_FREE(&free);
-    return is_reserved;
-}
-
-/* Under a limit on address space, stacks need their share. The range then starts tight, below room to grow into. */
+/* The range lies at the top of the room. Under a limit on address space, stacks need their share, so the range then
+ * starts tight, below room to grow into. Its last region stays unused: see commit. */
 static bool reserve_range(size_t max_bytes) {
-    size_t ample = range_for(max_bytes * RANGE_OVER_HEAP), tight = range_for(max_bytes);
-    if (ample <= os_address_space_limit() / 4 && reserve_anywhere(ample, tight)) return true;
     size_t widest = range_for(max_bytes * WORST_RANGE_OVER_HEAP);
-    can_widen = reservation_add(&heap_pages, HEAP_END - widest, tight);
-    return can_widen || reserve_anywhere(tight, tight);
+    AddressRange room = heap_place(max_bytes, widest);
+    size_t most = TRY(range_bytes(room)), ample = MIN(range_for(max_bytes * RANGE_OVER_HEAP), most);
+    if (ample > os_address_space_limit() / 4 || !reservation_add(&heap_pages, room.end - ample, ample))
+        TRY(reservation_add(&heap_pages, room.end - MIN(widest, most), MIN(range_for(max_bytes), most)));
+    heap.first = heap.end = region_at((void *)reservation_span(&heap_pages).start);
+    heap.limit = region_at((char *)room.end - 1);
+    free_resident.lowest = free_zero.lowest = heap.first;
+    return true;
 }
 
 /* It leaves some addresses over, so that the program can still be told that its heap is full. */
 static bool widen_range(void) {
     AddressRange *range = heap_pages.pieces.items;
-    size_t bytes = MIN(WIDENING_BYTES, HEAP_END - range->end);
-    TRY(can_widen && bytes);
+    size_t bytes = TRY(MIN(WIDENING_BYTES, (uintptr_t)region_start(heap.limit + 1) - range->end));
     void *spared = TRY(os_reserve(AREA_HEAP, NULL, SPARED_ADDRESS_BYTES));
     bool is_widened = os_reserve(AREA_HEAP, (void *)range->end, bytes);
     os_unmap(AREA_HEAP, spared, SPARED_ADDRESS_BYTES);
@@ -165,12 +122,9 @@ static bool widen_range(void) {
 }
 
 static void advise_huge_pages(bool are_wanted) {
-    uintptr_t first = reservation_span(&heap_pages).start + small_pages_bytes;
-    for (uint32_t i = 0; i < heap_pages.pieces.count; i++) {
-        AddressRange piece = heap_pages.pieces.items[i];
-        uintptr_t start = MAX(piece.start, first);
-        if (start < piece.end) madvise((void *)start, piece.end - start, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-    }
+    AddressRange range = reservation_span(&heap_pages);
+    range.start += small_pages_bytes;
+    madvise((void *)range.start, range_bytes(range), are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     has_huge_pages = are_wanted;
 }
 
@@ -186,17 +140,9 @@ void regions_fit_huge_pages(size_t room) {
     if (has_huge_pages != (holes <= room)) advise_huge_pages(!has_huge_pages);
 }
 
-/* The last region of each piece stays unused: see commit. */
-static void lay_out_regions(void) {
-    AddressRange span = reservation_span(&heap_pages);
-    heap.first = heap.end = free_resident.lowest = free_zero.lowest = region_at((void *)span.start);
-    heap.limit = region_at((void *)(can_widen ? HEAP_END : span.end)) - 1;
-    advise_huge_pages(true);
-}
-
 static bool reserve_cards(void) {
-    size_t bytes = HEAP_END / CARD_BYTES;
-    card_table = TRY(reservation_add(&card_pages, CARD_TABLE_START, bytes) ?: reservation_add(&card_pages, 0, bytes));
+    card_table =
+        TRY(reservation_add(&card_pages, CARD_TABLE_START, CARD_COUNT) ?: reservation_add(&card_pages, 0, CARD_COUNT));
     /* Of the cards below the heap's, only this one is ever used. */
     card_pages.committed_end = (uintptr_t)&card_table[region_first_card(heap.first)];
     return os_commit(&card_table[SATB_CARD], OS_PAGE_BYTES, false);
@@ -204,7 +150,7 @@ static bool reserve_cards(void) {
 
 bool regions_reserve(size_t max_bytes) {
     TRY(reserve_range(max_bytes));
-    lay_out_regions();
+    advise_huge_pages(true);
     TRY(reserve_cards());
     heap.starts = TRY(regions_map_table(sizeof *heap.starts));
     heap.marks = TRY(regions_map_table(sizeof *heap.marks));
@@ -213,13 +159,8 @@ bool regions_reserve(size_t max_bytes) {
     return commit(heap.first);
 }
 
-RegionId regions_first_fit(RegionId from, size_t count) {
-    for (uint32_t i = 0; i < heap_pages.pieces.count; i++) {
-        AddressRange piece = heap_pages.pieces.items[i];
-        RegionId first = MAX(from, region_at((void *)piece.start));
-        if (first + count < region_at((void *)piece.end)) return first;
-    }
-    return 0;
+static bool is_reserved(RegionId first, size_t count) {
+    return (uintptr_t)region_start(first) + count * REGION_BYTES < reservation_span(&heap_pages).end;
 }
 
 size_t regions_reserved_bytes(void) { return ranges_bytes(&heap_pages.pieces); }
@@ -243,11 +184,9 @@ void region_untrack(RegionId id) {
 static bool extend_to(RegionId end) {
     TRY(commit(end));
     if (end <= heap.end) return true;
-    for (RegionId id = heap.end, own = 0; id < end; id++) {
-        if (own < id) own = regions_first_fit(id, 1);
+    for (RegionId id = heap.end; id < end; id++) {
         regions[id].is_zero = true;
-        regions[id].is_foreign = id != own;
-        if (id == own) set_add(&free_zero, id);
+        set_add(&free_zero, id);
     }
     STORE_RELEASE(heap.end, end);
     return true;
@@ -307,7 +246,7 @@ static void discard(RegionId first, RegionId end) {
 
 /* Under ulimit -d or strict overcommit, what the heap no longer needs is wanted for stacks and by the host. */
 static void uncommit_top(void) {
-    RegionId end = MIN(heap.end, region_at((void *)heap_pages.committed_end));
+    RegionId end = MIN(heap.end, region_at((char *)heap_pages.committed_end - 1) + 1);
     while (end > heap.first && regions[end - 1].is_zero && !region_traits[end - 1]) end--;
     size_t slack = heap_pages.committed_bytes / 4 + WORTH_UNCOMMITTING_BYTES; /* More than a step of growth. */
     if ((uintptr_t)usable_end(end) + slack >= heap_pages.committed_end) return;
@@ -337,9 +276,9 @@ static RegionId find_run(size_t count) {
     RegionId first = MIN(free_resident.lowest, free_zero.lowest);
     for (RegionId id = first; id < heap.end && id - first < count; id++) {
         if (id % 64 == 0 && !(free_resident.words[id / 64] | free_zero.words[id / 64])) id = MIN(id + 64, heap.end) - 1;
-        if (region_traits[id] || regions[id].is_foreign) first = id + 1;
+        if (region_traits[id]) first = id + 1;
     }
-    return regions_first_fit(first, count);
+    return is_reserved(first, count) ? first : 0;
 }
 
 static bool promise_run(Promise *promise, RegionId first, size_t count) {
@@ -457,8 +396,8 @@ void regions_trim_ends(void) {
 bool regions_touch(size_t bytes) {
     LOCK_SCOPE(&lock);
     for (; touched_regions * REGION_BYTES < bytes; touched_regions++) {
-        RegionId id = regions_first_fit(heap.end, 1);
-        if (!id) break;
+        RegionId id = heap.end;
+        if (!is_reserved(id, 1)) break;
         TRY(extend_to(id + 1));
         set_remove(&free_zero, id);
         regions[id].is_zero = false;

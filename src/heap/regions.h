@@ -1,22 +1,21 @@
-/* The heap: one reserved range of equal regions, each free or part of a generation. The range has holes where
- * the host has something mapped.
+/* The heap: one reserved range of equal regions, each free or part of a generation.
  *
  * - Budgets count bytes, not regions. The range is several times the largest heap, since addresses cost nothing.
  * - A small object lies within one region. A large one, which G1 calls humongous, has a run of regions to itself.
- * - Regions are numbered from address 0, so a reference gives its region by one shift, and null's has no traits. */
+ * - Regions are numbered from the heap's base, so a reference gives its region by one shift, and null's has no traits.
+ * - Regions and cards grow with the object alignment, so their numbers and tables are the same for every heap. */
 #pragma once
 
 #include "base/events.h"
 #include "base/vector.h"
 #include "heap/barrier.h"
 
-#define REGION_SHIFT 18
+#define REGION_REF_SHIFT 15 /* A region usually has 256 KB. */
+#define REGION_SHIFT (REGION_REF_SHIFT + REF_SHIFT)
 #define REGION_BYTES ((size_t)1 << REGION_SHIFT)
 #define LARGE_OBJECT_BYTES (REGION_BYTES / 2) /* Anything bigger is large (humongous). */
-#define HEAP_END (32 * GB)
-#define HEAP_MOST_BYTES (30 * GB) /* It uses low memory only where the host leaves no other room. */
-#define CARD_BYTES ((size_t)1 << CARD_SHIFT)
-#define REGION_CARDS (REGION_BYTES / CARD_BYTES)
+#define REGION_COUNT ((size_t)1 << (32 - REGION_REF_SHIFT))
+#define REGION_CARDS ((size_t)1 << (REGION_REF_SHIFT - CARD_REF_SHIFT))
 
 typedef uint32_t RegionId; /* 0 is none. */
 
@@ -37,7 +36,6 @@ typedef struct {
     RegionId head; /* Of a large object's run. */
     uint32_t pins;
     bool is_zero;                /* Above `top`, or all of it if it is free. A free one that is zero is not resident. */
-    bool is_foreign;             /* In a hole of the range. It has no traits, and is zero but never free. */
     bool needs_sweep;            /* See gc/cycle.h. */
     bool has_stayers;            /* During an evacuation: some of its objects stay in place. */
     uint8_t age;                 /* Of a tracked large object: the collections that it has survived as such. */
@@ -51,7 +49,7 @@ typedef struct {
     size_t used[POOL_COUNT], budget[POOL_COUNT];
     size_t pretenured_bytes; /* All that has ever been allocated old. */
     size_t resident_regions; /* Used or free. */
-    /* A bit for each 8 bytes, so a word for each card. See heap/bitmap.h. */
+    /* A bit for each reference, so a word for each card. See heap/bitmap.h. */
     uint64_t *starts;   /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */
     uint64_t *marks;    /* Clear between markings. */
     uint64_t *recorded; /* Of some objects that the SATB barrier has seen. Clear between markings. */
@@ -59,13 +57,18 @@ typedef struct {
 } Heap;
 
 extern Heap heap;
-extern Region regions[HEAP_END / REGION_BYTES];
-extern uint8_t region_traits[HEAP_END / REGION_BYTES];
+extern Region regions[REGION_COUNT];
+extern uint8_t region_traits[REGION_COUNT];
 
-static inline RegionId region_at(const void *address) { return (RegionId)((uintptr_t)address >> REGION_SHIFT); }
-static inline RegionId region_of(Ref ref) { return ref >> (REGION_SHIFT - REF_SHIFT); }
+/* The bytes from the heap's base, for a table that has an entry for each slot. */
+static inline size_t heap_offset(const void *address) { return (uintptr_t)address - ref_encoding.base; }
+static inline bool heap_contains(const void *address) {
+    return (heap_offset(address) >> REGION_SHIFT) - heap.first < heap.limit - heap.first;
+}
+static inline RegionId region_of(Ref ref) { return ref >> REGION_REF_SHIFT; }
+static inline RegionId region_at(const void *address) { return region_of(ref_encode(address)); } /* In the heap. */
 static inline unsigned traits_of(Ref ref) { return LOAD_RELAXED(region_traits[region_of(ref)]); }
-static inline char *region_start(RegionId id) { return (char *)((uintptr_t)id << REGION_SHIFT); }
+static inline char *region_start(RegionId id) { return (char *)(ref_encoding.base + ((uintptr_t)id << REGION_SHIFT)); }
 static inline Object *region_object(RegionId id) { return (Object *)region_start(id); }
 static inline size_t region_first_card(RegionId id) { return (size_t)id * REGION_CARDS; }
 static inline bool region_is_run_head(RegionId id) {
@@ -97,7 +100,6 @@ static inline void pool_refund(Pool pool, size_t bytes) {
     for (RegionId id = first;      \
          id < heap.limit && (LOAD_RELAXED(region_traits[id]) & REGION_LARGE) && regions[id].head == (first); id++)
 
-size_t regions_room(void); /* The largest heap that the free addresses of the process allow. */
 bool regions_reserve(size_t max_bytes);
 /* A side table with `bytes` for each card of the heap, to be indexed by card. It grows with the heap.
  * NULL if there is no room. */
@@ -112,7 +114,6 @@ void region_free(RegionId id); /* The whole run, given its head. */
 /* At a safepoint: the free region `to` takes the place and the contents of `from`, which becomes free. */
 void region_move(RegionId to, RegionId from);
 
-RegionId regions_first_fit(RegionId from, size_t count); /* The first run of that many that has no hole in it. */
 size_t regions_reserved_bytes(void);
 size_t regions_run_bytes(RegionId head);
 void region_clean_cards(RegionId id);

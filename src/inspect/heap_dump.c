@@ -54,8 +54,8 @@ static uint32_t thread_serial(uint32_t index) { return index + 1; }
 static uint32_t trace_serial(uint32_t index) { return index + 1 + EMPTY_TRACE; }
 
 /* What the VM holds for a lifetime's classes (they themselves, their constants and call sites) is shown as an array
- * that each of them refers to. Its id is that of no object, since the method area is outside the heap. */
-static Ref held_array_id(const Lifetime *lifetime) { return ref_encode((const Object *)lifetime->classes); }
+ * that each of them refers to. Its id is that of no object, since it points into the middle of a mirror. */
+static Ref held_array_id(const Lifetime *lifetime) { return class_id(lifetime->classes) + 1; }
 static Symbol *held_array_name(void) { return SYMBOL("<resolved_references>"); }
 
 /* The format has no place for a mirror's own fields, so those that hold references are shown as statics. */

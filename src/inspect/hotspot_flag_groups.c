@@ -14,8 +14,8 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
      .objection = "a redefinition cannot add or delete methods on Tenure",
      .words = "-AllowRedefinitionToAddDeleteMethods "},
     {.is_fixed = true,
-     .objection = "Tenure has one layout of objects and strings",
-     .words = "+CompactStrings ObjectAlignmentInBytes=8 +UseCompressedClassPointers +UseCompressedOops "},
+     .objection = "Tenure always has compact strings and 32-bit references",
+     .words = "+CompactStrings +UseCompressedClassPointers +UseCompressedOops "},
     {.is_fixed = true, .objection = "Tenure's identity hashes are always random", .words = "hashCode=5 "},
     {.is_fixed = true,
      .objection = "Tenure's start-up cache takes the place of such archives, and fills itself",
@@ -148,7 +148,7 @@ const HotSpotFlagGroup hotspot_flag_groups[] = {
          "G1SATBBufferSize=1024 G1UpdateBufferSize=256 +G1UseAdaptiveConcRefinement +G1UseAdaptiveIHOP "
          "+G1UsePreventiveGC +G1UseReferencePrecleaning GCDrainStackTargetSize=64 GCLockerEdenExpansionPercent=5 "
          "GCLockerRetryAllocationCount=2 +GCParallelVerificationEnabled GCPauseIntervalMillis=0 GCTimeRatio=99 "
-         "GuaranteedAsyncDeflationInterval=60000 GuaranteedSafepointInterval=1000 HeapBaseMinAddress=2147483648 "
+         "GuaranteedAsyncDeflationInterval=60000 GuaranteedSafepointInterval=1000 "
          "HeapFirstMaximumCompactionCount=3 HeapMaximumCompactionInterval=20 HeapSearchSteps=3 "
          "HeapSizePerGCThread=43620760 HotMethodDetectionLimit=100000 +IdealizeClearArrayNode +ImplicitNullChecks "
          "IncreaseFirstTierCompileThresholdAt=50 +IncrementalInline -IncrementalInlineForceCleanup "

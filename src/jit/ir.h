@@ -132,8 +132,9 @@ enum {
     X(VECTOR_STORE, 0)        /* base, index, value and maybe a mask; access */                                       \
     X(VECTOR_BOX, REMOVABLE | COLLECTS) /* vector; box. A new object of the Vector API, until expand_vector_boxes. */ \
     X(VECTOR_UNBOX, PURE)               /* such an object, whose stamp has its exact class; box */                    \
-    X(ADDRESS_OF, REMOVABLE)            /* object or null. Yields a long that is valid until the next safepoint. */   \
-    X(EXCEPTION, 0)                     /* Takes the pending one. */                                                  \
+    X(DECODE, REMOVABLE) /* reference. Yields its address, a long that is valid until the next safepoint. */          \
+    X(ENCODE, REMOVABLE) /* Such an address. Yields its reference. See passes/decode_references.c. */                 \
+    X(EXCEPTION, 0)      /* Takes the pending one. */                                                                 \
     X(KEEP_ALIVE, 0)                                                                                                  \
     X(COUNT, 0)          /* bits: a counter's address */                                                              \
     X(COUNT_RECEIVER, 0) /* receiver; bits: the address of a ReceiverCounts */                                        \
@@ -300,9 +301,11 @@ struct Node {
     uint8_t address_kind;
     uint8_t barrier; /* A BarrierKind. */
     bool negated;
-    bool checks_null;           /* Its first input may be null, and it then traps for null_reason. */
-    bool initializes;           /* A store that fills an object which escape analysis has moved here. */
-    bool tests_non_null;        /* Set by lowering: a test's first operand, or a barrier's base, is not null. */
+    bool checks_null; /* Its first input may be null, and it then traps for null_reason. */
+    bool initializes; /* A store that fills an object which escape analysis has moved here. */
+    /* Set by lowering: the first input of a test, an access or a barrier is not null. A DECODE with it need not yield 0
+     * for null, but only an address at which an access faults. */
+    bool tests_non_null;
     bool is_initialized_static; /* A load of a static field whose class is known to be initialized. */
     bool is_weak;               /* A load of a Reference's referent. */
     bool is_fleeting; /* The same without the barrier. Its one use comes before any safepoint, and must stay there. */

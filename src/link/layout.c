@@ -159,7 +159,7 @@ void layout_instance(Class *type) {
     make_fields(type);
     choose_shape(type);
     const Class *super = type->super;
-    Space space = {.end = super ? super->instance_bytes : sizeof(Object)};
+    Space space = {.end = super ? super->instance_bytes - super->padding_bytes : sizeof(Object)};
     if (super) {
         memcpy(space.gaps, super->gaps, sizeof space.gaps);
         type->ref_offsets = super->ref_offsets;
@@ -176,7 +176,8 @@ void layout_instance(Class *type) {
         type->loader == boot_loader && !type->is_hidden ? inject_fields(type, &space, injected) : 0;
     place_contended(contended, &space);
     if (is_contended || contended.count) space_pad(&space);
-    type->instance_bytes = space.end;
+    type->instance_bytes = (uint32_t)align_up(space.end, OBJECT_ALIGNMENT);
+    type->padding_bytes = (uint8_t)(type->instance_bytes - space.end);
     memcpy(type->gaps, space.gaps, sizeof space.gaps);
     if (declared_refs + injected_refs == 0) return;
 
@@ -196,5 +197,5 @@ uint32_t layout_statics(Class *type, uint32_t *ref_count) {
     Space space = {.end = known.Class->instance_bytes};
     place_fields(type->fields, type->field_count, &space, ACC_STATIC);
     *ref_count = count_references(type, ACC_STATIC);
-    return space.end;
+    return (uint32_t)align_up(space.end, OBJECT_ALIGNMENT);
 }

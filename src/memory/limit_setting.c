@@ -6,6 +6,7 @@
 #include "base/process_memory.h"
 #include "base/spare.h"
 #include "gc/sizing.h"
+#include "heap/placement.h"
 #include "memory/limit.h"
 #include "memory/native_blocks.h"
 #include "thread/safepoint.h"
@@ -64,7 +65,7 @@ static bool heap_has_share(void) { return flags_given.MaxRAMPercentage || flags_
 static size_t heap_under(size_t limit) {
     size_t bytes = heap_has_share() ? (size_t)((double)limit * flags.MaxRAMPercentage / 100)
                                     : limit - ledger_margin(limit) - BARE_VM_BYTES;
-    return MIN(bytes, HEAP_MOST_BYTES) / MB * MB;
+    return MIN(bytes, sizing_most_derived_bytes()) / MB * MB;
 }
 
 const char *limit_initialize(void) {
@@ -93,7 +94,7 @@ const char *limit_initialize(void) {
 
 size_t limit_heap_to_reserve(void) {
     bool may_rise = follows_cgroup && flags.MemoryLimit && heap_follows_limit() && os_address_space_limit() == SIZE_MAX;
-    return MAX(flags.MaxHeapSize, may_rise ? MIN(os_physical_memory(), regions_room()) / 2 : 0);
+    return MAX(flags.MaxHeapSize, may_rise ? MIN(os_physical_memory(), PLAIN_HEAP_MOST_BYTES) / 2 : 0);
 }
 
 static void adopt(size_t limit) {

@@ -1,7 +1,6 @@
 #include "memory/watch.h"
 
 #include "base/os.h"
-#include "heap/regions.h"
 #include "model/class.h"
 #include "thread/gate.h"
 
@@ -9,7 +8,7 @@
 #define FASTEST_BYTES_PER_NANO 4 /* At which a process makes pages resident. */
 
 static bool has_credit(Watch *watch, size_t bytes) {
-    return __atomic_sub_fetch(&watch->credit_bytes, (ptrdiff_t)MIN(bytes, HEAP_END), __ATOMIC_RELAXED) > 0 &&
+    return __atomic_sub_fetch(&watch->credit_bytes, (ptrdiff_t)MIN(bytes, MOST_CREDIT_BYTES), __ATOMIC_RELAXED) > 0 &&
            os_nanos() < LOAD_RELAXED(watch->credit_end_nanos);
 }
 

@@ -107,6 +107,7 @@ struct Class {
     bool is_reflection_accessor; /* Extends MagicAccessorImpl, and so is neither verified nor checked for access. */
     bool has_final_methods;      /* Declares one that a subclass might try to override. */
     bool has_default_methods;    /* An interface that declares one. */
+    uint8_t padding_bytes;       /* At an instance's end, for alignment: a subclass may fill them too. */
     uint8_t final_stores;        /* The compiler's: where its final fields are stored, once it has looked. */
     union {
         Thread *initializer; /* While CLASS_INITIALIZING. */

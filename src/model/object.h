@@ -1,7 +1,7 @@
 /* Objects as they lie in the heap.
  *
- * - A reference is 32 bits everywhere: in fields, frames, registers and handles. It is the address divided by 8,
- *   so the heap lies in the first 32 GB and null is 0.
+ * - A reference is 32 bits everywhere: in fields, frames, registers and handles. It counts units of the object
+ *   alignment from the heap's base, and null is 0. See RefEncoding.
  * - The header's low word is the class's address, which is a multiple of 64 below 2 GB, with the lock and the age in
  *   the bits that this leaves free. Its high word is the identity hash, 0 until it is asked for.
  * - Only a collector, with all threads stopped, sets HEADER_FORWARDED: see gc/evacuate.c. */
@@ -17,8 +17,27 @@ typedef struct Object {
     uint32_t hash;
 } Object;
 
-#define REF_SHIFT 3
+/* An object's address is base + (ref << shift). Both are fixed before the first class is loaded: see heap/placement.h.
+ * The base is a multiple of the range that references can name, so encoding need not subtract it or test for null. */
+typedef struct {
+    uintptr_t base;
+    uint8_t shift;
+    bool is_plain; /* The usual case: the base is 0 and the shift is PLAIN_REF_SHIFT. */
+} RefEncoding;
+
+extern RefEncoding ref_encoding __attribute__((visibility("hidden")));
+
+#define PLAIN_REF_SHIFT 3
+#define LEAST_OBJECT_ALIGNMENT (1 << PLAIN_REF_SHIFT)
+#define MOST_OBJECT_ALIGNMENT 64
+#define REF_SHIFT (ref_encoding.shift)
 #define OBJECT_ALIGNMENT ((size_t)1 << REF_SHIFT)
+
+static inline bool refs_are_plain(void) { return LIKELY(ref_encoding.is_plain); }
+/* As HotSpot's tools know it. */
+static inline const char *ref_encoding_name(void) {
+    return ref_encoding.base ? "Non-zero disjoint base" : "Zero based";
+}
 
 #define HEADER_LOCKED 1u
 #define HEADER_CONTENDED 2u /* Threads are parked on the lock: see runtime/monitor.h. */
@@ -40,7 +59,11 @@ typedef union {
     Ref ref;
 } Slot;
 
-static inline Object *ref_decode(Ref ref) { return (Object *)((uintptr_t)ref << REF_SHIFT); }
+/* The branch is always predicted, and so keeps the loads of the base and the shift out of the usual case. */
+static inline Object *ref_decode(Ref ref) {
+    if (refs_are_plain()) return (Object *)((uintptr_t)ref << PLAIN_REF_SHIFT);
+    return ref ? (Object *)(ref_encoding.base + ((uintptr_t)ref << REF_SHIFT)) : NULL;
+}
 static inline Ref ref_encode(const Object *object) { return (Ref)((uintptr_t)object >> REF_SHIFT); }
 
 static inline Slot slot_int(int32_t value) { return (Slot){.l = (uint32_t)value}; }

@@ -109,6 +109,7 @@ struct Thread {
     struct SatbBuffer *satb_buffer; /* See heap/satb.h. */
 
     uint8_t *card_table; /* For compiled code, where no instruction can name it: see heap/barrier.h. */
+    uintptr_t heap_base; /* For compiled code, which then fits any base: see model/object.h. */
 
     /* What it carries: see engine/continuation.h. All else in the record stays with the carrier. */
     Ref current;         /* Thread.currentThread(): `object`, or the virtual thread that is mounted. */

@@ -1,6 +1,7 @@
 /* Options that start with -XX: */
 #include "base/flags.h"
 #include "base/os.h"
+#include "gc/sizing.h"
 #include "inspect/live_flags.h"
 #include "vm/options.h"
 #include "vm/properties.h"
@@ -192,7 +193,7 @@ void flags_derive(void) {
         flags.MaxHeapSize = small < SMALL_MEMORY_HEAP_BYTES ? small : 0;
     }
     if (!flags_given.InitialHeapSize && flags.InitialRAMPercentage > 0) {
-        size_t largest = flags.MaxHeapSize ?: MIN(share_of_memory(flags.MaxRAMPercentage), 31 * GB);
+        size_t largest = flags.MaxHeapSize ?: MIN(share_of_memory(flags.MaxRAMPercentage), sizing_most_derived_bytes());
         flags.InitialHeapSize = MIN(share_of_memory(flags.InitialRAMPercentage), largest);
         flags_given.InitialHeapSize = true;
     }

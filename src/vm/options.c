@@ -415,6 +415,13 @@ static bool has_valid_padding(void) {
     return false;
 }
 
+static bool has_valid_alignment(void) {
+    int64_t bytes = flags.ObjectAlignmentInBytes;
+    if (bytes >= LEAST_OBJECT_ALIGNMENT && bytes <= MOST_OBJECT_ALIGNMENT && !(bytes & (bytes - 1))) return true;
+    option_refuse("Invalid value of -XX:ObjectAlignmentInBytes. Give 8, 16, 32 or 64.");
+    return false;
+}
+
 static bool has_valid_profile(void) {
     const char *problem = profile_check_options();
     if (problem) option_refuse("%s", problem);
@@ -434,5 +441,5 @@ bool options_parse(const JavaVMInitArgs *arguments) {
     if (flags.ManagementServer) property_add_numbered("jdk.module.addmods", "jdk.management.agent");
     VECTOR_FREE(&all);
     VECTOR_FREE(&ignored);
-    return is_good && has_valid_padding() && has_valid_profile();
+    return is_good && has_valid_padding() && has_valid_alignment() && has_valid_profile();
 }

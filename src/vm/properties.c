@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "base/release.h"
 #include "jdk/vm_info.h"
+#include "model/object.h"
 #include "vm/options.h"
 
 #include <dlfcn.h>
@@ -71,7 +72,7 @@ void properties_add_facts(void) {
     property_set("java.vm.info", !flags.UseCompiler    ? "interpreted mode"
                                  : flags.CompileAtOnce ? "compiled mode"
                                                        : "mixed mode");
-    property_set("java.vm.compressedOopsMode", "Zero based");
+    property_set("java.vm.compressedOopsMode", ref_encoding_name());
     property_set("jdk.debug", "release");
     if (flags.UseCompiler) property_set("sun.management.compiler", "Tenure compiler");
     if (flags_given.MaxDirectMemorySize)

@@ -17,6 +17,8 @@ public final class Compare {
             "-Xbatch -XX:CompileThreshold=2 -XX:OptimizeThreshold=8 -XX:ReoptimizeThreshold=1 -XX:+VerifyIR -XX:-UseAVX512",
             "-Xbatch -XX:CompileThreshold=20 -XX:OptimizeThreshold=0 -XX:-UseCpuFeatures",
             "-Xbatch -XX:CompileThreshold=5 -XX:OptimizeThreshold=5 -XX:DeoptimizeAtRandom=50 -XX:CollectAtEvery=997",
+            "-Xbatch -XX:CompileThreshold=4 -XX:OptimizeThreshold=8 -XX:+VerifyIR -XX:CollectAtEvery=1499"
+                    + " -XX:ObjectAlignmentInBytes=32 -XX:HeapBaseMinAddress=1t",
             // The first of these two stores its code, and the second runs it from the start-up cache.
             "-Xbatch -XX:CompileThreshold=3 -XX:OptimizeThreshold=6",
             "-XX:CompileThreshold=49 -XX:OptimizeThreshold=60 -XX:+UseG1GC -XX:CollectAtEvery=1999");

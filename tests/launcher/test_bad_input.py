@@ -91,10 +91,6 @@ def test_nonsense_heap_size(flag: str) -> None:
     assert flag in refusal(TENURE, flag, "-version")
 
 
-def test_heap_above_32_gb() -> None:
-    assert "32 GB" in refusal(TENURE, "-Xmx33g", "-version")
-
-
 def test_method_area_too_small_to_start() -> None:
     assert "Metaspace" in refusal(TENURE, "-XX:MaxMetaspaceSize=1k", "-version")
 

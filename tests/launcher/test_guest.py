@@ -26,21 +26,18 @@ def host(classes: Path) -> Command:
 
 
 @pytest.mark.parametrize("collector", ["G1", "Serial", "ConcMarkSweep"])
-def test_heap_lies_between_stray_pages(host: Command, collector: str) -> None:
+def test_heap_avoids_stray_pages(host: Command, collector: str) -> None:
     assert lines(*host("stray_pages", "-Xmx256m", "-Xbatch", f"-XX:+Use{collector}GC")) == []
 
 
 def test_stored_code_stays_right_when_places_move(host: Command) -> None:
-    for scenario in ("plain", "stray_pages", "large_break", "stray_pages", "only_low_memory", "plain"):
+    for scenario in ("plain", "stray_pages", "large_break", "stray_pages", "no_room_below_16_tb", "plain"):
         assert lines(*host(scenario, "-Xmx256m")) == []
 
 
-def test_heap_shrinks_to_the_free_addresses(host: Command) -> None:
-    assert lines(*host("only_low_memory", "-XX:MaxRAM=64g")) == []
-    asked = run(*host("only_low_memory", "-Xmx8g"))
-    assert asked.returncode == 0 and "the heap is limited to" in asked.stderr
-    demanded = run(*host("only_low_memory", "-Xms8g"))
-    assert demanded.returncode == 1 and "first 32 GB of addresses" in demanded.stderr
+@pytest.mark.parametrize("heap", ["-XX:MaxRAM=64g", "-Xms8g", "-Xmx48g"])
+def test_heap_needs_no_low_addresses(host: Command, heap: str) -> None:
+    assert lines(*host("no_room_below_16_tb", heap, "-Xbatch")) == []
 
 
 def test_start_without_low_memory_says_so_and_can_be_tried_again(host: Command) -> None:

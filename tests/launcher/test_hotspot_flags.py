@@ -82,7 +82,7 @@ def test_old_name_of_the_code_cache_size(classes: Path) -> None:
 
 def test_flag_that_is_not_obeyed_is_named(classes: Path) -> None:
     options = ["-XX:hashCode=2", "-XX:ArchiveClassesAtExit=app.jsa", "-XX:-CompactStrings", "-XX:SelfDestructTimer=1"]
-    options += ["-XX:ObjectAlignmentInBytes=16", "-XX:+LogVMOutput", "-XX:AbortVMOnException=E", "-Xshare:on"]
+    options += ["-XX:-UseCompressedOops", "-XX:+LogVMOutput", "-XX:AbortVMOnException=E", "-Xshare:on"]
     options += ["-XX:CompilerDirectivesFile=a.json", "-XX:ThreadPriorityPolicy=1", "--illegal-access=permit"]
     result = run(TENURE, *options, "-cp", classes, "Show", "echo", "ran")
     assert result.stdout == "ran\n"

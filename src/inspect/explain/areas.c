@@ -60,7 +60,6 @@ static void add_area(Report *report, const char *name, size_t bytes, size_t *lef
 static void add_heap(Report *report, const PageMap *pages, size_t *left) {
     size_t young = 0, old = 0, spare = 0;
     for (RegionId id = heap.first; id < MIN(heap.end + PAGES_AHEAD_BYTES / REGION_BYTES, heap.limit); id++) {
-        if (regions[id].is_foreign) continue;
         size_t *sum = region_traits[id] & REGION_YOUNG ? &young : region_traits[id] & REGION_OLD ? &old : &spare;
         *sum += page_map_resident(pages, region_start(id), REGION_BYTES);
     }

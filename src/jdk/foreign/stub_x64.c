@@ -5,7 +5,7 @@
  * whole call to the interpreter's stub, and after the call it can hand the rest to `finish`. */
 #include "classfile/descriptor.h"
 #include "engine/transitions.h"
-#include "heap/regions.h"
+#include "heap/barrier.h"
 #include "jdk/builtins.h"
 #include "jdk/foreign/call_shape.h"
 #include "jdk/jni/locals.h"
@@ -224,7 +224,7 @@ static void load_source(Generator *g, Register to, const Move *move) {
         break;
     case FROM_SEGMENT:
         asm_load(a, DWORD, r, slot);
-        asm_shift(a, QWORD, SHIFT_SHL, r, REF_SHIFT);
+        emit_decode(a, r, r, NULL_STAYS);
         asm_op(a, QWORD, X_ADD, r, slot_at(move->slot + 1));
         break;
     }
@@ -295,7 +295,7 @@ static void return_to_java(Generator *g) {
     asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(exception), 0);
     asm_jump(a, CC_NE, &g->finish);
     if (g->shape->may_allocate) {
-        asm_load_constant(a, RAX, HEAP_END);
+        asm_load_constant(a, RAX, LEAST_NATIVE_ADDRESS);
         asm_op(a, QWORD, X_CMP, RESULT, in_register(RAX));
         asm_jump(a, CC_GE, &g->finish);
     }

@@ -147,8 +147,8 @@ static void record_collectors(const Occasion *occasion) {
 static void record_heap(const Occasion *occasion) {
     PoolUsage usage = gc_heap_usage();
     RECORD(occasion, {"initialSize", .number = (int64_t)usage.initial}, {"maxSize", .number = (int64_t)usage.max},
-           {"usesCompressedOops", .number = true}, {"compressedOopsMode", .text = "Zero based"},
-           {"objectAlignment", .number = OBJECT_ALIGNMENT}, {"heapAddressBits", .number = 8 * sizeof(Ref)});
+           {"usesCompressedOops", .number = true}, {"compressedOopsMode", .text = ref_encoding_name()},
+           {"objectAlignment", .number = (int64_t)OBJECT_ALIGNMENT}, {"heapAddressBits", .number = 8 * sizeof(Ref)});
 }
 
 bool periodic_record(const RecordType *type, int64_t nanos) {

@@ -53,7 +53,7 @@ static Constant *own_stack(const RecordType *type) {
     } while (0)
 
 static void record_heap(uint32_t id, const char *when, const size_t used[POOL_COUNT]) {
-    int64_t now = os_nanos(), start = (int64_t)((size_t)heap.first * REGION_BYTES);
+    int64_t now = os_nanos(), start = (intptr_t)region_start(heap.first);
     PoolUsage usage = gc_heap_usage();
     RECORD("jdk.GCHeapSummary", now, now, {"gcId", .number = id}, {"when", .text = when}, {"start", .number = start},
            {"committedEnd", .number = start + (int64_t)usage.committed},

@@ -1,7 +1,6 @@
 #include "jdk/jni/native_memory.h"
 
-#include "base/os.h"
-#include "heap/regions.h"
+#include "base/reservation.h"
 #include "jdk/jni/jdk_demands.h"
 #include "jdk/jni/support.h"
 #include "memory/limit.h"
@@ -12,14 +11,13 @@
 #define WORTH_ASKING_BYTES (64 * KB)
 #define QUICK_CALL_NANOS 50
 #define MOST_SKIPPED_CALLS (7 * CALLS_PER_SAMPLE)
-#define ADDRESS_SPACE_END ((uint64_t)1 << 47)
 
 /* What a library allocates and keeps, it mostly hands to Java as an address in a long. The next call that may do the
  * same waits for room. Other calls are sampled. */
 bool native_has_new_address;
 
 static bool may_be_address(uint64_t bits) {
-    return bits >= HEAP_END && bits < ADDRESS_SPACE_END && bits % sizeof bits == 0;
+    return bits >= LEAST_NATIVE_ADDRESS && bits < ADDRESS_SPACE_END && bits % sizeof bits == 0;
 }
 
 /* Calls that are very short cannot be touching much memory, and a sample costs as much as ten of them. So without a

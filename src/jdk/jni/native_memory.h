@@ -15,6 +15,7 @@ MAY_THROW void *native_memory_for_copy(Thread *t, size_t bytes, Promise *promise
  * CALLS_PER_SAMPLE of the thread's unwatched_calls (which may start below 0), or if it may allocate and there is a new
  * address. Under a limit, one for which jdk_may_demand holds needs all of native_memory_before_call. */
 #define CALLS_PER_SAMPLE 64
+#define LEAST_NATIVE_ADDRESS (32 * GB) /* A smaller result is taken for a plain number. */
 extern bool native_has_new_address;
 static inline bool native_may_allocate(const Method *method) {
     return method->result_type == 'J' && method_is_static(method);

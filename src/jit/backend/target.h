@@ -3,6 +3,9 @@
 
 #include "jit/backend/emitter.h"
 
+/* Whether an instruction can name an object's memory by its reference: see passes/decode_references.c. */
+bool target_addresses_by_reference(void);
+
 /* Declares the instruction for a node other than a parameter or a call of a method or a leaf function. */
 void target_select(Selector *s, Node *node);
 /* Encodes the current instruction. A call's arguments are in their places by then. */

@@ -23,7 +23,7 @@ static void fold_address(Graph *g, Node *node) {
 }
 
 static void use_stamps(Graph *g, Node *node) {
-    if (node_has_test(node))
+    if (node_has_test(node) || node_is_access(node))
         node->tests_non_null = node->inputs[0]->type == TYPE_REF && node->inputs[0]->stamp.non_null;
     if (node_is_access(node)) fold_address(g, node);
     /* `bits` tells the back end that the dividend, or the int that is widened, is not negative. */
@@ -100,11 +100,13 @@ void lower(Graph *g) {
     drop_refinements(g);
     remove_dead_code(g);
     make_accesses_explicit(g);
-    decode_bases(g);
+    decode_before_loops(g);
+    decode_references(g);
 }
 
 /* Instruction selection skips most dead code anyway, and every loop of a lower tier has a safepoint. */
 void lower_quickly(Graph *g) {
     drop_refinements(g);
     make_accesses_explicit(g);
+    decode_references(g);
 }

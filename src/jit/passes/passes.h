@@ -37,7 +37,8 @@ void lower_quickly(Graph *g);
 
 /* Parts of lower. */
 void add_barriers(Graph *g);
-void decode_bases(Graph *g);
+void decode_before_loops(Graph *g);
+void decode_references(Graph *g);
 
 /* simplify_flow.c: the one value that a phi can have, or NULL. */
 Node *phi_single_value(Node *phi);

@@ -133,7 +133,7 @@ static void find_address(Nest *n, Stream *stream) {
     Node *index = block_convert(n->g, n->plan.setup, TYPE_LONG, value_at_start(&n->plan, stream->first->inputs[1]));
     if (access.base_kind == BASE_OBJECT)
         base = is_constant(base) ? long_constant(n, 0)
-                                 : block_add_folded(n->g, n->plan.setup, NODE(n->g, IR_ADDRESS_OF, TYPE_LONG, base));
+                                 : block_add_folded(n->g, n->plan.setup, NODE(n->g, IR_DECODE, TYPE_LONG, base));
     base = block_convert(n->g, n->plan.setup, TYPE_LONG, base);
     index = in_setup(n, IR_SHL, index, constant_int(n->g, access.shift));
     stream->address = setup_plus(n, in_setup(n, IR_ADD, base, index), access.offset);

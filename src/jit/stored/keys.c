@@ -20,6 +20,8 @@ void stored_start(void) {
         flags_given.CompileFirst || flags_given.CompileLast)
         return;
     uint64_t parts[] = {card_table_is_near() ? (uintptr_t)card_table : 0,
+                        ref_encoding.shift,
+                        ref_encoding.base != 0,
                         barrier_has_satb,
                         jdk_release.bit,
                         flags.TieredStopAtLevel > 1,

@@ -51,6 +51,26 @@ static inline int64_t drop_lowest_register(int64_t *set) {
     for (int64_t r##_set = (set), r = lowest_register(r##_set); r##_set; r = drop_lowest_register(&r##_set))
 
 #define THREAD_FIELD(name) at(THREAD_REGISTER, offsetof(Thread, name))
-static inline Operand at_object(Register ref, int32_t offset) {
-    return at_indexed(NO_REGISTER, ref, REF_SHIFT, offset);
+
+typedef enum { NULL_FAULTS, NULL_STAYS } NullDecoding; /* Whether null may become the heap's base, or must give 0. */
+
+/* Puts a reference's address in a register. It may change the flags. */
+static inline void emit_decode(Assembler *a, Register to, Register ref, NullDecoding null) {
+    if (refs_are_plain()) return asm_op(a, QWORD, X_LEA, to, at_indexed(NO_REGISTER, ref, PLAIN_REF_SHIFT, 0));
+    asm_load(a, QWORD, to, in_register(ref));
+    asm_shift(a, QWORD, SHIFT_SHL, to, REF_SHIFT);
+    if (!ref_encoding.base) return;
+    uint32_t is_null = null == NULL_STAYS ? asm_skip(a, CC_E) : 0;
+    asm_op(a, QWORD, X_ADD, to, THREAD_FIELD(heap_base));
+    if (null == NULL_STAYS) asm_land(a, is_null);
+}
+
+static inline void emit_encode(Assembler *a, Register to, Register address) {
+    asm_load(a, QWORD, to, in_register(address));
+    asm_shift(a, QWORD, SHIFT_SHR, to, REF_SHIFT);
+    if (ref_encoding.base) asm_op(a, DWORD, X_LOAD, to, in_register(to)); /* Clears the upper half. */
+}
+
+static inline Operand at_plain_reference(Register ref, int32_t offset) {
+    return at_indexed(NO_REGISTER, ref, PLAIN_REF_SHIFT, offset);
 }

@@ -12,7 +12,8 @@ static Group group_of(const Node *node) {
     switch (node->op) {
     case IR_LENGTH:
     case IR_CLASS_OF:
-    case IR_ADDRESS_OF:
+    case IR_DECODE:
+    case IR_ENCODE:
     case IR_FENCE: return MEMORY;
     case IR_FIND_METHOD:
     case IR_NEW:
@@ -125,7 +126,7 @@ void target_emit(Emitter *e, Node *node) {
     case IR_KEEP_ALIVE: return;
     case IR_COUNT: return asm_immediate(a, DWORD, X_ADD, at_address(meta_pointer((MetaRef)node->bits)), 1);
     case IR_COUNT_RECEIVER:
-        load_class(e, RAX, register_of(e, node->inputs[0]));
+        load_class(e, RAX, node->inputs[0]);
         asm_load_constant(a, R11, node->bits);
         return asm_call_to(a, stubs.count_receiver);
     case IR_IF: return emit_branch(e, node);

@@ -5,6 +5,8 @@
 #include "jit/barriers.h"
 #include "jit/x64/emitter.h"
 
+#define LARGEST_SCALE 3 /* Of an index in an address, as a shift. */
+
 void select_barrier(Selector *s, const Node *node) {
     if (node->barrier != BARRIER_CARD) need_runtime(s);
     if (!barriers[node->barrier].takes_result) select_address(s, node);
@@ -47,12 +49,18 @@ static void dirty_card(Emitter *e, SlowPath *path) {
 /* The slot's address is computed in the largest units that keep the sum exact. */
 static void load_card_number(Emitter *e, const Node *node) {
     bool has_index = !is_constant_equal(node->inputs[1], 0);
-    int unit = has_index ? node->access.shift : REF_SHIFT;
+    int unit = has_index ? node->access.shift : REF_SHIFT, scale = REF_SHIFT - unit;
     Register base = register_of(e, node->inputs[0]);
     int32_t offset = node->access.offset >> unit;
     Width width = has_index ? QWORD : DWORD;
+    if (scale > LARGEST_SCALE) {
+        asm_load(e->a, QWORD, RAX, in_register(base));
+        asm_shift(e->a, QWORD, SHIFT_SHL, RAX, scale - LARGEST_SCALE);
+        base = RAX;
+        scale = LARGEST_SCALE;
+    }
     asm_op(e->a, width, X_LEA, RAX,
-           has_index ? at_indexed(register_of(e, node->inputs[1]), base, REF_SHIFT - unit, offset) : at(base, offset));
+           has_index ? at_indexed(register_of(e, node->inputs[1]), base, scale, offset) : at(base, offset));
     asm_shift(e->a, width, SHIFT_SHR, RAX, CARD_SHIFT - unit);
 }
 

@@ -48,6 +48,7 @@ void emit_runtime_call(Emitter *e, SlowPath *path) {
     if (!runtime_call_is_quiet(path->call)) add_safepoint(e, path->safepoint);
     restore_vectors(e);
     if (result_of(e) != NO_REGISTER) asm_load(e->a, DWORD, result_of(e), in_register(RAX));
+    if (path->node->type == TYPE_LONG) emit_decode(e->a, result_of(e), result_of(e), NULL_FAULTS); /* An allocation. */
     if (path->failure) {
         asm_op(e->a, DWORD, X_TEST, RAX, in_register(RAX));
         asm_jump(e->a, CC_E, path->failure);

@@ -9,7 +9,7 @@ static void emit_load(Emitter *e, Node *node) {
     bool is_of_class = node->access.base_kind == BASE_CLASS;
     Operand address = is_of_class ? at(RAX, node->access.offset) : address_of(e, node, RAX);
     expect_fault(e, node);
-    if (is_of_class) load_class(e, RAX, register_of(e, node->inputs[0]));
+    if (is_of_class) load_class(e, RAX, node->inputs[0]);
     switch (node->access.letter) {
     case 'Z':
     case 'B': return asm_op(e->a, DWORD, X_MOVSX8, result, address);
@@ -126,9 +126,12 @@ void emit_memory(Emitter *e, Node *node) {
     case IR_FENCE: return emit_fence(e, (Fence)node->bits);
     case IR_VECTOR_LOAD:
     case IR_VECTOR_STORE: return emit_vector_access(e, node);
-    case IR_ADDRESS_OF: return asm_op(e->a, QWORD, X_LEA, result_of(e), at_object(register_of(e, node->inputs[0]), 0));
+    case IR_DECODE:
+        return emit_decode(e->a, result_of(e), register_of(e, node->inputs[0]),
+                           node->tests_non_null ? NULL_FAULTS : NULL_STAYS);
+    case IR_ENCODE: return emit_encode(e->a, result_of(e), register_of(e, node->inputs[0]));
     case IR_LENGTH: expect_fault(e, node); return asm_load(e->a, DWORD, result_of(e), address_of(e, node, RAX));
-    case IR_CLASS_OF: expect_fault(e, node); return load_class(e, result_of(e), register_of(e, node->inputs[0]));
+    case IR_CLASS_OF: expect_fault(e, node); return load_class(e, result_of(e), node->inputs[0]);
     default: return emit_atomic(e, node);
     }
 }

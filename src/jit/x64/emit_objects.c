@@ -43,7 +43,7 @@ static void emit_allocation(Emitter *e, Node *node) {
     asm_store(a, QWORD, THREAD_FIELD(tlab.top), RAX);
     store_word(e, at(result, offsetof(Object, header)), node->inputs[0]);
     if (length) store_word(e, at(result, ARRAY_LENGTH_OFFSET), length);
-    asm_shift(a, QWORD, SHIFT_SHR, result, REF_SHIFT);
+    if (node->type == TYPE_REF) emit_encode(a, result, result);
     asm_bind(a, &path->exit);
 }
 
@@ -64,6 +64,11 @@ static void emit_set_lock_bit(Assembler *a, Operand header, Label *failure) {
     asm_jump(a, CC_B, failure);
 }
 
+/* The last input is the object's address, if it has been decoded. */
+static Operand header_to_lock(const Emitter *e, const Node *node) {
+    return at_object(e, node->inputs[node->input_count - 1], offsetof(Object, header));
+}
+
 static void emit_monitor_enter(Emitter *e, Node *node) {
     Assembler *a = e->a;
     Register object = register_of(e, node->inputs[0]);
@@ -75,7 +80,7 @@ static void emit_monitor_enter(Emitter *e, Node *node) {
     asm_op(a, DWORD, X_CMP, object, top_lock(offsetof(HeldLock, object)));
     uint32_t is_recursive = asm_skip(a, CC_E);
     asm_load_constant(a, RAX, false);
-    emit_set_lock_bit(a, at_object(object, offsetof(Object, header)), path->entry);
+    emit_set_lock_bit(a, header_to_lock(e, node), path->entry);
     asm_land(a, is_recursive);
     asm_immediate(a, QWORD, X_ADD, in_register(R11), sizeof(HeldLock));
     asm_store(a, DWORD, top_lock(offsetof(HeldLock, object)), object);
@@ -87,7 +92,7 @@ static void emit_monitor_enter(Emitter *e, Node *node) {
 static void emit_monitor_exit(Emitter *e, Node *node) {
     Assembler *a = e->a;
     Register object = register_of(e, node->inputs[0]);
-    Operand header = at_object(object, offsetof(Object, header));
+    Operand header = header_to_lock(e, node);
     SlowPath *path = runtime_path(e, node, RUNTIME_MONITOR_EXIT);
     path->failure = trap_label(e, node);
     asm_load(a, QWORD, R11, THREAD_FIELD(locks_top));
@@ -111,11 +116,11 @@ static void search_on(Emitter *e, SlowPath *path) {
 }
 
 static void emit_find_method(Emitter *e, Node *node) {
-    Register receiver = register_of(e, node->inputs[0]), result = result_of(e);
+    Register result = result_of(e);
     SlowPath *path = slow_path(e, node, search_on);
     path->failure = trap_label(e, node);
     expect_fault(e, node);
-    load_class(e, RAX, receiver);
+    load_class(e, RAX, node->inputs[0]);
     find_secondary(e, node->method->holder, &path->exit);
     asm_jump(e->a, CC_NE, path->entry);
     asm_load(e->a, DWORD, RAX, at(RAX, offsetof(Secondary, methods)));
@@ -125,7 +130,7 @@ static void emit_find_method(Emitter *e, Node *node) {
 void select_objects(Selector *s, Node *node) {
     bool allocates = node->op == IR_NEW || node->op == IR_NEW_ARRAY;
     if (!allocates || !is_constant(node->inputs[0])) need(s, node->inputs[0], IN_REGISTER);
-    if (allocates && !has_fixed_size(node)) need(s, node->inputs[1], IN_REGISTER);
+    if (allocates ? !has_fixed_size(node) : node->input_count > 1) need(s, node->inputs[1], IN_REGISTER);
     if (node->op == IR_MONITOR_EXIT) need_runtime(s);
     need_result(s, allocates ? RESULT_APART : node->op == IR_FIND_METHOD ? RESULT_LAST : NO_RESULT);
 }

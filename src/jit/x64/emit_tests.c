@@ -104,7 +104,7 @@ static ConditionCode set_flags(Emitter *e, const Node *node) {
         holds = CC_NS;
     } else if (test.kind == TEST_EXACT) {
         expect_fault(e, node);
-        load_class(e, RAX, register_of(e, test.a));
+        load_class(e, RAX, test.a);
         compare_with_class(e, in_register(RAX), node_address(test.b));
         holds = CC_E;
     } else if (type_is_float(test.a->type)) {
@@ -156,14 +156,14 @@ static void test_subtype(Exits *exits, const Node *node) {
     Test test = node_test(node);
     const Class *type = node_address(test.b);
     if (!node->tests_non_null) {
-        compare_with_constant(e, DWORD, location_of(e, test.a), 0);
+        compare_with_constant(e, width_of(test.a), location_of(e, test.a), 0);
         leave_if(exits, CC_E, test.kind == TEST_CASTABLE);
     }
     if (!type) {
         compare_with_class(e, location_of(e, test.b), known.Object);
         leave_if(exits, CC_E, true);
     }
-    load_class(e, RAX, register_of(e, test.a));
+    load_class(e, RAX, test.a);
     if (!type) {
         asm_op(e->a, DWORD, X_CMP, RAX, location_of(e, test.b));
         leave_if(exits, CC_E, true);

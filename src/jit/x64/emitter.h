@@ -17,8 +17,9 @@ Operand address_of(Emitter *e, const Node *access, Register scratch);
 /* For an input of select_operand. It may use r11, and the next instruction must be the one that reads the operand. */
 Operand operand_of(Emitter *e, Node *value);
 bool operand_reads(const Emitter *e, const Node *value, Register r);
-void load_value(Emitter *e, Register r, Node *value); /* Any input or constant. Keeps the flags. */
-void load_class(Emitter *e, Register r, Register object);
+void load_value(Emitter *e, Register r, Node *value);                    /* Any input or constant. Keeps the flags. */
+Operand at_object(const Emitter *e, const Node *object, int32_t offset); /* Given its reference or its address. */
+void load_class(Emitter *e, Register r, const Node *object);
 
 /* emit_tests.c */
 void select_test(Selector *s, const Node *node);

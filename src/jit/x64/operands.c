@@ -14,15 +14,27 @@ void select_address(Selector *s, const Node *access) {
     if (index_of(access)) need(s, index_of(access), IN_REGISTER);
 }
 
+bool target_addresses_by_reference(void) { return refs_are_plain(); }
+
+Operand at_object(const Emitter *e, const Node *object, int32_t offset) {
+    if (object->type != TYPE_REF) return at(register_of(e, object), offset);
+    ASSERT(refs_are_plain());
+    return at_plain_reference(register_of(e, object), offset);
+}
+
 Operand address_of(Emitter *e, const Node *node, Register scratch) {
+    if (node->op == IR_LENGTH) return at_object(e, node->inputs[0], ARRAY_LENGTH_OFFSET);
     Register base = node->inputs[0]->op == IR_THREAD ? THREAD_REGISTER : register_of(e, node->inputs[0]);
-    if (node->op == IR_LENGTH) return at_object(base, ARRAY_LENGTH_OFFSET);
     Register index = index_of(node) ? register_of(e, index_of(node)) : NO_REGISTER;
     Access access = node->access;
-    if (access.base_kind == BASE_ADDRESS) return at_indexed(base, index, access.shift, access.offset);
-    if (index == NO_REGISTER) return at_object(base, access.offset);
-    if (!access.shift) return at_indexed(index, base, REF_SHIFT, access.offset);
-    asm_op(e->a, QWORD, X_LEA, scratch, at_indexed(index, base, REF_SHIFT - access.shift, 0));
+    if (node->inputs[0]->type != TYPE_REF) return at_indexed(base, index, access.shift, access.offset);
+    if (!refs_are_plain()) { /* Only a barrier has a reference here. */
+        emit_decode(e->a, scratch, base, NULL_FAULTS);
+        return at_indexed(scratch, index, access.shift, access.offset);
+    }
+    if (index == NO_REGISTER) return at_plain_reference(base, access.offset);
+    if (!access.shift) return at_indexed(index, base, PLAIN_REF_SHIFT, access.offset);
+    asm_op(e->a, QWORD, X_LEA, scratch, at_indexed(index, base, PLAIN_REF_SHIFT - access.shift, 0));
     return at_indexed(NO_REGISTER, scratch, access.shift, access.offset);
 }
 
@@ -82,8 +94,8 @@ void load_value(Emitter *e, Register r, Node *value) {
 }
 
 /* The header's top bit is set only while the collector runs, so the mask can be a short one. */
-void load_class(Emitter *e, Register r, Register object) {
-    asm_load(e->a, DWORD, r, at_object(object, offsetof(Object, header)));
+void load_class(Emitter *e, Register r, const Node *object) {
+    asm_load(e->a, DWORD, r, at_object(e, object, offsetof(Object, header)));
     asm_immediate(e->a, DWORD, X_AND, in_register(r), (int32_t)(HEADER_CLASS_MASK | HEADER_FORWARDED));
 }
 

@@ -126,7 +126,8 @@ static const void *receiver_stub(Assembler *a) {
 }
 
 static const void *hash_code_stub(Assembler *a) {
-    asm_load(a, DWORD, R11, at_object(int_argument_registers[0], offsetof(Object, hash)));
+    emit_decode(a, R11, int_argument_registers[0], NULL_FAULTS);
+    asm_load(a, DWORD, R11, at(R11, offsetof(Object, hash)));
     asm_op(a, DWORD, X_TEST, R11, in_register(R11));
     asm_jump_to(a, CC_E, arch_interpreter_stub);
     asm_load(a, DWORD, RAX, in_register(R11));

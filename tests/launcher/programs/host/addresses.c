@@ -27,10 +27,10 @@ SCENARIO(plain) {
 }
 
 /* As AddressSanitizer does. */
-SCENARIO(only_low_memory) {
-    CHECK(take(0x7fff8000, 64 * GB));
-    if (try_to_create(NULL, 0) != JNI_OK) exit(1);
-    CHECK(guest("churn"));
+SCENARIO(no_room_below_16_tb) {
+    CHECK(take(0x7fff8000, (size_t)16 << 40));
+    create();
+    CHECK(guest("churn") && guest("catchNull"));
 }
 
 /* The kernel starts the break anywhere in the first GB. */
