@@ -24,12 +24,10 @@ list(FILTER VM_SOURCES EXCLUDE REGEX /src/launcher/)
 
 add_library(vm_objects OBJECT ${VM_SOURCES})
 
-find_file(D3_SCRIPT d3.min.js PATHS /usr/share/javascript/d3 REQUIRED DOC "D3 3.5, from the package libjs-d3")
-cmake_path(GET D3_SCRIPT PARENT_PATH D3_FOLDER)
 file(GLOB PAGE_PARTS CONFIGURE_DEPENDS src/inspect/pages/*)
 set_source_files_properties(src/inspect/pages.c PROPERTIES
-    COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}/src/inspect/pages;-Wa,-I${D3_FOLDER}"
-    OBJECT_DEPENDS "${PAGE_PARTS};${D3_SCRIPT}")
+    COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}/src/inspect/pages"
+    OBJECT_DEPENDS "${PAGE_PARTS}")
 
 add_library(jvm SHARED $<TARGET_OBJECTS:vm_objects>)
 set_target_properties(jvm PROPERTIES
@@ -44,7 +42,7 @@ target_link_options(jvm PRIVATE
     LINKER:-z,pack-relative-relocs,--gc-sections) # Every run has most of the library resident.
 
 # Static, because the command is in front of every run and the dynamic loader would double its cost.
-add_executable(tenure ${LAUNCHER_SOURCES} src/cache/folder.c)
+add_executable(tenure ${LAUNCHER_SOURCES} src/base/whole_file.c src/cache/folder.c)
 set_target_properties(tenure PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 target_compile_definitions(tenure PRIVATE VM_FOLDER="${VM_FOLDER}" SHARED_OVERLAY="${SHARED_OVERLAY}")
 target_link_options(tenure PRIVATE -static-pie)

@@ -18,7 +18,8 @@ EMBED(shared_script, PART("page.js"));
 EMBED(report_markup, PART("report.html"));
 EMBED(report_script, PART("report_charts.js") PART("report_labels.js") PART("report.js"));
 EMBED(steps_markup, PART("steps.html"));
-EMBED(steps_script, PART("steps_labels.js") PART("steps.js"));
+EMBED(steps_script, PART("steps_code.js") PART("steps_heap.js") PART("steps_labels.js") PART("steps_model.js")
+                        PART("steps_notices.js") PART("steps_stacks.js") PART("steps_values.js") PART("steps.js"));
 EMBED(profile_markup, PART("profile.html"));
 EMBED(profile_script, PART("profile_labels.js") PART("profile.js"));
 

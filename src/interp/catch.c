@@ -39,6 +39,7 @@ bool frame_catch(Thread *t, Frame *frame) {
     for (int i = 0; i < body->bytecode->handler_count; i++) {
         const Handler *handler = &handlers[i];
         if (bci < handler->start || bci >= handler->end || !handler_matches(t, body->pool, handler)) continue;
+        if (UNLIKELY(hooks.step_exception)) hooks.step_exception(t, handler);
         uint64_t bit = (uint64_t)1 << (i % 64);
         if (!(LOAD_RELAXED(body->handlers_entered) & bit))
             __atomic_fetch_or(&body->handlers_entered, bit, __ATOMIC_RELAXED);
@@ -48,6 +49,7 @@ bool frame_catch(Thread *t, Frame *frame) {
         NOTIFY_WATCHER(t, CAUGHT);
         return true;
     }
+    if (UNLIKELY(hooks.step_exception)) hooks.step_exception(t, NULL);
     NOTIFY_WATCHER(t, UNWINDING);
     if (UNLIKELY(!exception_is_pending(t))) return true;
     if (UNLIKELY(body->has_unpaired_monitors)) unpaired_monitors_unwind(t, frame);

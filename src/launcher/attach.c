@@ -1,4 +1,5 @@
 /* A client of the attach protocol, which HotSpot's tools speak too. */
+#include "base/whole_file.h"
 #include "launcher/launcher.h"
 
 #include <errno.h>
@@ -118,7 +119,8 @@ int attach_pid_of(const char *word, const char *usage) {
 }
 
 void write_report(const char *file, const char *report) {
-    FILE *out = file ? fopen(file, "we") : stdout;
-    if (!out || fputs(report, out) == EOF || fclose(out) != 0)
-        fail("cannot write %s: %s", file ?: "to standard output", strerror(errno));
+    WholeFile whole = {.out = stdout};
+    bool is_open = !file || whole_file_begin(&whole, file);
+    if (is_open) fputs(report, whole.out);
+    if (!is_open || !whole_file_end(&whole)) fail("cannot write %s: %s", file ?: "to standard output", strerror(errno));
 }

@@ -8,10 +8,10 @@ from typing import Any
 
 import pytest
 
-from support import RELEASE, ROOT, TENURE, Result, compile_java, run
+from support import RELEASE, ROOT, TENURE, Result, compile_java, run, write
 
 EXAMPLES = ROOT / "examples"
-MAIN = "t3" if RELEASE >= 25 else "t1"  # By the id of the thread.
+MAIN = "t1"
 
 
 @pytest.fixture(scope="module")
@@ -72,13 +72,13 @@ def test_car_has_the_frames_offsets_and_values_that_it_must() -> None:
     car = state[f"o{first}"]
     fields = {field["name"]: field["value"] for field in car["fields"]}
     assert (car["type"], car["bytes"], car["space"], car["age"]) == ("Car", 16, "eden", 0)
-    assert (fields["number"], state[f"o{fields['colour']}"]["text"]) == ("0", '"red"')
+    assert (fields["number"], state[f"o{fields['colour']}"]["text"]) == ("0", "red")
     assert state["h0"]["tlab"]["start"] <= car["address"] < state["h0"]["tlab"]["top"]
 
     resolved = [{entry["text"] for entry in s["c1"]["pool"] if entry["resolved"]} for s in (state, last)]
     assert '"red"' in resolved[0]
     assert {'"black"', "Car.number", "Car.run()"} <= resolved[1] - resolved[0]
-    assert entries(last, "t") == []
+    assert [(thread["state"], thread["frames"]) for thread in entries(last, "t")] == [("terminated", [])]
 
 
 def test_a_cycle_is_collected(examples: Path) -> None:
@@ -103,7 +103,7 @@ def test_instructions_show_their_operands(examples: Path) -> None:
 
 def test_an_object_is_resurrected_once(examples: Path) -> None:
     assert record(examples, "Resurrection").stdout == "alive: true\nalive: false\n"
-    assert any(thread["name"] == "Finalizer" for state in states() for thread in entries(state, "t"))
+    assert any(thread.get("name") == "Finalizer" for state in states() for thread in entries(state, "t"))
     assert changes([any(o["type"] == "Resurrection" for o in entries(s, "o")) for s in states()]) == [
         False,
         True,
@@ -124,8 +124,8 @@ def test_only_a_class_that_no_parent_has_reaches_the_child(examples: Path) -> No
     assert record(examples, "Delegation").stdout == "true\n"
     *_, last = states()
     assert {tuple(c["loaders"]) for c in entries(last, "c")} == {("AppClassLoader", "PlatformClassLoader", "Bootstrap")}
-    depths = [state[MAIN]["depth"] for state in states() if MAIN in state]
-    assert changes(depths) == [1, 2, 1, 2, 1]  # The constructor, and one call of findClass.
+    depths = [len(state[MAIN]["frames"]) for state in states()]
+    assert changes(depths) == [1, 2, 1, 2, 1, 0]  # The constructor, and one call of findClass.
 
 
 @pytest.mark.parametrize(
@@ -148,3 +148,67 @@ def test_a_long_run_is_capped_and_runs_on(classes: Path) -> None:
     assert result.returncode == 0
     assert "only the first 4999 steps" in result.stderr
     assert (recording()["capped"], len(recording()["steps"])) == (True, 5000)
+
+
+def record_main(body: str, members: str = "") -> list[dict[str, Any]]:
+    imports = "import java.lang.ref.*; import java.util.*; import java.util.concurrent.*;"
+    main = f"public static void main(String[] args) throws Exception {{ {body} }}"
+    source = write(Path("Main.java"), f"{imports} public class Main {{ {members} {main} }}")
+    result = run(TENURE, "--steps=steps.html", source)
+    assert (result.returncode, result.stderr) == (0, "")
+    return list(states())
+
+
+def test_collections_show_what_they_hold() -> None:
+    items, pairs = 'List.of("a", "b", "c")', 'new TreeMap<>(Map.of("a", "b", "c", "d"))'
+    lists = "ArrayList LinkedList Vector ArrayDeque PriorityQueue HashSet LinkedHashSet TreeSet CopyOnWriteArrayList"
+    lists += " LinkedBlockingQueue ConcurrentLinkedQueue"
+    cases = {f"new {name}<>({items})": "abc" for name in lists.split()}
+    cases |= {f"new {name}<>({pairs})": "abcd" for name in ("HashMap", "LinkedHashMap", "TreeMap", "ConcurrentHashMap")}
+    cases |= {
+        items: "abc",
+        'List.of("a")': "a",
+        'Set.of("a")': "a",
+        'Map.of("a", "b")': "ab",
+        'Arrays.asList("a", "b")': "ab",
+        'new Hashtable<>(Map.of("a", "b"))': "ab",
+        f"Collections.unmodifiableList({items})": "abc",
+        f"Collections.synchronizedMap({pairs})": "abcd",
+        f"new ArrayBlockingQueue<>(3, false, {items}) {{{{ poll(); add(peek()); }}}}": "bcb",
+        f'new ArrayDeque<>({items}) {{{{ push("z"); }}}}': "zabc",
+        "new HashMap<>()": "",
+    }
+    state = record_main(f"Object[] all = {{{', '.join(cases)}}};")[-2]
+    held = [state[f"o{number}"] for number in state[f"o{state[MAIN]['frames'][0]['locals'][1]}"]["items"]]
+    texts = ["".join(state[f"o{item}"]["text"] for item in each.get("items", each.get("pairs"))) for each in held]
+    assert dict(zip(cases, texts, strict=True)) == cases
+    assert all(
+        each["size"] * (2 if "pairs" in each else 1) == len(text) for each, text in zip(held, texts, strict=True)
+    )
+
+
+def test_an_object_passes_through_each_kind_of_reach() -> None:
+    body = """Main object = new Main();
+        Reference<Main> soft = new SoftReference<>(object), weak = new WeakReference<>(object);
+        object = null; soft.clear(); object = weak.get(); object = null; weak.clear();"""
+    seen = record_main(
+        body, '@SuppressWarnings({"deprecation", "removal"}) protected void finalize() { new Object(); }'
+    )
+    reaches = [state.get("r2", {}).get("reach") for state in seen[:-1]]
+    assert changes(reaches) == [None, "soft", "weak", None, "weak", "finalizable"]
+
+
+@pytest.mark.skipif(RELEASE < 21, reason="There are no virtual threads.")
+def test_a_parked_virtual_thread_keeps_its_frames() -> None:
+    body = """CountDownLatch latch = new CountDownLatch(1);
+        Thread thread = Thread.ofVirtual().name("light").start(() -> {
+            Main own = new Main();
+            try { latch.await(); } catch (InterruptedException e) {}
+        });
+        while (thread.getState() != Thread.State.WAITING) Thread.sleep(20);
+        latch.countDown(); thread.join();"""
+    seen = record_main(body)
+    parked = next(state for state in seen if state.get("t2", {}).get("state") == "waiting")
+    own = parked["t2"]["frames"][0]["locals"][1]
+    assert (parked["t2"]["name"], parked[f"o{own}"]["type"], f"r{own}" in parked) == ("light", "Main", False)
+    assert seen[-1]["t2"]["state"] == "terminated"

@@ -28,6 +28,10 @@ BROWSERS = {
 }
 
 LISTENER = "<script>var errors = []; onerror = (message) => errors.push(message);</script>"
+# Firefox hides the page's own names from a driver's script.
+RUN_IN_PAGE = """
+document.head.appendChild(Object.assign(document.createElement("script"), { text: arguments[0] })).remove();
+return [window.outcome, window.errors];"""
 HELPERS = """
 const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((element) => element.textContent.trim());
@@ -87,8 +91,8 @@ class Browser:
 
     def run(self, script: str) -> Any:  # noqa: ANN401
         """Returns what the script does, which may use HELPERS. Fails if the page's own scripts have failed."""
-        whole = f"{HELPERS} return [(() => {{ {script} }})(), window.errors];"
-        result, errors = self.ask("POST", "/execute/sync", script=whole, args=[])
+        whole = f"{{ {HELPERS} window.outcome = (() => {{ {script} }})(); }}"
+        result, errors = self.ask("POST", "/execute/sync", script=RUN_IN_PAGE, args=[whole])
         assert errors == []
         return result
 

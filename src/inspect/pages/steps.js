@@ -1,235 +1,145 @@
-const { steps } = data;
-const STAGES = ["loaded", "linked", "initializing", "initialized"];
+/* Moving through the recording, and what lies across the panels. */
 
-/** For each entry, its versions as [first step, value], so that any step's state is found without replaying. */
-const versions = new Map();
-steps.forEach((step, index) => {
-  for (const [key, value] of Object.entries(step.changes)) {
-    if (!versions.has(key)) versions.set(key, []);
-    versions.get(key).push([index, value]);
-  }
-});
+const TABS = ["heap", "output", "bytecode", "classes"];
+const MOST_HEAP_ARROWS = 10;
+const ADDRESS_MILLIS = 100; /* Browsers refuse a page that changes its address much more often. */
 
-const entryAt = (key, index) => versions.get(key)?.findLast(([first]) => first <= index)?.[1];
-const entriesAt = (kind, index) => [...versions.keys()].filter((key) => key[0] === kind)
-  .map((key) => [key, entryAt(key, index)]).filter(([, value]) => value);
-
-/** The method and instruction that a step is about to run. The last step has none. */
-function placeAt(index) {
-  const thread = entryAt(`t${steps[index].thread}`, index);
-  if (!thread) return null;
-  const method = entryAt(`m${thread.frames[0].method}`, index);
-  return { method, depth: thread.depth, ...method.code.find((instruction) => instruction.bci === thread.frames[0].bci) };
+function isInView(element, id) {
+  const [pane, box] = [byId(id), element].map((each) => each.getBoundingClientRect());
+  return pane.height > 0 && box.top >= pane.top - 2 && box.top + 16 <= pane.bottom;
 }
 
-function startsLine(index) {
-  const place = placeAt(index);
-  if (!place || index === 0 || steps[index].thread !== steps[index - 1].thread) return true;
-  const before = placeAt(index - 1);
-  return place.method !== before.method || place.line !== before.line || place.depth !== before.depth ||
-    place.bci <= before.bci;
-}
-
-let now = 0;
-const closedPools = new Set();
-
-/** A number is an object, text is any other value, and null is a slot that holds nothing. */
-function value(content) {
-  if (typeof content !== "number") return make("span.slot.code", content ?? "\u00a0");
-  const slot = make("span.slot.code.reference", `@${content}`);
-  slot.dataset.target = `o${content}`;
-  return slot;
-}
-
-function listing(id, rows, current) {
-  fill(id, rows.map(([number, text]) => make(number === current ? "div.current" : "div", make("span.number", number), text)));
-  const box = byId(id);
-  const row = box.querySelector(".current");
-  if (row && (row.offsetTop < box.scrollTop || row.offsetTop + 20 > box.scrollTop + box.clientHeight))
-    box.scrollTop = row.offsetTop - box.clientHeight / 2;
-}
-
-function drawCode() {
-  const place = placeAt(now);
-  const source = entryAt(`s${(place ?? placeAt(Math.max(now - 1, 0)))?.method.source}`, now);
-  fill("source-name", label("source"), " ", make("span.faint", source?.name));
-  listing("source", source ? source.text.trimEnd().split(/\r\n?|\n/).map((text, i) => [i + 1, text]) : [], place?.line);
-  if (!source) fill("source", make("span.faint", label("noSource")));
-  fill("method-name", label("bytecode"), " ", make("span.faint", place?.method.name));
-  listing("bytecode", place ? place.method.code.map(({ bci, text }) => [bci, text]) : [], place?.bci);
-}
-
-function drawFrame(frame, isRunning) {
-  const method = entryAt(`m${frame.method}`, now);
-  const local = (content, slot) => {
-    const variable = method.variables.find((v) => v.slot === slot && frame.bci >= v.start && frame.bci < v.end);
-    const shown = variable?.descriptor === "Z" ? ({ 0: "false", 1: "true" }[content] ?? content) : content;
-    return make("tr.local", make("td.code", make("span.faint", slot), " ", variable?.name), make("td", value(shown)));
-  };
-  const operands = frame.stack.filter((item) => item !== null).map(value);
-  return make(isRunning ? "div.box.frame.running" : "div.box.frame",
-    make("b.code", method.name), make("span.faint", ` · pc ${frame.bci}`),
-    make("div.faint", label("locals")), make("table", frame.locals.map(local)),
-    make("div.operands", make("span.faint", label("operands"), " "), operands.length ? operands : make("span", label("empty"))));
-}
-
-function drawThreads() {
-  fill("threads", entriesAt("t", now).map(([key, thread]) => [
-    make("h3", `${label("thread")} ${thread.name} · ${label("pc")} ${thread.frames[0].bci}`),
-    thread.frames.map((frame, i) => drawFrame(frame, i === 0 && key === `t${steps[now].thread}`)),
-    thread.depth > thread.frames.length && make("div.faint", `${thread.depth - thread.frames.length} ${label("olderFrames")}`),
-  ]));
-}
-
-function drawPool(key, pool) {
-  const before = entryAt(key, now - 1)?.pool;
-  const row = (entry, i) => make(before?.[i] && before[i].resolved !== entry.resolved ? "tr.changed" : "tr",
-    make("td.code.faint", `#${entry.index}`),
-    make("td.code.constant", entry.text, entry.loader && make("span.faint", ` · ${entry.loader}`)),
-    make(entry.resolved ? "td.resolved" : "td.faint", label(entry.resolved ? "resolved" : "symbolic")));
-  const details = make("details",
-    make("summary.faint", `${label("pool")}: ${pool.filter((entry) => entry.resolved).length}/${pool.length} ${label("resolved")}`),
-    make("table.pool", pool.map(row)));
-  details.open = !closedPools.has(key);
-  details.ontoggle = () => {
-    closedPools[details.open ? "delete" : "add"](key);
-    drawArrows();
-  };
-  return details;
-}
-
-function drawClasses() {
-  fill("classes", entriesAt("c", now).map(([key, type]) => make("div.box.class", make("b.code", type.name),
-    make("div.stages", type.state === "failed" ? make("b.warning", label("failed"))
-      : STAGES.map((stage) => [stage !== STAGES[0] && " → ", make(stage === type.state ? "b" : "span", label(stage))])),
-    make("div.faint", `${label("loader")}: ${type.loaders.join(" → ")}`),
-    make("table", type.statics.map((field) => make("tr", make("td.code", `static ${field.name}`), make("td", value(field.value))))),
-    drawPool(key, type.pool))));
-}
-
-/** The objects that the shown frames and statics lead to. */
-function reachable() {
-  const found = new Set([
-    ...entriesAt("t", now).flatMap(([, thread]) => thread.frames.flatMap((frame) => [...frame.locals, ...frame.stack])),
-    ...entriesAt("c", now).flatMap(([, type]) => type.statics.map((field) => field.value)),
-  ]);
-  for (const item of found)
-    if (typeof item === "number") for (const field of entryAt(`o${item}`, now)?.fields ?? []) found.add(field.value);
-  return found;
-}
-
-function layout(object) {
-  const row = (offset, name, content) => make("tr", make("td.code", make("span.faint", `+${offset} `), name), make("td", content));
-  const header = [label("classPointer"), `${label("age")} ${object.age}`, object.hash && `${label("hash")} ${object.hash.toString(16)}`,
-    object.locked && label("locked")];
-  const rows = [row(0, label("header"), header.filter(Boolean).join(", "))];
-  let end = 8;
-  const gapUpTo = (offset) => {
-    const isPadding = object.whole || (object.type.endsWith("[]") && offset < object.bytes);
-    if (offset > end) rows.push(row(end, make("span.faint", label(isPadding ? "padding" : "hidden")), size(offset - end)));
-  };
-  for (const field of [...object.fields].sort((a, b) => a.offset - b.offset)) {
-    gapUpTo(field.offset);
-    rows.push(row(field.offset, field.name, value(field.value)));
-    end = field.offset + field.bytes;
-  }
-  gapUpTo(object.bytes);
-  return make("table", rows);
-}
-
-function drawObject(key, object, isReachable, tlab) {
-  const isInTlab = object.address >= tlab.start && object.address < tlab.top;
-  const box = make(isReachable ? "div.box.object" : "div.box.object.garbage",
-    make("b.code", `@${key.slice(1)} ${object.type.replace("java.lang.", "")}`), " ", make("code", object.text),
-    make("div.faint", `0x${object.address.toString(16)} · ${size(object.bytes)}`, isInTlab && " · TLAB"),
-    !isReachable && make("div.warning", label("garbage")), layout(object));
-  box.id = key;
-  return box;
-}
-
-function drawHeap() {
-  const heap = entryAt("h0", now);
-  const found = reachable();
-  const objects = entriesAt("o", now).sort(([, a], [, b]) => a.address - b.address);
-  const before = new Map([...document.querySelectorAll(".object")].map((box) => [box.id, box.getBoundingClientRect()]));
-  fill("heap", ["eden", "survivor", "old"].map((name) => {
-    const space = make("div.space", make("h3", `${label(name)} · ${size(heap[name].used)} / ${size(heap[name].budget)}`),
-      name === "eden" && heap.tlab.end > 0 &&
-        make("div.faint", `${label("tlab")}: ${size(heap.tlab.top - heap.tlab.start)} / ${size(heap.tlab.end - heap.tlab.start)}`),
-      make("div.objects", objects.filter(([, object]) => object.space === name)
-        .map(([key, object]) => drawObject(key, object, found.has(Number(key.slice(1))), heap.tlab))));
-    space.id = name;
-    return space;
-  }));
-  drawArrows();
-  for (const key of movedObjects().filter((moved) => before.has(moved))) {
-    const [from, to] = [before.get(key), byId(key).getBoundingClientRect()];
-    byId(key).animate({ transform: [`translate(${from.x - to.x}px, ${from.y - to.y}px)`, "none"] }, 600);
-  }
-}
-
+/** From the running frame's locals to the left edge of the objects, and between objects in the margin on their right. */
 function drawArrows() {
-  const svg = byId("arrows");
-  const origin = svg.getBoundingClientRect();
-  for (const path of svg.querySelectorAll(":scope > path")) path.remove();
-  const curves = [...document.querySelectorAll("[data-target]")].filter((slot) => byId(slot.dataset.target)).map((slot) => {
-    const [from, to] = [slot, byId(slot.dataset.target)].map((element) => element.getBoundingClientRect());
-    const [x, y] = [from.right - origin.x, from.y + from.height / 2 - origin.y];
-    const isAhead = to.left > from.right;
-    const [endX, endY] = [(isAhead ? to.left : to.right) - origin.x, to.top + 12 - origin.y];
-    const bend = isAhead ? Math.max((endX - x) / 2, 20) : 40;
-    return `M${x} ${y}C${x + bend} ${y} ${endX + (isAhead ? -bend : bend)} ${endY} ${endX} ${endY}`;
-  });
-  for (const curve of curves) svg.appendChild(document.createElementNS(svg.namespaceURI, "path")).setAttribute("d", curve);
+  const origin = byId("arrows").getBoundingClientRect();
+  const point = (element, side, down) => {
+    const box = element.getBoundingClientRect();
+    return [box[side] - origin.x, box.top + down - origin.y];
+  };
+  const links = (selector, id) => [...document.querySelectorAll(selector)].map((from) => [from, byId(`o${from.dataset.target}`)])
+    .filter(([from, to]) => to && isInView(from, id) && isInView(to, "heap"));
+  const across = links(".running .local [data-target]", "threads")
+    .map(([from, to]) => [point(from, "right", 9), point(to, "left", 12)]).filter(([[x], [endX]]) => endX > x)
+    .map(([[x, y], [endX, endY]]) => `M${x} ${y}C${endX - 8} ${y} ${x + 8} ${endY} ${endX} ${endY}`);
+  const inner = links(".object [data-target]", "heap").filter(([from]) => from.textContent.startsWith("@"))
+    .map(([from, to]) => [from.closest(".object"), to]);
+  const around = inner.filter((ends) => inner.length <= MOST_HEAP_ARROWS || ends.some((end) => end.matches(".selected")))
+    .map(([from, to]) => [point(from, "right", 16), point(to, "right", 8)])
+    .map(([[x, y], [endX, endY]]) => {
+      const bend = Math.min(14 + Math.abs(endY - y) / 8, 30);
+      return `M${x} ${y}C${x + bend} ${y} ${endX + bend} ${endY} ${endX} ${endY}`;
+    });
+  fill("curves", [...across, ...around].map((d) => shape("path", { d })));
 }
 
-const changedObjects = () => Object.entries(steps[now].changes).filter(([key]) => key[0] === "o" && entryAt(key, now - 1));
-const movedObjects = () =>
-  changedObjects().filter(([key, object]) => object && object.address !== entryAt(key, now - 1).address).map(([key]) => key);
-
-function drawEvents() {
-  const objects = (kind, keys) => keys.length > 0 && make("span", `${label(kind)}: ${keys.map((key) => `@${key.slice(1)}`).join(" ")}`);
-  fill("events",
-    steps[now].events.map((event) => make(event.kind === "uncaught" ? "span.warning" : "span",
-      `${label(event.kind)}: ${event.text}`, event.before > 0 && `, ${size(event.before)} → ${size(event.after)}`)),
-    objects("collected", changedObjects().filter(([, object]) => !object).map(([key]) => key)),
-    objects("moved", movedObjects()),
-    now === 0 && make("span.faint", label("keys")),
-    now === steps.length - 1 && make("span", label(data.capped ? "capped" : "end")));
-}
-
-function show(index) {
-  now = Math.max(0, Math.min(index, steps.length - 1));
-  byId("slider").value = now;
-  fill("position", `${now + 1} / ${steps.length}`);
-  drawEvents();
+function drawPanels() {
   drawCode();
   drawThreads();
   drawClasses();
   drawHeap();
+  drawOutput();
 }
 
-function moveByLine(direction) {
-  let index = now + direction;
-  while (index > 0 && index < steps.length - 1 && !startsLine(index)) index += direction;
-  show(index);
+function revealChanges() {
+  const first = (...selectors) => selectors.map((selector) => document.querySelector(selector)).find(Boolean);
+  reveal("source", first("#source .current"), 60);
+  reveal("bytecode", first("#bytecode .current"), 40);
+  reveal("threads", first(".running")?.closest(".thread"));
+  reveal("threads", first(".running"));
+  reveal("threads", first(".running .local .changed"));
+  reveal("classes", first("#classes .static .changed", "#classes .changed"));
+  reveal("heap", first(".object .member .changed", ".object.fresh:not(.garbage)", ".object.fresh"), 30);
+  byId("output").scrollTop = byId("output").scrollHeight;
+  drawArrows();
 }
+
+function showTab(name) {
+  view.tab = name;
+  for (const tab of TABS) byId(`${tab}-panel`).classList.toggle("shown", tab === name);
+  for (const button of byId("tabs").children) button.setAttribute("aria-pressed", button.id === `${name}-tab`);
+}
+
+function select(number) {
+  view.selected = number;
+  showTab("heap");
+  drawHeap();
+  reveal("heap", byId(`o${number}`));
+  drawArrows();
+}
+
+let addressTimer;
+
+function keepStepInAddress() {
+  addressTimer ??= setTimeout(() => {
+    addressTimer = undefined;
+    history.replaceState(history.state, "", `#${view.now + 1}`);
+  }, ADDRESS_MILLIS);
+}
+
+/** Objects that a collection has moved glide to their new places. */
+function glide(origins) {
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  for (const number of fatesSince().moved) {
+    const [from, box] = [origins.get(`o${number}`), byId(`o${number}`)];
+    if (from && box) box.animate({ transform: [`translateY(${from.y - box.getBoundingClientRect().y}px)`, "none"] }, 500);
+  }
+}
+
+function show(index, since) {
+  view.now = Math.max(0, Math.min(index, LAST));
+  view.since = Math.min(since ?? LAST, view.now - 1);
+  const origins = new Map([...document.querySelectorAll(".object")].map((box) => [box.id, box.getBoundingClientRect()]));
+  byId("slider").value = view.now;
+  fill("position", `${view.now + 1} / ${steps.length}`);
+  drawNotices();
+  drawPanels();
+  revealChanges();
+  glide(origins);
+  keepStepInAddress();
+}
+
+const hasEvent = (index) => events[index].length > 0;
+/** A line looks the same from either direction: it tells of all that has happened since the line before. */
+const showLine = (index) => show(index, seek(index, -1, startsLine));
 
 const MOVES = [
-  ["back", "ArrowLeft", () => show(now - 1)],
-  ["forward", "ArrowRight", () => show(now + 1)],
-  ["line-back", "ArrowUp", () => moveByLine(-1)],
-  ["line-forward", "ArrowDown", () => moveByLine(1)],
+  ["back", "ArrowLeft", () => show(view.now - 1)],
+  ["forward", "ArrowRight", () => show(view.now + 1)],
+  ["line-back", "ArrowUp", () => showLine(seek(view.now, -1, startsLine))],
+  ["line-forward", "ArrowDown", () => showLine(seek(view.now, 1, startsLine))],
+  ["over", "o", () => show(stepOver(view.now), view.now)],
+  ["event-back", "p", () => show(seek(view.now, -1, hasEvent))],
+  ["event-forward", "n", () => show(seek(view.now, 1, hasEvent))],
+  [null, "Home", () => show(0)],
+  [null, "End", () => show(LAST)],
 ];
-for (const [id, , move] of MOVES) byId(id).onclick = move;
+for (const [id, , move] of MOVES) if (id) byId(id).onclick = move;
 document.onkeydown = (event) => {
-  const move = MOVES.find(([, key]) => key === event.key)?.[2];
-  if (!move || event.altKey) return;
+  const move = MOVES.find(([, key]) => key.toLowerCase() === event.key.toLowerCase())?.[2];
+  if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   move();
 };
-byId("slider").max = steps.length - 1;
+
+const stepInAddress = () => (Number.parseInt(location.hash.slice(1), 10) || 1) - 1;
+byId("slider").max = LAST;
 byId("slider").oninput = (event) => show(Number(event.target.value));
-window.onresize = drawArrows;
-now = (Number(location.hash.slice(1)) || 1) - 1;
-startPage(() => show(now));
+byId("threads").onscroll = drawArrows;
+byId("heap").onscroll = drawArrows;
+window.onresize = revealChanges;
+window.onhashchange = () => show(stepInAddress());
+view.now = stepInAddress();
+view.since = view.now - 1;
+startPage(() => {
+  document.title = label("title");
+  fill("tabs", TABS.map((name) => Object.assign(make("button", label(name)), {
+    id: `${name}-tab`,
+    onclick: () => {
+      showTab(name);
+      revealChanges();
+    },
+  })));
+  showTab(view.tab);
+  drawMarks();
+  show(view.now, view.since);
+});

@@ -2,7 +2,6 @@
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
 #include "classfile/slot_types.h"
-#include "gc/usage.h"
 #include "inspect/explain/paths.h"
 #include "inspect/steps/recording.h"
 #include "link/loading.h"
@@ -136,9 +135,7 @@ static uint64_t fingerprint_of(const Class *type) {
     for (const Field *field = type->fields; field != type->fields + type->field_count; field++)
         if (field->access & ACC_STATIC)
             print = fingerprint_add(print, (uint64_t)field_read(field, class_mirror(type)).l);
-    /* After a collection, another object may lie where a static once led. */
-    return fingerprint_add(print,
-                           gc_collector_usage(COLLECTION_MINOR)->count + gc_collector_usage(COLLECTION_FULL)->count);
+    return fingerprint_add(print, objects_epoch());
 }
 
 void classes_record(void) {

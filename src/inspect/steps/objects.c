@@ -1,135 +1,272 @@
-/* The objects that the program's frames and statics lead to. Weak roots follow them, so recording keeps none alive. */
+/* The objects that the program's frames and statics lead to. Weak roots follow them, so recording keeps none alive.
+ *
+ * An object that is alive is never given up. The caps only keep new ones from being followed behind other objects, and
+ * drop the oldest garbage. The heap's entry tells of both. */
 #include "runtime/objects.h"
 #include "classfile/descriptor.h"
 #include "heap/regions.h"
 #include "heap/roots.h"
 #include "inspect/explain/paths.h"
+#include "inspect/steps/contents.h"
+#include "inspect/steps/reach.h"
 #include "inspect/steps/recording.h"
 #include "runtime/fields.h"
-#include "runtime/strings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_ELEMENTS 8
-#define MOST_CHARACTERS 40
+#define MOST_LIVE 1000
+#define MOST_GARBAGE 300
 
 typedef struct {
     Ref *slot;
+    const Object *object; /* Good only during a step. */
+    const ContentsReader *reader;
     uint32_t number;
+    Reach reach;
+    bool has_unfollowed;  /* It refers to an object for which there was no room. */
     uint64_t fingerprint; /* Of what was last recorded. */
 } Followed;
 
 static RootSet slots = {.is_weak = true};
-static Followed followed[MOST_OBJECTS];
-static uint32_t followed_count, last_number;
+static VECTOR(Followed) followed; /* The oldest first. */
+static Table numbers;             /* By address. */
+static uint32_t last_number, epoch, garbage_count, dropped_count;
 
-/* 0 if there are too many. */
-static uint32_t follow(const Object *object) {
-    for (uint32_t i = 0; i < followed_count; i++)
-        if (LOAD_RELAXED(*followed[i].slot) == ref_encode(object)) return followed[i].number;
-    if (followed_count == MOST_OBJECTS) return 0;
-    if (!last_number) root_set_register(&slots);
-    followed[followed_count++] = (Followed){root_add(&slots, object), ++last_number, 0};
+uint32_t objects_epoch(void) { return epoch; }
+bool object_is_followed(const Object *object) { return table_get(&numbers, object) != NULL; }
+static bool has_room(void) { return followed.count - garbage_count < MOST_LIVE; }
+
+uint32_t object_follow(const Object *object) {
+    if (object_is_followed(object)) return (uint32_t)(uintptr_t)table_get(&numbers, object);
+    if (!last_number++) root_set_register(&slots);
+    VECTOR_PUSH(&followed, ((Followed){.slot = root_add(&slots, object),
+                                       .object = object,
+                                       .reader = contents_reader(object_class(object)),
+                                       .number = last_number}));
+    table_put(&numbers, object, (void *)(uintptr_t)last_number);
     return last_number;
 }
 
+static void forget(const Followed *entry) {
+    entry_remove('o', entry->number);
+    entry_remove('r', entry->number);
+    root_remove(&slots, entry->slot);
+    garbage_count -= entry->reach == REACH_NONE;
+}
+
+/* The page must not say of a dropped object that it was collected. */
+static void drop(const Followed *entry) {
+    forget(entry);
+    json_text(entry_begin(), "reach", "dropped");
+    entry_end('r', entry->number);
+    dropped_count++;
+}
+
+void objects_update(void) {
+    bool has_changed = false;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < followed.count; i++) {
+        Followed entry = followed.items[i];
+        entry.object = ref_decode(*entry.slot); /* Not root_get, which would keep it from a concurrent marking. */
+        bool is_surplus = entry.reach == REACH_NONE && garbage_count > MOST_GARBAGE;
+        has_changed |= is_surplus || entry.object != followed.items[i].object;
+        if (!entry.object)
+            forget(&entry);
+        else if (is_surplus)
+            drop(&entry);
+        else
+            followed.items[kept++] = entry;
+    }
+    followed.count = kept;
+    if (!has_changed) return;
+    epoch++;
+    table_free(&numbers);
+    for (uint32_t i = 0; i < followed.count; i++)
+        table_put(&numbers, followed.items[i].object, (void *)(uintptr_t)followed.items[i].number);
+}
+
 void real_format(char *text, size_t capacity, double number, bool is_float) {
-    for (int digits = 6; digits <= 17; digits++) {
+    if (!__builtin_isfinite(number)) {
+        snprintf(text, capacity, "%s", number > 0 ? "Infinity" : number < 0 ? "-Infinity" : "NaN");
+        return;
+    }
+    for (int digits = 7; digits <= 17; digits++) {
         snprintf(text, capacity, "%.*g", digits, number);
         if ((is_float ? strtof(text, NULL) : strtod(text, NULL)) == number) break;
     }
     char *comma = strchr(text, ','); /* From the locale. */
     if (comma) *comma = '.';
-    if (!strpbrk(text, ".en")) memcpy(text + strlen(text), ".0", sizeof ".0");
+    if (!strpbrk(text, ".e")) memcpy(text + strlen(text), ".0", sizeof ".0");
 }
 
 void value_write(Json *json, const char *key, char type, Slot value) {
     char text[40];
-    uint32_t number = type == 'L' && value.ref ? follow(ref_decode(value.ref)) : 0;
-    if (number) {
-        json_number(json, key, number);
-        return;
+    if (type == 'L' && value.ref) {
+        json_number(json, key, object_follow(ref_decode(value.ref)));
+    } else if (type == 'C') {
+        json_open(json, key, '{');
+        json_number(json, "char", value.i);
+        json_close(json, '}');
+    } else if (type == 'L' || type == 'Z') {
+        json_text(json, key, type == 'L' ? "null" : value.i ? "true" : "false");
+    } else {
+        if (type == 'F' || type == 'D')
+            real_format(text, sizeof text, type == 'F' ? value.f : value.d, type == 'F');
+        else
+            snprintf(text, sizeof text, "%" PRId64, type == 'J' ? value.l : value.i);
+        json_text(json, key, text);
     }
-    if (type == 'L' || type == 'Z')
-        snprintf(text, sizeof text, "%s", type == 'Z' ? (value.i ? "true" : "false") : value.ref ? "..." : "null");
-    else if (type == 'F' || type == 'D')
-        real_format(text, sizeof text, type == 'F' ? value.f : value.d, type == 'F');
-    else if (type == 'C' && value.i >= ' ' && value.i <= '~')
-        snprintf(text, sizeof text, "'%c'", value.i);
-    else
-        snprintf(text, sizeof text, "%" PRId64, type == 'J' ? value.l : value.i);
-    json_text(json, key, text);
 }
 
-static void write_field(Json *json, const char *name, const Field *field, const Object *object) {
-    json_open(json, NULL, '{');
-    json_text(json, "name", name);
-    json_number(json, "offset", field->offset);
-    json_number(json, "bytes", 1 << type_shift(field->type));
-    value_write(json, "value", field->type, field_read(field, object));
-    json_close(json, '}');
+typedef struct {
+    Json *json;
+    Arena *scratch;
+    const Object *object;
+    bool is_garbage, has_unfollowed;
+} Writer;
+
+/* Like value_write, but an object for which there is no room is {"unfollowed": its class}. */
+static void write_member(Writer *w, const char *key, char type, Slot value) {
+    const Object *target = type == 'L' ? ref_decode(value.ref) : NULL;
+    if (!target || object_is_followed(target) || (has_room() && !w->is_garbage))
+        return value_write(w->json, key, type, value);
+    w->has_unfollowed = true;
+    json_open(w->json, key, '{');
+    json_text(w->json, "unfollowed", type_text(w->scratch, object_class(target)));
+    json_close(w->json, '}');
 }
 
-static void write_fields(Json *json, const Object *object, const Class *type) {
-    if (type->super) write_fields(json, object, type->super);
-    for (const Field *field = type->fields; classes_have(type) && field != type->fields + type->field_count; field++)
-        if (!(field->access & ACC_STATIC)) write_field(json, field->name->text, field, object);
+/* Unlike field_read, it keeps nothing from a concurrent marking. */
+static Slot peek(const Field *field, const Object *object) {
+    return field->type == 'L' ? slot_object(object_load_ref(object, field->offset)) : field_read(field, object);
 }
 
-static void write_elements(Json *json, Arena *scratch, const Object *array, const Class *type) {
-    write_field(json, "length", &(Field){.offset = ARRAY_LENGTH_OFFSET, .type = 'I'}, array);
-    for (int32_t i = 0; i < MIN(array_length(array), MOST_ELEMENTS); i++) {
+static void write_field(Writer *w, const char *name, const Field *field) {
+    json_open(w->json, NULL, '{');
+    json_text(w->json, "name", name);
+    json_number(w->json, "offset", field->offset);
+    json_number(w->json, "bytes", 1 << type_shift(field->type));
+    write_member(w, "value", field->type, peek(field, w->object));
+    json_close(w->json, '}');
+}
+
+/* Returns whether they are all of its fields, so that the rest of the object is padding. */
+static bool write_fields(Writer *w, const Class *type) {
+    bool is_whole = !type->super || write_fields(w, type->super);
+    for (const Field *field = type->fields; field != type->fields + type->field_count; field++) {
+        if (field->access & ACC_STATIC) continue;
+        if (class_shows_fields(type) || (type == known.Reference && field->offset == offsets.Reference_referent))
+            write_field(w, field->name->text, field);
+        else
+            is_whole = false;
+    }
+    return is_whole;
+}
+
+static void write_elements(Writer *w, const Class *type) {
+    json_number(w->json, "size", array_length(w->object));
+    json_number(w->json, "base", array_base(type->element_shift));
+    json_number(w->json, "stride", 1 << type->element_shift);
+    json_open(w->json, "items", '[');
+    for (int32_t i = 0; i < MIN(array_length(w->object), MOST_ELEMENTS); i++) {
         Field element = {.offset = (uint32_t)(array_base(type->element_shift) + (i << type->element_shift)),
                          .type = type->component->primitive ?: 'L'};
-        write_field(json, arena_format(scratch, "[%d]", i), &element, array);
+        write_member(w, NULL, element.type, peek(&element, w->object));
     }
+    json_close(w->json, ']');
 }
 
-/* Whether all that the fields leave out is padding. */
-static bool is_shown_whole(const Object *object, const Class *type) {
-    if (type->component) return array_length(object) <= MOST_ELEMENTS;
-    for (; type; type = type->super)
-        for (int i = 0; !classes_have(type) && i < type->field_count; i++)
-            if (!(type->fields[i].access & ACC_STATIC)) return false;
-    return true;
-}
-
-/* Of the JDK's objects, only strings, boxes and classes show what they hold. */
-static void write_content(Json *json, Arena *scratch, const Object *object, const Class *type) {
+static void write_contents(Writer *w, const Contents *contents) {
     Slot value;
-    char primitive = box_value(object, &value);
-    if (primitive) value_write(json, "text", primitive, value);
-    if (type == known.Class && mirror_class(object)) json_text(json, "text", type_text(scratch, mirror_class(object)));
-    if (type != known.String || !object_load_ref(object, offsets.String_value)) return;
-    char text[3 * MOST_CHARACTERS];
-    int32_t length = string_length(object);
-    int bytes = (int)string_get_utf8(object, 0, MIN(length, MOST_CHARACTERS), text);
-    json_text(json, "text", arena_format(scratch, "\"%.*s%s\"", bytes, text, length > MOST_CHARACTERS ? "..." : ""));
+    char primitive = box_value(w->object, &value);
+    if (primitive) value_write(w->json, "boxed", primitive, value);
+    if (object_class(w->object) == known.Class && mirror_class(w->object))
+        json_text(w->json, "mirrors", type_text(w->scratch, mirror_class(w->object)));
+    if (contents->text) json_text(w->json, "text", contents->text);
+    if (contents->is_text_cut) json_bool(w->json, "cut", true);
+    if (contents->is_constant) json_bool(w->json, "constant", true);
+    if (contents->form == CONTENTS_NONE) return;
+    json_number(w->json, "size", contents->size);
+    json_open(w->json, contents->form == CONTENTS_PAIRS ? "pairs" : "items", '[');
+    for (int32_t i = 0; i < contents->count; i++) write_member(w, NULL, 'L', (Slot){.ref = contents->refs[i]});
+    json_close(w->json, ']');
 }
 
-static void record_object(const Object *object, uint32_t number) {
-    SCRATCH_ARENA(scratch);
+static void write_object(Writer *w, const Contents *contents) {
+    const Object *object = w->object;
     const Class *type = object_class(object);
     unsigned age = (object->header & HEADER_AGE_MASK) >> HEADER_AGE_SHIFT;
-    Json *json = entry_begin();
-    json_text(json, "type", type_text(&scratch, type));
-    json_number(json, "address", (intptr_t)object);
-    json_number(json, "bytes", (int64_t)object_bytes(object));
-    json_text(json, "space", traits_of(ref_encode(object)) & REGION_OLD ? "old" : age ? "survivor" : "eden");
-    json_number(json, "age", age);
-    json_number(json, "hash", object->hash);
-    json_bool(json, "locked", object->header & HEADER_LOCKED);
-    json_bool(json, "whole", is_shown_whole(object, type));
-    write_content(json, &scratch, object, type);
-    json_open(json, "fields", '[');
+    json_text(w->json, "type", type_text(w->scratch, type));
+    json_number(w->json, "address", (intptr_t)object);
+    json_number(w->json, "bytes", (int64_t)object_bytes(object));
+    json_text(w->json, "space", traits_of(ref_encode(object)) & REGION_OLD ? "old" : age ? "survivor" : "eden");
+    json_number(w->json, "age", age);
+    json_number(w->json, "hash", object->hash);
+    json_bool(w->json, "locked", object->header & HEADER_LOCKED);
+    json_open(w->json, "fields", '[');
+    bool is_whole = write_fields(w, type);
+    json_close(w->json, ']');
+    json_bool(w->json, "whole", is_whole);
     if (type->component)
-        write_elements(json, &scratch, object, type);
+        write_elements(w, type);
     else
-        write_fields(json, object, type);
-    json_close(json, ']');
-    entry_end('o', number);
+        write_contents(w, contents);
+}
+
+/* Changes whenever the object's entry would, which spares most steps the writing of it. */
+static uint64_t fingerprint_of(const Object *object, const Contents *contents) {
+    size_t bytes = object_bytes(object);
+    if (object_class(object)->component)
+        bytes = MIN(bytes, array_bytes(object_class(object)->element_shift, MOST_ELEMENTS));
+    uint64_t print = fingerprint_add((uintptr_t)object + traits_of(ref_encode(object)), epoch);
+    for (size_t offset = 0; offset < bytes; offset += sizeof print)
+        print = fingerprint_add(print, FIELD(object, uint64_t, offset));
+    if (!contents) return print;
+    for (int32_t i = 0; i < contents->count; i++) print = fingerprint_add(print, contents->refs[i]);
+    for (const char *p = contents->text; p && *p; p++) print = fingerprint_add(print, (uint8_t)*p);
+    return fingerprint_add(print, (uint32_t)contents->size);
+}
+
+/* Writing may follow more objects, which moves the entries. */
+static void record_object(uint32_t index) {
+    SCRATCH_ARENA(scratch);
+    Followed entry = followed.items[index];
+    Contents contents;
+    bool is_changeable = entry.reader && object_class(entry.object) != known.String;
+    if (is_changeable) contents_read(&scratch, entry.reader, entry.object, &contents);
+    uint64_t fingerprint = fingerprint_of(entry.object, is_changeable ? &contents : NULL);
+    Writer w = {.scratch = &scratch, .object = entry.object, .is_garbage = entry.reach == REACH_NONE};
+    if (fingerprint == entry.fingerprint && !(entry.has_unfollowed && has_room() && !w.is_garbage)) return;
+    if (!is_changeable) contents_read(&scratch, entry.reader, entry.object, &contents);
+    w.json = entry_begin();
+    write_object(&w, &contents);
+    entry_end('o', entry.number);
+    followed.items[index].fingerprint = fingerprint;
+    followed.items[index].has_unfollowed = w.has_unfollowed;
+}
+
+static void record_reach(void) {
+    static const char *const names[] = {
+        [REACH_SOFT] = "soft", [REACH_WEAK] = "weak", [REACH_FINAL] = "finalizable", [REACH_NONE] = "garbage"};
+    SCRATCH_ARENA(scratch);
+    Reached *found = ARENA_ARRAY(&scratch, Reached, followed.count);
+    for (uint32_t i = 0; i < followed.count; i++)
+        found[i] = (Reached){followed.items[i].object, followed.items[i].reach};
+    reach_find(found, followed.count);
+    for (uint32_t i = 0; i < followed.count; i++) {
+        Followed *entry = &followed.items[i];
+        if (found[i].reach == entry->reach) continue;
+        garbage_count += (found[i].reach == REACH_NONE) - (entry->reach == REACH_NONE);
+        entry->reach = found[i].reach;
+        if (entry->reach == REACH_STRONG) {
+            entry_remove('r', entry->number);
+            continue;
+        }
+        json_text(entry_begin(), "reach", names[entry->reach]);
+        entry_end('r', entry->number);
+    }
 }
 
 static void record_heap(const Thread *t) {
@@ -146,32 +283,13 @@ static void record_heap(const Thread *t) {
     json_number(json, "top", (intptr_t)t->tlab.top);
     json_number(json, "end", (intptr_t)t->tlab.end);
     json_close(json, '}');
+    json_bool(json, "crowded", !has_room());
+    json_number(json, "dropped", dropped_count);
     entry_end('h', 0);
 }
 
-/* Changes whenever the object's entry would, which spares most steps the writing of it. */
-static uint64_t fingerprint_of(const Object *object) {
-    size_t bytes = object_bytes(object);
-    if (object_class(object)->component)
-        bytes = MIN(bytes, array_bytes(object_class(object)->element_shift, MOST_ELEMENTS));
-    uint64_t print = (uintptr_t)object + traits_of(ref_encode(object));
-    for (size_t offset = 0; offset < bytes; offset += sizeof print)
-        print = fingerprint_add(print, FIELD(object, uint64_t, offset));
-    return print;
-}
-
 void objects_record(const Thread *t) {
-    for (uint32_t i = 0; i < followed_count;) {
-        const Object *object = root_get(followed[i].slot);
-        if (object) {
-            uint64_t fingerprint = fingerprint_of(object);
-            if (fingerprint != followed[i].fingerprint) record_object(object, followed[i].number);
-            followed[i++].fingerprint = fingerprint;
-            continue;
-        }
-        entry_remove('o', followed[i].number);
-        root_remove(&slots, followed[i].slot);
-        followed[i] = followed[--followed_count];
-    }
+    for (uint32_t i = 0; i < followed.count; i++) record_object(i);
+    record_reach();
     record_heap(t);
 }

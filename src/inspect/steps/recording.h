@@ -1,7 +1,9 @@
 /* A recording is a list of steps, each with the entries of the VM's state that have changed since the step before.
  *
- * - An entry has a letter and a number: t a thread, c a class, m a method, o an object, s a source file, h the heap.
- * - The recorder's lock is held throughout, by a thread that cannot be stopped at a safepoint meanwhile. */
+ * - An entry has a letter and a number: t a thread, c a class, m a method, o an object, r how that object is reached if
+ *   not strongly, s a source file, h the heap.
+ * - A step is recorded at a safepoint, so it shows all threads and the heap at one moment. Between steps, a running
+ *   thread may add notices and classes under the recorder's lock. */
 #pragma once
 
 #include "base/vector.h"
@@ -25,8 +27,25 @@ uint32_t step_count(void);
 size_t recording_bytes(void);
 void recording_write(FILE *out); /* The steps, with commas between them. */
 
-/* objects.c. A value is text, or the number of an object, which is followed from then on until it is collected. */
-#define MOST_OBJECTS 200
+/* notices.c: what has happened since the step before. */
+void notice_load(const Class *type);
+void notice_collection(bool is_full, const char *cause, size_t before, size_t after);
+void notice_exception(const Object *exception, const char *handler); /* At a safepoint. NULL if the frame has none. */
+void notice_uncaught(const Object *exception, const Object *thread);
+void notice_output(bool is_error, const char *bytes, size_t count);
+void notices_write(Json *json); /* And forgets them. */
+
+/* threads.c. `running` is NULL for the last step. Returns its number, or 0. */
+uint32_t threads_record(const Thread *running);
+bool frame_is_recorded(const Frame *frame);
+
+/* objects.c. An object has a number, and is followed from when it is first met until it is collected. */
+void objects_update(void); /* Comes first in a step. */
+/* Changes whenever an address may have come to stand for another number. */
+uint32_t objects_epoch(void);
+uint32_t object_follow(const Object *object);
+bool object_is_followed(const Object *object);
+/* A value of a frame or a static. It is text, an object's number, or {"char": code}. */
 void value_write(Json *json, const char *key, char type, Slot value);
 /* The fewest digits that read back as the same number. */
 void real_format(char *text, size_t capacity, double number, bool is_float);
@@ -39,7 +58,7 @@ typedef struct {
     const char *const *slot_types; /* May be NULL. */
 } RecordedMethod;
 
-void classes_add(const Class *type);
+void classes_add(const Class *type); /* Unless there are too many. */
 void classes_remove(const Class *type);
 bool classes_have(const Class *type);
 void classes_record(void);

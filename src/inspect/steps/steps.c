@@ -3,13 +3,13 @@
 #include "base/console.h"
 #include "base/events.h"
 #include "base/flags.h"
-#include "classfile/opcodes.h"
-#include "classfile/slot_types.h"
+#include "classfile/flow.h"
+#include "gc/gc.h"
 #include "heap/barrier.h"
-#include "inspect/explain/paths.h"
 #include "inspect/explain/sites.h"
 #include "inspect/pages.h"
 #include "inspect/plain_text.h"
+#include "inspect/steps/reach.h"
 #include "inspect/steps/recording.h"
 #include "interp/interpreter.h"
 #include "link/loading.h"
@@ -20,130 +20,56 @@
 #include "runtime/objects.h"
 #include "runtime/shutdown.h"
 #include "runtime/strings.h"
-#include "thread/stack_walk.h"
+#include "thread/safepoint.h"
 
 #include <errno.h>
 #include <string.h>
 
 #define MOST_STEPS 5000
 #define MOST_RECORDING_BYTES (32 * MB)
-#define MOST_FRAMES 12
-#define MOST_EVENTS 16 /* Between two steps. */
+#define MOST_REACH_WORK 1000000000 /* A large heap would else make each step take seconds. */
 #define COUNTER_OUT_OF_REACH 1000
-
-typedef struct {
-    const Thread *thread;
-    int64_t id;
-    bool is_leaving; /* Its latest step was a return from its oldest recorded frame. */
-} RecordedThread;
-
-typedef struct {
-    const char *kind, *text;
-    size_t before, after;
-} StepEvent;
 
 static const char *page_path;
 
 static StepsLock lock; /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
-static VECTOR(RecordedThread) recorded_threads;
-static VECTOR(StepEvent) events;
-static Arena event_arena;
 static bool is_capped;
 
-static void add_event(StepEvent event) {
-    if (events.count < MOST_EVENTS) VECTOR_PUSH(&events, event);
-}
-
-/* A reference is read only where the collector's own map has one, as any other would be stale. */
-static void write_slots(Json *json, const char *key, const char *types, const Slot *slots, size_t count, FrameMap map,
-                        size_t first_bit) {
-    json_open(json, key, '[');
-    for (size_t i = 0, bit = first_bit; i < count && types[i]; i++, bit++) {
-        if (types[i] == SLOT_UNSET || (types[i] == 'L' && !(map.bits[bit / 64] >> bit % 64 & 1)))
-            json_text(json, NULL, NULL);
-        else
-            value_write(json, NULL, types[i], slots[i]);
-    }
-    json_close(json, ']');
-}
-
-/* The operands from `end` up have become a callee's arguments. */
-static void write_frame(Json *json, const Frame *frame, const Slot *end) {
-    const RecordedMethod *method = method_record(frame->body);
-    int bci = frame_bci(frame);
-    const char *types = method->slot_types && method->slot_types[bci] ? method->slot_types[bci] : "";
-    size_t locals = frame->body->max_locals;
-    uint64_t bits[(locals + frame->body->bytecode->max_stack) / 64 + 1];
-    FrameMap map = *types ? frame_maps_at(method_body_frame_maps(frame->body), bci, bits) : (FrameMap){0};
-    json_open(json, NULL, '{');
-    json_number(json, "method", method->number);
-    json_number(json, "bci", bci);
-    write_slots(json, "locals", types, frame->locals, locals, map, 0);
-    write_slots(json, "stack", *types ? types + locals : "", frame->operands, (size_t)(end - frame->operands), map,
-                locals);
-    json_close(json, '}');
-}
-
-static bool is_recorded(const Frame *frame) {
-    return frame->kind == FRAME_INTERPRETED && !frame->is_entering && classes_have(frame->body->method->holder);
-}
-
-/* Returns how many of its frames are the program's. */
-static int record_thread(const Thread *t, int64_t id) {
-    for (const Frame *frame = t->frame; frame; frame = frame->caller)
-        if (is_recorded(frame)) method_record(frame->body); /* Entries cannot nest. */
-    SCRATCH_ARENA(scratch);
-    Json *json = entry_begin();
-    json_text(json, "name", string_to_utf8(&scratch, java_thread_name(java_thread_object(t))));
-    json_open(json, "frames", '[');
-    int depth = 0;
-    const Slot *end = t->frame->top;
-    for (const Frame *frame = t->frame; frame; end = frame->locals, frame = frame->caller)
-        if (is_recorded(frame) && depth++ < MOST_FRAMES) write_frame(json, frame, end);
-    json_close(json, ']');
-    json_number(json, "depth", depth);
-    entry_end('t', (uint32_t)id);
-    return depth;
-}
-
-static void forget_threads(int64_t running_id) {
-    for (uint32_t i = recorded_threads.count; i-- > 0;) {
-        const RecordedThread *entry = &recorded_threads.items[i];
-        const Object *object = ref_decode(LOAD_RELAXED(entry->thread->object));
-        if (entry->id != running_id) {
-            if (running_id && !entry->is_leaving && object && java_thread_id(object) == entry->id) continue;
-            entry_remove('t', (uint32_t)entry->id);
-        }
-        recorded_threads.items[i] = recorded_threads.items[--recorded_threads.count];
-    }
-}
-
-/* The last step has no thread, and `id` is 0. */
-static void record_step(const Thread *t, int64_t id) {
-    step_begin();
-    forget_threads(id);
-    if (id) {
-        Opcode opcode = t->frame->body->bytecode->bytes[frame_bci(t->frame)];
-        bool is_leaving = record_thread(t, id) == 1 && opcode >= OP_ireturn && opcode <= OP_return;
-        VECTOR_PUSH(&recorded_threads, ((RecordedThread){t, id, is_leaving}));
-    }
+/* At a safepoint, between step_begin and this, with the objects updated. The last step has no thread. */
+static void finish_step(const Thread *running) {
+    uint32_t number = threads_record(running);
     classes_record();
-    objects_record(t);
+    objects_record(current_thread);
     Json *json = step_end_changes();
-    json_number(json, "thread", id);
-    json_open(json, "events", '[');
-    for (uint32_t i = 0; i < events.count; i++) {
-        json_open(json, NULL, '{');
-        json_text(json, "kind", events.items[i].kind);
-        json_text(json, "text", events.items[i].text);
-        json_number(json, "before", (int64_t)events.items[i].before);
-        json_number(json, "after", (int64_t)events.items[i].after);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
+    json_number(json, "thread", number);
+    notices_write(json);
     step_end();
-    events.count = 0;
-    arena_free(&event_arena);
+}
+
+static void begin_step(void) {
+    step_begin();
+    objects_update();
+}
+
+static bool is_at_recorded_frame(const Thread *t) {
+    if (t->frame->body->method->holder->loader == boot_loader || !t->object) return false;
+    LOCK_SCOPE(&lock);
+    return !is_capped && frame_is_recorded(t->frame);
+}
+
+/* Stops the world and begins a step, unless the recording is full. */
+MAY_GC static bool stop_for_step(Thread *t) {
+    safepoint_begin(t);
+    is_capped = is_capped || step_count() == MOST_STEPS - 1 || recording_bytes() > MOST_RECORDING_BYTES ||
+                reach_work() > MOST_REACH_WORK;
+    if (is_capped) {
+        interpreter_set_stepping(false);
+        safepoint_end(t);
+        return false;
+    }
+    if (flags.CollectAtEveryStep) gc_collect_for_inspection();
+    begin_step();
+    return true;
 }
 
 static bool is_bound_to(const Method *method, Binding binding) {
@@ -189,17 +115,34 @@ MAY_GC static bool join_source_launch(Thread *t, Frame *frame) {
 
 MAY_GC static void step(Thread *t) {
     MethodBody *body = t->frame->body;
-    const Class *holder = body->method->holder;
-    if (holder->loader == boot_loader || !t->object) return;
-    if (join_source_launch(t, t->frame)) return;
-    LOCK_SCOPE(&lock);
-    if (is_capped || !classes_have(holder)) return;
+    if (body->method->holder->loader == boot_loader || join_source_launch(t, t->frame)) return;
+    if (!is_at_recorded_frame(t)) return;
     body->calls_left = body->loops_left = COUNTER_OUT_OF_REACH; /* So that it stays interpreted. */
-    is_capped = step_count() == MOST_STEPS - 1 || recording_bytes() > MOST_RECORDING_BYTES;
-    if (is_capped)
-        interpreter_set_stepping(false);
-    else
-        record_step(t, java_thread_id(java_thread_object(t)));
+    if (!stop_for_step(t)) return;
+    finish_step(t);
+    safepoint_end(t);
+}
+
+/* An exception has a step of its own in each frame that it comes to. */
+MAY_GC static void step_exception(Thread *t, const Handler *handler) {
+    if (!is_at_recorded_frame(t) || !stop_for_step(t)) return;
+    const char *kind = !handler                                                           ? NULL
+                       : handler->catch_type                                              ? "catch"
+                       : handler_as_unlock(t->frame->body->bytecode, handler).rethrow_bci ? "unlock"
+                                                                                          : "finally";
+    notice_exception(ref_decode(t->exception), kind);
+    finish_step(t);
+    safepoint_end(t);
+}
+
+static void step_uncaught(Thread *t, Object *exception) {
+    LOCK_SCOPE(&lock);
+    notice_uncaught(exception, java_thread_object(t));
+}
+
+void steps_note_output(bool is_error, const char *bytes, size_t count) {
+    LOCK_SCOPE(&lock);
+    notice_output(is_error, bytes, count);
 }
 
 /* Generated classes, such as proxies, name no source file. */
@@ -213,9 +156,7 @@ static void notice_class(Class *type) {
     if (is_capped) return;
     for (int i = 0; i < type->method_count; i++) type->methods[i].annotations |= ANNOTATION_DONT_INLINE;
     classes_add(type);
-    add_event((StepEvent){.kind = "load",
-                          .text = arena_format(&event_arena, "%s (%s)", type_text(&event_arena, type),
-                                               loader_text(&event_arena, loader_object(type->loader)))});
+    notice_load(type);
     interpreter_set_stepping(true);
 }
 
@@ -230,19 +171,8 @@ static void read_event(const Event *event) {
     if (event->kind == EVENT_CLASS_UNLOADED)
         classes_remove(event->unloaded.type);
     else if (step_count() && !is_capped && !pause_is_within_cycle(event->ended.pause))
-        add_event((StepEvent){event->ended.pause == PAUSE_FULL ? "full" : "minor", gc_cause_name(event->ended.cause),
-                              sum_of(event->ended.before), sum_of(event->ended.after)});
-}
-
-static void notice_uncaught(UNUSED Thread *t, Object *exception) {
-    lock_acquire(&lock);
-    const Object *message = object_load_ref(exception, offsets.Throwable_detailMessage);
-    events.count = MIN(events.count, MOST_EVENTS - 1);
-    add_event(
-        (StepEvent){.kind = "uncaught",
-                    .text = arena_format(&event_arena, "%s%s%s", type_text(&event_arena, object_class(exception)),
-                                         message ? ": " : "", message ? string_to_utf8(&event_arena, message) : "")});
-    lock_release(&lock);
+        notice_collection(event->ended.pause == PAUSE_FULL, gc_cause_name(event->ended.cause),
+                          sum_of(event->ended.before), sum_of(event->ended.after));
 }
 
 static void write_page(void) {
@@ -252,7 +182,8 @@ static void write_page(void) {
                    page_path);
         return;
     }
-    record_step(current_thread, 0);
+    begin_step();
+    finish_step(NULL);
     if (!exit_file_begin(&file, page_path)) return;
     page_begin(PAGE_STEPS, file.out);
     fprintf(file.out, "{\"capped\":%s,\"steps\":[", is_capped ? "true" : "false");
@@ -262,6 +193,8 @@ static void write_page(void) {
     if (exit_file_end(&file, page_path) && is_capped)
         print_line(console_errors(), "Tenure: %s has only the first %u steps.", page_path, step_count() - 1);
 }
+
+bool steps_are_requested(void) { return page_path != NULL; }
 
 const char *steps_request(const char *file) {
     const char *dot = strrchr(file, '.');
@@ -278,6 +211,7 @@ void steps_start(const char *class_path) {
     flags.CompileAtOnce = false;
     flags.CompileThreshold = MAX(flags.CompileThreshold, 2);
     hooks.step = step;
-    hooks.step_uncaught = notice_uncaught;
+    hooks.step_exception = step_exception;
+    hooks.step_uncaught = step_uncaught;
     shutdown_add_action(write_page);
 }

@@ -4,6 +4,7 @@
 #include "jdk/builtins.h"
 #include "jdk/jni/locals.h"
 #include "jdk/jni/native.h"
+#include "jdk/jni/output_tap.h"
 #include "jdk/jvmti/agents.h"
 #include "jdk/jvmti/jvmti.h"
 #include "link/loading.h"
@@ -171,7 +172,7 @@ void *native_find_in_libraries(Thread *t, const Method *method) {
 }
 
 void *native_bind_builtin(Method *method) {
-    void *builtin = TRY(builtin_find(wrapper_of(method) ?: method));
+    void *builtin = TRY(builtin_find(wrapper_of(method) ?: method) ?: output_tap_find(method));
     method->is_builtin = true;
     STORE_RELEASE(method->native, builtin);
     return builtin;
