@@ -64,12 +64,12 @@ arch_call:
         .cfi_endproc
         .size arch_call, . - arch_call
 
-        .globl arch_enter_interpreter
-        .hidden arch_enter_interpreter
-        .type arch_enter_interpreter, @function
-arch_enter_interpreter:
+        .globl arch_jump_to_interpreter
+        .hidden arch_jump_to_interpreter
+        .type arch_jump_to_interpreter, @function
+arch_jump_to_interpreter:
         jmp [rip + arch_interpreter_stub]
-        .size arch_enter_interpreter, . - arch_enter_interpreter
+        .size arch_jump_to_interpreter, . - arch_jump_to_interpreter
 
         .bss
         .balign 8

@@ -62,8 +62,10 @@ typedef struct {
 MAY_GC CallResult arch_call(const void *target, const Arguments *arguments, void *thread, void *method);
 
 /* The entry of every method that has no machine code. It is code, to be called by compiled code only. */
-extern const char arch_enter_interpreter[];
+extern const void *arch_enter_interpreter;
 extern const void *arch_interpreter_stub; /* Where it jumps; set before any code is compiled. */
+/* Maps the page, with code that can stand for that entry. False if it cannot. */
+bool arch_copy_interpreter_entry(void *page);
 
 /* What a stub saves just below its frame pointer when compiled code calls the VM, by register number. */
 typedef struct {

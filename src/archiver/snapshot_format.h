@@ -1,4 +1,8 @@
-/* A snapshot in a file: a header, one array for each of its lists, and then the content of each piece. */
+/* A snapshot in a file. Each part starts on a page.
+ *
+ *   header
+ *   image    mapped at SNAPSHOT_START: the method area, the blocks that it leads to, the variables, and the lists
+ *   objects  copied into the heap */
 #pragma once
 
 #include "archiver/snapshot.h"
@@ -6,58 +10,43 @@
 #include "base/own_variables.h"
 #include "base/saved.h"
 
-/* The objects are cut into pieces of at most this size. A saved reference is what it would be if piece N of them lay at
- * N times this address. */
+/* The objects are cut into pieces of at most this size. A saved reference is an offset among the objects, where each
+ * piece starts at a multiple of it. */
 #define OBJECT_PIECE_BYTES (64 * KB)
-
-typedef enum {
-    PIECE_METHOD_AREA,
-    PIECE_VARIABLES,
-    PIECE_ALLOCATED, /* By os_allocate. */
-    PIECE_MAPPED,    /* By os_map, for AREA_INTERNAL. */
-    PIECE_OBJECTS,   /* These come last. */
-} PieceKind;
-
-typedef struct {
-    uint32_t kind, bytes;
-    MetaRef address; /* Of a piece of the method area. */
-} Piece;
-
-/* A word of a piece that holds an offset in `target`, which is a piece or THE_LIBRARY. */
-typedef struct {
-    uint32_t offset;
-    uint16_t piece, target;
-} Pointer;
-
-#define THE_LIBRARY UINT16_MAX
+#define MOST_RUNS 8
 
 typedef struct {
     MetaRef slot;
     uint32_t object;
 } SavedRoot;
 
-/* The one with the widest alignment comes first. */
 #define SNAPSHOT_LISTS(X)                                                              \
+    X(MetaRef, pointers)    /* The words that hold an offset in the library. */        \
+    X(uint32_t, pieces)     /* The size of each piece of the objects. */               \
     X(uint64_t, references) /* A bit for each slot of the objects that is not null. */ \
-    X(Piece, pieces)                                                                   \
-    X(Pointer, pointers)                                                               \
     X(SavedRoot, roots)                                                                \
     X(MetaRef, classes) /* What it uses of the archive: see archive_retake. */
 
-#define AS_COUNT(Type, name) uint32_t name;
+/* A part of the image, by its offset. */
 typedef struct {
-    uint64_t checksum; /* Of the rest of the header. */
-    uint64_t lists_checksum, content_checksum;
+    uint32_t start, bytes;
+} Run;
+
+#define AS_LIST(Type, name) \
+    const Type *name;       \
+    size_t name##_count;
+typedef struct {
+    uint64_t checksum;                         /* Of the rest of the header. */
+    uint64_t image_checksum, objects_checksum; /* The second goes on from the first. */
     uint64_t conditions;
     uint64_t first_variables; /* See hash_saved_variables. */
-    uint32_t bytes;           /* Of the whole snapshot. */
-    uint32_t lists_bytes;
-    uint32_t method_area_bytes, used_bytes;
-    struct {
-        SNAPSHOT_LISTS(AS_COUNT)
-    } count;
+    uint64_t bytes;           /* Of the whole snapshot. */
+    uint32_t image_bytes, used_bytes;
+    Run runs[MOST_RUNS]; /* The image is zero outside these. */
+    const char *variables;
+    SNAPSHOT_LISTS(AS_LIST)
 } SnapshotHeader;
-#undef AS_COUNT
+#undef AS_LIST
 
 /* NOLINTBEGIN: the linker's names for the ends of a section. */
 extern char __start_saved_variables[] __attribute__((visibility("hidden")));
@@ -72,5 +61,5 @@ static inline uint64_t hash_saved_variables(void) {
 }
 
 static inline uint64_t snapshot_header_checksum(const SnapshotHeader *header) {
-    return hash_content(0, &header->lists_checksum, sizeof *header - offsetof(SnapshotHeader, lists_checksum));
+    return hash_content(0, &header->image_checksum, sizeof *header - offsetof(SnapshotHeader, image_checksum));
 }

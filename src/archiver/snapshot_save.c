@@ -1,14 +1,18 @@
 /* Saving a snapshot. The result is the same in every run: addresses that vary are saved as offsets. */
 #include "archiver/snapshot_format.h"
 
+#include "arch/calls.h"
 #include "base/hooks.h"
 #include "classfile/archive.h"
 #include "gc/slots.h"
 #include "heap/roots.h"
+#include "link/build.h"
 
 #include <errno.h>
 #include <string.h>
 
+#define MOST_IMAGE_BYTES (LOW_MEMORY_END - SNAPSHOT_START)
+#define LEAST_GAP_BYTES (16 * KB)
 #define MOST_BLOCKS 4096
 #define LOWEST_MAPPING \
     ((uintptr_t)1 << 44) /* Of those that the kernel places. Lower words are not taken for pointers. */
@@ -16,13 +20,14 @@
 typedef struct {
     char *start;
     size_t bytes;
-    PieceKind kind;
+    MetaRef copy; /* In the image, or 0. */
 } Block;
 
 /* What snapshot_begin has found, and the blocks that have been allocated since. */
 typedef struct {
     uint64_t saved_variables;
     char *all_variables;
+    Arena class_records;
     Block blocks[MOST_BLOCKS];
     uint32_t block_count;
 } Watch;
@@ -48,7 +53,7 @@ static void follow_block(uintptr_t old_start, void *start, size_t bytes) {
     if (old) *old = watch->blocks[--watch->block_count];
     if (!start) return;
     memset((char *)start + kept_bytes, 0, bytes - kept_bytes);
-    list_block((Block){start, bytes, PIECE_ALLOCATED});
+    list_block((Block){start, bytes, 0});
 }
 
 void snapshot_begin(void) {
@@ -56,6 +61,9 @@ void snapshot_begin(void) {
     watch = os_allocate(sizeof *watch);
     watch->saved_variables = hash_saved_variables();
     watch->all_variables = os_allocate((size_t)(own.end - own.start));
+    watch->class_records.in_metaspace = true;
+    class_records_apart = &watch->class_records;
+    arch_enter_interpreter = (const void *)SNAPSHOT_ENTRY_PAGE;
     base_hooks.block_changed = follow_block;
     memcpy(watch->all_variables, own.start, (size_t)(own.end - own.start));
 }
@@ -76,13 +84,12 @@ typedef struct {
     RefVisitor root_visitor;
     Arena scratch;
     const char *problem;
+    char *image;
+    size_t image_bytes;
     SNAPSHOT_LISTS(AS_LIST)
-    VECTOR(char *) contents; /* Parallel to `pieces`. */
-    Table piece_numbers;     /* From a block's start to the number of its piece, plus one. */
-    Table places;            /* From an object to the address that stands for it, plus one. */
+    Table places; /* From an object to its offset among the copies, plus one. */
     VECTOR(const Object *) objects;
-    VECTOR(char *) object_pieces;
-    VECTOR(uint32_t) object_piece_bytes;
+    VECTOR(char *) copies; /* Parallel to `pieces`. */
 } Saver;
 #undef AS_LIST
 
@@ -90,15 +97,23 @@ static void refuse(Saver *s, const char *problem) {
     if (!s->problem) s->problem = problem;
 }
 
-static uint16_t add_piece(Saver *s, Piece piece, const void *content) {
-    if (s->pieces.count >= THE_LIBRARY) refuse(s, "it has too many pieces");
-    VECTOR_PUSH_IN(&s->scratch, &s->pieces, piece);
-    VECTOR_PUSH_IN(&s->scratch, &s->contents, arena_copy(&s->scratch, content, piece.bytes));
-    return (uint16_t)(s->pieces.count - 1);
+/* Returns the address that the copy will have. */
+static MetaRef add_to_image(Saver *s, const void *content, size_t bytes) {
+    size_t offset = align_up(s->image_bytes, sizeof(void *));
+    ASSERT(offset + bytes <= MOST_IMAGE_BYTES);
+    if (bytes) memcpy(s->image + offset, content, bytes);
+    s->image_bytes = offset + bytes;
+    return (MetaRef)(SNAPSHOT_START + offset);
 }
 
 static char *copy_at(const Saver *s, uintptr_t place) {
-    return s->object_pieces.items[place / OBJECT_PIECE_BYTES] + place % OBJECT_PIECE_BYTES;
+    return s->copies.items[place / OBJECT_PIECE_BYTES] + place % OBJECT_PIECE_BYTES;
+}
+
+static void add_piece(Saver *s) {
+    VECTOR_PUSH_IN(&s->scratch, &s->copies, arena_allocate(&s->scratch, OBJECT_PIECE_BYTES));
+    VECTOR_PUSH_IN(&s->scratch, &s->pieces, 0);
+    for (size_t i = 0; i < OBJECT_PIECE_BYTES / sizeof(Ref) / 64; i++) VECTOR_PUSH_IN(&s->scratch, &s->references, 0);
 }
 
 static uintptr_t place_of(Saver *s, const Object *object) {
@@ -106,16 +121,10 @@ static uintptr_t place_of(Saver *s, const Object *object) {
     if (known_place) return known_place - 1;
     size_t bytes = object_bytes(object);
     ASSERT(bytes <= OBJECT_PIECE_BYTES);
-    uint32_t count = s->object_pieces.count;
-    if (!count || s->object_piece_bytes.items[count - 1] + bytes > OBJECT_PIECE_BYTES) {
-        VECTOR_PUSH_IN(&s->scratch, &s->object_pieces, arena_allocate(&s->scratch, OBJECT_PIECE_BYTES));
-        VECTOR_PUSH_IN(&s->scratch, &s->object_piece_bytes, 0);
-        for (size_t i = 0; i < OBJECT_PIECE_BYTES / sizeof(Ref) / 64; i++)
-            VECTOR_PUSH_IN(&s->scratch, &s->references, 0);
-        count++;
-    }
-    uintptr_t place = (count - 1) * OBJECT_PIECE_BYTES + s->object_piece_bytes.items[count - 1];
-    s->object_piece_bytes.items[count - 1] += bytes;
+    if (!s->pieces.count || s->pieces.items[s->pieces.count - 1] + bytes > OBJECT_PIECE_BYTES) add_piece(s);
+    size_t last = s->pieces.count - 1;
+    uintptr_t place = last * OBJECT_PIECE_BYTES + s->pieces.items[last];
+    s->pieces.items[last] += bytes;
     Object *copy = memcpy(copy_at(s, place), object, bytes);
     copy->header = meta_ref(object_class(object));
     table_put(&s->places, object, (void *)(place + 1));
@@ -155,97 +164,98 @@ static void copy_objects(Saver *s) {
     }
 }
 
-static bool is_blank(const char *page) { return !*page && memcmp(page, page + 1, OS_PAGE_BYTES - 1) == 0; }
-
-/* The ends of arenas and slabs are left out, and cost a run nothing until it uses them. */
-static void add_method_area(Saver *s, size_t bytes) {
-    for (char *start = (char *)SNAPSHOT_START, *end = start + bytes, *next; start < end; start = next + OS_PAGE_BYTES) {
-        for (next = start; next < end && !is_blank(next);) next += OS_PAGE_BYTES;
-        if (next > start) add_piece(s, (Piece){PIECE_METHOD_AREA, (uint32_t)(next - start), meta_ref(start)}, start);
-    }
-}
-
 static void list_mapping(MemoryArea area, const char *start, size_t bytes, UNUSED void *context) {
-    if (area == AREA_INTERNAL) list_block((Block){(char *)start, bytes, PIECE_MAPPED});
+    if (area == AREA_INTERNAL) list_block((Block){(char *)start, bytes, 0});
 }
 
-static uint16_t piece_for(Saver *s, const Block *block) {
-    uintptr_t number = (uintptr_t)table_get(&s->piece_numbers, block->start);
-    if (number) return (uint16_t)(number - 1);
-    uint16_t piece = add_piece(s, (Piece){block->kind, (uint32_t)block->bytes, 0}, block->start);
-    table_put(&s->piece_numbers, block->start, (void *)(piece + (uintptr_t)1));
-    return piece;
+static MetaRef copy_of(Saver *s, Block *block) {
+    if (block->copy) return block->copy;
+    add_to_image(s, &block->bytes, sizeof block->bytes);
+    return block->copy = add_to_image(s, block->start, block->bytes);
 }
 
-static void save_word(Saver *s, uint16_t piece, uint32_t offset) {
-    uintptr_t *word = (uintptr_t *)(s->contents.items[piece] + offset);
+static void save_word(Saver *s, size_t offset) {
+    uintptr_t *word = (uintptr_t *)(s->image + offset);
     const char *target = (const char *)*word;
     if (*word < LOWEST_MAPPING || !os_is_all_mapped((void *)(*word & -OS_PAGE_BYTES), OS_PAGE_BYTES)) return;
-    const Block *block = block_at(target);
-    bool is_in_library = (target >= library_start() && target < own_variables().start) || is_saved_variable(target);
-    if (!block && !is_in_library) {
-        Piece holder = s->pieces.items[piece];
-        const char *kind = holder.kind == PIECE_METHOD_AREA ? "the method area"
-                           : holder.kind == PIECE_VARIABLES ? "the saved variables"
-                                                            : "a block";
-        refuse(s, arena_format(&s->scratch, "a pointer in %s, at %#x, leads out of it: to %p, with the library at %p",
-                               kind, holder.address + offset, target, library_start()));
-        return;
+    Block *block = block_at(target);
+    if (block) {
+        *word = copy_of(s, block);
+    } else if ((target >= library_start() && target < own_variables().start) || is_saved_variable(target)) {
+        *word -= (uintptr_t)library_start();
+        VECTOR_PUSH_IN(&s->scratch, &s->pointers, (MetaRef)(SNAPSHOT_START + offset));
+    } else {
+        refuse(s, arena_format(&s->scratch, "the pointer at %#zx leads out of it, to %p; the library is at %p",
+                               SNAPSHOT_START + offset, target, library_start()));
     }
-    *word = block ? 0 : (uintptr_t)(target - library_start());
-    VECTOR_PUSH_IN(&s->scratch, &s->pointers, ((Pointer){offset, piece, block ? piece_for(s, block) : THE_LIBRARY}));
 }
 
-/* The list of pieces grows meanwhile. */
-static void follow_pointers(Saver *s) {
-    for (uint32_t piece = 0; piece < s->pieces.count && !s->problem; piece++)
-        for (uint32_t offset = 0; offset + sizeof(void *) <= s->pieces.items[piece].bytes; offset += sizeof(void *))
-            save_word(s, (uint16_t)piece, offset);
+/* The image grows meanwhile, by the blocks that it leads to. */
+static void copy_data(Saver *s, SnapshotHeader *header) {
+    add_to_image(s, (const void *)SNAPSHOT_START, metaspace_extent());
+    header->variables = meta_pointer(add_to_image(s, __start_saved_variables, saved_variables_bytes()));
+    for (size_t offset = 0; offset < s->image_bytes && !s->problem; offset += sizeof(void *)) save_word(s, offset);
+}
+
+static void list_classes(Saver *s) {
+    for (const Class *type = boot_loader->lifetime->classes; type; type = type->next_in_lifetime) {
+        if (!type->file) continue;
+        MetaRef archived = archive_place_of(type->name);
+        if (!archived) refuse(s, arena_format(&s->scratch, "%s is not archived", type->name->text));
+        VECTOR_PUSH_IN(&s->scratch, &s->classes, archived);
+    }
+}
+
+static void add_lists(Saver *s, SnapshotHeader *header) {
+#define ADD_LIST(Type, name)                                                                   \
+    header->name = meta_pointer(add_to_image(s, s->name.items, s->name.count * sizeof(Type))); \
+    header->name##_count = s->name.count;
+    SNAPSHOT_LISTS(ADD_LIST)
+#undef ADD_LIST
+    header->image_bytes = (uint32_t)align_up(s->image_bytes, OS_PAGE_BYTES);
+}
+
+static bool is_blank(const char *page) { return !*page && memcmp(page, page + 1, OS_PAGE_BYTES - 1) == 0; }
+
+/* The unused ends of arenas and slabs are left out, so that checking the image does not make them resident. */
+static void find_runs(const Saver *s, SnapshotHeader *header) {
+    Run *run = header->runs;
+    for (uint32_t page = 0; page < header->image_bytes; page += OS_PAGE_BYTES) {
+        if (is_blank(s->image + page)) continue;
+        if (run->bytes && page >= run->start + run->bytes + LEAST_GAP_BYTES && run + 1 != header->runs + MOST_RUNS)
+            *++run = (Run){page, 0};
+        run->bytes = page + OS_PAGE_BYTES - run->start;
+    }
 }
 
 static bool write_snapshot(Saver *s, int descriptor, SnapshotHeader *header) {
-#define MEASURE(Type, name)             \
-    header->count.name = s->name.count; \
-    header->lists_bytes += s->name.count * sizeof(Type);
-#define COPY(Type, name) \
-    if (s->name.count) end = mempcpy(end, s->name.items, s->name.count * sizeof(Type));
-    SNAPSHOT_LISTS(MEASURE)
-    char *lists = arena_allocate(&s->scratch, header->lists_bytes), *end = lists;
-    SNAPSHOT_LISTS(COPY)
-    header->lists_checksum = hash_content(0, lists, (size_t)(end - lists));
-    header->bytes = sizeof *header + header->lists_bytes;
-    for (uint32_t i = 0; i < s->pieces.count; i++) {
-        header->content_checksum =
-            hash_content(header->content_checksum, s->contents.items[i], s->pieces.items[i].bytes);
-        header->bytes += s->pieces.items[i].bytes;
-    }
-    header->checksum = snapshot_header_checksum(header);
-    TRY(file_write(descriptor, header, sizeof *header) && file_write(descriptor, lists, header->lists_bytes));
+    for (const Run *run = header->runs; run != header->runs + MOST_RUNS && run->bytes; run++)
+        header->image_checksum = hash_content(header->image_checksum, s->image + run->start, run->bytes);
+    header->objects_checksum = header->image_checksum;
     for (uint32_t i = 0; i < s->pieces.count; i++)
-        TRY(file_write(descriptor, s->contents.items[i], s->pieces.items[i].bytes));
+        header->objects_checksum = hash_content(header->objects_checksum, s->copies.items[i], s->pieces.items[i]);
+    header->bytes = OS_PAGE_BYTES + header->image_bytes + s->pieces.count * OBJECT_PIECE_BYTES;
+    header->checksum = snapshot_header_checksum(header);
+    TRY(file_write(descriptor, header, OS_PAGE_BYTES) && file_write(descriptor, s->image, header->image_bytes));
+    for (uint32_t i = 0; i < s->pieces.count; i++) TRY(file_write(descriptor, s->copies.items[i], OBJECT_PIECE_BYTES));
     return true;
 }
 
 const char *snapshot_save(int descriptor, uint64_t conditions) {
     base_hooks.block_changed = NULL;
     os_for_each_mapping(list_mapping, NULL);
+    boot_loader->lifetime->arena.bytes += watch->class_records.bytes;
     Saver s = {.root_visitor = {save_root}};
-    SnapshotHeader header;
-    memset(&header, 0, sizeof header); /* With its padding. */
-    header.conditions = conditions;
-    header.first_variables = watch->saved_variables;
-    header.method_area_bytes = (uint32_t)metaspace_extent();
-    header.used_bytes = (uint32_t)metaspace_used_bytes();
+    s.image = arena_allocate(&s.scratch, MOST_IMAGE_BYTES);
+    SnapshotHeader *header = arena_allocate(&s.scratch, OS_PAGE_BYTES);
+    header->conditions = conditions;
+    header->first_variables = watch->saved_variables;
+    header->used_bytes = (uint32_t)metaspace_used_bytes();
     copy_objects(&s);
-    add_method_area(&s, header.method_area_bytes);
-    add_piece(&s, (Piece){PIECE_VARIABLES, (uint32_t)saved_variables_bytes(), 0}, __start_saved_variables);
-    follow_pointers(&s);
-    for (uint32_t i = 0; i < s.object_pieces.count; i++)
-        add_piece(&s, (Piece){PIECE_OBJECTS, s.object_piece_bytes.items[i], 0}, s.object_pieces.items[i]);
-    for (const Class *type = boot_loader->lifetime->classes; type; type = type->next_in_lifetime) {
-        MetaRef archived = type->file ? archive_place_of(type->name) : 0;
-        if (archived) VECTOR_PUSH_IN(&s.scratch, &s.classes, archived);
-        if (type->file && !archived) refuse(&s, arena_format(&s.scratch, "%s is not archived", type->name->text));
-    }
-    return s.problem ?: write_snapshot(&s, descriptor, &header) ? NULL : strerror(errno);
+    copy_data(&s, header);
+    list_classes(&s);
+    if (s.problem) return s.problem;
+    add_lists(&s, header);
+    find_runs(&s, header);
+    return write_snapshot(&s, descriptor, header) ? NULL : strerror(errno);
 }

@@ -33,7 +33,6 @@ static uint32_t search_from[32];
 static uint16_t free_chunk_starts[PAGE_COUNT]; /* For each page, a bit for each place where a free chunk starts. */
 static MetaRef free_chunks[ORDERS];
 static size_t expected_bytes, huge_bytes; /* The second counts from `base`. */
-static size_t snapshot_bytes;
 
 /* The first page from `page` up to `end` that is taken, or free; else `end`. */
 static size_t find_page(size_t page, size_t end, bool taken) {
@@ -105,7 +104,6 @@ size_t metaspace_extent(void) {
 
 void metaspace_count_snapshot(size_t bytes, size_t used) {
     LOCK_SCOPE(&lock);
-    snapshot_bytes = bytes;
     committed_bytes += bytes;
     used_bytes += used;
     peak_bytes = MAX(peak_bytes, used_bytes);
@@ -217,7 +215,7 @@ void metaspace_give_back(void *chunk, size_t bytes) {
     if (bytes < OS_PAGE_BYTES) memset(chunk, 0, bytes);
     LOCK_SCOPE(&lock);
     used_bytes -= bytes;
-    if ((uintptr_t)chunk - SNAPSHOT_START < snapshot_bytes) return;
+    if (is_in_snapshot(chunk)) return;
     for (; bytes < OS_PAGE_BYTES; bytes *= 2) {
         FreeChunk *buddy = meta_pointer(meta_ref(chunk) ^ bytes);
         if (!(*start_bits(buddy) & start_bit(buddy)) || buddy->bytes != bytes) {

@@ -16,7 +16,7 @@
 #include "base/symbol_archive.h"
 #include "classfile/archive.h"
 
-#define ARCHIVE_MOST_BYTES (SNAPSHOT_START - ARCHIVE_START)
+#define ARCHIVE_MOST_BYTES (SNAPSHOT_ENTRY_PAGE - ARCHIVE_START)
 
 typedef enum {
     PART_HEADER,

@@ -10,7 +10,7 @@
 #include <string.h>
 
 Class *primitive_class_build(char letter) {
-    Class *type = arena_allocate_aligned(&boot_loader->lifetime->arena, sizeof(Class), CLASS_ALIGNMENT);
+    Class *type = class_record_allocate(boot_loader->lifetime, 0);
     *type = (Class){.shape = SHAPE_PRIMITIVE,
                     .state = CLASS_INITIALIZED,
                     .primitive = letter,
@@ -39,7 +39,7 @@ Class *array_class_build(Class *component) {
         interfaces[1] = known.Serializable;
     }
     size_t vtable_bytes = known.Object->vtable_length * sizeof(Method *);
-    Class *array = arena_allocate_aligned(&component->lifetime->arena, sizeof(Class) + vtable_bytes, CLASS_ALIGNMENT);
+    Class *array = class_record_allocate(component->lifetime, known.Object->vtable_length);
     *array = (Class){.shape = component->primitive ? SHAPE_PRIMITIVE_ARRAY : SHAPE_REF_ARRAY,
                      .state = CLASS_INITIALIZED,
                      .element_shift = (uint8_t)type_shift(component->primitive ? component->primitive : 'L'),

@@ -19,6 +19,9 @@ uint32_t layout_statics(Class *type, uint32_t *ref_count);
 
 /* tables.c: `draft` has its members and supertypes. Returns a copy of it in the method area, with its vtable. */
 Class *tables_finish_class(const Class *draft);
+/* For the record of a class. A run writes to those, so a snapshot keeps them apart from what it only reads. */
+Class *class_record_allocate(Lifetime *lifetime, size_t vtable_length);
+extern Arena *class_records_apart; /* NULL but in the run that saves one. */
 /* Fills the display and the secondaries, with the methods that interface calls select. */
 void tables_add_supertypes(Class *type);
 /* The same for an array class, once every supertype of its component has an array class. */

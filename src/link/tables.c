@@ -65,6 +65,13 @@ static uint32_t fill_vtable(const Class *type, Method **vtable) {
     return length;
 }
 
+Arena *class_records_apart;
+
+Class *class_record_allocate(Lifetime *lifetime, size_t vtable_length) {
+    size_t bytes = sizeof(Class) + vtable_length * sizeof(Method *);
+    return arena_allocate_aligned(class_records_apart ?: &lifetime->arena, bytes, CLASS_ALIGNMENT);
+}
+
 Class *tables_finish_class(const Class *draft) {
     SCRATCH_ARENA(scratch);
     Method *small[128];
@@ -72,8 +79,7 @@ Class *tables_finish_class(const Class *draft) {
     Method **vtable = most <= COUNT_OF(small) ? small : ARENA_ARRAY(&scratch, Method *, most);
     uint32_t length = fill_vtable(draft, vtable);
 
-    Class *type =
-        arena_allocate_aligned(&draft->lifetime->arena, sizeof(Class) + length * sizeof(Method *), CLASS_ALIGNMENT);
+    Class *type = class_record_allocate(draft->lifetime, length);
     *type = *draft;
     type->vtable_length = length;
     memcpy(type->vtable, vtable, length * sizeof(Method *));

@@ -33,14 +33,6 @@ static uint64_t conditions(void) {
     return hash_content(0, values, sizeof values);
 }
 
-static void for_each_body(void (*visit)(MethodBody *body)) {
-    for (const Class *type = boot_loader->lifetime->classes; type; type = type->next_in_lifetime)
-        for (const Method *method = type->methods; method != type->methods + type->method_count; method++)
-            if (method->kind == METHOD_BYTECODE && method->body) visit(method->body);
-}
-
-static void clear_counters(MethodBody *body) { body->calls_left = body->loops_left = 0; }
-
 static _Noreturn void fail_to_write(const char *path, const char *reason) {
     fprintf(console_errors(), "Tenure cannot write %s: %s\n", path, reason);
     _exit(EXIT_FAILURE);
@@ -78,7 +70,6 @@ MAY_GC static const char *add_snapshot(Thread *t) {
     fclose(plan);
     if (failure) return failure;
     if (flags.PrintCacheUse) snapshot_visit_unsaved(print_unsaved);
-    for_each_body(clear_counters);
     int file = open(flags.JdkArchiveFile, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (file < 0) return strerror(errno);
     off_t length = lseek(file, 0, SEEK_END);
@@ -108,6 +99,19 @@ static const char *restore(void) {
     return problems[status];
 }
 
+/* They follow from the engine's flags. With the usual ones, no page need be written to. */
+static void restart_counters(void) {
+    MethodBody fresh;
+    method_body_start_counters(&fresh);
+    for (const Class *type = boot_loader->lifetime->classes; type; type = type->next_in_lifetime) {
+        for (const Method *method = type->methods; method != type->methods + type->method_count; method++) {
+            if (method->kind != METHOD_BYTECODE || !method->body) continue;
+            if (method->body->calls_left == fresh.calls_left && method->body->loops_left == fresh.loops_left) return;
+            method_body_start_counters(method->body);
+        }
+    }
+}
+
 /* In the order of their loading. The list has the latest first. */
 static void announce_classes(void) {
     SCRATCH_ARENA(scratch);
@@ -129,7 +133,7 @@ const char *saved_jdk_load(Thread *t, const char *java_home) {
     if (flags.WriteBootPlan) shutdown_add_action(write_plan);
     problem = find_obstacle() ?: restore();
     if (problem) return loading_bootstrap(t);
-    for_each_body(method_body_start_counters);
+    restart_counters();
     announce_classes();
     return NULL;
 }
