@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
+import java.util.stream.Stream;
 import java.util.zip.ZipException;
 
 /** Copies the application's jars and folders into the bundle, with all that their manifests name. */
@@ -30,6 +32,22 @@ final class ApplicationFiles {
     /** An entry of a class path. */
     Path copyClasses(Path original) throws IOException {
         return copyClasses(original.toRealPath(), freePlace(original));
+    }
+
+    /** The working folder, where no class path has named it. Its other files may be anything of the user's. */
+    Path copyClassFiles(Path folder) throws IOException {
+        Path copy = freePlace(folder);
+        Copies.tree(folder, copy, path -> isWanted(path) && hasClassFiles(path));
+        Bundler.note("the bundle gets only the class files of the working folder. For its other files too, give `-cp .`.");
+        return copy;
+    }
+
+    private static boolean hasClassFiles(Path path) {
+        try (Stream<Path> entries = Files.walk(path)) {
+            return entries.anyMatch(entry -> entry.toString().endsWith(".class"));
+        } catch (IOException | UncheckedIOException e) {
+            return false; // Nor could the JDK read it.
+        }
     }
 
     Path copyPlain(Path original) throws IOException {

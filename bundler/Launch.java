@@ -52,8 +52,9 @@ final class Launch {
             mainLines = List.of("-jar", spell(files.copyClasses(Path.of(classPath))));
             name = Path.of(classPath).getFileName().toString().replaceFirst("(?i)(?<=.)\\.[jw]ar$", "");
         } else {
+            Copier copier = classPath.isEmpty() ? files::copyClassFiles : files::copyClasses;
             boolean hasClassPath = module.isEmpty() || !classPath.isEmpty();
-            lines.add("-Djava.class.path=" + (hasClassPath ? copyAll(classPath, files::copyClasses) : ""));
+            lines.add("-Djava.class.path=" + (hasClassPath ? copyAll(classPath, copier) : ""));
             mainLines = module.isEmpty() ? List.of(escape(main)) : List.of("-m", escape(main));
             name = module.isEmpty() ? main.replaceFirst(".*[./]", "") : module;
             roots.add(module);

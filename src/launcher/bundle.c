@@ -44,6 +44,7 @@ static void describe_launch(const Bundling *bundling) {
     int status;
     if (draft_fork(&status)) {
         forget_options_of_environment();
+        setenv("CLASSPATH", "", false); /* Else the launcher's default would look like -cp . */
         become_application(bundling, text("-XX:WriteLaunch=%s/launch", bundling->notes));
     }
     if (status) exit(status);

@@ -17,7 +17,6 @@ from support import JDK, ROOT, TENURE, VM_NAME, Result, compile_java, home, line
 
 ANY_USER = 54321
 SECRET = "5ec2e75ec2e75ec2"
-READ = ("read", "read from the JDK's")
 MANUAL = (ROOT / "docs/shipping.md").read_text()
 needs_jmods = pytest.mark.skipif(not (JDK / "jmods").is_dir(), reason="this JDK has nothing for jlink to link")
 
@@ -83,7 +82,7 @@ def in_chroot(root: Path, *command: str, options: str = "") -> Result:
     """As a user who can write nowhere in it."""
     chroot = shutil.which("chroot", path="/usr/sbin:/usr/bin") or "chroot"
     enter = [chroot, f"--userspec={ANY_USER}:{ANY_USER}"] if os.geteuid() == 0 else ["unshare", "-r", chroot]
-    result = run(*bare(f"JDK_JAVA_OPTIONS={options}", *enter, root, *command))
+    result = run(*bare(f"JDK_JAVA_OPTIONS={options}", f"SECRET={SECRET}", *enter, root, *command))
     if result.stderr.startswith(("unshare:", f"{chroot}: cannot change root")):
         pytest.skip("no root can be changed here")
     result.stderr = re.sub(r"^NOTE: Picked up .*\n", "", result.stderr)
@@ -95,22 +94,25 @@ def states(notes: str) -> list[str]:
     return [line for line in notes.splitlines() if not re.search(r": \d|not written", line)]
 
 
-def test_a_moved_bundle_uses_all_that_a_warm_run_uses(root: Path) -> None:
+def test_a_moved_bundle_uses_all_that_a_warm_run_uses(root: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("SECRET", SECRET)  # Hot generates a class from it.
     (program,) = re.findall(r'^ENTRYPOINT \["(.*)"\]', MANUAL, re.MULTILINE)
-    bundled = Run.of(in_chroot(root, program, options=" ".join([*FLAGS, "-Duser.dir=/"])))
-    _, warm = (Run.of(run(TENURE, *FLAGS, "-Duser.dir=/", "-jar", root / "app.jar")) for _ in range(2))
+    flags = [*FLAGS, "-Duser.dir=/"]
+    bundled = Run.of(in_chroot(root, program, options=" ".join(flags)))
+    _, warm = (Run.of(run(TENURE, *flags, "-jar", root / "app.jar")) for _ in range(2))
     assert bundled.output == warm.output and bundled.is_warm
     assert states(bundled.notes) == states(warm.notes)
-    # The two runs differ a little, as their locales and folders do.
-    for kind, counts in warm.counts.items():
-        own, all_read = (sum(each[kind][what] for what in READ) for each in (bundled.counts, warm.counts))
-        assert 2 * own >= all_read, (kind, bundled.notes, warm.notes)
-        assert bundled.counts[kind]["read"] or not counts["read"], (kind, bundled.notes, warm.notes)
+    # The counts themselves vary, with the locale and with how far the thread that reads ahead has come.
+    assert [kind for kind, counts in warm.counts.items() if counts["read"] and not bundled.counts[kind]["read"]] == []
+    assert bundled.counts["code"]["read"] > warm.counts["code"]["read"]  # It has what the run took from the JDK's part.
 
 
-def test_the_bundle_of_a_small_program_is_small(jar: Path) -> None:
-    assert "jdk.localedata" in make_bundle("-jar", jar, "echo").stderr
-    assert lines(*bare("dist/bin/show", "property", "java.vm.name")) == [VM_NAME]
+def test_the_bundle_of_a_small_program_is_small(classes: Path) -> None:
+    shutil.copy(classes / "Show.class", ".")
+    write(Path("private/notes.txt"), "")
+    assert "jdk.localedata" in make_bundle("Show", "echo").stderr
+    assert [entry.name for entry in Path("dist/app/classes").iterdir()] == ["Show.class"]
+    assert lines(*bare("dist/bin/Show", "property", "java.vm.name")) == [VM_NAME]
     assert sum(file.stat().st_size for file in Path("dist").rglob("*")) <= 45_000_000
 
 
