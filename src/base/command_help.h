@@ -5,8 +5,8 @@
     "Tenure's own options:\n"                                                                              \
     "    --explain[=short|FILE.html|FILE.json]\n"                                                          \
     "        At exit, say where the memory is and what holds it\n"                                         \
-    "    --inspect[=FILE.html|FILE.json] PID\n"                                                            \
-    "        The same for a program that is running on Tenure\n"                                           \
+    "    --inspect[=FILE.html|FILE.json] [--seconds=N] PID\n"                                              \
+    "        The same for a program that is running on Tenure; with --seconds, also what grows\n"          \
     "    --profile[=FILE.html|FILE.collapsed] [--by=cpu|wall|allocation|locks] [--rate=N] [--seconds=N]\n" \
     "        Say where the time and the allocation go; with --pid=PID, in a program that is running\n"     \
     "    --steps=FILE.html\n"                                                                              \

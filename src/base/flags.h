@@ -73,6 +73,7 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Int, ActiveProcessorCount, -1, "Number of processors to report and use; by default the machine's or cgroup's")   \
     X(Bool, UseContainerSupport, true, "Obey the memory and processor limits of control groups")                       \
     X(Bool, ExplainErrors, true, "Say what held the memory, or which jar won, after an uncaught error")                \
+    X(Text, ApplicationPackages, "", "Packages whose fields the memory report names, separated by commas")             \
     X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError of any kind")             \
     X(Bool, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError of any kind")     \
     X(Lines, OnOutOfMemoryError, "", "Shell command to run at the first OutOfMemoryError; %p is the process id")       \

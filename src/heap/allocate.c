@@ -124,7 +124,6 @@ static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
     t->tlab_bytes = (uint32_t)wanted;
     t->allocated_bytes += size - tlab_room(t);
     t->tlab = (Tlab){start + bytes, start + size};
-    if (UNLIKELY(hooks.allocated)) hooks.allocated(t, (Object *)start, size);
     return start;
 }
 
@@ -142,7 +141,6 @@ MAY_GC static void *allocate_elsewhere(Thread *t, size_t bytes) {
     if (!start) start = TRY(hooks.collect(t, bytes, is_stress));
     zero(start, bytes);
     t->allocated_bytes += bytes;
-    if (UNLIKELY(hooks.allocated)) hooks.allocated(t, (Object *)start, bytes);
     return start;
 }
 

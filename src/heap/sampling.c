@@ -42,6 +42,15 @@ static size_t draw_gap(const Thread *t, size_t mean) {
     return (size_t)(-log((double)((bits >> 11) + 1) * 0x1p-53) * (double)mean) + 1;
 }
 
+/* Its size over its chance to be drawn. */
+static size_t weight_of(size_t bytes, size_t mean) {
+    return (size_t)((double)bytes / -expm1(-(double)bytes / (double)mean));
+}
+
+size_t allocation_sampling_draw(const Thread *t, size_t bytes, size_t mean) {
+    return draw_gap(t, mean) <= bytes ? weight_of(bytes, mean) : 0;
+}
+
 void allocation_sampling_note(Thread *t, void *object, const Class *type, size_t bytes) {
     size_t mean = LOAD_RELAXED(allocation_sampling_mean), allocated = thread_allocated_bytes(t);
     if (!mean) {
@@ -50,9 +59,8 @@ void allocation_sampling_note(Thread *t, void *object, const Class *type, size_t
     }
     if (!t->next_sample) t->next_sample = allocated - bytes + draw_gap(t, mean);
     if (allocated >= t->next_sample) {
-        double chance = -expm1(-(double)bytes / (double)mean);
         t->next_sample = allocated + draw_gap(t, mean);
-        EMIT(ALLOCATION_SAMPLE, .allocation = {object, type, bytes, (size_t)((double)bytes / chance)});
+        EMIT(ALLOCATION_SAMPLE, .allocation = {object, type, bytes, weight_of(bytes, mean)});
     }
     size_t room = (size_t)(t->tlab.end - t->tlab.top);
     size_t before_sample = (t->next_sample - allocated - 1) & ~(size_t)(OBJECT_ALIGNMENT - 1);

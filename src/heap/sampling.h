@@ -4,11 +4,20 @@
 
 #include "model/thread.h"
 
-typedef enum { SAMPLES_FOR_PROFILE, SAMPLES_FOR_RECORDING, SAMPLES_FOR_AGENTS, SAMPLE_CLIENT_COUNT } SampleClient;
+typedef enum {
+    SAMPLES_FOR_PROFILE,
+    SAMPLES_FOR_RECORDING,
+    SAMPLES_FOR_AGENTS,
+    SAMPLES_FOR_REPORT,
+    SAMPLE_CLIENT_COUNT
+} SampleClient;
 
 /* The mean bytes between samples, or 0 for none. All readers get samples as often as the keenest client asks. A thread
  * follows a change once it has used up its TLAB. */
 void allocation_sampling_ask(SampleClient client, size_t mean_bytes);
+
+/* For a block outside the heap: the bytes that it stands for, or 0 if it is not drawn. */
+size_t allocation_sampling_draw(const Thread *t, size_t bytes, size_t mean_bytes);
 
 /* For heap_allocate_slow, before and after it allocates. */
 extern size_t allocation_sampling_mean;

@@ -12,5 +12,3 @@ void page_end(Page page, FILE *out);
  * before stays if the writing fails, or if the program has never begun. Both then say so, and return false. */
 bool exit_file_begin(WholeFile *file, const char *path);
 bool exit_file_end(WholeFile *file, const char *path);
-
-static inline const char *page_claim_file(const char *path) { return whole_file_check(path); }

@@ -2,6 +2,7 @@
 #include "base/c_heap.h"
 #include "heap/barrier.h"
 #include "heap/elements.h"
+#include "inspect/explain/sites.h"
 #include "jdk/builtins.h"
 #include "jdk/unsafe.h"
 #include "memory/native_blocks.h"
@@ -151,18 +152,22 @@ static ptrdiff_t block_bytes(void *block) { return (ptrdiff_t)malloc_usable_size
 BUILTIN(allocate_memory, UNSAFE, "allocateMemory0", "(J)J") {
     void *block = native_block_allocate(t, (size_t)args[1].l);
     c_heap_count_for_java(block_bytes(block));
+    sites_note_block(t, block, (size_t)args[1].l);
     return slot_long((intptr_t)block);
 }
 
 BUILTIN(reallocate_memory, UNSAFE, "reallocateMemory0", "(JJ)J") {
     ptrdiff_t old_bytes = block_bytes((void *)args[1].l);
+    sites_forget_block((void *)args[1].l);
     void *block = native_block_resize(t, (void *)args[1].l, (size_t)args[3].l);
     if (block) c_heap_count_for_java(block_bytes(block) - old_bytes);
+    sites_note_block(t, block, (size_t)args[3].l);
     return slot_long((intptr_t)block);
 }
 
 BUILTIN(free_memory, UNSAFE, "freeMemory0", "(J)V") {
     c_heap_count_for_java(-block_bytes((void *)args[1].l));
+    sites_forget_block((void *)args[1].l);
     native_block_free((void *)args[1].l);
     return NO_RESULT;
 }

@@ -5,23 +5,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define INSPECT_USAGE "give --inspect PID, --inspect=FILE.html PID or --inspect=FILE.json PID."
+#define INSPECT_USAGE                                                                                             \
+    "give --inspect PID, --inspect=FILE.html PID or --inspect=FILE.json PID. To see what grows, put --seconds=N " \
+    "before "                                                                                                     \
+    "the PID."
 #define PROFILE_USAGE "give --profile[=FILE] --pid=PID, with any of --seconds=N, --by=WHAT and --rate=N."
 #define USUAL_SECONDS "30"
-
-int inspect_process(int argc, char **argv) {
-    const char *file = strchr(argv[1], '='), *dot = file ? strrchr(++file, '.') : NULL;
-    if (argc != 3 || (file && (!dot || (strcasecmp(dot, ".html") != 0 && strcasecmp(dot, ".json") != 0))))
-        fail(INSPECT_USAGE);
-    int pid = attach_pid_of(argv[2], INSPECT_USAGE);
-    write_report(file, attach_ask(pid, text("Tenure.explain %s", file ? dot + 1 : "text"), "analysing its heap"));
-    return 0;
-}
 
 /* The last value of an option among the first words, which are all options; else NULL. */
 static const char *value_of(char **argv, const char *prefix) {
@@ -44,18 +39,46 @@ bool asks_to_profile_process(char **argv) {
     return false;
 }
 
-/* Ctrl-C ends the wait early, and the profile so far is written. */
-static void wait_for_profile(int pid, long seconds) {
+/* Ctrl-C ends the wait early, and the report so far is written. */
+static void wait_beside(int pid, long seconds, const char *activity, const char *result) {
     sigset_t ends;
     sigemptyset(&ends);
     sigaddset(&ends, SIGINT);
     sigaddset(&ends, SIGTERM);
     sigprocmask(SIG_BLOCK, &ends, NULL);
     if (isatty(STDERR_FILENO))
-        fprintf(stderr, "Profiling process %d for %ld s. Ctrl-C ends that early.\n", pid, seconds);
+        fprintf(stderr, "%s process %d for %ld s. Ctrl-C ends that early.\n", activity, pid, seconds);
     for (; seconds > 0 && sigtimedwait(&ends, NULL, &(struct timespec){.tv_sec = 1}) < 0; seconds--)
-        if (kill(pid, 0) != 0) fail("process %d has ended, and its profile with it.", pid);
+        if (kill(pid, 0) != 0) fail("process %d has ended, and its %s with it.", pid, result);
     sigprocmask(SIG_UNBLOCK, &ends, NULL);
+}
+
+/* Nobody wants to learn only at the end that the file cannot be written. */
+static void require_writable(const char *file) {
+    bool is_new = file && access(file, F_OK) != 0;
+    if (file && open(file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) < 0)
+        fail("cannot write %s: %s", file, strerror(errno));
+    if (is_new) unlink(file);
+}
+
+/* The VM compares each inspection with the one before. */
+int inspect_process(int argc, char **argv) {
+    const char *file = strchr(argv[1], '='), *dot = file ? strrchr(++file, '.') : NULL;
+    const char *interval = value_of(argv, "--seconds=");
+    if (argc != (interval ? 4 : 3) ||
+        (file && (!dot || (strcasecmp(dot, ".html") != 0 && strcasecmp(dot, ".json") != 0))))
+        fail(INSPECT_USAGE);
+    int pid = attach_pid_of(argv[argc - 1], INSPECT_USAGE);
+    require_writable(file);
+    if (interval) {
+        char *end;
+        long seconds = strtol(interval, &end, 10);
+        if (*end || seconds < 1 || seconds > INT_MAX) fail("--seconds needs a whole number above 0.");
+        attach_ask(pid, "Tenure.explain short", "analysing its heap");
+        wait_beside(pid, seconds, "Watching", "heap");
+    }
+    write_report(file, attach_ask(pid, text("Tenure.explain %s", file ? dot + 1 : "text"), "analysing its heap"));
+    return 0;
 }
 
 int profile_process(char **argv) {
@@ -70,16 +93,12 @@ int profile_process(char **argv) {
                          ?: form == PROFILE_COLLAPSED ? "cpu"
                                                       : NULL,
                *rate = value_of(argv, "--rate=");
-    /* Nobody wants to learn only at the end that the file cannot be written. */
-    bool is_new = file && access(file, F_OK) != 0;
-    if (file && open(file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) < 0)
-        fail("cannot write %s: %s", file, strerror(errno));
-    if (is_new) unlink(file);
+    require_writable(file);
     attach_ask(pid,
                text("Tenure.profile start seconds=%s%s%s", seconds, by ? text(" by=%s", by) : "",
                     rate ? text(" rate=%s", rate) : ""),
                "starting its profile");
-    wait_for_profile(pid, strtol(seconds, NULL, 10));
+    wait_beside(pid, strtol(seconds, NULL, 10), "Profiling", "profile");
     write_report(file, attach_ask(pid, text("Tenure.profile stop %s", profile_form_name(form)), "writing its profile"));
     return 0;
 }

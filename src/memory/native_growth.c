@@ -26,6 +26,7 @@ static Watch growth_watch;
 static size_t settled_malloc_bytes;     /* In use after the latest collection for its sake. */
 static int64_t late_cleaners_end_nanos; /* Until then it may still fall. */
 static ptrdiff_t growth_trigger_bytes = NATIVE_ALLOWANCE_BYTES;
+static NativeGrowth totals;
 
 static uint32_t growth_round, slips; /* The measurements of growth, and the requests let through during the latest. */
 
@@ -82,9 +83,14 @@ static MAY_GC ptrdiff_t follow_native_growth(Thread *t, UNUSED ptrdiff_t bytes) 
     size_t in_use = malloc_bytes();
     settled_malloc_bytes = MIN(settled_malloc_bytes, in_use);
     if (in_use > settled_malloc_bytes + native_allowance()) {
+        size_t java_bytes = c_heap_java_bytes();
         gc_collect_full(t, GC_NATIVE_GROWTH);
         await_cleaners(t, false);
+        totals.grown_bytes += in_use - settled_malloc_bytes;
         settled_malloc_bytes = malloc_bytes();
+        totals.freed_bytes += in_use - MIN(in_use, settled_malloc_bytes);
+        size_t java_bytes_left = c_heap_java_bytes();
+        totals.freed_java_bytes += java_bytes - MIN(java_bytes, java_bytes_left);
         late_cleaners_end_nanos = os_nanos() + (int64_t)CLEANER_MOST_MILLIS * NANOS_PER_MILLI;
         allowance = (ptrdiff_t)native_allowance();
     } else {
@@ -108,5 +114,7 @@ static bool may_slip_by(size_t bytes) {
 void native_growth_follow(Thread *t, size_t bytes) {
     if (!may_slip_by(bytes)) watch_pass(t, &growth_watch, bytes, follow_native_growth);
 }
+
+NativeGrowth native_growth_totals(void) { return totals; }
 
 bool native_growth_is_busy(void) { return LOAD_RELAXED(growth_watch.is_busy); }

@@ -116,9 +116,6 @@ typedef struct {
     MAY_GC void (*dump_heap)(Thread *t, const char *message);
     /* The exception has ended its thread, and the thread's handler has run. */
     MAY_GC void (*uncaught)(Thread *t, Object *exception);
-    /* `object` has no header yet, and is the first in `bytes` that the thread has taken from the heap.
-     */
-    void (*allocated)(Thread *t, Object *object, size_t bytes);
     /* The top frame is about to run the instruction at its pc: see interpreter_start_stepping. */
     MAY_GC void (*step)(Thread *t);
     /* The pending exception has come to the top frame, which has this handler for it, or NULL. */

@@ -119,7 +119,7 @@ static const char *set_up_rooms(void) {
         return "Could not reserve the method area: it must lie in the first 2 GB of addresses, and the process has "
                "filled those, or is at its limit (see ulimit -v and -d)";
     start_cache();
-    explain_start(vm_info_property("java.class.path"));
+    explain_start(vm_info_property("java.class.path"), vm_info_property("sun.java.command"));
     steps_start(vm_info_property("java.class.path"));
     return engine_initialize() ?: create_heap();
 }

@@ -31,17 +31,17 @@ def amounts(parts: list[dict[str, Any]]) -> dict[str, int]:
 @pytest.mark.parametrize(
     ("leak", "path"),
     [
-        ("map", "static Leaks.entries -> HashMap.table"),
-        ("threadLocal", "a running thread -> Thread.threadLocals -> ThreadLocal$ThreadLocalMap.table"),
-        ("listeners", "static Leaks.bus -> Leaks$Bus.listeners -> ArrayList.elementData"),
-        ("instance", "static Leaks.plugins -> ArrayList.elementData"),
-        ("direct", "static Leaks.buffers -> ArrayList.elementData"),
+        ("map", "static Leaks.entries"),
+        ("threadLocal", "static Leaks.perThread -> the threads' values"),
+        ("listeners", "static Leaks.bus -> Leaks$Bus.listeners"),
+        ("instance", "static Leaks.plugins"),
+        ("direct", "static Leaks.buffers"),
         ("small", "static Leaks.small"),
     ],
 )
 def test_a_planted_leak_is_ranked_first(classes: Path, leak: str, path: str) -> None:
     first, second, *_ = report(classes, "decoy", leak, "exit")["retainers"]
-    assert first["path"].startswith(path)
+    assert first["path"] == path
     assert first["bytes"] == pytest.approx(PLANTED, rel=0.05)
     assert first["stands_out"]
     assert first["direct_bytes"] == (PLANTED if leak == "direct" else 0)
@@ -72,9 +72,7 @@ def test_garbage_and_soft_caches_accuse_nobody(classes: Path) -> None:
 def test_a_loader_is_explained_by_the_condition_that_fails(classes: Path, pin: str, condition: str) -> None:
     group = report(classes, pin)["loaders"][0]
     assert (group["type"], group["count"]) == ("Leaks$PluginLoader", 200)
-    assert group["pins"] == [
-        {"condition": condition, "path": "static Leaks.plugins -> ArrayList.elementData -> Object[]"}
-    ]
+    assert group["pins"] == [{"condition": condition, "path": "static Leaks.plugins"}]
     assert group["heap_bytes"] == pytest.approx(PLANTED, rel=0.05)
 
 
@@ -87,12 +85,9 @@ def test_each_condition_that_fails_has_its_own_path(classes: Path) -> None:
     }
 
 
-def test_the_middle_of_a_long_path_is_left_out(classes: Path) -> None:
+def test_loaders_along_a_chain_are_one_group(classes: Path) -> None:
     groups = report(classes, "chain")["loaders"]
-    assert [(group["count"], group["pins"][0]["path"]) for group in groups] == [
-        (170, "static Leaks.chain -> Object[] -> ... -> Object[]"),
-        (30, "static Leaks.chain -> Object[]"),
-    ]
+    assert [(group["count"], group["pins"][0]["path"]) for group in groups] == [(200, "static Leaks.chain")]
 
 
 def test_a_loader_is_pinned_by_a_running_method(classes: Path) -> None:
@@ -154,12 +149,9 @@ def test_a_collection_that_direct_buffers_need_is_not_blamed_on_the_program(clas
     assert "MaxDirectMemorySize" in advice
 
 
-def test_a_full_collection_for_growth_has_its_numbers_and_advice_that_helps(classes: Path) -> None:
-    words = ["-XX:+UseSerialGC", "map", "listeners", "threadLocal"]
-    before = report(classes, *words)["collections"]["explained"]
-    assert "the old generation has reached its budget (the old generation held" in before[0]["why"]
-    (flag,) = re.findall(r"-Xms\d+m", before[0]["advice"])
-    assert report(classes, flag, *words)["collections"]["full"] < len(before)
+def test_a_full_collection_for_growth_has_its_numbers(classes: Path) -> None:
+    full = report(classes, "-XX:+UseSerialGC", "map", "listeners", "threadLocal")["collections"]["explained"]
+    assert "the old generation has reached its budget (the old generation held" in full[0]["why"]
 
 
 @pytest.mark.parametrize(
@@ -256,10 +248,10 @@ def test_a_bad_request_is_refused(words: str, message: str) -> None:
 @pytest.mark.parametrize(
     ("words", "holder"),
     [
-        ("-Xmx24m Leaks local", "a local of Leaks.fillFromLocal -> ArrayList.elementData"),
+        ("-Xmx24m Leaks local", "a local of Leaks.fillFromLocal (java.util.ArrayList)"),
         ("-Xmx24m Leaks reflected", "a local of Leaks.fillFromLocal"),
         ("-Xmx24m Leaks small!", "static Leaks.small"),
-        ("-Xmx24m -XX:+UseG1GC Leaks map!", "static Leaks.entries -> HashMap.table"),
+        ("-Xmx24m -XX:+UseG1GC Leaks map!", "static Leaks.entries"),
         ("-XX:MaxDirectMemorySize=16m Leaks direct!", "static Leaks.buffers"),
         ("-XX:MaxMetaspaceSize=4m Leaks class!", "the Class object of Leaks$Plugin is reachable: static Leaks.plugins"),
     ],
@@ -280,12 +272,12 @@ def test_an_uncaught_error_is_followed_by_its_holder(classes: Path, words: str, 
         ("crowd class!", "the Class object of Leaks$Plugin is reachable: static Leaks.plugins"),
     ],
 )
-def test_an_analysis_that_shrinks_still_finds_the_whole_heap(classes: Path, words: str, holder: str) -> None:
+def test_a_heap_of_small_objects_is_analysed_exactly_when_it_is_full(classes: Path, words: str, holder: str) -> None:
     errors = run(TENURE, "-Xmx64m", "-XX:+VerifyHeap", "-cp", classes, "Leaks", *words.split()).stderr
     ((reachable, used),) = re.findall(
         r"([\d.]+) MB in \d+ objects is strongly reachable; the heap has ([\d.]+) MB", errors
     )
-    assert "The analysis shrank" in errors
+    assert "The analysis shrank" not in errors
     assert float(reachable) == pytest.approx(float(used), rel=0.05)
     assert holder in errors
 

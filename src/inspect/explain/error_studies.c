@@ -55,7 +55,9 @@ static Report *study_now(const char *moment) {
     int64_t start = os_nanos();
     size_t budget = has_full_budget ? report_full_budget() : MAX(heap_used_bytes() / 8, USUAL_BUDGET_BYTES);
     while (budget >= LEAST_BUDGET_BYTES && !has_addresses_for(budget)) budget /= 2;
-    Report *report = budget >= LEAST_BUDGET_BYTES ? report_make(moment, budget) : NULL;
+    Report *report = budget >= LEAST_BUDGET_BYTES
+                         ? report_make(has_full_budget ? REPORT_WHOLE : REPORT_BRIEF, moment, budget)
+                         : NULL;
     int64_t paid_until = MAX(next_study_nanos, start - FREE_NANOS * TIME_SHARE);
     STORE_RELAXED(next_study_nanos, paid_until + (os_nanos() - start) * TIME_SHARE);
     return report;

@@ -8,13 +8,13 @@
 #include "inspect/explain/jar_notes.h"
 #include "inspect/explain/progress.h"
 #include "inspect/explain/sites.h"
+#include "inspect/launch.h"
 #include "inspect/pages.h"
 #include "inspect/plain_text.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
 #include "runtime/shutdown.h"
 #include "thread/safepoint.h"
-#include "thread/stack_walk.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -135,29 +135,25 @@ MAY_GC static void explain_uncaught(Thread *t, Object *exception) {
     print_notes(&notes);
 }
 
-/* The JDK's launcher reports a main class that it cannot load, and exits, without an uncaught exception. */
 static void explain_failed_launch(void) {
-    for (StackWalk walk = stack_walk_begin(current_thread); stack_walk_next(&walk);) {
-        if (strcmp(walk.method->name->text, "abort") != 0 ||
-            walk.method->holder->name != SYMBOL("sun/launcher/LauncherHelper"))
-            continue;
-        JarNotes notes = {0};
-        jar_notes_for_class_path(&notes, jar_notes_class_path);
-        print_notes(&notes);
-    }
+    if (!launch_is_aborted()) return;
+    JarNotes notes = {0};
+    jar_notes_for_class_path(&notes, jar_notes_class_path);
+    print_notes(&notes);
 }
 
 static void explain_at_exit(void) {
     progress_is_wanted = true;
     error_reserve_release();
-    Report *report = with_notes(error_report ?: report_make("at exit", report_full_budget()));
+    Report *report = with_notes(error_report ?: report_make(REPORT_WHOLE, "at exit", report_full_budget()));
     if (!exit_path) {
         print_and_free(headed_text(report, exit_format, ""));
         return;
     }
-    FILE *out = fopen(exit_path, "we");
-    if (out) exit_format->write(report, out);
-    if (!out || ferror(out) | fclose(out)) print_line(console_errors(), "Tenure cannot write %s: %m", exit_path);
+    WholeFile file;
+    if (!exit_file_begin(&file, exit_path)) return;
+    exit_format->write(report, file.out);
+    exit_file_end(&file, exit_path);
 }
 
 const char *explain_request(const char *file) {
@@ -167,11 +163,12 @@ const char *explain_request(const char *file) {
     const char *dot = strrchr(file, '.');
     exit_format = dot ? format_named(dot + 1) : NULL;
     if (!exit_format || exit_format <= format_named("short")) return "its name must end in .html or .json";
-    exit_path = page_claim_file(file);
+    exit_path = whole_file_check(file);
     return exit_path ? NULL : strerror(errno);
 }
 
-void explain_start(const char *class_path) {
+void explain_start(const char *class_path, const char *command) {
+    application_start(command, class_path);
     jar_notes_class_path = class_path;
     history_start();
     if (flags.ExplainErrors) {
@@ -189,7 +186,7 @@ bool command_explain(const Request *request) {
     const Format *format = request->word_count ? format_named(request->words[0]) : formats;
     if (!format || request->word_count > 1) return request_refuse(request, "Give one of text, short, json and html.");
     safepoint_begin(request->thread);
-    Report *report = with_notes(report_make("while the program ran", report_full_budget()));
+    Report *report = with_notes(report_make(REPORT_INSPECTION, "while the program ran", report_full_budget()));
     safepoint_end(request->thread);
     format->write(report, request->out);
     report_free(report);

@@ -1,29 +1,27 @@
+/* The search is breadth first over places, not over objects. So a whole collection is traced in one turn, however deep
+ * its buckets or its tree are, and the only queue is one of places. */
 #include "inspect/explain/heap_graph.h"
 
-#include "heap/bitmap.h"
 #include "heap/roots.h"
+#include "inspect/explain/application.h"
 #include "inspect/explain/progress.h"
+#include "inspect/explain/sites.h"
 #include "link/loading.h"
-#include "model/well_known.h"
 #include "runtime/named_fields.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
 
 #include <string.h>
 
-#define NODE_BYTES (DOMINATOR_NODE_BYTES + sizeof(Vertex))
-#define PROGRESS_NODES (1 << 20)
-#define PREFETCH_DISTANCE 4
-#define RECENT_ROOTS 8
-#define GRANTED_ROOTS 32768 /* Whatever the ledger says. */
-#define SHORTCUT_BYTES 64   /* With the slack of its table. */
-#define SHORTCUT_SHARE 8    /* Of the budget. */
-
-static HeapGraph *gathering; /* For the visitors of roots, which take no context. */
-static GraphRoot root_pattern;
-
-static bool is_object(Vertex vertex) { return region_of(vertex) >= heap.first; }
-static const void *key_of(Vertex vertex) { return (void *)(uintptr_t)vertex; }
+#define PLACE_COST_BYTES 256 /* With its share of the tables, here and in the graph's readers. */
+#define MOST_PLACES (1 << 18)
+#define FIXED_PLACES 16 /* For the kinds of roots, which always get one. */
+#define DEEPEST_PLACE 200
+#define DEEPEST_NESTING 48
+#define SMALL_ARRAY_BYTES KB
+#define POOLS_KEPT_APART 32
+#define MANY_LOADERS 10
+#define PROGRESS_OBJECTS (1 << 20)
 
 bool lifetime_is_lasting(const Lifetime *lifetime) {
     if (lifetime->is_permanent) return true;
@@ -31,101 +29,14 @@ bool lifetime_is_lasting(const Lifetime *lifetime) {
     return loader && strcmp(object_class(loader)->name->text, binding_row(SourceLauncher_findClass)->holder) == 0;
 }
 
-/* 0 for a lasting one. */
-static Vertex vertex_of(const HeapGraph *g, const Lifetime *lifetime) {
-    return lifetime->is_permanent ? 0 : (Vertex)(uintptr_t)table_get(&g->lifetime_numbers, lifetime);
-}
-
-static void add_root(Vertex vertex) {
-    __auto_type roots = &gathering->roots;
-    /* Deep stacks name the same object again and again. */
-    for (uint32_t back = 1; back <= MIN(roots->count, RECENT_ROOTS); back++)
-        if (roots->items[roots->count - back].vertex == vertex) return;
-    root_pattern.vertex = vertex;
-    if (!vertex || gathering->lacks_roots) return;
-    gathering->lacks_roots = roots->count >= GRANTED_ROOTS && !VECTOR_TRY_RESERVE(roots);
-    if (!gathering->lacks_roots) VECTOR_PUSH(roots, root_pattern);
-}
-
-static void add_root_slot(UNUSED RefVisitor *self, Ref *slot) { add_root(*slot); }
-static void add_root_class(Class *type) { add_root(vertex_of(gathering, type->lifetime)); }
-static void add_lifetime_edge(UNUSED RefVisitor *self, Ref *slot) { VECTOR_PUSH(&gathering->lifetime_edges, *slot); }
-
-/* The order decides which of two equally short paths is shown. */
-static void gather_roots(HeapGraph *g) {
-    gathering = g;
-    RefVisitor roots = {add_root_slot};
-    root_pattern = (GraphRoot){.kind = ROOT_CLASS};
-    for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
-        if (lifetime_is_lasting(lifetime)) {
-            root_set_visit(&lifetime->roots, &roots);
-            continue;
-        }
-        uint32_t first = g->lifetime_edges.count;
-        root_set_visit(&lifetime->roots, &(RefVisitor){add_lifetime_edge});
-        VECTOR_PUSH(&g->lifetimes, ((GraphLifetime){lifetime, NO_NODE, first, g->lifetime_edges.count - first}));
-        table_put(&g->lifetime_numbers, lifetime, (void *)(uintptr_t)g->lifetimes.count);
-    }
-    for (Thread *t = threads; t; t = t->next) {
-        root_pattern = (GraphRoot){.kind = ROOT_THREAD, .thread = t};
-        thread_visit_roots(t, &roots, add_root_class);
-    }
-    root_pattern = (GraphRoot){.kind = ROOT_VM};
-    roots_visit_registered(ROOTS_STRONG, &roots);
-}
-
-/* The lifetime that a mirror or a ClassLoader stands for. */
-static Vertex represented_lifetime(const HeapGraph *g, const Object *object, const Class *type) {
-    if (type->shape == SHAPE_MIRROR) return mirror_class(object) ? vertex_of(g, mirror_class(object)->lifetime) : 0;
-    if (type->shape != SHAPE_LOADER) return 0;
-    const Loader *loader = meta_pointer(FIELD(object, MetaRef, offsets.ClassLoader_vm_loader));
-    return loader ? vertex_of(g, loader->lifetime) : 0;
-}
-
-/* The next target that is not null, or 0. The edges are: fields or elements, statics, the two lifetimes. */
-static Vertex next_of_object(const HeapGraph *g, const Object *object, uint32_t *cursor) {
+const Object *loader_behind(const Object *object) {
     const Class *type = object_class(object);
-    uint32_t count = type->ref_count;
-    if (type->shape == SHAPE_REF_ARRAY) {
-        const Ref *elements = ARRAY_DATA(object, Ref);
-        for (count = (uint32_t)array_length(object); *cursor < count;) {
-            if (*cursor + PREFETCH_DISTANCE < count)
-                __builtin_prefetch(ref_decode(elements[*cursor + PREFETCH_DISTANCE]));
-            if (elements[(*cursor)++]) return elements[*cursor - 1];
-        }
-    }
-    while (*cursor < count) {
-        Ref ref = FIELD(object, Ref, type->ref_offsets[(*cursor)++]);
-        if (ref) return ref;
-    }
-    if (type->shape == SHAPE_MIRROR) {
-        const Ref *statics = &FIELD(object, Ref, type->instance_bytes);
-        for (count += FIELD(object, uint32_t, offsets.Class_vm_static_refs); *cursor < count;) {
-            Ref ref = statics[(*cursor)++ - type->ref_count];
-            if (ref) return ref;
-        }
-    }
-    Vertex vertex = 0;
-    while (!vertex && *cursor < count + 2)
-        vertex = (*cursor)++ == count ? vertex_of(g, type->lifetime) : represented_lifetime(g, object, type);
-    return vertex;
+    if (type->shape == SHAPE_LOADER) return object;
+    if (type->shape == SHAPE_MIRROR) type = mirror_class(object) ?: type;
+    return type->loader == boot_loader ? NULL : loader_object(type->loader);
 }
 
-static Vertex next_of_node(const HeapGraph *g, NodeId node, uint32_t *cursor) {
-    Vertex vertex = g->vertices[node];
-    if (is_object(vertex)) return next_of_object(g, ref_decode(vertex), cursor);
-    if (!vertex) return *cursor < g->roots.count ? g->roots.items[(*cursor)++].vertex : 0;
-    const GraphLifetime *lifetime = &g->lifetimes.items[vertex - 1];
-    return *cursor < lifetime->edge_count ? g->lifetime_edges.items[lifetime->first_edge + (*cursor)++] : 0;
-}
-
-NodeId heap_graph_node_of(const Object *object) { return object->header & HEADER_FORWARDED ? object->hash : NO_NODE; }
-
-static NodeId node_of(const HeapGraph *g, Vertex vertex) {
-    return is_object(vertex) ? heap_graph_node_of(ref_decode(vertex)) : g->lifetimes.items[vertex - 1].node;
-}
-
-size_t heap_graph_direct_bytes(const HeapGraph *g, const Object *object) {
+size_t heap_graph_native_bytes(const HeapGraph *g, const Object *object) {
     if (object_class(object) == g->arena_block) return (size_t)BOUND_FIELD(object, int64_t, ArenaBlock_bytes);
     if (object_class(object) != g->direct_buffer || BOUND_REF(object, MappedByteBuffer_fd)) return 0;
     const Object *cleaner = BOUND_REF(object, DirectByteBuffer_cleaner);
@@ -133,273 +44,409 @@ size_t heap_graph_direct_bytes(const HeapGraph *g, const Object *object) {
     return (size_t)BOUND_FIELD(object, int32_t, Buffer_capacity);
 }
 
-static size_t count_object(HeapGraph *g, const Object *object) {
-    size_t bytes = object_bytes(object);
-    g->reachable_bytes += bytes;
-    g->object_count++;
-    return (bytes + heap_graph_direct_bytes(g, object)) / OBJECT_ALIGNMENT;
+/* Places. */
+
+static PlaceId add_place(HeapGraph *g, PlaceId parent, Link *link, const Object *source) {
+    PlaceId id = g->place_count++;
+    g->places[id] = (Place){.link = link,
+                            .parent = parent,
+                            .named = link->is_applications ? id : g->places[parent].named,
+                            .depth = g->places[parent].depth + 1,
+                            .source = ref_encode(source),
+                            .loader = source ? ref_encode(loader_behind(source)) : 0};
+    return id;
 }
 
-static uint32_t add_units(uint32_t units, size_t more) { return (uint32_t)MIN(units + more, UINT32_MAX); }
-
-static size_t spent_bytes(const HeapGraph *g) {
-    return g->tree.count * NODE_BYTES + (size_t)g->tree.edge_count * DOMINATOR_EDGE_BYTES +
-           ((size_t)g->hashes.capacity + g->folded_units.capacity) * sizeof(NodeValue) +
-           g->fold_stack.capacity * sizeof(Ref) + g->roots.capacity * sizeof(GraphRoot);
+/* A library's link is not looked for above the application's, or that would drop out of the path. */
+static PlaceId place_repeated(const HeapGraph *g, PlaceId from, const Link *link) {
+    PlaceId top = link->is_applications ? ROOT_PLACE : g->places[from].named;
+    for (PlaceId id = from; id != top; id = g->places[id].parent)
+        if (g->places[id].link == link) return id;
+    return NO_PLACE;
 }
 
-/* Classes, loaders and threads are where paths begin, so they and what they refer to get the last of the memory. */
-static bool is_landmark(Vertex vertex) {
-    if (!is_object(vertex)) return true;
-    const Class *type = object_class(ref_decode(vertex));
-    return type->shape == SHAPE_MIRROR || type->shape == SHAPE_LOADER || class_is_subtype(type, known.Thread);
+/* The last places are kept for collections, and the very last for the application. */
+static bool has_room_for(HeapGraph *g, PlaceId from, const Link *link, const Object *target) {
+    bool is_collection = target && layout_of(&g->links, object_class(target))->is_collection;
+    uint32_t eighths = link->is_applications ? 8 : is_collection || link->kind != LINK_FIELD ? 7 : 4;
+    uint32_t used = MAX(g->place_count, g->children.count) + FIXED_PLACES;
+    bool has_room = used < g->most_places / 8 * eighths && g->places[from].depth < DEEPEST_PLACE;
+    g->lacks_places |= !has_room && link->is_applications;
+    return has_room;
 }
 
-static bool deserves_node(const HeapGraph *g, NodeId from, Vertex vertex) {
-    if (g->tree.count == g->tree.most_nodes) return false;
-    return spent_bytes(g) < g->budget / 2 || is_landmark(vertex) || is_landmark(g->vertices[from]);
-}
-
-static bool is_folded(const HeapGraph *g, Vertex vertex) {
-    return g->folded_count && is_object(vertex) && bitmap_test(g->folded, vertex);
-}
-
-/* The objects that are yet to be traced are chained through their hashes, which takes no memory. The few that have a
- * hash go on the stack; false if that is full. */
-static bool fold_push(HeapGraph *g, Ref *chain, Ref ref) {
-    bitmap_set(g->folded, ref);
-    Object *object = ref_decode(ref);
-    if (!object->hash) {
-        object->hash = *chain;
-        *chain = ref;
-        return true;
+static PlaceId find_child(HeapGraph *g, PlaceId from, Link *link, const Object *source, const Object *target) {
+    if (link->last_to && link->last_from == from) return link->last_to;
+    const void *key = (void *)((uintptr_t)from << 32 | link->number);
+    PlaceId child = (PlaceId)(uintptr_t)table_get(&g->children, key);
+    if (!child) {
+        if (link->kind != LINK_ROOT && !has_room_for(g, from, link, target)) return NO_PLACE;
+        child = place_repeated(g, from, link);
+        /* Two pools are told apart, so that each can be named by the field that refers to it. */
+        if (child == NO_PLACE && link->leads_to_pool && link->uses++ < POOLS_KEPT_APART && !g->places[from].named &&
+            g->places[from].depth <= 3)
+            return add_place(g, from, link, source);
+        if (child == NO_PLACE) child = add_place(g, from, link, source);
+        table_put(&g->children, key, (void *)(uintptr_t)child);
     }
-    if (g->fold_stack.count && g->fold_stack.count == g->fold_stack.capacity && spent_bytes(g) >= g->budget / 4 * 3)
-        return false;
-    VECTOR_PUSH(&g->fold_stack, ref);
-    return true;
+    link->last_from = from;
+    link->last_to = child;
+    return child;
 }
 
-static const Object *fold_pop(HeapGraph *g, Ref *chain) {
-    if (!*chain) return g->fold_stack.count ? ref_decode(g->fold_stack.items[--g->fold_stack.count]) : NULL;
+/* Counts a reference, and returns the place that it leads to. With no room for one, that is `otherwise`. */
+static PlaceId enter(HeapGraph *g, PlaceId from, Link *link, const Object *source, const Object *target,
+                     PlaceId otherwise) {
+    PlaceId id = find_child(g, from, link, source, target);
+    if (id == NO_PLACE) return otherwise;
+    if (!g->places[id].entries++) g->places[id].first = ref_encode(target);
+    return id;
+}
+
+static PlaceId root_place(HeapGraph *g, const char *text) {
+    return find_child(g, ROOT_PLACE, link_named(&g->links, LINK_ROOT, text), NULL, NULL);
+}
+
+static void enqueue(HeapGraph *g, PlaceId id) {
+    if (g->places[id].is_queued || id == g->thread_tables) return;
+    g->places[id].is_queued = true;
+    g->places[id].next_queued = ROOT_PLACE;
+    *(g->queue_head ? &g->places[g->queue_tail].next_queued : &g->queue_head) = id;
+    g->queue_tail = id;
+}
+
+/* Objects. */
+
+static void scan(HeapGraph *g, const Object *object, PlaceId id);
+
+static bool is_claimed(const HeapGraph *g, const Object *object) {
+    return object->header & HEADER_FORWARDED || (g->lacks_hashes && bitmap_test(g->scanned, ref_encode(object)));
+}
+
+static void count(HeapGraph *g, const Object *object, PlaceId id) {
+    size_t bytes = object_bytes(object), native_bytes = heap_graph_native_bytes(g, object);
+    bitmap_set(g->scanned, ref_encode(object));
+    g->places[id].objects++;
+    g->places[id].bytes += bytes + native_bytes;
+    g->places[id].native_bytes += native_bytes;
+    g->reachable_bytes += bytes;
+    if (++g->object_count % PROGRESS_OBJECTS == 0) progress_show("tracing the heap", g->object_count);
+}
+
+/* With no word to wait in a chain by, the object is scanned at once. */
+static void claim_with_its_hash(HeapGraph *g, const Object *object, PlaceId id) {
+    g->lacks_hashes = true;
+    count(g, object, id);
+    if (g->nesting == DEEPEST_NESTING) return;
+    g->nesting++;
+    scan(g, object, id);
+    g->nesting--;
+}
+
+static void push(Ref *chain, Object *object) {
+    object->hash = *chain;
+    *chain = ref_encode(object);
+}
+
+static Object *pop(Ref *chain) {
     Object *object = ref_decode(*chain);
     *chain = object->hash;
-    object->hash = 0;
     return object;
 }
 
-static void plan_shortcut(HeapGraph *g, NodeId from, const Object *referrer, Vertex landmark) {
-    if (g->folded_referrers.count >= g->budget / SHORTCUT_SHARE / SHORTCUT_BYTES ||
-        table_get(&g->folded_referrers, key_of(landmark)))
-        return;
-    table_put(&g->folded_referrers, key_of(landmark), (void *)referrer);
-    VECTOR_PUSH(&g->waiting, ((NodeValue){from, landmark}));
-}
-
-/* Counts for `node` the object and all that only plain objects without a node lead to. */
-static void fold(HeapGraph *g, NodeId node, Ref first) {
-    size_t units = 0;
-    Ref chain = 0;
-    fold_push(g, &chain, first);
-    for (const Object *object; (object = fold_pop(g, &chain));) {
-        units += count_object(g, object);
-        g->folded_count++;
-        uint32_t cursor = 0;
-        for (Vertex next; (next = next_of_object(g, object, &cursor));) {
-            if (node_of(g, next) != NO_NODE || is_folded(g, next)) continue;
-            if (is_landmark(next))
-                plan_shortcut(g, node, object, next);
-            else if (!fold_push(g, &chain, next))
-                units += count_object(g, ref_decode(next));
-        }
+static void claim(HeapGraph *g, Object *object, PlaceId id, bool is_text) {
+    if (object->hash) {
+        if (g->hash_count == g->most_hashes) return claim_with_its_hash(g, object, id);
+        g->hashes[g->hash_count++] = (SavedHash){ref_encode(object), object->hash};
     }
-    NodeValue *last = g->folded_units.count ? &g->folded_units.items[g->folded_units.count - 1] : NULL;
-    if (last && last->node == node)
-        last->value = add_units(last->value, units);
-    else
-        VECTOR_PUSH(&g->folded_units, ((NodeValue){node, add_units(0, units)}));
-}
-
-static NodeId add_node(HeapGraph *g, Vertex vertex) {
-    NodeId node = g->tree.count;
-    g->vertices[node] = vertex;
-    if (node % PROGRESS_NODES == 0) progress_show("tracing the heap", node);
-    if (!is_object(vertex)) return g->lifetimes.items[vertex - 1].node = node;
-    Object *object = ref_decode(vertex);
-    if (object->hash) VECTOR_PUSH(&g->hashes, ((NodeValue){node, object->hash}));
     object->header |= HEADER_FORWARDED;
-    return object->hash = node;
-}
-
-/* The search is depth first, so those that wait for `from` are on top. */
-static NodeId next_shortcut(HeapGraph *g, NodeId from) {
-    while (g->waiting.count && g->waiting.items[g->waiting.count - 1].node == from) {
-        Vertex vertex = g->waiting.items[--g->waiting.count].value;
-        if (node_of(g, vertex) != NO_NODE) {
-            table_remove(&g->folded_referrers, key_of(vertex));
-        } else if (g->tree.count < g->tree.most_nodes) {
-            VECTOR_PUSH(&g->shortcuts, ((NodeValue){from, g->tree.count}));
-            return add_node(g, vertex);
-        }
+    if (object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY) {
+        object->hash = id | (is_text ? PLACE_IS_TEXT : 0);
+        count(g, object, id);
+    } else {
+        push(&g->places[id].pending, object);
+        enqueue(g, id);
     }
-    return NO_NODE;
 }
 
-static NodeId next_edge(Graph *graph, NodeId from, uint32_t *cursor) {
-    HeapGraph *g = (HeapGraph *)graph;
-    for (Vertex vertex; (vertex = next_of_node(g, from, cursor));) {
-        NodeId node = node_of(g, vertex);
-        if (node != NO_NODE) return node;
-        if (is_folded(g, vertex)) continue;
-        if (deserves_node(g, from, vertex)) return add_node(g, vertex);
-        if (is_object(vertex)) fold(g, from, vertex);
+typedef struct {
+    RefVisitor visitor;
+    HeapGraph *graph;
+    PlaceId place;
+    bool (*wants)(const Object *object); /* NULL for all. */
+} RootClaimer;
+
+static void claim_root(RefVisitor *self, Ref *slot) {
+    RootClaimer *claimer = (RootClaimer *)self;
+    HeapGraph *g = claimer->graph;
+    Object *object = ref_decode(*slot);
+    if (!object || is_claimed(g, object) || (claimer->wants && !claimer->wants(object))) return;
+    Place *place = &g->places[claimer->place];
+    place->entries += place->link->kind == LINK_ROOT;
+    place->first = place->first ?: *slot;
+    claim(g, object, claimer->place, false);
+}
+
+#define CLAIMER(g, place, wants) (&(&(RootClaimer){{claim_root}, g, place, wants})->visitor)
+
+static bool is_mirror(const Object *object) { return object_class(object)->shape == SHAPE_MIRROR; }
+
+static bool is_applications_mirror(const Object *object) {
+    return is_mirror(object) && mirror_class(object) && class_is_of_application(mirror_class(object));
+}
+
+static bool is_other_mirror(const Object *object) { return is_mirror(object) && !is_applications_mirror(object); }
+
+/* Its other roots wait, since a constant of compiled code is often just a copy of a static. */
+static void reach_lifetime(HeapGraph *g, const Lifetime *lifetime, const Object *pin, PlaceId id) {
+    if (lifetime->is_permanent || table_get(&g->lifetimes, lifetime) || lifetime_is_lasting(lifetime)) return;
+    GraphLifetime *entry = ARENA_NEW(&g->links.arena, GraphLifetime);
+    PlaceId classes = enter(g, id, link_named(&g->links, LINK_CLASSES, "a loader's classes"), pin, NULL, id);
+    *entry = (GraphLifetime){lifetime, pin, id, classes};
+    table_put(&g->lifetimes, lifetime, entry);
+    VECTOR_PUSH(&g->unfinished_lifetimes, entry);
+    if (lifetime == lifetime->loader->lifetime) {
+        g->places[classes].loader_count++;
+        g->places[classes].class_bytes += lifetime->arena.bytes;
     }
-    return next_shortcut(g, from);
+    root_set_visit(&lifetime->roots, CLAIMER(g, classes, is_mirror));
 }
 
-bool heap_graph_is_part_of(const HeapGraph *g, NodeId node, const GraphLifetime *entry) {
-    const Object *object = heap_graph_object(g, node);
-    if (!object) return node == entry->node;
+static void reach_lifetimes_of(HeapGraph *g, const Object *object, PlaceId id) {
     const Class *type = object_class(object);
-    return type->lifetime == entry->lifetime || represented_lifetime(g, object, type) == g->vertices[entry->node];
-}
-
-/* Queues the node's targets that have no path yet, and returns the new end of the queue. */
-static uint32_t extend_paths(HeapGraph *g, NodeId from, uint32_t tail, bool only_landmarks) {
-    if (g->avoided && heap_graph_is_part_of(g, from, g->avoided)) return tail;
-    uint32_t cursor = 0;
-    for (Vertex vertex; (vertex = next_of_node(g, from, &cursor));) {
-        NodeId node = node_of(g, vertex);
-        if (node == NO_NODE || g->via[node] != NO_NODE || (only_landmarks && !is_landmark(vertex))) continue;
-        g->via[node] = from;
-        g->scratch[tail++] = node;
-        if (!from) table_put(&g->root_of_node, (void *)(uintptr_t)node, &g->roots.items[cursor - 1]);
+    if (!type->lifetime->is_permanent && !layout_of(&g->links, type)->has_been_met) {
+        layout_of(&g->links, type)->has_been_met = true;
+        reach_lifetime(g, type->lifetime, object, id);
     }
-    return tail;
+    if (type->shape == SHAPE_MIRROR && mirror_class(object))
+        reach_lifetime(g, mirror_class(object)->lifetime, object, id);
+    if (type->shape != SHAPE_LOADER) return;
+    const Loader *loader = meta_pointer(FIELD(object, MetaRef, offsets.ClassLoader_vm_loader));
+    if (loader) reach_lifetime(g, loader->lifetime, object, id);
 }
 
-static uint32_t drain_queue(HeapGraph *g, uint32_t head, uint32_t tail, bool prefers_names) {
-    for (const NodeId *queue = g->scratch; head < tail; head++) {
-        if (head && head % PROGRESS_NODES == 0) progress_show("finding paths", head);
-        if (head + PREFETCH_DISTANCE < tail)
-            __builtin_prefetch(ref_decode(g->vertices[queue[head + PREFETCH_DISTANCE]]));
-        tail = extend_paths(g, queue[head], tail, prefers_names && !is_object(g->vertices[queue[head]]));
+/* A field with a short text or a small array is not worth a place. */
+static bool is_small_leaf(const Object *object) {
+    if (object_class(object) == known.String) object = ref_decode(FIELD(object, Ref, offsets.String_value));
+    return !object ||
+           (object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY && object_bytes(object) < SMALL_ARRAY_BYTES);
+}
+
+static const Object *referent_of(const Object *reference) {
+    return ref_decode(FIELD(reference, Ref, offsets.Reference_referent));
+}
+
+static PlaceId place_if_scanned(const HeapGraph *g, const Object *object) {
+    return object && bitmap_test(g->scanned, ref_encode(object)) ? heap_graph_place_of(object) : NO_PLACE;
+}
+
+static PlaceId follow(HeapGraph *g, PlaceId from, Link *link, const Object *source, const Object *target) {
+    PlaceId parent = from;
+    if (link->kind == LINK_THREAD_TABLE) return g->thread_tables;
+    if (link->kind == LINK_THREAD_VALUE) {
+        /* The value counts for the field that has the ThreadLocal. */
+        parent = place_if_scanned(g, referent_of(source));
+        if (parent == NO_PLACE) parent = root_place(g, "a ThreadLocal that was dropped");
+        return enter(g, parent, link, NULL, target, parent);
     }
-    return tail;
-}
-
-/* Paths that start at a class or a Thread come first, as every step of them has a name. A stack slot or a constant of
- * compiled code is often just a copy of a static. */
-static uint32_t find_direct_paths(HeapGraph *g) {
-    memset(g->via, 0xff, g->tree.count * sizeof *g->via);
-    g->scratch[0] = g->via[0] = 0;
-    uint32_t named = drain_queue(g, 0, 1, true), tail = extend_paths(g, 0, named, false);
-    for (uint32_t i = 0; i < g->lifetimes.count; i++) {
-        NodeId node = g->lifetimes.items[i].node;
-        if (node != NO_NODE && g->via[node] != NO_NODE) tail = extend_paths(g, node, tail, false);
+    if (is_small_leaf(target)) return from;
+    if (link->kind == LINK_STATIC) {
+        const GraphLifetime *entry = table_get(&g->lifetimes, mirror_class(source)->lifetime);
+        parent = entry ? entry->classes_place : ROOT_PLACE;
     }
-    return drain_queue(g, named, tail, false);
+    const Method *waiting = link->kind == LINK_PARKED ? site_of_parked_stack(source).method : NULL;
+    return enter(g, parent, waiting ? link_of_local(&g->links, waiting) : link, source, target, from);
 }
 
-uint32_t heap_graph_find_paths_around(HeapGraph *g, const GraphLifetime *entry) {
-    g->avoided = entry;
-    return find_direct_paths(g);
+typedef struct {
+    HeapGraph *graph;
+    const Object *object;
+    PlaceId place;
+} Scan;
+
+static void claim_target(void *context, Object *target, Link *link) {
+    const Scan *s = context;
+    if (is_claimed(s->graph, target)) return;
+    PlaceId id = link ? follow(s->graph, s->place, link, s->object, target) : s->place;
+    claim(s->graph, target, id, object_class(s->object) == known.String);
 }
 
-static void find_shortest_paths(HeapGraph *g) {
-    uint32_t tail = find_direct_paths(g);
-    for (uint32_t i = 0; i < g->shortcuts.count; i++) {
-        NodeId node = g->shortcuts.items[i].value;
-        if (g->via[node] != NO_NODE) {
-            table_remove(&g->folded_referrers, key_of(g->vertices[node]));
+static void scan(HeapGraph *g, const Object *object, PlaceId id) {
+    reach_lifetimes_of(g, object, id);
+    links_visit(&g->links, object, claim_target, &(Scan){g, object, id});
+}
+
+static void settle(HeapGraph *g, Object *object, PlaceId id) {
+    object->hash = id;
+    count(g, object, id);
+    scan(g, object, id);
+}
+
+static void trace_queued(HeapGraph *g) {
+    while (g->queue_head || g->unfinished_lifetimes.count) {
+        if (!g->queue_head) {
+            const GraphLifetime *entry = g->unfinished_lifetimes.items[--g->unfinished_lifetimes.count];
+            root_set_visit(&entry->lifetime->roots, CLAIMER(g, entry->classes_place, NULL));
             continue;
         }
-        g->via[node] = g->shortcuts.items[i].node;
-        g->scratch[tail] = node;
-        tail = drain_queue(g, tail, tail + 1, false);
+        PlaceId id = g->queue_head;
+        Place *place = &g->places[id];
+        g->queue_head = place->next_queued;
+        while (place->pending) settle(g, pop(&place->pending), id);
+        place->is_queued = false;
     }
 }
 
-static void sum_retained(HeapGraph *g) {
-    memset(g->retained, 0, g->tree.count * sizeof *g->retained);
-    for (uint32_t i = 0; i < g->folded_units.count; i++) {
-        NodeValue folded = g->folded_units.items[i];
-        g->retained[folded.node] = add_units(g->retained[folded.node], folded.value);
+/* An entry whose ThreadLocal has not been found waits for the next roots, unless these are the last. */
+static void trace_with_thread_locals(HeapGraph *g, bool is_last) {
+    Ref *pending = &g->places[g->thread_tables].pending, waiting = 0;
+    for (trace_queued(g); *pending; trace_queued(g)) {
+        while (*pending) {
+            Object *object = pop(pending);
+            const Object *key = object_class(object)->shape == SHAPE_REFERENCE ? referent_of(object) : NULL;
+            if (key && !is_last && place_if_scanned(g, key) == NO_PLACE)
+                push(&waiting, object);
+            else
+                settle(g, object, g->thread_tables);
+        }
     }
-    for (NodeId node = g->tree.count - 1; node > 0; node--) {
-        const Object *object = heap_graph_object(g, node);
-        if (object) g->retained[node] = add_units(g->retained[node], count_object(g, object));
-        NodeId above = g->tree.dominator[node];
-        g->retained[above] = add_units(g->retained[above], g->retained[node]);
+    *pending = waiting;
+}
+
+/* Roots. */
+
+static HeapGraph *tracing; /* For reach_running_class, which gets no context. */
+
+static void reach_running_class(Class *type) {
+    reach_lifetime(tracing, type->lifetime, NULL, root_place(tracing, "a running method"));
+}
+
+typedef struct {
+    RefVisitor visitor;
+    const HeapGraph *graph;
+    Table unclaimed;
+} RootLister;
+
+static void list_root(RefVisitor *self, Ref *slot) {
+    RootLister *lister = (RootLister *)self;
+    Object *object = ref_decode(*slot);
+    if (object && !is_claimed(lister->graph, object)) table_put(&lister->unclaimed, object, object);
+}
+
+static void ignore_root(UNUSED RefVisitor *self, UNUSED Ref *slot) {}
+
+typedef struct {
+    Object *object;
+    const Method *method;
+} Local;
+
+/* The oldest frame is traced first, since the younger ones mostly hold parts of what it holds. */
+static void trace_locals(HeapGraph *g, Thread *t, bool only_applications) {
+    RootLister roots = {{list_root}, g, {0}};
+    thread_visit_roots(t, &roots.visitor, reach_running_class);
+    VECTOR(Local) locals = {0};
+    for (StackWalk walk = stack_walk_with_carrier(t); roots.unclaimed.count && stack_walk_next(&walk);) {
+        if (!walk.body || (only_applications && !class_is_of_application(walk.method->holder))) continue;
+        for (int i = walk.body->max_locals; i-- > 0;) {
+            Object *object = stack_walk_local(&walk, i); /* It may be a number, which is not among the roots. */
+            if (object && table_get(&roots.unclaimed, object) && VECTOR_TRY_RESERVE(&locals))
+                VECTOR_PUSH(&locals, ((Local){object, walk.method}));
+        }
+    }
+    for (uint32_t i = locals.count; i-- > 0;) {
+        Local local = locals.items[i];
+        if (is_claimed(g, local.object)) continue;
+        Link *link = link_of_local(&g->links, local.method);
+        claim(g, local.object, enter(g, ROOT_PLACE, link, NULL, local.object, root_place(g, "a thread's stack")),
+              false);
+        trace_queued(g);
+    }
+    VECTOR_FREE(&locals);
+    table_free(&roots.unclaimed);
+}
+
+static void claim_lasting_roots(HeapGraph *g, const char *text, bool (*wants)(const Object *object)) {
+    for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
+        if (lifetime_is_lasting(lifetime)) root_set_visit(&lifetime->roots, CLAIMER(g, root_place(g, text), wants));
+}
+
+/* The roots with the best names come first. Within a place, what is claimed last is scanned first. */
+static void trace(HeapGraph *g) {
+    tracing = g;
+    g->thread_tables = root_place(g, "the tables of ThreadLocals");
+    claim_lasting_roots(g, "a class", is_other_mirror);
+    claim_lasting_roots(g, "a class", is_applications_mirror);
+    /* No path is to lead through a running thread, but their own turn comes after the statics'. */
+    PlaceId running = root_place(g, "a running thread");
+    g->places[running].is_queued = true;
+    for (Thread *t = threads; t; t = t->next) claim_root(CLAIMER(g, running, NULL), &t->object);
+    trace_queued(g);
+    g->places[running].is_queued = false;
+    enqueue(g, running);
+    trace_with_thread_locals(g, false);
+    for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, &(RefVisitor){ignore_root}, reach_running_class);
+    trace_queued(g);
+    for (Thread *t = threads; t; t = t->next) trace_locals(g, t, true);
+    trace_with_thread_locals(g, false);
+    for (Thread *t = threads; t; t = t->next) trace_locals(g, t, false);
+    for (Thread *t = threads; t; t = t->next)
+        thread_visit_roots(t, CLAIMER(g, root_place(g, "a thread's stack"), NULL), reach_running_class);
+    trace_queued(g);
+    roots_visit_registered(ROOTS_STRONG, CLAIMER(g, root_place(g, "a JNI global or the VM"), NULL));
+    trace_queued(g);
+    claim_lasting_roots(g, "a constant", NULL);
+    trace_with_thread_locals(g, true);
+}
+
+/* The classes of a few loaders are the program itself. Those of many are a part of what their holder costs. */
+static void add_up(HeapGraph *g) {
+    for (PlaceId id = g->place_count; id-- > 1;) {
+        Place *place = &g->places[id];
+        if (place->loader_count < MANY_LOADERS) place->class_bytes = 0;
+        place->bytes += place->class_bytes;
+        place->total_bytes += place->bytes;
+        g->places[place->parent].total_bytes += place->total_bytes;
     }
 }
 
 static size_t bitmap_bytes(void) { return region_first_card(heap.end - heap.first) * sizeof(uint64_t); }
 
 static void release(HeapGraph *g) {
-    if (g->vertices) os_unmap(AREA_INTERNAL, g->vertices, g->tree.most_nodes * sizeof(Vertex));
-    if (g->folded) os_unmap(AREA_INTERNAL, g->folded + region_first_card(heap.first), bitmap_bytes());
-    VECTOR_FREE(&g->roots);
-    VECTOR_FREE(&g->lifetimes);
-    VECTOR_FREE(&g->lifetime_edges);
-    VECTOR_FREE(&g->hashes);
-    VECTOR_FREE(&g->folded_units);
-    VECTOR_FREE(&g->fold_stack);
-    VECTOR_FREE(&g->waiting);
-    VECTOR_FREE(&g->shortcuts);
-    table_free(&g->folded_referrers);
-    table_free(&g->lifetime_numbers);
-    table_free(&g->root_of_node);
+    if (g->places) os_unmap(AREA_INTERNAL, g->places, g->most_places * sizeof(Place));
+    if (g->hashes) os_unmap(AREA_INTERNAL, g->hashes, g->most_hashes * sizeof(SavedHash));
+    if (g->scanned) os_unmap(AREA_INTERNAL, g->scanned + region_first_card(heap.first), bitmap_bytes());
+    VECTOR_FREE(&g->unfinished_lifetimes);
+    table_free(&g->children);
+    table_free(&g->lifetimes);
+    links_free(&g->links);
 }
 
 bool heap_graph_open(HeapGraph *g, size_t budget) {
-    *g = (HeapGraph){.graph = {next_edge}, .budget = budget};
+    *g = (HeapGraph){.place_count = 1,
+                     .most_places = (uint32_t)MIN(budget / 2 / PLACE_COST_BYTES + FIXED_PLACES, MOST_PLACES),
+                     .most_hashes = budget / 2 / sizeof(SavedHash) + 1};
     g->direct_buffer = class_find_loaded(boot_loader, SYMBOL("java/nio/DirectByteBuffer"));
     g->arena_block = class_find_loaded(boot_loader, symbol_permanent(binding_row(ArenaBlock_bytes)->holder));
     if (!binding_look_up(g->arena_block, ArenaBlock_bytes)) g->arena_block = NULL; /* An update may rename it. */
-    gather_roots(g);
-    size_t most_objects = (heap.end - heap.first) * (REGION_BYTES / OBJECT_ALIGNMENT) + g->lifetimes.count + 1;
-    g->tree.most_nodes = (uint32_t)MIN(MIN(budget / 8 * 5 / NODE_BYTES + 1, most_objects), NO_NODE - 1);
-    g->tree.most_edges = (uint32_t)MIN(budget / 8 * 3 / DOMINATOR_EDGE_BYTES, UINT32_MAX - 1);
-    g->vertices = os_map(AREA_INTERNAL, NULL, g->tree.most_nodes * sizeof(Vertex));
+    g->places = os_map(AREA_INTERNAL, NULL, g->most_places * sizeof(Place));
+    g->hashes = os_map(AREA_INTERNAL, NULL, g->most_hashes * sizeof(SavedHash));
     uint64_t *bitmap = os_map(AREA_INTERNAL, NULL, bitmap_bytes());
-    if (bitmap) g->folded = bitmap - region_first_card(heap.first);
-    if (g->lacks_roots || !g->vertices || !bitmap || !dominators_compute(&g->tree, &g->graph)) {
+    if (bitmap) g->scanned = bitmap - region_first_card(heap.first);
+    if (!g->places || !g->hashes || !bitmap) {
         release(g);
         return false;
     }
-    g->via = g->tree.spare[0];
-    g->retained = g->tree.spare[1];
-    g->scratch = g->tree.spare[2];
-    find_shortest_paths(g);
-    sum_retained(g);
+    trace(g);
+    add_up(g);
     return true;
 }
 
 void heap_graph_close(HeapGraph *g) {
-    for (NodeId node = 1; node < g->tree.count; node++) {
-        Object *object = heap_graph_object(g, node);
-        if (object) *object = (Object){object->header & ~HEADER_FORWARDED, 0};
+    HEAP_GRAPH_FOR_EACH(g, object) {
+        object->header &= ~HEADER_FORWARDED;
+        object->hash = 0;
     }
-    for (uint32_t i = 0; i < g->hashes.count; i++)
-        heap_graph_object(g, g->hashes.items[i].node)->hash = g->hashes.items[i].value;
-    dominators_free(&g->tree);
+    for (size_t i = 0; i < g->hash_count; i++) ref_decode(g->hashes[i].object)->hash = g->hashes[i].hash;
     release(g);
     progress_clear();
-}
-
-Object *heap_graph_object(const HeapGraph *g, NodeId node) {
-    return is_object(g->vertices[node]) ? ref_decode(g->vertices[node]) : NULL;
-}
-
-const Lifetime *heap_graph_lifetime(const HeapGraph *g, NodeId node) {
-    return node && !is_object(g->vertices[node]) ? g->lifetimes.items[g->vertices[node] - 1].lifetime : NULL;
-}
-
-const Object *heap_graph_folded_referrer(const HeapGraph *g, NodeId node) {
-    return table_get(&g->folded_referrers, key_of(g->vertices[node]));
-}
-
-const GraphRoot *heap_graph_root(const HeapGraph *g, NodeId node) {
-    return table_get(&g->root_of_node, (void *)(uintptr_t)node);
 }

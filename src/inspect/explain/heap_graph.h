@@ -1,86 +1,96 @@
-/* The strongly reachable heap as a graph, with its dominators and a shortest path to each node. At a safepoint.
+/* The strongly reachable heap, divided among places. At a safepoint.
  *
- * - Nothing is collected or moved. While the graph is open, each of its objects has HEADER_FORWARDED set and its node
- *   in place of its hash, so a node is found without a table. Closing puts both back.
- * - A lifetime that can end is a node too, with the edges that the collector's marking follows.
- * - If memory runs short, an object without a node counts for the first node from which it was reached. A class,
- *   loader or thread behind such objects still gets a node, by a shortcut from that one. */
+ * - A place is a path of links from a root, such as `static Shop.users -> User.cart`. All objects with that path share
+ *   it, so equal paths add up. A link that repeats, as along a list, leads back to the place that it made first.
+ * - Each object is in one place: that of its shortest path, where statics come before threads, and those before locals.
+ * - Nothing is collected or moved, and an object costs one bit. While the graph is open, it has HEADER_FORWARDED set
+ *   and its place instead of its hash. Closing puts both back. */
 #pragma once
 
 #include "base/vector.h"
-#include "inspect/explain/dominators.h"
-#include "model/thread.h"
+#include "heap/bitmap.h"
+#include "inspect/explain/links.h"
 
-/* A Ref or, below every Ref, the number of a lifetime from 1. */
-typedef uint32_t Vertex;
-
-typedef enum { ROOT_CLASS, ROOT_THREAD, ROOT_VM } RootKind;
+typedef uint32_t PlaceId; /* Higher than its parent's. */
+#define ROOT_PLACE 0
+#define NO_PLACE UINT32_MAX
+#define PLACE_IS_TEXT 0x80000000u /* Beside the place of a String's array. */
 
 typedef struct {
-    Vertex vertex;
-    RootKind kind;
-    const Thread *thread;
-} GraphRoot;
+    Link *link;
+    PlaceId parent;
+    PlaceId named; /* The nearest at or above it whose link is the application's; else ROOT_PLACE. */
+    uint8_t depth;
+    bool is_queued;
+    PlaceId next_queued;
+    Ref pending;       /* The objects that are yet to be scanned, chained through their hashes. */
+    Ref source, first; /* Both ends of the first reference that led here. */
+    Ref loader;        /* If that began at a ClassLoader, or at its class or instance: that loader. */
+    uint32_t entries;  /* How many references led here. */
+    uint32_t objects, loader_count;
+    size_t bytes, native_bytes, class_bytes; /* The first includes the others. The last is of the method area. */
+    size_t total_bytes;                      /* With the places below. */
+} Place;
 
+/* A lifetime that can end, and is reachable. */
 typedef struct {
     const Lifetime *lifetime;
-    NodeId node;
-    uint32_t first_edge, edge_count;
+    const Object *pin; /* The first of its instances, Class objects or loader to be found; NULL for a running method. */
+    PlaceId pin_place, classes_place;
 } GraphLifetime;
 
 typedef struct {
-    NodeId node;
-    uint32_t value;
-} NodeValue;
+    Ref object;
+    uint32_t hash;
+} SavedHash;
 
 typedef struct {
-    Graph graph;
-    Dominators tree;
-    Vertex *vertices;
-    NodeId *via;        /* The node before it on a shortest path from the root. */
-    uint32_t *retained; /* In units of OBJECT_ALIGNMENT, direct buffers and arenas included. */
-    uint32_t *scratch;  /* A word for each node, for the graph's reader. */
-    size_t reachable_bytes, object_count, folded_count;
+    Links links;
+    Place *places;
+    uint32_t place_count, most_places;
+    size_t reachable_bytes, object_count;
+    bool lacks_places; /* A field of the application got none. */
+    bool lacks_hashes; /* Some objects kept their hashes. They are counted, but heap_graph_place_of finds no place. */
 
-    size_t budget;
-    VECTOR(GraphRoot) roots;
-    bool lacks_roots; /* The memory for them was refused. */
-    VECTOR(GraphLifetime) lifetimes;
-    VECTOR(Ref) lifetime_edges;
-    Table lifetime_numbers, root_of_node;
-    VECTOR(NodeValue) hashes, folded_units;
-    uint64_t *folded; /* A bitmap of the objects that have no node. */
-    VECTOR(Ref) fold_stack;
-    VECTOR(NodeValue) waiting, shortcuts; /* From a node to a Vertex; and to a node, once that is made. */
-    Table folded_referrers;               /* By the Vertex at the end of a shortcut. */
+    uint64_t *scanned; /* A bitmap. */
+    SavedHash *hashes;
+    size_t hash_count, most_hashes;
+    Table children;  /* From a place and a link to a place. */
+    Table lifetimes; /* To a GraphLifetime. */
+    VECTOR(GraphLifetime *) unfinished_lifetimes;
+    PlaceId queue_head, queue_tail, thread_tables;
+    int nesting;
     const Class *direct_buffer, *arena_block;
-    const GraphLifetime *avoided; /* Paths end at its parts. */
 } HeapGraph;
 
-/* Takes about `budget` bytes at most. False if even its address space cannot be had. */
+/* Takes about `budget` bytes at most, and leaves a part of that for its readers. False if it has no addresses. */
 bool heap_graph_open(HeapGraph *graph, size_t budget);
 void heap_graph_close(HeapGraph *graph);
 
-/* The parts of a lifetime are its own node, its loader, its Class objects and their instances. */
-bool heap_graph_is_part_of(const HeapGraph *graph, NodeId node, const GraphLifetime *entry);
-/* Replaces the paths with those that pass through no part of the lifetime, and no shortcut. The nodes that still have
- * one are listed in `scratch`, nearest first; returns their number. */
-uint32_t heap_graph_find_paths_around(HeapGraph *graph, const GraphLifetime *entry);
-
-/* Each is NULL if the node is something else. */
-Object *heap_graph_object(const HeapGraph *graph, NodeId node);
-const Lifetime *heap_graph_lifetime(const HeapGraph *graph, NodeId node);
-const GraphRoot *heap_graph_root(const HeapGraph *graph, NodeId node);
-
-/* If the node's path ends in a shortcut, the object that really refers to it. Else NULL. */
-const Object *heap_graph_folded_referrer(const HeapGraph *graph, NodeId node);
-
-NodeId heap_graph_node_of(const Object *object);                              /* NO_NODE if it has none. */
-size_t heap_graph_direct_bytes(const HeapGraph *graph, const Object *object); /* The native memory that it owns. */
-
-static inline size_t heap_graph_retained(const HeapGraph *graph, NodeId node) {
-    return graph->retained[node] * OBJECT_ALIGNMENT;
+static inline PlaceId heap_graph_place_of(const Object *object) {
+    return object->header & HEADER_FORWARDED ? object->hash & ~PLACE_IS_TEXT : NO_PLACE;
 }
 
+/* The number of links from `named` down to the place. */
+static inline int heap_graph_distance(const HeapGraph *graph, const Place *place) {
+    return place->depth - graph->places[place->named].depth;
+}
+
+/* The native memory that the object owns: it is a direct buffer, or stands for a block of an arena. */
+size_t heap_graph_native_bytes(const HeapGraph *graph, const Object *object);
+
+/* The ClassLoader that the object is, or that has defined its class or the class that it mirrors. NULL if that is the
+ * boot loader. */
+const Object *loader_behind(const Object *object);
 /* The JDK's loaders, and that of a program run from its source file, whose statics should count even at exit. */
 bool lifetime_is_lasting(const Lifetime *lifetime);
+
+static inline BitmapWalk heap_graph_walk(const HeapGraph *graph) {
+    return (BitmapWalk){graph->scanned, region_first_card(heap.first) - 1, region_first_card(heap.end), 0};
+}
+
+/* Each object that has a place, by address. */
+#define HEAP_GRAPH_FOR_EACH(graph, object)                                        \
+    for (BitmapWalk walk_ = heap_graph_walk(graph); walk_.card < walk_.end_card;) \
+        for (Object * object; (object = bitmap_next(&walk_));)                    \
+            if (object->header & HEADER_FORWARDED)

@@ -2,8 +2,10 @@
 
 #include "base/flags.h"
 #include "heap/regions.h"
-#include "inspect/explain/sites.h"
+#include "inspect/explain/advice.h"
+#include "inspect/explain/application.h"
 #include "inspect/thread_dump.h"
+#include "thread/stack_walk.h"
 
 #include <string.h>
 
@@ -24,14 +26,14 @@ typedef struct {
     size_t before, after, old_before, old_budget; /* Of the last. */
     bool is_concurrent;
     char caller[LONGEST_CALLER];
-    const char *callers_advice;
+    CallerKind caller_kind;
 } Record;
 
 /* Events come at a safepoint, one at a time. */
 static int64_t start_nanos;
 static Collections totals;
 static VECTOR(Record) records;
-static size_t promoted[PROMOTION_REASON_COUNT], old_budget;
+static size_t promoted[PROMOTION_REASON_COUNT], old_budget, largest_young;
 static HeapExhausted exhausted;
 static TimePoint timeline[TIMELINE_POINTS];
 static size_t point_count, pauses_per_point = 1, pauses_in_last_point;
@@ -63,7 +65,6 @@ static void add_point(TimePoint point) {
     pauses_in_last_point = 1;
 }
 
-/* The class library calls System.gc() too, and relies on it. */
 static void note_caller(Record *record, const Thread *t) {
     for (StackWalk walk = stack_walk_begin(t); stack_walk_next(&walk);) {
         const Class *holder = walk.method->holder;
@@ -71,10 +72,9 @@ static void note_caller(Record *record, const Thread *t) {
         if (holder->is_hidden || strstr(name, "java/lang/") == name || strstr(name, "jdk/internal/reflect/")) continue;
         frame_describe(&walk, record->caller, sizeof record->caller);
         if (holder->name == SYMBOL("java/nio/Bits"))
-            record->callers_advice =
-                "Direct buffers were at their limit: reuse them, or raise -XX:MaxDirectMemorySize.";
+            record->caller_kind = CALLER_DIRECT_BUFFERS;
         else if (!class_is_of_jdk(holder))
-            record->callers_advice = "Remove the call, or give -XX:+DisableExplicitGC.";
+            record->caller_kind = CALLER_PROGRAM;
         return;
     }
 }
@@ -114,7 +114,7 @@ static void add_record(const CollectionEnded *pause, bool is_concurrent) {
     Record *group = find_group(&record);
     if (!group && pause->cause == GC_EXPLICIT && records.count >= MOST_RECORDS) {
         snprintf(record.caller, sizeof record.caller, "one of many other callers");
-        record.callers_advice = NULL;
+        record.caller_kind = CALLER_OTHER;
         group = find_group(&record);
     }
     if (!group) {
@@ -153,6 +153,7 @@ static void read_event(const Event *event) {
         if (!is_full) add_minor(pause, starts_cycle);
     }
     old_budget = heap.budget[POOL_OLD];
+    largest_young = MAX(largest_young, heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR]);
 }
 
 void history_start(void) {
@@ -162,49 +163,27 @@ void history_start(void) {
     events_subscribe(&reader);
 }
 
-typedef struct {
-    const char *because, *advice;
-} Explanation;
-
 /* The switch has no default, so the compiler asks for an explanation of each new cause. */
-static Explanation explain_cause(GcCause cause) {
-    switch (cause) {
-    case GC_METADATA:
-        return (Explanation){"the method area had grown enough to look for classes to unload",
-                             "A larger -XX:MetaspaceSize puts that off."};
-    case GC_METADATA_LAST:
-        return (Explanation){"the method area had reached its limit",
-                             "Free the class loaders that this report names, or raise -XX:MaxMetaspaceSize."};
-    case GC_CODE_CACHE:
-        return (Explanation){"the space for compiled code was full", "Raise -XX:ReservedCodeCacheSize."};
-    case GC_INSPECTION: return (Explanation){"a tool asked to see the live objects", NULL};
-    case GC_COMMAND: return (Explanation){"a tool asked for it", NULL};
-    case GC_STRESS: return (Explanation){"-XX:CollectAtEvery asked for it", NULL};
-    case GC_IDLE:
-        return (Explanation){"the program had gone quiet, so memory could be given back",
-                             "-XX:IdleCollectionSeconds=0 turns that off."};
-    case GC_NATIVE_GROWTH:
-        return (Explanation){"memory outside the heap had grown, and unreachable objects might own it",
-                             "Close streams, Deflaters and the like when they are done with."};
+static const char *cause_text(Arena *arena, const Record *record) {
+    switch (record->cause) {
+    case GC_METADATA: return "the method area had grown enough to look for classes to unload";
+    case GC_METADATA_LAST: return "the method area had reached its limit";
+    case GC_CODE_CACHE: return "the space for compiled code was full";
+    case GC_INSPECTION: return "a tool asked to see the live objects";
+    case GC_COMMAND: return "a tool asked for it";
+    case GC_STRESS: return "-XX:CollectAtEvery asked for it";
+    case GC_IDLE: return "the program had gone quiet, so memory could be given back";
+    case GC_NATIVE_GROWTH: return "memory outside the heap had grown, and unreachable objects might own it";
     case GC_LIMIT:
-    case GC_LIMIT_LAST:
-        return (Explanation){"the process was near its memory limit", "Raise -XX:MemoryLimit, or hold less."};
-    case GC_EXPLICIT:
-    case GC_ALLOCATION_FAILURE: /* These two are explained from their records. */
+    case GC_LIMIT_LAST: return "the process was near its memory limit";
+    case GC_EXPLICIT: return arena_format(arena, "%s called System.gc()", record->caller);
+    case GC_ALLOCATION_FAILURE:
     case GC_NO_CAUSE:
     case GC_CAUSE_COUNT: break;
     }
-    return (Explanation){0};
-}
-
-static const char *allocation_advice(Arena *arena, const Record *record) {
-    if (record->after > heap.capacity / 4 * 3)
-        return "The live data nearly fills the heap: hold less, or raise -Xmx or the memory limit.";
-    if (record->after > record->old_before / 10 * 9)
-        return arena_format(arena, "The live data is growing: if that is meant, -Xms%zum skips this collection.",
-                            2 * record->before / MB + 1);
-    if (record->after > record->old_before / 4 * 3) return NULL;
-    return "Objects died after they were promoted: a larger young generation (-Xmn) lets more of them die young.";
+    return arena_format(arena, "%s (%sthe old generation held %s, with a budget of %s)",
+                        record->reason ?: "the old generation was due", record->count > 1 ? "the last time, " : "",
+                        size_text(arena, record->old_before), size_text(arena, record->old_budget));
 }
 
 static const char *sentence_for(Arena *arena, const Record *record, const char *because) {
@@ -218,36 +197,27 @@ static const char *sentence_for(Arena *arena, const Record *record, const char *
 }
 
 static FullCollection explain_record(Arena *arena, const Record *record) {
-    Explanation known = explain_cause(record->cause);
-    const char *because = known.because, *advice = known.advice;
-    if (record->cause == GC_EXPLICIT) {
-        because = arena_format(arena, "%s called System.gc()", record->caller);
-        advice = record->callers_advice;
-    } else if (record->cause == GC_ALLOCATION_FAILURE) {
-        because =
-            arena_format(arena, "%s (%sthe old generation held %s, with a budget of %s)",
-                         record->reason ?: "the old generation was due", record->count > 1 ? "the last time, " : "",
-                         size_text(arena, record->old_before), size_text(arena, record->old_budget));
-        if (!record->is_concurrent) advice = allocation_advice(arena, record);
-    }
-    return (FullCollection){
-        record->id, record->last_id, record->count, record->seconds, sentence_for(arena, record, because), advice};
+    Symptoms symptoms = {record->cause,      record->caller_kind, record->before,          record->after,
+                         record->old_before, largest_young,       exhausted.reason != NULL};
+    bool has_symptoms = !record->is_concurrent || record->cause != GC_ALLOCATION_FAILURE;
+    return (FullCollection){record->id,
+                            record->last_id,
+                            record->count,
+                            record->seconds,
+                            sentence_for(arena, record, cause_text(arena, record)),
+                            has_symptoms ? advice_on_collection(arena, &symptoms) : NULL};
 }
 
-/* Early promotion matters only if the old generation has had to be collected. */
-static const char *promotion_advice(void) {
-    static const char *const advice[PROMOTION_REASON_COUNT] = {
-        [PROMOTED_BY_DYNAMIC_AGE] = "Most were promoted before the highest age, because they crowded the survivor "
-                                    "space or had stopped dying. If they die later, raise -Xmn.",
-        [PROMOTED_BY_OVERFLOW] = "Most did not fit the survivor space. If they die soon, raise -Xmn or lower "
-                                 "-XX:SurvivorRatio.",
-        [PROMOTED_BY_SIZE] =
-            "Most were too large to start young. Raise -Xmn, or -XX:PretenureSizeThreshold if it is set.",
-    };
+/* Early promotion matters only if it has filled the old generation with objects that then died. */
+static const char *promotion_advice(Arena *arena) {
+    size_t total = 0;
     PromotionReason most = 0;
-    for (PromotionReason reason = 0; reason < PROMOTION_REASON_COUNT; reason++)
+    for (PromotionReason reason = 0; reason < PROMOTION_REASON_COUNT; reason++) {
+        total += promoted[reason];
         if (promoted[reason] > promoted[most]) most = reason;
-    return records.count && promoted[most] >= WORTH_ADVICE_BYTES ? advice[most] : NULL;
+    }
+    bool have_died = total >= WORTH_ADVICE_BYTES + 2 * heap.used[POOL_OLD];
+    return have_died ? advice_on_promotion(arena, most, largest_young) : NULL;
 }
 
 void report_add_collections(Report *report) {
@@ -263,7 +233,7 @@ void report_add_collections(Report *report) {
     promoted[PROMOTED_BY_SIZE] = heap.pretenured_bytes;
     for (PromotionReason reason = 0; reason < PROMOTION_REASON_COUNT; reason++)
         amounts_add(arena, &result->promotions, reasons[reason], promoted[reason], 0);
-    result->promotion_advice = promotion_advice();
+    result->promotion_advice = promotion_advice(arena);
     if (exhausted.reason)
         result->exhaustion = arena_format(arena, "An allocation of %s failed with %s in use: %s.",
                                           size_text(arena, exhausted.requested_bytes),

@@ -12,7 +12,6 @@
 #include "runtime/named_fields.h"
 #include "runtime/strings.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -47,12 +46,7 @@ static const char *place_of(Arena *arena, const Object *url, const char *resourc
         return arena_format(arena, "a %s URL", protocol);
     from = after(from, "file:") ?: from;
     from += after(from, "///") ? 2 : 0;
-    char *path = arena_allocate(arena, strlen(from) + 1), *end = path;
-    for (; *from; end++) {
-        bool is_escape = *from == '%' && isxdigit((uint8_t)from[1]) && isxdigit((uint8_t)from[2]);
-        if (!is_escape || sscanf(from + 1, "%2hhx", (unsigned char *)end) != 1) *end = *from;
-        from += is_escape ? 3 : 1;
-    }
+    char *path = url_decode(arena, from), *end = path + strlen(path);
     size_t tail = strlen(resource);
     if ((size_t)(end - path) > tail && strcmp(end - tail, resource) == 0) end -= tail;
     while (end > path + 1 && (end[-1] == '/' || end[-1] == '!')) end--;
@@ -64,8 +58,7 @@ static const char *source_of(Arena *arena, const Class *type) {
     if (class_is_of_jdk(type) && class_module(type)->name)
         return arena_format(arena, "the JDK's module %s", class_module(type)->name);
     if (type->loader == boot_loader) return "the boot class path";
-    const Object *domain = object_load_ref(class_mirror(type), offsets.Class_vm_protection_domain);
-    return place_of(arena, field_of(field_of(domain, ProtectionDomain_codesource), CodeSource_location), "");
+    return place_of(arena, class_location(type), "");
 }
 
 /* `wanted` is as NoSuchMethodError words it, without the class. */

@@ -1,24 +1,42 @@
 /* Why each class loader is alive. Its classes can be unloaded only when no instance of them, no reference to the
  * loader and none to one of their Class objects is reachable. Each of these leads to the others, so one counts as a pin
- * only if it can be reached without them. The shortest path to the loader's classes shows one pin at no cost. The
- * others take a search of the heap, which is made for one loader of each group. */
+ * only if its path goes through none of them. The heap graph has found the first pin. The others are looked for in one
+ * pass over the heap, for one loader of each group. */
 #include "inspect/explain/paths.h"
 #include "inspect/explain/report.h"
+#include "inspect/explain/sites.h"
 #include "link/loading.h"
-#include "model/well_known.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MOST_GROUPS 10
-#define MOST_GROUPS_COMPARED 200
-#define MOST_NODES_SEARCHED (32 << 20) /* For all groups together. */
+#define MOST_SITES 3
+
+typedef struct {
+    LoaderGroup shown;
+    const Object *example; /* The ClassLoader. */
+    const Object *pin;     /* The example's first. */
+    PlaceId pin_place;     /* NO_PLACE if nothing holds it. */
+    const Class *first_class;
+    Amounts sampled_sites; /* For loaders that have defined no class. */
+} Group;
+
+typedef struct {
+    Report *report;
+    HeapGraph *graph;
+    Arena scratch;
+    Table by_key, by_loader, by_example;
+    VECTOR(Group *) groups;
+    PlaceId from;
+    const Object *source;
+} Census;
 
 /* `pin` is NULL for a running method. */
-static PinKind kind_of(const Object *pin, const Lifetime *lifetime) {
+static PinKind kind_of(const Object *pin, const Object *loader) {
     if (!pin) return PIN_METHOD;
-    if (object_class(pin)->lifetime == lifetime) return PIN_INSTANCE;
-    return object_class(pin)->shape == SHAPE_LOADER ? PIN_LOADER : PIN_CLASS;
+    if (pin == loader) return PIN_LOADER;
+    return object_class(pin)->shape == SHAPE_MIRROR ? PIN_CLASS : PIN_INSTANCE;
 }
 
 static const char *condition_text(Arena *arena, PinKind kind, const Object *pin) {
@@ -29,103 +47,134 @@ static const char *condition_text(Arena *arena, PinKind kind, const Object *pin)
     return arena_format(arena, "the Class object of %s is reachable", type_text(arena, mirror_class(pin)));
 }
 
-static LoaderGroup describe(Arena *arena, const HeapGraph *graph, const GraphLifetime *entry) {
-    const Lifetime *lifetime = entry->lifetime;
-    const Object *loader = loader_object(lifetime->loader);
-    LoaderGroup group = {.type = type_text(arena, object_class(loader)),
-                         .example_class = "",
-                         .example = entry,
-                         .count = 1,
-                         .method_area_bytes = lifetime->arena.bytes};
-    const Class *first = NULL;
-    for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
-        if (type->component) continue;
-        group.class_count++;
-        first = type;
+/* Loaders are alike if they have one class, and their first pins are of one kind and in one place. */
+static Group *add_loader(Census *c, const Object *loader, const Object *pin, PlaceId place) {
+    PinKind kind = place == NO_PLACE ? PIN_KIND_COUNT : kind_of(pin, loader);
+    const void *key = (void *)((uintptr_t)place << 32 | meta_ref(object_class(loader)) | kind);
+    Group *group = table_get(&c->by_key, key);
+    if (!group) {
+        group = ARENA_NEW(&c->scratch, Group);
+        *group = (Group){.example = loader, .pin = pin, .pin_place = place};
+        table_put(&c->by_key, key, group);
+        VECTOR_PUSH_IN(&c->scratch, &c->groups, group);
     }
-    if (first) group.example_class = type_text(arena, first);
-    group.pin_count = 1;
-    if (entry->node == NO_NODE) {
-        const char *why = graph->folded_count ? "unknown, as the analysis shrank"
-                                              : "nothing holds it strongly, so a full collection can unload it";
-        group.pins[0] = (Pin){PIN_KIND_COUNT, why, NULL};
-        return group;
-    }
-    NodeId before = graph->via[entry->node], loader_node = heap_graph_node_of(loader);
-    const Object *folded = heap_graph_folded_referrer(graph, entry->node);
-    const Object *pin = folded ?: heap_graph_object(graph, before);
-    PinKind kind = kind_of(pin, lifetime);
-    group.pins[0] =
-        (Pin){kind, condition_text(arena, kind, pin), path_text(arena, graph, before ?: entry->node, graph->scratch)};
-    group.heap_bytes = heap_graph_retained(graph, entry->node);
-    if (before && !folded) group.heap_bytes = MAX(group.heap_bytes, heap_graph_retained(graph, before));
-    if (loader_node != NO_NODE) group.heap_bytes = MAX(group.heap_bytes, heap_graph_retained(graph, loader_node));
+    table_put(&c->by_loader, loader, group);
+    group->shown.count++;
+    group->shown.heap_bytes += object_bytes(loader);
     return group;
 }
 
-static bool is_alike(const LoaderGroup *a, const LoaderGroup *b) {
-    return a->pins[0].kind == b->pins[0].kind && strcmp(a->type, b->type) == 0 &&
-           strcmp(a->pins[0].path ?: "", b->pins[0].path ?: "") == 0;
+static void add_lifetime(Census *c, const Lifetime *lifetime) {
+    const Object *loader = loader_object(lifetime->loader);
+    const GraphLifetime *entry = table_get(&c->graph->lifetimes, lifetime);
+    if (!entry && !lifetime->classes) return;
+    Group *group = add_loader(c, loader, entry ? entry->pin : NULL, entry ? entry->pin_place : NO_PLACE);
+    group->shown.method_area_bytes += lifetime->arena.bytes;
+    bool wants_class = !group->first_class;
+    for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
+        if (type->component) continue;
+        group->shown.class_count++;
+        if (wants_class) group->first_class = type;
+    }
+    const char *site = site_of_loader(lifetime->loader);
+    if (site) amounts_add(&c->report->arena, &group->shown.sites, site, lifetime->arena.bytes, 1);
+}
+
+/* The VM has no record of a loader until it needs one. */
+static void add_unrecorded_loaders(Census *c) {
+    HEAP_GRAPH_FOR_EACH(c->graph, object) {
+        if (object_class(object)->shape == SHAPE_LOADER && !FIELD(object, MetaRef, offsets.ClassLoader_vm_loader) &&
+            strncmp(object_class(object)->name->text, "jdk/internal/", strlen("jdk/internal/")) != 0)
+            add_loader(c, object, object, heap_graph_place_of(object));
+    }
+}
+
+/* Whether the path goes through a part of a loader of that class. A place stands for many paths, so no more is known.
+ */
+static bool is_behind(const HeapGraph *g, PlaceId id, const Object *loader) {
+    for (; id != ROOT_PLACE; id = g->places[id].parent)
+        if (g->places[id].loader && object_class(ref_decode(g->places[id].loader)) == object_class(loader)) return true;
+    return false;
+}
+
+static void add_heap_bytes(Census *c) {
+    const HeapGraph *g = c->graph;
+    for (const Place *place = g->places + 1; place != g->places + g->place_count; place++) {
+        Group *group = place->loader ? table_get(&c->by_loader, ref_decode(place->loader)) : NULL;
+        if (group && !is_behind(g, place->parent, group->example))
+            group->shown.heap_bytes += place->total_bytes - place->class_bytes;
+    }
+}
+
+static void add_sample(const Object *object, SampledSite site, void *context) {
+    Census *c = context;
+    Group *group = table_get(&c->by_loader, object);
+    if (group) amounts_add(&c->report->arena, &group->sampled_sites, site.name, site.bytes, 1);
 }
 
 static int pinned_and_larger_first(const void *first, const void *second) {
-    const LoaderGroup *a = first, *b = second;
-    size_t a_bytes = a->method_area_bytes + a->heap_bytes, b_bytes = b->method_area_bytes + b->heap_bytes;
-    return (!a->pins[0].path - !b->pins[0].path) ?: (a_bytes < b_bytes) - (a_bytes > b_bytes);
+    const Group *a = *(Group *const *)first, *b = *(Group *const *)second;
+    size_t a_bytes = a->shown.method_area_bytes + a->shown.heap_bytes;
+    size_t b_bytes = b->shown.method_area_bytes + b->shown.heap_bytes;
+    return ((a->pin_place == NO_PLACE) - (b->pin_place == NO_PLACE)) ?: (a_bytes < b_bytes) - (a_bytes > b_bytes);
 }
 
-/* Once there are too many groups, a new one takes the place of a lesser one. */
-static void add_to_group(Report *report, LoaderGroup one) {
-    LoaderGroup *least = report->loaders.items;
-    for (LoaderGroup *group = least; group != report->loaders.items + report->loaders.count; group++) {
-        if (pinned_and_larger_first(group, least) > 0) least = group;
-        if (!is_alike(group, &one)) continue;
-        group->count++;
-        group->class_count += one.class_count;
-        group->method_area_bytes += one.method_area_bytes;
-        group->heap_bytes += one.heap_bytes;
+static void add_pin(Census *c, Group *group, const Object *pin, PlaceId from, const Link *link) {
+    Arena *arena = &c->report->arena;
+    PinKind kind = kind_of(pin, group->example);
+    group->shown.pins[group->shown.pin_count++] =
+        (Pin){kind, condition_text(arena, kind, pin), path_over(arena, c->graph, from, link)};
+}
+
+static void consider_pin(void *context, Object *target, Link *link) {
+    Census *c = context;
+    const Object *loader = loader_behind(target);
+    Group *group = loader ? table_get(&c->by_example, loader) : NULL;
+    if (!group || loader_behind(c->source) == loader) return;
+    for (size_t i = 0; i < group->shown.pin_count; i++)
+        if (group->shown.pins[i].kind == kind_of(target, loader)) return;
+    if (!is_behind(c->graph, c->from, loader)) add_pin(c, group, target, c->from, link);
+}
+
+static void describe(Census *c, Group *group) {
+    Arena *arena = &c->report->arena;
+    LoaderGroup *shown = &group->shown;
+    shown->type = type_text(arena, object_class(group->example));
+    shown->example_class = group->first_class ? type_text(arena, group->first_class) : "";
+    if (!shown->sites.count) shown->sites = group->sampled_sites;
+    amounts_keep_largest(&shown->sites, MOST_SITES);
+    if (group->pin_place == NO_PLACE) {
+        shown->pins[shown->pin_count++] =
+            (Pin){PIN_KIND_COUNT, "nothing holds it strongly, so a full collection can unload it", NULL};
         return;
     }
-    bool is_full = report->loaders.count == MOST_GROUPS_COMPARED;
-    if (is_full && pinned_and_larger_first(&one, least) >= 0) return;
-    const char **texts[] = {&one.type, &one.example_class, &one.pins[0].condition, &one.pins[0].path};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (*texts[i]) *texts[i] = arena_format(&report->arena, "%s", *texts[i]);
-    if (is_full)
-        *least = one;
-    else
-        VECTOR_PUSH_IN(&report->arena, &report->loaders, one);
-}
-
-/* Returns how many nodes it has searched. */
-static uint32_t add_other_pins(Arena *arena, HeapGraph *graph, LoaderGroup *group) {
-    uint32_t count = heap_graph_find_paths_around(graph, group->example), seen = 1u << group->pins[0].kind;
-    for (const NodeId *node = graph->scratch; node != graph->scratch + count; node++) {
-        if (!heap_graph_is_part_of(graph, *node, group->example)) continue;
-        const Object *pin = heap_graph_object(graph, *node);
-        PinKind kind = kind_of(pin, group->example->lifetime);
-        if (seen >> kind & 1) continue;
-        seen |= 1u << kind;
-        group->pins[group->pin_count++] =
-            (Pin){kind, condition_text(arena, kind, pin), path_text(arena, graph, *node, NULL)};
-    }
-    return count;
+    add_pin(c, group, group->pin, group->pin_place, NULL);
+    if (group->first_class) table_put(&c->by_example, group->example, group);
 }
 
 void report_add_loaders(Report *report, HeapGraph *graph) {
-    memset(graph->scratch, 0, graph->tree.count * sizeof *graph->scratch);
-    for (uint32_t i = 0; i < graph->lifetimes.count; i++) {
-        const GraphLifetime *entry = &graph->lifetimes.items[i];
-        const Loader *loader = entry->lifetime->loader;
-        if (loader->lifetime != entry->lifetime || loader->is_for_reflection || !entry->lifetime->classes) continue;
-        SCRATCH_ARENA(scratch);
-        add_to_group(report, describe(&scratch, graph, entry));
+    Census c = {.report = report, .graph = graph};
+    for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
+        if (lifetime->loader->lifetime == lifetime && !lifetime->loader->is_for_reflection &&
+            !lifetime_is_lasting(lifetime))
+            add_lifetime(&c, lifetime);
+    add_unrecorded_loaders(&c);
+    add_heap_bytes(&c);
+    sites_for_each(add_sample, &c);
+    if (c.groups.count) qsort(c.groups.items, c.groups.count, sizeof(Group *), pinned_and_larger_first);
+    c.groups.count = MIN(c.groups.count, MOST_GROUPS);
+    for (uint32_t i = 0; i < c.groups.count; i++) describe(&c, c.groups.items[i]);
+    if (c.by_example.count) {
+        HEAP_GRAPH_FOR_EACH(graph, object) {
+            c.source = object;
+            c.from = heap_graph_place_of(object);
+            links_visit(&graph->links, object, consider_pin, &c);
+        }
     }
-    if (report->loaders.count)
-        qsort(report->loaders.items, report->loaders.count, sizeof(LoaderGroup), pinned_and_larger_first);
-    report->loaders.count = MIN(report->loaders.count, MOST_GROUPS);
-    size_t searched = 0;
-    for (uint32_t i = 0; i < report->loaders.count && report->loaders.items[i].pins[0].path; i++)
-        if (searched < MOST_NODES_SEARCHED)
-            searched += add_other_pins(&report->arena, graph, &report->loaders.items[i]);
+    for (uint32_t i = 0; i < c.groups.count; i++)
+        VECTOR_PUSH_IN(&report->arena, &report->loaders, c.groups.items[i]->shown);
+    table_free(&c.by_key);
+    table_free(&c.by_loader);
+    table_free(&c.by_example);
+    arena_free(&c.scratch);
 }

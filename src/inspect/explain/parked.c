@@ -27,14 +27,7 @@ static Amount *place_of(Census *census, const StackWalk *walk) {
 
 static void count_stack(const Object *continuation, void *context) {
     Census *census = context;
-    SCRATCH_ARENA(scratch);
-    ExecutionContext parked;
-    parked_stack_view(&scratch, continuation, &parked);
-    StackWalk walk = site_choose(stack_walk_of(&parked));
-    if (!walk.method) {
-        walk = stack_walk_of(&parked);
-        stack_walk_next(&walk);
-    }
+    StackWalk walk = site_of_parked_stack(continuation);
     Amount *place = place_of(census, &walk);
     place->count++;
     place->bytes += parked_stack_bytes(continuation);

@@ -5,7 +5,7 @@
 
 #include "base/events.h"
 #include "base/vector.h"
-#include "inspect/explain/heap_graph.h"
+#include "inspect/explain/holders.h"
 
 #include <stdio.h>
 
@@ -16,21 +16,34 @@ typedef struct {
 
 typedef VECTOR(Amount) Amounts;
 
-/* A node of the dominator tree. */
+/* A field within a retainer, with all that it leads to. */
 typedef struct Branch {
-    const char *type, *field; /* The field through which it is reached. */
-    size_t bytes;
+    const char *type, *field; /* The type is that of the first object found in the field. */
+    size_t bytes, count;
     struct Branch *first_child, *next_sibling; /* Largest first. */
 } Branch;
 
+/* A holder, or several fields of the application that share what they hold. */
 typedef struct {
-    const char *path, *type; /* Of the deepest object that holds nearly all of it. */
-    size_t bytes;            /* With direct_bytes. */
-    size_t direct_bytes, object_count;
-    bool stands_out;
+    const char *name;
+    const char *path, *type; /* Of the object in which most of it piles up. */
+    bool is_applications, stands_out;
+    size_t bytes; /* With the next two. */
+    size_t direct_bytes, method_area_bytes, object_count, instance_count;
+    ptrdiff_t gained_bytes;
+    VECTOR(const char *) other_holders; /* Fields of libraries that lead to most of it too. */
     Amounts classes, sites;
     const Branch *tree;
 } Retainer;
+
+typedef enum { WASTE_STRINGS, WASTE_ARRAYS, WASTE_EMPTY, WASTE_OVERSIZED, WASTE_KIND_COUNT } WasteKind;
+extern const char *const waste_names[WASTE_KIND_COUNT];
+
+typedef struct {
+    const char *holder;
+    WasteKind kind;
+    size_t bytes, count;
+} Waste;
 
 typedef enum { PIN_INSTANCE, PIN_LOADER, PIN_CLASS, PIN_METHOD, PIN_KIND_COUNT } PinKind;
 
@@ -43,7 +56,7 @@ typedef struct {
 /* Class loaders of one class that share their first pin. The other pins are those of the example. */
 typedef struct {
     const char *type, *example_class;
-    const GraphLifetime *example; /* While the graph is open. */
+    Amounts sites;
     Pin pins[PIN_KIND_COUNT];
     size_t pin_count, count, class_count, method_area_bytes, heap_bytes;
 } LoaderGroup;
@@ -92,8 +105,14 @@ typedef struct {
     Amounts areas;                      /* They add up to resident_bytes. */
 
     size_t heap_used_bytes, heap_max_bytes, reachable_bytes, object_count;
-    const char *caveat; /* How the analysis fell short, or NULL. */
-    VECTOR(Retainer) retainers;
+    const char *caveat;         /* How the analysis fell short, or NULL. */
+    VECTOR(Retainer) retainers; /* The largest in order, then others that have grown. */
+    uint32_t largest_count;
+    double compared_seconds; /* Since the last inspection, or 0. */
+    ptrdiff_t gained_bytes;
+    VECTOR(const Retainer *) growing; /* By their gain. */
+    VECTOR(Waste) wastes;
+    Amounts native_sites;
     Amounts classes;
     VECTOR(LoaderGroup) loaders;
 
@@ -104,15 +123,20 @@ typedef struct {
     VECTOR(const char *) notes;
 } Report;
 
+/* Each does more than the one before: it looks for waste, and it compares with the last inspection. */
+typedef enum { REPORT_BRIEF, REPORT_WHOLE, REPORT_INSPECTION } ReportKind;
+
 /* At a safepoint. The analysis of the heap takes about `budget` bytes at most, and less under a memory limit. */
-Report *report_make(const char *moment, size_t budget);
+Report *report_make(ReportKind kind, const char *moment, size_t budget);
 size_t report_full_budget(void);
 void report_free(Report *report);
 
 void report_add_areas(Report *report);
 void report_add_parked_stacks(Report *report);
-void report_add_retainers(Report *report, HeapGraph *graph);
-void report_add_loaders(Report *report, HeapGraph *graph); /* Last: it replaces the graph's paths. */
+void report_add_retainers(Report *report, Holders *holders);
+void report_add_wastes(Report *report, Holders *holders, size_t budget);
+void report_add_loaders(Report *report, HeapGraph *graph);
+void report_add_sharers(Report *report, Holders *holders); /* Last: the objects lose their places. */
 
 void report_write_text(Report *report, FILE *out);
 void report_write_short(Report *report, FILE *out);

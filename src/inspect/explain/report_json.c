@@ -20,6 +20,7 @@ static void write_branch(Json *json, const char *key, const Branch *branch) {
     json_text(json, "type", branch->type);
     json_text(json, "field", branch->field);
     json_number(json, "bytes", (int64_t)branch->bytes);
+    json_number(json, "references", (int64_t)branch->count);
     json_open(json, "children", '[');
     for (const Branch *child = branch->first_child; child; child = child->next_sibling) write_branch(json, NULL, child);
     json_close(json, ']');
@@ -28,16 +29,48 @@ static void write_branch(Json *json, const char *key, const Branch *branch) {
 
 static void write_retainer(Json *json, const Retainer *retainer) {
     json_open(json, NULL, '{');
+    json_text(json, "name", retainer->name);
+    json_bool(json, "of_application", retainer->is_applications);
+    json_number(json, "instances", (int64_t)retainer->instance_count);
     json_text(json, "path", retainer->path);
     json_text(json, "type", retainer->type);
     json_number(json, "bytes", (int64_t)retainer->bytes);
     json_number(json, "direct_bytes", (int64_t)retainer->direct_bytes);
+    json_number(json, "method_area_bytes", (int64_t)retainer->method_area_bytes);
+    json_number(json, "gained_bytes", retainer->gained_bytes);
     json_number(json, "objects", (int64_t)retainer->object_count);
+    json_open(json, "also_held_by", '[');
+    for (uint32_t i = 0; i < retainer->other_holders.count; i++)
+        json_text(json, NULL, retainer->other_holders.items[i]);
+    json_close(json, ']');
     json_bool(json, "stands_out", retainer->stands_out);
     write_amounts(json, "classes", &retainer->classes, "objects");
     write_amounts(json, "sites", &retainer->sites, "samples");
     write_branch(json, "tree", retainer->tree);
     json_close(json, '}');
+}
+
+static void write_growth(Json *json, const Report *report) {
+    json_open(json, "growth", '{');
+    json_decimal(json, "seconds", report->compared_seconds);
+    json_number(json, "gained_bytes", report->gained_bytes);
+    json_open(json, "retainers", '[');
+    for (uint32_t i = 0; i < report->growing.count; i++) write_retainer(json, report->growing.items[i]);
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void write_wastes(Json *json, const Report *report) {
+    json_open(json, "waste", '[');
+    for (const Waste *waste = report->wastes.items; waste != report->wastes.items + report->wastes.count; waste++) {
+        json_open(json, NULL, '{');
+        json_text(json, "holder", waste->holder);
+        json_text(json, "kind", waste_names[waste->kind]);
+        json_number(json, "bytes", (int64_t)waste->bytes);
+        json_number(json, "count", (int64_t)waste->count);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
 }
 
 static void write_heap(Json *json, const Report *report) {
@@ -59,6 +92,7 @@ static void write_loaders(Json *json, const LoaderGroup *group) {
     json_text(json, "example_class", group->example_class);
     json_number(json, "method_area_bytes", (int64_t)group->method_area_bytes);
     json_number(json, "heap_bytes", (int64_t)group->heap_bytes);
+    write_amounts(json, "sites", &group->sites, "samples");
     json_open(json, "pins", '[');
     for (const Pin *pin = group->pins; pin != group->pins + group->pin_count; pin++) {
         json_open(json, NULL, '{');
@@ -123,10 +157,13 @@ void report_write_json(Report *report, FILE *out) {
     json_number(json, "resident_bytes", (int64_t)report->resident_bytes);
     json_number(json, "limit_bytes", (int64_t)report->limit_bytes);
     write_amounts(json, "areas", &report->areas, NULL);
+    write_amounts(json, "native_sites", &report->native_sites, "samples");
     write_heap(json, report);
     json_open(json, "retainers", '[');
-    for (uint32_t i = 0; i < report->retainers.count; i++) write_retainer(json, &report->retainers.items[i]);
+    for (uint32_t i = 0; i < report->largest_count; i++) write_retainer(json, &report->retainers.items[i]);
     json_close(json, ']');
+    if (report->compared_seconds > 0) write_growth(json, report);
+    write_wastes(json, report);
     json_open(json, "parked", '{');
     json_number(json, "stacks", (int64_t)report->parked_count);
     json_number(json, "bytes", (int64_t)report->parked_bytes);

@@ -2,10 +2,15 @@
 #include "inspect/explain/report.h"
 #include "inspect/plain_text.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define SHORT_ITEMS 3
 #define SHORT_RETAINER_BYTES (512 * KB) /* Smaller ones are the class library's own, in most programs. */
 #define FULL_RETAINERS 5
 #define FULL_CLASSES 5
+#define FULL_WASTES 5
+#define INNER_FIELDS 2
 
 #define SIZE(bytes) size_text(&report->arena, bytes)
 
@@ -26,19 +31,56 @@ static void write_areas(Report *report, FILE *out) {
         print_line(out, "  %10s %3zu%%  %s", SIZE(area->bytes), percent(area->bytes, report->resident_bytes),
                    area->name);
     }
+    for (const Amount *site = report->native_sites.items;
+         site != report->native_sites.items + report->native_sites.count; site++)
+        if (site->bytes >= MB)
+            print_line(out, "  About %s of native memory was allocated at %s", SIZE(site->bytes), site->name);
 }
 
-static void write_retainer(Report *report, const Retainer *retainer, bool has_details, FILE *out) {
-    print_line(out, "  %10s  %s (%s)", SIZE(retainer->bytes), retainer->path, retainer->type);
-    if (!has_details) return;
-    if (retainer->direct_bytes) print_line(out, "%14s%s in direct buffers or arenas", "", SIZE(retainer->direct_bytes));
+#define DETAIL(format, ...) print_line(out, "%14s" format, "", __VA_ARGS__)
+
+static void write_details(Report *report, const Retainer *retainer, FILE *out) {
+    for (uint32_t i = 0; i < retainer->other_holders.count; i++)
+        DETAIL("also held by %s", retainer->other_holders.items[i]);
+    const Branch *inner = retainer->tree->first_child;
+    for (int i = 0; inner && i < INNER_FIELDS && inner->bytes >= retainer->bytes / 3; i++, inner = inner->first_child)
+        DETAIL("%s behind %zu references in %s", SIZE(inner->bytes), inner->count, inner->field);
+    if (retainer->direct_bytes) DETAIL("%s in direct buffers or arenas", SIZE(retainer->direct_bytes));
+    if (retainer->method_area_bytes) DETAIL("%s in the method area", SIZE(retainer->method_area_bytes));
     for (const Amount *part = retainer->classes.items; part != retainer->classes.items + retainer->classes.count;
          part++)
         if (percent(part->bytes, retainer->bytes) >= 10)
-            print_line(out, "%14s%s in %zu instance%s of %s", "", SIZE(part->bytes), part->count, plural(part->count),
-                       part->name);
+            DETAIL("%s in %zu instance%s of %s", SIZE(part->bytes), part->count, plural(part->count), part->name);
     for (const Amount *site = retainer->sites.items; site != retainer->sites.items + retainer->sites.count; site++)
-        print_line(out, "%14sabout %s allocated at %s", "", SIZE(site->bytes), site->name);
+        if (site == retainer->sites.items || percent(site->bytes, retainer->bytes) >= 10)
+            DETAIL("about %s allocated at %s", SIZE(site->bytes), site->name);
+}
+
+static void write_retainer(Report *report, const Retainer *retainer, const char *amount, bool has_details, FILE *out) {
+    const char *times =
+        retainer->instance_count > 1 ? arena_format(&report->arena, ", %zu times", retainer->instance_count) : "";
+    bool has_path = strcmp(retainer->path, retainer->name) != 0;
+    bool ends_at_name = !has_path || strcmp(retainer->tree->field, retainer->name) == 0;
+    if (ends_at_name)
+        print_line(out, "  %10s  %s (%s)%s", amount, retainer->name, retainer->type, times);
+    else
+        print_line(out, "  %10s  %s%s", amount, retainer->name, times);
+    if (has_path) DETAIL("path: %s", retainer->path);
+    if (has_details) write_details(report, retainer, out);
+}
+
+static void write_growth(Report *report, uint32_t most, FILE *out) {
+    print_line(out, "What has grown? In the %.0f s since the last inspection, what is reachable has %s by %s.",
+               report->compared_seconds, report->gained_bytes < 0 ? "shrunk" : "grown",
+               SIZE((size_t)labs(report->gained_bytes)));
+    if (!report->growing.count) print_line(out, "  No holder has grown.");
+    for (uint32_t i = 0; i < MIN(report->growing.count, most); i++) {
+        const Retainer *retainer = report->growing.items[i];
+        write_retainer(report, retainer, arena_format(&report->arena, "+%s", SIZE((size_t)retainer->gained_bytes)),
+                       false, out);
+        DETAIL("now %s", SIZE(retainer->bytes));
+        if (retainer->sites.count) DETAIL("mostly allocated at %s", retainer->sites.items[0].name);
+    }
 }
 
 static void write_retainers(Report *report, uint32_t most, size_t least_bytes, FILE *out) {
@@ -46,9 +88,20 @@ static void write_retainers(Report *report, uint32_t most, size_t least_bytes, F
                SIZE(report->reachable_bytes), report->object_count, SIZE(report->heap_used_bytes),
                SIZE(report->heap_max_bytes));
     if (report->caveat) print_line(out, "  %s", report->caveat);
-    if (report->retainers.count && !report->retainers.items[0].stands_out) print_line(out, "  No holder stands out.");
-    for (uint32_t i = 0; i < MIN(report->retainers.count, most) && report->retainers.items[i].bytes >= least_bytes; i++)
-        write_retainer(report, &report->retainers.items[i], report->retainers.items[i].bytes >= MB, out);
+    const Retainer *all = report->retainers.items;
+    if (report->retainers.count && !all[0].stands_out) print_line(out, "  No holder stands out.");
+    for (uint32_t i = 0; i < MIN(report->largest_count, most) && all[i].bytes >= least_bytes; i++)
+        write_retainer(report, &all[i], SIZE(all[i].bytes), all[i].bytes >= MB, out);
+}
+
+static void write_wastes(Report *report, FILE *out) {
+    print_line(out, "What is wasted?");
+    for (uint32_t i = 0; i < MIN(report->wastes.count, FULL_WASTES); i++) {
+        const Waste *waste = &report->wastes.items[i];
+        const char *kind = waste_names[waste->kind];
+        print_line(out, "  %10s  %zu %.*s, held by %s", SIZE(waste->bytes), waste->count,
+                   (int)strlen(kind) - (waste->count == 1), kind, waste->holder);
+    }
 }
 
 static void write_classes(Report *report, FILE *out) {
@@ -64,14 +117,18 @@ static void write_loaders(Report *report, uint32_t most, FILE *out) {
     print_line(out, "Why is this class loader alive?");
     for (uint32_t i = 0; i < MIN(report->loaders.count, most); i++) {
         const LoaderGroup *group = &report->loaders.items[i];
-        print_line(out, "  %zu instance%s of %s, with %zu class%s such as %s: %s of method area and %s of heap",
-                   group->count, plural(group->count), group->type, group->class_count,
-                   group->class_count == 1 ? "" : "es", group->example_class, SIZE(group->method_area_bytes),
-                   SIZE(group->heap_bytes));
+        const char *classes = group->class_count
+                                  ? arena_format(&report->arena, "%zu class%s such as %s", group->class_count,
+                                                 group->class_count == 1 ? "" : "es", group->example_class)
+                                  : "no class";
+        print_line(out, "  %zu instance%s of %s, with %s: %s of method area and %s of heap", group->count,
+                   plural(group->count), group->type, classes, SIZE(group->method_area_bytes), SIZE(group->heap_bytes));
         for (const Pin *pin = group->pins; pin != group->pins + group->pin_count; pin++) {
             const char *also = pin == group->pins ? "" : group->count == 1 ? "and " : "and, for at least one, ";
             print_line(out, "      %s%s%s%s", also, pin->condition, pin->path ? ": " : "", pin->path ?: "");
         }
+        for (const Amount *site = group->sites.items; site != group->sites.items + group->sites.count; site++)
+            print_line(out, "      %s at %s", group->class_count ? "first class defined" : "allocated", site->name);
     }
 }
 
@@ -114,9 +171,17 @@ static void write_collections(Report *report, FILE *out) {
 void report_write_text(Report *report, FILE *out) {
     write_areas(report, out);
     fputc('\n', out);
+    if (report->compared_seconds > 0) {
+        write_growth(report, FULL_RETAINERS, out);
+        fputc('\n', out);
+    }
     write_retainers(report, FULL_RETAINERS, 0, out);
     write_classes(report, out);
     fputc('\n', out);
+    if (report->wastes.count) {
+        write_wastes(report, out);
+        fputc('\n', out);
+    }
     if (report->parked_count) {
         write_parked_stacks(report, report->parked_places.count, out);
         fputc('\n', out);
@@ -142,6 +207,7 @@ void report_write_short(Report *report, FILE *out) {
         largest = arena_format(&report->arena, "%s%s %s %s", largest, i ? "," : ":", areas.items[i].name,
                                SIZE(areas.items[i].bytes));
     print_line(out, "Where is the memory? %s%s.", resident_text(report), largest);
+    if (report->compared_seconds > 0) write_growth(report, 1, out);
     write_retainers(report, SHORT_ITEMS, SHORT_RETAINER_BYTES, out);
     if (report->parked_bytes >= SHORT_RETAINER_BYTES) write_parked_stacks(report, 1, out);
     if (report->loaders.count && report->loaders.items[0].pins[0].path) write_loaders(report, 1, out);

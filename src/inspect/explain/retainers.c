@@ -1,124 +1,34 @@
-/* What holds the heap. A retainer is an object that nothing dominates but a root or a class, so no two overlap. */
+/* The listed holders as the report shows them: their names and paths, what they hold, and where that was allocated. */
 #include "inspect/explain/paths.h"
 #include "inspect/explain/report.h"
 #include "inspect/explain/sites.h"
-#include "model/well_known.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-#define MOST_RETAINERS 10
 #define MOST_CLASSES 10
-#define MOST_DETAILS 3   /* Classes and sites of one retainer. */
-#define BRANCH_SHARE 200 /* A branch holds at least this fraction of the heap. */
-#define DEEPEST_BRANCH 24
-#define NEARLY_ALL_PERCENT 95
+#define MOST_DETAILS 3  /* Classes, sites and inner fields of one retainer. */
+#define BRANCH_SHARE 50 /* A branch holds at least this fraction of its retainer. */
+#define DEEPEST_BRANCH 12
 #define STANDS_OUT_SHARE 4
 #define STANDS_OUT_BYTES (8 * MB) /* The class library's own tables stay below this. */
 
-/* In graph->scratch, where the other values are indexes of retainers. */
-#define TRANSPARENT (UINT32_MAX - 1)
-#define UNLISTED UINT32_MAX
-
-typedef struct {
-    Branch branch;
-    NodeId node;
-    int depth;
-} Twig;
-
 typedef struct {
     Report *report;
-    HeapGraph *graph;
-    NodeId holders[MOST_RETAINERS];
-    uint32_t holder_count;
-    Table twigs;                       /* By node. */
-    Table classes[MOST_RETAINERS + 1]; /* From Class to Amount; the last is for the whole heap. */
-    Arena scratch;
+    Holders *holders;
+    Table classes[MOST_LISTED + 1]; /* From Class to Amount, by rank. */
 } Survey;
 
-static const void *key_of(NodeId node) { return (void *)(uintptr_t)node; }
-
-static void offer_holder(Survey *s, NodeId node) {
-    const uint32_t *retained = s->graph->retained;
-    if (s->holder_count == MOST_RETAINERS && retained[s->holders[MOST_RETAINERS - 1]] >= retained[node]) return;
-    uint32_t place = s->holder_count < MOST_RETAINERS ? s->holder_count++ : MOST_RETAINERS - 1;
-    for (; place > 0 && retained[s->holders[place - 1]] < retained[node]; place--)
-        s->holders[place] = s->holders[place - 1];
-    s->holders[place] = node;
-}
-
-static void choose_holders(Survey *s) {
-    HeapGraph *g = s->graph;
-    g->scratch[0] = TRANSPARENT;
-    for (NodeId node = 1; node < g->tree.count; node++) {
-        g->scratch[node] = UNLISTED;
-        if (g->scratch[g->tree.dominator[node]] != TRANSPARENT) continue;
-        const Object *object = heap_graph_object(g, node);
-        if (!object || object_class(object)->shape == SHAPE_MIRROR)
-            g->scratch[node] = TRANSPARENT;
-        else
-            offer_holder(s, node);
+static Amount *amount_for(Survey *s, Table *classes, const void *type) {
+    Amount *amount = table_get(classes, type);
+    if (!amount) {
+        amount = ARENA_NEW(&s->holders->arena, Amount);
+        table_put(classes, type, amount);
     }
-}
-
-static Twig *add_twig(Survey *s, NodeId node, Twig *parent) {
-    Arena *arena = &s->report->arena;
-    Twig *twig = ARENA_NEW(arena, Twig);
-    *twig = (Twig){{.type = node_text(arena, s->graph, node),
-                    .field = step_text(arena, s->graph, node),
-                    .bytes = heap_graph_retained(s->graph, node)},
-                   node,
-                   parent ? parent->depth + 1 : 0};
-    table_put(&s->twigs, key_of(node), twig);
-    if (!parent) return twig;
-    Branch **link = &parent->branch.first_child;
-    while (*link && (*link)->bytes >= twig->branch.bytes) link = &(*link)->next_sibling;
-    twig->branch.next_sibling = *link;
-    *link = &twig->branch;
-    return twig;
-}
-
-static const Class *class_at(const HeapGraph *g, NodeId node) {
-    const Object *object = heap_graph_object(g, node);
-    return object ? object_class(object) : NULL;
-}
-
-/* The links of a list would each be a branch. */
-static void grow_tree(Survey *s, NodeId node) {
-    const HeapGraph *g = s->graph;
-    if (g->retained[node] <= g->retained[0] / BRANCH_SHARE) return;
-    NodeId above = g->tree.dominator[node];
-    Twig *parent = table_get(&s->twigs, key_of(above));
-    if (parent && parent->depth < DEEPEST_BRANCH && class_at(g, node) != class_at(g, above)) add_twig(s, node, parent);
-}
-
-static void tally(Survey *s, Table *classes, const Object *object) {
-    Amount *amount = table_get(classes, object_class(object));
-    if (!amount) table_put(classes, object_class(object), amount = ARENA_NEW(&s->scratch, Amount));
-    amount->bytes += object_bytes(object);
-    amount->count++;
-}
-
-static void assign_nodes(Survey *s) {
-    HeapGraph *g = s->graph;
-    for (NodeId node = 1; node < g->tree.count; node++) {
-        uint32_t above = g->scratch[g->tree.dominator[node]];
-        if (above < MOST_RETAINERS) {
-            g->scratch[node] = above;
-            grow_tree(s, node);
-        }
-        const Object *object = heap_graph_object(g, node);
-        if (!object) continue;
-        tally(s, &s->classes[MOST_RETAINERS], object);
-        if (g->scratch[node] >= MOST_RETAINERS) continue;
-        Retainer *retainer = &s->report->retainers.items[g->scratch[node]];
-        retainer->object_count++;
-        retainer->direct_bytes += heap_graph_direct_bytes(g, object);
-        tally(s, &s->classes[g->scratch[node]], object);
-    }
+    return amount;
 }
 
 /* Names are made only for the few that are kept: until then an entry's name is its Class. */
-static Amounts largest_classes(Survey *s, Table *classes, uint32_t most) {
+static Amounts largest_classes(Survey *s, const Table *classes, uint32_t most) {
     Amounts all = {0}, largest = {0};
     TABLE_FOR_EACH(classes, entry) {
         const Amount *amount = entry->value;
@@ -130,42 +40,148 @@ static Amounts largest_classes(Survey *s, Table *classes, uint32_t most) {
         amounts_add(arena, &largest, type_text(arena, (const Class *)all.items[i].name), all.items[i].bytes,
                     all.items[i].count);
     VECTOR_FREE(&all);
-    table_free(classes);
     return largest;
 }
 
-static void add_sample(const Object *object, const char *site, size_t bytes, void *context) {
+static void add_sample(const Object *object, SampledSite site, void *context) {
     Survey *s = context;
-    NodeId node = heap_graph_node_of(object);
-    if (node == NO_NODE || s->graph->scratch[node] >= MOST_RETAINERS) return;
-    amounts_add(&s->report->arena, &s->report->retainers.items[s->graph->scratch[node]].sites, site, bytes, 1);
+    uint32_t rank = holders_rank_of(s->holders, heap_graph_place_of(object));
+    if (rank != UNLISTED)
+        amounts_add(&s->report->arena, &s->report->retainers.items[rank].sites, site.name, site.bytes, 1);
 }
 
-static void describe(Survey *s, uint32_t index) {
-    Retainer *retainer = &s->report->retainers.items[index];
-    const Branch *end = retainer->tree;
-    while (end->first_child && end->first_child->bytes * 100 >= retainer->bytes * NEARLY_ALL_PERCENT)
-        end = end->first_child;
-    retainer->type = end->type;
-    retainer->path = path_text(&s->report->arena, s->graph, ((const Twig *)end)->node, NULL);
-    retainer->stands_out =
-        retainer->bytes >= MAX(STANDS_OUT_BYTES, heap_graph_retained(s->graph, 0) / STANDS_OUT_SHARE);
-    retainer->classes = largest_classes(s, &s->classes[index], MOST_DETAILS);
-    amounts_keep_largest(&retainer->sites, MOST_DETAILS);
-}
-
-void report_add_retainers(Report *report, HeapGraph *graph) {
-    Survey s = {.report = report, .graph = graph};
-    choose_holders(&s);
-    for (uint32_t i = 0; i < s.holder_count; i++) {
-        graph->scratch[s.holders[i]] = i;
-        const Branch *tree = &add_twig(&s, s.holders[i], NULL)->branch;
-        VECTOR_PUSH_IN(&report->arena, &report->retainers, ((Retainer){.bytes = tree->bytes, .tree = tree}));
+/* The object has its block's address in one of its few long fields. */
+static void add_native_sample(Survey *s, const Object *owner) {
+    for (const Class *type = object_class(owner); type; type = type->super) {
+        for (const Field *field = type->fields; field != type->fields + type->field_count; field++) {
+            if (field->type != 'J' || field->access & ACC_STATIC) continue;
+            SampledSite site = site_of_block(FIELD(owner, void *, field->offset));
+            if (site.name) return add_sample(owner, site, s);
+        }
     }
-    assign_nodes(&s);
-    sites_for_each(add_sample, &s);
-    for (uint32_t i = 0; i < s.holder_count; i++) describe(&s, i);
-    report->classes = largest_classes(&s, &s.classes[MOST_RETAINERS], MOST_CLASSES);
-    table_free(&s.twigs);
-    arena_free(&s.scratch);
+}
+
+static void survey_objects(Survey *s) {
+    const HeapGraph *g = s->holders->graph;
+    HEAP_GRAPH_FOR_EACH(g, object) {
+        uint32_t rank = holders_rank_of(s->holders, heap_graph_place_of(object));
+        Amount *amount = amount_for(s, &s->classes[rank], object_class(object));
+        amount->bytes += object_bytes(object);
+        amount->count++;
+        if (heap_graph_native_bytes(g, object)) add_native_sample(s, object);
+    }
+    sites_for_each(add_sample, s);
+    for (uint32_t rank = 0; rank < s->holders->listed_count; rank++) {
+        s->report->retainers.items[rank].classes = largest_classes(s, &s->classes[rank], MOST_DETAILS);
+        amounts_keep_largest(&s->report->retainers.items[rank].sites, MOST_DETAILS);
+        TABLE_FOR_EACH(&s->classes[rank], entry) {
+            Amount *sum = amount_for(s, &s->classes[UNLISTED], entry->key);
+            sum->bytes += ((const Amount *)entry->value)->bytes;
+            sum->count += ((const Amount *)entry->value)->count;
+        }
+        table_free(&s->classes[rank]);
+    }
+    s->report->classes = largest_classes(s, &s->classes[UNLISTED], MOST_CLASSES);
+    table_free(&s->classes[UNLISTED]);
+}
+
+static const char *first_type_text(Arena *arena, const Place *place) {
+    return place->first ? type_text(arena, object_class(ref_decode(place->first))) : "java.lang.Object";
+}
+
+/* The places of the holder's largest pile. */
+static const Branch *grow_tree(Arena *arena, const Holders *h, PlaceId pile) {
+    const HeapGraph *g = h->graph;
+    size_t pile_bytes = h->holdings[pile].pile_bytes;
+    Table branches = {0};
+    for (PlaceId id = pile; id < g->place_count; id++) {
+        const Place *place = &g->places[id];
+        if (h->holdings[id].pile != pile) continue;
+        Branch *parent = table_get(&branches, &g->places[place->parent]);
+        if (id != pile && (!parent || place->total_bytes <= pile_bytes / BRANCH_SHARE ||
+                           place->depth > g->places[pile].depth + DEEPEST_BRANCH))
+            continue;
+        Branch *branch = ARENA_NEW(arena, Branch);
+        *branch = (Branch){.type = first_type_text(arena, place),
+                           .field = link_text(arena, place->link),
+                           .bytes = MIN(place->total_bytes, pile_bytes),
+                           .count = place->entries};
+        table_put(&branches, place, branch);
+        if (!parent) continue;
+        Branch **link = &parent->first_child;
+        while (*link && (*link)->bytes >= branch->bytes) link = &(*link)->next_sibling;
+        branch->next_sibling = *link;
+        *link = branch;
+    }
+    const Branch *tree = table_get(&branches, &g->places[pile]);
+    table_free(&branches);
+    return tree;
+}
+
+/* The field's own object may be reachable only through the pile, as a service is through its queued tasks. */
+static const char *detour_text(Arena *arena, const HeapGraph *g, const Detour *way, PlaceId pile) {
+    PlaceId above = way->from;
+    while (above > pile) above = g->places[above].parent;
+    if (above != pile) return path_over(arena, g, way->from, way->link);
+    PlaceId top = link_is_applications_field(way->link) ? way->from : g->places[g->places[way->from].named].parent;
+    return path_join(arena, path_text(arena, g, top, way->from), way->link ? link_text(arena, way->link) : "");
+}
+
+static Retainer describe(Arena *arena, const Holders *h, const Holder *holder) {
+    const HeapGraph *g = h->graph;
+    const Detour *way = holder->way;
+    const char *path = path_text(arena, g, way ? way->to : ROOT_PLACE, holder->pile);
+    return (Retainer){.name = link_text(arena, holder->name),
+                      .path = way ? path_join(arena, detour_text(arena, g, way, holder->pile), path) : path,
+                      .type = first_type_text(arena, &g->places[holder->pile]),
+                      .is_applications = holder->name->is_applications,
+                      .stands_out =
+                          holder->bytes >= MAX(STANDS_OUT_BYTES, g->places[ROOT_PLACE].total_bytes / STANDS_OUT_SHARE),
+                      .bytes = holder->bytes,
+                      .direct_bytes = holder->native_bytes,
+                      .method_area_bytes = holder->class_bytes,
+                      .gained_bytes = holder->gained_bytes,
+                      .object_count = holder->objects,
+                      .instance_count = holder->name->kind == LINK_ROOT ? 1 : holder->instances,
+                      .tree = grow_tree(arena, h, holder->pile)};
+}
+
+void report_add_retainers(Report *report, Holders *holders) {
+    for (uint32_t rank = 0; rank < holders->listed_count; rank++)
+        VECTOR_PUSH_IN(&report->arena, &report->retainers, describe(&report->arena, holders, holders->listed[rank]));
+    report->largest_count = holders->largest_count;
+    survey_objects(&(Survey){.report = report, .holders = holders});
+    for (const Retainer *one = report->retainers.items; one != report->retainers.items + report->retainers.count;
+         one++) {
+        if (!is_growth(one->gained_bytes)) continue;
+        VECTOR_PUSH_IN(&report->arena, &report->growing, one);
+        const Retainer **slot = &report->growing.items[report->growing.count - 1];
+        for (; slot != report->growing.items && slot[-1]->gained_bytes < one->gained_bytes; slot--) slot[0] = slot[-1];
+        *slot = one;
+    }
+}
+
+/* The application's fields are named together, and a library's come after them. */
+static void add_sharer(Arena *arena, const HeapGraph *g, Retainer *retainer, const Sharer *sharer) {
+    const char *name = link_text(arena, sharer->name), *path = path_over(arena, g, sharer->way.from, sharer->way.link);
+    if (!sharer->name->is_applications) {
+        VECTOR_PUSH_IN(arena, &retainer->other_holders, name);
+    } else if (retainer->is_applications) {
+        retainer->name = arena_format(arena, "%s and %s", retainer->name, name);
+        retainer->path = arena_format(arena, "%s and %s", retainer->path, path);
+        retainer->instance_count = 1;
+    } else {
+        VECTOR_PUSH_IN(arena, &retainer->other_holders, retainer->name);
+        retainer->name = name;
+        retainer->path = path;
+        retainer->is_applications = true;
+        retainer->instance_count = 1;
+    }
+}
+
+void report_add_sharers(Report *report, Holders *holders) {
+    sharers_find(holders);
+    for (uint32_t rank = 0; rank < holders->listed_count; rank++)
+        for (int i = 0; i < MOST_SHARERS && holders->sharers[rank][i].name; i++)
+            add_sharer(&report->arena, holders->graph, &report->retainers.items[rank], &holders->sharers[rank][i]);
 }

@@ -2,22 +2,26 @@ const MB = 1024 * 1024;
 const AREA_COLOURS = ["#2f8f5b", "#5a9e3a", "#1d6b4f", "#6f9483", "#7a52b3", "#a8509e", "#b7791f", "#96601a",
   "#5b6b9e", "#6b7785", "#3f5f8f", "#c2410c", "#b0303f", "#a0756c", "#444"];
 
-const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+const term = (english) => (language > 0 && TERMS[english]) || english;
+const code = (text) => make("code", text);
+const detail = (key, ...values) => make("p.faint", phrase(key, ...values));
 
 function drawAreas() {
-  const areas = data.areas.map((area, i) => ({ ...area, colour: AREA_COLOURS[i] }));
+  const areas = data.areas.map((area, i) => ({ ...area, name: term(area.name), colour: AREA_COLOURS[i] }));
   drawTreemap("map", areas);
   fill("areas", areas.map((area) => {
     const swatch = make("span.swatch");
     swatch.style.background = area.colour;
     return make("tr", make("td", swatch, area.name), make("td.number", size(area.bytes)));
   }));
+  fill("native-sites", data.native_sites.filter((site) => site.bytes >= MB)
+    .map((site) => detail("nativeSite", size(site.bytes), code(site.name))));
 }
 
-function share(bytes, whole) {
+function share(bytes, whole, sign = "") {
   const part = make("span");
   part.style.width = `${(100 * bytes) / whole}%`;
-  return [make("span.size.number", size(bytes)), make("span.bar", part)];
+  return [make("span.size.number", sign, size(bytes)), make("span.bar", part)];
 }
 
 function fold(isOpen, heading, ...body) {
@@ -27,44 +31,81 @@ function fold(isOpen, heading, ...body) {
 }
 
 function branch(node, whole) {
-  const heading = [share(node.bytes, whole), make("code", node.field), " ", make("span.faint", node.type)];
+  const heading = [share(node.bytes, whole), code(node.field), " ",
+    make("span.faint", node.type, node.references > 1 && label("times", node.references))];
   if (!node.children.length) return make("div.childless", heading);
   return fold(node.children.length < 6, heading, node.children.map((child) => branch(child, whole)));
 }
 
+const classPart = (part) => detail("instances", size(part.bytes), part.objects, code(part.name));
+
+function holder(retainer, amount, isMarked, remark) {
+  return fold(isMarked,
+    [amount, make(isMarked ? "code.warning" : "code", retainer.name),
+      make("span.faint", retainer.instances > 1 && label("times", retainer.instances))],
+    remark,
+    retainer.path !== retainer.name && detail("path", code(retainer.path)),
+    retainer.also_held_by.map((name) => detail("alsoHeld", code(name))),
+    retainer.direct_bytes > 0 && detail("direct", size(retainer.direct_bytes)),
+    retainer.method_area_bytes > 0 && detail("methodArea", size(retainer.method_area_bytes)),
+    retainer.classes.filter((part) => part.bytes >= retainer.bytes / 20).map(classPart),
+    retainer.sites.filter((site, i) => i === 0 || site.bytes >= retainer.bytes / 20)
+      .map((site) => detail("site", size(site.bytes), code(site.name))),
+    retainer.tree.children.length > 0 && branch(retainer.tree, retainer.bytes));
+}
+
+function drawGrowth(growth) {
+  byId("growth-section").hidden = !growth;
+  if (!growth) return;
+  const { seconds, gained_bytes: gained, retainers } = growth;
+  fill("growth",
+    make("p", label(gained < 0 ? "shrunk" : "grown", Math.round(seconds), size(Math.abs(gained))),
+      retainers.length === 0 && label("noGrowth")),
+    retainers.map((retainer, i) => holder(retainer, share(retainer.gained_bytes, retainers[0].gained_bytes, "+"),
+      i === 0, detail("now", size(retainer.bytes)))));
+}
+
 function drawRetainers() {
   const { heap, retainers } = data;
-  const whole = Math.max(heap.reachable_bytes, ...retainers.map((retainer) => retainer.bytes));
-  const part = (amount) => make("p.faint", `${size(amount.bytes)} in ${counted(amount.objects, "instance")} of `,
-    make("code", amount.name));
+  const whole = Math.max(heap.reachable_bytes, retainers.reduce((sum, retainer) => sum + retainer.bytes, 0));
   fill("retainers",
-    make("p", `${size(heap.reachable_bytes)} in ${counted(heap.objects, "object")} is strongly reachable. `,
-      `The heap has ${size(heap.used_bytes)} in use, of at most ${size(heap.max_bytes)}. `,
-      retainers.length > 0 && !retainers[0].stands_out && "No holder stands out."),
+    make("p", label("reachable", size(heap.reachable_bytes), heap.objects),
+      label("inUse", size(heap.used_bytes), size(heap.max_bytes)),
+      retainers.length > 0 && !retainers[0].stands_out && label("noneStandsOut")),
     heap.caveat && make("p.warning", heap.caveat),
-    retainers.map((retainer) => fold(retainer.stands_out,
-      [share(retainer.bytes, whole), make(retainer.stands_out ? "code.warning" : "code", retainer.path)],
-      retainer.direct_bytes > 0 && make("p.faint", `${size(retainer.direct_bytes)} in direct buffers or arenas`),
-      retainer.classes.filter((amount) => amount.bytes >= retainer.bytes / 20).map(part),
-      retainer.sites.map((site) => make("p.faint", `about ${size(site.bytes)} allocated at `, make("code", site.name))),
-      branch(retainer.tree, whole))),
-    fold(false, "By class", heap.classes.map(part)));
+    retainers.map((retainer) => holder(retainer, share(retainer.bytes, whole), retainer.stands_out)),
+    fold(false, label("byClass"), heap.classes.map(classPart)));
+}
+
+function drawWaste(wastes) {
+  byId("waste-section").hidden = wastes.length === 0;
+  fill("waste", wastes.map((waste) => make("div.childless", share(waste.bytes, wastes[0].bytes),
+    phrase("wasted", waste.count.toLocaleString("en"), term(waste.kind), code(waste.holder)))));
 }
 
 function drawParked({ stacks, bytes, places }) {
   byId("parked-section").hidden = stacks === 0;
-  fill("parked", make("p", `${counted(stacks, "parked stack")}, with ${size(bytes)} of the heap.`),
-    places.map((place) => make("div", share(place.bytes, bytes), `${counted(place.stacks, "stack")} at `,
-      make("code", place.name))));
+  fill("parked", make("p", label("parkedStacks", stacks, size(bytes))),
+    places.map((place) => make("div", share(place.bytes, bytes), phrase("stacksAt", place.stacks, code(place.name)))));
+}
+
+function condition(english) {
+  for (const key of ["instancePin", "classPin"]) {
+    const [before, after] = LABELS[key][0].split("{0}");
+    if (english.startsWith(before)) return label(key, english.slice(before.length, -after.length));
+  }
+  return term(english);
 }
 
 function drawLoaders() {
-  fill("loaders", data.loaders.length === 0 && make("p.faint", "The program has no class loader of its own."),
-    data.loaders.map((group) => make("div", `${counted(group.count, "instance")} of `, make("code", group.type),
-      `, with ${counted(group.classes, "class", "classes")} such as `, make("code", group.example_class),
-      `: ${size(group.method_area_bytes)} of method area and ${size(group.heap_bytes)} of heap`,
-      make("ul", group.pins.map((pin, i) => make("li", i > 0 && (group.count > 1 ? "and, for at least one, " : "and "),
-        pin.condition, pin.path && [": ", make("code.warning", pin.path)]))))));
+  fill("loaders", data.loaders.length === 0 && detail("noLoader"),
+    data.loaders.map((group) => make("div",
+      phrase("loaderGroup", group.count, code(group.type),
+        group.classes > 0 ? phrase("classes", group.classes, code(group.example_class)) : label("noClass"),
+        size(group.method_area_bytes), size(group.heap_bytes)),
+      make("ul", group.pins.map((pin, i) => make("li", i > 0 && label(group.count > 1 ? "andForOne" : "and"),
+        condition(pin.condition), pin.path && [": ", make("code.warning", pin.path)])),
+      group.sites.map((site) => make("li.faint", phrase(group.classes > 0 ? "definedAt" : "allocatedAt", code(site.name))))))));
 }
 
 function drawCharts({ timeline, survivors_by_age: ages, tenuring_threshold: threshold }) {
@@ -74,34 +115,37 @@ function drawCharts({ timeline, survivors_by_age: ages, tenuring_threshold: thre
     points.map(([seconds, bytes]) => ({ x: seconds, y: bytes / MB })));
   drawBars(chart("pauses", data.seconds, highest(timeline.map((pause) => pause.pause_ms))),
     timeline.map((pause) => ({ x: pause.seconds, y: pause.pause_ms, full: pause.full, title: `${pause.pause_ms} ms` })), 3);
-  fill("threshold", `Survivors of the last minor pause, KB, by age (promoted at ${threshold})`);
+  fill("pause-legend", phrase("pauseChart", make("span.accent", label("minor")), make("span.warning", label("full"))));
+  fill("threshold", label("survivors", threshold));
   drawBars(chart("ages", ages.length, highest(ages) / 1024),
-    ages.map((bytes, age) => ({ x: age, y: bytes / 1024, title: `age ${age}: ${size(bytes)}` })), 12);
+    ages.map((bytes, age) => ({ x: age, y: bytes / 1024, title: label("age", age, size(bytes)) })), 12);
 }
 
 function drawCollections(all) {
   drawCharts(all);
-  fill("promotions", all.promotions.map((part) => make("tr", make("td", part.name), make("td.number", size(part.bytes)))));
+  fill("promotions", all.promotions.map((part) => make("tr", make("td", term(part.name)), make("td.number", size(part.bytes)))));
   fill("promotion-advice", all.promotion_advice);
   fill("collections",
-    make("p", `${counted(all.minor, "minor pause")} took ${Math.round(all.minor_ms)} ms, `,
-      `and ${counted(all.full, "full one")} ${Math.round(all.full_ms)} ms.`),
+    make("p", label("pauses", all.minor, Math.round(all.minor_ms), all.full, Math.round(all.full_ms))),
+    all.freed && make("p", label("reclaimed", size(all.freed.by_counting), size(all.freed.by_tracing))),
     make("table", all.explained.map((full, i) => make("tr",
-      make("td.when", make("b", `GC(${full.id})`, full.count > 1 && ` to GC(${full.last_id})`)),
+      make("td.when", make("b", `GC(${full.id})`, full.count > 1 && label("upTo", full.last_id))),
       make("td.number.faint", `${full.seconds.toFixed(3)} s`),
       make("td", full.why, full.advice !== all.explained[i - 1]?.advice && make("div.advice", full.advice))))),
     make("p.warning", all.exhaustion));
 }
 
 startPage(() => {
-  fill("summary", `After ${data.seconds} s, ${data.moment}: `,
-    data.resident_bytes > 0 ? `${size(data.resident_bytes)} is resident` : "what is resident is unknown",
-    data.limit_bytes > 0 && `, under a limit of ${size(data.limit_bytes)}`, ".");
+  fill("summary", label("summary", data.seconds, term(data.moment),
+    data.resident_bytes > 0 ? label("resident", size(data.resident_bytes)) : label("residentUnknown"),
+    data.limit_bytes > 0 ? label("limit", size(data.limit_bytes)) : ""));
   drawAreas();
+  drawGrowth(data.growth);
   drawRetainers();
+  drawWaste(data.waste);
   drawParked(data.parked);
   drawLoaders();
   drawCollections(data.collections);
-  fill("notes", data.notes.length === 0 && make("p.faint", "No jar is corrupt, and no uncaught error points at one."),
+  fill("notes", data.notes.length === 0 && detail("noNotes"),
     data.notes.map((note) => make("p.code", note)));
 });
