@@ -105,7 +105,7 @@ def test_what_is_alike_is_folded_and_a_click_follows_a_reference(browser: Browse
     go_to(browser, "bottom")
     assert browser.run("return document.documentElement.scrollHeight") == 650
     assert is_in_view(browser, "#source .current") and is_in_view(browser, ".running")
-    assert len(browser.texts(".frame")) == 4 and "28 more frames of Shelf.descend" in browser.texts("#threads")[0]
+    assert len(browser.texts(".frame")) == 4 and "28 more frames" in browser.texts("#threads")[0]
     assert "▸ 31 × Book" in browser.texts(".folder") and len(browser.texts(".object")) < 10
     browser.click(".item:nth-of-type(21) .reference")
     assert "year 1919" in browser.texts(".selected")[0] and is_in_view(browser, ".selected")
@@ -163,7 +163,7 @@ def test_each_exception_is_told_with_its_message_and_its_fate(browser: Browser, 
         f"Thrown: {second} — Throwing.check does not catch it, and ends.",
         f"Still in flight: {second} — a lambda in Throwing.main {leaves}",
         f"Thrown: {null} — Throwing.main {leaves}",
-        f"Uncaught in thread main: {null}",
+        f"Uncaught in thread “main”: {null}",
     ]
 
 
@@ -190,7 +190,7 @@ def test_each_thread_has_its_state(browser: Browser, pages: Path) -> None:
     assert browser.texts("#states > span") == ["main running", "brief ended", "sleeper sleeping", "rival blocked"]
     main, _, rival = browser.texts(".thread")
     assert "Has the lock of @2 Workers." in main
-    assert "Wants the lock of @2 Workers. Thread main has the lock." in rival
+    assert "Wants the lock of @2 Workers." in rival and "“main” must release" in rival
 
 
 def test_at_the_caps_garbage_gives_way_and_the_page_says_so(browser: Browser, pages: Path) -> None:

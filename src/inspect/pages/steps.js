@@ -42,7 +42,7 @@ function drawPanels() {
 
 function revealChanges() {
   const first = (...selectors) => selectors.map((selector) => document.querySelector(selector)).find(Boolean);
-  reveal("source", first("#source .current"), 60);
+  reveal("source", first("#source .current", "#source .calling"), 60);
   reveal("bytecode", first("#bytecode .current"), 40);
   reveal("threads", first(".running")?.closest(".thread"));
   reveal("threads", first(".running"));
@@ -50,6 +50,7 @@ function revealChanges() {
   reveal("classes", first("#classes .static .changed", "#classes .changed"));
   reveal("heap", first(".object .member .changed", ".object.fresh:not(.garbage)", ".object.fresh"), 30);
   byId("output").scrollTop = byId("output").scrollHeight;
+  reveal("output", first("#output .changed"));
   drawArrows();
 }
 

@@ -25,7 +25,8 @@ function drawCode() {
   const place = places[view.now];
   const { method } = place ?? places[LAST - 1];
   const source = entryAt(`s${method.source}`, LAST);
-  const callers = place ? entryAt(`t${steps[view.now].thread}`, view.now).frames.slice(1).map(placeOf) : [];
+  const standing = entriesAt("t", view.now).flatMap(([, thread]) => (thread.frames ?? []).map(placeOf));
+  const callers = standing.length > 0 || data.capped ? standing : [places[LAST - 1]];
   const lines = () => source.text.replace(/^\uFEFF/, "").trimEnd().split(/\r\n?|\n/).map((text, i) => [i + 1, text]);
   fill("source-name", label("source"), " ", make("span.faint", source?.name));
   listing("source", source ?? language, source ? lines : () => [["", label("noSource")]], place?.line,

@@ -85,6 +85,8 @@ function drawContents(object, before) {
     object.size < 0 && make("span.faint", label("moreUncounted"))];
 }
 
+const fieldName = ({ name }) => (/^arg\$\d+$/.test(name) ? make("span.faint", label("captured")) : make("span.code", name));
+
 function drawObject({ number, object, remark, isChanged }) {
   const earlier = entryAt(`o${number}`, view.since);
   const before = earlier ?? object;
@@ -95,7 +97,7 @@ function drawObject({ number, object, remark, isChanged }) {
   const box = make("div.box.object", make("div.row", title,
     remark && make(remark === "elsewhere" ? "span.faint" : "span.warning", label(remark)),
     text !== undefined && make(text === objectText(before) ? "span.code.text" : "span.code.text.changed", text),
-    object.fields.map((field, i) => make("span.member.field", make("span.code", field.name), " ", slot(field.value, before.fields[i].value))),
+    object.fields.map((field, i) => make("span.member.field", fieldName(field), " ", slot(field.value, before.fields[i].value))),
     drawContents(object, before), object.count !== undefined && make("span.faint.count", label("count", object.count))),
   number === view.selected && drawLayout(object));
   box.classList.toggle("garbage", remark === "garbage");

@@ -1,6 +1,6 @@
 /* The line of notices, which tells of all steps since the one that was shown before, and the marks on the slider. */
 
-const MOST_NAMED = 8;
+const MOST_NAMED = 4;
 
 function listed(items) {
   const shown = items.slice(0, MOST_NAMED).map((item, i) => [i > 0 && " ", item]);
@@ -40,17 +40,22 @@ function fatesSince() {
   return fates;
 }
 
+function ending() {
+  if (data.capped) return "capped";
+  return entriesAt("t", LAST).some(([, thread]) => thread.frames?.length > 0) ? "stopped" : "end";
+}
+
 function drawNotices() {
   const all = stepsSince().flatMap((index) => events[index]);
   /* There is room for two lines, so the latest exception comes first. */
   const isException = (event) => TOPICS[event.kind] === "exception";
   const ordered = [...all.filter(isException).reverse(), ...all.filter((event) => !isException(event))];
   fill("events",
-    view.now === LAST && make("span.of-recording", label(data.capped ? "capped" : "end")),
+    view.now === LAST && make("span.of-recording", label(ending())),
     view.now === 0 && make("span", label("keys")),
     ordered.map((event) => make(`span.of-${TOPICS[event.kind]}`, eventNotice(event))),
     Object.entries(fatesSince()).filter(([, numbers]) => numbers.size > 0).map(([fate, numbers]) =>
-      make("span.faint", phrase(fate, listed([...numbers].map((number) => link(number, `@${number}`)))))));
+      make("span.faint", phrase(fate, listed([...numbers].map((number) => link(number, `@${number} ${shortName(versions.get(`o${number}`)[0][1].type)}`)))))));
   byId("events").scrollTop = 0;
 }
 

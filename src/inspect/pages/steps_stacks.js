@@ -46,7 +46,9 @@ function drawFrames(number, frames) {
   return runs.map((run) => {
     if (run.length <= LONGEST_UNFOLDED_RUN) return run.map(draw);
     const key = `frames ${number} ${run.at(-1).depth}`;
-    return [run.slice(0, 2).map(draw), folder(key, label("sameFrames", run[1].depth - run.at(-1).depth - 1, methodName(placeOf(run[0]).method))),
+    const count = run[1].depth - run.at(-1).depth - 1;
+    const heading = label(count === run.length - 3 ? "sameFrames" : "moreFrames", count, methodName(placeOf(run[0]).method));
+    return [run.slice(0, 2).map(draw), folder(key, heading),
       view.unfolded.has(key) ? run.slice(2).map(draw) : drawFrame(run.at(-1), before, false)];
   });
 }
@@ -62,7 +64,7 @@ function drawThread(number, thread) {
     thread.owner && label("owner", thread.owner), ...thread.holds.map((object) => phrase("holds", lock(object))),
     thread.frames.length === 0 && label("noFrames")].filter(Boolean);
   return make("div.thread", make("h3", label("thread", thread.name), " · ", stateOf(number, thread)),
-    make("div.faint", sentences.map((sentence) => [sentence, " "])), drawFrames(number, thread.frames));
+    sentences.map((sentence) => make("div.faint", sentence)), drawFrames(number, thread.frames));
 }
 
 function drawThreads() {

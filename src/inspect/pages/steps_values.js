@@ -17,11 +17,11 @@ function methodName(method) {
   return around ? label("lambda", `${shortName(holder)}.${around}`) : `${shortName(holder)}.${name}`;
 }
 
-const ESCAPES = { "\n": "\\n", "\t": "\\t", "\r": "\\r", "\\": "\\\\" };
+const ESCAPES = { "\0": "\\0", "\n": "\\n", "\t": "\\t", "\r": "\\r", "\\": "\\\\" };
 
 function quoted(text, mark) {
   const escapeOf = (character) => (character === mark ? `\\${mark}` : (ESCAPES[character] ?? character));
-  return mark + text.replace(/[\n\t\r\\'"]/g, escapeOf).replace(/\p{Surrogate}/gu, escaped) + mark;
+  return mark + [...text].map(escapeOf).join("").replace(/\p{Surrogate}/gu, escaped) + mark;
 }
 
 const primitiveText = (content) => (content.char === undefined ? content : quoted(String.fromCharCode(content.char), "'"));

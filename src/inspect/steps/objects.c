@@ -22,6 +22,7 @@
 typedef struct {
     Ref *slot;
     const Object *object; /* Good only during a step. */
+    const void *recorded_at;
     const ContentsReader *reader;
     uint32_t number;
     Reach reach;
@@ -233,6 +234,8 @@ static uint64_t fingerprint_of(const Object *object, const Contents *contents) {
 static void record_object(uint32_t index) {
     SCRATCH_ARENA(scratch);
     Followed entry = followed.items[index];
+    /* Garbage does not change, and what it refers to may have been freed. */
+    if (entry.reach == REACH_NONE && entry.object == entry.recorded_at) return;
     Contents contents;
     bool is_changeable = entry.reader && object_class(entry.object) != known.String;
     if (is_changeable) contents_read(&scratch, entry.reader, entry.object, &contents);
@@ -243,6 +246,7 @@ static void record_object(uint32_t index) {
     w.json = entry_begin();
     write_object(&w, &contents);
     entry_end('o', entry.number);
+    followed.items[index].recorded_at = entry.object;
     followed.items[index].fingerprint = fingerprint;
     followed.items[index].has_unfollowed = w.has_unfollowed;
 }

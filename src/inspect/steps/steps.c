@@ -32,10 +32,10 @@
 
 static const char *page_path;
 
-static StepsLock lock; /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
-static bool is_capped;
+static StepsLock lock;  /* Guards the recording. No holder can be stopped, so a safepoint finds it free. */
+static const char *cap; /* Why the recording has stopped, or NULL. */
 
-/* At a safepoint, between step_begin and this, with the objects updated. The last step has no thread. */
+/* This and begin_step run at a safepoint. The last step has no thread. */
 static void finish_step(const Thread *running) {
     uint32_t number = threads_record(running);
     classes_record();
@@ -54,15 +54,20 @@ static void begin_step(void) {
 static bool is_at_recorded_frame(const Thread *t) {
     if (t->frame->body->method->holder->loader == boot_loader || !t->object) return false;
     LOCK_SCOPE(&lock);
-    return !is_capped && frame_is_recorded(t->frame);
+    return !cap && frame_is_recorded(t->frame);
+}
+
+static const char *cap_reached(void) {
+    if (step_count() == MOST_STEPS - 1) return "a page takes no more";
+    if (recording_bytes() > MOST_RECORDING_BYTES) return "the page has grown too large";
+    return reach_work() > MOST_REACH_WORK ? "the heap is too large to search for garbage at each" : NULL;
 }
 
 /* Stops the world and begins a step, unless the recording is full. */
 MAY_GC static bool stop_for_step(Thread *t) {
     safepoint_begin(t);
-    is_capped = is_capped || step_count() == MOST_STEPS - 1 || recording_bytes() > MOST_RECORDING_BYTES ||
-                reach_work() > MOST_REACH_WORK;
-    if (is_capped) {
+    cap = cap ?: cap_reached();
+    if (cap) {
         interpreter_set_stepping(false);
         safepoint_end(t);
         return false;
@@ -153,7 +158,7 @@ static void notice_class(Class *type) {
     if (class_is_of_jdk(type) || type->is_hidden || !attribute_find(type->file->attributes, ATTRIBUTE_SourceFile).data)
         return;
     LOCK_SCOPE(&lock);
-    if (is_capped) return;
+    if (cap) return;
     for (int i = 0; i < type->method_count; i++) type->methods[i].annotations |= ANNOTATION_DONT_INLINE;
     classes_add(type);
     notice_load(type);
@@ -170,7 +175,7 @@ static void read_event(const Event *event) {
     LOCK_SCOPE(&lock);
     if (event->kind == EVENT_CLASS_UNLOADED)
         classes_remove(event->unloaded.type);
-    else if (step_count() && !is_capped && !pause_is_within_cycle(event->ended.pause))
+    else if (step_count() && !cap && !pause_is_within_cycle(event->ended.pause))
         notice_collection(event->ended.pause == PAUSE_FULL, gc_cause_name(event->ended.cause),
                           sum_of(event->ended.before), sum_of(event->ended.after));
 }
@@ -186,12 +191,13 @@ static void write_page(void) {
     finish_step(NULL);
     if (!exit_file_begin(&file, page_path)) return;
     page_begin(PAGE_STEPS, file.out);
-    fprintf(file.out, "{\"capped\":%s,\"steps\":[", is_capped ? "true" : "false");
+    fprintf(file.out, "{\"capped\":%s,\"steps\":[", cap ? "true" : "false");
     recording_write(file.out);
     fputs("]}\n", file.out);
     page_end(PAGE_STEPS, file.out);
-    if (exit_file_end(&file, page_path) && is_capped)
-        print_line(console_errors(), "Tenure: %s has only the first %u steps.", page_path, step_count() - 1);
+    if (exit_file_end(&file, page_path) && cap)
+        print_line(console_errors(), "Tenure: %s has only the first %u steps, as %s.", page_path, step_count() - 1,
+                   cap);
 }
 
 bool steps_are_requested(void) { return page_path != NULL; }
