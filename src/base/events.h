@@ -55,6 +55,7 @@ typedef struct {
     int64_t nanos;
     size_t before[POOL_COUNT], after[POOL_COUNT], budget[POOL_COUNT];
     size_t promoted_bytes;
+    size_t freed_by_counting, freed_by_tracing; /* Under reference counting: old bytes, since the last pause ended. */
     /* Of a minor pause: what it promoted below its threshold for want of survivor space, and what stayed young. */
     size_t overflow_bytes, survivors_by_age[AGE_COUNT];
     unsigned tenuring_threshold;

@@ -74,6 +74,8 @@
     X(RootSetLock)                                                              \
     X(RootsLock)                                                                \
     X(SatbLock)                                                                 \
+    X(FieldLogLock)                                                             \
+    X(PacketsLock)                                                              \
     /* Files and memory, which all of the above may need. */                    \
     X(CodeCacheLock)                                                            \
     X(JimageLock)                                                               \

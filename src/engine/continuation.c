@@ -201,7 +201,7 @@ MAY_GC static NOINLINE void run(Thread *t, Handle continuation) {
     Resumer r = {.continuation = continuation, .stop = stack->stop, .result_type = 'I', .result.i = NOT_PINNED};
     if (r.stop != STOP_YIELD) r.waiter = parked_stack_waiter(stack);
     if (r.waiter && !monitor_enter_unmounted(t, r.waiter)) return;
-    FIELD(handle_get(continuation), Ref, tail_offset) = 0; /* What it held is a root, and so needs no barrier. */
+    heap_clear(&FIELD(handle_get(continuation), Ref, tail_offset)); /* What it held is a root. */
     if (UNLIKELY(LOAD_RELAXED(events_want_mounts))) EMIT(MOUNTING, .mounting = {handle_get(continuation), false});
     while (resume_segment(t, &r)) r.stop = STOP_YIELD;
 }

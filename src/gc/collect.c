@@ -94,7 +94,9 @@ static void *last_resort(const Request *request, bool was_futile) {
         return give_up(bytes, "too many threads wait for the little that is free");
     void *memory = grow_and_allocate(bytes);
     if (!memory && heap_used_bytes() + bytes <= heap.capacity) {
+        if (collector->sweeper) collector->sweeper->forget();
         compact_regions();
+        if (collector->after_compaction) collector->after_compaction(heap.used[POOL_OLD]);
         memory = grow_and_allocate(bytes);
     }
     return memory ?: give_up(bytes, "the live data fills the heap");

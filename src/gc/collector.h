@@ -9,6 +9,11 @@
 /* What a collector does with the result of a concurrent marking: see gc/cycle.h. */
 typedef struct {
     const char *phase; /* As the log has it. */
+    /* These three may be NULL. */
+    void (*start)(void);         /* In the start pause, after its evacuation. */
+    void (*before_remark)(void); /* First in the remark pause. */
+    /* Other work for the thread that drives the cycles, in one or not: see cycle_wake. False if it has yielded. */
+    bool (*catch_up)(int workers, const Thread *yielder);
     /* In the remark pause, once the dead objects are gone from heap.starts: sets `needs_sweep` where it should. */
     void (*begin)(void);
     void (*sweep)(RegionId id); /* While threads run, on several workers. */
@@ -29,6 +34,8 @@ typedef struct {
     /* Eden is full, or the old generation has no room for an object, or a cycle is wanted. Returns NULL, or why the
      * whole heap must be collected. */
     const char *(*collect_young)(GcCause cause);
+    Evacuation (*evacuate)(const EvacuationPlan *plan); /* In place of the usual one. This and the next may be NULL. */
+    void (*after_compaction)(size_t old_live_bytes);
     const Sweeper *sweeper;  /* NULL unless it marks concurrently. */
     size_t concurrent_above; /* While the old generation's budget is no bigger, it follows the serial policy. */
 } Collector;

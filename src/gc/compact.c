@@ -166,11 +166,18 @@ static void make_all_old(void) {
     }
 }
 
-void compact(const CompactionPlan *plan) {
+static size_t live_in(RegionId id) {
+    if (!(region_traits[id] & REGION_LARGE)) return regions[id].live;
+    return bitmap_test(heap.marks, ref_encode(region_object(regions[id].head))) ? regions[id].top : 0;
+}
+
+size_t compact(const CompactionPlan *plan) {
     FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) region_traits[id] |= REGION_MARKING;
     mark_begin(plan->clears_soft);
     mark_trace(plan->workers, NULL);
     mark_end();
+    size_t old_live_bytes = 0;
+    FOR_EACH_REGION(id, REGION_OLD) old_live_bytes += live_in(id);
 
     FOR_EACH_REGION(id, REGION_MARKING) choose_fate(id, plan->is_thorough);
     next_region = heap.first;
@@ -189,6 +196,7 @@ void compact(const CompactionPlan *plan) {
     regions_clear_table(heap.marks, sizeof(uint64_t));
     regions_clear_table(heap.destinations, sizeof(Ref));
     regions_trim_ends();
+    return old_live_bytes;
 }
 
 static uint32_t *region_drops; /* By region, from heap.first: how many places it moves down. */

@@ -10,6 +10,6 @@ typedef struct {
     bool is_thorough; /* If false, a region with little garbage stays as it is. */
 } CompactionPlan;
 
-void compact(const CompactionPlan *plan);
+size_t compact(const CompactionPlan *plan); /* Returns the bytes that were old already, and live. */
 /* Right after a compaction: moves whole regions down, large objects included, so that the free ones form one run. */
 void compact_regions(void);

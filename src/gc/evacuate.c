@@ -42,6 +42,8 @@
 #define CARD_PREFETCH_BYTES 512
 #define REGION_BATCH 32
 #define ROOT_BATCH 16
+#define RUN_BATCH 64
+#define RUNS_AHEAD 16
 #define REGIONS_WORTH_SHARING 256
 #define LARGE_RECLAIM_TRIES 15 /* So that long-lived arrays add nothing to a minor pause. */
 
@@ -68,7 +70,7 @@ static Copier copiers[MOST_WORKERS];
 static Discovered discovered;
 static Overflow unscanned;
 static VECTOR(RegionId) collected;
-static uint32_t next_region, next_thread, next_watched;
+static uint32_t next_region, next_thread, next_watched, next_run;
 static int64_t roots_end_nanos; /* By the processor clock of worker 0. */
 static bool has_failed;
 static HumongousLock large_lock; /* Guards a large object's change of generation. */
@@ -304,10 +306,7 @@ static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
         copier->survivors_by_age[age_in(new_header.fields.header)] += bytes;
     } else {
         copier->tenured_bytes += bytes;
-        if (shared && copier->old.is_hole)
-            bitmap_set_shared(heap.starts, moved);
-        else
-            bitmap_set(heap.starts, moved);
+        bitmap_set(heap.starts, moved);
     }
     scan(copier, (Object *)to, type, is_old ? TASK_IS_OLD : 0);
     return moved;
@@ -428,11 +427,23 @@ static void queue_roots(Copier *copier) {
             roots_visit_watched_part(part, ROOTS_STRONG, &copier->visitor);
 }
 
+static void trace_old_slots(Copier *copier) {
+    for (uint32_t first; (first = workers_claim(&next_run, RUN_BATCH)) < plan.old_slot_runs;) {
+        for (uint32_t i = first; i < MIN(first + RUN_BATCH, plan.old_slot_runs); i++) {
+            if (i + RUNS_AHEAD < plan.old_slot_runs) __builtin_prefetch(slot_run_first(plan.old_slots[i + RUNS_AHEAD]));
+            Ref *slot = slot_run_first(plan.old_slots[i]);
+            queue_slots(copier, slot, slot + (plan.old_slots[i] >> SLOT_RUN_SHIFT), TASK_IS_OLD);
+        }
+        drain(copier);
+    }
+}
+
 static void trace(int worker) {
     Copier *copier = &copiers[worker];
     queue_roots(copier);
     if (!worker) roots_end_nanos = processor_nanos();
     drain(copier);
+    trace_old_slots(copier);
     for (int i = 0; i < plan.workers; i++) {
         Copier *owner = &copiers[(worker + i) % plan.workers];
         for (uint32_t first; (first = workers_claim(&owner->next_card, CARD_BATCH)) < owner->cards.count;) {
@@ -467,7 +478,7 @@ static void collect_region(RegionId id) {
 }
 
 static void consider_reclaiming(RegionId id) {
-    if (holds_references(id) || regions[id].age == LARGE_RECLAIM_TRIES) {
+    if (plan.is_counting || holds_references(id) || regions[id].age == LARGE_RECLAIM_TRIES) {
         region_untrack(id);
     } else if (!(region_traits[id] & REGION_MARKING)) { /* A marking may still have it on a work stack. */
         regions[id].age++;
@@ -510,9 +521,9 @@ static void restore_stayers(RegionId id, Evacuation *result) {
 }
 
 static void conclude(Copier *copier, Evacuation *result) {
-    buffer_return_rest(&copier->survivor, POOL_SURVIVOR);
-    buffer_return_rest(&copier->old, POOL_OLD);
-    copier->survivor = (CopyBuffer){0};
+    buffer_retire(&copier->survivor, POOL_SURVIVOR);
+    buffer_retire(&copier->old, POOL_OLD);
+    buffer_close(&copier->survivor);
     for (int age = 0; age < AGE_COUNT; age++) {
         result->survivors_by_age[age] += copier->survivors_by_age[age];
         result->copied_bytes += copier->survivors_by_age[age];
@@ -547,10 +558,11 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     for (int worker = 0; worker < plan.workers; worker++) copiers[worker].index = worker;
     choose_regions();
     next_region = heap.first;
-    workers_run(heap.end - heap.first < REGIONS_WORTH_SHARING ? 1 : plan.workers, take_dirty_cards);
+    if (!plan.is_counting)
+        workers_run(heap.end - heap.first < REGIONS_WORTH_SHARING ? 1 : plan.workers, take_dirty_cards);
 
     references_open(&discovered, false);
-    next_thread = next_watched = 0;
+    next_thread = next_watched = next_run = 0;
     workers_run(plan.workers, trace);
     references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = true});
 
@@ -561,12 +573,11 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     for (int worker = 0; worker < plan.workers; worker++) conclude(&copiers[worker], &result);
     overflow_clear(&unscanned);
     free_dead_regions();
-    roots_watch_fewer();
+    if (!plan.is_counting) roots_watch_fewer();
     result.busy_nanos = processor_nanos() - start;
     return result;
 }
 
 void evacuate_close_old(void) {
-    for (int worker = 0; worker < MOST_WORKERS; worker++)
-        if (copiers[worker].old.region) copiers[worker].old = (CopyBuffer){0};
+    for (int worker = 0; worker < MOST_WORKERS; worker++) buffer_close(&copiers[worker].old);
 }

@@ -4,60 +4,126 @@
 #include "gc/slots.h"
 #include "heap/bitmap.h"
 
-#define SMALLEST_HOLE_BYTES 32
+#define SMALLEST_HOLE_BYTES 64
+#define WORTH_WAITING_BYTES 512 /* Such a hole is kept for smaller objects, unless many in a row have been too big. */
+#define MOST_MISSES 8
+#define MOST_SKIPS 16
 
+/* It covers no more than a dead object's header, as heap/field_log.h requires. */
 typedef struct {
     Ref next;
     uint32_t bytes;
 } Hole;
 
-static FreeListsLock lock;    /* Guards all of these. */
-static Ref lists[32];         /* List N has the holes of 2^N bytes and up. */
-static uint32_t filled_lists; /* A bit for each. */
+static FreeListsLock lock;     /* Guards all of these. */
+static VECTOR(RegionId) queue; /* From `front` on. A region whose holes have been dropped is passed over. */
+static uint32_t front;
 static size_t total_bytes;
 
-static int top_bit(size_t bits) { return 63 - __builtin_clzll(bits); }
+static Hole *first_hole(const Region *region) { return (Hole *)ref_decode(region->holes); }
 
-void free_lists_add(char *start, size_t bytes) {
-    if (bytes < SMALLEST_HOLE_BYTES) return;
-    int list = top_bit(bytes);
-    LOCK_SCOPE(&lock);
-    *(Hole *)start = (Hole){lists[list], (uint32_t)bytes};
-    lists[list] = ref_encode((Object *)start);
-    STORE_RELAXED(filled_lists, filled_lists | 1u << list);
-    STORE_RELAXED(total_bytes, total_bytes + bytes);
+static void enqueue(RegionId id) {
+    if (regions[id].is_queued) return;
+    regions[id].is_queued = true;
+    if (front > queue.count / 2) {
+        for (uint32_t i = front; i < queue.count; i++) queue.items[i - front] = queue.items[i];
+        queue.count -= front;
+        front = 0;
+    }
+    VECTOR_PUSH(&queue, id);
 }
 
-char *free_lists_take(size_t *bytes) {
-    if (!LOAD_RELAXED(filled_lists)) return NULL;
-    LOCK_SCOPE(&lock);
-    int list = top_bit(TRY(filled_lists));
-    Hole *hole = (Hole *)ref_decode(lists[list]);
-    if (hole->bytes < *bytes) return NULL;
-    lists[list] = hole->next;
-    __builtin_prefetch(ref_decode(hole->next), 1);
-    if (!hole->next) STORE_RELAXED(filled_lists, filled_lists & ~(1u << list));
-    STORE_RELAXED(total_bytes, total_bytes - hole->bytes);
-    *bytes = hole->bytes;
-    return (char *)hole;
+static void chain(Region *region, Ref **link, char *start, const char *end) {
+    if (end - start < SMALLEST_HOLE_BYTES) return;
+    Hole *hole = (Hole *)start;
+    *hole = (Hole){0, (uint32_t)(end - start)};
+    **link = ref_encode((Object *)start);
+    *link = &hole->next;
+    region->hole_bytes += hole->bytes;
 }
 
 void free_lists_sweep(RegionId id) {
+    Region *region = &regions[id];
+    Ref *link = &region->holes;
     char *gap = region_start(id);
-    if (regions[id].live == regions[id].top) return;
     const Object *object;
     for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) {
-        free_lists_add(gap, (size_t)((char *)object - gap));
+        chain(region, &link, gap, (char *)object);
         gap = (char *)object + object_bytes(object);
     }
-    free_lists_add(gap, (size_t)(region_start(id) + regions[id].top - gap));
+    chain(region, &link, gap, region_start(id) + region->top);
+    if (!region->holes) return;
+    LOCK_SCOPE(&lock);
+    enqueue(id);
+    STORE_RELAXED(total_bytes, total_bytes + region->hole_bytes);
+}
+
+static void unlist(Region *region) {
+    region->holes = region->hole_bytes = 0;
+    region->is_queued = false;
+}
+
+void free_lists_drop(RegionId id) {
+    if (!regions[id].holes) return;
+    LOCK_SCOPE(&lock);
+    STORE_RELAXED(total_bytes, total_bytes - regions[id].hole_bytes);
+    unlist(&regions[id]);
 }
 
 void free_lists_clear(void) {
     LOCK_SCOPE(&lock);
-    for (size_t list = 0; list < COUNT_OF(lists); list++) lists[list] = 0;
-    STORE_RELAXED(filled_lists, 0);
+    for (uint32_t i = front; i < queue.count; i++) unlist(&regions[queue.items[i]]);
+    VECTOR_FREE(&queue);
+    front = 0;
     STORE_RELAXED(total_bytes, 0);
 }
 
 size_t free_lists_bytes(void) { return LOAD_RELAXED(total_bytes); }
+
+/* Its bytes are out of the total for as long as a worker has it. */
+static bool take_region(HoleCursor *cursor) {
+    cursor->region = 0;
+    TRY(free_lists_bytes());
+    LOCK_SCOPE(&lock);
+    while (front < queue.count && !regions[queue.items[front]].is_queued) front++;
+    TRY(front < queue.count);
+    cursor->region = queue.items[front++];
+    regions[cursor->region].is_queued = false;
+    STORE_RELAXED(total_bytes, total_bytes - regions[cursor->region].hole_bytes);
+    return true;
+}
+
+char *free_lists_take(HoleCursor *cursor, size_t *bytes) {
+    for (int skips = 0; skips < MOST_SKIPS; skips++) {
+        if (!regions[cursor->region].holes) TRY(take_region(cursor));
+        Region *region = &regions[cursor->region];
+        Hole *hole = first_hole(region);
+        bool fits = hole->bytes >= *bytes;
+        if (!fits && hole->bytes >= WORTH_WAITING_BYTES && ++cursor->misses < MOST_MISSES) return NULL;
+        region->holes = hole->next;
+        region->hole_bytes -= hole->bytes;
+        __builtin_prefetch(ref_decode(hole->next), 1);
+        if (!fits) continue;
+        cursor->misses = 0;
+        *bytes = hole->bytes;
+        return (char *)hole;
+    }
+    return NULL;
+}
+
+void free_lists_put_back(HoleCursor *cursor, char *start, size_t bytes) {
+    if (bytes < SMALLEST_HOLE_BYTES) return;
+    Region *region = &regions[cursor->region];
+    *(Hole *)start = (Hole){region->holes, (uint32_t)bytes};
+    region->holes = ref_encode((Object *)start);
+    region->hole_bytes += (uint32_t)bytes;
+}
+
+void free_lists_leave(HoleCursor *cursor) {
+    RegionId id = cursor->region;
+    *cursor = (HoleCursor){0};
+    if (!regions[id].holes) return;
+    LOCK_SCOPE(&lock);
+    enqueue(id);
+    STORE_RELAXED(total_bytes, total_bytes + regions[id].hole_bytes);
+}

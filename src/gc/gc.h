@@ -23,6 +23,19 @@ size_t gc_committed_bytes(void);
 size_t gc_used_bytes(void);
 int64_t gc_last_full_collection_nanos(void);
 
+/* Reference counting: see gc/counting/. */
+#define GC_STUCK_COUNT 15
+
+typedef struct {
+    size_t by_counting, by_tracing;
+} GcReclaimed;
+
+bool gc_counts_references(void);
+GcReclaimed gc_reclaimed(void);               /* The old bytes that have been freed so far. */
+int gc_reference_count(const Object *object); /* -1 if it has none, because it is young or nothing is counted. */
+/* Before the first pause: all counts are to be final when a pause ends. Weak roots then do not make them stick. */
+void gc_count_in_pauses(void);
+
 /* The references that collections have cleared, linked by `discovered`, for the Reference Handler. */
 Object *gc_take_pending_references(void);
 bool gc_has_pending_references(void);

@@ -10,6 +10,7 @@
 #include "gc/usage.h"
 #include "gc/verify.h"
 #include "heap/allocate.h"
+#include "heap/field_log.h"
 #include "thread/roster.h"
 #include "thread/safepoint.h"
 
@@ -19,6 +20,7 @@
 #define MINOR_BYTES_PER_WORKER MB /* With less to do, waking a worker costs more than it saves. */
 #define HELP_UP_TO 0.9            /* Of the goal. */
 #define HELP_PER_MINOR 2          /* Times the length of the pause itself. */
+#define LOGGED_GROUP_WORK 32      /* Reading its record takes about as long as copying this many bytes. */
 #define OLD_BYTES_PER_WORKER (8 * MB)
 #define KEEP_NANOS (3LL * NANOS_PER_SECOND)
 
@@ -28,7 +30,10 @@ static CollectionEnded report;
 static size_t last_minor_work;
 
 static void begin(PauseKind kind, GcCause cause) {
-    FOR_EACH_AWAKE (t) tlab_retire(t);
+    FOR_EACH_AWAKE (t) {
+        tlab_retire(t);
+        field_log_flush(t);
+    }
     heap_close_eden();
     if (flags.VerifyHeap) verify_heap("before", pause_kind_name(kind));
     report = (CollectionEnded){.id = next_id++, .pause = kind, .cause = cause};
@@ -52,6 +57,14 @@ static size_t bytes_to_keep(void) {
     return peak;
 }
 
+static void report_reclaimed(void) {
+    static GcReclaimed reported;
+    GcReclaimed all = gc_reclaimed();
+    report.freed_by_counting = all.by_counting - reported.by_counting;
+    report.freed_by_tracing = all.by_tracing - reported.by_tracing;
+    reported = all;
+}
+
 /* `kind` is COLLECTION_KIND_COUNT if no collector's time includes the pause. */
 static void end(CollectionKind kind) {
     references_publish();
@@ -63,6 +76,7 @@ static void end(CollectionKind kind) {
         report.after[pool] = usage.used;
         report.budget[pool] = usage.committed;
     }
+    report_reclaimed();
     EMIT(COLLECTION, .ended = report);
     if (!flags.VerifyHeap) return;
     verify_heap("after", pause_kind_name(report.pause));
@@ -95,9 +109,9 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
     begin(starts_cycle ? PAUSE_CONCURRENT_START : plan->old_region_count ? PAUSE_MIXED : PAUSE_YOUNG, cause);
     usage_collection_begins(COLLECTION_MINOR);
     if (starts_cycle) plan->tenuring_threshold = 0;
-    Evacuation result = evacuate(plan);
+    Evacuation result = (collector->evacuate ?: evacuate)(plan);
     result.nanos = os_nanos() - start_nanos;
-    last_minor_work = result.copied_bytes + result.dirty_cards * CARD_BYTES;
+    last_minor_work = result.copied_bytes + result.dirty_cards * CARD_BYTES + result.logged_groups * LOGGED_GROUP_WORK;
     if (cause == GC_ALLOCATION_FAILURE) sizing_after_minor(&result, !plan->old_region_count);
     if (starts_cycle) {
         close_old();
@@ -126,8 +140,9 @@ void pause_full(GcCause cause, const char *reason, FullEffort effort) {
     report.interrupts_cycle = cycle_abandon();
     close_old();
     if (collector->sweeper) collector->sweeper->forget();
-    compact(&(CompactionPlan){report.workers, .clears_soft = effort == FULL_LAST_RESORT,
-                              .is_thorough = effort > FULL_ORDINARY});
+    size_t old_live_bytes = compact(&(CompactionPlan){report.workers, .clears_soft = effort == FULL_LAST_RESORT,
+                                                      .is_thorough = effort > FULL_ORDINARY});
+    if (collector->after_compaction) collector->after_compaction(old_live_bytes);
     sizing_after_old(heap.used[POOL_OLD], 0, os_nanos() - start_nanos);
     usage_collection_ends(COLLECTION_FULL);
     end(COLLECTION_FULL);

@@ -1,14 +1,24 @@
 #include "gc/promote.h"
 
-#include "gc/free_lists.h"
 #include "heap/bitmap.h"
 
 #define BUFFER_BYTES (32 * KB)
 
-void buffer_return_rest(CopyBuffer *buffer, Pool pool) {
+static void close_hole(CopyBuffer *buffer) {
+    RefRange filled = {ref_encode((Object *)buffer->hole), ref_encode((Object *)buffer->top)};
+    RegionId id = region_of(filled.first);
+    /* Under SATB an object that is newer than the marking is live, so it is born marked. */
+    if (region_traits[id] & REGION_MARKING)
+        bitmap_set_range_shared(heap.marks, filled.first, filled.end - filled.first);
+    if (barrier_logs_fields && filled.first != filled.end) VECTOR_PUSH(&regions[id].counted.filled_holes, filled);
+    free_lists_put_back(&buffer->holes, buffer->top, (size_t)(buffer->end - buffer->top));
+    buffer->hole = NULL;
+}
+
+static void return_rest(CopyBuffer *buffer, Pool pool) {
     size_t rest = (size_t)(buffer->end - buffer->top);
-    if (buffer->is_hole) {
-        free_lists_add(buffer->top, rest);
+    if (buffer->hole) {
+        close_hole(buffer);
     } else if (rest) {
         regions[buffer->region].top -= rest;
         pool_refund(pool, rest);
@@ -16,29 +26,41 @@ void buffer_return_rest(CopyBuffer *buffer, Pool pool) {
     buffer->end = buffer->top;
 }
 
+void buffer_retire(CopyBuffer *buffer, Pool pool) {
+    return_rest(buffer, pool);
+    free_lists_leave(&buffer->holes);
+}
+
+void buffer_close(CopyBuffer *buffer) {
+    if (buffer->region) regions[buffer->region].is_promotion_target = false;
+    buffer->region = 0;
+}
+
 static bool refill_from_hole(CopyBuffer *buffer, size_t bytes) {
-    char *hole = TRY(free_lists_take(&bytes));
-    /* The hole is in a region that is being marked. Under SATB a newer object is live, so it is born marked. */
-    if (region_traits[region_at(hole)] & REGION_MARKING)
-        bitmap_set_range_shared(heap.marks, ref_encode((Object *)hole), bytes / OBJECT_ALIGNMENT);
-    buffer_return_rest(buffer, POOL_OLD);
-    *buffer = (CopyBuffer){hole, hole + bytes, buffer->region, .is_hole = true};
+    if (buffer->hole) return_rest(buffer, POOL_OLD);
+    char *hole = TRY(free_lists_take(&buffer->holes, &bytes));
+    return_rest(buffer, POOL_OLD);
+    buffer->top = buffer->hole = hole;
+    buffer->end = hole + bytes;
     return true;
 }
 
 bool buffer_refill(CopyBuffer *buffer, Pool pool, size_t bytes, size_t limit) {
     if (pool == POOL_OLD && refill_from_hole(buffer, bytes)) return true;
     if (LOAD_RELAXED(heap.used[pool]) + bytes > limit + (size_t)(buffer->end - buffer->top)) return false;
-    buffer_return_rest(buffer, pool);
+    return_rest(buffer, pool);
     if (!buffer->region || regions[buffer->region].top + bytes > REGION_BYTES) {
         RegionId id = TRY(region_take(pool == POOL_OLD ? REGION_OLD : REGION_YOUNG));
+        buffer_close(buffer);
         buffer->region = id;
+        regions[id].is_promotion_target = true;
     }
     Region *region = &regions[buffer->region];
-    size_t granted = TRY(pool_charge(pool, bytes, MIN(MAX(bytes, BUFFER_BYTES), REGION_BYTES - region->top), limit));
+    /* While holes are left, the next object tries them again. */
+    size_t wanted = buffer->holes.region ? bytes : MAX(bytes, BUFFER_BYTES);
+    size_t granted = TRY(pool_charge(pool, bytes, MIN(wanted, REGION_BYTES - region->top), limit));
     buffer->top = region_start(buffer->region) + region->top;
     buffer->end = buffer->top + granted;
-    buffer->is_hole = false;
     region->top += granted;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "gc/slots.h"
 #include "gc/workers.h"
 #include "heap/bitmap.h"
+#include "heap/field_log.h"
 #include "heap/roots.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
@@ -74,8 +75,8 @@ static void check_old_slot(UNUSED void *context, Ref *slot) {
     check(slot);
     size_t card = card_of(slot);
     unsigned traits = traits_of(*slot);
-    if (card_table[card] == CARD_DIRTY) return;
-    if (traits & REGION_YOUNG) fail(slot, "which is young, on a clean card");
+    if (barrier_logs_fields ? !slot_is_armed(slot) : card_table[card] == CARD_DIRTY) return;
+    if (traits & REGION_YOUNG) fail(slot, "which is young, though no barrier has seen the store");
     if (regions[region_at(slot)].needs_sweep || regions[region_at(holder)].needs_sweep) return;
     if ((traits & REGION_TRACKED) && region_of(*slot) != region_at(slot) &&
         !is_remembered(card, &regions[region_of(*slot)]))

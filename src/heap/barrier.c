@@ -11,7 +11,7 @@
 #define UNFILTERED_BUFFERS 2048 /* 4 MB. Until so many wait, repeats cost less than the filter's table. */
 
 uint8_t *card_table;
-bool barrier_has_satb;
+bool barrier_has_satb, barrier_marks_cards = true, barrier_logs_fields;
 
 static SatbLock lock; /* Guards the list and its length. */
 static SatbBuffer *handed_over;
@@ -84,6 +84,7 @@ void barrier_after_stores(const Ref *first, size_t count) {
 }
 
 void heap_copy_refs(Ref *to, const Ref *from, size_t count) {
+    barrier_log_slots(to, count);
     if (barrier_is_marking())
         for (size_t i = 0; i < count; i++) barrier_keep_alive(LOAD_RELAXED(to[i]));
     elements_copy(to, from, count * sizeof(Ref));

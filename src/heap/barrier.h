@@ -1,13 +1,15 @@
 /* The write barriers. Every reference load and store in the heap goes through here, and compiled code inlines the
- * same two barriers.
+ * same barriers.
  *
- * - The card-marking write barrier runs after a store, under every collector. It dirties the slot's entry in the
- *   card table, so that a minor pause can find old objects that refer to young ones: see gc/remember.h.
+ * - The card-marking write barrier runs after a store. It dirties the slot's entry in the card table, so that a minor
+ *   pause can find old objects that refer to young ones: see gc/remember.h.
+ * - The field-logging barrier runs before a store, if barrier_logs_fields: see heap/field_log.h. Nothing reads the
+ *   cards then, so compiled code does not mark them.
  * - The SATB (snapshot at the beginning) write barrier runs before a store, if barrier_has_satb. While
  *   card_table[SATB_CARD] is not 0, it passes what the slot holds to barrier_keep_alive. A load of
  *   Reference.referent does the same with what it has loaded. That card changes only at a safepoint, so no safepoint
  *   may come between the test and the store.
- * - Neither is needed for a store into an object that was allocated since the last safepoint. */
+ * - None is needed for a store into an object that was allocated since the last safepoint. */
 #pragma once
 
 #include "model/object.h"
@@ -29,13 +31,31 @@ static inline char *card_start(size_t card) { return (char *)(ref_encoding.base 
 
 #define SATB_CARD 0 /* No object has this card. It is set during a concurrent marking. */
 
-extern bool barrier_has_satb; /* Fixed at start-up. */
+extern bool barrier_has_satb, barrier_marks_cards, barrier_logs_fields; /* Fixed at start-up. */
+
+#define SLOT_GROUP_SHIFT 5
+extern uint8_t *armed_slots; /* A byte for each group of slots, if barrier_logs_fields. */
+static inline size_t slot_group(const Ref *slot) { return (uintptr_t)slot >> SLOT_GROUP_SHIFT; }
+
+/* These never collect, and need no frame. The second logs those that are armed. */
+void barrier_log_group(size_t group);
+void barrier_log_groups(size_t first, size_t last);
+
+static inline void barrier_log_slot(const Ref *slot) {
+    if (UNLIKELY(barrier_logs_fields) && LOAD_ACQUIRE(armed_slots[slot_group(slot)]))
+        barrier_log_group(slot_group(slot));
+}
+/* The range may include words that are not references. */
+static inline void barrier_log_slots(const Ref *first, size_t count) {
+    if (UNLIKELY(barrier_logs_fields) && count) barrier_log_groups(slot_group(first), slot_group(first + count - 1));
+}
 
 /* Tells a concurrent marking of an object that it might miss. `ref` may be 0. Never collects, and needs no frame. */
 void barrier_keep_alive(Ref ref);
 
 static inline bool barrier_is_marking(void) { return UNLIKELY(card_table[SATB_CARD]); }
 static inline void barrier_before_store(const Ref *slot) {
+    barrier_log_slot(slot);
     if (barrier_is_marking()) barrier_keep_alive(LOAD_RELAXED(*slot));
 }
 /* For a slot that does not keep its object alive: a referent, or a weak root. */
@@ -61,13 +81,20 @@ static inline void heap_store(Ref *slot, Ref value) {
 
 /* Sequentially consistent. Returns what the slot held. */
 static inline Ref heap_compare_and_exchange(Ref *slot, Ref expected, Ref value) {
+    barrier_log_slot(slot);
     Ref found = __sync_val_compare_and_swap(slot, expected, value);
     if (barrier_is_marking()) barrier_keep_alive(found);
     barrier_after_store(slot);
     return found;
 }
 
-/* Like memmove, but with both barriers, and no reference is ever seen torn. */
+/* For a slot whose object is known to be alive, or that does not keep it alive. So there is no SATB barrier. */
+static inline void heap_clear(Ref *slot) {
+    barrier_log_slot(slot);
+    STORE_RELAXED(*slot, 0);
+}
+
+/* Like memmove, but with the barriers, and no reference is ever seen torn. */
 void heap_copy_refs(Ref *to, const Ref *from, size_t count);
 
 static inline Object *object_load_ref(const Object *object, size_t offset) {

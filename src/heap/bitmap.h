@@ -44,6 +44,11 @@ static inline Object *bitmap_next(BitmapWalk *walk) {
     return object;
 }
 
+/* From `first` to the end of the card that has the last place before `end`. */
+static inline BitmapWalk bitmap_walk_between(const uint64_t *bitmap, Ref first, Ref end) {
+    return (BitmapWalk){bitmap, first / 64, (end - 1) / 64 + 1, bitmap[first / 64] & -bitmap_bit(first)};
+}
+
 /* for (BitmapWalk walk = bitmap_walk(bitmap, id); (object = bitmap_next(&walk));) */
 static inline BitmapWalk bitmap_walk(const uint64_t *bitmap, RegionId id) {
     return (BitmapWalk){bitmap, region_first_card(id) - 1, region_first_card(id + 1), 0};

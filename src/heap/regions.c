@@ -15,7 +15,8 @@
 #define SPARE_REGIONS 256
 #define WIDENING_BYTES (8 * MB)
 #define SPARED_ADDRESS_BYTES (32 * MB)
-#define MOST_TABLES 8
+#define MOST_TABLES 12
+#define COUNT_BYTES_PER_CARD 32
 #define WORTH_UNCOMMITTING_BYTES (16 * MB)
 #define TRIM_SLACK_REGIONS 8
 #define WORTH_TRIMMING_BYTES (32 * KB)
@@ -148,6 +149,13 @@ static bool reserve_cards(void) {
     return os_commit(&card_table[SATB_CARD], OS_PAGE_BYTES, false);
 }
 
+static bool map_counting_tables(void) {
+    heap.counts = TRY(regions_map_table(COUNT_BYTES_PER_CARD));
+    uint8_t *by_offset = TRY(regions_map_table(CARD_BYTES >> SLOT_GROUP_SHIFT));
+    armed_slots = by_offset - (ref_encoding.base >> SLOT_GROUP_SHIFT);
+    return true;
+}
+
 bool regions_reserve(size_t max_bytes) {
     TRY(reserve_range(max_bytes));
     advise_huge_pages(true);
@@ -156,6 +164,7 @@ bool regions_reserve(size_t max_bytes) {
     heap.marks = TRY(regions_map_table(sizeof *heap.marks));
     heap.recorded = TRY(regions_map_table(sizeof *heap.recorded));
     heap.destinations = TRY(regions_map_table(sizeof *heap.destinations));
+    if (barrier_logs_fields) TRY(map_counting_tables());
     return commit(heap.first);
 }
 
@@ -233,7 +242,18 @@ void regions_find_touched(void) {
     }
 }
 
+static uint8_t *armed_slots_of(RegionId id) { return &armed_slots[slot_group((Ref *)region_start(id))]; }
+
+static void discard_counting(RegionId first, RegionId end) {
+    os_discard(&heap.counts[region_first_card(first) * COUNT_BYTES_PER_CARD],
+               region_first_card(end - first) * COUNT_BYTES_PER_CARD);
+    os_discard(armed_slots_of(first), (end - first) * REGION_BYTES >> SLOT_GROUP_SHIFT);
+}
+
+void regions_clear_counting(void) { discard_counting(heap.first, heap.end); }
+
 static void discard(RegionId first, RegionId end) {
+    if (barrier_logs_fields) discard_counting(first, end);
     os_discard(region_start(first), (end - first) * REGION_BYTES);
     os_discard(&heap.starts[region_first_card(first)], region_first_card(end - first) * sizeof(uint64_t));
     for (RegionId id = first; id < end; id++) {
@@ -329,6 +349,7 @@ RegionId region_take_run(size_t bytes, unsigned traits) {
 static void vacate(RegionId id) {
     size_t unwritten = REGION_BYTES - writable_bytes(id);
     STORE_RELAXED(region_traits[id], 0);
+    if (regions[id].counted.is_armed) memset(armed_slots_of(id), 0, REGION_BYTES >> SLOT_GROUP_SHIFT);
     regions[id] = (Region){0};
     if (unwritten) promise_anyway(unwritten);
     set_add(&free_resident, id);

@@ -31,6 +31,20 @@ enum {
 };
 
 typedef struct {
+    Ref first, end;
+} RefRange;
+
+/* What the reference-counting collector knows of an old region: see gc/counting/. */
+typedef struct {
+    uint32_t top;           /* The objects below it have been counted, but for those in `filled_holes`. */
+    uint32_t dead_bytes;    /* Below that. */
+    uint32_t offered_bytes; /* Those that were dead already when its holes were last listed. */
+    uint32_t newer_bytes;   /* Promoted into its holes since the marking began. */
+    bool is_armed;          /* Its part of armed_slots may have bits set. */
+    VECTOR(RefRange) filled_holes;
+} CountedSpace;
+
+typedef struct {
     uint32_t top;  /* The bytes in use from its start. */
     uint32_t live; /* What the latest marking found. */
     RegionId head; /* Of a large object's run. */
@@ -40,6 +54,11 @@ typedef struct {
     bool has_stayers;            /* During an evacuation: some of its objects stay in place. */
     uint8_t age;                 /* Of a tracked large object: the collections that it has survived as such. */
     VECTOR(uint32_t) remembered; /* Its remembered set of cards, if it is tracked. */
+    bool is_promotion_target;    /* A PLAB is refilled from it: see gc/promote.h. */
+    bool is_queued;              /* See gc/free_lists.h, for these three. */
+    Ref holes;
+    uint32_t hole_bytes;
+    CountedSpace counted;
 } Region;
 
 typedef struct {
@@ -53,6 +72,7 @@ typedef struct {
     uint64_t *starts;   /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */
     uint64_t *marks;    /* Clear between markings. */
     uint64_t *recorded; /* Of some objects that the SATB barrier has seen. Clear between markings. */
+    uint8_t *counts;    /* If barrier_logs_fields. See gc/counting/counts.h. */
     Ref *destinations;  /* One for each card. See gc/compact.c. */
 } Heap;
 
@@ -105,6 +125,7 @@ bool regions_reserve(size_t max_bytes);
  * NULL if there is no room. */
 void *regions_map_table(size_t bytes);
 void regions_clear_table(void *table, size_t bytes); /* And gives its pages back. */
+void regions_clear_counting(void);                   /* The same for heap.counts and armed_slots. */
 
 /* These are thread-safe, and leave heap.used to the caller. The first two return 0 if the range has no room, or
  * the kernel or the ledger refuses the memory. */

@@ -76,7 +76,7 @@ void root_store(Ref *slot, const Object *object) {
         barrier_keep_alive(ref); /* It may be the mirror of a class that only a profile had mentioned. */
     }
     STORE_RELEASE(*slot, ref);
-    if (needs_watching(ref)) watch(chunk_of(slot));
+    if (needs_watching(ref) || (barrier_logs_fields && ref)) watch(chunk_of(slot)); /* Its count is to stick. */
 }
 
 static void note_room(RootSet *set, RootChunk *chunk) {

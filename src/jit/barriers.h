@@ -23,6 +23,6 @@ typedef struct {
     uint8_t covered_bytes;
 } Barrier;
 
-typedef enum { BARRIER_SATB, BARRIER_CARD, BARRIER_KEEP_ALIVE, BARRIER_COUNT } BarrierKind;
+typedef enum { BARRIER_SATB, BARRIER_CARD, BARRIER_KEEP_ALIVE, BARRIER_FIELD_LOG, BARRIER_COUNT } BarrierKind;
 
 extern const Barrier barriers[BARRIER_COUNT];

@@ -46,6 +46,10 @@ MAY_GC static bool announce(Thread *t, bool result_of_throw) {
 }
 
 RUNTIME(throw_object) { return announce(t, throw_object(t, ref_decode(first))); }
+RUNTIME(log_group) {
+    barrier_log_group((size_t)second << 32 | first);
+    return 0;
+}
 RUNTIME(throw_null) { return announce(t, throw_null_pointer(t)); }
 RUNTIME(throw_index) { return announce(t, throw_array_index(t, (int32_t)first, (int32_t)second)); }
 RUNTIME(throw_cast) { return announce(t, throw_class_cast(t, object_class(ref_decode(first)), meta_pointer(second))); }

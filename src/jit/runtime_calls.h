@@ -4,20 +4,21 @@
 
 #include "model/thread.h"
 
-#define RUNTIME_CALLS(X)                                                                  \
-    X(POLL, poll)                                                                         \
-    X(NEW_OBJECT, new_object)           /* class */                                       \
-    X(NEW_ARRAY, new_array)             /* class, length */                               \
-    X(NEW_MULTI_ARRAY, new_multi_array) /* class, int[] of lengths */                     \
-    X(RESOLVE_STRING, resolve_string)   /* constant pool, index */                        \
-    X(MONITOR_ENTER, monitor_enter)     /* object */                                      \
-    X(MONITOR_EXIT, monitor_exit)       /* object. Yields whether the thread owned it. */ \
-    X(KEEP_ALIVE, keep_alive)           /* object: the SATB barrier */                    \
-    X(THROW_OBJECT, throw_object)       /* exception */                                   \
-    X(THROW_NULL, throw_null)                                                             \
-    X(THROW_INDEX, throw_index) /* index, length */                                       \
-    X(THROW_CAST, throw_cast)   /* object, class */                                       \
-    X(THROW_STORE, throw_store) /* object */                                              \
+#define RUNTIME_CALLS(X)                                                                            \
+    X(POLL, poll)                                                                                   \
+    X(NEW_OBJECT, new_object)           /* class */                                                 \
+    X(NEW_ARRAY, new_array)             /* class, length */                                         \
+    X(NEW_MULTI_ARRAY, new_multi_array) /* class, int[] of lengths */                               \
+    X(RESOLVE_STRING, resolve_string)   /* constant pool, index */                                  \
+    X(MONITOR_ENTER, monitor_enter)     /* object */                                                \
+    X(MONITOR_EXIT, monitor_exit)       /* object. Yields whether the thread owned it. */           \
+    X(KEEP_ALIVE, keep_alive)           /* object: the SATB barrier */                              \
+    X(THROW_OBJECT, throw_object)       /* exception */                                             \
+    X(LOG_GROUP, log_group)             /* the two halves of a group of slots: the field barrier */ \
+    X(THROW_NULL, throw_null)                                                                       \
+    X(THROW_INDEX, throw_index) /* index, length */                                                 \
+    X(THROW_CAST, throw_cast)   /* object, class */                                                 \
+    X(THROW_STORE, throw_store) /* object */                                                        \
     X(THROW_ZERO, throw_zero)
 
 #define AS_CALL(name, function) RUNTIME_##name,
@@ -29,7 +30,7 @@ typedef MAY_GC uint32_t RuntimeFunction(Thread *t, uint32_t first, uint32_t seco
 
 extern RuntimeFunction *const runtime_functions[RUNTIME_LOOP_IS_HOT];
 
-/* These two never collect or throw, so their callers need no safepoint. */
+/* These never collect or throw, so their callers need no safepoint. */
 static inline bool runtime_call_is_quiet(RuntimeCall call) {
-    return call == RUNTIME_MONITOR_EXIT || call == RUNTIME_KEEP_ALIVE;
+    return call == RUNTIME_MONITOR_EXIT || call == RUNTIME_KEEP_ALIVE || call == RUNTIME_LOG_GROUP;
 }

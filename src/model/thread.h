@@ -107,9 +107,12 @@ struct Thread {
     size_t allocated_bytes; /* Includes all of the current TLAB. */
     uint32_t tlab_bytes;    /* The size of its latest TLAB; 0 if it has had none since the last collection. */
     struct SatbBuffer *satb_buffer; /* See heap/satb.h. */
+    struct Packet *field_log;       /* See heap/field_log.h. */
+    VECTOR(Ref) counted_roots;      /* See gc/counting/census.h. */
 
-    uint8_t *card_table; /* For compiled code, where no instruction can name it: see heap/barrier.h. */
-    uintptr_t heap_base; /* For compiled code, which then fits any base: see model/object.h. */
+    uint8_t *armed_slots; /* For compiled code. */
+    uint8_t *card_table;  /* For compiled code, where no instruction can name it: see heap/barrier.h. */
+    uintptr_t heap_base;  /* For compiled code, which then fits any base: see model/object.h. */
 
     /* What it carries: see engine/continuation.h. All else in the record stays with the carrier. */
     Ref current;         /* Thread.currentThread(): `object`, or the virtual thread that is mounted. */

@@ -19,6 +19,7 @@
 #include "arch/spin.h"
 #include "base/events.h"
 #include "base/os.h"
+#include "heap/field_log.h"
 #include "thread/gate.h"
 #include "thread/remote_fence.h"
 #include "thread/roster.h"
@@ -54,6 +55,7 @@ void threads_remove(Thread *t) {
     *(t->previous ? &t->previous->next : &threads) = t->next;
     if (t->next) t->next->previous = t->previous;
     roster_remove(t);
+    field_log_leave(t);
 }
 
 static void restore_poll_limit(Thread *thread) {

@@ -80,6 +80,7 @@ Thread *thread_create(size_t stack_bytes) {
     Thread *t = record_take();
     t->jni_functions = thread_jni_functions;
     t->card_table = card_table;
+    t->armed_slots = armed_slots;
     t->heap_base = ref_encoding.base;
     t->state = THREAD_SAFE;
     t->stack_bytes = stack_bytes;

@@ -184,7 +184,8 @@ TEST(old_regions_are_evacuated_with_or_without_room) {
         workers_run(workers_hire(4), remember_some);
         grow_graph();
         uint64_t digest = graph_digest();
-        Evacuation result = evacuate(&(EvacuationPlan){4, 2, has_room ? HEAP_BYTES : 0, chosen.items, chosen.count});
+        Evacuation result = evacuate(
+            &(EvacuationPlan){4, 2, has_room ? HEAP_BYTES : 0, chosen.items, .old_region_count = chosen.count});
         assert_unchanged(digest);
         assert_int_equal(result.has_failed, !has_room);
         assert_int_equal(region_traits[chosen.items[0]], has_room ? 0 : REGION_OLD);
@@ -365,7 +366,7 @@ TEST(promotion_fills_holes_before_it_takes_regions) {
     heap_close_old();
     begin_satb_marking();
     grow_graph();
-    checked_evacuation(4, HEAP_BYTES);
+    checked_evacuation(1, HEAP_BYTES);
     assert_true(free_lists_bytes() < REGION_BYTES / 10);
     uint64_t digest = graph_digest();
     end_satb_marking();

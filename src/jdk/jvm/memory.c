@@ -57,8 +57,8 @@ static bool refers_to(const Object *reference, const Object *object) {
     return object_load_ref(reference, offsets.Reference_referent) == object;
 }
 
-/* Without the barrier, which would keep the referent alive. Whoever has read it has told the marking. */
-static void clear(Object *reference) { STORE_RELAXED(FIELD(reference, Ref, offsets.Reference_referent), 0); }
+/* Without the SATB barrier, which would keep the referent alive. Whoever has read it has told the marking. */
+static void clear(Object *reference) { heap_clear(&FIELD(reference, Ref, offsets.Reference_referent)); }
 
 BUILTIN(reference_refers_to, "java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z") {
     return slot_int(refers_to(argument_object(args, 0), argument_object(args, 1)));

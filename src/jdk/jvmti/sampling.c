@@ -49,8 +49,9 @@ void jvmti_post_allocation(Thread *t, Handle object) {
     is_posting = false;
     /* The object may be old by now, and its maker fills it without barriers. */
     Object *made = handle_get(object);
-    if (object_class(made)->shape != SHAPE_PRIMITIVE_ARRAY)
-        barrier_after_stores((Ref *)made, object_bytes(made) / sizeof(Ref));
+    if (object_class(made)->shape == SHAPE_PRIMITIVE_ARRAY) return;
+    barrier_log_slots((Ref *)made, object_bytes(made) / sizeof(Ref));
+    barrier_after_stores((Ref *)made, object_bytes(made) / sizeof(Ref));
 }
 
 MAY_GC static jvmtiError set_interval(jvmtiEnv *env, jint bytes) {

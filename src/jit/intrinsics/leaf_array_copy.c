@@ -74,6 +74,7 @@ LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index,
         return copy_checking(to_slot, from_slot, count, target->component);
     if (!count) return 0;
     if (count > FEW_REFERENCES || barrier_is_marking()) return copy_references(to_slot, from_slot, count);
+    barrier_log_slots(to_slot, (size_t)count);
     elements_copy(to_slot, from_slot, (size_t)count * sizeof(Ref));
     barrier_after_store(to_slot);
     barrier_after_store(to_slot + count - 1);

@@ -7,9 +7,11 @@
 
 const Barrier barriers[BARRIER_COUNT] = {
     [BARRIER_SATB] = {"satb", &barrier_has_satb, BEFORE_STORE, .skips_young = true, .covered_bytes = sizeof(Ref)},
-    [BARRIER_CARD] = {"card", NULL, AFTER_STORE | AFTER_EXCHANGE, .skips_young = true, .skips_null = true,
-                      .covered_bytes = LEAST_OBJECT_ALIGNMENT},
+    [BARRIER_CARD] = {"card", &barrier_marks_cards, AFTER_STORE | AFTER_EXCHANGE, .skips_young = true,
+                      .skips_null = true, .covered_bytes = LEAST_OBJECT_ALIGNMENT},
     [BARRIER_KEEP_ALIVE] = {"keep_alive", &barrier_has_satb, AFTER_EXCHANGE | AFTER_WEAK_LOAD, .takes_result = true},
+    [BARRIER_FIELD_LOG] = {"field_log", &barrier_logs_fields, BEFORE_STORE | BEFORE_EXCHANGE, .skips_young = true,
+                           .covered_bytes = LEAST_OBJECT_ALIGNMENT},
 };
 
 typedef struct {

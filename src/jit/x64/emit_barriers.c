@@ -1,6 +1,6 @@
 /* The code of the barriers in jit/barriers.h. Before a store, the SATB barrier (snapshot at the beginning) hands the
  * old value to the collector if marking is under way. After it, the card mark tells the next minor collection where
- * to look for references to young objects. */
+ * to look for references to young objects. The field barrier does that for reference counting, before the store. */
 #include "heap/barrier.h"
 #include "jit/barriers.h"
 #include "jit/x64/emitter.h"
@@ -13,21 +13,29 @@ void select_barrier(Selector *s, const Node *node) {
 }
 
 /* A store that has still to check its object for null does that itself. */
+static void skip_if_null(Emitter *e, SlowPath *path) {
+    const Node *node = path->node;
+    if (node->tests_non_null) return;
+    asm_op(e->a, DWORD, X_TEST, register_of(e, node->inputs[0]), location_of(e, node->inputs[0]));
+    asm_jump(e->a, CC_E, &path->exit);
+}
+
+static void call_and_go_on(Emitter *e, SlowPath *path, RuntimeCall call) {
+    save_vectors(e);
+    target_call_stub(e, stubs.runtime[call]);
+    restore_vectors(e);
+    asm_jump(e->a, CC_ALWAYS, &path->exit);
+}
+
 static void keep_alive(Emitter *e, SlowPath *path) {
     const Node *node = path->node;
     if (barriers[node->barrier].takes_result) {
         load_value(e, RAX, node->inputs[0]);
     } else {
-        if (!node->tests_non_null) {
-            asm_op(e->a, DWORD, X_TEST, register_of(e, node->inputs[0]), location_of(e, node->inputs[0]));
-            asm_jump(e->a, CC_E, &path->exit);
-        }
+        skip_if_null(e, path);
         asm_load(e->a, DWORD, RAX, address_of(e, node, RAX));
     }
-    save_vectors(e);
-    target_call_stub(e, stubs.runtime[RUNTIME_KEEP_ALIVE]);
-    restore_vectors(e);
-    asm_jump(e->a, CC_ALWAYS, &path->exit);
+    call_and_go_on(e, path, RUNTIME_KEEP_ALIVE);
 }
 
 static void emit_if_marking(Emitter *e, const Node *node) {
@@ -35,6 +43,23 @@ static void emit_if_marking(Emitter *e, const Node *node) {
     if (!card_table_is_near()) asm_load(e->a, QWORD, RAX, THREAD_FIELD(card_table));
     Operand card = card_table_is_near() ? at_address(&card_table[SATB_CARD]) : at(RAX, SATB_CARD);
     asm_immediate(e->a, BYTE, X_CMP, card, 0);
+    asm_jump(e->a, CC_NE, path->entry);
+    asm_bind(e->a, &path->exit);
+}
+
+static void log_group(Emitter *e, SlowPath *path) {
+    asm_load(e->a, QWORD, R11, in_register(RAX));
+    asm_shift(e->a, QWORD, SHIFT_SHR, R11, 32);
+    call_and_go_on(e, path, RUNTIME_LOG_GROUP);
+}
+
+static void emit_if_armed(Emitter *e, const Node *node) {
+    SlowPath *path = slow_path(e, node, log_group);
+    skip_if_null(e, path);
+    asm_op(e->a, QWORD, X_LEA, RAX, address_of(e, node, RAX));
+    asm_load(e->a, QWORD, R11, THREAD_FIELD(armed_slots));
+    asm_shift(e->a, QWORD, SHIFT_SHR, RAX, SLOT_GROUP_SHIFT);
+    asm_immediate(e->a, BYTE, X_CMP, at_indexed(R11, RAX, 0, 0), 0);
     asm_jump(e->a, CC_NE, path->entry);
     asm_bind(e->a, &path->exit);
 }
@@ -79,6 +104,8 @@ static void emit_card_mark(Emitter *e, const Node *node) {
 void emit_barrier(Emitter *e, const Node *node) {
     if (node->barrier == BARRIER_CARD)
         emit_card_mark(e, node);
+    else if (node->barrier == BARRIER_FIELD_LOG)
+        emit_if_armed(e, node);
     else
         emit_if_marking(e, node);
 }
