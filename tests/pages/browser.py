@@ -22,7 +22,7 @@ KEYS = {"End": "\ue010", "Home": "\ue011", "Left": "\ue012", "Up": "\ue013", "Ri
 CHROMIUM = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-component-update", "--accept-lang=en"]
 CHROMIUM += ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-background-networking"]
 FIREFOX = {"network.dns.disabled": True, "network.proxy.type": 0, "intl.accept_languages": "en"}
-BROWSERS = {
+BROWSERS: dict[str, tuple[str, dict[str, Any]]] = {
     "chromium": ("chromedriver", {"goog:chromeOptions": {"args": CHROMIUM}}),
     "firefox": ("geckodriver", {"moz:firefoxOptions": {"args": ["-headless"], "prefs": FIREFOX}}),
 }

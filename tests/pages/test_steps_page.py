@@ -54,8 +54,8 @@ def is_in_view(browser: Browser, selector: str) -> bool:
 def test_car_steps_both_ways_by_line_and_by_bytecode(browser: Browser, pages: Path) -> None:
     browser.open(pages / "Car.html")
     places = []
-    for keys in ([], ["Right"] * 3, ["Down"] * 2, ["Down"], ["Left"], ["Up"]):
-        browser.press(*keys)
+    for keys in ("", "Right Right Right", "Down Down", "Down", "Left", "Up"):
+        browser.press(*keys.split())
         places.append([int(number) for number in browser.texts(".current .number")])
     assert places == [[11, 0], [2, 0], [12, 8], [13, 14], [12, 11], [12, 8]]
     browser.press("Down", "Down")
