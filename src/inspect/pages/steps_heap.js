@@ -35,7 +35,7 @@ function hasChanged(number, object) {
 function drawLayout(object) {
   const row = (offset, name, content) => make("tr", make("td.code.faint", `+${offset}`), make("td", name), make("td", content));
   const header = [label("classPointer"), label("age", object.age), object.hash && label("hash", object.hash.toString(16)),
-    object.locked && label("locked"), object.count !== undefined && label("count", object.count)];
+    object.locked && label("locked")];
   const parts = object.stride
     ? [{ offset: 8, bytes: 4, name: "length" }, { offset: object.base, bytes: object.size * object.stride, name: label("elements") }]
     : [...object.fields].sort((a, b) => a.offset - b.offset);
@@ -87,6 +87,13 @@ function drawContents(object, before) {
 
 const fieldName = ({ name }) => (/^arg\$\d+$/.test(name) ? make("span.faint", label("captured")) : make("span.code", name));
 
+/** Only the reference-counting collector has one, and only for an old object. */
+function drawCount(number) {
+  const entry = entryAt(`n${number}`, view.now);
+  const isChanged = entry !== entryAt(`n${number}`, view.since);
+  return entry && make(isChanged ? "span.faint.count.changed" : "span.faint.count", label(entry.stuck ? "stuck" : "count", entry.count));
+}
+
 function drawObject({ number, object, remark, isChanged }) {
   const earlier = entryAt(`o${number}`, view.since);
   const before = earlier ?? object;
@@ -98,7 +105,7 @@ function drawObject({ number, object, remark, isChanged }) {
     remark && make(remark === "elsewhere" ? "span.faint" : "span.warning", label(remark)),
     text !== undefined && make(text === objectText(before) ? "span.code.text" : "span.code.text.changed", text),
     object.fields.map((field, i) => make("span.member.field", fieldName(field), " ", slot(field.value, before.fields[i].value))),
-    drawContents(object, before), object.count !== undefined && make("span.faint.count", label("count", object.count))),
+    drawContents(object, before), drawCount(number)),
   number === view.selected && drawLayout(object));
   box.classList.toggle("garbage", remark === "garbage");
   box.classList.toggle("selected", number === view.selected);

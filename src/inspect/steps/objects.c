@@ -4,6 +4,7 @@
  * drop the oldest garbage. The heap's entry tells of both. */
 #include "runtime/objects.h"
 #include "classfile/descriptor.h"
+#include "gc/gc.h"
 #include "heap/regions.h"
 #include "heap/roots.h"
 #include "inspect/explain/paths.h"
@@ -26,6 +27,7 @@ typedef struct {
     const ContentsReader *reader;
     uint32_t number;
     Reach reach;
+    int count;            /* Of references, or -1. */
     bool has_unfollowed;  /* It refers to an object for which there was no room. */
     uint64_t fingerprint; /* Of what was last recorded. */
 } Followed;
@@ -45,7 +47,8 @@ uint32_t object_follow(const Object *object) {
     VECTOR_PUSH(&followed, ((Followed){.slot = root_add(&slots, object),
                                        .object = object,
                                        .reader = contents_reader(object_class(object)),
-                                       .number = last_number}));
+                                       .number = last_number,
+                                       .count = -1}));
     table_put(&numbers, object, (void *)(uintptr_t)last_number);
     return last_number;
 }
@@ -53,6 +56,7 @@ uint32_t object_follow(const Object *object) {
 static void forget(const Followed *entry) {
     entry_remove('o', entry->number);
     entry_remove('r', entry->number);
+    entry_remove('n', entry->number);
     root_remove(&slots, entry->slot);
     garbage_count -= entry->reach == REACH_NONE;
 }
@@ -273,6 +277,17 @@ static void record_reach(void) {
     }
 }
 
+static void record_count(Followed *entry) {
+    int count = gc_reference_count(entry->object);
+    if (count == entry->count) return;
+    entry->count = count;
+    if (count < 0) return entry_remove('n', entry->number);
+    Json *json = entry_begin();
+    json_number(json, "count", count);
+    json_bool(json, "stuck", count == GC_STUCK_COUNT);
+    entry_end('n', entry->number);
+}
+
 static void record_heap(const Thread *t) {
     static const char *const names[POOL_COUNT] = {"eden", "survivor", "old"};
     Json *json = entry_begin();
@@ -294,6 +309,7 @@ static void record_heap(const Thread *t) {
 
 void objects_record(const Thread *t) {
     for (uint32_t i = 0; i < followed.count; i++) record_object(i);
+    for (uint32_t i = 0; gc_counts_references() && i < followed.count; i++) record_count(&followed.items[i]);
     record_reach();
     record_heap(t);
 }

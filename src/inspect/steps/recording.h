@@ -1,7 +1,7 @@
 /* A recording is a list of steps, each with the entries of the VM's state that have changed since the step before.
  *
  * - An entry has a letter and a number: t a thread, c a class, m a method, o an object, r how that object is reached if
- *   not strongly, s a source file, h the heap.
+ *   not strongly, n its reference count, s a source file, h the heap.
  * - A step is recorded at a safepoint, so it shows all threads and the heap at one moment. Between steps, a running
  *   thread may add notices and classes under the recorder's lock. */
 #pragma once

@@ -213,6 +213,7 @@ void steps_start(const char *class_path) {
     if (!page_path) return;
     static EventReader reader = {.read = read_event};
     events_subscribe(&reader);
+    gc_count_in_pauses();
     source_search_path = class_path;
     flags.CompileAtOnce = false;
     flags.CompileThreshold = MAX(flags.CompileThreshold, 2);
