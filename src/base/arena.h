@@ -28,3 +28,7 @@ void arena_trim(void);
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, sizeof(Type) * (size_t)(count)))
 /* Declares a scratch arena that is freed at the end of the block. */
 #define SCRATCH_ARENA(name) __attribute__((cleanup(arena_free))) Arena name = {0}
+/* The same for a few short texts on a path that many threads take. They lie on the stack, and so cost no lock. */
+#define STACK_ARENA(name)    \
+    char name##_start[1024]; \
+    __attribute__((cleanup(arena_free))) Arena name = {.top = name##_start, .end = name##_start + sizeof name##_start}

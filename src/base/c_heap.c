@@ -99,7 +99,18 @@ void c_heap_trim(void) {
     if (mi_collect) mi_collect(true);
 }
 
-static ptrdiff_t java_bytes; /* It is too low if Java code has freed a block of C's. */
+/* Each thread counts in one of these. The sum is too low if Java code has freed a block of C's. */
+static struct { ptrdiff_t bytes; } __attribute__((aligned(64))) java_counts[64];
 
-void c_heap_count_for_java(ptrdiff_t bytes) { __atomic_add_fetch(&java_bytes, bytes, __ATOMIC_RELAXED); }
-size_t c_heap_java_bytes(void) { return (size_t)MAX(LOAD_RELAXED(java_bytes), 0); }
+void c_heap_count_for_java(ptrdiff_t bytes) {
+    static uint32_t counting_threads;
+    static __thread uint32_t number;
+    if (UNLIKELY(!number)) number = __atomic_add_fetch(&counting_threads, 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&java_counts[number % COUNT_OF(java_counts)].bytes, bytes, __ATOMIC_RELAXED);
+}
+
+size_t c_heap_java_bytes(void) {
+    ptrdiff_t bytes = 0;
+    for (size_t i = 0; i < COUNT_OF(java_counts); i++) bytes += LOAD_RELAXED(java_counts[i].bytes);
+    return (size_t)MAX(bytes, 0);
+}

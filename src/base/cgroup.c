@@ -215,3 +215,7 @@ int os_processor_count(void) {
     int count = fits ? CPU_COUNT(&allowed) : (int)sysconf(_SC_NPROCESSORS_ONLN);
     return MIN(count, process_limits()->processors);
 }
+
+int active_processor_count(void) {
+    return flags.ActiveProcessorCount > 0 ? (int)MIN(flags.ActiveProcessorCount, INT32_MAX) : os_processor_count();
+}

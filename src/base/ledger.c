@@ -95,7 +95,7 @@ static bool raise_bound(size_t bytes, LedgerLine line, size_t spared) {
     for (;;) {
         size_t old = LOAD_RELAXED(bound);
         if (old + bytes + spared > LOAD_RELAXED(lines[line])) return false;
-        if (COMPARE_AND_SET(bound, old, old + bytes)) return true;
+        if (!bytes || COMPARE_AND_SET(bound, old, old + bytes)) return true;
     }
 }
 

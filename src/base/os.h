@@ -65,6 +65,7 @@ size_t os_address_space_limit(void); /* ulimit -v; SIZE_MAX for none. */
 /* Both honour cgroup v1 and v2 limits. */
 size_t os_memory_limit(void);
 int os_processor_count(void);
+int active_processor_count(void);    /* That, or -XX:ActiveProcessorCount. */
 size_t os_cgroup_memory_limit(void); /* At launch; SIZE_MAX for none. */
 
 /* Sleeps while *word is `expected`, for at most `timeout_nanos` (negative: no limit). May wake early. */

@@ -1,6 +1,8 @@
 /* One open-addressed table of 32-bit addresses, under one lock that the parser takes once for a whole class.
  * Symbols are packed into slabs. A dead symbol's place is used for the next symbol of that size, and a slab with no
- * live symbol is given back. */
+ * live symbol is given back.
+ *
+ * A permanent symbol never changes, so a small cache of those answers most repeated look-ups without the lock. */
 #include "base/symbol.h"
 
 #include "base/ledger.h"
@@ -39,6 +41,8 @@ SAVED static size_t bytes_freed;                              /* Into free place
 SAVED static MetaRef free_places[LARGEST_PACKED / GRAIN + 1]; /* Linked through `hash`. */
 static const char *seeds, *seeds_end; /* They enter with the first symbol, unless a snapshot has brought them. */
 
+static MetaRef recent_permanent[1024]; /* By hash. */
+
 static uint64_t mix(uint64_t a, uint64_t b) {
     __uint128_t product = (__uint128_t)a * b;
     return (uint64_t)product ^ (uint64_t)(product >> 64);
@@ -68,14 +72,31 @@ uint32_t text_hash(const char *text, size_t length) {
 static uint32_t check_of(uint32_t hash) { return (hash & 0x80000000u) | (hash >> 29 & 3); }
 static Symbol *symbol_in(uint32_t entry) { return meta_pointer(entry & ~CHECK_BITS); }
 
+static bool is_permanent(const Symbol *symbol) { return LOAD_RELAXED(symbol->references) == SYMBOL_PERMANENT; }
+
 /* A permanent symbol may lie in memory that cannot be written. */
 static Symbol *retain(Symbol *symbol) {
-    if (symbol->references != SYMBOL_PERMANENT) symbol->references++;
+    if (!is_permanent(symbol)) symbol->references++;
     return symbol;
 }
 
 static Symbol *make_permanent(Symbol *symbol) {
-    if (symbol->references != SYMBOL_PERMANENT) symbol->references = SYMBOL_PERMANENT;
+    if (!is_permanent(symbol)) symbol->references = SYMBOL_PERMANENT;
+    return symbol;
+}
+
+static ALWAYS_INLINE bool has_text(const Symbol *symbol, const char *text, size_t length, uint32_t hash) {
+    return symbol->hash == hash && symbol->length == length && memcmp(symbol->text, text, length) == 0;
+}
+
+static Symbol *find_recent(const char *text, size_t length, uint32_t hash) {
+    Symbol *symbol = TRY(meta_pointer(LOAD_ACQUIRE(recent_permanent[hash % COUNT_OF(recent_permanent)])));
+    return has_text(symbol, text, length, hash) ? symbol : NULL;
+}
+
+static Symbol *note_recent(Symbol *symbol) {
+    if (symbol && is_permanent(symbol))
+        STORE_RELEASE(recent_permanent[symbol->hash % COUNT_OF(recent_permanent)], meta_ref(symbol));
     return symbol;
 }
 
@@ -191,9 +212,7 @@ static ALWAYS_INLINE uint32_t *entry_for(const char *text, size_t length, uint32
     FOR_EACH_PROBE (i, hash, capacity - 1) {
         uint32_t *entry = &entries[i];
         if (!*entry) return entry;
-        if ((*entry & CHECK_BITS) != check) continue;
-        const Symbol *symbol = symbol_in(*entry);
-        if (symbol->hash == hash && symbol->length == length && memcmp(symbol->text, text, length) == 0) return entry;
+        if ((*entry & CHECK_BITS) == check && has_text(symbol_in(*entry), text, length, hash)) return entry;
     }
 }
 
@@ -218,7 +237,7 @@ static Symbol *intern(const char *text, size_t length, uint32_t hash) {
 
 void symbol_batch_release(Symbol *symbol) {
     DEBUG_ASSERT(symbol->references > 0);
-    if (symbol->references == SYMBOL_PERMANENT || --symbol->references > 0) return;
+    if (is_permanent(symbol) || --symbol->references > 0) return;
     uint32_t mask = capacity - 1, gap = symbol->hash & mask;
     while (symbol_in(entries[gap]) != symbol) gap = (gap + 1) & mask;
     FOR_EACH_PROBE (i, gap + 1, mask) {
@@ -233,8 +252,11 @@ void symbol_batch_release(Symbol *symbol) {
 }
 
 Symbol *symbol_intern(const char *text, size_t length) {
+    uint32_t hash = text_hash(text, length);
+    Symbol *recent = find_recent(text, length, hash);
+    if (recent) return recent;
     LOCK_SCOPE(&lock);
-    return intern(text, length, text_hash(text, length));
+    return note_recent(intern(text, length, hash));
 }
 
 void symbol_intern_all(SymbolRequest *requests, int request_count) {
@@ -276,17 +298,27 @@ void symbols_adopt(Symbol **symbols, int symbol_count) {
 }
 
 Symbol *symbol_find(const char *text, size_t length) {
+    uint32_t hash = text_hash(text, length);
+    Symbol *recent = find_recent(text, length, hash);
+    if (recent) return recent;
     LOCK_SCOPE(&lock);
-    return count ? symbol_in(*entry_for(text, length, text_hash(text, length))) : NULL;
+    return count ? note_recent(symbol_in(*entry_for(text, length, hash))) : NULL;
+}
+
+void symbol_make_permanent(Symbol *symbol) {
+    if (is_permanent(symbol)) return;
+    LOCK_SCOPE(&lock);
+    make_permanent(symbol);
 }
 
 Symbol *symbol_retain(Symbol *symbol) {
+    if (is_permanent(symbol)) return symbol;
     LOCK_SCOPE(&lock);
     return retain(symbol);
 }
 
 void symbol_release(Symbol *symbol) {
-    if (!symbol) return;
+    if (!symbol || is_permanent(symbol)) return;
     LOCK_SCOPE(&lock);
     symbol_batch_release(symbol);
 }

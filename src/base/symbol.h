@@ -18,6 +18,7 @@ Symbol *symbol_intern(const char *text, size_t length);
 Symbol *symbol_permanent(const char *text);
 /* NULL if no such symbol exists. The result is not counted: only compare it. */
 Symbol *symbol_find(const char *text, size_t length);
+void symbol_make_permanent(Symbol *symbol); /* Looking it up, retaining and releasing it then take no lock. */
 Symbol *symbol_retain(Symbol *symbol);
 void symbol_release(Symbol *symbol); /* Accepts NULL. */
 size_t symbol_count(void);

@@ -209,7 +209,7 @@ MAY_GC static void assist(Thread *t, UNUSED void *argument) {
 
 static uint32_t most_threads(void) {
     if (flags.CICompilerCount) return (uint32_t)MIN(flags.CICompilerCount, UINT8_MAX);
-    int64_t processors = flags.ActiveProcessorCount > 0 ? flags.ActiveProcessorCount : os_processor_count();
+    int64_t processors = active_processor_count();
     return (uint32_t)MIN(processors / PROCESSORS_PER_THREAD, MOST_THREADS);
 }
 

@@ -1,4 +1,5 @@
-/* A thread's handles are a stack of blocks. Every block but the current one is full. */
+/* A thread's handles are a stack of blocks. Every block but the current one is full. The first is kept even while the
+ * thread has no handles, and handles_end is then NULL, so that a call of native code does not go through malloc. */
 #include "heap/handles.h"
 
 #define BLOCK_SLOTS 250
@@ -9,26 +10,26 @@ struct HandleBlock {
 };
 
 static Ref *used_end(const Thread *t, HandleBlock *block) {
-    return block == t->handle_block ? t->handles_top : block->slots + BLOCK_SLOTS;
+    return block == t->handle_block ? t->handles_top ?: block->slots : block->slots + BLOCK_SLOTS;
 }
 
 void handles_grow(Thread *t) {
-    HandleBlock *below = t->handle_block, *block = below && below->spare ? below->spare : os_allocate(sizeof *block);
-    block->below = below;
-    if (below) below->spare = block;
-    t->handle_block = block;
-    t->handles_top = block->slots;
-    t->handles_end = block->slots + BLOCK_SLOTS;
+    HandleBlock *below = t->handle_block;
+    if (!below || t->handles_end) {
+        t->handle_block = below && below->spare ? below->spare : os_allocate(sizeof(HandleBlock));
+        t->handle_block->below = below;
+        if (below) below->spare = t->handle_block;
+    }
+    t->handles_top = t->handle_block->slots;
+    t->handles_end = t->handles_top + BLOCK_SLOTS;
 }
 
 void handles_pop_blocks(HandleMark mark) {
     Thread *t = mark.thread;
-    while (t->handle_block && t->handle_block->slots + BLOCK_SLOTS != mark.end) {
-        HandleBlock *block = t->handle_block;
-        t->handle_block = block->below;
+    for (HandleBlock *block = t->handle_block; block && block->slots + BLOCK_SLOTS != mark.end; block = block->below) {
         os_free(block->spare);
         block->spare = NULL;
-        if (!block->below) os_free(block);
+        t->handle_block = block->below ?: block;
     }
     t->handles_end = mark.end;
 }
@@ -53,4 +54,8 @@ size_t handles_count_since(const Thread *t, HandleMark mark) {
     return count;
 }
 
-void handles_free(Thread *t) { handles_restore(&(HandleMark){.thread = t}); }
+void handles_free(Thread *t) {
+    handles_restore(&(HandleMark){.thread = t});
+    os_free(t->handle_block);
+    t->handle_block = NULL;
+}

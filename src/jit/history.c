@@ -119,7 +119,10 @@ void history_discard_stored(const MethodBody *body) {
     }
 }
 
+/* Many threads may take one trap until the code is replaced, and only the first of them takes the lock. */
 void history_record_trap(MethodBody *body, int bci, TrapReason reason) {
+    const uint32_t *known = history_cells(body, bci, NOTE_TRAPS);
+    if (known && LOAD_RELAXED(known[TRAPS_OF_THIS_RUN]) >> reason & 1) return;
     uint32_t *reasons = history_make_cells(body, bci, NOTE_TRAPS, TRAP_CELLS * sizeof *reasons);
     __atomic_fetch_or(&reasons[TRAPS_OF_THIS_RUN], 1u << reason, __ATOMIC_RELAXED);
 }
@@ -155,6 +158,7 @@ uint32_t *history_make_context_cells(MethodBody *body, Context context, NoteKind
 }
 
 void history_record_trap_in_context(MethodBody *body, Context context, TrapReason reason) {
+    if (history_has_trapped_in_context(body, context, reason)) return;
     __atomic_fetch_or(history_make_context_cells(body, context, NOTE_TRAPS, sizeof(uint32_t)), 1u << reason,
                       __ATOMIC_RELAXED);
 }

@@ -37,10 +37,31 @@ static void put(Loader *loader, const Symbol *name, uintptr_t entry) {
 
 static Class *entry_class(const void *entry) { return (Class *)((uintptr_t)entry & ~RESERVED); }
 
-Class *dictionary_get(Loader *loader, const Symbol *name) {
+static Class *get_with_lock(Loader *loader, const Symbol *name) {
     LOCK_SCOPE(&loader->lock);
     void *entry = table_get(&loader->classes, name);
     return (uintptr_t)entry & RESERVED ? NULL : entry;
+}
+
+typedef union {
+    struct {
+        MetaRef loader, type;
+    };
+    uint64_t bits;
+} Answer;
+
+/* A permanent loader's answer never changes. Recent ones are cached, so that throws and Class.forName take no lock. */
+Class *dictionary_get(Loader *loader, const Symbol *name) {
+    static Answer recent[512];
+    if (!loader->lifetime->is_permanent) return get_with_lock(loader, name);
+    Answer *place = &recent[(name->hash ^ meta_ref(loader) / sizeof *loader) % COUNT_OF(recent)];
+    Answer answer = {.bits = LOAD_ACQUIRE(place->bits)};
+    Class *type = meta_pointer(answer.type);
+    if (answer.loader == meta_ref(loader) && type->name == name) return type;
+    type = TRY(get_with_lock(loader, name));
+    symbol_make_permanent(type->name);
+    STORE_RELEASE(place->bits, ((Answer){{meta_ref(loader), meta_ref(type)}}).bits);
+    return type;
 }
 
 void classes_visit_initiated(Loader *loader, void (*visit)(Class *type, void *context), void *context) {

@@ -101,7 +101,7 @@ Class *class_find_loaded(Loader *loader, const Symbol *name) {
 
 Symbol *string_to_internal_name(const Object *string) {
     if (string_length(string) > SYMBOL_MAX_LENGTH) return NULL;
-    SCRATCH_ARENA(scratch);
+    STACK_ARENA(scratch);
     char *text = string_to_utf8(&scratch, string), *end = text;
     for (; *end; end++)
         if (*end == '.') *end = '/';

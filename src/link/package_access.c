@@ -31,12 +31,23 @@ static const void *use_key(Object *domain, const Class *element) {
     return (const void *)((uintptr_t)domain_number(domain) << 32 | meta_ref(element));
 }
 
+/* The application's loader lasts, so a small cache of its answers can spare Class.forName the lock. */
+static bool was_allowed(Loader *loader, const void *key) {
+    static const void *recent[251];
+    const void **place = &recent[(uintptr_t)key % COUNT_OF(recent)];
+    bool is_cached = loader->lifetime->is_permanent && !loader->is_privileged;
+    if (is_cached && LOAD_RELAXED(*place) == key) return true;
+    LOCK_SCOPE(&loader->lock);
+    TRY(table_get(&loader->allowed_uses, key));
+    if (is_cached) STORE_RELAXED(*place, key);
+    return true;
+}
+
 /* The JDK's own modules lie in packages that the default manager forbids, and they may use themselves. */
 static bool is_settled(Loader *loader, const Class *element, Object *domain) {
     if (!domain || loader == boot_loader || element->primitive || class_protection_domain(element) == domain)
         return true;
-    LOCK_SCOPE(&loader->lock);
-    return table_get(&loader->allowed_uses, use_key(domain, element)) != NULL;
+    return was_allowed(loader, use_key(domain, element));
 }
 
 bool package_access_is_settled(const Class *accessor, const Class *type) {

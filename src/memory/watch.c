@@ -5,11 +5,23 @@
 #include "thread/gate.h"
 
 #define MOST_CREDIT_BYTES (32 * MB)
+#define SLICE_BYTES (16 * KB)
 #define FASTEST_BYTES_PER_NANO 4 /* At which a process makes pages resident. */
 
+/* A thread draws a slice of the credit at a time, so that small requests change no shared word. */
 static bool has_credit(Watch *watch, size_t bytes) {
-    return __atomic_sub_fetch(&watch->credit_bytes, (ptrdiff_t)MIN(bytes, MOST_CREDIT_BYTES), __ATOMIC_RELAXED) > 0 &&
-           os_nanos() < LOAD_RELAXED(watch->credit_end_nanos);
+    static __thread size_t slice_bytes;
+    static __thread int64_t slice_end_nanos; /* Of the credit that it came from. */
+    int64_t end_nanos = LOAD_RELAXED(watch->credit_end_nanos);
+    TRY(os_nanos() < end_nanos);
+    if (slice_end_nanos != end_nanos || slice_bytes < bytes) {
+        size_t drawn = MAX(MIN(bytes, MOST_CREDIT_BYTES), bytes ? SLICE_BYTES : 0);
+        TRY(__atomic_sub_fetch(&watch->credit_bytes, (ptrdiff_t)drawn, __ATOMIC_RELAXED) > 0);
+        slice_bytes = drawn;
+        slice_end_nanos = end_nanos;
+    }
+    slice_bytes -= bytes;
+    return true;
 }
 
 bool runs_cleaners(const Thread *t) {

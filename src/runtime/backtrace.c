@@ -13,7 +13,7 @@
 #include <string.h>
 
 #define RESERVED_FRAMES 32
-#define USUAL_FRAMES 128
+#define USUAL_FRAMES 256 /* A deeper trace needs a scratch arena, and so a lock. */
 #define NATIVE_BCI (-1)
 #define NATIVE_LINE (-2) /* StackTraceElement.isNativeMethod */
 

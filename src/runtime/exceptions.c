@@ -108,12 +108,12 @@ bool throw_array_index(Thread *t, int32_t index, int32_t length) {
 }
 
 bool throw_array_store(Thread *t, const Class *value) {
-    SCRATCH_ARENA(scratch);
+    STACK_ARENA(scratch);
     return throw_new(t, "java/lang/ArrayStoreException", "%s", class_external_name(&scratch, value));
 }
 
 bool throw_class_cast(Thread *t, const Class *from, const Class *to) {
-    SCRATCH_ARENA(scratch);
+    STACK_ARENA(scratch);
     return throw_new(t, "java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)",
                      class_external_name(&scratch, from), class_external_name(&scratch, to),
                      class_describe_places(&scratch, from, to));

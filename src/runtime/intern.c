@@ -1,8 +1,14 @@
 /* The table of interned strings. Its entries are weak root slots, so collections never look at the table itself: an
- * entry whose slot has been cleared is reused, or dropped when the table is next rebuilt. */
+ * entry whose slot has been cleared is reused, or dropped when the table is next rebuilt.
+ *
+ * A string that is there already is found without the lock. Such a search may see the table in any state, but every
+ * slot that it can reach holds an interned string or null, and it compares the string. If it misses, it is repeated
+ * under the lock. Only at a safepoint does the table shrink, or is any memory freed that a search may be reading. */
 #include "base/ledger.h"
 #include "base/probing.h"
 #include "base/saved.h"
+#include "base/vector.h"
+#include "heap/elements.h"
 #include "heap/roots.h"
 #include "runtime/string_layout.h"
 #include "runtime/strings.h"
@@ -10,7 +16,8 @@
 #include <string.h>
 
 #define SMALLEST_CAPACITY 1024
-#define WORTH_SHRINKING (32 * 1024) /* Entries. */
+#define WORTH_SHRINKING (64 * 1024) /* A capacity. */
+#define WORTH_DISCARDING_BYTES (64 * KB)
 
 typedef struct {
     uint32_t hash;
@@ -24,10 +31,11 @@ typedef struct {
     uint32_t hash;
 } Key;
 
-static InternLock table_lock; /* Guards the rest. */
+static InternLock table_lock; /* Guards changes of the rest. */
 SAVED static RootSet slots = {.is_weak = true};
 SAVED static Entry *entries;
 SAVED static uint32_t used, capacity;
+static VECTOR(Entry *) outgrown;
 
 static Key key_of(const void *bytes, int32_t length, int coder) {
     return (Key){bytes, length, coder, text_hash(bytes, (size_t)length)};
@@ -38,6 +46,17 @@ static Object *entry_string(const Entry *entry) { return root_get(meta_pointer(e
 static bool key_matches(const Key *key, const Object *string) {
     return string_coder(string) == key->coder && array_length(string_value(string)) == key->length &&
            memcmp(string_bytes(string), key->bytes, (size_t)key->length) == 0;
+}
+
+/* The capacity is read first, since the entries are replaced first. */
+static Object *find_without_lock(const Key *key) {
+    uint32_t mask = TRY(LOAD_ACQUIRE(capacity)) - 1;
+    const Entry *table = LOAD_ACQUIRE(entries);
+    FOR_EACH_PROBE (i, key->hash, mask) {
+        const Ref *slot = TRY(meta_pointer(LOAD_ACQUIRE(table[i].slot)));
+        Object *string = LOAD_RELAXED(table[i].hash) == key->hash ? root_get(slot) : NULL;
+        if (string && key_matches(key, string)) return string;
+    }
 }
 
 /* Returns the entry that has the key or, failing that, one that can take it. */
@@ -55,21 +74,33 @@ static Entry *search(const Key *key) {
     }
 }
 
+/* Its pages go back at once, as zeros do no harm to a search. */
+static void outgrow(Entry *table, size_t bytes) {
+    VECTOR_PUSH(&outgrown, table);
+    uintptr_t start = align_up((uintptr_t)table, OS_PAGE_BYTES);
+    if (bytes >= WORTH_DISCARDING_BYTES) os_discard((void *)start, bytes - OS_PAGE_BYTES);
+}
+
 /* Leaves the table at most half full. */
-static void resize(void) {
-    Entry *old = entries;
-    uint32_t old_capacity = capacity;
-    for (capacity = SMALLEST_CAPACITY; capacity / 2 < used;) capacity *= 2;
-    entries = os_allocate(capacity * sizeof(Entry));
-    for (uint32_t i = 0; i < old_capacity; i++) {
+static void resize(uint32_t least_capacity) {
+    uint32_t new_capacity = MAX(least_capacity, SMALLEST_CAPACITY);
+    while (new_capacity / 2 < used) new_capacity *= 2;
+    Entry *fresh = os_allocate(new_capacity * sizeof(Entry)), *old = entries;
+    for (uint32_t i = 0; i < capacity; i++) {
         if (!old[i].slot) continue;
-        FOR_EACH_PROBE (place, old[i].hash, capacity - 1) {
-            if (entries[place].slot) continue;
-            entries[place] = old[i];
+        FOR_EACH_PROBE (place, old[i].hash, new_capacity - 1) {
+            if (fresh[place].slot) continue;
+            fresh[place] = old[i];
             break;
         }
     }
-    os_free(old);
+    if (new_capacity == capacity) {
+        elements_copy(old, fresh, capacity * sizeof(Entry));
+        return os_free(fresh);
+    }
+    STORE_RELEASE(entries, fresh);
+    if (old) outgrow(old, capacity * sizeof(Entry));
+    STORE_RELEASE(capacity, new_capacity);
 }
 
 void string_table_open(void) { root_set_register(&slots); }
@@ -78,10 +109,10 @@ static void rebuild(void) {
     for (Entry *entry = entries; entry != entries + capacity; entry++) {
         if (!entry->slot || LOAD_RELAXED(*(Ref *)meta_pointer(entry->slot))) continue; /* This keeps nothing alive. */
         root_remove(&slots, meta_pointer(entry->slot));
-        entry->slot = 0;
+        STORE_RELAXED(entry->slot, 0);
         used--;
     }
-    resize();
+    resize(capacity);
 }
 
 typedef struct {
@@ -94,22 +125,25 @@ static void count_slot(RefVisitor *self, UNUSED Ref *slot) { ((SlotCount *)self)
 /* The strings that live get new slots, since a few of them would hold on to most of the old chunks. */
 void string_table_shrink(void) {
     LOCK_SCOPE(&table_lock);
-    if (used < WORTH_SHRINKING) return;
+    while (outgrown.count) os_free(outgrown.items[--outgrown.count]);
+    if (capacity < WORTH_SHRINKING) return;
     SlotCount live = {{count_slot}, 0};
     root_set_visit(&slots, &live.visitor);
-    if (live.count > used / 2) return;
+    if (live.count > MAX(used / 2, capacity / 8)) return;
     /* While there are no slots, an entry holds the reference itself. */
     for (Entry *entry = entries; entry != entries + capacity; entry++)
         if (entry->slot) entry->slot = *(Ref *)meta_pointer(entry->slot);
     root_set_free(&slots);
     used = live.count;
-    resize();
+    resize(0);
     for (Entry *entry = entries; entry != entries + capacity; entry++)
         if (entry->slot) entry->slot = meta_ref(root_add(&slots, ref_decode(entry->slot)));
 }
 
 /* The interned string with this key. If there is none, `string`, which may be NULL, becomes it. */
 static Object *find_or_add(const Key *key, Object *string) {
+    Object *found = find_without_lock(key);
+    if (found) return found;
     LOCK_SCOPE(&table_lock);
     if (ledger_lets_table_grow(used, capacity, sizeof *entries)) rebuild();
     Entry *entry = search(key);
@@ -118,7 +152,8 @@ static Object *find_or_add(const Key *key, Object *string) {
     if (entry->slot) {
         root_store(meta_pointer(entry->slot), string);
     } else {
-        *entry = (Entry){key->hash, meta_ref(root_add(&slots, string))};
+        STORE_RELAXED(entry->hash, key->hash);
+        STORE_RELEASE(entry->slot, meta_ref(root_add(&slots, string)));
         used++;
     }
     return string;

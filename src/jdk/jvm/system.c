@@ -46,9 +46,7 @@ BUILTIN(get_nano_time_adjustment, "jdk/internal/misc/VM", "getNanoTimeAdjustment
     return slot_long(JVM_GetNanoTimeAdjustment(NULL, NULL, args[0].l));
 }
 
-VM_EXPORT jint JVM_ActiveProcessorCount(void) {
-    return flags.ActiveProcessorCount > 0 ? (jint)flags.ActiveProcessorCount : os_processor_count();
-}
+VM_EXPORT jint JVM_ActiveProcessorCount(void) { return active_processor_count(); }
 
 /* Libraries size their tables and pools by it at each use, and asking the kernel takes a system call. So an answer
  * lasts until the coarse clock next ticks, which is a few milliseconds. */

@@ -42,6 +42,6 @@ BUILTIN_IN(FROM_21, elements_of_backtrace, ELEMENT, "initStackTraceElements", "(
 
 VM_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable exception) {
     VM_ENTRY(env);
-    SCRATCH_ARENA(scratch);
+    STACK_ARENA(scratch);
     return jni_local(t, string_from_c(t, TRY(backtrace_null_pointer_message(&scratch, jni_object(exception)))));
 }
