@@ -25,7 +25,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The VM loads these libraries only when it needs them, so dpkg cannot see that.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libssl3 | libssl3t64, libgmp10")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libssl3 | libssl3t64, libgmp10, libdeflate0")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless | openjdk-21-jdk-headless | openjdk-25-jdk-headless, zlib1g")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/postinst ${PROJECT_SOURCE_DIR}/packaging/prerm
     ${PROJECT_SOURCE_DIR}/packaging/triggers)

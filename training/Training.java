@@ -1,7 +1,6 @@
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /**
  * What `tenure --prepare` runs to learn which of the JDK's classes and methods programs need. The order of the steps is
@@ -20,13 +19,17 @@ public final class Training {
         Services.run();
         Loading.resolveModules();
         Tools.run();
-        loadClassesOfBundle();
+        Path list = Path.of(System.getProperty("java.home"), "lib/server/used-classes");
+        if (Files.exists(list)) {
+            loadClassesOfBundle(list);
+        } else {
+            Frameworks.run();
+        }
     }
 
     /** `tenure --bundle` leaves a list of the classes that its application has used. */
-    private static void loadClassesOfBundle() throws IOException {
-        Path list = Path.of(System.getProperty("java.home"), "lib/server/used-classes");
-        for (String name : Files.exists(list) ? new String(Files.readAllBytes(list)).lines().toList() : List.<String>of()) {
+    private static void loadClassesOfBundle(Path list) throws IOException {
+        for (String name : new String(Files.readAllBytes(list)).lines().toList()) {
             try {
                 Class.forName(name.replace('/', '.'), false, ClassLoader.getSystemClassLoader());
             } catch (ClassNotFoundException | LinkageError e) {

@@ -2,13 +2,29 @@
 
 #include "base/optional_library.h"
 
+#include <libdeflate.h>
 #include <zlib.h>
 
 #define ZLIB_FUNCTIONS(X) X(inflateInit2_) X(inflate) X(inflateEnd)
 OPTIONAL_LIBRARY(zlib, "libz.so.1", ZLIB_FUNCTIONS)
 
+#define LIBDEFLATE_FUNCTIONS(X) \
+    X(libdeflate_alloc_decompressor) X(libdeflate_deflate_decompress) X(libdeflate_free_decompressor)
+OPTIONAL_LIBRARY(libdeflate, "libdeflate.so.0", LIBDEFLATE_FUNCTIONS)
+
+/* More than twice as fast as zlib, which is left to say what is wrong. */
+static bool inflate_quickly(const uint8_t *packed, size_t packed_bytes, uint8_t *data, size_t bytes) {
+    TRY(libdeflate_load());
+    struct libdeflate_decompressor *state = TRY(libdeflate.libdeflate_alloc_decompressor());
+    bool is_whole =
+        libdeflate.libdeflate_deflate_decompress(state, packed, packed_bytes, data, bytes, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate.libdeflate_free_decompressor(state);
+    return is_whole;
+}
+
 const char *inflate_whole(DeflateFormat format, uint8_t *packed, size_t packed_bytes, uint8_t *data, size_t bytes,
                           const char *damaged) {
+    if (format == DEFLATE_RAW && inflate_quickly(packed, packed_bytes, data, bytes)) return NULL;
     if (!zlib_load()) return "cannot load libz.so.1";
     z_stream stream = {.next_in = packed, .avail_in = (uInt)packed_bytes, .next_out = data, .avail_out = (uInt)bytes};
     if (zlib.inflateInit2_(&stream, format == DEFLATE_RAW ? -MAX_WBITS : MAX_WBITS, ZLIB_VERSION, sizeof stream) !=

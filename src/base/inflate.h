@@ -1,4 +1,4 @@
-/* Decompression by zlib, which is loaded only when it is first needed. */
+/* Decompression by libdeflate, where that is installed, and by zlib. Each is loaded when it is first needed. */
 #pragma once
 
 #include "base/base.h"

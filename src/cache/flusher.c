@@ -13,8 +13,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define BATCH_BYTES (64 * KB)
-#define JOB_BATCH_BYTES (256 * KB)
+#define LEAST_BATCH_BYTES (64 * KB)
+#define LARGE_BATCH_BYTES (256 * KB)
 #define BATCH_JOBS 32
 #define MOST_JOBS 20000
 #define TRIM_BYTES MB
@@ -26,16 +26,28 @@
 #define LONGEST_AWAITED_JOBS_NANOS (120 * FIRST_COMMIT_NANOS)
 
 static pid_t process;
+static uint8_t
+    *spare_data; /* The last batch's memory, until the next commit. Fresh pages would cost more than a write. */
 
 static size_t batch_capacity(void) { return store.is_for_jdk ? 256 * MB : 4 * MB; }
+
+/* A run that writes much wakes the flusher less often. */
+static size_t batch_due_bytes(void) { return store.filling.start < MB ? LEAST_BATCH_BYTES : LARGE_BATCH_BYTES; }
+
+static uint8_t *batch_memory(void) {
+    uint8_t *data = spare_data;
+    spare_data = NULL;
+    return data ?: os_map(AREA_CACHE, NULL, batch_capacity());
+}
 
 uint8_t *flusher_reserve(size_t bytes) {
     Batch *batch = &store.filling;
     if (batch->bytes + bytes > batch_capacity() || batch->start + batch->bytes + bytes >= OFFSET_PENDING) return NULL;
     TRY(ledger_take(bytes, LINE_OPTIONAL));
-    if (!batch->data) batch->data = TRY(os_map(AREA_CACHE, NULL, batch_capacity()));
+    if (!batch->data) batch->data = TRY(batch_memory());
     uint8_t *place = batch->data + batch->bytes;
-    if (batch->bytes < BATCH_BYTES && batch->bytes + bytes >= BATCH_BYTES) condition_broadcast(&store.changed);
+    if (batch->bytes < batch_due_bytes() && batch->bytes + bytes >= batch_due_bytes())
+        condition_broadcast(&store.changed);
     batch->bytes += (uint32_t)bytes;
     return place;
 }
@@ -110,8 +122,10 @@ static const char *write_leaving(bool commits) {
     return problem;
 }
 
-static void batch_free(Batch *batch) {
-    if (batch->data) os_unmap(AREA_CACHE, batch->data, batch_capacity());
+static void batch_free(Batch *batch, bool expects_more) {
+    if (spare_data) os_unmap(AREA_CACHE, spare_data, batch_capacity());
+    spare_data = expects_more && batch->bytes <= 2 * LARGE_BATCH_BYTES ? batch->data : NULL;
+    if (batch->data && !spare_data) os_unmap(AREA_CACHE, batch->data, batch_capacity());
     *batch = (Batch){.start = batch->start + batch->bytes};
 }
 
@@ -150,11 +164,11 @@ void record_make_later(RecordMaker *make, const void *context, size_t bytes) {
 /* Returns whether the index is due as well as the batch. */
 static bool await_work(int64_t *deadline, int64_t interval) {
     for (;;) {
-        while (store.first_job && store.filling.bytes < JOB_BATCH_BYTES) run_job();
+        while (store.first_job && store.filling.bytes < LARGE_BATCH_BYTES) run_job();
         if (store.is_dirty && !*deadline) *deadline = os_nanos() + interval;
         int64_t left = *deadline ? os_nanos_until(*deadline) : -1;
         if (store.is_ending || left == 0) return true;
-        if (store.filling.bytes >= BATCH_BYTES) return false;
+        if (store.filling.bytes >= batch_due_bytes()) return false;
         condition_wait(&store.changed, &store.lock, left);
     }
 }
@@ -172,14 +186,14 @@ static void *run_flusher(UNUSED void *argument) {
         lock_release(&store.lock);
         problem = write_leaving(commits);
         lock_acquire(&store.lock);
-        batch_free(&store.leaving);
+        batch_free(&store.leaving, !commits);
         if (!commits) continue;
         deadline = 0;
         interval = MIN(2 * interval, LONGEST_COMMIT_NANOS);
     }
     store_stop_writing(problem);
     while (store.first_job) run_job();
-    batch_free(&store.filling);
+    batch_free(&store.filling, false);
     store.has_flusher = false;
     condition_broadcast(&store.changed);
     return NULL;

@@ -95,7 +95,9 @@ Bytes record_file_read(const RecordFile *file, Arena *arena, RecordEntry entry) 
     size_t bytes = record_stored_bytes(entry.length);
     uint8_t *data = arena_allocate(arena, bytes);
     if (!entry.length) return (Bytes){data, 0}; /* An empty record has no content to read or check. */
-    if (!file_read(&(File){file->descriptor, LONGEST_RECORD_FILE, NULL}, entry.offset, data, bytes)) return (Bytes){0};
+    /* If the program has given the descriptor's number to a file of its own, the checksum fails. */
+    if (!file->descriptor.is_open || pread(file->descriptor.number, data, bytes, entry.offset) != (ssize_t)bytes)
+        return (Bytes){0};
     Bytes content = {data, entry.length};
     uint64_t checksum = record_checksum(file->salt, entry.key, content);
     return memcmp(data + entry.length, &checksum, sizeof checksum) == 0 ? content : (Bytes){0};

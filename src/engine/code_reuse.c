@@ -21,7 +21,8 @@ static const int32_t calls_at_lookup[] = {8, 20, 48};
 #define EARLY_LOOKUPS ((int)COUNT_OF(calls_at_lookup))
 
 #define ALL_VERSIONS ((1 << VERSION_COUNT) - 1)
-#define OPTIMIZED_VERSIONS (1 << VERSION_FIRST_OPTIMIZED | 1 << VERSION_LAST_OPTIMIZED)
+#define VERSIONS_BELOW(version) ((1 << (version)) - 1)
+#define OPTIMIZED_VERSIONS (ALL_VERSIONS & ~VERSIONS_BELOW(VERSION_FIRST_OPTIMIZED))
 #define HAS_BEEN_SOUGHT (1 << VERSION_COUNT)
 
 static bool has_early_lookups;
@@ -60,6 +61,11 @@ MAY_GC static bool install(Thread *t, MethodBody *body, int32_t osr_bci, int ver
         code_free(code);
         return false;
     }
+    if (version >= VERSION_FIRST_THOROUGH) {
+        reuse_only_thorough(body);
+        /* The counts that shaped it are not stored, so if it has to go, the method starts from ordinary code. */
+        STORE_RELAXED(body->history->heat, HEAT_ORDINARY);
+    }
     code->id = queue_take_id();
     code->has_old_profile = code->mode == MODE_OPTIMIZED && tiering_gains_from_profile(body);
     tiering_prepare_counter(code);
@@ -94,8 +100,13 @@ bool reuse_try_early(Thread *t, MethodBody *body) {
 bool reuse_awaits_optimized(MethodBody *body) { return unused_versions(body, NO_OSR) & OPTIMIZED_VERSIONS; }
 
 void reuse_no_more(MethodBody *body) {
+    STORE_RELAXED(*used_versions(body, NO_OSR), ALL_VERSIONS);
+    reuse_no_more_loops(body);
+}
+
+void reuse_no_more_loops(MethodBody *body) {
     CompileHistory *history = history_of(body);
-    for (size_t i = 0; i < COUNT_OF(history->used_versions); i++)
+    for (size_t i = 1; i < COUNT_OF(history->used_versions); i++)
         STORE_RELAXED(history->used_versions[i], ALL_VERSIONS);
 }
 
@@ -105,17 +116,23 @@ void reuse_start_over(MethodBody *body) {
     body->calls_left = calls_before_engine;
 }
 
+void reuse_only_thorough(MethodBody *body) {
+    __atomic_fetch_or(used_versions(body, NO_OSR), VERSIONS_BELOW(VERSION_FIRST_THOROUGH), __ATOMIC_RELAXED);
+}
+
 int8_t reuse_choose_version(const CompileTask *task) {
     MethodBody *body = task->body;
     bool is_optimized = task->mode == MODE_OPTIMIZED;
-    if (task->mode == MODE_PROFILING || task->is_thorough) return NO_VERSION;
+    if (task->mode == MODE_PROFILING || (task->is_thorough && task->osr_bci != NO_OSR)) return NO_VERSION;
     /* In a later run, baseline code that was made after optimized code would become usable too late to help. */
     if (!is_optimized && body->history->optimized_bytes) return NO_VERSION;
     /* A method that is over the budget gets code with no countdown, which a later run would never optimize. */
     if (body->history->modes_over_budget) return NO_VERSION;
     /* The JDK's part of the cache serves every program, so it holds nothing that one program's profile has shaped. */
     if (is_optimized && records_are_for_jdk() && tiering_gains_from_profile(body)) return NO_VERSION;
-    int first = is_optimized ? VERSION_FIRST_OPTIMIZED : VERSION_FIRST_BASELINE;
+    int first = task->is_thorough ? VERSION_FIRST_THOROUGH
+                : is_optimized    ? VERSION_FIRST_OPTIMIZED
+                                  : VERSION_FIRST_BASELINE;
     if (mark_used(body, task->osr_bci, first)) return (int8_t)first;
     mark_used(body, task->osr_bci, first + 1);
     return (int8_t)(first + 1);

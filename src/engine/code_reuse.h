@@ -11,6 +11,8 @@ MAY_GC bool reuse_stored_code(Thread *t, MethodBody *body, int32_t osr_bci, Comp
 MAY_GC bool reuse_try_early(Thread *t, MethodBody *body);
 bool reuse_awaits_optimized(MethodBody *body);
 void reuse_no_more(MethodBody *body);
+void reuse_no_more_loops(MethodBody *body);
+void reuse_only_thorough(MethodBody *body); /* For the method as a whole. */
 /* At a safepoint, for a method that has lost its code through no fault of that code. It is then as if it had not run.
  */
 void reuse_start_over(MethodBody *body);

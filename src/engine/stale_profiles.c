@@ -15,6 +15,8 @@
 /* A sample in a rare place counts this much, and any other counts -1. So over a third of them must be of that kind. */
 #define SURPRISE 2
 #define SAMPLES_TO_PROFILE (5 * SURPRISE)
+#define SIGHTINGS_TO_RENEW 100 /* Some two seconds. */
+#define SIGHTINGS_TO_FOLD 20   /* This run's code will be better, as it can fold the program's numbers. */
 /* Each interval is longer than the last by this fraction, so a long run takes few samples. */
 #define FIRST_INTERVAL_NANOS (20 * NANOS_PER_MILLI)
 #define LONGEST_INTERVAL_NANOS (10 * (int64_t)NANOS_PER_SECOND)
@@ -53,6 +55,12 @@ MAY_GC static void profile_afresh(const Code *code) {
     if (regular && regular->has_old_profile) queue_add(code->body, NO_OSR, MODE_PROFILING);
 }
 
+/* Thorough code counts nothing, so only samples tell that it has run long enough to repay a profile of this run. */
+MAY_GC static void renew(Code *code) {
+    code->has_old_profile = false;
+    if (code == LOAD_ACQUIRE(code->body->compiled)) tiering_renew(code->body);
+}
+
 /* A frame that stays in a loop moves on by way of the interpreter, once the method has other code. It needs a reason,
  * since code that starts in the loop knows less than the method's own: its objects are real, its constants variables.
  */
@@ -61,6 +69,8 @@ MAY_GC static void sample(const CompiledFrame *frame) {
     if (!code->has_old_profile || code->state == CODE_INVALID) return; /* Its methods may have been unloaded. */
     if (code->samples < SAMPLES_TO_PROFILE) {
         misses = 0;
+        int enough = code->lacks_program_numbers ? SIGHTINGS_TO_FOLD : SIGHTINGS_TO_RENEW;
+        if (!code->has_countdown && ++code->sightings == enough) return renew(code);
         code->samples = (uint8_t)(frame->safepoint->reason ? code->samples + SURPRISE : MAX(code->samples, 1) - 1);
         if (code->samples >= SAMPLES_TO_PROFILE) profile_afresh(code);
         return;

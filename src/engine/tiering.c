@@ -200,8 +200,14 @@ static bool make_thorough(MethodBody *body) {
         return false;
     }
     STORE_RELAXED(body->history->heat, HEAT_THOROUGH);
-    reuse_no_more(body);
+    reuse_only_thorough(body);
+    reuse_no_more_loops(body);
     return true;
+}
+
+void tiering_renew(MethodBody *body) {
+    reuse_no_more(body);
+    if (make_thorough(body)) queue_add(body, NO_OSR, MODE_PROFILING);
 }
 
 void tiering_code_is_hot(Thread *t, MethodBody *body) {

@@ -8,7 +8,7 @@
  * on-stack replacement (OSR).
  *
  * Optimized code counts its calls too. A method that has done much work in it is profiled and optimized once more,
- * thoroughly, and that code counts nothing.
+ * thoroughly, and that code counts nothing. An earlier run's thorough code is renewed only by engine/stale_profiles.h.
  *
  * The way back is a trap. Its place is recorded, so that the next compilation avoids it, and after enough traps the
  * method is compiled again. */
@@ -31,6 +31,7 @@ bool tiering_note_trap(Code *code, const Position *position, TrapReason reason, 
 void tiering_back_off(MethodBody *body);   /* Its code was lost. Each time that happens, it waits longer for more. */
 void tiering_start_over(MethodBody *body); /* It must become hot again. */
 void tiering_give_up(MethodBody *body);
+MAY_GC void tiering_renew(MethodBody *body); /* Replaces an earlier run's thorough code by this run's. */
 
 int32_t tiering_calls_until_hot(void);
 bool tiering_gains_from_profile(const MethodBody *body);

@@ -21,6 +21,8 @@
 #define SMALLEST_HEAP_BYTES (2 * MB)
 #define SMALLEST_YOUNG_BYTES (3 * GRAIN)
 #define FIRST_EDEN_BYTES (4 * MB)
+#define STARTING_MINORS \
+    16 /* What a program builds as it starts is copied whatever Eden's size, so these do not grow it. */
 #define MODEST_EDEN_BYTES (32 * MB) /* Eden may grow to this whatever the live data. */
 #define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
 #define LASTING_PERCENT 80
@@ -48,7 +50,7 @@ static size_t wanted_young, live_old;
 static unsigned tenuring_threshold;
 static double average_promoted, average_pause, average_period;
 static double average_busy, average_roots, average_barren; /* Processor time of a pause, and two parts of it. */
-static int minors_at_this_size;
+static int minors_at_this_size, starting_minors;
 static int64_t last_minor_end, last_busy_minor, last_old_end;
 static size_t promoted_since_old;
 static bool has_overrun;
@@ -249,7 +251,7 @@ static void adapt_young(double latest_share) {
         wanted_young = (size_t)((double)young * MAX(shrinking, 0.5));
         reason = "minor collections take longer than their goal";
     } else if (minors_at_this_size >= 2 && MIN(share, latest_share) > GROW_ABOVE_SHARE && young < most &&
-               within_goal > 1.2) {
+               within_goal > 1.2 && starting_minors == STARTING_MINORS) {
         wanted_young = MIN((size_t)((double)young * MIN(within_goal, 2)), most);
         reason = "minor collections take over 5% of the time";
     } else if (os_nanos() - last_busy_minor > SHRINK_AFTER_NANOS && minors_at_this_size >= 4) {
@@ -271,6 +273,7 @@ void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
         average_barren = blend_at_this_size(average_barren, barren_nanos(evacuation));
         average_period = blend_at_this_size(average_period, period);
         minors_at_this_size++;
+        starting_minors = MIN(starting_minors + 1, STARTING_MINORS);
         average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
         adapt_young(pause / period);
     }

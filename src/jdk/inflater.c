@@ -52,7 +52,8 @@ static void start_watching(z_stream *stream, Buffer input) {
     if (!key || !ledger_take(sizeof(Watch), LINE_OPTIONAL)) return;
     Watch *watch = stream->opaque = os_allocate(sizeof *watch);
     watch->key = key;
-    watch->has_record = unpacked_read(&watch->arena, key, &watch->record);
+    watch->has_record = unpacked_read(&watch->arena, key, &watch->record) && unpacked_has_steps(&watch->record);
+    if (!watch->has_record) arena_free(&watch->arena);
     watch->state = watch->has_record ? REPLAYING : ZLIB_WORKS;
 }
 

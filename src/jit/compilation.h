@@ -37,7 +37,8 @@ typedef struct {
     int64_t deadline;        /* In the thread's processor time; set once the compilation is large. */
     int64_t next_look;       /* By the monotonic clock, which is cheaper: the deadline cannot come before it. */
     bool has_old_profile;
-    bool has_blind_calls; /* It dispatches a frequent call whose receivers have not been counted in this context. */
+    bool has_program_numbers; /* And would have been stored otherwise. */
+    bool has_blind_calls;     /* It dispatches a frequent call whose receivers have not been counted in this context. */
     VECTOR(MethodBody *) bodies; /* The method's, and then each that is inlined. */
     VECTOR(Fixup) fixups, referents;
     struct Transcript *transcript; /* NULL unless the code is to be stored. */

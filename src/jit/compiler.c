@@ -61,7 +61,8 @@ static Code *make_code(Compilation *c) {
     Code *code = TRY(generate_code(c));
     code->work = work;
     code->is_thorough = c->task.is_thorough;
-    if (code->is_thorough) history_of(code->body)->has_blind_calls = c->has_blind_calls;
+    code->has_program_numbers = c->has_program_numbers;
+    if (code->is_thorough && !c->task.is_for_store) history_of(code->body)->has_blind_calls = c->has_blind_calls;
     store_code(c, code);
     return code;
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool has_countdown; /* The code tells the engine when it has run enough for the next mode. */
     bool is_thorough;   /* For the hottest methods: it inlines more, and has a profile for each calling context. */
     int8_t version;     /* As which it is to be stored, or NO_VERSION: see jit/stored/stored.h. */
+    bool is_for_store;  /* It is only stored, in place of code that holds numbers of the program. It folds none. */
 } CompileTask;
 
 /* False for Object.<init>, which the compiler knows by heart, and for code that only throws a linkage error. */

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define FOOTPRINT_KEY record_key(RECORD_FOOTPRINT, 0)
+#define LARGE_METHOD_AREA_BYTES (3 * MB) /* A first run that has come so far is taken to go on. */
 
 typedef struct {
     uint64_t method_area_bytes;
@@ -27,6 +28,13 @@ void footprint_expect(void) {
     if (ledger_is_kept()) return; /* Under a limit, memory comes first. */
     if (expected.fills_small_pages) regions_start_with_huge_pages();
     metaspace_expect(expected.method_area_bytes);
+}
+
+void footprint_note_growth(void) {
+    size_t bytes = metaspace_peak_bytes();
+    if (!expected.method_area_bytes && bytes > LARGE_METHOD_AREA_BYTES)
+        metaspace_expect(bytes + 2 * OS_HUGE_PAGE_BYTES);
+    footprint_note();
 }
 
 /* Runs that differ only a little must not write in turn. */

@@ -28,8 +28,6 @@ static bool is_well_formed(const Unpacked *record, bool relaxed_names) {
     return key && record_exists(key);
 }
 
-static uint64_t hash_of(Bytes bytes) { return hash_content(0, bytes.data, bytes.length); }
-
 const ParsedAhead *parse_ahead(uint64_t key) {
     SCRATCH_ARENA(scratch);
     Unpacked record;
@@ -38,7 +36,7 @@ const ParsedAhead *parse_ahead(uint64_t key) {
     if (!options.is_well_formed) options.is_well_formed = options.relaxed_names = is_well_formed(&record, true);
     ClassError error;
     ParsedAhead parsed = {.file = TRY(classfile_parse(&arena, record.inflated, &options, &error)),
-                          .deflated_hash = hash_of(record.deflated),
+                          .deflated_hash = record.deflated_hash,
                           .bytes = record.inflated.length,
                           .has_relaxed_names = options.relaxed_names};
     return arena_copy(&arena, &parsed, sizeof parsed);
@@ -52,6 +50,6 @@ bool parsing_ahead_serves(const ParseOptions *options) {
 
 bool parsed_ahead_is(const ParsedAhead *parsed, const ParseOptions *options, ClassMatch match) {
     TRY(parsed->bytes == match.bytes && (options->relaxed_names || !parsed->has_relaxed_names));
-    return match.deflated.data ? parsed->deflated_hash == hash_of(match.deflated)
+    return match.deflated.data ? parsed->deflated_hash == hash_content(0, match.deflated.data, match.deflated.length)
                                : parsed->file->content_hash == match.content_hash;
 }

@@ -120,7 +120,7 @@ static void add_to_list(Item item, bool was_listed) {
     uint32_t interval = MAX(4u * LEAST_CLASSES, (1u << (31 - __builtin_clz(unlisted))) / 4);
     if (unlisted % interval != 0 || !records_are_written()) return;
     write_list();
-    footprint_note();
+    footprint_note_growth();
 }
 
 static const ParsedAhead *claim(Item item) {

@@ -1,4 +1,5 @@
-/* A record is a Header, the two tables, the class and its compressed form.
+/* A record is a Header and the class. One that serves an Inflater has the two tables before the class, and its
+ * compressed form after it.
  *
  * zlib stops when it lacks input, or when it has decoded something for which there is no room. It takes no byte before
  * it needs it. So where a call ends depends only on where its two buffers end, and not on the calls before it. */
@@ -18,7 +19,8 @@
 
 typedef struct {
     uint32_t deflated_bytes, inflated_bytes;
-    uint64_t content_hash;
+    uint64_t content_hash, deflated_hash;
+    uint64_t has_steps;
 } Header;
 
 typedef struct {
@@ -40,19 +42,21 @@ uint64_t unpacked_key(Bytes start) { return has_security_manager() ? 0 : key_of(
 static uint32_t mark_count(uint32_t bytes, uint32_t step) { return (bytes + step - 1) / step; }
 
 static size_t record_bytes(Header header) {
+    if (!header.has_steps) return sizeof header + header.inflated_bytes;
     size_t marks = mark_count(header.inflated_bytes, OUTPUT_STEP) + mark_count(header.deflated_bytes, INPUT_STEP);
     return sizeof header + marks * sizeof(uint32_t) + header.inflated_bytes + header.deflated_bytes;
 }
 
 static Unpacked parts_of(const Header *header) {
-    const uint32_t *read_at = (const uint32_t *)(header + 1);
-    const uint32_t *written_at = read_at + mark_count(header->inflated_bytes, OUTPUT_STEP);
-    const uint8_t *inflated = (const uint8_t *)(written_at + mark_count(header->deflated_bytes, INPUT_STEP));
-    return (Unpacked){.deflated = {inflated + header->inflated_bytes, header->deflated_bytes},
-                      .inflated = {inflated, header->inflated_bytes},
+    Unpacked parts = {.inflated = {(const uint8_t *)(header + 1), header->inflated_bytes},
                       .content_hash = header->content_hash,
-                      .read_at = read_at,
-                      .written_at = written_at};
+                      .deflated_hash = header->deflated_hash};
+    if (!header->has_steps) return parts;
+    parts.read_at = (const uint32_t *)(header + 1);
+    parts.written_at = parts.read_at + mark_count(header->inflated_bytes, OUTPUT_STEP);
+    parts.inflated.data = (const uint8_t *)(parts.written_at + mark_count(header->deflated_bytes, INPUT_STEP));
+    parts.deflated = (Bytes){parts.inflated.data + header->inflated_bytes, header->deflated_bytes};
+    return parts;
 }
 
 bool unpacked_read(Arena *arena, uint64_t key, Unpacked *result) {
@@ -76,18 +80,26 @@ StepOutcome unpacked_step(const Unpacked *stream, InflateProgress *progress, Byt
     return STEP_KNOWN;
 }
 
-/* NULL unless the stream is sound, and holds so many bytes. */
-static const Header *new_record(Arena *arena, Bytes deflated, uint32_t bytes) {
-    Header sizes = {.deflated_bytes = deflated.length, .inflated_bytes = bytes};
-    TRY(ledger_take(record_bytes(sizes), LINE_OPTIONAL));
-    Header *record = arena_allocate(arena, record_bytes(sizes));
-    *record = sizes;
-    Unpacked parts = parts_of(record);
+static uint64_t hash_of(Bytes bytes) { return hash_content(0, bytes.data, bytes.length); }
+
+static bool inflate_into(Unpacked parts, Bytes deflated) {
+    InflateJob job = {deflated.data, (uint8_t *)parts.inflated.data, deflated.length, parts.inflated.length};
+    if (!unpacked_has_steps(&parts))
+        return !inflate_whole(DEFLATE_RAW, (uint8_t *)job.packed, job.packed_bytes, job.data, job.bytes, "damaged");
     memcpy((uint8_t *)parts.deflated.data, deflated.data, deflated.length);
-    InflateJob job = {deflated.data, (uint8_t *)parts.inflated.data, deflated.length, bytes};
     TRY(inflate_marking_input(&job, OUTPUT_STEP, (uint32_t *)parts.read_at));
-    TRY(deflated.length <= INPUT_STEP || inflate_marking_output(&job, INPUT_STEP, (uint32_t *)parts.written_at));
-    record->content_hash = hash_content(0, job.data, bytes);
+    return deflated.length <= INPUT_STEP || inflate_marking_output(&job, INPUT_STEP, (uint32_t *)parts.written_at);
+}
+
+/* NULL unless the stream is sound, and holds so many bytes. */
+static const Header *new_record(Arena *arena, Bytes deflated, uint32_t bytes, bool has_steps) {
+    Header header = {.deflated_bytes = deflated.length, .inflated_bytes = bytes, .has_steps = has_steps};
+    TRY(ledger_take(record_bytes(header), LINE_OPTIONAL));
+    Header *record = arena_allocate(arena, record_bytes(header));
+    *record = header;
+    TRY(inflate_into(parts_of(record), deflated));
+    record->content_hash = hash_of(parts_of(record).inflated);
+    record->deflated_hash = hash_of(deflated);
     return record;
 }
 
@@ -97,17 +109,11 @@ static void write_record(uint64_t key, const Header *record) {
 
 Bytes unpacked_inflate(Arena *arena, uint64_t key, Bytes deflated, uint32_t bytes) {
     Unpacked old;
-    if (unpacked_read(arena, key, &old) && old.inflated.length == bytes && old.deflated.length == deflated.length &&
-        memcmp(old.deflated.data, deflated.data, deflated.length) == 0)
+    if (unpacked_read(arena, key, &old) && old.inflated.length == bytes && old.deflated_hash == hash_of(deflated))
         return old.inflated;
-    if (bytes > LONGEST_CLASS || !records_have_room_for_large()) {
-        uint8_t *data = arena_allocate(arena, bytes);
-        const char *problem = inflate_whole(DEFLATE_RAW, (uint8_t *)deflated.data, deflated.length, data, bytes, "");
-        return problem ? (Bytes){0} : (Bytes){data, bytes};
-    }
-    const Header *record = new_record(arena, deflated, bytes);
+    const Header *record = new_record(arena, deflated, bytes, false);
     if (!record) return (Bytes){0};
-    write_record(key, record);
+    if (bytes <= LONGEST_CLASS && records_have_room_for_large()) write_record(key, record);
     return parts_of(record).inflated;
 }
 
@@ -124,10 +130,12 @@ static void make_record(const void *context) {
     const Wanted *wanted = context;
     SCRATCH_ARENA(scratch);
     Unpacked old;
-    if (unpacked_read(&scratch, wanted->key, &old) && old.content_hash == wanted->content_hash) return;
+    if (unpacked_read(&scratch, wanted->key, &old) && unpacked_has_steps(&old) &&
+        old.content_hash == wanted->content_hash)
+        return;
     const char *name = wanted->texts, *url = name + strlen(name) + 1;
     Bytes deflated = source_find_deflated(&scratch, url, name, has_key, wanted->key);
-    const Header *record = deflated.data ? new_record(&scratch, deflated, wanted->bytes) : NULL;
+    const Header *record = deflated.data ? new_record(&scratch, deflated, wanted->bytes, true) : NULL;
     if (record && record->content_hash == wanted->content_hash) write_record(wanted->key, record);
 }
 

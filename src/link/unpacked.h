@@ -12,10 +12,14 @@
 uint64_t unpacked_key(Bytes start);
 
 typedef struct {
-    Bytes deflated, inflated;
-    uint64_t content_hash;                /* Of the class. */
+    Bytes inflated;
+    uint64_t content_hash, deflated_hash;
+    /* Only a class that has come through an Inflater has the rest. */
+    Bytes deflated;
     const uint32_t *read_at, *written_at; /* For each multiple of a step of output, and of input. */
 } Unpacked;
+
+static inline bool unpacked_has_steps(const Unpacked *record) { return record->read_at != NULL; }
 
 bool unpacked_read(Arena *arena, uint64_t key, Unpacked *result);
 

@@ -138,7 +138,10 @@ struct Code {
     bool has_linked_callers;    /* Or has had. */
     bool is_on_stack;           /* Valid during a sweep. */
     bool has_old_profile;       /* It was optimized by an earlier run's counts: see engine/stale_profiles.h. */
+    bool has_program_numbers;   /* That is why it was not stored. */
+    bool lacks_program_numbers; /* It was stored in place of such code. */
     uint8_t samples;            /* Of such code: rises while it is found in places that were to be rare. */
+    uint8_t sightings;          /* Of such code without a countdown: all its samples. */
     int32_t countdown_at_sweep; /* Of counting code: its counter when a sweep last looked. */
 
     uint32_t safepoint_count, position_count, data_bytes, dependent_count, root_count, class_count, referent_count;

@@ -198,12 +198,17 @@ static bool is_public_field(const ObjectConstant *object, const Field *field) {
     return object->is_public || describes_members(holder) || is_in_package(holder, VECTORS);
 }
 
-/* Code that holds a number which the program computed must not be stored. Only optimized code gains enough from the
- * number to be worth that. */
+/* Code that holds a number which the program computed must not be stored. */
+static bool take_program_number(Compilation *c) {
+    TRY(!c->task.is_for_store);
+    c->has_program_numbers |= c->transcript != NULL;
+    transcript_abandon(c);
+    return true;
+}
+
+/* Only optimized code gains enough from such a number to be worth that. */
 static bool may_fold(Compilation *c, char letter, bool is_public) {
-    if (is_public || letter == 'L') return true;
-    if (c->task.mode == MODE_OPTIMIZED) transcript_abandon(c);
-    return c->task.mode == MODE_OPTIMIZED;
+    return is_public || letter == 'L' || (c->task.mode == MODE_OPTIMIZED && take_program_number(c));
 }
 
 /* A string in a field of the JDK may be a system property, so only literals count as public strings. */
@@ -235,7 +240,7 @@ Node *constant_field(Compilation *c, Node *object, const Field *field) {
 Node *hint_field(Compilation *c, Node *object, const Field *field) {
     const ObjectConstant *holder = object_of(object);
     if (!holder || !class_is_subtype(node_origin(object)->stamp.type, field->holder)) return NULL;
-    transcript_abandon(c);
+    TRY(take_program_number(c));
     READING_HEAP(c);
     return c->has_failed ? NULL : value_node(c, field->type, field_read(field, root_get(holder->slot)), holder->owner);
 }

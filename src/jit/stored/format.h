@@ -2,8 +2,9 @@
  *
  *   record:   n, n * class, n, n * (class, method index), premises, PREMISE_END, code
  *   class:    dimensions * 2 + whether it must be initialized, the raw fingerprint of its element
- *   code:     mode, has_countdown, work, frame bytes, n, n * assumption, n, n * referent, n, n * position, n, n raw
- * Safepoints, n, n raw bytes of data, n, n raw bytes of instructions, n, n * (end, referent)
+ *   code:     mode, has_countdown, lacks_program_numbers, work, frame bytes, n, n * assumption, n, n * referent,
+ *             n, n * position, n, n raw Safepoints, n, n raw bytes of data, n, n raw bytes of instructions,
+ *             n, n * (end, referent)
  *
  * Classes, bodies (the second list) and objects are named by their numbers, and a method by its class and its index.
  * An object is numbered by the premise that first yields it. A value is a primitive's bits, 0 for null, or an object's

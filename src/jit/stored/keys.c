@@ -48,8 +48,10 @@ uint64_t stored_key(const MethodBody *body, int32_t osr_bci, int version) {
 
 uint8_t stored_versions(const MethodBody *body, int32_t osr_bci) {
     uint8_t versions = 0;
-    for (int version = 0; stored_serves(body) && version < VERSION_COUNT; version++)
+    for (int version = 0; stored_serves(body) && version < VERSION_COUNT; version++) {
+        if (version == VERSION_FIRST_THOROUGH && !(versions >> VERSION_FIRST_OPTIMIZED)) break; /* It comes of that. */
         versions |= (uint8_t)(record_exists(stored_key(body, osr_bci, version)) << version);
+    }
     return versions;
 }
 

@@ -104,6 +104,7 @@ static Code *take_code(Reader *r, MethodBody *body, int32_t osr_bci) {
     history_of(body);
     draft->mode = (uint8_t)take(r);
     draft->has_countdown = take(r);
+    draft->lacks_program_numbers = take(r);
     draft->work = take(r);
     draft->frame_bytes = take(r);
     take_assumptions(r, draft);

@@ -123,6 +123,7 @@ static bool put_code(Compilation *c, const Code *code) {
     Transcript *w = c->transcript;
     put(w, code->mode);
     put(w, code->has_countdown);
+    put(w, c->task.is_for_store);
     put(w, code->work);
     put(w, code->frame_bytes);
     TRY(put_assumptions(c));

@@ -11,8 +11,16 @@
 #include "model/code.h"
 #include "model/thread.h"
 
-/* The first code of a mode is ready early in a run; the last has learnt from its traps. */
-enum { VERSION_FIRST_BASELINE, VERSION_LAST_BASELINE, VERSION_FIRST_OPTIMIZED, VERSION_LAST_OPTIMIZED, VERSION_COUNT };
+/* The first code of a kind is ready early in a run; the last has learnt from its traps. */
+enum {
+    VERSION_FIRST_BASELINE,
+    VERSION_LAST_BASELINE,
+    VERSION_FIRST_OPTIMIZED,
+    VERSION_LAST_OPTIMIZED,
+    VERSION_FIRST_THOROUGH,
+    VERSION_LAST_THOROUGH,
+    VERSION_COUNT
+};
 #define NO_VERSION (-1)
 
 /* Once the processor, the collector and the JDK's core classes are known. */
