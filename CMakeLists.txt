@@ -39,7 +39,8 @@ target_link_options(jvm PRIVATE
     -static-libgcc # A crash cannot load the unwinder, and start-up should not.
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map
     LINKER:-z,defs,-z,nodelete,-z,noexecstack,-Bsymbolic,--as-needed,--build-id
-    LINKER:-z,pack-relative-relocs,--gc-sections) # Every run has most of the library resident.
+    LINKER:-z,pack-relative-relocs,--gc-sections)
+include(cmake/function_order.cmake)
 
 # Static, because the command is in front of every run and the dynamic loader would double its cost.
 add_executable(tenure ${LAUNCHER_SOURCES} src/base/whole_file.c src/cache/folder.c)

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define BLANKS " \n"
+#define MOST_UNCOUNTED_CALLS 256 /* Interpreting these takes about as long as installing stored code. */
 
 /* What else an instruction can name takes Java code to link. */
 static bool has_plain_operand(const MethodBody *body, const Instruction *instruction) {
@@ -41,7 +42,7 @@ static bool is_plainly_linked(const MethodBody *body, const Instruction *instruc
 static void write_method(FILE *out, const Method *method, int number) {
     if (method->kind == METHOD_NATIVE && method->is_builtin) fprintf(out, "builtin %d\n", number);
     if (method->kind != METHOD_BYTECODE || !method->body) return;
-    fprintf(out, "method %d", number);
+    fprintf(out, "method %d %d", number, calls_before_engine - method->body->calls_left);
     const Bytecode *code = method->body->bytecode;
     for (int bci = 0; bci < code->length;) {
         Instruction instruction = instruction_decode(code, bci);
@@ -70,8 +71,11 @@ static long next_number(char **rest) {
     return word ? strtol(word, NULL, 10) : -1;
 }
 
-MAY_GC static bool link_instructions(Thread *t, MethodBody *body, char **rest) {
-    long wanted = next_number(rest);
+MAY_GC static bool prepare_body(Thread *t, MethodBody *body, char **rest) {
+    long calls = next_number(rest), wanted = next_number(rest);
+    /* The calls of start-up alone do not make a method hot. */
+    if (calls > 0 && calls <= MOST_UNCOUNTED_CALLS)
+        body->calls_left += (int32_t)MIN(calls, INT32_MAX - body->calls_left);
     for (int bci = 0; wanted >= 0 && bci < body->bytecode->length;) {
         Instruction instruction = instruction_decode(body->bytecode, bci);
         if (bci == wanted) {
@@ -99,7 +103,7 @@ MAY_GC static bool follow_line(Thread *t, char *line, bool links_methods, Class 
     Method *method = &(*type)->methods[number];
     if (strcmp(kind, "builtin") == 0) return method->kind == METHOD_NATIVE && native_bind_builtin(method);
     return strcmp(kind, "method") == 0 && method->kind == METHOD_BYTECODE &&
-           link_instructions(t, method_body(method), &rest);
+           prepare_body(t, method_body(method), &rest);
 }
 
 MAY_GC static bool follow_lines(Thread *t, FILE *plan, bool links_methods) {

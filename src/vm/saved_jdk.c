@@ -5,6 +5,7 @@
 #include "base/flags.h"
 #include "base/hash.h"
 #include "base/hooks.h"
+#include "base/saved.h"
 #include "classfile/archive.h"
 #include "jdk/jvmti/agents.h"
 #include "link/build.h"
@@ -22,6 +23,7 @@
 #include <unistd.h>
 
 static const char *problem;
+SAVED static MethodBody saved_counters; /* Those of a new body. They follow from the engine's flags. */
 
 const char *saved_jdk_problem(void) { return problem; }
 
@@ -66,6 +68,7 @@ MAY_GC static const char *add_snapshot(Thread *t) {
     FILE *plan = fopen(flags.AddSnapshot, "re");
     if (!plan) return "the plan cannot be read";
     snapshot_begin();
+    method_body_start_counters(&saved_counters);
     const char *failure = archive_checksum() ? build_state(t, plan) : "the archive is not in use";
     fclose(plan);
     if (failure) return failure;
@@ -99,17 +102,16 @@ static const char *restore(void) {
     return problems[status];
 }
 
-/* They follow from the engine's flags. With the usual ones, no page need be written to. */
-static void restart_counters(void) {
+static bool counts_as_saved(void) {
     MethodBody fresh;
     method_body_start_counters(&fresh);
-    for (const Class *type = boot_loader->lifetime->classes; type; type = type->next_in_lifetime) {
-        for (const Method *method = type->methods; method != type->methods + type->method_count; method++) {
-            if (method->kind != METHOD_BYTECODE || !method->body) continue;
-            if (method->body->calls_left == fresh.calls_left && method->body->loops_left == fresh.loops_left) return;
-            method_body_start_counters(method->body);
-        }
-    }
+    return fresh.calls_left == saved_counters.calls_left && fresh.loops_left == saved_counters.loops_left;
+}
+
+static void restart_counters(void) {
+    for (const Class *type = boot_loader->lifetime->classes; type; type = type->next_in_lifetime)
+        for (const Method *method = type->methods; method != type->methods + type->method_count; method++)
+            if (method->kind == METHOD_BYTECODE && method->body) method_body_start_counters(method->body);
 }
 
 /* In the order of their loading. The list has the latest first. */
@@ -133,7 +135,7 @@ const char *saved_jdk_load(Thread *t, const char *java_home) {
     if (flags.WriteBootPlan) shutdown_add_action(write_plan);
     problem = find_obstacle() ?: restore();
     if (problem) return loading_bootstrap(t);
-    restart_counters();
+    if (!counts_as_saved()) restart_counters();
     announce_classes();
     return NULL;
 }
