@@ -1,5 +1,9 @@
-/* Restoring a snapshot. The image is mapped in place, so processes share the pages that they do not write to. The
- * objects are copied, and become young ones like any others, so any collector and heap will do. */
+/* Restoring a snapshot.
+ *
+ * - The image is mapped in place, so processes share the pages that they do not write to. But a larger program writes
+ *   to most of them, and a fault for each costs more than a copy of all. If one is expected, the image is read into a
+ *   huge page, whose rest is for further classes.
+ * - The objects are copied, and become young ones like any others, so any collector and heap will do. */
 #include "archiver/snapshot_format.h"
 
 #include "arch/calls.h"
@@ -17,6 +21,8 @@ typedef struct {
     const File *file;
     uint64_t start; /* In the file. */
     SnapshotHeader header;
+    bool is_copied;
+    size_t bytes;      /* At SNAPSHOT_START. */
     uint64_t checksum; /* Of the content so far. */
     char **pieces;
 } Restorer;
@@ -34,11 +40,16 @@ static SnapshotStatus find(Restorer *r, uint64_t conditions) {
 }
 
 static SnapshotStatus map_image(Restorer *r) {
+    if (r->is_copied) os_populate_huge_page((void *)SNAPSHOT_START);
     for (const Run *run = r->header.runs; run != r->header.runs + MOST_RUNS && run->bytes; run++) {
         char *start = (char *)SNAPSHOT_START + run->start;
-        if (mmap(start, run->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, r->file->descriptor.number,
-                 (off_t)(r->start + OS_PAGE_BYTES + run->start)) == MAP_FAILED)
+        uint64_t offset = r->start + OS_PAGE_BYTES + run->start;
+        if (r->is_copied) {
+            if (!file_read(r->file, offset, start, run->bytes)) return SNAPSHOT_DAMAGED;
+        } else if (mmap(start, run->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, r->file->descriptor.number,
+                        (off_t)offset) == MAP_FAILED) {
             return SNAPSHOT_NO_ROOM;
+        }
         r->checksum = hash_content(r->checksum, start, run->bytes);
     }
     return r->checksum == r->header.image_checksum ? SNAPSHOT_RESTORED : SNAPSHOT_DAMAGED;
@@ -89,10 +100,17 @@ static void relocate(const Restorer *r) {
 
 static void install(const Restorer *r) {
     const SnapshotHeader *header = &r->header;
-    snapshot_bytes = header->image_bytes;
+    snapshot_bytes = r->bytes;
     arch_enter_interpreter = (const void *)SNAPSHOT_ENTRY_PAGE;
     memcpy(__start_saved_variables, header->variables, saved_variables_bytes());
-    metaspace_count_snapshot(header->image_bytes, header->used_bytes);
+    size_t rest = r->bytes - header->image_bytes;
+    metaspace_count_snapshot(r->bytes, header->used_bytes + rest);
+    if (rest) {
+        Arena *arena = &boot_loader->lifetime->arena;
+        arena->top = (char *)SNAPSHOT_START + header->image_bytes;
+        arena->end = arena->top + rest;
+        arena->bytes += rest;
+    }
     for (const SavedRoot *root = header->roots; root != header->roots + header->roots_count; root++)
         root_store(meta_pointer(root->slot), heap_address(r, root->object));
 }
@@ -103,13 +121,15 @@ SnapshotStatus snapshot_restore(uint64_t conditions) {
     SnapshotStatus status = r.file ? find(&r, conditions) : SNAPSHOT_ABSENT;
     if (status != SNAPSHOT_RESTORED) return status;
     if (r.header.first_variables != hash_saved_variables()) return SNAPSHOT_TOO_LATE;
-    if (!os_map(AREA_METASPACE, (void *)SNAPSHOT_START, r.header.image_bytes)) return SNAPSHOT_NO_ROOM;
+    r.is_copied = metaspace_expected_bytes() >= OS_HUGE_PAGE_BYTES;
+    r.bytes = MAX(r.header.image_bytes, r.is_copied ? OS_HUGE_PAGE_BYTES : 0);
+    if (!os_map(AREA_METASPACE, (void *)SNAPSHOT_START, r.bytes)) return SNAPSHOT_NO_ROOM;
     status = load(&r);
     if (status == SNAPSHOT_RESTORED) {
         relocate(&r);
         install(&r);
     } else {
-        os_unmap(AREA_METASPACE, (void *)SNAPSHOT_START, r.header.image_bytes);
+        os_unmap(AREA_METASPACE, (void *)SNAPSHOT_START, r.bytes);
     }
     arena_free(&r.scratch);
     return status;

@@ -115,6 +115,8 @@ void metaspace_expect(size_t bytes) {
     expected_bytes = MAX(expected_bytes, bytes);
 }
 
+size_t metaspace_expected_bytes(void) { return LOAD_RELAXED(expected_bytes); }
+
 /* For the untouched huge pages that an allocation up to `end` reaches, if most of each is expected to be used. */
 static void populate_expected(size_t end) {
     for (; huge_bytes < end && snapshot_bytes + huge_bytes + OS_HUGE_PAGE_BYTES / 2 <= expected_bytes;

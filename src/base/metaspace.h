@@ -11,6 +11,7 @@ static inline MetaRef meta_ref(const void *pointer) { return (MetaRef)(uintptr_t
 
 bool metaspace_reserve(void);        /* Maps the range, unless its first use has. False if there is no room. */
 void metaspace_expect(size_t bytes); /* So much will probably be used, and may as well be in huge pages. */
+size_t metaspace_expected_bytes(void);
 
 /* A snapshot's part of the method area has a range of its own. The run that saves one has only that range, and learns
  * how far it is used. A run that has restored one counts it in, and never uses its memory for anything else. */

@@ -72,7 +72,7 @@ bool os_is_unmapped(void *address, size_t bytes) {
 bool os_is_all_mapped(void *address, size_t bytes) { return msync(address, bytes, MS_ASYNC) == 0; }
 
 void os_unmap(MemoryArea area, void *address, size_t bytes) {
-    if (is_in_snapshot(address)) return saved_block_free(address);
+    if (is_in_snapshot(address)) return;
     lock_acquire(&mappings_lock);
     table_remove(&mappings, address);
     lock_release(&mappings_lock);
@@ -163,14 +163,9 @@ void *os_allocate(size_t bytes) {
     }
 }
 
-static void *move_out_of_snapshot(void *block, size_t bytes) {
-    void *moved = memcpy(TRY(os_try_reallocate(NULL, bytes)), block, MIN(bytes, saved_block_bytes(block)));
-    saved_block_free(block);
-    return moved;
-}
-
 void *os_try_reallocate(void *memory, size_t bytes) {
-    if (is_in_snapshot(memory)) return move_out_of_snapshot(memory, bytes);
+    if (is_in_snapshot(memory))
+        return memcpy(TRY(os_try_reallocate(NULL, bytes)), memory, MIN(bytes, saved_block_bytes(memory)));
     count_block(memory, -1);
     uintptr_t old_start = (uintptr_t)memory;
     void *moved = realloc(memory, MAX(bytes, 1));
@@ -188,7 +183,7 @@ void *os_reallocate(void *memory, size_t bytes) {
 }
 
 void os_free(void *memory) {
-    if (is_in_snapshot(memory)) return saved_block_free(memory);
+    if (is_in_snapshot(memory)) return;
     count_block(memory, -1);
     report_block((uintptr_t)memory, NULL, 0);
     free(memory);

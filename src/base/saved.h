@@ -19,4 +19,3 @@ static inline bool is_in_snapshot(const void *address) { return (uintptr_t)addre
 
 /* A block in the snapshot has its size in the word before it. */
 static inline size_t saved_block_bytes(const void *block) { return ((const size_t *)block)[-1]; }
-void saved_block_free(void *block);
