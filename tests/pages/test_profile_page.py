@@ -1,5 +1,7 @@
 """The page of --profile."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -21,6 +23,16 @@ def test_the_language_outlasts_a_reload(browser: Browser, page: Path) -> None:
     browser.click("#language")
     browser.reload()
     assert browser.texts("h1, #language") == ["Tenure：性能剖析", "English"]
+
+
+def test_every_remark_has_its_chinese(browser: Browser, page: Path) -> None:
+    sources = "".join(path.read_text() for path in (ROOT / "src/inspect/profile").glob("*.c"))
+    functions = re.findall(r"^static const char \*(?:describe_trap|why_interpreted)\(.*?^}", sources, re.M | re.S)
+    remarks = re.findall(r'"([^"]+)"', "".join(functions)) + re.findall(r'_label\(tree, "", "(.+)"\)', sources)
+    browser.open(page)
+    browser.click("#language")
+    translated = browser.run(f"return {json.dumps(remarks)}.map(remarkText)")
+    assert len(functions) == 2 and [text for text in translated if text.isascii()] == []
 
 
 def test_the_profile_zooms_and_searches_and_keeps_names_as_text(browser: Browser, page: Path) -> None:

@@ -218,11 +218,8 @@ static void reach_lifetimes_of(HeapGraph *g, const Object *object, PlaceId id) {
         layout_of(&g->links, type)->has_been_met = true;
         reach_lifetime(g, type->lifetime, object, id);
     }
-    if (type->shape == SHAPE_MIRROR && mirror_class(object))
-        reach_lifetime(g, mirror_class(object)->lifetime, object, id);
-    if (type->shape != SHAPE_LOADER) return;
-    const Loader *loader = meta_pointer(FIELD(object, MetaRef, offsets.ClassLoader_vm_loader));
-    if (loader) reach_lifetime(g, loader->lifetime, object, id);
+    const Lifetime *represented = represented_lifetime(object);
+    if (represented) reach_lifetime(g, represented, object, id);
 }
 
 /* A field with a short text or a small array is not worth a place. */

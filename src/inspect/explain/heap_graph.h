@@ -85,6 +85,15 @@ const Object *loader_behind(const Object *object);
 /* The JDK's loaders, and that of a program run from its source file, whose statics should count even at exit. */
 bool lifetime_is_lasting(const Lifetime *lifetime);
 
+/* The lifetime that a mirror or a ClassLoader stands for, or NULL. */
+static inline const Lifetime *represented_lifetime(const Object *object) {
+    Shape shape = object_class(object)->shape;
+    if (shape == SHAPE_MIRROR) return mirror_class(object) ? mirror_class(object)->lifetime : NULL;
+    if (shape != SHAPE_LOADER) return NULL;
+    const Loader *loader = meta_pointer(FIELD(object, MetaRef, offsets.ClassLoader_vm_loader));
+    return loader ? loader->lifetime : NULL;
+}
+
 static inline BitmapWalk heap_graph_walk(const HeapGraph *graph) {
     return (BitmapWalk){graph->scanned, region_first_card(heap.first) - 1, region_first_card(heap.end), 0};
 }

@@ -34,15 +34,6 @@ static void mark(Ref ref) {
     VECTOR_PUSH(&marked, ref);
 }
 
-/* The lifetime that a mirror or a ClassLoader stands for, or NULL. */
-static const Lifetime *represented_lifetime(const Object *object) {
-    Shape shape = object_class(object)->shape;
-    if (shape == SHAPE_MIRROR) return mirror_class(object) ? mirror_class(object)->lifetime : NULL;
-    if (shape != SHAPE_LOADER) return NULL;
-    const Loader *loader = meta_pointer(FIELD(object, MetaRef, offsets.ClassLoader_vm_loader));
-    return loader ? loader->lifetime : NULL;
-}
-
 /* A permanent class or loader is a root, and waits for its turn as one. Else any object would lead to the whole JDK. */
 static void mark_slot(UNUSED void *context, Ref *slot) {
     const Lifetime *lifetime = *slot ? represented_lifetime(ref_decode(*slot)) : NULL;
