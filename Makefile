@@ -10,7 +10,7 @@ MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
 .PHONY: all objects undefined debug run test test-ecosystem test-pages test-profilers unit native compare fuzz bench
-.PHONY: test-asserts test-races test-collectors test-memory test-mixes lint format install package clean
+.PHONY: test-asserts test-races test-collectors test-leaks test-memory test-mixes lint format install package clean
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -55,6 +55,9 @@ $(BUILD)/software/%:
 
 test-ecosystem: packages-ecosystem all $(CONDA_SOFTWARE:%=$(BUILD)/software/%)
 	@TENURE_BUILD=$(BUILD) pytest-3 -v --tb=short tests/ecosystem $(ARGS)
+
+test-leaks: packages-test all
+	@$(WITH_JDK) bench/check-leaks $(BUILD)/bin/tenure $(ARGS)
 
 test-memory: packages-test all
 	@$(WITH_JDK) bench/check-memory $(BUILD)/bin/tenure $(ARGS)

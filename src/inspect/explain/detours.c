@@ -1,59 +1,89 @@
 /* The shortest path to an executor's queue starts at one of its threads, and that to a database at a static of its
- * driver. The application holds them too, by a longer path. This looks for references from the application's fields to
- * the objects on a pile's path. */
+ * driver. The application holds them too, by a longer path. So from each field of the application, this looks a few
+ * references ahead for an object on a pile's path. */
 #include "inspect/explain/holders.h"
 
 #define MOST_LINKS_ABOVE 12 /* How far up from the pile a way may join its path. */
-#define MOST_LINKS_BEFORE 3 /* How far from the application's field it may do so. */
-#define MOST_CANDIDATES 8
-#define MOST_REFERRERS 8 /* More are the pile's own elements, which point back. */
+#define MOST_INSTANCES 8    /* A field with more is one of the pile's own elements, which points back. */
+#define MOST_REFERENCES 6   /* Of a way, with those inside collections. */
+#define MOST_VISITS 1000    /* From one object. */
+#define LONGEST_ARRAY 64
 
+/* Where the references in one field of the application lead. */
 typedef struct {
-    Detour way;
-    uint32_t distance, referrers;
-} Candidate;
-
-/* An object on the path of a pile. */
-typedef struct {
-    Candidate candidates[MOST_CANDIDATES];
     uint32_t count;
-} Junction;
+    struct {
+        PlaceId from;
+        Ref target;
+    } ends[MOST_INSTANCES];
+} Starts;
 
 typedef struct {
     Holders *holders;
-    Table junctions;    /* By object. */
-    bool *has_junction; /* By place. */
-    PlaceId from;
+    Table junctions; /* From an object on a pile's path to the shortest Detour so far. */
+    Table starts;    /* By link. */
+    Detour way;      /* The one that is being tried. */
+    uint32_t references, visits;
 } Search;
 
-static uint32_t cost_of(const Candidate *candidate) {
-    return candidate->distance * (MOST_REFERRERS + 1) + candidate->referrers;
-}
-
-static void consider(void *context, Object *target, Link *link) {
+static void note_start(void *context, Object *target, Link *link) {
     Search *s = context;
-    const HeapGraph *g = s->holders->graph;
-    const Place *from = &g->places[s->from];
-    uint32_t distance = link_is_applications_field(link) ? 0 : (uint32_t)heap_graph_distance(g, from) + 1;
-    if (distance && (distance > MOST_LINKS_BEFORE || !link_is_applications_field(g->places[from->named].link))) return;
-    PlaceId to = heap_graph_place_of(target);
-    if (to == NO_PLACE || to == s->from || !s->has_junction[to]) return;
-    Junction *junction = table_get(&s->junctions, target);
-    if (!junction) return;
-    uint32_t i = 0;
-    while (i < junction->count &&
-           (junction->candidates[i].way.link != link || (distance && junction->candidates[i].way.from != s->from)))
-        i++;
-    if (i == MOST_CANDIDATES) return;
-    if (i == junction->count) junction->candidates[junction->count++] = (Candidate){{s->from, to, link}, distance, 0};
-    junction->candidates[i].referrers++;
+    if (!link_is_applications_field(link)) return;
+    Starts *starts = table_get(&s->starts, link);
+    if (!starts) {
+        starts = ARENA_NEW(&s->holders->arena, Starts);
+        table_put(&s->starts, link, starts);
+    }
+    if (starts->count < MOST_INSTANCES) {
+        starts->ends[starts->count].from = s->way.from;
+        starts->ends[starts->count].target = ref_encode(target);
+    }
+    starts->count += starts->count <= MOST_INSTANCES;
 }
 
-static const Detour *best_way(const Junction *junction) {
-    const Candidate *best = NULL;
-    for (const Candidate *one = junction->candidates; one != junction->candidates + junction->count; one++)
-        if (one->referrers <= MOST_REFERRERS && (!best || cost_of(one) < cost_of(best))) best = one;
-    return best ? &best->way : NULL;
+/* From a class, a loader or a thread, nearly everything is close. */
+static bool leads_on(const Object *object) {
+    const Class *type = object_class(object);
+    if (type->shape == SHAPE_REF_ARRAY) return array_length(object) <= LONGEST_ARRAY;
+    return type->shape == SHAPE_PLAIN && !class_is_subtype(type, known.Thread);
+}
+
+static void look_ahead(void *context, Object *object, Link *link) {
+    Search *s = context;
+    Detour *way = &s->way;
+    if (link && way->length && (link->is_applications || way->length == COUNT_OF(way->links))) return;
+    if (s->visits++ >= MOST_VISITS) return;
+    if (link) way->links[way->length++] = link;
+    Detour *best = table_get(&s->junctions, object);
+    if (best && (!best->length || way->length < best->length ||
+                 (way->length == best->length && way->instances < best->instances))) {
+        *best = *way;
+        best->to = heap_graph_place_of(object);
+    }
+    if (!best && s->references < MOST_REFERENCES && leads_on(object)) {
+        s->references++;
+        links_visit(&s->holders->graph->links, object, look_ahead, s);
+        s->references--;
+    }
+    if (link) way->length--;
+}
+
+static void find_ways(Search *s) {
+    HeapGraph *g = s->holders->graph;
+    HEAP_GRAPH_FOR_EACH(g, object) {
+        if (object_class(object)->shape >= SHAPE_REF_ARRAY) continue;
+        s->way.from = heap_graph_place_of(object);
+        links_visit(&g->links, object, note_start, s);
+    }
+    TABLE_FOR_EACH(&s->starts, entry) {
+        const Starts *starts = entry->value;
+        for (uint32_t i = 0; i < starts->count && starts->count <= MOST_INSTANCES; i++) {
+            s->way = (Detour){.from = starts->ends[i].from, .instances = starts->count};
+            s->visits = 0;
+            look_ahead(s, ref_decode(starts->ends[i].target), (Link *)entry->key);
+        }
+    }
+    table_free(&s->starts);
 }
 
 /* Lists the objects that the whole pile hangs on, nearest first. Above a class loader, a path says little. */
@@ -71,27 +101,31 @@ static uint32_t list_path(const HeapGraph *g, PlaceId id, const Object **objects
     return count;
 }
 
-void detours_find(Holders *h, const PlaceId *piles, uint32_t count, const Detour **ways) {
-    HeapGraph *g = h->graph;
-    Search s = {.holders = h, .has_junction = ARENA_ARRAY(&h->arena, bool, g->place_count)};
+/* The way with the fewest links from its field to the pile, if that is fewer than the pile's own path has. */
+static const Detour *best_way(const Search *s, PlaceId pile) {
+    const HeapGraph *g = s->holders->graph;
+    const Place *place = &g->places[pile];
+    uint32_t fewest =
+        link_is_applications_field(g->places[place->named].link) ? (uint32_t)heap_graph_distance(g, place) : UINT32_MAX;
     const Object *objects[2 * MOST_LINKS_ABOVE];
-    for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t j = 0, length = list_path(g, piles[i], objects); j < length; j++) {
-            if (!table_get(&s.junctions, objects[j]))
-                table_put(&s.junctions, objects[j], ARENA_NEW(&h->arena, Junction));
-            s.has_junction[heap_graph_place_of(objects[j])] = true;
-        }
+    const Detour *best = NULL;
+    for (uint32_t i = 0, count = list_path(g, pile, objects); i < count; i++) {
+        const Detour *way = table_get(&s->junctions, objects[i]);
+        uint32_t links = way->length - 1 + place->depth - g->places[way->to].depth;
+        if (!way->length || links >= fewest) continue;
+        best = way;
+        fewest = links;
     }
-    if (s.junctions.count) {
-        HEAP_GRAPH_FOR_EACH(g, object) {
-            s.from = heap_graph_place_of(object);
-            links_visit(&g->links, object, consider, &s);
-        }
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        ways[i] = NULL;
-        for (uint32_t j = 0, length = list_path(g, piles[i], objects); j < length && !ways[i]; j++)
-            ways[i] = best_way(table_get(&s.junctions, objects[j]));
-    }
+    return best;
+}
+
+void detours_find(Holders *h, const PlaceId *piles, uint32_t count, const Detour **ways) {
+    Search s = {.holders = h};
+    const Object *objects[2 * MOST_LINKS_ABOVE];
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t j = 0, length = list_path(h->graph, piles[i], objects); j < length; j++)
+            if (!table_get(&s.junctions, objects[j])) table_put(&s.junctions, objects[j], ARENA_NEW(&h->arena, Detour));
+    if (s.junctions.count) find_ways(&s);
+    for (uint32_t i = 0; i < count; i++) ways[i] = best_way(&s, piles[i]);
     table_free(&s.junctions);
 }

@@ -86,9 +86,8 @@ static PlaceId naming_place(const Holders *h, PlaceId id) {
 
 static void name_pile(Holders *h, PlaceId id, const Detour *way) {
     Holding *pile = &h->holdings[id];
-    const Place *places = h->graph->places, *named = &places[way ? places[way->from].named : naming_place(h, id)];
-    bool is_direct = way && link_is_applications_field(way->link);
-    const Link *name = is_direct ? way->link : named->link;
+    const Place *named = &h->graph->places[naming_place(h, id)];
+    const Link *name = way ? way->links[0] : named->link;
     Holder *holder = table_get(&h->by_name, name);
     if (!holder && !name->is_applications && pile->pile_bytes < LEAST_HOLDER_BYTES) return;
     if (!holder) {
@@ -101,7 +100,7 @@ static void name_pile(Holders *h, PlaceId id, const Detour *way) {
     if (holder->pile && h->holdings[holder->pile].pile_bytes >= pile->pile_bytes) return;
     holder->pile = id;
     holder->way = way;
-    holder->instances = is_direct ? 1 : named->entries;
+    holder->instances = way ? 1 : named->entries;
 }
 
 static void name_piles(Holders *h) {

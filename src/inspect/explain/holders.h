@@ -7,16 +7,18 @@
 #define UNLISTED MOST_LISTED
 #define MOST_SHARERS 3
 
-/* A way to a place that is not its shortest: from `from` over `link` to an object of `to`. */
+/* A way from an object of `from` to one of `to` that is not the shortest. Its first link is the application's. */
 typedef struct {
     PlaceId from, to;
-    Link *link; /* NULL within a collection. */
+    const Link *links[4];
+    uint32_t length, instances;
 } Detour;
 
-/* Another field that leads to the same objects. */
+/* Another field that leads to the same objects. Its path goes to `from`, and then over `link` if there is one. */
 typedef struct {
     const Link *name;
-    Detour way;
+    PlaceId from;
+    const Link *link;
     size_t bytes;
 } Sharer;
 

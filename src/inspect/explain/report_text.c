@@ -60,11 +60,10 @@ static void write_retainer(Report *report, const Retainer *retainer, const char 
     const char *times =
         retainer->instance_count > 1 ? arena_format(&report->arena, ", %zu times", retainer->instance_count) : "";
     bool has_path = strcmp(retainer->path, retainer->name) != 0;
-    bool ends_at_name = !has_path || strcmp(retainer->tree->field, retainer->name) == 0;
-    if (ends_at_name)
-        print_line(out, "  %10s  %s (%s)%s", amount, retainer->name, retainer->type, times);
-    else
-        print_line(out, "  %10s  %s%s", amount, retainer->name, times);
+    const char *pile = retainer->tree->field;
+    bool is_further_on = !strstr(retainer->name, pile);
+    print_line(out, "  %10s  %s%s%s (%s)%s", amount, retainer->name, is_further_on ? ", through " : "",
+               is_further_on ? pile : "", retainer->type, times);
     if (has_path) DETAIL("path: %s", retainer->path);
     if (has_details) write_details(report, retainer, out);
 }

@@ -122,9 +122,9 @@ static const Branch *grow_tree(Arena *arena, const Holders *h, PlaceId pile) {
 static const char *detour_text(Arena *arena, const HeapGraph *g, const Detour *way, PlaceId pile) {
     PlaceId above = way->from;
     while (above > pile) above = g->places[above].parent;
-    if (above != pile) return path_over(arena, g, way->from, way->link);
-    PlaceId top = link_is_applications_field(way->link) ? way->from : g->places[g->places[way->from].named].parent;
-    return path_join(arena, path_text(arena, g, top, way->from), way->link ? link_text(arena, way->link) : "");
+    const char *path = above == pile ? link_text(arena, way->links[0]) : path_over(arena, g, way->from, way->links[0]);
+    for (uint32_t i = 1; i < way->length; i++) path = path_join(arena, path, link_text(arena, way->links[i]));
+    return path;
 }
 
 static Retainer describe(Arena *arena, const Holders *h, const Holder *holder) {
@@ -163,7 +163,7 @@ void report_add_retainers(Report *report, Holders *holders) {
 
 /* The application's fields are named together, and a library's come after them. */
 static void add_sharer(Arena *arena, const HeapGraph *g, Retainer *retainer, const Sharer *sharer) {
-    const char *name = link_text(arena, sharer->name), *path = path_over(arena, g, sharer->way.from, sharer->way.link);
+    const char *name = link_text(arena, sharer->name), *path = path_over(arena, g, sharer->from, sharer->link);
     if (!sharer->name->is_applications) {
         VECTOR_PUSH_IN(arena, &retainer->other_holders, name);
     } else if (retainer->is_applications) {

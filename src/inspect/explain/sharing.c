@@ -58,7 +58,7 @@ static Referrer *referrer_for(Search *s, const Holder *outside, Link *link) {
     Referrer *referrer = table_get(&s->referrers, key);
     if (referrer || s->referrers.count >= (outside->name->is_applications ? 2 : 1) * MOST_REFERRERS) return referrer;
     referrer = ARENA_NEW(&s->holders->arena, Referrer);
-    *referrer = (Referrer){.sharer.way = {s->from, NO_PLACE, link}, .rank = s->rank, .outside = outside};
+    *referrer = (Referrer){.sharer = {.from = s->from, .link = link}, .rank = s->rank, .outside = outside};
     table_put(&s->referrers, key, referrer);
     return referrer;
 }
@@ -84,17 +84,17 @@ static void consider(void *context, Object *target, Link *link) {
 /* A single reference is named by its own field, and many by the holder of the objects that they are in. */
 static void name_referrer(const HeapGraph *g, Referrer *referrer) {
     Sharer *sharer = &referrer->sharer;
-    const Link *link = sharer->way.link;
+    const Link *link = sharer->link;
     if (link && link->is_applications && referrer->node_class) {
-        PlaceId id = sharer->way.from;
+        PlaceId id = sharer->from;
         while (g->places[id].link->kind == LINK_FIELD &&
                class_is_subtype(referrer->node_class, g->places[id].link->holder))
             id = g->places[id].parent;
-        *sharer = (Sharer){g->places[id].link, {id, NO_PLACE, NULL}, sharer->bytes};
+        *sharer = (Sharer){g->places[id].link, id, NULL, sharer->bytes};
     } else if (link && (link->kind == LINK_STATIC || (link->is_applications && referrer->references == 1))) {
         sharer->name = link;
     } else {
-        *sharer = (Sharer){referrer->outside->name, {referrer->outside->pile, NO_PLACE, NULL}, sharer->bytes};
+        *sharer = (Sharer){referrer->outside->name, referrer->outside->pile, NULL, sharer->bytes};
     }
 }
 
