@@ -6,7 +6,8 @@
  * 2. A pile is named by the nearest field of the application, and the piles of one name are a holder. */
 #include "inspect/explain/holders.h"
 
-#define LEAST_PILE_RATIO 10
+#define LEAST_PILE_REFERENCES 10
+#define LEAST_PILE_RATIO 3
 #define INNER_BIAS 16  /* A ratio of N outweighs a fan-out of N * N over this, further down. */
 #define LEAST_COPIES 3 /* So many copies of a class are a pile, whatever they hold. */
 #define NEAR_LINKS 3
@@ -54,7 +55,8 @@ static bool joins(const Holders *h, PlaceId id, PlaceId pile) {
     if (pile == ROOT_PLACE) return false;
     if (h->graph->places[id].entries >= LEAST_COPIES && is_in_copied_class(h, id, pile)) return true;
     uint64_t times = ratio(own->spread, &h->graph->places[pile]);
-    return times >= LEAST_PILE_RATIO && times * times / INNER_BIAS >= own->fan_out;
+    return own->spread >= LEAST_PILE_REFERENCES && times >= LEAST_PILE_RATIO &&
+           times * times / INNER_BIAS >= own->fan_out;
 }
 
 /* A pile's first place takes over the gains of the others. */
