@@ -5,8 +5,8 @@
 #include "jit/intrinsics/leaf_functions.h"
 #include "model/concatenation.h"
 #include "model/well_known.h"
-#include "runtime/exceptions.h"
 #include "runtime/fields.h"
+#include "runtime/held_exception.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 
@@ -150,11 +150,11 @@ bool removed_objects_make_early(Thread *t, RemovedObjects *removed, RootSet *roo
 MAY_THROW static bool make_all(Thread *t, const RemovedObjects *removed) {
     HANDLE_SCOPE(t);
     RemovedRecord *const *records = removed->objects.items;
-    Handle exception = handle_new(t, exception_take(t));
+    HeldException held = exception_hold(t);
     TRY(make_unlocked(t, removed));
     for (uint32_t i = 0; i < removed->objects.count; i++)
         for (uint32_t lock = 0; lock < records[i]->locks; lock++) monitor_enter(t, handle_get(records[i]->made));
-    throw_object(t, handle_get(exception));
+    exception_resume(t, held);
     for (uint32_t i = 0; i < removed->requests.count; i++)
         *removed->requests.items[i].slot = *removed->requests.items[i].object->made.slot;
     return true;

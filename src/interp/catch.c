@@ -1,16 +1,15 @@
 /* Finding the handler for an exception in an interpreted frame (JVMS 2.10). */
 #include "classfile/flow.h"
-#include "heap/handles.h"
 #include "interp/internal.h"
 #include "link/resolve.h"
-#include "runtime/exceptions.h"
+#include "runtime/held_exception.h"
 
 /* A failure to resolve the catch type replaces the pending exception, which later handlers then get. */
 MAY_GC static Class *resolve_catch_type(Thread *t, ConstantPool *pool, int index) {
     HANDLE_SCOPE(t);
-    Handle exception = handle_new(t, exception_take(t));
+    HeldException held = exception_hold(t);
     Class *type = TRY(resolve_class(t, pool, index));
-    throw_object(t, handle_get(exception));
+    exception_resume(t, held);
     return type;
 }
 

@@ -23,6 +23,7 @@ SCENES = [
     "watch: 80",
     "exceptions: -1",
     "rethrows: 7550",
+    "passing: 9",
     "methods: 12",
     "evaluate: 4",
     "blank: true",

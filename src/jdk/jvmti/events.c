@@ -3,7 +3,6 @@
 #include "interp/interpreter.h"
 #include "jdk/jvmti/agent_threads.h"
 #include "link/loading.h"
-#include "runtime/exceptions.h"
 
 #include <string.h>
 
@@ -97,9 +96,8 @@ bool delivery_begin_next(Delivery *d) {
     TRY(find_next_listener(d));
     Thread *t = d->t;
     local_frame_open(t, &d->outer, false);
-    d->exception = handle_new(t, exception_take(t));
+    d->exception = exception_hold(t);
     d->blocked_on = handle_new(t, ref_decode(t->blocked_on));
-    d->thrown_hash = t->thrown_hash;
     local_frame_open(t, &d->frame, false);
     bool has_jni = jvmti_phase_of(d->environment) != JVMTI_PHASE_PRIMORDIAL;
     d->jni = has_jni ? jni_env(t) : NULL;
@@ -114,9 +112,8 @@ void delivery_finish(Delivery *d) {
     Thread *t = d->t;
     return_from_native(t);
     local_frame_leave(t, &d->frame);
-    t->exception = *d->exception.slot;
+    exception_resume(t, d->exception);
     t->blocked_on = *d->blocked_on.slot;
-    t->thrown_hash = d->thrown_hash;
     local_frame_close(t, &d->outer);
 }
 

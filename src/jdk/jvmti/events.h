@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jdk/jvmti/functions.h"
+#include "runtime/held_exception.h"
 
 extern EventSet jvmti_enabled_events; /* By any environment, for any thread. */
 
@@ -38,8 +39,8 @@ typedef struct {
     jthread thread;
     jobject locals[3]; /* For `objects`. */
     LocalFrame outer, frame;
-    Handle exception, blocked_on;
-    uint32_t thrown_hash;
+    HeldException exception;
+    Handle blocked_on;
 } Delivery;
 
 MAY_GC bool delivery_begin_next(Delivery *d);

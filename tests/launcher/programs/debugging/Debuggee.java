@@ -109,6 +109,33 @@ public class Debuggee {
         return caught;
     }
 
+    static void failIf(boolean fails) {
+        if (fails) throw SHARED;
+    }
+
+    // The handler's class is resolved, and the box is made, only while the exception is on its way.
+    static int pass(int n, boolean fails) {
+        Box box = new Box();
+        box.content = n;
+        try {
+            failIf(fails);
+        } catch (java.nio.BufferOverflowException e) {
+            return -box.content;
+        }
+        return box.content;
+    }
+
+    static int passing(int n) {
+        int result;
+        try {
+            result = pass(n, Stop.isArmed);
+        } catch (IllegalArgumentException e) {
+            result = n;
+        }
+        Stop.here();
+        return result;
+    }
+
     static long spin(long limit) {
         long turns = 0;
         while (turns < limit) {
@@ -217,6 +244,7 @@ public class Debuggee {
         play("watch", () -> new Debuggee().deposit(8));
         play("exceptions", () -> throwing(0));
         play("rethrows", () -> retry(6));
+        play("passing", () -> passing(9));
         play("methods", () -> twice(sum(4)));
         play("evaluate", () -> steps(1));
         play("blank", Debuggee::blank);

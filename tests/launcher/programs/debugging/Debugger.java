@@ -196,6 +196,14 @@ public class Debugger {
         requests.deleteEventRequest(request);
     }
 
+    // The frames that an exception passes do not report it again.
+    static void passing() throws Exception {
+        ExceptionRequest request = enable(requests.createExceptionRequest(type("java.lang.IllegalArgumentException"), true, true));
+        check(resumeTo(ExceptionEvent.class).location().method().name(), "failIf");
+        runToStop();
+        requests.deleteEventRequest(request);
+    }
+
     static void methods() throws Exception {
         MethodEntryRequest entries = requests.createMethodEntryRequest();
         MethodExitRequest exits = requests.createMethodExitRequest();
