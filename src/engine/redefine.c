@@ -57,7 +57,7 @@ MAY_GC static Transformation *transform(Thread *t, Arena *scratch, Redefinition 
         .redefined = type,
         .is_retransformation = is_retransformation,
         .bytes = is_retransformation ? versions_base(&unless_changed, type) : request.bytes};
-    if (LOAD_ACQUIRE(loading_has_transformers)) hooks.transform_class(t, &transformation);
+    if (LOAD_ACQUIRE(hooks.transform_class)) hooks.transform_class(t, &transformation);
     if (is_retransformation && !transformation.is_changed) {
         if (!type->revisions) return NULL;
         transformation.bytes.data = arena_copy(scratch, transformation.bytes.data, transformation.bytes.length);

@@ -1,6 +1,7 @@
 """The flight recorder: its options, its commands and the jdk.jfr API. The JDK's own jfr reads the files."""
 
 import json
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +107,15 @@ def test_jcmd_records_a_program_that_is_already_running(classes: Path, tmp_path:
 )
 def test_api(classes: Path, mode: str, expected: list[str]) -> None:
     assert lines(TENURE, "-XX:FlightRecorderOptions:memorysize=1m", "-cp", classes, "Recorded", mode) == expected
+
+
+def test_agents_may_change_the_classes_of_events(tmp_path: Path) -> None:
+    folder = compile_java(tmp_path, ROOT / "tests/launcher/programs/Instrumented.java")
+    manifest = "Premain-Class: Instrumented\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n"
+    with zipfile.ZipFile(folder / "agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", manifest)
+    output = lines(TENURE, f"-javaagent:{folder / 'agent.jar'}", "-cp", folder, "Instrumented")
+    assert output == ["swapped:new", "advised:new", "swapped:old", "swapped:old", "advised:new"]
 
 
 def test_events_alone_do_not_start_the_recorder(classes: Path) -> None:

@@ -5,8 +5,12 @@
  * registered when the JDK first asks about it. */
 #include "engine/redefine.h"
 #include "jdk/jfr/java_events.h"
+#include "jdk/jfr/recorder.h"
 #include "jdk/jfr/store.h"
+#include "jdk/jvmti/jvmti.h"
+#include "link/build.h"
 #include "link/event_classes.h"
+#include "link/lifetime.h"
 #include "model/module.h"
 #include "model/well_known.h"
 #include "runtime/calls.h"
@@ -18,7 +22,7 @@
 #define FIRST_TYPE_ID 1000 /* Above those in the JDK's list. */
 
 /* Under `recorder_lock`. */
-static Table type_ids, overdue;
+static Table type_ids, overdue, instrumented;
 static int64_t last_type_id = FIRST_TYPE_ID, unloaded_count;
 
 static int64_t type_id(const Class *type) {
@@ -30,6 +34,7 @@ static int64_t type_id(const Class *type) {
 void event_types_forget(const Class *type) {
     unloaded_count += class_is_event(type);
     table_remove(&type_ids, type);
+    table_remove(&instrumented, type);
     table_remove(&overdue, type);
 }
 
@@ -143,31 +148,62 @@ BUILTIN_IN(FROM_21, is_class_excluded, JFR_VM, "isExcluded", "(" J_CLASS ")Z") {
     return slot_int(!(type->access & ACC_ABSTRACT) && !event_class_settings(type));
 }
 
+/* The JDK expects the members that the class was given as it was loaded, which an agent's bytes may lack. */
+static MAY_THROW bool add_event_members(Thread *t, Arena *scratch, const Class *type, Bytes *bytes) {
+    if (!class_is_event(type->super)) return true;
+    __attribute__((cleanup(arena_free))) Arena trial = {.in_metaspace = true};
+    TRY(lifetime_make_room(t, true, bytes->length));
+    ClassDefinition definition = {.name = type->name, .bytes = *bytes, .loader = type->loader};
+    const ClassFile *file = TRY(definition_parse(t, &definition, &trial));
+    const ClassFile *complete = event_class_complete(&trial, file, type->loader);
+    if (complete != file) *bytes = classfile_unparse(scratch, complete);
+    classfile_release_symbols(complete);
+    return true;
+}
+
 /* The JDK's rewriting of the class. */
-static MAY_THROW bool instrument(Thread *t, Arena *scratch, Redefinition *request) {
-    const Class *upcalls = TRY(boot_class(t, JFR_CLASS("JVMUpcalls")));
-    Bytes base = versions_base(scratch, request->type);
-    Slot id = slot_long(type_id(request->type)), result;
-    Slot bytes = slot_object(TRY(array_of_bytes(t, base.data, base.length)));
-    Slot mirror = slot_object(class_mirror(request->type)), no = slot_int(false);
+static MAY_THROW bool instrument(Thread *t, Transformation *transformation) {
+    SCRATCH_ARENA(scratch);
+    const Class *type = transformation->redefined, *upcalls = TRY(boot_class(t, JFR_CLASS("JVMUpcalls")));
+    Bytes given = transformation->bytes;
+    TRY(add_event_members(t, &scratch, type, &given));
+    Slot id = slot_long(type_id(type)), result;
+    Slot bytes = slot_object(TRY(array_of_bytes(t, given.data, given.length)));
+    Slot mirror = slot_object(class_mirror(type)), no = slot_int(false);
     TRY(call_bound(t, upcalls, JVMUpcalls_onRetransform,
                    release_is_in(ONLY_17) ? ARGS(id, no, no, mirror, bytes) : ARGS(id, no, no, no, mirror, bytes),
                    &result));
     const Object *array = ref_decode(result.ref);
     uint32_t length = (uint32_t)array_length(array);
-    request->bytes = (Bytes){arena_copy(scratch, ARRAY_DATA(array, uint8_t), length), length};
+    if (!transformation->base.data) transformation->base = transformation->bytes;
+    transformation->bytes = (Bytes){arena_copy(transformation->scratch, ARRAY_DATA(array, uint8_t), length), length};
+    transformation->is_changed = true;
     return true;
+}
+
+static bool is_instrumented(const Class *type) {
+    LOCK_SCOPE(&recorder_lock);
+    return table_get(&instrumented, type);
+}
+
+/* As with an agent, a failure leaves the bytes as they are. If they are malformed, the redefinition says so. */
+void recorder_instrument(Thread *t, Transformation *transformation) {
+    if (is_instrumented(transformation->redefined) && !instrument(t, transformation)) exception_take(t);
 }
 
 BUILTIN(retransform, JFR_VM, "retransformClasses", "([" J_CLASS ")V") {
     SCRATCH_ARENA(scratch);
-    Handle mirrors = argument_handle(parameters_of(args), 0);
-    Redefinition *requests = ARENA_ARRAY(&scratch, Redefinition, array_length(handle_get(mirrors)));
+    const Object *mirrors = argument_object(parameters_of(args), 0);
+    Redefinition *requests = ARENA_ARRAY(&scratch, Redefinition, array_length(mirrors));
     int count = 0;
-    for (int32_t i = 0; i < array_length(handle_get(mirrors)); i++) {
-        requests[count].type = mirror_class(array_load_ref(handle_get(mirrors), i));
-        if (class_is_modifiable(requests[count].type) && !instrument(t, &scratch, &requests[count++])) return NO_RESULT;
+    for (int32_t i = 0; i < array_length(mirrors); i++) {
+        Class *type = mirror_class(array_load_ref(mirrors, i));
+        if (!class_is_modifiable(type)) continue;
+        requests[count++].type = type;
+        LOCK_SCOPE(&recorder_lock);
+        table_put(&instrumented, type, &instrumented);
     }
+    jvmti_offer_redefinitions();
     ShapeChange change;
     if (count && !redefine_classes(t, requests, count, &change) && !exception_is_pending(t))
         throw_new(t, "java/lang/IllegalStateException", "The flight recorder would change the members of a class");

@@ -13,9 +13,13 @@
 #pragma once
 
 #include "inspect/commands.h"
+#include "model/hooks.h"
 
 /* For -XX:FlightRecorderOptions and -XX:StartFlightRecording, once the class library has started. */
 MAY_THROW bool recorder_start_at_launch(Thread *t);
+
+/* The last step of a redefinition. A class that the recorder has once rewritten is rewritten in each new version. */
+MAY_GC void recorder_instrument(Thread *t, Transformation *transformation);
 
 MAY_GC bool command_jfr_check(const Request *request);
 MAY_GC bool command_jfr_configure(const Request *request);

@@ -2,6 +2,7 @@
 #include "classfile/jar.h"
 #include "engine/redefine.h"
 #include "heap/roots.h"
+#include "jdk/jfr/recorder.h"
 #include "jdk/jni/native.h"
 #include "jdk/jvmti/events.h"
 #include "jdk/vm_info.h"
@@ -120,12 +121,15 @@ MAY_GC static void offer_class(Thread *t, Environment *environment, Transformati
 }
 
 /* The agents that cannot retransform come first, and their work is part of the base. */
-void jvmti_transform_class(Thread *t, Transformation *transformation) {
+MAY_GC static void transform_class(Thread *t, Transformation *transformation) {
     for (int can_retransform = transformation->is_retransformation; can_retransform <= 1; can_retransform++)
         FOR_EACH_ENVIRONMENT (next)
             if (next->capabilities.named.can_retransform_classes == can_retransform)
                 offer_class(t, next, transformation);
+    if (transformation->redefined) recorder_instrument(t, transformation);
 }
+
+void jvmti_offer_redefinitions(void) { STORE_RELEASE(hooks.transform_class, transform_class); }
 
 /* Redefinition. */
 

@@ -167,7 +167,7 @@ MAY_GC static jvmtiError set_notification_mode(jvmtiEnv *env, jvmtiEventMode mod
     JVMTI_REQUIRE(is_on || mode == JVMTI_DISABLE, ILLEGAL_ARGUMENT);
     JVMTI_REQUIRE(!is_on || jvmti_may_enable(environment, event), MUST_POSSESS_CAPABILITY);
     if (is_on && event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) {
-        STORE_RELAXED(hooks.transform_class, jvmti_transform_class);
+        jvmti_offer_redefinitions();
         STORE_RELEASE(loading_has_transformers, true);
     }
     if (jvmti_phase_of(environment) == JVMTI_PHASE_ONLOAD) {

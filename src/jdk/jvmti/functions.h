@@ -128,9 +128,6 @@ bool jvmti_body_is_current(const MethodBody *body); /* Or does the same as the c
 bool jvmti_is_named(const Class *type, const char *name, size_t length);  /* It or a supertype. Nothing is loaded. */
 bool jvmti_fits_descriptor(const Object *object, const char *descriptor); /* Null fits any. */
 
-/* classes.c */
-MAY_GC void jvmti_transform_class(Thread *t, Transformation *transformation); /* hooks.transform_class */
-
 /* capabilities.c */
 bool jvmti_may_enable(const Environment *environment, jvmtiEvent event);
 

@@ -19,6 +19,9 @@ extern __thread bool jvmti_is_agents_thread; /* RunAgentThread has started it. *
 
 MAY_GC void jvmti_request_data_dump(Thread *t);
 
+/* From now on each redefinition is offered to the agents, and then to the flight recorder. */
+void jvmti_offer_redefinitions(void);
+
 /* The name that a native method had before agents wrapped it. */
 const char *jvmti_strip_native_prefixes(const char *name);
 /* The function that the method is to be bound to: `function`, or what an agent puts in its place. */
