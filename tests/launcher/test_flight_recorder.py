@@ -118,6 +118,12 @@ def test_agents_may_change_the_classes_of_events(tmp_path: Path) -> None:
     assert output == ["swapped:new", "advised:new", "swapped:old", "swapped:old", "advised:new"]
 
 
+def test_a_chunk_that_cannot_be_written_spoils_no_other(classes: Path) -> None:
+    result = run("prlimit", "--fsize=2000000", TENURE, "-cp", classes, "Recorded", "refused")
+    assert result.stdout.splitlines() == ["before", "after"], result.stderr
+    assert "so events are lost: File too large" in result.stderr
+
+
 def test_events_alone_do_not_start_the_recorder(classes: Path) -> None:
     loaded = "\n".join(lines(TENURE, "-Xlog:class+load", "-cp", classes, "Recorded", "idle"))
     assert "Recorded$Order" in loaded

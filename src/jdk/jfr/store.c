@@ -230,12 +230,17 @@ void store_flush(void) {
     if (chunk.path) flush(chunk.state % (STATE_CHANGING - 1) + 1, nanos_since_start());
 }
 
+/* A chunk that was never flushed has no description, and would make the whole recording unreadable. */
+static void cut_back_to_last_flush(void) {
+    if (ftruncate(chunk.descriptor, flushed.description_offset ? (off_t)flushed.bytes : 0) != 0) fail();
+}
+
 /* A reader finds the next chunk by the time at which this one ends. */
 static void end_chunk(void) {
     int64_t nanos = nanos_since_start(), ticks = store_ticks(os_nanos());
     if (chunk.path) {
         flush(STATE_FINISHED, nanos);
-        if (chunk.has_failed && ftruncate(chunk.descriptor, (off_t)flushed.bytes) != 0) fail();
+        if (chunk.has_failed) cut_back_to_last_flush();
         if (chunk.descriptor >= 0) close(chunk.descriptor);
         os_free(chunk.path);
         chunk = (Chunk){0};

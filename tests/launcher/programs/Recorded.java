@@ -43,6 +43,23 @@ public class Recorded {
         order.commit();
     }
 
+    // No file may be as large as the second order. Each recording that starts or stops begins another chunk.
+    static void refused() throws Exception {
+        String huge = "x".repeat(3_000_000);
+        Path file = Path.of("refused.jfr");
+        try (Recording whole = new Recording(); Recording part = new Recording()) {
+            whole.start();
+            order(1, "before");
+            part.start();
+            order(2, huge);
+            part.stop();
+            order(3, "after");
+            whole.dump(file);
+        }
+        for (RecordedEvent event : RecordingFile.readAllEvents(file))
+            if (event.hasField("item")) System.out.println(event.getString("item"));
+    }
+
     static int spin(int[] values, int turns) {
         int sum = 0;
         for (int i = 0; i < turns; i++) sum = sum * 31 + values[i & 3];
