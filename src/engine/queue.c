@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "base/ledger.h"
+#include "cache/records.h"
 #include "engine/code_reuse.h"
 #include "engine/installed.h"
 #include "engine/log.h"
@@ -30,12 +31,16 @@
 #define EVICTION_LEAST_BYTES (4 * MB)
 #define EVICTION_NANOS 10000000000
 
+#define MOST_TASKS_FOR_STORE 256
+
 typedef VECTOR(CompileTask) Tasks;
+
+enum { FOR_STORE = MODE_OPTIMIZED + 1, LIST_COUNT }; /* The other lists are those of the modes. */
 
 static struct {
     CompileQueueLock lock; /* Guards the rest, and each history's is_requested. */
     Condition has_work, has_finished;
-    Tasks waiting[MODE_OPTIMIZED + 1];
+    Tasks waiting[LIST_COUNT];
     enum { NOT_STARTED, STARTED, REFUSED } thread;
     int64_t respawn_nanos;    /* After a refusal, tasks wait, and the first request past this time tries again. */
     uint32_t assistants;      /* Further threads, which last only while there is a backlog. */
@@ -54,7 +59,7 @@ static bool *request_flag(const CompileTask *task) {
  * optimized code, since they run slow profiling code meanwhile. */
 static Tasks *most_urgent(void) {
     if (queue.pauses) return NULL;
-    static const CompileMode order[] = {MODE_BASELINE, MODE_OPTIMIZED, MODE_PROFILING};
+    static const int order[] = {MODE_BASELINE, MODE_OPTIMIZED, MODE_PROFILING, FOR_STORE};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (queue.waiting[order[i]].count) return &queue.waiting[order[i]];
     return NULL;
@@ -74,7 +79,7 @@ static bool take_task(CompileTask *task) {
         if (urgency_of(&tasks->items[i]) > urgency_of(&tasks->items[best])) best = i;
     *task = tasks->items[best];
     tasks->items[best] = tasks->items[--tasks->count];
-    task->id = queue_take_id();
+    if (!task->is_for_store) task->id = queue_take_id();
     queue.compiling++;
     return true;
 }
@@ -89,6 +94,32 @@ static void finish_task(const CompileTask *task, int64_t nanos, int64_t *count) 
     if (!flags.BackgroundCompilation || queue.pauses) condition_broadcast(&queue.has_finished);
 }
 
+MAY_GC static void compile_for_store(Thread *t, const CompileTask *task) {
+    Code *code = NULL;
+    if (records_are_written()) compile(t, task, &code);
+    if (code) code_free(code);
+}
+
+/* That is done on a processor that would be idle. A loop's code gets no such twin, as a frame might never leave it. */
+MAY_GC static void ask_for_twin(Thread *t, CompileTask task) {
+    task.is_for_store = true;
+    if (task.osr_bci != NO_OSR) return;
+    if (!flags.BackgroundCompilation) return compile_for_store(t, &task);
+    if (os_processor_count() == 1) return;
+    LOCK_SCOPE(&queue.lock);
+    Tasks *tasks = &queue.waiting[FOR_STORE];
+    for (uint32_t i = 0; i < tasks->count; i++)
+        if (tasks->items[i].body == task.body && tasks->items[i].version == task.version) return;
+    if (tasks->count < MOST_TASKS_FOR_STORE) VECTOR_PUSH(tasks, task);
+}
+
+MAY_GC static void run_task_for_store(Thread *t, const CompileTask *task) {
+    compile_for_store(t, task);
+    LOCK_SCOPE(&queue.lock);
+    queue.compiling--;
+    if (queue.pauses) condition_broadcast(&queue.has_finished);
+}
+
 /* A method that does not fit a full cache, or a full memory, stays as it is, and asks again later. */
 MAY_GC static void run_task(Thread *t, CompileTask *task) {
     static int64_t last_clearing;
@@ -98,9 +129,10 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
     task->version = reuse_choose_version(task);
     CompileOutcome outcome = is_wanted ? compile(t, task, &code) : CLASS_HAS_DIED;
     if (code) tiering_prepare_counter(code);
-    bool is_installed = code && code_install(code);
+    bool needs_twin = code && code->has_program_numbers, is_installed = code && code_install(code);
     if (is_installed) log_compilation(code, os_nanos() - start);
     if (is_installed && code->has_old_profile) queue_start_sampling();
+    if (is_installed && needs_twin) ask_for_twin(t, *task);
     if (task->is_thorough && outcome != COMPILED && outcome != CLASS_HAS_DIED)
         STORE_RELAXED(task->body->history->heat, HEAT_TOO_LARGE);
     if (outcome == OVER_BUDGET) {
@@ -175,7 +207,10 @@ MAY_GC static void await_work(Thread *t) {
 MAY_GC static bool run_next_task(Thread *t) {
     CompileTask task;
     TRY(take_task(&task));
-    run_task(t, &task);
+    if (task.is_for_store)
+        run_task_for_store(t, &task);
+    else
+        run_task(t, &task);
     return true;
 }
 
@@ -216,7 +251,7 @@ static uint32_t most_threads(void) {
 static bool has_backlog_for(uint32_t threads) {
     LOCK_SCOPE(&queue.lock);
     uint32_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(queue.waiting); i++) count += queue.waiting[i].count;
+    for (size_t i = 0; i < FOR_STORE; i++) count += queue.waiting[i].count;
     return !queue.idle && count >= threads * BACKLOG_PER_THREAD;
 }
 

@@ -68,9 +68,30 @@ def test_a_later_run_compiles_nothing_that_an_earlier_one_did(classes: Path) -> 
     assert not modes(warm, "spin", restored=False)
 
 
+def test_code_that_folds_a_number_is_stored_without_it(classes: Path) -> None:
+    lines(TENURE, "-Xbatch", "-Dnumber=5", "-cp", classes, "Confidant")
+    output = lines(TENURE, *LOGGED, "-Dnumber=7", "-cp", classes, "Confidant")
+    assert output[-1] == str(60_000 * 7)
+    assert "optimized" in modes(output, "number", restored=True)
+
+
+THOROUGH = ["-Xbatch", "-XX:+PrintCompilation", "-XX:ReoptimizeThreshold=1000"]
+
+
+def test_thorough_code_is_stored(classes: Path) -> None:
+    first = lines(TENURE, *THOROUGH, "-cp", classes, "Drift", "0")
+    assert len([line for line in first if "optimized Drift.spin(II)V:" in line and " bytes to " in line]) > 1
+    assert not modes(lines(TENURE, *THOROUGH, "-cp", classes, "Drift", "0"), "spin", restored=False)
+
+
+def test_stored_thorough_code_that_runs_long_is_made_anew(classes: Path) -> None:
+    lines(TENURE, *THOROUGH, "-cp", classes, "Drift", "0")
+    await_new_profile(classes, THOROUGH, "0")
+
+
 def test_a_stored_profile_serves_code_that_cannot_be_used(classes: Path) -> None:
     lines(TENURE, "-Xbatch", "-cp", classes, "Drift", "0")
-    output = lines(TENURE, *LOGGED, "-XX:+UseSerialGC", "-cp", classes, "Drift", "0")
+    output = lines(TENURE, *LOGGED, "-XX:CompileCommand=dontinline,Absent::method", "-cp", classes, "Drift", "0")
     assert modes(output, "spin", restored=False) == {"quick", "optimized"}
 
 
@@ -80,9 +101,9 @@ def test_a_debugging_flag_has_everything_compiled_anew(classes: Path, flag: str)
     assert not [line for line in lines(TENURE, *LOGGED, flag, "-cp", classes, "Drift", "0") if "the cache" in line]
 
 
-def test_hot_code_of_an_old_profile_is_profiled_afresh(classes: Path) -> None:
-    lines(TENURE, "-Xbatch", "-cp", classes, "Drift", "0")
-    command: list[str | Path] = ["timeout", str(SECONDS), TENURE, *LOGGED, "-cp", classes, "Drift", "1", "until told"]
+def await_new_profile(classes: Path, flags: list[str], path: str) -> list[str]:
+    """Runs Drift until its stored code has been replaced by code of a new profile."""
+    command: list[str | Path] = ["timeout", str(SECONDS), TENURE, *flags, "-cp", classes, "Drift", path, "until told"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         seen = []
@@ -94,6 +115,12 @@ def test_hot_code_of_an_old_profile_is_profiled_afresh(classes: Path) -> None:
     assert "optimized" in modes(seen, "spin", restored=True)
     assert process.returncode == 0
     assert modes(seen, "spin", restored=False) >= {"profiling", "optimized"}
+    return seen
+
+
+def test_hot_code_of_an_old_profile_is_profiled_afresh(classes: Path) -> None:
+    lines(TENURE, "-Xbatch", "-cp", classes, "Drift", "0")
+    seen = await_new_profile(classes, LOGGED, "1")
     assert "profiling" in modes(seen, "mix", restored=False)  # Or its old counts would have spin reviewed for ever.
 
 

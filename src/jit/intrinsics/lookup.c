@@ -3,6 +3,7 @@
 
 #include "base/flags.h"
 #include "jit/intrinsics/concatenation.h"
+#include "jit/queries/machine.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -32,10 +33,6 @@ static void index_intrinsics(const Intrinsic *row) {
         if (!intrinsic_has_full_descriptor(row))
             fatal("the intrinsic %s.%s lacks its full descriptor", row->holder, row->name);
         if (!intrinsic_is_in_release(row)) continue;
-        if (row->feature && !*row->feature) {
-            print_row("unsupported", row);
-            continue;
-        }
         Symbol *name = symbol_permanent(row->name);
         Namesakes *namesakes = table_get(&by_name, name);
         if (!namesakes) {
@@ -43,7 +40,7 @@ static void index_intrinsics(const Intrinsic *row) {
             table_put(&by_name, name, namesakes);
         }
         VECTOR_PUSH(namesakes, row);
-        print_row("known", row);
+        print_row(!row->feature || *row->feature ? "known" : "unsupported", row);
     }
 }
 
@@ -58,8 +55,10 @@ static const Intrinsic *find_intrinsic(const Method *method) {
     const Namesakes *namesakes = table_get(&by_name, method->name);
     for (uint32_t i = 0; namesakes && i < namesakes->count; i++) {
         const Intrinsic *row = namesakes->items[i];
-        if (!strcmp(row->holder, method->holder->name->text) && !strcmp(row->descriptor, method->descriptor->text))
-            return row;
+        if (strcmp(row->holder, method->holder->name->text) != 0 ||
+            strcmp(row->descriptor, method->descriptor->text) != 0)
+            continue;
+        if (!row->feature || query_cpu_feature(row->feature)) return row;
     }
     return NULL;
 }

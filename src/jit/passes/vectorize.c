@@ -494,7 +494,7 @@ void vectorize(Graph *g) {
     NodePlan *by_id = NULL;
     bool has_changed = false;
     FOR_EACH (loop, g->loops) {
-        if (!target_vector_bytes() || !is_candidate(loop)) continue;
+        if (!is_candidate(loop) || !target_vector_bytes()) continue;
         if (!by_id) by_id = ARENA_ARRAY(g->arena, NodePlan, g->node_count);
         has_changed |= vectorize_loop(g, loop, by_id);
     }

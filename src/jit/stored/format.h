@@ -1,6 +1,7 @@
 /* A record of stored code. All is LEB128 numbers, but for what is called raw.
  *
- *   record:   n, n * class, n, n * (class, method index), premises, PREMISE_END, code
+ *   record:   machine, n, n * class, n, n * (class, method index), premises, PREMISE_END, code
+ *   machine:  the two words of its MachineReads
  *   class:    dimensions * 2 + whether it must be initialized, the raw fingerprint of its element
  *   code:     mode, has_countdown, lacks_program_numbers, work, frame bytes, n, n * assumption, n, n * referent,
  *             n, n * position, n, n raw Safepoints, n, n raw bytes of data, n, n raw bytes of instructions,

@@ -1,6 +1,5 @@
 /* What all stored code of one run has in common. */
 #include "arch/calls.h"
-#include "arch/cpu.h"
 #include "base/flags.h"
 #include "base/release.h"
 #include "cache/records.h"
@@ -28,7 +27,7 @@ void stored_start(void) {
                         known.Class->fingerprint,
                         compile_commands_hash(),
                         hash_content(0, &offsets, sizeof offsets)};
-    STORE_RELEASE(setting, hash_content(hash_content(0, &cpu, sizeof cpu), parts, sizeof parts) | 1);
+    STORE_RELEASE(setting, hash_content(0, parts, sizeof parts) | 1);
 }
 
 static bool agents_need_other_code(void) {

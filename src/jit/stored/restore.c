@@ -3,6 +3,7 @@
 #include "heap/roots.h"
 #include "jit/compiler.h"
 #include "jit/history.h"
+#include "jit/queries/machine.h"
 #include "jit/stored/reading.h"
 #include "runtime/exceptions.h"
 
@@ -130,11 +131,19 @@ static Code *take_code(Reader *r, MethodBody *body, int32_t osr_bci) {
     return code;
 }
 
+/* Baseline code is replaced if it matters, so it need not be the best that this machine could have. */
+static bool suits_machine(Reader *r, int version) {
+    MachineReads reads = {.asked = read_number(&r->cursor)};
+    reads.granted = read_number(&r->cursor);
+    return machine_suits(reads, version >= VERSION_FIRST_OPTIMIZED);
+}
+
 Code *restore_code(Thread *t, MethodBody *body, int32_t osr_bci, int version, InstructionLinker *link) {
     SCRATCH_ARENA(scratch);
     uint64_t key = stored_key(body, osr_bci, version);
     Reader r = {.t = t, .arena = &scratch, .link = link, .cursor = TRY(record_read(&scratch, key).data)};
-    if (premises_hold(&r) && r.bodies.items[0] == body) return take_code(&r, body, osr_bci);
+    if (suits_machine(&r, version) && premises_hold(&r) && r.bodies.items[0] == body)
+        return take_code(&r, body, osr_bci);
     ASSERT(!exception_is_pending(t));
     record_refuse(key);
     return NULL;

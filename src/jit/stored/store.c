@@ -2,6 +2,7 @@
 #include "cache/records.h"
 #include "heap/barrier.h"
 #include "jit/history.h"
+#include "jit/queries/machine.h"
 #include "jit/stored/writing.h"
 #include "link/fingerprints.h"
 #include "link/origin.h"
@@ -168,6 +169,8 @@ void store_code(Compilation *c, const Code *code) {
         if (!class_is_from_file(body->method->holder)) return;
         put_method(w, body->method);
     }
+    put_number(w->arena, &record, machine_reads().asked);
+    put_number(w->arena, &record, machine_reads().granted);
     if (w->has_nameless || !put_classes(w, &record)) return;
     put_raw(w->arena, &record, w->out.items, w->out.count);
     put_raw(w->arena, &record, rest.items, rest.count);

@@ -1,10 +1,12 @@
 #include "cache/records.h"
+#include "jit/queries/machine.h"
 #include "jit/stored/stored.h"
 #include "jit/stored/writing.h"
 #include "link/versions.h"
 
 void transcript_begin(Compilation *c) {
     if (c->task.version == NO_VERSION || !stored_serves(c->task.body) || !records_are_written()) return;
+    machine_reads_clear();
     c->transcript = ARENA_NEW(&c->arena, Transcript);
     c->transcript->arena = &c->arena;
 }

@@ -1,5 +1,5 @@
 /* Arithmetic, bit operations and conversions. */
-#include "arch/cpu.h"
+#include "jit/queries/machine.h"
 #include "jit/x64/emitter.h"
 
 enum {
@@ -85,7 +85,7 @@ static void emit_binary(Emitter *e, Node *node, Encoding encoding) {
     bool is_float = type_is_float(node->type), commutes = !is_float && op_has(node->op, COMMUTES);
     if (is_immediate(right)) return emit_with_immediate(e, node, encoding);
     if (is_zero_extension(node)) return asm_op(e->a, DWORD, X_LOAD, result, location_of(e, left));
-    if (is_float && cpu.avx2)
+    if (is_float && CPU_HAS(avx2))
         return asm_vex(e->a, (node->type == TYPE_DOUBLE ? PREFIX_F2 : PREFIX_F3) | encoding, false, false, result,
                        register_of(e, left), operand_of(e, right));
     if (commutes && !is_folded(e, right) &&
@@ -198,7 +198,7 @@ static void emit_shift(Emitter *e, Node *node, Shift shift, int prefix) {
     Node *count = node->inputs[1];
     Operand value = location_of(e, node->inputs[0]);
     Register by = register_of(e, count), result = result_of(e);
-    if (is_constant(count) && shift == SHIFT_ROL && cpu.bmi2) {
+    if (is_constant(count) && shift == SHIFT_ROL && CPU_HAS(bmi2)) {
         asm_vex(e->a, (Encoding)X_RORX, width == QWORD, false, result, NO_REGISTER, value);
         return asm_byte(e->a, -(int)count->bits & (bits_of(node) - 1));
     }
@@ -206,7 +206,7 @@ static void emit_shift(Emitter *e, Node *node, Shift shift, int prefix) {
         asm_load(e->a, width, result, value);
         return asm_shift(e->a, width, shift, result, (int)count->bits & (bits_of(node) - 1));
     }
-    if (cpu.bmi2 && prefix)
+    if (CPU_HAS(bmi2) && prefix)
         return asm_vex(e->a, prefix | X_SHIFT_BY_REGISTER, width == QWORD, false, result, by, value);
     asm_load(e->a, width, RAX, value);
     asm_load(e->a, QWORD, R11, in_register(RCX));
@@ -236,7 +236,8 @@ static void emit_zero_count(Emitter *e, Node *node) {
     Width width = width_of(node->inputs[0]);
     Operand value = location_of(e, node->inputs[0]);
     Register result = result_of(e);
-    if (is_leading ? cpu.lzcnt : cpu.bmi1) return asm_op(e->a, width, is_leading ? X_LZCNT : X_TZCNT, result, value);
+    if (is_leading ? CPU_HAS(lzcnt) : CPU_HAS(bmi1))
+        return asm_op(e->a, width, is_leading ? X_LZCNT : X_TZCNT, result, value);
     asm_load_constant(e->a, RAX, is_leading ? 2 * bits - 1 : bits);
     asm_op(e->a, width, is_leading ? X_BSR : X_BSF, result, value);
     asm_op(e->a, DWORD, X_CMOV | CC_E, result, in_register(RAX));
@@ -331,7 +332,7 @@ static void emit_float_extreme(Emitter *e, Node *node) {
     SlowPath *path = slow_path(e, node, choose_nan);
     asm_op(e->a, DWORD, width == QWORD ? X_UCOMISD : X_UCOMISS, a, in_register(b));
     asm_jump(e->a, CC_P, path->entry);
-    if (cpu.avx512_vbmi2) {
+    if (CPU_HAS(avx512_vbmi2)) {
         asm_evex(e->a, (Encoding)X_RANGE, width == QWORD, 16, EVEX_UNMASKED, result, a, in_register(b));
         asm_byte(e->a, RANGE_KEEPS_SIGN | (node->op == IR_MAX));
         return asm_bind(e->a, &path->exit);

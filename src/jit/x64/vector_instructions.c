@@ -2,8 +2,8 @@
  * AVX-512 masks are still vectors: they pass through k1 only within one node. */
 #include "jit/x64/vector_instructions.h"
 
-#include "arch/cpu.h"
 #include "classfile/descriptor.h"
+#include "jit/queries/machine.h"
 
 #include <string.h>
 
@@ -106,17 +106,19 @@ static VectorOpcode opcode_of(VectorForm form) {
     return opcodes[form.op][column_of(form.lane)];
 }
 
-int target_vector_bytes(void) { return !cpu.avx2 || !cpu.fma || !cpu.popcnt ? 0 : cpu.avx512_vbmi2 ? 64 : 32; }
+int target_vector_bytes(void) {
+    return !CPU_HAS(avx2) || !CPU_HAS(fma) || !CPU_HAS(popcnt) ? 0 : CPU_HAS(avx512_vbmi2) ? 64 : 32;
+}
 
 bool target_has_vector_form(VectorForm form) {
     VectorOpcode opcode = opcode_of(form);
     int shift = type_shift(form.lane), bytes = form.lanes << shift;
     if (form.op == LANES_PERMUTE && shift >= 2 && bytes <= 16) return false;
-    return opcode && bytes <= target_vector_bytes() && (cpu.avx512_vbmi2 || !(opcode & AVX512));
+    return opcode && bytes <= target_vector_bytes() && (!(opcode & AVX512) || CPU_HAS(avx512_vbmi2));
 }
 
 Masking target_masking(char lane) {
-    return cpu.avx512_vbmi2 ? MASKING_BY_BITS : type_shift(lane) >= 2 ? MASKING_BY_VECTOR : MASKING_NONE;
+    return CPU_HAS(avx512_vbmi2) ? MASKING_BY_BITS : type_shift(lane) >= 2 ? MASKING_BY_VECTOR : MASKING_NONE;
 }
 
 /* What the instructions of one node have in common. */
@@ -160,7 +162,7 @@ static VectorOpcode k1_to_vector(char lane) { return opcodes[LANES_MASK_OF_BITS]
 static void encode_broadcast(Encoder e, VectorOpcode opcode, Register r, Register scalar) {
     static const VectorOpcode from_integer[] = {P38(0x7a), P38(0x7b), P38(0x7c), P38(0x7c)};
     if (register_is_float(scalar)) return put(e, opcode, r, NO_REGISTER, scalar);
-    if (cpu.avx512_vbmi2) return put(e, from_integer[type_shift(e.lane)] | AVX512, r, NO_REGISTER, scalar);
+    if (CPU_HAS(avx512_vbmi2)) return put(e, from_integer[type_shift(e.lane)] | AVX512, r, NO_REGISTER, scalar);
     asm_vex(e.a, X_MOVD_TO_XMM, true, false, r, NO_REGISTER, in_register(scalar));
     put(e, opcode, r, NO_REGISTER, r);
 }
