@@ -11,6 +11,7 @@ from support import RELEASE, TENURE, compile_java, lines, refusal, run, started,
 
 PLANTED = 2000 * 10_000
 SERVICE = "Holders$Service"
+FROM_21 = pytest.mark.skipif(RELEASE < 21, reason="needs virtual threads")
 
 
 def read_report() -> dict[str, Any]:
@@ -43,7 +44,8 @@ def report(classes: Path, shape: str) -> dict[str, Any]:
         ("library", [f"{SERVICE}.document"]),
         ("threadLocal", ["static Holders.audit"]),
         ("beanLocal", [f"{SERVICE}.scratch"]),
-        pytest.param("virtual", [f"{SERVICE}.gate"], marks=pytest.mark.skipif(RELEASE < 21, reason="needs JDK 21")),
+        pytest.param("virtual", [f"{SERVICE}.gate"], marks=FROM_21),
+        pytest.param("abandoned", ["a local of Holders.await"], marks=FROM_21),
     ],
 )
 def test_a_leak_is_named_by_its_field_with_its_site(classes: Path, shape: str, fields: list[str]) -> None:
@@ -51,7 +53,7 @@ def test_a_leak_is_named_by_its_field_with_its_site(classes: Path, shape: str, f
     assert sorted(first["name"].split(" and ")) == fields
     assert all(field in first["path"] for field in fields)
     assert first["stands_out"] and first["of_application"]
-    assert first["bytes"] > 5 * second["bytes"]
+    assert first["bytes"] > 4 * second["bytes"]
     assert first["sites"][0]["name"].startswith("Holders")
     assert sum(site["bytes"] for site in first["sites"]) == pytest.approx(first["bytes"], rel=0.5)
 

@@ -20,6 +20,7 @@
 #define DEEPEST_NESTING 48
 #define SMALL_ARRAY_BYTES KB
 #define POOLS_KEPT_APART 32
+#define MOST_NAMED_LOCALS 10000 /* Of one thread. */
 #define MANY_LOADERS 10
 #define PROGRESS_OBJECTS (1 << 20)
 
@@ -108,11 +109,23 @@ static PlaceId root_place(HeapGraph *g, const char *text) {
 }
 
 static void enqueue(HeapGraph *g, PlaceId id) {
-    if (g->places[id].is_queued || id == g->thread_tables) return;
+    if (g->places[id].is_queued) return;
     g->places[id].is_queued = true;
     g->places[id].next_queued = ROOT_PLACE;
     *(g->queue_head ? &g->places[g->queue_tail].next_queued : &g->queue_head) = id;
     g->queue_tail = id;
+}
+
+/* Its objects are not scanned until it is resumed. */
+static PlaceId postponed_place(HeapGraph *g, const char *text) {
+    PlaceId id = root_place(g, text);
+    g->places[id].is_queued = true;
+    return id;
+}
+
+static void resume(HeapGraph *g, PlaceId id) {
+    g->places[id].is_queued = false;
+    enqueue(g, id);
 }
 
 /* Objects. */
@@ -240,6 +253,7 @@ static PlaceId place_if_scanned(const HeapGraph *g, const Object *object) {
 static PlaceId follow(HeapGraph *g, PlaceId from, Link *link, const Object *source, const Object *target) {
     PlaceId parent = from;
     if (link->kind == LINK_THREAD_TABLE) return g->thread_tables;
+    if (link->kind == LINK_THREAD_LIST) return g->thread_list;
     if (link->kind == LINK_THREAD_VALUE) {
         /* The value counts for the field that has the ThreadLocal. */
         parent = place_if_scanned(g, referent_of(source));
@@ -252,6 +266,7 @@ static PlaceId follow(HeapGraph *g, PlaceId from, Link *link, const Object *sour
         parent = entry ? entry->classes_place : ROOT_PLACE;
     }
     const Method *waiting = link->kind == LINK_PARKED ? site_of_parked_stack(source).method : NULL;
+    if (waiting && !g->places[from].named) parent = ROOT_PLACE; /* Like the locals of any thread. */
     return enter(g, parent, waiting ? link_of_local(&g->links, waiting) : link, source, target, from);
 }
 
@@ -327,6 +342,7 @@ typedef struct {
 static void list_root(RefVisitor *self, Ref *slot) {
     RootLister *lister = (RootLister *)self;
     Object *object = ref_decode(*slot);
+    if (lister->unclaimed.count == MOST_NAMED_LOCALS) table_free(&lister->unclaimed); /* Older frames follow. */
     if (object && !is_claimed(lister->graph, object)) table_put(&lister->unclaimed, object, object);
 }
 
@@ -370,20 +386,20 @@ static void claim_lasting_roots(HeapGraph *g, const char *text, bool (*wants)(co
 /* The roots with the best names come first. Within a place, what is claimed last is scanned first. */
 static void trace(HeapGraph *g) {
     tracing = g;
-    g->thread_tables = root_place(g, "the tables of ThreadLocals");
+    g->thread_tables = postponed_place(g, "the tables of ThreadLocals");
+    g->thread_list = postponed_place(g, "the JDK's list of threads"); /* What they wait for is a better name. */
     claim_lasting_roots(g, "a class", is_other_mirror);
     claim_lasting_roots(g, "a class", is_applications_mirror);
     /* No path is to lead through a running thread, but their own turn comes after the statics'. */
-    PlaceId running = root_place(g, "a running thread");
-    g->places[running].is_queued = true;
+    PlaceId running = postponed_place(g, "a running thread");
     for (Thread *t = threads; t; t = t->next) claim_root(CLAIMER(g, running, NULL), &t->object);
     trace_queued(g);
-    g->places[running].is_queued = false;
-    enqueue(g, running);
+    resume(g, running);
     trace_with_thread_locals(g, false);
     for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, &(RefVisitor){ignore_root}, reach_running_class);
     trace_queued(g);
     for (Thread *t = threads; t; t = t->next) trace_locals(g, t, true);
+    resume(g, g->thread_list);
     trace_with_thread_locals(g, false);
     for (Thread *t = threads; t; t = t->next) trace_locals(g, t, false);
     for (Thread *t = threads; t; t = t->next)

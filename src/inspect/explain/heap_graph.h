@@ -58,7 +58,7 @@ typedef struct {
     Table children;  /* From a place and a link to a place. */
     Table lifetimes; /* To a GraphLifetime. */
     VECTOR(GraphLifetime *) unfinished_lifetimes;
-    PlaceId queue_head, queue_tail, thread_tables;
+    PlaceId queue_head, queue_tail, thread_tables, thread_list;
     int nesting;
     const Class *direct_buffer, *arena_block;
 } HeapGraph;

@@ -52,6 +52,8 @@ static bool is_collection(const Class *type) {
 Link *link_of_field(Links *links, const Field *field) {
     const Class *holder = field->holder;
     if (field->access & ACC_STATIC) {
+        if (has_prefix(holder, "jdk/internal/vm/ThreadContainers"))
+            return link_named(links, LINK_THREAD_LIST, "the JDK's list of threads");
         Link *link = intern(links, LINK_STATIC, holder, field->name->text);
         link->is_applications &= !(field->access & ACC_SYNTHETIC);
         return link;

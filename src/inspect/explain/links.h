@@ -13,6 +13,7 @@ typedef enum {
     LINK_CLASSES,      /* From what keeps a loader alive to its classes. */
     LINK_THREAD_TABLE, /* To a thread's table of ThreadLocals. */
     LINK_THREAD_VALUE, /* From an entry of that table to its value. */
+    LINK_THREAD_LIST,  /* To the JDK's record of all virtual threads. */
     LINK_PARKED,       /* From a continuation to the references in its frames. */
     LINK_ROOT,
 } LinkKind;

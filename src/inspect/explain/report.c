@@ -57,6 +57,8 @@ Report *report_make(ReportKind kind, const char *moment, size_t budget) {
     sites_for_each_block(add_native_site, report);
     amounts_keep_largest(&report->native_sites, MOST_NATIVE_SITES);
     report_add_collections(report);
+    report->collections.counts_references = gc_counts_references();
+    report->collections.freed = gc_reclaimed();
     report_add_parked_stacks(report);
     study_heap(report, kind, budget);
     return report;

@@ -5,6 +5,7 @@
 
 #include "base/events.h"
 #include "base/vector.h"
+#include "gc/gc.h"
 #include "inspect/explain/holders.h"
 
 #include <stdio.h>
@@ -95,6 +96,8 @@ typedef struct {
     size_t survivors_by_age[AGE_COUNT];
     unsigned tenuring_threshold;
     VECTOR(TimePoint) timeline;
+    bool counts_references;
+    GcReclaimed freed; /* In the old generation, if it does. */
 } Collections;
 
 typedef struct {

@@ -125,6 +125,12 @@ static void write_collections(Json *json, const Collections *collections) {
     json_decimal(json, "minor_ms", (double)collections->nanos[COLLECTION_MINOR] / NANOS_PER_MILLI);
     json_number(json, "full", (int64_t)collections->counts[COLLECTION_FULL]);
     json_decimal(json, "full_ms", (double)collections->nanos[COLLECTION_FULL] / NANOS_PER_MILLI);
+    if (collections->counts_references) {
+        json_open(json, "freed", '{');
+        json_number(json, "by_counting", (int64_t)collections->freed.by_counting);
+        json_number(json, "by_tracing", (int64_t)collections->freed.by_tracing);
+        json_close(json, '}');
+    }
     json_open(json, "explained", '[');
     for (uint32_t i = 0; i < collections->explained.count; i++) {
         const FullCollection *full = &collections->explained.items[i];

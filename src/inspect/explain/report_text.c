@@ -150,7 +150,10 @@ static void write_pause_counts(const Collections *all, const char *heading, FILE
 static void write_collections(Report *report, FILE *out) {
     const Collections *all = &report->collections;
     write_pause_counts(all, "Why this collection?", out);
-    const char *last_advice = NULL;
+    if (all->counts_references)
+        print_line(out, "  In the old generation, counting references freed %s, and %s needed a trace.",
+                   SIZE(all->freed.by_counting), SIZE(all->freed.by_tracing));
+    const char *last_advice = "";
     for (uint32_t i = 0; i < all->explained.count; i++) {
         const FullCollection *full = &all->explained.items[i];
         int64_t millis = (int64_t)(full->seconds * 1000);
@@ -158,8 +161,8 @@ static void write_collections(Report *report, FILE *out) {
             print_line(out, "  GC(%u) at %ld ms: %s", full->id, millis, full->sentence);
         else
             print_line(out, "  GC(%u) at %ld ms, up to GC(%u): %s", full->id, millis, full->last_id, full->sentence);
-        if (full->advice && full->advice != last_advice) print_line(out, "      %s", full->advice);
-        last_advice = full->advice;
+        if (full->advice && strcmp(full->advice, last_advice) != 0) print_line(out, "      %s", full->advice);
+        last_advice = full->advice ?: "";
     }
     for (const Amount *part = all->promotions.items; part != all->promotions.items + all->promotions.count; part++)
         if (part->bytes) print_line(out, "  %10s  promoted by %s", SIZE(part->bytes), part->name);

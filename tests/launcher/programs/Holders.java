@@ -206,8 +206,8 @@ public class Holders {
       case "beanLocal" -> {
         if (i == 0) inThreads(20, () -> service.scratch.set(new byte[1 << 20]));
       }
-      case "virtual" -> {
-        CountDownLatch gate = service.gate;
+      case "virtual", "abandoned" -> {
+        CountDownLatch gate = shape.equals("virtual") ? service.gate : new CountDownLatch(1);
         Runnable wait = () -> {
           byte[] request = piece();
           await(gate);
