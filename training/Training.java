@@ -1,40 +1,15 @@
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-
 /**
- * What `tenure --prepare` runs to learn which of the JDK's classes and methods programs need. The order of the steps is
- * the order of the classes in the archive, so the commonest come first. It writes only to the working folder.
+ * What `tenure --prepare` runs to learn which of the JDK's classes and methods programs need. It writes only to the
+ * working folder. Without an argument it is the smallest program, whose classes go into the snapshot.
  */
 public final class Training {
     private Training() {}
 
     public static void main(String[] args) throws Exception {
         System.out.println("Training");
-        if (args.length == 0) {
-            return;
-        }
-        Loading.run();
-        Library.run();
-        Services.run();
-        Loading.resolveModules();
-        Tools.run();
-        Path list = Path.of(System.getProperty("java.home"), "lib/server/used-classes");
-        if (Files.exists(list)) {
-            loadClassesOfBundle(list);
-        } else {
-            Frameworks.run();
-        }
-    }
-
-    /** `tenure --bundle` leaves a list of the classes that its application has used. */
-    private static void loadClassesOfBundle(Path list) throws IOException {
-        for (String name : new String(Files.readAllBytes(list)).lines().toList()) {
-            try {
-                Class.forName(name.replace('/', '.'), false, ClassLoader.getSystemClassLoader());
-            } catch (ClassNotFoundException | LinkageError e) {
-                // It was the application's own, or made at run time.
-            }
+        Training.class.getPackage(); // A class in a named package needs this.
+        if (args.length > 0) {
+            Steps.run();
         }
     }
 }

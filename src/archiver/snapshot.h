@@ -14,7 +14,7 @@
 void snapshot_begin(void);
 /* `conditions` stands for all that the state depends on. Returns NULL, or why it cannot. The VM can only end then. */
 const char *snapshot_save(int descriptor, uint64_t conditions);
-/* Visits the words of the library's other variables that have changed since snapshot_begin, by their offsets in it. */
+/* Visits the bytes of the library's other variables that have changed since snapshot_begin, by their offsets in it. */
 void snapshot_visit_unsaved(void (*visit)(size_t offset));
 
 typedef enum {

@@ -72,11 +72,15 @@ static bool is_saved_variable(const char *address) {
     return address >= __start_saved_variables && address < __stop_saved_variables;
 }
 
+/* It compares copies, as `visit` may change more. */
 void snapshot_visit_unsaved(void (*visit)(size_t offset)) {
     OwnVariables own = own_variables();
-    for (const char *byte = own.start; byte < own.end; byte++)
-        if (*byte != watch->all_variables[byte - own.start] && !is_saved_variable(byte))
-            visit((size_t)(byte - library_start()));
+    size_t bytes = (size_t)(own.end - own.start);
+    char *now = memcpy(os_allocate(bytes), own.start, bytes);
+    for (size_t i = 0; i < bytes; i++)
+        if (now[i] != watch->all_variables[i] && !is_saved_variable(own.start + i))
+            visit((size_t)(own.start + i - library_start()));
+    os_free(now);
 }
 
 #define AS_LIST(Type, name) VECTOR(Type) name;

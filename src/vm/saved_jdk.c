@@ -30,8 +30,13 @@ const char *saved_jdk_problem(void) { return problem; }
 /* All that loading and linking the boot loader's classes depends on. A test changes each flag to see that this is so.
  */
 static uint64_t conditions(void) {
-    uint64_t values[] = {archive_checksum(),      OBJECT_ALIGNMENT,         flags.EnableContended,
-                         flags.RestrictContended, loading_allow_finalizers, (uint64_t)flags.ContendedPaddingWidth};
+    uint64_t values[] = {archive_checksum(),
+                         OBJECT_ALIGNMENT,
+                         loading_allow_finalizers,
+                         flags.LinkCommonCallSites,
+                         flags.EnableContended,
+                         flags.RestrictContended,
+                         (uint64_t)flags.ContendedPaddingWidth};
     return hash_content(0, values, sizeof values);
 }
 
@@ -46,11 +51,7 @@ static void write_plan(void) {
     if (!out || fclose(out) != 0) fail_to_write(flags.WriteBootPlan, strerror(errno));
 }
 
-static void print_unsaved(size_t offset) {
-    static size_t latest_word;
-    if (offset / sizeof(void *) != latest_word) fprintf(console_errors(), "cache: not saved: %#zx\n", offset);
-    latest_word = offset / sizeof(void *);
-}
+static void print_unsaved(size_t offset) { fprintf(console_errors(), "cache: not saved: %#zx\n", offset); }
 
 MAY_GC static const char *build_state(Thread *t, FILE *plan) {
     const char *failure = loading_bootstrap(t);
