@@ -1,5 +1,6 @@
 #include "vm/boot_plan.h"
 
+#include "classfile/archive.h"
 #include "interp/interpreter.h"
 #include "jdk/jni/native.h"
 #include "link/initialize.h"
@@ -11,6 +12,15 @@
 
 #define BLANKS " \n"
 #define MOST_UNCOUNTED_CALLS 256 /* Interpreting these takes about as long as installing stored code. */
+
+/* Not one that the JDK has generated, nor one that only this run has happened to need. */
+static bool is_planned(const Class *type) {
+    type = class_element(type);
+    if (type->primitive) return true;
+    TRY(type->loader == boot_loader && !type->is_hidden && archive_has(type->name));
+    for (int i = 0; i < type->interface_count; i++) TRY(is_planned(type->interfaces[i]));
+    return !type->super || is_planned(type->super);
+}
 
 /* What else an instruction can name takes Java code to link. */
 static bool has_plain_operand(const MethodBody *body, const Instruction *instruction) {
@@ -33,6 +43,11 @@ static bool has_plain_operand(const MethodBody *body, const Instruction *instruc
 static bool is_plainly_linked(const MethodBody *body, const Instruction *instruction) {
     int bci = instruction->bci;
     TRY(has_plain_operand(body, instruction) && body->quick[bci] != body->bytecode->bytes[bci]);
+    const Constants *constants = &body->pool->file->constants;
+    ConstantTag tag = constant_tag(constants, instruction->index);
+    if (tag == CONSTANT_String) return true;
+    int named = tag == CONSTANT_Class ? instruction->index : constant_first(constants, instruction->index);
+    TRY(is_planned(meta_pointer(body->pool->resolved[named])));
     if (instruction->opcode < OP_invokevirtual || instruction->opcode > OP_invokeinterface) return true;
     const CallSite *site = method_body_site(body, bci);
     const Method *target = meta_pointer(site->target);
@@ -56,8 +71,7 @@ void boot_plan_write(FILE *out) {
     SCRATCH_ARENA(scratch);
     VECTOR(const Class *) types = {0};
     for (const Class *type = LOAD_ACQUIRE(boot_loader->lifetime->classes); type; type = type->next_in_lifetime)
-        if (!type->primitive && !class_element(type)->is_hidden && class_element(type)->origin != ORIGIN_RUN_TIME)
-            VECTOR_PUSH_IN(&scratch, &types, type);
+        if (!type->primitive && is_planned(type)) VECTOR_PUSH_IN(&scratch, &types, type);
     while (types.count) {
         const Class *type = types.items[--types.count];
         fprintf(out, "class %s\n", type->name->text);

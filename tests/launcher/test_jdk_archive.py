@@ -12,24 +12,12 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, observe, without_snapshots
 
 from support import BUILD, JDK, RELEASE, ROOT, SECONDS, TENURE, compile_java, home, lines, refusal, run, write
 
-ARCHIVE = BUILD / f"lib/tenure/jdk{RELEASE}.archive"
-PAGE_BYTES = 4096
-PAGE_COUNT_AT = 96
 OTHER_USER = 54321
-RESTORED = "restored"
 WITHHELD = "the options change the modules"
-
-
-def observe(*command: str | Path) -> tuple[list[str], dict[str, str]]:
-    """What the program prints, and what the VM says of the cache."""
-    result = run(command[0], "-XX:+PrintCacheUse", *command[1:])
-    assert result.returncode == 0, result.stderr
-    notes = [line for line in result.stderr.splitlines() if line.startswith("cache: ")]
-    rest = [line for line in result.stderr.splitlines() if line not in notes]
-    return result.stdout.splitlines() + rest, dict(note.split(": ", 2)[1:] for note in notes)
 
 
 def use(*command: str | Path) -> tuple[str, str]:
@@ -39,11 +27,6 @@ def use(*command: str | Path) -> tuple[str, str]:
 
 def archived_classes(notes: dict[str, str]) -> int:
     return int(notes["archived classes"].split()[0])
-
-
-def without_snapshots(archive: bytes) -> bytes:
-    """The header has the number of pages that come before them."""
-    return archive[: int.from_bytes(archive[PAGE_COUNT_AT : PAGE_COUNT_AT + 4], "little") * PAGE_BYTES]
 
 
 def wait_until(condition: Callable[[], object]) -> None:

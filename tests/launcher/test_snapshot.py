@@ -1,4 +1,4 @@
-"""A start from the snapshot is the same as one without it, and the snapshot holds nothing of the run that has made it."""
+"""A start from the snapshot is the same as one without it, and it holds nothing of the run that has made it."""
 
 import bisect
 import os
@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, observe, without_snapshots
 
 from support import (
     BUILD,
@@ -26,7 +27,6 @@ from support import (
     run,
     write,
 )
-from test_jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, observe, without_snapshots
 
 INTERNALS = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED"
 WATCHED = "classes are to be seen as they are loaded"
