@@ -42,10 +42,12 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Bool, UseParNewGC, false, "The same with several threads for the young collector only")                          \
     X(Bool, UseConcMarkSweepGC, false,                                                                                 \
       "Parallel young collector; the old generation is marked and swept concurrently")                                 \
+    X(Bool, UseZGC, false, "Tenure has no ZGC: this selects its shortest pauses, and then reads as false")             \
+    X(Bool, UseShenandoahGC, false, "The same as UseZGC")                                                              \
     X(Bool, UseG1GC, false, "Parallel young collector; the old generation is marked concurrently and copied in steps") \
     X(Count, ParallelGCThreads, 0, "Workers in a pause; by default it follows the processors and the work")            \
     X(Count, ConcGCThreads, 0, "Workers in a concurrent phase; by default a quarter of those")                         \
-    X(Positive, MaxGCPauseMillis, 200, "Goal for minor pauses: if given, for G1, and 50 with no collector named")      \
+    X(Positive, MaxGCPauseMillis, 200, "Goal for minor pauses: if given, for G1, and 5 with no collector named")       \
     X(Percent, InitiatingHeapOccupancyPercent, 45, "If given, G1 also marks when old objects fill this much of -Xmx")  \
     X(Percent, G1MixedGCLiveThresholdPercent, 85, "G1 leaves alone a region of which this much is live")               \
     X(Percent, G1HeapWastePercent, 5, "G1 leaves alone garbage up to this percentage of the old generation")           \

@@ -1,12 +1,17 @@
 /* Start-up: which collector, with how many workers, on how big a heap. */
 #include "base/flags.h"
 #include "gc/collector.h"
+#include "gc/pacing.h"
+#include "gc/references.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
 #include "gc/workers.h"
 #include "model/hooks.h"
 
-#define DEFAULT_GOAL_MILLIS 50  /* A user who names G1 gets HotSpot's goal. */
+#include <stdio.h>
+
+#define DEFAULT_GOAL_MILLIS 5 /* A user who names G1 gets HotSpot's goal. */
+#define SHORTEST_GOAL_MILLIS 1
 #define ONE_WORKER_EACH_UP_TO 8 /* Processors. Past these, five for every eight, as in HotSpot. */
 
 const Collector *collector;
@@ -25,8 +30,20 @@ static const Collector *choose_collector(void) {
         return &serial_collector;
     }
     flags.UseG1GC = true;
+    if (flags.UseZGC || flags.UseShenandoahGC) {
+        if (!flags_given.MaxGCPauseMillis) flags.MaxGCPauseMillis = SHORTEST_GOAL_MILLIS;
+        return &shortest_pause_collector;
+    }
     if (!flags_given.MaxGCPauseMillis) flags.MaxGCPauseMillis = DEFAULT_GOAL_MILLIS;
     return &default_collector;
+}
+
+static void disown(bool *is_asked_for, const char *name) {
+    if (*is_asked_for && flags.PrintWarnings)
+        fprintf(console_errors(), "Tenure warning: -XX:+%s: Tenure has no such collector, and %s\n", name,
+                collector == &shortest_pause_collector ? "uses its own with the shortest pauses"
+                                                       : "uses the other one that is named");
+    *is_asked_for = false;
 }
 
 static void choose_workers(void) {
@@ -43,7 +60,10 @@ static void choose_workers(void) {
 const char *gc_choose(void) {
     collector = choose_collector();
     if (!collector) return "Multiple garbage collectors selected";
+    disown(&flags.UseZGC, "UseZGC");
+    disown(&flags.UseShenandoahGC, "UseShenandoahGC");
     choose_workers();
+    if (collector->is_frugal) sizing_be_frugal();
     barrier_has_satb = collector->sweeper != NULL;
     return NULL;
 }
@@ -57,6 +77,8 @@ const char *gc_reserve_heap(size_t bytes) {
                "refused it (see ulimit -v and -d, and -XX:HeapBaseMinAddress)";
     usage_initialize();
     hooks.collect = collect_and_allocate;
+    hooks.pace = pacing_slow_down;
+    hooks.settle_reference = references_settle;
     EMIT(HEAP_CREATED, .created = {collector->name, flags.MaxHeapSize, (heap.limit - heap.first) * REGION_BYTES});
     return NULL;
 }

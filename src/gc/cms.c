@@ -17,10 +17,9 @@ static const char *collect_young(GcCause cause) {
 }
 
 /* The sweep finds the old holes again, merged with their dead neighbours. */
-static void begin_sweep(void) {
+static bool begin_sweep(void) {
     free_lists_clear();
-    FOR_EACH_REGION(id, REGION_MARKING)
-    regions[id].needs_sweep = !(region_traits[id] & REGION_LARGE) && regions[id].live < regions[id].top;
+    return false;
 }
 
 static const Sweeper sweeper = {

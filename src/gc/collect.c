@@ -3,6 +3,7 @@
 #include "gc/collector.h"
 #include "gc/compact.h"
 #include "gc/cycle.h"
+#include "gc/mark.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
@@ -167,6 +168,8 @@ MAY_GC static void *allocate_inside_gate(Thread *t, const Request *request, bool
 void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
     hooks.follow_limit(t);
     if (collector_is_concurrent()) cycle_prepare();
+    /* The cycle may free what a large object needs. Only this thread waits for it, and not all. */
+    if (heap_allocates_old(bytes) && heap_used_bytes() + bytes > sizing_max_bytes(POOL_OLD)) cycle_await_end(t);
     Request request = {bytes, LOAD_RELAXED(failures), LOAD_RELAXED(full_collections)};
     __atomic_add_fetch(&queued_threads, 1, __ATOMIC_RELAXED);
     gate_enter(t, &gate);
@@ -211,15 +214,20 @@ static void visit_young(RegionId id, void (*visit)(Object *object, void *context
     }
 }
 
+void gc_settle_references(void) { mark_finish_clearing(); }
+
 void gc_for_each_object(void (*visit)(Object *object, void *context), void *context) {
+    gc_settle_references();
     FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) {
         Object *object;
         if (region_traits[id] & REGION_LARGE) {
-            if (region_is_run_head(id)) visit(region_object(id), context);
+            if (region_is_run_head(id) && !awaits_sweep_as_dead(ref_encode(region_object(id))))
+                visit(region_object(id), context);
         } else if (region_traits[id] & REGION_YOUNG) {
             visit_young(id, visit, context);
         } else {
-            for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) visit(object, context);
+            for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));)
+                if (!awaits_sweep_as_dead(ref_encode(object))) visit(object, context);
         }
     }
 }

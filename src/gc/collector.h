@@ -14,11 +14,14 @@ typedef struct {
     void (*before_remark)(void); /* First in the remark pause. */
     /* Other work for the thread that drives the cycles, in one or not: see cycle_wake. False if it has yielded. */
     bool (*catch_up)(int workers, const Thread *yielder);
-    /* In the remark pause, once the dead objects are gone from heap.starts: sets `needs_sweep` where it should. */
-    void (*begin)(void);
-    void (*sweep)(RegionId id); /* While threads run, on several workers. */
-    void (*end)(void);          /* In the cleanup pause. May be NULL. */
-    void (*forget)(void);       /* Before a full collection. */
+    /* While threads run, once references are cleared and each marked region has its `live`. May be NULL. */
+    void (*plan)(void);
+    /* At a safepoint after that. True if it has made small regions tracked, whose sets the cycle then builds. */
+    bool (*begin)(void);
+    /* For each small marked region that has survivors, once the dead are gone from heap.starts. Threads run. */
+    void (*sweep)(RegionId id);
+    void (*end)(void);    /* In the cleanup pause. May be NULL. */
+    void (*forget)(void); /* Before a full collection. */
     /* Old bytes that are known to be dead and that will be used again. */
     size_t (*reclaimable_bytes)(void);
     bool (*wants_pause)(void); /* To reclaim some of them. May be NULL. */
@@ -36,12 +39,13 @@ typedef struct {
     const char *(*collect_young)(GcCause cause);
     Evacuation (*evacuate)(const EvacuationPlan *plan); /* In place of the usual one. This and the next may be NULL. */
     void (*after_compaction)(size_t old_live_bytes);
-    const Sweeper *sweeper;  /* NULL unless it marks concurrently. */
+    const Sweeper *sweeper; /* NULL unless it marks concurrently. */
+    bool is_frugal; /* Its cycles follow each other closely, so that the old generation stays near the live data. */
     size_t concurrent_above; /* While the old generation's budget is no bigger, it follows the serial policy. */
 } Collector;
 
 extern const Collector serial_collector, parnew_collector, parallel_collector, cms_collector, g1_collector,
-    default_collector;
+    default_collector, shortest_pause_collector;
 extern const Collector *collector;
 
 static inline bool collector_is_concurrent(void) {

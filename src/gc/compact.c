@@ -173,7 +173,7 @@ static size_t live_in(RegionId id) {
 
 size_t compact(const CompactionPlan *plan) {
     FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) region_traits[id] |= REGION_MARKING;
-    mark_begin(plan->clears_soft);
+    mark_begin(plan->clears_soft ? MARK_CLEARING_SOFT : MARK_ORDINARY);
     mark_trace(plan->workers, NULL);
     mark_end();
     size_t old_live_bytes = 0;

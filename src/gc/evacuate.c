@@ -40,7 +40,7 @@
 #define CARD_BATCH 32
 #define CARDS_AHEAD 4
 #define CARD_PREFETCH_BYTES 512
-#define REGION_BATCH 32
+#define REGION_BATCH 64 /* A cache line of has_dirty_cards. */
 #define ROOT_BATCH 16
 #define RUN_BATCH 64
 #define RUNS_AHEAD 16
@@ -396,10 +396,15 @@ static bool holds_references(RegionId id) {
 }
 
 static void take_dirty_cards(int worker) {
-    for (RegionId first; (first = workers_claim(&next_region, REGION_BATCH)) < heap.end;)
-        for (RegionId id = first; id < MIN(first + REGION_BATCH, heap.end); id++)
-            if ((region_traits[id] & (REGION_OLD | REGION_COLLECTED)) == REGION_OLD && holds_references(id))
-                remember_take_dirty_cards(id, &copiers[worker].cards);
+    for (RegionId first; (first = workers_claim(&next_region, REGION_BATCH)) < heap.end;) {
+        uint8_t *end = &has_dirty_cards[first + REGION_BATCH];
+        for (uint8_t *flag = &has_dirty_cards[first]; (flag = memchr(flag, true, (size_t)(end - flag))); flag++) {
+            RegionId id = (RegionId)(flag - has_dirty_cards);
+            *flag = false;
+            if ((region_traits[id] & (REGION_OLD | REGION_COLLECTED)) != REGION_OLD || !holds_references(id)) continue;
+            remember_take_dirty_cards(id, &copiers[worker].cards);
+        }
+    }
 }
 
 static void queue_task(Copier *copier, Task task) {
@@ -516,6 +521,7 @@ static void restore_stayers(RegionId id, Evacuation *result) {
         object->header &= ~HEADER_FORWARDED;
     regions[id].has_stayers = false;
     region_traits[id] = REGION_OLD;
+    has_dirty_cards[id] = true;
     heap.used[POOL_OLD] += regions[id].top;
     result->promoted_bytes += regions[id].top;
 }
@@ -557,7 +563,7 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     has_failed = false;
     for (int worker = 0; worker < plan.workers; worker++) copiers[worker].index = worker;
     choose_regions();
-    next_region = heap.first;
+    next_region = heap.first / REGION_BATCH * REGION_BATCH;
     if (!plan.is_counting)
         workers_run(heap.end - heap.first < REGIONS_WORTH_SHARING ? 1 : plan.workers, take_dirty_cards);
 

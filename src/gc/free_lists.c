@@ -44,6 +44,7 @@ static void chain(Region *region, Ref **link, char *start, const char *end) {
 
 void free_lists_sweep(RegionId id) {
     Region *region = &regions[id];
+    if (region->live == region->top && (region_traits[id] & REGION_MARKING)) return;
     Ref *link = &region->holes;
     char *gap = region_start(id);
     const Object *object;

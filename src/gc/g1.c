@@ -1,30 +1,28 @@
 /* -XX:+UseG1GC: parallel minor pauses sized to a goal, and an old generation that is marked concurrently. The regions
  * with the most garbage then become candidates: the sweep builds their remembered sets, and each of the next minor
- * pauses evacuates as many of them as the goal leaves time for. */
+ * pauses evacuates as many of them as the goal leaves time for.
+ *
+ * The default differs in what it does with scattered garbage. It promotes into the holes, as CMS does, and evacuates
+ * only when there are more holes than it will soon fill. That saves the copying and the remembered sets. */
 #include "base/flags.h"
 #include "gc/collector.h"
 #include "gc/cycle.h"
+#include "gc/free_lists.h"
 #include "gc/pause.h"
-#include "gc/remember.h"
 #include "gc/sizing.h"
-#include "heap/roots.h"
-
-#include <stdlib.h>
 
 #define LEAST_OLD_SHARE 0.25 /* Of the goal, however long the young part takes. */
 #define CARD_WORK 128        /* Scanning a card takes about as long as copying this many bytes. */
 #define RECENT_WEIGHT 0.3
+#define GOAL_SHARE 0.7 /* That a mixed pause aims at: pauses vary. */
+#define GARBAGE_LEVELS 64
 
 static VECTOR(RegionId) candidates; /* The emptiest last. */
 static bool are_remembered;
-static size_t garbage_bytes;
+static size_t garbage_bytes; /* In the candidates, once they are remembered. */
 static double nanos_per_work = 2, young_nanos;
 
 static size_t garbage_in(RegionId id) { return regions[id].top - regions[id].live; }
-
-static int by_garbage(const void *first, const void *second) {
-    return (int)garbage_in(*(const RegionId *)first) - (int)garbage_in(*(const RegionId *)second);
-}
 
 static void drop_candidates(void) {
     for (uint32_t i = 0; i < candidates.count; i++) region_untrack(candidates.items[i]);
@@ -33,33 +31,94 @@ static void drop_candidates(void) {
     garbage_bytes = 0;
 }
 
-static void choose_candidates(void) {
-    FOR_EACH_REGION(id, REGION_MARKING) {
-        size_t most_live = (size_t)regions[id].top * (size_t)flags.G1MixedGCLiveThresholdPercent / 100;
-        if ((region_traits[id] & REGION_LARGE) || regions[id].live >= most_live) continue;
-        VECTOR_PUSH(&candidates, id);
-        garbage_bytes += garbage_in(id);
-    }
-    if (garbage_bytes <= heap.used[POOL_OLD] / 100 * (size_t)flags.G1HeapWastePercent) {
-        drop_candidates();
-        return;
-    }
-    qsort(candidates.items, candidates.count, sizeof(RegionId), by_garbage);
-    for (uint32_t i = 0; i < candidates.count; i++) region_traits[candidates.items[i]] |= REGION_TRACKED;
-    FOR_EACH_REGION(id, REGION_OLD) regions[id].needs_sweep = true;
-    roots_watch_again();
+static size_t garbage_level(RegionId id) { return garbage_in(id) * (GARBAGE_LEVELS - 1) / REGION_BYTES; }
+
+static bool is_sparse(RegionId id, size_t live_percent) {
+    return !(region_traits[id] & REGION_LARGE) && regions[id].live &&
+           regions[id].live < (size_t)regions[id].top * live_percent / 100;
 }
 
-static void finish_remembering(void) { are_remembered = true; }
-static size_t reclaimable_bytes(void) { return garbage_bytes; }
+/* Takes the emptiest of the sparse regions, until they have `most` garbage. If all have no more than `least`, it takes
+ * none. A counting sort puts them in order. */
+static void choose_candidates(size_t live_percent, size_t least, size_t most) {
+    uint32_t places[GARBAGE_LEVELS] = {0};
+    size_t garbage[GARBAGE_LEVELS] = {0}, total = 0, lowest = GARBAGE_LEVELS;
+    FOR_EACH_REGION(id, REGION_MARKING) {
+        if (!is_sparse(id, live_percent)) continue;
+        places[garbage_level(id)]++;
+        garbage[garbage_level(id)] += garbage_in(id);
+    }
+    while (lowest > 0 && total < most) total += garbage[--lowest];
+    if (total <= least) return;
+    for (size_t level = lowest; level < GARBAGE_LEVELS; level++) {
+        uint32_t count = places[level];
+        places[level] = candidates.count;
+        while (count-- > 0) VECTOR_PUSH(&candidates, 0);
+    }
+    FOR_EACH_REGION(id, REGION_MARKING) {
+        if (is_sparse(id, live_percent) && garbage_level(id) >= lowest)
+            candidates.items[places[garbage_level(id)]++] = id;
+    }
+}
+
+static size_t tolerated_waste(void) {
+    return LOAD_RELAXED(heap.used[POOL_OLD]) / 100 * (size_t)flags.G1HeapWastePercent;
+}
+
+static void plan_for_all_garbage(void) {
+    choose_candidates((size_t)flags.G1MixedGCLiveThresholdPercent, tolerated_waste(), SIZE_MAX);
+}
+
+/* Holes of up to half the live data will be filled before long. */
+static void plan_for_surplus(void) {
+    size_t live = 0, scattered = 0;
+    FOR_EACH_REGION(id, REGION_MARKING) {
+        if (region_traits[id] & REGION_LARGE) continue;
+        live += regions[id].live;
+        scattered += regions[id].live ? garbage_in(id) : 0;
+    }
+    if (scattered > live / 2)
+        choose_candidates((size_t)flags.G1MixedGCLiveThresholdPercent, tolerated_waste(), scattered - live / 4);
+}
+
+/* The sweep finds the old holes again, merged with their dead neighbours. */
+static bool begin_sweep(void) {
+    free_lists_clear();
+    for (uint32_t i = 0; i < candidates.count; i++) region_traits[candidates.items[i]] |= REGION_TRACKED;
+    return candidates.count;
+}
+
+static void leave_holes(UNUSED RegionId id) {}
+
+static void list_holes(RegionId id) {
+    if (!(LOAD_RELAXED(region_traits[id]) & REGION_TRACKED)) free_lists_sweep(id);
+}
+
+static void finish_remembering(void) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        RegionId id = candidates.items[i];
+        if (!(region_traits[id] & REGION_TRACKED)) continue;
+        candidates.items[kept++] = id;
+        garbage_bytes += garbage_in(id);
+    }
+    candidates.count = kept;
+    are_remembered = true;
+}
+
+static void forget(void) {
+    drop_candidates();
+    free_lists_clear();
+}
+
+static size_t reclaimable_bytes(void) { return garbage_bytes + free_lists_bytes(); }
 static bool wants_pause(void) { return are_remembered && candidates.count; }
 
 /* A candidate that is pinned, or has proved too popular to track, is left for the next cycle. */
 static void add_old_regions(EvacuationPlan *plan) {
     static VECTOR(RegionId) chosen;
     chosen.count = 0;
-    double goal = (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI,
-           left = MAX(goal - young_nanos, goal * LEAST_OLD_SHARE);
+    double goal = sizing_goal_nanos() * GOAL_SHARE, left = MAX(goal - young_nanos, goal * LEAST_OLD_SHARE);
     size_t room = sizing_mixed_bytes();
     for (size_t copied = 0; candidates.count && left > 0 && copied < room;) {
         RegionId id = candidates.items[--candidates.count];
@@ -83,8 +142,8 @@ static void learn_from(const Evacuation *result, bool was_mixed) {
 
 /* A failed evacuation turns its regions old, and the program goes on while Eden has room. */
 static const char *collect_young(GcCause cause) {
-    if (!collector_is_concurrent() && cause != GC_EXPLICIT) return serial_collect_young(cause);
-    const char *objection = sizing_objection_to_minor(wants_pause() ? garbage_bytes : 0);
+    if (!collector_is_concurrent() && cause != GC_EXPLICIT && !cycle_is_under_way()) return serial_collect_young(cause);
+    const char *objection = sizing_objection_to_minor(reclaimable_bytes());
     if (objection) return objection;
     size_t threshold = flags_given.InitiatingHeapOccupancyPercent
                            ? flags.MaxHeapSize / 100 * (size_t)flags.InitiatingHeapOccupancyPercent
@@ -99,21 +158,22 @@ static const char *collect_young(GcCause cause) {
     return NULL;
 }
 
-static const Sweeper sweeper = {
-    .phase = "Rebuild Remembered Sets",
-    .begin = choose_candidates,
-    .sweep = remember_region,
-    .end = finish_remembering,
-    .forget = drop_candidates,
-    .reclaimable_bytes = reclaimable_bytes,
-    .wants_pause = wants_pause,
-};
+#define SWEEPER                                                                                                \
+    .begin = begin_sweep, .end = finish_remembering, .forget = forget, .reclaimable_bytes = reclaimable_bytes, \
+    .wants_pause = wants_pause
+
+static const Sweeper evacuating = {SWEEPER, .phase = "Rebuild Remembered Sets", .plan = plan_for_all_garbage,
+                                   .sweep = leave_holes};
+static const Sweeper filling = {SWEEPER, .phase = "Sweep", .plan = plan_for_surplus, .sweep = list_holes};
 
 #define G1                                                                                                             \
     .name = "G1", .pool_names = {"G1 Eden Space", "G1 Survivor Space", "G1 Old Gen"},                                  \
     .kind_names = {"G1 Young Generation", "G1 Old Generation"}, .has_parallel_minor = true, .has_parallel_full = true, \
-    .reports_whole_heap = true, .collect_young = collect_young, .sweeper = &sweeper
+    .reports_whole_heap = true, .collect_young = collect_young
 
-const Collector g1_collector = {G1};
-/* A small heap is compacted in a pause as short as a minor one, and that takes the least memory and work. */
-const Collector default_collector = {G1, .concurrent_above = CHEAPLY_COMPACTED_BYTES};
+const Collector g1_collector = {G1, .sweeper = &evacuating};
+/* A small heap is compacted in a pause, which takes the least memory and work. */
+const Collector default_collector = {G1, .sweeper = &filling, .concurrent_above = CHEAPLY_COMPACTED_BYTES,
+                                     .is_frugal = true};
+/* For those who ask for ZGC or Shenandoah. */
+const Collector shortest_pause_collector = {G1, .sweeper = &filling};

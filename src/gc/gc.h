@@ -16,6 +16,8 @@ MAY_GC void gc_collect_for_stress(Thread *t); /* Moves objects, as -XX:CollectAt
  * second also visits garbage, whose references are sound; one that is to be kept must pass through heap_load_weak. */
 void gc_collect_for_inspection(void);
 void gc_for_each_object(void (*visit)(Object *object, void *context), void *context);
+/* For a safepoint in which referents or weak roots are read without their barrier. Dead ones are null afterwards. */
+void gc_settle_references(void);
 
 /* Runtime.maxMemory, totalMemory, and totalMemory less freeMemory. */
 size_t gc_max_bytes(void);

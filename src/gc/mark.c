@@ -17,29 +17,38 @@
 #include "heap/roots.h"
 #include "heap/satb.h"
 #include "model/hooks.h"
+#include "thread/roster.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
 
-/* A task is a marked object in its low half; its high half says from which part an array is to be scanned. */
+/* A task is a marked object in its low half; its high half says from which part an array is to be scanned.
+ * Or the high half is ROOT_CHUNK, and the low half the first of some chunks of roots. */
+#define ROOT_CHUNK UINT32_MAX
+#define LIFETIMES_PER_STEP 256
+#define REGIONS_PER_STEP 1024
 #define ARRAY_PART 512
-#define PREFETCH_DEPTH 8
+#define PREFETCH_DEPTH 16
 #define TASKS_BETWEEN_CHECKS 128
 
 typedef struct {
     RefVisitor visitor; /* For roots. */
     WorkStack stack;
     uint32_t *live; /* By region, from heap.first. */
+    size_t found_bytes;
     int index;
 } CACHE_ALIGNED Marker;
 
 static Marker markers[MOST_WORKERS];
-static int marker_count, running;
+static int marker_count, most_markers, running;
 static RegionId end_region;
 static Discovered discovered;
 static Overflow unscanned;
 static const Thread *yielding_thread;
 static int64_t deadline_nanos = INT64_MAX;
-static const Lifetime *newest_lifetime; /* When marking began. */
+static Lifetime *next_lifetime; /* To be looked at for a hold, or to be forgotten. */
+static RegionId next_counted;
+static bool has_yielded, is_preparing, is_forgetting;
+static __thread Marker *own_marker;
 
 static NOINLINE void queue_on_full_stack(Marker *marker, Task task) {
     bool is_whole_object = task == (Ref)task;
@@ -69,12 +78,16 @@ static ALWAYS_INLINE void mark_slot_alone(void *marker, Ref *slot) { mark(marker
 static ALWAYS_INLINE void mark_slot_shared(void *marker, Ref *slot) { mark(marker, LOAD_RELAXED(*slot), true); }
 static void mark_root(RefVisitor *self, Ref *slot) { mark_slot_shared(self, slot); }
 
-static NOINLINE void reach_lifetime(Marker *marker, Lifetime *lifetime) {
-    if (!LOAD_RELAXED(lifetime->is_reached) && !__atomic_exchange_n(&lifetime->is_reached, true, __ATOMIC_RELAXED))
-        root_set_visit(&lifetime->roots, &marker->visitor);
+static void queue_roots(Marker *marker, const RootChunk *first) {
+    if (first) work_push(&marker->stack, (Task)ROOT_CHUNK << 32 | meta_ref(first));
 }
 
-static void reach_class(Class *type) { reach_lifetime(&markers[0], type->lifetime); }
+static NOINLINE void reach_lifetime(Marker *marker, Lifetime *lifetime) {
+    if (!LOAD_RELAXED(lifetime->is_reached) && !__atomic_exchange_n(&lifetime->is_reached, true, __ATOMIC_RELAXED))
+        queue_roots(marker, LOAD_ACQUIRE(lifetime->roots.chunks));
+}
+
+static void reach_class(Class *type) { reach_lifetime(own_marker, type->lifetime); }
 
 static NOINLINE void scan_unusual(Marker *marker, Object *object, const Class *type) {
     if (type->shape == SHAPE_MIRROR) {
@@ -92,11 +105,15 @@ static NOINLINE void scan_unusual(Marker *marker, Object *object, const Class *t
 }
 
 static ALWAYS_INLINE void scan(Marker *marker, Task task, bool shared) {
+    size_t part = task >> 32;
+    if (UNLIKELY(part == ROOT_CHUNK))
+        return queue_roots(marker, root_chunk_visit(meta_pointer((MetaRef)task), &marker->visitor));
     Object *object = ref_decode((Ref)task);
     const Class *type = object_class(object);
-    size_t part = task >> 32;
     if (LIKELY(!part)) {
-        marker->live[region_of((Ref)task) - heap.first] += (uint32_t)object_bytes_as(object, type);
+        size_t bytes = object_bytes_as(object, type);
+        marker->live[region_of((Ref)task) - heap.first] += (uint32_t)bytes;
+        STORE_RELAXED(marker->found_bytes, marker->found_bytes + bytes);
         if (UNLIKELY(!LOAD_RELAXED(type->lifetime->is_reached))) reach_lifetime(marker, type->lifetime);
     }
     if (type->shape < SHAPE_REF_ARRAY) {
@@ -116,8 +133,10 @@ static ALWAYS_INLINE void scan(Marker *marker, Task task, bool shared) {
 }
 
 static bool must_yield(void) {
-    if (yielding_thread) return LOAD_RELAXED(yielding_thread->poll_limit) == POLL_REQUESTED;
-    return deadline_nanos != INT64_MAX && os_nanos() >= deadline_nanos;
+    bool must = yielding_thread ? LOAD_RELAXED(yielding_thread->poll_limit) == POLL_REQUESTED
+                                : deadline_nanos != INT64_MAX && os_nanos() >= deadline_nanos;
+    if (must) STORE_RELAXED(has_yielded, true);
+    return must;
 }
 
 /* Tasks pass through a short queue, so that each object is in the cache by the time it is scanned. */
@@ -146,13 +165,22 @@ static bool take_satb_buffer(Marker *marker) {
     return true;
 }
 
+static bool take_lifetimes(Marker *marker) {
+    TRY(!marker->index && next_lifetime);
+    for (int i = 0; i < LIFETIMES_PER_STEP && next_lifetime; i++, next_lifetime = next_lifetime->next)
+        if (next_lifetime->is_permanent || LOAD_RELAXED(next_lifetime->holds) || !flags.ClassUnloading)
+            reach_lifetime(marker, next_lifetime);
+    return true;
+}
+
 static bool take_more(Marker *marker) {
-    return overflow_take(&unscanned, queue_put_off, marker) || take_satb_buffer(marker);
+    return overflow_take(&unscanned, queue_put_off, marker) || take_lifetimes(marker) ||
+           roster_visit_next(&marker->visitor, reach_class) || take_satb_buffer(marker);
 }
 
 /* A worker that yields keeps its tasks, but goes on stealing until all have stopped. */
 static void trace(int worker) {
-    Marker *marker = &markers[worker];
+    Marker *marker = own_marker = &markers[worker];
     do (running > 1 ? drain_shared : drain_alone)(marker);
     while ((!must_yield() && take_more(marker)) || work_steal(&marker->stack));
 }
@@ -164,24 +192,27 @@ static void prepare_markers(int count) {
         marker->live = os_allocate((end_region - heap.first) * sizeof *marker->live);
         marker->index = marker_count;
     }
+    STORE_RELAXED(most_markers, MAX(most_markers, count));
 }
 
-static void mark_thread_roots(void) {
-    for (Thread *t = threads; t; t = t->next) thread_visit_roots(t, &markers[0].visitor, reach_class);
+static void mark_awake_threads(void) {
+    own_marker = &markers[0];
+    FOR_EACH_AWAKE (t) thread_visit_roots(t, &markers[0].visitor, reach_class);
 }
 
-void mark_begin(bool clears_soft) {
-    if (hooks.drop_dead_code) hooks.drop_dead_code();
+void mark_begin(MarkEffort effort) {
+    if (effort != MARK_QUICKLY && hooks.drop_dead_code) hooks.drop_dead_code();
     end_region = heap.end;
+    for (int i = 0; i < MOST_WORKERS; i++) markers[i].found_bytes = 0;
     prepare_markers(1);
-    references_open(&discovered, clears_soft);
-    newest_lifetime = lifetimes;
-    for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
-        lifetime->is_reached = false;
-        if (lifetime->is_permanent || lifetime->holds || !flags.ClassUnloading) reach_lifetime(&markers[0], lifetime);
-    }
-    roots_visit_registered(ROOTS_STRONG, &markers[0].visitor);
-    mark_thread_roots();
+    references_open(&discovered, effort == MARK_CLEARING_SOFT);
+    next_lifetime = lifetimes;
+    is_preparing = is_forgetting = false;
+    const RootSet *set;
+    for (uint32_t i = 0; (set = roots_registered_set(i)); i++)
+        if (!set->is_weak) queue_roots(&markers[0], set->chunks);
+    roster_begin_round();
+    mark_awake_threads();
 }
 
 bool mark_trace(int workers, const Thread *yielder) {
@@ -190,16 +221,29 @@ bool mark_trace(int workers, const Thread *yielder) {
         while (!work_is_empty(&markers[other].stack)) queue_task(&markers[0], *--markers[other].stack.top);
     running = workers;
     yielding_thread = yielder;
+    has_yielded = false;
     workers_run(workers, trace);
-    bool has_finished = !must_yield();
+    bool has_finished = !has_yielded;
     yielding_thread = NULL;
     return has_finished;
 }
 
-void mark_trace_until(int workers, int64_t deadline) {
+bool mark_trace_until(int workers, int64_t deadline) {
     deadline_nanos = deadline;
-    mark_trace(workers, NULL);
+    bool has_finished = mark_trace(workers, NULL);
     deadline_nanos = INT64_MAX;
+    return has_finished;
+}
+
+void mark_born(const char *start, size_t bytes) {
+    bitmap_set_range(heap.marks, ref_encode((const Object *)start), bytes >> REF_SHIFT);
+    markers[0].live[region_at(start) - heap.first] += (uint32_t)bytes;
+}
+
+size_t mark_found_bytes(void) {
+    size_t bytes = 0;
+    for (int i = 0; i < LOAD_RELAXED(most_markers); i++) bytes += LOAD_RELAXED(markers[i].found_bytes);
+    return bytes;
 }
 
 static void mark_recorded(void) {
@@ -210,19 +254,18 @@ static void mark_recorded(void) {
     }
 }
 
-/* SATB covers only what was reachable when the marking began. This adds the lifetimes that were created since, and
- * those that the VM has found through its own tables, which have no write barrier. */
+/* SATB covers only what was reachable when the marking began. Threads may since have found classes through the VM's
+ * own tables, which have no write barrier. */
 void mark_roots_again(void) {
-    bool is_new = true;
-    for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
-        is_new &= lifetime != newest_lifetime;
-        if (is_new || lifetime->holds) reach_lifetime(&markers[0], lifetime);
-    }
-    mark_thread_roots();
+    mark_awake_threads();
     if (satb_was_refused()) mark_recorded();
 }
 
-static bool survives(Ref *slot) { return !(traits_of(*slot) & REGION_MARKING) || bitmap_test(heap.marks, *slot); }
+static bool survives(Ref *slot) {
+    Ref ref = LOAD_RELAXED(*slot);
+    return !(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref);
+}
+
 static void keep_alive(Ref *slot) { mark(&markers[0], *slot, false); }
 
 static void finish(void) {
@@ -230,17 +273,41 @@ static void finish(void) {
     while (overflow_take(&unscanned, queue_put_off, &markers[0]));
 }
 
-void mark_end(void) {
-    references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = false});
-    if (hooks.unload_classes) hooks.unload_classes();
-    FOR_EACH_REGION(id, REGION_MARKING) {
-        regions[id].live = 0;
-        for (int i = 0; i < marker_count; i++) regions[id].live += markers[i].live[id - heap.first];
-    }
-    mark_abandon();
+static void finish_noting(void) {
+    Marker *marker = &markers[0];
+    do {
+        while (!work_is_empty(&marker->stack)) {
+            Task task = *--marker->stack.top;
+            if (task == (Ref)task) satb_record((Ref)task);
+            scan(marker, task, false);
+        }
+    } while (overflow_take(&unscanned, queue_put_off, marker));
 }
 
-void mark_abandon(void) {
+static const Trace in_pause = {survives, keep_alive, finish, .is_minor = false};
+static const Trace beside_threads = {survives, keep_alive, finish_noting, .is_minor = false};
+
+static bool count_live_step(void) {
+    for (RegionId end = MIN(next_counted + REGIONS_PER_STEP, end_region); next_counted < end; next_counted++) {
+        if (!(LOAD_RELAXED(region_traits[next_counted]) & REGION_MARKING)) continue;
+        regions[next_counted].live = 0;
+        for (int i = 0; i < marker_count; i++) regions[next_counted].live += markers[i].live[next_counted - heap.first];
+    }
+    return next_counted == end_region;
+}
+
+static void unload(void) {
+    if (hooks.unload_classes) hooks.unload_classes();
+    next_counted = heap.first;
+}
+
+static bool prepare_unloading_step(void) {
+    bool is_first = !is_preparing;
+    is_preparing = true;
+    return !hooks.prepare_unloading || hooks.prepare_unloading(is_first);
+}
+
+static void release(void) {
     for (; marker_count > 0; marker_count--) {
         work_release(&markers[marker_count - 1].stack);
         os_free(markers[marker_count - 1].live);
@@ -248,4 +315,46 @@ void mark_abandon(void) {
     overflow_clear(&unscanned);
     references_abandon(&discovered);
     satb_discard();
+}
+
+bool mark_forget_step(void) {
+    if (!is_forgetting) {
+        release();
+        next_lifetime = LOAD_ACQUIRE(lifetimes);
+    }
+    is_forgetting = true;
+    for (int i = 0; i < LIFETIMES_PER_STEP && next_lifetime; i++, next_lifetime = next_lifetime->next)
+        STORE_RELAXED(next_lifetime->is_reached, false);
+    return !next_lifetime;
+}
+
+void mark_end(void) {
+    references_process(&discovered, &in_pause);
+    while (!prepare_unloading_step()) continue;
+    unload();
+    while (!count_live_step()) continue;
+    while (!mark_forget_step()) continue;
+}
+
+bool mark_prepare_end_step(void) {
+    return references_preclean_step(&discovered, &beside_threads) && prepare_unloading_step();
+}
+
+void mark_end_but_for_clearing(void) {
+    satb_discard();
+    references_decide(&discovered, &beside_threads);
+    heap.has_final_marks = true;
+    unload();
+}
+
+bool mark_clear_step(void) { return references_clear_step(&discovered) && count_live_step(); }
+
+void mark_finish_clearing(void) {
+    if (!heap.has_final_marks || !barrier_is_marking()) return;
+    while (!references_clear_step(&discovered)) continue;
+}
+
+void mark_abandon(void) {
+    mark_finish_clearing();
+    while (!mark_forget_step()) continue;
 }

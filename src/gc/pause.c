@@ -5,6 +5,7 @@
 #include "gc/compact.h"
 #include "gc/cycle.h"
 #include "gc/mark.h"
+#include "gc/pacing.h"
 #include "gc/references.h"
 #include "gc/sizing.h"
 #include "gc/usage.h"
@@ -18,7 +19,7 @@
 #include <time.h>
 
 #define MINOR_BYTES_PER_WORKER MB /* With less to do, waking a worker costs more than it saves. */
-#define HELP_UP_TO 0.9            /* Of the goal. */
+#define HELP_UP_TO 0.7            /* Of the goal. */
 #define HELP_PER_MINOR 2          /* Times the length of the pause itself. */
 #define LOGGED_GROUP_WORK 32      /* Reading its record takes about as long as copying this many bytes. */
 #define OLD_BYTES_PER_WORKER (8 * MB)
@@ -65,10 +66,22 @@ static void report_reclaimed(void) {
     reported = all;
 }
 
+/* While the old generation takes new regions: Eden, and room for the copies of the next few pauses. */
+static size_t bytes_to_make_ready(void) {
+    static size_t earlier_old;
+    size_t growth = heap.used[POOL_OLD] - MIN(earlier_old, heap.used[POOL_OLD]);
+    earlier_old = heap.used[POOL_OLD];
+    if (!collector_is_concurrent() || report.cause != GC_ALLOCATION_FAILURE || !report.promoted_bytes || !growth)
+        return 0;
+    return heap.budget[POOL_EDEN] + heap.used[POOL_SURVIVOR] + MIN(growth, report.promoted_bytes) +
+           2 * OS_HUGE_PAGE_BYTES;
+}
+
 /* `kind` is COLLECTION_KIND_COUNT if no collector's time includes the pause. */
 static void end(CollectionKind kind) {
     references_publish();
-    regions_trim(bytes_to_keep());
+    regions_trim(MAX(bytes_to_keep(), regions_want_ready(bytes_to_make_ready())));
+    if (regions_need_readying()) cycle_wake();
     report.nanos = os_nanos() - start_nanos;
     if (kind != COLLECTION_KIND_COUNT) usage_add_pause(kind, report.nanos);
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
@@ -97,7 +110,8 @@ EvacuationPlan pause_plan_minor(void) {
     return (EvacuationPlan){.workers =
                                 workers_for(collector->has_parallel_minor, last_minor_work / MINOR_BYTES_PER_WORKER),
                             .tenuring_threshold = sizing_tenuring_threshold(),
-                            .old_limit = sizing_max_bytes(POOL_OLD)};
+                            .old_limit = sizing_max_bytes(POOL_OLD),
+                            .makes_dormant = true};
 }
 
 static void close_old(void) {
@@ -113,11 +127,12 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
     result.nanos = os_nanos() - start_nanos;
     last_minor_work = result.copied_bytes + result.dirty_cards * CARD_BYTES + result.logged_groups * LOGGED_GROUP_WORK;
     if (cause == GC_ALLOCATION_FAILURE) sizing_after_minor(&result, !plan->old_region_count);
+    pacing_after_minor(report.before[POOL_EDEN], plan->old_region_count ? 0 : result.promoted_bytes);
     if (starts_cycle) {
         close_old();
-        cycle_start();
-    } else if (cycle_is_behind()) {
-        int64_t goal_end = start_nanos + (int64_t)((double)flags.MaxGCPauseMillis * NANOS_PER_MILLI * HELP_UP_TO);
+        cycle_start(cause);
+    } else if (pacing_is_behind()) {
+        int64_t goal_end = start_nanos + (int64_t)(sizing_goal_nanos() * HELP_UP_TO);
         mark_trace_until(pause_old_workers(), MIN(goal_end, os_nanos() + HELP_PER_MINOR * result.nanos));
     }
     usage_collection_ends(COLLECTION_MINOR);
@@ -150,7 +165,6 @@ void pause_full(GcCause cause, const char *reason, FullEffort effort) {
 
 void pause_of_cycle(PauseKind kind, void (*work)(void)) {
     begin(kind, GC_NO_CAUSE);
-    heap_close_old();
     work();
     end(collector->sweeper->counts_as_full ? COLLECTION_FULL : COLLECTION_KIND_COUNT);
 }

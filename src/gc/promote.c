@@ -1,6 +1,6 @@
 #include "gc/promote.h"
 
-#include "heap/bitmap.h"
+#include "gc/mark.h"
 
 #define BUFFER_BYTES (32 * KB)
 
@@ -8,8 +8,7 @@ static void close_hole(CopyBuffer *buffer) {
     RefRange filled = {ref_encode((Object *)buffer->hole), ref_encode((Object *)buffer->top)};
     RegionId id = region_of(filled.first);
     /* Under SATB an object that is newer than the marking is live, so it is born marked. */
-    if (region_traits[id] & REGION_MARKING)
-        bitmap_set_range_shared(heap.marks, filled.first, filled.end - filled.first);
+    if (region_traits[id] & REGION_MARKING) mark_born(buffer->hole, (size_t)(buffer->top - buffer->hole));
     if (barrier_logs_fields && filled.first != filled.end) VECTOR_PUSH(&regions[id].counted.filled_holes, filled);
     free_lists_put_back(&buffer->holes, buffer->top, (size_t)(buffer->end - buffer->top));
     buffer->hole = NULL;

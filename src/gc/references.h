@@ -8,11 +8,14 @@
 #include "gc/workers.h"
 #include "model/object.h"
 
+typedef VECTOR(Ref) ReferenceList;
+
 typedef struct {
     bool is_open, clears_soft;
     struct {
-        VECTOR(Ref) references;
-        bool was_refused; /* The list could not grow. The rest count as strong, until the next trace. */
+        ReferenceList references, finals; /* The latter has the FinalReferences. */
+        uint32_t checked_finals;          /* The first so many were not yet known to have live referents. */
+        bool was_refused;                 /* The list could not grow. The rest count as strong, until the next trace. */
     } CACHE_ALIGNED found[MOST_WORKERS];
 } Discovered;
 
@@ -29,6 +32,14 @@ void references_open(Discovered *discovered, bool clears_soft);
 bool references_discover(Discovered *discovered, int worker, Object *reference);
 void references_process(Discovered *discovered, const Trace *trace);
 void references_abandon(Discovered *discovered);
+
+/* A concurrent marking does that work in three parts, so that its pause handles only the objects to be finalized.
+ * The first and the last are done in steps while threads run, and are true after the last step. */
+bool references_preclean_step(Discovered *discovered, const Trace *trace);
+/* At a safepoint. The trace notes in heap.recorded what it keeps alive from here on. */
+void references_decide(Discovered *discovered, const Trace *trace);
+bool references_clear_step(Discovered *discovered);
+void references_settle(Object *reference); /* hooks.settle_reference */
 
 /* At the end of a pause: advances the clock of soft references, and wakes the Reference Handler if it has work. */
 void references_publish(void);

@@ -4,7 +4,10 @@
 #include "gc/slots.h"
 #include "gc/workers.h"
 #include "heap/bitmap.h"
+#include "heap/roots.h"
+#include "thread/roster.h"
 
+#define MOST_NEWLY_WATCHED 1024 /* Chunks of roots. */
 #define MOST_CARDS_FOR_LARGE 64 /* Past these, an object is too popular to be worth trying to reclaim early. */
 #define MOST_CARDS 16384        /* Past these, a region would take too long to evacuate. */
 
@@ -14,11 +17,13 @@ static struct {
 
 /* The last object that starts before the card. Cards come in rising order, so the search goes back only to
  * `*searched`, where the previous one began. If it finds nothing, the previous result, `earlier`, still holds. */
-static Ref object_before(size_t card, size_t *searched, Ref earlier) {
+static Ref object_before(const uint64_t *living, size_t card, size_t *searched, Ref earlier) {
     size_t word = card, lowest = *searched;
     *searched = card;
-    while (word-- > lowest)
-        if (heap.starts[word]) return (Ref)(word * 64) + 63 - (Ref)__builtin_clzll(heap.starts[word]);
+    while (word-- > lowest) {
+        uint64_t starts = heap.starts[word] & living[word];
+        if (starts) return (Ref)(word * 64) + 63 - (Ref)__builtin_clzll(starts);
+    }
     return earlier;
 }
 
@@ -30,11 +35,13 @@ void remember_take_dirty_cards(RegionId id, DirtyCards *cards) {
 
     bool is_large = region_traits[id] & REGION_LARGE;
     Ref before = is_large ? ref_encode(region_object(regions[id].head)) : 0;
+    if (awaits_sweep_as_dead(before)) return;
+    const uint64_t *living = heap.has_final_marks && (region_traits[id] & REGION_MARKING) ? heap.marks : heap.starts;
     for (size_t i = 0; i < REGION_CARDS / 8; i++) {
         for (uint64_t dirty = words[i]; dirty; dirty &= dirty - 1) { /* CARD_DIRTY is a single bit. */
             size_t card = first + 8 * i + (size_t)__builtin_ctzll(dirty) / 8;
-            if (!is_large) before = object_before(card, &searched, before);
-            VECTOR_PUSH(cards, ((DirtyCard){is_large ? 0 : heap.starts[card], (uint32_t)card, before}));
+            if (!is_large) before = object_before(living, card, &searched, before);
+            VECTOR_PUSH(cards, ((DirtyCard){is_large ? 0 : heap.starts[card] & living[card], (uint32_t)card, before}));
         }
         words[i] = CARD_CLEAN;
     }
@@ -55,18 +62,49 @@ void remember_tracked_slot(const Ref *slot, RegionId target) {
 
 void remember_dirty_again(RegionId id) {
     __auto_type cards = &regions[id].remembered;
-    for (uint32_t i = 0; i < cards->count; i++) card_table[cards->items[i]] = CARD_DIRTY;
+    for (uint32_t i = 0; i < cards->count; i++) barrier_dirty_card(cards->items[i]);
     cards->count = 0;
 }
+
+static bool is_in_candidate(Ref ref) { return (traits_of(ref) & (REGION_TRACKED | REGION_LARGE)) == REGION_TRACKED; }
 
 /* The program may be storing to the slot meanwhile. Such a store dirties the card, so the next pause will see it. */
 static ALWAYS_INLINE void remember_if_tracked(void *region, Ref *slot) {
     Ref ref = LOAD_RELAXED(*slot);
-    if ((traits_of(ref) & (REGION_TRACKED | REGION_LARGE)) == REGION_TRACKED && region_of(ref) != *(RegionId *)region)
-        remember_tracked_slot(slot, region_of(ref));
+    if (is_in_candidate(ref) && region_of(ref) != *(RegionId *)region) remember_tracked_slot(slot, region_of(ref));
 }
 
-void remember_region(RegionId id) {
+static RootWalk root_walk;
+static uint32_t newly_watched;
+
+void remember_begin_rebuilding(void) {
+    FOR_EACH_REGION(id, REGION_OLD) regions[id].needs_remembering = true;
+    root_walk = (RootWalk){.lifetime = lifetimes};
+    newly_watched = 0;
+    roster_begin_round();
+}
+
+static void untrack_target(UNUSED RefVisitor *self, Ref *slot) {
+    Ref ref = LOAD_RELAXED(*slot);
+    if (is_in_candidate(ref)) region_untrack(region_of(ref));
+}
+
+static void watch_or_untrack(RefVisitor *self, Ref *slot) {
+    if (!is_in_candidate(LOAD_RELAXED(*slot)) || root_is_watched(slot)) return;
+    if (newly_watched++ < MOST_NEWLY_WATCHED)
+        root_watch(slot);
+    else
+        untrack_target(self, slot);
+}
+
+bool remember_roots_step(void) {
+    return !roster_visit_next(&(RefVisitor){untrack_target}, NULL) &&
+           roots_walk_step(&root_walk, &(RefVisitor){watch_or_untrack});
+}
+
+void remember_region_if_needed(RegionId id) {
+    if (!regions[id].needs_remembering) return;
+    regions[id].needs_remembering = false;
     Object *object;
     if (!(region_traits[id] & REGION_LARGE)) {
         for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));)

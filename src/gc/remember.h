@@ -30,14 +30,19 @@ void remember_take_dirty_cards(RegionId id, DirtyCards *cards);
 void remember_tracked_slot(const Ref *slot, RegionId target); /* Thread-safe. */
 void remember_dirty_again(RegionId id);                       /* Dirties and forgets the cards that it remembers. */
 
-/* Remembers an old region's slots that refer into small tracked regions. Threads may be running. */
-void remember_region(RegionId id);
+/* After small regions have become tracked, their sets are built in these steps. The first is for a safepoint, and
+ * threads run during the others. */
+void remember_begin_rebuilding(void);
+/* True after the last step. A region is given up if a dormant thread refers to it, or if too many roots would have to
+ * be watched, since each pause would have to visit those. */
+bool remember_roots_step(void);
+void remember_region_if_needed(RegionId id);
 
 /* `slot` is old, and holds `ref`. */
 static inline void remember_slot(const Ref *slot, Ref ref) {
     unsigned traits = traits_of(ref);
     if (traits & REGION_YOUNG)
-        STORE_RELAXED(card_table[card_of(slot)], CARD_DIRTY);
+        barrier_after_store(slot);
     else if (UNLIKELY(traits & REGION_TRACKED))
         remember_tracked_slot(slot, region_of(ref));
 }

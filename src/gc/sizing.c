@@ -43,12 +43,13 @@ static struct {
     size_t survivor_ratio;
     bool has_free_survivors;
     size_t initial[POOL_COUNT];
-    bool has_pause_goal;
+    bool has_pause_goal, is_frugal;
 } limits;
 
 static size_t wanted_young, live_old;
 static unsigned tenuring_threshold;
 static double average_promoted, average_pause, average_period;
+static double nanos_per_copied_byte;
 static double average_busy, average_roots, average_barren; /* Processor time of a pause, and two parts of it. */
 static int minors_at_this_size, starting_minors;
 static int64_t last_minor_end, last_busy_minor, last_old_end;
@@ -162,6 +163,16 @@ void sizing_raise_maximum(size_t bytes) {
     limits.unlimited_capacity += more;
 }
 
+void sizing_be_frugal(void) { limits.is_frugal = true; }
+double sizing_goal_nanos(void) { return (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI; }
+
+/* A part of the room is kept for Eden, and for what is promoted between the marking and the sweep. */
+size_t sizing_runway(size_t occupancy) {
+    size_t room = limits.most_old - MIN(occupancy, limits.most_old);
+    size_t granted = limits.least_old - MIN(occupancy, limits.least_old);
+    return MIN(MAX(MAX(occupancy / (limits.is_frugal ? 7 : 2), granted), MODEST_HEADROOM_BYTES), room / 2);
+}
+
 size_t sizing_unlimited_capacity(void) { return limits.unlimited_capacity; }
 
 size_t sizing_initial_bytes(Pool pool) { return limits.initial[pool]; }
@@ -218,9 +229,9 @@ static void adapt_tenuring(const Evacuation *evacuation) {
 /* The factor by which Eden can be scaled so that a pause just meets its goal. A pause takes `fixed_nanos` whatever
  * Eden's size, and the rest is proportional to it. If the fixed part leaves little of the goal, the rest may still take
  * half as long as that part, since a smaller Eden would bring many more pauses that are hardly shorter. */
-static double factor_within_goal(double fixed_nanos) {
-    double goal = (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI * PAUSE_MARGIN;
-    return MAX(goal - fixed_nanos, fixed_nanos / 2) / MAX(average_busy - fixed_nanos, 1);
+static double factor_within_goal(double busy_nanos, double fixed_nanos) {
+    double goal = sizing_goal_nanos() * PAUSE_MARGIN;
+    return MAX(goal - fixed_nanos, fixed_nanos / 2) / MAX(busy_nanos - fixed_nanos, 1);
 }
 
 /* An estimate of the time spent on dirty cards that led to no survivor. It is unknown whether a smaller Eden would
@@ -236,19 +247,27 @@ static double blend_at_this_size(double average, double latest) {
     return minors_at_this_size ? blend(average, latest) : latest;
 }
 
-static void adapt_young(double latest_share) {
+/* A program may at any time begin to keep all that it allocates. Copying this much Eden then just meets the goal. */
+static size_t eden_within_goal_at_worst(void) {
+    if (!limits.has_pause_goal || !nanos_per_copied_byte) return SIZE_MAX / 4;
+    return MAX((size_t)(sizing_goal_nanos() / nanos_per_copied_byte), MODEST_EDEN_BYTES);
+}
+
+static void adapt_young(const Evacuation *latest, double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
     size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
     most = MAX(most, limits.granted_young);
+    most = MIN(most, young_around(eden_within_goal_at_worst()));
     double share = average_pause / average_period;
     if (share >= SHRINK_BELOW_SHARE) last_busy_minor = os_nanos();
     const char *reason = "the room beside the old generation has changed";
     /* A smaller Eden is no cure for time lost to other processes.
      * Without a goal, the flag's default still ends growth, so that pauses do not follow the live data. */
-    double within_goal = factor_within_goal(average_roots),
-           shrinking = factor_within_goal(average_roots + average_barren);
-    if (minors_at_this_size >= 2 && shrinking < 0.9 && limits.has_pause_goal) {
-        wanted_young = (size_t)((double)young * MAX(shrinking, 0.5));
+    double within_goal = factor_within_goal(average_busy, average_roots),
+           shrinking = factor_within_goal(average_busy, average_roots + average_barren);
+    double at_once = factor_within_goal((double)latest->busy_nanos, (double)latest->root_nanos + barren_nanos(latest));
+    if (limits.has_pause_goal && (at_once < PAUSE_MARGIN || (minors_at_this_size >= 2 && shrinking < 0.9))) {
+        wanted_young = (size_t)((double)young * MAX(MIN(shrinking, at_once), 0.25));
         reason = "minor collections take longer than their goal";
     } else if (minors_at_this_size >= 2 && MIN(share, latest_share) > GROW_ABOVE_SHARE && young < most &&
                within_goal > 1.2 && starting_minors == STARTING_MINORS) {
@@ -275,7 +294,11 @@ void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
         minors_at_this_size++;
         starting_minors = MIN(starting_minors + 1, STARTING_MINORS);
         average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
-        adapt_young(pause / period);
+        if (evacuation->copied_bytes > MB) {
+            double nanos = (double)(evacuation->busy_nanos - evacuation->root_nanos) / (double)evacuation->copied_bytes;
+            nanos_per_copied_byte = nanos_per_copied_byte ? blend(nanos_per_copied_byte, nanos) : nanos;
+        }
+        adapt_young(evacuation, pause / period);
     }
     promoted_since_old += was_young_only ? evacuation->promoted_bytes : (size_t)average_promoted;
     adapt_tenuring(evacuation);
@@ -285,7 +308,7 @@ void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
 void sizing_after_old(size_t live_bytes, size_t newer_bytes, int64_t nanos) {
     int64_t now = os_nanos();
     double rate = (double)promoted_since_old / (double)MAX(now - nanos - last_old_end, 1);
-    size_t most = MAX(live_bytes / 2, MIN(live_bytes, MODEST_HEADROOM_BYTES));
+    size_t most = MAX(live_bytes / (limits.is_frugal ? 4 : 2), MIN(live_bytes, MODEST_HEADROOM_BYTES));
     size_t headroom = clamp((size_t)(rate * (double)nanos / OLD_SHARE), live_bytes / 4, most);
     live_old = live_bytes;
     promoted_since_old = 0;

@@ -8,6 +8,11 @@ const char *sizing_initialize(bool has_pause_goal);
 
 size_t sizing_most_derived_bytes(void); /* The bound of a heap whose size follows from that of the memory. */
 
+void sizing_be_frugal(void); /* Trades concurrent work for memory: see Collector.is_frugal. */
+double sizing_goal_nanos(void);
+/* How much the old generation may take in during a marking that starts at this occupancy. */
+size_t sizing_runway(size_t occupancy);
+
 /* What the memory limit leaves for the heap. It lowers heap.capacity for as long as it is below -Xmx. */
 void sizing_set_ceiling(size_t bytes);
 size_t sizing_unlimited_capacity(void);

@@ -30,6 +30,7 @@ static const char *fault_of(Ref ref) {
     unsigned traits = traits_of(ref);
     size_t offset = (size_t)((char *)object - region_start(id));
     if (!traits) return "which is in no used region";
+    if (awaits_sweep_as_dead(ref)) return "which the marking has missed";
     if (offset >= regions[id].top) return "which is past its region's top";
     if (traits & REGION_LARGE ? offset || regions[id].head != id
                               : (traits & REGION_OLD) && !bitmap_test(heap.starts, ref))
@@ -54,15 +55,20 @@ static void check(const Ref *slot) {
 static void check_young_slot(UNUSED void *context, Ref *slot) { check(slot); }
 static void check_thread_root(UNUSED RefVisitor *self, Ref *slot) { check(slot); }
 
+/* While a cycle builds remembered sets, it may not have come to a root yet. */
+static unsigned must_be_watched(void) { return heap.has_final_marks ? REGION_YOUNG : REGION_YOUNG | REGION_TRACKED; }
+
 static void check_dormant_root(UNUSED RefVisitor *self, Ref *slot) {
     check(slot);
-    if (traits_of(*slot) & REGION_YOUNG) fail(slot, "which is young, though the thread is dormant");
+    if (traits_of(*slot) & must_be_watched()) fail(slot, "which may move, though the thread is dormant");
 }
 
+static bool awaits_clearing(const Ref *slot) { return barrier_is_marking() && awaits_sweep_as_dead(*slot); }
+
 static void check_root(UNUSED RefVisitor *self, Ref *slot) {
+    if (root_set_of(slot)->is_weak && awaits_clearing(slot)) return;
     check(slot);
-    if ((traits_of(*slot) & (REGION_YOUNG | REGION_TRACKED)) && !root_is_watched(slot))
-        fail(slot, "but is not watched");
+    if ((traits_of(*slot) & must_be_watched()) && !root_is_watched(slot)) fail(slot, "but is not watched");
 }
 
 static bool is_remembered(size_t card, const Region *region) {
@@ -72,12 +78,15 @@ static bool is_remembered(size_t card, const Region *region) {
 }
 
 static void check_old_slot(UNUSED void *context, Ref *slot) {
+    if (object_class(holder)->shape == SHAPE_REFERENCE && slot == referent_slot(holder) && awaits_clearing(slot))
+        return;
     check(slot);
     size_t card = card_of(slot);
     unsigned traits = traits_of(*slot);
-    if (barrier_logs_fields ? !slot_is_armed(slot) : card_table[card] == CARD_DIRTY) return;
+    if (barrier_logs_fields ? !slot_is_armed(slot) : card_table[card] == CARD_DIRTY && has_dirty_cards[region_at(slot)])
+        return;
     if (traits & REGION_YOUNG) fail(slot, "which is young, though no barrier has seen the store");
-    if (regions[region_at(slot)].needs_sweep || regions[region_at(holder)].needs_sweep) return;
+    if (regions[region_at(slot)].needs_remembering || regions[region_at(holder)].needs_remembering) return;
     if ((traits & REGION_TRACKED) && region_of(*slot) != region_at(slot) &&
         !is_remembered(card, &regions[region_of(*slot)]))
         fail(slot, "whose region does not remember it");
@@ -92,10 +101,12 @@ static void check_old_object(Object *object) {
 
 static void check_old_region(RegionId id) {
     Object *object;
-    if (region_is_run_head(id)) check_old_object(region_object(id));
+    if (region_is_run_head(id) && !awaits_sweep_as_dead(ref_encode(region_object(id))))
+        check_old_object(region_object(id));
     if (region_traits[id] & REGION_LARGE) return;
     const char *end = NULL;
     for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) {
+        if (awaits_sweep_as_dead(ref_encode(object))) continue;
         if ((char *)object < end) fatal("heap check %s: old object %p overlaps another", moment, (void *)object);
         check_old_object(object);
         end = (char *)object + object_bytes(object);

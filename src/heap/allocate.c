@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/lock.h"
 #include "heap/bitmap.h"
+#include "heap/elements.h"
 #include "heap/sampling.h"
 #include "heap/satb.h"
 #include "model/hooks.h"
@@ -104,6 +105,19 @@ static void zero(char *start, size_t bytes) {
     }
 }
 
+void heap_zero_rest(Object *array, size_t bytes) { zero((char *)array + LONG_WORK_BYTES, bytes - LONG_WORK_BYTES); }
+
+void heap_discard_rest(Object *array, size_t bytes) {
+    os_discard((char *)array + LONG_WORK_BYTES, align_up(bytes - LONG_WORK_BYTES, OS_PAGE_BYTES));
+}
+
+void heap_expect_barriers(Object *array) {
+    RegionId last_dirty = region_at((char *)array + LONG_WORK_BYTES);
+    FOR_EACH_IN_RUN(id, region_at(array)) {
+        if (id > last_dirty) region_clean_cards(id);
+    }
+}
+
 /* A thread's TLABs double from one refill to the next. On average each thread leaves half of one unused. */
 static size_t next_tlab_bytes(const Thread *t, size_t object_bytes) {
     if (flags.TLABSize) return align_up(MIN(MAX(flags.TLABSize, SMALLEST_TLAB_BYTES), REGION_BYTES), OBJECT_ALIGNMENT);
@@ -134,12 +148,13 @@ static bool is_time_for_stress(void) {
 }
 
 MAY_GC static void *allocate_elsewhere(Thread *t, size_t bytes) {
+    if (barrier_is_marking()) hooks.pace(t, flags.UseTLAB ? MAX(bytes, t->tlab_bytes) : bytes);
     char *start = flags.UseTLAB && !flags.CollectAtEvery ? allocate_in_new_tlab(t, bytes) : NULL;
     if (start) return start;
     bool is_stress = is_time_for_stress();
     if (!is_stress) start = heap_try_allocate(bytes);
     if (!start) start = TRY(hooks.collect(t, bytes, is_stress));
-    zero(start, bytes);
+    zero(start, MIN(bytes, LONG_WORK_BYTES));
     t->allocated_bytes += bytes;
     return start;
 }

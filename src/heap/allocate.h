@@ -22,6 +22,14 @@ MAY_GC static inline void *heap_allocate(Thread *t, const Class *type, size_t by
     return tlab_allocate(t, bytes) ?: heap_allocate_slow(t, type, bytes);
 }
 
+/* Of an array of more than LONG_WORK_BYTES, heap_allocate zeroes only that much. These zero the rest: the first needs
+ * no running thread, and the second is quicker but leaves the pages to be touched again. */
+void heap_zero_rest(Object *array, size_t bytes);
+void heap_discard_rest(Object *array, size_t bytes);
+/* Of such an array, just allocated: stores past its first LONG_WORK_BYTES will have their barriers, so the next pause
+ * need not scan the rest. */
+void heap_expect_barriers(Object *array);
+
 /* For the collector: the same memory, not yet zeroed, if a budget has room for it. Never collects. */
 void *heap_try_allocate(size_t bytes);
 bool heap_allocates_old(size_t bytes);

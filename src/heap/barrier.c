@@ -5,12 +5,14 @@
 #include "heap/bitmap.h"
 #include "heap/elements.h"
 #include "heap/satb.h"
+#include "model/hooks.h"
+#include "model/well_known.h"
 
 #include <string.h>
 
 #define UNFILTERED_BUFFERS 2048 /* 4 MB. Until so many wait, repeats cost less than the filter's table. */
 
-uint8_t *card_table;
+uint8_t *card_table, has_dirty_cards[REGION_COUNT];
 bool barrier_has_satb, barrier_marks_cards = true, barrier_logs_fields;
 
 static SatbLock lock; /* Guards the list and its length. */
@@ -44,15 +46,14 @@ void satb_discard(void) {
 
 bool satb_was_refused(void) { return LOAD_RELAXED(was_refused); }
 
-/* True for the first caller with this object. */
-static bool record(Ref ref) {
+bool satb_record(Ref ref) {
     if (bitmap_test(heap.recorded, ref)) return false;
     if (!LOAD_RELAXED(has_filtered)) STORE_RELAXED(has_filtered, true);
     return bitmap_set_shared(heap.recorded, ref);
 }
 
 /* A loop can record the same objects at a gigabyte a second for as long as the marking has not reached them. */
-static bool is_repeat(Ref ref) { return UNLIKELY(LOAD_RELAXED(backlog) >= UNFILTERED_BUFFERS) && !record(ref); }
+static bool is_repeat(Ref ref) { return UNLIKELY(LOAD_RELAXED(backlog) >= UNFILTERED_BUFFERS) && !satb_record(ref); }
 
 static NOINLINE SatbBuffer *try_new_buffer(void) {
     if (satb_was_refused()) return NULL;
@@ -62,31 +63,70 @@ static NOINLINE SatbBuffer *try_new_buffer(void) {
 }
 
 void barrier_keep_alive(Ref ref) {
-    if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref) || is_repeat(ref)) return;
+    if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref) || heap.has_final_marks || is_repeat(ref))
+        return;
     Thread *t = current_thread;
     if (!t->satb_buffer) t->satb_buffer = try_new_buffer();
     SatbBuffer *buffer = t->satb_buffer;
     if (UNLIKELY(!buffer)) {
-        record(ref);
+        satb_record(ref);
         return;
     }
     buffer->refs[buffer->count++] = ref;
     if (buffer->count == COUNT_OF(buffer->refs)) satb_flush(t);
 }
 
+Ref barrier_read_weak(Ref ref) {
+    barrier_keep_alive(ref);
+    return awaits_sweep_as_dead(ref) ? 0 : ref;
+}
+
+void barrier_before_referent_load(Ref holder, bool keeps_alive) {
+    Object *reference = ref_decode(holder);
+    if (!reference || object_class(reference)->shape != SHAPE_REFERENCE) return;
+    if (heap.has_final_marks)
+        hooks.settle_reference(reference);
+    else if (keeps_alive)
+        barrier_keep_alive(LOAD_RELAXED(FIELD(reference, Ref, offsets.Reference_referent)));
+}
+
+static void note_dirty_region(size_t id) {
+    if (!LOAD_RELAXED(has_dirty_cards[id])) STORE_RELAXED(has_dirty_cards[id], true);
+}
+
+void barrier_dirty_card(size_t card) {
+    STORE_RELAXED(card_table[card], CARD_DIRTY);
+    note_dirty_region(card / REGION_CARDS);
+}
+
 void barrier_after_stores(const Ref *first, size_t count) {
     if (!count) return;
     size_t card = card_of(first), last = card_of(first + count - 1);
-    if (card == last)
-        barrier_after_store(first);
-    else
-        memset(&card_table[card], CARD_DIRTY, last - card + 1);
+    if (card == last) return barrier_after_store(first);
+    memset(&card_table[card], CARD_DIRTY, last - card + 1);
+    for (size_t id = card / REGION_CARDS; id <= last / REGION_CARDS; id++) note_dirty_region(id);
 }
 
-void heap_copy_refs(Ref *to, const Ref *from, size_t count) {
+static ALWAYS_INLINE void copy_without_cards(Ref *to, const Ref *from, size_t count) {
     barrier_log_slots(to, count);
     if (barrier_is_marking())
         for (size_t i = 0; i < count; i++) barrier_keep_alive(LOAD_RELAXED(to[i]));
     elements_copy(to, from, count * sizeof(Ref));
+}
+
+void heap_copy_refs(Ref *to, const Ref *from, size_t count) {
+    copy_without_cards(to, from, count);
     barrier_after_stores(to, count);
+}
+
+void heap_copy_many_refs(Ref *to, const Ref *from, size_t count) {
+    copy_without_cards(to, from, count);
+    for (Ref *end = to + count, *next; to < end && barrier_marks_cards; to = next) {
+        size_t card = card_of(to);
+        next = MIN(end, (Ref *)card_start(card + 1));
+        if (LOAD_RELAXED(card_table[card]) == CARD_DIRTY) continue;
+        unsigned traits = 0;
+        for (const Ref *slot = to; slot < next; slot++) traits |= traits_of(LOAD_RELAXED(*slot));
+        if (traits & (REGION_YOUNG | REGION_TRACKED)) barrier_dirty_card(card);
+    }
 }

@@ -2,13 +2,16 @@
  * same barriers.
  *
  * - The card-marking write barrier runs after a store. It dirties the slot's entry in the card table, so that a minor
- *   pause can find old objects that refer to young ones: see gc/remember.h.
+ *   pause can find old objects that refer to young ones: see gc/remember.h. Compiled code leaves a clean card
+ *   as it is if the value is neither young nor tracked.
  * - The field-logging barrier runs before a store, if barrier_logs_fields: see heap/field_log.h. Nothing reads the
  *   cards then, so compiled code does not mark them.
  * - The SATB (snapshot at the beginning) write barrier runs before a store, if barrier_has_satb. While
  *   card_table[SATB_CARD] is not 0, it passes what the slot holds to barrier_keep_alive. A load of
- *   Reference.referent does the same with what it has loaded. That card changes only at a safepoint, so no safepoint
+ *   Reference.referent first does the same. That card changes only at a safepoint, so no safepoint
  *   may come between the test and the store.
+ * - After the marking, that card stays set while references are cleared. A weak slot whose object is dead then reads
+ *   as null, though the collector may not have come to it yet.
  * - None is needed for a store into an object that was allocated since the last safepoint. */
 #pragma once
 
@@ -23,6 +26,8 @@
 
 /* The card table has one byte for each card. A store dirties the card of the slot itself. */
 extern uint8_t *card_table;
+/* A byte for each region, which is set if the region is old and one of its cards is dirty. */
+extern uint8_t has_dirty_cards[];
 /* It is below 2 GB, where an instruction can name it, unless the host has taken its place. */
 static inline bool card_table_is_near(void) { return (uintptr_t)card_table <= INT32_MAX; }
 
@@ -53,23 +58,31 @@ static inline void barrier_log_slots(const Ref *first, size_t count) {
 /* Tells a concurrent marking of an object that it might miss. `ref` may be 0. Never collects, and needs no frame. */
 void barrier_keep_alive(Ref ref);
 
+Ref barrier_read_weak(Ref ref); /* What a weak slot that holds `ref` reads as. */
+/* Before a load from `holder`, which may be a Reference, another object or 0. */
+void barrier_before_referent_load(Ref holder, bool keeps_alive);
+
 static inline bool barrier_is_marking(void) { return UNLIKELY(card_table[SATB_CARD]); }
 static inline void barrier_before_store(const Ref *slot) {
     barrier_log_slot(slot);
     if (barrier_is_marking()) barrier_keep_alive(LOAD_RELAXED(*slot));
 }
-/* For a slot that does not keep its object alive: a referent, or a weak root. */
+/* For a slot that does not keep its object alive: a weak root, or one that may be. */
 static inline Ref heap_load_weak(const Ref *slot) {
     Ref ref = LOAD_ACQUIRE(*slot);
-    if (barrier_is_marking()) barrier_keep_alive(ref);
-    return ref;
+    return barrier_is_marking() ? barrier_read_weak(ref) : ref;
+}
+/* For a slot of `holder` that may be its referent. */
+static inline Ref heap_load_any_field(const Object *holder, const Ref *slot) {
+    if (barrier_is_marking()) barrier_before_referent_load(ref_encode(holder), true);
+    return LOAD_ACQUIRE(*slot);
 }
 
 /* One cache line of cards covers 32 KB, so threads would take it from each other if they wrote to cards that are dirty
  * already. Only a pause cleans a card. */
+void barrier_dirty_card(size_t card);
 static inline void barrier_after_store(const Ref *slot) {
-    uint8_t *card = &card_table[card_of(slot)];
-    if (LOAD_RELAXED(*card) != CARD_DIRTY) STORE_RELAXED(*card, CARD_DIRTY);
+    if (UNLIKELY(LOAD_RELAXED(card_table[card_of(slot)]) != CARD_DIRTY)) barrier_dirty_card(card_of(slot));
 }
 void barrier_after_stores(const Ref *first, size_t count);
 
@@ -96,6 +109,8 @@ static inline void heap_clear(Ref *slot) {
 
 /* Like memmove, but with the barriers, and no reference is ever seen torn. */
 void heap_copy_refs(Ref *to, const Ref *from, size_t count);
+/* The same, but slower, and it dirties only the cards that need it. So it leaves less for the next pause. */
+void heap_copy_many_refs(Ref *to, const Ref *from, size_t count);
 
 static inline Object *object_load_ref(const Object *object, size_t offset) {
     return ref_decode(LOAD_RELAXED(FIELD(object, Ref, offset)));

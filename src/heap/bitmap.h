@@ -16,11 +16,16 @@ static inline bool bitmap_set_shared(uint64_t *bitmap, Ref ref) {
     return !(__atomic_fetch_or(&bitmap[ref / 64], bit, __ATOMIC_RELAXED) & bit);
 }
 
-static inline void bitmap_set_range_shared(uint64_t *bitmap, Ref first, size_t count) {
+static inline void bitmap_set_range(uint64_t *bitmap, Ref first, size_t count) {
     for (size_t at = first, end = at + count, bits; at < end; at += bits) {
         bits = MIN(end - at, 64 - at % 64);
-        __atomic_fetch_or(&bitmap[at / 64], UINT64_MAX >> (64 - bits) << at % 64, __ATOMIC_RELAXED);
+        bitmap[at / 64] |= UINT64_MAX >> (64 - bits) << at % 64;
     }
+}
+
+/* Such an object is still in heap.starts, but its class and what it refers to may be gone. */
+static inline bool awaits_sweep_as_dead(Ref ref) {
+    return heap.has_final_marks && (traits_of(ref) & REGION_MARKING) && !bitmap_test(heap.marks, ref);
 }
 
 /* The object of the lowest bit of a card's word. */

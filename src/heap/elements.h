@@ -8,6 +8,8 @@
 #include "base/base.h"
 
 #define SHORT_COPY_BYTES 32
+/* A thread lets safepoints in while it copies, fills or reads more than this, which takes up to half a millisecond. */
+#define LONG_WORK_BYTES (4 * MB)
 
 /* Volatile, so that the C compiler neither splits them nor turns a loop over them into a call of memmove. */
 typedef volatile uint16_t Chunk2 __attribute__((aligned(1)));

@@ -28,6 +28,7 @@ uint8_t region_traits[REGION_COUNT];
 typedef struct {
     uint64_t words[REGION_COUNT / 64];
     RegionId lowest; /* No member is below it. */
+    uint32_t count;
 } RegionSet;
 
 typedef struct {
@@ -41,16 +42,21 @@ static Reservation card_pages = {.area = AREA_GC};
 static SideTable tables[MOST_TABLES];
 static size_t table_count;
 static RegionSet free_resident, free_zero;
-static size_t touched_regions;
+static size_t touched_regions, ready_regions;
 static bool has_huge_pages;
 static size_t small_pages_bytes = SMALL_PAGES_BYTES;
 static size_t untouched_bytes; /* What the ledger has promised to the heap. It is changed atomically. */
 
 static RegionSet *set_for(RegionId id) { return regions[id].is_zero ? &free_zero : &free_resident; }
 static bool set_has(const RegionSet *set, RegionId id) { return set->words[id / 64] >> id % 64 & 1; }
-static void set_remove(RegionSet *set, RegionId id) { set->words[id / 64] &= ~(UINT64_C(1) << id % 64); }
+
+static void set_remove(RegionSet *set, RegionId id) {
+    set->count -= set_has(set, id);
+    set->words[id / 64] &= ~(UINT64_C(1) << id % 64);
+}
 
 static void set_add(RegionSet *set, RegionId id) {
+    set->count++;
     set->words[id / 64] |= UINT64_C(1) << id % 64;
     set->lowest = MIN(set->lowest, id);
 }
@@ -275,6 +281,7 @@ static void uncommit_top(void) {
 }
 
 static void trim_to(size_t kept) {
+    STORE_RELAXED(ready_regions, MIN(ready_regions, kept));
     for (RegionId end = heap.end; end > free_resident.lowest && heap.resident_regions > kept;) {
         RegionId first = end;
         while (set_has(&free_resident, first - 1) && heap.resident_regions - (end - first) > kept) first--;
@@ -414,16 +421,47 @@ void regions_trim_ends(void) {
     }
 }
 
+static void count_as_resident(RegionId id) {
+    set_remove(&free_zero, id);
+    regions[id].is_zero = false;
+    set_add(&free_resident, id);
+    heap.resident_regions++;
+}
+
+size_t regions_want_ready(size_t bytes) {
+    LOCK_SCOPE(&lock);
+    size_t wanted = heap.resident_regions - free_resident.count + bytes / REGION_BYTES;
+    wanted = bytes && !ledger_is_kept() ? MIN(wanted, heap.capacity / REGION_BYTES) : 0;
+    STORE_RELAXED(ready_regions, wanted);
+    return wanted * REGION_BYTES;
+}
+
+bool regions_need_readying(void) { return LOAD_RELAXED(heap.resident_regions) < LOAD_RELAXED(ready_regions); }
+
+static RegionId take_for_readying(void) {
+    LOCK_SCOPE(&lock);
+    TRY(regions_need_readying());
+    RegionId id = set_lowest(&free_zero) ?: find_run(1);
+    if (!id || !extend_to(id + 1)) {
+        STORE_RELAXED(ready_regions, 0);
+        return 0;
+    }
+    count_as_resident(id);
+    return id;
+}
+
+/* The region may be in use by now, so the kernel is asked for its pages and nothing is written. */
+void regions_make_ready(void) {
+    for (RegionId id; (id = take_for_readying());) madvise(region_start(id), REGION_BYTES, MADV_POPULATE_WRITE);
+}
+
 bool regions_touch(size_t bytes) {
     LOCK_SCOPE(&lock);
     for (; touched_regions * REGION_BYTES < bytes; touched_regions++) {
         RegionId id = heap.end;
         if (!is_reserved(id, 1)) break;
         TRY(extend_to(id + 1));
-        set_remove(&free_zero, id);
-        regions[id].is_zero = false;
-        set_add(&free_resident, id);
-        heap.resident_regions++;
+        count_as_resident(id);
         for (volatile char *page = region_start(id); page < region_start(id + 1); page += OS_PAGE_BYTES) *page = 0;
     }
     return true;

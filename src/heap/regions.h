@@ -50,7 +50,7 @@ typedef struct {
     RegionId head; /* Of a large object's run. */
     uint32_t pins;
     bool is_zero;                /* Above `top`, or all of it if it is free. A free one that is zero is not resident. */
-    bool needs_sweep;            /* See gc/cycle.h. */
+    bool needs_remembering;      /* Its slots have yet to be added to the remembered sets. */
     bool has_stayers;            /* During an evacuation: some of its objects stay in place. */
     uint8_t age;                 /* Of a tracked large object: the collections that it has survived as such. */
     VECTOR(uint32_t) remembered; /* Its remembered set of cards, if it is tracked. */
@@ -68,6 +68,7 @@ typedef struct {
     size_t used[POOL_COUNT], budget[POOL_COUNT];
     size_t pretenured_bytes; /* All that has ever been allocated old. */
     size_t resident_regions; /* Used or free. */
+    bool has_final_marks;    /* From the end of a concurrent marking to the end of its cycle. */
     /* A bit for each reference, so a word for each card. See heap/bitmap.h. */
     uint64_t *starts;   /* Of the small old objects. Only these are ever walked, so a dead one needs no filler. */
     uint64_t *marks;    /* Clear between markings. */
@@ -113,9 +114,21 @@ static inline void pool_refund(Pool pool, size_t bytes) {
     if (bytes) __atomic_sub_fetch(&heap.used[pool], bytes, __ATOMIC_RELAXED);
 }
 
-#define FOR_EACH_REGION(id, traits)                     \
-    for (RegionId id = heap.first; id < heap.end; id++) \
-        if (region_traits[id] & (traits))
+static inline bool heap_is_in_cycle(void) { return barrier_is_marking() || heap.has_final_marks; }
+
+/* The first region from `id` on that has one of the traits, or heap.end. It passes others eight at a time. */
+static inline RegionId region_next_with(RegionId id, unsigned traits) {
+    for (uint64_t eight; id + sizeof eight <= heap.end; id += sizeof eight) {
+        __builtin_memcpy(&eight, &region_traits[id], sizeof eight);
+        eight &= traits * (UINT64_MAX / UINT8_MAX);
+        if (eight) return id + (RegionId)__builtin_ctzll(eight) / 8;
+    }
+    while (id < heap.end && !(region_traits[id] & traits)) id++;
+    return id;
+}
+
+#define FOR_EACH_REGION(id, traits) \
+    for (RegionId id = region_next_with(heap.first, traits); id < heap.end; id = region_next_with(id + 1, traits))
 #define FOR_EACH_IN_RUN(id, first) \
     for (RegionId id = first;      \
          id < heap.limit && (LOAD_RELAXED(region_traits[id]) & REGION_LARGE) && regions[id].head == (first); id++)
@@ -146,6 +159,12 @@ void regions_trim(size_t bytes);
 void regions_trim_all(void); /* Those that were touched at start-up too. */
 /* The ledger counts regions as promised until this finds them touched. */
 void regions_find_touched(void);
+/* The first touch of a huge page can take milliseconds, so another thread does it before a pause needs the memory.
+ * At a safepoint, the first function says how much should be resident besides the regions in use. It returns that sum.
+ */
+size_t regions_want_ready(size_t bytes);
+bool regions_need_readying(void);
+void regions_make_ready(void);            /* In a safe region. */
 #define SMALL_PAGES_BYTES (8 * MB)        /* Past these, a huge page's waste is small beside its speed. */
 void regions_start_with_huge_pages(void); /* For a program that will use more than those. */
 /* The kernel may fill the holes of a heap in huge pages. This forbids that while they would not fit in `room`. */

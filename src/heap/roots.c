@@ -5,6 +5,7 @@
 
 #define CHUNK_BYTES METASPACE_SMALLEST_CHUNK
 #define CHUNK_SLOTS 56
+#define CHUNKS_PER_STEP 16
 #define ALL_TAKEN ((UINT64_C(1) << CHUNK_SLOTS) - 1)
 
 struct RootChunk {
@@ -116,6 +117,7 @@ static void trim(RootSet *set) {
 }
 
 void roots_trim_registered(void) {
+    if (heap_is_in_cycle()) return;
     LOCK_SCOPE(&lock);
     for (uint32_t i = 0; i < registered.count; i++) trim(registered.items[i]);
 }
@@ -135,15 +137,44 @@ static void visit_chunk(RootChunk *chunk, RefVisitor *visitor) {
         if (LOAD_RELAXED(chunk->slots[i])) visitor->visit(visitor, &chunk->slots[i]);
 }
 
+RootChunk *root_chunk_visit(RootChunk *chunk, RefVisitor *visitor) {
+    visit_chunk(chunk, visitor);
+    return meta_pointer(chunk->next);
+}
+
 void root_set_visit(const RootSet *set, RefVisitor *visitor) {
-    for (RootChunk *chunk = LOAD_ACQUIRE(set->chunks); chunk; chunk = meta_pointer(chunk->next))
-        visit_chunk(chunk, visitor);
+    for (RootChunk *chunk = LOAD_ACQUIRE(set->chunks); chunk;) chunk = root_chunk_visit(chunk, visitor);
+}
+
+RootSet *roots_registered_set(uint32_t index) {
+    LOCK_SCOPE(&lock);
+    return !index ? &permanent_roots : index <= registered.count ? registered.items[index - 1] : NULL;
 }
 
 void roots_visit_registered(RootStrength strength, RefVisitor *visitor) {
-    if (strength == ROOTS_STRONG) root_set_visit(&permanent_roots, visitor);
-    for (uint32_t i = 0; i < registered.count; i++)
-        if (has_strength(registered.items[i], strength)) root_set_visit(registered.items[i], visitor);
+    const RootSet *set;
+    for (uint32_t i = 0; (set = roots_registered_set(i)); i++)
+        if (has_strength(set, strength)) root_set_visit(set, visitor);
+}
+
+static const RootSet *next_set(RootWalk *walk) {
+    const Lifetime *lifetime = walk->lifetime;
+    if (!lifetime) return roots_registered_set(walk->next_set++);
+    walk->lifetime = lifetime->next;
+    return &lifetime->roots;
+}
+
+bool roots_walk_step(RootWalk *walk, RefVisitor *visitor) {
+    for (int i = 0; i < CHUNKS_PER_STEP; i++) {
+        if (walk->chunk) {
+            walk->chunk = root_chunk_visit(walk->chunk, visitor);
+            continue;
+        }
+        const RootSet *set = next_set(walk);
+        if (!set) return true;
+        if (set->is_weak || !walk->is_only_weak) walk->chunk = LOAD_ACQUIRE(set->chunks);
+    }
+    return false;
 }
 
 void roots_visit_all(RefVisitor *visitor) {
@@ -172,10 +203,6 @@ void roots_watch_fewer(void) {
     }
 }
 
-static void watch_if_needed(UNUSED RefVisitor *self, Ref *slot) {
-    if (needs_watching(*slot)) watch(chunk_of(slot));
-}
+void root_watch(const Ref *slot) { watch(chunk_of(slot)); }
 
-void roots_watch_again(void) { roots_visit_all(&(RefVisitor){watch_if_needed}); }
-
-bool root_is_watched(const Ref *slot) { return chunk_of(slot)->watch_position != 0; }
+bool root_is_watched(const Ref *slot) { return LOAD_RELAXED(chunk_of(slot)->watch_position) != 0; }

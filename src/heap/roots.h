@@ -26,8 +26,22 @@ static inline Object *root_get(const Ref *slot) { return ref_decode(heap_load_we
 typedef enum { ROOTS_STRONG, ROOTS_WEAK } RootStrength;
 
 void root_set_visit(const RootSet *set, RefVisitor *visitor);
+/* The same in steps. Visits a set's chunk, and returns the next or NULL. No chunk of a living set goes in a cycle. */
+RootChunk *root_chunk_visit(RootChunk *chunk, RefVisitor *visitor);
+/* The sets that belong to no lifetime, from 0 up; NULL past the last. Threads may be running. */
+RootSet *roots_registered_set(uint32_t index);
 void roots_visit_registered(RootStrength strength, RefVisitor *visitor);
-void roots_trim_registered(void);          /* Frees the chunks whose slots have all been removed. */
+
+/* A walk over roots in steps, while threads run. */
+typedef struct {
+    bool is_only_weak;
+    const Lifetime *lifetime; /* The first of those that it is to visit, or NULL. */
+    uint32_t next_set;
+    RootChunk *chunk;
+} RootWalk;
+
+bool roots_walk_step(RootWalk *walk, RefVisitor *visitor); /* True after the last. */
+void roots_trim_registered(void);          /* Frees the chunks whose slots have all been removed, unless in a cycle. */
 void roots_visit_all(RefVisitor *visitor); /* Of both strengths, and of all lifetimes. */
 
 /* A root is watched if it may refer into a young or tracked region, and such roots are all that a minor pause needs. */
@@ -35,6 +49,6 @@ void roots_visit_watched(RootStrength strength, RefVisitor *visitor);
 /* The same in parts, for workers to share. */
 uint32_t roots_watched_parts(void);
 void roots_visit_watched_part(uint32_t part, RootStrength strength, RefVisitor *visitor);
-void roots_watch_fewer(void); /* After objects have left those regions. */
-void roots_watch_again(void); /* After more regions have become tracked. */
+void roots_watch_fewer(void);     /* After objects have left those regions. */
+void root_watch(const Ref *slot); /* Its region has become tracked. Thread-safe. */
 bool root_is_watched(const Ref *slot);

@@ -14,4 +14,5 @@ typedef struct SatbBuffer {
 void satb_flush(Thread *t);  /* By the thread itself, or at a safepoint. */
 SatbBuffer *satb_take(void); /* One that was handed over, for the caller to free; or NULL. */
 bool satb_was_refused(void); /* Whether a buffer was refused memory. If so, heap.recorded has the rest. */
-void satb_discard(void);     /* At a safepoint, when a marking ends. */
+bool satb_record(Ref ref);   /* Sets its bit in heap.recorded. True for the first caller with this object. */
+void satb_discard(void);     /* Once the barrier records no more. It clears heap.recorded too. */

@@ -7,13 +7,16 @@
 #include "jdk/unsafe.h"
 #include "memory/native_blocks.h"
 #include "runtime/exceptions.h"
+#include "thread/aside.h"
 #include "thread/fault_guard.h"
 
 #include <malloc.h>
+#include <string.h>
 #include <ucontext.h>
 
 /* Slots of an access: the receiver, the base, the offset, then the values. */
 enum { BASE = 1, OFFSET = 2, VALUE = 4 };
+#define MOST_BULK_SLOTS 11
 
 static void *place(const Slot *base) { return (void *)((uintptr_t)ref_decode(base[0].ref) + base[OFFSET - BASE].l); }
 
@@ -25,11 +28,14 @@ bool unsafe_recover_from_fault(Thread *t, void *context) {
     return true;
 }
 
-MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const Slot *), const Slot *args) {
-    volatile int64_t result = 0;
-    if (RUNS_WITHOUT_FAULT(t, result = access(args).l)) return slot_long(result);
+MAY_GC static Slot throw_fault(Thread *t) {
     throw_new(t, "java/lang/InternalError", "a fault occurred in an unsafe memory access operation");
     return NO_RESULT;
+}
+
+MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const Slot *), const Slot *args) {
+    volatile int64_t result = 0;
+    return RUNS_WITHOUT_FAULT(t, result = access(args).l) ? slot_long(result) : throw_fault(t);
 }
 
 /* A builtin whose body, which has `args`, may fault unless `is_in_heap`. */
@@ -79,7 +85,9 @@ ACCESS(compareAndExchangeLong, "JJ)J") {
 }
 ACCESS(compareAndSetLong, "JJ)Z") { return slot_int(compareAndExchangeLong(args).l == args[VALUE].l); }
 
-ACCESS(getReference, ")" OBJECT) { return (Slot){.l = heap_load_weak(place(&args[BASE]))}; }
+ACCESS(getReference, ")" OBJECT) {
+    return (Slot){.l = heap_load_any_field(ref_decode(args[BASE].ref), place(&args[BASE]))};
+}
 ACCESS(getReferenceVolatile, ")" OBJECT) {
     return getReference(args);
 } /* The load acquires, and volatile stores have the fence. */
@@ -127,14 +135,32 @@ BUILTIN(full_fence, UNSAFE, "fullFence", "()V") {
     return NO_RESULT;
 }
 
-ACCESS(setMemory0, "JB)V") {
+/* The collector writes to the frame's slots, so the work reads a copy of them. */
+MAY_GC static NOINLINE Slot run_aside(Thread *t, Slot (*work)(const Slot *), const Slot *args, int other_base) {
+    GC_SAFE("Its objects are pinned.") Slot copy[MOST_BULK_SLOTS];
+    memcpy(copy, args, sizeof copy);
+    Aside aside = aside_begin(t, 2, (Ref[]){copy[BASE].ref, copy[other_base].ref});
+    bool has_run = RUNS_WITHOUT_FAULT(t, work(copy));
+    aside_end(&aside);
+    return has_run ? NO_RESULT : throw_fault(t);
+}
+
+#define BULK(name, descriptor, other_base, bytes)                                                         \
+    static Slot name(const Slot *args);                                                                   \
+    BUILTIN(name##_builtin, UNSAFE, #name, descriptor) {                                                  \
+        if (args[bytes].l > (int64_t)LONG_WORK_BYTES) return run_aside(t, name, args, other_base);        \
+        return args[BASE].ref && args[other_base].ref ? name(args) : guard_against_faults(t, name, args); \
+    }                                                                                                     \
+    static Slot name(const Slot *args)
+
+BULK(setMemory0, "(" OBJECT "JJB)V", BASE, VALUE) {
     elements_fill(place(&args[BASE]), (uint8_t)args[VALUE + 2].i, args[VALUE].l);
     return NO_RESULT;
 }
 
 /* Slots of a copy, after the source's base and offset. */
 enum { TARGET_BASE = 4, BYTES = 7, ELEMENT_BYTES = 9 };
-#define COPY(name, rest) GUARDED(name, "(" OBJECT "J" OBJECT "J" rest, args[BASE].ref &&args[TARGET_BASE].ref)
+#define COPY(name, rest) BULK(name, "(" OBJECT "J" OBJECT "J" rest, TARGET_BASE, BYTES)
 
 COPY(copyMemory0, "J)V") {
     elements_copy(place(&args[TARGET_BASE]), place(&args[BASE]), args[BYTES].l);

@@ -358,7 +358,6 @@ typedef struct {
     Blocks flow;           /* The same, each after all its predecessors but those of back edges. */
     VECTOR(Loop *) loops;  /* Inner ones first. An irreducible graph has none. */
     bool is_irreducible;   /* The bytecode was, so a cycle may have several entries. Each still has a POLL. */
-    bool synchronizes;     /* It has fences, atomic updates or monitors, so other threads are likely to run it too. */
     bool has_vector_boxes; /* A VECTOR_BOX or a VECTOR_UNBOX has been made. */
     uint32_t node_count, block_count, visit;
     Node *constants[64]; /* A cache. */

@@ -1,5 +1,6 @@
 #include "jit/runtime_calls.h"
 
+#include "jit/intrinsics/leaf_functions.h"
 #include "link/resolve.h"
 #include "link/running_room.h"
 #include "model/agent_notices.h"
@@ -35,6 +36,10 @@ RUNTIME(monitor_enter) {
     return 0;
 }
 RUNTIME(monitor_exit) { return monitor_exit(t, ref_decode(first)); }
+RUNTIME(load_referent) {
+    barrier_before_referent_load(first, second);
+    return 0;
+}
 RUNTIME(keep_alive) {
     barrier_keep_alive(first);
     return first;
@@ -50,6 +55,7 @@ RUNTIME(log_group) {
     barrier_log_group((size_t)second << 32 | first);
     return 0;
 }
+RUNTIME(finish_leaf) { return (uint32_t)leaf_run_postponed(t); }
 RUNTIME(throw_null) { return announce(t, throw_null_pointer(t)); }
 RUNTIME(throw_index) { return announce(t, throw_array_index(t, (int32_t)first, (int32_t)second)); }
 RUNTIME(throw_cast) { return announce(t, throw_class_cast(t, object_class(ref_decode(first)), meta_pointer(second))); }

@@ -13,8 +13,10 @@
     X(MONITOR_ENTER, monitor_enter)     /* object */                                                \
     X(MONITOR_EXIT, monitor_exit)       /* object. Yields whether the thread owned it. */           \
     X(KEEP_ALIVE, keep_alive)           /* object: the SATB barrier */                              \
+    X(LOAD_REFERENT, load_referent)     /* object, whether to keep its referent alive */            \
     X(THROW_OBJECT, throw_object)       /* exception */                                             \
     X(LOG_GROUP, log_group)             /* the two halves of a group of slots: the field barrier */ \
+    X(FINISH_LEAF, finish_leaf)         /* Yields the result of the leaf that has postponed. */     \
     X(THROW_NULL, throw_null)                                                                       \
     X(THROW_INDEX, throw_index) /* index, length */                                                 \
     X(THROW_CAST, throw_cast)   /* object, class */                                                 \
@@ -32,5 +34,6 @@ extern RuntimeFunction *const runtime_functions[RUNTIME_LOOP_IS_HOT];
 
 /* These never collect or throw, so their callers need no safepoint. */
 static inline bool runtime_call_is_quiet(RuntimeCall call) {
-    return call == RUNTIME_MONITOR_EXIT || call == RUNTIME_KEEP_ALIVE || call == RUNTIME_LOG_GROUP;
+    return call == RUNTIME_MONITOR_EXIT || call == RUNTIME_KEEP_ALIVE || call == RUNTIME_LOG_GROUP ||
+           call == RUNTIME_LOAD_REFERENT;
 }

@@ -242,7 +242,7 @@ static MAY_THROW Class *define(Thread *t, const ClassDefinition *definition) {
     Class *type = define_in(t, definition, lifetime, &is_new);
     if (!definition->is_hidden) loader_unlock(t, loader);
     if (is_new) NOTIFY(t, CLASS_LOAD, .type = type);
-    if (dies_alone) lifetime->holds--;
+    if (dies_alone) lifetime_change_holds(lifetime, -1);
     return type;
 }
 

@@ -219,6 +219,14 @@ const char *dictionary_constrain(Arena *scratch, Loader *first, Loader *second, 
     return NULL;
 }
 
+bool dictionary_mentions_unreached(const Loader *loader) {
+    TABLE_FOR_EACH(&loader->constraints, entry) {
+        const Class *type = constraint_root(entry->value)->type;
+        if (type && !LOAD_RELAXED(type->lifetime->is_reached)) return true;
+    }
+    return false;
+}
+
 void dictionary_forget_dead(Loader *loader) {
     TABLE_FOR_EACH(&loader->constraints, entry) {
         Constraint *root = constraint_root(entry->value);

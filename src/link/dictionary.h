@@ -21,6 +21,7 @@ const char *dictionary_constrain(Arena *scratch, Loader *first, Loader *second, 
 
 /* Once lifetimes have been marked dead: the first for each living loader, the second for the dead. */
 void dictionary_forget_dead(Loader *loader);
+bool dictionary_mentions_unreached(const Loader *loader); /* The caller holds linking_lock. */
 void dictionary_drop_constraints(Loader *loader);
 /* Whether that would add no constraint, because both have loaded the same classes already. */
 bool dictionary_agrees(Loader *first, Loader *second, const Symbol *descriptor);

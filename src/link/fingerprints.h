@@ -8,4 +8,4 @@
 Class *class_with_fingerprint(uint64_t fingerprint);
 
 void fingerprints_add(Class *type);
-void fingerprints_forget_dead(void); /* At a safepoint, once the dead have left the list of lifetimes. */
+void fingerprints_forget_dead(const Class *type); /* At a safepoint, once the dead have left the list of lifetimes. */

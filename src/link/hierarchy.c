@@ -17,13 +17,23 @@ void hierarchy_add(Thread *t, Class *type) {
     if (hooks.class_added) hooks.class_added(t, type);
 }
 
+/* New classes are at the front of a list, and are the likeliest to die. One that has been taken out links to its
+ * superclass. */
 void hierarchy_forget_dead(Class *type) {
-    for (Class **link = &type->first_subclass; *link;) {
-        if ((*link)->lifetime->is_dead)
-            *link = (*link)->next_sibling;
-        else
-            link = &(*link)->next_sibling;
+    if (!type->super || class_is_interface(type) || class_is_array(type)) return;
+    for (Class **link = &type->super->first_subclass;
+         *link && !type->super->lifetime->is_dead && type->next_sibling != type->super;) {
+        Class *sibling = *link;
+        if (sibling->lifetime->is_dead) {
+            *link = sibling->next_sibling;
+            sibling->next_sibling = sibling->super;
+        } else {
+            link = &sibling->next_sibling;
+        }
     }
     /* A living subclass would have kept the implementor alive. So if it is dead, no implementing class is left. */
-    if (type->implementor && type->implementor->lifetime->is_dead) type->implementor = NULL;
+    CLASS_FOR_EACH_SECONDARY(type, entry) {
+        Class *interface = meta_pointer(entry->type);
+        if (interface->implementor == type) interface->implementor = NULL;
+    }
 }

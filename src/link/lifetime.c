@@ -15,6 +15,7 @@ static Lifetime *lifetime_new(void) {
     Arena arena = {.in_metaspace = true};
     Lifetime *lifetime = ARENA_NEW(&arena, Lifetime);
     lifetime->arena = arena;
+    lifetime->is_reached = barrier_is_marking(); /* The barrier keeps alive what is put in its roots. */
     lifetime->next = lifetimes;
     STORE_RELEASE(lifetimes, lifetime);
     return lifetime;
@@ -27,6 +28,15 @@ Lifetime *lifetime_create(Loader *loader) {
     lifetime->holds = 1;
     root_add(&lifetime->roots, loader_object(loader));
     return lifetime;
+}
+
+static void keep_root(UNUSED RefVisitor *self, Ref *slot) { barrier_keep_alive(LOAD_RELAXED(*slot)); }
+
+/* A concurrent marking looks at the holds only once. */
+void lifetime_change_holds(Lifetime *lifetime, int change) {
+    if (barrier_is_marking() && !__atomic_exchange_n(&lifetime->is_reached, true, __ATOMIC_RELAXED))
+        root_set_visit(&lifetime->roots, &(RefVisitor){keep_root});
+    __atomic_add_fetch(&lifetime->holds, change, __ATOMIC_RELAXED);
 }
 
 static Loader *loader_new(void) {

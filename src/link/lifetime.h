@@ -10,6 +10,7 @@ extern LinkingLock linking_lock;
 void boot_loader_create(void);
 /* For a hidden class. It starts with one hold. */
 Lifetime *lifetime_create(Loader *loader);
+void lifetime_change_holds(Lifetime *lifetime, int change);
 void lifetime_add_class(Class *type);
 
 /* Before `bytes` more go into the lifetime: collects if unloading is due, and throws if the limit would be passed. */

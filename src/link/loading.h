@@ -71,4 +71,5 @@ MAY_GC void unloading_pause_freeing(Thread *t);
 void unloading_resume_freeing(void);
 
 MAY_THROW Class *array_class_make(Thread *t, Class *component); /* hooks.make_array_class */
+bool unloading_survey_step(bool is_first);                      /* hooks.prepare_unloading */
 void unloading_unload_unreached(void);                          /* hooks.unload_classes */

@@ -140,6 +140,8 @@ static void forget_dead_grants(Module *module) {
     VECTOR_FREE(&stale);
 }
 
+bool modules_have_grants(const Loader *loader) { return loader->named_modules || loader->unnamed_module->grants.count; }
+
 void modules_forget_dead(Loader *loader) {
     LOCK_SCOPE(&linking_lock);
     forget_dead_grants(loader->unnamed_module);

@@ -30,4 +30,5 @@ const char *module_define(Arena *scratch, Loader *loader, const ModuleDefinition
 void module_bind(Module *module, Object *object);
 /* At a safepoint, once lifetimes have been marked dead: the first for each living loader, the second for the dead. */
 void modules_forget_dead(Loader *loader);
+bool modules_have_grants(const Loader *loader); /* Or may have. The caller holds linking_lock. */
 void modules_free(Loader *loader);

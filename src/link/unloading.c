@@ -4,7 +4,12 @@
  * They go in two steps. First, at the safepoint, all that lives forgets them: compiled code, the class hierarchy,
  * the receiver profiles of call sites, loader constraints and modules. None of those keeps a class alive. Then their
  * arenas are freed. The compiler reads classes without stopping at safepoints, so while it is at work the dead wait
- * in the graveyard. */
+ * in the graveyard.
+ *
+ * A survey comes first, so that the safepoint need not look at what lives. A concurrent marking makes it while threads
+ * run, once it has all but ended. The survey takes unreached classes out of the profiles, which does no harm if they
+ * are reached after all. And it lists the unreached lifetimes, and the few classes and loaders that may mention them.
+ * Nothing can come to mention a dead class after that, since no thread can get at one. */
 #include "base/flags.h"
 #include "base/os.h"
 #include "gc/gc.h"
@@ -27,6 +32,7 @@
 #define RUNNING_EXCESS_BYTES MB /* Over MaxMetaspaceSize, besides a 16th of that. */
 #define GRACE_BYTES (128 * KB)  /* After each error, for its handler. */
 #define MOST_GRACE_BYTES (512 * KB)
+#define SURVEYED_PER_STEP 64
 #define FREEING_PATIENCE_NANOS 1000000000
 
 static struct {
@@ -40,17 +46,31 @@ static size_t threshold;        /* Of the method area's use, above MetaspaceSize
 static size_t mortal_bytes_new; /* Put into lifetimes that can die, since the last full collection. */
 static size_t running_grace;
 
-static bool is_dead_class(MetaRef type) { return type && ((const Class *)meta_pointer(type))->lifetime->is_dead; }
+static struct {
+    Lifetime *lifetime; /* Where it has come to. */
+    Class *type;
+    bool is_at_classes;
+    size_t living_bytes;
+    VECTOR(Lifetime *) unreached;
+    VECTOR(Class *) redefined;
+    VECTOR(Loader *) mentioning;
+} survey;
 
+static bool is_unreached(const Lifetime *lifetime) {
+    return !LOAD_RELAXED(lifetime->is_reached) && !lifetime->is_permanent && !LOAD_RELAXED(lifetime->holds);
+}
+
+static bool is_dead_class(MetaRef type) { return type && is_unreached(((const Class *)meta_pointer(type))->lifetime); }
+
+/* The interpreter may be storing to the site too. At worst a receiver that it has seen is lost. */
 static void forget_dead_receivers_of(const MethodBody *body) {
     for (int i = 0; body && i < body->site_count; i++) {
         CallSite *site = &body->sites[i];
-        if (site->kind == SITE_ADAPTER) continue;
-        if (is_dead_class(site->receivers[1])) site->receivers[1] = 0;
-        if (is_dead_class(site->receivers[0])) {
-            site->receivers[0] = site->receivers[1];
-            site->receivers[1] = 0;
-        }
+        SiteKind kind = LOAD_ACQUIRE(site->kind);
+        if (kind == SITE_UNLINKED || kind == SITE_ADAPTER) continue;
+        if (is_dead_class(LOAD_RELAXED(site->receivers[1]))) STORE_RELAXED(site->receivers[1], 0);
+        if (is_dead_class(LOAD_RELAXED(site->receivers[0])))
+            STORE_RELAXED(site->receivers[0], __atomic_exchange_n(&site->receivers[1], 0, __ATOMIC_RELAXED));
     }
 }
 
@@ -63,24 +83,65 @@ static void forget_dead_receivers(const Class *type) {
 
 static bool is_of_loader(const Lifetime *lifetime) { return lifetime->loader->lifetime == lifetime; }
 
+static void survey_lifetime(Lifetime *lifetime) {
+    if (is_unreached(lifetime))
+        VECTOR_PUSH(&survey.unreached, lifetime);
+    else
+        survey.living_bytes += LOAD_RELAXED(lifetime->arena.bytes);
+}
+
+static void survey_loader(Loader *loader) {
+    LOCK_SCOPE(&linking_lock);
+    if (dictionary_mentions_unreached(loader) || modules_have_grants(loader)) VECTOR_PUSH(&survey.mentioning, loader);
+}
+
+bool unloading_survey_step(bool is_first) {
+    if (is_first) {
+        survey.lifetime = LOAD_ACQUIRE(lifetimes);
+        survey.type = NULL;
+        survey.is_at_classes = false;
+        survey.living_bytes = survey.unreached.count = survey.redefined.count = survey.mentioning.count = 0;
+    }
+    for (int i = 0; i < SURVEYED_PER_STEP; i++) {
+        Lifetime *lifetime = survey.lifetime;
+        if (survey.type) {
+            forget_dead_receivers(survey.type);
+            if (versions_of(survey.type)) VECTOR_PUSH(&survey.redefined, survey.type);
+            survey.type = survey.type->next_in_lifetime;
+        } else if (lifetime && !survey.is_at_classes) {
+            survey_lifetime(lifetime);
+            survey.lifetime = lifetime->next;
+        } else if (lifetime) {
+            if (LOAD_RELAXED(lifetime->loader) && is_of_loader(lifetime)) survey_loader(lifetime->loader);
+            survey.type = LOAD_ACQUIRE(lifetime->classes);
+            survey.lifetime = lifetime->next;
+        } else if (!survey.is_at_classes && survey.unreached.count) {
+            survey.is_at_classes = true;
+            survey.lifetime = LOAD_ACQUIRE(lifetimes);
+        } else {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void unlink_dead(Lifetime *dead) {
     lock_acquire(&hierarchy_lock);
-    for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
-        for (Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
-            hierarchy_forget_dead(type);
-            versions_forget_dead(type);
-            forget_dead_receivers(type);
-        }
+    for (uint32_t i = 0; i < survey.redefined.count; i++) versions_forget_dead(survey.redefined.items[i]);
+    for (const Lifetime *lifetime = dead; lifetime; lifetime = lifetime->next)
+        for (Class *type = lifetime->classes; type; type = type->next_in_lifetime) hierarchy_forget_dead(type);
     lock_release(&hierarchy_lock);
 
-    for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
-        if (!is_of_loader(lifetime)) continue;
-        dictionary_forget_dead(lifetime->loader);
-        modules_forget_dead(lifetime->loader);
+    for (uint32_t i = 0; i < survey.mentioning.count; i++) {
+        if (survey.mentioning.items[i]->lifetime->is_dead) continue;
+        dictionary_forget_dead(survey.mentioning.items[i]);
+        modules_forget_dead(survey.mentioning.items[i]);
     }
     for (Lifetime *lifetime = dead; lifetime; lifetime = lifetime->next) {
-        for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime)
+        for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
+            fingerprints_forget_dead(type);
             if (type->file) loading_note_unloaded(type);
+        }
         if (is_of_loader(lifetime))
             dictionary_drop_constraints(lifetime->loader);
         else
@@ -135,15 +196,19 @@ void unloading_resume_freeing(void) {
 
 void unloading_unload_unreached(void) {
     Lifetime *dead = NULL, **dead_end = &dead;
-    size_t living_bytes = 0;
-    for (Lifetime **link = &lifetimes; *link;) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < survey.unreached.count; i++) {
+        Lifetime *lifetime = survey.unreached.items[i];
+        lifetime->is_dead = is_unreached(lifetime);
+        count += lifetime->is_dead;
+    }
+    for (Lifetime **link = &lifetimes; count;) { /* The newest are at the front, and are the likeliest to die. */
         Lifetime *lifetime = *link;
-        if (lifetime->is_permanent || lifetime->is_reached || lifetime->holds) {
-            living_bytes += lifetime->arena.bytes;
+        if (!lifetime->is_dead) {
             link = &lifetime->next;
             continue;
         }
-        lifetime->is_dead = true;
+        count--;
         *link = lifetime->next;
         lifetime->next = NULL;
         *dead_end = lifetime;
@@ -152,7 +217,6 @@ void unloading_unload_unreached(void) {
     if (dead) {
         if (hooks.drop_dead_code) hooks.drop_dead_code();
         unlink_dead(dead);
-        fingerprints_forget_dead();
         LOCK_SCOPE(&graveyard.lock);
         *dead_end = graveyard.dead;
         graveyard.dead = dead;
@@ -160,7 +224,7 @@ void unloading_unload_unreached(void) {
     }
     string_table_shrink();
     /* Growing in proportion keeps the total cost of these collections linear. */
-    threshold = metaspace_used_bytes() + living_bytes / 2;
+    threshold = metaspace_used_bytes() + survey.living_bytes / 2;
     mortal_bytes_new = 0;
 }
 

@@ -204,7 +204,7 @@ bool version_make(Thread *t, const Transformation *transformation, NewVersion *v
     Bytes bytes = transformation->bytes;
     Version *record = find_reusable(revisions_make(type), bytes);
     if (!record) record = TRY(make_new(t, type, bytes));
-    __atomic_add_fetch(&pool_lifetime(record->pool)->holds, 1, __ATOMIC_RELAXED);
+    lifetime_change_holds(pool_lifetime(record->pool), 1);
     *version = (NewVersion){record, record->pool, .base_arena.in_metaspace = true};
     if (!transformation->is_retransformation)
         version->base = copy_bytes(&version->base_arena, transformation->base.data ? transformation->base : bytes);
@@ -212,7 +212,7 @@ bool version_make(Thread *t, const Transformation *transformation, NewVersion *v
 }
 
 void version_discard(NewVersion *version) {
-    __atomic_sub_fetch(&pool_lifetime(version->pool)->holds, 1, __ATOMIC_RELAXED);
+    lifetime_change_holds(pool_lifetime(version->pool), -1);
     arena_free(&version->base_arena);
 }
 

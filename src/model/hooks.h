@@ -94,6 +94,8 @@ typedef struct {
     MAY_THROW Class *(*make_array_class)(Thread *t, Class *component);
     /* link/. At a safepoint, after a full marking: unloads the lifetimes that were not reached. */
     void (*unload_classes)(void);
+    /* link/. Does a step of that ahead, while threads run, once the marking has all but ended. True after the last. */
+    bool (*prepare_unloading)(bool is_first_step);
 
     /* memory/, for a collection that an allocation has caused: see memory/limit.h. */
     MAY_GC void (*follow_limit)(Thread *t);
@@ -104,6 +106,10 @@ typedef struct {
     /* gc/, which sets it itself. Collects, and returns the heap_try_allocate that follows; NULL if it is full.
      */
     MAY_GC void *(*collect)(Thread *t, size_t bytes, bool is_stress);
+    /* gc/. During a concurrent marking: slows a thread that is about to take so many bytes, if it is behind. */
+    MAY_GC void (*pace)(Thread *t, size_t bytes);
+    /* gc/. While a cycle clears references: clears this one now, if its turn would come. */
+    void (*settle_reference)(Object *reference);
     /* engine/. Frees all compiled code that is not on a stack. */
     MAY_GC void (*evict_code)(Thread *t);
 

@@ -3,9 +3,12 @@
 #include "heap/elements.h"
 #include "runtime/exceptions.h"
 #include "runtime/objects.h"
+#include "thread/aside.h"
+#include "thread/safepoint.h"
 
 #define BAD_STORE "java/lang/ArrayStoreException"
 #define BAD_INDEX "java/lang/ArrayIndexOutOfBoundsException"
+#define REFS_BETWEEN_POLLS 16384
 #define TYPE_MISMATCH "arraycopy: type mismatch: can not copy %s[] into %s[]"
 
 static const char *element_kind(const Class *array) {
@@ -58,6 +61,25 @@ MAY_THROW static NOINLINE bool copy_checking(Thread *t, const Object *from, int3
     return true;
 }
 
+/* The pieces go in the direction that suits an overlap. */
+MAY_THROW static NOINLINE bool copy_in_pieces(Thread *t, Object *from, int32_t from_index, Object *to, int32_t to_index,
+                                              int32_t count, bool checks) {
+    HANDLE_SCOPE(t);
+    bool is_backward = from == to && from_index < to_index;
+    Handle source = handle_new(t, from), target = handle_new(t, to);
+    for (int32_t done = 0, some; done < count; done += some) {
+        some = MIN(count - done, REFS_BETWEEN_POLLS);
+        int32_t at = is_backward ? count - done - some : done;
+        if (checks)
+            TRY(copy_checking(t, handle_get(source), from_index + at, handle_get(target), to_index + at, some));
+        else
+            heap_copy_many_refs(ARRAY_DATA(handle_get(target), Ref) + to_index + at,
+                                ARRAY_DATA(handle_get(source), Ref) + from_index + at, (size_t)some);
+        safepoint_poll(t);
+    }
+    return true;
+}
+
 bool array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
     if (UNLIKELY(!from || !to)) return throw_null_pointer(t);
     const Class *from_type = object_class(from), *to_type = object_class(to);
@@ -68,14 +90,20 @@ bool array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t
                  count > array_length(to) - to_index))
         return throw_bad_range(t, from, from_index, to, to_index, count);
 
-    if (!has_refs) {
-        int shift = from_type->element_shift, base = array_base(shift);
-        elements_copy((char *)to + base + ((size_t)to_index << shift),
-                      (char *)from + base + ((size_t)from_index << shift), (size_t)count << shift);
-    } else if (from_type == to_type || class_is_subtype(from_type, to_type)) {
-        if (count) heap_copy_refs(ARRAY_DATA(to, Ref) + to_index, ARRAY_DATA(from, Ref) + from_index, (size_t)count);
+    int shift = from_type->element_shift, base = array_base(shift);
+    size_t bytes = (size_t)count << shift;
+    char *source = (char *)from + base + ((size_t)from_index << shift),
+         *target = (char *)to + base + ((size_t)to_index << shift);
+    if (has_refs) {
+        bool checks = from_type != to_type && !class_is_subtype(from_type, to_type);
+        if (bytes > LONG_WORK_BYTES) return copy_in_pieces(t, from, from_index, to, to_index, count, checks);
+        if (checks) return copy_checking(t, from, from_index, to, to_index, count);
+        if (count) heap_copy_refs((Ref *)target, (Ref *)source, (size_t)count);
+    } else if (bytes > LONG_WORK_BYTES) {
+        ASIDE(t, ref_encode(from), ref_encode(to));
+        elements_copy(target, source, bytes);
     } else {
-        return copy_checking(t, from, from_index, to, to_index, count);
+        elements_copy(target, source, bytes);
     }
     return true;
 }

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "heap/barrier.h"
-#include "model/class.h"
+#include "model/well_known.h"
+
+static inline bool field_is_referent(const Field *field) {
+    return field->holder == known.Reference && field->offset == offsets.Reference_referent;
+}
 
 static inline Slot field_read(const Field *field, const Object *object) {
     switch (field->type) {
@@ -12,7 +16,9 @@ static inline Slot field_read(const Field *field, const Object *object) {
     case 'S': return slot_int(LOAD_ACQUIRE(FIELD(object, int16_t, field->offset)));
     case 'J':
     case 'D': return slot_long(LOAD_ACQUIRE(FIELD(object, int64_t, field->offset)));
-    case 'L': return slot_int((int32_t)heap_load_weak(&FIELD(object, Ref, field->offset))); /* It may be a referent. */
+    case 'L':
+        if (barrier_is_marking() && field_is_referent(field)) barrier_before_referent_load(ref_encode(object), true);
+        return slot_int((int32_t)heap_load_weak(&FIELD(object, Ref, field->offset)));
     default: return slot_int(LOAD_ACQUIRE(FIELD(object, int32_t, field->offset)));
     }
 }

@@ -9,6 +9,7 @@
 #include "base/saved.h"
 #include "base/vector.h"
 #include "heap/elements.h"
+#include "heap/regions.h"
 #include "heap/roots.h"
 #include "runtime/string_layout.h"
 #include "runtime/strings.h"
@@ -126,7 +127,7 @@ static void count_slot(RefVisitor *self, UNUSED Ref *slot) { ((SlotCount *)self)
 void string_table_shrink(void) {
     LOCK_SCOPE(&table_lock);
     while (outgrown.count) os_free(outgrown.items[--outgrown.count]);
-    if (capacity < WORTH_SHRINKING) return;
+    if (capacity < WORTH_SHRINKING || heap_is_in_cycle()) return;
     SlotCount live = {{count_slot}, 0};
     root_set_visit(&slots, &live.visitor);
     if (live.count > MAX(used / 2, capacity / 8)) return;

@@ -7,6 +7,7 @@
 #include "runtime/classes.h"
 #include "runtime/exceptions.h"
 #include "runtime/fields.h"
+#include "thread/aside.h"
 
 #include <string.h>
 
@@ -28,11 +29,29 @@ MAY_GC static Object *announce(Thread *t, Object *object) {
 
 Object *object_new(Thread *t, Class *type) { return announce(t, object_try_new(t, type)); }
 
-Object *array_try_new(Thread *t, const Class *type, int32_t length) {
+/* Past LONG_WORK_BYTES it holds anything. */
+MAY_GC static Object *allocate_array(Thread *t, const Class *type, int32_t length) {
     Object *array = TRY(heap_allocate(t, type, array_bytes(type->element_shift, length)));
     array->header = meta_ref(type);
     FIELD(array, int32_t, ARRAY_LENGTH_OFFSET) = length;
     return array;
+}
+
+/* No pause may see what was left in an array of references, so that is cleared at once, by giving its pages back. */
+MAY_GC static NOINLINE Object *clear_long_array(Thread *t, GC_SAFE("It is pinned.") Object *array) {
+    if (object_class(array)->shape == SHAPE_REF_ARRAY) {
+        heap_discard_rest(array, object_bytes(array));
+        return array;
+    }
+    size_t bytes = object_bytes(array);
+    ASIDE(t, ref_encode(array));
+    heap_zero_rest(array, bytes);
+    return array;
+}
+
+Object *array_try_new(Thread *t, const Class *type, int32_t length) {
+    Object *array = TRY(allocate_array(t, type, length));
+    return UNLIKELY(array_bytes(type->element_shift, length) > LONG_WORK_BYTES) ? clear_long_array(t, array) : array;
 }
 
 MAY_GC static NOINLINE Object *throw_bad_length(Thread *t, int32_t length) {
@@ -45,7 +64,9 @@ MAY_GC static NOINLINE Object *throw_bad_length(Thread *t, int32_t length) {
 
 Object *array_new(Thread *t, Class *type, int32_t length) {
     if (UNLIKELY((uint32_t)length > ARRAY_MAX_LENGTH)) return throw_bad_length(t, length);
-    return announce(t, array_try_new(t, type, length));
+    Object *array = array_try_new(t, type, length);
+    if (UNLIKELY(array_bytes(type->element_shift, length) > LONG_WORK_BYTES) && array) heap_expect_barriers(array);
+    return announce(t, array);
 }
 
 MAY_THROW static Object *array_new_nested(Thread *t, Class *type, const int32_t *counts, int rank) {
@@ -79,6 +100,24 @@ bool object_register_finalizer(Thread *t, Object *object) {
     return call_method(t, registrar, ARGS(slot_object(handle_get(handle))), NULL);
 }
 
+MAY_THROW static Object *clone_long_array(Thread *t, Handle original) {
+    Class *type = object_class(handle_get(original));
+    int32_t length = array_length(handle_get(original));
+    if (type->shape == SHAPE_REF_ARRAY) {
+        Handle copy = handle_new(t, TRY(array_new(t, type, length)));
+        TRY(array_copy(t, handle_get(original), 0, handle_get(copy), 0, length));
+        return handle_get(copy);
+    }
+    GC_SAFE("It is pinned.") Object *copy = TRY(or_out_of_memory(t, allocate_array(t, type, length)));
+    GC_SAFE("It is pinned.") const Object *from = handle_get(original);
+    size_t bytes = object_bytes(from) - sizeof(Object);
+    {
+        ASIDE(t, ref_encode(from), ref_encode(copy));
+        elements_copy(copy + 1, from + 1, bytes);
+    }
+    return announce(t, copy);
+}
+
 MAY_THROW static NOINLINE Object *clone_slowly(Thread *t, Object *original) {
     Class *type = object_class(original);
     if (!class_is_array(type) && (!class_is_subtype(type, known.Cloneable) || type->shape == SHAPE_REFERENCE)) {
@@ -89,6 +128,7 @@ MAY_THROW static NOINLINE Object *clone_slowly(Thread *t, Object *original) {
     HANDLE_SCOPE(t);
     Handle handle = handle_new(t, original);
     size_t bytes = object_bytes(original);
+    if (bytes > LONG_WORK_BYTES) return clone_long_array(t, handle);
     Object *copy = TRY(or_out_of_memory(t, heap_allocate(t, type, bytes)));
     copy->header = meta_ref(type);
     elements_copy(copy + 1, handle_get(handle) + 1, bytes - sizeof(Object));

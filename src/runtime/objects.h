@@ -26,7 +26,7 @@ int32_t object_identity_hash(Thread *t, Object *object); /* Never collects. */
 MAY_THROW Object *array_new(Thread *t, Class *type, int32_t length);
 MAY_THROW Object *array_new_multi(Thread *t, Class *type, const int32_t *counts, int rank);
 MAY_THROW Object *array_of_bytes(Thread *t, const void *data, size_t length);
-/* System.arraycopy, with all its checks. It collects only when it throws. */
+/* System.arraycopy, with all its checks. A long copy lets safepoints in. */
 MAY_THROW bool array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count);
 
 /* `type` is a primitive's letter. */

@@ -114,7 +114,6 @@ def test_tuning_flags_are_silent_and_listed_on_request(classes: Path) -> None:
 @pytest.mark.parametrize(
     "option",
     [
-        "-XX:+UseZGC",
         "-XX:+HeapDumpAfterFullGC",
         "-Xlog:jni",
     ],

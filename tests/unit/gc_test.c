@@ -164,8 +164,7 @@ TEST(an_evacuation_without_room_keeps_the_graph) {
 }
 
 static void remember_some(UNUSED int worker) {
-    for (RegionId id; (id = workers_claim(&next_region, 1)) < heap.end;)
-        if (region_traits[id] & REGION_OLD) remember_region(id);
+    for (RegionId id; (id = workers_claim(&next_region, 1)) < heap.end;) remember_region_if_needed(id);
 }
 
 TEST(old_regions_are_evacuated_with_or_without_room) {
@@ -179,7 +178,8 @@ TEST(old_regions_are_evacuated_with_or_without_room) {
             VECTOR_PUSH(&chosen, id);
         }
         assert_true(chosen.count > 1);
-        roots_watch_again();
+        remember_begin_rebuilding();
+        while (!remember_roots_step()) continue;
         next_region = heap.first;
         workers_run(workers_hire(4), remember_some);
         grow_graph();
@@ -195,7 +195,7 @@ TEST(old_regions_are_evacuated_with_or_without_room) {
 
 static void begin_satb_marking(void) {
     FOR_EACH_REGION(id, REGION_OLD) region_traits[id] |= REGION_MARKING;
-    mark_begin(false);
+    mark_begin(MARK_ORDINARY);
     card_table[SATB_CARD] = true;
 }
 

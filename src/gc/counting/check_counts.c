@@ -29,10 +29,6 @@ static void complain_of_class(const Object *object, const char *what) {
     complain(object, text);
 }
 
-static bool awaits_sweep_as_dead(Ref ref) {
-    return (traits_of(ref) & REGION_MARKING) && !barrier_is_marking() && !bitmap_test(heap.marks, ref);
-}
-
 static bool is_counted(Ref ref) {
     const Region *region = &regions[region_of(ref)];
     size_t offset = (size_t)((char *)ref_decode(ref) - region_start(region_of(ref)));

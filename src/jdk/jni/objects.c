@@ -174,17 +174,17 @@ MAY_GC static NOINLINE void tell_agents(JNIEnv *env, jobject holder, jfieldID id
     PRIMITIVE_FIELD(Type, CType, letter, instance_field) \
     PRIMITIVE_FIELD(Static##Type, CType, letter, static_field)
 
-#define REFERENCE_FIELD(name, address)                                                   \
-    jobject jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {             \
-        NOTE_USE(NULL, 0);                                                               \
-        VM_ENTRY(env);                                                                   \
-        return local_new(t, ref_decode(heap_load_weak(address(holder, id))));            \
-    }                                                                                    \
-    void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, jobject value) { \
-        NOTE_USE(&value, sizeof(jobject));                                               \
-        VM_ENTRY(env);                                                                   \
-        engine_loosen_final(t, jni_field(id));                                           \
-        heap_store(address(holder, id), ref_encode(jni_object(value)));                  \
+#define REFERENCE_FIELD(name, address)                                                                 \
+    jobject jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {                           \
+        NOTE_USE(NULL, 0);                                                                             \
+        VM_ENTRY(env);                                                                                 \
+        return local_new(t, ref_decode(heap_load_any_field(jni_object(holder), address(holder, id)))); \
+    }                                                                                                  \
+    void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, jobject value) {               \
+        NOTE_USE(&value, sizeof(jobject));                                                             \
+        VM_ENTRY(env);                                                                                 \
+        engine_loosen_final(t, jni_field(id));                                                         \
+        heap_store(address(holder, id), ref_encode(jni_object(value)));                                \
     }
 
 JNI_PRIMITIVES(PRIMITIVE_FIELDS)

@@ -54,6 +54,7 @@ VM_EXPORT void JVM_WaitForReferencePendingList(JNIEnv *env) {
 }
 
 static bool refers_to(const Object *reference, const Object *object) {
+    if (barrier_is_marking()) barrier_before_referent_load(ref_encode(reference), false);
     return object_load_ref(reference, offsets.Reference_referent) == object;
 }
 

@@ -213,6 +213,7 @@ MAY_GC static jvmtiError run(jvmtiEnv *env, Thread *t, Tour *tour, void (*visit)
     tour->reader.environment = jvmti_environment(env);
     if (tour->callbacks.primitive_field_callback) tour->reader.primitive = report_primitive;
     safepoint_begin(t);
+    gc_settle_references();
     if (visit)
         gc_for_each_object(visit, tour);
     else

@@ -73,6 +73,7 @@ MAY_GC static bool copy_references(Builder *b, Call call, Node *start, Node *len
     length = guard(b, (Test){TEST_LT, true, length, zero}, length, TRAP_INTRINSIC);
     Node *rest = ADD(b, IR_SUB, TYPE_INT, length_of(b, from), guard_range(b, from, start, zero));
     Node *count = add_select(b, (Test){TEST_LT, false, rest, length}, rest, length);
+    guard_short(b, length, type_shift('L'));
     Node *type = mirror ? load_class_in(b, guard_non_null(b, mirror)) : own_class;
     if (mirror) {
         Node *shape = load_metadata(b, type, BASE_ADDRESS, offsetof(Class, shape), 'B');
@@ -108,7 +109,7 @@ INTRINSIC(raw_memory) {
 }
 
 #define LEAST_SORTED 8
-#define MOST_SORTED (1 << 21)         /* A leaf holds up safepoints. For so many, that is some milliseconds. */
+#define MOST_SORTED (1 << 19)         /* A leaf holds up safepoints. For so many, that is about a millisecond. */
 #define MOST_SORTED_IN_TASK (1 << 16) /* A parallel sort gives the parts of a longer range to other threads. */
 
 /* DualPivotQuicksort.sort(sorter, array, bits, low, high). The Java code splits a long range, and comes here again. */

@@ -4,17 +4,39 @@
 
 #define MOST_LEAF_ARGUMENTS 8
 
+/* The VM's function then stands for the method, even if the frame is deoptimized meanwhile. */
+static void finish_if_postponed(Builder *b, Call call, Node *result) {
+    Edges postponed = {0};
+    divert_unless(b, &postponed, (Test){TEST_EQ, true, result, constant(b->g, TYPE_LONG, LEAF_POSTPONES)}, 0.95f);
+    Edge others = leave(b, NULL);
+    join(b, &postponed);
+    if (!b->is_dead) {
+        Node *finish = NODE(b->g, IR_CALL_VM, call.result_type, constant_int(b->g, 0), constant_int(b->g, 0));
+        finish->bits = RUNTIME_FINISH_LEAF;
+        add_call(b, finish);
+        yield(b, call, call.result_type ? finish : NULL);
+    }
+    resume(b, others);
+}
+
 Node *try_leaf(Builder *b, Call call, Leaf leaf, int count, Node *const *args) {
     bool may_trap = !has_trapped(b, TRAP_INTRINSIC);
     if (may_trap) checkpoint(b);
+    if (!may_trap) leaf.writes |= (uint64_t)1 << ALIAS_OFF_HEAP; /* It may note its arguments. */
     Node *result = add_leaf(b, TYPE_LONG, leaf, count, args);
-    Test was_done = {TEST_EQ, true, result, constant(b->g, TYPE_LONG, LEAF_DECLINES)};
+    Test was_done = {TEST_LT, false, constant(b->g, TYPE_LONG, LEAF_POSTPONES), result};
+    if (!may_trap && call.result_type != TYPE_REF) finish_if_postponed(b, call, result);
     if (may_trap)
         guard(b, was_done, NULL, TRAP_INTRINSIC);
     else
         call_unless(b, call, was_done, 0.9f);
     if (leaf.writes || !may_trap) b->checkpoint = NULL;
     return ADD(b, IR_CONVERT, TYPE_INT, result);
+}
+
+void guard_short(Builder *b, Node *count, int shift) {
+    guard(b, (Test){TEST_LT, true, constant_int(b->g, (int32_t)(LONG_WORK_BYTES >> shift)), count}, NULL,
+          TRAP_INTRINSIC);
 }
 
 Leaf leaf_of(const Intrinsic *row) {

@@ -85,18 +85,18 @@ INTRINSIC(compress_blocks) {
 
 /* Ciphers. */
 
-/* Calls the row's leaf with the given arguments first, and then with the method's own. */
-static Node *call_cipher(Builder *b, Call call, const Intrinsic *row, int count, Node *const *first) {
-    Node *args[9];
+/* Calls the leaf with the given arguments first, and then with the method's own. */
+static Node *call_cipher(Builder *b, Call call, Leaf leaf, int count, Node *const *first) {
+    Node *args[10];
     for (int i = 0; i < count; i++) args[i] = first[i];
     for (int i = 1; i < call.count; i++) args[count++] = call.args[i];
-    return try_leaf(b, call, leaf_of(row), count, args);
+    return try_leaf(b, call, leaf, count, args);
 }
 
 INTRINSIC(aes_block) {
     const Field *keys = field_of(call.method->holder, "K", "[I");
     if (!keys) return false;
-    call_cipher(b, call, self, 1, (Node *[]){load_field(b, call.args[0], keys)});
+    call_cipher(b, call, leaf_of(self), 1, (Node *[]){load_field(b, call.args[0], keys)});
     return yield(b, call, NULL);
 }
 
@@ -115,13 +115,14 @@ MAY_GC static Node *keys_of_mode(Builder *b, Call call) {
 
 INTRINSIC(ecb) {
     Node *keys = keys_of_mode(b, call);
-    return keys && yield(b, call, call_cipher(b, call, self, 1, &keys));
+    return keys && yield(b, call, call_cipher(b, call, leaf_of(self), 1, &keys));
 }
 
 INTRINSIC(cbc) {
     const Field *chain = field_of(call.method->holder, "r", "[B");
     Node *keys = chain ? keys_of_mode(b, call) : NULL;
-    return keys && yield(b, call, call_cipher(b, call, self, 2, (Node *[]){keys, load_field(b, call.args[0], chain)}));
+    return keys &&
+           yield(b, call, call_cipher(b, call, leaf_of(self), 2, (Node *[]){keys, load_field(b, call.args[0], chain)}));
 }
 
 INTRINSIC(ctr) {
@@ -130,10 +131,11 @@ INTRINSIC(ctr) {
     const Field *used = field_of(type, "used", "I");
     Node *mode = call.args[0], *keys = counter && stream && used ? keys_of_mode(b, call) : NULL;
     if (!keys) return false;
-    Node *state[] = {keys, load_field(b, mode, counter), load_field(b, mode, stream), load_field(b, mode, used)};
-    Node *now_used = call_cipher(b, call, self, COUNT_OF(state), state);
-    add_store(b, mode, constant_int(b->g, 0), now_used, field_access(used));
-    return yield(b, call, call.args[3]);
+    Node *state[] = {keys, load_field(b, mode, counter), load_field(b, mode, stream), mode,
+                     constant_int(b->g, (int32_t)used->offset)};
+    Leaf leaf = leaf_of(self);
+    leaf.writes |= (uint64_t)1 << alias_of_field(used);
+    return yield(b, call, call_cipher(b, call, leaf, COUNT_OF(state), state));
 }
 
 #define DIGEST(holder, which) \

@@ -81,6 +81,7 @@ Node *load_class_in(Builder *b, Node *mirror); /* Its address, which does not ke
 /* calling_leaves.c */
 static inline uint64_t alias_bit(char letter) { return (uint64_t)1 << alias_of_elements(letter); }
 Leaf leaf_of(const Intrinsic *row);
+void guard_short(Builder *b, Node *count, int shift); /* Of elements, for a leaf that cannot postpone its work. */
 /* If the leaf declines, the method is called after all: by the interpreter after a trap, and from then on by the code.
  */
 Node *try_leaf(Builder *b, Call call, Leaf leaf, int count, Node *const *args);

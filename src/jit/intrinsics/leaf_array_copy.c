@@ -1,4 +1,4 @@
-/* Copies between arrays. */
+/* Copies between arrays. The long ones are left to the builtin, which lets safepoints in. */
 #include "heap/barrier.h"
 #include "heap/elements.h"
 #include "jit/intrinsics/leaf_functions.h"
@@ -10,8 +10,10 @@ static char *element(Ref array, int32_t index, int shift) {
     return (char *)ref_decode(array) + array_base(shift) + ((size_t)index << shift);
 }
 
-static bool ranges_fit(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
-    return range_fits(from_index, count, array_length(ref_decode(from))) &&
+static ALWAYS_INLINE bool is_short_range(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
+                                         int shift) {
+    return (uint32_t)count <= LONG_WORK_BYTES >> shift &&
+           range_fits(from_index, count, array_length(ref_decode(from))) &&
            range_fits(to_index, count, array_length(ref_decode(to)));
 }
 
@@ -48,7 +50,7 @@ LeafResult leaf_fill_new_checking(Ref array, Ref from, int32_t from_index, int32
 }
 
 static ALWAYS_INLINE LeafResult copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count, int shift) {
-    if (UNLIKELY(!from || !to || !ranges_fit(from, from_index, to, to_index, count))) return LEAF_DECLINES;
+    if (UNLIKELY(!from || !to || !is_short_range(from, from_index, to, to_index, count, shift))) return LEAF_DECLINES;
     elements_copy(element(to, to_index, shift), element(from, from_index, shift), (size_t)count << shift);
     return 0;
 }
@@ -66,7 +68,7 @@ LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index,
     if (source->shape == SHAPE_PRIMITIVE_ARRAY && source == target)
         return copy(from, from_index, to, to_index, count, source->element_shift);
     if (source->shape != SHAPE_REF_ARRAY || target->shape != SHAPE_REF_ARRAY ||
-        !ranges_fit(from, from_index, to, to_index, count))
+        !is_short_range(from, from_index, to, to_index, count, REF_SIZE_SHIFT))
         return LEAF_DECLINES;
     Ref *to_slot = ARRAY_DATA(ref_decode(to), Ref) + to_index,
         *from_slot = ARRAY_DATA(ref_decode(from), Ref) + from_index;

@@ -9,6 +9,8 @@ LeafResult leaf_base64_encode(Ref in, int32_t from, int32_t end, Ref out, int32_
     const uint8_t *bytes = bytes_at(in, from, 3 * triples);
     uint8_t *text = bytes_at(out, out_index, 4 * triples);
     if (UNLIKELY(!bytes || !text)) return LEAF_DECLINES;
+    if (leaf_is_long(end - from))
+        return leaf_postpone(leaf_base64_encode, "LIILII", in, from, end, out, out_index, is_url);
     wide_kernels()->base64_encode(bytes, text, (size_t)triples, is_url);
     return 0;
 }
@@ -21,5 +23,6 @@ LeafResult leaf_base64_decode(Ref in, int32_t from, int32_t end, Ref out, int32_
     uint8_t *bytes = bytes_at(out, out_index, 0);
     if (UNLIKELY(!text || !bytes)) return LEAF_DECLINES;
     int32_t groups = MIN((end - from) / 4, (array_length(ref_decode(out)) - out_index) / 3);
+    if (UNLIKELY(groups > (int32_t)(LONG_WORK_BYTES / 4))) groups = LONG_WORK_BYTES / 4;
     return 3 * (int32_t)wide_kernels()->base64_decode(text, bytes, (size_t)groups, is_url);
 }

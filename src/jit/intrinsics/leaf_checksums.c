@@ -76,6 +76,7 @@ LeafResult leaf_crc32_of_byte(int32_t crc, int32_t byte) {
 
 LeafResult leaf_crc32_at(int32_t start, const uint8_t *address, int32_t from, int32_t count) {
     if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
+    if (leaf_is_long(count)) return leaf_postpone(leaf_crc32_at, "IJII", start, (intptr_t)address, from, count);
     const uint8_t *p = address + from, *end = p + count;
     uint32_t crc = ~(uint32_t)start;
     need_tables();
@@ -90,12 +91,15 @@ LeafResult leaf_crc32_at(int32_t start, const uint8_t *address, int32_t from, in
 }
 
 LeafResult leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count) {
-    return leaf_crc32_at(crc, bytes_at(bytes, from, count), 0, count);
+    const uint8_t *first = bytes_at(bytes, from, count);
+    if (leaf_is_long(count) && first) return leaf_postpone(leaf_crc32, "ILII", crc, bytes, from, count);
+    return leaf_crc32_at(crc, first, 0, count);
 }
 
 __attribute__((target("sse4.2"))) LeafResult leaf_crc32c_at(int32_t start, const uint8_t *address, int32_t from,
                                                             int32_t to) {
     if (UNLIKELY(!address || from < 0 || to < from)) return LEAF_DECLINES;
+    if (leaf_is_long(to - from)) return leaf_postpone(leaf_crc32c_at, "IJII", start, (intptr_t)address, from, to);
     const uint8_t *p = address + from, *end = address + to;
     uint64_t crc = (uint32_t)start;
     if (to - from >= LEAST_FOLDED_CRC32C && cpu.pclmul) {
@@ -111,11 +115,15 @@ __attribute__((target("sse4.2"))) LeafResult leaf_crc32c_at(int32_t start, const
 }
 
 LeafResult leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end) {
-    return leaf_crc32c_at(crc, bytes_at(bytes, 0, end), from, end);
+    const uint8_t *first = bytes_at(bytes, 0, end);
+    if (leaf_is_long((int64_t)end - from) && first && from >= 0)
+        return leaf_postpone(leaf_crc32c, "ILII", crc, bytes, from, end);
+    return leaf_crc32c_at(crc, first, from, end);
 }
 
 LeafResult leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count) {
     if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
+    if (leaf_is_long(count)) return leaf_postpone(leaf_adler32_at, "IJII", adler, (intptr_t)address, from, count);
     const uint8_t *p = address + from, *end = p + count;
     uint32_t sum = (uint16_t)adler, sum_of_sums = (uint32_t)adler >> 16;
     for (p += avx2_adler32(&sum, &sum_of_sums, p, (size_t)count); p < end; p++) sum_of_sums += sum += *p;
@@ -123,5 +131,7 @@ LeafResult leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, 
 }
 
 LeafResult leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count) {
-    return leaf_adler32_at(adler, bytes_at(bytes, from, count), 0, count);
+    const uint8_t *first = bytes_at(bytes, from, count);
+    if (leaf_is_long(count) && first) return leaf_postpone(leaf_adler32, "ILII", adler, bytes, from, count);
+    return leaf_adler32_at(adler, first, 0, count);
 }

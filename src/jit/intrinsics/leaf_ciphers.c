@@ -41,6 +41,8 @@ LeafResult leaf_aes_decrypt(Ref keys, Ref in, int32_t in_index, Ref out, int32_t
 LeafResult leaf_ecb_encrypt(Ref keys, Ref in, int32_t in_index, int32_t count, Ref out, int32_t out_index) {
     Job job;
     if (count % BLOCK_BYTES || !find_job(&job, keys, in, in_index, count, out, out_index)) return LEAF_DECLINES;
+    if (leaf_is_long(CRYPTO_WORK(count)))
+        return leaf_postpone(leaf_ecb_encrypt, "LLIILI", keys, in, in_index, count, out, out_index);
     wide_crypto_kernels()->ecb_encrypt(job.keys, job.in, job.out, (size_t)count);
     return count;
 }
@@ -48,6 +50,8 @@ LeafResult leaf_ecb_encrypt(Ref keys, Ref in, int32_t in_index, int32_t count, R
 LeafResult leaf_ecb_decrypt(Ref keys, Ref in, int32_t in_index, int32_t count, Ref out, int32_t out_index) {
     Job job;
     if (count % BLOCK_BYTES || !find_job(&job, keys, in, in_index, count, out, out_index)) return LEAF_DECLINES;
+    if (leaf_is_long(CRYPTO_WORK(count)))
+        return leaf_postpone(leaf_ecb_decrypt, "LLIILI", keys, in, in_index, count, out, out_index);
     wide_crypto_kernels()->ecb_decrypt(job.keys, job.in, job.out, (size_t)count);
     return count;
 }
@@ -57,6 +61,8 @@ LeafResult leaf_cbc_encrypt(Ref keys, Ref chain, Ref in, int32_t in_index, int32
     uint8_t *last = bytes_at(chain, 0, BLOCK_BYTES);
     if (!last || count % BLOCK_BYTES || !find_job(&job, keys, in, in_index, count, out, out_index))
         return LEAF_DECLINES;
+    if (leaf_is_long(CRYPTO_WORK(count)))
+        return leaf_postpone(leaf_cbc_encrypt, "LLLIILI", keys, chain, in, in_index, count, out, out_index);
     aes_cbc_encrypt(job.keys, last, job.in, job.out, (size_t)count);
     return count;
 }
@@ -67,6 +73,8 @@ LeafResult leaf_cbc_decrypt(Ref keys, Ref chain, Ref in, int32_t in_index, int32
     if (!last || !count || count % BLOCK_BYTES || !find_job(&job, keys, in, in_index, count, out, out_index) ||
         (job.out <= job.in && job.in < job.out + count))
         return LEAF_DECLINES;
+    if (leaf_is_long(CRYPTO_WORK(count)))
+        return leaf_postpone(leaf_cbc_decrypt, "LLLIILI", keys, chain, in, in_index, count, out, out_index);
     aes_decrypt_block(job.keys, job.in, first);
     for (int i = 0; i < BLOCK_BYTES; i++) first[i] ^= last[i];
     memcpy(job.out, first, BLOCK_BYTES);
@@ -87,16 +95,11 @@ static void write_big_endian(uint8_t *block, Uint128 number) {
     memcpy(block, halves, sizeof halves);
 }
 
-LeafResult leaf_ctr(Ref keys, Ref counter, Ref stream, int32_t used, Ref in, int32_t in_index, int32_t count, Ref out,
-                    int32_t out_index) {
-    Job job;
-    uint8_t *counter_block = bytes_at(counter, 0, BLOCK_BYTES), *stream_block = bytes_at(stream, 0, BLOCK_BYTES);
-    if (!counter_block || !stream_block || used < 0 || !find_job(&job, keys, in, in_index, count, out, out_index))
-        return LEAF_DECLINES;
-    Uint128 next = read_big_endian(counter_block);
-    if ((uint64_t)next > UINT64_MAX - (uint32_t)count) return LEAF_DECLINES;
+/* Returns how much of the last block of the key stream is used. */
+static int32_t run_counter(Job job, uint8_t *counter_block, uint8_t *stream_block, int32_t used, int32_t count) {
     for (; count && used < BLOCK_BYTES; count--) *job.out++ = *job.in++ ^ stream_block[used++];
     if (!count) return used;
+    Uint128 next = read_big_endian(counter_block);
     wide_crypto_kernels()->ctr(job.keys, next, job.in, job.out, (size_t)count);
     next += (uint32_t)(count - 1) / BLOCK_BYTES;
     used = (count - 1) % BLOCK_BYTES + 1;
@@ -108,11 +111,28 @@ LeafResult leaf_ctr(Ref keys, Ref counter, Ref stream, int32_t used, Ref in, int
     return used;
 }
 
+LeafResult leaf_ctr(Ref keys, Ref counter, Ref stream, Ref mode, int32_t used_offset, Ref in, int32_t in_index,
+                    int32_t count, Ref out, int32_t out_index) {
+    Job job;
+    uint8_t *counter_block = bytes_at(counter, 0, BLOCK_BYTES), *stream_block = bytes_at(stream, 0, BLOCK_BYTES);
+    int32_t *used_field = &FIELD(ref_decode(mode), int32_t, used_offset), used = LOAD_RELAXED(*used_field);
+    if (!counter_block || !stream_block || used < 0 || !find_job(&job, keys, in, in_index, count, out, out_index) ||
+        (uint64_t)read_big_endian(counter_block) > UINT64_MAX - (uint32_t)count)
+        return LEAF_DECLINES;
+    if (leaf_is_long(CRYPTO_WORK(count)))
+        return leaf_postpone(leaf_ctr, "LLLLILIILI", keys, counter, stream, mode, used_offset, in, in_index, count, out,
+                             out_index);
+    *used_field = run_counter(job, counter_block, stream_block, used, count);
+    return count;
+}
+
 LeafResult leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state, Ref subkey) {
     const uint8_t *in =
         (uint32_t)blocks <= INT32_MAX / BLOCK_BYTES ? bytes_at(bytes, from, blocks * BLOCK_BYTES) : NULL;
     uint64_t *halves = ELEMENTS_IF(state, 2, uint64_t), *key = ELEMENTS_IF(subkey, 2, uint64_t);
     if (UNLIKELY(!in || !halves || !key)) return LEAF_DECLINES;
+    if (leaf_is_long(CRYPTO_WORK(blocks) * BLOCK_BYTES))
+        return leaf_postpone(leaf_ghash, "LIILL", bytes, from, blocks, state, subkey);
     Uint128 hash = wide_crypto_kernels()->ghash((Uint128)halves[0] << 64 | halves[1], (Uint128)key[0] << 64 | key[1],
                                                 in, (size_t)blocks);
     halves[0] = (uint64_t)(hash >> 64);
@@ -133,6 +153,8 @@ LeafResult leaf_poly1305(Ref bytes, int32_t from, int32_t count, Ref sum_limbs, 
     int64_t *sum = ELEMENTS_IF(sum_limbs, POLY1305_LIMBS, int64_t),
             *key = ELEMENTS_IF(key_limbs, POLY1305_LIMBS, int64_t);
     if (UNLIKELY(!in || !sum || !key)) return LEAF_DECLINES;
+    if (leaf_is_long(CRYPTO_WORK(count)))
+        return leaf_postpone(leaf_poly1305, "LIILL", bytes, from, count, sum_limbs, key_limbs);
     wide_kernels()->poly1305(sum, key, in, (size_t)count / BLOCK_BYTES);
     return 0;
 }

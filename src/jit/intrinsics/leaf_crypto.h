@@ -40,8 +40,8 @@ LeafResult leaf_ecb_decrypt(Ref keys, Ref in, int32_t in_index, int32_t count, R
 LeafResult leaf_cbc_encrypt(Ref keys, Ref chain, Ref in, int32_t in_index, int32_t count, Ref out, int32_t out_index);
 LeafResult leaf_cbc_decrypt(Ref keys, Ref chain, Ref in, int32_t in_index, int32_t count, Ref out, int32_t out_index);
 /* `stream` is the last block of the key stream. Takes, and returns, how much of that has been used. */
-LeafResult leaf_ctr(Ref keys, Ref counter, Ref stream, int32_t used, Ref in, int32_t in_index, int32_t count, Ref out,
-                    int32_t out_index);
+LeafResult leaf_ctr(Ref keys, Ref counter, Ref stream, Ref mode, int32_t used_offset, Ref in, int32_t in_index,
+                    int32_t count, Ref out, int32_t out_index);
 LeafResult leaf_ghash(Ref bytes, int32_t from, int32_t blocks, Ref state, Ref subkey);
 LeafResult leaf_chacha20(Ref state, Ref stream);
 LeafResult leaf_poly1305(Ref bytes, int32_t from, int32_t count, Ref sum_limbs, Ref key_limbs);

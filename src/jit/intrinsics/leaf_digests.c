@@ -9,26 +9,24 @@
 #include <openssl/sha.h>
 #include <string.h>
 
-/* The JDK's loop takes a longer message block by block, so that a safepoint does not have to wait for all of it. */
-#define MOST_BYTES (1 << 21)
-
 #define LIBCRYPTO_FUNCTIONS(X) X(MD5_Update) X(SHA1_Update) X(SHA256_Update) X(SHA512_Update)
 OPTIONAL_LIBRARY(libcrypto, "libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION), LIBCRYPTO_FUNCTIONS)
 
 /* Each context starts with the state. With nothing left over from before, whole blocks go straight into that. */
-#define DIGEST(name, Context, update, word, state_words, block_bytes)                            \
-    LeafResult name(Ref state, Ref bytes, int32_t from, int32_t last) {                          \
-        if (UNLIKELY(from < 0 || last < from || last - from > MOST_BYTES)) return LEAF_DECLINES; \
-        int32_t count = ((last - from) / (block_bytes) + 1) * (block_bytes);                     \
-        const uint8_t *blocks = bytes_at(bytes, from, count);                                    \
-        void *words = ELEMENTS_IF(state, state_words, word);                                     \
-        if (UNLIKELY(!blocks || !words)) return LEAF_DECLINES;                                   \
-        Context context;                                                                         \
-        memcpy(&context, words, (state_words) * sizeof(word));                                   \
-        context.Nl = context.Nh = context.num = 0;                                               \
-        libcrypto.update(&context, blocks, (size_t)count);                                       \
-        memcpy(words, &context, (state_words) * sizeof(word));                                   \
-        return from + count;                                                                     \
+#define DIGEST(name, Context, update, word, state_words, block_bytes)                                           \
+    LeafResult name(Ref state, Ref bytes, int32_t from, int32_t last) {                                         \
+        if (UNLIKELY(from < 0 || last < from || last - from > INT32_MAX - (block_bytes))) return LEAF_DECLINES; \
+        int32_t count = ((last - from) / (block_bytes) + 1) * (block_bytes);                                    \
+        const uint8_t *blocks = bytes_at(bytes, from, count);                                                   \
+        void *words = ELEMENTS_IF(state, state_words, word);                                                    \
+        if (UNLIKELY(!blocks || !words)) return LEAF_DECLINES;                                                  \
+        if (leaf_is_long(CRYPTO_WORK(count))) return leaf_postpone(name, "LLII", state, bytes, from, last);     \
+        Context context;                                                                                        \
+        memcpy(&context, words, (state_words) * sizeof(word));                                                  \
+        context.Nl = context.Nh = context.num = 0;                                                              \
+        libcrypto.update(&context, blocks, (size_t)count);                                                      \
+        memcpy(words, &context, (state_words) * sizeof(word));                                                  \
+        return from + count;                                                                                    \
     }
 
 DIGEST(leaf_md5, MD5_CTX, MD5_Update, uint32_t, 4, MD5_CBLOCK)

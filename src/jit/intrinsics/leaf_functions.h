@@ -1,13 +1,27 @@
 /* Leaf functions: C functions that compiled code calls without a safepoint, mostly as intrinsics for methods of the
  * JDK. They never collect, throw or block. In a case that the Java code must see, such as a null array or a bad
- * range, they return LEAF_DECLINES, having changed nothing. */
+ * range, they return LEAF_DECLINES, having changed nothing.
+ *
+ * A safepoint has to wait for a leaf. So one whose input is long postpones its work: it notes its arguments, and the
+ * code then has it called again aside (thread/aside.h). Only a leaf whose result is the method's may do so. */
 #pragma once
 
-#include "model/object.h"
+#include "heap/elements.h"
+#include "model/thread.h"
 
 /* The method's int in its low half, or LEAF_DECLINES, which no int is. */
 typedef int64_t LeafResult;
 #define LEAF_DECLINES INT64_MIN
+#define LEAF_POSTPONES (INT64_MIN + 1)
+
+/* leaf_postponing.c. `work` is in bytes that are merely read or copied. */
+static inline bool leaf_is_long(int64_t work) {
+    return UNLIKELY(work > (int64_t)LONG_WORK_BYTES) && current_thread->state == THREAD_RUNNING;
+}
+#define CRYPTO_WORK(bytes) (4 * (int64_t)(bytes))
+/* `kinds` has a letter for each argument: L for a Ref, I for another of 32 bits, and J for one of 64. */
+LeafResult leaf_postpone(const void *leaf, const char *kinds, ...);
+MAY_GC int32_t leaf_run_postponed(Thread *t);
 
 /* leaf_array_copy.c. Those that return nothing check nothing: see jit/intrinsics/bytes.h. */
 LeafResult leaf_copy_any(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count);

@@ -52,21 +52,23 @@ static ALWAYS_INLINE int32_t hash_of(uint32_t start, const void *p, int32_t coun
 static ALWAYS_INLINE LeafResult string_hash(Ref bytes, int shift) {
     if (UNLIKELY(!bytes)) return LEAF_DECLINES;
     Object *array = ref_decode(bytes);
+    if (leaf_is_long(array_length(array))) return leaf_postpone(shift ? leaf_utf16_hash : leaf_latin1_hash, "L", bytes);
     return hash_of(0, ARRAY_DATA(array, uint8_t), array_length(array) >> shift, shift ? 'C' : 'U');
 }
 
 LeafResult leaf_latin1_hash(Ref bytes) { return string_hash(bytes, 0); }
 LeafResult leaf_utf16_hash(Ref bytes) { return string_hash(bytes, 1); }
 
-static ALWAYS_INLINE int32_t array_hash(Ref ref, char letter) {
+static ALWAYS_INLINE LeafResult array_hash(const void *leaf, Ref ref, char letter) {
     Object *array = ref_decode(ref);
+    if (ref && leaf_is_long((int64_t)array_length(array) << type_shift(letter))) return leaf_postpone(leaf, "L", ref);
     return ref ? hash_of(1, (char *)array + array_base(type_shift(letter)), array_length(array), letter) : 0;
 }
 
-LeafResult leaf_bytes_hash(Ref array) { return array_hash(array, 'B'); }
-LeafResult leaf_chars_hash(Ref array) { return array_hash(array, 'C'); }
-LeafResult leaf_shorts_hash(Ref array) { return array_hash(array, 'S'); }
-LeafResult leaf_ints_hash(Ref array) { return array_hash(array, 'I'); }
+LeafResult leaf_bytes_hash(Ref array) { return array_hash(leaf_bytes_hash, array, 'B'); }
+LeafResult leaf_chars_hash(Ref array) { return array_hash(leaf_chars_hash, array, 'C'); }
+LeafResult leaf_shorts_hash(Ref array) { return array_hash(leaf_shorts_hash, array, 'S'); }
+LeafResult leaf_ints_hash(Ref array) { return array_hash(leaf_ints_hash, array, 'I'); }
 
 /* `stored` is the letter of the array's elements, which for chars may be bytes. */
 static ALWAYS_INLINE LeafResult range_hash(Object *array, int32_t from, int32_t count, int32_t start, char letter,
@@ -75,11 +77,13 @@ static ALWAYS_INLINE LeafResult range_hash(Object *array, int32_t from, int32_t 
     if (object_class(array) != primitive_array_class(stored) ||
         !range_fits(from, count, array_length(array) >> (shift - stored_shift)))
         return LEAF_DECLINES;
+    if (leaf_is_long((int64_t)count << shift)) return LEAF_POSTPONES;
     return hash_of((uint32_t)start, (char *)array + array_base(stored_shift) + ((size_t)from << shift), count, letter);
 }
 
-/* ArraysSupport.vectorizedHashCode. It numbers types as `newarray` does, and its booleans are unsigned bytes. */
-LeafResult leaf_range_hash(Ref ref, int32_t from, int32_t count, int32_t start, int32_t basic_type) {
+/* It numbers types as `newarray` does, and its booleans are unsigned bytes. */
+static ALWAYS_INLINE LeafResult typed_range_hash(Ref ref, int32_t from, int32_t count, int32_t start,
+                                                 int32_t basic_type) {
     enum { T_BOOLEAN = 4, T_CHAR, T_BYTE = 8, T_SHORT, T_INT };
     if (UNLIKELY(!ref)) return LEAF_DECLINES;
     Object *array = ref_decode(ref);
@@ -93,4 +97,10 @@ LeafResult leaf_range_hash(Ref ref, int32_t from, int32_t count, int32_t start, 
     case T_INT: return range_hash(array, from, count, start, 'I', 'I');
     default: return LEAF_DECLINES;
     }
+}
+
+/* ArraysSupport.vectorizedHashCode */
+LeafResult leaf_range_hash(Ref ref, int32_t from, int32_t count, int32_t start, int32_t basic_type) {
+    LeafResult hash = typed_range_hash(ref, from, count, start, basic_type);
+    return hash == LEAF_POSTPONES ? leaf_postpone(leaf_range_hash, "LIIII", ref, from, count, start, basic_type) : hash;
 }

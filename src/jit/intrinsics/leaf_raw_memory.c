@@ -1,5 +1,5 @@
 /* Unsafe's bulk operations. A place is a primitive array and an offset, or null and an address. After a fault they
- * decline, and the Java code meets the fault again and throws. */
+ * decline, and the Java code meets the fault again and throws. They leave long work to the builtins too. */
 #include "heap/elements.h"
 #include "jit/intrinsics/leaf_avx2.h"
 #include "jit/intrinsics/leaf_functions.h"
@@ -20,7 +20,8 @@ static NOINLINE bool copy_guarded(void *to, const void *from, size_t bytes) {
 }
 
 LeafResult leaf_copy_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes) {
-    if (UNLIKELY(bytes < 0 || !is_place(from, from_offset) || !is_place(to, to_offset))) return LEAF_DECLINES;
+    if (UNLIKELY((uint64_t)bytes > LONG_WORK_BYTES || !is_place(from, from_offset) || !is_place(to, to_offset)))
+        return LEAF_DECLINES;
     if (!from || !to)
         return copy_guarded(address_of(to, to_offset), address_of(from, from_offset), (size_t)bytes) ? 0
                                                                                                      : LEAF_DECLINES;
@@ -30,7 +31,8 @@ LeafResult leaf_copy_memory(Ref from, int64_t from_offset, Ref to, int64_t to_of
 
 LeafResult leaf_copy_swap_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes,
                                  int64_t unit) {
-    bool is_whole = (unit == 2 || unit == 4 || unit == 8) && bytes >= 0 && !(bytes & (unit - 1));
+    bool is_whole =
+        (unit == 2 || unit == 4 || unit == 8) && (uint64_t)bytes <= LONG_WORK_BYTES && !(bytes & (unit - 1));
     if (UNLIKELY(!is_whole || !is_place(from, from_offset) || !is_place(to, to_offset))) return LEAF_DECLINES;
     void *target = address_of(to, to_offset), *source = address_of(from, from_offset);
     bool is_done =
@@ -39,7 +41,7 @@ LeafResult leaf_copy_swap_memory(Ref from, int64_t from_offset, Ref to, int64_t 
 }
 
 LeafResult leaf_set_memory(Ref base, int64_t offset, int64_t bytes, int32_t value) {
-    if (UNLIKELY(bytes < 0 || !is_place(base, offset))) return LEAF_DECLINES;
+    if (UNLIKELY((uint64_t)bytes > LONG_WORK_BYTES || !is_place(base, offset))) return LEAF_DECLINES;
     bool is_done =
         RUNS_WITHOUT_FAULT(current_thread, elements_fill(address_of(base, offset), (uint8_t)value, (size_t)bytes));
     return is_done ? 0 : LEAF_DECLINES;
@@ -66,5 +68,11 @@ static NOINLINE LeafResult mismatch_guarded(const uint8_t *x, const uint8_t *y, 
 LeafResult leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t length, int32_t shift) {
     const uint8_t *x = address_of(a, a_offset), *y = address_of(b, b_offset);
     size_t bytes = (size_t)MAX(length, 0) << shift;
+    if (leaf_is_long((int64_t)bytes)) {
+        LeafResult early = leaf_mismatch(a, a_offset, b, b_offset, (int32_t)(LONG_WORK_BYTES >> shift), shift);
+        if (early != ~0) return early;
+        if (!a || !b) return LEAF_DECLINES; /* It might fault. */
+        return leaf_postpone(leaf_mismatch, "LJLJII", a, a_offset, b, b_offset, length, shift);
+    }
     return a && b ? mismatch(x, y, bytes, shift) : mismatch_guarded(x, y, bytes, shift);
 }

@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define LANES ((int32_t)sizeof(__m128i))
+/* A search in a long text often ends soon. So it tries so many elements before it postpones. */
+#define FIRST_TRIED ((int32_t)(LONG_WORK_BYTES / 2))
 
 static uint8_t *bytes_of(Ref array) { return ARRAY_DATA(ref_decode(array), uint8_t); }
 static int32_t length_of(Ref array) { return array_length(ref_decode(array)); }
@@ -34,12 +36,16 @@ static ALWAYS_INLINE int32_t first_difference(const uint8_t *a, const uint8_t *b
 
 LeafResult leaf_bytes_equal(Ref a, Ref b) {
     if (UNLIKELY(!a || !b)) return LEAF_DECLINES;
-    return length_of(a) == length_of(b) && first_difference(bytes_of(a), bytes_of(b), length_of(a)) == length_of(a);
+    if (length_of(a) != length_of(b)) return false;
+    if (leaf_is_long(length_of(a))) return leaf_postpone(leaf_bytes_equal, "LL", a, b);
+    return first_difference(bytes_of(a), bytes_of(b), length_of(a)) == length_of(a);
 }
 
 LeafResult leaf_latin1_compare(Ref a, Ref b) {
     if (UNLIKELY(!a || !b)) return LEAF_DECLINES;
-    int32_t count = MIN(length_of(a), length_of(b)), i = first_difference(bytes_of(a), bytes_of(b), count);
+    int32_t count = MIN(length_of(a), length_of(b));
+    if (leaf_is_long(count)) return leaf_postpone(leaf_latin1_compare, "LL", a, b);
+    int32_t i = first_difference(bytes_of(a), bytes_of(b), count);
     return i < count ? bytes_of(a)[i] - bytes_of(b)[i] : length_of(a) - length_of(b);
 }
 
@@ -52,7 +58,9 @@ static bool holds(Ref bytes, int32_t count, int shift) {
 
 LeafResult leaf_utf16_compare_starts(Ref a, Ref b, int32_t a_count, int32_t b_count) {
     if (UNLIKELY(!holds(a, a_count, 1) || !holds(b, b_count, 1))) return LEAF_DECLINES;
-    int32_t count = MIN(a_count, b_count), i = first_difference(bytes_of(a), bytes_of(b), 2 * count) / 2;
+    int32_t count = MIN(a_count, b_count);
+    if (leaf_is_long(2 * count)) return leaf_postpone(leaf_utf16_compare_starts, "LLII", a, b, a_count, b_count);
+    int32_t i = first_difference(bytes_of(a), bytes_of(b), 2 * count) / 2;
     return i < count ? element(bytes_of(a), i, 1) - element(bytes_of(b), i, 1) : a_count - b_count;
 }
 
@@ -74,8 +82,17 @@ static int32_t compare_mixed(Ref latin1, Ref utf16) {
     return i < count ? narrow[i] - element(wide, i, 1) : length_of(latin1) - length_of(utf16) / 2;
 }
 
-LeafResult leaf_latin1_compare_to_utf16(Ref a, Ref b) { return a && b ? compare_mixed(a, b) : LEAF_DECLINES; }
-LeafResult leaf_utf16_compare_to_latin1(Ref a, Ref b) { return a && b ? -compare_mixed(b, a) : LEAF_DECLINES; }
+LeafResult leaf_latin1_compare_to_utf16(Ref a, Ref b) {
+    if (UNLIKELY(!a || !b)) return LEAF_DECLINES;
+    if (leaf_is_long(MIN(length_of(a), length_of(b)))) return leaf_postpone(leaf_latin1_compare_to_utf16, "LL", a, b);
+    return compare_mixed(a, b);
+}
+
+LeafResult leaf_utf16_compare_to_latin1(Ref a, Ref b) {
+    if (UNLIKELY(!a || !b)) return LEAF_DECLINES;
+    if (leaf_is_long(MIN(length_of(a), length_of(b)))) return leaf_postpone(leaf_utf16_compare_to_latin1, "LL", a, b);
+    return -compare_mixed(b, a);
+}
 
 /* A byte[]'s header is as long as a vector, so the vector that ends at any of its indices can be read. */
 static __m128i load_before(const uint8_t *text, int32_t end) { return load(text + end - LANES); }
@@ -90,6 +107,11 @@ LeafResult leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_
     int32_t first = MIN(end - from, LANES);
     unsigned matches = matches_before(bytes_of(bytes), from + first, ch) >> (LANES - first);
     if (matches) return from + __builtin_ctz(matches);
+    if (leaf_is_long(end - from)) {
+        LeafResult early = leaf_latin1_index_of_char(bytes, ch, from, from + FIRST_TRIED);
+        return early >= 0 ? early
+                          : leaf_postpone(leaf_latin1_index_of_char, "LIII", bytes, ch, from + FIRST_TRIED, end);
+    }
     const uint8_t *found =
         from + first < end ? memchr(bytes_of(bytes) + from + first, ch, (size_t)(end - from - first)) : NULL;
     return found ? (int32_t)(found - bytes_of(bytes)) : -1;
@@ -98,11 +120,12 @@ LeafResult leaf_latin1_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_
 LeafResult leaf_latin1_last_index_of_char(Ref bytes, int32_t ch, int32_t from) {
     if (UNLIKELY(!bytes)) return LEAF_DECLINES;
     if ((uint32_t)ch > UINT8_MAX) return -1;
-    for (int32_t end = MIN(from, length_of(bytes) - 1) + 1; end > 0; end -= LANES) {
+    int32_t end = MIN(from, length_of(bytes) - 1) + 1, lowest = leaf_is_long(end) ? end - FIRST_TRIED : 0;
+    for (; end > lowest; end -= LANES) {
         unsigned matches = matches_before(bytes_of(bytes), end, ch);
         if (matches) return MAX(end - LANES + 31 - __builtin_clz(matches), -1);
     }
-    return -1;
+    return lowest ? leaf_postpone(leaf_latin1_last_index_of_char, "LII", bytes, ch, lowest) : -1;
 }
 
 static ALWAYS_INLINE __m128i equal_to(const uint8_t *text, int32_t i, uint16_t wanted, int shift) {
@@ -126,16 +149,19 @@ static ALWAYS_INLINE int32_t find_ends(const uint8_t *text, int32_t i, int32_t e
     return found ? i + (__builtin_ctz((unsigned)found) >> shift) : -1;
 }
 
-static ALWAYS_INLINE LeafResult index_of(Ref bytes, int32_t count, int shift, Ref pattern, int32_t pattern_count,
-                                         int pattern_shift, int32_t from) {
+static ALWAYS_INLINE LeafResult index_of(const void *leaf, Ref bytes, int32_t count, int shift, Ref pattern,
+                                         int32_t pattern_count, int pattern_shift, int32_t from) {
     if (UNLIKELY(!holds(bytes, count, shift) || !holds(pattern, pattern_count, pattern_shift) || !pattern_count ||
                  from < 0))
         return LEAF_DECLINES;
     const uint8_t *text = bytes_of(bytes), *wanted = bytes_of(pattern);
     Ends ends = {element(wanted, 0, pattern_shift), element(wanted, pattern_count - 1, pattern_shift),
                  pattern_count - 1};
+    int32_t end = count - ends.distance;
+    bool is_long = leaf_is_long(((int64_t)end - from) * (1 << shift));
+    if (is_long) end = from + FIRST_TRIED;
     for (int32_t i = from;; i++) {
-        i = find_ends(text, i, count - ends.distance, ends, shift);
+        i = find_ends(text, i, end, ends, shift);
         if (i < 0) break;
         int32_t k = 1;
         if (shift == pattern_shift && ends.distance >= LANES)
@@ -144,28 +170,35 @@ static ALWAYS_INLINE LeafResult index_of(Ref bytes, int32_t count, int shift, Re
             while (k < ends.distance && element(text, i + k, shift) == element(wanted, k, pattern_shift)) k++;
         if (k >= ends.distance) return i;
     }
-    return -1;
+    return is_long ? leaf_postpone(leaf, "LILII", bytes, count, pattern, pattern_count, end) : -1;
 }
 
 LeafResult leaf_latin1_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
-    return index_of(bytes, count, 0, pattern, pattern_count, 0, from);
+    return index_of(leaf_latin1_index_of, bytes, count, 0, pattern, pattern_count, 0, from);
 }
 
 LeafResult leaf_utf16_index_of(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
-    return index_of(bytes, count, 1, pattern, pattern_count, 1, from);
+    return index_of(leaf_utf16_index_of, bytes, count, 1, pattern, pattern_count, 1, from);
 }
 
 LeafResult leaf_utf16_index_of_latin1(Ref bytes, int32_t count, Ref pattern, int32_t pattern_count, int32_t from) {
-    return index_of(bytes, count, 1, pattern, pattern_count, 0, from);
+    return index_of(leaf_utf16_index_of_latin1, bytes, count, 1, pattern, pattern_count, 0, from);
 }
 
 LeafResult leaf_utf16_index_of_char(Ref bytes, int32_t ch, int32_t from, int32_t end) {
     if (UNLIKELY(!holds(bytes, end, 1) || from < 0)) return LEAF_DECLINES;
+    if (leaf_is_long(2 * ((int64_t)end - from))) {
+        LeafResult early = leaf_utf16_index_of_char(bytes, ch, from, from + FIRST_TRIED);
+        return early >= 0 ? early : leaf_postpone(leaf_utf16_index_of_char, "LIII", bytes, ch, from + FIRST_TRIED, end);
+    }
     return ch == (uint16_t)ch ? find_ends(bytes_of(bytes), from, end, (Ends){(uint16_t)ch, (uint16_t)ch, 0}, 1) : -1;
 }
 
 LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
     if (UNLIKELY(!bytes || !range_fits(from, count, length_of(bytes)))) return LEAF_DECLINES;
+    if (leaf_is_long(count))
+        return leaf_has_negatives(bytes, from, FIRST_TRIED)
+                   ?: leaf_postpone(leaf_has_negatives, "LII", bytes, from, count);
     const uint8_t *p = bytes_of(bytes) + from;
     int32_t skipped = avx2_pays(count) ? avx2_skip_ascii(p, count) : 0;
     for (p += skipped, count -= skipped; count >= LANES; p += LANES, count -= LANES)
@@ -175,6 +208,10 @@ LeafResult leaf_has_negatives(Ref bytes, int32_t from, int32_t count) {
 
 LeafResult leaf_count_positives(Ref bytes, int32_t from, int32_t count) {
     if (UNLIKELY(!bytes || !range_fits(from, count, length_of(bytes)))) return LEAF_DECLINES;
+    if (leaf_is_long(count)) {
+        LeafResult early = leaf_count_positives(bytes, from, FIRST_TRIED);
+        return early < FIRST_TRIED ? early : leaf_postpone(leaf_count_positives, "LII", bytes, from, count);
+    }
     const uint8_t *p = bytes_of(bytes) + from;
     int32_t i = avx2_pays(count) ? avx2_skip_ascii(p, count) : 0;
     for (; i <= count - LANES; i += LANES) {
@@ -225,6 +262,7 @@ __attribute__((flatten)) LeafResult leaf_inflate(Ref from, int32_t from_index, R
     const uint8_t *bytes = bytes_at(from, from_index, count);
     uint16_t *chars = chars_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
+    if (leaf_is_long(count)) return leaf_postpone(leaf_inflate, "LILII", from, from_index, to, to_index, count);
     inflate_bytes(bytes, chars, count);
     return 0;
 }
@@ -234,6 +272,7 @@ LeafResult leaf_utf16_get_chars(Ref from, int32_t start, int32_t end, Ref to, in
     const uint16_t *source = chars_at(from, start, end - start);
     uint16_t *target = chars_at(to, to_index, end - start);
     if (UNLIKELY(!source || !target)) return LEAF_DECLINES;
+    if (leaf_is_long(end - start)) return leaf_postpone(leaf_utf16_get_chars, "LIILI", from, start, end, to, to_index);
     elements_copy(target, source, (size_t)(end - start) * sizeof *target);
     return 0;
 }
@@ -262,36 +301,39 @@ static bool deflate_ends(const uint16_t *chars, uint8_t *bytes, int32_t count, u
 }
 
 /* Copies chars up to the first that is above `highest`, and returns how many that were. */
-static ALWAYS_INLINE LeafResult deflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count,
-                                        uint16_t highest) {
+static ALWAYS_INLINE LeafResult deflate(const void *leaf, Ref from, int32_t from_index, Ref to, int32_t to_index,
+                                        int32_t count, uint16_t highest) {
     const uint16_t *chars = chars_at(from, from_index, count);
     uint8_t *bytes = bytes_at(to, to_index, count);
     if (UNLIKELY(!bytes || !chars || from == to)) return LEAF_DECLINES;
+    bool is_long = leaf_is_long(count);
+    int32_t all = count;
+    if (is_long) count = FIRST_TRIED;
     int32_t i = avx2_pays(count) ? avx2_deflate(chars, bytes, count, highest) : 0;
     int32_t last = count - LANES / 2;
     while (i < last && deflate_eight(chars + i, bytes + i, highest)) i += LANES / 2;
     if (last >= 0 ? i >= last && deflate_eight(chars + last, bytes + last, highest)
                   : count >= 4 && deflate_ends(chars, bytes, count, highest))
-        return count;
+        i = count;
     for (; i < count; i++) {
         uint16_t ch = LOAD_RELAXED(chars[i]);
         if (ch > highest) break;
         bytes[i] = (uint8_t)ch;
     }
-    return i;
+    return is_long && i == count ? leaf_postpone(leaf, "LILII", from, from_index, to, to_index, all) : i;
 }
 
 __attribute__((flatten)) LeafResult leaf_encode_latin1(Ref from, int32_t from_index, Ref to, int32_t to_index,
                                                        int32_t count) {
-    return deflate(from, from_index, to, to_index, count, UINT8_MAX);
+    return deflate(leaf_encode_latin1, from, from_index, to, to_index, count, UINT8_MAX);
 }
 
 LeafResult leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
-    return deflate(from, from_index, to, to_index, count, INT8_MAX);
+    return deflate(leaf_encode_ascii, from, from_index, to, to_index, count, INT8_MAX);
 }
 
 __attribute__((flatten)) LeafResult leaf_compress(Ref from, int32_t from_index, Ref to, int32_t to_index,
                                                   int32_t count) {
-    LeafResult copied = leaf_encode_latin1(from, from_index, to, to_index, count);
-    return copied == count || copied == LEAF_DECLINES ? copied : 0;
+    LeafResult copied = deflate(leaf_compress, from, from_index, to, to_index, count, UINT8_MAX);
+    return copied == count || copied <= LEAF_POSTPONES ? copied : 0;
 }

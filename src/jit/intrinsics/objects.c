@@ -59,6 +59,12 @@ MAY_GC static bool clone_array(Builder *b, Call call) {
     Stamp stamp = call.args[0]->stamp;
     Node *length = length_of(b, call.args[0]), *zero = constant_int(b->g, 0);
     char elements = element_letter(call.args[0]);
+    int shift = type_shift(elements);
+    if (has_trapped(b, TRAP_INTRINSIC))
+        call_unless(b, call, (Test){TEST_LT, false, length, constant_int(b->g, (int32_t)(LONG_WORK_BYTES >> shift))},
+                    0.9f);
+    else
+        guard_short(b, length, shift);
     Node *copy = new_array_for_copy(b, call.args[0], ADD(b, IR_CLASS_OF, TYPE_INT, call.args[0]), elements, length);
     copy->stamp = stamp;
     fill_new_array(b, copy, call.args[0], zero, length, elements);

@@ -32,7 +32,8 @@ static Node *differences_before(Builder *b, Text x, Text y, Node *end) {
     return ADD(b, IR_SHL, TYPE_LONG, bits, bits_past(b, end));
 }
 
-static void yield_leaf(Builder *b, Call call, const Intrinsic *row, Text x, Text y) {
+static void yield_leaf(Builder *b, Call call, const Intrinsic *row, Text x, Text y, Node *common) {
+    guard_short(b, common, 0);
     yield(b, call, add_leaf(b, TYPE_INT, leaf_of(row), 2, (Node *[]){x.array, y.array}));
 }
 
@@ -50,7 +51,7 @@ INTRINSIC(equals) {
     Node *all = ADD(b, IR_OR, TYPE_LONG, first, differences_before(b, x, y, length));
     yield(b, call, add_boolean(b, (Test){TEST_EQ, false, all, constant_long(b, 0)}));
     resume(b, is_long);
-    yield_leaf(b, call, self, x, y);
+    yield_leaf(b, call, self, x, y, length);
     return true;
 }
 
@@ -80,7 +81,7 @@ INTRINSIC(compare) {
     if (x_coder != y_coder) divert_unless(b, &others, (Test){TEST_EQ, true, order, zero}, 0.8f);
     yield(b, call, order);
     join(b, &others);
-    yield_leaf(b, call, self, x, y);
+    yield_leaf(b, call, self, x, y, common);
     return true;
 }
 

@@ -1,6 +1,8 @@
 /* Adds the barriers that accesses of references need, and the fences that publish new objects. */
 #include "heap/barrier.h"
+#include "heap/elements.h"
 #include "jit/barriers.h"
+#include "jit/fold.h"
 #include "jit/passes/passes.h"
 
 #define REMEMBERED_BARRIERS 8
@@ -8,10 +10,12 @@
 const Barrier barriers[BARRIER_COUNT] = {
     [BARRIER_SATB] = {"satb", &barrier_has_satb, BEFORE_STORE, .skips_young = true, .covered_bytes = sizeof(Ref)},
     [BARRIER_CARD] = {"card", &barrier_marks_cards, AFTER_STORE | AFTER_EXCHANGE, .skips_young = true,
-                      .skips_null = true, .covered_bytes = LEAST_OBJECT_ALIGNMENT},
-    [BARRIER_KEEP_ALIVE] = {"keep_alive", &barrier_has_satb, AFTER_EXCHANGE | AFTER_WEAK_LOAD, .takes_result = true},
+                      .skips_null = true},
+    [BARRIER_KEEP_ALIVE] = {"keep_alive", &barrier_has_satb, AFTER_EXCHANGE, .takes_result = true},
     [BARRIER_FIELD_LOG] = {"field_log", &barrier_logs_fields, BEFORE_STORE | BEFORE_EXCHANGE, .skips_young = true,
                            .covered_bytes = LEAST_OBJECT_ALIGNMENT},
+    [BARRIER_REFERENT] = {"referent", &barrier_has_satb, BEFORE_WEAK_LOAD, .takes_base = true},
+    [BARRIER_REFERS_TO] = {"refers_to", &barrier_has_satb, BEFORE_FLEETING_LOAD, .takes_base = true},
 };
 
 typedef struct {
@@ -37,21 +41,30 @@ static bool is_covered(const Walk *w, BarrierKind kind, const Node *access) {
     return false;
 }
 
+/* Only the start of a long array counts as young: see heap_expect_barriers. */
+static bool is_in_youngest(const Walk *w, const Node *access) {
+    const int64_t most = LONG_WORK_BYTES / sizeof(Ref);
+    if (access->inputs[0] != w->youngest) return false;
+    return w->youngest->op == IR_NEW || range_of(w->youngest->inputs[1]).max <= most ||
+           (range_of(access->inputs[1]).max <= most / 2 && access->access.offset <= most);
+}
+
 static void add_barriers_at(Walk *w, Node *access, BarrierMoment moment) {
     for (BarrierKind kind = 0; kind < BARRIER_COUNT; kind++) {
         const Barrier *row = &barriers[kind];
         if (!(row->moments & moment) || (row->is_in_use && !*row->is_in_use)) continue;
-        if (row->skips_young && access->inputs[0] == w->youngest) continue;
+        if (row->skips_young && is_in_youngest(w, access)) continue;
         if (row->skips_null && is_constant_equal(access->inputs[2], 0)) continue;
         if (is_covered(w, kind, access)) continue;
         Node *node = row->takes_result ? NODE(w->g, IR_BARRIER, TYPE_VOID, access)
+                     : row->takes_base ? NODE(w->g, IR_BARRIER, TYPE_VOID, access->inputs[0])
                                        : NODE(w->g, IR_BARRIER, TYPE_VOID, access->inputs[0], access->inputs[1]);
         node->barrier = kind;
         node->access = access->access;
         node->place = access->place;
         node->tests_non_null = !access->checks_null;
         block_append(w->g, w->block, node);
-        if (!row->takes_result) w->recent[w->recent_count++ % REMEMBERED_BARRIERS] = node;
+        if (row->covered_bytes) w->recent[w->recent_count++ % REMEMBERED_BARRIERS] = node;
     }
 }
 
@@ -88,9 +101,10 @@ static void publish(Walk *w, const Node *node) {
 static void add_node(Walk *w, Node *node) {
     bool writes = writes_reference(node);
     if (writes) add_barriers_at(w, node, node->op == IR_STORE ? BEFORE_STORE : BEFORE_EXCHANGE);
+    if (node->is_weak) add_barriers_at(w, node, BEFORE_WEAK_LOAD);
+    if (node->is_fleeting) add_barriers_at(w, node, BEFORE_FLEETING_LOAD);
     block_append(w->g, w->block, node);
     if (writes) add_barriers_at(w, node, node->op == IR_STORE ? AFTER_STORE : AFTER_EXCHANGE);
-    if (node->is_weak) add_barriers_at(w, node, AFTER_WEAK_LOAD);
     publish(w, node);
     if (!op_has(node->op, COLLECTS)) return;
     w->youngest = is_allocation(node) ? node : NULL;
@@ -99,7 +113,7 @@ static void add_node(Walk *w, Node *node) {
 
 static bool is_affected(const Block *block) {
     FOR_EACH (node, block->nodes)
-        if (initializes(node) || node->is_weak || writes_reference(node)) return true;
+        if (initializes(node) || node->is_weak || node->is_fleeting || writes_reference(node)) return true;
     return false;
 }
 

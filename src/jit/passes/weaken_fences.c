@@ -70,7 +70,6 @@ void weaken_fences(Graph *g) {
         bool is_fenced = is_fenced_after(block, starts_fenced);
         for (uint32_t i = block->nodes.count; i--;) {
             Node *node = block->nodes.items[i];
-            g->synchronizes |= !block->is_cold && (orders_everything(node) || is_monitor(node));
             if (is_fenced && is_fence(node, FENCE_AFTER_STORE))
                 node->bits = FENCE_COMPILER;
             else

@@ -9,7 +9,7 @@
 
 void select_barrier(Selector *s, const Node *node) {
     if (node->barrier != BARRIER_CARD) need_runtime(s);
-    if (!barriers[node->barrier].takes_result) select_address(s, node);
+    if (node->input_count > 1) select_address(s, node);
 }
 
 /* A store that has still to check its object for null does that itself. */
@@ -38,8 +38,14 @@ static void keep_alive(Emitter *e, SlowPath *path) {
     call_and_go_on(e, path, RUNTIME_KEEP_ALIVE);
 }
 
+static void load_referent(Emitter *e, SlowPath *path) {
+    load_value(e, RAX, path->node->inputs[0]);
+    asm_load_constant(e->a, R11, path->node->barrier == BARRIER_REFERENT);
+    call_and_go_on(e, path, RUNTIME_LOAD_REFERENT);
+}
+
 static void emit_if_marking(Emitter *e, const Node *node) {
-    SlowPath *path = slow_path(e, node, keep_alive);
+    SlowPath *path = slow_path(e, node, barriers[node->barrier].takes_base ? load_referent : keep_alive);
     if (!card_table_is_near()) asm_load(e->a, QWORD, RAX, THREAD_FIELD(card_table));
     Operand card = card_table_is_near() ? at_address(&card_table[SATB_CARD]) : at(RAX, SATB_CARD);
     asm_immediate(e->a, BYTE, X_CMP, card, 0);
@@ -67,7 +73,8 @@ static void emit_if_armed(Emitter *e, const Node *node) {
 static Operand card_at_rax(void) { return at(RAX, card_table_is_near() ? (int32_t)(intptr_t)card_table : 0); }
 
 static void dirty_card(Emitter *e, SlowPath *path) {
-    asm_immediate(e->a, BYTE, X_STORE, card_at_rax(), CARD_DIRTY);
+    asm_load(e->a, DWORD, R11, address_of(e, path->node, R11));
+    asm_call_to(e->a, stubs.dirty_card);
     asm_jump(e->a, CC_ALWAYS, &path->exit);
 }
 
@@ -89,12 +96,10 @@ static void load_card_number(Emitter *e, const Node *node) {
     asm_shift(e->a, width, SHIFT_SHR, RAX, CARD_SHIFT - unit);
 }
 
-/* Code that threads share leaves a dirty card alone, as barrier_after_store does. Its next fence would wait for the
- * card's cache line. Other code is shorter without the test. */
+/* Most stores find their card dirty, as those of young regions are never cleaned. */
 static void emit_card_mark(Emitter *e, const Node *node) {
     load_card_number(e, node);
     if (!card_table_is_near()) asm_op(e->a, QWORD, X_ADD, RAX, THREAD_FIELD(card_table));
-    if (!e->g->synchronizes) return asm_immediate(e->a, BYTE, X_STORE, card_at_rax(), CARD_DIRTY);
     SlowPath *path = slow_path(e, node, dirty_card);
     asm_immediate(e->a, BYTE, X_CMP, card_at_rax(), CARD_DIRTY);
     asm_jump(e->a, CC_NE, path->entry);

@@ -1,4 +1,5 @@
 #include "jit/x64/stubs.h"
+#include "heap/regions.h"
 
 #include "arch/calls.h"
 #include "jit/history.h"
@@ -106,6 +107,29 @@ static const void *subtype_stub(Assembler *a) {
     return finish(a);
 }
 
+/* rax is the card's number if the table is near, and else its address. */
+static const void *card_stub(Assembler *a) {
+    asm_push(a, in_register(RCX));
+    asm_shift(a, DWORD, SHIFT_SHR, R11, REGION_REF_SHIFT);
+    asm_load_constant(a, RCX, (intptr_t)region_traits);
+    asm_immediate(a, BYTE, X_TEST, at_indexed(RCX, R11, 0, 0), REGION_YOUNG | REGION_TRACKED);
+    asm_pop(a, RCX);
+    uint32_t matters = asm_skip(a, CC_NE);
+    asm_return(a);
+    asm_land(a, matters);
+    asm_load_constant(a, R11, (intptr_t)card_table);
+    if (!card_table_is_near()) asm_op(a, QWORD, X_SUB, RAX, in_register(R11));
+    asm_immediate(a, BYTE, X_STORE, at_indexed(R11, RAX, 0, 0), CARD_DIRTY);
+    asm_shift(a, DWORD, SHIFT_SHR, RAX, REGION_REF_SHIFT - CARD_REF_SHIFT);
+    asm_load_constant(a, R11, (intptr_t)has_dirty_cards);
+    asm_immediate(a, BYTE, X_CMP, at_indexed(R11, RAX, 0, 0), 0);
+    uint32_t is_noted = asm_skip(a, CC_NE);
+    asm_immediate(a, BYTE, X_STORE, at_indexed(R11, RAX, 0, 0), true);
+    asm_land(a, is_noted);
+    asm_return(a);
+    return finish(a);
+}
+
 /* Threads may race, and then lose a count. */
 static const void *receiver_stub(Assembler *a) {
     for (int i = 0; i < PROFILED_RECEIVERS; i++) {
@@ -157,6 +181,7 @@ void stubs_generate(const StubTargets *targets) {
         stubs.runtime[call] =
             runtime_stub(a, call == RUNTIME_LOOP_IS_HOT ? targets->loop_is_hot : runtime_functions[call], targets);
     stubs.is_subtype = subtype_stub(a);
+    stubs.dirty_card = card_stub(a);
     stubs.count_receiver = receiver_stub(a);
     stubs.hash_code = hash_code_stub(a);
 }

@@ -23,11 +23,12 @@ typedef struct {
 } StubTargets;
 
 typedef struct {
-    const void *trap;                        /* Called by a guard that fails. */
-    const void *unwind;                      /* Jumped to, instead of returning, by a method that throws. */
-    const void *hash_code;                   /* An entry for Object.hashCode. */
-    const void *is_subtype;                  /* Sets the zero flag if the class in eax is a subtype of that in r11d. */
-    const void *count_receiver;              /* The class in eax, in the ReceiverCounts at r11d. */
+    const void *trap;           /* Called by a guard that fails. */
+    const void *unwind;         /* Jumped to, instead of returning, by a method that throws. */
+    const void *hash_code;      /* An entry for Object.hashCode. */
+    const void *is_subtype;     /* Sets the zero flag if the class in eax is a subtype of that in r11d. */
+    const void *dirty_card;     /* The card that rax finds, if r11d is a reference that a pause must know of. */
+    const void *count_receiver; /* The class in eax, in the ReceiverCounts at r11d. */
     const void *runtime[RUNTIME_CALL_COUNT]; /* Arguments in eax and r11d, the result in eax. */
 } Stubs;
 
