@@ -12,8 +12,8 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, observe, without_snapshots
 
+from jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, observe, without_snapshots
 from support import BUILD, JDK, RELEASE, ROOT, SECONDS, TENURE, compile_java, home, lines, refusal, run, write
 
 OTHER_USER = 54321

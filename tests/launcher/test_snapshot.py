@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, observe, without_snapshots
 
+from jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, observe, without_snapshots
 from support import (
     BUILD,
     JDK,
