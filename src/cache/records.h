@@ -15,6 +15,7 @@
     X(INFLATED, "inflated")   \
     X(WELL_FORMED, "checked") \
     X(VERIFIED, "verified")   \
+    X(GENERATED, "generated") \
     X(PROFILE, "profile")     \
     X(CODE, "code")
 
@@ -22,7 +23,7 @@
 typedef enum { RECORD_NONE, RECORD_KINDS(AS_KIND) RECORD_KIND_COUNT } RecordKind;
 #undef AS_KIND
 
-#define RECORD_KIND_MASK ((uint64_t)7)
+#define RECORD_KIND_MASK ((uint64_t)15)
 _Static_assert(RECORD_KIND_COUNT <= RECORD_KIND_MASK + 1, "a kind fits the low bits of a key");
 
 static inline uint64_t record_key(RecordKind kind, uint64_t hash) { return (hash & ~RECORD_KIND_MASK) | kind; }

@@ -384,6 +384,11 @@
     /* The rest, by class. */ \
     X(Object_toString, ALL_RELEASES, "java/lang/Object", "toString", "()" J_STRING) \
     X(InvocationTargetException_target, ALL_RELEASES, "java/lang/reflect/InvocationTargetException", "target", J_LANG("Throwable")) \
+    X(List_toArray, ALL_RELEASES, "java/util/List", "toArray", "()[" J_OBJECT) \
+    X(Boolean_getBoolean, ALL_RELEASES, "java/lang/Boolean", "getBoolean", "(" J_STRING ")Z") \
+    X(ProxyGenerator_generateProxyClass, ALL_RELEASES, "java/lang/reflect/ProxyGenerator", "generateProxyClass", "(" J_LOADER J_STRING "Ljava/util/List;I)[B") \
+    X(BindCaller_generateInvokerTemplate, ALL_RELEASES, "java/lang/invoke/MethodHandleImpl$BindCaller", "generateInvokerTemplate", "()[B") \
+    X(SpeciesFactory_generateCodeFile, ALL_RELEASES, "java/lang/invoke/ClassSpecializer$Factory", "generateConcreteSpeciesCodeFile", "(" J_STRING J_INVOKE("ClassSpecializer$SpeciesData") ")[B") \
     X(List_add, ALL_RELEASES, "java/util/List", "add", "(" J_OBJECT ")Z") \
     X(AbstractOwnableSynchronizer_exclusiveOwnerThread, ALL_RELEASES, "java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", "Ljava/lang/Thread;") \
     X(AbstractStringBuilder_coder, ALL_RELEASES, "java/lang/AbstractStringBuilder", "coder", "B") \

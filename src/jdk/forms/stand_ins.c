@@ -22,6 +22,9 @@ static const struct {
     {AccessorFactory_newConstructorAccessor, constructor_accessor_new},
     {AccessorFactory_newSerializableConstructorAccessor, serial_constructor_accessor_new},
     {AccessorFactory_newFieldAccessor, field_accessor_new},
+    {ProxyGenerator_generateProxyClass, proxy_class_file},
+    {BindCaller_generateInvokerTemplate, invoker_template_file},
+    {SpeciesFactory_generateCodeFile, species_class_file},
 };
 
 typedef struct {
@@ -29,23 +32,24 @@ typedef struct {
     StandIn *make;
 } MadeUp;
 
-MAY_GC static Slot call_factory(Thread *t, Method *factory, const Slot *args) {
+Object *stand_in_call_factory(Thread *t, const Slot *args) {
+    Method *factory = ((const MadeUp *)t->frame->native)->factory;
     Slot result;
-    return class_initialize(t, factory->holder) && call_method(t, factory, args, &result) ? result : (Slot){0};
+    TRY(class_initialize(t, factory->holder) && call_method(t, factory, args, &result));
+    return ref_decode(result.ref);
 }
 
 MAY_GC static Slot run(Thread *t, Slot *args) {
     const MadeUp *own = (const MadeUp *)t->frame->native;
     const Object *made = own->make(t, args);
     if (made || exception_is_pending(t)) return slot_object(made);
-    return call_factory(t, own->factory, args);
+    return slot_object(stand_in_call_factory(t, args));
 }
 
 /* This one adds to the work of its factory. */
 MAY_GC static Object *create_image(Thread *t, Slot *args) {
     HANDLE_SCOPE(t);
-    Slot made = call_factory(t, ((const MadeUp *)t->frame->native)->factory, args);
-    Handle image = handle_new(t, TRY(ref_decode(made.ref)));
+    Handle image = handle_new(t, TRY(stand_in_call_factory(t, args)));
     return linked_image_finish(t, image) ? handle_get(image) : NULL;
 }
 
@@ -59,7 +63,7 @@ static Method *make_up(Class *caller, Method *factory, StandIn *make) {
                            .descriptor = factory->descriptor,
                            .native = run,
                            .table_index = -1,
-                           .access = ACC_STATIC | ACC_NATIVE | ACC_SYNTHETIC,
+                           .access = (factory->access & ACC_STATIC) | ACC_NATIVE | ACC_SYNTHETIC,
                            .annotations = ANNOTATION_HIDDEN,
                            .argument_slots = factory->argument_slots,
                            .kind = METHOD_NATIVE,
@@ -77,6 +81,13 @@ static bool calls_own_handle(const Method *caller) {
     return caller->name == SYMBOL("invokeImpl") && !strstr(caller->descriptor->text, J_CLASS);
 }
 
+static bool may_have_factory(const Symbol *holder) {
+    return holder == SYMBOL(ACCESSOR_FACTORY) || holder == SYMBOL(INVOKER_GENERATOR) ||
+           holder == SYMBOL("java/lang/reflect/ProxyGenerator") ||
+           holder == SYMBOL("java/lang/invoke/MethodHandleImpl$BindCaller") ||
+           holder == SYMBOL("java/lang/invoke/ClassSpecializer$Factory");
+}
+
 Method *stand_in_find(const MethodBody *caller, int index, Method *resolved) {
     const Class *holder = resolved->holder;
     if (holder->name == SYMBOL(IMAGE_CREATOR) && flags.LinkTenure &&
@@ -88,7 +99,7 @@ Method *stand_in_find(const MethodBody *caller, int index, Method *resolved) {
     if (holder == known.MethodHandle && resolved->name == SYMBOL("invokeExact") && calls_own_handle(caller->method))
         return dynamic_jump_method(bound_method(holder, MethodHandle_invokeBasic),
                                    constant_member_descriptor(&caller->pool->file->constants, index));
-    if (holder->name != SYMBOL(ACCESSOR_FACTORY) && holder->name != SYMBOL(INVOKER_GENERATOR)) return NULL;
+    if (!may_have_factory(holder->name)) return NULL;
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (binding_look_up(holder, rows[i].factory) == resolved)
             return make_up(caller->method->holder, resolved, rows[i].make);
