@@ -49,7 +49,7 @@ static void disown(bool *is_asked_for, const char *name) {
 static void choose_workers(void) {
     if (!collector->has_parallel_minor) return;
     if (!flags.ParallelGCThreads) {
-        int processors = os_processor_count(), beyond = MAX(processors - ONE_WORKER_EACH_UP_TO, 0);
+        int processors = active_processor_count(), beyond = MAX(processors - ONE_WORKER_EACH_UP_TO, 0);
         flags.ParallelGCThreads = processors - beyond + beyond * 5 / 8;
     }
     flags.ParallelGCThreads = MIN(flags.ParallelGCThreads, MOST_WORKERS);

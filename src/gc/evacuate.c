@@ -548,13 +548,15 @@ static void conclude(Copier *copier, Evacuation *result) {
 }
 
 static void free_dead_regions(void) {
+    uint32_t dead = 0;
     for (uint32_t i = 0; i < collected.count; i++) {
         RegionId id = collected.items[i];
         unsigned traits = region_traits[id];
         if (!(traits & REGION_COLLECTED)) continue;
         if ((traits & REGION_LARGE) && (traits & REGION_OLD)) heap.used[POOL_OLD] -= regions_run_bytes(id);
-        region_free(id);
+        collected.items[dead++] = id;
     }
+    regions_free(collected.items, dead);
 }
 
 Evacuation evacuate(const EvacuationPlan *wanted) {

@@ -4,6 +4,8 @@
  * - A minor pause costs about as much as its survivors, so a larger Eden means fewer pauses of a similar length.
  *   Eden grows while minor pauses take over 5% of the time, and shrinks when they take under 0.5% or miss their
  *   goal. Decisions use averages over several pauses at the current size, so one odd pause changes nothing.
+ * - A pause also costs the time to stop and wake every running thread. So while many processors allocate, Eden grows
+ *   until there are only about ten pauses a second, up to a share for each of them.
  * - The tenuring threshold is the lowest age at which the survivors overfill their target, or have stopped dying.
  * - After an old collection, the budget is the live data plus headroom. If the collection took 10 ms and may take 5%
  *   of the time, the next should come after 200 ms, so the headroom is what is promoted in 200 ms, within bounds.
@@ -12,6 +14,7 @@
 #include "gc/sizing.h"
 
 #include "base/flags.h"
+#include "heap/allocate.h"
 #include "heap/placement.h"
 
 #include <string.h>
@@ -23,8 +26,9 @@
 #define FIRST_EDEN_BYTES (4 * MB)
 #define STARTING_MINORS \
     16 /* What a program builds as it starts is copied whatever Eden's size, so these do not grow it. */
-#define MODEST_EDEN_BYTES (32 * MB) /* Eden may grow to this whatever the live data. */
-#define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
+#define MODEST_EDEN_BYTES (32 * MB)                  /* Eden may grow to this whatever the live data. */
+#define SHORT_PERIOD_NANOS (100.0 * NANOS_PER_MILLI) /* Between two minor pauses, for many processors. */
+#define FREE_SURVIVOR_RATIO 3 /* Where the user has sized nothing. A budget costs nothing until it is used. */
 #define LASTING_PERCENT 80
 #define LEAST_HEADROOM_BYTES (8 * MB)
 #define MODEST_HEADROOM_BYTES (32 * MB)
@@ -247,19 +251,30 @@ static double blend_at_this_size(double average, double latest) {
     return minors_at_this_size ? blend(average, latest) : latest;
 }
 
+/* Each processor that fills Eden is one more to copy its survivors, so its share need not lengthen a pause. */
+static size_t modest_eden(void) {
+    return MODEST_EDEN_BYTES / FEW_PROCESSORS * MAX(heap_allocating_processors(), FEW_PROCESSORS);
+}
+
+static bool stops_many_within(double period_nanos) {
+    return heap_allocating_processors() > FEW_PROCESSORS && average_period < period_nanos;
+}
+
 /* A program may at any time begin to keep all that it allocates. Copying this much Eden then just meets the goal. */
 static size_t eden_within_goal_at_worst(void) {
     if (!limits.has_pause_goal || !nanos_per_copied_byte) return SIZE_MAX / 4;
-    return MAX((size_t)(sizing_goal_nanos() / nanos_per_copied_byte), MODEST_EDEN_BYTES);
+    return MAX((size_t)(sizing_goal_nanos() / nanos_per_copied_byte), modest_eden());
 }
 
 static void adapt_young(const Evacuation *latest, double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
-    size_t most = young_around(MAX(MODEST_EDEN_BYTES, MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
+    size_t most = young_around(MAX(modest_eden(), MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
     most = MAX(most, limits.granted_young);
     most = MIN(most, young_around(eden_within_goal_at_worst()));
     double share = average_pause / average_period;
-    if (share >= SHRINK_BELOW_SHARE) last_busy_minor = os_nanos();
+    bool is_costly = MIN(share, latest_share) > GROW_ABOVE_SHARE;
+    /* Half of this Eden must not have to grow again at once. */
+    if (share >= SHRINK_BELOW_SHARE || stops_many_within(3 * SHORT_PERIOD_NANOS)) last_busy_minor = os_nanos();
     const char *reason = "the room beside the old generation has changed";
     /* A smaller Eden is no cure for time lost to other processes.
      * Without a goal, the flag's default still ends growth, so that pauses do not follow the live data. */
@@ -269,10 +284,10 @@ static void adapt_young(const Evacuation *latest, double latest_share) {
     if (limits.has_pause_goal && (at_once < PAUSE_MARGIN || (minors_at_this_size >= 2 && shrinking < 0.9))) {
         wanted_young = (size_t)((double)young * MAX(MIN(shrinking, at_once), 0.25));
         reason = "minor collections take longer than their goal";
-    } else if (minors_at_this_size >= 2 && MIN(share, latest_share) > GROW_ABOVE_SHARE && young < most &&
+    } else if (minors_at_this_size >= 2 && (is_costly || stops_many_within(SHORT_PERIOD_NANOS)) && young < most &&
                within_goal > 1.2 && starting_minors == STARTING_MINORS) {
         wanted_young = MIN((size_t)((double)young * MIN(within_goal, 2)), most);
-        reason = "minor collections take over 5% of the time";
+        reason = is_costly ? "minor collections take over 5% of the time" : "many processors fill Eden quickly";
     } else if (os_nanos() - last_busy_minor > SHRINK_AFTER_NANOS && minors_at_this_size >= 4) {
         last_busy_minor = os_nanos();
         wanted_young = MAX(young / 2, young_around(FIRST_EDEN_BYTES));

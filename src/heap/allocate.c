@@ -1,4 +1,8 @@
-/* Where new objects go: a TLAB, shared Eden, a run of regions, or the old generation. */
+/* Where new objects go: a TLAB, shared Eden, a run of regions, or the old generation.
+ *
+ * Eden takes its regions a stretch at a time, into a stock. Threads cut their TLABs and their large objects from the
+ * stocks by compare-and-swap, and take a lock only to refill a stock. No region comes back to a stock before the next
+ * pause, so a swap cannot mistake a later state for an earlier one. */
 #include "heap/allocate.h"
 
 #include "base/flags.h"
@@ -12,12 +16,19 @@
 #include <string.h>
 
 #define SMALLEST_TLAB_BYTES (2 * KB)
-#define LARGEST_TLAB_BYTES (64 * KB) /* It is zeroed at once, and should still be in the cache when it is used. */
-#define TLAB_REFILL_WASTE 32         /* A TLAB is given up only with less than this fraction left. */
+#define CACHED_TLAB_BYTES (64 * KB) /* It is zeroed at once, and should still be in the cache when it is used. */
+#define LARGEST_TLAB_BYTES (128 * KB)
+#define TLAB_REFILL_WASTE 32 /* A TLAB is given up at once with less than this fraction left. */
+#define MISSES_OVER_WASTE 8
+#define STOCKS_PER_EDEN 16
+#define LARGE_OBJECTS_PER_STOCK 4 /* At least, so that little is left over at its end. */
 
-static AllocationLock lock; /* Guards changes of the two open regions, and all direct allocation in the old. */
-static RegionId eden_region, old_region;
+static AllocationLock lock; /* Guards the refilling of stocks, and all direct allocation in the old generation. */
+static Stretch small_stock; /* Its first region is being filled. */
+static Stretch large_stock;
+static RegionId old_region;
 static uint32_t allocating_threads; /* Those that have had a TLAB since the last collection. */
+static uint32_t allocating_processors;
 
 static size_t room_in(RegionId id) { return id ? REGION_BYTES - LOAD_RELAXED(regions[id].top) : 0; }
 
@@ -33,47 +44,80 @@ static size_t charge(Pool pool, size_t least, size_t most) {
 
 /* Takes `least` to *bytes from the region, and says how many. */
 static char *bump(RegionId id, size_t least, size_t *bytes) {
-    while (id) {
+    for (;;) {
         uint32_t top = LOAD_RELAXED(regions[id].top);
-        if (top + least > REGION_BYTES) break;
+        if (top + least > REGION_BYTES) return NULL;
         size_t taken = MIN(*bytes, REGION_BYTES - top);
         if (!COMPARE_AND_SET(regions[id].top, top, top + taken)) continue;
         *bytes = taken;
         return region_start(id) + top;
     }
-    return NULL;
 }
 
-/* The caller holds the lock. Of the open region and a new one, the emptier stays open. */
-static char *bump_or_open(RegionId *open, unsigned traits, size_t least, size_t *bytes) {
-    char *start = bump(*open, least, bytes);
-    if (start) return start;
-    RegionId id = TRY(region_take(traits));
-    start = bump(id, least, bytes);
-    if (room_in(id) > room_in(*open)) STORE_RELEASE(*open, id);
-    return start;
+static size_t stock_regions(void) {
+    size_t budget = heap.budget[POOL_EDEN], left = budget - MIN(LOAD_RELAXED(heap.used[POOL_EDEN]), budget);
+    return MIN(budget / STOCKS_PER_EDEN, left) / REGION_BYTES;
+}
+
+static Stretch read_stock(const Stretch *stock) { return (Stretch){.bits = LOAD_ACQUIRE(stock->bits)}; }
+static bool has_regions(Stretch stretch, size_t count) { return stretch.end - stretch.first >= count; }
+
+static bool take_from_stock(Stretch *stock, Stretch seen, size_t count) {
+    return COMPARE_AND_SET(stock->bits, seen.bits, ((Stretch){{seen.first + (RegionId)count, seen.end}}).bits);
+}
+
+/* The stock, once it has `count` regions; it has fewer if the heap has no room. The next pause frees what it drops. */
+static Stretch stock_with(Stretch *stock, size_t count) {
+    Stretch seen = read_stock(stock);
+    if (LIKELY(has_regions(seen, count))) return seen;
+    LOCK_SCOPE(&lock);
+    seen = read_stock(stock);
+    if (has_regions(seen, count)) return seen;
+    seen = regions_take_young(count, stock_regions());
+    STORE_RELEASE(stock->bits, seen.bits);
+    return seen;
+}
+
+static char *bump_in_eden(size_t least, size_t *bytes) {
+    for (;;) {
+        Stretch stock = stock_with(&small_stock, 1);
+        TRY(has_regions(stock, 1));
+        char *start = bump(stock.first, least, bytes);
+        if (start) return start;
+        take_from_stock(&small_stock, stock, 1);
+    }
 }
 
 static char *allocate_in_eden(size_t least, size_t *bytes) {
     size_t charged = *bytes = TRY(charge(POOL_EDEN, least, *bytes));
-    char *start = bump(LOAD_ACQUIRE(eden_region), least, bytes);
-    if (!start) {
-        LOCK_SCOPE(&lock);
-        start = bump_or_open(&eden_region, REGION_YOUNG, least, bytes);
-    }
+    char *start = bump_in_eden(least, bytes);
     pool_refund(POOL_EDEN, start ? charged - *bytes : charged);
     return start;
 }
 
 static char *allocate_in_old(size_t bytes) {
     LOCK_SCOPE(&lock);
-    char *start = TRY(bump_or_open(&old_region, REGION_OLD, bytes, &bytes));
+    if (room_in(old_region) < bytes) old_region = TRY(region_take(REGION_OLD));
+    char *start = bump(old_region, bytes, &bytes);
     bitmap_set(heap.starts, ref_encode((Object *)start));
     return start;
 }
 
+static RegionId take_run_from_stock(size_t bytes) {
+    size_t count = regions_for(bytes);
+    TRY(count * LARGE_OBJECTS_PER_STOCK <= heap.budget[POOL_EDEN] / STOCKS_PER_EDEN / REGION_BYTES);
+    for (;;) {
+        Stretch stock = stock_with(&large_stock, count);
+        TRY(has_regions(stock, count));
+        if (!take_from_stock(&large_stock, stock, count)) continue;
+        region_make_large(stock.first, bytes);
+        return stock.first;
+    }
+}
+
 static char *allocate_large(Pool pool, size_t bytes) {
-    RegionId id = TRY(region_take_run(bytes, pool == POOL_OLD ? REGION_OLD | REGION_TRACKED : REGION_YOUNG));
+    RegionId id = pool == POOL_EDEN ? take_run_from_stock(bytes) : 0;
+    if (!id) id = TRY(region_take_run(bytes, pool == POOL_OLD ? REGION_OLD | REGION_TRACKED : REGION_YOUNG));
     /* The run may have had to pass over free regions that are resident. */
     regions_trim(regions_budget_bytes() / 8 * 9);
     return region_start(id);
@@ -123,15 +167,25 @@ static size_t next_tlab_bytes(const Thread *t, size_t object_bytes) {
     if (flags.TLABSize) return align_up(MIN(MAX(flags.TLABSize, SMALLEST_TLAB_BYTES), REGION_BYTES), OBJECT_ALIGNMENT);
     size_t waste = heap.budget[POOL_EDEN] / 100 * (size_t)flags.TLABWasteTargetPercent;
     size_t share = 2 * waste / MAX(LOAD_RELAXED(allocating_threads), 1);
-    size_t bytes = MIN(2 * MAX(t->tlab_bytes, object_bytes), MIN(share, LARGEST_TLAB_BYTES));
+    size_t most = allocating_processors > FEW_PROCESSORS ? LARGEST_TLAB_BYTES : CACHED_TLAB_BYTES;
+    size_t bytes = MIN(2 * MAX(t->tlab_bytes, object_bytes), MIN(share, most));
     return align_up(MAX(bytes, SMALLEST_TLAB_BYTES), SMALLEST_TLAB_BYTES);
 }
 
 static size_t tlab_room(const Thread *t) { return (size_t)(t->tlab.end - t->tlab.top); }
 
+/* A TLAB with much left is kept for smaller objects. If those do not come, the thread must not go on taking each object
+ * from shared Eden, so the waste that is accepted grows with what has missed the TLAB. */
+static bool is_time_for_new_tlab(const Thread *t, size_t object_bytes, size_t new_bytes) {
+    static __thread size_t missed_bytes;
+    bool is_time = tlab_room(t) <= new_bytes / TLAB_REFILL_WASTE + missed_bytes / MISSES_OVER_WASTE;
+    missed_bytes = is_time ? 0 : missed_bytes + object_bytes;
+    return is_time;
+}
+
 static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
     size_t wanted = next_tlab_bytes(t, bytes), size = wanted;
-    if (bytes > size || tlab_room(t) > size / TLAB_REFILL_WASTE || heap_allocates_old(bytes)) return NULL;
+    if (bytes > size || heap_allocates_old(bytes) || !is_time_for_new_tlab(t, bytes, size)) return NULL;
     char *start = TRY(allocate_in_eden(bytes, &size));
     zero(start, size);
     if (!t->tlab_bytes) __atomic_add_fetch(&allocating_threads, 1, __ATOMIC_RELAXED);
@@ -167,10 +221,15 @@ void *heap_allocate_slow(Thread *t, const Class *type, size_t bytes) {
     return start;
 }
 
+/* One short interval between two pauses says little, so the count falls only by one at each. */
 void heap_close_eden(void) {
-    eden_region = 0;
+    small_stock = large_stock = (Stretch){0};
+    uint32_t count = MAX(allocating_threads, allocating_processors - (allocating_processors > 0));
+    allocating_processors = count > 1 ? MIN(count, (uint32_t)active_processor_count()) : count;
     allocating_threads = 0;
 }
+
+uint32_t heap_allocating_processors(void) { return allocating_processors; }
 
 void heap_close_old(void) { old_region = 0; }
 

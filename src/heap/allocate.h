@@ -37,6 +37,10 @@ bool heap_allocates_old(size_t bytes);
 void heap_close_eden(void);
 void heap_close_old(void);
 
+#define FEW_PROCESSORS 2 /* With more at work, Eden and the TLABs get more memory, so that threads wait less. */
+/* How many processors may lately have been allocating at once. It changes only at a safepoint. */
+uint32_t heap_allocating_processors(void);
+
 void tlab_retire(Thread *t); /* Before a collection, and before a thread ends. */
 size_t thread_allocated_bytes(const Thread *t);
 

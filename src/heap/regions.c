@@ -267,7 +267,7 @@ static void discard(RegionId first, RegionId end) {
         regions[id].is_zero = true;
         set_add(&free_zero, id);
     }
-    heap.resident_regions -= end - first;
+    STORE_RELAXED(heap.resident_regions, heap.resident_regions - (end - first));
 }
 
 /* Under ulimit -d or strict overcommit, what the heap no longer needs is wanted for stacks and by the host. */
@@ -293,14 +293,14 @@ static void trim_to(size_t kept) {
 
 static void occupy(RegionId id, unsigned traits) {
     set_remove(set_for(id), id);
-    heap.resident_regions += regions[id].is_zero;
+    STORE_RELAXED(heap.resident_regions, heap.resident_regions + regions[id].is_zero);
     if (traits & REGION_OLD) region_clean_cards(id);
     if (traits == REGION_OLD) region_clear_starts(id);
     STORE_RELAXED(region_traits[id], (uint8_t)traits);
 }
 
 static RegionId find_run(size_t count) {
-    RegionId first = MIN(free_resident.lowest, free_zero.lowest);
+    RegionId first = MIN(set_lowest(&free_resident) ?: heap.end, set_lowest(&free_zero) ?: heap.end);
     for (RegionId id = first; id < heap.end && id - first < count; id++) {
         if (id % 64 == 0 && !(free_resident.words[id / 64] | free_zero.words[id / 64])) id = MIN(id + 64, heap.end) - 1;
         if (region_traits[id]) first = id + 1;
@@ -320,22 +320,53 @@ static RegionId find_run_or_widen(size_t count) {
     return first;
 }
 
-RegionId region_take(unsigned traits) {
-    LOCK_SCOPE(&lock);
-    RegionId id = set_lowest(&free_resident);
-    if (!id) id = set_lowest(&free_zero);
-    if (!id) id = TRY(find_run_or_widen(1));
+static RegionId find_one(void) { return set_lowest(&free_resident) ?: set_lowest(&free_zero) ?: find_run_or_widen(1); }
+
+static bool take(RegionId id, unsigned traits) {
     TRY(extend_to(id + 1));
     Promise promise = {0};
     if (regions[id].is_zero) TRY(promise_add(&promise, REGION_BYTES, LINE_HEAP));
     occupy(id, traits);
     hold_until_touched(promise);
-    return id;
+    return true;
+}
+
+RegionId region_take(unsigned traits) {
+    LOCK_SCOPE(&lock);
+    RegionId id = TRY(find_one());
+    return take(id, traits) ? id : 0;
+}
+
+/* A region that is not resident is left alone for as long as others are. */
+static bool is_good_to_take(RegionId id) {
+    return set_has(&free_resident, id) || (!region_traits[id] && is_reserved(id, 1) && !free_resident.count);
+}
+
+Stretch regions_take_young(size_t least, size_t most) {
+    LOCK_SCOPE(&lock);
+    RegionId first = least == 1 ? find_one() : find_run_or_widen(least), end = first;
+    while (first && (end - first < least || (end - first < most && is_good_to_take(end))) && take(end, REGION_YOUNG))
+        end++;
+    return (Stretch){{first, end}};
+}
+
+/* Before the regions get their traits, by which other threads know that they belong to a run. */
+static void shape_run(RegionId first, size_t bytes) {
+    for (RegionId id = first; id < first + regions_for(bytes); id++) {
+        regions[id].head = first;
+        STORE_RELAXED(regions[id].top, (uint32_t)MIN(bytes - (id - first) * REGION_BYTES, REGION_BYTES));
+    }
+}
+
+void region_make_large(RegionId first, size_t bytes) {
+    shape_run(first, bytes);
+    for (RegionId id = first; id < first + regions_for(bytes); id++)
+        STORE_RELEASE(region_traits[id], REGION_LARGE | REGION_YOUNG);
 }
 
 RegionId region_take_run(size_t bytes, unsigned traits) {
     LOCK_SCOPE(&lock);
-    size_t count = align_up(bytes, REGION_BYTES) / REGION_BYTES;
+    size_t count = regions_for(bytes);
     RegionId first = TRY(find_run_or_widen(count));
     TRY(extend_to(first + (RegionId)count));
     Promise promise = {0};
@@ -344,11 +375,9 @@ RegionId region_take_run(size_t bytes, unsigned traits) {
         TRY(commit(first + (RegionId)count));
         TRY(promise_run(&promise, first, count));
     }
-    for (RegionId id = first; id < first + count; id++) {
-        regions[id].head = first;
-        regions[id].top = (uint32_t)MIN(bytes - (id - first) * REGION_BYTES, REGION_BYTES);
+    shape_run(first, bytes);
+    for (RegionId id = first; id < first + count; id++)
         occupy(id, REGION_LARGE | (id == first ? traits : traits & ~REGION_TRACKED));
-    }
     hold_until_touched(promise);
     return first;
 }
@@ -362,15 +391,18 @@ static void vacate(RegionId id) {
     set_add(&free_resident, id);
 }
 
-void region_free(RegionId id) {
+static void vacate_run(RegionId id) {
     if (regions[id].remembered.items) VECTOR_FREE(&regions[id].remembered);
-    LOCK_SCOPE(&lock);
-    if (!(region_traits[id] & REGION_LARGE)) {
-        vacate(id);
-        return;
-    }
+    if (!(region_traits[id] & REGION_LARGE)) return vacate(id);
     FOR_EACH_IN_RUN(part, id) vacate(part);
 }
+
+void regions_free(const RegionId *ids, size_t count) {
+    LOCK_SCOPE(&lock);
+    for (size_t i = 0; i < count; i++) vacate_run(ids[i]);
+}
+
+void region_free(RegionId id) { regions_free(&id, 1); }
 
 void region_move(RegionId to, RegionId from) {
     LOCK_SCOPE(&lock);
@@ -394,9 +426,10 @@ static size_t least_resident_regions(void) {
 }
 
 void regions_trim(size_t bytes) {
-    LOCK_SCOPE(&lock);
     size_t kept = MAX(bytes / REGION_BYTES, least_resident_regions());
-    if (heap.resident_regions > kept + TRIM_SLACK_REGIONS) trim_to(kept);
+    if (LOAD_RELAXED(heap.resident_regions) <= kept + TRIM_SLACK_REGIONS) return;
+    LOCK_SCOPE(&lock);
+    trim_to(kept);
 }
 
 void regions_trim_all(void) {

@@ -77,6 +77,14 @@ typedef struct {
     Ref *destinations;  /* One for each card. See gc/compact.c. */
 } Heap;
 
+/* The regions from `first` up to `end`. */
+typedef union {
+    struct {
+        RegionId first, end;
+    };
+    uint64_t bits; /* For changing both at once. */
+} Stretch;
+
 extern Heap heap;
 extern Region regions[REGION_COUNT];
 extern uint8_t region_traits[REGION_COUNT];
@@ -92,6 +100,7 @@ static inline unsigned traits_of(Ref ref) { return LOAD_RELAXED(region_traits[re
 static inline char *region_start(RegionId id) { return (char *)(ref_encoding.base + ((uintptr_t)id << REGION_SHIFT)); }
 static inline Object *region_object(RegionId id) { return (Object *)region_start(id); }
 static inline size_t region_first_card(RegionId id) { return (size_t)id * REGION_CARDS; }
+static inline size_t regions_for(size_t bytes) { return align_up(bytes, REGION_BYTES) >> REGION_SHIFT; }
 static inline bool region_is_run_head(RegionId id) {
     return (region_traits[id] & REGION_LARGE) && regions[id].head == id;
 }
@@ -144,7 +153,12 @@ void regions_clear_counting(void);                   /* The same for heap.counts
  * the kernel or the ledger refuses the memory. */
 RegionId region_take(unsigned traits);
 RegionId region_take_run(size_t bytes, unsigned traits);
-void region_free(RegionId id); /* The whole run, given its head. */
+/* Adjacent young regions, so that many allocations cost one lock. There are up to `most`, and fewer than `least` only
+ * if the heap has no more room. */
+Stretch regions_take_young(size_t least, size_t most);
+void region_make_large(RegionId first, size_t bytes); /* Of such regions, which are still empty. It takes no lock. */
+void regions_free(const RegionId *ids, size_t count); /* region_free for each, at the price of one lock. */
+void region_free(RegionId id);                        /* The whole run, given its head. */
 /* At a safepoint: the free region `to` takes the place and the contents of `from`, which becomes free. */
 void region_move(RegionId to, RegionId from);
 

@@ -56,7 +56,7 @@ def measure(
         pauses, hits = line.split(" ", 1)
         results.append(Counts(int(pauses), Counter()))
         for function, count in zip(sites.values(), json.loads(hits), strict=True):
-            results[-1].by_function[function] += count
+            results[-1].by_function += Counter({function: count})
     return results
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from many_cores import atomic_instructions, measure
-from support import TENURE
+from many_cores import GB_OF, NATIVE, atomic_instructions, measure
+from support import TENURE, lines
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +15,26 @@ def sites() -> dict[int, str]:
 
 def test_repeated_operations_share_nothing(classes: Path, sites: dict[int, str]) -> None:
     names = ["throw", "intern", "forName", "jni", "malloc"]
-    results = measure(classes, sites, [f"{name}=12800" for name in names for _ in range(2)], "-Xmn64m")
+    results = measure(classes, sites, [f"{name}=6400" for name in names for _ in range(2)], "-Xmn64m")
     for name, counts in zip(names, results[1::2], strict=True):
         del counts.by_function["c_heap_count_for_java"]  # Each of the threads has a cache line of its own there.
-        assert counts.locks < 1280 and counts.atomics < 6400, (name, counts)
+        assert counts.locks < 640 and counts.atomics < 3200, (name, counts)
+
+
+def test_allocation_shares_little(classes: Path, sites: dict[int, str]) -> None:
+    phases = [f"{name}={count}" for name, count in GB_OF.items()]
+    for counts in measure(classes, sites, phases, "-Xmn320m", "-XX:+UseSerialGC"):
+        assert counts.locks < 2500 and counts.atomics < 60_000, counts
+
+
+def test_eden_follows_the_processors(classes: Path) -> None:
+    def pauses(processors: int) -> int:
+        phases = [f"small={4 * GB_OF['small']}"] * 2
+        return measure(classes, {}, phases, f"-XX:ActiveProcessorCount={processors}")[1].pauses
+
+    assert pauses(64) < 4 * 32 <= pauses(2) + 1  # Two processors get at most 32 MB of Eden.
+
+
+def test_optimized_code_leaves_dirty_cards_alone(classes: Path) -> None:
+    options = ["-Xbatch", "-XX:+UseSerialGC", f"-Djava.library.path={NATIVE}"]
+    assert lines(TENURE, *options, "-cp", classes, "ManyCores$Cards") == []

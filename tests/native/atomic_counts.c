@@ -1,6 +1,9 @@
 /* Counts the atomic instructions that the VM executes, for ManyCores.java. Each lock prefix is replaced by a
  * breakpoint, after which the instruction runs without it. That is still atomic, as the process has one processor.
  * The library must also be preloaded, so that no thread of the VM blocks the breakpoints' signal. */
+#include "base/reservation.h"
+#include "heap/barrier.h"
+
 #include <dlfcn.h>
 #include <jni.h>
 #include <pthread.h>
@@ -48,6 +51,13 @@ JNIEXPORT jlongArray Java_ManyCores_hits(JNIEnv *env, __attribute__((unused)) jc
     jlongArray result = (*env)->NewLongArray(env, site_count);
     (*env)->SetLongArrayRegion(env, result, 0, site_count, hits);
     return result;
+}
+
+/* Any write to a card is a crash meanwhile. */
+JNIEXPORT void Java_ManyCores_protectCards(__attribute__((unused)) JNIEnv *env, __attribute__((unused)) jclass type,
+                                           jboolean is_on) {
+    int protection = is_on ? PROT_READ : PROT_READ | PROT_WRITE;
+    if (mprotect((void *)CARD_TABLE_START, CARD_COUNT, protection) != 0) abort();
 }
 
 JNIEXPORT void Java_ManyCores_doNothing(__attribute__((unused)) JNIEnv *env, __attribute__((unused)) jclass type) {}

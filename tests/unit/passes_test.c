@@ -450,6 +450,39 @@ TEST(accesses_take_over_null_checks_and_constant_indices) {
                 "  return\n");
 }
 
+static void lower_for_a_high_heap(Graph *g) {
+    RefEncoding usual = ref_encoding;
+    ref_encoding = (RefEncoding){.base = (uintptr_t)1 << 40, .shift = 4};
+    lower(g);
+    ref_encoding = usual;
+}
+
+TEST(an_address_is_shared_until_a_safepoint) {
+    assert_pass(lower_for_a_high_heap,
+                "b0:\n"
+                "  a0 = parameter\n"
+                "  a1 = guard !eq a0 null a0 [ a0 ]\n"
+                "  a2 = load a1 0 L+16 next\n"
+                "  a3 = load a1 0 L+20\n"
+                "  a4 = new #Point [ ]\n"
+                "  store a4 0 a2 L+16 next\n"
+                "  store a1 0 a3 L+16 next\n"
+                "  return a4\n",
+                "b0:\n"
+                "  a0 = parameter\n"
+                "  j1 = decode a0\n"
+                "  a2 = load j1 0 L+16 next checks_null [ a0 ]\n"
+                "  a3 = load j1 0 L+20\n"
+                "  j4 = new #Point [ ]\n"
+                "  a5 = encode j4\n"
+                "  fence\n"
+                "  store j4 0 a2 L+16 next\n"
+                "  j6 = decode a0\n"
+                "  store j6 0 a3 L+16 next\n"
+                "  barrier a0 0 card+16\n"
+                "  return a5\n");
+}
+
 int main(void) {
     cpu.avx2 = cpu.fma = cpu.popcnt = true;
     const struct CMUnitTest tests[] = {
@@ -473,6 +506,7 @@ int main(void) {
         cmocka_unit_test(an_empty_loop_starts_at_its_limit),
         cmocka_unit_test(an_empty_loop_that_may_step_over_its_limit_stays),
         cmocka_unit_test(accesses_take_over_null_checks_and_constant_indices),
+        cmocka_unit_test(an_address_is_shared_until_a_safepoint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

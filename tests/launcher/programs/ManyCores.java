@@ -40,6 +40,26 @@ public class ManyCores {
 
     static native void doNothing();
 
+    static native void protectCards(boolean isOn);
+
+    /** Stores the same references again and again, at last with the card table read-only. */
+    static class Cards {
+        static final Object[] TABLE = new Object[1000];
+
+        static void store(int i) {
+            TABLE[i % TABLE.length] = TABLE;
+        }
+
+        public static void main(String[] args) {
+            System.loadLibrary("atomic_counts");
+            for (boolean isProtected : new boolean[] {false, false, true}) {
+                protectCards(isProtected);
+                for (int i = 0; i < 50_000; i++) store(i);
+                protectCards(false);
+            }
+        }
+    }
+
     static Object thrown(int i) {
         try {
             return i % 2 == 0 ? WORDS[-i - 1] : (Integer) (Object) WORDS[0];
