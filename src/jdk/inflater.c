@@ -15,6 +15,7 @@
 #include <zlib.h>
 
 #define INFLATER "java/util/zip/Inflater"
+#define MOST_HELD_BYTES (2 * MB) /* A program may leave any number of streams unfinished. */
 
 /* The result of a call has the bytes read, the bytes written and this bit. */
 enum { WRITTEN_SHIFT = 31, FINISHED_SHIFT = 62 };
@@ -34,12 +35,19 @@ typedef struct {
     uint32_t length;
 } Buffer;
 
+static size_t held_bytes; /* By all records that are being replayed. */
+
 static z_stream *stream_at(Slot address) { return (z_stream *)address.l; } /* NOLINT(performance-no-int-to-ptr) */
+
+static void release_record(Watch *watch) {
+    __atomic_sub_fetch(&held_bytes, watch->arena.bytes, __ATOMIC_RELAXED);
+    arena_free(&watch->arena);
+}
 
 static void stop_watching(z_stream *stream) {
     Watch *watch = stream->opaque;
     if (!watch) return;
-    arena_free(&watch->arena);
+    release_record(watch);
     os_free(watch);
     stream->opaque = NULL;
 }
@@ -49,11 +57,12 @@ static bool is_at_raw_start(const z_stream *stream) { return !stream->opaque && 
 
 static void start_watching(z_stream *stream, Buffer input) {
     uint64_t key = input.length ? unpacked_key((Bytes){input.data, input.length}) : 0;
-    if (!key || !ledger_take(sizeof(Watch), LINE_OPTIONAL)) return;
+    if (!key || LOAD_RELAXED(held_bytes) > MOST_HELD_BYTES || !ledger_take(sizeof(Watch), LINE_OPTIONAL)) return;
     Watch *watch = stream->opaque = os_allocate(sizeof *watch);
     watch->key = key;
     watch->has_record = unpacked_read(&watch->arena, key, &watch->record) && unpacked_has_steps(&watch->record);
-    if (!watch->has_record) arena_free(&watch->arena);
+    __atomic_add_fetch(&held_bytes, watch->arena.bytes, __ATOMIC_RELAXED);
+    if (!watch->has_record) release_record(watch);
     watch->state = watch->has_record ? REPLAYING : ZLIB_WORKS;
 }
 
@@ -71,7 +80,7 @@ static bool replay(Watch *watch, Buffer input, Buffer output, Slot *result) {
     if (is_finished && watch->state == REPLAYING) {
         watch->state = REPLAYED;
         unpacked_note_stream(watch->key, true);
-        arena_free(&watch->arena);
+        release_record(watch);
     }
     *result = slot_long((now->read - before.read) | (int64_t)written << WRITTEN_SHIFT |
                         (int64_t)is_finished << FINISHED_SHIFT);
@@ -90,7 +99,7 @@ static MAY_THROW bool let_zlib_catch_up(Thread *t, z_stream *stream) {
                         SLOTS_LONG((intptr_t)watch->record.deflated.data), slot_int((int32_t)watch->progress.read),
                         SLOTS_LONG((intptr_t)watch->record.inflated.data), slot_int((int32_t)watch->progress.written)),
                    NULL);
-    arena_free(&watch->arena);
+    release_record(watch);
     return is_done;
 }
 

@@ -72,6 +72,8 @@ def test_a_large_class_and_a_change_near_its_end(unpacker: Path) -> None:
         unpack(unpacker, version, "file:{}/inner.jar")
         assert until_settled(unpacker, version, "file:{}/inner.jar").counts["inflated"]["read"] > 0
         assert version in cache_file().read_bytes()
+    # A copy of the record for each of these streams would not fit.
+    unpack(unpacker, version, "file:{}/inner.jar", "-XX:MemoryLimit=80m", "-Dunfinished=600")
 
 
 def test_a_class_that_no_longer_passes_the_parser(unpacker: Path) -> None:

@@ -26,3 +26,18 @@ def test_a_processor_with_more_features(app: Path) -> None:
     assert rich.output == expected(class_path=str(app))
     assert {"Hot.measure", "Hot.numbers"} <= rich.restored
     assert rich.counts["code"]["written"] > 0  # The optimized code of the second.
+
+
+def test_a_collector_with_fewer_barriers(app: Path) -> None:
+    hot("-XX:+UseG1GC", class_path=str(app))
+    serial = hot("-XX:+UseSerialGC", "-Xmn2m", "-XX:+VerifyHeap", class_path=str(app))
+    assert serial.output == expected(class_path=str(app))
+    assert {"Hot.measure", "Hot.links"} <= serial.restored
+
+
+def test_a_collector_with_more_barriers(app: Path) -> None:
+    hot("-XX:+UseSerialGC", class_path=str(app))
+    marking = hot("-XX:+UseG1GC", "-Xmn2m", "-XX:+VerifyHeap", class_path=str(app))
+    assert marking.output == expected(class_path=str(app))
+    assert "Hot.measure" in marking.restored
+    assert "Hot.links" not in marking.restored  # It stores references.

@@ -57,7 +57,7 @@ def test_queries_and_lasting_facts_are_allowed(sources: Path) -> None:
 
 def test_a_setting_that_the_compiler_reads_must_stay_in_the_key(sources: Path) -> None:
     keys = sources / "jit/stored/keys.c"
-    keys.write_text(keys.read_text().replace("barrier_has_satb", "0"))
+    keys.write_text(keys.read_text().replace("jdk_release", "0"))
     assert complaints(sources, []) == [
-        "jit/stored/keys.c: the compiler reads barrier_has_satb, which the key no longer covers"
+        "jit/stored/keys.c: the compiler reads jdk_release, which the key no longer covers"
     ]

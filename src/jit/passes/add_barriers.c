@@ -4,6 +4,7 @@
 #include "jit/barriers.h"
 #include "jit/fold.h"
 #include "jit/passes/passes.h"
+#include "jit/queries/machine.h"
 
 #define REMEMBERED_BARRIERS 8
 
@@ -52,10 +53,10 @@ static bool is_in_youngest(const Walk *w, const Node *access) {
 static void add_barriers_at(Walk *w, Node *access, BarrierMoment moment) {
     for (BarrierKind kind = 0; kind < BARRIER_COUNT; kind++) {
         const Barrier *row = &barriers[kind];
-        if (!(row->moments & moment) || (row->is_in_use && !*row->is_in_use)) continue;
+        if (!(row->moments & moment)) continue;
         if (row->skips_young && is_in_youngest(w, access)) continue;
         if (row->skips_null && is_constant_equal(access->inputs[2], 0)) continue;
-        if (is_covered(w, kind, access)) continue;
+        if (!query_uses_barrier(kind) || is_covered(w, kind, access)) continue;
         Node *node = row->takes_result ? NODE(w->g, IR_BARRIER, TYPE_VOID, access)
                      : row->takes_base ? NODE(w->g, IR_BARRIER, TYPE_VOID, access->inputs[0])
                                        : NODE(w->g, IR_BARRIER, TYPE_VOID, access->inputs[0], access->inputs[1]);

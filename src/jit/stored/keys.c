@@ -21,7 +21,6 @@ void stored_start(void) {
     uint64_t parts[] = {card_table_is_near() ? (uintptr_t)card_table : 0,
                         ref_encoding.shift,
                         ref_encoding.base != 0,
-                        barrier_has_satb,
                         jdk_release.bit,
                         flags.TieredStopAtLevel > 1,
                         known.Class->fingerprint,
@@ -55,7 +54,7 @@ uint8_t stored_versions(const MethodBody *body, int32_t osr_bci) {
 }
 
 const void *stub_numbered(uint32_t number) {
-    const void *const others[] = {arch_interpreter_stub, stubs.trap, stubs.unwind, stubs.is_subtype};
+    const void *const others[] = {arch_interpreter_stub, stubs.trap, stubs.unwind, stubs.is_subtype, stubs.dirty_card};
     if (number < RUNTIME_CALL_COUNT) return stubs.runtime[number];
     return number - RUNTIME_CALL_COUNT < COUNT_OF(others) ? others[number - RUNTIME_CALL_COUNT] : NULL;
 }

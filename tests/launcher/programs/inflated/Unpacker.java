@@ -71,6 +71,13 @@ public class Unpacker extends ClassLoader {
         } catch (ClassFormatError e) {
             System.out.println(e);
         }
+        Inflater[] unfinished = new Inflater[Integer.getInteger("unfinished", 0)];
+        for (int i = 0; i < unfinished.length; i++) {
+            unfinished[i] = new Inflater(true);
+            unfinished[i].setInput(deflated);
+            unfinished[i].inflate(new byte[1024]);
+        }
+        for (Inflater each : unfinished) each.end();
         for (int step : new int[] {1, bytes.length - 1, bytes.length, 1 << 20}) {
             show(inflater, deflated, step, false);
             show(inflater, deflated, step, true);
