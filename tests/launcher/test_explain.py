@@ -48,6 +48,11 @@ def test_a_planted_leak_is_ranked_first(classes: Path, leak: str, path: str) -> 
     assert second["path"].startswith("static Leaks.decoy")
 
 
+def test_several_leaks_of_one_size_all_stand_out(classes: Path) -> None:
+    retainers = report(classes, "map", "listeners", "direct", "instance", "decoy")["retainers"]
+    assert [retainer["stands_out"] for retainer in retainers[:5]] == [True] * 4 + [False]
+
+
 def test_a_leak_has_its_allocation_site_and_no_value(classes: Path) -> None:
     site = report(classes, "map")["retainers"][0]["sites"][0]
     assert site["name"].startswith("Leaks.plant(Leaks.java:")

@@ -1,6 +1,7 @@
 """The report names the field that leaks, what has grown, and what is wasted."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -58,11 +59,23 @@ def test_a_leak_is_named_by_its_field_with_its_site(classes: Path, shape: str, f
     assert sum(site["bytes"] for site in first["sites"]) == pytest.approx(first["bytes"], rel=0.5)
 
 
-@pytest.mark.parametrize(("shape", "field"), [("sessions!", "sessions"), ("hashed!", "seen"), ("queue!", "stuck")])
-def test_the_field_is_named_when_the_memory_runs_out(classes: Path, shape: str, field: str) -> None:
-    limit = "-XX:MemoryLimit=96m" if shape == "hashed!" else "-Xmx32m"
-    errors = run(TENURE, limit, "-XX:+VerifyHeap", "-cp", classes, "Holders", shape).stderr
-    assert f" MB  {SERVICE}.{field}" in errors
+@pytest.mark.parametrize(
+    ("words", "field", "is_exact"),
+    [
+        ("-Xmx32m Holders sessions!", "sessions", True),
+        ("-Xmx32m Holders queue!", "stuck", True),
+        ("-Xmx48m Holders hashed!", "seen", False),
+        ("-Xmx32m Holders sessions! 70000", "sessions", False),
+    ],
+)
+def test_the_field_is_named_when_the_memory_runs_out(classes: Path, words: str, field: str, is_exact: bool) -> None:
+    errors = run(TENURE, "-cp", classes, *words.split()).stderr
+    ((reachable, used, first),) = re.findall(
+        r"What holds it\? ([\d.]+) MB .* has ([\d.]+) MB(?s:.*?) MB  (\S+)", errors
+    )
+    assert first.rstrip(",") == f"{SERVICE}.{field}"
+    assert float(reachable) == pytest.approx(float(used), rel=0.05)
+    assert ("The analysis shrank" not in errors) == is_exact
 
 
 def test_native_memory_has_its_site(classes: Path) -> None:
@@ -115,18 +128,20 @@ def test_two_inspections_rank_holders_by_their_gain(classes: Path) -> None:
 
 def test_a_librarys_field_gives_way_to_the_applications(tmp_path: Path) -> None:
     cache = "package org.lib; public class Cache { public java.util.List<Object> all = new java.util.ArrayList<>(); }"
-    shop = """package com.shop.web; public class Main { static org.lib.Cache cache = new org.lib.Cache();
-      public static void main(String[] args) { for (int i = 0; i < 999; i++) cache.all.add(new byte[9999]); } }"""
-    compile_java(tmp_path, write(tmp_path / "Cache.java", cache), write(tmp_path / "Main.java", shop))
-    for jar, entry in (("lib.jar", "org/lib/Cache.class"), ("the shop.jar", "com/shop/web/Main.class")):
+    store = "package com.shop.core; public class Store { public org.lib.Cache cache = new org.lib.Cache(); }"
+    main = """package com.shop.web; public class Main { static com.shop.core.Store store = new com.shop.core.Store();
+      public static void main(String[] a) { for (int i = 0; i < 999; i++) store.cache.all.add(new byte[9999]); } }"""
+    sources = {"org/lib/Cache": cache, "com/shop/core/Store": store, "com/shop/web/Main": main}
+    compile_java(tmp_path, *(write(tmp_path / f"{name}.java", text) for name, text in sources.items()))
+    for jar, name in zip(("lib.jar", "core.jar", "the shop.jar"), sources, strict=True):
         with ZipFile(jar, "w") as archive:
-            archive.writestr("META-INF/MANIFEST.MF", "Main-Class: com.shop.web.Main\nClass-Path: lib.jar\n")
-            archive.write(entry)
+            archive.writestr("META-INF/MANIFEST.MF", "Main-Class: com.shop.web.Main\nClass-Path: lib.jar core.jar\n")
+            archive.write(f"{name}.class")
     for words, name in (
-        (["-jar", "the shop.jar", "other.jar"], "static Main.cache"),
-        (["-cp", "lib.jar:the shop.jar", "com.shop.web.Main"], "static Main.cache"),
+        (["-jar", "the shop.jar", "other.jar"], "Store.cache"),
+        (["-cp", "lib.jar:the shop.jar", "com.shop.web.Main"], "Store.cache"),
         (["-XX:ApplicationPackages=com.shop,org.lib", "-jar", "the shop.jar"], "Cache.all"),
     ):
         lines(TENURE, "--explain=report.json", *words)
         first = read_report()["retainers"][0]
-        assert (first["name"], first["path"]) == (name, "static Main.cache -> Cache.all")
+        assert (first["name"], first["path"]) == (name, "static Main.store -> Store.cache -> Cache.all")

@@ -21,13 +21,34 @@ static const char library_packages[] =
     "org.codehaus,org.eclipse,org.glassfish,org.gradle,org.h2,org.hibernate,org.jboss,org.junit,org.postgresql,"
     "org.slf4j,org.springframework,org.yaml,reactor,scala,software.amazon";
 
-static const char *main_jar;     /* Its file's name after a slash, or NULL. */
-static const char *main_package; /* The first two parts of the main class's package, or NULL. */
+static const char *main_jar; /* Its file's name after a slash, or NULL. */
+/* The first two parts of the application's packages, each with a comma after it. It changes only at a safepoint. */
+static char own_packages[512];
+static uint64_t verdicts[CACHED_VERDICTS];
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
 static bool ends_with(const char *text, const char *suffix) {
     return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+}
+
+/* `packages` are separated by commas, and each includes those below it. */
+static bool is_in_packages(const char *dotted_name, const char *packages) {
+    for (size_t length; *packages; packages += length + (packages[length] == ',')) {
+        length = strcspn(packages, ",");
+        if (strncmp(dotted_name, packages, length) == 0 && dotted_name[length] == '.') return true;
+    }
+    return false;
+}
+
+static void add_own_package(const char *dotted_name) {
+    const char *dot = strchr(dotted_name, '.');
+    if (!dot || is_in_packages(dotted_name, own_packages)) return;
+    size_t used = strlen(own_packages), length = (size_t)((strchr(dot + 1, '.') ?: dot) - dotted_name);
+    if (used + length + 1 >= sizeof own_packages) return;
+    memcpy(own_packages + used, dotted_name, length);
+    own_packages[used + length] = ',';
+    memset(verdicts, 0, sizeof verdicts);
 }
 
 void application_start(const char *command, const char *class_path) {
@@ -39,11 +60,7 @@ void application_start(const char *command, const char *class_path) {
         return;
     }
     char *name = arena_format(&arena, "%.*s", (int)strcspn(command, " "), command), *slash = strrchr(name, '/');
-    if (slash) name = slash + 1; /* After a module's name. */
-    char *dot = strchr(name, '.');
-    if (!dot) return;
-    *(strchr(dot + 1, '.') ?: dot) = '\0';
-    main_package = name;
+    add_own_package(slash ? slash + 1 : name); /* A module's name may come first. */
 }
 
 bool class_is_of_jdk(const Class *type) {
@@ -53,18 +70,10 @@ bool class_is_of_jdk(const Class *type) {
 }
 
 const Object *class_location(const Class *type) {
-    const Object *domain = TRY(object_load_ref(class_mirror(type), offsets.Class_vm_protection_domain));
+    const Object *mirror = TRY(type->mirror ? class_mirror(type) : NULL); /* It has none while it is being defined. */
+    const Object *domain = TRY(object_load_ref(mirror, offsets.Class_vm_protection_domain));
     const Object *source = TRY(BOUND_REF(domain, ProtectionDomain_codesource));
     return BOUND_REF(source, CodeSource_location);
-}
-
-/* `packages` are separated by commas, and each includes those below it. */
-static bool is_in_packages(const char *dotted_name, const char *packages) {
-    for (size_t length; *packages; packages += length + (packages[length] == ',')) {
-        length = strcspn(packages, ",");
-        if (strncmp(dotted_name, packages, length) == 0 && dotted_name[length] == '.') return true;
-    }
-    return false;
 }
 
 char *url_decode(Arena *arena, const char *text) {
@@ -93,13 +102,12 @@ static bool judge(const Class *type) {
     const char *path = location_path(&scratch, type);
     if (path && !ends_with(path, ".jar")) return true;
     if (is_in_packages(name, library_packages)) return false;
-    if (!strchr(name, '.') || (main_package && is_in_packages(name, main_package))) return true;
+    if (!strchr(name, '.') || is_in_packages(name, own_packages)) return true;
     return path ? main_jar && ends_with(path, main_jar) : lifetime_is_lasting(type->lifetime);
 }
 
 /* A verdict is kept in one word with its class and that class's name, as another class may get the address. */
 bool class_is_of_application(const Class *type) {
-    static uint64_t verdicts[CACHED_VERDICTS];
     if (type->is_hidden || type->component || type->primitive || class_is_of_jdk(type)) return false;
     uint64_t key = (uint64_t)meta_ref(type) << 32 | (uint32_t)((uintptr_t)type->name << 1);
     uint64_t *slot = &verdicts[meta_ref(type) / CLASS_ALIGNMENT % CACHED_VERDICTS], verdict = LOAD_RELAXED(*slot);
@@ -108,4 +116,13 @@ bool class_is_of_application(const Class *type) {
         STORE_RELAXED(*slot, verdict);
     }
     return verdict & 1;
+}
+
+void application_learn_packages(void) {
+    for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
+        for (const Class *type = lifetime->classes; type; type = type->next_in_lifetime) {
+            SCRATCH_ARENA(scratch);
+            if (class_is_of_application(type)) add_own_package(name_with_dots(&scratch, type->name));
+        }
+    }
 }

@@ -21,6 +21,7 @@
 #define SMALL_ARRAY_BYTES KB
 #define POOLS_KEPT_APART 32
 #define MOST_NAMED_LOCALS 10000 /* Of one thread. */
+#define MANY_PLACES 64
 #define MANY_LOADERS 10
 #define PROGRESS_OBJECTS (1 << 20)
 
@@ -49,6 +50,7 @@ size_t heap_graph_native_bytes(const HeapGraph *g, const Object *object) {
 
 static PlaceId add_place(HeapGraph *g, PlaceId parent, Link *link, const Object *source) {
     PlaceId id = g->place_count++;
+    link->place_count++;
     g->places[id] = (Place){.link = link,
                             .parent = parent,
                             .named = link->is_applications ? id : g->places[parent].named,
@@ -66,10 +68,12 @@ static PlaceId place_repeated(const HeapGraph *g, PlaceId from, const Link *link
     return NO_PLACE;
 }
 
-/* The last places are kept for collections, and the very last for the application. */
+/* The last places are kept for collections, and the very last for the application. A web of objects can have a path for
+ * each order of its fields, so a link that has many places gets no more of those. */
 static bool has_room_for(HeapGraph *g, PlaceId from, const Link *link, const Object *target) {
     bool is_collection = target && layout_of(&g->links, object_class(target))->is_collection;
     uint32_t eighths = link->is_applications ? 8 : is_collection || link->kind != LINK_FIELD ? 7 : 4;
+    if (link->place_count >= MANY_PLACES) eighths = 4;
     uint32_t used = MAX(g->place_count, g->children.count) + FIXED_PLACES;
     bool has_room = used < g->most_places / 8 * eighths && g->places[from].depth < DEEPEST_PLACE;
     g->lacks_places |= !has_room && link->is_applications;
@@ -84,8 +88,8 @@ static PlaceId find_child(HeapGraph *g, PlaceId from, Link *link, const Object *
         if (link->kind != LINK_ROOT && !has_room_for(g, from, link, target)) return NO_PLACE;
         child = place_repeated(g, from, link);
         /* Two pools are told apart, so that each can be named by the field that refers to it. */
-        if (child == NO_PLACE && link->leads_to_pool && link->uses++ < POOLS_KEPT_APART && !g->places[from].named &&
-            g->places[from].depth <= 3)
+        if (child == NO_PLACE && link->leads_to_pool && link->place_count < POOLS_KEPT_APART &&
+            !g->places[from].named && g->places[from].depth <= 3)
             return add_place(g, from, link, source);
         if (child == NO_PLACE) child = add_place(g, from, link, source);
         table_put(&g->children, key, (void *)(uintptr_t)child);

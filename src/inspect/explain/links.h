@@ -26,7 +26,7 @@ typedef struct {
     const char *name;
     uint64_t key; /* The same at every moment, and not 0. */
 
-    uint32_t number, uses, last_from, last_to; /* For the heap graph. */
+    uint32_t number, place_count, last_from, last_to; /* For the heap graph. */
 } Link;
 
 typedef struct {

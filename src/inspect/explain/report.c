@@ -12,6 +12,7 @@
 
 static void study_heap(Report *report, ReportKind kind, size_t wanted_bytes) {
     size_t budget = MIN(wanted_bytes, limit_spare_bytes());
+    application_learn_packages();
     HeapGraph graph;
     if (!heap_graph_open(&graph, budget)) {
         report->caveat = "There was no memory to analyse the heap, so its holders are unknown.";

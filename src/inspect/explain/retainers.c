@@ -127,6 +127,14 @@ static const char *detour_text(Arena *arena, const HeapGraph *g, const Detour *w
     return path;
 }
 
+/* Holders that are about as large as the largest do not count against each other, so that four leaks stand out too. */
+static bool stands_out(const Holders *h, const Holder *holder) {
+    size_t whole = h->graph->places[ROOT_PLACE].total_bytes, least_peer = h->listed[0]->bytes / 2;
+    for (uint32_t rank = 0; rank < h->largest_count && holder->bytes >= least_peer; rank++)
+        if (h->listed[rank] != holder && h->listed[rank]->bytes >= least_peer) whole -= h->listed[rank]->bytes;
+    return holder->bytes >= MAX(STANDS_OUT_BYTES, whole / STANDS_OUT_SHARE);
+}
+
 static Retainer describe(Arena *arena, const Holders *h, const Holder *holder) {
     const HeapGraph *g = h->graph;
     const Detour *way = holder->way;
@@ -135,8 +143,7 @@ static Retainer describe(Arena *arena, const Holders *h, const Holder *holder) {
                       .path = way ? path_join(arena, detour_text(arena, g, way, holder->pile), path) : path,
                       .type = first_type_text(arena, &g->places[holder->pile]),
                       .is_applications = holder->name->is_applications,
-                      .stands_out =
-                          holder->bytes >= MAX(STANDS_OUT_BYTES, g->places[ROOT_PLACE].total_bytes / STANDS_OUT_SHARE),
+                      .stands_out = stands_out(h, holder),
                       .bytes = holder->bytes,
                       .direct_bytes = holder->native_bytes,
                       .method_area_bytes = holder->class_bytes,

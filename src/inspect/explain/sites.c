@@ -83,12 +83,16 @@ static void set_mean(size_t bytes) {
     allocation_sampling_ask(SAMPLES_FOR_REPORT, bytes);
 }
 
+static void count_sample(void) {
+    if (mean_bytes < LAST_MEAN_BYTES && ++samples_at_this_mean == SAMPLES_AT_EACH_MEAN) set_mean(2 * mean_bytes);
+}
+
 static void note_object(const AllocationSample *sample) {
     SampledSite site = {current_site(current_thread, false), sample->weight};
     LOCK_SCOPE(&lock);
     if (samples.count >= next_pruning) drop_dead_samples();
     if (VECTOR_TRY_RESERVE(&samples)) VECTOR_PUSH(&samples, ((Sample){root_add(&slots, sample->object), site}));
-    if (mean_bytes < LAST_MEAN_BYTES && ++samples_at_this_mean == SAMPLES_AT_EACH_MEAN) set_mean(2 * mean_bytes);
+    count_sample();
 }
 
 static void note_class(const Class *type) {
@@ -117,13 +121,14 @@ void sites_start_sampling(void) {
 }
 
 void sites_note_block(const Thread *t, const void *block, size_t bytes) {
-    size_t weight = block && LOAD_RELAXED(mean_bytes) ? allocation_sampling_draw(t, bytes, LAST_MEAN_BYTES) : 0;
+    size_t mean = LOAD_RELAXED(mean_bytes), weight = block && mean ? allocation_sampling_draw(t, bytes, mean) : 0;
     if (!weight) return;
     SampledSite *site = os_allocate(sizeof *site);
     *site = (SampledSite){current_site(t, false), weight};
     LOCK_SCOPE(&lock);
     os_free(table_get(&blocks, block)); /* Native code may have freed a block that was here. */
     table_put(&blocks, block, site);
+    count_sample();
 }
 
 void sites_forget_block(const void *block) {

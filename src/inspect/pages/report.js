@@ -1,6 +1,6 @@
 const MB = 1024 * 1024;
 const AREA_COLOURS = ["#2f8f5b", "#5a9e3a", "#1d6b4f", "#6f9483", "#7a52b3", "#a8509e", "#b7791f", "#96601a",
-  "#5b6b9e", "#6b7785", "#3f5f8f", "#c2410c", "#b0303f", "#a0756c", "#444"];
+  "#5b6b9e", "#6b7785", "#3f5f8f", "#c2410c", "#b0303f", "#a0756c", "#444", "#8a8a8a"];
 
 const term = (english) => (language > 0 && TERMS[english]) || english;
 const code = (text) => make("code", text);

@@ -29,6 +29,7 @@ public class Holders {
   static final Map<String, byte[]> byName = new HashMap<>();
   static final List<byte[]> byAge = new ArrayList<>();
   static final List<byte[]> steady = new ArrayList<>();
+  static Web web;
 
   record Wrapper(Object first) {}
 
@@ -42,6 +43,19 @@ public class Holders {
     Node previous;
     Node next;
     final byte[] payload = piece();
+  }
+
+  static class Web {
+    Web a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p;
+
+    /** Nearly each object of it has a path of its own. */
+    static Web spin(int count) throws Exception {
+      Web[] all = new Web[count];
+      for (int i = 0; i < count; i++) all[i] = new Web();
+      var fields = Web.class.getDeclaredFields();
+      for (int i = 1; i < count; i++) fields[(i - 1) % fields.length].set(all[(i - 1) / fields.length], all[i]);
+      return all[0];
+    }
   }
 
   static class Worker extends Thread {
@@ -245,6 +259,7 @@ public class Holders {
     for (int i = 0; i < 100; i++) beans.put("bean " + i, new Wrapper(new ArrayList<>()));
     beans.put("service", new Wrapper(new Module(new Context(Map.of("Aa", "another", "BB", service)))));
     if (args[0].equals("grow")) growOnRequest(service);
+    if (args.length > 1) web = Web.spin(Integer.parseInt(args[1]));
     boolean isEndless = args[0].endsWith("!");
     for (int i = 0; isEndless || i < PIECES; i++) plant(service, args[0].replace("!", ""), i);
     System.exit(0);
