@@ -27,6 +27,7 @@ const char *gc_cause_name(GcCause cause) {
         [GC_STRESS] = "CollectAtEvery",
         [GC_IDLE] = "Idle",
         [GC_NATIVE_GROWTH] = "Native Growth",
+        [GC_FIELD_LOG] = "Field Log Full",
         [GC_LIMIT] = "Memory Limit",
         [GC_LIMIT_LAST] = "Memory Limit Clear Soft References",
     };

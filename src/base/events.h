@@ -33,6 +33,7 @@ typedef enum {
     GC_NATIVE_GROWTH, /* Unreachable objects may own much native memory. */
     GC_LIMIT,         /* The process is near its memory limit. */
     GC_LIMIT_LAST,    /* It still is, so soft references are cleared too. */
+    GC_FIELD_LOG,     /* Under reference counting, the program has changed many old objects. */
     GC_CAUSE_COUNT,
 } GcCause;
 

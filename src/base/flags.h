@@ -45,6 +45,8 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Bool, UseZGC, false, "Tenure has no ZGC: this selects its shortest pauses, and then reads as false")             \
     X(Bool, UseShenandoahGC, false, "The same as UseZGC")                                                              \
     X(Bool, UseG1GC, false, "Parallel young collector; the old generation is marked concurrently and copied in steps") \
+    X(Bool, UseRefCountGC, false,                                                                                      \
+      "Parallel young collector; old objects are freed by reference counts, or by a trace")                            \
     X(Count, ParallelGCThreads, 0, "Workers in a pause; by default it follows the processors and the work")            \
     X(Count, ConcGCThreads, 0, "Workers in a concurrent phase; by default a quarter of those")                         \
     X(Positive, MaxGCPauseMillis, 200, "Goal for minor pauses: if given, for G1, and 5 with no collector named")       \
@@ -53,7 +55,7 @@ typedef const char *FlagLines; /* Each setting adds a line. */
     X(Percent, G1HeapWastePercent, 5, "G1 leaves alone garbage up to this percentage of the old generation")           \
     X(Percent, CMSInitiatingOccupancyFraction, 92, "CMS marks when this much of the largest old generation is in use") \
     X(Bool, UseCMSInitiatingOccupancyOnly, false, "CMS marks only then, and not to follow the live data")              \
-    X(Bool, ExplicitGCInvokesConcurrent, false, "Under CMS and G1, System.gc() runs a concurrent cycle")               \
+    X(Bool, ExplicitGCInvokesConcurrent, false, "Under a concurrent collector, System.gc() runs a concurrent cycle")   \
     X(Bool, DisableExplicitGC, false, "Ignore System.gc()")                                                            \
     X(Bool, UseGCOverheadLimit, true, "Throw OutOfMemoryError once collections stop freeing useful space")             \
     X(Percent, GCTimeLimit, 50, "Share of the time that collections must take for UseGCOverheadLimit")                 \

@@ -18,7 +18,11 @@ const Collector *collector;
 
 static const Collector *choose_collector(void) {
     bool is_parallel = flags.UseParallelGC, has_parnew = flags.UseParNewGC || flags.UseConcMarkSweepGC;
-    if (flags.UseSerialGC + is_parallel + has_parnew + flags.UseG1GC > 1) return NULL;
+    if (flags.UseSerialGC + is_parallel + has_parnew + flags.UseG1GC + flags.UseRefCountGC > 1) return NULL;
+    if (flags.UseRefCountGC) {
+        if (!flags_given.MaxGCPauseMillis) flags.MaxGCPauseMillis = DEFAULT_GOAL_MILLIS;
+        return &refcount_collector;
+    }
     if (flags.UseG1GC) return &g1_collector;
     if (is_parallel) return &parallel_collector;
     if (has_parnew) {
@@ -65,10 +69,14 @@ const char *gc_choose(void) {
     choose_workers();
     if (collector->is_frugal) sizing_be_frugal();
     barrier_has_satb = collector->sweeper != NULL;
+    barrier_logs_fields = flags.UseRefCountGC;
+    barrier_marks_cards = !barrier_logs_fields;
     return NULL;
 }
 
-const char *gc_size_heap(void) { return sizing_initialize(flags.UseG1GC || flags_given.MaxGCPauseMillis); }
+const char *gc_size_heap(void) {
+    return sizing_initialize(flags.UseG1GC || flags.UseRefCountGC || flags_given.MaxGCPauseMillis);
+}
 
 const char *gc_reserve_heap(size_t bytes) {
     if (!regions_reserve(bytes) || (flags.AlwaysPreTouch && !regions_touch(flags.InitialHeapSize)))

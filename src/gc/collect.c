@@ -2,6 +2,7 @@
 #include "base/flags.h"
 #include "gc/collector.h"
 #include "gc/compact.h"
+#include "gc/counting/log_watch.h"
 #include "gc/cycle.h"
 #include "gc/mark.h"
 #include "gc/pause.h"
@@ -195,6 +196,7 @@ void gc_collect_full(Thread *t, GcCause cause) {
         cycle_run(t, cause);
         return;
     }
+    log_watch_start();
     safepoint_begin(t);
     pause_full(cause, NULL,
                cause == GC_METADATA_LAST || cause == GC_LIMIT_LAST ? FULL_LAST_RESORT
@@ -218,6 +220,8 @@ void gc_settle_references(void) { mark_finish_clearing(); }
 
 void gc_for_each_object(void (*visit)(Object *object, void *context), void *context) {
     gc_settle_references();
+    /* The visitor may keep garbage, so none may be left that is about to be freed. */
+    if (collector->sweeper && collector->sweeper->catch_up) collector->sweeper->catch_up(1, NULL);
     FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) {
         Object *object;
         if (region_traits[id] & REGION_LARGE) {

@@ -12,7 +12,8 @@ typedef struct {
     /* These three may be NULL. */
     void (*start)(void);         /* In the start pause, after its evacuation. */
     void (*before_remark)(void); /* First in the remark pause. */
-    /* Other work for the thread that drives the cycles, in one or not: see cycle_wake. False if it has yielded. */
+    /* Other work for the thread that drives the cycles, in one or not: see cycle_wake. False if it has yielded.
+     * At a safepoint, with no yielder, it does all of it. */
     bool (*catch_up)(int workers, const Thread *yielder);
     /* While threads run, once references are cleared and each marked region has its `live`. May be NULL. */
     void (*plan)(void);
@@ -45,7 +46,7 @@ typedef struct {
 } Collector;
 
 extern const Collector serial_collector, parnew_collector, parallel_collector, cms_collector, g1_collector,
-    default_collector, shortest_pause_collector;
+    default_collector, refcount_collector, shortest_pause_collector;
 extern const Collector *collector;
 
 static inline bool collector_is_concurrent(void) {

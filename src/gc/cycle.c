@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "gc/collector.h"
+#include "gc/counting/log_watch.h"
 #include "gc/free_lists.h"
 #include "gc/mark.h"
 #include "gc/pacing.h"
@@ -255,7 +256,10 @@ MAY_GC static void drive(Thread *t, UNUSED void *argument) {
     }
 }
 
-void cycle_prepare(void) { thread_spawn_once(&driver_state, "GC cycle", STACK_BYTES, drive); }
+void cycle_prepare(void) {
+    thread_spawn_once(&driver_state, "GC cycle", STACK_BYTES, drive);
+    log_watch_start();
+}
 
 bool cycle_await_end(Thread *t) {
     TRY(cycle_is_under_way());

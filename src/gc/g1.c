@@ -10,19 +10,17 @@
 #include "gc/free_lists.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
+#include "gc/sparse.h"
 
 #define LEAST_OLD_SHARE 0.25 /* Of the goal, however long the young part takes. */
 #define CARD_WORK 128        /* Scanning a card takes about as long as copying this many bytes. */
 #define RECENT_WEIGHT 0.3
 #define GOAL_SHARE 0.7 /* That a mixed pause aims at: pauses vary. */
-#define GARBAGE_LEVELS 64
 
-static VECTOR(RegionId) candidates; /* The emptiest last. */
+static RegionIds candidates; /* The emptiest last. */
 static bool are_remembered;
 static size_t garbage_bytes; /* In the candidates, once they are remembered. */
 static double nanos_per_work = 2, young_nanos;
-
-static size_t garbage_in(RegionId id) { return regions[id].top - regions[id].live; }
 
 static void drop_candidates(void) {
     for (uint32_t i = 0; i < candidates.count; i++) region_untrack(candidates.items[i]);
@@ -31,42 +29,8 @@ static void drop_candidates(void) {
     garbage_bytes = 0;
 }
 
-static size_t garbage_level(RegionId id) { return garbage_in(id) * (GARBAGE_LEVELS - 1) / REGION_BYTES; }
-
-static bool is_sparse(RegionId id, size_t live_percent) {
-    return !(region_traits[id] & REGION_LARGE) && regions[id].live &&
-           regions[id].live < (size_t)regions[id].top * live_percent / 100;
-}
-
-/* Takes the emptiest of the sparse regions, until they have `most` garbage. If all have no more than `least`, it takes
- * none. A counting sort puts them in order. */
-static void choose_candidates(size_t live_percent, size_t least, size_t most) {
-    uint32_t places[GARBAGE_LEVELS] = {0};
-    size_t garbage[GARBAGE_LEVELS] = {0}, total = 0, lowest = GARBAGE_LEVELS;
-    FOR_EACH_REGION(id, REGION_MARKING) {
-        if (!is_sparse(id, live_percent)) continue;
-        places[garbage_level(id)]++;
-        garbage[garbage_level(id)] += garbage_in(id);
-    }
-    while (lowest > 0 && total < most) total += garbage[--lowest];
-    if (total <= least) return;
-    for (size_t level = lowest; level < GARBAGE_LEVELS; level++) {
-        uint32_t count = places[level];
-        places[level] = candidates.count;
-        while (count-- > 0) VECTOR_PUSH(&candidates, 0);
-    }
-    FOR_EACH_REGION(id, REGION_MARKING) {
-        if (is_sparse(id, live_percent) && garbage_level(id) >= lowest)
-            candidates.items[places[garbage_level(id)]++] = id;
-    }
-}
-
-static size_t tolerated_waste(void) {
-    return LOAD_RELAXED(heap.used[POOL_OLD]) / 100 * (size_t)flags.G1HeapWastePercent;
-}
-
 static void plan_for_all_garbage(void) {
-    choose_candidates((size_t)flags.G1MixedGCLiveThresholdPercent, tolerated_waste(), SIZE_MAX);
+    sparse_regions_choose(&candidates, (size_t)flags.G1MixedGCLiveThresholdPercent, SIZE_MAX);
 }
 
 /* Holes of up to half the live data will be filled before long. */
@@ -78,7 +42,7 @@ static void plan_for_surplus(void) {
         scattered += regions[id].live ? garbage_in(id) : 0;
     }
     if (scattered > live / 2)
-        choose_candidates((size_t)flags.G1MixedGCLiveThresholdPercent, tolerated_waste(), scattered - live / 4);
+        sparse_regions_choose(&candidates, (size_t)flags.G1MixedGCLiveThresholdPercent, scattered - live / 4);
 }
 
 /* The sweep finds the old holes again, merged with their dead neighbours. */

@@ -238,6 +238,7 @@ bool mark_trace_until(int workers, int64_t deadline) {
 void mark_born(const char *start, size_t bytes) {
     bitmap_set_range(heap.marks, ref_encode((const Object *)start), bytes >> REF_SHIFT);
     markers[0].live[region_at(start) - heap.first] += (uint32_t)bytes;
+    regions[region_at(start)].live += (uint32_t)bytes; /* In case the sum has been taken already. */
 }
 
 size_t mark_found_bytes(void) {

@@ -1,5 +1,6 @@
 #include "gc/verify.h"
 
+#include "gc/counting/check_counts.h"
 #include "gc/slots.h"
 #include "gc/workers.h"
 #include "heap/bitmap.h"
@@ -142,6 +143,8 @@ void verify_heap(const char *when, const char *pause) {
         visit_slots(object, object_class(object), check_young_slot, NULL);
     }
     FOR_EACH_REGION(id, REGION_YOUNG) memset(&seen[region_first_card(id)], 0, REGION_CARDS * sizeof *seen);
+    const char *fault = barrier_logs_fields ? check_counts() : NULL;
+    if (fault) fatal("heap check %s: %s", moment, fault);
 }
 
 void verify_poison_free_regions(void) {

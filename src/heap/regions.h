@@ -39,7 +39,6 @@ typedef struct {
     uint32_t top;           /* The objects below it have been counted, but for those in `filled_holes`. */
     uint32_t dead_bytes;    /* Below that. */
     uint32_t offered_bytes; /* Those that were dead already when its holes were last listed. */
-    uint32_t newer_bytes;   /* Promoted into its holes since the marking began. */
     bool is_armed;          /* Its part of armed_slots may have bits set. */
     VECTOR(RefRange) filled_holes;
 } CountedSpace;

@@ -69,6 +69,9 @@ static void log_collection(const CollectionEnded *gc) {
         INFO(GC_HEAP, "GC(%u) %s: %zuK->%zuK(%zuK)", gc->id, pools[pool], gc->before[pool] / KB, gc->after[pool] / KB,
              gc->budget[pool] / KB);
     if (gc->promoted_bytes) INFO(GC_HEAP, "GC(%u) Promoted: %zuK", gc->id, gc->promoted_bytes / KB);
+    if (gc->freed_by_counting || gc->freed_by_tracing)
+        INFO(GC_HEAP, "GC(%u) Freed: %zuK by counting, %zuK by tracing", gc->id, gc->freed_by_counting / KB,
+             gc->freed_by_tracing / KB);
     PoolUsage metaspace = off_heap_usage(OFF_HEAP_METASPACE);
     INFO(GC_METASPACE, "GC(%u) Metaspace: %zuK->%zuK(%zuK)", gc->id, pause.metaspace_bytes / KB, metaspace.used / KB,
          metaspace.committed / KB);

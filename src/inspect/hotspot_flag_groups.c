@@ -3,7 +3,9 @@
 #define NO_SUCH_AID "Tenure has no such check or debugging aid"
 
 const HotSpotFlagGroup hotspot_flag_groups[] = {
-    {.is_fixed = true, .objection = "Tenure's collectors are Serial, Parallel, CMS and G1", .words = "-UseEpsilonGC "},
+    {.is_fixed = true,
+     .objection = "Tenure's collectors are Serial, Parallel, CMS, G1 and RefCount",
+     .words = "-UseEpsilonGC "},
     {.is_fixed = true,
      .objection = "Tenure dumps the heap on request and on OutOfMemoryError only",
      .words = "-HeapDumpAfterFullGC -HeapDumpBeforeFullGC "},

@@ -43,8 +43,10 @@ static uint32_t next_region, next_run, next_thread;
 static size_t seen_pretenured_bytes;
 static bool is_shared, is_recount, ignores_weak_roots;
 static bool is_in_cycle, was_in_cycle; /* The second, at any time since the last pause. */
+static bool has_traced;                /* Concurrently, since the last recount. */
 
-void census_cycle_begins(void) { is_in_cycle = was_in_cycle = true; }
+bool census_is_exact(void) { return !has_traced; }
+void census_cycle_begins(void) { is_in_cycle = was_in_cycle = has_traced = true; }
 void census_cycle_ends(void) { is_in_cycle = false; }
 void census_ignore_weak_roots(void) { ignores_weak_roots = true; }
 bool census_ignores_weak_roots(void) { return ignores_weak_roots; }
@@ -220,7 +222,6 @@ static void count_small_region(Counter *counter, RegionId id) {
     ptrdiff_t dead_change = (ptrdiff_t)(regions[id].top - counted->top - in_tail - in_holes);
     counted->dead_bytes += (uint32_t)dead_change;
     counted->offered_bytes -= MIN((uint32_t)in_holes, counted->offered_bytes);
-    if (region_traits[id] & REGION_MARKING) counted->newer_bytes += (uint32_t)in_holes;
     counted->is_armed = true;
     space_note_counted(in_tail + in_holes, dead_change);
 }
@@ -386,7 +387,7 @@ void census_discard(void) {
     VECTOR_FREE(&field_log.released_roots);
     for (Thread *t = threads; t; t = t->next) VECTOR_FREE(&t->counted_roots);
     field_log.is_suspended = true;
-    field_log.has_gaps = is_in_cycle = was_in_cycle = false;
+    field_log.has_gaps = is_in_cycle = was_in_cycle = has_traced = false;
     STORE_RELAXED(field_log.alarm, false);
     backlog_discard();
 }

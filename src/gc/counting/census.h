@@ -17,6 +17,7 @@ Evacuation census_evacuate(const EvacuationPlan *plan);
 void census_discard(void);        /* Before a full collection. */
 void census_recount(int workers); /* After one. */
 
+bool census_is_exact(void); /* Else some counts may be too high. */
 void census_cycle_begins(void);
 void census_cycle_ends(void);
 /* Weak roots no longer make counts stick. The caller has to clear them in the pause that frees their objects. */

@@ -16,7 +16,6 @@ static int16_t *balances;
 static Table logged; /* From a group to its record. */
 static char fault[256];
 static const Object *holder;
-static bool wants_exact;
 
 static void complain(const Object *object, const char *what) {
     if (!fault[0]) snprintf(fault, sizeof fault, "object %p %s", (void *)object, what);
@@ -50,7 +49,7 @@ static void tally_slot(UNUSED void *context, Ref *slot) {
         return complain_of_class(holder, "has a slot that is neither armed nor logged");
     Ref counted = record ? record->values[slot - group_slots(record->group)] : *slot;
     bool is_referent = object_class(holder)->shape == SHAPE_REFERENCE && slot == referent_slot(holder);
-    if (!counted || (is_referent && !wants_exact && (!*slot || !is_counted(counted)))) return;
+    if (!counted || (is_referent && !census_is_exact() && (!*slot || !is_counted(counted)))) return;
     if (!is_counted(counted)) complain_of_class(holder, "has a slot that was changed without the barrier");
     tally(&counted, -1);
 }
@@ -64,7 +63,7 @@ static void compare(Object *object) {
     Ref ref = ref_encode(object);
     int surplus = (int16_t)(balances[ref] + (int)count_of(ref));
     balances[ref] = 0;
-    if (count_of(ref) == GC_STUCK_COUNT || !surplus || (surplus > 0 && !wants_exact)) return;
+    if (count_of(ref) == GC_STUCK_COUNT || !surplus || (surplus > 0 && !census_is_exact())) return;
     char text[64];
     snprintf(text, sizeof text, "has a count that is too %s by %d", surplus > 0 ? "high" : "low",
              MAX(surplus, -surplus));
@@ -81,6 +80,17 @@ static void for_each_counted(void (*visit)(Object *object)) {
         for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));)
             if (is_counted(ref_encode(object))) visit(object);
     }
+}
+
+/* A region is freed when its dead bytes reach its top, so they must be right. Until its sweep they may be behind. */
+static void check_dead_bytes(RegionId id) {
+    if ((region_traits[id] & REGION_LARGE) || ((region_traits[id] & REGION_MARKING) && heap.has_final_marks)) return;
+    size_t bytes = regions[id].counted.dead_bytes;
+    const Object *object;
+    for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));)
+        if (is_counted(ref_encode(object))) bytes += object_bytes(object);
+    if (bytes != regions[id].counted.top)
+        complain(region_object(id), "starts a region whose dead bytes are miscounted");
 }
 
 static void check_root(UNUSED RefVisitor *self, Ref *slot) {
@@ -104,17 +114,17 @@ static void index_log(void) {
     }
 }
 
-const char *check_counts(bool is_exact) {
+const char *check_counts(void) {
     if (field_log.has_gaps) return NULL;
     if (!balances) balances = regions_map_table(64 * sizeof *balances);
     if (!balances) fatal("no memory to check the heap");
     fault[0] = 0;
-    wants_exact = is_exact;
     index_log();
     for_each_counted(tally_object);
     tally_threads();
     backlog_visit(tally);
     for_each_counted(compare);
+    FOR_EACH_REGION(id, REGION_OLD) check_dead_bytes(id);
     roots_visit_all(&(RefVisitor){check_root});
     table_free(&logged);
     return fault[0] ? fault : NULL;

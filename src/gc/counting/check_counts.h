@@ -4,5 +4,5 @@
 #include "base/base.h"
 
 /* At a safepoint: traces the references of all old objects and of the threads' lists, and compares the tally with each
- * count and its pending changes. Unless `is_exact`, a count may be too high. Returns the first fault, or NULL. */
-const char *check_counts(bool is_exact);
+ * count and its pending changes. Returns the first fault, or NULL. */
+const char *check_counts(void);

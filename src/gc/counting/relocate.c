@@ -1,71 +1,68 @@
 #include "gc/counting/relocate.h"
 
-#include "base/flags.h"
 #include "gc/counting/backlog.h"
 #include "gc/counting/census.h"
 #include "gc/counting/counts.h"
 #include "gc/counting/space.h"
-#include "gc/free_lists.h"
 #include "gc/remember.h"
 #include "gc/sizing.h"
 #include "gc/slots.h"
+#include "gc/sparse.h"
 #include "heap/bitmap.h"
+#include "heap/field_log.h"
 #include "heap/roots.h"
 #include "thread/roster.h"
 #include "thread/threads.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define CARD_WORK 128 /* Scanning a card takes about as long as moving this many bytes. */
 #define RECENT_WEIGHT 0.3
 
-static VECTOR(RegionId) candidates; /* The emptiest last. */
+static RegionIds candidates; /* The emptiest last. */
 static bool are_remembered;
 static double nanos_per_work = 2;
-static RegionId target; /* What is being filled in this pause. Its rest is dead, and so becomes a hole. */
+static RegionId target; /* What is being filled. Its rest counts as dead, and becomes a hole once it is closed. */
+static size_t target_room;
 
 static size_t live_in(RegionId id) { return regions[id].top - regions[id].counted.dead_bytes; }
-
-static int fullest_first(const void *first, const void *second) {
-    return (int)live_in(*(const RegionId *)second) - (int)live_in(*(const RegionId *)first);
-}
 
 static bool is_candidate(RegionId id) {
     return (region_traits[id] & (REGION_TRACKED | REGION_LARGE)) == REGION_TRACKED;
 }
 
+static void close_target(void) {
+    if (target) regions[target].is_promotion_target = false;
+    target_room = target = 0;
+}
+
 void relocate_forget(void) {
+    close_target();
     for (uint32_t i = 0; i < candidates.count; i++)
         if (is_candidate(candidates.items[i])) region_untrack(candidates.items[i]);
     VECTOR_FREE(&candidates);
     are_remembered = false;
 }
 
-bool relocate_choose(size_t live_percent) {
-    size_t dead_bytes = 0;
-    FOR_EACH_REGION(id, REGION_MARKING) {
-        size_t dead = regions[id].counted.dead_bytes;
-        if (!dead || live_in(id) > (size_t)regions[id].top * live_percent / 100) continue;
-        VECTOR_PUSH(&candidates, id);
-        dead_bytes += dead;
-    }
-    if (dead_bytes <= heap.used[POOL_OLD] / 100 * (size_t)flags.G1HeapWastePercent) VECTOR_FREE(&candidates);
-    TRY(candidates.count);
-    qsort(candidates.items, candidates.count, sizeof(RegionId), fullest_first);
+void relocate_choose(size_t live_percent) { sparse_regions_choose(&candidates, live_percent, SIZE_MAX); }
+
+bool relocate_track(void) {
     for (uint32_t i = 0; i < candidates.count; i++) region_traits[candidates.items[i]] |= REGION_TRACKED;
-    return true;
+    return candidates.count;
 }
 
 void relocate_allow(void) { are_remembered = true; }
 bool relocate_has_candidates(void) { return are_remembered && candidates.count; }
 
 static bool take_target(void) {
+    close_target();
     TRY(pool_charge(POOL_OLD, REGION_BYTES, REGION_BYTES, sizing_max_bytes(POOL_OLD)));
     target = region_take(REGION_OLD);
     if (!target) pool_refund(POOL_OLD, REGION_BYTES);
     Region *region = &regions[TRY(target)];
     region->top = region->counted.top = region->counted.dead_bytes = (uint32_t)REGION_BYTES;
+    region->is_promotion_target = true;
+    target_room = REGION_BYTES;
     space_note_counted(0, (ptrdiff_t)REGION_BYTES);
     return true;
 }
@@ -73,8 +70,9 @@ static bool take_target(void) {
 /* The original is dead from here on, and has the copy's address in its header. */
 static bool move_object(Object *object) {
     size_t bytes = object_bytes(object);
-    if (regions[target].counted.dead_bytes < bytes) TRY(take_target());
-    Object *copy = memcpy(region_start(target + 1) - regions[target].counted.dead_bytes, object, bytes);
+    if (target_room < bytes) TRY(take_target());
+    Object *copy = memcpy(region_start(target + 1) - target_room, object, bytes);
+    target_room -= bytes;
     Ref from = ref_encode(object), to = ref_encode(copy);
     regions[target].counted.dead_bytes -= (uint32_t)bytes;
     regions[region_of(from)].counted.dead_bytes += (uint32_t)bytes;
@@ -105,7 +103,7 @@ static ALWAYS_INLINE void update_and_remember(UNUSED void *context, Ref *slot) {
 static void update_card(size_t card) {
     Ref *first = (Ref *)card_start(card);
     if ((region_traits[region_at(first)] & (REGION_OLD | REGION_COLLECTED)) != REGION_OLD) return;
-    for (Ref *group = first; group < first + CARD_BYTES / sizeof(Ref); group += 1 << SLOT_GROUP_SHIFT >> 2) {
+    for (Ref *group = first; group < first + CARD_BYTES / sizeof(Ref); group += SLOTS_PER_GROUP) {
         for (unsigned left = armed_slots[slot_group(group)]; left; left &= left - 1) {
             Ref *slot = &group[__builtin_ctz(left)];
             if ((traits_of(*slot) & REGION_COLLECTED) && bitmap_test(heap.starts, *slot)) update_slot(NULL, slot);
@@ -141,9 +139,9 @@ static void drop_originals(RegionId id) {
     region_untrack(id);
 }
 
-uint32_t relocate_some(int64_t nanos) {
+void relocate_some(int64_t nanos) {
     int64_t start = os_nanos();
-    VECTOR(RegionId) chosen = {0};
+    RegionIds chosen = {0};
     double work = 0;
     while (candidates.count && (!chosen.count || work * nanos_per_work < (double)nanos)) {
         RegionId id = candidates.items[--candidates.count];
@@ -153,8 +151,6 @@ uint32_t relocate_some(int64_t nanos) {
         region_traits[id] = REGION_OLD | REGION_COLLECTED;
         work += (double)live_in(id) + (double)regions[id].remembered.count * CARD_WORK;
     }
-    TRY(chosen.count);
-    target = 0;
     for (uint32_t i = 0; i < chosen.count; i++) {
         Object *object;
         for (BitmapWalk walk = bitmap_walk(heap.starts, chosen.items[i]); (object = bitmap_next(&walk));)
@@ -168,7 +164,6 @@ uint32_t relocate_some(int64_t nanos) {
     update_roots();
     for (uint32_t i = 0; i < chosen.count; i++) drop_originals(chosen.items[i]);
     if (work > 64 * KB) nanos_per_work += RECENT_WEIGHT * ((double)(os_nanos() - start) / work - nanos_per_work);
-    uint32_t count = chosen.count;
     VECTOR_FREE(&chosen);
-    return count;
+    if (!candidates.count) close_target();
 }

@@ -6,10 +6,10 @@
 
 #include "base/base.h"
 
-/* For the Sweeper's `begin`: makes candidates of the regions that have at most so much live. False if it finds none. */
-bool relocate_choose(size_t live_percent);
-void relocate_allow(void); /* Their remembered sets are complete. */
+void relocate_choose(size_t live_percent); /* For the Sweeper's `plan`: see gc/sparse.h. */
+bool relocate_track(void);                 /* For its `begin`. */
+void relocate_allow(void);                 /* Their remembered sets are complete. */
 void relocate_forget(void);
 bool relocate_has_candidates(void);
-/* Moves as much as should take `nanos`, but at least one region. Returns how many it has chosen. */
-uint32_t relocate_some(int64_t nanos);
+/* Moves as much as should take `nanos`, but at least one region. */
+void relocate_some(int64_t nanos);

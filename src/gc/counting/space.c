@@ -47,7 +47,7 @@ void space_free_large(RegionId head) {
 static bool can_recycle(RegionId id) {
     unsigned traits = LOAD_RELAXED(region_traits[id]);
     return (traits & (REGION_OLD | REGION_LARGE)) == REGION_OLD && regions[id].counted.dead_bytes &&
-           (!(traits & REGION_MARKING) || barrier_is_marking()) && !regions[id].is_promotion_target;
+           (!(traits & REGION_MARKING) || !heap.has_final_marks) && !regions[id].is_promotion_target;
 }
 
 static size_t grade_of(RegionId id) {
@@ -104,10 +104,10 @@ static size_t settle_marked(RegionId id) {
         return is_dead ? 0 : region->counted.top;
     }
     if (region_traits[id] & REGION_MARKING) {
-        region->counted.dead_bytes = region->top - region->live - region->counted.newer_bytes;
+        region->counted.dead_bytes = region->top - region->live;
         if (region->counted.dead_bytes == region->top) region->counted.dead_bytes = region->counted.top = 0;
     }
-    region->counted.offered_bytes = region->counted.newer_bytes = 0;
+    region->counted.offered_bytes = 0;
     dead_bytes += region->counted.dead_bytes;
     return region->counted.top - region->counted.dead_bytes;
 }

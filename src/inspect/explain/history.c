@@ -178,6 +178,7 @@ static const char *cause_text(Arena *arena, const Record *record) {
     case GC_LIMIT_LAST: return "the process was near its memory limit";
     case GC_EXPLICIT: return arena_format(arena, "%s called System.gc()", record->caller);
     case GC_ALLOCATION_FAILURE:
+    case GC_FIELD_LOG:
     case GC_NO_CAUSE:
     case GC_CAUSE_COUNT: break;
     }
