@@ -27,8 +27,7 @@ SAVED static MethodBody saved_counters; /* Those of a new body. They follow from
 
 const char *saved_jdk_problem(void) { return problem; }
 
-/* All that loading and linking the boot loader's classes depends on. A test changes each flag to see that this is so.
- */
+/* All that linking the boot loader's classes depends on. A test changes each flag to see that this is so. */
 static uint64_t conditions(void) {
     uint64_t values[] = {archive_checksum(),
                          OBJECT_ALIGNMENT,
@@ -66,6 +65,7 @@ MAY_GC static const char *build_state(Thread *t, FILE *plan) {
 }
 
 MAY_GC static const char *add_snapshot(Thread *t) {
+    if (!boot_layer_is_plain()) return "the options change the modules";
     FILE *plan = fopen(flags.AddSnapshot, "re");
     if (!plan) return "the plan cannot be read";
     snapshot_begin();

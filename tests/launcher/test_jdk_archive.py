@@ -253,7 +253,7 @@ def test_first_runs_have_it_made_once_and_without_their_environment(
 
 def test_a_damaged_shared_archive_is_replaced_by_one_of_the_users_own(untrained: Path) -> None:
     content = bytearray(ARCHIVE.read_bytes())
-    content[-PAGE_BYTES] ^= 1
+    content[len(without_snapshots(bytes(content))) + PAGE_BYTES] ^= 1
     shared = untrained.parents[1] / f"lib/tenure/jdk{RELEASE}.archive"
     shared.write_bytes(content)
     shared.chmod(0o644)
@@ -398,4 +398,4 @@ def test_prepare_says_what_is_wrong(untrained: Path) -> None:
     assert "no further arguments" in refusal(untrained, "--prepare", "more")
     shutil.rmtree(untrained.parents[1] / "lib/tenure/training")
     assert "the training run failed" in refusal(untrained, "--prepare")
-    assert [entry.name for entry in (untrained.parents[1] / "lib/tenure").iterdir()] == ["libjvm.so"]
+    assert not list(untrained.parents[1].glob("lib/tenure/jdk*"))

@@ -185,7 +185,7 @@ def test_it_holds_nothing_of_the_run_that_has_made_it(
     assert len(first) > 100 * PAGE_BYTES and first == second
 
 
-SURROUNDINGS = [
+SURROUNDINGS: list[tuple[dict[str, str], list[str]]] = [
     ({}, []),
     (
         {"GREETING": "hello", "LC_ALL": "C", "TZ": "Asia/Tokyo"},
@@ -302,3 +302,8 @@ def test_a_bad_plan_is_refused(archive: Path, text: str) -> None:
     length = archive.stat().st_size
     options = [f"-XX:JdkArchiveFile={archive}", f"-XX:AddSnapshot={write(Path('plan'), text)}"]
     assert "the plan does not fit" in refusal(TENURE, *options, "-version") and archive.stat().st_size == length
+
+
+def test_none_is_made_of_patched_classes(archive: Path, plan: Path) -> None:
+    snapshot, message = save(archive, plan, "--patch-module=java.base=patch")
+    assert not snapshot and "the options change the modules" in message
