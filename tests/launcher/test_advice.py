@@ -30,6 +30,7 @@ def count(made: dict[str, Any], cause: str) -> int:
     [
         ("-XX:+UseSerialGC grow", "-Xms", "old generation"),
         ("-XX:+UseSerialGC -Xmx48m crowded", "-Xmx", "old generation"),
+        ("-XX:+UseSerialGC -XX:MemoryLimit=72m crowded", "fills", "old generation"),
         ("-XX:+UseSerialGC -Xmn4m lingering", "-Xmn", "old generation"),
         ("call", "DisableExplicitGC", "System.gc()"),
         ("-XX:IdleCollectionSeconds=1 idle", "IdleCollectionSeconds", "quiet"),

@@ -173,6 +173,13 @@ def test_promotions_are_counted_by_reason(classes: Path, words: str, reason: str
     assert promotions[reason] > max(4 * MB, 0.8 * sum(promotions.values()))
 
 
+def test_a_collector_that_counts_says_what_counting_has_freed(classes: Path) -> None:
+    lines(TENURE, "--explain=report.json", "-XX:+UseRefCountGC", "-Xmn4m", "-cp", classes, "Advised", "lingering")
+    freed = json.loads(Path("report.json").read_text())["collections"]["freed"]
+    assert freed["by_counting"] > 50 * MB + 20 * freed["by_tracing"]
+    assert "freed" not in report(classes, "-XX:+UseSerialGC", "decoy")["collections"]
+
+
 def test_make_run_ends_with_a_short_explanation() -> None:
     result = run("make", "-C", ROOT, "-o", "all", "-o", "packages-build", f"BUILD={BUILD}", "run")
     assert (result.returncode, "black car number 4" in result.stdout) == (0, True)

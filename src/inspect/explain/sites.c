@@ -2,6 +2,7 @@
 
 #include "base/events.h"
 #include "engine/parked_frames.h"
+#include "gc/gc.h"
 #include "heap/roots.h"
 #include "heap/sampling.h"
 #include "inspect/thread_dump.h"
@@ -115,6 +116,7 @@ static void read_event(const Event *event) {
 
 void sites_start_sampling(void) {
     static EventReader reader = {.read = read_event};
+    gc_count_in_pauses(); /* Else no count could free a sampled object. */
     root_set_register(&slots);
     events_subscribe(&reader);
     set_mean(FIRST_MEAN_BYTES);
