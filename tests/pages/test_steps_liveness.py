@@ -12,7 +12,7 @@ from browser import Browser, compile_java, tenure
 from random_programs import program
 
 SEEDS = range(int(os.environ.get("TENURE_SEEDS", "4")))
-COLLECTORS = ["Serial", "Parallel", "G1", "ConcMarkSweep"]
+COLLECTORS = ["Serial", "RefCount", "G1", "ConcMarkSweep", "Parallel"]
 
 DRAWN_ALIVE = """
 view.unfolded.has = () => true;

@@ -23,6 +23,7 @@ def pages(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = compile_java(tmp_path_factory.mktemp("steps"), *PROGRAMS.glob("*.java"))
     for name, status in {"Shelf": 0, "Throwing": 1, "Workers": 0, "Crowd": 0}.items():
         tenure(f"--steps={folder}/{name}.html", "-cp", f"{folder}:{PROGRAMS}", name, status=status)
+    tenure(f"--steps={folder}/Counted.html", "-XX:+UseRefCountGC", "-cp", f"{folder}:{PROGRAMS}", "Counted")
     car = folder / "Car.java"
     car.write_text((ROOT / "examples/Car.java").read_text().replace("Two objects", MARKUP), newline="\r\n")
     tenure(f"--steps={folder}/Car.html", car)
@@ -77,6 +78,15 @@ def test_a_collection_moves_an_object_between_spaces(browser: Browser, pages: Pa
         return seen;""")
     assert [space for space, _ in seen] == ["eden", "survivor", "old"]
     assert all("Minor collection" in events and "Moved" in events for _, events in seen[1:])
+
+
+def test_an_old_object_shows_its_reference_count(browser: Browser, pages: Path) -> None:
+    browser.open(pages / "Counted.html")
+    counts = []
+    for comment in ("young", "twice", "once"):
+        go_to(browser, comment)
+        counts.append(browser.texts("#o3 .count"))
+    assert counts == [[], ["count 2 at the last collection"], ["count 1 at the last collection"]]
 
 
 def test_only_what_nothing_holds_is_garbage(browser: Browser, pages: Path) -> None:
