@@ -51,8 +51,6 @@ static void reserve_lowest(BreakPolicy policy, uintptr_t end, size_t least_bytes
     AddressRanges free = {0};
     ranges_add_free(&free, (AddressRange){LOW_MEMORY_START, end}, policy);
     size_t room = ranges_bytes(&free), left = MIN(RESERVED_BYTES, os_address_space_limit() / ADDRESS_SPACE_SHARE);
-    /* AddressSanitizer takes all that lies above low memory, so the heap will need most of it. */
-    if (os_is_all_mapped((void *)LOW_MEMORY_END, 2 * GB)) left = MIN(left, MAX(room / 4, SCARCE_BYTES));
     for (uint32_t i = 0; room >= least_bytes && left && i < free.count; i++) {
         size_t bytes = MIN(range_bytes(free.items[i]), left);
         uintptr_t start = free.items[i].start;

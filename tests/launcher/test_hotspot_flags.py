@@ -59,8 +59,7 @@ def test_answers_are_true(classes: Path) -> None:
         "UseCpuFeatures": "false",
     }
     answers = values(classes, [*expected, "G1HeapRegionSize"], *given)
-    (shift,) = re.findall(r"#define REGION_SHIFT (\d+)", (ROOT / "src/heap/regions.h").read_text())
-    assert answers == {**expected, "G1HeapRegionSize": str(1 << int(shift))}
+    assert answers == {**expected, "G1HeapRegionSize": str(256 << 10)}
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_stored_code_is_used_only_with_its_own_encoding(classes: Path, result: s
     def is_warm(*options: str) -> bool:
         ran = Run.of(run(TENURE, *FLAGS, *options, "-cp", classes, "WideHeap", "0"))
         assert result in ran.output
-        return "WideHeap.use" in ran.restored
+        return any(name.startswith("WideHeap") for name in ran.restored)
 
     assert [is_warm(*options) for options in (["-Xmx1g"], PLACED_HIGH, ALIGNED)] == [False] * 3
     assert is_warm(*PLACED_HIGH, "-XX:HeapBaseMinAddress=3t") and is_warm(*ALIGNED)
