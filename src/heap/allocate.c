@@ -54,9 +54,14 @@ static char *bump(RegionId id, size_t least, size_t *bytes) {
     }
 }
 
+/* What lies in a stock is memory that the program may not come to use, so a few processors do without. */
+static size_t full_stock_regions(void) {
+    return allocating_processors > FEW_PROCESSORS ? heap.budget[POOL_EDEN] / STOCKS_PER_EDEN / REGION_BYTES : 0;
+}
+
 static size_t stock_regions(void) {
     size_t budget = heap.budget[POOL_EDEN], left = budget - MIN(LOAD_RELAXED(heap.used[POOL_EDEN]), budget);
-    return MIN(budget / STOCKS_PER_EDEN, left) / REGION_BYTES;
+    return MIN(full_stock_regions(), left / REGION_BYTES);
 }
 
 static Stretch read_stock(const Stretch *stock) { return (Stretch){.bits = LOAD_ACQUIRE(stock->bits)}; }
@@ -105,7 +110,7 @@ static char *allocate_in_old(size_t bytes) {
 
 static RegionId take_run_from_stock(size_t bytes) {
     size_t count = regions_for(bytes);
-    TRY(count * LARGE_OBJECTS_PER_STOCK <= heap.budget[POOL_EDEN] / STOCKS_PER_EDEN / REGION_BYTES);
+    TRY(count * LARGE_OBJECTS_PER_STOCK <= full_stock_regions());
     for (;;) {
         Stretch stock = stock_with(&large_stock, count);
         TRY(has_regions(stock, count));

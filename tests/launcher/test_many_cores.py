@@ -23,7 +23,8 @@ def test_repeated_operations_share_nothing(classes: Path, sites: dict[int, str])
 
 def test_allocation_shares_little(classes: Path, sites: dict[int, str]) -> None:
     phases = [f"{name}={count}" for name, count in GB_OF.items()]
-    for counts in measure(classes, sites, phases, "-Xmn320m", "-XX:+UseSerialGC"):
+    warm_up = f"small={GB_OF['small'] // 2}"  # The first pause finds out how many threads allocate.
+    for counts in measure(classes, sites, [warm_up, *phases], "-Xmn320m", "-XX:+UseSerialGC")[1:]:
         assert counts.locks < 2500 and counts.atomics < 60_000, counts
 
 
@@ -32,7 +33,7 @@ def test_eden_follows_the_processors(classes: Path) -> None:
         phases = [f"small={4 * GB_OF['small']}"] * 2
         return measure(classes, {}, phases, f"-XX:ActiveProcessorCount={processors}")[1].pauses
 
-    assert pauses(64) < 4 * 32 <= pauses(2) + 1  # Two processors get at most 32 MB of Eden.
+    assert pauses(64) < 120 < pauses(2)  # An Eden of 32 MB gives 128.
 
 
 def test_optimized_code_leaves_dirty_cards_alone(classes: Path) -> None:
