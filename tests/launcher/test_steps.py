@@ -87,6 +87,16 @@ def test_a_cycle_is_collected(examples: Path) -> None:
     assert changes(counts) == [0, 1, 2, 0]
 
 
+def test_counting_frees_a_chain_and_only_a_trace_frees_a_cycle(examples: Path) -> None:
+    record(examples, "Counting")
+    left = [
+        (state["events"][-1]["kind"], sum(o["type"] == "Counting" for o in entries(state, "o")))
+        for state in states()
+        if state["events"]
+    ]
+    assert changes(left)[-3:] == [("minor", 4), ("minor", 2), ("full", 0)]
+
+
 def test_an_object_ages_moves_and_is_promoted(examples: Path) -> None:
     record(examples, "Ageing")
     keeper = [o for state in states() for o in entries(state, "o") if o["type"] == "Ageing"]
