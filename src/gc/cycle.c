@@ -34,6 +34,7 @@ static uint32_t next_region;
 static uint32_t phase_id; /* That of the pause which began the phase. */
 static int64_t start_nanos;
 static size_t occupancy_at_start, growth; /* Of the old generation, until the latest remark. */
+static bool is_routine; /* Allocation has caused it, so the next will soon need the table of marks again. */
 static bool is_tracking;
 
 bool cycle_is_under_way(void) { return turn & 1; }
@@ -71,7 +72,8 @@ void cycle_start(GcCause cause) {
         if (!(region_traits[id] & REGION_LARGE) || regions[id].head == id) region_traits[id] |= REGION_MARKING;
     }
     if (collector->sweeper->start) collector->sweeper->start();
-    mark_begin(cause == GC_ALLOCATION_FAILURE ? MARK_QUICKLY : MARK_ORDINARY);
+    is_routine = cause == GC_ALLOCATION_FAILURE && !flags.MemoryLimit;
+    mark_begin(is_routine ? MARK_QUICKLY : MARK_ORDINARY);
     card_table[SATB_CARD] = true;
     phase_id = pause_id();
     start_nanos = os_nanos();
@@ -232,7 +234,8 @@ MAY_GC static bool run_cycle(Thread *t) {
     if (is_tracking) TRY(run_steps(t, remember_roots_step));
     TRY(run_on_regions(t, sweep_step));
     if (is_tracking) TRY(run_on_regions(t, remember_step));
-    TRY(run_on_regions(t, discard_marks_step) && run_steps(t, mark_forget_step));
+    if (!is_routine) TRY(run_on_regions(t, discard_marks_step));
+    TRY(run_steps(t, mark_forget_step));
     EMIT(PHASE, .phase = {phase_id, collector->sweeper->phase, os_nanos() - start});
     return run_at_safepoint(t, cleanup_pause);
 }

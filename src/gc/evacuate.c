@@ -38,7 +38,7 @@
 #define ARRAY_PART 256
 #define COPY_AHEAD_BYTES 512
 #define CARD_BATCH 32
-#define CARDS_AHEAD 4
+#define CARDS_AHEAD 6
 #define CARD_PREFETCH_BYTES 512
 #define REGION_BATCH 64 /* A cache line of has_dirty_cards. */
 #define ROOT_BATCH 16
@@ -58,6 +58,7 @@ typedef struct {
     CopyBuffer survivor, old;
     size_t survivors_by_age[AGE_COUNT];
     size_t tenured_bytes, overflow_bytes;
+    size_t untouched_bytes; /* Of those: large arrays that were neither copied nor scanned. */
     DirtyCards cards;
     int index;
     bool has_movable_root;          /* The thread that it is visiting. */
@@ -71,7 +72,7 @@ static Discovered discovered;
 static Overflow unscanned;
 static VECTOR(RegionId) collected;
 static uint32_t next_region, next_thread, next_watched, next_run;
-static int64_t roots_end_nanos; /* By the processor clock of worker 0. */
+static int64_t root_nanos; /* Of worker 0. */
 static bool has_failed;
 static HumongousLock large_lock; /* Guards a large object's change of generation. */
 
@@ -174,8 +175,9 @@ static unsigned settle_large(Copier *copier, Object *object) {
         return __atomic_and_fetch(&region_traits[head], (uint8_t) ~(REGION_COLLECTED | REGION_FIXED), __ATOMIC_RELEASE);
 
     size_t bytes = object_bytes(object);
+    if (object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY) copier->untouched_bytes += bytes;
     if (age_in(object->header) < plan.tenuring_threshold &&
-        pool_charge(POOL_SURVIVOR, bytes, bytes, heap.budget[POOL_SURVIVOR])) {
+        pool_charge(POOL_SURVIVOR, bytes, bytes, plan.survivor_limit)) {
         STORE_RELAXED(object->header, aged(object->header)); /* Other workers are reading it. */
         copier->survivors_by_age[age_in(object->header)] += bytes;
         traits = REGION_YOUNG;
@@ -241,7 +243,7 @@ static ALWAYS_INLINE char *buffer_take(CopyBuffer *buffer, size_t bytes) {
 }
 
 static NOINLINE char *refill_and_take(CopyBuffer *buffer, Pool pool, size_t bytes) {
-    size_t limit = pool == POOL_OLD ? plan.old_limit : heap.budget[POOL_SURVIVOR];
+    size_t limit = pool == POOL_OLD ? plan.old_limit : plan.survivor_limit;
     return buffer_refill(buffer, pool, bytes, limit) ? buffer_take(buffer, bytes) : NULL;
 }
 
@@ -279,7 +281,7 @@ static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
     char *to = NULL;
     if (age_in(header.fields.header) < plan.tenuring_threshold && (traits & REGION_YOUNG)) {
         to = buffer_take(&copier->survivor, bytes);
-        if (!to && LOAD_RELAXED(heap.used[POOL_SURVIVOR]) < heap.budget[POOL_SURVIVOR])
+        if (!to && LOAD_RELAXED(heap.used[POOL_SURVIVOR]) < plan.survivor_limit)
             to = refill_and_take(&copier->survivor, POOL_SURVIVOR, bytes);
         if (!to) copier->overflow_bytes += bytes;
     }
@@ -405,6 +407,7 @@ static void take_dirty_cards(int worker) {
             remember_take_dirty_cards(id, &copiers[worker].cards);
         }
     }
+    remember_find_objects(&copiers[worker].cards);
 }
 
 static void queue_task(Copier *copier, Task task) {
@@ -445,8 +448,9 @@ static void trace_old_slots(Copier *copier) {
 
 static void trace(int worker) {
     Copier *copier = &copiers[worker];
+    int64_t start = worker ? 0 : processor_nanos();
     queue_roots(copier);
-    if (!worker) roots_end_nanos = processor_nanos();
+    if (!worker) root_nanos = processor_nanos() - start;
     drain(copier);
     trace_old_slots(copier);
     for (int i = 0; i < plan.workers; i++) {
@@ -536,10 +540,10 @@ static void conclude(Copier *copier, Evacuation *result) {
         copier->survivors_by_age[age] = 0;
     }
     result->promoted_bytes += copier->tenured_bytes;
-    result->copied_bytes += copier->tenured_bytes;
+    result->copied_bytes += copier->tenured_bytes - copier->untouched_bytes;
     result->dirty_cards += copier->cards.count;
     result->overflow_bytes += copier->overflow_bytes;
-    copier->tenured_bytes = copier->overflow_bytes = copier->next_card = 0;
+    copier->tenured_bytes = copier->untouched_bytes = copier->overflow_bytes = copier->next_card = 0;
     if (copier->cards.count < copier->cards.capacity / 8) VECTOR_FREE(&copier->cards);
     copier->cards.count = 0;
     work_release(&copier->stack);
@@ -562,6 +566,7 @@ static void free_dead_regions(void) {
 Evacuation evacuate(const EvacuationPlan *wanted) {
     int64_t start = processor_nanos();
     plan = *wanted;
+    plan.survivor_limit = plan.survivor_limit ?: heap.budget[POOL_SURVIVOR];
     has_failed = false;
     for (int worker = 0; worker < plan.workers; worker++) copiers[worker].index = worker;
     choose_regions();
@@ -574,8 +579,7 @@ Evacuation evacuate(const EvacuationPlan *wanted) {
     workers_run(plan.workers, trace);
     references_process(&discovered, &(Trace){survives, keep_alive, finish, .is_minor = true});
 
-    Evacuation result = {
-        .has_failed = has_failed, .root_nanos = roots_end_nanos - start, .visited_threads = roster_awake_count()};
+    Evacuation result = {.has_failed = has_failed, .root_nanos = root_nanos, .visited_threads = roster_awake_count()};
     for (uint32_t i = 0; i < collected.count; i++)
         if (regions[collected.items[i]].has_stayers) restore_stayers(collected.items[i], &result);
     for (int worker = 0; worker < plan.workers; worker++) conclude(&copiers[worker], &result);

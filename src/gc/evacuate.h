@@ -20,7 +20,8 @@ typedef struct {
     size_t old_limit;
     const RegionId *old_regions; /* Tracked, small and not pinned. */
     uint32_t old_region_count;
-    bool makes_dormant; /* Threads that refer to nothing young or tracked: see thread/roster.h. */
+    size_t survivor_limit; /* 0 stands for the budget. */
+    bool makes_dormant;    /* Threads that refer to nothing young or tracked: see thread/roster.h. */
     /* For reference counting. The cards are ignored, as `old_slots` has each old slot that refers to a young object,
      * once. No old object is freed, and the watched roots stay watched. */
     bool is_counting;
@@ -34,7 +35,7 @@ typedef struct {
     uint32_t visited_threads;
     int64_t nanos;      /* The length of the pause, which the caller fills in. */
     int64_t busy_nanos; /* Processor time, without what went to other processes. */
-    int64_t root_nanos; /* The part of that which went into finding the roots and the dirty cards. */
+    int64_t root_nanos; /* The part of that which went into finding the roots. */
     bool has_failed;
 } Evacuation;
 

@@ -6,6 +6,7 @@
 
 #define SMALLEST_HOLE_BYTES 64
 #define WORTH_WAITING_BYTES 512 /* Such a hole is kept for smaller objects, unless many in a row have been too big. */
+#define SWEEP_AHEAD_BYTES 2048
 #define MOST_MISSES 8
 #define MOST_SKIPS 16
 
@@ -50,6 +51,7 @@ void free_lists_sweep(RegionId id) {
     const Object *object;
     for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) {
         chain(region, &link, gap, (char *)object);
+        __builtin_prefetch((char *)object + SWEEP_AHEAD_BYTES);
         gap = (char *)object + object_bytes(object);
     }
     chain(region, &link, gap, region_start(id) + region->top);

@@ -71,10 +71,9 @@ static size_t bytes_to_make_ready(void) {
     static size_t earlier_old;
     size_t growth = heap.used[POOL_OLD] - MIN(earlier_old, heap.used[POOL_OLD]);
     earlier_old = heap.used[POOL_OLD];
-    if (!collector_is_concurrent() || report.cause != GC_ALLOCATION_FAILURE || !report.promoted_bytes || !growth)
+    if (!collector_is_concurrent() || report.cause != GC_ALLOCATION_FAILURE || !growth || last_minor_work < growth / 2)
         return 0;
-    return heap.budget[POOL_EDEN] + heap.used[POOL_SURVIVOR] + MIN(growth, report.promoted_bytes) +
-           2 * OS_HUGE_PAGE_BYTES;
+    return heap.budget[POOL_EDEN] + heap.used[POOL_SURVIVOR] + growth + 2 * OS_HUGE_PAGE_BYTES;
 }
 
 /* `kind` is COLLECTION_KIND_COUNT if no collector's time includes the pause. */
@@ -111,6 +110,7 @@ EvacuationPlan pause_plan_minor(void) {
                                 workers_for(collector->has_parallel_minor, last_minor_work / MINOR_BYTES_PER_WORKER),
                             .tenuring_threshold = sizing_tenuring_threshold(),
                             .old_limit = sizing_max_bytes(POOL_OLD),
+                            .survivor_limit = sizing_survivor_limit(),
                             .makes_dormant = true};
 }
 
@@ -139,7 +139,7 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
     if (plan->old_region_count) usage_pool_collected(POOL_OLD);
     report.workers = plan->workers;
     report.promoted_bytes = result.promoted_bytes;
-    report.overflow_bytes = MIN(result.overflow_bytes, result.promoted_bytes);
+    report.overflow_bytes = plan->survivor_limit ? 0 : MIN(result.overflow_bytes, result.promoted_bytes);
     memcpy(report.survivors_by_age, result.survivors_by_age, sizeof report.survivors_by_age);
     report.tenuring_threshold = plan->tenuring_threshold;
     report.promotion_failed = result.has_failed;

@@ -7,6 +7,7 @@
 #include "heap/roots.h"
 #include "thread/roster.h"
 
+#define CARDS_AHEAD 16
 #define MOST_NEWLY_WATCHED 1024 /* Chunks of roots. */
 #define MOST_CARDS_FOR_LARGE 64 /* Past these, an object is too popular to be worth trying to reclaim early. */
 #define MOST_CARDS 16384        /* Past these, a region would take too long to evacuate. */
@@ -28,22 +29,35 @@ static Ref object_before(const uint64_t *living, size_t card, size_t *searched, 
 }
 
 void remember_take_dirty_cards(RegionId id, DirtyCards *cards) {
-    size_t first = region_first_card(id), searched = first;
-    uint64_t *words = (uint64_t *)&card_table[first], any = 0;
-    for (size_t i = 0; i < REGION_CARDS / 8; i++) any |= words[i];
-    if (!any) return;
-
-    bool is_large = region_traits[id] & REGION_LARGE;
-    Ref before = is_large ? ref_encode(region_object(regions[id].head)) : 0;
-    if (awaits_sweep_as_dead(before)) return;
-    const uint64_t *living = heap.has_final_marks && (region_traits[id] & REGION_MARKING) ? heap.marks : heap.starts;
+    if ((region_traits[id] & REGION_LARGE) && awaits_sweep_as_dead(ref_encode(region_object(regions[id].head)))) return;
+    size_t first = region_first_card(id);
+    uint64_t *words = (uint64_t *)&card_table[first];
     for (size_t i = 0; i < REGION_CARDS / 8; i++) {
-        for (uint64_t dirty = words[i]; dirty; dirty &= dirty - 1) { /* CARD_DIRTY is a single bit. */
-            size_t card = first + 8 * i + (size_t)__builtin_ctzll(dirty) / 8;
-            if (!is_large) before = object_before(living, card, &searched, before);
-            VECTOR_PUSH(cards, ((DirtyCard){is_large ? 0 : heap.starts[card] & living[card], (uint32_t)card, before}));
-        }
+        if (!words[i]) continue;
+        for (uint64_t dirty = words[i]; dirty; dirty &= dirty - 1) /* CARD_DIRTY is a single bit. */
+            VECTOR_PUSH(cards, ((DirtyCard){.card = (uint32_t)(first + 8 * i) + (uint32_t)__builtin_ctzll(dirty) / 8}));
         words[i] = CARD_CLEAN;
+    }
+}
+
+void remember_find_objects(DirtyCards *cards) {
+    size_t searched = 0;
+    Ref before = 0;
+    for (DirtyCard *card = cards->items, *end = card + cards->count; card < end; card++) {
+        if (end - card > CARDS_AHEAD) __builtin_prefetch(&heap.starts[card[CARDS_AHEAD].card - 1]);
+        RegionId id = card->card / REGION_CARDS;
+        if (region_traits[id] & REGION_LARGE) {
+            card->before = ref_encode(region_object(regions[id].head));
+            continue;
+        }
+        if (searched / REGION_CARDS != id) {
+            searched = region_first_card(id);
+            before = 0;
+        }
+        const uint64_t *living =
+            heap.has_final_marks && (region_traits[id] & REGION_MARKING) ? heap.marks : heap.starts;
+        card->before = before = object_before(living, card->card, &searched, before);
+        card->starts = heap.starts[card->card] & living[card->card];
     }
 }
 

@@ -24,8 +24,9 @@ typedef struct {
 
 typedef VECTOR(DirtyCard) DirtyCards;
 
-/* Cleans the dirty cards of an old region, and lists them. */
+/* Cleans the dirty cards of an old region, and lists them. The second then fills in their objects. */
 void remember_take_dirty_cards(RegionId id, DirtyCards *cards);
+void remember_find_objects(DirtyCards *cards);
 
 void remember_tracked_slot(const Ref *slot, RegionId target); /* Thread-safe. */
 void remember_dirty_again(RegionId id);                       /* Dirties and forgets the cards that it remembers. */

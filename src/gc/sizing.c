@@ -28,8 +28,12 @@
     16 /* What a program builds as it starts is copied whatever Eden's size, so these do not grow it. */
 #define MODEST_EDEN_BYTES (32 * MB)                  /* Eden may grow to this whatever the live data. */
 #define SHORT_PERIOD_NANOS (100.0 * NANOS_PER_MILLI) /* Between two minor pauses, for many processors. */
-#define FREE_SURVIVOR_RATIO 3 /* Where the user has sized nothing. A budget costs nothing until it is used. */
+#define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
+#define SMALL_HEAP_BYTES (128 * MB) /* Of live data. */
+#define RELAXED_GOAL_MILLIS 50
+#define DOUBLE_ABOVE_SHARE 0.4 /* While minor pauses take so much of the time, a modest Eden is twice as big. */
 #define LASTING_PERCENT 80
+#define SAMPLE_BYTES (128 * KB)
 #define LEAST_HEADROOM_BYTES (8 * MB)
 #define MODEST_HEADROOM_BYTES (32 * MB)
 #define GROW_ABOVE_SHARE 0.05 /* Of the time, spent in minor pauses. */
@@ -52,6 +56,7 @@ static struct {
 
 static size_t wanted_young, live_old;
 static unsigned tenuring_threshold;
+static bool samples_survivors;
 static double average_promoted, average_pause, average_period;
 static double nanos_per_copied_byte;
 static double average_busy, average_roots, average_barren; /* Processor time of a pause, and two parts of it. */
@@ -168,13 +173,21 @@ void sizing_raise_maximum(size_t bytes) {
 }
 
 void sizing_be_frugal(void) { limits.is_frugal = true; }
-double sizing_goal_nanos(void) { return (double)flags.MaxGCPauseMillis * NANOS_PER_MILLI; }
+
+/* No pause in a small heap can be very long, and a short goal would have it copy much that is about to die. */
+static bool is_small(void) { return MAX(live_old, heap.used[POOL_OLD] / 2) <= SMALL_HEAP_BYTES; }
+static bool is_frugal(void) { return limits.is_frugal && !is_small(); }
+
+double sizing_goal_nanos(void) {
+    bool is_relaxed = limits.is_frugal && is_small() && !flags_given.MaxGCPauseMillis;
+    return (double)(is_relaxed ? RELAXED_GOAL_MILLIS : flags.MaxGCPauseMillis) * NANOS_PER_MILLI;
+}
 
 /* A part of the room is kept for Eden, and for what is promoted between the marking and the sweep. */
 size_t sizing_runway(size_t occupancy) {
     size_t room = limits.most_old - MIN(occupancy, limits.most_old);
     size_t granted = limits.least_old - MIN(occupancy, limits.least_old);
-    return MIN(MAX(MAX(occupancy / (limits.is_frugal ? 7 : 2), granted), MODEST_HEADROOM_BYTES), room / 2);
+    return MIN(MAX(MAX(occupancy / (is_frugal() ? 6 : 2), granted), 2 * MODEST_HEADROOM_BYTES), room / 2);
 }
 
 size_t sizing_unlimited_capacity(void) { return limits.unlimited_capacity; }
@@ -192,6 +205,7 @@ size_t sizing_max_bytes(Pool pool) {
 }
 
 unsigned sizing_tenuring_threshold(void) { return tenuring_threshold; }
+size_t sizing_survivor_limit(void) { return samples_survivors ? MIN(SAMPLE_BYTES, heap.budget[POOL_SURVIVOR]) : 0; }
 
 const char *sizing_objection_to_minor(size_t scattered_bytes) {
     size_t room = limits.most_old - MIN(heap.used[POOL_OLD], limits.most_old);
@@ -214,6 +228,20 @@ static unsigned lasting_age(const size_t survivors_by_age[AGE_COUNT]) {
     return age;
 }
 
+/* Whether much survives Eden, and nearly all of that survives the next pause too. It is then promoted at once, but for
+ * a sample that shows when this changes. */
+static bool do_survivors_last(const Evacuation *evacuation) {
+    static size_t earlier;
+    size_t aged = tenuring_threshold == 1
+                      ? evacuation->promoted_bytes - MIN(evacuation->overflow_bytes, evacuation->promoted_bytes)
+                      : evacuation->survivors_by_age[2];
+    size_t fresh = evacuation->survivors_by_age[1] + evacuation->overflow_bytes;
+    bool do_last =
+        earlier >= SAMPLE_BYTES / 2 && aged >= earlier / 100 * LASTING_PERCENT && fresh > heap.budget[POOL_EDEN] / 8;
+    earlier = evacuation->survivors_by_age[1];
+    return do_last;
+}
+
 /* The lowest age at which the survivors up to it exceed their target. */
 static void adapt_tenuring(const Evacuation *evacuation) {
     size_t target = heap.budget[POOL_SURVIVOR] / 100 * (size_t)flags.TargetSurvivorRatio, total = 0;
@@ -223,7 +251,10 @@ static void adapt_tenuring(const Evacuation *evacuation) {
         if (total > target) break;
     }
     unsigned lasting = lasting_age(evacuation->survivors_by_age);
-    if (limits.has_free_survivors && !flags_given.MaxTenuringThreshold) age = MIN(age, lasting);
+    if (limits.has_free_survivors && !flags_given.MaxTenuringThreshold) {
+        if (evacuation->survivors_by_age[1]) samples_survivors = do_survivors_last(evacuation);
+        age = samples_survivors ? 1 : MIN(age, lasting);
+    }
     age = MIN(age, (unsigned)flags.MaxTenuringThreshold);
     if (age != tenuring_threshold) EMIT(TENURING, .tenuring = {(int)age, target});
     tenuring_threshold = age;
@@ -268,7 +299,8 @@ static size_t eden_within_goal_at_worst(void) {
 
 static void adapt_young(const Evacuation *latest, double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
-    size_t most = young_around(MAX(modest_eden(), MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
+    size_t modest = modest_eden() * (latest_share > DOUBLE_ABOVE_SHARE && is_small() ? 2 : 1);
+    size_t most = young_around(MAX(modest, MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
     most = MAX(most, limits.granted_young);
     most = MIN(most, young_around(eden_within_goal_at_worst()));
     double share = average_pause / average_period;
@@ -323,7 +355,7 @@ void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
 void sizing_after_old(size_t live_bytes, size_t newer_bytes, int64_t nanos) {
     int64_t now = os_nanos();
     double rate = (double)promoted_since_old / (double)MAX(now - nanos - last_old_end, 1);
-    size_t most = MAX(live_bytes / (limits.is_frugal ? 4 : 2), MIN(live_bytes, MODEST_HEADROOM_BYTES));
+    size_t most = MAX(live_bytes / (is_frugal() ? 4 : 2), MIN(live_bytes, MODEST_HEADROOM_BYTES));
     size_t headroom = clamp((size_t)(rate * (double)nanos / OLD_SHARE), live_bytes / 4, most);
     live_old = live_bytes;
     promoted_since_old = 0;

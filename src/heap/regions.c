@@ -15,6 +15,7 @@
 #define SPARE_REGIONS 256
 #define WIDENING_BYTES (8 * MB)
 #define SPARED_ADDRESS_BYTES (32 * MB)
+#define SMALL_TABLE_BYTES (2 * MB) /* So much of a side table stays in small pages. */
 #define MOST_TABLES 12
 #define COUNT_BYTES_PER_CARD 32
 #define WORTH_UNCOMMITTING_BYTES (16 * MB)
@@ -70,7 +71,8 @@ static RegionId set_lowest(RegionSet *set) {
 
 static bool commit_table(SideTable *table, RegionId end) {
     char *start = (char *)reservation_span(&table->pages).start;
-    return reservation_commit(&table->pages, start + region_first_card(end - heap.first) * table->bytes);
+    size_t bytes = region_first_card(end - heap.first) * table->bytes;
+    return reservation_commit(&table->pages, start + bytes + (bytes > SMALL_TABLE_BYTES ? OS_HUGE_PAGE_BYTES : 0));
 }
 
 /* One region more than is asked for, so that a wide load may pass the end of the last object. The kernel gives a huge
@@ -94,6 +96,14 @@ void *regions_map_table(size_t bytes) {
     }
     tables[table_count++] = table;
     return start - region_first_card(heap.first) * bytes;
+}
+
+/* For a table that is read at random. In small pages, most of those reads would miss the TLB. */
+static void use_huge_pages_for(uint64_t *table) {
+    size_t bytes = region_first_card(heap.limit - heap.first) * sizeof *table;
+    char *start = (char *)&table[region_first_card(heap.first)];
+    if (bytes > SMALL_TABLE_BYTES && !flags.MemoryLimit)
+        madvise(start + SMALL_TABLE_BYTES, bytes - SMALL_TABLE_BYTES, MADV_HUGEPAGE);
 }
 
 void regions_clear_table(void *table, size_t bytes) {
@@ -168,6 +178,8 @@ bool regions_reserve(size_t max_bytes) {
     TRY(reserve_cards());
     heap.starts = TRY(regions_map_table(sizeof *heap.starts));
     heap.marks = TRY(regions_map_table(sizeof *heap.marks));
+    use_huge_pages_for(heap.starts);
+    use_huge_pages_for(heap.marks);
     heap.recorded = TRY(regions_map_table(sizeof *heap.recorded));
     heap.destinations = TRY(regions_map_table(sizeof *heap.destinations));
     if (barrier_logs_fields) TRY(map_counting_tables());

@@ -92,6 +92,7 @@ bool array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t
 
     int shift = from_type->element_shift, base = array_base(shift);
     size_t bytes = (size_t)count << shift;
+    GC_SAFE("They are pinned.")
     char *source = (char *)from + base + ((size_t)from_index << shift),
          *target = (char *)to + base + ((size_t)to_index << shift);
     if (has_refs) {

@@ -4,7 +4,7 @@
 #include "thread/safepoint.h"
 
 Aside aside_begin(Thread *t, int count, const Ref *objects) {
-    Aside aside = {.mark = handles_mark(t)};
+    GC_SAFE("Its objects are pinned.") Aside aside = {.mark = handles_mark(t)};
     for (int i = 0; i < count; i++) {
         if (!objects[i]) continue;
         aside.pinned[aside.count++] = objects[i];

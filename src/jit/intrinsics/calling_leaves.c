@@ -24,7 +24,7 @@ Node *try_leaf(Builder *b, Call call, Leaf leaf, int count, Node *const *args) {
     if (may_trap) checkpoint(b);
     if (!may_trap) leaf.writes |= (uint64_t)1 << ALIAS_OFF_HEAP; /* It may note its arguments. */
     Node *result = add_leaf(b, TYPE_LONG, leaf, count, args);
-    Test was_done = {TEST_LT, false, constant(b->g, TYPE_LONG, LEAF_POSTPONES), result};
+    Test was_done = {TEST_LT, true, result, constant(b->g, TYPE_LONG, LEAF_POSTPONES + 1)};
     if (!may_trap && call.result_type != TYPE_REF) finish_if_postponed(b, call, result);
     if (may_trap)
         guard(b, was_done, NULL, TRAP_INTRINSIC);
