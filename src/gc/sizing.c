@@ -23,9 +23,10 @@
 #define GRAIN (64 * KB)
 #define SMALLEST_HEAP_BYTES (2 * MB)
 #define SMALLEST_YOUNG_BYTES (3 * GRAIN)
-#define FIRST_EDEN_BYTES (4 * MB)
-#define STARTING_MINORS \
-    16 /* What a program builds as it starts is copied whatever Eden's size, so these do not grow it. */
+#define USUAL_EDEN_BYTES (4 * MB)
+/* What a program builds as it starts is copied whatever Eden's size, so its first collections have a small one. */
+#define STARTING_MINORS 16
+#define STARTING_EDEN_BYTES (2 * MB)
 #define MODEST_EDEN_BYTES (32 * MB)                  /* Eden may grow to this whatever the live data. */
 #define SHORT_PERIOD_NANOS (100.0 * NANOS_PER_MILLI) /* Between two minor pauses, for many processors. */
 #define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
@@ -72,6 +73,10 @@ static double blend(double average, double latest) { return average + RECENT_WEI
 static size_t survivor_in(size_t young) { return MAX(round_down(young / (limits.survivor_ratio + 2)), GRAIN); }
 static size_t eden_in(size_t young) { return young - 2 * survivor_in(young); }
 static size_t young_around(size_t eden) { return eden + 2 * (eden / limits.survivor_ratio); }
+
+static size_t usual_young(void) {
+    return young_around(starting_minors < STARTING_MINORS ? STARTING_EDEN_BYTES : USUAL_EDEN_BYTES);
+}
 
 /* The young generation gets at most half of the room that the old one has left. The other half is for promotion. */
 static void apply_young(const char *reason) {
@@ -142,7 +147,7 @@ const char *sizing_initialize(bool has_pause_goal) {
     limits.ceiling = flags.MaxHeapSize;
     limits.unlimited_old = limits.most_old;
     limits.unlimited_capacity = heap.capacity;
-    wanted_young = MAX(young_around(FIRST_EDEN_BYTES), MIN(limits.granted_young, young_around(MODEST_EDEN_BYTES)));
+    wanted_young = MAX(usual_young(), MIN(limits.granted_young, young_around(MODEST_EDEN_BYTES)));
     apply_young(NULL);
     heap.budget[POOL_OLD] = clamp(2 * LEAST_HEADROOM_BYTES, limits.least_old, limits.most_old);
     for (Pool pool = 0; pool < POOL_COUNT; pool++) limits.initial[pool] = heap.budget[pool];
@@ -322,10 +327,18 @@ static void adapt_young(const Evacuation *latest, double latest_share) {
         reason = is_costly ? "minor collections take over 5% of the time" : "many processors fill Eden quickly";
     } else if (os_nanos() - last_busy_minor > SHRINK_AFTER_NANOS && minors_at_this_size >= 4) {
         last_busy_minor = os_nanos();
-        wanted_young = MAX(young / 2, young_around(FIRST_EDEN_BYTES));
+        wanted_young = MAX(young / 2, usual_young());
         reason = "minor collections take under 0.5% of the time";
     }
     apply_young(reason);
+}
+
+static void count_starting_minor(void) {
+    if (starting_minors == STARTING_MINORS) return;
+    bool is_usual = wanted_young == usual_young();
+    if (++starting_minors < STARTING_MINORS || !is_usual) return;
+    wanted_young = usual_young();
+    apply_young("the program has started");
 }
 
 void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
@@ -339,7 +352,7 @@ void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
         average_barren = blend_at_this_size(average_barren, barren_nanos(evacuation));
         average_period = blend_at_this_size(average_period, period);
         minors_at_this_size++;
-        starting_minors = MIN(starting_minors + 1, STARTING_MINORS);
+        count_starting_minor();
         average_promoted = blend(average_promoted, (double)evacuation->promoted_bytes);
         if (evacuation->copied_bytes > MB) {
             double nanos = (double)(evacuation->busy_nanos - evacuation->root_nanos) / (double)evacuation->copied_bytes;
@@ -381,6 +394,6 @@ void sizing_overrun_old(size_t bytes) {
 bool sizing_old_has_overrun(void) { return has_overrun; }
 
 void sizing_after_idleness(void) {
-    wanted_young = young_around(FIRST_EDEN_BYTES);
+    wanted_young = usual_young();
     apply_young("the program is idle");
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from cached import Run, cache_file
-from support import JDK, TENURE, compile_java, lines, run
+from support import JDK, RELEASE, TENURE, compile_java, lines, run
 
 SOURCE = Path(__file__).parent / "programs/generated/Proxies.java"
 SECRET = "kept-from-the-cache"
@@ -40,9 +40,14 @@ def test_a_proxy_follows_the_classes_that_its_methods_name() -> None:
     assert generate().output != warm.output
 
 
-def test_a_damaged_proxy_and_one_that_is_to_be_saved() -> None:
+def test_a_damaged_proxy_is_made_again() -> None:
     generate()
     cache_file().write_bytes(cache_file().read_bytes().replace(b"Proxies$Right", b"Proxies$Wrong"))
     assert generate().counts["generated"]["damaged"] == 1
+
+
+@pytest.mark.skipif(RELEASE >= 25, reason="the JDK itself fails with this property")
+def test_a_proxy_is_generated_if_it_is_to_be_saved() -> None:
+    generate()
     generate("-Djdk.proxy.ProxyGenerator.saveGeneratedFiles=true")
     assert list(Path().rglob("$Proxy*.class"))
