@@ -13,7 +13,7 @@ from pathlib import Path
 from hprof import Dump
 from support import JDK, SECONDS, TENURE, lines, started
 
-COLLECTORS = [f"-XX:+Use{name}GC" for name in ("Serial", "ParNew", "Parallel", "ConcMarkSweep", "G1")]
+COLLECTORS = [f"-XX:+Use{name}GC" for name in ("Serial", "ParNew", "Parallel", "ConcMarkSweep", "G1", "RefCount")]
 ITEMS = 12345
 COUNTERS = Path(f"/tmp/hsperfdata_{pwd.getpwuid(os.geteuid()).pw_name}")
 QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]

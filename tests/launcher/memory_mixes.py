@@ -20,6 +20,7 @@ COLLECTORS = [
     "-XX:+UseG1GC",
     "-XX:+UseConcMarkSweepGC",
     "-XX:+UseParNewGC",
+    "-XX:+UseRefCountGC",
 ]
 EXTRAS = ["", "", "", "-Xint", "-Xbatch", "-Xmn16m", "-Xmx1g", "-XX:ParallelGCThreads=4", "-XX:MaxMetaspaceSize=24m"]
 STEPS = 24

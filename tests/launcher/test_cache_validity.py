@@ -130,7 +130,14 @@ def test_another_working_folder(app: Path, monkeypatch: pytest.MonkeyPatch) -> N
 @pytest.mark.parametrize(
     "options",
     [
-        ["-XX:+UseSerialGC", "-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC", "-XX:+UseParallelGC", "-XX:+UseG1GC"],
+        [
+            "-XX:+UseSerialGC",
+            "-XX:+UseG1GC",
+            "-XX:+UseConcMarkSweepGC",
+            "-XX:+UseParallelGC",
+            "-XX:+UseRefCountGC",
+            "-XX:+UseG1GC",
+        ],
         ["-Xmx16m", "-Xmx8g", "-Xmx16m"],
         ["-XX:+UseCpuFeatures", "-XX:-UseCpuFeatures", "-XX:+UseCpuFeatures"],
         ["-XX:+LinkCommonCallSites", "-XX:-LinkCommonCallSites", "-XX:+LinkCommonCallSites"],

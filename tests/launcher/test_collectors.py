@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, TENURE, compile_java, lines, refusal, run
 
 SERIAL, PARNEW, PARALLEL = "-XX:+UseSerialGC", "-XX:+UseParNewGC", "-XX:+UseParallelGC"
-CMS, G1 = "-XX:+UseConcMarkSweepGC", "-XX:+UseG1GC"
+CMS, G1, REFCOUNT = "-XX:+UseConcMarkSweepGC", "-XX:+UseG1GC", "-XX:+UseRefCountGC"
 CONCURRENT_GC = "-XX:+ExplicitGCInvokesConcurrent"
 POLICY_PROBES = ["DynamicAge", "EdenFirst", "Pretenure", "SurvivorOverflow", "TenuringThreshold"]
 
@@ -28,7 +28,7 @@ def eden_budgets(text: str) -> list[int]:
 
 
 @pytest.mark.parametrize(("workers", "engine"), [(1, "-Xmixed"), (8, "-Xmixed"), (2, "-Xint")])
-@pytest.mark.parametrize("collector", [PARALLEL, CMS, G1])
+@pytest.mark.parametrize("collector", [PARALLEL, CMS, G1, REFCOUNT])
 def test_graphs_match_their_shadows(classes: Path, collector: str, workers: int, engine: str) -> None:
     flags = [collector, f"-XX:ParallelGCThreads={workers}", f"-XX:ConcGCThreads={workers}", CONCURRENT_GC, "-Xmn2m"]
     flags.append(engine)
@@ -92,7 +92,7 @@ def test_eden_is_handed_out_in_the_steps_asked_for(classes: Path, flags: list[st
     assert output(classes, "edenStep", *flags)[0] == str(step)
 
 
-@pytest.mark.parametrize("collector", [SERIAL, PARALLEL, CMS, G1])
+@pytest.mark.parametrize("collector", [SERIAL, PARALLEL, CMS, G1, REFCOUNT])
 def test_a_failed_promotion_loses_nothing(classes: Path, collector: str) -> None:
     assert "Promotion failed" in log(classes, "burst", collector, "-XX:ParallelGCThreads=3", "-Xmx32m", "-Xmn10m")
 
@@ -122,7 +122,7 @@ def test_a_program_that_just_fits_goes_on(classes: Path) -> None:
     assert "Pause Full" in "\n".join(output(classes, "tightFit", "-Xmx32m", "-Xlog:gc"))
 
 
-@pytest.mark.parametrize("collector", [SERIAL, CMS, G1])
+@pytest.mark.parametrize("collector", [SERIAL, CMS, G1, REFCOUNT])
 def test_large_arrays_fill_the_heap(classes: Path, collector: str) -> None:
     assert "No room" not in log(classes, "largeArrays", collector, "-Xmx64m")
 
@@ -148,27 +148,27 @@ def test_explicit_collections_can_be_disabled(classes: Path) -> None:
     assert "System.gc()" not in log(classes, "softCache", "-XX:+DisableExplicitGC")
 
 
-@pytest.mark.parametrize("collector", [SERIAL, PARALLEL, CMS, G1])
+@pytest.mark.parametrize("collector", [SERIAL, PARALLEL, CMS, G1, REFCOUNT])
 def test_critical_sections_pin(classes: Path, collector: str) -> None:
     assert "System.gc()" in log(classes, "pinning", collector, CONCURRENT_GC, "-Xmn2m")
 
 
-@pytest.mark.parametrize("collector", [CMS, G1])
+@pytest.mark.parametrize("collector", [CMS, G1, REFCOUNT])
 def test_concurrent_cycles_unload_classes(classes: Path, collector: str) -> None:
     assert "Pause Full" not in log(classes, "unloading", collector, CONCURRENT_GC)
 
 
-@pytest.mark.parametrize("collector", [CMS, G1])
+@pytest.mark.parametrize("collector", [CMS, G1, REFCOUNT])
 def test_a_growing_method_area_starts_a_cycle(classes: Path, collector: str) -> None:
     text = log(classes, "unloadingUnasked", collector, "-XX:MetaspaceSize=1m")
     assert "(Concurrent Start) (Metadata GC Threshold)" in text
     assert "Pause Full" not in text
 
 
-@pytest.mark.parametrize("collector", [SERIAL, PARNEW, PARALLEL, CMS, G1])
+@pytest.mark.parametrize("collector", [SERIAL, PARNEW, PARALLEL, CMS, G1, REFCOUNT])
 def test_old_referents_are_cleared_queued_and_finalized(classes: Path, collector: str) -> None:
     text = log(classes, "oldReferents", collector, CONCURRENT_GC, "-XX:SoftRefLRUPolicyMSPerMB=0")
-    assert ("Pause Full" in text) == (collector not in (CMS, G1))
+    assert ("Pause Full" in text) == (collector not in (CMS, G1, REFCOUNT))
 
 
 def test_g1_reclaims_old_garbage_in_mixed_pauses(classes: Path) -> None:
@@ -265,6 +265,7 @@ def test_cms_follows_the_live_data_unless_told_not_to(classes: Path, sign: str) 
         ("idleAfterSparseBurst", []),
         ("idleAfterSparseBurst", [CMS]),
         ("idleAfterSparseBurst", [G1]),
+        ("idleAfterSparseBurst", [REFCOUNT]),
     ],
 )
 def test_an_idle_process_gives_memory_back(classes: Path, scenario: str, flags: list[str]) -> None:

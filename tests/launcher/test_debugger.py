@@ -129,7 +129,9 @@ def test_jshell_runs_snippets_in_a_second_vm() -> None:
     assert result.stdout.splitlines() == ["Tenure", str(home() / "bin/jshell")], result.stderr
 
 
-@pytest.mark.parametrize("collector", ["-XX:+UseSerialGC", "-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC"])
+@pytest.mark.parametrize(
+    "collector", ["-XX:+UseSerialGC", "-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC", "-XX:+UseRefCountGC"]
+)
 def test_native_agent(built: Path, collector: str) -> None:
     agent = f"-agentpath:{NATIVE_AGENT.with_name('libjvmti_tour.so')}"
     assert lines(TENURE, agent, collector, "-Xmx64m", "-Dtour.word=given", "-cp", built, "Tour") == [

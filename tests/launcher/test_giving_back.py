@@ -16,6 +16,7 @@ IDLERS = [
     ("heap", "", "-XX:+UseG1GC"),
     ("heapBesideGarbage", ""),
     ("holes", "", "-XX:+UseConcMarkSweepGC"),
+    ("holes", "", "-XX:+UseRefCountGC"),
     ("buffers", ""),
     ("buffers", JEMALLOC),
     ("buffers", TCMALLOC),

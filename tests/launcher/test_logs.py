@@ -44,7 +44,7 @@ def test_heap_is_described_at_exit(classes: Path) -> None:
     assert re.search(rf"\n  Tenured Gen +total \d+K, used {kept}K, max \d+K\n Metaspace +used [^\n]*$", text)
 
 
-@pytest.mark.parametrize("collector", ["-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC"])
+@pytest.mark.parametrize("collector", ["-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC", "-XX:+UseRefCountGC"])
 def test_concurrent_phase_has_the_number_of_the_pause_that_began_it(classes: Path, collector: str) -> None:
     flags = [collector, "-XX:+ExplicitGCInvokesConcurrent", "-Xlog:gc::none"]
     text = "\n".join(lines(TENURE, *flags, "-cp", classes, "Known", "exit"))

@@ -28,7 +28,9 @@ LOGS = ["-Xlog:gc:gc.log", "-Xlog:class+load:classes.log"]
 ITEM_ROW = rf"(?m)^ *\d+: +{ITEMS} +{ITEMS * 32}  Known\$Item$"
 LITTER = 777
 OLD_POOLS = dict(
-    zip(COLLECTORS, ["Tenured Gen", "Tenured Gen", "PS Old Gen", "CMS Old Gen", "G1 Old Gen"], strict=True)
+    zip(
+        COLLECTORS, ["Tenured Gen", "Tenured Gen", "PS Old Gen", "CMS Old Gen", "G1 Old Gen", "RC Old Gen"], strict=True
+    )
 )
 
 
@@ -99,7 +101,8 @@ def check_beans(classes: Path, target: object, old_pool: str) -> None:
 
 
 def check_collector_beans(classes: Path, target: object, full_pauses: str = "Full", full_ends: str = "Full") -> None:
-    young, old = (line.split(",") for line in jmx(classes, target))
+    rows = [line.split(",") for line in jmx(classes, target)]
+    old, young = sorted(rows, key=lambda row: bool(re.search("Copy|ParNew|Scavenge|Young", row[0])))
     assert (int(young[1]), int(old[1])) == (len(pauses("Young")), len(pauses(full_ends)))
     assert int(young[2]) + 0.5 == pytest.approx(sum(pauses("Young")), abs=0.6)
     assert int(old[2]) + 0.5 == pytest.approx(sum(pauses(full_pauses)), abs=0.6)
@@ -148,7 +151,7 @@ def test_a_concurrent_cycle_counts_by_its_pauses_only(classes: Path) -> None:
         check_collector_beans(classes, url, full_pauses="Full|Remark|Cleanup", full_ends="Full|Cleanup")
 
 
-@pytest.mark.parametrize("collector", ["-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC"])
+@pytest.mark.parametrize("collector", ["-XX:+UseG1GC", "-XX:+UseConcMarkSweepGC", "-XX:+UseRefCountGC"])
 def test_beans_follow_concurrent_cycles(classes: Path, collector: str) -> None:
     assert lines(
         TENURE, collector, "-XX:+ExplicitGCInvokesConcurrent", "-Xms200m", *LOGS, "-cp", classes, "Cycles"
