@@ -99,9 +99,9 @@ void *regions_map_table(size_t bytes) {
 }
 
 /* For a table that is read at random. In small pages, most of those reads would miss the TLB. */
-static void use_huge_pages_for(uint64_t *table) {
-    size_t bytes = region_first_card(heap.limit - heap.first) * sizeof *table;
-    char *start = (char *)&table[region_first_card(heap.first)];
+static void use_huge_pages_for(void *table, size_t card_bytes) {
+    size_t bytes = region_first_card(heap.limit - heap.first) * card_bytes;
+    char *start = (char *)table + region_first_card(heap.first) * card_bytes;
     if (bytes > SMALL_TABLE_BYTES && !flags.MemoryLimit)
         madvise(start + SMALL_TABLE_BYTES, bytes - SMALL_TABLE_BYTES, MADV_HUGEPAGE);
 }
@@ -168,6 +168,8 @@ static bool reserve_cards(void) {
 static bool map_counting_tables(void) {
     heap.counts = TRY(regions_map_table(COUNT_BYTES_PER_CARD));
     uint8_t *by_offset = TRY(regions_map_table(CARD_BYTES >> SLOT_GROUP_SHIFT));
+    use_huge_pages_for(heap.counts, COUNT_BYTES_PER_CARD);
+    use_huge_pages_for(by_offset, CARD_BYTES >> SLOT_GROUP_SHIFT);
     armed_slots = by_offset - (ref_encoding.base >> SLOT_GROUP_SHIFT);
     return true;
 }
@@ -178,8 +180,8 @@ bool regions_reserve(size_t max_bytes) {
     TRY(reserve_cards());
     heap.starts = TRY(regions_map_table(sizeof *heap.starts));
     heap.marks = TRY(regions_map_table(sizeof *heap.marks));
-    use_huge_pages_for(heap.starts);
-    use_huge_pages_for(heap.marks);
+    use_huge_pages_for(heap.starts, sizeof *heap.starts);
+    use_huge_pages_for(heap.marks, sizeof *heap.marks);
     heap.recorded = TRY(regions_map_table(sizeof *heap.recorded));
     heap.destinations = TRY(regions_map_table(sizeof *heap.destinations));
     if (barrier_logs_fields) TRY(map_counting_tables());
@@ -262,9 +264,10 @@ void regions_find_touched(void) {
 
 static uint8_t *armed_slots_of(RegionId id) { return &armed_slots[slot_group((Ref *)region_start(id))]; }
 
+static uint8_t *counts_of(RegionId id) { return &heap.counts[region_first_card(id) * COUNT_BYTES_PER_CARD]; }
+
 static void discard_counting(RegionId first, RegionId end) {
-    os_discard(&heap.counts[region_first_card(first) * COUNT_BYTES_PER_CARD],
-               region_first_card(end - first) * COUNT_BYTES_PER_CARD);
+    os_discard(counts_of(first), region_first_card(end - first) * COUNT_BYTES_PER_CARD);
     os_discard(armed_slots_of(first), (end - first) * REGION_BYTES >> SLOT_GROUP_SHIFT);
 }
 
@@ -486,8 +489,8 @@ bool regions_need_readying(void) { return LOAD_RELAXED(heap.resident_regions) < 
 static RegionId take_for_readying(void) {
     LOCK_SCOPE(&lock);
     TRY(regions_need_readying());
-    RegionId id = set_lowest(&free_zero) ?: find_run(1);
-    if (!id || !extend_to(id + 1)) {
+    RegionId id = set_lowest(&free_zero) ?: heap.end;
+    if (!is_reserved(id, 1) || !extend_to(id + 1)) {
         STORE_RELAXED(ready_regions, 0);
         return 0;
     }
@@ -497,7 +500,13 @@ static RegionId take_for_readying(void) {
 
 /* The region may be in use by now, so the kernel is asked for its pages and nothing is written. */
 void regions_make_ready(void) {
-    for (RegionId id; (id = take_for_readying());) madvise(region_start(id), REGION_BYTES, MADV_POPULATE_WRITE);
+    for (RegionId id; (id = take_for_readying());) {
+        os_populate(region_start(id), REGION_BYTES);
+        os_populate(&heap.starts[region_first_card(id)], REGION_CARDS * sizeof *heap.starts);
+        if (!barrier_logs_fields) continue;
+        os_populate(counts_of(id), REGION_CARDS * COUNT_BYTES_PER_CARD);
+        os_populate(armed_slots_of(id), REGION_BYTES >> SLOT_GROUP_SHIFT);
+    }
 }
 
 bool regions_touch(size_t bytes) {

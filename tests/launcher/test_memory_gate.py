@@ -114,7 +114,8 @@ SWEPT = "MemoryMix 1 1500 chunks references hashes methods hot symbols strings b
 
 def refusal_fault(classes: Path, number: int) -> str | None:
     """A single refusal is made up for by freeing memory. Only a row of them ends in the error."""
-    flags = f"-XX:RefuseMemoryAt={number} -XX:RefuseMemoryFor={[1, 9, 40][number % 3]} {COLLECTORS[number % len(COLLECTORS)]}"
+    collector = COLLECTORS[number // 3 % len(COLLECTORS)]
+    flags = f"-XX:RefuseMemoryAt={number} -XX:RefuseMemoryFor={[1, 9, 40][number % 3]} {collector}"
     fault = run_mix(classes, f"{flags} -Xmn2m -XX:+VerifyHeap {SWEPT}").fault()
     return fault and f"{flags}: {fault}"
 

@@ -6,7 +6,7 @@
 #include "heap/bitmap.h"
 
 #define GRADES 64 /* A region's grade is how many of these parts of it have died since its holes were last listed. */
-#define USUAL_GRADE 8  /* Below this, a sweep costs much for what it finds, */
+#define USUAL_GRADE 4  /* Below this, a sweep costs much for what it finds, */
 #define LOWEST_GRADE 1 /* but near the heap's limit it is still the lesser evil. */
 
 static size_t live_bytes, dead_bytes; /* Of all that has been counted. */
