@@ -34,10 +34,12 @@ static uint32_t next_region;
 static uint32_t phase_id; /* That of the pause which began the phase. */
 static int64_t start_nanos;
 static size_t occupancy_at_start, growth; /* Of the old generation, until the latest remark. */
-static bool is_routine; /* Allocation has caused it, so the next will soon need the table of marks again. */
+static bool is_routine;
 static bool is_tracking;
 
 bool cycle_is_under_way(void) { return turn & 1; }
+
+bool cycle_is_routine(void) { return cycle_is_under_way() && is_routine; }
 
 bool cycle_has_driver(void) { return LOAD_RELAXED(driver_state) == SPAWN_DONE; }
 
@@ -72,7 +74,7 @@ void cycle_start(GcCause cause) {
         if (!(region_traits[id] & REGION_LARGE) || regions[id].head == id) region_traits[id] |= REGION_MARKING;
     }
     if (collector->sweeper->start) collector->sweeper->start();
-    is_routine = cause == GC_ALLOCATION_FAILURE && !flags.MemoryLimit;
+    is_routine = cause == GC_ALLOCATION_FAILURE;
     mark_begin(is_routine ? MARK_QUICKLY : MARK_ORDINARY);
     card_table[SATB_CARD] = true;
     phase_id = pause_id();
@@ -158,10 +160,11 @@ static bool must_yield(void) { return LOAD_RELAXED(driver->poll_limit) == POLL_R
 MAY_GC static void do_chores(Thread *t) {
     const Sweeper *sweeper = collector->sweeper;
     while (sweeper->catch_up && !sweeper->catch_up(concurrent_workers(), t)) safepoint_poll(t);
-    if (!regions_need_readying()) return;
-    safe_region_enter(t);
-    regions_make_ready();
-    safe_region_leave(t);
+    while (regions_need_readying()) {
+        safe_region_enter(t);
+        regions_make_one_ready();
+        safe_region_leave(t);
+    }
 }
 
 /* This and the next three are false if the cycle has been abandoned. */
@@ -176,7 +179,11 @@ MAY_GC static bool run_steps(Thread *t, bool (*step)(void)) {
 }
 
 static ALWAYS_INLINE void work_on_regions(void (*work)(RegionId id)) {
-    for (RegionId id; !must_yield() && (id = workers_claim(&next_region, 1)) < LOAD_RELAXED(heap.end);) work(id);
+    while (!must_yield()) {
+        RegionId id = workers_claim(&next_region, 1);
+        if (id >= LOAD_RELAXED(heap.end)) return;
+        work(id);
+    }
 }
 
 static void sweep_regions(UNUSED int worker) { work_on_regions(sweep_region); }
@@ -234,7 +241,8 @@ MAY_GC static bool run_cycle(Thread *t) {
     if (is_tracking) TRY(run_steps(t, remember_roots_step));
     TRY(run_on_regions(t, sweep_step));
     if (is_tracking) TRY(run_on_regions(t, remember_step));
-    if (!is_routine) TRY(run_on_regions(t, discard_marks_step));
+    /* After a routine cycle, the next will soon need the table again. */
+    if (!is_routine || flags.MemoryLimit) TRY(run_on_regions(t, discard_marks_step));
     TRY(run_steps(t, mark_forget_step));
     EMIT(PHASE, .phase = {phase_id, collector->sweeper->phase, os_nanos() - start});
     return run_at_safepoint(t, cleanup_pause);

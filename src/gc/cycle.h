@@ -22,6 +22,7 @@ MAY_GC bool cycle_await_end(Thread *t); /* False if none was under way. */
 bool cycle_is_due(GcCause cause, size_t threshold, bool adapts);
 bool cycle_has_driver(void);
 bool cycle_is_under_way(void);
+bool cycle_is_routine(void); /* One is under way, and allocation has caused it. */
 void cycle_start(GcCause cause);
 void cycle_wake(void);    /* Has the driver do its chores, even if no cycle is under way. */
 bool cycle_abandon(void); /* False if none was under way. */

@@ -7,14 +7,19 @@
 #define SMALLEST_HOLE_BYTES 64
 #define WORTH_WAITING_BYTES 512 /* Such a hole is kept for smaller objects, unless many in a row have been too big. */
 #define SWEEP_AHEAD_BYTES 2048
+#define HOLES_AHEAD 6
+#define FETCHED_BYTES 192
 #define MOST_MISSES 8
 #define MOST_SKIPS 16
 
 /* It covers no more than a dead object's header, as heap/field_log.h requires. */
 typedef struct {
     Ref next;
-    uint32_t bytes;
+    uint16_t units; /* Of the object alignment. */
+    uint16_t ahead; /* The distance in those to a hole further on, for fetching it into the cache in time. */
 } Hole;
+
+static size_t hole_bytes(const Hole *hole) { return (size_t)hole->units << REF_SHIFT; }
 
 static FreeListsLock lock;     /* Guards all of these. */
 static VECTOR(RegionId) queue; /* From `front` on. A region whose holes have been dropped is passed over. */
@@ -34,27 +39,35 @@ static void enqueue(RegionId id) {
     VECTOR_PUSH(&queue, id);
 }
 
-static void chain(Region *region, Ref **link, char *start, const char *end) {
+typedef struct {
+    Hole *latest[HOLES_AHEAD];
+    uint32_t count;
+} Chain;
+
+static void chain(Region *region, Chain *made, char *start, const char *end) {
     if (end - start < SMALLEST_HOLE_BYTES) return;
     Hole *hole = (Hole *)start;
-    *hole = (Hole){0, (uint32_t)(end - start)};
-    **link = ref_encode((Object *)start);
-    *link = &hole->next;
-    region->hole_bytes += hole->bytes;
+    *hole = (Hole){.units = (uint16_t)((end - start) >> REF_SHIFT)};
+    *(made->count ? &made->latest[(made->count - 1) % HOLES_AHEAD]->next : &region->holes) =
+        ref_encode((Object *)start);
+    Hole **earlier = &made->latest[made->count++ % HOLES_AHEAD];
+    if (*earlier) (*earlier)->ahead = (uint16_t)((start - (char *)*earlier) >> REF_SHIFT);
+    *earlier = hole;
+    region->hole_bytes += (uint32_t)(end - start);
 }
 
 void free_lists_sweep(RegionId id) {
     Region *region = &regions[id];
     if (region->live == region->top && (region_traits[id] & REGION_MARKING)) return;
-    Ref *link = &region->holes;
+    Chain made = {0};
     char *gap = region_start(id);
     const Object *object;
     for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) {
-        chain(region, &link, gap, (char *)object);
+        chain(region, &made, gap, (char *)object);
         __builtin_prefetch((char *)object + SWEEP_AHEAD_BYTES);
         gap = (char *)object + object_bytes(object);
     }
-    chain(region, &link, gap, region_start(id) + region->top);
+    chain(region, &made, gap, region_start(id) + region->top);
     if (!region->holes) return;
     LOCK_SCOPE(&lock);
     enqueue(id);
@@ -101,14 +114,15 @@ char *free_lists_take(HoleCursor *cursor, size_t *bytes) {
         if (!regions[cursor->region].holes) TRY(take_region(cursor));
         Region *region = &regions[cursor->region];
         Hole *hole = first_hole(region);
-        bool fits = hole->bytes >= *bytes;
-        if (!fits && hole->bytes >= WORTH_WAITING_BYTES && ++cursor->misses < MOST_MISSES) return NULL;
+        bool fits = hole_bytes(hole) >= *bytes;
+        if (!fits && hole_bytes(hole) >= WORTH_WAITING_BYTES && ++cursor->misses < MOST_MISSES) return NULL;
         region->holes = hole->next;
-        region->hole_bytes -= hole->bytes;
-        __builtin_prefetch(ref_decode(hole->next), 1);
+        region->hole_bytes -= (uint32_t)hole_bytes(hole);
+        const char *later = (char *)hole + ((size_t)hole->ahead << REF_SHIFT);
+        for (size_t line = 0; line < FETCHED_BYTES; line += 64) __builtin_prefetch(later + line, 1);
         if (!fits) continue;
         cursor->misses = 0;
-        *bytes = hole->bytes;
+        *bytes = hole_bytes(hole);
         return (char *)hole;
     }
     return NULL;
@@ -117,7 +131,7 @@ char *free_lists_take(HoleCursor *cursor, size_t *bytes) {
 void free_lists_put_back(HoleCursor *cursor, char *start, size_t bytes) {
     if (bytes < SMALLEST_HOLE_BYTES) return;
     Region *region = &regions[cursor->region];
-    *(Hole *)start = (Hole){region->holes, (uint32_t)bytes};
+    *(Hole *)start = (Hole){region->holes, .units = (uint16_t)(bytes >> REF_SHIFT)};
     region->holes = ref_encode((Object *)start);
     region->hole_bytes += (uint32_t)bytes;
 }

@@ -27,8 +27,10 @@
 #define LIFETIMES_PER_STEP 256
 #define REGIONS_PER_STEP 1024
 #define ARRAY_PART 512
-#define PREFETCH_DEPTH 16
-#define TASKS_BETWEEN_CHECKS 128
+#define USUAL_FIELD_BYTES 31 /* The fields of a small object may reach into the next cache line. */
+#define BATCH_TASKS 16
+#define MOST_BATCHED_FIELDS 32
+#define BATCHES_BETWEEN_CHECKS 16
 
 typedef struct {
     RefVisitor visitor; /* For roots. */
@@ -139,31 +141,111 @@ static bool must_yield(void) {
     return must;
 }
 
-/* Tasks pass through a short queue, so that each object is in the cache by the time it is scanned. */
-static ALWAYS_INLINE void drain_as(Marker *marker, bool shared) {
-    Task queue[PREFETCH_DEPTH];
-    size_t head = 0, tail = 0;
-    for (;;) {
-        while (tail - head < PREFETCH_DEPTH && !work_is_empty(&marker->stack)) {
-            Task task = queue[tail++ % PREFETCH_DEPTH] = *--marker->stack.top;
-            __builtin_prefetch(ref_decode((Ref)task));
-        }
-        if (head == tail || (head % TASKS_BETWEEN_CHECKS == 0 && must_yield())) break;
-        scan(marker, queue[head++ % PREFETCH_DEPTH], shared);
-        if (shared) work_share(&marker->stack);
+/* The references that a batch of objects hold. Their marks are tested without a branch. */
+typedef struct {
+    Ref refs[BATCH_TASKS * MOST_BATCHED_FIELDS];
+    size_t count;
+} Children;
+
+static ALWAYS_INLINE void mark_children(Marker *marker, Children *children, bool shared) {
+    const Ref *refs = children->refs;
+    size_t count = children->count;
+    children->count = 0;
+    if (shared || !work_try_reserve(&marker->stack, count)) {
+        while (count > 0) mark(marker, refs[--count], shared);
+        return;
     }
-    while (head < tail) queue_task(marker, queue[head++ % PREFETCH_DEPTH]);
+    Task *top = marker->stack.top;
+    for (uint64_t *marks = heap.marks; count > 0;) {
+        Ref ref = refs[--count];
+        uint64_t word = marks[ref / 64];
+        STORE_RELAXED(marks[ref / 64], word | bitmap_bit(ref));
+        *top = ref;
+        top += !(word & bitmap_bit(ref));
+    }
+    marker->stack.top = top;
 }
 
-static NOINLINE void drain_alone(Marker *marker) { drain_as(marker, false); }
-static NOINLINE void drain_shared(Marker *marker) { drain_as(marker, true); }
+static NOINLINE void scan_at_once(Marker *marker, Task task, bool shared) { scan(marker, task, shared); }
+
+static ALWAYS_INLINE void scan_batch(Marker *marker, const Task *batch, size_t count, Children *children, bool shared) {
+    size_t kept = 0;
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        Task task = batch[i];
+        Object *object = ref_decode((Ref)task);
+        const Class *type = task == (Ref)task ? object_class(object) : NULL;
+        bool is_usual = type && (type->shape == SHAPE_PLAIN || type->shape == SHAPE_PRIMITIVE_ARRAY) &&
+                        type->ref_count <= MOST_BATCHED_FIELDS && LOAD_RELAXED(type->lifetime->is_reached);
+        if (UNLIKELY(!is_usual)) {
+            scan_at_once(marker, task, shared);
+            continue;
+        }
+        size_t bytes = object_bytes_as(object, type);
+        marker->live[region_of((Ref)task) - heap.first] += (uint32_t)bytes;
+        found += bytes;
+        const uint32_t *offset = type->ref_offsets;
+        for (uint32_t left = type->ref_count; left > 0; left--) {
+            Ref child = children->refs[kept] = LOAD_RELAXED(FIELD(object, Ref, *offset++));
+            kept += (traits_of(child) & REGION_MARKING) != 0;
+        }
+    }
+    STORE_RELAXED(marker->found_bytes, marker->found_bytes + found);
+    children->count = kept;
+    for (size_t i = 0; i < kept; i++) __builtin_prefetch(&heap.marks[children->refs[i] / 64], 1);
+}
+
+static ALWAYS_INLINE size_t take_batch(Marker *marker, Task *batch) {
+    size_t count = MIN((size_t)(marker->stack.top - marker->stack.base), BATCH_TASKS);
+    Task *top = marker->stack.top;
+    for (size_t i = 0; i < count; i++) {
+        batch[i] = *--top;
+        __builtin_prefetch(ref_decode((Ref)batch[i]));
+        __builtin_prefetch((char *)ref_decode((Ref)batch[i]) + USUAL_FIELD_BYTES);
+    }
+    marker->stack.top = top;
+    return count;
+}
 
 static bool take_satb_buffer(Marker *marker) {
     SatbBuffer *buffer = TRY(satb_take());
+    for (uint32_t i = 0; i < buffer->count; i++) __builtin_prefetch(&heap.marks[buffer->refs[i] / 64]);
     for (uint32_t i = 0; i < buffer->count; i++) mark(marker, buffer->refs[i], true);
     os_free(buffer);
     return true;
 }
+
+/* A pipeline. In each turn one batch is fetched into the cache, the one before it is scanned, and the children of the
+ * one before that are marked. */
+static ALWAYS_INLINE void drain_as(Marker *marker, bool shared) {
+    Task batches[2][BATCH_TASKS];
+    Children children[2];
+    children[0].count = children[1].count = 0;
+    for (size_t waiting = 0, turn = 0;; turn++) {
+        size_t now = turn % 2, other = 1 - now;
+        if (!waiting) {
+            mark_children(marker, &children[other], shared);
+            waiting = take_batch(marker, batches[now]);
+        }
+        if (!waiting) return;
+        if (turn % BATCHES_BETWEEN_CHECKS == 0) {
+            if (must_yield()) {
+                mark_children(marker, &children[other], shared);
+                while (waiting > 0) queue_task(marker, batches[now][--waiting]);
+                return;
+            }
+            take_satb_buffer(marker);
+        }
+        size_t next = take_batch(marker, batches[other]);
+        scan_batch(marker, batches[now], waiting, &children[now], shared);
+        mark_children(marker, &children[other], shared);
+        waiting = next;
+        if (shared) work_share(&marker->stack);
+    }
+}
+
+static NOINLINE void drain_alone(Marker *marker) { drain_as(marker, false); }
+static NOINLINE void drain_shared(Marker *marker) { drain_as(marker, true); }
 
 static bool take_lifetimes(Marker *marker) {
     TRY(!marker->index && next_lifetime);

@@ -7,6 +7,7 @@
 #define FREE_SHARE 0.25        /* Of the runway, which the program may use before anything is marked. */
 #define FULL_BRAKE_SHARE 0.25  /* Of the runway. A program that is so far ahead gets the next figure. */
 #define BRAKE_NANOS_PER_BYTE 8 /* That leaves a thread about 120 MB a second. */
+#define TOUCH_NANOS_PER_BYTE 2 /* Where that is slow. */
 #define SHORTEST_NAP_NANOS 100000
 #define LONGEST_NAP_NANOS 2000000
 
@@ -42,10 +43,12 @@ int64_t pacing_nap_nanos(size_t bytes, size_t marked_bytes) {
 
 void pacing_slow_down(Thread *t, size_t bytes) {
     static __thread int64_t owed_nanos;
-    owed_nanos += pacing_nap_nanos(bytes, heap.has_final_marks ? SIZE_MAX : mark_found_bytes());
+    if (barrier_is_marking())
+        owed_nanos += pacing_nap_nanos(bytes, heap.has_final_marks ? SIZE_MAX : mark_found_bytes());
+    if (regions_readying_lags()) owed_nanos += (int64_t)(survival * (double)bytes * TOUCH_NANOS_PER_BYTE);
     if (owed_nanos < SHORTEST_NAP_NANOS) return;
     safe_region_enter(t);
-    os_futex_wait(&(uint32_t){0}, 0, owed_nanos);
+    os_futex_wait(&(uint32_t){0}, 0, MIN(owed_nanos, LONGEST_NAP_NANOS));
     safe_region_leave(t);
     owed_nanos = 0;
 }

@@ -1,6 +1,7 @@
 /* Pacing keeps a program from outrunning a concurrent marking. The marking has a runway: the bytes that the old
  * generation may take in until it ends. While the program is ahead of its share of that, each thread naps as it
- * allocates. Many short naps thus take the place of one full collection. */
+ * allocates. Many short naps thus take the place of one full collection. Threads also nap while the memory for
+ * the next pause is not ready, as that pause would else have to wait for it. */
 #pragma once
 
 #include "model/thread.h"

@@ -19,7 +19,7 @@
 #include <time.h>
 
 #define MINOR_BYTES_PER_WORKER MB /* With less to do, waking a worker costs more than it saves. */
-#define HELP_UP_TO 0.7            /* Of the goal. */
+#define HELP_UP_TO 0.6            /* Of the goal. */
 #define HELP_PER_MINOR 2          /* Times the length of the pause itself. */
 #define LOGGED_GROUP_WORK 32      /* Reading its record takes about as long as copying this many bytes. */
 #define OLD_BYTES_PER_WORKER (8 * MB)
@@ -47,12 +47,13 @@ uint32_t pause_id(void) { return report.id; }
 
 /* Budgets swing with each old collection, and touching memory again costs as much as copying it. So what they
  * allowed lately is kept, unless the collection was asked for or there is a limit to keep to. */
-static size_t bytes_to_keep(void) {
+static size_t bytes_to_keep(size_t ready_bytes) {
     static size_t peak;
     static int64_t peak_nanos;
     bool is_asked_for = report.cause == GC_EXPLICIT || report.cause == GC_COMMAND;
-    if (regions_budget_bytes() >= peak || start_nanos - peak_nanos > KEEP_NANOS || is_asked_for || flags.MemoryLimit) {
-        peak = regions_budget_bytes();
+    size_t bytes = MAX(regions_budget_bytes(), ready_bytes);
+    if (bytes >= peak || start_nanos - peak_nanos > KEEP_NANOS || is_asked_for || flags.MemoryLimit) {
+        peak = bytes;
         peak_nanos = start_nanos;
     }
     return peak;
@@ -79,7 +80,7 @@ static size_t bytes_to_make_ready(void) {
 /* `kind` is COLLECTION_KIND_COUNT if no collector's time includes the pause. */
 static void end(CollectionKind kind) {
     references_publish();
-    regions_trim(MAX(bytes_to_keep(), regions_want_ready(bytes_to_make_ready())));
+    regions_trim(bytes_to_keep(regions_want_ready(bytes_to_make_ready())));
     if (regions_need_readying()) cycle_wake();
     report.nanos = os_nanos() - start_nanos;
     if (kind != COLLECTION_KIND_COUNT) usage_add_pause(kind, report.nanos);

@@ -17,9 +17,11 @@
 #include "heap/allocate.h"
 #include "heap/placement.h"
 
+#include <math.h>
 #include <string.h>
 
-#define PAUSE_MARGIN 0.7 /* Of the goal: pauses vary. */
+#define PAUSE_MARGIN 0.6 /* Of the goal: pauses vary. */
+#define SHRINK_AT_ONCE_BELOW 0.7
 #define GRAIN (64 * KB)
 #define SMALLEST_HEAP_BYTES (2 * MB)
 #define SMALLEST_YOUNG_BYTES (3 * GRAIN)
@@ -33,6 +35,8 @@
 #define SMALL_HEAP_BYTES (128 * MB) /* Of live data. */
 #define RELAXED_GOAL_MILLIS 50
 #define DOUBLE_ABOVE_SHARE 0.4 /* While minor pauses take so much of the time, a modest Eden is twice as big. */
+#define PROVEN_RISE 1.02       /* With each pause. */
+#define FAR_WITHIN_GOAL 4
 #define LASTING_PERCENT 80
 #define SAMPLE_BYTES (128 * KB)
 #define LEAST_HEADROOM_BYTES (8 * MB)
@@ -55,6 +59,7 @@ static struct {
     bool has_pause_goal, is_frugal;
 } limits;
 
+static double proven_young = INFINITY; /* Where pauses last got too long. It rises slowly, so Eden does not swing. */
 static size_t wanted_young, live_old;
 static unsigned tenuring_threshold;
 static bool samples_survivors;
@@ -317,9 +322,12 @@ static void adapt_young(const Evacuation *latest, double latest_share) {
      * Without a goal, the flag's default still ends growth, so that pauses do not follow the live data. */
     double within_goal = factor_within_goal(average_busy, average_roots),
            shrinking = factor_within_goal(average_busy, average_roots + average_barren);
+    proven_young = within_goal > FAR_WITHIN_GOAL ? INFINITY : proven_young * PROVEN_RISE;
+    within_goal = MIN(within_goal, proven_young / (double)young);
     double at_once = factor_within_goal((double)latest->busy_nanos, (double)latest->root_nanos + barren_nanos(latest));
-    if (limits.has_pause_goal && (at_once < PAUSE_MARGIN || (minors_at_this_size >= 2 && shrinking < 0.9))) {
+    if (limits.has_pause_goal && (at_once < SHRINK_AT_ONCE_BELOW || (minors_at_this_size >= 2 && shrinking < 0.9))) {
         wanted_young = (size_t)((double)young * MAX(MIN(shrinking, at_once), 0.25));
+        proven_young = (double)wanted_young;
         reason = "minor collections take longer than their goal";
     } else if (minors_at_this_size >= 2 && (is_costly || stops_many_within(SHORT_PERIOD_NANOS)) && young < most &&
                within_goal > 1.2 && starting_minors == STARTING_MINORS) {

@@ -1,6 +1,7 @@
 /* Where an object's references are. These are inlined with `visit`, so each user gets a loop of its own. */
 #pragma once
 
+#include "heap/bitmap.h"
 #include "model/well_known.h"
 
 typedef void SlotVisit(void *context, Ref *slot);
@@ -8,6 +9,12 @@ typedef void SlotVisit(void *context, Ref *slot);
 static inline Ref *referent_slot(const Object *reference) { return &FIELD(reference, Ref, offsets.Reference_referent); }
 static inline Ref *discovered_slot(const Object *reference) {
     return &FIELD(reference, Ref, offsets.Reference_discovered);
+}
+
+/* For a tool that looks at a referent or a weak root, and must not keep its object alive. */
+static inline Ref peek_weak(const Ref *slot) {
+    Ref ref = LOAD_RELAXED(*slot);
+    return awaits_sweep_as_dead(ref) ? 0 : ref;
 }
 
 /* Of an instance: all but a Reference's referent. */

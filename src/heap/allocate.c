@@ -207,7 +207,8 @@ static bool is_time_for_stress(void) {
 }
 
 MAY_GC static void *allocate_elsewhere(Thread *t, size_t bytes) {
-    if (barrier_is_marking()) hooks.pace(t, flags.UseTLAB ? MAX(bytes, t->tlab_bytes) : bytes);
+    if (barrier_is_marking() || regions_readying_lags())
+        hooks.pace(t, flags.UseTLAB ? MAX(bytes, t->tlab_bytes) : bytes);
     char *start = flags.UseTLAB && !flags.CollectAtEvery ? allocate_in_new_tlab(t, bytes) : NULL;
     if (start) return start;
     bool is_stress = is_time_for_stress();

@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+#define UNTESTED_BUFFERS 256
 #define UNFILTERED_BUFFERS 2048 /* 4 MB. Until so many wait, repeats cost less than the filter's table. */
 
 uint8_t *card_table, has_dirty_cards[REGION_COUNT];
@@ -19,7 +20,7 @@ static SatbLock lock; /* Guards the list and its length. */
 static SatbBuffer *handed_over;
 static uint32_t backlog;
 static bool has_filtered; /* Whether heap.recorded has any bit set. */
-static bool was_refused;
+static bool was_refused, tests_marks;
 
 void satb_flush(Thread *t) {
     if (!t->satb_buffer) return;
@@ -28,9 +29,11 @@ void satb_flush(Thread *t) {
     handed_over = t->satb_buffer;
     t->satb_buffer = NULL;
     STORE_RELAXED(backlog, backlog + 1);
+    if (backlog == UNTESTED_BUFFERS) STORE_RELAXED(tests_marks, true);
 }
 
 SatbBuffer *satb_take(void) {
+    TRY(LOAD_RELAXED(backlog));
     LOCK_SCOPE(&lock);
     SatbBuffer *buffer = TRY(handed_over);
     handed_over = buffer->next;
@@ -41,7 +44,7 @@ SatbBuffer *satb_take(void) {
 void satb_discard(void) {
     for (SatbBuffer *buffer; (buffer = satb_take());) os_free(buffer);
     if (has_filtered) regions_clear_table(heap.recorded, sizeof(uint64_t));
-    has_filtered = was_refused = false;
+    has_filtered = was_refused = tests_marks = false;
 }
 
 bool satb_was_refused(void) { return LOAD_RELAXED(was_refused); }
@@ -55,6 +58,9 @@ bool satb_record(Ref ref) {
 /* A loop can record the same objects at a gigabyte a second for as long as the marking has not reached them. */
 static bool is_repeat(Ref ref) { return UNLIKELY(LOAD_RELAXED(backlog) >= UNFILTERED_BUFFERS) && !satb_record(ref); }
 
+/* The marker writes that table all the time, so reading it misses the cache. That pays only if the marker lags. */
+static bool is_known_marked(Ref ref) { return LOAD_RELAXED(tests_marks) && bitmap_test(heap.marks, ref); }
+
 static NOINLINE SatbBuffer *try_new_buffer(void) {
     if (satb_was_refused()) return NULL;
     if (ledger_take(sizeof(SatbBuffer), LINE_OPTIONAL)) return os_allocate(sizeof(SatbBuffer));
@@ -63,8 +69,7 @@ static NOINLINE SatbBuffer *try_new_buffer(void) {
 }
 
 void barrier_keep_alive(Ref ref) {
-    if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref) || heap.has_final_marks || is_repeat(ref))
-        return;
+    if (!(traits_of(ref) & REGION_MARKING) || heap.has_final_marks || is_known_marked(ref) || is_repeat(ref)) return;
     Thread *t = current_thread;
     if (!t->satb_buffer) t->satb_buffer = try_new_buffer();
     SatbBuffer *buffer = t->satb_buffer;

@@ -15,7 +15,8 @@
 #define SPARE_REGIONS 256
 #define WIDENING_BYTES (8 * MB)
 #define SPARED_ADDRESS_BYTES (32 * MB)
-#define SMALL_TABLE_BYTES (2 * MB) /* So much of a side table stays in small pages. */
+#define SMALL_TABLE_BYTES (2 * MB)       /* So much of a side table stays in small pages. */
+#define SLOW_TOUCH_NANOS NANOS_PER_MILLI /* For a huge page. */
 #define MOST_TABLES 12
 #define COUNT_BYTES_PER_CARD 32
 #define WORTH_UNCOMMITTING_BYTES (16 * MB)
@@ -45,6 +46,7 @@ static size_t table_count;
 static RegionSet free_resident, free_zero;
 static size_t touched_regions, ready_regions;
 static bool has_huge_pages;
+static bool is_touching_slow; /* As in a virtual machine whose host has yet to provide the memory. */
 static size_t small_pages_bytes = SMALL_PAGES_BYTES;
 static size_t untouched_bytes; /* What the ledger has promised to the heap. It is changed atomically. */
 
@@ -498,15 +500,25 @@ static RegionId take_for_readying(void) {
     return id;
 }
 
-/* The region may be in use by now, so the kernel is asked for its pages and nothing is written. */
-void regions_make_ready(void) {
-    for (RegionId id; (id = take_for_readying());) {
-        os_populate(region_start(id), REGION_BYTES);
-        os_populate(&heap.starts[region_first_card(id)], REGION_CARDS * sizeof *heap.starts);
-        if (!barrier_logs_fields) continue;
-        os_populate(counts_of(id), REGION_CARDS * COUNT_BYTES_PER_CARD);
-        os_populate(armed_slots_of(id), REGION_BYTES >> SLOT_GROUP_SHIFT);
-    }
+/* The region may be in use by now, so the kernel is asked for its pages and nothing is written. Its marks get theirs
+ * too: a huge page that is first only read is the kernel's page of zeros, which a write splits into small ones. */
+void regions_make_one_ready(void) {
+    RegionId id = take_for_readying();
+    if (!id) return;
+    int64_t start = os_nanos();
+    os_populate(region_start(id), REGION_BYTES);
+    if ((uintptr_t)region_start(id) % OS_HUGE_PAGE_BYTES == 0)
+        STORE_RELAXED(is_touching_slow, os_nanos() - start > SLOW_TOUCH_NANOS);
+    os_populate(&heap.starts[region_first_card(id)], REGION_CARDS * sizeof *heap.starts);
+    os_populate(&heap.marks[region_first_card(id)], REGION_CARDS * sizeof *heap.marks);
+    if (!barrier_logs_fields) return;
+    os_populate(counts_of(id), REGION_CARDS * COUNT_BYTES_PER_CARD);
+    os_populate(armed_slots_of(id), REGION_BYTES >> SLOT_GROUP_SHIFT);
+}
+
+bool regions_readying_lags(void) {
+    return LOAD_RELAXED(is_touching_slow) &&
+           LOAD_RELAXED(heap.resident_regions) + OS_HUGE_PAGE_BYTES / REGION_BYTES < LOAD_RELAXED(ready_regions);
 }
 
 bool regions_touch(size_t bytes) {

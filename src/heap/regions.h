@@ -177,7 +177,8 @@ void regions_find_touched(void);
  */
 size_t regions_want_ready(size_t bytes);
 bool regions_need_readying(void);
-void regions_make_ready(void);            /* In a safe region. */
+void regions_make_one_ready(void);        /* In a safe region. */
+bool regions_readying_lags(void);         /* It is slow, and the next pause may not find what it needs. */
 #define SMALL_PAGES_BYTES (8 * MB)        /* Past these, a huge page's waste is small beside its speed. */
 void regions_start_with_huge_pages(void); /* For a program that will use more than those. */
 /* The kernel may fill the holes of a heap in huge pages. This forbids that while they would not fit in `room`. */

@@ -7,6 +7,7 @@
 #include "model/quick.h"
 #include "model/well_known.h"
 #include "runtime/exceptions.h"
+#include "runtime/fields.h"
 
 /* The quicken_ functions return the new opcode, or 0 when they throw. */
 
@@ -24,7 +25,7 @@ MAY_GC static int quicken_ldc(Thread *t, ConstantPool *pool, Opcode opcode, int 
 }
 
 static int getfield_opcode(const Field *field) {
-    if (field->holder == known.Reference && field->offset == offsets.Reference_referent) return OP_getfield_any;
+    if (field_is_referent(field)) return OP_getfield_any;
     if (field->access & ACC_VOLATILE) return type_shift(field->type) == 2 ? OP_getfield_volatile_4 : OP_getfield_any;
     switch (type_shift(field->type)) {
     case 0: return OP_getfield_1;

@@ -8,8 +8,8 @@
 #include "base/probing.h"
 #include "base/saved.h"
 #include "base/vector.h"
+#include "gc/cycle.h"
 #include "heap/elements.h"
-#include "heap/regions.h"
 #include "heap/roots.h"
 #include "runtime/string_layout.h"
 #include "runtime/strings.h"
@@ -121,19 +121,20 @@ typedef struct {
     uint32_t count;
 } SlotCount;
 
-static void count_slot(RefVisitor *self, UNUSED Ref *slot) { ((SlotCount *)self)->count++; }
+static void count_slot(RefVisitor *self, Ref *slot) { ((SlotCount *)self)->count += heap_load_weak(slot) != 0; }
 
-/* The strings that live get new slots, since a few of them would hold on to most of the old chunks. */
+/* The strings that live get new slots, since a few of them would hold on to most of the old chunks. That
+ * takes too long for the pause of a cycle that nobody has asked for. */
 void string_table_shrink(void) {
     LOCK_SCOPE(&table_lock);
     while (outgrown.count) os_free(outgrown.items[--outgrown.count]);
-    if (capacity < WORTH_SHRINKING || heap_is_in_cycle()) return;
+    if (capacity < WORTH_SHRINKING || cycle_is_routine()) return;
     SlotCount live = {{count_slot}, 0};
     root_set_visit(&slots, &live.visitor);
     if (live.count > MAX(used / 2, capacity / 8)) return;
     /* While there are no slots, an entry holds the reference itself. */
     for (Entry *entry = entries; entry != entries + capacity; entry++)
-        if (entry->slot) entry->slot = *(Ref *)meta_pointer(entry->slot);
+        if (entry->slot) entry->slot = heap_load_weak(meta_pointer(entry->slot));
     root_set_free(&slots);
     used = live.count;
     resize(0);

@@ -194,6 +194,13 @@ def test_g1_shrinks_eden_to_its_pause_goal(classes: Path) -> None:
     assert "longer than their goal" in log(classes, "longPauses", G1, "-XX:MaxGCPauseMillis=1", "-XX:MaxNewSize=32m")
 
 
+@pytest.mark.parametrize("flag", ["-XX:+UseZGC", "-XX:+UseShenandoahGC"])
+def test_the_low_pause_flags_select_cycles_even_in_a_small_heap_and_say_so(classes: Path, flag: str) -> None:
+    result = run(TENURE, flag, "-Xlog:gc", "-cp", classes, "HeapScenarios", "turnover")
+    assert result.stderr.startswith(f"Tenure warning: {flag}: Tenure has no such collector, and uses its own")
+    assert (result.returncode, "Concurrent Sweep" in result.stdout, "Pause Full" in result.stdout) == (0, True, False)
+
+
 def test_a_big_initial_heap_does_not_override_the_pause_goal(classes: Path) -> None:
     assert max(eden_budgets(log(classes, "garbage", G1, "-Xms1g"))) < 128 * 1024
 

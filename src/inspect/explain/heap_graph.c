@@ -2,6 +2,7 @@
  * its buckets or its tree are, and the only queue is one of places. */
 #include "inspect/explain/heap_graph.h"
 
+#include "gc/slots.h"
 #include "heap/roots.h"
 #include "inspect/explain/application.h"
 #include "inspect/explain/progress.h"
@@ -247,7 +248,7 @@ static bool is_small_leaf(const Object *object) {
 }
 
 static const Object *referent_of(const Object *reference) {
-    return ref_decode(FIELD(reference, Ref, offsets.Reference_referent));
+    return ref_decode(peek_weak(&FIELD(reference, Ref, offsets.Reference_referent)));
 }
 
 static PlaceId place_if_scanned(const HeapGraph *g, const Object *object) {

@@ -3,6 +3,7 @@
 #include "base/events.h"
 #include "engine/parked_frames.h"
 #include "gc/gc.h"
+#include "gc/slots.h"
 #include "heap/roots.h"
 #include "heap/sampling.h"
 #include "inspect/thread_dump.h"
@@ -142,7 +143,7 @@ void sites_forget_block(const void *block) {
 
 void sites_for_each(void (*visit)(const Object *object, SampledSite site, void *context), void *context) {
     for (const Sample *entry = samples.items; entry != samples.items + samples.count; entry++)
-        if (*entry->slot) visit(ref_decode(*entry->slot), entry->site, context);
+        if (peek_weak(entry->slot)) visit(ref_decode(*entry->slot), entry->site, context);
 }
 
 void sites_for_each_block(void (*visit)(SampledSite site, void *context), void *context) {

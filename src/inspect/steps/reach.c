@@ -112,7 +112,7 @@ static void mark_referents(Reach weakest) {
                                     [STRENGTH_PHANTOM] = REACH_NONE};
     for (uint32_t i = 0; i < references.count; i++) {
         const Object *reference = ref_decode(references.items[i]);
-        if (reaches[object_class(reference)->strength] <= weakest) mark(*referent_slot(reference));
+        if (reaches[object_class(reference)->strength] <= weakest) mark(peek_weak(referent_slot(reference)));
         scan_marked();
     }
     drop_found();
