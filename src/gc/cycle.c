@@ -57,6 +57,11 @@ static void advance(void) {
 
 static size_t occupancy(void) { return heap.used[POOL_OLD] - collector->sweeper->reclaimable_bytes(); }
 
+size_t cycle_initiating_bytes(void) {
+    if (!flags_given.InitiatingHeapOccupancyPercent) return SIZE_MAX;
+    return flags.MaxHeapSize / 100 * (size_t)flags.InitiatingHeapOccupancyPercent;
+}
+
 bool cycle_is_due(GcCause cause, size_t threshold, bool adapts) {
     static unsigned stress_count;
     if (cycle_is_under_way() || !cycle_has_driver()) return false;

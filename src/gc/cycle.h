@@ -20,6 +20,7 @@ MAY_GC bool cycle_await_end(Thread *t); /* False if none was under way. */
 /* Whether the next minor pause should start one: because of `cause`, because the old generation's occupancy has
  * reached `threshold` or, if `adapts`, because it is about to outgrow its budget. */
 bool cycle_is_due(GcCause cause, size_t threshold, bool adapts);
+size_t cycle_initiating_bytes(void); /* By -XX:InitiatingHeapOccupancyPercent, or SIZE_MAX if that is not given. */
 bool cycle_has_driver(void);
 bool cycle_is_under_way(void);
 bool cycle_is_routine(void); /* One is under way, and allocation has caused it. */

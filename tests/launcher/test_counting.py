@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TENURE, lines
+from support import ROOT, TENURE, compile_java, lines
 
 
 def log(classes: Path, scenario: str, *flags: str) -> str:
@@ -57,3 +57,19 @@ def test_sparse_regions_are_emptied_after_a_trace(classes: Path) -> None:
     text = log(classes, "thinOut", "-Xms200m", "-XX:+ExplicitGCInvokesConcurrent")
     assert "Pause Young (Mixed)" in text
     assert "Pause Full" not in text
+
+
+def test_counting_goes_on_beside_one_trace_after_another(classes: Path) -> None:
+    text = log(
+        classes, "trees", "-XX:InitiatingHeapOccupancyPercent=0", "-XX:ParallelGCThreads=3", "-XX:ConcGCThreads=3"
+    )
+    assert text.count("Pause Cleanup") > 4
+    assert sum(freed_megabytes(text)) > 60
+
+
+@pytest.mark.parametrize("name", ["ConcurrentClearing", "DormantStacks"])
+def test_probes_of_concurrent_cycles(tmp_path: Path, name: str) -> None:
+    source = ROOT / f"tests/probes/tenure/{name}.java"
+    (flags,) = re.findall(r"// flags: (.*)", source.read_text())
+    options = flags.replace("UseG1GC", "UseRefCountGC").split()
+    assert lines(TENURE, *options, "-cp", compile_java(tmp_path, source), name) == [f"ok {name}"]

@@ -59,7 +59,7 @@ static bool is_referent(const Ref *slot) {
     if (referent_slot(ref_decode(holder)) != slot || !(traits & REGION_OLD)) return false;
     bool is_object = traits & REGION_LARGE ? ref_decode(holder) == region_object(regions[region_of(holder)].head)
                                            : bitmap_test(heap.starts, holder);
-    return is_object && object_class(ref_decode(holder))->shape == SHAPE_REFERENCE;
+    return is_object && !awaits_sweep_as_dead(holder) && object_class(ref_decode(holder))->shape == SHAPE_REFERENCE;
 }
 
 /* A referent is cleared without the SATB barrier, so a cycle may have freed it already. */

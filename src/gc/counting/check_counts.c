@@ -8,6 +8,7 @@
 #include "heap/field_log.h"
 #include "heap/roots.h"
 #include "thread/safepoint.h"
+#include "thread/threads.h"
 
 #include <stdio.h>
 
@@ -99,9 +100,29 @@ static void check_root(UNUSED RefVisitor *self, Ref *slot) {
         complain_of_class(ref_decode(*slot), "is held by a root, but its count is not stuck");
 }
 
+typedef struct {
+    RefVisitor visitor;
+    Table counted;
+} DormantCheck;
+
+static void check_dormant_root(RefVisitor *self, Ref *slot) {
+    const Object *object = ref_decode(*slot);
+    if (object && count_of(*slot) != GC_STUCK_COUNT && !table_get(&((DormantCheck *)self)->counted, object))
+        complain_of_class(object, "is held by a dormant thread, but is not counted for it");
+}
+
+static void tally_thread(Thread *t) {
+    DormantCheck check = {.visitor = {check_dormant_root}};
+    for (uint32_t i = 0; i < t->counted_roots.count; i++) {
+        tally(&t->counted_roots.items[i], -1);
+        if (t->is_dormant) table_put(&check.counted, ref_decode(t->counted_roots.items[i]), t);
+    }
+    if (t->is_dormant) thread_visit_roots(t, &check.visitor, NULL);
+    table_free(&check.counted);
+}
+
 static void tally_threads(void) {
-    for (const Thread *t = threads; t; t = t->next)
-        for (uint32_t i = 0; i < t->counted_roots.count; i++) tally(&t->counted_roots.items[i], -1);
+    for (Thread *t = threads; t; t = t->next) tally_thread(t);
     for (uint32_t i = 0; i < field_log.released_roots.count; i++) tally(&field_log.released_roots.items[i], -1);
 }
 

@@ -127,7 +127,7 @@ static const char *collect_young(GcCause cause) {
     GcCause need = cause == GC_FIELD_LOG ? GC_ALLOCATION_FAILURE : cause;
     bool is_routine = need == GC_ALLOCATION_FAILURE || need == GC_STRESS || need == GC_IDLE;
     bool may_relocate = relocate_has_candidates() && is_routine;
-    size_t threshold = trace_threshold();
+    size_t threshold = MIN(trace_threshold(), cycle_initiating_bytes());
     bool should_defragment = is_fragmented(threshold);
     bool starts_cycle = !may_relocate && cycle_is_due(need, should_defragment ? 0 : threshold, false);
     if (starts_cycle) {
