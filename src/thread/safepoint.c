@@ -101,15 +101,17 @@ static void wait_while_asked(Thread *t) {
     __atomic_sub_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST);
 }
 
-/* No coordinator waits for a dormant thread, so a thread may go on only if it was awake before it read the epoch. */
+/* No coordinator waits for a dormant thread, and any safepoint may make one dormant or wake it. So a thread may go on
+ * only if it has seen itself awake between two readings of the same even epoch. */
 void safepoint_block(Thread *t) {
     if (safepoint_is_abandoned_by(t)) safepoint_end_if_abandoned();
     for (;;) {
+        uint32_t earlier_epoch = current_epoch();
         bool was_dormant = LOAD_ACQUIRE(t->is_dormant);
-        if (must_wait(t, current_epoch())) {
+        if (must_wait(t, earlier_epoch)) {
             wait_while_asked(t);
         } else if (!was_dormant) {
-            return;
+            if (current_epoch() == earlier_epoch) return;
         } else if (roster_try_wake(t)) {
             restore_poll_limit(t);
             FULL_FENCE(); /* A request that this has wiped out is seen in the next turn. */
