@@ -206,7 +206,7 @@ static bool is_time_for_stress(void) {
            __atomic_add_fetch(&allocations, 1, __ATOMIC_RELAXED) % flags.CollectAtEvery == 0;
 }
 
-MAY_GC static void *allocate_elsewhere(Thread *t, size_t bytes) {
+MAY_GC static void *allocate_elsewhere(Thread *t, const Class *type, size_t bytes) {
     if (barrier_is_marking() || regions_readying_lags())
         hooks.pace(t, flags.UseTLAB ? MAX(bytes, t->tlab_bytes) : bytes);
     char *start = flags.UseTLAB && !flags.CollectAtEvery ? allocate_in_new_tlab(t, bytes) : NULL;
@@ -214,15 +214,15 @@ MAY_GC static void *allocate_elsewhere(Thread *t, size_t bytes) {
     bool is_stress = is_time_for_stress();
     if (!is_stress) start = heap_try_allocate(bytes);
     if (!start) start = TRY(hooks.collect(t, bytes, is_stress));
-    zero(start, MIN(bytes, LONG_WORK_BYTES));
+    zero(start, bytes > LONG_WORK_BYTES && class_is_array(type) ? LONG_WORK_BYTES : bytes);
     t->allocated_bytes += bytes;
     return start;
 }
 
 void *heap_allocate_slow(Thread *t, const Class *type, size_t bytes) {
-    if (LIKELY(!allocation_sampling_concerns(t))) return allocate_elsewhere(t, bytes);
+    if (LIKELY(!allocation_sampling_concerns(t))) return allocate_elsewhere(t, type, bytes);
     allocation_sampling_restore_tlab(t);
-    void *start = TRY(tlab_allocate(t, bytes) ?: allocate_elsewhere(t, bytes));
+    void *start = TRY(tlab_allocate(t, bytes) ?: allocate_elsewhere(t, type, bytes));
     allocation_sampling_note(t, start, type, bytes);
     return start;
 }

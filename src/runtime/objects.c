@@ -128,7 +128,7 @@ MAY_THROW static NOINLINE Object *clone_slowly(Thread *t, Object *original) {
     HANDLE_SCOPE(t);
     Handle handle = handle_new(t, original);
     size_t bytes = object_bytes(original);
-    if (bytes > LONG_WORK_BYTES) return clone_long_array(t, handle);
+    if (bytes > LONG_WORK_BYTES && class_is_array(type)) return clone_long_array(t, handle);
     Object *copy = TRY(or_out_of_memory(t, heap_allocate(t, type, bytes)));
     copy->header = meta_ref(type);
     elements_copy(copy + 1, handle_get(handle) + 1, bytes - sizeof(Object));
