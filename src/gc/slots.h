@@ -11,10 +11,11 @@ static inline Ref *discovered_slot(const Object *reference) {
     return &FIELD(reference, Ref, offsets.Reference_discovered);
 }
 
-/* For a tool that looks at a referent or a weak root, and must not keep its object alive. */
+/* Looks at a referent or a weak root, and does not keep its object alive. Threads may be running: once the barrier is
+ * off, the dead have been cleared, and the sweep is changing the marks. */
 static inline Ref peek_weak(const Ref *slot) {
     Ref ref = LOAD_RELAXED(*slot);
-    return awaits_sweep_as_dead(ref) ? 0 : ref;
+    return barrier_is_marking() && awaits_sweep_as_dead(ref) ? 0 : ref;
 }
 
 /* Of an instance: all but a Reference's referent. */

@@ -5,13 +5,17 @@
 #include "gc/pacing.h"
 #include "heap/allocate.h"
 #include "heap/handles.h"
+#include "jdk/jni/functions.h"
 #include "model/well_known.h"
+#include "runtime/objects.h"
 #include "thread/roster.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
 
 #include <sched.h>
 #include <semaphore.h>
+#include <signal.h>
+#include <ucontext.h>
 
 #define SLEEPERS 20
 #define LONG_LENGTH (4 << 20)
@@ -76,6 +80,79 @@ TEST(a_sleeper_is_visited_until_its_objects_are_old_and_wakes_only_between_safep
     while (LOAD_ACQUIRE(woken) < SLEEPERS) sched_yield();
 }
 
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+#define TRAP_FLAG 0x100
+
+static struct {
+    Thread *thread;
+    sem_t may_go, has_stopped;
+    int steps, steps_allowed;
+    bool has_seen_safepoint, ran_dormant;
+} stepped;
+
+static void await(sem_t *semaphore) {
+    while (sem_wait(semaphore)) continue;
+}
+
+/* Runs after each instruction, and holds the thread as the kernel might. */
+static void step(UNUSED int signal, UNUSED siginfo_t *info, void *context) {
+    greg_t *flags = &((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
+    *flags |= TRAP_FLAG;
+    bool is_running = stepped.thread->state == THREAD_RUNNING;
+    stepped.has_seen_safepoint = stepped.steps && !is_running;
+    stepped.steps += is_running;
+    if (stepped.steps < stepped.steps_allowed && !stepped.has_seen_safepoint) return;
+    *flags &= ~TRAP_FLAG;
+    sem_post(&stepped.has_stopped);
+    await(&stepped.may_go);
+}
+
+static void leave_in_steps(Thread *t, UNUSED void *unused) {
+    stepped.thread = t;
+    for (bool is_last = false;;) {
+        safe_region_enter(t);
+        sem_post(&stepped.has_stopped);
+        if (is_last) return safe_region_leave(t);
+        await(&stepped.may_go);
+        raise(SIGTRAP);
+        safe_region_leave(t);
+        stepped.ran_dormant |= t->is_dormant;
+        is_last = stepped.has_seen_safepoint;
+    }
+}
+
+TEST(a_thread_that_falls_dormant_as_it_leaves_a_safe_region_wakes_before_it_runs) {
+    sem_init(&stepped.may_go, 0, 0);
+    sem_init(&stepped.has_stopped, 0, 0);
+    sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = step, .sa_flags = SA_SIGINFO}, NULL);
+    assert_true(thread_spawn("stepped", 256 * KB, leave_in_steps, NULL));
+    for (await(&stepped.has_stopped); !stepped.has_seen_safepoint; await(&stepped.has_stopped)) {
+        stepped.steps = 0;
+        stepped.steps_allowed++;
+        safepoint_begin(current_thread);
+        sem_post(&stepped.may_go);
+        await(&stepped.has_stopped);
+        if (!stepped.thread->is_dormant) roster_try_make_dormant(stepped.thread);
+        safepoint_end(current_thread);
+        sem_post(&stepped.may_go);
+    }
+    assert_false(stepped.ran_dormant);
+}
+#else
+TEST(a_thread_that_falls_dormant_as_it_leaves_a_safe_region_wakes_before_it_runs) { skip(); }
+#endif
+
+TEST(an_instance_is_all_zero_however_long) {
+    Class *type = metaspace_take(metaspace_chunk_bytes(sizeof(Class)));
+    *type = (Class){.shape = SHAPE_PLAIN, .instance_bytes = 5 * MB};
+    RegionId used_before = region_take_run(type->instance_bytes, REGION_OLD);
+    memset(region_start(used_before), -1, type->instance_bytes);
+    region_free(used_before);
+    const Object *object = object_try_new(current_thread, type);
+    assert_ptr_equal(object, region_start(used_before));
+    assert_int_equal(FIELD(object, int64_t, type->instance_bytes - sizeof(int64_t)), 0);
+}
+
 TEST(a_long_array_costs_a_pause_only_the_cards_that_hold_something_young) {
     Handle array = handle_new(current_thread, make_array(LONG_LENGTH));
     heap_expect_barriers(handle_get(array));
@@ -88,6 +165,22 @@ TEST(a_long_array_costs_a_pause_only_the_cards_that_hold_something_young) {
     assert_int_equal(minor_pause().dirty_cards, 2);
     assert_int_equal(array_length(ref_decode(slots[LONG_LENGTH / 2 + 5])), 7);
     assert_int_equal(minor_pause().dirty_cards, 0);
+}
+
+TEST(a_weak_global_is_the_same_as_null_once_the_marking_has_missed_its_object) {
+    JNIEnv *env = jni_env(current_thread);
+    Object *object = make_array(LONG_LENGTH);
+    jobject local = jni_local(current_thread, object);
+    safe_region_enter_as(current_thread, THREAD_NATIVE);
+    jweak weak = jni_NewWeakGlobalRef(env, local);
+    region_traits[region_at(object)] |= REGION_MARKING;
+    card_table[SATB_CARD] = true;
+    assert_false(jni_IsSameObject(env, weak, NULL));
+    heap.has_final_marks = true;
+    assert_null(jni_NewLocalRef(env, weak));
+    assert_true(jni_IsSameObject(env, weak, NULL));
+    card_table[SATB_CARD] = heap.has_final_marks = false;
+    safe_region_leave(current_thread);
 }
 
 TEST(a_program_naps_in_proportion_to_its_lead_over_the_marking) {
@@ -106,6 +199,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sleeper_is_visited_until_its_objects_are_old_and_wakes_only_between_safepoints),
         cmocka_unit_test(a_long_array_costs_a_pause_only_the_cards_that_hold_something_young),
+        cmocka_unit_test(a_thread_that_falls_dormant_as_it_leaves_a_safe_region_wakes_before_it_runs),
+        cmocka_unit_test(an_instance_is_all_zero_however_long),
+        cmocka_unit_test(a_weak_global_is_the_same_as_null_once_the_marking_has_missed_its_object),
         cmocka_unit_test(a_program_naps_in_proportion_to_its_lead_over_the_marking),
     };
     return cmocka_run_group_tests(tests, make_heap, NULL);

@@ -5,6 +5,7 @@
 #include "runtime/objects.h"
 #include "classfile/descriptor.h"
 #include "gc/gc.h"
+#include "gc/slots.h"
 #include "heap/regions.h"
 #include "heap/roots.h"
 #include "inspect/explain/paths.h"
@@ -74,7 +75,7 @@ void objects_update(void) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < followed.count; i++) {
         Followed entry = followed.items[i];
-        entry.object = ref_decode(*entry.slot); /* Not root_get, which would keep it from a concurrent marking. */
+        entry.object = ref_decode(peek_weak(entry.slot));
         bool is_surplus = entry.reach == REACH_NONE && garbage_count > MOST_GARBAGE;
         has_changed |= is_surplus || entry.object != followed.items[i].object;
         if (!entry.object)
@@ -145,7 +146,8 @@ static void write_member(Writer *w, const char *key, char type, Slot value) {
 
 /* Unlike field_read, it keeps nothing from a concurrent marking. */
 static Slot peek(const Field *field, const Object *object) {
-    return field->type == 'L' ? slot_object(object_load_ref(object, field->offset)) : field_read(field, object);
+    return field->type == 'L' ? slot_object(ref_decode(peek_weak(&FIELD(object, Ref, field->offset))))
+                              : field_read(field, object);
 }
 
 static void write_field(Writer *w, const char *name, const Field *field) {

@@ -2,6 +2,7 @@
 #include "classfile/flow.h"
 #include "classfile/slot_types.h"
 #include "engine/contexts.h"
+#include "gc/slots.h"
 #include "heap/roots.h"
 #include "inspect/explain/sites.h"
 #include "inspect/steps/recording.h"
@@ -157,8 +158,9 @@ uint32_t threads_record(const Thread *running) {
     LockOwners owners = {0};
     for (uint32_t i = 0; i < recorded.count; i++) {
         RecordedThread entry = recorded.items[i];
-        if (!*entry.slot) record_end(entry.number);
-        if (*entry.slot && record_thread(&entry, ref_decode(*entry.slot), &owners))
+        Object *thread = ref_decode(peek_weak(entry.slot));
+        if (!thread) record_end(entry.number);
+        if (thread && record_thread(&entry, thread, &owners))
             recorded.items[kept++] = entry;
         else
             root_remove(&slots, entry.slot);

@@ -1,4 +1,5 @@
 /* JNI: local, global and weak global references. */
+#include "gc/slots.h"
 #include "heap/roots.h"
 #include "jdk/jni/functions.h"
 #include "link/running_room.h"
@@ -40,7 +41,7 @@ MAY_GC static void remove_global(JNIEnv *env, RootSet *set, jobject reference) {
 }
 
 /* Unlike jni_object, it does not keep the object of a weak reference alive. So the result is only to be compared. */
-static Ref peek(jobject reference) { return reference ? LOAD_RELAXED(*(Ref *)reference) : 0; }
+static Ref peek(jobject reference) { return reference ? peek_weak((Ref *)reference) : 0; }
 
 jobject jni_NewGlobalRef(JNIEnv *env, jobject reference) { return add_global(env, &globals, reference); }
 void jni_DeleteGlobalRef(JNIEnv *env, jobject reference) { remove_global(env, &globals, reference); }
