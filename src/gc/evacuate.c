@@ -534,13 +534,15 @@ static void conclude(Copier *copier, Evacuation *result) {
     buffer_retire(&copier->survivor, POOL_SURVIVOR);
     buffer_retire(&copier->old, POOL_OLD);
     buffer_close(&copier->survivor);
+    size_t copied = copier->tenured_bytes - copier->untouched_bytes;
     for (int age = 0; age < AGE_COUNT; age++) {
         result->survivors_by_age[age] += copier->survivors_by_age[age];
-        result->copied_bytes += copier->survivors_by_age[age];
+        copied += copier->survivors_by_age[age];
         copier->survivors_by_age[age] = 0;
     }
     result->promoted_bytes += copier->tenured_bytes;
-    result->copied_bytes += copier->tenured_bytes - copier->untouched_bytes;
+    result->copied_bytes += copied;
+    result->most_copied_bytes = MAX(result->most_copied_bytes, copied);
     result->dirty_cards += copier->cards.count;
     result->overflow_bytes += copier->overflow_bytes;
     copier->tenured_bytes = copier->untouched_bytes = copier->overflow_bytes = copier->next_card = 0;

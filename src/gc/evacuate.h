@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     size_t survivors_by_age[AGE_COUNT];
     size_t promoted_bytes, overflow_bytes, copied_bytes, dirty_cards, logged_groups;
+    size_t most_copied_bytes; /* By one worker. */
     uint32_t visited_threads;
     int64_t nanos;      /* The length of the pause, which the caller fills in. */
     int64_t busy_nanos; /* Processor time, without what went to other processes. */

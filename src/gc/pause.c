@@ -19,9 +19,11 @@
 #include <time.h>
 
 #define MINOR_BYTES_PER_WORKER MB /* With less to do, waking a worker costs more than it saves. */
-#define HELP_UP_TO 0.6            /* Of the goal. */
-#define HELP_PER_MINOR 2          /* Times the length of the pause itself. */
-#define LOGGED_GROUP_WORK 32      /* Reading its record takes about as long as copying this many bytes. */
+#define LOPSIDED_PERCENT 75       /* Of the copying, done by one worker. */
+#define MOST_LONE_MINORS 8
+#define HELP_UP_TO 0.6       /* Of the goal. */
+#define HELP_PER_MINOR 2     /* Times the length of the pause itself. */
+#define LOGGED_GROUP_WORK 32 /* Reading its record takes about as long as copying this many bytes. */
 #define OLD_BYTES_PER_WORKER (8 * MB)
 #define KEEP_NANOS (3LL * NANOS_PER_SECOND)
 
@@ -29,6 +31,7 @@ static uint32_t next_id;
 static int64_t start_nanos;
 static CollectionEnded report;
 static size_t last_minor_work;
+static int lone_minors; /* The next so many have one worker. */
 
 static void begin(PauseKind kind, GcCause cause) {
     FOR_EACH_AWAKE (t) {
@@ -106,9 +109,20 @@ int pause_old_workers(void) {
     return workers_for(collector->has_parallel_full, heap_used_bytes() / OLD_BYTES_PER_WORKER);
 }
 
+/* Workers that share a pause need an atomic swap for each object, which makes copying take half as long again. That
+ * gains nothing where the survivors form a chain, or where other processes keep the helpers from running. */
+static void learn_from_sharing(const EvacuationPlan *plan, const Evacuation *result) {
+    static int lopsided_in_a_row;
+    lone_minors = MAX(lone_minors - 1, 0);
+    if (plan->workers == 1 || result->copied_bytes < last_minor_work / 2) return;
+    bool is_lopsided = result->most_copied_bytes > result->copied_bytes / 100 * LOPSIDED_PERCENT;
+    lopsided_in_a_row = is_lopsided ? lopsided_in_a_row + 1 : 0;
+    lone_minors = MIN(MAX(lopsided_in_a_row - 1, 0) * 2, MOST_LONE_MINORS);
+}
+
 EvacuationPlan pause_plan_minor(void) {
-    return (EvacuationPlan){.workers =
-                                workers_for(collector->has_parallel_minor, last_minor_work / MINOR_BYTES_PER_WORKER),
+    size_t shares = lone_minors ? 0 : last_minor_work / MINOR_BYTES_PER_WORKER;
+    return (EvacuationPlan){.workers = workers_for(collector->has_parallel_minor, shares),
                             .tenuring_threshold = sizing_tenuring_threshold(),
                             .old_limit = sizing_max_bytes(POOL_OLD),
                             .survivor_limit = sizing_survivor_limit(),
@@ -127,6 +141,7 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
     Evacuation result = (collector->evacuate ?: evacuate)(plan);
     result.nanos = os_nanos() - start_nanos;
     last_minor_work = result.copied_bytes + result.dirty_cards * CARD_BYTES + result.logged_groups * LOGGED_GROUP_WORK;
+    learn_from_sharing(plan, &result);
     if (cause == GC_ALLOCATION_FAILURE) sizing_after_minor(&result, !plan->old_region_count);
     pacing_after_minor(report.before[POOL_EDEN], plan->old_region_count ? 0 : result.promoted_bytes);
     if (starts_cycle) {
