@@ -34,8 +34,11 @@
 #define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
 #define SMALL_HEAP_BYTES (128 * MB) /* Of live data. */
 #define RELAXED_GOAL_MILLIS 50
-#define DOUBLE_ABOVE_SHARE 0.4 /* While minor pauses take so much of the time, a modest Eden is twice as big. */
-#define PROVEN_RISE 1.02       /* With each pause. */
+/* While minor pauses take so much of the time, a modest Eden may be stretched. Not to twice its size: a program whose
+ * structures have round sizes could then meet each pause at the same bad moment. */
+#define STRETCH_ABOVE_SHARE 0.4
+#define STRETCH_PERCENT 170
+#define PROVEN_RISE 1.02 /* With each pause. */
 #define FAR_WITHIN_GOAL 4
 #define LASTING_PERCENT 80
 #define SAMPLE_BYTES (128 * KB)
@@ -81,6 +84,11 @@ static size_t young_around(size_t eden) { return eden + 2 * (eden / limits.survi
 
 static size_t usual_young(void) {
     return young_around(starting_minors < STARTING_MINORS ? STARTING_EDEN_BYTES : USUAL_EDEN_BYTES);
+}
+
+/* Each processor that fills Eden is one more to copy its survivors, so its share need not lengthen a pause. */
+static size_t modest_eden(void) {
+    return MODEST_EDEN_BYTES / FEW_PROCESSORS * MAX(heap_allocating_processors(), FEW_PROCESSORS);
 }
 
 /* The young generation gets at most half of the room that the old one has left. The other half is for promotion. */
@@ -215,7 +223,14 @@ size_t sizing_max_bytes(Pool pool) {
 }
 
 unsigned sizing_tenuring_threshold(void) { return tenuring_threshold; }
-size_t sizing_survivor_limit(void) { return samples_survivors ? MIN(SAMPLE_BYTES, heap.budget[POOL_SURVIVOR]) : 0; }
+
+/* What survives a stretched Eden may well die before the next pause, so more of it may stay young. */
+size_t sizing_survivor_limit(void) {
+    size_t eden = heap.budget[POOL_EDEN];
+    if (samples_survivors) return MIN(SAMPLE_BYTES, heap.budget[POOL_SURVIVOR]);
+    bool is_stretched = limits.has_free_survivors && is_small() && eden > modest_eden();
+    return is_stretched && heap_used_bytes() + 2 * eden < limits.ceiling ? eden / 3 * 2 : 0;
+}
 
 const char *sizing_objection_to_minor(size_t scattered_bytes) {
     size_t room = limits.most_old - MIN(heap.used[POOL_OLD], limits.most_old);
@@ -292,11 +307,6 @@ static double blend_at_this_size(double average, double latest) {
     return minors_at_this_size ? blend(average, latest) : latest;
 }
 
-/* Each processor that fills Eden is one more to copy its survivors, so its share need not lengthen a pause. */
-static size_t modest_eden(void) {
-    return MODEST_EDEN_BYTES / FEW_PROCESSORS * MAX(heap_allocating_processors(), FEW_PROCESSORS);
-}
-
 static bool stops_many_within(double period_nanos) {
     return heap_allocating_processors() > FEW_PROCESSORS && average_period < period_nanos;
 }
@@ -309,11 +319,12 @@ static size_t eden_within_goal_at_worst(void) {
 
 static void adapt_young(const Evacuation *latest, double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
-    size_t modest = modest_eden() * (latest_share > DOUBLE_ABOVE_SHARE && is_small() ? 2 : 1);
+    double share = average_pause / average_period;
+    bool may_stretch = MIN(share, latest_share) > STRETCH_ABOVE_SHARE && is_small();
+    size_t modest = modest_eden() / 100 * (may_stretch ? STRETCH_PERCENT : 100);
     size_t most = young_around(MAX(modest, MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
     most = MAX(most, limits.granted_young);
     most = MIN(most, young_around(eden_within_goal_at_worst()));
-    double share = average_pause / average_period;
     bool is_costly = MIN(share, latest_share) > GROW_ABOVE_SHARE;
     /* Half of this Eden must not have to grow again at once. */
     if (share >= SHRINK_BELOW_SHARE || stops_many_within(3 * SHORT_PERIOD_NANOS)) last_busy_minor = os_nanos();

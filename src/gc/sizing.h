@@ -22,7 +22,7 @@ size_t sizing_least_bytes(Pool pool); /* Below which its budget never falls. */
 size_t sizing_initial_bytes(Pool pool);
 size_t sizing_max_bytes(Pool pool);
 unsigned sizing_tenuring_threshold(void);
-size_t sizing_survivor_limit(void); /* 0, or less than the budget if most objects are to be promoted at once. */
+size_t sizing_survivor_limit(void); /* For the next minor pause, if that is not the budget; else 0. */
 
 /* The promotion guarantee. NULL if a minor collection may go ahead, else why not. `scattered_bytes` are free in
  * the old generation, but in pieces that may not fit. */
