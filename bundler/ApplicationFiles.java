@@ -24,6 +24,7 @@ import java.util.zip.ZipException;
 final class ApplicationFiles {
     private final Path app;
     private final Map<Path, Path> copies = new HashMap<>(); // By the real path of the original.
+    private final List<Path> hidden = new ArrayList<>();
 
     ApplicationFiles(Path app) {
         this.app = app;
@@ -37,7 +38,7 @@ final class ApplicationFiles {
     /** The working folder, where no class path has named it. Its other files may be anything of the user's. */
     Path copyClassFiles(Path folder) throws IOException {
         Path copy = freePlace(folder);
-        Copies.tree(folder, copy, path -> isWanted(path) && hasClassFiles(path));
+        Copies.tree(folder, copy, path -> !isHidden(path) && !isImage(path) && hasClassFiles(path));
         Bundler.note("the bundle gets only the class files of the working folder. For its other files too, give `-cp .`.");
         return copy;
     }
@@ -81,8 +82,28 @@ final class ApplicationFiles {
     }
 
     /** Hidden files are the user's, as .git and .env are. The bundle's own draft is hidden too. */
+    private static boolean isHidden(Path path) {
+        return path.getFileName().toString().startsWith(".");
+    }
+
+    private static boolean isImage(Path path) {
+        return Files.exists(path.resolve(RuntimeImage.SEAL));
+    }
+
+    /** The run finds a hidden file as a resource, and the bundle will not, so the user is told. */
     private boolean isWanted(Path path) {
-        return !path.getFileName().toString().startsWith(".") && !Files.exists(path.resolve(RuntimeImage.SEAL));
+        if (isHidden(path) && !path.getFileName().toString().endsWith(".tenure-draft")) {
+            hidden.add(path);
+        }
+        return !isHidden(path) && !isImage(path);
+    }
+
+    void noteHiddenFiles() {
+        if (!hidden.isEmpty()) {
+            Bundler.note("the bundle does not get the hidden " + hidden.get(0)
+                    + (hidden.size() > 1 ? " and " + (hidden.size() - 1) + " more" : "")
+                    + ". If the program needs such a file, put it into a jar.");
+        }
     }
 
     /** The name stays, since an automatic module is named after its jar. */

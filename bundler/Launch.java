@@ -20,7 +20,6 @@ final class Launch {
     private final Set<String> roots = new TreeSet<>();
 
     private interface Copier {
-        /** Returns the copy, or null if there is nothing to copy. */
         Path copy(Path original) throws IOException;
     }
 
@@ -64,6 +63,7 @@ final class Launch {
                 lines.add(translate(option));
             }
         }
+        files.noteHiddenFiles();
         lines.add("");
         lines.addAll(mainLines);
         name = name.equals("java") || name.equals("tenure") ? name + "-app" : name;
@@ -102,9 +102,10 @@ final class Launch {
     private String copyAll(String path, Copier copier) throws IOException {
         List<String> copies = new ArrayList<>();
         for (String entry : path.split(":", -1)) {
-            Path copy = Files.exists(Path.of(entry)) ? copier.copy(Path.of(entry).toAbsolutePath()) : null;
-            if (copy != null) {
-                copies.add(spell(copy));
+            if (Files.exists(Path.of(entry))) {
+                copies.add(spell(copier.copy(Path.of(entry).toAbsolutePath())));
+            } else {
+                Bundler.note("there is no " + entry + ", so the bundle will not look there.");
             }
         }
         return copies.isEmpty() ? ROOT + "none" : String.join(":", copies);

@@ -15,36 +15,55 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipInputStream;
 
 /**
- * Which of the JDK's modules a bundle gets: those that its classes name, those that the run loaded a class from, and
- * those that were asked for. The classes are read here because jdeps sees no jar within a jar, and gives up on many class
- * paths that mix modular and plain jars.
+ * Which of the JDK's modules a bundle gets: those that its classes name, those that the run loaded a class from, those
+ * that provide a service which it may use, and those that were asked for. The classes are read here because jdeps sees no
+ * jar within a jar, and gives up on many class paths that mix modular and plain jars.
  */
 final class ModuleChoice {
     /** These are small and serve agents, or provide what a program would miss without any error that names them. */
-    private static final List<String> ALWAYS = List.of(
-            "java.base", "java.instrument", "jdk.charsets", "jdk.crypto.ec", "jdk.random", "jdk.unsupported", "jdk.zipfs");
+    private static final List<String> ALWAYS = List.of("java.base", "java.instrument", "java.logging", "jdk.charsets",
+            "jdk.crypto.ec", "jdk.net", "jdk.random", "jdk.unsupported", "jdk.zipfs");
     /** The same, for a module that is there. */
-    private static final Map<String, String> COMPANIONS =
-            Map.of("java.management", "jdk.management", "java.naming", "jdk.naming.dns");
+    private static final Map<String, String> COMPANIONS = Map.of(
+            "java.management", "jdk.management", "java.naming", "jdk.naming.dns", "java.security.sasl", "jdk.security.jgss");
+    /**
+     * For large modules, the JDK's classes that look for their services and go on without a word if there are none. The
+     * module comes along if the run loads such a class. If only a later run does, the VM says what is missing.
+     */
+    static final Map<String, List<String>> SEEKERS = Map.of(
+            "jdk.localedata", List.of("sun/util/locale/provider/LocaleProviderAdapter"),
+            "jdk.compiler", List.of("java/util/spi/ToolProvider", "javax/tools/ToolProvider"));
+    /** Their providers bring the whole JDK, which is too much for a library that merely names them. */
+    private static final Pattern TOOLS = Pattern.compile("java/util/spi/ToolProvider|javax/tools/.*");
+    /** The classes and methods by which a program gets results that depend on a locale. */
+    private static final Pattern LOCALE_USERS = Pattern.compile("format|formatted|printf|java/(text|time/format|awt)/.*"
+            + "|java/util/(logging/.*|Locale|Formatter|Scanner|Date|(Gregorian)?Calendar|TimeZone|Currency)");
 
     private final Map<String, ModuleDescriptor> system = new HashMap<>();
     private final Map<String, String> owners = new HashMap<>(); // Of packages, with slashes.
+    private final Map<String, Set<String>> providers = new HashMap<>(); // Of services, with slashes.
     private final Set<String> chosen = new TreeSet<>();
 
     ModuleChoice(Path bundle, Path notes) throws IOException {
         ModuleFinder.ofSystem().findAll().forEach(module -> system.put(module.descriptor().name(), module.descriptor()));
         system.forEach((name, module) -> module.packages().forEach(p -> owners.put(p.replace('.', '/'), name)));
+        system.forEach((name, module) -> module.provides().forEach(provided ->
+                providers.computeIfAbsent(provided.service().replace('.', '/'), service -> new TreeSet<>()).add(name)));
+        providers.keySet().removeIf(TOOLS.asMatchPredicate());
+        providers.put("getAlgorithms", providers.get("java/security/Provider")); // Of Security, which asks them all.
         List<String> roots = Files.readAllLines(notes.resolve("roots"));
         List<String> loaded = loadedClasses(notes);
         ALWAYS.forEach(this::choose);
         roots.forEach(this::choose);
         loaded.forEach(this::chooseOwner);
+        SEEKERS.forEach((module, seekers) -> seekers.stream().filter(loaded::contains).forEach(seeker -> choose(module)));
         for (Path file : Copies.filesIn(bundle.resolve("app"))) {
             scan(file);
         }
@@ -81,6 +100,15 @@ final class ModuleChoice {
 
     private void chooseOwner(String className) {
         choose(owners.get(packageOf(className)));
+    }
+
+    /** The name of a class or a method that the application mentions. */
+    private void chooseFor(String name) {
+        chooseOwner(name);
+        providers.getOrDefault(name, Set.of()).forEach(this::choose);
+        if (!chosen.contains("jdk.localedata") && LOCALE_USERS.matcher(name).matches()) {
+            choose("jdk.localedata");
+        }
     }
 
     private void scan(Path file) throws IOException {
@@ -141,11 +169,11 @@ final class ModuleChoice {
 
     private void scanText(String text) {
         if (text.indexOf(';') < 0) {
-            chooseOwner(text);
+            chooseFor(text);
         }
         for (int start = 0, end = text.indexOf(';'); end >= 0; start = end + 1, end = text.indexOf(';', start)) {
             for (String type : text.substring(start, end).split("<")) {
-                chooseOwner(type.substring(type.indexOf('L') + 1));
+                chooseFor(type.substring(type.indexOf('L') + 1));
             }
         }
     }

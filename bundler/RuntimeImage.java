@@ -19,6 +19,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -77,10 +78,6 @@ final class RuntimeImage {
         } else {
             Files.move(link().resolve("lib/modules"), bundle.resolve("lib/modules"));
         }
-        if (!modules.contains("jdk.localedata") && system.find("jdk.localedata").isPresent()) {
-            Bundler.note("the bundle formats numbers and dates only for US English. "
-                    + "For other locales, give --add-modules jdk.localedata.");
-        }
     }
 
     private boolean isWanted(Path path) {
@@ -129,15 +126,15 @@ final class RuntimeImage {
         return new String(bytes, StandardCharsets.ISO_8859_1);
     }
 
-    /** For the VM's message about a missing module. Each line is a package and its module. */
+    /** For src/jdk/optional_modules.c. Each line has a module, a package or a class, and then the module that it needs. */
     private void writeAbsentPackages() throws IOException {
         Set<String> lines = new TreeSet<>();
         for (ModuleReference reference : system.findAll()) {
             ModuleDescriptor module = reference.descriptor();
             if (!modules.contains(module.name())) {
-                lines.add("- " + module.name());
-                module.exports().stream().filter(export -> !export.isQualified())
-                        .forEach(export -> lines.add(export.source().replace('.', '/') + " " + module.name()));
+                Stream.of(Stream.of(module.name()), module.packages().stream().map(name -> name.replace('.', '/')),
+                                ModuleChoice.SEEKERS.getOrDefault(module.name(), List.of()).stream())
+                        .flatMap(names -> names).forEach(name -> lines.add(name + " " + module.name()));
             }
         }
         Files.createDirectories(bundle.resolve(ABSENT_PACKAGES).getParent());

@@ -5,6 +5,7 @@
 #include "engine/perf_map.h"
 #include "jdk/jni/native.h"
 #include "jdk/management/management.h"
+#include "jdk/optional_modules.h"
 #include "link/initialize.h"
 #include "link/modules.h"
 #include "model/bindings.h"
@@ -116,9 +117,7 @@ bool operation_agent_properties(const Request *request) {
 
 /* `argument` may be NULL. */
 static MAY_THROW bool call_agent(Thread *t, Binding method, const char *argument) {
-    Class *modules = TRY(boot_class(t, "jdk/internal/module/Modules"));
-    TRY(call_bound(t, modules, Modules_loadModule,
-                   ARGS(slot_object(TRY(native_platform_string(t, "jdk.management.agent")))), NULL));
+    TRY(optional_module_load(t, "jdk.management.agent"));
     Slot loader;
     TRY(call_bound(t, known.ClassLoader, ClassLoader_getSystemClassLoader, NULL, &loader));
     Class *agent = TRY(class_load(t, loader_of(ref_decode(loader.ref)), SYMBOL("jdk/internal/agent/Agent")));

@@ -6,18 +6,14 @@
 #include "base/jdk_files.h"
 #include "cache/folder.h"
 #include "classfile/jimage.h"
+#include "jdk/optional_modules.h"
 #include "jdk/vm_info.h"
 #include "link/modules.h"
-#include "model/hooks.h"
 #include "runtime/shutdown.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Each line is a package, or a dash, and a module. The text starts with a line's end too. */
-static char *absent_packages;
-static bool *is_reported; /* For each module, at the offset of its line with a dash. */
 
 static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
@@ -70,43 +66,15 @@ static void write_used_classes(void) {
     close_note(file);
 }
 
-/* Says it once for each module, and at once, since a framework may well swallow the error that follows. */
-static void report_if_absent(const char *module, int length, const char *need) {
-    SCRATCH_ARENA(scratch);
-    const char *line = strstr(absent_packages, arena_format(&scratch, "\n- %.*s\n", length, module));
-    if (!line || !flags.PrintWarnings || !COMPARE_AND_SET(is_reported[line - absent_packages], false, true)) return;
-    fprintf(
-        console_errors(),
-        "Tenure: %s needs the module %.*s, which this bundle lacks. Make the bundle again with --add-modules %.*s.\n",
-        need, length, module, length, module);
-}
-
-static void notice_missing_class(const Symbol *name) {
-    const char *slash = strrchr(name->text, '/');
-    if (!slash) return;
-    SCRATCH_ARENA(scratch);
-    const char *start = arena_format(&scratch, "\n%.*s ", (int)(slash - name->text), name->text);
-    const char *line = strstr(absent_packages, start);
-    if (!line) return;
-    char *dotted = arena_format(&scratch, "%s", name->text);
-    for (char *place = strchr(dotted, '/'); place; place = strchr(place, '/')) *place = '.';
-    const char *module = line + strlen(start);
-    report_if_absent(module, (int)strcspn(module, "\n"), dotted);
-}
-
 static void watch_for_absent_modules(const char *home) {
     const char *text;
     if (option_file_read(arena_format(&options_arena, "%s/" ABSENT_PACKAGES, home), &text) || !*text) return;
-    absent_packages = arena_format(&options_arena, "\n%s", text);
-    is_reported = ARENA_ARRAY(&options_arena, bool, strlen(absent_packages));
-    hooks.boot_class_missing = notice_missing_class;
+    optional_modules_watch(arena_format(&options_arena, "%s", text));
     for (uint32_t i = 0; i < vm_info.properties.count; i++) {
         Property property = vm_info.properties.items[i];
-        for (const char *list = starts_with(property.key, "jdk.module.addmods.") ? property.value : ""; *list;) {
-            size_t length = strcspn(list, ",");
-            report_if_absent(list, (int)length, "An option");
-            list += length + (list[length] == ',');
-        }
+        if (!starts_with(property.key, "jdk.module.addmods.")) continue;
+        for (char *list = arena_format(&options_arena, "%s", property.value); list;)
+            optional_module_require(strsep(&list, ","), "An option");
     }
 }
 
@@ -115,5 +83,6 @@ void bundling_start(const char *java_home) {
     if (flags.WriteBundleRecords) shutdown_add_action(write_used_classes);
     if (!installation.seal) return;
     cache_trust_like(&installation.library);
-    watch_for_absent_modules(java_home);
+    /* The training of the cache passes over what the bundle lacks. */
+    if (!flags.WriteJdkArchive && !flags.WriteJdkRecords) watch_for_absent_modules(java_home);
 }

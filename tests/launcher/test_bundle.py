@@ -107,13 +107,57 @@ def test_a_moved_bundle_uses_all_that_a_warm_run_uses(root: Path, monkeypatch: p
     assert bundled.counts["code"]["read"] > warm.counts["code"]["read"]  # It has what the run took from the JDK's part.
 
 
-def test_the_bundle_of_a_small_program_is_small(classes: Path) -> None:
-    shutil.copy(classes / "Show.class", ".")
+LATE = """
+public class Late {
+    public static void main(String[] args) throws Exception {
+        System.out.println(switch (args[0]) {
+            case "locale" -> String.format(java.util.Locale.GERMANY, "%,.2f", 1234.5);
+            case "tool" -> java.util.spi.ToolProvider.findFirst("jar").isPresent();
+            case "providers" -> java.util.Arrays.toString(java.security.Security.getProviders());
+            case "socket" -> java.nio.channels.SocketChannel.open().supportedOptions().size();
+            case "nothing" -> "";
+            default -> Class.forName(args[0]);
+        });
+    }
+}
+"""
+
+
+def advice(module: str) -> str:
+    return f"needs the module {module}, which this bundle lacks. Make the bundle again with --add-modules {module}.\n"
+
+
+def test_the_bundle_of_a_small_program_is_small_and_says_what_it_lacks() -> None:
+    main = 'public static void main(String[] a) { System.out.println(System.getProperty("java.vm.name")); }'
+    compile_java(Path("."), write(Path("Hello.java"), f"public class Hello {{ {main} }}"))
     write(Path("private/notes.txt"), "")
-    assert "jdk.localedata" in make_bundle("Show", "echo").stderr
-    assert [entry.name for entry in Path("dist/app/classes").iterdir()] == ["Show.class"]
-    assert lines(*bare("dist/bin/Show", "property", "java.vm.name")) == [VM_NAME]
+    assert "Tenure:" not in make_bundle("Hello").stderr
+    assert [entry.name for entry in Path("dist/app/classes").iterdir()] == ["Hello.class"]
+    assert lines(*bare("dist/bin/Hello")) == [VM_NAME]
     assert sum(file.stat().st_size for file in Path("dist").rglob("*")) <= 45_000_000
+
+    late = compile_java(Path("late"), write(Path("Late.java"), LATE))
+    for words, module in [
+        ("Late locale", "jdk.localedata"),
+        ("Late tool", "jdk.compiler"),
+        ("Late java.sql.Date", "java.sql"),
+        ("Late sun.security.pkcs11.SunPKCS11", "jdk.crypto.cryptoki"),
+        ("--add-modules=java.logging,java.sql Late nothing", "java.sql"),
+        ("-XX:StartFlightRecording Late nothing", "jdk.jfr"),
+        ("-agentlib:jdwp=help Late nothing", "jdk.jdwp.agent"),
+    ]:
+        assert run("dist/bin/java", "-cp", late, *words.split()).stderr.count(advice(module)) == 1, words
+
+
+def test_services_that_the_first_run_did_not_use_come_along() -> None:
+    late = compile_java(Path("late"), write(Path("Late.java"), LATE))
+    write(late / "static/.well-known/id", "")
+    notes = make_bundle("-cp", f"{late}:plugins", "Late", "nothing").stderr
+    assert "static/.well-known. If" in notes and "there is no plugins," in notes
+    for word in ("locale", "providers", "socket"):
+        result = run("dist/bin/Late", word)
+        assert (result.stdout, result.stderr) == (run(JDK / "bin/java", "-cp", late, "Late", word).stdout, "")
+    assert "jdk.compiler" not in Path("dist/release").read_text()
 
 
 def test_a_bundle_has_nothing_of_its_builder(root: Path, bundle: Path) -> None:
@@ -156,15 +200,6 @@ def test_a_file_that_others_could_write_is_passed_over(bundle: Path) -> None:
     assert "the application's part: another user could have written" in run(*command).stderr
     Path("copy/lib/server/libjvm.so").chmod(0o775)  # As a copy under the umask 002 has it.
     assert "the application's part: loaded" in run(*command).stderr
-
-
-def test_a_missing_module_is_named(bundle: Path) -> None:
-    source = "public class Late { public static void main(String[] a) { System.out.println(new java.sql.Date(0)); } }"
-    late = compile_java(Path("late"), write(Path("Late.java"), source))
-    advice = "the module java.sql, which this bundle lacks. Make the bundle again with --add-modules java.sql.\n"
-    result = run(bundle / "bin/java", "-cp", late, "Late")
-    assert result.stderr.count(f"java.sql.Date needs {advice}") == 1 and "NoClassDefFoundError" in result.stderr
-    assert advice in run("env", "JDK_JAVA_OPTIONS=--add-modules=java.sql", bundle / "bin/app").stderr
 
 
 def test_agents_and_reports_work(bundle: Path, hot_classes: Path) -> None:

@@ -4,6 +4,7 @@
 #include "inspect/log.h"
 #include "jdk/jfr/recorder.h"
 #include "jdk/jni/native.h"
+#include "jdk/optional_modules.h"
 #include "jdk/vm_info.h"
 #include "runtime/calls.h"
 #include "runtime/classes.h"
@@ -17,9 +18,7 @@
 
 static MAY_THROW Object *make_command(Thread *t, Binding constructor) {
     if (!flags.FlightRecorder) TRY(throw_new(t, ILLEGAL_ARGUMENT, "-XX:-FlightRecorder has turned the recorder off"));
-    const Class *modules = TRY(boot_class(t, "jdk/internal/module/Modules"));
-    Slot name = slot_object(TRY(string_from_c(t, "jdk.jfr")));
-    TRY(call_bound(t, modules, Modules_loadModule, &name, NULL));
+    TRY(optional_module_load(t, "jdk.jfr"));
     return call_bound_constructor(t, TRY(boot_class(t, binding_row(constructor)->holder)), constructor, NULL);
 }
 

@@ -4,6 +4,7 @@
 #include "jdk/jni/locals.h"
 #include "jdk/jni/native.h"
 #include "jdk/jvmti/jvmti.h"
+#include "jdk/optional_modules.h"
 #include "jdk/vm_info.h"
 #include "link/loading.h"
 #include "model/hooks.h"
@@ -51,6 +52,7 @@ static Agent *add_agent(void *handle) {
 
 /* In a safe region. */
 static const char *call_entry(Arena *scratch, Order order, const char *entry, int *status) {
+    if (strcmp(order.library, "jdwp") == 0) optional_module_require("jdk.jdwp.agent", "The debugger");
     void *handle = open_library(scratch, order);
     if (!handle) return arena_format(scratch, "Could not find agent library %s: %s", order.library, dlerror());
     jint (*function)(JavaVM *, char *, void *) = dlsym(handle, entry);
@@ -100,16 +102,10 @@ const char *agents_load(Thread *t) {
     return NULL;
 }
 
-static MAY_THROW bool load_module(Thread *t, const char *name) {
-    Class *modules = TRY(boot_class(t, "jdk/internal/module/Modules"));
-    Object *text = TRY(string_from_c(t, name));
-    return call_bound(t, modules, Modules_loadModule, ARGS(slot_object(text)), NULL);
-}
-
 MAY_GC static bool attach(const Request *request, Order order) {
     if (!flags.EnableDynamicAgentLoading)
         return request_refuse(request, "Dynamic agent loading is turned off by -XX:-EnableDynamicAgentLoading.");
-    if (strcmp(order.library, AGENT_FOR_JAVA) == 0) TRY(load_module(request->thread, "java.instrument"));
+    if (strcmp(order.library, AGENT_FOR_JAVA) == 0) TRY(optional_module_load(request->thread, "java.instrument"));
     int status = 0;
     const char *problem = start_agent(request->thread, request->scratch, order, "Agent_OnAttach", &status);
     if (problem) return request_refuse(request, "%s", problem);
