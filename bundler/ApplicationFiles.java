@@ -11,9 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
@@ -24,6 +26,8 @@ import java.util.zip.ZipException;
 final class ApplicationFiles {
     private final Path app;
     private final Map<Path, Path> copies = new HashMap<>(); // By the real path of the original.
+    /** Where a manifest names a file that is absent. A copy there would come earlier on the class path than it did. */
+    private final Set<Path> vacancies = new HashSet<>();
     private final List<Path> hidden = new ArrayList<>();
 
     ApplicationFiles(Path app) {
@@ -124,7 +128,7 @@ final class ApplicationFiles {
                 return false;
             }
         }
-        return place.startsWith(app) && !place.equals(app) && !Files.exists(place);
+        return place.startsWith(app) && !place.equals(app) && !Files.exists(place) && !vacancies.contains(place);
     }
 
     private Path copyClasses(Path original, Path place) throws IOException {
@@ -192,10 +196,14 @@ final class ApplicationFiles {
             return entry;
         }
         Path original = jar.resolveSibling(named).normalize();
-        if (entry.isEmpty() || !Files.exists(original)) {
+        Path wanted = jarCopy.resolveSibling(named).normalize();
+        if (entry.isEmpty()) {
             return entry;
         }
-        Path wanted = jarCopy.resolveSibling(named).normalize();
+        if (!Files.exists(original)) {
+            vacancies.add(wanted);
+            return entry;
+        }
         Path copy = copyClasses(original, isFree(wanted) ? wanted : freePlace(original));
         if (copy.equals(wanted)) {
             return entry;

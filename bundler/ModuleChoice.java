@@ -8,6 +8,7 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
@@ -124,8 +125,8 @@ final class ModuleChoice {
                     scan(entry.getName(), in);
                 }
             }
-        } catch (ZipException e) {
-            // A resource, or a jar from which the JDK can load no more either.
+        } catch (ZipException | NoSuchFileException e) {
+            // A resource, whose name may not even be UTF-8, or a jar from which the JDK can load no more either.
         }
     }
 

@@ -115,6 +115,7 @@ public class Late {
             case "tool" -> java.util.spi.ToolProvider.findFirst("jar").isPresent();
             case "providers" -> java.util.Arrays.toString(java.security.Security.getProviders());
             case "socket" -> java.nio.channels.SocketChannel.open().supportedOptions().size();
+            case "resource" -> new String(ClassLoader.getSystemResourceAsStream("id.txt").readAllBytes());
             case "nothing" -> "";
             default -> Class.forName(args[0]);
         });
@@ -149,14 +150,19 @@ def test_the_bundle_of_a_small_program_is_small_and_says_what_it_lacks() -> None
         assert run("dist/bin/java", "-cp", late, *words.split()).stderr.count(advice(module)) == 1, words
 
 
-def test_services_that_the_first_run_did_not_use_come_along() -> None:
+def test_what_the_first_run_did_not_use_gives_the_same_results() -> None:
     late = compile_java(Path("late"), write(Path("Late.java"), LATE))
     write(late / "static/.well-known/id", "")
-    notes = make_bundle("-cp", f"{late}:plugins", "Late", "nothing").stderr
+    write(late / os.fsdecode("café.txt".encode("latin-1")), "")
+    # As in a Maven repository, the first jar names one that does not lie beside it.
+    jars = [make_jar(Path("a/first.jar"), "Class-Path: last.jar")]
+    jars += [make_jar(Path(name, f"{name}.jar"), "", write(Path(name, "id.txt"), name)) for name in ("middle", "last")]
+    class_path = ":".join(map(str, [late, *jars, "plugins"]))
+    notes = make_bundle("-cp", class_path, "Late", "nothing").stderr
     assert "static/.well-known. If" in notes and "there is no plugins," in notes
-    for word in ("locale", "providers", "socket"):
+    for word in ("locale", "providers", "socket", "resource"):
         result = run("dist/bin/Late", word)
-        assert (result.stdout, result.stderr) == (run(JDK / "bin/java", "-cp", late, "Late", word).stdout, "")
+        assert (result.stdout, result.stderr) == (run(JDK / "bin/java", "-cp", class_path, "Late", word).stdout, "")
     assert "jdk.compiler" not in Path("dist/release").read_text()
 
 
