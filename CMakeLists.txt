@@ -6,6 +6,7 @@ option(TENURE_DEBUG_CHECKS "Turn on DEBUG_ASSERT" OFF)
 option(TENURE_FUZZ "Build only the fuzz targets (needs clang)" OFF)
 
 include(cmake/compiler.cmake)
+include(cmake/processor.cmake)
 include(cmake/jdk.cmake)
 include_directories(src)
 
@@ -20,7 +21,7 @@ set(SHARED_OVERLAY libexec/tenure/home)
 
 file(GLOB_RECURSE VM_SOURCES CONFIGURE_DEPENDS src/*.c src/*.S)
 file(GLOB LAUNCHER_SOURCES CONFIGURE_DEPENDS src/launcher/*.c)
-list(FILTER VM_SOURCES EXCLUDE REGEX /src/launcher/)
+list(FILTER VM_SOURCES EXCLUDE REGEX "/src/launcher/|/src/.*(${OTHER_PROCESSORS_SOURCES})")
 
 add_library(vm_objects OBJECT ${VM_SOURCES})
 

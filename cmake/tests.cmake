@@ -41,12 +41,22 @@ set_target_properties(sanitized gc_races sanitized_mistakes PROPERTIES
 
 # tests/native/NAME.c is what a probe gets from System.loadLibrary("NAME").
 file(GLOB NATIVE_TESTS CONFIGURE_DEPENDS tests/native/*.c)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    list(FILTER NATIVE_TESTS EXCLUDE REGEX /atomic_counts.c$) # It patches x86's lock prefixes.
+endif()
 foreach(source IN LISTS NATIVE_TESTS)
     cmake_path(GET source STEM name)
     add_library(native_${name} MODULE EXCLUDE_FROM_ALL ${source})
     set_target_properties(native_${name} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY tests/native)
     add_dependencies(native_tests native_${name})
 endforeach()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    add_executable(encodings EXCLUDE_FROM_ALL tests/aarch64/encodings.c)
+    set_target_properties(encodings PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+    target_link_libraries(encodings PRIVATE vm m)
+    target_link_options(encodings PRIVATE LINKER:--gc-sections,--as-needed,-z,noexecstack)
+endif()
 
 add_executable(embed EXCLUDE_FROM_ALL tests/launcher/programs/embed.c)
 set_target_properties(embed PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)

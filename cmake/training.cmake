@@ -16,7 +16,9 @@ add_custom_command(OUTPUT ${JDK_PART}.archive
     DEPENDS jvm tenure ${TRAINING_FOLDER}/Training.class ${JDK_STATE}
     VERBATIM
     COMMENT "Training the JDK's part of the start-up cache")
-add_custom_target(jdk_part ALL DEPENDS ${JDK_PART}.archive)
+if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_target(jdk_part ALL DEPENDS ${JDK_PART}.archive)
+endif()
 
 # The part and the shared overlay suit only this machine's JDK, so packages leave them out.
 cmake_path(GET SHARED_OVERLAY PARENT_PATH OVERLAY_FOLDER)

@@ -1,16 +1,22 @@
-/* Calls whose shape is known only at run time, on x86-64.
+/* Calls whose shape is known only at run time.
  *
- * Compiled Java code takes its arguments as C does (System V), but has the thread in r15 and the callee's Method in
- * rax, and preserves only rbp and r15. */
+ * Compiled Java code takes its arguments as C does, but has the thread and the callee's Method in registers of their
+ * own, and preserves only the frame pointer and the thread: see jit/backend/convention.h. */
 #pragma once
 
+#ifdef __aarch64__
+#define INT_ARGUMENT_REGISTERS 8
+#define SAVED_REGISTER_COUNT 64
+#else
 #define INT_ARGUMENT_REGISTERS 6
+#define SAVED_REGISTER_COUNT 32
+#endif
 #define FLOAT_ARGUMENT_REGISTERS 8
 
 /* Offsets in Arguments, for calls.S. */
-#define ARGUMENTS_FLOAT_COUNT 116
-#define ARGUMENTS_STACK_COUNT 120
-#define ARGUMENTS_STACK 128
+#define ARGUMENTS_FLOAT_COUNT (8 * (INT_ARGUMENT_REGISTERS + FLOAT_ARGUMENT_REGISTERS) + 4)
+#define ARGUMENTS_STACK_COUNT (ARGUMENTS_FLOAT_COUNT + 4)
+#define ARGUMENTS_STACK (ARGUMENTS_STACK_COUNT + 8)
 
 #ifndef __ASSEMBLER__
 #include "base/base.h"
@@ -58,7 +64,8 @@ typedef struct {
     double float_bits; /* A float is in the low half. */
 } CallResult;
 
-/* Calls a C function, or compiled code with its thread and method. */
+MAY_GC CallResult arch_call_c(const void *function, const Arguments *arguments);
+/* Calls compiled code with its thread and method. */
 MAY_GC CallResult arch_call(const void *target, const Arguments *arguments, void *thread, void *method);
 
 /* The entry of every method that has no machine code. It is code, to be called by compiled code only. */
@@ -69,7 +76,7 @@ bool arch_copy_interpreter_entry(void *page);
 
 /* What a stub saves just below its frame pointer when compiled code calls the VM, by register number. */
 typedef struct {
-    uint64_t values[32];
+    uint64_t values[SAVED_REGISTER_COUNT];
 } SavedRegisters;
 
 static inline SavedRegisters *saved_registers(void **stub_fp) { return (SavedRegisters *)stub_fp - 1; }

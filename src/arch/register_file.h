@@ -5,10 +5,16 @@
 #define FILE_STACK_BYTES 8
 #define FILE_STACK 16
 #define FILE_INTS 24
+#ifdef __aarch64__
+#define FILE_VECTORS 96
+#define MOST_RESULT_REGISTERS 4
+#else
 #define FILE_VECTORS 80
-#define FILE_INT_RESULTS 208
-#define FILE_VECTOR_RESULTS 224
-#define FILE_BYTES 288
+#define MOST_RESULT_REGISTERS 2
+#endif
+#define FILE_INT_RESULTS (FILE_VECTORS + 128)
+#define FILE_VECTOR_RESULTS (FILE_INT_RESULTS + 16)
+#define FILE_BYTES (FILE_VECTOR_RESULTS + 64)
 
 #ifndef __ASSEMBLER__
 #include "arch/assembler.h"
@@ -19,11 +25,10 @@ typedef struct {
     const void *function;
     uint64_t stack_bytes; /* A multiple of 8. */
     char *stack;
-    uint64_t ints[INT_ARGUMENT_REGISTERS + 1]; /* The last is rax, for a variadic function. */
+    uint64_t ints[INT_ARGUMENT_REGISTERS + 1]; /* The last is rax, for a variadic function, or x8, for a result. */
     uint64_t vectors[FLOAT_ARGUMENT_REGISTERS][2];
     uint64_t int_results[2];
-    uint64_t vector_results[2][2];
-    uint64_t x87_results[2][2]; /* Unused, since no layout stands for a long double. */
+    uint64_t vector_results[4][2]; /* On x86-64 the last two are the x87's, which no layout uses. */
 } RegisterFile;
 
 _Static_assert(offsetof(RegisterFile, stack_bytes) == FILE_STACK_BYTES && offsetof(RegisterFile, stack) == FILE_STACK &&
@@ -33,12 +38,18 @@ _Static_assert(offsetof(RegisterFile, stack_bytes) == FILE_STACK_BYTES && offset
                "register_file.S");
 
 static inline uint64_t *register_file_argument(RegisterFile *file, Register r) {
+    if (register_is_float(r)) return file->vectors[r - FIRST_FLOAT_REGISTER];
+#ifdef __aarch64__
+    return &file->ints[r];
+#else
     static const uint8_t positions[XMM0] = {[RDI] = 0, [RSI] = 1, [RDX] = 2, [RCX] = 3, [R8] = 4, [R9] = 5, [RAX] = 6};
-    return register_is_float(r) ? file->vectors[r - XMM0] : &file->ints[positions[r]];
+    return &file->ints[positions[r]];
+#endif
 }
 
 static inline uint64_t *register_file_result(RegisterFile *file, Register r) {
-    return register_is_float(r) ? file->vector_results[r - XMM0] : &file->int_results[r == RDX];
+    return register_is_float(r) ? file->vector_results[r - FIRST_FLOAT_REGISTER]
+                                : &file->int_results[r == SECOND_C_RESULT];
 }
 
 /* Calls file->function, and stores the results. */

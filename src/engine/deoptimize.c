@@ -16,7 +16,7 @@
 #include "engine/tiering.h"
 #include "engine/transitions.h"
 #include "interp/interpreter.h"
-#include "jit/x64/convention.h"
+#include "jit/backend/convention.h"
 #include "model/agent_notices.h"
 #include "runtime/exceptions.h"
 
@@ -82,7 +82,7 @@ static void finish_call(Frame *frame, const SavedRegisters *registers) {
     const MethodBody *body = frame->body;
     Instruction invoke = instruction_decode(body->bytecode, frame_bci(frame));
     char type = *descriptor_result(constant_member_descriptor(&body->pool->file->constants, invoke.index)->text);
-    *frame->top = slot_long((int64_t)registers->values[type == 'F' || type == 'D' ? XMM0 : RAX]);
+    *frame->top = slot_long((int64_t)registers->values[type == 'F' || type == 'D' ? FIRST_FLOAT_REGISTER : SCRATCH]);
     frame->top += type_slots(type);
     step_past_call(frame);
 }

@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "arch/context.h"
 #include "arch/cpu.h"
 #include "base/flags.h"
 #include "engine/code_reuse.h"
@@ -7,10 +8,10 @@
 #include "engine/log.h"
 #include "engine/queue.h"
 #include "engine/tiering.h"
+#include "jit/backend/stubs.h"
 #include "jit/compiler.h"
 #include "jit/history.h"
 #include "jit/stored/stored.h"
-#include "jit/x64/stubs.h"
 #include "model/code_cache.h"
 
 #include <stdio.h>
@@ -36,6 +37,7 @@ const char *engine_initialize(void) {
         flags.ReservedCodeCacheSize = MIN(flags.ReservedCodeCacheSize, os_address_space_limit() / 16 & -MB);
     if (flags.DisablePasses && !are_names_of_passes(flags.DisablePasses))
         return "Invalid DisablePasses: docs/compiler.md lists the passes";
+    flags.ReservedCodeCacheSize = MIN(flags.ReservedCodeCacheSize, CALL_REACH_BYTES);
     if (!code_cache_initialize(flags.ReservedCodeCacheSize))
         return "Could not reserve executable memory for compiled code; -Xint needs none";
     if (flags.CompileAtOnce) flags.BackgroundCompilation = false;

@@ -213,7 +213,7 @@ static ALWAYS_INLINE void take_frame(Unpacker *u, const FrameShape *shape, void 
 static NOINLINE void **put_registers(Packer *p, const Frame *run) {
     CompiledFrame frame;
     compiled_frame_first(run, &frame);
-    uint32_t mask = code_record(frame.code, frame.safepoint).register_mask;
+    uint64_t mask = code_record(frame.code, frame.safepoint).register_mask;
     put_slots(p, (Slot *)saved_registers(run->exit_fp), REGISTER_WORDS, (RefBits){(uint8_t *)&mask, 0, REGISTER_WORDS});
     void **callee_fp = run->exit_fp - REGISTER_WORDS - LINK_WORDS;
     put_word(p, code_offset(callee_fp[1]));

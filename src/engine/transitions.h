@@ -1,7 +1,7 @@
 /* How compiled code leaves: by calling a method that has no code, by an exception, or by deoptimization. */
 #pragma once
 
-#include "jit/x64/stubs.h"
+#include "jit/backend/stubs.h"
 
 void transitions_generate_stubs(void);
 

@@ -116,6 +116,7 @@ static ALWAYS_INLINE void copy_without_cards(Ref *to, const Ref *from, size_t co
     barrier_log_slots(to, count);
     if (barrier_is_marking())
         for (size_t i = 0; i < count; i++) barrier_keep_alive(LOAD_RELAXED(to[i]));
+    WEAK_MEMORY_FENCE(__ATOMIC_RELEASE); /* As in heap_store. */
     elements_copy(to, from, count * sizeof(Ref));
 }
 

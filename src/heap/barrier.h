@@ -15,6 +15,7 @@
  * - None is needed for a store into an object that was allocated since the last safepoint. */
 #pragma once
 
+#include "base/weak_memory.h"
 #include "model/object.h"
 
 #define CARD_REF_SHIFT 6 /* A card covers 64 references' worth of addresses, which is usually 512 bytes. */
@@ -86,9 +87,10 @@ static inline void barrier_after_store(const Ref *slot) {
 }
 void barrier_after_stores(const Ref *first, size_t count);
 
+/* The store publishes the value's header and final fields. A reader's loads depend on the reference. */
 static inline void heap_store(Ref *slot, Ref value) {
     barrier_before_store(slot);
-    STORE_RELAXED(*slot, value);
+    __atomic_store_n(slot, value, WEAK_MEMORY_ORDER(__ATOMIC_RELEASE));
     barrier_after_store(slot);
 }
 

@@ -1,8 +1,7 @@
 #include "heap/elements.h"
 
 #include "arch/cpu.h"
-
-#include <emmintrin.h>
+#include "arch/sse2.h"
 
 #define STREAMING_BYTES (24 * MB) /* So long a copy would only empty the caches, and goes past them. */
 #define CACHE_LINE_BYTES 64
@@ -58,7 +57,7 @@ static bool may_go_forward(const void *to, const void *from, size_t bytes) {
     }
 
 LONG_COPY(copy_by_sse2, Chunk16)
-__attribute__((target("avx2"))) LONG_COPY(copy_by_avx2, Chunk32)
+FOR_AVX2 LONG_COPY(copy_by_avx2, Chunk32)
 
     /* The two ranges do not overlap. */
     static NOINLINE void copy_streaming(char *to, const char *from, size_t bytes) {
@@ -117,7 +116,7 @@ void elements_copy_swapping(void *to, const void *from, size_t bytes, size_t uni
     }
 
 LONG_FILL(fill_by_sse2, Chunk16)
-__attribute__((target("avx2"))) LONG_FILL(fill_by_avx2, Chunk32)
+FOR_AVX2 LONG_FILL(fill_by_avx2, Chunk32)
 
     static void fill_short(char *to, uint64_t word, size_t bytes) {
     for (; bytes >= sizeof word; to += sizeof word, bytes -= sizeof word) *(Chunk8 *)to = word;

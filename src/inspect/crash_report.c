@@ -3,6 +3,7 @@
 #include "inspect/crash_report.h"
 
 #include "arch/call_on_stack.h"
+#include "arch/context.h"
 #include "base/file.h"
 #include "base/flags.h"
 #include "base/shell.h"
@@ -170,18 +171,11 @@ static bool print_java_stack(UNUSED size_t index) {
 }
 
 static bool print_registers(UNUSED size_t index) {
-#define REGISTER(name) \
-    { #name, REG_##name }
-    static const struct {
-        char name[4];
-        uint8_t number;
-    } registers[] = {REGISTER(RAX), REGISTER(RBX), REGISTER(RCX), REGISTER(RDX), REGISTER(RSP), REGISTER(RBP),
-                     REGISTER(RSI), REGISTER(RDI), REGISTER(R8),  REGISTER(R9),  REGISTER(R10), REGISTER(R11),
-                     REGISTER(R12), REGISTER(R13), REGISTER(R14), REGISTER(R15), REGISTER(RIP), REGISTER(EFL)};
     fputs("\nRegisters:", out);
-    for (size_t i = 0; i < COUNT_OF(registers); i++)
-        fprintf(out, "%s%3s=0x%016llx", i % 4 ? " " : "\n\t", registers[i].name,
-                crash.context->uc_mcontext.gregs[registers[i].number]);
+    for (size_t i = 0; context_register(crash.context, i).name; i++) {
+        ContextRegister r = context_register(crash.context, i);
+        fprintf(out, "%s%3s=0x%016lx", i % 4 ? " " : "\n\t", r.name, r.value);
+    }
     fputc('\n', out);
     return false;
 }
@@ -189,16 +183,16 @@ static bool print_registers(UNUSED size_t index) {
 /* These two copy first, so that a fault leaves no half line. */
 static bool print_instructions(UNUSED size_t index) {
     uint8_t bytes[INSTRUCTION_BYTES];
-    memcpy(bytes, (const void *)crash.context->uc_mcontext.gregs[REG_RIP], sizeof bytes);
-    fputs("Instructions at RIP:\n\t", out);
+    memcpy(bytes, context_pc(crash.context), sizeof bytes);
+    fputs("Instructions at " PC_NAME ":\n\t", out);
     for (size_t i = 0; i < sizeof bytes; i++) fprintf(out, "%02x%c", bytes[i], i + 1 < sizeof bytes ? ' ' : '\n');
     return false;
 }
 
 static bool print_stack_top(UNUSED size_t index) {
     uintptr_t words[STACK_WORDS];
-    memcpy(words, (const void *)crash.context->uc_mcontext.gregs[REG_RSP], sizeof words);
-    fputs("Words at RSP:", out);
+    memcpy(words, context_sp(crash.context), sizeof words);
+    fputs("Words at " SP_NAME ":", out);
     for (size_t i = 0; i < STACK_WORDS; i++) fprintf(out, "%s0x%016lx", i % 4 ? " " : "\n\t", words[i]);
     fputc('\n', out);
     return false;

@@ -1,5 +1,6 @@
 #include "inspect/native_stack.h"
 
+#include "arch/context.h"
 #include "engine/engine.h"
 #include "inspect/plain_text.h"
 #include "model/code_cache.h"
@@ -12,7 +13,6 @@
 #include <unistd.h>
 #include <unwind.h>
 
-#define DWARF_RBP 6
 #define NAME_BYTES 1024
 
 static bool add_frame(NativeStack *stack, const char *pc, void **fp) {
@@ -35,23 +35,23 @@ static _Unwind_Reason_Code take_frame(struct _Unwind_Context *frame, void *conte
         unwinding->is_past_handler = pc == unwinding->stack->frames[0].pc;
         return _URC_NO_REASON;
     }
-    return pc && add_frame(unwinding->stack, pc, (void **)_Unwind_GetGR(frame, DWARF_RBP)) ? _URC_NO_REASON
-                                                                                           : _URC_END_OF_STACK;
+    return pc && add_frame(unwinding->stack, pc, (void **)_Unwind_GetGR(frame, DWARF_FRAME_POINTER))
+               ? _URC_NO_REASON
+               : _URC_END_OF_STACK;
 }
 
 static bool is_in_library(const void *pc) { return dladdr(pc, &(Dl_info){0}); }
 
 /* The unwinder knows C code and ends at compiled Java code. From there on, frames are chained by frame pointers. */
 void native_stack_capture(const ucontext_t *context, NativeStack *stack) {
-    const greg_t *registers = context->uc_mcontext.gregs;
-    const char *pc = (const char *)registers[REG_RIP];
-    add_frame(stack, pc, (void **)registers[REG_RBP]);
+    const char *pc = (const char *)context_pc(context);
+    add_frame(stack, pc, context_fp(context));
     bool is_compiled = code_cache_contains(pc);
     if (!is_compiled && is_in_library(pc)) {
         _Unwind_Backtrace(take_frame, &(Unwinding){.stack = stack});
         if (!code_cache_contains(stack->frames[stack->count - 1].pc)) return;
     } else if (!is_compiled) { /* Most likely a call through a bad pointer. */
-        add_frame(stack, *(const char **)registers[REG_RSP], (void **)registers[REG_RBP]);
+        add_frame(stack, context_return_address(context), context_fp(context));
     }
     void **fp = stack->frames[stack->count - 1].fp;
     while (fp && fp[1] && add_frame(stack, fp[1], fp[0]) && (void **)fp[0] > fp) fp = fp[0];

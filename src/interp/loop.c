@@ -17,6 +17,7 @@
                      "no-code-hoisting")
 #endif
 
+#include "base/weak_memory.h"
 #include "classfile/descriptor.h"
 #include "heap/allocate.h"
 #include "interp/arithmetic.h"
@@ -123,7 +124,9 @@ MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *b
     return LOOP_CONTINUES;
 }
 
-#define NEXT(bytes) goto *dispatch.current[LOAD_RELAXED(*(pc += (bytes)))]
+/* It pairs with quick_rewrite, which publishes the operand and whatever has been resolved or initialized. */
+#define OPCODE_AT(address) __atomic_load_n(address, WEAK_MEMORY_ORDER(__ATOMIC_ACQUIRE))
+#define NEXT(bytes) goto *dispatch.current[OPCODE_AT(pc += (bytes))]
 #define SAVE()           \
     do {                 \
         frame->pc = pc;  \
@@ -523,7 +526,7 @@ op_invokevirtual: op_invokespecial: op_invokestatic: op_invokeinterface: op_invo
 op_new: op_anewarray: op_multianewarray:
 link:
     CHECK(quicken(t, frame));
-    goto *dispatch.plain[LOAD_RELAXED(*pc)];
+    goto *dispatch.plain[OPCODE_AT(pc)];
 
     /* Instance fields. */
 op_aload_0_before_getfield:

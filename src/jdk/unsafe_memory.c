@@ -1,4 +1,5 @@
 /* Unsafe: loads, stores and copies. A place is a base object and a byte offset, or a null base and an address. */
+#include "arch/context.h"
 #include "base/c_heap.h"
 #include "heap/barrier.h"
 #include "heap/elements.h"
@@ -12,7 +13,6 @@
 
 #include <malloc.h>
 #include <string.h>
-#include <ucontext.h>
 
 /* Slots of an access: the receiver, the base, the offset, then the values. */
 enum { BASE = 1, OFFSET = 2, VALUE = 4 };
@@ -24,7 +24,7 @@ static void abandon_access(void) { __builtin_longjmp(current_thread->fault_recov
 
 bool unsafe_recover_from_fault(Thread *t, void *context) {
     if (!t || !t->fault_recovery) return false;
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] = (greg_t)abandon_access;
+    context_jump(context, abandon_access);
     return true;
 }
 

@@ -47,7 +47,7 @@ typedef struct Safepoint {
     uint32_t data; /* The offset in Code.data of a trap's state, or of a call's record. */
     uint16_t position;
     uint8_t kind : 7;
-    bool is_linkable : 1; /* A call that can go straight to its callee: see jit/x64/direct_calls.h. */
+    bool is_linkable : 1; /* A call that can go straight to its callee: see jit/backend/direct_calls.h. */
     uint8_t reason;       /* Of a trap. For a call or a poll, whether the profile took it to be rare. */
 } Safepoint;
 
@@ -75,7 +75,7 @@ typedef enum {
 #define BOX_CACHE_OFFSET 0
 static inline int least_cached_box(char letter) { return letter == 'C' ? 0 : -128; }
 
-#define FIRST_SLOT_LOCATION 32
+#define FIRST_SLOT_LOCATION SAVED_REGISTER_COUNT /* arch/calls.h */
 
 /* How the interpreter goes on from a state. */
 typedef enum {

@@ -2,6 +2,7 @@
  * already, and waits when it leaves the region. */
 #pragma once
 
+#include "base/weak_memory.h"
 #include "model/thread.h"
 
 #define POLL_REQUESTED UINTPTR_MAX
@@ -31,7 +32,9 @@ MAY_GC static inline void safe_region_enter(Thread *t) { safe_region_enter_as(t,
 /* The store must be seen before the load; it pairs with the fence in safepoint_begin. */
 MAY_GC static inline void safe_region_leave(Thread *t) {
     __atomic_exchange_n(&t->state, THREAD_RUNNING, __ATOMIC_SEQ_CST);
+    WEAK_MEMORY_FENCE(__ATOMIC_SEQ_CST); /* The poll's load is relaxed, and could pass the exchange's store. */
     safepoint_poll(t);
+    WEAK_MEMORY_FENCE(__ATOMIC_ACQUIRE); /* It pairs with restore_poll_limit, after a pause that was not waited for. */
 }
 
 /* The running thread `t` stops all others and does the work itself. Others may get their turn first. No nesting. */

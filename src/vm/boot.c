@@ -1,5 +1,6 @@
 #include "vm/boot.h"
 
+#include "arch/cpu.h"
 #include "base/console.h"
 #include "base/descriptor.h"
 #include "base/flags.h"
@@ -50,6 +51,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char *home; /* The VM's files are here, whatever -D says. */
 
@@ -83,7 +85,7 @@ static void print_requested_lists(void) {
 /* Some options ask for an answer in place of a run. */
 static void exit_if_only_asked(void) {
     if (options.prints_version)
-        fputs(VM_NAME " (" TENURE_VERSION ") for linux-amd64\n", vm_output());
+        fputs(VM_NAME " (" TENURE_VERSION ") for linux-" PROCESSOR_NAME "\n", vm_output());
     else if (flags.PrintFlagsInitial)
         flags_print_initial(vm_output());
     else if (flags.DumpSharedSpaces)
@@ -199,6 +201,7 @@ static jint refuse(const char *problem) {
 jint vm_prepare(const JavaVMInitArgs *arguments) {
     vm_info.start_nanos = os_nanos();
     options_take_hooks(arguments);
+    if ((size_t)getpagesize() != OS_PAGE_BYTES) return refuse("Tenure needs a kernel with pages of 4 KB so far.");
     const char *problem = properties_add_defaults();
     if (problem) return refuse(problem);
     home = vm_info_property("java.home");

@@ -1,5 +1,6 @@
 #include "vm/properties.h"
 
+#include "arch/cpu.h"
 #include "base/flags.h"
 #include "base/release.h"
 #include "jdk/vm_info.h"
@@ -12,8 +13,8 @@
 #include <unistd.h>
 
 /* Debian's folders, then those of other distributions. */
-#define SYSTEM_LIBRARY_PATH                                                                                 \
-    "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:" \
+#define SYSTEM_LIBRARY_PATH                                                                  \
+    "/usr/java/packages/lib:/usr/lib/" TRIPLET "/jni:/lib/" TRIPLET ":/usr/lib/" TRIPLET ":" \
     "/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib"
 
 void property_set(const char *key, const char *value) { VECTOR_PUSH(&vm_info.properties, ((Property){key, value})); }

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
-#include <xmmintrin.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -66,7 +65,11 @@ EXPORT Longs fail_with(int error) {
     return (Longs){error, -error};
 }
 
-EXPORT void flush_subnormals(void) { _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON); }
+#ifdef __aarch64__
+EXPORT void flush_subnormals(void) { __asm__ volatile("msr fpcr, %0" : : "r"(1ul << 24)); }
+#else
+EXPORT void flush_subnormals(void) { __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 1u << 15); }
+#endif
 
 EXPORT int call_with(int (*callback)(int), int value) { return callback(value); }
 

@@ -2,6 +2,18 @@
 #include <fpu_control.h>
 #include <jni.h>
 #include <pthread.h>
+
+#ifdef __aarch64__
+#define OWN_MODE 0x1400000ul /* Flushes subnormals, and rounds up. */
+
+static void set_own_mode(void) { _FPU_SETCW(OWN_MODE); }
+
+static jboolean has_own_mode(void) {
+    fpu_control_t word;
+    _FPU_GETCW(word);
+    return word == OWN_MODE;
+}
+#else
 #include <xmmintrin.h>
 
 #define MODE_BITS 0xffc0u
@@ -20,6 +32,7 @@ static jboolean has_own_mode(void) {
     _FPU_GETCW(word);
     return (_mm_getcsr() & MODE_BITS) == OWN_SSE_MODE && (word & 0xf3f) == (OWN_X87_MODE & 0xf3f);
 }
+#endif
 
 static JavaVM *vm;
 

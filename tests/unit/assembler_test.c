@@ -1,6 +1,6 @@
 /* The assembler's bytes, as Zydis reads them. */
 #include "../support/unit.h"
-#include "arch/assembler.h"
+#include "arch/x64/assembler.h"
 
 #include <Zydis/Zydis.h>
 #include <stdio.h>

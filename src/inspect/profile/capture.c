@@ -1,5 +1,6 @@
 #include "inspect/profile/capture.h"
 
+#include "arch/context.h"
 #include "engine/parked_frames.h"
 #include "interp/interpreter.h"
 #include "thread/stack_walk.h"
@@ -91,28 +92,40 @@ static void add_run(CapturedStack *stack, Link link) {
     }
 }
 
+#ifdef __aarch64__
+/* Until a function has made its frame, and after it has left that, its return address is in the link register. */
+static Link first_caller(const ucontext_t *context) {
+    void **sp = context_sp(context), **fp = context_fp(context);
+    const void *link = context_return_address(context);
+    const Code *code = code_find(context_pc(context));
+    if (!is_above(fp, sp)) return (Link){0};
+    bool is_frameless = code ? !code->frame_bytes || (fp != sp && (char *)fp - code->frame_bytes != (char *)sp)
+                             : code_cache_contains(link) && fp[1] != link;
+    return is_frameless ? link_to(link, fp) : caller_of(fp);
+}
+#else
 /* The frame pointer is still, or again, the caller's at either end of a function, and all through one that makes no
  * frame. Compiled code then has its stack out of alignment. C code shows it only if compiled code has called it. */
 static Link first_caller(const ucontext_t *context) {
     enum { PUSH_RBP = 0x55, RETURN = 0xc3 };
-    const greg_t *registers = context->uc_mcontext.gregs;
-    const uint8_t *pc = (const uint8_t *)registers[REG_RIP];
-    void **sp = (void **)registers[REG_RSP], **fp = (void **)registers[REG_RBP];
+    const uint8_t *pc = context_pc(context);
+    void **sp = context_sp(context), **fp = context_fp(context);
     bool is_frameless =
         code_find(pc) ? (uintptr_t)sp % 16 != 0 : *pc == PUSH_RBP || *pc == RETURN || code_cache_contains(*sp);
     if (is_frameless) return link_to(*sp, fp);
     if (*sp == fp && pc[-1] == PUSH_RBP) return link_to(sp[1], fp);
     return is_above(fp, sp) ? caller_of(fp) : (Link){0};
 }
+#endif
 
 /* Adds the C frames above the youngest Java frame, and returns the first other link; its pc is NULL if there is none.
  */
 static Link add_c_frames(CapturedStack *stack, const ucontext_t *context) {
-    const uint8_t *pc = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
+    const uint8_t *pc = context_pc(context);
     if (interpreter_contains(pc)) return (Link){0};
     add(stack, (CapturedFrame){.pc = pc, .whereabouts = IN_C});
     if (sigismember(&context->uc_sigmask, SIGSEGV)) return (Link){0}; /* A fault would be fatal. */
-    const void *floor = (const void *)context->uc_mcontext.gregs[REG_RSP];
+    const void *floor = context_sp(context);
     Link link = first_caller(context);
     for (int steps = 0; link.pc && !code_find(link.pc); steps++) {
         if (steps == MOST_C_FRAMES - 1 || interpreter_contains(link.pc)) return (Link){0};
@@ -127,9 +140,10 @@ static Link add_c_frames(CapturedStack *stack, const ucontext_t *context) {
 /* The interpreter saves its pc only before a call. Meanwhile it is in a register, beside its method's start. */
 static int running_bci(const Frame *frame, const ucontext_t *context) {
     const uint8_t *start = frame->body->quick, *latest = NULL;
-    for (int i = REG_R8; i <= REG_RCX; i++) {
-        const uint8_t *value = (const uint8_t *)context->uc_mcontext.gregs[i];
-        if ((size_t)(value - start) < frame->body->bytecode->length) latest = MAX(latest, value);
+    for (size_t i = 0; context_register(context, i).name; i++) {
+        ContextRegister r = context_register(context, i);
+        const uint8_t *value = (const uint8_t *)r.value;
+        if (r.is_general && (size_t)(value - start) < frame->body->bytecode->length) latest = MAX(latest, value);
     }
     return latest ? (int)(latest - start) : frame_bci(frame);
 }
@@ -148,7 +162,7 @@ static void add_records(CapturedStack *stack, const Frame *frame, const Frame *e
 
 void capture_interrupted(const ucontext_t *context, CapturedStack *stack) {
     const Thread *t = current_thread;
-    const uint8_t *pc = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
+    const uint8_t *pc = context_pc(context);
     const Code *code = code_find(pc);
     if (code) add_inlined(stack, code, code_locate(code, pc));
     Link link = code ? first_caller(context) : add_c_frames(stack, context);
@@ -158,7 +172,7 @@ void capture_interrupted(const ucontext_t *context, CapturedStack *stack) {
         /* The record still has the exit of an earlier call, unless the run is calling the VM right now. */
         add_run(stack, link);
         top = top->caller;
-    } else if (top->kind == FRAME_COMPILED && !is_above(top->exit_fp, (void *)context->uc_mcontext.gregs[REG_RSP])) {
+    } else if (top->kind == FRAME_COMPILED && !is_above(top->exit_fp, context_sp(context))) {
         top = top->caller;
     } else if (top->kind == FRAME_INTERPRETED && interpreter_contains(pc)) {
         add_java(stack, top->body, running_bci(top, context), IN_INTERPRETER);

@@ -1,12 +1,11 @@
 /* The shape of a call between Java and C: where each argument goes, and what happens around the call. Builtins, JNI
  * methods, downcalls and upcalls are all described in this way.
  *
- * Compiled code calls C through a stub that is generated from the shape (stub_x64.c), and that becomes the method's
+ * Compiled code calls C through a stub that is generated from the shape (stub.c), and that becomes the method's
  * `entry`. A stub knows no method, function or class, so all methods of one shape share it, and it is never freed. */
 #pragma once
 
-#include "arch/assembler.h"
-#include "arch/calls.h"
+#include "arch/register_file.h"
 #include "classfile/names.h"
 #include "jdk/jni/support.h"
 #include "thread/compiled_frame.h"
@@ -25,7 +24,7 @@ typedef enum {
     TO_REGISTER,
     TO_STACK,
     TO_FUNCTION,      /* The address to call. */
-    TO_RETURN_BUFFER, /* The address for a result that has two registers. */
+    TO_RETURN_BUFFER, /* The address for a result that has several registers. */
     TO_ERRNO,         /* The address at which to store errno. */
 } MoveTarget;
 
@@ -38,7 +37,6 @@ typedef struct {
 } Move;
 
 #define MOST_MOVES (MAX_ARGUMENT_SLOTS + 4)
-#define MOST_RESULT_REGISTERS 2
 
 typedef struct CallShape {
     Move *moves;
@@ -70,12 +68,12 @@ static inline const Move *call_shape_find(const CallShape *shape, MoveTarget tar
 }
 
 static inline Register call_shape_result_register(const CallShape *shape) {
-    return move_source_of(shape->result_type) == FROM_FLOAT ? XMM0 : RAX;
+    return move_source_of(shape->result_type) == FROM_FLOAT ? FIRST_FLOAT_REGISTER : C_RESULT;
 }
 
 /* The JDK leaves room for a whole vector register. */
 static inline int32_t return_buffer_offset(const CallShape *shape, int index) {
-    return !index ? 0 : register_is_float(shape->buffered[0]) ? 16 : 8;
+    return index * (register_is_float(shape->buffered[0]) ? 16 : 8);
 }
 
 /* C leaves the bits above a narrow value undefined. */
@@ -97,4 +95,4 @@ Method *call_shape_method(const CallShape *shape, const char *descriptor, bool i
 /* Gives a result of call_shape_method its stub, and returns that. In a full code cache it is the interpreter's. */
 const void *call_shape_stub(Method *method);
 
-void stub_generate(Assembler *a, const Method *method); /* stub_x64.c */
+void stub_generate(Assembler *a, const Method *method); /* stub.c */

@@ -4,13 +4,17 @@
 #include "model/bindings.h"
 #include "runtime/exceptions.h"
 
+#ifdef __aarch64__
+enum { STORAGE_INTEGER, STORAGE_VECTOR, STORAGE_STACK, STORAGE_PLACEHOLDER };
+#else
 enum { STORAGE_INTEGER, STORAGE_VECTOR, STORAGE_X87, STORAGE_STACK, STORAGE_PLACEHOLDER };
+#endif
 
 Move storage_move_of(int type, int index) {
     static const MoveTarget placeholders[] = {TO_FUNCTION, TO_RETURN_BUFFER, TO_ERRNO};
     switch (type) {
     case STORAGE_INTEGER: return (Move){.target = TO_REGISTER, .place = index}; /* In the order of their encodings. */
-    case STORAGE_VECTOR: return (Move){.target = TO_REGISTER, .place = XMM0 + index};
+    case STORAGE_VECTOR: return (Move){.target = TO_REGISTER, .place = FIRST_FLOAT_REGISTER + index};
     case STORAGE_STACK: return (Move){.target = TO_STACK, .place = index};
     default:
         ASSERT(type == STORAGE_PLACEHOLDER && (size_t)index < COUNT_OF(placeholders));
@@ -65,5 +69,5 @@ bool layout_is_register_file(Thread *t, const Object *layout) {
     if (has_offsets(layout, BufferLayout_inputs, FILE_INTS, FILE_VECTORS) &&
         has_offsets(layout, BufferLayout_outputs, FILE_INT_RESULTS, FILE_VECTOR_RESULTS))
         return true;
-    return throw_new(t, "java/lang/UnsupportedOperationException", "only the System V calling convention is supported");
+    return throw_new(t, "java/lang/UnsupportedOperationException", "only the standard calling convention is supported");
 }

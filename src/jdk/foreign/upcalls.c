@@ -1,4 +1,5 @@
 /* Upcalls: C calls a method handle through a function pointer, which is the address of a Trampoline. */
+#include "arch/code_sync.h"
 #include "arch/register_file.h"
 #include "heap/roots.h"
 #include "jdk/builtins.h"
@@ -109,6 +110,7 @@ MAY_GC static Slot upcall_new(Thread *t, const Object *handle, const CallShape *
     if (!upcall) return slot_int(throw_out_of_memory(t, NATIVE_MEMORY_MESSAGE));
     *upcall = (Upcall){arch_trampoline, root_add(&permanent_roots, handle), shape, reader, NULL};
     upcall->trampoline.run = run;
+    arch_code_written(upcall->trampoline.code, sizeof upcall->trampoline.code);
     return slot_long((intptr_t)upcall);
 }
 

@@ -9,7 +9,7 @@
 #include "jdk/jni/locals.h"
 #include "jdk/jni/native.h"
 #include "jdk/jni/native_memory.h"
-#include "jit/x64/convention.h"
+#include "jit/backend/convention.h"
 #include "runtime/exceptions.h"
 
 static void add_reference(Arguments *arguments, Slot *slot) {
@@ -87,7 +87,7 @@ MAY_GC static NOINLINE Slot call_jni_function(Thread *t, Method *method, Slot *a
     add_parameters(arguments, method->descriptor->text, args);
 
     safe_region_enter_as(t, THREAD_NATIVE);
-    CallResult raw = arch_call(function, arguments, t, method);
+    CallResult raw = arch_call_c(function, arguments);
     return_from_native(t);
     native_memory_after_call(method, raw.int_bits);
     if (UNLIKELY(copies.bytes) && !exception_is_pending(t)) jdk_demand_met(method, raw.int_bits, &copies);

@@ -145,7 +145,7 @@ Code *emit_code(LowIr *ir) {
     if (ir->needs_frame || ir->slot_count)
         e->frame_bytes = (uint32_t)align_up((1 + ir->slot_count + ir->stack_argument_count) * sizeof(Slot), 16);
     find_destinations(e);
-    if (ir->c->task.mode == MODE_OPTIMIZED && (g->blocks.count > 1 || ir->needs_frame)) {
+    if (HAS_SHORT_JUMPS && ir->c->task.mode == MODE_OPTIMIZED && (g->blocks.count > 1 || ir->needs_frame)) {
         e->is_trial = e->a->is_trial = true;
         emit_all(e);
         if (ir->c->is_over_budget) return NULL;
@@ -153,6 +153,7 @@ Code *emit_code(LowIr *ir) {
         e->is_trial = false;
     }
     emit_all(e);
+    ir->c->is_over_budget |= e->a->size >= LONGEST_CODE_BYTES;
     if (ir->c->is_over_budget) return NULL;
     assembler_add_literals(e->a);
     return assemble_code(e);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "jit/backend/low_ir.h"
-#include "jit/x64/stubs.h"
+#include "jit/backend/stubs.h"
 
 typedef struct {
     Label start, poll, hot; /* The last two are the slow paths of a loop's header. */
@@ -91,11 +91,11 @@ static inline bool is_linkable(const Emitter *e, const Node *call) {
            call->inputs[argument_count(call)]->address_kind == ADDRESS_OF_METHOD;
 }
 
-/* The code so far ends with a field that another run must fill in anew. */
+/* The assembler's latest field is one that another run must fill in anew. */
 static inline void note_fixup(Emitter *e, FixupKind kind, const void *target) {
-    if (!e->is_trial) VECTOR_PUSH_IN(e->g->arena, &e->c->fixups, ((Fixup){e->a->size, kind, target}));
+    if (!e->is_trial) VECTOR_PUSH_IN(e->g->arena, &e->c->fixups, ((Fixup){e->a->field_end, kind, target}));
 }
-/* The code so far ends with this constant. */
+/* That field holds this constant. */
 static inline void note_constant(Emitter *e, const Node *value) {
     static const FixupKind kinds[] = {
         [ADDRESS_OF_CLASS] = FIXUP_CLASS, [ADDRESS_OF_METHOD] = FIXUP_METHOD, [ADDRESS_OF_OTHER] = FIXUP_DATA};

@@ -13,8 +13,8 @@
  * its inputs, and one more while its frame state is needed. */
 #pragma once
 
+#include "jit/backend/convention.h"
 #include "jit/compilation.h"
-#include "jit/x64/convention.h"
 
 /* Where an instruction can take an input from. Each asks for more than the one before. */
 typedef enum {

@@ -215,11 +215,9 @@ static void note_fixups_of_assembler(Emitter *e) {
     Arena *arena = e->g->arena;
     FOR_EACH (relocation, e->a->relocations)
         VECTOR_PUSH_IN(arena, &e->c->fixups, ((Fixup){relocation.end, FIXUP_STUB, relocation.target}));
-    FOR_EACH (end, e->a->absolute_ends) {
-        MetaRef address;
-        memcpy(&address, e->a->bytes + end - sizeof address, sizeof address);
-        VECTOR_PUSH_IN(arena, &e->c->fixups, ((Fixup){end, FIXUP_DATA, meta_pointer(address)}));
-    }
+    FOR_EACH (end, e->a->absolute_ends)
+        VECTOR_PUSH_IN(arena, &e->c->fixups,
+                       ((Fixup){end, FIXUP_DATA, meta_pointer(code_field_word(e->a->bytes + end))}));
 }
 
 /* engine/stale_profiles.c finds the inlined methods by their positions, and one with no safepoint has none so far. */

@@ -1,4 +1,4 @@
-/* All that a processor must supply, besides its assembler, its calling convention and its stubs. */
+/* What the steps of the back end ask of instruction selection and encoding, which instructions.h divides up. */
 #pragma once
 
 #include "jit/backend/emitter.h"

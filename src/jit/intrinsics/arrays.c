@@ -155,9 +155,11 @@ const Intrinsic array_intrinsics[] = {
     {UNSAFE, "copyMemory", "(" PLACE PLACE "J)V", raw_memory, .leaf = leaf_copy_memory},
     {UNSAFE, "copySwapMemory", "(" PLACE PLACE "JJ)V", raw_memory, .leaf = leaf_copy_swap_memory},
     {UNSAFE, "setMemory", "(" PLACE "JB)V", raw_memory, .leaf = leaf_set_memory},
+#ifdef __x86_64__
     SORT("I", leaf_sort_ints),
     SORT("J", leaf_sort_longs),
     SORT("F", leaf_sort_floats),
     SORT("D", leaf_sort_doubles),
+#endif
     {0},
 };

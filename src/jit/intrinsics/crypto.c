@@ -149,6 +149,18 @@ INTRINSIC(ctr) {
     LEAF(holder, name, descriptor, function, written, &cpu.feature, .releases = FROM_25)
 
 const Intrinsic crypto_intrinsics[] = {
+    DIGEST("MD5", MD5),
+    DIGEST("SHA", SHA1),
+    DIGEST("SHA2", SHA2),
+    DIGEST("SHA5", SHA5),
+    ROW(DIGESTS "DigestBase", "implCompressMultiBlock0", "([BII)I", compress_blocks, 0),
+    PRODUCT(UNTIL_21, "implMultiplyToLen", "([II[II[I)[I", multiply, leaf_multiply),
+    PRODUCT(FROM_25, "implMultiplyToLen", "([II[II[I)[I", by_gmp, leaf_multiply),
+    PRODUCT(0, "implSquareToLen", "([II[II)[I", by_gmp, leaf_square),
+    PRODUCT(0, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", by_gmp, leaf_montgomery_multiply),
+    PRODUCT(0, "implMontgomerySquare", "([I[IIJ[I)[I", by_gmp, leaf_montgomery_square),
+    LEAF(BIG_INTEGER, "implMulAdd", "([I[IIII)I", leaf_multiply_add, "I"),
+#ifdef __x86_64__ /* The leaves of these rows are written in its instructions. */
     LEAF("java/util/zip/CRC32", "update", "(II)I", leaf_crc32_of_byte, ""),
     LEAF("java/util/zip/CRC32", "updateBytes0", "(I[BII)I", leaf_crc32, "", &cpu.pclmul),
     LEAF("java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", leaf_crc32_at, "", &cpu.pclmul),
@@ -158,11 +170,6 @@ const Intrinsic crypto_intrinsics[] = {
     LEAF("java/util/zip/CRC32C", "updateDirectByteBuffer", "(IJII)I", leaf_crc32c_at, "", &cpu.sse4_2),
     LEAF("java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", leaf_base64_encode, "B", &cpu.sse4_2),
     LEAF("java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", leaf_base64_decode, "B", &cpu.sse4_2),
-    DIGEST("MD5", MD5),
-    DIGEST("SHA", SHA1),
-    DIGEST("SHA2", SHA2),
-    DIGEST("SHA5", SHA5),
-    ROW(DIGESTS "DigestBase", "implCompressMultiBlock0", "([BII)I", compress_blocks, 0),
     ON_25(avx512, DIGESTS "SHA3", "keccak", "([J)V", leaf_keccak, "J"),
     ON_25(avx512, DIGESTS "SHA3Parallel", "doubleKeccak", "([J[J)I", leaf_two_keccaks, "J"),
     ON_25(avx2, DIGESTS "ML_DSA", "implDilithiumAlmostNtt", "([I[I)I", leaf_dsa_transform, "I"),
@@ -183,13 +190,8 @@ const Intrinsic crypto_intrinsics[] = {
     LEAF(CIPHERS "ChaCha20Cipher", "implChaCha20Block", "([I[B)I", leaf_chacha20, "B", &cpu.sse4_2,
          .releases = FROM_21),
     LEAF_IN(FROM_21, CIPHERS "Poly1305", "processMultipleBlocks", "([BII[J[J)V", leaf_poly1305, "J"),
-    PRODUCT(UNTIL_21, "implMultiplyToLen", "([II[II[I)[I", multiply, leaf_multiply),
-    PRODUCT(FROM_25, "implMultiplyToLen", "([II[II[I)[I", by_gmp, leaf_multiply),
-    PRODUCT(0, "implSquareToLen", "([II[II)[I", by_gmp, leaf_square),
-    PRODUCT(0, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", by_gmp, leaf_montgomery_multiply),
-    PRODUCT(0, "implMontgomerySquare", "([I[IIJ[I)[I", by_gmp, leaf_montgomery_square),
-    LEAF(BIG_INTEGER, "implMulAdd", "([I[IIII)I", leaf_multiply_add, "I"),
     LEAF(BIG_INTEGER, "shiftLeftImplWorker", "([I[IIII)V", leaf_shift_left, "I", &cpu.avx2),
     LEAF(BIG_INTEGER, "shiftRightImplWorker", "([I[IIII)V", leaf_shift_right, "I", &cpu.avx2),
+#endif
     {0},
 };

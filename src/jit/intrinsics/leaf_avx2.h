@@ -4,7 +4,13 @@
 
 #include "arch/cpu.h"
 
-static inline bool avx2_pays(int64_t bytes) { return bytes >= 64 && cpu.avx2; }
+/* Other processors have none of these functions, and the constant lets the C compiler drop their calls. */
+#ifdef __x86_64__
+#define HAS_AVX2 cpu.avx2
+#else
+#define HAS_AVX2 false
+#endif
+static ALWAYS_INLINE bool avx2_pays(int64_t bytes) { return bytes >= 64 && HAS_AVX2; }
 
 size_t avx2_skip_equal(const uint8_t *a, const uint8_t *b, size_t count);
 int32_t avx2_skip_ascii(const uint8_t *bytes, int32_t count);

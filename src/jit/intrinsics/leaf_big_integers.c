@@ -112,8 +112,7 @@ typedef uint32_t EightWords __attribute__((vector_size(32), aligned(4), may_alia
 #define EIGHT_AT(words) (*(EightWords *)(words))
 
 /* Each word of the result is cut from two neighbours. In place, the left shift must go up and the right shift down. */
-__attribute__((target("avx2"))) LeafResult leaf_shift_left(Ref to, Ref from, int32_t to_index, int32_t bits,
-                                                           int32_t words) {
+FOR_AVX2 LeafResult leaf_shift_left(Ref to, Ref from, int32_t to_index, int32_t bits, int32_t words) {
     if (words < 0 || words == INT32_MAX || bits <= 0 || bits >= 32 || !to || (to == from && to_index) ||
         !range_fits(to_index, words, array_length(ref_decode(to))))
         return LEAF_DECLINES;
@@ -125,8 +124,7 @@ __attribute__((target("avx2"))) LeafResult leaf_shift_left(Ref to, Ref from, int
     return 0;
 }
 
-__attribute__((target("avx2"))) LeafResult leaf_shift_right(Ref to, Ref from, int32_t to_index, int32_t bits,
-                                                            int32_t words) {
+FOR_AVX2 LeafResult leaf_shift_right(Ref to, Ref from, int32_t to_index, int32_t bits, int32_t words) {
     if (words < 0 || words == INT32_MAX || bits <= 0 || bits >= 32 || (to_index != 1 && (to_index || to == from)))
         return LEAF_DECLINES;
     uint32_t *in = words_if(from, words + 1), *out = ELEMENTS_IF(to, words + to_index, uint32_t);

@@ -38,8 +38,8 @@ static int32_t hash_of_words(const uint64_t *words, int32_t count) {
 static ALWAYS_INLINE int32_t hash_of(uint32_t start, const void *p, int32_t count, char letter) {
     if (letter == 'U' && !start && count > 0 && count <= 16 && (uintptr_t)p % sizeof(uint64_t) == 0)
         return hash_of_words(p, count);
-    if (letter == 'U' && !start && count <= LONGEST_SHORT_TEXT && cpu.avx2) return avx2_short_text_hash(p, count);
-    int32_t i = count >= LEAST_FOR_VECTORS && cpu.avx2 ? avx2_hash(&start, p, count, letter) : 0;
+    if (letter == 'U' && !start && count <= LONGEST_SHORT_TEXT && HAS_AVX2) return avx2_short_text_hash(p, count);
+    int32_t i = count >= LEAST_FOR_VECTORS && HAS_AVX2 ? avx2_hash(&start, p, count, letter) : 0;
     uint32_t hash = start;
     for (; i <= count - 4; i += 4)
         hash = hash * (31 * 31 * 31 * 31) +

@@ -1,9 +1,9 @@
+#include "arch/sse2.h"
 #include "heap/elements.h"
 #include "jit/intrinsics/leaf_avx2.h"
 #include "jit/intrinsics/leaf_functions.h"
 #include "model/class.h"
 
-#include <emmintrin.h>
 #include <string.h>
 
 #define LANES ((int32_t)sizeof(__m128i))

@@ -1,4 +1,6 @@
 /* From a record to code for this run. */
+#include "arch/assembler.h"
+#include "arch/code_sync.h"
 #include "cache/records.h"
 #include "heap/roots.h"
 #include "jit/compiler.h"
@@ -94,9 +96,8 @@ static void list_mortal_classes(const Reader *r, Code *draft) {
 
 static void apply(Patch patch, uint8_t *start) {
     uint8_t *end = start + patch.end;
-    uint64_t value = patch.kind == REFERENT_STUB ? patch.value - (uintptr_t)end : patch.value;
-    size_t bytes = patch.kind == REFERENT_FUNCTION ? sizeof(void *) : sizeof(MetaRef);
-    memcpy(end - bytes, &value, bytes);
+    if (patch.kind == REFERENT_STUB) return code_field_write(end, FIELD_DISTANCE, patch.value - (uintptr_t)end);
+    code_field_write(end, patch.kind == REFERENT_FUNCTION ? FIELD_POINTER : FIELD_WORD, patch.value);
 }
 
 static Code *take_code(Reader *r, MethodBody *body, int32_t osr_bci) {
@@ -128,6 +129,7 @@ static Code *take_code(Reader *r, MethodBody *body, int32_t osr_bci) {
     }
     memcpy(code->start, instructions, code->bytes);
     for (uint32_t i = 0; i < patch_count; i++) apply(patches[i], code->start);
+    arch_code_written(code->start, code->bytes);
     return code;
 }
 

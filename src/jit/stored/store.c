@@ -1,4 +1,5 @@
 /* From a finished compilation to its record. */
+#include "arch/assembler.h"
 #include "cache/records.h"
 #include "heap/barrier.h"
 #include "jit/history.h"
@@ -87,8 +88,10 @@ static bool put_instructions(Compilation *c, const Code *code) {
     uint32_t count = 0;
     FOR_EACH (fixup, c->fixups) {
         if (stays_in_place(fixup)) continue;
-        size_t bytes = fixup.kind == FIXUP_FUNCTION ? sizeof(void *) : sizeof(MetaRef);
-        memset(instructions + fixup.end - bytes, 0, bytes);
+        CodeField field = fixup.kind == FIXUP_FUNCTION ? FIELD_POINTER
+                          : fixup.kind == FIXUP_STUB   ? FIELD_DISTANCE
+                                                       : FIELD_WORD;
+        code_field_write(instructions + fixup.end, field, 0);
         count++;
     }
     if (has_stray_address(c, instructions, code->bytes)) return false;

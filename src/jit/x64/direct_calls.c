@@ -1,4 +1,6 @@
-#include "jit/x64/direct_calls.h"
+#include "jit/backend/direct_calls.h"
+
+#include "jit/backend/instructions.h"
 
 #include <string.h>
 
@@ -27,6 +29,11 @@ void link_call(uint8_t *call, const uint8_t *target) {
     memcpy(linked + 1, &(int32_t){(int32_t)((uintptr_t)target - (uintptr_t)call)}, sizeof(int32_t));
     const uint8_t *wanted = target ? linked : unlinked;
     if (memcmp(call - CALL_BYTES, wanted, CALL_BYTES) != 0) memcpy(call - CALL_BYTES, wanted, CALL_BYTES);
+}
+
+/* The first instruction must have two bytes or more, and no jump may lead there. */
+void prepare_for_forwarding(Emitter *e, bool has_checks) {
+    if (!has_checks && (e->frame_bytes || e->g->loops.count)) asm_nops(e->a, 2);
 }
 
 void forward_calls(uint8_t *start) { STORE_RELEASE(*(uint16_t *)start, JUMP_THROUGH_RAX); }

@@ -1,6 +1,6 @@
 /* Arithmetic, bit operations and conversions. */
+#include "jit/backend/instructions.h"
 #include "jit/queries/machine.h"
-#include "jit/x64/emitter.h"
 
 enum {
     X_SHIFT_BY_REGISTER = 0x0f38f7,
@@ -10,17 +10,6 @@ enum {
 };
 
 static int bits_of(const Node *node) { return node->type == TYPE_LONG ? 64 : 32; }
-
-Encoding integer_encoding(Op op) {
-    switch (op) {
-    case IR_ADD: return X_ADD;
-    case IR_SUB: return X_SUB;
-    case IR_AND: return X_AND;
-    case IR_OR: return X_OR;
-    case IR_XOR: return X_XOR;
-    default: return 0;
-    }
-}
 
 static void emit_with_immediate(Emitter *e, Node *node, Encoding encoding) {
     Width width = width_of(node);

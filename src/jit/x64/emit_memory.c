@@ -1,7 +1,7 @@
 /* Loads, stores, atomic updates and fences. The processor keeps every MemoryOrder but that of a store and a later load,
  * and a fence follows where that matters. */
 #include "classfile/descriptor.h"
-#include "jit/x64/emitter.h"
+#include "jit/backend/instructions.h"
 #include "jit/x64/vector_instructions.h"
 
 static void emit_load(Emitter *e, Node *node) {
@@ -58,10 +58,7 @@ static void emit_store(Emitter *e, Node *node) {
     Operand address = address_of(e, node, RAX);
     if (is_folded(e, value)) return emit_update(e, value, address);
     expect_fault(e, node);
-    if (is_stored_directly(node)) {
-        asm_immediate(e->a, width, X_STORE, address, (int32_t)value->bits);
-        return note_constant(e, value);
-    }
+    if (is_stored_directly(node)) return apply_constant(e, width, X_STORE, address, value);
     asm_store(e->a, width, address, register_of(e, value));
 }
 
@@ -98,10 +95,7 @@ static void emit_fence(Emitter *e, Fence fence) {
 
 void select_memory(Selector *s, Node *node) {
     if (node->op == IR_FENCE) return;
-    if (node_is_access(node))
-        select_address(s, node);
-    else
-        need(s, node->inputs[0], IN_REGISTER);
+    select_address(s, node);
     switch (node->op) {
     case IR_STORE:
         if (!is_stored_directly(node) && !fold_update(s, node)) need(s, node->inputs[2], IN_REGISTER);
@@ -126,12 +120,6 @@ void emit_memory(Emitter *e, Node *node) {
     case IR_FENCE: return emit_fence(e, (Fence)node->bits);
     case IR_VECTOR_LOAD:
     case IR_VECTOR_STORE: return emit_vector_access(e, node);
-    case IR_DECODE:
-        return emit_decode(e->a, result_of(e), register_of(e, node->inputs[0]),
-                           node->tests_non_null ? NULL_FAULTS : NULL_STAYS);
-    case IR_ENCODE: return emit_encode(e->a, result_of(e), register_of(e, node->inputs[0]));
-    case IR_LENGTH: expect_fault(e, node); return asm_load(e->a, DWORD, result_of(e), address_of(e, node, RAX));
-    case IR_CLASS_OF: expect_fault(e, node); return load_class(e, result_of(e), node->inputs[0]);
     default: return emit_atomic(e, node);
     }
 }

@@ -1,7 +1,7 @@
 /* The x86-64 instructions for vector nodes, given their registers. They use the mask register k1 as scratch. */
 #pragma once
 
-#include "arch/assembler.h"
+#include "arch/x64/assembler.h"
 #include "jit/ir.h"
 
 /* `result` may be the register of any input. */

@@ -1,0 +1,13 @@
+# Which sources belong to the processor that the build is for. See docs/arm.md.
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    set(OTHER_PROCESSORS_SOURCES /aarch64/)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    set(OTHER_PROCESSORS_SOURCES "/x64/|/leaf_(avx2|base64|checksums|ciphers|keccak|lattices|sort|wide_[0-9]+)[.]c$")
+    add_compile_options(-fsigned-char) # As on x86-64, so that the same C means the same.
+    # Some of their builders serve only rows that x86-64 has.
+    set_source_files_properties(src/jit/intrinsics/arrays.c src/jit/intrinsics/crypto.c
+        PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
+else()
+    message(FATAL_ERROR "Tenure runs on x86-64 and AArch64, not on ${CMAKE_SYSTEM_PROCESSOR}.")
+endif()

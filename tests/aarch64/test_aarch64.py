@@ -1,0 +1,103 @@
+"""The cross build for AArch64, under emulation. `make test-aarch64` builds it and runs these: see docs/arm.md."""
+
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ.get("TENURE_AARCH64_BUILD", HERE.parents[1] / "build-aarch64"))
+JAVA = HERE / "java"
+
+
+def run(*command: str | Path, **environment: str) -> str:
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, timeout=3600)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def disassemble(code: bytes) -> list[str]:
+    """A target is given as its distance from the instruction."""
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(code)
+        listing = run("aarch64-linux-gnu-objdump", "-Dz", "-b", "binary", "-m", "aarch64", file.name)
+    instructions = []
+    for address, text in re.findall(r"^ *([0-9a-f]+):\t\w+ \t(.*?)\s*(?://.*)?$", listing, re.M):
+        words = text.split()
+        if re.fullmatch(r"0x[0-9a-f]+", words[-1]):
+            words[-1] = f"{int(words[-1], 16) - int(address, 16):+}"
+        instructions.append(" ".join(words))
+    return instructions
+
+
+def test_a_disassembler_reads_what_the_assembler_meant() -> None:
+    lines = run("qemu-aarch64-static", "-L", BUILD / "root", BUILD / "tests/encodings").splitlines()
+    cases = [(bytes.fromhex(code), text) for code, text in (line.split(" ", 1) for line in lines)]
+    instructions = iter(disassemble(b"".join(code for code, _ in cases)))
+    found = ["; ".join(next(instructions) for _ in code[::4]) for code, _ in cases]
+    assert len(cases) > 6000
+    assert [(text, meant) for text, (_, meant) in zip(found, cases, strict=True) if text != meant] == []
+
+
+ORDERING = re.compile(r"dmb \w+|(?:lda|stl|cas|swp|ldset)\w*")
+# What each method of Orders.java must have: with LSE, and else if that differs.
+ORDERS = {
+    "plainLoad": [""],
+    "volatileLoad": ["ldar"],
+    "volatileStore": ["stlr, dmb ish"],
+    "volatileDoubles": ["ldar, stlr, dmb ish"],
+    "acquireLoad": ["ldar"],
+    "releaseStore": ["stlr"],
+    "compareAndSet": ["casal", "ldaxr, stlxr"],
+    "getAndAdd": ["ldaddal", "ldaxr, stlxr"],
+    "getAndSet": ["swpal", "ldaxr, stlxr"],
+    "acquireFence": ["dmb ishld"],
+    "releaseFence": ["dmb ish"],
+    "fullFence": ["dmb ish"],
+    "publishObject": ["dmb ishst"],
+    "publishArray": ["dmb ishst"],
+    "locked": ["ldar, ldsetal, casal", "ldar, ldaxr, stlxr, ldaxr, stlxr"],
+}
+
+
+@pytest.mark.parametrize(("processor", "variant"), [("neoverse-n1", 0), ("cortex-a53", -1)])
+def test_compiled_code_has_each_order(processor: str, variant: int, tmp_path: Path) -> None:
+    run("javac", "-d", tmp_path, HERE / "Orders.java")
+    flags = ["-Xbatch", "-XX:+PerfMap", "-XX:CompileCommand=exclude,Orders::runAll"]
+    lines = run(JAVA, *flags, "-cp", tmp_path, "Orders", QEMU_CPU=processor, TENURE_CACHE="off").splitlines()
+    code = {words[0]: disassemble(bytes.fromhex(words[1])) for words in map(str.split, lines) if words[0] in ORDERS}
+    found = {name: ", ".join(m[0] for m in map(ORDERING.match, text) if m) for name, text in code.items()}
+    assert found == {name: variants[variant] for name, variants in ORDERS.items()}
+    # The header and the final field, then the fence, then the reference.
+    stores = [each.split()[0] for each in code["publishObject"] if re.match(r"stu?r w\d+, \[(?!x29)|dmb", each)]
+    assert stores == ["str", "str", "dmb", "str"]
+
+
+@pytest.mark.parametrize(
+    ("function", "ordering"),
+    [("arch_call", "dmb ishst"), ("arch_code_written", "bl .*clear_cache")],
+)
+def test_the_library_has_each_order(function: str, ordering: str) -> None:
+    listing = run("aarch64-linux-gnu-objdump", f"--disassemble={function}", BUILD / "lib/tenure/libjvm.so")
+    assert re.search(ordering, " ".join(listing.split()))
+
+
+def run_probes(flags: str, names: list[str]) -> None:
+    options: list[str | Path] = ["--vm", f"{JAVA} {flags}", "--native", BUILD / "tests/native", "--slowdown", "10"]
+    run(HERE.parent / "probes/run", *options, *names)
+
+
+@pytest.mark.parametrize(
+    ("flags", "names"),
+    [
+        ("", "CompiledNatives IncubatingLinker LinkedCalls PublicationLitmus SpeculationNullAndBounds"),
+        ("-Xint", "JniCorners EveryOpcode"),
+        ("-Xcomp", "IntegerCorners FloatCorners EveryOpcode"),
+        ("-XX:+UseG1GC", "CompiledBarriers"),
+    ],
+)
+def test_quick_probes(flags: str, names: str) -> None:
+    run_probes(flags, names.split())
