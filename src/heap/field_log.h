@@ -36,6 +36,7 @@ typedef struct {
     VECTOR(Ref) released_roots; /* What threads that have ended were holding. The world lock guards it. */
     uint32_t most_packets;      /* When the records reach this, `alarm` is raised and its waiter woken. */
     uint32_t alarm;
+    size_t counted_pretenured_bytes; /* heap.pretenured_bytes, as the latest census found it. */
     bool is_suspended; /* During an evacuation, whose own stores are all to objects that are yet to be counted. */
     bool has_gaps;     /* Memory was refused, so the counts are wrong until the whole heap is collected. */
 } FieldLog;

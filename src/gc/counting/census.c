@@ -40,7 +40,6 @@ static Counter counters[MOST_WORKERS];
 static SlotRuns old_slots; /* First the logged ones that refer to young objects, and then those of uncounted objects. */
 static uint32_t logged_count;
 static uint32_t next_region, next_run, next_thread;
-static size_t seen_pretenured_bytes;
 static bool is_shared, is_recount, ignores_weak_roots;
 static bool is_in_cycle, was_in_cycle; /* The second, at any time since the last pause. */
 static bool has_traced;                /* Concurrently, since the last recount. */
@@ -126,8 +125,8 @@ static void add_pretenured(Object *object) {
 }
 
 static void find_pretenured(void) {
-    if (heap.pretenured_bytes == seen_pretenured_bytes) return;
-    seen_pretenured_bytes = heap.pretenured_bytes;
+    if (heap.pretenured_bytes == field_log.counted_pretenured_bytes) return;
+    field_log.counted_pretenured_bytes = heap.pretenured_bytes;
     FOR_EACH_REGION(id, REGION_OLD) {
         if (regions[id].counted.top == regions[id].top) continue;
         Object *object;
@@ -135,6 +134,12 @@ static void find_pretenured(void) {
         if (region_traits[id] & REGION_LARGE) continue;
         for (BitmapWalk walk = bitmap_walk(heap.starts, id); (object = bitmap_next(&walk));) add_pretenured(object);
     }
+}
+
+static size_t count_pretenured_slots(void) {
+    size_t slots = 0;
+    for (uint32_t i = logged_count; i < old_slots.count; i++) slots += old_slots.items[i] >> SLOT_RUN_SHIFT;
+    return slots;
 }
 
 /* Counting what has become old. */
@@ -354,6 +359,7 @@ Evacuation census_evacuate(const EvacuationPlan *wanted) {
     was_in_cycle = is_in_cycle;
     gather_young_slots(plan.workers);
     find_pretenured();
+    size_t pretenured_groups = count_pretenured_slots() / SLOTS_PER_GROUP;
 
     plan.is_counting = true;
     plan.old_slots = old_slots.items;
@@ -375,8 +381,12 @@ Evacuation census_evacuate(const EvacuationPlan *wanted) {
     close_batch(batch, plan.workers);
 
     int64_t end = processor_nanos();
-    result.logged_groups = records;
+    result.logged_groups = records + pretenured_groups;
     result.root_nanos += end - roots_start;
+    /* A smaller Eden would not save the time for objects that were allocated old. It would make more of them. */
+    size_t all_groups = result.logged_groups + (result.copied_bytes >> SLOT_GROUP_SHIFT) + 1;
+    result.root_nanos +=
+        (int64_t)((double)(end - start - result.root_nanos) * (double)pretenured_groups / (double)all_groups);
     result.busy_nanos = end - start;
     return result;
 }
@@ -395,7 +405,7 @@ void census_discard(void) {
 void census_recount(int workers) {
     regions_clear_counting();
     FOR_EACH_REGION(id, REGION_OLD) regions[id].counted = (CountedSpace){0};
-    seen_pretenured_bytes = heap.pretenured_bytes;
+    field_log.counted_pretenured_bytes = heap.pretenured_bytes;
     logged_count = 0;
     Batch *batch = open_batch(workers);
     is_recount = true;
