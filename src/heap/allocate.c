@@ -9,12 +9,14 @@
 #include "base/lock.h"
 #include "heap/bitmap.h"
 #include "heap/elements.h"
+#include "heap/field_log.h"
 #include "heap/sampling.h"
 #include "heap/satb.h"
 #include "model/hooks.h"
 
 #include <string.h>
 
+#define MOST_UNCOUNTED_BYTES (32 * MB)
 #define SMALLEST_TLAB_BYTES (2 * KB)
 #define CACHED_TLAB_BYTES (64 * KB) /* It is zeroed at once, and should still be in the cache when it is used. */
 #define LARGEST_TLAB_BYTES (128 * KB)
@@ -132,10 +134,17 @@ bool heap_allocates_old(size_t bytes) {
     return bytes > heap.budget[POOL_EDEN] || (flags.PretenureSizeThreshold && bytes >= flags.PretenureSizeThreshold);
 }
 
+/* Counts change only in pauses, so a program that allocates nothing young needs pauses too. */
+static bool is_census_due(void) {
+    size_t uncounted = LOAD_RELAXED(heap.pretenured_bytes) - field_log.counted_pretenured_bytes;
+    return barrier_logs_fields && uncounted > MAX(heap.budget[POOL_EDEN], MOST_UNCOUNTED_BYTES);
+}
+
 void *heap_try_allocate(size_t bytes) {
     Pool pool = heap_allocates_old(bytes) ? POOL_OLD : POOL_EDEN;
     bool is_large = bytes > LARGE_OBJECT_BYTES;
     if (pool == POOL_EDEN && !is_large) return allocate_in_eden(bytes, &bytes);
+    TRY(pool != POOL_OLD || !is_census_due());
     TRY(charge(pool, bytes, bytes));
     char *start = is_large ? allocate_large(pool, bytes) : allocate_in_old(bytes);
     if (!start) {

@@ -36,7 +36,9 @@ static ALWAYS_INLINE void prefetch_count(const Packet *packet, uint32_t index) {
 }
 
 static void increment_some(UNUSED int worker) {
-    for (Packet *packet; !until_has_come(stop) && (packet = packets_take(&oldest->increments));) {
+    while (!until_has_come(stop)) {
+        Packet *packet = packets_take(&oldest->increments);
+        if (!packet) return;
         for (uint32_t i = 0; i < packet->count; i++) {
             prefetch_count(packet, i + COUNTS_AHEAD);
             count_add(PACKET_ITEMS(packet, Ref)[i], 1, is_shared);

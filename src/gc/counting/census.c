@@ -200,8 +200,8 @@ static void disarm_hole(RegionId id, RefRange range) {
 static size_t count_objects(Counter *counter, RefRange range) {
     size_t bytes = 0;
     Object *object;
-    for (BitmapWalk walk = bitmap_walk_between(heap.starts, range.first, range.end);
-         (object = bitmap_next(&walk)) && ref_encode(object) < range.end;) {
+    for (BitmapWalk walk = bitmap_walk_between(heap.starts, range.first, range.end); (object = bitmap_next(&walk));) {
+        if (ref_encode(object) >= range.end) break;
         const Class *type = object_class(object);
         bytes += object_bytes_as(object, type);
         visit_slots(object, type, count_slot, counter);
