@@ -2,7 +2,6 @@
 #include "engine/contexts.h"
 #include "jdk/jvmti/agent_threads.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 jvmtiFrameInfo jvmti_frame_info(const StackWalk *walk) {
@@ -66,7 +65,7 @@ static jvmtiError give_traces(const jthread *list, size_t count, jint most, jvmt
             infos[i].frame_count++;
         }
     }
-    jvmtiStackInfo *block = malloc(count * sizeof *infos + frames.count * sizeof *frames.items + 1);
+    jvmtiStackInfo *block = jvmti_allocate(count * sizeof *infos + frames.count * sizeof *frames.items + 1);
     JVMTI_REQUIRE(block, OUT_OF_MEMORY);
     jvmtiFrameInfo *next = (jvmtiFrameInfo *)(block + count);
     if (frames.count) memcpy(next, frames.items, frames.count * sizeof *next);

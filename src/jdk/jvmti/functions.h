@@ -102,7 +102,9 @@ static inline bool jvmti_is_loader_or_null(jobject reference) {
     return !jni_object(reference) || object_is_instance(jni_object(reference), known.ClassLoader);
 }
 
-/* jvmti.c. Each stores at `result` a pointer to a copy, which the agent frees with Deallocate. */
+/* jvmti.c. */
+void *jvmti_allocate(size_t bytes); /* For an agent to deallocate. NULL if it is refused. */
+/* Each stores at `result` a pointer to a copy, which the agent frees with Deallocate. */
 jvmtiError jvmti_give(void *result, const void *data, size_t bytes);
 jvmtiError jvmti_give_text(char **result, const char *text); /* Either may be NULL. */
 /* The same for a vector on the C heap, which it frees. */

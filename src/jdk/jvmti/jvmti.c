@@ -32,12 +32,12 @@ static jvmtiError get_version(jvmtiEnv *env, jint *version) {
 /* Memory. */
 
 /* The JDK's debugger agent ends the process after a refusal, so agents may use all of the margin. */
-static void *memory_for_agent(size_t bytes) { return ledger_take(bytes, LINE_LIMIT) ? malloc(bytes) : NULL; }
+void *jvmti_allocate(size_t bytes) { return ledger_take(bytes, LINE_LIMIT) ? malloc(bytes) : NULL; }
 
 static jvmtiError allocate(UNUSED jvmtiEnv *env, jlong bytes, unsigned char **memory) {
     JVMTI_REQUIRE(memory, NULL_POINTER);
     JVMTI_REQUIRE(bytes >= 0, ILLEGAL_ARGUMENT);
-    *memory = bytes ? memory_for_agent((size_t)bytes) : NULL;
+    *memory = bytes ? jvmti_allocate((size_t)bytes) : NULL;
     return *memory || !bytes ? JVMTI_ERROR_NONE : JVMTI_ERROR_OUT_OF_MEMORY;
 }
 
@@ -48,7 +48,7 @@ static jvmtiError deallocate(UNUSED jvmtiEnv *env, unsigned char *memory) {
 
 /* Agents expect memory even for an empty list. */
 jvmtiError jvmti_give(void *result, const void *data, size_t bytes) {
-    void *copy = memory_for_agent(MAX(bytes, 1));
+    void *copy = jvmti_allocate(MAX(bytes, 1));
     memcpy(result, &copy, sizeof copy);
     JVMTI_REQUIRE(copy, OUT_OF_MEMORY);
     if (bytes) memcpy(copy, data, bytes);
