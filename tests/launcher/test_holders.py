@@ -126,6 +126,21 @@ def test_two_inspections_rank_holders_by_their_gain(classes: Path) -> None:
     assert grown["gained_bytes"] == pytest.approx(PLANTED / 10, rel=0.05)
 
 
+@pytest.mark.parametrize(
+    ("way", "grown"),
+    [("beside", ["small"]), ("moved", ["small"]), ("queued", ["quiet"]), ("replaced", []), ("renamed", [])],
+)
+def test_a_gain_goes_to_the_holder_that_has_made_it(classes: Path, way: str, grown: list[str]) -> None:
+    with started(TENURE, "-cp", classes, "Growing", way) as process:
+        assert process.stdin and process.stdout
+        lines(TENURE, "--inspect", str(process.pid))
+        print(file=process.stdin, flush=True)
+        process.stdout.readline()
+        lines(TENURE, "--inspect=report.json", str(process.pid))
+    gains = {each["name"]: each["gained_bytes"] for each in read_report()["growth"]["retainers"]}
+    assert gains == pytest.approx({f"static Growing.{field}": 100 * 10_000 for field in grown}, rel=0.05)
+
+
 def test_a_librarys_field_gives_way_to_the_applications(tmp_path: Path) -> None:
     cache = "package org.lib; public class Cache { public java.util.List<Object> all = new java.util.ArrayList<>(); }"
     store = "package com.shop.core; public class Store { public org.lib.Cache cache = new org.lib.Cache(); }"
