@@ -31,8 +31,8 @@ def test_every_remark_has_its_chinese(browser: Browser, page: Path) -> None:
     remarks = re.findall(r'"([^"]+)"', "".join(functions)) + re.findall(r'_label\(tree, "", "(.+)"\)', sources)
     browser.open(page)
     browser.click("#language")
-    translated = browser.run(f"return {json.dumps(remarks)}.map(remarkText)")
-    assert len(functions) == 2 and [text for text in translated if text.isascii()] == []
+    chinese = browser.run(f"return {json.dumps(remarks)}.map(translated)")
+    assert len(functions) == 2 and [text for text in chinese if text.isascii()] == []
 
 
 def test_the_profile_zooms_and_searches_and_keeps_names_as_text(browser: Browser, page: Path) -> None:

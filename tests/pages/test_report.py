@@ -1,5 +1,6 @@
 """The page of --explain."""
 
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -19,6 +20,8 @@ def folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
     words = ["Leaks", "map", "garbage", "gc", "decoy", "garbage"]
     tenure(f"--explain={folder}/report.html", "-cp", f"{folder / CORRUPT}:{folder}", *words)
     tenure(f"--explain={folder}/loaders.html", "-cp", folder, "Leaks", "everyPin")
+    full = ["-XX:+UseSerialGC", "-Xmx32m", "-cp", str(folder), "Holders", "sessions!"]
+    tenure(f"--explain={folder}/full.html", *full, status=1)
     command: list[str | Path] = [TENURE, "-cp", folder, "Holders", "grow"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -70,3 +73,33 @@ def test_every_label_is_in_chinese_too(browser: Browser, folder: Path, page: str
     browser.click("#language")
     assert len(labels) > 40
     assert [text for text in labels if not re.search("[\u4e00-\u9fff]", text)] == []
+
+
+@pytest.mark.parametrize("page", ["report.html", "full.html", "loaders.html"])
+def test_no_english_sentence_is_left_and_the_figures_and_flags_stay(browser: Browser, folder: Path, page: str) -> None:
+    browser.open(folder / page)
+    script = 'return texts("#collections td, #collections p.warning, #promotion-advice, #notes, #retainers code")'
+    english = browser.run(script)
+    browser.click("#language")
+    chinese = browser.run(script)
+    assert [text for text in chinese if re.search(r"\b(?!static)[a-z]+ [a-z]+\b", text.replace(CORRUPT[:30], ""))] == []
+    for pair in zip(english, chinese, strict=True):
+        before, after = (sorted(re.findall(r"-X[!-\-0-~]+|\d+", text)) for text in pair)
+        assert before == after
+
+
+def test_all_that_the_vm_can_say_has_its_chinese(browser: Browser, folder: Path) -> None:
+    names = ["advice", "error_studies", "heap_graph", "history", "jar_notes", "links", "loaders", "report", "waste"]
+    code = "".join((ROOT / f"src/inspect/explain/{name}.c").read_text() for name in names)
+    reasons = r"^\w[^\n;]*(?:collect_young|objection_to_minor|last_resort|make_room)\([^\n;]*{$.*?^}"
+    for path in (ROOT / "src/gc").rglob("*.c"):
+        code += "".join(re.findall(reasons, path.read_text(), re.M | re.S))
+    code = re.sub(r"/\*.*?\*/|'.'|(?:progress_show|after)\(.*?\)|\*words = \".*?\"", "", code, flags=re.S)
+    pieces = {piece for text in re.findall(r'"(.*?)"', code) for piece in re.split(r"%[.*\w]*?[sud]", text)}
+    phrases = [piece for piece in pieces if re.search("[a-z] [a-z]", piece)]
+    browser.open(folder / "report.html")
+    untranslated = f"return {json.dumps(phrases)}.filter((text) => !Object.keys(CHINESE).join().includes(text))"
+    assert "a promotion failed" in phrases and browser.run(untranslated) == []
+    odd = browser.run("""const parts = (text) => String(text.match(new RegExp(PART, "g"))?.sort());
+        return Object.entries(CHINESE).filter(([english, chinese]) => parts(english) !== parts(chinese));""")
+    assert odd == []

@@ -227,6 +227,12 @@ def test_keys_work_in_chinese_and_a_reload_keeps_language_and_step(browser: Brow
     assert "程序已结束" in notices(browser)
 
 
+def test_the_cause_of_a_collection_is_in_chinese_too(browser: Browser, pages: Path) -> None:
+    browser.open(pages / "Ageing.html")
+    browser.click("#language")
+    assert "新生代垃圾收集：分配失败" in browser.run('return all("#marks .of-collection")[0].title')
+
+
 def test_every_label_has_both_languages_and_the_same_values(browser: Browser, pages: Path) -> None:
     browser.open(pages / "Car.html")
     odd = browser.run("""const values = (text) => String(text.match(/\\{\\d\\}/g)?.sort());

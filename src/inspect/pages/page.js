@@ -68,6 +68,30 @@ function phrase(key, ...values) {
 
 const label = (key, ...values) => phrase(key, ...values).join("");
 
+const PART = /([{[]\d[}\]])/;
+let patterns;
+
+function patternOf(english) {
+  const pieces = english.split(PART).map((piece, i) => (i % 2 ? `(?<part${piece[1]}>.+?)` : piece.replace(/\W/g, "\\$&")));
+  return new RegExp(`^${pieces.join("")}$`, "s");
+}
+
+/**
+ * A text of the VM's, which writes only English, in the reader's language. A page's CHINESE has such texts as its keys.
+ * In them, {0} stands for a name or a number, and [0] for a part that is translated in its turn. The longest fits first.
+ */
+function translated(text) {
+  if (language === 0 || !text) return text;
+  patterns ??= Object.keys(CHINESE).sort((a, b) => b.length - a.length).map((english) => [patternOf(english), CHINESE[english]]);
+  const [pattern, chinese] = patterns.find(([each]) => each.test(text)) ?? [];
+  if (!pattern) return text;
+  const parts = pattern.exec(text).groups;
+  return chinese.split(PART).map((piece, i) => {
+    if (i % 2 === 0) return piece;
+    return piece[0] === "[" ? translated(parts[`part${piece[1]}`]) : parts[`part${piece[1]}`];
+  }).join("");
+}
+
 /** Calls `draw` now, and whenever the button #language changes the language. */
 function startPage(draw) {
   const next = () => (language + 1) % LANGUAGES.length;

@@ -22,7 +22,7 @@ function build() {
     const parent = frames[data.nodes[3 * node]];
     if (!parent || !totals[node]) continue;
     const [method, line, kind] = data.sites[data.nodes[3 * node + 1]];
-    const name = kind === "label" ? `[${remarkText(method)}]` : byId("lines").checked && line >= 0 ? `${method}:${line}` : method;
+    const name = kind === "label" ? `[${translated(method)}]` : byId("lines").checked && line >= 0 ? `${method}:${line}` : method;
     if (!parent.children.has(name)) parent.children.set(name, newFrame(name, parent));
     const frame = parent.children.get(name);
     frames[node] = frame;
@@ -84,7 +84,7 @@ function drawFlames() {
 
 function table(id, head, rows, figures) {
   const lines = rows.map((row) =>
-    make("tr", figures(row).map((figure) => make("td.number", figure)), make("td.code", row.method), make("td.faint", remarkText(row.remark))));
+    make("tr", figures(row).map((figure) => make("td.number", figure)), make("td.code", row.method), make("td.faint", translated(row.remark))));
   fill(id, rows.length ? [head, lines] : make("tr", make("td.faint", label("none"))));
   return lines;
 }

@@ -28,12 +28,12 @@ const LABELS = {
   c: ["the VM or a library", "虚拟机或本地库"],
 };
 
-/** The recording has its remarks in English, as the profile's text does. A key that ends in a space begins a remark. */
-const CHINESE_REMARKS = {
-  "under ": "调用自 ",
-  "in ": "发生于 ",
-  "for ": "等待 ",
-  "thread ": "线程 ",
+/** The VM's remarks: see `translated`. */
+const CHINESE = {
+  "under {0}": "调用自 {0}",
+  "in {0}": "发生于 {0}",
+  "for {0}": "等待 {0}",
+  "thread {0}": "线程 {0}",
   "not kept: the profile is full": "未保留：剖析数据已满",
   "older frames unknown": "更早的栈帧未知",
   "a path that had never run": "从未执行过的路径",
@@ -53,9 +53,3 @@ const CHINESE_REMARKS = {
   "it had been deoptimized, or had not yet left its loop": "已去优化，或尚未离开循环",
   "it had not been compiled yet": "尚未编译",
 };
-
-function remarkText(remark) {
-  if (language === 0 || !remark) return remark;
-  const key = Object.keys(CHINESE_REMARKS).find((each) => (each.endsWith(" ") ? remark.startsWith(each) : remark === each));
-  return key ? CHINESE_REMARKS[key] + remark.slice(key.length) : remark;
-}

@@ -2,12 +2,13 @@ const MB = 1024 * 1024;
 const AREA_COLOURS = ["#2f8f5b", "#5a9e3a", "#1d6b4f", "#6f9483", "#7a52b3", "#a8509e", "#b7791f", "#96601a",
   "#5b6b9e", "#6b7785", "#3f5f8f", "#c2410c", "#b0303f", "#a0756c", "#444", "#8a8a8a"];
 
-const term = (english) => (language > 0 && TERMS[english]) || english;
 const code = (text) => make("code", text);
+/** A holder, a site or a path. Most of its steps are names from the program, but a root is in words. */
+const pathText = (text) => text.split(/( -> | and )/).map(translated);
 const detail = (key, ...values) => make("p.faint", phrase(key, ...values));
 
 function drawAreas() {
-  const areas = data.areas.map((area, i) => ({ ...area, name: term(area.name), colour: AREA_COLOURS[i] }));
+  const areas = data.areas.map((area, i) => ({ ...area, name: translated(area.name), colour: AREA_COLOURS[i] }));
   drawTreemap("map", areas);
   fill("areas", areas.map((area) => {
     const swatch = make("span.swatch");
@@ -15,7 +16,7 @@ function drawAreas() {
     return make("tr", make("td", swatch, area.name), make("td.number", size(area.bytes)));
   }));
   fill("native-sites", data.native_sites.filter((site) => site.bytes >= MB)
-    .map((site) => detail("nativeSite", size(site.bytes), code(site.name))));
+    .map((site) => detail("nativeSite", size(site.bytes), code(pathText(site.name)))));
 }
 
 function share(bytes, whole, sign = "") {
@@ -31,7 +32,7 @@ function fold(isOpen, heading, ...body) {
 }
 
 function branch(node, whole) {
-  const heading = [share(node.bytes, whole), code(node.field), " ",
+  const heading = [share(node.bytes, whole), code(pathText(node.field)), " ",
     make("span.faint", node.type, node.references > 1 && label("times", node.references))];
   if (!node.children.length) return make("div.childless", heading);
   return fold(node.children.length < 6, heading, node.children.map((child) => branch(child, whole)));
@@ -41,16 +42,16 @@ const classPart = (part) => detail("instances", size(part.bytes), part.objects, 
 
 function holder(retainer, amount, isMarked, remark) {
   return fold(isMarked,
-    [amount, make(isMarked ? "code.warning" : "code", retainer.name),
+    [amount, make(isMarked ? "code.warning" : "code", pathText(retainer.name)),
       make("span.faint", retainer.instances > 1 && label("times", retainer.instances))],
     remark,
-    retainer.path !== retainer.name && detail("path", code(retainer.path)),
-    retainer.also_held_by.map((name) => detail("alsoHeld", code(name))),
+    retainer.path !== retainer.name && detail("path", code(pathText(retainer.path))),
+    retainer.also_held_by.map((name) => detail("alsoHeld", code(pathText(name)))),
     retainer.direct_bytes > 0 && detail("direct", size(retainer.direct_bytes)),
     retainer.method_area_bytes > 0 && detail("methodArea", size(retainer.method_area_bytes)),
     retainer.classes.filter((part) => part.bytes >= retainer.bytes / 20).map(classPart),
     retainer.sites.filter((site, i) => i === 0 || site.bytes >= retainer.bytes / 20)
-      .map((site) => detail("site", size(site.bytes), code(site.name))),
+      .map((site) => detail("site", size(site.bytes), code(pathText(site.name)))),
     retainer.tree.children.length > 0 && branch(retainer.tree, retainer.bytes));
 }
 
@@ -72,7 +73,7 @@ function drawRetainers() {
     make("p", label("reachable", size(heap.reachable_bytes), heap.objects),
       label("inUse", size(heap.used_bytes), size(heap.max_bytes)),
       retainers.length > 0 && !retainers[0].stands_out && label("noneStandsOut")),
-    heap.caveat && make("p.warning", heap.caveat),
+    heap.caveat && make("p.warning", translated(heap.caveat)),
     retainers.map((retainer) => holder(retainer, share(retainer.bytes, whole), retainer.stands_out)),
     fold(false, label("byClass"), heap.classes.map(classPart)));
 }
@@ -80,21 +81,13 @@ function drawRetainers() {
 function drawWaste(wastes) {
   byId("waste-section").hidden = wastes.length === 0;
   fill("waste", wastes.map((waste) => make("div.childless", share(waste.bytes, wastes[0].bytes),
-    phrase("wasted", waste.count.toLocaleString("en"), term(waste.kind), code(waste.holder)))));
+    phrase("wasted", waste.count.toLocaleString("en"), translated(waste.kind), code(pathText(waste.holder))))));
 }
 
 function drawParked({ stacks, bytes, places }) {
   byId("parked-section").hidden = stacks === 0;
   fill("parked", make("p", label("parkedStacks", stacks, size(bytes))),
     places.map((place) => make("div", share(place.bytes, bytes), phrase("stacksAt", place.stacks, code(place.name)))));
-}
-
-function condition(english) {
-  for (const key of ["instancePin", "classPin"]) {
-    const [before, after] = LABELS[key][0].split("{0}");
-    if (english.startsWith(before)) return label(key, english.slice(before.length, -after.length));
-  }
-  return term(english);
 }
 
 function drawLoaders() {
@@ -104,8 +97,8 @@ function drawLoaders() {
         group.classes > 0 ? phrase("classes", group.classes, code(group.example_class)) : label("noClass"),
         size(group.method_area_bytes), size(group.heap_bytes)),
       make("ul", group.pins.map((pin, i) => make("li", i > 0 && label(group.count > 1 ? "andForOne" : "and"),
-        condition(pin.condition), pin.path && [": ", make("code.warning", pin.path)])),
-      group.sites.map((site) => make("li.faint", phrase(group.classes > 0 ? "definedAt" : "allocatedAt", code(site.name))))))));
+        translated(pin.condition), pin.path && [": ", make("code.warning", pathText(pin.path))])),
+      group.sites.map((site) => make("li.faint", phrase(group.classes > 0 ? "definedAt" : "allocatedAt", code(pathText(site.name)))))))));
 }
 
 function drawCharts({ timeline, survivors_by_age: ages, tenuring_threshold: threshold }) {
@@ -123,20 +116,21 @@ function drawCharts({ timeline, survivors_by_age: ages, tenuring_threshold: thre
 
 function drawCollections(all) {
   drawCharts(all);
-  fill("promotions", all.promotions.map((part) => make("tr", make("td", term(part.name)), make("td.number", size(part.bytes)))));
-  fill("promotion-advice", all.promotion_advice);
+  fill("promotions", all.promotions.map((part) => make("tr", make("td", translated(part.name)), make("td.number", size(part.bytes)))));
+  fill("promotion-advice", translated(all.promotion_advice));
   fill("collections",
     make("p", label("pauses", all.minor, Math.round(all.minor_ms), all.full, Math.round(all.full_ms))),
     all.freed && make("p", label("reclaimed", size(all.freed.by_counting), size(all.freed.by_tracing))),
     make("table", all.explained.map((full, i) => make("tr",
       make("td.when", make("b", `GC(${full.id})`, full.count > 1 && label("upTo", full.last_id))),
       make("td.number.faint", `${full.seconds.toFixed(3)} s`),
-      make("td", full.why, full.advice !== all.explained[i - 1]?.advice && make("div.advice", full.advice))))),
-    make("p.warning", all.exhaustion));
+      make("td", translated(full.why),
+        full.advice !== all.explained[i - 1]?.advice && make("div.advice", translated(full.advice)))))),
+    make("p.warning", translated(all.exhaustion)));
 }
 
 startPage(() => {
-  fill("summary", label("summary", data.seconds, term(data.moment),
+  fill("summary", label("summary", data.seconds, translated(data.moment),
     data.resident_bytes > 0 ? label("resident", size(data.resident_bytes)) : label("residentUnknown"),
     data.limit_bytes > 0 ? label("limit", size(data.limit_bytes)) : ""));
   drawAreas();
@@ -147,5 +141,5 @@ startPage(() => {
   drawLoaders();
   drawCollections(data.collections);
   fill("notes", data.notes.length === 0 && detail("noNotes"),
-    data.notes.map((note) => make("p.code", note)));
+    data.notes.map((note) => make("p.code", translated(note))));
 });

@@ -111,3 +111,18 @@ const LABELS = {
   capped: ["The recording was full, so the program ran on without it. This is the state at its end.",
     "记录已达上限，程序继续运行。这是它结束时的状态。"],
 };
+
+/** The causes of collections, as the VM's log names them: see `translated`. */
+const CHINESE = {
+  "Allocation Failure": "分配失败",
+  "Metadata GC Threshold": "方法区达到阈值",
+  "Metadata GC Clear Soft References": "方法区已满，清除软引用",
+  "CodeCache GC Threshold": "代码缓存达到阈值",
+  "Heap Inspection Initiated GC": "检查堆",
+  "Diagnostic Command": "诊断命令",
+  Idle: "程序空闲",
+  "Native Growth": "本地内存增长",
+  "Field Log Full": "字段日志已满",
+  "Memory Limit": "接近内存上限",
+  "Memory Limit Clear Soft References": "接近内存上限，清除软引用",
+};

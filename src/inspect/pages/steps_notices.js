@@ -19,7 +19,7 @@ function exceptionNotice(event) {
 function eventNotice(event) {
   if (event.kind === "exception") return exceptionNotice(event);
   if (TOPICS[event.kind] === "exception") return phrase(event.kind, make("b", exceptionText(event)), event.detail);
-  if (TOPICS[event.kind] === "collection") return label(event.kind, event.text, size(event.before ?? 0), size(event.after ?? 0));
+  if (TOPICS[event.kind] === "collection") return label(event.kind, translated(event.text), size(event.before ?? 0), size(event.after ?? 0));
   return label(event.kind, event.kind === "load" ? `${event.text} (${event.detail})` : event.text);
 }
 
