@@ -381,6 +381,24 @@
     X(ConcurrentNode_val, ALL_RELEASES, "java/util/concurrent/ConcurrentHashMap$Node", "val", J_OBJECT) \
     X(ConcurrentNode_next, ALL_RELEASES, "java/util/concurrent/ConcurrentHashMap$Node", "next", J_UTIL("concurrent/ConcurrentHashMap$Node")) \
     X(TreeBin_first, ALL_RELEASES, "java/util/concurrent/ConcurrentHashMap$TreeBin", "first", J_UTIL("concurrent/ConcurrentHashMap$TreeNode")) \
+    X(EnumMap_vals, ALL_RELEASES, "java/util/EnumMap", "vals", "[" J_OBJECT) \
+    X(EnumMap_keyUniverse, ALL_RELEASES, "java/util/EnumMap", "keyUniverse", "[" J_LANG("Enum")) \
+    X(EnumMap_size, ALL_RELEASES, "java/util/EnumMap", "size", "I") \
+    X(EnumMap_NULL, ALL_RELEASES, "java/util/EnumMap", "NULL", J_OBJECT) \
+    X(EnumSet_universe, ALL_RELEASES, "java/util/EnumSet", "universe", "[" J_LANG("Enum")) \
+    X(RegularEnumSet_elements, ALL_RELEASES, "java/util/RegularEnumSet", "elements", "J") \
+    X(SubList_root, ALL_RELEASES, "java/util/ArrayList$SubList", "root", J_UTIL("ArrayList")) \
+    X(SubList_offset, ALL_RELEASES, "java/util/ArrayList$SubList", "offset", "I") \
+    X(SubList_size, ALL_RELEASES, "java/util/ArrayList$SubList", "size", "I") \
+    X(SingletonList_element, ALL_RELEASES, "java/util/Collections$SingletonList", "element", J_OBJECT) \
+    X(SingletonSet_element, ALL_RELEASES, "java/util/Collections$SingletonSet", "element", J_OBJECT) \
+    X(SingletonMap_k, ALL_RELEASES, "java/util/Collections$SingletonMap", "k", J_OBJECT) \
+    X(SingletonMap_v, ALL_RELEASES, "java/util/Collections$SingletonMap", "v", J_OBJECT) \
+    X(BigInteger_mag, ALL_RELEASES, "java/math/BigInteger", "mag", "[I") \
+    X(BigInteger_signum, ALL_RELEASES, "java/math/BigInteger", "signum", "I") \
+    X(BigDecimal_intVal, ALL_RELEASES, "java/math/BigDecimal", "intVal", "Ljava/math/BigInteger;") \
+    X(BigDecimal_intCompact, ALL_RELEASES, "java/math/BigDecimal", "intCompact", "J") \
+    X(BigDecimal_scale, ALL_RELEASES, "java/math/BigDecimal", "scale", "I") \
     /* The rest, by class. */ \
     X(Object_toString, ALL_RELEASES, "java/lang/Object", "toString", "()" J_STRING) \
     X(InvocationTargetException_target, ALL_RELEASES, "java/lang/reflect/InvocationTargetException", "target", J_LANG("Throwable")) \

@@ -187,14 +187,34 @@ def test_collections_show_what_they_hold() -> None:
         f"new ArrayBlockingQueue<>(3, false, {items}) {{{{ poll(); add(peek()); }}}}": "bcb",
         f'new ArrayDeque<>({items}) {{{{ push("z"); }}}}': "zabc",
         "new HashMap<>()": "",
+        'Collections.singletonList("a")': "a",
+        'Collections.singleton("a")': "a",
+        'Collections.singletonMap("a", "b")': "ab",
+        f"new ArrayList<>({items}).subList(1, 3)": "bc",
+        "EnumSet.of(Letter.c, Letter.a)": "ac",
+        'new EnumMap<>(Map.of(Letter.c, "d", Letter.a, "b"))': "abcd",
     }
-    state = record_main(f"Object[] all = {{{', '.join(cases)}}};")[-2]
+    state = record_main(f"Object[] all = {{{', '.join(cases)}}};", "enum Letter { a, b, c }")[-2]
     held = [state[f"o{number}"] for number in state[f"o{state[MAIN]['frames'][0]['locals'][1]}"]["items"]]
     texts = ["".join(state[f"o{item}"]["text"] for item in each.get("items", each.get("pairs"))) for each in held]
     assert dict(zip(cases, texts, strict=True)) == cases
     assert all(
         each["size"] * (2 if "pairs" in each else 1) == len(text) for each, text in zip(held, texts, strict=True)
     )
+
+
+def test_numbers_show_as_the_program_prints_them() -> None:
+    reals = "0.0 -0.0 100.0 0.5 0.001 0.00012 1e-5 9999999.0 1e7 -12345678.9 1e300 0.1+0.2 4.9e-324 1/0.0 0.1f 1e10f"
+    decimals = "0 0.00 19.99 -0.05 0.000001 0.0000001 1E+3 -1.25E+30 123456789012345678901234567890.5"
+    numbers = reals.split() + [f'new java.math.BigDecimal("{text}")' for text in decimals.split()]
+    numbers += [f'new java.math.BigInteger("{number}")' for number in (0, -7, 2**64, 2**640 - 1)]
+    printing = "Object[] printed = Arrays.stream(all).map(String::valueOf).toArray();"
+    state = record_main(f"Object[] all = {{{', '.join(numbers)}}}; {printing}")[-2]
+    shown, printed = (
+        [state[f"o{item}"] for item in state[f"o{array}"]["items"]] for array in state[MAIN]["frames"][0]["locals"][1:]
+    )
+    assert len(shown) == len(numbers)
+    assert [each.get("boxed", each.get("text", ""))[:100] for each in shown] == [each["text"] for each in printed]
 
 
 def test_an_object_passes_through_each_kind_of_reach() -> None:

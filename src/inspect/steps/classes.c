@@ -3,6 +3,7 @@
 #include "classfile/opcodes.h"
 #include "classfile/slot_types.h"
 #include "inspect/explain/paths.h"
+#include "inspect/steps/numbers.h"
 #include "inspect/steps/recording.h"
 #include "link/loading.h"
 #include "model/well_known.h"

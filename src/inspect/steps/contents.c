@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "inspect/explain/sites.h"
+#include "inspect/steps/numbers.h"
 #include "link/loading.h"
 #include "link/modules.h"
 #include "model/well_known.h"
@@ -52,23 +53,33 @@ static const Object *element(const Object *array, int32_t i) { return ref_decode
 static int32_t int_part(const Reading *r, int i) { return BOUND_FIELD(r->object, int32_t, r->row->parts[i]); }
 static const Object *part(const Reading *r, const Object *node, int i) { return BOUND_REF(node, r->row->parts[i]); }
 
-static void add_ring(Reading *r, int32_t first, int32_t size) {
-    int32_t length = length_of(store_of(r));
+static const Object *static_of(Binding binding) {
+    const Class *holder = class_find_loaded(boot_loader, symbol_permanent(binding_row(binding)->holder));
+    return object_load_ref(class_mirror(holder), bound_field(holder, binding)->offset);
+}
+
+static void add_ring(Reading *r, const Object *array, int32_t first, int32_t size) {
+    int32_t length = length_of(array);
     r->contents->size = size;
     for (int32_t i = 0; i < MIN(size, length) && !is_full(r); i++)
-        add(r, element(store_of(r), (int32_t)(((uint32_t)first + (uint32_t)i) % (uint32_t)length)));
+        add(r, element(array, (int32_t)(((uint32_t)first + (uint32_t)i) % (uint32_t)length)));
 }
 
 /* The part, if there is one, is the index of the first item. */
 static void read_array(Reading *r) {
-    add_ring(r, r->row->parts[0] == NONE ? 0 : int_part(r, 0),
+    add_ring(r, store_of(r), r->row->parts[0] == NONE ? 0 : int_part(r, 0),
              r->row->size == NONE ? length_of(store_of(r)) : r->contents->size);
+}
+
+/* The store is the whole list, and the part is the index of the first item. */
+static void read_sublist(Reading *r) {
+    if (store_of(r)) add_ring(r, BOUND_REF(store_of(r), ArrayList_elementData), int_part(r, 0), r->contents->size);
 }
 
 /* The parts are the head and the tail. */
 static void read_deque(Reading *r) {
     int32_t size = int_part(r, 1) - int_part(r, 0);
-    add_ring(r, int_part(r, 0), size < 0 ? size + length_of(store_of(r)) : size);
+    add_ring(r, store_of(r), int_part(r, 0), size < 0 ? size + length_of(store_of(r)) : size);
 }
 
 /* The parts are a node's item and its successor. In a queue, which has no size, a node without an item is unused. */
@@ -78,13 +89,21 @@ static void read_chain(Reading *r) {
         if (r->row->size != NONE || part(r, node, 0)) add(r, part(r, node, 0));
 }
 
+static void read_one(Reading *r) { add(r, store_of(r)); }
+
 /* The part is the second item, or a marker that there is none. */
 static void read_one_or_two(Reading *r) {
-    const Class *holder = class_find_loaded(boot_loader, SYMBOL("java/util/ImmutableCollections"));
     const Object *second = part(r, r->object, 0);
-    add(r, store_of(r));
-    if (second != object_load_ref(class_mirror(holder), bound_field(holder, ImmutableCollections_EMPTY)->offset))
-        add(r, second);
+    read_one(r);
+    if (second != static_of(ImmutableCollections_EMPTY)) add(r, second);
+}
+
+/* The store has a bit for each of the enum's constants, which are the part. */
+static void read_enum_set(Reading *r) {
+    const Object *constants = part(r, r->object, 0);
+    uint64_t bits = BOUND_FIELD(r->object, uint64_t, r->row->store);
+    for (int32_t i = 0; i < length_of(constants); i++, bits >>= 1)
+        if (bits & 1) add(r, element(constants, i));
 }
 
 static void read_probed_set(Reading *r) {
@@ -100,6 +119,16 @@ static void read_probed_map(Reading *r) {
     begin_pairs(r);
     for (int32_t i = 0; i + 1 < length_of(store_of(r)) && !is_full(r); i += 2)
         if (element(store_of(r), i)) add_pair(r, element(store_of(r), i), element(store_of(r), i + 1));
+}
+
+/* The store has a value for each of the enum's constants, which are the part. A marker stands for null. */
+static void read_enum_map(Reading *r) {
+    begin_pairs(r);
+    const Object *constants = part(r, r->object, 0), *marker = static_of(EnumMap_NULL);
+    for (int32_t i = 0; i < MIN(length_of(constants), length_of(store_of(r))); i++) {
+        const Object *value = element(store_of(r), i);
+        if (value) add_pair(r, element(constants, i), value == marker ? NULL : value);
+    }
 }
 
 /* The store is the key, and the part is the value. */
@@ -193,6 +222,12 @@ static void read_name(Reading *r) {
     r->contents->is_constant = true;
 }
 
+static void set_number(Reading *r, const char *text) {
+    *r->contents = (Contents){.text = text, .is_constant = text != NULL};
+}
+
+static void read_big_integer(Reading *r) { set_number(r, big_integer_text(r->scratch, r->object)); }
+static void read_big_decimal(Reading *r) { set_number(r, big_decimal_text(r->scratch, r->object)); }
 static void read_string(Reading *r) { set_string(r, r->object); }
 static void read_thread(Reading *r) { set_string(r, object_load_ref(r->object, offsets.Thread_name)); }
 static void read_message(Reading *r) { set_string(r, object_load_ref(r->object, offsets.Throwable_detailMessage)); }
@@ -205,14 +240,20 @@ static const ContentsReader readers[] = {
     {read_array, CopyOnWriteArrayList_array, NONE, {NONE}},
     {read_array, ListN_elements, NONE, {NONE}},
     {read_array, ArrayBlockingQueue_items, ArrayBlockingQueue_count, {ArrayBlockingQueue_takeIndex}},
+    {read_sublist, SubList_root, SubList_size, {SubList_offset}},
     {read_deque, ArrayDeque_elements, NONE, {ArrayDeque_head, ArrayDeque_tail}},
     {read_chain, LinkedList_first, LinkedList_size, {LinkedListNode_item, LinkedListNode_next}},
     {read_chain, LinkedBlockingQueue_head, NONE, {BlockingNode_item, BlockingNode_next}},
     {read_chain, ConcurrentLinkedQueue_head, NONE, {QueueNode_item, QueueNode_next}},
+    {read_one, SingletonList_element, NONE, {NONE}},
+    {read_one, SingletonSet_element, NONE, {NONE}},
     {read_one_or_two, List12_e0, NONE, {List12_e1}},
     {read_one_or_two, Set12_e0, NONE, {Set12_e1}},
+    {read_enum_set, RegularEnumSet_elements, NONE, {EnumSet_universe}},
     {read_probed_set, SetN_elements, SetN_size, {NONE}},
     {read_probed_map, MapN_table, MapN_size, {NONE}},
+    {read_enum_map, EnumMap_vals, EnumMap_size, {EnumMap_keyUniverse}},
+    {read_pair, SingletonMap_k, NONE, {SingletonMap_v}},
     {read_pair, Map1_k0, NONE, {Map1_v0}},
     {read_pair, HashMapNode_key, NONE, {HashMapNode_value}},
     {read_pair, TreeMapEntry_key, NONE, {TreeMapEntry_value}},
@@ -232,6 +273,8 @@ static const ContentsReader readers[] = {
     {read_wrapped, SynchronizedCollection_c, NONE, {NONE}},
     {read_wrapped, SynchronizedMap_m, NONE, {NONE}},
     {read_builder, AbstractStringBuilder_value, AbstractStringBuilder_count, {NONE}},
+    {read_big_integer, BigInteger_mag, NONE, {NONE}},
+    {read_big_decimal, BigDecimal_intVal, NONE, {NONE}},
     {read_name, Enum_name, NONE, {NONE}},
 };
 

@@ -14,7 +14,7 @@ typedef struct {
     Ref refs[2 * (MOST_ELEMENTS + 1)];
     const char *text; /* Its characters, name or message; may be NULL. */
     bool is_text_cut;
-    bool is_constant; /* Of an enum. */
+    bool is_constant; /* The text is an enum constant's name, or a number. */
 } Contents;
 
 typedef struct ContentsReader ContentsReader;

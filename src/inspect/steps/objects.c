@@ -10,13 +10,12 @@
 #include "heap/roots.h"
 #include "inspect/explain/paths.h"
 #include "inspect/steps/contents.h"
+#include "inspect/steps/numbers.h"
 #include "inspect/steps/reach.h"
 #include "inspect/steps/recording.h"
 #include "runtime/fields.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define MOST_LIVE 1000
 #define MOST_GARBAGE 300
@@ -91,20 +90,6 @@ void objects_update(void) {
     table_free(&numbers);
     for (uint32_t i = 0; i < followed.count; i++)
         table_put(&numbers, followed.items[i].object, (void *)(uintptr_t)followed.items[i].number);
-}
-
-void real_format(char *text, size_t capacity, double number, bool is_float) {
-    if (!__builtin_isfinite(number)) {
-        snprintf(text, capacity, "%s", number > 0 ? "Infinity" : number < 0 ? "-Infinity" : "NaN");
-        return;
-    }
-    for (int digits = 7; digits <= 17; digits++) {
-        snprintf(text, capacity, "%.*g", digits, number);
-        if ((is_float ? strtof(text, NULL) : strtod(text, NULL)) == number) break;
-    }
-    char *comma = strchr(text, ','); /* From the locale. */
-    if (comma) *comma = '.';
-    if (!strpbrk(text, ".e")) memcpy(text + strlen(text), ".0", sizeof ".0");
 }
 
 void value_write(Json *json, const char *key, char type, Slot value) {

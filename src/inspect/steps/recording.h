@@ -47,8 +47,6 @@ uint32_t object_follow(const Object *object);
 bool object_is_followed(const Object *object);
 /* A value of a frame or a static. It is text, an object's number, or {"char": code}. */
 void value_write(Json *json, const char *key, char type, Slot value);
-/* The fewest digits that read back as the same number. */
-void real_format(char *text, size_t capacity, double number, bool is_float);
 void objects_record(const Thread *t); /* Those that are followed, and the heap. */
 
 /* classes.c */
