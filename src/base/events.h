@@ -8,6 +8,10 @@
 #define AGE_COUNT 16
 
 typedef enum { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_COUNT } Pool;
+
+static inline size_t pools_total(const size_t bytes[POOL_COUNT]) {
+    return bytes[POOL_EDEN] + bytes[POOL_SURVIVOR] + bytes[POOL_OLD];
+}
 typedef enum { COLLECTION_MINOR, COLLECTION_FULL, COLLECTION_KIND_COUNT } CollectionKind;
 
 typedef enum {

@@ -1,4 +1,5 @@
 /* The messages of JEP 358, in HotSpot's words. An operand is described by the instruction that pushed it. */
+#include "base/text.h"
 #include "base/vector.h"
 #include "classfile/abstract_step.h"
 #include "classfile/flow.h"
@@ -121,8 +122,6 @@ static void trace_sources(Message *m, int goal) {
 static void say(Message *m, const char *text) {
     for (; *text; text++) VECTOR_PUSH_IN(m->scratch, &m->text, *text);
 }
-
-static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
 /* String and Object go without their package. Among parameters, so does every name that starts as theirs do. */
 static void say_class(Message *m, const char *name, size_t length, bool is_parameter) {

@@ -28,9 +28,7 @@ static struct {
     struct rusage times;
 } pause;
 
-static size_t total_megabytes(const size_t bytes[POOL_COUNT]) {
-    return (bytes[POOL_EDEN] + bytes[POOL_SURVIVOR] + bytes[POOL_OLD]) / MB;
-}
+static size_t total_megabytes(const size_t bytes[POOL_COUNT]) { return pools_total(bytes) / MB; }
 
 static void log_pause(LogTopic topic, const CollectionEnded *gc, const char *figures) {
     char cause[64] = "";

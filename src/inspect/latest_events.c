@@ -48,9 +48,7 @@ static void add_names(Ring *ring, const char *what, const Class *type, const Met
     text[length] = '\0';
 }
 
-static size_t total_kilobytes(const size_t bytes[POOL_COUNT]) {
-    return (bytes[POOL_EDEN] + bytes[POOL_SURVIVOR] + bytes[POOL_OLD]) / KB;
-}
+static size_t total_kilobytes(const size_t bytes[POOL_COUNT]) { return pools_total(bytes) / KB; }
 
 static void add_pause(const char *what, const CollectionEnded *gc, const size_t bytes[POOL_COUNT]) {
     snprintf(add_entry(&collections, what), TEXT_BYTES, "GC(%u) %s, %s, %zuK in use", gc->id,

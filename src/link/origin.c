@@ -1,6 +1,7 @@
 #include "link/origin.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "link/build.h"
 #include "link/sources.h"
 
@@ -23,8 +24,6 @@ uint64_t class_fingerprint(const Class *type) {
         hash = hash_word(hash, super->package == type->package);
     return hash;
 }
-
-static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
 /* What these hold of a method handle is its shape. Its bound values are in objects. */
 static bool is_lambda_form(const Class *type) {

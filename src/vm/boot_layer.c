@@ -1,6 +1,7 @@
 #include "vm/boot_layer.h"
 
 #include "archiver/module_graph.h"
+#include "base/text.h"
 #include "jdk/vm_info.h"
 #include "link/loading.h"
 #include "runtime/calls.h"
@@ -22,8 +23,6 @@ typedef enum {
     EFFECT_NAMES_MAIN,
     EFFECT_RESHAPES,
 } Effect;
-
-static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
 static Effect effect_of(const char *key) {
     static const struct {

@@ -1,6 +1,7 @@
 #include "inspect/explain/application.h"
 
 #include "base/flags.h"
+#include "base/text.h"
 #include "inspect/explain/heap_graph.h"
 #include "link/modules.h"
 #include "model/well_known.h"
@@ -25,12 +26,6 @@ static const char *main_jar; /* Its file's name after a slash, or NULL. */
 /* The first two parts of the application's packages, each with a comma after it. It changes only at a safepoint. */
 static char own_packages[512];
 static uint64_t verdicts[CACHED_VERDICTS];
-
-static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
-
-static bool ends_with(const char *text, const char *suffix) {
-    return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
-}
 
 /* `packages` are separated by commas, and each includes those below it. */
 static bool is_in_packages(const char *dotted_name, const char *packages) {

@@ -40,10 +40,6 @@ static size_t point_count, pauses_per_point = 1, pauses_in_last_point;
 
 double history_seconds(void) { return (double)(os_nanos() - start_nanos) / NANOS_PER_SECOND; }
 
-static size_t sum_of(const size_t pools[POOL_COUNT]) {
-    return pools[POOL_EDEN] + pools[POOL_SURVIVOR] + pools[POOL_OLD];
-}
-
 static TimePoint merged(TimePoint first, TimePoint second) {
     return (TimePoint){second.seconds, MAX(first.pause_millis, second.pause_millis), MAX(first.before, second.before),
                        MIN(first.after, second.after), first.is_full || second.is_full};
@@ -104,8 +100,8 @@ static void add_record(const CollectionEnded *pause, bool is_concurrent) {
                      .nanos = pause->nanos,
                      .cause = pause->cause,
                      .reason = pause->reason,
-                     .before = sum_of(pause->before),
-                     .after = sum_of(pause->after),
+                     .before = pools_total(pause->before),
+                     .after = pools_total(pause->after),
                      .old_before = pause->before[POOL_OLD],
                      .old_budget = old_budget,
                      .is_concurrent = is_concurrent,
@@ -144,8 +140,8 @@ static void read_event(const Event *event) {
     if (event->kind != EVENT_COLLECTION) return;
     const CollectionEnded *pause = &event->ended;
     bool is_full = pause->pause == PAUSE_FULL, starts_cycle = pause->pause == PAUSE_CONCURRENT_START;
-    add_point((TimePoint){(float)history_seconds(), (float)pause->nanos / NANOS_PER_MILLI, sum_of(pause->before),
-                          sum_of(pause->after), is_full});
+    add_point((TimePoint){(float)history_seconds(), (float)pause->nanos / NANOS_PER_MILLI, pools_total(pause->before),
+                          pools_total(pause->after), is_full});
     if (!pause_is_within_cycle(pause->pause)) {
         totals.counts[is_full ? COLLECTION_FULL : COLLECTION_MINOR]++;
         totals.nanos[is_full ? COLLECTION_FULL : COLLECTION_MINOR] += pause->nanos;

@@ -1,6 +1,7 @@
 #include "inspect/explain/links.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "inspect/explain/application.h"
 #include "model/method.h"
 
@@ -28,10 +29,6 @@ Link *link_of_local(Links *links, const Method *method) {
     return intern(links, LINK_LOCAL, method->holder, method->name->text);
 }
 
-static bool has_prefix(const Class *type, const char *prefix) {
-    return strncmp(type->name->text, prefix, strlen(prefix)) == 0;
-}
-
 /* A collection or a wrapper of the JDK, or a class nested in one. */
 static bool is_collection(const Class *type) {
     static const char *const prefixes[] = {"java/lang/String", "java/lang/AbstractStringBuilder",
@@ -40,8 +37,8 @@ static bool is_collection(const Class *type) {
         "Map",       "List",       "Set",    "Queue",    "Deque",          "Vector",
         "Hashtable", "Properties", "Arrays", "Optional", "KeyValueHolder", "Collections"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (has_prefix(type, prefixes[i])) return true;
-    if (!has_prefix(type, "java/util/")) return false;
+        if (starts_with(type->name->text, prefixes[i])) return true;
+    if (!starts_with(type->name->text, "java/util/")) return false;
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         const char *found = strstr(type->name->text, endings[i]), *next = found ? found + strlen(endings[i]) : NULL;
         if (next && (!*next || *next == '$')) return true;
@@ -52,7 +49,7 @@ static bool is_collection(const Class *type) {
 Link *link_of_field(Links *links, const Field *field) {
     const Class *holder = field->holder;
     if (field->access & ACC_STATIC) {
-        if (has_prefix(holder, "jdk/internal/vm/ThreadContainers"))
+        if (starts_with(holder->name->text, "jdk/internal/vm/ThreadContainers"))
             return link_named(links, LINK_THREAD_LIST, "the JDK's list of threads");
         Link *link = intern(links, LINK_STATIC, holder, field->name->text);
         link->is_applications &= !(field->access & ACC_SYNTHETIC);
@@ -66,8 +63,8 @@ Link *link_of_field(Links *links, const Field *field) {
     Link *link = intern(links, LINK_FIELD, holder, field->name->text);
     link->is_applications &= !(field->access & ACC_SYNTHETIC);
     link->leads_to_pool =
-        !link->is_applications && (strncmp(link->name, "this$", strlen("this$")) == 0 ||
-                                   (holder != known.Thread && class_is_subtype(holder, known.Thread)));
+        !link->is_applications &&
+        (starts_with(link->name, "this$") || (holder != known.Thread && class_is_subtype(holder, known.Thread)));
     return link;
 }
 

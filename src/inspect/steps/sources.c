@@ -1,5 +1,6 @@
 /* Finding a class's source: the launched file, or its package's folder under the class path or a usual source root. */
 #include "base/file.h"
+#include "base/text.h"
 #include "inspect/steps/recording.h"
 #include "link/modules.h"
 
@@ -29,10 +30,6 @@ static uint32_t record_file(Arena *scratch, const char *path, const char *name) 
     json_text(json, "text", text);
     entry_end('s', number);
     return number;
-}
-
-static bool ends_with(const char *text, const char *end) {
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
 uint32_t source_record(const Class *type) {

@@ -165,10 +165,6 @@ static void notice_class(Class *type) {
     interpreter_set_stepping(true);
 }
 
-static size_t sum_of(const size_t pools[POOL_COUNT]) {
-    return pools[POOL_EDEN] + pools[POOL_SURVIVOR] + pools[POOL_OLD];
-}
-
 static void read_event(const Event *event) {
     if (event->kind == EVENT_CLASS_LOADED) notice_class((Class *)event->loaded.type);
     if (event->kind != EVENT_CLASS_UNLOADED && event->kind != EVENT_COLLECTION) return;
@@ -177,7 +173,7 @@ static void read_event(const Event *event) {
         classes_remove(event->unloaded.type);
     else if (step_count() && !cap && !pause_is_within_cycle(event->ended.pause))
         notice_collection(event->ended.pause == PAUSE_FULL, gc_cause_name(event->ended.cause),
-                          sum_of(event->ended.before), sum_of(event->ended.after));
+                          pools_total(event->ended.before), pools_total(event->ended.after));
 }
 
 static void write_page(void) {

@@ -58,8 +58,7 @@ static void record_heap(uint32_t id, const char *when, const size_t used[POOL_CO
     RECORD("jdk.GCHeapSummary", now, now, {"gcId", .number = id}, {"when", .text = when}, {"start", .number = start},
            {"committedEnd", .number = start + (int64_t)usage.committed},
            {"committedSize", .number = (int64_t)usage.committed}, {"reservedEnd", .number = start + (int64_t)usage.max},
-           {"reservedSize", .number = (int64_t)usage.max},
-           {"heapUsed", .number = (int64_t)(used[POOL_EDEN] + used[POOL_SURVIVOR] + used[POOL_OLD])});
+           {"reservedSize", .number = (int64_t)usage.max}, {"heapUsed", .number = (int64_t)pools_total(used)});
 }
 
 static void begin_pause(const CollectionEnded *pause) {

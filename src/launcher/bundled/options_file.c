@@ -1,5 +1,6 @@
 #include "launcher/bundled/options_file.h"
 
+#include "base/text.h"
 #include "launcher/launcher.h"
 
 #include <errno.h>
@@ -19,8 +20,6 @@ void words_add(Words *words, char *word) {
     }
     words->items[words->count++] = word;
 }
-
-static bool starts_with(const char *line, const char *start) { return strncmp(line, start, strlen(start)) == 0; }
 
 static char *expand(const char *line, const char *bundle) {
     char *word;
