@@ -242,3 +242,11 @@ def test_a_parked_virtual_thread_keeps_its_frames() -> None:
     own = parked["t2"]["frames"][0]["locals"][1]
     assert (parked["t2"]["name"], parked[f"o{own}"]["type"], f"r{own}" in parked) == ("light", "Main", False)
     assert seen[-1]["t2"]["state"] == "terminated"
+
+
+def test_a_class_gets_its_own_source_and_not_one_whose_name_ends_alike(tmp_path: Path) -> None:
+    compile_java(tmp_path, write(tmp_path / "Car.java", "public class Car {}"))
+    main = write(Path("TestCar.java"), "class TestCar { public static void main(String[] a) { new Car(); } }")
+    assert run(TENURE, "--steps=steps.html", "-cp", tmp_path, main).returncode == 0
+    *_, last = states()
+    assert [source["name"] for source in entries(last, "s")] == ["TestCar.java", "Car.java"]

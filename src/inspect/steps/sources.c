@@ -32,11 +32,16 @@ static uint32_t record_file(Arena *scratch, const char *path, const char *name) 
     return number;
 }
 
+static bool is_file_named(const char *path, const char *name) {
+    const char *slash = strrchr(path, '/');
+    return strcmp(slash ? slash + 1 : path, name) == 0;
+}
+
 uint32_t source_record(const Class *type) {
     const uint8_t *attribute = TRY(attribute_find(type->file->attributes, ATTRIBUTE_SourceFile).data);
     const char *name = constant_utf8(&type->file->constants, read_u16(attribute))->text;
     SCRATCH_ARENA(scratch);
-    if (launched_source && ends_with(launched_source, name)) return record_file(&scratch, launched_source, name);
+    if (launched_source && is_file_named(launched_source, name)) return record_file(&scratch, launched_source, name);
     /* The class file chooses the name, and must not get just any file copied into the page. */
     const char *package = type->package->name->text;
     if (strchr(name, '/') || strchr(package, '.') || !ends_with(name, ".java")) return 0;
