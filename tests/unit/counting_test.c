@@ -140,6 +140,29 @@ TEST(only_a_trace_frees_a_cycle_or_an_object_whose_count_has_stuck) {
     assert_int_equal(gc_reclaimed().by_tracing - traced, 3 * pair_class->instance_bytes);
 }
 
+TEST(a_pause_before_the_sweep_does_not_count_a_dead_region_again) {
+    Ref *anchor = start_with_empty_heap();
+    Object *last = make_pair(0, 0), *ring = last;
+    for (int i = 0; i < LIST_LINKS; i++) ring = make_pair(ref_encode(ring), 0);
+    heap_store(slot_at(last, 0), ref_encode(ring));
+    heap_store(anchor, ref_encode(ring));
+    count_and_free(1);
+    heap_store(anchor, 0);
+    count_and_free(1);
+    evacuate_close_old();
+    census_cycle_begins();
+    FOR_EACH_REGION(id, REGION_OLD) region_traits[id] |= REGION_MARKING;
+    mark_begin(MARK_ORDINARY);
+    mark_trace(1, NULL);
+    mark_end();
+    heap.has_final_marks = true;
+    space_marking_ends();
+    checked_census(1, HEAP_BYTES);
+    heap.has_final_marks = false;
+    regions_clear_table(heap.marks, sizeof(uint64_t));
+    checked_recount(1);
+}
+
 /* Fills an array of LARGE_LENGTH with byte arrays, and returns it once they are all old. */
 static Object *start_with_full_array(void) {
     Ref *anchor = start_with_empty_heap();
@@ -252,6 +275,7 @@ int main(void) {
         cmocka_unit_test(a_dropped_list_and_a_dropped_array_are_freed_to_the_byte),
         cmocka_unit_test(many_stores_to_a_slot_are_logged_once),
         cmocka_unit_test(only_a_trace_frees_a_cycle_or_an_object_whose_count_has_stuck),
+        cmocka_unit_test(a_pause_before_the_sweep_does_not_count_a_dead_region_again),
         cmocka_unit_test(the_space_of_freed_objects_is_used_again),
         cmocka_unit_test(sparse_regions_are_emptied_and_counts_move_along),
         cmocka_unit_test(threads_race_to_log_the_same_slots_while_counts_are_updated),

@@ -105,7 +105,10 @@ static size_t settle_marked(RegionId id) {
     }
     if (region_traits[id] & REGION_MARKING) {
         region->counted.dead_bytes = region->top - region->live;
-        if (region->counted.dead_bytes == region->top) region->counted.dead_bytes = region->counted.top = 0;
+        if (!region->live) {
+            region->counted.dead_bytes = 0;
+            return 0;
+        }
     }
     region->counted.offered_bytes = 0;
     dead_bytes += region->counted.dead_bytes;
