@@ -10,7 +10,8 @@ MAKEFLAGS += --no-print-directory
 
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
 .PHONY: all objects undefined debug run test test-ecosystem test-pages test-profilers unit native compare fuzz bench
-.PHONY: test-asserts test-races test-collectors test-leaks test-memory test-mixes test-aarch64 lint format install package clean
+.PHONY: test-asserts test-races test-collectors test-leaks test-memory test-mixes lint format install package clean
+.PHONY: root-aarch64 test-aarch64 package-aarch64
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -80,12 +81,18 @@ test-asserts: packages-test
 	@ninja -C build-debug -j $(JOBS) mistakes
 	@tests/run --build build-debug asserts
 
-# A cross build, and its tests under emulation.
-test-aarch64: packages-aarch64
+# A cross build, its tests under emulation, and its packages.
+FOR_AARCH64 = $(MAKE) BUILD=build-aarch64 CMAKE_FLAGS='$(CMAKE_FLAGS) --toolchain cmake/aarch64.cmake'
+root-aarch64: packages-aarch64
 	@scripts/unpack-aarch64-root build-aarch64/root
-	@$(MAKE) BUILD=build-aarch64 CMAKE_FLAGS='$(CMAKE_FLAGS) --toolchain cmake/aarch64.cmake' build-aarch64/build.ninja
-	@ninja -C build-aarch64 -j $(JOBS) jvm native_tests encodings >&2
+
+test-aarch64: root-aarch64
+	@$(FOR_AARCH64) all native
+	@ninja -C build-aarch64 -j $(JOBS) encodings >&2
 	@pytest-3 -q --tb=short tests/aarch64 $(ARGS)
+
+package-aarch64: root-aarch64
+	@$(FOR_AARCH64) package
 
 test-collectors: packages-test all native
 	@tests/run --build $(BUILD) collectors stress

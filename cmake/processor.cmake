@@ -3,7 +3,7 @@
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     set(OTHER_PROCESSORS_SOURCES /aarch64/)
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-    set(OTHER_PROCESSORS_SOURCES "/x64/|/leaf_(avx2|base64|checksums|ciphers|keccak|lattices|sort|wide_[0-9]+)[.]c$")
+    set(OTHER_PROCESSORS_SOURCES "/x64/|/leaf_(avx2|base64|ciphers|keccak|lattices|sort|wide_[0-9]+)[.]c$")
     add_compile_options(-fsigned-char) # As on x86-64, so that the same C means the same.
     # Some of their builders serve only rows that x86-64 has.
     set_source_files_properties(src/jit/intrinsics/arrays.c src/jit/intrinsics/crypto.c

@@ -16,7 +16,9 @@ add_custom_command(OUTPUT ${JDK_PART}.archive
     DEPENDS jvm tenure ${TRAINING_FOLDER}/Training.class ${JDK_STATE}
     VERBATIM
     COMMENT "Training the JDK's part of the start-up cache")
-if(NOT CMAKE_CROSSCOMPILING)
+if(CMAKE_CROSSCOMPILING)
+    add_custom_target(training ALL DEPENDS ${TRAINING_FOLDER}/Training.class)
+else()
     add_custom_target(jdk_part ALL DEPENDS ${JDK_PART}.archive)
 endif()
 

@@ -12,8 +12,9 @@
 #endif
 
 typedef struct {
-    bool rounding, popcnt, fma, f16c; /* Of any processor. The last converts floats of 16 bits. */
-    bool lse;                         /* Of AArch64: atomic updates in one instruction. The rest are of x86-64. */
+    /* Any processor may have these. f16c converts floats of 16 bits. */
+    bool vectors, crc32, crc32c, rounding, popcnt, fma, f16c;
+    bool lse; /* Of AArch64: atomic updates in one instruction. The rest are of x86-64. */
     bool sse4_1, sse4_2, lzcnt, bmi1, bmi2, avx2, pclmul, aes, sha;
     bool avx512;       /* With its byte and word instructions, and its forms for short vectors. */
     bool avx512_vbmi2; /* And all else that Ice Lake and Zen 4 have. Earlier ones slow down for 512-bit vectors. */

@@ -71,8 +71,8 @@ def test_compiled_code_has_each_order(processor: str, variant: int, tmp_path: Pa
     code = {words[0]: disassemble(bytes.fromhex(words[1])) for words in map(str.split, lines) if words[0] in ORDERS}
     found = {name: ", ".join(m[0] for m in map(ORDERING.match, text) if m) for name, text in code.items()}
     assert found == {name: variants[variant] for name, variants in ORDERS.items()}
-    # The header and the final field, then the fence, then the reference.
-    stores = [each.split()[0] for each in code["publishObject"] if re.match(r"stu?r w\d+, \[(?!x29)|dmb", each)]
+    # The header and the final field, then the fence, then the reference. The method's counter is at x16.
+    stores = [each.split()[0] for each in code["publishObject"] if re.match(r"stu?r w\d+, \[(?!x16)|dmb", each)]
     assert stores == ["str", "str", "dmb", "str"]
 
 
@@ -83,6 +83,13 @@ def test_compiled_code_has_each_order(processor: str, variant: int, tmp_path: Pa
 def test_the_library_has_each_order(function: str, ordering: str) -> None:
     listing = run("aarch64-linux-gnu-objdump", f"--disassemble={function}", BUILD / "lib/tenure/libjvm.so")
     assert re.search(ordering, " ".join(listing.split()))
+
+
+def test_a_second_run_has_the_stored_code(tmp_path: Path) -> None:
+    run("javac", "-d", tmp_path, HERE / "Orders.java")
+    flags = ["-Xbatch", "-XX:+PerfMap", "-XX:+PrintCompilation"]
+    logs = [run(JAVA, *flags, "-cp", tmp_path, "Orders", TENURE_CACHE=str(tmp_path / "cache")) for _ in range(2)]
+    assert [bool(re.search(r"Orders.*runAll.*from the cache", log)) for log in logs] == [False, True]
 
 
 def run_probes(flags: str, names: list[str]) -> None:

@@ -6,6 +6,8 @@ CpuFeatures cpu;
 
 void cpu_detect(bool baseline, UNUSED bool allows_avx512) {
     if (baseline) return;
-    cpu = (CpuFeatures){
-        .rounding = true, .popcnt = true, .fma = true, .f16c = true, .lse = getauxval(AT_HWCAP) & HWCAP_ATOMICS};
+    unsigned long has = getauxval(AT_HWCAP);
+    cpu = (CpuFeatures){.vectors = true, .rounding = true, .popcnt = true, .fma = true, .f16c = true};
+    cpu.crc32 = cpu.crc32c = has & HWCAP_CRC32;
+    cpu.lse = has & HWCAP_ATOMICS;
 }

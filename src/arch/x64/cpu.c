@@ -13,6 +13,9 @@ void cpu_detect(bool baseline, bool allows_avx512) {
     __get_cpuid(1, &a, &b, &basic, &d);
     __get_cpuid_count(7, 0, &a, &extended, &wide, &d);
     cpu = (CpuFeatures){
+        .vectors = __builtin_cpu_supports("avx2"),
+        .crc32 = __builtin_cpu_supports("pclmul"),
+        .crc32c = __builtin_cpu_supports("sse4.2"),
         .rounding = __builtin_cpu_supports("sse4.1"),
         .sse4_1 = __builtin_cpu_supports("sse4.1"),
         .popcnt = __builtin_cpu_supports("popcnt"),

@@ -149,6 +149,11 @@ INTRINSIC(ctr) {
     LEAF(holder, name, descriptor, function, written, &cpu.feature, .releases = FROM_25)
 
 const Intrinsic crypto_intrinsics[] = {
+    LEAF("java/util/zip/CRC32", "update", "(II)I", leaf_crc32_of_byte, ""),
+    LEAF("java/util/zip/CRC32", "updateBytes0", "(I[BII)I", leaf_crc32, "", &cpu.crc32),
+    LEAF("java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", leaf_crc32_at, "", &cpu.crc32),
+    LEAF("java/util/zip/CRC32C", "updateBytes", "(I[BII)I", leaf_crc32c, "", &cpu.crc32c),
+    LEAF("java/util/zip/CRC32C", "updateDirectByteBuffer", "(IJII)I", leaf_crc32c_at, "", &cpu.crc32c),
     DIGEST("MD5", MD5),
     DIGEST("SHA", SHA1),
     DIGEST("SHA2", SHA2),
@@ -161,13 +166,8 @@ const Intrinsic crypto_intrinsics[] = {
     PRODUCT(0, "implMontgomerySquare", "([I[IIJ[I)[I", by_gmp, leaf_montgomery_square),
     LEAF(BIG_INTEGER, "implMulAdd", "([I[IIII)I", leaf_multiply_add, "I"),
 #ifdef __x86_64__ /* The leaves of these rows are written in its instructions. */
-    LEAF("java/util/zip/CRC32", "update", "(II)I", leaf_crc32_of_byte, ""),
-    LEAF("java/util/zip/CRC32", "updateBytes0", "(I[BII)I", leaf_crc32, "", &cpu.pclmul),
-    LEAF("java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", leaf_crc32_at, "", &cpu.pclmul),
     LEAF("java/util/zip/Adler32", "updateBytes", "(I[BII)I", leaf_adler32, "", &cpu.avx2),
     LEAF("java/util/zip/Adler32", "updateByteBuffer", "(IJII)I", leaf_adler32_at, "", &cpu.avx2),
-    LEAF("java/util/zip/CRC32C", "updateBytes", "(I[BII)I", leaf_crc32c, "", &cpu.sse4_2),
-    LEAF("java/util/zip/CRC32C", "updateDirectByteBuffer", "(IJII)I", leaf_crc32c_at, "", &cpu.sse4_2),
     LEAF("java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", leaf_base64_encode, "B", &cpu.sse4_2),
     LEAF("java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", leaf_base64_decode, "B", &cpu.sse4_2),
     ON_25(avx512, DIGESTS "SHA3", "keccak", "([J)V", leaf_keccak, "J"),

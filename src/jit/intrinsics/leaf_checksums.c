@@ -3,9 +3,24 @@
 #include "jit/intrinsics/leaf_crypto.h"
 #include "jit/intrinsics/leaf_wide.h"
 
-#include <immintrin.h>
 #include <pthread.h>
 #include <string.h>
+
+/* Only x86-64 folds long input by carry-less products. AArch64 has an instruction for each of the two CRCs. */
+#ifdef __x86_64__
+#include <immintrin.h>
+#define FOLDS true
+#define WITH_CRC32
+#define WITH_CRC32C __attribute__((target("sse4.2")))
+#define CRC32C_OF_WORD _mm_crc32_u64
+#define CRC32C_OF_BYTE _mm_crc32_u8
+#else
+#define FOLDS false
+#define WITH_CRC32 __attribute__((target("+crc")))
+#define WITH_CRC32C WITH_CRC32
+#define CRC32C_OF_WORD __builtin_aarch64_crc32cx
+#define CRC32C_OF_BYTE __builtin_aarch64_crc32cb
+#endif
 
 /* Reflected, like every CRC value here: the lowest bit is the highest power. */
 #define CRC32_POLYNOMIAL 0xedb88320u
@@ -62,11 +77,15 @@ static uint64_t word_at(const uint8_t *bytes) {
 
 static uint32_t crc32_of_byte(uint32_t crc, uint8_t byte) { return crc >> 8 ^ tables.of_byte[0][(uint8_t)crc ^ byte]; }
 
-static uint32_t crc32_of_word(uint32_t crc, uint64_t word) {
+WITH_CRC32 static uint32_t crc32_of_word(uint32_t crc, uint64_t word) {
+#ifdef __aarch64__
+    return __builtin_aarch64_crc32x(crc, word);
+#else
     uint32_t sum = 0;
 #pragma GCC unroll 8
     for (int i = 0; i < 8; i++) sum ^= tables.of_byte[7 - i][(uint8_t)((word ^ crc) >> 8 * i)];
     return sum;
+#endif
 }
 
 LeafResult leaf_crc32_of_byte(int32_t crc, int32_t byte) {
@@ -74,13 +93,13 @@ LeafResult leaf_crc32_of_byte(int32_t crc, int32_t byte) {
     return (int32_t)~crc32_of_byte(~(uint32_t)crc, (uint8_t)byte);
 }
 
-LeafResult leaf_crc32_at(int32_t start, const uint8_t *address, int32_t from, int32_t count) {
+WITH_CRC32 LeafResult leaf_crc32_at(int32_t start, const uint8_t *address, int32_t from, int32_t count) {
     if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
     if (leaf_is_long(count)) return leaf_postpone(leaf_crc32_at, "IJII", start, (intptr_t)address, from, count);
     const uint8_t *p = address + from, *end = p + count;
     uint32_t crc = ~(uint32_t)start;
     need_tables();
-    if (count >= LEAST_FOLDED_CRC32) {
+    if (FOLDS && count >= LEAST_FOLDED_CRC32) {
         Uint128 block = wide_crypto_kernels()->crc_fold(&tables.crc32, crc, p, (size_t)count / BLOCK_BYTES);
         crc = crc32_of_word(crc32_of_word(0, (uint64_t)block), (uint64_t)(block >> 64));
         p = end - count % BLOCK_BYTES;
@@ -96,21 +115,20 @@ LeafResult leaf_crc32(int32_t crc, Ref bytes, int32_t from, int32_t count) {
     return leaf_crc32_at(crc, first, 0, count);
 }
 
-__attribute__((target("sse4.2"))) LeafResult leaf_crc32c_at(int32_t start, const uint8_t *address, int32_t from,
-                                                            int32_t to) {
+WITH_CRC32C LeafResult leaf_crc32c_at(int32_t start, const uint8_t *address, int32_t from, int32_t to) {
     if (UNLIKELY(!address || from < 0 || to < from)) return LEAF_DECLINES;
     if (leaf_is_long(to - from)) return leaf_postpone(leaf_crc32c_at, "IJII", start, (intptr_t)address, from, to);
     const uint8_t *p = address + from, *end = address + to;
     uint64_t crc = (uint32_t)start;
-    if (to - from >= LEAST_FOLDED_CRC32C && cpu.pclmul) {
+    if (FOLDS && to - from >= LEAST_FOLDED_CRC32C && cpu.pclmul) {
         need_tables();
         Uint128 block =
             wide_crypto_kernels()->crc_fold(&tables.crc32c, (uint32_t)crc, p, (size_t)(to - from) / BLOCK_BYTES);
-        crc = _mm_crc32_u64(_mm_crc32_u64(0, (uint64_t)block), (uint64_t)(block >> 64));
+        crc = CRC32C_OF_WORD(CRC32C_OF_WORD(0, (uint64_t)block), (uint64_t)(block >> 64));
         p = end - (to - from) % BLOCK_BYTES;
     }
-    for (; end - p >= 8; p += 8) crc = _mm_crc32_u64(crc, word_at(p));
-    while (p < end) crc = _mm_crc32_u8((uint32_t)crc, *p++);
+    for (; end - p >= 8; p += 8) crc = CRC32C_OF_WORD(crc, word_at(p));
+    while (p < end) crc = CRC32C_OF_BYTE((uint32_t)crc, *p++);
     return (int32_t)crc;
 }
 
@@ -121,6 +139,7 @@ LeafResult leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end) {
     return leaf_crc32c_at(crc, first, from, end);
 }
 
+#ifdef __x86_64__
 LeafResult leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count) {
     if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
     if (leaf_is_long(count)) return leaf_postpone(leaf_adler32_at, "IJII", adler, (intptr_t)address, from, count);
@@ -135,3 +154,4 @@ LeafResult leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count) {
     if (leaf_is_long(count) && first) return leaf_postpone(leaf_adler32, "ILII", adler, bytes, from, count);
     return leaf_adler32_at(adler, first, 0, count);
 }
+#endif

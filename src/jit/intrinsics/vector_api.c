@@ -405,7 +405,7 @@ VECTOR_INTRINSIC(scatter) {
 #define BI_FUNCTION "Ljava/util/function/BiFunction;"
 #define VECTOR_ROW(in_releases, name, function, parameter_roles, descriptor)                               \
     {                                                                                                      \
-        SUPPORT, #name, descriptor, build_vector_call, .leaf = function, .feature = &cpu.avx2,             \
+        SUPPORT, #name, descriptor, build_vector_call, .leaf = function, .feature = &cpu.vectors,          \
                                                        .releases = (in_releases), .roles = parameter_roles \
     }
 
