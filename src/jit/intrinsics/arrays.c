@@ -109,8 +109,14 @@ INTRINSIC(raw_memory) {
 }
 
 #define LEAST_SORTED 8
-#define MOST_SORTED (1 << 19)         /* A leaf holds up safepoints. For so many, that is about a millisecond. */
+#define MOST_SORTED (1 << 21)
 #define MOST_SORTED_IN_TASK (1 << 16) /* A parallel sort gives the parts of a longer range to other threads. */
+
+static void yield_if_sorted(Builder *b, Call call, Node *is_sorted, Edges *others) {
+    b->checkpoint = NULL;
+    divert_unless(b, others, test_not(is_zero(b, is_sorted)), 1 - RARE);
+    yield(b, call, NULL);
+}
 
 /* DualPivotQuicksort.sort(sorter, array, bits, low, high). The Java code splits a long range, and comes here again. */
 INTRINSIC(sort) {
@@ -121,10 +127,13 @@ INTRINSIC(sort) {
         ADD(b, IR_ADD, TYPE_INT, ADD(b, IR_SUB, TYPE_INT, args[4], args[3]), constant_int(b->g, -LEAST_SORTED));
     Edges others = {0};
     divert_unless(b, &others, (Test){TEST_BELOW, false, excess, most}, 0.8f);
-    Node *is_sorted = add_leaf(b, TYPE_INT, leaf_of(self), 3, (Node *[]){args[1], args[3], args[4]});
+    Node *outcome = add_leaf(b, TYPE_LONG, leaf_of(self), 3, (Node *[]){args[1], args[3], args[4]});
     b->checkpoint = NULL;
-    divert_unless(b, &others, test_not(is_zero(b, is_sorted)), 1 - RARE);
-    yield(b, call, NULL);
+    Edges postponed = {0};
+    divert_unless(b, &postponed, (Test){TEST_EQ, true, outcome, constant(b->g, TYPE_LONG, LEAF_POSTPONES)}, 1 - RARE);
+    yield_if_sorted(b, call, outcome, &others);
+    join(b, &postponed);
+    if (!b->is_dead) yield_if_sorted(b, call, call_vm(b, RUNTIME_FINISH_LEAF, TYPE_INT, NULL, NULL), &others);
     return call_where_diverted(b, call, &others);
 }
 

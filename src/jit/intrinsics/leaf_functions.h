@@ -50,11 +50,12 @@ void leaf_put_utf16_decimal(Ref to, int32_t end, int64_t value);
 void leaf_put_as_utf16(Ref to, int32_t index, Ref bytes, int32_t coder); /* All of a string's bytes. */
 
 /* leaf_sort.c, which needs AVX-512. False if the range is bad or has defeated the choice of pivots. It then still has
- * the same elements, in some order. */
-int32_t leaf_sort_ints(Ref array, int32_t low, int32_t high);
-int32_t leaf_sort_longs(Ref array, int32_t low, int32_t high);
-int32_t leaf_sort_floats(Ref array, int32_t low, int32_t high);
-int32_t leaf_sort_doubles(Ref array, int32_t low, int32_t high);
+ * the same elements, in some order. A sort can be repeated, so these postpone although their result is not the
+ * method's. */
+LeafResult leaf_sort_ints(Ref array, int32_t low, int32_t high);
+LeafResult leaf_sort_longs(Ref array, int32_t low, int32_t high);
+LeafResult leaf_sort_floats(Ref array, int32_t low, int32_t high);
+LeafResult leaf_sort_doubles(Ref array, int32_t low, int32_t high);
 
 /* leaf_runtime.c */
 int32_t leaf_is_assignable(MetaRef to, MetaRef from);

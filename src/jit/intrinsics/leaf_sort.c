@@ -202,9 +202,13 @@ INLINE bool sort(char *base, ptrdiff_t length, char type) {
     return true;
 }
 
+#define WORK_PER_ELEMENT 32 /* Sorting one takes as long as copying so many bytes. */
+
 #define SORTER(name, type)                                                                                      \
-    AVX512 int32_t name(Ref array, int32_t low, int32_t high) {                                                 \
+    AVX512 LeafResult name(Ref array, int32_t low, int32_t high) {                                              \
         if (!array || !range_fits(low, high - low, array_length(ref_decode(array)))) return false;              \
+        if (leaf_is_long((int64_t)(high - low) * WORK_PER_ELEMENT))                                             \
+            return leaf_postpone(name, "LII", array, low, high);                                                \
         return sort(at((char *)ref_decode(array) + array_base(type_shift(type)), low, type), high - low, type); \
     }
 

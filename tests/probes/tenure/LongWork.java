@@ -1,4 +1,4 @@
-// Long copies, fills, checksums, ciphers and searches give the right results beside collections, before and after their
+// Long copies, fills, checksums, ciphers, sorts and searches give the right results beside collections, before and after their
 // callers have been compiled for long inputs. And a safepoint can begin and end in the middle of one.
 //
 // flags: -Xmx400m -Xmn8m -Xbatch -XX:CompileThreshold=100 -XX:OptimizeThreshold=400
@@ -109,6 +109,18 @@ public class LongWork {
         return true;
     }
 
+    static boolean sorting(byte[] input) {
+        int[] numbers = new int[input.length / 16];
+        long sum = 0;
+        for (int i = 0; i < numbers.length; i++) sum += numbers[i] = i * 0x9e3779b9;
+        Arrays.sort(numbers);
+        for (int i = 0; i < numbers.length; i++) {
+            if (i > 0 && numbers[i - 1] > numbers[i]) return false;
+            sum -= numbers[i];
+        }
+        return sum == 0;
+    }
+
     static byte[] letters(int length) {
         byte[] bytes = new byte[length];
         for (int i = 0; i < length; i++) bytes[i] = (byte) ('a' + (i * 0x9e3779b9 >>> 16) % 26);
@@ -131,6 +143,7 @@ public class LongWork {
         checks.put("UTF-16", text('\u0410', '\u0500'));
         checks.put("arrays", LongWork::arrays);
         checks.put("references", LongWork::references);
+        checks.put("sorting", LongWork::sorting);
         byte[] small = letters(256), large = letters(LONG);
         Thread collector = daemon(() -> {
             try {
