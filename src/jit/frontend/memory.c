@@ -2,7 +2,6 @@
 #include "classfile/descriptor.h"
 #include "jit/frontend/builder.h"
 #include "model/well_known.h"
-#include "runtime/fields.h"
 
 Node *add_load(Builder *b, Node *base, Node *index, Access access) {
     Node *load = NODE(b->g, IR_LOAD, type_of_letter(access.letter), base, index);
@@ -29,9 +28,13 @@ Node *load_injected(Builder *b, Node *object, uint32_t offset, char letter) {
                     (Access){.offset = (int32_t)offset, .alias = ALIAS_UNKNOWN, .letter = letter});
 }
 
+static bool is_referent(const Field *field) {
+    return field->holder == known.Reference && field->offset == offsets.Reference_referent;
+}
+
 /* A final field is like any other: Unsafe, reflection and JNI store into those too. */
 Access field_access(const Field *field) {
-    uint8_t alias = field->access & ACC_VOLATILE || field_is_referent(field) ? ALIAS_UNKNOWN : alias_of_field(field);
+    uint8_t alias = field->access & ACC_VOLATILE || is_referent(field) ? ALIAS_UNKNOWN : alias_of_field(field);
     return (Access){.offset = (int32_t)field->offset,
                     .alias = alias,
                     .order = field->access & ACC_VOLATILE ? ORDER_SEQUENTIAL : ORDER_PLAIN,
@@ -70,7 +73,7 @@ Node *load_field(Builder *b, Node *object, const Field *field) {
     Node *expected = expected_value(b, object, field);
     value = add_load(b, object, constant_int(b->g, 0), field_access(field));
     value->stamp = stamp_of_descriptor(b->c, field->holder, field->descriptor->text);
-    value->is_weak = field_is_referent(field);
+    value->is_weak = is_referent(field);
     value->is_initialized_static = field->access & ACC_STATIC && query_is_initialized(b->c, field->holder);
     if (field->access & ACC_VOLATILE) add_fence(b, FENCE_COMPILER);
     if (!expected) return value;

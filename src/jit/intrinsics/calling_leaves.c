@@ -19,17 +19,28 @@ static void finish_if_postponed(Builder *b, Call call, Node *result) {
     resume(b, others);
 }
 
+/* A program may call these only a few times, with long inputs, and their Java code is many times slower. */
+static bool is_often_long(const Method *method) {
+    const Symbol *name = method->holder->name;
+    return name == SYMBOL("java/util/Base64$Encoder") || name == SYMBOL("com/sun/crypto/provider/CounterMode") ||
+           name == SYMBOL("com/sun/crypto/provider/CipherBlockChaining") ||
+           name == SYMBOL("com/sun/crypto/provider/ElectronicCodeBook");
+}
+
+/* Most sites get the code for a postponed leaf only after that has caused a trap. */
 Node *try_leaf(Builder *b, Call call, Leaf leaf, int count, Node *const *args) {
     bool may_trap = !has_trapped(b, TRAP_INTRINSIC);
+    bool may_postpone = call.result_type != TYPE_REF && (!may_trap || is_often_long(call.method));
     if (may_trap) checkpoint(b);
-    if (!may_trap) leaf.writes |= (uint64_t)1 << ALIAS_OFF_HEAP; /* It may note its arguments. */
+    if (may_postpone) leaf.writes |= (uint64_t)1 << ALIAS_OFF_HEAP; /* It may note its arguments. */
     Node *result = add_leaf(b, TYPE_LONG, leaf, count, args);
-    Test was_done = {TEST_LT, true, result, constant(b->g, TYPE_LONG, LEAF_POSTPONES + 1)};
-    if (!may_trap && call.result_type != TYPE_REF) finish_if_postponed(b, call, result);
+    LeafResult least_done = may_postpone ? LEAF_POSTPONES : LEAF_POSTPONES + 1;
+    Test was_done = {TEST_LT, true, result, constant(b->g, TYPE_LONG, least_done)};
     if (may_trap)
         guard(b, was_done, NULL, TRAP_INTRINSIC);
     else
         call_unless(b, call, was_done, 0.9f);
+    if (may_postpone) finish_if_postponed(b, call, result);
     if (leaf.writes || !may_trap) b->checkpoint = NULL;
     return ADD(b, IR_CONVERT, TYPE_INT, result);
 }
