@@ -25,6 +25,10 @@ list(FILTER VM_SOURCES EXCLUDE REGEX "/src/launcher/|/src/.*(${OTHER_PROCESSORS_
 
 add_library(vm_objects OBJECT ${VM_SOURCES})
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    set_source_files_properties(src/base/hash_wide.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
+
 file(GLOB PAGE_PARTS CONFIGURE_DEPENDS src/inspect/pages/*)
 set_source_files_properties(src/inspect/pages.c PROPERTIES
     COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}/src/inspect/pages"

@@ -114,6 +114,11 @@ def test_which_runs_start_from_it(options: str, expected: str) -> None:
     assert status(*options.split()) == expected
 
 
+def test_its_checksums_hold_on_a_processor_without_avx2(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2")
+    assert status() == RESTORED
+
+
 def test_a_run_with_an_agent_loads_its_classes_one_by_one() -> None:
     result = run(TENURE, "-XX:+PrintCacheUse", f"-agentpath:{NATIVE_AGENT}", "-version")
     assert f"the snapshot: {WATCHED}" in result.stderr
