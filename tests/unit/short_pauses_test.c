@@ -2,10 +2,16 @@
 #include "../support/unit.h"
 
 #include "gc/evacuate.h"
+#include "gc/gc.h"
+#include "gc/mark.h"
 #include "gc/pacing.h"
+#include "gc/references.h"
+#include "gc/slots.h"
 #include "heap/allocate.h"
 #include "heap/handles.h"
+#include "heap/roots.h"
 #include "jdk/jni/functions.h"
+#include "model/hooks.h"
 #include "model/well_known.h"
 #include "runtime/objects.h"
 #include "thread/roster.h"
@@ -23,10 +29,11 @@
 static sem_t alarm_bell;
 static int asleep, woken;
 static Class *array_class;
+static Lifetime lifetime = {.is_reached = true};
 
 static int make_heap(UNUSED void **state) {
     array_class = metaspace_take(metaspace_chunk_bytes(sizeof(Class)));
-    *array_class = (Class){.shape = SHAPE_REF_ARRAY, .element_shift = 2};
+    *array_class = (Class){.shape = SHAPE_REF_ARRAY, .element_shift = 2, .lifetime = &lifetime};
     heap.capacity = heap.budget[POOL_OLD] = 64 * MB;
     heap.budget[POOL_EDEN] = heap.budget[POOL_SURVIVOR] = MB;
     return !regions_reserve(heap.capacity) || !thread_attach(0) || sem_init(&alarm_bell, 0, 0);
@@ -183,6 +190,47 @@ TEST(a_weak_global_is_the_same_as_null_once_the_marking_has_missed_its_object) {
     safe_region_leave(current_thread);
 }
 
+static Handle make_weak_reference(const Class *type, Handle referent) {
+    Object *reference = memset(heap_try_allocate(type->instance_bytes), 0, type->instance_bytes);
+    reference->header = meta_ref(type);
+    heap_store(referent_slot(reference), *referent.slot);
+    return handle_new(current_thread, reference);
+}
+
+TEST(a_remark_clears_nothing_and_yet_dead_referents_read_as_null) {
+    static RootSet weak_roots = {.is_weak = true};
+    root_set_register(&weak_roots);
+    hooks.settle_reference = references_settle;
+    offsets.Reference_referent = 8;
+    offsets.Reference_discovered = 12;
+    Class *type = metaspace_take(metaspace_chunk_bytes(sizeof(Class)));
+    *type = (Class){.shape = SHAPE_REFERENCE, .strength = STRENGTH_WEAK, .instance_bytes = 16, .lifetime = &lifetime};
+    Handle doomed = handle_new(current_thread, make_array(1)), kept = handle_new(current_thread, make_array(2));
+    Handle read = make_weak_reference(type, doomed), unread = make_weak_reference(type, doomed);
+    Handle lasting = make_weak_reference(type, kept);
+    const Ref *weak_root = root_add(&weak_roots, handle_get(doomed));
+    minor_pause();
+    handle_set(doomed, NULL);
+
+    FOR_EACH_REGION(id, REGION_OLD) region_traits[id] |= REGION_MARKING;
+    mark_begin(MARK_QUICKLY);
+    card_table[SATB_CARD] = true;
+    mark_trace(1, NULL);
+    mark_end_but_for_clearing();
+    assert_true(*referent_slot(handle_get(read)) && *referent_slot(handle_get(unread)) && *weak_root);
+    assert_int_equal(heap_load_any_field(handle_get(read), referent_slot(handle_get(read))), 0);
+    assert_int_equal(heap_load_any_field(handle_get(lasting), referent_slot(handle_get(lasting))), *kept.slot);
+    assert_null(root_get(weak_root));
+
+    while (!mark_clear_step()) continue;
+    card_table[SATB_CARD] = false;
+    assert_false(*referent_slot(handle_get(unread)) || *weak_root);
+    int queued = 0;
+    for (Object *next = gc_take_pending_references(); next && queued < 9; next = ref_decode(*discovered_slot(next)))
+        queued++;
+    assert_int_equal(queued, 2);
+}
+
 TEST(a_program_naps_in_proportion_to_its_lead_over_the_marking) {
     pacing_begin(1000 * MB, 100 * MB);
     pacing_after_minor(20 * MB, 20 * MB);
@@ -202,6 +250,7 @@ int main(void) {
         cmocka_unit_test(a_thread_that_falls_dormant_as_it_leaves_a_safe_region_wakes_before_it_runs),
         cmocka_unit_test(an_instance_is_all_zero_however_long),
         cmocka_unit_test(a_weak_global_is_the_same_as_null_once_the_marking_has_missed_its_object),
+        cmocka_unit_test(a_remark_clears_nothing_and_yet_dead_referents_read_as_null),
         cmocka_unit_test(a_program_naps_in_proportion_to_its_lead_over_the_marking),
     };
     return cmocka_run_group_tests(tests, make_heap, NULL);
