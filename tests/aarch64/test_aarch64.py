@@ -76,13 +76,26 @@ def test_compiled_code_has_each_order(processor: str, variant: int, tmp_path: Pa
     assert stores == ["str", "str", "dmb", "str"]
 
 
+def listing_of(*part: str) -> str:
+    return " ".join(run("aarch64-linux-gnu-objdump", *part, BUILD / "lib/tenure/libjvm.so").split())
+
+
 @pytest.mark.parametrize(
     ("function", "ordering"),
-    [("arch_call", "dmb ishst"), ("arch_code_written", "bl .*clear_cache")],
+    [
+        ("arch_call", "dmb ishst"),
+        ("arch_code_written", "clear_cache.*syscall"),
+        ("heap_copy_refs", "dmb ish "),
+        ("thread_await", "stlr .*swp4_acq_rel.*dmb ish .*dmb ishld"),  # Into a safe region, and out again.
+    ],
 )
 def test_the_library_has_each_order(function: str, ordering: str) -> None:
-    listing = run("aarch64-linux-gnu-objdump", f"--disassemble={function}", BUILD / "lib/tenure/libjvm.so")
-    assert re.search(ordering, " ".join(listing.split()))
+    assert re.search(ordering, listing_of(f"--disassemble={function}"))
+
+
+def test_the_interpreter_acquires_each_opcode() -> None:
+    listing = listing_of("-d", "-j", "interpreter_text")
+    assert listing.count(" ldarb ") > 0.9 * listing.count(" br ") > 100
 
 
 def test_a_second_run_has_the_stored_code(tmp_path: Path) -> None:
