@@ -1,38 +1,34 @@
 #include "arch/cpu.h"
 
-#include <cpuid.h>
+#include <sys/platform/x86.h>
 
 CpuFeatures cpu;
 
+/* The C library has asked the processor already. Asking again is slow in a virtual machine, where CPUID traps. */
 void cpu_detect(bool baseline, bool allows_avx512) {
     if (baseline) return;
-    unsigned a, b, c = 0, d;
-    __get_cpuid(0x80000001, &a, &b, &c, &d);
-    __builtin_cpu_init();
-    unsigned basic = 0, extended = 0, wide = 0;
-    __get_cpuid(1, &a, &b, &basic, &d);
-    __get_cpuid_count(7, 0, &a, &extended, &wide, &d);
     cpu = (CpuFeatures){
-        .vectors = __builtin_cpu_supports("avx2"),
-        .crc32 = __builtin_cpu_supports("pclmul"),
-        .crc32c = __builtin_cpu_supports("sse4.2"),
-        .rounding = __builtin_cpu_supports("sse4.1"),
-        .sse4_1 = __builtin_cpu_supports("sse4.1"),
-        .popcnt = __builtin_cpu_supports("popcnt"),
-        .lzcnt = c & bit_LZCNT,
-        .bmi1 = __builtin_cpu_supports("bmi"),
-        .bmi2 = __builtin_cpu_supports("bmi2"),
-        .fma = __builtin_cpu_supports("fma"),
-        .f16c = basic & bit_F16C && __builtin_cpu_supports("avx"),
-        .avx2 = __builtin_cpu_supports("avx2"),
-        .avx512 = allows_avx512 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
-                  __builtin_cpu_supports("bmi2"),
-        .sse4_2 = __builtin_cpu_supports("sse4.2"),
-        .pclmul = __builtin_cpu_supports("pclmul"),
-        .aes = __builtin_cpu_supports("aes"),
-        .vaes = __builtin_cpu_supports("avx2") && wide & bit_VAES && wide & bit_VPCLMULQDQ,
-        .sha = extended & bit_SHA,
+        .vectors = CPU_FEATURE_ACTIVE(AVX2),
+        .crc32 = CPU_FEATURE_ACTIVE(PCLMULQDQ),
+        .crc32c = CPU_FEATURE_ACTIVE(SSE4_2),
+        .rounding = CPU_FEATURE_ACTIVE(SSE4_1),
+        .sse4_1 = CPU_FEATURE_ACTIVE(SSE4_1),
+        .popcnt = CPU_FEATURE_ACTIVE(POPCNT),
+        .lzcnt = CPU_FEATURE_ACTIVE(LZCNT),
+        .bmi1 = CPU_FEATURE_ACTIVE(BMI1),
+        .bmi2 = CPU_FEATURE_ACTIVE(BMI2),
+        .fma = CPU_FEATURE_ACTIVE(FMA),
+        .f16c = CPU_FEATURE_ACTIVE(F16C),
+        .avx2 = CPU_FEATURE_ACTIVE(AVX2),
+        .avx512 = allows_avx512 && CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(AVX512BW) &&
+                  CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(BMI2),
+        .sse4_2 = CPU_FEATURE_ACTIVE(SSE4_2),
+        .pclmul = CPU_FEATURE_ACTIVE(PCLMULQDQ),
+        .aes = CPU_FEATURE_ACTIVE(AES),
+        .vaes = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(VAES) && CPU_FEATURE_ACTIVE(VPCLMULQDQ),
+        .sha = CPU_FEATURE_ACTIVE(SHA),
     };
-    unsigned later = bit_AVX512VBMI | bit_AVX512VBMI2 | bit_AVX512BITALG | bit_AVX512VPOPCNTDQ;
-    cpu.avx512_vbmi2 = cpu.avx512 && extended & bit_AVX512DQ && extended & bit_AVX512CD && (wide & later) == later;
+    cpu.avx512_vbmi2 = cpu.avx512 && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512CD) &&
+                       CPU_FEATURE_ACTIVE(AVX512_VBMI) && CPU_FEATURE_ACTIVE(AVX512_VBMI2) &&
+                       CPU_FEATURE_ACTIVE(AVX512_BITALG) && CPU_FEATURE_ACTIVE(AVX512_VPOPCNTDQ);
 }
