@@ -1,14 +1,13 @@
 /* Restoring a snapshot.
  *
- * - The image is read into a huge page. Even the smallest program writes to almost half of its pages, and a fault for
- *   each costs more than a copy of all. If a larger program is expected, the rest of that page is for further classes.
- * - Under a memory limit, or for a small program that gets no huge page, the image is mapped instead.
+ * - The image is mapped in place, so processes share the pages that they do not write to. But a larger program writes
+ *   to most of them, and a fault for each costs more than a copy of all. If one is expected, the image is read into a
+ *   huge page, whose rest is for further classes.
  * - The objects are copied, and become young ones like any others, so any collector and heap will do. */
 #include "archiver/snapshot_format.h"
 
 #include "arch/calls.h"
 #include "base/flags.h"
-#include "base/ledger.h"
 #include "classfile/archive.h"
 #include "heap/allocate.h"
 #include "heap/roots.h"
@@ -22,8 +21,8 @@ typedef struct {
     const File *file;
     uint64_t start; /* In the file. */
     SnapshotHeader header;
-    bool keeps_rest;   /* Of the huge page. */
-    size_t bytes;      /* In use at SNAPSHOT_START. */
+    bool is_copied;
+    size_t bytes;      /* At SNAPSHOT_START. */
     uint64_t checksum; /* Of the content so far. */
     char **pieces;
 } Restorer;
@@ -40,32 +39,12 @@ static SnapshotStatus find(Restorer *r, uint64_t conditions) {
     return SNAPSHOT_OTHER_CONDITIONS;
 }
 
-static bool take_huge_page(void) {
-    TRY(!ledger_is_kept());
-    os_populate_huge_page((void *)SNAPSHOT_START);
-    return os_resident_bytes_of_huge_page((void *)SNAPSHOT_START) == OS_HUGE_PAGE_BYTES;
-}
-
-static void discard_between(size_t start, size_t end) {
-    if (start < end) os_discard((char *)SNAPSHOT_START + start, end - start);
-}
-
-static void discard_all_but_runs(const Restorer *r) {
-    size_t end = 0;
-    for (const Run *run = r->header.runs; run != r->header.runs + MOST_RUNS && run->bytes; run++) {
-        discard_between(end, run->start);
-        end = run->start + run->bytes;
-    }
-    discard_between(end, OS_HUGE_PAGE_BYTES);
-}
-
 static SnapshotStatus map_image(Restorer *r) {
-    bool is_copied = take_huge_page() || r->keeps_rest;
-    if (is_copied && !r->keeps_rest) discard_all_but_runs(r);
+    if (r->is_copied) os_populate_huge_page((void *)SNAPSHOT_START);
     for (const Run *run = r->header.runs; run != r->header.runs + MOST_RUNS && run->bytes; run++) {
         char *start = (char *)SNAPSHOT_START + run->start;
         uint64_t offset = r->start + OS_PAGE_BYTES + run->start;
-        if (is_copied) {
+        if (r->is_copied) {
             if (!file_read(r->file, offset, start, run->bytes)) return SNAPSHOT_DAMAGED;
         } else if (mmap(start, run->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, r->file->descriptor.number,
                         (off_t)offset) == MAP_FAILED) {
@@ -143,16 +122,15 @@ SnapshotStatus snapshot_restore(uint64_t conditions) {
     if (status != SNAPSHOT_RESTORED) return status;
     if (r.header.first_variables != hash_saved_variables()) return SNAPSHOT_TOO_LATE;
     /* The rest of the huge page counts as used, which must not bring a limit nearer. */
-    r.keeps_rest = metaspace_expected_bytes() >= OS_HUGE_PAGE_BYTES && !flags.MaxMetaspaceSize;
-    size_t mapped_bytes = MAX(r.header.image_bytes, OS_HUGE_PAGE_BYTES);
-    r.bytes = r.keeps_rest ? mapped_bytes : r.header.image_bytes;
-    if (!os_map(AREA_METASPACE, (void *)SNAPSHOT_START, mapped_bytes)) return SNAPSHOT_NO_ROOM;
+    r.is_copied = metaspace_expected_bytes() >= OS_HUGE_PAGE_BYTES && !flags.MaxMetaspaceSize;
+    r.bytes = MAX(r.header.image_bytes, r.is_copied ? OS_HUGE_PAGE_BYTES : 0);
+    if (!os_map(AREA_METASPACE, (void *)SNAPSHOT_START, r.bytes)) return SNAPSHOT_NO_ROOM;
     status = load(&r);
     if (status == SNAPSHOT_RESTORED) {
         relocate(&r);
         install(&r);
     } else {
-        os_unmap(AREA_METASPACE, (void *)SNAPSHOT_START, mapped_bytes);
+        os_unmap(AREA_METASPACE, (void *)SNAPSHOT_START, r.bytes);
     }
     arena_free(&r.scratch);
     return status;

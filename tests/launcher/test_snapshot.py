@@ -1,15 +1,12 @@
 """A start from the snapshot is the same as one without it, and it holds nothing of the run that has made it."""
 
 import bisect
-import ctypes
 import os
 import random
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -34,7 +31,6 @@ from support import (
 INTERNALS = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED"
 WATCHED = "classes are to be seen as they are loaded"
 CONDITIONS = slice(24, 32)  # In a snapshot's header.
-PR_SET_THP_DISABLE = 41
 
 # What making a snapshot may change besides the variables marked SAVED.
 MANAGERS_OF_MEMORY = re.compile(r"src/(heap/|gc/|base/(arena|metaspace|os|ledger|reservation)\.c)")
@@ -71,20 +67,6 @@ def save(archive: Path, plan: Path, *options: str) -> tuple[bytes, str]:
         snapshot = file.read()
         file.truncate(length)
     return snapshot, result.stderr
-
-
-@contextmanager
-def no_huge_pages() -> Iterator[None]:
-    """For this process and those that it starts."""
-
-    def disable(value: int) -> None:
-        assert ctypes.CDLL(None).prctl(PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (value, 0, 0, 0))) == 0
-
-    disable(1)
-    try:
-        yield
-    finally:
-        disable(0)
 
 
 def status(*options: str | Path) -> str:
@@ -138,35 +120,14 @@ def test_a_host_with_mappings_of_its_own(taken: int, expected: str, monkeypatch:
     assert result.returncode == 0 and f"the snapshot: {expected}" in result.stderr
 
 
-def test_the_booted_jdk_is_the_same_without_it(programs: Path, plan: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    """The first run maps it. The others copy it, and the second, which knows the first, keeps the whole page."""
+def test_the_booted_jdk_is_the_same_without_it(programs: Path, plan: Path) -> None:
+    """The first run maps it. The second knows the size of the first, and copies it."""
     program: list[str | Path] = [INTERNALS, "-Xmn64m", "-cp", programs, "Statics", plan]
-    with no_huge_pages():
-        mapped = observe(TENURE, *program)
-    extended = observe(TENURE, *program)
-    monkeypatch.setenv("TENURE_CACHE", "off")
-    copied = observe(TENURE, *program)
+    mapped, copied = observe(TENURE, *program), observe(TENURE, *program)
     booted = observe(TENURE, "-XX:-UseSnapshot", *program)
-    assert mapped[1]["the snapshot"] == copied[1]["the snapshot"] == extended[1]["the snapshot"] == RESTORED
+    assert mapped[1]["the snapshot"] == copied[1]["the snapshot"] == RESTORED
     assert len(booted[0]) > 3000
-    assert mapped[0] == booted[0] and copied[0] == booted[0] and extended[0] == booted[0]
-
-
-def test_it_is_shared_under_a_limit_and_without_huge_pages() -> None:
-    source = """class Maps {
-        public static void main(String[] args) throws Exception {
-            System.out.print(java.nio.file.Files.readString(java.nio.file.Path.of("/proc/self/maps")));
-        }
-    }"""
-    classes = compile_java(Path("classes").resolve(), write(Path("Maps.java"), source))
-
-    def is_shared(*options: str) -> bool:
-        rows = lines("env", "TENURE_CACHE=off", TENURE, *options, "-cp", classes, "Maps")
-        return any(row.split()[1] == "rw-p" and row.endswith(".archive") for row in rows)
-
-    assert is_shared("-XX:MemoryLimit=64m")
-    with no_huge_pages():
-        assert is_shared()
+    assert mapped[0] == booted[0] and copied[0] == booted[0]
 
 
 def test_every_variable_that_linking_changes_is_saved(archive: Path, plan: Path) -> None:
