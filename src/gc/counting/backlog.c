@@ -62,9 +62,10 @@ static void requeue(RefWriter *writer, Ref ref) {
 /* A long array is shortened by a part at a time, so that it stays a sound object in between. */
 static NOINLINE void free_large(Freer *freer, Object *object, const Class *type) {
     if (type->shape == SHAPE_REF_ARRAY && array_length(object) > SLOTS_BETWEEN_CHECKS) {
-        requeue(&freer->children, ref_encode(object));
+        Ref part[SLOTS_BETWEEN_CHECKS]; /* Once the array is queued again, another worker may free it. */
         FIELD(object, int32_t, ARRAY_LENGTH_OFFSET) -= SLOTS_BETWEEN_CHECKS;
-        Ref *part = ARRAY_DATA(object, Ref) + array_length(object);
+        __builtin_memcpy(part, ARRAY_DATA(object, Ref) + array_length(object), sizeof part);
+        requeue(&freer->children, ref_encode(object));
         for (size_t i = 0; i < SLOTS_BETWEEN_CHECKS; i++) drop_slot(freer, &part[i]);
         return;
     }
