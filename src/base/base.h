@@ -56,8 +56,12 @@
         ok_;                      \
     })
 
+/* A relaxed access orders nothing. That is enough for a count or a hint, for a value that is whole in one word, for a
+ * look that is repeated under a lock, and where a lock or a safepoint gives the order. See docs/memory-order.md. */
 #define LOAD_RELAXED(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define LOAD_ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+/* An acquire that also cannot pass an earlier sequentially consistent store. On x86-64 both are plain loads. */
+#define LOAD_SEQ_CST(place) __atomic_load_n(&(place), __ATOMIC_SEQ_CST)
 #define STORE_RELAXED(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 #define STORE_RELEASE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 #define COMPARE_AND_SET(place, expected, value) __sync_bool_compare_and_swap(&(place), expected, value)

@@ -10,3 +10,5 @@
 #define WEAK_MEMORY_ORDER(order) (order)
 #define WEAK_MEMORY_FENCE(order) __atomic_thread_fence(order)
 #endif
+
+#define WEAK_MEMORY_LOAD_ACQUIRE(place) __atomic_load_n(&(place), WEAK_MEMORY_ORDER(__ATOMIC_ACQUIRE))

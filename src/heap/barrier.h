@@ -12,6 +12,7 @@
  *   may come between the test and the store.
  * - After the marking, that card stays set while references are cleared. A weak slot whose object is dead then reads
  *   as null, though the collector may not have come to it yet.
+ * - Cards and SATB's old values need no order: only a pause scans the cards, and a lock hands over a buffer.
  * - None is needed for a store into an object that was allocated since the last safepoint. */
 #pragma once
 
@@ -70,13 +71,13 @@ static inline void barrier_before_store(const Ref *slot) {
 }
 /* For a slot that does not keep its object alive: a weak root, or one that may be. */
 static inline Ref heap_load_weak(const Ref *slot) {
-    Ref ref = LOAD_ACQUIRE(*slot);
+    Ref ref = LOAD_SEQ_CST(*slot); /* It may be a volatile field. */
     return barrier_is_marking() ? barrier_read_weak(ref) : ref;
 }
 /* For a slot of `holder` that may be its referent. */
 static inline Ref heap_load_any_field(const Object *holder, const Ref *slot) {
     if (barrier_is_marking()) barrier_before_referent_load(ref_encode(holder), true);
-    return LOAD_ACQUIRE(*slot);
+    return LOAD_SEQ_CST(*slot);
 }
 
 /* One cache line of cards covers 32 KB, so threads would take it from each other if they wrote to cards that are dirty
@@ -114,6 +115,7 @@ void heap_copy_refs(Ref *to, const Ref *from, size_t count);
 /* The same, but slower, and it dirties only the cards that need it. So it leaves less for the next pause. */
 void heap_copy_many_refs(Ref *to, const Ref *from, size_t count);
 
+/* These loads pair with heap_store: whatever is read through the reference depends on it. */
 static inline Object *object_load_ref(const Object *object, size_t offset) {
     return ref_decode(LOAD_RELAXED(FIELD(object, Ref, offset)));
 }

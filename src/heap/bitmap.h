@@ -6,6 +6,7 @@
 _Static_assert(1 << CARD_REF_SHIFT == 64, "a word of a bitmap covers one card");
 
 static inline uint64_t bitmap_bit(Ref ref) { return UINT64_C(1) << ref % 64; }
+/* A bit publishes nothing, so none of these has an order. Whoever needs all bits waits for the end of a phase. */
 static inline bool bitmap_test(const uint64_t *bitmap, Ref ref) {
     return LOAD_RELAXED(bitmap[ref / 64]) & bitmap_bit(ref);
 }

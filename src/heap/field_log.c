@@ -25,6 +25,7 @@ static NOINLINE bool start_packet(Packet **log) {
     return *log;
 }
 
+/* The fences pair with each other: a copy that has seen another thread's store also sees the byte cleared. */
 static ALWAYS_INLINE void log_group(Packet **log, size_t group) {
     if (LIKELY(*log && (*log)->count < PACKET_CAPACITY(LogRecord)) || start_packet(log)) {
         LogRecord *record = &PACKET_ITEMS(*log, LogRecord)[(*log)->count];

@@ -95,6 +95,7 @@ static inline bool heap_contains(const void *address) {
 }
 static inline RegionId region_of(Ref ref) { return ref >> REGION_REF_SHIFT; }
 static inline RegionId region_at(const void *address) { return region_of(ref_encode(address)); } /* In the heap. */
+/* It needs no order: the region had its traits before the reference was published, and the load depends on that. */
 static inline unsigned traits_of(Ref ref) { return LOAD_RELAXED(region_traits[region_of(ref)]); }
 static inline char *region_start(RegionId id) { return (char *)(ref_encoding.base + ((uintptr_t)id << REGION_SHIFT)); }
 static inline Object *region_object(RegionId id) { return (Object *)region_start(id); }
@@ -137,6 +138,7 @@ static inline RegionId region_next_with(RegionId id, unsigned traits) {
 
 #define FOR_EACH_REGION(id, traits) \
     for (RegionId id = region_next_with(heap.first, traits); id < heap.end; id = region_next_with(id + 1, traits))
+/* The next region may be joining another run. That needs no order, since the `head` of a free region is 0. */
 #define FOR_EACH_IN_RUN(id, first) \
     for (RegionId id = first;      \
          id < heap.limit && (LOAD_RELAXED(region_traits[id]) & REGION_LARGE) && regions[id].head == (first); id++)

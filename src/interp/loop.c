@@ -34,6 +34,7 @@
 
 #include <math.h>
 
+/* Racing threads may lose a class, which only costs a guess. A reader's loads depend on the class that it finds. */
 static inline void record_receiver(CallSite *site, const Class *type) {
     MetaRef seen = meta_ref(type);
     if (LIKELY(site->receivers[0] == seen) || site->is_megamorphic || site->receivers[1] == seen) return;
@@ -125,7 +126,7 @@ MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *b
 }
 
 /* It pairs with quick_rewrite, which publishes the operand and whatever has been resolved or initialized. */
-#define OPCODE_AT(address) __atomic_load_n(address, WEAK_MEMORY_ORDER(__ATOMIC_ACQUIRE))
+#define OPCODE_AT(address) WEAK_MEMORY_LOAD_ACQUIRE(*(address))
 #define NEXT(bytes) goto *dispatch.current[OPCODE_AT(pc += (bytes))]
 #define SAVE()           \
     do {                 \
@@ -218,7 +219,7 @@ MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *b
     sp -= (popped);                        \
     if (condition) JUMP((int16_t)OPERAND); \
     NEXT(3)
-/* Calls `callee`, whose `body` is ready, with `args`. */
+/* Calls `callee`, whose `body` is ready, with `args`. `compiled` is a hint: compiled_call acquires the entry. */
 #define ENTER()                                                                                                     \
     if (LOAD_RELAXED(body->compiled)) goto invoke_compiled;                                                         \
     frame = frame_push(t, frame, body, args);                                                                       \
@@ -272,7 +273,7 @@ void interpreter_set_watching(Watching where) {
 
 static inline bool is_watched(const Thread *t, const Frame *frame) {
     return t->watch & WATCH_INSTRUCTIONS || frame->body->method->has_breakpoints ||
-           LOAD_RELAXED(watching) == WATCHING_EVERYWHERE;
+           WEAK_MEMORY_LOAD_ACQUIRE(watching) == WATCHING_EVERYWHERE; /* Of hooks.watch_step. */
 }
 
 /* Without a thread it returns its table, as only a function can name its labels. */
@@ -314,10 +315,10 @@ step: /* An opcode that stands for two instructions runs only the first. */
             goto leave_slowly;
         }
         if (exception_is_pending(t)) goto throwing;
-        if (*pc == OP_invoke_object_init) goto op_invoke_direct;
+        if (OPCODE_AT(pc) == OP_invoke_object_init) goto op_invoke_direct;
     }
     if (*pc >= OP_aload_0_before_getfield && *pc <= OP_aload_0_getfield_4) goto op_aload_0;
-    goto *dispatch.plain[*pc == OP_iinc_goto ? OP_iinc : *pc];
+    goto *dispatch.plain[*pc == OP_iinc_goto ? OP_iinc : OPCODE_AT(pc)];
 
     /* Constants. */
 op_nop: NEXT(1);
@@ -530,7 +531,7 @@ link:
 
     /* Instance fields. */
 op_aload_0_before_getfield:
-    if (pc[1] != OP_getfield) quick_rewrite(pc, aload_0_opcode(pc[1]));
+    if (pc[1] != OP_getfield) quick_rewrite(pc, aload_0_opcode(OPCODE_AT(pc + 1)));
     goto op_aload_0;
 op_aload_0_getfield_1:
     if (UNLIKELY(!locals[0].ref)) goto op_aload_0;
@@ -543,7 +544,7 @@ op_getfield_char: REPLACE(1, slot_int(FIELD(NON_NULL(sp[-1]), uint16_t, OPERAND)
 op_getfield_short: REPLACE(1, slot_int(FIELD(NON_NULL(sp[-1]), int16_t, OPERAND)), 1, 3);
 op_getfield_4: REPLACE(1, slot_int(FIELD(NON_NULL(sp[-1]), int32_t, OPERAND)), 1, 3);
 op_getfield_8: REPLACE(1, slot_long(FIELD(NON_NULL(sp[-1]), int64_t, OPERAND)), 2, 3);
-op_getfield_volatile_4: REPLACE(1, slot_int(LOAD_ACQUIRE(FIELD(NON_NULL(sp[-1]), int32_t, OPERAND))), 1, 3);
+op_getfield_volatile_4: REPLACE(1, slot_int(LOAD_SEQ_CST(FIELD(NON_NULL(sp[-1]), int32_t, OPERAND))), 1, 3);
 op_getfield_any: {
     const Field *field = RESOLVED(Field, OPERAND);
     REPLACE(1, field_read(field, NON_NULL(sp[-1])), type_slots(field->type), 3);

@@ -50,18 +50,19 @@ MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const
 #define ACCESS(name, rest) GUARDED(name, "(" OBJECT "J" rest, args[BASE].ref)
 
 /* `Bits` is an integer of the type's size and signedness, and `widen` makes a Slot of one. */
-#define LOADS_AND_STORES(Type, letter, Bits, widen)                                          \
-    ACCESS(get##Type, ")" letter) { return widen(*(volatile Bits *)place(&args[BASE])); }    \
-    ACCESS(put##Type, letter ")V") {                                                         \
-        *(volatile Bits *)place(&args[BASE]) = (Bits)args[VALUE].l;                          \
-        return NO_RESULT;                                                                    \
-    }                                                                                        \
-    ACCESS(get##Type##Volatile, ")" letter) {                                                \
-        return widen(__atomic_load_n((Bits *)place(&args[BASE]), __ATOMIC_SEQ_CST));         \
-    }                                                                                        \
-    ACCESS(put##Type##Volatile, letter ")V") {                                               \
-        __atomic_store_n((Bits *)place(&args[BASE]), (Bits)args[VALUE].l, __ATOMIC_SEQ_CST); \
-        return NO_RESULT;                                                                    \
+#define LOADS_AND_STORES(Type, letter, Bits, widen)                                            \
+    ACCESS(get##Type, ")" letter) { return widen(*(volatile Bits *)place(&args[BASE])); }      \
+    ACCESS(put##Type, letter ")V") {                                                           \
+        *(volatile Bits *)place(&args[BASE]) = (Bits)args[VALUE].l;                            \
+        return NO_RESULT;                                                                      \
+    }                                                                                          \
+    ACCESS(get##Type##Volatile, ")" letter) {                                                  \
+        return widen(__atomic_load_n((Bits *)place(&args[BASE]), __ATOMIC_SEQ_CST));           \
+    }                                                                                          \
+    ACCESS(put##Type##Volatile, letter ")V") {                                                 \
+        __atomic_store_n((Bits *)place(&args[BASE]), (Bits)args[VALUE].l, __ATOMIC_SEQ_CST);   \
+        WEAK_MEMORY_FENCE(__ATOMIC_SEQ_CST); /* As in compiled code: qemu lets a load pass. */ \
+        return NO_RESULT;                                                                      \
     }
 
 static Slot slot_boolean(uint8_t bits) { return slot_int(bits != 0); }
@@ -88,9 +89,8 @@ ACCESS(compareAndSetLong, "JJ)Z") { return slot_int(compareAndExchangeLong(args)
 ACCESS(getReference, ")" OBJECT) {
     return (Slot){.l = heap_load_any_field(ref_decode(args[BASE].ref), place(&args[BASE]))};
 }
-ACCESS(getReferenceVolatile, ")" OBJECT) {
-    return getReference(args);
-} /* The load acquires, and volatile stores have the fence. */
+/* That load is sequentially consistent already. */
+ACCESS(getReferenceVolatile, ")" OBJECT) { return getReference(args); }
 
 /* Memory outside the heap has no cards. */
 ACCESS(putReference, OBJECT ")V") {

@@ -4,6 +4,7 @@
  * may then run Java code, or keep the thread waiting. While no agent listens, a notice costs the test of one bit. */
 #pragma once
 
+#include "base/weak_memory.h"
 #include "model/hooks.h"
 
 /* Thread.watch: what agents want to see of the Java thread that it runs. */
@@ -65,7 +66,10 @@ struct Notice {
 
 extern uint32_t wanted_notices; /* A bit for each NoticeKind. */
 
-static inline bool notice_is_wanted(NoticeKind kind) { return UNLIKELY(LOAD_RELAXED(wanted_notices) >> kind & 1); }
+/* It acquires hooks.notify, which an agent that is attached later sets while threads run. */
+static inline bool notice_is_wanted(NoticeKind kind) {
+    return UNLIKELY(WEAK_MEMORY_LOAD_ACQUIRE(wanted_notices) >> kind & 1);
+}
 
 #define NOTIFY_IF(condition, t, name, ...)                                                       \
     do {                                                                                         \

@@ -8,21 +8,23 @@ static inline bool field_is_referent(const Field *field) {
     return field->holder == known.Reference && field->offset == offsets.Reference_referent;
 }
 
+/* An acquire would not do: the VM stores to some volatile fields with no fence afterwards. */
 static inline Slot field_read(const Field *field, const Object *object) {
     switch (field->type) {
     case 'Z':
-    case 'B': return slot_int(LOAD_ACQUIRE(FIELD(object, int8_t, field->offset)));
-    case 'C': return slot_int(LOAD_ACQUIRE(FIELD(object, uint16_t, field->offset)));
-    case 'S': return slot_int(LOAD_ACQUIRE(FIELD(object, int16_t, field->offset)));
+    case 'B': return slot_int(LOAD_SEQ_CST(FIELD(object, int8_t, field->offset)));
+    case 'C': return slot_int(LOAD_SEQ_CST(FIELD(object, uint16_t, field->offset)));
+    case 'S': return slot_int(LOAD_SEQ_CST(FIELD(object, int16_t, field->offset)));
     case 'J':
-    case 'D': return slot_long(LOAD_ACQUIRE(FIELD(object, int64_t, field->offset)));
+    case 'D': return slot_long(LOAD_SEQ_CST(FIELD(object, int64_t, field->offset)));
     case 'L':
         if (barrier_is_marking() && field_is_referent(field)) barrier_before_referent_load(ref_encode(object), true);
         return slot_int((int32_t)heap_load_weak(&FIELD(object, Ref, field->offset)));
-    default: return slot_int(LOAD_ACQUIRE(FIELD(object, int32_t, field->offset)));
+    default: return slot_int(LOAD_SEQ_CST(FIELD(object, int32_t, field->offset)));
     }
 }
 
+/* The two fences order the relaxed stores. */
 static inline void field_write(const Field *field, Object *object, Slot value) {
     __atomic_thread_fence(__ATOMIC_RELEASE);
     switch (field->type) {

@@ -13,6 +13,8 @@
  *
  * All this concerns only the threads that are awake. A dormant one stays asked to poll: see thread/roster.h.
  *
+ * The relaxed flags change only while their thread is stopped, so the epoch orders them.
+ *
  * A handshake does the same to one thread, which it names in `handshaken`. The epoch stays even. */
 #include "thread/safepoint.h"
 
@@ -188,7 +190,7 @@ void safepoint_end(UNUSED Thread *t) {
     roster_freeze(false);
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
     lock_release(&world_lock);
-    if (LOAD_ACQUIRE(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
+    if (LOAD_SEQ_CST(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
 }
 
 void handshake_begin(const Thread *t, Thread *target) {
@@ -205,7 +207,7 @@ void handshake_end(const Thread *t, Thread *target) {
     restore_poll_limit(target);
     __atomic_store_n(&handshaken, NULL, __ATOMIC_SEQ_CST);
     __atomic_add_fetch(&epoch, 2, __ATOMIC_SEQ_CST);
-    if (LOAD_ACQUIRE(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
+    if (LOAD_SEQ_CST(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
 }
 
 bool safepoint_is_active(void) { return LOAD_RELAXED(is_active); }

@@ -281,6 +281,7 @@ static void decode_reference_result(Generator *g) {
 static void return_to_java(Generator *g) {
     Assembler *a = g->a;
     test_global(a, BYTE, &fences_are_remote);
+    asm_acquire(a); /* The limit must not be read before this: see remote_fence. */
     asm_jump(a, CC_E, &g->fence.entry);
     asm_immediate(a, DWORD, X_STORE, THREAD_FIELD(state), THREAD_RUNNING);
     asm_bind(a, &g->fence.exit);

@@ -158,6 +158,7 @@ MAY_GC static NOINLINE void tell_agents(JNIEnv *env, jobject holder, jfieldID id
 #define NOTE_USE(...) \
     (LIKELY(!LOAD_RELAXED(jvmti_watched_fields)) ? (void)0 : tell_agents(env, holder, id, __VA_ARGS__))
 
+/* A volatile field is released here, and acquired on the way back to Java. */
 #define PRIMITIVE_FIELD(name, CType, letter, address)                                    \
     CType jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {               \
         NOTE_USE(NULL, 0);                                                               \
@@ -168,6 +169,7 @@ MAY_GC static NOINLINE void tell_agents(JNIEnv *env, jobject holder, jfieldID id
         NOTE_USE(&value, sizeof value);                                                  \
         VM_ENTRY(env);                                                                   \
         engine_loosen_final(t, jni_field(id));                                           \
+        if (jni_field(id)->access & ACC_VOLATILE) WEAK_MEMORY_FENCE(__ATOMIC_RELEASE);   \
         *(CType *)address(holder, id) = letter == 'Z' ? (CType)((int)value & 1) : value; \
     }
 #define PRIMITIVE_FIELDS(Type, CType, letter, member)    \

@@ -101,8 +101,9 @@ Class *query_array_class(Compilation *c, const Class *component) {
 
 /* Another run may have the library at another address, or may not have loaded it. */
 const void *query_jni_function(Compilation *c, const Method *method) {
-    const void *function = method->kind == METHOD_NATIVE && !method->is_builtin ? LOAD_ACQUIRE(method->native) : NULL;
-    if (function) transcript_abandon(c);
+    const void *function = TRY(method->kind == METHOD_NATIVE ? LOAD_ACQUIRE(method->native) : NULL);
+    TRY(!method->is_builtin); /* It is set before `native`, so it is read afterwards. */
+    transcript_abandon(c);
     return function;
 }
 
