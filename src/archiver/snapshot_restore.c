@@ -121,6 +121,7 @@ SnapshotStatus snapshot_restore(uint64_t conditions) {
     SnapshotStatus status = r.file ? find(&r, conditions) : SNAPSHOT_ABSENT;
     if (status != SNAPSHOT_RESTORED) return status;
     if (r.header.first_variables != hash_saved_variables()) return SNAPSHOT_TOO_LATE;
+    if (flags.MaxMetaspaceSize && flags.MaxMetaspaceSize < r.header.image_bytes) return SNAPSHOT_NO_ROOM;
     /* The rest of the huge page counts as used, which must not bring a limit nearer. */
     r.is_copied = metaspace_expected_bytes() >= OS_HUGE_PAGE_BYTES && !flags.MaxMetaspaceSize;
     r.bytes = MAX(r.header.image_bytes, r.is_copied ? OS_HUGE_PAGE_BYTES : 0);

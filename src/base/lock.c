@@ -46,7 +46,8 @@ AnyLock any_lock_acquire(AnyLock lock) {
 }
 
 bool any_lock_try_acquire(AnyLock lock) {
-    TRY(COMPARE_AND_SET(*lock.word, FREE, HELD));
+    /* The load keeps those who find it held from taking its cache line in turn. */
+    TRY(LOAD_RELAXED(*lock.word) == FREE && COMPARE_AND_SET(*lock.word, FREE, HELD));
     note_acquired(lock.rank);
     return true;
 }

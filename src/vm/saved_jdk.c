@@ -97,7 +97,8 @@ static const char *restore(void) {
                                            [SNAPSHOT_DAMAGED] = "it is damaged",
                                            [SNAPSHOT_OTHER_CONDITIONS] = "the options change the classes",
                                            [SNAPSHOT_TOO_LATE] = "an option has made names of classes already",
-                                           [SNAPSHOT_NO_ROOM] = "its address is taken, or the heap is too small"};
+                                           [SNAPSHOT_NO_ROOM] =
+                                               "its address is taken, or the heap or the method area is too small"};
     SnapshotStatus status = snapshot_restore(conditions());
     if (status == SNAPSHOT_DAMAGED && base_hooks.archive_damaged) base_hooks.archive_damaged();
     return problems[status];

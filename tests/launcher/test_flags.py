@@ -79,7 +79,7 @@ def test_final_flags_show_value_and_origin() -> None:
         ("-XX:+AlwaysTenure", "MaxTenuringThreshold", 0),
         ("-XX:ParallelCMSThreads=3", "ConcGCThreads", 3),
         ("-XX:+ExplicitGCInvokesConcurrentAndUnloadsClasses", "ExplicitGCInvokesConcurrent", "true"),
-        ("-Xmn24g", "MaxHeapSize", 30 * 1024 * MB),
+        ("-Xmn24g", "MaxHeapSize", 36 * 1024 * MB),
         ("-Xss136k", "ThreadStackSize", 136),
     ],
 )

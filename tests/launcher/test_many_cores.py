@@ -15,10 +15,11 @@ def sites() -> dict[int, str]:
 
 def test_repeated_operations_share_nothing(classes: Path, sites: dict[int, str]) -> None:
     names = ["throw", "intern", "forName", "jni", "malloc"]
-    results = measure(classes, sites, [f"{name}=6400" for name in names for _ in range(2)], "-Xmn64m")
+    times = 64000  # So many that the compiler's own locks are few beside them.
+    results = measure(classes, sites, [f"{name}={times}" for name in names for _ in range(2)], "-Xmn64m")
     for name, counts in zip(names, results[1::2], strict=True):
         del counts.by_function["c_heap_count_for_java"]  # Each of the threads has a cache line of its own there.
-        assert counts.locks < 640 and counts.atomics < 3200, (name, counts)
+        assert counts.locks < times / 10 and counts.atomics < times / 2, (name, counts)
 
 
 def test_allocation_shares_little(classes: Path, sites: dict[int, str]) -> None:

@@ -123,8 +123,8 @@ def refusal_fault(classes: Path, number: int) -> str | None:
 def test_any_request_may_be_refused(classes: Path) -> None:
     """TENURE_REFUSAL_STEP=1 tries every request."""
     assert run_mix(classes, f"-XX:RefuseMemoryAt=1000000 {SWEPT}").output == "done 0\n"
-    assert run_mix(classes, f"-XX:RefuseMemoryAt=1500 -XX:RefuseMemoryFor=400 {SWEPT}").output != "done 0\n"
-    numbers = range(1, 3000, int(os.environ.get("TENURE_REFUSAL_STEP", "113")))
+    assert run_mix(classes, f"-XX:RefuseMemoryAt=800 -XX:RefuseMemoryFor=400 {SWEPT}").output != "done 0\n"
+    numbers = range(1, 1800, int(os.environ.get("TENURE_REFUSAL_STEP", "67")))
     with ThreadPoolExecutor(2) as pool:
         assert list(filter(None, pool.map(lambda number: refusal_fault(classes, number), numbers))) == []
 

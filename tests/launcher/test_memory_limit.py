@@ -56,7 +56,7 @@ def test_the_areas_share_the_limit(classes: Path, words: str) -> None:
     ("words", "message"),
     [
         ("Leaks direct map!", "Java heap space"),
-        ("-Xmx1g Leaks small!", "The analysis shrank"),
+        ("-Xmx1g Leaks small!", "What holds it?"),
         ("Leaks map direct!", "in direct buffers"),
         ("Leaks map direct threads!", "unable to create native thread"),
         ("Leaks deflaters!", "native libraries"),

@@ -89,7 +89,7 @@ def status(*options: str | Path) -> str:
         ("-verbose:class", WATCHED),
         ("--limit-modules=java.sql", "the options change the modules"),
         ("-XX:ObjectAlignmentInBytes=16", "the options change the classes"),
-        ("-XX:PretenureSizeThreshold=1k", "its address is taken, or the heap is too small"),
+        ("-XX:PretenureSizeThreshold=1k", "its address is taken, or the heap or the method area is too small"),
     ],
 )
 def test_which_runs_start_from_it(options: str, expected: str) -> None:
