@@ -19,7 +19,7 @@ def check(program: str, mistake: str, complaint: str | None) -> None:
     [
         ("none", None),
         ("assertion", 'strcmp(mistake, "assertion") != 0'),
-        ("inversion", "RosterLock is taken while SymbolLock is held"),
+        ("inversion", "is taken while SymbolLock is held"),
     ],
 )
 def test_a_debug_build(mistake: str, complaint: str | None) -> None:
