@@ -12,6 +12,7 @@ from support import RELEASE, ROOT, TENURE, Result, compile_java, run, write
 
 EXAMPLES = ROOT / "examples"
 MAIN = "t1"
+ROOMY = "-Xmn256m"  # Else what javac leaves in Eden could bring on a collection at any step.
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,7 @@ def record(examples: Path, name: str) -> Result:
 
 
 def test_car_has_the_frames_offsets_and_values_that_it_must() -> None:
-    result = run(TENURE, "--steps=steps.html", EXAMPLES / "Car.java")
+    result = run(TENURE, ROOMY, "--steps=steps.html", EXAMPLES / "Car.java")
     assert (result.stdout, result.stderr) == ("red car number 8\nblack car number 4\n", "")
     *running, last = states()
     places = [[(state[f"m{f['method']}"]["name"], f["bci"]) for f in state[MAIN]["frames"]] for state in running]
@@ -164,7 +165,7 @@ def record_main(body: str, members: str = "") -> list[dict[str, Any]]:
     imports = "import java.lang.ref.*; import java.util.*; import java.util.concurrent.*;"
     main = f"public static void main(String[] args) throws Exception {{ {body} }}"
     source = write(Path("Main.java"), f"{imports} public class Main {{ {members} {main} }}")
-    result = run(TENURE, "--steps=steps.html", source)
+    result = run(TENURE, ROOMY, "--steps=steps.html", source)
     assert (result.returncode, result.stderr) == (0, "")
     return list(states())
 
