@@ -49,17 +49,21 @@ static void begin(PauseKind kind, GcCause cause) {
 uint32_t pause_id(void) { return report.id; }
 
 /* Budgets swing with each old collection, and touching memory again costs as much as copying it. So what they
- * allowed lately is kept, unless the collection was asked for or there is a limit to keep to. */
-static size_t bytes_to_keep(size_t ready_bytes) {
+ * allowed lately is kept, unless the collection was asked for or there is a limit to keep to. Large arrays leave gaps
+ * between them and so touch more than the budgets, which is why pages are not given back at every pause either. */
+static void trim_heap(size_t ready_bytes) {
     static size_t peak;
-    static int64_t peak_nanos;
-    bool is_asked_for = report.cause == GC_EXPLICIT || report.cause == GC_COMMAND;
+    static int64_t peak_nanos, trim_nanos;
+    bool is_urgent = report.cause == GC_EXPLICIT || report.cause == GC_COMMAND || flags.MemoryLimit;
     size_t bytes = MAX(regions_budget_bytes(), ready_bytes);
-    if (bytes >= peak || start_nanos - peak_nanos > KEEP_NANOS || is_asked_for || flags.MemoryLimit) {
+    if (bytes >= peak || start_nanos - peak_nanos > KEEP_NANOS || is_urgent) {
         peak = bytes;
         peak_nanos = start_nanos;
     }
-    return peak;
+    if (!is_urgent && start_nanos - trim_nanos < KEEP_NANOS) return;
+    size_t resident = LOAD_RELAXED(heap.resident_regions);
+    regions_trim(peak);
+    if (LOAD_RELAXED(heap.resident_regions) < resident) trim_nanos = start_nanos;
 }
 
 static void report_reclaimed(void) {
@@ -83,7 +87,7 @@ static size_t bytes_to_make_ready(void) {
 /* `kind` is COLLECTION_KIND_COUNT if no collector's time includes the pause. */
 static void end(CollectionKind kind) {
     references_publish();
-    regions_trim(bytes_to_keep(regions_want_ready(bytes_to_make_ready())));
+    trim_heap(regions_want_ready(bytes_to_make_ready()));
     if (regions_need_readying()) cycle_wake();
     report.nanos = os_nanos() - start_nanos;
     if (kind != COLLECTION_KIND_COUNT) usage_add_pause(kind, report.nanos);
