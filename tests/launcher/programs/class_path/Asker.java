@@ -24,8 +24,13 @@ public class Asker {
 
     static boolean isReadingAhead() throws IOException {
         try (Stream<Path> threads = Files.list(Path.of("/proc/self/task"))) {
-            for (Path thread : threads.toList())
-                if (Files.readString(thread.resolve("comm")).startsWith("Cache reader")) return true;
+            Path self = Path.of("/proc/thread-self").toRealPath();
+            // Until the reader has had a processor, it has the name of the thread that started it.
+            String unnamed = "(" + Files.readString(self.resolve("comm")).strip() + ") R";
+            for (Path thread : threads.toList()) {
+                String stat = Files.readString(thread.resolve("stat"));
+                if (stat.contains("(Cache reader)") || stat.contains(unnamed) && !thread.endsWith(self.getFileName())) return true;
+            }
             return false;
         } catch (IOException ended) {
             return true;
