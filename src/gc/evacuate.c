@@ -37,6 +37,8 @@
 #define TASK_INDEX_SHIFT 2
 #define ARRAY_PART 256
 #define COPY_AHEAD_BYTES 512
+#define SOURCE_AHEAD_BYTES 4096
+#define NEIGHBOUR_REFS 32
 #define CARD_BATCH 32
 #define CARDS_AHEAD 6
 #define CARD_PREFETCH_BYTES 512
@@ -95,11 +97,24 @@ static ALWAYS_INLINE Task *queue_slot(Task *top, Ref *slot, Task is_old) {
     return top;
 }
 
+typedef struct {
+    Task *top, is_old;
+} SlotScan;
+
+static ALWAYS_INLINE void queue_element(void *context, Ref *slot) {
+    SlotScan *scan = context;
+    scan->top = queue_slot(scan->top, slot, scan->is_old);
+}
+
+static ALWAYS_INLINE Task *queue_elements(Task *top, Ref *first, Ref *end, Task is_old) {
+    SlotScan scan = {top, is_old};
+    visit_occupied_slots(first, end, queue_element, &scan);
+    return scan.top;
+}
+
 static void queue_slots(Copier *copier, Ref *first, Ref *end, Task is_old) {
     work_reserve(&copier->stack, (size_t)(end - first));
-    Task *top = copier->stack.top;
-    while (end > first) top = queue_slot(top, --end, is_old);
-    copier->stack.top = top;
+    copier->stack.top = queue_elements(copier->stack.top, first, end, is_old);
 }
 
 static void scan_array_part(Copier *copier, Object *array, uint32_t part, Task is_old) {
@@ -314,8 +329,15 @@ static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
     return moved;
 }
 
+/* A structure that was built in one go lies together, but is seldom met in the order of its addresses, which is all
+ * that the processor foresees. So while the objects are neighbours, memory further on is fetched too. */
+static ALWAYS_INLINE void prefetch_neighbours(Ref ref, Ref previous) {
+    if (ref - previous + NEIGHBOUR_REFS < 2 * NEIGHBOUR_REFS)
+        __builtin_prefetch((char *)ref_decode(ref) + SOURCE_AHEAD_BYTES, 1);
+}
+
 static ALWAYS_INLINE void drain_as(Copier *copier, bool shared) {
-    while (!work_is_empty(&copier->stack)) {
+    for (Ref previous = 0; !work_is_empty(&copier->stack);) {
         if (shared) work_share(&copier->stack);
         Task task = *--copier->stack.top;
         if (UNLIKELY(task & TASK_IS_ARRAY)) {
@@ -324,7 +346,9 @@ static ALWAYS_INLINE void drain_as(Copier *copier, bool shared) {
             continue;
         }
         Ref *slot = (Ref *)(task & ~(Task)TASK_IS_OLD);
-        Ref moved = *slot = copy(copier, *slot, shared);
+        prefetch_neighbours(*slot, previous);
+        previous = *slot;
+        Ref moved = *slot = copy(copier, previous, shared);
         if (task & TASK_IS_OLD) remember_slot(slot, moved);
     }
 }
@@ -368,8 +392,7 @@ static ALWAYS_INLINE void scan_on_card(CardScan *scan, Object *object) {
     } else if (type->shape == SHAPE_REF_ARRAY) {
         Ref *data = ARRAY_DATA(object, Ref),
             *end = MIN(data + array_length(object), (Ref *)(scan->start + scan->bytes));
-        for (Ref *slot = MAX(data, (Ref *)scan->start); slot < end; slot++)
-            scan->top = queue_slot(scan->top, slot, TASK_IS_OLD);
+        scan->top = queue_elements(scan->top, MAX(data, (Ref *)scan->start), end, TASK_IS_OLD);
     }
 }
 

@@ -130,7 +130,10 @@ static ALWAYS_INLINE void scan(Marker *marker, Task task, bool shared) {
             end = first + ARRAY_PART;
             work_push(&marker->stack, task + ((Task)1 << 32));
         }
-        while (end > first) mark(marker, LOAD_RELAXED(*--end), shared);
+        if (shared)
+            visit_occupied_slots(first, end, mark_slot_shared, marker);
+        else
+            visit_occupied_slots(first, end, mark_slot_alone, marker);
     }
 }
 

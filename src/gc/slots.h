@@ -2,9 +2,8 @@
 #pragma once
 
 #include "heap/bitmap.h"
+#include "heap/sparse_slots.h"
 #include "model/well_known.h"
-
-typedef void SlotVisit(void *context, Ref *slot);
 
 static inline Ref *referent_slot(const Object *reference) { return &FIELD(reference, Ref, offsets.Reference_referent); }
 static inline Ref *discovered_slot(const Object *reference) {

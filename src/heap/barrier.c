@@ -5,6 +5,7 @@
 #include "heap/bitmap.h"
 #include "heap/elements.h"
 #include "heap/satb.h"
+#include "heap/sparse_slots.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
 
@@ -112,10 +113,13 @@ void barrier_after_stores(const Ref *first, size_t count) {
     for (size_t id = card / REGION_CARDS; id <= last / REGION_CARDS; id++) note_dirty_region(id);
 }
 
+static ALWAYS_INLINE void keep_slot_alive(UNUSED void *context, Ref *slot) { barrier_keep_alive(LOAD_RELAXED(*slot)); }
+
+static ALWAYS_INLINE void add_traits(void *traits, Ref *slot) { *(unsigned *)traits |= traits_of(LOAD_RELAXED(*slot)); }
+
 static ALWAYS_INLINE void copy_without_cards(Ref *to, const Ref *from, size_t count) {
     barrier_log_slots(to, count);
-    if (barrier_is_marking())
-        for (size_t i = 0; i < count; i++) barrier_keep_alive(LOAD_RELAXED(to[i]));
+    if (barrier_is_marking()) visit_occupied_slots(to, to + count, keep_slot_alive, NULL);
     WEAK_MEMORY_FENCE(__ATOMIC_RELEASE); /* As in heap_store. */
     elements_copy(to, from, count * sizeof(Ref));
 }
@@ -132,7 +136,7 @@ void heap_copy_many_refs(Ref *to, const Ref *from, size_t count) {
         next = MIN(end, (Ref *)card_start(card + 1));
         if (LOAD_RELAXED(card_table[card]) == CARD_DIRTY) continue;
         unsigned traits = 0;
-        for (const Ref *slot = to; slot < next; slot++) traits |= traits_of(LOAD_RELAXED(*slot));
+        visit_occupied_slots(to, next, add_traits, &traits);
         if (traits & (REGION_YOUNG | REGION_TRACKED)) barrier_dirty_card(card);
     }
 }
