@@ -56,16 +56,39 @@
         ok_;                      \
     })
 
-/* A relaxed access orders nothing. That is enough for a count or a hint, for a value that is whole in one word, for a
- * look that is repeated under a lock, and where a lock or a safepoint gives the order. See docs/memory-order.md. */
-#define LOAD_RELAXED(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+/* Accesses that race: see docs/memory-order.md. */
 #define LOAD_ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 /* An acquire that also cannot pass an earlier sequentially consistent store. On x86-64 both are plain loads. */
 #define LOAD_SEQ_CST(place) __atomic_load_n(&(place), __ATOMIC_SEQ_CST)
-#define STORE_RELAXED(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 #define STORE_RELEASE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 #define COMPARE_AND_SET(place, expected, value) __sync_bool_compare_and_swap(&(place), expected, value)
 #define FULL_FENCE() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+
+/* A relaxed access orders nothing. So the VM uses only the names below these two, each of which gives a reason why that
+ * is enough. A `partner` is the lock or function that the access pairs with. */
+#define LOAD_RELAXED(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define STORE_RELAXED(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+/* A count or a hint: a stale value does no harm. */
+#define LOAD_HINT LOAD_RELAXED
+#define STORE_HINT STORE_RELAXED
+#define RELAXED_COUNT __ATOMIC_RELAXED
+/* The value is whole in one word, and says nothing about other memory. */
+#define LOAD_WHOLE LOAD_RELAXED
+#define STORE_WHOLE STORE_RELAXED
+#define RELAXED_WHOLE __ATOMIC_RELAXED
+/* It only prepares or spares an atomic update, which decides. */
+#define LOAD_GUESS LOAD_RELAXED
+#define RELAXED_GUESS __ATOMIC_RELAXED
+/* A first look, which the partner repeats with an order before anything rests on it. */
+#define LOAD_RECHECKED_BY(partner, place) LOAD_RELAXED(place)
+/* The partner's lock, fence, release or acquire gives the order. */
+#define LOAD_ORDERED_BY(partner, place) LOAD_RELAXED(place)
+#define STORE_ORDERED_BY(partner, place, value) STORE_RELAXED(place, value)
+#define ORDERED_BY(partner) __ATOMIC_RELAXED
+/* The partner has published the data, and the load is part of a chain in which each address comes from the last load.
+ */
+#define LOAD_PUBLISHED_BY(partner, place) LOAD_RELAXED(place)
+#define LOAD_REF(slot) LOAD_PUBLISHED_BY(heap_store, slot)
 
 /* For a bug in the VM or an exhausted host, never for bad input. Prints the message and aborts. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);

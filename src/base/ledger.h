@@ -23,7 +23,7 @@ typedef enum {
 
 extern size_t ledger_limit; /* 0 for none. */
 
-static inline bool ledger_is_kept(void) { return UNLIKELY(LOAD_RELAXED(ledger_limit)); }
+static inline bool ledger_is_kept(void) { return UNLIKELY(LOAD_HINT(ledger_limit)); }
 void ledger_set_limit(size_t bytes);
 size_t ledger_margin(size_t limit);
 

@@ -55,4 +55,4 @@ static inline void any_lock_end_scope(const AnyLock *lock) { any_lock_release(*l
 
 /* May wake early. A negative timeout means no limit. */
 #define condition_wait(condition, lock, timeout_nanos) any_lock_wait(ANY_LOCK(lock), condition, timeout_nanos)
-void condition_broadcast(Condition *condition);
+void condition_broadcast(Condition *condition); /* The caller holds the lock with which threads wait. */

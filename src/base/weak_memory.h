@@ -4,9 +4,11 @@
 #pragma once
 
 #ifdef __x86_64__
+#define MEMORY_IS_WEAK false
 #define WEAK_MEMORY_ORDER(order) __ATOMIC_RELAXED
 #define WEAK_MEMORY_FENCE(order) ((void)0)
 #else
+#define MEMORY_IS_WEAK true
 #define WEAK_MEMORY_ORDER(order) (order)
 #define WEAK_MEMORY_FENCE(order) __atomic_thread_fence(order)
 #endif

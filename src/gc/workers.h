@@ -14,7 +14,7 @@ void workers_run(int count, void (*job)(int worker));
 
 /* The next index of a range that workers share out. */
 static inline uint32_t workers_claim(uint32_t *next, uint32_t count) {
-    return __atomic_fetch_add(next, count, __ATOMIC_RELAXED);
+    return __atomic_fetch_add(next, count, RELAXED_WHOLE);
 }
 
 typedef uint64_t Task;
@@ -47,7 +47,7 @@ extern uint32_t idle_workers;
 
 void work_offer(WorkStack *stack);
 static inline void work_share(WorkStack *stack) {
-    if (UNLIKELY(LOAD_RELAXED(idle_workers)) && stack->top - stack->base > 1) work_offer(stack);
+    if (UNLIKELY(LOAD_HINT(idle_workers)) && stack->top - stack->base > 1) work_offer(stack);
 }
 /* Waits for tasks. False once every worker of the run is waiting here. */
 bool work_steal(WorkStack *stack);

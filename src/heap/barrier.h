@@ -67,7 +67,7 @@ void barrier_before_referent_load(Ref holder, bool keeps_alive);
 static inline bool barrier_is_marking(void) { return UNLIKELY(card_table[SATB_CARD]); }
 static inline void barrier_before_store(const Ref *slot) {
     barrier_log_slot(slot);
-    if (barrier_is_marking()) barrier_keep_alive(LOAD_RELAXED(*slot));
+    if (barrier_is_marking()) barrier_keep_alive(LOAD_REF(*slot));
 }
 /* For a slot that does not keep its object alive: a weak root, or one that may be. */
 static inline Ref heap_load_weak(const Ref *slot) {
@@ -84,7 +84,8 @@ static inline Ref heap_load_any_field(const Object *holder, const Ref *slot) {
  * already. Only a pause cleans a card. */
 void barrier_dirty_card(size_t card);
 static inline void barrier_after_store(const Ref *slot) {
-    if (UNLIKELY(LOAD_RELAXED(card_table[card_of(slot)]) != CARD_DIRTY)) barrier_dirty_card(card_of(slot));
+    if (UNLIKELY(LOAD_ORDERED_BY(safepoint_begin, card_table[card_of(slot)]) != CARD_DIRTY))
+        barrier_dirty_card(card_of(slot));
 }
 void barrier_after_stores(const Ref *first, size_t count);
 
@@ -107,7 +108,7 @@ static inline Ref heap_compare_and_exchange(Ref *slot, Ref expected, Ref value) 
 /* For a slot whose object is known to be alive, or that does not keep it alive. So there is no SATB barrier. */
 static inline void heap_clear(Ref *slot) {
     barrier_log_slot(slot);
-    STORE_RELAXED(*slot, 0);
+    STORE_WHOLE(*slot, 0);
 }
 
 /* Like memmove, but with the barriers, and no reference is ever seen torn. */
@@ -115,15 +116,14 @@ void heap_copy_refs(Ref *to, const Ref *from, size_t count);
 /* The same, but slower, and it dirties only the cards that need it. So it leaves less for the next pause. */
 void heap_copy_many_refs(Ref *to, const Ref *from, size_t count);
 
-/* These loads pair with heap_store: whatever is read through the reference depends on it. */
 static inline Object *object_load_ref(const Object *object, size_t offset) {
-    return ref_decode(LOAD_RELAXED(FIELD(object, Ref, offset)));
+    return ref_decode(LOAD_REF(FIELD(object, Ref, offset)));
 }
 static inline void object_store_ref(Object *object, size_t offset, const Object *value) {
     heap_store(&FIELD(object, Ref, offset), ref_encode(value));
 }
 static inline Object *array_load_ref(const Object *array, int32_t index) {
-    return ref_decode(LOAD_RELAXED(ARRAY_DATA(array, Ref)[index]));
+    return ref_decode(LOAD_REF(ARRAY_DATA(array, Ref)[index]));
 }
 static inline void array_store_ref(Object *array, int32_t index, const Object *value) {
     heap_store(&ARRAY_DATA(array, Ref)[index], ref_encode(value));

@@ -8,13 +8,13 @@ _Static_assert(1 << CARD_REF_SHIFT == 64, "a word of a bitmap covers one card");
 static inline uint64_t bitmap_bit(Ref ref) { return UINT64_C(1) << ref % 64; }
 /* A bit publishes nothing, so none of these has an order. Whoever needs all bits waits for the end of a phase. */
 static inline bool bitmap_test(const uint64_t *bitmap, Ref ref) {
-    return LOAD_RELAXED(bitmap[ref / 64]) & bitmap_bit(ref);
+    return LOAD_WHOLE(bitmap[ref / 64]) & bitmap_bit(ref);
 }
 static inline void bitmap_set(uint64_t *bitmap, Ref ref) { bitmap[ref / 64] |= bitmap_bit(ref); }
 /* True for the one caller that sets it. */
 static inline bool bitmap_set_shared(uint64_t *bitmap, Ref ref) {
     uint64_t bit = bitmap_bit(ref);
-    return !(__atomic_fetch_or(&bitmap[ref / 64], bit, __ATOMIC_RELAXED) & bit);
+    return !(__atomic_fetch_or(&bitmap[ref / 64], bit, RELAXED_WHOLE) & bit);
 }
 
 static inline void bitmap_set_range(uint64_t *bitmap, Ref first, size_t count) {

@@ -29,4 +29,4 @@ uint32_t packets_add(PacketList *list, Packet *packet); /* Returns the list's le
 Packet *packets_take(PacketList *list);                 /* NULL if it is empty. */
 void packets_move(PacketList *to, PacketList *from);
 void packets_free(PacketList *list);
-static inline bool packets_are_empty(const PacketList *list) { return !LOAD_RELAXED(list->count); }
+static inline bool packets_are_empty(const PacketList *list) { return !LOAD_RECHECKED_BY(packets_take, list->count); }

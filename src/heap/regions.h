@@ -96,7 +96,7 @@ static inline bool heap_contains(const void *address) {
 static inline RegionId region_of(Ref ref) { return ref >> REGION_REF_SHIFT; }
 static inline RegionId region_at(const void *address) { return region_of(ref_encode(address)); } /* In the heap. */
 /* It needs no order: the region had its traits before the reference was published, and the load depends on that. */
-static inline unsigned traits_of(Ref ref) { return LOAD_RELAXED(region_traits[region_of(ref)]); }
+static inline unsigned traits_of(Ref ref) { return LOAD_PUBLISHED_BY(heap_store, region_traits[region_of(ref)]); }
 static inline char *region_start(RegionId id) { return (char *)(ref_encoding.base + ((uintptr_t)id << REGION_SHIFT)); }
 static inline Object *region_object(RegionId id) { return (Object *)region_start(id); }
 static inline size_t region_first_card(RegionId id) { return (size_t)id * REGION_CARDS; }
@@ -105,22 +105,21 @@ static inline bool region_is_run_head(RegionId id) {
     return (region_traits[id] & REGION_LARGE) && regions[id].head == id;
 }
 static inline size_t heap_used_bytes(void) {
-    return LOAD_RELAXED(heap.used[POOL_EDEN]) + LOAD_RELAXED(heap.used[POOL_SURVIVOR]) +
-           LOAD_RELAXED(heap.used[POOL_OLD]);
+    return LOAD_HINT(heap.used[POOL_EDEN]) + LOAD_HINT(heap.used[POOL_SURVIVOR]) + LOAD_HINT(heap.used[POOL_OLD]);
 }
 
 /* Adds `least` to `most` bytes to what a pool has used, as far as `limit` allows, and returns how many; 0 if there is
  * no room. Thread-safe. */
 static inline size_t pool_charge(Pool pool, size_t least, size_t most, size_t limit) {
     for (;;) {
-        size_t used = LOAD_RELAXED(heap.used[pool]);
+        size_t used = LOAD_GUESS(heap.used[pool]);
         if (used + least > limit) return 0;
         size_t bytes = MIN(most, (limit - used) & ~(OBJECT_ALIGNMENT - 1));
         if (COMPARE_AND_SET(heap.used[pool], used, used + bytes)) return bytes;
     }
 }
 static inline void pool_refund(Pool pool, size_t bytes) {
-    if (bytes) __atomic_sub_fetch(&heap.used[pool], bytes, __ATOMIC_RELAXED);
+    if (bytes) __atomic_sub_fetch(&heap.used[pool], bytes, RELAXED_COUNT);
 }
 
 static inline bool heap_is_in_cycle(void) { return barrier_is_marking() || heap.has_final_marks; }
@@ -141,7 +140,7 @@ static inline RegionId region_next_with(RegionId id, unsigned traits) {
 /* The next region may be joining another run. That needs no order, since the `head` of a free region is 0. */
 #define FOR_EACH_IN_RUN(id, first) \
     for (RegionId id = first;      \
-         id < heap.limit && (LOAD_RELAXED(region_traits[id]) & REGION_LARGE) && regions[id].head == (first); id++)
+         id < heap.limit && (LOAD_WHOLE(region_traits[id]) & REGION_LARGE) && regions[id].head == (first); id++)
 
 bool regions_reserve(size_t max_bytes);
 /* A side table with `bytes` for each card of the heap, to be indexed by card. It grows with the heap.

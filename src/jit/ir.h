@@ -136,6 +136,7 @@ enum {
     X(ENCODE, REMOVABLE) /* Such an address. Yields its reference. See passes/decode_references.c. */                 \
     X(EXCEPTION, 0)      /* Takes the pending one. */                                                                 \
     X(KEEP_ALIVE, 0)                                                                                                  \
+    X(FREEZE, 0)         /* object. Its constructor ends here. Only on a weak processor, and until add_barriers. */   \
     X(COUNT, 0)          /* bits: a counter's address */                                                              \
     X(COUNT_RECEIVER, 0) /* receiver; bits: the address of a ReceiverCounts */                                        \
     X(GOTO, ENDS)                                                                                                     \

@@ -71,7 +71,7 @@ static inline Slot slot_long(int64_t value) { return (Slot){.l = value}; }
 static inline Slot slot_object(const Object *object) { return (Slot){.l = ref_encode(object)}; }
 
 static inline Class *object_class(const Object *object) {
-    return meta_pointer(LOAD_RELAXED(object->header) & HEADER_CLASS_MASK);
+    return meta_pointer(LOAD_PUBLISHED_BY(heap_store, object->header) & HEADER_CLASS_MASK);
 }
 
 /* A field as an lvalue. Store a reference through heap/barrier.h instead. */

@@ -28,14 +28,14 @@ static inline Slot field_read(const Field *field, const Object *object) {
 static inline void field_write(const Field *field, Object *object, Slot value) {
     __atomic_thread_fence(__ATOMIC_RELEASE);
     switch (field->type) {
-    case 'Z': STORE_RELAXED(FIELD(object, int8_t, field->offset), value.i & 1); break;
-    case 'B': STORE_RELAXED(FIELD(object, int8_t, field->offset), (int8_t)value.i); break;
+    case 'Z': STORE_ORDERED_BY(field_write, FIELD(object, int8_t, field->offset), value.i & 1); break;
+    case 'B': STORE_ORDERED_BY(field_write, FIELD(object, int8_t, field->offset), (int8_t)value.i); break;
     case 'C':
-    case 'S': STORE_RELAXED(FIELD(object, int16_t, field->offset), (int16_t)value.i); break;
+    case 'S': STORE_ORDERED_BY(field_write, FIELD(object, int16_t, field->offset), (int16_t)value.i); break;
     case 'J':
-    case 'D': STORE_RELAXED(FIELD(object, int64_t, field->offset), value.l); break;
+    case 'D': STORE_ORDERED_BY(field_write, FIELD(object, int64_t, field->offset), value.l); break;
     case 'L': heap_store(&FIELD(object, Ref, field->offset), value.ref); break;
-    default: STORE_RELAXED(FIELD(object, int32_t, field->offset), value.i); break;
+    default: STORE_ORDERED_BY(field_write, FIELD(object, int32_t, field->offset), value.i); break;
     }
     if (field->access & ACC_VOLATILE) FULL_FENCE();
 }

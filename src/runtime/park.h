@@ -14,7 +14,7 @@ void park_interrupt(const Object *thread); /* Java code has set its `interrupted
 MAY_THROW bool park_sleep(Thread *t, int64_t nanos);
 
 /* For EVENT_STALL. The first returns 0 while nobody reads those. */
-static inline int64_t stall_begin(void) { return UNLIKELY(LOAD_RELAXED(events_want_stalls)) ? os_nanos() : 0; }
+static inline int64_t stall_begin(void) { return UNLIKELY(LOAD_HINT(events_want_stalls)) ? os_nanos() : 0; }
 static inline void stall_end(Stall stall) {
     if (UNLIKELY(stall.start_nanos)) EMIT(STALL, .stall = stall);
 }

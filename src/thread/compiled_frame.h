@@ -67,6 +67,6 @@ MAY_GC Slot compiled_call_osr(Thread *t, const Code *code);
 
 /* Whether compiled code has called the method, whose frame is on top, and nothing has been chosen as its entry yet. */
 static inline bool awaits_stub(const Thread *t, const Method *method) {
-    return LOAD_RELAXED(method->entry) == arch_enter_interpreter && t->frame->caller &&
+    return LOAD_HINT(method->entry) == arch_enter_interpreter && t->frame->caller &&
            t->frame->caller->kind == FRAME_COMPILED;
 }

@@ -10,21 +10,21 @@
 GC_POINT void safepoint_block(Thread *t); /* Waits out the safepoint, if one is asked for, and any suspension. */
 
 MAY_GC static inline void safepoint_poll(Thread *t) {
-    if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_block(t);
+    if (UNLIKELY(LOAD_RECHECKED_BY(safepoint_block, t->poll_limit) == POLL_REQUESTED)) safepoint_block(t);
 }
 
 /* The same where Java code can throw: it leaves pending the exception of a Thread.stop. */
 MAY_GC void safepoint_block_in_java(Thread *t);
 
 MAY_GC static inline void safepoint_poll_in_java(Thread *t) {
-    if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_block_in_java(t);
+    if (UNLIKELY(LOAD_RECHECKED_BY(safepoint_block, t->poll_limit) == POLL_REQUESTED)) safepoint_block_in_java(t);
 }
 
 void safepoint_notify_safe(Thread *t);
 
 GC_POINT static inline void safe_region_enter_as(Thread *t, ThreadState state) {
     STORE_RELEASE(t->state, state);
-    if (UNLIKELY(LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)) safepoint_notify_safe(t);
+    if (UNLIKELY(LOAD_HINT(t->poll_limit) == POLL_REQUESTED)) safepoint_notify_safe(t);
 }
 
 MAY_GC static inline void safe_region_enter(Thread *t) { safe_region_enter_as(t, THREAD_SAFE); }

@@ -11,7 +11,7 @@
 
 static inline uint8_t *count_byte(Ref ref) { return &heap.counts[ref / 2]; }
 static inline unsigned count_shift(Ref ref) { return ref % 2 * COUNT_BITS; }
-static inline unsigned count_of(Ref ref) { return LOAD_RELAXED(*count_byte(ref)) >> count_shift(ref) & GC_STUCK_COUNT; }
+static inline unsigned count_of(Ref ref) { return LOAD_WHOLE(*count_byte(ref)) >> count_shift(ref) & GC_STUCK_COUNT; }
 
 /* No other thread may be changing the counts of its region. */
 static inline void count_set(Ref ref, unsigned count) {
@@ -22,12 +22,12 @@ static inline void count_set(Ref ref, unsigned count) {
 /* Adds 1 or -1 unless it is stuck, and returns the result. With `shared`, other threads may be doing the same. */
 static ALWAYS_INLINE unsigned count_add(Ref ref, int change, bool shared) {
     for (uint8_t *byte = count_byte(ref);;) {
-        uint8_t seen = LOAD_RELAXED(*byte), changed = (uint8_t)(seen + change * (1 << count_shift(ref)));
+        uint8_t seen = LOAD_GUESS(*byte), changed = (uint8_t)(seen + change * (1 << count_shift(ref)));
         unsigned count = seen >> count_shift(ref) & GC_STUCK_COUNT;
         if (count == GC_STUCK_COUNT) return count;
         if (UNLIKELY(change < 0 && !count))
             fatal("the count of object %p has fallen below zero", (void *)ref_decode(ref));
-        if (!shared) STORE_RELAXED(*byte, changed);
+        if (!shared) STORE_WHOLE(*byte, changed);
         if (!shared || COMPARE_AND_SET(*byte, seen, changed)) return count + (unsigned)change;
     }
 }

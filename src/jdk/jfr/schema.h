@@ -30,11 +30,11 @@ RecordType *schema_type_named(const char *name); /* NULL if this release has non
 RecordType *schema_type_numbered(int64_t id);
 
 /* The type for a string literal, looked up once. */
-#define RECORD_TYPE(literal)                                                        \
-    ({                                                                              \
-        static RecordType *type_;                                                   \
-        if (!LOAD_RELAXED(type_)) STORE_RELAXED(type_, schema_type_named(literal)); \
-        LOAD_RELAXED(type_);                                                        \
+#define RECORD_TYPE(literal)                                                    \
+    ({                                                                          \
+        static RecordType *type_;                                               \
+        if (!LOAD_WHOLE(type_)) STORE_WHOLE(type_, schema_type_named(literal)); \
+        LOAD_WHOLE(type_);                                                      \
     })
 
 typedef VECTOR(uint8_t) Buffer;

@@ -5,7 +5,7 @@
 
 /* The type may be NULL. */
 static inline bool type_is_recorded(const RecordType *type) {
-    return type && LOAD_RELAXED(type->is_enabled) && store_is_recording();
+    return type && LOAD_WHOLE(type->is_enabled) && store_is_recording();
 }
 
 /* The JDK makes one call of these at a time, without `recorder_lock`. */

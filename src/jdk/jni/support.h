@@ -32,7 +32,7 @@ static inline JNIEnv *jni_env(Thread *t) { return (JNIEnv *)t; }
 /* Like a stub, it does without its fence if the kernel can make that. */
 MAY_GC static inline void native_region_leave(Thread *t) {
     if (LOAD_ACQUIRE(fences_are_remote)) {
-        STORE_RELAXED(t->state, THREAD_RUNNING);
+        STORE_ORDERED_BY(remote_fence, t->state, THREAD_RUNNING);
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
         safepoint_poll(t);
         __atomic_thread_fence(__ATOMIC_ACQUIRE);

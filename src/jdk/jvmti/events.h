@@ -6,7 +6,9 @@
 
 extern EventSet jvmti_enabled_events; /* By any environment, for any thread. */
 
-static inline bool jvmti_is_enabled(EventSet events) { return LOAD_RELAXED(jvmti_enabled_events) & events; }
+static inline bool jvmti_is_enabled(EventSet events) {
+    return LOAD_RECHECKED_BY(jvmti_global_callback, jvmti_enabled_events) & events;
+}
 
 /* These hold jvmti_lock. The first tells the lower rooms what agents want now. */
 void jvmti_update_wants(void);
