@@ -10,9 +10,6 @@ const char *release_learn(const char *java_home) {
     char path[PATH_MAX], version[VERSION_TEXT_BYTES] = "unknown";
     snprintf(path, sizeof path, "%s/release", java_home);
     const Release *found = release_read_version(path, version) ? release_numbered(strtol(version, NULL, 10)) : NULL;
-#ifdef __aarch64__
-    if (found && found->bit != ONLY_17) return "On AArch64, Tenure runs only JDK 17 so far.";
-#endif
     if (found) {
         jdk_release = *found;
         return NULL;
