@@ -1,4 +1,4 @@
-/* A snapshot in a file. Each part starts on a page.
+/* A snapshot in a file. Each part starts on a page of the largest size.
  *
  *   header
  *   image    mapped at SNAPSHOT_START: the method area, the blocks that it leads to, the variables, and the lists
@@ -13,6 +13,7 @@
 /* The objects are cut into pieces of at most this size. A saved reference is an offset among the objects, where each
  * piece starts at a multiple of it. */
 #define OBJECT_PIECE_BYTES (64 * KB)
+#define SNAPSHOT_HEADER_BYTES LARGEST_PAGE_BYTES
 #define MOST_RUNS 8
 
 typedef struct {

@@ -43,7 +43,7 @@ static SnapshotStatus map_image(Restorer *r) {
     if (r->is_copied) os_populate_huge_page((void *)SNAPSHOT_START);
     for (const Run *run = r->header.runs; run != r->header.runs + MOST_RUNS && run->bytes; run++) {
         char *start = (char *)SNAPSHOT_START + run->start;
-        uint64_t offset = r->start + OS_PAGE_BYTES + run->start;
+        uint64_t offset = r->start + SNAPSHOT_HEADER_BYTES + run->start;
         if (r->is_copied) {
             if (!file_read(r->file, offset, start, run->bytes)) return SNAPSHOT_DAMAGED;
         } else if (mmap(start, run->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, r->file->descriptor.number,
@@ -62,10 +62,9 @@ static SnapshotStatus read_objects(Restorer *r) {
         size_t bytes = r->header.pieces[i];
         char *start = r->pieces[i] = heap_allocates_old(bytes) ? NULL : heap_try_allocate(bytes);
         if (!start) return SNAPSHOT_NO_ROOM;
-        size_t into_page = (uintptr_t)start % OS_PAGE_BYTES;
-        os_populate(start - into_page, into_page + bytes);
-        if (!file_read(r->file, r->start + OS_PAGE_BYTES + r->header.image_bytes + i * OBJECT_PIECE_BYTES, start,
-                       bytes))
+        os_populate(start, bytes);
+        if (!file_read(r->file, r->start + SNAPSHOT_HEADER_BYTES + r->header.image_bytes + i * OBJECT_PIECE_BYTES,
+                       start, bytes))
             return SNAPSHOT_DAMAGED;
         r->checksum = hash_content(r->checksum, start, bytes);
     }

@@ -181,7 +181,7 @@ static MetaRef copy_of(Saver *s, Block *block) {
 static void save_word(Saver *s, size_t offset) {
     uintptr_t *word = (uintptr_t *)(s->image + offset);
     const char *target = (const char *)*word;
-    if (*word < LOWEST_MAPPING || !os_is_all_mapped((void *)(*word & -OS_PAGE_BYTES), OS_PAGE_BYTES)) return;
+    if (*word < LOWEST_MAPPING || !os_is_all_mapped((void *)os_page_start(*word), 1)) return;
     Block *block = block_at(target);
     if (block) {
         *word = copy_of(s, block);
@@ -192,6 +192,13 @@ static void save_word(Saver *s, size_t offset) {
         refuse(s, arena_format(&s->scratch, "the pointer at %#zx leads out of it, to %p; the library is at %p",
                                SNAPSHOT_START + offset, target, library_start()));
     }
+}
+
+/* Some Arm kernels have an address space of only 39 or 42 bits. A pointer there could not be told from a number. */
+static bool has_low_mappings(void) {
+    for (uint32_t i = 0; i < watch->block_count; i++)
+        if ((uintptr_t)watch->blocks[i].start < LOWEST_MAPPING) return true;
+    return (uintptr_t)library_start() < LOWEST_MAPPING;
 }
 
 /* The image grows meanwhile, by the blocks that it leads to. */
@@ -216,19 +223,19 @@ static void add_lists(Saver *s, SnapshotHeader *header) {
     header->name##_count = s->name.count;
     SNAPSHOT_LISTS(ADD_LIST)
 #undef ADD_LIST
-    header->image_bytes = (uint32_t)align_up(s->image_bytes, OS_PAGE_BYTES);
+    header->image_bytes = (uint32_t)align_up(s->image_bytes, LARGEST_PAGE_BYTES);
 }
 
-static bool is_blank(const char *page) { return !*page && memcmp(page, page + 1, OS_PAGE_BYTES - 1) == 0; }
+static bool is_blank(const char *page) { return !*page && memcmp(page, page + 1, LARGEST_PAGE_BYTES - 1) == 0; }
 
 /* The unused ends of arenas and slabs are left out, so that checking the image does not make them resident. */
 static void find_runs(const Saver *s, SnapshotHeader *header) {
     Run *run = header->runs;
-    for (uint32_t page = 0; page < header->image_bytes; page += OS_PAGE_BYTES) {
+    for (uint32_t page = 0; page < header->image_bytes; page += LARGEST_PAGE_BYTES) {
         if (is_blank(s->image + page)) continue;
         if (run->bytes && page >= run->start + run->bytes + LEAST_GAP_BYTES && run + 1 != header->runs + MOST_RUNS)
             *++run = (Run){page, 0};
-        run->bytes = page + OS_PAGE_BYTES - run->start;
+        run->bytes = page + LARGEST_PAGE_BYTES - run->start;
     }
 }
 
@@ -238,9 +245,9 @@ static bool write_snapshot(Saver *s, int descriptor, SnapshotHeader *header) {
     header->objects_checksum = header->image_checksum;
     for (uint32_t i = 0; i < s->pieces.count; i++)
         header->objects_checksum = hash_content(header->objects_checksum, s->copies.items[i], s->pieces.items[i]);
-    header->bytes = OS_PAGE_BYTES + header->image_bytes + s->pieces.count * OBJECT_PIECE_BYTES;
+    header->bytes = SNAPSHOT_HEADER_BYTES + header->image_bytes + s->pieces.count * OBJECT_PIECE_BYTES;
     header->checksum = snapshot_header_checksum(header);
-    TRY(file_write(descriptor, header, OS_PAGE_BYTES) && file_write(descriptor, s->image, header->image_bytes));
+    TRY(file_write(descriptor, header, SNAPSHOT_HEADER_BYTES) && file_write(descriptor, s->image, header->image_bytes));
     for (uint32_t i = 0; i < s->pieces.count; i++) TRY(file_write(descriptor, s->copies.items[i], OBJECT_PIECE_BYTES));
     return true;
 }
@@ -248,10 +255,11 @@ static bool write_snapshot(Saver *s, int descriptor, SnapshotHeader *header) {
 const char *snapshot_save(int descriptor, uint64_t conditions) {
     base_hooks.block_changed = NULL;
     os_for_each_mapping(list_mapping, NULL);
+    if (has_low_mappings()) return "the kernel's address space is too small";
     boot_loader->lifetime->arena.bytes += watch->class_records.bytes;
     Saver s = {.root_visitor = {save_root}};
     s.image = arena_allocate(&s.scratch, MOST_IMAGE_BYTES);
-    SnapshotHeader *header = arena_allocate(&s.scratch, OS_PAGE_BYTES);
+    SnapshotHeader *header = arena_allocate(&s.scratch, SNAPSHOT_HEADER_BYTES);
     header->conditions = conditions;
     header->first_variables = watch->saved_variables;
     header->used_bytes = (uint32_t)metaspace_used_bytes();

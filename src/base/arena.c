@@ -38,7 +38,7 @@ static ArenaChunk **cache_list(size_t bytes) { return &cache[__builtin_ctzll(byt
 
 static size_t scratch_chunk_bytes(size_t bytes) {
     if (bytes > LARGEST_SCRATCH_CHUNK) return align_up(bytes, OS_PAGE_BYTES);
-    size_t chunk = SMALLEST_SCRATCH_CHUNK;
+    size_t chunk = MAX(SMALLEST_SCRATCH_CHUNK, OS_PAGE_BYTES);
     while (chunk < bytes) chunk *= 2;
     return chunk;
 }
@@ -114,7 +114,7 @@ static ALWAYS_INLINE void *allocate(Arena *arena, size_t bytes, size_t alignment
 }
 
 void *arena_allocate_aligned(Arena *arena, size_t bytes, size_t alignment) {
-    DEBUG_ASSERT(alignment <= OS_PAGE_BYTES);
+    DEBUG_ASSERT(alignment <= LEAST_PAGE_BYTES);
     void *memory = allocate(arena, bytes, alignment);
     bool is_zero = arena->in_metaspace || bytes > LARGEST_SCRATCH_CHUNK;
     return is_zero ? memory : memset(memory, 0, bytes);

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define PAGES_READ_AT_ONCE 2
-/* When the page before is open already, this many more are opened too: the system call costs more than the pages. */
-static const size_t pages_ahead[] = {[PAGES_RESIDENT] = 2, [PAGES_UNTOUCHED] = 3};
+#define BYTES_READ_AT_ONCE (2 * CHECKED_BLOCK_BYTES)
+/* When the page before is open already, so much more is opened too: the system call costs more than that. */
+static const size_t bytes_ahead[] = {[PAGES_RESIDENT] = 8 * KB, [PAGES_UNTOUCHED] = 12 * KB};
 
-uint32_t checked_map_checksum(const void *page) { return (uint32_t)hash_content(0, page, OS_PAGE_BYTES); }
+uint32_t checked_map_checksum(const void *block) { return (uint32_t)hash_content(0, block, CHECKED_BLOCK_BYTES); }
 
 bool checked_map_create(CheckedMap *map, File file, void *address, const uint32_t *checksums) {
     TRY(os_map(AREA_METASPACE, address, file.length));
@@ -33,9 +33,9 @@ static size_t page_of(const CheckedMap *map, const void *address) {
     return (size_t)((const char *)address - map->start) / OS_PAGE_BYTES;
 }
 
-static bool are_sound(const CheckedMap *map, size_t first, size_t count, const char *content) {
-    for (size_t i = 0; i < count; i++)
-        TRY(checked_map_checksum(content + i * OS_PAGE_BYTES) == map->checksums[first + i]);
+static bool are_sound(const CheckedMap *map, size_t offset, size_t bytes, const char *content) {
+    for (size_t done = 0; done < bytes; done += CHECKED_BLOCK_BYTES)
+        TRY(checked_map_checksum(content + done) == map->checksums[(offset + done) / CHECKED_BLOCK_BYTES]);
     return true;
 }
 
@@ -44,20 +44,19 @@ static bool note_damage(CheckedMap *map) {
     return false;
 }
 
-static bool read_pages(const CheckedMap *map, size_t first, size_t count, void *buffer) {
-    return file_read(&map->file, first * OS_PAGE_BYTES, buffer, count * OS_PAGE_BYTES) &&
-           are_sound(map, first, count, buffer);
+static bool read_blocks(const CheckedMap *map, size_t offset, size_t bytes, void *buffer) {
+    return file_read(&map->file, offset, buffer, bytes) && are_sound(map, offset, bytes, buffer);
 }
 
 static bool open_pages(CheckedMap *map, size_t first, size_t count, PageUse use) {
-    char *start = map->start + first * OS_PAGE_BYTES, buffer[PAGES_READ_AT_ONCE * OS_PAGE_BYTES];
-    size_t bytes = count * OS_PAGE_BYTES;
+    size_t offset = first * OS_PAGE_BYTES, bytes = count * OS_PAGE_BYTES;
+    char *start = map->start + offset, buffer[BYTES_READ_AT_ONCE];
     /* Where reading fails the mapping decides, since the program may have closed the descriptor. */
     bool is_checked = use == PAGES_UNTOUCHED;
-    for (size_t done = 0; is_checked && done < count; done += PAGES_READ_AT_ONCE)
-        is_checked = read_pages(map, first + done, MIN(count - done, PAGES_READ_AT_ONCE), buffer);
+    for (size_t done = 0; is_checked && done < bytes; done += BYTES_READ_AT_ONCE)
+        is_checked = read_blocks(map, offset + done, MIN(bytes - done, BYTES_READ_AT_ONCE), buffer);
     TRY(mprotect(start, bytes, PROT_READ) == 0);
-    if (!is_checked && !are_sound(map, first, count, start)) return note_damage(map);
+    if (!is_checked && !are_sound(map, offset, bytes, start)) return note_damage(map);
     for (size_t page = first; page < first + count; page++) STORE_RELEASE(map->is_open[page], true);
     return true;
 }
@@ -71,7 +70,7 @@ bool checked_map_open(CheckedMap *map, const void *address, size_t bytes, PageUs
     for (size_t next; page < end; page = next + 1) {
         for (next = page; next < end && !map->is_open[next];) next++;
         if (next == page) continue;
-        size_t most = MIN(next + pages_ahead[use], map->file.length / OS_PAGE_BYTES), far = next;
+        size_t most = MIN(next + bytes_ahead[use] / OS_PAGE_BYTES, map->file.length / OS_PAGE_BYTES), far = next;
         while (page && map->is_open[page - 1] && far < most && !map->is_open[far]) far++;
         TRY(open_pages(map, page, far - page, use));
     }
@@ -79,5 +78,5 @@ bool checked_map_open(CheckedMap *map, const void *address, size_t bytes, PageUs
 }
 
 bool checked_map_read(CheckedMap *map, const void *address, size_t bytes, void *buffer) {
-    return read_pages(map, page_of(map, address), bytes / OS_PAGE_BYTES, buffer) || note_damage(map);
+    return read_blocks(map, (size_t)((const char *)address - map->start), bytes, buffer) || note_damage(map);
 }

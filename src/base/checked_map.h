@@ -5,16 +5,18 @@
 
 #include "base/file.h"
 
+#define CHECKED_BLOCK_BYTES LEAST_PAGE_BYTES /* A page has a whole number of them. */
+
 typedef struct {
     File file;
     char *start;
-    const uint32_t *checksums; /* One for each page. */
+    const uint32_t *checksums; /* One for each block. */
     CheckedMapLock lock;       /* Guards the rest. */
     uint8_t *is_open;          /* For each page. */
     bool is_damaged;
 } CheckedMap;
 
-uint32_t checked_map_checksum(const void *page);
+uint32_t checked_map_checksum(const void *block);
 
 /* The file is whole pages. It and the checksums stay with the map. False if the address is taken. */
 bool checked_map_create(CheckedMap *map, File file, void *address, const uint32_t *checksums);
@@ -24,5 +26,5 @@ typedef enum { PAGES_RESIDENT, PAGES_UNTOUCHED } PageUse; /* What they are once 
 
 /* False if the range is damaged, and is then not to be read. */
 bool checked_map_open(CheckedMap *map, const void *address, size_t bytes, PageUse use);
-/* Copies whole pages out, and leaves them closed. */
+/* Copies whole blocks out, and leaves their pages closed. */
 bool checked_map_read(CheckedMap *map, const void *address, size_t bytes, void *buffer);

@@ -11,11 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#define PAGE_BYTES LEAST_PAGE_BYTES
 #define RESERVED_BYTES GB
 #define SCARCE_BYTES (128 * MB) /* With less room than this, the method area takes what it would spare. */
 #define LEAST_BYTES (8 * MB)
 #define ADDRESS_SPACE_SHARE 8 /* Under ulimit -v it takes this fraction at most. */
-#define PAGE_COUNT (LOW_MEMORY_END / OS_PAGE_BYTES)
+#define PAGE_COUNT (LOW_MEMORY_END / PAGE_BYTES)
 #define ORDERS 4 /* Of chunks below a page. */
 
 typedef struct {
@@ -63,7 +64,7 @@ static void reserve_lowest(BreakPolicy policy, uintptr_t end, size_t least_bytes
     VECTOR_FREE(&free);
 }
 
-static size_t page_at(uintptr_t address) { return (address - (uintptr_t)base) / OS_PAGE_BYTES; }
+static size_t page_at(uintptr_t address) { return (address - (uintptr_t)base) / PAGE_BYTES; }
 
 static bool use_reservation(void) {
     const AddressRanges *pieces = &reservation.pieces;
@@ -97,7 +98,7 @@ size_t metaspace_extent(void) {
     LOCK_SCOPE(&lock);
     size_t end = page_count;
     while (end && find_page(end - 1, end, true) == end) end--;
-    return end * OS_PAGE_BYTES;
+    return end * PAGE_BYTES;
 }
 
 void metaspace_count_snapshot(size_t bytes, size_t used) {
@@ -120,7 +121,7 @@ static void populate_expected(size_t end) {
     for (; huge_bytes < end && snapshot_bytes + huge_bytes + OS_HUGE_PAGE_BYTES / 2 <= expected_bytes;
          huge_bytes += OS_HUGE_PAGE_BYTES) {
         char *page = base + huge_bytes;
-        bool is_ours = reservation.pieces.count == 1 && huge_bytes + OS_HUGE_PAGE_BYTES <= page_count * OS_PAGE_BYTES;
+        bool is_ours = reservation.pieces.count == 1 && huge_bytes + OS_HUGE_PAGE_BYTES <= page_count * PAGE_BYTES;
         if (!is_ours || ledger_is_kept() || !reservation_commit(&reservation, page + OS_HUGE_PAGE_BYTES)) return;
         os_populate_huge_page(page);
     }
@@ -138,22 +139,30 @@ static char *take_pages(size_t count) {
         if (obstacle == first + count) break;
         first = obstacle;
     }
-    while (!reservation_commit(&reservation, base + (first + count) * OS_PAGE_BYTES)) TRY(spare_give_up());
+    while (!reservation_commit(&reservation, base + (first + count) * PAGE_BYTES)) TRY(spare_give_up());
     if (count == (size_t)1 << power) search_from[power] = (uint32_t)(first + count);
     flip_pages(first, count);
-    committed_bytes += count * OS_PAGE_BYTES;
-    ledger_note(count * OS_PAGE_BYTES);
+    committed_bytes += count * PAGE_BYTES;
+    ledger_note(count * PAGE_BYTES);
     if (committed_bytes > metaspace_full_bytes()) ledger_overdraw();
-    populate_expected((first + count) * OS_PAGE_BYTES);
-    if (count > 1) os_populate(base + first * OS_PAGE_BYTES, count * OS_PAGE_BYTES);
-    return base + first * OS_PAGE_BYTES;
+    populate_expected((first + count) * PAGE_BYTES);
+    if (count > 1) os_populate(base + first * PAGE_BYTES, count * PAGE_BYTES);
+    return base + first * PAGE_BYTES;
+}
+
+/* A page of the kernel may hold several of ours. It goes back with the last of them. */
+static void discard_pages(size_t first, size_t end) {
+    size_t ratio = OS_PAGE_BYTES / PAGE_BYTES, before = first & -ratio, after = align_up(end, ratio);
+    if (find_page(before, first, true) == first) first = before;
+    if (find_page(end, after, true) == after) end = after;
+    os_discard(base + first * PAGE_BYTES, (end - first) * PAGE_BYTES);
 }
 
 static void give_back_pages(char *memory, size_t count) {
-    size_t first = (size_t)(memory - base) / OS_PAGE_BYTES;
-    os_discard(memory, count * OS_PAGE_BYTES);
+    size_t first = (size_t)(memory - base) / PAGE_BYTES;
+    discard_pages(first, first + count);
     flip_pages(first, count);
-    committed_bytes -= count * OS_PAGE_BYTES;
+    committed_bytes -= count * PAGE_BYTES;
     for (size_t power = 0; power < COUNT_OF(search_from); power++)
         search_from[power] = (uint32_t)MIN(search_from[power], first - MIN(first, ((size_t)1 << power) - 1));
 }
@@ -164,8 +173,8 @@ void metaspace_use_huge_pages(void) {
 }
 
 static MetaRef *free_list(size_t bytes) { return &free_chunks[__builtin_ctzll(bytes / METASPACE_SMALLEST_CHUNK)]; }
-static uint16_t *start_bits(const void *chunk) { return &free_chunk_starts[((char *)chunk - base) / OS_PAGE_BYTES]; }
-static uint16_t start_bit(const void *chunk) { return 1 << meta_ref(chunk) % OS_PAGE_BYTES / METASPACE_SMALLEST_CHUNK; }
+static uint16_t *start_bits(const void *chunk) { return &free_chunk_starts[((char *)chunk - base) / PAGE_BYTES]; }
+static uint16_t start_bit(const void *chunk) { return 1 << meta_ref(chunk) % PAGE_BYTES / METASPACE_SMALLEST_CHUNK; }
 
 static void link_chunk(FreeChunk *chunk, size_t bytes) {
     MetaRef *list = free_list(bytes);
@@ -184,7 +193,7 @@ static void unlink_chunk(FreeChunk *chunk) {
 }
 
 static char *take_chunk(size_t bytes) {
-    if (bytes >= OS_PAGE_BYTES) return take_pages(bytes / OS_PAGE_BYTES);
+    if (bytes >= PAGE_BYTES) return take_pages(bytes / PAGE_BYTES);
     char *chunk = meta_pointer(*free_list(bytes));
     if (chunk) {
         unlink_chunk((FreeChunk *)chunk);
@@ -196,7 +205,7 @@ static char *take_chunk(size_t bytes) {
 }
 
 size_t metaspace_chunk_bytes(size_t bytes) {
-    if (bytes > OS_PAGE_BYTES) return align_up(bytes, OS_PAGE_BYTES);
+    if (bytes > PAGE_BYTES) return align_up(bytes, PAGE_BYTES);
     size_t chunk = METASPACE_SMALLEST_CHUNK;
     while (chunk < bytes) chunk *= 2;
     return chunk;
@@ -212,11 +221,11 @@ void *metaspace_take(size_t bytes) {
 }
 
 void metaspace_give_back(void *chunk, size_t bytes) {
-    if (bytes < OS_PAGE_BYTES) memset(chunk, 0, bytes);
+    if (bytes < PAGE_BYTES) memset(chunk, 0, bytes);
     LOCK_SCOPE(&lock);
     used_bytes -= bytes;
     if (is_in_snapshot(chunk)) return;
-    for (; bytes < OS_PAGE_BYTES; bytes *= 2) {
+    for (; bytes < PAGE_BYTES; bytes *= 2) {
         FreeChunk *buddy = meta_pointer(meta_ref(chunk) ^ bytes);
         if (!(*start_bits(buddy) & start_bit(buddy)) || buddy->bytes != bytes) {
             link_chunk(chunk, bytes);
@@ -225,7 +234,7 @@ void metaspace_give_back(void *chunk, size_t bytes) {
         unlink_chunk(buddy);
         chunk = meta_pointer(meta_ref(chunk) & ~bytes);
     }
-    give_back_pages(chunk, bytes / OS_PAGE_BYTES);
+    give_back_pages(chunk, bytes / PAGE_BYTES);
 }
 
 void metaspace_count_out(size_t bytes) {

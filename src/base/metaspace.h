@@ -23,7 +23,7 @@ void metaspace_count_snapshot(size_t bytes, size_t used);
 
 /* The smallest chunk that holds `bytes`. */
 size_t metaspace_chunk_bytes(size_t bytes);
-/* Zeroed and aligned to MIN(bytes, a page). `bytes` is a power of two from 256 to a page, or a multiple of a page.
+/* Zeroed and aligned to MIN(bytes, 4 KB). `bytes` is a power of two from 256 to 4 KB, or a multiple of 4 KB.
  * Thread-safe. The range is mapped on first use; it cannot fail, so link/lifetime.h checks the limits first. */
 void *metaspace_take(size_t bytes);
 void metaspace_give_back(void *chunk, size_t bytes);

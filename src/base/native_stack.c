@@ -58,7 +58,8 @@ static void count_thread_locals(void) { dl_iterate_phdr(add_thread_locals, NULL)
 
 size_t native_stack_bytes_for(size_t usable_bytes) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    usable_bytes = MAX(usable_bytes, (size_t)PTHREAD_STACK_MIN); /* On Arm that is 128 KB. */
     if (!flags.AdjustStackSizeForTLS) return usable_bytes;
     pthread_once(&once, count_thread_locals);
-    return usable_bytes + (thread_local_bytes & ~(OS_PAGE_BYTES - 1)); /* Each stack has a page to spare. */
+    return usable_bytes + (thread_local_bytes & -LEAST_PAGE_BYTES); /* Each stack has so much to spare. */
 }

@@ -25,6 +25,10 @@ static ptrdiff_t allocated_bytes;
 static MappingsLock mappings_lock;
 static Table mappings; /* From an address to its whole pages in bytes, plus its area. */
 
+#if defined(__aarch64__) || defined(TENURE_DEBUG_CHECKS)
+size_t os_page_bytes(void) { return (size_t)getpagesize(); }
+#endif
+
 static void *map_pages(void *address, size_t bytes, int protection) {
     int options = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED_NOREPLACE : 0);
     void *memory = mmap(address, bytes, protection, options, -1, 0);
@@ -40,7 +44,7 @@ static void *map_pages(void *address, size_t bytes, int protection) {
 static void *map_area(MemoryArea area, void *address, size_t bytes, int protection) {
     void *memory = TRY(map_pages(address, bytes, protection));
     /* Where huge pages are the default, one touched byte of a sparse range would cost 2 MB. */
-    if (bytes >= OS_HUGE_PAGE_BYTES) madvise(memory, bytes, MADV_NOHUGEPAGE);
+    if (bytes >= OS_HUGE_PAGE_BYTES) os_advise_huge_pages(memory, bytes, false);
     __atomic_add_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
     LOCK_SCOPE(&mappings_lock);
     table_put(&mappings, memory, (void *)(align_up(bytes, OS_PAGE_BYTES) + area));
@@ -80,26 +84,46 @@ void os_unmap(MemoryArea area, void *address, size_t bytes) {
     __atomic_sub_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
 }
 
-void os_discard(void *address, size_t bytes) {
-    if (madvise(address, bytes, MADV_DONTNEED) == 0) return;
+void os_discard_whole_pages(void *address, size_t bytes) {
+    uintptr_t start = align_up((uintptr_t)address, OS_PAGE_BYTES), end = os_page_start((uintptr_t)address + bytes);
+    if (start >= end || madvise((void *)start, end - start, MADV_DONTNEED) == 0) return;
     /* The program has locked the pages. Kernels before 5.18 never take those back. */
-    if (madvise(address, bytes, MADV_DONTNEED_LOCKED) != 0) memset(address, 0, bytes);
+    if (madvise((void *)start, end - start, MADV_DONTNEED_LOCKED) != 0) memset((void *)start, 0, end - start);
 }
 
-void os_populate(void *address, size_t bytes) { madvise(address, bytes, MADV_POPULATE_WRITE); }
+/* It looks first, since a write would make an untouched page resident. */
+static void clear(char *start, size_t bytes) {
+    if (bytes && (*start || memcmp(start, start + 1, bytes - 1) != 0)) memset(start, 0, bytes);
+}
+
+void os_discard(void *address, size_t bytes) {
+    size_t head = MIN(-(uintptr_t)address % OS_PAGE_BYTES, bytes), tail = (bytes - head) % OS_PAGE_BYTES;
+    clear(address, head);
+    os_discard_whole_pages(address, bytes);
+    clear((char *)address + bytes - tail, tail);
+}
+
+void os_populate(void *address, size_t bytes) {
+    size_t into_page = (uintptr_t)address % OS_PAGE_BYTES;
+    madvise((char *)address - into_page, into_page + bytes, MADV_POPULATE_WRITE);
+}
+
+void os_advise_huge_pages(void *address, size_t bytes, bool are_wanted) {
+    madvise(address, bytes, are_wanted && os_has_huge_pages() ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
 
 void os_populate_huge_page(void *address) {
-    madvise(address, OS_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    os_advise_huge_pages(address, OS_HUGE_PAGE_BYTES, true);
     os_populate(address, OS_PAGE_BYTES);
     /* Or the kernel would fill the holes that os_discard makes. */
-    madvise(address, OS_HUGE_PAGE_BYTES, MADV_NOHUGEPAGE);
+    os_advise_huge_pages(address, OS_HUGE_PAGE_BYTES, false);
 }
 
 size_t os_resident_bytes_of_huge_page(void *address) {
-    unsigned char pages[OS_HUGE_PAGE_BYTES / OS_PAGE_BYTES];
+    unsigned char pages[OS_HUGE_PAGE_BYTES / LEAST_PAGE_BYTES];
     size_t count = 0;
     if (mincore(address, OS_HUGE_PAGE_BYTES, pages) != 0) return 0;
-    for (size_t i = 0; i < sizeof pages; i++) count += pages[i] & 1;
+    for (size_t i = 0; i < OS_HUGE_PAGE_BYTES / OS_PAGE_BYTES; i++) count += pages[i] & 1;
     return count * OS_PAGE_BYTES;
 }
 
@@ -116,9 +140,9 @@ static bool allows_huge_pages(void) {
 void os_collapse_huge_page(void *address) {
     enum { COLLAPSE = 25 }; /* MADV_COLLAPSE, since Linux 6.1. */
     if (!allows_huge_pages()) return;
-    madvise(address, OS_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    os_advise_huge_pages(address, OS_HUGE_PAGE_BYTES, true);
     madvise(address, OS_HUGE_PAGE_BYTES, COLLAPSE);
-    madvise(address, OS_HUGE_PAGE_BYTES, MADV_NOHUGEPAGE);
+    os_advise_huge_pages(address, OS_HUGE_PAGE_BYTES, false);
 }
 
 size_t os_mapped_bytes(MemoryArea area) { return LOAD_RELAXED(mapped_bytes[area]); }

@@ -3,8 +3,24 @@
 
 #include "base/base.h"
 
-#define OS_PAGE_BYTES (4 * KB)
+/* An Arm kernel has pages of 4, 16 or 64 KB. A build with assertions asks for the size too, so that tests can pretend
+ * that it is larger. What is mapped from a file is laid out for the largest size, so that the file suits each kernel.
+ */
+#define LEAST_PAGE_BYTES (4 * KB)
+#if defined(__aarch64__) || defined(TENURE_DEBUG_CHECKS)
+size_t os_page_bytes(void) __attribute__((const));
+#define OS_PAGE_BYTES os_page_bytes()
+#define LARGEST_PAGE_BYTES (64 * KB)
+#else
+#define OS_PAGE_BYTES LEAST_PAGE_BYTES
+#define LARGEST_PAGE_BYTES LEAST_PAGE_BYTES
+#endif
+
+static inline uintptr_t os_page_start(uintptr_t address) { return address & -OS_PAGE_BYTES; }
+
+/* Where pages are larger, a huge one has 32 or 512 MB. That would waste too much, so none is used there. */
 #define OS_HUGE_PAGE_BYTES (2 * MB)
+static inline bool os_has_huge_pages(void) { return OS_PAGE_BYTES == LEAST_PAGE_BYTES; }
 
 #define MEMORY_AREAS(X)             \
     X(HEAP, "Java heap")            \
@@ -31,12 +47,15 @@ bool os_uncommit(void *address, size_t bytes);                   /* They then re
 bool os_is_unmapped(void *address, size_t bytes);
 bool os_is_all_mapped(void *address, size_t bytes);
 void os_unmap(MemoryArea area, void *address, size_t bytes);
-/* Gives the pages back to the kernel. They stay mapped and read as zero. */
+/* Gives the pages that lie wholly in the range back to the kernel. They stay mapped and read as zero. */
+void os_discard_whole_pages(void *address, size_t bytes);
+/* The same, and it clears the ends. So exactly the range reads as zero, however it is aligned. */
 void os_discard(void *address, size_t bytes);
-/* For pages that are about to be written: one call costs less than a fault for each. It is only a hint. */
+/* For bytes that are about to be written: one call costs less than a fault for each page. It is only a hint. */
 void os_populate(void *address, size_t bytes);
 /* The same for an aligned huge page that is untouched so far, which costs less still. */
 void os_populate_huge_page(void *address);
+void os_advise_huge_pages(void *address, size_t bytes, bool are_wanted);
 size_t os_resident_bytes_of_huge_page(void *address);
 /* Has the kernel move an aligned range into one huge page now, if it can and its settings allow huge pages at all. */
 void os_collapse_huge_page(void *address);

@@ -15,8 +15,8 @@
 #define PAGE_OF_FILE (UINT64_C(1) << 61)
 #define PAGE_EXCLUSIVE (UINT64_C(1) << 56)
 
-/* A kernel stack of 16 KB, a record of 6 to 10, and page tables for the thread's own stacks. */
-#define KERNEL_BYTES_PER_THREAD (32 * KB)
+/* A kernel stack of 16 KB or a page, a record of 6 to 10 KB, and page tables for the thread's own stacks. */
+#define KERNEL_BYTES_PER_THREAD MAX(32 * KB, OS_PAGE_BYTES + 16 * KB)
 
 #define COUNTS_FILE "/proc/self/statm"
 #define PAGES_FILE "/proc/self/pagemap"

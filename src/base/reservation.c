@@ -79,6 +79,7 @@ void reservation_uncommit(Reservation *reservation, const void *start) {
 }
 
 void reservation_use_huge_pages(Reservation *reservation) {
+    if (!os_has_huge_pages()) return;
     for (uint32_t i = 0; i < reservation->pieces.count; i++) {
         AddressRange piece = reservation->pieces.items[i];
         uintptr_t start = align_up(MAX(piece.start, reservation->huge_end), OS_HUGE_PAGE_BYTES);

@@ -15,7 +15,11 @@
 #define LOW_MEMORY_END (2 * GB)
 #define CARD_TABLE_START (LOW_MEMORY_END - 128 * MB)
 #define ARCHIVE_START (LOW_MEMORY_END - 64 * MB)
+#ifdef __aarch64__
+#define ADDRESS_SPACE_END ((uintptr_t)1 << 48)
+#else
 #define ADDRESS_SPACE_END ((uintptr_t)1 << 47)
+#endif
 
 typedef struct {
     uintptr_t start, end;

@@ -10,7 +10,7 @@
 
 /* It has the addresses after the archive's. The page before it is for the entry of its methods. */
 #define SNAPSHOT_START (ARCHIVE_START + 48 * MB)
-#define SNAPSHOT_ENTRY_PAGE (SNAPSHOT_START - OS_PAGE_BYTES)
+#define SNAPSHOT_ENTRY_PAGE (SNAPSHOT_START - LARGEST_PAGE_BYTES)
 
 extern size_t snapshot_bytes; /* 0 unless one has been restored. */
 

@@ -11,7 +11,6 @@
  *   the class gets a copy of its constants that names that one. */
 #include "classfile/archive_format.h"
 
-#include "base/checked_map.h"
 #include "base/hash.h"
 #include "base/hooks.h"
 #include "base/os.h"
@@ -32,24 +31,24 @@ uint32_t archive_context(const char *module, const ParseOptions *options) {
     return (uint32_t)hash_text(options->trusted | options->relaxed_names << 1 | options->privileged << 2, module);
 }
 
-static size_t header_bytes(size_t page_count) {
-    return offsetof(ArchiveHeader, page_checksums) + page_count * sizeof *header->page_checksums;
+static size_t header_bytes(size_t block_count) {
+    return offsetof(ArchiveHeader, block_checksums) + block_count * sizeof *header->block_checksums;
 }
 
 uint64_t archive_header_checksum(const ArchiveHeader *own) {
-    return hash_content(0, &own->key, header_bytes(own->page_count) - offsetof(ArchiveHeader, key));
+    return hash_content(0, &own->key, header_bytes(own->block_count) - offsetof(ArchiveHeader, key));
 }
 
 static bool open_span(Span span, PageUse use) {
     return checked_map_open(&map, meta_pointer(span.start), span.bytes, use);
 }
 
-static ArchiveStatus map_core(File file, size_t page_count, ArchiveHeader *own) {
-    if (!file_read(&file, 0, own, header_bytes(page_count)) || own->page_count != page_count ||
+static ArchiveStatus map_core(File file, size_t block_count, ArchiveHeader *own) {
+    if (!file_read(&file, 0, own, header_bytes(block_count)) || own->block_count != block_count ||
         own->checksum != archive_header_checksum(own))
         return ARCHIVE_DAMAGED;
-    file.length = page_count * OS_PAGE_BYTES;
-    if (!checked_map_create(&map, file, (void *)ARCHIVE_START, own->page_checksums)) return ARCHIVE_NO_ROOM;
+    file.length = block_count * CHECKED_BLOCK_BYTES;
+    if (!checked_map_create(&map, file, (void *)ARCHIVE_START, own->block_checksums)) return ARCHIVE_NO_ROOM;
     MetaRef start = own->parts[PART_INDEX].start;
     if (open_span((Span){start, own->parts[PART_SYMBOLS].start - start}, PAGES_RESIDENT) &&
         open_span(own->core_cold, PAGES_UNTOUCHED))
@@ -62,10 +61,10 @@ ArchiveStatus archive_open(File file, ArchiveKey key) {
     ArchiveHeader start;
     if (!file_read(&file, 0, &start, sizeof start)) return ARCHIVE_DAMAGED;
     if (start.key.identity != key.identity) return ARCHIVE_STALE;
-    if (!start.page_count || start.page_count > MIN(file.length, ARCHIVE_MOST_BYTES) / OS_PAGE_BYTES)
-        return ARCHIVE_DAMAGED;
-    ArchiveHeader *own = os_allocate(header_bytes(start.page_count));
-    ArchiveStatus status = map_core(file, start.page_count, own);
+    size_t bytes = start.block_count * CHECKED_BLOCK_BYTES;
+    if (!bytes || bytes > MIN(file.length, ARCHIVE_MOST_BYTES)) return ARCHIVE_DAMAGED;
+    ArchiveHeader *own = os_allocate(header_bytes(start.block_count));
+    ArchiveStatus status = map_core(file, start.block_count, own);
     if (status != ARCHIVE_OPEN) {
         os_free(own);
         return status;
@@ -217,7 +216,7 @@ const File *archive_appendix(uint64_t *start) {
 Bytes archive_read_graph(void) {
     if (!header || !header->parts[PART_GRAPH].bytes) return (Bytes){0};
     Span span = header->parts[PART_GRAPH];
-    size_t bytes = align_up(span.bytes, OS_PAGE_BYTES);
+    size_t bytes = align_up(span.bytes, CHECKED_BLOCK_BYTES);
     uint8_t *copy = os_map(AREA_INTERNAL, NULL, bytes);
     if (!copy) return (Bytes){0};
     os_populate(copy, bytes);
@@ -229,7 +228,7 @@ Bytes archive_read_graph(void) {
 }
 
 void archive_release_graph(Bytes graph) {
-    if (graph.data) os_unmap(AREA_INTERNAL, (void *)graph.data, align_up(graph.length, OS_PAGE_BYTES));
+    if (graph.data) os_unmap(AREA_INTERNAL, (void *)graph.data, align_up(graph.length, CHECKED_BLOCK_BYTES));
 }
 
 uint32_t archive_taken_count(void) { return LOAD_RELAXED(taken_count); }

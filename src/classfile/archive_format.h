@@ -1,6 +1,7 @@
-/* The archive's file, which is also its form in memory. Each part starts on a page.
+/* The archive's file, which is also its form in memory. Each part starts on a block of base/checked_map.h.
+ * The header and the whole file end with a page of the largest size.
  *
- *   header       with a checksum for each page of the other parts
+ *   header       with a checksum for each block of the other parts
  *   index        from the hash of a name to its class
  *   core symbols those of the core classes, and those that many others use; every run interns them at once
  *   core classes
@@ -12,6 +13,7 @@
  * Snapshots may follow in the file. They are not mapped. */
 #pragma once
 
+#include "base/checked_map.h"
 #include "base/saved.h"
 #include "base/symbol_archive.h"
 #include "classfile/archive.h"
@@ -36,12 +38,12 @@ typedef struct {
 } Span;
 
 typedef struct {
-    uint64_t checksum; /* Of the rest, with the pages' checksums. */
+    uint64_t checksum; /* Of the rest, with the blocks' checksums. */
     ArchiveKey key;
     Span parts[PART_COUNT];
     Span core_cold;
-    uint32_t page_count;
-    uint32_t page_checksums[];
+    uint32_t block_count;
+    uint32_t block_checksums[];
 } ArchiveHeader;
 
 /* The index is a hash table with linear probing and at least one free entry. Its capacity is no power of two. */

@@ -2,7 +2,6 @@
  * the sizes of the parts, so it is all laid out twice. */
 #include "classfile/archive_format.h"
 
-#include "base/checked_map.h"
 #include "base/table.h"
 #include "base/vector.h"
 #include "classfile/attributes.h"
@@ -153,15 +152,16 @@ static void lay_out(Writer *w) {
 /* Returns the length of the file. */
 static size_t place_parts(Writer *w) {
     size_t bytes = 0;
-    for (Part part = 0; part < PART_COUNT; part++) bytes += align_up(w->parts[part].count, OS_PAGE_BYTES);
-    size_t most_pages = 2 * bytes / OS_PAGE_BYTES, end = sizeof(ArchiveHeader) + most_pages * sizeof(uint32_t);
+    for (Part part = 0; part < PART_COUNT; part++) bytes += align_up(w->parts[part].count, CHECKED_BLOCK_BYTES);
+    size_t most_blocks = 2 * align_up(bytes, LARGEST_PAGE_BYTES) / CHECKED_BLOCK_BYTES;
+    size_t end = align_up(sizeof(ArchiveHeader) + most_blocks * sizeof(uint32_t), LARGEST_PAGE_BYTES);
     for (Part part = PART_HEADER + 1; part < PART_COUNT; part++) {
-        end = align_up(end, OS_PAGE_BYTES);
+        end = align_up(end, CHECKED_BLOCK_BYTES);
         w->starts[part] = (MetaRef)(ARCHIVE_START + end);
         w->header->parts[part] = (Span){w->starts[part], w->parts[part].count};
         end += w->parts[part].count;
     }
-    return align_up(end, OS_PAGE_BYTES);
+    return align_up(end, LARGEST_PAGE_BYTES);
 }
 
 static bool write_file(Writer *w, int descriptor, size_t bytes) {
@@ -171,11 +171,11 @@ static bool write_file(Writer *w, int descriptor, size_t bytes) {
         if (w->parts[part].count)
             memcpy(file + w->starts[part] - ARCHIVE_START, w->parts[part].items, w->parts[part].count);
     }
-    size_t page_count = bytes / OS_PAGE_BYTES;
+    size_t block_count = bytes / CHECKED_BLOCK_BYTES;
     ArchiveHeader *header = memcpy(file, w->header, sizeof *header);
-    for (size_t page = (w->starts[PART_INDEX] - ARCHIVE_START) / OS_PAGE_BYTES; page < page_count; page++)
-        header->page_checksums[page] = checked_map_checksum(file + page * OS_PAGE_BYTES);
-    header->page_count = (uint32_t)page_count;
+    for (size_t block = (w->starts[PART_INDEX] - ARCHIVE_START) / CHECKED_BLOCK_BYTES; block < block_count; block++)
+        header->block_checksums[block] = checked_map_checksum(file + block * CHECKED_BLOCK_BYTES);
+    header->block_count = (uint32_t)block_count;
     header->checksum = archive_header_checksum(header);
     return file_write(descriptor, file, bytes);
 }

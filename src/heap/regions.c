@@ -8,7 +8,6 @@
 #include "heap/placement.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #define RANGE_OVER_HEAP 4
 #define WORST_RANGE_OVER_HEAP 2 /* An object may leave half of its regions unused. */
@@ -105,7 +104,7 @@ static void use_huge_pages_for(void *table, size_t card_bytes) {
     size_t bytes = region_first_card(heap.limit - heap.first) * card_bytes;
     char *start = (char *)table + region_first_card(heap.first) * card_bytes;
     if (bytes > SMALL_TABLE_BYTES && !flags.MemoryLimit)
-        madvise(start + SMALL_TABLE_BYTES, bytes - SMALL_TABLE_BYTES, MADV_HUGEPAGE);
+        os_advise_huge_pages(start + SMALL_TABLE_BYTES, bytes - SMALL_TABLE_BYTES, true);
 }
 
 void regions_clear_table(void *table, size_t bytes) {
@@ -143,7 +142,7 @@ static bool widen_range(void) {
 static void advise_huge_pages(bool are_wanted) {
     AddressRange range = reservation_span(&heap_pages);
     range.start += small_pages_bytes;
-    madvise((void *)range.start, range_bytes(range), are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    os_advise_huge_pages((void *)range.start, range_bytes(range), are_wanted);
     has_huge_pages = are_wanted;
 }
 

@@ -145,7 +145,7 @@ static bool make_file(DIR *folder, const PerfTable *table) {
     file = descriptor_keep(above_standard_streams(made));
     TRY(file.is_open);
     flock(file.number, LOCK_EX | LOCK_NB);
-    /* Readers insist on whole pages. */
+    /* Readers insist on whole pages. The table is mapped, so it has those. */
     if (write_table(table, align_up(table->used, OS_PAGE_BYTES), false) && write_table(table, sizeof(Prologue), true))
         return true;
     discard();

@@ -77,7 +77,7 @@ static void copy_file(FILE *out, const char *path) {
     fprintf(out, "%s:\n", path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return;
-    char part[OS_PAGE_BYTES];
+    char part[4 * KB];
     for (;;) {
         ssize_t bytes = read(descriptor, part, sizeof part);
         if (bytes <= 0) break;

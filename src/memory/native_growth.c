@@ -54,7 +54,7 @@ void await_cleaners(Thread *t, bool is_last_chance) {
         waited += CLEANER_POLL_MILLIS;
         size_t before = in_use;
         in_use = malloc_bytes();
-        if (in_use + OS_PAGE_BYTES < before) deadline = waited + start_millis / 2;
+        if (in_use + 4 * KB < before) deadline = waited + start_millis / 2;
     }
     arena_trim();
     c_heap_trim();

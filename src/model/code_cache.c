@@ -81,11 +81,10 @@ uint8_t *code_cache_allocate(Code *owner, size_t bytes) {
 
 static void discard_whole_pages(Span span) {
     size_t from = align_up((size_t)span.first * GRANULE, OS_PAGE_BYTES);
-    size_t to = (size_t)(span.first + span.count) * GRANULE & ~(OS_PAGE_BYTES - 1);
+    size_t to = os_page_start((size_t)(span.first + span.count) * GRANULE);
     /* A hole would split a huge page for good. */
     bool is_in_huge_page = (uintptr_t)cache.base + from < cache.code_pages.huge_end;
-    if (to >= from + (is_in_huge_page ? OS_HUGE_PAGE_BYTES / 2 : 16 * OS_PAGE_BYTES))
-        os_discard(cache.base + from, to - from);
+    if (to >= from + (is_in_huge_page ? OS_HUGE_PAGE_BYTES / 2 : 64 * KB)) os_discard(cache.base + from, to - from);
 }
 
 void code_cache_free(uint8_t *start, size_t bytes) {

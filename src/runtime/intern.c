@@ -78,8 +78,7 @@ static Entry *search(const Key *key) {
 /* Its pages go back at once, as zeros do no harm to a search. */
 static void outgrow(Entry *table, size_t bytes) {
     VECTOR_PUSH(&outgrown, table);
-    uintptr_t start = align_up((uintptr_t)table, OS_PAGE_BYTES);
-    if (bytes >= WORTH_DISCARDING_BYTES) os_discard((void *)start, bytes - OS_PAGE_BYTES);
+    if (bytes >= WORTH_DISCARDING_BYTES) os_discard_whole_pages(table, bytes);
 }
 
 /* Leaves the table at most half full. */

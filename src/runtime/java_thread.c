@@ -289,7 +289,7 @@ MAY_GC static void run_java(Thread *t, UNUSED void *argument) {
 }
 
 #define MOST_NATIVE_NAME_CHARS 256
-#define NEW_THREAD_BYTES (64 * KB) /* What one usually makes resident. */
+#define NEW_THREAD_BYTES MAX(64 * KB, 3 * OS_PAGE_BYTES) /* What one usually makes resident. */
 
 const char *java_thread_native_name(Arena *scratch, const Object *name) {
     if (!name) return "java"; /* An agent may start a thread object that no constructor has made. */

@@ -7,31 +7,30 @@
 #define LARGEST_STEP_BYTES (64 * KB)
 #define STEP_SHARE 8 /* Of what is in use. */
 
-static uintptr_t page_start(uintptr_t address) { return address & ~(uintptr_t)(OS_PAGE_BYTES - 1); }
 static size_t step_after(size_t used) { return MIN(used / STEP_SHARE, LARGEST_STEP_BYTES); }
 
 static uintptr_t native_grant_for(const Thread *t, uintptr_t needed) {
     if (!ledger_is_kept() || needed < t->stack_limit + OS_PAGE_BYTES) return t->stack_limit;
     if (needed >= t->stack_granted) return t->stack_granted;
     size_t left = needed - t->stack_limit, step = step_after(t->stack_bytes - MIN(left, t->stack_bytes));
-    return MAX(page_start(needed - MIN(step, left)), t->stack_limit);
+    return MAX(os_page_start(needed - MIN(step, left)), t->stack_limit);
 }
 
 static Slot *side_grant_for(const Thread *t, const Slot *needed) {
     if (!ledger_is_kept()) return t->side_stack_limit;
     if (t->side_stack_granted && needed <= t->side_stack_granted) return t->side_stack_granted;
     size_t step = step_after((size_t)(needed - t->side_stack) * sizeof(Slot));
-    return MIN((Slot *)page_start((uintptr_t)needed + step + OS_PAGE_BYTES), t->side_stack_limit);
+    return MIN((Slot *)os_page_start((uintptr_t)needed + step + OS_PAGE_BYTES), t->side_stack_limit);
 }
 
 /* What is in use has been touched already, whatever was granted. */
 static size_t new_native_bytes(const Thread *t, uintptr_t grant) {
-    uintptr_t touched = MIN(t->stack_granted, page_start((uintptr_t)__builtin_frame_address(0)));
+    uintptr_t touched = MIN(t->stack_granted, os_page_start((uintptr_t)__builtin_frame_address(0)));
     return MIN(touched - MIN(grant, touched), t->stack_bytes);
 }
 
 static Slot *side_touched_end(const Thread *t) {
-    return (Slot *)page_start((uintptr_t)MAX(t->side_stack_granted, thread_free_slots(t)));
+    return (Slot *)os_page_start((uintptr_t)MAX(t->side_stack_granted, thread_free_slots(t)));
 }
 
 static size_t new_side_bytes(const Thread *t, const Slot *grant) {
@@ -55,7 +54,7 @@ void stacks_grant(Thread *t, StackDepth depth) {
     Slot *side = side_grant_for(t, depth.side);
     if (ledger_is_kept()) {
         size_t native_bytes = new_native_bytes(t, native), side_bytes = new_side_bytes(t, side);
-        if (native_bytes) os_populate((void *)page_start(native), native_bytes);
+        if (native_bytes) os_populate((void *)os_page_start(native), native_bytes);
         if (side_bytes) os_populate(side_touched_end(t), side_bytes);
     }
     t->side_stack_granted = side;

@@ -58,7 +58,7 @@ static bool is_in_jdk_io(const Thread *thread) {
 /* Not os_discard: nothing needs the zeros, and the process's first stack is mapped only as far as it has grown. */
 static void drop_pages(uintptr_t start, uintptr_t end) {
     start = align_up(start, OS_PAGE_BYTES);
-    end &= ~(uintptr_t)(OS_PAGE_BYTES - 1);
+    end = os_page_start(end);
     if (start < end) madvise((void *)start, end - start, MADV_DONTNEED);
 }
 

@@ -146,7 +146,7 @@ static MAY_THROW bool set_unsafe_constants(Thread *t) {
     const Class *type = TRY(boot_class(t, "jdk/internal/misc/UnsafeConstants"));
 #define CONSTANT(Type, name) FIELD(class_mirror(type), Type, bound_field(type, UnsafeConstants_##name)->offset)
     CONSTANT(int32_t, ADDRESS_SIZE0) = sizeof(void *);
-    CONSTANT(int32_t, PAGE_SIZE) = OS_PAGE_BYTES;
+    CONSTANT(int32_t, PAGE_SIZE) = (int32_t)OS_PAGE_BYTES;
     CONSTANT(bool, UNALIGNED_ACCESS) = true;
 #undef CONSTANT
     return true;
@@ -201,7 +201,6 @@ static jint refuse(const char *problem) {
 jint vm_prepare(const JavaVMInitArgs *arguments) {
     vm_info.start_nanos = os_nanos();
     options_take_hooks(arguments);
-    if ((size_t)getpagesize() != OS_PAGE_BYTES) return refuse("Tenure needs a kernel with pages of 4 KB so far.");
     const char *problem = properties_add_defaults();
     if (problem) return refuse(problem);
     home = vm_info_property("java.home");

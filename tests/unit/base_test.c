@@ -3,6 +3,7 @@
 #include "../support/unit.h"
 #include "base/arena.h"
 #include "base/metaspace.h"
+#include "base/os.h"
 #include "base/symbol.h"
 #include "base/table.h"
 
@@ -96,6 +97,21 @@ TEST(an_arena_gives_zeroed_aligned_memory_even_from_used_chunks) {
     }
 }
 
+TEST(discarding_clears_exactly_its_range_however_that_is_aligned) {
+    Random random = random_seeded(5);
+    size_t bytes = 4 * OS_PAGE_BYTES;
+    char *memory = os_map(AREA_INTERNAL, NULL, bytes);
+    for (int round = 0; round < 200; round++) {
+        size_t grain = OS_PAGE_BYTES / 4, start = random_below(&random, 16) * grain;
+        size_t end = start + random_below(&random, (bytes - start) / grain + 1) * grain;
+        memset(memory, 1, bytes);
+        os_discard(memory + start, end - start);
+        assert_true(is_filled_with(memory, start, 1) && is_filled_with(memory + end, bytes - end, 1));
+        assert_true(is_filled_with(memory + start, end - start, 0));
+    }
+    os_unmap(AREA_INTERNAL, memory, bytes);
+}
+
 static int next_reading(int *clock) { return ++*clock; }
 
 static void min_and_max_read_each_operand_once(UNUSED void **state) {
@@ -111,6 +127,7 @@ int main(void) {
         cmocka_unit_test(a_table_holds_what_was_put_and_not_removed),
         cmocka_unit_test(a_symbol_is_one_pointer_for_as_long_as_it_is_used),
         cmocka_unit_test(chunks_of_the_method_area_are_zero_never_overlap_and_all_go_back),
+        cmocka_unit_test(discarding_clears_exactly_its_range_however_that_is_aligned),
         cmocka_unit_test(an_arena_gives_zeroed_aligned_memory_even_from_used_chunks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

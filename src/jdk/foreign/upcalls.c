@@ -14,7 +14,7 @@
 
 #define LINKER ABI_CLASS("UpcallLinker")
 #define HANDLER_17 ABI_CLASS("ProgrammableUpcallHandler")
-#define BLOCK_BYTES (4 * OS_PAGE_BYTES)
+#define BLOCK_BYTES MAX(16 * KB, OS_PAGE_BYTES)
 
 typedef struct Upcall {
     Trampoline trampoline;

@@ -64,8 +64,8 @@ VM_EXPORT jboolean JVM_IsUseContainerSupport(void) { return flags.UseContainerSu
 
 /* Whether the JDK's metrics of a container should be shown: only if something is limited. */
 VM_EXPORT jboolean JVM_IsContainerized(void) {
-    return flags.UseContainerSupport && (os_memory_limit() < (size_t)sysconf(_SC_PHYS_PAGES) * OS_PAGE_BYTES ||
-                                         os_processor_count() < sysconf(_SC_NPROCESSORS_ONLN));
+    return flags.UseContainerSupport &&
+           (os_memory_limit() < os_physical_memory() || os_processor_count() < sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 VM_EXPORT jboolean JVM_IsPreviewEnabled(void) { return loading_allow_preview; }

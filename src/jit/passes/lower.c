@@ -54,7 +54,7 @@ static bool can_fault_for(const Node *node, const Node *check) {
     case IR_STORE:
         if (node->access.base_kind == BASE_CLASS) return true;
         return !node->state && is_constant_equal(node->inputs[1], 0) &&
-               (size_t)node->access.offset < OS_PAGE_BYTES - sizeof(Slot);
+               (size_t)node->access.offset < LEAST_PAGE_BYTES - sizeof(Slot);
     default: return false;
     }
 }
