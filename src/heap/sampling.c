@@ -8,6 +8,7 @@
 #include <math.h>
 
 size_t allocation_sampling_mean;
+__thread bool is_reporting_allocation;
 
 static size_t wishes[SAMPLE_CLIENT_COUNT];
 
@@ -60,7 +61,9 @@ void allocation_sampling_note(Thread *t, void *object, const Class *type, size_t
     if (!t->next_sample) t->next_sample = allocated - bytes + draw_gap(t, mean);
     if (allocated >= t->next_sample) {
         t->next_sample = allocated + draw_gap(t, mean);
+        is_reporting_allocation = true;
         EMIT(ALLOCATION_SAMPLE, .allocation = {object, type, bytes, weight_of(bytes, mean)});
+        is_reporting_allocation = false;
     }
     size_t room = (size_t)(t->tlab.end - t->tlab.top);
     size_t before_sample = (t->next_sample - allocated - 1) & ~(size_t)(OBJECT_ALIGNMENT - 1);

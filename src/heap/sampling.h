@@ -19,6 +19,9 @@ void allocation_sampling_ask(SampleClient client, size_t mean_bytes);
 /* For a block outside the heap: the bytes that it stands for, or 0 if it is not drawn. */
 size_t allocation_sampling_draw(const Thread *t, size_t bytes, size_t mean_bytes);
 
+/* While the event is being read. A walk of the thread's stack then begins where the program asks for the object. */
+extern __thread bool is_reporting_allocation;
+
 /* For heap_allocate_slow, before and after it allocates. */
 extern size_t allocation_sampling_mean;
 static inline bool allocation_sampling_concerns(const Thread *t) {

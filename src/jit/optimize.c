@@ -33,6 +33,7 @@ static const Pass optimizing_passes[] = {
     PASS(duplicate_tails),
     PASS(flatten_loops),
     PASS(remove_allocations), /* Escape analysis and scalar replacement. */
+    PASS(delay_allocations),
     PASS(remove_vector_boxes),
     REQUIRED_PASS(expand_boxes),
     PASS(hoist_invariants),

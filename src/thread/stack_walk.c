@@ -11,6 +11,7 @@
 #include "thread/stack_walk.h"
 
 #include "classfile/descriptor.h"
+#include "heap/sampling.h"
 #include "model/hooks.h"
 
 #define RESERVED_STACK_FRAMES 16
@@ -34,6 +35,19 @@ static bool enters_continuation(const Method *method) {
     return method->name == SYMBOL("enterSpecial") && method->holder->name == SYMBOL("jdk/internal/vm/Continuation");
 }
 
+/* The compiler may have moved an allocation, whose safepoint is then at another instruction. No locals go with this. */
+static const Position *allocation_site(const CompiledFrame *frame) {
+    static __thread Position site;
+    site = code_locate(frame->code, frame->code->start + frame->safepoint->pc - 1);
+    return &site;
+}
+
+static bool walk_into_compiled_run(StackWalk *walk, const Frame *run) {
+    TRY(compiled_frame_first(run, &walk->compiled));
+    bool allocates = is_reporting_allocation && run == current_thread->frame;
+    return walk_at_position(walk, (allocates ? allocation_site : compiled_frame_position)(&walk->compiled));
+}
+
 /* False if the record shows no frame. */
 static bool walk_into_record(StackWalk *walk, const Frame *frame) {
     switch (frame->kind) {
@@ -48,9 +62,7 @@ static bool walk_into_record(StackWalk *walk, const Frame *frame) {
         walk->bci = 0;
         /* A method that the VM has made up is a jump or a stand-in, whose frame only protects the arguments. */
         return frame->native->info && frame->native->kind == METHOD_NATIVE && !enters_continuation(frame->native);
-    case FRAME_COMPILED:
-        return compiled_frame_first(frame, &walk->compiled) &&
-               walk_at_position(walk, compiled_frame_position(&walk->compiled));
+    case FRAME_COMPILED: return walk_into_compiled_run(walk, frame);
     case FRAME_PARKED: hooks.expand_parked_frame((Frame *)frame); return false;
     default: return false;
     }

@@ -45,6 +45,15 @@ final class EscapeIdioms {
                 }
             }
             mix(#c.ownInt);""", """
+            Cell #c = new Cell($INT, 1, new Cell(descend($(0|3), anyCell()), $DOUBLE, anyCell()));
+            #c.ownObject = new Object[] {anyCell(), $(#c.next|#c.next|#c|null), anyString()};
+            if ($LATE) mix(#c.next);
+            #c.ownInt += 7 / (below(40) $(+ 1|- 1));
+            for (int #i = 0; #i < $(0|1|3); #i++) #c.next = anyCell();
+            nextElder()[$(0|141)] = #c;
+            #c.next.ownObject = anyCell();
+            mix(#c.next);
+            mix(#c.ownObject instanceof Object[] #a ? #a[0] : #c.ownObject);""", """
             Long #s = (long) ($INT >> $(0|24|24));
             Integer #n = $INT >> $(0|23|24);
             Character #c = (char) ($INT & $(127|255));

@@ -149,3 +149,11 @@ def test_a_running_program_is_profiled_again_and_again(classes: Path, tmp_path: 
 )
 def test_mistakes_are_named(words: list[str], message: str) -> None:
     assert message in refusal(TENURE, *words, "Main")
+
+
+def test_an_allocation_that_the_compiler_has_moved_keeps_its_site(tmp_path: Path) -> None:
+    compile_java(tmp_path, PROGRAMS / "MovedAllocation.java")
+    file = tmp_path / "stacks.collapsed"
+    lines(TENURE, "-Xbatch", f"--profile={file}", "--by=allocation", "-cp", tmp_path, "MovedAllocation")
+    stacks = stacks_in(file)
+    assert sum(weight for stack, weight in stacks.items() if "MovedAllocation.make:" in stack) > 0.95 * stacks.total()

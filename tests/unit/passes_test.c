@@ -304,6 +304,36 @@ TEST(an_object_that_is_stored_stays) {
                 NULL);
 }
 
+TEST(an_allocation_waits_for_the_references_that_fill_it) {
+    assert_pass(delay_allocations,
+                "b0:\n"
+                "  a0 = parameter\n"
+                "  a1 = new #Point [ ]\n"
+                "  call a0 [ a1 ]\n"
+                "  store a1 0 a0 L+16 next\n"
+                "  checkpoint [ a1 ]\n"
+                "  return a1\n",
+                "b0:\n"
+                "  a0 = parameter\n"
+                "  call a0 [ { 0 null } ]\n"
+                "  checkpoint [ { 0 a0 } ]\n"
+                "  a1 = new #Point [ { 0 a0 } ]\n"
+                "  store a1 0 a0 L+16 next\n"
+                "  return a1\n");
+}
+
+TEST(an_allocation_that_is_filled_at_once_stays) {
+    assert_pass(delay_allocations,
+                "b0:\n"
+                "  a0 = parameter\n"
+                "  a1 = new #Point [ ]\n"
+                "  store a1 0 a0 L+16 next\n"
+                "  call a0 [ a1 ]\n"
+                "  checkpoint [ a1 ]\n"
+                "  return a1\n",
+                NULL);
+}
+
 TEST(an_even_choice_becomes_a_conditional_move) {
     assert_pass(select_values,
                 "b0:\n"
@@ -499,6 +529,8 @@ int main(void) {
         cmocka_unit_test(a_load_from_another_kind_of_array_stays_in_its_loop),
         cmocka_unit_test(a_local_object_becomes_values_and_a_description),
         cmocka_unit_test(an_object_that_is_stored_stays),
+        cmocka_unit_test(an_allocation_waits_for_the_references_that_fill_it),
+        cmocka_unit_test(an_allocation_that_is_filled_at_once_stays),
         cmocka_unit_test(an_even_choice_becomes_a_conditional_move),
         cmocka_unit_test(a_predictable_choice_stays_a_branch),
         cmocka_unit_test(the_choice_of_a_switch_key_stays_a_branch),

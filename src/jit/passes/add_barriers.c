@@ -118,12 +118,11 @@ static bool is_affected(const Block *block) {
     return false;
 }
 
-/* A predecessor that has not been walked yet has NULL. */
-static const Node *youngest_on_entry(const Walk *w) {
+const Node *youngest_on_entry(const Block *block, const Node *const *youngest_at_end) {
     const Node *youngest = NULL;
-    FOR_EACH (predecessor, w->block->predecessors) {
-        if (predecessor_index && w->youngest_at_end[predecessor->number] != youngest) return NULL;
-        youngest = w->youngest_at_end[predecessor->number];
+    FOR_EACH (predecessor, block->predecessors) {
+        if (predecessor_index && youngest_at_end[predecessor->number] != youngest) return NULL;
+        youngest = youngest_at_end[predecessor->number];
     }
     return youngest;
 }
@@ -132,7 +131,7 @@ void add_barriers(Graph *g) {
     Walk w = {.g = g, .youngest_at_end = ARENA_ARRAY(g->arena, const Node *, g->blocks.count)};
     FOR_EACH (block, g->flow) {
         w.block = block;
-        w.youngest = youngest_on_entry(&w);
+        w.youngest = youngest_on_entry(block, w.youngest_at_end);
         w.recent_count = w.fence = 0;
         Nodes nodes = block->nodes;
         if (is_affected(block)) {

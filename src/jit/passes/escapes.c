@@ -1,10 +1,11 @@
 /* The analysis starts from all candidates, and gives up one after another until the rest can all be removed. It gives
- * one up if it would be allocated nearly as often as before, or at a place where no allocation can be put. */
+ * one up if it would be allocated too often for its aim, or at a place where no allocation can be put. */
 #include "jit/passes/escapes.h"
 
 #include "jit/fold.h"
 #include "jit/frontend/block_map.h"
 #include "jit/passes/boxes.h"
+#include "jit/passes/passes.h"
 
 #include <string.h>
 
@@ -12,6 +13,8 @@
 #define MOST_LOCKS 100
 #define MOST_COPIES 8      /* Of one allocation. */
 #define LARGEST_SHARE 0.7f /* Of an allocation's runs that may remain, for moving it to be worth the code. */
+#define MOST_DELAYED_COPIES 2
+#define LARGEST_DELAYED_SHARE 1.05f /* Frequencies are estimates. */
 
 Access place_reached(const RemovedObject *object, const Node *node) {
     const Node *index = node_origin(node->inputs[1]);
@@ -48,7 +51,7 @@ static void list(Escapes *e, Node *node, const Node *model, Class *type, int32_t
 }
 
 static void consider_allocation(Escapes *e, Node *node) {
-    bool allocates = node->op == IR_NEW || node->op == IR_NEW_ARRAY || node->op == IR_BOX;
+    bool allocates = node->op == IR_NEW || node->op == IR_NEW_ARRAY || (node->op == IR_BOX && e->aim == AIM_REMOVE);
     Class *type = allocates ? node_address(node->inputs[0]) : NULL;
     const Node *length = node->op == IR_NEW_ARRAY ? node_origin(node->inputs[1]) : NULL;
     if (!type || type->has_finalizer ||
@@ -114,7 +117,7 @@ static void drop_if_escaping_at_home(Escapes *e, const Node *user) {
     }
 }
 
-static void find_candidates(Escapes *e) {
+static void find_removable(Escapes *e) {
     FOR_EACH (block, e->g->flow) {
         FOR_EACH (phi, block->phis) {
             const Candidate *first = listed(e, phi->inputs[0]);
@@ -127,6 +130,35 @@ static void find_candidates(Escapes *e) {
         drop_if_escaping_at_home(e, block->end);
     }
     drop_mixed_phis(e);
+}
+
+/* `youngest` is the last safepoint, if that is known. */
+static void look_for_barriers(Escapes *e, const Node *user, const Node *youngest) {
+    for (uint32_t i = 0; i < user->input_count; i++) {
+        Candidate *candidate = listed(e, user->inputs[i]);
+        if (!candidate || candidate->needs_barriers || node_has_test(user)) continue;
+        candidate->is_dropped = !is_harmless_use(e, candidate, user, i);
+        candidate->needs_barriers = user->op == IR_STORE && user->access.letter == 'L' && candidate->node != youngest;
+    }
+}
+
+/* Those that get a reference after a safepoint, and before they escape. */
+static void find_delayable(Escapes *e) {
+    const Node **youngest_at_end = ARENA_ARRAY(e->g->arena, const Node *, e->g->blocks.count);
+    FOR_EACH (block, e->g->flow) {
+        const Node *youngest = youngest_on_entry(block, youngest_at_end);
+        FOR_EACH (node, block->nodes) {
+            consider_allocation(e, node);
+            if (e->candidates.count) look_for_barriers(e, node, youngest);
+            if (op_has(node->op, COLLECTS)) youngest = node;
+        }
+        youngest_at_end[block->number] = youngest;
+    }
+    FOR_EACH (candidate, e->candidates) candidate->is_dropped |= !candidate->needs_barriers;
+}
+
+static void find_candidates(Escapes *e) {
+    (e->aim == AIM_REMOVE ? find_removable : find_delayable)(e);
     uint32_t count = 0;
     FOR_EACH (candidate, e->candidates) {
         if (candidate->is_dropped || count == MOST_CANDIDATES) {
@@ -252,10 +284,11 @@ static const void *handler_of(const State *state) {
 }
 
 static void try_to_allocate(Trial *t, CandidateSet escaping, const Block *block) {
+    uint32_t most_copies = t->e->aim == AIM_REMOVE ? MOST_COPIES : MOST_DELAYED_COPIES;
     FOR_EACH_MEMBER(number, escaping & t->virtual) {
         const Candidate *candidate = t->e->candidates.items[number];
         if (!t->now.checkpoint || handler_of(t->now.checkpoint) != handler_of(candidate->model->state) ||
-            t->now.locks[number] > 1 || ++t->copies[number] > MOST_COPIES)
+            t->now.locks[number] > 1 || ++t->copies[number] > most_copies)
             t->failed |= candidate_bit(candidate);
         t->remaining[number] += block->frequency;
     }
@@ -340,6 +373,7 @@ static void find_webs(const Escapes *e, CandidateSet webs[MOST_CANDIDATES]) {
 static CandidateSet find_unprofitable(const Trial *t) {
     CandidateSet webs[MOST_CANDIDATES], unprofitable = 0;
     find_webs(t->e, webs);
+    float largest_share = t->e->aim == AIM_REMOVE ? LARGEST_SHARE : LARGEST_DELAYED_SHARE;
     FOR_EACH_MEMBER(number, t->e->chosen) {
         float before = 0, after = 0;
         FOR_EACH_MEMBER(member, webs[number]) {
@@ -347,7 +381,7 @@ static CandidateSet find_unprofitable(const Trial *t) {
             before += node->op == IR_PHI ? 0 : node->block->frequency;
             after += t->remaining[member];
         }
-        if (after > LARGEST_SHARE * before) unprofitable |= (CandidateSet)1 << number;
+        if (after > largest_share * before) unprofitable |= (CandidateSet)1 << number;
     }
     return unprofitable;
 }
@@ -388,8 +422,9 @@ static void find_fields(Escapes *e) {
         if (candidate->model->op == IR_BOX) box_add_fields(e->g, candidate->model, candidate->object);
 }
 
-Escapes find_escapes(Graph *g) {
-    Escapes e = {.g = g, .id_count = g->node_count, .by_id = ARENA_ARRAY(g->arena, Candidate *, g->node_count)};
+Escapes find_escapes(Graph *g, EscapeAim aim) {
+    Escapes e = {
+        .g = g, .aim = aim, .id_count = g->node_count, .by_id = ARENA_ARRAY(g->arena, Candidate *, g->node_count)};
     find_candidates(&e);
     if (!e.chosen) return e;
     e.escaping = ARENA_ARRAY(g->arena, CandidateSet, e.id_count);

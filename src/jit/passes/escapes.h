@@ -22,10 +22,17 @@ typedef struct {
     RemovedObject *object;
     uint32_t number;
     bool is_dropped; /* Before it got a number. */
+    bool needs_barriers;
 } Candidate;
+
+typedef enum {
+    AIM_REMOVE, /* To allocate less often. */
+    AIM_DELAY, /* To allocate as often, but once the fields' values are known, so that storing them needs no barrier. */
+} EscapeAim;
 
 typedef struct {
     Graph *g;
+    EscapeAim aim;
     uint32_t id_count;
     Candidate **by_id;
     VECTOR(Candidate *) candidates;
@@ -34,7 +41,7 @@ typedef struct {
     CandidateSet *live_in, *real_in; /* By block number. Neither has the block's own phis. */
 } Escapes;
 
-Escapes find_escapes(Graph *g);
+Escapes find_escapes(Graph *g, EscapeAim aim);
 
 /* NULL unless the value is a chosen candidate. */
 static inline Candidate *candidate_of(const Escapes *e, Node *value) {

@@ -6,6 +6,7 @@
 void simplify_flow(Graph *g);
 void number_values(Graph *g);
 void remove_allocations(Graph *g);
+void delay_allocations(Graph *g);
 void recount_trips(Graph *g);
 void separate_loops(Graph *g);
 void duplicate_tails(Graph *g);
@@ -42,3 +43,6 @@ void decode_references(Graph *g);
 
 /* simplify_flow.c: the one value that a phi can have, or NULL. */
 Node *phi_single_value(Node *phi);
+/* add_barriers.c: the allocation that is the last safepoint on every path into the block, or NULL. The array is by
+ * block number, and has NULL for a block that has not been walked yet. */
+const Node *youngest_on_entry(const Block *block, const Node *const *youngest_at_end);

@@ -107,6 +107,7 @@ static void materialize(Remover *r, CandidateSet escaping) {
         const Node *contents = r->now.contents[number];
         if (!is_virtual(contents)) continue;
         Node *object = node_copy(r->g, candidate->model);
+        object->place = object->place ?: object->state->place;
         object->state = r->now.checkpoint.described;
         object->on_exception = SAFEPOINT_DEOPTIMIZES;
         if (object->op == IR_NEW_ARRAY) object->inputs[1] = constant_int(r->g, candidate->object->length);
@@ -275,8 +276,10 @@ static void drop_names(Remover *r, Block *block) {
     }
 }
 
-static bool remove_once(Graph *g) {
-    Remover r = {.g = g, .e = find_escapes(g)};
+static bool remove_once(Graph *g, EscapeAim aim) {
+    TRY(!g->is_irreducible && g->arena->bytes < MOST_BYTES);
+    if (aim == AIM_REMOVE) remove_dead_code(g);
+    Remover r = {.g = g, .e = find_escapes(g, aim)};
     if (!r.e.chosen) return false;
     r.after = ARENA_ARRAY(g->arena, Situation, g->blocks.count);
     FOR_EACH (block, g->flow) {
@@ -294,11 +297,14 @@ static bool remove_once(Graph *g) {
 }
 
 void remove_allocations(Graph *g) {
-    for (int round = 0; round < MOST_ROUNDS && !g->is_irreducible && g->arena->bytes < MOST_BYTES; round++) {
-        remove_dead_code(g);
-        if (!remove_once(g)) return;
+    for (int round = 0; round < MOST_ROUNDS && remove_once(g, AIM_REMOVE); round++) {
         simplify_flow(g);
         number_values(g);
         simplify_flow(g);
     }
+}
+
+/* `new Pair(f(), g())` allocates before the calls, either of which may collect and so make the object old. */
+void delay_allocations(Graph *g) {
+    if (remove_once(g, AIM_DELAY)) simplify_flow(g);
 }
