@@ -60,8 +60,8 @@ size_t c_heap_used_bytes(void) {
 void c_heap_note_thread(void) {
     void *block = malloc(FOOTHOLD_BYTES);
     uintptr_t heap = (uintptr_t)block / GLIBC_HEAP_BYTES + 1;
-    for (size_t i = 0; block && i < MOST_FOOTHOLDS && LOAD_RELAXED(footholds[i].heap) != heap; i++) {
-        if (LOAD_RELAXED(footholds[i].heap) || !COMPARE_AND_SET(footholds[i].heap, 0, heap)) continue;
+    for (size_t i = 0; block && i < MOST_FOOTHOLDS && LOAD_WHOLE(footholds[i].heap) != heap; i++) {
+        if (LOAD_WHOLE(footholds[i].heap) || !COMPARE_AND_SET(footholds[i].heap, 0, heap)) continue;
         STORE_RELEASE(footholds[i].block, block);
         return;
     }
@@ -82,7 +82,7 @@ static void trim_arena_tops(void) {
     if (blocks.fordblks < blocks.keepcost + WORTH_TRIMMING_BYTES || user_has_tuned_glibc()) return;
     mallopt(M_MMAP_THRESHOLD, GLIBC_MOST_MMAP_THRESHOLD);
     mallopt(M_TRIM_THRESHOLD, 0);
-    for (size_t i = 0; i < MOST_FOOTHOLDS && LOAD_RELAXED(footholds[i].heap); i++) {
+    for (size_t i = 0; i < MOST_FOOTHOLDS && LOAD_WHOLE(footholds[i].heap); i++) {
         void *block = __atomic_exchange_n(&footholds[i].block, NULL, __ATOMIC_ACQUIRE);
         if (!block) continue;
         block = realloc(block, GLIBC_TRIMMING_FREE_BYTES) ?: block;
@@ -105,12 +105,12 @@ static struct { ptrdiff_t bytes; } __attribute__((aligned(64))) java_counts[64];
 void c_heap_count_for_java(ptrdiff_t bytes) {
     static uint32_t counting_threads;
     static __thread uint32_t number;
-    if (UNLIKELY(!number)) number = __atomic_add_fetch(&counting_threads, 1, __ATOMIC_RELAXED);
-    __atomic_add_fetch(&java_counts[number % COUNT_OF(java_counts)].bytes, bytes, __ATOMIC_RELAXED);
+    if (UNLIKELY(!number)) number = __atomic_add_fetch(&counting_threads, 1, RELAXED_COUNT);
+    __atomic_add_fetch(&java_counts[number % COUNT_OF(java_counts)].bytes, bytes, RELAXED_COUNT);
 }
 
 size_t c_heap_java_bytes(void) {
     ptrdiff_t bytes = 0;
-    for (size_t i = 0; i < COUNT_OF(java_counts); i++) bytes += LOAD_RELAXED(java_counts[i].bytes);
+    for (size_t i = 0; i < COUNT_OF(java_counts); i++) bytes += LOAD_HINT(java_counts[i].bytes);
     return (size_t)MAX(bytes, 0);
 }

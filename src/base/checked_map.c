@@ -40,7 +40,7 @@ static bool are_sound(const CheckedMap *map, size_t offset, size_t bytes, const 
 }
 
 static bool note_damage(CheckedMap *map) {
-    STORE_RELAXED(map->is_damaged, true);
+    STORE_WHOLE(map->is_damaged, true);
     return false;
 }
 

@@ -35,7 +35,7 @@ const char *gc_cause_name(GcCause cause) {
 }
 
 void events_subscribe(EventReader *reader) {
-    do reader->next = LOAD_RELAXED(readers);
+    do reader->next = LOAD_GUESS(readers);
     while (!COMPARE_AND_SET(readers, reader->next, reader));
 }
 

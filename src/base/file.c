@@ -20,7 +20,7 @@ static ParkedFilesLock parked_lock;
 
 static Descriptor take_parked(const char *path) {
     struct stat wanted;
-    if (!LOAD_RELAXED(parked.count) || stat(path, &wanted) != 0) return (Descriptor){0};
+    if (!LOAD_RECHECKED_BY(parked_lock, parked.count) || stat(path, &wanted) != 0) return (Descriptor){0};
     LOCK_SCOPE(&parked_lock);
     for (uint32_t i = parked.count; i-- > 0;) {
         Descriptor descriptor = parked.items[i];

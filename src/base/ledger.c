@@ -46,16 +46,15 @@ size_t ledger_margin(size_t limit) { return LEAST_MARGIN_BYTES + limit / MARGIN_
 static size_t line_leaving(size_t parts) { return ledger_limit - ledger_margin(ledger_limit) / MARGIN_PARTS * parts; }
 
 static void draw_usual_lines(void) {
-    for (LedgerLine line = 0; line < LINE_COUNT; line++)
-        STORE_RELAXED(lines[line], line_leaving(parts_left[line].usual));
-    STORE_RELAXED(is_in_grace, false);
+    for (LedgerLine line = 0; line < LINE_COUNT; line++) STORE_HINT(lines[line], line_leaving(parts_left[line].usual));
+    STORE_HINT(is_in_grace, false);
 }
 
 void ledger_set_limit(size_t bytes) {
     LOCK_SCOPE(&lock);
-    STORE_RELAXED(ledger_limit, bytes);
+    STORE_HINT(ledger_limit, bytes);
     if (bytes) draw_usual_lines();
-    STORE_RELAXED(reading_end_nanos, 0);
+    STORE_HINT(reading_end_nanos, 0);
 }
 
 /* Promises are read before the kernel's count, so that one that is settled meanwhile counts twice, and never not at
@@ -65,10 +64,10 @@ static void read_count(void) {
     size_t before = LOAD_ACQUIRE(bound), count = LOAD_ACQUIRE(promised);
     ProcessMemory process = process_memory();
     count += process.anonymous_bytes + MIN(process.file_bytes, COUNTED_FILE_BYTES) + process_kernel_bytes();
-    STORE_RELAXED(bound_at_reading, __atomic_add_fetch(&bound, count - before, __ATOMIC_ACQ_REL));
+    STORE_HINT(bound_at_reading, __atomic_add_fetch(&bound, count - before, __ATOMIC_ACQ_REL));
     if (is_in_grace && count + 2 * GRACE_BYTES < line_leaving(MARGIN_PARTS)) draw_usual_lines();
     size_t unseen = MIN(MAX(ledger_rough_room(), LEAST_UNSEEN_BYTES), MOST_UNSEEN_BYTES);
-    STORE_RELAXED(reading_end_nanos, os_nanos() + (int64_t)(unseen / FASTEST_BYTES_PER_NANO));
+    STORE_HINT(reading_end_nanos, os_nanos() + (int64_t)(unseen / FASTEST_BYTES_PER_NANO));
     errno = saved;
 }
 
@@ -81,26 +80,26 @@ static void take_census(void) {
 }
 
 static bool census_is_due(size_t worthwhile_bytes) {
-    return LOAD_RELAXED(promised) && (promised_since_census >= worthwhile_bytes || os_nanos() > next_census_nanos);
+    return LOAD_HINT(promised) && (promised_since_census >= worthwhile_bytes || os_nanos() > next_census_nanos);
 }
 
 static bool is_refused_by_flag(void) {
     static int64_t requests;
     if (LIKELY(!flags.RefuseMemoryAt)) return false;
-    int64_t number = __atomic_add_fetch(&requests, 1, __ATOMIC_RELAXED);
+    int64_t number = __atomic_add_fetch(&requests, 1, RELAXED_COUNT);
     return number >= flags.RefuseMemoryAt && number - flags.RefuseMemoryAt < flags.RefuseMemoryFor;
 }
 
 static bool raise_bound(size_t bytes, LedgerLine line, size_t spared) {
     for (;;) {
-        size_t old = LOAD_RELAXED(bound);
-        if (old + bytes + spared > LOAD_RELAXED(lines[line])) return false;
+        size_t old = LOAD_GUESS(bound);
+        if (old + bytes + spared > LOAD_HINT(lines[line])) return false;
         if (!bytes || COMPARE_AND_SET(bound, old, old + bytes)) return true;
     }
 }
 
 static bool raise_by_last_reading(size_t bytes, LedgerLine line, size_t spared) {
-    return os_nanos() < LOAD_RELAXED(reading_end_nanos) && raise_bound(bytes, line, spared);
+    return os_nanos() < LOAD_HINT(reading_end_nanos) && raise_bound(bytes, line, spared);
 }
 
 /* The caller holds the lock. */
@@ -149,11 +148,11 @@ void ledger_overdraw(void) {
 
 /* Much of what is noted is freed again at once, so only a new reading can show that the line has been passed. */
 void ledger_note_slowly(size_t bytes) {
-    size_t now = __atomic_add_fetch(&bound, bytes, __ATOMIC_RELAXED);
-    if (now <= LOAD_RELAXED(lines[LINE_RUNNING]) || now < LOAD_RELAXED(bound_at_reading) + LEAST_UNSEEN_BYTES) return;
+    size_t now = __atomic_add_fetch(&bound, bytes, RELAXED_COUNT);
+    if (now <= LOAD_HINT(lines[LINE_RUNNING]) || now < LOAD_HINT(bound_at_reading) + LEAST_UNSEEN_BYTES) return;
     if (!lock_try_acquire(&lock)) return; /* Its holder may be waiting for a lock of the caller's. */
     read_count();
-    bool is_past = LOAD_RELAXED(bound) + bytes > lines[LINE_RUNNING];
+    bool is_past = LOAD_HINT(bound) + bytes > lines[LINE_RUNNING];
     lock_release(&lock);
     if (is_past) ledger_overdraw();
 }
@@ -182,13 +181,13 @@ ptrdiff_t ledger_room(LedgerLine line, bool is_exact) {
     LOCK_SCOPE(&lock);
     if (!is_exact) read_count();
     if (is_exact || census_is_due(MAX(ledger_rough_room() / 4, WORTH_A_CENSUS_BYTES))) take_census();
-    return (ptrdiff_t)(lines[line] - LOAD_RELAXED(bound));
+    return (ptrdiff_t)(lines[line] - LOAD_HINT(bound));
 }
 
 const LedgerGauge ledger_gauge = {&lines[LINE_RUNNING], &bound};
 
 size_t ledger_rough_room(void) {
-    size_t line = LOAD_RELAXED(lines[LINE_RUNNING]), taken = LOAD_RELAXED(bound);
+    size_t line = LOAD_HINT(lines[LINE_RUNNING]), taken = LOAD_HINT(bound);
     return line - MIN(taken, line);
 }
 
@@ -198,12 +197,12 @@ void ledger_give_grace(void) {
     LOCK_SCOPE(&lock);
     if (!ledger_limit) return;
     take_census();
-    size_t count = LOAD_RELAXED(bound), least = is_in_grace ? 0 : count + GRACE_BYTES / 2;
+    size_t count = LOAD_HINT(bound), least = is_in_grace ? 0 : count + GRACE_BYTES / 2;
     for (LedgerLine line = 0; line < LINE_OPTIONAL; line++) {
         size_t wanted = MIN(count + GRACE_BYTES, line_leaving(parts_left[line].least));
-        STORE_RELAXED(lines[line], MAX(lines[line], MAX(wanted, least)));
+        STORE_HINT(lines[line], MAX(lines[line], MAX(wanted, least)));
     }
-    STORE_RELAXED(is_in_grace, true);
+    STORE_HINT(is_in_grace, true);
 }
 
-bool ledger_is_in_grace(void) { return LOAD_RELAXED(is_in_grace); }
+bool ledger_is_in_grace(void) { return LOAD_HINT(is_in_grace); }

@@ -114,7 +114,7 @@ void metaspace_expect(size_t bytes) {
     expected_bytes = MAX(expected_bytes, bytes);
 }
 
-size_t metaspace_expected_bytes(void) { return LOAD_RELAXED(expected_bytes); }
+size_t metaspace_expected_bytes(void) { return LOAD_HINT(expected_bytes); }
 
 /* For the untouched huge pages that an allocation up to `end` reaches, if most of each is expected to be used. */
 static void populate_expected(size_t end) {
@@ -252,8 +252,8 @@ void metaspace_reset_peak(void) {
     peak_bytes = used_bytes;
 }
 
-size_t metaspace_used_bytes(void) { return LOAD_RELAXED(used_bytes); }
-size_t metaspace_peak_bytes(void) { return LOAD_RELAXED(peak_bytes); }
-size_t metaspace_committed_bytes(void) { return LOAD_RELAXED(committed_bytes); }
+size_t metaspace_used_bytes(void) { return LOAD_HINT(used_bytes); }
+size_t metaspace_peak_bytes(void) { return LOAD_HINT(peak_bytes); }
+size_t metaspace_committed_bytes(void) { return LOAD_HINT(committed_bytes); }
 size_t metaspace_reserved_bytes(void) { return ranges_bytes(&reservation.pieces); }
 size_t metaspace_full_bytes(void) { return metaspace_reserved_bytes() / 8 * 7; }

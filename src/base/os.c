@@ -45,7 +45,7 @@ static void *map_area(MemoryArea area, void *address, size_t bytes, int protecti
     void *memory = TRY(map_pages(address, bytes, protection));
     /* Where huge pages are the default, one touched byte of a sparse range would cost 2 MB. */
     if (bytes >= OS_HUGE_PAGE_BYTES) os_advise_huge_pages(memory, bytes, false);
-    __atomic_add_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&mapped_bytes[area], bytes, RELAXED_COUNT);
     LOCK_SCOPE(&mappings_lock);
     table_put(&mappings, memory, (void *)(align_up(bytes, OS_PAGE_BYTES) + area));
     return memory;
@@ -81,7 +81,7 @@ void os_unmap(MemoryArea area, void *address, size_t bytes) {
     table_remove(&mappings, address);
     lock_release(&mappings_lock);
     if (munmap(address, bytes) != 0) fatal("cannot unmap %zu bytes: %s", bytes, strerror(errno));
-    __atomic_sub_fetch(&mapped_bytes[area], bytes, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&mapped_bytes[area], bytes, RELAXED_COUNT);
 }
 
 void os_discard_whole_pages(void *address, size_t bytes) {
@@ -145,7 +145,7 @@ void os_collapse_huge_page(void *address) {
     os_advise_huge_pages(address, OS_HUGE_PAGE_BYTES, false);
 }
 
-size_t os_mapped_bytes(MemoryArea area) { return LOAD_RELAXED(mapped_bytes[area]); }
+size_t os_mapped_bytes(MemoryArea area) { return LOAD_HINT(mapped_bytes[area]); }
 
 void os_for_each_mapping(void (*visit)(MemoryArea area, const char *start, size_t bytes, void *context),
                          void *context) {
@@ -157,7 +157,7 @@ void os_for_each_mapping(void (*visit)(MemoryArea area, const char *start, size_
 }
 
 static void count_block(void *memory, ptrdiff_t sign) {
-    if (memory) __atomic_add_fetch(&allocated_bytes, sign * (ptrdiff_t)malloc_usable_size(memory), __ATOMIC_RELAXED);
+    if (memory) __atomic_add_fetch(&allocated_bytes, sign * (ptrdiff_t)malloc_usable_size(memory), RELAXED_COUNT);
 }
 
 static void report_block(uintptr_t old_start, void *start, size_t bytes) {
@@ -213,7 +213,7 @@ void os_free(void *memory) {
     free(memory);
 }
 
-size_t os_allocated_bytes(void) { return (size_t)MAX(LOAD_RELAXED(allocated_bytes), 0); }
+size_t os_allocated_bytes(void) { return (size_t)MAX(LOAD_HINT(allocated_bytes), 0); }
 
 size_t os_address_space_limit(void) {
     struct rlimit limit;

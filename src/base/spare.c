@@ -41,13 +41,13 @@ bool spare_give_up(void) {
     LOCK_SCOPE(&lock);
     TRY(missing_count < PIECE_COUNT);
     munmap(pieces + missing_count * PIECE_BYTES, PIECE_BYTES);
-    STORE_RELAXED(missing_count, missing_count + 1);
+    STORE_HINT(missing_count, missing_count + 1);
     owe(PIECE_BYTES);
     return true;
 }
 
 bool spare_is_unneeded_for(size_t bytes) {
-    if (LIKELY(!is_wanted) || (bytes < LITTLE_BYTES && !LOAD_RELAXED(missing_count))) return true;
+    if (LIKELY(!is_wanted) || (bytes < LITTLE_BYTES && !LOAD_HINT(missing_count))) return true;
     size_t asked = MIN(bytes, (size_t)PTRDIFF_MAX) + 2 * LITTLE_BYTES;
     munmap(TRY(map(asked)), asked);
     return true;
@@ -67,12 +67,12 @@ size_t spare_collect_debt(void) {
 
 /* The new pieces are mapped before the old ones go, so the program keeps room. */
 bool spare_restore(void) {
-    if (!is_wanted || !LOAD_RELAXED(missing_count)) return true;
+    if (!is_wanted || !LOAD_HINT(missing_count)) return true;
     LOCK_SCOPE(&lock);
     char *all = TRY(map(PIECE_COUNT * PIECE_BYTES));
     if (missing_count < PIECE_COUNT)
         munmap(pieces + missing_count * PIECE_BYTES, (PIECE_COUNT - missing_count) * PIECE_BYTES);
     pieces = all;
-    STORE_RELAXED(missing_count, 0);
+    STORE_HINT(missing_count, 0);
     return true;
 }

@@ -72,7 +72,9 @@ uint32_t text_hash(const char *text, size_t length) {
 static uint32_t check_of(uint32_t hash) { return (hash & 0x80000000u) | (hash >> 29 & 3); }
 static Symbol *symbol_in(uint32_t entry) { return meta_pointer(entry & ~CHECK_BITS); }
 
-static bool is_permanent(const Symbol *symbol) { return LOAD_RELAXED(symbol->references) == SYMBOL_PERMANENT; }
+static bool is_permanent(const Symbol *symbol) {
+    return LOAD_RECHECKED_BY(lock, symbol->references) == SYMBOL_PERMANENT;
+}
 
 /* A permanent symbol may lie in memory that cannot be written. */
 static Symbol *retain(Symbol *symbol) {
@@ -323,4 +325,4 @@ void symbol_release(Symbol *symbol) {
     symbol_batch_release(symbol);
 }
 
-size_t symbol_count(void) { return LOAD_RELAXED(count); }
+size_t symbol_count(void) { return LOAD_HINT(count); }

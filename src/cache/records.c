@@ -4,7 +4,7 @@
 
 Store store;
 
-#define COUNT(key, what) __atomic_fetch_add(&store.counts[(key)&RECORD_KIND_MASK].what, 1, __ATOMIC_RELAXED)
+#define COUNT(key, what) __atomic_fetch_add(&store.counts[(key)&RECORD_KIND_MASK].what, 1, RELAXED_COUNT)
 
 size_t store_budget(void) {
     return MIN(store.is_for_jdk ? GB : MIN(flags.CacheFileSize, flags.CacheFolderSize), GB) / 2;
@@ -12,7 +12,7 @@ size_t store_budget(void) {
 
 void store_stop_writing(const char *reason) {
     store.failure = store.failure ?: reason;
-    STORE_RELAXED(store.is_written, false);
+    STORE_ORDERED_BY(store.lock, store.is_written, false);
 }
 
 static size_t entry_bytes(const RecordEntry *entry) { return record_stored_bytes(entry->length) + 2 * sizeof *entry; }
@@ -33,7 +33,7 @@ static RecordEntry *use_entry(uint64_t key) {
 }
 
 bool record_exists(uint64_t key) {
-    if (LOAD_RELAXED(store.index.count)) {
+    if (LOAD_RECHECKED_BY(store.lock, store.index.count)) {
         LOCK_SCOPE(&store.lock);
         const RecordEntry *entry = use_entry(key);
         if (entry) return entry->offset != 0;
@@ -84,7 +84,7 @@ Bytes record_read(Arena *arena, uint64_t key) {
 
 void record_refuse(uint64_t key) { COUNT(key, refused); }
 
-bool records_are_written(void) { return LOAD_RELAXED(store.is_written); }
+bool records_are_written(void) { return LOAD_RECHECKED_BY(store.lock, store.is_written); }
 
 bool records_are_for_jdk(void) { return store.is_for_jdk; }
 

@@ -82,7 +82,7 @@ static void report_damage(void) {
 }
 
 static void note_failure(void) {
-    if (LOAD_RELAXED(map.is_damaged)) report_damage();
+    if (LOAD_WHOLE(map.is_damaged)) report_damage();
 }
 
 ArchiveSource archive_source(const Jimage *image, JimageRange range) {
@@ -190,7 +190,7 @@ const ClassFile *archive_take(const ArchiveQuery *query) {
     TRY(archived->context == archive_context(query->module, &query->options));
     TRY(!query->range.bytes || (query->range.offset == range.offset && query->range.bytes == range.bytes));
     TRY(archive_source_holds(query->image, &archived->source));
-    __atomic_add_fetch(&taken_count, 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&taken_count, 1, RELAXED_COUNT);
     return usable_file(entry);
 }
 
@@ -201,7 +201,7 @@ bool archive_retake(const Jimage *image, const MetaRef *places, uint32_t count) 
         const ArchivedClass *archived = meta_pointer(places[i]);
         TRY(open_class(archived) && archive_source_holds(image, &archived->source));
     }
-    __atomic_add_fetch(&taken_count, count, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&taken_count, count, RELAXED_COUNT);
     return true;
 }
 
@@ -231,4 +231,4 @@ void archive_release_graph(Bytes graph) {
     if (graph.data) os_unmap(AREA_INTERNAL, (void *)graph.data, align_up(graph.length, CHECKED_BLOCK_BYTES));
 }
 
-uint32_t archive_taken_count(void) { return LOAD_RELAXED(taken_count); }
+uint32_t archive_taken_count(void) { return LOAD_HINT(taken_count); }

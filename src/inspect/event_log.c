@@ -172,7 +172,7 @@ static void log_heap_at_exit(void) {
 
 void event_log_follow_levels(void) {
     static EventReader reader = {.read = read_event};
-    STORE_RELAXED(loading_verbose, log_wants(TOPIC_CLASS_LOAD, LEVEL_INFO));
+    STORE_HINT(loading_verbose, log_wants(TOPIC_CLASS_LOAD, LEVEL_INFO));
     for (LogTopic topic = 0; topic < TOPIC_COUNT; topic++)
         if (log_wants(topic, LEVEL_INFO) && COMPARE_AND_SET(last_safepoint_nanos, 0, os_nanos()))
             events_subscribe(&reader);
@@ -184,6 +184,6 @@ void event_log_start(void) {
 }
 
 void event_log_switch(LogTopic topic, bool is_on) {
-    STORE_RELAXED(log_stdout.levels[topic], is_on ? LEVEL_INFO : LEVEL_OFF);
+    STORE_HINT(log_stdout.levels[topic], is_on ? LEVEL_INFO : LEVEL_OFF);
     event_log_follow_levels();
 }

@@ -28,7 +28,7 @@ static Ring collections, compilations, classes;
 static int64_t origin_nanos;
 
 static char *add_entry(Ring *ring, const char *what) {
-    Entry *entry = &ring->entries[__atomic_fetch_add(&ring->count, 1, __ATOMIC_RELAXED) % KEPT_EVENTS];
+    Entry *entry = &ring->entries[__atomic_fetch_add(&ring->count, 1, RELAXED_COUNT) % KEPT_EVENTS];
     entry->nanos = os_nanos();
     entry->what = what;
     return entry->text;
@@ -80,7 +80,7 @@ void latest_events_start(int64_t start_nanos) {
 }
 
 static void print_ring(FILE *out, const char *subject, const Ring *ring) {
-    uint32_t count = LOAD_RELAXED(ring->count), kept = MIN(count, KEPT_EVENTS);
+    uint32_t count = LOAD_HINT(ring->count), kept = MIN(count, KEPT_EVENTS);
     fprintf(out, "Latest events of %s (%u of %u):\n", subject, kept, count);
     for (uint32_t i = count - kept; i != count; i++) {
         const Entry *entry = &ring->entries[i % KEPT_EVENTS];

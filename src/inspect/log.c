@@ -149,7 +149,8 @@ bool log_change(LogOutput *output, const LogOutput *draft) {
     LOCK_SCOPE(&lock);
     output->decorators = draft->decorators;
     output->file_bytes = draft->file_bytes; /* The count of an open file stays, as the older files' names follow it. */
-    for (LogTopic topic = 0; topic < TOPIC_COUNT; topic++) STORE_RELAXED(output->levels[topic], draft->levels[topic]);
+    for (LogTopic topic = 0; topic < TOPIC_COUNT; topic++)
+        STORE_ORDERED_BY(lock, output->levels[topic], draft->levels[topic]);
     if (output->file.descriptor.is_open && !has_topic(output)) file_close(&output->file);
     return true;
 }
@@ -167,7 +168,7 @@ void log_rotate(void) {
 
 bool log_wants(LogTopic topic, LogLevel level) {
     FOR_EACH_OUTPUT (output)
-        if (LOAD_RELAXED(output->levels[topic]) >= level) return true;
+        if (LOAD_RECHECKED_BY(lock, output->levels[topic]) >= level) return true;
     return false;
 }
 
@@ -245,6 +246,6 @@ void log_line(LogTopic topic, LogLevel level, const char *format, ...) {
     Moment moment = {topic, level, os_nanos(), {0}};
     clock_gettime(CLOCK_REALTIME, &moment.date);
     FOR_EACH_OUTPUT (output)
-        if (LOAD_RELAXED(output->levels[topic]) >= level) write_line(output, &moment, message);
+        if (LOAD_ORDERED_BY(lock, output->levels[topic]) >= level) write_line(output, &moment, message);
     free(message);
 }

@@ -141,7 +141,7 @@ static void add_program(PerfTable *table) {
 static void *sample(UNUSED void *argument) {
     thread_set_native_name("Perf counters");
     PerfTable table = {.bytes = os_map(AREA_INTERNAL, NULL, PERF_FILE_BYTES)};
-    for (bool has_file = false; table.bytes && !LOAD_RELAXED(has_ended); usleep(SAMPLE_MICROS)) {
+    for (bool has_file = false; table.bytes && !LOAD_HINT(has_ended); usleep(SAMPLE_MICROS)) {
         perf_table_restart(&table);
         perf_table_number(&table, "sun.os.hrt.frequency", UNIT_HERTZ, NANOS_PER_SECOND);
         perf_table_number(&table, "sun.os.hrt.ticks", UNIT_TICKS, os_nanos() - origin_nanos);
@@ -158,7 +158,7 @@ static void *sample(UNUSED void *argument) {
 }
 
 static void end(void) {
-    STORE_RELAXED(has_ended, true);
+    STORE_HINT(has_ended, true);
     perf_file_remove();
 }
 

@@ -225,14 +225,14 @@ static void *print_and_free(void *text) {
     LOCK_SCOPE(&lock);
     console_write(vm_output_descriptor(), text, strlen(text));
     free(text);
-    __atomic_sub_fetch(&unprinted, 1, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&unprinted, 1, RELAXED_COUNT);
     return NULL;
 }
 
 /* Nobody may be reading standard output, and the caller has other signals or clients to serve. It still waits a
  * little, so that a SIGTERM right after the SIGQUIT does not cut the dump off. */
 static void print_aside(char *text) {
-    bool is_first = __atomic_add_fetch(&unprinted, 1, __ATOMIC_RELAXED) == 1;
+    bool is_first = __atomic_add_fetch(&unprinted, 1, RELAXED_COUNT) == 1;
     pthread_t printer;
     if (pthread_create(&printer, NULL, print_and_free, text) != 0) {
         print_and_free(text); /* A process that can have no more threads is one whose dump is wanted. */
@@ -246,7 +246,7 @@ static void print_aside(char *text) {
 
 void thread_dump_print(Thread *t) {
     GatheredText dump;
-    FILE *out = LOAD_RELAXED(unprinted) < MOST_UNPRINTED ? text_stream_open(&dump) : NULL;
+    FILE *out = LOAD_HINT(unprinted) < MOST_UNPRINTED ? text_stream_open(&dump) : NULL;
     if (!out) return;
     write_dump(t, out, flags.PrintConcurrentLocks);
     fclose(out);

@@ -122,14 +122,14 @@ void history_discard_stored(const MethodBody *body) {
 /* Many threads may take one trap until the code is replaced, and only the first of them takes the lock. */
 void history_record_trap(MethodBody *body, int bci, TrapReason reason) {
     const uint32_t *known = history_cells(body, bci, NOTE_TRAPS);
-    if (known && LOAD_RELAXED(known[TRAPS_OF_THIS_RUN]) >> reason & 1) return;
+    if (known && LOAD_HINT(known[TRAPS_OF_THIS_RUN]) >> reason & 1) return;
     uint32_t *reasons = history_make_cells(body, bci, NOTE_TRAPS, TRAP_CELLS * sizeof *reasons);
-    __atomic_fetch_or(&reasons[TRAPS_OF_THIS_RUN], 1u << reason, __ATOMIC_RELAXED);
+    __atomic_fetch_or(&reasons[TRAPS_OF_THIS_RUN], 1u << reason, RELAXED_COUNT);
 }
 
 bool history_has_trapped(const MethodBody *body, int bci, TrapReason reason) {
     const uint32_t *reasons = history_cells(body, bci, NOTE_TRAPS);
-    return reasons && (LOAD_RELAXED(reasons[TRAPS_OF_THIS_RUN]) | reasons[TRAPS_OF_EARLIER_RUNS]) >> reason & 1;
+    return reasons && (LOAD_HINT(reasons[TRAPS_OF_THIS_RUN]) | reasons[TRAPS_OF_EARLIER_RUNS]) >> reason & 1;
 }
 
 uint32_t *history_context_cells(const MethodBody *body, Context context, NoteKind kind, size_t bytes) {
@@ -160,12 +160,12 @@ uint32_t *history_make_context_cells(MethodBody *body, Context context, NoteKind
 void history_record_trap_in_context(MethodBody *body, Context context, TrapReason reason) {
     if (history_has_trapped_in_context(body, context, reason)) return;
     __atomic_fetch_or(history_make_context_cells(body, context, NOTE_TRAPS, sizeof(uint32_t)), 1u << reason,
-                      __ATOMIC_RELAXED);
+                      RELAXED_COUNT);
 }
 
 bool history_has_trapped_in_context(const MethodBody *body, Context context, TrapReason reason) {
     const uint32_t *reasons = history_context_cells(body, context, NOTE_TRAPS, sizeof *reasons);
-    return reasons && LOAD_RELAXED(*reasons) >> reason & 1;
+    return reasons && LOAD_HINT(*reasons) >> reason & 1;
 }
 
 void history_forget_dead_classes(void) {

@@ -31,11 +31,11 @@ static uint32_t refusals; /* Of requests for which everything was tried. */
 
 static size_t wasted_bytes; /* The ends of regions that no object fits, when last counted. Budgets leave them out. */
 
-static size_t resident_heap_bytes(void) { return LOAD_RELAXED(heap.resident_regions) * REGION_BYTES; }
+static size_t resident_heap_bytes(void) { return LOAD_HINT(heap.resident_regions) * REGION_BYTES; }
 
 static size_t count_wasted_bytes(void) {
     size_t bytes = 0;
-    FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) bytes += REGION_BYTES - LOAD_RELAXED(regions[id].top);
+    FOR_EACH_REGION(id, REGION_YOUNG | REGION_OLD) bytes += REGION_BYTES - LOAD_HINT(regions[id].top);
     return bytes;
 }
 
@@ -43,7 +43,7 @@ static size_t count_wasted_bytes(void) {
 static ptrdiff_t heap_ceiling(bool is_exact) {
     ptrdiff_t room = ledger_room(LINE_GROWTH, is_exact);
     regions_fit_huge_pages((size_t)MAX(room, 0) / 2);
-    STORE_RELAXED(wasted_bytes, count_wasted_bytes());
+    STORE_HINT(wasted_bytes, count_wasted_bytes());
     return room + (ptrdiff_t)(resident_heap_bytes() - wasted_bytes);
 }
 
@@ -59,14 +59,14 @@ void limit_fit_heap(void) {
 
 /* Young objects count twice, as a minor pause copies them. */
 static size_t least_heap_bytes(void) {
-    return heap_used_bytes() + LOAD_RELAXED(heap.used[POOL_EDEN]) + LOAD_RELAXED(heap.used[POOL_SURVIVOR]) +
+    return heap_used_bytes() + LOAD_HINT(heap.used[POOL_EDEN]) + LOAD_HINT(heap.used[POOL_SURVIVOR]) +
            LEAST_HEAP_ROOM_BYTES;
 }
 
 /* Growth outside the heap leaves the heap what it needs to go on, so that the error comes where the memory went. */
 static bool ask(const Request *request) {
     size_t least =
-        request->line == LINE_GROWTH && !ledger_is_in_grace() ? least_heap_bytes() + LOAD_RELAXED(wasted_bytes) : 0;
+        request->line == LINE_GROWTH && !ledger_is_in_grace() ? least_heap_bytes() + LOAD_HINT(wasted_bytes) : 0;
     size_t spared = least - MIN(resident_heap_bytes(), least);
     if (!request->promise) return ledger_take_sparing(request->bytes, request->line, spared);
     TRY(ledger_promise_sparing(request->bytes, request->line, spared));
@@ -125,7 +125,7 @@ static MAY_GC bool free_and_ask(Thread *t, const Request *request, uint32_t earl
     pause_full(GC_LIMIT_LAST, NULL, FULL_LAST_RESORT);
     bool is_granted = ask_after_trimming(request);
     if (!is_granted) {
-        STORE_RELAXED(refusals, refusals + 1);
+        STORE_HINT(refusals, refusals + 1);
         limit_note_failure();
     }
     safepoint_end(t);
@@ -143,13 +143,13 @@ bool limit_make_kernel_room(Thread *t, size_t bytes) {
 static MAY_GC bool grant(Thread *t, Request request) {
     TRY(limit_make_kernel_room(t, 0));
     if (!ledger_is_kept() || ask(&request)) return true;
-    if (request.bytes > LOAD_RELAXED(ledger_limit)) return false;
+    if (request.bytes > LOAD_HINT(ledger_limit)) return false;
     if (request.bytes <= SMALL_REQUEST_BYTES && runs_cleaners(t)) return true;
-    uint32_t earlier_refusals = LOAD_RELAXED(refusals);
+    uint32_t earlier_refusals = LOAD_HINT(refusals);
     gate_enter(t, &gate);
-    STORE_RELAXED(is_freeing, true);
+    STORE_HINT(is_freeing, true);
     bool is_granted = free_and_ask(t, &request, earlier_refusals);
-    STORE_RELAXED(is_freeing, false);
+    STORE_HINT(is_freeing, false);
     gate_leave(&gate);
     return is_granted;
 }
@@ -181,11 +181,11 @@ bool limit_is_near(int native_calls) { return ledger_rough_room() < (size_t)nati
 bool limit_admit_native_call(Thread *t) {
     static ptrdiff_t room_at_refusal;
     limit_follow(t);
-    if (!native_growth_is_busy() && !LOAD_RELAXED(is_freeing) && !ledger_is_in_grace()) native_growth_follow(t, 0);
+    if (!native_growth_is_busy() && !LOAD_HINT(is_freeing) && !ledger_is_in_grace()) native_growth_follow(t, 0);
     if (ledger_take(0, LINE_RUNNING)) return true;
-    if (ledger_room(LINE_RUNNING, false) + (ptrdiff_t)NATIVE_CALL_BYTES > LOAD_RELAXED(room_at_refusal)) return true;
+    if (ledger_room(LINE_RUNNING, false) + (ptrdiff_t)NATIVE_CALL_BYTES > LOAD_HINT(room_at_refusal)) return true;
     bool is_granted = limit_make_running_room(t, 0);
-    STORE_RELAXED(room_at_refusal, MIN(ledger_room(LINE_RUNNING, false), 0));
+    STORE_HINT(room_at_refusal, MIN(ledger_room(LINE_RUNNING, false), 0));
     return is_granted;
 }
 

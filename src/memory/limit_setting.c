@@ -39,23 +39,23 @@ static void settle_at_next_call(void) {
 
 /* A ledger that is kept obeys at once. Where a limit has been lifted, the machine's memory takes its place. */
 static void poll_cgroup(void) {
-    if (!follows_cgroup || os_nanos() < LOAD_RELAXED(next_poll_nanos) || !lock_try_acquire(&poll_lock)) return;
+    if (!follows_cgroup || os_nanos() < LOAD_HINT(next_poll_nanos) || !lock_try_acquire(&poll_lock)) return;
     int saved = errno;
     size_t bytes;
     if (cgroup_reread_memory_limit(&bytes) && bytes != cgroup_bytes) {
         cgroup_bytes = bytes;
         size_t limit = MIN(MAX(bytes, SMALLEST_LIMIT_BYTES), os_physical_memory());
         if (ledger_is_kept()) ledger_set_limit(limit);
-        if (ledger_is_kept() || limit < os_physical_memory()) STORE_RELAXED(pending_limit, limit);
+        if (ledger_is_kept() || limit < os_physical_memory()) STORE_WHOLE(pending_limit, limit);
     }
     errno = saved;
-    STORE_RELAXED(next_poll_nanos, os_nanos() + POLL_NANOS);
+    STORE_HINT(next_poll_nanos, os_nanos() + POLL_NANOS);
     lock_release(&poll_lock);
 }
 
 static void set_limit(size_t bytes) {
     if (bytes) process_memory_keep_open();
-    STORE_RELAXED(flags.MemoryLimit, bytes);
+    STORE_WHOLE(flags.MemoryLimit, bytes);
     ledger_set_limit(bytes ?: flags.RefuseMemoryAt ? LARGEST_LIMIT_BYTES : 0);
 }
 
@@ -107,9 +107,9 @@ static void adopt(size_t limit) {
 
 bool limit_adopt_change(Thread *t) {
     poll_cgroup();
-    if (LIKELY(!LOAD_RELAXED(pending_limit))) return false;
+    if (LIKELY(!LOAD_WHOLE(pending_limit))) return false;
     safepoint_begin(t);
-    size_t limit = __atomic_exchange_n(&pending_limit, 0, __ATOMIC_RELAXED);
+    size_t limit = __atomic_exchange_n(&pending_limit, 0, RELAXED_WHOLE);
     if (limit) adopt(limit);
     safepoint_end(t);
     return limit != 0;

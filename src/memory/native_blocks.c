@@ -20,7 +20,7 @@ static Table blocks;          /* The large ones, by address. */
 
 /* Returns what was still promised to it. */
 static Promise forget(void *address) {
-    if (!LOAD_RELAXED(blocks.count)) return (Promise){0};
+    if (!LOAD_RECHECKED_BY(lock, blocks.count)) return (Promise){0};
     LOCK_SCOPE(&lock);
     Block *block = table_get(&blocks, address);
     if (!block) return (Promise){0};
@@ -49,8 +49,8 @@ static void watch(char *address, size_t bytes, Promise *promise) {
     if (!ledger_is_kept() || !bytes) return;
     if (bytes >= LARGE_BLOCK_BYTES) return native_block_adopt(address, bytes, promise);
     for (size_t offset = 0; offset < bytes; offset += OS_PAGE_BYTES)
-        __atomic_fetch_or(&address[offset], 0, __ATOMIC_RELAXED);
-    __atomic_fetch_or(&address[bytes - 1], 0, __ATOMIC_RELAXED);
+        __atomic_fetch_or(&address[offset], 0, RELAXED_WHOLE);
+    __atomic_fetch_or(&address[bytes - 1], 0, RELAXED_WHOLE);
 }
 
 static MAY_GC bool make_room(Thread *t, Promise *promise, size_t bytes) {

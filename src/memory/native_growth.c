@@ -32,7 +32,7 @@ static uint32_t growth_round, slips; /* The measurements of growth, and the requ
 
 static ptrdiff_t resident_outside_heap(void) {
     size_t resident = process_memory().anonymous_bytes;
-    return (ptrdiff_t)(resident ? resident - LOAD_RELAXED(heap.resident_regions) * REGION_BYTES : c_heap_used_bytes());
+    return (ptrdiff_t)(resident ? resident - LOAD_HINT(heap.resident_regions) * REGION_BYTES : c_heap_used_bytes());
 }
 
 /* For a malloc that keeps no count, the kernel's stands in, once the free pages have been taken out of it. */
@@ -69,8 +69,8 @@ static size_t native_allowance(void) {
 /* Returns the growth that may pass unmeasured. The kernel's count is cheap; malloc's says whether a cleaner could help.
  */
 static MAY_GC ptrdiff_t follow_native_growth(Thread *t, UNUSED ptrdiff_t bytes) {
-    STORE_RELAXED(slips, 0);
-    STORE_RELAXED(growth_round, growth_round + 1);
+    STORE_HINT(slips, 0);
+    STORE_HINT(growth_round, growth_round + 1);
     if (os_nanos() < late_cleaners_end_nanos) {
         size_t before = native_allowance();
         size_t in_use = malloc_bytes();
@@ -104,11 +104,11 @@ static MAY_GC ptrdiff_t follow_native_growth(Thread *t, UNUSED ptrdiff_t bytes) 
  * which are let through. */
 static bool may_slip_by(size_t bytes) {
     static __thread uint32_t own_round, own_slips;
-    if (!LOAD_RELAXED(growth_watch.is_busy) || bytes > WATCH_LEAST_CREDIT_BYTES) return false;
-    uint32_t round = LOAD_RELAXED(growth_round);
+    if (!LOAD_HINT(growth_watch.is_busy) || bytes > WATCH_LEAST_CREDIT_BYTES) return false;
+    uint32_t round = LOAD_HINT(growth_round);
     own_slips = own_round == round ? own_slips + 1 : 1;
     own_round = round;
-    return own_slips <= SLIPS_OF_A_THREAD && __atomic_add_fetch(&slips, 1, __ATOMIC_RELAXED) <= SLIPS_IN_ALL;
+    return own_slips <= SLIPS_OF_A_THREAD && __atomic_add_fetch(&slips, 1, RELAXED_COUNT) <= SLIPS_IN_ALL;
 }
 
 void native_growth_follow(Thread *t, size_t bytes) {
@@ -117,4 +117,4 @@ void native_growth_follow(Thread *t, size_t bytes) {
 
 NativeGrowth native_growth_totals(void) { return totals; }
 
-bool native_growth_is_busy(void) { return LOAD_RELAXED(growth_watch.is_busy); }
+bool native_growth_is_busy(void) { return LOAD_HINT(growth_watch.is_busy); }

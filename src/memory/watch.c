@@ -12,11 +12,11 @@
 static bool has_credit(Watch *watch, size_t bytes) {
     static __thread size_t slice_bytes;
     static __thread int64_t slice_end_nanos; /* Of the credit that it came from. */
-    int64_t end_nanos = LOAD_RELAXED(watch->credit_end_nanos);
+    int64_t end_nanos = LOAD_HINT(watch->credit_end_nanos);
     TRY(os_nanos() < end_nanos);
     if (slice_end_nanos != end_nanos || slice_bytes < bytes) {
         size_t drawn = MAX(MIN(bytes, MOST_CREDIT_BYTES), bytes ? SLICE_BYTES : 0);
-        TRY(__atomic_sub_fetch(&watch->credit_bytes, (ptrdiff_t)drawn, __ATOMIC_RELAXED) > 0);
+        TRY(__atomic_sub_fetch(&watch->credit_bytes, (ptrdiff_t)drawn, RELAXED_COUNT) > 0);
         slice_bytes = drawn;
         slice_end_nanos = end_nanos;
     }
@@ -35,15 +35,15 @@ bool watch_pass(Thread *t, Watch *watch, size_t bytes, MAY_GC ptrdiff_t (*measur
     if (LIKELY(has_credit(watch, bytes))) return true;
     if (bytes <= WATCH_LEAST_CREDIT_BYTES && runs_cleaners(t)) return true;
     gate_enter(t, &watch->gate);
-    STORE_RELAXED(watch->is_busy, true);
+    STORE_HINT(watch->is_busy, true);
     ptrdiff_t room = 0;
     if (!has_credit(watch, bytes)) {
         room = measure(t, (ptrdiff_t)bytes);
         ptrdiff_t credit = MAX(MIN(room, (ptrdiff_t)MOST_CREDIT_BYTES), (ptrdiff_t)WATCH_LEAST_CREDIT_BYTES);
-        STORE_RELAXED(watch->credit_end_nanos, os_nanos() + credit / FASTEST_BYTES_PER_NANO);
-        STORE_RELAXED(watch->credit_bytes, room < 0 ? 0 : credit);
+        STORE_HINT(watch->credit_end_nanos, os_nanos() + credit / FASTEST_BYTES_PER_NANO);
+        STORE_HINT(watch->credit_bytes, room < 0 ? 0 : credit);
     }
-    STORE_RELAXED(watch->is_busy, false);
+    STORE_HINT(watch->is_busy, false);
     gate_leave(&watch->gate);
     return room >= 0;
 }

@@ -105,10 +105,10 @@ static bool judge(const Class *type) {
 bool class_is_of_application(const Class *type) {
     if (type->is_hidden || type->component || type->primitive || class_is_of_jdk(type)) return false;
     uint64_t key = (uint64_t)meta_ref(type) << 32 | (uint32_t)((uintptr_t)type->name << 1);
-    uint64_t *slot = &verdicts[meta_ref(type) / CLASS_ALIGNMENT % CACHED_VERDICTS], verdict = LOAD_RELAXED(*slot);
+    uint64_t *slot = &verdicts[meta_ref(type) / CLASS_ALIGNMENT % CACHED_VERDICTS], verdict = LOAD_WHOLE(*slot);
     if (verdict >> 1 != key >> 1) {
         verdict = key | judge(type);
-        STORE_RELAXED(*slot, verdict);
+        STORE_WHOLE(*slot, verdict);
     }
     return verdict & 1;
 }

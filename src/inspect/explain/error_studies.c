@@ -59,11 +59,11 @@ static Report *study_now(const char *moment) {
                          ? report_make(has_full_budget ? REPORT_WHOLE : REPORT_BRIEF, moment, budget)
                          : NULL;
     int64_t paid_until = MAX(next_study_nanos, start - FREE_NANOS * TIME_SHARE);
-    STORE_RELAXED(next_study_nanos, paid_until + (os_nanos() - start) * TIME_SHARE);
+    STORE_HINT(next_study_nanos, paid_until + (os_nanos() - start) * TIME_SHARE);
     return report;
 }
 
-static bool has_time(void) { return os_nanos() >= LOAD_RELAXED(next_study_nanos); }
+static bool has_time(void) { return os_nanos() >= LOAD_HINT(next_study_nanos); }
 
 static Report *remove_study(uint32_t index) {
     Study study = studies[index];
@@ -93,7 +93,7 @@ static void note_error(const Thread *t, const Object *error) {
     for (uint32_t i = study_count; i-- > 0;) {
         if (studies[i].thrower == t)
             studies[i] = (Study){studies[i].report, NULL, root_add(&errors, error)};
-        else if (studies[i].error && LOAD_RELAXED(*studies[i].error) == ref_encode(error))
+        else if (studies[i].error && LOAD_REF(*studies[i].error) == ref_encode(error))
             report_free(remove_study(i));
     }
 }

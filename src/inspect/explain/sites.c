@@ -70,7 +70,7 @@ static const char *current_site(const Thread *t, bool skips_loaders) {
 static void drop_dead_samples(void) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < samples.count; i++) {
-        if (LOAD_RELAXED(*samples.items[i].slot))
+        if (LOAD_REF(*samples.items[i].slot))
             samples.items[kept++] = samples.items[i];
         else
             root_remove(&slots, samples.items[i].slot);
@@ -80,7 +80,7 @@ static void drop_dead_samples(void) {
 }
 
 static void set_mean(size_t bytes) {
-    STORE_RELAXED(mean_bytes, bytes);
+    STORE_HINT(mean_bytes, bytes);
     samples_at_this_mean = 0;
     allocation_sampling_ask(SAMPLES_FOR_REPORT, bytes);
 }
@@ -124,7 +124,7 @@ void sites_start_sampling(void) {
 }
 
 void sites_note_block(const Thread *t, const void *block, size_t bytes) {
-    size_t mean = LOAD_RELAXED(mean_bytes), weight = block && mean ? allocation_sampling_draw(t, bytes, mean) : 0;
+    size_t mean = LOAD_HINT(mean_bytes), weight = block && mean ? allocation_sampling_draw(t, bytes, mean) : 0;
     if (!weight) return;
     SampledSite *site = os_allocate(sizeof *site);
     *site = (SampledSite){current_site(t, false), weight};
@@ -135,7 +135,7 @@ void sites_note_block(const Thread *t, const void *block, size_t bytes) {
 }
 
 void sites_forget_block(const void *block) {
-    if (!block || !LOAD_RELAXED(blocks.count)) return;
+    if (!block || !LOAD_RECHECKED_BY(lock, blocks.count)) return;
     LOCK_SCOPE(&lock);
     os_free(table_get(&blocks, block));
     table_remove(&blocks, block);

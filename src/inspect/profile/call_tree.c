@@ -27,8 +27,8 @@ void call_tree_free(CallTree *tree) { os_unmap(AREA_INTERNAL, tree, sizeof *tree
 
 /* Returns the old count, or `limit` if that leaves no room. */
 static uint32_t take(uint32_t *count, uint32_t amount, uint32_t limit) {
-    if (LOAD_RELAXED(*count) + amount > limit) return limit;
-    uint32_t first = __atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
+    if (LOAD_WHOLE(*count) + amount > limit) return limit;
+    uint32_t first = __atomic_fetch_add(count, amount, RELAXED_WHOLE);
     return first + amount <= limit ? first : limit;
 }
 
@@ -87,8 +87,8 @@ static const char *why_interpreted(const MethodBody *body) {
     if (body->method->has_breakpoints) return "it has a breakpoint";
     if (body->calls_left > MAX(flags.CompileThreshold, INT32_MAX / 2))
         return "it is excluded, or too large for the compiler";
-    return LOAD_RELAXED(body->compiled) ? "it had been deoptimized, or had not yet left its loop"
-                                        : "it had not been compiled yet";
+    return LOAD_HINT(body->compiled) ? "it had been deoptimized, or had not yet left its loop"
+                                     : "it had not been compiled yet";
 }
 
 uint32_t call_tree_site(CallTree *tree, const CapturedFrame *frame) {
@@ -150,6 +150,6 @@ uint32_t call_tree_path(CallTree *tree, Measure measure, uint32_t first, const C
 }
 
 void call_tree_weigh(CallTree *tree, Measure measure, uint32_t node, int64_t weight) {
-    __atomic_add_fetch(&tree->nodes[node].weight, weight, __ATOMIC_RELAXED);
-    __atomic_add_fetch(&tree->samples[measure], 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&tree->nodes[node].weight, weight, RELAXED_COUNT);
+    __atomic_add_fetch(&tree->samples[measure], 1, RELAXED_COUNT);
 }

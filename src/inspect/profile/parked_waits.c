@@ -51,7 +51,7 @@ static void note_stack(Wait *wait, const Thread *t, bool is_entering_monitor) {
 
 /* Of two threads that want one entry, one is drawn to stand for both. */
 static void park(Thread *t, const MountEvent *event) {
-    int64_t threads = LOAD_RELAXED(odds);
+    int64_t threads = LOAD_HINT(odds);
     if (!has_chance(1, threads)) return;
     uint32_t hash = (uint32_t)object_identity_hash(t, event->continuation);
     LOCK_SCOPE(&lock);
@@ -62,21 +62,21 @@ static void park(Thread *t, const MountEvent *event) {
     wait->threads = (wait->hash ? wait->threads : 0) + threads;
     if (!has_chance(threads, wait->threads)) return;
     note_stack(wait, t, event->is_entering_monitor);
-    STORE_RELAXED(wait->hash, hash);
+    STORE_ORDERED_BY(lock, wait->hash, hash);
 }
 
 static void resume(const Object *continuation) {
-    uint32_t hash = LOAD_RELAXED(continuation->hash);
+    uint32_t hash = LOAD_WHOLE(continuation->hash);
     Wait *wait = &waits[hash % FOLLOWED];
-    if (!hash || LOAD_RELAXED(wait->hash) != hash) return;
+    if (!hash || LOAD_RECHECKED_BY(lock, wait->hash) != hash) return;
     LOCK_SCOPE(&lock);
     if (wait->hash != hash) return;
     settle(wait, os_nanos());
-    STORE_RELAXED(wait->hash, 0);
+    STORE_ORDERED_BY(lock, wait->hash, 0);
 }
 
 static void read_event(const Event *event) {
-    if (event->kind == EVENT_UNMOUNTING && LOAD_RELAXED(tree)) park(current_thread, &event->unmounting);
+    if (event->kind == EVENT_UNMOUNTING && LOAD_RECHECKED_BY(lock, tree)) park(current_thread, &event->unmounting);
     if (event->kind == EVENT_MOUNTING) resume(event->mounting.continuation);
 }
 
@@ -89,9 +89,9 @@ void parked_waits_start(CallTree *new_tree, unsigned wanted) {
     LOCK_SCOPE(&lock);
     measures = wanted;
     adapted_nanos = os_nanos();
-    STORE_RELAXED(odds, 1);
-    STORE_RELAXED(tree, new_tree);
-    __atomic_add_fetch(&events_want_mounts, 1, __ATOMIC_RELAXED);
+    STORE_HINT(odds, 1);
+    STORE_ORDERED_BY(lock, tree, new_tree);
+    __atomic_add_fetch(&events_want_mounts, 1, RELAXED_COUNT);
 }
 
 void parked_waits_adapt(void) {
@@ -99,7 +99,7 @@ void parked_waits_adapt(void) {
     int64_t elapsed = os_nanos() - adapted_nanos;
     if (elapsed < ADAPTING_NANOS) return;
     double parkings_a_second = (double)(draws * odds) * NANOS_PER_SECOND / (double)elapsed;
-    STORE_RELAXED(odds, MAX((int64_t)(parkings_a_second / DRAWS_A_SECOND) + 1, odds / 2));
+    STORE_HINT(odds, MAX((int64_t)(parkings_a_second / DRAWS_A_SECOND) + 1, odds / 2));
     adapted_nanos += elapsed;
     draws = 0;
 }
@@ -107,12 +107,12 @@ void parked_waits_adapt(void) {
 void parked_waits_stop(void) {
     LOCK_SCOPE(&lock);
     if (!tree) return;
-    __atomic_sub_fetch(&events_want_mounts, 1, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&events_want_mounts, 1, RELAXED_COUNT);
     int64_t now = os_nanos();
     for (Wait *wait = waits; wait < waits + FOLLOWED; wait++) {
         if (!wait->hash) continue;
         settle(wait, now);
-        STORE_RELAXED(wait->hash, 0);
+        STORE_ORDERED_BY(lock, wait->hash, 0);
     }
-    STORE_RELAXED(tree, NULL);
+    STORE_ORDERED_BY(lock, tree, NULL);
 }

@@ -33,7 +33,7 @@ static uint32_t reading; /* The threads that may be inside a reader. */
 static void deliver(const Sample *sample) {
     for (int i = 0; i < MOST_READERS; i++) {
         const SampleReader *reader = __atomic_load_n(&readers[i], __ATOMIC_SEQ_CST);
-        if (reader && LOAD_RELAXED(wishes[i][sample->kind])) reader->read(sample);
+        if (reader && LOAD_ORDERED_BY(sampler_add, wishes[i][sample->kind])) reader->read(sample);
     }
 }
 
@@ -55,13 +55,13 @@ static int64_t take_cpu_nanos(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     int64_t nanos = now.tv_sec * NANOS_PER_SECOND + now.tv_nsec, used = nanos - last.nanos;
-    if (last.generation != LOAD_RELAXED(generation)) {
+    if (last.generation != LOAD_HINT(generation)) {
         struct timespec tick;
         clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-        used = MAX(MIN(tick.tv_nsec, LONGEST_KERNEL_TICK), NANOS_PER_SECOND / MAX(LOAD_RELAXED(cpu_rate), 1));
+        used = MAX(MIN(tick.tv_nsec, LONGEST_KERNEL_TICK), NANOS_PER_SECOND / MAX(LOAD_HINT(cpu_rate), 1));
     }
     last.nanos = nanos;
-    last.generation = LOAD_RELAXED(generation);
+    last.generation = LOAD_HINT(generation);
     return used;
 }
 
@@ -89,7 +89,7 @@ static NOINLINE void take_samples(const siginfo_t *info, const ucontext_t *conte
     if (!capture_try(capture, &interruption)) interruption.stack.is_cut = true;
     if (info->si_code != SI_TKILL)
         deliver_interrupted((Sample){SAMPLE_OF_CPU, take_cpu_nanos(), t, &interruption.stack, NULL});
-    int64_t owed = t ? __atomic_exchange_n(&t->owed_wall_nanos, 0, __ATOMIC_RELAXED) : 0;
+    int64_t owed = t ? __atomic_exchange_n(&t->owed_wall_nanos, 0, RELAXED_COUNT) : 0;
     if (owed) deliver_interrupted((Sample){SAMPLE_OF_WALL, owed, t, &interruption.stack, NULL});
 }
 
@@ -141,8 +141,8 @@ static bool is_service(const Thread *t) {
 
 static void visit(const Thread *t, Thread *target, int64_t nanos) {
     static CapturedFrame frames[MOST_CAPTURED_FRAMES];
-    if (LOAD_RELAXED(target->state) == THREAD_RUNNING) {
-        __atomic_add_fetch(&target->owed_wall_nanos, nanos, __ATOMIC_RELAXED);
+    if (LOAD_HINT(target->state) == THREAD_RUNNING) {
+        __atomic_add_fetch(&target->owed_wall_nanos, nanos, RELAXED_COUNT);
         tgkill(getpid(), target->native_id, SIGPROF);
         return;
     }
@@ -160,11 +160,11 @@ MAY_GC static void make_round(Thread *t, int64_t *last_nanos) {
     static uint32_t rounds;
     threads_hold(t);
     uint32_t count = 0, index = rounds++;
-    for (const Thread *other = threads; other; other = other->next) count += LOAD_RELAXED(other->object) != 0;
+    for (const Thread *other = threads; other; other = other->next) count += LOAD_HINT(other->object) != 0;
     uint32_t stride = count / MOST_VISITS + 1;
     int64_t now = os_nanos();
     for (Thread *other = threads; other; other = other->next)
-        if (LOAD_RELAXED(other->object) && index++ % stride == 0) visit(t, other, (now - *last_nanos) * stride);
+        if (LOAD_HINT(other->object) && index++ % stride == 0) visit(t, other, (now - *last_nanos) * stride);
     *last_nanos = now;
     threads_release();
 }
@@ -174,9 +174,9 @@ MAY_GC static void make_rounds(Thread *t, UNUSED void *argument) {
     unsigned short dice[3] = {1};
     for (int64_t last_nanos = os_nanos();;) {
         uint32_t seen = LOAD_ACQUIRE(generation);
-        int rate = LOAD_RELAXED(wall_rate);
+        int rate = LOAD_HINT(wall_rate);
         bool is_idle = true;
-        for (int i = 0; i < MOST_READERS; i++) is_idle &= !LOAD_RELAXED(readers[i]);
+        for (int i = 0; i < MOST_READERS; i++) is_idle &= !LOAD_HINT(readers[i]);
         int64_t pause = NANOS_PER_SECOND / (rate ?: LEAST_ROUNDS);
         safe_region_enter(t);
         os_futex_wait(&generation, seen, is_idle ? -1 : pause / 2 + nrand48(dice) % pause);
@@ -199,8 +199,8 @@ static void follow_readers(void) {
         wall = MAX(wall, readers[i] ? wishes[i][SAMPLE_OF_WALL] : 0);
     }
     bool changes_timer = cpu != cpu_rate; /* Unless we have set it, it may be another profiler's. */
-    STORE_RELAXED(cpu_rate, cpu);
-    STORE_RELAXED(wall_rate, wall);
+    STORE_HINT(cpu_rate, cpu);
+    STORE_HINT(wall_rate, wall);
     STORE_RELEASE(generation, generation + 1);
     os_futex_wake(&generation, INT_MAX);
     if (changes_timer) cpu_timer_set_rate(cpu);
@@ -227,8 +227,8 @@ const char *sampler_add(const SampleReader *reader, int cpu, int wall) {
     int slot = 0;
     while (slot < MOST_READERS && readers[slot]) slot++;
     ASSERT(slot < MOST_READERS);
-    STORE_RELAXED(wishes[slot][SAMPLE_OF_CPU], cpu);
-    STORE_RELAXED(wishes[slot][SAMPLE_OF_WALL], wall);
+    STORE_ORDERED_BY(deliver, wishes[slot][SAMPLE_OF_CPU], cpu);
+    STORE_ORDERED_BY(deliver, wishes[slot][SAMPLE_OF_WALL], wall);
     STORE_RELEASE(readers[slot], reader);
     follow_readers();
     return NULL;

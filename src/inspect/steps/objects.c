@@ -280,7 +280,7 @@ static void record_heap(const Thread *t) {
     Json *json = entry_begin();
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
         json_open(json, names[pool], '{');
-        json_number(json, "used", (int64_t)LOAD_RELAXED(heap.used[pool]));
+        json_number(json, "used", (int64_t)LOAD_HINT(heap.used[pool]));
         json_number(json, "budget", (int64_t)heap.budget[pool]);
         json_close(json, '}');
     }

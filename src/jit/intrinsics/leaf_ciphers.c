@@ -115,7 +115,7 @@ LeafResult leaf_ctr(Ref keys, Ref counter, Ref stream, Ref mode, int32_t used_of
                     int32_t count, Ref out, int32_t out_index) {
     Job job;
     uint8_t *counter_block = bytes_at(counter, 0, BLOCK_BYTES), *stream_block = bytes_at(stream, 0, BLOCK_BYTES);
-    int32_t *used_field = &FIELD(ref_decode(mode), int32_t, used_offset), used = LOAD_RELAXED(*used_field);
+    int32_t *used_field = &FIELD(ref_decode(mode), int32_t, used_offset), used = LOAD_WHOLE(*used_field);
     if (!counter_block || !stream_block || used < 0 || !find_job(&job, keys, in, in_index, count, out, out_index) ||
         (uint64_t)read_big_endian(counter_block) > UINT64_MAX - (uint32_t)count)
         return LEAF_DECLINES;

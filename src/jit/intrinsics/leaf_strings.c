@@ -316,7 +316,7 @@ static ALWAYS_INLINE LeafResult deflate(const void *leaf, Ref from, int32_t from
                   : count >= 4 && deflate_ends(chars, bytes, count, highest))
         i = count;
     for (; i < count; i++) {
-        uint16_t ch = LOAD_RELAXED(chars[i]);
+        uint16_t ch = LOAD_WHOLE(chars[i]);
         if (ch > highest) break;
         bytes[i] = (uint8_t)ch;
     }

@@ -44,7 +44,7 @@ static const Class *next_in_subtree(const Class *root, const Class *type) {
 
 bool assumption_holds(const Dependent *assumption) {
     if (assumption->kind == ASSUMES_VERSION) return true; /* No class is redefined during a compilation. */
-    if (assumption->kind == ASSUMES_FINALS) return !LOAD_RELAXED(assumption->type->has_loose_finals);
+    if (assumption->kind == ASSUMES_FINALS) return !LOAD_ORDERED_BY(hierarchy_lock, assumption->type->has_loose_finals);
     int count = 0;
     for (const Class *type = assumption->type; type; type = next_in_subtree(assumption->type, type))
         if (++count > MOST_SUBCLASSES || !assumption_allows(assumption, type)) return false;

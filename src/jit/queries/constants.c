@@ -125,10 +125,10 @@ static bool stores_final_field(const Method *method) {
 static bool is_final_in_fact(const Field *field) {
     Class *holder = field->holder;
     if (!(field->access & ACC_FINAL) || holder->file->major >= JAVA_9) return field->access & ACC_FINAL;
-    uint8_t stores = LOAD_RELAXED(holder->final_stores);
+    uint8_t stores = LOAD_WHOLE(holder->final_stores);
     for (int i = 0; stores == STORES_UNKNOWN && i < holder->method_count; i++)
         if (stores_final_field(&holder->methods[i])) stores = STORES_ELSEWHERE;
-    STORE_RELAXED(holder->final_stores, stores ?: STORES_IN_INITIALIZERS);
+    STORE_WHOLE(holder->final_stores, stores ?: STORES_IN_INITIALIZERS);
     return stores != STORES_ELSEWHERE;
 }
 
@@ -156,7 +156,7 @@ static bool is_trusted_final(const Field *field) {
     if (!(field->access & ACC_FINAL)) return false;
     if (field->access & ACC_STATIC) /* System.setOut and its kin store into final fields. */
         return class_is_initialized(holder) && holder->name != SYMBOL("java/lang/System") &&
-               !LOAD_RELAXED(holder->has_loose_finals) && is_final_in_fact(field);
+               !LOAD_RECHECKED_BY(assumption_holds, holder->has_loose_finals) && is_final_in_fact(field);
     return is_value_field(field) || describes_members(holder) || is_in_package(holder, ATOMICS) ||
            is_in_package(holder, SEGMENTS) || is_in_package(holder, VECTORS);
 }

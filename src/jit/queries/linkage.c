@@ -71,7 +71,8 @@ LinkedCall query_linked_call(Compilation *c, MethodBody *body, const Instruction
     if (call.kind == SITE_ADAPTER) {
         call.appendix = constant_appendix(c, body, site);
     } else {
-        for (int i = 0; i < 2; i++) call.cache.types[i] = meta_pointer(LOAD_RELAXED(site->receivers[i]));
+        for (int i = 0; i < 2; i++)
+            call.cache.types[i] = meta_pointer(LOAD_PUBLISHED_BY(record_receiver, site->receivers[i]));
         call.cache.is_megamorphic = site->is_megamorphic;
     }
     if (instruction->opcode == OP_invokeinterface)
@@ -128,7 +129,7 @@ void query_use_body(Compilation *c, MethodBody *body) {
 MethodBody *hint_body(const Method *method) { return LOAD_ACQUIRE(method->body); }
 
 bool hint_handler_was_entered(const MethodBody *body, int handler) {
-    return LOAD_RELAXED(body->handlers_entered) >> handler % 64 & 1;
+    return LOAD_HINT(body->handlers_entered) >> handler % 64 & 1;
 }
 
 static bool links_when_run(Opcode opcode) {

@@ -25,7 +25,7 @@ bool profile_has_stored_counts(const MethodBody *body) {
     HISTORY_FOR_EACH_NOTE(body, note) {
         if (note->kind != NOTE_TRAPS && !note->is_old) return false;
     }
-    return stored_serves(body) && !(LOAD_RELAXED(body->loaded_profile_parts) & PART_NO_MORE) &&
+    return stored_serves(body) && !(LOAD_HINT(body->loaded_profile_parts) & PART_NO_MORE) &&
            record_exists(key_of(body, PART_COUNTS));
 }
 
@@ -40,12 +40,12 @@ static void merge_unknown_receivers(ReceiverCounts *counts) {
 
 static void load(MethodBody *body, Part part) {
     if (body->loaded_profile_parts & (part | PART_NO_MORE)) return;
-    STORE_RELAXED(body->loaded_profile_parts, body->loaded_profile_parts | part);
+    STORE_HINT(body->loaded_profile_parts, body->loaded_profile_parts | part);
     SCRATCH_ARENA(scratch);
     Bytes record = record_read(&scratch, key_of(body, part));
     if (!record.data) return;
     const uint8_t *cursor = record.data;
-    __atomic_fetch_or(&body->handlers_entered, read_number(&cursor), __ATOMIC_RELAXED);
+    __atomic_fetch_or(&body->handlers_entered, read_number(&cursor), RELAXED_COUNT);
     while (cursor < record.data + record.length) {
         int bci = (int)read_number(&cursor);
         NoteKind kind = (NoteKind)read_number(&cursor);
@@ -71,14 +71,14 @@ static void store(const MethodBody *body, Part part) {
     if (!class_is_from_file(body->method->holder)) return;
     SCRATCH_ARENA(scratch);
     Numbers out = {0};
-    put_number(&scratch, &out, LOAD_RELAXED(body->handlers_entered));
+    put_number(&scratch, &out, LOAD_HINT(body->handlers_entered));
     HISTORY_FOR_EACH_NOTE(body, note) {
         if ((note->kind == NOTE_TRAPS) != (part == PART_TRAPS)) continue;
         put_number(&scratch, &out, note->bci);
         put_number(&scratch, &out, note->kind);
         put_number(&scratch, &out, note->cell_count);
         for (uint32_t i = 0; i < note->cell_count; i++) {
-            uint32_t cell = LOAD_RELAXED(note->cells[i]);
+            uint32_t cell = LOAD_PUBLISHED_BY(receiver_stub, note->cells[i]);
             bool is_class = is_class_cell(note->kind, i) && cell;
             put_number(&scratch, &out, is_class ? ((Class *)meta_pointer(cell))->fingerprint : cell);
         }
@@ -90,15 +90,15 @@ static void store(const MethodBody *body, Part part) {
 void profile_store(MethodBody *body, CompileMode mode, bool is_outermost) {
     CompileHistory *history = LOAD_ACQUIRE(body->history);
     if (!history || !stored_serves(body) || !records_are_written() || records_are_for_jdk()) return;
-    if (__atomic_exchange_n(&history->has_new_traps, false, __ATOMIC_RELAXED)) store(body, PART_TRAPS);
+    if (__atomic_exchange_n(&history->has_new_traps, false, RELAXED_COUNT)) store(body, PART_TRAPS);
     if (mode != MODE_OPTIMIZED) return;
     bool is_new = is_outermost && body->site_count && !record_exists(key_of(body, PART_COUNTS));
-    if (__atomic_exchange_n(&history->has_new_counts, false, __ATOMIC_RELAXED) || is_new) store(body, PART_COUNTS);
+    if (__atomic_exchange_n(&history->has_new_counts, false, RELAXED_COUNT) || is_new) store(body, PART_COUNTS);
 }
 
 bool profile_discard_stored(MethodBody *body) {
     if (body->loaded_profile_parts & PART_NO_MORE) return false;
-    STORE_RELAXED(body->loaded_profile_parts, PART_NO_MORE);
+    STORE_HINT(body->loaded_profile_parts, PART_NO_MORE);
     history_discard_stored(body);
     return true;
 }
