@@ -41,7 +41,7 @@ static uint8_t *used_versions(MethodBody *body, int32_t osr_bci) {
 /* Using a version rules out the earlier one of its mode. Returns false if it was used already. */
 static bool mark_used(MethodBody *body, int32_t osr_bci, int version) {
     uint8_t used = (uint8_t)(1 << version | 1 << (version & ~1));
-    return !(__atomic_fetch_or(used_versions(body, osr_bci), used, __ATOMIC_RELAXED) >> version & 1);
+    return !(__atomic_fetch_or(used_versions(body, osr_bci), used, RELAXED_COUNT) >> version & 1);
 }
 
 static int unused_versions(MethodBody *body, int32_t osr_bci) {
@@ -49,7 +49,7 @@ static int unused_versions(MethodBody *body, int32_t osr_bci) {
     if (osr_bci == NO_OSR && !body->stored_versions)
         body->stored_versions = HAS_BEEN_SOUGHT | stored_versions(body, NO_OSR);
     int versions = osr_bci == NO_OSR ? body->stored_versions & ALL_VERSIONS : stored_versions(body, osr_bci);
-    return versions ? versions & ~LOAD_RELAXED(*used_versions(body, osr_bci)) : 0;
+    return versions ? versions & ~LOAD_HINT(*used_versions(body, osr_bci)) : 0;
 }
 
 MAY_GC static bool install(Thread *t, MethodBody *body, int32_t osr_bci, int version) {
@@ -64,7 +64,7 @@ MAY_GC static bool install(Thread *t, MethodBody *body, int32_t osr_bci, int ver
     if (version >= VERSION_FIRST_THOROUGH) {
         reuse_only_thorough(body);
         /* The counts that shaped it are not stored, so if it has to go, the method starts from ordinary code. */
-        STORE_RELAXED(body->history->heat, HEAT_ORDINARY);
+        STORE_HINT(body->history->heat, HEAT_ORDINARY);
     }
     code->id = queue_take_id();
     code->has_old_profile = code->mode == MODE_OPTIMIZED && tiering_gains_from_profile(body);
@@ -88,7 +88,7 @@ bool reuse_stored_code(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode
 }
 
 bool reuse_try_early(Thread *t, MethodBody *body) {
-    int lookup = LOAD_RELAXED(body->early_lookups);
+    int lookup = LOAD_HINT(body->early_lookups);
     if (!has_early_lookups || lookup == EARLY_LOOKUPS) return false;
     int versions = unused_versions(body, NO_OSR);
     bool is_last = !versions || install_best(t, body, NO_OSR, versions) || lookup == EARLY_LOOKUPS - 1;
@@ -100,14 +100,13 @@ bool reuse_try_early(Thread *t, MethodBody *body) {
 bool reuse_awaits_optimized(MethodBody *body) { return unused_versions(body, NO_OSR) & OPTIMIZED_VERSIONS; }
 
 void reuse_no_more(MethodBody *body) {
-    STORE_RELAXED(*used_versions(body, NO_OSR), ALL_VERSIONS);
+    STORE_HINT(*used_versions(body, NO_OSR), ALL_VERSIONS);
     reuse_no_more_loops(body);
 }
 
 void reuse_no_more_loops(MethodBody *body) {
     CompileHistory *history = history_of(body);
-    for (size_t i = 1; i < COUNT_OF(history->used_versions); i++)
-        STORE_RELAXED(history->used_versions[i], ALL_VERSIONS);
+    for (size_t i = 1; i < COUNT_OF(history->used_versions); i++) STORE_HINT(history->used_versions[i], ALL_VERSIONS);
 }
 
 void reuse_start_over(MethodBody *body) {
@@ -117,7 +116,7 @@ void reuse_start_over(MethodBody *body) {
 }
 
 void reuse_only_thorough(MethodBody *body) {
-    __atomic_fetch_or(used_versions(body, NO_OSR), VERSIONS_BELOW(VERSION_FIRST_THOROUGH), __ATOMIC_RELAXED);
+    __atomic_fetch_or(used_versions(body, NO_OSR), VERSIONS_BELOW(VERSION_FIRST_THOROUGH), RELAXED_COUNT);
 }
 
 int8_t reuse_choose_version(const CompileTask *task) {

@@ -48,7 +48,7 @@ static int64_t stops, resumptions; /* Counted only under stress. */
 
 static bool is_time_for_stress(int64_t *chances) {
     return UNLIKELY(flags.StressContinuations) &&
-           __atomic_add_fetch(chances, 1, __ATOMIC_RELAXED) % flags.StressContinuations == 0;
+           __atomic_add_fetch(chances, 1, RELAXED_COUNT) % flags.StressContinuations == 0;
 }
 
 static NOINLINE void stress_resumed_frames(Thread *t) {
@@ -67,10 +67,10 @@ static uint32_t tail_offset, scope_offset;
 MAY_GC static void unmount_at_monitor(Thread *t, bool is_waiting, int64_t millis);
 
 MAY_THROW static bool prepare(Thread *t, const Class *continuation) {
-    STORE_RELAXED(tail_offset, bound_field(continuation, Continuation_tail)->offset);
-    STORE_RELAXED(scope_offset, bound_field(continuation, Continuation_scope)->offset);
-    STORE_RELAXED(hooks.unmount_at_monitor, unmount_at_monitor);
-    STORE_RELAXED(hooks.expand_parked_frame, parked_frame_expand);
+    STORE_ORDERED_BY(start, tail_offset, bound_field(continuation, Continuation_tail)->offset);
+    STORE_ORDERED_BY(start, scope_offset, bound_field(continuation, Continuation_scope)->offset);
+    STORE_ORDERED_BY(start, hooks.unmount_at_monitor, unmount_at_monitor);
+    STORE_ORDERED_BY(start, hooks.expand_parked_frame, parked_frame_expand);
     Class *type = TRY(boot_class(t, "jdk/internal/vm/StackChunk"));
     Object *chunk = TRY(object_new(t, type));
     BOUND_FIELD(chunk, int32_t, StackChunk_bottom) = 1;
@@ -202,7 +202,7 @@ MAY_GC static NOINLINE void run(Thread *t, Handle continuation) {
     if (r.stop != STOP_YIELD) r.waiter = parked_stack_waiter(stack);
     if (r.waiter && !monitor_enter_unmounted(t, r.waiter)) return;
     heap_clear(&FIELD(handle_get(continuation), Ref, tail_offset)); /* What it held is a root. */
-    if (UNLIKELY(LOAD_RELAXED(events_want_mounts))) EMIT(MOUNTING, .mounting = {handle_get(continuation), false});
+    if (UNLIKELY(LOAD_HINT(events_want_mounts))) EMIT(MOUNTING, .mounting = {handle_get(continuation), false});
     while (resume_segment(t, &r)) r.stop = STOP_YIELD;
 }
 
@@ -302,7 +302,7 @@ MAY_GC static bool save(Thread *t, const Mount *mount, Stop stop) {
     TRY(parked_stack_save(t, mount->continuation, &mount->mark, stop));
     Object *continuation = handle_get(mount->continuation);
     object_store_ref(continuation, tail_offset, root_get(shared_tail));
-    if (UNLIKELY(LOAD_RELAXED(events_want_mounts)) && mount->is_virtual_thread)
+    if (UNLIKELY(LOAD_HINT(events_want_mounts)) && mount->is_virtual_thread)
         EMIT(UNMOUNTING, .unmounting = {continuation, stop >= STOP_MONITOR_ENTER});
     return true;
 }

@@ -64,7 +64,7 @@ void engine_start(UNUSED Thread *t) {
 void engine_loosen_final(Thread *t, const Field *field) {
     Class *holder = field->holder;
     if ((field->access & (ACC_STATIC | ACC_FINAL)) != (ACC_STATIC | ACC_FINAL) || finals_are_trusted(holder)) return;
-    STORE_RELAXED(holder->has_loose_finals, true);
+    STORE_ORDERED_BY(hierarchy_lock, holder->has_loose_finals, true);
     invalidate_for_loose_finals(t, holder);
 }
 

@@ -43,7 +43,7 @@ static Code **osr_link(const MethodBody *body, int bci) {
 }
 
 Code *code_for_loop(const MethodBody *body, int bci) {
-    if (!body->history || !LOAD_RELAXED(body->history->osr_code)) return NULL;
+    if (!body->history || !LOAD_RECHECKED_BY(hierarchy_lock, body->history->osr_code)) return NULL;
     LOCK_SCOPE(&hierarchy_lock);
     return *osr_link(body, bci);
 }
@@ -110,7 +110,7 @@ static void link_calls(Code *code, bool is_new) {
         if (!call->is_linkable) continue;
         const Method *method = linkable_call_method(code->start + call->pc);
         bool is_recursive = is_new && code->osr_bci == NO_OSR && method->body == code->body;
-        Code *callee = is_recursive ? code : code_find(LOAD_RELAXED(method->entry));
+        Code *callee = is_recursive ? code : code_find(LOAD_ORDERED_BY(hierarchy_lock, method->entry));
         bool links = callee && callee->mode == MODE_OPTIMIZED;
         if (links) callee->has_linked_callers = true;
         link_call(code->start + call->pc, links ? callee->start : NULL);
@@ -296,8 +296,8 @@ void code_sweep(Thread *t, Eviction eviction) {
     safepoint_end(t);
 }
 
-size_t code_retired_bytes(void) { return LOAD_RELAXED(retired_bytes); }
-uint32_t code_optimized_since_sweep(void) { return LOAD_RELAXED(optimized_since_sweep); }
+size_t code_retired_bytes(void) { return LOAD_HINT(retired_bytes); }
+uint32_t code_optimized_since_sweep(void) { return LOAD_HINT(optimized_since_sweep); }
 
 static bool is_dead(const Lifetime *lifetime) { return lifetime->is_dead; }
 

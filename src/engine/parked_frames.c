@@ -106,7 +106,7 @@ static ALWAYS_INLINE void put_word(Packer *p, uint32_t word) {
 static ALWAYS_INLINE void put_ref(Packer *p, Ref ref) {
     if (LIKELY(p->ref_count < p->ref_capacity)) {
         barrier_log_slot(&p->refs[p->ref_count]);
-        STORE_RELAXED(p->refs[p->ref_count], ref);
+        STORE_WHOLE(p->refs[p->ref_count], ref);
     }
     p->ref_count++;
 }
@@ -193,10 +193,10 @@ static ALWAYS_INLINE void put_frame(Packer *p, const FrameShape *shape, void **f
     if (UNLIKELY(!has_room(p))) return;
     barrier_log_slots(ref, shape->ref_count + 1);
     const int32_t *offset = shape->offsets;
-    for (uint32_t i = shape->ref_count; i; i--) STORE_RELAXED(*ref++, FIELD(fp, Ref, *offset++));
+    for (uint32_t i = shape->ref_count; i; i--) STORE_WHOLE(*ref++, FIELD(fp, Ref, *offset++));
     for (uint32_t i = shape->narrow_count; i; i--) *word++ = FIELD(fp, uint32_t, *offset++);
     for (uint32_t i = shape->wide_count; i; i--, word += 2) memcpy(word, &FIELD(fp, Slot, *offset++), sizeof(Slot));
-    STORE_RELAXED(*ref, ref_encode(keeper));
+    STORE_WHOLE(*ref, ref_encode(keeper));
     *word = place;
 }
 
@@ -338,7 +338,7 @@ static ALWAYS_INLINE void after_stores(const Ref *refs, size_t count) {
 
 static ALWAYS_INLINE void erase(Ref *refs, size_t count) {
     barrier_log_slots(refs, count);
-    for (size_t i = 0; i < count; i++) STORE_RELAXED(refs[i], 0);
+    for (size_t i = 0; i < count; i++) STORE_WHOLE(refs[i], 0);
 }
 
 /* Replaces the arrays that do not suit, and takes the older segments along. */
@@ -379,7 +379,7 @@ static NOINLINE void file_older_segments(Packer *p, ParkedStack *stack) {
 
     size_t count = p->ref_count - p->youngest_refs, place = p->ref_capacity - count;
     barrier_log_slots(p->refs + place, count);
-    for (size_t i = count; i--;) STORE_RELAXED(p->refs[place + i], p->refs[p->youngest_refs + i]);
+    for (size_t i = count; i--;) STORE_WHOLE(p->refs[place + i], p->refs[p->youngest_refs + i]);
     erase(p->refs + p->youngest_refs, MIN(count, place - p->youngest_refs));
     after_stores(p->refs + place, count);
     stack->older_refs += (uint32_t)count;

@@ -33,8 +33,8 @@ static uint32_t misses; /* Samples in a row that found nothing to do. */
 bool stale_profiles_note_code(void) { return __atomic_exchange_n(&pace, PACE_BRISK, __ATOMIC_SEQ_CST) != PACE_BRISK; }
 
 int64_t stale_profiles_nanos_left(void) {
-    if (LOAD_RELAXED(pace) == PACE_NONE) return INT64_MAX;
-    if (!due || (LOAD_RELAXED(pace) == PACE_BRISK && misses >= MISSES_TO_SLOW_DOWN)) {
+    if (LOAD_HINT(pace) == PACE_NONE) return INT64_MAX;
+    if (!due || (LOAD_HINT(pace) == PACE_BRISK && misses >= MISSES_TO_SLOW_DOWN)) {
         due = os_nanos() + interval;
         misses = 0;
     }

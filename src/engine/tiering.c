@@ -46,12 +46,12 @@ static int32_t saturate(int64_t count) { return (int32_t)MIN(count, INT32_MAX); 
 static bool may_optimize(const MethodBody *body) {
     const CompileHistory *history = LOAD_ACQUIRE(body->history);
     return flags.TieredStopAtLevel > 1 && body->bytecode->length <= MOST_OPTIMIZED_BYTES &&
-           !(history && LOAD_RELAXED(history->modes_over_budget));
+           !(history && LOAD_HINT(history->modes_over_budget));
 }
 
 CompileTask tiering_task(MethodBody *body, int32_t osr_bci, CompileMode mode) {
     if (!may_optimize(body)) return (CompileTask){.body = body, .osr_bci = osr_bci, .mode = MODE_BASELINE};
-    int heat = LOAD_RELAXED(history_of(body)->heat);
+    int heat = LOAD_HINT(history_of(body)->heat);
     bool may_get_hotter = heat == HEAT_ORDINARY && tiering_gains_from_profile(body);
     return (CompileTask){.body = body,
                          .osr_bci = osr_bci,
@@ -199,7 +199,7 @@ static bool make_thorough(MethodBody *body) {
         body->history->countdown[MODE_OPTIMIZED] = INT32_MAX;
         return false;
     }
-    STORE_RELAXED(body->history->heat, HEAT_THOROUGH);
+    STORE_HINT(body->history->heat, HEAT_THOROUGH);
     reuse_only_thorough(body);
     reuse_no_more_loops(body);
     return true;

@@ -20,7 +20,7 @@
 /* Only the interpreter tells agents of a catch, or of a throw that compiled code did not ask for. */
 static bool agents_need_interpreter(const Thread *t) {
     return notice_is_wanted(NOTICE_CAUGHT) || !t->thrown_hash ||
-           t->thrown_hash != LOAD_RELAXED(ref_decode(t->exception)->hash);
+           t->thrown_hash != LOAD_WHOLE(ref_decode(t->exception)->hash);
 }
 
 static StubReturn unwind(Thread *t, void **fp) {
@@ -49,7 +49,7 @@ static void take_arguments(const Method *method, void **fp, Slot *slot) {
     const ArgumentRegisters *registers = (ArgumentRegisters *)fp - 1;
     if (LIKELY(method->takes_words && method->argument_slots <= INT_ARGUMENT_REGISTERS)) {
         for (int i = 0; i < INT_ARGUMENT_REGISTERS; i++)
-            slot[i].l = (int64_t)LOAD_RELAXED(registers->ints[i]); /* One by one, as stored. */
+            slot[i].l = (int64_t)LOAD_WHOLE(registers->ints[i]); /* One by one, as stored. */
         return;
     }
     const uint64_t *ints = registers->ints, *floats = registers->floats, *stack = (uint64_t *)fp + 2;

@@ -40,8 +40,7 @@ bool frame_catch(Thread *t, Frame *frame) {
         if (bci < handler->start || bci >= handler->end || !handler_matches(t, body->pool, handler)) continue;
         if (UNLIKELY(hooks.step_exception)) hooks.step_exception(t, handler);
         uint64_t bit = (uint64_t)1 << (i % 64);
-        if (!(LOAD_RELAXED(body->handlers_entered) & bit))
-            __atomic_fetch_or(&body->handlers_entered, bit, __ATOMIC_RELAXED);
+        if (!(LOAD_HINT(body->handlers_entered) & bit)) __atomic_fetch_or(&body->handlers_entered, bit, RELAXED_COUNT);
         frame->pc = &body->quick[handler->target];
         *frame->top++ = slot_object(exception_take(t));
         if (!body->has_unpaired_monitors) skip_missing_lock(frame, handler);

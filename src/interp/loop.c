@@ -133,7 +133,7 @@ MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *b
         frame->pc = pc;  \
         frame->top = sp; \
     } while (0)
-#define POLL_IS_DUE() (LOAD_RELAXED(t->poll_limit) == POLL_REQUESTED)
+#define POLL_IS_DUE() (LOAD_RECHECKED_BY(safepoint_block, t->poll_limit) == POLL_REQUESTED)
 #define CHECK(call)                           \
     do {                                      \
         SAVE();                               \
@@ -221,7 +221,7 @@ MAY_GC static NOINLINE LoopOutcome loop_needs_attention(Thread *t, MethodBody *b
     NEXT(3)
 /* Calls `callee`, whose `body` is ready, with `args`. `compiled` is a hint: compiled_call acquires the entry. */
 #define ENTER()                                                                                                     \
-    if (LOAD_RELAXED(body->compiled)) goto invoke_compiled;                                                         \
+    if (LOAD_RECHECKED_BY(compiled_call, body->compiled)) goto invoke_compiled;                                     \
     frame = frame_push(t, frame, body, args);                                                                       \
     locals = args;                                                                                                  \
     sp = frame->operands;                                                                                           \
@@ -256,14 +256,13 @@ static Watching watching;
 GC_SAFE("Without a thread, interpreter_resume runs nothing.")
 static void update_dispatch(void) {
     Dispatch *dispatch = (Dispatch *)interpreter_resume(NULL).l;
-    bool is_on = LOAD_RELAXED(is_stepping) || LOAD_RELAXED(watching);
+    bool is_on = LOAD_WHOLE(is_stepping) || LOAD_WHOLE(watching);
     for (int opcode = 0; opcode < QUICK_OPCODE_END; opcode++)
-        STORE_RELAXED(dispatch->current[opcode],
-                      is_on && opcode != OP_skip_2 ? dispatch->step : dispatch->plain[opcode]);
+        STORE_WHOLE(dispatch->current[opcode], is_on && opcode != OP_skip_2 ? dispatch->step : dispatch->plain[opcode]);
 }
 
 void interpreter_set_stepping(bool is_on) {
-    STORE_RELAXED(is_stepping, is_on);
+    STORE_WHOLE(is_stepping, is_on);
     update_dispatch();
 }
 
@@ -304,7 +303,7 @@ reload:
     /* clang-format off */
 step: /* An opcode that stands for two instructions runs only the first. */
     SAVE();
-    if (LOAD_RELAXED(is_stepping)) hooks.step(t);
+    if (LOAD_WHOLE(is_stepping)) hooks.step(t);
     if (is_watched(t, frame)) {
         Slot value;
         bool returns = hooks.watch_step(t, &value);

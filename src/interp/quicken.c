@@ -134,7 +134,7 @@ bool quicken(Thread *t, const Frame *frame) {
 }
 
 bool initialize_for(Thread *t, Class *type, const uint8_t *pc, int unchecked_opcode) {
-    if (LOAD_ACQUIRE(type->state) == CLASS_INITIALIZING && LOAD_RELAXED(type->initializer) == t) return true;
+    if (LOAD_ACQUIRE(type->state) == CLASS_INITIALIZING && LOAD_WHOLE(type->initializer) == t) return true;
     bool before = hide_steps(t, unchecked_opcode != OP_new_initialized), is_ready = class_initialize(t, type);
     t->hides_steps = before;
     TRY(is_ready);

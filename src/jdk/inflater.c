@@ -40,7 +40,7 @@ static size_t held_bytes; /* By all records that are being replayed. */
 static z_stream *stream_at(Slot address) { return (z_stream *)address.l; } /* NOLINT(performance-no-int-to-ptr) */
 
 static void release_record(Watch *watch) {
-    __atomic_sub_fetch(&held_bytes, watch->arena.bytes, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&held_bytes, watch->arena.bytes, RELAXED_COUNT);
     arena_free(&watch->arena);
 }
 
@@ -57,11 +57,11 @@ static bool is_at_raw_start(const z_stream *stream) { return !stream->opaque && 
 
 static void start_watching(z_stream *stream, Buffer input) {
     uint64_t key = input.length ? unpacked_key((Bytes){input.data, input.length}) : 0;
-    if (!key || LOAD_RELAXED(held_bytes) > MOST_HELD_BYTES || !ledger_take(sizeof(Watch), LINE_OPTIONAL)) return;
+    if (!key || LOAD_HINT(held_bytes) > MOST_HELD_BYTES || !ledger_take(sizeof(Watch), LINE_OPTIONAL)) return;
     Watch *watch = stream->opaque = os_allocate(sizeof *watch);
     watch->key = key;
     watch->has_record = unpacked_read(&watch->arena, key, &watch->record) && unpacked_has_steps(&watch->record);
-    __atomic_add_fetch(&held_bytes, watch->arena.bytes, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&held_bytes, watch->arena.bytes, RELAXED_COUNT);
     if (!watch->has_record) release_record(watch);
     watch->state = watch->has_record ? REPLAYING : ZLIB_WORKS;
 }

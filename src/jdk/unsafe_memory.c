@@ -97,7 +97,7 @@ ACCESS(putReference, OBJECT ")V") {
     if (args[BASE].ref)
         heap_store(place(&args[BASE]), args[VALUE].ref);
     else
-        STORE_RELAXED(*(Ref *)place(&args[BASE]), args[VALUE].ref);
+        STORE_WHOLE(*(Ref *)place(&args[BASE]), args[VALUE].ref);
     return NO_RESULT;
 }
 

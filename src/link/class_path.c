@@ -104,11 +104,11 @@ MAY_GC static Class *define(Thread *t, Loader *loader, Symbol *name) {
 Class *class_path_define(Thread *t, Loader *loader, Symbol *name) {
     static uint32_t requests;
     TRY(loader->lifetime->is_permanent && !loader->is_privileged && !LOAD_ACQUIRE(loading_has_transformers));
-    TRY(LOAD_RELAXED(requests) >= REQUESTS_BEFORE_INDEX ||
-        __atomic_add_fetch(&requests, 1, __ATOMIC_RELAXED) >= REQUESTS_BEFORE_INDEX);
+    TRY(LOAD_HINT(requests) >= REQUESTS_BEFORE_INDEX ||
+        __atomic_add_fetch(&requests, 1, RELAXED_COUNT) >= REQUESTS_BEFORE_INDEX);
     TRY(!has_security_manager() && is_asked_by_loader(t));
     Class *type = define(t, loader, name);
-    if (type) __atomic_add_fetch(&defined_count, 1, __ATOMIC_RELAXED);
+    if (type) __atomic_add_fetch(&defined_count, 1, RELAXED_COUNT);
     if (type || !exception_is_pending(t)) return type;
     TRY(exception_pending_is(t, LINKAGE_ERROR) || exception_pending_is(t, "java/lang/SecurityException"));
     exception_take(t);
@@ -117,4 +117,4 @@ Class *class_path_define(Thread *t, Loader *loader, Symbol *name) {
     return NULL;
 }
 
-uint32_t class_path_defined_count(void) { return LOAD_RELAXED(defined_count); }
+uint32_t class_path_defined_count(void) { return LOAD_HINT(defined_count); }

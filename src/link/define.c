@@ -218,8 +218,8 @@ static MAY_THROW bool rehearse(Thread *t, const ClassDefinition *definition) {
 /* What a failed definition has put in the arena stays there. So once a loader has wasted much, each of its
  * definitions is first tried in an arena that can be freed. */
 static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, Lifetime *lifetime, bool *is_new) {
-    size_t tolerated = TOLERATED_WASTE_BYTES + LOAD_RELAXED(lifetime->arena.bytes) / 16;
-    if (!definition->parsed && LOAD_RELAXED(lifetime->wasted_bytes) > tolerated) TRY(rehearse(t, definition));
+    size_t tolerated = TOLERATED_WASTE_BYTES + LOAD_HINT(lifetime->arena.bytes) / 16;
+    if (!definition->parsed && LOAD_HINT(lifetime->wasted_bytes) > tolerated) TRY(rehearse(t, definition));
     const ClassFile *file = definition_parse(t, definition, &lifetime->arena);
     if (file && is_from_program(definition)) unpacked_note_class(file, definition->bytes.length, definition->source);
     Class *type = file ? build(t, definition, lifetime, &file) : NULL;
@@ -227,7 +227,7 @@ static MAY_THROW Class *define_in(Thread *t, const ClassDefinition *definition, 
     *is_new = type && type->file == file;
     if (*is_new) return type;
     if (file) classfile_release_symbols(file);
-    __atomic_fetch_add(&lifetime->wasted_bytes, definition->bytes.length, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&lifetime->wasted_bytes, definition->bytes.length, RELAXED_COUNT);
     return type;
 }
 

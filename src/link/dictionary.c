@@ -222,7 +222,7 @@ const char *dictionary_constrain(Arena *scratch, Loader *first, Loader *second, 
 bool dictionary_mentions_unreached(const Loader *loader) {
     TABLE_FOR_EACH(&loader->constraints, entry) {
         const Class *type = constraint_root(entry->value)->type;
-        if (type && !LOAD_RELAXED(type->lifetime->is_reached)) return true;
+        if (type && !LOAD_WHOLE(type->lifetime->is_reached)) return true;
     }
     return false;
 }

@@ -12,7 +12,7 @@ Class *dry_resolve_class(const ConstantPool *pool, int index) {
     Class *type = meta_pointer(LOAD_ACQUIRE(pool->resolved[index]));
     if (type) return type;
     const Class *accessor = pool->holder;
-    if (LOAD_RELAXED(pool->failures) || accessor->loader->is_for_reflection) return NULL;
+    if (LOAD_RECHECKED_BY(failure_is_recorded, pool->failures) || accessor->loader->is_for_reflection) return NULL;
     type = TRY(class_find_loaded(accessor->loader, constant_text(&pool->file->constants, index)));
     return class_can_access(accessor, type) && package_access_is_settled(accessor, type) ? type : NULL;
 }
@@ -21,7 +21,7 @@ Class *dry_resolve_class(const ConstantPool *pool, int index) {
 bool dry_resolve_constant(const ConstantPool *pool, int index) {
     const Constants *constants = &pool->file->constants;
     return LOAD_ACQUIRE(pool->resolved[index]) ||
-           (constants->tags[index] == CONSTANT_String && !LOAD_RELAXED(pool->failures) &&
+           (constants->tags[index] == CONSTANT_String && !LOAD_RECHECKED_BY(failure_is_recorded, pool->failures) &&
             string_is_interned_ascii(constant_text(constants, index)));
 }
 
@@ -47,6 +47,7 @@ bool dry_resolve_link(Thread *t, const MethodBody *body, int bci, Class *named) 
     }
     if (LOAD_ACQUIRE(method_body_site(body, bci)->kind) != SITE_UNLINKED) return true;
     const Method *method = resolved ?: lookup_method(named, name, type);
-    if (!method || method_is_signature_polymorphic(method) || LOAD_RELAXED(pool->failures)) return false;
+    if (!method || method_is_signature_polymorphic(method) || LOAD_RECHECKED_BY(failure_is_recorded, pool->failures))
+        return false;
     return resolved || dry_resolve_member(t, pool->holder, named, method->holder, method->access, type);
 }

@@ -40,7 +40,7 @@ void footprint_note_growth(void) {
 /* Runs that differ only a little must not write in turn. */
 void footprint_note(void) {
     if (records_are_for_jdk() || !records_are_written()) return;
-    size_t heap_bytes = (size_t)(LOAD_RELAXED(heap.end) - heap.first) * REGION_BYTES;
+    size_t heap_bytes = (size_t)(LOAD_HINT(heap.end) - heap.first) * REGION_BYTES;
     Footprint own = {metaspace_peak_bytes(), heap_bytes > SMALL_PAGES_BYTES / (expected.fills_small_pages ? 2 : 1)};
     uint64_t least = MIN(own.method_area_bytes, expected.method_area_bytes);
     uint64_t most = MAX(own.method_area_bytes, expected.method_area_bytes);

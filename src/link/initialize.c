@@ -147,7 +147,7 @@ bool field_set_constant_early(Thread *t, const Field *field) {
 static bool awaits_default_methods(const Thread *t, const Class *interface) {
     CLASS_FOR_EACH_SECONDARY(interface, entry) {
         const Class *super = meta_pointer(entry->type);
-        if (super->has_default_methods && !class_is_initialized(super) && LOAD_RELAXED(super->initializer) != t)
+        if (super->has_default_methods && !class_is_initialized(super) && LOAD_WHOLE(super->initializer) != t)
             return true;
     }
     return false;
@@ -219,7 +219,7 @@ static MAY_THROW bool run_initializers(Thread *t, const Class *type) {
 
 bool class_initialize_slow(Thread *t, Class *type) {
     /* The usual case, while a <clinit> runs. Only this thread can have made it so, or can end it. */
-    if (LOAD_RELAXED(type->initializer) == t) return true;
+    if (LOAD_WHOLE(type->initializer) == t) return true;
     HANDLE_SCOPE(t);
     handle_new(t, class_mirror(type));
     TRY(class_link(t, type));

@@ -36,6 +36,6 @@ static int find_modifiers(const Class *type) {
 }
 
 int class_modifiers(Class *type) {
-    if (!LOAD_RELAXED(type->modifiers)) STORE_RELAXED(type->modifiers, find_modifiers(type) | MODIFIERS_ARE_KNOWN);
-    return LOAD_RELAXED(type->modifiers) & ~MODIFIERS_ARE_KNOWN;
+    if (!LOAD_WHOLE(type->modifiers)) STORE_WHOLE(type->modifiers, find_modifiers(type) | MODIFIERS_ARE_KNOWN);
+    return LOAD_WHOLE(type->modifiers) & ~MODIFIERS_ARE_KNOWN;
 }

@@ -30,13 +30,13 @@ Lifetime *lifetime_create(Loader *loader) {
     return lifetime;
 }
 
-static void keep_root(UNUSED RefVisitor *self, Ref *slot) { barrier_keep_alive(LOAD_RELAXED(*slot)); }
+static void keep_root(UNUSED RefVisitor *self, Ref *slot) { barrier_keep_alive(LOAD_REF(*slot)); }
 
 /* A concurrent marking looks at the holds only once. */
 void lifetime_change_holds(Lifetime *lifetime, int change) {
-    if (barrier_is_marking() && !__atomic_exchange_n(&lifetime->is_reached, true, __ATOMIC_RELAXED))
+    if (barrier_is_marking() && !__atomic_exchange_n(&lifetime->is_reached, true, RELAXED_WHOLE))
         root_set_visit(&lifetime->roots, &(RefVisitor){keep_root});
-    __atomic_add_fetch(&lifetime->holds, change, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&lifetime->holds, change, RELAXED_WHOLE);
 }
 
 static Loader *loader_new(void) {

@@ -55,12 +55,13 @@ void class_forget_origin(const Class *type) {
 bool class_is_from_file(const Class *type) {
     Class *element = (Class *)class_element(type);
     if (element->primitive) return true;
-    uint8_t origin = LOAD_RELAXED(element->origin);
+    uint8_t origin = LOAD_ORDERED_BY(safepoint_end, element->origin);
     if (origin == ORIGIN_HOST) return class_is_from_file(meta_pointer(element->source));
     if (origin == ORIGIN_CLAIMED) {
         const Symbol *url = meta_pointer(element->source);
-        bool is_there = source_has_class(url->text, element->name, LOAD_RELAXED(element->file)->content_hash);
+        bool is_there =
+            source_has_class(url->text, element->name, LOAD_ORDERED_BY(safepoint_end, element->file)->content_hash);
         COMPARE_AND_SET(element->origin, ORIGIN_CLAIMED, is_there ? ORIGIN_FILE : ORIGIN_RUN_TIME);
     }
-    return LOAD_RELAXED(element->origin) == ORIGIN_FILE;
+    return LOAD_ORDERED_BY(safepoint_end, element->origin) == ORIGIN_FILE;
 }

@@ -22,8 +22,8 @@ Object *class_protection_domain(const Class *type) {
 static uint32_t domain_number(Object *domain) {
     static uint32_t last;
     uint32_t *number = &FIELD(domain, uint32_t, offsets.ProtectionDomain_vm_number);
-    if (!LOAD_RELAXED(*number)) COMPARE_AND_SET(*number, 0, __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED));
-    return LOAD_RELAXED(*number);
+    if (!LOAD_WHOLE(*number)) COMPARE_AND_SET(*number, 0, __atomic_add_fetch(&last, 1, RELAXED_WHOLE));
+    return LOAD_WHOLE(*number);
 }
 
 /* The loader keeps the class alive, so its address is not used again. */
@@ -36,10 +36,10 @@ static bool was_allowed(Loader *loader, const void *key) {
     static const void *recent[251];
     const void **place = &recent[(uintptr_t)key % COUNT_OF(recent)];
     bool is_cached = loader->lifetime->is_permanent && !loader->is_privileged;
-    if (is_cached && LOAD_RELAXED(*place) == key) return true;
+    if (is_cached && LOAD_WHOLE(*place) == key) return true;
     LOCK_SCOPE(&loader->lock);
     TRY(table_get(&loader->allowed_uses, key));
-    if (is_cached) STORE_RELAXED(*place, key);
+    if (is_cached) STORE_WHOLE(*place, key);
     return true;
 }
 

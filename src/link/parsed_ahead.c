@@ -18,7 +18,7 @@ uint64_t well_formed_key(uint64_t content_hash, uint32_t bytes, bool relaxed_nam
 
 /* A program that bounds its classes' memory counts on getting all of it back when they are unloaded. */
 static bool has_room(size_t bytes) {
-    size_t most = MIN(LOAD_RELAXED(ledger_limit) ?: SIZE_MAX, metaspace_full_bytes()) / MEMORY_SHARE;
+    size_t most = MIN(LOAD_HINT(ledger_limit) ?: SIZE_MAX, metaspace_full_bytes()) / MEMORY_SHARE;
     return !flags.MaxMetaspaceSize && arena.bytes + bytes <= most &&
            (!ledger_is_kept() || ledger_take_sparing(bytes, LINE_GROWTH, most));
 }

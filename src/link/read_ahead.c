@@ -45,7 +45,7 @@ static uint16_t *place_of(Item item) {
 /* False if the program has stopped taking classes from the list. */
 static bool await_program(uint32_t next) {
     for (int64_t deadline = 0;;) {
-        uint32_t claimed = LOAD_RELAXED(old.claimed_count);
+        uint32_t claimed = LOAD_HINT(old.claimed_count);
         if (next < claimed + MOST_LEAD) return true;
         if (!deadline) deadline = os_nanos() + LONGEST_WAIT_NANOS;
         TRY(os_nanos_until(deadline));
@@ -55,7 +55,7 @@ static bool await_program(uint32_t next) {
 
 static void prepare(uint32_t index) {
     Item item = old.items[index];
-    if (LOAD_RELAXED(old.states[index]) == CLAIMED) return;
+    if (LOAD_GUESS(old.states[index]) == CLAIMED) return;
     if ((item & RECORD_KIND_MASK) == RECORD_NONE) return archive_prepare((uint32_t)(item >> 32));
     const ParsedAhead *parsed = parse_ahead(item);
     if (parsed && !COMPARE_AND_SET(old.states[index], UNCLAIMED, meta_ref(parsed))) parsed_ahead_discard(parsed);
@@ -66,24 +66,23 @@ static void *run(UNUSED void *unused) {
     prctl(PR_SET_NAME, "Cache reader");
     for (uint32_t next = 0; next < old.count && await_program(next);) {
         prepare(next);
-        uint32_t claimed = LOAD_RELAXED(old.claimed_count);
+        uint32_t claimed = LOAD_HINT(old.claimed_count);
         next = claimed > next ? claimed + 4 : next + 1;
     }
     return NULL;
 }
 
 static void write_list(void) {
-    uint32_t count = MIN(LOAD_RELAXED(taken_count), MOST_CLASSES);
+    uint32_t count = MIN(LOAD_HINT(taken_count), MOST_CLASSES);
     record_write(LIST_KEY, (Bytes){(const uint8_t *)taken, count * sizeof *taken});
 }
 
 static void finish(void) {
-    bool has_many_unused =
-        old.count - LOAD_RELAXED(old.claimed_count) > MIN(taken_count + LEAST_CLASSES, MOST_LEAD / 2);
+    bool has_many_unused = old.count - LOAD_HINT(old.claimed_count) > MIN(taken_count + LEAST_CLASSES, MOST_LEAD / 2);
     if (records_are_written() && (unlisted_count >= LEAST_CLASSES || has_many_unused)) write_list();
     if (!flags.PrintCacheUse) return;
     fprintf(console_errors(), "cache: classes read from jars by the VM: %u\n", class_path_defined_count());
-    fprintf(console_errors(), "cache: classes parsed ahead: %u\n", LOAD_RELAXED(parsed_count));
+    fprintf(console_errors(), "cache: classes parsed ahead: %u\n", LOAD_HINT(parsed_count));
 }
 
 static void read_list(void) {
@@ -110,13 +109,13 @@ void read_ahead_start(void) {
 }
 
 static void add_to_list(Item item, bool was_listed) {
-    if (LOAD_RELAXED(taken_count) >= MOST_CLASSES || records_are_for_jdk()) return;
-    uint32_t index = __atomic_fetch_add(&taken_count, 1, __ATOMIC_RELAXED);
+    if (LOAD_HINT(taken_count) >= MOST_CLASSES || records_are_for_jdk()) return;
+    uint32_t index = __atomic_fetch_add(&taken_count, 1, RELAXED_COUNT);
     if (index >= MOST_CLASSES) return;
-    STORE_RELAXED(taken[index], item);
+    STORE_HINT(taken[index], item);
     if (was_listed) return;
     /* A server may be killed, so a list is also written now and then as it grows. */
-    uint32_t unlisted = __atomic_add_fetch(&unlisted_count, 1, __ATOMIC_RELAXED);
+    uint32_t unlisted = __atomic_add_fetch(&unlisted_count, 1, RELAXED_COUNT);
     uint32_t interval = MAX(4u * LEAST_CLASSES, (1u << (31 - __builtin_clz(unlisted))) / 4);
     if (unlisted % interval != 0 || !records_are_written()) return;
     write_list();
@@ -128,7 +127,7 @@ static const ParsedAhead *claim(Item item) {
     MetaRef state = place ? __atomic_exchange_n(&old.states[place - 1], CLAIMED, __ATOMIC_ACQUIRE) : UNCLAIMED;
     TRY(state != CLAIMED);
     add_to_list(item, place != 0);
-    if (place && __atomic_add_fetch(&old.claimed_count, 1, __ATOMIC_RELAXED) % CLASSES_PER_WAKING == 0)
+    if (place && __atomic_add_fetch(&old.claimed_count, 1, RELAXED_COUNT) % CLASSES_PER_WAKING == 0)
         os_futex_wake(&old.claimed_count, 1);
     return meta_pointer(state);
 }
@@ -142,6 +141,6 @@ const ClassFile *read_ahead_take_parsed(uint64_t key, const ParseOptions *option
         parsed_ahead_discard(parsed);
         return NULL;
     }
-    __atomic_add_fetch(&parsed_count, 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&parsed_count, 1, RELAXED_COUNT);
     return parsed->file;
 }

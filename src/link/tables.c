@@ -262,7 +262,7 @@ static void set_depth(Class *type, int depth) {
     if (type->depth < DISPLAY_DEPTH)
         type->display[type->depth] = meta_ref(type);
     else
-        type->hash = __atomic_fetch_add(&secondary_count, 1, __ATOMIC_RELAXED);
+        type->hash = __atomic_fetch_add(&secondary_count, 1, RELAXED_WHOLE);
 }
 
 /* `own` is the class's table, or NULL while it shares its superclass's. */

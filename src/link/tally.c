@@ -6,14 +6,14 @@ bool loading_verbose;
 
 static ClassCounts counts;
 
-ClassCounts class_counts(void) { return (ClassCounts){LOAD_RELAXED(counts.loaded), LOAD_RELAXED(counts.unloaded)}; }
+ClassCounts class_counts(void) { return (ClassCounts){LOAD_HINT(counts.loaded), LOAD_HINT(counts.unloaded)}; }
 
 void loading_note_loaded(const Class *type, const char *source) {
-    __atomic_fetch_add(&counts.loaded, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&counts.loaded, 1, RELAXED_COUNT);
     EMIT(CLASS_LOADED, .loaded = {type, source});
 }
 
 void loading_note_unloaded(const Class *type) {
-    __atomic_fetch_add(&counts.unloaded, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&counts.unloaded, 1, RELAXED_COUNT);
     EMIT(CLASS_UNLOADED, .unloaded = {type, NULL});
 }

@@ -253,7 +253,7 @@ static void make_current(Revisions *revisions, Version *coming) {
     root_store(revisions->keeper, class_mirror(pool_keeper(coming->pool)));
     type->pool = coming->pool;
     type->file = file;
-    STORE_RELAXED(type->origin, ORIGIN_RUN_TIME);
+    STORE_ORDERED_BY(safepoint_end, type->origin, ORIGIN_RUN_TIME);
 
     for (int i = 0; i < type->method_count; i++) {
         Method *method = &type->methods[i];

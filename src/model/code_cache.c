@@ -62,7 +62,7 @@ static bool take_granules(uint32_t count, uint32_t *first) {
     }
     if ((size_t)cache.top + count > cache.bytes / GRANULE || !commit(cache.top + count)) return false;
     *first = cache.top;
-    STORE_RELAXED(cache.top, cache.top + count);
+    STORE_ORDERED_BY(arch_code_written, cache.top, cache.top + count);
     return true;
 }
 
@@ -119,9 +119,9 @@ void code_cache_use_huge_pages(void) {
     reservation_use_huge_pages(&cache.code_pages);
 }
 
-size_t code_cache_used_bytes(void) { return LOAD_RELAXED(cache.used); }
-size_t code_cache_peak_bytes(void) { return LOAD_RELAXED(cache.peak); }
-size_t code_cache_committed_bytes(void) { return align_up((size_t)LOAD_RELAXED(cache.top) * GRANULE, OS_PAGE_BYTES); }
+size_t code_cache_used_bytes(void) { return LOAD_HINT(cache.used); }
+size_t code_cache_peak_bytes(void) { return LOAD_HINT(cache.peak); }
+size_t code_cache_committed_bytes(void) { return align_up((size_t)LOAD_HINT(cache.top) * GRANULE, OS_PAGE_BYTES); }
 
 void code_cache_reset_peak(void) {
     LOCK_SCOPE(&cache.lock);
@@ -134,7 +134,7 @@ bool code_cache_contains(const void *pc) { return (uintptr_t)pc - (uintptr_t)cac
 Code *code_find(const void *pc) {
     if (!code_cache_contains(pc)) return NULL;
     size_t granule = (size_t)((const uint8_t *)pc - cache.base) / GRANULE;
-    if (granule >= LOAD_RELAXED(cache.top)) return NULL;
+    if (granule >= LOAD_ORDERED_BY(arch_code_written, cache.top)) return NULL;
     while (cache.steps_back[granule]) granule -= cache.steps_back[granule];
     return *(Code **)(cache.base + granule * GRANULE);
 }

@@ -258,8 +258,8 @@ Constant *constant_of_own_stack(const Thread *t, int skipped, FrameTest *is_skip
         &(CapturedStack){frames + skipped, MIN(count, depth), depth, stack.is_cut || count > depth});
 }
 
-void constants_set_stack_depth(int frames) { STORE_RELAXED(stack_depth, MIN(MAX(frames, 1), MOST_STACK_DEPTH)); }
-int constants_stack_depth(void) { return LOAD_RELAXED(stack_depth); }
+void constants_set_stack_depth(int frames) { STORE_WHOLE(stack_depth, MIN(MAX(frames, 1), MOST_STACK_DEPTH)); }
+int constants_stack_depth(void) { return LOAD_WHOLE(stack_depth); }
 
 void constants_begin_unloading(void) { is_unloading = true; }
 

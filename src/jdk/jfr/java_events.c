@@ -41,7 +41,7 @@ static ExcludedThreadsLock excluded_lock;
 static Table excluded; /* By the threads' ids. */
 
 bool java_events_excludes(const Object *thread) {
-    TRY(thread && LOAD_RELAXED(excluded.count) && java_thread_id(thread));
+    TRY(thread && LOAD_RECHECKED_BY(excluded_lock, excluded.count) && java_thread_id(thread));
     LOCK_SCOPE(&excluded_lock);
     return table_get(&excluded, (void *)java_thread_id(thread));
 }

@@ -186,18 +186,18 @@ static RecordType *type_parameter(Slot *args) {
 static Slot value_parameter(Slot *args) { return parameters_of(args)[2]; }
 
 BUILTIN(set_enabled, JFR_VM, "setEnabled", "(JZ)V") {
-    STORE_RELAXED(type_parameter(args)->is_enabled, value_parameter(args).i);
+    STORE_WHOLE(type_parameter(args)->is_enabled, value_parameter(args).i);
     vm_events_follow_settings();
     return NO_RESULT;
 }
 
 BUILTIN(set_has_stack, JFR_VM, "setStackTraceEnabled", "(JZ)V") {
-    STORE_RELAXED(type_parameter(args)->has_stack, value_parameter(args).i);
+    STORE_WHOLE(type_parameter(args)->has_stack, value_parameter(args).i);
     return NO_RESULT;
 }
 
 BUILTIN(set_threshold, JFR_VM, "setThreshold", "(JJ)Z") {
-    STORE_RELAXED(type_parameter(args)->threshold_nanos, value_parameter(args).l);
+    STORE_WHOLE(type_parameter(args)->threshold_nanos, value_parameter(args).l);
     return slot_int(true);
 }
 
@@ -206,8 +206,8 @@ static int64_t nanos_of(int64_t millis) { return MIN(millis, INT32_MAX) * (int64
 BUILTIN(set_sampling_period, JFR_VM, "setMethodSamplingPeriod", "(JJ)V") {
     RecordType *type = type_parameter(args);
     int64_t millis = value_parameter(args).l;
-    if (millis > 0) STORE_RELAXED(type->period_nanos, nanos_of(millis));
-    STORE_RELAXED(type->is_enabled, millis > 0);
+    if (millis > 0) STORE_WHOLE(type->period_nanos, nanos_of(millis));
+    STORE_WHOLE(type->is_enabled, millis > 0);
     vm_events_follow_settings();
     return NO_RESULT;
 }
@@ -215,7 +215,7 @@ BUILTIN(set_sampling_period, JFR_VM, "setMethodSamplingPeriod", "(JJ)V") {
 /* A negative count turns the throttle off. */
 BUILTIN(set_throttle, JFR_VM, "setThrottle", "(JJJ)Z") {
     int64_t count = value_parameter(args).l, millis = parameters_of(args)[4].l;
-    STORE_RELAXED(type_parameter(args)->period_nanos, count < 0 ? 0 : count ? nanos_of(millis) / count : INT64_MAX);
+    STORE_WHOLE(type_parameter(args)->period_nanos, count < 0 ? 0 : count ? nanos_of(millis) / count : INT64_MAX);
     return slot_int(true);
 }
 

@@ -42,7 +42,7 @@ static bool is_sound(const CapturedFrame *frame) {
 /* The sampler runs as fast as its keenest reader asks. */
 static bool is_due(const RecordType *type, int64_t nanos) {
     static __thread int64_t credit_nanos;
-    int64_t period = LOAD_RELAXED(type->period_nanos);
+    int64_t period = LOAD_WHOLE(type->period_nanos);
     credit_nanos = MIN(credit_nanos + nanos, 2 * period);
     TRY(credit_nanos >= period / 2);
     credit_nanos -= period;
@@ -53,7 +53,8 @@ static void read_sample(const Sample *sample) {
     const Thread *t = sample->thread;
     uint32_t pauses_before = __atomic_load_n(&pauses, __ATOMIC_SEQ_CST);
     if (!t || !t->current || t->state == THREAD_SAFE) return;
-    if ((LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED && !LOAD_RELAXED(t->is_dormant)) || safepoint_is_active())
+    if ((LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED && !LOAD_ORDERED_BY(samples_before_pause, t->is_dormant)) ||
+        safepoint_is_active())
         return;
     const RecordType *type = t->state == THREAD_NATIVE ? native_type : java_type;
     if (!type_is_recorded(type) || !is_due(type, sample->nanos)) return;
@@ -61,7 +62,7 @@ static void read_sample(const Sample *sample) {
     for (const CapturedFrame *frame = frames; frame < end; frame++)
         if (frame->whereabouts != IN_C && !is_sound(frame)) return;
 
-    SampleSlot *slot = &slots[__atomic_fetch_add(&next_slot, 1, __ATOMIC_RELAXED) % slot_count];
+    SampleSlot *slot = &slots[__atomic_fetch_add(&next_slot, 1, RELAXED_COUNT) % slot_count];
     if (!__sync_bool_compare_and_swap(&slot->state, SLOT_FREE, SLOT_FILLING)) return;
     CapturedStack *stack = &slot->stack;
     stack->count = 0;

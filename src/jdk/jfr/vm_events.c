@@ -18,7 +18,7 @@
 #define NOT_AVAILABLE INT64_MIN
 
 static bool is_wanted(const RecordType *type, int64_t nanos) {
-    return type_is_recorded(type) && nanos >= LOAD_RELAXED(type->threshold_nanos);
+    return type_is_recorded(type) && nanos >= LOAD_WHOLE(type->threshold_nanos);
 }
 
 /* An event of the calling thread needs its stack and its objects. */
@@ -28,7 +28,7 @@ static bool is_wanted_here(const RecordType *type, int64_t nanos) {
 }
 
 static Constant *own_stack(const RecordType *type) {
-    return LOAD_RELAXED(type->has_stack) ? constant_of_own_stack(current_thread, 0, NULL, NULL) : NULL;
+    return LOAD_WHOLE(type->has_stack) ? constant_of_own_stack(current_thread, 0, NULL, NULL) : NULL;
 }
 
 #define OWN_THREAD \
@@ -128,7 +128,7 @@ static void record_trap(const TrapEvent *trap) {
     if (!is_wanted_here(type, 0)) return;
     int64_t now = os_nanos();
     LOCK_SCOPE(&recorder_lock);
-    Constant *stack = LOAD_RELAXED(type->has_stack) ? constant_of_stack(&(CapturedStack){&frame, 1, 1, true}) : NULL;
+    Constant *stack = LOAD_WHOLE(type->has_stack) ? constant_of_stack(&(CapturedStack){&frame, 1, 1, true}) : NULL;
     record_event(type, now, now,
                  FIELD_VALUES(OWN_THREAD, {"stackTrace", .constant = stack}, {"compileId", .number = trap->code->id},
                               {"compiler", .text = mode_names[trap->code->mode]},
@@ -142,7 +142,7 @@ static void record_trap(const TrapEvent *trap) {
 /* Lets as many samples pass as the type's throttle allows. */
 static bool passes_throttle(const RecordType *type) {
     static int64_t next_nanos;
-    int64_t now = os_nanos(), period = LOAD_RELAXED(type->period_nanos), next = LOAD_RELAXED(next_nanos);
+    int64_t now = os_nanos(), period = LOAD_WHOLE(type->period_nanos), next = LOAD_GUESS(next_nanos);
     TRY(period != INT64_MAX && next <= now + LONGEST_BURST_NANOS);
     return COMPARE_AND_SET(next_nanos, next, MAX(next, now) + period);
 }
@@ -234,7 +234,7 @@ void vm_events_subscribe(void) {
 }
 
 void vm_events_follow_settings(void) {
-    STORE_RELAXED(events_want_stalls, store_is_recording());
+    STORE_HINT(events_want_stalls, store_is_recording());
     bool wants_allocation = type_is_recorded(RECORD_TYPE("jdk.ObjectAllocationSample"));
     allocation_sampling_ask(SAMPLES_FOR_RECORDING, wants_allocation ? ALLOCATION_MEAN_BYTES : 0);
     samples_follow_settings();

@@ -47,7 +47,7 @@ jthrowable jni_ExceptionOccurred(JNIEnv *env) {
 }
 
 /* A collection may move the exception meanwhile, but cannot change whether there is one. */
-jboolean jni_ExceptionCheck(JNIEnv *env) { return LOAD_RELAXED(jni_thread(env)->exception) != 0; }
+jboolean jni_ExceptionCheck(JNIEnv *env) { return LOAD_WHOLE(jni_thread(env)->exception) != 0; }
 
 void jni_ExceptionClear(JNIEnv *env) {
     VM_ENTRY(env);

@@ -38,9 +38,9 @@ MAY_GC static void count_towards_remote_fences(Thread *t) {
 }
 
 bool native_memory_watch(Thread *t, const Method *method) {
-    if (native_may_allocate(method) && LOAD_RELAXED(native_has_new_address)) {
+    if (native_may_allocate(method) && LOAD_HINT(native_has_new_address)) {
         if (!limit_make_native_room(t, 0)) return throw_out_of_memory(t, LIMIT_MESSAGE);
-        STORE_RELAXED(native_has_new_address, false);
+        STORE_HINT(native_has_new_address, false);
     } else if (UNLIKELY((int32_t)++t->unwatched_calls >= CALLS_PER_SAMPLE ||
                         (ledger_is_kept() && limit_is_near(CALLS_PER_SAMPLE)))) {
         bool is_full_sample = t->unwatched_calls >= CALLS_PER_SAMPLE;
@@ -62,7 +62,7 @@ void native_memory_after_call(const Method *method, uint64_t result) {
     static __thread uint64_t last_address;
     if (!native_may_allocate(method) || !may_be_address(result) || result == last_address) return;
     last_address = result;
-    STORE_RELAXED(native_has_new_address, true);
+    STORE_HINT(native_has_new_address, true);
 }
 
 void *native_memory_for_copy(Thread *t, size_t bytes, Promise *promise) {

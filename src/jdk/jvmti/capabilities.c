@@ -42,7 +42,7 @@ static jvmtiError get_potential_capabilities(jvmtiEnv *env, jvmtiCapabilities *c
 
 static jvmtiError get_capabilities(jvmtiEnv *env, jvmtiCapabilities *capabilities) {
     JVMTI_CHECK(env, IN_ANY_PHASE);
-    return give_bits(capabilities, LOAD_RELAXED(jvmti_environment(env)->capabilities.bits));
+    return give_bits(capabilities, LOAD_WHOLE(jvmti_environment(env)->capabilities.bits));
 }
 
 static bool needs_virtual_threads(uint64_t bits) { return bits & NEEDS_VIRTUAL_THREADS && release_is_in(FROM_21); }

@@ -40,13 +40,13 @@ void jvmti_drop_early_exit(AgentThread *thread) {
     VECTOR_FREE(&exit->slots);
     os_free(exit);
     thread->exit = NULL;
-    STORE_RELAXED(jvmti_early_exit_count, jvmti_early_exit_count - 1);
+    STORE_ORDERED_BY(jvmti_lock, jvmti_early_exit_count, jvmti_early_exit_count - 1);
 }
 
 /* The thread's own side. Agents change its request only while it is stopped. */
 
 static EarlyExit *due_exit(const Thread *t) {
-    TRY(LOAD_RELAXED(jvmti_early_exit_count));
+    TRY(LOAD_RECHECKED_BY(jvmti_lock, jvmti_early_exit_count));
     LOCK_SCOPE(&jvmti_lock);
     EarlyExit *exit = TRY(TRY(agent_thread_running_on(t))->exit);
     return t->vm_calls <= exit->vm_calls ? exit : NULL;
@@ -162,7 +162,7 @@ static EarlyExit *add_request(const Target *target, const StackWalk *top) {
     if (thread->exit) return NULL;
     thread->exit = os_allocate(sizeof(EarlyExit));
     *thread->exit = (EarlyExit){.height = stack_height(*top) + 1, .vm_calls = target->context.carrier->vm_calls};
-    STORE_RELAXED(jvmti_early_exit_count, jvmti_early_exit_count + 1);
+    STORE_ORDERED_BY(jvmti_lock, jvmti_early_exit_count, jvmti_early_exit_count + 1);
     jvmti_update_wants();
     return thread->exit;
 }

@@ -51,9 +51,9 @@ void jvmti_update_wants(void) {
     EventSet events = 0;
     FOR_EACH_ENVIRONMENT (environment) events |= environment->events;
     for (int i = 0; i < EVENT_KIND_COUNT; i++) events |= (EventSet)(thread_counts[i] != 0) << i;
-    STORE_RELAXED(jvmti_enabled_events, events);
+    STORE_WHOLE(jvmti_enabled_events, events);
     STORE_RELEASE(wanted_notices, notices_for(events));
-    if (LOAD_RELAXED(jvmti_phase) != JVMTI_PHASE_LIVE) return;
+    if (LOAD_WHOLE(jvmti_phase) != JVMTI_PHASE_LIVE) return;
     bool has_marks = events & OF_INSTRUCTIONS || jvmti_breakpoint_count || jvmti_early_exit_count;
     interpreter_set_watching(jvmti_watched_fields ? WATCHING_EVERYWHERE
                              : has_marks          ? WATCHING_MARKED
@@ -75,7 +75,7 @@ void *jvmti_global_callback(const Environment *environment, jvmtiEvent event) {
 
 static void *callback_for(const Thread *t, const Environment *environment, jvmtiEvent event) {
     void *callback = jvmti_global_callback(environment, event);
-    if (callback || !LOAD_RELAXED(thread_counts[index_of(event)])) return callback;
+    if (callback || !LOAD_RECHECKED_BY(jvmti_lock, thread_counts[index_of(event)])) return callback;
     LOCK_SCOPE(&jvmti_lock);
     const Interest *interest = interest_find(agent_thread_running_on(t), environment);
     return interest && interest->events & EVENT_SET(event) ? callback_in_phase(environment, event) : NULL;

@@ -82,7 +82,7 @@ static bool try_edit(const Thread *t, const FrameEdit *edit, int top_height) {
 }
 
 void jvmti_apply_frame_edits(Thread *t) {
-    if (!LOAD_RELAXED(jvmti_frame_edit_count)) return;
+    if (!LOAD_RECHECKED_BY(jvmti_lock, jvmti_frame_edit_count)) return;
     LOCK_SCOPE(&jvmti_lock);
     AgentThread *thread = agent_thread_running_on(t);
     if (!thread || !thread->edits) return;

@@ -26,7 +26,7 @@ static void forget_stand_ins(const Class *type) {
 }
 
 static void follow_classes(const Event *event) {
-    if (event->kind == EVENT_CLASS_LOADED && LOAD_RELAXED(unloaded.count)) {
+    if (event->kind == EVENT_CLASS_LOADED && LOAD_RECHECKED_BY(jvmti_lock, unloaded.count)) {
         LOCK_SCOPE(&jvmti_lock);
         const Class *type = event->loaded.type;
         for (int i = 0; i < type->method_count; i++) table_remove(&unloaded, &type->methods[i]);
@@ -41,7 +41,7 @@ static void follow_classes(const Event *event) {
 void jvmti_track_methods(void) {
     static EventReader reader = {.read = follow_classes};
     static bool is_tracking;
-    if (!LOAD_RELAXED(is_tracking) && COMPARE_AND_SET(is_tracking, false, true)) events_subscribe(&reader);
+    if (!LOAD_GUESS(is_tracking) && COMPARE_AND_SET(is_tracking, false, true)) events_subscribe(&reader);
 }
 
 bool jvmti_method_is_valid(const Method *method) {

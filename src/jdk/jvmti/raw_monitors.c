@@ -33,7 +33,7 @@ static bool is_own(const RawMonitor *monitor) {
 
 /* NULL if the caller is not attached, or is the VM itself in a callback. */
 static Thread *thread_in_safe_region(void) {
-    return current_thread && LOAD_RELAXED(current_thread->state) != THREAD_RUNNING ? current_thread : NULL;
+    return current_thread && LOAD_WHOLE(current_thread->state) != THREAD_RUNNING ? current_thread : NULL;
 }
 
 /* These two hold the lock. */
@@ -49,7 +49,8 @@ static void release(RawMonitor *monitor) {
 }
 
 static bool must_stop(const Thread *t) {
-    return LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED && (LOAD_RELAXED(t->is_suspended) || safepoint_is_active());
+    return LOAD_ACQUIRE(t->poll_limit) == POLL_REQUESTED &&
+           (LOAD_ORDERED_BY(restore_poll_limit, t->is_suspended) || safepoint_is_active());
 }
 
 MAY_GC static void stop(Thread *thread) { VM_ACCESS_ENTRY(jni_env(thread)); }

@@ -21,7 +21,7 @@ void jvmti_update_sampling(Thread *t) {
         reader.read = note_sample;
         events_subscribe(&reader);
     }
-    allocation_sampling_ask(SAMPLES_FOR_AGENTS, is_on ? (size_t)MAX(LOAD_RELAXED(interval_bytes), 1) : 0);
+    allocation_sampling_ask(SAMPLES_FOR_AGENTS, is_on ? (size_t)MAX(LOAD_WHOLE(interval_bytes), 1) : 0);
     for (Thread *other = threads; other; other = other->next) {
         tlab_retire(other);
         other->next_sample = 0;
@@ -58,7 +58,7 @@ MAY_GC static jvmtiError set_interval(jvmtiEnv *env, jint bytes) {
     JVMTI_CHECK(env, WHEN_LOADING_OR_LIVE);
     JVMTI_NEEDS(env, can_generate_sampled_object_alloc_events);
     JVMTI_REQUIRE(bytes >= 0, ILLEGAL_ARGUMENT);
-    STORE_RELAXED(interval_bytes, bytes);
+    STORE_WHOLE(interval_bytes, bytes);
     if (jvmti_phase_of(jvmti_environment(env)) != JVMTI_PHASE_LIVE) return JVMTI_ERROR_NONE;
     JVMTI_ENTRY(env);
     jvmti_update_sampling(t);

@@ -156,7 +156,8 @@ bool jvmti_watch_step(Thread *t, Slot *result) {
     if (t->watch & WATCH_STEPS && !t->hides_steps && goes_on(t)) post_step(t);
     if (frame->body->method->has_breakpoints && goes_on(t)) jvmti_post_breakpoint(t);
     Opcode opcode = next_opcode(frame);
-    if (opcode >= OP_getstatic && opcode <= OP_putfield && LOAD_RELAXED(jvmti_watched_fields) && goes_on(t))
+    if (opcode >= OP_getstatic && opcode <= OP_putfield && LOAD_RECHECKED_BY(jvmti_lock, jvmti_watched_fields) &&
+        goes_on(t))
         jvmti_post_field_instruction(t);
     if (opcode >= OP_ireturn && opcode <= OP_return && goes_on(t)) post_return(t);
     if (t->stop_exception) safepoint_poll_in_java(t);

@@ -23,11 +23,12 @@ static bool virtual_thread_is_suspended(const Object *thread) {
 bool jvmti_is_suspended(const Object *thread) {
     if (is_virtual(thread)) return jvmti_thread_is_alive(thread) && virtual_thread_is_suspended(thread);
     const Thread *carrier = TRY(java_thread_record(thread));
-    return LOAD_RELAXED(carrier->owes_suspension) || (LOAD_RELAXED(carrier->is_suspended) && is_own_thread(carrier));
+    return LOAD_ORDERED_BY(safepoint_end, carrier->owes_suspension) ||
+           (LOAD_ORDERED_BY(safepoint_end, carrier->is_suspended) && is_own_thread(carrier));
 }
 
 static void set_stopped(Thread *t, Thread *carrier, bool is_stopped) {
-    STORE_RELAXED(carrier->is_suspended, is_stopped);
+    STORE_ORDERED_BY(safepoint_end, carrier->is_suspended, is_stopped);
     if (is_stopped && carrier->blocked_on && carrier != t) monitor_wake_entrants(t, ref_decode(carrier->blocked_on));
 }
 

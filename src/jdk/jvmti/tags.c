@@ -29,11 +29,11 @@ typedef struct TagTable {
 static JvmtiTagsLock lock;
 static RootSet tagged = {.is_weak = true};
 
-static const void *key_of(const Object *object) { return (const void *)(uintptr_t)LOAD_RELAXED(object->hash); }
+static const void *key_of(const Object *object) { return (const void *)(uintptr_t)LOAD_WHOLE(object->hash); }
 
 static Tag *find_tag(const TagTable *table, const Object *object) {
     Tag *tag = table_get(&TRY(table)->by_hash, TRY(key_of(object)));
-    while (tag && LOAD_RELAXED(*tag->object) != ref_encode(object)) tag = tag->next;
+    while (tag && LOAD_REF(*tag->object) != ref_encode(object)) tag = tag->next;
     return tag;
 }
 
@@ -47,11 +47,11 @@ static void remove_tag(Tag **link) {
 /* Removes the tags of dead objects, or all. */
 static void sweep(Environment *environment, bool takes_all) {
     TagTable *table = environment->tags;
-    bool reports = !takes_all && LOAD_RELAXED(environment->events) & ON(OBJECT_FREE);
+    bool reports = !takes_all && LOAD_WHOLE(environment->events) & ON(OBJECT_FREE);
     VECTOR(const void *) emptied = {0};
     TABLE_FOR_EACH(&table->by_hash, entry) {
         for (Tag **link = (Tag **)&entry->value; *link;) {
-            if (!takes_all && LOAD_RELAXED(*(*link)->object)) {
+            if (!takes_all && LOAD_REF(*(*link)->object)) {
                 link = &(*link)->next;
                 continue;
             }

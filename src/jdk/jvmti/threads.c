@@ -13,7 +13,7 @@ static Thread *carrier_of(const Object *thread) {
 
 static ThreadStatus status_of(const Object *thread, const Thread *carrier) {
     if (!virtual_thread_continuation(thread)) {
-        bool carries = carrier && LOAD_RELAXED(carrier->current) != ref_encode(thread);
+        bool carries = carrier && LOAD_HINT(carrier->current) != ref_encode(thread);
         return carries ? STATUS_IN_WAIT & ~JVMTI_THREAD_STATE_IN_OBJECT_WAIT : java_thread_status(thread);
     }
     ThreadStatus own = virtual_thread_status(thread);
@@ -27,8 +27,7 @@ jint jvmti_thread_state(const Object *thread) {
     if (!(state & JVMTI_THREAD_STATE_ALIVE)) return state;
     if (jvmti_is_suspended(thread)) state |= JVMTI_THREAD_STATE_SUSPENDED;
     if (LOAD_ACQUIRE(FIELD(thread, bool, offsets.Thread_interrupted))) state |= JVMTI_THREAD_STATE_INTERRUPTED;
-    if (carrier && LOAD_RELAXED(carrier->current) == ref_encode(thread) &&
-        LOAD_RELAXED(carrier->state) == THREAD_NATIVE)
+    if (carrier && LOAD_HINT(carrier->current) == ref_encode(thread) && LOAD_HINT(carrier->state) == THREAD_NATIVE)
         state |= JVMTI_THREAD_STATE_IN_NATIVE;
     return state;
 }

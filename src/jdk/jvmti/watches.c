@@ -43,7 +43,7 @@ static bool has_watch(const void *member, const Environment *environment, int pl
 
 static void count_watch(int place, int change) {
     uint32_t *count = place < 0 ? &jvmti_watched_fields : &jvmti_breakpoint_count;
-    STORE_RELAXED(*count, *count + (uint32_t)change);
+    STORE_ORDERED_BY(jvmti_lock, *count, *count + (uint32_t)change);
 }
 
 static void add_watch(void *member, const Environment *environment, int place) {
@@ -177,7 +177,7 @@ void jvmti_post_breakpoint(Thread *t) {
 static bool is_store(Opcode opcode) { return opcode == OP_putfield || opcode == OP_putstatic; }
 
 bool jvmti_is_watched(const MethodBody *body, int bci) {
-    if (!body->method->has_breakpoints && !LOAD_RELAXED(jvmti_watched_fields)) return false;
+    if (!body->method->has_breakpoints && !LOAD_RECHECKED_BY(jvmti_lock, jvmti_watched_fields)) return false;
     LOCK_SCOPE(&jvmti_lock);
     if (has_watch(body->method, NULL, bci)) return true;
     Instruction instruction = instruction_decode(body->bytecode, bci);

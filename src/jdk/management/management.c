@@ -33,12 +33,12 @@ static jint get_features(UNUSED JNIEnv *env, uint32_t *features) {
 /* The two clocks are compared once, so that a moment always has the same date. */
 jlong management_wall_clock_millis(int64_t nanos) {
     static int64_t difference;
-    if (!LOAD_RELAXED(difference)) {
+    if (!LOAD_WHOLE(difference)) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         COMPARE_AND_SET(difference, 0, now.tv_sec * NANOS_PER_SECOND + now.tv_nsec - os_nanos());
     }
-    return (nanos + LOAD_RELAXED(difference)) / NANOS_PER_MILLI;
+    return (nanos + LOAD_WHOLE(difference)) / NANOS_PER_MILLI;
 }
 
 typedef enum {
@@ -94,8 +94,8 @@ static bool *switch_place(Switch which) {
 }
 
 static jboolean get_switch(UNUSED JNIEnv *env, Switch which) {
-    if (which != VERBOSE_GC && which != VERBOSE_CLASS) return LOAD_RELAXED(*switch_place(which));
-    return LOAD_RELAXED(log_stdout.levels[which == VERBOSE_GC ? TOPIC_GC : TOPIC_CLASS_LOAD]) >= LEVEL_INFO;
+    if (which != VERBOSE_GC && which != VERBOSE_CLASS) return LOAD_WHOLE(*switch_place(which));
+    return LOAD_WHOLE(log_stdout.levels[which == VERBOSE_GC ? TOPIC_GC : TOPIC_CLASS_LOAD]) >= LEVEL_INFO;
 }
 
 /* Returns what it was. */
@@ -108,7 +108,7 @@ MAY_GC static jboolean set_switch(JNIEnv *env, Switch which, jboolean is_on) {
         event_log_switch(TOPIC_CLASS_LOAD, is_on);
         event_log_switch(TOPIC_CLASS_UNLOAD, is_on);
     } else {
-        STORE_RELAXED(*switch_place(which), is_on);
+        STORE_WHOLE(*switch_place(which), is_on);
     }
     return was_on;
 }
@@ -178,8 +178,8 @@ static const void *shifted_functions(void) {
     enum { NEW_PLACE = 9, OLD_PLACE = 32 };
     static const void *shifted[COUNT_OF(functions) + 1];
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (i != OLD_PLACE) STORE_RELAXED(shifted[i + (i >= NEW_PLACE)], functions[i]);
-    STORE_RELAXED(shifted[NEW_PLACE], functions[OLD_PLACE]);
+        if (i != OLD_PLACE) STORE_WHOLE(shifted[i + (i >= NEW_PLACE)], functions[i]);
+    STORE_WHOLE(shifted[NEW_PLACE], functions[OLD_PLACE]);
     return shifted;
 }
 
