@@ -3,8 +3,7 @@
 
 #include "gc/evacuate.h"
 #include "gc/gc.h"
-
-#define CHEAPLY_COMPACTED_BYTES (96 * MB)
+#include "gc/sizing.h"
 
 /* What a collector does with the result of a concurrent marking: see gc/cycle.h. */
 typedef struct {
@@ -41,17 +40,16 @@ typedef struct {
     Evacuation (*evacuate)(const EvacuationPlan *plan); /* In place of the usual one. This and the next may be NULL. */
     void (*after_compaction)(size_t old_live_bytes);
     const Sweeper *sweeper; /* NULL unless it marks concurrently. */
-    bool is_frugal; /* Its cycles follow each other closely, so that the old generation stays near the live data. */
-    size_t concurrent_above; /* While the old generation's budget is no bigger, it follows the serial policy. */
+    /* It compacts a small heap in a pause, which takes the least memory and work. In a larger one its cycles follow
+     * each other closely, so that the old generation stays near the live data. */
+    bool is_frugal;
 } Collector;
 
 extern const Collector serial_collector, parnew_collector, parallel_collector, cms_collector, g1_collector,
     default_collector, refcount_collector, shortest_pause_collector;
 extern const Collector *collector;
 
-static inline bool collector_is_concurrent(void) {
-    return collector->sweeper && heap.budget[POOL_OLD] > collector->concurrent_above;
-}
+static inline bool collector_is_concurrent(void) { return collector->sweeper && !sizing_prefers_compaction(); }
 
 const char *serial_collect_young(GcCause cause);
 MAY_GC void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress); /* hooks.collect */

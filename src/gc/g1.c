@@ -33,7 +33,7 @@ static void plan_for_all_garbage(void) {
     sparse_regions_choose(&candidates, (size_t)flags.G1MixedGCLiveThresholdPercent, SIZE_MAX);
 }
 
-/* Holes of up to half the live data will be filled before long. */
+/* Holes of up to half the live data will be filled before long, and so will the headroom of a small heap. */
 static void plan_for_surplus(void) {
     size_t live = 0, scattered = 0;
     FOR_EACH_REGION(id, REGION_MARKING) {
@@ -41,8 +41,9 @@ static void plan_for_surplus(void) {
         live += regions[id].live;
         scattered += regions[id].live ? garbage_in(id) : 0;
     }
-    if (scattered > live / 2)
-        sparse_regions_choose(&candidates, (size_t)flags.G1MixedGCLiveThresholdPercent, scattered - live / 4);
+    size_t soon_filled = MAX(live / 2, 2 * sizing_most_headroom(live));
+    if (scattered > soon_filled)
+        sparse_regions_choose(&candidates, (size_t)flags.G1MixedGCLiveThresholdPercent, scattered - soon_filled / 2);
 }
 
 /* The sweep finds the old holes again, merged with their dead neighbours. */
@@ -133,8 +134,6 @@ static const Sweeper filling = {SWEEPER, .phase = "Sweep", .plan = plan_for_surp
     .reports_whole_heap = true, .collect_young = collect_young
 
 const Collector g1_collector = {G1, .sweeper = &evacuating};
-/* A small heap is compacted in a pause, which takes the least memory and work. */
-const Collector default_collector = {G1, .sweeper = &filling, .concurrent_above = CHEAPLY_COMPACTED_BYTES,
-                                     .is_frugal = true};
+const Collector default_collector = {G1, .sweeper = &filling, .is_frugal = true};
 /* For those who ask for ZGC or Shenandoah. */
 const Collector shortest_pause_collector = {G1, .sweeper = &filling};

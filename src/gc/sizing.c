@@ -34,6 +34,7 @@
 #define FREE_SURVIVOR_RATIO 3       /* Where the user has sized nothing. A budget costs nothing until it is used. */
 #define SMALL_HEAP_BYTES (128 * MB) /* Of live data. */
 #define RELAXED_GOAL_MILLIS 50
+#define QUICKLY_COMPACTED_BYTES (48 * MB) /* A budget, of which half is live. That takes about 20 ms. */
 /* While minor pauses take so much of the time, a modest Eden may be stretched. Not to twice its size: a program whose
  * structures have round sizes could then meet each pause at the same bad moment. */
 #define STRETCH_ABOVE_SHARE 0.4
@@ -196,9 +197,16 @@ void sizing_be_frugal(void) { limits.is_frugal = true; }
 static bool is_small(void) { return MAX(live_old, heap.used[POOL_OLD] / 2) <= SMALL_HEAP_BYTES; }
 static bool is_frugal(void) { return limits.is_frugal && !is_small(); }
 
+bool sizing_prefers_compaction(void) { return limits.is_frugal && heap.budget[POOL_OLD] <= QUICKLY_COMPACTED_BYTES; }
+
+/* Where survivors last, a larger Eden saves no copying. */
+static bool is_relaxed(void) {
+    bool saves_work = sizing_prefers_compaction() || (is_small() && !samples_survivors);
+    return limits.is_frugal && saves_work && !flags_given.MaxGCPauseMillis;
+}
+
 double sizing_goal_nanos(void) {
-    bool is_relaxed = limits.is_frugal && is_small() && !flags_given.MaxGCPauseMillis;
-    return (double)(is_relaxed ? RELAXED_GOAL_MILLIS : flags.MaxGCPauseMillis) * NANOS_PER_MILLI;
+    return (double)(is_relaxed() ? RELAXED_GOAL_MILLIS : flags.MaxGCPauseMillis) * NANOS_PER_MILLI;
 }
 
 /* A part of the room is kept for Eden, and for what is promoted between the marking and the sweep. */
@@ -336,7 +344,9 @@ static void adapt_young(const Evacuation *latest, double latest_share) {
     proven_young = within_goal > FAR_WITHIN_GOAL ? INFINITY : proven_young * PROVEN_RISE;
     within_goal = MIN(within_goal, proven_young / (double)young);
     double at_once = factor_within_goal((double)latest->busy_nanos, (double)latest->root_nanos + barren_nanos(latest));
-    if (limits.has_pause_goal && (at_once < SHRINK_AT_ONCE_BELOW || (minors_at_this_size >= 2 && shrinking < 0.9))) {
+    /* One pause that misses even the relaxed goal has mostly waited for fresh pages. */
+    bool is_urgent = at_once < SHRINK_AT_ONCE_BELOW && !is_relaxed();
+    if (limits.has_pause_goal && (is_urgent || (minors_at_this_size >= 2 && shrinking < 0.9))) {
         wanted_young = (size_t)((double)young * MAX(MIN(shrinking, at_once), 0.25));
         proven_young = (double)wanted_young;
         reason = "minor collections take longer than their goal";
@@ -383,11 +393,15 @@ void sizing_after_minor(const Evacuation *evacuation, bool was_young_only) {
     adapt_tenuring(evacuation);
 }
 
+size_t sizing_most_headroom(size_t live_bytes) {
+    return MAX(live_bytes / (is_frugal() ? 4 : 2), MIN(live_bytes, MODEST_HEADROOM_BYTES));
+}
+
 /* Enough headroom to hold collecting to its share of the time at the recent rate of promotion, within bounds. */
 void sizing_after_old(size_t live_bytes, size_t newer_bytes, int64_t nanos) {
     int64_t now = os_nanos();
     double rate = (double)promoted_since_old / (double)MAX(now - nanos - last_old_end, 1);
-    size_t most = MAX(live_bytes / (is_frugal() ? 4 : 2), MIN(live_bytes, MODEST_HEADROOM_BYTES));
+    size_t most = sizing_most_headroom(live_bytes);
     size_t headroom = clamp((size_t)(rate * (double)nanos / OLD_SHARE), live_bytes / 4, most);
     live_old = live_bytes;
     promoted_since_old = 0;

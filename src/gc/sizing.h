@@ -9,6 +9,7 @@ const char *sizing_initialize(bool has_pause_goal);
 size_t sizing_most_derived_bytes(void); /* The bound of a heap whose size follows from that of the memory. */
 
 void sizing_be_frugal(void); /* Trades concurrent work for memory: see Collector.is_frugal. */
+bool sizing_prefers_compaction(void);
 double sizing_goal_nanos(void);
 /* How much the old generation may take in during a marking that starts at this occupancy. */
 size_t sizing_runway(size_t occupancy);
@@ -31,6 +32,7 @@ size_t sizing_mixed_bytes(void); /* How much a pause may copy within the old gen
 
 void sizing_after_minor(const Evacuation *evacuation, bool was_young_only);
 /* After the old generation has been collected, which took `nanos`. `newer_bytes` have arrived meanwhile. */
+size_t sizing_most_headroom(size_t live_bytes); /* Of the old generation's budget. */
 void sizing_after_old(size_t live_bytes, size_t newer_bytes, int64_t nanos);
 /* Raises the old generation's budget so that it can take `bytes` more, if it may. */
 void sizing_make_old_room(size_t bytes);

@@ -18,6 +18,7 @@
 
 #include <unistd.h>
 
+#define CHEAPLY_COMPACTED_BYTES (96 * MB)
 #define WORTH_WATCHING_BYTES (24 * MB)
 #define WORTH_COLLECTING_BYTES (16 * MB)
 #define QUIET_BYTES_PER_SECOND (4 * MB)

@@ -26,9 +26,29 @@ TEST(without_a_goal_eden_grows_only_while_pauses_are_short_and_does_not_shrink) 
     assert_true(eden_after_pauses(NANOS_PER_MILLI / 10) > 512);
 }
 
+static void survive(size_t fresh_bytes, size_t again_bytes) {
+    sizing_after_minor(&(Evacuation){.survivors_by_age = {0, fresh_bytes, again_bytes}}, true);
+}
+
+TEST(a_small_heap_has_the_short_goal_while_its_survivors_last) {
+    sizing_be_frugal();
+    flags.MaxGCPauseMillis = 5;
+    heap.used[POOL_OLD] = 60 * MB;
+    sizing_after_old(60 * MB, 0, 0);
+    assert_false(sizing_prefers_compaction());
+    size_t bytes = heap.budget[POOL_EDEN] / 7;
+    survive(bytes, 0);
+    assert_true(sizing_goal_nanos() > 5 * NANOS_PER_MILLI);
+    survive(bytes, bytes);
+    assert_true(sizing_goal_nanos() == 5 * NANOS_PER_MILLI);
+    sizing_after_old(10 * MB, 0, 0);
+    assert_true(sizing_prefers_compaction());
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_a_goal_eden_grows_only_while_pauses_are_short_and_does_not_shrink),
+        cmocka_unit_test(a_small_heap_has_the_short_goal_while_its_survivors_last),
     };
     return cmocka_run_group_tests(tests, make_heap, NULL);
 }
