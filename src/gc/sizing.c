@@ -66,7 +66,7 @@ static struct {
 static double proven_young = INFINITY; /* Where pauses last got too long. It rises slowly, so Eden does not swing. */
 static size_t wanted_young, live_old;
 static unsigned tenuring_threshold;
-static bool samples_survivors;
+static bool do_survivors_last, samples_survivors;
 static double average_promoted, average_pause, average_period;
 static double nanos_per_copied_byte;
 static double average_busy, average_roots, average_barren; /* Processor time of a pause, and two parts of it. */
@@ -261,18 +261,17 @@ static unsigned lasting_age(const size_t survivors_by_age[AGE_COUNT]) {
     return age;
 }
 
-/* Whether much survives Eden, and nearly all of that survives the next pause too. It is then promoted at once, but for
- * a sample that shows when this changes. */
-static bool do_survivors_last(const Evacuation *evacuation) {
+/* Finds whether nearly all that survives Eden survives the next pause too. If that is much, it is promoted at once, but
+ * for a sample that shows when this changes. */
+static void watch_survivors(const Evacuation *evacuation) {
     static size_t earlier;
     size_t aged = tenuring_threshold == 1
                       ? evacuation->promoted_bytes - MIN(evacuation->overflow_bytes, evacuation->promoted_bytes)
                       : evacuation->survivors_by_age[2];
     size_t fresh = evacuation->survivors_by_age[1] + evacuation->overflow_bytes;
-    bool do_last =
-        earlier >= SAMPLE_BYTES / 2 && aged >= earlier / 100 * LASTING_PERCENT && fresh > heap.budget[POOL_EDEN] / 8;
+    do_survivors_last = earlier >= SAMPLE_BYTES / 2 && aged >= earlier / 100 * LASTING_PERCENT;
+    samples_survivors = do_survivors_last && fresh > heap.budget[POOL_EDEN] / 8;
     earlier = evacuation->survivors_by_age[1];
-    return do_last;
 }
 
 /* The lowest age at which the survivors up to it exceed their target. */
@@ -285,7 +284,7 @@ static void adapt_tenuring(const Evacuation *evacuation) {
     }
     unsigned lasting = lasting_age(evacuation->survivors_by_age);
     if (limits.has_free_survivors && !flags_given.MaxTenuringThreshold) {
-        if (evacuation->survivors_by_age[1]) samples_survivors = do_survivors_last(evacuation);
+        if (evacuation->survivors_by_age[1]) watch_survivors(evacuation);
         age = samples_survivors ? 1 : MIN(age, lasting);
     }
     age = MIN(age, (unsigned)flags.MaxTenuringThreshold);
@@ -328,7 +327,7 @@ static size_t eden_within_goal_at_worst(void) {
 static void adapt_young(const Evacuation *latest, double latest_share) {
     size_t young = heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR];
     double share = average_pause / average_period;
-    bool may_stretch = MIN(share, latest_share) > STRETCH_ABOVE_SHARE && is_small();
+    bool may_stretch = MIN(share, latest_share) > STRETCH_ABOVE_SHARE && is_small() && !do_survivors_last;
     size_t modest = modest_eden() / 100 * (may_stretch ? STRETCH_PERCENT : 100);
     size_t most = young_around(MAX(modest, MAX(live_old, heap.used[POOL_OLD] / 3 * 2) / 4));
     most = MAX(most, limits.granted_young);
