@@ -155,7 +155,9 @@ MAY_GC static void *allocate_inside_gate(Thread *t, const Request *request, bool
     /* That takes long, so it is not repeated if it has failed from start to end while this thread waited. */
     bool has_widened = failures - request->earlier_failures < 2 && hooks.widen_heap(t);
     safepoint_begin(t);
-    if (has_widened && has_free_percent((size_t)flags.GCHeapFreeLimit)) memory = grow_and_allocate(bytes);
+    /* Other threads have run meanwhile. They may have filled Eden, or made a census due. */
+    if (has_widened && leaves_free_percent(exhausted.used_bytes, (size_t)flags.GCHeapFreeLimit))
+        memory = grow_and_allocate(bytes) ?: make_room(request);
     if (!memory) {
         has_just_failed = true;
         STORE_RELAXED(failures, failures + 1);

@@ -1,6 +1,7 @@
 /* Reference counting on random graphs of hand-made objects. The heap check compares each count with a trace. */
 #include "../support/heap_model.h"
 
+#include "gc/collector.h"
 #include "gc/counting/backlog.h"
 #include "gc/counting/census.h"
 #include "gc/counting/check_counts.h"
@@ -9,8 +10,10 @@
 #include "gc/counting/space.h"
 #include "gc/sizing.h"
 #include "heap/field_log.h"
+#include "model/hooks.h"
 
 #define RACERS 4
+#define UNCOUNTED_LENGTH (9 << 20)
 #define LIST_LINKS 100000
 
 static int make_counted_heap(void **state) {
@@ -267,6 +270,27 @@ TEST(the_check_notices_either_half_of_the_barrier_missing) {
     }
 }
 
+MAY_GC static void keep_limit(UNUSED Thread *t) {}
+static void do_nothing(void) {}
+
+/* As if another thread allocated an old array while this one waited for cleaners to free native memory. */
+MAY_GC static bool widen_while_another_allocates(UNUSED Thread *t) {
+    sizing_set_ceiling(HEAP_BYTES);
+    sizing_make_old_room(UNCOUNTED_LENGTH * sizeof(Ref));
+    make(array_class, UNCOUNTED_LENGTH);
+    return true;
+}
+
+TEST(an_allocation_succeeds_in_a_widened_heap_although_a_census_has_become_due) {
+    start_with_empty_heap();
+    collector = &refcount_collector;
+    hooks.follow_limit = keep_limit;
+    hooks.fit_heap_to_limit = hooks.heap_exhausted = do_nothing;
+    hooks.widen_heap = widen_while_another_allocates;
+    sizing_set_ceiling(4 * MB);
+    assert_non_null(collect_and_allocate(current_thread, 8 * MB, false));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_follow_the_graph),
@@ -281,6 +305,7 @@ int main(void) {
         cmocka_unit_test(threads_race_to_log_the_same_slots_while_counts_are_updated),
         cmocka_unit_test(a_log_that_is_refused_memory_stops_all_freeing_until_a_recount),
         cmocka_unit_test(the_check_notices_either_half_of_the_barrier_missing),
+        cmocka_unit_test(an_allocation_succeeds_in_a_widened_heap_although_a_census_has_become_due),
     };
     return cmocka_run_group_tests(tests, make_counted_heap, NULL);
 }
