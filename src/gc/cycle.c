@@ -13,6 +13,7 @@
 #include "gc/workers.h"
 #include "heap/allocate.h"
 #include "heap/bitmap.h"
+#include "heap/satb.h"
 #include "model/hooks.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
@@ -107,6 +108,7 @@ static void remark(void) {
     if (collector->sweeper->before_remark) collector->sweeper->before_remark();
     mark_roots_again();
     if (!mark_trace_until(1, os_nanos() + (int64_t)(sizing_goal_nanos() * REMARK_SHARE))) return;
+    if (mark_freeze_for_finalizers()) return;
     growth = occupancy() - MIN(occupancy_at_start, occupancy());
     mark_end_but_for_clearing();
     phase_id = pause_id();
@@ -225,6 +227,8 @@ MAY_GC static bool run_marking(Thread *t) {
         TRY(run_steps(t, trace_step) && run_steps(t, mark_prepare_end_step) && run_steps(t, trace_step));
         EMIT(PHASE, .phase = {phase_id, "Mark", os_nanos() - start});
         TRY(run_at_safepoint(t, remark_pause));
+        if (satb_has_frozen_marks)
+            TRY(run_steps(t, mark_decide_step) && run_at_safepoint(t, mark_thaw) && run_steps(t, mark_resurrect_step));
     }
     return true;
 }
@@ -249,6 +253,7 @@ MAY_GC static bool run_cycle(Thread *t) {
     /* After a routine cycle, the next will soon need the table again. */
     if (!is_routine || flags.MemoryLimit) TRY(run_on_regions(t, discard_marks_step));
     TRY(run_steps(t, mark_forget_step));
+    if (hooks.finish_unloading) TRY(run_steps(t, hooks.finish_unloading));
     EMIT(PHASE, .phase = {phase_id, collector->sweeper->phase, os_nanos() - start});
     return run_at_safepoint(t, cleanup_pause);
 }

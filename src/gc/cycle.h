@@ -3,6 +3,8 @@
  *
  * - The marking starts with the young generation empty, and covers the objects that are old then. All later ones
  *   count as live. gc/mark.c explains SATB (snapshot at the beginning).
+ * - If objects are due for finalization, a first remark only freezes the marks. Soft and weak references are then
+ *   cleared and those objects traced, both while threads run, and a second remark follows.
  * - The thread that drives a cycle is not in a safe region, so a safepoint waits for it. Its workers stop when it is
  *   asked to poll, and therefore a pause never overlaps concurrent work.
  * - Whatever takes time in proportion to the heap, the roots or the references is done in steps between polls. */

@@ -301,6 +301,7 @@ void mark_begin(MarkEffort effort) {
 }
 
 bool mark_trace(int workers, const Thread *yielder) {
+    if (satb_has_frozen_marks) return true;
     prepare_markers(workers);
     for (int other = 1; other < marker_count; other++)
         while (!work_is_empty(&markers[other].stack)) queue_task(&markers[0], *--markers[other].stack.top);
@@ -322,6 +323,7 @@ bool mark_trace_until(int workers, int64_t deadline) {
 
 void mark_born(const char *start, size_t bytes) {
     bitmap_set_range(heap.marks, ref_encode((const Object *)start), bytes >> REF_SHIFT);
+    if (UNLIKELY(satb_has_frozen_marks)) satb_note_born(ref_encode((const Object *)start), bytes >> REF_SHIFT);
     markers[0].live[region_at(start) - heap.first] += (uint32_t)bytes;
     regions[region_at(start)].live += (uint32_t)bytes; /* In case the sum has been taken already. */
 }
@@ -347,10 +349,7 @@ void mark_roots_again(void) {
     if (satb_was_refused()) mark_recorded();
 }
 
-static bool survives(Ref *slot) {
-    Ref ref = LOAD_RELAXED(*slot);
-    return !(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref);
-}
+static bool survives(Ref *slot) { return !is_unmarked(LOAD_REF(*slot)); }
 
 static void keep_alive(Ref *slot) { mark(&markers[0], *slot, false); }
 
@@ -359,19 +358,7 @@ static void finish(void) {
     while (overflow_take(&unscanned, queue_put_off, &markers[0]));
 }
 
-static void finish_noting(void) {
-    Marker *marker = &markers[0];
-    do {
-        while (!work_is_empty(&marker->stack)) {
-            Task task = *--marker->stack.top;
-            if (task == (Ref)task) satb_record((Ref)task);
-            scan(marker, task, false);
-        }
-    } while (overflow_take(&unscanned, queue_put_off, marker));
-}
-
-static const Trace in_pause = {survives, keep_alive, finish, .is_minor = false};
-static const Trace beside_threads = {survives, keep_alive, finish_noting, .is_minor = false};
+static const Trace marking = {survives, keep_alive, finish, .is_minor = false};
 
 static bool count_live_step(void) {
     for (RegionId end = MIN(next_counted + REGIONS_PER_STEP, end_region); next_counted < end; next_counted++) {
@@ -415,7 +402,7 @@ bool mark_forget_step(void) {
 }
 
 void mark_end(void) {
-    references_process(&discovered, &in_pause);
+    references_process(&discovered, &marking);
     while (!prepare_unloading_step()) continue;
     unload();
     while (!count_live_step()) continue;
@@ -423,12 +410,21 @@ void mark_end(void) {
 }
 
 bool mark_prepare_end_step(void) {
-    return references_preclean_step(&discovered, &beside_threads) && prepare_unloading_step();
+    return !discovered.is_open || (references_preclean_step(&discovered, &marking) && prepare_unloading_step());
 }
+
+bool mark_freeze_for_finalizers(void) {
+    TRY(discovered.is_open && references_close(&discovered));
+    satb_freeze_marks();
+    return true;
+}
+
+bool mark_decide_step(void) { return references_decide_step(&discovered, &marking); }
+void mark_thaw(void) { satb_has_frozen_marks = false; }
+bool mark_resurrect_step(void) { return references_resurrect_step(&discovered, &marking); }
 
 void mark_end_but_for_clearing(void) {
     satb_discard();
-    references_decide(&discovered, &beside_threads);
     heap.has_final_marks = true;
     unload();
 }
@@ -436,6 +432,7 @@ void mark_end_but_for_clearing(void) {
 bool mark_clear_step(void) { return references_clear_step(&discovered) && count_live_step(); }
 
 void mark_finish_clearing(void) {
+    while (satb_has_frozen_marks && !mark_decide_step()) continue;
     if (!heap.has_final_marks || !barrier_is_marking()) return;
     while (!references_clear_step(&discovered)) continue;
 }

@@ -28,7 +28,14 @@ void mark_born(const char *start, size_t bytes);
 size_t mark_found_bytes(void);    /* So far, or by the latest marking. */
 bool mark_prepare_end_step(void); /* Once all has been traced for the first time. */
 void mark_roots_again(void);      /* At a safepoint. */
-/* mark_end in three parts. The first is for a safepoint, and sets heap.has_final_marks. */
+/* At a safepoint, with all traced. True, once in a marking, if objects may be due for finalization. The marks are then
+ * frozen (see heap/satb.h), the next three follow in their order, and the tracing goes on. */
+bool mark_freeze_for_finalizers(void);
+bool mark_decide_step(void);
+void mark_thaw(void); /* At a safepoint. */
+bool mark_resurrect_step(void);
+/* mark_end in three parts. The first is for a safepoint at which mark_freeze_for_finalizers has been false, and sets
+ * heap.has_final_marks. */
 void mark_end_but_for_clearing(void);
 bool mark_clear_step(void);
 bool mark_forget_step(void); /* Once the barrier is off. */

@@ -5,6 +5,7 @@
 #include "gc/slots.h"
 #include "heap/bitmap.h"
 #include "heap/roots.h"
+#include "heap/satb.h"
 #include "thread/safepoint.h"
 
 #include <limits.h>
@@ -39,7 +40,9 @@ bool references_discover(Discovered *discovered, int worker, Object *reference) 
     if (strength == STRENGTH_FINAL && LOAD_RELAXED(*next_slot(reference))) return false;
     __auto_type found = &discovered->found[worker];
     if (found->was_refused) return false;
-    ReferenceList *list = strength == STRENGTH_FINAL ? &found->finals : &found->references;
+    ReferenceList *list = &found->lists[strength == STRENGTH_FINAL     ? FINAL_LIST
+                                        : strength == STRENGTH_PHANTOM ? PHANTOM_LIST
+                                                                       : SOFT_AND_WEAK_LIST];
     found->was_refused = list->count >= GRANTED_REFERENCES && !VECTOR_TRY_RESERVE(list);
     if (found->was_refused) return false;
     VECTOR_PUSH(list, ref_encode(reference));
@@ -64,15 +67,14 @@ static void make_finalizable(Object *reference) {
     make_pending(reference);
 }
 
-static void clear_dead(Discovered *discovered, const Trace *trace, Strength strongest, Strength weakest) {
+static void clear_dead(Discovered *discovered, const Trace *trace, ReferenceListKind kind) {
     LOCK_SCOPE(&lock);
     for (int worker = 0; worker < MOST_WORKERS; worker++) {
-        const ReferenceList *found = &discovered->found[worker].references;
+        const ReferenceList *found = &discovered->found[worker].lists[kind];
         for (uint32_t i = 0; i < found->count; i++) {
             Object *reference = ref_decode(found->items[i]);
-            Strength strength = object_class(reference)->strength;
             Ref *referent = referent_slot(reference);
-            if (strength < strongest || strength > weakest || !*referent || trace->survives(referent)) continue;
+            if (!*referent || trace->survives(referent)) continue;
             *referent = 0;
             make_pending(reference);
         }
@@ -96,9 +98,9 @@ static uint32_t drop_living(ReferenceList *list, uint32_t *checked, uint32_t mos
 /* Whether a referent is dead is decided for all FinalReferences before any is kept alive. Only the dead stay listed. */
 static void resurrect_for_finalizers(Discovered *discovered, const Trace *trace) {
     for (int worker = 0; worker < MOST_WORKERS; worker++)
-        drop_living(&discovered->found[worker].finals, &(uint32_t){0}, UINT32_MAX, trace);
+        drop_living(&discovered->found[worker].lists[FINAL_LIST], &(uint32_t){0}, UINT32_MAX, trace);
     for (int worker = 0; worker < MOST_WORKERS; worker++) {
-        const ReferenceList *finals = &discovered->found[worker].finals;
+        const ReferenceList *finals = &discovered->found[worker].lists[FINAL_LIST];
         for (uint32_t i = 0; i < finals->count; i++) trace->keep_alive(referent_slot(ref_decode(finals->items[i])));
     }
     trace->finish();
@@ -109,7 +111,7 @@ static bool queue_some_finals(Discovered *discovered) {
     LOCK_SCOPE(&lock);
     int left = REFERENCES_PER_STEP;
     for (int worker = 0; worker < MOST_WORKERS; worker++)
-        for (ReferenceList *finals = &discovered->found[worker].finals; finals->count && left; left--)
+        for (ReferenceList *finals = &discovered->found[worker].lists[FINAL_LIST]; finals->count && left; left--)
             make_finalizable(ref_decode(finals->items[--finals->count]));
     return left;
 }
@@ -125,10 +127,10 @@ static void clear_if_dead(RefVisitor *self, Ref *slot) {
 
 void references_process(Discovered *discovered, const Trace *trace) {
     discovered->is_open = false;
-    clear_dead(discovered, trace, STRENGTH_SOFT, STRENGTH_WEAK);
+    clear_dead(discovered, trace, SOFT_AND_WEAK_LIST);
     resurrect_for_finalizers(discovered, trace);
     while (!queue_some_finals(discovered)) continue;
-    clear_dead(discovered, trace, STRENGTH_PHANTOM, STRENGTH_PHANTOM);
+    clear_dead(discovered, trace, PHANTOM_LIST);
     WeakRootSweep sweep = {{clear_if_dead}, trace};
     (trace->is_minor ? roots_visit_watched : roots_visit_registered)(ROOTS_WEAK, &sweep.visitor);
     references_abandon(discovered);
@@ -137,9 +139,8 @@ void references_process(Discovered *discovered, const Trace *trace) {
 void references_abandon(Discovered *discovered) {
     for (int worker = 0; worker < MOST_WORKERS; worker++) {
         __auto_type found = &discovered->found[worker];
-        if (!found->references.items && !found->finals.items) continue;
-        VECTOR_FREE(&found->references);
-        VECTOR_FREE(&found->finals);
+        for (int kind = 0; kind < REFERENCE_LIST_COUNT; kind++)
+            if (found->lists[kind].items) VECTOR_FREE(&found->lists[kind]);
         found->checked_finals = 0;
         found->was_refused = false;
     }
@@ -152,39 +153,48 @@ static void wake_handler(void) {
     os_futex_wake(&has_pending, INT_MAX);
 }
 
-/* Concurrent clearing. The marks are final, so which references die is settled, and the barrier in heap/barrier.h
- * keeps threads from seeing one that has not been cleared yet. */
+/* Concurrent clearing. The marks are frozen or final, so which references die is settled, and the barrier in
+ * heap/barrier.h keeps threads from seeing one that has not been cleared yet. */
 
 static RootWalk weak_roots;
-static bool has_weak_roots_left, has_resurrected;
+static bool has_weak_roots_left;
+static struct {
+    int worker;
+    uint32_t index;
+} next_final; /* To be resurrected. */
 
 bool references_preclean_step(Discovered *discovered, const Trace *trace) {
     for (int worker = 0; worker < MOST_WORKERS; worker++) {
         __auto_type found = &discovered->found[worker];
-        if (drop_living(&found->finals, &found->checked_finals, REFERENCES_PER_STEP, trace)) return false;
+        if (drop_living(&found->lists[FINAL_LIST], &found->checked_finals, REFERENCES_PER_STEP, trace)) return false;
     }
     return true;
 }
 
-void references_decide(Discovered *discovered, const Trace *trace) {
+bool references_close(Discovered *discovered) {
     discovered->is_open = false;
-    resurrect_for_finalizers(discovered, trace);
-    has_resurrected = false;
-    for (int worker = 0; worker < MOST_WORKERS; worker++) has_resurrected |= discovered->found[worker].finals.count;
     weak_roots = (RootWalk){.is_only_weak = true};
     has_weak_roots_left = true;
+    next_final.worker = next_final.index = 0;
+    bool has_finals = false;
+    for (int worker = 0; worker < MOST_WORKERS; worker++) {
+        discovered->found[worker].checked_finals = 0;
+        has_finals |= discovered->found[worker].lists[FINAL_LIST].count > 0;
+    }
+    return has_finals;
 }
 
-/* What lives only for a finalizer is dead to soft and weak references. */
-static bool is_dead_to(Strength strength, Ref referent) {
-    if (strength == STRENGTH_STRONG || strength == STRENGTH_FINAL) return false;
-    return awaits_sweep_as_dead(referent) || (LOAD_ACQUIRE(has_resurrected) && strength != STRENGTH_PHANTOM &&
-                                              referent && bitmap_test(heap.recorded, referent));
+/* While the marks are frozen, a thread may get an unmarked object from a weak root, and make a new reference to it. So
+ * only the references that the marking has found are cleared then. */
+static bool loses_referent(const Object *reference, Ref referent) {
+    Strength strength = object_class(reference)->strength;
+    if (strength == STRENGTH_STRONG || strength == STRENGTH_FINAL || !is_unmarked(referent)) return false;
+    return heap.has_final_marks || (strength != STRENGTH_PHANTOM && satb_was_marked_at_freeze(ref_encode(reference)));
 }
 
 void references_settle(Object *reference) {
     Ref *slot = referent_slot(reference), referent = LOAD_ACQUIRE(*slot);
-    if (!is_dead_to(object_class(reference)->strength, referent) || !COMPARE_AND_SET(*slot, referent, 0)) return;
+    if (!loses_referent(reference, referent) || !COMPARE_AND_SET(*slot, referent, 0)) return;
     LOCK_SCOPE(&lock);
     make_pending(reference);
 }
@@ -202,13 +212,28 @@ static bool settle_some(ReferenceList *list) {
     return !list->count;
 }
 
-/* A finalizer may make its object reachable again, so none runs until the weak references have been cleared. */
+static bool settle_step(Discovered *discovered, ReferenceListKind kind) {
+    for (int worker = 0; worker < MOST_WORKERS; worker++) TRY(settle_some(&discovered->found[worker].lists[kind]));
+    return true;
+}
+
+bool references_decide_step(Discovered *discovered, const Trace *trace) {
+    return settle_step(discovered, SOFT_AND_WEAK_LIST) && references_preclean_step(discovered, trace);
+}
+
+bool references_resurrect_step(Discovered *discovered, const Trace *trace) {
+    const ReferenceList *finals = &discovered->found[next_final.worker].lists[FINAL_LIST];
+    for (int i = 0; i < REFERENCES_PER_STEP && next_final.index < finals->count; i++)
+        trace->keep_alive(referent_slot(ref_decode(finals->items[next_final.index++])));
+    TRY(next_final.index == finals->count);
+    next_final.index = 0;
+    return ++next_final.worker == MOST_WORKERS;
+}
+
 bool references_clear_step(Discovered *discovered) {
-    for (int worker = 0; worker < MOST_WORKERS; worker++) TRY(settle_some(&discovered->found[worker].references));
+    TRY(settle_step(discovered, SOFT_AND_WEAK_LIST) && settle_step(discovered, PHANTOM_LIST));
     if (has_weak_roots_left) has_weak_roots_left = !roots_walk_step(&weak_roots, &(RefVisitor){settle_root});
-    TRY(!has_weak_roots_left);
-    STORE_RELEASE(has_resurrected, false);
-    TRY(queue_some_finals(discovered));
+    TRY(!has_weak_roots_left && queue_some_finals(discovered));
     wake_handler();
     return true;
 }

@@ -10,12 +10,14 @@
 
 typedef VECTOR(Ref) ReferenceList;
 
+typedef enum { SOFT_AND_WEAK_LIST, FINAL_LIST, PHANTOM_LIST, REFERENCE_LIST_COUNT } ReferenceListKind;
+
 typedef struct {
     bool is_open, clears_soft;
     struct {
-        ReferenceList references, finals; /* The latter has the FinalReferences. */
-        uint32_t checked_finals;          /* The first so many were not yet known to have live referents. */
-        bool was_refused;                 /* The list could not grow. The rest count as strong, until the next trace. */
+        ReferenceList lists[REFERENCE_LIST_COUNT];
+        uint32_t checked_finals; /* How far the current pass over that list has come. */
+        bool was_refused;        /* A list could not grow. The rest count as strong, until the next trace. */
     } CACHE_ALIGNED found[MOST_WORKERS];
 } Discovered;
 
@@ -33,11 +35,18 @@ bool references_discover(Discovered *discovered, int worker, Object *reference);
 void references_process(Discovered *discovered, const Trace *trace);
 void references_abandon(Discovered *discovered);
 
-/* A concurrent marking does that work in three parts, so that its pause handles only the objects to be finalized.
- * The first and the last are done in steps while threads run, and are true after the last step. */
+/* A concurrent marking does that work in the parts below, in their order. A step is done while threads run, and is true
+ * after the last. */
+
+/* Drops the FinalReferences whose referents have been marked so far. */
 bool references_preclean_step(Discovered *discovered, const Trace *trace);
-/* At a safepoint. The trace notes in heap.recorded what it keeps alive from here on. */
-void references_decide(Discovered *discovered, const Trace *trace);
+/* At a safepoint, once all that is strongly reachable is marked. False if nothing can be due for finalization, and the
+ * next two are then left out. */
+bool references_close(Discovered *discovered);
+/* While the marks are frozen: clears soft and weak references, and finds which objects are to be finalized. */
+bool references_decide_step(Discovered *discovered, const Trace *trace);
+bool references_resurrect_step(Discovered *discovered, const Trace *trace); /* Has the trace keep those alive. */
+/* Once the marks are final: clears the other references and the weak roots, and queues the finalizers. */
 bool references_clear_step(Discovered *discovered);
 void references_settle(Object *reference); /* hooks.settle_reference */
 

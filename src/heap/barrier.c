@@ -22,6 +22,7 @@ static SatbBuffer *handed_over;
 static uint32_t backlog;
 static bool has_filtered; /* Whether heap.recorded has any bit set. */
 static bool was_refused, tests_marks;
+bool satb_has_frozen_marks;
 
 void satb_flush(Thread *t) {
     if (!t->satb_buffer) return;
@@ -45,12 +46,29 @@ SatbBuffer *satb_take(void) {
 void satb_discard(void) {
     for (SatbBuffer *buffer; (buffer = satb_take());) os_free(buffer);
     if (has_filtered) regions_clear_table(heap.recorded, sizeof(uint64_t));
-    has_filtered = was_refused = tests_marks = false;
+    has_filtered = was_refused = tests_marks = satb_has_frozen_marks = false;
 }
 
 bool satb_was_refused(void) { return LOAD_RELAXED(was_refused); }
 
-bool satb_record(Ref ref) {
+/* From now on the barrier records only unmarked objects. So one that is both marked and recorded has been born since.
+ */
+void satb_freeze_marks(void) {
+    satb_discard();
+    tests_marks = satb_has_frozen_marks = true;
+}
+
+void satb_note_born(Ref first, size_t count) {
+    STORE_WHOLE(has_filtered, true);
+    bitmap_set_range(heap.recorded, first, count);
+}
+
+bool satb_was_marked_at_freeze(Ref ref) {
+    return (traits_of(ref) & REGION_MARKING) && bitmap_test(heap.marks, ref) && !bitmap_test(heap.recorded, ref);
+}
+
+/* Sets its bit in heap.recorded. True for the first caller with this object. */
+static bool satb_record(Ref ref) {
     if (bitmap_test(heap.recorded, ref)) return false;
     if (!LOAD_RELAXED(has_filtered)) STORE_RELAXED(has_filtered, true);
     return bitmap_set_shared(heap.recorded, ref);
@@ -90,10 +108,8 @@ Ref barrier_read_weak(Ref ref) {
 void barrier_before_referent_load(Ref holder, bool keeps_alive) {
     Object *reference = ref_decode(holder);
     if (!reference || object_class(reference)->shape != SHAPE_REFERENCE) return;
-    if (heap.has_final_marks)
-        hooks.settle_reference(reference);
-    else if (keeps_alive)
-        barrier_keep_alive(LOAD_RELAXED(FIELD(reference, Ref, offsets.Reference_referent)));
+    if (heap.has_final_marks || satb_has_frozen_marks) hooks.settle_reference(reference);
+    if (keeps_alive) barrier_keep_alive(LOAD_RELAXED(FIELD(reference, Ref, offsets.Reference_referent)));
 }
 
 static void note_dirty_region(size_t id) {

@@ -24,10 +24,11 @@ static inline void bitmap_set_range(uint64_t *bitmap, Ref first, size_t count) {
     }
 }
 
+/* The marking that is under way decides whether it lives, and has not found it so far. */
+static inline bool is_unmarked(Ref ref) { return (traits_of(ref) & REGION_MARKING) && !bitmap_test(heap.marks, ref); }
+
 /* Such an object is still in heap.starts, but its class and what it refers to may be gone. */
-static inline bool awaits_sweep_as_dead(Ref ref) {
-    return heap.has_final_marks && (traits_of(ref) & REGION_MARKING) && !bitmap_test(heap.marks, ref);
-}
+static inline bool awaits_sweep_as_dead(Ref ref) { return heap.has_final_marks && is_unmarked(ref); }
 
 /* The object of the lowest bit of a card's word. */
 static inline Object *bitmap_lowest(size_t card, uint64_t bits) {

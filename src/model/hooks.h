@@ -96,6 +96,8 @@ typedef struct {
     void (*unload_classes)(void);
     /* link/. Does a step of that ahead, while threads run, once the marking has all but ended. True after the last. */
     bool (*prepare_unloading)(bool is_first_step);
+    /* link/. In a concurrent cycle, frees some of what was unloaded, while threads run. True after the last step. */
+    bool (*finish_unloading)(void);
 
     /* memory/, for a collection that an allocation has caused: see memory/limit.h. */
     MAY_GC void (*follow_limit)(Thread *t);

@@ -10,6 +10,7 @@
 #include "heap/allocate.h"
 #include "heap/handles.h"
 #include "heap/roots.h"
+#include "heap/satb.h"
 #include "jdk/jni/functions.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
@@ -197,14 +198,23 @@ static Handle make_weak_reference(const Class *type, Handle referent) {
     return handle_new(current_thread, reference);
 }
 
+static Class *reference_class(Strength strength) {
+    Class *type = metaspace_take(metaspace_chunk_bytes(sizeof(Class)));
+    *type = (Class){.shape = SHAPE_REFERENCE, .strength = strength, .instance_bytes = 24, .lifetime = &lifetime};
+    return type;
+}
+
+static Ref read_referent(Handle reference) {
+    return heap_load_any_field(handle_get(reference), referent_slot(handle_get(reference)));
+}
+
 TEST(a_remark_clears_nothing_and_yet_dead_referents_read_as_null) {
     static RootSet weak_roots = {.is_weak = true};
     root_set_register(&weak_roots);
     hooks.settle_reference = references_settle;
     offsets.Reference_referent = 8;
     offsets.Reference_discovered = 12;
-    Class *type = metaspace_take(metaspace_chunk_bytes(sizeof(Class)));
-    *type = (Class){.shape = SHAPE_REFERENCE, .strength = STRENGTH_WEAK, .instance_bytes = 16, .lifetime = &lifetime};
+    Class *type = reference_class(STRENGTH_WEAK);
     Handle doomed = handle_new(current_thread, make_array(1)), kept = handle_new(current_thread, make_array(2));
     Handle read = make_weak_reference(type, doomed), unread = make_weak_reference(type, doomed);
     Handle lasting = make_weak_reference(type, kept);
@@ -216,10 +226,11 @@ TEST(a_remark_clears_nothing_and_yet_dead_referents_read_as_null) {
     mark_begin(MARK_QUICKLY);
     card_table[SATB_CARD] = true;
     mark_trace(1, NULL);
+    assert_false(mark_freeze_for_finalizers());
     mark_end_but_for_clearing();
     assert_true(*referent_slot(handle_get(read)) && *referent_slot(handle_get(unread)) && *weak_root);
-    assert_int_equal(heap_load_any_field(handle_get(read), referent_slot(handle_get(read))), 0);
-    assert_int_equal(heap_load_any_field(handle_get(lasting), referent_slot(handle_get(lasting))), *kept.slot);
+    assert_int_equal(read_referent(read), 0);
+    assert_int_equal(read_referent(lasting), *kept.slot);
     assert_null(root_get(weak_root));
 
     while (!mark_clear_step()) continue;
@@ -229,6 +240,53 @@ TEST(a_remark_clears_nothing_and_yet_dead_referents_read_as_null) {
     for (Object *next = gc_take_pending_references(); next && queued < 9; next = ref_decode(*discovered_slot(next)))
         queued++;
     assert_int_equal(queued, 2);
+}
+
+TEST(what_awaits_a_finalizer_is_traced_outside_the_pauses_and_after_weak_references_have_gone) {
+    static RootSet weak_roots = {.is_weak = true};
+    root_set_register(&weak_roots);
+    mark_abandon();
+    heap.has_final_marks = false;
+    regions_clear_table(heap.marks, sizeof(uint64_t));
+    offsets.Reference_next = 16;
+    Class *weak_class = reference_class(STRENGTH_WEAK);
+    Handle mortal = handle_new(current_thread, make_array(1)), part = handle_new(current_thread, make_array(2));
+    array_store_ref(handle_get(mortal), 0, handle_get(part));
+    Handle final = make_weak_reference(reference_class(STRENGTH_FINAL), mortal);
+    Handle phantom = make_weak_reference(reference_class(STRENGTH_PHANTOM), part);
+    Handle read = make_weak_reference(weak_class, part), unread = make_weak_reference(weak_class, part);
+    const Ref *weak_root = root_add(&weak_roots, handle_get(part));
+    minor_pause();
+    handle_set(mortal, NULL);
+    handle_set(part, NULL);
+
+    FOR_EACH_REGION(id, REGION_OLD) region_traits[id] |= REGION_MARKING;
+    mark_begin(MARK_QUICKLY);
+    card_table[SATB_CARD] = true;
+    mark_trace(1, NULL);
+    assert_true(mark_freeze_for_finalizers());
+    assert_int_equal(read_referent(read), 0);
+    assert_int_equal(read_referent(phantom), *weak_root);
+    handle_set(part, root_get(weak_root));
+    Handle newer = make_weak_reference(weak_class, part);
+    assert_int_equal(read_referent(newer), *part.slot);
+    satb_flush(current_thread);
+    mark_trace(1, NULL);
+    while (!mark_decide_step()) continue;
+    assert_false(*referent_slot(handle_get(unread)));
+    mark_thaw();
+    assert_true(is_unmarked(*referent_slot(handle_get(final))) && is_unmarked(*weak_root));
+
+    while (!mark_resurrect_step()) continue;
+    mark_trace(1, NULL);
+    assert_false(mark_freeze_for_finalizers());
+    mark_end_but_for_clearing();
+    assert_false(is_unmarked(*referent_slot(handle_get(final))));
+    assert_int_equal(read_referent(newer), *part.slot);
+    while (!mark_clear_step()) continue;
+    assert_true(read_referent(phantom) && *weak_root);
+    card_table[SATB_CARD] = false;
+    assert_ptr_equal(gc_take_pending_references(), handle_get(final));
 }
 
 TEST(a_program_naps_in_proportion_to_its_lead_over_the_marking) {
@@ -251,6 +309,7 @@ int main(void) {
         cmocka_unit_test(an_instance_is_all_zero_however_long),
         cmocka_unit_test(a_weak_global_is_the_same_as_null_once_the_marking_has_missed_its_object),
         cmocka_unit_test(a_remark_clears_nothing_and_yet_dead_referents_read_as_null),
+        cmocka_unit_test(what_awaits_a_finalizer_is_traced_outside_the_pauses_and_after_weak_references_have_gone),
         cmocka_unit_test(a_program_naps_in_proportion_to_its_lead_over_the_marking),
     };
     return cmocka_run_group_tests(tests, make_heap, NULL);
