@@ -28,6 +28,7 @@ const char *gc_cause_name(GcCause cause) {
         [GC_IDLE] = "Idle",
         [GC_NATIVE_GROWTH] = "Native Growth",
         [GC_FIELD_LOG] = "Field Log Full",
+        [GC_DIRTY_CARDS] = "Many Dirty Cards",
         [GC_LIMIT] = "Memory Limit",
         [GC_LIMIT_LAST] = "Memory Limit Clear Soft References",
     };

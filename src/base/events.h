@@ -38,8 +38,14 @@ typedef enum {
     GC_LIMIT,         /* The process is near its memory limit. */
     GC_LIMIT_LAST,    /* It still is, so soft references are cleared too. */
     GC_FIELD_LOG,     /* Under reference counting, the program has changed many old objects. */
+    GC_DIRTY_CARDS,   /* Under the others, it has stored young objects in many old ones. */
     GC_CAUSE_COUNT,
 } GcCause;
+
+/* The program has used up what it may do between two minor pauses. */
+static inline bool gc_cause_is_routine(GcCause cause) {
+    return cause == GC_ALLOCATION_FAILURE || cause == GC_FIELD_LOG || cause == GC_DIRTY_CARDS;
+}
 
 /* As HotSpot's logs word them. They are only for printing: code tells pauses apart by the two enums. */
 const char *pause_kind_name(PauseKind kind);

@@ -237,7 +237,7 @@ MAY_GC static void assist(Thread *t, UNUSED void *argument) {
     while (await_backlog(t) && has_room_for(1)) {
         unloading_pause_freeing(t);
         run_next_task(t);
-        unloading_resume_freeing();
+        unloading_resume_freeing(t);
     }
     __atomic_sub_fetch(&queue.assistants, 1, __ATOMIC_RELAXED);
 }
@@ -274,7 +274,7 @@ MAY_GC static void serve(Thread *t, UNUSED void *argument) {
         unloading_pause_freeing(t);
         if (run_next_task(t) || LOAD_RELAXED(queue.assistants)) trim_time = os_nanos() + IDLE_NANOS;
         stale_profiles_sample_if_due(t);
-        unloading_resume_freeing();
+        unloading_resume_freeing(t);
         tidy_up(t);
     }
 }

@@ -35,12 +35,12 @@ static uint32_t next_region;
 static uint32_t phase_id; /* That of the pause which began the phase. */
 static int64_t start_nanos;
 static size_t occupancy_at_start, growth; /* Of the old generation, until the latest remark. */
-static bool is_routine;
+static GcCause start_cause;
 static bool is_tracking;
 
 bool cycle_is_under_way(void) { return turn & 1; }
 
-bool cycle_is_routine(void) { return cycle_is_under_way() && is_routine; }
+bool cycle_must_be_brief(void) { return cycle_is_under_way() && start_cause != GC_IDLE && start_cause != GC_EXPLICIT; }
 
 bool cycle_has_driver(void) { return LOAD_RELAXED(driver_state) == SPAWN_DONE; }
 
@@ -67,7 +67,7 @@ bool cycle_is_due(GcCause cause, size_t threshold, bool adapts) {
     static unsigned stress_count;
     if (cycle_is_under_way() || !cycle_has_driver()) return false;
     if (cause == GC_STRESS) return ++stress_count % STRESS_MINORS_PER_CYCLE == 0;
-    if (cause != GC_ALLOCATION_FAILURE || occupancy() >= threshold) return true;
+    if (!gc_cause_is_routine(cause) || occupancy() >= threshold) return true;
     /* A cycle may overrun the budget, but must end before the limit. */
     size_t most = sizing_max_bytes(POOL_OLD), margin = MIN(MAX(2 * growth, most / 4), most / 2);
     size_t budget = heap.budget[POOL_OLD], head_start = MIN(growth, budget / 8);
@@ -80,8 +80,8 @@ void cycle_start(GcCause cause) {
         if (!(region_traits[id] & REGION_LARGE) || regions[id].head == id) region_traits[id] |= REGION_MARKING;
     }
     if (collector->sweeper->start) collector->sweeper->start();
-    is_routine = cause == GC_ALLOCATION_FAILURE;
-    mark_begin(is_routine ? MARK_QUICKLY : MARK_ORDINARY);
+    start_cause = cause;
+    mark_begin(gc_cause_is_routine(cause) ? MARK_QUICKLY : MARK_ORDINARY);
     card_table[SATB_CARD] = true;
     phase_id = pause_id();
     start_nanos = os_nanos();
@@ -241,6 +241,8 @@ static bool discard_marks_step(void) {
     return false;
 }
 
+static bool finish_unloading_step(void) { return !hooks.finish_unloading || hooks.finish_unloading(); }
+
 MAY_GC static bool run_cycle(Thread *t) {
     TRY(run_marking(t));
     int64_t start = os_nanos();
@@ -251,9 +253,9 @@ MAY_GC static bool run_cycle(Thread *t) {
     TRY(run_on_regions(t, sweep_step));
     if (is_tracking) TRY(run_on_regions(t, remember_step));
     /* After a routine cycle, the next will soon need the table again. */
-    if (!is_routine || flags.MemoryLimit) TRY(run_on_regions(t, discard_marks_step));
+    if (!gc_cause_is_routine(start_cause) || flags.MemoryLimit) TRY(run_on_regions(t, discard_marks_step));
     TRY(run_steps(t, mark_forget_step));
-    if (hooks.finish_unloading) TRY(run_steps(t, hooks.finish_unloading));
+    TRY(run_steps(t, finish_unloading_step));
     EMIT(PHASE, .phase = {phase_id, collector->sweeper->phase, os_nanos() - start});
     return run_at_safepoint(t, cleanup_pause);
 }

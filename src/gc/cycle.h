@@ -25,7 +25,7 @@ bool cycle_is_due(GcCause cause, size_t threshold, bool adapts);
 size_t cycle_initiating_bytes(void); /* By -XX:InitiatingHeapOccupancyPercent, or SIZE_MAX if that is not given. */
 bool cycle_has_driver(void);
 bool cycle_is_under_way(void);
-bool cycle_is_routine(void); /* One is under way, and allocation has caused it. */
+bool cycle_must_be_brief(void); /* One is under way, and the program is not idle and has not asked for it. */
 void cycle_start(GcCause cause);
 void cycle_wake(void);    /* Has the driver do its chores, even if no cycle is under way. */
 bool cycle_abandon(void); /* False if none was under way. */

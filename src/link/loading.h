@@ -68,8 +68,9 @@ void boot_path_patch_module(const char *module, const char *paths);
  * compiler's, can go on reading them. A new pause waits until what is already dead has been freed, so that
  * overlapping ones cannot put that off for ever. */
 MAY_GC void unloading_pause_freeing(Thread *t);
-void unloading_resume_freeing(void);
+MAY_GC void unloading_resume_freeing(Thread *t);
 
 MAY_THROW Class *array_class_make(Thread *t, Class *component); /* hooks.make_array_class */
 bool unloading_survey_step(bool is_first);                      /* hooks.prepare_unloading */
 void unloading_unload_unreached(void);                          /* hooks.unload_classes */
+bool unloading_finish_step(void);                               /* hooks.finish_unloading */

@@ -3,8 +3,8 @@
  * A marking of the whole heap also marks each lifetime (model/loader.h) that it reaches, and the others are dead.
  * They go in two steps. First, at the safepoint, all that lives forgets them: compiled code, the class hierarchy,
  * the receiver profiles of call sites, loader constraints and modules. None of those keeps a class alive. Then their
- * arenas are freed. The compiler reads classes without stopping at safepoints, so while it is at work the dead wait
- * in the graveyard.
+ * arenas are freed, which a concurrent cycle does while threads run. Until then the dead wait in the graveyard. They
+ * also wait while the compiler is at work, since that reads classes without stopping at safepoints.
  *
  * A survey comes first, so that the safepoint need not look at what lives. A concurrent marking makes it while threads
  * run, once it has all but ended. The survey takes unreached classes out of the profiles, which does no harm if they
@@ -12,6 +12,7 @@
  * Nothing can come to mention a dead class after that, since no thread can get at one. */
 #include "base/flags.h"
 #include "base/os.h"
+#include "gc/cycle.h"
 #include "gc/gc.h"
 #include "heap/roots.h"
 #include "link/dictionary.h"
@@ -33,6 +34,7 @@
 #define GRACE_BYTES (128 * KB)  /* After each error, for its handler. */
 #define MOST_GRACE_BYTES (512 * KB)
 #define SURVEYED_PER_STEP 64
+#define FREED_PER_STEP 16
 #define FREEING_PATIENCE_NANOS 1000000000
 
 static struct {
@@ -167,16 +169,19 @@ static void lifetime_free(Lifetime *lifetime) {
     arena_free(&arena);
 }
 
-/* The caller holds the graveyard's lock. */
-static void empty_graveyard(void) {
-    if (graveyard.pauses || !graveyard.dead) return;
-    while (graveyard.dead) {
+/* True if no more can be freed now. */
+static bool free_some_dead(void) {
+    LOCK_SCOPE(&graveyard.lock);
+    if (graveyard.pauses || !graveyard.dead) return true;
+    for (int i = 0; i < FREED_PER_STEP && graveyard.dead; i++) {
         Lifetime *lifetime = graveyard.dead;
         graveyard.dead = lifetime->next;
         lifetime_free(lifetime);
     }
+    TRY(!graveyard.dead);
     symbols_trim();
     condition_broadcast(&graveyard.emptied);
+    return true;
 }
 
 void unloading_pause_freeing(Thread *t) {
@@ -188,11 +193,15 @@ void unloading_pause_freeing(Thread *t) {
     safe_region_leave(t);
 }
 
-void unloading_resume_freeing(void) {
-    LOCK_SCOPE(&graveyard.lock);
+void unloading_resume_freeing(Thread *t) {
+    lock_acquire(&graveyard.lock);
     graveyard.pauses--;
-    empty_graveyard();
+    lock_release(&graveyard.lock);
+    while (!free_some_dead()) safepoint_poll(t);
 }
+
+/* Growing in proportion keeps the total cost of these collections linear. */
+static void move_threshold(void) { STORE_HINT(threshold, metaspace_used_bytes() + survey.living_bytes / 2); }
 
 void unloading_unload_unreached(void) {
     Lifetime *dead = NULL, **dead_end = &dead;
@@ -220,12 +229,17 @@ void unloading_unload_unreached(void) {
         LOCK_SCOPE(&graveyard.lock);
         *dead_end = graveyard.dead;
         graveyard.dead = dead;
-        empty_graveyard();
     }
+    while (!cycle_is_under_way() && !free_some_dead()) continue;
     string_table_shrink();
-    /* Growing in proportion keeps the total cost of these collections linear. */
-    threshold = metaspace_used_bytes() + survey.living_bytes / 2;
+    move_threshold();
     mortal_bytes_new = 0;
+}
+
+bool unloading_finish_step(void) {
+    TRY(free_some_dead() && string_table_tidy_step());
+    move_threshold();
+    return true;
 }
 
 MAY_GC static void await_freeing(Thread *t) {
@@ -281,7 +295,7 @@ bool lifetime_make_room(Thread *t, bool is_permanent, size_t bytes) {
         return !limit || throw_out_of_memory(t, limit);
     }
     STORE_RELAXED(running_grace, 0);
-    if (metaspace_used_bytes() + bytes > MAX(threshold, flags.MetaspaceSize) &&
+    if (metaspace_used_bytes() + bytes > MAX(LOAD_HINT(threshold), flags.MetaspaceSize) &&
         (flags_given.MetaspaceSize || LOAD_RELAXED(mortal_bytes_new) > WORTH_COLLECTING_BYTES))
         gc_collect_full(t, GC_METADATA);
     return true;

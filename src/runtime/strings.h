@@ -14,6 +14,7 @@ void string_table_open(void); /* Once, before the first is interned. */
 Object *string_intern(Thread *t, Object *string);
 MAY_THROW Object *string_intern_symbol(Thread *t, const Symbol *symbol);
 void string_table_shrink(void); /* At a safepoint, after a full marking. It acts once half of the strings are dead. */
+bool string_table_tidy_step(void); /* The same for the table alone, while threads run. True after the last step. */
 bool string_is_interned_ascii(const Symbol *symbol); /* Then that allocates nothing. */
 
 int32_t string_length(const Object *string);

@@ -70,6 +70,7 @@ static void connect_rooms(void) {
     hooks.make_array_class = array_class_make;
     hooks.unload_classes = unloading_unload_unreached;
     hooks.prepare_unloading = unloading_survey_step;
+    hooks.finish_unloading = unloading_finish_step;
     hooks.follow_limit = limit_follow;
     hooks.fit_heap_to_limit = limit_fit_heap;
     hooks.widen_heap = limit_widen_heap;

@@ -175,6 +175,7 @@ static const char *cause_text(Arena *arena, const Record *record) {
     case GC_EXPLICIT: return arena_format(arena, "%s called System.gc()", record->caller);
     case GC_ALLOCATION_FAILURE:
     case GC_FIELD_LOG:
+    case GC_DIRTY_CARDS:
     case GC_NO_CAUSE:
     case GC_CAUSE_COUNT: break;
     }

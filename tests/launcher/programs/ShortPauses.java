@@ -1,0 +1,64 @@
+import java.lang.invoke.MethodHandles;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Programs that would make one pause long. Each checks its own data, and prints a figure or "done". */
+public class ShortPauses {
+  static volatile Object sink;
+
+  static class Hidden {}
+
+  static void churn(int megabytes) {
+    for (int i = 0; i < megabytes * 1024; i++) sink = new byte[1008];
+  }
+
+  static long residentMegabytes() throws Exception {
+    String status = Files.readString(Path.of("/proc/self/status"));
+    return Long.parseLong(status.replaceAll("(?s).*RssAnon:\\s*(\\d+).*", "$1")) / 1024;
+  }
+
+  /** How much goes back, with no collection but those that allocation starts. */
+  static long interned() throws Exception {
+    String[] strings = new String[900_000], few = new String[strings.length / 100];
+    for (int i = 0; i < strings.length; i++) {
+      strings[i] = Integer.toString(i).intern();
+      if (strings[i / 2] != Integer.toString(i / 2).intern()) throw new AssertionError();
+    }
+    for (int i = 0; i < few.length; i++) few[i] = strings[100 * i];
+    long before = residentMegabytes();
+    strings = null;
+    for (int round = 0; round < 2000 && before - residentMegabytes() < 10; round++) {
+      churn(8);
+      for (int i = 0; i < few.length; i++) if (few[i] != Integer.toString(100 * i).intern()) throw new AssertionError();
+    }
+    return before - residentMegabytes();
+  }
+
+  static long classBytes() {
+    return ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getName().equals("Metaspace"))
+        .findFirst().get().getUsage().getUsed();
+  }
+
+  static String deadClasses() throws Exception {
+    byte[] bytes = ShortPauses.class.getResourceAsStream("ShortPauses$Hidden.class").readAllBytes();
+    List<Object> classes = new ArrayList<>();
+    long before = classBytes();
+    for (int i = 0; i < 3000; i++) classes.add(MethodHandles.lookup().defineHiddenClass(bytes, true));
+    long growth = classBytes() - before;
+    classes.clear();
+    System.gc();
+    for (int i = 0; i < 3000 && classBytes() - before > growth / 4; i++) Thread.sleep(10);
+    return classBytes() - before > growth / 4 ? "kept" : "done";
+  }
+
+  public static void main(String[] args) throws Exception {
+    System.out.println(switch (args[0]) {
+      case "interned" -> interned();
+      case "deadClasses" -> deadClasses();
+      default -> throw new IllegalArgumentException(args[0]);
+    });
+  }
+}

@@ -1,0 +1,25 @@
+"""Work that would make one pause long is done beside the program, or is spread over several pauses."""
+
+from pathlib import Path
+
+import pytest
+
+from support import TENURE, lines
+
+CMS, G1, REFCOUNT = "-XX:+UseConcMarkSweepGC", "-XX:+UseG1GC", "-XX:+UseRefCountGC"
+
+
+def output(classes: Path, scenario: str, *flags: str) -> list[str]:
+    return lines(TENURE, *flags, "-cp", classes, "ShortPauses", scenario)
+
+
+def test_the_string_table_shrinks_in_a_busy_program(classes: Path) -> None:
+    flags = [G1, "-XX:InitiatingHeapOccupancyPercent=0", "-Xms160m", "-Xmx160m", "-Xmn8m", "-XX:+AlwaysPreTouch"]
+    (megabytes,) = output(classes, "interned", *flags)
+    assert int(megabytes) >= 10
+
+
+@pytest.mark.parametrize("collector", [CMS, G1, REFCOUNT])
+def test_a_cycle_frees_dead_classes_after_its_remark(classes: Path, collector: str) -> None:
+    flags = [collector, "-XX:+ExplicitGCInvokesConcurrent", "-XX:+VerifyHeap", "-XX:MetaspaceSize=100m"]
+    assert output(classes, "deadClasses", *flags) == ["done"]
