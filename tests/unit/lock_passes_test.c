@@ -1,4 +1,4 @@
-/* The passes that remove locks and fences. A wrong one shows only in a race, so each rule is tested on a graph. */
+/* The passes that place locks and fences. A wrong one shows only in a race, so each rule is tested on a graph. */
 #include "../support/ir_text.h"
 #include "jit/passes/passes.h"
 
@@ -63,6 +63,45 @@ TEST(a_fence_stays_before_what_may_observe_the_order) {
     assert_true(keeps_first_fence(TWO_OBJECTS VOLATILE_STORE("a0") ENTER("a0") EXIT("a0") "  return\n"));
 }
 
+#define FINAL_STORE(object, value) "  store " object " 0 " value " L+16 next\n"
+#define REFERENCE_STORE(object, value) "  store " object " 0 " value " L+12 y\n"
+
+/* The graph's stores, allocations and fences after add_barriers, by their first letters. Only `next` is final. */
+static void assert_publication(const char *text, const char *expected) {
+    SCRATCH_ARENA(arena);
+    Graph g = {.arena = &arena};
+    text_class("Point")->fields[2].access = ACC_FINAL;
+    graph_read(&g, text);
+    add_barriers(&g);
+    const char *found = "";
+    FOR_EACH (node, g.entry->nodes)
+        if (node->op != IR_PARAMETER && node->op != IR_BARRIER)
+            found = arena_format(&arena, "%s%c", found, op_names[node->op][0]);
+    assert_string_equal(found, expected);
+}
+
+TEST(one_fence_publishes_new_objects_and_final_fields) {
+    assert_publication(TWO_OBJECTS NEW_OBJECT FINAL_STORE("a2", "a0") REFERENCE_STORE("a1", "a2") "  return\n", "NSFS");
+    assert_publication(TWO_OBJECTS NEW_OBJECT "  a3 = new #Point [ ]\n" FINAL_STORE("a3", "a2") "  return\n", "NNSF");
+    assert_publication(TWO_OBJECTS FINAL_STORE("a0", "a1") FINAL_STORE("a0", "a1") "  return\n", "SSF");
+}
+
+TEST(a_store_into_the_youngest_object_publishes_once_that_is_shared) {
+    assert_publication(TWO_OBJECTS NEW_OBJECT REFERENCE_STORE("a1", "a2") FINAL_STORE("a0", "a1")
+                           REFERENCE_STORE("a2", "a0") "  a3 = new #Point [ ]\n  return\n",
+                       "NFSSFSNF");
+}
+
+TEST(a_constructor_publishes_what_it_writes_behind_a_final_field) {
+    assert_publication(TWO_OBJECTS FINAL_STORE("a0", "a1") PLAIN_STORE "  freeze a0\n  return\n", "SSF");
+    assert_publication(TWO_OBJECTS FINAL_STORE("a0", "a1") REFERENCE_STORE("a1", "a1") "  freeze\n  return\n", "SFSF");
+}
+
+TEST(a_removed_object_needs_no_freeze) {
+    assert_pass(remove_allocations, TWO_OBJECTS NEW_OBJECT FINAL_STORE("a2", "a0") "  freeze a2\n  return\n",
+                TWO_OBJECTS "  return\n");
+}
+
 TEST(an_explicit_fence_stays) {
     assert_true(keeps_first_fence(TWO_OBJECTS "  fence\n" VOLATILE_STORE("a1") "  return\n"));
 }
@@ -89,6 +128,10 @@ int main(void) {
         cmocka_unit_test(regions_stay_apart_if_a_trap_or_another_monitor_lies_between),
         cmocka_unit_test(a_later_fence_or_atomic_update_serves_for_a_volatile_store),
         cmocka_unit_test(a_fence_stays_before_what_may_observe_the_order),
+        cmocka_unit_test(one_fence_publishes_new_objects_and_final_fields),
+        cmocka_unit_test(a_store_into_the_youngest_object_publishes_once_that_is_shared),
+        cmocka_unit_test(a_constructor_publishes_what_it_writes_behind_a_final_field),
+        cmocka_unit_test(a_removed_object_needs_no_freeze),
         cmocka_unit_test(an_explicit_fence_stays),
         cmocka_unit_test(every_path_needs_a_fence),
         cmocka_unit_test(a_new_object_needs_no_fence_until_it_is_published),

@@ -128,6 +128,7 @@ function arch_resume_frames
         mov x1, x29
         mov x2, x3
         blr x9
+        dmb ishst                       /* As in stub_emit_return. */
         mov x29, x0
         mov x9, x1
         fmov d0, x1

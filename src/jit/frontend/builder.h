@@ -37,6 +37,7 @@ typedef struct Scope {
     Node **slots;
     int depth, depth_before; /* Of the operand stack: now, and when the instruction began. */
     Node *lock;
+    Node *receiver; /* Of an inlined method, or NULL. */
     bool is_forked; /* The instruction has several paths, so what one of them learns must stay out of `slots`. */
     Instruction instruction;
     const BytecodeBlock *current;

@@ -1,5 +1,6 @@
 /* Walking a method's blocks: entries, joins, loops and returns. */
 #include "base/flags.h"
+#include "base/weak_memory.h"
 #include "classfile/descriptor.h"
 #include "classfile/slot_types.h"
 #include "jit/frontend/builder.h"
@@ -59,8 +60,19 @@ void scope_unlock(Builder *b, const Scope *scope, State *state) {
     exit->reason = TRAP_INTERPRET;
 }
 
+/* Whoever reads a final field must also see what the constructor has put in the objects behind it (JLS 17.5). */
+static bool freezes_references(const Method *method) {
+    if (!MEMORY_IS_WEAK || method->name != SYMBOL("<init>")) return false;
+    const Class *type = method->holder;
+    for (const Field *field = type->fields; field < type->fields + type->field_count; field++)
+        if ((field->access & (ACC_FINAL | ACC_STATIC)) == ACC_FINAL && field->type == 'L') return true;
+    return false;
+}
+
 void build_return(Builder *b, Node *value) {
     Scope *s = b->scope;
+    if (freezes_references(s->body->method))
+        add(b, node_new(b->g, IR_FREEZE, TYPE_VOID, s->receiver != NULL, &s->receiver));
     if (value) value = narrow(b, s->body->method->result_type, value);
     if (s->lock) scope_unlock(b, s, checkpoint(b));
     if (s->returns) return leave_to(b, s->returns, value);

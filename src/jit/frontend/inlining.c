@@ -112,7 +112,7 @@ void inline_call(Builder *b, Call call) {
     s->returns = call.results;
     for (int i = 0, slot = 0; i < call.count; slot += 1 + type_is_wide(call.args[i++]->type))
         s->slots[slot] = call.args[i];
-    if (!method_is_static(call.method)) s->slots[0] = as_instance_of(b, s->slots[0], call.method->holder);
+    if (!method_is_static(call.method)) s->receiver = s->slots[0] = as_instance_of(b, s->slots[0], call.method->holder);
     b->scope = s;
     scope_lock(b);
     parse_scope(b, s, 0);

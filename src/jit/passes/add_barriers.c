@@ -26,7 +26,8 @@ typedef struct {
     const Node *youngest;         /* The object that was allocated at the last safepoint. */
     const Node *recent[REMEMBERED_BARRIERS];
     uint32_t recent_count;
-    uint32_t fence; /* The index, plus 1, of a publication fence that nothing has needed so far. */
+    uint32_t fence;        /* The index, plus 1, of a publication fence that nothing has needed so far. */
+    const Node *sheltered; /* A store into this object publishes nothing that the fence is for. */
 } Walk;
 
 /* Without an index, an offset is aligned as the object is. */
@@ -72,7 +73,7 @@ static void add_barriers_at(Walk *w, Node *access, BarrierMoment moment) {
 static bool is_allocation(const Node *node) { return node->op == IR_NEW || node->op == IR_NEW_ARRAY; }
 
 static bool initializes(const Node *node) {
-    return is_allocation(node) ||
+    return is_allocation(node) || node->op == IR_FREEZE ||
            (node->op == IR_STORE && node->access.field && node->access.field->access & ACC_FINAL);
 }
 
@@ -81,14 +82,17 @@ static bool writes_reference(const Node *node) {
            node->access.base_kind == BASE_OBJECT;
 }
 
-/* Another thread that finds an object must see its header and its final fields. One fence serves all that went before.
- */
+/* Another thread that finds an object must see its header, its final fields and what those lead to. One fence serves
+ * all that went before, so it moves on to the next such node unless something in between may publish. */
 static void publish(Walk *w, const Node *node) {
     Nodes *nodes = &w->block->nodes;
     if (w->fence &&
-        (node->op == IR_STORE ? node->access.letter == 'L' && node->inputs[0] != w->youngest : node_writes(node)))
+        (node->op == IR_STORE ? node->access.letter == 'L' && node->inputs[0] != w->sheltered : node_writes(node)))
         w->fence = 0;
     if (!initializes(node)) return;
+    /* No other thread has a new object. One that it may have is sheltered only while the fence is for nothing else. */
+    const Node *object = is_allocation(node) ? node : node->input_count ? node->inputs[0] : NULL;
+    w->sheltered = is_allocation(node) || !w->fence || object == w->sheltered ? object : NULL;
     if (w->fence) {
         for (uint32_t i = w->fence; i < nodes->count; i++) nodes->items[i - 1] = nodes->items[i];
         nodes->count--;
@@ -104,7 +108,7 @@ static void add_node(Walk *w, Node *node) {
     if (writes) add_barriers_at(w, node, node->op == IR_STORE ? BEFORE_STORE : BEFORE_EXCHANGE);
     if (node->is_weak) add_barriers_at(w, node, BEFORE_WEAK_LOAD);
     if (node->is_fleeting) add_barriers_at(w, node, BEFORE_FLEETING_LOAD);
-    block_append(w->g, w->block, node);
+    if (node->op != IR_FREEZE) block_append(w->g, w->block, node);
     if (writes) add_barriers_at(w, node, node->op == IR_STORE ? AFTER_STORE : AFTER_EXCHANGE);
     publish(w, node);
     if (!op_has(node->op, COLLECTS)) return;

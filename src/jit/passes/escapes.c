@@ -95,6 +95,7 @@ static bool is_harmless_use(const Escapes *e, const Candidate *candidate, const 
     bool is_shared = candidate->model->op == IR_BOX; /* It may be the one in the JDK's cache. */
     switch (user->op) {
     case IR_REFINE:
+    case IR_FREEZE:
     case IR_LENGTH: return true;
     case IR_GUARD: return input == 2 || is_decidable(e, candidate, user, input);
     case IR_IF:
@@ -301,6 +302,7 @@ static bool is_repeatable(const Node *node) {
     case IR_GUARD:
     case IR_LOAD:
     case IR_FENCE:
+    case IR_FREEZE:
     case IR_NEW_ARRAY:
     case IR_FIND_METHOD:
     case IR_KEEP_ALIVE: return true;

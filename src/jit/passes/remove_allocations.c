@@ -196,6 +196,7 @@ static void rewrite_test(Remover *r, Node *node) {
 static void absorb(Remover *r, Node *node) {
     const Candidate *candidate = candidate_of(&r->e, node->inputs[0]);
     const Node *contents = r->now.contents[candidate->number];
+    if (node->op == IR_FREEZE) return; /* If the object is ever allocated, a fence comes with that. */
     if (node->op == IR_MONITOR_ENTER || node->op == IR_MONITOR_EXIT) {
         int32_t locks = (int32_t)contents->inputs[0]->bits + (node->op == IR_MONITOR_ENTER ? 1 : -1);
         return set_input(r, candidate, 0, constant_int(r->g, locks));
