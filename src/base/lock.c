@@ -33,7 +33,7 @@ static void note_released(UNUSED LockRank rank) {}
 
 static NOINLINE void acquire_contended(AnyLock lock) {
     for (int i = 0; i < SPINS; i++)
-        if (LOAD_RELAXED(*lock.word) == FREE && COMPARE_AND_SET(*lock.word, FREE, HELD)) return;
+        if (LOAD_GUESS(*lock.word) == FREE && COMPARE_AND_SET(*lock.word, FREE, HELD)) return;
     while (__atomic_exchange_n(lock.word, HELD_WITH_WAITERS, __ATOMIC_ACQUIRE) != FREE)
         os_futex_wait(lock.word, HELD_WITH_WAITERS, -1);
 }
@@ -47,7 +47,7 @@ AnyLock any_lock_acquire(AnyLock lock) {
 
 bool any_lock_try_acquire(AnyLock lock) {
     /* The load keeps those who find it held from taking its cache line in turn. */
-    TRY(LOAD_RELAXED(*lock.word) == FREE && COMPARE_AND_SET(*lock.word, FREE, HELD));
+    TRY(LOAD_GUESS(*lock.word) == FREE && COMPARE_AND_SET(*lock.word, FREE, HELD));
     note_acquired(lock.rank);
     return true;
 }
@@ -64,7 +64,7 @@ void any_lock_acquire_in_turn(AnyLock lock) {
     check_order(lock.rank);
     note_acquired(lock.rank);
     for (bool is_woken = false;;) {
-        uint32_t state = LOAD_RELAXED(*lock.word);
+        uint32_t state = LOAD_GUESS(*lock.word);
         if (state == FREE || (state == HANDED_OVER && is_woken)) {
             if (COMPARE_AND_SET(*lock.word, state, is_woken ? HELD_WITH_WAITERS : HELD)) return;
         } else if (state == HELD) {
@@ -95,8 +95,7 @@ void any_lock_wait(AnyLock lock, Condition *condition, int64_t timeout_nanos) {
 }
 
 void condition_broadcast(Condition *condition) {
-    FULL_FENCE();
-    uint32_t sequence = LOAD_RELAXED(condition->sequence);
+    uint32_t sequence = LOAD_ORDERED_BY(any_lock_wait, condition->sequence);
     /* The step clears the bit. If another thread takes it first, that one wakes the same waiters. */
     if (sequence & HAS_WAITERS && COMPARE_AND_SET(condition->sequence, sequence, sequence + 1))
         os_futex_wake(&condition->sequence, INT_MAX);

@@ -13,6 +13,7 @@
 #include "base/saved.h"
 #include "base/symbol_archive.h"
 #include "base/vector.h"
+#include "base/weak_memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -277,7 +278,9 @@ void symbol_intern_all(SymbolRequest *requests, int request_count) {
 
 Symbol *symbol_permanent(const char *text) {
     LOCK_SCOPE(&lock);
-    return make_permanent(intern(text, strlen(text), text_hash(text, strlen(text))));
+    Symbol *symbol = make_permanent(intern(text, strlen(text), text_hash(text, strlen(text))));
+    WEAK_MEMORY_FENCE(__ATOMIC_RELEASE); /* SYMBOL publishes it with a plain store, which may pass the unlocking. */
+    return symbol;
 }
 
 void symbols_seed(const void *start, size_t bytes) {

@@ -68,7 +68,7 @@ static Tasks *most_urgent(void) {
 /* A method that waits asks again at intervals of its counter, so the busiest has asked most often. */
 static uint32_t urgency_of(const CompileTask *task) { return task->body->history->reminders; }
 
-uint32_t queue_take_id(void) { return __atomic_add_fetch(&queue.next_id, 1, __ATOMIC_RELAXED); }
+uint32_t queue_take_id(void) { return __atomic_add_fetch(&queue.next_id, 1, RELAXED_WHOLE); }
 
 static bool take_task(CompileTask *task) {
     LOCK_SCOPE(&queue.lock);
@@ -134,7 +134,7 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
     if (is_installed && code->has_old_profile) queue_start_sampling();
     if (is_installed && needs_twin) ask_for_twin(t, *task);
     if (task->is_thorough && outcome != COMPILED && outcome != CLASS_HAS_DIED)
-        STORE_RELAXED(task->body->history->heat, HEAT_TOO_LARGE);
+        STORE_HINT(task->body->history->heat, HEAT_TOO_LARGE);
     if (outcome == OVER_BUDGET) {
         if (!task->is_thorough) task->body->history->modes_over_budget |= 1 << task->mode;
         log_refusal(task);
@@ -146,8 +146,8 @@ MAY_GC static void run_task(Thread *t, CompileTask *task) {
                 : code       ? &queue.counts.outdated
                              : &queue.counts.failed);
     if (outcome == CACHE_IS_FULL || outcome == LACKS_MEMORY) tiering_back_off(task->body);
-    if (outcome != CACHE_IS_FULL || start - LOAD_RELAXED(last_clearing) < CLEARING_NANOS) return;
-    STORE_RELAXED(last_clearing, start);
+    if (outcome != CACHE_IS_FULL || start - LOAD_HINT(last_clearing) < CLEARING_NANOS) return;
+    STORE_HINT(last_clearing, start);
     code_sweep(t, EVICT_ALL);
 }
 
@@ -239,7 +239,7 @@ MAY_GC static void assist(Thread *t, UNUSED void *argument) {
         run_next_task(t);
         unloading_resume_freeing(t);
     }
-    __atomic_sub_fetch(&queue.assistants, 1, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&queue.assistants, 1, RELAXED_COUNT);
 }
 
 static uint32_t most_threads(void) {
@@ -257,11 +257,11 @@ static bool has_backlog_for(uint32_t threads) {
 
 /* Returns the limit, which falls if the system refuses a thread. */
 MAY_GC static uint32_t add_assistant_if_needed(uint32_t limit) {
-    uint32_t threads = 1 + LOAD_RELAXED(queue.assistants);
+    uint32_t threads = 1 + LOAD_HINT(queue.assistants);
     if (threads >= limit || !has_backlog_for(threads) || !has_room_for(threads + 1)) return limit;
-    __atomic_add_fetch(&queue.assistants, 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&queue.assistants, 1, RELAXED_COUNT);
     if (thread_spawn("Extra compiler", COMPILER_STACK_BYTES, assist, NULL)) return limit;
-    __atomic_sub_fetch(&queue.assistants, 1, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&queue.assistants, 1, RELAXED_COUNT);
     return threads;
 }
 
@@ -272,7 +272,7 @@ MAY_GC static void serve(Thread *t, UNUSED void *argument) {
         await_work(t);
         limit = add_assistant_if_needed(limit);
         unloading_pause_freeing(t);
-        if (run_next_task(t) || LOAD_RELAXED(queue.assistants)) trim_time = os_nanos() + IDLE_NANOS;
+        if (run_next_task(t) || LOAD_HINT(queue.assistants)) trim_time = os_nanos() + IDLE_NANOS;
         stale_profiles_sample_if_due(t);
         unloading_resume_freeing(t);
         tidy_up(t);
@@ -293,7 +293,7 @@ MAY_GC static void rouse_thread(void) {
 }
 
 void queue_start_sampling(void) {
-    if (!stale_profiles_note_code() && LOAD_RELAXED(queue.thread) != REFUSED) return;
+    if (!stale_profiles_note_code() && LOAD_RECHECKED_BY(queue.lock, queue.thread) != REFUSED) return;
     lock_acquire(&queue.lock);
     rouse_thread();
 }
@@ -312,10 +312,10 @@ void queue_add(MethodBody *body, int32_t osr_bci, CompileMode mode) {
 void queue_request(Thread *t, MethodBody *body, int32_t osr_bci, CompileMode mode) {
     bool *is_requested = request_flag(&(CompileTask){.body = body, .osr_bci = osr_bci});
     body->history->reminders++;
-    if (!LOAD_RELAXED(*is_requested)) {
+    if (!LOAD_RECHECKED_BY(queue.lock, *is_requested)) {
         if (reuse_stored_code(t, body, osr_bci, mode)) return;
         queue_add(body, osr_bci, mode);
-    } else if (LOAD_RELAXED(queue.thread) == REFUSED) {
+    } else if (LOAD_RECHECKED_BY(queue.lock, queue.thread) == REFUSED) {
         lock_acquire(&queue.lock);
         rouse_thread();
     }
@@ -349,7 +349,7 @@ void queue_forget_dead_classes(void) {
             if (pool_lifetime(tasks->items[i].body->pool)->is_dead) tasks->items[i] = tasks->items[--tasks->count];
 }
 
-int64_t queue_compile_nanos(void) { return LOAD_RELAXED(queue.compile_nanos); }
+int64_t queue_compile_nanos(void) { return LOAD_HINT(queue.compile_nanos); }
 
 CompileCounts queue_compile_counts(void) {
     LOCK_SCOPE(&queue.lock);

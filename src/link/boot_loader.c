@@ -142,6 +142,6 @@ Class *boot_loader_load(Thread *t, Symbol *name) {
     definition.bytes = found.bytes;
     if (loading_verbose && !found.path) definition.source = arena_format(&scratch, "jrt:/%s", module);
     Class *type = TRY(class_define(t, &definition));
-    if (!LOAD_RELAXED(type->package->location)) STORE_RELAXED(type->package->location, found.path ? found.path : "");
+    if (!LOAD_WHOLE(type->package->location)) STORE_RELEASE(type->package->location, found.path ? found.path : "");
     return type;
 }

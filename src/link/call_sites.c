@@ -49,9 +49,10 @@ MAY_GC_ON_FAILURE static bool throw_abstract(Thread *t, const Method *selected, 
     if (opcode == OP_invokevirtual && class_is_interface(selected->holder) && inherits_default_methods(receiver))
         return throw_new(t, ABSTRACT_METHOD_ERROR, "Method %s.%s%s is abstract", receiver->name->text,
                          selected->name->text, selected->descriptor->text);
-    const Method *resolved = opcode == OP_invokevirtual || opcode == OP_invokeinterface
-                                 ? meta_pointer(LOAD_RELAXED(method_body_site(walk.body, walk.bci)->target))
-                                 : NULL;
+    const Method *resolved =
+        opcode == OP_invokevirtual || opcode == OP_invokeinterface
+            ? meta_pointer(LOAD_PUBLISHED_BY(publish, method_body_site(walk.body, walk.bci)->target))
+            : NULL;
     if (!resolved || resolved->name != selected->name || resolved->descriptor != selected->descriptor)
         resolved = selected;
     SCRATCH_ARENA(scratch);
@@ -137,7 +138,7 @@ Method *select_special(Thread *t, Class *accessor, Class *type, Method *resolved
 
 /* Threads that race store the same values. */
 static bool publish(CallSite *site, SiteKind kind, const Method *target) {
-    STORE_RELAXED(site->target, meta_ref(target));
+    STORE_ORDERED_BY(quicken_invoke, site->target, meta_ref(target));
     STORE_RELEASE(site->kind, kind);
     return true;
 }

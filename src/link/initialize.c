@@ -212,6 +212,7 @@ static MAY_THROW bool run_initializers(Thread *t, const Class *type) {
         if (!class_is_initialized(type->super)) TRY(check_recursion(t) && class_initialize_slow(t, type->super));
         TRY(initialize_interfaces(t, type));
     }
+    WEAK_MEMORY_FENCE(__ATOMIC_SEQ_CST); /* After the class's new state. It pairs with event_types_start. */
     if (LOAD_ACQUIRE(hooks.initializing_event) && class_is_event(type->super)) TRY(hooks.initializing_event(t, type));
     Method *initializer = class_declared_method(type, SYMBOL("<clinit>"), SYMBOL("()V"));
     return !initializer || call_method(t, initializer, NULL, NULL);

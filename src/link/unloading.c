@@ -59,7 +59,7 @@ static struct {
 } survey;
 
 static bool is_unreached(const Lifetime *lifetime) {
-    return !LOAD_RELAXED(lifetime->is_reached) && !lifetime->is_permanent && !LOAD_RELAXED(lifetime->holds);
+    return !LOAD_HINT(lifetime->is_reached) && !lifetime->is_permanent && !LOAD_WHOLE(lifetime->holds);
 }
 
 static bool is_dead_class(MetaRef type) { return type && is_unreached(((const Class *)meta_pointer(type))->lifetime); }
@@ -70,9 +70,9 @@ static void forget_dead_receivers_of(const MethodBody *body) {
         CallSite *site = &body->sites[i];
         SiteKind kind = LOAD_ACQUIRE(site->kind);
         if (kind == SITE_UNLINKED || kind == SITE_ADAPTER) continue;
-        if (is_dead_class(LOAD_RELAXED(site->receivers[1]))) STORE_RELAXED(site->receivers[1], 0);
-        if (is_dead_class(LOAD_RELAXED(site->receivers[0])))
-            STORE_RELAXED(site->receivers[0], __atomic_exchange_n(&site->receivers[1], 0, __ATOMIC_RELAXED));
+        if (is_dead_class(LOAD_HINT(site->receivers[1]))) STORE_HINT(site->receivers[1], 0);
+        if (is_dead_class(LOAD_HINT(site->receivers[0])))
+            STORE_HINT(site->receivers[0], __atomic_exchange_n(&site->receivers[1], 0, RELAXED_COUNT));
     }
 }
 
@@ -89,7 +89,7 @@ static void survey_lifetime(Lifetime *lifetime) {
     if (is_unreached(lifetime))
         VECTOR_PUSH(&survey.unreached, lifetime);
     else
-        survey.living_bytes += LOAD_RELAXED(lifetime->arena.bytes);
+        survey.living_bytes += LOAD_HINT(lifetime->arena.bytes);
 }
 
 static void survey_loader(Loader *loader) {
@@ -114,7 +114,8 @@ bool unloading_survey_step(bool is_first) {
             survey_lifetime(lifetime);
             survey.lifetime = lifetime->next;
         } else if (lifetime) {
-            if (LOAD_RELAXED(lifetime->loader) && is_of_loader(lifetime)) survey_loader(lifetime->loader);
+            if (LOAD_RECHECKED_BY(linking_lock, lifetime->loader) && is_of_loader(lifetime))
+                survey_loader(lifetime->loader);
             survey.type = LOAD_ACQUIRE(lifetime->classes);
             survey.lifetime = lifetime->next;
         } else if (!survey.is_at_classes && survey.unreached.count) {
@@ -264,7 +265,7 @@ static const char *limit_in_the_way(size_t bytes) {
 }
 
 static const char *running_limit_in_the_way(size_t bytes) {
-    size_t grace = LOAD_RELAXED(running_grace), most = flags.MaxMetaspaceSize;
+    size_t grace = LOAD_HINT(running_grace), most = flags.MaxMetaspaceSize;
     bool is_full = metaspace_committed_bytes() + bytes > metaspace_full_bytes() + grace ||
                    (most && metaspace_used_bytes() + bytes > most + most / 16 + RUNNING_EXCESS_BYTES + grace);
     return is_full ? "Metaspace" : NULL;
@@ -283,20 +284,20 @@ MAY_GC static const char *unload_for(Thread *t, size_t bytes, const char *(*in_t
 const char *lifetime_make_running_room(Thread *t, size_t bytes) {
     const char *limit =
         UNLIKELY(running_limit_in_the_way(bytes)) ? unload_for(t, bytes, running_limit_in_the_way) : NULL;
-    if (limit) STORE_RELAXED(running_grace, MIN(LOAD_RELAXED(running_grace) + GRACE_BYTES, MOST_GRACE_BYTES));
+    if (limit) STORE_HINT(running_grace, MIN(LOAD_HINT(running_grace) + GRACE_BYTES, MOST_GRACE_BYTES));
     return limit ?: !bytes || limit_make_running_room(t, bytes) ? NULL : "Metaspace: " LIMIT_MESSAGE;
 }
 
 bool lifetime_make_room(Thread *t, bool is_permanent, size_t bytes) {
-    if (!is_permanent) __atomic_fetch_add(&mortal_bytes_new, bytes, __ATOMIC_RELAXED);
+    if (!is_permanent) __atomic_fetch_add(&mortal_bytes_new, bytes, RELAXED_COUNT);
     if (!limit_make_room(t, bytes)) return throw_out_of_memory(t, "Metaspace: " LIMIT_MESSAGE);
     if (limit_in_the_way(bytes)) {
         const char *limit = unload_for(t, bytes, limit_in_the_way);
         return !limit || throw_out_of_memory(t, limit);
     }
-    STORE_RELAXED(running_grace, 0);
+    STORE_HINT(running_grace, 0);
     if (metaspace_used_bytes() + bytes > MAX(LOAD_HINT(threshold), flags.MetaspaceSize) &&
-        (flags_given.MetaspaceSize || LOAD_RELAXED(mortal_bytes_new) > WORTH_COLLECTING_BYTES))
+        (flags_given.MetaspaceSize || LOAD_HINT(mortal_bytes_new) > WORTH_COLLECTING_BYTES))
         gc_collect_full(t, GC_METADATA);
     return true;
 }

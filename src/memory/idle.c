@@ -44,7 +44,7 @@ static size_t kept_bytes(void) { return flags_given.InitialHeapSize ? flags.Init
 
 /* What is resident, but for the part of the heap that -Xms keeps. Where /proc is hidden, only the heap is known. */
 static size_t held_bytes(void) {
-    size_t in_heap = LOAD_RELAXED(heap.resident_regions) * REGION_BYTES;
+    size_t in_heap = LOAD_HINT(heap.resident_regions) * REGION_BYTES;
     size_t resident = process_memory().anonymous_bytes ?: in_heap;
     return resident - MIN(MIN(in_heap, kept_bytes()), resident);
 }
@@ -53,8 +53,7 @@ MAY_GC static Activity measure_activity(Thread *t) {
     threads_hold(t);
     Activity activity = {.allocated_bytes = threads_allocated_bytes()};
     for (const Thread *thread = threads; thread; thread = thread->next)
-        if (LOAD_RELAXED(thread->object))
-            activity.run_nanos += processor_nanos_of_thread(LOAD_RELAXED(thread->native_id));
+        if (LOAD_HINT(thread->object)) activity.run_nanos += processor_nanos_of_thread(LOAD_HINT(thread->native_id));
     threads_release();
     return activity;
 }
@@ -79,7 +78,7 @@ MAY_GC static void collect_concurrently(Thread *t) {
 /* Only compaction gives back the holes that a sweep leaves between live objects. */
 static bool should_compact(void) {
     if (!collector_is_concurrent()) return true;
-    size_t used = LOAD_RELAXED(heap.used[POOL_OLD]), dead = collector->sweeper->reclaimable_bytes();
+    size_t used = LOAD_HINT(heap.used[POOL_OLD]), dead = collector->sweeper->reclaimable_bytes();
     return used <= CHEAPLY_COMPACTED_BYTES + dead || (!collector->sweeper->wants_pause && dead > used / 4);
 }
 

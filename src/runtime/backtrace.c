@@ -190,9 +190,9 @@ void trace_entry_place(TraceEntry entry, char text[PLACE_BYTES]) {
 
 static Object *loader_name(const Loader *loader) {
     static uint32_t offset; /* A subclass may have a field of the same name. */
-    if (!LOAD_RELAXED(offset)) STORE_RELAXED(offset, bound_field(known.ClassLoader, ClassLoader_name)->offset);
+    if (!LOAD_WHOLE(offset)) STORE_WHOLE(offset, bound_field(known.ClassLoader, ClassLoader_name)->offset);
     const Object *object = TRY(loader_object(loader));
-    return object_load_ref(object, LOAD_RELAXED(offset));
+    return object_load_ref(object, LOAD_WHOLE(offset));
 }
 
 MAY_THROW static Object *class_name_string(Thread *t, const Class *type) {

@@ -135,8 +135,8 @@ MAY_GC static Object *error_try_new(Thread *t, const Class *type, const char *me
 }
 
 static bool throw_spare_error(Thread *t) {
-    uint32_t index = LOAD_RELAXED(spares_taken);
-    if (index < SPARE_ERRORS) index = __atomic_fetch_add(&spares_taken, 1, __ATOMIC_RELAXED);
+    uint32_t index = LOAD_WHOLE(spares_taken);
+    if (index < SPARE_ERRORS) index = __atomic_fetch_add(&spares_taken, 1, RELAXED_WHOLE);
     if (index >= SPARE_ERRORS) return throw_object(t, root_get(last_error));
     Object *error = root_get(spare_errors[index]);
     root_remove(&permanent_roots, spare_errors[index]);
@@ -157,7 +157,7 @@ MAY_GC_ON_FAILURE static bool throw_without_java(Thread *t, const Class *type, c
     if (handle_get(error)) backtrace_fill_in(t, handle_get(error));
     if (!handle_get(error) ||
         (type == out_of_memory_class && !object_load_ref(handle_get(error), offsets.Throwable_backtrace) &&
-         LOAD_RELAXED(spares_taken) < SPARE_ERRORS))
+         LOAD_WHOLE(spares_taken) < SPARE_ERRORS))
         throw_spare_error(t);
     else
         throw_object(t, handle_get(error));

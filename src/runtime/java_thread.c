@@ -77,14 +77,14 @@ void java_thread_reset_stall_times(Thread *t) {
 /* Atomic, because a notifying thread sets the status of the one that it notifies. */
 static NOINLINE void end_stall(Thread *t) {
     int64_t now = os_nanos();
-    StallTimes stall = current_stall(t, __atomic_exchange_n(&t->status_since, now, __ATOMIC_RELAXED), now);
-    __atomic_add_fetch(&t->blocked_nanos, stall.blocked_nanos, __ATOMIC_RELAXED);
-    __atomic_add_fetch(&t->waited_nanos, stall.waited_nanos, __ATOMIC_RELAXED);
+    StallTimes stall = current_stall(t, __atomic_exchange_n(&t->status_since, now, RELAXED_COUNT), now);
+    __atomic_add_fetch(&t->blocked_nanos, stall.blocked_nanos, RELAXED_COUNT);
+    __atomic_add_fetch(&t->waited_nanos, stall.waited_nanos, RELAXED_COUNT);
 }
 
 void java_thread_set_status(Thread *t, ThreadStatus status) {
     if (!t->object) return;
-    if (UNLIKELY(LOAD_RELAXED(java_threads_time_stalls))) end_stall(t);
+    if (UNLIKELY(LOAD_HINT(java_threads_time_stalls))) end_stall(t);
     Object *state = state_of(java_thread_object(t));
     if (state) STORE_RELEASE(BOUND_FIELD(state, int32_t, Thread_threadStatus), status);
 }
@@ -237,7 +237,7 @@ void java_thread_stop(Thread *t, Handle thread, Handle exception) {
 void java_thread_set_suspended(Thread *t, Handle thread, bool is_suspended) {
     safepoint_begin(t);
     Thread *target = java_thread_record(handle_get(thread));
-    if (target) STORE_RELAXED(target->is_suspended, is_suspended);
+    if (target) STORE_ORDERED_BY(safepoint_end, target->is_suspended, is_suspended);
     if (target && is_suspended && target->blocked_on) monitor_wake_entrants(t, ref_decode(target->blocked_on));
     safepoint_end(t);
     safepoint_poll(t);

@@ -14,9 +14,8 @@ static int32_t atomic_locks = FEWEST_ATOMIC_LOCKS; /* Between two tries of one t
 static int64_t began_nanos;
 
 static void adapt(bool was_worthwhile) {
-    int32_t count = LOAD_RELAXED(atomic_locks);
-    STORE_RELAXED(atomic_locks,
-                  was_worthwhile ? MAX(count / 2, FEWEST_ATOMIC_LOCKS) : MIN(count * 2, MOST_ATOMIC_LOCKS));
+    int32_t count = LOAD_HINT(atomic_locks);
+    STORE_HINT(atomic_locks, was_worthwhile ? MAX(count / 2, FEWEST_ATOMIC_LOCKS) : MIN(count * 2, MOST_ATOMIC_LOCKS));
 }
 
 /* At a safepoint. `locker` may be NULL. */
@@ -42,7 +41,7 @@ void lone_locking_end(Thread *t) {
 MAY_GC static bool runs_alone(Thread *t) {
     threads_hold(t);
     const Thread *other = threads;
-    while (other && (other == t || !LOAD_RELAXED(other->object) || LOAD_RELAXED(other->state) != THREAD_RUNNING))
+    while (other && (other == t || !LOAD_HINT(other->object) || LOAD_HINT(other->state) != THREAD_RUNNING))
         other = other->next;
     threads_release();
     return !other;
@@ -61,5 +60,5 @@ void lone_locking_consider(Thread *t) {
     if (t->has_counted_locks && !has_lone_locker) try_to_begin(t);
     bool may_count = may_try_lock(t) && !flags.StressContinuations;
     t->has_counted_locks = may_count;
-    t->atomic_locks_left = may_count ? LOAD_RELAXED(atomic_locks) : 0;
+    t->atomic_locks_left = may_count ? LOAD_HINT(atomic_locks) : 0;
 }

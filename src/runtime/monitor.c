@@ -123,7 +123,7 @@ static Queue *ensure_queue(Bucket *bucket, const Object *object) {
     if (*link) return *link;
     *link = os_allocate(sizeof(Queue));
     (*link)->hash = object->hash;
-    STORE_RELAXED(bucket->queue_count, bucket->queue_count + 1);
+    STORE_ORDERED_BY(bucket->lock, bucket->queue_count, bucket->queue_count + 1);
     return *link;
 }
 
@@ -132,7 +132,7 @@ static void drop_if_empty(Bucket *bucket, Queue **link) {
     if (any_waiter(queue)) return;
     *link = queue->next;
     os_free(queue);
-    STORE_RELAXED(bucket->queue_count, bucket->queue_count - 1);
+    STORE_ORDERED_BY(bucket->lock, bucket->queue_count, bucket->queue_count - 1);
 }
 
 static Waiter **entry_ring(Queue *queue, const Waiter *waiter) {
@@ -140,7 +140,7 @@ static Waiter **entry_ring(Queue *queue, const Waiter *waiter) {
 }
 
 static ALWAYS_INLINE bool try_lock(Object *object) {
-    uint32_t header = LOAD_RELAXED(object->header);
+    uint32_t header = LOAD_GUESS(object->header);
     return !(header & HEADER_LOCKED) && COMPARE_AND_SET(object->header, header, header | HEADER_LOCKED);
 }
 
@@ -164,11 +164,11 @@ static bool spin_for(Thread *t, Object *object) {
 static bool queue_to_enter(Thread *t, Object *object, Waiter *waiter, bool at_front) {
     Bucket *bucket = bucket_of(t, object);
     LOCK_SCOPE(&bucket->lock);
-    uint32_t header = LOAD_RELAXED(object->header);
+    uint32_t header = LOAD_GUESS(object->header);
     if (!(header & HEADER_LOCKED) || !COMPARE_AND_SET(object->header, header, header | HEADER_CONTENDED)) return false;
     waiter->state = ENTERING;
     ring_add(entry_ring(ensure_queue(bucket, object), waiter), waiter, at_front);
-    if (!waiter->thread) STORE_RELAXED(bucket->is_in_doubt, true);
+    if (!waiter->thread) STORE_ORDERED_BY(virtual_threads_ask_for_recheck, bucket->is_in_doubt, true);
     return true;
 }
 
@@ -256,7 +256,7 @@ typedef VECTOR(Object *) Objects;
 static void find_unwatched(Bucket *bucket, Objects *objects) {
     LOCK_SCOPE(&bucket->lock);
     bucket->was_in_doubt = bucket->is_in_doubt;
-    STORE_RELAXED(bucket->is_in_doubt, false);
+    STORE_ORDERED_BY(bucket->lock, bucket->is_in_doubt, false);
     for (uint32_t i = 0; i <= bucket->chain_mask; i++)
         for (const Queue *queue = chain_of(bucket, 0)[i]; queue; queue = queue->next)
             if (queue->entering_unmounted && !is_contended(monitor_awaited(queue->entering_unmounted)))
@@ -267,7 +267,8 @@ int64_t monitors_recheck(Thread *t) {
     Objects objects = {0};
     bool has_doubts = false;
     for (Bucket *bucket = buckets; bucket < buckets + BUCKET_COUNT; bucket++) {
-        if (LOAD_RELAXED(bucket->is_in_doubt) || bucket->was_in_doubt) find_unwatched(bucket, &objects);
+        if (LOAD_ORDERED_BY(virtual_threads_take_unblocked, bucket->is_in_doubt) || bucket->was_in_doubt)
+            find_unwatched(bucket, &objects);
         has_doubts |= bucket->was_in_doubt;
     }
     for (uint32_t i = 0; i < objects.count; i++) clear_and_wake(t, objects.items[i], 0);
@@ -288,13 +289,13 @@ void monitor_wake_entrants(Thread *t, Object *object) {
 }
 
 static ALWAYS_INLINE void unlock(Thread *t, Object *object) {
-    uint32_t header = LOAD_RELAXED(object->header) & ~HEADER_CONTENDED;
+    uint32_t header = LOAD_GUESS(object->header) & ~HEADER_CONTENDED;
     if (UNLIKELY(!arch_lone_swap(&object->header, header, header & ~HEADER_LOCKED)))
         clear_and_wake(t, object, HEADER_LOCKED | HEADER_CONTENDED);
 }
 
 static HeldLock *newest_entry(const Thread *t, const Object *object) {
-    if (!(LOAD_RELAXED(object->header) & HEADER_LOCKED)) return NULL;
+    if (!(LOAD_WHOLE(object->header) & HEADER_LOCKED)) return NULL;
     for (HeldLock *held = t->locks_top; held-- > t->locks + t->carrier_locks;)
         if (held->object == ref_encode(object)) return held;
     return NULL;
@@ -311,7 +312,7 @@ static NOINLINE void index_lock_stack(Thread *t) {
 }
 
 bool monitor_is_held(Thread *t, const Object *object) {
-    if (!(LOAD_RELAXED(object->header) & HEADER_LOCKED)) return false;
+    if (!(LOAD_WHOLE(object->header) & HEADER_LOCKED)) return false;
     ptrdiff_t count = t->locks_top - t->locks;
     if (LIKELY(count <= MOST_ENTRIES_SEARCHED)) return newest_entry(t, object) != NULL;
     index_lock_stack(t);
@@ -456,9 +457,9 @@ void monitor_wait_uninterruptibly(Thread *t, Object *object) { await_notificatio
 /* A notified thread sleeps on, queued to enter, until the owner unlocks. */
 bool monitor_notify(Thread *t, Object *object, bool all) {
     if (!monitor_is_held(t, object)) return throw_not_owner(t);
-    if (!LOAD_RELAXED(object->hash)) return true; /* Waiting would have given it one. */
+    if (!LOAD_WHOLE(object->hash)) return true; /* Waiting would have given it one. */
     Bucket *bucket = bucket_of(t, object);
-    if (!LOAD_RELAXED(bucket->queue_count)) return true;
+    if (!LOAD_ORDERED_BY(try_lock, bucket->queue_count)) return true;
 
     LOCK_SCOPE(&bucket->lock);
     Queue **link = find_queue(bucket, object), *queue = *link;

@@ -170,8 +170,8 @@ static uint32_t first_hash(Thread *t, const Object *object) {
 }
 
 int32_t object_identity_hash(Thread *t, Object *object) {
-    if (!LOAD_RELAXED(object->hash)) COMPARE_AND_SET(object->hash, 0, first_hash(t, object));
-    return (int32_t)LOAD_RELAXED(object->hash);
+    if (!LOAD_WHOLE(object->hash)) COMPARE_AND_SET(object->hash, 0, first_hash(t, object));
+    return (int32_t)LOAD_WHOLE(object->hash);
 }
 
 typedef struct {

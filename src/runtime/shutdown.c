@@ -50,13 +50,15 @@ static void *release_guests_late(UNUSED void *argument) {
 /* An exit handler may wait for a thread of its library, which in turn waits for the world to go on. */
 static void watch_exit(void) {
     FULL_FENCE();
-    if (!LOAD_RELAXED(is_exiting) || !LOAD_RELAXED(has_guests) || !COMPARE_AND_SET(is_watched, false, true)) return;
+    if (!LOAD_ORDERED_BY(watch_exit, is_exiting) || !LOAD_ORDERED_BY(watch_exit, has_guests) ||
+        !COMPARE_AND_SET(is_watched, false, true))
+        return;
     pthread_t watcher;
     if (pthread_create(&watcher, NULL, release_guests_late, NULL) == 0) pthread_detach(watcher);
 }
 
 void shutdown_note_guest(void) {
-    STORE_RELAXED(has_guests, true);
+    STORE_ORDERED_BY(watch_exit, has_guests, true);
     watch_exit();
 }
 
@@ -64,7 +66,7 @@ MAY_GC static void begin_exit(Thread *t) {
     if (is_forked) return;
     shutdown_stop_world(t);
     safepoint_abandon(t);
-    STORE_RELAXED(is_exiting, true);
+    STORE_ORDERED_BY(watch_exit, is_exiting, true);
     watch_exit();
 }
 

@@ -36,7 +36,7 @@ void signal_chain_install(const int *numbers, size_t count, SignalHandler handle
 
 bool signal_chain_notice_replacement(int number) {
     TRY(!libjsig_action && !flags.AllowUserSignalHandlers);
-    SignalHandler own = LOAD_RELAXED(installed[number]);
+    SignalHandler own = LOAD_GUESS(installed[number]);
     struct sigaction current;
     return own && sigaction(number, NULL, &current) == 0 && current.sa_sigaction != own &&
            COMPARE_AND_SET(installed[number], own, NULL);

@@ -13,8 +13,8 @@
 #define BYTES_PER_STACK_BYTE 16 /* More than a dump takes, as a rule. */
 
 static size_t guess_bytes(const Thread *thread, UNUSED bool with_monitors) {
-    size_t unused = MIN(LOAD_RELAXED(thread->stack_granted) - thread->stack_limit, thread->stack_bytes);
-    const Slot *side = MAX(LOAD_RELAXED(thread->side_stack_granted), thread->side_stack);
+    size_t unused = MIN(LOAD_HINT(thread->stack_granted) - thread->stack_limit, thread->stack_bytes);
+    const Slot *side = MAX(LOAD_HINT(thread->side_stack_granted), thread->side_stack);
     return (thread->stack_bytes - unused + (size_t)(side - thread->side_stack) * sizeof(Slot)) * BYTES_PER_STACK_BYTE;
 }
 

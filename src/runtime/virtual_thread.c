@@ -71,7 +71,7 @@ bool virtual_thread_carries_monitors(const Thread *t) {
 }
 
 bool virtual_thread_can_unmount(const Thread *t) {
-    return virtual_thread_carries_monitors(t) && LOAD_RELAXED(*state_of(ref_decode(t->current))) == RUNNING;
+    return virtual_thread_carries_monitors(t) && LOAD_WHOLE(*state_of(ref_decode(t->current))) == RUNNING;
 }
 
 void virtual_thread_set_blocking(Object *thread) { set_state(thread, BLOCKING); }
@@ -101,14 +101,14 @@ void virtual_thread_unblock(Object *thread) {
     if (!__sync_bool_compare_and_swap(&BOUND_FIELD(thread, bool, VirtualThread_onWaitingList), false, true)) return;
     lock_acquire(&unblocked.lock);
     object_store_ref(thread, bound_offset(thread, VirtualThread_next), replace_first(thread));
-    Thread *taker = LOAD_RELAXED(unblocked.taker);
+    Thread *taker = LOAD_ORDERED_BY(unblocked.lock, unblocked.taker);
     lock_release(&unblocked.lock);
     if (taker) thread_signal(taker, SIGNAL_MONITOR);
 }
 
 void virtual_threads_ask_for_recheck(void) {
     FULL_FENCE(); /* The taker clears the request before it looks at the monitors. */
-    if (LOAD_RELAXED(unblocked.wants_recheck)) return;
+    if (LOAD_ORDERED_BY(virtual_threads_take_unblocked, unblocked.wants_recheck)) return;
     __atomic_store_n(&unblocked.wants_recheck, true, __ATOMIC_SEQ_CST);
     Thread *taker = __atomic_load_n(&unblocked.taker, __ATOMIC_SEQ_CST);
     if (taker) thread_signal(taker, SIGNAL_MONITOR);

@@ -13,8 +13,8 @@ static uint32_t calls;
 static bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
 
 bool remote_fence_is_due(uint32_t new_calls) {
-    if (LOAD_RELAXED(calls) >= CALLS_TO_REGISTER) return false;
-    uint32_t before = __atomic_fetch_add(&calls, new_calls, __ATOMIC_RELAXED);
+    if (LOAD_HINT(calls) >= CALLS_TO_REGISTER) return false;
+    uint32_t before = __atomic_fetch_add(&calls, new_calls, RELAXED_COUNT);
     return before < CALLS_TO_REGISTER && before + new_calls >= CALLS_TO_REGISTER;
 }
 
@@ -26,6 +26,6 @@ void remote_fence_register(void) {
 /* If this reads false, the limit was stored before any stub could read true, and so that stub sees the limit. */
 void remote_fence(void) {
     FULL_FENCE();
-    while (LOAD_RELAXED(fences_are_remote) && !membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
+    while (LOAD_ORDERED_BY(remote_fence, fences_are_remote) && !membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
         if (errno != ENOMEM) fatal("the kernel has stopped allowing membarrier (error %d)", errno);
 }

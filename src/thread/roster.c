@@ -41,7 +41,7 @@ static void keep_root(UNUSED RefVisitor *self, Ref *slot) { barrier_keep_alive(*
 
 /* A class that has no mirror yet is held by its definition. */
 static void keep_class(Class *type) {
-    if (type->mirror) barrier_keep_alive(LOAD_RELAXED(*type->mirror));
+    if (type->mirror) barrier_keep_alive(LOAD_REF(*type->mirror));
 }
 
 static void wake(Thread *t) {

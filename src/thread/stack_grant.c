@@ -44,8 +44,8 @@ size_t stacks_bytes_to_grant(const Thread *t, StackDepth depth) {
 
 /* If a safepoint is asked for, its end copies the new grant. */
 static void set_native_grant(Thread *t, uintptr_t grant) {
-    STORE_RELAXED(t->stack_granted, grant);
-    uintptr_t old = LOAD_RELAXED(t->poll_limit);
+    STORE_ORDERED_BY(safe_region_enter, t->stack_granted, grant);
+    uintptr_t old = LOAD_GUESS(t->poll_limit);
     if (old != POLL_REQUESTED) COMPARE_AND_SET(t->poll_limit, old, grant);
 }
 

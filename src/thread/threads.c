@@ -63,7 +63,7 @@ static size_t mapping_bytes(size_t stack_bytes) { return stack_bytes + SIDE_STAC
 
 static uint32_t next_hash_seed(void) {
     static uint32_t count;
-    return __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) * 0x9e3779b9u | 1;
+    return __atomic_add_fetch(&count, 1, RELAXED_COUNT) * 0x9e3779b9u | 1;
 }
 
 MAY_GC static void change_list(void (*change)(Thread *), Thread *thread) {
@@ -171,7 +171,7 @@ size_t threads_allocated_bytes(void) {
 
 void thread_detach(Thread *t) {
     tlab_retire(t);
-    __atomic_add_fetch(&allocated_by_ended, thread_allocated_bytes(t), __ATOMIC_RELAXED);
+    __atomic_add_fetch(&allocated_by_ended, thread_allocated_bytes(t), RELAXED_COUNT);
     t->allocated_bytes = 0;
     safe_region_enter(t);
     if (((Record *)t)->has_signal_stack) sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);

@@ -3,7 +3,7 @@
  * possible, and the assertion fails.
  *
  * As on AArch64, a store becomes visible to all other threads at once, and a thread's steps may run in any order that
- * `holds_back` allows. It allows more than the processor does: a branch orders nothing. */
+ * `holds_back` allows. It allows more than the processor does: a dependency counts only if its step declares it. */
 
 #define MOST_STEPS 12
 
@@ -17,7 +17,8 @@
 #define ACQUIRE 1
 #define RELEASE 2
 #define SEQ_CST 3
-#define DEPENDENT 4 /* Its address comes from the step before it. */
+#define DEPENDENT 4 /* Its address comes from the load before it. For a store, a value or a branch will do too. */
+#define STORES 5    /* A fence that orders only stores. */
 
 #define FINALLY 0 /* The thread that looks once all others have ended. */
 
@@ -36,6 +37,8 @@ bool is_done[MOST_STEPS], can_run;
     (is_full_fence(a) || is_full_fence(b) || acquires(a) || releases(b) ||    \
      (kind[a] == LOAD && is_fence(b, ACQUIRE)) ||                             \
      (is_fence(a, RELEASE) && kind[b] == STORE) ||                            \
+     (kind[a] == STORE && is_fence(b, STORES)) ||                             \
+     (is_fence(a, STORES) && kind[b] == STORE) ||                             \
      (order[a] == SEQ_CST && order[b] == SEQ_CST) ||                          \
      (order[b] == DEPENDENT && b == a + 1) ||                                 \
      (is_access(a) && is_access(b) && place[a] == place[b]))

@@ -1,8 +1,9 @@
-"""Reads protocols.txt, and finds the code that it quotes. See docs/memory-order.md."""
+"""Reads the protocols in this folder, and finds the code that they quote. See docs/memory-order.md."""
 
 import re
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -10,32 +11,49 @@ SOURCES = HERE.parents[1] / "src"
 
 # These are numbered as in machine.pml.
 Kind = IntEnum("Kind", ["LOAD", "STORE", "FENCE", "MEMBARRIER"], start=0)
-Order = IntEnum("Order", ["RELAXED", "ACQUIRE", "RELEASE", "SEQ_CST", "DEPENDENT"], start=0)
+Order = IntEnum("Order", ["RELAXED", "ACQUIRE", "RELEASE", "SEQ_CST", "DEPENDENT", "STORES"], start=0)
 FINALLY = 0
 MOST_STEPS = 12
 
 
-def read_code(path: Path) -> str:
+# How C and the emitters spell each order, strongest first, and the kinds of step that can have it.
+SPELLINGS = [
+    (Order.SEQ_CST, r"SEQ_CST|FULL_FENCE|COMPARE_AND_SET|MEMBARRIER", list(Kind)),
+    (Order.SEQ_CST, r"FENCE_FULL|DMB_ALL|a64_load_acquire|a64_store_release|a64_atomic", list(Kind)),
+    (Order.ACQUIRE, r"ACQUIRE|ACQ_REL|asm_acquire", [Kind.LOAD, Kind.FENCE]),
+    (Order.RELEASE, r"RELEASE|ACQ_REL", [Kind.STORE, Kind.FENCE]),
+    (Order.STORES, r"FENCE_PUBLISH|asm_publish|dmb ishst", [Kind.FENCE]),
+]
+
+
+@cache
+def read_code(file: str) -> str:
     """The file's text with its comments blanked, so that positions stay as they are."""
-    return re.sub(r"/\*.*?\*/", lambda comment: re.sub(r".", " ", comment[0]), path.read_text(), flags=re.S)
+    text = (SOURCES / file).read_text()
+    return re.sub(r"/\*.*?\*/", lambda comment: re.sub(r".", " ", comment[0]), text, flags=re.S)
+
+
+@cache
+def definitions(code: str, name: str) -> list[tuple[int, int]]:
+    """Where each starts and ends. It reaches to the next line that is not indented."""
+    head = rf"^(?=\S)(?:{name}:|[^{{\n]*\b{name}\b(?![^{{\n]*;$)).*\n"
+    body = r"(?:(?:(?: |#if|#else|#endif).*)?\n)*"
+    return [match.span() for match in re.finditer(head + body, code, re.M)]
 
 
 @dataclass(frozen=True)
 class Quote:
     file: str
-    function: str  # Or a macro, or a label of the interpreter.
+    function: str  # Or a macro, a table, or a label of the interpreter.
     text: str
 
-    def find(self, after: int = 0) -> int:
-        """Where it starts in the file. A definition reaches to the next line that is not indented."""
-        code = read_code(SOURCES / self.file)
-        head = rf"^(?=\S)(?:{self.function}:|[^{{\n]*\b{self.function}\b(?![^{{\n]*;$)).*\n"
-        body = r"(?:(?:(?: |#if|#else|#endif).*)?\n)*"
+    def find(self, code: str, after: int = 0) -> range:
+        """Where it is in `code`, which is its file's."""
         words = re.compile(r"[\s\\]+".join(map(re.escape, self.text.split())))
-        for definition in re.finditer(head + body, code, re.M):
-            if match := words.search(code, max(definition.start(), after), definition.end()):
-                return match.start()
-        raise LookupError(f"{self.function} in {self.file} lacks `{self.text}` at this step: update protocols.txt")
+        for start, end in definitions(code, self.function):
+            if match := words.search(code, max(start, after), end):
+                return range(*match.span())
+        raise LookupError(f"{self.function} in {self.file} lacks `{self.text}` at this step: update tests/orders")
 
 
 @dataclass
@@ -56,13 +74,8 @@ class Step:
             return Order.DEPENDENT
         if "unordered" in self.words:
             return Order.RELAXED
-        if re.search(r"SEQ_CST|FULL_FENCE|COMPARE_AND_SET|MEMBARRIER", code):
-            return Order.SEQ_CST
-        if self.kind != Kind.STORE and re.search(r"ACQUIRE|ACQ_REL|asm_acquire", code):
-            return Order.ACQUIRE
-        if self.kind != Kind.LOAD and re.search(r"RELEASE|ACQ_REL", code):
-            return Order.RELEASE
-        return Order.RELAXED
+        spelled = (order for order, words, kinds in SPELLINGS if self.kind in kinds and re.search(words, code))
+        return next(spelled, Order.RELAXED)
 
 
 @dataclass
@@ -84,25 +97,37 @@ class Protocol:
             rows.append(f"{step.thread} {kind:d} {order:d} {place} {value}\n")
         return "".join(rows)
 
+    def locate(self, file: str, code: str) -> list[range]:
+        """Where its quotes of that file are. Those of one thread and function must be in the code's order."""
+        found = []
+        next_start: dict[tuple[int, str], int] = {}
+        for step in self.steps:
+            for quote in step.quotes:
+                if quote.file == file:
+                    found.append(quote.find(code, next_start.get((step.thread, quote.function), 0)))
+                    next_start[step.thread, quote.function] = found[-1].start + 1
+        return found
 
-def read_protocols() -> tuple[list[Protocol], list[Quote]]:
-    """The protocols, and the fences that have none."""
+    @property
+    def files(self) -> set[str]:
+        return {quote.file for step in self.steps for quote in step.quotes}
+
+
+def read_protocols(path: Path) -> list[Protocol]:
     protocols: list[Protocol] = []
-    unmodelled: list[Quote] = []
-    thread, quotes = 0, unmodelled
-    for line in (HERE / "protocols.txt").read_text().splitlines():
+    thread = 0
+    for line in path.read_text().splitlines():
         if not line or line.startswith("#"):
             continue
         if line.startswith(" " * 6):
             where, text = line.split(": ", 1)
             file, function = where.split()
-            quotes.append(Quote(file, function, text))
+            protocols[-1].steps[-1].quotes.append(Quote(file, function, text))
         elif line.startswith(" " * 4):
             protocols[-1].steps.append(Step(thread, line.split()))
-            quotes = protocols[-1].steps[-1].quotes
         elif line.startswith(" "):
             thread = FINALLY if line.strip() == "finally" else thread + 1
         else:
             protocols.append(Protocol(line))
             thread = 0
-    return protocols, unmodelled
+    return protocols

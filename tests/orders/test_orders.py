@@ -1,13 +1,14 @@
-"""The protocols of the C code hold on a processor that reorders, and need each order that they have."""
+"""The protocols of the VM hold on a processor that reorders, and need each order that they have."""
 
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from protocols import HERE, SOURCES, Order, Protocol, Quote, read_code, read_protocols
+from protocols import HERE, SOURCES, SPELLINGS, Order, Protocol, Quote, read_code, read_protocols
 
-PROTOCOLS, UNMODELLED = read_protocols()
+PROTOCOLS = [protocol for path in sorted(HERE.glob("*.txt")) for protocol in read_protocols(path)]
+FILES = sorted(str(path.relative_to(SOURCES)) for path in SOURCES.rglob("*.[chS]"))
 each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS, ids=[protocol.title for protocol in PROTOCOLS])
 
 
@@ -28,21 +29,9 @@ def can_go_wrong(verifier: Path, table: str) -> bool:
     return False
 
 
-def locate(protocol: Protocol) -> set[tuple[str, int]]:
-    """Where the quotes are. Those that one thread has from one function must be in the code's order."""
-    latest: dict[tuple[int, str, str], int] = {}
-    found = set()
-    for step in protocol.steps:
-        for quote in step.quotes:
-            key = (step.thread, quote.file, quote.function)
-            latest[key] = quote.find(latest.get(key, -1) + 1)
-            found.add((quote.file, latest[key]))
-    return found
-
-
 @each_protocol
 def test_the_code_is_as_quoted(protocol: Protocol) -> None:
-    assert locate(protocol)
+    assert [protocol.locate(file, read_code(file)) for file in protocol.files]
 
 
 @each_protocol
@@ -57,27 +46,47 @@ def test_it_fails_without_any_one_order(protocol: Protocol, verifier: Path) -> N
     assert [step for step in ordered if not can_go_wrong(verifier, protocol.table(without=step))] == []
 
 
-def test_every_fence_is_accounted_for() -> None:
-    quoted = {(quote.file, quote.find()) for quote in UNMODELLED}.union(*map(locate, PROTOCOLS))
-    fence = re.compile(
-        r"^#define (?:FULL|WEAK_MEMORY)_FENCE.*|((?:FULL|WEAK_MEMORY)_FENCE|__atomic_thread_fence)\(", re.M
-    )
-    missing = []
-    for path in sorted(SOURCES.rglob("*.[ch]")):
-        file, code = str(path.relative_to(SOURCES)), read_code(path)
-        starts = [match.start() for match in fence.finditer(code) if match[1]]
-        missing += [(file, code.count("\n", 0, start) + 1) for start in starts if (file, start) not in quoted]
-    assert missing == []
+# Each use of these needs a protocol: the fences of C, and the lines that emit an order for AArch64.
+FENCE = re.compile(
+    r"(?<!void )(?<!#define )\b(?:FULL_FENCE|WEAK_MEMORY_\w+|__atomic_thread_fence|remote_fence|arch_code_written"
+    r"|asm_(?:acquire|publish|store_release|store_fenced)|a64_(?:fence|load_acquire|store_release|atomic))(?=\()"
+    r"|\bdmb\b|(?<=add_fence\(b, )FENCE_(?!COMPILER)|(?<=fence, )FENCE_(?!PAUSE)"
+)
+ANY_ORDER = re.compile("|".join(words for _, words, _ in SPELLINGS))
+
+
+def is_noticed(file: str, code: str, protocols: list[Protocol]) -> bool:
+    try:
+        for protocol in protocols:
+            protocol.locate(file, code)
+    except LookupError:
+        return True
+    return False
+
+
+def test_taking_out_any_one_fence_or_quoted_order_is_noticed() -> None:
+    unnoticed, count = [], 0
+    for file in set(FILES) - {"base/base.h", "base/weak_memory.h"}:
+        code, protocols = read_code(file), [protocol for protocol in PROTOCOLS if file in protocol.files]
+        quoted = [span for protocol in protocols for span in protocol.locate(file, code)]
+        starts = {match.start() for match in FENCE.finditer(code)}
+        starts |= {match.start() for span in quoted for match in ANY_ORDER.finditer(code, span.start, span.stop)}
+        count += len(starts)
+        for start in starts:
+            if not is_noticed(file, code[:start] + "?" + code[start + 1 :], protocols):
+                unnoticed.append((file, code.count("\n", 0, start) + 1))
+    assert count > 200
+    assert sorted(unnoticed) == []
 
 
 @pytest.mark.parametrize(
     "quote",
     [
-        Quote("model/quick.h", "quick_rewrite", "STORE_RELAXED("),
+        Quote("model/quick.h", "quick_rewrite", "STORE_WHOLE("),
         Quote("model/quick.h", "quick_set_operand", "STORE_RELEASE("),  # The next function has it.
         Quote("thread/safepoint.c", "safepoint_begin", "Pairs with"),  # A comment has it.
     ],
 )
 def test_a_false_quote_is_noticed(quote: Quote) -> None:
     with pytest.raises(LookupError):
-        quote.find()
+        quote.find(read_code(quote.file))

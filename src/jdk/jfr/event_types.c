@@ -81,7 +81,8 @@ static Search find_event_classes(Thread *t, Arena *scratch) {
 void event_types_start(Thread *t) {
     HANDLE_SCOPE(t);
     SCRATCH_ARENA(scratch);
-    __atomic_store_n(&hooks.initializing_event, register_if_wanted, __ATOMIC_SEQ_CST);
+    STORE_RELEASE(hooks.initializing_event, register_if_wanted);
+    FULL_FENCE(); /* A class that is being initialized sees the hook, or is found. */
     Search found = find_event_classes(t, &scratch);
     LOCK_SCOPE(&recorder_lock);
     for (uint32_t i = 0; i < found.classes.count; i++) table_put(&overdue, found.classes.items[i], &overdue);

@@ -156,21 +156,25 @@ MAY_GC static NOINLINE void tell_agents(JNIEnv *env, jobject holder, jfieldID id
 }
 
 #define NOTE_USE(...) \
-    (LIKELY(!LOAD_RELAXED(jvmti_watched_fields)) ? (void)0 : tell_agents(env, holder, id, __VA_ARGS__))
+    (LIKELY(!LOAD_RECHECKED_BY(jvmti_lock, jvmti_watched_fields)) ? (void)0 : tell_agents(env, holder, id, __VA_ARGS__))
 
-/* A volatile field is released here, and acquired on the way back to Java. */
+static bool is_volatile(jfieldID id) { return jni_field(id)->access & ACC_VOLATILE; }
+
 #define PRIMITIVE_FIELD(name, CType, letter, address)                                    \
     CType jni_Get##name##Field(JNIEnv *env, jobject holder, jfieldID id) {               \
         NOTE_USE(NULL, 0);                                                               \
         VM_ACCESS_ENTRY(env);                                                            \
-        return *(CType *)address(holder, id);                                            \
+        CType value = *(CType *)address(holder, id);                                     \
+        if (is_volatile(id)) WEAK_MEMORY_FENCE(__ATOMIC_ACQUIRE);                        \
+        return value;                                                                    \
     }                                                                                    \
     void jni_Set##name##Field(JNIEnv *env, jobject holder, jfieldID id, CType value) {   \
         NOTE_USE(&value, sizeof value);                                                  \
         VM_ENTRY(env);                                                                   \
         engine_loosen_final(t, jni_field(id));                                           \
-        if (jni_field(id)->access & ACC_VOLATILE) WEAK_MEMORY_FENCE(__ATOMIC_RELEASE);   \
+        if (is_volatile(id)) WEAK_MEMORY_FENCE(__ATOMIC_RELEASE);                        \
         *(CType *)address(holder, id) = letter == 'Z' ? (CType)((int)value & 1) : value; \
+        if (is_volatile(id)) FULL_FENCE();                                               \
     }
 #define PRIMITIVE_FIELDS(Type, CType, letter, member)    \
     PRIMITIVE_FIELD(Type, CType, letter, instance_field) \
@@ -187,6 +191,7 @@ MAY_GC static NOINLINE void tell_agents(JNIEnv *env, jobject holder, jfieldID id
         VM_ENTRY(env);                                                                                 \
         engine_loosen_final(t, jni_field(id));                                                         \
         heap_store(address(holder, id), ref_encode(jni_object(value)));                                \
+        if (is_volatile(id)) FULL_FENCE();                                                             \
     }
 
 JNI_PRIMITIVES(PRIMITIVE_FIELDS)

@@ -113,7 +113,7 @@ VM_EXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring name) {
     VM_ENTRY(env);
     SCOPED_SYMBOL *symbol = TRY(string_to_symbol(jni_object(name)));
     const Package *package = TRY(package_find(boot_loader, symbol));
-    const char *location = TRY(LOAD_RELAXED(package->location));
+    const char *location = TRY(LOAD_ACQUIRE(package->location));
     return jni_local(t, string_from_c(t, package->module->location ? package->module->location : location));
 }
 
@@ -124,7 +124,7 @@ VM_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
     lock_acquire(&boot_loader->lock);
     TABLE_FOR_EACH(&boot_loader->packages, entry) {
         const Package *package = entry->value;
-        if (LOAD_RELAXED(package->location) && package->name->length) VECTOR_PUSH_IN(&scratch, &names, package->name);
+        if (LOAD_WHOLE(package->location) && package->name->length) VECTOR_PUSH_IN(&scratch, &names, package->name);
     }
     lock_release(&boot_loader->lock);
     jobjectArray result = TRY(jni_local(t, array_new(t, TRY(class_array_of(t, known.String)), (int32_t)names.count)));
