@@ -42,16 +42,25 @@ def test_a_disassembler_reads_what_the_assembler_meant() -> None:
     assert [(text, meant) for text, (_, meant) in zip(found, cases, strict=True) if text != meant] == []
 
 
-ORDERING = re.compile(r"dmb \w+|(?:lda|stl|cas|swp|ldset)\w*")
+ORDERING = r"dmb \w+|(?:lda|stl|cas|swp|ldset)\w*"
 # What each method of Orders.java must have: with LSE, and else if that differs.
 ORDERS = {
     "plainLoad": [""],
     "volatileLoad": ["ldar"],
     "volatileStore": ["stlr, dmb ish"],
     "volatileDoubles": ["ldar, stlr, dmb ish"],
+    "volatileBytes": ["ldarb, stlrb, dmb ish"],
+    "volatileReferences": ["ldar, stlr, dmb ish"],
+    "volatileStatics": ["ldar, stlr, dmb ish"],
+    "twoVolatileStores": ["stlr, stlr, dmb ish"],
+    "handleLoad": ["ldar"],
+    "handleStore": ["stlr, dmb ish"],
+    "opaqueAccesses": ["ldar, stlr"],
+    "unsafeAccesses": ["ldar, stlr"],
     "acquireLoad": ["ldar"],
     "releaseStore": ["stlr"],
     "compareAndSet": ["casal", "ldaxr, stlxr"],
+    "weakCompareAndSet": ["casal", "ldaxr, stlxr"],
     "getAndAdd": ["ldaddal", "ldaxr, stlxr"],
     "getAndSet": ["swpal", "ldaxr, stlxr"],
     "acquireFence": ["dmb ishld"],
@@ -59,21 +68,38 @@ ORDERS = {
     "fullFence": ["dmb ish"],
     "publishObject": ["dmb ishst"],
     "publishArray": ["dmb ishst"],
+    "publishBox": ["dmb ishst"],
+    "publishLambda": ["dmb ishst"],
+    "cloneArray": ["dmb ishst"],
+    "cloneObject": ["dmb ishst"],
+    "Table.<init>": ["dmb ishst"],
+    "storeReference": [""],
+    "testClass": ["dmb ishld"],
     "locked": ["ldar, ldsetal, casal", "ldar, ldaxr, stlxr, ldaxr, stlxr"],
 }
 
 
-@pytest.mark.parametrize(("processor", "variant"), [("neoverse-n1", 0), ("cortex-a53", -1)])
-def test_compiled_code_has_each_order(processor: str, variant: int, tmp_path: Path) -> None:
+def matches(pattern: str, instructions: list[str]) -> str:
+    return ", ".join(match[0] for each in instructions if (match := re.match(pattern, each)))
+
+
+@pytest.mark.parametrize(
+    ("processor", "variant", "collector"), [("neoverse-n1", 0, "G1"), ("cortex-a53", -1, "RefCount")]
+)
+def test_compiled_code_has_each_order(processor: str, variant: int, collector: str, tmp_path: Path) -> None:
     run("javac", "-d", tmp_path, HERE / "Orders.java")
-    flags = ["-Xbatch", "-XX:+PerfMap", "-XX:CompileCommand=exclude,Orders::runAll"]
+    flags = ["-Xbatch", "-XX:+PerfMap", f"-XX:+Use{collector}GC", "-XX:CompileCommand=exclude,Orders::runAll"]
     lines = run(JAVA, *flags, "-cp", tmp_path, "Orders", QEMU_CPU=processor, TENURE_CACHE="off").splitlines()
     code = {words[0]: disassemble(bytes.fromhex(words[1])) for words in map(str.split, lines) if words[0] in ORDERS}
-    found = {name: ", ".join(m[0] for m in map(ORDERING.match, text) if m) for name, text in code.items()}
+    found = {name: matches(ORDERING, text) for name, text in code.items()}
     assert found == {name: variants[variant] for name, variants in ORDERS.items()}
-    # The header and the final field, then the fence, then the reference. The method's counter is at x16.
-    stores = [each.split()[0] for each in code["publishObject"] if re.match(r"stu?r w\d+, \[(?!x16)|dmb", each)]
-    assert stores == ["str", "str", "dmb", "str"]
+    stores = r"stu?r(?= w\d+, \[(?!x16))|dmb"  # The method's counter is at x16.
+    # The header and the final field, then the fence, then the reference.
+    assert matches(stores, code["publishObject"]) == "str, str, dmb, str"
+    # The final field and the element behind it, then the fence.
+    assert matches(stores, code["Table.<init>"]) == "str, str, dmb"
+    # The store waits for a branch on the barrier's byte.
+    assert re.search(r"ldrb, (cbnz|b.ne), str", matches(rf"ldrb|cbnz|b\.ne|{stores}", code["storeReference"]))
 
 
 def listing_of(*part: str) -> str:
@@ -84,6 +110,9 @@ def listing_of(*part: str) -> str:
     ("function", "ordering"),
     [
         ("arch_call", "dmb ishst"),
+        ("arch_resume_frames", "blr .*dmb ishst"),
+        ("symbol_permanent", "dmb ish "),
+        ("jni_SetIntField", "dmb ish .*str .*dmb ish "),
         ("arch_code_written", "clear_cache.*syscall"),
         ("heap_copy_refs", "dmb ish "),
         ("thread_await", "stlr .*swp4_acq_rel.*dmb ish .*dmb ishld"),  # Into a safe region, and out again.
