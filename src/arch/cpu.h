@@ -12,10 +12,10 @@
 #endif
 
 typedef struct {
-    /* Any processor may have these. f16c converts floats of 16 bits. */
-    bool vectors, crc32, crc32c, rounding, popcnt, fma, f16c;
+    /* Any processor may have these. f16c converts floats of 16 bits, and pclmul makes carry-less products. */
+    bool vectors, byte_shuffles, crc32, crc32c, rounding, popcnt, fma, f16c, aes, pclmul, sha;
     bool lse; /* Of AArch64: atomic updates in one instruction. The rest are of x86-64. */
-    bool sse4_1, sse4_2, lzcnt, bmi1, bmi2, avx2, pclmul, aes, sha;
+    bool sse4_1, lzcnt, bmi1, bmi2, avx2;
     bool avx512;       /* With its byte and word instructions, and its forms for short vectors. */
     bool avx512_vbmi2; /* And all else that Ice Lake and Zen 4 have. Earlier ones slow down for 512-bit vectors. */
     bool vaes;         /* AES and carry-less products in every lane of a wide vector. */

@@ -38,6 +38,7 @@ static void at_each_width(void (*check)(size_t bytes)) {
         cpu.avx512 &= narrowed < 1;
         cpu.avx2 &= narrowed < 2;
         for (size_t bytes = 0; bytes <= LONGEST; bytes++) check(bytes);
+        if (!cpu.avx2) break;
     }
 }
 
@@ -49,30 +50,49 @@ static void expect(const EVP_CIPHER *cipher, const uint8_t *start, bool encrypts
     EVP_CIPHER_CTX_free(context);
 }
 
-/* FIPS 197's expansion of a 128-bit key, by the instructions for it, in the JDK's layout. */
-__attribute__((target("aes,sse4.1"))) static RoundKeys round_keys(bool decrypts) {
-    typedef long long Block __attribute__((vector_size(16)));
-    static int32_t words[44];
-    uint32_t plain[44], constant = 1;
+static uint8_t byte_product(uint8_t x, uint8_t y) {
+    uint8_t product = 0;
+    for (; y; y >>= 1) {
+        if (y & 1) product ^= x;
+        x = (uint8_t)(x << 1 ^ (x & 0x80 ? 0x1b : 0));
+    }
+    return product;
+}
+
+static uint8_t substitute(uint8_t byte) {
+    uint8_t inverse = 0;
+    while (byte && byte_product(byte, inverse) != 1) inverse++;
+    uint32_t spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4;
+    return (uint8_t)(spread ^ spread >> 8 ^ 0x63);
+}
+
+/* FIPS 197's expansion of a 128-bit key, in the JDK's layout. */
+static void expand_key(int32_t *words, bool decrypts) {
+    uint8_t plain[44][4], constant = 1;
     memcpy(plain, key, BLOCK_BYTES);
     for (int i = 4; i < 44; i++) {
-        uint32_t word = plain[i - 1];
-        if (i % 4 == 0) {
-            word = (uint32_t)(__builtin_ia32_aeskeygenassist128((Block){(int64_t)((uint64_t)word << 32)}, 0)[0] >> 32) ^
-                   constant;
-            constant = constant << 1 ^ (constant & 0x80 ? 0x11b : 0);
-        }
-        plain[i] = plain[i - 4] ^ word;
+        for (int k = 0; k < 4; k++)
+            plain[i][k] = plain[i - 4][k] ^ (i % 4 ? plain[i - 1][k] : substitute(plain[i - 1][(k + 1) % 4]));
+        if (i % 4) continue;
+        plain[i][0] ^= constant;
+        constant = byte_product(constant, 2);
     }
-    for (int round = 0; round <= 10; round++) {
-        int source = !decrypts || !round ? round : 11 - round;
-        Block block;
-        memcpy(&block, plain + 4 * source, sizeof block);
-        if (decrypts && round > 1) block = __builtin_ia32_aesimc128(block);
-        for (int i = 0; i < 4; i++)
-            words[4 * round + i] = (int32_t)__builtin_bswap32((uint32_t)(block[i / 2] >> i % 2 * 32));
+    for (int i = 0; i < 44; i++) {
+        static const uint8_t mixing[2][4] = {{1}, {14, 11, 13, 9}};
+        int round = i / 4, source = !decrypts || !round ? round : 11 - round;
+        uint32_t word = 0;
+        for (int k = 0; k < 4; k++)
+            for (int j = 0; j < 4; j++)
+                word ^= (uint32_t)byte_product(plain[4 * source + i % 4][(k + j) % 4], mixing[decrypts && round > 1][j])
+                        << (24 - 8 * k);
+        words[i] = (int32_t)word;
     }
-    return (RoundKeys){words, 11};
+}
+
+static RoundKeys round_keys(bool decrypts) {
+    static int32_t words[2][44];
+    if (!words[decrypts][0]) expand_key(words[decrypts], decrypts);
+    return (RoundKeys){words[decrypts], 11};
 }
 
 static Uint128 big_endian(const uint8_t *block) {
@@ -131,6 +151,16 @@ static void check_crcs(size_t bytes) {
 }
 
 TEST(crcs_agree_with_zlib_and_their_definition) { at_each_width(check_crcs); }
+
+/* Long runs of the greatest byte come nearest to an overflow. */
+static void check_adler32(size_t bytes) {
+    if (bytes % 100 == 0) bytes *= ROOM / LONGEST;
+    uint8_t *in = message(bytes);
+    if (bytes > LONGEST) memset(in, 0xff, bytes);
+    assert_int_equal((uint32_t)leaf_adler32_at(-0xf0010, in, 0, (int32_t)bytes), adler32(0xfff0fff0, in, (uInt)bytes));
+}
+
+TEST(adler32_agrees_with_zlib) { at_each_width(check_adler32); }
 
 static void check_chacha20(size_t bytes) {
     if (bytes > 8) return;
@@ -199,6 +229,7 @@ int main(void) {
         cmocka_unit_test(aes_modes_agree_with_libcrypto),
         cmocka_unit_test(ghash_agrees_with_its_definition),
         cmocka_unit_test(crcs_agree_with_zlib_and_their_definition),
+        cmocka_unit_test(adler32_agrees_with_zlib),
         cmocka_unit_test(chacha20_agrees_with_libcrypto),
         cmocka_unit_test(poly1305_agrees_with_libcrypto),
         cmocka_unit_test(base64_agrees_with_libcrypto_and_stops_at_other_characters),

@@ -22,7 +22,7 @@ void cpu_detect(bool baseline, bool allows_avx512) {
         .avx2 = CPU_FEATURE_ACTIVE(AVX2),
         .avx512 = allows_avx512 && CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(AVX512BW) &&
                   CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(BMI2),
-        .sse4_2 = CPU_FEATURE_ACTIVE(SSE4_2),
+        .byte_shuffles = CPU_FEATURE_ACTIVE(SSE4_2),
         .pclmul = CPU_FEATURE_ACTIVE(PCLMULQDQ),
         .aes = CPU_FEATURE_ACTIVE(AES),
         .vaes = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(VAES) && CPU_FEATURE_ACTIVE(VPCLMULQDQ),

@@ -137,11 +137,16 @@ INTRINSIC(sort) {
     return call_where_diverted(b, call, &others);
 }
 
+#ifdef __x86_64__
+#define CAN_SORT cpu.avx512_vbmi2
+#else
+#define CAN_SORT cpu.vectors
+#endif
 #define QUICKSORT "java/util/DualPivotQuicksort"
 #define SORT(type, function)                                                                                \
     {                                                                                                       \
         QUICKSORT, "sort", "(L" QUICKSORT "$Sorter;[" type "III)V", sort, .leaf = function, .writes = type, \
-                                                                          .feature = &cpu.avx512_vbmi2      \
+                                                                          .feature = &CAN_SORT              \
     }
 #define ARRAYS "java/util/Arrays"
 #define SUPPORT "jdk/internal/util/ArraysSupport"
@@ -164,11 +169,9 @@ const Intrinsic array_intrinsics[] = {
     {UNSAFE, "copyMemory", "(" PLACE PLACE "J)V", raw_memory, .leaf = leaf_copy_memory},
     {UNSAFE, "copySwapMemory", "(" PLACE PLACE "JJ)V", raw_memory, .leaf = leaf_copy_swap_memory},
     {UNSAFE, "setMemory", "(" PLACE "JB)V", raw_memory, .leaf = leaf_set_memory},
-#ifdef __x86_64__
     SORT("I", leaf_sort_ints),
     SORT("J", leaf_sort_longs),
     SORT("F", leaf_sort_floats),
     SORT("D", leaf_sort_doubles),
-#endif
     {0},
 };

@@ -99,27 +99,6 @@ AVX2 int32_t avx2_hash(uint32_t *hash, const uint8_t *elements, int32_t count, c
     }
 }
 
-#define ADLER_RUN_BYTES 4096 /* After so many, the second sum is still below 2^32. */
-
-/* RFC 1950. Within a vector, a byte counts in the second sum as often as its distance from the end. */
-AVX2 size_t avx2_adler32(uint32_t *sum, uint32_t *sum_of_sums, const uint8_t *bytes, size_t count) {
-    const __m256i weights = _mm256_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                                            22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32);
-    size_t whole = count - count % VECTOR_BYTES;
-    for (size_t i = 0; i < whole;) {
-        Ints sums = {*sum}, earlier_sums = {0}, weighted = {*sum_of_sums};
-        for (size_t end = MIN(i + ADLER_RUN_BYTES, whole); i < end; i += VECTOR_BYTES) {
-            __m256i vector = load(bytes + i);
-            earlier_sums += sums;
-            sums += (Ints)_mm256_sad_epu8(vector, _mm256_setzero_si256());
-            weighted += (Ints)_mm256_madd_epi16(_mm256_maddubs_epi16(vector, weights), _mm256_set1_epi16(1));
-        }
-        *sum = total(sums) % ADLER_MODULUS;
-        *sum_of_sums = total(weighted + earlier_sums * VECTOR_BYTES) % ADLER_MODULUS;
-    }
-    return whole;
-}
-
 /* Sixteen bytes, as four sums of four: each byte has its power of 31 within its own four. */
 AVX2 static ALWAYS_INLINE __m128i hash_fours(__m128i bytes) {
     return _mm_madd_epi16(_mm_maddubs_epi16(bytes, _mm_set1_epi16(1 << 8 | 31)), _mm_set1_epi32(1 << 16 | 31 * 31));

@@ -30,6 +30,3 @@ int32_t avx2_skip_to_ends(const uint8_t *text, int32_t count, Ends ends, int shi
 int32_t avx2_hash(uint32_t *hash, const uint8_t *elements, int32_t count, char letter);
 /* That of all the bytes of a Latin-1 string, which follow a byte[]'s header. */
 int32_t avx2_short_text_hash(const uint8_t *bytes, int32_t count);
-
-#define ADLER_MODULUS 65521
-size_t avx2_adler32(uint32_t *sum, uint32_t *sum_of_sums, const uint8_t *bytes, size_t count);

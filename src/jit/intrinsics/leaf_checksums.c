@@ -1,5 +1,4 @@
 /* CRC-32, CRC-32C and Adler-32. */
-#include "jit/intrinsics/leaf_avx2.h"
 #include "jit/intrinsics/leaf_crypto.h"
 #include "jit/intrinsics/leaf_wide.h"
 
@@ -139,13 +138,13 @@ LeafResult leaf_crc32c(int32_t crc, Ref bytes, int32_t from, int32_t end) {
     return leaf_crc32c_at(crc, first, from, end);
 }
 
-#ifdef __x86_64__
 LeafResult leaf_adler32_at(int32_t adler, const uint8_t *address, int32_t from, int32_t count) {
     if (UNLIKELY(!address || count < 0)) return LEAF_DECLINES;
     if (leaf_is_long(count)) return leaf_postpone(leaf_adler32_at, "IJII", adler, (intptr_t)address, from, count);
     const uint8_t *p = address + from, *end = p + count;
     uint32_t sum = (uint16_t)adler, sum_of_sums = (uint32_t)adler >> 16;
-    for (p += avx2_adler32(&sum, &sum_of_sums, p, (size_t)count); p < end; p++) sum_of_sums += sum += *p;
+    p += short_kernels()->adler32(&sum, &sum_of_sums, p, (size_t)count);
+    for (; p < end; p++) sum_of_sums += sum += *p;
     return (int32_t)(sum_of_sums % ADLER_MODULUS << 16 | sum % ADLER_MODULUS);
 }
 
@@ -154,4 +153,3 @@ LeafResult leaf_adler32(int32_t adler, Ref bytes, int32_t from, int32_t count) {
     if (leaf_is_long(count) && first) return leaf_postpone(leaf_adler32, "ILII", adler, bytes, from, count);
     return leaf_adler32_at(adler, first, 0, count);
 }
-#endif

@@ -1,13 +1,18 @@
 /* The kernels of leaf_wide.h in 128 bits. */
 #include "jit/intrinsics/leaf_wide.h"
 
-#include <immintrin.h>
 #include <string.h>
 
-#define LANES 1
+#ifdef __x86_64__
+#include <immintrin.h>
 #define KERNEL __attribute__((target("sse4.2,aes,pclmul")))
-#define OP(name) _mm_##name
 #define AES(name) _mm_aes##name##_si128
+#else
+#include "jit/intrinsics/leaf_wide_neon.h"
+#endif
+
+#define LANES 1
+#define OP(name) _mm_##name
 #define CLMUL _mm_clmulepi64_si128
 #define SPREAD 0, 1, 2, 2
 #define GATHER 0, 1, 2, 3

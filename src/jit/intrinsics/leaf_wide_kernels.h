@@ -2,7 +2,7 @@
  *
  *   LANES, KERNEL     the width, and the attribute that allows its instructions
  *   Vector, OP(name)  the type, and the intrinsic of that name for it
- *   AES(name), CLMUL  those for a round of AES and for a carry-less product
+ *   AES(name), CLMUL  those for a round of AES, unless it HAS_OWN_AES_STEPS, and for a carry-less product
  *   SPREAD, GATHER    the shuffles of words that put 12 bytes into each lane, and take them out again
  *   broadcast, zero_bytes; and load_part and store_part, if it has instructions for them */
 #pragma once
@@ -60,17 +60,25 @@ STEP Vector round_key(RoundKeys keys, int round) {
                             IN_EACH_LANE(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12));
 }
 
+#ifndef HAS_OWN_AES_STEPS
+STEP Vector aes_start(Vector block, Vector key) { return block ^ key; }
+
+STEP Vector aes_round(Vector block, UNUSED Vector earlier_key, Vector key, bool decrypts, bool is_last) {
+    if (is_last) return decrypts ? AES(declast)(block, key) : AES(enclast)(block, key);
+    return decrypts ? AES(dec)(block, key) : AES(enc)(block, key);
+}
+#endif
+
 STEP void aes_rounds(RoundKeys keys, Vector *blocks, int count, bool decrypts) {
-    Vector key = round_key(keys, decrypts);
-    UNROLLED for (int i = 0; i < count; i++) blocks[i] ^= key;
+    Vector earlier_key = round_key(keys, decrypts);
+    UNROLLED for (int i = 0; i < count; i++) blocks[i] = aes_start(blocks[i], earlier_key);
     for (int round = 1 + decrypts; round < keys.count - !decrypts; round++) {
-        key = round_key(keys, round);
-        UNROLLED for (int i = 0; i < count; i++) blocks[i] =
-            decrypts ? AES(dec)(blocks[i], key) : AES(enc)(blocks[i], key);
+        Vector key = round_key(keys, round);
+        UNROLLED for (int i = 0; i < count; i++) blocks[i] = aes_round(blocks[i], earlier_key, key, decrypts, false);
+        earlier_key = key;
     }
-    key = round_key(keys, decrypts ? 0 : keys.count - 1);
-    UNROLLED for (int i = 0; i < count; i++) blocks[i] =
-        decrypts ? AES(declast)(blocks[i], key) : AES(enclast)(blocks[i], key);
+    Vector key = round_key(keys, decrypts ? 0 : keys.count - 1);
+    UNROLLED for (int i = 0; i < count; i++) blocks[i] = aes_round(blocks[i], earlier_key, key, decrypts, true);
 }
 
 typedef enum { ECB_ENCRYPT, ECB_DECRYPT, CBC_DECRYPT, CTR } Mode;
@@ -210,6 +218,34 @@ KERNEL static Uint128 crc_fold(const CrcFactors *factors, uint32_t crc, const ui
     }
     for (; next < end; next++) block = fold_block(block, one_block, _mm_loadu_si128(next));
     return (Uint128)block;
+}
+
+/* Adler-32 (RFC 1950). Within a vector, a byte counts in the second sum as often as its distance from the end. */
+
+#define ADLER_RUN_BYTES 4096 /* After so many, the second sum is still below 2^32. */
+
+STEP uint32_t total_of(Words words) {
+    uint32_t total = 0;
+    UNROLLED for (int i = 0; i < 4 * LANES; i++) total += words[i];
+    return total;
+}
+
+KERNEL static size_t adler32(uint32_t *sum, uint32_t *sum_of_sums, const uint8_t *in, size_t bytes) {
+    Bytes weights;
+    _Pragma("GCC unroll 64") for (int i = 0; i < VECTOR_BYTES; i++) weights[i] = (int8_t)(VECTOR_BYTES - i);
+    size_t whole = bytes - bytes % VECTOR_BYTES;
+    for (size_t done = 0; done < whole;) {
+        Words sums = {*sum}, earlier_sums = {0}, weighted = {*sum_of_sums};
+        for (size_t end = MIN(done + ADLER_RUN_BYTES, whole); done < end; done += VECTOR_BYTES) {
+            Vector vector = load(in + done);
+            earlier_sums += sums;
+            sums += (Words)OP(sad_epu8)(vector, (Vector){0});
+            weighted += (Words)OP(madd_epi16)(OP(maddubs_epi16)(vector, (Vector)weights), OP(set1_epi16)(1));
+        }
+        *sum = total_of(sums) % ADLER_MODULUS;
+        *sum_of_sums = total_of(weighted + earlier_sums * VECTOR_BYTES) % ADLER_MODULUS;
+    }
+    return whole;
 }
 
 /* ChaCha20 (RFC 8439). A lane holds a row of one block's state, so a quarter round does four columns at once. */
@@ -409,5 +445,8 @@ KERNEL static size_t base64_decode(const uint8_t *in, uint8_t *out, size_t group
     }
 }
 
-#define ALL_KERNELS \
-    { ecb_encrypt, ecb_decrypt, cbc_decrypt, ctr, ghash, crc_fold, chacha20, poly1305, base64_encode, base64_decode }
+#define ALL_KERNELS                                                                                              \
+    {                                                                                                            \
+        ecb_encrypt, ecb_decrypt, cbc_decrypt, ctr, ghash, crc_fold, adler32, chacha20, poly1305, base64_encode, \
+            base64_decode                                                                                        \
+    }
