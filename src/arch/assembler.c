@@ -13,6 +13,17 @@ void assembler_grow(Assembler *a) {
     a->bytes = bytes;
 }
 
+Operand asm_literal(Assembler *a, const void *data, uint32_t bytes) {
+    uint32_t offset = 0;
+    while (offset + bytes <= a->literals.count && memcmp(a->literals.items + offset, data, bytes) != 0) offset += bytes;
+    if (offset + bytes > a->literals.count) {
+        offset = (uint32_t)align_up(a->literals.count, bytes);
+        while (a->literals.count < offset + bytes) VECTOR_PUSH_IN(a->arena, &a->literals, 0);
+        memcpy(a->literals.items + offset, data, bytes);
+    }
+    return at(LITERALS, (int32_t)offset);
+}
+
 void assembler_copy_to(const Assembler *a, uint8_t *destination) {
     memcpy(destination, a->bytes, a->size);
     for (uint32_t i = 0; i < a->relocations.count; i++) {

@@ -98,6 +98,7 @@ void asm_move_vector(Assembler *a, int bytes, Operand to, Operand from); /* At m
 /* X_ADD to X_CMP, X_TEST and X_STORE with an immediate. */
 void asm_immediate(Assembler *a, Width width, Encoding encoding, Operand operand, int32_t value);
 void asm_shift(Assembler *a, Width width, Shift shift, Register r, int count);
+void asm_load_shifted(Assembler *a, Shift shift, Register to, Register from, int count); /* All 64 bits. */
 void asm_shift_and_test(Assembler *a, Shift shift, Register r, int count); /* CC_E holds if all 64 bits are 0. */
 void asm_set(Assembler *a, ConditionCode cc, Register r);
 
@@ -105,6 +106,8 @@ void asm_set(Assembler *a, ConditionCode cc, Register r);
 void asm_load(Assembler *a, Width width, Register r, Operand from);
 void asm_store(Assembler *a, Width width, Operand to, Register r);
 void asm_load_constant(Assembler *a, Register r, int64_t value); /* Keeps the flags. */
+/* The same for a register of either kind. It may use a literal. */
+void asm_load_bits(Assembler *a, Width width, Register r, int64_t bits);
 
 /* Memory order. The stores are of 32 bits. */
 void asm_acquire(Assembler *a); /* Earlier loads come before all later accesses. */
@@ -127,10 +130,12 @@ void asm_breakpoint(Assembler *a);
 
 void asm_bind(Assembler *a, Label *label);
 void asm_jump(Assembler *a, ConditionCode cc, Label *label);
-void asm_jump_if_zero(Assembler *a, Width width, Register r, bool is_zero, Label *label); /* May change the flags. */
 /* A forward jump of at most 127 bytes: pass its result to asm_land. */
 uint32_t asm_skip(Assembler *a, ConditionCode cc);
 void asm_land(Assembler *a, uint32_t skip);
+/* These two may change the flags. */
+void asm_jump_if_zero(Assembler *a, Width width, Operand operand, bool is_zero, Label *label);
+uint32_t asm_skip_if_zero(Assembler *a, Width width, Operand operand, bool is_zero);
 void asm_label_address(Assembler *a, Register r, Label *label);
 void asm_label_distance(Assembler *a, Label *label); /* 32 bits of data: from their own end to the label. */
 void asm_jump_to(Assembler *a, ConditionCode cc, const void *target);

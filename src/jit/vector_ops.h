@@ -53,7 +53,7 @@
     X(MASK_BITS)     /* Yields a long with a bit for each lane of the mask's register. */            \
     X(COMPARE_BITS)  /* The same for the comparison `immediate` of two vectors. */                   \
     X(MASK_OF_BITS)  /* a long */                                                                    \
-    X(CONVERT)       /* a vector of `from` lanes. A float that is out of range becomes the least. */ \
+    X(CONVERT)       /* a vector of `from` lanes. See also target_saturates_floats. */               \
     X(ZERO_EXTEND)   /* a vector of `from` lanes */                                                  \
     X(PACK)          /* two 128-bit vectors of lanes twice as wide, whose values fit unsigned */     \
     X(RESIZE)        /* a vector of another size. Its first bytes stay. */                           \
@@ -86,6 +86,9 @@ typedef enum { MASKING_NONE, MASKING_BY_VECTOR, MASKING_BY_BITS } Masking;
 /* The back end has these. */
 int target_vector_bytes(void); /* Of the widest vector, or 0 if there are none. */
 bool target_has_vector_form(VectorForm form);
+/* Whether LANES_CONVERT makes an integer of a float as Java does. If not, NaN and what is out of range become the
+ * least. */
+bool target_saturates_floats(void);
 Masking target_masking(char lane);
 /* A leaf function such as "sin" on whole vectors, or NULL. Its library must have been loaded. */
 bool target_load_vector_math(void);

@@ -35,6 +35,13 @@ static void opcodes(void) {
     INT(QWORD, A_ORR | with_shift(SHIFT_SHR, 63), X3, "orr x1, x2, x3, lsr #63");
     INT(DWORD, A_EOR | with_shift(SHIFT_SAR, 5), X3, "eor w1, w2, w3, asr #5");
     INT(QWORD, A_SUB | with_shift(SHIFT_SHL, 4), X3, "sub x1, x2, x3, lsl #4");
+    INT(QWORD, A_ADD | with_extension(true, 0), X3, "add x1, x2, w3, sxtw");
+    INT(QWORD, A_SUB | with_extension(false, LONGEST_EXTENDED_SHIFT), X3, "sub x1, x2, w3, uxtw #4");
+    INT(DWORD, A_AND | A_INVERTS, X3, "bic w1, w2, w3");
+    INT(QWORD, A_ORR | A_INVERTS, X3, "orn x1, x2, x3");
+    INT(DWORD, A_EOR | A_INVERTS, X3, "eon w1, w2, w3");
+    INT(QWORD, A_CSINC | with_condition(CC_B), X3, "csinc x1, x2, x3, cc");
+    FLOAT(QWORD, A_FCSEL | with_condition(CC_G), X3, "fcsel d1, d2, d3, gt");
     INT(DWORD, A_ADDS, X3, "adds w1, w2, w3");
     INT(QWORD, A_SUBS, X3, "subs x1, x2, x3");
     INT(DWORD, A_ANDS, X3, "ands w1, w2, w3");
@@ -104,13 +111,40 @@ static void immediates(void) {
     CHECK(asm_load_constant(a, X1, 0x5555555555555555), "mov x1, #0x5555555555555555");
     CHECK(asm_load_constant(a, X1, 0x1234000000005678), "mov x1, #0x1234000000000000; movk x1, #0x5678");
     CHECK(asm_load_constant(a, X1, ~0x123400005678), "mov x1, #0xffffedcbffffffff; movk x1, #0xa987");
-    CHECK(asm_load(a, DWORD, V0, asm_literal(a, &(int64_t){0x3f800000}, 8)), "mov w17, #0x3f800000; fmov s0, w17");
+    CHECK(asm_load_shifted(a, SHIFT_SHR, X1, X2, 3), "lsr x1, x2, #3");
+    CHECK(a64_extract(a, DWORD, X1, X2, 8, 5), "ubfx w1, w2, #8, #5");
+    CHECK(a64_extract(a, QWORD, X1, X2, 31, 32), "ubfx x1, x2, #31, #32");
     for (int count = 1; count < 32; count++) {
         CHECK(a64_shift(a, DWORD, SHIFT_SHL, X1, X2, count), "lsl w1, w2, #%d", count);
         CHECK(a64_shift(a, QWORD, SHIFT_SHR, X1, X2, count + 32), "lsr x1, x2, #%d", count + 32);
         CHECK(a64_shift(a, DWORD, SHIFT_SAR, X1, X2, count + 32), "asr w1, w2, #%d", count);
         CHECK(a64_shift(a, QWORD, SHIFT_ROR, X1, X2, -count), "ror x1, x2, #%d", 64 - count);
     }
+}
+
+/* Each literal here reads as two instructions. */
+static void load_literals(void) {
+    asm_load_bits(a, QWORD, X1, (int64_t)0xd65f03c0d503201f);
+    asm_load_bits(a, DWORD, V0, 0x52800000);
+    asm_load_bits(a, QWORD, V0, (int64_t)0xd65f03c0d503201f);
+    assembler_add_literals(a);
+}
+
+static void constants(void) {
+    for (int exponent = -3; exponent <= 4; exponent++)
+        for (int sixteenths = 16; sixteenths < 32; sixteenths++) {
+            double value = sixteenths * (1 << (exponent + 3)) / 128.0;
+            CHECK(asm_load_bits(a, QWORD, V0 + 1, (Slot){.d = value}.l), "fmov d1, #%.18e", value);
+            CHECK(asm_load_bits(a, DWORD, V0 + 1, (Slot){.f = (float)-value}.i), "fmov s1, #%.18e", -value);
+        }
+    CHECK(asm_load_bits(a, QWORD, V0, 0), "movi d0, #0x0");
+    CHECK(asm_load_bits(a, DWORD, X1, -2), "mov w1, #0xfffffffe");
+    CHECK(load_literals(), "ldr x1, +16; ldr s0, +20; ldr d0, +8; brk #0x0; nop; ret; mov w0, #0x0; udf #0");
+    /* Just beyond what an fmov holds. */
+    CHECK(asm_load_bits(a, QWORD, V0, (Slot){.d = 32}.l), "ldr d0, +16");
+    CHECK(asm_load_bits(a, QWORD, V0, (Slot){.d = 0.0625}.l), "ldr d0, +24");
+    CHECK(asm_load_bits(a, DWORD, V0, (Slot){.f = 1.03125f}.i), "ldr s0, +32");
+    CHECK(asm_load_bits(a, DWORD, V0, (Slot){.f = -0.0f}.i), "ldr s0, +40");
 }
 
 static void operands(void) {
@@ -173,7 +207,7 @@ static void jump_to_one_label(void) {
     asm_jump(a, CC_BE, &label);
     asm_jump(a, CC_ALWAYS, &label);
     asm_label_address(a, X1, &label);
-    asm_jump_if_zero(a, QWORD, X2, true, &label);
+    asm_jump_if_zero(a, QWORD, in_register(X2), true, &label);
     asm_bind(a, &label);
     asm_breakpoint(a);
     asm_jump(a, CC_ALWAYS, &label);
@@ -181,6 +215,7 @@ static void jump_to_one_label(void) {
 
 static void control(void) {
     CHECK(jump_to_one_label(), "b.ls +16; b +12; adr x1, +8; cbz x2, +4; brk #0x0; b -4");
+    CHECK(asm_land(a, asm_skip_if_zero(a, BYTE, at(X1, 4), false)), "ldrb w17, [x1, #4]; cbnz w17, +4");
     CHECK(asm_call_to(a, NULL), "mov x18, x30; bl +0; mov x30, x18");
     CHECK(asm_enter(a, 512), "stp x29, x30, [sp, #-16]!; mov x29, sp; sub sp, sp, #0x200");
     CHECK(asm_load(a, QWORD, X1, at(X29, -264)), "ldr x1, [sp, #248]");
@@ -279,6 +314,10 @@ static void vectors(void) {
     CONVERSION(CONVERT, 'J', 'S', "xtn v1.2s, v2.2d; xtn v1.4h, v1.4s");
     CONVERSION(CONVERT, 'I', 'F', "scvtf v1.4s, v2.4s");
     CONVERSION(CONVERT, 'I', 'D', "sxtl v1.2d, v2.2s; scvtf v1.2d, v1.2d");
+    CONVERSION(CONVERT, 'F', 'I', "fcvtzs v1.4s, v2.4s");
+    CONVERSION(CONVERT, 'D', 'J', "fcvtzs v1.2d, v2.2d");
+    CONVERSION(CONVERT, 'F', 'J', "fcvtl v1.2d, v2.2s; fcvtzs v1.2d, v1.2d");
+    CONVERSION(CONVERT, 'D', 'I', "fcvtzs v1.2d, v2.2d; sqxtn v1.2s, v1.2d");
     CONVERSION(CONVERT, 'F', 'D', "fcvtl v1.2d, v2.2s");
     CONVERSION(CONVERT, 'D', 'F', "fcvtn v1.2s, v2.2d");
     CHECK(asm_move_vector(a, 16, at(X1, 32), in_register(V0)), "str q0, [x1, #32]");
@@ -291,6 +330,7 @@ int main(void) {
     opcodes();
     bit_patterns();
     immediates();
+    constants();
     operands();
     fields();
     memory_order();

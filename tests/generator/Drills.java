@@ -115,6 +115,40 @@ final class Drills {
             } while (++#i < #a.length - 1);
             mix(#s + #t);""";
 
+    /** Operations that some processor does in one instruction, or by a multiplication, and near misses of them. */
+    private static final String SELECTION = """
+            int #i = (int) next();
+            int #j = (int) next() >> $(0|20|29);
+            long #l = next();
+            mix(#l $(+|-) ((long) (#i ^ 1) << $(0|1|3|4|5)));
+            mix(#l $(+|-) ((long) (#i >>> 1) << $(0|2|4|5)));
+            mix($(#i|#l) $(&|^) ~(#j + 1));
+            mix(#i $(>>|>>>) $(3|24|27|28) & $(15|31|255|254));
+            mix(#l $(>>|>>>) $(7|32|57|60) & $(15|127|0xffffffffL));
+            mix((int) (#l $(>>>|>>) $(31|32|40)) + 1L);
+            mix($(#i|#i|#l|#l) $(/|%) $(2|3|7|-7|16|-16|641|0x7fffffff|0x80000000));
+            mix((#i >>> 1) $(/|%) $(3|7|-10|0x7fffffff));
+            mix((#l | #j) $(/|%) $(0x100000001L|-1000000007L|0x7fffffffffffffffL|0x8000000000000000L));
+            mix(#i < #j ? $(0|1|-1|2|#i) : $(0|1|-1|#j));
+            mix(#l > #i ? $(0L|1L|-1L|0xffffffffL) : $(0L|1L|-1L|#l));
+            double #x = (#i & 3) / (double) (#j & 1);
+            mix(#x $(==|!=|<|>=) $(1|2|#j) ? $(#x|0.0|0.125|31.0) : $(-0.0|1.0|32.0|0.1|0.1171875));
+            mix((float) #x * $(0.5f|-1.9375f|1.03125f|17f|1e10f));""";
+
+    /** An element's address, and an object's class, are needed again after a branch or a collection. */
+    private static final String SHARED_STEPS = """
+            byte[] #a = new byte[9];
+            short[] #b = new short[9];
+            for (int #i = 0; #i < 8; #i++) {
+                int #k = below(8);
+                #a[#k] = (byte) next();
+                if ((#a[#k] & 1) == 0) #b[#k] = (short) next(); else #b[#k + 1] += #a[#i];
+                Object #o = opaque(#k < 3 ? #a : #k < 7 ? #b : null);
+                if ((#i & 2) == 0) sharedObject = new long[#i];
+                mix((#a[#k + 1] & $(255|255|65535)) + (#b[#k] & $(65535|65535|255)));
+                mix(#o instanceof byte[] ? 1 : #o instanceof short[] ? 2 : 3);
+            }""";
+
     /** Each is a type, and the mask that makes it unsigned. */
     private static final List<List<String>> LANES = List.of(List.of("byte", ""), List.of("byte", " & 255"),
             List.of("short", ""), List.of("short", " & 65535"), List.of("char", ""));
@@ -125,7 +159,7 @@ final class Drills {
 
     static List<String> texts(Dice dice) {
         return List.of(FOLDING, OVERFLOW, UNROLLED_LIMITS, FINAL_FIELDS, BARRIERS, DEAD_STORES, PARTIAL_COPY,
-                narrowLanes(dice), SINKING);
+                narrowLanes(dice), SINKING, SELECTION, SHARED_STEPS);
     }
 
     /** Vector loops whose results depend on whether a narrow lane is signed. */

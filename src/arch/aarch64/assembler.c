@@ -13,6 +13,8 @@
 #define A_CBNZ 0x35000000u
 #define A_ADR 0x10000000u
 #define A_MOVE_VECTOR 0x4ea01c00u
+#define A_LOAD_LITERAL 0x18000000u
+#define A_FMOV_IMMEDIATE 0x1e201000u
 #define A_BR 0xd61f0000u
 #define PUSH_LINK 0xa9bf7bfdu      /* stp x29, x30, [sp, -16]! */
 #define OPERATION_BITS 0x60000000u /* The same in the forms with a register and with an immediate. */
@@ -127,6 +129,14 @@ void asm_shift(Assembler *a, Width width, Shift shift, Register r, int count) {
     a64_shift(a, width, shift, r, r, count);
 }
 
+void asm_load_shifted(Assembler *a, Shift shift, Register to, Register from, int count) {
+    a64_shift(a, QWORD, shift, to, from, count);
+}
+
+void a64_extract(Assembler *a, Width width, Register d, Register n, int first, int count) {
+    move_bit_field(a, width, A_UBFM, d, n, first, first + count - 1);
+}
+
 void asm_shift_and_test(Assembler *a, Shift shift, Register r, int count) {
     a64_int(a, QWORD, A_ADDS | with_shift(shift, count), r, ZERO_REGISTER, r);
 }
@@ -178,21 +188,45 @@ uint32_t code_field_word(const uint8_t *end) {
     return (word_at(high) >> 5 & UINT16_MAX) << 16 | (word_at(high - INSTRUCTION_SIZE) >> 5 & UINT16_MAX);
 }
 
-/* The value waits in `literals` until asm_load makes instructions of it, so nothing follows the code. */
-Operand asm_literal(Assembler *a, const void *data, uint32_t bytes) {
-    ASSERT(bytes == sizeof(int64_t));
-    a->literals.count = 0;
-    for (uint32_t i = 0; i < bytes; i++) VECTOR_PUSH_IN(a->arena, &a->literals, ((const uint8_t *)data)[i]);
-    return at(LITERALS, 0);
+/* Until assembler_add_literals, the instruction holds the literal's offset. */
+static void load_literal(Assembler *a, Width width, Register r, Operand literal) {
+    put(a, A_LOAD_LITERAL | (uint32_t)(width == QWORD) << 30 | (uint32_t)register_is_float(r) << 26 | number(r));
+    set_bits(a->bytes + a->size - INSTRUCTION_SIZE, 5, 19, (uint32_t)literal.displacement / INSTRUCTION_SIZE);
+    VECTOR_PUSH_IN(a->arena, &a->literal_ends, a->size);
 }
 
-void assembler_add_literals(UNUSED Assembler *a) {}
+void assembler_add_literals(Assembler *a) {
+    if (!a->literals.count) return;
+    if (a->size % sizeof(int64_t)) asm_breakpoint(a);
+    for (uint32_t i = 0; i < a->literal_ends.count; i++) {
+        uint32_t start = a->literal_ends.items[i] - INSTRUCTION_SIZE;
+        set_bits(a->bytes + start, 5, 19, (word_at(a->bytes + start) >> 5) + (a->size - start) / INSTRUCTION_SIZE);
+    }
+    for (uint32_t i = 0; i < a->literals.count; i += INSTRUCTION_SIZE) put(a, word_at(a->literals.items + i));
+}
 
-static void load_literal(Assembler *a, Width width, Register r) {
-    int64_t value;
-    memcpy(&value, a->literals.items, sizeof value);
-    asm_load_constant(a, VALUE_TEMPORARY, width == QWORD ? value : (uint32_t)value);
-    asm_load(a, width, r, in_register(VALUE_TEMPORARY));
+/* An fmov holds a float's sign, an exponent from -3 to 4, and four bits of fraction. */
+static uint32_t float_pattern(Width width, uint64_t bits) {
+    int fraction_bits = width == QWORD ? 52 : 23, exponent_bits = width == QWORD ? 11 : 8;
+    int bias = (1 << (exponent_bits - 1)) - 1, exponent = (int)(bits >> fraction_bits) & ((1 << exponent_bits) - 1);
+    if (__builtin_ctzll(bits) < fraction_bits - 4 || exponent < bias - 3 || exponent > bias + 4) return NO_PATTERN;
+    return (uint32_t)(bits >> (fraction_bits + exponent_bits) << 7 | (bits >> (fraction_bits - 4) & 0x7f)) << 13;
+}
+
+/* A literal and its load take the room of three instructions. */
+void asm_load_bits(Assembler *a, Width width, Register r, int64_t bits) {
+    if (width != QWORD) bits = (uint32_t)bits;
+    if (!register_is_float(r)) {
+        uint32_t start = a->size;
+        asm_load_constant(a, r, bits);
+        if (a->size - start <= 3 * INSTRUCTION_SIZE) return;
+        a->size = start;
+    } else if (!bits) {
+        return asm_op(a, DWORD, X_XORPS, r, in_register(r));
+    } else if (float_pattern(width, (uint64_t)bits) != NO_PATTERN) {
+        return a64_float(a, width, A_FMOV_IMMEDIATE | float_pattern(width, (uint64_t)bits), r, X0, X0);
+    }
+    load_literal(a, width, r, asm_literal(a, &bits, sizeof bits));
 }
 
 /* Memory. */
@@ -274,7 +308,7 @@ static void move(Assembler *a, Width width, Register to, Register from) {
 
 void asm_load(Assembler *a, Width width, Register r, Operand from) {
     if (from.base == LITERALS)
-        load_literal(a, width, r);
+        load_literal(a, width, r, from);
     else if (from.is_memory)
         transfer(a, width, LOADS, r, from);
     else if (from.base != r)
@@ -403,7 +437,7 @@ static void retry_exclusively(Assembler *a, Atomic atomic) {
         a64_int(a, atomic.width, atomic.kind == ATOMIC_ADD ? A_ADD : A_ORR, stored, atomic.found, atomic.value);
     }
     ordered(a, atomic.width, 0x0800fc00, stored, atomic.address, has_failed);
-    asm_jump_if_zero(a, DWORD, has_failed, false, &again);
+    asm_jump_if_zero(a, DWORD, in_register(has_failed), false, &again);
     asm_bind(a, &done);
 }
 
@@ -433,7 +467,7 @@ void asm_store_fenced(Assembler *a, Operand to, Register r) {
 
 void asm_check_float_mode(Assembler *a, Register scratch, UNUSED Operand spare, Label *failure) {
     put(a, 0xd53b4400 | number(scratch)); /* mrs fpcr */
-    asm_jump_if_zero(a, QWORD, scratch, false, failure);
+    asm_jump_if_zero(a, QWORD, in_register(scratch), false, failure);
 }
 
 /* Frames. The stack pointer is always a multiple of 16. */
@@ -496,8 +530,17 @@ static uint32_t jump_if(ConditionCode cc) { return cc == CC_ALWAYS ? A_B : A_BRA
 
 void asm_jump(Assembler *a, ConditionCode cc, Label *label) { put_with_label(a, jump_if(cc), label); }
 
-void asm_jump_if_zero(Assembler *a, Width width, Register r, bool is_zero, Label *label) {
-    put_with_label(a, (is_zero ? A_CBZ : A_CBNZ) | wide_if(width) | number(r), label);
+static uint32_t jump_if_zero(Assembler *a, Width width, Operand operand, bool is_zero) {
+    return (is_zero ? A_CBZ : A_CBNZ) | wide_if(width) | number(value_in(a, width, operand));
+}
+
+void asm_jump_if_zero(Assembler *a, Width width, Operand operand, bool is_zero, Label *label) {
+    put_with_label(a, jump_if_zero(a, width, operand, is_zero), label);
+}
+
+uint32_t asm_skip_if_zero(Assembler *a, Width width, Operand operand, bool is_zero) {
+    put(a, jump_if_zero(a, width, operand, is_zero));
+    return a->size;
 }
 
 void asm_label_address(Assembler *a, Register r, Label *label) { put_with_label(a, A_ADR | number(r), label); }

@@ -42,6 +42,7 @@ typedef enum {
     A_FMAX = 0x1e204800,
     A_FMIN = 0x1e205800,
     A_FCMP = 0x1e202000,
+    A_FCSEL = 0x1e200c00,
     A_FMOV = 0x1e204000,
     A_FABS = 0x1e20c000,
     A_FNEG = 0x1e214000,
@@ -68,6 +69,12 @@ static inline uint32_t wide_if(Width width) { return width == QWORD ? A_WIDE : 0
 static inline uint32_t with_addend(Register r) { return (uint32_t)(r & 31) << 10; }
 static inline uint32_t with_condition(ConditionCode cc) { return (uint32_t)cc << 12; }
 static inline uint32_t with_shift(Shift shift, int count) { return (uint32_t)shift << 22 | (uint32_t)count << 10; }
+/* In a sum of longs, the second operand is an int, which is extended and then shifted left by at most 4. */
+#define LONGEST_EXTENDED_SHIFT 4
+static inline uint32_t with_extension(bool is_signed, int count) {
+    return 0x204000 | (uint32_t)is_signed << 15 | (uint32_t)count << 10;
+}
+#define A_INVERTS 0x200000u /* The second operand of a logical instruction. */
 
 /* `width` is that of the ints, or of the floats. An instruction with one input has X0 as `m`. */
 void a64_int(Assembler *a, Width width, uint32_t opcode, Register d, Register n, Register m);
@@ -76,7 +83,8 @@ void a64_float(Assembler *a, Width width, uint32_t opcode, Register d, Register 
 void a64_immediate(Assembler *a, Width width, Encoding encoding, Register d, Register n, int64_t value);
 bool a64_holds_immediate(Width width, Encoding encoding, int64_t value); /* In one instruction. */
 void a64_shift(Assembler *a, Width width, Shift shift, Register d, Register n, int count);
-uint32_t a64_opcode_of(Encoding encoding); /* Of X_ADD to X_TEST. */
+void a64_extract(Assembler *a, Width width, Register d, Register n, int first, int count); /* Bits, unsigned. */
+uint32_t a64_opcode_of(Encoding encoding);                                                 /* Of X_ADD to X_TEST. */
 
 /* An operand for the same place that one load or store can hold, so that the next instruction is the one that may
  * fault. These two may use ADDRESS_TEMPORARY. */

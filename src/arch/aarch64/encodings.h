@@ -42,6 +42,7 @@ typedef enum {
 
 #define HAS_MEMORY_OPERANDS false
 #define HAS_SHORT_JUMPS false
+#define NAN_COMPARES_EQUAL false
 #define LONGEST_CODE_BYTES (1 * MB) /* Of one method: the reach of a conditional branch. */
 #define CALL_REACH_BYTES (128 * MB)
 

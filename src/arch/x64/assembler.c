@@ -48,17 +48,6 @@ void assembler_end_trial(Assembler *a) {
     a->size = a->relocations.count = a->absolute_ends.count = a->literal_ends.count = 0;
 }
 
-Operand asm_literal(Assembler *a, const void *data, uint32_t bytes) {
-    uint32_t offset = 0;
-    while (offset + bytes <= a->literals.count && memcmp(a->literals.items + offset, data, bytes) != 0) offset += bytes;
-    if (offset + bytes > a->literals.count) {
-        offset = (uint32_t)align_up(a->literals.count, bytes);
-        while (a->literals.count < offset + bytes) VECTOR_PUSH_IN(a->arena, &a->literals, 0);
-        memcpy(a->literals.items + offset, data, bytes);
-    }
-    return at(LITERALS, (int32_t)offset);
-}
-
 void assembler_add_literals(Assembler *a) {
     if (!a->literals.count) return;
     while (a->size % LITERAL_ALIGNMENT) asm_breakpoint(a);
@@ -67,6 +56,15 @@ void assembler_add_literals(Assembler *a) {
         patch(a->bytes + end, (int32_t)(a->size - end) + field_before(a, end));
     }
     for (uint32_t i = 0; i < a->literals.count; i++) asm_byte(a, a->literals.items[i]);
+}
+
+void asm_load_bits(Assembler *a, Width width, Register r, int64_t bits) {
+    if (!register_is_float(r))
+        asm_load_constant(a, r, width == QWORD ? bits : (uint32_t)bits);
+    else if (bits)
+        asm_load(a, width, r, asm_literal(a, &bits, sizeof bits));
+    else
+        asm_op(a, DWORD, X_XORPS, r, in_register(r));
 }
 
 void asm_byte(Assembler *a, int byte) {
@@ -259,6 +257,11 @@ void asm_shift(Assembler *a, Width width, Shift shift, Register r, int count) {
     if (count != 1) put(a, count);
 }
 
+void asm_load_shifted(Assembler *a, Shift shift, Register to, Register from, int count) {
+    asm_load(a, QWORD, to, in_register(from));
+    asm_shift(a, QWORD, shift, to, count);
+}
+
 void asm_shift_and_test(Assembler *a, Shift shift, Register r, int count) { asm_shift(a, QWORD, shift, r, count); }
 
 void asm_shift_by_cl(Assembler *a, Width width, Shift shift, Register r) {
@@ -435,9 +438,20 @@ void asm_jump(Assembler *a, ConditionCode cc, Label *label) {
         VECTOR_PUSH_IN(a->arena, &a->jumps, ((ForwardJump){a->size, cc == CC_ALWAYS ? 3 : 4}));
 }
 
-void asm_jump_if_zero(Assembler *a, Width width, Register r, bool is_zero, Label *label) {
-    asm_op(a, width, X_TEST, r, in_register(r));
-    asm_jump(a, is_zero ? CC_E : CC_NE, label);
+static ConditionCode test_for_zero(Assembler *a, Width width, Operand operand, bool is_zero) {
+    if (operand.is_memory)
+        asm_immediate(a, width, X_CMP, operand, 0);
+    else
+        asm_op(a, width, X_TEST, operand.base, operand);
+    return is_zero ? CC_E : CC_NE;
+}
+
+void asm_jump_if_zero(Assembler *a, Width width, Operand operand, bool is_zero, Label *label) {
+    asm_jump(a, test_for_zero(a, width, operand, is_zero), label);
+}
+
+uint32_t asm_skip_if_zero(Assembler *a, Width width, Operand operand, bool is_zero) {
+    return asm_skip(a, test_for_zero(a, width, operand, is_zero));
 }
 
 void asm_label_address(Assembler *a, Register r, Label *label) {

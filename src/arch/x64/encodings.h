@@ -33,6 +33,7 @@ typedef enum {
 
 #define HAS_MEMORY_OPERANDS true /* Arithmetic reads memory at no cost. */
 #define HAS_SHORT_JUMPS true
+#define NAN_COMPARES_EQUAL true     /* CC_E holds for it, so a test of floats needs CC_P too. */
 #define LONGEST_CODE_BYTES (2 * GB) /* Of one method. */
 #define CALL_REACH_BYTES (2 * GB)
 

@@ -3,7 +3,7 @@
  * An access with a MemoryOrder is an ldar or an stlr. A processor keeps even an stlr and a later ldar in order, but
  * qemu on x86-64 does not. So a volatile store keeps its fence for as long as that is where this code is tested. */
 #include "classfile/descriptor.h"
-#include "jit/backend/instructions.h"
+#include "jit/aarch64/unsigned_loads.h"
 #include "jit/queries/machine.h"
 
 static Width width_in_memory(const Node *node) {
@@ -43,6 +43,22 @@ static void emit_load(Emitter *e, Node *node) {
     extend(e, node, in_register(bits));
 }
 
+bool fold_unsigned_load(Selector *s, const Node *masked) {
+    Node *load = masked->inputs[0];
+    if (masked->op != IR_AND || load->op != IR_LOAD || load->access.order != ORDER_PLAIN) return false;
+    Width width = width_in_memory(load);
+    if (width > WORD || !is_constant_equal(masked->inputs[1], (1 << (8 << width)) - 1) || !can_fold(s, load))
+        return false;
+    fold_input(s, load);
+    select_address(s, load);
+    return true;
+}
+
+void emit_unsigned_load(Emitter *e, const Node *load) {
+    asm_op(e->a, DWORD, width_in_memory(load) == BYTE ? X_MOVZX8 : X_MOVZX16, result_of(e),
+           prepare_access(e, load, false));
+}
+
 static bool stores_zero(const Node *store) { return is_constant_equal(store->inputs[2], 0); }
 
 static void emit_store(Emitter *e, Node *node) {
@@ -79,8 +95,7 @@ static void emit_atomic(Emitter *e, Node *node) {
 void emit_set_lock_bit(Assembler *a, Operand header, Label *failure) {
     ASSERT(header.index == NO_REGISTER && !header.displacement);
     Register found = VALUE_TEMPORARY, bit = ADDRESS_TEMPORARY;
-    asm_immediate(a, BYTE, X_CMP, THREAD_FIELD(locks_alone), false);
-    uint32_t has_company = asm_skip(a, CC_E);
+    uint32_t has_company = asm_skip_if_zero(a, BYTE, THREAD_FIELD(locks_alone), true);
     a64_load_acquire(a, DWORD, found, header.base);
     asm_immediate(a, DWORD, X_TEST, in_register(found), HEADER_LOCKED);
     uint32_t is_locked = asm_skip(a, CC_NE);

@@ -72,6 +72,8 @@ static const Row rows[LANES_OP_COUNT] = {
 #define SXTL 0x0f00a400u
 #define UXTL 0x2f00a400u
 #define SCVTF 0x4e21d800u
+#define SQXTN 0x0e214800u
+#define FCVTZS 0x4ea1b800u
 #define FCVTL 0x0e617800u
 #define FCVTN 0x0e616800u
 #define ROUNDS_DOWN 0x1000u
@@ -88,9 +90,12 @@ static uint32_t opcode_of(VectorOp op, char lane) {
 
 int target_vector_bytes(void) { return 16; }
 
-/* The processor's conversion of a float to an integer saturates, which LANES_CONVERT must not. A long would become a
- * float only by way of a double, and so be rounded twice. */
-static bool can_convert(char from, char to) { return is_float(to) ? from != 'J' || to == 'D' : !is_float(from); }
+bool target_saturates_floats(void) { return true; }
+
+/* A long would become a float only by way of a double, and so be rounded twice. */
+static bool can_convert(char from, char to) {
+    return is_float(to) ? from != 'J' || to == 'D' : !is_float(from) || to == 'I' || to == 'J';
+}
 
 bool target_has_vector_form(VectorForm form) {
     if (form.lanes << type_shift(form.lane) > target_vector_bytes()) return false;
@@ -113,7 +118,16 @@ static uint32_t lane_number(int shift, int index) { return (uint32_t)(2 * index 
 static uint32_t leftwards(int shift, int count) { return (uint32_t)((8 << shift) + count) << 16; }
 static uint32_t rightwards(int shift, int count) { return (uint32_t)((16 << shift) - count) << 16; }
 
+/* The processor converts between lanes of one size. */
+static void encode_truncation(Assembler *a, VectorForm form, Register r, Register value) {
+    bool widens = form.from == 'F' && form.lane == 'J';
+    if (widens) put(a, FCVTL, r, value, X0);
+    put(a, FCVTZS | (uint32_t)(widens || form.from == 'D') << 22, r, widens ? r : value, X0);
+    if (form.from == 'D' && form.lane == 'I') put(a, SQXTN | 2 << 22, r, r, X0);
+}
+
 static void encode_conversion(Assembler *a, VectorForm form, Register r, Register value) {
+    if (is_float(form.from) && !is_float(form.lane)) return encode_truncation(a, form, r, value);
     if (is_float(form.from)) return put(a, form.lane == 'D' ? FCVTL : FCVTN, r, value, X0);
     for (int shift = type_shift(form.from), last = type_shift(form.lane); shift != last; value = r)
         if (shift < last)

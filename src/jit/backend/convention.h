@@ -66,8 +66,7 @@ static inline void emit_decode(Assembler *a, Register to, Register ref, NullDeco
 }
 
 static inline void emit_encode(Assembler *a, Register to, Register address) {
-    asm_load(a, QWORD, to, in_register(address));
-    asm_shift(a, QWORD, SHIFT_SHR, to, REF_SHIFT);
+    asm_load_shifted(a, SHIFT_SHR, to, address, REF_SHIFT);
     if (ref_encoding.base) asm_op(a, DWORD, X_LOAD, to, in_register(to)); /* Clears the upper half. */
 }
 

@@ -153,9 +153,9 @@ Code *emit_code(LowIr *ir) {
         e->is_trial = false;
     }
     emit_all(e);
+    assembler_add_literals(e->a);
     ir->c->is_over_budget |= e->a->size >= LONGEST_CODE_BYTES;
     if (ir->c->is_over_budget) return NULL;
-    assembler_add_literals(e->a);
     return assemble_code(e);
 }
 

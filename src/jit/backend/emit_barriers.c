@@ -15,9 +15,7 @@ void select_barrier(Selector *s, const Node *node) {
 /* A store that has still to check its object for null does that itself. */
 static void skip_if_null(Emitter *e, SlowPath *path) {
     const Node *node = path->node;
-    if (node->tests_non_null) return;
-    asm_op(e->a, DWORD, X_TEST, register_of(e, node->inputs[0]), location_of(e, node->inputs[0]));
-    asm_jump(e->a, CC_E, &path->exit);
+    if (!node->tests_non_null) asm_jump_if_zero(e->a, DWORD, location_of(e, node->inputs[0]), true, &path->exit);
 }
 
 static void call_and_go_on(Emitter *e, SlowPath *path, RuntimeCall call) {
@@ -44,18 +42,24 @@ static void load_referent(Emitter *e, SlowPath *path) {
     call_and_go_on(e, path, RUNTIME_LOAD_REFERENT);
 }
 
+static Operand satb_card(Emitter *e) {
+    if (!card_table_is_near())
+        asm_load(e->a, QWORD, SCRATCH, THREAD_FIELD(card_table));
+    else if (HAS_MEMORY_OPERANDS)
+        return at_address(&card_table[SATB_CARD]);
+    else
+        asm_load_constant(e->a, SCRATCH, (intptr_t)card_table);
+    return at(SCRATCH, SATB_CARD);
+}
+
 static void emit_if_marking(Emitter *e, const Node *node) {
     SlowPath *path = slow_path(e, node, barriers[node->barrier].takes_base ? load_referent : keep_alive);
-    if (!card_table_is_near()) asm_load(e->a, QWORD, SCRATCH, THREAD_FIELD(card_table));
-    Operand card = card_table_is_near() ? at_address(&card_table[SATB_CARD]) : at(SCRATCH, SATB_CARD);
-    asm_immediate(e->a, BYTE, X_CMP, card, 0);
-    asm_jump(e->a, CC_NE, path->entry);
+    asm_jump_if_zero(e->a, BYTE, satb_card(e), false, path->entry);
     asm_bind(e->a, &path->exit);
 }
 
 static void log_group(Emitter *e, SlowPath *path) {
-    asm_load(e->a, QWORD, SECOND_SCRATCH, in_register(SCRATCH));
-    asm_shift(e->a, QWORD, SHIFT_SHR, SECOND_SCRATCH, 32);
+    asm_load_shifted(e->a, SHIFT_SHR, SECOND_SCRATCH, SCRATCH, 32);
     call_and_go_on(e, path, RUNTIME_LOG_GROUP);
 }
 
@@ -65,8 +69,7 @@ static void emit_if_armed(Emitter *e, const Node *node) {
     asm_op(e->a, QWORD, X_LEA, SCRATCH, address_of(e, node, SCRATCH));
     asm_load(e->a, QWORD, SECOND_SCRATCH, THREAD_FIELD(armed_slots));
     asm_shift(e->a, QWORD, SHIFT_SHR, SCRATCH, SLOT_GROUP_SHIFT);
-    asm_immediate(e->a, BYTE, X_CMP, at_indexed(SECOND_SCRATCH, SCRATCH, 0, 0), 0);
-    asm_jump(e->a, CC_NE, path->entry);
+    asm_jump_if_zero(e->a, BYTE, at_indexed(SECOND_SCRATCH, SCRATCH, 0, 0), false, path->entry);
     asm_bind(e->a, &path->exit);
 }
 
@@ -86,8 +89,7 @@ static void load_card_number(Emitter *e, const Node *node) {
     int32_t offset = node->access.offset >> unit;
     Width width = has_index ? QWORD : DWORD;
     if (scale > LARGEST_SCALE) {
-        asm_load(e->a, QWORD, SCRATCH, in_register(base));
-        asm_shift(e->a, QWORD, SHIFT_SHL, SCRATCH, scale - LARGEST_SCALE);
+        asm_load_shifted(e->a, SHIFT_SHL, SCRATCH, base, scale - LARGEST_SCALE);
         base = SCRATCH;
         scale = LARGEST_SCALE;
     }
@@ -101,8 +103,8 @@ static void emit_card_mark(Emitter *e, const Node *node) {
     load_card_number(e, node);
     if (!card_table_is_near()) asm_op(e->a, QWORD, X_ADD, SCRATCH, THREAD_FIELD(card_table));
     SlowPath *path = slow_path(e, node, dirty_card);
-    asm_immediate(e->a, BYTE, X_CMP, card_at_scratch(), CARD_DIRTY);
-    asm_jump(e->a, CC_NE, path->entry);
+    _Static_assert(CARD_CLEAN == 0, "and any other card is dirty");
+    asm_jump_if_zero(e->a, BYTE, card_at_scratch(), true, path->entry);
     asm_bind(e->a, &path->exit);
 }
 

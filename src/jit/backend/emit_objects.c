@@ -82,8 +82,7 @@ static void emit_monitor_exit(Emitter *e, Node *node) {
     asm_load(a, QWORD, SECOND_SCRATCH, THREAD_FIELD(locks_top));
     asm_op(a, DWORD, X_CMP, object, top_lock(offsetof(HeldLock, object)));
     asm_jump(a, CC_NE, path->entry);
-    asm_immediate(a, BYTE, X_CMP, top_lock(offsetof(HeldLock, is_recursive)), 0);
-    uint32_t is_recursive = asm_skip(a, CC_NE);
+    uint32_t is_recursive = asm_skip_if_zero(a, BYTE, top_lock(offsetof(HeldLock, is_recursive)), false);
     emit_clear_lock_bit(a, header, path->entry);
     asm_land(a, is_recursive);
     asm_immediate(a, QWORD, X_SUB, THREAD_FIELD(locks_top), sizeof(HeldLock));

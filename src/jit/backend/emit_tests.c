@@ -93,7 +93,7 @@ static void compare_floats(Emitter *e, Test test) {
 
 static bool sets_flags(Test test) {
     return test.kind == TEST_COUNTDOWN ||
-           (test.kind <= TEST_EXACT && !(test.kind == TEST_EQ && type_is_float(test.a->type)));
+           (test.kind <= TEST_EXACT && !(NAN_COMPARES_EQUAL && test.kind == TEST_EQ && type_is_float(test.a->type)));
 }
 
 /* Returns the condition under which the test holds. */
@@ -110,7 +110,7 @@ static ConditionCode set_flags(Emitter *e, const Node *node) {
         holds = CC_E;
     } else if (type_is_float(test.a->type)) {
         compare_floats(e, test);
-        holds = test.kind == TEST_LT ? CC_FLOAT_G : CC_FLOAT_GE;
+        holds = test.kind == TEST_EQ ? CC_E : test.kind == TEST_LT ? CC_FLOAT_G : CC_FLOAT_GE;
     } else {
         holds = compare_integers(e, test);
     }
@@ -130,6 +130,14 @@ static void leave_if(Exits *exits, ConditionCode cc, bool outcome) {
         asm_jump(exits->e->a, cc, exits->target);
     else
         exits->skips[exits->skip_count++] = asm_skip(exits->e->a, cc);
+}
+
+static void leave_if_null(Exits *exits, const Node *object, bool outcome) {
+    Emitter *e = exits->e;
+    if (outcome == exits->jumping_outcome)
+        asm_jump_if_zero(e->a, width_of(object), location_of(e, object), true, exits->target);
+    else
+        exits->skips[exits->skip_count++] = asm_skip_if_zero(e->a, width_of(object), location_of(e, object), true);
 }
 
 static void conclude(Exits *exits, ConditionCode if_true) {
@@ -156,10 +164,7 @@ static void test_subtype(Exits *exits, const Node *node) {
     Emitter *e = exits->e;
     Test test = node_test(node);
     const Class *type = node_address(test.b);
-    if (!node->tests_non_null) {
-        compare_with_constant(e, width_of(test.a), location_of(e, test.a), 0);
-        leave_if(exits, CC_E, test.kind == TEST_CASTABLE);
-    }
+    if (!node->tests_non_null) leave_if_null(exits, test.a, test.kind == TEST_CASTABLE);
     if (!type) {
         compare_with_class(e, location_of(e, test.b), known.Object);
         leave_if(exits, CC_E, true);
@@ -200,7 +205,7 @@ void emit_test(Emitter *e, const Node *node, bool outcome, Label *target) {
     Test test = node_test(node);
     if (is_zero_test(test) && !type_is_float(test.a->type) && !is_folded(e, test.a) &&
         register_of(e, test.a) != NO_REGISTER)
-        return asm_jump_if_zero(e->a, width_of(test.a), register_of(e, test.a), outcome != test.negated, target);
+        return asm_jump_if_zero(e->a, width_of(test.a), location_of(e, test.a), outcome != test.negated, target);
     if (sets_flags(test)) return asm_jump(e->a, set_flags(e, node) ^ !outcome, target);
     Exits exits = {.e = e, .jumping_outcome = outcome != test.negated, .target = target};
     if (test.kind == TEST_EQ) {
@@ -215,7 +220,7 @@ void emit_test(Emitter *e, const Node *node, bool outcome, Label *target) {
     for (uint32_t i = 0; i < exits.skip_count; i++) asm_land(e->a, exits.skips[i]);
 }
 
-static bool takes_a_branch(const Node *select) { return !sets_flags(node_test(select)) || type_is_float(select->type); }
+static bool takes_a_branch(const Node *select) { return !sets_flags(node_test(select)) || !can_choose(select->type); }
 
 void select_conditional_move(Selector *s, Node *node) {
     select_test(s, node);
@@ -223,25 +228,10 @@ void select_conditional_move(Selector *s, Node *node) {
 }
 
 void emit_conditional_move(Emitter *e, Node *node) {
-    Node *yes = node->inputs[2], *no = node->inputs[3];
-    Register result = result_of(e);
-    if (takes_a_branch(node)) {
-        Label done = {0};
-        load_value(e, result, no);
-        emit_test(e, node, false, &done);
-        load_value(e, result, yes);
-        return asm_bind(e->a, &done);
-    }
-    ConditionCode holds = set_flags(e, node);
-    if (is_constant(yes) && is_constant(no) && (yes->bits ^ no->bits) == 1 && (yes->bits | no->bits) == 1) {
-        asm_set(e->a, holds ^ (ConditionCode)no->bits, SCRATCH);
-        return asm_op(e->a, DWORD, X_MOVZX8, result, in_register(SCRATCH));
-    }
-    bool has_yes = register_of(e, yes) == result;
-    Node *other = has_yes ? no : yes;
-    bool needs_loading = is_rematerialized(other) && register_of(e, other) == NO_REGISTER;
-    if (!has_yes) load_value(e, result, no);
-    if (needs_loading) load_value(e, SCRATCH, other);
-    asm_op(e->a, width_of(node), X_CMOV | (holds ^ has_yes), result,
-           needs_loading ? in_register(SCRATCH) : location_of(e, other));
+    if (!takes_a_branch(node)) return emit_choice(e, node, set_flags(e, node));
+    Label done = {0};
+    load_value(e, result_of(e), node->inputs[3]);
+    emit_test(e, node, false, &done);
+    load_value(e, result_of(e), node->inputs[2]);
+    asm_bind(e->a, &done);
 }

@@ -10,6 +10,25 @@ static inline bool is_immediate(const Node *node) {
     return is_constant(node) && !type_is_float(node->type) && fits_immediate(node->bits);
 }
 
+static inline bool has_clear_upper_half(const Node *value) {
+    if ((value->op != IR_AND && value->op != IR_USHR) || !is_constant(value->inputs[1])) return false;
+    int64_t bits = value->inputs[1]->bits;
+    return value->op == IR_AND ? bits == (uint32_t)bits : bits & 32;
+}
+
+/* Division by a constant is the multiplication of Granlund and Montgomery. For a dividend of N bits, the product is
+ * shifted right by N - 1 + `log`, and 1 is added if it is negative. */
+typedef struct {
+    int64_t multiplier; /* Unsigned, of N bits. */
+    int log;
+} Reciprocal;
+
+static inline Reciprocal reciprocal_of(Width width, int64_t divisor) {
+    uint64_t size = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
+    int log = size == 1 ? 1 : 64 - __builtin_clzll(size - 1);
+    return (Reciprocal){(int64_t)(((unsigned __int128)1 << ((8 << width) - 1 + log)) / size + 1), log};
+}
+
 /* operands.c */
 Encoding integer_encoding(Op op); /* Of ADD, SUB, AND, OR and XOR; else 0. */
 void select_address(Selector *s, const Node *access);
@@ -49,6 +68,8 @@ void emit_runtime_call(Emitter *e, SlowPath *path); /* With the node's inputs as
 /* The processor's own. */
 void select_arithmetic(Selector *s, Node *node);
 void emit_arithmetic(Emitter *e, Node *node);
+void emit_choice(Emitter *e, const Node *select, ConditionCode holds); /* The flags have been set. */
+bool can_choose(Type type);                                            /* Without a branch. */
 void select_memory(Selector *s, Node *node);
 void emit_memory(Emitter *e, Node *node);
 void emit_vector_operation(Emitter *e, Node *node);

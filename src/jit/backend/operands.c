@@ -92,12 +92,8 @@ static void load_constant(Emitter *e, Register r, Node *node) {
     } else if (node->address_kind) {
         asm_load_field(e->a, r, FIELD_WORD, (uint32_t)node->bits);
         note_constant(e, node);
-    } else if (!register_is_float(r)) {
-        asm_load_constant(e->a, r, type_is_wide(node->type) ? node->bits : (uint32_t)node->bits);
-    } else if (node->bits) {
-        asm_load(e->a, width_of(node), r, asm_literal(e->a, &node->bits, sizeof node->bits));
     } else {
-        asm_op(e->a, DWORD, X_XORPS, r, in_register(r));
+        asm_load_bits(e->a, width_of(node), r, node->bits);
     }
 }
 

@@ -426,6 +426,13 @@ static void hand_over(Nest *n) {
     FOR_EACH (block, n->plan.blocks) block->frequency *= share;
 }
 
+/* A vector of 128 bits has only two wide lanes, which pay unless an operation has to be built from others. */
+static bool is_as_short_as_a_turn(const Nest *n) {
+    uint32_t nodes = 0;
+    FOR_EACH (block, n->plan.blocks) nodes += block->nodes.count;
+    return n->v.block->nodes.count <= nodes;
+}
+
 /* Builds a step that is thrown away, to see whether that can be done and how wide its lanes are. */
 static bool choose_sizes(Nest *n) {
     LoopPlan *plan = &n->plan;
@@ -454,6 +461,7 @@ static bool choose_sizes(Nest *n) {
     n->least_lanes = n->has_partial_steps ? LEAST_TURNS
                      : reduction_count(n) ? n->lanes
                                           : MAX(n->lanes / 4, LEAST_TURNS);
+    if (n->lanes < LEAST_TURNS && is_as_short_as_a_turn(n)) n->least_lanes = n->lanes;
     n->least_lanes = MAX(n->least_lanes, plan->members);
     n->trips *= (float)plan->members;
     uint32_t size = n->g->node_count - first_id;

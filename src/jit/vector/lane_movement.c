@@ -85,7 +85,8 @@ Node *vector_convert(VectorBuilder *v, VectorShape from, char lane, Node *a) {
     if (changes_kind && (lane_bits(from.lane) < 32 || lane_bits(lane) < 32))
         return vector_convert(v, shape_with_lane(from, 'I'), lane, vector_convert(v, from, 'I', a));
     Node *result = convert_at_once(v, LANES_CONVERT, from, lane, a);
-    if (result) return changes_kind && !lane_is_float(lane) ? saturate_truncation(v, from, lane, a, result) : result;
+    bool needs_saturation = changes_kind && !lane_is_float(lane) && !target_saturates_floats();
+    if (result) return needs_saturation ? saturate_truncation(v, from, lane, a, result) : result;
     if (changes_kind) return vector_lane_by_lane(v, IR_CONVERT, from, lane, a, NULL);
     char half = "BSI"[type_shift(from.lane) - 1];
     return vector_convert(v, shape_with_lane(from, half), lane, halve_lanes(v, from, half, a));

@@ -97,30 +97,28 @@ static void emit_binary(Emitter *e, Node *node, Encoding encoding) {
 /* Where an operand is once rdx has been saved in r11. */
 static Operand apart_from_rdx(Operand operand) { return operand_is(operand, RDX) ? in_register(R11) : operand; }
 
-/* Leaves the quotient in rax, by the multiplication of Granlund and Montgomery. Keeps the dividend. */
+/* Leaves the quotient in rax. Keeps the dividend. */
 static void divide_by_constant(Emitter *e, const Node *node, Register dividend, int64_t divisor) {
     Assembler *a = e->a;
     Width width = width_of(node);
-    uint64_t size = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
-    int bits = bits_of(node), log = size == 1 ? 1 : 64 - __builtin_clzll(size - 1);
-    int64_t multiplier = (int64_t)(((unsigned __int128)1 << (bits - 1 + log)) / size + 1);
+    Reciprocal reciprocal = reciprocal_of(width, divisor);
     if (width == DWORD) {
         asm_op(a, QWORD, X_MOVSXD, RAX, in_register(dividend));
-        asm_load_constant(a, R11, multiplier);
+        asm_load_constant(a, R11, reciprocal.multiplier);
         asm_op(a, QWORD, X_IMUL, RAX, in_register(R11));
-        asm_shift(a, QWORD, SHIFT_SAR, RAX, 31 + log);
+        asm_shift(a, QWORD, SHIFT_SAR, RAX, 31 + reciprocal.log);
     } else {
         asm_load(a, QWORD, R11, in_register(RDX));
-        asm_load_constant(a, RAX, multiplier);
+        asm_load_constant(a, RAX, reciprocal.multiplier);
         asm_unary(a, QWORD, UNARY_IMUL, in_register(dividend));
         asm_load(a, QWORD, RAX, in_register(RDX));
         asm_load(a, QWORD, RDX, in_register(R11));
         asm_op(a, QWORD, X_ADD, RAX, in_register(dividend));
-        if (log > 1) asm_shift(a, QWORD, SHIFT_SAR, RAX, log - 1);
+        if (reciprocal.log > 1) asm_shift(a, QWORD, SHIFT_SAR, RAX, reciprocal.log - 1);
     }
     if (!node->bits) {
         asm_load(a, width, R11, in_register(dividend));
-        asm_shift(a, width, SHIFT_SAR, R11, bits - 1);
+        asm_shift(a, width, SHIFT_SAR, R11, bits_of(node) - 1);
         asm_op(a, width, X_SUB, RAX, in_register(R11));
     }
     if (divisor < 0) asm_unary(a, width, UNARY_NEG, in_register(RAX));
@@ -247,12 +245,6 @@ static void emit_saturation(Emitter *e, SlowPath *path) {
     asm_jump(e->a, CC_ALWAYS, &path->exit);
 }
 
-static bool has_clear_upper_half(const Node *value) {
-    if ((value->op != IR_AND && value->op != IR_USHR) || !is_constant(value->inputs[1])) return false;
-    int64_t bits = value->inputs[1]->bits;
-    return value->op == IR_AND ? bits == (uint32_t)bits : bits & 32;
-}
-
 static void emit_conversion(Emitter *e, Node *node) {
     Node *input = node->inputs[0];
     bool from_float = type_is_float(input->type), to_float = type_is_float(node->type);
@@ -371,6 +363,24 @@ static void emit_checked(Emitter *e, Node *node) {
     Encoding encoding = node->bits == IR_MUL ? X_IMUL : integer_encoding((Op)node->bits);
     asm_op(e->a, width_of(node), encoding, copy_of_input(e, node), location_of(e, node->inputs[1]));
     asm_jump(e->a, CC_O, trap_label(e, node));
+}
+
+bool can_choose(Type type) { return !type_is_float(type); }
+
+void emit_choice(Emitter *e, const Node *select, ConditionCode holds) {
+    Node *yes = select->inputs[2], *no = select->inputs[3];
+    Register result = result_of(e);
+    if (is_constant(yes) && is_constant(no) && (yes->bits ^ no->bits) == 1 && (yes->bits | no->bits) == 1) {
+        asm_set(e->a, holds ^ (ConditionCode)no->bits, SCRATCH);
+        return asm_op(e->a, DWORD, X_MOVZX8, result, in_register(SCRATCH));
+    }
+    bool has_yes = register_of(e, yes) == result;
+    Node *other = has_yes ? no : yes;
+    bool needs_loading = is_rematerialized(other) && register_of(e, other) == NO_REGISTER;
+    if (!has_yes) load_value(e, result, no);
+    if (needs_loading) load_value(e, SCRATCH, other);
+    asm_op(e->a, width_of(select), X_CMOV | (holds ^ has_yes), result,
+           needs_loading ? in_register(SCRATCH) : location_of(e, other));
 }
 
 void select_arithmetic(Selector *s, Node *node) {

@@ -117,6 +117,8 @@ bool target_has_vector_form(VectorForm form) {
     return opcode && bytes <= target_vector_bytes() && (!(opcode & AVX512) || CPU_HAS(avx512_vbmi2));
 }
 
+bool target_saturates_floats(void) { return false; }
+
 Masking target_masking(char lane) {
     return CPU_HAS(avx512_vbmi2) ? MASKING_BY_BITS : type_shift(lane) >= 2 ? MASKING_BY_VECTOR : MASKING_NONE;
 }
