@@ -26,18 +26,23 @@ target_link_libraries(mistakes PRIVATE vm m)
 target_link_options(mistakes PRIVATE LINKER:--gc-sections,--as-needed,-z,noexecstack)
 
 # Programs under ThreadSanitizer. These sources take the place of their plain objects in `vm`.
-file(GLOB SANITIZED_SOURCES CONFIGURE_DEPENDS src/heap/*.c src/gc/*.c src/base/lock.c)
+file(GLOB SANITIZED_SOURCES CONFIGURE_DEPENDS src/heap/*.c src/gc/*.c src/gc/counting/*.c src/thread/*.c src/base/lock.c)
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${SANITIZED_SOURCES})
 # GCC warns that the sanitizer ignores fences. That can only add reports, never hide one.
 target_compile_options(sanitized PUBLIC -fsanitize=thread $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
 target_link_libraries(sanitized PUBLIC vm cmocka m)
 target_link_options(sanitized PUBLIC -fsanitize=thread LINKER:--gc-sections,--as-needed,-z,noexecstack)
-add_executable(gc_races EXCLUDE_FROM_ALL tests/unit/gc_test.c)
 add_executable(sanitized_mistakes EXCLUDE_FROM_ALL tests/planted/mistakes.c)
-target_link_libraries(gc_races PRIVATE sanitized)
 target_link_libraries(sanitized_mistakes PRIVATE sanitized)
-set_target_properties(sanitized gc_races sanitized_mistakes PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(sanitized sanitized_mistakes PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
+add_custom_target(race_tests DEPENDS sanitized_mistakes)
+foreach(name gc counting short_pauses threads)
+    add_executable(${name}_races EXCLUDE_FROM_ALL tests/unit/${name}_test.c)
+    target_link_libraries(${name}_races PRIVATE sanitized)
+    set_target_properties(${name}_races PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests EXPORT_COMPILE_COMMANDS OFF)
+    add_dependencies(race_tests ${name}_races)
+endforeach()
+target_compile_options(counting_races PRIVATE -Wno-unused-function) # It leaves tests out.
 
 # tests/native/NAME.c is what a probe gets from System.loadLibrary("NAME").
 file(GLOB NATIVE_TESTS CONFIGURE_DEPENDS tests/native/*.c)
@@ -52,10 +57,12 @@ foreach(source IN LISTS NATIVE_TESTS)
 endforeach()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-    add_executable(encodings EXCLUDE_FROM_ALL tests/aarch64/encodings.c)
-    set_target_properties(encodings PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
-    target_link_libraries(encodings PRIVATE vm m)
-    target_link_options(encodings PRIVATE LINKER:--gc-sections,--as-needed,-z,noexecstack)
+    foreach(name encodings stubs)
+        add_executable(${name} EXCLUDE_FROM_ALL tests/aarch64/${name}.c)
+        set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+        target_link_libraries(${name} PRIVATE vm m)
+        target_link_options(${name} PRIVATE LINKER:--gc-sections,--as-needed,-z,noexecstack)
+    endforeach()
 endif()
 
 add_executable(embed EXCLUDE_FROM_ALL tests/launcher/programs/embed.c)

@@ -293,10 +293,12 @@ TEST(an_allocation_succeeds_in_a_widened_heap_although_a_census_has_become_due) 
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(counts_follow_the_graph),
         cmocka_unit_test(updates_may_lag_behind_several_pauses),
         cmocka_unit_test(objects_that_find_no_room_are_counted_in_place),
         cmocka_unit_test(a_dropped_list_and_a_dropped_array_are_freed_to_the_byte),
+/* The rest would take ThreadSanitizer minutes, and it does not understand the fences of a racing log. */
+#ifndef __SANITIZE_THREAD__
+        cmocka_unit_test(counts_follow_the_graph),
         cmocka_unit_test(many_stores_to_a_slot_are_logged_once),
         cmocka_unit_test(only_a_trace_frees_a_cycle_or_an_object_whose_count_has_stuck),
         cmocka_unit_test(a_pause_before_the_sweep_does_not_count_a_dead_region_again),
@@ -306,6 +308,7 @@ int main(void) {
         cmocka_unit_test(a_log_that_is_refused_memory_stops_all_freeing_until_a_recount),
         cmocka_unit_test(the_check_notices_either_half_of_the_barrier_missing),
         cmocka_unit_test(an_allocation_succeeds_in_a_widened_heap_although_a_census_has_become_due),
+#endif
     };
     return cmocka_run_group_tests(tests, make_counted_heap, NULL);
 }

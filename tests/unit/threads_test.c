@@ -22,12 +22,22 @@ static void *ask(UNUSED void *unused) {
     return NULL;
 }
 
+/* Until all others have ended. Then the caller leaves too. */
+static void detach_last(Thread *t) {
+    for (bool is_alone = false; !is_alone; sched_yield()) {
+        threads_hold(t);
+        is_alone = threads == t && !t->next;
+        threads_release();
+    }
+    thread_detach(t);
+}
+
 /* Two drivers of one concurrent cycle would wait for each other for good. */
 TEST(a_thread_that_many_ask_for_starts_once) {
     pthread_t askers[ASKERS];
     for (int i = 0; i < ASKERS; i++) assert_int_equal(pthread_create(&askers[i], NULL, ask, NULL), 0);
     for (int i = 0; i < ASKERS; i++) pthread_join(askers[i], NULL);
-    while (LOAD_ACQUIRE(threads)) sched_yield();
+    detach_last(thread_attach(0));
     assert_int_equal(started, ROUNDS);
 }
 
@@ -74,8 +84,7 @@ TEST(a_handshake_stops_one_thread_while_another_runs) {
         await_turns(stopped, 1);
     }
     for (int i = 0; i < 2; i++) STORE_RELEASE(runners[i].must_end, true);
-    thread_detach(t);
-    while (LOAD_ACQUIRE(threads)) sched_yield();
+    detach_last(t);
 }
 
 int main(void) {
