@@ -70,8 +70,8 @@ static void forget_dead_receivers_of(const MethodBody *body) {
         CallSite *site = &body->sites[i];
         SiteKind kind = LOAD_ACQUIRE(site->kind);
         if (kind == SITE_UNLINKED || kind == SITE_ADAPTER) continue;
-        if (is_dead_class(LOAD_HINT(site->receivers[1]))) STORE_HINT(site->receivers[1], 0);
-        if (is_dead_class(LOAD_HINT(site->receivers[0])))
+        if (is_dead_class(LOAD_PUBLISHED_BY(record_receiver, site->receivers[1]))) STORE_HINT(site->receivers[1], 0);
+        if (is_dead_class(LOAD_PUBLISHED_BY(record_receiver, site->receivers[0])))
             STORE_HINT(site->receivers[0], __atomic_exchange_n(&site->receivers[1], 0, RELAXED_COUNT));
     }
 }
