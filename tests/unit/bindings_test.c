@@ -1,5 +1,6 @@
 /* Each binding and builtin of a release names a member that its JDK has, with the exact descriptor. The JDK
  * is that of JAVA_HOME, else the build's. */
+#include "../support/later_updates.h"
 #include "../support/unit.h"
 #include "classfile/classfile.h"
 #include "classfile/jimage.h"
@@ -77,7 +78,8 @@ TEST(each_builtin_names_a_native_method) {
     assert_true(has_builtin("arraycopy") && has_builtin("getLongVolatile") && has_builtin("newArray"));
     int missing = 0;
     for (const BuiltinEntry *row = __start_builtins; row != __stop_builtins; row++)
-        if (release_is_in(row->releases) && !is_native(row->holder, row->name, row->descriptor))
+        if (release_is_in(row->releases) && !is_native(row->holder, row->name, row->descriptor) &&
+            !is_only_in_later_updates(row->holder, row->name))
             missing += report_missing(row->holder, row->name, row->descriptor);
     assert_int_equal(missing, 0);
 }

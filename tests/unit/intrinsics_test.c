@@ -1,4 +1,5 @@
 /* The rows of the tables of intrinsics, and the methods that the JDK offers as candidates for one. */
+#include "../support/later_updates.h"
 #include "../support/unit.h"
 #include "classfile/classfile.h"
 #include "classfile/jimage.h"
@@ -43,7 +44,7 @@ TEST(each_row_has_its_whole_descriptor) {
 TEST(each_row_of_this_release_names_a_method) {
     for (size_t i = 0; intrinsic_tables[i]; i++)
         for (const Intrinsic *row = intrinsic_tables[i]; row->name; row++)
-            if (intrinsic_is_in_release(row) && !is_in_jdk(row))
+            if (intrinsic_is_in_release(row) && !is_in_jdk(row) && !is_only_in_later_updates(row->holder, row->name))
                 fail_msg("JDK %d has no %s.%s%s", jdk_release.number, row->holder, row->name, row->descriptor);
 }
 

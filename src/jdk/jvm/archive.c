@@ -19,6 +19,9 @@ VM_EXPORT jint JVM_GetCDSConfigStatus(void) {
 
 VM_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(UNUSED JNIEnv *env, UNUSED jclass type) { return JNI_FALSE; }
 
+/* No recording for HotSpot's ahead-of-time cache is ever under way. */
+VM_EXPORT jboolean JVM_AOTEndRecording(UNUSED JNIEnv *env) { return JNI_FALSE; }
+
 /* The seed decides in which order Set.of iterates, but not where an element lies. Given 0, the JDK uses the clock. */
 VM_EXPORT jlong JVM_GetRandomSeedForDumping(void) { return flags.WriteJdkArchive ? TRAINING_SEED : 0; }
 

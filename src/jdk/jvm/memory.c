@@ -61,6 +61,16 @@ static bool refers_to(const Object *reference, const Object *object) {
 /* Without the SATB barrier, which would keep the referent alive. Whoever has read it has told the marking. */
 static void clear(Object *reference) { heap_clear(&FIELD(reference, Ref, offsets.Reference_referent)); }
 
+static Object *referent_of(const Object *reference) {
+    if (barrier_is_marking()) barrier_before_referent_load(ref_encode(reference), true);
+    return ref_decode(heap_load_weak(&FIELD(reference, Ref, offsets.Reference_referent)));
+}
+
+/* Earlier updates of each release read the field in Java. */
+BUILTIN(reference_get, "java/lang/ref/Reference", "get0", "()Ljava/lang/Object;") {
+    return slot_object(referent_of(argument_object(args, 0)));
+}
+
 BUILTIN(reference_refers_to, "java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z") {
     return slot_int(refers_to(argument_object(args, 0), argument_object(args, 1)));
 }
@@ -72,6 +82,11 @@ BUILTIN(reference_clear, "java/lang/ref/Reference", "clear0", "()V") {
 }
 
 BUILTIN_ALIAS_IN(FROM_25, reference_clear, "java/lang/ref/PhantomReference", "clear0", "()V");
+
+VM_EXPORT jobject JVM_ReferenceGet(JNIEnv *env, jobject reference) {
+    VM_ENTRY(env);
+    return jni_local(t, referent_of(jni_object(reference)));
+}
 
 VM_EXPORT jboolean JVM_ReferenceRefersTo(JNIEnv *env, jobject reference, jobject object) {
     VM_ENTRY(env);

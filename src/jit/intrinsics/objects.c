@@ -77,6 +77,12 @@ INTRINSIC(clone_object) {
     return type && is_optimizing(b) && is_cloned_by_fields(type) && clone_instance(b, call, type);
 }
 
+INTRINSIC(get_referent) {
+    Node *referent = load_injected(b, call.args[0], offsets.Reference_referent, 'L');
+    referent->is_weak = true;
+    return yield(b, call, referent);
+}
+
 INTRINSIC(refers_to) {
     Node *referent = load_injected(b, call.args[0], offsets.Reference_referent, 'L');
     referent->is_fleeting = true;
@@ -118,6 +124,7 @@ const Intrinsic object_intrinsics[] = {
     ROW("java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", hash_code, 0),
     {"java/lang/System", "nanoTime", "()J", read_clock, .leaf = os_nanos},
     ROW("java/lang/Thread", "onSpinWait", "()V", fence, FENCE_PAUSE),
+    ROW("java/lang/ref/Reference", "get0", "()Ljava/lang/Object;", get_referent, 0),
     ROW("java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", refers_to, 0),
     ROW("java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", refers_to, 0),
     ROW("java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", keep_alive, 0),

@@ -194,6 +194,7 @@ public class Intrinsics {
         add(int[].class.getComponentType() == type);
         add(type.hashCode() == System.identityHashCode(type));
         add(new WeakReference<Object>(type).refersTo(other));
+        add(new WeakReference<Object>(type).get() == other);
         add(new PhantomReference<Object>(type, null).refersTo(other));
         add(Thread.currentThread().getName());
         long before = System.nanoTime();
@@ -607,6 +608,8 @@ public class Intrinsics {
             List<String> found = new ArrayList<>(results(flags));
             Set<String> missed = take(found, "intrinsic known: ");
             if (Runtime.version().feature() == 21) missed.removeIf(name -> name.contains("Continuation.")); // It never pins.
+            if (Arrays.stream(Reference.class.getDeclaredMethods()).noneMatch(method -> method.getName().equals("get0")))
+                missed.removeIf(name -> name.contains("Reference.get0")); // It came with an update.
             missed.removeIf(name -> name.contains("VectorSupport.")); // They have a probe of their own.
             boolean wasListed = missed.removeAll(take(found, "intrinsic used: "));
             if (flags.endsWith("Intrinsics") && (!wasListed || !missed.isEmpty())) throw new AssertionError("not reached: " + missed);
