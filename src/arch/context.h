@@ -23,8 +23,17 @@ void context_call(void *context, const void *target, const void *return_address)
 #define DWARF_FRAME_POINTER 29
 #define PC_NAME "PC"
 #define SP_NAME "SP"
+
+/* A library may have signed the return address that it has saved. */
+static inline const void *without_signature(const void *return_address) {
+    register const void *link __asm__("x30") = return_address;
+    __asm__("hint 7" : "+r"(link)); /* xpaclri, which does nothing on a processor that cannot sign. */
+    return link;
+}
 #else
 #define DWARF_FRAME_POINTER 6
 #define PC_NAME "RIP"
 #define SP_NAME "RSP"
+
+static inline const void *without_signature(const void *return_address) { return return_address; }
 #endif

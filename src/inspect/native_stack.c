@@ -54,7 +54,7 @@ void native_stack_capture(const ucontext_t *context, NativeStack *stack) {
         add_frame(stack, context_return_address(context), context_fp(context));
     }
     void **fp = stack->frames[stack->count - 1].fp;
-    while (fp && fp[1] && add_frame(stack, fp[1], fp[0]) && (void **)fp[0] > fp) fp = fp[0];
+    while (fp && fp[1] && add_frame(stack, without_signature(fp[1]), fp[0]) && (void **)fp[0] > fp) fp = fp[0];
 }
 
 static bool find_function_in(const char *file, uintptr_t address, char *name, size_t capacity) {

@@ -8,7 +8,9 @@ enum { FRAME = 29, LINK };
 const uint8_t *context_pc(const void *context) { return (const uint8_t *)MACHINE(context).pc; }
 void **context_sp(const void *context) { return (void **)MACHINE(context).sp; }
 void **context_fp(const void *context) { return (void **)MACHINE(context).regs[FRAME]; }
-const void *context_return_address(const void *context) { return (const void *)MACHINE(context).regs[LINK]; }
+const void *context_return_address(const void *context) {
+    return without_signature((const void *)MACHINE(context).regs[LINK]);
+}
 
 ContextRegister context_register(const void *context, size_t index) {
     static const char names[][4] = {"X0",  "X1",  "X2",  "X3",  "X4",  "X5",  "X6",  "X7",  "X8",  "X9",  "X10",

@@ -72,7 +72,7 @@ static Link link_to(const void *return_address, void **fp) {
     return (Link){return_address == code_lazy_deoptimization_pc ? fp[-1] : return_address, fp};
 }
 
-static Link caller_of(void **fp) { return link_to(fp[1], fp[0]); }
+static Link caller_of(void **fp) { return link_to(without_signature(fp[1]), fp[0]); }
 
 static bool add_inlined(CapturedStack *stack, const Code *code, Position position) {
     for (;; position = code->positions[position.caller]) {
@@ -100,7 +100,7 @@ static Link first_caller(const ucontext_t *context) {
     const Code *code = code_find(context_pc(context));
     if (!is_above(fp, sp)) return (Link){0};
     bool is_frameless = code ? !code->frame_bytes || (fp != sp && (char *)fp - code->frame_bytes != (char *)sp)
-                             : code_cache_contains(link) && fp[1] != link;
+                             : code_cache_contains(link) && without_signature(fp[1]) != link;
     return is_frameless ? link_to(link, fp) : caller_of(fp);
 }
 #else
