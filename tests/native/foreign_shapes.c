@@ -18,6 +18,12 @@ typedef struct {
 typedef struct {
     long values[5];
 } Large; /* In memory. */
+typedef struct {
+    float a, b, c, d;
+} FourFloats; /* On Arm, each member of these two has a register of its own. */
+typedef struct {
+    double a, b, c, d;
+} FourDoubles;
 
 /* For each struct: one that changes it, and one that has Java change it. */
 #define PASS_ON(Type, name) \
@@ -30,6 +36,10 @@ EXPORT Large change_large(Large value) {
     for (int i = 0; i < 5; i++) value.values[i] += i;
     return value;
 }
+EXPORT FourFloats change_four_floats(FourFloats value) { return (FourFloats){value.b, value.c, value.d, value.a}; }
+EXPORT FourDoubles change_four_doubles(FourDoubles value) { return (FourDoubles){value.b, value.c, value.d, value.a}; }
+PASS_ON(FourFloats, pass_four_floats)
+PASS_ON(FourDoubles, pass_four_doubles)
 PASS_ON(Mixed, pass_mixed)
 PASS_ON(Longs, pass_longs)
 PASS_ON(Doubles, pass_doubles)
@@ -56,6 +66,11 @@ EXPORT double add_doubles(int count, ...) {
     while (count--) sum += va_arg(values, double);
     va_end(values);
     return sum;
+}
+
+/* The struct does not fit into the registers that are left. */
+EXPORT double add_late(double a, double b, double c, double d, double e, double f, double g, FourFloats late) {
+    return a + b + c + d + e + f + g + 10 * late.a + 100 * late.b + 1000 * late.c + 10000 * late.d;
 }
 
 EXPORT long identity(long bits) { return bits; }

@@ -21,6 +21,7 @@ public class CallShapes {
 
     static final Linker LINKER = Linker.nativeLinker();
     static final MemoryLayout LONGS = MemoryLayout.structLayout(JAVA_LONG, JAVA_LONG);
+    static final MemoryLayout FOUR_FLOATS = MemoryLayout.structLayout(JAVA_FLOAT, JAVA_FLOAT, JAVA_FLOAT, JAVA_FLOAT);
     static final FunctionDescriptor INT_TO_INT = FunctionDescriptor.of(JAVA_INT, JAVA_INT);
     static final FunctionDescriptor MANY = FunctionDescriptor.of(JAVA_DOUBLE, JAVA_BYTE, JAVA_DOUBLE, JAVA_SHORT,
         JAVA_FLOAT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_BYTE, JAVA_DOUBLE, JAVA_DOUBLE, JAVA_DOUBLE,
@@ -32,6 +33,8 @@ public class CallShapes {
     static final MethodHandle AS_BOOLEAN = bind("identity", FunctionDescriptor.of(JAVA_BOOLEAN, JAVA_LONG));
     static final MethodHandle ADD = bind("add_doubles",
         FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_DOUBLE, JAVA_DOUBLE), Linker.Option.firstVariadicArg(1));
+    static final MethodHandle ADD_LATE = bind("add_late", FunctionDescriptor.of(JAVA_DOUBLE, JAVA_DOUBLE, JAVA_DOUBLE,
+        JAVA_DOUBLE, JAVA_DOUBLE, JAVA_DOUBLE, JAVA_DOUBLE, JAVA_DOUBLE, FOUR_FLOATS));
     static final MethodHandle FAIL =
         bind("fail_with", FunctionDescriptor.of(LONGS, JAVA_INT), Linker.Option.captureCallState("errno"));
     static final MethodHandle CALL_WITH = bind("call_with", FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_INT));
@@ -59,6 +62,8 @@ public class CallShapes {
 
     static long bits(double value) { return Double.doubleToLongBits(value); }
 
+    static long bits(float low, float high) { return (long) Float.floatToIntBits(high) << 32 | Float.floatToIntBits(low); }
+
     static void passesScalars(int round, MemorySegment weigh, Arena arena) throws Throwable {
         double expected = 0;
         for (int value : new int[] {-1, 2, -3, 4, 5, -6, 7, 8, -9, 10, 11, 12, 13, 14, 15, 16, -17})
@@ -70,6 +75,8 @@ public class CallShapes {
         check((byte) AS_BYTE.invokeExact(bits) == (byte) bits && (char) AS_CHAR.invokeExact(bits) == (char) bits, "narrow");
         check((boolean) AS_BOOLEAN.invokeExact(bits & ~0xfeL) == ((bits & 1) != 0), "boolean");
         check((double) ADD.invokeExact(2, 0.5, (double) round) == round + 0.5, "variadic");
+        MemorySegment late = arena.allocate(FOUR_FLOATS).copyFrom(MemorySegment.ofArray(new float[] {1, 2, 3, 4}));
+        check((double) ADD_LATE.invokeExact(1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, late) == 43217, "a struct on the stack");
         MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
         MemorySegment pair = (MemorySegment) FAIL.invokeExact((SegmentAllocator) arena, state, round);
         check(state.get(JAVA_INT, 0) == round && pair.get(JAVA_LONG, 8) == -round, "errno");
@@ -119,6 +126,9 @@ public class CallShapes {
             Struct.of("longs", LONGS, new long[] {1, -2}, new long[] {-2, 1}),
             Struct.of("doubles", MemoryLayout.structLayout(JAVA_DOUBLE, JAVA_DOUBLE), new long[] {bits(1), bits(2)},
                 new long[] {bits(2), bits(1)}),
+            Struct.of("four_floats", FOUR_FLOATS, new long[] {bits(1, 2), bits(3, 4)}, new long[] {bits(2, 3), bits(4, 1)}),
+            Struct.of("four_doubles", MemoryLayout.structLayout(JAVA_DOUBLE, JAVA_DOUBLE, JAVA_DOUBLE, JAVA_DOUBLE),
+                new long[] {bits(1), bits(2), bits(3), bits(4)}, new long[] {bits(2), bits(3), bits(4), bits(1)}),
             Struct.of("large", MemoryLayout.structLayout(MemoryLayout.sequenceLayout(5, JAVA_LONG)),
                 new long[] {1, 2, 3, 4, 5}, new long[] {1, 3, 5, 7, 9}),
         };

@@ -1,4 +1,4 @@
-// Calls into the C library, cold and hot: scalars, structs by value, variadic arguments and errno (Linux, x86-64).
+// Calls into the C library, cold and hot: scalars, structs by value, variadic arguments and errno.
 //
 // flags: --enable-native-access=ALL-UNNAMED
 // exit: 0

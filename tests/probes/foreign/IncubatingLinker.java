@@ -11,6 +11,7 @@ import static jdk.incubator.foreign.CLinker.*;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.Arrays;
 import jdk.incubator.foreign.*;
 
 public class IncubatingLinker {
@@ -47,6 +48,30 @@ public class IncubatingLinker {
         return value + 1;
     }
 
+    /** C changes the struct by way of an upcall. */
+    static MemorySegment passed(String name, MemoryLayout layout, MemorySegment content, ResourceScope scope) throws Throwable {
+        SegmentAllocator allocator = SegmentAllocator.ofScope(scope);
+        MethodType type = methodType(MemorySegment.class, MemorySegment.class);
+        FunctionDescriptor change = FunctionDescriptor.of(layout, layout);
+        MemorySegment value = allocator.allocate(layout);
+        value.copyFrom(content);
+        MemoryAddress upcall = LINKER.upcallStub(bind("change_" + name, type, change).bindTo(allocator), change, scope);
+        return (MemorySegment) bind("pass_" + name, type.insertParameterTypes(0, MemoryAddress.class),
+            FunctionDescriptor.of(layout, C_POINTER, layout)).invokeExact(allocator, upcall, value);
+    }
+
+    static void passesWideStructs(ResourceScope scope) throws Throwable {
+        MemorySegment floats = passed("four_floats", MemoryLayout.structLayout(C_FLOAT, C_FLOAT, C_FLOAT, C_FLOAT),
+            MemorySegment.ofArray(new float[] {1, 2, 3, 4}), scope);
+        check(Arrays.equals(floats.toFloatArray(), new float[] {2, 3, 4, 1}), "four floats");
+        MemorySegment doubles = passed("four_doubles", MemoryLayout.structLayout(C_DOUBLE, C_DOUBLE, C_DOUBLE, C_DOUBLE),
+            MemorySegment.ofArray(new double[] {1, 2, 3, 4}), scope);
+        check(Arrays.equals(doubles.toDoubleArray(), new double[] {2, 3, 4, 1}), "four doubles");
+        MemorySegment large = passed("large", MemoryLayout.structLayout(MemoryLayout.sequenceLayout(5, C_LONG)),
+            MemorySegment.ofArray(new long[] {1, 2, 3, 4, 5}), scope);
+        check(Arrays.equals(large.toLongArray(), new long[] {1, 3, 5, 7, 9}), "a struct in memory");
+    }
+
     public static void main(String[] args) throws Throwable {
         double weight = 0;
         for (int value : new int[] {-1, 2, -3, 4, 5, -6, 7, 8, -9, 10, 11, 12, 13, 14, 15, 16, -17})
@@ -72,6 +97,7 @@ public class IncubatingLinker {
                 check(MemoryAccess.getDouble(value) == round + 1, "a struct's double");
                 check(MemoryAccess.getLongAtOffset(value, 8) == 2 * round + 2, "a struct's long");
             }
+            passesWideStructs(scope);
             check((int) caller("call_twice_in_new_thread").invokeExact(increment, 0) == 2, "calls from a new thread");
         }
         System.out.println("ok IncubatingLinker");
