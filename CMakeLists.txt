@@ -44,7 +44,12 @@ target_link_options(jvm PRIVATE
     -static-libgcc # A crash cannot load the unwinder, and start-up should not.
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map
     LINKER:-z,defs,-z,nodelete,-z,noexecstack,-Bsymbolic,--as-needed,--build-id
-    LINKER:-z,pack-relative-relocs,--gc-sections)
+    LINKER:--gc-sections)
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:--fatal-warnings,-z,pack-relative-relocs CAN_PACK_RELOCATIONS) # For Arm, from binutils 2.43.
+if(CAN_PACK_RELOCATIONS)
+    target_link_options(jvm PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
 include(cmake/function_order.cmake)
 
 # Static, because the command is in front of every run and the dynamic loader would double its cost.

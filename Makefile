@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 .NOTPARALLEL: # Ninja does that, and packages must be installed before anything is built.
 .PHONY: all objects undefined debug run test test-ecosystem test-pages test-profilers unit native compare fuzz bench
 .PHONY: test-asserts test-races test-collectors test-leaks test-memory test-mixes lint format install package clean
-.PHONY: root-aarch64 test-aarch64 test-aarch64-long package-aarch64
+.PHONY: root-aarch64 built-aarch64 test-aarch64-releases test-aarch64 test-aarch64-long package-aarch64
 
 all: $(BUILD)/build.ninja
 	@$(NINJA) >&2
@@ -86,14 +86,23 @@ FOR_AARCH64 = $(MAKE) BUILD=build-aarch64 CMAKE_FLAGS='$(CMAKE_FLAGS) --toolchai
 root-aarch64: packages-aarch64
 	@scripts/unpack-aarch64-root build-aarch64/root
 
-test-aarch64: root-aarch64
+root-aarch64-%: packages-aarch64 jdk-%
+	@scripts/unpack-aarch64-root build-aarch64/root-$* $*
+
+built-aarch64: root-aarch64
 	@$(FOR_AARCH64) all native
+	@tests/aarch64/emulate build-aarch64/bin/tenure --prepare
+
+test-aarch64: built-aarch64 root-aarch64-25
 	@ninja -C build-aarch64 -j $(JOBS) encodings >&2
 	@pytest-3 -q --tb=short tests/aarch64 $(ARGS)
 
 test-aarch64-long: packages-test test-aarch64
 	@$(WITH_JDK) bench/run setup startup apps
 	@tests/run --build build-aarch64 arm-probes arm-workloads arm-generator
+
+test-aarch64-releases: built-aarch64 root-aarch64-21 root-aarch64-25
+	@tests/run --build build-aarch64 arm-releases
 
 package-aarch64: root-aarch64
 	@$(FOR_AARCH64) package

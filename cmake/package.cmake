@@ -27,9 +27,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The VM loads these libraries only when it needs them, so dpkg cannot see that.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libssl3 | libssl3t64, libgmp10, libdeflate0")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless | openjdk-21-jdk-headless | openjdk-25-jdk-headless, zlib1g")
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless, zlib1g")
-endif()
 if(CMAKE_CROSSCOMPILING) # This machine's dpkg knows nothing of the other processor.
     set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS OFF)

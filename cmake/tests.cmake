@@ -7,6 +7,9 @@ add_custom_target(tests DEPENDS unit_tests native_tests)
 add_library(vm STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:vm_objects>)
 
 file(GLOB UNIT_TESTS CONFIGURE_DEPENDS tests/unit/*_test.c)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    list(FILTER UNIT_TESTS EXCLUDE REGEX "/(assembler|vector_instructions)_test.c$") # They read x86's instructions.
+endif()
 foreach(source IN LISTS UNIT_TESTS)
     cmake_path(GET source STEM name)
     add_executable(${name} EXCLUDE_FROM_ALL ${source})
