@@ -2,11 +2,11 @@
 #include "base/flags.h"
 #include "gc/collector.h"
 #include "gc/compact.h"
-#include "gc/counting/log_watch.h"
 #include "gc/cycle.h"
 #include "gc/mark.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
+#include "gc/store_watch.h"
 #include "gc/usage.h"
 #include "heap/allocate.h"
 #include "heap/bitmap.h"
@@ -198,7 +198,7 @@ void gc_collect_full(Thread *t, GcCause cause) {
         cycle_run(t, cause);
         return;
     }
-    log_watch_start();
+    if (barrier_logs_fields) store_watch_start();
     safepoint_begin(t);
     pause_full(cause, NULL,
                cause == GC_METADATA_LAST || cause == GC_LIMIT_LAST ? FULL_LAST_RESORT

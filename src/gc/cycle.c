@@ -2,13 +2,13 @@
 
 #include "base/flags.h"
 #include "gc/collector.h"
-#include "gc/counting/log_watch.h"
 #include "gc/free_lists.h"
 #include "gc/mark.h"
 #include "gc/pacing.h"
 #include "gc/pause.h"
 #include "gc/remember.h"
 #include "gc/sizing.h"
+#include "gc/store_watch.h"
 #include "gc/usage.h"
 #include "gc/workers.h"
 #include "heap/allocate.h"
@@ -167,6 +167,7 @@ static bool must_yield(void) { return LOAD_RELAXED(driver->poll_limit) == POLL_R
 MAY_GC static void do_chores(Thread *t) {
     const Sweeper *sweeper = collector->sweeper;
     while (sweeper->catch_up && !sweeper->catch_up(concurrent_workers(), t)) safepoint_poll(t);
+    while (!pause_finish_trimming_step()) safepoint_poll(t);
     while (regions_need_readying()) {
         safe_region_enter(t);
         regions_make_one_ready();
@@ -281,7 +282,7 @@ MAY_GC static void drive(Thread *t, UNUSED void *argument) {
 
 void cycle_prepare(void) {
     thread_spawn_once(&driver_state, "GC cycle", STACK_BYTES, drive);
-    log_watch_start();
+    store_watch_start();
 }
 
 bool cycle_await_end(Thread *t) {

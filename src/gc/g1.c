@@ -110,7 +110,7 @@ static const char *collect_young(GcCause cause) {
     if (!collector_is_concurrent() && cause != GC_EXPLICIT && !cycle_is_under_way()) return serial_collect_young(cause);
     const char *objection = sizing_objection_to_minor(reclaimable_bytes());
     if (objection) return objection;
-    bool may_mix = wants_pause() && (cause == GC_ALLOCATION_FAILURE || cause == GC_STRESS || cause == GC_IDLE);
+    bool may_mix = wants_pause() && (gc_cause_is_routine(cause) || cause == GC_STRESS || cause == GC_IDLE);
     bool starts_cycle = !may_mix && cycle_is_due(cause, cycle_initiating_bytes(), true);
     EvacuationPlan plan = pause_plan_minor();
     if (may_mix) add_old_regions(&plan);

@@ -8,6 +8,7 @@
 #include "gc/pacing.h"
 #include "gc/references.h"
 #include "gc/sizing.h"
+#include "gc/store_watch.h"
 #include "gc/usage.h"
 #include "gc/verify.h"
 #include "heap/allocate.h"
@@ -25,13 +26,15 @@
 #define HELP_PER_MINOR 2     /* Times the length of the pause itself. */
 #define LOGGED_GROUP_WORK 32 /* Reading its record takes about as long as copying this many bytes. */
 #define OLD_BYTES_PER_WORKER (8 * MB)
+#define TRIMMED_REGIONS 32 /* In one step. */
 #define KEEP_NANOS (3LL * NANOS_PER_SECOND)
 
 static uint32_t next_id;
 static int64_t start_nanos;
 static CollectionEnded report;
 static size_t last_minor_work;
-static int lone_minors; /* The next so many have one worker. */
+static size_t trimming_goal = SIZE_MAX; /* The bytes to stay resident, while more have yet to be given back. */
+static int lone_minors;                 /* The next so many have one worker. */
 
 static void begin(PauseKind kind, GcCause cause) {
     FOR_EACH_AWAKE (t) {
@@ -48,6 +51,14 @@ static void begin(PauseKind kind, GcCause cause) {
 
 uint32_t pause_id(void) { return report.id; }
 
+bool pause_finish_trimming_step(void) {
+    size_t resident = LOAD_HINT(heap.resident_regions);
+    if (trimming_goal == SIZE_MAX) return true;
+    regions_trim(MAX(trimming_goal, (resident - MIN(resident, TRIMMED_REGIONS)) * REGION_BYTES));
+    if (LOAD_HINT(heap.resident_regions) >= resident) trimming_goal = SIZE_MAX;
+    return trimming_goal == SIZE_MAX;
+}
+
 /* Budgets swing with each old collection, and touching memory again costs as much as copying it. So what they
  * allowed lately is kept, unless the collection was asked for or there is a limit to keep to. Large arrays leave gaps
  * between them and so touch more than the budgets, which is why pages are not given back at every pause either. */
@@ -60,9 +71,10 @@ static void trim_heap(size_t ready_bytes) {
         peak = bytes;
         peak_nanos = start_nanos;
     }
-    if (!is_urgent && start_nanos - trim_nanos < KEEP_NANOS) return;
+    if (!is_urgent && start_nanos - trim_nanos < KEEP_NANOS && trimming_goal == SIZE_MAX) return;
     size_t resident = LOAD_RELAXED(heap.resident_regions);
-    regions_trim(peak);
+    trimming_goal = peak;
+    while (!pause_finish_trimming_step() && (is_urgent || !cycle_has_driver())) continue;
     if (LOAD_RELAXED(heap.resident_regions) < resident) trim_nanos = start_nanos;
 }
 
@@ -79,7 +91,7 @@ static size_t bytes_to_make_ready(void) {
     static size_t earlier_old;
     size_t growth = heap.used[POOL_OLD] - MIN(earlier_old, heap.used[POOL_OLD]);
     earlier_old = heap.used[POOL_OLD];
-    if (!collector_is_concurrent() || report.cause != GC_ALLOCATION_FAILURE || !growth || last_minor_work < growth / 2)
+    if (!collector_is_concurrent() || !gc_cause_is_routine(report.cause) || !growth || last_minor_work < growth / 2)
         return 0;
     return heap.budget[POOL_EDEN] + heap.used[POOL_SURVIVOR] + growth + 2 * OS_HUGE_PAGE_BYTES;
 }
@@ -88,7 +100,7 @@ static size_t bytes_to_make_ready(void) {
 static void end(CollectionKind kind) {
     references_publish();
     trim_heap(regions_want_ready(bytes_to_make_ready()));
-    if (regions_need_readying()) cycle_wake();
+    if (regions_need_readying() || trimming_goal != SIZE_MAX) cycle_wake();
     report.nanos = os_nanos() - start_nanos;
     if (kind != COLLECTION_KIND_COUNT) usage_add_pause(kind, report.nanos);
     for (Pool pool = 0; pool < POOL_COUNT; pool++) {
@@ -141,7 +153,10 @@ static void close_old(void) {
 Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
     begin(starts_cycle ? PAUSE_CONCURRENT_START : plan->old_region_count ? PAUSE_MIXED : PAUSE_YOUNG, cause);
     usage_collection_begins(COLLECTION_MINOR);
-    if (starts_cycle) plan->tenuring_threshold = 0;
+    store_watch_suspend();
+    /* A card stays dirty for as long as it refers to a young object. */
+    if (starts_cycle || cause == GC_DIRTY_CARDS) plan->tenuring_threshold = 0;
+    if (cause == GC_DIRTY_CARDS) plan->workers = workers_for(collector->has_parallel_minor, MOST_WORKERS);
     Evacuation result = (collector->evacuate ?: evacuate)(plan);
     result.nanos = os_nanos() - start_nanos;
     last_minor_work = result.copied_bytes + result.dirty_cards * CARD_BYTES + result.logged_groups * LOGGED_GROUP_WORK;
@@ -163,6 +178,7 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
     memcpy(report.survivors_by_age, result.survivors_by_age, sizeof report.survivors_by_age);
     report.tenuring_threshold = plan->tenuring_threshold;
     report.promotion_failed = result.has_failed;
+    store_watch_resume(cause == GC_ALLOCATION_FAILURE ? &result : NULL);
     end(COLLECTION_MINOR);
     return result;
 }
@@ -170,6 +186,7 @@ Evacuation pause_minor(GcCause cause, EvacuationPlan *plan, bool starts_cycle) {
 void pause_full(GcCause cause, const char *reason, FullEffort effort) {
     begin(PAUSE_FULL, cause);
     usage_collection_begins(COLLECTION_FULL);
+    store_watch_suspend();
     report.reason = reason;
     report.workers = pause_old_workers();
     report.interrupts_cycle = cycle_abandon();
@@ -179,6 +196,7 @@ void pause_full(GcCause cause, const char *reason, FullEffort effort) {
                                                       .is_thorough = effort > FULL_ORDINARY});
     if (collector->after_compaction) collector->after_compaction(old_live_bytes);
     sizing_after_old(heap.used[POOL_OLD], 0, os_nanos() - start_nanos);
+    store_watch_resume(NULL);
     usage_collection_ends(COLLECTION_FULL);
     end(COLLECTION_FULL);
 }

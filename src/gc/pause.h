@@ -18,3 +18,6 @@ void pause_full(GcCause cause, const char *reason, FullEffort effort);
 void pause_of_cycle(PauseKind kind, void (*work)(void));
 uint32_t pause_id(void); /* Of the one under way. */
 int pause_old_workers(void);
+/* For the thread that drives the cycles, while threads run: gives back pages that a pause has found to be too many.
+ * True after the last step. */
+bool pause_finish_trimming_step(void);

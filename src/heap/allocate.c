@@ -175,6 +175,11 @@ void heap_expect_barriers(Object *array) {
     FOR_EACH_IN_RUN(id, region_at(array)) {
         if (id > last_dirty) region_clean_cards(id);
     }
+    if (barrier_logs_fields && object_class(array)->shape == SHAPE_REF_ARRAY &&
+        (region_traits[last_dirty] & REGION_OLD)) {
+        Ref *first = (Ref *)region_start(last_dirty + 1), *end = ARRAY_DATA(array, Ref) + array_length(array);
+        if (first < end) field_log_arm_regions(first, end);
+    }
 }
 
 /* A thread's TLABs double from one refill to the next. On average each thread leaves half of one unused. */

@@ -6,6 +6,7 @@
 #include "heap/elements.h"
 #include "heap/satb.h"
 #include "heap/sparse_slots.h"
+#include "heap/store_alarm.h"
 #include "model/hooks.h"
 #include "model/well_known.h"
 
@@ -119,6 +120,9 @@ static void note_dirty_region(size_t id) {
 void barrier_dirty_card(size_t card) {
     STORE_RELAXED(card_table[card], CARD_DIRTY);
     note_dirty_region(card / REGION_CARDS);
+    static __thread uint32_t counted;
+    if ((LOAD_HINT(region_traits[card / REGION_CARDS]) & REGION_OLD) && ++counted % CARDS_PER_REPORT == 0)
+        store_alarm_add_cards(CARDS_PER_REPORT);
 }
 
 void barrier_after_stores(const Ref *first, size_t count) {
@@ -142,7 +146,8 @@ static ALWAYS_INLINE void copy_without_cards(Ref *to, const Ref *from, size_t co
 
 void heap_copy_refs(Ref *to, const Ref *from, size_t count) {
     copy_without_cards(to, from, count);
-    barrier_after_stores(to, count);
+    for (size_t card = card_of(to); count && card <= card_of(to + count - 1); card++)
+        barrier_after_store((const Ref *)card_start(card));
 }
 
 void heap_copy_many_refs(Ref *to, const Ref *from, size_t count) {

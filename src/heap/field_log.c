@@ -1,6 +1,7 @@
 #include "heap/field_log.h"
 
 #include "heap/regions.h"
+#include "heap/store_alarm.h"
 
 #include <string.h>
 
@@ -14,8 +15,7 @@ static void hand_over(Packet **log) {
     if (!*log) return;
     uint32_t count = packets_add(&field_log.records, *log);
     *log = NULL;
-    if (count >= field_log.most_packets && !__atomic_exchange_n(&field_log.alarm, true, __ATOMIC_RELEASE))
-        os_futex_wake(&field_log.alarm, 1);
+    if (count >= field_log.most_packets) store_alarm_raise();
 }
 
 static NOINLINE bool start_packet(Packet **log) {
@@ -54,6 +54,12 @@ void barrier_log_groups(size_t first, size_t last) {
             group += sizeof eight;
         if (LOAD_ACQUIRE(armed_slots[group])) barrier_log_group(group);
     }
+}
+
+void field_log_arm_regions(Ref *first, Ref *end) {
+    memset(&armed_slots[slot_group(first)], UINT8_MAX, slot_group(end) - slot_group(first));
+    if (slot_bit(end) > 1) armed_slots[slot_group(end)] = slot_bit(end) - 1;
+    for (RegionId id = region_at(first); id <= region_at(end - 1); id++) regions[id].counted.is_armed = true;
 }
 
 void field_log_flush(Thread *t) { hand_over(&t->field_log); }

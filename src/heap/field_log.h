@@ -32,10 +32,9 @@ static inline uint8_t slot_bit(const Ref *slot) {
 static inline bool slot_is_armed(const Ref *slot) { return armed_slots[slot_group(slot)] & slot_bit(slot); }
 
 typedef struct {
-    PacketList records;         /* Those that threads have handed over. */
-    VECTOR(Ref) released_roots; /* What threads that have ended were holding. The world lock guards it. */
-    uint32_t most_packets;      /* When the records reach this, `alarm` is raised and its waiter woken. */
-    uint32_t alarm;
+    PacketList records;              /* Those that threads have handed over. */
+    VECTOR(Ref) released_roots;      /* What threads that have ended were holding. The world lock guards it. */
+    uint32_t most_packets;           /* When the records reach this, the alarm of heap/store_alarm.h is raised. */
     size_t counted_pretenured_bytes; /* heap.pretenured_bytes, as the latest census found it. */
     bool is_suspended; /* During an evacuation, whose own stores are all to objects that are yet to be counted. */
     bool has_gaps;     /* Memory was refused, so the counts are wrong until the whole heap is collected. */
@@ -43,6 +42,8 @@ typedef struct {
 
 extern FieldLog field_log;
 
+/* For slots of a new, huge array that are all null. The census then need not read the regions that they lie in. */
+void field_log_arm_regions(Ref *first, Ref *end);
 void field_log_flush(Thread *t);       /* By the thread itself, or at a safepoint. */
 void field_log_flush_unattached(void); /* At a safepoint: what the collector's own workers have logged. */
 void field_log_leave(Thread *t);       /* As it leaves the list of threads. */

@@ -25,7 +25,12 @@ static ALWAYS_INLINE unsigned occupied_slots(const Ref *first) {
 static ALWAYS_INLINE void visit_occupied_slots(Ref *first, Ref *end, SlotVisit *visit, void *context) {
     while (end - first >= SLOTS_AT_ONCE) {
         end -= SLOTS_AT_ONCE;
-        for (unsigned left = occupied_slots(end), index; left; left ^= 1u << index) {
+        unsigned left = occupied_slots(end);
+        if (left == UINT16_MAX) { /* Finding each bit would take longer than a visit that has nothing to do. */
+            for (int index = SLOTS_AT_ONCE; index-- > 0;) visit(context, end + index);
+            continue;
+        }
+        for (unsigned index; left; left ^= 1u << index) {
             index = 31 - (unsigned)__builtin_clz(left);
             visit(context, end + index);
         }

@@ -110,9 +110,10 @@ struct Thread {
     struct Packet *field_log;       /* See heap/field_log.h. */
     VECTOR(Ref) counted_roots;      /* See gc/counting/census.h. */
 
-    uint8_t *armed_slots; /* For compiled code. */
-    uint8_t *card_table;  /* For compiled code, where no instruction can name it: see heap/barrier.h. */
-    uintptr_t heap_base;  /* For compiled code, which then fits any base: see model/object.h. */
+    uint32_t unreported_cards; /* That compiled code has dirtied: see heap/store_alarm.h. */
+    uint8_t *armed_slots;      /* For compiled code. */
+    uint8_t *card_table;       /* For compiled code, where no instruction can name it: see heap/barrier.h. */
+    uintptr_t heap_base;       /* For compiled code, which then fits any base: see model/object.h. */
 
     /* What it carries: see engine/continuation.h. All else in the record stays with the carrier. */
     Ref current;         /* Thread.currentThread(): `object`, or the virtual thread that is mounted. */

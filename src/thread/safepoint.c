@@ -22,6 +22,7 @@
 #include "base/events.h"
 #include "base/os.h"
 #include "heap/field_log.h"
+#include "heap/store_alarm.h"
 #include "thread/gate.h"
 #include "thread/remote_fence.h"
 #include "thread/roster.h"
@@ -103,6 +104,14 @@ static void wait_while_asked(Thread *t) {
     __atomic_sub_fetch(&stopped_count, 1, __ATOMIC_SEQ_CST);
 }
 
+/* True if the card barrier has asked for this poll. */
+static bool report_cards(Thread *t) {
+    TRY(t->unreported_cards >= CARDS_PER_REPORT);
+    store_alarm_add_cards(t->unreported_cards);
+    t->unreported_cards = 0;
+    return true;
+}
+
 /* No coordinator waits for a dormant thread, and any safepoint may make one dormant or wake it. So a thread may go on
  * only if it has seen itself awake between two readings of the same even epoch. */
 void safepoint_block(Thread *t) {
@@ -112,9 +121,8 @@ void safepoint_block(Thread *t) {
         bool was_dormant = LOAD_ACQUIRE(t->is_dormant);
         if (must_wait(t, earlier_epoch)) {
             wait_while_asked(t);
-        } else if (!was_dormant) {
-            if (current_epoch() == earlier_epoch) return;
-        } else if (roster_try_wake(t)) {
+        } else if (was_dormant ? roster_try_wake(t) : current_epoch() == earlier_epoch) {
+            if (!was_dormant && !report_cards(t)) return;
             restore_poll_limit(t);
             FULL_FENCE(); /* A request that this has wiped out is seen in the next turn. */
         }

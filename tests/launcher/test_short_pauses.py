@@ -23,3 +23,18 @@ def test_the_string_table_shrinks_in_a_busy_program(classes: Path) -> None:
 def test_a_cycle_frees_dead_classes_after_its_remark(classes: Path, collector: str) -> None:
     flags = [collector, "-XX:+ExplicitGCInvokesConcurrent", "-XX:+VerifyHeap", "-XX:MetaspaceSize=100m"]
     assert output(classes, "deadClasses", *flags) == ["done"]
+
+
+@pytest.mark.parametrize(
+    "words", [f"stores {G1} -Xint", f"stores {G1} -Xbatch", f"stores {CMS} -Xcomp", f"copies {G1} -Xmixed"]
+)
+def test_many_dirty_cards_start_a_pause(classes: Path, words: str) -> None:
+    flags = ["-XX:MaxGCPauseMillis=5", "-XX:ParallelGCThreads=1", "-Xmn8m", "-XX:+VerifyHeap", "-Xlog:gc"]
+    printed = output(classes, *words.split(), *flags)
+    assert "done" in printed
+    assert sum("(Many Dirty Cards)" in line for line in printed) == 1
+
+
+@pytest.mark.parametrize("engine", ["-Xint", "-Xbatch"])
+def test_stores_to_huge_new_arrays_are_counted(classes: Path, engine: str) -> None:
+    assert output(classes, "hugeArrays", REFCOUNT, engine, "-Xmn2m", "-XX:+VerifyHeap") == ["done"]

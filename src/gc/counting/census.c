@@ -10,6 +10,7 @@
 #include "heap/bitmap.h"
 #include "heap/field_log.h"
 #include "heap/roots.h"
+#include "heap/store_alarm.h"
 #include "thread/roster.h"
 #include "thread/safepoint.h"
 #include "thread/threads.h"
@@ -111,7 +112,8 @@ static void gather_young_slots(int workers) {
     logged_count = old_slots.count;
 }
 
-/* Objects that were allocated old. They are not armed yet, and nothing may refer to them. */
+/* Objects that were allocated old. Nothing may refer to them. They are not armed yet, except for the later regions of
+ * a huge array, whose stores are in the log. */
 
 static void add_old_slot(UNUSED void *context, Ref *slot) { VECTOR_PUSH(&old_slots, slot_run(slot, 1)); }
 
@@ -120,8 +122,12 @@ static void add_pretenured(Object *object) {
     writer_put(&counters[0].decrements, ref_encode(object));
     if (object_class(object)->shape != SHAPE_REF_ARRAY)
         return visit_slots(object, object_class(object), add_old_slot, NULL);
-    for (int64_t first = 0, length = array_length(object); first < length; first += LONGEST_RUN)
-        VECTOR_PUSH(&old_slots, slot_run(ARRAY_DATA(object, Ref) + first, (size_t)MIN(length - first, LONGEST_RUN)));
+    Ref *first = ARRAY_DATA(object, Ref), *end = first + array_length(object);
+    FOR_EACH_IN_RUN(id, region_at(object)) {
+        if (regions[id].counted.is_armed) end = MIN(end, (Ref *)region_start(id));
+    }
+    for (; first < end; first += LONGEST_RUN)
+        VECTOR_PUSH(&old_slots, slot_run(first, (size_t)MIN(end - first, LONGEST_RUN)));
 }
 
 static void find_pretenured(void) {
@@ -236,8 +242,9 @@ static void count_large_region(Counter *counter, RegionId id) {
     Object *object = region_object(regions[id].head);
     const Class *type = object_class(object);
     if (regions[id].head == id) clear_counts((RefRange){ref_encode(object), ref_encode(object) + 1});
+    bool was_logged = regions[id].counted.is_armed;
     regions[id].counted.is_armed = type->shape != SHAPE_PRIMITIVE_ARRAY;
-    if (type->shape == SHAPE_REF_ARRAY) {
+    if (type->shape == SHAPE_REF_ARRAY && !was_logged) {
         Ref *data = ARRAY_DATA(object, Ref), *end = MIN(data + array_length(object), (Ref *)region_start(id + 1));
         for (Ref *slot = MAX(data, (Ref *)region_start(id)); slot < end; slot++) count_slot(counter, slot);
     } else if (regions[id].head == id) {
@@ -353,7 +360,7 @@ Evacuation census_evacuate(const EvacuationPlan *wanted) {
     EvacuationPlan plan = *wanted;
     Batch *batch = open_batch(plan.workers);
     field_log_flush_unattached();
-    STORE_RELAXED(field_log.alarm, false);
+    STORE_HINT(store_alarm, false);
     size_t records = field_log.records.count * PACKET_CAPACITY(LogRecord);
     run(MIN(plan.workers, (int)(field_log.records.count / PACKETS_PER_WORKER) + 1), read_log);
     was_in_cycle = is_in_cycle;
@@ -398,7 +405,7 @@ void census_discard(void) {
     for (Thread *t = threads; t; t = t->next) VECTOR_FREE(&t->counted_roots);
     field_log.is_suspended = true;
     field_log.has_gaps = is_in_cycle = was_in_cycle = has_traced = false;
-    STORE_RELAXED(field_log.alarm, false);
+    STORE_HINT(store_alarm, false);
     backlog_discard();
 }
 

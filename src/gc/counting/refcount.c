@@ -124,12 +124,11 @@ static const char *objection_to_minor(void) {
 static const char *collect_young(GcCause cause) {
     const char *objection = objection_to_minor();
     if (objection) return objection;
-    GcCause need = cause == GC_FIELD_LOG ? GC_ALLOCATION_FAILURE : cause;
-    bool is_routine = need == GC_ALLOCATION_FAILURE || need == GC_STRESS || need == GC_IDLE;
-    bool may_relocate = relocate_has_candidates() && is_routine;
+    bool may_relocate =
+        relocate_has_candidates() && (gc_cause_is_routine(cause) || cause == GC_STRESS || cause == GC_IDLE);
     size_t threshold = MIN(trace_threshold(), cycle_initiating_bytes());
     bool should_defragment = is_fragmented(threshold);
-    bool starts_cycle = !may_relocate && cycle_is_due(need, should_defragment ? 0 : threshold, false);
+    bool starts_cycle = !may_relocate && cycle_is_due(cause, should_defragment ? 0 : threshold, false);
     if (starts_cycle) {
         relocate_forget();
         wants_dense_heap = should_defragment || cause == GC_IDLE || cause == GC_STRESS;

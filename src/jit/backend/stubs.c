@@ -2,9 +2,11 @@
 #include "heap/regions.h"
 
 #include "arch/calls.h"
+#include "heap/store_alarm.h"
 #include "jit/backend/convention.h"
 #include "jit/history.h"
 #include "model/code_cache.h"
+#include "thread/safepoint.h"
 
 #define BORROWED C_ARGUMENT(3) /* A stub without a frame pushes it first. */
 
@@ -112,6 +114,19 @@ static const void *subtype_stub(Assembler *a) {
     return finish(a);
 }
 
+/* SCRATCH is the card's region. The stub cannot call C, so it has the thread report the count at its next poll. */
+static void count_card_if_old(Assembler *a) {
+    asm_load_constant(a, SECOND_SCRATCH, (intptr_t)region_traits);
+    asm_immediate(a, BYTE, X_TEST, at_indexed(SECOND_SCRATCH, SCRATCH, 0, 0), REGION_OLD);
+    uint32_t is_young = asm_skip(a, CC_E);
+    asm_immediate(a, DWORD, X_ADD, THREAD_FIELD(unreported_cards), 1);
+    asm_immediate(a, DWORD, X_CMP, THREAD_FIELD(unreported_cards), CARDS_PER_REPORT);
+    uint32_t are_few = asm_skip(a, CC_B);
+    asm_immediate(a, QWORD, X_STORE, THREAD_FIELD(poll_limit), (int32_t)POLL_REQUESTED);
+    asm_land(a, are_few);
+    asm_land(a, is_young);
+}
+
 /* SCRATCH is the card's number if the table is near, and else its address. */
 static const void *card_stub(Assembler *a) {
     asm_push(a, in_register(BORROWED));
@@ -131,6 +146,7 @@ static const void *card_stub(Assembler *a) {
     uint32_t is_noted = asm_skip(a, CC_NE);
     asm_immediate(a, BYTE, X_STORE, at_indexed(SECOND_SCRATCH, SCRATCH, 0, 0), true);
     asm_land(a, is_noted);
+    count_card_if_old(a);
     asm_return(a);
     return finish(a);
 }

@@ -3,10 +3,12 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Programs that would make one pause long. Each checks its own data, and prints a figure or "done". */
 public class ShortPauses {
+  static final int MOST_ROUNDS = 2000; // Of waiting for the collector.
   static volatile Object sink;
 
   static class Hidden {}
@@ -30,7 +32,7 @@ public class ShortPauses {
     for (int i = 0; i < few.length; i++) few[i] = strings[100 * i];
     long before = residentMegabytes();
     strings = null;
-    for (int round = 0; round < 2000 && before - residentMegabytes() < 10; round++) {
+    for (int round = 0; round < MOST_ROUNDS && before - residentMegabytes() < 10; round++) {
       churn(8);
       for (int i = 0; i < few.length; i++) if (few[i] != Integer.toString(100 * i).intern()) throw new AssertionError();
     }
@@ -54,10 +56,46 @@ public class ShortPauses {
     return classBytes() - before > growth / 4 ? "kept" : "done";
   }
 
+  static long collections() {
+    return ManagementFactory.getGarbageCollectorMXBeans().stream().mapToLong(bean -> bean.getCollectionCount()).sum();
+  }
+
+  /** Stores one young object all over an old array, and allocates nothing more. */
+  static String storeEverywhere(boolean copies) throws Exception {
+    Object[] table = new Object[4 << 20], row = new Object[1024];
+    System.gc();
+    Object young = new Object();
+    Arrays.fill(row, young);
+    long before = collections();
+    for (int i = 0; i < table.length; i += copies ? row.length : 16) {
+      if (copies) System.arraycopy(row, 0, table, i, row.length);
+      else table[i] = young;
+    }
+    for (int round = 0; round < MOST_ROUNDS && collections() == before; round++) Thread.sleep(10);
+    churn(40);
+    for (int i = 0; i < table.length; i += 16) if (table[i] != young) throw new AssertionError(i);
+    return "done";
+  }
+
+  /** Fills huge new arrays in several ways, and drops them. */
+  static String hugeArrays() {
+    for (int round = 0; round < 4; round++) {
+      Object[] table = new Object[1_500_000 + round];
+      for (int i = table.length - 1; i >= 0; i -= 7) table[i] = Integer.valueOf(i);
+      Object[] copy = round % 2 == 0 ? table.clone() : Arrays.copyOf(table, table.length + 3);
+      churn(4);
+      for (int i = table.length - 1; i >= 0; i -= 7) if (!copy[i].equals(i)) throw new AssertionError(i);
+    }
+    return "done";
+  }
+
   public static void main(String[] args) throws Exception {
     System.out.println(switch (args[0]) {
       case "interned" -> interned();
       case "deadClasses" -> deadClasses();
+      case "stores" -> storeEverywhere(false);
+      case "copies" -> storeEverywhere(true);
+      case "hugeArrays" -> hugeArrays();
       default -> throw new IllegalArgumentException(args[0]);
     });
   }
