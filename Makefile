@@ -73,7 +73,7 @@ test-profilers: packages-profilers all
 	@TENURE_BUILD=$(abspath $(BUILD)) pytest-3 -v --tb=short tests/launcher/profilers.py
 
 test-races: packages-test $(BUILD)/build.ninja
-	@$(NINJA) gc_races sanitized_mistakes
+	@$(NINJA) race_tests sanitized_mistakes
 	@tests/run --build $(BUILD) races
 
 test-asserts: packages-test
@@ -94,7 +94,7 @@ built-aarch64: root-aarch64
 	@tests/aarch64/emulate build-aarch64/bin/tenure --prepare
 
 test-aarch64: built-aarch64 root-aarch64-25
-	@ninja -C build-aarch64 -j $(JOBS) encodings >&2
+	@ninja -C build-aarch64 -j $(JOBS) encodings stubs >&2
 	@pytest-3 -q --tb=short tests/aarch64 $(ARGS)
 
 test-aarch64-long: packages-test test-aarch64

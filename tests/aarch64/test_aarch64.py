@@ -102,6 +102,27 @@ def test_compiled_code_has_each_order(processor: str, variant: int, collector: s
     assert re.search(r"ldrb, (cbnz|b.ne), str", matches(rf"ldrb|cbnz|b\.ne|{stores}", code["storeReference"]))
 
 
+# The calls and orders of each stub of stubs.c. What follows the first return are its slow paths.
+SLOW_TRANSITIONS = "blr, blr, stlr, dmb ish, blr, blr, dmb ishst, ret"
+STUBS = {
+    "interpreter": "blr, dmb ishst, ret",
+    "trap": "blr, dmb ishst, ret",
+    "unwind": "blr, dmb ishst, ret",
+    "allocation": "blr, dmb ishst, blr, ret",
+    "card": "ret, ret",
+    "builtin": "blr, dmb ishst, ret, blr, dmb ishst, ret",
+    "jni": f"stlr, blr, dmb ishld, dmb ishld, dmb ishst, ret, {SLOW_TRANSITIONS}",
+    "downcall": f"stlr, blr, dmb ishld, dmb ishld, ret, {SLOW_TRANSITIONS}",
+    "critical": "blr, ret, blr",
+}
+
+
+def test_the_stubs_have_each_order() -> None:
+    lines = run("qemu-aarch64-static", "-L", BUILD / "root", BUILD / "tests/stubs").splitlines()
+    code = {name: disassemble(bytes.fromhex(digits)) for name, digits in map(str.split, lines)}
+    assert {name: matches(f"{ORDERING}|blr|ret", text) for name, text in code.items()} == STUBS
+
+
 def listing_of(*part: str) -> str:
     return " ".join(run("aarch64-linux-gnu-objdump", *part, BUILD / "lib/tenure/libjvm.so").split())
 
