@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "gc/gc.h"
+#include "gc/remember.h"
 #include "gc/slots.h"
 #include "heap/bitmap.h"
 #include "heap/roots.h"
@@ -53,6 +54,8 @@ static void store(Ref *slot, Ref value) {
     barrier_log_slot(slot);
     *slot = value;
     barrier_after_store(slot);
+    /* Reference counting reads no cards, and logs nothing during an evacuation. */
+    if (barrier_logs_fields && (traits_of(value) & REGION_TRACKED)) remember_tracked_slot(slot, region_of(value));
 }
 
 /* The caller holds the lock. */

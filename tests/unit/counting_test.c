@@ -8,7 +8,9 @@
 #include "gc/counting/counts.h"
 #include "gc/counting/relocate.h"
 #include "gc/counting/space.h"
+#include "gc/references.h"
 #include "gc/sizing.h"
+#include "gc/slots.h"
 #include "heap/field_log.h"
 #include "model/hooks.h"
 
@@ -270,6 +272,34 @@ TEST(the_check_notices_either_half_of_the_barrier_missing) {
     }
 }
 
+static void add_doomed_reference(const Class *type, Ref *anchor) {
+    Object *reference = memset(heap_try_allocate(type->instance_bytes), 0, type->instance_bytes);
+    reference->header = meta_ref(type);
+    heap_store(referent_slot(reference), ref_encode(make_pair(0, 0)));
+    heap_store(anchor, ref_encode(reference));
+    heap_close_eden();
+    field_log_flush(current_thread);
+    census_evacuate(&(EvacuationPlan){1, .old_limit = HEAP_BYTES});
+    evacuate_close_old();
+}
+
+TEST(a_link_of_the_pending_list_that_a_pause_makes_is_remembered) {
+    offsets.Reference_referent = 8;
+    offsets.Reference_discovered = 12;
+    Class *type = class_like((Class){.shape = SHAPE_REFERENCE, .strength = STRENGTH_WEAK, .instance_bytes = 16});
+    Ref *anchor = start_with_empty_heap();
+    add_doomed_reference(type, anchor);
+    RegionId tracked = region_of(*anchor);
+    region_traits[tracked] |= REGION_TRACKED;
+    add_doomed_reference(type, anchor);
+    assert_int_equal(region_of(*discovered_slot(ref_decode(*anchor))), tracked);
+    assert_int_equal(regions[tracked].remembered.count, 1);
+    region_untrack(tracked);
+    references_publish();
+    gc_take_pending_references();
+    heap_store(anchor, 0);
+}
+
 MAY_GC static void keep_limit(UNUSED Thread *t) {}
 static void do_nothing(void) {}
 
@@ -307,6 +337,7 @@ int main(void) {
         cmocka_unit_test(threads_race_to_log_the_same_slots_while_counts_are_updated),
         cmocka_unit_test(a_log_that_is_refused_memory_stops_all_freeing_until_a_recount),
         cmocka_unit_test(the_check_notices_either_half_of_the_barrier_missing),
+        cmocka_unit_test(a_link_of_the_pending_list_that_a_pause_makes_is_remembered),
         cmocka_unit_test(an_allocation_succeeds_in_a_widened_heap_although_a_census_has_become_due),
 #endif
     };
