@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-#define LENGTH_MASK ((1 << 29) - 1) /* Longer strings are left to the Java code, which knows its limits. */
+/* Longer strings are left to the Java code, which lets safepoints in. */
+#define LONGEST_TEXT ((int32_t)LONG_WORK_BYTES)
 
 static const Field *field_of(const Class *type, Symbol *name) { return class_declared_field(type, name, NULL); }
 static Node *sum(Builder *b, Node *x, Node *y) { return ADD(b, IR_ADD, x->type, x, y); }
@@ -30,7 +31,7 @@ static void put_by_leaf(Builder *b, const void *function, int count, Node *const
 
 static Node *new_bytes(Builder *b, Node *length, Node *coder, int shortest) {
     Node *excess = sum(b, length, constant_long(b, -shortest));
-    guard(b, (Test){TEST_BELOW, false, excess, constant_long(b, LENGTH_MASK)}, NULL, TRAP_RANGE_CHECK);
+    guard(b, (Test){TEST_BELOW, false, excess, constant_long(b, LONGEST_TEXT)}, NULL, TRAP_RANGE_CHECK);
     Node *bytes = ADD(b, IR_SHL, TYPE_INT, ADD(b, IR_CONVERT, TYPE_INT, length), coder);
     bytes = ADD(b, IR_AND, TYPE_INT, bytes, constant_int(b->g, INT32_MAX));
     return new_array(b, constant_class(b->g, primitive_array_class('B')), 0, bytes);
@@ -193,6 +194,8 @@ INTRINSIC(append) {
         part.value = refine(b, exists, part.value);
     }
     Piece piece = measure(b, part);
+    if (part.letter == 'L')
+        divert_unless(b, &others, (Test){TEST_LT, false, piece.length, constant_int(b->g, LONGEST_TEXT)}, 1 - RARE);
     Node *coder = load_field(b, builder, field_of(type, SYMBOL("coder"))), *count = load_field(b, builder, count_field);
     Node *bytes = guard_non_null(b, load_field(b, builder, field_of(type, SYMBOL("value"))));
     divert_unless(b, &others, (Test){TEST_EQ, false, coder, piece.wideness}, 0.99f);

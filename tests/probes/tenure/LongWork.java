@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
+import java.util.function.ToIntFunction;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -177,6 +178,21 @@ public class LongWork {
         worker.join();
     }
 
+    /** `join` is compiled for short texts first. It adds one character. */
+    static void checkSafepointWithin(String name, ToIntFunction<String> join) throws InterruptedException {
+        for (int i = 0; i < 5000; i++) join.applyAsInt("short");
+        String text = "x".repeat(HUGE / 4);
+        Thread worker = daemon(() -> {
+            while (!Thread.interrupted()) if (join.applyAsInt(text) != text.length() + 1) throw new AssertionError(name);
+        });
+        for (int tries = 0; !Arrays.toString(worker.getStackTrace()).contains("getBytes"); tries++) {
+            if (tries == 5000) throw new AssertionError("each safepoint waited for the " + name);
+            Thread.sleep(1);
+        }
+        worker.interrupt();
+        worker.join();
+    }
+
     public static void main(String[] args) throws Exception {
         checkResults();
         Field field = Unsafe.class.getDeclaredField("theUnsafe");
@@ -195,6 +211,12 @@ public class LongWork {
             source[HUGE / 32] = source[HUGE / 32 * 7] = value;
             System.arraycopy(source, 0, target, 0, source.length);
         }, eighths -> target[HUGE / 32 * eighths]);
+        checkSafepointWithin("concatenation", text -> (text + "!").length());
+        StringBuilder builder = new StringBuilder(HUGE / 2).append('!');
+        checkSafepointWithin("appending", text -> {
+            builder.setLength(1);
+            return builder.append(text).length();
+        });
         System.out.println("ok LongWork");
     }
 }
