@@ -62,13 +62,14 @@ void threads_remove(Thread *t) {
 }
 
 static void restore_poll_limit(Thread *thread) {
-    bool must_poll = LOAD_RELAXED(thread->is_suspended) || LOAD_RELAXED(thread->stop_exception);
-    STORE_RELEASE(thread->poll_limit, must_poll ? POLL_REQUESTED : LOAD_RELAXED(thread->stack_granted));
+    bool must_poll =
+        LOAD_ORDERED_BY(await_safe, thread->is_suspended) || LOAD_ORDERED_BY(await_safe, thread->stop_exception);
+    STORE_RELEASE(thread->poll_limit, must_poll ? POLL_REQUESTED : LOAD_ORDERED_BY(await_safe, thread->stack_granted));
 }
 
 static void run_with_world_lock(Thread *t) {
     lock_acquire(&world_lock);
-    STORE_RELAXED(t->state, THREAD_RUNNING);
+    STORE_ORDERED_BY(world_lock, t->state, THREAD_RUNNING);
     if (!t->is_dormant) return;
     roster_wake(t);
     restore_poll_limit(t);
@@ -92,7 +93,7 @@ static bool is_asked_to_stop(const Thread *t, uint32_t at_epoch) {
 }
 
 static bool must_wait(const Thread *t, uint32_t at_epoch) {
-    return is_asked_to_stop(t, at_epoch) || (LOAD_RELAXED(t->is_suspended) && !gates_held);
+    return is_asked_to_stop(t, at_epoch) || (LOAD_ORDERED_BY(current_epoch, t->is_suspended) && !gates_held);
 }
 
 static void wait_while_asked(Thread *t) {
@@ -168,14 +169,14 @@ static void await_safe(const Thread *thread, int *spins_left) {
         }
         __atomic_exchange_n(&coordinator_sleeps, 1, __ATOMIC_SEQ_CST);
         if (!is_safe(thread)) os_futex_wait(&coordinator_sleeps, 1, RECHECK_NANOS);
-        STORE_RELAXED(coordinator_sleeps, 0);
+        STORE_HINT(coordinator_sleeps, 0);
     }
 }
 
 void safepoint_begin(Thread *t) {
     safe_region_enter(t);
     /* Without this, a thread that asks for safepoints in a loop would starve those that the last one stopped. */
-    if (LOAD_RELAXED(stopped_count) > 0) sched_yield();
+    if (LOAD_HINT(stopped_count) > 0) sched_yield();
     run_with_world_lock(t);
 
     times.requested_nanos = os_nanos();
@@ -188,12 +189,12 @@ void safepoint_begin(Thread *t) {
     FOR_EACH_AWAKE (other)
         if (other != t) await_safe(other, &spins_left);
     times.reached_nanos = os_nanos();
-    STORE_RELAXED(is_active, true);
+    STORE_RELEASE(is_active, true);
 }
 
 void safepoint_end(UNUSED Thread *t) {
     EMIT(SAFEPOINT, .safepoint = times);
-    STORE_RELAXED(is_active, false);
+    STORE_RELEASE(is_active, false);
     FOR_EACH_AWAKE (other) restore_poll_limit(other);
     roster_freeze(false);
     __atomic_add_fetch(&epoch, 1, __ATOMIC_SEQ_CST);
@@ -218,10 +219,10 @@ void handshake_end(const Thread *t, Thread *target) {
     if (LOAD_SEQ_CST(stopped_count) > 0) os_futex_wake(&epoch, INT_MAX);
 }
 
-bool safepoint_is_active(void) { return LOAD_RELAXED(is_active); }
+bool safepoint_is_active(void) { return LOAD_ACQUIRE(is_active); }
 
 void safepoint_abandon(Thread *t) {
-    STORE_RELAXED(t->poll_limit, POLL_REQUESTED);
+    STORE_ORDERED_BY(safe_region_enter, t->poll_limit, POLL_REQUESTED);
     safe_region_enter(t);
     lock_disown(&world_lock);
     STORE_RELEASE(abandoner, t);
@@ -234,4 +235,4 @@ void safepoint_end_if_abandoned(void) {
     safepoint_end(t);
 }
 
-bool safepoint_is_abandoned_by(const Thread *t) { return LOAD_RELAXED(abandoner) == t; }
+bool safepoint_is_abandoned_by(const Thread *t) { return LOAD_WHOLE(abandoner) == t; }
