@@ -22,6 +22,7 @@
 #define CONVINCING_FAILURES 8
 #define STARVING_COLLECTIONS 16
 #define LEAST_BYTES_PER_THREAD (2 * KB)
+#define WORTH_WATCHING_BYTES (16 * MB) /* Such an array may make a small heap large, with many cards to dirty. */
 
 /* Threads that find Eden full queue here, in a safe region, so that only the first stops the world. */
 static CollectionGate gate;
@@ -149,6 +150,7 @@ MAY_GC static void *allocate_inside_gate(Thread *t, const Request *request, bool
     if (is_stress) collect_for_stress();
     hooks.fit_heap_to_limit();
     memory = heap_try_allocate(bytes) ?: make_room(request);
+    if (bytes >= WORTH_WATCHING_BYTES) store_watch_resume(NULL);
     safepoint_end(t);
     if (memory) return memory;
 
@@ -171,6 +173,7 @@ MAY_GC static void *allocate_inside_gate(Thread *t, const Request *request, bool
 void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
     hooks.follow_limit(t);
     if (collector_is_concurrent()) cycle_prepare();
+    if (collector->sweeper && bytes >= WORTH_WATCHING_BYTES) store_watch_start();
     /* The cycle may free what a large object needs. Only this thread waits for it, and not all. */
     if (heap_allocates_old(bytes) && heap_used_bytes() + bytes > sizing_max_bytes(POOL_OLD)) cycle_await_end(t);
     Request request = {bytes, LOAD_RELAXED(failures), LOAD_RELAXED(full_collections)};

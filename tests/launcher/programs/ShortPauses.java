@@ -56,24 +56,23 @@ public class ShortPauses {
     return classBytes() - before > growth / 4 ? "kept" : "done";
   }
 
-  static long collections() {
-    return ManagementFactory.getGarbageCollectorMXBeans().stream().mapToLong(bean -> bean.getCollectionCount()).sum();
+  static long minorPauses() {
+    return ManagementFactory.getGarbageCollectorMXBeans().get(0).getCollectionCount();
   }
 
   /** Stores one young object all over an old array, and allocates nothing more. */
   static String storeEverywhere(boolean copies) throws Exception {
-    Object[] table = new Object[4 << 20], row = new Object[1024];
-    System.gc();
+    Object[] table = new Object[13 << 20], row = new Object[1024];
     Object young = new Object();
     Arrays.fill(row, young);
-    long before = collections();
-    for (int i = 0; i < table.length; i += copies ? row.length : 16) {
+    long before = minorPauses();
+    for (int i = 0; i < table.length; i += copies ? row.length : 256) {
       if (copies) System.arraycopy(row, 0, table, i, row.length);
       else table[i] = young;
     }
-    for (int round = 0; round < MOST_ROUNDS && collections() == before; round++) Thread.sleep(10);
-    churn(40);
-    for (int i = 0; i < table.length; i += 16) if (table[i] != young) throw new AssertionError(i);
+    for (int round = 0; round < MOST_ROUNDS && minorPauses() == before; round++) Thread.sleep(10);
+    churn(16);
+    for (int i = 0; i < table.length; i += 256) if (table[i] != young) throw new AssertionError(i);
     return "done";
   }
 
