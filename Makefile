@@ -94,7 +94,7 @@ built-aarch64: root-aarch64
 	@tests/aarch64/emulate build-aarch64/bin/tenure --prepare
 
 test-aarch64: built-aarch64 root-aarch64-25
-	@ninja -C build-aarch64 -j $(JOBS) encodings stubs >&2
+	@ninja -C build-aarch64 -j $(JOBS) encodings stubs wide_kernels_test >&2
 	@pytest-3 -q --tb=short tests/aarch64 $(ARGS)
 
 test-aarch64-long: packages-test test-aarch64

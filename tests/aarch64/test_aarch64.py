@@ -1,36 +1,14 @@
 """The cross build for AArch64, under emulation. `make test-aarch64` builds it and runs these: see docs/arm.md."""
 
-import os
 import re
-import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
 
+from emulation import BUILD, disassemble, run
+
 HERE = Path(__file__).resolve().parent
-BUILD = Path(os.environ.get("TENURE_AARCH64_BUILD", HERE.parents[1] / "build-aarch64"))
 JAVA = HERE / "java"
-
-
-def run(*command: str | Path, **environment: str) -> str:
-    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, timeout=3600)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-def disassemble(code: bytes) -> list[str]:
-    """A target is given as its distance from the instruction."""
-    with tempfile.NamedTemporaryFile() as file:
-        Path(file.name).write_bytes(code)
-        listing = run("aarch64-linux-gnu-objdump", "-Dz", "-b", "binary", "-m", "aarch64", file.name)
-    instructions = []
-    for address, text in re.findall(r"^ *([0-9a-f]+):\t\w+ \t(.*?)\s*(?://.*)?$", listing, re.M):
-        words = text.split()
-        if re.fullmatch(r"0x[0-9a-f]+", words[-1]):
-            words[-1] = f"{int(words[-1], 16) - int(address, 16):+}"
-        instructions.append(" ".join(words))
-    return instructions
 
 
 def test_a_disassembler_reads_what_the_assembler_meant() -> None:
@@ -83,15 +61,23 @@ def matches(pattern: str, instructions: list[str]) -> str:
     return ", ".join(match[0] for each in instructions if (match := re.match(pattern, each)))
 
 
+def compile_java(program: str, folder: Path) -> None:
+    run("javac", "-d", folder, HERE / f"{program}.java", HERE / "MachineCode.java")
+
+
+def code_of(program: str, folder: Path, *flags: str, **environment: str) -> dict[str, list[str]]:
+    compile_java(program, folder)
+    output = run(JAVA, "-Xbatch", "-XX:+PerfMap", *flags, "-cp", folder, program, TENURE_CACHE="off", **environment)
+    return {name: disassemble(bytes.fromhex(digits)) for name, digits in re.findall(r"^(\S+) (\w+)$", output, re.M)}
+
+
 @pytest.mark.parametrize(
     ("processor", "variant", "collector"), [("neoverse-n1", 0, "G1"), ("cortex-a53", -1, "RefCount")]
 )
 def test_compiled_code_has_each_order(processor: str, variant: int, collector: str, tmp_path: Path) -> None:
-    run("javac", "-d", tmp_path, HERE / "Orders.java")
-    flags = ["-Xbatch", "-XX:+PerfMap", f"-XX:+Use{collector}GC", "-XX:CompileCommand=exclude,Orders::runAll"]
-    lines = run(JAVA, *flags, "-cp", tmp_path, "Orders", QEMU_CPU=processor, TENURE_CACHE="off").splitlines()
-    code = {words[0]: disassemble(bytes.fromhex(words[1])) for words in map(str.split, lines) if words[0] in ORDERS}
-    found = {name: matches(ORDERING, text) for name, text in code.items()}
+    flags = [f"-XX:+Use{collector}GC", "-XX:CompileCommand=exclude,Orders::runAll"]
+    code = code_of("Orders", tmp_path, *flags, QEMU_CPU=processor)
+    found = {name: matches(ORDERING, code[name]) for name in ORDERS}
     assert found == {name: variants[variant] for name, variants in ORDERS.items()}
     stores = r"stu?r(?= w\d+, \[(?!x16))|dmb"  # The method's counter is at x16.
     # The header and the final field, then the fence, then the reference.
@@ -100,6 +86,32 @@ def test_compiled_code_has_each_order(processor: str, variant: int, collector: s
     assert matches(stores, code["Table.<init>"]) == "str, str, dmb"
     # The store waits for a branch on the barrier's byte.
     assert re.search(r"ldrb, (cbnz|b.ne), str", matches(rf"ldrb|cbnz|b\.ne|{stores}", code["storeReference"]))
+
+
+# For each method of Selection.java: the instructions to look at, and what they must be.
+SELECTIONS = {
+    "quotient": ("sdiv|mul", "mul"),
+    "widenedSum": (r"sxtw|add x.*sxtw #2", r"add x.*"),
+    "bitField": ("asr|ubfx", "ubfx"),
+    "withoutBits": ("eor|bic", "bic"),
+    "unsignedByte": ("ldrs?b", "ldrb"),
+    "floatConstants": (r"fmov d\d+, .|ldr d", r"fmov d\d+, #, ldr d"),
+    "oneAddress": (r"add(?= x.* #2)", "add"),
+    "oneClassLoad": (r"and(?= .*0xffffffc0)", "and"),
+    "twoLanes": (r"fsqrt v", "fsqrt v.*"),
+    "truncation": (r"fcvtzs v", "fcvtzs v.*"),
+}
+
+
+def test_compiled_code_takes_the_short_ways(tmp_path: Path) -> None:
+    code = code_of("Selection", tmp_path, "-XX:CompileCommand=exclude,Selection::main")
+    found = {name: matches(looked_at, code[name]) for name, (looked_at, _) in SELECTIONS.items()}
+    assert {name: text for name, text in found.items() if not re.fullmatch(SELECTIONS[name][1], text)} == {}
+
+
+def test_ciphers_and_checksums_agree_with_the_libraries() -> None:
+    output = run("qemu-aarch64-static", "-L", BUILD / "root", BUILD / "tests/unit/wide_kernels_test")
+    assert "SKIPPED" not in output
 
 
 # The calls and orders of each stub of stubs.c. What follows the first return are its slow paths.
@@ -149,7 +161,7 @@ def test_the_interpreter_acquires_each_opcode() -> None:
 
 
 def test_a_second_run_has_the_stored_code(tmp_path: Path) -> None:
-    run("javac", "-d", tmp_path, HERE / "Orders.java")
+    compile_java("Orders", tmp_path)
     flags = ["-Xbatch", "-XX:+PerfMap", "-XX:+PrintCompilation"]
     logs = [run(JAVA, *flags, "-cp", tmp_path, "Orders", TENURE_CACHE=str(tmp_path / "cache")) for _ in range(2)]
     assert [bool(re.search(r"Orders.*runAll.*from the cache", log)) for log in logs] == [False, True]
@@ -164,6 +176,7 @@ def run_probes(flags: str, names: list[str]) -> None:
     ("flags", "names"),
     [
         ("", "CompiledNatives IncubatingLinker LinkedCalls PublicationLitmus SpeculationNullAndBounds"),
+        ("", "SortedNumbers"),
         ("-Xint", "JniCorners EveryOpcode"),
         ("-Xcomp", "IntegerCorners FloatCorners EveryOpcode"),
         ("-XX:+UseG1GC", "CompiledBarriers"),
