@@ -69,8 +69,9 @@ INLINE Vector gather(const char *first, int stride, char type) {
     return IS_WIDE(type) ? _mm512_i64gather_epi64(indices, first, 8) : _mm512_i32gather_epi32(indices, first, 4);
 }
 
+/* The form that zeroes the other lanes waits, on some processors, for what its register held before. */
 INLINE void store_from(char *start, Mask chosen, Vector x, char type) {
-    store_first(start, count_of(chosen), BY_SIZE(type, maskz_compress, chosen, x), type);
+    store_first(start, count_of(chosen), BY_SIZE(type, mask_compress, x, chosen, x), type);
 }
 
 INLINE void store_up_to(char *end, Mask chosen, Vector x, char type) {
