@@ -10,8 +10,14 @@
 
 typedef void SlotVisit(void *context, Ref *slot);
 
+/* A marking reads them while threads store. If one has become null meanwhile, the barrier has recorded its value. */
 static ALWAYS_INLINE __m128i nulls_among_four(const Ref *first) {
-    return _mm_cmpeq_epi32((__m128i) * (const Chunk16 *)first, _mm_setzero_si128());
+#ifdef __SANITIZE_THREAD__ /* It knows no atomic load of a vector. */
+    __m128i four = _mm_setr_epi32(LOAD_HINT(first[0]), LOAD_HINT(first[1]), LOAD_HINT(first[2]), LOAD_HINT(first[3]));
+#else
+    __m128i four = (__m128i) * (const Chunk16 *)first;
+#endif
+    return _mm_cmpeq_epi32(four, _mm_setzero_si128());
 }
 
 /* A bit for each of the slots that is not null. */
