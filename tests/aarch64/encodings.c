@@ -216,6 +216,7 @@ static void jump_to_one_label(void) {
 static void control(void) {
     CHECK(jump_to_one_label(), "b.ls +16; b +12; adr x1, +8; cbz x2, +4; brk #0x0; b -4");
     CHECK(asm_land(a, asm_skip_if_zero(a, BYTE, at(X1, 4), false)), "ldrb w17, [x1, #4]; cbnz w17, +4");
+    CHECK(asm_land(a, a64_skip_if_odd(a, X3)), "tbnz w3, #0, +4");
     CHECK(asm_call_to(a, NULL), "mov x18, x30; bl +0; mov x30, x18");
     CHECK(asm_enter(a, 512), "stp x29, x30, [sp, #-16]!; mov x29, sp; sub sp, sp, #0x200");
     CHECK(asm_load(a, QWORD, X1, at(X29, -264)), "ldr x1, [sp, #248]");

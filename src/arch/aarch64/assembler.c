@@ -11,6 +11,7 @@
 #define A_BRANCH_IF 0x54000000u
 #define A_CBZ 0x34000000u
 #define A_CBNZ 0x35000000u
+#define A_TBNZ 0x37000000u
 #define A_ADR 0x10000000u
 #define A_MOVE_VECTOR 0x4ea01c00u
 #define A_LOAD_LITERAL 0x18000000u
@@ -547,6 +548,12 @@ void asm_label_address(Assembler *a, Register r, Label *label) { put_with_label(
 
 uint32_t asm_skip(Assembler *a, ConditionCode cc) {
     put(a, jump_if(cc));
+    return a->size;
+}
+
+/* Only bit 0 can be tested so: asm_land writes zeros where the instruction has the bit's number. */
+uint32_t a64_skip_if_odd(Assembler *a, Register r) {
+    put(a, A_TBNZ | number(r));
     return a->size;
 }
 

@@ -84,6 +84,7 @@ void a64_immediate(Assembler *a, Width width, Encoding encoding, Register d, Reg
 bool a64_holds_immediate(Width width, Encoding encoding, int64_t value); /* In one instruction. */
 void a64_shift(Assembler *a, Width width, Shift shift, Register d, Register n, int count);
 void a64_extract(Assembler *a, Width width, Register d, Register n, int first, int count); /* Bits, unsigned. */
+uint32_t a64_skip_if_odd(Assembler *a, Register r);                                        /* As asm_skip. */
 uint32_t a64_opcode_of(Encoding encoding);                                                 /* Of X_ADD to X_TEST. */
 
 /* An operand for the same place that one load or store can hold, so that the next instruction is the one that may

@@ -97,8 +97,8 @@ void emit_set_lock_bit(Assembler *a, Operand header, Label *failure) {
     Register found = VALUE_TEMPORARY, bit = ADDRESS_TEMPORARY;
     uint32_t has_company = asm_skip_if_zero(a, BYTE, THREAD_FIELD(locks_alone), true);
     a64_load_acquire(a, DWORD, found, header.base);
-    asm_immediate(a, DWORD, X_TEST, in_register(found), HEADER_LOCKED);
-    uint32_t is_locked = asm_skip(a, CC_NE);
+    _Static_assert(HEADER_LOCKED == 1, "a locked header is odd");
+    uint32_t is_locked = a64_skip_if_odd(a, found);
     asm_immediate(a, DWORD, X_OR, in_register(found), HEADER_LOCKED);
     asm_store(a, DWORD, header, found);
     uint32_t is_done = asm_skip(a, CC_ALWAYS);
