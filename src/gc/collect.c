@@ -70,7 +70,7 @@ static bool is_futile(void) {
  * a few of them, and the rest wait for seconds for one object. */
 static bool is_starved(const Request *request, size_t used_bytes) {
     return flags.UseGCOverheadLimit && full_collections - request->earlier_full_collections >= STARVING_COLLECTIONS &&
-           used_bytes + LOAD_RELAXED(queued_threads) * LEAST_BYTES_PER_THREAD > heap.capacity;
+           used_bytes + LOAD_HINT(queued_threads) * LEAST_BYTES_PER_THREAD > heap.capacity;
 }
 
 static void *grow_and_allocate(size_t bytes) {
@@ -117,7 +117,7 @@ static void *make_room(const Request *request) {
     }
     pause_full(GC_ALLOCATION_FAILURE, reason,
                heap.budget[POOL_OLD] > heap.capacity / 4 * 3 ? FULL_THOROUGH : FULL_ORDINARY);
-    STORE_RELAXED(full_collections, full_collections + 1);
+    STORE_HINT(full_collections, full_collections + 1);
     bool was_futile = is_futile(), is_hopeless = was_futile || is_starved(request, heap_used_bytes());
     return (is_hopeless ? NULL : grow_and_allocate(bytes)) ?: last_resort(request, was_futile);
 }
@@ -162,7 +162,7 @@ MAY_GC static void *allocate_inside_gate(Thread *t, const Request *request, bool
         memory = grow_and_allocate(bytes) ?: make_room(request);
     if (!memory) {
         has_just_failed = true;
-        STORE_RELAXED(failures, failures + 1);
+        STORE_HINT(failures, failures + 1);
         hooks.heap_exhausted();
         EMIT(HEAP_EXHAUSTED, .exhausted = exhausted);
     }
@@ -176,11 +176,11 @@ void *collect_and_allocate(Thread *t, size_t bytes, bool is_stress) {
     if (collector->sweeper && bytes >= WORTH_WATCHING_BYTES) store_watch_start();
     /* The cycle may free what a large object needs. Only this thread waits for it, and not all. */
     if (heap_allocates_old(bytes) && heap_used_bytes() + bytes > sizing_max_bytes(POOL_OLD)) cycle_await_end(t);
-    Request request = {bytes, LOAD_RELAXED(failures), LOAD_RELAXED(full_collections)};
-    __atomic_add_fetch(&queued_threads, 1, __ATOMIC_RELAXED);
+    Request request = {bytes, LOAD_HINT(failures), LOAD_HINT(full_collections)};
+    __atomic_add_fetch(&queued_threads, 1, RELAXED_COUNT);
     gate_enter(t, &gate);
     void *memory = allocate_inside_gate(t, &request, is_stress);
-    __atomic_sub_fetch(&queued_threads, 1, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&queued_threads, 1, RELAXED_COUNT);
     gate_leave(&gate);
     return memory;
 }

@@ -42,7 +42,7 @@ bool cycle_is_under_way(void) { return turn & 1; }
 
 bool cycle_must_be_brief(void) { return cycle_is_under_way() && start_cause != GC_IDLE && start_cause != GC_EXPLICIT; }
 
-bool cycle_has_driver(void) { return LOAD_RELAXED(driver_state) == SPAWN_DONE; }
+bool cycle_has_driver(void) { return LOAD_HINT(driver_state) == SPAWN_DONE; }
 
 void cycle_wake(void) {
     if (!cycle_has_driver()) return;
@@ -133,13 +133,13 @@ static bool drop_dead_objects(RegionId id) {
 }
 
 static void sweep_region(RegionId id) {
-    unsigned traits = LOAD_RELAXED(region_traits[id]);
+    unsigned traits = LOAD_WHOLE(region_traits[id]);
     if (!(traits & REGION_MARKING)) return;
     bool has_survivors = drop_dead_objects(id);
     if (has_survivors && !(traits & REGION_LARGE)) collector->sweeper->sweep(id);
     memset(&heap.marks[region_first_card(id)], 0, (traits & REGION_LARGE ? 1 : REGION_CARDS) * sizeof(uint64_t));
     if (has_survivors) {
-        __atomic_and_fetch(&region_traits[id], (uint8_t)~REGION_MARKING, __ATOMIC_RELAXED);
+        __atomic_and_fetch(&region_traits[id], (uint8_t)~REGION_MARKING, RELAXED_WHOLE);
         return;
     }
     pool_refund(POOL_OLD, traits & REGION_LARGE ? regions_run_bytes(id) : regions[id].top);
@@ -162,7 +162,7 @@ static void clean_up(void) {
 /* The driver. A step does a bounded piece of work, or works until it is asked to poll, and is true once all is done. */
 
 static int concurrent_workers(void) { return workers_hire((int)flags.ConcGCThreads); }
-static bool must_yield(void) { return LOAD_RELAXED(driver->poll_limit) == POLL_REQUESTED; }
+static bool must_yield(void) { return LOAD_HINT(driver->poll_limit) == POLL_REQUESTED; }
 
 MAY_GC static void do_chores(Thread *t) {
     const Sweeper *sweeper = collector->sweeper;
@@ -189,7 +189,7 @@ MAY_GC static bool run_steps(Thread *t, bool (*step)(void)) {
 static ALWAYS_INLINE void work_on_regions(void (*work)(RegionId id)) {
     while (!must_yield()) {
         RegionId id = workers_claim(&next_region, 1);
-        if (id >= LOAD_RELAXED(heap.end)) return;
+        if (id >= LOAD_WHOLE(heap.end)) return;
         work(id);
     }
 }
@@ -199,7 +199,7 @@ static void remember_regions(UNUSED int worker) { work_on_regions(remember_regio
 
 static bool share_regions(void (*job)(int worker)) {
     workers_run(concurrent_workers(), job);
-    return next_region >= LOAD_RELAXED(heap.end);
+    return next_region >= LOAD_WHOLE(heap.end);
 }
 
 static bool sweep_step(void) { return share_regions(sweep_regions); }
@@ -235,7 +235,7 @@ MAY_GC static bool run_marking(Thread *t) {
 }
 
 static bool discard_marks_step(void) {
-    RegionId first = workers_claim(&next_region, DISCARD_REGIONS), end = LOAD_RELAXED(heap.end);
+    RegionId first = workers_claim(&next_region, DISCARD_REGIONS), end = LOAD_WHOLE(heap.end);
     if (first >= end) return true;
     size_t cards = region_first_card(MIN(end - first, DISCARD_REGIONS));
     os_discard(&heap.marks[region_first_card(first)], cards * sizeof(uint64_t));

@@ -193,12 +193,12 @@ static unsigned settle_large(Copier *copier, Object *object) {
     if (object_class(object)->shape == SHAPE_PRIMITIVE_ARRAY) copier->untouched_bytes += bytes;
     if (age_in(object->header) < plan.tenuring_threshold &&
         pool_charge(POOL_SURVIVOR, bytes, bytes, plan.survivor_limit)) {
-        STORE_RELAXED(object->header, aged(object->header)); /* Other workers are reading it. */
+        STORE_WHOLE(object->header, aged(object->header)); /* Other workers are reading it. */
         copier->survivors_by_age[age_in(object->header)] += bytes;
         traits = REGION_YOUNG;
     } else {
-        if (__atomic_add_fetch(&heap.used[POOL_OLD], bytes, __ATOMIC_RELAXED) > plan.old_limit)
-            STORE_RELAXED(has_failed, true);
+        if (__atomic_add_fetch(&heap.used[POOL_OLD], bytes, RELAXED_COUNT) > plan.old_limit)
+            STORE_ORDERED_BY(workers_run, has_failed, true);
         copier->tenured_bytes += bytes;
         if (age_in(object->header) < plan.tenuring_threshold) copier->overflow_bytes += bytes;
         /* The old slots that refer to it are all on dirty cards now, so tracking it is free. */
@@ -245,7 +245,7 @@ static NOINLINE Ref keep_in_place(Copier *copier, Object *object, Header header)
     /* Stayers are noted in the mark bits, since a list of them could take as much memory as Eden. No marking covers a
      * collected region, so its bits are not in use. */
     bitmap_set_shared(heap.marks, ref);
-    STORE_RELAXED(regions[region_of(ref)].has_stayers, true);
+    STORE_ORDERED_BY(workers_run, regions[region_of(ref)].has_stayers, true);
     scan(copier, object, type, TASK_IS_OLD);
     return ref;
 }
@@ -296,7 +296,7 @@ static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
     char *to = NULL;
     if (age_in(header.fields.header) < plan.tenuring_threshold && (traits & REGION_YOUNG)) {
         to = buffer_take(&copier->survivor, bytes);
-        if (!to && LOAD_RELAXED(heap.used[POOL_SURVIVOR]) < plan.survivor_limit)
+        if (!to && LOAD_HINT(heap.used[POOL_SURVIVOR]) < plan.survivor_limit)
             to = refill_and_take(&copier->survivor, POOL_SURVIVOR, bytes);
         if (!to) copier->overflow_bytes += bytes;
     }
@@ -304,7 +304,7 @@ static ALWAYS_INLINE Ref copy(Copier *copier, Ref ref, bool shared) {
     if (is_old) {
         to = buffer_take(&copier->old, bytes) ?: refill_and_take(&copier->old, POOL_OLD, bytes);
         if (UNLIKELY(!to)) {
-            STORE_RELAXED(has_failed, true);
+            STORE_ORDERED_BY(workers_run, has_failed, true);
             return keep_in_place(copier, object, header);
         }
     } else {
@@ -359,7 +359,8 @@ static bool is_in_old_object(const void *address) {
 }
 
 static void scan_put_off(void *copier, Object *object) {
-    scan(copier, object, class_in(LOAD_RELAXED(object->header)), is_in_old_object(object) ? TASK_IS_OLD : 0);
+    scan(copier, object, class_in(LOAD_ORDERED_BY(overflow_add, object->header)),
+         is_in_old_object(object) ? TASK_IS_OLD : 0);
 }
 
 static NOINLINE void drain_alone(Copier *copier) {

@@ -71,7 +71,7 @@ void free_lists_sweep(RegionId id) {
     if (!region->holes) return;
     LOCK_SCOPE(&lock);
     enqueue(id);
-    STORE_RELAXED(total_bytes, total_bytes + region->hole_bytes);
+    STORE_ORDERED_BY(lock, total_bytes, total_bytes + region->hole_bytes);
 }
 
 static void unlist(Region *region) {
@@ -82,7 +82,7 @@ static void unlist(Region *region) {
 void free_lists_drop(RegionId id) {
     if (!regions[id].holes) return;
     LOCK_SCOPE(&lock);
-    STORE_RELAXED(total_bytes, total_bytes - regions[id].hole_bytes);
+    STORE_ORDERED_BY(lock, total_bytes, total_bytes - regions[id].hole_bytes);
     unlist(&regions[id]);
 }
 
@@ -91,10 +91,10 @@ void free_lists_clear(void) {
     for (uint32_t i = front; i < queue.count; i++) unlist(&regions[queue.items[i]]);
     VECTOR_FREE(&queue);
     front = 0;
-    STORE_RELAXED(total_bytes, 0);
+    STORE_ORDERED_BY(lock, total_bytes, 0);
 }
 
-size_t free_lists_bytes(void) { return LOAD_RELAXED(total_bytes); }
+size_t free_lists_bytes(void) { return LOAD_RECHECKED_BY(lock, total_bytes); }
 
 /* Its bytes are out of the total for as long as a worker has it. */
 static bool take_region(HoleCursor *cursor) {
@@ -105,7 +105,7 @@ static bool take_region(HoleCursor *cursor) {
     TRY(front < queue.count);
     cursor->region = queue.items[front++];
     regions[cursor->region].is_queued = false;
-    STORE_RELAXED(total_bytes, total_bytes - regions[cursor->region].hole_bytes);
+    STORE_ORDERED_BY(lock, total_bytes, total_bytes - regions[cursor->region].hole_bytes);
     return true;
 }
 
@@ -142,5 +142,5 @@ void free_lists_leave(HoleCursor *cursor) {
     if (!regions[id].holes) return;
     LOCK_SCOPE(&lock);
     enqueue(id);
-    STORE_RELAXED(total_bytes, total_bytes + regions[id].hole_bytes);
+    STORE_ORDERED_BY(lock, total_bytes, total_bytes + regions[id].hole_bytes);
 }

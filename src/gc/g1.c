@@ -56,7 +56,7 @@ static bool begin_sweep(void) {
 static void leave_holes(UNUSED RegionId id) {}
 
 static void list_holes(RegionId id) {
-    if (!(LOAD_RELAXED(region_traits[id]) & REGION_TRACKED)) free_lists_sweep(id);
+    if (!(LOAD_WHOLE(region_traits[id]) & REGION_TRACKED)) free_lists_sweep(id);
 }
 
 static void finish_remembering(void) {

@@ -70,14 +70,14 @@ static void queue_put_off(void *marker, Object *object) { queue_task(marker, ref
 static ALWAYS_INLINE void mark(Marker *marker, Ref ref, bool shared) {
     if (!(traits_of(ref) & REGION_MARKING) || bitmap_test(heap.marks, ref)) return;
     if (!shared)
-        STORE_RELAXED(heap.marks[ref / 64], heap.marks[ref / 64] | bitmap_bit(ref));
+        STORE_WHOLE(heap.marks[ref / 64], heap.marks[ref / 64] | bitmap_bit(ref));
     else if (!bitmap_set_shared(heap.marks, ref))
         return;
     queue_task(marker, ref);
 }
 
-static ALWAYS_INLINE void mark_slot_alone(void *marker, Ref *slot) { mark(marker, LOAD_RELAXED(*slot), false); }
-static ALWAYS_INLINE void mark_slot_shared(void *marker, Ref *slot) { mark(marker, LOAD_RELAXED(*slot), true); }
+static ALWAYS_INLINE void mark_slot_alone(void *marker, Ref *slot) { mark(marker, LOAD_REF(*slot), false); }
+static ALWAYS_INLINE void mark_slot_shared(void *marker, Ref *slot) { mark(marker, LOAD_REF(*slot), true); }
 static void mark_root(RefVisitor *self, Ref *slot) { mark_slot_shared(self, slot); }
 
 static void queue_roots(Marker *marker, const RootChunk *first) {
@@ -85,7 +85,7 @@ static void queue_roots(Marker *marker, const RootChunk *first) {
 }
 
 static NOINLINE void reach_lifetime(Marker *marker, Lifetime *lifetime) {
-    if (!LOAD_RELAXED(lifetime->is_reached) && !__atomic_exchange_n(&lifetime->is_reached, true, __ATOMIC_RELAXED))
+    if (!LOAD_WHOLE(lifetime->is_reached) && !__atomic_exchange_n(&lifetime->is_reached, true, RELAXED_WHOLE))
         queue_roots(marker, LOAD_ACQUIRE(lifetime->roots.chunks));
 }
 
@@ -99,7 +99,7 @@ static NOINLINE void scan_unusual(Marker *marker, Object *object, const Class *t
         const Loader *loader = meta_pointer(LOAD_ACQUIRE(FIELD(object, MetaRef, offsets.ClassLoader_vm_loader)));
         if (loader) reach_lifetime(marker, loader->lifetime);
     } else {
-        Ref referent = LOAD_RELAXED(*referent_slot(object));
+        Ref referent = LOAD_REF(*referent_slot(object));
         if ((traits_of(referent) & REGION_MARKING) && !bitmap_test(heap.marks, referent) &&
             !references_discover(&discovered, marker->index, object))
             mark(marker, referent, true);
@@ -115,8 +115,8 @@ static ALWAYS_INLINE void scan(Marker *marker, Task task, bool shared) {
     if (LIKELY(!part)) {
         size_t bytes = object_bytes_as(object, type);
         marker->live[region_of((Ref)task) - heap.first] += (uint32_t)bytes;
-        STORE_RELAXED(marker->found_bytes, marker->found_bytes + bytes);
-        if (UNLIKELY(!LOAD_RELAXED(type->lifetime->is_reached))) reach_lifetime(marker, type->lifetime);
+        STORE_HINT(marker->found_bytes, marker->found_bytes + bytes);
+        if (UNLIKELY(!LOAD_WHOLE(type->lifetime->is_reached))) reach_lifetime(marker, type->lifetime);
     }
     if (type->shape < SHAPE_REF_ARRAY) {
         if (shared)
@@ -138,9 +138,9 @@ static ALWAYS_INLINE void scan(Marker *marker, Task task, bool shared) {
 }
 
 static bool must_yield(void) {
-    bool must = yielding_thread ? LOAD_RELAXED(yielding_thread->poll_limit) == POLL_REQUESTED
+    bool must = yielding_thread ? LOAD_HINT(yielding_thread->poll_limit) == POLL_REQUESTED
                                 : deadline_nanos != INT64_MAX && os_nanos() >= deadline_nanos;
-    if (must) STORE_RELAXED(has_yielded, true);
+    if (must) STORE_ORDERED_BY(workers_run, has_yielded, true);
     return must;
 }
 
@@ -162,7 +162,7 @@ static ALWAYS_INLINE void mark_children(Marker *marker, Children *children, bool
     for (uint64_t *marks = heap.marks; count > 0;) {
         Ref ref = refs[--count];
         uint64_t word = marks[ref / 64];
-        STORE_RELAXED(marks[ref / 64], word | bitmap_bit(ref));
+        STORE_WHOLE(marks[ref / 64], word | bitmap_bit(ref));
         *top = ref;
         top += !(word & bitmap_bit(ref));
     }
@@ -179,7 +179,7 @@ static ALWAYS_INLINE void scan_batch(Marker *marker, const Task *batch, size_t c
         Object *object = ref_decode((Ref)task);
         const Class *type = task == (Ref)task ? object_class(object) : NULL;
         bool is_usual = type && (type->shape == SHAPE_PLAIN || type->shape == SHAPE_PRIMITIVE_ARRAY) &&
-                        type->ref_count <= MOST_BATCHED_FIELDS && LOAD_RELAXED(type->lifetime->is_reached);
+                        type->ref_count <= MOST_BATCHED_FIELDS && LOAD_WHOLE(type->lifetime->is_reached);
         if (UNLIKELY(!is_usual)) {
             scan_at_once(marker, task, shared);
             continue;
@@ -189,11 +189,11 @@ static ALWAYS_INLINE void scan_batch(Marker *marker, const Task *batch, size_t c
         found += bytes;
         const uint32_t *offset = type->ref_offsets;
         for (uint32_t left = type->ref_count; left > 0; left--) {
-            Ref child = children->refs[kept] = LOAD_RELAXED(FIELD(object, Ref, *offset++));
+            Ref child = children->refs[kept] = LOAD_REF(FIELD(object, Ref, *offset++));
             kept += (traits_of(child) & REGION_MARKING) != 0;
         }
     }
-    STORE_RELAXED(marker->found_bytes, marker->found_bytes + found);
+    STORE_HINT(marker->found_bytes, marker->found_bytes + found);
     children->count = kept;
     for (size_t i = 0; i < kept; i++) __builtin_prefetch(&heap.marks[children->refs[i] / 64], 1);
 }
@@ -253,7 +253,7 @@ static NOINLINE void drain_shared(Marker *marker) { drain_as(marker, true); }
 static bool take_lifetimes(Marker *marker) {
     TRY(!marker->index && next_lifetime);
     for (int i = 0; i < LIFETIMES_PER_STEP && next_lifetime; i++, next_lifetime = next_lifetime->next)
-        if (next_lifetime->is_permanent || LOAD_RELAXED(next_lifetime->holds) || !flags.ClassUnloading)
+        if (next_lifetime->is_permanent || LOAD_WHOLE(next_lifetime->holds) || !flags.ClassUnloading)
             reach_lifetime(marker, next_lifetime);
     return true;
 }
@@ -277,7 +277,7 @@ static void prepare_markers(int count) {
         marker->live = os_allocate((end_region - heap.first) * sizeof *marker->live);
         marker->index = marker_count;
     }
-    STORE_RELAXED(most_markers, MAX(most_markers, count));
+    STORE_HINT(most_markers, MAX(most_markers, count));
 }
 
 static void mark_awake_threads(void) {
@@ -330,7 +330,7 @@ void mark_born(const char *start, size_t bytes) {
 
 size_t mark_found_bytes(void) {
     size_t bytes = 0;
-    for (int i = 0; i < LOAD_RELAXED(most_markers); i++) bytes += LOAD_RELAXED(markers[i].found_bytes);
+    for (int i = 0; i < LOAD_HINT(most_markers); i++) bytes += LOAD_HINT(markers[i].found_bytes);
     return bytes;
 }
 
@@ -362,7 +362,7 @@ static const Trace marking = {survives, keep_alive, finish, .is_minor = false};
 
 static bool count_live_step(void) {
     for (RegionId end = MIN(next_counted + REGIONS_PER_STEP, end_region); next_counted < end; next_counted++) {
-        if (!(LOAD_RELAXED(region_traits[next_counted]) & REGION_MARKING)) continue;
+        if (!(LOAD_WHOLE(region_traits[next_counted]) & REGION_MARKING)) continue;
         regions[next_counted].live = 0;
         for (int i = 0; i < marker_count; i++) regions[next_counted].live += markers[i].live[next_counted - heap.first];
     }
@@ -397,7 +397,7 @@ bool mark_forget_step(void) {
     }
     is_forgetting = true;
     for (int i = 0; i < LIFETIMES_PER_STEP && next_lifetime; i++, next_lifetime = next_lifetime->next)
-        STORE_RELAXED(next_lifetime->is_reached, false);
+        STORE_WHOLE(next_lifetime->is_reached, false);
     return !next_lifetime;
 }
 

@@ -19,20 +19,19 @@ bool overflow_add(Overflow *overflow, Ref ref) {
     __atomic_add_fetch(&overflow->region_count, 1, __ATOMIC_SEQ_CST);
     if (__atomic_exchange_n(has_bits, true, __ATOMIC_SEQ_CST))
         __atomic_sub_fetch(&overflow->region_count, 1, __ATOMIC_SEQ_CST);
-    STORE_RELAXED(overflow->is_used, true);
+    STORE_ORDERED_BY(workers_run, overflow->is_used, true);
     return true;
 }
 
 static RegionId claim_region(Overflow *overflow) {
     for (RegionId id = heap.first; id < LOAD_ACQUIRE(heap.end); id++)
-        if (LOAD_RELAXED(overflow->has_bits[id]) &&
-            __atomic_exchange_n(&overflow->has_bits[id], false, __ATOMIC_SEQ_CST))
+        if (LOAD_GUESS(overflow->has_bits[id]) && __atomic_exchange_n(&overflow->has_bits[id], false, __ATOMIC_SEQ_CST))
             return id;
     return 0;
 }
 
 bool overflow_take(Overflow *overflow, void (*visit)(void *context, Object *object), void *context) {
-    if (LIKELY(!LOAD_RELAXED(overflow->region_count))) return false;
+    if (LIKELY(!LOAD_HINT(overflow->region_count))) return false;
     RegionId id = TRY(claim_region(overflow));
     __atomic_sub_fetch(&overflow->region_count, 1, __ATOMIC_SEQ_CST);
     for (size_t card = region_first_card(id); card < region_first_card(id + 1); card++) {

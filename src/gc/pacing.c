@@ -29,8 +29,8 @@ void pacing_after_minor(size_t eden_bytes, size_t promoted_bytes) {
 
 /* As a share of the runway. What Eden is likely to add counts already, so that it rises evenly between pauses. */
 static double lead(size_t marked_bytes) {
-    double taken = promoted + survival * (double)LOAD_RELAXED(heap.used[POOL_EDEN]) +
-                   (double)(LOAD_RELAXED(heap.pretenured_bytes) - pretenured_at_start);
+    double taken = promoted + survival * (double)LOAD_HINT(heap.used[POOL_EDEN]) +
+                   (double)(LOAD_HINT(heap.pretenured_bytes) - pretenured_at_start);
     return taken / runway - FREE_SHARE - (1 - FREE_SHARE) * MIN((double)marked_bytes / work, 1);
 }
 

@@ -72,10 +72,10 @@ static void trim_heap(size_t ready_bytes) {
         peak_nanos = start_nanos;
     }
     if (!is_urgent && start_nanos - trim_nanos < KEEP_NANOS && trimming_goal == SIZE_MAX) return;
-    size_t resident = LOAD_RELAXED(heap.resident_regions);
+    size_t resident = LOAD_HINT(heap.resident_regions);
     trimming_goal = peak;
     while (!pause_finish_trimming_step() && (is_urgent || !cycle_has_driver())) continue;
-    if (LOAD_RELAXED(heap.resident_regions) < resident) trim_nanos = start_nanos;
+    if (LOAD_HINT(heap.resident_regions) < resident) trim_nanos = start_nanos;
 }
 
 static void report_reclaimed(void) {

@@ -46,7 +46,7 @@ static bool refill_from_hole(CopyBuffer *buffer, size_t bytes) {
 
 bool buffer_refill(CopyBuffer *buffer, Pool pool, size_t bytes, size_t limit) {
     if (pool == POOL_OLD && refill_from_hole(buffer, bytes)) return true;
-    if (LOAD_RELAXED(heap.used[pool]) + bytes > limit + (size_t)(buffer->end - buffer->top)) return false;
+    if (LOAD_HINT(heap.used[pool]) + bytes > limit + (size_t)(buffer->end - buffer->top)) return false;
     return_rest(buffer, pool);
     if (!buffer->region || regions[buffer->region].top + bytes > REGION_BYTES) {
         RegionId id = TRY(region_take(pool == POOL_OLD ? REGION_OLD : REGION_YOUNG));

@@ -29,7 +29,7 @@ void references_open(Discovered *discovered, bool clears_soft) {
 static Ref *next_slot(const Object *reference) { return &FIELD(reference, Ref, offsets.Reference_next); }
 
 static bool was_used_lately(const Object *soft) {
-    int64_t idle = clock_millis - LOAD_RELAXED(FIELD(soft, int64_t, offsets.SoftReference_timestamp));
+    int64_t idle = clock_millis - LOAD_HINT(FIELD(soft, int64_t, offsets.SoftReference_timestamp));
     return (double)idle <= (double)free_megabytes * (double)flags.SoftRefLRUPolicyMSPerMB;
 }
 
@@ -38,7 +38,7 @@ bool references_discover(Discovered *discovered, int worker, Object *reference) 
     if (!discovered->is_open || strength == STRENGTH_STRONG) return false;
     if (strength == STRENGTH_SOFT && !discovered->clears_soft && was_used_lately(reference)) return false;
     /* A FinalReference keeps its referent for the finalizer, and has `next` set from then on. */
-    if (strength == STRENGTH_FINAL && LOAD_RELAXED(*next_slot(reference))) return false;
+    if (strength == STRENGTH_FINAL && LOAD_WHOLE(*next_slot(reference))) return false;
     __auto_type found = &discovered->found[worker];
     if (found->was_refused) return false;
     ReferenceList *list = &found->lists[strength == STRENGTH_FINAL     ? FINAL_LIST
@@ -90,7 +90,7 @@ static uint32_t drop_living(ReferenceList *list, uint32_t *checked, uint32_t mos
     uint32_t count = MIN(list->count - *checked, most);
     for (uint32_t i = 0; i < count; i++) {
         Ref *referent = referent_slot(ref_decode(list->items[*checked]));
-        if (!LOAD_RELAXED(*referent) || trace->survives(referent))
+        if (!LOAD_REF(*referent) || trace->survives(referent))
             list->items[*checked] = list->items[--list->count];
         else
             ++*checked;
@@ -203,7 +203,7 @@ void references_settle(Object *reference) {
 }
 
 static void settle_root(UNUSED RefVisitor *self, Ref *slot) {
-    Ref ref = LOAD_RELAXED(*slot);
+    Ref ref = LOAD_REF(*slot);
     if (awaits_sweep_as_dead(ref)) COMPARE_AND_SET(*slot, ref, 0);
 }
 

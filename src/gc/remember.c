@@ -64,7 +64,7 @@ void remember_find_objects(DirtyCards *cards) {
 void remember_tracked_slot(const Ref *slot, RegionId target) {
     if (region_at(slot) == target) return;
     LOCK_SCOPE(&stripes[target % COUNT_OF(stripes)].lock);
-    unsigned traits = LOAD_RELAXED(region_traits[target]);
+    unsigned traits = LOAD_ORDERED_BY(lock, region_traits[target]);
     __auto_type cards = &regions[target].remembered;
     uint32_t card = (uint32_t)card_of(slot);
     if (!(traits & REGION_TRACKED) || (cards->count && cards->items[cards->count - 1] == card)) return;
@@ -84,7 +84,7 @@ static bool is_in_candidate(Ref ref) { return (traits_of(ref) & (REGION_TRACKED 
 
 /* The program may be storing to the slot meanwhile. Such a store dirties the card, so the next pause will see it. */
 static ALWAYS_INLINE void remember_if_tracked(void *region, Ref *slot) {
-    Ref ref = LOAD_RELAXED(*slot);
+    Ref ref = LOAD_REF(*slot);
     if (is_in_candidate(ref) && region_of(ref) != *(RegionId *)region) remember_tracked_slot(slot, region_of(ref));
 }
 
@@ -99,12 +99,12 @@ void remember_begin_rebuilding(void) {
 }
 
 static void untrack_target(UNUSED RefVisitor *self, Ref *slot) {
-    Ref ref = LOAD_RELAXED(*slot);
+    Ref ref = LOAD_REF(*slot);
     if (is_in_candidate(ref)) region_untrack(region_of(ref));
 }
 
 static void watch_or_untrack(RefVisitor *self, Ref *slot) {
-    if (!is_in_candidate(LOAD_RELAXED(*slot)) || root_is_watched(slot)) return;
+    if (!is_in_candidate(LOAD_REF(*slot)) || root_is_watched(slot)) return;
     if (newly_watched++ < MOST_NEWLY_WATCHED)
         root_watch(slot);
     else

@@ -13,7 +13,7 @@ static inline Ref *discovered_slot(const Object *reference) {
 /* Looks at a referent or a weak root, and does not keep its object alive. Threads may be running: once the barrier is
  * off, the dead have been cleared, and the sweep is changing the marks. */
 static inline Ref peek_weak(const Ref *slot) {
-    Ref ref = LOAD_RELAXED(*slot);
+    Ref ref = LOAD_REF(*slot);
     return barrier_is_marking() && awaits_sweep_as_dead(ref) ? 0 : ref;
 }
 

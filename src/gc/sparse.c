@@ -4,9 +4,7 @@
 
 #define GARBAGE_LEVELS 64
 
-static size_t tolerated_waste(void) {
-    return LOAD_RELAXED(heap.used[POOL_OLD]) / 100 * (size_t)flags.G1HeapWastePercent;
-}
+static size_t tolerated_waste(void) { return LOAD_HINT(heap.used[POOL_OLD]) / 100 * (size_t)flags.G1HeapWastePercent; }
 
 static size_t garbage_level(RegionId id) { return garbage_in(id) * (GARBAGE_LEVELS - 1) / REGION_BYTES; }
 

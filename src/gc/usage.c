@@ -21,11 +21,11 @@ const char *gc_pool_name(Pool pool) { return collector->pool_names[pool]; }
 
 /* A full collection may leave more than the old generation's limit. The excess takes Eden's room, and shows there. */
 static size_t used_in(Pool pool) {
-    size_t taken = LOAD_RELAXED(heap.used[POOL_OLD]),
+    size_t taken = LOAD_HINT(heap.used[POOL_OLD]),
            holes = barrier_logs_fields ? space_dead_bytes() : free_lists_bytes();
     size_t old = taken - MIN(holes, taken);
     size_t excess = old - MIN(old, sizing_max_bytes(POOL_OLD));
-    return pool == POOL_OLD ? old - excess : LOAD_RELAXED(heap.used[pool]) + (pool == POOL_EDEN ? excess : 0);
+    return pool == POOL_OLD ? old - excess : LOAD_HINT(heap.used[pool]) + (pool == POOL_EDEN ? excess : 0);
 }
 
 static size_t free_budget(Pool pool, size_t used) {

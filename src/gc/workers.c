@@ -54,7 +54,7 @@ static void await_change(uint32_t *word, uint32_t value) {
     for (int spins = 0; spins < SPINS && LOAD_ACQUIRE(*word) == value; spins++) arch_spin_pause();
     __atomic_add_fetch(&run.sleepers, 1, __ATOMIC_SEQ_CST);
     while (__atomic_load_n(word, __ATOMIC_SEQ_CST) == value) os_futex_wait(word, value, -1);
-    __atomic_sub_fetch(&run.sleepers, 1, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&run.sleepers, 1, RELAXED_COUNT);
 }
 
 static void announce_change(uint32_t *word, int waiters) {
@@ -63,12 +63,12 @@ static void announce_change(uint32_t *word, int waiters) {
 }
 
 static bool change_state(uint32_t seen, uint32_t wanted) {
-    return __atomic_compare_exchange_n(&run.state, &seen, wanted, false, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
+    return __atomic_compare_exchange_n(&run.state, &seen, wanted, false, __ATOMIC_ACQ_REL, RELAXED_GUESS);
 }
 
 static bool join(void) {
     for (;;) {
-        uint32_t state = LOAD_RELAXED(run.state);
+        uint32_t state = LOAD_GUESS(run.state);
         own_number = COUNT_IN(state, ONE_JOINED);
         TRY(COUNT_IN(state, ONE_BUSY) && own_number < COUNT_IN(state, ONE_PLACE));
         if (change_state(state, state + ONE_JOINED + ONE_BUSY)) return true;
@@ -107,7 +107,7 @@ int workers_hire(int wanted) {
 
 void workers_run(int count, void (*job)(int worker)) {
     run.job = job;
-    STORE_RELAXED(run.finished, 0);
+    STORE_ORDERED_BY(change_state, run.finished, 0);
     STORE_RELEASE(run.state, (uint32_t)count * ONE_PLACE + ONE_JOINED + ONE_BUSY);
     if (count > 1) announce_change(&run.number, count - 1);
     job(0);
@@ -160,7 +160,8 @@ void work_offer(WorkStack *stack) {
     Ring *ring = &rings[own_number];
     if (has_tasks(ring)) return;
     size_t count = MIN(task_count(stack) / 2, RING_TASKS);
-    for (size_t i = 0; i < count; i++) STORE_RELAXED(ring->tasks[(ring->bottom + i) % RING_TASKS], stack->base[i]);
+    for (size_t i = 0; i < count; i++)
+        STORE_ORDERED_BY(work_offer, ring->tasks[(ring->bottom + i) % RING_TASKS], stack->base[i]);
     STORE_RELEASE(ring->bottom, ring->bottom + count);
     stack->top -= count;
     if (task_count(stack) > RING_TASKS)
@@ -176,8 +177,9 @@ static bool take_half(Ring *ring, WorkStack *stack) {
         TRY(top < bottom);
         size_t count = (MIN(bottom - top, RING_TASKS) + 1) / 2;
         work_reserve(stack, count);
-        for (size_t i = 0; i < count; i++) stack->top[i] = LOAD_RELAXED(ring->tasks[(top + i) % RING_TASKS]);
-        if (!__atomic_compare_exchange_n(&ring->top, &top, top + count, false, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
+        for (size_t i = 0; i < count; i++)
+            stack->top[i] = LOAD_ORDERED_BY(work_offer, ring->tasks[(top + i) % RING_TASKS]);
+        if (!__atomic_compare_exchange_n(&ring->top, &top, top + count, false, __ATOMIC_ACQ_REL, RELAXED_GUESS))
             continue;
         stack->top += count;
         return true;
@@ -186,7 +188,7 @@ static bool take_half(Ring *ring, WorkStack *stack) {
 
 /* Its own comes first. */
 static Ring *find_tasks(void) {
-    uint32_t joined = COUNT_IN(LOAD_RELAXED(run.state), ONE_JOINED);
+    uint32_t joined = COUNT_IN(LOAD_HINT(run.state), ONE_JOINED);
     for (uint32_t i = 0; i < joined; i++)
         if (has_tasks(&rings[(own_number + i) % joined])) return &rings[(own_number + i) % joined];
     return NULL;
@@ -212,9 +214,9 @@ bool work_steal(WorkStack *stack) {
     for (;;) {
         for (Ring *ring; (ring = find_tasks());)
             if (take_half(ring, stack)) return true;
-        __atomic_add_fetch(&idle_workers, 1, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&idle_workers, 1, RELAXED_COUNT);
         bool goes_on = await_tasks();
-        __atomic_sub_fetch(&idle_workers, 1, __ATOMIC_RELAXED);
+        __atomic_sub_fetch(&idle_workers, 1, RELAXED_COUNT);
         TRY(goes_on);
     }
 }

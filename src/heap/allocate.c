@@ -32,13 +32,13 @@ static RegionId old_region;
 static uint32_t allocating_threads; /* Those that have had a TLAB since the last collection. */
 static uint32_t allocating_processors;
 
-static size_t room_in(RegionId id) { return id ? REGION_BYTES - LOAD_RELAXED(regions[id].top) : 0; }
+static size_t room_in(RegionId id) { return id ? REGION_BYTES - LOAD_ORDERED_BY(lock, regions[id].top) : 0; }
 
 /* The program may take a pool up to its budget, and as far as the other pools leave room in the heap. */
 static size_t charge(Pool pool, size_t least, size_t most) {
     size_t room = heap.capacity;
     for (Pool other = 0; other < POOL_COUNT; other++) {
-        size_t used = other == pool ? 0 : LOAD_RELAXED(heap.used[other]);
+        size_t used = other == pool ? 0 : LOAD_HINT(heap.used[other]);
         room -= MIN(room, used);
     }
     return pool_charge(pool, least, most, MIN(heap.budget[pool], room));
@@ -47,7 +47,7 @@ static size_t charge(Pool pool, size_t least, size_t most) {
 /* Takes `least` to *bytes from the region, and says how many. */
 static char *bump(RegionId id, size_t least, size_t *bytes) {
     for (;;) {
-        uint32_t top = LOAD_RELAXED(regions[id].top);
+        uint32_t top = LOAD_GUESS(regions[id].top);
         if (top + least > REGION_BYTES) return NULL;
         size_t taken = MIN(*bytes, REGION_BYTES - top);
         if (!COMPARE_AND_SET(regions[id].top, top, top + taken)) continue;
@@ -62,7 +62,7 @@ static size_t full_stock_regions(void) {
 }
 
 static size_t stock_regions(void) {
-    size_t budget = heap.budget[POOL_EDEN], left = budget - MIN(LOAD_RELAXED(heap.used[POOL_EDEN]), budget);
+    size_t budget = heap.budget[POOL_EDEN], left = budget - MIN(LOAD_HINT(heap.used[POOL_EDEN]), budget);
     return MIN(full_stock_regions(), left / REGION_BYTES);
 }
 
@@ -136,7 +136,7 @@ bool heap_allocates_old(size_t bytes) {
 
 /* Counts change only in pauses, so a program that allocates nothing young needs pauses too. */
 static bool is_census_due(void) {
-    size_t uncounted = LOAD_RELAXED(heap.pretenured_bytes) - field_log.counted_pretenured_bytes;
+    size_t uncounted = LOAD_HINT(heap.pretenured_bytes) - field_log.counted_pretenured_bytes;
     return barrier_logs_fields && uncounted > MAX(heap.budget[POOL_EDEN], MOST_UNCOUNTED_BYTES);
 }
 
@@ -151,7 +151,7 @@ void *heap_try_allocate(size_t bytes) {
         pool_refund(pool, bytes);
     } else if (pool == POOL_OLD) {
         barrier_after_stores((Ref *)start, bytes / sizeof(Ref));
-        __atomic_add_fetch(&heap.pretenured_bytes, bytes, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&heap.pretenured_bytes, bytes, RELAXED_COUNT);
     }
     return start;
 }
@@ -185,7 +185,7 @@ void heap_expect_barriers(Object *array) {
 static size_t next_tlab_bytes(const Thread *t, size_t object_bytes) {
     if (flags.TLABSize) return align_up(MIN(MAX(flags.TLABSize, SMALLEST_TLAB_BYTES), REGION_BYTES), OBJECT_ALIGNMENT);
     size_t waste = heap.budget[POOL_EDEN] / 100 * (size_t)flags.TLABWasteTargetPercent;
-    size_t share = 2 * waste / MAX(LOAD_RELAXED(allocating_threads), 1);
+    size_t share = 2 * waste / MAX(LOAD_HINT(allocating_threads), 1);
     size_t most = allocating_processors > FEW_PROCESSORS ? LARGEST_TLAB_BYTES : CACHED_TLAB_BYTES;
     size_t bytes = MIN(2 * MAX(t->tlab_bytes, object_bytes), MIN(share, most));
     return align_up(MAX(bytes, SMALLEST_TLAB_BYTES), SMALLEST_TLAB_BYTES);
@@ -207,7 +207,7 @@ static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
     if (bytes > size || heap_allocates_old(bytes) || !is_time_for_new_tlab(t, bytes, size)) return NULL;
     char *start = TRY(allocate_in_eden(bytes, &size));
     zero(start, size);
-    if (!t->tlab_bytes) __atomic_add_fetch(&allocating_threads, 1, __ATOMIC_RELAXED);
+    if (!t->tlab_bytes) __atomic_add_fetch(&allocating_threads, 1, RELAXED_COUNT);
     t->tlab_bytes = (uint32_t)wanted;
     t->allocated_bytes += size - tlab_room(t);
     t->tlab = (Tlab){start + bytes, start + size};
@@ -216,8 +216,7 @@ static void *allocate_in_new_tlab(Thread *t, size_t bytes) {
 
 static bool is_time_for_stress(void) {
     static int64_t allocations;
-    return flags.CollectAtEvery > 0 &&
-           __atomic_add_fetch(&allocations, 1, __ATOMIC_RELAXED) % flags.CollectAtEvery == 0;
+    return flags.CollectAtEvery > 0 && __atomic_add_fetch(&allocations, 1, RELAXED_COUNT) % flags.CollectAtEvery == 0;
 }
 
 MAY_GC static void *allocate_elsewhere(Thread *t, const Class *type, size_t bytes) {
@@ -262,17 +261,17 @@ void tlab_retire(Thread *t) {
 
 size_t thread_allocated_bytes(const Thread *t) {
     /* Another thread's TLAB may change between the loads. */
-    size_t room = (size_t)(LOAD_RELAXED(t->tlab.end) - LOAD_RELAXED(t->tlab.top));
-    return LOAD_RELAXED(t->allocated_bytes) - (room <= REGION_BYTES ? room : 0);
+    size_t room = (size_t)(LOAD_HINT(t->tlab.end) - LOAD_HINT(t->tlab.top));
+    return LOAD_HINT(t->allocated_bytes) - (room <= REGION_BYTES ? room : 0);
 }
 
-void heap_pin(Object *object) { __atomic_add_fetch(&regions[region_at(object)].pins, 1, __ATOMIC_RELAXED); }
+void heap_pin(Object *object) { __atomic_add_fetch(&regions[region_at(object)].pins, 1, ORDERED_BY(safepoint_begin)); }
 
 /* An unbalanced release is ignored. */
 void heap_unpin(Object *object) {
     uint32_t *pins = &regions[region_at(object)].pins;
     for (;;) {
-        uint32_t count = LOAD_RELAXED(*pins);
+        uint32_t count = LOAD_GUESS(*pins);
         if (!count || COMPARE_AND_SET(*pins, count, count - 1)) return;
     }
 }

@@ -31,16 +31,16 @@ void satb_flush(Thread *t) {
     t->satb_buffer->next = handed_over;
     handed_over = t->satb_buffer;
     t->satb_buffer = NULL;
-    STORE_RELAXED(backlog, backlog + 1);
-    if (backlog == UNTESTED_BUFFERS) STORE_RELAXED(tests_marks, true);
+    STORE_ORDERED_BY(lock, backlog, backlog + 1);
+    if (backlog == UNTESTED_BUFFERS) STORE_HINT(tests_marks, true);
 }
 
 SatbBuffer *satb_take(void) {
-    TRY(LOAD_RELAXED(backlog));
+    TRY(LOAD_RECHECKED_BY(lock, backlog));
     LOCK_SCOPE(&lock);
     SatbBuffer *buffer = TRY(handed_over);
     handed_over = buffer->next;
-    STORE_RELAXED(backlog, backlog - 1);
+    STORE_ORDERED_BY(lock, backlog, backlog - 1);
     return buffer;
 }
 
@@ -50,7 +50,7 @@ void satb_discard(void) {
     has_filtered = was_refused = tests_marks = satb_has_frozen_marks = false;
 }
 
-bool satb_was_refused(void) { return LOAD_RELAXED(was_refused); }
+bool satb_was_refused(void) { return LOAD_ORDERED_BY(safepoint_begin, was_refused); }
 
 /* From now on the barrier records only unmarked objects. So one that is both marked and recorded has been born since.
  */
@@ -71,20 +71,20 @@ bool satb_was_marked_at_freeze(Ref ref) {
 /* Sets its bit in heap.recorded. True for the first caller with this object. */
 static bool satb_record(Ref ref) {
     if (bitmap_test(heap.recorded, ref)) return false;
-    if (!LOAD_RELAXED(has_filtered)) STORE_RELAXED(has_filtered, true);
+    if (!LOAD_ORDERED_BY(safepoint_begin, has_filtered)) STORE_ORDERED_BY(safepoint_begin, has_filtered, true);
     return bitmap_set_shared(heap.recorded, ref);
 }
 
 /* A loop can record the same objects at a gigabyte a second for as long as the marking has not reached them. */
-static bool is_repeat(Ref ref) { return UNLIKELY(LOAD_RELAXED(backlog) >= UNFILTERED_BUFFERS) && !satb_record(ref); }
+static bool is_repeat(Ref ref) { return UNLIKELY(LOAD_HINT(backlog) >= UNFILTERED_BUFFERS) && !satb_record(ref); }
 
 /* The marker writes that table all the time, so reading it misses the cache. That pays only if the marker lags. */
-static bool is_known_marked(Ref ref) { return LOAD_RELAXED(tests_marks) && bitmap_test(heap.marks, ref); }
+static bool is_known_marked(Ref ref) { return LOAD_HINT(tests_marks) && bitmap_test(heap.marks, ref); }
 
 static NOINLINE SatbBuffer *try_new_buffer(void) {
     if (satb_was_refused()) return NULL;
     if (ledger_take(sizeof(SatbBuffer), LINE_OPTIONAL)) return os_allocate(sizeof(SatbBuffer));
-    STORE_RELAXED(was_refused, true);
+    STORE_ORDERED_BY(safepoint_begin, was_refused, true);
     return NULL;
 }
 
@@ -110,15 +110,16 @@ void barrier_before_referent_load(Ref holder, bool keeps_alive) {
     Object *reference = ref_decode(holder);
     if (!reference || object_class(reference)->shape != SHAPE_REFERENCE) return;
     if (heap.has_final_marks || satb_has_frozen_marks) hooks.settle_reference(reference);
-    if (keeps_alive) barrier_keep_alive(LOAD_RELAXED(FIELD(reference, Ref, offsets.Reference_referent)));
+    if (keeps_alive) barrier_keep_alive(LOAD_REF(FIELD(reference, Ref, offsets.Reference_referent)));
 }
 
 static void note_dirty_region(size_t id) {
-    if (!LOAD_RELAXED(has_dirty_cards[id])) STORE_RELAXED(has_dirty_cards[id], true);
+    if (!LOAD_ORDERED_BY(safepoint_begin, has_dirty_cards[id]))
+        STORE_ORDERED_BY(safepoint_begin, has_dirty_cards[id], true);
 }
 
 void barrier_dirty_card(size_t card) {
-    STORE_RELAXED(card_table[card], CARD_DIRTY);
+    STORE_ORDERED_BY(safepoint_begin, card_table[card], CARD_DIRTY);
     note_dirty_region(card / REGION_CARDS);
     static __thread uint32_t counted;
     if ((LOAD_HINT(region_traits[card / REGION_CARDS]) & REGION_OLD) && ++counted % CARDS_PER_REPORT == 0)
@@ -133,9 +134,9 @@ void barrier_after_stores(const Ref *first, size_t count) {
     for (size_t id = card / REGION_CARDS; id <= last / REGION_CARDS; id++) note_dirty_region(id);
 }
 
-static ALWAYS_INLINE void keep_slot_alive(UNUSED void *context, Ref *slot) { barrier_keep_alive(LOAD_RELAXED(*slot)); }
+static ALWAYS_INLINE void keep_slot_alive(UNUSED void *context, Ref *slot) { barrier_keep_alive(LOAD_REF(*slot)); }
 
-static ALWAYS_INLINE void add_traits(void *traits, Ref *slot) { *(unsigned *)traits |= traits_of(LOAD_RELAXED(*slot)); }
+static ALWAYS_INLINE void add_traits(void *traits, Ref *slot) { *(unsigned *)traits |= traits_of(LOAD_REF(*slot)); }
 
 static ALWAYS_INLINE void copy_without_cards(Ref *to, const Ref *from, size_t count) {
     barrier_log_slots(to, count);
@@ -155,7 +156,7 @@ void heap_copy_many_refs(Ref *to, const Ref *from, size_t count) {
     for (Ref *end = to + count, *next; to < end && barrier_marks_cards; to = next) {
         size_t card = card_of(to);
         next = MIN(end, (Ref *)card_start(card + 1));
-        if (LOAD_RELAXED(card_table[card]) == CARD_DIRTY) continue;
+        if (LOAD_ORDERED_BY(safepoint_begin, card_table[card]) == CARD_DIRTY) continue;
         unsigned traits = 0;
         visit_occupied_slots(to, next, add_traits, &traits);
         if (traits & (REGION_YOUNG | REGION_TRACKED)) barrier_dirty_card(card);

@@ -20,8 +20,8 @@ static void hand_over(Packet **log) {
 
 static NOINLINE bool start_packet(Packet **log) {
     hand_over(log);
-    if (!LOAD_RELAXED(field_log.has_gaps)) *log = packet_try_new();
-    if (!*log) STORE_RELAXED(field_log.has_gaps, true);
+    if (!LOAD_WHOLE(field_log.has_gaps)) *log = packet_try_new();
+    if (!*log) STORE_WHOLE(field_log.has_gaps, true);
     return *log;
 }
 
@@ -31,7 +31,7 @@ static ALWAYS_INLINE void log_group(Packet **log, size_t group) {
         LogRecord *record = &PACKET_ITEMS(*log, LogRecord)[(*log)->count];
         memcpy(record->values, group_slots(group), sizeof record->values);
         __atomic_thread_fence(__ATOMIC_ACQUIRE);
-        uint8_t armed = LOAD_RELAXED(armed_slots[group]);
+        uint8_t armed = LOAD_ORDERED_BY(log_group, armed_slots[group]);
         record->group = group;
         record->armed = armed;
         (*log)->count += armed != 0;

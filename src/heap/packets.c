@@ -8,20 +8,20 @@
 static uint32_t packets_in_use;
 
 Packet *packet_new(void) {
-    __atomic_add_fetch(&packets_in_use, 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&packets_in_use, 1, RELAXED_COUNT);
     Packet *packet = os_reallocate(NULL, sizeof *packet);
     packet->count = 0;
     return packet;
 }
 
 Packet *packet_try_new(void) {
-    TRY(LOAD_RELAXED(packets_in_use) < GRANTED_PACKETS || ledger_take(sizeof(Packet), LINE_OPTIONAL));
+    TRY(LOAD_HINT(packets_in_use) < GRANTED_PACKETS || ledger_take(sizeof(Packet), LINE_OPTIONAL));
     return packet_new();
 }
 
 void packet_free(Packet *packet) {
     if (!packet) return;
-    __atomic_sub_fetch(&packets_in_use, 1, __ATOMIC_RELAXED);
+    __atomic_sub_fetch(&packets_in_use, 1, RELAXED_COUNT);
     os_free(packet);
 }
 
@@ -29,7 +29,7 @@ uint32_t packets_add(PacketList *list, Packet *packet) {
     LOCK_SCOPE(&list->lock);
     packet->next = list->first;
     list->first = packet;
-    STORE_RELAXED(list->count, list->count + 1);
+    STORE_ORDERED_BY(list->lock, list->count, list->count + 1);
     return list->count;
 }
 
@@ -37,7 +37,7 @@ Packet *packets_take(PacketList *list) {
     LOCK_SCOPE(&list->lock);
     Packet *packet = TRY(list->first);
     list->first = packet->next;
-    STORE_RELAXED(list->count, list->count - 1);
+    STORE_ORDERED_BY(list->lock, list->count, list->count - 1);
     return packet;
 }
 

@@ -207,7 +207,7 @@ void region_clear_starts(RegionId id) {
 }
 
 void region_untrack(RegionId id) {
-    __atomic_and_fetch(&region_traits[id], (uint8_t)~REGION_TRACKED, __ATOMIC_RELAXED);
+    __atomic_and_fetch(&region_traits[id], (uint8_t)~REGION_TRACKED, RELAXED_WHOLE);
     VECTOR_FREE(&regions[id].remembered);
 }
 
@@ -236,9 +236,9 @@ static void promise_anyway(size_t bytes) {
 
 /* Nothing is written past the end of a large object. */
 static size_t writable_bytes(RegionId id) {
-    unsigned traits = LOAD_RELAXED(region_traits[id]);
-    if (traits & REGION_LARGE) return align_up(LOAD_RELAXED(regions[id].top), OS_PAGE_BYTES);
-    return traits || !LOAD_RELAXED(regions[id].is_zero) ? REGION_BYTES : 0;
+    unsigned traits = LOAD_HINT(region_traits[id]);
+    if (traits & REGION_LARGE) return align_up(LOAD_HINT(regions[id].top), OS_PAGE_BYTES);
+    return traits || !LOAD_HINT(regions[id].is_zero) ? REGION_BYTES : 0;
 }
 
 /* It takes no lock, as the thread that asks the ledger for a region holds that. */
@@ -258,7 +258,7 @@ void regions_find_touched(void) {
     if (untouched > before) {
         promise_anyway(untouched - before);
     } else {
-        __atomic_sub_fetch(&untouched_bytes, before - untouched, __ATOMIC_RELAXED);
+        __atomic_sub_fetch(&untouched_bytes, before - untouched, RELAXED_COUNT);
         ledger_settle(before - untouched);
     }
 }
@@ -283,7 +283,7 @@ static void discard(RegionId first, RegionId end) {
         regions[id].is_zero = true;
         set_add(&free_zero, id);
     }
-    STORE_RELAXED(heap.resident_regions, heap.resident_regions - (end - first));
+    STORE_HINT(heap.resident_regions, heap.resident_regions - (end - first));
 }
 
 /* Under ulimit -d or strict overcommit, what the heap no longer needs is wanted for stacks and by the host. */
@@ -297,7 +297,7 @@ static void uncommit_top(void) {
 }
 
 static void trim_to(size_t kept) {
-    STORE_RELAXED(ready_regions, MIN(ready_regions, kept));
+    STORE_HINT(ready_regions, MIN(ready_regions, kept));
     for (RegionId end = heap.end; end > free_resident.lowest && heap.resident_regions > kept;) {
         RegionId first = end;
         while (set_has(&free_resident, first - 1) && heap.resident_regions - (end - first) > kept) first--;
@@ -309,10 +309,10 @@ static void trim_to(size_t kept) {
 
 static void occupy(RegionId id, unsigned traits) {
     set_remove(set_for(id), id);
-    STORE_RELAXED(heap.resident_regions, heap.resident_regions + regions[id].is_zero);
+    STORE_HINT(heap.resident_regions, heap.resident_regions + regions[id].is_zero);
     if (traits & REGION_OLD) region_clean_cards(id);
     if (traits == REGION_OLD) region_clear_starts(id);
-    STORE_RELAXED(region_traits[id], (uint8_t)traits);
+    STORE_ORDERED_BY(lock, region_traits[id], (uint8_t)traits);
 }
 
 static RegionId find_run(size_t count) {
@@ -370,7 +370,8 @@ Stretch regions_take_young(size_t least, size_t most) {
 static void shape_run(RegionId first, size_t bytes) {
     for (RegionId id = first; id < first + regions_for(bytes); id++) {
         regions[id].head = first;
-        STORE_RELAXED(regions[id].top, (uint32_t)MIN(bytes - (id - first) * REGION_BYTES, REGION_BYTES));
+        STORE_ORDERED_BY(region_make_large, regions[id].top,
+                         (uint32_t)MIN(bytes - (id - first) * REGION_BYTES, REGION_BYTES));
     }
 }
 
@@ -400,7 +401,7 @@ RegionId region_take_run(size_t bytes, unsigned traits) {
 
 static void vacate(RegionId id) {
     size_t unwritten = REGION_BYTES - writable_bytes(id);
-    STORE_RELAXED(region_traits[id], 0);
+    STORE_ORDERED_BY(lock, region_traits[id], 0);
     if (regions[id].counted.is_armed) memset(armed_slots_of(id), 0, REGION_BYTES >> SLOT_GROUP_SHIFT);
     regions[id] = (Region){0};
     if (unwritten) promise_anyway(unwritten);
@@ -443,7 +444,7 @@ static size_t least_resident_regions(void) {
 
 void regions_trim(size_t bytes) {
     size_t kept = MAX(bytes / REGION_BYTES, least_resident_regions());
-    if (LOAD_RELAXED(heap.resident_regions) <= kept + TRIM_SLACK_REGIONS) return;
+    if (LOAD_HINT(heap.resident_regions) <= kept + TRIM_SLACK_REGIONS) return;
     LOCK_SCOPE(&lock);
     trim_to(kept);
 }
@@ -455,7 +456,7 @@ void regions_trim_all(void) {
 
 size_t regions_budget_bytes(void) {
     return heap.budget[POOL_EDEN] + 2 * heap.budget[POOL_SURVIVOR] +
-           MAX(heap.budget[POOL_OLD], LOAD_RELAXED(heap.used[POOL_OLD]));
+           MAX(heap.budget[POOL_OLD], LOAD_HINT(heap.used[POOL_OLD]));
 }
 
 void regions_trim_ends(void) {
@@ -481,18 +482,18 @@ size_t regions_want_ready(size_t bytes) {
     LOCK_SCOPE(&lock);
     size_t wanted = heap.resident_regions - free_resident.count + bytes / REGION_BYTES;
     wanted = bytes && !ledger_is_kept() ? MIN(wanted, heap.capacity / REGION_BYTES) : 0;
-    STORE_RELAXED(ready_regions, wanted);
+    STORE_HINT(ready_regions, wanted);
     return wanted * REGION_BYTES;
 }
 
-bool regions_need_readying(void) { return LOAD_RELAXED(heap.resident_regions) < LOAD_RELAXED(ready_regions); }
+bool regions_need_readying(void) { return LOAD_HINT(heap.resident_regions) < LOAD_HINT(ready_regions); }
 
 static RegionId take_for_readying(void) {
     LOCK_SCOPE(&lock);
     TRY(regions_need_readying());
     RegionId id = set_lowest(&free_zero) ?: heap.end;
     if (!is_reserved(id, 1) || !extend_to(id + 1)) {
-        STORE_RELAXED(ready_regions, 0);
+        STORE_HINT(ready_regions, 0);
         return 0;
     }
     count_as_resident(id);
@@ -507,7 +508,7 @@ void regions_make_one_ready(void) {
     int64_t start = os_nanos();
     os_populate(region_start(id), REGION_BYTES);
     if ((uintptr_t)region_start(id) % OS_HUGE_PAGE_BYTES == 0)
-        STORE_RELAXED(is_touching_slow, os_nanos() - start > SLOW_TOUCH_NANOS);
+        STORE_HINT(is_touching_slow, os_nanos() - start > SLOW_TOUCH_NANOS);
     os_populate(&heap.starts[region_first_card(id)], REGION_CARDS * sizeof *heap.starts);
     os_populate(&heap.marks[region_first_card(id)], REGION_CARDS * sizeof *heap.marks);
     if (!barrier_logs_fields) return;
@@ -516,8 +517,8 @@ void regions_make_one_ready(void) {
 }
 
 bool regions_readying_lags(void) {
-    return LOAD_RELAXED(is_touching_slow) &&
-           LOAD_RELAXED(heap.resident_regions) + OS_HUGE_PAGE_BYTES / REGION_BYTES < LOAD_RELAXED(ready_regions);
+    return LOAD_HINT(is_touching_slow) &&
+           LOAD_HINT(heap.resident_regions) + OS_HUGE_PAGE_BYTES / REGION_BYTES < LOAD_HINT(ready_regions);
 }
 
 bool regions_touch(size_t bytes) {

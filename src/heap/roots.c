@@ -28,11 +28,11 @@ static bool needs_watching(Ref ref) { return traits_of(ref) & (REGION_YOUNG | RE
 static bool has_strength(const RootSet *set, RootStrength strength) { return set->is_weak == (strength == ROOTS_WEAK); }
 
 static void watch(RootChunk *chunk) {
-    if (LOAD_RELAXED(chunk->watch_position)) return;
+    if (LOAD_RECHECKED_BY(lock, chunk->watch_position)) return;
     LOCK_SCOPE(&lock);
     if (chunk->watch_position) return;
     VECTOR_PUSH(&watched, chunk);
-    STORE_RELAXED(chunk->watch_position, watched.count);
+    STORE_ORDERED_BY(lock, chunk->watch_position, watched.count);
 }
 
 static void unwatch(RootChunk *chunk) {
@@ -73,7 +73,7 @@ Ref *root_add(RootSet *set, const Object *object) {
 void root_store(Ref *slot, const Object *object) {
     Ref ref = ref_encode(object);
     if (barrier_is_marking()) {
-        if (!chunk_of(slot)->set->is_weak) barrier_keep_alive(LOAD_RELAXED(*slot));
+        if (!chunk_of(slot)->set->is_weak) barrier_keep_alive(LOAD_REF(*slot));
         barrier_keep_alive(ref); /* It may be the mirror of a class that only a profile had mentioned. */
     }
     STORE_RELEASE(*slot, ref);
@@ -134,7 +134,7 @@ void root_set_free(RootSet *set) {
 
 static void visit_chunk(RootChunk *chunk, RefVisitor *visitor) {
     for (int i = 0; i < CHUNK_SLOTS; i++)
-        if (LOAD_RELAXED(chunk->slots[i])) visitor->visit(visitor, &chunk->slots[i]);
+        if (LOAD_REF(chunk->slots[i])) visitor->visit(visitor, &chunk->slots[i]);
 }
 
 RootChunk *root_chunk_visit(RootChunk *chunk, RefVisitor *visitor) {
@@ -205,4 +205,4 @@ void roots_watch_fewer(void) {
 
 void root_watch(const Ref *slot) { watch(chunk_of(slot)); }
 
-bool root_is_watched(const Ref *slot) { return LOAD_RELAXED(chunk_of(slot)->watch_position) != 0; }
+bool root_is_watched(const Ref *slot) { return LOAD_RECHECKED_BY(lock, chunk_of(slot)->watch_position) != 0; }

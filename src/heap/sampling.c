@@ -31,8 +31,8 @@ void allocation_sampling_ask(SampleClient client, size_t mean_bytes) {
 }
 
 static void move_tlab_end(Thread *t, ptrdiff_t bytes) {
-    STORE_RELAXED(t->tlab.end, t->tlab.end + bytes);
-    STORE_RELAXED(t->allocated_bytes, t->allocated_bytes + (size_t)bytes);
+    STORE_HINT(t->tlab.end, t->tlab.end + bytes);
+    STORE_HINT(t->allocated_bytes, t->allocated_bytes + (size_t)bytes);
     t->withheld_bytes -= (uint32_t)bytes;
 }
 
@@ -53,7 +53,7 @@ size_t allocation_sampling_draw(const Thread *t, size_t bytes, size_t mean) {
 }
 
 void allocation_sampling_note(Thread *t, void *object, const Class *type, size_t bytes) {
-    size_t mean = LOAD_RELAXED(allocation_sampling_mean), allocated = thread_allocated_bytes(t);
+    size_t mean = LOAD_HINT(allocation_sampling_mean), allocated = thread_allocated_bytes(t);
     if (!mean) {
         t->next_sample = 0;
         return;

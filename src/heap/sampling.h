@@ -25,7 +25,7 @@ extern __thread bool is_reporting_allocation;
 /* For heap_allocate_slow, before and after it allocates. */
 extern size_t allocation_sampling_mean;
 static inline bool allocation_sampling_concerns(const Thread *t) {
-    return LOAD_RELAXED(allocation_sampling_mean) || t->next_sample;
+    return LOAD_HINT(allocation_sampling_mean) || t->next_sample;
 }
 void allocation_sampling_restore_tlab(Thread *t);
 void allocation_sampling_note(Thread *t, void *object, const Class *type, size_t bytes);

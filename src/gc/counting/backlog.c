@@ -27,7 +27,7 @@ static Until stop;
 static bool is_shared;
 
 bool until_has_come(Until until) {
-    return (until.yielder && LOAD_RELAXED(until.yielder->poll_limit) == POLL_REQUESTED) ||
+    return (until.yielder && LOAD_HINT(until.yielder->poll_limit) == POLL_REQUESTED) ||
            (until.deadline_nanos != INT64_MAX && os_nanos() >= until.deadline_nanos);
 }
 
@@ -83,8 +83,8 @@ static ALWAYS_INLINE void free_object(Freer *freer, Ref ref) {
     uint32_t bytes = (uint32_t)object_bytes_as(object, type), *dead_bytes = &regions[region_of(ref)].counted.dead_bytes;
     freer->small_bytes += bytes;
     if (is_shared) {
-        __atomic_fetch_and(&heap.starts[ref / 64], ~bitmap_bit(ref), __ATOMIC_RELAXED);
-        __atomic_add_fetch(dead_bytes, bytes, __ATOMIC_RELAXED);
+        __atomic_fetch_and(&heap.starts[ref / 64], ~bitmap_bit(ref), ORDERED_BY(workers_run));
+        __atomic_add_fetch(dead_bytes, bytes, ORDERED_BY(workers_run));
     } else {
         heap.starts[ref / 64] &= ~bitmap_bit(ref);
         *dead_bytes += bytes;
@@ -168,7 +168,7 @@ static bool apply_oldest(int workers) {
     return true;
 }
 
-static bool can_apply(void) { return oldest && !LOAD_RELAXED(field_log.has_gaps); }
+static bool can_apply(void) { return oldest && !LOAD_WHOLE(field_log.has_gaps); }
 
 bool backlog_apply(int workers, Until until) {
     stop = until;

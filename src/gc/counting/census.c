@@ -153,8 +153,8 @@ static size_t count_pretenured_slots(void) {
 /* The objects of a pause may have any number of slots, so these packets ask for their memory. */
 static NOINLINE bool make_room(RefWriter *writer) {
     writer_flush(writer);
-    if (!LOAD_RELAXED(field_log.has_gaps)) writer->packet = packet_try_new();
-    if (!writer->packet) STORE_RELAXED(field_log.has_gaps, true);
+    if (!LOAD_WHOLE(field_log.has_gaps)) writer->packet = packet_try_new();
+    if (!writer->packet) STORE_WHOLE(field_log.has_gaps, true);
     return writer->packet;
 }
 

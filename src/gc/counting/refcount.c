@@ -157,7 +157,7 @@ static bool begin_sweep(void) {
 }
 
 /* Its holes may be listed at once, as the next promotion may need them. */
-static void note_swept(UNUSED RegionId id) { STORE_RELAXED(has_work, true); }
+static void note_swept(UNUSED RegionId id) { STORE_ORDERED_BY(workers_run, has_work, true); }
 
 static void end_cycle(void) {
     backlog_cycle_ends();

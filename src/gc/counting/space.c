@@ -13,20 +13,20 @@ static size_t live_bytes, dead_bytes; /* Of all that has been counted. */
 static GcReclaimed reclaimed;
 static size_t wanted_bytes;
 
-size_t space_dead_bytes(void) { return LOAD_RELAXED(dead_bytes); }
+size_t space_dead_bytes(void) { return LOAD_HINT(dead_bytes); }
 
 GcReclaimed space_reclaimed(void) {
-    return (GcReclaimed){LOAD_RELAXED(reclaimed.by_counting), LOAD_RELAXED(reclaimed.by_tracing)};
+    return (GcReclaimed){LOAD_HINT(reclaimed.by_counting), LOAD_HINT(reclaimed.by_tracing)};
 }
 
 void space_note_counted(size_t bytes, ptrdiff_t dead_change) {
-    __atomic_add_fetch(&live_bytes, bytes, __ATOMIC_RELAXED);
-    __atomic_add_fetch(&dead_bytes, dead_change, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&live_bytes, bytes, RELAXED_COUNT);
+    __atomic_add_fetch(&dead_bytes, dead_change, RELAXED_COUNT);
 }
 
 void space_note_freed(size_t bytes) {
     space_note_counted(-bytes, (ptrdiff_t)bytes);
-    __atomic_add_fetch(&reclaimed.by_counting, bytes, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&reclaimed.by_counting, bytes, RELAXED_COUNT);
 }
 
 /* `bytes` are all that the region or the run has, and are dead. */
@@ -45,7 +45,7 @@ void space_free_large(RegionId head) {
 
 /* Once the marking has ended, its regions are the sweep's. */
 static bool can_recycle(RegionId id) {
-    unsigned traits = LOAD_RELAXED(region_traits[id]);
+    unsigned traits = LOAD_WHOLE(region_traits[id]);
     return (traits & (REGION_OLD | REGION_LARGE)) == REGION_OLD && regions[id].counted.dead_bytes &&
            (!(traits & REGION_MARKING) || !heap.has_final_marks) && !regions[id].is_promotion_target;
 }
@@ -60,7 +60,7 @@ static size_t grade_of(RegionId id) {
 /* The highest grade at which the regions have `bytes` to offer. */
 static size_t grade_for(size_t bytes, const uint32_t regions_by_grade[GRADES + 1]) {
     size_t most = sizing_max_bytes(POOL_OLD);
-    size_t lowest = LOAD_RELAXED(heap.used[POOL_OLD]) + wanted_bytes > most - most / 8 ? LOWEST_GRADE : USUAL_GRADE;
+    size_t lowest = LOAD_HINT(heap.used[POOL_OLD]) + wanted_bytes > most - most / 8 ? LOWEST_GRADE : USUAL_GRADE;
     size_t grade = GRADES;
     for (size_t found = 0; grade > lowest; grade--) {
         found += regions_by_grade[grade] * grade * (REGION_BYTES / GRADES);
