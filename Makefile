@@ -99,7 +99,7 @@ test-aarch64: built-aarch64 root-aarch64-25
 
 test-aarch64-long: packages-test test-aarch64
 	@$(WITH_JDK) bench/run setup startup apps
-	@tests/run --build build-aarch64 arm-probes arm-workloads arm-generator
+	@tests/run --build build-aarch64 arm-probes arm-tools arm-workloads arm-generator
 
 test-aarch64-releases: built-aarch64 root-aarch64-21 root-aarch64-25
 	@tests/run --build build-aarch64 arm-releases

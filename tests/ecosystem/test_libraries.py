@@ -1,10 +1,11 @@
 """Libraries that rewrite classes, reach into the JDK or call native code."""
 
+import os
 from zipfile import ZipFile
 
 from .software import PROGRAMS, Vm, class_path, compile_program, fails_from, run, write
 
-JNI_FOLDER = "/usr/lib/x86_64-linux-gnu/jni"
+JNI_FOLDER = f"/usr/lib/{os.uname().machine}-linux-gnu/jni"
 
 
 def output_of(vm: Vm, name: str, path: str, *options: str, release: int = 17) -> list[str]:

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from support import BUILD, RELEASE, run
+from support import BUILD, IS_ARM, RELEASE, run
 
 ARCHIVE = BUILD / f"lib/tenure/jdk{RELEASE}.archive"
 PAGE_BYTES = 4096
+SNAPSHOT_HEADER_BYTES = 65536 if IS_ARM else PAGE_BYTES
 PAGE_COUNT_AT = 96
 RESTORED = "restored"
 

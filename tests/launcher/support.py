@@ -13,16 +13,19 @@ TENURE = BUILD / "bin/tenure"
 NATIVE_AGENT = BUILD / "tests/native/libjvmti_agent.so"
 JDK = Path(subprocess.check_output([ROOT / "scripts/find-jdk"], text=True).strip())
 RELEASE = int(re.findall(r'^JAVA_VERSION="(\d+)', (JDK / "release").read_text(), re.M)[0])
+IS_ARM = 'OS_ARCH="aarch64"' in (JDK / "release").read_text()
 VM_NAME = "Tenure 64-Bit Server VM for OpenJDK"
-SECONDS = 60
+SECONDS = 60 * int(os.environ.get("TENURE_SLOWDOWN", 1))
 # What the class library of a later release prints about JNI, Unsafe and attached agents, under any VM.
 JDK_WARNINGS = re.compile(r"^WARNING: A (restricted|terminally|Java agent|JVM TI agent).*\n(WARNING: .*\n)+\n?", re.M)
+EMULATOR_NOTE = re.compile(r"^qemu: uncaught target signal.*\n", re.M)
 
 Result = subprocess.CompletedProcess[str]
 
 
 def run(*command: str | Path, stdin: str = "") -> Result:
     result = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=SECONDS)
+    result.stderr = EMULATOR_NOTE.sub("", result.stderr)
     if RELEASE > 17:
         result.stderr = JDK_WARNINGS.sub("", result.stderr)
     return result

@@ -38,7 +38,7 @@ def test_report_is_left_in_the_working_folder(classes: Path, tmp_path: Path) -> 
         r"Java stack:\n\tat Crashes.fault\(Native Method\)\n\tat Crashes.lambda",
         r"Native stack:\n.* libfaults.so\+\S+ store_nowhere\n.* Java_Crashes_fault\n",
         r"libjvm.so\+\S+ interpreter_invoke\n",
-        r"RAX=0x[0-9a-f]{16} .*\n(.*\n)*.*RIP=0x",
+        r"(RAX|X0)=0x[0-9a-f]{16} .*\n(.*\n)*.*(RIP|PC)=0x",
         r"jvm_args: -XX:\+UseSerialGC -Xmx64m",
         r"Flags:\n-XX:MaxHeapSize=67108864 ",
         r"Tenured Gen +total \d+K",

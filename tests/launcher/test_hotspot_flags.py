@@ -104,7 +104,7 @@ def test_list_of_loaded_classes(classes: Path) -> None:
 
 @pytest.mark.parametrize(
     ("option", "answer"),
-    [("-Xshare:dump", "start-up cache"), ("-XX:+PrintFlagsInitial", "UseG1GC"), ("-Xinternalversion", "linux-amd64")],
+    [("-Xshare:dump", "start-up cache"), ("-XX:+PrintFlagsInitial", "UseG1GC"), ("-Xinternalversion", "for linux-")],
 )
 def test_option_needs_no_main_class(option: str, answer: str) -> None:
     result = run(TENURE, option)

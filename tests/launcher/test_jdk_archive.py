@@ -13,7 +13,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, observe, without_snapshots
+from jdk_archive import ARCHIVE, PAGE_BYTES, RESTORED, SNAPSHOT_HEADER_BYTES, observe, without_snapshots
 from support import BUILD, JDK, RELEASE, ROOT, SECONDS, TENURE, compile_java, home, lines, refusal, run, write
 
 OTHER_USER = 54321
@@ -192,7 +192,7 @@ def test_damage_anywhere_changes_nothing(classes: Path, tmp_path: Path) -> None:
             content[page * PAGE_BYTES + generator.randrange(PAGE_BYTES)] ^= 1 << generator.randrange(8)
         return content
 
-    generator, page_count = random.Random(1), len(sound) // PAGE_BYTES
+    generator, page_count = random.Random(1), (len(sound.rstrip(b"\0")) - 1) // PAGE_BYTES + 1
     for page in (0, 100):
         assert attempt(flipped(range(page, page + 1)))[:2] == (expected, 0)
     assert attempt(flipped(range(page_count - 1, page_count)))[::2] == (expected, "there is none")
@@ -253,7 +253,7 @@ def test_first_runs_have_it_made_once_and_without_their_environment(
 
 def test_a_damaged_shared_archive_is_replaced_by_one_of_the_users_own(untrained: Path) -> None:
     content = bytearray(ARCHIVE.read_bytes())
-    content[len(without_snapshots(bytes(content))) + PAGE_BYTES] ^= 1
+    content[len(without_snapshots(bytes(content))) + SNAPSHOT_HEADER_BYTES] ^= 1
     shared = untrained.parents[1] / f"lib/tenure/jdk{RELEASE}.archive"
     shared.write_bytes(content)
     shared.chmod(0o644)

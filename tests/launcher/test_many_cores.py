@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from many_cores import GB_OF, NATIVE, atomic_instructions, measure
-from support import TENURE, lines
+from support import IS_ARM, TENURE, lines
+
+pytestmark = pytest.mark.skipif(IS_ARM, reason="the counting patches x86's lock prefixes")
 
 
 @pytest.fixture(scope="module")

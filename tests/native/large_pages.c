@@ -75,7 +75,8 @@ EXPORT int mprotect(void *address, size_t bytes, int protection) {
 }
 
 EXPORT int madvise(void *address, size_t bytes, int advice) {
-    require(advice != MADV_HUGEPAGE, "a huge page", address); /* It would have 32 or 512 MB. */
+    bool is_too_huge = advice == MADV_HUGEPAGE && page_bytes() > REAL_PAGE_BYTES; /* It would have 32 or 512 MB. */
+    require(!is_too_huge, "a huge page", address);
     return (int)syscall(SYS_madvise, aligned(address, "madvise"), whole_pages(bytes), advice);
 }
 

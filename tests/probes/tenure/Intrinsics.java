@@ -606,6 +606,7 @@ public class Intrinsics {
         String early = "-Xbatch -XX:CompileThreshold=2 -XX:OptimizeThreshold=16 -XX:+VerifyIR";
         for (String flags : List.of(early + " -XX:+PrintIntrinsics", early + " -XX:-UseCpuFeatures")) {
             List<String> found = new ArrayList<>(results(flags));
+            take(found, "intrinsic unsupported: "); // By this processor.
             Set<String> missed = take(found, "intrinsic known: ");
             if (Runtime.version().feature() == 21) missed.removeIf(name -> name.contains("Continuation.")); // It never pins.
             if (Arrays.stream(Reference.class.getDeclaredMethods()).noneMatch(method -> method.getName().equals("get0")))
