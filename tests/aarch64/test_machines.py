@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from test_aarch64 import BUILD, HERE, run, run_probes
+from emulation import BUILD, run
+from test_aarch64 import HERE, run_probes
 
 TENURE = BUILD / "bin/tenure"
 
