@@ -2,6 +2,7 @@
 
 #include "base/flags.h"
 #include "gc/collector.h"
+#include "gc/cycle.h"
 #include "gc/pause.h"
 #include "gc/sizing.h"
 #include "heap/store_alarm.h"
@@ -18,6 +19,8 @@ MAY_GC static void watch(Thread *t, UNUSED void *argument) {
         while (!LOAD_ACQUIRE(store_alarm)) os_futex_wait(&store_alarm, false, -1);
         safe_region_leave(t);
         if (!LOAD_HINT(store_alarm)) continue;
+        /* These pauses may keep Eden from ever being full, so no allocation need have done this. */
+        if (collector_is_concurrent()) cycle_prepare();
         safepoint_begin(t);
         const char *reason = LOAD_HINT(store_alarm) ? collector->collect_young(cause) : NULL;
         if (reason) pause_full(cause, reason, FULL_ORDINARY);

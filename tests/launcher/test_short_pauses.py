@@ -1,5 +1,6 @@
 """Work that would make one pause long is done beside the program, or is spread over several pauses."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,17 @@ def test_a_cycle_frees_dead_classes_after_its_remark(classes: Path, collector: s
     assert output(classes, "deadClasses", *flags) == ["done"]
 
 
+def test_no_pause_of_a_cycle_frees_dead_classes(classes: Path) -> None:
+    """There is no compiler's thread here, which would free them too."""
+    flags = [G1, "-Xint", "-XX:+ExplicitGCInvokesConcurrent", "-XX:MetaspaceSize=100m", "-Xlog:gc,gc+metaspace"]
+    log = "\n".join(output(classes, "deadClasses", *flags))
+    pauses = re.findall(r"Metaspace: (\d+)K->(\d+)K.*\n.*Pause (Remark|Cleanup)", log)
+    kilobytes = {name: (int(before), int(after)) for before, after, name in pauses}
+    freed_between = kilobytes["Remark"][1] - kilobytes["Cleanup"][0]
+    assert freed_between > 1000
+    assert all(before - after < freed_between for before, after in kilobytes.values())
+
+
 @pytest.mark.parametrize(
     "words", [f"stores {G1} -Xint", "stores -Xbatch", f"stores {CMS} -Xcomp", f"copies {G1} -Xmixed"]
 )
@@ -33,6 +45,12 @@ def test_many_dirty_cards_start_a_pause(classes: Path, words: str) -> None:
     printed = output(classes, *words.split(), *flags)
     assert "done" in printed
     assert any("(Many Dirty Cards)" in line for line in printed)
+
+
+def test_a_cycle_can_start_although_eden_has_never_been_full(classes: Path) -> None:
+    flags = ["-XX:MaxGCPauseMillis=5", "-XX:ParallelGCThreads=1", "-Xmn8m", "-XX:InitiatingHeapOccupancyPercent=0"]
+    printed = output(classes, "stores", *flags, "-Xlog:gc")
+    assert any("(Concurrent Start) (Many Dirty Cards)" in line for line in printed)
 
 
 @pytest.mark.parametrize("engine", ["-Xint", "-Xbatch"])
