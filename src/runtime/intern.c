@@ -61,14 +61,17 @@ static bool key_matches(const Key *key, const Object *string) {
            memcmp(string_bytes(string), key->bytes, (size_t)key->length) == 0;
 }
 
-/* It passes over the places below `lowest`. */
+/* It passes over the places below `lowest`, also when it wraps around. All the others may be in use. */
 static Object *find_in(const StringTable *searched, uint32_t lowest, const Key *key) {
     uint32_t mask = searched->capacity - 1;
-    FOR_EACH_PROBE (i, MAX(key->hash & mask, lowest), mask) {
+    for (uint32_t next = key->hash, left = searched->capacity - lowest; left > 0; left--) {
+        uint32_t i = MAX(next & mask, lowest);
+        next = i + 1;
         const Ref *slot = TRY(meta_pointer(LOAD_ACQUIRE(searched->entries[i].slot)));
         Object *string = LOAD_HINT(searched->entries[i].hash) == key->hash ? root_get(slot) : NULL;
         if (string && key_matches(key, string)) return string;
     }
+    return NULL;
 }
 
 static Object *find_without_lock(const Key *key) { return find_in(TRY(LOAD_ACQUIRE(table)), 0, key); }
@@ -120,7 +123,8 @@ static void begin_moving(uint32_t capacity) {
 /* This keeps nothing alive. */
 static bool has_string(const Entry *entry) { return entry->slot && LOAD_WHOLE(*(Ref *)meta_pointer(entry->slot)); }
 
-/* The pages that have become empty go back at once, as zeros do no harm to a search. */
+/* The pages that have become empty go back at once, as zeros do no harm to a search. Those of the snapshot stay, since
+ * they would get their entries back from its file. */
 static void move_some(void) {
     for (uint32_t end = moved + MOVED_PER_SEARCH; moved < end; moved++) {
         Entry *entry = &former->entries[moved];
@@ -130,7 +134,7 @@ static void move_some(void) {
             root_remove(&slots, meta_pointer(entry->slot));
         if (entry->slot) STORE_WHOLE(entry->slot, 0);
     }
-    if (moved * sizeof(Entry) % WORTH_DISCARDING_BYTES == 0) {
+    if (moved * sizeof(Entry) % WORTH_DISCARDING_BYTES == 0 && !is_in_snapshot(former)) {
         uintptr_t end = (uintptr_t)&former->entries[moved] & -OS_PAGE_BYTES;
         uintptr_t start = MAX(end - WORTH_DISCARDING_BYTES, align_up((uintptr_t)former->entries, OS_PAGE_BYTES));
         if (start < end) os_discard((void *)start, end - start);
