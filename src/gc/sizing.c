@@ -197,7 +197,11 @@ void sizing_be_frugal(void) { limits.is_frugal = true; }
 static bool is_small(void) { return MAX(live_old, heap.used[POOL_OLD] / 2) <= SMALL_HEAP_BYTES; }
 static bool is_frugal(void) { return limits.is_frugal && !is_small(); }
 
-bool sizing_prefers_compaction(void) { return limits.is_frugal && heap.budget[POOL_OLD] <= QUICKLY_COMPACTED_BYTES; }
+/* A tiny maximum leaves a cycle no room to run in. */
+bool sizing_prefers_compaction(void) {
+    return limits.is_frugal &&
+           (heap.budget[POOL_OLD] <= QUICKLY_COMPACTED_BYTES || limits.most_old <= 2 * QUICKLY_COMPACTED_BYTES);
+}
 
 /* Where survivors last, a larger Eden saves no copying. */
 static bool is_relaxed(void) {
