@@ -1,7 +1,9 @@
 #include "engine/engine.h"
 
+#include "arch/code_sync.h"
 #include "arch/context.h"
 #include "arch/cpu.h"
+#include "base/console.h"
 #include "base/flags.h"
 #include "engine/code_reuse.h"
 #include "engine/installed.h"
@@ -29,6 +31,13 @@ MAY_GC static void evict_code(Thread *t) { code_sweep(t, EVICT_ALL); }
 static bool is_compiler_on;
 
 const char *engine_initialize(void) {
+    if (flags.UseCompiler && !arch_can_sync_code()) {
+        flags.UseCompiler = false;
+        if (flags.PrintWarnings)
+            fprintf(console_errors(),
+                    "Tenure warning: nothing is compiled, so the program will be slow: on this processor compiled code "
+                    "needs the system call membarrier, which the kernel or its sandbox refuses\n");
+    }
     is_compiler_on = flags.UseCompiler && flags.TieredStopAtLevel;
     if (!is_compiler_on) return NULL;
     if (flags.ReservedCodeCacheSize < SMALLEST_CODE_CACHE)

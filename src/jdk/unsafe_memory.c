@@ -1,4 +1,5 @@
 /* Unsafe: loads, stores and copies. A place is a base object and a byte offset, or a null base and an address. */
+#include "arch/alignment.h"
 #include "arch/context.h"
 #include "base/c_heap.h"
 #include "heap/barrier.h"
@@ -38,16 +39,19 @@ MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const
     return RUNS_WITHOUT_FAULT(t, result = access(args).l) ? slot_long(result) : throw_fault(t);
 }
 
-/* A builtin whose body, which has `args`, may fault unless `is_in_heap`. */
-#define GUARDED(name, descriptor, is_in_heap)                                 \
-    static Slot name(const Slot *args);                                       \
-    BUILTIN(name##_builtin, UNSAFE, #name, descriptor) {                      \
-        return is_in_heap ? name(args) : guard_against_faults(t, name, args); \
-    }                                                                         \
+/* A builtin whose body, which has `args`, may fault unless `is_safe`. */
+#define GUARDED(name, descriptor, is_safe)                                 \
+    static Slot name(const Slot *args);                                    \
+    BUILTIN(name##_builtin, UNSAFE, #name, descriptor) {                   \
+        return is_safe ? name(args) : guard_against_faults(t, name, args); \
+    }                                                                      \
     static Slot name(const Slot *args)
 #define OBJECT "Ljava/lang/Object;"
 /* `rest` is the descriptor after the base and the offset. */
 #define ACCESS(name, rest) GUARDED(name, "(" OBJECT "J" rest, args[BASE].ref)
+/* Every object is aligned for a long, so the offset decides. */
+#define ATOMIC_ACCESS(name, rest, Bits) \
+    GUARDED(name, "(" OBJECT "J" rest, args[BASE].ref && !(ATOMICS_NEED_ALIGNMENT && args[OFFSET].l % sizeof(Bits)))
 
 /* `Bits` is an integer of the type's size and signedness, and `widen` makes a Slot of one. */
 #define LOADS_AND_STORES(Type, letter, Bits, widen)                                            \
@@ -56,10 +60,10 @@ MAY_GC static NOINLINE Slot guard_against_faults(Thread *t, Slot (*access)(const
         *(volatile Bits *)place(&args[BASE]) = (Bits)args[VALUE].l;                            \
         return NO_RESULT;                                                                      \
     }                                                                                          \
-    ACCESS(get##Type##Volatile, ")" letter) {                                                  \
+    ATOMIC_ACCESS(get##Type##Volatile, ")" letter, Bits) {                                     \
         return widen(__atomic_load_n((Bits *)place(&args[BASE]), __ATOMIC_SEQ_CST));           \
     }                                                                                          \
-    ACCESS(put##Type##Volatile, letter ")V") {                                                 \
+    ATOMIC_ACCESS(put##Type##Volatile, letter ")V", Bits) {                                    \
         __atomic_store_n((Bits *)place(&args[BASE]), (Bits)args[VALUE].l, __ATOMIC_SEQ_CST);   \
         WEAK_MEMORY_FENCE(__ATOMIC_SEQ_CST); /* As in compiled code: qemu lets a load pass. */ \
         return NO_RESULT;                                                                      \
@@ -76,15 +80,15 @@ LOADS_AND_STORES(Float, "F", int32_t, slot_int)
 LOADS_AND_STORES(Long, "J", int64_t, slot_long)
 LOADS_AND_STORES(Double, "D", int64_t, slot_long)
 
-ACCESS(compareAndExchangeInt, "II)I") {
+ATOMIC_ACCESS(compareAndExchangeInt, "II)I", int32_t) {
     return slot_int(__sync_val_compare_and_swap((int32_t *)place(&args[BASE]), args[VALUE].i, args[VALUE + 1].i));
 }
-ACCESS(compareAndSetInt, "II)Z") { return slot_int(compareAndExchangeInt(args).i == args[VALUE].i); }
+ATOMIC_ACCESS(compareAndSetInt, "II)Z", int32_t) { return slot_int(compareAndExchangeInt(args).i == args[VALUE].i); }
 
-ACCESS(compareAndExchangeLong, "JJ)J") {
+ATOMIC_ACCESS(compareAndExchangeLong, "JJ)J", int64_t) {
     return slot_long(__sync_val_compare_and_swap((int64_t *)place(&args[BASE]), args[VALUE].l, args[VALUE + 2].l));
 }
-ACCESS(compareAndSetLong, "JJ)Z") { return slot_int(compareAndExchangeLong(args).l == args[VALUE].l); }
+ATOMIC_ACCESS(compareAndSetLong, "JJ)Z", int64_t) { return slot_int(compareAndExchangeLong(args).l == args[VALUE].l); }
 
 ACCESS(getReference, ")" OBJECT) {
     return (Slot){.l = heap_load_any_field(ref_decode(args[BASE].ref), place(&args[BASE]))};

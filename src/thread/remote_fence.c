@@ -1,16 +1,11 @@
 #include "thread/remote_fence.h"
 
-#include <errno.h>
-#include <linux/membarrier.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "base/membarrier.h"
 
 #define CALLS_TO_REGISTER (2 * 1000 * 1000) /* Their fences have cost about as much as registering does. */
 
 bool fences_are_remote;
 static uint32_t calls;
-
-static bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
 
 bool remote_fence_is_due(uint32_t new_calls) {
     if (LOAD_HINT(calls) >= CALLS_TO_REGISTER) return false;
@@ -19,13 +14,12 @@ bool remote_fence_is_due(uint32_t new_calls) {
 }
 
 void remote_fence_register(void) {
-    if (membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) && membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
+    if (membarrier_register(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, MEMBARRIER_CMD_PRIVATE_EXPEDITED))
         STORE_RELEASE(fences_are_remote, true);
 }
 
 /* If this reads false, the limit was stored before any stub could read true, and so that stub sees the limit. */
 void remote_fence(void) {
     FULL_FENCE();
-    while (LOAD_ORDERED_BY(remote_fence, fences_are_remote) && !membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
-        if (errno != ENOMEM) fatal("the kernel has stopped allowing membarrier (error %d)", errno);
+    if (LOAD_ORDERED_BY(remote_fence, fences_are_remote)) membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
 }

@@ -6,6 +6,7 @@ import sun.misc.Unsafe;
 public class Orders {
     static final Unsafe UNSAFE = MachineCode.UNSAFE;
     static final VarHandle PLAIN;
+    static final RuntimeException FAILURE = new RuntimeException();
     static Object shared;
 
     static {
@@ -24,6 +25,20 @@ public class Orders {
         Table(int[] cells, int value) {
             this.cells = cells;
             cells[0] = value;
+        }
+
+        Table(int[] cells, Orders owner) {
+            this.cells = cells;
+            owner.other = this;
+            cells[0] = 1;
+            throw FAILURE;
+        }
+
+        Table(int[] cells, Orders owner, int index) {
+            this.cells = cells;
+            owner.other = this;
+            cells[0] = 1;
+            cells[index] = 1;
         }
 
         Table copy() throws CloneNotSupportedException { return (Table) clone(); }
@@ -79,6 +94,22 @@ public class Orders {
     static int testClass() { return Early.value; }
     synchronized void locked() { plain++; }
 
+    void throwingConstructor() {
+        try {
+            new Table(numbers, this);
+        } catch (RuntimeException e) {
+            shared = other;
+        }
+    }
+
+    void failingConstructor(int index) {
+        try {
+            new Table(numbers, this, index);
+        } catch (ArrayIndexOutOfBoundsException e) {
+            shared = other;
+        }
+    }
+
     void runAll(int i) throws Exception {
         plainLoad();
         volatileLoad();
@@ -104,6 +135,8 @@ public class Orders {
         publishObject(i);
         publishArray();
         new Table(numbers, i);
+        throwingConstructor();
+        failingConstructor(i & 3);
         publishBox(i);
         publishLambda(i);
         cloneArray();

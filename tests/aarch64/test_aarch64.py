@@ -51,6 +51,8 @@ ORDERS = {
     "cloneArray": ["dmb ishst"],
     "cloneObject": ["dmb ishst"],
     "Table.<init>": ["dmb ishst"],
+    "throwingConstructor": ["dmb ishst, dmb ishst"],  # For the new object, and at each end of its constructor.
+    "failingConstructor": ["dmb ishst, dmb ishst, dmb ishst"],
     "storeReference": [""],
     "testClass": ["dmb ishld"],
     "locked": ["ldar, ldsetal, casal", "ldar, ldaxr, stlxr, ldaxr, stlxr"],
@@ -123,7 +125,7 @@ STUBS = {
     "allocation": "blr, dmb ishst, blr, ret",
     "card": "ret, ret",
     "builtin": "blr, dmb ishst, ret, blr, dmb ishst, ret",
-    "jni": f"stlr, blr, dmb ishld, dmb ishld, dmb ishst, ret, {SLOW_TRANSITIONS}",
+    "jni": f"dmb ishld, stlr, blr, dmb ishld, dmb ishld, dmb ishst, ret, {SLOW_TRANSITIONS}",
     "downcall": f"stlr, blr, dmb ishld, dmb ishld, ret, {SLOW_TRANSITIONS}",
     "critical": "blr, ret, blr",
 }

@@ -477,6 +477,7 @@ void asm_push(Assembler *a, Operand operand) { put(a, 0xf81f0fe0 | number(value_
 void asm_pop(Assembler *a, Register r) { put(a, 0xf84107e0 | number(r)); }
 
 void asm_enter(Assembler *a, int32_t frame_bytes) {
+    ASSERT(frame_bytes % 16 == 0); /* A processor would fault, but qemu does not. */
     put(a, PUSH_LINK);
     move(a, QWORD, X29, SP);
     if (frame_bytes) a64_immediate(a, QWORD, X_SUB, SP, SP, frame_bytes);

@@ -1,21 +1,23 @@
 #include "arch/code_sync.h"
 
-#include <linux/membarrier.h>
-#include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "base/membarrier.h"
 
-static bool is_registered;
+static int command; /* 0 if the kernel has refused both. */
 
-static void register_process(void) {
-    is_registered = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0;
+/* It runs as the library is loaded, since the launcher has only one thread then. The second command makes no promise
+ * about instructions, but on Arm each return from an interrupt drops those that were fetched. */
+__attribute__((constructor)) static void choose_command(void) {
+    if (membarrier_register(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE,
+                            MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE))
+        command = MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE;
+    else if (membarrier_register(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, MEMBARRIER_CMD_PRIVATE_EXPEDITED))
+        command = MEMBARRIER_CMD_PRIVATE_EXPEDITED;
 }
 
-/* Cleaning the caches reaches every core, but another core may have fetched the old bytes already. The kernel has each
- * drop what it has fetched. Where it refuses, only the cleaning is left. */
+bool arch_can_sync_code(void) { return command != 0; }
+
+/* Cleaning the caches reaches every core, but another core may have fetched the old bytes already. */
 void arch_code_written(void *start, size_t bytes) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     __builtin___clear_cache(start, (char *)start + bytes);
-    pthread_once(&once, register_process);
-    if (is_registered) syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+    if (command) membarrier(command);
 }

@@ -103,6 +103,7 @@ static void decline_rare_calls(Generator *g) {
     asm_jump_to(a, CC_A, arch_interpreter_stub);
     if (g->shape->is_jni || g->shape->is_builtin) {
         asm_load(a, QWORD, FUNCTION, at(SCRATCH, offsetof(Method, native)));
+        if (g->shape->is_jni) asm_acquire(a); /* Of what its library has set up before it was bound anew. */
         asm_op(a, QWORD, X_TEST, FUNCTION, in_register(FUNCTION));
         asm_jump_to(a, CC_E, arch_interpreter_stub);
     }

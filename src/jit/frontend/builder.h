@@ -121,6 +121,7 @@ Node *join(Builder *b, const Edges *edges); /* Goes on after all of them, and re
 MAY_GC void parse_scope(Builder *b, Scope *scope, int bci);
 Scope *scope_new(Builder *b, MethodBody *body, const BlockMap *map);
 MAY_GC void scope_lock(Builder *b);
+void scope_freeze(Builder *b, Scope *scope); /* Its method ends here, by a return or by an exception. */
 void scope_unlock(Builder *b, const Scope *scope, State *state);
 const BlockMap *map_of(Builder *b, MethodBody *body);
 void arrive(Builder *b, Scope *scope, int bci, Node *exception); /* A handler gets the exception; else NULL. */

@@ -69,10 +69,14 @@ static bool freezes_references(const Method *method) {
     return false;
 }
 
+void scope_freeze(Builder *b, Scope *s) {
+    if (!b->is_dead && freezes_references(s->body->method))
+        add(b, node_new(b->g, IR_FREEZE, TYPE_VOID, s->receiver != NULL, &s->receiver));
+}
+
 void build_return(Builder *b, Node *value) {
     Scope *s = b->scope;
-    if (freezes_references(s->body->method))
-        add(b, node_new(b->g, IR_FREEZE, TYPE_VOID, s->receiver != NULL, &s->receiver));
+    scope_freeze(b, s);
     if (value) value = narrow(b, s->body->method->result_type, value);
     if (s->lock) scope_unlock(b, s, checkpoint(b));
     if (s->returns) return leave_to(b, s->returns, value);

@@ -49,6 +49,7 @@ static void dispatch(Builder *b, Node *exception) {
     b->scope->is_forked = true;
     for (Scope *s = b->scope; s && !b->is_dead; s = s->caller) {
         try_handlers(b, s, exception);
+        scope_freeze(b, s);
         if (s->lock) scope_unlock(b, s, state_throwing(b, s, exception));
     }
     end_path(b, NODE(b->g, IR_UNWIND, TYPE_VOID, exception));
@@ -140,6 +141,7 @@ static bool skip_to_handler(Builder *b, RuntimeCall thrower) {
             return true;
         }
         if (s->lock) return false;
+        scope_freeze(b, s);
     }
     return false;
 }

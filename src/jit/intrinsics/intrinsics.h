@@ -38,8 +38,9 @@ static inline bool intrinsic_is_in_release(const Intrinsic *row) {
 bool is_unsafe_accessor(const Method *method);
 MAY_GC bool build_unsafe_access(Builder *b, Call call);
 uint8_t alias_of_plain_unsafe_access(const Node *base);
-/* Memory outside the heap may fault, which the interpreter's builtin turns into an InternalError. */
-void allow_fault_outside_heap(Builder *b, Node *access);
+/* Memory outside the heap may fault, and so may a misaligned atomic access. The interpreter's builtin turns that into
+ * an InternalError. */
+void allow_fault(Builder *b, Node *access);
 
 #define ROW(holder, name, descriptor, build, which) \
     { holder, name, descriptor, build, .variant = (which) }

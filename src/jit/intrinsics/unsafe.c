@@ -1,4 +1,5 @@
 /* Unsafe's accessors. Their arguments are the Unsafe, an object or null, an offset, and then the values. */
+#include "arch/alignment.h"
 #include "classfile/descriptor.h"
 #include "jit/intrinsics/intrinsics.h"
 #include "model/well_known.h"
@@ -63,8 +64,16 @@ uint8_t alias_of_plain_unsafe_access(const Node *base) {
     return element_letter(base) && base->stamp.non_null ? alias_of_elements(element_letter(base)) : ALIAS_UNKNOWN;
 }
 
-void allow_fault_outside_heap(Builder *b, Node *access) {
-    if (access->inputs[0]->stamp.non_null || access->access.letter == 'L') return;
+static bool may_fault_if_misaligned(const Node *access) {
+    bool is_atomic = access->access.order != ORDER_PLAIN || access->op == IR_COMPARE_EXCHANGE ||
+                     access->op == IR_EXCHANGE || access->op == IR_FETCH_ADD;
+    const Node *offset = access->inputs[1];
+    int64_t odd_bits = is_constant(offset) ? offset->bits : -1;
+    return ATOMICS_NEED_ALIGNMENT && is_atomic && odd_bits & ((1 << type_shift(access->access.letter)) - 1);
+}
+
+void allow_fault(Builder *b, Node *access) {
+    if (access->access.letter == 'L' || (access->inputs[0]->stamp.non_null && !may_fault_if_misaligned(access))) return;
     access->state = checkpoint(b);
     access->place = place_of(b, b->scope);
     access->reason = TRAP_INTERPRET;
@@ -77,7 +86,7 @@ static Node *add_access(Builder *b, Op op, Type type, Call call, Accessor access
     uint8_t alias = accessor.order == ORDER_PLAIN ? alias_of_plain_unsafe_access(base) : ALIAS_UNKNOWN;
     node->access = (Access){.alias = alias, .order = accessor.order, .letter = accessor.letter};
     if (type) node->stamp = stamp_of_letter(accessor.letter);
-    allow_fault_outside_heap(b, node);
+    allow_fault(b, node);
     /* The field might be a referent. */
     node->is_weak = op == IR_LOAD && type == TYPE_REF && !(base->stamp.type && class_is_array(base->stamp.type));
     return op == IR_LOAD ? add(b, node) : add_effect(b, node);

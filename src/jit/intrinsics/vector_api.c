@@ -338,7 +338,7 @@ static Node *add_access(VectorCall *c, VectorShape s, Node *value, Node *mask) {
         index = index->inputs[0];
     }
     Node *node = vector_access(&c->v, s, access, base, index, value, mask);
-    allow_fault_outside_heap(c->b, node);
+    allow_fault(c->b, node);
     if (value) c->b->checkpoint = NULL;
     return node;
 }
