@@ -8,6 +8,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SOURCES = HERE.parents[1] / "src"
+DEFINING_FILES = {"base/base.h", "base/weak_memory.h"}
+FILES = sorted({str(path.relative_to(SOURCES)) for path in SOURCES.rglob("*.[chS]")} - DEFINING_FILES)
 
 # These are numbered as in machine.pml.
 Kind = IntEnum("Kind", ["LOAD", "STORE", "FENCE", "MEMBARRIER"], start=0)

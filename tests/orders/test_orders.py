@@ -5,10 +5,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from protocols import HERE, SOURCES, SPELLINGS, Order, Protocol, Quote, read_code, read_protocols
+from protocols import FILES, HERE, SPELLINGS, Order, Protocol, Quote, read_code, read_protocols
 
 PROTOCOLS = [protocol for path in sorted(HERE.glob("*.txt")) for protocol in read_protocols(path)]
-FILES = sorted(str(path.relative_to(SOURCES)) for path in SOURCES.rglob("*.[chS]"))
 each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS, ids=[protocol.title for protocol in PROTOCOLS])
 
 
@@ -66,7 +65,7 @@ def is_noticed(file: str, code: str, protocols: list[Protocol]) -> bool:
 
 def test_taking_out_any_one_fence_or_quoted_order_is_noticed() -> None:
     unnoticed, count = [], 0
-    for file in set(FILES) - {"base/base.h", "base/weak_memory.h"}:
+    for file in FILES:
         code, protocols = read_code(file), [protocol for protocol in PROTOCOLS if file in protocol.files]
         quoted = [span for protocol in protocols for span in protocol.locate(file, code)]
         starts = {match.start() for match in FENCE.finditer(code)}
