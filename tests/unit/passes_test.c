@@ -471,12 +471,24 @@ TEST(accesses_take_over_null_checks_and_constant_indices) {
                 "  return\n",
                 "b0:\n"
                 "  a0 = parameter\n"
+#ifdef __aarch64__ /* Its instructions cannot address memory by a reference. */
+                "  j1 = decode a0\n"
+                "  a2 = load j1 0 L+16 next checks_null [ a0 ]\n"
+                "  j3 = new #Point [ ]\n"
+                "  a4 = encode j3\n"
+                "  fence\n"
+                "  store j3 0 a2 L+16 next\n"
+                "  j5 = decode a2\n"
+                "  store j5 0 a4 L+24\n"
+                "  barrier a2 0 card+24\n"
+#else
                 "  a1 = load a0 0 L+16 next checks_null [ a0 ]\n"
                 "  a2 = new #Point [ ]\n"
                 "  fence\n"
                 "  store a2 0 a1 L+16 next\n"
                 "  store a1 0 a2 L+24\n"
                 "  barrier a1 0 card+24\n"
+#endif
                 "  return\n");
 }
 
