@@ -5,6 +5,8 @@ from pathlib import Path
 
 from support import JDK, TENURE, lines
 
+ONLY_IN_LATER_UPDATES = {"java/lang/ref/Reference.get0()Ljava/lang/Object;"}
+
 
 def declared_methods(holders: set[str]) -> set[str]:
     """Such as java/lang/Math.abs(I)I."""
@@ -22,4 +24,4 @@ def test_each_row_names_a_method_of_the_jdk(classes: Path) -> None:
     rows = [line.split()[-1] for line in output if line.startswith(("intrinsic known: ", "intrinsic unsupported: "))]
     assert "java/lang/Math.abs(I)I" in rows
     assert len(set(rows)) == len(rows)
-    assert set(rows) - declared_methods({row.partition(".")[0] for row in rows}) == set()
+    assert set(rows) - declared_methods({row.partition(".")[0] for row in rows}) <= ONLY_IN_LATER_UPDATES
