@@ -125,8 +125,9 @@ static RegionId take_run_from_stock(size_t bytes) {
 static char *allocate_large(Pool pool, size_t bytes) {
     RegionId id = pool == POOL_EDEN ? take_run_from_stock(bytes) : 0;
     if (!id) id = TRY(region_take_run(bytes, pool == POOL_OLD ? REGION_OLD | REGION_TRACKED : REGION_YOUNG));
-    /* The run may have had to pass over free regions that are resident. */
-    regions_trim(regions_budget_bytes() / 8 * 9);
+    /* The run may have had to pass over free regions that are resident. Without a limit, more of those are kept,
+     * since the next runs would have to touch them again. */
+    regions_trim(regions_budget_bytes() / 8 * (flags.MemoryLimit ? 9 : 12));
     return region_start(id);
 }
 
