@@ -302,6 +302,8 @@ public class VectorIntrinsics {
                 if (line.contains("VectorSupport.") && !line.contains("unsupported")) (line.contains("used: ") ? used : missed).add(line.split(": ")[1]);
         }
         missed.removeAll(used);
+        // Arm has neither the JDK's library of vector functions nor a masked store.
+        if (System.getProperty("os.arch").equals("aarch64")) missed.removeIf(name -> name.matches(".*\\.(library|storeMasked).*"));
         if (!missed.isEmpty() || used.isEmpty() && Files.readString(Path.of("/proc/cpuinfo")).contains("avx2")) throw new AssertionError("not reached: " + missed);
         System.out.println("ok VectorIntrinsics");
     }
